@@ -1,0 +1,41 @@
+"""reachlab: build a motor-learning experiment, and see what each model predicts."""
+
+from importlib import import_module
+from typing import Any
+
+# Each name is imported on first use, so that a simulation waits for neither matplotlib nor SciPy.
+_HOMES = {
+    "InputError": "models.errors",
+    "Block": "models.sequence",
+    "Day": "models.sequence",
+    "Flash": "models.sequence",
+    "Group": "models.sequence",
+    "Repeat": "models.sequence",
+    "Rest": "models.sequence",
+    "Model": "models.experiment",
+    "Study": "models.study",
+    "load": "models.files",
+    "save": "models.files",
+    "simulate": "models.trials.simulation",
+    "run": "models.trials.table",
+    "reach": "models.reach.table",
+    "sweep": "models.trials.sweeps",
+    "cohort": "models.trials.cohorts",
+    "figure": "components.export.api",
+    "read_data": "models.fitting.api",
+    "fit": "models.fitting.api",
+    "fit_contrasts": "models.fitting.api",
+    "plan": "models.fitting.api",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'reachlab' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"reachlab.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

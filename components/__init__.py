@@ -1,0 +1,1 @@
+"""All that people see and touch: the pages, the figures and the command line."""

@@ -1,0 +1,1 @@
+"""Neutral descriptions of figures, and their two renderers."""

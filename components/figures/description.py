@@ -1,0 +1,123 @@
+"""A figure as plain data. Plotly draws it on screen and matplotlib in files; neither decides anything.
+
+All text is plain text, never markup. A NaN in a series breaks its line.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from reachlab.models.fields import Array
+from reachlab.models.study import Study
+
+Span = tuple[float, float]
+Ticks = tuple[tuple[float, str], ...]
+
+
+@dataclass(frozen=True)
+class Style:
+    hue: int | None = None
+    """Which of the page's colours; None is ink. On one page a hue means one thing, such as a group."""
+    variant: int = 0
+    """Tells series of one hue apart, by dash and shade."""
+    emphasis: Literal["strong", "normal", "ghost"] = "normal"
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    label: str
+    """Its legend entry. Series with one label share it, and an empty label has none."""
+    x: Array
+    y: Array
+    style: Style = Style()
+    kind: Literal["line", "points", "bars"] = "line"
+    low: Array | None = None
+    high: Array | None = None
+    """With `low`, a band around a line, or error bars on points and bars."""
+    width: float = 0.8
+    """Of each bar, in units of x."""
+    key: str = ""
+    """What `view.hidden_lines` calls it."""
+    meta: Mapping[str, str] = field(default_factory=dict)
+    """Its group, model and signal (the CSV column)."""
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A place or a stretch along one axis of a panel."""
+
+    start: float
+    end: float | None = None
+    """None makes a rule; otherwise the stretch is shaded."""
+    label: str = ""
+    kind: Literal["faint", "dashed", "highlight"] = "faint"
+    axis: Literal["x", "y"] = "x"
+
+
+@dataclass(frozen=True, eq=False)
+class Heatmap:
+    x: Array
+    y: Array
+    """The cells' centres, evenly spaced."""
+    values: Array
+    """(len(y), len(x))"""
+    label: str
+    diverging: bool = False
+    """Whether the colours part at zero."""
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str = ""
+    """With its unit."""
+    span: Span | None = None
+    """None fits the data."""
+    ticks: Ticks | None = None
+    """Named positions, for categories or a log scale; None picks round numbers."""
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    key: str
+    """Unique in its figure."""
+    x: Axis
+    y: Axis
+    series: tuple[Series, ...] = ()
+    title: str = ""
+    marks: tuple[Mark, ...] = ()
+    heatmap: Heatmap | None = None
+    note: str = ""
+    """A few words that the reader needs, such as whose posterior this is."""
+
+
+@dataclass(frozen=True)
+class Tile:
+    """One item of a sequence on the x axis. Rests and day breaks have no width."""
+
+    start: float
+    end: float
+    kind: Literal["wrist", "arm", "rest", "day", "repeat"]
+    label: str
+
+
+@dataclass(frozen=True)
+class Lane:
+    label: str
+    hue: int
+    tiles: tuple[Tile, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    title: str
+    panels: tuple[Panel, ...]
+    """In reading order."""
+    study: Study
+    """The study that makes this figure."""
+    columns: int = 1
+    shared_x: bool = False
+    """Whether the panels of a column share an x axis, labelled once at the bottom."""
+    strip: tuple[Lane, ...] = ()
+    """The sequences, to stand above the panels on their x axis."""
+    caption: str = ""
+    """What is shown, in a sentence or two; parameters and citations are added on export."""

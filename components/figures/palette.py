@@ -1,0 +1,64 @@
+"""How a Style looks, for both renderers and for the page."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from reachlab.components.figures.description import Style
+
+FONT = "Inter"
+
+# Chosen from the colour-blind safe schemes of Okabe & Ito and of Paul Tol, leaving out the palest.
+HUES = (
+    "#0072b2", "#d55e00", "#009e73", "#aa4499", "#c98a00", "#332288", "#3d9fd6",
+    "#882255", "#117733", "#cc6677", "#85852b", "#2f9488", "#6b5b4b",
+)  # fmt: skip
+
+# Lengths of dashes and gaps in line widths, and a shade: toward ink when negative, toward paper when positive.
+_VARIANTS = (
+    ((), 0.0), ((3.0, 1.8), -0.45), ((1.0, 1.4), 0.12), ((5.0, 1.4, 1.0, 1.4), -0.2), ((), 0.5),
+    ((7.0, 2.0), 0.25), ((), -0.7), ((1.0, 2.8), -0.55), ((3.0, 1.3, 1.0, 1.3, 1.0, 1.3), 0.3),
+    ((2.0, 1.0), 0.45), ((9.0, 1.5, 3.0, 1.5), -0.35), ((1.0, 1.0, 1.0, 3.5), -0.1),
+)  # fmt: skip
+_WEIGHTS = {"strong": 1.3, "normal": 1.0, "ghost": 0.85}
+
+
+@dataclass(frozen=True)
+class Theme:
+    paper: str
+    ink: str
+    muted: str
+    hairline: str
+    highlight: str
+
+
+LIGHT = Theme(paper="#ffffff", ink="#1b2430", muted="#5b6675", hairline="#dfe3e8", highlight="#f0c419")
+DARK = Theme(paper="#12161c", ink="#eef1f5", muted="#a4aebb", hairline="#323a45", highlight="#f0c419")
+
+SEQUENTIAL = ("#fdf6d8", "#9fd6b3", "#3aa3bd", "#23589f", "#12204f")
+DIVERGING = ("#2166ac", "#92c5de", "#f7f7f7", "#f4a582", "#b2182b")
+
+
+@dataclass(frozen=True)
+class Pen:
+    colour: str
+    dashes: tuple[float, ...]
+    weight: float
+    """As a multiple of the renderer's line width."""
+
+
+@cache
+def pen_of(style: Style, theme: Theme = LIGHT) -> Pen:
+    dashes, shade = _VARIANTS[style.variant % len(_VARIANTS)]
+    colour = theme.ink if style.hue is None else HUES[style.hue % len(HUES)]
+    if theme is DARK:
+        colour = mix(colour, theme.ink, 0.3)
+    colour = mix(colour, theme.paper if shade > 0 else theme.ink, abs(shade))
+    if style.emphasis == "ghost":
+        colour = mix(colour, theme.paper, 0.62)
+    return Pen(colour, dashes, _WEIGHTS[style.emphasis])
+
+
+def mix(colour: str, other: str, share: float) -> str:
+    """`colour` moved by `share` of the way toward `other`."""
+    channels = zip(bytes.fromhex(colour[1:]), bytes.fromhex(other[1:]), strict=True)
+    return "#" + bytes(round(a + (b - a) * share) for a, b in channels).hex()

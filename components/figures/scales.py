@@ -1,0 +1,68 @@
+"""What both renderers work out from a panel: the range of its axes, and the points that no line reaches."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reachlab.components.figures.description import Panel, Series, Span
+from reachlab.models.fields import Array
+
+
+def round_step(width: float, count: int = 4) -> float:
+    """The round number that cuts `width` into about `count` parts."""
+    power = 10 ** math.floor(math.log10(width / count))
+    return next(power * factor for factor in (1, 2, 5, 10) if power * factor * count >= width * 0.8)
+
+
+def x_span(panel: Panel) -> Span:
+    if panel.x.span:
+        return panel.x.span
+    if panel.heatmap:
+        return _cell_edges(panel.heatmap.x)
+    reach = max((series.width for series in panel.series if series.kind == "bars"), default=0) / 2
+    low, high = _extremes([series.x for series in panel.series])
+    return _padded(low - reach, high + reach, 0.03)
+
+
+def y_span(panel: Panel) -> Span:
+    """Rounded outward, so that the axis holds still through most of a drag."""
+    if panel.y.span:
+        return panel.y.span
+    if panel.heatmap:
+        return _cell_edges(panel.heatmap.y)
+    values = [np.array([mark.start]) for mark in panel.marks if mark.axis == "y"]
+    for series in panel.series:
+        inside = _within(series.x, panel.x.span)
+        values += [each[inside] for each in (series.y, series.low, series.high) if each is not None]
+        values += [np.zeros(1)] * (series.kind == "bars")
+    low, high = _extremes(values)
+    step = round_step(high - low, 5)
+    return _padded(math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step, 0.05)
+
+
+def isolated(series: Series) -> NDArray[np.bool_]:
+    """Which points of a line have a break on both sides, and so need a marker to be seen."""
+    drawn = np.concatenate([[False], np.isfinite(series.y), [False]])
+    return drawn[1:-1] & ~drawn[:-2] & ~drawn[2:]
+
+
+def _within(x: Array, span: Span | None) -> NDArray[np.bool_] | slice:
+    return slice(None) if span is None else (x >= span[0]) & (x <= span[1])
+
+
+def _extremes(arrays: list[Array]) -> Span:
+    values = np.concatenate([np.empty(0), *arrays])
+    values = values[np.abs(values) < 1e300]
+    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
+    margin = max(abs(high) / 2, 0.5) if high - low <= 1e-9 * max(abs(high), 1e-3) else 0
+    return low - margin, high + margin
+
+
+def _padded(low: float, high: float, share: float) -> Span:
+    return low - (high - low) * share, high + (high - low) * share
+
+
+def _cell_edges(centres: Array) -> Span:
+    half = (centres[1] - centres[0]) / 2 if len(centres) > 1 else 0.5
+    return float(centres[0] - half), float(centres[-1] + half)

@@ -1,0 +1,1 @@
+"""The science, headless: nothing here imports dash, plotly or matplotlib."""

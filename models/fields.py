@@ -1,0 +1,82 @@
+"""The ground rules of every part of a study: frozen, no unknown keys, numbers within a range."""
+
+import re
+from collections.abc import Iterable
+from numbers import Real
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
+
+from reachlab.models.errors import InputError, not_one_of, quoted
+
+Array = NDArray[np.float64]
+
+MAX_NAME = 120
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            for key in given.keys() - cls.__pydantic_fields__.keys():
+                raise InputError(f"unknown key; the keys here are {', '.join(cls.model_fields)}", [str(key)])
+        return given
+
+
+def number(value: object, low: float, high: float, whole: bool = False) -> float:
+    """A number from `low` to `high`, given as one or typed: "−7,5" is −7.5."""
+    found = _typed(value) if isinstance(value, str) else value
+    if isinstance(found, bool) or not isinstance(found, int | float | Real):
+        raise InputError(f"{quoted(value)} is not a number")
+    if not low <= found <= high:  # type: ignore[operator]
+        raise InputError(f"{quoted(value)} is out of range; give {low:,.10g} to {high:,.10g}")
+    if whole and found % 1:
+        raise InputError(f"{quoted(value)} is not a whole number")
+    return int(float(found)) if whole else float(found) + 0.0  # adding zero turns −0 into 0
+
+
+def _typed(text: str) -> float | None:
+    text = text.strip().removesuffix("°").replace("−", "-")
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
+        raise InputError(
+            f"{quoted(text)} is ambiguous; write {text.replace(',', '')} or {text.replace(',', '.')}"
+        )
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return None
+
+
+def between(low: float, high: float, whole: bool = False) -> BeforeValidator:
+    """Annotates a field that holds a number from `low` to `high`."""
+    return BeforeValidator(lambda value: number(value, low, high, whole))
+
+
+def one_of(value: str, allowed: Iterable[str]) -> str:
+    if value not in allowed:
+        raise not_one_of(value, allowed)
+    return value
+
+
+def _name(text: str) -> str:
+    text = text.strip()
+    if not 1 <= len(text) <= MAX_NAME or re.search(r"[\x00-\x1f\x7f\ufffe\uffff]", text):
+        raise InputError(f"{quoted(text)} is not a name; give 1 to {MAX_NAME} characters on one line")
+    return text
+
+
+def require_unique(names: Iterable[str], section: str, key: str) -> None:
+    seen: dict[str, int] = {}
+    for index, name in enumerate(names):
+        if seen.setdefault(name, index) != index:
+            cause = f"{quoted(name)} is already the {key} of {section}[{seen[name]}]; give each its own {key}"
+            raise InputError(cause, [section, index, key])
+
+
+Name = Annotated[str, AfterValidator(_name)]
+Seed = Annotated[int, between(0, 2**32 - 1, whole=True)]

@@ -1,0 +1,79 @@
+"""Reading and writing study files."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from reachlab.models.errors import InputError, explained, quoted
+from reachlab.models.presets import PRESETS
+from reachlab.models.study import FORMAT, Study
+
+MAX_BYTES = 20_000_000
+_WORDS = {"kind", "effector", "feedback", "experiment", "context"}
+
+
+def load(source: str | Path) -> Study:
+    """The study in a file, or the preset of that name."""
+    path = Path(source).expanduser()
+    if isinstance(source, str) and source.lower() in PRESETS and not path.is_file():
+        return PRESETS[source.lower()].build()
+    try:
+        with path.open("rb") as file:
+            return read(file.read(MAX_BYTES + 1))
+    except FileNotFoundError:
+        raise InputError(f"{source} is neither a file nor a preset ({', '.join(PRESETS)})") from None
+    except OSError as error:
+        raise InputError(f"{source} cannot be read: {error.strerror}") from None
+
+
+def save(study: Study, path: str | Path) -> None:
+    Path(path).write_text(write(study), encoding="utf-8")
+
+
+def write(study: Study) -> str:
+    return json.dumps(study.document(), indent=2, ensure_ascii=False) + "\n"
+
+
+def read(content: bytes) -> Study:
+    """The study in a file's content."""
+    if len(content) > MAX_BYTES:
+        raise InputError(f"the file is larger than {MAX_BYTES // 10**6} MB, the limit for a study")
+    if not re.search(rb"\S", content):
+        raise InputError("the file is empty")
+    try:
+        document = json.loads(content, object_pairs_hook=_as_typed)
+    except json.JSONDecodeError as error:
+        where = f"line {error.lineno}, column {error.colno}"
+        raise InputError(f"not a study file: its JSON breaks at {where} ({error.msg.lower()})") from None
+    except UnicodeDecodeError:
+        raise InputError("not a study file: it is not UTF-8 text") from None
+    except InputError:
+        raise
+    except (RecursionError, ValueError):
+        raise InputError("not a study file: it nests too deeply, or holds an endless number") from None
+    return from_document(document)
+
+
+def from_document(document: Any) -> Study:
+    """The study in parsed JSON, of this format or an earlier one."""
+    if not isinstance(document, dict) or "format" not in document:
+        raise InputError(f'missing; a study is a JSON object that holds "format": {FORMAT}', ["format"])
+    version = document["format"]
+    if type(version) in (int, float) and version > FORMAT:
+        raise InputError(
+            f"{version} is newer than this reachlab reads ({FORMAT}); upgrade reachlab", ["format"]
+        )
+    with explained():
+        return Study.model_validate(document)
+
+
+def _as_typed(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """One JSON object, forgiving letter case but not a key that is given twice."""
+    found: dict[str, Any] = {}
+    for typed, value in pairs:
+        key = typed.strip().lower()
+        if key in found:
+            raise InputError(f"the key {quoted(key)} is given twice in one object")
+        found[key] = value.strip().lower() if key in _WORDS and isinstance(value, str) else value
+    return found

@@ -1,0 +1,1 @@
+"""Users' data: import, fits, comparison and planning."""

@@ -1,0 +1,81 @@
+"""One declaration of a parameter, from which its slider, checks, fit bounds and docs all derive."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from reachlab.models.errors import InputError, explained, quoted
+from reachlab.models.fields import Array, number
+
+Value = float | int | bool | None
+Values = dict[str, Value]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    symbol: str
+    meaning: str
+    default: Value
+    """None marks a parameter that is off until it is given."""
+    low: float = 0.0
+    high: float = 1.0
+    unit: str = ""
+    scale: Literal["linear", "log", "count", "switch"] = "linear"
+    usual: tuple[float, float] | None = None
+    """The slider's range, where `low` to `high` is too wide to drag."""
+    fitted: bool = True
+    """Whether a fit frees it unless told otherwise."""
+    advanced: bool = False
+    """Whether the page folds it away under "More"."""
+    overridden_by: str | None = None
+    """Another parameter that, when given, derives this one."""
+
+    @property
+    def span(self) -> tuple[float, float]:
+        return self.usual or (self.low, self.high)
+
+    def check(self, value: object) -> Value:
+        """One value, as a study stores it."""
+        if value is None and self.default is None:
+            return None
+        if self.scale != "switch":
+            return number(value, self.low, self.high, whole=self.scale == "count")
+        if value not in (False, True):
+            raise InputError(f"{quoted(value)} is not true or false")
+        return bool(value)
+
+    def check_array(self, values: Any) -> Array:
+        """Any array of values, as a kernel takes them: off is NaN."""
+        if np.ndim(values) == 0:
+            return np.array(self.check(np.asarray(values).item()), dtype=float)
+        try:
+            array = np.asarray(values, dtype=float)
+        except (TypeError, ValueError):
+            raise InputError("is not an array of numbers") from None
+        wrong = ~((array >= self.low) & (array <= self.high))
+        if self.scale in ("count", "switch"):
+            wrong |= array % 1 != 0
+        for value in array[wrong][:1]:
+            self.check(value.item())
+        return array
+
+
+def find(declared: Iterable[Parameter], name: str) -> Parameter:
+    by_name = {parameter.name: parameter for parameter in declared}
+    if name not in by_name:
+        raise InputError(f"unknown parameter; the parameters here are {', '.join(by_name)}", [name])
+    return by_name[name]
+
+
+def spell_out(declared: tuple[Parameter, ...], given: Mapping[str, object]) -> Values:
+    """Every declared parameter: as given and checked, or else its default."""
+    values = {parameter.name: parameter.default for parameter in declared}
+    for name, value in given.items():
+        if type(value) is not type(values.get(name, ...)) or value != values[name]:
+            parameter = find(declared, name)
+            with explained(name):
+                values[name] = parameter.check(value)
+    return values

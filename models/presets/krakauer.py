@@ -1,0 +1,76 @@
+"""The 13 groups of Table 1 in Krakauer et al. 2006. The shoulder counts as the arm, and baselines are left out."""
+
+from functools import partial
+
+from reachlab.models.presets.preset import Preset, arm, wrist
+from reachlab.models.sequence import Day, Flash, Group, Item, Rest
+from reachlab.models.study import Study
+from reachlab.models.views.view import View
+
+TRIALS_PER_CYCLE = 8
+_SECTION = "Krakauer et al. 2006"
+_REST, _DAY = Rest(minutes=5), Day()
+
+_TABLE_1: dict[str, tuple[Item, ...]] = {
+    "1": (wrist(30),),
+    "2": (wrist(30), _DAY, wrist(30)),
+    "3": (wrist(30), _REST, wrist(-30), _DAY, wrist(30)),
+    "4": (wrist(30), _DAY, arm(30)),
+    "5a": (arm(30), _DAY, wrist(30)),
+    "5b": (arm(30), _DAY, wrist(30)),
+    "5c": (arm(-30), _DAY, wrist(-30)),
+    "5d": (wrist(30), _DAY, arm(30)),
+    "6": (arm(30), _REST, arm(-30), _DAY, wrist(30)),
+    "7": (wrist(30), _REST, arm(-30), _DAY, wrist(30)),
+    "8": (arm(-30), _DAY, wrist(30)),
+    "9": (wrist(30), _REST, arm(-30), _DAY, wrist(-30)),
+    "10": (wrist(-30),),
+}
+GROUPS = {number: Group(name=f"Group {number}", sequence=items) for number, items in _TABLE_1.items()}
+
+
+def study_of(*numbers: str, selected: str | None = None) -> Study:
+    """Some of the groups, lined up at their last block as the paper compares them."""
+    view = View(align="last_block", group=GROUPS[selected or numbers[-1]].name)
+    return Study(groups=tuple(GROUPS[n] for n in numbers), trials_per_step=TRIALS_PER_CYCLE, view=view)
+
+
+def _example() -> Study:
+    blind, glimpsed = (
+        wrist(30, 15, feedback="none"),
+        wrist(30, 24, feedback="flashes", flashes=[Flash(at_cm=2)]),
+    )
+    mine = Group(name="Your group", sequence=(wrist(30, 30), arm(-30, 30), _DAY, glimpsed, blind))
+    groups = (GROUPS["1"], GROUPS["7"], mine)
+    return Study(groups=groups, trials_per_step=TRIALS_PER_CYCLE, view=View(group=mine.name, cursor=31))
+
+
+def _experiment(number: int, title: str, summary: str, *groups: str, selected: str) -> Preset:
+    build = partial(study_of, *groups, selected=selected)
+    return Preset(f"krakauer-2006-exp{number}", _SECTION, f"Experiment {number}: {title}", summary, build)
+
+
+PRESETS = (
+    Preset("example", "Start", "Worked example", "Groups 1 and 7, and a lane with a bit of everything.", _example),
+    Preset("empty", "Start", "Empty lane", "One lane to fill.", lambda: Study(groups=(Group(name="Group 1"),))),
+    Preset(
+        "krakauer-2006", _SECTION, "All 13 groups", "The whole of Table 1.",
+        partial(study_of, *GROUPS, selected="7"),
+    ),
+    _experiment(
+        1, "savings and interference", "The wrist relearns faster, unless it met the opposite rotation.",
+        "1", "2", "3", selected="3",
+    ),
+    _experiment(
+        2, "one-way transfer", "The arm teaches the wrist more than the wrist teaches the arm.",
+        "1", "4", "5a", "5b", "5c", "5d", selected="5a",
+    ),
+    _experiment(
+        3, "interference blocked", "Wrist training protects the wrist from the arm's opposite rotation.",
+        "1", "6", "7", "8", selected="7",
+    ),
+    _experiment(
+        4, "transfer blocked", "Wrist training also stops the arm from helping the wrist.",
+        "10", "9", selected="9",
+    ),
+)  # fmt: skip

@@ -1,0 +1,26 @@
+"""The declaration of a preset, and shorthand for writing one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from reachlab.models.sequence import Block
+from reachlab.models.study import Study
+
+
+@dataclass(frozen=True)
+class Preset:
+    name: str
+    section: str
+    """Its heading in the Presets menu."""
+    title: str
+    summary: str
+    build: Callable[[], Study]
+
+
+def wrist(rotation: float, steps: int = 33, **more: Any) -> Block:
+    return Block(effector="wrist", rotation=rotation, steps=steps, **more)
+
+
+def arm(rotation: float, steps: int = 33, **more: Any) -> Block:
+    return Block(effector="arm", rotation=rotation, steps=steps, **more)

@@ -1,0 +1,5 @@
+"""Presets."""
+
+from reachlab.models.presets.preset import Preset
+
+PRESETS: tuple[Preset, ...] = ()

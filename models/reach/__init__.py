@@ -1,0 +1,1 @@
+"""Vetter & Wolpert's context observer, within one reach and across a sequence."""

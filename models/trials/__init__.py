@@ -1,0 +1,1 @@
+"""Learning from step to step: the schedule, the learners and the measures."""

@@ -1,0 +1,5 @@
+"""The registry of learners. A new one is a file in this folder and an entry here."""
+
+from reachlab.models.trials.learners import delta, kalman
+
+LEARNERS = {module.LEARNER.name: module.LEARNER for module in (kalman, delta)}

@@ -1,0 +1,76 @@
+"""What one model does in one group: the learner's signals, with a context posterior beside them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from reachlab.models.experiment import Experiment, Model
+from reachlab.models.fields import Array
+from reachlab.models.reach.watching import WithinReach, contexts_of, watch, watch_closely
+from reachlab.models.sequence import Group
+from reachlab.models.trials.learner import Signal
+from reachlab.models.trials.schedule import Schedule, schedule_of
+from reachlab.models.trials.simulation import simulate
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    experiment: Experiment
+    group: Group
+    model: Model
+    own: dict[str, Array]
+    """The learner's outputs, a value for each step."""
+    bands: dict[str, tuple[Array, Array]] = field(default_factory=dict)
+    """The low and high edge of an output over runs, for a learner that samples."""
+
+    @cached_property
+    def schedule(self) -> Schedule:
+        return schedule_of(self.group)
+
+    @cached_property
+    def watched(self) -> bool:
+        """Whether the posterior is the observer's, the learner having none of its own."""
+        return not any(signal.panel == "posterior" for signal in self.model.learner.signals)
+
+    @cached_property
+    def signals(self) -> tuple[Signal, ...]:
+        """All that can be plotted, besides the error and the prediction."""
+        own = tuple(signal for signal in self.model.learner.signals if signal.name in self.own)
+        return own + (self._contexts if self.watched else ())
+
+    def __getitem__(self, name: str) -> Array:
+        return self.own[name] if name in self.own else self._posteriors[name]
+
+    def within_reaches(self, steps: range) -> list[WithinReach]:
+        return watch_closely(self.schedule, self._apparent, self.experiment.observer, steps)
+
+    @cached_property
+    def _contexts(self) -> tuple[Signal, ...]:
+        return tuple(
+            Signal(f"posterior_{np.format_float_positional(r, trim='-')}", degrees(r), "posterior")
+            for r in contexts_of(self.schedule)
+        )
+
+    @cached_property
+    def _apparent(self) -> Array:
+        return self.own["error"] + self.own["prediction"]
+
+    @cached_property
+    def _posteriors(self) -> dict[str, Array]:
+        posterior = watch(self.schedule, self._apparent, self.experiment.observer)
+        return {signal.name: column for signal, column in zip(self._contexts, posterior.T, strict=True)}
+
+
+Solver = Callable[[Experiment, Group, Model], Outcome | None]
+"""Like `outcome_of`. The page's solver answers None, or with fewer runs, while a slow learner works."""
+
+
+def outcome_of(experiment: Experiment, group: Group, model: Model) -> Outcome:
+    return Outcome(experiment, group, model, simulate(group, model, seed=experiment.seed))
+
+
+def degrees(rotation: float) -> str:
+    """A rotation as people write it: +30°, 0°, −22.5°."""
+    return f"{rotation:+.4g}°".replace("-", "−") if rotation else "0°"

@@ -1,0 +1,7 @@
+"""What the Explore page shows."""
+
+from reachlab.models.fields import Frozen
+
+
+class ExploreView(Frozen):
+    pass

@@ -1,0 +1,7 @@
+"""How figures are exported."""
+
+from reachlab.models.fields import Frozen
+
+
+class ExportView(Frozen):
+    pass
