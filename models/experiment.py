@@ -42,9 +42,9 @@ class Experiment(Frozen):
         default_factory=lambda: (Model(name="kalman"),)
     )
     reaches: Annotated[tuple[Reach, ...], Field(max_length=MAX_REACHES)] = ()
-    observer: Annotated[
-        dict[str, Any], AfterValidator(lambda given: spell_out(observer.PARAMETERS, given))
-    ] = Field(default={}, validate_default=True)
+    observer: Annotated[dict[str, Any], AfterValidator(lambda given: spell_out(observer.PARAMETERS, given))] = Field(
+        default={}, validate_default=True
+    )
     trials_per_step: Annotated[int, between(1, 100, whole=True)] = 1
     seed: Seed = 0
 

@@ -43,9 +43,7 @@ def number(value: object, low: float, high: float, whole: bool = False) -> float
 def _typed(text: str) -> float | None:
     text = text.strip().removesuffix("°").replace("−", "-")
     if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
-        raise InputError(
-            f"{quoted(text)} is ambiguous; write {text.replace(',', '')} or {text.replace(',', '.')}"
-        )
+        raise InputError(f"{quoted(text)} is ambiguous; write {text.replace(',', '')} or {text.replace(',', '.')}")
     try:
         return float(text.replace(",", "."))
     except ValueError:

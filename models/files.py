@@ -61,9 +61,7 @@ def from_document(document: Any) -> Study:
         raise InputError(f'missing; a study is a JSON object that holds "format": {FORMAT}', ["format"])
     version = document["format"]
     if type(version) in (int, float) and version > FORMAT:
-        raise InputError(
-            f"{version} is newer than this reachlab reads ({FORMAT}); upgrade reachlab", ["format"]
-        )
+        raise InputError(f"{version} is newer than this reachlab reads ({FORMAT}); upgrade reachlab", ["format"])
     with explained():
         return Study.model_validate(document)
 

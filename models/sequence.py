@@ -44,9 +44,7 @@ class Block(Frozen):
     @model_serializer(mode="wrap")
     def _only_what_applies(self, serialize: SerializerFunctionWrapHandler) -> Any:
         unused = {"flashes", "clamp"} - {self.feedback}
-        return {
-            key: value for key, value in serialize(self).items() if key not in unused and value is not None
-        }
+        return {key: value for key, value in serialize(self).items() if key not in unused and value is not None}
 
     @property
     def last_rotation(self) -> float:
@@ -90,9 +88,7 @@ class Group(Frozen):
         found = size(self.sequence)
         for count, limit, what in ((found.steps, MAX_STEPS, "steps"), (found.items, MAX_ITEMS, "items")):
             if count > limit:
-                raise InputError(
-                    f"{count:,} {what} after repeats; the limit is {limit:,} a group", ["sequence"]
-                )
+                raise InputError(f"{count:,} {what} after repeats; the limit is {limit:,} a group", ["sequence"])
         return self
 
     @property

@@ -18,9 +18,7 @@ class _Commands(click.Group):
         return import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
 
 
-@click.group(
-    cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
-)
+@click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="reachlab")
 @click.pass_context
 def reachlab(context: click.Context) -> None:

@@ -64,9 +64,7 @@ def track(seconds: ArrayLike, misfit: ArrayLike, switch_rate: ArrayLike, visual_
     The leading axes and the two parameters broadcast, and the result has the shape of `misfit` under them.
     """
     seconds, misfit = np.asarray(seconds, dtype=float), np.asarray(misfit, dtype=float)
-    batch = np.broadcast_shapes(
-        seconds.shape[:-1], misfit.shape[:-2], np.shape(switch_rate), np.shape(visual_noise)
-    )
+    batch = np.broadcast_shapes(seconds.shape[:-1], misfit.shape[:-2], np.shape(switch_rate), np.shape(visual_noise))
     moments, contexts = misfit.shape[-2:]
 
     def per_run(values: ArrayLike, *shape: int) -> Array:

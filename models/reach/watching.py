@@ -32,9 +32,7 @@ def watch(schedule: Schedule, apparent: Array, observer: dict[str, Any]) -> Arra
     return posterior[np.flatnonzero(np.diff(step, append=-1))]
 
 
-def watch_closely(
-    schedule: Schedule, apparent: Array, observer: dict[str, Any], steps: range
-) -> list[WithinReach]:
+def watch_closely(schedule: Schedule, apparent: Array, observer: dict[str, Any], steps: range) -> list[WithinReach]:
     """The course of the posterior during each of a few reaches."""
     step, phase, posterior = _run(schedule, apparent, observer, steps)
     edges = np.searchsorted(step, np.arange(steps.start, steps.stop + 1))

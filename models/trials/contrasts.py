@@ -45,9 +45,7 @@ CONTRASTS = (
 PEOPLE = np.array([contrast.people for contrast in CONTRASTS])
 
 
-def predicted(
-    learner: Learner, runs: Records, seed: int = 0, contrasts: tuple[Contrast, ...] = CONTRASTS
-) -> Array:
+def predicted(learner: Learner, runs: Records, seed: int = 0, contrasts: tuple[Contrast, ...] = CONTRASTS) -> Array:
     """The model's contrasts, shaped (*runs.shape, contrasts). `batch_of` makes the runs."""
     numbers = {phase[0] for contrast in contrasts for phase in (contrast.naive, contrast.experienced)}
     schedules = {number: schedule_of(GROUPS[number]) for number in numbers}

@@ -26,9 +26,7 @@ def early_error(error: Array, schedule: Schedule, index: int = -1) -> Array:
 
 
 def late_error(error: Array, schedule: Schedule, index: int = -1) -> Array:
-    return direction(schedule.blocks[index]) * np.mean(
-        _within(error, schedule, index)[..., -WINDOW:], axis=-1
-    )
+    return direction(schedule.blocks[index]) * np.mean(_within(error, schedule, index)[..., -WINDOW:], axis=-1)
 
 
 def naive_group(block: Block) -> Group:

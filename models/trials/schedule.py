@@ -57,9 +57,7 @@ def _lay_out(sequence: tuple[Item, ...]) -> Schedule:
         else:
             clamped = item.feedback == "clamp"
             blocks.append(item)
-            rows.append(
-                (item.rotation, item.effector == "arm", clamped, item.clamp, _blur(item), minutes, days)
-            )
+            rows.append((item.rotation, item.effector == "arm", clamped, item.clamp, _blur(item), minutes, days))
             minutes = days = 0.0
 
     lengths = np.array([block.steps for block in blocks], dtype=np.intp)

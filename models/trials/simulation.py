@@ -17,9 +17,7 @@ from reachlab.models.trials.schedule import Records, Schedule, schedule_of
 MAX_RUN_STEPS = 50_000_000
 
 
-def simulate(
-    group: Group, model: str | Model = "kalman", *, seed: int = 0, **parameters: Any
-) -> dict[str, Array]:
+def simulate(group: Group, model: str | Model = "kalman", *, seed: int = 0, **parameters: Any) -> dict[str, Array]:
     """Each of a learner's signals by name, shaped (*parameters' shape, steps).
 
     `model` is a learner's name, or one of a study's models. The keywords replace its parameters, and

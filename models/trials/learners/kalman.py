@@ -112,9 +112,7 @@ def derive_prior(runs: Records) -> None:
 
 def _prior_variance(name: str, symbol: str, part: str, default: float) -> Parameter:
     meaning = f"Variance of the {part}'s weight before the experiment"
-    return Parameter(
-        name, symbol, meaning, default, 1e-6, 1e6, "deg²", "log", (0.05, 50), overridden_by="history"
-    )
+    return Parameter(name, symbol, meaning, default, 1e-6, 1e6, "deg²", "log", (0.05, 50), overridden_by="history")
 
 
 PARAMETERS = (
