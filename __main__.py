@@ -1,0 +1,3 @@
+from reachlab.components.cli import main
+
+main()

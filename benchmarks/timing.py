@@ -1,0 +1,42 @@
+"""How a benchmark times things, and what it reports."""
+
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Row:
+    """One feature beside its baseline, both timed in the same run."""
+
+    what: str
+    seconds: float
+    baseline: str
+    baseline_seconds: float
+    faster: float | None = None
+    """The goal, where it is to be at least this many times faster than the baseline."""
+    within: float | None = None
+    """The goal, where it is to take at most this many times the baseline."""
+
+
+def timed(work: Callable[[], object], repeats: int = 5) -> float:
+    """The median of `repeats` calls in seconds, after one call to warm up."""
+    work()
+    seconds = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        seconds.append(time.perf_counter() - start)
+    return statistics.median(seconds)
+
+
+def python(*arguments: str) -> None:
+    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+
+
+def command(*arguments: str) -> None:
+    """Run `reachlab` with these arguments in a new process."""
+    python("-m", "reachlab", *arguments)

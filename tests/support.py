@@ -1,0 +1,15 @@
+"""What tests of every kind share."""
+
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def shared(name):
+    """The path of a reference or data file that is kept beside the project; skips the test without it."""
+    path = ROOT.parent / "shared" / name
+    if not path.exists():
+        pytest.skip(f"needs ../shared/{name}, which is not part of the project")
+    return path
