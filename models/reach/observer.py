@@ -26,6 +26,7 @@ PARAMETERS = (
         "constant_speed", "", "Move at constant speed, not with minimum jerk", False, scale="switch", fitted=False
     ),
 )  # fmt: skip
+PUBLISHED = {parameter.name: parameter.default for parameter in PARAMETERS}
 
 # σᵥ² = 0 is taken as a limit. At this variance 0.01 mm decides, yet equal and opposite evidence still cancels.
 _LEAST_NOISE = 1e-9

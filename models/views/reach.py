@@ -1,11 +1,30 @@
 """What the One reach and Papers pages show."""
 
-from reachlab.models.fields import Frozen
+from typing import Annotated, Literal
+
+from reachlab.models.fields import Frozen, between
+
+ExperimentName = Literal["rotation", "translation", "transition"]
+RivalName = Literal["no_transitions", "no_noise", "switching", "weighting"]
+MAX_TRIALS = 100_000
 
 
 class ReachView(Frozen):
-    pass
+    experiment: ExperimentName | None = None
+    """None takes the first reach's."""
+    shown: tuple[str, ...] = ()
+    """The reaches that stand side by side. If none of them is of the experiment, its first few do."""
+    selected: str | None = None
+    """The reach whose rivals and simulated trials are drawn."""
+    rivals: tuple[RivalName, ...] = ()
+    trials: Annotated[int, between(1, MAX_TRIALS, whole=True)] = 2000
+    pooled: bool = False
+    """Whether the simulated trials are shared among all the experiment's reaches."""
+    motor_noise: Annotated[float, between(0, 5)] = 0.0
+    """The standard deviation in cm that is added to each simulated end point."""
 
 
 class PapersView(Frozen):
-    pass
+    section: Literal["krakauer", "vetter", "claims"] = "krakauer"
+    parameter_set: Literal["fitted", "generic"] = "fitted"
+    """Which of the two published sets draws Krakauer et al.'s Figs. 5 and 6."""
