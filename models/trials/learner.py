@@ -17,6 +17,10 @@ Kernel = Callable[[Records, Records, Array], None]
 """kernel(steps, runs, out): for each record of parameters in `runs`, fill out[:, run, step] with the error,
 the prediction and then the learner's signals, all as they are before that step's feedback is used."""
 
+Sampler = Callable[[Records, Records, Array, np.random.Generator, Array], None]
+"""sampler(steps, runs, out, random, halt): the kernel of a learner that samples, for one run of one record.
+It gives up once another thread sets halt[0]. A signal is NaN on steps where it does not apply."""
+
 Working = list[tuple[str, str]]
 """One step's update, as lines of (rule, the same with its numbers filled in)."""
 
@@ -42,7 +46,7 @@ class Learner:
     """What one step was in the work that the defaults come from."""
     parameters: tuple[Parameter, ...]
     signals: tuple[Signal, ...]
-    kernel: Kernel
+    kernel: Kernel | Sampler
     axes: Mapping[str, str]
     """The axis label of each panel that it fills, with the unit."""
     explain: Callable[[Mapping[str, Any]], Working]
@@ -53,6 +57,8 @@ class Learner:
     """Published sets of values, each as its departures from the defaults."""
     derive: Callable[[Records], None] | None = None
     """Fills in, in place, the parameters that are `overridden_by` another."""
+    samples: bool = False
+    """Whether its kernel is a Sampler. It then has a parameter `runs`, and its result is the mean of that many."""
 
     @cached_property
     def record(self) -> np.dtype[np.void]:
@@ -71,6 +77,10 @@ FLASH_NOISE = Parameter(
 REST_STEPS = Parameter(
     "rest_steps", "n", "Steps without feedback that a minute of rest counts as", 0.0, 0, 100, "1/min",
     usual=(0, 30), fitted=False, advanced=True,
+)  # fmt: skip
+DAY_STEPS = Parameter(
+    "day_steps", "N", "Steps without feedback that a day break counts as", 30, 0, 1000, "steps", "count",
+    usual=(0, 200), fitted=False, advanced=True,
 )  # fmt: skip
 FIXED_RATE_NOISE = Parameter(
     "noise", "σ²", "Variance of full feedback; flashes scale learning by σ² / (σ² + v)", 3.8, 1e-6, 1e6, "deg²",
@@ -95,6 +105,12 @@ def trust(step: Any, p: Any) -> float:
     return p.noise / (p.noise + flash_variance(step, p)) if step.blur else 1.0
 
 
+@njit(cache=True, inline="always")
+def idle_steps(step: Any, p: Any) -> float:
+    """The steps without feedback that the rests and day breaks before a step count as."""
+    return step.rest_minutes * p.rest_steps + step.days * p.day_steps
+
+
 def shown(value: float, digits: int = 1) -> str:
     """A number for a line of working, with a true minus sign."""
     return f"{value:z.{digits}f}".replace("-", "−")
@@ -102,3 +118,17 @@ def shown(value: float, digits: int = 1) -> str:
 
 def pair(first: float, second: float, digits: int = 1) -> str:
     return f"({shown(first, digits)}, {shown(second, digits)})"
+
+
+def error_line(at: Mapping[str, Any], prediction: str) -> tuple[str, str]:
+    """The line of working for the error, with `prediction` as the learner writes it."""
+    if at["clamped"]:
+        return "e = clamp", f"{shown(at['error'])}°"
+    miss = f"{shown(at['rotation'])} − {shown(at['prediction'])}".replace("− −", "+ ")
+    return f"e = r − {prediction}", f"{miss} = {shown(at['error'])}°"
+
+
+def state_line(rule: str, retention: float, state: float, gain: float, error: float) -> tuple[str, str]:
+    """The line of working for x ← A·x + B·e."""
+    after = shown(retention * state + gain * error)
+    return rule, f"{retention:.4g} × {shown(state)} + {gain:.3g} × {shown(error)} = {after}°"

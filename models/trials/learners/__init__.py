@@ -1,5 +1,5 @@
 """The registry of learners. A new one is a file in this folder and an entry here."""
 
-from reachlab.models.trials.learners import delta, kalman
+from reachlab.models.trials.learners import delta, gated, kalman, single_rate, two_rate
 
-LEARNERS = {module.LEARNER.name: module.LEARNER for module in (kalman, delta)}
+LEARNERS = {module.LEARNER.name: module.LEARNER for module in (kalman, delta, gated, single_rate, two_rate)}

@@ -6,7 +6,7 @@ from typing import Any
 from numba import njit
 
 from reachlab.models.parameters import Parameter
-from reachlab.models.trials.learner import Signal, Working, pair, shown
+from reachlab.models.trials.learner import Signal, Working, error_line, pair, shown
 
 SOURCE = "Krakauer, Mazzoni, Ghazizadeh, Ravindran & Shadmehr 2006, PLoS Biology 4:e316"
 STEP_UNIT = "a cycle of 8 reaches"
@@ -32,10 +32,9 @@ def kept_over_break(step: Any, p: Any) -> float:
 def working(at: Mapping[str, Any], gain_rule: str) -> Working:
     w1, w2, k1, k2 = at["w_upper_arm"], at["w_wrist"], at["gain_upper_arm"], at["gain_wrist"]
     error, keep = at["error"], at["retention"]
-    miss = f"{shown(at['rotation'])} − {shown(at['prediction'])}".replace("− −", "+ ")
     after = pair(keep * (w1 + k1 * error), keep * (w2 + k2 * error))
     return [
-        ("e = clamp", f"{shown(error)}°") if at["clamped"] else ("e = r − cᵀŵ", f"{miss} = {shown(error)}°"),
+        error_line(at, "cᵀŵ"),
         (gain_rule, pair(k1, k2, 3)),
         ("ŵ ← A (ŵ + k·e)", f"{keep:.4g} ({pair(w1, w2)} + k·{shown(error)}) = {after}"),
     ]
