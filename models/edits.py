@@ -16,7 +16,7 @@ def get(part: Any, place: Place) -> Any:
     """The value at a place such as ["groups", 0, "name"]."""
     for key in place:
         try:
-            part = (vars(part) if isinstance(part, BaseModel) else part)[key]
+            part = vars(part)[str(key)] if isinstance(part, BaseModel) else part[key]
         except (LookupError, TypeError):
             raise InputError("is no longer there", place) from None
     return part

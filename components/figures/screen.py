@@ -1,0 +1,208 @@
+"""The Plotly renderer: a figure description as the plain dict that plotly.js draws."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from reachlab.components.figures.description import Axis, Figure, Heatmap, Panel, Series, Span
+from reachlab.components.figures.palette import DIVERGING, FONT, LIGHT, SEQUENTIAL, Theme, pen_of
+from reachlab.components.figures.scales import isolated, x_span, y_span
+from reachlab.components.figures.thinning import thinned
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Look:
+    theme: Theme = LIGHT
+    font: float = 11.5
+    line: float = 1.8
+    width: int = 900
+    height: int = 420
+    """Roughly the size in pixels, from which the gaps between panels are set."""
+    margins: tuple[int, int, int, int] | None = None
+    """Left, right, top and bottom. Given, they are exact, and the page draws its own legend and cursor."""
+    thin: bool = True
+    """Whether to leave out the points of a long line that no pixel would show."""
+
+
+def to_plotly(figure: Figure, look: Look = Look()) -> Json:  # noqa: B008
+    theme, columns = look.theme, figure.columns
+    rows = math.ceil(len(figure.panels) / columns)
+    titled = any(panel.title for panel in figure.panels)
+    row_gap = look.font * (1.5 + 3.2 * (not figure.shared_x) + 1.6 * titled) / look.height
+    column_gap = look.font * 6.5 / look.width
+    left, right, top, bottom = look.margins or (56, 12, round(look.font * (1.2 + 1.6 * titled)), 42)
+    layout: Json = {
+        "font": {"family": f"{FONT}, sans-serif", "size": look.font, "color": theme.muted},
+        "paper_bgcolor": theme.paper,
+        "plot_bgcolor": theme.paper,
+        "margin": {"l": left, "r": right, "t": top, "b": bottom, "autoexpand": not look.margins},
+        "showlegend": not look.margins,
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top", "tracegroupgap": 0},
+        "hovermode": False if look.margins else "closest",
+        "hoverlabel": {"bgcolor": theme.paper, "bordercolor": theme.hairline, "font": {"color": theme.ink}},
+        "barmode": "overlay",
+        "shapes": [],
+        "annotations": [],
+        "meta": [panel.key for panel in figure.panels],
+    }
+    data: list[Json] = []
+    in_legend = {""}
+    for index, panel in enumerate(figure.panels):
+        row, column = divmod(index, columns)
+        # Panels that share an x axis all use that of the lowest in their column.
+        owner = max(range(column, len(figure.panels), columns)) if figure.shared_x else index
+        x, y = _axis_id("x", column if figure.shared_x else index), _axis_id("y", index)
+        span = x_span(panel)
+        if index == owner:
+            domain = _domain(column, columns, column_gap)
+            layout[f"xaxis{x[1:]}"] = _axis(panel.x, span, look) | {"domain": domain, "anchor": y}
+        vertical = {"domain": _domain(rows - 1 - row, rows, row_gap), "anchor": x, "fixedrange": True, "nticks": 6}
+        layout[f"yaxis{y[1:]}"] = _axis(panel.y, y_span(panel), look) | vertical
+        layout["shapes"] += _marks(panel, x, y, theme)
+        layout["annotations"] += _texts(panel, span, x, y, look)
+        if look.margins:
+            layout[f"yaxis{y[1:]}"].pop("title")
+
+        traces = [_heatmap(panel.heatmap, look)] if panel.heatmap else []
+        for series in panel.series:
+            traces += _traces(thinned(series, span) if look.thin else series, look)
+            traces[-1]["showlegend"] = series.label not in in_legend
+            in_legend.add(series.label)
+        data += [trace | {"xaxis": x, "yaxis": y} for trace in traces]
+        if not traces:  # Plotly draws no axes for a panel without a trace
+            data.append({"x": [], "y": [], "xaxis": x, "yaxis": y, "showlegend": False, "meta": {}})
+    return {"data": data, "layout": layout}
+
+
+def _plain(text: str) -> str:
+    return escape(text, quote=False)
+
+
+def _axis_id(letter: str, index: int) -> str:
+    return f"{letter}{index + 1}" if index else letter
+
+
+def _domain(index: int, count: int, gap: float) -> Span:
+    gap = min(gap, 0.6 / count)
+    size = (1 - gap * (count - 1)) / count
+    return index * (size + gap), min(index * (size + gap) + size, 1)
+
+
+def _axis(axis: Axis, span: Span, look: Look) -> Json:
+    line = look.theme.muted
+    settings = {
+        "type": "linear",
+        "range": span,
+        "title": {"text": _plain(axis.label), "standoff": 6, "font": {"size": look.font, "color": look.theme.ink}},
+        "showgrid": False,
+        "zeroline": False,
+        "showline": True,
+        "linecolor": line,
+        "linewidth": 0.6,
+        "ticks": "outside",
+        "ticklen": 3,
+        "tickwidth": 0.6,
+        "tickcolor": line,
+        "exponentformat": "power",
+        "minexponent": 5,
+        "automargin": not look.margins,
+    }
+    if axis.ticks is not None:
+        settings |= {"tickvals": [at for at, _ in axis.ticks], "ticktext": [_plain(text) for _, text in axis.ticks]}
+    return settings
+
+
+def _marks(panel: Panel, x: str, y: str, theme: Theme) -> Iterator[Json]:
+    """One shape for all the marks of a kind, as Plotly's time grows with the number of shapes."""
+    paths: dict[tuple[str, str, bool], str] = {}
+    for mark in panel.marks:
+        corners = [(mark.start, 0), (mark.start, 1)] + ([] if mark.end is None else [(mark.end, 1), (mark.end, 0)])
+        points = "L".join(f"{a},{b}" if mark.axis == "x" else f"{b},{a}" for a, b in corners)
+        kind = (mark.axis, mark.kind, mark.end is not None)
+        paths[kind] = paths.get(kind, "") + f"M{points}{'Z' * kind[2]}"
+    for (axis, style, shaded), path in paths.items():
+        refs = {"xref": x, "yref": f"{y} domain"} if axis == "x" else {"xref": f"{x} domain", "yref": y}
+        colour = {"faint": theme.hairline, "dashed": theme.muted, "highlight": theme.highlight}[style]
+        line = {"color": colour, "width": 0 if shaded else 1, "dash": "3px,3px" if style == "dashed" else "solid"}
+        fill = {"fillcolor": colour, "opacity": 0.45 if style == "faint" else 0.16} if shaded else {}
+        yield {"type": "path", "path": path, "layer": "below", "line": line, **refs, **fill}
+
+
+def _texts(panel: Panel, span: Span, x: str, y: str, look: Look) -> Iterator[Json]:
+    def text(words: str, size: float, colour: str, **place: Any) -> Json:
+        base = {"xref": f"{x} domain", "yref": f"{y} domain", "y": 1, "yanchor": "bottom", "showarrow": False}
+        return base | {"text": _plain(words), "font": {"size": size, "color": colour}, "borderpad": 0} | place
+
+    ink, muted = look.theme.ink, look.theme.muted
+    if panel.title:
+        yield text(panel.title, look.font * 1.05, ink, x=0, xanchor="left", yshift=4)
+    if panel.note:
+        yield text(panel.note, look.font * 0.9, muted, x=1, xanchor="right")
+    if look.margins:  # upright, and in one column however wide the ticks are
+        yield text(panel.y.label, look.font * 1.1, ink, x=0, y=0.5, xanchor="right", yanchor="middle",
+                   xshift=-look.font * 3.6)  # fmt: skip
+    for mark in (mark for mark in panel.marks if mark.label):
+        middle = mark.start if mark.end is None else (mark.start + mark.end) / 2
+        if mark.axis == "y":
+            yield text(mark.label, look.font * 0.9, muted, x=1, xanchor="right", yref=y, y=middle)
+        elif span[0] <= middle <= span[1]:
+            yield text(mark.label, look.font * 0.9, muted, x=(middle - span[0]) / (span[1] - span[0]), xanchor="center")
+
+
+def _traces(series: Series, look: Look) -> Iterator[Json]:
+    series = replace(series, x=np.ascontiguousarray(series.x), y=np.ascontiguousarray(series.y))
+    pen, name = pen_of(series.style, look.theme), _plain(series.label)
+    width = look.line * pen.weight
+    trace = {"x": series.x, "y": series.y, "name": name, "legendgroup": name, "meta": dict(series.meta)}
+    if not look.margins:
+        trace["hovertemplate"] = "%{x:.4~g}, %{y:.4~g}" + ("" if name else "<extra></extra>")
+    if series.low is not None and series.high is not None:
+        if series.kind == "line":
+            yield _band(series, series.low, series.high, pen.colour) | {"legendgroup": name}
+        else:
+            bars = {"array": series.high - series.y, "arrayminus": series.y - series.low, "symmetric": False}
+            colour = look.theme.ink if series.kind == "bars" else pen.colour
+            trace["error_y"] = bars | {"color": colour, "thickness": 0.8, "width": 0}
+    if series.kind == "bars":
+        yield trace | {"type": "bar", "width": series.width, "marker": {"color": pen.colour}}
+    elif series.kind == "points":
+        symbol = ("circle", "square", "diamond", "triangle-up")[series.style.variant % 4]
+        yield trace | {"mode": "markers", "marker": {"color": pen.colour, "size": width * 3, "symbol": symbol}}
+    else:
+        dash = ",".join(f"{length * width:.1f}px" for length in pen.dashes) or "solid"
+        trace |= {"mode": "lines", "line": {"color": pen.colour, "width": width, "dash": dash}}
+        if (alone := isolated(series)).any():
+            marker = {"color": pen.colour, "size": alone * width * 2.2, "opacity": 1, "line": {"width": 0}}
+            trace |= {"mode": "lines+markers", "marker": marker}
+        yield trace
+
+
+def _band(series: Series, low: Any, high: Any, colour: str) -> Json:
+    """Each unbroken stretch as one outline: out along the high edge, and back along the low."""
+    drawn = np.flatnonzero(np.isfinite(low) & np.isfinite(high))
+    stretches = np.split(drawn, np.flatnonzero(np.diff(drawn) > 1) + 1)
+    x = np.concatenate([np.r_[series.x[s], series.x[s[::-1]], np.nan] for s in stretches])
+    y = np.concatenate([np.r_[high[s], low[s[::-1]], np.nan] for s in stretches])
+    meta = {**series.meta, "signal": f"{series.meta.get('signal', '')} band"}
+    look = {"mode": "none", "fill": "toself", "fillcolor": f"{colour}26", "hoverinfo": "skip", "showlegend": False}
+    return {"x": x, "y": y, "meta": meta} | look
+
+
+def _heatmap(heatmap: Heatmap, look: Look) -> Json:
+    colours = DIVERGING if heatmap.diverging else SEQUENTIAL
+    title = {"text": _plain(heatmap.label), "side": "right", "font": {"size": look.font, "color": look.theme.ink}}
+    return {
+        "type": "heatmap",
+        "x": np.ascontiguousarray(heatmap.x),
+        "y": np.ascontiguousarray(heatmap.y),
+        "z": np.ascontiguousarray(heatmap.values),
+        "colorscale": [[index / (len(colours) - 1), colour] for index, colour in enumerate(colours)],
+        "colorbar": {"title": title, "thickness": 10, "outlinewidth": 0},
+        "hovertemplate": "%{z:.3~g}<extra></extra>",
+    } | ({"zmid": 0} if heatmap.diverging else {})

@@ -1,0 +1,162 @@
+"""The workbench's figure: every group's error, above the inner signals of the selected one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reachlab.components.figures.description import Axis, Figure, Mark, Panel, Series, Span, Style
+from reachlab.components.figures.timeline import hue_of, lane_of, offset_of, step_axis
+from reachlab.models.experiment import Experiment
+from reachlab.models.fields import Array
+from reachlab.models.sequence import Group
+from reachlab.models.study import Study
+from reachlab.models.trials.disagreement import disagreement
+from reachlab.models.trials.learner import Signal
+from reachlab.models.trials.outcome import Outcome, Solver, outcome_of
+from reachlab.models.trials.schedule import schedule_of
+
+PANELS = {
+    "error": "error (°)",
+    "state": "state (°)",
+    "gain": "gain",
+    "posterior": "P(context)",
+    "uncertainty": "uncertainty",
+}
+_MAX_MARKS = 80
+
+
+@dataclass(frozen=True)
+class Results:
+    """What there is to draw of one experiment, under the study's view."""
+
+    errors: list[Outcome]
+    """Every visible group under every model."""
+    inner: Outcome | None
+    """The selected group under the selected model."""
+
+
+def results_of(study: Study, solve: Solver = outcome_of, pinned: Experiment | None = None) -> Results:
+    experiment = pinned or study
+    groups = [group for group in experiment.groups if group.name not in study.view.hidden_groups and group.steps]
+    errors = [found for group in groups for model in experiment.models if (found := solve(experiment, group, model))]
+    chosen = (study.selected_group and study.selected_group.name, study.selected_model.label)
+    return Results(errors, next((o for o in errors if (o.group.name, o.model.label) == chosen), None))
+
+
+def sequence_figure(study: Study, solve: Solver = outcome_of, span: Span | None = None) -> Figure:
+    """`span` replaces the view's range of steps."""
+    x, now = step_axis(study, span), results_of(study, solve)
+    before = results_of(study, solve, study.view.pinned) if study.view.pinned else Results([], None)
+    marks = _breaks(study, study.selected_group, x.span) if study.selected_group and x.span else ()
+    axes = PANELS | dict(study.selected_model.learner.axes)
+
+    panels = []
+    for key in shown_panels(study):
+        series = [*map(_ghost, _lines(study, before, key)), *_lines(study, now, key)]
+        panel = Panel(key, x, Axis(axes[key]), tuple(s for s in series if s.key not in study.view.hidden_lines))
+        if key == "error":
+            panel = replace(panel, marks=(*marks, Mark(0, axis="y"), *_disagreement(study, now)))
+        elif key == "posterior":
+            note = "inferred by an observer of the sequence" if now.inner and now.inner.watched else ""
+            panel = replace(panel, marks=marks, y=Axis(axes[key], (-0.07, 1.07)), note=note)
+        else:
+            panel = replace(panel, marks=(*marks, Mark(0, axis="y")))
+        panels.append(panel)
+    strip = tuple(lane_of(study, group) for group in study.visible_groups)
+    return Figure("Learning curves", tuple(panels), study, shared_x=True, strip=strip, caption=_caption(study))
+
+
+def shown_panels(study: Study) -> list[str]:
+    """Those that the view asks for and the selected learner can fill."""
+    filled = {"error", "posterior", *(signal.panel for signal in study.selected_model.learner.signals)}
+    return [key for key in PANELS if key in study.view.panels and key in filled] or ["error"]
+
+
+def error_key(label: str) -> str:
+    return f"error of {label}"
+
+
+def signal_styles(study: Study, outcome: Outcome) -> dict[Signal, Style]:
+    """A colour is a group, so signals differ by dash and shade. One label looks the same in every panel."""
+    labels: dict[bool, dict[str, int]] = {False: {}, True: {}}
+    styles = {}
+    for signal in outcome.signals:
+        seen = labels[signal.panel == "posterior" and outcome.watched]
+        styles[signal] = Style(hue_of(study, outcome.group.name), seen.setdefault(signal.label, len(seen)))
+    return styles
+
+
+def _lines(study: Study, results: Results, panel: str) -> Iterator[Series]:
+    if panel != "error":
+        for signal, style in signal_styles(study, results.inner).items() if results.inner else ():
+            if signal.panel == panel and results.inner:
+                yield _series(study, results.inner, signal.name, signal.label, style, key=signal.label)
+        return
+    several_groups, selected = len(study.visible_groups) > 1, study.selected_group
+    # The selected group comes last, so that it lies on top where curves coincide.
+    for outcome in sorted(results.errors, key=lambda each: each.group is selected):
+        name, label, models = outcome.group.name, outcome.model.label, outcome.experiment.models
+        strong = several_groups and outcome.group is selected
+        style = Style(hue_of(study, name), models.index(outcome.model), "strong" if strong else "normal")
+        text = name if len(models) == 1 else f"{name}, {label}" if several_groups else label
+        yield _series(study, outcome, "error", text, style, key=error_key(label))
+
+
+def _series(study: Study, outcome: Outcome, signal: str, label: str, style: Style, key: str) -> Series:
+    schedule = outcome.schedule
+    # Each block shifts its steps one place further right, which leaves a gap between blocks.
+    places = np.arange(len(schedule)) + schedule.block_of_step
+
+    def with_breaks(values: Array) -> Array:
+        spread = np.full(places[-1] + 1, np.nan)
+        spread[places] = values
+        return spread
+
+    x = with_breaks(np.arange(1.0, len(schedule) + 1))
+    x[np.isnan(x)] = schedule.edges[1:-1] + 0.5
+    low, high = map(with_breaks, outcome.bands[signal]) if signal in outcome.bands else (None, None)
+    meta = {"group": outcome.group.name, "model": outcome.model.label, "signal": signal}
+    x += offset_of(outcome.group, study.view.align)
+    return Series(label, x, with_breaks(outcome[signal]), style, low=low, high=high, key=key, meta=meta)
+
+
+def _ghost(series: Series) -> Series:
+    meta = {**series.meta, "model": f"{series.meta['model']} (pinned)"}
+    return replace(series, label="", style=replace(series.style, emphasis="ghost"), low=None, high=None, meta=meta)
+
+
+def _breaks(study: Study, group: Group, span: Span) -> tuple[Mark, ...]:
+    """A rule between the group's blocks, dashed at a day break; left out where they would crowd."""
+    schedule = schedule_of(group)
+    starts = schedule.edges[1:-1]
+    at = starts + offset_of(group, study.view.align) + 0.5
+    inside, overnight = (at >= span[0]) & (at <= span[1]), schedule.steps["days"][starts] > 0
+    days, others = at[inside & overnight], at[inside & ~overnight]
+    return (
+        *(Mark(x) for x in (others if len(others) <= _MAX_MARKS else ())),
+        *(Mark(x, kind="dashed") for x in (days if len(days) <= _MAX_MARKS else ())),
+    )
+
+
+def _disagreement(study: Study, results: Results) -> Iterator[Mark]:
+    rivals = [
+        outcome["error"]
+        for outcome in results.errors
+        if outcome.group is study.selected_group and error_key(outcome.model.label) not in study.view.hidden_lines
+    ]
+    if study.selected_group and len(rivals) > 1 and (steps := disagreement(rivals)):
+        offset = offset_of(study.selected_group, study.view.align) + 0.5
+        yield Mark(steps.start + offset, steps.stop + offset, "learners differ most", "highlight")
+
+
+def _caption(study: Study) -> str:
+    group, panels = study.selected_group, shown_panels(study)
+    parts = ["Simulated learning, step by step."]
+    if group and panels != ["error"]:
+        which = "Panels other than the error" if "error" in panels else "The panels"
+        parts.append(f"{which} show {group.name} under {study.selected_model.label}.")
+    parts.append("Lines break between blocks, and a dashed rule marks a day break.")
+    if study.view.pinned:
+        parts.append("Pale lines are an earlier, pinned state.")
+    return " ".join(parts)

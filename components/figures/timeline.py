@@ -1,0 +1,76 @@
+"""Where groups and their items lie on the step axis that lanes and plots share. Step n is centred on n."""
+
+from collections.abc import Iterable, Iterator
+
+from reachlab.components.figures.description import Axis, Lane, Span, Tile
+from reachlab.models.sequence import Block, Group, Item, size
+from reachlab.models.study import Study
+from reachlab.models.trials.outcome import degrees
+from reachlab.models.trials.schedule import schedule_of
+
+_EMPTY_STEPS = 100
+_FEEDBACK = {"full": "", "none": ", no feedback", "flashes": ", flashes", "clamp": ", clamp"}
+
+
+def offset_of(group: Group, align: str) -> int:
+    """What is added to a group's step number to give its position."""
+    return -int(schedule_of(group).edges[-2]) if align == "last_block" and group.steps else 0
+
+
+def hue_of(study: Study, name: str) -> int | None:
+    return next((index for index, group in enumerate(study.groups) if group.name == name), None)
+
+
+def whole_span(study: Study) -> Span:
+    """From the first step to the last, of all that is shown."""
+    pinned = study.view.pinned.groups if study.view.pinned else ()
+    groups = [g for g in (*study.groups, *pinned) if g.name not in study.view.hidden_groups and g.steps]
+    offsets = [offset_of(group, study.view.align) for group in groups]
+    ends = [offset + group.steps for offset, group in zip(offsets, groups, strict=True)]
+    return min(offsets, default=0) + 0.5, max(ends, default=_EMPTY_STEPS) + 0.5
+
+
+def shown_span(study: Study) -> Span:
+    """The zoom, unless an edit has left nothing within it."""
+    whole, zoom = whole_span(study), study.view.zoom
+    return zoom if zoom and zoom[0] < whole[1] and zoom[1] > whole[0] else whole
+
+
+def step_axis(study: Study, span: Span | None = None) -> Axis:
+    unit = "trial" if study.trials_per_step == 1 else f"cycle of {study.trials_per_step} trials"
+    origin = ", counted from the last block" if study.view.align == "last_block" else ""
+    return Axis(f"step ({unit}){origin}", span or shown_span(study))
+
+
+def rotation_text(block: Block) -> str:
+    if block.feedback == "clamp":
+        return degrees(block.clamp)
+    ramp = "" if block.rotation_to is None else f" → {degrees(block.rotation_to)}"
+    return degrees(block.rotation) + ramp
+
+
+def describe(item: Item) -> str:
+    if item.kind == "block":
+        if item.feedback == "clamp":
+            return f"{item.effector}, clamp {rotation_text(item)}"
+        return f"{item.effector} {rotation_text(item)}{_FEEDBACK[item.feedback]}"
+    if item.kind == "repeat":
+        inner = ", ".join(describe(inner) for inner in item.sequence[:4]) + ", …" * (len(item.sequence) > 4)
+        return f"{item.times:,} × ({inner}){' shuffled' * item.shuffle}"
+    return "day break" if item.kind == "day" else f"rest, {item.minutes:g} min"
+
+
+def extents(items: Iterable[Item], offset: int) -> Iterator[tuple[Item, float, float]]:
+    """Each item with the positions of its left and right edge."""
+    end = offset + 0.5
+    for item in items:
+        start, end = end, end + size([item]).steps
+        yield item, start, end
+
+
+def lane_of(study: Study, group: Group) -> Lane:
+    tiles = (
+        Tile(start, end, item.effector if item.kind == "block" else item.kind, describe(item))
+        for item, start, end in extents(group.sequence, offset_of(group, study.view.align))
+    )
+    return Lane(group.name, hue_of(study, group.name) or 0, tuple(tiles))
