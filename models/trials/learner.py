@@ -31,9 +31,12 @@ class Signal:
     """Its column in the CSV, and its key in a result."""
     label: str
     """Its name in a legend. Signals with one label are hidden together."""
-    panel: Literal["state", "gain", "posterior", "uncertainty"]
+    panel: Literal["state", "gain", "posterior", "uncertainty"] | None
+    """None keeps it out of the plots, but not out of the CSV."""
     total: bool = False
     """Whether it is a sum of others in its panel."""
+    occasional: bool = False
+    """Whether it is left out of an outcome in which it never applies, being NaN or 0 throughout."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +62,8 @@ class Learner:
     """Fills in, in place, the parameters that are `overridden_by` another."""
     samples: bool = False
     """Whether its kernel is a Sampler. It then has a parameter `runs`, and its result is the mean of that many."""
+    notes: Callable[[Mapping[str, Array]], Mapping[str, str]] | None = None
+    """From its outputs, a few words for each panel that needs them."""
 
     @cached_property
     def record(self) -> np.dtype[np.void]:

@@ -1,7 +1,7 @@
 """What one model does in one group: the learner's signals, with a context posterior beside them."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,8 +11,12 @@ from reachlab.models.fields import Array
 from reachlab.models.reach.watching import WithinReach, contexts_of, watch, watch_closely
 from reachlab.models.sequence import Group
 from reachlab.models.trials.learner import Signal
+from reachlab.models.trials.sampling import Tally, tallies
 from reachlab.models.trials.schedule import Schedule, schedule_of
-from reachlab.models.trials.simulation import simulate
+from reachlab.models.trials.simulation import batch_of, simulate
+
+FAINT = 0.03
+"""A context whose posterior never reaches this would only be a legend entry."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +27,9 @@ class Outcome:
     own: dict[str, Array]
     """The learner's outputs, a value for each step."""
     bands: dict[str, tuple[Array, Array]] = field(default_factory=dict)
-    """The low and high edge of an output over runs, for a learner that samples."""
+    """The low and high edge of an output over runs, for a learner that samples: one SD either side."""
+    runs: int | None = None
+    """How many runs of such a learner the mean holds so far."""
 
     @cached_property
     def schedule(self) -> Schedule:
@@ -36,9 +42,19 @@ class Outcome:
 
     @cached_property
     def signals(self) -> tuple[Signal, ...]:
-        """All that can be plotted, besides the error and the prediction."""
-        own = tuple(signal for signal in self.model.learner.signals if signal.name in self.own)
-        return own + (self._contexts if self.watched else ())
+        """All that it holds besides the error and the prediction. Those with a panel are plotted."""
+        own = []
+        for signal in self.model.learner.signals:
+            peak = np.fmax.reduce(np.abs(self.own[signal.name]), initial=0) if signal.occasional else np.inf
+            if peak:
+                own.append(replace(signal, panel=None) if signal.panel == "posterior" and peak < FAINT else signal)
+        return (*own, *(self._contexts if self.watched else ()))
+
+    @cached_property
+    def notes(self) -> Mapping[str, str]:
+        """What the learner has to say about its panels, by panel."""
+        notes = self.model.learner.notes
+        return notes(self.own) if notes and len(self.schedule) else {}
 
     def __getitem__(self, name: str) -> Array:
         return self.own[name] if name in self.own else self._posteriors[name]
@@ -68,7 +84,15 @@ Solver = Callable[[Experiment, Group, Model], Outcome | None]
 
 
 def outcome_of(experiment: Experiment, group: Group, model: Model) -> Outcome:
-    return Outcome(experiment, group, model, simulate(group, model, seed=experiment.seed))
+    if not model.learner.samples:
+        return Outcome(experiment, group, model, simulate(group, model))
+    (tally,) = tallies(model.learner, schedule_of(group), batch_of(model, {}).reshape(1), experiment.seed)
+    return outcome_so_far(experiment, group, model, tally)
+
+
+def outcome_so_far(experiment: Experiment, group: Group, model: Model, tally: Tally) -> Outcome:
+    own = dict(zip(model.learner.outputs, tally.means(), strict=True))
+    return Outcome(experiment, group, model, own, tally.bands(), tally.runs)
 
 
 def degrees(rotation: float) -> str:

@@ -8,10 +8,11 @@ import numpy as np
 
 from reachlab.models.errors import InputError, explained
 from reachlab.models.experiment import Model
-from reachlab.models.fields import Array
+from reachlab.models.fields import Array, number
 from reachlab.models.parameters import find
 from reachlab.models.sequence import Group
 from reachlab.models.trials.learner import Learner
+from reachlab.models.trials.sampling import in_order, tallies
 from reachlab.models.trials.schedule import Records, Schedule, schedule_of
 
 MAX_RUN_STEPS = 50_000_000
@@ -64,8 +65,28 @@ def batch_of(model: Model, changes: Mapping[str, Any], steps: int = 1) -> Record
 def run_batch(learner: Learner, schedule: Schedule, runs: Records, seed: int = 0) -> dict[str, Array]:
     """`simulate` for parameters that are already checked."""
     out = np.empty((len(learner.outputs), runs.size, len(schedule)))
-    learner.kernel(schedule.steps, runs.reshape(-1), out)
+    if learner.samples:
+        for index, tally in enumerate(tallies(learner, schedule, runs.reshape(-1), checked_seed(seed))):
+            out[:, index] = tally.means()
+    else:
+        kernel: Any = learner.kernel
+        kernel(schedule.steps, runs.reshape(-1), out)
     return dict(zip(learner.outputs, out.reshape(len(out), *runs.shape, len(schedule)), strict=True))
+
+
+def sample_runs(
+    learner: Learner, schedule: Schedule, parameters: Records, seed: int, numbers: range
+) -> dict[str, Array]:
+    """Single runs of a learner that samples, for one record of parameters; each output is (len(numbers), steps)."""
+    out = np.empty((len(learner.outputs), len(numbers), len(schedule)))
+    for index, run in enumerate(in_order(learner, seed, ((schedule, parameters, each) for each in numbers))):
+        out[:, index] = run
+    return dict(zip(learner.outputs, out, strict=True))
+
+
+def checked_seed(seed: object) -> int:
+    with explained("seed"):
+        return int(number(seed, 0, 2**63, whole=True))
 
 
 @cache

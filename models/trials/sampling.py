@@ -1,0 +1,79 @@
+"""Many runs of a learner that samples. Each run has its own stream, and they are always added up in order."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+import numba
+import numpy as np
+
+from reachlab.models.fields import Array
+from reachlab.models.trials.learner import Learner
+from reachlab.models.trials.schedule import Records, Schedule
+
+CORES: int = numba.config.NUMBA_NUM_THREADS
+BANDED = ("error", "prediction")
+
+
+def one_run(learner: Learner, schedule: Schedule, record: Records, seed: int, number: int, halt: Array) -> Array:
+    """The outputs of run `number`, shaped (outputs, steps); unfinished if halt[0] was set meanwhile."""
+    out = np.empty((len(learner.outputs), 1, len(schedule)))
+    kernel: Any = learner.kernel
+    kernel(schedule.steps, np.reshape(record, 1), out, np.random.Generator(np.random.SFC64([seed, number])), halt)
+    return out[:, 0]
+
+
+def in_order(learner: Learner, seed: int, jobs: Iterable[tuple[Schedule, Records, int]]) -> Iterator[Array]:
+    """`one_run` for each (schedule, record, number), on all cores, with only a few results held at a time."""
+    halt = np.zeros(1)
+    pending: deque[Future[Array]] = deque()
+    with ThreadPoolExecutor(CORES) as pool:
+        try:
+            for schedule, record, number in jobs:
+                pending.append(pool.submit(one_run, learner, schedule, record, seed, number, halt))
+                if len(pending) > 2 * CORES:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            halt[0] = 1
+
+
+class Tally:
+    """The mean and spread of the runs added so far."""
+
+    def __init__(self, learner: Learner, steps: int) -> None:
+        self.learner, self.runs = learner, 0
+        self._sums = np.zeros((len(learner.outputs), steps))
+        self._counts = np.zeros(self._sums.shape, np.int32)
+        self._squares = np.zeros((len(BANDED), steps))
+
+    def add(self, run: Array) -> None:
+        applies = ~np.isnan(run)
+        np.add(self._sums, run, out=self._sums, where=applies)
+        self._counts += applies
+        self._squares += run[: len(BANDED)] ** 2
+        self.runs += 1
+
+    def means(self) -> Array:
+        """Shaped (outputs, steps). A signal is NaN on steps where it applies in fewer than half of the runs."""
+        return np.where(2 * self._counts >= self.runs, self._sums / np.maximum(self._counts, 1), np.nan)
+
+    def bands(self) -> dict[str, tuple[Array, Array]]:
+        """One SD over runs either side of the mean."""
+        if self.runs < 2:
+            return {}
+        means = self._sums[: len(BANDED)] / self.runs
+        sds = np.sqrt(np.maximum(self._squares - self.runs * means**2, 0) / (self.runs - 1))
+        return {name: (mean - sd, mean + sd) for name, mean, sd in zip(BANDED, means, sds, strict=True)}
+
+
+def tallies(learner: Learner, schedule: Schedule, records: Records, seed: int) -> Iterator[Tally]:
+    """For each record, the tally of as many runs as it asks for. All records meet the same random streams."""
+    runs = in_order(learner, seed, ((schedule, r, number) for r in records for number in range(int(r["runs"]))))
+    for record in records:
+        tally = Tally(learner, len(schedule))
+        while tally.runs < record["runs"]:
+            tally.add(next(runs))
+        yield tally
