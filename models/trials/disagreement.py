@@ -1,0 +1,29 @@
+"""Which part of an experiment would tell several learners apart."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reachlab.models.fields import Array
+from reachlab.models.trials.measures import WINDOW
+
+NEGLIGIBLE = 0.1
+"""Degrees: no experiment would see a smaller gap."""
+
+
+def disagreement(errors: Sequence[Array]) -> range | None:
+    """The steps, from 0, over which the error curves lie furthest apart; None if they never part.
+
+    It is the widest gap averaged over a window of steps, and the steps around it where the gap is over half as wide.
+    """
+    if len(errors) < 2 or not len(errors[0]):
+        return None
+    gap = np.ptp(errors, axis=0)
+    width = min(WINDOW, len(gap))
+    start = int(np.convolve(gap, np.ones(width), "valid").argmax())
+    window = gap[start : start + width]
+    if not window.max() >= NEGLIGIBLE:
+        return None
+    peak = start + int(window.argmax())
+    narrow = np.flatnonzero(gap < window.mean() / 2)
+    return range(narrow[narrow < peak].max(initial=-1) + 1, narrow[narrow > peak].min(initial=len(gap)))
