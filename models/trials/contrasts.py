@@ -1,5 +1,6 @@
 """The nine comparisons that Krakauer et al. 2006 print for people, and a model's answer to each."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,17 +45,35 @@ CONTRASTS = (
 )
 PEOPLE = np.array([contrast.people for contrast in CONTRASTS])
 
+CONTROLS = (
+    Contrast("5b", "shoulder to wrist", _WRIST, ("5b", -1), 7.75),
+    Contrast("5d", "wrist to shoulder", ("5b", 0), ("5d", -1), 4.5),
+    Contrast("5c", "arm to wrist, one direction against the other", ("5c", -1), ("5a", -1), 0.475),
+    Contrast("shoulder", "naive shoulder minus naive wrist", ("5b", 0), _WRIST, 6.46),
+)
+"""Printed for groups of three people, and so shown but not scored."""
+
+
+def groups_in(contrasts: Iterable[Contrast]) -> list[str]:
+    """The numbers of the groups that these compare, in the order of Table 1."""
+    used = {phase[0] for contrast in contrasts for phase in (contrast.naive, contrast.experienced)}
+    return [number for number in GROUPS if number in used]
+
+
+def early(errors: Mapping[str, Array], phase: Phase) -> Array:
+    """The early error of a phase, from each group's errors by its number."""
+    number, block = phase
+    return early_error(errors[number], schedule_of(GROUPS[number]), block)
+
+
+def measured(errors: Mapping[str, Array], contrasts: tuple[Contrast, ...] = CONTRASTS) -> Array:
+    return np.stack([early(errors, c.naive) - early(errors, c.experienced) for c in contrasts], axis=-1)
+
 
 def predicted(learner: Learner, runs: Records, seed: int = 0, contrasts: tuple[Contrast, ...] = CONTRASTS) -> Array:
     """The model's contrasts, shaped (*runs.shape, contrasts). `batch_of` makes the runs."""
-    numbers = {phase[0] for contrast in contrasts for phase in (contrast.naive, contrast.experienced)}
-    schedules = {number: schedule_of(GROUPS[number]) for number in numbers}
-    errors = {number: run_batch(learner, schedules[number], runs, seed)["error"] for number in numbers}
-
-    def early(number: str, block: int) -> Array:
-        return early_error(errors[number], schedules[number], block)
-
-    return np.stack([early(*c.naive) - early(*c.experienced) for c in contrasts], axis=-1)
+    errors = {n: run_batch(learner, schedule_of(GROUPS[n]), runs, seed)["error"] for n in groups_in(contrasts)}
+    return measured(errors, contrasts)
 
 
 def miss(contrasts: Array) -> Array:

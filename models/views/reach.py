@@ -26,5 +26,5 @@ class ReachView(Frozen):
 
 class PapersView(Frozen):
     section: Literal["krakauer", "vetter", "claims"] = "krakauer"
-    parameter_set: Literal["fitted", "generic"] = "fitted"
-    """Which of the two published sets draws Krakauer et al.'s Figs. 5 and 6."""
+    learner: Literal["fitted", "generic", "study"] = "fitted"
+    """What draws Krakauer et al.'s figures: one of their two parameter sets, or the study's selected model."""

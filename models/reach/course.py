@@ -1,0 +1,50 @@
+"""One reach from start to end: the belief over time, and a path for the finger."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from reachlab.models.fields import Array
+from reachlab.models.reach.conditions import Reach
+from reachlab.models.reach.endpoints import Observer, beliefs, mixed, moments_of, spans
+from reachlab.models.reach.observer import distance_at, phase_at
+from reachlab.models.reach.rivals import MODEL, Account
+from reachlab.models.sequence import REACH_CM
+
+_PHASES = np.linspace(0, 1, 41)[:-1]
+
+
+class Course(NamedTuple):
+    """A value for each moment. A flash's place comes twice: just before it, and just after."""
+
+    seconds: Array
+    distance: Array
+    belief: Array
+    """The probability of the rightward context."""
+    aim: Array
+    """Where the reach would end on the present belief, in cm."""
+
+    @property
+    def endpoint(self) -> float:
+        return float(self.aim[-1])
+
+    @property
+    def finger(self) -> Array:
+        """A sideways path in cm that always heads straight for the aim. Ours: the model gives only its end."""
+        left = REACH_CM - self.distance
+        path = np.zeros_like(self.aim)
+        for now in range(1, len(path)):
+            to_go = left[now] / left[now - 1] if left[now] else 0.0
+            path[now] = self.aim[now] + (path[now - 1] - self.aim[now]) * to_go
+        return path
+
+
+def course_of(reach: Reach, observer: Observer, account: Account = MODEL) -> Course:
+    steady = observer["constant_speed"]
+    moments = moments_of([reach], [*distance_at(_PHASES, steady), *{flash.at_cm for flash in reach.flashes}])
+    belief = account.believed(beliefs(moments, account.observer(observer))[0], moments.apart[0] > 0)
+    # Flashes at one place are one event, so what lies between them is no part of the course.
+    moves = np.diff(moments.distance[0], prepend=-1, append=-1) != 0
+    distance, belief = (values[moves[:-1] | moves[1:]] for values in (moments.distance[0], belief))
+    aim = mixed(account.acted_on(belief), spans([reach], observer))
+    return Course(phase_at(distance, steady) * observer["duration"], distance, belief, aim)

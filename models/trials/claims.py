@@ -1,0 +1,129 @@
+"""What Krakauer et al. 2006 claim, put to any learner."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+
+from reachlab.models.claims import Claim, Verdict, exceeds
+from reachlab.models.experiment import Experiment, Model
+from reachlab.models.fields import Array
+from reachlab.models.presets.krakauer import GROUPS
+from reachlab.models.presets.preset import arm, wrist
+from reachlab.models.sequence import Day, Group, Rest
+from reachlab.models.trials.contrasts import CONTRASTS, CONTROLS, STANDARD_ERROR, Contrast, early, measured, miss
+from reachlab.models.trials.learner import shown
+from reachlab.models.trials.learners import LEARNERS
+from reachlab.models.trials.measures import early_error
+from reachlab.models.trials.outcome import Solver, outcome_of
+from reachlab.models.trials.schedule import schedule_of
+
+TOLERANCE = 2 * STANDARD_ERROR
+
+# The authors simulated these two, and tested no one on them.
+ARM_AGAIN = Group(name="Arm, then arm", sequence=(arm(30), Day(), arm(30)))
+ARM_DESPITE_WRIST = Group(name="Arm, opposite wrist, then arm", sequence=(arm(30), Rest(), wrist(-30), Day(), arm(30)))
+_GROUPS = GROUPS | {group.name: group for group in (ARM_AGAIN, ARM_DESPITE_WRIST)}
+
+
+@dataclass(frozen=True, eq=False)
+class Replication:
+    """One model's errors in each of the paper's groups, by the group's number."""
+
+    errors: dict[str, Array]
+
+    @cached_property
+    def contrasts(self) -> dict[str, float]:
+        every = CONTRASTS + CONTROLS
+        return {c.key: float(value) for c, value in zip(every, measured(self.errors, every), strict=True)}
+
+    @property
+    def miss(self) -> float:
+        return float(miss(np.array([self.contrasts[c.key] for c in CONTRASTS])))
+
+    def arm_savings(self, group: Group) -> float:
+        return float(early(self.errors, ("5a", 0)) - early_error(self.errors[group.name], schedule_of(group)))
+
+
+def replicate(model: Model, seed: int = 0, solve: Solver = outcome_of) -> Replication | None:
+    """None while `solve` is still waiting for a slow learner."""
+    experiment = Experiment(models=(model,), seed=seed)
+    distinct = {group.sequence: group for group in _GROUPS.values()}
+    outcomes = {sequence: solve(experiment, group, model) for sequence, group in distinct.items()}
+    errors = {key: outcome["error"] for key, group in _GROUPS.items() if (outcome := outcomes[group.sequence])}
+    return Replication(errors) if len(errors) == len(_GROUPS) else None
+
+
+def published(parameter_set: str = "fitted") -> Model:
+    label = "kalman" if parameter_set == "fitted" else f"kalman, {parameter_set}"
+    return Model(name="kalman", label=label, parameters=LEARNERS["kalman"].parameter_sets[parameter_set])
+
+
+@cache
+def standing(name: str) -> Replication:
+    """The replication by a learner at its defaults, or by the `generic` Kalman learner."""
+    found = replicate(published(name) if name == "generic" else Model(name=name))
+    assert found
+    return found
+
+
+def baselines() -> dict[str, float]:
+    """The misses that any model's must be read against, in degrees."""
+    return {
+        "no effect at all": float(miss(np.zeros(len(CONTRASTS)))),
+        "delta": standing("delta").miss,
+        "kalman, generic": standing("generic").miss,
+    }
+
+
+def _above_zero(key: str) -> Callable[[Replication], Verdict]:
+    return lambda found: Verdict(f"{shown(found.contrasts[key])}°", exceeds(found.contrasts[key]))
+
+
+def _greater(larger: str, smaller: str) -> Callable[[Replication], Verdict]:
+    def judge(found: Replication) -> Verdict:
+        first, second = found.contrasts[larger], found.contrasts[smaller]
+        return Verdict(f"{shown(first - second)}°", exceeds(first, second), f"{shown(first)}° against {shown(second)}°")
+
+    return judge
+
+
+def _arm_keeps_savings(found: Replication) -> Verdict:
+    kept, whole = found.arm_savings(ARM_DESPITE_WRIST), found.arm_savings(ARM_AGAIN)
+    return Verdict(f"{shown(kept)}°", exceeds(kept, max(whole / 2, 0)), f"of {shown(whole)}°")
+
+
+def _matching(contrast: Contrast, scored: bool) -> Claim[Replication]:
+    def judge(found: Replication) -> Verdict:
+        value = found.contrasts[contrast.key]
+        return Verdict(f"{shown(value)}°", abs(value - contrast.people) <= TOLERANCE if scored else None)
+
+    group = f"Group {contrast.key}: {contrast.label}" if contrast.key in GROUPS else contrast.label.capitalize()
+    return Claim(group, "", f"{contrast.people:g}°".replace("-", "−"), judge)
+
+
+PATTERNS = (
+    Claim(
+        "The wrist learns faster than the arm", "The naive arm's early error minus the naive wrist's is above 0.",
+        "5.13°", _above_zero("arm"),
+    ),
+    Claim(
+        "Transfer runs from arm to wrist only", "Transfer to the wrist (5a) minus transfer to the arm (4) is above 0.",
+        "2.00°", _greater("5a", "4"),
+    ),
+    Claim(
+        "Prior wrist training blocks interference", "Group 7's savings are above 0.",
+        "6.49°", _above_zero("7"),
+    ),
+    Claim(
+        "Prior wrist training blocks transfer", "Transfer without that training (5a) minus with it (9) is above 0.",
+        "5.66°", _greater("5a", "9"),
+    ),
+    Claim(
+        "The arm's savings outlast an opposite wrist block", "It keeps over half of the savings that it has without.",
+        "simulated only", _arm_keeps_savings,
+    ),
+)  # fmt: skip
+MATCHES = tuple(_matching(contrast, scored=True) for contrast in CONTRASTS)
+UNSCORED = tuple(_matching(contrast, scored=False) for contrast in CONTROLS)

@@ -1,0 +1,74 @@
+"""Editing the reaches that the One reach page shows."""
+
+import pytest
+
+import reachlab
+from reachlab import InputError, Study
+from reachlab.models.presets.vetter import condition, study_of, trio
+from reachlab.models.reach import bench
+
+
+def flashes(study):
+    return [(flash.context, flash.at_cm) for flash in bench.selected(study).flashes]
+
+
+def names(study):
+    return [reach.name for reach in bench.shown(study)]
+
+
+def test_stand_ins_join_the_study_on_their_first_edit_only():
+    study = bench.bring_out(Study(), trio("rotation")[1].name)
+    assert (study.reaches, bench.selected(study)) == ((), trio("rotation")[1])
+    study = bench.move_flash(study, trio("rotation")[2].name, 1, "12,5")
+    assert study.reaches[:2] == trio("rotation")[:2]
+    assert flashes(study) == [("rotated", 10), ("veridical", 12.5)]
+
+
+def test_a_stand_in_never_takes_a_name_in_use():
+    study = bench.viewing(study_of([trio("rotation")[0]]), experiment="translation")
+    study = bench.rename(bench.viewing(study, experiment="rotation"), study.reaches[0].name, "Translation, one flash")
+    assert len(bench.add_reach(bench.viewing(study, experiment="translation")).reaches) == 5
+
+
+def test_flashes_are_added_flipped_and_removed():
+    study = bench.add_reach(Study())
+    name = bench.selected(study).name
+    study = bench.add_flash(bench.add_flash(study, name, "rotated", 9), name, "rotated", 3)
+    assert flashes(bench.flip_flash(study, name, 1)) == [("rotated", 9), ("veridical", 3)]
+    assert flashes(bench.remove_flash(study, name, 0)) == [("rotated", 3)]
+
+
+def test_a_full_page_makes_room_and_loses_no_reach():
+    study = reachlab.load("vetter-wolpert-2000")
+    for _ in range(4):
+        study = bench.add_reach(study)
+    assert (len(names(study)), len(study.reaches)) == (bench.MAX_SHOWN, 70)
+    assert bench.selected(study) == study.reaches[-1]
+    assert names(bench.viewing(study, experiment="translation"))[0] == "translation right@5"
+
+
+def test_renaming_and_removing_keep_the_others_on_show():
+    study = reachlab.load("vetter-wolpert-2000")
+    first, *others = names(study)
+    assert names(bench.rename(study, first, " <b>early ")) == ["<b>early", *others]
+    assert names(bench.remove_reach(study, first)) == names(bench.put_away(study, first)) == others
+    assert len(bench.remove_reach(study, first).reaches) == 65
+
+
+def test_removing_the_last_reach_empties_it():
+    study = study_of([condition("translation", ("left", 3))])
+    assert flashes(bench.remove_reach(study, study.reaches[0].name)) == []
+
+
+@pytest.mark.parametrize(
+    ("edit", "arguments", "message"),
+    [
+        (bench.move_flash, (0, 26), "out of range; give 0 to 25"),
+        (bench.add_flash, ("left", 5), "not one of veridical, rotated"),
+        (bench.remove_flash, (3,), "no longer there"),
+        (bench.rename, ("Rotation, two agree",), "already the name"),
+    ],
+)
+def test_bad_edits_name_their_cause(edit, arguments, message):
+    with pytest.raises(InputError, match=message):
+        edit(Study(), "Rotation, one flash", *arguments)
