@@ -5,22 +5,25 @@ import re
 from pathlib import Path
 from typing import Any
 
+from reachlab.models import embedding
 from reachlab.models.errors import InputError, explained, quoted
 from reachlab.models.presets import PRESETS
 from reachlab.models.study import FORMAT, Study
 
 MAX_BYTES = 20_000_000
+MAX_FIGURE_BYTES = 100_000_000
+SUFFIXES = (".json", *embedding.SUFFIXES)
 _WORDS = {"kind", "effector", "feedback", "experiment", "context"}
 
 
 def load(source: str | Path) -> Study:
-    """The study in a file, or the preset of that name."""
+    """The study in a file or an exported figure, or the preset of that name."""
     path = Path(source).expanduser()
     if isinstance(source, str) and source.lower() in PRESETS and not path.is_file():
         return PRESETS[source.lower()].build()
     try:
         with path.open("rb") as file:
-            return read(file.read(MAX_BYTES + 1))
+            return read(file.read(MAX_FIGURE_BYTES + 1), path.name)
     except FileNotFoundError:
         raise InputError(f"{source} is neither a file nor a preset ({', '.join(PRESETS)})") from None
     except OSError as error:
@@ -35,8 +38,12 @@ def write(study: Study) -> str:
     return json.dumps(study.document(), indent=2, ensure_ascii=False) + "\n"
 
 
-def read(content: bytes) -> Study:
-    """The study in a file's content."""
+def read(content: bytes, name: str = "") -> Study:
+    """The study in a file's content. A name that ends like a figure's says to look in its metadata."""
+    if (suffix := Path(name).suffix.lower()) in embedding.SUFFIXES:
+        if len(content) > MAX_FIGURE_BYTES:
+            raise InputError(f"the file is larger than {MAX_FIGURE_BYTES // 10**6} MB, the limit for a figure")
+        content = embedding.study_in(content, suffix)
     if len(content) > MAX_BYTES:
         raise InputError(f"the file is larger than {MAX_BYTES // 10**6} MB, the limit for a study")
     if not re.search(rb"\S", content):

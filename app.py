@@ -1,0 +1,53 @@
+"""Builds the Dash app. `python app.py` serves it, as `reachlab` does."""
+
+from pathlib import Path
+
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
+
+from reachlab.components.cli import main
+from reachlab.components.pages.workbench.why import frames
+from reachlab.components.shell.respond import respond
+from reachlab.components.shell.server import PLOTLY_URL, make_server
+from reachlab.components.shell.session import Session
+from reachlab.models.files import load
+from reachlab.models.study import Study
+
+
+def create_app(study: Study | None = None) -> Dash:
+    """Without a `study`, a new tab takes up the last closed one's work, or else shows the worked example."""
+    app = Dash(
+        __name__,
+        server=make_server(),
+        title="reachlab",
+        update_title="",
+        assets_folder=str(Path(__file__).parent / "assets"),
+        external_scripts=[PLOTLY_URL],
+    )
+    app.index_string = app.index_string.replace("<html>", '<html lang="en">')
+    app.layout = html.Div(
+        [
+            html.Header(id="header", disable_n_clicks=True),
+            html.Header(id="talk", disable_n_clicks=True),
+            html.Main(id="page", disable_n_clicks=True),
+            html.Dialog(id="dialog", disable_n_clicks=True),
+            html.Div("reachlab has stopped. Your work is kept here: start it again to go on.", id="waiting"),
+            dcc.Store("session", data=Session.of(study or load("example")).to_store()),
+            dcc.Store("start", data={"given": study is not None}),
+            *(dcc.Store(name) for name in ("request", "reply", "frames-request", "frames-reply")),
+        ],
+        className="app",
+    )
+    session, quiet = State("session", "data"), {"prevent_initial_call": True}
+    outputs = Output("session", "data"), Output("reply", "data")
+    # "waiting" tells the page's script a slow answer from one that will never come.
+    running = [(Output("waiting", "className"), "yes", "no")]
+    app.callback(*outputs, Input("request", "data"), session, running=running, **quiet)(respond)
+    app.callback(Output("frames-reply", "data"), Input("frames-request", "data"), session, **quiet)(frames)
+    app.clientside_callback(ClientsideFunction("reachlab", "start"), Input("start", "data"), session)
+    app.clientside_callback(ClientsideFunction("reachlab", "receive"), Input("reply", "data"), session, **quiet)
+    app.clientside_callback(ClientsideFunction("reachlab", "receiveFrames"), Input("frames-reply", "data"), **quiet)
+    return app
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,105 @@
+// Gestures go to Python one at a time and in order; what comes back is painted. No logic of the study lives here.
+const reachlab = (window.dash_clientside ??= {}).reachlab ??= {};
+reachlab.set = (id, props) => window.dash_clientside.set_props(id, props);
+reachlab.announce = (name, detail) => document.dispatchEvent(new CustomEvent(`reachlab:${name}`, { detail }));
+
+(() => {
+  const PATIENCE_MS = 1500;
+  const MAX_UNDO = 200;
+  const state = (reachlab.state = { session: null, queue: [], past: [], future: [] });
+  const deferred = new Map();
+  let sent = 0, flight = null, lastDrag = null, watchdog, poll;
+
+  // `drag` names the drag that a gesture is part of: its values replace each other, and make one undo.
+  reachlab.send = (gesture, { drag = null, live = false } = {}) => {
+    const waiting = state.queue.at(-1);
+    if (drag && waiting?.drag === drag && waiting !== flight?.entry) state.queue.pop();
+    state.queue.push({ gesture, drag, live });
+    if (!live) reachlab.announce("queued");
+    next();
+  };
+
+  const snapshot = ({ study, ids, work, edited, scene }) => ({ study, ids, work, edited, scene });
+
+  // Undo, redo and a cancelled drag are settled when their turn comes, after all that went before.
+  function resolved({ gesture, drag }) {
+    const back = gesture.do === "undo" || (gesture.do === "cancel" && drag === lastDrag);
+    if (!back && gesture.do !== "redo") return gesture.do === "cancel" ? { do: "refresh" } : gesture;
+    const target = (back ? state.past : state.future).at(-1);
+    return target ? { do: "restore", ...target } : { do: "refresh" };
+  }
+
+  function next() {
+    if (flight || !state.session || !state.queue.length) return;
+    const entry = state.queue[0];
+    flight = { entry, gesture: resolved(entry) };
+    transmit();
+  }
+
+  function transmit() {
+    clearTimeout(poll);
+    document.body.classList.add("busy");
+    reachlab.set("request", { data: { n: ++sent, gesture: flight.gesture, live: flight.entry.live } });
+    clearTimeout(watchdog);
+    watchdog = setTimeout(check, PATIENCE_MS);
+  }
+
+  // The server keeps no session, so a gesture whose answer never came can safely be sent again.
+  async function check() {
+    const asked = sent;
+    const alive = await fetch("/", { method: "HEAD" }).then((response) => response.ok, () => false);
+    if (!flight || asked !== sent) return;
+    document.body.classList.toggle("offline", !alive);
+    if (alive && !document.querySelector("#waiting.yes")) transmit();
+    else watchdog = setTimeout(check, PATIENCE_MS);
+  }
+
+  function record({ entry, gesture }, reply, before) {
+    if (gesture.do === "restore") {
+      const [from, to] = entry.gesture.do === "redo" ? [state.future, state.past] : [state.past, state.future];
+      from.pop();
+      if (entry.gesture.do !== "cancel") to.push(snapshot(before));
+      lastDrag = null;
+    } else if (reply.undoable && !(entry.drag && entry.drag === lastDrag)) {
+      state.past = [...state.past.slice(1 - MAX_UNDO), snapshot(before)];
+      state.future = [];
+      lastDrag = entry.drag;
+    }
+  }
+
+  reachlab.begin = (session, first) => {
+    state.session = session;
+    state.queue.unshift({ gesture: first });
+    next();
+  };
+
+  reachlab.receive = (reply, session) => {
+    if (!flight || reply.n !== sent) return;
+    clearTimeout(watchdog);
+    document.body.classList.remove("offline");
+    if (reply.missing) return void reachlab.uploadAgain(reply.missing).finally(transmit);
+    const { live } = state.queue.shift();
+    record(flight, reply, state.session);
+    state.session = session;
+    flight = null;
+    next(); // before painting, so that Python works meanwhile
+    paint(reply.regions);
+    if (!live) reachlab.announce("settled", reply);
+    reachlab.announce("reply", reply);
+    if (!flight) document.body.classList.remove("busy");
+    if (!flight && reply.again) poll = setTimeout(() => flight || reachlab.holding || reachlab.send({ do: "refresh" }), reply.again);
+  };
+
+  // A region is not repainted under a slider that is still on the move.
+  function paint(regions) {
+    if ("page" in regions) deferred.clear();
+    for (const entry of Object.entries(regions)) deferred.set(...entry);
+    const moving = (flight || reachlab.holding) && document.activeElement.matches("[type=range]") && document.activeElement;
+    for (const [id, json] of deferred) {
+      if (moving && id !== "page" && document.getElementById(id)?.contains(moving)) continue;
+      reachlab.set(id, { children: JSON.parse(json) });
+      deferred.delete(id);
+    }
+    if (!flight && !reachlab.holding) requestAnimationFrame(() => flight || reachlab.holding || reachlab.announce("idle"));
+  }
+})();

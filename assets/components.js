@@ -1,0 +1,81 @@
+// The few components that dash.html lacks. Their Python side is components/widgets/native.py.
+(() => {
+  const make = (...parts) => window.React.createElement(...parts);
+
+  // The browser owns a field while someone is using it; otherwise it shows what Python last said.
+  function show(field) {
+    const { value } = field.dataset;
+    if (value === undefined || field.typing) return;
+    if (field.type === "checkbox") field.checked = value === "true";
+    else if (field.value !== value) field.value = value;
+  }
+  document.addEventListener("reachlab:idle", () => document.querySelectorAll("[data-change]").forEach(show));
+
+  function Field({ value, options, setProps, children, ...attributes }) {
+    const ref = React.useRef();
+    React.useLayoutEffect(() => show(ref.current), [value, attributes["data-change"]]);
+    const choices = options?.map(([key, label]) => make("option", { key, value: key }, label));
+    return make(options ? "select" : "input", { ref, "data-value": value, autoComplete: "off", ...attributes }, choices);
+  }
+
+  function Drawing({ markup, className }) {
+    return make("div", { className, dangerouslySetInnerHTML: { __html: markup } });
+  }
+
+  const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showAxisDragHandles: false };
+  const AT_ONCE = { transition: { duration: 0 }, frame: { duration: 0, redraw: false }, mode: "immediate" };
+
+  // Redrawing axes is most of Plotly's time, so when only lines have moved, only they are painted.
+  function paint(div, { data, layout }) {
+    const shape = JSON.stringify([layout, data.map(({ x, y, ...style }) => [style, y.length])]);
+    const same = div.shape === shape && data.every((trace) => !trace.type);
+    div.shape = shape;
+    const done = same
+      ? Plotly.animate(div, { data: data.map(({ x, y }) => ({ x, y })) }, AT_ONCE)
+      : Plotly.react(div, data, layout, CONFIG);
+    done.then(() => reachlab.announce("painted", div), () => {}); // a newer frame interrupts an older one
+  }
+
+  function Plot({ figure, height, click, zoom, keys, label }) {
+    const ref = React.useRef();
+    const gestures = React.useRef();
+    gestures.current = { click, zoom };
+    React.useLayoutEffect(() => paint(ref.current, figure), [figure]);
+    React.useLayoutEffect(() => {
+      const div = ref.current;
+      const report = (name, more) => gestures.current[name] && reachlab.send({ ...gestures.current[name], ...more });
+      div.on("plotly_click", ({ points: [{ x, y, data }] }) =>
+        report("click", { x, y, panel: div.layout.meta[(Number(data.yaxis.slice(1)) || 1) - 1] }));
+      div.on("plotly_relayout", (change) => {
+        if (!("xaxis.range[0]" in change)) return;
+        div.shape = null;
+        report("zoom", { low: change["xaxis.range[0]"], high: change["xaxis.range[1]"] });
+      });
+      div.on("plotly_doubleclick", () => {
+        if (gestures.current.zoom) report("zoom");
+        else Plotly.relayout(div, Object.fromEntries(Object.entries(div._fullLayout)
+          .filter(([, axis]) => axis?._rangeInitial0 !== undefined)
+          .map(([name, axis]) => [`${name}.range`, [axis._rangeInitial0, axis._rangeInitial1]])));
+      });
+      const resizes = new ResizeObserver(() => {
+        const { width, height } = div._fullLayout;
+        const differs = Math.abs(width - div.clientWidth) + Math.abs(height - div.clientHeight) > 2;
+        if (differs && div.clientWidth) Plotly.relayout(div, { autosize: true });
+      });
+      resizes.observe(div);
+      return () => {
+        resizes.disconnect();
+        Plotly.purge(div);
+      };
+    }, []);
+    const access = { role: "figure", "aria-label": label, tabIndex: keys ? 0 : undefined, "data-keys": keys && JSON.stringify(keys) };
+    return make("div", { className: "plot", style: { height }, ...access }, make("div", { ref }));
+  }
+
+  function Cursor(props) {
+    React.useLayoutEffect(() => reachlab.placeCursor(props), [props.frames, props.version]);
+    return make("div", { className: "cursor-line" });
+  }
+
+  window.reachlab_components = { Field, Drawing, Plot, Cursor };
+})();

@@ -1,0 +1,51 @@
+// What a reply asks of the browser besides repainting: a message, a download, the clipboard, a dialog, the mode.
+(() => {
+  const { state, send } = reachlab;
+  let timer;
+
+  reachlab.tell = (text, problem = false) => {
+    const toast = document.querySelector(".toast") ?? document.createElement("div");
+    Object.assign(toast, { className: `toast${problem ? " problem" : ""}`, popover: "manual", role: problem ? "alert" : "status" });
+    (document.querySelector("dialog[open]") ?? document.body).append(toast);
+    toast.textContent = text;
+    toast.onclick = () => toast.remove();
+    toast.showPopover();
+    clearTimeout(timer);
+    timer = setTimeout(() => toast.remove(), problem ? 15000 : 4000);
+  };
+
+  document.addEventListener("reachlab:reply", ({ detail: reply }) => {
+    if (reply.undoable) document.querySelector(".toast.problem")?.remove();
+    const dialog = document.getElementById("dialog");
+    if (state.session.dialog && !dialog.open) dialog.showModal();
+    if (!state.session.dialog && dialog.open) dialog.close();
+    if (reply.problem || reply.notice) reachlab.tell(reply.problem ?? reply.notice, Boolean(reply.problem));
+    if (reply.download) Object.assign(document.createElement("a"), { href: reply.download, download: "" }).click();
+    if (reply.copy) {
+      const link = `${location.origin}/#${reply.copy}`;
+      navigator.clipboard.writeText(link).catch(() => reachlab.tell("The link is in the address bar; copy it from there."));
+    }
+    if (reply.focus) requestAnimationFrame(() => document.querySelector(`[data-id='"${reply.focus}"']`)?.focus());
+  });
+
+  document.addEventListener("reachlab:settled", ({ detail: reply }) => {
+    const classes = document.body.classList;
+    const { presenting } = state.session;
+    // A browser may refuse full screen, and the view works without it.
+    if (presenting && !classes.contains("presenting")) document.documentElement.requestFullscreen().catch(() => {});
+    if (!presenting && document.fullscreenElement) document.exitFullscreen();
+    classes.toggle("presenting", presenting);
+    classes.toggle("dark", reply.dark);
+    classes.toggle("no-undo", !state.past.length);
+    classes.toggle("no-redo", !state.future.length);
+  });
+
+  document.addEventListener("cancel", (event) => {
+    if (event.target.id !== "dialog") return;
+    event.preventDefault();
+    send({ do: "show_dialog" });
+  }, true);
+  document.addEventListener("fullscreenchange", () => {
+    if (!document.fullscreenElement && state.session.presenting) send({ do: "toggle_presenting", to: false });
+  });
+})();

@@ -1,0 +1,53 @@
+import logging
+import os
+import socket
+import threading
+import webbrowser
+
+import click
+
+from reachlab.models.errors import InputError
+from reachlab.models.files import load
+from reachlab.models.trials.outcome import outcome_of
+
+HOST = "127.0.0.1"
+# A browser keeps autosaves for one address, so the same few ports are tried first every time.
+USUAL_PORTS = range(8642, 8652)
+
+
+@click.command("serve")
+@click.argument("study", required=False)
+@click.option("--port", type=click.IntRange(0, 65535), help=f"By default {USUAL_PORTS[0]}, or another that is free.")
+@click.option("--no-browser", is_flag=True, help="Print the address, and open nothing.")
+def command(study: str | None, port: int | None, no_browser: bool) -> None:
+    """Serve the workbench on this machine, starting from STUDY."""
+    start = load(study) if study else None
+    listener = _listen([*USUAL_PORTS, 0] if port is None else [port])
+
+    import waitress
+
+    from reachlab.app import create_app
+
+    app = create_app(start)
+    threading.Thread(target=_load_kernels, daemon=True).start()
+    address = f"http://{HOST}:{listener.getsockname()[1]}/"
+    click.echo(f"reachlab is at {address} (Ctrl+C stops it)", err=True)
+    if not no_browser:
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    waitress.serve(app.server, sockets=[listener], threads=8)
+
+
+def _listen(ports: list[int]) -> socket.socket:
+    for port in ports:
+        try:
+            return socket.create_server((HOST, port))
+        except OSError as error:
+            cause = os.strerror(error.errno or 0).lower()
+    raise InputError(f"port {ports[0]} cannot be used ({cause}); choose another with --port")
+
+
+def _load_kernels() -> None:
+    """Have the first plot's kernels ready by the time that the browser asks for it."""
+    study = load("example")
+    outcome_of(study, study.groups[0], study.models[0])["posterior_0"]

@@ -1,0 +1,7 @@
+"""The Explore page."""
+
+from dash import html
+
+from reachlab.components.shell.page import Page
+
+PAGE = Page("Explore", html.Div, {})

@@ -1,0 +1,194 @@
+"""The palette, and a lane for each group, on the plots' own scale."""
+
+from collections import Counter
+from typing import Any
+
+from dash import html
+
+from reachlab.components.figures.description import Span, Style
+from reachlab.components.figures.palette import pen_of
+from reachlab.components.figures.timeline import describe, extents, offset_of, rotation_text
+from reachlab.components.pages.workbench import editing
+from reachlab.components.pages.workbench.viewing import span_of
+from reachlab.components.shell.gestures import do, on
+from reachlab.components.shell.page import Screen
+from reachlab.components.widgets.controls import attributes, button, icon, icon_button
+from reachlab.models.sequence import Block, Item
+
+_MAX_DRAWN = 150
+_ITEMS = {
+    "wrist": ("Wrist", "A block of reaches with the wrist alone"),
+    "arm": ("Arm", "A block of reaches with the whole arm"),
+    "washout": ("Washout", "A block without rotation"),
+    "day": ("Day", "A break until the next day"),
+    "rest": ("Rest", "A few minutes without reaching"),
+}
+FEEDBACK = {
+    "flashes": ("Flash", "The cursor shows only briefly along the reach"),
+    "none": ("None", "The cursor is hidden"),
+    "clamp": ("Clamp", "The cursor misses by a fixed angle, whatever the hand does"),
+}
+
+
+def palette() -> html.Div:
+    def chip(key: str, texts: tuple[str, str], how: str, **triggers: Any) -> html.Button:
+        extra = on(**triggers) | attributes(f"palette-{'flash' if key == 'flashes' else key}")
+        return html.Button([icon(key), texts[0]], className=f"chip {key}", title=f"{texts[1]}. {how}", **extra)
+
+    items = [
+        chip(
+            key,
+            texts,
+            "Drag it into a lane, or click.",
+            click=(add := do(editing.add_item, kind=key)),
+            drag={"kind": "item", "gesture": add},
+        )
+        for key, texts in _ITEMS.items()
+    ]
+    events = [
+        chip(
+            key,
+            texts,
+            "Drag it onto a block, or click.",
+            click=(give := do(editing.set_feedback, value=key)),
+            drag={"kind": key, "gesture": give},
+        )
+        for key, texts in FEEDBACK.items()
+    ]
+    captions = html.Span("Drag in", className="caption"), html.Span("Feedback", className="caption")
+    return html.Div([captions[0], *items, captions[1], *events], className="palette")
+
+
+def lanes(screen: Screen) -> list[Any]:
+    if not screen.study.groups:
+        empty = "No groups yet. Drag a block here, or choose one of the Presets."
+        return [html.Div(empty, className="no-lanes", **on(drop={"item": {}}), **attributes("lane"))]
+    return [_lane(screen, index) for index in range(len(screen.study.groups))]
+
+
+def _lane(screen: Screen, index: int) -> html.Div:
+    study, group = screen.study, screen.study.groups[index]
+    own, *item_ids = screen.session.ids[index]
+    hidden, selected = group.name in study.view.hidden_groups, group is study.selected_group
+    choose = do(editing.select_group, group=own)
+    head = [
+        icon_button(
+            "dot", f"{'Show' if hidden else 'Hide'} {group.name}", do(editing.toggle_group, group=own), name="hide"
+        ),
+        button(
+            group.name,
+            choose,
+            f"{group.name}: click to select and to rename",
+            kind="quiet",
+            pressed=selected,
+            name="group",
+        ),
+    ]
+    span = screen.once(span_of)
+    placed = [
+        (name, *extent)
+        for name, extent in zip(item_ids, extents(group.sequence, offset_of(group, study.view.align)), strict=True)
+    ]
+    beyond = next((name for name, _, start, end in placed if start > span[1] or end > start == span[1]), None)
+    track = [html.Span("hidden", className="empty")] if hidden else _items(screen, placed)
+    return html.Div(
+        [
+            html.Div(head, className="head"),
+            html.Div(track, className="track", **on(click=choose, ruler=span, beyond=beyond)),
+            html.Span(className="tail", title="Error at the cursor", **on(reads=f"group {index}")),
+        ],
+        className="lane" + " selected" * selected + " hidden" * hidden,
+        style={"--hue": pen_of(Style(index), screen.look().theme).colour},
+        **on(drop=None if hidden else {"item": {"group": own}}),
+        **attributes("lane"),
+    )
+
+
+def _items(screen: Screen, placed: list[tuple[str, Item, float, float]]) -> list[Any]:
+    low, high = screen.once(span_of)
+    if not placed:
+        return [html.Span("Drag a wrist or arm block here, or click one above", className="empty")]
+    shown = [(name, item, start, end) for name, item, start, end in placed if end >= low and start <= high]
+    if len(shown) > _MAX_DRAWN:
+        return [html.Span(f"{len(shown):,} items: zoom in to edit them", className="empty")]
+
+    # Breaks take no steps, so those that meet at one place stand side by side.
+    crowd, seen = Counter(start for _, _, start, end in shown if start == end), Counter[float]()
+    drawn = []
+    for name, item, start, end in shown:
+        left, right = (100 * (min(max(at, low), high) - low) / (high - low) for at in (start, end))
+        style = {"left": f"{left:.4f}%", "width": f"{right - left:.4f}%"}
+        if start == end:
+            style = {"left": style["left"], "--rank": str(seen[start] - (crowd[start] - 1) / 2)}
+            seen[start] += 1
+        if start == end or left < right:
+            drawn.append(_item(screen, name, item, style, (low, high) if end <= high else None))
+    return drawn
+
+
+def _item(screen: Screen, name: str, item: Item, style: dict[str, str], span: Span | None) -> html.Div:
+    """`span` is None where the item's right edge is out of sight."""
+    drop, words = None, describe(item)
+    if "width" not in style:
+        look, parts = "pause", [icon(item.kind)]
+    elif item.kind == "block":
+        look, parts = f"{item.effector} {item.feedback}", _block_face(name, item)
+        drop = {key: {"item": name} for key in FEEDBACK}
+        words += f", {item.steps:,} steps"
+        if span:
+            slide = do(editing.resize_item, item=name, held=span, also=["lanes"])
+            parts.append(
+                html.Div(className="edge", title="Drag to change the length", **on(slide=slide, at=item.steps))
+            )
+    else:
+        look, parts = "repeat", [icon("repeat"), html.Span(words, className="words")]
+    chosen = name in screen.session.selection
+    drag = {
+        "kind": "item",
+        "gesture": do(editing.drop_item, item=name, copy=False),
+        "out": do(editing.remove_items, item=name),
+    }
+    return html.Div(
+        parts,
+        className=f"item {look}" + " chosen" * chosen,
+        style=style,
+        title=words,
+        tabIndex=0,
+        role="group",
+        **on(id=name, click=do(editing.select_item, item=name, extend=False), drag=drag, drop=drop, keys=_keys(name)),
+        **attributes("item", label=words, current=chosen),
+    )
+
+
+def _block_face(name: str, block: Block) -> list[Any]:
+    angle = block.clamp if block.feedback == "clamp" else block.last_rotation or block.rotation
+    turn = "↺" if angle > 0 else "↻" if angle < 0 else ""
+    way = "counter-clockwise" if angle > 0 else "clockwise" if angle < 0 else "no rotation"
+    face = [turn, html.Span(rotation_text(block))]
+    return [
+        html.Span(block.effector, className="words"),
+        button(
+            face,
+            do(editing.flip_item, item=name),
+            f"{way.capitalize()}; click to flip the sign (F)",
+            kind="quiet",
+            name="flip",
+        ),
+        *([] if block.feedback == "full" else [icon(block.feedback)]),
+    ]
+
+
+def _keys(name: str) -> dict[str, Any]:
+    return {
+        "Enter": do(editing.select_item, item=name),
+        "Shift+Enter": do(editing.select_item, item=name, extend=True),
+        "ArrowLeft": do(editing.nudge_item, item=name, along=-1),
+        "ArrowRight": do(editing.nudge_item, item=name, along=1),
+        "ArrowUp": do(editing.nudge_item, item=name, across=-1),
+        "ArrowDown": do(editing.nudge_item, item=name, across=1),
+        "+": do(editing.resize_item, item=name, by=1),
+        "-": do(editing.resize_item, item=name, by=-1),
+        "f": do(editing.flip_item, item=name),
+        "d": do(editing.duplicate_items, item=name),
+        "Delete": do(editing.remove_items, item=name),
+    }

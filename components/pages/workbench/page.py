@@ -1,0 +1,81 @@
+"""The workbench's frame, and what fills it."""
+
+from functools import partial
+from typing import Any
+
+from dash import html
+
+from reachlab.components.figures.sequence import sequence_figure
+from reachlab.components.pages.workbench import editing, inspector, lanes, learners, readout, remarks, viewing, why
+from reachlab.components.shell.gestures import do, on
+from reachlab.components.shell.page import Page
+from reachlab.components.widgets.controls import attributes, button, icon
+from reachlab.components.widgets.layout import region
+from reachlab.components.widgets.native import Field
+
+
+def _transport() -> html.Div:
+    """Playback happens in the browser, so these controls make no gesture."""
+
+    def control(action: str, tip: str) -> html.Button:
+        extra = on(playback=action) | attributes(action, label=tip)
+        return html.Button(className=f"quiet icon-button {action}", title=tip, **extra)
+
+    stops = Field(type="checkbox", className="stops", defaultChecked=True, **attributes("stops"))
+    return html.Div(
+        [
+            html.Div(
+                [
+                    control("back", "One step back (,)"),
+                    control("play", "Play or pause (Space)"),
+                    control("on", "One step on (.)"),
+                ]
+            ),
+            Field(type="range", className="scrub", **attributes("scrub", label="Trials shown so far")),
+            html.Label([stops, "Pause at blocks"], className="check", title="Stop before each block, to ask the room"),
+        ],
+        className="transport",
+    )
+
+
+def _layout() -> Any:
+    add = button([icon("plus"), "Group"], do(editing.add_group), "Add a group", kind="quiet", name="add-group")
+    stage = [
+        html.Div(region("lanes"), className="lanes", **on(home=True)),
+        html.Div([add, region("remark"), region("tools")], className="toolbar"),
+        html.Div([region("plots"), region("legends")], className="panels"),
+        region("cursor"),
+    ]
+    side = [
+        region("inspector", "card"),
+        region("learner", "card"),
+        html.Div([region("readout-tabs"), region("blocks"), html.Div(className="why")], className="card readout"),
+    ]
+    return html.Div(
+        [
+            html.Div([lanes.palette(), html.Div(stage, className="stage"), _transport()], className="bench"),
+            html.Aside(side, className="side"),
+        ],
+        className="workbench with-side",
+        **on(anywhere={"Delete": do(editing.remove_items)}),
+    )
+
+
+PAGE = Page(
+    "Workbench",
+    _layout,
+    {
+        "lanes": lanes.lanes,
+        "remark": remarks.remark,
+        "tools": viewing.tools,
+        "plots": viewing.plots,
+        "legends": viewing.legends,
+        "cursor": why.cursor,
+        "inspector": inspector.inspector,
+        "learner": learners.learner_panel,
+        "readout-tabs": readout.tabs,
+        "blocks": readout.blocks,
+    },
+    live=("plots", "cursor", "blocks"),
+    figures=lambda session: {"Learning curves": partial(sequence_figure, session.study)},
+)

@@ -1,0 +1,163 @@
+"""The plots, their legends and the tools above them, with the gestures that look around."""
+
+import math
+from typing import Any
+
+from dash import html
+
+from reachlab.components.figures.description import Span, Style
+from reachlab.components.figures.screen import to_plotly
+from reachlab.components.figures.sequence import (
+    Results,
+    error_key,
+    results_of,
+    sequence_figure,
+    shown_panels,
+    signal_styles,
+)
+from reachlab.components.figures.timeline import hue_of, shown_span, whole_span
+from reachlab.components.shell.gestures import do, gesture, on
+from reachlab.components.shell.page import Screen
+from reachlab.components.shell.session import Session
+from reachlab.components.shell.solver import solver_of
+from reachlab.components.widgets.controls import button, choice, icon, icon_button
+from reachlab.components.widgets.layout import stroke
+from reachlab.components.widgets.native import Plot
+from reachlab.models.edits import toggled
+from reachlab.models.experiment import Experiment
+from reachlab.models.study import Study
+
+_LEAST_ZOOM = 4
+_MEANINGS = {
+    "error": "Error: the rotation minus the learner's prediction of it",
+    "state": "What the learner believes about the rotation",
+    "gain": "The share of an error that each state takes up",
+    "posterior": "How probable each context is, after the step's feedback",
+    "uncertainty": "How unsure the learner is of its state",
+}
+
+
+@gesture
+def set_zoom(session: Session, low: float | None = None, high: float | None = None) -> Session:
+    """Without a range, or with one that covers everything, the axis follows the study again."""
+    first, last = whole_span(session.study)
+    if low is None or high is None or high - low >= last - first:
+        return session.with_view(zoom=None)
+    width = max(high - low, _LEAST_ZOOM)
+    low = max(min((low + high - width) / 2, last - width), first)
+    return session.with_view(zoom=(round(low, 2), round(low + width, 2)))
+
+
+@gesture
+def move_zoom(session: Session, scale: float = 1, shift: float = 0) -> Session:
+    """Scale about the cursor, or pan by a share of what is shown."""
+    (low, high), centre = shown_span(session.study), cursor_of(session.study)
+    shift *= high - low
+    return set_zoom(session, centre + (low - centre) * scale + shift, centre + (high - centre) * scale + shift)
+
+
+@gesture
+def set_cursor(session: Session, value: float = 0, by: int = 0) -> Session:
+    low, high = shown_span(session.study)
+    position = cursor_of(session.study) + by if by else round(value)
+    return session.with_view(cursor=min(max(position, math.ceil(low)), math.floor(high)))
+
+
+@gesture
+def set_alignment(session: Session, value: str) -> Session:
+    return session.with_view(align=value, zoom=None, cursor=None)
+
+
+@gesture
+def toggle_in_view(session: Session, field: str, member: str) -> Session:
+    return session.with_view(**{field: toggled(getattr(session.study.view, field), member)})
+
+
+@gesture
+def toggle_pin(session: Session) -> Session:
+    study = session.study
+    return session.with_view(pinned=None if study.view.pinned else Experiment(**study.essentials | {"reaches": ()}))
+
+
+def cursor_of(study: Study) -> int:
+    """Where the cursor rests while the pointer is elsewhere."""
+    low, high = shown_span(study)
+    return min(max(1 if study.view.cursor is None else study.view.cursor, math.ceil(low)), math.floor(high))
+
+
+def span_of(screen: Screen) -> Span:
+    """While an edge is dragged the axis may grow but not shrink, so that the edge stays under the pointer."""
+    low, high = shown_span(screen.study)
+    held = (screen.dragging or {}).get("held") or (low, high)
+    return min(low, held[0]), max(high, held[1])
+
+
+def results(screen: Screen) -> Results:
+    return results_of(screen.study, screen.once(solver_of))
+
+
+def gutters(screen: Screen) -> tuple[int, int]:
+    """The pixels left and right of the step axis; workbench.css gives the lanes the same."""
+    return (190, 170) if screen.session.presenting else (146, 132)
+
+
+def plots(screen: Screen) -> Any:
+    study, span = screen.study, screen.once(span_of)
+    figure = sequence_figure(study, screen.once(solver_of), span)
+    margins = (*gutters(screen), 14, 54 if screen.session.presenting else 38)
+    drawn = to_plotly(figure, screen.look(margins=margins, height=460))
+    keys = {
+        "ArrowLeft": do(set_cursor, by=-1),
+        "ArrowRight": do(set_cursor, by=1),
+        "Shift+ArrowLeft": do(move_zoom, shift=-0.25),
+        "Shift+ArrowRight": do(move_zoom, shift=0.25),
+        "+": do(move_zoom, scale=0.5),
+        "-": do(move_zoom, scale=2),
+        "0": do(set_zoom),
+    }
+    return Plot(figure=drawn, zoom=do(set_zoom), label=figure.title, keys=None if screen.session.presenting else keys)
+
+
+def legends(screen: Screen) -> list[Any]:
+    """Beside each panel: its lines, each with its value at the cursor. A click hides a line everywhere."""
+    study, inner = screen.study, screen.once(results).inner
+    hue = hue_of(study, study.selected_group.name) if study.selected_group else None
+    entries: dict[str, list[Any]] = {key: [] for key in shown_panels(study)}
+
+    def add(panel: str, label: str, key: str, style: Style, value: str) -> None:
+        parts = [stroke(screen, style), html.Span(label, className="label"), html.Span(**on(reads=value))]
+        toggle = do(toggle_in_view, field="hidden_lines", member=key)
+        tip = f"{_MEANINGS[panel]}: {label}. Click to hide or show."
+        entries.get(panel, []).append(
+            button(parts, toggle, tip, kind="quiet", pressed=key not in study.view.hidden_lines)
+        )
+
+    for index, model in enumerate(study.models):
+        add("error", model.label, error_key(model.label), Style(hue, index), f"model {index}")
+    for signal, style in signal_styles(study, inner).items() if inner else ():
+        add(signal.panel, signal.label, signal.label, style, signal.name)
+    return [html.Div(lines, className="legend", title=_MEANINGS[key]) for key, lines in entries.items()]
+
+
+def tools(screen: Screen) -> list[Any]:
+    study, view = screen.study, screen.study.view
+    zoomed = shown_span(study) != whole_span(study)
+    has_uncertainty = any(signal.panel == "uncertainty" for signal in study.selected_model.learner.signals)
+    uncertainty = do(toggle_in_view, field="panels", member="uncertainty")
+    hidden = [
+        button(f"+ {key}", do(toggle_in_view, field="panels", member=key), "Show this panel again", kind="quiet")
+        for key in ("error", "state", "gain", "posterior")
+        if key not in view.panels
+    ]
+    return [
+        *hidden,
+        icon_button("left", "Pan left (Shift+←)", do(move_zoom, shift=-0.5)) if zoomed else None,
+        icon_button("right", "Pan right (Shift+→)", do(move_zoom, shift=0.5)) if zoomed else None,
+        button("Show all", do(set_zoom), "Undo the zoom (double click)", kind="quiet", name="unzoom") if zoomed else None,
+        icon_button("zoom", "Zoom in at the cursor, or drag across a plot", do(move_zoom, scale=0.5), name="zoom"),
+        choice({"start": "Start", "last_block": "Last block"}, view.align, do(set_alignment), "Align the groups at", "align"),
+        button("P", uncertainty, "Show the uncertainty P as a panel", pressed="uncertainty" in view.panels,
+               disabled=not has_uncertainty, name="uncertainty"),
+        button([icon("pin"), "Pin"], do(toggle_pin), "Keep these curves as ghosts, to compare with the next change",
+               pressed=view.pinned is not None, name="pin"),
+    ]  # fmt: skip

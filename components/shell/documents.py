@@ -1,0 +1,75 @@
+"""Gestures on the study as a whole: resume, open, save, share, and step through its history."""
+
+from dataclasses import replace
+from typing import Any
+
+from reachlab.components.shell import locker
+from reachlab.components.shell.gestures import gesture
+from reachlab.components.shell.ids import fresh_ids
+from reachlab.components.shell.session import Session, new_key, parsed
+from reachlab.models import files, links
+from reachlab.models.edits import put
+from reachlab.models.errors import InputError
+from reachlab.models.presets import PRESETS
+
+
+@gesture
+def resume(session: Session, saved: dict[str, Any] | None, shared: bool, hint: int) -> Session:
+    """The first gesture of every page load. `shared` says that another open tab has the same work."""
+    fresh = replace(session, tab=new_key(), work=new_key(), hint=hint)
+    if not saved:
+        return fresh
+    try:
+        ids = saved.get("ids") or fresh_ids(parsed(saved["study"]))
+    except InputError as error:
+        return fresh.with_effect(problem=f"The autosave cannot be opened, and is kept as it is. {error}")
+    session = Session.from_store({"tab": fresh.tab} | saved | {"ids": ids, "drawn": {}, "dialog": None, "hint": hint})
+    return replace(session, tab=fresh.tab, work=fresh.work, edited=False) if shared else session
+
+
+@gesture
+def restore(session: Session, study: str, ids: Any, work: str, edited: bool, scene: int | None) -> Session:
+    """Undo and redo. Within one piece of work, the zoom stays where it is."""
+    restored = parsed(study)
+    if same := work == session.work:
+        restored = put(restored, ("view", "dark"), session.study.view.dark)
+        if restored.view.align == session.study.view.align:
+            restored = put(restored, ("view", "zoom"), session.study.view.zoom)
+    then = replace(session, study=restored, ids=ids, work=work, edited=edited or same, scene=scene)
+    return then.with_study(restored)  # which drops from the selection whatever is gone
+
+
+@gesture
+def open_preset(session: Session, name: str) -> Session:
+    return session.opened(PRESETS[name].build()).with_notice(PRESETS[name].summary)
+
+
+@gesture
+def open_link(session: Session, fragment: str) -> Session:
+    return session.opened(links.decode(fragment))
+
+
+@gesture
+def open_autosave(session: Session, saved: dict[str, Any]) -> Session:
+    return replace(session.opened(parsed(saved["study"])), private=saved.get("private", {}))
+
+
+@gesture
+def save_file(session: Session) -> Session:
+    return locker.download(session, files.write(session.study), "study.json")
+
+
+@gesture
+def share(session: Session) -> Session:
+    beside = " Your data is not included." if session.private.get("fit") else ""
+    return session.with_effect(copy=links.encode(session.study)).with_notice(f"Link copied.{beside}")
+
+
+@gesture
+def show_dialog(session: Session, name: str | None = None) -> Session:
+    return replace(session, dialog=name)
+
+
+@gesture
+def show_page(session: Session, page: str) -> Session:
+    return session.with_view(page=page)

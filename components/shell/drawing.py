@@ -1,0 +1,51 @@
+"""From a session to the regions that the browser must repaint."""
+
+import logging
+import zlib
+from collections.abc import Mapping
+from typing import Any
+
+import orjson
+from dash import html
+
+from reachlab.components.shell.page import Page, Region, Screen
+from reachlab.models.errors import InputError
+
+_log = logging.getLogger(__name__)
+
+
+def draw(screen: Screen, page: Page, around: Mapping[str, Region]) -> tuple[dict[str, str], dict[str, int]]:
+    """The JSON of each region that differs from what is on screen, and the checksums of all."""
+    before = screen.session.drawn
+    if before.get("page") != (which := zlib.crc32(page.title.encode())):
+        before = {}
+    regions = {**around, **page.regions}
+    names = [*page.live, *screen.dragging.get("also", ())] if screen.dragging and before else list(regions)
+    contents = {name: _filled(regions[name], screen) for name in names if name in regions}
+    texts = {name: _json(content) for name, content in contents.items()}
+    drawn = before | {name: zlib.crc32(text) for name, text in texts.items()} | {"page": which}
+
+    if not before:
+        frame = page.layout()
+        for name in page.regions:
+            frame[name].children = contents[name]
+        texts = {name: texts[name] for name in around} | {"page": _json(frame)}
+    return {name: text.decode() for name, text in texts.items() if drawn[name] != before.get(name)}, drawn
+
+
+def _filled(region: Region, screen: Screen) -> Any:
+    try:
+        return region(screen)
+    except InputError as error:
+        return html.P(str(error), className="problem", role="alert")
+    except Exception as error:
+        _log.exception("A region failed to draw")
+        return html.P(f"reachlab failed here, which is a bug: {error!r}", className="problem", role="alert")
+
+
+def _json(content: Any) -> bytes:
+    return orjson.dumps(content, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def _plain(part: Any) -> Any:
+    return part.to_plotly_json() if hasattr(part, "to_plotly_json") else part.tolist()

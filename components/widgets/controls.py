@@ -1,0 +1,87 @@
+"""Buttons, boxes and menus: the browser's own controls, each naming the gesture that it makes."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from dash import html
+
+from reachlab.components.shell.gestures import Gesture, on
+from reachlab.components.widgets.native import Field
+
+Kind = Literal["plain", "primary", "quiet", "nav", "menu-item"]
+
+
+def attributes(name: str | None = None, **aria: Any) -> dict[str, Any]:
+    """A test id and ARIA attributes, leaving out those that are None."""
+    given = {"data-testid": name} | {f"aria-{key}": value for key, value in aria.items()}
+    return {key: str(v).lower() if isinstance(v, bool) else v for key, v in given.items() if v is not None}
+
+
+def icon(name: str) -> html.I:
+    """One of the pictures in assets/icons.css."""
+    return html.I(className=f"icon {name}")
+
+
+def button(
+    label: Any,
+    gesture: Gesture,
+    tip: str | None = None,
+    *,
+    kind: Kind = "plain",
+    pressed: bool | None = None,
+    disabled: bool = False,
+    name: str | None = None,
+) -> html.Button:
+    extra = on(click=gesture) | attributes(name, pressed=pressed)
+    return html.Button(label, className=kind, title=tip, disabled=disabled, **extra)
+
+
+def icon_button(
+    picture: str, tip: str, gesture: Gesture, *, disabled: bool = False, name: str | None = None
+) -> html.Button:
+    extra = on(click=gesture) | attributes(name, label=tip)
+    return html.Button(className=f"quiet icon-button {picture}", title=tip, disabled=disabled, **extra)
+
+
+def file_button(label: str, kind: Kind = "plain", name: str = "open") -> html.Label:
+    """Chooses a file, which then goes the way of one dropped on the page."""
+    return html.Label([label, Field(type="file", className="unseen", **attributes(name))], className=f"button {kind}")
+
+
+def text_box(value: object, gesture: Gesture, label: str, *, placeholder: str = "", name: str | None = None) -> Field:
+    """Sends what was typed as `value`, on Enter or on leaving. A number is shown without noise."""
+    numeric = not isinstance(value, str)
+    text = "" if value is None else f"{value:.10g}" if numeric else value
+    extra = on(change=gesture) | attributes(name, label=label)
+    kind = "number" if numeric else "text"
+    return Field(type="text", value=text, className=kind, placeholder=placeholder, title=label, **extra)
+
+
+def checkbox(label: Any, checked: bool, gesture: Gesture, tip: str | None = None, name: str | None = None) -> Any:
+    """Sends true or false as `value`."""
+    box = Field(type="checkbox", value=checked, **on(change=gesture), **attributes(name))
+    return html.Label([box, label], className="check", title=tip)
+
+
+def select(options: Mapping[str, str], value: str | None, gesture: Gesture, label: str, name: str | None = None) -> Any:
+    """Sends the chosen key of `options` as `value`."""
+    extra = on(change=gesture) | attributes(name, label=label)
+    return Field(options=list(options.items()), value=value, title=label, **extra)
+
+
+def choice(options: Mapping[Any, Any], value: Any, gesture: Gesture, label: str, name: str | None = None) -> Any:
+    """A few options side by side; sends the chosen key as `value`."""
+    buttons = [
+        button(text, gesture | {"value": key}, pressed=key == value, name=name and f"{name}-{key}")
+        for key, text in options.items()
+    ]
+    return html.Div(buttons, className="choice", role="group", title=label, **attributes(label=label))
+
+
+def menu(label: Any, content: Any, name: str | None = None, tip: str | None = None) -> html.Details:
+    summary = html.Summary(label, className="button quiet", title=tip, **attributes(name))
+    return html.Details([summary, html.Div(content, className="sheet")], className="menu")
+
+
+def menu_item(label: str, gesture: Gesture, detail: str | None = None, name: str | None = None) -> html.Button:
+    return button([label, html.Small(detail)] if detail else label, gesture, kind="menu-item", name=name)

@@ -1,0 +1,54 @@
+"""A parameter's row: symbol, name, slider, a box for the exact value, unit and reset."""
+
+import math
+from typing import Any
+
+from dash import html
+
+from reachlab.components.shell.gestures import Gesture, on
+from reachlab.components.widgets.controls import attributes, checkbox, icon_button, text_box
+from reachlab.components.widgets.native import Field
+from reachlab.models.parameters import Parameter, Value
+
+
+def parameter_row(parameter: Parameter, value: Value, gesture: Gesture, derived: bool = False) -> html.Div:
+    """Sends the new `value` with the gesture. `derived` marks one that another parameter now sets."""
+    words = parameter.name.replace("_", " ")
+    tip = f"{parameter.symbol or words}: {parameter.meaning}" + (f" ({parameter.unit})" if parameter.unit else "")
+    if parameter.scale == "switch":
+        switch = checkbox(parameter.meaning, bool(value), gesture)
+        return html.Div(switch, className="switch", **attributes(f"param-{parameter.name}"))
+
+    default = "off" if parameter.default is None else f"{parameter.default:.4g}"
+    reset = gesture | {"value": parameter.default}
+    return html.Div(
+        [
+            html.Span([html.Var(parameter.symbol), words], className="name"),
+            _slider(parameter, value, gesture, tip),
+            text_box(_short(value), gesture, f"Exact value of {words}", placeholder="off"),
+            html.Span(parameter.unit, className="unit"),
+            icon_button("undo", f"Reset {words} to {default}", reset, disabled=value == parameter.default),
+        ],
+        className="parameter" + " idle" * (derived or value is None),
+        title=tip,
+        **attributes(f"param-{parameter.name}"),
+    )
+
+
+def _short(value: Value) -> Value:
+    """A long number is cut to fit its box; the study keeps all of it."""
+    return value if value is None or len(f"{value:.10g}") <= 8 else float(f"{value:.4g}")
+
+
+def _slider(parameter: Parameter, value: Value, gesture: Gesture, label: str) -> Any:
+    (low, high), log = parameter.span, parameter.scale == "log"
+    at = (low + high) / 2 if value is None else min(max(value, low), high)
+    if log:
+        low, high, at, step = math.log10(low), math.log10(high), math.log10(at), 0.01
+    else:
+        step = 1 if parameter.scale == "count" else 10 ** math.floor(math.log10((high - low) / 100) + 1e-9)
+    aria = attributes(label=label, valuetext="off" if value is None else f"{value:.4g}")
+    slider = Field(
+        type="range", role="slider", min=low, max=high, step=step, value=at, **on(change=gesture, log=log), **aria
+    )
+    return html.Div(slider, className="slider")

@@ -1,0 +1,198 @@
+"""Driving the app in a real browser, with real mouse events. Tests, benchmarks and the docs' pictures share it."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.common.by import By
+
+from reachlab.models import files
+
+
+def _first_on_path(*names):
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+CHROMIUM = os.environ.get("CHROME_BIN") or _first_on_path("chromium", "chromium-browser", "google-chrome")
+CHROMEDRIVER = _first_on_path("chromedriver")
+
+
+def chromium_options():
+    os.environ.update(SE_CHROMEDRIVER=CHROMEDRIVER or "", SE_OFFLINE="true", SE_AVOID_STATS="true")
+    options = webdriver.ChromeOptions()
+    options.binary_location = CHROMIUM or ""
+    quiet = ("disable-quic", "no-first-run", "disable-background-networking", "disable-component-update")
+    as_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    for flag in ("headless", "disable-gpu", "disable-dev-shm-usage", *quiet, *["no-sandbox"] * as_root):
+        options.add_argument(f"--{flag}")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    return options
+
+
+@contextmanager
+def served(*arguments, **popen):
+    """The address of a `reachlab serve` in a process of its own; the arguments may give a study or a port."""
+    command = [sys.executable, "-m", "reachlab", "serve", "--no-browser", "--port", "0", *arguments]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **popen) as server:
+        try:
+            yield server.stderr.readline().split()[3]
+        finally:
+            server.terminate()
+            sys.stderr.write(server.stderr.read())
+
+
+@contextmanager
+def browser(width=1280, height=720):
+    with webdriver.Chrome(chromium_options()) as driver:
+        yield Tab(driver).resize(width, height)
+
+
+class Tab:
+    """Wherever an element is wanted, give one, a test id, or a CSS selector that is no bare word."""
+
+    def __init__(self, driver):
+        self.driver = driver
+
+    def resize(self, width, height):
+        metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+        return self
+
+    def visit(self, address):
+        self.driver.get(address)
+        return self.settle()
+
+    def reload(self):
+        self.driver.refresh()
+        return self.settle()
+
+    def js(self, script, *arguments):
+        return self.driver.execute_script(script, *arguments)
+
+    def until(self, condition, seconds=60):
+        """Wait for a JavaScript expression, or a function, to be true; gives its value."""
+        deadline = time.monotonic() + seconds
+        while not (value := condition() if callable(condition) else self.js(f"return {condition}")):
+            assert time.monotonic() < deadline, f"still waiting for {condition}"
+            time.sleep(0.02)
+        return value
+
+    def settle(self):
+        """Wait until every gesture has been answered and painted."""
+        self.until("window.dash_clientside?.reachlab?.state.session && !reachlab.state.queue.length")
+        self.driver.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
+        return self
+
+    def all(self, target, within=None):
+        bare = target.replace("-", "").replace("_", "").isalnum()
+        return (within or self.driver).find_elements(By.CSS_SELECTOR, f'[data-testid="{target}"]' if bare else target)
+
+    def find(self, target, index=0):
+        return self.until(lambda: self.all(target), 20)[index] if isinstance(target, str) else target
+
+    def button(self, text):
+        """The visible button whose text begins so."""
+        script = "return [...document.querySelectorAll('button')].find((b) => b.checkVisibility() && b.textContent.startsWith(arguments[0]))"  # noqa: E501
+        return self.until(lambda: self.js(script, text), 20)
+
+    def point(self, target, x=0.5, y=0.5):
+        """The pixel at these shares of an element's width and height. A pixel stands for itself."""
+        if isinstance(target, tuple):
+            return target
+        script = "arguments[0].scrollIntoView({block: 'nearest'}); return arguments[0].getBoundingClientRect()"
+        box = self.js(script, self.find(target))
+        return round(box["x"] + x * box["width"]), round(box["y"] + y * box["height"])
+
+    def mouse(self, *steps):
+        """Pixels to move to, "down" and "up", and (key, "down" or "up")."""
+        for step in steps:
+            chain = ActionChains(self.driver, duration=0)
+            if isinstance(step, str):
+                chain.click_and_hold() if step == "down" else chain.release()
+            elif isinstance(step[0], str):
+                chain.key_down(step[0]) if step[1] == "down" else chain.key_up(step[0])
+            else:
+                chain.w3c_actions.pointer_action.move_to_location(*step)
+            chain.perform()
+        return self
+
+    def click(self, target, key=None):
+        return self._holding(key, self.point(target), "down", "up")
+
+    def drag(self, source, target, key=None, moves=4):
+        (x0, y0), (x1, y1) = self.point(source), self.point(target)
+        path = [(x0 + (x1 - x0) * n // moves, y0 + (y1 - y0) * n // moves) for n in range(1, moves + 1)]
+        return self._holding(key, (x0, y0), "down", *path, "up")
+
+    def _holding(self, key, *steps):
+        return self.mouse(*([(key, "down"), *steps, (key, "up")] if key else steps)).settle()
+
+    def press(self, key, *held):
+        chain = ActionChains(self.driver)
+        for each in held:
+            chain.key_down(each)
+        chain.send_keys(key)
+        for each in held:
+            chain.key_up(each)
+        chain.perform()
+        return self.settle()
+
+    def type(self, target, text):
+        """Replace what a box holds, and press Enter."""
+        self.click(target).js("document.activeElement.select()")
+        return self.press(Keys.BACKSPACE + text + Keys.ENTER)
+
+    def open(self, path):
+        """Choose a file, as in the File menu."""
+        self.js("addEventListener('reachlab:queued', () => (window.taken = true), true); window.taken = false")
+        self.find("open").send_keys(str(path))
+        self.until("window.taken")
+        return self.settle()
+
+    def download(self, target, folder):
+        """Click, and give the path of the file that arrives."""
+        self.driver.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(folder)})
+        before = set(folder.iterdir())
+        self.click(target)
+
+        def arrived():
+            new = set(folder.iterdir()) - before
+            return [path for path in new if path.suffix != ".crdownload" and not path.name.startswith(".")]
+
+        return self.until(arrived)[0]
+
+    @property
+    def study(self):
+        return files.read(self.js("return reachlab.state.session.study").encode())
+
+    @property
+    def message(self):
+        return self.js("return document.querySelector('.toast')?.textContent ?? ''")
+
+    def plotted(self, selector=".plot"):
+        """The lines of the first such plot by (group, model, signal), each without its breaks."""
+        script = "return JSON.stringify(document.querySelector(arguments[0] + ' .js-plotly-plot').data)"
+        traces = [trace for trace in json.loads(self.js(script, selector)) if trace.get("meta")]
+        return {
+            tuple(trace["meta"].get(key) for key in ("group", "model", "signal")): [
+                value for value in trace["y"] if value is not None
+            ]
+            for trace in traces
+        }
+
+    def complaints(self):
+        """The console's warnings and errors since the last look, and any region that failed to draw."""
+        logged = [
+            entry["message"] for entry in self.driver.get_log("browser") if entry["level"] in ("SEVERE", "WARNING")
+        ]
+        return logged + [each.text for each in self.all(".problem") if "a bug" in each.text]
+
+    def screenshot(self, path):
+        self.driver.save_screenshot(str(path))
+        return self
