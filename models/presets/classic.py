@@ -1,5 +1,73 @@
-"""Presets."""
+"""The paradigms on which theories of adaptation have been told apart, one trial a step."""
 
-from reachlab.models.presets.preset import Preset
+from functools import partial
 
-PRESETS: tuple[Preset, ...] = ()
+from reachlab.models.experiment import Model
+from reachlab.models.presets.preset import Preset, arm, wrist
+from reachlab.models.sequence import Block, Group, Item, Repeat
+from reachlab.models.study import Study
+from reachlab.models.views.explore import ExploreView
+from reachlab.models.views.view import View
+
+_SIZE = 30
+
+
+def _clamped(steps: int) -> Block:
+    return arm(0, steps, feedback="clamp")
+
+
+def _study(measure: str, groups: dict[str, tuple[Item, ...]]) -> Study:
+    # Under a clamp every learner's error is the same, so these open on the adaptation.
+    explore = ExploreView.model_validate({"measure": measure, "signal": "prediction"})
+    return Study(
+        groups=tuple(Group(name=name, sequence=sequence) for name, sequence in groups.items()),
+        models=(Model(name="two_rate"), Model(name="coin")),
+        view=View(panels=("error", "prediction", "state", "posterior"), explore=explore),
+    )
+
+
+def _preset(name: str, title: str, summary: str, measure: str, **groups: tuple[Item, ...]) -> Preset:
+    return Preset(name, "Classic paradigms", title, summary, partial(_study, measure, groups))
+
+
+_REVERSED = (arm(0, 50), arm(_SIZE, 125), arm(-_SIZE, 15))
+_PROBE = (arm(-_SIZE, 12), _clamped(20))
+_ABRUPT = (arm(0, 32), arm(_SIZE, 100), *_PROBE)
+
+PRESETS = (
+    _preset(
+        "spontaneous-recovery", "Spontaneous recovery",
+        "The first memory returns in the clamp under two_rate and coin, but not under single_rate.",
+        "rebound", Spontaneous=(*_REVERSED, _clamped(150)),
+    ),
+    _preset(
+        "evoked-recovery", "Evoked recovery",
+        "Two reminder trials restore the first memory for dozens of steps under coin, but for a few under two_rate.",
+        "rebound", Evoked=(*_REVERSED, _clamped(2), arm(_SIZE, 2), _clamped(146)),
+    ),
+    _preset(
+        "rebound", "Rebound",
+        "A short design in which two_rate and coin swing back past zero, and single_rate only decays.",
+        "rebound", Rebound=_ABRUPT,
+    ),
+    _preset(
+        "gradual-abrupt", "Gradual against abrupt",
+        "A ramp leaves two_rate a smaller rebound than a jump does; coin, which then keeps one memory, loses none.",
+        "rebound", Gradual=(arm(0, 32), arm(0, 40, rotation_to=_SIZE), arm(_SIZE, 60), *_PROBE), Abrupt=_ABRUPT,
+    ),
+    _preset(
+        "savings", "Savings",
+        "After a long washout coin still relearns faster, while two_rate is back to naive.",
+        "savings", Savings=(arm(0, 32), arm(_SIZE, 60), arm(0, 150), arm(_SIZE, 60)),
+    ),
+    _preset(
+        "cued-alternation", "Cued alternation",
+        "The effector announces the rotation: coin and kalman learn both, while two_rate chases each in turn.",
+        "late_error",
+        Cued=(
+            Repeat(times=10, sequence=(wrist(0, 1), arm(0, 1))),
+            Repeat(times=15, sequence=(wrist(_SIZE, 4), arm(-_SIZE, 4))),
+            Repeat(times=2, sequence=(wrist(0, 4, feedback="clamp"), _clamped(4))),
+        ),
+    ),
+)  # fmt: skip

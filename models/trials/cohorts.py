@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from reachlab.models.edits import changed
-from reachlab.models.errors import InputError, explained
+from reachlab.models.edits import changed, put
+from reachlab.models.errors import InputError
 from reachlab.models.experiment import Model
 from reachlab.models.fields import Array
 from reachlab.models.sequence import Group
-from reachlab.models.study import Shown
-from reachlab.models.trials.schedule import Records, schedule_of
+from reachlab.models.study import Study
+from reachlab.models.trials.exploring import Report, focused, unreported
+from reachlab.models.trials.sampling import in_order
+from reachlab.models.trials.schedule import Records, Schedule, schedule_of
 from reachlab.models.trials.simulation import batch_of, run_batch
 from reachlab.models.views.explore import Population
 
@@ -29,25 +31,108 @@ class Cohort:
     hand: Array
     """The hand's angle in degrees, (participants, steps): −prediction plus motor noise."""
 
+    @property
+    def mean(self) -> Array:
+        return self.hand.mean(axis=0)
 
-def simulate_cohort(group: Group, model: Model, population: Population, seed: int = 0, stream: int = 0) -> Cohort:
+    @property
+    def standard_error(self) -> Array:
+        """NaN for a single participant."""
+        people, steps = self.hand.shape
+        return self.hand.std(axis=0, ddof=1) / np.sqrt(people) if people > 1 else np.full(steps, np.nan)
+
+
+def simulate_cohort(
+    group: Group, model: Model, population: Population, seed: int = 0, stream: int = 0, report: Report = unreported
+) -> Cohort:
     """One group's participants. Each `stream` gives other people, and a larger cohort begins with the smaller."""
     schedule, learner = schedule_of(group), model.learner
     _within_limit(population.participants * len(schedule))
     draws = [np.random.default_rng([seed, stream, person]) for person in range(population.participants)]
     scores = np.array([draw.standard_normal(len(learner.parameters)) for draw in draws])
-    people = batch_of(model, _varied(model, population.spread * scores))
-    people = np.broadcast_to(people, len(draws)).copy()
-    hand = np.empty((len(draws), len(schedule)))
-    for person, draw in enumerate(draws):
-        slips = population.noise * draw.standard_normal(len(schedule))
-        # A slip of the hand moves the cursor as a rotation would, so it is seen and learned from, unless clamped.
-        steps = schedule.steps.copy()
-        steps["rotation"] += slips
-        steps.flags.writeable = False
-        result = run_batch(learner, replace(schedule, steps=steps), people[person : person + 1])
-        hand[person] = slips - result["prediction"][0]
+    people = np.broadcast_to(batch_of(model, _varied(model, population.spread * scores)), len(draws)).copy()
+    numbers = [int(draw.integers(2**62)) for draw in draws]
+    hand = np.array([population.noise * draw.standard_normal(len(schedule)) for draw in draws])
+
+    if learner.samples:  # each is one run, whose observations already hold the model's own motor noise
+        runs = in_order(learner, seed, ((schedule, *each) for each in zip(people, numbers, strict=True)))
+        predictions = (run[learner.outputs.index("prediction")] for run in runs)
+    else:
+        slipped = (_with_slips(schedule, slips) for slips in hand)
+        predictions = (run_batch(learner, each, people[i, ...])["prediction"] for i, each in enumerate(slipped))
+    for person, prediction in enumerate(predictions):
+        hand[person] -= prediction
+        report((person + 1) / len(hand))
     return Cohort(group, people, hand)
+
+
+def cohorts_of(study: Study, report: Report = unreported) -> list[Cohort]:
+    """A cohort for each visible group under the selected model, as the study's view describes it."""
+    population, visible = study.view.explore.population, [group for group in study.visible_groups if group.steps]
+    if not visible:
+        raise InputError("there is nothing to simulate yet; give a visible group at least one block")
+    _within_limit(population.participants * sum(group.steps for group in visible))
+    return [
+        simulate_cohort(
+            group, study.selected_model, population, study.seed, study.groups.index(group),
+            lambda share, done=done: report((done + share) / len(visible)),  # type: ignore[misc]
+        )
+        for done, group in enumerate(visible)
+    ]  # fmt: skip
+
+
+def cohort(
+    study: Study, *, model: str | Model | None = None, seed: int | None = None, **population: float
+) -> "pd.DataFrame":
+    """Simulated participants for each group, as a data file's rows: one for each participant and step.
+
+    `participants` (a group), `noise` (the SD of motor noise, in degrees) and `spread` (of the parameters between
+    people) replace those of the study's Explore page. `model` is a label in the study, or any learner.
+    """
+    return data_table(cohorts_of(populated(study, model, seed, **population)))
+
+
+def populated(study: Study, model: str | Model | None = None, seed: int | None = None, **population: Any) -> Study:
+    """The study with its Explore page on this cohort."""
+    study = focused(study, model)
+    people = changed(study.view.explore.population, **{k: v for k, v in population.items() if v is not None})
+    study = put(study, ["view", "explore"], changed(study.view.explore, mode="cohort", population=people))
+    return study if seed is None else put(study, ["seed"], seed)
+
+
+def data_table(cohorts: list[Cohort]) -> "pd.DataFrame":
+    """In OpenMotor's columns, followed by what those cannot say of the schedule."""
+    import pandas as pd
+
+    from reachlab.models.trials.table import schedule_columns
+
+    parts, before = [], 0
+    for each in cohorts:
+        schedule, (people, steps) = schedule_of(each.group), each.hand.shape
+        plan = schedule_columns(schedule)
+        breaks = (schedule.steps["days"] > 0) | (schedule.steps["rest_minutes"] > 0)
+        columns = {
+            "group": each.group.name,
+            "trial": plan["step"],
+            "rotation": plan["rotation"],
+            "clamp": plan["clamp"],
+        }
+        columns |= {"fb_visible": np.isfinite(schedule.steps["blur"]).astype(int), "break_before": breaks.astype(int)}
+        columns |= {key: plan[key] for key in ("effector", "day", "rest_minutes", "flashes_cm")} | {"simulated": True}
+        part = pd.DataFrame(columns).take(np.tile(np.arange(steps), people))
+        part.insert(0, "subject", np.repeat([f"sim{before + n + 1:03}" for n in range(people)], steps))
+        part.insert(3, "hand_angle", each.hand.ravel())
+        parts.append(part)
+        before += people
+    return pd.concat(parts, ignore_index=True)
+
+
+def _with_slips(schedule: Schedule, slips: Array) -> Schedule:
+    """A slip of the hand moves the cursor as a rotation would, so it is seen and learned from, unless clamped."""
+    steps = schedule.steps.copy()
+    steps["rotation"] += slips
+    steps.flags.writeable = False
+    return replace(schedule, steps=steps)
 
 
 def _varied(model: Model, shifts: Array) -> dict[str, Array]:

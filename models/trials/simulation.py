@@ -26,7 +26,7 @@ def simulate(group: Group, model: str | Model = "kalman", *, seed: int = 0, **pa
     """
     if not isinstance(group, Group):
         raise InputError(f"give one group, such as study.groups[0], not a {type(group).__name__}")
-    chosen = model if isinstance(model, Model) else _default_model(model)
+    chosen = model if isinstance(model, Model) else default_model(model)
     schedule = schedule_of(group)
     return run_batch(chosen.learner, schedule, batch_of(chosen, parameters, len(schedule)), seed)
 
@@ -90,6 +90,6 @@ def checked_seed(seed: object) -> int:
 
 
 @cache
-def _default_model(name: str) -> Model:
+def default_model(name: str) -> Model:
     with explained("model"):
         return Model(name=name)

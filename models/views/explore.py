@@ -1,10 +1,26 @@
-"""What the Explore page shows."""
+"""What the Explore page shows. It explores the selected group and model."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from reachlab.models.fields import Frozen, between
+from pydantic import Field
+
+from reachlab.models.fields import Frozen, Name, between
 
 MAX_PARTICIPANTS = 1_000
+MAX_VALUES = 200
+
+MeasureName = Literal["early_error", "late_error", "savings", "rebound", "miss"]
+Bound = Annotated[float, between(-1e6, 1e6)]
+
+
+class Range(Frozen):
+    """One axis of a sweep. What is left out takes the usual value, as does all of it if the name matches nothing."""
+
+    name: Name | None = None
+    """A parameter, or a block's length or rotation: block2_steps, block2_rotation."""
+    low: Bound | None = None
+    high: Bound | None = None
+    count: Annotated[int, between(2, MAX_VALUES, whole=True)] | None = None
 
 
 class Population(Frozen):
@@ -19,4 +35,12 @@ class Population(Frozen):
 
 
 class ExploreView(Frozen):
-    pass
+    mode: Literal["fan", "map", "cohort"] = "fan"
+    x: Range = Field(default_factory=Range)
+    y: Range = Field(default_factory=Range)
+    measure: MeasureName = "early_error"
+    block: Annotated[int, between(1, 300_000, whole=True)] | None = None
+    """The block that is measured, from 1 as they are written; None takes the last that suits the measure."""
+    signal: Literal["error", "prediction"] = "error"
+    """What the fan's curves are."""
+    population: Population = Field(default_factory=Population)

@@ -1,0 +1,25 @@
+from pathlib import Path
+
+import click
+
+from reachlab.components.cli.exploring import FIGURE_HELP, deliver, model_option, progress_bar
+from reachlab.components.cli.options import output_option, study_argument
+from reachlab.components.figures.cohort import cohort_figure
+from reachlab.models.study import Study
+from reachlab.models.trials.cohorts import cohorts_of, data_table, populated
+
+
+@click.command("cohort", epilog=FIGURE_HELP)
+@study_argument
+@click.option("-n", "--participants", metavar="N", help="In each group; 20 unless the study says otherwise.")
+@click.option("--noise", metavar="DEGREES", help="The SD of motor noise; 3 unless the study says otherwise.")
+@click.option("--spread", metavar="SD", help="Of the parameters' log odds; 0.2 unless the study says otherwise.")
+@click.option("--seed", type=int, help="By default the study's.")
+@model_option
+@output_option
+def command(study: Study, seed: int | None, model: str | None, output: Path | None, **population: str | None) -> None:
+    """Simulate participants: a data file, marked as simulated."""
+    study = populated(study, model, seed, **population)
+    with progress_bar("cohort") as report:
+        cohorts = cohorts_of(study, report)
+    deliver(lambda: data_table(cohorts), lambda: cohort_figure(study, cohorts), output)

@@ -1,0 +1,39 @@
+from pathlib import Path
+
+import click
+
+from reachlab.components.cli.exploring import FIGURE_HELP, deliver, model_option, progress_bar
+from reachlab.components.cli.options import output_option, study_argument
+from reachlab.components.figures.sweep import sweep_figure
+from reachlab.models.study import Study
+from reachlab.models.trials.scores import MEASURES
+from reachlab.models.trials.sweeps import grid_of, run_sweep, sweeping, table_of
+
+
+@click.command("sweep", epilog=FIGURE_HELP)
+@study_argument
+@click.option(
+    "--vary",
+    multiple=True,
+    metavar="NAME[=LOW:HIGH[:COUNT]]",
+    help="A parameter, or block2_steps or block2_rotation; once or twice. By default, the study's own sweep.",
+)
+@click.option("--measure", type=click.Choice(list(MEASURES), case_sensitive=False), help="What to give for each cell.")
+@click.option("--block", type=int, help="The block to measure, from 1. By default the last that suits the measure.")
+@model_option
+@click.option("--group", help="The group's name. By default the selected one.")
+@output_option
+def command(
+    study: Study,
+    vary: tuple[str, ...],
+    measure: str | None,
+    block: int | None,
+    model: str | None,
+    group: str | None,
+    output: Path | None,
+) -> None:
+    """Vary one or two things: CSV of the curves, or of a measure."""
+    study = sweeping(study, *vary, measure=measure, block=block, model=model, group=group)
+    with progress_bar("sweep") as report:
+        found = run_sweep(grid_of(study), report)
+    deliver(lambda: table_of(found, curves=measure is None), lambda: sweep_figure(study, found), output)

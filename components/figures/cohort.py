@@ -1,0 +1,31 @@
+"""Simulated cohorts as an experimenter would plot them: mean ± SE of the hand's angle."""
+
+import numpy as np
+
+from reachlab.components.figures.description import Axis, Figure, Mark, Panel, Series, Style
+from reachlab.components.figures.timeline import hue_of, lane_of, offset_of, step_axis, whole_span
+from reachlab.models.study import Study
+from reachlab.models.trials.cohorts import Cohort, cohorts_of
+
+
+def cohort_figure(study: Study, cohorts: list[Cohort] | None = None) -> Figure:
+    """`cohorts` spares simulating the study's again."""
+    cohorts, population = cohorts or cohorts_of(study), study.view.explore.population
+    series = tuple(_mean_of(study, cohort) for cohort in cohorts)
+    note = f"simulated; mean ± SE of {population.participants:,}" + " in each group" * (len(cohorts) > 1)
+    x = step_axis(study, whole_span(study))
+    panel = Panel("cohort", x, Axis("hand angle (°)"), series, marks=(Mark(0, axis="y"),), note=note)
+    caption = (
+        f"Simulated participants under {study.selected_model.label}: mean ± SE of {population.participants:,} a group, "
+        f"with motor noise of {population.noise:g}°, a spread of {population.spread:g} and seed {study.seed}."
+    )
+    strip = tuple(lane_of(study, cohort.group) for cohort in cohorts)
+    return Figure("Simulated cohort", (panel,), study, shared_x=True, strip=strip, caption=caption)
+
+
+def _mean_of(study: Study, cohort: Cohort) -> Series:
+    name, mean, error = cohort.group.name, cohort.mean, cohort.standard_error
+    x = np.arange(1.0, len(mean) + 1) + offset_of(cohort.group, study.view.align)
+    low, high = (mean - error, mean + error) if len(cohort.hand) > 1 else (None, None)
+    meta = {"group": name, "model": study.selected_model.label, "signal": "hand_angle"}
+    return Series(name, x, mean, Style(hue_of(study, name)), low=low, high=high, meta=meta)

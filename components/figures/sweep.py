@@ -1,0 +1,127 @@
+"""A sweep's figure: a fan of curves beside their measure, or a heat map."""
+
+import math
+
+import numpy as np
+
+from reachlab.components.figures.description import Axis, Figure, Heatmap, Mark, Panel, Series, Style
+from reachlab.components.figures.timeline import step_axis
+from reachlab.models.edits import put
+from reachlab.models.fields import Array
+from reachlab.models.study import Study
+from reachlab.models.trials.schedule import schedule_of
+from reachlab.models.trials.sweeps import Grid, Sweep, grid_of, run_sweep
+from reachlab.models.trials.targets import Target
+from reachlab.models.tuning import in_effect
+
+SIGNALS = {"error": "error", "prediction": "adaptation"}
+_LEGEND_ENTRIES = 7
+_MAX_RULES = 40
+
+
+def sweep_figure(study: Study, found: Sweep | None = None) -> Figure:
+    """`found` spares running the study's sweep again."""
+    found = found or run_sweep(grid_of(study))
+    grid, varied = found.grid, " and ".join(target.words for target in found.grid.axes)
+    where = f" in {grid.group.name}" if grid.measure.suits else ""
+    caption = f"Simulated {_measure_words(grid)}{where} under {grid.model.label}, over {varied}. {grid.measure.meaning}"
+    if found.curves:
+        caption += f" Each curve is the {SIGNALS[study.view.explore.signal]} at one value."
+        return Figure("Sweep", (_fan(found), _trend(found)), study, columns=2, caption=caption)
+    return Figure("Sweep", (_map(found),), study, caption=caption)
+
+
+def nearest_cell(grid: Grid, point: tuple[float, ...]) -> tuple[int, ...]:
+    """The cell at a place on the figure's axes."""
+    axes = zip(grid.axes.items(), point, strict=False)
+    return tuple(int(np.abs(_positions(target, values) - at).argmin()) for (target, values), at in axes)
+
+
+def _fan(found: Sweep) -> Panel:
+    grid, signal = found.grid, found.grid.study.view.explore.signal
+    ((target, values),) = grid.axes.items()
+    named = set(np.linspace(0, len(values) - 1, _LEGEND_ENTRIES).round())
+    series = []
+    for index, (value, curve) in enumerate(zip(values, found.curves, strict=True)):
+        meta = _meta(grid, signal) | {target.name: f"{value:.12g}"}
+        steps = np.arange(1.0, len(curve[signal]) + 1)
+        label = setting(target, value) if index in named else ""
+        series.append(Series(label, steps, curve[signal], _style(index, values), meta=meta))
+    # Blocks start where they do for every curve, unless a length is what varies.
+    edges = schedule_of(grid.group).edges[1:-1] if not target.name.endswith("_steps") or not target.place else ()
+    rules = [Mark(edge + 0.5) for edge in edges] if len(edges) <= _MAX_RULES else []
+    x = step_axis(put(grid.study, ["view", "align"], "start"), (0.5, max(len(each.x) for each in series) + 0.5))
+    return Panel("fan", x, Axis(f"{SIGNALS[signal]} (°)"), tuple(series), marks=(*rules, Mark(0, axis="y")))
+
+
+def _trend(found: Sweep) -> Panel:
+    grid = found.grid
+    ((target, values),) = grid.axes.items()
+    x, meta = _positions(target, values), _meta(grid, grid.study.view.explore.measure)
+    dots = (
+        Series("", x[i : i + 1], found.scores[i : i + 1], _style(i, values), "points", meta=meta) for i in range(len(x))
+    )
+    line = Series("", x, found.scores, Style(emphasis="ghost"), meta=meta)
+    marks = () if (now := _now(grid, target)) is None else (Mark(now, label="now", kind="dashed"),)
+    return Panel("measure", _axis(target, values), Axis(f"{_measure_words(grid)} (°)"), (line, *dots), marks=marks)
+
+
+def _map(found: Sweep) -> Panel:
+    grid = found.grid
+    x, y = (np.linspace(*_positions(*axis)[[0, -1]], len(axis[1])) for axis in grid.axes.items())  # even if rounded
+    diverging = grid.measure.diverging and found.scores.min() < 0 < found.scores.max()
+    heatmap = Heatmap(x, y, found.scores.T, f"{_measure_words(grid)} (°)", bool(diverging))
+    here = [_now(grid, target) for target in grid.axes]
+    now = Series("present values", np.array(here[:1]), np.array(here[1:]), Style(1), "points", meta=_meta(grid, "now"))
+    across, up = (_axis(*axis) for axis in grid.axes.items())
+    return Panel("map", across, up, () if None in here else (now,), heatmap=heatmap)
+
+
+def _positions(target: Target, values: Array) -> Array:
+    return np.log10(values) if target.logarithmic(values) else values
+
+
+def _now(grid: Grid, target: Target) -> float | None:
+    """Where the study's own value lies, if within the sweep."""
+    values = grid.axes[target]
+    value = target.value if target.place else in_effect(grid.model)[target.name]
+    if value is None or not values.min() <= value <= values.max():
+        return None
+    return math.log10(value) if target.logarithmic(values) else float(value)
+
+
+def _axis(target: Target, values: Array) -> Axis:
+    if target.parameter.scale == "switch":
+        return Axis(target.label, ticks=((0, "off"), (1, "on")))
+    if not target.logarithmic(values):
+        return Axis(target.label)
+    low, high = float(values.min()), float(values.max())
+    factors = (1,) if high / low > 300 else (1, 2, 5)
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    ticks = [tick for power in powers for factor in factors if low <= (tick := float(f"{factor}e{power}")) <= high]
+    ticks = ticks[:: math.ceil(len(ticks) / 8)] if len(ticks) > 1 else [low, high]
+    return Axis(f"{target.label}, log scale", ticks=tuple((math.log10(tick), f"{tick:.4g}") for tick in ticks))
+
+
+def setting(target: Target, value: float, full: bool = False) -> str:
+    """One value in a few characters, or in `full` with the name of what it sets."""
+    if target.parameter.scale == "switch":
+        return f"{target.words} {'on' if value else 'off'}"
+    text = f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}".replace("-", "−")
+    if full:
+        return f"{target.words} = {text}"
+    if target.place:
+        return text + (target.parameter.unit or " steps")
+    return f"{target.parameter.symbol or target.words} = {text}"
+
+
+def _style(index: int, values: Array) -> Style:
+    return Style(level=index / max(len(values) - 1, 1))
+
+
+def _measure_words(grid: Grid) -> str:
+    return f"{grid.measure.label}, block {grid.block}" if grid.measure.suits else grid.measure.label
+
+
+def _meta(grid: Grid, signal: str) -> dict[str, str]:
+    return {"group": grid.group.name, "model": grid.model.label, "signal": signal}
