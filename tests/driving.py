@@ -36,9 +36,9 @@ def chromium_options():
 
 
 @contextmanager
-def served(*arguments, **popen):
+def served(*arguments, module=("reachlab", "serve", "--no-browser", "--port", "0"), **popen):
     """The address of a `reachlab serve` in a process of its own; the arguments may give a study or a port."""
-    command = [sys.executable, "-m", "reachlab", "serve", "--no-browser", "--port", "0", *arguments]
+    command = [sys.executable, "-m", *module, *arguments]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **popen) as server:
         try:
             yield server.stderr.readline().split()[3]
@@ -111,16 +111,27 @@ class Tab:
 
     def mouse(self, *steps):
         """Pixels to move to, "down" and "up", and (key, "down" or "up")."""
+        chain = ActionChains(self.driver, duration=0)
         for step in steps:
-            chain = ActionChains(self.driver, duration=0)
             if isinstance(step, str):
                 chain.click_and_hold() if step == "down" else chain.release()
             elif isinstance(step[0], str):
                 chain.key_down(step[0]) if step[1] == "down" else chain.key_up(step[0])
             else:
                 chain.w3c_actions.pointer_action.move_to_location(*step)
-            chain.perform()
+                chain.w3c_actions.key_action.pause()
+        chain.perform()
         return self
+
+    def pull(self, x, y):
+        """Move on with the button still down. Between calls of `mouse`, chromedriver lets a slider go."""
+        move = {"type": "mouseMoved", "x": x, "y": y, "button": "left", "buttons": 1}
+        self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", move)
+        return self
+
+    def release(self, x, y):
+        """End what `pull` went on with."""
+        return self.pull(x, y).mouse((x, y), "up").settle()
 
     def click(self, target, key=None):
         return self._holding(key, self.point(target), "down", "up")

@@ -21,6 +21,8 @@ class Style:
     variant: int = 0
     """Tells series of one hue apart, by dash and shade."""
     emphasis: Literal["strong", "normal", "ghost"] = "normal"
+    level: float | None = None
+    """From 0 to 1: a place on an ordered ramp of colours, in place of the hue."""
 
 
 @dataclass(frozen=True, eq=False)

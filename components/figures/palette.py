@@ -15,7 +15,7 @@ HUES = (
 
 # Lengths of dashes and gaps in line widths, and a shade: toward ink when negative, toward paper when positive.
 _VARIANTS = (
-    ((), 0.0), ((3.0, 1.8), -0.45), ((1.0, 1.4), 0.12), ((5.0, 1.4, 1.0, 1.4), -0.2), ((), 0.5),
+    ((), 0.0), ((3.2, 1.6), -0.55), ((1.1, 1.1), -0.12), ((5.0, 1.4, 1.0, 1.4), -0.2), ((), 0.5),
     ((7.0, 2.0), 0.25), ((), -0.7), ((1.0, 2.8), -0.55), ((3.0, 1.3, 1.0, 1.3, 1.0, 1.3), 0.3),
     ((2.0, 1.0), 0.45), ((9.0, 1.5, 3.0, 1.5), -0.35), ((1.0, 1.0, 1.0, 3.5), -0.1),
 )  # fmt: skip
@@ -50,6 +50,9 @@ class Pen:
 def pen_of(style: Style, theme: Theme = LIGHT) -> Pen:
     dashes, shade = _VARIANTS[style.variant % len(_VARIANTS)]
     colour = theme.ink if style.hue is None else HUES[style.hue % len(HUES)]
+    if style.level is not None:
+        index, share = divmod(1.3 + style.level * 2.69, 1)  # the ramp's palest part is too faint for a line
+        colour = mix(SEQUENTIAL[int(index)], SEQUENTIAL[int(index) + 1], share)
     if theme is DARK:
         colour = mix(colour, theme.ink, 0.3)
     colour = mix(colour, theme.paper if shade > 0 else theme.ink, abs(shade))

@@ -18,11 +18,14 @@ from reachlab.models.trials.schedule import schedule_of
 
 PANELS = {
     "error": "error (°)",
+    "prediction": "adaptation (°)",
     "state": "state (°)",
     "gain": "gain",
     "posterior": "P(context)",
     "uncertainty": "uncertainty",
 }
+OVERLAID = ("error", "prediction")
+"""The panels that compare every group and model."""
 _MAX_MARKS = 80
 
 
@@ -51,26 +54,30 @@ def sequence_figure(study: Study, solve: Solver = outcome_of, span: Span | None 
     marks = _breaks(study, study.selected_group, x.span) if study.selected_group and x.span else ()
     axes = PANELS | dict(study.selected_model.learner.axes)
 
-    panels = []
-    for key in shown_panels(study):
+    keys = shown_panels(study)
+    compared = [key for key in keys if key in OVERLAID][-1:]
+
+    def panel(key: str) -> Panel:
         series = [*map(_ghost, _lines(study, before, key)), *_lines(study, now, key)]
-        panel = Panel(key, x, Axis(axes[key]), tuple(s for s in series if s.key not in study.view.hidden_lines))
-        if key == "error":
-            panel = replace(panel, marks=(*marks, Mark(0, axis="y"), *_disagreement(study, now)))
-        elif key == "posterior":
-            note = "inferred by an observer of the sequence" if now.inner and now.inner.watched else ""
-            panel = replace(panel, marks=marks, y=Axis(axes[key], (-0.07, 1.07)), note=note)
+        shown = tuple(each for each in series if each.key not in study.view.hidden_lines)
+        if key == "posterior":
+            y, more = Axis(axes[key], (-0.07, 1.07), ((0, "0"), (0.5, "0.5"), (1, "1"))), []
         else:
-            panel = replace(panel, marks=(*marks, Mark(0, axis="y")))
-        panels.append(panel)
+            y, more = Axis(axes[key]), [Mark(0, axis="y"), *(_disagreement(study, now) if key in compared else ())]
+        return Panel(key, x, y, shown, marks=(*marks, *more), note=_note(now, key, first=key == keys[0]))
+
     strip = tuple(lane_of(study, group) for group in study.visible_groups)
-    return Figure("Learning curves", tuple(panels), study, shared_x=True, strip=strip, caption=_caption(study))
+    return Figure("Learning curves", tuple(map(panel, keys)), study, shared_x=True, strip=strip, caption=_caption(study))
+
+
+def possible_panels(study: Study) -> list[str]:
+    """Those that the selected learner can fill."""
+    filled = {*OVERLAID, "posterior", *(signal.panel for signal in study.selected_model.learner.signals)}
+    return [key for key in PANELS if key in filled]
 
 
 def shown_panels(study: Study) -> list[str]:
-    """Those that the view asks for and the selected learner can fill."""
-    filled = {"error", "posterior", *(signal.panel for signal in study.selected_model.learner.signals)}
-    return [key for key in PANELS if key in study.view.panels and key in filled] or ["error"]
+    return [key for key in possible_panels(study) if key in study.view.panels] or ["error"]
 
 
 def error_key(label: str) -> str:
@@ -81,14 +88,16 @@ def signal_styles(study: Study, outcome: Outcome) -> dict[Signal, Style]:
     """A colour is a group, so signals differ by dash and shade. One label looks the same in every panel."""
     labels: dict[bool, dict[str, int]] = {False: {}, True: {}}
     styles = {}
-    for signal in outcome.signals:
-        seen = labels[signal.panel == "posterior" and outcome.watched]
+    # The observer's contexts run from the most counter-clockwise down, as they would on an axis.
+    own = [signal for signal in outcome.signals if signal.panel and signal.name in outcome.own]
+    for signal in (*own, *(signal for signal in reversed(outcome.signals) if signal.name not in outcome.own)):
+        seen = labels[signal.name in outcome.own]
         styles[signal] = Style(hue_of(study, outcome.group.name), seen.setdefault(signal.label, len(seen)))
     return styles
 
 
 def _lines(study: Study, results: Results, panel: str) -> Iterator[Series]:
-    if panel != "error":
+    if panel not in OVERLAID:
         for signal, style in signal_styles(study, results.inner).items() if results.inner else ():
             if signal.panel == panel and results.inner:
                 yield _series(study, results.inner, signal.name, signal.label, style, key=signal.label)
@@ -100,7 +109,7 @@ def _lines(study: Study, results: Results, panel: str) -> Iterator[Series]:
         strong = several_groups and outcome.group is selected
         style = Style(hue_of(study, name), models.index(outcome.model), "strong" if strong else "normal")
         text = name if len(models) == 1 else f"{name}, {label}" if several_groups else label
-        yield _series(study, outcome, "error", text, style, key=error_key(label))
+        yield _series(study, outcome, panel, text, style, key=error_key(label))
 
 
 def _series(study: Study, outcome: Outcome, signal: str, label: str, style: Style, key: str) -> Series:
@@ -119,6 +128,19 @@ def _series(study: Study, outcome: Outcome, signal: str, label: str, style: Styl
     meta = {"group": outcome.group.name, "model": outcome.model.label, "signal": signal}
     x += offset_of(outcome.group, study.view.align)
     return Series(label, x, with_breaks(outcome[signal]), style, low=low, high=high, key=key, meta=meta)
+
+
+def _note(results: Results, panel: str, first: bool) -> str:
+    sampled = [outcome for outcome in results.errors if outcome.runs]
+    if first and sampled:
+        slowest = min(sampled, key=lambda outcome: outcome.runs / outcome.model.parameters["runs"])
+        wanted = slowest.model.parameters["runs"]
+        count = f"{slowest.runs:,}" + f" of {wanted:,}" * (slowest.runs < wanted)
+        return f"{slowest.model.label}: mean ± SD of {count} runs"
+    if not results.inner:
+        return ""
+    watched = panel == "posterior" and results.inner.watched
+    return "inferred by an observer of the sequence" if watched else results.inner.notes.get(panel, "")
 
 
 def _ghost(series: Series) -> Series:
@@ -141,7 +163,7 @@ def _breaks(study: Study, group: Group, span: Span) -> tuple[Mark, ...]:
 
 def _disagreement(study: Study, results: Results) -> Iterator[Mark]:
     rivals = [
-        outcome["error"]
+        outcome["prediction"]
         for outcome in results.errors
         if outcome.group is study.selected_group and error_key(outcome.model.label) not in study.view.hidden_lines
     ]
@@ -153,9 +175,8 @@ def _disagreement(study: Study, results: Results) -> Iterator[Mark]:
 def _caption(study: Study) -> str:
     group, panels = study.selected_group, shown_panels(study)
     parts = ["Simulated learning, step by step."]
-    if group and panels != ["error"]:
-        which = "Panels other than the error" if "error" in panels else "The panels"
-        parts.append(f"{which} show {group.name} under {study.selected_model.label}.")
+    if group and set(panels) - set(OVERLAID):
+        parts.append(f"The inner signals are those of {group.name} under {study.selected_model.label}.")
     parts.append("Lines break between blocks, and a dashed rule marks a day break.")
     if study.view.pinned:
         parts.append("Pale lines are an earlier, pinned state.")

@@ -67,7 +67,7 @@ def bar(screen: Screen) -> list[Any]:
     keys |= dict.fromkeys(("ArrowLeft", "PageUp"), do(step_scene, by=-1))
     keys |= dict.fromkeys(("ArrowRight", "PageDown"), do(step_scene, by=1))
     return [
-        html.H1(scenes[index].title if index is not None and on_scene else "", **on(anywhere=keys)),
+        html.H1(scenes[index].title if index is not None and on_scene else "reachlab", **on(anywhere=keys)),
         *(stepping if scenes else []),
         button("Light" if dark else "Dark", do(set_value, place=["view", "dark"], value=not dark), name="dark"),
         button("Leave", do(toggle_presenting), "Back to the full page (Esc)", name="leave"),

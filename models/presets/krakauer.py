@@ -36,13 +36,10 @@ def study_of(*numbers: str, selected: str | None = None) -> Study:
 
 
 def _example() -> Study:
-    blind, glimpsed = (
-        wrist(30, 15, feedback="none"),
-        wrist(30, 24, feedback="flashes", flashes=[Flash(at_cm=2)]),
-    )
-    mine = Group(name="Your group", sequence=(wrist(30, 30), arm(-30, 30), _DAY, glimpsed, blind))
+    blind, glimpsed = arm(30, 17, feedback="none"), wrist(15, 32, feedback="flashes", flashes=[Flash(at_cm=4)])
+    mine = Group(name="Your group", sequence=(wrist(-30, 25), arm(30, 25), blind, _DAY, glimpsed))
     groups = (GROUPS["1"], GROUPS["7"], mine)
-    return Study(groups=groups, trials_per_step=TRIALS_PER_CYCLE, view=View(group=mine.name, cursor=31))
+    return Study(groups=groups, trials_per_step=TRIALS_PER_CYCLE, view=View(group=mine.name, cursor=3))
 
 
 def _experiment(number: int, title: str, summary: str, *groups: str, selected: str) -> Preset:

@@ -13,7 +13,7 @@ from reachlab.models.views.export import ExportView
 from reachlab.models.views.reach import PapersView, ReachView
 
 PageName = Literal["workbench", "reach", "papers", "explore", "fit"]
-PanelName = Literal["error", "state", "gain", "posterior", "uncertainty"]
+PanelName = Literal["error", "prediction", "state", "gain", "posterior", "uncertainty"]
 Position = Annotated[float, between(-2 * MAX_STEPS, 2 * MAX_STEPS)]
 
 

@@ -14,8 +14,8 @@ from reachlab.models.trials.outcome import Outcome
 
 _SIZE = 150
 _RADIUS = 58
-_LONGEST_AXIS = 34
-_LONGEST_ARROW = 40
+_LONGEST_AXIS = 40
+_LONGEST_ARROW = 38
 _TRAIL_POINTS = 200
 
 
@@ -42,33 +42,39 @@ class Plane:
         low, high = w.min(axis=1), w.max(axis=1)  # both begin at 0, so the origin is in view
         self.centre, self.reach = (low + high) / 2, max(float((high - low).max()) / 2, 5.0)
         self.scale = (_RADIUS - 10) / self.reach
-        self.arrow = _LONGEST_ARROW / max(float(np.hypot(own["gain_upper_arm"], own["gain_wrist"]).max()), 1e-12)
+        self.largest_gain = float(np.hypot(own["gain_upper_arm"], own["gain_wrist"]).max())
         self.magnified = 0.0
         if "covariance" in own:
             widest = math.sqrt(float((own["variance_upper_arm"] + own["variance_wrist"]).max()))
             self.magnified = float(f"{_LONGEST_AXIS / widest / self.scale:.1g}")
-        self.backdrop = self._backdrop(w[:, :: max(1, w.shape[1] // _TRAIL_POINTS)])
+        self.stride = max(1, w.shape[1] // _TRAIL_POINTS)
+        self.trail = _points(*self._xy(*w[:, :: self.stride])).split()
+        self.backdrop = self._backdrop()
 
     def _xy(self, w1: Array | float, w2: Array | float) -> tuple:
         return _SIZE / 2 + (w1 - self.centre[0]) * self.scale, _SIZE / 2 - (w2 - self.centre[1]) * self.scale
 
-    def _backdrop(self, trail: Array) -> str:
+    def _backdrop(self) -> str:
+        """The axes, each named at its far end and on the side away from ŵ's path, and a ruler."""
         (x0, y0), unit = self._xy(0, 0), round_step(self.reach, 2)
-        ruler = f"M{_SIZE - 4 - unit * self.scale:.1f} {_SIZE - 6}H{_SIZE - 4}"
+        left, high = x0 < _SIZE / 2, y0 < _SIZE / 2
+        far, ending = (_SIZE, "end") if left else (0, "start")
+        ruler = f"M{far} {_SIZE - 2}h{unit * self.scale * (-1 if left else 1):.1f}"
+        magnified = f"; SD × {self.magnified:g}" if self.magnified else ""
         return "".join(
             [
-                f'<path class="axis" d="M0 {y0:.1f}H{_SIZE}M{x0:.1f} 0V{_SIZE}"/><path class="ruler" d="{ruler}"/>',
-                _text(_SIZE - 4, _SIZE - 10, f"{unit:g}°", "end"),
-                _text(2, y0 + 11, "ŵ upper arm", "start"),
-                _text(x0 + 4 if x0 < 105 else x0 - 4, 10, "ŵ wrist", "start" if x0 < 105 else "end"),
-                f'<polyline class="trail" points="{_points(*self._xy(*trail))}"/>',
+                f'<path class="axis" d="M0 {y0:.1f}H{_SIZE}M{x0:.1f} 12V{_SIZE}"/><path class="ruler" d="{ruler}"/>',
+                _text(far, _SIZE - 6, f"{unit:g}°{magnified}", ending),
+                _text(far, y0 + (-4 if high else 11), "ŵ upper arm", ending),
+                _text(x0, 8, "ŵ wrist"),
             ]
         )
 
     def at(self, step: int) -> str:
         now = {name: float(values[step]) for name, values in self.own.items()}
         x, y = self._xy(now["w_upper_arm"], now["w_wrist"])
-        parts = [self.backdrop]
+        trail = " ".join(self.trail[: step // self.stride + 1])
+        parts = [self.backdrop, f'<polyline class="trail" points="{trail} {x:.1f},{y:.1f}"/>']
         about = "The plane of ŵ. The dot is ŵ now, and the arrow is the gain k: the way that a positive error moves it."
         if self.magnified:
             p11, p22, p12 = now["variance_upper_arm"], now["variance_wrist"], now["covariance"]
@@ -77,20 +83,20 @@ class Plane:
             turn = -math.degrees(math.atan2(2 * p12, p11 - p22)) / 2
             place = f"translate({x:.1f} {y:.1f}) rotate({turn:.1f})"
             parts += [f'<ellipse rx="{long:.1f}" ry="{short:.1f}" transform="{place}"/>']
-            parts += [_text(2, _SIZE - 4, f"P: 1 SD × {self.magnified:g}", "start")]
-            about += " The ellipse is the uncertainty P: errors are blamed along its long axis."
-        dx, dy = now["gain_upper_arm"] * self.arrow, -now["gain_wrist"] * self.arrow
-        if length := math.hypot(dx, dy):
-            place = f"translate({x:.1f} {y:.1f}) rotate({math.degrees(math.atan2(dy, dx)):.1f})"
-            head = min(4.0, length / 2)
+            about += " The ellipse is one SD of the uncertainty P, magnified: errors are blamed along its long axis."
+        if gain := math.hypot(now["gain_upper_arm"], now["gain_wrist"]):
+            # The length goes with the root of the gain, so that a late, small gain still shows its direction.
+            length = _LONGEST_ARROW * math.sqrt(gain / self.largest_gain)
+            angle, head = math.atan2(-now["gain_wrist"], now["gain_upper_arm"]), min(4.0, length / 2)
             shape = f"M0 0H{length:.1f}m{-head:.1f} {-head * 0.7:.1f}L{length:.1f} 0l{-head:.1f} {head * 0.7:.1f}"
+            place = f"translate({x:.1f} {y:.1f}) rotate({math.degrees(angle):.1f})"
             parts += [f'<path class="gain" d="{shape}" transform="{place}"/>']
-            parts += [_text(x + dx * (1 + 7 / length), y + dy * (1 + 7 / length) + 3, "k", kind="ink")]
+            parts += [_text(x + (length + 6) * math.cos(angle), y + (length + 6) * math.sin(angle) + 3, "k", kind="ink")]
         return _svg("plane", _SIZE, _SIZE, about, *parts, f'<circle cx="{x:.1f}" cy="{y:.1f}" r="2.6"/>')
 
 
 def within_reach(course: WithinReach, pens: list[Pen], seconds: float) -> str:
-    left, right, top, bottom = 12, 146, 16, 58
+    left, right, top, bottom = 12, 146, 18, 80
     lines = [
         f'<polyline points="{_points(left + course.phase * (right - left), bottom - p * (bottom - top))}" '
         f'stroke="{pen.colour}" stroke-dasharray="{" ".join(f"{1.6 * d:g}" for d in pen.dashes) or "none"}"/>'
@@ -98,7 +104,7 @@ def within_reach(course: WithinReach, pens: list[Pen], seconds: float) -> str:
     ]
     about = "The observer's posterior during this reach: it drifts toward even odds, and jumps when the cursor is seen."
     return _svg(
-        "within", _SIZE, 72, about,
+        "within", _SIZE, 94, about,
         f'<path class="axis" d="M{left} {top}V{bottom}H{right}"/>',
         _text(left, 9, "P(context) in this reach", "start"),
         _text(left - 3, top + 3, "1", "end"), _text(left - 3, bottom + 3, "0", "end"),

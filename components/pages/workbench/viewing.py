@@ -8,8 +8,11 @@ from dash import html
 from reachlab.components.figures.description import Span, Style
 from reachlab.components.figures.screen import to_plotly
 from reachlab.components.figures.sequence import (
+    OVERLAID,
+    PANELS,
     Results,
     error_key,
+    possible_panels,
     results_of,
     sequence_figure,
     shown_panels,
@@ -20,7 +23,7 @@ from reachlab.components.shell.gestures import do, gesture, on
 from reachlab.components.shell.page import Screen
 from reachlab.components.shell.session import Session
 from reachlab.components.shell.solver import solver_of
-from reachlab.components.widgets.controls import button, choice, icon, icon_button
+from reachlab.components.widgets.controls import button, checkbox, choice, icon, icon_button, menu
 from reachlab.components.widgets.layout import stroke
 from reachlab.components.widgets.native import Plot
 from reachlab.models.edits import toggled
@@ -30,6 +33,7 @@ from reachlab.models.study import Study
 _LEAST_ZOOM = 4
 _MEANINGS = {
     "error": "Error: the rotation minus the learner's prediction of it",
+    "prediction": "Adaptation: the rotation that the learner predicts, and aims against",
     "state": "What the learner believes about the rotation",
     "gain": "The share of an error that each state takes up",
     "posterior": "How probable each context is, after the step's feedback",
@@ -69,7 +73,7 @@ def set_alignment(session: Session, value: str) -> Session:
 
 
 @gesture
-def toggle_in_view(session: Session, field: str, member: str) -> Session:
+def toggle_in_view(session: Session, field: str, member: str, value: bool | None = None) -> Session:
     return session.with_view(**{field: toggled(getattr(session.study.view, field), member)})
 
 
@@ -98,7 +102,7 @@ def results(screen: Screen) -> Results:
 
 def gutters(screen: Screen) -> tuple[int, int]:
     """The pixels left and right of the step axis; workbench.css gives the lanes the same."""
-    return (190, 170) if screen.session.presenting else (146, 132)
+    return (176, 186) if screen.session.presenting else (134, 146)
 
 
 def plots(screen: Screen) -> Any:
@@ -133,31 +137,28 @@ def legends(screen: Screen) -> list[Any]:
         )
 
     for index, model in enumerate(study.models):
-        add("error", model.label, error_key(model.label), Style(hue, index), f"model {index}")
+        for panel in OVERLAID:
+            add(panel, model.label, error_key(model.label), Style(hue, index), f"{panel} {index}")
     for signal, style in signal_styles(study, inner).items() if inner else ():
-        add(signal.panel, signal.label, signal.label, style, signal.name)
+        add(signal.panel or "", signal.label, signal.label, style, signal.name)
     return [html.Div(lines, className="legend", title=_MEANINGS[key]) for key, lines in entries.items()]
 
 
 def tools(screen: Screen) -> list[Any]:
     study, view = screen.study, screen.study.view
     zoomed = shown_span(study) != whole_span(study)
-    has_uncertainty = any(signal.panel == "uncertainty" for signal in study.selected_model.learner.signals)
-    uncertainty = do(toggle_in_view, field="panels", member="uncertainty")
-    hidden = [
-        button(f"+ {key}", do(toggle_in_view, field="panels", member=key), "Show this panel again", kind="quiet")
-        for key in ("error", "state", "gain", "posterior")
-        if key not in view.panels
+    axes = PANELS | dict(study.selected_model.learner.axes)
+    panels = [
+        checkbox(axes[key], key in view.panels, do(toggle_in_view, field="panels", member=key), _MEANINGS[key], key)
+        for key in possible_panels(study)
     ]
     return [
-        *hidden,
         icon_button("left", "Pan left (Shift+←)", do(move_zoom, shift=-0.5)) if zoomed else None,
         icon_button("right", "Pan right (Shift+→)", do(move_zoom, shift=0.5)) if zoomed else None,
         button("Show all", do(set_zoom), "Undo the zoom (double click)", kind="quiet", name="unzoom") if zoomed else None,
         icon_button("zoom", "Zoom in at the cursor, or drag across a plot", do(move_zoom, scale=0.5), name="zoom"),
         choice({"start": "Start", "last_block": "Last block"}, view.align, do(set_alignment), "Align the groups at", "align"),
-        button("P", uncertainty, "Show the uncertainty P as a panel", pressed="uncertainty" in view.panels,
-               disabled=not has_uncertainty, name="uncertainty"),
+        menu("Panels", panels, "panels", "Choose the panels, such as the uncertainty P"),
         button([icon("pin"), "Pin"], do(toggle_pin), "Keep these curves as ghosts, to compare with the next change",
                pressed=view.pinned is not None, name="pin"),
     ]  # fmt: skip

@@ -4,12 +4,13 @@ Python draws one frame for each position. The browser asks for them in runs and 
 neither pointing nor playback makes a request for each step.
 """
 
+import math
 from html import escape
 from typing import Any
 
 from reachlab.components.figures.description import Style
 from reachlab.components.figures.palette import pen_of
-from reachlab.components.figures.sequence import signal_styles
+from reachlab.components.figures.sequence import OVERLAID, signal_styles
 from reachlab.components.figures.timeline import describe, hue_of, offset_of
 from reachlab.components.pages.workbench.sketches import Plane, top_view, within_reach
 from reachlab.components.pages.workbench.viewing import cursor_of, results, set_cursor, span_of
@@ -55,18 +56,19 @@ def _frames(screen: Screen, positions: range) -> dict[str, dict[str, Any]]:
     def read(outcome: Outcome, signal: str, key: str, digits: int, unit: str = "") -> None:
         first, steps = steps_of(outcome)
         for step in steps:
-            values[first + step][key] = shown(outcome[signal][step], digits) + unit
+            values[first + step][key] = (shown(value, digits) + unit) if math.isfinite(value := outcome[signal][step]) else ""
 
     numbers = {group.name: index for index, group in enumerate(study.groups)}
     for outcome in found.errors:
         if outcome.model is study.selected_model:
             read(outcome, "error", f"group {numbers[outcome.group.name]}", 1, "°")
         if outcome.group is study.selected_group:
-            read(outcome, "error", f"model {study.models.index(outcome.model)}", 1)
+            for panel in OVERLAID:
+                read(outcome, panel, f"{panel} {study.models.index(outcome.model)}", 1)
     pictures: dict[int, str] = {}
     if inner := found.inner:
         for signal in inner.signals:
-            read(inner, signal.name, signal.name, 1 if signal.panel == "state" else 2)
+            read(inner, signal.name, signal.name, {"state": 1, "gain": 3}.get(signal.panel or "", 2))
         first, steps = steps_of(inner)
         pictures = {first + step: html for step, html in zip(steps, _pictures(screen, inner, steps), strict=True)}
 
@@ -83,7 +85,7 @@ def _pictures(screen: Screen, outcome: Outcome, steps: range) -> list[str]:
         return []
     schedule, theme, parameters = outcome.schedule, screen.look().theme, in_effect(outcome.model)
     styles = signal_styles(screen.study, outcome)
-    pens = [pen_of(style, theme) for signal, style in styles.items() if signal.panel == "posterior"]
+    pens = [pen_of(styles[signal], theme) for signal in outcome.signals if signal.panel == "posterior"]
     hue = pen_of(Style(hue_of(screen.study, outcome.group.name)), theme).colour
     plane = Plane(outcome) if "w_wrist" in outcome.own else None
     courses = outcome.within_reaches(steps) if outcome.watched else None
@@ -99,7 +101,7 @@ def _pictures(screen: Screen, outcome: Outcome, steps: range) -> list[str]:
             within_reach(courses[step - steps.start], pens, screen.study.observer["duration"]) if courses else "",
         ]
         lines = outcome.model.learner.explain(at)
-        working = "".join(f"<dt>{_maths(rule)}</dt><dd>{_maths(numbers)}</dd>" for rule, numbers in lines)
+        working = "".join(f"<div><dt>{_maths(rule)}</dt><dd>{_maths(numbers)}</dd></div>" for rule, numbers in lines)
         pictures.append(
             f"<h3>Step {step + 1:,} <span>{escape(describe(block))}</span></h3>"
             f'<div class="sketches" style="--hue:{hue}">{"".join(sketches)}</div><dl>{working}</dl>'

@@ -1,0 +1,104 @@
+"""The page in Chromium: from a real mouse event to the frame that shows its lines."""
+
+import statistics
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import reachlab
+from benchmarks.studies import study_of
+from benchmarks.timing import Row, python, timed
+from tests.driving import Tab, browser, served
+
+SLIDER = '[data-testid="param-retention"] [role="slider"]'
+IMPORTS = ("importing dash, numba and pandas", lambda: python("-c", "import dash, numba, pandas"))
+
+# The same stopwatch on both pages. A timer set within an animation frame fires once that frame is drawn.
+STOPWATCH = """
+window.watch = { event: 0, paints: [] };
+for (const name of ["pointermove", "pointerup"]) addEventListener(name, (e) => (watch.event = e.timeStamp), true);
+new MutationObserver((changes) => {
+  if (!changes.some(({ target }) => target.closest?.(".scatterlayer, .heatmaplayer"))) return;
+  requestAnimationFrame(() => setTimeout(() => watch.paints.push(performance.now())));
+}).observe(document.body, { subtree: true, childList: true, attributeFilter: ["d", "href"] });
+"""
+
+
+def to_paint(tab: Tab, act: Callable[[], object], quiet: float = 0.4) -> float:
+    """Seconds from the last pointer event of `act` to the last repaint that follows it."""
+    tab.js("watch.paints = []")
+    act()
+    tab.until(lambda: time.sleep(quiet) or tab.js(f"return performance.now() - watch.paints.at(-1) > {quiet * 1000}"))
+    return tab.js("return watch.paints.at(-1) - watch.event") / 1000
+
+
+def slide_latency(tab: Tab, handle: tuple[int, int], stride: int, quiet: float = 0.4) -> float:
+    """The median of nine single moves, with the button held."""
+    x, y = handle
+    tab.js(f"if (!window.watch) {{ {STOPWATCH} }}")
+    tab.mouse(handle, "down", (x + 3 * stride, y))
+    time.sleep(4 * quiet)
+    moves = [to_paint(tab, lambda n=n: tab.pull(x + n * stride, y), quiet) for n in range(4, 13)]
+    tab.release(x + 12 * stride, y)
+    return statistics.median(moves)
+
+
+def repaint_interval(tab: Tab, handle: tuple[int, int], pixels: int) -> float:
+    """Seconds for each repaint, during a drag of one second."""
+    x, y = handle
+    tab.mouse(handle, "down").js("watch.paints = []")
+    start = time.perf_counter()
+    while (share := time.perf_counter() - start) < 1:
+        tab.pull(x + pixels * share, y)
+    count = tab.js("return new Set(watch.paints.map((at) => Math.round(at / 16))).size")
+    tab.release(x + pixels, y)
+    return 1 / count
+
+
+def drop_latency(tab: Tab) -> float:
+    def drop() -> float:
+        x, y = tab.point("lane", 0.5)
+        tab.mouse(tab.point("palette-arm"), "down", (x, y - 9), (x, y))
+        seconds = to_paint(tab, lambda: tab.mouse("up"))
+        tab.click("undo")
+        return seconds
+
+    return statistics.median(drop() for _ in range(7))
+
+
+def _stock_latency(tab: Tab, path: str) -> float:
+    with served(path, module=("benchmarks.stock",)) as address:
+        tab.driver.get(address)
+        tab.until("document.querySelectorAll('.js-line').length > 20")
+        return slide_latency(tab, tab.point('[role="slider"]'), -6, quiet=1.5)
+
+
+def _sizes(tab: Tab, folder: Path) -> Iterator[Row]:
+    small = 0.0
+    for groups, steps, goal in ((3, 100, 6), (13, 300, 12), (1, 100_000, None)):
+        reachlab.save(study_of(groups, steps), path := str(folder / "study.json"))
+        size = f"{groups} × {steps:,} steps"
+        with served(path) as address:
+            slider = slide_latency(tab.visit(address), tab.point(SLIDER, 0.92), -3)
+            small = small or slider
+            if not goal:
+                yield Row(f"page: slider to paint, {size}", slider, "the same, 3 × 100", small)
+                continue
+            twelfth = "a twelfth of a second", 1 / 12
+            yield Row(f"page: drop to paint, {size}", drop_latency(tab), "a slider move", slider, within=2)
+            yield Row(f"page: each repaint in a slider drag, {size}", repaint_interval(tab, tab.point(SLIDER, 0.6), -50), *twelfth, within=1)
+            yield Row(f"page: each repaint in an edge drag, {size}", repaint_interval(tab, tab.point(".edge", 0.3), -120), *twelfth, within=1)
+        yield Row(f"page: slider to paint, {size}", slider, "stock Dash", _stock_latency(tab, path), faster=goal)
+
+
+def _first_plot(tab: Tab) -> None:
+    with served() as address:
+        tab.driver.get(address)
+        tab.until("document.querySelector('.js-line')")
+
+
+def measure() -> Iterator[Row]:
+    with browser() as tab, tempfile.TemporaryDirectory() as folder:
+        yield from _sizes(tab, Path(folder))
+        yield Row("page: start to first plot", timed(lambda: _first_plot(tab)), IMPORTS[0], timed(IMPORTS[1]), within=2)

@@ -1,0 +1,74 @@
+"""The Kalman learner through Python and the command line, beside two general filtering libraries."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from dynamax.linear_gaussian_ssm import lgssm_filter
+from dynamax.linear_gaussian_ssm.inference import make_lgssm_params
+from filterpy.kalman import KalmanFilter
+
+import reachlab
+from benchmarks.page import IMPORTS
+from benchmarks.studies import study_of
+from benchmarks.timing import Row, command, timed
+from reachlab.models.presets.preset import arm, wrist
+from reachlab.models.trials.schedule import schedule_of
+
+RETENTION, DRIFT, NOISE, PRIOR = 0.9968, 0.0041, 3.8, np.array([[1.7, -1.4], [-1.4, 1.6]])
+
+
+def _group(steps: int) -> reachlab.Group:
+    return reachlab.Group(name="timed", sequence=(wrist(30, steps // 2), arm(-30, steps // 2)))
+
+
+def _cues_and_rotations(group: reachlab.Group) -> tuple[np.ndarray, np.ndarray]:
+    steps = schedule_of(group).steps
+    return np.stack([steps["upper_arm"], np.ones(len(steps))], axis=1)[:, None], steps["rotation"][:, None]
+
+
+def _filterpy(cues: np.ndarray, rotations: np.ndarray) -> np.ndarray:
+    learner = KalmanFilter(2, 1)
+    learner.F, learner.Q, learner.R, learner.P = RETENTION * np.eye(2), DRIFT * np.eye(2), NOISE * np.eye(1), PRIOR
+    errors = []
+    for cue, rotation in zip(cues, rotations, strict=True):
+        learner.update(rotation, H=cue)
+        errors.append(learner.y.item())
+        learner.predict()
+    return np.array(errors)
+
+
+def _dynamax(cues: np.ndarray, rotations: np.ndarray, noise: np.ndarray) -> Callable[[], object]:
+    def run(variance: jax.Array) -> object:
+        model = make_lgssm_params(
+            jnp.zeros(2), jnp.array(PRIOR), RETENTION * jnp.eye(2), DRIFT * jnp.eye(2), jnp.array(cues), variance * jnp.eye(1)
+        )
+        return lgssm_filter(model, jnp.array(rotations))
+
+    compiled = jax.jit(jax.vmap(run) if noise.ndim else run)
+    return lambda: jax.block_until_ready(compiled(noise))
+
+
+def measure() -> Iterator[Row]:
+    jax.config.update("jax_enable_x64", True)
+    for steps, noise, goals in ((3000, np.array(NOISE), (100, 10)), (300, np.linspace(1, 9, 1000), (400, 5))):
+        group = _group(steps)
+        inputs = _cues_and_rotations(group)
+        np.testing.assert_allclose(_filterpy(*inputs), reachlab.simulate(group)["error"], atol=1e-8)
+        ours = timed(partial(reachlab.simulate, group, "kalman", noise=noise), 31)
+        what = f"Python: `simulate`, {noise.size:,} × {steps:,} steps"
+        yield Row(what, ours, "filterpy", noise.size * timed(partial(_filterpy, *inputs)), faster=goals[0])
+        yield Row(what, ours, "dynamax", timed(_dynamax(*inputs, noise), 15), faster=goals[1])
+
+    imports = timed(IMPORTS[1])
+    yield Row("command: `run krakauer-2006`", timed(lambda: command("run", "krakauer-2006")), IMPORTS[0], imports, within=2)
+    small, large = study_of(10, 10_000), study_of(10, 100_000)
+    tenth = timed(lambda: reachlab.run(small), 3)
+    yield Row("Python: `run`, 1,000,000 steps", timed(lambda: reachlab.run(large), 3), "ten times 100,000", 10 * tenth)
+    with tempfile.TemporaryDirectory() as folder:
+        reachlab.save(small, path := Path(folder) / "study.json")
+        yield Row("command: `run`, 100,000 steps", timed(lambda: command("run", str(path)), 3), IMPORTS[0], imports)
