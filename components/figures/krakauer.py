@@ -87,14 +87,17 @@ def fig6(study: Study, solve: Solver = outcome_of) -> Figure:
         Panel(
             letter, Axis(_CYCLE, (0, 34)), Axis("error (°)"),
             (*curve("naive", naive, Style(None, 1)), *curve("experienced", later, Style(0))),
-            f"{letter}  {title}", _ZERO, note=f"group {later[0]}",
+            f"{letter}  {title}", _ZERO,
         )
         for letter, (title, naive, later) in _FIG_6.items()
     )  # fmt: skip
     used = {phase[0] for _, *phases in _FIG_6.values() for phase in phases}
     opened = _opened(study, study_of(*(number for number in GROUPS if number in used), selected="7"))
-    caption = "Error in the last block named, beside a naive learner's. | is a day break, and − the opposite rotation."
-    return Figure("Krakauer et al., Fig. 6: Learning curves", panels, opened, 4, caption=caption)
+    caption = (
+        "Error in the last block named, beside a naive learner's; | is a day break, and − the opposite rotation. "
+        f"The groups are {', '.join(later[0] for *_, later in _FIG_6.values())}."
+    )
+    return Figure("Krakauer et al., Fig. 6: Learning curves", panels, opened, 4, True, caption=caption)
 
 
 def bars(study: Study, solve: Solver = outcome_of) -> Figure:
@@ -150,7 +153,7 @@ def _opened(study: Study, groups: Study) -> Study:
 
 def _on_one_scale(row: Sequence[Panel]) -> list[Panel]:
     span = y_span(replace(row[-1], series=tuple(series for panel in row for series in panel.series)))
-    return [replace(panel, y=Axis(panel.y.label, span)) for panel in row]
+    return [replace(panel, y=Axis("" if column else panel.y.label, span)) for column, panel in enumerate(row)]
 
 
 def _coloured_by_signal(series: Series) -> Series:

@@ -1,6 +1,8 @@
 """The One reach page as a figure: paths, the belief over time, end points and simulated trials."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,14 +14,14 @@ from reachlab.models.reach.course import Course, course_of
 from reachlab.models.reach.endpoints import Observer, spans
 from reachlab.models.reach.rivals import MODEL, RIVALS, Account
 from reachlab.models.reach.sampling import Trials, sample
-from reachlab.models.reach.transition import BLIND_MOVEMENTS, RUNS, SEEN_MOVEMENTS, drift_of
+from reachlab.models.reach.transition import BLIND_MOVEMENTS, RISING, RUNS, SEEN_MOVEMENTS, drift_of
 from reachlab.models.sequence import REACH_CM
 from reachlab.models.study import Study
 from reachlab.models.views.view import View
 
 END_POINT = "end point (cm)"
 UNDECIDED = Mark(0.5, axis="y")
-_BINS = 41
+_BINS = 25
 
 
 def belief_axis(context: str) -> Axis:
@@ -30,63 +32,84 @@ def time_axis(observer: Observer) -> Axis:
     return Axis("time (s)", (0, observer["duration"] * 1.02))
 
 
-def reach_figure(study: Study) -> Figure:
-    """Whichever of the three experiments the study shows."""
+class Line(NamedTuple):
+    """One reach under one account."""
+
+    reach: Reach
+    account: Account
+    style: Style
+    course: Course
+
+    def series(self, signal: str, x: Array, y: Array) -> Series:
+        own = self.account is MODEL
+        meta = {"group": self.reach.name, "model": "observer" if own else self.account.label, "signal": signal}
+        return Series(self.reach.name if own else self.account.label, x, y, self.style, meta=meta)
+
+
+def lines_of(study: Study) -> list[Line]:
+    """The reaches on show, a colour each, and then the rivals for the selected one."""
+    reaches, chosen = bench.shown(study), bench.selected(study)
+    wanted = [(r, MODEL, Style(hue, 0, "strong" if r == chosen else "normal")) for hue, r in enumerate(reaches)]
+    wanted += [(chosen, RIVALS[name], rival_style(name, reaches.index(chosen))) for name in _rivals(study)]
+    return [Line(reach, account, style, course_of(reach, study.observer, account)) for reach, account, style in wanted]
+
+
+def rival_style(name: str, hue: int | None) -> Style:
+    return Style(hue, {"switching": 1, "no_transitions": 2, "no_noise": 3, "weighting": 5}[name])
+
+
+def reach_figure(study: Study, lines: list[Line] | None = None) -> Figure:
+    """Whichever of the three experiments the study shows. Give its `lines` if they are at hand."""
     experiment = bench.experiment_of(study)
     if experiment == "transition":
         return transition_figure(study)
-    view, observer = study.view.reach, study.observer
+    view, observer, lines = study.view.reach, study.observer, lines or lines_of(study)
     reaches, chosen = bench.shown(study), bench.selected(study)
-    lines = [
-        (reach.name, Style(hue, 0, "strong" if reach == chosen else "normal"), course_of(reach, observer), reach, MODEL)
-        for hue, reach in enumerate(reaches)
-    ]
-    hue = reaches.index(chosen)
-    lines += [(r.label, Style(hue, v), course_of(chosen, observer, r), chosen, r) for v, r in _rivals(study)]
-
-    def series(signal: str, x: str, y: str) -> tuple[Series, ...]:
-        return tuple(
-            Series(label, getattr(course, x), getattr(course, y), style, meta=_meta(reach, account, signal))
-            for label, style, course, reach, account in lines
-        )
-
     sampled = bench.available(study) if view.pooled else [chosen]
     trials = sample(sampled, observer, view.trials, study.seed, view.motor_noise)
     limit = end_point_limit(sampled, observer, view.motor_noise)
-    whose = f"all {len(sampled)} reaches" if view.pooled else chosen.name
+    hue = reaches.index(chosen)
+    whose = f"all {len(sampled)} reaches" if view.pooled else f"reach {hue + 1}"
+
+    # The selected reach comes last, so that it lies on top where curves coincide.
+    layers = sorted(lines, key=lambda line: line.reach == chosen)
+    paths = tuple(line.series("finger_cm", line.course.distance, line.course.finger) for line in layers)
+    beliefs = tuple(line.series("posterior", line.course.seconds, line.course.belief) for line in layers)
+    believed = belief_axis(CONTEXTS[experiment][1])
     panels = (
-        Panel(
-            "paths", Axis("distance (cm)", (0, REACH_CM)), Axis("finger, rightward (cm)", (-limit, limit)),
-            series("finger_cm", "distance", "finger"), "Paths",
-        ),
-        Panel(
-            "posterior", time_axis(observer), belief_axis(CONTEXTS[experiment][1]),
-            series("posterior", "seconds", "belief"), "Belief during the reach", (UNDECIDED,),
-        ),
+        Panel("paths", Axis("distance (cm)", (0, REACH_CM)), Axis("finger (cm)", (-limit, limit)), paths, "Paths"),
+        Panel("posterior", time_axis(observer), believed, beliefs, "Belief during the reach", (UNDECIDED,)),
         _end_points(lines, limit),
-        histogram("trials", trials, limit, f"{view.trials:,} simulated trials", whose, None if view.pooled else hue),
-    )  # fmt: skip
+        histogram(
+            "trials", trials, limit, f"{view.trials:,} simulated trials of {whose}", None if view.pooled else hue
+        ),
+    )
     names = tuple(reach.name for reach in reaches)
     plotted = _plotted(study, sampled if view.pooled else reaches, shown=names, selected=chosen.name)
-    caption = f"The context observer in the {experiment} experiment. The trials are simulated, and the paths schematic."
+    caption = (
+        f"The context observer in the {experiment} experiment. Positions are rightward of a reach without feedback. "
+        "The trials are simulated, and the paths schematic but for their ends."
+    )
     return Figure("One reach", panels, plotted, columns=2, caption=caption)
 
 
 def transition_figure(study: Study) -> Figure:
     lines = [(run.label, Style(hue), run, MODEL) for hue, run in enumerate(RUNS)]
-    lines += [(rival.label, Style(0, variant), RUNS[0], rival) for variant, rival in _rivals(study)]
+    lines += [(RIVALS[name].label, rival_style(name, 0), RISING, RIVALS[name]) for name in _rivals(study)]
     drifts = [(label, style, drift_of(run, study.observer, account)) for label, style, run, account in lines]
     last = SEEN_MOVEMENTS + BLIND_MOVEMENTS
     x = Axis("movements made", (0.9, last + 0.1), tuple((n, str(n)) for n in range(1, last + 1)))
-    blind = Mark(SEEN_MOVEMENTS, last, "no feedback")
+    blind = Mark(SEEN_MOVEMENTS, last)
     heights = tuple(Series(n, d.movement, d.height, style, meta={"signal": "height_cm"}) for n, style, d in drifts)
     # The three runs share one belief: their contexts are equally far apart.
     beliefs = tuple(
         Series(n, d.movement, d.belief, style, meta={"signal": "posterior"}) for n, style, d in drifts if style.hue == 0
     )
     panels = (
-        Panel("height", x, Axis("finger height (cm)", (1.5, 8.5)), heights, "Finger height", (blind,)),
-        Panel("posterior", x, belief_axis("context last seen"), beliefs, "Belief", (blind, UNDECIDED)),
+        Panel(
+            "height", x, Axis("finger height (cm)", (1.5, 8.5)), heights, marks=(replace(blind, label="no feedback"),)
+        ),
+        Panel("posterior", x, belief_axis("context last seen"), beliefs, marks=(blind, UNDECIDED)),
     )
     caption = "The context observer over three movements with feedback and four without."
     return Figure("Transition experiment", panels, _plotted(study, (), experiment="transition"), 1, True, (), caption)
@@ -97,41 +120,32 @@ def end_point_limit(reaches: Sequence[Reach], observer: Observer, motor_noise: f
     return float(np.floor(2 * (spans(reaches, observer).max() + 3.5 * motor_noise) + 1.2) / 2)
 
 
-def histogram(key: str, trials: Trials, limit: float, title: str, note: str = "", hue: int | None = None) -> Panel:
+def histogram(key: str, trials: Trials, limit: float, title: str, hue: int | None) -> Panel:
     edges = np.linspace(-limit, limit, _BINS + 1)
 
-    def shares(ends: Array) -> Array:
-        return 100 * np.histogram(ends.clip(-limit, limit), edges)[0] / len(ends)
+    def outline(label: str, ends: Array, style: Style) -> Series:
+        shares = 100 * np.histogram(ends.clip(-limit, limit), edges)[0] / len(ends)
+        return Series(label, np.repeat(edges, 2), np.pad(np.repeat(shares, 2), 1), style, meta={"signal": label})
 
-    width = edges[1] - edges[0]
-    outline = np.concatenate([[0], np.repeat(shares(trials.switching), 2), [0]])
-    series = (
-        Series("mixing", edges[1:] - width / 2, shares(trials.mixing), Style(hue), "bars", width=0.86 * width),
-        Series("switching", np.repeat(edges, 2), outline, Style(hue, _variant("switching"))),
-    )
-    return Panel(key, Axis(END_POINT, (-limit, limit)), Axis("trials (%)"), series, title, note=note)
+    mixing = outline("mixing", trials.mixing, Style(hue))
+    mixing = replace(mixing, low=0 * mixing.y, high=mixing.y)
+    switching = outline("switching", trials.switching, rival_style("switching", hue))
+    return Panel(key, Axis(END_POINT, (-limit, limit)), Axis("trials (%)"), (switching, mixing), title)
 
 
-def _end_points(lines: list[tuple[str, Style, Course, Reach, Account]], limit: float) -> Panel:
-    """A stem from the no-feedback end point to each, in the style of its line."""
+def _end_points(lines: list[Line], limit: float) -> Panel:
+    """A stem from the no-feedback end point to each, in the style of its line. Reaches are numbered."""
     series: list[Series] = []
-    for row, (label, style, course, reach, account) in enumerate(lines):
-        x, y, meta = np.array([0, course.endpoint]), np.full(2, -float(row)), _meta(reach, account, "endpoint_cm")
-        series += [Series(label, x, y, style), Series("", x[1:], y[1:], style, "points", meta=meta)]
-    rows = Axis("", (0.4 - len(lines), 0.6), ())
+    for row, line in enumerate(lines):
+        stem = line.series("endpoint_cm", np.array([0, line.course.endpoint]), np.full(2, -float(row)))
+        series += [replace(stem, meta={}), replace(stem, label="", x=stem.x[1:], y=stem.y[1:], kind="points")]
+    numbers = tuple((-row, str(row + 1)) for row, line in enumerate(lines) if line.account is MODEL)
+    rows = Axis("reach", (0.4 - len(lines), 0.6), numbers)
     return Panel("endpoints", Axis(END_POINT, (-limit, limit)), rows, tuple(series), "End points", (Mark(0),))
 
 
-def _variant(rival: str) -> int:
-    return {"switching": 1, "no_transitions": 2, "no_noise": 3, "weighting": 5}[rival]
-
-
-def _rivals(study: Study) -> list[tuple[int, Account]]:
-    return [(_variant(name), rival) for name, rival in RIVALS.items() if name in study.view.reach.rivals]
-
-
-def _meta(reach: Reach, account: Account, signal: str) -> dict[str, str]:
-    return {"group": reach.name, "model": "observer" if account is MODEL else account.label, "signal": signal}
+def _rivals(study: Study) -> list[str]:
+    return [name for name in RIVALS if name in study.view.reach.rivals]
 
 
 def _plotted(study: Study, reaches: Sequence[Reach], **view: object) -> Study:

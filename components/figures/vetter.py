@@ -36,15 +36,16 @@ def fig5(study: Study) -> Figure:
     full = [vetter.condition("rotation", (context, REACH_CM)) for context in CONTEXTS["rotation"]]
     limit = end_point_limit(brief, study.observer, MOTOR_NOISE_CM)
     panels = tuple(
-        histogram(key, sample(reaches, study.observer, _TRIALS, study.seed, noise), limit, title, note, 0)
-        for key, reaches, noise, title, note in (
-            ("brief", brief, 0.0, "Brief feedback", "sensory noise only"),
-            ("scattered", brief, MOTOR_NOISE_CM, "Brief feedback", f"with {MOTOR_NOISE_CM} cm of motor noise (ours)"),
-            ("full", full, MOTOR_NOISE_CM, "Full feedback", "with the same motor noise"),
+        histogram(key, sample(reaches, study.observer, _TRIALS, study.seed, noise), limit, title, 0)
+        for key, reaches, noise, title in (
+            ("brief", brief, 0.0, "Brief feedback"),
+            ("scattered", brief, MOTOR_NOISE_CM, "Brief feedback, motor noise"),
+            ("full", full, MOTOR_NOISE_CM, "Full feedback, motor noise"),
         )
     )
     opened = vetter.study_of(brief, pooled=True, trials=_TRIALS, shown=vetter.paper("rotation").view.reach.shown)
-    return _figure(5, "Mixing or switching", panels, study, opened, f"End points of {_TRIALS:,} simulated trials each.")
+    caption = f"End points of {_TRIALS:,} simulated trials each. The motor noise, of SD {MOTOR_NOISE_CM} cm, is ours."
+    return _figure(5, "Mixing or switching", panels, study, opened, caption)
 
 
 def fig6(study: Study) -> Figure:
@@ -60,35 +61,33 @@ def fig9(study: Study) -> Figure:
     first = (seconds < 3.5) | ((seconds >= 7) & (seconds < 9))
     gaps = ((2.0, 5.0), (10.0, 14.0))
     shown = ~np.any([(seconds > start) & (seconds <= end) for start, end in gaps], axis=0)
-    x, marks = Axis("time (s)", (0, 14)), tuple(Mark(*gap, "no feedback") for gap in gaps)
+    x, marks = Axis("time (s)", (0, 14)), tuple(Mark(*gap) for gap in gaps)
     truth = Series("true context", seconds, first.astype(float), Style(emphasis="ghost"))
 
-    def strategy(name: str, style: Style) -> Panel:
+    def strategy(name: str) -> Panel:
         belief = follow(seconds, np.where(first, 0, 4.0), shown, 4.0, study.observer, RIVALS.get(name, MODEL))
-        series = (truth, Series("weighting" if name in RIVALS else "transition", seconds, belief, style))
+        series = (truth, Series("", seconds, belief))
         return Panel(name, x, belief_axis("context 1"), series, f"{name.capitalize()} strategy", marks)
 
     opened = vetter.study_of((), experiment="transition", rivals=("weighting",))
     height = transition_figure(changed(opened, observer=study.observer)).panels[0]
-    panels = (
-        strategy("weighting", Style(0, 5)),
-        strategy("transition", Style(0)),
-        replace(height, title="Transition experiment"),
-    )
-    return _figure(9, "Belief without feedback", panels, study, opened, "Two strategies, and the test between them.")
+    height = replace(height, title="Transition experiment", marks=tuple(replace(m, label="") for m in height.marks))
+    panels = (strategy("weighting"), strategy("transition"), height)
+    caption = "Two strategies, and the test between them. Feedback is withheld in the shaded stretches."
+    return _figure(9, "Belief without feedback", panels, study, opened, caption)
 
 
 def fig10(study: Study) -> Figure:
     observer, reaches = study.observer, vetter.trio("rotation")
     x, y, panels = time_axis(observer), belief_axis("rotated"), []
-    for hue, (reach, title) in enumerate(zip(reaches, ("One flash", "Consistent", "Inconsistent"), strict=True)):
+    for hue, reach in enumerate(reaches):
         course = course_of(reach, observer)
         times = phase_at([flash.at_cm for flash in reach.flashes], observer["constant_speed"]) * observer["duration"]
         marks = (UNDECIDED, *(Mark(time, kind="dashed") for time in times))
         line = Series("", course.seconds, course.belief, Style(hue), meta={"group": reach.name, "signal": "posterior"})
-        note = ", ".join(f"{flash.context} at {flash.at_cm:g} cm" for flash in reach.flashes)
-        panels.append(Panel(title.lower(), x, y, (line,), title, marks, note=note))
-    caption = "The context posterior during three reaches; dashes mark the flashes."
+        title = ", then ".join(flash.context for flash in reach.flashes).capitalize()
+        panels.append(Panel(title.lower(), x, y, (line,), title, marks))
+    caption = "The context posterior during three reaches; dashes mark the flashes, at 10 and 16 cm."
     return _figure(10, "Belief during a reach", tuple(panels), study, vetter.study_of(reaches), caption)
 
 

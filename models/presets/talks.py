@@ -32,9 +32,7 @@ def _krakauer() -> Study:
             "Wrist errors push the upper arm the other way, so the arm gains little": _groups(
                 "4", panels=estimates, cursor=0
             ),
-            "Arm errors are shared, so the wrist gets a head start": _groups(
-                "1", "5a", panels=estimates, cursor=1
-            ),
+            "Arm errors are shared, so the wrist gets a head start": _groups("1", "5a", panels=estimates, cursor=1),
             "The cause is history: most everyday movements use the whole arm": _groups(
                 "4", "5a", panels=estimates, models=(history,), cursor=-32, at_hand=("history",)
             ),

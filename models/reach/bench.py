@@ -6,10 +6,12 @@ from reachlab.models.edits import changed, get, put, toggled, unused_name, updat
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.presets.vetter import trio
 from reachlab.models.reach.conditions import CONTEXTS, Reach
+from reachlab.models.sequence import REACH_CM
 from reachlab.models.study import Study
 
 MAX_SHOWN = 5
 _FIRST_FEW = 3
+_USUAL_CM = (10, 16, 4, 13, 7, 19, 22)
 
 
 def experiment_of(study: Study) -> str:
@@ -41,33 +43,25 @@ def viewing(study: Study, **fields: Any) -> Study:
     return update(study, ["view", "reach"], lambda view: changed(view, **fields))
 
 
-def show(study: Study, names: list[str]) -> Study:
-    """Put these reaches side by side. Those on show in the other experiment stay so."""
-    if len(names) > MAX_SHOWN:
-        raise InputError(f"{MAX_SHOWN} reaches fit side by side; put one away first")
-    others = {reach.name for reach in study.reaches if reach.experiment != experiment_of(study)}
-    return viewing(study, shown=(*names, *(name for name in study.view.reach.shown if name in others)))
-
-
 def bring_out(study: Study, name: str) -> Study:
     """Show and select a reach, in place of the selected one if there is no room."""
     names = _names(study)
     if name not in names:
         full = len(names) == MAX_SHOWN
         names = [name if each == selected(study).name else each for each in names] if full else [*names, name]
-    return viewing(show(study, names), selected=name)
+    return viewing(_show(study, names), selected=name)
 
 
 def put_away(study: Study, name: str) -> Study:
     """Take a reach off the page, and keep it in the study."""
-    return show(study, [each for each in _names(study) if each != name])
+    return _show(study, [each for each in _names(study) if each != name])
 
 
 def add_reach(study: Study) -> Study:
     study = _adopted(study)
     name = unused_name("Reach", (reach.name for reach in study.reaches), start=len(available(study)) + 1)
     added = put(study, ["reaches"], (*study.reaches, {"name": name, "experiment": experiment_of(study)}))
-    return bring_out(show(added, _names(study)), name)
+    return bring_out(_show(added, _names(study)), name)
 
 
 def remove_reach(study: Study, name: str) -> Study:
@@ -82,17 +76,26 @@ def rename(study: Study, name: str, new: str) -> Study:
     study, index = _find(study, name)
     renamed = put(study, ["reaches", index, "name"], new)
     new = renamed.reaches[index].name
-    return viewing(show(renamed, [new if each == name else each for each in _names(study)]), selected=new)
+    return viewing(_show(renamed, [new if each == name else each for each in _names(study)]), selected=new)
 
 
-def add_flash(study: Study, name: str, context: str, at_cm: Any) -> Study:
+def add_flash(study: Study, name: str, context: str, at_cm: Any = None) -> Study:
+    """Without a place, it takes the first one that is free."""
     study, place = _flashes(study, name)
+    if at_cm is None:
+        taken = [flash.at_cm for flash in get(study, place)]
+        at_cm = next((at for at in _USUAL_CM if at not in taken), _USUAL_CM[0])
     return update(study, place, lambda flashes: (*flashes, {"context": context, "at_cm": at_cm}))
 
 
 def move_flash(study: Study, name: str, index: int, at_cm: Any) -> Study:
     study, place = _flashes(study, name)
     return put(study, [*place, index, "at_cm"], at_cm)
+
+
+def nudge_flash(study: Study, name: str, index: int, by_cm: float) -> Study:
+    study, place = _flashes(study, name)
+    return update(study, [*place, index, "at_cm"], lambda at: min(max(round(at + by_cm, 9), 0), REACH_CM))
 
 
 def flip_flash(study: Study, name: str, index: int) -> Study:
@@ -105,6 +108,12 @@ def remove_flash(study: Study, name: str, index: int) -> Study:
     study, place = _flashes(study, name)
     get(study, [*place, index])
     return update(study, place, lambda flashes: flashes[:index] + flashes[index + 1 :])
+
+
+def _show(study: Study, names: list[str]) -> Study:
+    """Put these reaches side by side. Those on show in the other experiment stay so."""
+    others = {reach.name for reach in study.reaches if reach.experiment != experiment_of(study)}
+    return viewing(study, shown=(*names, *(name for name in study.view.reach.shown if name in others)))
 
 
 def _names(study: Study) -> list[str]:

@@ -28,14 +28,18 @@ def _cm(value: float) -> str:
     return f"{shown(value, 2)} cm"
 
 
+def _growth(pull: Array, holds: bool) -> Verdict:
+    return Verdict(_cm(pull[-1] - pull[0]), holds, f"from {shown(pull[0], 2)} to {shown(pull[-1], 2)}")
+
+
 def _later_counts_more(observer: Observer) -> Verdict:
     pull = _pull(singles("rotation", "rotated"), observer)
-    return Verdict(f"{shown(pull[0], 2)} → {_cm(pull[-1])}", exceeds(np.diff(pull).min()))
+    return _growth(pull, exceeds(np.diff(pull).min()))
 
 
 def _second_wins(observer: Observer) -> Verdict:
     least = _pull(_doubles(agreeing=False), observer).min()
-    return Verdict(_cm(least), exceeds(least), "the least of 20")
+    return Verdict(_cm(least), exceeds(least), "at the least")
 
 
 def _adding_up(observer: Observer) -> Verdict:
@@ -52,7 +56,7 @@ def _drifting(observer: Observer) -> Verdict:
 
 def _place_is_immaterial(observer: Observer) -> Verdict:
     pull = _pull(singles("translation", "right"), observer)
-    return Verdict(f"{shown(pull[0], 2)} → {_cm(pull[-1])}", exceeds(FLAT_SHARE * pull.mean(), np.ptp(pull)))
+    return _growth(pull, exceeds(FLAT_SHARE * pull.mean(), np.ptp(pull)))
 
 
 CLAIMS = (

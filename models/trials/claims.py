@@ -1,6 +1,6 @@
 """What Krakauer et al. 2006 claim, put to any learner."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -32,6 +32,8 @@ class Replication:
     """One model's errors in each of the paper's groups, by the group's number."""
 
     errors: dict[str, Array]
+    runs: int | None = None
+    """For a learner that samples, the fewest runs in any group's mean so far."""
 
     @cached_property
     def contrasts(self) -> dict[str, float]:
@@ -51,8 +53,11 @@ def replicate(model: Model, seed: int = 0, solve: Solver = outcome_of) -> Replic
     experiment = Experiment(models=(model,), seed=seed)
     distinct = {group.sequence: group for group in _GROUPS.values()}
     outcomes = {sequence: solve(experiment, group, model) for sequence, group in distinct.items()}
-    errors = {key: outcome["error"] for key, group in _GROUPS.items() if (outcome := outcomes[group.sequence])}
-    return Replication(errors) if len(errors) == len(_GROUPS) else None
+    found = {key: outcome for key, group in _GROUPS.items() if (outcome := outcomes[group.sequence])}
+    if len(found) < len(_GROUPS):
+        return None
+    runs = min((outcome.runs for outcome in found.values() if outcome.runs), default=None)
+    return Replication({key: outcome["error"] for key, outcome in found.items()}, runs)
 
 
 def published(parameter_set: str = "fitted") -> Model:
@@ -73,20 +78,20 @@ def baselines() -> dict[str, float]:
     return {
         "no effect at all": float(miss(np.zeros(len(CONTRASTS)))),
         "delta": standing("delta").miss,
-        "kalman, generic": standing("generic").miss,
+        "generic kalman": standing("generic").miss,
     }
 
 
-def _above_zero(key: str) -> Callable[[Replication], Verdict]:
-    return lambda found: Verdict(f"{shown(found.contrasts[key])}°", exceeds(found.contrasts[key]))
+def _pattern(statement: str, rule: str, larger: str, smaller: str | None = None) -> Claim[Replication]:
+    """That one contrast exceeds another, or else zero."""
 
+    def verdict(contrasts: Mapping[str, float], digits: int = 1) -> Verdict:
+        first, second = contrasts[larger], contrasts[smaller] if smaller else 0
+        detail = f"{shown(first)}° against {shown(second)}°" if smaller else ""
+        return Verdict(f"{shown(first - second, digits)}°", exceeds(first, second), detail)
 
-def _greater(larger: str, smaller: str) -> Callable[[Replication], Verdict]:
-    def judge(found: Replication) -> Verdict:
-        first, second = found.contrasts[larger], found.contrasts[smaller]
-        return Verdict(f"{shown(first - second)}°", exceeds(first, second), f"{shown(first)}° against {shown(second)}°")
-
-    return judge
+    people = verdict({contrast.key: contrast.people for contrast in CONTRASTS}, 2)
+    return Claim(statement, rule, people.number, lambda found: verdict(found.contrasts))
 
 
 def _arm_keeps_savings(found: Replication) -> Verdict:
@@ -104,22 +109,10 @@ def _matching(contrast: Contrast, scored: bool) -> Claim[Replication]:
 
 
 PATTERNS = (
-    Claim(
-        "The wrist learns faster than the arm", "The naive arm's early error minus the naive wrist's is above 0.",
-        "5.13°", _above_zero("arm"),
-    ),
-    Claim(
-        "Transfer runs from arm to wrist only", "Transfer to the wrist (5a) minus transfer to the arm (4) is above 0.",
-        "2.00°", _greater("5a", "4"),
-    ),
-    Claim(
-        "Prior wrist training blocks interference", "Group 7's savings are above 0.",
-        "6.49°", _above_zero("7"),
-    ),
-    Claim(
-        "Prior wrist training blocks transfer", "Transfer without that training (5a) minus with it (9) is above 0.",
-        "5.66°", _greater("5a", "9"),
-    ),
+    _pattern("The wrist learns faster than the arm", "A naive arm's early error exceeds a naive wrist's.", "arm"),
+    _pattern("Transfer runs from arm to wrist only", "The wrist gains more (group 5a) than the arm (4).", "5a", "4"),
+    _pattern("Prior wrist training blocks interference", "Group 7 still has savings.", "7"),
+    _pattern("Prior wrist training blocks transfer", "Transfer is greater without it (5a) than with (9).", "5a", "9"),
     Claim(
         "The arm's savings outlast an opposite wrist block", "It keeps over half of the savings that it has without.",
         "simulated only", _arm_keeps_savings,

@@ -7,6 +7,7 @@ from reachlab.models.fields import Frozen, between
 ExperimentName = Literal["rotation", "translation", "transition"]
 RivalName = Literal["no_transitions", "no_noise", "switching", "weighting"]
 MAX_TRIALS = 100_000
+MAX_MOTOR_NOISE = 5.0
 
 
 class ReachView(Frozen):
@@ -20,7 +21,7 @@ class ReachView(Frozen):
     trials: Annotated[int, between(1, MAX_TRIALS, whole=True)] = 2000
     pooled: bool = False
     """Whether the simulated trials are shared among all the experiment's reaches."""
-    motor_noise: Annotated[float, between(0, 5)] = 0.0
+    motor_noise: Annotated[float, between(0, MAX_MOTOR_NOISE)] = 0.0
     """The standard deviation in cm that is added to each simulated end point."""
 
 

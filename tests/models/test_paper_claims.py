@@ -108,4 +108,4 @@ def test_each_claim_about_one_reach_needs_its_part_of_the_observer(changes, hold
 
 
 def test_the_observer_wrongly_cares_where_a_translated_flash_is():
-    assert CLAIMS[-1].judge(PUBLISHED).number == "0.64 → 0.81 cm"
+    assert CLAIMS[-1].judge(PUBLISHED) == ("0.17 cm", False, "from 0.64 to 0.81")

@@ -1,0 +1,65 @@
+"""The gestures of the One reach page. Each names its reach, as positions may shift while it is on its way."""
+
+from typing import Any
+
+from reachlab.components.shell.gestures import gesture
+from reachlab.components.shell.session import Session
+from reachlab.models.edits import toggled
+from reachlab.models.reach import bench
+
+
+@gesture
+def bring_out_reach(session: Session, value: str) -> Session:
+    return session.with_study(bench.bring_out(session.study, value)) if value else session
+
+
+@gesture
+def put_away_reach(session: Session, reach: str) -> Session:
+    return session.with_study(bench.put_away(session.study, reach))
+
+
+@gesture
+def add_reach(session: Session) -> Session:
+    return session.with_study(bench.add_reach(session.study))
+
+
+@gesture
+def remove_reach(session: Session, reach: str) -> Session:
+    return session.with_study(bench.remove_reach(session.study, reach))
+
+
+@gesture
+def rename_reach(session: Session, reach: str, value: str) -> Session:
+    return session.with_study(bench.rename(session.study, reach, value))
+
+
+@gesture
+def add_reach_flash(session: Session, context: str, reach: str | None = None, value: Any = None) -> Session:
+    name = reach or bench.selected(session.study).name
+    return session.with_study(bench.add_flash(session.study, name, context, value))
+
+
+@gesture
+def move_reach_flash(session: Session, reach: str, index: int, value: Any) -> Session:
+    return session.with_study(bench.move_flash(session.study, reach, index, value))
+
+
+@gesture
+def nudge_reach_flash(session: Session, reach: str, index: int, by: float) -> Session:
+    return session.with_study(bench.nudge_flash(session.study, reach, index, by))
+
+
+@gesture
+def flip_reach_flash(session: Session, reach: str, index: int) -> Session:
+    return session.with_study(bench.flip_flash(session.study, reach, index))
+
+
+@gesture
+def remove_reach_flash(session: Session, reach: str, index: int) -> Session:
+    return session.with_study(bench.remove_flash(session.study, reach, index))
+
+
+@gesture
+def overlay_reach_rival(session: Session, name: str, value: bool) -> Session:
+    now = session.study.view.reach.rivals
+    return session if value == (name in now) else session.put(["view", "reach", "rivals"], toggled(now, name))

@@ -1,0 +1,105 @@
+"""The side of the One reach page: the observer, its rivals, the simulated trials and the selected reach."""
+
+from collections.abc import Container
+from typing import Any
+
+from dash import html
+
+from reachlab.components.figures.reach import rival_style
+from reachlab.components.pages.reach import editing
+from reachlab.components.pages.reach.tracks import SIDES
+from reachlab.components.shell.gestures import do, set_value
+from reachlab.components.shell.page import Screen
+from reachlab.components.widgets.controls import button, checkbox, choice, icon_button, text_box
+from reachlab.components.widgets.layout import labelled, row, stroke
+from reachlab.components.widgets.sliders import parameter_row
+from reachlab.models.parameters import Parameter
+from reachlab.models.reach import bench
+from reachlab.models.reach.conditions import CONTEXTS
+from reachlab.models.reach.observer import PARAMETERS, PUBLISHED
+from reachlab.models.reach.rivals import RIVALS
+from reachlab.models.views.reach import MAX_MOTOR_NOISE
+
+_MOTOR_NOISE = Parameter(
+    "motor_noise", "σₘ", "Standard deviation added to each end point; ours, not in the paper's model",
+    0.0, 0, MAX_MOTOR_NOISE, "cm", usual=(0, 1),
+)  # fmt: skip
+_IDLE = {
+    "rotation": {"span_translation"},
+    "translation": {"span_rotation"},
+    "transition": {"span_rotation", "span_translation", "constant_speed"},
+}
+
+
+def observer_card(screen: Screen, leave_out: Container[str] = ()) -> list[Any]:
+    observer = screen.study.observer
+    reset = do(set_value, place=["observer"], value={})
+    published = button("Published", reset, "Go back to the paper's values", disabled=observer == PUBLISHED)
+    card: list[Any] = [row(html.H2("Context observer"), published)]
+    for parameter in (each for each in PARAMETERS if each.name not in leave_out):
+        value, change = observer[parameter.name], do(set_value, place=["observer", parameter.name])
+        if parameter.name == "constant_speed":
+            profiles = choice({False: "minimum jerk", True: "constant"}, value, change, "Speed profile", "speed")
+            card.append(row(html.Span("Speed", className="quiet"), profiles))
+        else:
+            card.append(parameter_row(parameter, value, change))
+    return card
+
+
+def observer(screen: Screen) -> list[Any]:
+    return observer_card(screen, _IDLE[bench.experiment_of(screen.study)])
+
+
+def rivals(screen: Screen) -> list[Any]:
+    boxes = [
+        checkbox(
+            html.Span([stroke(screen, rival_style(name, None)), rival.label], className="check"),
+            name in screen.study.view.reach.rivals,
+            do(editing.overlay_reach_rival, name=name),
+            rival.meaning,
+            f"rival-{name}",
+        )
+        for name, rival in RIVALS.items()
+    ]
+    return [row(html.H2("The paper's rivals")), html.Div(boxes, className="rival-boxes")]
+
+
+def trials(screen: Screen) -> list[Any] | None:
+    study, view = screen.study, screen.study.view.reach
+    if bench.experiment_of(study) not in CONTEXTS:
+        return None
+
+    def setting(field: str) -> Any:
+        return do(set_value, place=["view", "reach", field])
+
+    whose = {False: "selected", True: f"all {len(bench.available(study))}"}
+    return [
+        row(html.H2("Simulated trials"), choice(whose, view.pooled, setting("pooled"), "Which reaches", "pooled")),
+        parameter_row(_MOTOR_NOISE, view.motor_noise, setting("motor_noise")),
+        row(
+            labelled("Trials", text_box(view.trials, setting("trials"), "Number of simulated trials", name="trials")),
+            labelled("Seed", text_box(study.seed, do(set_value, place=["seed"]), "Seed of the noise", name="seed")),
+        ),
+    ]
+
+
+def inspector(screen: Screen) -> list[Any] | None:
+    if bench.experiment_of(screen.study) not in CONTEXTS:
+        return None
+    reach = bench.selected(screen.study)
+    name = text_box(reach.name, do(editing.rename_reach, reach=reach.name), "The reach's name", name="reach-name")
+    remove = icon_button("trash", "Remove this reach", do(editing.remove_reach, reach=reach.name), name="remove-reach")
+    rows = []
+    for index, flash in enumerate(reach.flashes):
+        which = {"reach": reach.name, "index": index}
+        context = [html.I(className=f"glimpse {SIDES[reach.side_of(flash)]}"), flash.context]
+        place = text_box(flash.at_cm, do(editing.move_reach_flash, **which), "Place of the flash", name="flash-cm")
+        rows.append(
+            row(
+                button(context, do(editing.flip_reach_flash, **which), "Flip to the other context"),
+                labelled("at", place, "cm"),
+                icon_button("close", "Remove this flash", do(editing.remove_reach_flash, **which)),
+            )
+        )
+    nothing = html.P("No flashes: drag one onto the reach.", className="quiet")
+    return [row(html.H2("Reach"), name, remove), *(rows or [nothing])]

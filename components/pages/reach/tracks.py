@@ -1,0 +1,118 @@
+"""The reaches from above, side by side: the finger, the cursor under each context, and flashes to drag."""
+
+from typing import Any
+
+from dash import html
+
+from reachlab.components.figures.description import Span
+from reachlab.components.figures.palette import Pen, pen_of
+from reachlab.components.figures.reach import Line, end_point_limit, lines_of
+from reachlab.components.pages.reach import editing
+from reachlab.components.shell.gestures import do, on
+from reachlab.components.shell.page import Screen
+from reachlab.components.widgets.controls import attributes, button, icon_button
+from reachlab.components.widgets.native import Drawing
+from reachlab.models.fields import Array
+from reachlab.models.reach import bench
+from reachlab.models.reach.conditions import CONTEXTS, cursor_offsets
+from reachlab.models.reach.rivals import MODEL
+from reachlab.models.sequence import REACH_CM
+from reachlab.models.trials.learner import shown
+
+_GRAIN_CM = 0.1
+_NUDGE_CM = 0.5
+SIDES = ("leftward", "rightward")
+
+
+def lines(screen: Screen) -> list[Line]:
+    return lines_of(screen.study) if bench.experiment_of(screen.study) in CONTEXTS else []
+
+
+def tracks(screen: Screen) -> list[Any] | None:
+    reaches = [line for line in screen.once(lines) if line.account is MODEL]
+    if not reaches:
+        return None
+    experiment = bench.experiment_of(screen.study)
+    limit = end_point_limit([reaches[0].reach], screen.study.observer) + 0.4
+    left, right = cursor_offsets(experiment, REACH_CM)
+    span = (float(left) - limit, float(right) + limit)
+    ticks = [html.Span(f"{cm} cm" if cm == REACH_CM else cm, style={"bottom": _up(cm)}) for cm in range(0, 26, 5)]
+    key = [
+        html.Span("finger", className="finger", title="Drawn heading for the end point that the belief implies"),
+        *(html.Span(f"{name} cursor", className=side) for name, side in zip(CONTEXTS[experiment], SIDES, strict=True)),
+    ]
+    cards = [_card(screen, line, number, span, len(reaches) > 1) for number, line in enumerate(reaches, 1)]
+    return [html.Div([html.Div(ticks, className="scale"), *cards], className="cards"), html.Div(key, className="key")]
+
+
+def _card(screen: Screen, line: Line, number: int, span: Span, others: bool) -> html.Div:
+    reach, course, theme = line.reach, line.course, screen.look().theme
+    selected = line.style.emphasis == "strong"
+    choose = do(editing.bring_out_reach, value=reach.name)
+    words = reach.name.removeprefix(f"{reach.experiment} ").removeprefix(f"{reach.experiment.capitalize()}, ")
+    head = [button([html.B(number), html.Span(words)], choose, reach.name, kind="quiet", pressed=selected)]
+    if others:
+        away = do(editing.put_away_reach, reach=reach.name)
+        head.append(icon_button("close", f"Put {reach.name} away; it stays in the study", away, name="put-away"))
+
+    cursors = [course.finger + offset for offset in cursor_offsets(reach.experiment, course.distance)]
+    paths = [f'<path class="{side}" d="{_path(x, course.distance)}"/>' for side, x in zip(SIDES, cursors, strict=True)]
+    paths += [_finger(each, pen_of(each.style, theme)) for each in reversed(screen.once(lines)) if each.reach == reach]
+    grid = "".join(f"M{span[0]} {-cm}H{span[1]}" for cm in range(0, 26, 5)) + f"M0 0V{-REACH_CM}"
+    box = f"{span[0]} {-REACH_CM} {span[1] - span[0]} {REACH_CM}"
+    markup = f'<svg viewBox="{box}" preserveAspectRatio="none"><path class="grid" d="{grid}"/>{"".join(paths)}</svg>'
+
+    flashes = []
+    for index, flash in enumerate(reach.flashes):
+        across = cursors[reach.side_of(flash)][course.distance.searchsorted(flash.at_cm)]
+        flashes.append(_flash(line, index, (across - span[0]) / (span[1] - span[0])))
+    triggers = on(ruler=(0, REACH_CM), upright=True, grain=_GRAIN_CM, drop={"reach-flash": {"reach": reach.name}})
+    ending = html.Output(
+        f"{'+' * (course.endpoint >= 0.005)}{shown(course.endpoint, 2)} cm",
+        title="The end point, rightward of where a reach without feedback ends",
+        **attributes("endpoint"),
+    )
+    field = html.Div([Drawing(markup=markup), *flashes], className="field", **triggers, **attributes("track"))
+    return html.Div(
+        [html.Div(head, className="head"), ending, field],
+        className="reach-card" + " selected" * selected,
+        style={"--hue": pen_of(line.style, theme).colour},
+        **on(click=choose),
+    )
+
+
+def _flash(line: Line, index: int, across: float) -> html.Button:
+    flash, which = line.reach.flashes[index], {"reach": line.reach.name, "index": index}
+    flip, remove = do(editing.flip_reach_flash, **which), do(editing.remove_reach_flash, **which)
+    keys = {
+        "ArrowUp": do(editing.nudge_reach_flash, by=_NUDGE_CM, **which),
+        "ArrowDown": do(editing.nudge_reach_flash, by=-_NUDGE_CM, **which),
+        "f": flip,
+        "Delete": remove,
+    }
+    tip = f"{flash.context.capitalize()} flash at {flash.at_cm:g} cm. Slide it (↑ ↓), click to flip it, or drag it off."
+    triggers = on(slide=do(editing.move_reach_flash, **which), at=flash.at_cm, out=remove, click=flip, keys=keys)
+    return html.Button(
+        f"{flash.at_cm:.3g}",
+        className=f"glimpse {SIDES[line.reach.side_of(flash)]}",
+        style={"left": f"{100 * across:.2f}%", "bottom": _up(flash.at_cm)},
+        title=tip,
+        **triggers | attributes("reach-flash", label=tip),
+    )
+
+
+def _finger(line: Line, pen: Pen) -> str:
+    """The path, and a dot at its end."""
+    width, course = 1.8 * pen.weight, line.course
+    dashes = " ".join(f"{length * width:.1f}" for length in pen.dashes) or "none"
+    path = f'<path d="{_path(course.finger, course.distance)}" stroke-width="{width:.1f}" stroke-dasharray="{dashes}"/>'
+    dot = f'<path class="end" d="M{course.endpoint:.3f} {-REACH_CM}h0" stroke-width="{4 * width:.1f}"/>'
+    return f'<g stroke="{pen.colour}">{path}{dot}</g>'
+
+
+def _path(across: Array, along: Array) -> str:
+    return "M" + "L".join(f"{x:.3f} {-y:.2f}" for x, y in zip(across.tolist(), along.tolist(), strict=True))
+
+
+def _up(cm: float) -> str:
+    return f"{100 * cm / REACH_CM:g}%"
