@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from reachlab.components.figures.breaks import broken
 from reachlab.components.figures.description import Axis, Figure, Mark, Panel, Series, Style
 from reachlab.components.figures.timeline import hue_of, lane_of, offset_of, step_axis, whole_span
 from reachlab.models.study import Study
 from reachlab.models.trials.cohorts import Cohort, cohorts_of
+from reachlab.models.trials.schedule import schedule_of
 
 
 def cohort_figure(study: Study, cohorts: list[Cohort] | None = None) -> Figure:
@@ -28,4 +30,5 @@ def _mean_of(study: Study, cohort: Cohort) -> Series:
     x = np.arange(1.0, len(mean) + 1) + offset_of(cohort.group, study.view.align)
     low, high = (mean - error, mean + error) if len(cohort.hand) > 1 else (None, None)
     meta = {"group": name, "model": study.selected_model.label, "signal": "hand_angle"}
-    return Series(name, x, mean, Style(hue_of(study, name)), low=low, high=high, meta=meta)
+    line = Series(name, x, mean, Style(hue_of(study, name)), low=low, high=high, meta=meta)
+    return broken(line, schedule_of(cohort.group))

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from reachlab.components.figures.breaks import broken
 from reachlab.components.figures.description import Axis, Figure, Heatmap, Mark, Panel, Series, Style
 from reachlab.components.figures.timeline import step_axis
 from reachlab.models.edits import put
@@ -11,7 +12,7 @@ from reachlab.models.fields import Array
 from reachlab.models.study import Study
 from reachlab.models.trials.schedule import schedule_of
 from reachlab.models.trials.sweeps import Grid, Sweep, grid_of, run_sweep
-from reachlab.models.trials.targets import Target
+from reachlab.models.trials.targets import Target, with_blocks_set
 from reachlab.models.tuning import in_effect
 
 SIGNALS = {"error": "error", "prediction": "adaptation"}
@@ -27,7 +28,7 @@ def sweep_figure(study: Study, found: Sweep | None = None) -> Figure:
     caption = f"Simulated {_measure_words(grid)}{where} under {grid.model.label}, over {varied}. {grid.measure.meaning}"
     if found.curves:
         caption += f" Each curve is the {SIGNALS[study.view.explore.signal]} at one value."
-        return Figure("Sweep", (_fan(found), _trend(found)), study, columns=2, caption=caption)
+        return Figure("Sweep", (_fan(found), _trend(found)), study, caption=caption)
     return Figure("Sweep", (_map(found),), study, caption=caption)
 
 
@@ -41,16 +42,15 @@ def _fan(found: Sweep) -> Panel:
     grid, signal = found.grid, found.grid.study.view.explore.signal
     ((target, values),) = grid.axes.items()
     named = set(np.linspace(0, len(values) - 1, _LEGEND_ENTRIES).round())
+    schedules = [schedule_of(with_blocks_set(grid.group, {target: value})) for value in values]
     series = []
-    for index, (value, curve) in enumerate(zip(values, found.curves, strict=True)):
-        meta = _meta(grid, signal) | {target.name: f"{value:.12g}"}
-        steps = np.arange(1.0, len(curve[signal]) + 1)
-        label = setting(target, value) if index in named else ""
-        series.append(Series(label, steps, curve[signal], _style(index, values), meta=meta))
-    # Blocks start where they do for every curve, unless a length is what varies.
-    edges = schedule_of(grid.group).edges[1:-1] if not target.name.endswith("_steps") or not target.place else ()
-    rules = [Mark(edge + 0.5) for edge in edges] if len(edges) <= _MAX_RULES else []
-    x = step_axis(put(grid.study, ["view", "align"], "start"), (0.5, max(len(each.x) for each in series) + 0.5))
+    for index, (value, curve, schedule) in enumerate(zip(values, found.curves, schedules, strict=True)):
+        label, meta = setting(target, value) * (index in named), _meta(grid, signal) | {target.name: f"{value:.12g}"}
+        line = Series(label, np.arange(1.0, len(schedule) + 1), curve[signal], _style(index, values), meta=meta)
+        series.append(broken(line, schedule))
+    common = np.intersect1d(schedules[0].edges[1:-1], schedules[-1].edges[1:-1])
+    rules = [Mark(edge + 0.5) for edge in common] if len(common) <= _MAX_RULES else []
+    x = step_axis(put(grid.study, ["view", "align"], "start"), (0.5, max(map(len, schedules)) + 0.5))
     return Panel("fan", x, Axis(f"{SIGNALS[signal]} (°)"), tuple(series), marks=(*rules, Mark(0, axis="y")))
 
 
@@ -68,11 +68,18 @@ def _trend(found: Sweep) -> Panel:
 
 def _map(found: Sweep) -> Panel:
     grid = found.grid
-    x, y = (np.linspace(*_positions(*axis)[[0, -1]], len(axis[1])) for axis in grid.axes.items())  # even if rounded
+    x, y = (np.linspace(*_positions(*axis)[[0, -1]], len(axis[1])) for axis in grid.axes.items())
     diverging = grid.measure.diverging and found.scores.min() < 0 < found.scores.max()
     heatmap = Heatmap(x, y, found.scores.T, f"{_measure_words(grid)} (°)", bool(diverging))
     here = [_now(grid, target) for target in grid.axes]
-    now = Series("present values", np.array(here[:1]), np.array(here[1:]), Style(1), "points", meta=_meta(grid, "now"))
+    now = Series(
+        "present values",
+        np.array(here[:1]),
+        np.array(here[1:]),
+        Style(1, emphasis="strong"),
+        "points",
+        meta=_meta(grid, "now"),
+    )
     across, up = (_axis(*axis) for axis in grid.axes.items())
     return Panel("map", across, up, () if None in here else (now,), heatmap=heatmap)
 

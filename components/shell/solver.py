@@ -24,8 +24,8 @@ from reachlab.models.trials.sampling import CORES, Tally, one_run
 from reachlab.models.trials.schedule import schedule_of
 from reachlab.models.trials.simulation import batch_of
 
-MAX_STEPS_HELD = 400_000
-"""Over all visitors: about 150 MB of COIN's sums."""
+MAX_STEPS_HELD = 200_000
+"""Over all visitors. COIN's sums take 1 to 2 kB a step."""
 _OVERHEAD_STEPS = 100
 _LEASE_SECONDS = 3.0
 _PATIENCE_SECONDS = 0.1

@@ -52,7 +52,7 @@ PRESETS = (
     ),
     _preset(
         "gradual-abrupt", "Gradual against abrupt",
-        "A ramp leaves two_rate a smaller rebound than a jump does; coin, which then keeps one memory, loses none.",
+        "coin learns a ramp in its old memory and a jump in a new one; two_rate uses the same states for both.",
         "rebound", Gradual=(arm(0, 32), arm(0, 40, rotation_to=_SIZE), arm(_SIZE, 60), *_PROBE), Abrupt=_ABRUPT,
     ),
     _preset(

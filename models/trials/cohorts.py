@@ -1,5 +1,6 @@
 """Simulated participants: each has parameters of their own, and a hand that strays from where it was aimed."""
 
+import zlib
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -67,14 +68,14 @@ def simulate_cohort(
 
 
 def cohorts_of(study: Study, report: Report = unreported) -> list[Cohort]:
-    """A cohort for each visible group under the selected model, as the study's view describes it."""
+    """A cohort for each visible group under the selected model, as the view describes it. Its name seeds it."""
     population, visible = study.view.explore.population, [group for group in study.visible_groups if group.steps]
     if not visible:
         raise InputError("there is nothing to simulate yet; give a visible group at least one block")
     _within_limit(population.participants * sum(group.steps for group in visible))
     return [
         simulate_cohort(
-            group, study.selected_model, population, study.seed, study.groups.index(group),
+            group, study.selected_model, population, study.seed, zlib.crc32(group.name.encode()),
             lambda share, done=done: report((done + share) / len(visible)),  # type: ignore[misc]
         )
         for done, group in enumerate(visible)
@@ -110,15 +111,17 @@ def data_table(cohorts: list[Cohort]) -> "pd.DataFrame":
     for each in cohorts:
         schedule, (people, steps) = schedule_of(each.group), each.hand.shape
         plan = schedule_columns(schedule)
-        breaks = (schedule.steps["days"] > 0) | (schedule.steps["rest_minutes"] > 0)
+        clamped, breaks = ~np.isnan(plan["clamp"]), (schedule.steps["days"] > 0) | (plan["rest_minutes"] > 0)
         columns = {
             "group": each.group.name,
             "trial": plan["step"],
-            "rotation": plan["rotation"],
-            "clamp": plan["clamp"],
+            "rotation": np.where(clamped, plan["clamp"], plan["rotation"]),
+            "clamp": pd.array(np.where(clamped, 1, np.nan), dtype="Int64"),
+            "fb_visible": np.isfinite(schedule.steps["blur"]).astype(int),
+            "break_before": breaks.astype(int),
+            **{key: plan[key] for key in ("effector", "day", "rest_minutes", "flashes_cm")},
+            "simulated": True,
         }
-        columns |= {"fb_visible": np.isfinite(schedule.steps["blur"]).astype(int), "break_before": breaks.astype(int)}
-        columns |= {key: plan[key] for key in ("effector", "day", "rest_minutes", "flashes_cm")} | {"simulated": True}
         part = pd.DataFrame(columns).take(np.tile(np.arange(steps), people))
         part.insert(0, "subject", np.repeat([f"sim{before + n + 1:03}" for n in range(people)], steps))
         part.insert(3, "hand_angle", each.hand.ravel())

@@ -39,6 +39,17 @@ class Signal:
     """Whether it is left out of an outcome in which it never applies, being NaN or 0 throughout."""
 
 
+@dataclass(frozen=True)
+class Pooling:
+    """Signals that mean the same only in runs of one kind. Their mean is over the commonest kind, step by step."""
+
+    signals: tuple[str, ...]
+    kind: str
+    """The signal that tells the kinds apart: one of a few whole numbers."""
+    share: str
+    """The signal that weighs each run. In the mean, it is the share of all the weight that was kept."""
+
+
 @dataclass(frozen=True, eq=False)
 class Learner:
     name: str
@@ -62,6 +73,7 @@ class Learner:
     """Fills in, in place, the parameters that are `overridden_by` another."""
     samples: bool = False
     """Whether its kernel is a Sampler. It then has a parameter `runs`, and its result is the mean of that many."""
+    pooling: Pooling | None = None
     notes: Callable[[Mapping[str, Array]], Mapping[str, str]] | None = None
     """From its outputs, a few words for each panel that needs them."""
 
@@ -121,6 +133,11 @@ def shown(value: float, digits: int = 1) -> str:
     return f"{value:z.{digits}f}".replace("-", "−")
 
 
+def added(value: float) -> str:
+    """A term of a sum, with its sign as the operator: "+ 3.0" or "− 3.0"."""
+    return f"{'−' if round(value, 1) < 0 else '+'} {shown(abs(value))}"
+
+
 def pair(first: float, second: float, digits: int = 1) -> str:
     return f"({shown(first, digits)}, {shown(second, digits)})"
 
@@ -129,11 +146,10 @@ def error_line(at: Mapping[str, Any], prediction: str) -> tuple[str, str]:
     """The line of working for the error, with `prediction` as the learner writes it."""
     if at["clamped"]:
         return "e = clamp", f"{shown(at['error'])}°"
-    miss = f"{shown(at['rotation'])} − {shown(at['prediction'])}".replace("− −", "+ ")
-    return f"e = r − {prediction}", f"{miss} = {shown(at['error'])}°"
+    return f"e = r − {prediction}", f"{shown(at['rotation'])} {added(-at['prediction'])} = {shown(at['error'])}°"
 
 
 def state_line(rule: str, retention: float, state: float, gain: float, error: float) -> tuple[str, str]:
     """The line of working for x ← A·x + B·e."""
     after = shown(retention * state + gain * error)
-    return rule, f"{retention:.4g} × {shown(state)} + {gain:.3g} × {shown(error)} = {after}°"
+    return rule, f"{retention:.4g} × {shown(state)} {added(error)} × {gain:.3g} = {after}°"

@@ -46,19 +46,34 @@ class Tally:
     def __init__(self, learner: Learner, steps: int) -> None:
         self.learner, self.runs = learner, 0
         self._sums = np.zeros((len(learner.outputs), steps))
-        self._counts = np.zeros(self._sums.shape, np.int32)
         self._squares = np.zeros((len(BANDED), steps))
+        self._pools: dict[float, Array] = {}
+        """For each kind of run: the sum of its weights, and then the weighted sum of each pooled signal."""
 
     def add(self, run: Array) -> None:
-        applies = ~np.isnan(run)
-        np.add(self._sums, run, out=self._sums, where=applies)
-        self._counts += applies
+        self._sums += run
         self._squares += run[: len(BANDED)] ** 2
         self.runs += 1
+        if pooling := self.learner.pooling:
+            (kinds,), weighted = run[self._rows(pooling.kind)], run[self._rows(pooling.share, *pooling.signals)]
+            weighted[1:] *= weighted[0]
+            for kind in np.unique(kinds):
+                pool = self._pools.setdefault(kind, np.zeros(weighted.shape))
+                np.add(pool, weighted, out=pool, where=kinds == kind)
 
     def means(self) -> Array:
-        """Shaped (outputs, steps). A signal is NaN on steps where it applies in fewer than half of the runs."""
-        return np.where(2 * self._counts >= self.runs, self._sums / np.maximum(self._counts, 1), np.nan)
+        """Shaped (outputs, steps)."""
+        means = self._sums / self.runs
+        if (pooling := self.learner.pooling) and self._pools:
+            best, *others = (self._pools[kind] for kind in sorted(self._pools))
+            for pool in others:
+                best = np.where(pool[0] > best[0], pool, best)
+            means[self._rows(pooling.share)] = best[0] / self.runs
+            means[self._rows(*pooling.signals)] = best[1:] / best[0]
+        return means
+
+    def _rows(self, *names: str) -> list[int]:
+        return [self.learner.outputs.index(name) for name in names]
 
     def bands(self) -> dict[str, tuple[Array, Array]]:
         """One SD over runs either side of the mean."""

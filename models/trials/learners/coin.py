@@ -20,6 +20,7 @@ from reachlab.models.trials.learner import (
     FLASH_NOISE,
     REST_STEPS,
     Learner,
+    Pooling,
     Signal,
     Working,
     error_line,
@@ -235,38 +236,24 @@ def redraw_dynamics(particles: Records, contexts: Records, p: Any, random: Gener
 
 
 @compiled
-def commonest(particles: Records) -> tuple[int, int]:
-    """The most common number of known contexts, and how many particles have it."""
-    votes = np.zeros(MAX_CONTEXTS + 1, np.intp)
-    known = 0
+def report_contexts(particles: Records, contexts: Records, noise: float, p: Any, row: Array) -> None:
+    """Each context's state and responsibility, over the particles that know the most common number of contexts."""
+    votes, known = np.zeros(MAX_CONTEXTS + 1), 0
     for particle in particles:
         votes[particle.known] += 1
         if votes[particle.known] > votes[known]:
             known = particle.known
-    return known, votes[known]
-
-
-@compiled
-def report_states(particles: Records, contexts: Records, p: Any, row: Array) -> None:
-    known, kept = commonest(particles)
-    row[KEPT] = kept / len(particles)
-    for i, particle in enumerate(particles):
-        row[KNOWN] += particle.known / len(particles)
-        for j in range(known if particle.known == known else 0):
-            row[STATES + j] += p.scale * contexts[i, j].predicted / kept
-    row[STATES + known : POSTERIORS] = np.nan
-
-
-@compiled
-def report_responsibilities(particles: Records, contexts: Records, noise: float, row: Array) -> None:
-    known, kept = commonest(particles)
+    row[KNOWN], row[KEPT] = known, votes[known] / len(particles)
     for i, particle in enumerate(particles):
         for j in range(particle.known + 1):
             c = contexts[i, j]
             responsibility = c.weight / particle.weight
             row[GAIN] += responsibility * c.predicted_variance / ((c.predicted_variance + noise) * len(particles))
             if particle.known == known:
-                row[POSTERIORS + j if j < known else NOVEL] += responsibility / kept
+                row[POSTERIORS + j if j < known else NOVEL] += responsibility / votes[known]
+                if j < known:
+                    row[STATES + j] += p.scale * c.predicted / votes[known]
+    row[STATES + known : POSTERIORS] = np.nan
 
 
 @compiled
@@ -284,7 +271,6 @@ def run_trials(
             cue = NO_CUE if to_go else cues[t]
             row[:] = 0.0
             predict(particles, contexts, cue, p, row)
-            report_states(particles, contexts, p, row)
             row[PREDICTION] = p.scale * row[BLEND]
             row[ERROR] = error_of(step, row[PREDICTION])
 
@@ -296,7 +282,7 @@ def run_trials(
                 weigh(particles, contexts, y, noise)
             if noise < np.inf or cue != NO_CUE:
                 resample(particles, contexts, random)
-            report_responsibilities(particles, contexts, noise, row)
+            report_contexts(particles, contexts, noise, p, row)
 
             choose_context(particles, contexts, cue, random)
             learn(particles, contexts, y, noise, p, random)
@@ -332,18 +318,23 @@ def kernel(steps: Records, runs: Records, out: Array, random: Generator, halt: A
 
 def explain(at: Mapping[str, Any]) -> Working:
     return [
-        ("u = Σ P(context)·state", f"{shown(at['prediction'])}°, over {shown(at['contexts'])} known contexts"),
+        ("u = Σ P(context)·state", f"{shown(at['prediction'])}°"),
         error_line(at, "u"),
         ("k = Σ P(context | y)·V / (V + σ²)", shown(at["gain"], 3)),
     ]
 
 
 def _size(name: str, symbol: str, meaning: str, default: float, usual: tuple[float, float], **more: Any) -> Parameter:
-    return Parameter(name, symbol, meaning, default, 1e-5, 1, "× scale", "log", usual, **more)
+    return Parameter(name, symbol, f"{meaning}, as a share of the scale", default, 1e-5, 1, "", "log", usual, **more)
 
 
 _HELD: dict[str, Any] = {"fitted": False, "advanced": True}
-_CONTEXTS = range(1, MAX_CONTEXTS + 1)
+_NUMBERS = range(1, MAX_CONTEXTS + 1)
+_BY_CONTEXT = (
+    Signal("posterior_novel", "novel", "posterior"),
+    *(Signal(f"state_{j}", f"context {j}", "state", occasional=True) for j in _NUMBERS),
+    *(Signal(f"posterior_context_{j}", f"context {j}", "posterior", occasional=True) for j in _NUMBERS),
+)
 
 LEARNER = Learner(
     name="coin",
@@ -368,7 +359,7 @@ LEARNER = Learner(
             advanced=True,
         ),
         _size("drift_sd", "sd", "Prior SD of a context's drift per step", 1 / 1222.7, (1e-4, 0.1), advanced=True),
-        _size("bias_sd", "sb", "Prior SD of a context's bias, when that is on", 1 / 70, (0.001, 1), **_HELD),
+        _size("bias_sd", "sb", "Prior SD of a context's bias", 1 / 70, (0.001, 1), **_HELD),
         Parameter("novelty", "γ", "Readiness to expect a new context", 0.1, 0.01, 10, scale="log", **_HELD),
         Parameter("cue_novelty", "γₑ", "Readiness to expect a new cue", 0.1, 0.01, 10, scale="log", **_HELD),
         Parameter(
@@ -390,12 +381,11 @@ LEARNER = Learner(
         Signal("variance", "blend", "uncertainty", total=True),
         Signal("contexts", "known contexts", None),
         Signal("share_kept", "particles kept", None),
-        Signal("posterior_novel", "novel", "posterior"),
-        *(Signal(f"state_{j}", f"context {j}", "state", occasional=True) for j in _CONTEXTS),
-        *(Signal(f"posterior_context_{j}", f"context {j}", "posterior", occasional=True) for j in _CONTEXTS),
+        *_BY_CONTEXT,
     ),
     kernel=kernel,
     samples=True,
+    pooling=Pooling(tuple(signal.name for signal in _BY_CONTEXT), kind="contexts", share="share_kept"),
     axes={"state": "state (°)", "gain": "Kalman gain", "posterior": "P(context)", "uncertainty": "variance (deg²)"},
     explain=explain,
     notes=lambda own: {

@@ -4,6 +4,7 @@ The state is ŵ = (w1, w2) for the upper arm and the wrist, with covariance P = 
 The cue is c = (c1, 1).
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,17 @@ from numba import njit
 
 from reachlab.models.fields import Array
 from reachlab.models.parameters import Parameter
-from reachlab.models.trials.learner import FLASH_NOISE, REST_STEPS, Learner, Signal, error_of, flash_variance
+from reachlab.models.trials.learner import (
+    FLASH_NOISE,
+    REST_STEPS,
+    Learner,
+    Signal,
+    Working,
+    error_of,
+    flash_variance,
+    pair,
+    shown,
+)
 from reachlab.models.trials.learners import limb
 from reachlab.models.trials.schedule import Records
 
@@ -110,6 +121,16 @@ def derive_prior(runs: Records) -> None:
         runs["prior_correlation"][given] = p12 / np.sqrt(p11 * p22)
 
 
+def explain(at: Mapping[str, Any]) -> Working:
+    if at["blur"] == np.inf:
+        return limb.working(at, "k, without feedback")
+    c1, p12 = at["upper_arm"], at["covariance"]
+    pc1, pc2 = c1 * at["variance_upper_arm"] + p12, c1 * p12 + at["variance_wrist"]
+    noise = f"{at['noise']:.3g}" + (f" + {at['blur'] * at['flash_noise']:.3g}" if at["blur"] else "")
+    numbers = f"{pair(pc1, pc2, 2)} / ({shown(c1 * pc1 + pc2, 2)} + {noise})"
+    return limb.working(at, f"k = Pc / (cᵀPc + σ²{' + v' if at['blur'] else ''})", numbers)
+
+
 def _prior_variance(name: str, symbol: str, part: str, default: float) -> Parameter:
     meaning = f"Variance of the {part}'s weight before the experiment"
     return Parameter(name, symbol, meaning, default, 1e-6, 1e6, "deg²", "log", (0.05, 50), overridden_by="history")
@@ -158,7 +179,7 @@ LEARNER = Learner(
     signals=SIGNALS,
     kernel=kernel,
     axes={"state": "ŵ (°)", "gain": "Kalman gain", "uncertainty": "P (deg²)"},
-    explain=lambda at: limb.working(at, f"k = Pc / (cᵀPc + σ²{' + v' if at['blur'] else ''})"),
+    explain=explain,
     parameter_sets={
         "fitted": {},
         "generic": {

@@ -6,7 +6,7 @@ from typing import Any
 from numba import njit
 
 from reachlab.models.parameters import Parameter
-from reachlab.models.trials.learner import Signal, Working, error_line, pair, shown
+from reachlab.models.trials.learner import Signal, Working, added, error_line, pair
 
 SOURCE = "Krakauer, Mazzoni, Ghazizadeh, Ravindran & Shadmehr 2006, PLoS Biology 4:e316"
 STEP_UNIT = "a cycle of 8 reaches"
@@ -29,12 +29,12 @@ def kept_over_break(step: Any, p: Any) -> float:
     return p.retention ** (step.rest_minutes * p.rest_steps) * p.overnight**step.days
 
 
-def working(at: Mapping[str, Any], gain_rule: str) -> Working:
+def working(at: Mapping[str, Any], gain_rule: str, gain_numbers: str = "") -> Working:
     w1, w2, k1, k2 = at["w_upper_arm"], at["w_wrist"], at["gain_upper_arm"], at["gain_wrist"]
     error, keep = at["error"], at["retention"]
     after = pair(keep * (w1 + k1 * error), keep * (w2 + k2 * error))
     return [
         error_line(at, "cᵀŵ"),
-        (gain_rule, pair(k1, k2, 3)),
-        ("ŵ ← A (ŵ + k·e)", f"{keep:.4g} ({pair(w1, w2)} + k·{shown(error)}) = {after}"),
+        (gain_rule, f"{gain_numbers} = {pair(k1, k2, 3)}".removeprefix(" = ")),
+        ("ŵ ← A (ŵ + e·k)", f"{keep:.4g} ({pair(w1, w2)} {added(error)}·k) = {after}"),
     ]
