@@ -68,7 +68,7 @@ def fig5(study: Study, solve: Solver = outcome_of) -> Figure:
             )
     caption = f"Error, estimates, gain and uncertainty under {opened.models[0].label}, from one starting state."
     title = "Krakauer et al., Fig. 5: Inside the learner"
-    return Figure(title, tuple(panels), opened, len(_FIG_5), shared_x=True, caption=caption)
+    return Figure(title, tuple(panels), opened, len(_FIG_5), shared_x=True, caption=caption, name="krakauer-fig5")
 
 
 def fig6(study: Study, solve: Solver = outcome_of) -> Figure:
@@ -97,7 +97,8 @@ def fig6(study: Study, solve: Solver = outcome_of) -> Figure:
         "Error in the last block named, beside a naive learner's; | is a day break, and − the opposite rotation. "
         f"The groups are {', '.join(later[0] for *_, later in _FIG_6.values())}."
     )
-    return Figure("Krakauer et al., Fig. 6: Learning curves", panels, opened, 4, True, caption=caption)
+    title = "Krakauer et al., Fig. 6: Learning curves"
+    return Figure(title, panels, opened, 4, shared_x=True, caption=caption, name="krakauer-fig6")
 
 
 def bars(study: Study, solve: Solver = outcome_of) -> Figure:
@@ -122,7 +123,8 @@ def bars(study: Study, solve: Solver = outcome_of) -> Figure:
     panels = [panel for row in rows for panel in _on_one_scale(row)]
     opened = _opened(study, study_of(*groups_in(c for each in sets.values() for c in each), selected="7"))
     caption = f"Mean error over six cycles, and naive minus experienced. {_PEOPLE}"
-    return Figure("Krakauer et al., Figs. 1C–4B: Early error", tuple(panels), opened, 4, True, caption=caption)
+    title = "Krakauer et al., Figs. 1C–4B: Early error"
+    return Figure(title, tuple(panels), opened, 4, shared_x=True, caption=caption, name="krakauer-bars")
 
 
 def contrasts(study: Study, solve: Solver = outcome_of) -> Figure:
@@ -142,7 +144,7 @@ def contrasts(study: Study, solve: Solver = outcome_of) -> Figure:
         + ". The figure for gated is in-sample."
     )
     panel = _contrasts("contrasts", list(CONTRASTS), rivals)
-    return Figure("Krakauer et al.: The nine contrasts", (panel,), opened, caption=caption)
+    return Figure("Krakauer et al.: The nine contrasts", (panel,), opened, caption=caption, name="krakauer-contrasts")
 
 
 def _opened(study: Study, groups: Study) -> Study:

@@ -112,7 +112,8 @@ def transition_figure(study: Study) -> Figure:
         Panel("posterior", x, belief_axis("context last seen"), beliefs, marks=(blind, UNDECIDED)),
     )
     caption = "The context observer over three movements with feedback and four without."
-    return Figure("Transition experiment", panels, _plotted(study, (), experiment="transition"), 1, True, (), caption)
+    plotted = _plotted(study, (), experiment="transition")
+    return Figure("Transition experiment", panels, plotted, shared_x=True, caption=caption)
 
 
 def end_point_limit(reaches: Sequence[Reach], observer: Observer, motor_noise: float = 0.0) -> float:
@@ -139,8 +140,8 @@ def _end_points(lines: list[Line], limit: float) -> Panel:
     for row, line in enumerate(lines):
         stem = line.series("endpoint_cm", np.array([0, line.course.endpoint]), np.full(2, -float(row)))
         series += [replace(stem, meta={}), replace(stem, label="", x=stem.x[1:], y=stem.y[1:], kind="points")]
-    numbers = tuple((-row, str(row + 1)) for row, line in enumerate(lines) if line.account is MODEL)
-    rows = Axis("reach", (0.4 - len(lines), 0.6), numbers)
+    names = (f"reach {row}" if line.account is MODEL else line.account.label for row, line in enumerate(lines, 1))
+    rows = Axis("", (0.4 - len(lines), 0.6), tuple((-row, name) for row, name in enumerate(names)))
     return Panel("endpoints", Axis(END_POINT, (-limit, limit)), rows, tuple(series), "End points", (Mark(0),))
 
 

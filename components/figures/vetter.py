@@ -57,7 +57,7 @@ def fig7(study: Study) -> Figure:
 
 
 def fig9(study: Study) -> Figure:
-    seconds = np.arange(281) * 0.05
+    seconds = np.linspace(0, 14, 281, dtype=float)
     first = (seconds < 3.5) | ((seconds >= 7) & (seconds < 9))
     gaps = ((2.0, 5.0), (10.0, 14.0))
     shown = ~np.any([(seconds > start) & (seconds <= end) for start, end in gaps], axis=0)
@@ -117,4 +117,5 @@ def _end_points(number: int, experiment: str, study: Study) -> Figure:
 
 def _figure(number: int, title: str, panels: tuple[Panel, ...], study: Study, opened: Study, caption: str) -> Figure:
     made = changed(opened, observer=study.observer, seed=study.seed)
-    return Figure(f"Vetter & Wolpert, Fig. {number}: {title}", panels, made, len(panels), caption=caption)
+    title = f"Vetter & Wolpert, Fig. {number}: {title}"
+    return Figure(title, panels, made, len(panels), caption=caption, name=f"vetter-fig{number}")

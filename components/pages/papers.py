@@ -121,7 +121,8 @@ def _groups(screen: Screen) -> list[Any] | None:
         days = " ".join(describe(item) if item.kind == "block" else item.kind for item in group.sequence)
         first, _, second = days.replace(" rest", ",").partition(" day ")
         rows.append([number, first, second])
-    return [row(html.H2("Table 1. The groups")), table(["", "day 1", "day 2"], rows)]
+    shoulder = html.Small("Groups 5b and 5d used the shoulder alone, which counts here as the arm.")
+    return [row(html.H2("Table 1. The groups")), table(["", "day 1", "day 2"], rows), shoulder]
 
 
 def _learner(screen: Screen) -> list[Any] | None:

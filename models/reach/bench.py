@@ -4,13 +4,14 @@ from typing import Any
 
 from reachlab.models.edits import changed, get, put, toggled, unused_name, update
 from reachlab.models.errors import InputError, quoted
-from reachlab.models.presets.vetter import trio
+from reachlab.models.presets.vetter import conditions, trio
 from reachlab.models.reach.conditions import CONTEXTS, Reach
 from reachlab.models.sequence import REACH_CM
 from reachlab.models.study import Study
 
 MAX_SHOWN = 5
 _FIRST_FEW = 3
+_EDITED = "edited "
 _USUAL_CM = (10, 16, 4, 13, 7, 19, 22)
 
 
@@ -24,8 +25,7 @@ def available(study: Study) -> list[Reach]:
     if experiment not in CONTEXTS:
         return []
     own = [reach for reach in study.reaches if reach.experiment == experiment]
-    taken = [reach.name for reach in study.reaches]
-    return own or [changed(r, name=unused_name(r.name, taken)) if r.name in taken else r for r in trio(experiment)]
+    return own or [reach.model_copy(update={"name": _free(study, reach.name)}) for reach in trio(experiment)]
 
 
 def shown(study: Study) -> list[Reach]:
@@ -67,7 +67,7 @@ def add_reach(study: Study) -> Study:
 def remove_reach(study: Study, name: str) -> Study:
     study, index = _find(study, name)
     if len(available(study)) == 1:
-        return put(study, ["reaches", index, "flashes"], ())
+        return put(*_flashes(study, name), ())
     study = viewing(put_away(study, name), experiment=experiment_of(study))
     return put(study, ["reaches"], study.reaches[:index] + study.reaches[index + 1 :])
 
@@ -116,6 +116,11 @@ def _show(study: Study, names: list[str]) -> Study:
     return viewing(study, shown=(*names, *(name for name in study.view.reach.shown if name in others)))
 
 
+def _free(study: Study, name: str) -> str:
+    taken = [reach.name for reach in study.reaches]
+    return unused_name(name, taken) if name in taken else name
+
+
 def _names(study: Study) -> list[str]:
     return [reach.name for reach in shown(study)]
 
@@ -129,13 +134,20 @@ def _adopted(study: Study) -> Study:
 
 def _find(study: Study, name: str) -> tuple[Study, int]:
     study = _adopted(study)
-    for index, reach in enumerate(study.reaches):
-        if reach.name == name:
-            return study, index
+    names = [reach.name for reach in study.reaches]
+    # A drag goes on using the name that its reach had at the start.
+    for known in (name, _EDITED + name):
+        if known in names:
+            return study, names.index(known)
     raise InputError(f"the reach {quoted(name)} is no longer there")
 
 
 def _flashes(study: Study, name: str) -> tuple[Study, list[str | int]]:
     """The study with that reach selected, and the place of its flashes."""
     study, index = _find(study, name)
-    return viewing(study, selected=name), ["reaches", index, "flashes"]
+    reach = study.reaches[index]
+    # A preset's name describes its flashes, and is about to become untrue.
+    marked = _EDITED + name
+    if reach in (*trio(reach.experiment), *conditions(reach.experiment)) and _free(study, marked) == marked:
+        study = rename(study, name, marked)
+    return viewing(study, selected=study.reaches[index].name), ["reaches", index, "flashes"]

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reachlab.models.fields import Array
 from reachlab.models.reach.endpoints import Observer
@@ -32,7 +33,9 @@ class Drift(NamedTuple):
     height: Array
 
 
-def follow(seconds: Array, offset: Array, shown: Array, apart: float, observer: Observer, account: Account) -> Array:
+def follow(
+    seconds: Array, offset: Array, shown: NDArray[np.bool_], apart: float, observer: Observer, account: Account
+) -> Array:
     """The belief in the context at 0 cm over the one at `apart`, as a cursor at `offset` is shown or not."""
     settings = account.observer(observer)
     misfit = shown[:, None] * (offset[:, None] - np.array([0, apart])) ** 2
@@ -43,7 +46,7 @@ def follow(seconds: Array, offset: Array, shown: Array, apart: float, observer: 
 def drift_of(run: Run, observer: Observer, account: Account = MODEL) -> Drift:
     """Feedback counts once, at the end of each movement that has it, as it does in a sequence."""
     blind = SEEN_MOVEMENTS + np.linspace(0, BLIND_MOVEMENTS, 10 * BLIND_MOVEMENTS + 1)
-    movement = np.concatenate([np.arange(1, SEEN_MOVEMENTS), blind])
+    movement = np.concatenate([np.arange(1, SEEN_MOVEMENTS), blind], dtype=float)
     seconds, shown = movement * observer["duration"], movement <= SEEN_MOVEMENTS
     belief = follow(seconds, 0 * seconds, shown, run.other - run.shown, observer, account)
     return Drift(movement, belief, run.other + (run.shown - run.other) * account.acted_on(belief))

@@ -24,6 +24,14 @@ def test_stand_ins_join_the_study_on_their_first_edit_only():
     assert flashes(study) == [("rotated", 10), ("veridical", 12.5)]
 
 
+def test_a_presets_name_is_marked_once_its_flashes_change_and_a_drag_goes_on():
+    study = reachlab.load("vetter-wolpert-2000")
+    for at in (5, 6):
+        study = bench.move_flash(study, "rotation rotated@4", 0, at)
+    assert (names(study)[0], flashes(study)) == ("edited rotation rotated@4", [("rotated", 6)])
+    assert flashes(bench.nudge_flash(study, names(study)[0], 0, -7)) == [("rotated", 0)]
+
+
 def test_a_stand_in_never_takes_a_name_in_use():
     study = bench.viewing(study_of([trio("rotation")[0]]), experiment="translation")
     study = bench.rename(bench.viewing(study, experiment="rotation"), study.reaches[0].name, "Translation, one flash")

@@ -89,7 +89,7 @@ def inspector(screen: Screen) -> list[Any] | None:
     reach = bench.selected(screen.study)
     name = text_box(reach.name, do(editing.rename_reach, reach=reach.name), "The reach's name", name="reach-name")
     remove = icon_button("trash", "Remove this reach", do(editing.remove_reach, reach=reach.name), name="remove-reach")
-    rows = []
+    rows: list[Any] = []
     for index, flash in enumerate(reach.flashes):
         which = {"reach": reach.name, "index": index}
         context = [html.I(className=f"glimpse {SIDES[reach.side_of(flash)]}"), flash.context]

@@ -1,5 +1,6 @@
 """The reaches from above, side by side: the finger, the cursor under each context, and flashes to drag."""
 
+import re
 from typing import Any
 
 from dash import html
@@ -49,7 +50,7 @@ def _card(screen: Screen, line: Line, number: int, span: Span, others: bool) -> 
     reach, course, theme = line.reach, line.course, screen.look().theme
     selected = line.style.emphasis == "strong"
     choose = do(editing.bring_out_reach, value=reach.name)
-    words = reach.name.removeprefix(f"{reach.experiment} ").removeprefix(f"{reach.experiment.capitalize()}, ")
+    words = re.sub(rf"(?i)^(edited )?{reach.experiment},? ", r"\1", reach.name)
     head = [button([html.B(number), html.Span(words)], choose, reach.name, kind="quiet", pressed=selected)]
     if others:
         away = do(editing.put_away_reach, reach=reach.name)
