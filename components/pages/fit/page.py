@@ -1,7 +1,45 @@
-"""The Fit page."""
+"""The Fit page's frame. Its modules bring in SciPy and pandas, so they are imported when it is first drawn."""
+
+from importlib import import_module
+from typing import Any
 
 from dash import html
 
-from reachlab.components.shell.page import Page
+from reachlab.components.figures.description import Figure
+from reachlab.components.shell.page import Page, Region, Screen
+from reachlab.components.shell.session import Session
+from reachlab.components.widgets.layout import region
 
-PAGE = Page("Fit", html.Div, {})
+_STAGE = {"head": "row", "status": "", "stage": "", "details": ""}
+_SIDE = ("reading_card", "learners_card", "method_card")
+
+
+def _part(name: str) -> Any:
+    return import_module(f"{__package__}.{name}")
+
+
+def open_data(session: Session, key: str, name: str) -> Session:
+    return _part("gestures").open_data(session, key, name)
+
+
+def with_data(screen: Screen, figure: Figure) -> Figure:
+    """The workbench's figure, with the data that "Use in workbench" carried over."""
+    return _part("regions").overlaid(screen, figure) if screen.session.private.get("fit") else figure
+
+
+def _late(module: str, name: str) -> Region:
+    return lambda screen: getattr(_part(module), name)(screen)
+
+
+def _layout() -> Any:
+    stage = html.Div([region(f"fit-{name}", classes) for name, classes in _STAGE.items()], className="canvas")
+    side = html.Aside([region(f"fit-{name}", "card") for name in _SIDE], className="side")
+    return html.Div([stage, side], className="fit with-side")
+
+
+PAGE = Page(
+    "Fit",
+    _layout,
+    {f"fit-{name}": _late("regions" if name in _STAGE else "side", name) for name in (*_STAGE, *_SIDE)},
+    figures=lambda session: _part("results").figures_of(Screen(session)),
+)

@@ -1,0 +1,31 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reachlab.components.cli.fitting import json_option, report, scheduler_option, working
+from reachlab.components.cli.options import output_option, study_argument
+from reachlab.components.export.fit_report import plan_text
+from reachlab.components.figures.fit_plan import power_figure
+from reachlab.models.fitting.api import plan
+from reachlab.models.study import Study
+
+
+@click.command("plan", epilog="An output that ends in .csv gets the power table, and .pdf, .svg or .png the figure.")
+@study_argument
+@click.option(
+    "--model", "models", multiple=True, help="A model's label or a learner; may repeat. By default the study's."
+)
+@click.option("-n", "--participants", metavar="N", help="In each group; 20 unless the study says otherwise.")
+@click.option("--noise", metavar="DEGREES", help="The SD of motor noise; 3 unless the study says otherwise.")
+@click.option("--spread", metavar="SD", help="Of the parameters' log odds; 0.2 unless the study says otherwise.")
+@click.option("--repeats", metavar="N", default="40", help="Simulated studies for each learner; 40.")
+@click.option("--seed", type=int, help="By default the study's.")
+@scheduler_option
+@json_option
+@output_option
+def command(study: Study, scheduler: str | None, as_json: bool, output: Path | None, **options: Any) -> None:
+    """Plan a study on simulated cohorts: recovery, confusion and power."""
+    with working(scheduler, study, sorted(options.items())) as workers:
+        result = plan(study, workers=workers, **options)
+    report(result, plan_text, power_figure, as_json, output)

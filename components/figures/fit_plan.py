@@ -1,0 +1,58 @@
+"""Figures of a plan. In all of them a colour is the learner that the cohorts were simulated from."""
+
+import numpy as np
+
+from reachlab.components.figures.description import Axis, Figure, Heatmap, Mark, Panel, Series, Style
+from reachlab.models.fields import Array
+from reachlab.models.fitting.planning import ALPHA, Plan, recovered
+
+_SHARE = (-3.0, 103.0)
+
+
+def power_figure(plan: Plan) -> Figure:
+    """The confusion matrix at the planned size, beside power against the number of participants."""
+    at = np.arange(len(plan.labels), dtype=float)
+    ticks = tuple(zip(at.tolist(), plan.labels, strict=True))
+    shares = Heatmap(at, at, 100 * plan.confusion, "studies (%)")
+    x, y = Axis("lowest BIC", ticks=ticks), Axis("true learner", ticks=ticks)
+    panels = [_power("power", "The true learner wins", plan, plan.power)]
+    if plan.detected is not None:
+        first, second = [group.name for group in plan.study.visible_groups if group.steps][:2]
+        note = f"{first} against {second}: last block's early error"
+        panels.append(_power("difference", f"The groups differ (p < {ALPHA})", plan, plan.detected.mean(axis=1), note))
+    panels.append(Panel("confusion", x, y, title="Confusion", heatmap=shares))
+    return Figure("Power and confusion", tuple(panels), plan.study, len(panels), caption=_caption(plan, str(plan)))
+
+
+def recovery_figure(plan: Plan, label: str) -> Figure:
+    panels = []
+    for name, (true, fitted) in plan.recovery[label].items():
+        ends, r = np.array([true.min(), true.max()]), recovered(true, fitted)["correlation"]
+        dots = Series(
+            "", true, fitted, Style(plan.labels.index(label)), "points", meta={"model": label, "signal": name}
+        )
+        series = (Series("", ends, ends, Style(emphasis="ghost")), dots)
+        note = "" if r is None else f"r = {r:.2f}".replace("-", "−")
+        panels.append(Panel(name, Axis("true"), Axis("fitted"), series, name.replace("_", " "), note=note))
+    caption = _caption(plan, f"Recovery of the parameters of {label}: each dot is the fit to one study's mean.")
+    columns = len(panels) if len(panels) <= 4 else (len(panels) + 1) // 2
+    return Figure(f"Recovery of {label}", tuple(panels), plan.study, columns, caption=caption)
+
+
+def _power(key: str, title: str, plan: Plan, shares: Array, note: str = "") -> Panel:
+    sizes = np.array(plan.sizes, dtype=float)
+    series = tuple(
+        Series(label, sizes, 100 * row, Style(hue, hue), meta={"model": label, "signal": key})
+        for hue, (label, row) in enumerate(zip(plan.labels, shares, strict=True))
+    )
+    x = Axis("participants a group", ticks=tuple((float(size), str(size)) for size in plan.sizes))
+    return Panel(key, x, Axis("studies (%)", _SHARE), series, title, (Mark(80, kind="dashed", axis="y"),), note=note)
+
+
+def _caption(plan: Plan, opening: str) -> str:
+    people = plan.study.view.explore.population
+    how = (
+        f"Each learner has {plan.winners.shape[1]:,} simulated studies, with motor noise of {people.noise:g}°, "
+        f"a spread of {people.spread:g} and seed {plan.study.seed}."
+    )
+    return " ".join([opening, how, *plan.notes])

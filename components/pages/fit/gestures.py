@@ -1,0 +1,172 @@
+"""What the user can do on the Fit page."""
+
+from typing import Any
+
+from reachlab.components.export.fit_report import json_text
+from reachlab.components.export.spreadsheet import as_csv
+from reachlab.components.pages.fit.state import (
+    EXAMPLE,
+    Upload,
+    choices_of,
+    finished,
+    loaded,
+    upload_of,
+    with_choices,
+    with_upload,
+    work,
+)
+from reachlab.components.shell import locker
+from reachlab.components.shell.gestures import gesture
+from reachlab.components.shell.page import Screen
+from reachlab.components.shell.session import Session
+from reachlab.models.edits import changed, toggled
+from reachlab.models.errors import InputError
+from reachlab.models.experiment import Model
+from reachlab.models.fitting.comparison import study_of
+from reachlab.models.fitting.data import Data
+from reachlab.models.fitting.fits import candidates_of
+from reachlab.models.fitting.questions import Question
+from reachlab.models.fitting.space import Space, space_of
+from reachlab.models.fitting.tables import table_of
+from reachlab.models.reach import observer
+from reachlab.models.sequence import Block, Group
+from reachlab.models.study import Study
+
+_MANY = ("hand", "ignore")
+"""The roles that several columns can have."""
+
+
+def open_data(session: Session, key: str, name: str) -> Session:
+    """A file that is no table of numbers is refused, and leaves everything as it was."""
+    try:
+        table = table_of(locker.read(key))
+        if not any(map(table.holds_numbers, table.names)):
+            raise InputError("the file is neither a study nor a table of numbers")
+    except Question:
+        pass
+    return _shown(session, Upload(key=key, name=name))
+
+
+@gesture
+def open_example_data(session: Session) -> Session:
+    return _shown(session, Upload(key=EXAMPLE, name="Simulated example"))
+
+
+@gesture
+def close_data(session: Session) -> Session:
+    return with_upload(session, None)
+
+
+@gesture
+def set_reading(session: Session, option: str, value: Any) -> Session:
+    upload = _upload(session)
+    if option == "baseline" and value:
+        value = value.replace("–", ":").replace("-", ":").split(":")
+        if len(value) != 2:
+            raise InputError("give the baseline's first and last trial, such as 33:64")
+    reading = changed(upload.reading, **{option: None if value == "" else value})
+    if option == "sheet":
+        reading = changed(reading, columns={})
+    return with_choices(with_upload(session, changed(upload, reading=reading)), paused=False)
+
+
+@gesture
+def set_role(session: Session, column: str, value: str) -> Session:
+    """To give a role to one column is to take it from the one that the user gave it before."""
+    others = {name: role for name, role in _upload(session).reading.columns.items() if role != value or role in _MANY}
+    return set_reading(with_choices(session, previewing=True), "columns", others | {column: value})
+
+
+@gesture
+def set_schedule(session: Session, value: bool = True) -> Session:
+    """Give the data the workbench's lanes as they are now, or go back to the file's own schedule."""
+    study, upload = session.study, _upload(session)
+    lanes = Study(groups=tuple(study.visible_groups), reaches=study.reaches, trials_per_step=study.trials_per_step)
+    return with_upload(
+        session, changed(upload, schedule=lanes if value else None, reading=changed(upload.reading, lane=None))
+    )
+
+
+@gesture
+def build_schedule(session: Session, trials: int) -> Session:
+    lane = Group(name="Data", sequence=(Block(effector="arm", rotation=0, steps=trials),))
+    notice = f"Build the {trials:,} trials here; then, on the Fit page, choose “Use the workbench's lanes”."
+    return session.opened(Study(groups=(lane,))).with_notice(notice)
+
+
+@gesture
+def set_fit_choice(session: Session, name: str, value: Any) -> Session:
+    looking = name == "previewing" or (name == "focus" and choices_of(session).mode != "contrasts")
+    return with_choices(session, **({} if looking else {"paused": False}) | {name: value})
+
+
+@gesture
+def set_fit_method(session: Session, part: str, name: str, value: Any) -> Session:
+    """`part` is "method" or "effort"."""
+    return set_fit_choice(session, part, changed(getattr(choices_of(session), part), **{name: value or 0}))
+
+
+@gesture
+def toggle_fitted(session: Session, name: str, value: bool) -> Session:
+    choices = choices_of(session)
+    models = toggled(choices.models, name) if value != (name in choices.models) else choices.models
+    focus = name if value else next((each for each in (choices.focus, *models) if each in models), choices.focus)
+    return with_choices(session, models=models, focus=focus, paused=False)
+
+
+@gesture
+def toggle_planned(session: Session, name: str, value: bool) -> Session:
+    others = tuple(model for model in session.study.models if model.name != name)
+    if not others and not value:
+        raise InputError("keep at least one learner")
+    return with_choices(session.put(["models"], (*others, Model(name=name)) if value else others), paused=False)
+
+
+@gesture
+def set_fit_parameter(session: Session, model: str, name: str, key: str, value: Any) -> Session:
+    """`key` is "state" (free or fixed), "value", "low" or "high"."""
+    settings = choices_of(session).settings
+    if key in ("low", "high"):
+        low, high = space_for(model, settings.get(model, {})).bounds[name]
+        value = [value, high] if key == "low" else [low, value]
+    own = settings.get(model, {}) | {name: "fixed" if value == "" else value}
+    space_for(model, own)  # refuses what cannot be
+    return set_fit_choice(session, "settings", settings | {model: own})
+
+
+@gesture
+def use_in_workbench(session: Session) -> Session:
+    screen = Screen(session)
+    result, file = work(screen).result, screen.once(loaded)
+    data = file.data if file and choices_of(session).mode == "data" else None
+    study = study_of(data) if result is None and isinstance(data, Data) else finished(session).study()
+    if study.reaches:
+        return session.opened(study).with_view(page="reach").with_notice("The observer has the fitted values.")
+    if not isinstance(data, Data):
+        return session.opened(study).with_notice("The learner has the fitted values.")
+    session = with_upload(session.opened(study), changed(_upload(session), overlaid=True))
+    notice = "The pale lines are your data. They stay in this browser, and out of links."
+    return session.with_view(panels=("prediction", "state", "gain")).with_notice(notice)
+
+
+@gesture
+def save_fit(session: Session, kind: str) -> Session:
+    result = finished(session)
+    stem = "simulated-plan" if choices_of(session).mode == "plan" else "fit"
+    return locker.download(session, as_csv(result.table()) if kind == "csv" else json_text(result), f"{stem}.{kind}")
+
+
+def space_for(model: str, settings: dict[str, Any]) -> Space:
+    if model == "observer":
+        return space_of(observer.PARAMETERS, dict(observer.PUBLISHED), settings)
+    return candidates_of([Model(name=model)], {model: settings})[0][1]
+
+
+def _upload(session: Session) -> Upload:
+    if upload := upload_of(session):
+        return upload
+    raise InputError("no data is open")
+
+
+def _shown(session: Session, upload: Upload) -> Session:
+    return with_choices(with_upload(session, upload), mode="data", previewing=False, paused=False).with_view(page="fit")

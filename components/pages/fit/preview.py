@@ -1,0 +1,111 @@
+"""The file as it was read: what each column was taken for, and what only the user can settle."""
+
+from typing import Any
+
+from dash import html
+
+from reachlab.components.pages.fit import gestures
+from reachlab.components.pages.fit.state import Loaded, Upload
+from reachlab.components.shell.gestures import do
+from reachlab.components.widgets.controls import attributes, button, file_button, select
+from reachlab.components.widgets.layout import row, table
+from reachlab.models.errors import InputError
+from reachlab.models.fitting.columns import ROLES, roles_of
+from reachlab.models.fitting.questions import NoSchedule, Question, counted
+from reachlab.models.fitting.tables import Table
+
+_ROWS = 14
+_COLUMNS = 200
+
+
+def invitation() -> Any:
+    example = button("Try a simulated example", do(gestures.open_example_data), name="example-data")
+    formats = (
+        "CSV, TSV, xlsx or MATLAB. Long, with a row for each reach (subject, group, trial, hand_angle, rotation, "
+        "clamp, fb_visible), or wide, with the rotation and then a column for each participant."
+    )
+    parts = [
+        html.H2("Drop your reach data here"),
+        html.P("See which learner explains it, and how sure that is."),
+        row(file_button("Choose a file", "primary", "open-data"), example),
+        html.P(formats, className="quiet"),
+        html.P("No other visitor sees your data, and it never enters a link.", className="quiet"),
+    ]
+    return html.Div(parts, className="invitation")
+
+
+def preview(upload: Upload, file: Loaded) -> list[Any]:
+    asked = _asked(file.problem, upload) if file.problem else None
+    return [asked, _columns(file.table, upload) if file.table else None]
+
+
+def summary(upload: Upload, file: Table) -> str:
+    """Such as: distortion → rotation · 32 columns → hand."""
+    by_role: dict[str, list[str]] = {}
+    for name, role in roles_of(file, upload.reading.columns).items():
+        by_role.setdefault(role, []).append(name)
+    by_role.pop("ignore", None)
+    told = {role: names[0] if len(names) == 1 else counted(len(names), "column") for role, names in by_role.items()}
+    return " · ".join(role if name.casefold() == role else f"{name} → {role}" for role, name in told.items())
+
+
+def sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}."
+
+
+def _asked(problem: InputError, upload: Upload) -> Any:
+    if isinstance(problem, Question):
+        named = problem.option in ("sheet", "lane")
+        text, answers = (
+            problem.doubt,
+            [
+                button(
+                    value if named else sentence(meaning)[:-1],
+                    do(gestures.set_reading, option=problem.option, value=value),
+                    name=f"answer-{value}",
+                )
+                for value, meaning in problem.choices.items()
+            ],
+        )
+    elif isinstance(problem, NoSchedule):
+        text, answers = (
+            f"{problem.doubt}. It needs a lane of {problem.trials:,} steps",
+            [
+                button("Use the workbench's lanes", do(gestures.set_schedule), name="use-lanes"),
+                button(
+                    "Build a lane in the workbench",
+                    do(gestures.build_schedule, trials=problem.trials),
+                    name="build-lane",
+                ),
+            ],
+        )
+    else:
+        # What follows the cause is about options of the command line.
+        cause, _, remedy = str(problem).partition("; ")
+        text, answers = f"{cause}; change a column's role below" if "--column" in remedy else str(problem), []
+        if "--schedule" in remedy:
+            text, answers = cause, [button("Use the reaches of the One reach page", do(gestures.set_schedule))]
+    parts = [html.P(sentence(text)), html.Div(answers, className="chips") if answers else None]
+    return html.Div(parts, className="question", role="alert", **attributes("question"))
+
+
+def _columns(file: Table, upload: Upload) -> Any:
+    roles = dict(list(roles_of(file, upload.reading.columns).items())[:_COLUMNS])
+
+    def head(name: str, role: str) -> Any:
+        chooser = select(
+            {each: each for each in ROLES}, role, do(gestures.set_role, column=name), f"{name}: {ROLES[role]}", "role"
+        )
+        return html.Div([html.B(name), chooser], className="unused" * (role == "ignore"))
+
+    rows = [[cell if len(cell) <= 12 else f"{cell[:9]}…" for cell in cells[:_COLUMNS]] for cells in file.head[:_ROWS]]
+    shown = f"The first {len(rows)} rows" + f" and {_COLUMNS} columns" * (len(file.names) > _COLUMNS)
+    return html.Div(
+        [
+            html.P(
+                f"{shown}. Each menu says what its column was taken for; change any that is wrong.", className="quiet"
+            ),
+            html.Div(table([head(*each) for each in roles.items()], rows, "preview"), className="scrolls"),
+        ],
+        className="preview",
+    )

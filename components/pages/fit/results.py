@@ -1,0 +1,106 @@
+"""What the Fit page has found: its figures, and the tables beneath them."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from dash import html
+
+from reachlab.components.export import fit_report
+from reachlab.components.figures import fit as figures
+from reachlab.components.figures.description import Figure
+from reachlab.components.figures.fit_plan import power_figure, recovery_figure
+from reachlab.components.pages.fit import gestures
+from reachlab.components.pages.fit.state import choices_of, loaded, work
+from reachlab.components.shell.gestures import do
+from reachlab.components.shell.page import Screen
+from reachlab.components.widgets.controls import button, choice
+from reachlab.components.widgets.layout import plot, row, stroke, table
+from reachlab.models.fitting.comparison import Comparison
+from reachlab.models.fitting.contrasts import ContrastFit
+from reachlab.models.fitting.data import Data
+from reachlab.models.fitting.planning import Plan
+from reachlab.models.fitting.results import Fit
+
+_MAX_ROWS = 200
+_MEANINGS = {
+    "free": "The number of free parameters",
+    "MSE": "The mean squared error of the fitted mean, in deg²",
+    "R²": "The share of the variance that the fit explains",
+    "ΔAIC": "Akaike's information criterion, above the lowest",
+    "ΔBIC": "The Bayesian information criterion, above the lowest; 6 or more is strong evidence",
+    "held out": "The mean squared error, in deg², of single participants under a fit to the others",
+    "95% interval": "By bootstrap over participants",
+    "left out": "As predicted by a fit to the other eight",
+}
+
+
+def figures_of(screen: Screen) -> dict[str, Callable[[], Figure]]:
+    """All that there is to draw, the main figure first."""
+    result, choices = screen.once(work).result, choices_of(screen.session)
+    if isinstance(result, Plan):
+        recoveries = {f"Recovery of {label}": partial(recovery_figure, result, label) for label in result.recovery}
+        return {"Power and confusion": partial(power_figure, result)} | recoveries
+    if isinstance(result, Comparison):
+        found = {"Data and fits": partial(figures.result_figure, result)}
+        if len(result.models) > 1:
+            found["Model comparison"] = partial(figures.comparison_figure, result)
+        for label in (model.label for model in result.models if result.of(model.label)[0].bounds):
+            found[f"Parameters of {label}"] = partial(figures.parameters_figure, result, label)
+        return dict(found)
+    if result is not None:
+        return {"Fit": partial(figures.result_figure, result)}
+    file = screen.once(loaded) if choices.mode == "data" else None
+    return {"Data": partial(figures.data_figure, file.data)} if file and isinstance(file.data, Data) else {}
+
+
+def main_plot(screen: Screen) -> Any:
+    return next((plot(screen, draw(), width=860) for draw in figures_of(screen).values()), None)
+
+
+def details(screen: Screen) -> list[Any]:
+    result, focus = screen.once(work).result, choices_of(screen.session).focus
+    if result is None:
+        return []
+    if isinstance(result, Plan):
+        return [_recovery(screen, result, focus)]
+    if not isinstance(result, Comparison):
+        contrasts = [_table(fit_report.contrast_rows(result), "contrasts")] if isinstance(result, ContrastFit) else []
+        return [*contrasts, _parameters([result.fit])]
+
+    rows: list[list[Any]] = list(fit_report.ranking_rows(result))
+    focus = focus if focus in (model.label for model in result.models) else result.best
+    for cells in rows[1:]:
+        label, lone = cells[0], len(result.data.recordings) == 1
+        face = [stroke(screen, figures.model_style(result, label)), label] if lone else label
+        pick = do(gestures.set_fit_choice, name="focus", value=label)
+        cells[0] = button(face, pick, "Show its parameters", kind="quiet", pressed=label == focus, name=f"show-{label}")
+    return [_table(rows, "ranking"), _parameters(result.of(focus))]
+
+
+def _parameters(fits: list[Fit] | tuple[Fit, ...]) -> Any:
+    rows = fit_report.parameter_rows(fits[0]) if len(fits) == 1 else fit_report.scope_rows(fits[:_MAX_ROWS])
+    rows[0][0] = fits[0].model if len(fits) == 1 else rows[0][0]
+    starred = any("*" in cell for cells in rows[1:] for cell in cells[1:])
+    more = f"The first {_MAX_ROWS} of {len(fits):,}; Save has all." * (len(fits) > _MAX_ROWS)
+    notes = [
+        html.P(text, className="quiet")
+        for text in (fit_report.STARRED * starred, fit_report.idle_note(fits[0]), more)
+        if text
+    ]
+    return html.Div([_table(rows, "fitted"), *notes], className="one" if len(fits) == 1 else "many")
+
+
+def _recovery(screen: Screen, plan: Plan, focus: str) -> Any:
+    if not plan.recovery:
+        return None
+    label = focus if focus in plan.recovery else next(iter(plan.recovery))
+    picker = choice({each: each for each in plan.recovery}, label, do(gestures.set_fit_choice, name="focus"), "Learner")
+    notes = html.Span(" ".join(plan.notes), className="quiet")
+    drawn = plot(screen, recovery_figure(plan, label), width=860)
+    return html.Div([row(html.H3("Parameter recovery"), picker, notes), drawn], className="recovery")
+
+
+def _table(rows: list[list[Any]], name: str) -> Any:
+    heads = [html.Abbr(head, title=_MEANINGS[head]) if head in _MEANINGS else head for head in rows[0]]
+    return html.Div(table(heads, rows[1:], name))

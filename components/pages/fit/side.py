@@ -1,0 +1,211 @@
+"""The Fit page's settings: how the file is read, what is fitted, and by what method."""
+
+from typing import Any
+
+from dash import html
+
+from reachlab.components.pages.fit import gestures
+from reachlab.components.pages.fit.state import choices_of, loaded, upload_of
+from reachlab.components.shell.gestures import do, set_value
+from reachlab.components.shell.page import Screen
+from reachlab.components.widgets.controls import attributes, button, checkbox, choice, select, text_box
+from reachlab.components.widgets.layout import labelled, row
+from reachlab.models.fitting.data import Data
+from reachlab.models.fitting.endpoints import Endpoints
+from reachlab.models.fitting.fits import fewest_participants
+from reachlab.models.fitting.space import Space, can_be_free
+from reachlab.models.parameters import Parameter
+from reachlab.models.trials.learners import LEARNERS
+
+_ANSWERS = ("sheet", "lane", "clamp_code", "missing_code", "duplicates", "units", "mirrored")
+_POPULATION = (
+    ("Participants", "participants", "in each group", "How many the study will have in each group"),
+    ("Motor noise", "noise", "° SD on each step", "How far the hand strays from its aim"),
+    ("Spread", "spread", "SD of log odds", "How much the parameters differ between people; 0.2 is about 20%"),
+)
+
+
+def reading_card(screen: Screen) -> Any:
+    upload, file = upload_of(screen.session), screen.once(loaded)
+    if not upload or choices_of(screen.session).mode != "data":
+        return None
+    reading = upload.reading
+
+    def box(option: str, value: Any, tip: str, placeholder: str = "off") -> Any:
+        return text_box(value, do(gestures.set_reading, option=option), tip, placeholder=placeholder, name=option)
+
+    baseline = "{}:{}".format(*reading.baseline) if reading.baseline else ""
+    signs = {"keep": "as in the file", "flip": "flipped"}
+    lanes = button("Update", do(gestures.set_schedule), "Take the workbench's lanes as they are now")
+    source = choice({False: "the file's", True: "the workbench's"}, bool(upload.schedule), do(gestures.set_schedule), "Schedule")  # fmt: skip
+    changes = [
+        _field("Baseline", labelled("", box("baseline", baseline, "Subtract each participant's mean of these trials, as 33:64"), "first:last trial")),
+        _field(
+            "Outliers",
+            labelled("", box("outliers", reading.outliers, "Drop values this far from their trial's mean"), "SD"),
+            html.Span("Cycles", className="title"),
+            labelled("", box("cycle", reading.cycle, "Average this many trials into one step"), "trials"),
+        ),
+        _field("Sign", choice(signs, reading.sign or "keep", do(gestures.set_reading, option="sign"), "Sign", "sign")),
+    ]  # fmt: skip
+    answers = [
+        button(f"{option.replace('_', ' ')}: {value:g} ×" if isinstance(value, float) else f"{option}: {value} ×",
+               do(gestures.set_reading, option=option, value=""), "Take this answer back")
+        for option in _ANSWERS
+        if (value := getattr(reading, option)) is not None
+    ]  # fmt: skip
+    data = file and file.data
+    return [
+        html.H2("Reading"),
+        _field("Schedule", source, lanes if upload.schedule else None),
+        *([] if isinstance(data, Endpoints) else changes),
+        html.Div(answers, className="chips") if answers else None,
+        html.Ul([html.Li(note) for note in data.notes], className="notes", **attributes("notes")) if data else None,
+    ]
+
+
+def learners_card(screen: Screen) -> Any:
+    choices, file = choices_of(screen.session), screen.once(loaded)
+    if choices.mode == "plan":
+        return _plan_card(screen)
+    if choices.mode == "data" and file and isinstance(file.data, Endpoints):
+        return [html.H2("Observer"), *_parameters("observer", choices.settings)]
+    names = tuple(LEARNERS) if choices.mode == "contrasts" else choices.models
+    focus = select(
+        {name: name for name in names}, choices.focus, do(gestures.set_fit_choice, name="focus"), "Learner", "focus"
+    )
+    if choices.mode == "contrasts":
+        return [row(html.H2("Learner"), focus), *_parameters(choices.focus, choices.settings)]
+    boxes = [
+        checkbox(
+            name, name in names, do(gestures.toggle_fitted, name=name), f"{each.title}. {each.summary}", f"fit-{name}"
+        )
+        for name, each in LEARNERS.items()
+    ]
+    own = [row(html.H3("Parameters of"), focus), *_parameters(choices.focus, choices.settings)]
+    return [html.H2("Learners"), html.Div(boxes, className="boxes"), *(own if choices.focus in names else [])]
+
+
+def method_card(screen: Screen) -> Any:
+    choices, file = choices_of(screen.session), screen.once(loaded)
+    data, method = file and file.data, choices.method
+    if choices.mode == "plan" or (choices.mode == "data" and not isinstance(data, Data)):
+        return None
+
+    def box(name: str, value: int, tip: str, unit: str = "") -> Any:
+        gesture = do(gestures.set_fit_method, part="method", name=name)
+        return labelled("", text_box(value, gesture, tip, name=name), unit)
+
+    seed = html.Span("Seed", className="title"), box("seed", method.seed, "The same seed gives the same fit")
+    search = _field("Starts", box("starts", method.starts, "How many places the search starts from"), *seed)
+    if choices.mode == "contrasts" or not isinstance(data, Data):
+        return [html.H2("Method"), search]
+    scopes = {"all": "all jointly", "group": "each group"} if len(data.groups) > 1 else {"all": "the mean"}
+    scopes["participant"] = "each participant"
+    by = choice(
+        scopes,
+        method.by if method.by in scopes else "all",
+        do(gestures.set_fit_method, part="method", name="by"),
+        "What is fitted",
+        "by",
+    )
+    parts = [html.H2("Method"), _field("Fit", by), search]
+    if fewest_participants(data, method.by) > 1:
+        folds = box(
+            "folds",
+            5 if method.folds is None else method.folds,
+            "Folds of participants, each held out in turn; 0 for none",
+            "folds",
+        )
+        refits = box("bootstrap", method.bootstrap, "Resamples of the participants, for 95% intervals; 0 for none")
+        parts.append(_field("Bootstrap", refits, html.Span("Held out", className="title"), folds))
+        for name in (name for name in choices.models if LEARNERS[name].samples):
+            gesture = do(gestures.set_fit_choice, name="resample_slow")
+            parts.append(
+                checkbox(f"Resample {name} too; each refit takes as long as its fit", choices.resample_slow, gesture)
+            )
+    return parts
+
+
+def _plan_card(screen: Screen) -> list[Any]:
+    study, repeats = screen.study, choices_of(screen.session).effort.repeats
+    people = [
+        _field(
+            title,
+            labelled(
+                "",
+                text_box(
+                    getattr(study.view.explore.population, key),
+                    do(set_value, place=["view", "explore", "population", key]),
+                    tip,
+                    name=key,
+                ),
+                unit,
+            ),
+        )
+        for title, key, unit, tip in _POPULATION
+    ]
+    effort = text_box(
+        repeats, do(gestures.set_fit_method, part="effort", name="repeats"), "Simulated studies", name="repeats"
+    )
+    seed = text_box(study.seed, do(set_value, place=["seed"]), "The same seed gives the same people", name="seed")
+    present = {model.name for model in study.models}
+    boxes = [
+        checkbox(
+            name,
+            name in present,
+            do(gestures.toggle_planned, name=name),
+            f"{each.title}. {each.summary}",
+            f"plan-{name}",
+        )
+        for name, each in LEARNERS.items()
+    ]
+    groups = ", ".join(group.name for group in study.visible_groups) or "none"
+    return [
+        html.H2("Simulated studies"),
+        *people,
+        _field("Repeats", labelled("", effort, "for each learner")),
+        _field("Seed", seed),
+        html.H2("The workbench's learners"),
+        html.Div(boxes, className="boxes"),
+        html.P(f"Its visible groups: {groups}.", className="quiet"),
+    ]
+
+
+def _parameters(model: str, settings: dict[str, dict[str, Any]]) -> list[Any]:
+    space = gestures.space_for(model, settings.get(model, {}))
+    usual = [_parameter(model, space, p) for p in space.declared if p.fitted]
+    others = [_parameter(model, space, p) for p in space.declared if not p.fitted]
+    return [*usual, html.Details([html.Summary("More", className="quiet"), *others], key=model)]
+
+
+def _parameter(model: str, space: Space, parameter: Parameter) -> Any:
+    name, words = parameter.name, parameter.name.replace("_", " ")
+
+    def setter(key: str) -> Any:
+        return do(gestures.set_fit_parameter, model=model, name=name, key=key)
+
+    controls: list[Any]
+    if parameter.scale == "switch":
+        return html.Div(checkbox(parameter.meaning, bool(space.values[name]), setter("value")), className="switch")
+    if name in space.bounds:
+        low, high = (f"{bound:.6g}" for bound in space.bounds[name])
+        controls = [
+            text_box(low, setter("low"), f"Lower bound of {words}", name=f"low-{name}"),
+            html.Span("to", className="quiet"),
+            text_box(high, setter("high"), f"Upper bound of {words}", name=f"high-{name}"),
+        ]
+    else:
+        value = "" if space.values[name] is None else f"{space.values[name]:.6g}"
+        controls = [text_box(value, setter("value"), f"Value of {words}", placeholder="off", name=f"value-{name}")]
+    states = {"free": "free", "fixed": "fixed"} if can_be_free(parameter) else {"fixed": "fixed"}
+    state = select(
+        states, "free" if name in space.bounds else "fixed", setter("state"), f"Free or fix {words}", f"state-{name}"
+    )
+    tip = f"{parameter.symbol}: {parameter.meaning}" + f" ({parameter.unit})" * bool(parameter.unit)
+    label = html.Span([html.Var(parameter.symbol), words], className="name", title=tip)
+    return html.Div([label, state, *controls], className="parameter setting")
+
+
+def _field(title: str, *controls: Any) -> Any:
+    return row(html.Span(title, className="title"), *controls)

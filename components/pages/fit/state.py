@@ -1,0 +1,203 @@
+"""What the Fit page remembers, all of it in `session.private`, and the background work that follows from it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, Literal
+
+from pydantic import Field
+
+from reachlab.components.export.spreadsheet import as_csv
+from reachlab.components.shell import jobs, locker
+from reachlab.components.shell.page import Screen
+from reachlab.components.shell.session import Session
+from reachlab.models.edits import changed
+from reachlab.models.errors import InputError
+from reachlab.models.experiment import Model
+from reachlab.models.fields import Frozen
+from reachlab.models.files import load
+from reachlab.models.fitting import api
+from reachlab.models.fitting.comparison import Comparison, joined
+from reachlab.models.fitting.data import Data
+from reachlab.models.fitting.endpoints import Endpoints
+from reachlab.models.fitting.fits import Method, fewest_participants
+from reachlab.models.fitting.planning import Effort
+from reachlab.models.fitting.questions import Reading
+from reachlab.models.fitting.tables import Table, table_of
+from reachlab.models.fitting.workers import Workers
+from reachlab.models.study import Study
+from reachlab.models.trials.cohorts import cohort
+from reachlab.models.trials.compiling import prepare
+from reachlab.models.trials.learners import LEARNERS
+
+EXAMPLE = "simulated-example"
+"""The key of the one file that the server makes itself."""
+_BRIEF_SECONDS = 0.3
+"""How long a drawing waits for a file to be read, which spares a flicker."""
+
+
+class Upload(Frozen):
+    key: str
+    name: str
+    reading: Reading = Field(default_factory=Reading)
+    schedule: Study | None = None
+    """The workbench's lanes and reaches, as they were when the user gave them to this file."""
+    overlaid: bool = False
+    """Whether the workbench shows the data."""
+
+
+class Choices(Frozen):
+    mode: Literal["data", "contrasts", "plan"] = "data"
+    previewing: bool = False
+    models: tuple[str, ...] = ("two_rate", "single_rate", "kalman")
+    focus: str = "two_rate"
+    """The learner whose parameters are shown."""
+    settings: dict[str, dict[str, Any]] = {}  # noqa: RUF012
+    method: Method = Method(bootstrap=200)
+    resample_slow: bool = False
+    """Whether a learner that samples is resampled too."""
+    effort: Effort = Field(default_factory=Effort)
+    paused: bool = False
+
+
+def upload_of(session: Session) -> Upload | None:
+    return Upload.model_validate(stored) if (stored := session.private.get("fit")) else None
+
+
+def choices_of(session: Session) -> Choices:
+    return Choices.model_validate(session.private.get("fit-choices", {}))
+
+
+def with_upload(session: Session, upload: Upload | None) -> Session:
+    return session.with_private("fit", upload and upload.model_dump(mode="json"))
+
+
+def with_choices(session: Session, **fields: Any) -> Session:
+    choices = changed(choices_of(session), **fields)
+    return session.with_private("fit-choices", choices.model_dump(mode="json"))
+
+
+@dataclass(frozen=True, eq=False)
+class Loaded:
+    table: Table | None = None
+    data: Data | Endpoints | None = None
+    problem: InputError | None = None
+
+
+def loaded(screen: Screen) -> Loaded | None:
+    """The upload as far as it could be read; None while it is being read, or where there is none."""
+    upload = upload_of(screen.session)
+    if upload is None:
+        return None
+    content = _example() if upload.key == EXAMPLE else locker.read(upload.key)
+
+    def read(_job: jobs.Job) -> Loaded:
+        table = None
+        try:
+            table = table_of(content, upload.reading.sheet)
+            return Loaded(table, api.read_table(table, upload.reading, upload.schedule))
+        except InputError as problem:
+            return Loaded(table, problem=problem.with_traceback(None))
+
+    job = _watch(screen, "fit-file", (upload.key, upload.reading, upload.schedule), read, _BRIEF_SECONDS)
+    return Loaded(problem=InputError(job.error)) if job.error else job.result
+
+
+@dataclass(frozen=True)
+class Work:
+    """The page's fits or plan, as far as they have come."""
+
+    result: Any = None
+    running: tuple[tuple[str, float], ...] = ()
+    """What is not done yet, and its progress."""
+    problems: tuple[str, ...] = ()
+
+
+def work(screen: Screen) -> Work:
+    choices = choices_of(screen.session)
+    wanted, found, running = _wanted(screen, choices), [], []
+    for name in {*LEARNERS, "observer", "contrasts", "plan"} - wanted.keys():
+        if (job := jobs.find(screen.session.tab, f"fit-{name}")) and not job.done:
+            jobs.cancel(screen.session.tab, f"fit-{name}")
+    for name, (request, do) in wanted.items():
+        job = jobs.find(screen.session.tab, f"fit-{name}")
+        if not choices.paused:
+            job = _watch(screen, f"fit-{name}", request, do)
+        elif job and not job.done:
+            job.cancelled = True
+        if job and job.request == request:
+            found.append(job)
+        if job not in found or not job.done or job.cancelled:
+            running.append((name, job.progress if job else 0.0))
+    results = [job.result for job in found if job.result is not None]
+    result = joined(results) if results and isinstance(results[0], Comparison) else next(iter(results), None)
+    return Work(result, tuple(running), tuple(dict.fromkeys(job.error for job in found if job.error)))
+
+
+def finished(session: Session) -> Any:
+    """The result on screen, for a gesture that takes it elsewhere."""
+    so_far = work(Screen(session))
+    if so_far.result is None:
+        raise InputError(so_far.problems[0] if so_far.problems else "there is no fit yet")
+    return so_far.result
+
+
+def _watch(screen: Screen, slot: str, request: Any, do: Callable[[jobs.Job], Any], wait: float = 0) -> jobs.Job:
+    known = jobs.find(screen.session.tab, slot)
+    job = jobs.watch(screen, slot, request, do)
+    job.finished.wait(0 if job is known else wait)
+    return job
+
+
+def _wanted(screen: Screen, choices: Choices) -> dict[str, tuple[Any, Callable[[jobs.Job], Any]]]:
+    """By slot, what is asked for and how to do it. Each learner has its own, so that none waits for another."""
+    study, method = screen.study, choices.method
+
+    def workers(job: jobs.Job) -> Workers:
+        return Workers(lambda share, _stage: job.report(share))
+
+    def plan(job: jobs.Job) -> Any:
+        for model in study.models:
+            prepare(model.learner)
+        return api.plan(study, repeats=choices.effort.repeats, workers=workers(job))
+
+    def contrasts(job: jobs.Job) -> Any:
+        prepare(LEARNERS[choices.focus])
+        how = method.model_dump(include={"starts", "seed"})
+        return api.fit_contrasts(choices.focus, choices.settings.get(choices.focus), workers=workers(job), **how)
+
+    if choices.mode == "plan":
+        asked = (study.visible_groups, study.models, study.seed, study.view.explore.population, choices.effort)
+        return {"plan": (asked, plan)}
+    if choices.mode == "contrasts":
+        return {
+            "contrasts": ((choices.focus, choices.settings.get(choices.focus), method.starts, method.seed), contrasts)
+        }
+
+    file = screen.once(loaded)
+    data = file and file.data
+    if isinstance(data, Endpoints):
+        settings = choices.settings.get("observer")
+        return {"observer": ((data, settings), lambda _: api.fit(data, "observer", settings))}
+    if not isinstance(data, Data):
+        return {}
+
+    def fitting(name: str) -> tuple[Any, Callable[[jobs.Job], Any]]:
+        model, settings = Model(name=name), choices.settings.get(name)
+        plain = method.model_copy(update={"bootstrap": 0, "folds": 0})
+        resampled = fewest_participants(data, method.by) > 1 and (choices.resample_slow or not model.learner.samples)
+        full = method.model_copy(update={"folds": 5 if method.folds is None else method.folds}) if resampled else plain
+
+        def do(job: jobs.Job) -> Any:
+            prepare(model.learner)
+            show = replace(workers(job), preview=lambda first: setattr(job, "result", first))
+            return api.fit(data, model, settings, workers=show, **full.model_dump())
+
+        return (data, settings, full), do
+
+    return {name: fitting(name) for name in choices.models}
+
+
+@cache
+def _example() -> bytes:
+    return as_csv(cohort(load("rebound"), model="two_rate", participants=24, noise=6)).encode()

@@ -1,0 +1,118 @@
+"""The fits of several models to one set of data, and what they say together."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reachlab.models.edits import changed
+from reachlab.models.errors import explained
+from reachlab.models.experiment import MAX_GROUPS, Model
+from reachlab.models.fields import Array, one_of
+from reachlab.models.fitting.data import Data, Recording, mean_of
+from reachlab.models.fitting.problems import by_recording
+from reachlab.models.fitting.results import Fit
+from reachlab.models.study import Study
+
+CLEAR = 6
+"""A difference in BIC that counts as strong evidence."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    data: Data
+    models: tuple[Model, ...]
+    """As they were before the fit."""
+    fits: tuple[Fit, ...]
+    """For each scope in turn, a fit for each model."""
+    method: Mapping[str, Any]
+    scopes: Sequence[tuple[Recording, ...]]
+    """What each round of fits was to: everyone, a group or a participant."""
+
+    def of(self, label: str) -> tuple[Fit, ...]:
+        labels = [model.label for model in self.models]
+        with explained("model"):
+            return self.fits[labels.index(one_of(label, labels)) :: len(labels)]
+
+    def ranking(self) -> pd.DataFrame:
+        """A row for each model, the best by BIC first. Over several scopes, criteria add up and errors are averaged."""
+        measures = pd.DataFrame([{"model": fit.model, "free": len(fit.bounds)} | fit.measures for fit in self.fits])
+        how = {key: "sum" if key in ("aic", "bic", "log_likelihood") else "mean" for key in measures.columns[2:]}
+        table = measures.groupby("model", sort=False).agg({"free": "max"} | how)
+        return table.sort_values("bic", kind="stable")
+
+    @property
+    def best(self) -> str:
+        return min((model.label for model in self.models), key=lambda label: sum(fit.bic for fit in self.of(label)))
+
+    def verdict(self) -> str:
+        table = self.ranking()
+        if len(table) == 1:
+            where = " on average" if len(self.scopes) > 1 else " of the mean" if len(self.data.participants) > 1 else ""
+            return f"{self.best} explains {max(table['r_squared'].iloc[0], 0):.0%} of the variance{where}."
+        (first, second), lead = table.index[:2], table["bic"].iloc[1] - table["bic"].iloc[0]
+        opening = f"{first} explains the data best: its" if lead >= CLEAR else f"No clear winner: {first}'s"
+        text = f"{opening} BIC is {lead:,.1f} below {second}'s"
+        pairs = list(zip(self.of(first), self.of(second), strict=True))
+        wins = [a.held_out < b.held_out for a, b in pairs if a.held_out is not None and b.held_out is not None]
+        if wins:
+            everyone = np.concatenate(wins)
+            joint = "and" if everyone.mean() > 0.5 else "but"
+            return f"{text}, {joint} it predicts {everyone.sum()} of {len(everyone)} held-out participants better."
+        if len(pairs) > 1:
+            lower = sum(a.bic < b.bic for a, b in pairs)
+            return f"{text} in all, and lower for {lower} of {len(pairs)} {self.method['by']}s."
+        return f"{text}."
+
+    def curves(self, label: str) -> list[Array]:
+        """A model's hand angle for each of the data's recordings. Fits to participants give their mean."""
+        found: dict[str, list[Array]] = {each.lane.name: [] for each in self.data.recordings}
+        for fit, recordings in zip(self.of(label), self.scopes, strict=True):
+            for each, curve in zip(recordings, by_recording(fit.predicted, recordings), strict=True):
+                found[each.lane.name].append(-curve)
+        return [mean_of(np.array(curves)) for curves in found.values()]
+
+    def table(self) -> pd.DataFrame:
+        table = pd.DataFrame([fit.row() | {"data_notes": " ".join(self.data.notes)} for fit in self.fits])
+        return table[sorted(table.columns, key=lambda name: name in ("warnings", "data_notes"))]
+
+    def document(self) -> dict[str, Any]:
+        data = self.data
+        described = {"participants": len(data.participants), "simulated": data.simulated, "columns": dict(data.columns)}
+        return {
+            "fits": [fit.document() for fit in self.fits],
+            "best": self.best,
+            "verdict": self.verdict(),
+            "method": dict(self.method),
+            "data": described | {"notes": list(data.notes)},
+        }
+
+    def fitted(self, label: str) -> Model:
+        """A model with its fitted values; over several scopes, with the median of each."""
+        fits = self.of(label)
+        medians = {name: np.median(np.array([f.parameters[name] for f in fits], float)) for name in fits[0].bounds}
+        model = next(model for model in self.models if model.label == label)
+        kept = {"runs": model.parameters["runs"]} if model.learner.samples else {}
+        return changed(model, parameters=fits[0].parameters | {name: float(v) for name, v in medians.items()} | kept)
+
+    def study(self) -> Study:
+        """The data's schedules as lanes, with the fitted models, the best first. It holds none of the data."""
+        return changed(study_of(self.data), models=tuple(map(self.fitted, self.ranking().index)))
+
+    def __repr__(self) -> str:
+        return self.verdict()
+
+
+def joined(parts: Sequence[Comparison]) -> Comparison:
+    """Fits of different models to the same data and scopes, as one comparison."""
+    by_model = [part.of(model.label) for part in parts for model in part.models]
+    fits = tuple(fit for together in zip(*by_model, strict=True) for fit in together)
+    return replace(parts[0], models=tuple(model for part in parts for model in part.models), fits=fits)
+
+
+def study_of(data: Data) -> Study:
+    with explained():
+        lanes = tuple(each.lane for each in data.recordings[:MAX_GROUPS])
+        return Study(groups=lanes, trials_per_step=data.trials_per_step)

@@ -1,0 +1,86 @@
+"""Fitting a learner to the nine contrasts that Krakauer et al. 2006 print for people."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reachlab.models.edits import changed
+from reachlab.models.errors import explained
+from reachlab.models.experiment import Model
+from reachlab.models.fields import Array
+from reachlab.models.fitting.fits import Candidate, Method
+from reachlab.models.fitting.problems import derives_in, records_of
+from reachlab.models.fitting.results import Fit, effective, least_squares_fit
+from reachlab.models.fitting.search import least_squares, without_slopes
+from reachlab.models.fitting.workers import Pulse, Workers
+from reachlab.models.presets.krakauer import GROUPS, study_of
+from reachlab.models.study import Study
+from reachlab.models.trials.contrasts import CONTRASTS, PEOPLE, predicted
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ContrastFit:
+    model: Model
+    """With its fitted values."""
+    fit: Fit
+    left_out: Array
+    """Each contrast as predicted by a fit to the other eight."""
+
+    @property
+    def miss(self) -> float:
+        """The root mean square distance from people, in degrees, in sample."""
+        return float(np.sqrt(self.fit.mse))
+
+    @property
+    def leave_one_out_miss(self) -> float:
+        return float(np.sqrt(np.mean((self.left_out - PEOPLE) ** 2)))
+
+    def document(self) -> dict[str, Any]:
+        rows = zip(CONTRASTS, self.fit.predicted.tolist(), self.left_out.tolist(), strict=True)
+        contrasts = [{"contrast": c.label, "people": c.people, "fitted": a, "left_out": b} for c, a, b in rows]
+        return {"fits": [self.fit.document() | self._misses], "contrasts": contrasts}
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame([self.fit.row() | self._misses])
+
+    def study(self) -> Study:
+        """The paper's groups, with the fitted model."""
+        return changed(study_of(*GROUPS, selected="7"), models=(self.model,))
+
+    @property
+    def _misses(self) -> dict[str, float]:
+        return {"miss": self.miss, "leave_one_out_miss": self.leave_one_out_miss}
+
+    def __repr__(self) -> str:
+        return f"{self.fit.model} misses by {self.miss:.2f}° in sample, and {self.leave_one_out_miss:.2f}° left out."
+
+
+def contrast_fit(candidate: Candidate, method: Method, workers: Workers) -> ContrastFit:
+    model, space = candidate
+    with explained(model.label):
+        space = effective(partial(_predict, candidate, method.seed), space, len(PEOPLE) - 1)
+    predict = partial(_predict, (model, space), method.seed)
+    weights = np.vstack([np.ones(len(PEOPLE)), 1 - np.eye(len(PEOPLE))])
+    tasks = [partial(_solve, (model, space), weight, method) for weight in weights]
+    best, *others = workers.run(f"{model.label}: fitting", tasks, model.learner.samples)
+    left_out = predict(space.rows(np.array(others))).diagonal()
+    fit = least_squares_fit(model.label, predict, space, best, PEOPLE, weights[0])
+    return ContrastFit(
+        changed(model, parameters=fit.parameters), replace(fit, held_out=(left_out - PEOPLE) ** 2), left_out
+    )
+
+
+def _predict(candidate: Candidate, seed: int, rows: Array) -> Array:
+    model, space = candidate
+    return predicted(model.learner, records_of(model.learner, rows, derives_in(space)), seed)
+
+
+def _solve(candidate: Candidate, weight: Array, method: Method, pulse: Pulse) -> Array:
+    model, space = candidate
+    predict, starts = partial(_predict, candidate, method.seed), space.starts(method.starts, method.seed)
+    if not model.learner.samples:
+        return least_squares(predict, space, PEOPLE, weight, starts, pulse)
+    return without_slopes(lambda at: weight @ (predict(space.rows(at[None]))[0] - PEOPLE) ** 2, starts, pulse)

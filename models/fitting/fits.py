@@ -1,0 +1,166 @@
+"""Fitting learners to data: the fits, their bootstrap intervals, and how well they predict others."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from scipy.special import ndtr, stdtrit
+
+from reachlab.models.errors import InputError, explained
+from reachlab.models.experiment import Model
+from reachlab.models.fields import Array, Frozen, Seed, between, require_unique
+from reachlab.models.fitting.comparison import Comparison, joined
+from reachlab.models.fitting.data import Data, Recording
+from reachlab.models.fitting.likelihood import SampledProblem
+from reachlab.models.fitting.problems import Problem
+from reachlab.models.fitting.results import effective
+from reachlab.models.fitting.space import Settings, Space, space_of
+from reachlab.models.fitting.workers import Pulse, Task, Workers
+
+SAMPLED_RUNS = 16
+"""The runs behind each try of a learner that samples, unless `runs` is set."""
+_CHUNK = 50
+"""Bootstrap refits to a task."""
+
+
+class Method(Frozen):
+    by: Literal["all", "group", "participant"] = "all"
+    starts: Annotated[int, between(1, 1000, whole=True)] = 10
+    bootstrap: Annotated[int, between(0, 100_000, whole=True)] = 0
+    folds: Annotated[int, between(0, 1000, whole=True)] | None = None
+    """Of held-out participants. None is 5 where there are models to compare, and otherwise 0."""
+    seed: Seed = 0
+
+
+Candidate = tuple[Model, Space]
+
+
+def candidates_of(models: Sequence[Model], settings: Mapping[str, Settings]) -> list[Candidate]:
+    """`settings` are by a model's label."""
+    if not models:
+        raise InputError("give at least one model")
+    require_unique((model.label for model in models), "models", "label")
+    found = []
+    for model in models:
+        with explained(model.label):
+            own = {"runs": SAMPLED_RUNS} if model.learner.samples else {}
+            space = space_of(model.learner.parameters, model.parameters, {**own, **settings.get(model.label, {})})
+            found.append((model, space))
+    return found
+
+
+def problem_of(candidate: Candidate, recordings: tuple[Recording, ...], seed: int) -> Problem:
+    model, space = candidate
+    problem = (SampledProblem if model.learner.samples else Problem)(model, space, recordings, seed)
+    points = sum(int(np.isfinite(each.hand).any(axis=0).sum()) for each in recordings)
+    with explained(*recordings[0].participants[: len(problem.everyone) == 1]):
+        moving = effective(problem.predictor(), space, points)
+    return problem if moving is space else replace(problem, space=moving)
+
+
+def compare(data: Data, candidates: Sequence[Candidate], method: Method, workers: Workers) -> Comparison:
+    alone = fewest_participants(data, method.by) < 2
+    if alone and (method.bootstrap or method.folds):
+        raise InputError("a bootstrap and held-out participants need at least 2 participants in each fit")
+    if method.folds == 1 or 0 < method.bootstrap < 20:
+        raise InputError("give at least 2 folds" if method.folds == 1 else "give a bootstrap of at least 20 refits")
+    if method.folds is None:
+        method = method.model_copy(update={"folds": 0 if alone or len(candidates) < 2 else 5})
+    return joined([_fit(data, candidate, method, workers) for candidate in candidates])
+
+
+def fewest_participants(data: Data, by: str) -> int:
+    """In any one fit."""
+    if by == "participant":
+        return 1
+    return min(sum(len(each.participants) for each in recordings) for _, recordings in _scopes(data, by))
+
+
+def _scopes(data: Data, by: str) -> list[tuple[dict[str, str], tuple[Recording, ...]]]:
+    if by == "participant":
+        return [
+            ({"group": each.group, "participant": name} if each.group else {"participant": name}, (each.only(index),))
+            for each in data.recordings
+            for index, name in enumerate(each.participants)
+        ]
+    if by == "group" and len(data.groups) > 1:
+        return [({"group": name}, tuple(r for r in data.recordings if r.group == name)) for name in data.groups]
+    return [({}, data.recordings)]
+
+
+def _fit(data: Data, candidate: Candidate, method: Method, workers: Workers) -> Comparison:
+    """One model's fit to each scope."""
+    model, (scopes, recordings) = candidate[0], zip(*_scopes(data, method.by), strict=True)
+    problems = [problem_of(candidate, each, method.seed) for each in recordings]
+
+    def run(stage: str, tasks: list[list[Any]]) -> list[Array]:
+        flat = [task for own in tasks for task in own]
+        results = iter(workers.run(f"{model.label}: {stage}", flat, model.learner.samples))
+        return [np.concatenate([next(results) for _ in own]) for own in tasks]
+
+    def result() -> Comparison:
+        return Comparison(data, (model,), tuple(fits), method.model_dump(), recordings)
+
+    starts = [problem.space.starts(method.starts, method.seed) for problem in problems]
+    best = run("fitting", [[partial(p.solve, p.everyone, s)] for p, s in zip(problems, starts, strict=True)])
+    fits = [
+        replace(problem.assess(at, lambda share: workers.progress(share, f"{model.label}: checking")), scope=scope)
+        for problem, at, scope in zip(problems, best, scopes, strict=True)
+    ]
+    if workers.preview:
+        workers.preview(result())
+    if method.folds:
+        tasks = [_held_out(p, s, method.folds, method.seed) for p, s in zip(problems, starts, strict=True)]
+        errors = run("holding out", tasks)
+        fits = [replace(f, held_out=e[e[:, 0].argsort(), 1]) for f, e in zip(fits, errors, strict=True)]
+    if method.bootstrap:
+        draws = run("bootstrap", [_resampled(*each, method) for each in zip(problems, best, starts, strict=True)])
+        fits = [replace(f, intervals=_intervals(p, d)) for f, p, d in zip(fits, problems, draws, strict=True)]
+    return result()
+
+
+def _groups(problem: Problem) -> list[np.ndarray]:
+    """The indices of each group's participants."""
+    group = np.repeat([r.group for r in problem.recordings], [len(r.participants) for r in problem.recordings])
+    return [np.flatnonzero(group == name) for name in dict.fromkeys(group)]
+
+
+def _held_out(problem: Problem, starts: Array, folds: int, seed: int) -> list[Task]:
+    random = np.random.default_rng([seed, 1])
+    order = np.concatenate([random.permutation(members) for members in _groups(problem)])
+    return [partial(_predict, problem, order[fold::folds], starts) for fold in range(min(folds, len(order)))]
+
+
+def _predict(problem: Problem, left_out: np.ndarray, starts: Array, pulse: Pulse) -> Array:
+    """Rows of (participant, error). The search starts afresh, so that nothing of those left out reaches it."""
+    counts = problem.everyone.copy()
+    counts[left_out] = 0
+    return np.column_stack([left_out, problem.errors(problem.solve(counts, starts, pulse))[left_out]])
+
+
+def _resampled(problem: Problem, best: Array, starts: Array, method: Method) -> list[Task]:
+    draws, size = range(method.bootstrap), 1 if problem.model.learner.samples else _CHUNK
+    return [partial(_refit, problem, best, starts, draws[first : first + size]) for first in draws[::size]]
+
+
+def _refit(problem: Problem, best: Array, starts: Array, draws: range, pulse: Pulse) -> Array:
+    """Each draw resamples within groups, and starts from the best fit and from one other start in turn."""
+    groups, found = _groups(problem), []
+    for done, draw in enumerate(draws):
+        random = np.random.default_rng([problem.seed, 2, draw])
+        drawn = np.concatenate([members[random.integers(len(members), size=len(members))] for members in groups])
+        counts = np.bincount(drawn, minlength=len(drawn)).astype(float)
+        part = partial(lambda done, share: pulse((done + share) / len(draws)), done)
+        found.append(problem.solve(counts, np.array([best, starts[draw % len(starts)]]), part))
+    return np.array(found)
+
+
+def _intervals(problem: Problem, positions: Array) -> dict[str, tuple[float, float]]:
+    """Expanded percentile intervals: plain ones are too narrow for the few participants of a usual study."""
+    people = len(problem.everyone)
+    spare = max(people - len(_groups(problem)), 1)
+    tail = ndtr(np.sqrt(people / spare) * stdtrit(spare, 0.025))
+    ends = problem.space.numbers(np.quantile(positions, [tail, 1 - tail], axis=0, method="weibull"))
+    return {p.name: (low, high) for p, (low, high) in zip(problem.space.free, ends.T.tolist(), strict=True)}

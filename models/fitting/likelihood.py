@@ -1,0 +1,83 @@
+"""Fitting COIN by its own likelihood (Heald, Lengyel & Wolpert 2021).
+
+What a participant saw is unknown, so the likelihood is the mean over runs, each with its own sensory noise.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy.special import logsumexp
+
+from reachlab.models.fields import Array
+from reachlab.models.fitting.problems import Problem, records_of
+from reachlab.models.fitting.results import Fit, fit_at
+from reachlab.models.fitting.search import Predict, without_slopes
+from reachlab.models.fitting.workers import Pulse
+from reachlab.models.trials.simulation import sample_runs
+
+_COHORTS = 200
+
+
+def log_likelihood(runs: Array, target: Array, reaches: Array, motor_sd: float) -> float:
+    """log of the mean over runs of Π N(target; run, σₘ² / S), on the steps with S > 0 reaches."""
+    seen = reaches > 0
+    variance = motor_sd**2 / reaches[seen]
+    each = -0.5 * ((runs[:, seen] - target[seen]) ** 2 / variance + np.log(2 * np.pi * variance)).sum(axis=1)
+    return float(logsumexp(each) - np.log(len(runs)))
+
+
+@dataclass(frozen=True, eq=False)
+class SampledProblem(Problem):
+    """Every try uses the same seed, so that the search compares parameters and not luck."""
+
+    def predictor(self) -> Predict:
+        return lambda rows: np.array([np.concatenate([runs[0] for runs in self._runs(row, 1)]) for row in rows])
+
+    def solve(self, counts: Array, starts: Array, pulse: Pulse) -> Array:
+        tallies = self.tallies(counts)
+        names = [parameter.name for parameter in self.space.free]
+        if "motor_noise" in names:  # its published value is far below people's scatter, which is easy to measure
+            jumps = np.concatenate([np.diff(each.hand).ravel() for each in self.recordings])
+            scatter = np.sqrt(np.nanmean(jumps**2) / 2) if np.isfinite(jumps).any() else 1.0
+            measured, index = starts.copy(), names.index("motor_noise")
+            measured[:, index] = self.space.positions(np.full(len(names), scatter / self._value("scale")))[index]
+            starts = np.vstack([starts[:1], measured])
+        return without_slopes(lambda position: -self._score(position, tallies)[0], starts, pulse)
+
+    def curve(self, position: Array) -> Array:
+        return self._score(position, self.tallies(self.everyone))[1]
+
+    def assess(self, position: Array, pulse: Pulse) -> Fit:
+        # The search has made the most of its own seed's runs; others give a fair figure.
+        fresh, tallies = replace(self, seed=self.seed + 1), self.tallies(self.everyone)
+        score, curve = fresh._score(position, tallies)
+        vague = []
+        for index, move in enumerate(np.diag(np.diff(self.space.usual, axis=0)[0] / 2)):
+            pulse(index / len(position))
+            sides = (np.clip(position + side * move, 0, 1) for side in (-1, 1))
+            vague.append(all(fresh._score(side, tallies)[0] > score - 2 for side in sides))
+        target, weight = self.targets(self.everyone)
+        return fit_at(self.model.label, self.space, position, vague, curve, target, weight, score, len(position))
+
+    def _score(self, position: Array, tallies: list[tuple[Array, Array, float]]) -> tuple[float, Array]:
+        """The log likelihood, and the mean of the runs."""
+        values: Any = self.space.at(position)
+        motor_sd = max(values["motor_noise"] * values["scale"], 1e-6)
+        score, pools = 0.0, self._runs(self.space.rows(position[None])[0], values["runs"])
+        for runs, (target, reaches, people) in zip(pools, tallies, strict=True):
+            if people > 1:  # each simulated cohort draws its participants from the one pool of runs (ours)
+                random = np.random.default_rng(self.seed)
+                runs = random.multinomial(int(people), np.full(len(runs), 1 / len(runs)), _COHORTS) @ runs / people
+            score += log_likelihood(runs, target, reaches, motor_sd)
+        return score, np.concatenate([runs.mean(axis=0) for runs in pools])
+
+    def _runs(self, row: Array, count: int) -> list[Array]:
+        learner = self.model.learner
+        record = records_of(learner, row, derives=False)
+        return [
+            sample_runs(learner, r.schedule, record, self.seed, range(count))["prediction"] for r in self.recordings
+        ]
+
+    def _value(self, name: str) -> Any:
+        return self.space.values[name]

@@ -1,0 +1,111 @@
+"""One learner set against some recordings. What is fitted is the mean of each recording, all of them jointly."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from reachlab.models.experiment import Model
+from reachlab.models.fields import Array
+from reachlab.models.fitting.data import Recording, mean_of
+from reachlab.models.fitting.results import Fit, least_squares_fit
+from reachlab.models.fitting.search import Predict, least_squares
+from reachlab.models.fitting.space import Space
+from reachlab.models.fitting.workers import Pulse
+from reachlab.models.trials.learner import Learner
+from reachlab.models.trials.schedule import Records
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Its curves are the learner's prediction, recording after recording, so its targets are −hand."""
+
+    model: Model
+    space: Space
+    recordings: tuple[Recording, ...]
+    seed: int
+
+    @cached_property
+    def everyone(self) -> Array:
+        """A count of 1 for each participant. A bootstrap draws other counts, and holding out sets some to 0."""
+        return np.ones(sum(len(each.participants) for each in self.recordings))
+
+    def predictor(self) -> Predict:
+        learner, runs = self.model.learner, len(self.space.free) + 1
+        kernel: Any = learner.kernel
+        lanes = [(r.schedule.steps, np.empty((len(learner.outputs), runs, len(r.schedule)))) for r in self.recordings]
+        derives = derives_in(self.space)
+
+        def predict(rows: Array) -> Array:
+            records = records_of(learner, rows, derives)
+            for steps, out in lanes:
+                kernel(steps, records, out)
+            return out[1] if len(lanes) == 1 else np.hstack([out[1] for _, out in lanes])
+
+        return predict
+
+    def tallies(self, counts: Array) -> list[tuple[Array, Array, float]]:
+        """For each recording: the target and the number of reaches on each step, and the number of participants."""
+        found, start = [], 0
+        for each in self.recordings:
+            own = counts[start : (start := start + len(each.participants))]
+            seen = np.isfinite(each.hand)
+            reaches = own @ seen
+            found.append((own @ np.where(seen, -each.hand, 0) / np.maximum(reaches, 1), reaches, own.sum()))
+        return found
+
+    def targets(self, counts: Array) -> tuple[Array, Array]:
+        """The means and their weights. A mean of more participants counts for more."""
+        tallies = self.tallies(counts)
+        weights = [np.sqrt(people) * (reaches > 0) for _, reaches, people in tallies]
+        return np.concatenate([target for target, _, _ in tallies]), np.concatenate(weights)
+
+    def solve(self, counts: Array, starts: Array, pulse: Pulse) -> Array:
+        predict = self.predictor()
+        return self._slow_first(predict, least_squares(predict, self.space, *self.targets(counts), starts, pulse))
+
+    def curve(self, position: Array) -> Array:
+        return self.predictor()(self.space.rows(np.tile(position, (len(position) + 1, 1))))[0].copy()
+
+    def assess(self, position: Array, pulse: Pulse) -> Fit:
+        return least_squares_fit(self.model.label, self.predictor(), self.space, position, *self.targets(self.everyone))
+
+    def errors(self, position: Array) -> Array:
+        """Each participant's mean squared error."""
+        curves = by_recording(self.curve(position), self.recordings)
+        return np.concatenate(
+            [mean_of((r.hand + c) ** 2, axis=1) for r, c in zip(self.recordings, curves, strict=True)]
+        )
+
+    def _slow_first(self, predict: Predict, position: Array) -> Array:
+        """Two states that differ only by name fit as well either way round. The slow one is the one that lasts."""
+        names = [parameter.name for parameter in self.space.free]
+        twins = [{"slow": "fast", "fast": "slow"}.get(name[:4], name[:4]) + name[4:] for name in names]
+        if "slow_retention" not in names or set(twins) != set(names):
+            return position
+        values = self.space.at(position)
+        swapped = np.array([values[twin] for twin in twins], dtype=float)
+        if swapped[names.index("slow_retention")] <= swapped[names.index("fast_retention")]:
+            return position
+        other = self.space.positions(swapped)
+        curves = predict(self.space.rows(np.vstack([position, *[other] * len(position)])))
+        return other if np.allclose(curves[0], curves[1], rtol=0, atol=1e-8) else position
+
+
+def by_recording(values: Array, recordings: tuple[Recording, ...]) -> list[Array]:
+    return np.split(values, np.cumsum([each.hand.shape[1] for each in recordings])[:-1])
+
+
+def derives_in(space: Space) -> bool:
+    """Whether some parameters follow from another."""
+    sources = {parameter.overridden_by for parameter in space.declared if parameter.overridden_by}
+    return any(source in space.bounds or space.values[source] is not None for source in sources)
+
+
+def records_of(learner: Learner, rows: Array, derives: bool) -> Records:
+    """Rows of parameters as a kernel takes them, in the same memory."""
+    records = np.frombuffer(rows, learner.record)
+    if derives and learner.derive:
+        learner.derive(records)
+    return records

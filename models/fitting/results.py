@@ -1,0 +1,117 @@
+"""One fit: its parameters, how good it is, and which of them not to trust."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from reachlab.models.errors import InputError
+from reachlab.models.fields import Array
+from reachlab.models.fitting.questions import counted
+from reachlab.models.fitting.search import Predict, slopes_at
+from reachlab.models.fitting.space import Space
+from reachlab.models.parameters import Values
+
+NO_EFFECT = "has no effect here, so it was held"
+UNIDENTIFIED = "cannot be identified"
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    model: str
+    """The model's label."""
+    parameters: Values
+    """All of them, free or not."""
+    bounds: Mapping[str, tuple[float, float]]
+    """Of the free ones."""
+    warnings: Mapping[str, str]
+    """By parameter."""
+    predicted: Array = field(repr=False)
+    mse: float
+    r_squared: float
+    log_likelihood: float
+    points: int
+    estimated: int
+    """The free parameters, and the residuals' variance where that is not one of them."""
+    scope: Mapping[str, str] = field(default_factory=dict)
+    """The group and the participant, where the fit is not to everyone."""
+    intervals: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    """95%, by bootstrap over participants."""
+    held_out: Array | None = field(default=None, repr=False)
+    """The squared error of each participant, or each contrast, under a fit to others."""
+
+    @property
+    def aic(self) -> float:
+        return 2 * self.estimated - 2 * self.log_likelihood
+
+    @property
+    def bic(self) -> float:
+        return float(self.estimated * np.log(self.points) - 2 * self.log_likelihood)
+
+    @property
+    def measures(self) -> dict[str, float]:
+        held_out = {} if self.held_out is None else {"held_out_mse": float(self.held_out.mean())}
+        return {key: getattr(self, key) for key in ("mse", "r_squared", "log_likelihood", "aic", "bic")} | held_out
+
+    def row(self) -> dict[str, Any]:
+        """Its measures, and each free parameter with its interval, for a table."""
+        row: dict[str, Any] = {"model": self.model, **self.scope, **self.measures}
+        for name in self.bounds:
+            row[name] = self.parameters[name]
+            row |= dict(zip((f"{name}_low", f"{name}_high"), self.intervals.get(name, ()), strict=False))
+        return row | {"warnings": "; ".join(f"{name} {text}" for name, text in self.warnings.items())}
+
+    def document(self) -> dict[str, Any]:
+        told = {key: dict(getattr(self, key)) for key in ("bounds", "warnings", "intervals")}
+        counts = {"points": self.points, "estimated": self.estimated}
+        return {"model": self.model, **self.scope, "parameters": self.parameters} | self.measures | counts | told
+
+
+def effective(predict: Predict, space: Space, points: int) -> Space:
+    """The space without the parameters that change nothing, such as `overnight` in a study of one day."""
+    position = space.starts(2, 0).mean(axis=0)
+    moved = position + np.diag(np.where(position > 0.5, -0.1, 0.1))
+    curves = predict(space.rows(np.vstack([position, moved])))
+    space = space.holding(
+        [p.name for p, curve in zip(space.free, curves[1:], strict=True) if (curve == curves[0]).all()]
+    )
+    if points <= len(space.free):
+        raise InputError(f"{counted(points, 'value')} cannot settle {counted(len(space.free), 'free parameter')}")
+    return space
+
+
+def least_squares_fit(label: str, predict: Predict, space: Space, position: Array, target: Array, weight: Array) -> Fit:
+    """The fit at `position`, taking the weighted residuals to be independent and normal, with one variance."""
+    curve, slopes = slopes_at(predict, space, position)
+    used = weight[weight > 0]
+    # A fit to noiseless values is exact only to rounding, which must not decide between models.
+    variance = max(np.sum((weight * (curve - target)) ** 2), 1e-10 * np.sum((weight * target) ** 2), 1e-300) / len(used)
+    log_likelihood = np.log(used).sum() - len(used) / 2 * (np.log(2 * np.pi * variance) + 1)
+
+    # Unidentified: the 95% interval from the slopes here is wider than the parameter's usual range.
+    noise = np.sqrt(max(variance, 1e-6 * np.mean((weight * target) ** 2)))
+    _, singular, directions = np.linalg.svd(np.nan_to_num(slopes * weight).T, full_matrices=False)
+    errors = np.sqrt(1 / ((singular / noise) ** 2 + 1e-6) @ directions**2)
+    vague = 2 * 1.96 * errors > np.diff(space.usual, axis=0)[0]
+    return fit_at(label, space, position, vague, curve, target, weight, float(log_likelihood), len(position) + 1)
+
+
+def fit_at(
+    label: str, space: Space, position: Array, vague: Any, curve: Array, target: Array, weight: Array,
+    log_likelihood: float, estimated: int,
+) -> Fit:  # fmt: skip
+    warnings = dict.fromkeys(space.idle, NO_EFFECT)
+    for parameter, at, unsure in zip(space.free, position, vague, strict=True):
+        if not 1e-6 < at < 1 - 1e-6:
+            side = "upper" if at > 0.5 else "lower"
+            warnings[parameter.name] = f"sits on its {side} bound" + f", and {UNIDENTIFIED}" * bool(unsure)
+        elif unsure:
+            warnings[parameter.name] = UNIDENTIFIED
+    share = weight**2 / np.sum(weight**2)
+    mse, spread = float(share @ (curve - target) ** 2), float(share @ (target - share @ target) ** 2)
+    explained = 1 - mse / spread if spread else 0.0
+    points = int(np.count_nonzero(weight))
+    return Fit(
+        label, space.at(position), space.bounds, warnings, curve, mse, explained, log_likelihood, points, estimated
+    )

@@ -1,0 +1,128 @@
+"""Which parameters a fit moves, within what bounds, and where its search starts.
+
+The search sees each free parameter as a position from 0 to 1 between its bounds, on the parameter's own scale.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from reachlab.models.errors import InputError, explained, quoted
+from reachlab.models.fields import Array
+from reachlab.models.parameters import Parameter, Values, find
+
+Settings = Mapping[str, Any]
+"""By a parameter's name: a value to hold it at, (low, high) to bound it, "free" or "fixed"."""
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    declared: tuple[Parameter, ...]
+    values: Values
+    """Of every parameter. The free ones start from here."""
+    bounds: Mapping[str, tuple[float, float]]
+    """Of the free ones."""
+    idle: tuple[str, ...] = ()
+    """Those that would be free, but change nothing."""
+
+    @cached_property
+    def free(self) -> tuple[Parameter, ...]:
+        return tuple(parameter for parameter in self.declared if parameter.name in self.bounds)
+
+    @cached_property
+    def base(self) -> Array:
+        """`values` as a kernel takes them."""
+        return np.array([self.values[parameter.name] for parameter in self.declared], dtype=float)
+
+    @cached_property
+    def axes(self) -> Array:
+        """A row for each free parameter: its place among the declared, its bounds, and a shift.
+
+        The scale is log(value + shift), or linear where the shift is NaN.
+        """
+        rows = []
+        for parameter in self.free:
+            low, high = self.bounds[parameter.name]
+            shift = (0.0 if low > 0 else parameter.span[0] / 100 or 1e-6) if parameter.scale == "log" else np.nan
+            rows.append((self.declared.index(parameter), low, high, shift))
+        return np.array(rows, dtype=float).reshape(-1, 4)
+
+    def numbers(self, positions: Array) -> Array:
+        """The free parameters' values, for positions (..., free)."""
+        _, low, high, shift = self.axes.T
+        curved = (low + shift) * ((high + shift) / (low + shift)) ** positions - shift
+        inside = np.clip(np.where(np.isnan(shift), low + (high - low) * positions, curved), low, high)
+        return np.where(positions <= 0, low, np.where(positions >= 1, high, inside))
+
+    def positions(self, numbers: Array) -> Array:
+        _, low, high, shift = self.axes.T
+        numbers = np.clip(numbers, low, high)
+        curved = np.log((numbers + shift) / (low + shift)) / np.log((high + shift) / (low + shift))
+        return np.where(np.isnan(shift), (numbers - low) / (high - low), curved)
+
+    def rows(self, positions: Array) -> Array:
+        """All the parameters, a row for each row of positions."""
+        rows = np.tile(self.base, (len(positions), 1))
+        rows[:, self.axes[:, 0].astype(int)] = self.numbers(positions)
+        return rows
+
+    def at(self, position: Array) -> Values:
+        return self.values | {
+            p.name: value for p, value in zip(self.free, self.numbers(position).tolist(), strict=True)
+        }
+
+    @cached_property
+    def usual(self) -> Array:
+        """The lowest and the highest position of each parameter's usual range."""
+        low, high = self.positions(np.array([parameter.span for parameter in self.free]).reshape(-1, 2).T)
+        return np.array([np.where(high > low, low, 0), np.where(high > low, high, 1)])
+
+    def starts(self, count: int, seed: int) -> Array:
+        """The given values, and then a seeded Latin hypercube over each parameter's usual range."""
+        low, high = self.usual
+        random = np.random.default_rng(seed)
+        strata = random.random((count - 1, len(low))).argsort(axis=0)
+        drawn = low + (high - low) * (strata + random.random(strata.shape)) / max(count - 1, 1)
+        given = self.positions(self.base[self.axes[:, 0].astype(int)])
+        return np.vstack([np.nan_to_num(given, nan=0.5), drawn])
+
+    def holding(self, names: Collection[str]) -> Self:
+        bounds = {name: span for name, span in self.bounds.items() if name not in names}
+        return replace(self, bounds=bounds, idle=tuple(names)) if names else self
+
+
+def space_of(declared: tuple[Parameter, ...], values: Values, settings: Settings) -> Space:
+    """Without a setting, a parameter is free if it is declared `fitted`."""
+    values = dict(values)
+    bounds = {p.name: (p.low, p.high) for p in declared if p.fitted and can_be_free(p)}
+    for name, setting in settings.items():
+        parameter = find(declared, name)
+        bounds.pop(name, None)
+        with explained(name):
+            if isinstance(setting, tuple | list) or setting == "free":
+                bounds[name] = _bounds(parameter, (parameter.low, parameter.high) if setting == "free" else setting)
+            elif setting != "fixed":
+                values[name] = parameter.check(setting)
+    for parameter in declared:
+        source = parameter.overridden_by
+        if source and (source in bounds or values[source] is not None):
+            if settings.get(parameter.name, "fixed") != "fixed":
+                raise InputError(f"follows from {source}, so it cannot also be set or fitted", [parameter.name])
+            bounds.pop(parameter.name, None)
+    return Space(declared, values, bounds)
+
+
+def can_be_free(parameter: Parameter) -> bool:
+    return parameter.scale in ("linear", "log")
+
+
+def _bounds(parameter: Parameter, given: Any) -> tuple[float, float]:
+    if not can_be_free(parameter):
+        raise InputError("is a count or a switch, so a fit cannot move it; give a value")
+    checked: list[Any] = [parameter.check(bound) for bound in given if bound is not None]
+    if len(checked) != 2 or checked[0] >= checked[1]:
+        raise InputError(f"{quoted(given)} is not a lower bound and then a higher")
+    return checked[0], checked[1]

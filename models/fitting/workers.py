@@ -1,0 +1,104 @@
+"""Running independent fits: here, on all cores, or on a Dask cluster. Where they run changes no result."""
+
+import json
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from reachlab.models.errors import InputError
+from reachlab.models.fields import Array
+
+Pulse = Callable[[float], None]
+"""Takes the share of the work that is done. It cancels the work by raising."""
+Task = Callable[[Pulse], Array]
+
+_WORTH_PROCESSES = 4.0
+"""The seconds of work left at which starting other processes pays."""
+
+
+def quiet(_share: float) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Workers:
+    progress: Callable[[float, str], None] = lambda _share, _stage: None
+    scheduler: str | None = None
+    """The address of a Dask scheduler."""
+    journal: Path | None = None
+    """A file that keeps each finished task, so that the same run can go on after an interruption."""
+    preview: Callable[[Any], None] | None = None
+    """Takes a result that still lacks its intervals and held-out errors."""
+
+    def run(self, stage: str, tasks: Sequence[Task], threaded: bool = False) -> list[Array]:
+        """Each task's result. Tasks that are `threaded` use all cores themselves."""
+        done = self._recalled(stage)
+        left = {index: task for index, task in enumerate(tasks) if index not in done}
+        told = f"{stage} ({len(done):,} kept from the interrupted run)" if done else stage
+
+        def pulse(share: float) -> None:
+            self.progress((len(done) + share) / max(len(tasks), 1), told)
+
+        pulse(0)
+        results: Any = _on_dask(left, pulse, self.scheduler) if self.scheduler else _nearby(left, pulse, threaded)
+        with closing(results):
+            for index, result in results:
+                done[index] = result
+                if self.journal:
+                    with suppress(OSError), self.journal.open("a") as file:
+                        file.write("\n" + json.dumps([stage, index, result.tolist()]))
+                pulse(0)
+        return [done[index] for index in range(len(tasks))]
+
+    def _recalled(self, stage: str) -> dict[int, Array]:
+        done = {}
+        for line in self.journal.read_text().splitlines() if self.journal and self.journal.exists() else ():
+            with suppress(ValueError):  # the interruption may have cut a line short
+                kept, index, result = json.loads(line)
+                if kept == stage:
+                    done[index] = np.array(result, dtype=float)
+        return done
+
+
+def _nearby(tasks: Mapping[int, Task], pulse: Pulse, threaded: bool) -> Iterator[tuple[int, Array]]:
+    left, seconds = dict(tasks), []
+    for index, task in tasks.items():
+        # The first task may have waited for a kernel to load, so it says little about the rest.
+        if not threaded and len(seconds) > 2 and sum(seconds[1:]) / len(seconds[1:]) * len(left) > _WORTH_PROCESSES:
+            from joblib import Parallel, delayed
+
+            parallel = Parallel(n_jobs=-1, return_as="generator_unordered")
+            yield from parallel(delayed(_numbered)(*each) for each in left.items())
+            return
+        start = time.perf_counter()
+        result = task(pulse)
+        seconds.append(time.perf_counter() - start)
+        del left[index]
+        yield index, result
+
+
+def _on_dask(tasks: Mapping[int, Task], pulse: Pulse, scheduler: str) -> Iterator[tuple[int, Array]]:
+    if not tasks:
+        return
+    try:
+        from distributed import Client, as_completed
+    except ImportError:
+        raise InputError("a scheduler needs Dask: install reachlab[cluster]") from None
+    try:
+        client = Client(scheduler, timeout=10, set_as_default=False)
+    except (OSError, ValueError):
+        raise InputError(f"no Dask scheduler answers at {scheduler}") from None
+    with client:
+        futures = [client.submit(_numbered, *each, pure=False) for each in tasks.items()]
+        pulse(0)
+        for future in as_completed(futures, loop=client.loop):
+            yield future.result()
+
+
+def _numbered(index: int, task: Task) -> tuple[int, Array]:
+    return index, task(quiet)
