@@ -1,7 +1,26 @@
 """How figures are exported."""
 
-from reachlab.models.fields import Frozen
+from typing import Annotated
+
+from reachlab.models.fields import Frozen, between
+
+SIZES = {"one-column": (85.0, None), "two-columns": (174.0, None), "slide": (338.67, 190.5)}
+"""Width and height in millimetres."""
+Millimetres = Annotated[float, between(20, 1500)]
 
 
 class ExportView(Frozen):
-    pass
+    figure: str | None = None
+    """Which of the page's figures. None, or a name that the page lacks, takes its first."""
+    hidden_panels: tuple[str, ...] = ()
+    """By `Panel.key`."""
+    width_mm: Millimetres = 174.0
+    height_mm: Millimetres | None = None
+    """None makes it as tall as its content needs."""
+    font_pt: Annotated[float, between(4, 72)] | None = None
+    """None suits the width."""
+    dpi: Annotated[int, between(300, 2400, whole=True)] | None = None
+    """Of a PNG. None is 600 up to a page's width, and 300 beyond."""
+    letters: bool = True
+    strip: bool = True
+    greyscale: bool = False

@@ -1,0 +1,47 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reachlab.components.cli.options import emit, output_option, study_argument
+from reachlab.components.export import api
+from reachlab.components.export.catalog import FIGURES
+from reachlab.models.errors import InputError
+from reachlab.models.study import Study
+from reachlab.models.views.export import SIZES
+
+_FORMATS = [suffix[1:] for suffix in api.ALL_SUFFIXES]
+_EPILOG = """The output's ending gives the format: .pdf, .svg or .png; .csv for the plotted numbers, .html for an
+interactive page, .py for a script and .txt for the caption. What you do not choose is as the study's view has it.
+
+\b
+Figures:
+""" + "\n".join("  " + "  ".join(list(FIGURES)[start : start + 4]) for start in range(0, len(FIGURES), 4))
+
+
+@click.command("figure", epilog=_EPILOG)
+@study_argument
+@output_option
+@click.option("--figure", "name", metavar="NAME", help="Which figure. By default the one that the study shows.")
+@click.option("--size", type=click.Choice(list(SIZES), case_sensitive=False), help="85 mm, 174 mm or 16:9.")
+@click.option("--width-mm", metavar="MM", help="The exact width.")
+@click.option("--height-mm", metavar="MM", help="The exact height. By default what the content needs.")
+@click.option("--font-pt", metavar="PT", help="The size of the text. By default it suits the width.")
+@click.option("--dpi", metavar="N", help="Of a PNG, from 300.")
+@click.option("--panel", "panels", multiple=True, metavar="NAME", help="Show only this panel; may be repeated.")
+@click.option("--group", "groups", multiple=True, metavar="NAME", help="Show only this group; may be repeated.")
+@click.option("--letters/--no-letters", default=None, help="Letter the panels.")
+@click.option("--strip/--no-strip", default=None, help="Draw the sequences above the plots.")
+@click.option("--greyscale/--colour", default=None, help="Tell lines apart without colour.")
+@click.option("--format", "kind", type=click.Choice(_FORMATS, case_sensitive=False), help="For standard output: svg.")
+@click.option("--schedule", is_flag=True, help="Write the trial schedule as CSV, a row per trial, and no figure.")
+def command(study: Study, output: Path | None, kind: str | None, schedule: bool, **choices: Any) -> None:
+    """Export a figure, its numbers, script or caption, or the schedule."""
+    named = api.suffix_of(output) if output and str(output) != "-" and not (kind and not output.suffix) else None
+    asked = ".csv" if schedule else kind and f".{kind}"
+    if named and asked and named != asked:
+        raise InputError(f"{output} should end in {asked}")
+    if schedule:
+        emit(api.schedule_csv(api.with_groups(study, choices["groups"])), output)
+    else:
+        emit(api.content_of(study, named or asked or ".svg", **choices), output)

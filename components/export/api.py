@@ -1,0 +1,138 @@
+"""The one way out for a figure, which the page, the command line and Python all take."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from reachlab.components.export import catalog
+from reachlab.components.figures.description import Figure
+from reachlab.components.figures.sequence import possible_panels
+from reachlab.models import embedding
+from reachlab.models.edits import changed
+from reachlab.models.errors import InputError, not_one_of, quoted
+from reachlab.models.files import load
+from reachlab.models.study import Study
+from reachlab.models.views.export import SIZES, ExportView
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Canvas
+
+SUFFIXES = embedding.SUFFIXES
+ALL_SUFFIXES = (*SUFFIXES, ".csv", ".html", ".py", ".txt")
+"""Besides the pictures: the plotted numbers, the interactive page, the script and the caption."""
+
+
+def figure(source: Study | Figure | str | Path, path: str | Path | None = None, **choices: Any) -> "Canvas":
+    """The matplotlib figure of a study, a preset or a file. A `path` is written too, in the format of its ending.
+
+    What is not chosen is as the study's view has it:
+
+    - name: which figure, such as "curves" or "vetter-fig6"
+    - size: "one-column", "two-columns" or "slide"; or width_mm, and perhaps height_mm
+    - font_pt, dpi
+    - panels, groups: the names of those to show
+    - letters, strip, greyscale: True or False
+    """
+    from reachlab.components.export import sheet
+
+    suffix = suffix_of(path) if path else ".pdf"
+    described = describe(source, **choices)
+    drawn = sheet.sheet_of(described, suffix)
+    if path:
+        content = sheet.content_of(drawn, described, suffix) if suffix in SUFFIXES else render(described, suffix)
+        try:
+            Path(path).expanduser().write_bytes(content)
+        except OSError as error:
+            raise InputError(f"{path} cannot be written: {error.strerror}") from None
+    return drawn
+
+
+def content_of(source: Study | Figure, suffix: str, **choices: Any) -> bytes:
+    """The file that `figure` would write."""
+    return render(describe(source, **choices), suffix.lower())
+
+
+def describe(
+    source: Study | Figure | str | Path,
+    *,
+    name: str | None = None,
+    panels: Iterable[str] | None = None,
+    groups: Iterable[str] | None = None,
+    **settings: Any,
+) -> Figure:
+    """The description that goes out, whose study holds these choices and nothing that is hidden."""
+    if isinstance(source, Figure):
+        if name or groups:
+            raise InputError("a finished figure takes no name or groups; give a study")
+        described = catalog.finished(source, _settings(source.study.view.export, **settings))
+    else:
+        study = with_groups(load(source) if isinstance(source, str | Path) else source, groups)
+        study = catalog.showing(study, name.lower() if name else catalog.name_in(study))
+        view = changed(study.view, export=_settings(study.view.export, **settings))
+        if panels and view.page == "workbench":
+            view, panels = changed(view, panels=_chosen(panels, possible_panels(study), "panels")), None
+        described = catalog.describe(changed(study, view=view))
+    if not panels:
+        return described
+    keys, view = [panel.key for panel in described.panels], described.study.view
+    shown = _chosen(panels, keys, "panels")
+    export = changed(view.export, hidden_panels=[key for key in keys if key not in shown])
+    return replace(described, study=changed(described.study, view=changed(view, export=export)))
+
+
+def render(described: Figure, suffix: str) -> bytes:
+    """The file of a description that is ready to go out. Each format imports only what it needs."""
+    if suffix in SUFFIXES:
+        from reachlab.components.export import sheet
+
+        return sheet.content_of(sheet.sheet_of(described, suffix), described, suffix)
+    if suffix == ".csv":
+        from reachlab.components.export import spreadsheet, tables
+
+        return spreadsheet.as_csv(tables.numbers(described)).encode()
+    from reachlab.components.export import interactive, prose
+
+    return {".html": interactive.page, ".py": prose.script, ".txt": prose.caption}[suffix](described).encode()
+
+
+def schedule_csv(study: Study) -> str:
+    from reachlab.components.export import spreadsheet, tables
+
+    return spreadsheet.as_csv(tables.schedule(study))
+
+
+def suffix_of(path: str | Path) -> str:
+    if (suffix := Path(path).suffix.lower()) not in ALL_SUFFIXES:
+        raise InputError(f"{quoted(Path(path).name)} must end in one of {', '.join(ALL_SUFFIXES)}")
+    return suffix
+
+
+def with_groups(study: Study, groups: Iterable[str] | None) -> Study:
+    """With only these groups visible, if any are named."""
+    if not isinstance(study, Study):
+        raise InputError(f"give a study, as reachlab.load returns it, not a {type(study).__name__}")
+    if not groups:
+        return study
+    names = [group.name for group in study.groups]
+    shown = _chosen(groups, names, "groups")
+    return changed(study, view=changed(study.view, hidden_groups=[name for name in names if name not in shown]))
+
+
+def _settings(saved: ExportView, size: str | None = None, **given: Any) -> ExportView:
+    """A new width also gives up the saved height, which belonged with the old one."""
+    given = {key: value for key, value in given.items() if value is not None}
+    if size is not None:
+        (size,) = _chosen(size, list(SIZES), "size")
+        given = dict(zip(("width_mm", "height_mm"), SIZES[size], strict=True)) | given
+    return changed(saved, **({"height_mm": None} if "width_mm" in given else {}) | given)
+
+
+def _chosen(wanted: Iterable[str], offered: list[str], what: str) -> list[str]:
+    """Letter case is forgiven."""
+    known = {name.casefold(): name for name in offered}
+    names = [wanted] if isinstance(wanted, str) else list(map(str, wanted))
+    for name in names:
+        if name.casefold() not in known:
+            raise not_one_of(name, offered, [what])
+    return [name if name in offered else known[name.casefold()] for name in names]

@@ -1,0 +1,206 @@
+"""The matplotlib renderer: a figure description, drawn where its plan says."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure as Canvas
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.transforms import Affine2D
+
+from reachlab.components.export import legends, strip
+from reachlab.components.export.inks import Inks
+from reachlab.components.export.layout import BAR, BAR_GAP, LABEL_GAP, TICK, TICK_GAP, Box, Cell, Plan
+from reachlab.components.export.ticks import Scale
+from reachlab.components.figures.description import Heatmap, Mark, Series, Style
+from reachlab.components.figures.palette import DIVERGING, SEQUENTIAL, mix
+from reachlab.components.figures.scales import isolated
+
+_MARKERS_A_LINE = 7
+
+
+class Painter:
+    def __init__(self, canvas: Canvas, plan: Plan, inks: Inks) -> None:
+        self.canvas, self.plan, self.inks, self.theme = canvas, plan, inks, inks.theme
+        self.font, self.em = plan.font, plan.font.size
+        # From the plan's points to shares of the sheet.
+        self.points = Affine2D().scale(1 / plan.width, -1 / plan.height).translate(0, 1)
+
+    def paint(self) -> None:
+        for cell in self.plan.cells:
+            self._panel(cell)
+        if self.plan.strip:
+            self._strip(self.plan.strip, self.plan.strip_box)
+
+    def _axes(self, box: Box, name: str) -> Axes:
+        left, bottom = self.points.transform((box.left, box.top + box.height))
+        size = (box.width / self.plan.width, box.height / self.plan.height)
+        return self.canvas.add_axes((left, bottom, *size), label=name, facecolor="none", autoscale_on=False)
+
+    def _write(self, text: str, left: float, top: float, colour: str = "", bold: bool = False, **more: Any) -> None:
+        """`top` is that of the first line's slot, so that texts side by side share a baseline."""
+        place = self.points.transform((left, top + self.font.height(text) - 0.27 * self.em))
+        colour, font = colour or self.theme.ink, self.font.properties(bold)
+        self.canvas.text(*place, text, color=colour, fontproperties=font, **more)
+
+    def _panel(self, cell: Cell) -> None:
+        box, panel, em = cell.box, cell.panel, self.em
+        axes = self._axes(box, panel.key)
+        axes.set(xlim=cell.x.span, ylim=cell.y.span)
+        self._scale(axes.xaxis, cell.x, cell.labels_x)
+        self._scale(axes.yaxis, cell.y, cell.labels_y)
+        axes.spines["left"].set_visible(panel.y.ticks != () or bool(panel.y.label))
+        font = self.font.properties()
+        axes.set_xlabel(cell.x_label, fontproperties=font)
+        axes.xaxis.set_label_coords(0.5, -((TICK + TICK_GAP + 0.15) * em + cell.x.depth) / box.height)
+        axes.set_ylabel(cell.y_label, fontproperties=font)
+        axes.yaxis.set_label_coords(-cell.gutter / box.width, 0.5)
+
+        if panel.heatmap:
+            self._heatmap(axes, cell, panel.heatmap)
+        self._marks(axes, panel.marks)
+        for index, series in enumerate(panel.series):
+            self._series(axes, series, (index * 0.382 + 0.3) % 1)
+        for words in cell.words:
+            self._write(words.text, box.left + words.left, box.top - words.rise, self.theme.muted * words.muted)
+        if cell.letter:
+            left = box.left - (cell.gutter + self.font.line if cell.labels_y else 0.7 * em)
+            self._write(cell.letter, max(left, 0.3 * em), box.top - cell.letter_rise + 0.05 * em, bold=True)
+        self._legend(axes, cell)
+
+    def _scale(self, axis: Axis, scale: Scale, labelled: bool) -> None:
+        axis.set_tick_params(length=TICK * self.em, pad=TICK_GAP * self.em, label1On=labelled)
+        if scale.turned:
+            axis.set_tick_params(labelrotation=90)
+        axis.set_ticks([at for at, _ in scale.ticks], [text for _, text in scale.ticks])
+
+    def _marks(self, axes: Axes, marks: tuple[Mark, ...]) -> None:
+        theme = self.theme
+        for axis, kind, shaded in dict.fromkeys((mark.axis, mark.kind, mark.end is not None) for mark in marks):
+            alike = [mark for mark in marks if (mark.axis, mark.kind, mark.end is not None) == (axis, kind, shaded)]
+            corners = np.array([[(m.start, 0), (m.start, 1), (m.end or 0, 1), (m.end or 0, 0)] for m in alike])
+            shapes = list((corners if axis == "x" else corners[..., ::-1])[:, : 4 if shaded else 2])
+            colour = {"faint": theme.hairline, "dashed": theme.muted, "highlight": theme.highlight}[kind]
+            place = {"transform": axes.get_xaxis_transform() if axis == "x" else axes.get_yaxis_transform()}
+            if shaded:
+                pale = mix(colour, theme.paper, 0.55 if kind == "faint" else 0.8)
+                axes.add_collection(PolyCollection(shapes, facecolor=pale, linewidth=0, zorder=0, **place), False)
+            else:
+                dashes: Any = (0, (4, 4)) if kind == "dashed" else "-"
+                line = {"color": colour, "linewidth": self.inks.hairline, "linestyle": dashes, "zorder": 0.5}
+                axes.add_collection(LineCollection(shapes, **line, **place), False)
+        for mark in (mark for mark in marks if mark.label and mark.axis == "y"):
+            where = {"transform": axes.get_yaxis_transform(), "ha": "right", "va": "bottom", "clip_on": True}
+            axes.text(1, mark.start, mark.label, color=theme.muted, fontproperties=self.font.properties(), **where)
+
+    def _series(self, axes: Axes, series: Series, stagger: float) -> None:
+        """`stagger`, from 0 to 1, keeps the markers of lines that coincide apart."""
+        inks, style, x, y = self.inks, series.style, series.x, series.y
+        if series.kind == "bars":
+            axes.bar(x, y, series.width, label=series.label, **inks.bar(style))
+        elif series.kind == "points":
+            axes.add_line(Line2D(x, y, label=series.label, zorder=3, **inks.point(style)))
+        else:
+            stroke, drawn = inks.stroke(style), np.flatnonzero(np.isfinite(y))
+            if "marker" in stroke and len(drawn):
+                low, high = axes.get_xlim()
+                count = max(round(_MARKERS_A_LINE * np.ptp(x[drawn]) / (high - low)), 1)
+                stroke["markevery"] = list(drawn[((np.arange(count) + stagger) / count * len(drawn)).astype(int)])
+            axes.add_line(Line2D(x, y, label=series.label, **stroke))
+            if (alone := isolated(series)).any():
+                dot = {"marker": "o", "markersize": stroke["linewidth"] * 2, "markeredgewidth": 0, "linestyle": "none"}
+                axes.add_line(Line2D(x[alone], y[alone], color=stroke["color"], **dot))
+        if series.low is None or series.high is None:
+            return
+        if series.kind == "line":
+            axes.fill_between(x, series.low, series.high, color=inks.colour(style), alpha=0.16, linewidth=0)
+        else:
+            colour = self.theme.ink if series.kind == "bars" else inks.colour(style)
+            axes.vlines(x, series.low, series.high, colors=colour, linewidth=inks.line * 0.7, zorder=2.5)
+
+    def _heatmap(self, axes: Axes, cell: Cell, heatmap: Heatmap) -> None:
+        assert cell.colours
+        colours = ("#f4f4f4", "#111111") if self.inks.greyscale else DIVERGING if heatmap.diverging else SEQUENTIAL
+        (low, high), box, em = cell.colours.span, cell.box, self.em
+        ramp = {"cmap": LinearSegmentedColormap.from_list("reachlab", colours), "vmin": low, "vmax": high}
+        look: dict[str, Any] = {"origin": "lower", "aspect": "auto", "interpolation": "nearest"} | ramp
+        axes.imshow(heatmap.values, extent=(*cell.x.span, *cell.y.span), **look)
+        if self.inks.greyscale and heatmap.diverging and min(heatmap.values.shape) > 1:  # greys do not show the sign
+            axes.contour(heatmap.x, heatmap.y, heatmap.values, [0], colors="white", linewidths=self.inks.line)
+        bar = self._axes(Box(box.left + box.width + BAR_GAP * em, box.top, BAR * em, box.height), "colour bar")
+        bar.imshow(np.linspace(low, high, 256)[:, None], extent=(0, 1, low, high), **look)
+        bar.set(xlim=(0, 1), ylim=(low, high), xticks=[], frame_on=False)
+        self._scale(bar.yaxis, cell.colours, True)
+        bar.yaxis.tick_right()
+        bar.yaxis.set_label_position("right")
+        bar.set_ylabel(cell.colour_label, fontproperties=self.font.properties())
+        bar.yaxis.set_label_coords(1 + (TICK + TICK_GAP + LABEL_GAP + cell.colours.depth / em) / BAR, 0.5)
+
+    def _legend(self, axes: Axes, cell: Cell) -> None:
+        legend, box = cell.legend, cell.box
+        left, top = box.left, box.top - cell.legend_rise
+        if cell.beside:
+            left, top = left + box.width + BAR_GAP * self.em, box.top
+        if legend.heading:
+            self._write(legend.heading, left, top)
+        if not legend.entries:
+            return
+        top += 0 if legend.indent else self.font.height(legend.heading)
+        made = axes.legend(
+            [self._handle(entry) for entry in legend.entries],
+            [""] * len(legend.entries),  # matplotlib would pass over a label that starts with "_"
+            ncols=legend.columns,
+            loc="upper left",
+            bbox_to_anchor=tuple(self.points.transform((left + legend.indent, top))),
+            bbox_transform=self.canvas.transFigure,
+            prop=self.font.properties(),
+            handlelength=legends.HANDLE,
+            handletextpad=legends.HANDLE_GAP,
+            columnspacing=legends.COLUMN_GAP,
+        )
+        for text, entry in zip(made.get_texts(), legend.entries, strict=True):
+            text.set_text(entry.label)
+
+    def _handle(self, entry: legends.Entry) -> Artist:
+        if entry.kind == "bars":
+            return Patch(**self.inks.bar(entry.style))
+        return Line2D([], [], **(self.inks.point if entry.kind == "points" else self.inks.stroke)(entry.style))
+
+    def _strip(self, lanes: strip.Strip, box: Box) -> None:
+        """Pale tiles are the wrist and dark ones the arm. A diamond is a day break, and a ring a rest."""
+        theme, em, tall = self.theme, self.em, strip.LANE * self.em
+        outlines, fills, edges, pauses = [], [], [], {"day": [], "rest": []}  # type: ignore[var-annotated]
+        for lane in lanes.lanes:
+            top, hue = box.top + lane.top, "#555555" if self.inks.greyscale else self.inks.colour(Style(lane.hue))
+            baseline = top + (tall - self.font.line) / 2
+            if lanes.names_above:
+                self._write(lane.name, box.left, top - self.font.height(lane.name))
+            else:
+                self._write(lane.name, box.left - strip.NAME_GAP * em, baseline, ha="right")
+            for tile, start, end, text in lane.pieces:
+                left, right = box.left + start, box.left + end
+                if tile.kind in pauses:
+                    pauses[tile.kind].append((left, top + tall / 2))
+                    continue
+                inset = min(self.inks.hairline, (right - left) / 4)
+                left, right = left + inset, right - inset
+                outlines.append([(left, top), (right, top), (right, top + tall), (left, top + tall)])
+                shade = {"arm": (theme.ink, 0.16), "wrist": (theme.paper, 0.87), "repeat": (theme.paper, 1)}
+                fills.append(mix(hue, *shade[tile.kind]))
+                edges.append(hue)
+                if text:
+                    self._write(text, (left + right) / 2, baseline, theme.paper * (tile.kind == "arm"), ha="center")
+        place = self.points + self.canvas.transFigure
+        tiles = {"facecolors": fills, "edgecolors": edges, "linewidths": self.inks.hairline * 0.8}
+        self.canvas.add_artist(PolyCollection(outlines, transform=place, **tiles))
+        for kind, shape, size in (("rest", "o", 0.5), ("day", "D", 0.52)):
+            face = theme.paper if kind == "rest" else theme.ink
+            edge = {"markeredgecolor": theme.ink if kind == "rest" else theme.paper, "markerfacecolor": face}
+            look = {"marker": shape, "markersize": size * em, "markeredgewidth": self.inks.hairline} | edge
+            x, y = np.reshape(pauses[kind], (-1, 2)).T
+            self.canvas.add_artist(Line2D(x, y, linestyle="none", transform=place, **look))

@@ -1,0 +1,107 @@
+"""What each legend lists, and how its entries are set within the room that it has."""
+
+import math
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from reachlab.components.export.lettering import Type
+from reachlab.components.figures.description import Figure, Panel, Series, Style
+
+# In font sizes.
+HANDLE, HANDLE_GAP, COLUMN_GAP = 2.0, 0.45, 1.1
+_PINNED = " (pinned)"
+
+
+@dataclass(frozen=True)
+class Entry:
+    label: str
+    style: Style
+    kind: str = "line"
+
+
+@dataclass(frozen=True)
+class Legend:
+    heading: str = ""
+    entries: tuple[Entry, ...] = ()
+    columns: int = 1
+    width: float = 0.0
+    height: float = 0.0
+    indent: float = 0.0
+    """Where the entries start, if the heading stands to their left and not above."""
+
+
+def legends_of(figure: Figure) -> list[Legend]:
+    """One for each panel. It lists nothing if earlier legends have said it all."""
+    named = [series for panel in figure.panels for series in panel.series if series.label]
+    legends, said = [], set[Entry]()
+    for panel in figure.panels:
+        entries = _entries(panel)
+        if any(_is_pinned(series) for series in panel.series):
+            ghost = Entry("pinned", Style(emphasis="ghost"))
+            entries += (ghost,) * (ghost not in said)
+        heading = _whose(figure, panel, named) if figure.columns == 1 and not panel.title else ""
+        legends.append(Legend(heading, () if said.issuperset(entries) else entries))
+        said.update(entries)
+    return legends
+
+
+def set_within(legend: Legend, font: Type, room: float, height: float = 0.0) -> Legend:
+    """In as few rows as `room` is wide enough for or, given a `height`, in as few columns as are no taller."""
+    em, heading = font.size, font.wrapped(legend.heading, room)
+    if not legend.entries:
+        return Legend(heading, width=font.width(heading), height=font.height(heading))
+    entries = tuple(replace(e, label=font.wrapped(e.label, room - (HANDLE + HANDLE_GAP) * em)) for e in legend.entries)
+    best = None
+    for rows in sorted({math.ceil(len(entries) / n) for n in range(1, min(len(entries), 16) + 1)}, reverse=True):
+        columns = _split(entries, math.ceil(len(entries) / rows))
+        width = sum(max(font.width(entry.label) for entry in column) for column in columns)
+        width += em * (len(columns) * (HANDLE + HANDLE_GAP + COLUMN_GAP) - COLUMN_GAP)
+        tall = max(sum(font.height(entry.label) for entry in column) for column in columns)
+        if best and (width > room or best.height <= height):
+            break
+        best = Legend(heading, entries, len(columns), max(width, font.width(heading)), tall + font.height(heading))
+        indent = font.width(heading) + COLUMN_GAP * em
+        if heading and not height and "\n" not in heading and indent + width <= room:
+            best = replace(best, width=indent + width, height=tall, indent=indent)
+    assert best
+    return best
+
+
+def _split(entries: tuple[Entry, ...], count: int) -> list[tuple[Entry, ...]]:
+    """As matplotlib deals entries into columns: the first few are one longer."""
+    size, longer = divmod(len(entries), count)
+    starts = [index * size + min(index, longer) for index in range(count + 1)]
+    return [entries[start:end] for start, end in pairwise(starts)]
+
+
+def _entries(panel: Panel) -> tuple[Entry, ...]:
+    named = [series for series in panel.series if series.label]
+    groups, models = ({series.meta.get(key): series.style for series in named} for key in ("group", "model"))
+    if len(named) > 6 and all(s.label == f"{s.meta.get('group')}, {s.meta.get('model')}" for s in named):
+        # Every group under every model: colours and dashes are explained apart.
+        by_group = sorted(groups.items(), key=lambda item: item[1].hue or 0)
+        return (
+            *(Entry(str(name), replace(style, variant=0)) for name, style in by_group),
+            *(Entry(str(name), Style(variant=style.variant)) for name, style in models.items()),
+        )
+    if len(groups) > 1 and all(series.label.startswith(series.meta.get("group", "\0")) for series in named):
+        named.sort(key=lambda series: series.style.hue or 0)  # the selected group is drawn last, but listed in place
+    entries: dict[str, Entry] = {}
+    for series in named:
+        entries.setdefault(series.label, Entry(series.label, series.style, series.kind))
+    return tuple(entries.values())
+
+
+def _whose(figure: Figure, panel: Panel, named: list[Series]) -> str:
+    """The one group and model that a panel shows, where the figure has others and its entries do not say."""
+    own = [series for series in panel.series if series.label]
+    parts = []
+    for key, others in (("group", {lane.label for lane in figure.strip}), ("model", set())):
+        here, everywhere = ({series.meta.get(key, "") for series in among} for among in (own, named))
+        if len(here) == 1 and len(everywhere | others) > 1 and not all(s.meta.get(key, "") in s.label for s in own):
+            parts += here
+    return ", ".join(parts)
+
+
+def _is_pinned(series: Series) -> bool:
+    return series.meta.get("model", "").endswith(_PINNED)

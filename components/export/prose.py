@@ -1,0 +1,87 @@
+"""A figure in words: its caption, and a script that remakes it."""
+
+from collections.abc import Iterable, Iterator
+from importlib.metadata import version
+from pprint import pformat
+
+from reachlab.components.export.grid import lettered
+from reachlab.components.figures.description import Figure
+from reachlab.models.errors import InputError
+from reachlab.models.parameters import Parameter, Values
+from reachlab.models.reach import observer
+from reachlab.models.trials.learners import limb
+from reachlab.models.tuning import in_effect
+from reachlab.models.views.view import View
+
+_OBSERVER_SOURCE = "Vetter & Wolpert 2000, Journal of Neurophysiology 84:1026"
+
+
+def caption(figure: Figure, strip: bool = True) -> str:
+    """What is shown, every parameter behind it, and whose models they are."""
+    study, settings = figure.study, figure.study.view.export
+    panels = lettered(figure)
+    parts = [f"{figure.title}.", figure.caption]
+    for letter, panel in panels if len(panels) > 1 else ():
+        words = [panel.title, panel.y.label if not panel.title else "", panel.note]
+        if letter and any(words):
+            parts.append(f"({letter}) {'; '.join(filter(None, words))}.")
+    if strip and figure.strip and settings.strip:
+        parts.append(_strip(figure))
+    parts += _models(figure, watched=any(panel.key == "posterior" for _, panel in panels))
+    if study.groups and study.trials_per_step > 1:
+        parts.append(f"A step is a cycle of {study.trials_per_step} trials.")
+    if str(settings.figure).startswith("krakauer"):
+        parts.append(f"The groups are those of {limb.SOURCE}.")
+    parts.append(f"Made with reachlab {version('reachlab')}, seed {study.seed}.")
+    return " ".join(filter(None, parts)) + "\n"
+
+
+def script(figure: Figure) -> str:
+    if figure.study.view.page == "fit":
+        raise InputError("a script cannot remake this figure, which needs your data; `reachlab fit` repeats the fit")
+    document, usual = figure.study.document(), View().model_dump(mode="json")
+    document["view"] = {key: value for key, value in document["view"].items() if value != usual[key]}
+    literal = pformat({key: value for key, value in document.items() if value != []}, width=116, sort_dicts=False)
+    return (
+        '"""Remakes a figure. `figure` is a matplotlib figure, which you can edit and save again."""\n\n'
+        "import reachlab\n\n"
+        f"document = (\n{literal}\n)\n"
+        "study = reachlab.Study.model_validate(document)\n"
+        'figure = reachlab.figure(study, "figure.pdf")\n'
+    )
+
+
+def _strip(figure: Figure) -> str:
+    kinds = {tile.kind for lane in figure.strip for tile in lane.tiles}
+    meanings = {
+        "wrist": "pale tiles (W) are wrist blocks",
+        "arm": "dark tiles (A) are arm blocks",
+        "repeat": "open tiles are repeats",
+        "rest": "a ring is a rest",
+        "day": "a diamond is a day break",
+    }
+    said = [words for kind, words in meanings.items() if kind in kinds]
+    return f"In the sequence{'s' * (len(figure.strip) > 1)} on top, {', '.join(said)}." if said else ""
+
+
+def _models(figure: Figure, watched: bool) -> Iterator[str]:
+    study = figure.study
+    pinned = study.view.pinned.models if study.view.pinned else ()
+    for model, state in [*((m, "") for m in study.models if study.groups), *((m, ", pinned") for m in pinned)]:
+        learner, own = model.learner, f"{model.label}: " * (model.label != model.name or len(study.models) > 1)
+        yield f"{own}{learner.title}{state} ({learner.source}), with {_listed(learner.parameters, in_effect(model))}."
+    has_own = any(signal.panel == "posterior" for signal in study.selected_model.learner.signals)
+    if not study.groups or (watched and not has_own):
+        yield f"Context observer ({_OBSERVER_SOURCE}), with {_listed(observer.PARAMETERS, study.observer)}."
+
+
+def _listed(declared: Iterable[Parameter], values: Values) -> str:
+    def one(parameter: Parameter) -> str:
+        value, name = values[parameter.name], parameter.name.replace("_", " ")
+        if parameter.scale == "switch":
+            return f"{name} {'on' if value else 'off'}"
+        number = f"{value:.6g}".replace("-", "−")
+        unit = parameter.unit if parameter.unit == "°" else f" {parameter.unit.replace('1/', 'per ')}"
+        return f"{name} {parameter.symbol}".strip() + f" = {number}{unit}".rstrip()
+
+    return ", ".join(one(parameter) for parameter in declared if values[parameter.name] is not None)

@@ -1,0 +1,69 @@
+"""The numbers that a figure plots, and the schedule that an experimenter follows, as tidy tables."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reachlab.components.figures.description import Axis, Figure, Panel
+from reachlab.models.errors import InputError
+from reachlab.models.fields import Array
+from reachlab.models.study import Study
+from reachlab.models.trials.schedule import schedule_of
+from reachlab.models.trials.table import schedule_columns
+
+MAX_TRIALS = 2_000_000
+_LOG = ", log scale"
+_LAST = ("x", "x_name", "y", "y_name", "low", "high", "value", "x_axis", "y_axis")
+
+
+def numbers(figure: Figure) -> pd.DataFrame:
+    """A row for each point, bar or cell in view."""
+    hidden = figure.study.view.export.hidden_panels
+    parts = [pd.DataFrame(part) for panel in figure.panels if panel.key not in hidden for part in _parts(panel)]
+    table = pd.concat(parts or [pd.DataFrame(columns=["panel", "series", "x", "y"])], ignore_index=True)
+    first = dict.fromkeys(["panel", "series", *table])
+    return table[[name for name in first if name not in _LAST] + [name for name in _LAST if name in table]]
+
+
+def schedule(study: Study) -> pd.DataFrame:
+    """A row for each trial of each visible group. A rest stands on the first trial after it."""
+    groups, each = [group for group in study.visible_groups if group.steps], study.trials_per_step
+    if not (trials := sum(group.steps for group in groups) * each):
+        raise InputError("there is no schedule to write; give a visible group at least one block")
+    if trials > MAX_TRIALS:
+        raise InputError(f"the schedule would have {trials:,} trials; the limit is {MAX_TRIALS:,}, so hide some groups")
+    parts = []
+    for group in groups:
+        steps = pd.DataFrame(schedule_columns(schedule_of(group)))
+        part, trial = steps.take(np.repeat(steps.index, each)), np.arange(len(steps) * each)
+        part["rest_minutes"] *= trial % each == 0
+        part.insert(0, "trial", trial + 1)
+        part.insert(0, "group", group.name)
+        parts.append(part)
+    return pd.concat(parts, ignore_index=True)
+
+
+def _parts(panel: Panel) -> Iterator[dict[str, Any]]:
+    def part(label: str, x: Array, y: Array) -> dict[str, Any]:
+        return {"panel": panel.key, "series": label} | _along("x", panel.x, x) | _along("y", panel.y, y)
+
+    if heatmap := panel.heatmap:
+        x, y = (grid.ravel() for grid in np.meshgrid(heatmap.x, heatmap.y))
+        yield part(heatmap.label, x, y) | {"value": heatmap.values.ravel()}
+    low, high = panel.x.span or (-np.inf, np.inf)
+    for series in panel.series:
+        keep = ~np.isnan(series.y) & (series.x >= low) & (series.x <= high)
+        edges = {name: edge[keep] for name, edge in (("low", series.low), ("high", series.high)) if edge is not None}
+        yield dict(series.meta) | part(series.label, series.x[keep], series.y[keep]) | edges
+
+
+def _along(letter: str, axis: Axis, positions: Array) -> dict[str, Any]:
+    """The values themselves where the axis is logarithmic, and the nearest name where it has categories."""
+    values = 10**positions if axis.label.endswith(_LOG) else positions
+    columns = {letter: values, f"{letter}_axis": axis.label.removesuffix(_LOG)}
+    if axis.ticks and any(character.isalpha() for _, text in axis.ticks for character in text.replace("e", "")):
+        places, names = map(np.array, zip(*axis.ticks, strict=True))
+        columns[f"{letter}_name"] = names[np.abs(positions[:, None] - places).argmin(axis=1)]
+    return columns

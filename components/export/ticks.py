@@ -1,0 +1,95 @@
+"""Where an axis has ticks, and how their labels are set so that none touches the next."""
+
+import math
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+from reachlab.components.export.lettering import Type
+from reachlab.components.figures.description import Axis, Span, Ticks
+from reachlab.components.figures.scales import round_step
+
+_NUMBER = re.compile(r"[-−+]?[\d.,]+(e[-−+]?\d+)?")
+
+
+@dataclass(frozen=True)
+class Scale:
+    span: Span
+    ticks: Ticks
+    depth: float
+    """How far the labels reach from the axis."""
+    overhang: float = 0.0
+    """How far the last label reaches past its end."""
+    turned: bool = False
+
+
+def across(axis: Axis, span: Span, length: float, font: Type) -> Scale:
+    """A horizontal axis `length` points long."""
+    ticks, turned = _ticks(axis, span, min(max(round(length / font.size / 5), 2), 8)), False
+
+    def crowded(ticks: Ticks) -> bool:
+        return any(
+            abs(b - a) / (span[1] - span[0]) * length < (font.width(left) + font.width(right) + font.size) / 2
+            for (a, left), (b, right) in pairwise(ticks)
+        )
+
+    if crowded(ticks) and not _numeric(ticks):
+        slot = min(abs(b[0] - a[0]) for a, b in pairwise(ticks)) / (span[1] - span[0]) * length
+        room = slot - font.size / 2
+        turned = any(font.width(word) > room for _, text in ticks for word in text.split())
+        ticks = tuple((at, font.wrapped(text, 14 * font.size if turned else room)) for at, text in ticks)
+    while _numeric(ticks) and crowded(ticks):
+        ticks = _thinned(ticks)
+    extent, breadth = (font.width, font.height) if turned else (font.height, font.width)
+    overhang = [breadth(text) / 2 - (span[1] - at) / (span[1] - span[0]) * length for at, text in ticks]
+    return Scale(span, ticks, max((extent(text) for _, text in ticks), default=0), max([0, *overhang]), turned)
+
+
+def upright(axis: Axis, span: Span, length: float, font: Type, room: float) -> Scale:
+    """A vertical axis, whose labels may be `room` wide."""
+    ticks = _ticks(axis, span, min(max(round(length / font.size / 2.2), 2), 5))
+    scale = length / abs(span[1] - span[0])
+    while _numeric(ticks) and any(abs(b[0] - a[0]) * scale < font.line for a, b in pairwise(ticks)):
+        ticks = _thinned(ticks)
+    if not _numeric(ticks):
+        ticks = tuple((at, font.wrapped(text, room)) for at, text in ticks)
+    return Scale(span, ticks, max((font.width(text) for _, text in ticks), default=0))
+
+
+def least_height(axis: Axis, font: Type, room: float) -> float:
+    """What an axis of categories needs to name them all."""
+    if not axis.ticks or _numeric(axis.ticks):
+        return 0.0
+    return len(axis.ticks) * max(font.height(font.wrapped(text, room)) for _, text in axis.ticks)
+
+
+def _ticks(axis: Axis, span: Span, count: int) -> Ticks:
+    low, high = sorted(span)
+    if axis.ticks is not None:
+        return tuple((at, text) for at, text in axis.ticks if low <= at <= high)
+    multiples = range(0)
+    while len(multiples) < 2:
+        step = round_step(high - low, count)
+        multiples, count = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1), count + 1
+    return tuple((n * step, _number(n * step, step, max(-low, high))) for n in multiples)
+
+
+def _number(value: float, step: float, largest: float) -> str:
+    if not value:
+        return "0"
+    power = math.floor(math.log10(step) + 1e-9)
+    if 1e-4 < largest < 1e7:
+        text = f"{value:{',' * (largest >= 1e4)}.{max(-power, 0)}f}"
+    else:
+        text = re.sub(r"e\+?(-?)0*", r"e\1", f"{value:.{max(math.floor(math.log10(largest)) - power, 0)}e}")
+    return text.replace("-", "−")
+
+
+def _numeric(ticks: Ticks) -> bool:
+    return all(_NUMBER.fullmatch(text) for _, text in ticks)
+
+
+def _thinned(ticks: Ticks) -> Ticks:
+    """Every other one, keeping zero."""
+    zero = next((index for index, (at, _) in enumerate(ticks) if at == 0), 0)
+    return ticks[zero % 2 :: 2]
