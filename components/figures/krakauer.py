@@ -64,11 +64,12 @@ def fig5(study: Study, solve: Solver = outcome_of) -> Figure:
                     x=replace(panel.x, label=_CYCLE),
                     series=tuple(map(_coloured_by_signal, panel.series)),
                     title=group.name if panel.key == "error" else "",
+                    note="",
                 )
             )
     caption = f"Error, estimates, gain and uncertainty under {opened.models[0].label}, from one starting state."
     title = "Krakauer et al., Fig. 5: Inside the learner"
-    return Figure(title, tuple(panels), opened, len(_FIG_5), shared_x=True, caption=caption, name="krakauer-fig5")
+    return Figure(title, tuple(panels), opened, len(_FIG_5), shared_x=True, caption=caption)
 
 
 def fig6(study: Study, solve: Solver = outcome_of) -> Figure:
@@ -98,7 +99,7 @@ def fig6(study: Study, solve: Solver = outcome_of) -> Figure:
         f"The groups are {', '.join(later[0] for *_, later in _FIG_6.values())}."
     )
     title = "Krakauer et al., Fig. 6: Learning curves"
-    return Figure(title, panels, opened, 4, shared_x=True, caption=caption, name="krakauer-fig6")
+    return Figure(title, panels, opened, 4, shared_x=True, caption=caption)
 
 
 def bars(study: Study, solve: Solver = outcome_of) -> Figure:
@@ -124,7 +125,7 @@ def bars(study: Study, solve: Solver = outcome_of) -> Figure:
     opened = _opened(study, study_of(*groups_in(c for each in sets.values() for c in each), selected="7"))
     caption = f"Mean error over six cycles, and naive minus experienced. {_PEOPLE}"
     title = "Krakauer et al., Figs. 1C–4B: Early error"
-    return Figure(title, tuple(panels), opened, 4, shared_x=True, caption=caption, name="krakauer-bars")
+    return Figure(title, tuple(panels), opened, 4, shared_x=True, caption=caption)
 
 
 def contrasts(study: Study, solve: Solver = outcome_of) -> Figure:
@@ -144,7 +145,7 @@ def contrasts(study: Study, solve: Solver = outcome_of) -> Figure:
         + ". The figure for gated is in-sample."
     )
     panel = _contrasts("contrasts", list(CONTRASTS), rivals)
-    return Figure("Krakauer et al.: The nine contrasts", (panel,), opened, caption=caption, name="krakauer-contrasts")
+    return Figure("Krakauer et al.: The nine contrasts", (panel,), opened, caption=caption)
 
 
 def _opened(study: Study, groups: Study) -> Study:
@@ -161,7 +162,7 @@ def _on_one_scale(row: Sequence[Panel]) -> list[Panel]:
 def _coloured_by_signal(series: Series) -> Series:
     """Each column has one group, which frees colour to tell the signals apart."""
     if series.meta["signal"] == "error":
-        return replace(series, label="", style=Style())
+        return replace(series, label="", style=Style(), low=None, high=None)
     return replace(series, style=Style(series.style.variant, series.style.variant))
 
 

@@ -1,6 +1,6 @@
 """The One reach page as a figure: paths, the belief over time, end points and simulated trials."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -43,7 +43,8 @@ class Line(NamedTuple):
     def series(self, signal: str, x: Array, y: Array) -> Series:
         own = self.account is MODEL
         meta = {"group": self.reach.name, "model": "observer" if own else self.account.label, "signal": signal}
-        return Series(self.reach.name if own else self.account.label, x, y, self.style, meta=meta)
+        label = f"{(self.style.hue or 0) + 1}: {self.reach.name}" if own else self.account.label
+        return Series(label, x, y, self.style, meta=meta)
 
 
 def lines_of(study: Study) -> list[Line]:
@@ -73,22 +74,23 @@ def reach_figure(study: Study, lines: list[Line] | None = None) -> Figure:
 
     # The selected reach comes last, so that it lies on top where curves coincide.
     layers = sorted(lines, key=lambda line: line.reach == chosen)
-    paths = tuple(line.series("finger_cm", line.course.distance, line.course.finger) for line in layers)
+    paths = tuple(line.series("finger_cm", line.course.distance, line.course.finger) for line in lines)
+    paths += tuple(_flashes(lines[: len(reaches)], experiment))
     beliefs = tuple(line.series("posterior", line.course.seconds, line.course.belief) for line in layers)
     believed = belief_axis(CONTEXTS[experiment][1])
     panels = (
-        Panel("paths", Axis("distance (cm)", (0, REACH_CM)), Axis("finger (cm)", (-limit, limit)), paths, "Paths"),
+        Panel(
+            "paths", Axis("distance (cm)", (0, REACH_CM * 1.02)), Axis("finger (cm)", (-limit, limit)), paths, "Paths"
+        ),
         Panel("posterior", time_axis(observer), believed, beliefs, "Belief during the reach", (UNDECIDED,)),
         _end_points(lines, limit),
-        histogram(
-            "trials", trials, limit, f"{view.trials:,} simulated trials of {whose}", None if view.pooled else hue
-        ),
+        histogram("trials", trials, limit, f"Simulated, {whose}", None if view.pooled else hue),
     )
     names = tuple(reach.name for reach in reaches)
     plotted = _plotted(study, sampled if view.pooled else reaches, shown=names, selected=chosen.name)
     caption = (
         f"The context observer in the {experiment} experiment. Positions are rightward of a reach without feedback. "
-        "The trials are simulated, and the paths schematic but for their ends."
+        f"The histogram has {view.trials:,} simulated trials. The paths are schematic but for their ends."
     )
     return Figure("One reach", panels, plotted, columns=2, caption=caption)
 
@@ -132,6 +134,20 @@ def histogram(key: str, trials: Trials, limit: float, title: str, hue: int | Non
     mixing = replace(mixing, low=0 * mixing.y, high=mixing.y)
     switching = outline("switching", trials.switching, rival_style("switching", hue))
     return Panel(key, Axis(END_POINT, (-limit, limit)), Axis("trials (%)"), (switching, mixing), title)
+
+
+def _flashes(lines: list[Line], experiment: str) -> Iterator[Series]:
+    """Where the finger was at each context's flashes."""
+    for variant, context in enumerate(CONTEXTS[experiment]):
+        places = [
+            (flash.at_cm, line.course.finger_at(flash.at_cm))
+            for line in lines
+            for flash in line.reach.flashes
+            if flash.context == context
+        ]
+        if places:
+            x, y = np.array(places).T
+            yield Series(f"{context} flash", x, y, Style(None, variant), "points")
 
 
 def _end_points(lines: list[Line], limit: float) -> Panel:

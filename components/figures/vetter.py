@@ -118,4 +118,4 @@ def _end_points(number: int, experiment: str, study: Study) -> Figure:
 def _figure(number: int, title: str, panels: tuple[Panel, ...], study: Study, opened: Study, caption: str) -> Figure:
     made = changed(opened, observer=study.observer, seed=study.seed)
     title = f"Vetter & Wolpert, Fig. {number}: {title}"
-    return Figure(title, panels, made, len(panels), caption=caption, name=f"vetter-fig{number}")
+    return Figure(title, panels, made, len(panels), caption=caption)

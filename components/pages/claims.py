@@ -19,13 +19,14 @@ from reachlab.models.trials.learners import LEARNERS
 Columns = Mapping[tuple[str, str], Any]
 """What each column judges, by its name and a word on whose it is. None is still being computed."""
 
+_SAMPLED = "Your learner samples, so a small margin may be chance. More runs will tell."
 _WAITING = html.Span("…", className="quiet", title="Still running")
 
 
 def krakauer_tables(screen: Screen) -> list[html.Section]:
     mine = screen.study.selected_model
     yours = replicate(mine, screen.study.seed, screen.once(solver_of))
-    sampled = f", {yours.runs} runs" if yours and yours.runs else ""
+    sampled = f", runs: {yours.runs}" if yours and yours.runs else ""
     columns = {
         ("kalman", "published"): standing("kalman"),
         ("gated", "ours"): standing("gated"),
@@ -47,6 +48,7 @@ def krakauer_tables(screen: Screen) -> list[html.Section]:
             "Krakauer et al.: the patterns",
             _table(columns, _rows(PATTERNS, columns), "patterns"),
             html.P(["gated: ", LEARNERS["gated"].caveat], className="caveat"),
+            html.P(_SAMPLED, className="caveat") if sampled else None,
         ),
         _section(
             "Krakauer et al.: the numbers",

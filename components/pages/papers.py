@@ -52,7 +52,7 @@ def open_exhibit(session: Session, name: str) -> Session:
 
 def _tabs(screen: Screen) -> Any:
     go = do(set_value, place=["view", "papers", "section"])
-    return choice(_SECTIONS, screen.study.view.papers.section, go, "Section", "section")
+    return [choice(_SECTIONS, screen.study.view.papers.section, go, "Section", "section"), _departure(screen)]
 
 
 def _exhibit(screen: Screen, name: str) -> html.Section:
@@ -69,7 +69,7 @@ def _exhibit(screen: Screen, name: str) -> html.Section:
 def _body(screen: Screen) -> html.Article:
     section = screen.study.view.papers.section
     title, about = _HEADINGS[section]
-    head = html.Header([html.H1(title), html.P(about, className="quiet"), _departure(screen)])
+    head = html.Header([html.H1(title), html.P(about, className="quiet")])
     parts = [_exhibit(screen, name) for name, exhibit in EXHIBITS.items() if exhibit.section == section]
     if section == "claims":
         parts = [*claims.krakauer_tables(screen), *parts, claims.vetter_table(screen)]
@@ -158,6 +158,6 @@ PAGE = Page(
         "papers-observer": _observer,
         "papers-groups": _groups,
     },
-    live=("papers-body",),
+    live=("papers-tabs", "papers-body"),
     figures=_figures,
 )

@@ -1,6 +1,7 @@
 """One reach from start to end: the belief over time, and a path for the finger."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from reachlab.models.sequence import REACH_CM
 _PHASES = np.linspace(0, 1, 41)[:-1]
 
 
-class Course(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Course:
     """A value for each moment. A flash's place comes twice: just before it, and just after."""
 
     seconds: Array
@@ -28,7 +30,7 @@ class Course(NamedTuple):
     def endpoint(self) -> float:
         return float(self.aim[-1])
 
-    @property
+    @cached_property
     def finger(self) -> Array:
         """A sideways path in cm that always heads straight for the aim. Ours: the model gives only its end."""
         left = REACH_CM - self.distance
@@ -37,6 +39,9 @@ class Course(NamedTuple):
             to_go = left[now] / left[now - 1] if left[now] else 0.0
             path[now] = self.aim[now] + (path[now - 1] - self.aim[now]) * to_go
         return path
+
+    def finger_at(self, flash_cm: float) -> float:
+        return float(self.finger[self.distance.searchsorted(flash_cm)])
 
 
 def course_of(reach: Reach, observer: Observer, account: Account = MODEL) -> Course:

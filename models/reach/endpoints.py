@@ -19,6 +19,8 @@ class Moments(NamedTuple):
     """Moments in order along some reaches, each array (..., reaches, moments). The last is the reach's end."""
 
     distance: Array
+    phase: Array
+    """The share of the time that a minimum-jerk reach takes to get there."""
     apart: Array
     """The cm between the contexts' cursors at a flash. It is 0 where nothing is shown, which teaches nothing."""
     seen: Array
@@ -36,13 +38,13 @@ def moments_of(reaches: Sequence[Reach], looks: Sequence[float] = ()) -> Moments
     distance, shown, side = np.array(rows, dtype=float).reshape(-1, len(looks) + width + 1, 3).transpose(2, 0, 1)
     rotated = _rotated(reaches)[:, None]
     apart = shown * np.where(rotated, separation("rotation", distance), separation("translation", distance))
-    return Moments(distance, apart, apart * side)
+    return Moments(distance, phase_at(distance), apart, apart * side)
 
 
 def beliefs(moments: Moments, observer: Observer) -> Array:
     """The probability of the rightward context after each moment: (*parameters' shape, reaches, moments)."""
     steady, duration = (_value(observer, name)[..., None] for name in ("constant_speed", "duration"))
-    phase = np.where(steady, phase_at(moments.distance, True), phase_at(moments.distance))
+    phase = np.where(steady, phase_at(moments.distance, True), moments.phase)
     misfit = np.stack([moments.seen, moments.seen - moments.apart], axis=-1) ** 2
     seconds = np.diff(phase, prepend=0.0) * duration
     return track(seconds, misfit, _value(observer, "switch_rate"), _value(observer, "visual_noise"))[..., 1]

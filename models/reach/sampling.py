@@ -21,12 +21,12 @@ class Trials(NamedTuple):
 def sample(reaches: Sequence[Reach], observer: Observer, trials: int, seed: int, motor_noise: float = 0.0) -> Trials:
     """Trials that go through the reaches in turn. `motor_noise` is the standard deviation of an end point."""
     which = np.arange(trials) % len(reaches)
-    distance, apart, seen = (values[which] for values in moments_of(reaches))
+    moments = Moments(*(values[which] for values in moments_of(reaches)))
     random = np.random.default_rng(seed)
     # Drawn in this order, a new flash leaves the noise of everything else as it was.
     toss, scatter = random.integers(2, size=trials), random.normal(0, motor_noise, trials)
-    noise = random.normal(0, np.sqrt(observer["visual_noise"]), seen.shape[::-1]).T
-    belief = beliefs(Moments(distance, apart, seen + noise), observer)[:, -1]
+    noise = random.normal(0, np.sqrt(observer["visual_noise"]), moments.seen.shape[::-1]).T
+    belief = beliefs(moments._replace(seen=moments.seen + noise), observer)[:, -1]
     chosen = RIVALS["switching"].acted_on(belief)
     span = spans(reaches, observer)[which]
     return Trials(mixed(belief, span) + scatter, mixed(np.where(chosen == 0.5, toss, chosen), span) + scatter)

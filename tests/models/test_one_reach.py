@@ -109,7 +109,7 @@ def test_all_is_finite_at_the_bounds(reach, q, variance, duration):
     observer = PUBLISHED | {"switch_rate": q, "visual_noise": variance, "duration": duration}
     for account in (MODEL, *RIVALS.values()):
         course = course_of(reach, observer, account)
-        assert np.isfinite([*course, course.finger]).all()
+        assert np.isfinite([course.seconds, course.belief, course.aim, course.finger]).all()
     assert np.abs(sample([reach], observer, 20, 0)).max() <= 1.3
 
 

@@ -6,8 +6,9 @@ from typing import Any
 from dash import html
 
 from reachlab.components.figures.description import Span
-from reachlab.components.figures.palette import Pen, pen_of
+from reachlab.components.figures.palette import pen_of
 from reachlab.components.figures.reach import Line, end_point_limit, lines_of
+from reachlab.components.figures.screen import Look
 from reachlab.components.pages.reach import editing
 from reachlab.components.shell.gestures import do, on
 from reachlab.components.shell.page import Screen
@@ -47,7 +48,7 @@ def tracks(screen: Screen) -> list[Any] | None:
 
 
 def _card(screen: Screen, line: Line, number: int, span: Span, others: bool) -> html.Div:
-    reach, course, theme = line.reach, line.course, screen.look().theme
+    reach, course, look = line.reach, line.course, screen.look()
     selected = line.style.emphasis == "strong"
     choose = do(editing.bring_out_reach, value=reach.name)
     words = re.sub(rf"(?i)^(edited )?{reach.experiment},? ", r"\1", reach.name)
@@ -58,14 +59,14 @@ def _card(screen: Screen, line: Line, number: int, span: Span, others: bool) -> 
 
     cursors = [course.finger + offset for offset in cursor_offsets(reach.experiment, course.distance)]
     paths = [f'<path class="{side}" d="{_path(x, course.distance)}"/>' for side, x in zip(SIDES, cursors, strict=True)]
-    paths += [_finger(each, pen_of(each.style, theme)) for each in reversed(screen.once(lines)) if each.reach == reach]
+    paths += [_finger(each, look) for each in reversed(screen.once(lines)) if each.reach == reach]
     grid = "".join(f"M{span[0]} {-cm}H{span[1]}" for cm in range(0, 26, 5)) + f"M0 0V{-REACH_CM}"
     box = f"{span[0]} {-REACH_CM} {span[1] - span[0]} {REACH_CM}"
     markup = f'<svg viewBox="{box}" preserveAspectRatio="none"><path class="grid" d="{grid}"/>{"".join(paths)}</svg>'
 
     flashes = []
     for index, flash in enumerate(reach.flashes):
-        across = cursors[reach.side_of(flash)][course.distance.searchsorted(flash.at_cm)]
+        across = course.finger_at(flash.at_cm) + cursor_offsets(reach.experiment, flash.at_cm)[reach.side_of(flash)]
         flashes.append(_flash(line, index, (across - span[0]) / (span[1] - span[0])))
     triggers = on(ruler=(0, REACH_CM), upright=True, grain=_GRAIN_CM, drop={"reach-flash": {"reach": reach.name}})
     ending = html.Output(
@@ -77,7 +78,7 @@ def _card(screen: Screen, line: Line, number: int, span: Span, others: bool) -> 
     return html.Div(
         [html.Div(head, className="head"), ending, field],
         className="reach-card" + " selected" * selected,
-        style={"--hue": pen_of(line.style, theme).colour},
+        style={"--hue": pen_of(line.style, look.theme).colour},
         **on(click=choose),
     )
 
@@ -102,9 +103,10 @@ def _flash(line: Line, index: int, across: float) -> html.Button:
     )
 
 
-def _finger(line: Line, pen: Pen) -> str:
+def _finger(line: Line, look: Look) -> str:
     """The path, and a dot at its end."""
-    width, course = 1.8 * pen.weight, line.course
+    pen, course = pen_of(line.style, look.theme), line.course
+    width = look.line * pen.weight
     dashes = " ".join(f"{length * width:.1f}" for length in pen.dashes) or "none"
     path = f'<path d="{_path(course.finger, course.distance)}" stroke-width="{width:.1f}" stroke-dasharray="{dashes}"/>'
     dot = f'<path class="end" d="M{course.endpoint:.3f} {-REACH_CM}h0" stroke-width="{4 * width:.1f}"/>'
