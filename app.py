@@ -9,6 +9,7 @@ from reachlab.components.pages.workbench.why import frames
 from reachlab.components.shell.respond import respond
 from reachlab.components.shell.server import PLOTLY_URL, make_server
 from reachlab.components.shell.session import Session
+from reachlab.components.widgets.layout import region
 from reachlab.models.files import load
 from reachlab.models.study import Study
 
@@ -26,10 +27,10 @@ def create_app(study: Study | None = None) -> Dash:
     app.index_string = app.index_string.replace("<html>", '<html lang="en">')
     app.layout = html.Div(
         [
-            html.Header(id="header", disable_n_clicks=True),
-            html.Header(id="talk", disable_n_clicks=True),
-            html.Main(id="page", disable_n_clicks=True),
-            html.Dialog(id="dialog", disable_n_clicks=True),
+            region("header", tag="header"),
+            region("talk", tag="section"),
+            region("page", tag="main"),
+            region("dialog", tag="dialog"),
             html.Div("reachlab has stopped. Your work is kept here: start it again to go on.", id="waiting"),
             dcc.Store("session", data=Session.of(study or load("example")).to_store()),
             dcc.Store("start", data={"given": study is not None}),

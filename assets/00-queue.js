@@ -83,7 +83,7 @@ reachlab.announce = (name, detail) => document.dispatchEvent(new CustomEvent(`re
     state.session = session;
     flight = null;
     next(); // before painting, so that Python works meanwhile
-    paint(reply.regions);
+    ReactDOM.flushSync(() => paint(reply.regions));
     if (!live) reachlab.announce("settled", reply);
     reachlab.announce("reply", reply);
     if (!flight) document.body.classList.remove("busy");
@@ -97,7 +97,7 @@ reachlab.announce = (name, detail) => document.dispatchEvent(new CustomEvent(`re
     const moving = (flight || reachlab.holding) && document.activeElement.matches("[type=range]") && document.activeElement;
     for (const [id, json] of deferred) {
       if (moving && id !== "page" && document.getElementById(id)?.contains(moving)) continue;
-      reachlab.set(id, { children: JSON.parse(json) });
+      reachlab.fill(id, JSON.parse(json));
       deferred.delete(id);
     }
     if (!flight && !reachlab.holding) requestAnimationFrame(() => flight || reachlab.holding || reachlab.announce("idle"));

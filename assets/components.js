@@ -77,5 +77,26 @@
     return make("div", { className: "cursor-line" });
   }
 
-  window.reachlab_components = { Field, Drawing, Plot, Cursor };
+  // Dash's time for each update grows with the components that it tracks, so it tracks regions and not their insides.
+  const contents = new Map(), redraws = new Map();
+  reachlab.fill = (id, content) => {
+    contents.set(id, content);
+    redraws.get(id)?.();
+  };
+
+  function built(node) {
+    if (Array.isArray(node)) return node.flatMap(built);
+    if (!node?.type) return [node];
+    const { children, ...props } = node.props;
+    const inside = children === null || children === undefined ? [] : built(children);
+    return [make(components[node.type] ?? node.type.toLowerCase(), { key: props.id, ...props }, ...inside)];
+  }
+
+  function Region({ id, className, tag }) {
+    const [, redraw] = React.useReducer((count) => count + 1, 0);
+    React.useLayoutEffect(() => void redraws.set(id, redraw), [id]);
+    return make(tag, { id, className }, ...built(contents.get(id)));
+  }
+
+  const components = (window.reachlab_components = { Region, Field, Drawing, Plot, Cursor });
 })();

@@ -10,9 +10,9 @@
   const share = (position) => (position - given.span[0]) / (given.span[1] - given.span[0]);
 
   function fetchAround(position) {
-    if (waiting && performance.now() - waiting < 3000) return;
+    if (reachlab.state.queue.length || (waiting && performance.now() - waiting < 3000)) return;
     const sparse = !playing && given.span[1] - given.span[0] > 2000; // one pixel is then many steps
-    const [behind, ahead] = sparse ? [0, 0] : playing ? [0, RUN] : [RUN / 2, RUN / 2];
+    const [behind, ahead] = sparse ? [0, 0] : playing ? [0, RUN] : [RUN / 4, RUN / 4];
     const first = within(Math.min(position - behind, ends()[1] - behind - ahead));
     waiting = performance.now();
     reachlab.set("frames-request", { data: { n: ++asked, first, last: within(first + behind + ahead) } });
@@ -56,7 +56,7 @@
   document.addEventListener("reachlab:idle", paint);
 
   function pointedAt(event) {
-    if (!given || !event.target.closest?.("#plots, .track") || document.body.classList.contains("dragging")) return null;
+    if (!given || !event.target.closest?.("#plots, .track") || (event.type === "pointermove" && event.buttons)) return null;
     const { left, width } = $("#cursor").getBoundingClientRect();
     const part = (event.clientX - left) / width;
     return part < 0 || part > 1 ? null : within(Math.round(given.span[0] + part * (given.span[1] - given.span[0])));

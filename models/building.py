@@ -105,4 +105,5 @@ def renamed_group(study: Study, index: int, name: str) -> Study:
     if pinned and old in (names := [group.name for group in pinned.groups]) and new not in names:
         pinned = put(pinned, ("groups", names.index(old), "name"), new)
     selected = new if view.group == old else view.group
-    return changed(study, view=changed(view, group=selected, hidden_groups=hidden, pinned=pinned))
+    hues = {new if other == old else other: hue for other, hue in view.hues.items()}
+    return changed(study, view=changed(view, group=selected, hidden_groups=hidden, hues=hues, pinned=pinned))

@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from reachlab.components.figures.description import Axis, Figure, Heatmap, Panel, Series, Span
+from reachlab.components.figures.description import Axis, Figure, Heatmap, Mark, Panel, Series, Span
 from reachlab.components.figures.palette import DIVERGING, FONT, LIGHT, SEQUENTIAL, Theme, pen_of
 from reachlab.components.figures.scales import isolated, x_span, y_span
 from reachlab.components.figures.thinning import thinned
 
 Json = dict[str, Any]
+
+_ZERO = Mark(0, axis="y")
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Look:
     height: int = 420
     """Roughly the size in pixels, from which the gaps between panels are set."""
     margins: tuple[int, int, int, int] | None = None
-    """Left, right, top and bottom. Given, they are exact, and the page draws its own legend and cursor."""
+    """Left, right, top and bottom. Given, they are exact, and the page draws the legend, the y labels and the cursor."""
     thin: bool = True
     """Whether to leave out the points of a long line that no pixel would show."""
 
@@ -51,6 +53,9 @@ def to_plotly(figure: Figure, look: Look = Look()) -> Json:  # noqa: B008
         "annotations": [],
         "meta": [panel.key for panel in figure.panels],
     }
+    stacked = figure.shared_x and columns == 1
+    through = set.intersection(*({m for m in p.marks if m.axis == "x"} for p in figure.panels)) if stacked else set()
+    layout["shapes"] += _marks(sorted(through, key=lambda mark: mark.start), "x", None, theme)
     data: list[Json] = []
     in_legend = {""}
     for index, panel in enumerate(figure.panels):
@@ -64,7 +69,10 @@ def to_plotly(figure: Figure, look: Look = Look()) -> Json:  # noqa: B008
             layout[f"xaxis{x[1:]}"] = _axis(panel.x, span, look) | {"domain": domain, "anchor": y}
         vertical = {"domain": _domain(rows - 1 - row, rows, row_gap), "anchor": x, "fixedrange": True, "nticks": 6}
         layout[f"yaxis{y[1:]}"] = _axis(panel.y, y_span(panel), look) | vertical
-        layout["shapes"] += _marks(panel, x, y, theme)
+        # Plotly's time grows with the number of shapes, so a rule at 0 is the axis's own, and one
+        # that all the panels of a stack have is drawn once through them.
+        layout[f"yaxis{y[1:]}"] |= {"zeroline": _ZERO in panel.marks, "zerolinecolor": theme.hairline}
+        layout["shapes"] += _marks([m for m in panel.marks if m not in through | {_ZERO}], x, y, theme)
         layout["annotations"] += _texts(panel, span, x, y, look)
         if look.margins:
             layout[f"yaxis{y[1:]}"].pop("title")
@@ -118,16 +126,16 @@ def _axis(axis: Axis, span: Span, look: Look) -> Json:
     return settings
 
 
-def _marks(panel: Panel, x: str, y: str, theme: Theme) -> Iterator[Json]:
-    """One shape for all the marks of a kind, as Plotly's time grows with the number of shapes."""
+def _marks(marks: list[Mark], x: str, y: str | None, theme: Theme) -> Iterator[Json]:
+    """One shape for all the marks of a kind. Without a `y` axis they span the figure's height."""
     paths: dict[tuple[str, str, bool], str] = {}
-    for mark in panel.marks:
+    for mark in marks:
         corners = [(mark.start, 0), (mark.start, 1)] + ([] if mark.end is None else [(mark.end, 1), (mark.end, 0)])
         points = "L".join(f"{a},{b}" if mark.axis == "x" else f"{b},{a}" for a, b in corners)
         kind = (mark.axis, mark.kind, mark.end is not None)
         paths[kind] = paths.get(kind, "") + f"M{points}{'Z' * kind[2]}"
     for (axis, style, shaded), path in paths.items():
-        refs = {"xref": x, "yref": f"{y} domain"} if axis == "x" else {"xref": f"{x} domain", "yref": y}
+        refs = {"xref": x, "yref": f"{y} domain" if y else "paper"} if axis == "x" else {"xref": f"{x} domain", "yref": y}
         colour = {"faint": theme.hairline, "dashed": theme.muted, "highlight": theme.highlight}[style]
         line = {"color": colour, "width": 0 if shaded else 1, "dash": "3px,3px" if style == "dashed" else "solid"}
         fill = {"fillcolor": colour, "opacity": 0.45 if style == "faint" else 0.16} if shaded else {}
@@ -144,9 +152,6 @@ def _texts(panel: Panel, span: Span, x: str, y: str, look: Look) -> Iterator[Jso
         yield text(panel.title, look.font * 1.05, ink, x=0, xanchor="left", yshift=4)
     if panel.note:
         yield text(panel.note, look.font * 0.9, muted, x=1, xanchor="right")
-    if look.margins:  # upright, and in one column however wide the ticks are
-        yield text(panel.y.label, look.font * 1.1, ink, x=0, y=0.5, xanchor="right", yanchor="middle",
-                   xshift=-look.font * 3.6)  # fmt: skip
     for mark in (mark for mark in panel.marks if mark.label):
         middle = mark.start if mark.end is None else (mark.start + mark.end) / 2
         if mark.axis == "y":

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from reachlab.components.figures.breaks import broken
 from reachlab.components.figures.description import Axis, Figure, Mark, Panel, Series, Span, Style
-from reachlab.components.figures.timeline import hue_of, lane_of, offset_of, step_axis
+from reachlab.components.figures.timeline import dash_of, hue_of, lane_of, offset_of, step_axis
 from reachlab.models.experiment import Experiment
-from reachlab.models.fields import Array
 from reachlab.models.sequence import Group
 from reachlab.models.study import Study
 from reachlab.models.trials.disagreement import disagreement
@@ -52,7 +52,7 @@ def sequence_figure(study: Study, solve: Solver = outcome_of, span: Span | None 
     x, now = step_axis(study, span), results_of(study, solve)
     before = results_of(study, solve, study.view.pinned) if study.view.pinned else Results([], None)
     marks = _breaks(study, study.selected_group, x.span) if study.selected_group and x.span else ()
-    axes = PANELS | dict(study.selected_model.learner.axes)
+    axes = axis_labels(study)
 
     keys = shown_panels(study)
     compared = [key for key in keys if key in OVERLAID][-1:]
@@ -68,6 +68,10 @@ def sequence_figure(study: Study, solve: Solver = outcome_of, span: Span | None 
 
     strip = tuple(lane_of(study, group) for group in study.visible_groups)
     return Figure("Learning curves", tuple(map(panel, keys)), study, shared_x=True, strip=strip, caption=_caption(study))
+
+
+def axis_labels(study: Study) -> dict[str, str]:
+    return PANELS | dict(study.selected_model.learner.axes)
 
 
 def possible_panels(study: Study) -> list[str]:
@@ -107,27 +111,16 @@ def _lines(study: Study, results: Results, panel: str) -> Iterator[Series]:
     for outcome in sorted(results.errors, key=lambda each: each.group is selected):
         name, label, models = outcome.group.name, outcome.model.label, outcome.experiment.models
         strong = several_groups and outcome.group is selected
-        style = Style(hue_of(study, name), models.index(outcome.model), "strong" if strong else "normal")
+        style = Style(hue_of(study, name), dash_of(study, label), "strong" if strong else "normal")
         text = name if len(models) == 1 else f"{name}, {label}" if several_groups else label
         yield _series(study, outcome, panel, text, style, key=error_key(label))
 
 
 def _series(study: Study, outcome: Outcome, signal: str, label: str, style: Style, key: str) -> Series:
-    schedule = outcome.schedule
-    # Each block shifts its steps one place further right, which leaves a gap between blocks.
-    places = np.arange(len(schedule)) + schedule.block_of_step
-
-    def with_breaks(values: Array) -> Array:
-        spread = np.full(places[-1] + 1, np.nan)
-        spread[places] = values
-        return spread
-
-    x = with_breaks(np.arange(1.0, len(schedule) + 1))
-    x[np.isnan(x)] = schedule.edges[1:-1] + 0.5
-    low, high = map(with_breaks, outcome.bands[signal]) if signal in outcome.bands else (None, None)
+    x = np.arange(1.0, len(outcome.schedule) + 1) + offset_of(outcome.group, study.view.align)
+    low, high = outcome.bands.get(signal, (None, None))
     meta = {"group": outcome.group.name, "model": outcome.model.label, "signal": signal}
-    x += offset_of(outcome.group, study.view.align)
-    return Series(label, x, with_breaks(outcome[signal]), style, low=low, high=high, key=key, meta=meta)
+    return broken(Series(label, x, outcome[signal], style, low=low, high=high, key=key, meta=meta), outcome.schedule)
 
 
 def _note(results: Results, panel: str, first: bool) -> str:

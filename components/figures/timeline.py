@@ -1,6 +1,7 @@
 """Where groups and their items lie on the step axis that lanes and plots share. Step n is centred on n."""
 
 from collections.abc import Iterable, Iterator
+from itertools import count
 
 from reachlab.components.figures.description import Axis, Lane, Span, Tile
 from reachlab.models.sequence import Block, Group, Item, size
@@ -18,7 +19,18 @@ def offset_of(group: Group, align: str) -> int:
 
 
 def hue_of(study: Study, name: str) -> int | None:
-    return next((index for index, group in enumerate(study.groups) if group.name == name), None)
+    return _numbered([group.name for group in study.groups], study.view.hues).get(name)
+
+
+def dash_of(study: Study, label: str) -> int:
+    return _numbered([model.label for model in study.models], study.view.dashes).get(label, 0)
+
+
+def _numbered(names: list[str], chosen: dict[str, int]) -> dict[str, int]:
+    """Each name has the number chosen for it, or else the first that is free."""
+    taken = {chosen[name] for name in names if name in chosen}
+    free = (number for number in count() if number not in taken)
+    return {name: chosen[name] if name in chosen else next(free) for name in names}
 
 
 def whole_span(study: Study) -> Span:

@@ -7,6 +7,7 @@ from typing import Any
 
 import orjson
 from dash import html
+from dash.development.base_component import Component
 
 from reachlab.components.shell.page import Page, Region, Screen
 from reachlab.models.errors import InputError
@@ -21,15 +22,10 @@ def draw(screen: Screen, page: Page, around: Mapping[str, Region]) -> tuple[dict
         before = {}
     regions = {**around, **page.regions}
     names = [*page.live, *screen.dragging.get("also", ())] if screen.dragging and before else list(regions)
-    contents = {name: _filled(regions[name], screen) for name in names if name in regions}
-    texts = {name: _json(content) for name, content in contents.items()}
+    texts = {name: _json(_filled(regions[name], screen)) for name in names if name in regions}
     drawn = before | {name: zlib.crc32(text) for name, text in texts.items()} | {"page": which}
-
     if not before:
-        frame = page.layout()
-        for name in page.regions:
-            frame[name].children = contents[name]
-        texts = {name: texts[name] for name in around} | {"page": _json(frame)}
+        texts["page"] = _json(page.layout())
     return {name: text.decode() for name, text in texts.items() if drawn[name] != before.get(name)}, drawn
 
 
@@ -48,4 +44,8 @@ def _json(content: Any) -> bytes:
 
 
 def _plain(part: Any) -> Any:
-    return part.to_plotly_json() if hasattr(part, "to_plotly_json") else part.tolist()
+    """A component as its type and props; else a NumPy value that orjson does not take as it is."""
+    if not isinstance(part, Component):
+        return part.tolist()
+    props = {key: value for key, value in vars(part).items() if not key.startswith(("_", "available_"))}
+    return {"type": part._type, "props": props}

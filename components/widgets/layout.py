@@ -12,12 +12,12 @@ from reachlab.components.shell.documents import show_dialog
 from reachlab.components.shell.gestures import Gesture, do
 from reachlab.components.shell.page import Screen
 from reachlab.components.widgets.controls import attributes, icon_button
-from reachlab.components.widgets.native import Drawing, Plot
+from reachlab.components.widgets.native import Drawing, Plot, Region
 
 
-def region(name: str, classes: str = "") -> html.Div:
+def region(name: str, classes: str = "", tag: str = "div") -> Region:
     """The empty element that a page's region of this name fills."""
-    return html.Div(id=name, className=classes, disable_n_clicks=True)
+    return Region(id=name, className=classes, tag=tag)
 
 
 def plot(screen: Screen, figure: Figure, height: int | None = None, click: Gesture | None = None, **look: Any) -> Plot:

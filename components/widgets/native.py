@@ -10,8 +10,11 @@ class _Native(Component):
     _children_props: list[str] = []  # noqa: RUF012
 
     def __init__(self, **props: Any) -> None:
-        self._type, self._prop_names, self._valid_wildcard_attributes = type(self).__name__, list(props), []
-        super().__init__(**props)
+        vars(self).update(props, _type=type(self).__name__, _prop_names=list(props), _valid_wildcard_attributes=[])
+
+
+class Region(_Native):
+    """An element that a region fills. Its content is painted as plain React, with no Dash state for each node."""
 
 
 class Field(_Native):

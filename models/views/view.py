@@ -14,6 +14,7 @@ from reachlab.models.views.reach import PapersView, ReachView
 
 PageName = Literal["workbench", "reach", "papers", "explore", "fit"]
 PanelName = Literal["error", "prediction", "state", "gain", "posterior", "uncertainty"]
+Style = Annotated[int, between(0, 1_000, whole=True)]
 Position = Annotated[float, between(-2 * MAX_STEPS, 2 * MAX_STEPS)]
 
 
@@ -32,6 +33,9 @@ class View(Frozen):
     hidden_groups: tuple[str, ...] = ()
     hidden_lines: tuple[str, ...] = ()
     """Legend entries that are switched off, by `Series.key`."""
+    hues: dict[str, Style] = Field(default={})
+    dashes: dict[str, Style] = Field(default={})
+    """The colours of groups and the dashes of models, where they are not those of their position."""
     panels: tuple[PanelName, ...] = ("error", "state", "gain", "posterior")
     align: Literal["start", "last_block"] = "start"
     zoom: Annotated[tuple[Position, Position], AfterValidator(_ascending)] | None = None

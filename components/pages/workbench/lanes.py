@@ -7,7 +7,7 @@ from dash import html
 
 from reachlab.components.figures.description import Span, Style
 from reachlab.components.figures.palette import pen_of
-from reachlab.components.figures.timeline import describe, extents, offset_of, rotation_text
+from reachlab.components.figures.timeline import describe, extents, hue_of, offset_of, rotation_text
 from reachlab.components.pages.workbench import editing
 from reachlab.components.pages.workbench.viewing import span_of
 from reachlab.components.shell.gestures import do, on
@@ -98,7 +98,7 @@ def _lane(screen: Screen, index: int) -> html.Div:
             html.Span(className="tail", title="Error at the cursor", **on(reads=f"group {index}")),
         ],
         className="lane" + " selected" * selected + " hidden" * hidden,
-        style={"--hue": pen_of(Style(index), screen.look().theme).colour},
+        style={"--hue": pen_of(Style(hue_of(study, group.name)), screen.look().theme).colour},
         **on(drop=None if hidden else {"item": {"group": own}}),
         **attributes("lane"),
     )

@@ -5,6 +5,7 @@ from typing import Any
 from dash import html
 
 from reachlab.components.figures.description import Style
+from reachlab.components.figures.timeline import dash_of
 from reachlab.components.shell.gestures import do, gesture, set_value
 from reachlab.components.shell.page import Screen
 from reachlab.components.shell.session import Session
@@ -154,9 +155,9 @@ def _overlaid(screen: Screen) -> html.Div | None:
     if len(models) == 1:
         return None
     tabs = [
-        button([stroke(screen, Style(None, index)), model.label], do(set_value, place=["view", "model"], value=model.label),
+        button([stroke(screen, Style(None, dash_of(screen.study, model.label))), model.label], do(set_value, place=["view", "model"], value=model.label),
                "Show this learner's sliders and inner panels", kind="quiet", pressed=model is selected, name="model")
-        for index, model in enumerate(models)
+        for model in models
     ]  # fmt: skip
     remove = icon_button(
         "trash", f"Remove {selected.label}", do(remove_learner, model=selected.label), name="remove-model"

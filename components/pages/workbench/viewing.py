@@ -9,8 +9,8 @@ from reachlab.components.figures.description import Span, Style
 from reachlab.components.figures.screen import to_plotly
 from reachlab.components.figures.sequence import (
     OVERLAID,
-    PANELS,
     Results,
+    axis_labels,
     error_key,
     possible_panels,
     results_of,
@@ -18,7 +18,7 @@ from reachlab.components.figures.sequence import (
     shown_panels,
     signal_styles,
 )
-from reachlab.components.figures.timeline import hue_of, shown_span, whole_span
+from reachlab.components.figures.timeline import dash_of, hue_of, shown_span, whole_span
 from reachlab.components.shell.gestures import do, gesture, on
 from reachlab.components.shell.page import Screen
 from reachlab.components.shell.session import Session
@@ -123,7 +123,7 @@ def plots(screen: Screen) -> Any:
 
 
 def legends(screen: Screen) -> list[Any]:
-    """Beside each panel: its lines, each with its value at the cursor. A click hides a line everywhere."""
+    """Beside each panel: its name, and its lines, each with its value at the cursor. A click hides a line everywhere."""
     study, inner = screen.study, screen.once(results).inner
     hue = hue_of(study, study.selected_group.name) if study.selected_group else None
     entries: dict[str, list[Any]] = {key: [] for key in shown_panels(study)}
@@ -138,16 +138,20 @@ def legends(screen: Screen) -> list[Any]:
 
     for index, model in enumerate(study.models):
         for panel in OVERLAID:
-            add(panel, model.label, error_key(model.label), Style(hue, index), f"{panel} {index}")
+            add(panel, model.label, error_key(model.label), Style(hue, dash_of(study, model.label)), f"{panel} {index}")
     for signal, style in signal_styles(study, inner).items() if inner else ():
         add(signal.panel or "", signal.label, signal.label, style, signal.name)
-    return [html.Div(lines, className="legend", title=_MEANINGS[key]) for key, lines in entries.items()]
+    names = axis_labels(study)
+    return [
+        html.Div([html.Abbr(names[key], title=_MEANINGS[key]), html.Div(lines, className="legend")])
+        for key, lines in entries.items()
+    ]
 
 
 def tools(screen: Screen) -> list[Any]:
     study, view = screen.study, screen.study.view
     zoomed = shown_span(study) != whole_span(study)
-    axes = PANELS | dict(study.selected_model.learner.axes)
+    axes = axis_labels(study)
     panels = [
         checkbox(axes[key], key in view.panels, do(toggle_in_view, field="panels", member=key), _MEANINGS[key], key)
         for key in possible_panels(study)

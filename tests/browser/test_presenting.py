@@ -1,0 +1,37 @@
+from selenium.webdriver import Keys
+
+STEP = "document.querySelector('.why h3').firstChild.textContent"
+REQUESTS = "return performance.getEntriesByType('resource').filter((e) => e.name.includes('update-component')).length"
+
+
+def test_playback_pauses_before_a_block_and_asks_for_no_single_frames(start):
+    tab = start().press("p")
+    assert not tab.find("palette-wrist").is_displayed()
+    assert tab.js("return document.querySelector('.js-plotly-plot').layout.font.size") == 16
+    requests = tab.js(REQUESTS)
+    tab.press(" ").until(f"{STEP} === 'Step 25 ' && !document.querySelector('.playing')")
+    assert tab.js(REQUESTS) - requests <= 2
+    assert tab.find(".why .top").is_displayed()
+    assert "polygon" in tab.js("return document.querySelector('#plots .scatterlayer').style.clipPath")
+    tab.press(".").press(".").press(",").until(f"{STEP} === 'Step 26 '")
+    tab.click(tab.point("scrub", 0.999)).until(f"{STEP} === 'Step 99 '")
+    tab.click("dark")
+    assert tab.js("return getComputedStyle(document.body).backgroundColor") == "rgb(18, 22, 28)"
+    assert tab.press(Keys.ESCAPE).find("palette-wrist").is_displayed()
+
+
+def test_scenes_are_kept_reordered_and_stepped_through(start):
+    tab = start()
+    for title in ("As published", "Flipped"):
+        tab.click("file").click(tab.button("Scenes")).click("add-scene")
+        tab.type(tab.all(".scenes input")[-1], title).press(Keys.ESCAPE).click("flip")
+    tab.click("file").click(tab.button("Scenes")).click(tab.find(".scenes .up", 1)).press(Keys.ESCAPE)
+    assert [scene.title for scene in tab.study.scenes] == ["Flipped", "As published"]
+
+    def on_screen():
+        return tab.find("#talk h1").text, tab.plotted()["Group 1", "kalman", "error"][0]
+
+    tab.click("present")
+    assert on_screen() == ("As published", 30)
+    tab.press(Keys.PAGE_UP).until(lambda: on_screen() == ("Flipped", -30), 10)
+    tab.press(Keys.ARROW_RIGHT).until(lambda: on_screen() == ("As published", 30), 10)
