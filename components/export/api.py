@@ -91,9 +91,9 @@ def render(described: Figure, suffix: str) -> bytes:
         from reachlab.components.export import spreadsheet, tables
 
         return spreadsheet.as_csv(tables.numbers(described)).encode()
-    from reachlab.components.export import interactive, prose
+    from reachlab.components.export import caption, interactive, script
 
-    return {".html": interactive.page, ".py": prose.script, ".txt": prose.caption}[suffix](described).encode()
+    return {".html": interactive.page, ".py": script.script, ".txt": caption.caption}[suffix](described).encode()
 
 
 def schedule_csv(study: Study) -> str:

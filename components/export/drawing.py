@@ -1,5 +1,6 @@
 """The matplotlib renderer: a figure description, drawn where its plan says."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from reachlab.components.figures.description import Heatmap, Mark, Series, Style
 from reachlab.components.figures.palette import DIVERGING, SEQUENTIAL, mix
 from reachlab.components.figures.scales import isolated
 
+Options = dict[str, Any]
 _MARKERS_A_LINE = 7
 
 
@@ -44,9 +46,9 @@ class Painter:
 
     def _write(self, text: str, left: float, top: float, colour: str = "", bold: bool = False, **more: Any) -> None:
         """`top` is that of the first line's slot, so that texts side by side share a baseline."""
-        place = self.points.transform((left, top + self.font.height(text) - 0.27 * self.em))
+        x, y = self.points.transform((left, top + self.font.height(text) - 0.27 * self.em))
         colour, font = colour or self.theme.ink, self.font.properties(bold)
-        self.canvas.text(*place, text, color=colour, fontproperties=font, **more)
+        self.canvas.text(x, y, text, color=colour, fontproperties=font, **more)
 
     def _panel(self, cell: Cell) -> None:
         box, panel, em = cell.box, cell.panel, self.em
@@ -64,14 +66,14 @@ class Painter:
         if panel.heatmap:
             self._heatmap(axes, cell, panel.heatmap)
         self._marks(axes, panel.marks)
+        inks = replace(self.inks, hues=()) if cell.key.heading else self.inks  # one group, which the heading names
         for index, series in enumerate(panel.series):
-            self._series(axes, series, (index * 0.382 + 0.3) % 1)
+            self._series(axes, series, inks, (index * 0.382 + 0.3) % 1)
         for words in cell.words:
             self._write(words.text, box.left + words.left, box.top - words.rise, self.theme.muted * words.muted)
         if cell.letter:
-            left = box.left - (cell.gutter + self.font.line if cell.labels_y else 0.7 * em)
-            self._write(cell.letter, max(left, 0.3 * em), box.top - cell.letter_rise + 0.05 * em, bold=True)
-        self._legend(axes, cell)
+            self._write(cell.letter, box.left - cell.letter_back, box.top - cell.letter_rise + 0.05 * em, bold=True)
+        self._legend(axes, cell, inks)
 
     def _scale(self, axis: Axis, scale: Scale, labelled: bool) -> None:
         axis.set_tick_params(length=TICK * self.em, pad=TICK_GAP * self.em, label1On=labelled)
@@ -86,7 +88,7 @@ class Painter:
             corners = np.array([[(m.start, 0), (m.start, 1), (m.end or 0, 1), (m.end or 0, 0)] for m in alike])
             shapes = list((corners if axis == "x" else corners[..., ::-1])[:, : 4 if shaded else 2])
             colour = {"faint": theme.hairline, "dashed": theme.muted, "highlight": theme.highlight}[kind]
-            place = {"transform": axes.get_xaxis_transform() if axis == "x" else axes.get_yaxis_transform()}
+            place: Options = {"transform": axes.get_xaxis_transform() if axis == "x" else axes.get_yaxis_transform()}
             if shaded:
                 pale = mix(colour, theme.paper, 0.55 if kind == "faint" else 0.8)
                 axes.add_collection(PolyCollection(shapes, facecolor=pale, linewidth=0, zorder=0, **place), False)
@@ -95,12 +97,12 @@ class Painter:
                 line = {"color": colour, "linewidth": self.inks.hairline, "linestyle": dashes, "zorder": 0.5}
                 axes.add_collection(LineCollection(shapes, **line, **place), False)
         for mark in (mark for mark in marks if mark.label and mark.axis == "y"):
-            where = {"transform": axes.get_yaxis_transform(), "ha": "right", "va": "bottom", "clip_on": True}
+            where: Options = {"transform": axes.get_yaxis_transform(), "ha": "right", "va": "bottom", "clip_on": True}
             axes.text(1, mark.start, mark.label, color=theme.muted, fontproperties=self.font.properties(), **where)
 
-    def _series(self, axes: Axes, series: Series, stagger: float) -> None:
+    def _series(self, axes: Axes, series: Series, inks: Inks, stagger: float) -> None:
         """`stagger`, from 0 to 1, keeps the markers of lines that coincide apart."""
-        inks, style, x, y = self.inks, series.style, series.x, series.y
+        style, x, y = series.style, series.x, series.y
         if series.kind == "bars":
             axes.bar(x, y, series.width, label=series.label, **inks.bar(style))
         elif series.kind == "points":
@@ -128,7 +130,7 @@ class Painter:
         colours = ("#f4f4f4", "#111111") if self.inks.greyscale else DIVERGING if heatmap.diverging else SEQUENTIAL
         (low, high), box, em = cell.colours.span, cell.box, self.em
         ramp = {"cmap": LinearSegmentedColormap.from_list("reachlab", colours), "vmin": low, "vmax": high}
-        look: dict[str, Any] = {"origin": "lower", "aspect": "auto", "interpolation": "nearest"} | ramp
+        look: Options = {"origin": "lower", "aspect": "auto", "interpolation": "nearest"} | ramp
         axes.imshow(heatmap.values, extent=(*cell.x.span, *cell.y.span), **look)
         if self.inks.greyscale and heatmap.diverging and min(heatmap.values.shape) > 1:  # greys do not show the sign
             axes.contour(heatmap.x, heatmap.y, heatmap.values, [0], colors="white", linewidths=self.inks.line)
@@ -141,7 +143,7 @@ class Painter:
         bar.set_ylabel(cell.colour_label, fontproperties=self.font.properties())
         bar.yaxis.set_label_coords(1 + (TICK + TICK_GAP + LABEL_GAP + cell.colours.depth / em) / BAR, 0.5)
 
-    def _legend(self, axes: Axes, cell: Cell) -> None:
+    def _legend(self, axes: Axes, cell: Cell, inks: Inks) -> None:
         legend, box = cell.legend, cell.box
         left, top = box.left, box.top - cell.legend_rise
         if cell.beside:
@@ -152,7 +154,7 @@ class Painter:
             return
         top += 0 if legend.indent else self.font.height(legend.heading)
         made = axes.legend(
-            [self._handle(entry) for entry in legend.entries],
+            [_handle(entry, inks) for entry in legend.entries],
             [""] * len(legend.entries),  # matplotlib would pass over a label that starts with "_"
             ncols=legend.columns,
             loc="upper left",
@@ -166,15 +168,11 @@ class Painter:
         for text, entry in zip(made.get_texts(), legend.entries, strict=True):
             text.set_text(entry.label)
 
-    def _handle(self, entry: legends.Entry) -> Artist:
-        if entry.kind == "bars":
-            return Patch(**self.inks.bar(entry.style))
-        return Line2D([], [], **(self.inks.point if entry.kind == "points" else self.inks.stroke)(entry.style))
-
     def _strip(self, lanes: strip.Strip, box: Box) -> None:
         """Pale tiles are the wrist and dark ones the arm. A diamond is a day break, and a ring a rest."""
         theme, em, tall = self.theme, self.em, strip.LANE * self.em
-        outlines, fills, edges, pauses = [], [], [], {"day": [], "rest": []}  # type: ignore[var-annotated]
+        outlines, fills, edges = [], [], []
+        pauses: dict[str, list[tuple[float, float]]] = {"day": [], "rest": []}
         for lane in lanes.lanes:
             top, hue = box.top + lane.top, "#555555" if self.inks.greyscale else self.inks.colour(Style(lane.hue))
             baseline = top + (tall - self.font.line) / 2
@@ -196,11 +194,17 @@ class Painter:
                 if text:
                     self._write(text, (left + right) / 2, baseline, theme.paper * (tile.kind == "arm"), ha="center")
         place = self.points + self.canvas.transFigure
-        tiles = {"facecolors": fills, "edgecolors": edges, "linewidths": self.inks.hairline * 0.8}
+        tiles: Options = {"facecolors": fills, "edgecolors": edges, "linewidths": self.inks.hairline * 0.8}
         self.canvas.add_artist(PolyCollection(outlines, transform=place, **tiles))
         for kind, shape, size in (("rest", "o", 0.5), ("day", "D", 0.52)):
             face = theme.paper if kind == "rest" else theme.ink
             edge = {"markeredgecolor": theme.ink if kind == "rest" else theme.paper, "markerfacecolor": face}
-            look = {"marker": shape, "markersize": size * em, "markeredgewidth": self.inks.hairline} | edge
+            look: Options = {"marker": shape, "markersize": size * em, "markeredgewidth": self.inks.hairline} | edge
             x, y = np.reshape(pauses[kind], (-1, 2)).T
             self.canvas.add_artist(Line2D(x, y, linestyle="none", transform=place, **look))
+
+
+def _handle(entry: legends.Entry, inks: Inks) -> Artist:
+    if entry.kind == "bars":
+        return Patch(**inks.bar(entry.style))
+    return Line2D([], [], **(inks.point if entry.kind == "points" else inks.stroke)(entry.style))

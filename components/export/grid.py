@@ -24,9 +24,9 @@ def lettered(figure: Figure) -> list[tuple[str, Panel]]:
 
 
 def places(figure: Figure, most_columns: int) -> list[tuple[int, int]]:
-    """The row and column of each. Panels flow into fewer columns, unless a column shares its x axis."""
+    """The row and column of each. Panels flow into fewer columns, unless each column has an x axis of its own."""
     shown = _shown(figure)
-    if figure.shared_x:
+    if figure.shared_x and len({panel.x for panel in figure.panels}) > 1:
         rows, columns = ([divmod(index, figure.columns)[axis] for index in shown] for axis in (0, 1))
         return [(sorted({*rows}).index(r), sorted({*columns}).index(c)) for r, c in zip(rows, columns, strict=True)]
     most = max(min(figure.columns, len(shown), most_columns), 1)

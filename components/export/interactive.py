@@ -8,10 +8,11 @@ from importlib.resources import files
 import orjson
 
 from reachlab.components.export import grid
-from reachlab.components.export.prose import caption
+from reachlab.components.export.caption import caption
+from reachlab.components.export.legends import legends_of
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.palette import FONT, LIGHT
-from reachlab.components.figures.screen import Look, to_plotly
+from reachlab.components.figures.screen import Json, Look, to_plotly
 
 _CONFIG = {"responsive": True, "displaylogo": False, "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d"]]}
 
@@ -20,10 +21,14 @@ def page(figure: Figure) -> str:
     places = grid.places(figure, figure.columns)
     rows, columns = (1 + max(place[axis] for place in places) for axis in (0, 1))
     whole = places == [divmod(index, columns) for index in range(len(places))]
-    panels = tuple(replace(panel, title=f"{letter}  {panel.title}".strip()) for letter, panel in grid.lettered(figure))
+    panels = tuple(panel for _, panel in grid.lettered(figure))
     shown = replace(figure, panels=panels, columns=columns, shared_x=figure.shared_x and whole)
-    height = 260 + 170 * rows
-    plot = to_plotly(shown, Look(font=13, width=1100, height=height, thin=False)) | {"config": _CONFIG}
+    height = 300 + 100 * rows
+    plot: Json = to_plotly(shown, Look(font=13, width=1100, height=height, thin=False)) | {"config": _CONFIG}
+    if columns == 1:
+        _legends_beside(shown, plot)
+    plot["layout"]["modebar"] = {"orientation": "v"}
+    plot["layout"]["margin"]["r"] = 40
     data = orjson.dumps(plot, option=orjson.OPT_SERIALIZE_NUMPY).decode().replace("<", "\\u003c")
     font = base64.b64encode((files("reachlab") / "assets" / "fonts" / "Inter-Regular.ttf").read_bytes()).decode()
     plotly = (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
@@ -42,8 +47,24 @@ p {{ color: {LIGHT.muted}; }}
 </style>
 <h1>{escape(figure.title)}</h1>
 <div id="figure" style="height: {height}px"></div>
-<p>{escape(caption(figure, strip=False).removeprefix(f"{figure.title}. "))}</p>
+<p>{escape(caption(figure, on_paper=False).removeprefix(f"{figure.title}. "))}</p>
 <script>{plotly}</script>
 <script>document.fonts.load("1em {FONT}").finally(() => Plotly.newPlot("figure", {data}));</script>
 </html>
 """
+
+
+def _legends_beside(figure: Figure, plot: Json) -> None:
+    """Each panel of a stack gets its own, since a dash means something else in each."""
+    layout, listed = plot["layout"], set()
+    for index, legend in enumerate(legends_of(figure)):
+        number = str(index + 1) * bool(index)
+        low, high = layout[f"yaxis{number}"]["domain"]
+        title = {"text": escape(legend.heading, quote=False), "font": {"size": 13, "color": LIGHT.ink}}
+        place = {"x": 1.01, "y": high, "yanchor": "top", "maxheight": high - low, "tracegroupgap": 0}
+        layout[f"legend{number}"] = place | {"title": title}
+    for trace in plot["data"]:
+        trace["legend"] = f"legend{trace['yaxis'][1:]}"
+        entry = (trace["legend"], trace.get("name"))
+        trace["showlegend"] = bool(trace.get("name")) and entry not in listed
+        listed.add(entry)

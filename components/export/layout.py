@@ -17,7 +17,7 @@ from reachlab.components.export.ticks import Scale, across, least_height, uprigh
 from reachlab.components.figures.description import Axis, Figure, Heatmap, Panel, Span
 from reachlab.components.figures.scales import x_span, y_span
 from reachlab.models.errors import InputError
-from reachlab.models.views.export import ExportView
+from reachlab.models.views.export import PAGE_MM, ExportView
 
 POINTS_PER_MM = 72 / 25.4
 # In font sizes.
@@ -66,9 +66,10 @@ class Cell:
     """Whether the legend stands to the right of the panel, and not above it."""
     legend_rise: float = 0.0
     letter_rise: float = 0.0
+    letter_back: float = 0.0
     words: list[Words] = field(default_factory=list)
     gutter: float = 0.0
-    box: Box = Box(0, 0, 0, 0)
+    box: Box = field(init=False)
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,7 @@ def plan_of(figure: Figure, settings: ExportView) -> Plan:
 
 def _sizes(width_mm: float) -> list[float]:
     """From the size that suits the width down to the least that can be read there."""
-    if width_mm <= 220:
+    if width_mm <= PAGE_MM:
         return [7, 6] if width_mm < 120 else [8, 7, 6]
     return [round(size * width_mm / 338.67) for size in (16, 14, 12, 11, 10)]
 
@@ -162,7 +163,9 @@ def _cells(figure: Figure, ems: float) -> list[Cell]:
         cell = Cell(panel, row, column, letter, legend, (x_span(panel), y_span(panel)))
         cell.labels_x = not (figure.shared_x and (row + 1, column) in places)
         if cells and (cells[-1].row, cells[-1].column + 1) == (row, column):
-            cell.labels_y = (cells[-1].panel.y, cells[-1].spans[1]) != (panel.y, cell.spans[1])
+            left = cells[-1]
+            alike = (left.panel.y.ticks, left.spans[1]) == (panel.y.ticks, cell.spans[1])
+            cell.labels_y = not (alike and panel.y.label in ("", left.panel.y.label))
         cells.append(cell)
     return cells
 
@@ -174,42 +177,48 @@ class _Fitting:
         self, figure: Figure, settings: ExportView, font: Type, width: float, height: float | None, beside: bool
     ) -> None:
         self.font, self.width, self.height, self.beside = font, width, height, beside
-        self.margin = font.size * (0.3 if width < 220 * POINTS_PER_MM else 1.2)
+        self.margin = font.size * (0.3 if settings.width_mm <= PAGE_MM else 1.2)
         self.cells = _cells(figure, width / font.size)
         self.rows = [list(cells) for _, cells in groupby(self.cells, lambda cell: cell.row)]
         self.columns = 1 + max(cell.column for cell in self.cells)
         self.lanes = figure.strip if settings.strip and self.columns == 1 else ()
-        shape = 0.6 if self.columns > 1 else 0.5 / len(self.rows) ** 0.72
+        shape = 0.6 if self.columns > 1 else 0.5 / len(self.rows) ** 0.85
         needs = (least_height(cell.panel.y, font, width / 4) * 1.15 for cell in self.cells)
         self.natural_height = max(shape * width / self.columns, 7 * font.size, *needs)
+        # A panel that compares many lines is taller than the rest of its stack.
+        self.shares = [1.5 if self.columns == 1 and len(row[0].key.entries) > 6 else 1.0 for row in self.rows]
+        self.shares = [share / min(self.shares) for share in self.shares]
+        # Where height is scarce, letters stand in a margin of their own and not on a line of their own.
+        self.letter_margin = 1.4 * font.size if height and self.columns == 1 and self.cells[0].letter else 0.0
 
     def plan(self) -> Plan:
-        em, rows = self.font.size, len(self.rows)
-        wide, tall = self.width / self.columns * 0.8, self.height / rows if self.height else self.natural_height
-        for _ in range(6):
+        em, shares = self.font.size, sum(self.shares)
+        wide, tall = self.width / self.columns * 0.8, self.height / shares if self.height else self.natural_height
+        for turn in range(8):
             lefts, wide = self._across(max(wide, _LEAST_WIDTH * em), max(tall, _LEAST_HEIGHT * em))
             lanes = strip.set_out(self.lanes, self.cells[0].spans[0], lefts[0] - self.margin, wide, self.font)
             top = self.margin + (lanes.height + 0.5 * em if lanes else 0)
             heads = [self._head(row, lefts, max(wide, _LEAST_WIDTH * em)) for row in self.rows]
-            feet = [max(map(self._foot, row)) + 0.5 * em * (row is not self.rows[-1]) for row in self.rows]
+            feet = [max(map(self._foot, row)) + 0.4 * em * (row is not self.rows[-1]) for row in self.rows]
             text = top + sum(heads) + sum(feet) + self.margin
             # What was set for a lower panel also fits a taller one, so the last pass may only gain height.
-            tall, before = (self.height - text) / rows if self.height else tall, tall
-            if _ and tall >= before - 1e-6:
+            tall, before = (self.height - text) / shares if self.height else tall, tall
+            if turn and tall >= before - 1e-6:
                 break
-        for row, head, foot in zip(self.rows, heads, feet, strict=True):
+        for row, head, share, foot in zip(self.rows, heads, self.shares, feet, strict=True):
             for cell in row:
-                cell.box = Box(lefts[cell.column], top + head, wide, tall)
-            top += head + tall + foot
+                cell.box = Box(lefts[cell.column], top + head, wide, tall * share)
+            top += head + tall * share + foot
         box = Box(lefts[0], self.margin, wide, lanes.height if lanes else 0)
-        return Plan(self.font, self.width, self.height or text + rows * tall, self.cells, lanes, box)
+        return Plan(self.font, self.width, self.height or text + shares * tall, self.cells, lanes, box)
 
-    def _across(self, wide: float, tall: float) -> tuple[list[float], float]:
+    def _across(self, wide: float, unit: float) -> tuple[list[float], float]:
         """Sets the axes' text, and gives each column's left edge and the panels' width."""
         font, em = self.font, self.font.size
         before, after = [0.0] * self.columns, [0.0] * self.columns
         before[0] = strip.gutter(self.lanes, font, self.width)
         for cell in self.cells:
+            tall = unit * self.shares[cell.row]
             cell.y = upright(cell.panel.y, cell.spans[1], tall, font, self.width / 4)
             cell.y_label = font.wrapped(cell.panel.y.label, tall + 0.4 * em) if cell.labels_y else ""
             cell.x = across(cell.panel.x, cell.spans[0], wide, font)
@@ -217,10 +226,13 @@ class _Fitting:
         for column in range(self.columns):
             cells = [cell for cell in self.cells if cell.column == column]
             # The labels of a column's y axes line up.
-            gutter = max(cell.y.depth * cell.labels_y for cell in cells) + (TICK + TICK_GAP + LABEL_GAP) * em
-            before[column] = max(before[column], gutter + max(font.height(cell.y_label) for cell in cells))
+            ticks = (TICK + TICK_GAP + LABEL_GAP) * em
+            gutter = ticks + max(cell.y.depth * bool(cell.y_label) for cell in cells)
+            needs = (max(gutter + font.height(cell.y_label), ticks + cell.y.depth * cell.labels_y) for cell in cells)
+            labelled = max(needs) + self.letter_margin
+            before[column] = max(before[column], labelled)
             for cell in cells:
-                cell.gutter = gutter
+                cell.gutter, cell.letter_back = gutter, max(labelled, 1.2 * em) if cell.labels_y else 0.7 * em
         gap = 0.6 * em
         wide = (self.width - 2 * self.margin - sum(before) - sum(after) - gap * (self.columns - 1)) / self.columns
         lefts, edge = [], self.margin
@@ -240,8 +252,8 @@ class _Fitting:
             cell.colour_label = font.wrapped(heatmap.label, tall)
             text = cell.colours.depth + font.height(cell.colour_label)
             return text + (BAR_GAP + BAR + TICK + TICK_GAP + LABEL_GAP) * em
-        cell.legend = set_within(cell.key, font, self.width * 0.24, tall) if self.beside else Legend()
-        cell.beside = self.beside and cell.legend.height <= tall
+        cell.legend = set_within(cell.key, font, self.width * 0.24, tall + em) if self.beside else Legend()
+        cell.beside = self.beside and cell.legend.height <= tall + em
         return cell.legend.width + BAR_GAP * em if cell.beside and cell.legend.width else 0.0
 
     def _head(self, row: list[Cell], lefts: list[float], wide: float) -> float:
@@ -261,11 +273,13 @@ class _Fitting:
         tallest = max(map(font.height, titles))
         # A legend that serves several panels stands above their titles, and one panel's own below.
         shared = len(above) < len(row)
+        lowest = (0.6 if self.letter_margin else 1.5) * em * bool(row[0].letter)
         title_rise = rise + tallest + legends * (not shared)
+        letter_rise = max(title_rise, lowest) if tallest or shared or not self.letter_margin else lowest
         for cell, title in zip(row, titles, strict=True):
             cell.words += [Words(title, indent(cell), title_rise)] * bool(title)
-            cell.legend_rise = rise + legends + (tallest + 0.3 * em * bool(tallest)) * shared
-            cell.letter_rise = max(title_rise if tallest else rise + legends, 1.5 * em * bool(cell.letter))
+            cell.legend_rise = legends + (letter_rise + 0.25 * em * bool(tallest or lowest) if shared else rise)
+            cell.letter_rise = letter_rise
         return max(max(cell.letter_rise, cell.legend_rise if above else 0, 0.6 * em) for cell in row)
 
     def _remarks(self, cell: Cell, wide: float) -> float:

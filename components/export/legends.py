@@ -3,9 +3,12 @@
 import math
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
-from reachlab.components.export.lettering import Type
 from reachlab.components.figures.description import Figure, Panel, Series, Style
+
+if TYPE_CHECKING:
+    from reachlab.components.export.lettering import Type
 
 # In font sizes.
 HANDLE, HANDLE_GAP, COLUMN_GAP = 2.0, 0.45, 1.1
@@ -40,12 +43,12 @@ def legends_of(figure: Figure) -> list[Legend]:
             ghost = Entry("pinned", Style(emphasis="ghost"))
             entries += (ghost,) * (ghost not in said)
         heading = _whose(figure, panel, named) if figure.columns == 1 and not panel.title else ""
-        legends.append(Legend(heading, () if said.issuperset(entries) else entries))
+        legends.append(Legend(heading, () if said.issuperset(entries) and not heading else entries))
         said.update(entries)
     return legends
 
 
-def set_within(legend: Legend, font: Type, room: float, height: float = 0.0) -> Legend:
+def set_within(legend: Legend, font: "Type", room: float, height: float = 0.0) -> Legend:
     """In as few rows as `room` is wide enough for or, given a `height`, in as few columns as are no taller."""
     em, heading = font.size, font.wrapped(legend.heading, room)
     if not legend.entries:
@@ -95,7 +98,7 @@ def _entries(panel: Panel) -> tuple[Entry, ...]:
 def _whose(figure: Figure, panel: Panel, named: list[Series]) -> str:
     """The one group and model that a panel shows, where the figure has others and its entries do not say."""
     own = [series for series in panel.series if series.label]
-    parts = []
+    parts: list[str] = []
     for key, others in (("group", {lane.label for lane in figure.strip}), ("model", set())):
         here, everywhere = ({series.meta.get(key, "") for series in among} for among in (own, named))
         if len(here) == 1 and len(everywhere | others) > 1 and not all(s.meta.get(key, "") in s.label for s in own):

@@ -57,7 +57,10 @@ class Type:
             end = max(int(len(text) * room / self.width(text)) + 2, 1)
             while end > 1 and self.width(text[:end]) > room:
                 end -= 1
-            end = space if (space := text.rfind(" ", 0, end + 1)) > 0 else end
+            spaces = [at for at in range(1, min(end + 1, len(text))) if text[at] == " "]
+            end = ([at for at in spaces if text[at + 1 : at + 2] != "("] or spaces or [end])[
+                -1
+            ]  # a unit is not left alone
             lines.append(text[:end])
             text = text[end:].lstrip()
         return "\n".join([*lines, text]).rstrip("\n")
@@ -110,7 +113,7 @@ def font_rules(texts: list[str], bold: bool) -> str:
 
 @lru_cache(maxsize=32)
 def _subset(path: str, characters: frozenset[str]) -> str:
-    from fontTools import subset
+    from fontTools import subset  # type: ignore[import-untyped]
 
     options = subset.Options(flavor="woff", font_number=0, hinting=False)
     options.drop_tables += ["FFTM"]

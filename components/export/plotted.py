@@ -76,7 +76,7 @@ def _without_hidden(study: Study) -> Study:
 
 def _with(study: Study, groups: list[Group], models: list[Model], **view: object) -> Study:
     names, labels = [group.name for group in groups], [model.label for model in models]
-    hues = {name: hue_of(study, name) for name in names}
+    hues = {name: hue_of(study, name) or 0 for name in names}
     dashes = {label: dash_of(study, label) for label in labels}
     kept = View(
         group=study.selected_group.name if study.selected_group and study.selected_group.name in names else None,

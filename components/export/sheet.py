@@ -23,7 +23,7 @@ MAX_PIXELS = 150_000_000
 
 # matplotlib's settings belong to the whole process, so one figure is drawn at a time.
 _lock = threading.RLock()
-_DEFAULTS = {key: value for key, value in dict.items(matplotlib.rcParamsDefault) if key != "backend"}
+_DEFAULTS: Any = {key: matplotlib.rcParamsDefault[key] for key in matplotlib.rcParamsDefault if key != "backend"}
 _ALWAYS = {
     "pdf.fonttype": 42,
     "svg.fonttype": "none",
@@ -36,7 +36,7 @@ _ALWAYS = {
     "legend.frameon": False,
     "legend.borderpad": 0,
     "legend.borderaxespad": 0,
-    "legend.labelspacing": 0.2,
+    "legend.labelspacing": 0.04,
     "agg.path.chunksize": 5_000,
 }
 
@@ -72,17 +72,18 @@ def sheet_of(figure: Figure, suffix: str = ".pdf") -> Sheet:
 
 def content_of(sheet: Sheet, figure: Figure, suffix: str) -> bytes:
     """The file, with the figure's study inside."""
-    wanted = figure.study.view.export
     metadata = {"Title": figure.title} | embedding.metadata_of(figure.study, suffix)
     if suffix == ".png":
-        return pixels_of(sheet, wanted.dpi or (600 if wanted.width_mm <= 220 else 300), metadata)
+        return pixels_of(sheet, figure.study.view.export.png_dpi, metadata)
     undated = {"CreationDate" if suffix == ".pdf" else "Date": None}
     sheet.savefig(file := io.BytesIO(), format=suffix[1:], dpi=300, metadata=metadata | undated)
     if suffix == ".pdf":
         return file.getvalue()
     texts = [text for text in sheet.findobj(Text) if text.get_text()]
     with _lock:
-        rules = font_rules([text.get_text() for text in texts], any(text.get_weight() != "normal" for text in texts))
+        rules = font_rules(
+            [text.get_text() for text in texts], any(text.get_fontweight() != "normal" for text in texts)
+        )
     opening = b'<style type="text/css">'
     return file.getvalue().replace(opening, opening + f"{rules}text{{white-space:pre}}".encode(), 1)
 
@@ -100,9 +101,7 @@ def pixels_of(sheet: Sheet, dpi: float, metadata: dict[str, str] | None = None) 
 @contextmanager
 def _using(settings: dict[str, Any]) -> Iterator[None]:
     """These settings over matplotlib's defaults, whatever the user's own are."""
-    with _lock, matplotlib.rc_context():
-        dict.update(matplotlib.rcParams, _DEFAULTS)
-        matplotlib.rcParams.update(settings)
+    with _lock, matplotlib.rc_context(_DEFAULTS | settings):
         yield
 
 

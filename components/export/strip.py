@@ -37,7 +37,7 @@ class Strip:
 def gutter(lanes: tuple[Lane, ...], font: Type, sheet_width: float) -> float:
     """The margin that the names ask for; none if they would take too much of the sheet."""
     widest = max((font.width(lane.label) + NAME_GAP * font.size for lane in lanes), default=0)
-    return widest if widest < sheet_width / 5 else 0.0
+    return widest if widest < max(sheet_width / 5, min(sheet_width / 3, sheet_width - 50 * font.size)) else 0.0
 
 
 def set_out(lanes: tuple[Lane, ...], span: Span, margin: float, width: float, font: Type) -> Strip | None:

@@ -49,7 +49,7 @@ def upright(axis: Axis, span: Span, length: float, font: Type, room: float) -> S
     """A vertical axis, whose labels may be `room` wide."""
     ticks = _ticks(axis, span, min(max(round(length / font.size / 2.2), 2), 5))
     scale = length / abs(span[1] - span[0])
-    while _numeric(ticks) and any(abs(b[0] - a[0]) * scale < font.line for a, b in pairwise(ticks)):
+    while _numeric(ticks) and any(abs(b[0] - a[0]) * scale < 1.1 * font.size for a, b in pairwise(ticks)):
         ticks = _thinned(ticks)
     if not _numeric(ticks):
         ticks = tuple((at, font.wrapped(text, room)) for at, text in ticks)
@@ -68,7 +68,7 @@ def _ticks(axis: Axis, span: Span, count: int) -> Ticks:
     if axis.ticks is not None:
         return tuple((at, text) for at, text in axis.ticks if low <= at <= high)
     multiples = range(0)
-    while len(multiples) < 2:
+    while len(multiples) < 3:
         step = round_step(high - low, count)
         multiples, count = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1), count + 1
     return tuple((n * step, _number(n * step, step, max(-low, high))) for n in multiples)

@@ -6,6 +6,8 @@ from reachlab.models.fields import Frozen, between
 
 SIZES = {"one-column": (85.0, None), "two-columns": (174.0, None), "slide": (338.67, 190.5)}
 """Width and height in millimetres."""
+PAGE_MM = 220
+"""Anything wider is a slide or a poster."""
 Millimetres = Annotated[float, between(20, 1500)]
 
 
@@ -24,3 +26,7 @@ class ExportView(Frozen):
     letters: bool = True
     strip: bool = True
     greyscale: bool = False
+
+    @property
+    def png_dpi(self) -> int:
+        return self.dpi or (600 if self.width_mm <= PAGE_MM else 300)

@@ -1,31 +1,28 @@
-"""A figure in words: its caption, and a script that remakes it."""
+"""A figure's caption, with its parameters and citations."""
 
 from collections.abc import Iterable, Iterator
 from importlib.metadata import version
-from pprint import pformat
 
 from reachlab.components.export.grid import lettered
 from reachlab.components.figures.description import Figure
-from reachlab.models.errors import InputError
 from reachlab.models.parameters import Parameter, Values
 from reachlab.models.reach import observer
 from reachlab.models.trials.learners import limb
 from reachlab.models.tuning import in_effect
-from reachlab.models.views.view import View
 
 _OBSERVER_SOURCE = "Vetter & Wolpert 2000, Journal of Neurophysiology 84:1026"
 
 
-def caption(figure: Figure, strip: bool = True) -> str:
-    """What is shown, every parameter behind it, and whose models they are."""
+def caption(figure: Figure, on_paper: bool = True) -> str:
+    """What is shown, every parameter behind it, and whose models they are. Only paper has letters and a strip."""
     study, settings = figure.study, figure.study.view.export
     panels = lettered(figure)
     parts = [f"{figure.title}.", figure.caption]
-    for letter, panel in panels if len(panels) > 1 else ():
+    for letter, panel in panels if on_paper else ():
         words = [panel.title, panel.y.label if not panel.title else "", panel.note]
         if letter and any(words):
             parts.append(f"({letter}) {'; '.join(filter(None, words))}.")
-    if strip and figure.strip and settings.strip:
+    if on_paper and figure.strip and settings.strip:
         parts.append(_strip(figure))
     parts += _models(figure, watched=any(panel.key == "posterior" for _, panel in panels))
     if study.groups and study.trials_per_step > 1:
@@ -34,21 +31,6 @@ def caption(figure: Figure, strip: bool = True) -> str:
         parts.append(f"The groups are those of {limb.SOURCE}.")
     parts.append(f"Made with reachlab {version('reachlab')}, seed {study.seed}.")
     return " ".join(filter(None, parts)) + "\n"
-
-
-def script(figure: Figure) -> str:
-    if figure.study.view.page == "fit":
-        raise InputError("a script cannot remake this figure, which needs your data; `reachlab fit` repeats the fit")
-    document, usual = figure.study.document(), View().model_dump(mode="json")
-    document["view"] = {key: value for key, value in document["view"].items() if value != usual[key]}
-    literal = pformat({key: value for key, value in document.items() if value != []}, width=116, sort_dicts=False)
-    return (
-        '"""Remakes a figure. `figure` is a matplotlib figure, which you can edit and save again."""\n\n'
-        "import reachlab\n\n"
-        f"document = (\n{literal}\n)\n"
-        "study = reachlab.Study.model_validate(document)\n"
-        'figure = reachlab.figure(study, "figure.pdf")\n'
-    )
 
 
 def _strip(figure: Figure) -> str:

@@ -1,0 +1,69 @@
+"""An export beside the same figure from matplotlib alone. Run as a module, it is that baseline: STUDY FILE."""
+
+import io
+import sys
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import reachlab
+from benchmarks.timing import Row, command, python, timed
+from reachlab.components.export import api
+from reachlab.components.figures.description import Figure
+
+
+def by_hand(figure: Figure, suffix: str, file: object = None) -> None:
+    """What one would write: a grid under constrained layout, with the same lines, lanes, legends and live text."""
+    import matplotlib
+    from matplotlib.figure import Figure as Canvas
+
+    rows, lanes = -(-len(figure.panels) // figure.columns), len(figure.strip)
+    heights = [0.17 * lanes] * bool(lanes) + [1.4] * rows
+    settings = {"pdf.fonttype": 42, "svg.fonttype": "none", "font.size": 8, "path.simplify": suffix == ".png"}
+    with matplotlib.rc_context(settings | {"agg.path.chunksize": 5000}):
+        canvas = Canvas((174 / 25.4, sum(heights) + 0.3), layout="constrained")
+        grid = list(canvas.subplots(len(heights), figure.columns, height_ratios=heights, squeeze=False).flat)
+        if lanes:
+            strip = grid.pop(0)
+            strip.set_yticks(range(lanes), [lane.label for lane in figure.strip])
+            for row, lane in enumerate(figure.strip):
+                tiles = [tile for tile in lane.tiles if tile.end > tile.start]
+                strip.broken_barh([(tile.start, tile.end - tile.start) for tile in tiles], (row - 0.4, 0.8))
+                for tile in tiles:
+                    strip.text((tile.start + tile.end) / 2, row, tile.label, ha="center", va="center")
+        for axes, panel in zip(grid, figure.panels, strict=False):
+            for series in panel.series:
+                axes.plot(series.x, series.y, dashes=(3, 2 * bool(series.style.variant)), label=series.label)
+            axes.set(xlabel=panel.x.label, ylabel=panel.y.label, title=panel.title)
+            if figure.columns == 1 or axes is grid[0]:
+                axes.legend(loc="upper left", bbox_to_anchor=(1, 1), ncols=1 + (len(panel.series) > 6))
+        canvas.savefig(file or io.BytesIO(), format=suffix[1:], dpi=600)
+
+
+def measure() -> Iterator[Row]:
+    blocks = [reachlab.Block(effector=name, rotation=turn, steps=250) for name, turn in (("wrist", 30), ("arm", -20))]
+    long = reachlab.Study(groups=[reachlab.Group(name="long", sequence=[reachlab.Repeat(times=200, sequence=blocks)])])
+    cases = {
+        "3 groups": (reachlab.load("example"), None),
+        "13 groups": (reachlab.load("krakauer-2006"), None),
+        "12 panels": (reachlab.load("krakauer-2006"), "krakauer-fig5"),
+        "100,000 steps": (long, None),
+    }
+    for what, (study, name) in cases.items():
+        described = api.describe(study, name=name)
+        for suffix in api.SUFFIXES:
+            ours = timed(partial(api.content_of, study, suffix, name=name), 3)
+            plain = timed(partial(by_hand, described, suffix), 3)
+            yield Row(f"Export {what} as {suffix[1:].upper()}", ours, "matplotlib alone", plain, within=1.5)
+    with tempfile.TemporaryDirectory() as folder:
+        for suffix in (".pdf", ".svg"):
+            path = str(Path(folder, f"figure{suffix}"))
+            ours = timed(partial(command, "figure", "krakauer-2006", "-o", path), 3)
+            plain = timed(partial(python, "-m", "benchmarks.export", "krakauer-2006", path), 3)
+            what = f"`reachlab figure`, 13 groups as {suffix[1:].upper()}"
+            yield Row(what, ours, "a script that simulates, then uses matplotlib", plain, within=1.5)
+
+
+if __name__ == "__main__":
+    by_hand(api.describe(sys.argv[1]), Path(sys.argv[2]).suffix, sys.argv[2])
