@@ -67,7 +67,7 @@ def _card(screen: Screen, line: Line, number: int, span: Span, others: bool) -> 
     flashes = []
     for index, flash in enumerate(reach.flashes):
         across = course.finger_at(flash.at_cm) + cursor_offsets(reach.experiment, flash.at_cm)[reach.side_of(flash)]
-        flashes.append(_flash(line, index, (across - span[0]) / (span[1] - span[0])))
+        flashes.append(_flash(line, index, float(across - span[0]) / (span[1] - span[0])))
     triggers = on(ruler=(0, REACH_CM), upright=True, grain=_GRAIN_CM, drop={"reach-flash": {"reach": reach.name}})
     ending = html.Output(
         f"{'+' * (course.endpoint >= 0.005)}{shown(course.endpoint, 2)} cm",
