@@ -9,6 +9,7 @@ import click
 from tqdm import tqdm
 
 from reachlab.components.cli.options import emit
+from reachlab.components.export.api import SUFFIXES, content_of
 from reachlab.components.export.spreadsheet import as_csv
 from reachlab.components.figures.description import Figure
 from reachlab.models.trials.exploring import Report
@@ -28,4 +29,5 @@ def progress_bar(what: str) -> Iterator[Report]:
 
 
 def deliver(table: Callable[[], Any], figure: Callable[[], Figure], output: Path | None) -> None:
-    emit(as_csv(table()), output)
+    suffix = output.suffix.lower() if output else ""
+    emit(content_of(figure(), suffix) if suffix in SUFFIXES else as_csv(table()), output)

@@ -68,7 +68,8 @@ def _trend(found: Sweep) -> Panel:
 
 def _map(found: Sweep) -> Panel:
     grid = found.grid
-    x, y = (np.linspace(*_positions(*axis)[[0, -1]], len(axis[1])) for axis in grid.axes.items())
+    centres = [_positions(*axis) for axis in grid.axes.items()]
+    x, y = (np.linspace(each[0], each[-1], len(each)) for each in centres)  # evenly, even where values were rounded
     diverging = grid.measure.diverging and found.scores.min() < 0 < found.scores.max()
     heatmap = Heatmap(x, y, found.scores.T, f"{_measure_words(grid)} (°)", bool(diverging))
     here = [_now(grid, target) for target in grid.axes]
@@ -76,7 +77,7 @@ def _map(found: Sweep) -> Panel:
         "present values",
         np.array(here[:1]),
         np.array(here[1:]),
-        Style(1, emphasis="strong"),
+        Style(None if diverging else 1, emphasis="strong"),
         "points",
         meta=_meta(grid, "now"),
     )

@@ -1,6 +1,6 @@
 """Sweeps: the selected model in the selected group, over a grid of one or two varied things."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -132,7 +132,7 @@ def grid_of(study: Study) -> Grid:
 
 
 def usual_count(study: Study) -> int:
-    return 7 if study.view.explore.mode != "map" or study.selected_model.learner.samples else 50
+    return 6 if study.view.explore.mode != "map" or study.selected_model.learner.samples else 50
 
 
 def grid_over(study: Study, values: Mapping[str, Any]) -> Grid:
@@ -166,7 +166,7 @@ def run_sweep(grid: Grid, report: Report = unreported, runs: int | None = None) 
     return Sweep(grid, scores, curves, runs)
 
 
-def applied(grid: Grid, cell: tuple[int, ...]) -> Study:
+def applied(grid: Grid, cell: Sequence[int]) -> Study:
     """The study with one cell's values set."""
     chosen = {target: float(values[i]) for (target, values), i in zip(grid.axes.items(), cell, strict=True)}
     study, index = grid.study, grid.study.models.index(grid.model)
@@ -209,7 +209,7 @@ def _by_group(grid: Grid) -> Iterator[tuple[Group, Any, Records]]:
     mesh = dict(zip(grid.axes, np.meshgrid(*grid.axes.values(), indexing="ij", sparse=True), strict=True))
     records = batch_of(grid.model, {target.name: values for target, values in mesh.items() if not target.place})
     records, cells = np.broadcast_to(records, grid.shape), np.arange(np.prod(grid.shape)).reshape(grid.shape)
-    choices = [range(len(values)) if target.place else [slice(None)] for target, values in grid.axes.items()]
+    choices: list[Any] = [range(len(v)) if target.place else [slice(None)] for target, v in grid.axes.items()]
     for at in product(*choices):
         chosen = {target: float(grid.axes[target][i]) for target, i in zip(grid.axes, at, strict=True) if target.place}
         yield with_blocks_set(grid.group, chosen), cells[at].flatten(), records[at].flatten()

@@ -1,5 +1,7 @@
 """What must hold for every registered learner. A new one is tested here without a line being added."""
 
+import re
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -11,6 +13,7 @@ from reachlab.models.presets.preset import arm, wrist
 from reachlab.models.trials.learners import LEARNERS
 from reachlab.models.trials.schedule import schedule_of
 from reachlab.models.tuning import in_effect
+from support import ROOT
 
 
 def everything(sign=1):
@@ -31,9 +34,18 @@ def everything(sign=1):
     )
 
 
-@pytest.fixture(params=LEARNERS.values(), ids=list(LEARNERS))
-def learner(request):
-    return request.param
+@cache
+def documented_example():
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/adding-a-learner.md").read_text("utf-8"), re.S)[1], names)
+    return names["LEARNER"]
+
+
+@pytest.fixture(params=[*LEARNERS, "the docs' example"])
+def learner(request, monkeypatch):
+    found = LEARNERS.get(request.param) or documented_example()
+    monkeypatch.setitem(LEARNERS, found.name, found)
+    return found
 
 
 def quick(learner, runs=2, particles=20):

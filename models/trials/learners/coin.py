@@ -262,7 +262,7 @@ def run_trials(
 ) -> None:
     redraw_dynamics(particles, contexts, p, random)
     row = np.empty(len(out))
-    cues_met = np.intp(0)
+    cues_met: Any = np.intp(0)  # a plain 0 would make numba compile what takes it twice
     for t, step in enumerate(steps):
         # A break is a run of channel trials without a cue, reported nowhere.
         for to_go in range(round(idle_steps(step, p)), -1, -1):

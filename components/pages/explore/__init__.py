@@ -1,0 +1,5 @@
+"""The Explore page."""
+
+from reachlab.components.pages.explore.page import PAGE
+
+__all__ = ["PAGE"]

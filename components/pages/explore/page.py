@@ -1,0 +1,128 @@
+"""The Explore page: sweeps and simulated cohorts of the selected group and model."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from dash import html
+
+from reachlab.components.figures.sweep import nearest_cell, setting
+from reachlab.components.figures.timeline import describe
+from reachlab.components.pages.explore.settings import VIEW, setter, settings
+from reachlab.components.pages.explore.work import finished, progress_of, so_far
+from reachlab.components.pages.workbench.learners import learner_panel
+from reachlab.components.shell import locker
+from reachlab.components.shell.gestures import do, gesture, set_value
+from reachlab.components.shell.page import Page, Screen
+from reachlab.components.shell.session import Session
+from reachlab.components.widgets.controls import button, choice, select
+from reachlab.components.widgets.layout import plot, progress, region
+from reachlab.models.edits import changed, put
+from reachlab.models.trials.cohorts import data_table
+from reachlab.models.trials.learner import shown
+from reachlab.models.trials.sweeps import Grid, Sweep, applied, grid_of, ranges_of, table_of
+
+_MODES = {"fan": "Fan of curves", "map": "Heat map", "cohort": "Cohort"}
+
+
+@gesture
+def apply_cell(session: Session, x: float, y: float, panel: str) -> Session:
+    """A click on the heat map, on one of the fan's curves, or on the measure below them."""
+    explored = so_far(session)
+    if not explored or not isinstance(found := explored.result, Sweep):
+        return session
+    if panel != "fan":
+        return apply_values(session, nearest_cell(found.grid, (x, y)))
+    curves, step = (curve[session.study.view.explore.signal] for curve in found.curves), round(x) - 1
+    gaps = [abs(curve[step] - y) if step < len(curve) else np.inf for curve in curves]
+    return apply_values(session, [int(np.argmin(gaps))])
+
+
+@gesture
+def apply_values(session: Session, cell: Sequence[int]) -> Session:
+    grid, explore = grid_of(session.study), session.study.view.explore
+    # A block's usual range follows its length, so it is written out to keep the picture still.
+    for axis, (target, given) in zip("xy", ranges_of(session.study).items(), strict=False):
+        if target.place:
+            low, high = target.ends(given)
+            explore = changed(explore, **{axis: changed(given, low=low, high=high)})
+    study = put(applied(grid, cell), VIEW, explore)
+    return session.with_study(study).with_notice(f"Set {_cell_text(grid, cell)}.")
+
+
+@gesture
+def save_explored(session: Session) -> Session:
+    from reachlab.components.export.spreadsheet import as_csv
+
+    result = finished(session, wait=False).result
+    if isinstance(result, Sweep):
+        return locker.download(session, as_csv(table_of(result)), "sweep.csv")
+    return locker.download(session, as_csv(data_table(result)), "simulated-cohort.csv")
+
+
+def _cell_text(grid: Grid, cell: Sequence[int]) -> str:
+    chosen = zip(grid.axes.items(), cell, strict=True)
+    return ", ".join(setting(target, values[index], full=True) for (target, values), index in chosen)
+
+
+def _head(screen: Screen) -> list[Any]:
+    study, mode = screen.study, screen.study.view.explore.mode
+    parts = [choice(_MODES, mode, setter("mode"), "What to explore", "explore-mode")]
+    if (group := study.selected_group) and mode != "cohort":
+        names = {each.name: each.name for each in study.visible_groups}
+        parts.append(select(names, group.name, do(set_value, place=["view", "group"]), "Group", "explore-group"))
+        sequence = " · ".join(describe(item) for item in group.sequence[:12]) + " · …" * (len(group.sequence) > 12)
+        parts.append(html.Span(sequence, className="quiet sequence", title=sequence))
+    label, tip = ("Save data", "A row for each participant and step") if mode == "cohort" else ("Save table", "As CSV")
+    return [*parts, button(label, do(save_explored), tip, name="explore-save")]
+
+
+def _plot(screen: Screen) -> Any:
+    now = screen.once(progress_of)
+    if now.problem:
+        return html.P(now.problem, className="quiet empty", role="status")
+    if not now.explored:
+        return None
+    click = do(apply_cell) if isinstance(now.explored.result, Sweep) else None
+    drawn = plot(screen, now.explored.figure(), click=click, width=860, font=screen.look().font * 1.08)
+    return html.Div(drawn, className="outdated" if now.explored.outdated else "", disable_n_clicks=True)
+
+
+def _foot(screen: Screen) -> Any:
+    now = screen.once(progress_of)
+    result = now.explored.result if now.explored and not now.explored.outdated else None
+    if now.problem:
+        return None
+    if now.share is not None:
+        runs = result.runs if isinstance(result, Sweep) else None
+        return progress(now.share, f"Refining: {runs} run{'s' * (runs > 1)} a cell so far" if runs else "Simulating")
+    if not isinstance(result, Sweep):
+        return html.Span("These participants are simulated, and their data file says so.", className="quiet")
+    extremes, grid = [], result.grid
+    for word, flat in (("Lowest", result.scores.argmin()), ("Highest", result.scores.argmax())):
+        cell = [int(index) for index in np.unravel_index(flat, grid.shape)]
+        text, tip = f"{word}: {shown(result.scores.flat[flat], 2)}°", f"Set {_cell_text(grid, cell)}"
+        extremes.append(button(text, do(apply_values, cell=cell), tip, name=word.lower()))
+    what = "cell" if len(grid.axes) == 2 else "curve or a dot"
+    return [html.Span(f"Click a {what} to apply it.", className="quiet"), *extremes]
+
+
+def _layout() -> Any:
+    stage = [region("explore-head", "row"), region("explore-plot"), region("explore-foot", "row")]
+    side = html.Aside([region("explore-settings", "card"), region("explore-learner", "card")], className="side")
+    return html.Div([html.Div(stage, className="canvas"), side], className="explore with-side")
+
+
+PAGE = Page(
+    "Explore",
+    _layout,
+    {
+        "explore-head": _head,
+        "explore-plot": _plot,
+        "explore-foot": _foot,
+        "explore-settings": settings,
+        "explore-learner": learner_panel,
+    },
+    live=("explore-plot", "explore-foot"),
+    figures=lambda session: {_MODES[session.study.view.explore.mode]: lambda: finished(session).figure()},
+)

@@ -1,0 +1,127 @@
+"""The card that sets up a sweep or a cohort."""
+
+from typing import Any
+
+from dash import html
+
+from reachlab.components.figures.sweep import SIGNALS
+from reachlab.components.figures.timeline import describe
+from reachlab.components.shell.gestures import Gesture, do, gesture, set_value
+from reachlab.components.shell.page import Screen
+from reachlab.components.shell.session import Session
+from reachlab.components.widgets.controls import button, choice, select, text_box
+from reachlab.components.widgets.layout import labelled, row
+from reachlab.models.edits import changed, put
+from reachlab.models.study import Study
+from reachlab.models.trials.scores import MEASURES
+from reachlab.models.trials.sweeps import ranges_of, usual_count
+from reachlab.models.trials.targets import Target, targets_of, written_blocks
+from reachlab.models.views.explore import Range
+
+VIEW = ("view", "explore")
+_MAX_BLOCKS = 100
+"""How many a menu lists."""
+
+
+@gesture
+def set_range(session: Session, axis: str, key: str, value: Any) -> Session:
+    """Choosing another thing to vary takes its usual range; choosing the other axis's swaps the two."""
+    explore = session.study.view.explore
+    ranges = dict(zip("xy", ranges_of(session.study).values(), strict=False))
+    if key == "name":
+        swapped = {other: ranges[axis] for other in ranges if ranges[other].name == value}
+        taken = next((each for each in ranges.values() if each.name == value), None)
+        ranges |= swapped | {axis: taken or Range(name=value, count=ranges[axis].count)}
+    else:
+        ranges[axis] = changed(ranges[axis], **{key: None if value == "" else value})
+    study = put(session.study, VIEW, changed(explore, **ranges))
+    for target, given in ranges_of(study).items():
+        target.values(given, 2)  # refuses a value that is out of range
+    return session.with_study(study)
+
+
+@gesture
+def set_measured_block(session: Session, value: str) -> Session:
+    return session.put([*VIEW, "block"], value or None)
+
+
+def setter(*place: str) -> Gesture:
+    return do(set_value, place=[*VIEW, *place])
+
+
+def settings(screen: Screen) -> list[Any]:
+    study, view = screen.study, screen.study.view.explore
+    if view.mode == "cohort":
+        return _cohort_settings(study)
+    titles = ("Across", "Up") if view.mode == "map" else ("Vary",)
+    parts = []
+    for title, axis, (target, given) in zip(titles, "xy", ranges_of(study).items(), strict=False):
+        parts += _range_rows(study, title, axis, target, given)
+    if view.mode == "fan":
+        parts.append(_field("Curves", choice(SIGNALS, view.signal, setter("signal"), "What the curves show", "signal")))
+    labels, measure = {name: each.label for name, each in MEASURES.items()}, MEASURES[view.measure]
+    parts.append(_field("Measure", select(labels, view.measure, setter("measure"), "Measure", "measure")))
+    if measure.suits and study.selected_group:
+        blocks = {"": "the last block that suits it"} | {
+            str(number): f"block {number}: {describe(block)}"
+            for number, (_, block) in enumerate(written_blocks(study.selected_group.sequence), 1)
+            if number <= _MAX_BLOCKS or number == view.block
+        }
+        chosen = str(view.block) if str(view.block) in blocks else ""
+        parts.append(
+            _field("In", select(blocks, chosen, do(set_measured_block), "The block that is measured", "measured"))
+        )
+    return [*parts, html.P(measure.meaning, className="quiet")]
+
+
+def _range_rows(study: Study, title: str, axis: str, target: Target, given: Range) -> list[Any]:
+    def box(key: str, value: float, label: str) -> Any:
+        return text_box(value, do(set_range, axis=axis, key=key), label, name=f"{axis}-{key}")
+
+    targets = list(targets_of(study.selected_model, study.selected_group).values())
+    names = {each.name: each.words for each in [*targets[: 2 * _MAX_BLOCKS], target]}
+    low, high = target.ends(given)
+    return [
+        _field(
+            title,
+            select(names, target.name, do(set_range, axis=axis, key="name"), target.parameter.meaning, f"{axis}-name"),
+        ),
+        _field(
+            "",
+            box("low", low, f"Lowest {target.label}"),
+            labelled("to", box("high", high, f"Highest {target.label}"), target.parameter.unit),
+            labelled("", box("count", given.count or usual_count(study), "Number of values"), "values"),
+        ),
+    ]
+
+
+def _cohort_settings(study: Study) -> list[Any]:
+    population = study.view.explore.population
+    rows = (
+        ("Participants", "participants", "in each group", "How many are simulated in each group"),
+        (
+            "Motor noise",
+            "noise",
+            "° SD on each step",
+            "How far the hand strays from its aim; the error that this causes is learned from",
+        ),
+        (
+            "Spread",
+            "spread",
+            "SD of log odds",
+            "How much the parameters differ between people: 0.2 moves a small rate, or 1 − retention, by about 20%",
+        ),
+    )
+    parts = [
+        _field(title, labelled("", text_box(getattr(population, key), setter("population", key), tip, name=key), unit))
+        for title, key, unit, tip in rows
+    ]
+    seed = text_box(study.seed, do(set_value, place=["seed"]), "The same seed gives the same people", name="seed")
+    another = button(
+        "Draw again", do(set_value, place=["seed"], value=(study.seed + 1) % 2**32), "Take the next seed", name="reseed"
+    )
+    return [*parts, _field("Seed", seed, another)]
+
+
+def _field(title: str, *controls: Any) -> Any:
+    return row(html.Span(title, className="title"), *controls)

@@ -1,0 +1,125 @@
+"""The simulation behind the Explore page, as a background job."""
+
+import time
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
+
+from reachlab.components.figures.cohort import cohort_figure
+from reachlab.components.figures.description import Figure
+from reachlab.components.figures.sweep import sweep_figure
+from reachlab.components.shell import jobs
+from reachlab.components.shell.page import Screen
+from reachlab.components.shell.session import Session
+from reachlab.models.errors import InputError
+from reachlab.models.study import Study
+from reachlab.models.trials.cohorts import Cohort, cohorts_of
+from reachlab.models.trials.compiling import prepare
+from reachlab.models.trials.sweeps import Grid, Sweep, applied, grid_of, run_sweep
+
+_SLOT = "explore"
+_UNWATCHED_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Explored:
+    """A sweep or the cohorts, with the study that they are of."""
+
+    study: Study
+    result: Sweep | list[Cohort]
+    outdated: bool = False
+    """Whether it only stands in until the next is ready."""
+
+    def figure(self) -> Figure:
+        if isinstance(self.result, Sweep):
+            return sweep_figure(self.study, self.result)
+        return cohort_figure(self.study, self.result)
+
+
+@dataclass(frozen=True)
+class Progress:
+    explored: Explored | None = None
+    share: float | None = None
+    """Of the present pass, while there is one."""
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class _Task:
+    study: Study
+    grid: Grid | None
+
+    @classmethod
+    def of(cls, study: Study) -> Self:
+        return cls(study, None if study.view.explore.mode == "cohort" else grid_of(study))
+
+    @property
+    def request(self) -> object:
+        """All that decides the numbers. The varied values are left out, so that applying a cell starts nothing."""
+        study, view, grid = self.study, self.study.view, self.grid
+        if not grid:
+            return study.groups, view.hidden_groups, study.selected_model, view.explore.population, study.seed
+        corner = applied(grid, (0,) * len(grid.axes))
+        axes = [(target.name, values.tobytes()) for target, values in grid.axes.items()]
+        return corner.selected_group, corner.selected_model, axes, view.explore.measure, grid.block, study.seed
+
+    def work(self, job: jobs.Job, before: Explored | None = None) -> Explored:
+        job.result = before and replace(before, outdated=True)
+        model, report = self.study.selected_model, partial(_report, job)
+        prepare(model.learner)
+        if not self.grid:
+            return Explored(self.study, cohorts_of(self.study, report))
+        # A learner that samples gives rough pictures first, for a third more work in all.
+        runs = int(model.parameters["runs"] or 1) if model.learner.samples else 1
+        for fewer in sorted({runs // 4**power for power in range(1, 8)} - {0}):
+            job.result = Explored(self.study, run_sweep(self.grid, report, fewer))
+        return Explored(self.study, run_sweep(self.grid, report))
+
+    def adopt(self, found: Explored) -> Explored:
+        """The same numbers, as the present study shows them."""
+        if found.outdated:
+            return found
+        if self.grid and isinstance(found.result, Sweep):
+            return Explored(self.study, replace(found.result, grid=self.grid))
+        return Explored(self.study, found.result)
+
+
+def progress_of(screen: Screen) -> Progress:
+    try:
+        task = _Task.of(screen.study)
+        request = task.request
+    except InputError as error:
+        jobs.cancel(screen.session.tab, _SLOT)
+        return Progress(problem=str(error))
+    last = jobs.find(screen.session.tab, _SLOT)
+    job = jobs.watch(screen, _SLOT, request, partial(task.work, before=last.result if last else None))
+    share = None if job.done else job.progress
+    return Progress(job.result and task.adopt(job.result), share, job.error)
+
+
+def so_far(session: Session) -> Explored | None:
+    """What the page is showing, if it is of the present study."""
+    task, job = _Task.of(session.study), jobs.find(session.tab, _SLOT)
+    current = job and job.request == task.request and job.result and not job.result.outdated
+    return task.adopt(job.result) if job and current else None
+
+
+def finished(session: Session, wait: bool = True) -> Explored:
+    """The whole result, for a file."""
+    task, job = _Task.of(session.study), jobs.find(session.tab, _SLOT)
+    if not job or job.request != task.request:
+        return task.work(jobs.Job(None, watched=float("inf")))
+    while not job.finished.wait(1):
+        if not wait:
+            raise InputError("this is still being simulated; save it once it is complete")
+        job.watched = time.monotonic()
+    if job.error or job.cancelled:
+        raise InputError(job.error or "the study changed while this was being simulated")
+    return task.adopt(job.result)
+
+
+def _report(job: jobs.Job, share: float) -> None:
+    job.report(share)
+    while time.monotonic() - job.watched > _UNWATCHED_SECONDS:  # the work rests while the user is elsewhere
+        time.sleep(0.2)
+        job.report(share)
