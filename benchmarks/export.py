@@ -36,7 +36,7 @@ def by_hand(figure: Figure, suffix: str, file: object = None) -> None:
             for series in panel.series:
                 axes.plot(series.x, series.y, dashes=(3, 2 * bool(series.style.variant)), label=series.label)
             axes.set(xlabel=panel.x.label, ylabel=panel.y.label, title=panel.title)
-            if figure.columns == 1 or axes is grid[0]:
+            if axes.get_legend_handles_labels()[1] and (figure.columns == 1 or axes is grid[figure.columns]):
                 axes.legend(loc="upper left", bbox_to_anchor=(1, 1), ncols=1 + (len(panel.series) > 6))
         canvas.savefig(file or io.BytesIO(), format=suffix[1:], dpi=600)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 
 from reachlab.components.export.grid import lettered
+from reachlab.components.export.strip import is_blind
 from reachlab.components.figures.description import Figure
 from reachlab.models.parameters import Parameter, Values
 from reachlab.models.reach import observer
@@ -36,13 +37,14 @@ def caption(figure: Figure, on_paper: bool = True) -> str:
 def _strip(figure: Figure) -> str:
     kinds = {tile.kind for lane in figure.strip for tile in lane.tiles}
     meanings = {
-        "wrist": "pale tiles (W) are wrist blocks",
-        "arm": "dark tiles (A) are arm blocks",
+        "wrist": "pale tiles are wrist blocks",
+        "arm": "dark tiles are arm blocks",
         "repeat": "open tiles are repeats",
         "rest": "a ring is a rest",
         "day": "a diamond is a day break",
     }
     said = [words for kind, words in meanings.items() if kind in kinds]
+    said += ["hatching marks a clamp or no feedback"] * any(is_blind(t) for lane in figure.strip for t in lane.tiles)
     return f"In the sequence{'s' * (len(figure.strip) > 1)} on top, {', '.join(said)}." if said else ""
 
 

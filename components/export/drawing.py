@@ -172,6 +172,7 @@ class Painter:
         """Pale tiles are the wrist and dark ones the arm. A diamond is a day break, and a ring a rest."""
         theme, em, tall = self.theme, self.em, strip.LANE * self.em
         outlines, fills, edges = [], [], []
+        hatched: dict[str, list[Any]] = {}
         pauses: dict[str, list[tuple[float, float]]] = {"day": [], "rest": []}
         for lane in lanes.lanes:
             top, hue = box.top + lane.top, "#555555" if self.inks.greyscale else self.inks.colour(Style(lane.hue))
@@ -191,11 +192,18 @@ class Painter:
                 shade = {"arm": (theme.ink, 0.16), "wrist": (theme.paper, 0.87), "repeat": (theme.paper, 1)}
                 fills.append(mix(hue, *shade[tile.kind]))
                 edges.append(hue)
+                if strip.is_blind(tile):
+                    hatched.setdefault(mix(fills[-1], theme.paper if tile.kind == "arm" else hue, 0.3), []).append(
+                        outlines[-1]
+                    )
                 if text:
                     self._write(text, (left + right) / 2, baseline, theme.paper * (tile.kind == "arm"), ha="center")
         place = self.points + self.canvas.transFigure
         tiles: Options = {"facecolors": fills, "edgecolors": edges, "linewidths": self.inks.hairline * 0.8}
         self.canvas.add_artist(PolyCollection(outlines, transform=place, **tiles))
+        for colour, shapes in hatched.items():
+            hatch: Options = {"hatch": "/////", "hatchcolor": colour, "facecolor": "none", "linewidth": 0}
+            self.canvas.add_artist(PolyCollection(shapes, transform=place, **hatch))
         for kind, shape, size in (("rest", "o", 0.5), ("day", "D", 0.52)):
             face = theme.paper if kind == "rest" else theme.ink
             edge = {"markeredgecolor": theme.ink if kind == "rest" else theme.paper, "markerfacecolor": face}

@@ -54,13 +54,16 @@ def idle_note(fit: Fit) -> str:
 
 def contrast_rows(result: ContrastFit) -> Rows:
     keys = ("people", "fitted", "left_out")
-    rows = [[row["contrast"], *(_fixed(row[key], 2) for key in keys)] for row in result.document()["contrasts"]]
+    rows = [
+        [f"{row['key']}: {row['contrast']}", *(_fixed(row[key], 2) for key in keys)]
+        for row in result.document()["contrasts"]
+    ]
     return [["contrast (°)", "people", "fitted", "left out"], *rows]
 
 
 def confusion_rows(plan: Plan) -> Rows:
     rows = [[label, *(f"{share:.0%}" for share in row)] for label, row in zip(plan.labels, plan.confusion, strict=True)]
-    return [["true ↓, lowest BIC →", *plan.labels], *rows]
+    return [["true", *plan.labels], *rows]
 
 
 def fit_text(result: Comparison | ContrastFit | ObserverFit) -> str:
@@ -77,7 +80,10 @@ def fit_text(result: Comparison | ContrastFit | ObserverFit) -> str:
 
 def plan_text(plan: Plan) -> str:
     document = plan.document()
-    parts = [" ".join([f"{plan} All are simulated.", *plan.notes]), _aligned(confusion_rows(plan))]
+    parts = [
+        " ".join([f"{plan} All are simulated.", *plan.notes]),
+        "The share of studies in which each learner has the lowest BIC:\n" + _aligned(confusion_rows(plan)),
+    ]
     for key, title in (("true_model_wins", "true learner wins"), ("groups_differ", "first two groups differ")):
         rows = [[label, *(f"{share:.0%}" for share in row)] for label, row in document["power"].get(key, {}).items()]
         parts += [_aligned([[f"{title}, at n =", *map(str, plan.sizes)], *rows])] * bool(rows)

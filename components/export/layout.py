@@ -93,7 +93,7 @@ def plan_of(figure: Figure, settings: ExportView) -> Plan:
         # Legends stand beside a wide stack of panels, if they are no taller than their panel.
         for beside in (True, False) if figure.columns == 1 and width > 45 * size else (False,):
             plan = _Fitting(figure, settings, font, width, height, beside).plan()
-            if _room(plan, _GOOD_HEIGHT) >= 1:
+            if _room(plan, _GOOD_HEIGHT) >= 1 and not (height and plan.strip_box.height > height * 0.4):
                 return plan
             tried.append(plan)
     best = max(tried, key=lambda plan: _room(plan, _LEAST_HEIGHT))
@@ -199,7 +199,7 @@ class _Fitting:
             lanes = strip.set_out(self.lanes, self.cells[0].spans[0], lefts[0] - self.margin, wide, self.font)
             top = self.margin + (lanes.height + 0.5 * em if lanes else 0)
             heads = [self._head(row, lefts, max(wide, _LEAST_WIDTH * em)) for row in self.rows]
-            feet = [max(map(self._foot, row)) + 0.4 * em * (row is not self.rows[-1]) for row in self.rows]
+            feet = [max(map(self._foot, row)) for row in self.rows]
             text = top + sum(heads) + sum(feet) + self.margin
             # What was set for a lower panel also fits a taller one, so the last pass may only gain height.
             tall, before = (self.height - text) / shares if self.height else tall, tall
@@ -301,7 +301,7 @@ class _Fitting:
         return max((words.rise for words in cell.words), default=0)
 
     def _foot(self, cell: Cell) -> float:
-        em = self.font.size
+        em, gap = self.font.size, 0.4 * (cell.row < len(self.rows) - 1)
         if not cell.labels_x:
-            return TICK * em
-        return (TICK + TICK_GAP) * em + cell.x.depth + self.font.height(cell.x_label) + 0.15 * em
+            return (TICK + gap) * em
+        return (TICK + TICK_GAP + 0.15 + 2 * gap) * em + cell.x.depth + self.font.height(cell.x_label)

@@ -96,13 +96,19 @@ def _entries(panel: Panel) -> tuple[Entry, ...]:
 
 
 def _whose(figure: Figure, panel: Panel, named: list[Series]) -> str:
-    """The one group and model that a panel shows, where the figure has others and its entries do not say."""
+    """The one group and the one model that a panel shows, unless the figure leaves no doubt of them."""
     own = [series for series in panel.series if series.label]
-    parts: list[str] = []
-    for key, others in (("group", {lane.label for lane in figure.strip}), ("model", set())):
-        here, everywhere = ({series.meta.get(key, "") for series in among} for among in (own, named))
-        if len(here) == 1 and len(everywhere | others) > 1 and not all(s.meta.get(key, "") in s.label for s in own):
-            parts += here
+    lanes = {lane.label for lane in figure.strip if figure.study.view.export.strip}
+    parts = []
+    for key in ("group", "model"):
+        here, everywhere = ({series.meta.get(key, "") for series in among} - {"data"} for among in (own, named))
+        name = here.pop() if len(here) == 1 else ""
+        if key == "model":
+            doubt = len(everywhere - {""}) > 1
+        else:
+            doubt = len(everywhere | lanes) > 1 or not (lanes or any(series.label == name for series in named))
+        if name and doubt and not any(name in (series.label, *series.label.rsplit(", ", 1)) for series in own):
+            parts.append(name)
     return ", ".join(parts)
 
 

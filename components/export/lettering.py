@@ -41,8 +41,8 @@ class Type:
 
     def properties(self, bold: bool = False) -> FontProperties:
         if bold:
-            return FontProperties([FONT], weight=_BOLD, size=self.size * 1.25)
-        return FontProperties(list(self.families), size=self.size)
+            return FontProperties(family=[FONT], weight=_BOLD, size=self.size * 1.25)
+        return FontProperties(family=list(self.families), size=self.size)
 
     def width(self, text: str) -> float:
         return self.size * max(_ems(line, self.families) for line in text.split("\n"))
@@ -68,7 +68,7 @@ class Type:
 
 @lru_cache(maxsize=4096)
 def _ems(text: str, families: tuple[str, ...]) -> float:
-    font = FontProperties(list(families), size=100)
+    font = FontProperties(family=list(families), size=100)
     return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] / 100 if text else 0.0
 
 

@@ -30,16 +30,16 @@ def _of_curves(study: Study) -> Study:
     overlaid, inner = bool(set(panels) & set(OVERLAID)), bool(set(panels) - set(OVERLAID))
     group, model = study.selected_group, study.selected_model
 
+    def compared(each: Model) -> bool:
+        return overlaid and error_key(each.label) not in view.hidden_lines
+
     def groups(experiment: Experiment, lanes: bool) -> list[Group]:
+        curves = any(map(compared, experiment.models))
         visible = [each for each in experiment.groups if each.name not in view.hidden_groups]
-        return [each for each in visible if lanes or (each.steps and overlaid) or (group and each.name == group.name)]
+        return [each for each in visible if lanes or (each.steps and curves) or (group and each.name == group.name)]
 
     def models(experiment: Experiment) -> list[Model]:
-        return [
-            each
-            for each in experiment.models
-            if (overlaid and error_key(each.label) not in view.hidden_lines) or (inner and each.label == model.label)
-        ]
+        return [each for each in experiment.models if compared(each) or (inner and each.label == model.label)]
 
     pinned = None
     if view.pinned and (ghosts := groups(view.pinned, False)) and (learners := models(view.pinned)):

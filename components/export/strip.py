@@ -1,10 +1,12 @@
 """The groups' sequences as lanes of tiles above the panels. Lengths are in points, from the strip's top left."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from reachlab.components.export.lettering import Type
 from reachlab.components.figures.description import Lane, Span, Tile
+
+if TYPE_CHECKING:
+    from reachlab.components.export.lettering import Type
 
 # In font sizes.
 LANE, NAME_GAP, _BETWEEN = 1.3, 0.6, 0.22
@@ -34,13 +36,13 @@ class Strip:
     height: float
 
 
-def gutter(lanes: tuple[Lane, ...], font: Type, sheet_width: float) -> float:
+def gutter(lanes: tuple[Lane, ...], font: "Type", sheet_width: float) -> float:
     """The margin that the names ask for; none if they would take too much of the sheet."""
     widest = max((font.width(lane.label) + NAME_GAP * font.size for lane in lanes), default=0)
     return widest if widest < max(sheet_width / 5, min(sheet_width / 3, sheet_width - 50 * font.size)) else 0.0
 
 
-def set_out(lanes: tuple[Lane, ...], span: Span, margin: float, width: float, font: Type) -> Strip | None:
+def set_out(lanes: tuple[Lane, ...], span: Span, margin: float, width: float, font: "Type") -> Strip | None:
     if not lanes or width <= 0:
         return None
     above = any(font.width(lane.label) + NAME_GAP * font.size > margin + 1e-6 for lane in lanes)
@@ -58,7 +60,12 @@ def set_out(lanes: tuple[Lane, ...], span: Span, margin: float, width: float, fo
     return Strip(tuple(rows), above, top - _BETWEEN * font.size)
 
 
-def _words(tile: Tile, room: float, font: Type) -> str:
+def is_blind(tile: Tile) -> bool:
+    """Whether the cursor says nothing of the hand."""
+    return tile.kind != "repeat" and ("clamp" in tile.label or "no feedback" in tile.label)
+
+
+def _words(tile: Tile, room: float, font: "Type") -> str:
     """The fullest of the tile's names that fits. None says less than is true: "+30°" is never a clamp."""
     if room < font.size:
         return ""
@@ -66,6 +73,6 @@ def _words(tile: Tile, room: float, font: Type) -> str:
     if tile.kind == "repeat":
         shorter = [f"{first} × (…)", f"{first} ×"]
     else:
-        terse = rest.replace(", no feedback", " blind")
+        terse = rest.replace(", no feedback", ", no FB")
         shorter = [f"{first[0].upper()} {rest}", f"{first[0].upper()} {terse}", terse, "clamp" * ("clamp" in rest)]
     return next((text for text in (tile.label, *shorter) if font.width(text) <= room), "")

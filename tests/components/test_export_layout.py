@@ -1,0 +1,79 @@
+"""Nothing is clipped and nothing lies on the data, by matplotlib's measurements and not the layout's own."""
+
+import pytest
+from sheets import faults, study_of
+
+import reachlab
+from reachlab.components.export.catalog import FIGURES
+from reachlab.models.trials.sweeps import sweeping
+
+LONG = "Participants who trained the wrist on the first day, and the whole arm on the second, with no feedback, "
+MODELS = [{"name": name} for name in ("kalman", "two_rate", "delta")]
+STUDIES = {
+    "one group": study_of(["only"]),
+    "13 groups": reachlab.load("krakauer-2006"),
+    "long names": study_of([LONG + "a", LONG + "b", "W" * 120]),
+    "learners and ghosts": study_of("abcd", models=MODELS, view={"pinned": study_of("ae", 30).essentials}),
+}
+
+
+def legend_of(axes):
+    return [text.get_text() for text in axes.get_legend().get_texts()]
+
+
+@pytest.mark.parametrize("size", ["one-column", "two-columns", "slide"])
+@pytest.mark.parametrize("name", STUDIES)
+def test_curves_fit(name, size):
+    assert faults(reachlab.figure(STUDIES[name], size=size)) == []
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_every_figure_fits_one_column(name):
+    study = "vetter-wolpert-2000-fig10" if name == "reach" else "example"
+    assert faults(reachlab.figure(study, name=name, size="one-column")) == []
+
+
+def test_a_heat_map_fits_with_its_colour_bar():
+    figure = reachlab.figure(sweeping(reachlab.load("example"), "noise=1:9:5", "retention=0.9:1:4"), size="slide")
+    assert figure.axes[0].images[0].get_array().shape == (4, 5)
+    assert faults(figure) == []
+
+
+@pytest.mark.parametrize(("count", "greyscale"), [(13, True), (50, False)])
+def test_no_two_groups_look_alike(count, greyscale):
+    study = study_of([f"G{number}" for number in range(count)])
+    figure = reachlab.figure(study, size="one-column", greyscale=greyscale, panels=["error"], strip=False)
+    lines = figure.axes[0].get_legend().legend_handles
+    # Greys are too alike to count.
+    looks = {
+        (line.get_marker(), line.get_markerfacecolor() == "#ffffff", greyscale or line.get_color()) for line in lines
+    }
+    assert len(looks) == count
+    assert faults(figure) == []
+
+
+@pytest.mark.parametrize("panels", [["error", "gain"], ["gain"]])
+def test_inner_panels_say_whose_they_are(panels):
+    figure = reachlab.figure(study_of(["first", "second"], view={"group": "second"}), panels=panels, strip=False)
+    assert "second" in [text.get_text() for text in figure.texts]
+    assert legend_of(figure.axes[-1]) == ["upper arm", "wrist"]
+
+
+def test_many_groups_under_many_learners_are_explained_apart():
+    figure = reachlab.figure(STUDIES["learners and ghosts"], panels=["error"])
+    assert legend_of(figure.axes[0]) == [*"abcd", "kalman", "two_rate", "delta", "pinned"]
+
+
+def test_the_zoom_and_hidden_lines_are_as_on_screen():
+    view = {"zoom": (10.5, 30.5), "hidden_lines": ["wrist"], "panels": ["state"]}
+    (axes,) = reachlab.figure(study_of("a", view=view)).axes
+    assert axes.get_xlim() == (10.5, 30.5)
+    assert [line.get_label() for line in axes.lines] == ["upper arm", "arm (sum)"]
+    assert list(axes.lines[0].get_xdata()[[0, -1]]) == [10, 31]
+
+
+def test_chosen_panels_of_a_grid_keep_their_columns():
+    figure = reachlab.figure("example", name="krakauer-fig5", panels=["error A", "error C", "gain C"])
+    lefts = {axes.get_label(): axes.get_position().x0 for axes in figure.axes}
+    assert lefts["error A"] < lefts["error C"] == lefts["gain C"]
+    assert faults(figure) == []
