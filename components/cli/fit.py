@@ -86,7 +86,7 @@ def command(
         if given.keys() - {"starts", "seed"} or len(models) > 1:
             raise InputError("--contrasts takes one --model, and of the rest only --set, --only, --starts and --seed")
         with working(scheduler, options) as workers:
-            result = api.fit_contrasts(*models or ["gated"], parameters=parameters, only=only, workers=workers, **given)
+            result = api.fit_contrasts((*models, "gated")[0], parameters, only=only, workers=workers, **given)
     else:
         study = load(given.pop("schedule")) if "schedule" in given else None
         reading = changed(Reading(), **{key: given.pop(key) for key in Reading.model_fields if key in given})

@@ -7,17 +7,21 @@ import numpy as np
 
 from reachlab.components.figures.description import Axis, Figure, Mark, Panel, Series, Style
 from reachlab.components.figures.timeline import hue_of, lane_of, offset_of
-from reachlab.models.edits import changed
+from reachlab.models.edits import changed, put
 from reachlab.models.fields import Array
 from reachlab.models.fitting.comparison import Comparison, study_of
 from reachlab.models.fitting.contrasts import ContrastFit
 from reachlab.models.fitting.data import Data, Recording
 from reachlab.models.fitting.endpoints import ObserverFit
+from reachlab.models.study import Study
 from reachlab.models.trials.contrasts import CONTRASTS, PEOPLE, STANDARD_ERROR
 from reachlab.models.trials.learners import LEARNERS
 from reachlab.models.trials.schedule import schedule_of
 
 MAX_LANES = 13
+_PALE = 4
+"""The variant of a hue that data takes; fits take the others."""
+_DASHES = (0, 2, 3, 5, 8, 9)
 _ZERO = (Mark(0, axis="y"),)
 
 
@@ -31,28 +35,19 @@ def data_figure(data: Data, comparison: Comparison | None = None) -> Figure:
     """The mean ± SE under the fitted curves, and the residuals. Colour is the model, or with several lanes the lane."""
     recordings = data.recordings[:MAX_LANES]
     study = comparison.study() if comparison else study_of(data)
-    study = changed(study, groups=study.groups[:MAX_LANES])
-    lone, hands, residuals = len(recordings) == 1, [], []
+    study = on_fit_page(changed(study, groups=study.groups[:MAX_LANES]))
+    lone = len(recordings) == 1
+    hands = [_ideal(recordings[0])] if lone else []
     for hue, each in enumerate(recordings):
-        style = Style(None if lone else hue, emphasis="ghost" if comparison else "normal")
-        hands.append(_measured(each, each.mean, "data" if lone else f"{each.lane.name}, data", style, "hand_angle"))
-    if lone:
-        hands.insert(0, _ideal(recordings[0]))
-    for index, model in enumerate(comparison.models if comparison else ()):
-        for hue, (each, curve) in enumerate(zip(recordings, comparison.curves(model.label), strict=False)):  # type: ignore[union-attr]
-            style = model_style(comparison, model.label) if lone else Style(hue, index)  # type: ignore[arg-type]
-            label = model.label if lone else f"{each.lane.name}, {model.label}"
-            meta = {"group": each.lane.name, "model": model.label}
-            hands.append(Series(label, _steps(each), curve, style, meta=meta | {"signal": "hand_angle"}))
-            if model.label == comparison.best:  # type: ignore[union-attr]
-                left = each.mean - curve
-                residuals.append(Series("", _steps(each), left, style, "points", meta=meta | {"signal": "residual"}))
+        style = Style(None if lone else hue, _PALE if comparison else 0)
+        hands.append(_measured(each, each.mean, "data" if lone else each.lane.name, style, "hand_angle"))
+    curves, residuals = _fitted(comparison, recordings) if comparison else ([], [])
 
     unit = "trial" if data.trials_per_step == 1 else f"cycle of {data.trials_per_step} trials"
     x, people = Axis(unit, (0.5, max(len(each.mean) for each in recordings) + 0.5)), len(data.participants)
     what = "simulated " * data.simulated + ("one participant" if people == 1 else f"mean ± SE of {people:,}")
     what += f"; the first {MAX_LANES} of {len(data.recordings):,} lanes" * (len(data.recordings) > MAX_LANES)
-    panels = [Panel("hand", x, Axis("hand angle (°)"), tuple(hands), marks=_ZERO, note=what)]
+    panels = [Panel("hand", x, Axis("hand angle (°)"), (*hands, *curves), marks=_ZERO, note=what)]
     caption = [f"Hand angle of {data}, as mean ± SE."]
     if comparison:
         note = f"data − {comparison.best}"
@@ -64,6 +59,20 @@ def data_figure(data: Data, comparison: Comparison | None = None) -> Figure:
     return Figure(title, tuple(panels), study, shared_x=True, strip=strip, caption=" ".join([*caption, *data.notes]))
 
 
+def _fitted(comparison: Comparison, recordings: tuple[Recording, ...]) -> tuple[list[Series], list[Series]]:
+    """Every model's curves, and the best one's residuals. With many lanes only the best is drawn."""
+    best, curves, residuals = comparison.best, [], []
+    for label in (best,) if len(recordings) > 3 else (model.label for model in comparison.models):
+        for hue, (each, curve) in enumerate(zip(recordings, comparison.curves(label), strict=False)):
+            style, meta = model_style(comparison, label), {"group": each.lane.name, "model": label}
+            style = style if len(recordings) == 1 else replace(style, hue=hue)
+            curves.append(Series(label, _steps(each), curve, style, meta=meta | {"signal": "hand_angle"}))
+            if label == best:
+                thin = replace(style, emphasis="normal")
+                residuals.append(Series("", _steps(each), each.mean - curve, thin, meta=meta | {"signal": "residual"}))
+    return curves, residuals
+
+
 def model_style(comparison: Comparison, label: str) -> Style:
     """A learner keeps its colour whichever others are fitted, and the best is the solid line."""
     labels = [model.label for model in comparison.models]
@@ -71,7 +80,7 @@ def model_style(comparison: Comparison, label: str) -> Style:
     order = sorted(LEARNERS, key=lambda name: name != "two_rate")
     if label == comparison.best:
         return Style(order.index(model.name), 0, "strong")
-    return Style(order.index(model.name), (2, 3, 5, 8, 9)[others.index(label) % 5])
+    return Style(order.index(model.name), _DASHES[1 + others.index(label) % 5])
 
 
 def with_data(figure: Figure, data: Data) -> Figure:
@@ -83,7 +92,7 @@ def with_data(figure: Figure, data: Data) -> Figure:
             group = next((group for group in study.visible_groups if group.name == each.lane.name), None)
             if group and np.array_equal(steps := schedule_of(group).steps, each.schedule.steps):
                 error = np.where(steps["clamped"], np.nan, steps["rotation"] + each.mean)
-                style = Style(hue_of(study, group.name), emphasis="ghost")
+                style = Style(hue_of(study, group.name), _PALE)
                 series = _measured(each, error if panel.key == "error" else -each.mean, "data", style, panel.key)
                 yield replace(series, x=series.x + offset_of(group, study.view.align))
 
@@ -105,7 +114,7 @@ def comparison_figure(comparison: Comparison) -> Figure:
 
     panels = tuple(panel(key) for key in names if key in table)
     caption = f"How far each model falls behind the best. {comparison.verdict()}"
-    return Figure("Model comparison", panels, comparison.study(), shared_x=True, caption=caption)
+    return Figure("Model comparison", panels, on_fit_page(comparison.study()), shared_x=True, caption=caption)
 
 
 def parameters_figure(comparison: Comparison, label: str) -> Figure:
@@ -125,7 +134,7 @@ def parameters_figure(comparison: Comparison, label: str) -> Figure:
         y = Axis(parameter.name.replace("_", " ") + f" ({parameter.unit})" * bool(parameter.unit))
         panels.append(Panel(parameter.name, x, y, (series,)))
     caption = f"The fitted parameters of {label}" + ", with 95% bootstrap intervals" * bool(fits[0].intervals) + "."
-    study = changed(comparison.study(), models=(model,))
+    study = on_fit_page(changed(comparison.study(), models=(model,)))
     return Figure("Fitted parameters", tuple(panels), study, columns=2, caption=caption)
 
 
@@ -146,7 +155,7 @@ def contrasts_figure(result: ContrastFit) -> Figure:
     x = Axis("contrast, by its group", (-0.6, at[-1] + 0.6), tuple((float(i), c.key) for i, c in enumerate(CONTRASTS)))
     panel = Panel("contrasts", x, Axis("naive − experienced early error (°)"), series, marks=_ZERO)
     caption = f"The nine contrasts of Krakauer et al. 2006; the SE is our estimate. {result}"
-    return Figure("Fit to the contrasts", (panel,), result.study(), caption=caption)
+    return Figure("Fit to the contrasts", (panel,), on_fit_page(result.study()), caption=caption)
 
 
 def endpoints_figure(result: ObserverFit) -> Figure:
@@ -161,7 +170,12 @@ def endpoints_figure(result: ObserverFit) -> Figure:
         )
     panel = Panel("endpoints", Axis("fitted end point (cm)"), Axis("measured end point (cm)"), tuple(series))
     caption = f"Each condition's mean end point ± SE against the fitted observer's. {result}"
-    return Figure("Fit to end points", (panel,), result.study(), caption=caption)
+    return Figure("Fit to end points", (panel,), on_fit_page(result.study()), caption=caption)
+
+
+def on_fit_page(study: Study) -> Study:
+    """Marks a figure's study as one that cannot remake it alone."""
+    return put(study, ["view", "page"], "fit")
 
 
 def _steps(recording: Recording) -> Array:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from reachlab.components.figures.description import Axis, Figure, Heatmap, Mark, Panel, Series, Style
+from reachlab.components.figures.fit import on_fit_page
 from reachlab.models.fields import Array
 from reachlab.models.fitting.planning import ALPHA, Plan, recovered
 
@@ -10,18 +11,20 @@ _SHARE = (-3.0, 103.0)
 
 
 def power_figure(plan: Plan) -> Figure:
-    """The confusion matrix at the planned size, beside power against the number of participants."""
-    at = np.arange(len(plan.labels), dtype=float)
-    ticks = tuple(zip(at.tolist(), plan.labels, strict=True))
-    shares = Heatmap(at, at, 100 * plan.confusion, "studies (%)")
-    x, y = Axis("lowest BIC", ticks=ticks), Axis("true learner", ticks=ticks)
-    panels = [_power("power", "The true learner wins", plan, plan.power)]
+    panels, told = [_power("power", "The true learner has the lowest BIC", plan, plan.power)], str(plan)
     if plan.detected is not None:
         first, second = [group.name for group in plan.study.visible_groups if group.steps][:2]
-        note = f"{first} against {second}: last block's early error"
-        panels.append(_power("difference", f"The groups differ (p < {ALPHA})", plan, plan.detected.mean(axis=1), note))
-    panels.append(Panel("confusion", x, y, title="Confusion", heatmap=shares))
-    return Figure("Power and confusion", tuple(panels), plan.study, len(panels), caption=_caption(plan, str(plan)))
+        panels.append(_power("difference", f"{first} and {second} differ", plan, plan.detected.mean(axis=1)))
+        told += f" Groups differ where Welch's test on the early error of their last block gives p < {ALPHA}."
+    return Figure("Power", tuple(panels), on_fit_page(plan.study), len(panels), caption=_caption(plan, told))
+
+
+def confusion_figure(plan: Plan) -> Figure:
+    at = np.arange(len(plan.labels), dtype=float)
+    x = Axis("lowest BIC", ticks=tuple(zip(at.tolist(), plan.labels, strict=True)))
+    y = Axis("true learner", ticks=tuple(zip(at.tolist(), plan.labels[::-1], strict=True)))
+    panel = Panel("confusion", x, y, heatmap=Heatmap(at, at, 100 * plan.confusion[::-1], "simulated studies (%)"))
+    return Figure("Confusion", (panel,), on_fit_page(plan.study), caption=_caption(plan, str(plan)))
 
 
 def recovery_figure(plan: Plan, label: str) -> Figure:
@@ -32,21 +35,21 @@ def recovery_figure(plan: Plan, label: str) -> Figure:
             "", true, fitted, Style(plan.labels.index(label)), "points", meta={"model": label, "signal": name}
         )
         series = (Series("", ends, ends, Style(emphasis="ghost")), dots)
-        note = "" if r is None else f"r = {r:.2f}".replace("-", "−")
-        panels.append(Panel(name, Axis("true"), Axis("fitted"), series, name.replace("_", " "), note=note))
+        title = name.replace("_", " ") + ("" if r is None else f", r = {r:.2f}".replace("-", "−"))
+        panels.append(Panel(name, Axis("true"), Axis("fitted"), series, title))
     caption = _caption(plan, f"Recovery of the parameters of {label}: each dot is the fit to one study's mean.")
     columns = len(panels) if len(panels) <= 4 else (len(panels) + 1) // 2
-    return Figure(f"Recovery of {label}", tuple(panels), plan.study, columns, caption=caption)
+    return Figure(f"Recovery of {label}", tuple(panels), on_fit_page(plan.study), columns, caption=caption)
 
 
-def _power(key: str, title: str, plan: Plan, shares: Array, note: str = "") -> Panel:
+def _power(key: str, title: str, plan: Plan, shares: Array) -> Panel:
     sizes = np.array(plan.sizes, dtype=float)
     series = tuple(
         Series(label, sizes, 100 * row, Style(hue, hue), meta={"model": label, "signal": key})
         for hue, (label, row) in enumerate(zip(plan.labels, shares, strict=True))
     )
     x = Axis("participants a group", ticks=tuple((float(size), str(size)) for size in plan.sizes))
-    return Panel(key, x, Axis("studies (%)", _SHARE), series, title, (Mark(80, kind="dashed", axis="y"),), note=note)
+    return Panel(key, x, Axis("simulated studies (%)", _SHARE), series, title, (Mark(80, kind="dashed", axis="y"),))
 
 
 def _caption(plan: Plan, opening: str) -> str:

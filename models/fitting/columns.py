@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from reachlab.models.errors import InputError, explained, not_one_of, quoted
 from reachlab.models.fields import one_of
-from reachlab.models.fitting.tables import Table
+
+if TYPE_CHECKING:
+    from reachlab.models.fitting.tables import Table
 
 ROLES = {
     "hand": "Hand angle in degrees, opposite in sign to the rotation",
@@ -47,17 +50,17 @@ _NAMES = {
 _ROLE_OF = {name: role for role, names in _NAMES.items() for name in names.split()}
 
 
-def roles_of(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
+def roles_of(table: "Table", chosen: Mapping[str, str]) -> dict[str, str]:
     """Each column's role: as the user chose, or else by its name."""
-    known = {name: _ROLE_OF.get(_plain(name)) for name in table.names}
+    known = {name: role_by_name(name) for name in table.names}
     by_case = {name.casefold(): name for name in table.names}
     for name, role in known.items():
         if role == "hand" and not table.holds_numbers(name):  # "left" or "right"
             known[name] = "ignore"
     picked = {}
     for typed, role in chosen.items():
-        name = typed if typed in known else by_case.get(typed.strip().casefold())
-        if name is None:
+        name = typed if typed in known else by_case.get(typed.strip().casefold(), "")
+        if not name:
             raise not_one_of(typed, table.names[:40], ["columns"])
         with explained("columns", typed):
             picked[name] = one_of(role.strip().lower(), ROLES)
@@ -79,13 +82,13 @@ def column_for(roles: Mapping[str, str], role: str) -> str | None:
     return names[0] if names else None
 
 
-def _plain(name: str) -> str:
-    """A name without its case, punctuation, unit, or the number that set it apart from its twin."""
+def role_by_name(name: str) -> str | None:
+    """A name counts without its case, punctuation, unit, or the number that set it apart from its twin."""
     bare = re.sub(r"\(.*\)|\[.*\]", "", name.casefold())
-    return re.sub(r"(?<=.)(degrees|deg|radians|rad|cm)$", "", re.sub(r"[\W_]", "", bare))
+    return _ROLE_OF.get(re.sub(r"(?<=.)(degrees|deg|radians|rad|cm)$", "", re.sub(r"[\W_]", "", bare)))
 
 
-def _series(table: Table, unknown: list[str]) -> list[str]:
+def _series(table: "Table", unknown: list[str]) -> list[str]:
     """The columns of a wide table that hold hand angles. Among p1, p2 and p3, "gain" is not a participant."""
     numeric = [name for name in unknown if table.holds_numbers(name)]
     named = [name for name in numeric if not re.fullmatch(r"column \d+", name)] or numeric

@@ -18,7 +18,9 @@ from reachlab.models.fitting.search import least_squares, without_slopes
 from reachlab.models.fitting.workers import Pulse, Workers
 from reachlab.models.presets.krakauer import GROUPS, study_of
 from reachlab.models.study import Study
-from reachlab.models.trials.contrasts import CONTRASTS, PEOPLE, predicted
+from reachlab.models.trials.contrasts import CONTRASTS, PEOPLE, miss, predicted
+
+_SAMPLE = 2000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,11 +38,13 @@ class ContrastFit:
 
     @property
     def leave_one_out_miss(self) -> float:
-        return float(np.sqrt(np.mean((self.left_out - PEOPLE) ** 2)))
+        return float(miss(self.left_out))
 
     def document(self) -> dict[str, Any]:
         rows = zip(CONTRASTS, self.fit.predicted.tolist(), self.left_out.tolist(), strict=True)
-        contrasts = [{"contrast": c.label, "people": c.people, "fitted": a, "left_out": b} for c, a, b in rows]
+        contrasts = [
+            {"key": c.key, "contrast": c.label, "people": c.people, "fitted": a, "left_out": b} for c, a, b in rows
+        ]
         return {"fits": [self.fit.document() | self._misses], "contrasts": contrasts}
 
     def table(self) -> pd.DataFrame:
@@ -55,13 +59,14 @@ class ContrastFit:
         return {"miss": self.miss, "leave_one_out_miss": self.leave_one_out_miss}
 
     def __repr__(self) -> str:
-        return f"{self.fit.model} misses by {self.miss:.2f}° in sample, and {self.leave_one_out_miss:.2f}° left out."
+        misses = f"{self.miss:.2f}° in sample, and by {self.leave_one_out_miss:.2f}° with each left out"
+        return f"{self.fit.model} misses by {misses}. Predicting no effect misses by {miss(0 * PEOPLE):.2f}°."
 
 
 def contrast_fit(candidate: Candidate, method: Method, workers: Workers) -> ContrastFit:
     model, space = candidate
     with explained(model.label):
-        space = effective(partial(_predict, candidate, method.seed), space, len(PEOPLE) - 1)
+        space = effective(partial(_predict, candidate, method.seed), space, len(PEOPLE))
     predict = partial(_predict, (model, space), method.seed)
     weights = np.vstack([np.ones(len(PEOPLE)), 1 - np.eye(len(PEOPLE))])
     tasks = [partial(_solve, (model, space), weight, method) for weight in weights]
@@ -80,7 +85,13 @@ def _predict(candidate: Candidate, seed: int, rows: Array) -> Array:
 
 def _solve(candidate: Candidate, weight: Array, method: Method, pulse: Pulse) -> Array:
     model, space = candidate
-    predict, starts = partial(_predict, candidate, method.seed), space.starts(method.starts, method.seed)
-    if not model.learner.samples:
-        return least_squares(predict, space, PEOPLE, weight, starts, pulse)
-    return without_slopes(lambda at: weight @ (predict(space.rows(at[None]))[0] - PEOPLE) ** 2, starts, pulse)
+    predict = partial(_predict, candidate, method.seed)
+
+    def costs(positions: Array) -> Array:
+        return (predict(space.rows(positions)) - PEOPLE) ** 2 @ weight
+
+    if model.learner.samples:
+        return without_slopes(lambda at: costs(at[None])[0], space.starts(method.starts, method.seed), pulse)
+    # Nine numbers leave many narrow valleys, so the starts are the best of a wide sample.
+    sample = space.starts(_SAMPLE, method.seed)
+    return least_squares(predict, space, PEOPLE, weight, sample[costs(sample).argsort()[: method.starts]], pulse)

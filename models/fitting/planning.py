@@ -121,8 +121,8 @@ def plan_of(study: Study, effort: Effort, workers: Workers) -> Plan:
     if not groups:
         raise InputError("there is nothing to plan yet; give a visible group at least one block")
     if len(study.models) == 1:
-        rival = "single_rate" if "two_rate" in (study.models[0].name, study.models[0].label) else "two_rate"
-        study = changed(study, models=(*study.models, Model(name=rival)))
+        name = "single_rate" if "two_rate" in (study.models[0].name, study.models[0].label) else "two_rate"
+        study = changed(study, models=(*study.models, Model(name=name)))
     population, seed, repeats = study.view.explore.population, study.seed, range(effort.repeats)
     sizes = tuple(sorted({4, 8, 16, 32, population.participants}))
 

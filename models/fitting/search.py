@@ -49,7 +49,7 @@ def least_squares(predict: Predict, space: Space, target: Array, weight: Array, 
         offset[:], last[0] = start - 1, None
         x, _ = leastsq(residuals, ones, Dfun=slopes, col_deriv=True, ftol=tolerance, maxfev=400, factor=0.3, diag=ones)
         left = residuals(x)
-        return left @ left, tried[0].copy()
+        return float(left @ left), tried[0].copy()
 
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a start may end without converging
         # Every start goes far enough to be ranked, and only the best goes all the way.

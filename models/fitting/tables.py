@@ -17,6 +17,7 @@ import pandas as pd
 
 from reachlab.models.errors import InputError, not_one_of, quoted
 from reachlab.models.fields import Array
+from reachlab.models.fitting.columns import role_by_name
 from reachlab.models.fitting.questions import Question
 
 MAX_BYTES = 100_000_000
@@ -38,10 +39,10 @@ class Table:
     separator: str
 
     def holds_numbers(self, name: str) -> bool:
-        """Whether most of what the column's first rows hold is numbers."""
+        """Whether most of what the column's first rows hold is numbers, even in a spelling that will be refused."""
         index = self.names.index(name)
         cells = [row[index] for row in self.head if row[index] not in MISSING]
-        return 2 * sum(map(is_number, cells)) >= len(cells)
+        return 2 * sum(bool(re.fullmatch(r"\W*\d[\d\We]*", cell, re.IGNORECASE)) for cell in cells) >= len(cells)
 
     def read(self, measured: Collection[str]) -> pd.DataFrame:
         """Every row. The columns that are not `measured` keep their text, as categories."""
@@ -58,7 +59,6 @@ class Table:
                     na_values=MISSING,
                     keep_default_na=False,
                     skipinitialspace=True,
-                    float_precision="round_trip",
                 )
         except ValueError as error:
             raise InputError(f"the rows below the header are uneven: {str(error).split(': ')[-1].strip()}") from None
@@ -118,8 +118,8 @@ def labels(column: pd.Series) -> tuple[Any, list[str]]:
 
 def _from_text(text: str) -> Table:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
-    # Empty rows, comments and Excel's "sep=" line hold no trial.
-    text = re.sub(r'(?m)^(?:(?:[^\S\n]|[,;|"])*+|#(?: .*)?|sep=.)\n', "", text + "\n")
+    # Empty rows, rules of dashes, comments and Excel's "sep=" line hold no trial.
+    text = re.sub(r'(?m)^(?:(?:[^\S\n]|[,;|"-])*+|#(?: .*)?|sep=.)\n', "", text + "\n")
     if not text:
         raise InputError("the file is empty")
     separator = next((s for s in "\t;,|" if _splits(text, s)), ";")
@@ -210,12 +210,15 @@ def _sheet_as_text(content: bytes, sheet: str | None) -> str:
         sheets = {}
         for each in book.worksheets:
             each.reset_dimensions()
-            if any(cell is not None for row in islice(each.values, _HEAD_ROWS) for cell in row):
+            numeric = [any(is_number(str(cell)) for cell in row) for row in islice(each.values, _HEAD_ROWS)]
+            if sum(numeric) > 2:  # a sheet of notes is passed over
                 sheets[each.title] = each
         if sheet is None and len(sheets) > 1:
-            raise Question("the workbook has several sheets", "sheet", dict.fromkeys(sheets, "read this sheet"))
+            raise Question(
+                "the workbook has several sheets of numbers", "sheet", dict.fromkeys(sheets, "read this sheet")
+            )
         if not sheets:
-            return ""
+            raise InputError("no sheet of the workbook holds a table of numbers")
         if sheet is not None and sheet not in sheets:
             raise not_one_of(sheet, sheets, ["sheet"])
         text, cells = io.StringIO(), 0
@@ -254,7 +257,8 @@ def _matrices_as_text(content: bytes) -> str:
         ((name, matrix),) = matrices.items()
         columns = vectors | {f"{name} {number}": column for number, column in enumerate(matrix.T, 1)}
     else:
-        traits = {"participant": np.arange(1, people + 1)} | traits
+        if not any(role_by_name(name) == "participant" for name in (*traits, *matrices)):
+            traits["participant"] = np.arange(1, people + 1)
         columns = {name: np.repeat(trait, trials) for name, trait in traits.items()}
         columns |= {name: np.tile(vector, people) for name, vector in vectors.items()}
         columns |= {name: matrix.T.ravel() for name, matrix in matrices.items()}

@@ -1,10 +1,13 @@
 """Running independent fits: here, on all cores, or on a Dask cluster. Where they run changes no result."""
 
 import json
+import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +22,8 @@ Task = Callable[[Pulse], Array]
 
 _WORTH_PROCESSES = 4.0
 """The seconds of work left at which starting other processes pays."""
+_pool = threading.Lock()
+"""joblib has one pool of processes, and a cancel ends it, so one visitor uses it at a time."""
 
 
 def quiet(_share: float) -> None:
@@ -66,20 +71,33 @@ class Workers:
 
 
 def _nearby(tasks: Mapping[int, Task], pulse: Pulse, threaded: bool) -> Iterator[tuple[int, Array]]:
-    left, seconds = dict(tasks), []
+    left, spent = dict(tasks), 0.0
     for index, task in tasks.items():
         # The first task may have waited for a kernel to load, so it says little about the rest.
-        if not threaded and len(seconds) > 2 and sum(seconds[1:]) / len(seconds[1:]) * len(left) > _WORTH_PROCESSES:
-            from joblib import Parallel, delayed
-
-            parallel = Parallel(n_jobs=-1, return_as="generator_unordered")
-            yield from parallel(delayed(_numbered)(*each) for each in left.items())
+        ahead = spent / max(len(tasks) - len(left) - 1, 1) * len(left)
+        if not threaded and len(left) > 1 and ahead > _WORTH_PROCESSES and _pool.acquire(blocking=False):
+            try:
+                yield from _on_all_cores(left)
+            finally:
+                _pool.release()
             return
         start = time.perf_counter()
         result = task(pulse)
-        seconds.append(time.perf_counter() - start)
+        spent += (time.perf_counter() - start) * (len(left) < len(tasks))
         del left[index]
         yield index, result
+
+
+def _on_all_cores(tasks: Mapping[int, Task]) -> Iterator[tuple[int, Array]]:
+    from joblib import Parallel, delayed
+
+    parallel = Parallel(-1, return_as="generator_unordered", max_nbytes=None, idle_worker_timeout=10)
+    results = parallel(delayed(_numbered)(*each) for each in tasks.items())
+    try:
+        yield from iter(partial(next, results, None), None)
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # joblib remarks on the tasks that a cancel leaves undone
+            results.close()
 
 
 def _on_dask(tasks: Mapping[int, Task], pulse: Pulse, scheduler: str) -> Iterator[tuple[int, Array]]:

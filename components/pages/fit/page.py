@@ -1,11 +1,13 @@
 """The Fit page's frame. Its modules bring in SciPy and pandas, so they are imported when it is first drawn."""
 
+from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
 from dash import html
 
 from reachlab.components.figures.description import Figure
+from reachlab.components.shell.gestures import HANDLERS, Gesture, do, gesture
 from reachlab.components.shell.page import Page, Region, Screen
 from reachlab.components.shell.session import Session
 from reachlab.components.widgets.layout import region
@@ -16,6 +18,18 @@ _SIDE = ("reading_card", "learners_card", "method_card")
 
 def _part(name: str) -> Any:
     return import_module(f"{__package__}.{name}")
+
+
+@gesture
+def on_fit_page(session: Session, what: str, **arguments: Any) -> Session:
+    """Every gesture of this page comes through here, since a restarted server may not have imported it yet."""
+    _part("gestures")
+    return HANDLERS[what](session, **arguments)
+
+
+def act(handler: Callable[..., Session], **arguments: Any) -> Gesture:
+    """`do`, for a gesture of this page."""
+    return do(on_fit_page, what=handler.__name__, **arguments)
 
 
 def open_data(session: Session, key: str, name: str) -> Session:

@@ -5,8 +5,8 @@ from typing import Any
 from dash import html
 
 from reachlab.components.pages.fit import gestures
+from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import Loaded, Upload
-from reachlab.components.shell.gestures import do
 from reachlab.components.widgets.controls import attributes, button, file_button, select
 from reachlab.components.widgets.layout import row, table
 from reachlab.models.errors import InputError
@@ -19,7 +19,7 @@ _COLUMNS = 200
 
 
 def invitation() -> Any:
-    example = button("Try a simulated example", do(gestures.open_example_data), name="example-data")
+    example = button("Try a simulated example", act(gestures.open_example_data), name="example-data")
     formats = (
         "CSV, TSV, xlsx or MATLAB. Long, with a row for each reach (subject, group, trial, hand_angle, rotation, "
         "clamp, fb_visible), or wide, with the rotation and then a column for each participant."
@@ -61,7 +61,7 @@ def _asked(problem: InputError, upload: Upload) -> Any:
             [
                 button(
                     value if named else sentence(meaning)[:-1],
-                    do(gestures.set_reading, option=problem.option, value=value),
+                    act(gestures.set_reading, option=problem.option, value=value),
                     name=f"answer-{value}",
                 )
                 for value, meaning in problem.choices.items()
@@ -71,10 +71,10 @@ def _asked(problem: InputError, upload: Upload) -> Any:
         text, answers = (
             f"{problem.doubt}. It needs a lane of {problem.trials:,} steps",
             [
-                button("Use the workbench's lanes", do(gestures.set_schedule), name="use-lanes"),
+                button("Use the workbench's lanes", act(gestures.set_schedule), name="use-lanes"),
                 button(
                     "Build a lane in the workbench",
-                    do(gestures.build_schedule, trials=problem.trials),
+                    act(gestures.build_schedule, trials=problem.trials),
                     name="build-lane",
                 ),
             ],
@@ -84,7 +84,7 @@ def _asked(problem: InputError, upload: Upload) -> Any:
         cause, _, remedy = str(problem).partition("; ")
         text, answers = f"{cause}; change a column's role below" if "--column" in remedy else str(problem), []
         if "--schedule" in remedy:
-            text, answers = cause, [button("Use the reaches of the One reach page", do(gestures.set_schedule))]
+            text, answers = cause, [button("Use the reaches of the One reach page", act(gestures.set_schedule))]
     parts = [html.P(sentence(text)), html.Div(answers, className="chips") if answers else None]
     return html.Div(parts, className="question", role="alert", **attributes("question"))
 
@@ -94,7 +94,7 @@ def _columns(file: Table, upload: Upload) -> Any:
 
     def head(name: str, role: str) -> Any:
         chooser = select(
-            {each: each for each in ROLES}, role, do(gestures.set_role, column=name), f"{name}: {ROLES[role]}", "role"
+            {each: each for each in ROLES}, role, act(gestures.set_role, column=name), f"{name}: {ROLES[role]}", "role"
         )
         return html.Div([html.B(name), chooser], className="unused" * (role == "ignore"))
 

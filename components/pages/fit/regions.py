@@ -7,8 +7,8 @@ from dash import html
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.fit import with_data
 from reachlab.components.pages.fit import gestures, preview, results
+from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import choices_of, loaded, upload_of, work
-from reachlab.components.shell.gestures import do
 from reachlab.components.shell.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, file_button, icon_button, menu, menu_item
 from reachlab.components.widgets.layout import progress
@@ -19,10 +19,10 @@ _MODES = {"data": "Your data", "contrasts": "Published contrasts", "plan": "Plan
 
 def head(screen: Screen) -> list[Any]:
     choices, upload = choices_of(screen.session), upload_of(screen.session)
-    parts = [choice(_MODES, choices.mode, do(gestures.set_fit_choice, name="mode"), "What to do", "fit-mode")]
+    parts = [choice(_MODES, choices.mode, act(gestures.set_fit_choice, name="mode"), "What to do", "fit-mode")]
     if choices.mode == "data" and upload:
         name = html.Span(upload.name, className="file", title=upload.name)
-        parts += [name, icon_button("close", "Close this data", do(gestures.close_data), name="close-data")]
+        parts += [name, icon_button("close", "Close this data", act(gestures.close_data), name="close-data")]
         parts.append(file_button("Open another", "quiet", "open-data"))
     parts.append(html.Span(className="gap"))
     if screen.once(work).result is not None:
@@ -31,13 +31,13 @@ def head(screen: Screen) -> list[Any]:
             "json": ("Everything", "As JSON, with the method and notes"),
         }
         items = [
-            menu_item(label, do(gestures.save_fit, kind=kind), more, f"save-{kind}")
+            menu_item(label, act(gestures.save_fit, kind=kind), more, f"fit-{kind}")
             for kind, (label, more) in forms.items()
         ]
         parts.append(menu("Save", items, "save-fit"))
     if choices.mode != "plan" and results.figures_of(screen):
         tip = "Open the schedule with the fitted models"
-        parts.append(button("Use in workbench", do(gestures.use_in_workbench), tip, name="use-fit"))
+        parts.append(button("Use in workbench", act(gestures.use_in_workbench), tip, name="use-fit"))
     return parts
 
 
@@ -52,7 +52,7 @@ def status(screen: Screen) -> list[Any]:
     line = []
     if upload and file and file.table and file.data:
         label = "Back to the fit" if choices.previewing else "Columns"
-        look = do(gestures.set_fit_choice, name="previewing", value=not choices.previewing)
+        look = act(gestures.set_fit_choice, name="previewing", value=not choices.previewing)
         told = f"{file.data}: " * isinstance(file.data, Data) + preview.summary(upload, file.table)
         line = [
             button(label, look, "What each column was taken for", name="columns"),
@@ -63,7 +63,7 @@ def status(screen: Screen) -> list[Any]:
     if so_far.running:
         names, shares = zip(*so_far.running, strict=True)
         what = "Simulating" if choices.mode == "plan" else f"Fitting {', '.join(names)}"
-        switch = do(gestures.set_fit_choice, name="paused", value=not choices.paused)
+        switch = act(gestures.set_fit_choice, name="paused", value=not choices.paused)
         if choices.paused:
             line += [html.Span("Cancelled", className="quiet"), button("Start again", switch, name="resume-fit")]
         else:

@@ -9,10 +9,10 @@ from dash import html
 from reachlab.components.export import fit_report
 from reachlab.components.figures import fit as figures
 from reachlab.components.figures.description import Figure
-from reachlab.components.figures.fit_plan import power_figure, recovery_figure
+from reachlab.components.figures.fit_plan import confusion_figure, power_figure, recovery_figure
 from reachlab.components.pages.fit import gestures
+from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import choices_of, loaded, work
-from reachlab.components.shell.gestures import do
 from reachlab.components.shell.page import Screen
 from reachlab.components.widgets.controls import button, choice
 from reachlab.components.widgets.layout import plot, row, stroke, table
@@ -40,7 +40,7 @@ def figures_of(screen: Screen) -> dict[str, Callable[[], Figure]]:
     result, choices = screen.once(work).result, choices_of(screen.session)
     if isinstance(result, Plan):
         recoveries = {f"Recovery of {label}": partial(recovery_figure, result, label) for label in result.recovery}
-        return {"Power and confusion": partial(power_figure, result)} | recoveries
+        return {"Power": partial(power_figure, result), "Confusion": partial(confusion_figure, result), **recoveries}
     if isinstance(result, Comparison):
         found = {"Data and fits": partial(figures.result_figure, result)}
         if len(result.models) > 1:
@@ -55,7 +55,17 @@ def figures_of(screen: Screen) -> dict[str, Callable[[], Figure]]:
 
 
 def main_plot(screen: Screen) -> Any:
-    return next((plot(screen, draw(), width=860) for draw in figures_of(screen).values()), None)
+    result, figure = screen.once(work).result, next((draw() for draw in figures_of(screen).values()), None)
+    if not isinstance(result, Plan) or figure is None:
+        return figure and plot(screen, figure, width=860)
+    rows = fit_report.confusion_rows(result)
+    told = "The share of each learner's simulated studies (a row) in which each learner (a column) has the lowest BIC."
+    confusion = [
+        html.H3("Confusion"),
+        _table(rows, "confusion"),
+        *(html.P(t, className="quiet") for t in (told, *result.notes)),
+    ]
+    return html.Div([plot(screen, figure, width=560), html.Div(confusion)], className="planned")
 
 
 def details(screen: Screen) -> list[Any]:
@@ -73,7 +83,7 @@ def details(screen: Screen) -> list[Any]:
     for cells in rows[1:]:
         label, lone = cells[0], len(result.data.recordings) == 1
         face = [stroke(screen, figures.model_style(result, label)), label] if lone else label
-        pick = do(gestures.set_fit_choice, name="focus", value=label)
+        pick = act(gestures.set_fit_choice, name="focus", value=label)
         cells[0] = button(face, pick, "Show its parameters", kind="quiet", pressed=label == focus, name=f"show-{label}")
     return [_table(rows, "ranking"), _parameters(result.of(focus))]
 
@@ -95,10 +105,11 @@ def _recovery(screen: Screen, plan: Plan, focus: str) -> Any:
     if not plan.recovery:
         return None
     label = focus if focus in plan.recovery else next(iter(plan.recovery))
-    picker = choice({each: each for each in plan.recovery}, label, do(gestures.set_fit_choice, name="focus"), "Learner")
-    notes = html.Span(" ".join(plan.notes), className="quiet")
+    picker = choice(
+        {each: each for each in plan.recovery}, label, act(gestures.set_fit_choice, name="focus"), "Learner"
+    )
     drawn = plot(screen, recovery_figure(plan, label), width=860)
-    return html.Div([row(html.H3("Parameter recovery"), picker, notes), drawn], className="recovery")
+    return html.Div([row(html.H3("Parameter recovery"), picker), drawn], className="recovery")
 
 
 def _table(rows: list[list[Any]], name: str) -> Any:

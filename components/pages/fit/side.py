@@ -5,6 +5,7 @@ from typing import Any
 from dash import html
 
 from reachlab.components.pages.fit import gestures
+from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import choices_of, loaded, upload_of
 from reachlab.components.shell.gestures import do, set_value
 from reachlab.components.shell.page import Screen
@@ -31,26 +32,25 @@ def reading_card(screen: Screen) -> Any:
         return None
     reading = upload.reading
 
-    def box(option: str, value: Any, tip: str, placeholder: str = "off") -> Any:
-        return text_box(value, do(gestures.set_reading, option=option), tip, placeholder=placeholder, name=option)
+    def box(option: str, value: Any, tip: str, unit: str) -> Any:
+        gesture = act(gestures.set_reading, option=option)
+        return labelled("", text_box(value, gesture, tip, placeholder="off", name=option), unit)
 
-    baseline = "{}:{}".format(*reading.baseline) if reading.baseline else ""
-    signs = {"keep": "as in the file", "flip": "flipped"}
-    lanes = button("Update", do(gestures.set_schedule), "Take the workbench's lanes as they are now")
-    source = choice({False: "the file's", True: "the workbench's"}, bool(upload.schedule), do(gestures.set_schedule), "Schedule")  # fmt: skip
+    sources, signs = {False: "the file's", True: "the workbench's"}, {"keep": "as in the file", "flip": "flipped"}
+    source = choice(sources, bool(upload.schedule), act(gestures.set_schedule), "Whose schedule", "schedule")
+    lanes = button("Update", act(gestures.set_schedule), "Take the workbench's lanes as they are now")
+    trials = "{}:{}".format(*reading.baseline) if reading.baseline else ""
+    baseline = box("baseline", trials, "Subtract each participant's mean of these trials, as 33:64", "first:last trial")
+    outliers = box("outliers", reading.outliers, "Drop values this far from their trial's mean", "SD")
+    cycle = box("cycle", reading.cycle, "Average this many trials into one step", "trials")
     changes = [
-        _field("Baseline", labelled("", box("baseline", baseline, "Subtract each participant's mean of these trials, as 33:64"), "first:last trial")),
-        _field(
-            "Outliers",
-            labelled("", box("outliers", reading.outliers, "Drop values this far from their trial's mean"), "SD"),
-            html.Span("Cycles", className="title"),
-            labelled("", box("cycle", reading.cycle, "Average this many trials into one step"), "trials"),
-        ),
-        _field("Sign", choice(signs, reading.sign or "keep", do(gestures.set_reading, option="sign"), "Sign", "sign")),
-    ]  # fmt: skip
+        _field("Baseline", baseline),
+        _field("Outliers", outliers, html.Span("Cycles", className="title"), cycle),
+        _field("Sign", choice(signs, reading.sign or "keep", act(gestures.set_reading, option="sign"), "Sign", "sign")),
+    ]
     answers = [
         button(f"{option.replace('_', ' ')}: {value:g} ×" if isinstance(value, float) else f"{option}: {value} ×",
-               do(gestures.set_reading, option=option, value=""), "Take this answer back")
+               act(gestures.set_reading, option=option, value=""), "Take this answer back")
         for option in _ANSWERS
         if (value := getattr(reading, option)) is not None
     ]  # fmt: skip
@@ -72,13 +72,13 @@ def learners_card(screen: Screen) -> Any:
         return [html.H2("Observer"), *_parameters("observer", choices.settings)]
     names = tuple(LEARNERS) if choices.mode == "contrasts" else choices.models
     focus = select(
-        {name: name for name in names}, choices.focus, do(gestures.set_fit_choice, name="focus"), "Learner", "focus"
+        {name: name for name in names}, choices.focus, act(gestures.set_fit_choice, name="focus"), "Learner", "focus"
     )
     if choices.mode == "contrasts":
         return [row(html.H2("Learner"), focus), *_parameters(choices.focus, choices.settings)]
     boxes = [
         checkbox(
-            name, name in names, do(gestures.toggle_fitted, name=name), f"{each.title}. {each.summary}", f"fit-{name}"
+            name, name in names, act(gestures.toggle_fitted, name=name), f"{each.title}. {each.summary}", f"fit-{name}"
         )
         for name, each in LEARNERS.items()
     ]
@@ -93,7 +93,7 @@ def method_card(screen: Screen) -> Any:
         return None
 
     def box(name: str, value: int, tip: str, unit: str = "") -> Any:
-        gesture = do(gestures.set_fit_method, part="method", name=name)
+        gesture = act(gestures.set_fit_method, part="method", name=name)
         return labelled("", text_box(value, gesture, tip, name=name), unit)
 
     seed = html.Span("Seed", className="title"), box("seed", method.seed, "The same seed gives the same fit")
@@ -105,7 +105,7 @@ def method_card(screen: Screen) -> Any:
     by = choice(
         scopes,
         method.by if method.by in scopes else "all",
-        do(gestures.set_fit_method, part="method", name="by"),
+        act(gestures.set_fit_method, part="method", name="by"),
         "What is fitted",
         "by",
     )
@@ -120,7 +120,7 @@ def method_card(screen: Screen) -> Any:
         refits = box("bootstrap", method.bootstrap, "Resamples of the participants, for 95% intervals; 0 for none")
         parts.append(_field("Bootstrap", refits, html.Span("Held out", className="title"), folds))
         for name in (name for name in choices.models if LEARNERS[name].samples):
-            gesture = do(gestures.set_fit_choice, name="resample_slow")
+            gesture = act(gestures.set_fit_choice, name="resample_slow")
             parts.append(
                 checkbox(f"Resample {name} too; each refit takes as long as its fit", choices.resample_slow, gesture)
             )
@@ -146,7 +146,7 @@ def _plan_card(screen: Screen) -> list[Any]:
         for title, key, unit, tip in _POPULATION
     ]
     effort = text_box(
-        repeats, do(gestures.set_fit_method, part="effort", name="repeats"), "Simulated studies", name="repeats"
+        repeats, act(gestures.set_fit_method, part="effort", name="repeats"), "Simulated studies", name="repeats"
     )
     seed = text_box(study.seed, do(set_value, place=["seed"]), "The same seed gives the same people", name="seed")
     present = {model.name for model in study.models}
@@ -154,7 +154,7 @@ def _plan_card(screen: Screen) -> list[Any]:
         checkbox(
             name,
             name in present,
-            do(gestures.toggle_planned, name=name),
+            act(gestures.toggle_planned, name=name),
             f"{each.title}. {each.summary}",
             f"plan-{name}",
         )
@@ -168,6 +168,7 @@ def _plan_card(screen: Screen) -> list[Any]:
         _field("Seed", seed),
         html.H2("The workbench's learners"),
         html.Div(boxes, className="boxes"),
+        html.P("A lone learner is set against a rival.", className="quiet") if len(study.models) == 1 else None,
         html.P(f"Its visible groups: {groups}.", className="quiet"),
     ]
 
@@ -183,7 +184,7 @@ def _parameter(model: str, space: Space, parameter: Parameter) -> Any:
     name, words = parameter.name, parameter.name.replace("_", " ")
 
     def setter(key: str) -> Any:
-        return do(gestures.set_fit_parameter, model=model, name=name, key=key)
+        return act(gestures.set_fit_parameter, model=model, name=name, key=key)
 
     controls: list[Any]
     if parameter.scale == "switch":

@@ -1,0 +1,253 @@
+import io
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.io import savemat
+
+import reachlab
+from reachlab import Block, Day, Flash, Group, InputError, Rest, Study
+from reachlab.models.fitting import tables
+from reachlab.models.fitting.api import read_table
+from reachlab.models.fitting.lanes import sequence_of
+from reachlab.models.fitting.questions import Question, Reading
+from reachlab.models.trials.schedule import schedule_of
+
+WIDE = "rotation,p1,p2\n0,1.5,-0.5\n0,-1.25,NA\n30,-4.5,-6.5\n30,-12.5,-15.5\n30,-20.5,-22.5\nNA,-14.5,-16.5\n"
+HAND = [[1.5, -1.25, -4.5, -12.5, -20.5, -14.5], [-0.5, np.nan, -6.5, -15.5, -22.5, -16.5]]
+ROTATION = [0, 0, 30, 30, 30, np.nan]
+
+
+def arm(rotation, steps, **more):
+    return Block(effector="arm", rotation=rotation, steps=steps, **more)
+
+
+SEQUENCE = (arm(0, 2), arm(30, 3), arm(0, 1, feedback="clamp"))
+
+
+def read(content, study=None, **options):
+    reading = Reading(**options)
+    content = content.encode() if isinstance(content, str) else content
+    return read_table(tables.table_of(content, reading.sheet), reading, study)
+
+
+def long():
+    rows = [(f"p{who + 1}", n + 1, ROTATION[n], HAND[who][n]) for who in range(2) for n in range(6)]
+    return pd.DataFrame(rows, columns=["subject", "trial", "rotation", "hand_angle"])
+
+
+def csv(table):
+    return table.to_csv(index=False, na_rep="NA")
+
+
+def workbook(**sheets):
+    with pd.ExcelWriter(buffer := io.BytesIO()) as writer:
+        for name, table in sheets.items():
+            table.to_excel(writer, sheet_name=name, index=False)
+    return buffer.getvalue()
+
+
+def matlab(**variables):
+    savemat(buffer := io.BytesIO(), variables)
+    return buffer.getvalue()
+
+
+def assert_clean(data):
+    (recording,) = data.recordings
+    np.testing.assert_allclose(recording.hand, HAND)
+    assert recording.lane.sequence == SEQUENCE
+
+
+FORMS = {
+    "wide": WIDE,
+    "semicolons and decimal commas": WIDE.replace(",", ";").replace(".", ","),
+    "quoted decimal commas": "\n".join('"' + row.replace(",", '","').replace(".", ",") + '"' for row in WIDE.split()),
+    "tabs": WIDE.replace(",", "\t"),
+    "byte-order mark and CRLF": "\ufeff" + WIDE.replace("\n", "\r\n"),
+    "case and spaces": WIDE.upper().replace(",", " , "),
+    "empty rows": "\n" + WIDE.replace("\n", "\n,,\n\n"),
+    "title": "Study 3, reaches\nJune,,\n\n" + WIDE,
+    "units and true minus": WIDE.replace("rotation", "Rotation (deg)").replace("-", "−"),
+    "row numbers": pd.read_csv(io.StringIO(WIDE)).to_csv(),
+    "a mean beside": csv(pd.read_csv(io.StringIO(WIDE)).assign(Mean=5, gain=7)),
+    "long": csv(long()),
+    "long, in any order": csv(long().sort_values(["trial", "subject"], ascending=[False, True])),
+    "long, without the missing reach": csv(long().dropna(subset="hand_angle")),
+    "other names": csv(long().set_axis(["Participant", "trialno", "distortion", "reachdev"], axis=1).assign(target=4)),
+    "clamp flag": csv(long().assign(clamp=lambda t: t.rotation.isna() * 1, fb_visible=1).fillna({"rotation": 0})),
+    "xlsx": workbook(notes=pd.DataFrame({"read me": ["hello"]}), reaches=long()),
+    "mat": matlab(hand=np.array(HAND).T, rotation=ROTATION),
+    "mat, across": matlab(hand=HAND, rotation=[ROTATION, ROTATION], subject=[7, 8]),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_clean_result(form):
+    assert_clean(read(FORMS[form]))
+
+
+def test_what_was_assumed_is_counted():
+    assert read(WIDE).notes == (
+        "Rows with no rotation were taken as a clamp at 0° (1).",
+        "Missing reaches were skipped (1).",
+    )
+    assert read(WIDE).recordings[0].mean[1] == -1.25
+
+
+def test_a_row_for_each_participant_takes_a_given_schedule():
+    table = pd.DataFrame(HAND, columns=[f"t{n}" for n in range(6)]).assign(subject=["a", "b"])
+    assert_clean(reachlab.read_data(table, Group(name="mine", sequence=SEQUENCE)))
+
+
+def test_a_simulated_cohort_reads_back_as_its_study():
+    wrist = {"effector": "wrist", "rotation": -30}
+    items = (
+        *(arm(0, 5), arm(0, 21, rotation_to=40), arm(40, 9), Rest(minutes=3), Block(**wrist, steps=8), Day()),
+        Block(**wrist, steps=4, feedback="flashes", flashes=(Flash(at_cm=4), Flash(at_cm=9.5))),
+        *(Block(**wrist, steps=3, feedback="none"), arm(0, 4, feedback="clamp", clamp=1)),
+    )
+    study = Study(groups=(Group(name="A", sequence=items), Group(name="B", sequence=SEQUENCE)))
+    data = reachlab.read_data(reachlab.cohort(study, model="two_rate", participants=3))
+    assert tuple(each.lane for each in data.recordings) == study.groups
+    assert data.simulated
+
+
+@given(st.lists(st.tuples(st.integers(-6, 6), st.integers(-6, 6), st.integers(1, 7)), min_size=1, max_size=8))
+def test_any_rotations_become_a_lane_that_gives_them_back(stretches):
+    angles = np.concatenate([np.linspace(5 * first, 5 * last, steps) for first, last, steps in stretches])
+    conditions = np.zeros((len(angles), 6))
+    conditions[:, 0], conditions[:, 1] = angles, 1
+    sequence = sequence_of(conditions, [()])
+    np.testing.assert_allclose(schedule_of(Group(name="a", sequence=sequence)).steps["rotation"], angles, atol=0.011)
+
+
+def test_trials_may_count_afresh_each_day():
+    table = long().assign(day=lambda t: 1 + (t.trial > 3), trial=lambda t: (t.trial - 1) % 3 + 1)
+    (recording,) = read(csv(table)).recordings
+    np.testing.assert_allclose(recording.hand, HAND)
+    assert recording.schedule.steps["days"].tolist() == [0, 0, 0, 1, 0, 0]
+
+
+def mirrored(*columns):
+    table = long()
+    table.loc[table.subject == "p2", list(columns)] *= -1
+    return csv(table)
+
+
+DOUBTS = {
+    "clamp_code": (WIDE.replace("\nNA", "\n360"), 360),
+    "missing_code": (WIDE.replace(",NA", ",-999"), -999),
+    "units": (csv(long().assign(hand_angle=lambda t: np.radians(t.hand_angle))), "radians"),
+    "sign": (csv(long().assign(hand_angle=lambda t: -t.hand_angle)), "flip"),
+    "duplicates": (csv(pd.concat([long(), long().iloc[[3]].assign(hand_angle=50)])), "first"),
+    "mirrored": (mirrored("rotation", "hand_angle"), "flip"),
+    "mirrored, with one schedule written": (mirrored("hand_angle"), "flip"),
+    "sheet": (workbook(pilot=long().head(5), main=long()), "main"),
+}
+
+
+@pytest.mark.parametrize("doubt", DOUBTS)
+def test_a_doubt_is_asked_and_its_answer_settles_it(doubt):
+    (content, answer), option = DOUBTS[doubt], doubt.split(",")[0]
+    with pytest.raises(Question, match=f"--{option.replace('_', '-')} {answer}"):
+        read(content)
+    assert_clean(read(content, **{option: answer}))
+
+
+def test_other_answers():
+    assert read(DOUBTS["duplicates"][0], duplicates="mean").recordings[0].hand[0, 3] == (50 - 12.5) / 2
+    assert [each.mean[4] for each in read(DOUBTS["mirrored"][0], mirrored="keep").recordings] == [-20.5, 22.5]
+    assert read(DOUBTS["sign"][0], sign="keep").recordings[0].hand[0, 4] == 20.5
+    assert read(WIDE, columns={"P2": "ignore"}).participants == ["p1"]
+
+
+def test_python_names_its_own_keyword():
+    with pytest.raises(InputError, match="clamp_code=360"):
+        reachlab.read_data(long().fillna({"rotation": 360}))
+
+
+def test_baseline_outliers_and_cycles():
+    np.testing.assert_allclose(read(WIDE, baseline=(1, 2)).recordings[0].hand, np.array(HAND) - [[0.125], [-0.5]])
+    data = read(WIDE, cycle=2)
+    np.testing.assert_allclose(data.recordings[0].hand, [[0.125, -8.5, -20.5, -14.5], [-0.5, -11, -22.5, -16.5]])
+    assert [block.steps for block in data.recordings[0].lane.sequence] == [1, 2, 1]
+    assert "2 of them cut short" in data.notes[-1]
+
+    table = pd.DataFrame({f"p{n}": [n % 2, -9 - n % 3] for n in range(12)}).assign(rotation=30)
+    table.loc[1, "p4"] = -170
+    data = read(csv(table), outliers=3)
+    assert np.argwhere(np.isnan(data.recordings[0].hand)).tolist() == [[4, 1]]
+    assert data.notes[-1] == "Values past 3 SD of their trial were dropped (1)."
+
+
+def bomb():
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", bytes(tables.MAX_BYTES + 1))
+    return buffer.getvalue()
+
+
+REFUSED = {
+    "empty": lambda: " \n\n",
+    "no rows": lambda: "rotation,p1\n",
+    "not a table": lambda: b"\x89PNG\r\n\x1a\n",
+    "damaged": lambda: workbook(a=long())[:900],
+    "larger than 100 MB": lambda: bytes(tables.MAX_BYTES + 1),
+    "unpacks to more": bomb,
+    "10,000 columns": lambda: "1," * 20_000,
+    "the limits are 100,000 trials": lambda: "trial,rotation,p1\n1,0,9\n90000000,0,9\n",
+    '"oops" in row 3 of column "p1"': lambda: WIDE.replace("-4.5", "oops"),
+    r'"\(1.25\)" in row 2': lambda: WIDE.replace("-1.25", "(1.25)").replace("-4.5", "(4)").replace("-12.5", "(2)"),
+    "more cells than the header": lambda: WIDE.replace("-4.5", "-4,5"),
+    "uneven": lambda: WIDE + "0,1,2\n" * 100 + "0,1,5,2\n",
+    "--schedule STUDY, a study whose lane has 6": lambda: csv(long().drop(columns="rotation")),
+    "could each be the rotation": lambda: csv(long().assign(distortion=1)),
+    "--column NAME=hand": lambda: csv(long().rename(columns={"hand_angle": "theta2"})),
+    "not one of wrist, arm": lambda: csv(long().assign(effector="foot")),
+}
+
+
+@pytest.mark.parametrize("cause", REFUSED)
+def test_a_refusal_names_its_cause(cause):
+    with pytest.raises(InputError, match=cause):
+        read(REFUSED[cause]())
+
+
+def test_a_given_schedule_must_be_as_long_as_the_data():
+    with pytest.raises(InputError, match="6 trials, but the study's lanes have 9 steps"):
+        read(WIDE, Study(groups=(Group(name="a", sequence=(arm(30, 9),)),)))
+
+
+def read_or_refuse(content, **options):
+    try:
+        data = read(content, **options)
+    except InputError as error:
+        assert len(str(error)) > 10
+        return
+    for each in getattr(data, "recordings", ()):
+        assert each.hand.shape == (len(each.participants), each.lane.steps)
+        assert not np.isinf(each.hand).any()
+
+
+NAMES = ["rotation", "hand", "p1", "p2", "subject", "group", "trial", "day", "clamp", "feedback", "effector"]
+NAMES += ["break_before", "rest_minutes", "flashes_cm", "reach", "endpoint_cm", ""]
+CELLS = ["0", "1", "2", "3", "30", "-30", "-7.5", "360", "1e999", "NA", "", "arm", "none", "true", '"', "é", "1,5"]
+OPTIONS = {"clamp_code": 360, "duplicates": "mean", "units": "degrees", "sign": "keep", "mirrored": "flip"}
+
+
+@given(st.data())
+def test_any_table_gives_data_or_a_refusal(data):
+    names = ["rotation", *data.draw(st.lists(st.sampled_from(NAMES), min_size=1, max_size=5))]
+    cell = st.sampled_from(data.draw(st.lists(st.sampled_from(CELLS), min_size=1, max_size=5)))
+    rows = data.draw(st.lists(st.lists(cell, min_size=len(names), max_size=len(names)), max_size=8))
+    more = data.draw(st.sampled_from([{}, {"baseline": (1, 2)}, {"outliers": 1}, {"cycle": 2}]))
+    read_or_refuse("\n".join(map(",".join, [names, *rows])), **OPTIONS, **more)
+
+
+@given(st.sampled_from(sorted(FORMS)), st.integers(0, 10**6), st.integers(0, 9), st.binary(max_size=4))
+def test_any_damage_gives_data_or_a_refusal(form, place, cut, put):
+    content = FORMS[form].encode() if isinstance(FORMS[form], str) else FORMS[form]
+    place %= len(content)
+    read_or_refuse(content[:place] + put + content[place + cut :])
