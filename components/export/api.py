@@ -23,10 +23,10 @@ ALL_SUFFIXES = (*SUFFIXES, ".csv", ".html", ".py", ".txt")
 """Besides the pictures: the plotted numbers, the interactive page, the script and the caption."""
 
 
-def figure(source: Study | Figure | str | Path, path: str | Path | None = None, **choices: Any) -> "Canvas":
-    """The matplotlib figure of a study, a preset or a file. A `path` is written too, in the format of its ending.
+def figure(source: Any, path: str | Path | None = None, **choices: Any) -> "Canvas":
+    """The matplotlib figure of a study, a preset's name, a file, or what `fit`, `plan` or `read_data` gave.
 
-    What is not chosen is as the study's view has it:
+    A `path` is written too, in the format of its ending. What is not chosen is as the study's view has it:
 
     - name: which figure, such as "curves" or "vetter-fig6"
     - size: "one-column", "two-columns" or "slide"; or width_mm, and perhaps height_mm
@@ -54,7 +54,7 @@ def content_of(source: Study | Figure, suffix: str, **choices: Any) -> bytes:
 
 
 def describe(
-    source: Study | Figure | str | Path,
+    source: Any,
     *,
     name: str | None = None,
     panels: Iterable[str] | None = None,
@@ -62,6 +62,8 @@ def describe(
     **settings: Any,
 ) -> Figure:
     """The description that goes out, whose study holds these choices and nothing that is hidden."""
+    if not isinstance(source, Study | Figure | str | Path):
+        source = _of_result(source)
     if isinstance(source, Figure):
         if name or groups:
             raise InputError("a finished figure takes no name or groups; give a study")
@@ -110,13 +112,23 @@ def suffix_of(path: str | Path) -> str:
 
 def with_groups(study: Study, groups: Iterable[str] | None) -> Study:
     """With only these groups visible, if any are named."""
-    if not isinstance(study, Study):
-        raise InputError(f"give a study, as reachlab.load returns it, not a {type(study).__name__}")
     if not groups:
         return study
     names = [group.name for group in study.groups]
     shown = _chosen(groups, names, "groups")
     return changed(study, view=changed(study.view, hidden_groups=[name for name in names if name not in shown]))
+
+
+def _of_result(result: object) -> Figure:
+    from reachlab.components.figures import fit, fit_plan
+
+    if isinstance(result, fit.Comparison | fit.ContrastFit | fit.ObserverFit):
+        return fit.result_figure(result)
+    if isinstance(result, fit.Data):
+        return fit.data_figure(result)
+    if isinstance(result, fit_plan.Plan):
+        return fit_plan.power_figure(result)
+    raise InputError(f"give a study, as reachlab.load returns it, or a fit; not a {type(result).__name__}")
 
 
 def _settings(saved: ExportView, size: str | None = None, **given: Any) -> ExportView:

@@ -90,6 +90,5 @@ def _numeric(ticks: Ticks) -> bool:
 
 
 def _thinned(ticks: Ticks) -> Ticks:
-    """Every other one, keeping zero."""
-    zero = next((index for index, (at, _) in enumerate(ticks) if at == 0), 0)
-    return ticks[zero % 2 :: 2]
+    """Every other one: the even multiples, which are the rounder."""
+    return ticks[round(ticks[0][0] / (ticks[1][0] - ticks[0][0] or 1)) % 2 :: 2]

@@ -151,7 +151,9 @@ def _source(screen: Screen) -> jobs.Job:
             prepare(model.learner)
         return catalog.describe(study, lambda cut: _offered(replace(session, study=cut))[key][1]())
 
-    return _watched(screen, "export-figure", (study, key, session.private), work)
+    # Fits arrive one by one with no change to the session, and each alters the caption.
+    so_far = _offered(session)[key][1]().caption if study.view.page == "fit" else None
+    return _watched(screen, "export-figure", (study, key, session.private, so_far), work)
 
 
 def _drawing(screen: Screen, source: jobs.Job) -> jobs.Job:

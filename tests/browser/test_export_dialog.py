@@ -1,0 +1,73 @@
+"""The Export dialog, and the way back from a file that it saved."""
+
+from sheets import AWKWARD, study_of
+
+import reachlab
+from reachlab.components.export import api
+from reachlab.components.pages import export
+
+
+def drawn(tab):
+    tab.settle().until("document.querySelector('.export [aria-busy=false]')")
+    return tab
+
+
+def save(tab, name, folder):
+    return tab.download(f'[data-testid="save-{name}"]', folder)
+
+
+def colours(tab):
+    return tab.js("return document.querySelector('.js-plotly-plot').data.map((trace) => trace.line?.color)")
+
+
+def test_the_saved_figure_is_pythons_and_brings_back_what_it_plots(start, tmp_path):
+    tab = drawn(start().click("flip").click("export"))
+    tab.click("export-size-one-column").click(tab.find("export-groups", 0)).click(tab.find("export-panels", 2))
+    drawn(tab.type("export-font_pt", "6,5"))
+    assert tab.find("export-measures").text.startswith("85 × ")
+    assert tab.find("export-measures").text.endswith("text at 6.5 pt")
+    tab.until("document.querySelector('.export img').naturalWidth")
+    study, plotted, before = tab.study, tab.plotted(), colours(tab)
+    saved = save(tab, "figure.pdf", tmp_path)
+    assert saved.read_bytes() == api.content_of(study, ".pdf")
+
+    tab.click("#dialog .close").click("flip").open(saved)
+    assert tab.study.groups == study.groups[1:]
+    assert (tab.plotted(), colours(tab)) == (plotted, before)
+
+
+def test_a_papers_figure_reopens_on_its_page(start, tmp_path):
+    tab = start()
+    drawn(tab.click(tab.button("Papers")).click("export"))
+    tab.find("export-figure").send_keys("Vetter")
+    saved = save(drawn(tab), "figure.svg", tmp_path)
+    assert saved.read_bytes() == api.content_of(reachlab.load("example"), ".svg", name="vetter-fig5")
+    tab.click("#dialog .close").click(tab.button("Workbench")).open(saved)
+    first = saved.rename(tmp_path / "first.svg").read_bytes()
+    assert save(drawn(tab.click("export")), "figure.svg", tmp_path).read_bytes() == first
+
+
+def test_a_size_that_cannot_fit_says_why_and_a_slow_file_is_offered_when_ready(start, tmp_path, monkeypatch):
+    tab = drawn(drawn(start().click("export")).type("export-height_mm", "30"))
+    assert "30 mm is too low for 4 panels" in tab.find(".export .problem").text
+    assert not tab.find('[data-testid="save-figure.png"]').is_enabled()
+
+    monkeypatch.setattr(export, "_PATIENCE_SECONDS", 0)
+    drawn(tab.type("export-height_mm", "")).click('[data-testid="save-figure.png"]')
+    assert reachlab.load(tab.download("export-ready", tmp_path)).groups == tab.study.groups
+
+
+def test_a_figure_without_a_study_leaves_the_work_alone(start, tmp_path):
+    (foreign := tmp_path / "other.svg").write_text("<svg></svg>")
+    tab = start().click("flip")
+    study = tab.study
+    assert tab.open(foreign).study == study
+    assert tab.message.startswith("other.svg: this SVG holds no study")
+
+
+def test_the_interactive_file_stands_alone_and_shows_names_as_text(start, tmp_path):
+    tab = drawn(start(study_of(AWKWARD)).click("export"))
+    tab.driver.get(save(tab, "figure.html", tmp_path).as_uri())
+    listed = tab.until("document.querySelector('.legendtext') && [...document.querySelectorAll('.legend .legendtext')]")
+    assert {entry.get_attribute("textContent") for entry in listed} == set(AWKWARD)
+    assert tab.js("return performance.getEntriesByType('resource').length") == 0
