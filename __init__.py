@@ -20,6 +20,7 @@ _HOMES = {
     "run": "models.trials.table",
     "reach": "models.reach.table",
     "sweep": "models.trials.sweeps",
+    "sweeping": "models.trials.sweeps",
     "cohort": "models.trials.cohorts",
     "figure": "components.export.api",
     "read_data": "models.fitting.api",

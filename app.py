@@ -31,7 +31,7 @@ def create_app(study: Study | None = None) -> Dash:
             region("talk", tag="section"),
             region("page", tag="main"),
             region("dialog", tag="dialog"),
-            html.Div("reachlab has stopped. Your work is kept here: start it again to go on.", id="waiting"),
+            html.Div("reachlab has stopped. Your work is kept here: start it again to go on.", id="gone"),
             dcc.Store("session", data=Session.of(study or load("example")).to_store()),
             dcc.Store("start", data={"given": study is not None}),
             *(dcc.Store(name) for name in ("request", "reply", "frames-request", "frames-reply")),
@@ -40,9 +40,7 @@ def create_app(study: Study | None = None) -> Dash:
     )
     session, quiet = State("session", "data"), {"prevent_initial_call": True}
     outputs = Output("session", "data"), Output("reply", "data")
-    # "waiting" tells the page's script a slow answer from one that will never come.
-    running = [(Output("waiting", "className"), "yes", "no")]
-    app.callback(*outputs, Input("request", "data"), session, running=running, **quiet)(respond)
+    app.callback(*outputs, Input("request", "data"), session, **quiet)(respond)
     app.callback(Output("frames-reply", "data"), Input("frames-request", "data"), session, **quiet)(frames)
     app.clientside_callback(ClientsideFunction("reachlab", "start"), Input("start", "data"), session)
     app.clientside_callback(ClientsideFunction("reachlab", "receive"), Input("reply", "data"), session, **quiet)

@@ -1,14 +1,14 @@
 // Gestures go to Python one at a time and in order; what comes back is painted. No logic of the study lives here.
-const reachlab = (window.dash_clientside ??= {}).reachlab ??= {};
+window.reachlab = (window.dash_clientside ??= {}).reachlab = {};
 reachlab.set = (id, props) => window.dash_clientside.set_props(id, props);
 reachlab.announce = (name, detail) => document.dispatchEvent(new CustomEvent(`reachlab:${name}`, { detail }));
 
 (() => {
-  const PATIENCE_MS = 1500;
+  const RETRY_MS = 1000;
   const MAX_UNDO = 200;
   const state = (reachlab.state = { session: null, queue: [], past: [], future: [] });
   const deferred = new Map();
-  let sent = 0, flight = null, lastDrag = null, watchdog, poll;
+  let sent = 0, flight = null, lastDrag = null, retry, poll;
 
   // `drag` names the drag that a gesture is part of: its values replace each other, and make one undo.
   reachlab.send = (gesture, { drag = null, live = false } = {}) => {
@@ -38,20 +38,25 @@ reachlab.announce = (name, detail) => document.dispatchEvent(new CustomEvent(`re
 
   function transmit() {
     clearTimeout(poll);
-    document.body.classList.add("busy");
     reachlab.set("request", { data: { n: ++sent, gesture: flight.gesture, live: flight.entry.live } });
-    clearTimeout(watchdog);
-    watchdog = setTimeout(check, PATIENCE_MS);
   }
 
-  // The server keeps no session, so a gesture whose answer never came can safely be sent again.
-  async function check() {
-    const asked = sent;
-    const alive = await fetch("/", { method: "HEAD" }).then((response) => response.ok, () => false);
-    if (!flight || asked !== sent) return;
-    document.body.classList.toggle("offline", !alive);
-    if (alive && !document.querySelector("#waiting.yes")) transmit();
-    else watchdog = setTimeout(check, PATIENCE_MS);
+  // Dash tells no script of a failed request, but the browser's timings do. The server keeps no session,
+  // so the gesture can safely be sent again once it is back.
+  new PerformanceObserver((entries) => {
+    const failed = ({ name, encodedBodySize, responseStatus }) =>
+      name.includes("_dash-update-component") && (!encodedBodySize || responseStatus >= 400);
+    if (entries.getEntries().some(failed)) awaitServer();
+  }).observe({ type: "resource" });
+
+  function awaitServer() {
+    document.body.classList.add("offline");
+    clearTimeout(retry);
+    retry = setTimeout(async () => {
+      if (!(await fetch("/", { method: "HEAD" }).then((response) => response.ok, () => false))) return awaitServer();
+      document.body.classList.remove("offline");
+      if (flight) transmit();
+    }, RETRY_MS);
   }
 
   function record({ entry, gesture }, reply, before) {
@@ -75,8 +80,6 @@ reachlab.announce = (name, detail) => document.dispatchEvent(new CustomEvent(`re
 
   reachlab.receive = (reply, session) => {
     if (!flight || reply.n !== sent) return;
-    clearTimeout(watchdog);
-    document.body.classList.remove("offline");
     if (reply.missing) return void reachlab.uploadAgain(reply.missing).finally(transmit);
     const { live } = state.queue.shift();
     record(flight, reply, state.session);
@@ -86,7 +89,6 @@ reachlab.announce = (name, detail) => document.dispatchEvent(new CustomEvent(`re
     ReactDOM.flushSync(() => paint(reply.regions));
     if (!live) reachlab.announce("settled", reply);
     reachlab.announce("reply", reply);
-    if (!flight) document.body.classList.remove("busy");
     if (!flight && reply.again) poll = setTimeout(() => flight || reachlab.holding || reachlab.send({ do: "refresh" }), reply.again);
   };
 

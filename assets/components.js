@@ -30,17 +30,19 @@
     const shape = JSON.stringify([layout, data.map(({ x, y, ...style }) => [style, y.length])]);
     const same = div.shape === shape && data.every((trace) => !trace.type);
     div.shape = shape;
-    const done = same
-      ? Plotly.animate(div, { data: data.map(({ x, y }) => ({ x, y })) }, AT_ONCE)
-      : Plotly.react(div, data, layout, CONFIG);
-    done.then(() => reachlab.announce("painted", div), () => {}); // a newer frame interrupts an older one
+    // The lines are handed over first, so that a frame still to be painted can never bring back older ones.
+    if (same) data.forEach(({ x, y }, index) => Object.assign(div.data[index], { x, y }));
+    if (same) Plotly.animate(div, { data: data.map(() => ({})) }, AT_ONCE).catch(() => {}); // interrupted by a newer one
+    else Plotly.react(div, data, structuredClone(layout), CONFIG);
   }
 
   function Plot({ figure, height, click, zoom, keys, label }) {
     const ref = React.useRef();
     const gestures = React.useRef();
     gestures.current = { click, zoom };
-    React.useLayoutEffect(() => paint(ref.current, figure), [figure]);
+    // A plot that is scrolled out of sight catches up when it comes back.
+    const [seen, setSeen] = React.useState(true);
+    React.useLayoutEffect(() => void (seen && paint(ref.current, figure)), [figure, seen]);
     React.useLayoutEffect(() => {
       const div = ref.current;
       const report = (name, more) => gestures.current[name] && reachlab.send({ ...gestures.current[name], ...more });
@@ -62,8 +64,11 @@
         const differs = Math.abs(width - div.clientWidth) + Math.abs(height - div.clientHeight) > 2;
         if (differs && div.clientWidth) Plotly.relayout(div, { autosize: true });
       });
+      const sights = new IntersectionObserver((entries) => setSeen(entries.at(-1).isIntersecting), { rootMargin: "200px" });
       resizes.observe(div);
+      sights.observe(div);
       return () => {
+        sights.disconnect();
         resizes.disconnect();
         Plotly.purge(div);
       };

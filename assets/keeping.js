@@ -26,8 +26,9 @@
     const shared = Boolean(own) && !reloaded && open.has(own.session.work);
     state.queue = (kept?.queue ?? []).map(({ gesture }) => ({ gesture }));
     if (own) Object.assign(state, JSON.parse(sessionStorage.getItem("reachlab.history")));
-    if (own && shared) state.past = state.future = [];
-    if (fragment && fragment !== own?.link) state.queue.push({ gesture: { do: "open_link", fragment } });
+    if (shared) Object.assign(state, { past: [], future: [] });
+    // On a reload the address may be older than the session, as answers go on arriving until the page is gone.
+    if (fragment && !(own && (reloaded || fragment === own.link))) state.queue.push({ gesture: { do: "open_link", fragment } });
     reachlab.begin(session, { do: "resume", saved: kept?.session ?? null, shared, hint: Number(localStorage.getItem("reachlab.hint")) });
   };
 

@@ -33,26 +33,28 @@ def to_paint(tab: Tab, act: Callable[[], object], quiet: float = 0.4) -> float:
     return tab.js("return watch.paints.at(-1) - watch.event") / 1000
 
 
-def slide_latency(tab: Tab, handle: tuple[int, int], stride: int, quiet: float = 0.4) -> float:
+def _moved(handle: tuple[int, int], pixels: float, upright: bool) -> tuple[int, int]:
+    return (handle[0], round(handle[1] + pixels)) if upright else (round(handle[0] + pixels), handle[1])
+
+
+def slide_latency(tab: Tab, handle: tuple[int, int], stride: int, quiet: float = 0.4, upright: bool = False) -> float:
     """The median of nine single moves, with the button held."""
-    x, y = handle
     tab.js(f"if (!window.watch) {{ {STOPWATCH} }}")
-    tab.mouse(handle, "down", (x + 3 * stride, y))
+    tab.mouse(handle, "down", _moved(handle, 3 * stride, upright))
     time.sleep(4 * quiet)
-    moves = [to_paint(tab, lambda n=n: tab.pull(x + n * stride, y), quiet) for n in range(4, 13)]
-    tab.release(x + 12 * stride, y)
+    moves = [to_paint(tab, lambda n=n: tab.pull(*_moved(handle, n * stride, upright)), quiet) for n in range(4, 13)]
+    tab.release(*_moved(handle, 12 * stride, upright))
     return statistics.median(moves)
 
 
-def repaint_interval(tab: Tab, handle: tuple[int, int], pixels: int) -> float:
+def repaint_interval(tab: Tab, handle: tuple[int, int], pixels: int, upright: bool = False) -> float:
     """Seconds for each repaint, during a drag of one second."""
-    x, y = handle
     tab.mouse(handle, "down").js("watch.paints = []")
     start = time.perf_counter()
     while (share := time.perf_counter() - start) < 1:
-        tab.pull(x + pixels * share, y)
+        tab.pull(*_moved(handle, pixels * share, upright))
     count = tab.js("return new Set(watch.paints.map((at) => Math.round(at / 16))).size")
-    tab.release(x + pixels, y)
+    tab.release(*_moved(handle, pixels, upright))
     return 1 / count
 
 
@@ -87,8 +89,18 @@ def _sizes(tab: Tab, folder: Path) -> Iterator[Row]:
                 continue
             twelfth = "a twelfth of a second", 1 / 12
             yield Row(f"page: drop to paint, {size}", drop_latency(tab), "a slider move", slider, within=2)
-            yield Row(f"page: each repaint in a slider drag, {size}", repaint_interval(tab, tab.point(SLIDER, 0.6), -50), *twelfth, within=1)
-            yield Row(f"page: each repaint in an edge drag, {size}", repaint_interval(tab, tab.point(".edge", 0.3), -120), *twelfth, within=1)
+            yield Row(
+                f"page: each repaint in a slider drag, {size}",
+                repaint_interval(tab, tab.point(SLIDER, 0.6), -50),
+                *twelfth,
+                within=1,
+            )
+            yield Row(
+                f"page: each repaint in an edge drag, {size}",
+                repaint_interval(tab, tab.point(".edge", 0.3), -120),
+                *twelfth,
+                within=1,
+            )
         yield Row(f"page: slider to paint, {size}", slider, "stock Dash", _stock_latency(tab, path), faster=goal)
 
 

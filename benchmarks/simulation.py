@@ -45,7 +45,12 @@ def _filterpy(cues: np.ndarray, rotations: np.ndarray) -> np.ndarray:
 def _dynamax(cues: np.ndarray, rotations: np.ndarray, noise: np.ndarray) -> Callable[[], object]:
     def run(variance: jax.Array) -> object:
         model = make_lgssm_params(
-            jnp.zeros(2), jnp.array(PRIOR), RETENTION * jnp.eye(2), DRIFT * jnp.eye(2), jnp.array(cues), variance * jnp.eye(1)
+            jnp.zeros(2),
+            jnp.array(PRIOR),
+            RETENTION * jnp.eye(2),
+            DRIFT * jnp.eye(2),
+            jnp.array(cues),
+            variance * jnp.eye(1),
         )
         return lgssm_filter(model, jnp.array(rotations))
 
@@ -65,7 +70,9 @@ def measure() -> Iterator[Row]:
         yield Row(what, ours, "dynamax", timed(_dynamax(*inputs, noise), 15), faster=goals[1])
 
     imports = timed(IMPORTS[1])
-    yield Row("command: `run krakauer-2006`", timed(lambda: command("run", "krakauer-2006")), IMPORTS[0], imports, within=2)
+    yield Row(
+        "command: `run krakauer-2006`", timed(lambda: command("run", "krakauer-2006")), IMPORTS[0], imports, within=2
+    )
     small, large = study_of(10, 10_000), study_of(10, 100_000)
     tenth = timed(lambda: reachlab.run(small), 3)
     yield Row("Python: `run`, 1,000,000 steps", timed(lambda: reachlab.run(large), 3), "ten times 100,000", 10 * tenth)

@@ -7,13 +7,14 @@ from typing import Any
 
 from reachlab.models import embedding
 from reachlab.models.errors import InputError, explained, quoted
+from reachlab.models.packing import MAX_BYTES
 from reachlab.models.presets import PRESETS
 from reachlab.models.study import FORMAT, Study
 
-MAX_BYTES = 20_000_000
 MAX_FIGURE_BYTES = 100_000_000
 SUFFIXES = (".json", *embedding.SUFFIXES)
 _WORDS = {"kind", "effector", "feedback", "experiment", "context"}
+_KEYED_BY_NAME = {"hues", "dashes"}
 
 
 def load(source: str | Path) -> Study:
@@ -49,7 +50,7 @@ def read(content: bytes, name: str = "") -> Study:
     if not re.search(rb"\S", content):
         raise InputError("the file is empty")
     try:
-        document = json.loads(content, object_pairs_hook=_as_typed)
+        document = _as_typed(json.loads(content, object_pairs_hook=tuple))
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
         raise InputError(f"not a study file: its JSON breaks at {where} ({error.msg.lower()})") from None
@@ -73,12 +74,16 @@ def from_document(document: Any) -> Study:
         return Study.model_validate(document)
 
 
-def _as_typed(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """One JSON object, forgiving letter case but not a key that is given twice."""
+def _as_typed(value: Any, under: str = "") -> Any:
+    """Parsed JSON whose objects are tuples of pairs, forgiving letter case but not a key that is given twice."""
+    if isinstance(value, list):
+        return [_as_typed(each) for each in value]
+    if not isinstance(value, tuple):
+        return value.strip().lower() if under in _WORDS and isinstance(value, str) else value
     found: dict[str, Any] = {}
-    for typed, value in pairs:
-        key = typed.strip().lower()
+    for typed, inner in value:
+        key = typed if under in _KEYED_BY_NAME else typed.strip().lower()
         if key in found:
             raise InputError(f"the key {quoted(key)} is given twice in one object")
-        found[key] = value.strip().lower() if key in _WORDS and isinstance(value, str) else value
+        found[key] = _as_typed(inner, key)
     return found

@@ -85,7 +85,7 @@ class Tab:
 
     def settle(self):
         """Wait until every gesture has been answered and painted."""
-        self.until("window.dash_clientside?.reachlab?.state.session && !reachlab.state.queue.length")
+        self.until("window.reachlab?.state.session && !reachlab.state.queue.length")
         self.driver.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
         return self
 

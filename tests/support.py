@@ -1,5 +1,6 @@
 """What tests of every kind share."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -13,3 +14,9 @@ def shared(name):
     if not path.exists():
         pytest.skip(f"needs ../shared/{name}, which is not part of the project")
     return path
+
+
+def require(found, reason):
+    """Without a program that it needs a test is skipped, except in CI, where it fails."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)

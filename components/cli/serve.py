@@ -1,6 +1,8 @@
 import logging
 import os
+import signal
 import socket
+import sys
 import threading
 import webbrowser
 
@@ -34,6 +36,7 @@ def command(study: str | None, port: int | None, no_browser: bool) -> None:
     click.echo(f"reachlab is at {address} (Ctrl+C stops it)", err=True)
     if not no_browser:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the workers of a fit end with the server
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     waitress.serve(app.server, sockets=[listener], threads=8)
 

@@ -123,5 +123,3 @@ class Figure:
     """The sequences, to stand above the panels on their x axis."""
     caption: str = ""
     """What is shown, in a sentence or two; parameters and citations are added on export."""
-    name: str = ""
-    """What `reachlab figure --figure` calls it, where its page has several."""

@@ -32,7 +32,7 @@ class Look:
     """Whether to leave out the points of a long line that no pixel would show."""
 
 
-def to_plotly(figure: Figure, look: Look = Look()) -> Json:  # noqa: B008
+def to_plotly(figure: Figure, look: Look = Look()) -> Json:
     theme, columns = look.theme, figure.columns
     rows = math.ceil(len(figure.panels) / columns)
     titled = any(panel.title for panel in figure.panels)
@@ -135,7 +135,9 @@ def _marks(marks: list[Mark], x: str, y: str | None, theme: Theme) -> Iterator[J
         kind = (mark.axis, mark.kind, mark.end is not None)
         paths[kind] = paths.get(kind, "") + f"M{points}{'Z' * kind[2]}"
     for (axis, style, shaded), path in paths.items():
-        refs = {"xref": x, "yref": f"{y} domain" if y else "paper"} if axis == "x" else {"xref": f"{x} domain", "yref": y}
+        refs = (
+            {"xref": x, "yref": f"{y} domain" if y else "paper"} if axis == "x" else {"xref": f"{x} domain", "yref": y}
+        )
         colour = {"faint": theme.hairline, "dashed": theme.muted, "highlight": theme.highlight}[style]
         line = {"color": colour, "width": 0 if shaded else 1, "dash": "3px,3px" if style == "dashed" else "solid"}
         fill = {"fillcolor": colour, "opacity": 0.45 if style == "faint" else 0.16} if shaded else {}

@@ -67,7 +67,9 @@ def sequence_figure(study: Study, solve: Solver = outcome_of, span: Span | None 
         return Panel(key, x, y, shown, marks=(*marks, *more), note=_note(now, key, first=key == keys[0]))
 
     strip = tuple(lane_of(study, group) for group in study.visible_groups)
-    return Figure("Learning curves", tuple(map(panel, keys)), study, shared_x=True, strip=strip, caption=_caption(study))
+    return Figure(
+        "Learning curves", tuple(map(panel, keys)), study, shared_x=True, strip=strip, caption=_caption(study)
+    )
 
 
 def axis_labels(study: Study) -> dict[str, str]:

@@ -12,11 +12,11 @@ from reachlab.models.errors import Place
 from reachlab.models.study import Study
 
 # Looking around is saved and shared, but is no step to undo.
-_NAVIGATION = ("page", "group", "model", "zoom", "cursor", "readout", "dark", "export")
+_NAVIGATION = ("page", "group", "model", "zoom", "cursor", "readout", "dark", "export", "papers")
 
 
 def new_key() -> str:
-    return secrets.token_urlsafe(16)
+    return secrets.token_hex(16)
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,9 @@ def test_a_drag_shows_a_ghost_and_a_marker_and_escape_cancels_it(two_lanes):
 
 def test_blocks_stand_over_their_curves_and_an_edge_drag_is_one_undo(two_lanes):
     tab = two_lanes
-    axis = tab.js("const a = document.querySelector('.js-plotly-plot')._fullLayout.xaxis; return [a._offset, a._length]")
+    axis = tab.js(
+        "const a = document.querySelector('.js-plotly-plot')._fullLayout.xaxis; return [a._offset, a._length]"
+    )
     step = axis[1] / 99
     assert tab.point(tab.find("item", 2), 0)[0] == pytest.approx(axis[0] + 33 * step, abs=1.5)
     x, y = tab.point(tab.find(".edge", 1))

@@ -3,11 +3,11 @@
 import json
 
 import pytest
-from driving import served
-from support import ROOT
 
 import reachlab
+from driving import served
 from reachlab.models import links
+from support import ROOT
 
 FORMAT_1 = ROOT / "tests" / "format-1"
 
@@ -86,10 +86,10 @@ def test_the_page_says_when_the_server_is_gone_and_catches_up_when_it_is_back(st
     with served() as address:
         tab.visit(address)
     tab.mouse(tab.point("flip"), "down", "up", tab.point("palette-day"), "down", "up")
-    tab.until(lambda: "reachlab has stopped" in tab.find("#waiting").text)
+    tab.until(lambda: "reachlab has stopped" in tab.find("#gone").text)
     with served("--port", address.strip("/").rpartition(":")[2]):
         study = tab.settle().study
-        assert not tab.find("#waiting").is_displayed()
+        assert not tab.find("#gone").is_displayed()
     assert (study.groups[0].sequence[0].rotation, study.groups[2].sequence[-1].kind) == (-30, "day")
     assert all("ERR_CONNECTION_REFUSED" in line or "did not respond" in line for line in tab.complaints())
 

@@ -106,7 +106,9 @@ def test_a_long_study_is_thinned_on_screen_and_zoom_shows_every_step(start):
 def test_the_first_screen_fits_and_every_control_has_a_name(start, size):
     tab = start().resize(*size).settle()
     for selector in ("html", "#page", ".lanes", ".side", ".sliders"):
-        assert tab.js("const e = document.querySelector(arguments[0]); return e.scrollHeight <= e.clientHeight", selector)
+        assert tab.js(
+            "const e = document.querySelector(arguments[0]); return e.scrollHeight <= e.clientHeight", selector
+        )
     controls = [each for each in tab.all("button, input, select, summary") if each.is_displayed()]
     assert [each.get_attribute("outerHTML") for each in controls if not each.accessible_name.strip()] == []
     requested = tab.js("return performance.getEntriesByType('resource').map((entry) => new URL(entry.name).origin)")

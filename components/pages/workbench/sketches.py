@@ -59,12 +59,13 @@ class Plane:
         (x0, y0), unit = self._xy(0, 0), round_step(self.reach, 2)
         left, high = x0 < _SIZE / 2, y0 < _SIZE / 2
         far, ending = (_SIZE, "end") if left else (0, "start")
-        ruler = f"M{far} {_SIZE - 2}h{unit * self.scale * (-1 if left else 1):.1f}"
-        magnified = f"; SD × {self.magnified:g}" if self.magnified else ""
+        level = _SIZE - 2 if high else 24
+        ruler = f"M{far} {level}h{unit * self.scale * (-1 if left else 1):.1f}"
+        magnified = f" (SD × {self.magnified:g})" if self.magnified else ""
         return "".join(
             [
                 f'<path class="axis" d="M0 {y0:.1f}H{_SIZE}M{x0:.1f} 12V{_SIZE}"/><path class="ruler" d="{ruler}"/>',
-                _text(far, _SIZE - 6, f"{unit:g}°{magnified}", ending),
+                _text(far, level - 4, f"{unit:g}°{magnified}", ending),
                 _text(far, y0 + (-4 if high else 11), "ŵ upper arm", ending),
                 _text(x0, 8, "ŵ wrist"),
             ]
@@ -91,7 +92,9 @@ class Plane:
             shape = f"M0 0H{length:.1f}m{-head:.1f} {-head * 0.7:.1f}L{length:.1f} 0l{-head:.1f} {head * 0.7:.1f}"
             place = f"translate({x:.1f} {y:.1f}) rotate({math.degrees(angle):.1f})"
             parts += [f'<path class="gain" d="{shape}" transform="{place}"/>']
-            parts += [_text(x + (length + 6) * math.cos(angle), y + (length + 6) * math.sin(angle) + 3, "k", kind="ink")]
+            parts += [
+                _text(x + (length + 6) * math.cos(angle), y + (length + 6) * math.sin(angle) + 3, "k", kind="ink")
+            ]
         return _svg("plane", _SIZE, _SIZE, about, *parts, f'<circle cx="{x:.1f}" cy="{y:.1f}" r="2.6"/>')
 
 

@@ -19,6 +19,7 @@ from reachlab.components.figures.sequence import (
     signal_styles,
 )
 from reachlab.components.figures.timeline import dash_of, hue_of, shown_span, whole_span
+from reachlab.components.pages.fit.page import with_data
 from reachlab.components.shell.gestures import do, gesture, on
 from reachlab.components.shell.page import Screen
 from reachlab.components.shell.session import Session
@@ -107,7 +108,7 @@ def gutters(screen: Screen) -> tuple[int, int]:
 
 def plots(screen: Screen) -> Any:
     study, span = screen.study, screen.once(span_of)
-    figure = sequence_figure(study, screen.once(solver_of), span)
+    figure = with_data(screen, sequence_figure(study, screen.once(solver_of), span))
     margins = (*gutters(screen), 14, 54 if screen.session.presenting else 38)
     drawn = to_plotly(figure, screen.look(margins=margins, height=460))
     keys = {

@@ -56,7 +56,9 @@ def _frames(screen: Screen, positions: range) -> dict[str, dict[str, Any]]:
     def read(outcome: Outcome, signal: str, key: str, digits: int, unit: str = "") -> None:
         first, steps = steps_of(outcome)
         for step in steps:
-            values[first + step][key] = (shown(value, digits) + unit) if math.isfinite(value := outcome[signal][step]) else ""
+            values[first + step][key] = (
+                (shown(value, digits) + unit) if math.isfinite(value := outcome[signal][step]) else ""
+            )
 
     numbers = {group.name: index for index, group in enumerate(study.groups)}
     for outcome in found.errors:

@@ -1,0 +1,63 @@
+"""`python -m docs.remake` remakes the docs' parameter tables and pictures."""
+
+import re
+import time
+from pathlib import Path
+
+from reachlab.models.parameters import Parameter
+from reachlab.models.reach import observer
+from reachlab.models.trials.learners import LEARNERS
+
+DOCS = Path(__file__).parent
+DECLARED = {name: learner.parameters for name, learner in LEARNERS.items()} | {"observer": observer.PARAMETERS}
+
+
+def _row(p: Parameter) -> str:
+    default = "off" if p.default is None else str(p.default).lower() if p.scale == "switch" else f"{p.default:.4g}"
+    allowed = "true, false" if p.scale == "switch" else f"{p.low:,.10g} to {p.high:,.10g}"
+    cells = (f"`{p.name}`", p.symbol.replace("*", r"\*"), f"{default} {p.unit}".strip(), allowed, p.meaning)
+    return f"| {' | '.join(cells)} |\n"
+
+
+def with_tables(text: str) -> str:
+    """A page with each parameter table as the declaration now has it."""
+
+    def table(found: re.Match[str]) -> str:
+        head = "| parameter | symbol | default | allowed | meaning |\n| --- | --- | --- | --- | --- |\n"
+        return f"<!-- parameters: {found[1]} -->\n{head}{''.join(map(_row, DECLARED[found[1]]))}\n<!-- end -->"
+
+    return re.sub(r"^<!-- parameters: (\w+) -->\n.*?<!-- end -->", table, text, flags=re.DOTALL | re.MULTILINE)
+
+
+def pictures(folder: Path) -> None:
+    import reachlab
+    from tests.driving import browser, served
+
+    with served() as address, browser() as tab:
+
+        def shoot(name: str) -> None:
+            tab.until("!document.querySelector('.toast, .progress')")
+            tab.mouse((640, 2))
+            time.sleep(3)  # for the last of a sampling learner's runs
+            tab.settle().screenshot(folder / f"{name}.png")
+
+        def preset(title: str) -> None:
+            tab.click("presets").click(tab.button(title))
+
+        tab.visit(address).click("dismiss")
+        shoot("workbench")
+        for page in ("One reach", "Papers", "Explore"):
+            tab.click(tab.button(page))
+            shoot(page.split()[-1].lower())
+        preset("Spontaneous recovery")
+        shoot("rivals")
+        preset("Talk")
+        tab.click("present").click("dark").click("next-scene")
+        shoot("present")
+    reachlab.figure(reachlab.load("krakauer-2006-exp3"), folder / "figure.png", width_mm=174, dpi=300)
+
+
+if __name__ == "__main__":
+    for page in DOCS.rglob("*.md"):
+        page.write_text(with_tables(page.read_text(encoding="utf-8")), encoding="utf-8")
+    pictures(DOCS / "pictures")

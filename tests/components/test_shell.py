@@ -1,0 +1,72 @@
+"""The callback and the server around it, without a browser."""
+
+import pytest
+
+import reachlab
+from reachlab.app import create_app
+from reachlab.components.figures.timeline import describe
+from reachlab.components.shell.respond import respond
+from reachlab.components.shell.session import Session, parsed
+
+
+class Visitor:
+    def __init__(self, study):
+        self.stored = Session.of(study).to_store()
+        self.do("resume", saved=None, shared=False, hint=0)
+
+    def do(self, gesture, **arguments):
+        self.stored, reply = respond({"n": 0, "gesture": {"do": gesture, **arguments}}, self.stored)
+        assert "a bug" not in str(reply)
+        return reply
+
+    @property
+    def study(self):
+        return parsed(self.stored["study"])
+
+
+def test_gestures_made_on_an_outdated_screen_find_their_items():
+    visitor = Visitor(reachlab.load("example"))
+    (first, _), (_, wrist, rest, arm, *_), _ = visitor.stored["ids"]
+    visitor.do("remove_items", item=wrist)
+    visitor.do("drop_item", item=arm, group=first)
+    visitor.do("flip_item", item=arm)
+    visitor.do("remove_items", item=rest)
+    lanes = [[describe(item) for item in group.sequence] for group in visitor.study.groups[:2]]
+    assert lanes == [["wrist +30°", "arm +30°"], ["day break", "wrist +30°"]]
+    assert visitor.do("flip_item", item=wrist)["problem"] == "that has just been removed"
+
+
+def test_only_what_changed_is_sent_and_looking_around_is_no_undo():
+    visitor = Visitor(reachlab.load("example"))
+    assert visitor.do("refresh")["regions"] == {}
+    looked = visitor.do("set_cursor", value=40)
+    assert (list(looked["regions"]), looked["undoable"]) == (["cursor"], False)
+    assert visitor.do("toggle_pin")["undoable"]
+
+
+@pytest.mark.parametrize("page", ["workbench", "reach", "papers", "explore", "fit"])
+@pytest.mark.parametrize("study", [reachlab.Study(), reachlab.load("empty"), reachlab.load("vetter-wolpert-2000")])
+def test_every_page_draws_a_study_without_steps(page, study):
+    assert Visitor(study).do("show_page", page=page)["link"]
+
+
+def test_a_moved_prior_slider_takes_over_from_the_history():
+    visitor = Visitor(reachlab.load("example"))
+    visitor.do("use_parameter_set", model="kalman", value="generic")
+    visitor.do("set_parameter", model="kalman", name="prior_wrist", value="3,5")
+    values = visitor.study.models[0].parameters
+    assert (values["history"], values["prior_wrist"], round(values["prior_upper_arm"], 3)) == (None, 3.5, 2.627)
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [{"Origin": "http://127.0.0.1:1"}, {"Origin": "null"}, {"Sec-Fetch-Site": "cross-site"}, {"Sec-Fetch-Site": "same-site"},
+     {"Host": "elsewhere.invalid"}],
+)  # fmt: skip
+def test_other_web_pages_are_refused(headers):
+    client = create_app().server.test_client()
+    calls = [("POST", "/_dash-update-component"), ("PUT", "/files/key"), ("GET", "/_dash-layout")]
+    assert {client.open(path, method=method, headers=headers).status_code for method, path in calls} <= {400, 403}
+    own = client.get("/_dash-layout", headers={"Sec-Fetch-Site": "same-origin", "Origin": "http://localhost"})
+    assert own.status_code == 200
+    assert "frame-ancestors 'none'" in own.headers["Content-Security-Policy"]

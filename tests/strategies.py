@@ -1,0 +1,36 @@
+"""Random studies for property tests."""
+
+from hypothesis import strategies as st
+
+from reachlab import Block, Day, Flash, Group, Repeat, Rest, Study
+
+degrees = st.floats(-180, 180)
+names = st.text(st.characters(exclude_categories=["C", "Z"]), min_size=1, max_size=12)
+
+
+@st.composite
+def blocks(draw):
+    feedback = draw(st.sampled_from(["full", "none", "flashes", "clamp"]))
+    return Block(
+        effector=draw(st.sampled_from(["wrist", "arm"])),
+        rotation=draw(degrees),
+        rotation_to=draw(st.none() | degrees),
+        steps=draw(st.integers(1, 12)),
+        feedback=feedback,
+        clamp=draw(degrees) if feedback == "clamp" else 0,
+        flashes=draw(st.lists(st.builds(Flash, at_cm=st.floats(0, 25)), max_size=3)) if feedback == "flashes" else (),
+    )
+
+
+_plain = blocks() | st.just(Day()) | st.builds(Rest, minutes=st.floats(0, 60))
+_repeats = st.builds(
+    Repeat, times=st.integers(1, 3), shuffle=st.booleans(), sequence=st.lists(_plain, min_size=1, max_size=3)
+)
+
+
+def groups():
+    return st.builds(Group, name=names, sequence=st.lists(_plain | _repeats, max_size=5))
+
+
+def studies():
+    return st.builds(Study, groups=st.lists(groups(), max_size=3, unique_by=lambda group: group.name))
