@@ -7,7 +7,7 @@ from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 from reachlab.components.cli import main
 from reachlab.components.pages.workbench.why import frames
 from reachlab.components.shell.respond import respond
-from reachlab.components.shell.server import PLOTLY_URL, make_server
+from reachlab.components.shell.server import PLOTLY_URL, equip
 from reachlab.components.shell.session import Session
 from reachlab.components.widgets.layout import region
 from reachlab.models.files import load
@@ -18,12 +18,12 @@ def create_app(study: Study | None = None) -> Dash:
     """Without a `study`, a new tab takes up the last closed one's work, or else shows the worked example."""
     app = Dash(
         __name__,
-        server=make_server(),
         title="reachlab",
         update_title="",
         assets_folder=str(Path(__file__).parent / "assets"),
         external_scripts=[PLOTLY_URL],
     )
+    equip(app.server)
     app.index_string = app.index_string.replace("<html>", '<html lang="en">')
     app.layout = html.Div(
         [

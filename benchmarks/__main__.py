@@ -20,7 +20,8 @@ def line(row: Row) -> str:
         goal = f"{row.faster:g}× faster: {'met' if 1 / times >= row.faster else '**missed**'}"
     elif row.within:
         goal = f"within {row.within:g}×: {'met' if times <= row.within else '**missed**'}"
-    return f"| {row.what} | {duration(row.seconds)} | {row.baseline} | {duration(row.baseline_seconds)} | {ratio} | {goal} |"
+    cells = (row.what, duration(row.seconds), row.baseline, duration(row.baseline_seconds), ratio, goal)
+    return f"| {' | '.join(cells)} |"
 
 
 print("| what | time | baseline | its time | ratio | goal |\n| --- | --- | --- | --- | --- | --- |")

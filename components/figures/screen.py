@@ -27,7 +27,7 @@ class Look:
     height: int = 420
     """Roughly the size in pixels, from which the gaps between panels are set."""
     margins: tuple[int, int, int, int] | None = None
-    """Left, right, top and bottom. Given, they are exact, and the page draws the legend, the y labels and the cursor."""
+    """Left, right, top and bottom. They are then exact, and the page draws the legend, y labels and cursor."""
     thin: bool = True
     """Whether to leave out the points of a long line that no pixel would show."""
 

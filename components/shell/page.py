@@ -1,7 +1,7 @@
 """The declaration of a page, and what its parts are given to draw from."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from reachlab.components.figures.description import Figure
@@ -42,7 +42,7 @@ class Screen:
         """How figures are drawn: larger, thicker and perhaps dark in the lab-meeting view."""
         if not self.session.presenting:
             return Look(**settings)
-        return Look(**{"theme": DARK if self.study.view.dark else LIGHT, "font": 16, "line": 3.2} | settings)
+        return replace(Look(DARK if self.study.view.dark else LIGHT, font=16, line=3.2), **settings)
 
 
 Region = Callable[[Screen], Any]

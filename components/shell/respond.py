@@ -73,5 +73,5 @@ def _dialog(screen: Screen) -> Any:
 def _title(session: Session) -> str:
     """A few words to know an autosave by."""
     study = session.study
-    names = [part.name for part in (*study.groups, *study.reaches)]
+    names = [group.name for group in study.groups] + [reach.name for reach in study.reaches]
     return ", ".join(names[:3]) + ", …" * (len(names) > 3) if names else "Empty study"

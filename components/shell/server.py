@@ -14,15 +14,13 @@ PLOTLY_URL = "/plotly.min.js"
 _LOCAL = ("127.0.0.1", "localhost")
 
 
-def make_server() -> Flask:
-    server = Flask(__name__, static_folder=None)
+def equip(server: Flask) -> None:
     server.config.update(MAX_CONTENT_LENGTH=locker.MAX_FILE_BYTES, TRUSTED_HOSTS=list(_LOCAL))
     server.before_request(_refuse_other_pages)
     server.after_request(_forbid_embedding)
     server.add_url_rule(PLOTLY_URL, view_func=_plotly)
     server.add_url_rule("/files/<key>", view_func=_receive, methods=["PUT", "DELETE"])
     server.add_url_rule("/files/<key>/<name>", view_func=_send)
-    return server
 
 
 def _refuse_other_pages() -> None:

@@ -47,7 +47,7 @@ class Session:
     @classmethod
     def from_store(cls, stored: dict[str, Any]) -> Self:
         known = {f.name: stored[f.name] for f in fields(cls) if f.name in stored}
-        return cls(**known | {"study": parsed(stored["study"])})
+        return cls(parsed(known.pop("study")), **known)
 
     def to_store(self) -> dict[str, Any]:
         stored = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "effects"}

@@ -44,9 +44,14 @@ def test_presets_are_listed_and_printed_as_study_files(capsys):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [(["run", "nothing.json"], "neither a file nor a preset"), (["run"], "Missing argument"), (["run", "."], "cannot be read"),
-     (["presets", "x"], "is not one of"), (["run", "example", "-o", "no/such/folder.csv"], "cannot be written")],
-)  # fmt: skip
+    [
+        (["run", "nothing.json"], "neither a file nor a preset"),
+        (["run"], "Missing argument"),
+        (["run", "."], "cannot be read"),
+        (["presets", "x"], "is not one of"),
+        (["run", "example", "-o", "no/such/folder.csv"], "cannot be written"),
+    ],
+)
 def test_a_mistake_exits_2_with_one_line(capsys, arguments, cause):
     with pytest.raises(SystemExit) as stop:
         main(arguments)
@@ -74,11 +79,13 @@ def imports_of(path):
 
 @pytest.mark.parametrize(
     ("folder", "banned"),
-    [("models", ("dash", "flask", "plotly", "matplotlib", "click", "reachlab.components")),
-     ("components/figures", ("dash", "matplotlib", "reachlab.components.pages", "reachlab.components.shell")),
-     ("components/export", ("dash", "reachlab.components.pages", "reachlab.components.shell")),
-     ("components/widgets", ("reachlab.components.pages",))],
-)  # fmt: skip
+    [
+        ("models", ("dash", "flask", "plotly", "matplotlib", "click", "reachlab.components")),
+        ("components/figures", ("dash", "matplotlib", "reachlab.components.pages", "reachlab.components.shell")),
+        ("components/export", ("dash", "reachlab.components.pages", "reachlab.components.shell")),
+        ("components/widgets", ("reachlab.components.pages",)),
+    ],
+)
 def test_imports_run_one_way(folder, banned):
     found = [(path.name, name) for path in (ROOT / folder).rglob("*.py") for name in imports_of(path)]
     assert found
@@ -86,7 +93,8 @@ def test_imports_run_one_way(folder, banned):
 
 
 def test_the_page_starts_without_the_heavy_libraries():
-    script = "import sys, reachlab.app; print([m for m in ('matplotlib', 'pandas', 'scipy.optimize', 'joblib') if m in sys.modules])"
+    heavy = ("matplotlib", "pandas", "scipy.optimize", "joblib")
+    script = f"import sys, reachlab.app; print([name for name in {heavy} if name in sys.modules])"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
 
 

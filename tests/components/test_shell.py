@@ -60,9 +60,14 @@ def test_a_moved_prior_slider_takes_over_from_the_history():
 
 @pytest.mark.parametrize(
     "headers",
-    [{"Origin": "http://127.0.0.1:1"}, {"Origin": "null"}, {"Sec-Fetch-Site": "cross-site"}, {"Sec-Fetch-Site": "same-site"},
-     {"Host": "elsewhere.invalid"}],
-)  # fmt: skip
+    [
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site"},
+        {"Sec-Fetch-Site": "same-site"},
+        {"Host": "elsewhere.invalid"},
+    ],
+)
 def test_other_web_pages_are_refused(headers):
     client = create_app().server.test_client()
     calls = [("POST", "/_dash-update-component"), ("PUT", "/files/key"), ("GET", "/_dash-layout")]

@@ -38,7 +38,10 @@ def nested(depth, times=2, inner=BLOCK):
 @pytest.mark.parametrize(
     ("document", "message"),
     [
-        (with_items(BLOCK, BLOCK, BLOCK | {"effector": "wirst"}), 'groups[0].sequence[2].effector: "wirst" is not one of wrist, arm'),
+        (
+            with_items(BLOCK, BLOCK, BLOCK | {"effector": "wirst"}),
+            'groups[0].sequence[2].effector: "wirst" is not one of wrist, arm',
+        ),
         (with_items(BLOCK | {"step": 3}), "groups[0].sequence[0].step: unknown key; the keys here are kind, effector"),
         (with_items(BLOCK | {"steps": 2.5}), "groups[0].sequence[0].steps: 2.5 is not a whole number"),
         (with_items(BLOCK | {"steps": True}), "groups[0].sequence[0].steps: true is not a number"),
@@ -50,18 +53,30 @@ def nested(depth, times=2, inner=BLOCK):
         (with_items(nested(5)), "groups[0].sequence[0]: repeats nest more than 4 deep"),
         (with_items(nested(2, 100)), "groups[0].sequence: 330,000 steps after repeats; the limit is 100,000"),
         (with_items(nested(4, 100_000, {"kind": "day"})), "groups[0].sequence: 100,000,000,000,000,000,000 items"),
-        ({"format": 1, "groups": [{"name": "a"}, {"name": "a"}]}, 'groups[1].name: "a" is already the name of groups[0]'),
+        (
+            {"format": 1, "groups": [{"name": "a"}, {"name": "a"}]},
+            'groups[1].name: "a" is already the name of groups[0]',
+        ),
         ({"format": 1, "groups": [{"name": str(n)} for n in range(51)]}, "groups: too many; the limit is 50"),
-        ({"format": 1, "groups": [{"name": str(n), "sequence": [BLOCK | {"steps": 100_000}]} for n in range(11)]}, "groups: 1,100,000 steps in all"),
+        (
+            {"format": 1, "groups": [{"name": str(n), "sequence": [BLOCK | {"steps": 100_000}]} for n in range(11)]},
+            "groups: 1,100,000 steps in all",
+        ),
         ({"format": 1, "models": [{"name": "kalmann"}]}, 'models[0].name: "kalmann" is not one of kalman, delta'),
         ({"format": 1, "models": [{"name": "delta"}] * 2}, 'models[1].label: "delta" is already the label'),
-        ({"format": 1, "models": [{"name": "kalman", "parameters": {"retention": 2}}]}, "models[0].parameters.retention: 2 is out of range; give 0 to 1"),
-        ({"format": 1, "models": [{"name": "kalman", "parameters": {"rate": 2}}]}, "models[0].parameters.rate: unknown parameter"),
+        (
+            {"format": 1, "models": [{"name": "kalman", "parameters": {"retention": 2}}]},
+            "models[0].parameters.retention: 2 is out of range; give 0 to 1",
+        ),
+        (
+            {"format": 1, "models": [{"name": "kalman", "parameters": {"rate": 2}}]},
+            "models[0].parameters.rate: unknown parameter",
+        ),
         ({"format": 1, "observer": {"switch_rate": -1}}, "observer.switch_rate: -1 is out of range"),
         ({"format": 2, "news": 1}, "format: 2 is newer than this reachlab reads (1); upgrade reachlab"),
         ([], "format: missing"),
     ],
-)  # fmt: skip
+)
 def test_a_mistake_is_named_with_its_place(document, message):
     with pytest.raises(InputError) as refusal:
         read(document)
@@ -70,10 +85,15 @@ def test_a_mistake_is_named_with_its_place(document, message):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b" \n", "empty"), (b'{"format": 1,}', "line 1, column 1"), (b"\xff\xd8\xff\xe0 JFIF", "not UTF-8"),
-     (b"[" * 100_000, "nests too deeply"), (b'{"format": 1, "seed": 1, "Seed": 2}', "given twice")],
+    [
+        (b" \n", "empty"),
+        (b'{"format": 1,}', "line 1, column 1"),
+        (b"\xff\xd8\xff\xe0 JFIF", "not UTF-8"),
+        (b"[" * 100_000, "nests too deeply"),
+        (b'{"format": 1, "seed": 1, "Seed": 2}', "given twice"),
+    ],
     ids=lambda value: value if isinstance(value, str) else "",
-)  # fmt: skip
+)
 def test_a_file_that_is_no_study_is_refused(content, cause):
     with pytest.raises(InputError, match=cause):
         files.read(content)

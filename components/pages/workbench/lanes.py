@@ -129,6 +129,7 @@ def _items(screen: Screen, placed: list[tuple[str, Item, float, float]]) -> list
 def _item(screen: Screen, name: str, item: Item, style: dict[str, str], span: Span | None) -> html.Div:
     """`span` is None where the item's right edge is out of sight."""
     drop, words = None, describe(item)
+    parts: list[Any]
     if "width" not in style:
         look, parts = "pause", [icon(item.kind)]
     elif item.kind == "block":

@@ -155,10 +155,16 @@ def _overlaid(screen: Screen) -> html.Div | None:
     if len(models) == 1:
         return None
     tabs = [
-        button([stroke(screen, Style(None, dash_of(screen.study, model.label))), model.label], do(set_value, place=["view", "model"], value=model.label),
-               "Show this learner's sliders and inner panels", kind="quiet", pressed=model is selected, name="model")
+        button(
+            [stroke(screen, Style(None, dash_of(screen.study, model.label))), model.label],
+            do(set_value, place=["view", "model"], value=model.label),
+            "Show this learner's sliders and inner panels",
+            kind="quiet",
+            pressed=model is selected,
+            name="model",
+        )
         for model in models
-    ]  # fmt: skip
+    ]
     remove = icon_button(
         "trash", f"Remove {selected.label}", do(remove_learner, model=selected.label), name="remove-model"
     )

@@ -122,7 +122,8 @@ def top_view(hand: float, cursor: float | None) -> str:
 
     def ray(degrees: float, kind: str) -> str:
         x, y = x0 - length * math.sin(math.radians(degrees)), y0 - length * math.cos(math.radians(degrees))
-        return f'<path class="{kind}" d="M{x0} {y0}L{x:.1f} {y:.1f}"/><circle class="{kind}" cx="{x:.1f}" cy="{y:.1f}" r="2.8"/>'
+        tip = f'<circle class="{kind}" cx="{x:.1f}" cy="{y:.1f}" r="2.8"/>'
+        return f'<path class="{kind}" d="M{x0} {y0}L{x:.1f} {y:.1f}"/>{tip}'
 
     seen = "hidden" if cursor is None else f"{shown(cursor, 0)}°"
     return _svg(

@@ -27,7 +27,7 @@ from reachlab.components.shell.solver import solver_of
 from reachlab.components.widgets.controls import button, checkbox, choice, icon, icon_button, menu
 from reachlab.components.widgets.layout import stroke
 from reachlab.components.widgets.native import Plot
-from reachlab.models.edits import toggled
+from reachlab.models.edits import changed, toggled
 from reachlab.models.experiment import Experiment
 from reachlab.models.study import Study
 
@@ -81,7 +81,7 @@ def toggle_in_view(session: Session, field: str, member: str, value: bool | None
 @gesture
 def toggle_pin(session: Session) -> Session:
     study = session.study
-    return session.with_view(pinned=None if study.view.pinned else Experiment(**study.essentials | {"reaches": ()}))
+    return session.with_view(pinned=None if study.view.pinned else changed(Experiment(**study.essentials), reaches=()))
 
 
 def cursor_of(study: Study) -> int:
@@ -160,10 +160,23 @@ def tools(screen: Screen) -> list[Any]:
     return [
         icon_button("left", "Pan left (Shift+←)", do(move_zoom, shift=-0.5)) if zoomed else None,
         icon_button("right", "Pan right (Shift+→)", do(move_zoom, shift=0.5)) if zoomed else None,
-        button("Show all", do(set_zoom), "Undo the zoom (double click)", kind="quiet", name="unzoom") if zoomed else None,
+        button("Show all", do(set_zoom), "Undo the zoom (double click)", kind="quiet", name="unzoom")
+        if zoomed
+        else None,
         icon_button("zoom", "Zoom in at the cursor, or drag across a plot", do(move_zoom, scale=0.5), name="zoom"),
-        choice({"start": "Start", "last_block": "Last block"}, view.align, do(set_alignment), "Align the groups at", "align"),
+        choice(
+            {"start": "Start", "last_block": "Last block"},
+            view.align,
+            do(set_alignment),
+            "Align the groups at",
+            "align",
+        ),
         menu("Panels", panels, "panels", "Choose the panels, such as the uncertainty P"),
-        button([icon("pin"), "Pin"], do(toggle_pin), "Keep these curves as ghosts, to compare with the next change",
-               pressed=view.pinned is not None, name="pin"),
-    ]  # fmt: skip
+        button(
+            [icon("pin"), "Pin"],
+            do(toggle_pin),
+            "Keep these curves as ghosts, to compare with the next change",
+            pressed=view.pinned is not None,
+            name="pin",
+        ),
+    ]

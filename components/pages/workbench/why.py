@@ -94,7 +94,9 @@ def _pictures(screen: Screen, outcome: Outcome, steps: range) -> list[str]:
 
     pictures = []
     for step in steps:
-        at = parameters | dict(zip(schedule.steps.dtype.names or (), schedule.steps[step].item(), strict=True))
+        at: dict[str, Any] = parameters | dict(
+            zip(schedule.steps.dtype.names or (), schedule.steps[step].item(), strict=True)
+        )
         at |= {name: float(values[step]) for name, values in outcome.own.items()}
         block = schedule.blocks[schedule.block_of_step[step]]
         sketches = [
