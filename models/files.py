@@ -36,7 +36,11 @@ def save(study: Study, path: str | Path) -> None:
 
 
 def write(study: Study) -> str:
-    return json.dumps(study.document(), indent=2, ensure_ascii=False) + "\n"
+    """Indented, unless only the tightest form is small enough to be read again."""
+    for text in (json.dumps(study.document(), indent=2, ensure_ascii=False) + "\n", study.model_dump_json()):
+        if len(text.encode()) <= MAX_BYTES:
+            return text
+    raise InputError(f"the study is larger than {MAX_BYTES // 10**6} MB, the limit for a file; remove some of it")
 
 
 def read(content: bytes, name: str = "") -> Study:

@@ -5,7 +5,6 @@ from typing import Any
 
 from reachlab.components.shell import locker
 from reachlab.components.shell.gestures import gesture
-from reachlab.components.shell.ids import fresh_ids
 from reachlab.components.shell.session import Session, new_key, parsed
 from reachlab.models import files, links
 from reachlab.models.edits import put
@@ -20,10 +19,11 @@ def resume(session: Session, saved: dict[str, Any] | None, shared: bool, hint: i
     if not saved:
         return fresh
     try:
-        ids = saved.get("ids") or fresh_ids(parsed(saved["study"]))
+        study = files.read(saved["study"].encode())
     except InputError as error:
         return fresh.with_effect(problem=f"The autosave cannot be opened, and is kept as it is. {error}")
-    session = Session.from_store({"tab": fresh.tab} | saved | {"ids": ids, "drawn": {}, "dialog": None, "hint": hint})
+    anew = {"study": study.model_dump_json(), "drawn": {}, "dialog": None, "hint": hint}
+    session = Session.from_store(saved | anew)
     return replace(session, tab=fresh.tab, work=fresh.work, edited=False) if shared else session
 
 
@@ -51,7 +51,7 @@ def open_link(session: Session, fragment: str) -> Session:
 
 @gesture
 def open_autosave(session: Session, saved: dict[str, Any]) -> Session:
-    return replace(session.opened(parsed(saved["study"])), private=saved.get("private", {}))
+    return replace(session.opened(files.read(saved["study"].encode())), private=saved.get("private", {}))
 
 
 @gesture

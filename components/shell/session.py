@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import Any, Self
 
 from reachlab.components.shell.ids import Ids, carried, fresh_ids
-from reachlab.models import files
 from reachlab.models.edits import changed, put
 from reachlab.models.errors import Place
 from reachlab.models.study import Study
@@ -81,7 +80,8 @@ class Session:
 
 @lru_cache(maxsize=8)
 def parsed(text: str) -> Study:
-    return files.read(text.encode())
+    """A study as this version stored it. One from an earlier visit goes through `files.read`."""
+    return Study.model_validate_json(text)
 
 
 def is_edit(before: Study, after: Study) -> bool:

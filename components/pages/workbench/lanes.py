@@ -167,7 +167,7 @@ def _block_face(name: str, block: Block) -> list[Any]:
     way = "counter-clockwise" if angle > 0 else "clockwise" if angle < 0 else "no rotation"
     face = [turn, html.Span(rotation_text(block))]
     return [
-        html.Span(block.effector, className="words"),
+        html.Span([block.effector[0], html.Span(block.effector[1:])], className="words"),
         button(
             face,
             do(editing.flip_item, item=name),

@@ -124,7 +124,7 @@ def plots(screen: Screen) -> Any:
 
 
 def legends(screen: Screen) -> list[Any]:
-    """Beside each panel: its name, and its lines, each with its value at the cursor. A click hides a line everywhere."""
+    """Beside each panel: its name, and its lines, each with its value at the cursor."""
     study, inner = screen.study, screen.once(results).inner
     hue = hue_of(study, study.selected_group.name) if study.selected_group else None
     entries: dict[str, list[Any]] = {key: [] for key in shown_panels(study)}
