@@ -45,7 +45,9 @@ def data_figure(data: Data, comparison: Comparison | None = None) -> Figure:
 
     unit = "trial" if data.trials_per_step == 1 else f"cycle of {data.trials_per_step} trials"
     x, people = Axis(unit, (0.5, max(len(each.mean) for each in recordings) + 0.5)), len(data.participants)
-    what = "simulated " * data.simulated + ("one participant" if people == 1 else f"mean ± SE of {people:,}")
+    what = "simulated " * data.simulated + (
+        "one participant" if people == 1 else "mean ± SE" + f" of {people:,}" * lone
+    )
     what += f"; the first {MAX_LANES} of {len(data.recordings):,} lanes" * (len(data.recordings) > MAX_LANES)
     panels = [Panel("hand", x, Axis("hand angle (°)"), (*hands, *curves), marks=_ZERO, note=what)]
     caption = [f"Hand angle of {data}, as mean ± SE."]

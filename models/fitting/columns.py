@@ -55,7 +55,7 @@ def roles_of(table: "Table", chosen: Mapping[str, str]) -> dict[str, str]:
     known = {name: role_by_name(name) for name in table.names}
     by_case = {name.casefold(): name for name in table.names}
     for name, role in known.items():
-        if role == "hand" and not table.holds_numbers(name):  # "left" or "right"
+        if role == "hand" and name in table.wordy:  # "left" or "right"
             known[name] = "ignore"
     picked = {}
     for typed, role in chosen.items():
@@ -90,7 +90,7 @@ def role_by_name(name: str) -> str | None:
 
 def _series(table: "Table", unknown: list[str]) -> list[str]:
     """The columns of a wide table that hold hand angles. Among p1, p2 and p3, "gain" is not a participant."""
-    numeric = [name for name in unknown if table.holds_numbers(name)]
+    numeric = [name for name in unknown if name not in table.wordy]
     named = [name for name in numeric if not re.fullmatch(r"column \d+", name)] or numeric
     numbered = [name for name in named if re.search(r"\d", name)]
     return numbered if 2 * len(numbered) > len(named) else named

@@ -8,6 +8,7 @@ import zipfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -27,7 +28,8 @@ MISSING = ("", "NA", "na", "NaN", "nan", "NAN", "N/A", "n/a", "#N/A", "#n/a", "N
 
 _HEAD_ROWS = 60
 _KINDS = "give CSV, TSV, xlsx or a MATLAB .mat file"
-_NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?\s?°?", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+−]?(\d++[.,]?\d*|[.,]\d+)(e[-+]?\d+)?\s?°?", re.IGNORECASE)
+_LIKE_A_NUMBER = re.compile(r"\W*+\d[\d\We]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +40,17 @@ class Table:
     body: bytes
     separator: str
 
-    def holds_numbers(self, name: str) -> bool:
-        """Whether most of what the column's first rows hold is numbers, even in a spelling that will be refused."""
-        index = self.names.index(name)
-        cells = [row[index] for row in self.head if row[index] not in MISSING]
-        return 2 * sum(bool(re.fullmatch(r"\W*\d[\d\We]*", cell, re.IGNORECASE)) for cell in cells) >= len(cells)
+    @cached_property
+    def wordy(self) -> frozenset[str]:
+        """The columns whose first rows are mostly words. A number in a spelling that is refused is no word."""
+
+        def mostly_words(column: tuple[str, ...]) -> bool:
+            cells = [cell for cell in column if cell not in MISSING]
+            return 2 * sum(bool(_LIKE_A_NUMBER.fullmatch(cell)) for cell in cells) < len(cells)
+
+        return frozenset(
+            name for name, column in zip(self.names, zip(*self.head, strict=True), strict=True) if mostly_words(column)
+        )
 
     def read(self, measured: Collection[str]) -> pd.DataFrame:
         """Every row. The columns that are not `measured` keep their text, as categories."""
@@ -119,7 +127,7 @@ def labels(column: pd.Series) -> tuple[Any, list[str]]:
 def _from_text(text: str) -> Table:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     # Empty rows, rules of dashes, comments and Excel's "sep=" line hold no trial.
-    text = re.sub(r'(?m)^(?:(?:[^\S\n]|[,;|"-])*+|#(?: .*)?|sep=.)\n', "", text + "\n")
+    text = re.sub(r'(?m)^(?:[ \t\xa0,;|"-]*+|#(?: .*)?|sep=.)\n', "", text + "\n")
     if not text:
         raise InputError("the file is empty")
     separator = next((s for s in "\t;,|" if _splits(text, s)), ";")

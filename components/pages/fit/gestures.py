@@ -27,7 +27,7 @@ from reachlab.models.fitting.data import Data
 from reachlab.models.fitting.fits import candidates_of
 from reachlab.models.fitting.questions import Question
 from reachlab.models.fitting.space import Space, space_of
-from reachlab.models.fitting.tables import table_of
+from reachlab.models.fitting.tables import is_number, table_of
 from reachlab.models.reach import observer
 from reachlab.models.sequence import Block, Group
 from reachlab.models.study import Study
@@ -40,7 +40,7 @@ def open_data(session: Session, key: str, name: str) -> Session:
     """A file that is no table of numbers is refused, and leaves everything as it was."""
     try:
         table = table_of(locker.read(key))
-        if not any(map(table.holds_numbers, table.names)):
+        if not any(is_number(cell) for row in table.head for cell in row):
             raise InputError("the file is neither a study nor a table of numbers")
     except Question:
         pass
@@ -96,7 +96,7 @@ def build_schedule(session: Session, trials: int) -> Session:
 
 @gesture
 def set_fit_choice(session: Session, name: str, value: Any) -> Session:
-    looking = name == "previewing" or (name == "focus" and choices_of(session).mode != "contrasts")
+    looking = name in ("previewing", "focus")
     return with_choices(session, **({} if looking else {"paused": False}) | {name: value})
 
 
@@ -110,8 +110,7 @@ def set_fit_method(session: Session, part: str, name: str, value: Any) -> Sessio
 def toggle_fitted(session: Session, name: str, value: bool) -> Session:
     choices = choices_of(session)
     models = toggled(choices.models, name) if value != (name in choices.models) else choices.models
-    focus = name if value else next((each for each in (choices.focus, *models) if each in models), choices.focus)
-    return with_choices(session, models=models, focus=focus, paused=False)
+    return with_choices(session, models=models, focus=name if value else None, paused=False)
 
 
 @gesture
@@ -131,7 +130,7 @@ def set_fit_parameter(session: Session, model: str, name: str, key: str, value: 
         value = [value, high] if key == "low" else [low, value]
     own = settings.get(model, {}) | {name: "fixed" if value == "" else value}
     space_for(model, own)  # refuses what cannot be
-    return set_fit_choice(session, "settings", settings | {model: own})
+    return set_fit_choice(with_choices(session, focus=model), "settings", settings | {model: own})
 
 
 @gesture
@@ -145,8 +144,8 @@ def use_in_workbench(session: Session) -> Session:
     if not isinstance(data, Data):
         return session.opened(study).with_notice("The learner has the fitted values.")
     session = with_upload(session.opened(study), changed(_upload(session), overlaid=True))
-    notice = "The pale lines are your data. They stay in this browser, and out of links."
-    return session.with_view(panels=("prediction", "state", "gain")).with_notice(notice)
+    notice = "The pale lines are your data. Links and saved studies leave it out."
+    return session.with_view(panels=("prediction", "state")).with_notice(notice)
 
 
 @gesture
@@ -169,4 +168,6 @@ def _upload(session: Session) -> Upload:
 
 
 def _shown(session: Session, upload: Upload) -> Session:
-    return with_choices(with_upload(session, upload), mode="data", previewing=False, paused=False).with_view(page="fit")
+    return with_choices(
+        with_upload(session, upload), mode="data", focus=None, previewing=False, paused=False
+    ).with_view(page="fit")

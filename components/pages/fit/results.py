@@ -12,7 +12,7 @@ from reachlab.components.figures.description import Figure
 from reachlab.components.figures.fit_plan import confusion_figure, power_figure, recovery_figure
 from reachlab.components.pages.fit import gestures
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import choices_of, loaded, work
+from reachlab.components.pages.fit.state import choices_of, focus_of, loaded, work
 from reachlab.components.shell.page import Screen
 from reachlab.components.widgets.controls import button, choice
 from reachlab.components.widgets.layout import plot, row, stroke, table
@@ -69,17 +69,17 @@ def main_plot(screen: Screen) -> Any:
 
 
 def details(screen: Screen) -> list[Any]:
-    result, focus = screen.once(work).result, choices_of(screen.session).focus
+    result = screen.once(work).result
     if result is None:
         return []
     if isinstance(result, Plan):
-        return [_recovery(screen, result, focus)]
+        return [_recovery(screen, result)]
     if not isinstance(result, Comparison):
         contrasts = [_table(fit_report.contrast_rows(result), "contrasts")] if isinstance(result, ContrastFit) else []
         return [*contrasts, _parameters([result.fit])]
 
     rows: list[list[Any]] = list(fit_report.ranking_rows(result))
-    focus = focus if focus in (model.label for model in result.models) else result.best
+    focus = next((model.label for model in result.models if model.label == focus_of(screen)), result.best)
     for cells in rows[1:]:
         label, lone = cells[0], len(result.data.recordings) == 1
         face = [stroke(screen, figures.model_style(result, label)), label] if lone else label
@@ -101,10 +101,12 @@ def _parameters(fits: list[Fit] | tuple[Fit, ...]) -> Any:
     return html.Div([_table(rows, "fitted"), *notes], className="one" if len(fits) == 1 else "many")
 
 
-def _recovery(screen: Screen, plan: Plan, focus: str) -> Any:
+def _recovery(screen: Screen, plan: Plan) -> Any:
     if not plan.recovery:
         return None
-    label = focus if focus in plan.recovery else next(iter(plan.recovery))
+    label = next(
+        (each for each in plan.recovery if each == choices_of(screen.session).focus), next(iter(plan.recovery))
+    )
     picker = choice(
         {each: each for each in plan.recovery}, label, act(gestures.set_fit_choice, name="focus"), "Learner"
     )

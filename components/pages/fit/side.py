@@ -1,14 +1,16 @@
 """The Fit page's settings: how the file is read, what is fitted, and by what method."""
 
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from dash import html
 
 from reachlab.components.pages.fit import gestures
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import choices_of, loaded, upload_of
+from reachlab.components.pages.fit.state import choices_of, focus_of, loaded, upload_of
 from reachlab.components.shell.gestures import do, set_value
 from reachlab.components.shell.page import Screen
+from reachlab.components.shell.session import Session
 from reachlab.components.widgets.controls import attributes, button, checkbox, choice, select, text_box
 from reachlab.components.widgets.layout import labelled, row
 from reachlab.models.fitting.data import Data
@@ -44,6 +46,7 @@ def reading_card(screen: Screen) -> Any:
     outliers = box("outliers", reading.outliers, "Drop values this far from their trial's mean", "SD")
     cycle = box("cycle", reading.cycle, "Average this many trials into one step", "trials")
     changes = [
+        _field("Schedule", source, lanes if upload.schedule else None),
         _field("Baseline", baseline),
         _field("Outliers", outliers, html.Span("Cycles", className="title"), cycle),
         _field("Sign", choice(signs, reading.sign or "keep", act(gestures.set_reading, option="sign"), "Sign", "sign")),
@@ -55,9 +58,10 @@ def reading_card(screen: Screen) -> Any:
         if (value := getattr(reading, option)) is not None
     ]  # fmt: skip
     data = file and file.data
+    if isinstance(data, Endpoints) and not data.notes:
+        return None
     return [
         html.H2("Reading"),
-        _field("Schedule", source, lanes if upload.schedule else None),
         *([] if isinstance(data, Endpoints) else changes),
         html.Div(answers, className="chips") if answers else None,
         html.Ul([html.Li(note) for note in data.notes], className="notes", **attributes("notes")) if data else None,
@@ -70,20 +74,24 @@ def learners_card(screen: Screen) -> Any:
         return _plan_card(screen)
     if choices.mode == "data" and file and isinstance(file.data, Endpoints):
         return [html.H2("Observer"), *_parameters("observer", choices.settings)]
-    names = tuple(LEARNERS) if choices.mode == "contrasts" else choices.models
-    focus = select(
-        {name: name for name in names}, choices.focus, act(gestures.set_fit_choice, name="focus"), "Learner", "focus"
-    )
+
+    def picked(heading: Any, names: Iterable[str], name: str, key: str) -> list[Any]:
+        picker = select({each: each for each in names}, name, act(gestures.set_fit_choice, name=key), "Learner", key)
+        return [row(heading, picker), *_parameters(name, choices.settings)]
+
     if choices.mode == "contrasts":
-        return [row(html.H2("Learner"), focus), *_parameters(choices.focus, choices.settings)]
+        return picked(html.H2("Learner"), LEARNERS, choices.contrasted, "contrasted")
+    focus = focus_of(screen)
+    own = picked(html.H3("Parameters of"), choices.models, focus, "focus") if focus else []
+    return [html.H2("Learners"), _boxes(choices.models, gestures.toggle_fitted), *own]
+
+
+def _boxes(ticked: Collection[str], toggle: Callable[..., Session]) -> Any:
     boxes = [
-        checkbox(
-            name, name in names, act(gestures.toggle_fitted, name=name), f"{each.title}. {each.summary}", f"fit-{name}"
-        )
+        checkbox(name, name in ticked, act(toggle, name=name), f"{each.title}. {each.summary}", f"fit-{name}")
         for name, each in LEARNERS.items()
     ]
-    own = [row(html.H3("Parameters of"), focus), *_parameters(choices.focus, choices.settings)]
-    return [html.H2("Learners"), html.Div(boxes, className="boxes"), *(own if choices.focus in names else [])]
+    return html.Div(boxes, className="boxes")
 
 
 def method_card(screen: Screen) -> Any:
@@ -149,17 +157,6 @@ def _plan_card(screen: Screen) -> list[Any]:
         repeats, act(gestures.set_fit_method, part="effort", name="repeats"), "Simulated studies", name="repeats"
     )
     seed = text_box(study.seed, do(set_value, place=["seed"]), "The same seed gives the same people", name="seed")
-    present = {model.name for model in study.models}
-    boxes = [
-        checkbox(
-            name,
-            name in present,
-            act(gestures.toggle_planned, name=name),
-            f"{each.title}. {each.summary}",
-            f"plan-{name}",
-        )
-        for name, each in LEARNERS.items()
-    ]
     groups = ", ".join(group.name for group in study.visible_groups) or "none"
     return [
         html.H2("Simulated studies"),
@@ -167,7 +164,7 @@ def _plan_card(screen: Screen) -> list[Any]:
         _field("Repeats", labelled("", effort, "for each learner")),
         _field("Seed", seed),
         html.H2("The workbench's learners"),
-        html.Div(boxes, className="boxes"),
+        _boxes({model.name for model in study.models}, gestures.toggle_planned),
         html.P("A lone learner is set against a rival.", className="quiet") if len(study.models) == 1 else None,
         html.P(f"Its visible groups: {groups}.", className="quiet"),
     ]

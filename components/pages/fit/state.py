@@ -50,8 +50,10 @@ class Choices(Frozen):
     mode: Literal["data", "contrasts", "plan"] = "data"
     previewing: bool = False
     models: tuple[str, ...] = ("two_rate", "single_rate", "kalman")
-    focus: str = "two_rate"
-    """The learner whose parameters are shown."""
+    focus: str | None = None
+    """The model whose parameters are shown; None is the best."""
+    contrasted: str = "gated"
+    """The learner that is fitted to the published contrasts."""
     settings: dict[str, dict[str, Any]] = {}  # noqa: RUF012
     method: Method = Method(bootstrap=200)
     resample_slow: bool = False
@@ -134,6 +136,13 @@ def work(screen: Screen) -> Work:
     return Work(result, tuple(running), tuple(dict.fromkeys(job.error for job in found if job.error)))
 
 
+def focus_of(screen: Screen) -> str | None:
+    """Which of the learners fitted to the data has its parameters shown."""
+    choices, result = choices_of(screen.session), screen.once(work).result
+    wanted = (choices.focus, result.best if isinstance(result, Comparison) else None, *choices.models)
+    return next((name for name in wanted if name in choices.models), None)
+
+
 def finished(session: Session) -> Any:
     """The result on screen, for a gesture that takes it elsewhere."""
     so_far = work(Screen(session))
@@ -162,16 +171,21 @@ def _wanted(screen: Screen, choices: Choices) -> dict[str, tuple[Any, Callable[[
         return api.plan(study, repeats=choices.effort.repeats, workers=workers(job))
 
     def contrasts(job: jobs.Job) -> Any:
-        prepare(LEARNERS[choices.focus])
+        prepare(LEARNERS[choices.contrasted])
         how = method.model_dump(include={"starts", "seed"})
-        return api.fit_contrasts(choices.focus, choices.settings.get(choices.focus), workers=workers(job), **how)
+        return api.fit_contrasts(
+            choices.contrasted, choices.settings.get(choices.contrasted), workers=workers(job), **how
+        )
 
     if choices.mode == "plan":
         asked = (study.visible_groups, study.models, study.seed, study.view.explore.population, choices.effort)
         return {"plan": (asked, plan)}
     if choices.mode == "contrasts":
         return {
-            "contrasts": ((choices.focus, choices.settings.get(choices.focus), method.starts, method.seed), contrasts)
+            "contrasts": (
+                (choices.contrasted, choices.settings.get(choices.contrasted), method.starts, method.seed),
+                contrasts,
+            )
         }
 
     file = screen.once(loaded)

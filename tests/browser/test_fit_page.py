@@ -1,0 +1,77 @@
+"""From a dropped file to an exported figure."""
+
+import numpy as np
+import pytest
+from pypdf import PdfReader
+
+import reachlab
+from reachlab.components.shell import jobs, locker
+from reachlab.models import links
+
+
+@pytest.fixture
+def table():
+    return reachlab.cohort(reachlab.load("rebound"), model="two_rate", participants=6)
+
+
+def fitted(tab):
+    tab.until(lambda: tab.all("verdict") and not tab.all(".fit .progress"))
+    return tab.settle()
+
+
+def test_from_upload_to_exported_figure(start, table, tmp_path):
+    table["rotation"] = table["rotation"].mask(table["clamp"] == 1, 360)
+    table[["subject", "trial", "rotation", "hand_angle"]].to_csv(path := tmp_path / "mine.csv", index=False)
+    tab = start().open(path)
+    assert "360 looks like a code" in tab.find("question").text
+    fitted(fitted(tab.click("answer-360")).type("baseline", "1:32"))
+    result = reachlab.fit(
+        reachlab.read_data(path, clamp_code=360, baseline=(1, 32)), ["two_rate", "single_rate", "kalman"]
+    )
+    tab.until(lambda: tab.find("verdict").text == result.verdict())
+    assert "mean of trials 1–32 was subtracted (6)" in tab.find("notes").text
+    np.testing.assert_allclose(tab.plotted()["Data", "two_rate", "hand_angle"], result.curves("two_rate")[0], atol=1e-3)
+
+    locker._files.clear()  # as after a restart of the server
+    jobs._jobs.clear()
+    assert fitted(tab.reload()).find("verdict").text == result.verdict()
+
+    tab.click("export").until("document.querySelector('.export [aria-busy=false]')")
+    figure = tab.download('[data-testid="save-figure.pdf"]', tmp_path)
+    assert "hand angle (°)" in PdfReader(figure).pages[0].extract_text()
+    assert reachlab.load(figure).models == result.study().models
+
+    tab.click("#dialog .close").click("use-fit")
+    assert tab.study.groups == result.study().groups
+    np.testing.assert_allclose(tab.plotted()["Data", "data", "prediction"], -result.data.recordings[0].mean, atol=1e-3)
+    assert "Your data is not included" in tab.click("share").message
+    shared = links.decode(tab.js("return location.hash").removeprefix("#"))
+    assert shared == tab.study
+    assert "sim00" not in shared.model_dump_json()
+
+
+def test_a_file_without_a_schedule_takes_the_workbenchs_and_a_bad_file_loses_nothing(start, table, tmp_path):
+    table.pivot(index="trial", columns="subject", values="hand_angle").to_csv(path := tmp_path / "wide.csv")
+    tab = start(reachlab.load("rebound")).open(path)
+    assert "a lane of 164 steps" in tab.find("question").text
+    fitted(tab.click("use-lanes")).click("columns").find("role", 1).send_keys("ignore")
+    tab.until(lambda: "5 participants" in tab.find("#fit-status").text)
+    verdict = fitted(tab.click("columns")).find("verdict").text
+
+    for content, cause in ((b"", "empty"), (b"\x00\x01\xff", "not a table"), (b"Dear Sir,\nno,\n", "nor a table")):
+        (bad := tmp_path / f"bad{len(content)}.csv").write_bytes(content)
+        assert cause in tab.open(bad).message
+        assert tab.find("verdict").text == verdict
+
+
+def test_slow_work_can_be_cancelled_and_the_rest_stays(start):
+    tab = start()
+    fitted(tab.click(tab.button("Fit")).click("example-data")).type("bootstrap", "100000")
+    tab.until(lambda: tab.all("cancel-fit") and tab.all("verdict"))
+    tab.js("document.querySelector('[data-testid=cancel-fit]').click()")
+    tab.find("resume-fit")
+    tab.until(lambda: all(job.done for (_, slot), job in jobs._jobs.items() if slot.startswith("fit")), 20)
+    assert "two_rate explains the data best" in tab.find("verdict").text
+
+    tab.click("fit-mode-plan").type("repeats", "4").until(lambda: tab.all("confusion"))
+    assert "the true learner wins" in fitted(tab).find("verdict").text
