@@ -6,12 +6,16 @@ from functools import lru_cache
 from typing import Any, Self
 
 from reachlab.components.shell.ids import Ids, carried, fresh_ids
-from reachlab.models.edits import changed, put
+from reachlab.models.edits import changed, get, put
 from reachlab.models.errors import Place
 from reachlab.models.study import Study
 
 # Looking around is saved and shared, but is no step to undo.
-_NAVIGATION = ("page", "group", "model", "zoom", "cursor", "readout", "dark", "export", "papers")
+_NAVIGATION = (
+    *((key,) for key in ("page", "group", "model", "zoom", "cursor", "readout", "dark", "export", "papers")),
+    ("reach", "selected"),
+    ("reach", "experiment"),
+)
 
 
 def new_key() -> str:
@@ -85,5 +89,7 @@ def parsed(text: str) -> Study:
 
 
 def is_edit(before: Study, after: Study) -> bool:
-    view = after.view.model_copy(update={key: getattr(before.view, key) for key in _NAVIGATION})
-    return before is not after and before != after.model_copy(update={"view": view})
+    for place in _NAVIGATION:
+        if get(after.view, place) != (old := get(before.view, place)):
+            after = put(after, ("view", *place), old)
+    return before != after
