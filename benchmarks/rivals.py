@@ -18,7 +18,7 @@ from tests.driving import browser, served
 
 def _coin() -> Iterator[Row]:
     groups = [reachlab.load(name).groups[0] for name in ("spontaneous-recovery", "cued-alternation")]
-    for group, runs in (*((group, 200) for group in groups), (study_of(1, 10_000).groups[0], 4)):
+    for group, runs in (*((group, 200) for group in groups), (study_of(1, 5_000).groups[0], 4)):
         each = timed(partial(reachlab.simulate, group, "coin", runs=runs), 3) / runs
         kalman = timed(partial(_filterpy, *_cues_and_rotations(group)), 9)
         what = f"Python: one `coin` run of {runs}, {group.steps:,} steps"

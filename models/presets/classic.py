@@ -6,6 +6,7 @@ from reachlab.models.experiment import Model
 from reachlab.models.presets.preset import Preset, arm, wrist
 from reachlab.models.sequence import Block, Group, Item, Repeat
 from reachlab.models.study import Study
+from reachlab.models.trials.schedule import schedule_of
 from reachlab.models.views.explore import ExploreView
 from reachlab.models.views.view import View
 
@@ -16,14 +17,15 @@ def _clamped(steps: int) -> Block:
     return arm(0, steps, feedback="clamp")
 
 
-def _study(measure: str, groups: dict[str, tuple[Item, ...]]) -> Study:
-    # Under a clamp every learner's error is the same, so these open on the adaptation.
-    explore = ExploreView.model_validate({"measure": measure, "signal": "prediction"})
-    return Study(
-        groups=tuple(Group(name=name, sequence=sequence) for name, sequence in groups.items()),
-        models=(Model(name="two_rate"), Model(name="coin")),
-        view=View(panels=("error", "prediction", "state", "posterior"), explore=explore),
+def _study(measure: str, sequences: dict[str, tuple[Item, ...]]) -> Study:
+    groups = tuple(Group(name=name, sequence=sequence) for name, sequence in sequences.items())
+    # Under a clamp every learner's error is the same, so these open on the adaptation, early in the last block.
+    view = View(
+        panels=("error", "prediction", "state", "posterior"),
+        cursor=int(schedule_of(groups[0]).edges[-2]) + 4,
+        explore=ExploreView.model_validate({"measure": measure, "signal": "prediction"}),
     )
+    return Study(groups=groups, models=(Model(name="two_rate"), Model(name="coin")), view=view)
 
 
 def _preset(name: str, title: str, summary: str, measure: str, **groups: tuple[Item, ...]) -> Preset:

@@ -11,7 +11,7 @@ from reachlab.models.fields import Array
 compiled = njit(cache=True, error_model="numpy")
 
 BELOW_ONE = 1 - 1e-12
-RARE = 16
+RARE = 6
 """Once fewer than one customer in this many opens a table, it is quicker to skip ahead than to ask each."""
 
 
@@ -25,13 +25,15 @@ def tables(pull: float, sticky: float, customers: int, random: Generator) -> int
     asked = min(customers, int(RARE * pull) + 1)
     for s in range(asked):
         opened += random.random() * (weight + s) < pull
-    seated = float(asked)
-    while seated < customers:
-        # The chance only falls, so wait as if it stayed where it is, then accept by how far it fell.
-        start = weight + seated
-        seated += np.floor(random.standard_exponential() / -np.log1p(-pull / start))
-        opened += seated < customers and random.random() * (weight + seated) < start
-        seated += 1
+    while asked < customers:
+        # The chance only falls: over a stretch, wait as if it kept its first value, then accept by how far it fell.
+        first = weight + asked
+        wait, end = -1 / np.log1p(-pull / first), min(customers, asked + int(first) + 1)
+        while asked < end:
+            asked += int(min(wait * random.standard_exponential(), end - asked))
+            if asked < end:
+                opened += random.random() * (weight + asked) < first
+                asked += 1
     return opened
 
 

@@ -154,7 +154,8 @@ def run_sweep(grid: Grid, report: Report = unreported, runs: int | None = None) 
         schedule, index = schedule_of(group), measured_block(group, grid.measure, grid.block)[1]
         if runs:
             records["runs"] = np.minimum(records["runs"], runs)
-        cost = len(schedule) * (10 * int(records["runs"].max()) if learner.samples else 1)
+        # A measure may run groups of its own, so a short one counts as 100 steps.
+        cost = max(len(schedule), 100) * (10 * int(records["runs"].max()) if learner.samples else 1)
         for start in range(0, len(cells), size := max(_CHUNK_STEPS // cost, 1)):
             batch = Batch(learner, schedule, records[start : start + size], grid.study.seed)
             scores.flat[cells[start : start + size]] = grid.measure.score(batch, index)

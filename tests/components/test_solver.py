@@ -1,5 +1,8 @@
 """The page's solver, which gives a learner that samples in instalments."""
 
+import os
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -67,6 +70,19 @@ def test_other_learners_are_drawn_while_coin_compiles(monkeypatch):
     coin, two_rate, again = draw(Session.of(study_of(arm(30))))
     compiled.set()
     assert (coin, len(two_rate["error"]), again) == (None, 33, True)
+
+
+def test_with_an_empty_cache_coin_is_compiled_in_another_process(tmp_path):
+    script = """
+import subprocess, sys
+from reachlab.models.trials.compiling import prepare
+from reachlab.models.trials.learners import coin
+subprocess.run = lambda command, **_: sys.exit(f"{command[-1]} elsewhere, {len(coin.predict.signatures)} here")
+prepare(coin.LEARNER)
+"""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    ran = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
+    assert ran.stderr == "coin elsewhere, 0 here\n"
 
 
 def test_an_edit_stops_the_runs_that_it_outdates():

@@ -54,9 +54,10 @@ PARTICLE = np.dtype(
     [("known", np.intp), ("current", np.intp), ("likeliest", np.intp), ("weight", float), ("omega", float, 3)]
 )
 
-# The rows of a kernel's output.
-ERROR, PREDICTION, BLEND, IMPLICIT, EXPLICIT, GAIN, VARIANCE, KNOWN, KEPT, NOVEL, STATES = range(11)
+# The rows of a kernel's output, in the order of LEARNER's signals.
+ERROR, PREDICTION, BLEND, STATES = range(4)
 POSTERIORS = STATES + MAX_CONTEXTS
+NOVEL, IMPLICIT, EXPLICIT, GAIN, VARIANCE, KNOWN, KEPT = POSTERIORS + MAX_CONTEXTS + np.arange(7)
 
 compiled = njit(cache=True, nogil=True, error_model="numpy")
 
@@ -331,9 +332,9 @@ def _size(name: str, symbol: str, meaning: str, default: float, usual: tuple[flo
 _HELD: dict[str, Any] = {"fitted": False, "advanced": True}
 _NUMBERS = range(1, MAX_CONTEXTS + 1)
 _BY_CONTEXT = (
-    Signal("posterior_novel", "novel", "posterior"),
     *(Signal(f"state_{j}", f"context {j}", "state", occasional=True) for j in _NUMBERS),
     *(Signal(f"posterior_context_{j}", f"context {j}", "posterior", occasional=True) for j in _NUMBERS),
+    Signal("posterior_novel", "novel", "posterior"),
 )
 
 LEARNER = Learner(
@@ -343,7 +344,7 @@ LEARNER = Learner(
     source="Heald, Lengyel & Wolpert 2021, Nature 600:489",
     step_unit="one trial",
     parameters=(
-        Parameter("stickiness", "ρ", "Extra chance that a context stays on", 0.2501, 0, 0.999),
+        Parameter("stickiness", "ρ", "Extra chance that a context stays on", 0.2501, 0, 0.999, usual=(0, 0.95)),
         Parameter("retention_mean", "μₐ", "Prior mean of a context's retention", 0.9425, 0, 0.9999, usual=(0.8, 0.995)),
         _size("process_noise", "σq", "SD that a context's state wanders by per step", 0.0089, (0.001, 0.1)),
         Parameter(
@@ -375,13 +376,13 @@ LEARNER = Learner(
     ),
     signals=(
         Signal("blend", "blend", "state", total=True),
+        *_BY_CONTEXT,
         Signal("implicit", "implicit", "state", occasional=True),
         Signal("explicit", "explicit", "state", occasional=True),
-        Signal("gain", "expected gain", "gain"),
+        Signal("gain", "blend", "gain"),
         Signal("variance", "blend", "uncertainty", total=True),
         Signal("contexts", "known contexts", None),
         Signal("share_kept", "particles kept", None),
-        *_BY_CONTEXT,
     ),
     kernel=kernel,
     samples=True,
