@@ -83,12 +83,22 @@ def solver_of(screen: Screen) -> Solver:
     return partial(_solve, screen, drawing, drawing.time + _PATIENCE_SECONDS * patient)
 
 
+def whole(experiment: Experiment, group: Group, model: Model) -> Outcome:
+    """`outcome_of` for a background job, which reuses the runs that the page has finished."""
+    with _changed:
+        work = _works.get(_key(experiment, group, model))
+        if work and work.tally.runs == work.goal:
+            return outcome_so_far(experiment, group, model, work.tally)
+    prepare(model.learner)
+    return outcome_of(experiment, group, model)
+
+
 def _solve(
     screen: Screen, drawing: _Drawing, deadline: float, experiment: Experiment, group: Group, model: Model
 ) -> Outcome | None:
     if not model.learner.samples:
         return outcome_of(experiment, group, model)
-    key = (group.sequence, _identity(model), experiment.seed)
+    key = _key(experiment, group, model)
     with _changed:
         drawing.wanted[key], drawing.time = group.steps + _OVERHEAD_STEPS, time.monotonic()
         if sum(drawing.wanted.values()) > MAX_STEPS_HELD:
@@ -106,6 +116,10 @@ def _solve(
         if work.tally.runs < work.goal:
             screen.again(150 if work.tally.runs else 50)
         return outcome_so_far(experiment, group, model, work.tally) if work.tally.runs else None
+
+
+def _key(experiment: Experiment, group: Group, model: Model) -> Hashable:
+    return group.sequence, _identity(model), experiment.seed
 
 
 def _identity(model: Model) -> Hashable:

@@ -64,6 +64,14 @@ def test_the_mean_sharpens_into_what_python_gives():
     assert_is_exact(found[-1], study)
 
 
+def test_an_export_reuses_finished_runs(monkeypatch):
+    study = study_of(arm(30), runs=3)
+    assert_is_exact(solver.whole(study, study.groups[0], study.models[0]), study)
+    list(instalments(Session.of(study)))
+    monkeypatch.delattr(solver, "outcome_of")
+    assert_is_exact(solver.whole(study, study.groups[0], study.models[0]), study)
+
+
 def test_other_learners_are_drawn_while_coin_compiles(monkeypatch):
     compiled = threading.Event()
     monkeypatch.setattr(solver, "prepare", lambda _: compiled.wait(30))
