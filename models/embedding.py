@@ -57,7 +57,7 @@ def _of_pdf(content: bytes) -> object:
     from pypdf import PdfReader
 
     logging.getLogger("pypdf").setLevel(logging.ERROR)
-    if b"%%EOF" not in content[-1024:]:
+    if not re.search(rb"startxref\s+\d+\s+%%EOF", content[-1024:]):
         raise EOFError
     reader = PdfReader(_Rationed(content), strict=True)
     return "" if reader.is_encrypted else reader.metadata and reader.metadata.keywords

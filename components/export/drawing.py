@@ -114,9 +114,10 @@ class Painter:
                 count = max(round(_MARKERS_A_LINE * np.ptp(x[drawn]) / (high - low)), 1)
                 stroke["markevery"] = list(drawn[((np.arange(count) + stagger) / count * len(drawn)).astype(int)])
             axes.add_line(Line2D(x, y, label=series.label, **stroke))
-            if (alone := isolated(series)).any():
-                dot = {"marker": "o", "markersize": stroke["linewidth"] * 2, "markeredgewidth": 0, "linestyle": "none"}
-                axes.add_line(Line2D(x[alone], y[alone], color=stroke["color"], **dot))
+            if (alone := isolated(series)).any():  # one path of dots is far smaller in a file than as many markers
+                dots = (x[alone, None] + np.array([0, 1e-4, np.nan]) * np.ptp(axes.get_xlim())).ravel()
+                dot = {"color": stroke["color"], "linewidth": stroke["linewidth"] * 2, "solid_capstyle": "round"}
+                axes.add_line(Line2D(dots, np.repeat(y[alone], 3), snap=False, **dot))
         if series.low is None or series.high is None:
             return
         if series.kind == "line":
@@ -191,7 +192,7 @@ class Painter:
                 outlines.append([(left, top), (right, top), (right, top + tall), (left, top + tall)])
                 shade = {"arm": (theme.ink, 0.16), "wrist": (theme.paper, 0.87), "repeat": (theme.paper, 1)}
                 fills.append(mix(hue, *shade[tile.kind]))
-                edges.append(hue)
+                edges.append(hue if right - left > 4 * self.inks.hairline else "none")
                 if strip.is_blind(tile):
                     hatched.setdefault(mix(fills[-1], theme.paper if tile.kind == "arm" else hue, 0.3), []).append(
                         outlines[-1]

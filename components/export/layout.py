@@ -13,7 +13,7 @@ import numpy as np
 from reachlab.components.export import grid, strip
 from reachlab.components.export.legends import Legend, legends_of, set_within
 from reachlab.components.export.lettering import Type, faces_for
-from reachlab.components.export.ticks import Scale, across, least_height, upright
+from reachlab.components.export.ticks import Scale, across, least_height, upright, with_whole_ticks
 from reachlab.components.figures.description import Axis, Figure, Heatmap, Panel, Span
 from reachlab.components.figures.scales import x_span, y_span
 from reachlab.models.errors import InputError
@@ -114,7 +114,7 @@ def _room(plan: Plan, height: float) -> float:
     font = plan.font
     return min(
         min(
-            cell.box.width / (_LEAST_WIDTH * font.size),
+            cell.box.width / (_LEAST_WIDTH * font.size) * cell.x.fits,
             cell.box.height / max(height * font.size, least_height(cell.panel.y, font, plan.width / 4)) + 1e-9,
         )
         for cell in plan.cells
@@ -124,7 +124,7 @@ def _room(plan: Plan, height: float) -> float:
 def _why_not(plan: Plan, settings: ExportView) -> str:
     count, font = len(plan.cells), f"{plan.font.size:g} pt"
     panels = f"{count} panels" if count > 1 else "the panel"
-    if plan.cells[0].box.width < _LEAST_WIDTH * plan.font.size:
+    if any(cell.box.width < _LEAST_WIDTH * plan.font.size or not cell.x.fits for cell in plan.cells):
         return f"{settings.width_mm:g} mm is too narrow for {panels} at {font}; widen it, or use a smaller font"
     lanes = f", a strip of {len(plan.strip.lanes)} groups" if plan.strip else ""
     return (
@@ -160,7 +160,7 @@ def _cells(figure: Figure, ems: float) -> list[Cell]:
     panels, places = grid.lettered(figure), grid.places(figure, int(ems / _GOOD_WIDTH))
     legends, cells = legends_of(replace(figure, panels=tuple(panel for _, panel in panels))), list[Cell]()
     for (letter, panel), (row, column), legend in zip(panels, places, legends, strict=True):
-        cell = Cell(panel, row, column, letter, legend, (x_span(panel), y_span(panel)))
+        cell = Cell(with_whole_ticks(panel), row, column, letter, legend, (x_span(panel), y_span(panel)))
         cell.labels_x = not (figure.shared_x and (row + 1, column) in places)
         if cells and (cells[-1].row, cells[-1].column + 1) == (row, column):
             left = cells[-1]

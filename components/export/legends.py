@@ -43,7 +43,8 @@ def legends_of(figure: Figure) -> list[Legend]:
             ghost = Entry("pinned", Style(emphasis="ghost"))
             entries += (ghost,) * (ghost not in said)
         heading = _whose(figure, panel, named) if figure.columns == 1 and not panel.title else ""
-        legends.append(Legend(heading, () if said.issuperset(entries) and not heading else entries))
+        again = heading or (figure.columns == 1 and len(entries) <= 3)  # which costs no room
+        legends.append(Legend(heading, entries if again or not said.issuperset(entries) else ()))
         said.update(entries)
     return legends
 

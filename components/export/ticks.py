@@ -2,12 +2,15 @@
 
 import math
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
+import numpy as np
+
 from reachlab.components.export.lettering import Type
-from reachlab.components.figures.description import Axis, Span, Ticks
-from reachlab.components.figures.scales import round_step
+from reachlab.components.figures.description import Axis, Panel, Span, Ticks
+from reachlab.components.figures.scales import round_step, x_span
 
 _NUMBER = re.compile(r"[-−+]?[\d.,]+(e[-−+]?\d+)?")
 
@@ -21,15 +24,17 @@ class Scale:
     overhang: float = 0.0
     """How far the last label reaches past its end."""
     turned: bool = False
+    fits: bool = True
+    """False if the labels touch even when turned."""
 
 
 def across(axis: Axis, span: Span, length: float, font: Type) -> Scale:
     """A horizontal axis `length` points long."""
     ticks, turned = _ticks(axis, span, min(max(round(length / font.size / 5), 2), 8)), False
 
-    def crowded(ticks: Ticks) -> bool:
+    def crowded(ticks: Ticks, breadth: Callable[[str], float] = font.width, gap: float = font.size / 2) -> bool:
         return any(
-            abs(b - a) / (span[1] - span[0]) * length < (font.width(left) + font.width(right) + font.size) / 2
+            abs(b - a) / (span[1] - span[0]) * length < (breadth(left) + breadth(right)) / 2 + gap
             for (a, left), (b, right) in pairwise(ticks)
         )
 
@@ -42,7 +47,8 @@ def across(axis: Axis, span: Span, length: float, font: Type) -> Scale:
         ticks = _thinned(ticks)
     extent, breadth = (font.width, font.height) if turned else (font.height, font.width)
     overhang = [breadth(text) / 2 - (span[1] - at) / (span[1] - span[0]) * length for at, text in ticks]
-    return Scale(span, ticks, max((extent(text) for _, text in ticks), default=0), max([0, *overhang]), turned)
+    depth, fits = max((extent(text) for _, text in ticks), default=0), not crowded(ticks, breadth, -0.2 * font.size)
+    return Scale(span, ticks, depth, max([0, *overhang]), turned, fits)
 
 
 def upright(axis: Axis, span: Span, length: float, font: Type, room: float) -> Scale:
@@ -54,6 +60,17 @@ def upright(axis: Axis, span: Span, length: float, font: Type, room: float) -> S
     if not _numeric(ticks):
         ticks = tuple((at, font.wrapped(text, room)) for at, text in ticks)
     return Scale(span, ticks, max((font.width(text) for _, text in ticks), default=0))
+
+
+def with_whole_ticks(panel: Panel) -> Panel:
+    """A few steps or participants are not ticked in halves."""
+    low, high = x_span(panel)
+    if panel.x.ticks is not None or not panel.series or not 1 <= high - low <= 8:
+        return panel
+    if any((series.x[np.isfinite(series.y)] % 1).any() for series in panel.series):
+        return panel
+    ticks = tuple((n, _number(n, 1, abs(n))) for n in range(math.ceil(low), math.floor(high) + 1))
+    return replace(panel, x=replace(panel.x, ticks=ticks))
 
 
 def least_height(axis: Axis, font: Type, room: float) -> float:

@@ -7,7 +7,7 @@ from typing import Any
 from dash import html
 
 from reachlab.components.export import api, catalog
-from reachlab.components.figures.description import Figure, Panel
+from reachlab.components.figures.description import Figure
 from reachlab.components.figures.sequence import PANELS, possible_panels, shown_panels
 from reachlab.components.pages.exhibits import EXHIBITS
 from reachlab.components.shell import jobs, locker
@@ -16,7 +16,7 @@ from reachlab.components.shell.page import Screen
 from reachlab.components.shell.session import Session
 from reachlab.components.shell.site import PAGES
 from reachlab.components.widgets.controls import attributes, button, checkbox, choice, select, text_box
-from reachlab.components.widgets.layout import labelled, progress, row
+from reachlab.components.widgets.layout import labelled, row
 from reachlab.models.edits import changed, put
 from reachlab.models.errors import InputError
 from reachlab.models.study import Study
@@ -147,7 +147,7 @@ def _source(screen: Screen) -> jobs.Job:
         study = catalog.showing(study, key)
 
     def work(_: jobs.Job) -> Figure:
-        for model in study.models:
+        for model in study.models if study.view.page in ("workbench", "papers") else ():
             prepare(model.learner)
         return catalog.describe(study, lambda cut: _offered(replace(session, study=cut))[key][1]())
 
@@ -204,8 +204,12 @@ def _stage(preview: _Preview | None, problem: str | None, busy: bool) -> html.Di
         words = f"{preview.width_mm:.5g} × {preview.height_mm:.1f} mm, text at {preview.font_pt:g} pt"
         size = {"--width": f"{preview.width_mm:.2f}mm", "--shape": f"{preview.width_mm / preview.height_mm:.4f}"}
         shown = [html.Img(src=preview.url, alt="Preview of the figure", style=size, **attributes("export-preview"))]
-    foot = row(html.Span(words, **attributes("export-measures")), progress(0.5, "Drawing") if busy else None)
+    foot = row(html.Span(words, **attributes("export-measures")), _working("Drawing") if busy else None)
     return html.Div([html.Div(shown, className="table"), foot], className="preview", **attributes(busy=busy))
+
+
+def _working(label: str) -> html.Div:
+    return html.Div([html.Progress(**attributes(label=label)), label], className="progress")
 
 
 def _section(title: str, *content: Any) -> html.Div:
@@ -246,15 +250,15 @@ def _panels(study: Study, figure: Figure | None) -> html.Div | None:
         axes = PANELS | dict(study.selected_model.learner.axes)
         names, shown = {key: axes[key] for key in possible_panels(study)}, shown_panels(study)
     else:
-        names = {panel.key: _name_of(panel, figure) for panel in figure.panels} if figure else {}
+        names = _names_of(figure) if figure else {}
         shown = [key for key in names if key not in study.view.export.hidden_panels] or list(names)
     return _members("Panels", names, shown, show_exported_panel)
 
 
-def _name_of(panel: Panel, figure: Figure) -> str:
-    """Its title or its y axis, if either tells it from the others."""
-    name = panel.title or panel.y.label
-    return name if name and sum(name == (each.title or each.y.label) for each in figure.panels) == 1 else panel.key
+def _names_of(figure: Figure) -> dict[str, str]:
+    """The panels by their titles or y axes if those tell them apart, and otherwise by their keys."""
+    names = {panel.key: panel.title or panel.y.label for panel in figure.panels}
+    return names if len(set(names.values()) - {""}) == len(names) else {key: key for key in names}
 
 
 def _groups(study: Study) -> html.Div | None:
@@ -295,7 +299,7 @@ def _waiting(screen: Screen, source: jobs.Job) -> Any:
     name = job.request[0]
     if not job.done:
         screen.again()
-        return progress(0.5, f"Making {name}")
+        return _working(f"Making {name}")
     if job.error:
         return html.P(job.error, className="problem", role="alert")
     return button(f"{name} is ready: save it", do(save_export, name=name), kind="primary", name="export-ready")

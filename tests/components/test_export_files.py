@@ -155,6 +155,7 @@ def test_an_edited_figure_is_saved_with_live_text():
         ("example --panel eror", 'panels: "eror" is not one of error'),
         ("example --group nobody", 'groups: "nobody" is not one of Group 1'),
         ("example --width-mm 30 --font-pt 20", "30 mm is too narrow for 4 panels at 20 pt"),
+        ("example --figure krakauer-contrasts --width-mm 55 --font-pt 12", "55 mm is too narrow"),
         ("example --height-mm 40", "40 mm is too low for 4 panels, a strip of 3 groups"),
         ("example --width-mm 1500 --format png --dpi 2400", "megapixels"),
         ("empty", "nothing to draw"),

@@ -1,6 +1,9 @@
 """Nothing is clipped and nothing lies on the data, by matplotlib's measurements and not the layout's own."""
 
+import io
+
 import pytest
+from PIL import Image
 from sheets import faults, study_of
 
 import reachlab
@@ -77,3 +80,13 @@ def test_chosen_panels_of_a_grid_keep_their_columns():
     lefts = {axes.get_label(): axes.get_position().x0 for axes in figure.axes}
     assert lefts["error A"] < lefts["error C"] == lefts["gain C"]
     assert faults(figure) == []
+
+
+def test_blocks_of_one_step_are_seen_as_dots_over_whole_ticks():
+    figure = reachlab.figure(study_of("a", 1), panels=["error"], strip=False)
+    (axes,) = figure.axes
+    assert list(axes.get_xticks()) == [1, 2]
+    figure.savefig(file := io.BytesIO(), format="png", dpi=figure.dpi)
+    x, y = axes.transData.transform((1, 30))
+    image = Image.open(file)
+    assert image.getpixel((int(x), int(image.height - y)))[0] < 100
