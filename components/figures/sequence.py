@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 
@@ -92,14 +93,14 @@ def error_key(label: str) -> str:
 
 def signal_styles(study: Study, outcome: Outcome) -> dict[Signal, Style]:
     """A colour is a group, so signals differ by dash and shade. One label looks the same in every panel."""
-    labels: dict[bool, dict[str, int]] = {False: {}, True: {}}
-    styles = {}
-    # The observer's contexts run from the most counter-clockwise down, as they would on an axis.
     own = [signal for signal in outcome.signals if signal.panel and signal.name in outcome.own]
-    for signal in (*own, *(signal for signal in reversed(outcome.signals) if signal.name not in outcome.own)):
-        seen = labels[signal.name in outcome.own]
-        styles[signal] = Style(hue_of(study, outcome.group.name), seen.setdefault(signal.label, len(seen)))
-    return styles
+    # The observer's contexts run from the most counter-clockwise down, as they would on an axis.
+    signals = [*own, *(signal for signal in reversed(outcome.signals) if signal.name not in outcome.own)]
+    variants: dict[str, int] = {}
+    for signal in signals:
+        taken = {variants.get(other.label) for other in signals if other.panel == signal.panel}
+        variants.setdefault(signal.label, next(number for number in count() if number not in taken))
+    return {signal: Style(hue_of(study, outcome.group.name), variants[signal.label]) for signal in signals}
 
 
 def _lines(study: Study, results: Results, panel: str) -> Iterator[Series]:
@@ -130,8 +131,8 @@ def _note(results: Results, panel: str, first: bool) -> str:
     if first and sampled:
         slowest = min(sampled, key=lambda outcome: outcome.runs / outcome.model.parameters["runs"])
         wanted = slowest.model.parameters["runs"]
-        count = f"{slowest.runs:,}" + f" of {wanted:,}" * (slowest.runs < wanted)
-        return f"{slowest.model.label}: mean ± SD of {count} runs"
+        runs = f"{slowest.runs:,}" + f" of {wanted:,}" * (slowest.runs < wanted)
+        return f"{slowest.model.label}: mean ± SD of {runs} runs"
     if not results.inner:
         return ""
     watched = panel == "posterior" and results.inner.watched

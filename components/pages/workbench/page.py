@@ -1,14 +1,18 @@
 """The workbench's frame, and what fills it."""
 
+from functools import partial
 from typing import Any
 
 from dash import html
 
+from reachlab.components.figures.description import Figure
 from reachlab.components.figures.sequence import sequence_figure
 from reachlab.components.pages.fit.page import with_data
 from reachlab.components.pages.workbench import editing, inspector, lanes, learners, readout, remarks, viewing, why
 from reachlab.components.shell.gestures import do, on
 from reachlab.components.shell.page import Page, Screen
+from reachlab.components.shell.session import Session
+from reachlab.components.shell.solver import whole
 from reachlab.components.widgets.controls import attributes, button, icon
 from reachlab.components.widgets.layout import region
 from reachlab.components.widgets.native import Field
@@ -61,6 +65,10 @@ def _layout() -> Any:
     )
 
 
+def _exported(session: Session) -> Figure:
+    return with_data(Screen(session), sequence_figure(session.study, whole))
+
+
 PAGE = Page(
     "Workbench",
     _layout,
@@ -77,5 +85,5 @@ PAGE = Page(
         "blocks": readout.blocks,
     },
     live=("plots", "cursor", "blocks"),
-    figures=lambda session: {"Learning curves": lambda: with_data(Screen(session), sequence_figure(session.study))},
+    figures=lambda session: {"Learning curves": partial(_exported, session)},
 )
