@@ -111,14 +111,12 @@ def _sizes(width_mm: float) -> list[float]:
 
 def _room(plan: Plan, height: float) -> float:
     """The size of the tightest panel, as a share of what it needs."""
-    font = plan.font
-    return min(
-        min(
-            cell.box.width / (_LEAST_WIDTH * font.size) * cell.x.fits,
-            cell.box.height / max(height * font.size, least_height(cell.panel.y, font, plan.width / 4)) + 1e-9,
-        )
-        for cell in plan.cells
-    )
+    font, shares = plan.font, []
+    for cell in plan.cells:
+        label = font.longest_word(cell.y_label) - 1.3 * font.size  # it may reach into the gaps
+        needed = max(height * font.size, label, least_height(cell.panel.y, font, plan.width / 4))
+        shares += [cell.box.width / (_LEAST_WIDTH * font.size) * cell.x.fits, cell.box.height / needed + 1e-9]
+    return min(shares)
 
 
 def _why_not(plan: Plan, settings: ExportView) -> str:
@@ -220,7 +218,8 @@ class _Fitting:
         for cell in self.cells:
             tall = unit * self.shares[cell.row]
             cell.y = upright(cell.panel.y, cell.spans[1], tall, font, self.width / 4)
-            cell.y_label = font.wrapped(cell.panel.y.label, tall + 0.4 * em) if cell.labels_y else ""
+            room = max(tall + 0.4 * em, min(font.longest_word(cell.panel.y.label), 8 * em))
+            cell.y_label = font.wrapped(cell.panel.y.label, room) if cell.labels_y else ""
             cell.x = across(cell.panel.x, cell.spans[0], wide, font)
             after[cell.column] = max(after[cell.column], cell.x.overhang + 0.2 * em, self._after(cell, tall))
         for column in range(self.columns):

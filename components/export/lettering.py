@@ -47,6 +47,9 @@ class Type:
     def width(self, text: str) -> float:
         return self.size * max(_ems(line, self.families) for line in text.split("\n"))
 
+    def longest_word(self, text: str) -> float:
+        return self.width(text.replace(" ", "\n"))
+
     def height(self, text: str) -> float:
         return self.line * (text.count("\n") + 1) if text else 0.0
 
