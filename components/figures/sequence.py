@@ -110,8 +110,8 @@ def _lines(study: Study, results: Results, panel: str) -> Iterator[Series]:
                 yield _series(study, results.inner, signal.name, signal.label, style, key=signal.label)
         return
     several_groups, selected = len(study.visible_groups) > 1, study.selected_group
-    # The selected group comes last, so that it lies on top where curves coincide.
-    for outcome in sorted(results.errors, key=lambda each: each.group is selected):
+    # Where curves coincide the selected group lies on top, and a short one above a long one that would hide it.
+    for outcome in sorted(results.errors, key=lambda each: (each.group is selected, -len(each.schedule))):
         name, label, models = outcome.group.name, outcome.model.label, outcome.experiment.models
         strong = several_groups and outcome.group is selected
         style = Style(hue_of(study, name), dash_of(study, label), "strong" if strong else "normal")

@@ -8,7 +8,7 @@ from dash import html
 
 from reachlab.components.export import api, catalog
 from reachlab.components.figures.description import Figure
-from reachlab.components.figures.sequence import PANELS, possible_panels, shown_panels
+from reachlab.components.figures.sequence import axis_labels, possible_panels, shown_panels
 from reachlab.components.pages.exhibits import EXHIBITS
 from reachlab.components.shell import jobs, locker
 from reachlab.components.shell.gestures import do, gesture, set_value
@@ -247,7 +247,7 @@ def _style(settings: ExportView, figure: Figure | None) -> html.Div:
 
 def _panels(study: Study, figure: Figure | None) -> html.Div | None:
     if study.view.page == "workbench":
-        axes = PANELS | dict(study.selected_model.learner.axes)
+        axes = axis_labels(study)
         names, shown = {key: axes[key] for key in possible_panels(study)}, shown_panels(study)
     else:
         names = _names_of(figure) if figure else {}
