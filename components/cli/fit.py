@@ -92,10 +92,10 @@ def command(
         reading = changed(Reading(), **{key: given.pop(key) for key in Reading.model_fields if key in given})
         content = content_of(data)
         read = api.read_table(table_of(content, reading.sheet), reading, study)
-        for note in read.notes:
-            click.echo(note, err=True)
         with working(scheduler, hashlib.sha256(content).hexdigest(), study, sorted(options.items())) as workers:
             result = api.fit(read, models, parameters, only=only, workers=workers, **given)
+        for note in read.notes:
+            click.echo(note, err=True)
 
     if save_study:
         emit(write(result.study()), save_study)

@@ -107,12 +107,11 @@ def comparison_figure(comparison: Comparison) -> Figure:
     names = {"aic": "AIC", "bic": "BIC", "held_out_mse": "held-out MSE (deg²)"}
 
     def panel(key: str) -> Panel:
-        bars = (
-            Series("", np.array([index], float), np.array([excess]), replace(model_style(comparison, label), variant=0),
-                   "bars", meta={"model": label, "signal": key})
-            for index, (label, excess) in enumerate((table[key] - table[key].min()).items())
-        )  # fmt: skip
-        return Panel(key, x, Axis(f"Δ {names[key]}"), tuple(bars))
+        dots = []
+        for index, (label, excess) in enumerate((table[key] - table[key].min()).items()):
+            style, meta = replace(model_style(comparison, label), variant=0), {"model": label, "signal": key}
+            dots.append(Series("", np.array([index], float), np.array([excess]), style, "points", meta=meta))
+        return Panel(key, x, Axis(f"Δ {names[key]}"), tuple(dots), marks=_ZERO)
 
     panels = tuple(panel(key) for key in names if key in table)
     caption = f"How far each model falls behind the best. {comparison.verdict()}"

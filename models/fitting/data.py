@@ -35,6 +35,12 @@ class Recording:
     def standard_error(self) -> Array:
         return spread_of(self.hand) / np.sqrt(np.maximum(np.isfinite(self.hand).sum(axis=0), 1))
 
+    @cached_property
+    def summable(self) -> Array:
+        """(2, participants, steps): the hand with 0 for a missing reach, and 1 for each reach that is there."""
+        seen = np.isfinite(self.hand)
+        return np.array([np.where(seen, self.hand, 0), seen])
+
     def only(self, index: int) -> Self:
         return replace(self, participants=(self.participants[index],), hand=self.hand[index : index + 1])
 

@@ -65,6 +65,8 @@ def endpoints_in(table: Table, reading: Reading, study: Study | None = None) -> 
     reach, endpoint, person = (column_for(roles, role) for role in ("reach", "endpoint", "participant"))
     if reach is None or endpoint is None:
         raise InputError("end points need a column reach, with each reach's name, and a column endpoint_cm")
+    if reading.baseline or reading.outliers or reading.cycle or reading.sign == "flip":
+        raise InputError("a baseline, outliers, cycles and a flip of sign apply to hand angles, not to end points")
     frame = table.read([endpoint])
     codes, names = labels(frame[reach])
     everything = (*conditions("rotation"), *conditions("translation"), *(study.reaches if study else ()))

@@ -54,7 +54,7 @@ def candidates_of(models: Sequence[Model], settings: Mapping[str, Settings]) -> 
 def problem_of(candidate: Candidate, recordings: tuple[Recording, ...], seed: int) -> Problem:
     model, space = candidate
     problem = (SampledProblem if model.learner.samples else Problem)(model, space, recordings, seed)
-    points = sum(int(np.isfinite(each.hand).any(axis=0).sum()) for each in recordings)
+    points = sum(int(np.isfinite(each.mean).sum()) for each in recordings)
     with explained(*recordings[0].participants[: len(problem.everyone) == 1]):
         moving = effective(problem.predictor(), space, points)
     return problem if moving is space else replace(problem, space=moving)

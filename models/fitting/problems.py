@@ -50,9 +50,8 @@ class Problem:
         found, start = [], 0
         for each in self.recordings:
             own = counts[start : (start := start + len(each.participants))]
-            seen = np.isfinite(each.hand)
-            reaches = own @ seen
-            found.append((own @ np.where(seen, -each.hand, 0) / np.maximum(reaches, 1), reaches, own.sum()))
+            total, reaches = own @ each.summable
+            found.append((-total / np.maximum(reaches, 1), reaches, own.sum()))
         return found
 
     def targets(self, counts: Array) -> tuple[Array, Array]:
@@ -80,15 +79,14 @@ class Problem:
 
     def _slow_first(self, predict: Predict, position: Array) -> Array:
         """Two states that differ only by name fit as well either way round. The slow one is the one that lasts."""
+        values = self.space.at(position)
+        if values.get("slow_retention", 1) >= values.get("fast_retention", 0):  # type: ignore[operator]
+            return position
         names = [parameter.name for parameter in self.space.free]
         twins = [{"slow": "fast", "fast": "slow"}.get(name[:4], name[:4]) + name[4:] for name in names]
         if "slow_retention" not in names or set(twins) != set(names):
             return position
-        values = self.space.at(position)
-        swapped = np.array([values[twin] for twin in twins], dtype=float)
-        if swapped[names.index("slow_retention")] <= swapped[names.index("fast_retention")]:
-            return position
-        other = self.space.positions(swapped)
+        other = self.space.positions(np.array([values[twin] for twin in twins], dtype=float))
         curves = predict(self.space.rows(np.vstack([position, *[other] * len(position)])))
         return other if np.allclose(curves[0], curves[1], rtol=0, atol=1e-8) else position
 

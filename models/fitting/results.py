@@ -1,5 +1,6 @@
 """One fit: its parameters, how good it is, and which of them not to trust."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -70,12 +71,10 @@ class Fit:
 
 def effective(predict: Predict, space: Space, points: int) -> Space:
     """The space without the parameters that change nothing, such as `overnight` in a study of one day."""
-    position = space.starts(2, 0).mean(axis=0)
-    moved = position + np.diag(np.where(position > 0.5, -0.1, 0.1))
-    curves = predict(space.rows(np.vstack([position, moved])))
-    space = space.holding(
-        [p.name for p, curve in zip(space.free, curves[1:], strict=True) if (curve == curves[0]).all()]
-    )
+    position = (space.usual[0] + 2 * space.usual[1]) / 3
+    curves = predict(space.rows(position * (1 - np.eye(len(position) + 1, len(position), -1) / 5)))
+    still = (curves[1:] == curves[0]).all(axis=1)
+    space = space.holding([parameter.name for parameter, idle in zip(space.free, still, strict=True) if idle])
     if points <= len(space.free):
         raise InputError(f"{counted(points, 'value')} cannot settle {counted(len(space.free), 'free parameter')}")
     return space
@@ -84,16 +83,16 @@ def effective(predict: Predict, space: Space, points: int) -> Space:
 def least_squares_fit(label: str, predict: Predict, space: Space, position: Array, target: Array, weight: Array) -> Fit:
     """The fit at `position`, taking the weighted residuals to be independent and normal, with one variance."""
     curve, slopes = slopes_at(predict, space, position)
-    used = weight[weight > 0]
+    used, misses, size = weight[weight > 0], weight * (curve - target), float((weight * target) @ (weight * target))
     # A fit to noiseless values is exact only to rounding, which must not decide between models.
-    variance = max(np.sum((weight * (curve - target)) ** 2), 1e-10 * np.sum((weight * target) ** 2), 1e-300) / len(used)
-    log_likelihood = np.log(used).sum() - len(used) / 2 * (np.log(2 * np.pi * variance) + 1)
+    variance = max(float(misses @ misses), 1e-10 * size, 1e-300) / len(used)
+    log_likelihood = np.log(used).sum() - len(used) / 2 * (math.log(2 * math.pi * variance) + 1)
 
     # Unidentified: the 95% interval from the slopes here is wider than the parameter's usual range.
-    noise = np.sqrt(max(variance, 1e-6 * np.mean((weight * target) ** 2)))
-    _, singular, directions = np.linalg.svd(np.nan_to_num(slopes * weight).T, full_matrices=False)
-    errors = np.sqrt(1 / ((singular / noise) ** 2 + 1e-6) @ directions**2)
-    vague = 2 * 1.96 * errors > np.diff(space.usual, axis=0)[0]
+    scores = slopes * weight / math.sqrt(max(variance, 1e-6 * size / len(used)))
+    information, directions = np.linalg.eigh(np.where(np.isfinite(product := scores @ scores.T), product, 0))
+    errors = np.sqrt(directions**2 @ (1 / np.maximum(information, 1e-6)))
+    vague = 2 * 1.96 * errors > space.usual[1] - space.usual[0]
     return fit_at(label, space, position, vague, curve, target, weight, float(log_likelihood), len(position) + 1)
 
 

@@ -10,14 +10,16 @@ from numba import njit
 from scipy.optimize import leastsq, minimize
 
 from reachlab.models.fields import Array
-from reachlab.models.fitting.space import Space
+from reachlab.models.fitting.space import Space, value_at
 from reachlab.models.fitting.workers import Pulse
 
 Predict = Callable[[Array], Array]
 """From rows of all the parameters to a row of predictions for each. It may reuse its result's memory."""
 
 _STEP = 1e-7
-_FAR_OFF = 1e9
+_FAR_OFF = 1e30
+_SAME_VALLEY = 0.15
+"""Two positions this near, as a share of each parameter's usual range, lead to the same minimum."""
 _TRIES = 30
 """For each free parameter, in a search without slopes."""
 
@@ -31,33 +33,38 @@ def least_squares(predict: Predict, space: Space, target: Array, weight: Array, 
     size = len(space.free)
     if not size:
         return np.empty(0)
-    rows, axes, ones = np.tile(space.base, (size + 1, 1)), space.axes, np.ones(size)
-    jacobian, offset, tried = np.empty((size, len(target))), np.empty(size), np.empty((2, size))
+    rows, axes, ones = space.rows(np.zeros((size + 1, size))), space.axes, np.ones(size)
+    jacobian, state = np.empty((size, size + 1)), np.full((5, size), np.nan)
+    position, offset, next_offset, best, reach = state
+    reach[:] = _SAME_VALLEY * (space.usual[1] - space.usual[0])
     last: list[Any] = [None, None]
 
     def residuals(x: Array) -> Array:
         if (key := x.tobytes()) != last[0]:  # SciPy looks at the start three times
-            _place(x, offset, tried, axes, rows)
-            last[:] = key, _differences(predict(rows), target, weight, tried[0], jacobian)
+            _place(x, state, axes, rows)
+            last[:] = key, _differences(predict(rows), target, weight, state, jacobian)
         return last[1]
 
     def slopes(_x: Array) -> Array:
-        offset[:] = tried[1]  # MINPACK asks for slopes only where it has just accepted a move
+        offset[:] = next_offset  # MINPACK asks for slopes only where it has just accepted a move
         return jacobian
 
-    def descend(start: Array, tolerance: float) -> tuple[float, Array]:
+    def descend(start: Array, tolerance: float) -> float:
         offset[:], last[0] = start - 1, None
         x, _ = leastsq(residuals, ones, Dfun=slopes, col_deriv=True, ftol=tolerance, maxfev=400, factor=0.3, diag=ones)
         left = residuals(x)
-        return float(left @ left), tried[0].copy()
+        return float(left @ left)
 
+    least = np.inf
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a start may end without converging
-        # Every start goes far enough to be ranked, and only the best goes all the way.
-        ends = []
+        # Every start goes far enough to be ranked, or until it meets the best so far. Only the best goes all the way.
         for index, start in enumerate(starts):
             pulse(index / len(starts))
-            ends.append(descend(start, 1e-4))
-        return descend(min(ends, key=lambda end: end[0])[1], 1e-10)[1]
+            if (cost := descend(start, 1e-4)) < least:
+                least, best[:] = cost, position
+        reach[:] = 0
+        descend(best, 1e-10)
+    return position.copy()
 
 
 def without_slopes(rough_cost: Callable[[Array], float], starts: Array, pulse: Pulse) -> Array:
@@ -79,38 +86,62 @@ def without_slopes(rough_cost: Callable[[Array], float], starts: Array, pulse: P
 def slopes_at(predict: Predict, space: Space, position: Array) -> tuple[Array, Array]:
     """The prediction, and its slope along each free parameter's position: (free, points)."""
     step = np.where(position > 0.5, -_STEP, _STEP)
-    curves = predict(space.rows(np.vstack([position, position + np.diag(step)])))
+    curves = predict(space.rows(position + np.eye(len(step) + 1, len(step), -1) * step))
     return curves[0].copy(), (curves[1:] - curves[0]) / step[:, None]
 
 
 @njit(cache=True, nogil=True)
-def _place(x: Array, offset: Array, tried: Array, axes: Array, rows: Array) -> None:
+def _place(x: Array, state: Array, axes: Array, rows: Array) -> None:
     """Write the parameters at x to every row, and nudge one of them in each row after the first.
 
-    `tried` takes the position, and the offset that would put x there with nothing cut off.
+    The state takes the position, and the offset that would put x there with nothing cut off.
     """
     for index, (column, low, high, shift) in enumerate(axes):
-        position = min(max(x[index] + offset[index], 0.0), 1.0)
-        position = round(position) if abs(position - 0.5) > 0.5 - 1e-12 else position
-        tried[0, index], tried[1, index] = position, position - x[index]
-        for row in range(len(rows)):
-            at = position + (0 if row != index + 1 else -_STEP if position > 0.5 else _STEP)
-            if np.isnan(shift):
-                rows[row, int(column)] = low + (high - low) * at
-            else:
-                rows[row, int(column)] = max(low, (low + shift) * ((high + shift) / (low + shift)) ** at - shift)
+        at = x[index] + state[1, index]
+        at = 0.0 if at < 1e-12 else 1.0 if at > 1 - 1e-12 else at
+        state[0, index], state[2, index] = at, at - x[index]
+        rows[:, int(column)] = value_at(at, low, high, shift)
+        rows[index + 1, int(column)] = value_at(at + (-_STEP if at > 0.5 else _STEP), low, high, shift)
 
 
 @njit(cache=True, nogil=True)
-def _differences(curves: Array, target: Array, weight: Array, position: Array, jacobian: Array) -> Array:
-    residuals = weight * (curves[0] - target)
-    if not residuals @ residuals < _FAR_OFF**2:  # a learner that runs away, or NaN
-        jacobian[:] = 0
-        return np.full(len(target), _FAR_OFF)
+def _differences(curves: Array, target: Array, weight: Array, state: Array, jacobian: Array) -> Array:
+    """The residuals, and their slopes in `jacobian`, turned so that free + 1 numbers say all that MINPACK needs.
+
+    The turn keeps lengths and angles: it is Gram–Schmidt on the slopes and then the residuals. Slopes of zero end a
+    descent.
+    """
+    position, _, _, best, reach = state
+    size, points = len(position), len(target)
+    vectors, turned = np.empty((size + 1, points)), np.zeros((size + 1, size + 1))
+    for point in range(points):
+        vectors[size, point] = weight[point] * (curves[0, point] - target[point])
+    jacobian[:] = 0
+    cost = _dot(vectors[size], vectors[size])
+    if not cost < _FAR_OFF or (np.abs(position - best) < reach).all():  # it has run away, or met the best
+        turned[size, size] = np.sqrt(cost if cost < _FAR_OFF else _FAR_OFF)
+        return turned[size]
+
     for index, at in enumerate(position):
         per_step = 1 / (-_STEP if at > 0.5 else _STEP)
-        for point in range(len(target)):
-            jacobian[index, point] = per_step * weight[point] * (curves[index + 1, point] - curves[0, point])
-        if at in (0.0, 1.0) and (jacobian[index] @ residuals > 0) == (at == 0):
-            jacobian[index] = 0  # it presses against its bound
-    return residuals
+        for point in range(points):
+            vectors[index, point] = per_step * weight[point] * (curves[index + 1, point] - curves[0, point])
+        if at in (0.0, 1.0) and (_dot(vectors[index], vectors[size]) > 0) == (at == 0):
+            vectors[index] = 0  # it presses against its bound
+    for index in range(size + 1):
+        turned[index, index] = length = np.sqrt(_dot(vectors[index], vectors[index]))
+        for later in range(index + 1, size + 1 if length else 0):
+            turned[later, index] = _dot(vectors[later], vectors[index]) / length
+            share = turned[later, index] / length
+            for point in range(points):
+                vectors[later, point] -= share * vectors[index, point]
+    jacobian[:] = turned[:size]
+    return turned[size]
+
+
+@njit(cache=True, fastmath={"reassoc"})
+def _dot(first: Array, second: Array) -> float:
+    total = 0.0
+    for index in range(len(first)):
+        total += first[index] * second[index]
+    return total

@@ -5,10 +5,11 @@ The search sees each free parameter as a position from 0 to 1 between its bounds
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
+from numba import njit
 
 from reachlab.models.errors import InputError, explained, quoted
 from reachlab.models.fields import Array
@@ -51,23 +52,18 @@ class Space:
         return np.array(rows, dtype=float).reshape(-1, 4)
 
     def numbers(self, positions: Array) -> Array:
-        """The free parameters' values, for positions (..., free)."""
-        _, low, high, shift = self.axes.T
-        curved = (low + shift) * ((high + shift) / (low + shift)) ** positions - shift
-        inside = np.clip(np.where(np.isnan(shift), low + (high - low) * positions, curved), low, high)
-        return np.where(positions <= 0, low, np.where(positions >= 1, high, inside))
+        """The free parameters' values, for one position or a row of values for each of several."""
+        return self.rows(np.atleast_2d(positions))[:, self._columns].reshape(positions.shape)
 
     def positions(self, numbers: Array) -> Array:
         _, low, high, shift = self.axes.T
-        numbers = np.clip(numbers, low, high)
+        numbers = np.minimum(np.maximum(numbers, low), high)
         curved = np.log((numbers + shift) / (low + shift)) / np.log((high + shift) / (low + shift))
         return np.where(np.isnan(shift), (numbers - low) / (high - low), curved)
 
     def rows(self, positions: Array) -> Array:
         """All the parameters, a row for each row of positions."""
-        rows = np.tile(self.base, (len(positions), 1))
-        rows[:, self.axes[:, 0].astype(int)] = self.numbers(positions)
-        return rows
+        return _rows(np.ascontiguousarray(positions), self.base, self.axes)
 
     def at(self, position: Array) -> Values:
         return self.values | {
@@ -83,15 +79,46 @@ class Space:
     def starts(self, count: int, seed: int) -> Array:
         """The given values, and then a seeded Latin hypercube over each parameter's usual range."""
         low, high = self.usual
-        random = np.random.default_rng(seed)
-        strata = random.random((count - 1, len(low))).argsort(axis=0)
-        drawn = low + (high - low) * (strata + random.random(strata.shape)) / max(count - 1, 1)
-        given = self.positions(self.base[self.axes[:, 0].astype(int)])
-        return np.vstack([np.nan_to_num(given, nan=0.5), drawn])
+        return np.vstack([self._given, low + (high - low) * _hypercube(count - 1, len(low), seed)])
+
+    @cached_property
+    def _columns(self) -> np.ndarray:
+        return self.axes[:, 0].astype(int)
+
+    @cached_property
+    def _given(self) -> Array:
+        given = self.positions(self.base[self._columns])
+        return np.where(np.isnan(given), 0.5, given)
 
     def holding(self, names: Collection[str]) -> Self:
         bounds = {name: span for name, span in self.bounds.items() if name not in names}
         return replace(self, bounds=bounds, idle=tuple(names)) if names else self
+
+
+@njit(cache=True, inline="always")
+def value_at(position: float, low: float, high: float, shift: float) -> float:
+    if position <= 0 or position >= 1:
+        return low if position <= 0 else high
+    if np.isnan(shift):
+        return low + (high - low) * position
+    return min(max(low, (low + shift) * ((high + shift) / (low + shift)) ** position - shift), high)
+
+
+@njit(cache=True)
+def _rows(positions: Array, base: Array, axes: Array) -> Array:
+    rows = np.empty((len(positions), len(base)))
+    for row, position in enumerate(positions):
+        for column, value in enumerate(base):
+            rows[row, column] = value
+        for index, (place, low, high, shift) in enumerate(axes):
+            rows[row, int(place)] = value_at(position[index], low, high, shift)
+    return rows
+
+
+@lru_cache(maxsize=32)
+def _hypercube(count: int, size: int, seed: int) -> Array:
+    random = np.random.default_rng(seed)
+    return (random.random((count, size)).argsort(axis=0) + random.random((count, size))) / max(count, 1)
 
 
 def space_of(declared: tuple[Parameter, ...], values: Values, settings: Settings) -> Space:

@@ -3,6 +3,8 @@
 import csv
 import io
 import re
+import subprocess
+import sys
 import warnings
 import zipfile
 from collections.abc import Collection, Iterator
@@ -18,6 +20,7 @@ import pandas as pd
 
 from reachlab.models.errors import InputError, not_one_of, quoted
 from reachlab.models.fields import Array
+from reachlab.models.fitting import matlab
 from reachlab.models.fitting.columns import role_by_name
 from reachlab.models.fitting.questions import Question
 
@@ -240,20 +243,15 @@ def _sheet_as_text(content: bytes, sheet: str | None) -> str:
 
 def _matrices_as_text(content: bytes) -> str:
     """One matrix becomes a column for each participant, and several become a long table. Vectors go beside them."""
-    from scipy.io import loadmat, whosmat
-
     with _unpacking("a MATLAB file of version 7 or earlier (save with -v7)"):
-        shapes = {
-            name: shape
-            for name, shape, kind in whosmat(io.BytesIO(content))
-            if re.fullmatch(r"double|single|logical|u?int\d+", kind) and len(shape) == 2 and max(shape) > 1
-        }
-        if not shapes:
-            raise InputError("the MATLAB file holds no numeric matrix; save the hand angles outside any struct or cell")
-        if sum(rows * columns for rows, columns in shapes.values()) > MAX_BYTES // 20:
-            raise InputError(f"the matrices hold more than {MAX_BYTES // 20:,} numbers, which is the limit")
-        loaded = loadmat(io.BytesIO(content), variable_names=list(shapes))
-        arrays = {name: np.asarray(loaded[name], dtype=float) for name in shapes}
+        script = subprocess.run([sys.executable, "-P", matlab.__file__], input=content, capture_output=True, timeout=60)
+        if script.returncode == matlab.TOO_LARGE:
+            raise InputError(f"the matrices hold more than {matlab.MAX_NUMBERS:,} numbers, which is the limit")
+        script.check_returncode()
+    names, *values = np.load(io.BytesIO(script.stdout)).values()
+    if not values:
+        raise InputError("the MATLAB file holds no numeric matrix; save the hand angles outside any struct or cell")
+    arrays = dict(zip(names.tolist(), values, strict=True))
 
     # Trials run along the longer side of the largest matrix.
     trials, people = sorted(max(arrays.values(), key=np.size).shape, reverse=True)

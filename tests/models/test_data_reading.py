@@ -194,6 +194,7 @@ REFUSED = {
     "no rows": lambda: "rotation,p1\n",
     "not a table": lambda: b"\x89PNG\r\n\x1a\n",
     "damaged": lambda: workbook(a=long())[:900],
+    "is not a MATLAB file": lambda: FORMS["mat"][:336] + b"\xff\x01" + FORMS["mat"][338:],  # crashes SciPy
     "larger than 100 MB": lambda: bytes(tables.MAX_BYTES + 1),
     "unpacks to more": bomb,
     "10,000 columns": lambda: "1," * 20_000,

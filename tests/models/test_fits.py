@@ -178,7 +178,7 @@ def test_contrasts_in_sample_and_left_out():
 
     result = reachlab.fit_contrasts("delta", only=["rate"], starts=4)
 
-    grid = predicted(result.model.learner, batch_of(Model(name="delta"), {"rate": np.linspace(0, 1, 4001)}))
+    grid = predicted(result.model.learner, batch_of(Model(name="delta"), {"rate": np.geomspace(1e-4, 1, 4001)}))
     squares = (grid - PEOPLE) ** 2
     assert result.miss == pytest.approx(np.sqrt(squares.mean(axis=1).min()), abs=1e-3)
     best = (squares.sum(axis=1, keepdims=True) - squares).argmin(axis=0)
