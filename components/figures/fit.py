@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reachlab.components.figures.description import Axis, Figure, Mark, Panel, Series, Style
+from reachlab.components.figures.scales import round_step
 from reachlab.components.figures.timeline import hue_of, lane_of, offset_of
 from reachlab.models.edits import changed, put
 from reachlab.models.fields import Array
@@ -53,7 +54,7 @@ def data_figure(data: Data, comparison: Comparison | None = None) -> Figure:
     caption = [f"Hand angle of {data}, as mean ± SE."]
     if comparison:
         note = f"data − {comparison.best}"
-        panels.append(Panel("residuals", x, Axis("residual (°)"), tuple(residuals), marks=_ZERO, note=note))
+        panels.append(Panel("residuals", x, _residual_axis(residuals), tuple(residuals), marks=_ZERO, note=note))
         to = {"all": "the mean", "group": "each group's mean", "participant": "each participant, averaged"}
         caption += [f"Lines are fits to {to[comparison.method['by']]}.", comparison.verdict()]
     strip = tuple(lane_of(study, group) for group in study.groups)
@@ -73,6 +74,13 @@ def _fitted(comparison: Comparison, recordings: tuple[Recording, ...]) -> tuple[
                 thin = replace(style, emphasis="normal")
                 residuals.append(Series("", _steps(each), each.mean - curve, thin, meta=meta | {"signal": "residual"}))
     return curves, residuals
+
+
+def _residual_axis(residuals: list[Series]) -> Axis:
+    """Even about zero, with three ticks, since the panel may be low."""
+    largest = max(float(np.nan_to_num(np.abs(series.y)).max()) for series in residuals) or 1.0
+    tick = round_step(largest, 2)
+    return Axis("residual (°)", (-1.1 * largest, 1.1 * largest), ((-tick, f"−{tick:g}"), (0, "0"), (tick, f"{tick:g}")))
 
 
 def model_style(comparison: Comparison, label: str) -> Style:

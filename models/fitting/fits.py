@@ -61,6 +61,8 @@ def problem_of(candidate: Candidate, recordings: tuple[Recording, ...], seed: in
 
 
 def compare(data: Data, candidates: Sequence[Candidate], method: Method, workers: Workers) -> Comparison:
+    if not any(each.schedule.steps[key].any() for each in data.recordings for key in ("rotation", "clamp")):
+        raise InputError("the schedule has no rotation, so there is no learning to fit")
     alone = fewest_participants(data, method.by) < 2
     if alone and (method.bootstrap or method.folds):
         raise InputError("a bootstrap and held-out participants need at least 2 participants in each fit")

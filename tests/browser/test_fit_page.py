@@ -1,5 +1,7 @@
 """From a dropped file to an exported figure."""
 
+import json
+
 import numpy as np
 import pytest
 from pypdf import PdfReader
@@ -62,6 +64,18 @@ def test_a_file_without_a_schedule_takes_the_workbenchs_and_a_bad_file_loses_not
         (bad := tmp_path / f"bad{len(content)}.csv").write_bytes(content)
         assert cause in tab.open(bad).message
         assert tab.find("verdict").text == verdict
+
+
+def test_a_parameter_is_fixed_or_bounded_and_the_fit_is_saved(start, tmp_path):
+    tab = start()
+    fitted(tab.click(tab.button("Fit")).click("example-data")).type("high-fast_rate", "0,1")
+    tab.until(lambda: "sits on its upper bound" in fitted(tab).find("#fit-details").text)
+    assert "lower bound and then a higher" in tab.type("low-fast_rate", "0.5").message
+    tab.find("state-slow_retention").send_keys("fixed")
+    fitted(tab.type("value-slow_retention", "1")).click("save-fit")
+    saved = json.loads(tab.download("fit-json", tmp_path).read_text())
+    assert [saved["fits"][0]["parameters"][name] for name in ("slow_retention", "fast_rate")] == [1, 0.1]
+    assert saved["data"]["simulated"]
 
 
 def test_slow_work_can_be_cancelled_and_the_rest_stays(start):

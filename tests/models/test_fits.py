@@ -107,6 +107,11 @@ def test_parameters_can_be_fixed_and_bounded():
             reachlab.fit(data, parameters=wrong)
 
 
+def test_a_schedule_without_a_rotation_is_refused():
+    with pytest.raises(InputError, match="no learning to fit"):
+        reachlab.fit(simulated(groups=(Group(name="flat", sequence=(arm(0, 20),)),)))
+
+
 def test_the_measures_of_a_fit_with_nothing_free():
     data = simulated()
     (fit,) = reachlab.fit(data, parameters=TRUTH).fits

@@ -1,6 +1,7 @@
 """What the Fit page has found: its figures, and the tables beneath them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -56,6 +57,10 @@ def figures_of(screen: Screen) -> dict[str, Callable[[], Figure]]:
 
 def main_plot(screen: Screen) -> Any:
     result, figure = screen.once(work).result, next((draw() for draw in figures_of(screen).values()), None)
+    if isinstance(result, Comparison) and figure:  # on screen, the residuals take less room than the data
+        hand, residuals = figure.panels
+        parts = (replace(hand, x=replace(hand.x, label="", ticks=())), residuals)
+        return html.Div([plot(screen, replace(figure, panels=(each,)), width=860) for each in parts], className="pair")
     if not isinstance(result, Plan) or figure is None:
         return figure and plot(screen, figure, width=860)
     rows = fit_report.confusion_rows(result)
