@@ -79,8 +79,9 @@ def _fitted(comparison: Comparison, recordings: tuple[Recording, ...]) -> tuple[
 def _residual_axis(residuals: list[Series]) -> Axis:
     """Even about zero, with three ticks, since the panel may be low."""
     largest = max(float(np.nan_to_num(np.abs(series.y)).max()) for series in residuals) or 1.0
-    tick = round_step(largest, 2)
-    return Axis("residual (°)", (-1.1 * largest, 1.1 * largest), ((-tick, f"−{tick:g}"), (0, "0"), (tick, f"{tick:g}")))
+    tick = round_step(largest, 1)
+    end = 1.1 * max(largest, tick)
+    return Axis("residual (°)", (-end, end), ((-tick, f"−{tick:g}"), (0, "0"), (tick, f"{tick:g}")))
 
 
 def model_style(comparison: Comparison, label: str) -> Style:

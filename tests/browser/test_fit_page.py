@@ -22,7 +22,7 @@ def fitted(tab):
 
 
 def test_from_upload_to_exported_figure(start, table, tmp_path):
-    table["rotation"] = table["rotation"].mask(table["clamp"] == 1, 360)
+    table.loc[table["trial"] > 144, "rotation"] = 360
     table[["subject", "trial", "rotation", "hand_angle"]].to_csv(path := tmp_path / "mine.csv", index=False)
     tab = start().open(path)
     assert "360 looks like a code" in tab.find("question").text
@@ -30,6 +30,7 @@ def test_from_upload_to_exported_figure(start, table, tmp_path):
     result = reachlab.fit(
         reachlab.read_data(path, clamp_code=360, baseline=(1, 32)), ["two_rate", "single_rate", "kalman"]
     )
+    assert result.verdict().startswith("two_rate explains the data best")
     tab.until(lambda: tab.find("verdict").text == result.verdict())
     assert "mean of trials 1–32 was subtracted (6)" in tab.find("notes").text
     np.testing.assert_allclose(tab.plotted()["Data", "two_rate", "hand_angle"], result.curves("two_rate")[0], atol=1e-3)
@@ -44,7 +45,7 @@ def test_from_upload_to_exported_figure(start, table, tmp_path):
     assert reachlab.load(figure).models == result.study().models
 
     tab.click("#dialog .close").click("use-fit")
-    assert tab.study.groups == result.study().groups
+    assert tab.study.groups == (reachlab.Group(name="Data", sequence=reachlab.load("rebound").groups[0].sequence),)
     np.testing.assert_allclose(tab.plotted()["Data", "data", "prediction"], -result.data.recordings[0].mean, atol=1e-3)
     assert "Your data is not included" in tab.click("share").message
     shared = links.decode(tab.js("return location.hash").removeprefix("#"))
