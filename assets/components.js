@@ -25,16 +25,33 @@
   const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showAxisDragHandles: false };
   const AT_ONCE = { transition: { duration: 0 }, frame: { duration: 0, redraw: false }, mode: "immediate" };
 
-  // Redrawing axes is most of Plotly's time, so when only lines have moved, only they are painted.
-  function paint(div, { data, layout }) {
-    const shape = JSON.stringify([layout, data.map(({ x, y, ...style }) => [style, y.length])]);
-    const same = div.shape === shape && data.every((trace) => !trace.type);
-    div.shape = shape;
+  // Redrawing axes is most of Plotly's time, so when only lines have moved, only they are painted. To that end
+  // a drag keeps the y axes while its lines fit them, and hides the marks that it moves; its end puts both right.
+  function paint(div, figure) {
+    const { data } = figure;
+    const layout = structuredClone(figure.layout);
+    const dragging = reachlab.holding && div.drawn;
+    for (const [name, axis] of dragging ? Object.entries(layout) : []) {
+      const held = name.startsWith("yaxis") && div.layout[name]?.range;
+      if (held && held[0] <= axis.range[0] && axis.range[1] <= held[1]) axis.range = [...held];
+    }
+    const { shapes, ...rest } = layout;
+    const drawn = { frame: JSON.stringify([rest, data.map(({ x, y, ...style }) => style)]), marks: JSON.stringify(shapes) };
+    const marksMoved = drawn.marks !== div.drawn?.marks;
+    const linesOnly = drawn.frame === div.drawn?.frame && (dragging || !marksMoved) && data.every((trace) => !trace.type);
+    div.provisional = dragging && figure;
+    div.classList.toggle("unmarked", Boolean(linesOnly && marksMoved));
+    if (!linesOnly) {
+      div.drawn = drawn;
+      return void Plotly.react(div, data.map((trace) => ({ ...trace })), layout, CONFIG);
+    }
     // The lines are handed over first, so that a frame still to be painted can never bring back older ones.
-    if (same) data.forEach(({ x, y }, index) => Object.assign(div.data[index], { x, y }));
-    if (same) Plotly.animate(div, { data: data.map(() => ({})) }, AT_ONCE).catch(() => {}); // interrupted by a newer one
-    else Plotly.react(div, data, structuredClone(layout), CONFIG);
+    data.forEach(({ x, y }, index) => Object.assign(div.data[index], { x, y }));
+    Plotly.animate(div, { data: data.map(() => ({})) }, AT_ONCE).catch(() => {}); // interrupted by a newer one
   }
+  document.addEventListener("reachlab:idle", () => {
+    for (const div of document.querySelectorAll(".js-plotly-plot")) if (div.provisional) paint(div, div.provisional);
+  });
 
   function Plot({ figure, height, click, zoom, keys, label }) {
     const ref = React.useRef();
@@ -50,7 +67,7 @@
         report("click", { x, y, panel: div.layout.meta[(Number(data.yaxis.slice(1)) || 1) - 1] }));
       div.on("plotly_relayout", (change) => {
         if (!("xaxis.range[0]" in change)) return;
-        div.shape = null;
+        div.drawn = null;
         report("zoom", { low: change["xaxis.range[0]"], high: change["xaxis.range[1]"] });
       });
       div.on("plotly_doubleclick", () => {

@@ -86,14 +86,16 @@ reachlab.snap = (ruler, value) => {
     const menu = document.querySelector(".menu[open]");
     if (menu && key === "Escape") return void (menu.open = false);
     const taken = target.matches("[type=text], select") || (target.type === "range" && /^(Arrow|Home|End)/.test(key));
+    const item = data(target.closest("[data-id]"), "id");
     const maps = taken || document.querySelector("dialog[open]") ? [] : [
       data(target.closest("[data-keys]"), "keys"),
+      item && data(target.closest("[data-itemkeys]"), "itemkeys"),
       ...[...document.querySelectorAll("[data-anywhere]")].map((element) => data(element, "anywhere")),
     ];
     if (key === "Enter" && target.matches("button")) return;
     const gesture = [...maps, target.typing ? {} : PAGE_KEYS].find((map) => map?.[key])?.[key];
     if (!gesture || event.altKey) return;
     event.preventDefault();
-    send(gesture);
+    send(gesture === maps[1]?.[key] ? { ...gesture, item } : gesture);
   });
 })();

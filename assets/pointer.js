@@ -41,19 +41,21 @@
       return { gesture: { ...landed, before }, area: { left: left - 1, top: area.top, width: 2, height: area.height } };
     }
 
+    let aimed, area, alt;
     return {
       move(event) {
-        const { gesture: aimed, area } = aim(event);
+        ({ gesture: aimed, area } = aim(event));
+        alt = event.altKey;
         ghost.style.translate = `${event.clientX - grip.x}px ${event.clientY - grip.y}px`;
         ghost.dataset.will = aimed?.copy ? "copy" : aimed && aimed === out ? "remove" : "";
         marker.style.cssText = area ? ["left", "top", "width", "height"].map((key) => `${key}:${area[key]}px`).join(";") : "display:none";
       },
       end(event) {
-        const aimed = event && aim(event).gesture;
+        if (event && event.altKey !== alt) aimed = aim(event).gesture;
         source.classList.remove("lifted");
         ghost.remove();
         marker.remove();
-        send(aimed ?? { do: "refresh" });
+        send((event && aimed) ?? { do: "refresh" });
       },
     };
   }
@@ -65,6 +67,7 @@
     const [axis, across] = upright ? ["clientY", "clientX"] : ["clientX", "clientY"];
     const perPixel = reachlab.along(ruler, { [axis]: 1 }) - reachlab.along(ruler, { [axis]: 0 });
     const drag = crypto.randomUUID();
+    if ("held" in gesture) gesture.held = data(ruler, "ruler");
     const valued = (event) => ({ ...gesture, value: reachlab.snap(ruler, at + (event[axis] - start[axis]) * perPixel) });
     const off = (event) => Boolean(out) && Math.abs(event[across] - start[across]) > OFF_RULER;
     return {
@@ -84,7 +87,6 @@
     press = null;
     if (!drag) return;
     reachlab.holding = false;
-    document.body.classList.remove("dragging");
     drag.end(event);
     // The click that ends a drag is no gesture of its own.
     const swallow = (click) => click.stopPropagation();
@@ -104,9 +106,9 @@
     if (!press.drag && Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) < THRESHOLD) return;
     press.drag ??= ("slide" in source.dataset ? slide : carry)(source, start);
     reachlab.holding = true;
-    document.body.classList.add("dragging");
     press.drag.move(event);
   });
+  document.addEventListener("selectstart", (event) => press && event.preventDefault());
   document.addEventListener("pointerup", finish);
   document.addEventListener("pointercancel", () => finish(null));
   addEventListener("keydown", (event) => {

@@ -18,9 +18,10 @@ IMPORTS = ("importing dash, numba and pandas", lambda: python("-c", "import dash
 STOPWATCH = """
 window.watch = { event: 0, paints: [] };
 for (const name of ["pointermove", "pointerup"]) addEventListener(name, (e) => (watch.event = e.timeStamp), true);
+const painted = () => requestAnimationFrame(() => setTimeout(() => watch.paints.push(performance.now())));
+for (const canvas of document.querySelectorAll(".gl-canvas")) canvas.closest(".js-plotly-plot").on("plotly_afterplot", painted);
 new MutationObserver((changes) => {
-  if (!changes.some(({ target }) => target.closest?.(".scatterlayer, .heatmaplayer"))) return;
-  requestAnimationFrame(() => setTimeout(() => watch.paints.push(performance.now())));
+  if (changes.some(({ target }) => target.closest?.(".scatterlayer, .heatmaplayer"))) painted();
 }).observe(document.body, { subtree: true, childList: true, attributeFilter: ["d", "href"] });
 """
 
@@ -54,7 +55,7 @@ def repaint_interval(tab: Tab, handle: tuple[int, int], pixels: int, upright: bo
     while (share := time.perf_counter() - start) < 1:
         tab.pull(*_moved(handle, pixels * share, upright))
     count = tab.js("return new Set(watch.paints.map((at) => Math.round(at / 16))).size")
-    tab.release(*_moved(handle, pixels, upright))
+    tab.release(*_moved(handle, pixels, upright)).settle()
     return 1 / count
 
 
@@ -69,10 +70,11 @@ def drop_latency(tab: Tab) -> float:
     return statistics.median(drop() for _ in range(7))
 
 
-def _stock_latency(tab: Tab, path: str) -> float:
-    with served(path, module=("benchmarks.stock",)) as address:
+def _stock_latency(tab: Tab, path: str, mode: str = "auto") -> float:
+    with served(path, mode, module=("benchmarks.stock",)) as address:
         tab.driver.get(address)
-        tab.until("document.querySelectorAll('.js-line').length > 20")
+        tab.until("[...document.querySelectorAll('.js-plotly-plot')].filter((plot) => plot.data?.length).length == 4")
+        time.sleep(3)
         return slide_latency(tab, tab.point('[role="slider"]'), -6, quiet=1.5)
 
 
@@ -102,15 +104,24 @@ def _sizes(tab: Tab, folder: Path) -> Iterator[Row]:
                 within=1,
             )
         yield Row(f"page: slider to paint, {size}", slider, "stock Dash", _stock_latency(tab, path), faster=goal)
+        if groups == 13:  # past 1,000 points plotly.express turns to WebGL, which is slow without a GPU
+            yield Row(
+                f"page: slider to paint, {size}", slider, "stock Dash held to SVG", _stock_latency(tab, path, "svg")
+            )
 
 
-def _first_plot(tab: Tab) -> None:
-    with served() as address:
+def _first_plot(tab: Tab) -> float:
+    """On the same port each time, as for a user, so that the browser's cache is warm too."""
+    tab.driver.get("about:blank")
+    start = time.perf_counter()
+    with served(module=("reachlab", "serve", "--no-browser")) as address:
         tab.driver.get(address)
         tab.until("document.querySelector('.js-line')")
+        return time.perf_counter() - start
 
 
 def measure() -> Iterator[Row]:
     with browser() as tab, tempfile.TemporaryDirectory() as folder:
         yield from _sizes(tab, Path(folder))
-        yield Row("page: start to first plot", timed(lambda: _first_plot(tab)), IMPORTS[0], timed(IMPORTS[1]), within=2)
+        starts = [_first_plot(tab) for _ in range(8)]
+        yield Row("page: start to first plot", statistics.median(starts[3:]), IMPORTS[0], timed(IMPORTS[1]), within=2)

@@ -1,8 +1,9 @@
 """The baseline page: the same job written the usual way, with plotly.express and four dcc.Graphs.
 
-Run as `python -m benchmarks.stock STUDY`, it prints its address and serves.
+Run as `python -m benchmarks.stock STUDY RENDER_MODE`, it prints its address and serves.
 """
 
+import logging
 import socket
 import sys
 
@@ -22,7 +23,7 @@ PANELS = (
 )
 
 
-def main(source: str) -> None:
+def main(source: str, mode: str) -> None:
     study = reachlab.load(source)
     app = Dash(__name__)
     slider = dcc.Slider(0.9, 1, 0.001, value=0.99, marks=None, updatemode="drag", id="retention")
@@ -33,12 +34,13 @@ def main(source: str) -> None:
     def draw(retention: float) -> list:
         table = reachlab.run(with_parameter(study, 0, "retention", retention))
         tidy = (pd.melt(table, ["group", "step"], signals) for signals in PANELS)
-        return [px.line(part, "step", "value", color="group", line_dash="variable", render_mode="svg") for part in tidy]
+        return [px.line(part, "step", "value", color="group", line_dash="variable", render_mode=mode) for part in tidy]
 
     listener = socket.create_server(("127.0.0.1", 0))
     print(f"stock is at http://127.0.0.1:{listener.getsockname()[1]}/", file=sys.stderr, flush=True)
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     waitress.serve(app.server, sockets=[listener])
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -131,7 +131,7 @@ class Tab:
 
     def release(self, x, y):
         """End what `pull` went on with."""
-        return self.pull(x, y).mouse((x, y), "up").settle()
+        return self.pull(x, y).mouse((x, y), "up")
 
     def click(self, target, key=None):
         return self._holding(key, self.point(target), "down", "up")

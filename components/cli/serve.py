@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 import signal
@@ -25,6 +26,9 @@ def command(study: str | None, port: int | None, no_browser: bool) -> None:
     """Serve the workbench on this machine, starting from STUDY."""
     start = load(study) if study else None
     listener = _listen([*USUAL_PORTS, 0] if port is None else [port])
+    address = f"http://{HOST}:{listener.getsockname()[1]}/"
+    if not no_browser:  # it starts while Dash loads, and its first request waits on the socket
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
     import waitress
 
@@ -32,11 +36,9 @@ def command(study: str | None, port: int | None, no_browser: bool) -> None:
 
     app = create_app(start)
     threading.Thread(target=_load_kernels, daemon=True).start()
-    address = f"http://{HOST}:{listener.getsockname()[1]}/"
     click.echo(f"reachlab is at {address} (Ctrl+C stops it)", err=True)
-    if not no_browser:
-        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the workers of a fit end with the server
+    gc.freeze()  # or collections walk the libraries' objects in mid-drag
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     waitress.serve(app.server, sockets=[listener], threads=8)
 

@@ -167,7 +167,9 @@ def _traces(series: Series, look: Look) -> Iterator[Json]:
     pen, name = pen_of(series.style, look.theme), _plain(series.label)
     width = look.line * pen.weight
     trace = {"x": series.x, "y": series.y, "name": name, "legendgroup": name, "meta": dict(series.meta)}
-    if not look.margins:
+    if look.margins:
+        trace["hoverinfo"] = "skip"
+    else:
         trace["hovertemplate"] = "%{x:.4~g}, %{y:.4~g}" + ("" if name else "<extra></extra>")
     if series.low is not None and series.high is not None:
         if series.kind == "line":

@@ -48,9 +48,11 @@ def results_of(study: Study, solve: Solver = outcome_of, pinned: Experiment | No
     return Results(errors, next((o for o in errors if (o.group.name, o.model.label) == chosen), None))
 
 
-def sequence_figure(study: Study, solve: Solver = outcome_of, span: Span | None = None) -> Figure:
-    """`span` replaces the view's range of steps."""
-    x, now = step_axis(study, span), results_of(study, solve)
+def sequence_figure(
+    study: Study, solve: Solver = outcome_of, span: Span | None = None, now: Results | None = None
+) -> Figure:
+    """`span` replaces the view's range of steps, and `now` is `results_of` the study where that is at hand."""
+    x, now = step_axis(study, span), now or results_of(study, solve)
     before = results_of(study, solve, study.view.pinned) if study.view.pinned else Results([], None)
     marks = _breaks(study, study.selected_group, x.span) if study.selected_group and x.span else ()
     axes = axis_labels(study)

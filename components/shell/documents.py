@@ -22,7 +22,7 @@ def resume(session: Session, saved: dict[str, Any] | None, shared: bool, hint: i
         study = files.read(saved["study"].encode())
     except InputError as error:
         return fresh.with_effect(problem=f"The autosave cannot be opened, and is kept as it is. {error}")
-    anew = {"study": study.model_dump_json(), "drawn": {}, "dialog": None, "hint": hint}
+    anew: dict[str, Any] = {"study": study.model_dump_json(), "drawn": {}, "dialog": None, "hint": hint}
     session = Session.from_store(saved | anew)
     return replace(session, tab=fresh.tab, work=fresh.work, edited=False) if shared else session
 

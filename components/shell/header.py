@@ -1,5 +1,6 @@
 """The bar across the top of every page."""
 
+from functools import cache
 from itertools import groupby
 from typing import Any
 
@@ -15,8 +16,13 @@ from reachlab.models.presets import PRESETS
 
 
 def bar(screen: Screen) -> list[Any]:
+    return _bar(screen.study.view.page)
+
+
+@cache
+def _bar(current: str) -> list[Any]:
     pages = [
-        button(page.title, do(show_page, page=name), kind="nav", pressed=name == screen.study.view.page)
+        button(page.title, do(show_page, page=name), kind="nav", pressed=name == current)
         for name, page in PAGES.items()
     ]
     presets = [

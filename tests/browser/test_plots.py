@@ -21,7 +21,7 @@ def test_plots_follow_a_slider_end_on_its_last_value_and_undo_in_one(start):
     tab.until(lambda: tab.plotted() != before)
     for shift in range(40):
         tab.pull(x + 20 - shift, y)
-    tab.release(x - 30, y)
+    tab.release(x - 30, y).settle()
 
     noise = tab.study.models[0].parameters["noise"]
     assert noise == pytest.approx(10 ** float(tab.find(slider("noise")).get_property("value")), rel=0.03)

@@ -1,6 +1,7 @@
 """The palette, and a lane for each group, on the plots' own scale."""
 
 from collections import Counter
+from functools import lru_cache
 from typing import Any
 
 from dash import html
@@ -28,6 +29,21 @@ FEEDBACK = {
     "none": ("None", "The cursor is hidden"),
     "clamp": ("Clamp", "The cursor misses by a fixed angle, whatever the hand does"),
 }
+
+KEYS = {
+    "Enter": do(editing.select_item),
+    "Shift+Enter": do(editing.select_item, extend=True),
+    "ArrowLeft": do(editing.nudge_item, along=-1),
+    "ArrowRight": do(editing.nudge_item, along=1),
+    "ArrowUp": do(editing.nudge_item, across=-1),
+    "ArrowDown": do(editing.nudge_item, across=1),
+    "+": do(editing.resize_item, by=1),
+    "-": do(editing.resize_item, by=-1),
+    "f": do(editing.flip_item),
+    "d": do(editing.duplicate_items),
+    "Delete": do(editing.remove_items),
+}
+"""On the item that has the focus, whose id the browser adds as `item`."""
 
 
 def palette() -> html.Div:
@@ -94,7 +110,12 @@ def _lane(screen: Screen, index: int) -> html.Div:
     return html.Div(
         [
             html.Div(head, className="head"),
-            html.Div(track, className="track", **on(click=choose, ruler=span, beyond=beyond)),
+            html.Div(
+                track,
+                className="track",
+                style={"--low": span[0], "--high": span[1]},
+                **on(click=choose, ruler=span, beyond=beyond),
+            ),
             html.Span(className="tail", title="Error at the cursor", **on(reads=f"group {index}")),
         ],
         className="lane" + " selected" * selected + " hidden" * hidden,
@@ -116,34 +137,35 @@ def _items(screen: Screen, placed: list[tuple[str, Item, float, float]]) -> list
     crowd, seen = Counter(start for _, _, start, end in shown if start == end), Counter[float]()
     drawn = []
     for name, item, start, end in shown:
-        left, right = (100 * (min(max(at, low), high) - low) / (high - low) for at in (start, end))
-        style = {"left": f"{left:.4f}%", "width": f"{right - left:.4f}%"}
-        if start == end:
-            style = {"left": style["left"], "--rank": str(seen[start] - (crowd[start] - 1) / 2)}
-            seen[start] += 1
-        if start == end or left < right:
-            drawn.append(_item(screen, name, item, style, (low, high) if end <= high else None))
+        first, last = max(start, low), min(end, high)
+        rank = seen[start] - (crowd[start] - 1) / 2 if start == end else None
+        seen[start] += start == end
+        if start == end or first < last:
+            drawn.append(_item(name, item, (first, last), rank, end <= high, name in screen.session.selection))
     return drawn
 
 
-def _item(screen: Screen, name: str, item: Item, style: dict[str, str], span: Span | None) -> html.Div:
-    """`span` is None where the item's right edge is out of sight."""
+@lru_cache(maxsize=2048)
+def _item(name: str, item: Item, extent: Span, rank: float | None, edge: bool, chosen: bool) -> html.Div:
+    """Placed in steps, which the track turns into pixels, so that an edit leaves most items as they were.
+
+    A break has a `rank` among those at its place. `edge` says whether the right edge is in sight.
+    """
     drop, words = None, describe(item)
     parts: list[Any]
-    if "width" not in style:
+    if rank is not None:
         look, parts = "pause", [icon(item.kind)]
     elif item.kind == "block":
         look, parts = f"{item.effector} {item.feedback}", _block_face(name, item)
         drop = {key: {"item": name} for key in FEEDBACK}
         words += f", {item.steps:,} steps"
-        if span:
-            slide = do(editing.resize_item, item=name, held=span, also=["lanes"])
+        if edge:
+            slide = do(editing.resize_item, item=name, held=None, also=["lanes"])
             parts.append(
                 html.Div(className="edge", title="Drag to change the length", **on(slide=slide, at=item.steps))
             )
     else:
         look, parts = "repeat", [icon("repeat"), html.Span(words, className="words")]
-    chosen = name in screen.session.selection
     drag = {
         "kind": "item",
         "gesture": do(editing.drop_item, item=name, copy=False),
@@ -152,11 +174,11 @@ def _item(screen: Screen, name: str, item: Item, style: dict[str, str], span: Sp
     return html.Div(
         parts,
         className=f"item {look}" + " chosen" * chosen,
-        style=style,
+        style={"--from": extent[0], "--to": extent[1], "--rank": rank},
         title=words,
         tabIndex=0,
         role="group",
-        **on(id=name, click=do(editing.select_item, item=name, extend=False), drag=drag, drop=drop, keys=_keys(name)),
+        **on(id=name, click=do(editing.select_item, item=name, extend=False), drag=drag, drop=drop),
         **attributes("item", label=words, current=chosen),
     )
 
@@ -167,7 +189,7 @@ def _block_face(name: str, block: Block) -> list[Any]:
     way = "counter-clockwise" if angle > 0 else "clockwise" if angle < 0 else "no rotation"
     face = [turn, html.Span(rotation_text(block))]
     return [
-        html.Span([block.effector[0], html.Span(block.effector[1:])], className="words"),
+        html.Span(block.effector, className="words"),
         button(
             face,
             do(editing.flip_item, item=name),
@@ -177,19 +199,3 @@ def _block_face(name: str, block: Block) -> list[Any]:
         ),
         *([] if block.feedback == "full" else [icon(block.feedback)]),
     ]
-
-
-def _keys(name: str) -> dict[str, Any]:
-    return {
-        "Enter": do(editing.select_item, item=name),
-        "Shift+Enter": do(editing.select_item, item=name, extend=True),
-        "ArrowLeft": do(editing.nudge_item, item=name, along=-1),
-        "ArrowRight": do(editing.nudge_item, item=name, along=1),
-        "ArrowUp": do(editing.nudge_item, item=name, across=-1),
-        "ArrowDown": do(editing.nudge_item, item=name, across=1),
-        "+": do(editing.resize_item, item=name, by=1),
-        "-": do(editing.resize_item, item=name, by=-1),
-        "f": do(editing.flip_item, item=name),
-        "d": do(editing.duplicate_items, item=name),
-        "Delete": do(editing.remove_items, item=name),
-    }

@@ -45,7 +45,7 @@ def _transport() -> html.Div:
 def _layout() -> Any:
     add = button([icon("plus"), "Group"], do(editing.add_group), "Add a group", kind="quiet", name="add-group")
     stage = [
-        html.Div(region("lanes"), className="lanes", **on(home=True)),
+        html.Div(region("lanes"), className="lanes", **on(home=True, itemkeys=lanes.KEYS)),
         html.Div([add, region("remark"), region("tools")], className="toolbar"),
         html.Div([region("plots"), region("legends")], className="panels"),
         region("cursor"),

@@ -108,7 +108,7 @@ def gutters(screen: Screen) -> tuple[int, int]:
 
 def plots(screen: Screen) -> Any:
     study, span = screen.study, screen.once(span_of)
-    figure = with_data(screen, sequence_figure(study, screen.once(solver_of), span))
+    figure = with_data(screen, sequence_figure(study, screen.once(solver_of), span, screen.once(results)))
     margins = (*gutters(screen), 14, 54 if screen.session.presenting else 38)
     drawn = to_plotly(figure, screen.look(margins=margins, height=460))
     keys = {
