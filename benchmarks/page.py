@@ -19,7 +19,7 @@ STOPWATCH = """
 window.watch = { event: 0, paints: [] };
 for (const name of ["pointermove", "pointerup"]) addEventListener(name, (e) => (watch.event = e.timeStamp), true);
 const painted = () => requestAnimationFrame(() => setTimeout(() => watch.paints.push(performance.now())));
-for (const canvas of document.querySelectorAll(".gl-canvas")) canvas.closest(".js-plotly-plot").on("plotly_afterplot", painted);
+for (const plot of document.querySelectorAll(".js-plotly-plot:has(.gl-canvas)")) plot.on("plotly_afterplot", painted);
 new MutationObserver((changes) => {
   if (changes.some(({ target }) => target.closest?.(".scatterlayer, .heatmaplayer"))) painted();
 }).observe(document.body, { subtree: true, childList: true, attributeFilter: ["d", "href"] });

@@ -9,7 +9,7 @@ import numpy as np
 
 import reachlab
 from benchmarks.page import IMPORTS, SLIDER, slide_latency
-from benchmarks.simulation import _cues_and_rotations, _filterpy
+from benchmarks.simulation import cues_and_rotations, with_filterpy
 from benchmarks.studies import study_of
 from benchmarks.timing import Row, command, timed
 from reachlab.models.trials.sweeps import sweeping
@@ -20,7 +20,7 @@ def _coin() -> Iterator[Row]:
     groups = [reachlab.load(name).groups[0] for name in ("spontaneous-recovery", "cued-alternation")]
     for group, runs in (*((group, 200) for group in groups), (study_of(1, 5_000).groups[0], 4)):
         each = timed(partial(reachlab.simulate, group, "coin", runs=runs), 3) / runs
-        kalman = timed(partial(_filterpy, *_cues_and_rotations(group)), 9)
+        kalman = timed(partial(with_filterpy, *cues_and_rotations(group)), 9)
         what = f"Python: one `coin` run of {runs}, {group.steps:,} steps"
         yield Row(what, each, "filterpy's Kalman filter", kalman, within=6 if runs == 200 else None)
 

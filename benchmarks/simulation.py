@@ -26,12 +26,12 @@ def _group(steps: int) -> reachlab.Group:
     return reachlab.Group(name="timed", sequence=(wrist(30, steps // 2), arm(-30, steps // 2)))
 
 
-def _cues_and_rotations(group: reachlab.Group) -> tuple[np.ndarray, np.ndarray]:
+def cues_and_rotations(group: reachlab.Group) -> tuple[np.ndarray, np.ndarray]:
     steps = schedule_of(group).steps
     return np.stack([steps["upper_arm"], np.ones(len(steps))], axis=1)[:, None], steps["rotation"][:, None]
 
 
-def _filterpy(cues: np.ndarray, rotations: np.ndarray) -> np.ndarray:
+def with_filterpy(cues: np.ndarray, rotations: np.ndarray) -> np.ndarray:
     learner = KalmanFilter(2, 1)
     learner.F, learner.Q, learner.R, learner.P = RETENTION * np.eye(2), DRIFT * np.eye(2), NOISE * np.eye(1), PRIOR
     errors = []
@@ -42,7 +42,7 @@ def _filterpy(cues: np.ndarray, rotations: np.ndarray) -> np.ndarray:
     return np.array(errors)
 
 
-def _dynamax(cues: np.ndarray, rotations: np.ndarray, noise: np.ndarray) -> Callable[[], object]:
+def with_dynamax(cues: np.ndarray, rotations: np.ndarray, noise: np.ndarray) -> Callable[[], object]:
     def run(variance: jax.Array) -> object:
         model = make_lgssm_params(
             jnp.zeros(2),
@@ -62,12 +62,12 @@ def measure() -> Iterator[Row]:
     jax.config.update("jax_enable_x64", True)
     for steps, noise, goals in ((3000, np.array(NOISE), (100, 10)), (300, np.linspace(1, 9, 1000), (400, 5))):
         group = _group(steps)
-        inputs = _cues_and_rotations(group)
-        np.testing.assert_allclose(_filterpy(*inputs), reachlab.simulate(group)["error"], atol=1e-8)
+        inputs = cues_and_rotations(group)
+        np.testing.assert_allclose(with_filterpy(*inputs), reachlab.simulate(group)["error"], atol=1e-8)
         ours = timed(partial(reachlab.simulate, group, "kalman", noise=noise), 31)
         what = f"Python: `simulate`, {noise.size:,} × {steps:,} steps"
-        yield Row(what, ours, "filterpy", noise.size * timed(partial(_filterpy, *inputs)), faster=goals[0])
-        yield Row(what, ours, "dynamax", timed(_dynamax(*inputs, noise), 15), faster=goals[1])
+        yield Row(what, ours, "filterpy", noise.size * timed(partial(with_filterpy, *inputs)), faster=goals[0])
+        yield Row(what, ours, "dynamax", timed(with_dynamax(*inputs, noise), 15), faster=goals[1])
 
     imports = timed(IMPORTS[1])
     yield Row(

@@ -49,10 +49,15 @@ def pictures(folder: Path) -> None:
         for page in ("One reach", "Papers", "Explore"):
             tab.click(tab.button(page))
             shoot(page.split()[-1].lower())
-        preset("Spontaneous recovery")
+        tab.click(tab.button("Fit")).click("example-data").find("verdict")
+        shoot("fit")
+        tab.click("close-data")
+        preset("Evoked recovery")
         shoot("rivals")
-        preset("Talk")
-        tab.click("present").click("dark").click("next-scene")
+        preset("Krakauer et al. 2006")
+        tab.click("present").click("dark")
+        for _ in range(3):
+            tab.click("next-scene")
         shoot("present")
     reachlab.figure(reachlab.load("krakauer-2006-exp3"), folder / "figure.png", width_mm=174, dpi=300)
 

@@ -74,6 +74,8 @@ def from_document(document: Any) -> Study:
     version = document["format"]
     if type(version) in (int, float) and version > FORMAT:
         raise InputError(f"{version} is newer than this reachlab reads ({FORMAT}); upgrade reachlab", ["format"])
+    if version != FORMAT:
+        raise InputError(f"{quoted(version)} is not a format; write the number {FORMAT}", ["format"])
     with explained():
         return Study.model_validate(document)
 
