@@ -59,13 +59,14 @@ class Plane:
         (x0, y0), unit = self._xy(0, 0), round_step(self.reach, 2)
         left, high = x0 < _SIZE / 2, y0 < _SIZE / 2
         far, ending = (_SIZE, "end") if left else (0, "start")
-        level = _SIZE - 2 if high else 24
+        level = _SIZE - 4 if high else 30
         ruler = f"M{far} {level}h{unit * self.scale * (-1 if left else 1):.1f}"
-        magnified = f" (SD × {self.magnified:g})" if self.magnified else ""
+        magnified = f"ellipse: SD × {self.magnified:g}" if self.magnified else ""
         return "".join(
             [
                 f'<path class="axis" d="M0 {y0:.1f}H{_SIZE}M{x0:.1f} 12V{_SIZE}"/><path class="ruler" d="{ruler}"/>',
-                _text(far, level - 4, f"{unit:g}°{magnified}", ending),
+                _text(far + (unit * self.scale + 3) * (-1 if left else 1), level + 3, f"{unit:g}°", ending),
+                _text(far, level - 8, magnified, ending),
                 _text(far, y0 + (-4 if high else 11), "ŵ upper arm", ending),
                 _text(x0, 8, "ŵ wrist"),
             ]
