@@ -51,7 +51,7 @@ def _choice(*words: str) -> click.Choice:
 @click.option("--seed", metavar="N", help="For the starts and the resamples; 0.")
 @click.option("--schedule", metavar="STUDY", help="Take the schedule from this study, not from the file.")
 @click.option("--lane", metavar="GROUP", help="Which of that study's groups.")
-@click.option("--sheet", metavar="NAME", help="Which sheet of a workbook.")
+@click.option("--sheet", metavar="NAME", help="Which sheet of a workbook, or matrix of a MATLAB file.")
 @click.option("--column", "columns", multiple=True, metavar="NAME=ROLE", callback=_pairs,
               help="Say what a column is: hand, participant, group, trial, rotation, ignore, …")  # fmt: skip
 @click.option(
@@ -60,7 +60,8 @@ def _choice(*words: str) -> click.Choice:
 @click.option("--outliers", metavar="SD", help="Drop values this far from their trial's mean.")
 @click.option("--cycle", metavar="N", help="Average every N trials into one step.")
 @click.option("--clamp-code", metavar="NUMBER", help="A rotation that stands for a clamp at 0°.")
-@click.option("--missing-code", metavar="NUMBER", help="A hand angle that stands for a missing reach.")
+@click.option("--missing-code", metavar="NUMBER", help="A hand angle that stands for a missing reach, or none.")
+@click.option("--blanks", type=_choice("clamp", "zero", "previous"), help="What a missing rotation means.")
 @click.option("--sign", type=_choice("flip", "keep"), help="For values that run with the rotation.")
 @click.option("--units", type=_choice("degrees", "radians"), help="For values that look like radians.")
 @click.option("--mirrored", type=_choice("flip", "keep"), help="For participants with mirrored schedules.")

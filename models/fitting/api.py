@@ -1,5 +1,6 @@
 """Reading data, fitting and planning, as Python calls. The command line goes through these too."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from reachlab.models.fitting.data import Data
 from reachlab.models.fitting.endpoints import Endpoints, ObserverFit, endpoints_in, holds_endpoints, observer_fit
 from reachlab.models.fitting.fits import Candidate, Method, candidates_of, compare
 from reachlab.models.fitting.planning import Effort, Plan, plan_of
-from reachlab.models.fitting.questions import NoSchedule, Question, Reading
+from reachlab.models.fitting.questions import Question, Reading
 from reachlab.models.fitting.reading import data_in
 from reachlab.models.fitting.space import Settings
 from reachlab.models.fitting.tables import Table, content_of, table_of
@@ -48,10 +49,10 @@ def read_data(
     try:
         return read_table(table_of(content, reading.sheet), reading, study)
     except Question as question:
-        value = "{}" if question.option.endswith("code") else '"{}"'
-        raise InputError(question.worded(f"{question.option}={value}")) from None
-    except NoSchedule as error:
-        raise InputError(error.cause.replace("--schedule STUDY", "schedule=")) from None
+        raise InputError(question.worded(question.keyword)) from None
+    except InputError as error:
+        cause = re.sub(r"--column (.+)=(\w+)$", r'columns={"\1": "\2"}', error.cause)
+        raise InputError(cause.replace("--schedule STUDY", "schedule="), error.place) from None
 
 
 def read_table(table: Table, reading: Reading, study: Study | None) -> Data | Endpoints:

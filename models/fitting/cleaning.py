@@ -1,15 +1,28 @@
 """Changes that the user asks for. Each is counted in a note."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
-from reachlab.models.errors import InputError
+from reachlab.models.errors import InputError, quoted
+from reachlab.models.fields import Array
+from reachlab.models.fitting.cells import FLAGS, numbers
 from reachlab.models.fitting.data import Recording, mean_of, spread_of
 from reachlab.models.fitting.lanes import in_cycles, mirror_of
 from reachlab.models.fitting.questions import Question, Reading, counted
 from reachlab.models.sequence import Group
+
+
+def less_flagged(hand: Array, columns: Mapping[str, pd.Series], notes: list[str]) -> Array:
+    """`hand` is (columns of hand angles, rows), and `columns` are by role."""
+    for role, flag in (("excluded", 1), ("valid", 0)):
+        if role in columns:
+            out = (numbers(columns[role], FLAGS) == flag) & np.isfinite(hand)
+            notes.append(f"Reaches with {flag} in column {quoted(columns[role].name)} were dropped ({out.sum():,}).")
+            hand = np.where(out, np.nan, hand)
+    return hand
 
 
 def unmirrored(recordings: Sequence[Recording], reading: Reading, notes: list[str]) -> list[Recording]:
@@ -34,11 +47,15 @@ def unmirrored(recordings: Sequence[Recording], reading: Reading, notes: list[st
     return list(joined.values())
 
 
-def less_baseline(recordings: Sequence[Recording], first: int, last: int, notes: list[str]) -> list[Recording]:
-    trials = min(each.hand.shape[1] for each in recordings)
-    if not first <= last <= trials:
-        raise InputError(f"{first}:{last} is not a stretch of the {trials:,} trials", ["baseline"])
-    levels = [mean_of(each.hand[:, first - 1 : last], axis=1) for each in recordings]
+def less_baseline(
+    recordings: Sequence[Recording], first: int, last: int, skipped: int, notes: list[str]
+) -> list[Recording]:
+    """The recordings begin with trial `skipped` + 1."""
+    end = skipped + min(each.hand.shape[1] for each in recordings)
+    if not skipped < first <= last <= end:
+        trials = f"{end - skipped:,} trials" + f", which start at {skipped + 1}" * bool(skipped)
+        raise InputError(f"{first}:{last} is not a stretch of the {trials}", ["baseline"])
+    levels = [mean_of(each.hand[:, first - 1 - skipped : last - skipped], axis=1) for each in recordings]
     for each, level in zip(recordings, levels, strict=True):
         for index in np.flatnonzero(np.isnan(level))[:1]:
             cause = f"participant {each.participants[index]} has no reach in trials {first}–{last}"

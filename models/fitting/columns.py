@@ -18,25 +18,29 @@ ROLES = {
     "rotation": "The cursor's rotation in degrees; missing means a clamp at 0°",
     "clamp": "1 where the cursor was clamped at the rotation, or else the clamp's angle",
     "feedback": "0 where the cursor was hidden; or full, none, clamp, flashes",
+    "hidden": "1 where the cursor was hidden",
     "flashes": "Where the cursor was flashed, in cm",
     "effector": "wrist or arm",
     "day": "A change in it is a day break",
     "break": "Not 0 where a break came before the trial",
     "rest": "Minutes of rest before the trial",
+    "excluded": "1 where the reach is to be left out",
+    "valid": "0 where the reach is to be left out",
     "reach": "The name of a single reach in the study",
     "endpoint": "Where that reach ended, in cm",
     "ignore": "Not used",
 }
 
 _NAMES = {
-    "hand": "hand handangle handtheta handang reachdev reachdeviation reachangle reachdirection handdeviation ha",
+    "hand": "hand handangle handtheta handang reachdev reachdeviation reachangle reachdirection handdeviation",
     "participant": "participant participantid participants subject subjectid subj subjid sub sn ppid pp pid id "
     "subjectnumber subjectno subnum",
     "group": "group groupname groupid grp",
     "trial": "trial trialno trialnum trialnumber trialnr trialindex trials tn step",
     "rotation": "rotation rot distortion perturbation pert rotationangle rotationsize ri schedule",
-    "clamp": "clamp clamped isclamp errorclamp clampi clampangle",
-    "feedback": "feedback fb fbvisible fbi cursorvisible",
+    "clamp": "clamp clamped isclamp isclamped clamptrial errorclamp clampi clampangle",
+    "feedback": "feedback feedbacktype fb fbvisible fbi cursorvisible",
+    "hidden": "nocursor nofeedback nofb",
     "flashes": "flashes",
     "effector": "effector limb",
     "day": "day",
@@ -48,6 +52,10 @@ _NAMES = {
     "mean average avg median sd std se sem total simulated",
 }
 _ROLE_OF = {name: role for role, names in _NAMES.items() for name in names.split()}
+_NOBODY = re.compile(
+    r"mean|average|median|target|block|(?<![a-z])(avg|sd|std|stdev|se|sem|ci|time|velocity|speed)(?![a-z])", re.I
+)
+"""Words in the name of a wide table's column that tell that it is no participant's."""
 
 
 def roles_of(table: "Table", chosen: Mapping[str, str]) -> dict[str, str]:
@@ -82,6 +90,12 @@ def column_for(roles: Mapping[str, str], role: str) -> str | None:
     return names[0] if names else None
 
 
+def unchosen(roles: Mapping[str, str], chosen: Mapping[str, str]) -> list[str]:
+    """The columns that are left out without the user having said so."""
+    said = {name.strip().casefold() for name in chosen}
+    return [name for name, role in roles.items() if role == "ignore" and name.casefold() not in said]
+
+
 def role_by_name(name: str) -> str | None:
     """A name counts without its case, punctuation, unit, or the number that set it apart from its twin."""
     bare = re.sub(r"\(.*\)|\[.*\]", "", name.casefold())
@@ -93,4 +107,7 @@ def _series(table: "Table", unknown: list[str]) -> list[str]:
     numeric = [name for name in unknown if name not in table.wordy]
     named = [name for name in numeric if not re.fullmatch(r"column \d+", name)] or numeric
     numbered = [name for name in named if re.search(r"\d", name)]
-    return numbered if 2 * len(numbered) > len(named) else named
+    likely = numbered if 2 * len(numbered) > len(named) else named
+    likely = [name for name in likely if not _NOBODY.search(name)] or likely
+    measured = [name for name in likely if name not in table.whole]
+    return measured if 4 * len(measured) >= 3 * len(likely) else likely

@@ -1,11 +1,12 @@
 """Signs that the numbers in a file do not mean what they seem to, and the remedy that the user chose."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from reachlab.models.errors import InputError
+from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
 from reachlab.models.fitting.data import Recording
 from reachlab.models.fitting.questions import Question, Reading, counted
@@ -15,7 +16,9 @@ _RADIANS = 3.2
 
 
 def without_codes(hand: Array, reading: Reading, notes: list[str]) -> Array:
-    if count := (hand == reading.missing_code).sum():
+    if reading.missing_code is None:
+        _doubt_fillers(hand)
+    elif reading.missing_code != "none" and (count := (hand == reading.missing_code).sum()):
         hand = np.where(hand == reading.missing_code, np.nan, hand)
         notes.append(f"Values of {reading.missing_code:g} were taken as missing ({count:,}).")
     wild = np.unique(hand[np.abs(hand) > 360])
@@ -29,6 +32,23 @@ def without_codes(hand: Array, reading: Reading, notes: list[str]) -> Array:
     if np.nanmin(hand) >= 0 and np.nanmax(hand) > 270:
         raise InputError("the hand angles run from 0 to 360; give them from −180 to 180, with the target at 0")
     return hand
+
+
+def _doubt_fillers(hand: Array) -> None:
+    """A filler is a possible angle, but comes far more often than any near it, and between other values."""
+    for filler, least in ((-99, 2), (99, 2), (0, max(5, hand.size / 100))):
+        equal = np.pad(hand == filler, ((0, 0), (1, 1)))
+        if (lone := (equal[:, 1:-1] & ~equal[:, :-2] & ~equal[:, 2:]).sum()) >= least:
+            near = hand[(np.abs(hand - filler) <= 5) & (hand != filler)]
+            if lone > 5 * np.unique(near, return_counts=True)[1].max(initial=0):
+                ways = {str(filler): "they mark missing reaches", "none": "they are real angles"}
+                raise Question(f"{equal.sum():,} hand angles are exactly {filler}", "missing_code", ways)
+
+
+def in_angles(names: Sequence[str]) -> None:
+    for name in names:
+        if unit := re.search(r"[\s_(\[](cm|mm|px|pixels)[)\]]?$", name, re.IGNORECASE):
+            raise InputError(f"column {quoted(name)} is in {unit[1]}; give hand angles, in degrees from the target")
 
 
 def degrees_per_unit(hand: Array, angles: Array, reading: Reading, notes: list[str]) -> tuple[float, float]:

@@ -9,13 +9,14 @@ import pandas as pd
 from reachlab.models.edits import changed
 from reachlab.models.errors import InputError, explained, quoted
 from reachlab.models.fields import Array
+from reachlab.models.fitting.cells import labels, numbers
 from reachlab.models.fitting.columns import column_for, roles_of
 from reachlab.models.fitting.fits import Method
 from reachlab.models.fitting.questions import Reading
 from reachlab.models.fitting.results import Fit, effective, least_squares_fit
 from reachlab.models.fitting.search import least_squares
 from reachlab.models.fitting.space import Settings, space_of
-from reachlab.models.fitting.tables import Table, labels, numbers
+from reachlab.models.fitting.tables import Table
 from reachlab.models.fitting.workers import quiet
 from reachlab.models.presets.vetter import conditions
 from reachlab.models.reach.conditions import Reach

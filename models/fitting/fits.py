@@ -61,8 +61,7 @@ def problem_of(candidate: Candidate, recordings: tuple[Recording, ...], seed: in
 
 
 def compare(data: Data, candidates: Sequence[Candidate], method: Method, workers: Workers) -> Comparison:
-    if not any(each.schedule.steps[key].any() for each in data.recordings for key in ("rotation", "clamp")):
-        raise InputError("the schedule has no rotation, so there is no learning to fit")
+    require_learning(data.recordings)
     alone = fewest_participants(data, method.by) < 2
     if alone and (method.bootstrap or method.folds):
         raise InputError("a bootstrap and held-out participants need at least 2 participants in each fit")
@@ -71,6 +70,11 @@ def compare(data: Data, candidates: Sequence[Candidate], method: Method, workers
     if method.folds is None:
         method = method.model_copy(update={"folds": 0 if alone or len(candidates) < 2 else 5})
     return joined([_fit(data, candidate, method, workers) for candidate in candidates])
+
+
+def require_learning(recordings: Sequence[Recording]) -> None:
+    if not any(each.schedule.steps[key].any() for each in recordings for key in ("rotation", "clamp")):
+        raise InputError("the schedule has no rotation, so there is no learning to fit")
 
 
 def fewest_participants(data: Data, by: str) -> int:

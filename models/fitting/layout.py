@@ -1,5 +1,6 @@
 """Where each row of a data file belongs: whose it is, and which trial."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -9,9 +10,10 @@ import pandas as pd
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.experiment import MAX_TOTAL_STEPS
 from reachlab.models.fields import Array
+from reachlab.models.fitting.cells import is_number, labels, numbers
+from reachlab.models.fitting.formats import MAX_CELLS
 from reachlab.models.fitting.lanes import DAYS, REST
 from reachlab.models.fitting.questions import Question, Reading, counted
-from reachlab.models.fitting.tables import MAX_CELLS, is_number, labels, numbers
 from reachlab.models.sequence import MAX_STEPS
 
 MAX_PARTICIPANTS = 10_000
@@ -30,6 +32,8 @@ class Layout:
     day: np.ndarray
     """For each row: its unit, its trial from 0, and the day breaks so far."""
     kept: np.ndarray
+    skipped: int
+    """The trials before the file's first, where its numbers start above 1."""
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -54,12 +58,14 @@ def layout_of(columns: Mapping[str, pd.Series], rows: int, width: int, reading: 
     day, days = labelled(columns, "day", rows)
     if all(map(is_number, days)):
         day = numbers(columns["day"])
+    elif all(len(re.findall(r"\d+", each)) == 1 for each in days):  # "Day 2" follows "Day 1" in any order of rows
+        day = np.array([float(re.sub(r"\D", "", each)) for each in days])[day]
     day = pd.Series(day).groupby(unit).rank(method="dense").to_numpy(int) - 1
 
     position = pd.Series(unit).groupby(unit).cumcount().to_numpy()
-    kept = np.ones(rows, bool)
+    kept, skipped = np.ones(rows, bool), 0
     if "trial" in columns and reading.duplicates != "order":
-        position = _positions(columns["trial"], unit, day)
+        position, skipped = _positions(columns["trial"], unit, day, notes)
         twice = _repeated(unit, position)
         if twice.any() and reading.duplicates is None:
             row = int(twice.argmax())
@@ -77,11 +83,11 @@ def layout_of(columns: Mapping[str, pd.Series], rows: int, width: int, reading: 
     if trials > MAX_STEPS or trials * len(units) * width > MAX_CELLS:
         limits = f"{MAX_STEPS:,} trials each and {MAX_CELLS:,} in all"
         raise InputError(f"{trials:,} trials for {counted(len(units) * width, 'participant')}; the limits are {limits}")
-    return Layout(units, unit, position, day, kept)
+    return Layout(units, unit, position, day, kept, skipped)
 
 
 def labelled(columns: Mapping[str, pd.Series], role: str, rows: int) -> tuple[np.ndarray, list[str]]:
-    """`tables.labels` for a column that may be absent, but has no gaps."""
+    """`cells.labels` for a column that may be absent, but has no gaps."""
     if role not in columns:
         return np.zeros(rows, int), [""]
     codes, names = labels(columns[role])
@@ -135,16 +141,20 @@ def schedules_in(layout: Layout, conditions: Array, known: np.ndarray, notes: li
     return sorted(schedules, key=lambda each: each[1][0])
 
 
-def _positions(column: pd.Series, unit: np.ndarray, day: np.ndarray) -> np.ndarray:
+def _positions(column: pd.Series, unit: np.ndarray, day: np.ndarray, notes: list[str]) -> tuple[np.ndarray, int]:
+    """Each row's trial from 0, and how many trials came before the first."""
     trial = numbers(column)
     for row in np.flatnonzero(~(np.abs(trial) < 1e9) | (trial % 1 != 0))[:1]:
         raise InputError(f"row {row + 1:,} of column {quoted(column.name)} does not hold a whole trial number")
     position = (trial - trial.min()).astype(int)
-    if day.any() and _repeated(unit, position).any():  # the count starts again each day
-        afresh = position + np.cumsum([0, *(pd.Series(position).groupby(day).max() + 1)])[day]
-        starts = pd.Series(position).groupby(day).min()
-        return afresh if starts.max() == 0 else position
-    return position
+    first, last = pd.Series(position).groupby(unit).agg(["min", "max"]).to_numpy().T
+    if len(first) > 1 and (np.sort(first)[1:] > np.sort(last)[:-1]).all():
+        notes.append("The trial numbers run on across participants, so each was counted from their own first.")
+        return position - first[unit], 0
+    by_day = pd.Series(position).groupby(day)
+    if day.any() and _repeated(unit, position).any() and by_day.min().max() == 0:  # the count starts again each day
+        position = position + np.cumsum([0, *(by_day.max() + 1)])[day]
+    return position, max(int(trial.min()) - 1, 0)
 
 
 def _repeated(unit: np.ndarray, position: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ from reachlab.models.errors import InputError
 from reachlab.models.experiment import Model
 from reachlab.models.fields import Array, Frozen, between
 from reachlab.models.fitting.data import Recording
-from reachlab.models.fitting.fits import candidates_of, problem_of
+from reachlab.models.fitting.fits import candidates_of, problem_of, require_learning
 from reachlab.models.fitting.problems import Problem
 from reachlab.models.fitting.results import least_squares_fit
 from reachlab.models.fitting.space import Space
@@ -127,6 +127,7 @@ def plan_of(study: Study, effort: Effort, workers: Workers) -> Plan:
     sizes = tuple(sorted({4, 8, 16, 32, population.participants}))
 
     blank = tuple(Recording(group.name, group, ("",), np.zeros((1, group.steps))) for group in groups)
+    require_learning(blank)
     rivals = [
         _mean_of_runs(model, groups, seed) if model.learner.samples else problem_of((model, space), blank, seed)
         for model, space in candidates_of(study.models, {})

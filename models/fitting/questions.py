@@ -1,9 +1,10 @@
 """What only the user can settle about a file. The page asks it; the other doors refuse, and name the option."""
 
-from collections.abc import Mapping
+import shlex
+from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Literal
 
-from reachlab.models.errors import InputError
+from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Frozen, between
 from reachlab.models.sequence import MAX_STEPS
 
@@ -20,7 +21,9 @@ class Reading(Frozen):
     lane: str | None = None
     """Which group of a given study is the schedule."""
     clamp_code: Code | None = None
-    missing_code: Code | None = None
+    missing_code: Code | Literal["none"] | None = None
+    blanks: Literal["clamp", "zero", "previous"] | None = None
+    """What a missing rotation means."""
     duplicates: Literal["mean", "first", "order"] | None = None
     units: Literal["degrees", "radians"] | None = None
     sign: Literal["flip", "keep"] | None = None
@@ -35,19 +38,42 @@ class Question(InputError):
 
     def __init__(self, doubt: str, option: str, choices: Mapping[str, str]) -> None:
         self.doubt, self.option, self.choices = doubt, option, dict(choices)
-        super().__init__(self.worded(f"--{option.replace('_', '-')} {{}}"))
+        super().__init__(self.worded(self.flag))
 
-    def worded(self, spelling: str) -> str:
-        ways = " or ".join(f"{spelling.format(value)} ({meaning})" for value, meaning in self.choices.items())
+    def worded(self, spell: Callable[[str], str]) -> str:
+        ways = " or ".join(f"{spell(value)} ({meaning})" for value, meaning in self.choices.items())
         return f"{self.doubt}; give {ways}"
+
+    def flag(self, value: str) -> str:
+        return f"--{self.option.replace('_', '-')} {shlex.quote(value)}"
+
+    def keyword(self, value: str) -> str:
+        return f"{self.option}={value if self.option.endswith('code') and value != 'none' else quoted(value)}"
+
+
+class ColumnQuestion(Question):
+    """Its choices are roles for one column."""
+
+    def __init__(self, doubt: str, column: str, choices: Mapping[str, str]) -> None:
+        self.column = column
+        super().__init__(f"column {quoted(column)} {doubt}", "columns", {**choices, "ignore": "do not use the column"})
+
+    def flag(self, value: str) -> str:
+        return f"--column {shlex.quote(f'{self.column}={value}')}"
+
+    def keyword(self, value: str) -> str:
+        return f"columns={{{quoted(self.column)}: {quoted(value)}}}"
 
 
 class NoSchedule(InputError):
-    """The file does not say what the participants were shown, or a given schedule does not fit it."""
+    """The file does not say what the participants were shown, or a given schedule does not fit it.
 
-    def __init__(self, doubt: str, trials: int) -> None:
-        self.doubt, self.trials = doubt, trials
-        super().__init__(f"{doubt}; give --schedule STUDY, a study whose lane has {trials:,} steps")
+    `blocks` are the lengths of its phases, as far as the file names them.
+    """
+
+    def __init__(self, doubt: str, blocks: Sequence[int]) -> None:
+        self.doubt, self.blocks, self.trials = doubt, tuple(blocks), sum(blocks)
+        super().__init__(f"{doubt}; give --schedule STUDY, a study whose lane has {self.trials:,} steps")
 
 
 def counted(count: int, noun: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -12,15 +13,18 @@ from reachlab.models.edits import unused_name
 from reachlab.models.errors import InputError, explained, not_one_of, quoted
 from reachlab.models.experiment import Experiment
 from reachlab.models.fields import MAX_NAME, Array
-from reachlab.models.fitting import cleaning, doubts
-from reachlab.models.fitting.columns import ROLES, column_for, roles_of
+from reachlab.models.fitting import cleaning, doubts, omissions
+from reachlab.models.fitting.cells import is_number, labels, numbers
+from reachlab.models.fitting.columns import ROLES, column_for, roles_of, unchosen
 from reachlab.models.fitting.conditions import shown_in
 from reachlab.models.fitting.data import Data, Recording
 from reachlab.models.fitting.lanes import ANGLE, FEEDBACK, FEEDBACKS, in_trials, sequence_of
 from reachlab.models.fitting.layout import Layout, layout_of, schedules_in
 from reachlab.models.fitting.questions import NoSchedule, Question, Reading, counted
-from reachlab.models.fitting.tables import Table, is_number, labels, numbers
+from reachlab.models.fitting.tables import Table
 from reachlab.models.sequence import Group, Item
+
+_MAX_PHASES = 40
 
 Followed = tuple[tuple[Item, ...], list[int]]
 """A sequence, and the units of a layout that followed it."""
@@ -33,21 +37,27 @@ def data_in(table: Table, reading: Reading, study: Experiment | None = None) -> 
     if not measured:
         listed = ", ".join(table.names[:12])
         raise InputError(f"none of the columns ({listed}) holds hand angles; name one, as in --column NAME=hand")
+    doubts.in_angles(measured)
     frame = table.read(measured)
+    unasked = frame[unchosen(roles, reading.columns)]
     named = {role: column_for(roles, role) for role in ROLES if role not in ("hand", "ignore")}
     columns = {role: frame[name] for role, name in named.items() if name is not None}
-    notes = [f"Columns not used: {', '.join(unused[:12])}."] if (unused := _having(roles, "ignore")) else []
+    unused = [name for name, role in roles.items() if role == "ignore" and name.casefold() != "simulated"]
+    notes = [f"Columns not used: {', '.join(unused[:12])}."] if unused else []
+    if len(measured) == 1 or "participant" in columns:
+        omissions.about_people(unasked, columns)
+        omissions.about_exclusions(unasked)
 
     values = np.array([numbers(frame[name]) for name in measured])
     if "participant" in columns and len(measured) > 1:
         columns, values = _trials_across(columns, values, roles)
-    values = doubts.without_codes(values, reading, notes)
+    values = doubts.without_codes(cleaning.less_flagged(values, columns, notes), reading, notes)
     layout = layout_of(columns, values.shape[1], len(values), reading, notes)
 
     if study is None:
-        followed, factor = _own_schedules(columns, layout, values, reading, notes)
+        followed, factor = _own_schedules(columns, unasked, layout, values, reading, notes)
     else:
-        followed = list(_given_schedules(study, layout, reading, notes))
+        followed = list(_given_schedules(study, columns, layout, reading, notes))
         factor, _ = doubts.degrees_per_unit(values, np.empty(0), reading, notes)
     hand = factor * np.stack([layout.spread(column) for column in values], axis=1)
     recordings = list(_recordings(followed, layout, hand, measured, notes))
@@ -57,16 +67,12 @@ def data_in(table: Table, reading: Reading, study: Experiment | None = None) -> 
     recordings = doubts.against_the_rotation(recordings, reading, notes)
     recordings = list(_named(cleaning.unmirrored(recordings, reading, notes)))
     if reading.baseline:
-        recordings = cleaning.less_baseline(recordings, *reading.baseline, notes)
+        recordings = cleaning.less_baseline(recordings, *reading.baseline, layout.skipped, notes)
     if reading.outliers:
         recordings = cleaning.less_outliers(recordings, reading.outliers, notes)
     if (cycle := reading.cycle or 1) > 1:
         recordings = cleaning.binned(recordings, cycle, notes)
     return Data(tuple(recordings), tuple(notes), roles, cycle, "simulated" in map(str.casefold, roles))
-
-
-def _having(roles: Mapping[str, str], role: str) -> list[str]:
-    return [name for name in roles if roles[name] == role and name.casefold() != "simulated"]
 
 
 def _trials_across(columns: dict[str, pd.Series], values: Array, roles: Mapping[str, str]) -> tuple[dict, Array]:
@@ -80,26 +86,44 @@ def _trials_across(columns: dict[str, pd.Series], values: Array, roles: Mapping[
 
 
 def _own_schedules(
-    columns: Mapping[str, pd.Series], layout: Layout, values: Array, reading: Reading, notes: list[str]
+    columns: Mapping[str, pd.Series],
+    unasked: pd.DataFrame,
+    layout: Layout,
+    values: Array,
+    reading: Reading,
+    notes: list[str],
 ) -> tuple[list[Followed], float]:
     """The schedules in the file, and the degrees in one unit of its hand angles."""
     words = labels(columns["rotation"])[1] if "rotation" in columns else []
     if not any(map(is_number, words)):
         holds = f"its rotations are words ({', '.join(words[:4])})" if words else "no column holds the rotation"
-        raise NoSchedule(f"the file has no usable schedule: {holds}", layout.shape[1])
-    conditions, flashes, blank = shown_in(columns, reading, notes)
+        raise NoSchedule(f"the file has no usable schedule: {holds}", _phases(columns, layout))
+    reached = np.isfinite(values).any(axis=0)
+    conditions, flashes, blank = shown_in(columns, np.where(reached, layout.position, -1), reading, notes)
+    omissions.about_feedback(unasked, conditions)
     rotations = conditions[conditions[:, FEEDBACK] != FEEDBACKS.index("clamp"), ANGLE]
     factor, angle_factor = doubts.degrees_per_unit(values, rotations, reading, notes)
     if angle_factor != 1:
         conditions[:, ANGLE] = np.round(conditions[:, ANGLE] * angle_factor, 9)
     # A row with neither a rotation nor a reach says nothing, where other participants can.
-    silent = blank & np.isnan(values).all(axis=0) & (len(layout.units) > 1)
+    silent = blank & ~reached & (len(layout.units) > 1)
     with explained("schedule"):
         tables = schedules_in(layout, conditions, ~silent, notes)
         return [(sequence_of(table, flashes), units) for table, units in tables], factor
 
 
-def _given_schedules(study: Experiment, layout: Layout, reading: Reading, notes: list[str]) -> Iterator[Followed]:
+def _phases(columns: Mapping[str, pd.Series], layout: Layout) -> list[int]:
+    """The lengths of the stretches over which the first unit's rotation, in words or numbers, stays the same."""
+    if "rotation" not in columns:
+        return [layout.shape[1]]
+    codes = pd.Series(layout.spread(labels(columns["rotation"])[0].astype(float))[0]).ffill().bfill()
+    lengths = [len(list(run)) for _, run in groupby(codes)]
+    return lengths if len(lengths) <= _MAX_PHASES else [layout.shape[1]]
+
+
+def _given_schedules(
+    study: Experiment, columns: Mapping[str, pd.Series], layout: Layout, reading: Reading, notes: list[str]
+) -> Iterator[Followed]:
     lanes = {group.name.casefold(): group for group in study.groups if group.steps}
     if reading.lane is not None and reading.lane.casefold() not in lanes:
         raise not_one_of(reading.lane, (lane.name for lane in lanes.values()), ["lane"])
@@ -117,7 +141,7 @@ def _given_schedules(study: Experiment, layout: Layout, reading: Reading, notes:
         if lane is None:
             lengths = sorted({each.steps for each in ([lanes[key]] if key in lanes else lanes.values())}) or [0]
             doubt = f"the data has {trials:,} trials, but the study's lanes have {', '.join(map(str, lengths))} steps"
-            raise NoSchedule(doubt, trials)
+            raise NoSchedule(doubt, _phases(columns, layout) if trials == layout.shape[1] else [trials])
         notes.append(f"The schedule{f' of group {group}' if group else ''} is the lane {quoted(lane.name)}.")
         yield in_trials(lane.sequence, trials // lane.steps), units
 

@@ -3,35 +3,24 @@
 import csv
 import io
 import re
-import subprocess
-import sys
 import warnings
-import zipfile
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from reachlab.models.errors import InputError, not_one_of, quoted
-from reachlab.models.fields import Array
-from reachlab.models.fitting import matlab
-from reachlab.models.fitting.columns import role_by_name
-from reachlab.models.fitting.questions import Question
+from reachlab.models.errors import InputError, quoted
+from reachlab.models.fitting.cells import MISSING, is_number
+from reachlab.models.fitting.formats import HEAD_ROWS, MAX_BYTES, MAX_CELLS, matrices_as_text, sheet_as_text
 
-MAX_BYTES = 100_000_000
-MAX_CELLS = 20_000_000
 MAX_COLUMNS = 10_000
-MISSING = ("", "NA", "na", "NaN", "nan", "NAN", "N/A", "n/a", "#N/A", "#n/a", "NULL", "null", "-", "–", "—", ".")
 
-_HEAD_ROWS = 60
+
 _KINDS = "give CSV, TSV, xlsx or a MATLAB .mat file"
-_NUMBER = re.compile(r"[-+−]?(\d++[.,]?\d*|[.,]\d+)(e[-+]?\d+)?\s?°?", re.IGNORECASE)
+_WHOLE = re.compile(r"-?\d+([.,]0)?")
 _LIKE_A_NUMBER = re.compile(r"\W*+\d[\d\We]*", re.IGNORECASE)
 
 
@@ -46,14 +35,16 @@ class Table:
     @cached_property
     def wordy(self) -> frozenset[str]:
         """The columns whose first rows are mostly words. A number in a spelling that is refused is no word."""
+        return self._where(lambda cells: 2 * sum(bool(_LIKE_A_NUMBER.fullmatch(cell)) for cell in cells) < len(cells))
 
-        def mostly_words(column: tuple[str, ...]) -> bool:
-            cells = [cell for cell in column if cell not in MISSING]
-            return 2 * sum(bool(_LIKE_A_NUMBER.fullmatch(cell)) for cell in cells) < len(cells)
+    @cached_property
+    def whole(self) -> frozenset[str]:
+        """The columns that begin with a few dozen whole numbers, as a setting does and a measurement seldom."""
+        return self._where(lambda cells: len(cells) >= 20 and all(map(_WHOLE.fullmatch, cells)))
 
-        return frozenset(
-            name for name, column in zip(self.names, zip(*self.head, strict=True), strict=True) if mostly_words(column)
-        )
+    def _where(self, holds: Callable[[list[str]], bool]) -> frozenset[str]:
+        columns = zip(self.names, zip(*self.head, strict=True), strict=True)
+        return frozenset(name for name, column in columns if holds([cell for cell in column if cell not in MISSING]))
 
     def read(self, measured: Collection[str]) -> pd.DataFrame:
         """Every row. The columns that are not `measured` keep their text, as categories."""
@@ -87,44 +78,16 @@ def table_of(content: bytes, sheet: str | None = None) -> Table:
     if len(content) > MAX_BYTES:
         raise InputError(f"the file is larger than {MAX_BYTES // 10**6} MB, the limit for data")
     if content.startswith(b"PK\x03\x04"):
-        return _from_text(_sheet_as_text(content, sheet))
+        return _from_text(sheet_as_text(content, sheet))
     if content.startswith(b"MATLAB ") and b"MAT-file" in content[:32]:
-        return _from_text(_matrices_as_text(content))
+        return _from_text(matrices_as_text(content, sheet))
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError:
         text = "\0"
     if "\0" in text or text.lstrip().startswith(("{", "<", "%PDF")):
-        raise InputError(f"the file is not a table in UTF-8 text; {_KINDS}")
+        raise InputError(f"the file is not a table in UTF-8 text; {_KINDS} (in Excel, save as CSV UTF-8)")
     return _from_text(text)
-
-
-def is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell))
-
-
-def numbers(column: pd.Series, words: dict[str, float] | None = None) -> Array:
-    """A column as numbers, with NaN where a cell is missing. `words` are others that it may hold."""
-    if column.dtype.kind in "fiu" and not np.isinf(column).any():
-        return column.to_numpy(float)
-    codes, cells = pd.factorize(column)
-    text = pd.Series(cells.astype(str)).str.strip()
-    tidy = text.str.replace("−", "-").str.replace(",", ".").str.rstrip("° ").str.lower()
-    values = pd.to_numeric(tidy, errors="coerce").astype(float).fillna(tidy.map(words or {}).astype(float)).to_numpy()
-    for index in np.flatnonzero(~np.isfinite(values) & ~text.isin(MISSING))[:1]:
-        allowed = f"one of {', '.join(words)}" if words else "a number"
-        row = np.argmax(codes == index) + 1
-        raise InputError(f"{quoted(text[index])} in row {row:,} of column {quoted(column.name)} is not {allowed}")
-    return np.append(values, np.nan)[codes]
-
-
-def labels(column: pd.Series) -> tuple[Any, list[str]]:
-    """For each row the index of its label, or −1, and the labels. Letter case and spaces tell none apart."""
-    codes, cells = pd.factorize(column)
-    texts = [" ".join(str(cell).split()) for cell in cells]
-    merged, _ = pd.factorize(pd.Series([text.casefold() or None for text in texts], dtype=object))
-    firsts = dict(zip(merged[::-1], texts[::-1], strict=True))
-    return np.append(merged, -1)[codes], [firsts[code] for code in range(merged.max(initial=-1) + 1)]
 
 
 def _from_text(text: str) -> Table:
@@ -163,7 +126,7 @@ def _first_rows(text: str, separator: str) -> Iterator[tuple[list[str], int]]:
             yield line[0]
 
     try:
-        for row in islice(csv.reader(lines(), delimiter=separator, skipinitialspace=True), _HEAD_ROWS):
+        for row in islice(csv.reader(lines(), delimiter=separator, skipinitialspace=True), HEAD_ROWS):
             yield [cell.strip() for cell in row], end
     except csv.Error:
         yield [""], end
@@ -197,75 +160,3 @@ def _distinct(header: Collection[str]) -> tuple[str, ...]:
             name = f"{name} ({number})"
         names[name] = None
     return tuple(names)
-
-
-@contextmanager
-def _unpacking(kind: str) -> Iterator[None]:
-    """The libraries behind these formats fail in many ways on a damaged file."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    except InputError:
-        raise
-    except Exception:
-        raise InputError(f"the file is damaged, or is not {kind}") from None
-
-
-def _sheet_as_text(content: bytes, sheet: str | None) -> str:
-    from openpyxl import load_workbook
-
-    with _unpacking("an xlsx workbook"):
-        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist()) > MAX_BYTES:
-            raise InputError(f"the workbook unpacks to more than {MAX_BYTES // 10**6} MB; save it as CSV")
-        book = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-        sheets = {}
-        for each in book.worksheets:
-            each.reset_dimensions()
-            numeric = [any(is_number(str(cell)) for cell in row) for row in islice(each.values, _HEAD_ROWS)]
-            if sum(numeric) > 2:  # a sheet of notes is passed over
-                sheets[each.title] = each
-        if sheet is None and len(sheets) > 1:
-            raise Question(
-                "the workbook has several sheets of numbers", "sheet", dict.fromkeys(sheets, "read this sheet")
-            )
-        if not sheets:
-            raise InputError("no sheet of the workbook holds a table of numbers")
-        if sheet is not None and sheet not in sheets:
-            raise not_one_of(sheet, sheets, ["sheet"])
-        text, cells = io.StringIO(), 0
-        writer = csv.writer(text, delimiter="\t")
-        for row in sheets[sheet or next(iter(sheets))].values:
-            if (cells := cells + len(row) + 1) > MAX_CELLS:
-                raise InputError(f"the sheet has more than {MAX_CELLS:,} cells, which is the limit")
-            writer.writerow(row)
-        return text.getvalue()
-
-
-def _matrices_as_text(content: bytes) -> str:
-    """One matrix becomes a column for each participant, and several become a long table. Vectors go beside them."""
-    with _unpacking("a MATLAB file of version 7 or earlier (save with -v7)"):
-        script = subprocess.run([sys.executable, "-P", matlab.__file__], input=content, capture_output=True, timeout=60)
-        if script.returncode == matlab.TOO_LARGE:
-            raise InputError(f"the matrices hold more than {matlab.MAX_NUMBERS:,} numbers, which is the limit")
-        script.check_returncode()
-    names, *values = np.load(io.BytesIO(script.stdout)).values()
-    if not values:
-        raise InputError("the MATLAB file holds no numeric matrix; save the hand angles outside any struct or cell")
-    arrays = dict(zip(names.tolist(), values, strict=True))
-
-    # Trials run along the longer side of the largest matrix.
-    trials, people = sorted(max(arrays.values(), key=np.size).shape, reverse=True)
-    upright = {name: a if len(a) == trials else a.T for name, a in arrays.items()}
-    vectors = {name: a[:, 0] for name, a in upright.items() if a.shape == (trials, 1)}
-    matrices = {name: a for name, a in upright.items() if a.shape == (trials, people) and people > 1}
-    traits = {name: a.ravel() for name, a in arrays.items() if sorted(a.shape) == [1, people] and people < trials}
-    if len(matrices) == 1 and not traits:
-        ((name, matrix),) = matrices.items()
-        columns = vectors | {f"{name} {number}": column for number, column in enumerate(matrix.T, 1)}
-    else:
-        if not any(role_by_name(name) == "participant" for name in (*traits, *matrices)):
-            traits["participant"] = np.arange(1, people + 1)
-        columns = {name: np.repeat(trait, trials) for name, trait in traits.items()}
-        columns |= {name: np.tile(vector, people) for name, vector in vectors.items()}
-        columns |= {name: matrix.T.ravel() for name, matrix in matrices.items()}
-    return pd.DataFrame(columns).to_csv(sep="\t", index=False, na_rep="NA", float_format="%.17g")

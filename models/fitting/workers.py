@@ -106,7 +106,7 @@ def _on_dask(tasks: Mapping[int, Task], pulse: Pulse, scheduler: str) -> Iterato
     try:
         from distributed import Client, as_completed
     except ImportError:
-        raise InputError("a scheduler needs Dask: install reachlab[cluster]") from None
+        raise InputError('a scheduler needs the cluster extra: pip install ".[cluster]" in a clone') from None
     try:
         client = Client(scheduler, timeout=10, set_as_default=False)
     except (OSError, ValueError):

@@ -13,7 +13,7 @@ from reachlab import Block, Day, Flash, Group, InputError, Rest, Study
 from reachlab.models.fitting import tables
 from reachlab.models.fitting.api import read_table
 from reachlab.models.fitting.lanes import sequence_of
-from reachlab.models.fitting.questions import Question, Reading
+from reachlab.models.fitting.questions import NoSchedule, Question, Reading
 from reachlab.models.trials.schedule import schedule_of
 
 WIDE = "rotation,p1,p2\n0,1.5,-0.5\n0,-1.25,NA\n30,-4.5,-6.5\n30,-12.5,-15.5\n30,-20.5,-22.5\nNA,-14.5,-16.5\n"
@@ -73,13 +73,18 @@ FORMS = {
     "units and true minus": WIDE.replace("rotation", "Rotation (deg)").replace("-", "−"),
     "row numbers": pd.read_csv(io.StringIO(WIDE)).to_csv(),
     "a mean beside": csv(pd.read_csv(io.StringIO(WIDE)).assign(Mean=5, gain=7)),
+    "summaries beside": csv(pd.read_csv(io.StringIO(WIDE)).assign(**{"95% CI": 1.5, "target 1": 45})),
     "long": csv(long()),
+    "long, counting on across participants": csv(long().assign(trial=range(1, 13))),
+    "a phase that the schedule already tells": csv(long().assign(condition=(["train"] * 5 + ["clamp"]) * 2)),
+    "feedback in words": csv(long().assign(fb=(["Online"] * 5 + ["error_clamp"]) * 2).fillna({"rotation": 0})),
     "long, in any order": csv(long().sort_values(["trial", "subject"], ascending=[False, True])),
     "long, without the missing reach": csv(long().dropna(subset="hand_angle")),
     "other names": csv(long().set_axis(["Participant", "trialno", "distortion", "reachdev"], axis=1).assign(target=4)),
     "clamp flag": csv(long().assign(clamp=lambda t: t.rotation.isna() * 1, fb_visible=1).fillna({"rotation": 0})),
     "xlsx": workbook(notes=pd.DataFrame({"read me": ["hello"]}), reaches=long()),
     "mat": matlab(hand=np.array(HAND).T, rotation=ROTATION),
+    "mat, long": matlab(SN=[1] * 6 + [2] * 6, hand_theta=np.ravel(HAND), ri=ROTATION * 2),
     "mat, across": matlab(hand=HAND, rotation=[ROTATION, ROTATION], subject=[7, 8]),
 }
 
@@ -137,6 +142,10 @@ def mirrored(*columns):
     return csv(table)
 
 
+UNMARKED, LAST = long().fillna({"rotation": 0}), [0, 0, 0, 0, 0, 1] * 2
+REPEATS = pd.DataFrame({"rotation": UNMARKED.rotation.diff() == 0}).reindex(
+    columns=[*UNMARKED, "clamp"], fill_value=False
+)
 DOUBTS = {
     "clamp_code": (WIDE.replace("\nNA", "\n360"), 360),
     "missing_code": (WIDE.replace(",NA", ",-999"), -999),
@@ -145,6 +154,9 @@ DOUBTS = {
     "duplicates": (csv(pd.concat([long(), long().iloc[[3]].assign(hand_angle=50)])), "first"),
     "mirrored": (mirrored("rotation", "hand_angle"), "flip"),
     "mirrored, with one schedule written": (mirrored("hand_angle"), "flip"),
+    "blanks": (csv(UNMARKED.assign(clamp=LAST).replace({"rotation": {0: np.nan}})), "zero"),
+    "blanks, below a change": (csv(UNMARKED.assign(clamp=LAST).mask(REPEATS)), "previous"),
+    "sheet, of MATLAB": (matlab(pilot=np.ones((6, 3)), main=HAND, rotation=ROTATION), "main"),
     "sheet": (workbook(pilot=long().head(5), main=long()), "main"),
 }
 
@@ -155,6 +167,65 @@ def test_a_doubt_is_asked_and_its_answer_settles_it(doubt):
     with pytest.raises(Question, match=f"--{option.replace('_', '-')} {answer}"):
         read(content)
     assert_clean(read(content, **{option: answer}))
+
+
+OMISSIONS = {
+    "feedback": UNMARKED.assign(kind=np.where(LAST, "Error clamp", "training")),
+    "clamp": UNMARKED.assign(was_clamp_on=LAST),
+    "participant": long().drop(columns="trial").assign(code_name=long().subject).drop(columns="subject"),
+    "excluded": long().assign(outlier=long().hand_angle.isna()).fillna({"hand_angle": 170}),
+    "valid": long().assign(is_valid=long().hand_angle.notna() * 1).fillna({"hand_angle": 170}),
+}
+
+
+@pytest.mark.parametrize("role", OMISSIONS)
+def test_an_unknown_column_that_would_change_the_result_is_asked_about(role):
+    content, name = csv(OMISSIONS[role]), OMISSIONS[role].columns[-1]
+    with pytest.raises(Question, match=f"--column {name}={role} .* or --column {name}=ignore"):
+        read(content)
+    assert_clean(read(content, columns={name: role}))
+    assert name in read(content, columns={name: "ignore"}).notes[0]
+
+
+def test_conditions_sessions_and_hidden_cursors_are_asked_about():
+    table = long().assign(condition=["young"] * 6 + ["old"] * 6, session=[1, 1, 1, 2, 2, 2] * 2, online_fb=[0, 1] * 6)
+    answers = {}
+    for name, role in (("condition", "group"), ("session", "day"), ("online_fb", "feedback")):
+        with pytest.raises(InputError, match=f'columns={{"{name}": "{role}"}}'):
+            reachlab.read_data(table, columns=answers)
+        answers[name] = role
+    data = reachlab.read_data(table, columns=answers)
+    assert data.groups == ["young", "old"]
+    assert data.recordings[0].lane.sequence[2:4] == (arm(30, 1, feedback="none"), Day())
+
+
+@pytest.mark.parametrize("filler", [0, -99])
+def test_a_filler_among_measured_angles_is_asked_about(filler):
+    table = reachlab.cohort(reachlab.load("rebound"), model="two_rate", participants=2)
+    assert read(csv(table.round())).notes == ()
+    table.loc[::20, "hand_angle"] = filler
+    with pytest.raises(Question, match=f"17 hand angles are exactly {filler}"):
+        read(csv(table))
+    assert [np.isnan(read(csv(table), missing_code=c).recordings[0].hand).sum() for c in (filler, "none")] == [17, 0]
+
+
+def test_a_setting_among_the_participants_columns_is_none_of_them():
+    hands = np.random.default_rng(0).normal(-20, 3, (30, 4))
+    table = pd.DataFrame(hands, columns=["AB", "CD", "HA", "GH"]).assign(rotation=30, gain=1, StDev=3.5)
+    assert read(csv(table)).participants == ["AB", "CD", "HA", "GH"]
+
+
+def test_days_follow_their_numbers_and_a_baseline_the_files_trial_numbers():
+    days = long().assign(day=(["Day 9"] * 3 + ["Day 10"] * 3) * 2, trial=[1, 2, 3] * 4)
+    np.testing.assert_allclose(read(csv(days[::-1])).recordings[0].hand, HAND[::-1])
+    late = read(csv(long().assign(trial=lambda t: t.trial + 10)), baseline=(11, 12))
+    np.testing.assert_allclose(late.recordings[0].hand, read(WIDE, baseline=(1, 2)).recordings[0].hand)
+
+
+def test_phases_in_words_give_the_blocks_of_the_lane_to_build():
+    with pytest.raises(NoSchedule) as refusal:
+        read(WIDE.replace("\n0,", "\nbaseline,").replace("\n30,", "\nrotated,").replace("\nNA,", "\nclamp,"))
+    assert refusal.value.blocks == (2, 3, 1)
 
 
 def test_other_answers():
@@ -206,6 +277,7 @@ REFUSED = {
     "--schedule STUDY, a study whose lane has 6": lambda: csv(long().drop(columns="rotation")),
     "could each be the rotation": lambda: csv(long().assign(distortion=1)),
     "--column NAME=hand": lambda: csv(long().rename(columns={"hand_angle": "theta2"})),
+    "is in cm": lambda: csv(long().rename(columns={"hand_angle": "reach deviation (cm)"})),
     "not one of wrist, arm": lambda: csv(long().assign(effector="foot")),
 }
 

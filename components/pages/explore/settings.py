@@ -6,11 +6,12 @@ from dash import html
 
 from reachlab.components.figures.sweep import SIGNALS
 from reachlab.components.figures.timeline import describe
+from reachlab.components.pages.explore.population import field, population_fields
 from reachlab.components.shell.gestures import Gesture, do, gesture, set_value
 from reachlab.components.shell.page import Screen
 from reachlab.components.shell.session import Session
-from reachlab.components.widgets.controls import button, choice, select, text_box
-from reachlab.components.widgets.layout import labelled, row
+from reachlab.components.widgets.controls import choice, select, text_box
+from reachlab.components.widgets.layout import labelled
 from reachlab.models.edits import changed, put
 from reachlab.models.study import Study
 from reachlab.models.trials.scores import MEASURES
@@ -52,15 +53,15 @@ def setter(*place: str) -> Gesture:
 def settings(screen: Screen) -> list[Any]:
     study, view = screen.study, screen.study.view.explore
     if view.mode == "cohort":
-        return _cohort_settings(study)
+        return population_fields(study)
     titles = ("Across", "Up") if view.mode == "map" else ("Vary",)
     parts = []
     for title, axis, (target, given) in zip(titles, "xy", ranges_of(study).items(), strict=False):
         parts += _range_rows(study, title, axis, target, given)
     if view.mode == "fan":
-        parts.append(_field("Curves", choice(SIGNALS, view.signal, setter("signal"), "What the curves show", "signal")))
+        parts.append(field("Curves", choice(SIGNALS, view.signal, setter("signal"), "What the curves show", "signal")))
     labels, measure = {name: each.label for name, each in MEASURES.items()}, MEASURES[view.measure]
-    parts.append(_field("Measure", select(labels, view.measure, setter("measure"), "Measure", "measure")))
+    parts.append(field("Measure", select(labels, view.measure, setter("measure"), "Measure", "measure")))
     if measure.suits and study.selected_group:
         blocks = {"": "the last block that suits it"} | {
             str(number): f"block {number}: {describe(block)}"
@@ -69,7 +70,7 @@ def settings(screen: Screen) -> list[Any]:
         }
         chosen = str(view.block) if str(view.block) in blocks else ""
         parts.append(
-            _field("In", select(blocks, chosen, do(set_measured_block), "The block that is measured", "measured"))
+            field("In", select(blocks, chosen, do(set_measured_block), "The block that is measured", "measured"))
         )
     return [*parts, html.P(measure.meaning, className="quiet")]
 
@@ -82,46 +83,14 @@ def _range_rows(study: Study, title: str, axis: str, target: Target, given: Rang
     names = {each.name: each.words for each in [*targets[: 2 * _MAX_BLOCKS], target]}
     low, high = target.ends(given)
     return [
-        _field(
+        field(
             title,
             select(names, target.name, do(set_range, axis=axis, key="name"), target.parameter.meaning, f"{axis}-name"),
         ),
-        _field(
+        field(
             "",
             box("low", low, f"Lowest {target.label}"),
             labelled("to", box("high", high, f"Highest {target.label}"), target.parameter.unit),
             labelled("", box("count", given.count or usual_count(study), "Number of values"), "values"),
         ),
     ]
-
-
-def _cohort_settings(study: Study) -> list[Any]:
-    population = study.view.explore.population
-    rows = (
-        ("Participants", "participants", "in each group", "How many are simulated in each group"),
-        (
-            "Motor noise",
-            "noise",
-            "° SD on each step",
-            "How far the hand strays from its aim; the error that this causes is learned from",
-        ),
-        (
-            "Spread",
-            "spread",
-            "SD of log odds",
-            "How much the parameters differ between people: 0.2 moves a small rate, or 1 − retention, by about 20%",
-        ),
-    )
-    parts = [
-        _field(title, labelled("", text_box(getattr(population, key), setter("population", key), tip, name=key), unit))
-        for title, key, unit, tip in rows
-    ]
-    seed = text_box(study.seed, do(set_value, place=["seed"]), "The same seed gives the same people", name="seed")
-    another = button(
-        "Draw again", do(set_value, place=["seed"], value=(study.seed + 1) % 2**32), "Take the next seed", name="reseed"
-    )
-    return [*parts, _field("Seed", seed, another)]
-
-
-def _field(title: str, *controls: Any) -> Any:
-    return row(html.Span(title, className="title"), *controls)

@@ -22,12 +22,13 @@ from reachlab.components.shell.session import Session
 from reachlab.models.edits import changed, toggled
 from reachlab.models.errors import InputError
 from reachlab.models.experiment import Model
+from reachlab.models.fitting.cells import is_number
 from reachlab.models.fitting.comparison import study_of
 from reachlab.models.fitting.data import Data
 from reachlab.models.fitting.fits import candidates_of
 from reachlab.models.fitting.questions import Question
 from reachlab.models.fitting.space import Space, space_of
-from reachlab.models.fitting.tables import is_number, table_of
+from reachlab.models.fitting.tables import table_of
 from reachlab.models.reach import observer
 from reachlab.models.sequence import Block, Group
 from reachlab.models.study import Study
@@ -71,10 +72,10 @@ def set_reading(session: Session, option: str, value: Any) -> Session:
 
 
 @gesture
-def set_role(session: Session, column: str, value: str) -> Session:
+def set_role(session: Session, column: str, value: str, previewing: bool = True) -> Session:
     """To give a role to one column is to take it from the one that the user gave it before."""
     others = {name: role for name, role in _upload(session).reading.columns.items() if role != value or role in _MANY}
-    return set_reading(with_choices(session, previewing=True), "columns", others | {column: value})
+    return set_reading(with_choices(session, previewing=previewing), "columns", others | {column: value})
 
 
 @gesture
@@ -88,9 +89,11 @@ def set_schedule(session: Session, value: bool = True) -> Session:
 
 
 @gesture
-def build_schedule(session: Session, trials: int) -> Session:
-    lane = Group(name="Data", sequence=(Block(effector="arm", rotation=0, steps=trials),))
-    notice = f"Build the {trials:,} trials here; then, on the Fit page, choose “Use the workbench's lanes”."
+def build_schedule(session: Session, blocks: list[int]) -> Session:
+    lane = Group(name="Data", sequence=tuple(Block(effector="arm", rotation=0, steps=steps) for steps in blocks))
+    notice = (
+        f"Set the {lane.steps:,} trials' rotations here; then, on the Fit page, choose “Use the workbench's lanes”."
+    )
     return session.opened(Study(groups=(lane,))).with_notice(notice)
 
 

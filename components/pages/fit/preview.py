@@ -11,7 +11,7 @@ from reachlab.components.widgets.controls import attributes, button, file_button
 from reachlab.components.widgets.layout import row, table
 from reachlab.models.errors import InputError
 from reachlab.models.fitting.columns import ROLES, roles_of
-from reachlab.models.fitting.questions import NoSchedule, Question, counted
+from reachlab.models.fitting.questions import ColumnQuestion, NoSchedule, Question, counted
 from reachlab.models.fitting.tables import Table
 
 _ROWS = 14
@@ -35,7 +35,7 @@ def invitation() -> Any:
 
 
 def preview(upload: Upload, file: Loaded) -> list[Any]:
-    asked = _asked(file.problem, upload) if file.problem else None
+    asked = _asked(file.problem) if file.problem else None
     return [asked, _columns(file.table, upload) if file.table else None]
 
 
@@ -53,32 +53,25 @@ def sentence(text: str) -> str:
     return f"{text[:1].upper()}{text[1:]}."
 
 
-def _asked(problem: InputError, upload: Upload) -> Any:
+def _answer(question: Question, value: str) -> Any:
+    label = value if question.option in ("sheet", "lane") else sentence(question.choices[value])[:-1]
+    if isinstance(question, ColumnQuestion):
+        gesture = act(gestures.set_role, column=question.column, value=value, previewing=False)
+    else:
+        gesture = act(gestures.set_reading, option=question.option, value=value)
+    return button(label, gesture, name=f"answer-{value}")
+
+
+def _asked(problem: InputError) -> Any:
     if isinstance(problem, Question):
-        named = problem.option in ("sheet", "lane")
-        text, answers = (
-            problem.doubt,
-            [
-                button(
-                    value if named else sentence(meaning)[:-1],
-                    act(gestures.set_reading, option=problem.option, value=value),
-                    name=f"answer-{value}",
-                )
-                for value, meaning in problem.choices.items()
-            ],
-        )
+        text, answers = problem.doubt, [_answer(problem, value) for value in problem.choices]
     elif isinstance(problem, NoSchedule):
-        text, answers = (
-            f"{problem.doubt}. It needs a lane of {problem.trials:,} steps",
-            [
-                button("Use the workbench's lanes", act(gestures.set_schedule), name="use-lanes"),
-                button(
-                    "Build a lane in the workbench",
-                    act(gestures.build_schedule, trials=problem.trials),
-                    name="build-lane",
-                ),
-            ],
-        )
+        text = f"{problem.doubt}. It needs a lane of {problem.trials:,} steps"
+        build = act(gestures.build_schedule, blocks=list(problem.blocks))
+        answers = [
+            button("Use the workbench's lanes", act(gestures.set_schedule), name="use-lanes"),
+            button("Build a lane in the workbench", build, name="build-lane"),
+        ]
     else:
         # What follows the cause is about options of the command line.
         cause, _, remedy = str(problem).partition("; ")

@@ -5,10 +5,10 @@ from typing import Any
 
 from dash import html
 
+from reachlab.components.pages.explore.population import field, population_fields
 from reachlab.components.pages.fit import gestures
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import choices_of, focus_of, loaded, upload_of
-from reachlab.components.shell.gestures import do, set_value
 from reachlab.components.shell.page import Screen
 from reachlab.components.shell.session import Session
 from reachlab.components.widgets.controls import attributes, button, checkbox, choice, select, text_box
@@ -20,12 +20,7 @@ from reachlab.models.fitting.space import Space, can_be_free
 from reachlab.models.parameters import Parameter
 from reachlab.models.trials.learners import LEARNERS
 
-_ANSWERS = ("sheet", "lane", "clamp_code", "missing_code", "duplicates", "units", "mirrored")
-_POPULATION = (
-    ("Participants", "participants", "in each group", "How many the study will have in each group"),
-    ("Motor noise", "noise", "° SD on each step", "How far the hand strays from its aim"),
-    ("Spread", "spread", "SD of log odds", "How much the parameters differ between people; 0.2 is about 20%"),
-)
+_ANSWERS = ("sheet", "lane", "clamp_code", "missing_code", "blanks", "duplicates", "units", "mirrored")
 
 
 def reading_card(screen: Screen) -> Any:
@@ -46,13 +41,13 @@ def reading_card(screen: Screen) -> Any:
     outliers = box("outliers", reading.outliers, "Drop values this far from their trial's mean", "SD")
     cycle = box("cycle", reading.cycle, "Average this many trials into one step", "trials")
     changes = [
-        _field("Schedule", source, lanes if upload.schedule else None),
-        _field("Baseline", baseline),
-        _field("Outliers", outliers, html.Span("Cycles", className="title"), cycle),
-        _field("Sign", choice(signs, reading.sign or "keep", act(gestures.set_reading, option="sign"), "Sign", "sign")),
+        field("Schedule", source, lanes if upload.schedule else None),
+        field("Baseline", baseline),
+        field("Outliers", outliers, html.Span("Cycles", className="title"), cycle),
+        field("Sign", choice(signs, reading.sign or "keep", act(gestures.set_reading, option="sign"), "Sign", "sign")),
     ]
     answers = [
-        button(f"{option.replace('_', ' ')}: {value:g} ×" if isinstance(value, float) else f"{option}: {value} ×",
+        button(f"{option.replace('_', ' ')}: {value:{'g' if isinstance(value, float) else ''}} ×",
                act(gestures.set_reading, option=option, value=""), "Take this answer back")
         for option in _ANSWERS
         if (value := getattr(reading, option)) is not None
@@ -105,7 +100,7 @@ def method_card(screen: Screen) -> Any:
         return labelled("", text_box(value, gesture, tip, name=name), unit)
 
     seed = html.Span("Seed", className="title"), box("seed", method.seed, "The same seed gives the same fit")
-    search = _field("Starts", box("starts", method.starts, "How many places the search starts from"), *seed)
+    search = field("Starts", box("starts", method.starts, "How many places the search starts from"), *seed)
     if choices.mode == "contrasts" or not isinstance(data, Data):
         return [html.H2("Method"), search]
     scopes = {"all": "all jointly", "group": "each group"} if len(data.groups) > 1 else {"all": "the mean"}
@@ -117,7 +112,7 @@ def method_card(screen: Screen) -> Any:
         "What is fitted",
         "by",
     )
-    parts = [html.H2("Method"), _field("Fit", by), search]
+    parts = [html.H2("Method"), field("Fit", by), search]
     if fewest_participants(data, method.by) > 1:
         folds = box(
             "folds",
@@ -126,7 +121,7 @@ def method_card(screen: Screen) -> Any:
             "folds",
         )
         refits = box("bootstrap", method.bootstrap, "Resamples of the participants, for 95% intervals; 0 for none")
-        parts.append(_field("Bootstrap", refits, html.Span("Held out", className="title"), folds))
+        parts.append(field("Bootstrap", refits, html.Span("Held out", className="title"), folds))
         for name in (name for name in choices.models if LEARNERS[name].samples):
             gesture = act(gestures.set_fit_choice, name="resample_slow")
             parts.append(
@@ -137,32 +132,14 @@ def method_card(screen: Screen) -> Any:
 
 def _plan_card(screen: Screen) -> list[Any]:
     study, repeats = screen.study, choices_of(screen.session).effort.repeats
-    people = [
-        _field(
-            title,
-            labelled(
-                "",
-                text_box(
-                    getattr(study.view.explore.population, key),
-                    do(set_value, place=["view", "explore", "population", key]),
-                    tip,
-                    name=key,
-                ),
-                unit,
-            ),
-        )
-        for title, key, unit, tip in _POPULATION
-    ]
     effort = text_box(
         repeats, act(gestures.set_fit_method, part="effort", name="repeats"), "Simulated studies", name="repeats"
     )
-    seed = text_box(study.seed, do(set_value, place=["seed"]), "The same seed gives the same people", name="seed")
     groups = ", ".join(group.name for group in study.visible_groups) or "none"
     return [
         html.H2("Simulated studies"),
-        *people,
-        _field("Repeats", labelled("", effort, "for each learner")),
-        _field("Seed", seed),
+        *population_fields(study),
+        field("Repeats", labelled("", effort, "for each learner")),
         html.H2("The workbench's learners"),
         _boxes({model.name for model in study.models}, gestures.toggle_planned),
         html.P("A lone learner is set against a rival.", className="quiet") if len(study.models) == 1 else None,
@@ -203,7 +180,3 @@ def _parameter(model: str, space: Space, parameter: Parameter) -> Any:
     tip = f"{parameter.symbol}: {parameter.meaning}" + f" ({parameter.unit})" * bool(parameter.unit)
     label = html.Span([html.Var(parameter.symbol), words], className="name", title=tip)
     return html.Div([label, state, *controls], className="parameter setting")
-
-
-def _field(title: str, *controls: Any) -> Any:
-    return row(html.Span(title, className="title"), *controls)

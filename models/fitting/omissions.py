@@ -1,0 +1,74 @@
+"""Columns that no name gave a role, but whose loss would change the result. Each is asked about."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from reachlab.models.errors import quoted
+from reachlab.models.fields import Array
+from reachlab.models.fitting.cells import FLAGS, labels
+from reachlab.models.fitting.conditions import feedback_named
+from reachlab.models.fitting.lanes import FEEDBACK, FEEDBACKS
+from reachlab.models.fitting.questions import ColumnQuestion
+
+
+def about_people(unused: pd.DataFrame, columns: Mapping[str, pd.Series]) -> None:
+    """Of a long table: who the participants are, which group each is in, and where the days end."""
+    for name, column in unused.items():
+        name, person = str(name), columns.get("participant")
+        if column.nunique() < 2:
+            continue
+        if person is None:
+            if re.search(r"subj|particip|person|name", name, re.IGNORECASE):
+                raise ColumnQuestion("may say whose reach each row is", name, {"participant": "it names participants"})
+        elif "group" not in columns and re.search(r"cond|group", name, re.IGNORECASE) and _splits(column, columns):
+            raise ColumnQuestion("divides the participants", name, {"group": "it names their groups"})
+        elif "day" not in columns and re.search(r"session|day", name, re.IGNORECASE) and _changes(column, person):
+            raise ColumnQuestion("may mark day breaks", name, {"day": "each change is a new day"})
+
+
+def about_exclusions(unused: pd.DataFrame) -> None:
+    for name, column in unused.items():
+        on, off = _sides(labels(column)[1])
+        if on and re.search(r"outlier|exclu|invalid|reject|bad", str(name), re.IGNORECASE):
+            raise ColumnQuestion("may mark bad reaches", str(name), {"excluded": "drop the reaches marked 1"})
+        if on and off and re.search(r"valid|good|includ|keep", str(name), re.IGNORECASE):
+            raise ColumnQuestion("may mark good reaches", str(name), {"valid": "drop the reaches marked 0"})
+
+
+def about_feedback(unused: pd.DataFrame, conditions: Array) -> None:
+    """Rows that are about to count as full feedback, though another column says that they had none, or a clamp."""
+    full = conditions[:, FEEDBACK] == FEEDBACKS.index("full")
+    for name, column in unused.items():
+        name, (codes, texts) = str(name), labels(column)
+        there = [texts[code] for code in np.unique(codes[full]) if code >= 0]
+        for text in (text for text in there if feedback_named(text) is not None):
+            ways = {"feedback": "it gives the feedback"}
+            raise ColumnQuestion(f"says {quoted(text)} on rows that would count as full feedback", name, ways)
+        on, off = _sides(there)
+        if (code := feedback_named(name)) is not None and on:
+            role = "clamp" if FEEDBACKS[code] == "clamp" else "hidden"
+            state = "clamped" if role == "clamp" else role
+            raise ColumnQuestion(f"may mark a {state} cursor", name, {role: f"1 means {state}"})
+        if code is None and on and off and re.search(r"feedback|fb|cursor|visib", name, re.IGNORECASE):
+            raise ColumnQuestion("may say when the cursor was seen", name, {"feedback": "0 means hidden"})
+
+
+def _sides(texts: list[str]) -> tuple[bool, bool]:
+    """Whether a flag is ever on, and ever off. What is no flag is neither."""
+    said = [FLAGS.get(text.lower(), {"0": 0, "1": 1}.get(text.removesuffix(".0"))) for text in texts]
+    return (False, False) if None in said else (1 in said, 0 in said)
+
+
+def _changes(column: pd.Series, person: pd.Series) -> bool:
+    return bool(column.groupby(person, observed=True).nunique().max() > 1)
+
+
+def _splits(column: pd.Series, columns: Mapping[str, pd.Series]) -> bool:
+    """Whether it is one for each participant, or tells apart those who share a number. A phase does neither."""
+    if not _changes(column, columns["participant"]):
+        return True
+    keys = pd.DataFrame({role: columns[role] for role in ("participant", "trial", "day") if role in columns})
+    return "trial" in keys and keys.duplicated().any() and not keys.assign(label=column).duplicated().any()
