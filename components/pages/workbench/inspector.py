@@ -7,7 +7,7 @@ from dash import html
 from reachlab.components.figures.timeline import describe
 from reachlab.components.pages.workbench import editing
 from reachlab.components.pages.workbench.editing import Path
-from reachlab.components.pages.workbench.lanes import FEEDBACK
+from reachlab.components.pages.workbench.palette import FEEDBACK
 from reachlab.components.shell.gestures import Gesture, do, on, set_value
 from reachlab.components.shell.ids import slots_of
 from reachlab.components.shell.page import Screen

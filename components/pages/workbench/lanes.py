@@ -1,4 +1,4 @@
-"""The palette, and a lane for each group, on the plots' own scale."""
+"""A lane for each group, on the plots' own scale."""
 
 from collections import Counter
 from functools import lru_cache
@@ -10,25 +10,14 @@ from reachlab.components.figures.description import Span, Style
 from reachlab.components.figures.palette import pen_of
 from reachlab.components.figures.timeline import describe, extents, hue_of, offset_of, rotation_text
 from reachlab.components.pages.workbench import editing
-from reachlab.components.pages.workbench.viewing import span_of
+from reachlab.components.pages.workbench.palette import FEEDBACK
+from reachlab.components.pages.workbench.panels import span_of
 from reachlab.components.shell.gestures import do, on
 from reachlab.components.shell.page import Screen
 from reachlab.components.widgets.controls import attributes, button, icon, icon_button
 from reachlab.models.sequence import Block, Item
 
 _MAX_DRAWN = 150
-_ITEMS = {
-    "wrist": ("Wrist", "A block of reaches with the wrist alone"),
-    "arm": ("Arm", "A block of reaches with the whole arm"),
-    "washout": ("Washout", "A block without rotation"),
-    "day": ("Day", "A break until the next day"),
-    "rest": ("Rest", "A few minutes without reaching"),
-}
-FEEDBACK = {
-    "flashes": ("Flash", "The cursor shows only briefly along the reach"),
-    "none": ("None", "The cursor is hidden"),
-    "clamp": ("Clamp", "The cursor misses by a fixed angle, whatever the hand does"),
-}
 
 KEYS = {
     "Enter": do(editing.select_item),
@@ -44,35 +33,6 @@ KEYS = {
     "Delete": do(editing.remove_items),
 }
 """On the item that has the focus, whose id the browser adds as `item`."""
-
-
-def palette() -> html.Div:
-    def chip(key: str, texts: tuple[str, str], how: str, **triggers: Any) -> html.Button:
-        extra = on(**triggers) | attributes(f"palette-{'flash' if key == 'flashes' else key}")
-        return html.Button([icon(key), texts[0]], className=f"chip {key}", title=f"{texts[1]}. {how}", **extra)
-
-    items = [
-        chip(
-            key,
-            texts,
-            "Drag it into a lane, or click.",
-            click=(add := do(editing.add_item, kind=key)),
-            drag={"kind": "item", "gesture": add},
-        )
-        for key, texts in _ITEMS.items()
-    ]
-    events = [
-        chip(
-            key,
-            texts,
-            "Drag it onto a block, or click.",
-            click=(give := do(editing.set_feedback, value=key)),
-            drag={"kind": key, "gesture": give},
-        )
-        for key, texts in FEEDBACK.items()
-    ]
-    captions = html.Span("Drag in", className="caption"), html.Span("Feedback", className="caption")
-    return html.Div([captions[0], *items, captions[1], *events], className="palette")
 
 
 def lanes(screen: Screen) -> list[Any]:

@@ -8,7 +8,8 @@ from dash import html
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.sequence import sequence_figure
 from reachlab.components.pages.fit.page import with_data
-from reachlab.components.pages.workbench import editing, inspector, lanes, learners, readout, remarks, viewing, why
+from reachlab.components.pages.workbench import editing, inspector, lanes, learners, panels, readout, remarks, why
+from reachlab.components.pages.workbench.palette import palette
 from reachlab.components.shell.gestures import do, on
 from reachlab.components.shell.page import Page, Screen
 from reachlab.components.shell.session import Session
@@ -57,7 +58,7 @@ def _layout() -> Any:
     ]
     return html.Div(
         [
-            html.Div([lanes.palette(), html.Div(stage, className="stage"), _transport()], className="bench"),
+            html.Div([palette(), html.Div(stage, className="stage"), _transport()], className="bench"),
             html.Aside(side, className="side"),
         ],
         className="workbench with-side",
@@ -75,9 +76,9 @@ PAGE = Page(
     {
         "lanes": lanes.lanes,
         "remark": remarks.remark,
-        "tools": viewing.tools,
-        "plots": viewing.plots,
-        "legends": viewing.legends,
+        "tools": panels.tools,
+        "plots": panels.plots,
+        "legends": panels.legends,
         "cursor": why.cursor,
         "inspector": inspector.inspector,
         "learner": learners.learner_panel,

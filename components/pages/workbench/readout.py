@@ -5,7 +5,7 @@ from typing import Any
 from dash import html
 
 from reachlab.components.figures.timeline import describe
-from reachlab.components.pages.workbench.viewing import results
+from reachlab.components.pages.workbench.panels import results
 from reachlab.components.shell.gestures import do, set_value
 from reachlab.components.shell.page import Screen
 from reachlab.components.shell.solver import solver_of

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from dash import html
 
-from reachlab.components.pages.workbench.viewing import results
+from reachlab.components.pages.workbench.panels import results
 from reachlab.components.shell.gestures import do, gesture
 from reachlab.components.shell.page import Screen
 from reachlab.components.shell.session import Session

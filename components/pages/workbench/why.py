@@ -12,8 +12,9 @@ from reachlab.components.figures.description import Style
 from reachlab.components.figures.palette import pen_of
 from reachlab.components.figures.sequence import OVERLAID, signal_styles
 from reachlab.components.figures.timeline import describe, hue_of, offset_of
+from reachlab.components.pages.workbench.panels import results, span_of
 from reachlab.components.pages.workbench.sketches import Plane, top_view, within_reach
-from reachlab.components.pages.workbench.viewing import cursor_of, results, set_cursor, span_of
+from reachlab.components.pages.workbench.viewing import cursor_of, set_cursor
 from reachlab.components.shell.gestures import do
 from reachlab.components.shell.page import Screen
 from reachlab.components.shell.session import Session
