@@ -59,7 +59,9 @@ def data_figure(data: Data, comparison: Comparison | None = None) -> Figure:
         caption += [f"Lines are fits to {to[comparison.method['by']]}.", comparison.verdict()]
     strip = tuple(lane_of(study, group) for group in study.groups)
     title = "Data and fits" if comparison else "Data"
-    return Figure(title, tuple(panels), study, shared_x=True, strip=strip, caption=" ".join([*caption, *data.notes]))
+    return Figure(
+        title, tuple(panels), study, shared_x=True, strip=strip, caption=" ".join([*caption, *data.public_notes])
+    )
 
 
 def _fitted(comparison: Comparison, recordings: tuple[Recording, ...]) -> tuple[list[Series], list[Series]]:

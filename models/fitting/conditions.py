@@ -37,8 +37,14 @@ def shown_in(columns: Mapping[str, pd.Series], trial: np.ndarray, reading: Readi
     def optional(role: str, default: float, words: dict[str, float] | None = None) -> Array:
         return numbers(columns[role], words) if role in columns else np.full(len(rotation), default)
 
+    def marks(role: str, code: int) -> Array:
+        """Flags or numbers; or words, of which those that name this feedback are 1."""
+        texts = [text.lower() for text in labels(columns[role])[1] if not is_number(text)] if role in columns else []
+        words = {text: float(feedback_named(text) == code) for text in texts}
+        return optional(role, np.nan, words | FLAGS if any(words.values()) else FLAGS)
+
     feedback = _feedback_in(columns["feedback"], reading, notes) if "feedback" in columns else optional("", _FULL)
-    feedback[optional("hidden", 0, FLAGS) == 1] = _NONE
+    feedback[marks("hidden", _NONE) == 1] = _NONE
     if reading.blanks == "previous":
         notes.append(f"Rows with no rotation were given the one above ({np.isnan(rotation).sum():,}).")
         rotation = pd.Series(rotation).ffill().fillna(0).to_numpy()
@@ -46,7 +52,7 @@ def shown_in(columns: Mapping[str, pd.Series], trial: np.ndarray, reading: Readi
     angle = np.where(blank | coded, 0.0, rotation)
     _within_a_turn(angle)
 
-    clamp = optional("clamp", np.nan, FLAGS)
+    clamp = marks("clamp", _CLAMP)
     filled = ~np.isnan(clamp)
     if (feedback == _CLAMP).any():
         clamped, angle = feedback == _CLAMP, np.where((feedback == _CLAMP) & filled, clamp, angle)
@@ -99,7 +105,9 @@ def _feedback_in(column: pd.Series, reading: Reading, notes: list[str]) -> Array
     others = sorted(text for text in texts - words.keys() if not is_number(text))
     if others and "feedback" in map(str.lower, reading.columns.values()):
         words |= dict.fromkeys(others, _FULL)
-        notes.append(f"In column {quoted(column.name)}, these were taken as full feedback: {', '.join(others[:12])}.")
+        notes.append(
+            f"In column {quoted(column.name)}, other words were taken as full feedback: {', '.join(others[:12])}."
+        )
     _only(column, words)
     return np.nan_to_num(numbers(column, words), nan=_FULL)
 

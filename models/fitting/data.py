@@ -1,5 +1,6 @@
 """Reach data once it has been read: who did which schedule, and where their hand went."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,6 +12,8 @@ from reachlab.models.fields import Array
 from reachlab.models.fitting.questions import counted
 from reachlab.models.sequence import Group
 from reachlab.models.trials.schedule import Schedule, schedule_of
+
+UNUSED = "Columns not used"
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +64,11 @@ class Data:
     @property
     def groups(self) -> list[str]:
         return list(dict.fromkeys(recording.group for recording in self.recordings))
+
+    @property
+    def public_notes(self) -> list[str]:
+        """For a caption: without the lists that end some notes, since those may name participants."""
+        return [re.sub(r": .*", ".", note) for note in self.notes if not note.startswith(UNUSED)]
 
     def __repr__(self) -> str:
         steps = max(recording.hand.shape[1] for recording in self.recordings)

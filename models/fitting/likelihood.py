@@ -4,6 +4,7 @@ What a participant saw is unknown, so the likelihood is the mean over runs, each
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,14 @@ from scipy.special import logsumexp
 from reachlab.models.fields import Array
 from reachlab.models.fitting.problems import Problem, records_of
 from reachlab.models.fitting.results import Fit, fit_at
-from reachlab.models.fitting.search import Predict, without_slopes
+from reachlab.models.fitting.search import Predict, evolved, without_slopes
 from reachlab.models.fitting.workers import Pulse
 from reachlab.models.trials.simulation import sample_runs
 
 _COHORTS = 200
+_LIGHT = {"particles": 20, "runs": 8}
+_FLOCK, _TRIES = 3, 15
+"""For each free parameter: the members that evolve beside the starts, and the simplex's tries."""
 
 
 def log_likelihood(runs: Array, target: Array, reaches: Array, motor_sd: float) -> float:
@@ -35,15 +39,34 @@ class SampledProblem(Problem):
         return lambda rows: np.array([np.concatenate([runs[0] for runs in self._runs(row, 1)]) for row in rows])
 
     def solve(self, counts: Array, starts: Array, pulse: Pulse) -> Array:
-        tallies = self.tallies(counts)
-        names = [parameter.name for parameter in self.space.free]
-        if "motor_noise" in names:  # its published value is far below people's scatter, which is easy to measure
-            jumps = np.concatenate([np.diff(each.hand).ravel() for each in self.recordings])
-            scatter = np.sqrt(np.nanmean(jumps**2) / 2) if np.isfinite(jumps).any() else 1.0
-            measured, index = starts.copy(), names.index("motor_noise")
-            measured[:, index] = self.space.positions(np.full(len(names), scatter / self._value("scale")))[index]
-            starts = np.vstack([starts[:1], measured])
-        return without_slopes(lambda position: -self._score(position, tallies)[0], starts, pulse)
+        """Differential evolution on a lighter model finds the valley, and a simplex on the real one its floor."""
+        size, tallies = starts.shape[1], self.tallies(counts)
+        if not size:
+            return np.empty(0)
+        light = {name: min(self._value(name), most) for name, most in _LIGHT.items()}
+        lighter = replace(self, space=replace(self.space, values=self.space.values | light))
+        low, high = ranges = self._likely_ranges()
+        flock = np.vstack([starts, self.space.starts(_FLOCK * size + 2, self.seed + 1)[1:]])
+        usual_low, usual_high = self.space.usual
+        flock = low + (high - low) * np.clip((flock - usual_low) / (usual_high - usual_low), 0, 1)
+        found = evolved(partial(lighter._cost, tallies), flock, ranges, self.seed, lambda share: pulse(share / 2))
+        rivals = np.array([found, starts[0]])
+        return without_slopes(partial(self._cost, tallies), rivals, lambda share: pulse((1 + share) / 2), _TRIES)
+
+    def _cost(self, tallies: list[tuple[Array, Array, float]], position: Array) -> float:
+        return -self._score(position, tallies)[0]
+
+    def _likely_ranges(self) -> Array:
+        """A little wider than usual. The published motor noise is far below people's scatter, which is measured."""
+        low, high = self.space.usual
+        ranges = np.clip([low - (high - low) / 10, high + (high - low) / 10], 0, 1)
+        jumps = np.concatenate([np.diff(each.hand).ravel() for each in self.recordings])
+        for index, parameter in enumerate(self.space.free):
+            if parameter.name == "motor_noise" and np.isfinite(jumps).any():
+                scatter = np.sqrt(np.nanmean(jumps**2) / 2) / self._value("scale")
+                ends = self.space.positions(np.outer([0.7 * scatter, 2 * scatter], np.ones(len(low))))[:, index]
+                ranges[:, index] = ends if ends[0] < ends[1] else ranges[:, index]
+        return ranges
 
     def curve(self, position: Array) -> Array:
         return self._score(position, self.tallies(self.everyone))[1]
@@ -72,12 +95,10 @@ class SampledProblem(Problem):
             score += log_likelihood(runs, target, reaches, motor_sd)
         return score, np.concatenate([runs.mean(axis=0) for runs in pools])
 
-    def _runs(self, row: Array, count: int) -> list[Array]:
+    def _runs(self, row: Array, runs: int) -> list[Array]:
         learner = self.model.learner
         record = records_of(learner, row, derives=False)
-        return [
-            sample_runs(learner, r.schedule, record, self.seed, range(count))["prediction"] for r in self.recordings
-        ]
+        return [sample_runs(learner, r.schedule, record, self.seed, range(runs))["prediction"] for r in self.recordings]
 
     def _value(self, name: str) -> Any:
         return self.space.values[name]

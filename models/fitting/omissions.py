@@ -13,6 +13,9 @@ from reachlab.models.fitting.conditions import feedback_named
 from reachlab.models.fitting.lanes import FEEDBACK, FEEDBACKS
 from reachlab.models.fitting.questions import ColumnQuestion
 
+_MARKS = {FEEDBACKS.index("clamp"): "clamp", FEEDBACKS.index("none"): "hidden"}
+"""The role of a column that marks each of these."""
+
 
 def about_people(unused: pd.DataFrame, columns: Mapping[str, pd.Series]) -> None:
     """Of a long table: who the participants are, which group each is in, and where the days end."""
@@ -38,20 +41,19 @@ def about_exclusions(unused: pd.DataFrame) -> None:
             raise ColumnQuestion("may mark good reaches", str(name), {"valid": "drop the reaches marked 0"})
 
 
-def about_feedback(unused: pd.DataFrame, conditions: Array) -> None:
+def about_feedback(unused: pd.DataFrame, columns: Mapping[str, pd.Series], conditions: Array) -> None:
     """Rows that are about to count as full feedback, though another column says that they had none, or a clamp."""
     full = conditions[:, FEEDBACK] == FEEDBACKS.index("full")
     for name, column in unused.items():
         name, (codes, texts) = str(name), labels(column)
         there = [texts[code] for code in np.unique(codes[full]) if code >= 0]
-        for text in (text for text in there if feedback_named(text) is not None):
-            ways = {"feedback": "it gives the feedback"}
-            raise ColumnQuestion(f"says {quoted(text)} on rows that would count as full feedback", name, ways)
+        for text in there:
+            if (code := feedback_named(text)) is not None:
+                ways = {_MARKS[code] if "feedback" in columns else "feedback": "go by this column"}
+                raise ColumnQuestion(f"says {quoted(text)} on rows that would count as full feedback", name, ways)
         on, off = _sides(there)
         if (code := feedback_named(name)) is not None and on:
-            role = "clamp" if FEEDBACKS[code] == "clamp" else "hidden"
-            state = "clamped" if role == "clamp" else role
-            raise ColumnQuestion(f"may mark a {state} cursor", name, {role: f"1 means {state}"})
+            raise ColumnQuestion("may mark trials without full feedback", name, {_MARKS[code]: "1 marks them"})
         if code is None and on and off and re.search(r"feedback|fb|cursor|visib", name, re.IGNORECASE):
             raise ColumnQuestion("may say when the cursor was seen", name, {"feedback": "0 means hidden"})
 

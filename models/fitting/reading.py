@@ -17,7 +17,7 @@ from reachlab.models.fitting import cleaning, doubts, omissions
 from reachlab.models.fitting.cells import is_number, labels, numbers
 from reachlab.models.fitting.columns import ROLES, column_for, roles_of, unchosen
 from reachlab.models.fitting.conditions import shown_in
-from reachlab.models.fitting.data import Data, Recording
+from reachlab.models.fitting.data import UNUSED, Data, Recording
 from reachlab.models.fitting.lanes import ANGLE, FEEDBACK, FEEDBACKS, in_trials, sequence_of
 from reachlab.models.fitting.layout import Layout, layout_of, schedules_in
 from reachlab.models.fitting.questions import NoSchedule, Question, Reading, counted
@@ -43,7 +43,7 @@ def data_in(table: Table, reading: Reading, study: Experiment | None = None) -> 
     named = {role: column_for(roles, role) for role in ROLES if role not in ("hand", "ignore")}
     columns = {role: frame[name] for role, name in named.items() if name is not None}
     unused = [name for name, role in roles.items() if role == "ignore" and name.casefold() != "simulated"]
-    notes = [f"Columns not used: {', '.join(unused[:12])}."] if unused else []
+    notes = [f"{UNUSED}: {', '.join(unused[:12])}."] if unused else []
     if len(measured) == 1 or "participant" in columns:
         omissions.about_people(unasked, columns)
         omissions.about_exclusions(unasked)
@@ -100,7 +100,7 @@ def _own_schedules(
         raise NoSchedule(f"the file has no usable schedule: {holds}", _phases(columns, layout))
     reached = np.isfinite(values).any(axis=0)
     conditions, flashes, blank = shown_in(columns, np.where(reached, layout.position, -1), reading, notes)
-    omissions.about_feedback(unasked, conditions)
+    omissions.about_feedback(unasked, columns, conditions)
     rotations = conditions[conditions[:, FEEDBACK] != FEEDBACKS.index("clamp"), ANGLE]
     factor, angle_factor = doubts.degrees_per_unit(values, rotations, reading, notes)
     if angle_factor != 1:
@@ -164,7 +164,7 @@ def _recordings(
         present = np.isfinite(rows).any(axis=1)
         if not present.all():
             left = names[~present]
-            notes.append(f"{counted(len(left), 'participant')} with no reach left out: {', '.join(left[:12])}.")
+            notes.append(f"{counted(len(left), 'participant')} left out, having no reach: {', '.join(left[:12])}.")
         if present.any():
             yield Recording(layout.units[units[0]][0], lane, tuple(names[present]), rows[present])
 

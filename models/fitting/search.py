@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from numba import njit
-from scipy.optimize import leastsq, minimize
+from scipy.optimize import differential_evolution, leastsq, minimize
 
 from reachlab.models.fields import Array
 from reachlab.models.fitting.space import Space, value_at
@@ -18,10 +18,9 @@ Predict = Callable[[Array], Array]
 
 _STEP = 1e-7
 _FAR_OFF = 1e30
+_GENERATIONS = 20
 _SAME_VALLEY = 0.15
 """Two positions this near, as a share of each parameter's usual range, lead to the same minimum."""
-_TRIES = 30
-"""For each free parameter, in a search without slopes."""
 
 
 def least_squares(predict: Predict, space: Space, target: Array, weight: Array, starts: Array, pulse: Pulse) -> Array:
@@ -67,11 +66,11 @@ def least_squares(predict: Predict, space: Space, target: Array, weight: Array, 
     return position.copy()
 
 
-def without_slopes(rough_cost: Callable[[Array], float], starts: Array, pulse: Pulse) -> Array:
-    """The position of least cost, by a simplex from the best start, where sampling leaves no slopes to follow."""
+def without_slopes(rough_cost: Callable[[Array], float], starts: Array, pulse: Pulse, effort: int = 30) -> Array:
+    """The position of least cost, by a simplex from the best start, in `effort` tries for each parameter."""
     if not starts.shape[1]:
         return np.empty(0)
-    budget, tries = _TRIES * starts.shape[1], count()
+    budget, tries = effort * starts.shape[1], count()
 
     def cost(position: Array) -> float:
         pulse(min(next(tries) / (budget + len(starts)), 1))
@@ -81,6 +80,17 @@ def without_slopes(rough_cost: Callable[[Array], float], starts: Array, pulse: P
     simplex = np.vstack([best, best + np.diag(np.where(best > 0.5, -0.12, 0.12))])
     options = {"initial_simplex": simplex, "maxfev": budget, "adaptive": len(best) > 2, "xatol": 1e-3, "fatol": 0.05}
     return minimize(cost, best, method="Nelder-Mead", bounds=[(0, 1)] * len(best), options=options).x
+
+
+def evolved(rough_cost: Callable[[Array], float], flock: Array, ranges: Array, seed: int, pulse: Pulse) -> Array:
+    """A position in the best valley between `ranges`, by differential evolution from the positions in `flock`."""
+    budget, tries = len(flock) * (_GENERATIONS + 1), count()
+
+    def cost(position: Array) -> float:
+        pulse(next(tries) / budget)
+        return rough_cost(position)
+
+    return differential_evolution(cost, ranges.T, init=flock, maxiter=_GENERATIONS, tol=0, polish=False, seed=seed).x
 
 
 def slopes_at(predict: Predict, space: Space, position: Array) -> tuple[Array, Array]:

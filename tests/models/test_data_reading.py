@@ -10,6 +10,7 @@ from scipy.io import savemat
 
 import reachlab
 from reachlab import Block, Day, Flash, Group, InputError, Rest, Study
+from reachlab.components.figures.fit import data_figure
 from reachlab.models.fitting import tables
 from reachlab.models.fitting.api import read_table
 from reachlab.models.fitting.lanes import sequence_of
@@ -185,6 +186,24 @@ def test_an_unknown_column_that_would_change_the_result_is_asked_about(role):
         read(content)
     assert_clean(read(content, columns={name: role}))
     assert name in read(content, columns={name: "ignore"}).notes[0]
+
+
+def test_words_for_clamps_add_to_a_column_of_visibility():
+    content = csv(OMISSIONS["feedback"].assign(fb_visible=[0, 1, 1, 1, 1, 1] * 2))
+    with pytest.raises(Question, match="--column kind=clamp"):
+        read(content)
+    assert read(content, columns={"kind": "clamp"}).recordings[0].lane.sequence == (
+        arm(0, 1, feedback="none"), arm(0, 1), *SEQUENCE[1:],
+    )  # fmt: skip
+
+
+def test_a_caption_names_no_participant():
+    data = read(csv(pd.read_csv(io.StringIO(WIDE)).assign(p3_smith=np.nan, jones="x")))
+    assert "p3_smith" in " ".join(data.notes)
+    caption = data_figure(data).caption
+    assert "1 participant left out" in caption
+    assert "smith" not in caption
+    assert "jones" not in caption
 
 
 def test_conditions_sessions_and_hidden_cursors_are_asked_about():

@@ -199,6 +199,11 @@ def test_a_plan_shows_what_a_design_can_tell_apart():
     assert good.document()["recovery"]["two_rate"]["fast_rate"]["correlation"] > 0.8
 
 
+def test_a_study_without_a_rotation_cannot_be_planned():
+    with pytest.raises(reachlab.InputError, match="no rotation"):
+        reachlab.plan(Study(groups=(Group(name="a", sequence=(arm(0, 20),)),)))
+
+
 def test_power_for_a_difference_grows_with_size_and_is_alpha_without_one():
     naive, again = (arm(30, 10),), (arm(30, 3), arm(0, 12), arm(30, 10))
 
