@@ -25,6 +25,8 @@
       const link = `${location.origin}/#${reply.copy}`;
       navigator.clipboard.writeText(link).catch(() => reachlab.tell("The link is in the address bar; copy it from there."));
     }
+    const due = reachlab.data(document.querySelector("[data-now]"), "now");
+    if (due && !state.queue.length && !reply.problem) send(due);
     if (reply.focus) requestAnimationFrame(() => document.querySelector(`[data-id='"${reply.focus}"']`)?.focus());
   });
 
@@ -32,7 +34,10 @@
     const classes = document.body.classList;
     const { presenting } = state.session;
     // A browser may refuse full screen, and the view works without it.
-    if (presenting && !classes.contains("presenting")) document.documentElement.requestFullscreen().catch(() => {});
+    if (presenting && !classes.contains("presenting")) {
+      document.documentElement.requestFullscreen().catch(() => {});
+      document.querySelector(".toast")?.remove();
+    }
     if (!presenting && document.fullscreenElement) document.exitFullscreen();
     classes.toggle("presenting", presenting);
     classes.toggle("dark", reply.dark);

@@ -58,6 +58,7 @@ reachlab.snap = (ruler, value) => {
     box.typing = undefined;
   }
   document.addEventListener("focusout", ({ target }) => commit(target));
+  addEventListener("pagehide", () => commit(document.activeElement));
   document.addEventListener("pointerdown", ({ target }) => target === document.activeElement || commit(document.activeElement), true);
 
   document.addEventListener("change", ({ target }) => {
@@ -85,17 +86,19 @@ reachlab.snap = (ruler, value) => {
     }
     const menu = document.querySelector(".menu[open]");
     if (menu && key === "Escape") return void (menu.open = false);
-    const taken = target.matches("[type=text], select") || (target.type === "range" && /^(Arrow|Home|End)/.test(key));
+    if (event.altKey || (key === "Enter" && target.matches("button"))) return;
+    const named = (element, name) => data(element, name)?.[key];
+    const free = !target.matches("[type=text], select") && !document.querySelector("dialog[open]");
+    const sliding = target.type === "range" && /^(Arrow|Home|End)/.test(key);
     const item = data(target.closest("[data-id]"), "id");
-    const maps = taken || document.querySelector("dialog[open]") ? [] : [
-      data(target.closest("[data-keys]"), "keys"),
-      item && data(target.closest("[data-itemkeys]"), "itemkeys"),
-      ...[...document.querySelectorAll("[data-anywhere]")].map((element) => data(element, "anywhere")),
-    ];
-    if (key === "Enter" && target.matches("button")) return;
-    const gesture = [...maps, target.typing ? {} : PAGE_KEYS].find((map) => map?.[key])?.[key];
-    if (!gesture || event.altKey) return;
+    const onItem = item && named(target.closest("[data-itemkeys]"), "itemkeys");
+    // The talk's keys come first: a clicker must step on, whatever was last touched.
+    const talk = named(document.querySelector("#talk [data-anywhere]"), "anywhere");
+    const anywhere = named(document.querySelector("#page [data-anywhere]"), "anywhere");
+    const focused = !sliding && (named(target.closest("[data-keys]"), "keys") ?? (onItem && { ...onItem, item }));
+    const gesture = (free && (talk || focused || anywhere)) || (!target.typing && PAGE_KEYS[key]);
+    if (!gesture) return;
     event.preventDefault();
-    send(gesture === maps[1]?.[key] ? { ...gesture, item } : gesture);
+    send(gesture);
   });
 })();

@@ -50,10 +50,6 @@ def repeated(study: Study, slots: Sequence[Slot], shuffle: bool) -> Study:
     return rearranged(study, slots, slots[0], [repeat])
 
 
-def unwrapped(study: Study, slot: Slot) -> Study:
-    return rearranged(study, [slot], slot, get(study, slot.place).sequence)
-
-
 def flipped(item: Item) -> Item:
     """The mirror image: every rotation and clamp changes its sign."""
     if item.kind == "repeat":

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from reachlab.components.figures.description import Figure, Panel, Series, Style
+from reachlab.components.figures.sequence import WATCHED
 
 if TYPE_CHECKING:
     from reachlab.components.export.lettering import Type
@@ -105,7 +106,7 @@ def _whose(figure: Figure, panel: Panel, named: list[Series]) -> str:
         here, everywhere = ({series.meta.get(key, "") for series in among} - {"data"} for among in (own, named))
         name = here.pop() if len(here) == 1 else ""
         if key == "model":
-            doubt = len(everywhere - {""}) > 1
+            doubt = len(everywhere - {""}) > 1 and panel.note != WATCHED  # that posterior is no model's
         else:
             doubt = len(everywhere | lanes) > 1 or not (lanes or any(series.label == name for series in named))
         if name and doubt and not any(name in (series.label, *series.label.rsplit(", ", 1)) for series in own):

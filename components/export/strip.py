@@ -1,5 +1,6 @@
 """The groups' sequences as lanes of tiles above the panels. Lengths are in points, from the strip's top left."""
 
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -54,7 +55,7 @@ def set_out(lanes: tuple[Lane, ...], span: Span, margin: float, width: float, fo
         for tile in lane.tiles:
             left, right = ((min(max(edge, span[0]), span[1]) - span[0]) * scale for edge in (tile.start, tile.end))
             if left < right or (tile.start == tile.end and span[0] <= tile.start <= span[1]):
-                pieces.append(Piece(tile, left, right, _words(tile, right - left - 0.9 * font.size, font)))
+                pieces.append(Piece(tile, left, right, _words(tile, right - left, font)))
         rows.append(Row(name, lane.hue, top, tuple(pieces)))
         top += (LANE + _BETWEEN) * font.size
     return Strip(tuple(rows), above, top - _BETWEEN * font.size)
@@ -65,9 +66,10 @@ def is_blind(tile: Tile) -> bool:
     return tile.kind != "repeat" and ("clamp" in tile.label or "no feedback" in tile.label)
 
 
-def _words(tile: Tile, room: float, font: "Type") -> str:
+def _words(tile: Tile, width: float, font: "Type") -> str:
     """The fullest of the tile's names that fits. None says less than is true: "+30°" is never a clamp."""
-    if room < font.size:
+    room = width - 0.9 * font.size
+    if width < font.size:
         return ""
     first, _, rest = tile.label.partition(" ")
     if tile.kind == "repeat":
@@ -75,4 +77,5 @@ def _words(tile: Tile, room: float, font: "Type") -> str:
     else:
         terse = rest.replace(", no feedback", ", no FB")
         shorter = [f"{first[0].upper()} {rest}", f"{first[0].upper()} {terse}", terse, "clamp" * ("clamp" in rest)]
-    return next((text for text in (tile.label, *shorter) if font.width(text) <= room), "")
+    sign = rest[0] if re.fullmatch(r"[+−][\d.]+°", rest) else ""
+    return next((text for text in (tile.label, *shorter) if text and font.width(text) <= room), sign)

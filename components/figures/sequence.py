@@ -1,5 +1,6 @@
 """The workbench's figure: every group's error, above the inner signals of the selected one."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import count
@@ -27,6 +28,7 @@ PANELS = {
 }
 OVERLAID = ("error", "prediction")
 """The panels that compare every group and model."""
+WATCHED = "inferred by an observer of the sequence"
 _MAX_MARKS = 80
 
 
@@ -38,6 +40,8 @@ class Results:
     """Every visible group under every model."""
     inner: Outcome | None
     """The selected group under the selected model."""
+    awaited: tuple[str, ...] = ()
+    """The labels of the models whose first run is still to come."""
 
 
 def results_of(study: Study, solve: Solver = outcome_of, pinned: Experiment | None = None) -> Results:
@@ -45,7 +49,9 @@ def results_of(study: Study, solve: Solver = outcome_of, pinned: Experiment | No
     groups = [group for group in experiment.groups if group.name not in study.view.hidden_groups and group.steps]
     errors = [found for group in groups for model in experiment.models if (found := solve(experiment, group, model))]
     chosen = (study.selected_group and study.selected_group.name, study.selected_model.label)
-    return Results(errors, next((o for o in errors if (o.group.name, o.model.label) == chosen), None))
+    inner = next((o for o in errors if (o.group.name, o.model.label) == chosen), None)
+    arrived = Counter(outcome.model.label for outcome in errors)
+    return Results(errors, inner, tuple(m.label for m in experiment.models if arrived[m.label] < len(groups)))
 
 
 def sequence_figure(
@@ -129,6 +135,8 @@ def _series(study: Study, outcome: Outcome, signal: str, label: str, style: Styl
 
 
 def _note(results: Results, panel: str, first: bool) -> str:
+    if first and results.awaited:
+        return f"{', '.join(results.awaited)}: starting…"
     sampled = [outcome for outcome in results.errors if outcome.runs]
     if first and sampled:
         slowest = min(sampled, key=lambda outcome: outcome.runs / outcome.model.parameters["runs"])
@@ -138,7 +146,7 @@ def _note(results: Results, panel: str, first: bool) -> str:
     if not results.inner:
         return ""
     watched = panel == "posterior" and results.inner.watched
-    return "inferred by an observer of the sequence" if watched else results.inner.notes.get(panel, "")
+    return WATCHED if watched else results.inner.notes.get(panel, "")
 
 
 def _ghost(series: Series) -> Series:

@@ -11,7 +11,7 @@ from reachlab.components.figures.description import Figure
 from reachlab.components.figures.sequence import axis_labels, possible_panels, shown_panels
 from reachlab.components.pages.exhibits import EXHIBITS
 from reachlab.components.shell import jobs, locker
-from reachlab.components.shell.gestures import do, gesture, set_value
+from reachlab.components.shell.gestures import do, gesture, on, set_value
 from reachlab.components.shell.page import Screen
 from reachlab.components.shell.session import Session
 from reachlab.components.shell.site import PAGES
@@ -85,7 +85,7 @@ def _with(keys: Sequence[str], key: str, present: bool) -> list[str]:
 
 @gesture
 def save_export(session: Session, name: str) -> Session:
-    """A file that takes long is left to a job, and the dialog offers it once it is ready."""
+    """A file that takes long is left to a job, and the dialog asks again once it is ready."""
     source = _source(Screen(session))
 
     def work(_: jobs.Job) -> bytes:
@@ -123,7 +123,7 @@ def dialog(screen: Screen) -> list[Any]:
         _groups(study),
     ]
     side = [html.Div(choices, className="choices"), _saving(screen, source, drawable=not problem)]
-    busy = not (source.done and drawing.done)
+    busy = "Simulating" if not source.done else "Drawing" if not drawing.done else ""
     return [html.Div([_stage(drawing.result, problem, busy), html.Div(side, className="beside")], className="export")]
 
 
@@ -195,7 +195,7 @@ def _watched(screen: Screen, slot: str, request: Any, work: Callable[[jobs.Job],
     return job
 
 
-def _stage(preview: _Preview | None, problem: str | None, busy: bool) -> html.Div:
+def _stage(preview: _Preview | None, problem: str | None, busy: str) -> html.Div:
     shown: list[Any] = []
     words = ""
     if problem:
@@ -204,8 +204,8 @@ def _stage(preview: _Preview | None, problem: str | None, busy: bool) -> html.Di
         words = f"{preview.width_mm:.5g} × {preview.height_mm:.1f} mm, text at {preview.font_pt:g} pt"
         size = {"--width": f"{preview.width_mm:.2f}mm", "--shape": f"{preview.width_mm / preview.height_mm:.4f}"}
         shown = [html.Img(src=preview.url, alt="Preview of the figure", style=size, **attributes("export-preview"))]
-    foot = row(html.Span(words, **attributes("export-measures")), _working("Drawing") if busy else None)
-    return html.Div([html.Div(shown, className="table"), foot], className="preview", **attributes(busy=busy))
+    foot = row(html.Span(words, **attributes("export-measures")), _working(busy) if busy else None)
+    return html.Div([html.Div(shown, className="table"), foot], className="preview", **attributes(busy=bool(busy)))
 
 
 def _working(label: str) -> html.Div:
@@ -302,4 +302,4 @@ def _waiting(screen: Screen, source: jobs.Job) -> Any:
         return _working(f"Making {name}")
     if job.error:
         return html.P(job.error, className="problem", role="alert")
-    return button(f"{name} is ready: save it", do(save_export, name=name), kind="primary", name="export-ready")
+    return html.Small(f"Saving {name}", **on(now=do(save_export, name=name)))

@@ -7,7 +7,7 @@ from dash import html
 
 from reachlab.components.shell.gestures import do, gesture, on, set_value
 from reachlab.components.shell.page import Screen
-from reachlab.components.shell.session import Session
+from reachlab.components.shell.session import Session, is_edit
 from reachlab.components.widgets.controls import button, icon_button, text_box
 from reachlab.models import talk
 from reachlab.models.edits import unused_name
@@ -22,8 +22,12 @@ def toggle_presenting(session: Session, to: bool | None = None) -> Session:
 @gesture
 def show_scene(session: Session, index: int) -> Session:
     study = talk.at_scene(session.study, index)
-    # Unless the screen holds a scene as it was saved, it is work that must stay among the autosaves.
-    shown = session.opened(study) if _scene_on_screen(session) is None else session.with_study(study)
+    if _scene_on_screen(session) is not None:
+        shown = session.with_study(study)
+    else:  # what is on screen must stay among the autosaves
+        shown = session.opened(study)
+        if session.scene is not None and is_edit(talk.at_scene(session.study, session.scene), session.study):
+            shown = shown.with_notice("The scene stays as it was saved; Ctrl+Z brings your changes back.")
     return replace(shown, scene=index, dialog=None)
 
 
@@ -64,8 +68,9 @@ def bar(screen: Screen) -> list[Any]:
         icon_button("right", "Next scene (→)", do(step_scene, by=1), name="next-scene"),
     ]
     keys = dict.fromkeys(("p", "Escape"), do(toggle_presenting, to=False))
-    keys |= dict.fromkeys(("ArrowLeft", "PageUp"), do(step_scene, by=-1))
-    keys |= dict.fromkeys(("ArrowRight", "PageDown"), do(step_scene, by=1))
+    if scenes:
+        keys |= dict.fromkeys(("ArrowLeft", "PageUp"), do(step_scene, by=-1))
+        keys |= dict.fromkeys(("ArrowRight", "PageDown"), do(step_scene, by=1))
     return [
         html.H1(scenes[index].title if index is not None and on_scene else "reachlab", **on(anywhere=keys)),
         *(stepping if scenes else []),

@@ -15,6 +15,7 @@ def disagreement(errors: Sequence[Array]) -> range | None:
     """The steps, from 0, over which the error curves lie furthest apart; None if they never part.
 
     It is the widest gap averaged over a window of steps, and the steps around it where the gap is over half as wide.
+    If those are more than a quarter of all, which would point to nothing, it is the quarter with the widest gap.
     """
     if len(errors) < 2 or not len(errors[0]):
         return None
@@ -26,4 +27,9 @@ def disagreement(errors: Sequence[Array]) -> range | None:
         return None
     peak = start + int(window.argmax())
     narrow = np.flatnonzero(gap < window.mean() / 2)
-    return range(narrow[narrow < peak].max(initial=-1) + 1, narrow[narrow > peak].min(initial=len(gap)))
+    wide = range(narrow[narrow < peak].max(initial=-1) + 1, narrow[narrow > peak].min(initial=len(gap)))
+    longest = max(width, len(gap) // 4)
+    if len(wide) <= longest:
+        return wide
+    sums = np.cumsum(np.concatenate([[0], gap[wide.start : wide.stop]]))
+    return wide[int((sums[longest:] - sums[:-longest]).argmax()) :][:longest]

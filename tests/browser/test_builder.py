@@ -62,6 +62,9 @@ def test_blocks_stand_over_their_curves_and_an_edge_drag_is_one_undo(two_lanes):
     )
     step = axis[1] / 99
     assert tab.point(tab.find("item", 2), 0)[0] == pytest.approx(axis[0] + 33 * step, abs=1.5)
+    x, y = tab.point(tab.find("item", 0), 1)
+    tab.drag((x - 2, y), (round(x - 2 - 3 * step), y))  # the edge that a day break follows
+    assert [tab.study.groups[0].sequence[0].steps, tab.click("undo").study.groups[0].steps] == [30, 99]
     x, y = tab.point(tab.find(".edge", 1))
     tab.drag((x, y), (round(x - 13 * step), y), moves=8)
     assert tab.study.groups[0].sequence[2].steps == 20
@@ -93,7 +96,7 @@ def test_the_inspector_edits_exact_values_and_refuses_impossible_ones(two_lanes)
     before = tab.study
     assert lanes(tab)[0][0] == "wrist −7.5° → +45°"
     tab.type("steps", "0")
-    assert tab.message == 'groups[0].sequence[0].steps: "0" is out of range; give 1 to 100,000'
+    assert tab.message == 'A, item 1, steps: "0" is out of range; give 1 to 100,000'
     assert tab.study == before
     tab.until(lambda: tab.find("steps").get_property("value") == "33")
 

@@ -47,14 +47,15 @@ def test_a_papers_figure_reopens_on_its_page(start, tmp_path):
     assert save(drawn(tab.click("export")), "figure.svg", tmp_path).read_bytes() == first
 
 
-def test_a_size_that_cannot_fit_says_why_and_a_slow_file_is_offered_when_ready(start, tmp_path, monkeypatch):
+def test_a_size_that_cannot_fit_says_why_and_a_slow_file_arrives_when_ready(start, tmp_path, monkeypatch):
     tab = drawn(drawn(start().click("export")).type("export-height_mm", "30"))
     assert "30 mm is too low for 4 panels" in tab.find(".export .problem").text
     assert not tab.find('[data-testid="save-figure.png"]').is_enabled()
 
     monkeypatch.setattr(export, "_PATIENCE_SECONDS", 0)
-    drawn(tab.type("export-height_mm", "")).click('[data-testid="save-figure.png"]')
-    assert reachlab.load(tab.download("export-ready", tmp_path)).groups == tab.study.groups
+    assert (
+        reachlab.load(save(drawn(tab.type("export-height_mm", "")), "figure.png", tmp_path)).groups == tab.study.groups
+    )
 
 
 def test_a_figure_without_a_study_leaves_the_work_alone(start, tmp_path):

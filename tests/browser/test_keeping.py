@@ -53,6 +53,7 @@ def test_a_reload_keeps_the_work_and_its_history(start):
     first, edited = tab.study, tab.click("flip").study
     assert tab.reload().study == edited
     assert tab.click("undo").study == first
+    assert tab.click(tab.point("group-name", 0.9)).press(" 2").reload().study.groups[2].name == "Your group 2"
 
 
 def test_two_tabs_are_apart_and_a_closed_tabs_work_comes_back(start):

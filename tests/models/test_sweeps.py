@@ -125,4 +125,5 @@ def test_disagreement_is_the_widest_lasting_gap():
     assert disagreement([np.zeros(100), gap, gap / 2]) == range(40, 60)
     assert disagreement([gap, gap + 0.01]) is None
     assert disagreement([gap]) is None
+    assert disagreement([np.zeros(100), np.linspace(9, 10, 100)]) == range(75, 100)
     assert disagreement([np.ones(2), np.zeros(2)]) == range(2)

@@ -133,8 +133,13 @@ def extend_selection(session: Session, along: int) -> Session:
 
 @gesture
 def set_field(session: Session, item: str, path: Path, value: Any) -> Session:
-    """An emptied box switches its field off, where that is allowed."""
-    return session.put(_place(session, item, path), None if value == "" else value)
+    """An emptied box switches a ramp off. A refusal names the place as the screen shows it."""
+    (slot,) = slots_of(session.ids, [item])
+    try:
+        return session.put((*slot.place, *path), None if value == "" and path[-1] == "rotation_to" else value)
+    except InputError as error:
+        where = f"{session.study.groups[slot.group].name}, item {slot.item + 1}, {str(path[-1]).replace('_', ' ')}"
+        raise InputError(f"{where}: {error.cause}") from None
 
 
 @gesture

@@ -93,12 +93,12 @@ def _items(screen: Screen, placed: list[tuple[str, Item, float, float]]) -> list
     if len(shown) > _MAX_DRAWN:
         return [html.Span(f"{len(shown):,} items: zoom in to edit them", className="empty")]
 
-    # Breaks take no steps, so those that meet at one place stand side by side.
-    crowd, seen = Counter(start for _, _, start, end in shown if start == end), Counter[float]()
+    # Breaks take no steps. They stand side by side just after their place, clear of the edge before it.
+    seen = Counter[float]()
     drawn = []
     for name, item, start, end in shown:
         first, last = max(start, low), min(end, high)
-        rank = seen[start] - (crowd[start] - 1) / 2 if start == end else None
+        rank = seen[start] if start == end else None
         seen[start] += start == end
         if start == end or first < last:
             drawn.append(_item(name, item, (first, last), rank, end <= high, name in screen.session.selection))
@@ -106,7 +106,7 @@ def _items(screen: Screen, placed: list[tuple[str, Item, float, float]]) -> list
 
 
 @lru_cache(maxsize=2048)
-def _item(name: str, item: Item, extent: Span, rank: float | None, edge: bool, chosen: bool) -> html.Div:
+def _item(name: str, item: Item, extent: Span, rank: int | None, edge: bool, chosen: bool) -> html.Div:
     """Placed in steps, which the track turns into pixels, so that an edit leaves most items as they were.
 
     A break has a `rank` among those at its place. `edge` says whether the right edge is in sight.

@@ -26,7 +26,7 @@ from reachlab.models import tuning
 from reachlab.models.edits import toggled
 from reachlab.models.errors import InputError
 from reachlab.models.experiment import Model
-from reachlab.models.parameters import Parameter
+from reachlab.models.parameters import Parameter, find
 from reachlab.models.reach import observer
 from reachlab.models.study import Study
 from reachlab.models.trials.learners import LEARNERS
@@ -43,8 +43,13 @@ def _index(session: Session, label: str) -> int:
 
 @gesture
 def set_parameter(session: Session, model: str, name: str, value: Any) -> Session:
-    value = None if value in ("", "off") else value
-    return session.with_study(tuning.with_parameter(session.study, _index(session, model), name, value))
+    index = _index(session, model)
+    if value in ("", "off") and find(session.study.models[index].learner.parameters, name).default is None:
+        value = None
+    try:
+        return session.with_study(tuning.with_parameter(session.study, index, name, value))
+    except InputError as error:
+        raise InputError(f"{model}, {name.replace('_', ' ')}: {error.cause}") from None
 
 
 @gesture
