@@ -48,6 +48,12 @@ class Comparison:
         return min((model.label for model in self.models), key=lambda label: sum(fit.bic for fit in self.of(label)))
 
     def verdict(self) -> str:
+        sampled = [model.label for model in self.models if model.learner.samples and len(self.models) > 1]
+        return " ".join(
+            [self._finding(), *(f"{label}'s BIC varies with the seed, so try others." for label in sampled)]
+        )
+
+    def _finding(self) -> str:
         table = self.ranking()
         if len(table) == 1:
             where = " on average" if len(self.scopes) > 1 else " of the mean" if len(self.data.participants) > 1 else ""

@@ -18,9 +18,10 @@ from reachlab.models.fitting.workers import Pulse
 from reachlab.models.trials.simulation import sample_runs
 
 _COHORTS = 200
-_LIGHT = {"particles": 20, "runs": 8}
-_FLOCK, _TRIES = 3, 15
-"""For each free parameter: the members that evolve beside the starts, and the simplex's tries."""
+_LIGHT = {"particles": 10, "runs": 8}
+_STARTS_A_SEARCH = 3
+_TRIES = 15
+"""Of the simplex, for each free parameter."""
 
 
 def log_likelihood(runs: Array, target: Array, reaches: Array, motor_sd: float) -> float:
@@ -39,18 +40,15 @@ class SampledProblem(Problem):
         return lambda rows: np.array([np.concatenate([runs[0] for runs in self._runs(row, 1)]) for row in rows])
 
     def solve(self, counts: Array, starts: Array, pulse: Pulse) -> Array:
-        """Differential evolution on a lighter model finds the valley, and a simplex on the real one its floor."""
-        size, tallies = starts.shape[1], self.tallies(counts)
-        if not size:
+        """Searches on a lighter model find valleys, and a simplex on the real one finds the floor of the best."""
+        if not self.space.free:
             return np.empty(0)
+        tallies, searches = self.tallies(counts), -(-len(starts) // _STARTS_A_SEARCH)
         light = {name: min(self._value(name), most) for name, most in _LIGHT.items()}
         lighter = replace(self, space=replace(self.space, values=self.space.values | light))
-        low, high = ranges = self._likely_ranges()
-        flock = np.vstack([starts, self.space.starts(_FLOCK * size + 2, self.seed + 1)[1:]])
-        usual_low, usual_high = self.space.usual
-        flock = low + (high - low) * np.clip((flock - usual_low) / (usual_high - usual_low), 0, 1)
-        found = evolved(partial(lighter._cost, tallies), flock, ranges, self.seed, lambda share: pulse(share / 2))
-        rivals = np.array([found, starts[0]])
+        rough, ranges = partial(lighter._cost, tallies), self._likely_ranges()
+        found = evolved(rough, ranges, searches, self.seed, lambda share: pulse(share / 2))
+        rivals = np.array([*found, starts[0]])
         return without_slopes(partial(self._cost, tallies), rivals, lambda share: pulse((1 + share) / 2), _TRIES)
 
     def _cost(self, tallies: list[tuple[Array, Array, float]], position: Array) -> float:

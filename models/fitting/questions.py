@@ -4,12 +4,15 @@ import shlex
 from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Literal
 
+from pydantic import BeforeValidator
+
 from reachlab.models.errors import InputError, quoted
-from reachlab.models.fields import Frozen, between
+from reachlab.models.fields import Frozen, between, number
 from reachlab.models.sequence import MAX_STEPS
 
 Trial = Annotated[int, between(1, MAX_STEPS, whole=True)]
 Code = Annotated[float, between(-1e12, 1e12)]
+CodeOrNone = Annotated[float | str, BeforeValidator(lambda code: code if code == "none" else number(code, -1e12, 1e12))]
 
 
 class Reading(Frozen):
@@ -21,7 +24,7 @@ class Reading(Frozen):
     lane: str | None = None
     """Which group of a given study is the schedule."""
     clamp_code: Code | None = None
-    missing_code: Code | Literal["none"] | None = None
+    missing_code: CodeOrNone | None = None
     blanks: Literal["clamp", "zero", "previous"] | None = None
     """What a missing rotation means."""
     duplicates: Literal["mean", "first", "order"] | None = None

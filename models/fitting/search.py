@@ -18,7 +18,9 @@ Predict = Callable[[Array], Array]
 
 _STEP = 1e-7
 _FAR_OFF = 1e30
-_GENERATIONS = 20
+_GENERATIONS = 18
+_FLOCK = 3
+"""The members of an evolution, for each free parameter."""
 _SAME_VALLEY = 0.15
 """Two positions this near, as a share of each parameter's usual range, lead to the same minimum."""
 
@@ -82,15 +84,17 @@ def without_slopes(rough_cost: Callable[[Array], float], starts: Array, pulse: P
     return minimize(cost, best, method="Nelder-Mead", bounds=[(0, 1)] * len(best), options=options).x
 
 
-def evolved(rough_cost: Callable[[Array], float], flock: Array, ranges: Array, seed: int, pulse: Pulse) -> Array:
-    """A position in the best valley between `ranges`, by differential evolution from the positions in `flock`."""
-    budget, tries = len(flock) * (_GENERATIONS + 1), count()
+def evolved(rough_cost: Callable[[Array], float], ranges: Array, searches: int, seed: int, pulse: Pulse) -> list[Array]:
+    """Where each of several small differential evolutions ends. A single large one settles in a poor valley oftener."""
+    budget, tries = searches * max(_FLOCK * ranges.shape[1], 5) * (_GENERATIONS + 1), count()
 
     def cost(position: Array) -> float:
-        pulse(next(tries) / budget)
+        pulse(min(next(tries) / budget, 1))
         return rough_cost(position)
 
-    return differential_evolution(cost, ranges.T, init=flock, maxiter=_GENERATIONS, tol=0, polish=False, seed=seed).x
+    how = {"popsize": _FLOCK, "maxiter": _GENERATIONS, "tol": 0, "polish": False}
+    randoms = np.random.default_rng(seed).spawn(searches)
+    return [differential_evolution(cost, ranges.T, seed=random, **how).x for random in randoms]
 
 
 def slopes_at(predict: Predict, space: Space, position: Array) -> tuple[Array, Array]:

@@ -7,6 +7,7 @@ import reachlab
 from reachlab import Block, Group, InputError, Model, Study
 from reachlab.models.fitting.data import Data, Recording
 from reachlab.models.fitting.likelihood import log_likelihood
+from reachlab.models.fitting.search import evolved
 from reachlab.models.trials.cohorts import simulate_cohort
 from reachlab.models.trials.contrasts import PEOPLE, predicted
 from reachlab.models.trials.simulation import batch_of
@@ -164,6 +165,18 @@ def test_coin_gives_back_its_motor_noise():
     (fit,) = reachlab.fit(data, "coin", light, only=["motor_noise"], starts=1).fits
     assert fit.parameters["motor_noise"] == pytest.approx(0.1, rel=0.3)
     assert fit.estimated == 1
+    both = reachlab.fit(data, ["coin", "delta"], light, only=[], folds=0)
+    assert both.verdict().endswith("coin's BIC varies with the seed, so try others.")
+
+
+def test_several_evolutions_find_a_narrow_valley_far_from_a_wide_one():
+    def cost(at):
+        return min(1 + np.sum((at - 0.2) ** 2), 40 * np.sum((at - 0.85) ** 2))
+
+    shares = []
+    best = min(evolved(cost, np.array([[0.0, 0.0], [1.0, 1.0]]), 8, 0, shares.append), key=cost)
+    assert best == pytest.approx([0.85, 0.85], abs=0.03)
+    assert shares == sorted(shares)
 
 
 def test_the_observer_gives_back_its_parameters():
