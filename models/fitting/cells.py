@@ -2,6 +2,7 @@
 
 import re
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -34,9 +35,10 @@ def numbers(column: pd.Series, words: dict[str, float] | None = None) -> Array:
 
 
 def labels(column: pd.Series) -> tuple[Any, list[str]]:
-    """For each row the index of its label, or −1, and the labels. Letter case and spaces tell none apart."""
+    """For each row the index of its label, or −1, and the labels. Case, spaces and a last full stop tell none apart."""
     codes, cells = pd.factorize(column)
     texts = [" ".join(str(cell).split()) for cell in cells]
-    merged, _ = pd.factorize(pd.Series([text.casefold() or None for text in texts], dtype=object))
+    keys = [normalize("NFKC", text).casefold().removesuffix(".") or None for text in texts]
+    merged, _ = pd.factorize(pd.Series(keys, dtype=object))
     firsts = dict(zip(merged[::-1], texts[::-1], strict=True))
     return np.append(merged, -1)[codes], [firsts[code] for code in range(merged.max(initial=-1) + 1)]

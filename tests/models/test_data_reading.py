@@ -76,6 +76,7 @@ FORMS = {
     "a mean beside": csv(pd.read_csv(io.StringIO(WIDE)).assign(Mean=5, gain=7)),
     "summaries beside": csv(pd.read_csv(io.StringIO(WIDE)).assign(**{"95% CI": 1.5, "target 1": 45})),
     "long": csv(long()),
+    "one group, typed four ways": csv(long().assign(group=["Âgé", "a\u0302ge\u0301", "Âgé.", "Âｇé"] * 3)),
     "long, counting on across participants": csv(long().assign(trial=range(1, 13))),
     "a phase that the schedule already tells": csv(long().assign(condition=(["train"] * 5 + ["clamp"]) * 2)),
     "feedback in words": csv(long().assign(fb=(["Online"] * 5 + ["error_clamp"]) * 2).fillna({"rotation": 0})),
