@@ -42,18 +42,26 @@
       sessionStorage.setItem("reachlab.tab", JSON.stringify({ session, queue, link }));
       localStorage.setItem("reachlab.hint", Math.max(session.hint, localStorage.getItem("reachlab.hint")));
       const record = { format: 1, saved: Date.now(), title, session, queue };
-      if (session.edited) localStorage.setItem(PREFIX + session.work, JSON.stringify(record));
+      if (session.edited || queue.length) localStorage.setItem(PREFIX + session.work, JSON.stringify(record));
     } catch {
       reachlab.tell("The browser has no room to autosave. Save the study, or remove old work in the File menu.", true);
     }
   }
 
-  document.addEventListener("reachlab:queued", keep);
+  // Storage and the address bar are slow, so they wait until the page has been painted.
+  let soon;
+  function keepSoon() {
+    clearTimeout(soon);
+    soon = setTimeout(() => {
+      if (link !== null && link !== location.hash.slice(1)) history.replaceState(null, "", link ? `#${link}` : location.pathname);
+      keep();
+    }, 150);
+  }
+  document.addEventListener("reachlab:queued", keepSoon);
   document.addEventListener("reachlab:settled", ({ detail: reply }) => {
-    if (reply.link !== link) history.replaceState(null, "", reply.link ? `#${reply.link}` : location.pathname);
     ({ link, title } = reply);
     claim(state.session.work);
-    keep();
+    keepSoon();
     if (reply.forget) caches.open("reachlab").then((cache) => cache.delete(`/files/${reply.forget}`));
   });
   addEventListener("pagehide", () => {
@@ -61,8 +69,8 @@
     const recent = (steps) => steps.slice(-Math.floor(1e6 / state.session.study.length) || steps.length);
     sessionStorage.setItem("reachlab.history", JSON.stringify({ past: recent(state.past), future: recent(state.future) }));
   });
-  addEventListener("hashchange", () => {
-    const fragment = location.hash.slice(1);
+  addEventListener("hashchange", ({ newURL }) => {
+    const fragment = new URL(newURL).hash.slice(1);
     if (!fragment || fragment === link) return;
     link = fragment;
     send({ do: "open_link", fragment });

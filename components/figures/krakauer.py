@@ -30,7 +30,7 @@ _BY_KEY = {contrast.key: contrast for contrast in CONTRASTS}
 _FIG_5 = (
     Group(name="A  Wrist +30°", sequence=(wrist(30),)),
     Group(name="B  Arm +30°", sequence=(arm(30),)),
-    Group(name="C  Wrist +30°, then arm −30°", sequence=(wrist(30), Rest(), arm(-30))),
+    Group(name="C  Wrist +30°, arm −30°", sequence=(wrist(30), Rest(), arm(-30))),
 )
 # A title, and the phases of the naive and the experienced curve.
 _FIG_6: dict[str, tuple[str, Phase, Phase]] = {

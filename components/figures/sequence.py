@@ -29,7 +29,7 @@ PANELS = {
 OVERLAID = ("error", "prediction")
 """The panels that compare every group and model."""
 WATCHED = "inferred by an observer of the sequence"
-_MAX_MARKS = 80
+_MAX_MARKS = 40
 
 
 @dataclass(frozen=True)
