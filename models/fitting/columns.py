@@ -16,6 +16,7 @@ ROLES = {
     "group": "The participant's group",
     "trial": "The trial's number",
     "rotation": "The cursor's rotation in degrees; missing means a clamp at 0°",
+    "direction": "CW or −1 where a rotation that has no sign was clockwise",
     "clamp": "1 where the cursor was clamped at the rotation, or else the clamp's angle",
     "feedback": "0 where the cursor was hidden; or full, none, clamp, flashes",
     "hidden": "1 where the cursor was hidden",

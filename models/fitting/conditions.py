@@ -19,6 +19,9 @@ _FEEDBACK = {word: float(code) for code, word in enumerate(FEEDBACKS)} | FLAGS
 _FEEDBACK |= dict.fromkeys(("online", "continuous", "visible", "on"), _FULL) | {"hidden": _NONE, "off": _NONE}
 _HIDDEN = re.compile(r"(?<![a-z])no[\W_]?(fb|feedback|cursor|vision)", re.IGNORECASE)
 _CLAMPED = re.compile(r"(?<!no)(?<!non)(?<!un)(?<!no.)(?<!non.)(clamp|channel)", re.IGNORECASE)
+DIRECTIONS = dict.fromkeys(("cw", "clockwise"), -1.0) | dict.fromkeys(
+    ("ccw", "counterclockwise", "counter-clockwise"), 1.0
+)
 _EFFECTORS = {"wrist": 0.0, "arm": 1.0, "shoulder": 1.0}
 
 
@@ -51,6 +54,9 @@ def shown_in(columns: Mapping[str, pd.Series], trial: np.ndarray, reading: Readi
     blank, coded = np.isnan(rotation), rotation == reading.clamp_code
     angle = np.where(blank | coded, 0.0, rotation)
     _within_a_turn(angle)
+    if (clockwise := (optional("direction", 1, DIRECTIONS) < 0) & (angle > 0)).any():
+        angle = np.where(clockwise, -angle, angle)
+        notes.append(f"Rotations marked as clockwise were made negative ({clockwise.sum():,}).")
 
     clamp = marks("clamp", _CLAMP)
     filled = ~np.isnan(clamp)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
@@ -43,6 +44,15 @@ def _doubt_fillers(hand: Array) -> None:
             if lone > 5 * np.unique(near, return_counts=True)[1].max(initial=0):
                 ways = {str(filler): "they mark missing reaches", "none": "they are real angles"}
                 raise Question(f"{equal.sum():,} hand angles are exactly {filler}", "missing_code", ways)
+
+
+def no_row_of_means(values: Array) -> None:
+    """A spreadsheet's last rows often sum up those above, and would pass for trials. `values` is (columns, rows)."""
+    rows = values.shape[1]
+    for row in range(max(rows - 4, 4), rows) if len(values) > 1 else ():
+        above = pd.DataFrame(values[:, :row].T)
+        if (above.std() > 1).all() and np.allclose(values[:, row], above.mean(), rtol=0, atol=0.051):
+            raise InputError(f"row {row + 1:,} holds the means of the rows above it; remove it, and any below")
 
 
 def in_angles(names: Sequence[str]) -> None:

@@ -62,6 +62,7 @@ def layout_of(columns: Mapping[str, pd.Series], rows: int, width: int, reading: 
         day = np.array([float(re.sub(r"\D", "", each)) for each in days])[day]
     day = pd.Series(day).groupby(unit).rank(method="dense").to_numpy(int) - 1
 
+    _doubt_row_counts(units, np.bincount(unit), numbered="trial" in columns or reading.duplicates == "order")
     position = pd.Series(unit).groupby(unit).cumcount().to_numpy()
     kept, skipped = np.ones(rows, bool), 0
     if "trial" in columns and reading.duplicates != "order":
@@ -139,6 +140,20 @@ def schedules_in(layout: Layout, conditions: Array, known: np.ndarray, notes: li
     if guessed:
         notes.append(f"Trials that no row describes were given the conditions of the trial before ({guessed:,}).")
     return sorted(schedules, key=lambda each: each[1][0])
+
+
+def _doubt_row_counts(units: list[tuple[str, str]], counts: np.ndarray, numbered: bool) -> None:
+    usual, fewest = int(np.median(counts)), int(counts.argmin())
+    if counts[fewest] <= 3 and usual >= 30:
+        whose = quoted(" ".join(units[fewest]).strip())
+        cause = f"{whose} has {counted(counts[fewest], 'row')}, where most participants have {usual:,}"
+        raise InputError(f"{cause}; correct the name if it is mistyped, or remove those rows")
+    uneven = pd.Series(counts).groupby([group for group, _ in units]).nunique().max() > 1
+    if uneven and not numbered:
+        doubt = (
+            "no column numbers the trials, and participants differ in their rows: a dropped one would shift the rest"
+        )
+        raise Question(doubt, "duplicates", {"order": "none was dropped; number the rows in the file's order"})
 
 
 def _positions(column: pd.Series, unit: np.ndarray, day: np.ndarray, notes: list[str]) -> tuple[np.ndarray, int]:

@@ -1,7 +1,7 @@
 """Columns that no name gave a role, but whose loss would change the result. Each is asked about."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,8 +9,8 @@ import pandas as pd
 from reachlab.models.errors import quoted
 from reachlab.models.fields import Array
 from reachlab.models.fitting.cells import FLAGS, labels
-from reachlab.models.fitting.conditions import feedback_named
-from reachlab.models.fitting.lanes import FEEDBACK, FEEDBACKS
+from reachlab.models.fitting.conditions import DIRECTIONS, feedback_named
+from reachlab.models.fitting.lanes import ANGLE, FEEDBACK, FEEDBACKS
 from reachlab.models.fitting.questions import ColumnQuestion
 
 _MARKS = {FEEDBACKS.index("clamp"): "clamp", FEEDBACKS.index("none"): "hidden"}
@@ -56,6 +56,28 @@ def about_feedback(unused: pd.DataFrame, columns: Mapping[str, pd.Series], condi
             raise ColumnQuestion("may mark trials without full feedback", name, {_MARKS[code]: "1 marks them"})
         if code is None and on and off and re.search(r"feedback|fb|cursor|visib", name, re.IGNORECASE):
             raise ColumnQuestion("may say when the cursor was seen", name, {"feedback": "0 means hidden"})
+
+
+def about_direction(unused: pd.DataFrame, conditions: Array) -> None:
+    """Rotations that are all positive, beside a column that calls some of them clockwise."""
+    if (conditions[:, ANGLE] < 0).any():
+        return
+    for name, column in unused.items():
+        codes, texts = labels(column)
+        there = {texts[code].lower() for code in np.unique(codes[conditions[:, ANGLE] > 0]) if code >= 0}
+        signed = re.search(r"dir|sign|cw", str(name), re.IGNORECASE) and there & {"-1", "-1.0", "−1"}
+        if signed or any(DIRECTIONS.get(text, 1) < 0 for text in there):
+            raise ColumnQuestion(
+                "may give the rotations their sign", str(name), {"direction": "CW and −1 are negative"}
+            )
+
+
+def about_initials(unused: pd.DataFrame, measured: Sequence[str]) -> None:
+    """In a wide table of participants' initials, RT and SD may be people too."""
+    initials = re.compile(r"[A-Z]{2,3}").fullmatch
+    for name in map(str, unused) if all(map(initials, measured)) else ():
+        if initials(name):
+            raise ColumnQuestion("may be a participant's initials", name, {"hand": "it holds their hand angles"})
 
 
 def _sides(texts: list[str]) -> tuple[bool, bool]:

@@ -47,8 +47,11 @@ def data_in(table: Table, reading: Reading, study: Experiment | None = None) -> 
     if len(measured) == 1 or "participant" in columns:
         omissions.about_people(unasked, columns)
         omissions.about_exclusions(unasked)
+    else:
+        omissions.about_initials(unasked, measured)
 
     values = np.array([numbers(frame[name]) for name in measured])
+    doubts.no_row_of_means(values)
     if "participant" in columns and len(measured) > 1:
         columns, values = _trials_across(columns, values, roles)
     values = doubts.without_codes(cleaning.less_flagged(values, columns, notes), reading, notes)
@@ -101,6 +104,7 @@ def _own_schedules(
     reached = np.isfinite(values).any(axis=0)
     conditions, flashes, blank = shown_in(columns, np.where(reached, layout.position, -1), reading, notes)
     omissions.about_feedback(unasked, columns, conditions)
+    omissions.about_direction(unasked, conditions)
     rotations = conditions[conditions[:, FEEDBACK] != FEEDBACKS.index("clamp"), ANGLE]
     factor, angle_factor = doubts.degrees_per_unit(values, rotations, reading, notes)
     if angle_factor != 1:

@@ -344,3 +344,38 @@ def test_any_damage_gives_data_or_a_refusal(form, place, cut, put):
     content = FORMS[form].encode() if isinstance(FORMS[form], str) else FORMS[form]
     place %= len(content)
     read_or_refuse(content[:place] + put + content[place + cut :])
+
+
+def test_a_direction_column_is_asked_about_and_gives_the_sign():
+    table = csv(long().assign(way=(["none", "none", "CCW", "CCW", "CW", "none"]) * 2).replace("none", np.nan))
+    with pytest.raises(Question, match="--column way=direction"):
+        read(table)
+    (recording,) = read(table, columns={"way": "direction"}).recordings
+    assert recording.schedule.steps["rotation"].tolist() == [0, 0, 30, 30, -30, 0]
+
+
+def test_initials_that_look_like_a_summary_are_asked_about():
+    table = csv(pd.read_csv(io.StringIO(WIDE)).set_axis(["rotation", "AB", "CD"], axis=1).assign(SD=lambda t: t.AB))
+    with pytest.raises(Question, match="--column SD=hand"):
+        read(table)
+    assert len(read(table, columns={"SD": "hand"}).recordings[0].hand) == 3
+    assert_clean(read(table, columns={"SD": "ignore"}))
+
+
+def test_a_closing_row_of_means_is_refused():
+    with pytest.raises(InputError, match="row 7 holds the means"):
+        read(WIDE + ",{:.1f},{:.1f}\n".format(*np.nanmean(HAND, axis=1)))
+
+
+def test_dropped_rows_without_trial_numbers_are_asked_about():
+    table = csv(long().dropna(subset="hand_angle").drop(columns="trial"))
+    with pytest.raises(Question, match="a dropped one would shift the rest"):
+        read(table)
+    assert sum(len(each.hand) for each in read(table, duplicates="order").recordings) == 2
+
+
+def test_a_mistyped_participant_is_named():
+    table = reachlab.cohort(reachlab.load("rebound"), model="two_rate", participants=3).astype({"subject": str})
+    table.loc[40, "subject"] = "l0"
+    with pytest.raises(InputError, match='l0" has 1 row, where most participants have 16'):
+        reachlab.read_data(table)
