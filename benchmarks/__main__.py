@@ -5,7 +5,7 @@ from importlib import import_module
 
 from benchmarks.timing import Row
 
-NAMES = ("page", "simulation", "reach", "export", "rivals", "fitting")
+NAMES = ("fitting", "page", "simulation", "reach", "rivals", "export")
 
 
 def duration(seconds: float) -> str:

@@ -55,13 +55,13 @@ def measure() -> Iterator[Row]:
         for suffix in api.SUFFIXES:
             ours = timed(partial(api.content_of, study, suffix, name=name), 3)
             plain = timed(partial(by_hand, described, suffix), 3)
-            yield Row(f"Export {what} as {suffix[1:].upper()}", ours, "matplotlib alone", plain, within=1.5)
+            yield Row(f"Python: export {what} as {suffix[1:].upper()}", ours, "matplotlib alone", plain, within=1.5)
     with tempfile.TemporaryDirectory() as folder:
         for suffix in (".pdf", ".svg"):
             path = str(Path(folder, f"figure{suffix}"))
             ours = timed(partial(command, "figure", "krakauer-2006", "-o", path), 3)
             plain = timed(partial(python, "-m", "benchmarks.export", "krakauer-2006", path), 3)
-            what = f"`reachlab figure`, 13 groups as {suffix[1:].upper()}"
+            what = f"command: `figure`, 13 groups as {suffix[1:].upper()}"
             yield Row(what, ours, "a script that simulates, then uses matplotlib", plain, within=1.5)
 
 

@@ -36,16 +36,16 @@ def _random_reaches(count: int) -> reachlab.Study:
 def _python() -> Iterator[Row]:
     paper, tenth, full = reachlab.load("vetter-wolpert-2000"), _random_reaches(100), _random_reaches(1000)
     large, small = timed(lambda: reachlab.reach(full)), timed(lambda: reachlab.reach(tenth))
-    yield Row("reachlab.reach, 1,000 reaches of up to 12 flashes", large, "100 of them", small, within=12)
+    yield Row("Python: `reach`, 1,000 reaches of up to 12 flashes", large, "100 of them", small, within=12)
     rates = np.linspace(0, 3, 200)
     batch = timed(lambda: endpoints(paper.reaches, {"switch_rate": rates}))
     loop = timed(lambda: [endpoints(paper.reaches, {"switch_rate": rate}) for rate in rates])
-    yield Row("end points, 66 reaches × 200 values of q", batch, "a call for each value", loop)
+    yield Row("Python: end points, 66 reaches × 200 values of q", batch, "a call for each value", loop)
     many, few = (timed(lambda n=n: sample(paper.reaches, PUBLISHED, n, 0)) for n in (100_000, 10_000))
-    yield Row("100,000 simulated trials", many, "10,000", few, within=15)
+    yield Row("Python: 100,000 simulated trials", many, "10,000", few, within=15)
     figures = timed(lambda: [exhibit.figure(paper) for exhibit in EXHIBITS.values()])
     table = reachlab.load("krakauer-2006")
-    yield Row("all nine figures of the papers", figures, "reachlab.run, 13 groups", timed(lambda: reachlab.run(table)))
+    yield Row("Python: all nine figures of the papers", figures, "`run`, 13 groups", timed(lambda: reachlab.run(table)))
 
 
 def _page() -> Iterator[Row]:
@@ -64,5 +64,5 @@ def _page() -> Iterator[Row]:
 def measure() -> Iterator[Row]:
     yield from _python()
     seconds = timed(lambda: command("reach", "vetter-wolpert-2000"), 3)
-    yield Row("reachlab reach, 66 reaches", seconds, IMPORTS[0], timed(IMPORTS[1], 3), within=2)
+    yield Row("command: `reach`, 66 reaches", seconds, IMPORTS[0], timed(IMPORTS[1], 3), within=2)
     yield from _page()
