@@ -48,17 +48,17 @@
     }
   }
 
-  // Storage and the address bar are slow, so they wait until the page has been painted.
-  let soon;
+  // Storage is slow, so it waits until the page has been painted.
+  let soon = null;
   function keepSoon() {
-    clearTimeout(soon);
-    soon = setTimeout(() => {
-      if (link !== null && link !== location.hash.slice(1)) history.replaceState(null, "", link ? `#${link}` : location.pathname);
+    soon ??= setTimeout(() => {
+      soon = null;
       keep();
     }, 150);
   }
   document.addEventListener("reachlab:queued", keepSoon);
   document.addEventListener("reachlab:settled", ({ detail: reply }) => {
+    if (reply.link !== link) history.replaceState(null, "", reply.link ? `#${reply.link}` : location.pathname);
     ({ link, title } = reply);
     claim(state.session.work);
     keepSoon();
