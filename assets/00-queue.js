@@ -5,6 +5,7 @@ reachlab.announce = (name, detail) => document.dispatchEvent(new CustomEvent(`re
 
 (() => {
   const RETRY_MS = 1000;
+  const SENDING_MS = 5;
   const MAX_UNDO = 200;
   const state = (reachlab.state = { session: null, queue: [], past: [], future: [] });
   const deferred = new Map();
@@ -85,17 +86,19 @@ reachlab.announce = (name, detail) => document.dispatchEvent(new CustomEvent(`re
     record(flight, reply, state.session);
     state.session = session;
     flight = null;
-    next(); // before painting, so that Python works meanwhile
-    ReactDOM.flushSync(() => paint(reply.regions));
+    if ("page" in reply.regions) deferred.clear();
+    for (const entry of Object.entries(reply.regions)) deferred.set(...entry);
+    next();
+    // In mid-drag, Dash is given a moment to send the next value, so that Python works while this one is painted.
+    if (live && flight) setTimeout(() => ReactDOM.flushSync(paint), SENDING_MS);
+    else ReactDOM.flushSync(paint);
     if (!live) reachlab.announce("settled", reply);
     reachlab.announce("reply", reply);
     if (!flight && reply.again) poll = setTimeout(() => flight || reachlab.holding || reachlab.send({ do: "refresh" }), reply.again);
   };
 
   // A region is not repainted under a slider that is still on the move.
-  function paint(regions) {
-    if ("page" in regions) deferred.clear();
-    for (const entry of Object.entries(regions)) deferred.set(...entry);
+  function paint() {
     const moving = (flight || reachlab.holding) && document.activeElement.matches("[type=range]") && document.activeElement;
     for (const [id, json] of deferred) {
       if (moving && id !== "page" && document.getElementById(id)?.contains(moving)) continue;

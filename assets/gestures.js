@@ -50,7 +50,7 @@ reachlab.snap = (ruler, value) => {
     slid = null;
   }
   // A slider that ends where it began fires no change.
-  for (const name of ["pointerup", "pointercancel", "focusout"]) document.addEventListener(name, () => setTimeout(letGo));
+  for (const name of ["pointerup", "pointercancel"]) document.addEventListener(name, () => setTimeout(letGo));
 
   // What was typed goes to the thing that the box stood for when typing began.
   function commit(box) {

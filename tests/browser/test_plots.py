@@ -14,14 +14,14 @@ def slider(name):
 
 
 def test_plots_follow_a_slider_end_on_its_last_value_and_undo_in_one(start):
-    tab = start()
+    tab = start().click("group-name")  # the focus leaves this box as the drag begins
     before = tab.plotted()
-    x, y = tab.point(slider("noise"))
+    x, y = tab.point(slider("noise"), 0.65)
     tab.mouse((x, y), "down").pull(x + 20, y)
     tab.until(lambda: tab.plotted() != before)
     for shift in range(40):
         tab.pull(x + 20 - shift, y)
-    tab.release(x - 30, y).settle()
+    tab.release(x - 45, y).settle()
 
     noise = tab.study.models[0].parameters["noise"]
     assert noise == pytest.approx(10 ** float(tab.find(slider("noise")).get_property("value")), rel=0.03)
