@@ -1,6 +1,5 @@
 """From a session to the regions that the browser must repaint."""
 
-import logging
 import zlib
 from collections.abc import Mapping
 from typing import Any
@@ -9,10 +8,8 @@ import orjson
 from dash import html
 from dash.development.base_component import Component
 
+from reachlab.components.shell.failures import told
 from reachlab.components.shell.page import Page, Region, Screen
-from reachlab.models.errors import InputError
-
-_log = logging.getLogger(__name__)
 
 
 def draw(screen: Screen, page: Page, around: Mapping[str, Region]) -> tuple[dict[str, str], dict[str, int]]:
@@ -32,11 +29,8 @@ def draw(screen: Screen, page: Page, around: Mapping[str, Region]) -> tuple[dict
 def _filled(region: Region, screen: Screen) -> Any:
     try:
         return region(screen)
-    except InputError as error:
-        return html.P(str(error), className="problem", role="alert")
     except Exception as error:
-        _log.exception("A region failed to draw")
-        return html.P(f"reachlab failed here, which is a bug: {error!r}", className="problem", role="alert")
+        return html.P(told(error, "A region"), className="problem", role="alert")
 
 
 def _json(content: Any) -> bytes:

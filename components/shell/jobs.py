@@ -1,6 +1,5 @@
 """Long work in the background. A region says what it wants done, and draws whatever there is so far."""
 
-import logging
 import threading
 import time
 from collections.abc import Callable
@@ -8,8 +7,8 @@ from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
 from typing import Any
 
+from reachlab.components.shell.failures import told
 from reachlab.components.shell.page import Screen
-from reachlab.models.errors import InputError
 
 _LIFE_SECONDS = 1800
 _MAX_JOBS = 200
@@ -78,10 +77,7 @@ def _run(job: Job, work: Callable[[Job], Any]) -> None:
         job.result = work(job)
     except CancelledError:
         job.cancelled = True
-    except InputError as error:
-        job.error = str(error)
     except Exception as error:
-        logging.getLogger(__name__).exception("A job failed")
-        job.error = f"reachlab failed here, which is a bug: {error!r}"
+        job.error = told(error, "A job")
     finally:
         job.finished.set()

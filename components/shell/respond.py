@@ -1,6 +1,5 @@
 """The one callback: a gesture and the session come in; the next session and what to repaint go out."""
 
-import logging
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from reachlab.components.pages import export, keys
 from reachlab.components.shell import header, locker, present
 from reachlab.components.shell.drawing import draw
+from reachlab.components.shell.failures import told
 from reachlab.components.shell.gestures import HANDLERS
 from reachlab.components.shell.page import Screen
 from reachlab.components.shell.session import Session, is_edit
@@ -57,11 +57,8 @@ def _apply(gesture: Json, session: Session) -> Session:
     arguments = {key: value for key, value in gesture.items() if key not in ("do", "also")}
     try:
         return HANDLERS[gesture["do"]](session, **arguments)
-    except InputError as error:
-        problem = str(error)
     except Exception as error:
-        logging.getLogger(__name__).exception("The gesture %s failed", gesture["do"])
-        problem = f"reachlab failed here, which is a bug; your work is as it was: {error!r}"
+        problem = told(error, f"The gesture {gesture['do']}", "; your work is as it was")
     return session.with_effect(problem=problem)
 
 

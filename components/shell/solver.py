@@ -4,7 +4,6 @@ A learner that samples is run by one worker a core, shared by all visitors, and 
 Workers serve only what some tab asked for in its latest drawing, so an edit cancels the work that it outdates.
 """
 
-import logging
 import threading
 import time
 from collections.abc import Hashable
@@ -13,6 +12,7 @@ from functools import partial
 
 import numpy as np
 
+from reachlab.components.shell.failures import told
 from reachlab.components.shell.page import Screen
 from reachlab.models.errors import InputError
 from reachlab.models.experiment import Experiment, Model
@@ -182,9 +182,6 @@ def _attempt(work: _Work, number: int, halt: Array) -> Array | None:
     try:
         prepare(work.tally.learner)
         return one_run(work.tally.learner, work.schedule, work.record, work.seed, number, halt)
-    except InputError as error:
-        work.error = str(error)
     except Exception as error:
-        logging.getLogger(__name__).exception("A run failed")
-        work.error = f"reachlab failed here, which is a bug: {error!r}"
+        work.error = told(error, "A run")
     return None
