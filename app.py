@@ -4,14 +4,13 @@ from pathlib import Path
 
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 
-from reachlab.components.cli import main
+from reachlab.components.chrome.respond import respond
 from reachlab.components.pages.workbench.why import frames
-from reachlab.components.shell.respond import respond
-from reachlab.components.shell.server import PLOTLY_URL, equip
-from reachlab.components.shell.session import Session
-from reachlab.components.widgets.layout import region
-from reachlab.models.files import load
-from reachlab.models.study import Study
+from reachlab.components.runtime.server import PLOTLY_URL, equip
+from reachlab.components.runtime.session import Session
+from reachlab.components.widgets.frames import region
+from reachlab.models.presets.loading import load
+from reachlab.models.study.study import Study
 
 
 def create_app(study: Study | None = None) -> Dash:
@@ -49,4 +48,6 @@ def create_app(study: Study | None = None) -> Dash:
 
 
 if __name__ == "__main__":
+    from reachlab.components.cli import main
+
     main()

@@ -12,7 +12,7 @@ from scipy.optimize import least_squares
 import reachlab
 from benchmarks.page import IMPORTS
 from benchmarks.timing import Row, command, timed
-from reachlab.models.fitting.data import Data
+from reachlab.models.data.recordings import Data
 from reachlab.models.fitting.fits import candidates_of
 from tests.driving import browser, served
 

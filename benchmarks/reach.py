@@ -11,11 +11,11 @@ import reachlab
 from benchmarks.page import IMPORTS, SLIDER, repaint_interval, slide_latency
 from benchmarks.studies import study_of
 from benchmarks.timing import Row, command, timed
-from reachlab.components.pages.exhibits import EXHIBITS
-from reachlab.models.reach.conditions import CONTEXTS, Reach
-from reachlab.models.reach.endpoints import endpoints
-from reachlab.models.reach.observer import PUBLISHED
-from reachlab.models.reach.sampling import sample
+from reachlab.components.pages.papers.figures import EXHIBITS
+from reachlab.models.observer.conditions import CONTEXTS, Reach
+from reachlab.models.observer.endpoints import endpoints
+from reachlab.models.observer.sampling import sample
+from reachlab.models.observer.tracking import PUBLISHED
 from tests.driving import browser, served
 
 

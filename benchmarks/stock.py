@@ -13,7 +13,7 @@ import waitress
 from dash import Dash, Input, Output, dcc, html
 
 import reachlab
-from reachlab.models.tuning import with_parameter
+from reachlab.models.study.edits.learners import with_parameter
 
 PANELS = (
     ["error"],

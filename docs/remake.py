@@ -4,12 +4,12 @@ import re
 import time
 from pathlib import Path
 
+from reachlab.models.learners import LEARNERS
+from reachlab.models.observer import tracking
 from reachlab.models.parameters import Parameter
-from reachlab.models.reach import observer
-from reachlab.models.trials.learners import LEARNERS
 
 DOCS = Path(__file__).parent
-DECLARED = {name: learner.parameters for name, learner in LEARNERS.items()} | {"observer": observer.PARAMETERS}
+DECLARED = {name: learner.parameters for name, learner in LEARNERS.items()} | {"observer": tracking.PARAMETERS}
 
 
 def _row(p: Parameter) -> str:

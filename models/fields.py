@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, mod
 from reachlab.models.errors import InputError, not_one_of, quoted
 
 Array = NDArray[np.float64]
+Records = NDArray[np.void]
 
 MAX_NAME = 120
 

@@ -12,7 +12,7 @@ from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 
-from reachlab.models import files
+from reachlab.models.study import files
 
 
 def _first_on_path(*names):

@@ -8,8 +8,8 @@ from contextlib import redirect_stdout
 import pytest
 
 from reachlab.components.cli import main
-from reachlab.models import files
-from reachlab.models.trials.learners import LEARNERS
+from reachlab.models.learners import LEARNERS
+from reachlab.models.study import files
 from support import ROOT
 
 PAGES = {str(path.relative_to(ROOT)): path for path in sorted([ROOT / "README.md", *ROOT.glob("docs/**/*.md")])}

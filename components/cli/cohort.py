@@ -5,8 +5,8 @@ import click
 from reachlab.components.cli.exploring import FIGURE_HELP, deliver, model_option, progress_bar
 from reachlab.components.cli.options import output_option, study_argument
 from reachlab.components.figures.cohort import cohort_figure
-from reachlab.models.study import Study
-from reachlab.models.trials.cohorts import cohorts_of, data_table, populated
+from reachlab.models.analysis.cohorts import cohorts_of, data_table, populated
+from reachlab.models.study.study import Study
 
 
 @click.command("cohort", epilog=FIGURE_HELP)

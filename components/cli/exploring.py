@@ -12,7 +12,7 @@ from reachlab.components.cli.options import emit
 from reachlab.components.export.api import SUFFIXES, content_of
 from reachlab.components.export.spreadsheet import as_csv
 from reachlab.components.figures.description import Figure
-from reachlab.models.trials.exploring import Report
+from reachlab.models.analysis.exploring import Report
 
 FIGURE_HELP = "An output that ends in .pdf, .svg or .png gets the figure in place of the table."
 

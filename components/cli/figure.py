@@ -7,8 +7,8 @@ from reachlab.components.cli.options import emit, output_option, study_argument
 from reachlab.components.export import api
 from reachlab.components.export.catalog import FIGURES
 from reachlab.models.errors import InputError
-from reachlab.models.study import Study
-from reachlab.models.views.export import SIZES
+from reachlab.models.study.study import Study
+from reachlab.models.study.views.export import SIZES
 
 _FORMATS = [suffix[1:] for suffix in api.ALL_SUFFIXES]
 _EPILOG = """The output's ending gives the format: .pdf, .svg or .png; .csv for the plotted numbers, .html for an

@@ -8,12 +8,13 @@ from reachlab.components.cli.fitting import json_option, report, scheduler_optio
 from reachlab.components.cli.options import emit, output_option
 from reachlab.components.export.fit_report import fit_text
 from reachlab.components.figures.fit import result_figure
-from reachlab.models.edits import changed
+from reachlab.models.data.questions import Reading
+from reachlab.models.data.tables import content_of, table_of
 from reachlab.models.errors import InputError, quoted
-from reachlab.models.files import load, write
 from reachlab.models.fitting import api
-from reachlab.models.fitting.questions import Reading
-from reachlab.models.fitting.tables import content_of, table_of
+from reachlab.models.presets.loading import load
+from reachlab.models.study.edits.places import changed
+from reachlab.models.study.files import write
 
 
 def _pairs(_context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:

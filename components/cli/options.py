@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from reachlab.models.errors import InputError
-from reachlab.models.files import load
+from reachlab.models.presets.loading import load
 
 study_argument = click.argument("study", callback=lambda _context, _parameter, source: load(source))
 output_option = click.option(

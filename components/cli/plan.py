@@ -7,8 +7,8 @@ from reachlab.components.cli.fitting import json_option, report, scheduler_optio
 from reachlab.components.cli.options import output_option, study_argument
 from reachlab.components.export.fit_report import plan_text
 from reachlab.components.figures.fit_plan import power_figure
-from reachlab.models.fitting.api import plan
-from reachlab.models.study import Study
+from reachlab.models.analysis.api import plan
+from reachlab.models.study.study import Study
 
 
 @click.command("plan", epilog="An output that ends in .csv gets the power table, and .pdf, .svg or .png the figure.")

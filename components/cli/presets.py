@@ -4,8 +4,8 @@ import click
 
 from reachlab.components.cli.options import emit, output_option
 from reachlab.models.fields import one_of
-from reachlab.models.files import write
 from reachlab.models.presets import PRESETS
+from reachlab.models.study.files import write
 
 
 @click.command("presets")

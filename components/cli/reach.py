@@ -4,8 +4,8 @@ import click
 
 from reachlab.components.cli.options import emit, output_option, study_argument
 from reachlab.components.export.spreadsheet import as_csv
-from reachlab.models.reach.table import reach
-from reachlab.models.study import Study
+from reachlab.models.analysis.reach_table import reach
+from reachlab.models.study.study import Study
 
 
 @click.command("reach")

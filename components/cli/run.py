@@ -4,7 +4,7 @@ import click
 
 from reachlab.components.cli.options import emit, output_option, study_argument
 from reachlab.components.export.spreadsheet import as_csv
-from reachlab.models.study import Study
+from reachlab.models.study.study import Study
 from reachlab.models.trials.table import run
 
 

@@ -10,7 +10,7 @@ import webbrowser
 import click
 
 from reachlab.models.errors import InputError
-from reachlab.models.files import load
+from reachlab.models.presets.loading import load
 from reachlab.models.trials.outcome import outcome_of
 
 HOST = "127.0.0.1"

@@ -5,9 +5,9 @@ import click
 from reachlab.components.cli.exploring import FIGURE_HELP, deliver, model_option, progress_bar
 from reachlab.components.cli.options import output_option, study_argument
 from reachlab.components.figures.sweep import sweep_figure
-from reachlab.models.study import Study
-from reachlab.models.trials.scores import MEASURES
-from reachlab.models.trials.sweeps import grid_of, run_sweep, sweeping, table_of
+from reachlab.models.analysis.scores import MEASURES
+from reachlab.models.analysis.sweeps import grid_of, run_sweep, sweeping, table_of
+from reachlab.models.study.study import Study
 
 
 @click.command("sweep", epilog=FIGURE_HELP)

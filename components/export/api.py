@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 from reachlab.components.export import catalog
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.sequence import possible_panels
-from reachlab.models import embedding
-from reachlab.models.edits import changed
 from reachlab.models.errors import InputError, not_one_of, quoted
-from reachlab.models.files import load
-from reachlab.models.study import Study
-from reachlab.models.views.export import SIZES, ExportView
+from reachlab.models.presets.loading import load
+from reachlab.models.study import embedding
+from reachlab.models.study.edits.places import changed
+from reachlab.models.study.study import Study
+from reachlab.models.study.views.export import SIZES, ExportView
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas

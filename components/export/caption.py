@@ -6,10 +6,10 @@ from importlib.metadata import version
 from reachlab.components.export.grid import lettered
 from reachlab.components.export.strip import is_blind
 from reachlab.components.figures.description import Figure
+from reachlab.models.learners import limb
+from reachlab.models.observer import tracking
 from reachlab.models.parameters import Parameter, Values
-from reachlab.models.reach import observer
-from reachlab.models.trials.learners import limb
-from reachlab.models.tuning import in_effect
+from reachlab.models.study.edits.learners import in_effect
 
 _OBSERVER_SOURCE = "Vetter & Wolpert 2000, Journal of Neurophysiology 84:1026"
 
@@ -56,7 +56,7 @@ def _models(figure: Figure, watched: bool) -> Iterator[str]:
         yield f"{own}{learner.title}{state} ({learner.source}), with {_listed(learner.parameters, in_effect(model))}."
     has_own = any(signal.panel == "posterior" for signal in study.selected_model.learner.signals)
     if not study.groups or (watched and not has_own):
-        yield f"Context observer ({_OBSERVER_SOURCE}), with {_listed(observer.PARAMETERS, study.observer)}."
+        yield f"Context observer ({_OBSERVER_SOURCE}), with {_listed(tracking.PARAMETERS, study.observer)}."
 
 
 def _listed(declared: Iterable[Parameter], values: Values) -> str:

@@ -6,10 +6,10 @@ from importlib import import_module
 
 from reachlab.components.export import plotted
 from reachlab.components.figures.description import Figure
-from reachlab.models.edits import changed
 from reachlab.models.errors import InputError, not_one_of
-from reachlab.models.study import Study
-from reachlab.models.views.export import ExportView
+from reachlab.models.study.edits.places import changed
+from reachlab.models.study.study import Study
+from reachlab.models.study.views.export import ExportView
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ from matplotlib.patches import Patch
 from matplotlib.transforms import Affine2D
 
 from reachlab.components.export import legends, strip
-from reachlab.components.export.inks import Inks
-from reachlab.components.export.layout import BAR, BAR_GAP, LABEL_GAP, TICK, TICK_GAP, Box, Cell, Plan
+from reachlab.components.export.placement import BAR, BAR_GAP, LABEL_GAP, TICK, TICK_GAP, Box, Cell, Plan
+from reachlab.components.export.print_styles import Inks
 from reachlab.components.export.ticks import Scale
 from reachlab.components.figures.description import Heatmap, Mark, Series, Style
 from reachlab.components.figures.palette import DIVERGING, SEQUENTIAL, mix

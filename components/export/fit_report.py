@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterable, Sequence
 
+from reachlab.models.analysis.planning import Plan
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.contrasts import ContrastFit
 from reachlab.models.fitting.endpoints import ObserverFit
-from reachlab.models.fitting.planning import Plan
 from reachlab.models.fitting.results import NO_EFFECT, Fit
 
 Rows = list[list[str]]

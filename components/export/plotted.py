@@ -7,11 +7,11 @@ import numpy as np
 from reachlab.components.figures.description import Figure, Panel, Series, Span
 from reachlab.components.figures.sequence import OVERLAID, error_key, shown_panels
 from reachlab.components.figures.timeline import dash_of, hue_of, shown_span, whole_span
-from reachlab.models.edits import changed
-from reachlab.models.experiment import Experiment, Model
-from reachlab.models.sequence import Group
-from reachlab.models.study import Study
-from reachlab.models.views.view import View
+from reachlab.models.study.edits.places import changed
+from reachlab.models.study.experiment import Experiment, Model
+from reachlab.models.study.sequence import Group
+from reachlab.models.study.study import Study
+from reachlab.models.study.views.view import View
 
 
 def cut(study: Study) -> Study:

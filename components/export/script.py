@@ -6,9 +6,9 @@ from pydantic import BaseModel
 
 from reachlab.components.figures.description import Figure
 from reachlab.models.errors import InputError
-from reachlab.models.experiment import Model
-from reachlab.models.sequence import Block, Day, Group, Repeat, Rest
-from reachlab.models.study import Study
+from reachlab.models.study.experiment import Model
+from reachlab.models.study.sequence import Block, Day, Group, Repeat, Rest
+from reachlab.models.study.study import Study
 
 _NAMED = (Block, Day, Group, Model, Repeat, Rest, Study)
 

@@ -12,12 +12,12 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.text import Text
 
 from reachlab.components.export.drawing import Painter
-from reachlab.components.export.inks import Inks
-from reachlab.components.export.layout import Plan, plan_of
 from reachlab.components.export.lettering import font_rules
+from reachlab.components.export.placement import Plan, plan_of
+from reachlab.components.export.print_styles import Inks
 from reachlab.components.figures.description import Figure
-from reachlab.models import embedding
 from reachlab.models.errors import InputError
+from reachlab.models.study import embedding
 
 MAX_PIXELS = 150_000_000
 

@@ -9,7 +9,7 @@ import pandas as pd
 from reachlab.components.figures.description import Axis, Figure, Panel
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
-from reachlab.models.study import Study
+from reachlab.models.study.study import Study
 from reachlab.models.trials.schedule import schedule_of
 from reachlab.models.trials.table import schedule_columns
 

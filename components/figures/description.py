@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from reachlab.models.fields import Array
-from reachlab.models.study import Study
+from reachlab.models.study.study import Study
 
 Span = tuple[float, float]
 Ticks = tuple[tuple[float, str], ...]

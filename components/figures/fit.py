@@ -8,15 +8,15 @@ import numpy as np
 from reachlab.components.figures.description import Axis, Figure, Mark, Panel, Series, Style
 from reachlab.components.figures.scales import round_step
 from reachlab.components.figures.timeline import hue_of, lane_of, offset_of
-from reachlab.models.edits import changed, put
+from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.fields import Array
 from reachlab.models.fitting.comparison import Comparison, study_of
 from reachlab.models.fitting.contrasts import ContrastFit
-from reachlab.models.fitting.data import Data, Recording
 from reachlab.models.fitting.endpoints import ObserverFit
-from reachlab.models.study import Study
+from reachlab.models.learners import LEARNERS
+from reachlab.models.study.edits.places import changed, put
+from reachlab.models.study.study import Study
 from reachlab.models.trials.contrasts import CONTRASTS, PEOPLE, STANDARD_ERROR
-from reachlab.models.trials.learners import LEARNERS
 from reachlab.models.trials.schedule import schedule_of
 
 MAX_LANES = 13

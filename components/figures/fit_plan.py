@@ -4,8 +4,8 @@ import numpy as np
 
 from reachlab.components.figures.description import Axis, Figure, Heatmap, Mark, Panel, Series, Style
 from reachlab.components.figures.fit import on_fit_page
+from reachlab.models.analysis.planning import ALPHA, Plan, recovered
 from reachlab.models.fields import Array
-from reachlab.models.fitting.planning import ALPHA, Plan, recovered
 
 _SHARE = (-3.0, 103.0)
 

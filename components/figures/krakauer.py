@@ -9,18 +9,18 @@ import numpy as np
 from reachlab.components.figures.description import Axis, Figure, Mark, Panel, Series, Style
 from reachlab.components.figures.scales import y_span
 from reachlab.components.figures.sequence import sequence_figure
-from reachlab.models.edits import changed
-from reachlab.models.experiment import Model
 from reachlab.models.presets.krakauer import GROUPS, TRIALS_PER_CYCLE, study_of
 from reachlab.models.presets.preset import arm, wrist
-from reachlab.models.sequence import Group, Rest
-from reachlab.models.study import Study
+from reachlab.models.study.edits.places import changed
+from reachlab.models.study.experiment import Model
+from reachlab.models.study.sequence import Group, Rest
+from reachlab.models.study.study import Study
+from reachlab.models.study.views.reach import PapersView
+from reachlab.models.study.views.view import View
 from reachlab.models.trials.claims import TOLERANCE, Replication, baselines, published, replicate, standing
 from reachlab.models.trials.contrasts import CONTRASTS, Contrast, Phase, early, groups_in
 from reachlab.models.trials.outcome import Solver, outcome_of
 from reachlab.models.trials.schedule import schedule_of
-from reachlab.models.views.reach import PapersView
-from reachlab.models.views.view import View
 
 _CYCLE = f"cycle of {TRIALS_PER_CYCLE} reaches"
 _ZERO = (Mark(0, axis="y"),)

@@ -8,16 +8,16 @@ import numpy as np
 
 from reachlab.components.figures.description import Axis, Figure, Mark, Panel, Series, Style
 from reachlab.models.fields import Array
-from reachlab.models.reach import bench
-from reachlab.models.reach.conditions import CONTEXTS, Reach
-from reachlab.models.reach.course import Course, course_of
-from reachlab.models.reach.endpoints import Observer, spans
-from reachlab.models.reach.rivals import MODEL, RIVALS, Account
-from reachlab.models.reach.sampling import Trials, sample
-from reachlab.models.reach.transition import BLIND_MOVEMENTS, RISING, RUNS, SEEN_MOVEMENTS, drift_of
-from reachlab.models.sequence import REACH_CM
-from reachlab.models.study import Study
-from reachlab.models.views.view import View
+from reachlab.models.observer.conditions import CONTEXTS, Reach
+from reachlab.models.observer.endpoints import Observer, spans
+from reachlab.models.observer.flashes import REACH_CM
+from reachlab.models.observer.rivals import MODEL, RIVALS, Account
+from reachlab.models.observer.sampling import Trials, sample
+from reachlab.models.observer.time_course import Course, course_of
+from reachlab.models.observer.transition import BLIND_MOVEMENTS, RISING, RUNS, SEEN_MOVEMENTS, drift_of
+from reachlab.models.study.edits.reaches import available, experiment_of, selected, shown
+from reachlab.models.study.study import Study
+from reachlab.models.study.views.view import View
 
 END_POINT = "end point (cm)"
 UNDECIDED = Mark(0.5, axis="y")
@@ -49,7 +49,7 @@ class Line(NamedTuple):
 
 def lines_of(study: Study) -> list[Line]:
     """The reaches on show, a colour each, and then the rivals for the selected one."""
-    reaches, chosen = bench.shown(study), bench.selected(study)
+    reaches, chosen = shown(study), selected(study)
     wanted = [(r, MODEL, Style(hue, 0, "strong" if r == chosen else "normal")) for hue, r in enumerate(reaches)]
     wanted += [(chosen, RIVALS[name], rival_style(name, reaches.index(chosen))) for name in _rivals(study)]
     return [Line(reach, account, style, course_of(reach, study.observer, account)) for reach, account, style in wanted]
@@ -61,12 +61,12 @@ def rival_style(name: str, hue: int | None) -> Style:
 
 def reach_figure(study: Study, lines: list[Line] | None = None) -> Figure:
     """Whichever of the three experiments the study shows. Give its `lines` if they are at hand."""
-    experiment = bench.experiment_of(study)
+    experiment = experiment_of(study)
     if experiment == "transition":
         return transition_figure(study)
     view, observer, lines = study.view.reach, study.observer, lines or lines_of(study)
-    reaches, chosen = bench.shown(study), bench.selected(study)
-    sampled = bench.available(study) if view.pooled else [chosen]
+    reaches, chosen = shown(study), selected(study)
+    sampled = available(study) if view.pooled else [chosen]
     trials = sample(sampled, observer, view.trials, study.seed, view.motor_noise)
     limit = end_point_limit(sampled, observer, view.motor_noise)
     hue = reaches.index(chosen)

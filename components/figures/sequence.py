@@ -10,11 +10,11 @@ import numpy as np
 from reachlab.components.figures.breaks import broken
 from reachlab.components.figures.description import Axis, Figure, Mark, Panel, Series, Span, Style
 from reachlab.components.figures.timeline import dash_of, hue_of, lane_of, offset_of, step_axis
-from reachlab.models.experiment import Experiment
-from reachlab.models.sequence import Group
-from reachlab.models.study import Study
+from reachlab.models.learners.learner import Signal
+from reachlab.models.study.experiment import Experiment
+from reachlab.models.study.sequence import Group
+from reachlab.models.study.study import Study
 from reachlab.models.trials.disagreement import disagreement
-from reachlab.models.trials.learner import Signal
 from reachlab.models.trials.outcome import Outcome, Solver, outcome_of
 from reachlab.models.trials.schedule import schedule_of
 

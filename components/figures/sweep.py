@@ -7,13 +7,13 @@ import numpy as np
 from reachlab.components.figures.breaks import broken
 from reachlab.components.figures.description import Axis, Figure, Heatmap, Mark, Panel, Series, Style
 from reachlab.components.figures.timeline import step_axis
-from reachlab.models.edits import put
+from reachlab.models.analysis.sweep_axes import Target, with_blocks_set
+from reachlab.models.analysis.sweeps import Grid, Sweep, grid_of, run_sweep
 from reachlab.models.fields import Array
-from reachlab.models.study import Study
+from reachlab.models.study.edits.learners import in_effect
+from reachlab.models.study.edits.places import put
+from reachlab.models.study.study import Study
 from reachlab.models.trials.schedule import schedule_of
-from reachlab.models.trials.sweeps import Grid, Sweep, grid_of, run_sweep
-from reachlab.models.trials.targets import Target, with_blocks_set
-from reachlab.models.tuning import in_effect
 
 SIGNALS = {"error": "error", "prediction": "adaptation"}
 _LEGEND_ENTRIES = 7

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 
 from reachlab.components.figures.description import Axis, Lane, Span, Tile
-from reachlab.models.sequence import Block, Group, Item, size
-from reachlab.models.study import Study
-from reachlab.models.trials.outcome import degrees
+from reachlab.models.numerals import degrees
+from reachlab.models.study.sequence import Block, Group, Item, size
+from reachlab.models.study.study import Study
 from reachlab.models.trials.schedule import schedule_of
 
 _EMPTY_STEPS = 100

@@ -14,17 +14,25 @@ from reachlab.components.figures.reach import (
     time_axis,
     transition_figure,
 )
-from reachlab.models.edits import changed
+from reachlab.models.observer.conditions import CONTEXTS, Reach
+from reachlab.models.observer.endpoints import endpoints
+from reachlab.models.observer.flashes import REACH_CM
+from reachlab.models.observer.paper_conditions import (
+    PLACES_CM,
+    condition,
+    conditions,
+    doubles,
+    singles,
+    trio,
+)
+from reachlab.models.observer.rivals import MODEL, RIVALS
+from reachlab.models.observer.sampling import sample
+from reachlab.models.observer.time_course import course_of
+from reachlab.models.observer.tracking import phase_at
+from reachlab.models.observer.transition import follow
 from reachlab.models.presets import vetter
-from reachlab.models.reach.conditions import CONTEXTS, Reach
-from reachlab.models.reach.course import course_of
-from reachlab.models.reach.endpoints import endpoints
-from reachlab.models.reach.observer import phase_at
-from reachlab.models.reach.rivals import MODEL, RIVALS
-from reachlab.models.reach.sampling import sample
-from reachlab.models.reach.transition import follow
-from reachlab.models.sequence import REACH_CM
-from reachlab.models.study import Study
+from reachlab.models.study.edits.places import changed
+from reachlab.models.study.study import Study
 
 _TRIALS = 10_000
 MOTOR_NOISE_CM = 0.5
@@ -32,8 +40,8 @@ MOTOR_NOISE_CM = 0.5
 
 
 def fig5(study: Study) -> Figure:
-    brief = vetter.conditions("rotation")[1:]
-    full = [vetter.condition("rotation", (context, REACH_CM)) for context in CONTEXTS["rotation"]]
+    brief = conditions("rotation")[1:]
+    full = [condition("rotation", (context, REACH_CM)) for context in CONTEXTS["rotation"]]
     limit = end_point_limit(brief, study.observer, MOTOR_NOISE_CM)
     panels = tuple(
         histogram(key, sample(reaches, study.observer, _TRIALS, study.seed, noise), limit, title, 0)
@@ -78,7 +86,7 @@ def fig9(study: Study) -> Figure:
 
 
 def fig10(study: Study) -> Figure:
-    observer, reaches = study.observer, vetter.trio("rotation")
+    observer, reaches = study.observer, trio("rotation")
     x, y, panels = time_axis(observer), belief_axis("rotated"), []
     for hue, reach in enumerate(reaches):
         course = course_of(reach, observer)
@@ -92,9 +100,9 @@ def fig10(study: Study) -> Figure:
 
 
 def _end_points(number: int, experiment: str, study: Study) -> Figure:
-    places, contexts = vetter.PLACES_CM[experiment], CONTEXTS[experiment]
+    places, contexts = PLACES_CM[experiment], CONTEXTS[experiment]
     x = Axis("place of the flash (cm)", (places[0] - 1, places[-1] + 1), tuple((at, str(at)) for at in places))
-    limit = end_point_limit(vetter.conditions(experiment), study.observer)
+    limit = end_point_limit(conditions(experiment), study.observer)
 
     def curve(label: str, reaches: list[Reach], style: Style) -> tuple[Series, Series]:
         at, ends = np.array([r.flashes[0].at_cm for r in reaches]), endpoints(reaches, study.observer)
@@ -106,9 +114,9 @@ def _end_points(number: int, experiment: str, study: Study) -> Figure:
     agreeing: list[Series] = []
     conflicting = []
     for hue, (context, other) in enumerate((contexts, contexts[::-1])):
-        agreeing += curve(context, vetter.singles(experiment, context), Style(hue))
-        agreeing += curve(f"{context}, and again at 10 cm", vetter.doubles(experiment, context, context), Style(hue, 1))
-        against = curve(context, vetter.doubles(experiment, context, other), Style(hue))
+        agreeing += curve(context, singles(experiment, context), Style(hue))
+        agreeing += curve(f"{context}, and again at 10 cm", doubles(experiment, context, context), Style(hue, 1))
+        against = curve(context, doubles(experiment, context, other), Style(hue))
         conflicting.append(panel(context, f"Against {other} at 10 cm", list(against)))
     panels = (panel("consistent", "Single and consistent", agreeing), *conflicting)
     caption = "The observer's end points, from that of a reach without feedback. Points mark the paper's conditions."

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from dash import html
 
-from reachlab.components.shell.gestures import Gesture, on
+from reachlab.components.runtime.gestures import Gesture, on
 from reachlab.components.widgets.native import Field
 
 Kind = Literal["plain", "primary", "quiet", "nav", "menu-item"]

@@ -5,7 +5,7 @@ from typing import Any
 
 from dash import html
 
-from reachlab.components.shell.gestures import Gesture, on
+from reachlab.components.runtime.gestures import Gesture, on
 from reachlab.components.widgets.controls import attributes, checkbox, icon_button, text_box
 from reachlab.components.widgets.native import Field
 from reachlab.models.parameters import Parameter, Value

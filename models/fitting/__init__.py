@@ -1,1 +1,1 @@
-"""Users' data: import, fits, comparison and planning."""
+"""Fitting learners to data, and comparing the fits."""

@@ -1,4 +1,4 @@
-"""Reading data, fitting and planning, as Python calls. The command line goes through these too."""
+"""Reading data and fitting, as Python calls. The command line goes through these too."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -7,26 +7,24 @@ from typing import Any
 
 import pandas as pd
 
-from reachlab.models.edits import changed
+from reachlab.models.data.questions import Question, Reading
+from reachlab.models.data.reading import data_in
+from reachlab.models.data.recordings import Data
+from reachlab.models.data.tables import Table, content_of, table_of
 from reachlab.models.errors import InputError, explained
-from reachlab.models.experiment import Model
-from reachlab.models.files import load
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.contrasts import ContrastFit, contrast_fit
-from reachlab.models.fitting.data import Data
 from reachlab.models.fitting.endpoints import Endpoints, ObserverFit, endpoints_in, holds_endpoints, observer_fit
 from reachlab.models.fitting.fits import Candidate, Method, candidates_of, compare
-from reachlab.models.fitting.planning import Effort, Plan, plan_of
-from reachlab.models.fitting.questions import Question, Reading
-from reachlab.models.fitting.reading import data_in
 from reachlab.models.fitting.space import Settings
-from reachlab.models.fitting.tables import Table, content_of, table_of
 from reachlab.models.fitting.workers import Workers
+from reachlab.models.observer.tracking import PARAMETERS
 from reachlab.models.parameters import Parameter
-from reachlab.models.reach.observer import PARAMETERS
-from reachlab.models.sequence import Group
-from reachlab.models.study import Study
-from reachlab.models.trials.cohorts import populated
+from reachlab.models.presets.loading import load
+from reachlab.models.study.edits.places import changed
+from reachlab.models.study.experiment import Model
+from reachlab.models.study.sequence import Group
+from reachlab.models.study.study import Study
 
 Models = str | Model | Sequence[str | Model]
 
@@ -76,11 +74,11 @@ def fit(
     """
     how = changed(Method(), **method)
     data = data if isinstance(data, Data | Endpoints) else read_data(data)
-    named = _listed(models or ("two_rate" if isinstance(data, Data) else "observer"))
+    named = listed(models or ("two_rate" if isinstance(data, Data) else "observer"))
     if isinstance(data, Endpoints) != (named == ["observer"]):
         raise InputError("the observer is fitted to end points (reach, endpoint_cm), and learners to hand angles")
     if isinstance(data, Data):
-        return compare(data, _candidates(named, parameters, only), how, _workers(workers))
+        return compare(data, _candidates(named, parameters, only), how, workers_of(workers))
     if how.by != "all" or how.bootstrap or how.folds:
         raise InputError("the observer is fitted to the mean end points only, with no bootstrap or folds")
     return observer_fit(data, Study(), _settings({"observer": PARAMETERS}, parameters, only)["observer"], how)
@@ -97,48 +95,24 @@ def fit_contrasts(
 ) -> ContrastFit:
     """Fit a learner to the nine contrasts of Krakauer et al. 2006, and again with each left out in turn."""
     (candidate,) = _candidates([model], parameters, only)
-    return contrast_fit(candidate, changed(Method(), starts=starts, seed=seed), _workers(workers))
+    return contrast_fit(candidate, changed(Method(), starts=starts, seed=seed), workers_of(workers))
 
 
-def plan(
-    study: Study,
-    models: Models | None = None,
-    *,
-    repeats: int = 40,
-    seed: int | None = None,
-    workers: Workers | str | None = None,
-    **population: float | None,
-) -> Plan:
-    """Parameter recovery, confusion between learners and power, on `repeats` simulated studies for each learner.
-
-    `models` replace the study's own. `participants`, `noise` and `spread` are as in `reachlab.cohort`.
-    """
-    if not isinstance(study, Study):
-        raise InputError(f"give a study, as reachlab.load returns it, not a {type(study).__name__}")
-    if models:
-        own = {model.label: model for model in study.models}
-        study = changed(
-            study,
-            models=tuple(own.get(each) or _model(each) if isinstance(each, str) else each for each in _listed(models)),
-        )
-    return plan_of(populated(study, None, seed, **population), changed(Effort(), repeats=repeats), _workers(workers))
-
-
-def _listed(models: Models) -> list[str | Model]:
+def listed(models: Models) -> list[str | Model]:
     return [models] if isinstance(models, str | Model) else list(models)
 
 
-def _model(model: str | Model) -> Model:
+def model_of(model: str | Model) -> Model:
     with explained("model"):
         return model if isinstance(model, Model) else Model(name=model)
 
 
-def _workers(workers: Workers | str | None) -> Workers:
+def workers_of(workers: Workers | str | None) -> Workers:
     return workers if isinstance(workers, Workers) else Workers(scheduler=workers)
 
 
 def _candidates(named: list[str | Model], parameters: Settings | None, only: Sequence[str] | None) -> list[Candidate]:
-    models = [_model(each) for each in named]
+    models = [model_of(each) for each in named]
     return candidates_of(models, _settings({m.label: m.learner.parameters for m in models}, parameters, only))
 
 

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reachlab.models.edits import changed
+from reachlab.models.data.recordings import Data, Recording, mean_of
 from reachlab.models.errors import explained
-from reachlab.models.experiment import MAX_GROUPS, Model
 from reachlab.models.fields import Array, one_of
-from reachlab.models.fitting.data import Data, Recording, mean_of
 from reachlab.models.fitting.problems import by_recording
 from reachlab.models.fitting.results import Fit
-from reachlab.models.study import Study
+from reachlab.models.study.edits.places import changed
+from reachlab.models.study.experiment import MAX_GROUPS, Model
+from reachlab.models.study.study import Study
 
 CLEAR = 6
 """A difference in BIC that counts as strong evidence."""

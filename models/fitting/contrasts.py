@@ -7,9 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reachlab.models.edits import changed
 from reachlab.models.errors import explained
-from reachlab.models.experiment import Model
 from reachlab.models.fields import Array
 from reachlab.models.fitting.fits import Candidate, Method
 from reachlab.models.fitting.problems import derives_in, records_of
@@ -17,7 +15,9 @@ from reachlab.models.fitting.results import Fit, effective, least_squares_fit
 from reachlab.models.fitting.search import least_squares, without_slopes
 from reachlab.models.fitting.workers import Pulse, Workers
 from reachlab.models.presets.krakauer import GROUPS, study_of
-from reachlab.models.study import Study
+from reachlab.models.study.edits.places import changed
+from reachlab.models.study.experiment import Model
+from reachlab.models.study.study import Study
 from reachlab.models.trials.contrasts import CONTRASTS, PEOPLE, miss, predicted
 
 _SAMPLE = 2000

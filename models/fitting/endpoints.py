@@ -6,23 +6,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reachlab.models.edits import changed
+from reachlab.models.data.cells import labels, numbers
+from reachlab.models.data.columns import column_for, roles_of
+from reachlab.models.data.questions import Reading
+from reachlab.models.data.tables import Table
 from reachlab.models.errors import InputError, explained, quoted
 from reachlab.models.fields import Array
-from reachlab.models.fitting.cells import labels, numbers
-from reachlab.models.fitting.columns import column_for, roles_of
 from reachlab.models.fitting.fits import Method
-from reachlab.models.fitting.questions import Reading
 from reachlab.models.fitting.results import Fit, effective, least_squares_fit
 from reachlab.models.fitting.search import least_squares
 from reachlab.models.fitting.space import Settings, space_of
-from reachlab.models.fitting.tables import Table
 from reachlab.models.fitting.workers import quiet
-from reachlab.models.presets.vetter import conditions
-from reachlab.models.reach.conditions import Reach
-from reachlab.models.reach.endpoints import beliefs, mixed, moments_of, spans
-from reachlab.models.reach.observer import PARAMETERS
-from reachlab.models.study import Study
+from reachlab.models.observer.conditions import Reach
+from reachlab.models.observer.endpoints import beliefs, mixed, moments_of, spans
+from reachlab.models.observer.paper_conditions import conditions
+from reachlab.models.observer.tracking import PARAMETERS
+from reachlab.models.study.edits.places import changed
+from reachlab.models.study.study import Study
 
 
 @dataclass(frozen=True, eq=False)

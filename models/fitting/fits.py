@@ -8,16 +8,16 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from scipy.special import ndtr, stdtrit
 
+from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.errors import InputError, explained
-from reachlab.models.experiment import Model
 from reachlab.models.fields import Array, Frozen, Seed, between, require_unique
 from reachlab.models.fitting.comparison import Comparison, joined
-from reachlab.models.fitting.data import Data, Recording
 from reachlab.models.fitting.likelihood import SampledProblem
 from reachlab.models.fitting.problems import Problem
 from reachlab.models.fitting.results import effective
 from reachlab.models.fitting.space import Settings, Space, space_of
 from reachlab.models.fitting.workers import Pulse, Task, Workers
+from reachlab.models.study.experiment import Model
 
 SAMPLED_RUNS = 16
 """The runs behind each try of a learner that samples, unless `runs` is set."""

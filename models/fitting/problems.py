@@ -6,15 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from reachlab.models.experiment import Model
-from reachlab.models.fields import Array
-from reachlab.models.fitting.data import Recording, mean_of
+from reachlab.models.data.recordings import Recording, mean_of
+from reachlab.models.fields import Array, Records
 from reachlab.models.fitting.results import Fit, least_squares_fit
 from reachlab.models.fitting.search import Predict, least_squares
 from reachlab.models.fitting.space import Space
 from reachlab.models.fitting.workers import Pulse
-from reachlab.models.trials.learner import Learner
-from reachlab.models.trials.schedule import Records
+from reachlab.models.learners.learner import Learner
+from reachlab.models.study.experiment import Model
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,13 +2,12 @@
 
 from functools import partial
 
-from reachlab.models.experiment import Model
 from reachlab.models.presets.preset import Preset, arm, wrist
-from reachlab.models.sequence import Block, Group, Item, Repeat
-from reachlab.models.study import Study
-from reachlab.models.trials.schedule import schedule_of
-from reachlab.models.views.explore import ExploreView
-from reachlab.models.views.view import View
+from reachlab.models.study.experiment import Model
+from reachlab.models.study.sequence import Block, Group, Item, Repeat, unroll
+from reachlab.models.study.study import Study
+from reachlab.models.study.views.explore import ExploreView
+from reachlab.models.study.views.view import View
 
 _SIZE = 30
 
@@ -19,10 +18,11 @@ def _clamped(steps: int) -> Block:
 
 def _study(measure: str, sequences: dict[str, tuple[Item, ...]]) -> Study:
     groups = tuple(Group(name=name, sequence=sequence) for name, sequence in sequences.items())
+    last = [item for item in unroll(groups[0].sequence) if item.kind == "block"][-1]
     # Under a clamp every learner's error is the same, so these open on the adaptation, early in the last block.
     view = View(
         panels=("error", "prediction", "state", "posterior"),
-        cursor=int(schedule_of(groups[0]).edges[-2]) + 4,
+        cursor=groups[0].steps - last.steps + 4,
         explore=ExploreView.model_validate({"measure": measure, "signal": "prediction"}),
     )
     return Study(groups=groups, models=(Model(name="two_rate"), Model(name="coin")), view=view)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from reachlab.models.sequence import Block
-from reachlab.models.study import Study
+from reachlab.models.study.sequence import Block
+from reachlab.models.study.study import Study
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,15 @@
 
 from typing import Any
 
-from reachlab.models.edits import changed
-from reachlab.models.experiment import Model
+from reachlab.models.observer.paper_conditions import (
+    condition,
+    trio,
+)
 from reachlab.models.presets import krakauer, vetter
 from reachlab.models.presets.preset import Preset
-from reachlab.models.study import Scene, Study
+from reachlab.models.study.edits.places import changed
+from reachlab.models.study.experiment import Model
+from reachlab.models.study.study import Scene, Study
 
 
 def _talk(scenes: dict[str, Study]) -> Study:
@@ -50,9 +54,9 @@ def _krakauer() -> Study:
 
 
 def _vetter() -> Study:
-    none, early, late = (vetter.condition("rotation", *f) for f in ([], [("rotated", 4)], [("rotated", 16)]))
-    one, agreeing, conflicting = vetter.trio("rotation")
-    orders = [vetter.condition("translation", (a, 5), (b, 15)) for a, b in (("left", "right"), ("right", "left"))]
+    none, early, late = (condition("rotation", *f) for f in ([], [("rotated", 4)], [("rotated", 16)]))
+    one, agreeing, conflicting = trio("rotation")
+    orders = [condition("translation", (a, 5), (b, 15)) for a, b in (("left", "right"), ("right", "left"))]
     brief = vetter.paper("rotation", pooled=True, rivals=("switching",))
     return _talk(
         {

@@ -1,1 +1,1 @@
-"""Learning from step to step: the schedule, the learners and the measures."""
+"""Learning from step to step: the schedule, the engine, the measures and the claims."""

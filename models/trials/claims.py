@@ -6,18 +6,18 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from reachlab.models.claims import Claim, Verdict, exceeds
-from reachlab.models.experiment import Experiment, Model
 from reachlab.models.fields import Array
+from reachlab.models.learners import LEARNERS
+from reachlab.models.numerals import shown
 from reachlab.models.presets.krakauer import GROUPS
 from reachlab.models.presets.preset import arm, wrist
-from reachlab.models.sequence import Day, Group, Rest
+from reachlab.models.study.experiment import Experiment, Model
+from reachlab.models.study.sequence import Day, Group, Rest
 from reachlab.models.trials.contrasts import CONTRASTS, CONTROLS, STANDARD_ERROR, Contrast, early, measured, miss
-from reachlab.models.trials.learner import shown
-from reachlab.models.trials.learners import LEARNERS
 from reachlab.models.trials.measures import early_error
 from reachlab.models.trials.outcome import Solver, outcome_of
 from reachlab.models.trials.schedule import schedule_of
+from reachlab.models.verdicts import Claim, Verdict, exceeds
 
 TOLERANCE = 2 * STANDARD_ERROR
 

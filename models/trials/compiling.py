@@ -12,11 +12,12 @@ from functools import cache
 import numpy as np
 from numba.core import event
 
-from reachlab.models.sequence import Block, Group
-from reachlab.models.trials.learner import Learner
+from reachlab.models.learners.learner import Learner
+from reachlab.models.study.batches import batch_of
+from reachlab.models.study.sequence import Block, Group
 from reachlab.models.trials.sampling import one_run
 from reachlab.models.trials.schedule import schedule_of
-from reachlab.models.trials.simulation import batch_of, default_model
+from reachlab.models.trials.simulation import default_model
 
 _one_at_a_time = threading.Lock()
 

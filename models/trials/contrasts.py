@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reachlab.models.fields import Array
+from reachlab.models.fields import Array, Records
+from reachlab.models.learners.learner import Learner
 from reachlab.models.presets.krakauer import GROUPS
-from reachlab.models.trials.learner import Learner
 from reachlab.models.trials.measures import early_error
-from reachlab.models.trials.schedule import Records, schedule_of
+from reachlab.models.trials.schedule import schedule_of
 from reachlab.models.trials.simulation import run_batch
 
 STANDARD_ERROR = 2.2

@@ -3,7 +3,7 @@
 import numpy as np
 
 from reachlab.models.fields import Array
-from reachlab.models.sequence import Block, Group
+from reachlab.models.study.sequence import Block, Group
 from reachlab.models.trials.schedule import Schedule
 
 WINDOW = 6

@@ -6,14 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from reachlab.models.experiment import Experiment, Model
 from reachlab.models.fields import Array
-from reachlab.models.reach.watching import WithinReach, contexts_of, watch, watch_closely
-from reachlab.models.sequence import Group
-from reachlab.models.trials.learner import Signal
+from reachlab.models.learners.learner import Signal
+from reachlab.models.numerals import degrees
+from reachlab.models.observer.across_trials import Reaches, WithinReach, watch, watch_closely
+from reachlab.models.study.batches import batch_of
+from reachlab.models.study.experiment import Experiment, Model
+from reachlab.models.study.sequence import Group
 from reachlab.models.trials.sampling import Tally, tallies
 from reachlab.models.trials.schedule import Schedule, schedule_of
-from reachlab.models.trials.simulation import batch_of, simulate
+from reachlab.models.trials.simulation import simulate
+from reachlab.models.trials.watched import contexts_of, reaches_of
 
 FAINT = 0.03
 """A context whose posterior never reaches this would only be a legend entry."""
@@ -60,7 +63,7 @@ class Outcome:
         return self.own[name] if name in self.own else self._posteriors[name]
 
     def within_reaches(self, steps: range) -> list[WithinReach]:
-        return watch_closely(self.schedule, self._apparent, self.experiment.observer, steps)
+        return watch_closely(self._reaches, self.experiment.observer, steps)
 
     @cached_property
     def _contexts(self) -> tuple[Signal, ...]:
@@ -70,12 +73,12 @@ class Outcome:
         )
 
     @cached_property
-    def _apparent(self) -> Array:
-        return self.own["error"] + self.own["prediction"]
+    def _reaches(self) -> Reaches:
+        return reaches_of(self.schedule, self.own["error"] + self.own["prediction"])
 
     @cached_property
     def _posteriors(self) -> dict[str, Array]:
-        posterior = watch(self.schedule, self._apparent, self.experiment.observer)
+        posterior = watch(self._reaches, self.experiment.observer)
         return {signal.name: column for signal, column in zip(self._contexts, posterior.T, strict=True)}
 
 
@@ -93,8 +96,3 @@ def outcome_of(experiment: Experiment, group: Group, model: Model) -> Outcome:
 def outcome_so_far(experiment: Experiment, group: Group, model: Model, tally: Tally) -> Outcome:
     own = dict(zip(model.learner.outputs, tally.means(), strict=True))
     return Outcome(experiment, group, model, own, tally.bands(), tally.runs)
-
-
-def degrees(rotation: float) -> str:
-    """A rotation as people write it: +30°, 0°, −22.5°."""
-    return f"{rotation:+.4g}°".replace("-", "−") if rotation else "0°"

@@ -8,9 +8,9 @@ from typing import Any
 import numba
 import numpy as np
 
-from reachlab.models.fields import Array
-from reachlab.models.trials.learner import Learner
-from reachlab.models.trials.schedule import Records, Schedule
+from reachlab.models.fields import Array, Records
+from reachlab.models.learners.learner import Learner
+from reachlab.models.trials.schedule import Schedule
 
 CORES: int = numba.config.NUMBA_NUM_THREADS
 BANDED = ("error", "prediction")

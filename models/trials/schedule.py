@@ -7,9 +7,8 @@ from math import inf, radians
 import numpy as np
 from numpy.typing import NDArray
 
-from reachlab.models.sequence import Block, Group, Item, unroll
-
-Records = NDArray[np.void]
+from reachlab.models.fields import Records
+from reachlab.models.study.sequence import Block, Group, Item, unroll
 
 STEP = np.dtype(
     [

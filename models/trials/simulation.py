@@ -1,21 +1,18 @@
 """Running a learner through a group's sequence, for one set of parameters or for many at once."""
 
-from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
 import numpy as np
 
 from reachlab.models.errors import InputError, explained
-from reachlab.models.experiment import Model
-from reachlab.models.fields import Array, number
-from reachlab.models.parameters import find
-from reachlab.models.sequence import Group
-from reachlab.models.trials.learner import Learner
+from reachlab.models.fields import Array, Records, number
+from reachlab.models.learners.learner import Learner
+from reachlab.models.study.batches import batch_of
+from reachlab.models.study.experiment import Model
+from reachlab.models.study.sequence import Group
 from reachlab.models.trials.sampling import in_order, tallies
-from reachlab.models.trials.schedule import Records, Schedule, schedule_of
-
-MAX_RUN_STEPS = 50_000_000
+from reachlab.models.trials.schedule import Schedule, schedule_of
 
 
 def simulate(group: Group, model: str | Model = "kalman", *, seed: int = 0, **parameters: Any) -> dict[str, Array]:
@@ -29,37 +26,6 @@ def simulate(group: Group, model: str | Model = "kalman", *, seed: int = 0, **pa
     chosen = model if isinstance(model, Model) else default_model(model)
     schedule = schedule_of(group)
     return run_batch(chosen.learner, schedule, batch_of(chosen, parameters, len(schedule)), seed)
-
-
-def batch_of(model: Model, changes: Mapping[str, Any], steps: int = 1) -> Records:
-    """The model's parameters as records, one for each element of the broadcast `changes`."""
-    learner = model.learner
-    arrays = {}
-    for name, values in changes.items():
-        parameter = find(learner.parameters, name)
-        with explained(name):
-            arrays[name] = parameter.check_array(values)
-    try:
-        shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
-    except ValueError:
-        shapes = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
-        raise InputError(f"the parameters' shapes do not broadcast: {shapes}") from None
-    if (size := np.prod(shape, dtype=float) * max(steps, 1)) > MAX_RUN_STEPS:
-        raise InputError(f"{size:,.0f} steps over all runs; the limit is {MAX_RUN_STEPS:,} a call")
-
-    runs = np.empty(shape, learner.record)
-    runs[...] = tuple(np.nan if value is None else value for value in model.parameters.values())
-    if learner.derive:
-        # Setting a derived parameter takes over from the one that derived it, as its slider does.
-        sources = {find(learner.parameters, name).overridden_by for name in arrays} - {None, *arrays}
-        for source in sources:
-            learner.derive(runs.reshape(-1))
-            runs[source] = np.nan
-    for name, array in arrays.items():
-        runs[name] = array
-    if learner.derive:
-        learner.derive(runs.reshape(-1))
-    return runs
 
 
 def run_batch(learner: Learner, schedule: Schedule, runs: Records, seed: int = 0) -> dict[str, Array]:

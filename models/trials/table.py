@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from reachlab.models.errors import InputError
-from reachlab.models.experiment import Experiment
-from reachlab.models.sequence import Group
+from reachlab.models.study.experiment import Experiment
+from reachlab.models.study.sequence import Group
 from reachlab.models.trials.outcome import outcome_of
 from reachlab.models.trials.schedule import Schedule, schedule_of
 

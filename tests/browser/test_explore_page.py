@@ -6,9 +6,9 @@ from numpy.testing import assert_allclose
 from selenium.webdriver.support.select import Select
 
 import reachlab
-from reachlab.models.edits import put
-from reachlab.models.trials.cohorts import populated
-from reachlab.models.trials.sweeps import sweeping
+from reachlab.models.analysis.cohorts import populated
+from reachlab.models.analysis.sweeps import sweeping
+from reachlab.models.study.edits.places import put
 
 
 def traces(tab):

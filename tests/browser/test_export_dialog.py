@@ -3,8 +3,8 @@
 from sheets import AWKWARD, study_of
 
 import reachlab
+from reachlab.components.chrome import export_dialog
 from reachlab.components.export import api
-from reachlab.components.pages import export
 
 
 def drawn(tab):
@@ -52,7 +52,7 @@ def test_a_size_that_cannot_fit_says_why_and_a_slow_file_arrives_when_ready(star
     assert "30 mm is too low for 4 panels" in tab.find(".export .problem").text
     assert not tab.find('[data-testid="save-figure.png"]').is_enabled()
 
-    monkeypatch.setattr(export, "_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(export_dialog, "_PATIENCE_SECONDS", 0)
     assert (
         reachlab.load(save(drawn(tab.type("export-height_mm", "")), "figure.png", tmp_path)).groups == tab.study.groups
     )

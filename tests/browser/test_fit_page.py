@@ -7,8 +7,8 @@ import pytest
 from pypdf import PdfReader
 
 import reachlab
-from reachlab.components.shell import jobs, locker
-from reachlab.models import links
+from reachlab.components.runtime import file_store, jobs
+from reachlab.models.study import links
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def test_from_upload_to_exported_figure(start, table, tmp_path):
     assert "mean of trials 1–32 was subtracted (6)" in tab.find("notes").text
     np.testing.assert_allclose(tab.plotted()["Data", "two_rate", "hand_angle"], result.curves("two_rate")[0], atol=1e-3)
 
-    locker._files.clear()  # as after a restart of the server
+    file_store._files.clear()  # as after a restart of the server
     jobs._jobs.clear()
     assert fitted(tab.reload()).find("verdict").text == result.verdict()
 

@@ -6,7 +6,7 @@ import pytest
 
 import reachlab
 from driving import served
-from reachlab.models import links
+from reachlab.models.study import links
 from support import ROOT
 
 FORMAT_1 = ROOT / "tests" / "format-1"

@@ -5,8 +5,9 @@ import pytest
 from selenium.webdriver import Keys
 
 import reachlab
-from reachlab.models.presets.vetter import condition, study_of
-from reachlab.models.views.view import View
+from reachlab.models.observer.paper_conditions import condition
+from reachlab.models.presets.vetter import study_of
+from reachlab.models.study.views.view import View
 
 
 def flashes(tab):

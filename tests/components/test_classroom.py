@@ -9,7 +9,7 @@ import psutil
 
 import reachlab
 from driving import served
-from reachlab.components.shell.session import Session, parsed
+from reachlab.components.runtime.session import Session, parsed
 
 
 class Visitor:

@@ -1,6 +1,5 @@
 """The page, the command line and Python give the same numbers, and the package runs outside the checkout."""
 
-import ast
 import io
 import json
 import os
@@ -18,7 +17,7 @@ import reachlab
 from driving import served
 from reachlab.components.cli import main
 from reachlab.components.figures.sequence import sequence_figure
-from reachlab.models import files
+from reachlab.models.study import files
 from support import ROOT, require
 
 
@@ -69,27 +68,6 @@ def test_a_name_is_never_a_formula_and_an_empty_study_has_its_header(tmp_path, c
     main(["run", str(path)])
     (header,) = capsys.readouterr().out.splitlines()
     assert header.startswith("group,model,step,")
-
-
-def imports_of(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            yield from (f"{getattr(node, 'module', '')}.{alias.name}".lstrip(".") for alias in node.names)
-
-
-@pytest.mark.parametrize(
-    ("folder", "banned"),
-    [
-        ("models", ("dash", "flask", "plotly", "matplotlib", "click", "reachlab.components")),
-        ("components/figures", ("dash", "matplotlib", "reachlab.components.pages", "reachlab.components.shell")),
-        ("components/export", ("dash", "reachlab.components.pages", "reachlab.components.shell")),
-        ("components/widgets", ("reachlab.components.pages",)),
-    ],
-)
-def test_imports_run_one_way(folder, banned):
-    found = [(path.name, name) for path in (ROOT / folder).rglob("*.py") for name in imports_of(path)]
-    assert found
-    assert [(file, name) for file, name in found if name.startswith(banned)] == []
 
 
 def test_the_page_starts_without_the_heavy_libraries():

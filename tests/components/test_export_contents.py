@@ -16,10 +16,10 @@ from reachlab import Block, Day, Group, InputError, Rest, Study
 from reachlab.components.export import api
 from reachlab.components.export.catalog import FIGURES
 from reachlab.components.figures.sequence import PANELS, sequence_figure
-from reachlab.models import files
-from reachlab.models.edits import changed, put
-from reachlab.models.talk import with_scene
-from reachlab.models.trials.sweeps import sweeping
+from reachlab.models.analysis.sweeps import sweeping
+from reachlab.models.study import files
+from reachlab.models.study.edits.places import changed, put
+from reachlab.models.study.edits.scenes import with_scene
 
 GROUPS, LABELS = ["g-one", "g-two", "g-three"], ["m-one", "m-two"]
 MODELS = [{"name": name, "label": label} for name, label in zip(("kalman", "two_rate"), LABELS, strict=True)]

@@ -8,10 +8,10 @@ import reachlab
 from reachlab.components.cli import fitting, main
 from reachlab.components.figures.fit import data_figure, with_data
 from reachlab.components.figures.sequence import sequence_figure
-from reachlab.models.edits import put
 from reachlab.models.fitting import workers
 from reachlab.models.fitting.problems import Problem
 from reachlab.models.fitting.workers import Workers
+from reachlab.models.study.edits.places import put
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import pytest
 
 import reachlab
 from reachlab.app import create_app
+from reachlab.components.chrome.respond import respond
 from reachlab.components.figures.timeline import describe
-from reachlab.components.shell.respond import respond
-from reachlab.components.shell.session import Session, parsed
+from reachlab.components.runtime.session import Session, parsed
 
 
 class Visitor:

@@ -11,9 +11,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from reachlab import Day, Group, InputError, Model, Study
-from reachlab.components.shell import solver
-from reachlab.components.shell.page import Screen
-from reachlab.components.shell.session import Session
+from reachlab.components.runtime import solver
+from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.session import Session
 from reachlab.models.presets.preset import arm
 from reachlab.models.trials.outcome import outcome_of
 
@@ -84,7 +84,7 @@ def test_with_an_empty_cache_coin_is_compiled_in_another_process(tmp_path):
     script = """
 import subprocess, sys
 from reachlab.models.trials.compiling import prepare
-from reachlab.models.trials.learners import coin
+from reachlab.models.learners import coin
 subprocess.run = lambda command, **_: sys.exit(f"{command[-1]} elsewhere, {len(coin.predict.signatures)} here")
 prepare(coin.LEARNER)
 """

@@ -12,12 +12,13 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from reachlab import Day, Group, InputError, Model, Study, simulate
+from reachlab.models.learners import coin, draws
 from reachlab.models.presets.preset import arm, wrist
-from reachlab.models.trials import draws, sampling
-from reachlab.models.trials.learners import coin
+from reachlab.models.study.batches import batch_of
+from reachlab.models.trials import sampling
 from reachlab.models.trials.outcome import outcome_of
 from reachlab.models.trials.schedule import schedule_of
-from reachlab.models.trials.simulation import batch_of, sample_runs
+from reachlab.models.trials.simulation import sample_runs
 from support import shared
 
 # The RMS and the largest difference from the reference's mean, and how far the ratio of SDs may be from 1.
@@ -196,5 +197,5 @@ def test_endless_breaks_are_refused():
 
 
 def test_importing_the_registry_compiles_nothing():
-    script = "from reachlab.models.trials.learners import coin; assert not coin.run_trials.signatures"
+    script = "from reachlab.models.learners import coin; assert not coin.run_trials.signatures"
     subprocess.run([sys.executable, "-c", script], check=True)

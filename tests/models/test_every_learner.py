@@ -9,10 +9,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from reachlab import Day, Flash, Group, Model, Repeat, Rest, Study, run, simulate
+from reachlab.models.learners import LEARNERS
 from reachlab.models.presets.preset import arm, wrist
-from reachlab.models.trials.learners import LEARNERS
+from reachlab.models.study.edits.learners import in_effect
 from reachlab.models.trials.schedule import schedule_of
-from reachlab.models.tuning import in_effect
 from support import ROOT
 
 

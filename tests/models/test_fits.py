@@ -5,13 +5,13 @@ from scipy.stats import norm
 
 import reachlab
 from reachlab import Block, Group, InputError, Model, Study
-from reachlab.models.fitting.data import Data, Recording
+from reachlab.models.analysis.cohorts import simulate_cohort
+from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.fitting.likelihood import log_likelihood
 from reachlab.models.fitting.search import evolved
-from reachlab.models.trials.cohorts import simulate_cohort
+from reachlab.models.study.batches import batch_of
+from reachlab.models.study.views.explore import Population
 from reachlab.models.trials.contrasts import PEOPLE, predicted
-from reachlab.models.trials.simulation import batch_of
-from reachlab.models.views.explore import Population
 from support import shared
 
 RATES = ("slow_retention", "slow_rate", "fast_retention", "fast_rate")

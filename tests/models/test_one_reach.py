@@ -13,14 +13,14 @@ from scipy.stats import norm
 
 import reachlab
 from reachlab.components.cli import main
-from reachlab.models.presets.vetter import condition, conditions, trio
-from reachlab.models.reach.conditions import CONTEXTS
-from reachlab.models.reach.course import course_of
-from reachlab.models.reach.endpoints import endpoints, posteriors
-from reachlab.models.reach.observer import PUBLISHED
-from reachlab.models.reach.rivals import MODEL, RIVALS
-from reachlab.models.reach.sampling import sample
-from reachlab.models.reach.transition import RUNS, drift_of
+from reachlab.models.observer.conditions import CONTEXTS
+from reachlab.models.observer.endpoints import endpoints, posteriors
+from reachlab.models.observer.paper_conditions import condition, conditions, trio
+from reachlab.models.observer.rivals import MODEL, RIVALS
+from reachlab.models.observer.sampling import sample
+from reachlab.models.observer.time_course import course_of
+from reachlab.models.observer.tracking import PUBLISHED
+from reachlab.models.observer.transition import RUNS, drift_of
 from support import shared
 
 SEEDED = settings(derandomize=True, deadline=None, max_examples=60, database=None)

@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 
 import reachlab
-from reachlab.models.experiment import Model
+from reachlab.models.learners import LEARNERS
+from reachlab.models.observer.paper_claims import CLAIMS
+from reachlab.models.observer.tracking import PUBLISHED
 from reachlab.models.presets.preset import arm, wrist
-from reachlab.models.reach.claims import CLAIMS
-from reachlab.models.reach.observer import PUBLISHED
-from reachlab.models.sequence import Group
+from reachlab.models.study.batches import batch_of
+from reachlab.models.study.experiment import Model
+from reachlab.models.study.sequence import Group
 from reachlab.models.trials.claims import MATCHES, PATTERNS, UNSCORED, baselines, published, replicate, standing
 from reachlab.models.trials.contrasts import CONTRASTS, predicted
-from reachlab.models.trials.learners import LEARNERS
-from reachlab.models.trials.simulation import batch_of
 
 
 def after(model, *blocks):

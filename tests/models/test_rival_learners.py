@@ -7,8 +7,8 @@ from scipy.stats import norm
 
 from reachlab import Day, Flash, Group, Model, Rest, simulate
 from reachlab.models.presets.preset import arm, wrist
+from reachlab.models.study.batches import batch_of
 from reachlab.models.trials import contrasts
-from reachlab.models.trials.simulation import batch_of
 
 
 def group(*items):

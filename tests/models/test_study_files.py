@@ -12,10 +12,11 @@ from hypothesis import strategies as st
 
 import reachlab
 from reachlab import Group, InputError, Repeat
-from reachlab.models import edits, files, links
-from reachlab.models.packing import pack
 from reachlab.models.presets import PRESETS
 from reachlab.models.presets.preset import arm, wrist
+from reachlab.models.study import files, links
+from reachlab.models.study.edits.places import get
+from reachlab.models.study.packing import pack
 from reachlab.models.trials.schedule import schedule_of
 from strategies import studies
 from support import ROOT
@@ -142,7 +143,7 @@ def test_any_value_anywhere_gives_a_study_or_a_refusal(values, chance):
     everywhere = list(places(json.loads(text)))[1:]
     for value in values:
         document, (*path, key) = json.loads(text), chance.choice(everywhere)
-        edits.get(document, path)[key] = value
+        get(document, path)[key] = value
         with suppress(InputError):
             study = read(document)
             assert files.read(study.model_dump_json().encode()) == study
@@ -189,8 +190,8 @@ def test_format_1_still_opens_whole():
     study, saved = reachlab.load(folder / "study.json"), json.loads((folder / "study.json").read_text())
     now = study.document()
     for place in places(saved):
-        if not isinstance(value := edits.get(saved, place), dict | list):
-            assert edits.get(now, place) == value
+        if not isinstance(value := get(saved, place), dict | list):
+            assert get(now, place) == value
     assert links.decode((folder / "link.txt").read_text().strip()) == study
 
 

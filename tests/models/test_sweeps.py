@@ -4,10 +4,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import reachlab
 from reachlab import Day, Group, InputError, Model, Repeat, Study, simulate, sweep
-from reachlab.models import files
+from reachlab.models.analysis.sweeps import applied, grid_of, run_sweep, sweeping
 from reachlab.models.presets.preset import arm, wrist
+from reachlab.models.study import files
 from reachlab.models.trials.disagreement import disagreement
-from reachlab.models.trials.sweeps import applied, grid_of, run_sweep, sweeping
 
 
 def relearning(first=20, rotation=30):

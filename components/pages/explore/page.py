@@ -10,17 +10,17 @@ from reachlab.components.figures.sweep import nearest_cell, setting
 from reachlab.components.figures.timeline import describe
 from reachlab.components.pages.explore.settings import VIEW, setter, settings
 from reachlab.components.pages.explore.work import finished, progress_of, so_far
-from reachlab.components.pages.workbench.learners import learner_panel
-from reachlab.components.shell import locker
-from reachlab.components.shell.gestures import do, gesture, set_value
-from reachlab.components.shell.page import Page, Screen
-from reachlab.components.shell.session import Session
+from reachlab.components.runtime import file_store
+from reachlab.components.runtime.gestures import do, gesture, set_value
+from reachlab.components.runtime.page import Page, Screen
+from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import button, choice, select
-from reachlab.components.widgets.layout import plot, progress, region
-from reachlab.models.edits import changed, put
-from reachlab.models.trials.cohorts import data_table
-from reachlab.models.trials.learner import shown
-from reachlab.models.trials.sweeps import Grid, Sweep, applied, grid_of, ranges_of, table_of
+from reachlab.components.widgets.frames import plot, progress, region
+from reachlab.components.widgets.learner_panel import learner_panel
+from reachlab.models.analysis.cohorts import data_table
+from reachlab.models.analysis.sweeps import Grid, Sweep, applied, grid_of, ranges_of, table_of
+from reachlab.models.numerals import shown
+from reachlab.models.study.edits.places import changed, put
 
 _MODES = {"fan": "Fan of curves", "map": "Heat map", "cohort": "Cohort"}
 
@@ -56,8 +56,8 @@ def save_explored(session: Session) -> Session:
 
     result = finished(session, wait=False).result
     if isinstance(result, Sweep):
-        return locker.download(session, as_csv(table_of(result)), "sweep.csv")
-    return locker.download(session, as_csv(data_table(result)), "simulated-cohort.csv")
+        return file_store.download(session, as_csv(table_of(result)), "sweep.csv")
+    return file_store.download(session, as_csv(data_table(result)), "simulated-cohort.csv")
 
 
 def _cell_text(grid: Grid, cell: Sequence[int]) -> str:

@@ -6,18 +6,18 @@ from dash import html
 
 from reachlab.components.figures.sweep import SIGNALS
 from reachlab.components.figures.timeline import describe
-from reachlab.components.pages.explore.population import field, population_fields
-from reachlab.components.shell.gestures import Gesture, do, gesture, set_value
-from reachlab.components.shell.page import Screen
-from reachlab.components.shell.session import Session
+from reachlab.components.runtime.gestures import Gesture, do, gesture, set_value
+from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import choice, select, text_box
-from reachlab.components.widgets.layout import labelled
-from reachlab.models.edits import changed, put
-from reachlab.models.study import Study
-from reachlab.models.trials.scores import MEASURES
-from reachlab.models.trials.sweeps import ranges_of, usual_count
-from reachlab.models.trials.targets import Target, targets_of, written_blocks
-from reachlab.models.views.explore import Range
+from reachlab.components.widgets.frames import labelled
+from reachlab.components.widgets.population import field, population_fields
+from reachlab.models.analysis.scores import MEASURES
+from reachlab.models.analysis.sweep_axes import Target, targets_of, written_blocks
+from reachlab.models.analysis.sweeps import ranges_of, usual_count
+from reachlab.models.study.edits.places import changed, put
+from reachlab.models.study.study import Study
+from reachlab.models.study.views.explore import Range
 
 VIEW = ("view", "explore")
 _MAX_BLOCKS = 100

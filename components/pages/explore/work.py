@@ -8,14 +8,14 @@ from typing import Self
 from reachlab.components.figures.cohort import cohort_figure
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.sweep import sweep_figure
-from reachlab.components.shell import jobs
-from reachlab.components.shell.page import Screen
-from reachlab.components.shell.session import Session
+from reachlab.components.runtime import jobs
+from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.session import Session
+from reachlab.models.analysis.cohorts import Cohort, cohorts_of
+from reachlab.models.analysis.sweeps import Grid, Sweep, applied, grid_of, run_sweep
 from reachlab.models.errors import InputError
-from reachlab.models.study import Study
-from reachlab.models.trials.cohorts import Cohort, cohorts_of
+from reachlab.models.study.study import Study
 from reachlab.models.trials.compiling import prepare
-from reachlab.models.trials.sweeps import Grid, Sweep, applied, grid_of, run_sweep
 
 _SLOT = "explore"
 _UNWATCHED_SECONDS = 5

@@ -15,23 +15,23 @@ from reachlab.components.pages.fit.state import (
     with_upload,
     work,
 )
-from reachlab.components.shell import locker
-from reachlab.components.shell.gestures import gesture
-from reachlab.components.shell.page import Screen
-from reachlab.components.shell.session import Session
-from reachlab.models.edits import changed, toggled
+from reachlab.components.runtime import file_store
+from reachlab.components.runtime.gestures import gesture
+from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.session import Session
+from reachlab.models.data.cells import is_number
+from reachlab.models.data.questions import Question
+from reachlab.models.data.recordings import Data
+from reachlab.models.data.tables import table_of
 from reachlab.models.errors import InputError
-from reachlab.models.experiment import Model
-from reachlab.models.fitting.cells import is_number
 from reachlab.models.fitting.comparison import study_of
-from reachlab.models.fitting.data import Data
 from reachlab.models.fitting.fits import candidates_of
-from reachlab.models.fitting.questions import Question
 from reachlab.models.fitting.space import Space, space_of
-from reachlab.models.fitting.tables import table_of
-from reachlab.models.reach import observer
-from reachlab.models.sequence import Block, Group
-from reachlab.models.study import Study
+from reachlab.models.observer import tracking
+from reachlab.models.study.edits.places import changed, toggled
+from reachlab.models.study.experiment import Model
+from reachlab.models.study.sequence import Block, Group
+from reachlab.models.study.study import Study
 
 _MANY = ("hand", "ignore")
 """The roles that several columns can have."""
@@ -40,7 +40,7 @@ _MANY = ("hand", "ignore")
 def open_data(session: Session, key: str, name: str) -> Session:
     """A file that is no table of numbers is refused, and leaves everything as it was."""
     try:
-        table = table_of(locker.read(key))
+        table = table_of(file_store.read(key))
         if not any(is_number(cell) for row in table.head for cell in row):
             raise InputError("the file is neither a study nor a table of numbers")
     except Question:
@@ -155,12 +155,14 @@ def use_in_workbench(session: Session) -> Session:
 def save_fit(session: Session, kind: str) -> Session:
     result = finished(session)
     stem = "simulated-plan" if choices_of(session).mode == "plan" else "fit"
-    return locker.download(session, as_csv(result.table()) if kind == "csv" else json_text(result), f"{stem}.{kind}")
+    return file_store.download(
+        session, as_csv(result.table()) if kind == "csv" else json_text(result), f"{stem}.{kind}"
+    )
 
 
 def space_for(model: str, settings: dict[str, Any]) -> Space:
     if model == "observer":
-        return space_of(observer.PARAMETERS, dict(observer.PUBLISHED), settings)
+        return space_of(tracking.PARAMETERS, dict(tracking.PUBLISHED), settings)
     return candidates_of([Model(name=model)], {model: settings})[0][1]
 
 

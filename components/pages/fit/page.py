@@ -7,10 +7,10 @@ from typing import Any
 from dash import html
 
 from reachlab.components.figures.description import Figure
-from reachlab.components.shell.gestures import HANDLERS, Gesture, do, gesture
-from reachlab.components.shell.page import Page, Region, Screen
-from reachlab.components.shell.session import Session
-from reachlab.components.widgets.layout import region
+from reachlab.components.runtime.gestures import HANDLERS, Gesture, do, gesture
+from reachlab.components.runtime.page import Page, Region, Screen
+from reachlab.components.runtime.session import Session
+from reachlab.components.widgets.frames import region
 
 _STAGE = {"head": "row", "status": "", "stage": "", "details": ""}
 _SIDE = ("reading_card", "learners_card", "method_card")

@@ -8,11 +8,11 @@ from reachlab.components.pages.fit import gestures
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import Loaded, Upload
 from reachlab.components.widgets.controls import attributes, button, file_button, select
-from reachlab.components.widgets.layout import row, table
+from reachlab.components.widgets.frames import row, table
+from reachlab.models.data.columns import ROLES, roles_of
+from reachlab.models.data.questions import ColumnQuestion, NoSchedule, Question, counted
+from reachlab.models.data.tables import Table
 from reachlab.models.errors import InputError
-from reachlab.models.fitting.columns import ROLES, roles_of
-from reachlab.models.fitting.questions import ColumnQuestion, NoSchedule, Question, counted
-from reachlab.models.fitting.tables import Table
 
 _ROWS = 14
 _COLUMNS = 200

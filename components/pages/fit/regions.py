@@ -9,10 +9,10 @@ from reachlab.components.figures.fit import with_data
 from reachlab.components.pages.fit import gestures, preview, results
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import choices_of, loaded, upload_of, work
-from reachlab.components.shell.page import Screen
+from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, file_button, icon_button, menu, menu_item
-from reachlab.components.widgets.layout import progress
-from reachlab.models.fitting.data import Data
+from reachlab.components.widgets.frames import progress
+from reachlab.models.data.recordings import Data
 
 _MODES = {"data": "Your data", "contrasts": "Published contrasts", "plan": "Plan a study"}
 

@@ -14,13 +14,13 @@ from reachlab.components.figures.fit_plan import confusion_figure, power_figure,
 from reachlab.components.pages.fit import gestures
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import choices_of, focus_of, loaded, work
-from reachlab.components.shell.page import Screen
+from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import button, choice
-from reachlab.components.widgets.layout import plot, row, stroke, table
+from reachlab.components.widgets.frames import plot, row, stroke, table
+from reachlab.models.analysis.planning import Plan
+from reachlab.models.data.recordings import Data
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.contrasts import ContrastFit
-from reachlab.models.fitting.data import Data
-from reachlab.models.fitting.planning import Plan
 from reachlab.models.fitting.results import Fit
 
 _MAX_ROWS = 200

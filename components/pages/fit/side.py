@@ -5,20 +5,20 @@ from typing import Any
 
 from dash import html
 
-from reachlab.components.pages.explore.population import field, population_fields
 from reachlab.components.pages.fit import gestures
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import choices_of, focus_of, loaded, upload_of
-from reachlab.components.shell.page import Screen
-from reachlab.components.shell.session import Session
+from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, button, checkbox, choice, select, text_box
-from reachlab.components.widgets.layout import labelled, row
-from reachlab.models.fitting.data import Data
+from reachlab.components.widgets.frames import labelled, row
+from reachlab.components.widgets.population import field, population_fields
+from reachlab.models.data.recordings import Data
 from reachlab.models.fitting.endpoints import Endpoints
 from reachlab.models.fitting.fits import fewest_participants
 from reachlab.models.fitting.space import Space, can_be_free
+from reachlab.models.learners import LEARNERS
 from reachlab.models.parameters import Parameter
-from reachlab.models.trials.learners import LEARNERS
 
 _ANSWERS = ("sheet", "lane", "clamp_code", "missing_code", "blanks", "duplicates", "units", "mirrored")
 

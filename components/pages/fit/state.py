@@ -8,27 +8,28 @@ from typing import Any, Literal
 from pydantic import Field
 
 from reachlab.components.export.spreadsheet import as_csv
-from reachlab.components.shell import jobs, locker
-from reachlab.components.shell.page import Screen
-from reachlab.components.shell.session import Session
-from reachlab.models.edits import changed
+from reachlab.components.runtime import file_store, jobs
+from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.session import Session
+from reachlab.models.analysis.api import plan as plan_study
+from reachlab.models.analysis.cohorts import cohort
+from reachlab.models.analysis.planning import Effort
+from reachlab.models.data.questions import Reading
+from reachlab.models.data.recordings import Data
+from reachlab.models.data.tables import Table, table_of
 from reachlab.models.errors import InputError
-from reachlab.models.experiment import Model
 from reachlab.models.fields import Frozen
-from reachlab.models.files import load
 from reachlab.models.fitting import api
 from reachlab.models.fitting.comparison import Comparison, joined
-from reachlab.models.fitting.data import Data
 from reachlab.models.fitting.endpoints import Endpoints
 from reachlab.models.fitting.fits import Method, fewest_participants
-from reachlab.models.fitting.planning import Effort
-from reachlab.models.fitting.questions import Reading
-from reachlab.models.fitting.tables import Table, table_of
 from reachlab.models.fitting.workers import Workers
-from reachlab.models.study import Study
-from reachlab.models.trials.cohorts import cohort
+from reachlab.models.learners import LEARNERS
+from reachlab.models.presets.loading import load
+from reachlab.models.study.edits.places import changed
+from reachlab.models.study.experiment import Model
+from reachlab.models.study.study import Study
 from reachlab.models.trials.compiling import prepare
-from reachlab.models.trials.learners import LEARNERS
 
 EXAMPLE = "simulated-example"
 """The key of the one file that the server makes itself."""
@@ -91,7 +92,7 @@ def loaded(screen: Screen) -> Loaded | None:
     upload = upload_of(screen.session)
     if upload is None:
         return None
-    content = _example() if upload.key == EXAMPLE else locker.read(upload.key)
+    content = _example() if upload.key == EXAMPLE else file_store.read(upload.key)
 
     def read(_job: jobs.Job) -> Loaded:
         table = None
@@ -168,7 +169,7 @@ def _wanted(screen: Screen, choices: Choices) -> dict[str, tuple[Any, Callable[[
     def plan(job: jobs.Job) -> Any:
         for model in study.models:
             prepare(model.learner)
-        return api.plan(study, repeats=choices.effort.repeats, workers=workers(job))
+        return plan_study(study, repeats=choices.effort.repeats, workers=workers(job))
 
     def contrasts(job: jobs.Job) -> Any:
         prepare(LEARNERS[choices.contrasted])

@@ -2,61 +2,61 @@
 
 from typing import Any
 
-from reachlab.components.shell.gestures import gesture
-from reachlab.components.shell.session import Session
-from reachlab.models.edits import toggled
-from reachlab.models.reach import bench
+from reachlab.components.runtime.gestures import gesture
+from reachlab.components.runtime.session import Session
+from reachlab.models.study.edits import reaches
+from reachlab.models.study.edits.places import toggled
 
 
 @gesture
 def bring_out_reach(session: Session, value: str) -> Session:
-    return session.with_study(bench.bring_out(session.study, value)) if value else session
+    return session.with_study(reaches.bring_out(session.study, value)) if value else session
 
 
 @gesture
 def put_away_reach(session: Session, reach: str) -> Session:
-    return session.with_study(bench.put_away(session.study, reach))
+    return session.with_study(reaches.put_away(session.study, reach))
 
 
 @gesture
 def add_reach(session: Session) -> Session:
-    return session.with_study(bench.add_reach(session.study))
+    return session.with_study(reaches.add_reach(session.study))
 
 
 @gesture
 def remove_reach(session: Session, reach: str) -> Session:
-    return session.with_study(bench.remove_reach(session.study, reach))
+    return session.with_study(reaches.remove_reach(session.study, reach))
 
 
 @gesture
 def rename_reach(session: Session, reach: str, value: str) -> Session:
-    return session.with_study(bench.rename(session.study, reach, value))
+    return session.with_study(reaches.rename(session.study, reach, value))
 
 
 @gesture
 def add_reach_flash(session: Session, context: str, reach: str | None = None, value: Any = None) -> Session:
-    name = reach or bench.selected(session.study).name
-    return session.with_study(bench.add_flash(session.study, name, context, value))
+    name = reach or reaches.selected(session.study).name
+    return session.with_study(reaches.add_flash(session.study, name, context, value))
 
 
 @gesture
 def move_reach_flash(session: Session, reach: str, index: int, value: Any) -> Session:
-    return session.with_study(bench.move_flash(session.study, reach, index, value))
+    return session.with_study(reaches.move_flash(session.study, reach, index, value))
 
 
 @gesture
 def nudge_reach_flash(session: Session, reach: str, index: int, by: float) -> Session:
-    return session.with_study(bench.nudge_flash(session.study, reach, index, by))
+    return session.with_study(reaches.nudge_flash(session.study, reach, index, by))
 
 
 @gesture
 def flip_reach_flash(session: Session, reach: str, index: int) -> Session:
-    return session.with_study(bench.flip_flash(session.study, reach, index))
+    return session.with_study(reaches.flip_flash(session.study, reach, index))
 
 
 @gesture
 def remove_reach_flash(session: Session, reach: str, index: int) -> Session:
-    return session.with_study(bench.remove_flash(session.study, reach, index))
+    return session.with_study(reaches.remove_flash(session.study, reach, index))
 
 
 @gesture

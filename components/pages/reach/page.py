@@ -10,20 +10,20 @@ from reachlab.components.figures.description import Axis, Panel
 from reachlab.components.figures.reach import reach_figure
 from reachlab.components.figures.screen import to_plotly
 from reachlab.components.pages.reach import editing, settings, tracks
-from reachlab.components.shell.gestures import do, on, set_value
-from reachlab.components.shell.page import Page, Screen
+from reachlab.components.runtime.gestures import do, on, set_value
+from reachlab.components.runtime.page import Page, Screen
 from reachlab.components.widgets.controls import attributes, button, choice, icon, select
-from reachlab.components.widgets.layout import region
+from reachlab.components.widgets.frames import region
 from reachlab.components.widgets.native import Plot
-from reachlab.models.reach import bench
-from reachlab.models.reach.conditions import CONTEXTS
-from reachlab.models.views.reach import ExperimentName
+from reachlab.models.observer.conditions import CONTEXTS
+from reachlab.models.study.edits import reaches
+from reachlab.models.study.views.reach import ExperimentName
 
 _TRANSITION = "People have learnt to point 4 or 8 cm too high. Three movements show them which; then the cursor goes."
 
 
 def _toolbar(screen: Screen) -> list[Any]:
-    experiment = bench.experiment_of(screen.study)
+    experiment = reaches.experiment_of(screen.study)
     names = {name: name.capitalize() for name in get_args(ExperimentName)}
     tabs = choice(names, experiment, do(set_value, place=["view", "reach", "experiment"]), "Experiment", "experiment")
     if experiment not in CONTEXTS:
@@ -35,8 +35,8 @@ def _toolbar(screen: Screen) -> list[Any]:
         extra = on(click=add, drag={"kind": "reach-flash", "gesture": add}) | attributes(f"palette-{context}")
         tip = f"A glimpse of the cursor under the {context} context. Drag it onto a reach, or click."
         chips.append(html.Button([html.I(className=f"glimpse {side}"), context.capitalize()], title=tip, **extra))
-    shown = bench.shown(screen.study)
-    others = {reach.name: reach.name for reach in bench.available(screen.study) if reach not in shown}
+    shown = reaches.shown(screen.study)
+    others = {reach.name: reach.name for reach in reaches.available(screen.study) if reach not in shown}
     more = {"": f"Show one of {len(others)} more"} | others
     return [
         tabs,

@@ -1,6 +1,5 @@
 """The side of the One reach page: the observer, its rivals, the simulated trials and the selected reach."""
 
-from collections.abc import Container
 from typing import Any
 
 from dash import html
@@ -8,17 +7,17 @@ from dash import html
 from reachlab.components.figures.reach import rival_style
 from reachlab.components.pages.reach import editing
 from reachlab.components.pages.reach.tracks import SIDES
-from reachlab.components.shell.gestures import do, set_value
-from reachlab.components.shell.page import Screen
+from reachlab.components.runtime.gestures import do, set_value
+from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import button, checkbox, choice, icon_button, text_box
-from reachlab.components.widgets.layout import labelled, row, stroke
+from reachlab.components.widgets.frames import labelled, row, stroke
+from reachlab.components.widgets.observer_card import observer_card
 from reachlab.components.widgets.sliders import parameter_row
+from reachlab.models.observer.conditions import CONTEXTS
+from reachlab.models.observer.rivals import RIVALS
 from reachlab.models.parameters import Parameter
-from reachlab.models.reach import bench
-from reachlab.models.reach.conditions import CONTEXTS
-from reachlab.models.reach.observer import PARAMETERS, PUBLISHED
-from reachlab.models.reach.rivals import RIVALS
-from reachlab.models.views.reach import MAX_MOTOR_NOISE
+from reachlab.models.study.edits import reaches
+from reachlab.models.study.views.reach import MAX_MOTOR_NOISE
 
 _MOTOR_NOISE = Parameter(
     "motor_noise", "σₘ", "Standard deviation added to each end point; ours, not in the paper's model",
@@ -31,23 +30,8 @@ _IDLE = {
 }
 
 
-def observer_card(screen: Screen, leave_out: Container[str] = ()) -> list[Any]:
-    observer = screen.study.observer
-    reset = do(set_value, place=["observer"], value={})
-    published = button("Published", reset, "Go back to the paper's values", disabled=observer == PUBLISHED)
-    card: list[Any] = [row(html.H2("Context observer"), published)]
-    for parameter in (each for each in PARAMETERS if each.name not in leave_out):
-        value, change = observer[parameter.name], do(set_value, place=["observer", parameter.name])
-        if parameter.name == "constant_speed":
-            profiles = choice({False: "minimum jerk", True: "constant"}, value, change, "Speed profile", "speed")
-            card.append(row(html.Span("Speed", className="quiet"), profiles))
-        else:
-            card.append(parameter_row(parameter, value, change))
-    return card
-
-
 def observer(screen: Screen) -> list[Any]:
-    return observer_card(screen, _IDLE[bench.experiment_of(screen.study)])
+    return observer_card(screen, _IDLE[reaches.experiment_of(screen.study)])
 
 
 def rivals(screen: Screen) -> list[Any]:
@@ -66,13 +50,13 @@ def rivals(screen: Screen) -> list[Any]:
 
 def trials(screen: Screen) -> list[Any] | None:
     study, view = screen.study, screen.study.view.reach
-    if bench.experiment_of(study) not in CONTEXTS:
+    if reaches.experiment_of(study) not in CONTEXTS:
         return None
 
     def setting(field: str) -> Any:
         return do(set_value, place=["view", "reach", field])
 
-    whose = {False: "selected", True: f"all {len(bench.available(study))}"}
+    whose = {False: "selected", True: f"all {len(reaches.available(study))}"}
     return [
         row(html.H2("Simulated trials"), choice(whose, view.pooled, setting("pooled"), "Which reaches", "pooled")),
         parameter_row(_MOTOR_NOISE, view.motor_noise, setting("motor_noise")),
@@ -84,9 +68,9 @@ def trials(screen: Screen) -> list[Any] | None:
 
 
 def inspector(screen: Screen) -> list[Any] | None:
-    if bench.experiment_of(screen.study) not in CONTEXTS:
+    if reaches.experiment_of(screen.study) not in CONTEXTS:
         return None
-    reach = bench.selected(screen.study)
+    reach = reaches.selected(screen.study)
     name = text_box(reach.name, do(editing.rename_reach, reach=reach.name), "The reach's name", name="reach-name")
     remove = icon_button("trash", "Remove this reach", do(editing.remove_reach, reach=reach.name), name="remove-reach")
     rows: list[Any] = []

@@ -10,16 +10,16 @@ from reachlab.components.figures.palette import pen_of
 from reachlab.components.figures.reach import Line, end_point_limit, lines_of
 from reachlab.components.figures.screen import Look
 from reachlab.components.pages.reach import editing
-from reachlab.components.shell.gestures import do, on
-from reachlab.components.shell.page import Screen
+from reachlab.components.runtime.gestures import do, on
+from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, icon_button
 from reachlab.components.widgets.native import Drawing
 from reachlab.models.fields import Array
-from reachlab.models.reach import bench
-from reachlab.models.reach.conditions import CONTEXTS, cursor_offsets
-from reachlab.models.reach.rivals import MODEL
-from reachlab.models.sequence import REACH_CM
-from reachlab.models.trials.learner import shown
+from reachlab.models.numerals import shown
+from reachlab.models.observer.conditions import CONTEXTS, cursor_offsets
+from reachlab.models.observer.flashes import REACH_CM
+from reachlab.models.observer.rivals import MODEL
+from reachlab.models.study.edits.reaches import experiment_of
 
 _GRAIN_CM = 0.1
 _NUDGE_CM = 0.5
@@ -27,14 +27,14 @@ SIDES = ("leftward", "rightward")
 
 
 def lines(screen: Screen) -> list[Line]:
-    return lines_of(screen.study) if bench.experiment_of(screen.study) in CONTEXTS else []
+    return lines_of(screen.study) if experiment_of(screen.study) in CONTEXTS else []
 
 
 def tracks(screen: Screen) -> list[Any] | None:
     reaches = [line for line in screen.once(lines) if line.account is MODEL]
     if not reaches:
         return None
-    experiment = bench.experiment_of(screen.study)
+    experiment = experiment_of(screen.study)
     limit = end_point_limit([reaches[0].reach], screen.study.observer) + 0.4
     left, right = cursor_offsets(experiment, REACH_CM)
     span = (float(left) - limit, float(right) + limit)

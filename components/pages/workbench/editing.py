@@ -1,16 +1,16 @@
-"""The builder's gestures. They find the items that ids name, and leave the edit to `models.building`."""
+"""The builder's gestures. They find the items that ids name, and leave the edit to `models.study.edits.lanes`."""
 
 from dataclasses import replace
 from typing import Any
 
-from reachlab.components.shell.gestures import gesture
-from reachlab.components.shell.ids import group_index, slots_of
-from reachlab.components.shell.session import Session
-from reachlab.models import building
-from reachlab.models.building import Slot
-from reachlab.models.edits import get, toggled, update
+from reachlab.components.runtime.gestures import gesture
+from reachlab.components.runtime.ids import group_index, slots_of
+from reachlab.components.runtime.session import Session
 from reachlab.models.errors import InputError, Place
-from reachlab.models.sequence import MAX_STEPS, Block, Day, Feedback, Item, Rest
+from reachlab.models.study.edits import lanes as lane_edits
+from reachlab.models.study.edits.lanes import Slot
+from reachlab.models.study.edits.places import get, toggled, update
+from reachlab.models.study.sequence import MAX_STEPS, Block, Day, Feedback, Item, Rest
 
 Path = list[str | int]
 
@@ -40,7 +40,7 @@ def _landing(session: Session, group: str, before: str | None) -> Slot:
 
 def _rearrange(session: Session, out: list[Slot], at: Slot, new: list[Item]) -> Session:
     """Rearrange, then select what was put down, and its group."""
-    session = session.with_study(building.rearranged(session.study, out, at, new))
+    session = session.with_study(lane_edits.rearranged(session.study, out, at, new))
     first = at.item - sum(slot.group == at.group and slot.item < at.item for slot in out)
     placed = session.ids[at.group][first + 1 : first + 1 + len(new)]
     return replace(session.with_view(group=session.study.groups[at.group].name), selection=placed)
@@ -62,7 +62,7 @@ def add_item(session: Session, kind: str, group: str | None = None, before: str 
 @gesture
 def drop_item(session: Session, item: str, group: str, before: str | None = None, copy: bool = False) -> Session:
     slots = _acted_on(session, item)
-    items = building.items_at(session.study, slots)
+    items = lane_edits.items_at(session.study, slots)
     at = _landing(session, group, before)
     return (
         _rearrange(session, [], at, [each.model_copy() for each in items])
@@ -84,14 +84,14 @@ def nudge_item(session: Session, item: str | None = None, along: int = 0, across
     else:
         at = Slot(first.group, max(first.item - 1, 0)) if along < 0 else Slot(last.group, last.item + 2)
     at = Slot(at.group, min(at.item, len(study.groups[at.group].sequence)))
-    session = _rearrange(session, slots, at, building.items_at(study, slots))
+    session = _rearrange(session, slots, at, lane_edits.items_at(study, slots))
     return session.with_effect(focus=item) if item else session
 
 
 @gesture
 def duplicate_items(session: Session, item: str | None = None) -> Session:
     slots = _acted_on(session, item)
-    copies = [each.model_copy() for each in building.items_at(session.study, slots)]
+    copies = [each.model_copy() for each in lane_edits.items_at(session.study, slots)]
     return _rearrange(session, [], Slot(slots[-1].group, slots[-1].item + 1), copies)
 
 
@@ -99,13 +99,13 @@ def duplicate_items(session: Session, item: str | None = None) -> Session:
 def remove_items(session: Session, item: str | None = None) -> Session:
     if item is None and not session.selection:
         return session
-    return session.with_study(building.rearranged(session.study, _acted_on(session, item)))
+    return session.with_study(lane_edits.rearranged(session.study, _acted_on(session, item)))
 
 
 @gesture
 def repeat_items(session: Session, shuffle: bool) -> Session:
     slots = _acted_on(session, None)
-    session = session.with_study(building.repeated(session.study, slots, shuffle))
+    session = session.with_study(lane_edits.repeated(session.study, slots, shuffle))
     return replace(session, selection=[session.ids[slots[0].group][slots[0].item + 1]])
 
 
@@ -144,7 +144,7 @@ def set_field(session: Session, item: str, path: Path, value: Any) -> Session:
 
 @gesture
 def flip_item(session: Session, item: str, path: Path | None = None) -> Session:
-    return session.with_study(update(session.study, _place(session, item, path or ()), building.flipped))
+    return session.with_study(update(session.study, _place(session, item, path or ()), lane_edits.flipped))
 
 
 @gesture
@@ -167,15 +167,15 @@ def set_feedback(session: Session, value: Feedback, item: str | None = None, pat
         raise InputError("feedback belongs to a block; select one first")
     study = session.study
     for place in blocks:
-        study = update(study, place, lambda block: building.with_feedback(block, value))
+        study = update(study, place, lambda block: lane_edits.with_feedback(block, value))
     session = session.with_study(study)
     return select_item(session, item) if item else session
 
 
 @gesture
-def add_flash(session: Session, item: str, path: Path, value: float = building.FIRST_FLASH_CM) -> Session:
+def add_flash(session: Session, item: str, path: Path, value: float = lane_edits.FIRST_FLASH_CM) -> Session:
     place = _place(session, item, path)
-    return session.with_study(update(session.study, place, lambda block: building.with_flash(block, value)))
+    return session.with_study(update(session.study, place, lambda block: lane_edits.with_flash(block, value)))
 
 
 @gesture
@@ -187,7 +187,7 @@ def remove_flash(session: Session, item: str, path: Path, index: int) -> Session
 @gesture
 def add_group(session: Session, like: str | None = None) -> Session:
     original = session.study.groups[group_index(session.ids, like)] if like else None
-    return replace(session.with_study(building.with_group(session.study, original)), selection=[])
+    return replace(session.with_study(lane_edits.with_group(session.study, original)), selection=[])
 
 
 @gesture
@@ -199,7 +199,7 @@ def select_group(session: Session, group: str) -> Session:
 
 @gesture
 def rename_group(session: Session, group: str, value: str) -> Session:
-    return session.with_study(building.renamed_group(session.study, group_index(session.ids, group), value))
+    return session.with_study(lane_edits.renamed_group(session.study, group_index(session.ids, group), value))
 
 
 @gesture
@@ -210,4 +210,4 @@ def toggle_group(session: Session, group: str) -> Session:
 
 @gesture
 def remove_group(session: Session, group: str) -> Session:
-    return session.with_study(building.without_group(session.study, group_index(session.ids, group)))
+    return session.with_study(lane_edits.without_group(session.study, group_index(session.ids, group)))

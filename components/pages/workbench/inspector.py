@@ -8,13 +8,14 @@ from reachlab.components.figures.timeline import describe
 from reachlab.components.pages.workbench import editing
 from reachlab.components.pages.workbench.editing import Path
 from reachlab.components.pages.workbench.palette import FEEDBACK
-from reachlab.components.shell.gestures import Gesture, do, on, set_value
-from reachlab.components.shell.ids import slots_of
-from reachlab.components.shell.page import Screen
+from reachlab.components.runtime.gestures import Gesture, do, on, set_value
+from reachlab.components.runtime.ids import slots_of
+from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, checkbox, choice, icon, icon_button, text_box
-from reachlab.components.widgets.layout import labelled, row
-from reachlab.models.edits import get
-from reachlab.models.sequence import REACH_CM, Block, Item, Repeat
+from reachlab.components.widgets.frames import labelled, row
+from reachlab.models.observer.flashes import REACH_CM
+from reachlab.models.study.edits.places import get
+from reachlab.models.study.sequence import Block, Item, Repeat
 
 _FLASH_GRAIN = 0.5
 _MAX_LISTED = 30

@@ -12,10 +12,10 @@ from reachlab.components.figures.timeline import describe, extents, hue_of, offs
 from reachlab.components.pages.workbench import editing
 from reachlab.components.pages.workbench.palette import FEEDBACK
 from reachlab.components.pages.workbench.panels import span_of
-from reachlab.components.shell.gestures import do, on
-from reachlab.components.shell.page import Screen
+from reachlab.components.runtime.gestures import do, on
+from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, icon, icon_button
-from reachlab.models.sequence import Block, Item
+from reachlab.models.study.sequence import Block, Item
 
 _MAX_DRAWN = 150
 

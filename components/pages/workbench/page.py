@@ -7,15 +7,15 @@ from dash import html
 
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.sequence import sequence_figure
-from reachlab.components.pages.fit.page import with_data
-from reachlab.components.pages.workbench import editing, inspector, lanes, learners, panels, readout, remarks, why
+from reachlab.components.pages.workbench import editing, hints, inspector, lanes, panels, readout, why
 from reachlab.components.pages.workbench.palette import palette
-from reachlab.components.shell.gestures import do, on
-from reachlab.components.shell.page import Page, Screen
-from reachlab.components.shell.session import Session
-from reachlab.components.shell.solver import whole
+from reachlab.components.runtime.gestures import do, on
+from reachlab.components.runtime.page import Overlay, Page, Region, Screen
+from reachlab.components.runtime.session import Session
+from reachlab.components.runtime.solver import whole
+from reachlab.components.widgets import learner_panel
 from reachlab.components.widgets.controls import attributes, button, icon
-from reachlab.components.widgets.layout import region
+from reachlab.components.widgets.frames import region
 from reachlab.components.widgets.native import Field
 
 
@@ -66,25 +66,28 @@ def _layout() -> Any:
     )
 
 
-def _exported(session: Session) -> Figure:
-    return with_data(Screen(session), sequence_figure(session.study, whole))
+def page_with(overlay: Overlay) -> Page:
+    """The workbench. `overlay` adds the user's own data to its figure."""
 
+    def exported(session: Session) -> Figure:
+        return overlay(Screen(session), sequence_figure(session.study, whole))
 
-PAGE = Page(
-    "Workbench",
-    _layout,
-    {
+    regions: dict[str, Region] = {
         "lanes": lanes.lanes,
-        "remark": remarks.remark,
+        "remark": hints.remark,
         "tools": panels.tools,
-        "plots": panels.plots,
+        "plots": partial(panels.plots, overlay),
         "legends": panels.legends,
         "cursor": why.cursor,
         "inspector": inspector.inspector,
-        "learner": learners.learner_panel,
+        "learner": learner_panel.learner_panel,
         "readout-tabs": readout.tabs,
         "blocks": readout.blocks,
-    },
-    live=("plots", "cursor", "blocks"),
-    figures=lambda session: {"Learning curves": partial(_exported, session)},
-)
+    }
+    return Page(
+        "Workbench",
+        _layout,
+        regions,
+        live=("plots", "cursor", "blocks"),
+        figures=lambda session: {"Learning curves": partial(exported, session)},
+    )

@@ -5,7 +5,7 @@ from typing import Any
 from dash import html
 
 from reachlab.components.pages.workbench import editing
-from reachlab.components.shell.gestures import Gesture, do, on
+from reachlab.components.runtime.gestures import Gesture, do, on
 from reachlab.components.widgets.controls import attributes, icon
 
 _ITEMS = {

@@ -18,7 +18,6 @@ from reachlab.components.figures.sequence import (
     signal_styles,
 )
 from reachlab.components.figures.timeline import dash_of, hue_of, shown_span, whole_span
-from reachlab.components.pages.fit.page import with_data
 from reachlab.components.pages.workbench.viewing import (
     move_zoom,
     set_alignment,
@@ -27,11 +26,11 @@ from reachlab.components.pages.workbench.viewing import (
     toggle_in_view,
     toggle_pin,
 )
-from reachlab.components.shell.gestures import do, on
-from reachlab.components.shell.page import Screen
-from reachlab.components.shell.solver import solver_of
+from reachlab.components.runtime.gestures import do, on
+from reachlab.components.runtime.page import Overlay, Screen
+from reachlab.components.runtime.solver import solver_of
 from reachlab.components.widgets.controls import button, checkbox, choice, icon, icon_button, menu
-from reachlab.components.widgets.layout import stroke
+from reachlab.components.widgets.frames import stroke
 from reachlab.components.widgets.native import Plot
 
 _MEANINGS = {
@@ -60,9 +59,9 @@ def gutters(screen: Screen) -> tuple[int, int]:
     return (176, 186) if screen.session.presenting else (134, 146)
 
 
-def plots(screen: Screen) -> Any:
+def plots(overlay: Overlay, screen: Screen) -> Any:
     study, span = screen.study, screen.once(span_of)
-    figure = with_data(screen, sequence_figure(study, screen.once(solver_of), span, screen.once(results)))
+    figure = overlay(screen, sequence_figure(study, screen.once(solver_of), span, screen.once(results)))
     margins = (*gutters(screen), 14, 54 if screen.session.presenting else 38)
     drawn = to_plotly(figure, screen.look(margins=margins, height=460))
     keys = {

@@ -6,12 +6,12 @@ from dash import html
 
 from reachlab.components.figures.timeline import describe
 from reachlab.components.pages.workbench.panels import results
-from reachlab.components.shell.gestures import do, set_value
-from reachlab.components.shell.page import Screen
-from reachlab.components.shell.solver import solver_of
+from reachlab.components.runtime.gestures import do, set_value
+from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.solver import solver_of
 from reachlab.components.widgets.controls import choice
-from reachlab.components.widgets.layout import table
-from reachlab.models.trials.learner import shown
+from reachlab.components.widgets.frames import table
+from reachlab.models.numerals import shown
 from reachlab.models.trials.measures import WINDOW, early_error, late_error, naive_group
 from reachlab.models.trials.schedule import schedule_of
 

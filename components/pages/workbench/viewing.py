@@ -3,11 +3,11 @@
 import math
 
 from reachlab.components.figures.timeline import shown_span, whole_span
-from reachlab.components.shell.gestures import gesture
-from reachlab.components.shell.session import Session
-from reachlab.models.edits import changed, toggled
-from reachlab.models.experiment import Experiment
-from reachlab.models.study import Study
+from reachlab.components.runtime.gestures import gesture
+from reachlab.components.runtime.session import Session
+from reachlab.models.study.edits.places import changed, toggled
+from reachlab.models.study.experiment import Experiment
+from reachlab.models.study.study import Study
 
 _LEAST_ZOOM = 4
 

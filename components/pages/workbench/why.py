@@ -13,16 +13,16 @@ from reachlab.components.figures.palette import pen_of
 from reachlab.components.figures.sequence import OVERLAID, signal_styles
 from reachlab.components.figures.timeline import describe, hue_of, offset_of
 from reachlab.components.pages.workbench.panels import results, span_of
-from reachlab.components.pages.workbench.sketches import Plane, top_view, within_reach
+from reachlab.components.pages.workbench.step_diagrams import Plane, top_view, within_reach
 from reachlab.components.pages.workbench.viewing import cursor_of, set_cursor
-from reachlab.components.shell.gestures import do
-from reachlab.components.shell.page import Screen
-from reachlab.components.shell.session import Session
+from reachlab.components.runtime.gestures import do
+from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.native import Cursor
-from reachlab.models.trials.learner import shown
+from reachlab.models.numerals import shown
+from reachlab.models.study.edits.learners import in_effect
 from reachlab.models.trials.outcome import Outcome
 from reachlab.models.trials.schedule import schedule_of
-from reachlab.models.tuning import in_effect
 
 _MAX_FRAMES = 200
 _MAX_STOPS = 500

@@ -1,0 +1,1 @@
+"""What surrounds the pages: the header, presenting, the dialogs and the list of pages."""

@@ -1,0 +1,49 @@
+"""The bar across the top of every page."""
+
+from functools import cache
+from itertools import groupby
+from typing import Any
+
+from dash import html
+
+from reachlab.components.chrome.presenting import toggle_presenting
+from reachlab.components.chrome.site import PAGES
+from reachlab.components.runtime.documents import open_preset, save_file, share, show_dialog, show_page
+from reachlab.components.runtime.gestures import do
+from reachlab.components.runtime.page import Screen
+from reachlab.components.widgets.controls import button, file_button, icon_button, menu, menu_item
+from reachlab.models.presets import PRESETS
+
+
+def bar(screen: Screen) -> list[Any]:
+    return _bar(screen.study.view.page)
+
+
+@cache
+def _bar(current: str) -> list[Any]:
+    pages = [
+        button(page.title, do(show_page, page=name), kind="nav", pressed=name == current)
+        for name, page in PAGES.items()
+    ]
+    presets = [
+        html.Div([html.H3(section), *(menu_item(p.title, do(open_preset, name=p.name), p.summary) for p in members)])
+        for section, members in groupby(PRESETS.values(), lambda preset: preset.section)
+    ]
+    file = [
+        file_button("Open a study, a figure or data…", kind="menu-item"),
+        menu_item("Save the study", do(save_file)),
+        menu_item("Scenes for a talk…", do(show_dialog, name="Scenes")),
+        menu_item("Keys and gestures…", do(show_dialog, name="Keys and gestures")),
+        html.Div(className="autosaves"),
+    ]
+    return [
+        html.H1(["reach", html.Span("lab")]),
+        html.Nav(pages),
+        menu("Presets", html.Div(presets, className="presets"), name="presets"),
+        menu("File", file, name="file"),
+        icon_button("undo", "Undo (Ctrl+Z)", {"do": "undo"}, name="undo"),
+        icon_button("redo", "Redo (Ctrl+Shift+Z)", {"do": "redo"}, name="redo"),
+        button("Share", do(share), "Copy a link that holds the whole study and view", name="share"),
+        button("Export", do(show_dialog, name="Export"), "Figures, numbers and a script", name="export"),
+        button("Present", do(toggle_presenting), "The lab-meeting view (P)", kind="primary", name="present"),
+    ]

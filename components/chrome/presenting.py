@@ -1,0 +1,102 @@
+"""The lab-meeting view's bar, and the scenes of a talk."""
+
+from dataclasses import replace
+from typing import Any
+
+from dash import html
+
+from reachlab.components.runtime.gestures import do, gesture, on, set_value
+from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.session import Session, is_edit
+from reachlab.components.widgets.controls import button, icon_button, text_box
+from reachlab.models.study.edits.places import unused_name
+from reachlab.models.study.edits.scenes import at_scene, moved_scene, with_scene
+
+
+@gesture
+def toggle_presenting(session: Session, to: bool | None = None) -> Session:
+    presenting = not session.presenting if to is None else to
+    return replace(session, presenting=presenting, dialog=None, selection=[], scene=_scene_on_screen(session))
+
+
+@gesture
+def show_scene(session: Session, index: int) -> Session:
+    study = at_scene(session.study, index)
+    if _scene_on_screen(session) is not None:
+        shown = session.with_study(study)
+    else:  # what is on screen must stay among the autosaves
+        shown = session.opened(study)
+        if session.scene is not None and is_edit(at_scene(session.study, session.scene), session.study):
+            shown = shown.with_notice("The scene stays as it was saved; Ctrl+Z brings your changes back.")
+    return replace(shown, scene=index, dialog=None)
+
+
+@gesture
+def step_scene(session: Session, by: int) -> Session:
+    index = 0 if session.scene is None else session.scene + by
+    return show_scene(session, index) if 0 <= index < len(session.study.scenes) else session
+
+
+@gesture
+def keep_scene(session: Session, index: int | None = None) -> Session:
+    scenes = session.study.scenes
+    untitled = unused_name("Scene", (scene.title for scene in scenes), len(scenes) + 1)
+    study = with_scene(session.study, untitled if index is None else scenes[index].title, index)
+    return replace(session.with_study(study), scene=len(scenes) if index is None else index)
+
+
+@gesture
+def move_scene(session: Session, index: int, to: int | None = None) -> Session:
+    return replace(session.with_study(moved_scene(session.study, index, to)), scene=None)
+
+
+def _scene_on_screen(session: Session) -> int | None:
+    """The scene that the screen shows unchanged, if any."""
+    study = session.study
+    order = sorted(range(len(study.scenes)), key=lambda index: index != session.scene)
+    return next((index for index in order if at_scene(study, index) == study), None)
+
+
+def bar(screen: Screen) -> list[Any]:
+    if not screen.session.presenting:
+        return [html.Div(**on(anywhere={"p": do(toggle_presenting)}))]
+    scenes, index, dark = screen.study.scenes, screen.session.scene, screen.study.view.dark
+    on_scene = index is not None and index < len(scenes)
+    stepping = [
+        icon_button("left", "Previous scene (←)", do(step_scene, by=-1), name="previous-scene"),
+        html.Span(f"{index + 1 if index is not None and on_scene else '–'} / {len(scenes)}", className="count"),
+        icon_button("right", "Next scene (→)", do(step_scene, by=1), name="next-scene"),
+    ]
+    keys = dict.fromkeys(("p", "Escape"), do(toggle_presenting, to=False))
+    if scenes:
+        keys |= dict.fromkeys(("ArrowLeft", "PageUp"), do(step_scene, by=-1))
+        keys |= dict.fromkeys(("ArrowRight", "PageDown"), do(step_scene, by=1))
+    return [
+        html.H1(scenes[index].title if index is not None and on_scene else "reachlab", **on(anywhere=keys)),
+        *(stepping if scenes else []),
+        button("Light" if dark else "Dark", do(set_value, place=["view", "dark"], value=not dark), name="dark"),
+        button("Leave", do(toggle_presenting), "Back to the full page (Esc)", name="leave"),
+    ]
+
+
+def scenes_dialog(screen: Screen) -> list[Any]:
+    rows = [
+        html.Li(
+            [
+                text_box(scene.title, do(set_value, place=["scenes", index, "title"]), f"Title of scene {index + 1}"),
+                button("Show", do(show_scene, index=index)),
+                button("Replace", do(keep_scene, index=index), "Replace it with what is on screen"),
+                icon_button("up", "Move earlier", do(move_scene, index=index, to=index - 1)),
+                icon_button("down", "Move later", do(move_scene, index=index, to=index + 1)),
+                icon_button("trash", "Remove the scene", do(move_scene, index=index)),
+            ],
+            className="row",
+        )
+        for index, scene in enumerate(screen.study.scenes)
+    ]
+    about = "A scene keeps the study and the view as they are now. In Present, the arrow keys or a clicker step on."
+    return [
+        html.P(about, className="quiet"),
+        html.Ol(rows, className="scenes"),
+        button("Add what is on screen", do(keep_scene), kind="primary", name="add-scene"),
+    ]

@@ -1,0 +1,306 @@
+"""Where everything goes on the sheet, in points from its top left corner.
+
+Text is measured first, and the panels take what is left. So nothing is scaled, clipped or laid over data.
+"""
+
+import math
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from reachlab.components.export import grid, strip
+from reachlab.components.export.legends import Legend, legends_of, set_within
+from reachlab.components.export.lettering import Type, faces_for
+from reachlab.components.export.ticks import Scale, across, least_height, upright, with_whole_ticks
+from reachlab.components.figures.description import Axis, Figure, Heatmap, Panel, Span
+from reachlab.components.figures.scales import x_span, y_span
+from reachlab.models.errors import InputError
+from reachlab.models.study.views.export import PAGE_MM, ExportView
+
+POINTS_PER_MM = 72 / 25.4
+# In font sizes.
+TICK, TICK_GAP, LABEL_GAP, BAR_GAP, BAR = 0.35, 0.25, 0.35, 0.8, 0.9
+_LEAST_WIDTH, _LEAST_HEIGHT, _GOOD_WIDTH, _GOOD_HEIGHT = 4.0, 3.0, 14.5, 4.6
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    width: float
+    height: float
+
+
+class Words(NamedTuple):
+    """A line or a few above a panel: how far from its left edge, and how far their top is above it."""
+
+    text: str
+    left: float
+    rise: float
+    muted: bool = False
+
+
+@dataclass
+class Cell:
+    """A panel in its place."""
+
+    panel: Panel
+    row: int
+    column: int
+    letter: str
+    key: Legend
+    """What its legend is to say."""
+    spans: tuple[Span, Span]
+    labels_x: bool = True
+    labels_y: bool = True
+    """False where a neighbour's axis serves."""
+    x: Scale = field(init=False)
+    y: Scale = field(init=False)
+    colours: Scale | None = None
+    x_label: str = ""
+    y_label: str = ""
+    colour_label: str = ""
+    legend: Legend = field(default_factory=Legend)
+    beside: bool = False
+    """Whether the legend stands to the right of the panel, and not above it."""
+    legend_rise: float = 0.0
+    letter_rise: float = 0.0
+    letter_back: float = 0.0
+    words: list[Words] = field(default_factory=list)
+    gutter: float = 0.0
+    box: Box = field(init=False)
+
+
+@dataclass(frozen=True)
+class Plan:
+    font: Type
+    width: float
+    height: float
+    cells: list[Cell]
+    strip: strip.Strip | None
+    strip_box: Box
+
+
+def plan_of(figure: Figure, settings: ExportView) -> Plan:
+    """The first arrangement that leaves the panels enough room."""
+    families = tuple(face.name for face in faces_for(_texts(figure, settings.strip)))
+    width = settings.width_mm * POINTS_PER_MM
+    height = settings.height_mm and settings.height_mm * POINTS_PER_MM
+    tried = []
+    for size in [settings.font_pt] if settings.font_pt else _sizes(settings.width_mm):
+        font = Type(size, families)
+        # Legends stand beside a wide stack of panels, if they are no taller than their panel.
+        for beside in (True, False) if figure.columns == 1 and width > 45 * size else (False,):
+            plan = _Fitting(figure, settings, font, width, height, beside).plan()
+            if _room(plan, _GOOD_HEIGHT) >= 1 and not (height and plan.strip_box.height > height * 0.4):
+                return plan
+            tried.append(plan)
+    best = max(tried, key=lambda plan: _room(plan, _LEAST_HEIGHT))
+    if _room(best, _LEAST_HEIGHT) >= 1:
+        return best
+    raise InputError(_why_not(best, settings))
+
+
+def _sizes(width_mm: float) -> list[float]:
+    """From the size that suits the width down to the least that can be read there."""
+    if width_mm <= PAGE_MM:
+        return [7, 6] if width_mm < 120 else [8, 7, 6]
+    return [round(size * width_mm / 338.67) for size in (16, 14, 12, 11, 10)]
+
+
+def _room(plan: Plan, height: float) -> float:
+    """The size of the tightest panel, as a share of what it needs."""
+    font, shares = plan.font, []
+    for cell in plan.cells:
+        label = font.longest_word(cell.y_label) - 1.3 * font.size  # it may reach into the gaps
+        needed = max(height * font.size, label, least_height(cell.panel.y, font, plan.width / 4))
+        shares += [cell.box.width / (_LEAST_WIDTH * font.size) * cell.x.fits, cell.box.height / needed + 1e-9]
+    return min(shares)
+
+
+def _why_not(plan: Plan, settings: ExportView) -> str:
+    count, font = len(plan.cells), f"{plan.font.size:g} pt"
+    panels = f"{count} panels" if count > 1 else "the panel"
+    if any(cell.box.width < _LEAST_WIDTH * plan.font.size or not cell.x.fits for cell in plan.cells):
+        return f"{settings.width_mm:g} mm is too narrow for {panels} at {font}; widen it, or use a smaller font"
+    lanes = f", a strip of {len(plan.strip.lanes)} groups" if plan.strip else ""
+    return (
+        f"{plan.height / POINTS_PER_MM:g} mm is too low for {panels}{lanes} and the legends at {font}; "
+        f"make it taller, use a smaller font, or leave out {'the strip, ' * bool(lanes)}panels or groups"
+    )
+
+
+def _texts(figure: Figure, with_strip: bool) -> set[str]:
+    texts = {lane.label for lane in figure.strip if with_strip}
+    texts |= {text for legend in legends_of(figure) for text in (legend.heading, *(e.label for e in legend.entries))}
+    for panel in figure.panels:
+        texts |= {panel.title, panel.note, panel.x.label, panel.y.label, panel.heatmap.label if panel.heatmap else ""}
+        texts |= {mark.label for mark in panel.marks}
+        texts |= {text for axis in (panel.x, panel.y) for _, text in axis.ticks or ()}
+    return texts
+
+
+def colour_span(heatmap: Heatmap) -> Span:
+    values = heatmap.values[np.isfinite(heatmap.values)]
+    low, high = (float(values.min()), float(values.max())) if values.size else (0.0, 1.0)
+    if heatmap.diverging:
+        low, high = -max(-low, high), max(-low, high)
+    return (
+        (low, high)
+        if high - low > 1e-9 * max(abs(high), 1e-3)
+        else (low - 0.5 - abs(low) / 2, high + 0.5 + abs(low) / 2)
+    )
+
+
+def _cells(figure: Figure, ems: float) -> list[Cell]:
+    """The panels in a grid that suits a sheet `ems` font sizes wide."""
+    panels, places = grid.lettered(figure), grid.places(figure, int(ems / _GOOD_WIDTH))
+    legends, cells = legends_of(replace(figure, panels=tuple(panel for _, panel in panels))), list[Cell]()
+    for (letter, panel), (row, column), legend in zip(panels, places, legends, strict=True):
+        cell = Cell(with_whole_ticks(panel), row, column, letter, legend, (x_span(panel), y_span(panel)))
+        cell.labels_x = not (figure.shared_x and (row + 1, column) in places)
+        if cells and (cells[-1].row, cells[-1].column + 1) == (row, column):
+            left = cells[-1]
+            alike = (left.panel.y.ticks, left.spans[1]) == (panel.y.ticks, cell.spans[1])
+            cell.labels_y = not (alike and panel.y.label in ("", left.panel.y.label))
+        cells.append(cell)
+    return cells
+
+
+class _Fitting:
+    """One arrangement. Text wraps to the panels' size, which depends on the text, so it is found in a few passes."""
+
+    def __init__(
+        self, figure: Figure, settings: ExportView, font: Type, width: float, height: float | None, beside: bool
+    ) -> None:
+        self.font, self.width, self.height, self.beside = font, width, height, beside
+        self.margin = font.size * (0.3 if settings.width_mm <= PAGE_MM else 1.2)
+        self.cells = _cells(figure, width / font.size)
+        self.rows = [list(cells) for _, cells in groupby(self.cells, lambda cell: cell.row)]
+        self.columns = 1 + max(cell.column for cell in self.cells)
+        self.lanes = figure.strip if settings.strip and self.columns == 1 else ()
+        shape = 0.6 if self.columns > 1 else 0.5 / len(self.rows) ** 0.85
+        needs = (least_height(cell.panel.y, font, width / 4) * 1.15 for cell in self.cells)
+        self.natural_height = max(shape * width / self.columns, 7 * font.size, *needs)
+        # A panel that compares many lines is taller than the rest of its stack.
+        self.shares = [1.5 if self.columns == 1 and len(row[0].key.entries) > 6 else 1.0 for row in self.rows]
+        self.shares = [share / min(self.shares) for share in self.shares]
+        # Where height is scarce, letters stand in a margin of their own and not on a line of their own.
+        self.letter_margin = 1.4 * font.size if height and self.columns == 1 and self.cells[0].letter else 0.0
+
+    def plan(self) -> Plan:
+        em, shares = self.font.size, sum(self.shares)
+        wide, tall = self.width / self.columns * 0.8, self.height / shares if self.height else self.natural_height
+        for turn in range(8):
+            lefts, wide = self._across(max(wide, _LEAST_WIDTH * em), max(tall, _LEAST_HEIGHT * em))
+            lanes = strip.set_out(self.lanes, self.cells[0].spans[0], lefts[0] - self.margin, wide, self.font)
+            top = self.margin + (lanes.height + 0.5 * em if lanes else 0)
+            heads = [self._head(row, lefts, max(wide, _LEAST_WIDTH * em)) for row in self.rows]
+            feet = [max(map(self._foot, row)) for row in self.rows]
+            text = top + sum(heads) + sum(feet) + self.margin
+            # What was set for a lower panel also fits a taller one, so the last pass may only gain height.
+            tall, before = (self.height - text) / shares if self.height else tall, tall
+            if turn and tall >= before - 1e-6:
+                break
+        for row, head, share, foot in zip(self.rows, heads, self.shares, feet, strict=True):
+            for cell in row:
+                cell.box = Box(lefts[cell.column], top + head, wide, tall * share)
+            top += head + tall * share + foot
+        box = Box(lefts[0], self.margin, wide, lanes.height if lanes else 0)
+        return Plan(self.font, self.width, self.height or text + shares * tall, self.cells, lanes, box)
+
+    def _across(self, wide: float, unit: float) -> tuple[list[float], float]:
+        """Sets the axes' text, and gives each column's left edge and the panels' width."""
+        font, em = self.font, self.font.size
+        before, after = [0.0] * self.columns, [0.0] * self.columns
+        before[0] = strip.gutter(self.lanes, font, self.width)
+        for cell in self.cells:
+            tall = unit * self.shares[cell.row]
+            cell.y = upright(cell.panel.y, cell.spans[1], tall, font, self.width / 4)
+            room = max(tall + 0.4 * em, min(font.longest_word(cell.panel.y.label), 8 * em))
+            cell.y_label = font.wrapped(cell.panel.y.label, room) if cell.labels_y else ""
+            cell.x = across(cell.panel.x, cell.spans[0], wide, font)
+            after[cell.column] = max(after[cell.column], cell.x.overhang + 0.2 * em, self._after(cell, tall))
+        for column in range(self.columns):
+            cells = [cell for cell in self.cells if cell.column == column]
+            # The labels of a column's y axes line up.
+            ticks = (TICK + TICK_GAP + LABEL_GAP) * em
+            gutter = ticks + max(cell.y.depth * bool(cell.y_label) for cell in cells)
+            needs = (max(gutter + font.height(cell.y_label), ticks + cell.y.depth * cell.labels_y) for cell in cells)
+            labelled = max(needs) + self.letter_margin
+            before[column] = max(before[column], labelled)
+            for cell in cells:
+                cell.gutter, cell.letter_back = gutter, max(labelled, 1.2 * em) if cell.labels_y else 0.7 * em
+        gap = 0.6 * em
+        wide = (self.width - 2 * self.margin - sum(before) - sum(after) - gap * (self.columns - 1)) / self.columns
+        lefts, edge = [], self.margin
+        for column in range(self.columns):
+            lefts.append(edge + before[column])
+            edge = lefts[-1] + wide + after[column] + gap
+        for cell in self.cells:
+            cell.x = across(cell.panel.x, cell.spans[0], max(wide, _LEAST_WIDTH * em), font)
+            cell.x_label = font.wrapped(cell.panel.x.label, max(wide, _LEAST_WIDTH * em)) if cell.labels_x else ""
+        return lefts, wide - max(0, *(cell.x.overhang - after[cell.column] for cell in self.cells))
+
+    def _after(self, cell: Cell, tall: float) -> float:
+        """The room that a colour bar or a legend takes to the right of a panel."""
+        font, em = self.font, self.font.size
+        if heatmap := cell.panel.heatmap:
+            cell.colours = upright(Axis(), colour_span(heatmap), tall, font, math.inf)
+            cell.colour_label = font.wrapped(heatmap.label, tall)
+            text = cell.colours.depth + font.height(cell.colour_label)
+            return text + (BAR_GAP + BAR + TICK + TICK_GAP + LABEL_GAP) * em
+        cell.legend = set_within(cell.key, font, self.width * 0.24, tall + em) if self.beside else Legend()
+        cell.beside = self.beside and cell.legend.height <= tall + em
+        return cell.legend.width + BAR_GAP * em if cell.beside and cell.legend.width else 0.0
+
+    def _head(self, row: list[Cell], lefts: list[float], wide: float) -> float:
+        """Sets what stands above a row of panels, and gives its height."""
+        font, em = self.font, self.font.size
+        rise = 0.25 * em + max(self._remarks(cell, wide) for cell in row)
+        above = [cell for cell in row if not cell.beside and (cell.key.entries or cell.key.heading)]
+        for cell, following in zip(above, [*above[1:], None], strict=False):
+            end = lefts[following.column] - em if following else self.width - self.margin
+            cell.legend = set_within(cell.key, font, max(end - lefts[cell.column], 6 * em))
+        legends = max((cell.legend.height + 0.15 * em for cell in above), default=0)
+
+        def indent(cell: Cell) -> float:
+            return 0.0 if cell.labels_y or not cell.letter else 0.6 * em
+
+        titles = [font.wrapped(cell.panel.title, wide - indent(cell)) for cell in row]
+        tallest = max(map(font.height, titles))
+        # A legend that serves several panels stands above their titles, and one panel's own below.
+        shared = len(above) < len(row)
+        lowest = (0.6 if self.letter_margin else 1.5) * em * bool(row[0].letter)
+        title_rise = rise + tallest + legends * (not shared)
+        letter_rise = max(title_rise, lowest) if tallest or shared or not self.letter_margin else lowest
+        for cell, title in zip(row, titles, strict=True):
+            cell.words += [Words(title, indent(cell), title_rise)] * bool(title)
+            cell.legend_rise = legends + (letter_rise + 0.25 * em * bool(tallest or lowest) if shared else rise)
+            cell.letter_rise = letter_rise
+        return max(max(cell.letter_rise, cell.legend_rise if above else 0, 0.6 * em) for cell in row)
+
+    def _remarks(self, cell: Cell, wide: float) -> float:
+        """Sets the marks' labels and the note, each on the lowest line with room for it; gives their height."""
+        font, (low, high) = self.font, cell.spans[0]
+        wanted = []
+        for mark in cell.panel.marks:
+            start, end = max(mark.start, low), min(mark.start if mark.end is None else mark.end, high)
+            if mark.label and mark.axis == "x" and start <= end:
+                wanted.append((mark.label, ((start + end) / 2 - low) / (high - low) * wide))
+        cell.words = []
+        for text, middle in [*wanted, *[(cell.panel.note, wide)] * bool(cell.panel.note)]:
+            text = font.wrapped(text, wide)
+            width = font.width(text)
+            left = min(max(middle - width / 2, 0), wide - width)
+            under = (w for w in cell.words if -width - font.size < left - w.left < font.width(w.text) + font.size)
+            base = max((words.rise for words in under), default=0.1 * font.size)
+            cell.words.append(Words(text, left, base + font.height(text), muted=True))
+        return max((words.rise for words in cell.words), default=0)
+
+    def _foot(self, cell: Cell) -> float:
+        em, gap = self.font.size, 0.4 * (cell.row < len(self.rows) - 1)
+        if not cell.labels_x:
+            return (TICK + gap) * em
+        return (TICK + TICK_GAP + 0.15 + 2 * gap) * em + cell.x.depth + self.font.height(cell.x_label)

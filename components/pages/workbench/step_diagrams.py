@@ -1,0 +1,135 @@
+"""The three small drawings at the cursor, as SVG. Colours and line widths are in workbench.css."""
+
+import math
+from html import escape
+
+import numpy as np
+
+from reachlab.components.figures.palette import Pen
+from reachlab.components.figures.scales import round_step
+from reachlab.models.fields import Array
+from reachlab.models.numerals import shown
+from reachlab.models.observer.across_trials import WithinReach
+from reachlab.models.trials.outcome import Outcome
+
+_SIZE = 150
+_RADIUS = 58
+_LONGEST_AXIS = 40
+_LONGEST_ARROW = 38
+_TRAIL_POINTS = 200
+
+
+def _svg(name: str, width: int, height: int, about: str, *parts: str) -> str:
+    body = f"<title>{escape(about)}</title>{''.join(parts)}"
+    return f'<svg class="{name}" role="img" viewBox="0 0 {width} {height}">{body}</svg>'
+
+
+def _text(x: float, y: float, words: str, anchor: str = "middle", kind: str = "") -> str:
+    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}" class="{kind}">{escape(words)}</text>'
+
+
+def _points(x: Array, y: Array) -> str:
+    return " ".join(f"{a:.1f},{b:.1f}" for a, b in zip(x.tolist(), y.tolist(), strict=True))
+
+
+class Plane:
+    """The plane of ŵ, on one scale for a whole run, so that the ellipse can be seen to turn and shrink."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        own = self.own = outcome.own
+        self.steps = outcome.schedule.steps
+        w = np.stack([own["w_upper_arm"], own["w_wrist"]])
+        low, high = w.min(axis=1), w.max(axis=1)  # both begin at 0, so the origin is in view
+        self.centre, self.reach = (low + high) / 2, max(float((high - low).max()) / 2, 5.0)
+        self.scale = (_RADIUS - 10) / self.reach
+        self.largest_gain = float(np.hypot(own["gain_upper_arm"], own["gain_wrist"]).max())
+        self.magnified = 0.0
+        if "covariance" in own:
+            widest = math.sqrt(float((own["variance_upper_arm"] + own["variance_wrist"]).max()))
+            self.magnified = float(f"{_LONGEST_AXIS / widest / self.scale:.1g}")
+        self.stride = max(1, w.shape[1] // _TRAIL_POINTS)
+        self.trail = _points(*self._xy(*w[:, :: self.stride])).split()
+        self.backdrop = self._backdrop()
+
+    def _xy(self, w1: Array | float, w2: Array | float) -> tuple:
+        return _SIZE / 2 + (w1 - self.centre[0]) * self.scale, _SIZE / 2 - (w2 - self.centre[1]) * self.scale
+
+    def _backdrop(self) -> str:
+        """The axes, each named at its far end and on the side away from ŵ's path, and a ruler."""
+        (x0, y0), unit = self._xy(0, 0), round_step(self.reach, 2)
+        left, high = x0 < _SIZE / 2, y0 < _SIZE / 2
+        far, ending = (_SIZE, "end") if left else (0, "start")
+        level = _SIZE - 4 if high else 30
+        ruler = f"M{far} {level}h{unit * self.scale * (-1 if left else 1):.1f}"
+        magnified = f"ellipse: SD × {self.magnified:g}" if self.magnified else ""
+        return "".join(
+            [
+                f'<path class="axis" d="M0 {y0:.1f}H{_SIZE}M{x0:.1f} 12V{_SIZE}"/><path class="ruler" d="{ruler}"/>',
+                _text(far + (unit * self.scale + 3) * (-1 if left else 1), level + 3, f"{unit:g}°", ending),
+                _text(far, level - 8, magnified, ending),
+                _text(far, y0 + (-4 if high else 11), "ŵ upper arm", ending),
+                _text(x0, 8, "ŵ wrist"),
+            ]
+        )
+
+    def at(self, step: int) -> str:
+        now = {name: float(values[step]) for name, values in self.own.items()}
+        x, y = self._xy(now["w_upper_arm"], now["w_wrist"])
+        trail = " ".join(self.trail[: step // self.stride + 1])
+        parts = [self.backdrop, f'<polyline class="trail" points="{trail} {x:.1f},{y:.1f}"/>']
+        about = "The plane of ŵ. The dot is ŵ now, and the arrow is the gain k: the way that a positive error moves it."
+        if self.magnified:
+            p11, p22, p12 = now["variance_upper_arm"], now["variance_wrist"], now["covariance"]
+            middle, half = (p11 + p22) / 2, math.hypot((p11 - p22) / 2, p12)
+            long, short = (math.sqrt(max(v, 0)) * self.magnified * self.scale for v in (middle + half, middle - half))
+            turn = -math.degrees(math.atan2(2 * p12, p11 - p22)) / 2
+            place = f"translate({x:.1f} {y:.1f}) rotate({turn:.1f})"
+            parts += [f'<ellipse rx="{long:.1f}" ry="{short:.1f}" transform="{place}"/>']
+            about += " The ellipse is one SD of the uncertainty P, magnified: errors are blamed along its long axis."
+        if gain := math.hypot(now["gain_upper_arm"], now["gain_wrist"]):
+            # The length goes with the root of the gain, so that a late, small gain still shows its direction.
+            length = _LONGEST_ARROW * math.sqrt(gain / self.largest_gain)
+            angle, head = math.atan2(-now["gain_wrist"], now["gain_upper_arm"]), min(4.0, length / 2)
+            shape = f"M0 0H{length:.1f}m{-head:.1f} {-head * 0.7:.1f}L{length:.1f} 0l{-head:.1f} {head * 0.7:.1f}"
+            place = f"translate({x:.1f} {y:.1f}) rotate({math.degrees(angle):.1f})"
+            parts += [f'<path class="gain" d="{shape}" transform="{place}"/>']
+            parts += [
+                _text(x + (length + 6) * math.cos(angle), y + (length + 6) * math.sin(angle) + 3, "k", kind="ink")
+            ]
+        return _svg("plane", _SIZE, _SIZE, about, *parts, f'<circle cx="{x:.1f}" cy="{y:.1f}" r="2.6"/>')
+
+
+def within_reach(course: WithinReach, pens: list[Pen], seconds: float) -> str:
+    left, right, top, bottom = 12, 146, 18, 80
+    lines = [
+        f'<polyline points="{_points(left + course.phase * (right - left), bottom - p * (bottom - top))}" '
+        f'stroke="{pen.colour}" stroke-dasharray="{" ".join(f"{1.6 * d:g}" for d in pen.dashes) or "none"}"/>'
+        for p, pen in zip(course.posterior.T, pens, strict=True)
+    ]
+    about = "The observer's posterior during this reach: it drifts toward even odds, and jumps when the cursor is seen."
+    return _svg(
+        "within", _SIZE, 94, about,
+        f'<path class="axis" d="M{left} {top}V{bottom}H{right}"/>',
+        _text(left, 9, "P(context) in this reach", "start"),
+        _text(left - 3, top + 3, "1", "end"), _text(left - 3, bottom + 3, "0", "end"),
+        _text(right, bottom + 11, f"{seconds:g} s", "end"),
+        *lines,
+    )  # fmt: skip
+
+
+def top_view(hand: float, cursor: float | None) -> str:
+    """The reach from above, toward a target straight ahead. Angles are counter-clockwise; None is no cursor."""
+    x0, y0, length = _SIZE / 2, 70, 58
+
+    def ray(degrees: float, kind: str) -> str:
+        x, y = x0 - length * math.sin(math.radians(degrees)), y0 - length * math.cos(math.radians(degrees))
+        tip = f'<circle class="{kind}" cx="{x:.1f}" cy="{y:.1f}" r="2.8"/>'
+        return f'<path class="{kind}" d="M{x0} {y0}L{x:.1f} {y:.1f}"/>{tip}'
+
+    seen = "hidden" if cursor is None else f"{shown(cursor, 0)}°"
+    return _svg(
+        "top", _SIZE, 74, "The reach from above: the ring is the target.",
+        f'<circle class="target" cx="{x0}" cy="{y0 - length}" r="5.5"/>',
+        ray(hand, "hand"), "" if cursor is None else ray(cursor, "cursor"),
+        _text(2, y0 + 2, f"cursor {seen}", "start", "hue"), _text(_SIZE - 2, y0 + 2, f"hand {shown(hand, 0)}°", "end"),
+    )  # fmt: skip

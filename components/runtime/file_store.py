@@ -1,0 +1,58 @@
+"""Files on their way in or out, in memory under unguessable keys that expire.
+
+The browser keeps its own copy of an upload, and sends it again when it is missed here.
+"""
+
+import threading
+import time
+from collections import OrderedDict
+from urllib.parse import quote
+
+from reachlab.components.runtime.session import Session, new_key
+from reachlab.models.errors import InputError
+
+MAX_FILE_BYTES = 100_000_000
+_MAX_BYTES = 400_000_000
+_MAX_FILES = 300
+_LIFE_SECONDS = 3600
+
+_files: OrderedDict[str, tuple[float, bytes | None]] = OrderedDict()
+_lock = threading.Lock()
+
+
+class Missing(BaseException):
+    """The browser must send this upload again. It passes every handler of errors on its way up."""
+
+
+def keep(key: str, content: bytes | None) -> None:
+    """None records that the browser no longer has the file either."""
+    with _lock:
+        _files[key] = (time.monotonic(), content)
+        _files.move_to_end(key)
+        total = sum(len(content or b"") for _, content in _files.values())
+        for oldest, (used, held) in list(_files.items())[:-1]:
+            if total <= _MAX_BYTES and len(_files) <= _MAX_FILES and time.monotonic() - used < _LIFE_SECONDS:
+                break
+            total -= len(held or b"")
+            del _files[oldest]
+
+
+def read(key: str) -> bytes:
+    with _lock:
+        if key not in _files:
+            raise Missing(key)
+        content = _files[key][1]
+    keep(key, content)
+    if content is None:
+        raise InputError("this browser no longer holds that file; open it again")
+    return content
+
+
+def url_of(content: bytes, name: str) -> str:
+    """Where the browser can fetch `content` for a while."""
+    keep(key := new_key(), content)
+    return f"/files/{key}/{quote(name)}"
+
+
+def download(session: Session, content: str | bytes, name: str) -> Session:
+    return session.with_effect(download=url_of(content.encode() if isinstance(content, str) else content, name))

@@ -1,0 +1,63 @@
+"""The declaration of a page, and what its parts are given to draw from."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from reachlab.components.figures.description import Figure
+from reachlab.components.figures.palette import DARK, LIGHT
+from reachlab.components.figures.screen import Look
+from reachlab.components.runtime.gestures import Gesture
+from reachlab.components.runtime.session import Session
+from reachlab.models.study.study import Study
+
+Found = TypeVar("Found")
+
+
+@dataclass
+class Screen:
+    """One drawing of one session."""
+
+    session: Session
+    dragging: Gesture | None = None
+    """The gesture, while it is in mid-drag."""
+    again_ms: int | None = None
+    _memo: dict[Any, Any] = field(default_factory=dict)
+
+    @property
+    def study(self) -> Study:
+        return self.session.study
+
+    def again(self, ms: int = 200) -> None:
+        """Ask to be drawn again soon, because work is still under way."""
+        self.again_ms = min(ms, self.again_ms or ms)
+
+    def once(self, compute: Callable[["Screen"], Found]) -> Found:
+        """What several regions need, computed for the first."""
+        if compute not in self._memo:
+            self._memo[compute] = compute(self)
+        return self._memo[compute]
+
+    def look(self, **settings: Any) -> Look:
+        """How figures are drawn: larger, thicker and perhaps dark in the lab-meeting view."""
+        if not self.session.presenting:
+            return Look(**settings)
+        return replace(Look(DARK if self.study.view.dark else LIGHT, font=16, line=3.2), **settings)
+
+
+Region = Callable[[Screen], Any]
+Overlay = Callable[[Screen, Figure], Figure]
+"""Adds what one page holds to another page's figure."""
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    layout: Callable[[], Any]
+    """The frame that stays, with an empty element for each region."""
+    regions: Mapping[str, Region]
+    """What fills each of those elements, by id. A region is sent only when it has changed."""
+    live: tuple[str, ...] = ()
+    """The regions that follow a drag. The others wait for its end."""
+    figures: Callable[[Session], Mapping[str, Callable[[], Figure]]] = lambda _: {}
+    """What the page offers for export, by title; the first is the default."""

@@ -1,0 +1,59 @@
+"""The Flask side: who may call, and the few routes that carry files."""
+
+import mimetypes
+from importlib.resources import files
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from flask import Flask, Response, abort, request, send_file
+
+from reachlab.components.runtime import file_store
+from reachlab.models.errors import InputError
+
+PLOTLY_URL = "/plotly.min.js"
+_LOCAL = ("127.0.0.1", "localhost")
+
+
+def equip(server: Flask) -> None:
+    server.config.update(MAX_CONTENT_LENGTH=file_store.MAX_FILE_BYTES, TRUSTED_HOSTS=list(_LOCAL))
+    server.before_request(_refuse_other_pages)
+    server.after_request(_forbid_embedding)
+    server.add_url_rule(PLOTLY_URL, view_func=_plotly)
+    server.add_url_rule("/files/<key>", view_func=_receive, methods=["PUT", "DELETE"])
+    server.add_url_rule("/files/<key>/<name>", view_func=_send)
+
+
+def _refuse_other_pages() -> None:
+    """Another site may link to the front page, and do nothing else."""
+    own_host = request.host  # which refuses a name that only resolves to this machine
+    origin = request.headers.get("Origin")
+    foreign = request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none")
+    if (foreign and request.path != "/") or (origin and urlsplit(origin).netloc != own_host):
+        abort(403)
+
+
+def _forbid_embedding(response: Response) -> Response:
+    response.headers.setdefault(
+        "Content-Security-Policy",
+        "default-src 'self' 'unsafe-inline' data: blob:; frame-ancestors 'none'",
+    )
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    return response
+
+
+def _plotly() -> Response:
+    return send_file(Path(str(files("plotly") / "package_data" / "plotly.min.js")))
+
+
+def _receive(key: str) -> tuple[str, int]:
+    file_store.keep(key, request.get_data() if request.method == "PUT" else None)
+    return "", 204
+
+
+def _send(key: str, name: str) -> Response:
+    try:
+        content = file_store.read(key)
+    except (file_store.Missing, InputError):
+        abort(404)
+    kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
+    return Response(content, mimetype=kind, headers={"Content-Disposition": "attachment"})

@@ -1,0 +1,95 @@
+"""One tab's state. The browser holds it and sends it with each gesture; the server keeps none of it."""
+
+import secrets
+from dataclasses import dataclass, field, fields, replace
+from functools import lru_cache
+from typing import Any, Self
+
+from reachlab.components.runtime.ids import Ids, carried, fresh_ids
+from reachlab.models.errors import Place
+from reachlab.models.study.edits.places import changed, get, put
+from reachlab.models.study.study import Study
+
+# Looking around is saved and shared, but is no step to undo.
+_NAVIGATION = (
+    *((key,) for key in ("page", "group", "model", "zoom", "cursor", "readout", "dark", "export", "papers")),
+    ("reach", "selected"),
+    ("reach", "experiment"),
+)
+
+
+def new_key() -> str:
+    return secrets.token_hex(16)
+
+
+@dataclass(frozen=True)
+class Session:
+    study: Study
+    ids: Ids
+    tab: str = field(default_factory=new_key)
+    work: str = field(default_factory=new_key)
+    """Names the autosave. Opening another study starts another, so that none is overwritten."""
+    edited: bool = False
+    """Whether there is anything here that was not simply opened."""
+    selection: list[str] = field(default_factory=list)
+    private: dict[str, Any] = field(default_factory=dict)
+    """Each page's own JSON values, which survive a reload but never enter a link, a file or a figure."""
+    dialog: str | None = None
+    presenting: bool = False
+    scene: int | None = None
+    hint: int = 0
+    drawn: dict[str, int] = field(default_factory=dict)
+    """A checksum of what each region shows."""
+    effects: dict[str, Any] = field(default_factory=dict)
+    """What the browser is to do once: show a notice, download, copy."""
+
+    @classmethod
+    def of(cls, study: Study) -> Self:
+        return cls(study, fresh_ids(study))
+
+    @classmethod
+    def from_store(cls, stored: dict[str, Any]) -> Self:
+        known = {f.name: stored[f.name] for f in fields(cls) if f.name in stored}
+        return cls(parsed(known.pop("study")), **known)
+
+    def to_store(self) -> dict[str, Any]:
+        stored = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "effects"}
+        return stored | {"study": self.study.model_dump_json()}
+
+    def with_study(self, study: Study) -> Self:
+        ids = carried(self.ids, self.study, study)
+        present = {each for row in ids for each in row} if self.selection else set()
+        return replace(self, study=study, ids=ids, selection=[each for each in self.selection if each in present])
+
+    def put(self, place: Place, value: Any) -> Self:
+        return self.with_study(put(self.study, place, value))
+
+    def with_view(self, **fields: Any) -> Self:
+        return self.put(["view"], changed(self.study.view, **fields))
+
+    def with_private(self, page: str, value: Any) -> Self:
+        return replace(self, private=self.private | {page: value})
+
+    def opened(self, study: Study) -> Self:
+        """Another study takes the screen. The last stays in the autosaves, and one undo away."""
+        ids = fresh_ids(study)
+        return replace(self, study=study, ids=ids, work=new_key(), edited=False, selection=[], scene=None)
+
+    def with_effect(self, **effects: Any) -> Self:
+        return replace(self, effects=self.effects | effects)
+
+    def with_notice(self, text: str) -> Self:
+        return self.with_effect(notice=text)
+
+
+@lru_cache(maxsize=8)
+def parsed(text: str) -> Study:
+    """A study as this version stored it. One from an earlier visit goes through `files.read`."""
+    return Study.model_validate_json(text)
+
+
+def is_edit(before: Study, after: Study) -> bool:
+    for place in _NAVIGATION:
+        if get(after.view, place) != (old := get(before.view, place)):
+            after = put(after, ("view", *place), old)
+    return before != after

@@ -1,1 +1,0 @@
-"""What all pages share: the session, gestures, the one callback and the server."""

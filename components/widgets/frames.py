@@ -1,0 +1,58 @@
+"""Frames that pages put things in."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from dash import html
+
+from reachlab.components.figures.description import Figure, Style
+from reachlab.components.figures.palette import pen_of
+from reachlab.components.figures.screen import to_plotly
+from reachlab.components.runtime.documents import show_dialog
+from reachlab.components.runtime.gestures import Gesture, do
+from reachlab.components.runtime.page import Screen
+from reachlab.components.widgets.controls import attributes, icon_button
+from reachlab.components.widgets.native import Drawing, Plot, Region
+
+
+def region(name: str, classes: str = "", tag: str = "div") -> Region:
+    """The empty element that a page's region of this name fills."""
+    return Region(id=name, className=classes, tag=tag)
+
+
+def plot(screen: Screen, figure: Figure, height: int | None = None, click: Gesture | None = None, **look: Any) -> Plot:
+    """A figure `height` pixels tall, or as tall as its parent. A click sends `panel`, `x` and `y`."""
+    drawn = to_plotly(figure, screen.look(**look | ({"height": height} if height else {})))
+    return Plot(figure=drawn, height=height, click=click, label=figure.title)
+
+
+def stroke(screen: Screen, style: Style) -> Drawing:
+    """A short sample of a line, for a legend."""
+    pen = pen_of(style, screen.look().theme)
+    dashes = " ".join(f"{2 * length:g}" for length in pen.dashes) or "none"
+    line = f'<path d="M0 3h20" stroke="{pen.colour}" stroke-width="2" stroke-dasharray="{dashes}"/>'
+    return Drawing(markup=f'<svg viewBox="0 0 20 6">{line}</svg>', className="stroke")
+
+
+def labelled(label: str, control: Any, unit: str = "") -> html.Label:
+    return html.Label([html.Span(label), control, *([html.Span(unit)] if unit else [])], className="labelled")
+
+
+def row(*children: Any) -> html.Div:
+    return html.Div([child for child in children if child is not None], className="row")
+
+
+def table(heads: Sequence[Any], rows: Iterable[Sequence[Any]], name: str | None = None) -> html.Table:
+    """The first column holds names, and the others numbers."""
+    body = html.Tbody([html.Tr([html.Td(cell) for cell in cells]) for cells in rows])
+    return html.Table([html.Thead(html.Tr([html.Th(head) for head in heads])), body], **attributes(name))
+
+
+def progress(share: float, label: str) -> html.Div:
+    """It shows itself only once the work has taken 300 ms."""
+    return html.Div([html.Progress(value=str(share), **attributes(label=label)), label], className="progress")
+
+
+def dialog_frame(title: str, content: Any) -> list[Any]:
+    head = html.Div([html.H2(title), icon_button("close", "Close (Esc)", do(show_dialog))], className="row head")
+    return [head, html.Div(content, className="body")]

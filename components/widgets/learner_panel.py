@@ -1,0 +1,176 @@
+"""The learner's panel: which learners are overlaid, and the selected one's sliders."""
+
+from typing import Any
+
+from dash import html
+
+from reachlab.components.figures.description import Style
+from reachlab.components.figures.timeline import dash_of
+from reachlab.components.runtime.gestures import do, gesture, set_value
+from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.session import Session
+from reachlab.components.widgets.controls import (
+    button,
+    checkbox,
+    choice,
+    icon,
+    icon_button,
+    menu,
+    menu_item,
+    select,
+    text_box,
+)
+from reachlab.components.widgets.frames import labelled, row, stroke
+from reachlab.components.widgets.sliders import parameter_row
+from reachlab.models.errors import InputError
+from reachlab.models.learners import LEARNERS
+from reachlab.models.observer import tracking
+from reachlab.models.parameters import Parameter, find
+from reachlab.models.study.edits import learners
+from reachlab.models.study.edits.places import toggled
+from reachlab.models.study.experiment import Model
+from reachlab.models.study.study import Study
+
+_OBSERVER = ("switch_rate", "visual_noise", "duration", "constant_speed")
+
+
+def _index(session: Session, label: str) -> int:
+    labels = [model.label for model in session.study.models]
+    if label not in labels:
+        raise InputError("that learner has just been removed")
+    return labels.index(label)
+
+
+@gesture
+def set_parameter(session: Session, model: str, name: str, value: Any) -> Session:
+    index = _index(session, model)
+    if value in ("", "off") and find(session.study.models[index].learner.parameters, name).default is None:
+        value = None
+    try:
+        return session.with_study(learners.with_parameter(session.study, index, name, value))
+    except InputError as error:
+        raise InputError(f"{model}, {name.replace('_', ' ')}: {error.cause}") from None
+
+
+@gesture
+def use_parameter_set(session: Session, model: str, value: str) -> Session:
+    index = _index(session, model)
+    return session.put(("models", index, "parameters"), session.study.models[index].learner.parameter_sets[value])
+
+
+@gesture
+def choose_learner(session: Session, value: str, replacing: str | None = None) -> Session:
+    index = None if replacing is None else _index(session, replacing)
+    return session.with_study(learners.with_model(session.study, value, index))
+
+
+@gesture
+def remove_learner(session: Session, model: str) -> Session:
+    return session.with_study(learners.without_model(session.study, _index(session, model)))
+
+
+@gesture
+def relabel_learner(session: Session, model: str, value: str) -> Session:
+    return session.with_study(learners.relabelled_model(session.study, _index(session, model), value))
+
+
+@gesture
+def keep_at_hand(session: Session, name: str, value: bool) -> Session:
+    now = _at_hand(session.study)
+    return session if value == (name in now) else session.with_view(at_hand=toggled(now, name))
+
+
+def _at_hand(study: Study) -> tuple[str, ...]:
+    first = tuple(parameter.name for parameter in study.selected_model.learner.parameters[:2])
+    return first if study.view.at_hand is None else study.view.at_hand
+
+
+def learner_panel(screen: Screen) -> list[Any]:
+    study, model = screen.study, screen.study.selected_model
+    learner, values = model.learner, learners.in_effect(model)
+
+    def slider(parameter: Parameter) -> Any:
+        derived = parameter.overridden_by is not None and values[parameter.overridden_by] is not None
+        return parameter_row(
+            parameter, values[parameter.name], do(set_parameter, model=model.label, name=parameter.name), derived
+        )
+
+    if screen.session.presenting:
+        kept = _at_hand(study)
+        boxes = [
+            checkbox(p.name.replace("_", " "), p.name in kept, do(keep_at_hand, name=p.name))
+            for p in learner.parameters
+        ]
+        head = row(html.H2(learner.title), menu("Sliders", boxes, "at-hand", "Choose the sliders to keep at hand"))
+        return [
+            head,
+            _overlaid(screen),
+            html.Div([slider(p) for p in learner.parameters if p.name in kept], className="sliders"),
+        ]
+
+    watching = not any(signal.panel == "posterior" for signal in learner.signals)
+    watcher = [
+        parameter_row(p, study.observer[p.name], do(set_value, place=["observer", p.name]))
+        for p in tracking.PARAMETERS
+        if p.name in _OBSERVER
+    ]
+    label = text_box(model.label, do(relabel_learner, model=model.label), "Its name in legends and tables")
+    more = [
+        html.Summary("More" + ", and the context observer" * watching),
+        *(slider(parameter) for parameter in learner.parameters if parameter.advanced),
+        row(labelled("Label", label)),
+        html.P(
+            f"{learner.summary} {learner.source}. Its defaults take a step as {learner.step_unit}.", className="quiet"
+        ),
+        *([html.H3("Context observer"), *watcher] if watching else []),
+    ]
+    main = [slider(parameter) for parameter in learner.parameters if not parameter.advanced]
+    caveat = html.P(learner.caveat, className="caveat") if learner.caveat else None
+    return [
+        _head(model),
+        _overlaid(screen),
+        html.Div([caveat, *main, html.Details(more, className="more")], className="sliders"),
+    ]
+
+
+def _head(model: Model) -> html.Div:
+    titles = {name: learner.title for name, learner in LEARNERS.items()}
+    sets = {name: name for name in model.learner.parameter_sets}
+    rivals = [
+        menu_item(each.title, do(choose_learner, value=name), f"{each.summary} {each.caveat}", name=f"overlay-{name}")
+        for name, each in LEARNERS.items()
+    ]
+    return row(
+        select(titles, model.name, do(choose_learner, replacing=model.label), "Learner", "learner"),
+        choice(
+            sets,
+            learners.parameter_set_of(model),
+            do(use_parameter_set, model=model.label),
+            "Published parameters",
+            "set",
+        )
+        if sets
+        else None,
+        menu(icon("plus"), rivals, "overlay", "Overlay another learner"),
+    )
+
+
+def _overlaid(screen: Screen) -> html.Div | None:
+    models, selected = screen.study.models, screen.study.selected_model
+    if len(models) == 1:
+        return None
+    tabs = [
+        button(
+            [stroke(screen, Style(None, dash_of(screen.study, model.label))), model.label],
+            do(set_value, place=["view", "model"], value=model.label),
+            "Show this learner's sliders and inner panels",
+            kind="quiet",
+            pressed=model is selected,
+            name="model",
+        )
+        for model in models
+    ]
+    remove = icon_button(
+        "trash", f"Remove {selected.label}", do(remove_learner, model=selected.label), name="remove-model"
+    )
+    return html.Div([*tabs, remove], className="overlaid")

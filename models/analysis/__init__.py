@@ -1,0 +1,1 @@
+"""Questions put to a model: sweeps, simulated cohorts, and the planning of a study."""

@@ -1,0 +1,33 @@
+"""Planning a study, as a Python call. The command line goes through it too."""
+
+from reachlab.models.analysis.cohorts import populated
+from reachlab.models.analysis.planning import Effort, Plan, plan_of
+from reachlab.models.errors import InputError
+from reachlab.models.fitting.api import Models, listed, model_of, workers_of
+from reachlab.models.fitting.workers import Workers
+from reachlab.models.study.edits.places import changed
+from reachlab.models.study.study import Study
+
+
+def plan(
+    study: Study,
+    models: Models | None = None,
+    *,
+    repeats: int = 40,
+    seed: int | None = None,
+    workers: Workers | str | None = None,
+    **population: float | None,
+) -> Plan:
+    """Parameter recovery, confusion between learners and power, on `repeats` simulated studies for each learner.
+
+    `models` replace the study's own. `participants`, `noise` and `spread` are as in `reachlab.cohort`.
+    """
+    if not isinstance(study, Study):
+        raise InputError(f"give a study, as reachlab.load returns it, not a {type(study).__name__}")
+    if models:
+        own = {model.label: model for model in study.models}
+        study = changed(
+            study,
+            models=tuple(own.get(each) or model_of(each) if isinstance(each, str) else each for each in listed(models)),
+        )
+    return plan_of(populated(study, None, seed, **population), changed(Effort(), repeats=repeats), workers_of(workers))

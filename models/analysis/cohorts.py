@@ -1,0 +1,157 @@
+"""Simulated participants: each has parameters of their own, and a hand that strays from where it was aimed."""
+
+import zlib
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from reachlab.models.analysis.exploring import Report, focused, unreported
+from reachlab.models.errors import InputError
+from reachlab.models.fields import Array, Records
+from reachlab.models.study.batches import batch_of
+from reachlab.models.study.edits.places import changed, put
+from reachlab.models.study.experiment import Model
+from reachlab.models.study.sequence import Group
+from reachlab.models.study.study import Study
+from reachlab.models.study.views.explore import Population
+from reachlab.models.trials.sampling import in_order
+from reachlab.models.trials.schedule import Schedule, schedule_of
+from reachlab.models.trials.simulation import run_batch
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_ROWS = 5_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    group: Group
+    parameters: Records
+    """Each participant's true values."""
+    hand: Array
+    """The hand's angle in degrees, (participants, steps): −prediction plus motor noise."""
+
+    @property
+    def mean(self) -> Array:
+        return self.hand.mean(axis=0)
+
+    @property
+    def standard_error(self) -> Array:
+        """NaN for a single participant."""
+        people, steps = self.hand.shape
+        return self.hand.std(axis=0, ddof=1) / np.sqrt(people) if people > 1 else np.full(steps, np.nan)
+
+
+def simulate_cohort(
+    group: Group, model: Model, population: Population, seed: int = 0, stream: int = 0, report: Report = unreported
+) -> Cohort:
+    """One group's participants. Each `stream` gives other people, and a larger cohort begins with the smaller."""
+    schedule, learner = schedule_of(group), model.learner
+    _within_limit(population.participants * len(schedule))
+    draws = [np.random.default_rng([seed, stream, person]) for person in range(population.participants)]
+    scores = np.array([draw.standard_normal(len(learner.parameters)) for draw in draws])
+    people = np.broadcast_to(batch_of(model, _varied(model, population.spread * scores)), len(draws)).copy()
+    numbers = [int(draw.integers(2**62)) for draw in draws]
+    hand = np.array([population.noise * draw.standard_normal(len(schedule)) for draw in draws])
+
+    if learner.samples:  # each is one run, whose observations already hold the model's own motor noise
+        runs = in_order(learner, seed, ((schedule, *each) for each in zip(people, numbers, strict=True)))
+        predictions = (run[learner.outputs.index("prediction")] for run in runs)
+    else:
+        slipped = (_with_slips(schedule, slips) for slips in hand)
+        predictions = (run_batch(learner, each, people[i, ...])["prediction"] for i, each in enumerate(slipped))
+    for person, prediction in enumerate(predictions):
+        hand[person] -= prediction
+        report((person + 1) / len(hand))
+    return Cohort(group, people, hand)
+
+
+def cohorts_of(study: Study, report: Report = unreported) -> list[Cohort]:
+    """A cohort for each visible group under the selected model, as the view describes it. Its name seeds it."""
+    population, visible = study.view.explore.population, [group for group in study.visible_groups if group.steps]
+    if not visible:
+        raise InputError("there is nothing to simulate yet; give a visible group at least one block")
+    _within_limit(population.participants * sum(group.steps for group in visible))
+    return [
+        simulate_cohort(
+            group, study.selected_model, population, study.seed, zlib.crc32(group.name.encode()),
+            lambda share, done=done: report((done + share) / len(visible)),  # type: ignore[misc]
+        )
+        for done, group in enumerate(visible)
+    ]  # fmt: skip
+
+
+def cohort(
+    study: Study, *, model: str | Model | None = None, seed: int | None = None, **population: float
+) -> "pd.DataFrame":
+    """Simulated participants for each group, as a data file's rows: one for each participant and step.
+
+    `participants` (a group), `noise` (the SD of motor noise, in degrees) and `spread` (of the parameters between
+    people) replace those of the study's Explore page. `model` is a label in the study, or any learner.
+    """
+    return data_table(cohorts_of(populated(study, model, seed, **population)))
+
+
+def populated(study: Study, model: str | Model | None = None, seed: int | None = None, **population: Any) -> Study:
+    """The study with its Explore page on this cohort."""
+    study = focused(study, model)
+    people = changed(study.view.explore.population, **{k: v for k, v in population.items() if v is not None})
+    study = put(study, ["view", "explore"], changed(study.view.explore, mode="cohort", population=people))
+    return study if seed is None else put(study, ["seed"], seed)
+
+
+def data_table(cohorts: list[Cohort]) -> "pd.DataFrame":
+    """In OpenMotor's columns, followed by what those cannot say of the schedule."""
+    import pandas as pd
+
+    from reachlab.models.trials.table import schedule_columns
+
+    parts, before = [], 0
+    for each in cohorts:
+        schedule, (people, steps) = schedule_of(each.group), each.hand.shape
+        plan = schedule_columns(schedule)
+        clamped, breaks = ~np.isnan(plan["clamp"]), (schedule.steps["days"] > 0) | (plan["rest_minutes"] > 0)
+        columns = {
+            "group": each.group.name,
+            "trial": plan["step"],
+            "rotation": np.where(clamped, plan["clamp"], plan["rotation"]),
+            "clamp": pd.array(np.where(clamped, 1, np.nan), dtype="Int64"),
+            "fb_visible": np.isfinite(schedule.steps["blur"]).astype(int),
+            "break_before": breaks.astype(int),
+            **{key: plan[key] for key in ("effector", "day", "rest_minutes", "flashes_cm")},
+            "simulated": True,
+        }
+        part = pd.DataFrame(columns).take(np.tile(np.arange(steps), people))
+        part.insert(0, "subject", np.repeat([f"sim{before + n + 1:03}" for n in range(people)], steps))
+        part.insert(3, "hand_angle", each.hand.ravel())
+        parts.append(part)
+        before += people
+    return pd.concat(parts, ignore_index=True)
+
+
+def _with_slips(schedule: Schedule, slips: Array) -> Schedule:
+    """A slip of the hand moves the cursor as a rotation would, so it is seen and learned from, unless clamped."""
+    steps = schedule.steps.copy()
+    steps["rotation"] += slips
+    steps.flags.writeable = False
+    return replace(schedule, steps=steps)
+
+
+def _varied(model: Model, shifts: Array) -> dict[str, Array]:
+    """The fitted parameters, moved by `shifts` in log odds, so that none leaves its range."""
+    varied = {}
+    for parameter, shift in zip(model.learner.parameters, shifts.T, strict=True):
+        value = model.parameters[parameter.name]
+        if parameter.fitted and value is not None and parameter.scale in ("linear", "log"):
+            below, above = (value - parameter.low) * np.exp(shift), parameter.high - value
+            moved = parameter.low + (parameter.high - parameter.low) * below / (below + above)
+            if model.parameters.get(parameter.overridden_by or "") is None:
+                varied[parameter.name] = np.where(shift, np.clip(moved, parameter.low, parameter.high), value)
+    return varied
+
+
+def _within_limit(rows: int) -> None:
+    if rows > MAX_ROWS:
+        raise InputError(f"{rows:,} steps over all participants; the limit is {MAX_ROWS:,}")

@@ -1,0 +1,47 @@
+"""What sweeps and cohorts have in common: a choice of model and group, and a report of progress."""
+
+from collections.abc import Callable
+
+from reachlab.models.errors import InputError, not_one_of
+from reachlab.models.learners import LEARNERS
+from reachlab.models.study.edits.places import changed, unused_name
+from reachlab.models.study.experiment import MAX_MODELS, Model
+from reachlab.models.study.study import Study
+
+Report = Callable[[float], None]
+"""Is told the share of the work that is done, and may raise to stop it."""
+
+
+def unreported(_: float) -> None:
+    pass
+
+
+def focused(study: Study, model: str | Model | None = None, group: str | None = None) -> Study:
+    """The study on its Explore page, with this model and group selected. A model that it lacks is added."""
+    if not isinstance(study, Study):
+        raise InputError(f"give a study, as reachlab.load returns it, not a {type(study).__name__}")
+    names = [each.name for each in study.groups]
+    if group is not None and group not in names:
+        raise not_one_of(group, names, ["group"])
+    chosen = study.selected_model if model is None else _model_of(study, model)
+    models = study.models
+    if chosen not in models:
+        if chosen.label in (labels := [each.label for each in models]):
+            chosen = changed(chosen, label=unused_name(chosen.label, labels))
+        models = (*models[: MAX_MODELS - 1], chosen)
+    hidden = tuple(name for name in study.view.hidden_groups if name != group)
+    view = changed(
+        study.view, page="explore", model=chosen.label, group=group or study.view.group, hidden_groups=hidden
+    )
+    return changed(study, models=models, view=view)
+
+
+def _model_of(study: Study, model: str | Model) -> Model:
+    """By its label, or else by its learner: the study's own if it has one, otherwise with the defaults."""
+    if isinstance(model, Model):
+        return model
+    name = str(model).strip().lower()
+    own = [each for each in study.models if each.label == model] + [each for each in study.models if each.name == name]
+    if not own and name not in LEARNERS:
+        raise not_one_of(model, dict.fromkeys([*(each.label for each in study.models), *LEARNERS]), ["model"])
+    return own[0] if own else Model(name=name)

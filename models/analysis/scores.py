@@ -1,0 +1,110 @@
+"""The measures that a sweep can map: one number in degrees for each run of a group."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from reachlab.models.analysis.sweep_axes import written_blocks
+from reachlab.models.errors import InputError, quoted
+from reachlab.models.fields import Array, Records
+from reachlab.models.learners.learner import Learner
+from reachlab.models.study.edits.places import put
+from reachlab.models.study.sequence import Block, Group, unroll
+from reachlab.models.trials import contrasts
+from reachlab.models.trials.measures import direction, early_error, late_error, naive_group
+from reachlab.models.trials.schedule import Schedule, schedule_of
+from reachlab.models.trials.simulation import run_batch
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Some sets of parameters in one group."""
+
+    learner: Learner
+    schedule: Schedule
+    records: Records
+    seed: int
+
+    @cached_property
+    def result(self) -> dict[str, Array]:
+        return run_batch(self.learner, self.schedule, self.records, self.seed)
+
+
+@dataclass(frozen=True)
+class Measure:
+    label: str
+    meaning: str
+    score: Callable[[Batch, int], Array]
+    """Of the block with this index after repeats."""
+    suits: Callable[[Block], bool] | None
+    """The blocks that it makes most sense of; None if it does not look at the group at all."""
+    diverging: bool = False
+    needs: str = ""
+    """What a group must have for it to mean anything."""
+
+
+def _savings(batch: Batch, index: int) -> Array:
+    naive = replace(batch, schedule=schedule_of(naive_group(batch.schedule.blocks[index])))
+    return early_error(naive.result["error"], naive.schedule) - early_error(
+        batch.result["error"], batch.schedule, index
+    )
+
+
+def _rebound(batch: Batch, index: int) -> Array:
+    schedule = batch.schedule
+    first = next((b for b in schedule.blocks if (b.rotation or b.last_rotation) and _guided(b)), schedule.blocks[0])
+    adaptation = batch.result["prediction"][..., schedule.edges[index] : schedule.edges[index + 1]]
+    return np.max(direction(first) * adaptation, axis=-1)
+
+
+def _miss(batch: Batch, _: int) -> Array:
+    return contrasts.miss(contrasts.predicted(batch.learner, batch.records, batch.seed))
+
+
+def _guided(block: Block) -> bool:
+    return block.feedback in ("full", "flashes")
+
+
+MEASURES = {
+    "early_error": Measure(
+        "early error", "The mean error of the block's first six steps; positive falls short.",
+        lambda batch, index: early_error(batch.result["error"], batch.schedule, index), _guided,
+    ),
+    "late_error": Measure(
+        "late error", "The mean error of the block's last six steps; positive falls short.",
+        lambda batch, index: late_error(batch.result["error"], batch.schedule, index), _guided,
+    ),
+    "savings": Measure(
+        "savings", "A naive learner's early error in the block, minus this one's.", _savings, _guided, diverging=True
+    ),
+    "rebound": Measure(
+        "rebound", "The peak of adaptation in the block, toward the group's first rotation.",
+        _rebound, lambda block: not _guided(block), diverging=True, needs="a block with a clamp or without feedback",
+    ),
+    "miss": Measure(
+        "miss on the human contrasts",
+        "The root mean square distance from the nine contrasts of Krakauer et al. 2006, in their own groups.",
+        _miss, None,
+    ),
+}  # fmt: skip
+
+
+def measured_block(group: Group, measure: Measure, number: int | None) -> tuple[int, int]:
+    """The block's number as written, from 1, and the index after repeats of its last pass.
+
+    Without a `number` it is the last block that suits the measure, or failing that the last of all.
+    """
+    blocks = list(written_blocks(group.sequence))
+    if number is None:
+        suited = [n for n, (_, block) in enumerate(blocks, 1) if measure.suits and measure.suits(block)]
+        if measure.needs and not suited:
+            raise InputError(f"{measure.label} needs {measure.needs}, and {quoted(group.name)} has none")
+        number = max(suited, default=len(blocks))
+    if not 1 <= number <= len(blocks):
+        raise InputError(f"{quoted(group.name)} has no block {number}; give 1 to {len(blocks)}", ["block"])
+    place, block = blocks[number - 1]
+    marked = block.model_copy()
+    passes = (item for item in unroll(put(group, place, marked).sequence) if item.kind == "block")
+    return number, max(index for index, item in enumerate(passes) if item is marked)

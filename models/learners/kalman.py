@@ -1,0 +1,184 @@
+"""The Kalman learner of Krakauer et al. 2006. Equation numbers are the paper's.
+
+The state is ŵ = (w1, w2) for the upper arm and the wrist, with covariance P = (p11, p12, p22).
+The cue is c = (c1, 1).
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from reachlab.models.fields import Array, Records
+from reachlab.models.learners import limb
+from reachlab.models.learners.learner import FLASH_NOISE, REST_STEPS, Learner, Signal, Working, error_of, flash_variance
+from reachlab.models.numerals import pair, shown
+from reachlab.models.parameters import Parameter
+
+Covariance = tuple[float, float, float]
+
+GENERIC_RETENTION, GENERIC_DRIFT, GENERIC_NOISE = 0.99, 0.5, 1.0
+
+
+@njit(cache=True, inline="always", error_model="numpy")
+def observe(cov: Covariance, c1: float, variance: float) -> tuple[float, float, Covariance]:
+    """The gain, and the covariance once the error has been seen."""
+    p11, p12, p22 = cov
+    pc1, pc2 = c1 * p11 + p12, c1 * p12 + p22
+    scale = 1 / (c1 * pc1 + pc2 + variance)
+    k1, k2 = pc1 * scale, pc2 * scale  # Eq. 8: k = Pc / (cᵀPc + σ²)
+    return k1, k2, (p11 - k1 * pc1, p12 - k1 * pc2, p22 - k2 * pc2)  # Eq. 9: (I − kcᵀ)P
+
+
+@njit(cache=True, inline="always")
+def spread(cov: Covariance, kept: float, drift: float) -> Covariance:
+    """Eq. 12: P ← A²P + Q·I, with `kept` for A²."""
+    return kept * cov[0] + drift, kept * cov[1], kept * cov[2] + drift
+
+
+@njit(cache=True, inline="always")
+def blend(first: Covariance, second: Covariance, share: float) -> Covariance:
+    """(1 − share)·first + share·second."""
+    rest = 1 - share
+    return (
+        rest * first[0] + share * second[0],
+        rest * first[1] + share * second[1],
+        rest * first[2] + share * second[2],
+    )
+
+
+@njit(cache=True, inline="always")
+def prior_of(p: Any) -> Covariance:
+    return p.prior_upper_arm, p.prior_correlation * np.sqrt(p.prior_upper_arm * p.prior_wrist), p.prior_wrist
+
+
+@njit(cache=True)
+def rested(cov: Covariance, steps: float, retention: float, drift: float) -> Covariance:
+    """Eq. 12 applied `steps` times, which need not be a whole number."""
+    kept = retention ** (2 * steps)
+    return spread(cov, kept, drift * (steps if retention == 1 else (1 - kept) / (1 - retention**2)))
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def kernel(steps: Records, runs: Records, out: Array) -> None:
+    for run, p in enumerate(runs):
+        w1 = w2 = 0.0
+        cov = prior_of(p)
+        for t, step in enumerate(steps):
+            if step.rest_minutes or step.days:
+                kept = limb.kept_over_break(step, p)
+                w1, w2 = kept * w1, kept * w2
+                cov = rested(cov, step.rest_minutes * p.rest_steps, p.retention, p.drift)
+                if p.relax_overnight:
+                    cov = blend(prior_of(p), cov, p.overnight ** (2 * step.days))
+
+            prediction = step.upper_arm * w1 + w2
+            error = error_of(step, prediction)
+            k1, k2, after = observe(cov, step.upper_arm, p.noise + flash_variance(step, p))
+            p11, p12, p22 = cov
+            row = (error, prediction, w1, w2, w1 + w2, k1, k2, p11, p22, p11 + p22 + 2 * p12, p12)
+            for signal, value in enumerate(row):
+                out[signal, run, t] = value
+
+            w1, w2 = p.retention * (w1 + k1 * error), p.retention * (w2 + k2 * error)  # Eq. 6, then 12
+            cov = spread(after, p.retention**2, p.drift)
+
+
+@njit(cache=True)
+def prior_from_history(arm_share: float) -> Covariance:
+    """The P that a life of movements settles on (Eq. 10 and 12), with the generic values as in the paper."""
+    cov = (1.0, 0.0, 1.0)
+    for _ in range(10_000):
+        # Seeing each cue with the noise divided by its share adds that share of its information.
+        after = cov
+        for c1, share in ((1.0, arm_share), (0.0, 1 - arm_share)):
+            if share > 0:
+                after = observe(after, c1, GENERIC_NOISE / share)[2]
+        before, cov = cov, spread(after, GENERIC_RETENTION**2, GENERIC_DRIFT)
+        if abs(cov[0] - before[0]) + abs(cov[1] - before[1]) + abs(cov[2] - before[2]) < 1e-14:
+            break
+    return cov
+
+
+def derive_prior(runs: Records) -> None:
+    history = runs["history"]
+    given = ~np.isnan(history)
+    if given.any():
+        shares, which = np.unique(history[given], return_inverse=True)
+        p11, p12, p22 = np.array([prior_from_history(share) for share in shares])[which].T
+        runs["prior_upper_arm"][given], runs["prior_wrist"][given] = p11, p22
+        runs["prior_correlation"][given] = p12 / np.sqrt(p11 * p22)
+
+
+def explain(at: Mapping[str, Any]) -> Working:
+    if at["blur"] == np.inf:
+        return limb.working(at, "k, without feedback")
+    c1, p12 = at["upper_arm"], at["covariance"]
+    pc1, pc2 = c1 * at["variance_upper_arm"] + p12, c1 * p12 + at["variance_wrist"]
+    noise = f"{at['noise']:.3g}" + (f" + {at['blur'] * at['flash_noise']:.3g}" if at["blur"] else "")
+    numbers = f"{pair(pc1, pc2, 2)} / ({shown(c1 * pc1 + pc2, 2)} + {noise})"
+    return limb.working(at, f"k = Pc / (cᵀPc + σ²{' + v' if at['blur'] else ''})", numbers)
+
+
+def _prior_variance(name: str, symbol: str, part: str, default: float) -> Parameter:
+    meaning = f"Variance of the {part}'s weight before the experiment"
+    return Parameter(name, symbol, meaning, default, 1e-6, 1e6, "deg²", "log", (0.05, 50), overridden_by="history")
+
+
+PARAMETERS = (
+    limb.RETENTION,
+    limb.OVERNIGHT,
+    Parameter("drift", "Q", "Variance that each weight gains per step", 0.0041, 0, 1e6, "deg²", "log", (1e-4, 10)),
+    # Scaling P₀, Q and σ² together changes nothing, so a fit holds σ².
+    Parameter("noise", "σ²", "Variance of the seen error", 3.8, 1e-6, 1e6, "deg²", "log", (0.1, 100), fitted=False),
+    _prior_variance("prior_upper_arm", "P₁₁", "upper arm", 1.7),
+    _prior_variance("prior_wrist", "P₂₂", "wrist", 1.6),
+    Parameter(
+        "prior_correlation", "ρ", "Correlation of the two weights before the experiment",
+        -1.4 / (1.7 * 1.6) ** 0.5, -0.9999, 0.9999, usual=(-0.99, 0.99), overridden_by="history",
+    ),
+    Parameter(
+        "history", "f", "Share of everyday movements made with the whole arm; sets the three values of the prior",
+        None, fitted=False,
+    ),
+    REST_STEPS,
+    FLASH_NOISE,
+)  # fmt: skip
+
+RELAX_OVERNIGHT = Parameter(
+    "relax_overnight", "", "Let P return toward the prior across a day break", False,
+    scale="switch", fitted=False, advanced=True,
+)  # fmt: skip
+
+SIGNALS = (
+    *limb.SIGNALS,
+    Signal("variance_upper_arm", "upper arm", "uncertainty"),
+    Signal("variance_wrist", "wrist", "uncertainty"),
+    Signal("variance_arm", "arm (sum)", "uncertainty", total=True),
+    Signal("covariance", "covariance", "uncertainty"),
+)
+
+LEARNER = Learner(
+    name="kalman",
+    title="Kalman learner",
+    summary="Shares each error between the upper arm and the wrist by how unsure it is of each.",
+    source=limb.SOURCE,
+    step_unit=limb.STEP_UNIT,
+    parameters=(*PARAMETERS, RELAX_OVERNIGHT),
+    signals=SIGNALS,
+    kernel=kernel,
+    axes={"state": "ŵ (°)", "gain": "Kalman gain", "uncertainty": "P (deg²)"},
+    explain=explain,
+    parameter_sets={
+        "fitted": {},
+        "generic": {
+            "retention": GENERIC_RETENTION,
+            "overnight": 0.8,
+            "drift": GENERIC_DRIFT,
+            "noise": GENERIC_NOISE,
+            "history": 0.95,
+        },
+    },
+    derive=derive_prior,
+)

@@ -1,0 +1,20 @@
+"""Numbers as people write them, with a true minus sign."""
+
+
+def shown(value: float, digits: int = 1) -> str:
+    """A number for a line of working, with a true minus sign."""
+    return f"{value:z.{digits}f}".replace("-", "−")
+
+
+def added(value: float) -> str:
+    """A term of a sum, with its sign as the operator: "+ 3.0" or "− 3.0"."""
+    return f"{'−' if round(value, 1) < 0 else '+'} {shown(abs(value))}"
+
+
+def pair(first: float, second: float, digits: int = 1) -> str:
+    return f"({shown(first, digits)}, {shown(second, digits)})"
+
+
+def degrees(rotation: float) -> str:
+    """A rotation as people write it: +30°, 0°, −22.5°."""
+    return f"{rotation:+.4g}°".replace("-", "−") if rotation else "0°"

@@ -1,0 +1,50 @@
+"""The accounts of one reach: Vetter & Wolpert's model, and the four rivals that they weigh against it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reachlab.models.fields import Array
+from reachlab.models.observer.endpoints import Observer
+
+# Evidence that cancels leaves p at ½ only to rounding.
+_TIE = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Account:
+    label: str
+    meaning: str
+    changes: Mapping[str, float] = field(default_factory=dict)
+    """The observer's parameters that it replaces."""
+    holds: bool = False
+    """Whether the belief stands still while nothing is seen."""
+    switches: bool = False
+    """Whether it acts on the likelier context alone."""
+
+    def observer(self, observer: Observer) -> Observer:
+        return {**observer, **self.changes}
+
+    def believed(self, belief: Array, shown: ArrayLike) -> Array:
+        """Its belief at each moment, from the filter's and from whether the cursor was shown then."""
+        if not self.holds:
+            return belief
+        latest = np.maximum.accumulate(np.where(shown, np.arange(len(belief)), -1))
+        return np.append(belief, 0.5)[latest]
+
+    def acted_on(self, belief: Array) -> Array:
+        """The weight that the context's movement gets. A tie under switching is the mean of a coin toss."""
+        return np.where(np.abs(belief - 0.5) < _TIE, 0.5, belief > 0.5) if self.switches else belief
+
+
+MODEL = Account("model", "Expects the context to change, sees with noise, and mixes the two movements")
+RIVALS = {
+    "no_transitions": Account(
+        "no transitions", "q = 0: the context cannot change, so the order of flashes is lost", {"switch_rate": 0}
+    ),
+    "no_noise": Account("no noise", "σᵥ² = 0: the last flash decides", {"visual_noise": 0}),
+    "switching": Account("switching", "Makes the likelier context's movement, not a mixture", switches=True),
+    "weighting": Account("weighting", "Favours recent flashes, but holds its belief while it sees nothing", holds=True),
+}

@@ -1,0 +1,1 @@
+"""Edits, each a pure function from one study to the next."""

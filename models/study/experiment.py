@@ -1,0 +1,67 @@
+"""An experiment: everything that decides the numbers, and nothing about how they are shown."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
+
+from reachlab.models.errors import InputError
+from reachlab.models.fields import Frozen, Name, Seed, between, one_of, require_unique
+from reachlab.models.learners import LEARNERS
+from reachlab.models.learners.learner import Learner
+from reachlab.models.observer import tracking
+from reachlab.models.observer.conditions import Reach
+from reachlab.models.parameters import Values, spell_out
+from reachlab.models.study.sequence import MAX_ITEMS, Group, size
+
+MAX_GROUPS = 50
+MAX_MODELS = 12
+MAX_REACHES = 1_000
+MAX_TOTAL_STEPS = 1_000_000
+
+
+class Model(Frozen):
+    """A learner with every one of its parameters set."""
+
+    name: Annotated[str, AfterValidator(lambda name: one_of(name.strip().lower(), LEARNERS))]
+    label: Name = Field(default_factory=lambda known: known.get("name", ""))
+    parameters: dict[str, Any] = Field(default={}, validate_default=True)
+
+    @field_validator("parameters")
+    @classmethod
+    def _spell_out(cls, given: dict[str, Any], info: ValidationInfo) -> Values:
+        return spell_out(LEARNERS[info.data["name"]].parameters, given) if "name" in info.data else given
+
+    @property
+    def learner(self) -> Learner:
+        return LEARNERS[self.name]
+
+
+class Experiment(Frozen):
+    groups: Annotated[tuple[Group, ...], Field(max_length=MAX_GROUPS)] = ()
+    models: Annotated[tuple[Model, ...], Field(max_length=MAX_MODELS)] = Field(
+        default_factory=lambda: (Model(name="kalman"),)
+    )
+    reaches: Annotated[tuple[Reach, ...], Field(max_length=MAX_REACHES)] = ()
+    observer: Annotated[dict[str, Any], AfterValidator(lambda given: spell_out(tracking.PARAMETERS, given))] = Field(
+        default={}, validate_default=True
+    )
+    trials_per_step: Annotated[int, between(1, 100, whole=True)] = 1
+    seed: Seed = 0
+
+    @model_validator(mode="after")
+    def _distinct_and_within_limits(self) -> Self:
+        if not self.models:
+            raise InputError("give at least one model, or leave the key out for kalman", ["models"])
+        require_unique((group.name for group in self.groups), "groups", "name")
+        require_unique((model.label for model in self.models), "models", "label")
+        require_unique((reach.name for reach in self.reaches), "reaches", "name")
+        steps, items, _ = size(item for group in self.groups for item in group.sequence)
+        for count, limit, what in ((steps, MAX_TOTAL_STEPS, "steps"), (items, 10 * MAX_ITEMS, "items")):
+            if count > limit:
+                raise InputError(f"{count:,} {what} in all; the limit is {limit:,}", ["groups"])
+        return self
+
+    @property
+    def essentials(self) -> dict[str, Any]:
+        """The experiment's own fields, without whatever a study or a scene adds."""
+        return {key: getattr(self, key) for key in Experiment.model_fields}

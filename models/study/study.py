@@ -1,0 +1,45 @@
+"""The study: the saved file, the shared link, a preset and the page's state, all in one."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from reachlab.models.fields import Name
+from reachlab.models.study.experiment import Experiment, Model
+from reachlab.models.study.sequence import Group
+from reachlab.models.study.views.view import View
+
+FORMAT = 1
+MAX_SCENES = 100
+
+
+class Shown(Experiment):
+    """An experiment together with how it is shown."""
+
+    view: View = Field(default_factory=View)
+
+    @property
+    def visible_groups(self) -> list[Group]:
+        return [group for group in self.groups if group.name not in self.view.hidden_groups]
+
+    @property
+    def selected_group(self) -> Group | None:
+        visible = self.visible_groups
+        return next((g for g in visible if g.name == self.view.group), visible[0] if visible else None)
+
+    @property
+    def selected_model(self) -> Model:
+        return next((model for model in self.models if model.label == self.view.model), self.models[0])
+
+
+class Scene(Shown):
+    title: Name
+
+
+class Study(Shown):
+    format: Literal[1] = 1
+    scenes: Annotated[tuple[Scene, ...], Field(max_length=MAX_SCENES)] = ()
+
+    def document(self) -> dict[str, Any]:
+        """The study as plain JSON values, with every parameter spelled out."""
+        return {"format": self.format} | self.model_dump(mode="json")

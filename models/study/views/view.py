@@ -1,0 +1,53 @@
+"""What is on screen. Groups and models are named, and a name that matches none is passed over."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from reachlab.models.errors import InputError
+from reachlab.models.fields import Frozen, between
+from reachlab.models.study.experiment import Experiment
+from reachlab.models.study.sequence import MAX_STEPS
+from reachlab.models.study.views.explore import ExploreView
+from reachlab.models.study.views.export import ExportView
+from reachlab.models.study.views.reach import PapersView, ReachView
+
+PageName = Literal["workbench", "reach", "papers", "explore", "fit"]
+PanelName = Literal["error", "prediction", "state", "gain", "posterior", "uncertainty"]
+Style = Annotated[int, between(0, 1_000, whole=True)]
+Position = Annotated[float, between(-2 * MAX_STEPS, 2 * MAX_STEPS)]
+
+
+def _ascending(span: tuple[float, float]) -> tuple[float, float]:
+    if span[1] - span[0] < 1:
+        raise InputError("give the first and the last position, at least one step apart")
+    return span
+
+
+class View(Frozen):
+    page: PageName = "workbench"
+    group: str | None = None
+    """The group that the inner panels show."""
+    model: str | None = None
+    """The label of the model that the inner panels show."""
+    hidden_groups: tuple[str, ...] = ()
+    hidden_lines: tuple[str, ...] = ()
+    """Legend entries that are switched off, by `Series.key`."""
+    hues: dict[str, Style] = Field(default={})
+    dashes: dict[str, Style] = Field(default={})
+    """The colours of groups and the dashes of models, where they are not those of their position."""
+    panels: tuple[PanelName, ...] = ("error", "state", "gain", "posterior")
+    align: Literal["start", "last_block"] = "start"
+    zoom: Annotated[tuple[Position, Position], AfterValidator(_ascending)] | None = None
+    cursor: Annotated[int, between(-MAX_STEPS, MAX_STEPS, whole=True)] | None = None
+    pinned: Experiment | None = None
+    """An earlier state, drawn as ghosts."""
+    readout: Literal["cursor", "blocks"] = "cursor"
+    dark: bool = False
+    """Whether the lab-meeting view is dark."""
+    at_hand: tuple[str, ...] | None = None
+    """The parameters whose sliders the lab-meeting view keeps; None takes the first two."""
+    reach: ReachView = Field(default_factory=ReachView)
+    papers: PapersView = Field(default_factory=PapersView)
+    explore: ExploreView = Field(default_factory=ExploreView)
+    export: ExportView = Field(default_factory=ExportView)

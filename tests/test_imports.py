@@ -1,0 +1,56 @@
+"""Folders import downward only, pages do not import each other, and the science is headless."""
+
+import ast
+from graphlib import TopologicalSorter
+
+import pytest
+
+from support import ROOT
+
+SOURCES = sorted(path for top in ("models", "components") for path in (ROOT / top).rglob("*.py"))
+
+
+def imports_of(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            yield from (f"{getattr(node, 'module', '')}.{alias.name}".lstrip(".") for alias in node.names)
+
+
+def folder_of(parts):
+    """models/trials, or components/pages/fit. The few files directly in models/ count as one folder."""
+    folder = parts[: 3 if parts[:2] == ("components", "pages") else 2]
+    return "/".join(folder if ROOT.joinpath(*folder).is_dir() else folder[:-1])
+
+
+def folder_graph():
+    graph = {}
+    for path in SOURCES:
+        own = folder_of(path.relative_to(ROOT).parts)
+        names = [tuple(name.split(".")[1:]) for name in imports_of(path) if name.startswith("reachlab.")]
+        graph.setdefault(own, set()).update({folder_of(name) for name in names} - {own})
+    return graph
+
+
+def test_no_folders_import_in_a_circle():
+    graph = folder_graph()
+    assert "models/study" in graph["models/trials"]
+    TopologicalSorter(graph).prepare()  # its CycleError names the circle
+
+
+def test_pages_do_not_import_each_other_and_the_runtime_imports_none():
+    importers = {own for own, used in folder_graph().items() if any(f.startswith("components/pages") for f in used)}
+    assert importers == {"components/chrome"}
+
+
+@pytest.mark.parametrize(
+    ("folder", "banned"),
+    [
+        ("models", ("dash", "flask", "plotly", "matplotlib", "click", "reachlab.components")),
+        ("components/figures", ("dash", "matplotlib", "reachlab.components.runtime")),
+        ("components/export", ("dash", "reachlab.components.runtime")),
+    ],
+)
+def test_what_is_headless_stays_so(folder, banned):
+    found = [(path.name, name) for path in (ROOT / folder).rglob("*.py") for name in imports_of(path)]
+    assert found
+    assert [(file, name) for file, name in found if name.startswith(banned)] == []
