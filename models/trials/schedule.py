@@ -19,6 +19,9 @@ STEP = np.dtype(
         ("blur", float),  # deg² added per cm² of visual noise: 0 with full feedback, infinite with none
         ("rest_minutes", float),  # before this step
         ("days", float),  # day breaks before this step
+        ("target", float),  # its direction in degrees
+        ("cue", float),  # a whole number that the learner can sense
+        ("aim", float),  # 0 where people are told not to aim
     ]
 )
 
@@ -56,7 +59,8 @@ def _lay_out(sequence: tuple[Item, ...]) -> Schedule:
         else:
             clamped = item.feedback == "clamp"
             blocks.append(item)
-            rows.append((item.rotation, item.effector == "arm", clamped, item.clamp, _blur(item), minutes, days))
+            seen = (item.rotation, item.effector == "arm", clamped, item.clamp, _blur(item))
+            rows.append((*seen, minutes, days, 0, 0, 1))
             minutes = days = 0.0
 
     lengths = np.array([block.steps for block in blocks], dtype=np.intp)
