@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from reachlab.components.figures.description import Figure, Panel, Series, Span
+from reachlab.components.figures.identity import dash_of, hue_of
 from reachlab.components.figures.sequence import OVERLAID, error_key, shown_panels
-from reachlab.components.figures.timeline import dash_of, hue_of, shown_span, whole_span
+from reachlab.components.figures.timeline import shown_span, whole_span
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.experiment import Experiment, Model
 from reachlab.models.study.sequence import Group

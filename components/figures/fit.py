@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from reachlab.components.figures.description import Axis, Figure, Mark, Panel, Series, Style
+from reachlab.components.figures.identity import hue_of
 from reachlab.components.figures.scales import round_step
-from reachlab.components.figures.timeline import hue_of, lane_of, offset_of
+from reachlab.components.figures.timeline import lane_of, offset_of
 from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.fields import Array
 from reachlab.models.fitting.comparison import Comparison, study_of

@@ -9,7 +9,8 @@ import numpy as np
 
 from reachlab.components.figures.breaks import broken
 from reachlab.components.figures.description import Axis, Figure, Mark, Panel, Series, Span, Style
-from reachlab.components.figures.timeline import dash_of, hue_of, lane_of, offset_of, step_axis
+from reachlab.components.figures.identity import dash_of, hue_of
+from reachlab.components.figures.timeline import lane_of, offset_of, step_axis
 from reachlab.models.learners.learner import Signal
 from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.sequence import Group

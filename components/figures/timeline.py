@@ -1,9 +1,9 @@
 """Where groups and their items lie on the step axis that lanes and plots share. Step n is centred on n."""
 
 from collections.abc import Iterable, Iterator
-from itertools import count
 
 from reachlab.components.figures.description import Axis, Lane, Span, Tile
+from reachlab.components.figures.identity import hue_of
 from reachlab.models.numerals import degrees
 from reachlab.models.study.sequence import Block, Group, Item, size
 from reachlab.models.study.study import Study
@@ -16,21 +16,6 @@ _FEEDBACK = {"full": "", "none": ", no feedback", "flashes": ", flashes", "clamp
 def offset_of(group: Group, align: str) -> int:
     """What is added to a group's step number to give its position."""
     return -int(schedule_of(group).edges[-2]) if align == "last_block" and group.steps else 0
-
-
-def hue_of(study: Study, name: str) -> int | None:
-    return _numbered([group.name for group in study.groups], study.view.hues).get(name)
-
-
-def dash_of(study: Study, label: str) -> int:
-    return _numbered([model.label for model in study.models], study.view.dashes).get(label, 0)
-
-
-def _numbered(names: list[str], chosen: dict[str, int]) -> dict[str, int]:
-    """Each name has the number chosen for it, or else the first that is free."""
-    taken = {chosen[name] for name in names if name in chosen}
-    free = (number for number in count() if number not in taken)
-    return {name: chosen[name] if name in chosen else next(free) for name in names}
 
 
 def whole_span(study: Study) -> Span:

@@ -5,7 +5,7 @@ from typing import Any
 from dash import html
 
 from reachlab.components.figures.description import Style
-from reachlab.components.figures.timeline import dash_of
+from reachlab.components.figures.identity import dash_of
 from reachlab.components.runtime.gestures import do, gesture, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session

@@ -7,8 +7,9 @@ from typing import Any
 from dash import html
 
 from reachlab.components.figures.description import Span, Style
+from reachlab.components.figures.identity import hue_of
 from reachlab.components.figures.palette import pen_of
-from reachlab.components.figures.timeline import describe, extents, hue_of, offset_of, rotation_text
+from reachlab.components.figures.timeline import describe, extents, offset_of, rotation_text
 from reachlab.components.pages.workbench import editing
 from reachlab.components.pages.workbench.palette import FEEDBACK
 from reachlab.components.pages.workbench.panels import span_of

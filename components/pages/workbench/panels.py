@@ -5,6 +5,7 @@ from typing import Any
 from dash import html
 
 from reachlab.components.figures.description import Span, Style
+from reachlab.components.figures.identity import dash_of, hue_of
 from reachlab.components.figures.screen import to_plotly
 from reachlab.components.figures.sequence import (
     OVERLAID,
@@ -17,7 +18,7 @@ from reachlab.components.figures.sequence import (
     shown_panels,
     signal_styles,
 )
-from reachlab.components.figures.timeline import dash_of, hue_of, shown_span, whole_span
+from reachlab.components.figures.timeline import shown_span, whole_span
 from reachlab.components.pages.workbench.viewing import (
     move_zoom,
     set_alignment,

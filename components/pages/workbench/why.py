@@ -9,9 +9,10 @@ from html import escape
 from typing import Any
 
 from reachlab.components.figures.description import Style
+from reachlab.components.figures.identity import hue_of
 from reachlab.components.figures.palette import pen_of
 from reachlab.components.figures.sequence import OVERLAID, signal_styles
-from reachlab.components.figures.timeline import describe, hue_of, offset_of
+from reachlab.components.figures.timeline import describe, offset_of
 from reachlab.components.pages.workbench.panels import results, span_of
 from reachlab.components.pages.workbench.step_diagrams import Plane, top_view, within_reach
 from reachlab.components.pages.workbench.viewing import cursor_of, set_cursor
