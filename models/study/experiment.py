@@ -1,5 +1,6 @@
 """An experiment: everything that decides the numbers, and nothing about how they are shown."""
 
+import re
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
@@ -34,6 +35,12 @@ class Model(Frozen):
     @property
     def learner(self) -> Learner:
         return LEARNERS[self.name]
+
+    @property
+    def title(self) -> str:
+        """What people see it called: "Two rates" for the default label, "Two rates 2" for a second, else its label."""
+        default = re.fullmatch(rf"{re.escape(self.name)}( \d+)?", self.label)
+        return self.learner.title + (default[1] or "") if default else self.label
 
 
 class Experiment(Frozen):
