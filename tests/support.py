@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
+REFERENCE = ROOT / "tests" / "reference"
 
 
 def shared(name):
-    """The path of a reference or data file that is kept beside the project; skips the test without it."""
+    """The path of a data file that is kept beside the project; skips the test without it."""
     path = ROOT.parent / "shared" / name
     if not path.exists():
         pytest.skip(f"needs ../shared/{name}, which is not part of the project")

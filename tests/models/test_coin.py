@@ -19,7 +19,7 @@ from reachlab.models.trials import sampling
 from reachlab.models.trials.outcome import outcome_of
 from reachlab.models.trials.schedule import schedule_of
 from reachlab.models.trials.simulation import sample_runs
-from support import shared
+from support import REFERENCE
 
 # The RMS and the largest difference from the reference's mean, and how far the ratio of SDs may be from 1.
 TOLERANCES = {"spontaneous": (0.012, 0.07, 0.25), "evoked": (0.012, 0.07, 0.25), "cued": (0.003, 0.015, 0.1)}
@@ -35,7 +35,7 @@ def single_runs(group, count, **changes):
 
 
 def meets_reference(paradigm, cues=True, **changes):
-    reference = pd.read_csv(shared("reference/coin.csv")).query("paradigm == @paradigm")
+    reference = pd.read_csv(REFERENCE / "coin.csv").query("paradigm == @paradigm")
     blocks = [
         (wrist if cues and cue == 2 else arm)(
             30 * np.nan_to_num(size), 1, feedback="clamp" if np.isnan(size) else "full"

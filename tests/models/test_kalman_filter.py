@@ -12,15 +12,15 @@ import reachlab
 from reachlab import Day, Flash, Group, Rest, Study
 from reachlab.models.presets.preset import arm, wrist
 from strategies import groups
-from support import shared
+from support import REFERENCE
 
 A, OVERNIGHT, Q, NOISE, PRIOR = 0.9968, 0.79, 0.0041, 3.8, np.array([[1.7, -1.4], [-1.4, 1.6]])
 
 
 @pytest.mark.parametrize(("name", "tolerance"), [("kalman", 1e-9), ("observer", 1e-4)])
 def test_the_reference_output_is_reproduced(name, tolerance):
-    expected = pd.read_csv(shared(f"reference/{name}.csv"))
-    table = reachlab.run(reachlab.load(shared(f"reference/{name}.json")))
+    expected = pd.read_csv(REFERENCE / f"{name}.csv")
+    table = reachlab.run(reachlab.load(REFERENCE / f"{name}.json"))
     pd.testing.assert_frame_equal(table[expected.columns], expected, check_dtype=False, rtol=0, atol=tolerance)
 
 

@@ -21,7 +21,7 @@ from reachlab.models.observer.sampling import sample
 from reachlab.models.observer.time_course import course_of
 from reachlab.models.observer.tracking import PUBLISHED
 from reachlab.models.observer.transition import RUNS, drift_of
-from support import shared
+from support import REFERENCE
 
 SEEDED = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 PLACES = st.one_of(st.sampled_from([0, 10, 25]), st.floats(0, 25))
@@ -49,8 +49,8 @@ def oracle(reach, q=0.45, variance=0.22, duration=1.15, steady=False):
 
 
 def test_the_command_reproduces_the_reference(capsys):
-    expected = pd.read_csv(shared("reference/reaches.csv"))
-    for source in (str(shared("reference/reaches.json")), "vetter-wolpert-2000"):
+    expected = pd.read_csv(REFERENCE / "reaches.csv")
+    for source in (str(REFERENCE / "reaches.json"), "vetter-wolpert-2000"):
         main(["reach", source])
         pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(capsys.readouterr().out)), expected, atol=1e-7)
 
