@@ -23,7 +23,7 @@ _HOMES = {
     "sweeping": "models.analysis.sweeps",
     "cohort": "models.analysis.cohorts",
     "figure": "components.export.api",
-    "read_data": "models.fitting.api",
+    "read_data": "models.data.api",
     "fit": "models.fitting.api",
     "fit_contrasts": "models.fitting.api",
     "plan": "models.analysis.api",

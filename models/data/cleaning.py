@@ -1,28 +1,34 @@
 """Changes that the user asks for. Each is counted in a note."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
-from reachlab.models.data.cells import FLAGS, numbers
 from reachlab.models.data.lanes import in_cycles, mirror_of
 from reachlab.models.data.questions import Question, Reading, counted
-from reachlab.models.data.recordings import Recording, mean_of, spread_of
-from reachlab.models.errors import InputError, quoted
-from reachlab.models.fields import Array
+from reachlab.models.data.recordings import Data, Recording, mean_of, spread_of
+from reachlab.models.data.signs import against_the_rotation
+from reachlab.models.errors import InputError
+from reachlab.models.fields import MAX_NAME
+from reachlab.models.study.edits.places import unused_name
 from reachlab.models.study.sequence import Group
 
 
-def less_flagged(hand: Array, columns: Mapping[str, pd.Series], notes: list[str]) -> Array:
-    """`hand` is (columns of hand angles, rows), and `columns` are by role."""
-    for role, flag in (("excluded", 1), ("valid", 0)):
-        if role in columns:
-            out = (numbers(columns[role], FLAGS) == flag) & np.isfinite(hand)
-            notes.append(f"Reaches with {flag} in column {quoted(columns[role].name)} were dropped ({out.sum():,}).")
-            hand = np.where(out, np.nan, hand)
-    return hand
+def cleaned(data: Data, reading: Reading) -> Data:
+    """The data as it was read, after the flips and changes that the user asked for."""
+    notes = list(data.notes)
+    recordings = against_the_rotation(data.recordings, reading, notes)
+    recordings = list(_named(unmirrored(recordings, reading, notes)))
+    if reading.baseline:
+        recordings = less_baseline(recordings, *reading.baseline, data.first_trial - 1, notes)
+    if reading.outliers:
+        recordings = less_outliers(recordings, reading.outliers, notes)
+    if (cycle := reading.cycle or 1) > 1:
+        recordings = binned(recordings, cycle, notes)
+    return replace(data, recordings=tuple(recordings), notes=tuple(notes), trials_per_step=cycle)
 
 
 def unmirrored(recordings: Sequence[Recording], reading: Reading, notes: list[str]) -> list[Recording]:
@@ -39,8 +45,7 @@ def unmirrored(recordings: Sequence[Recording], reading: Reading, notes: list[st
             pair = f"participants {first.participants[0]} and {each.participants[0]}"
             ways = {"flip": "flip one side, and average all", "keep": "keep a mean for each side"}
             raise Question(f"{pair} had mirrored schedules, which would cancel in a mean", "mirrored", ways)
-        everyone = first.participants + each.participants
-        joined[key] = replace(first, participants=everyone, hand=np.vstack([first.hand, -each.hand]))
+        joined[key] = first.joined(each.flipped())
         flipped += len(each.participants)
     if flipped:
         notes.append(f"The values and mirrored schedules of {counted(flipped, 'participant')} were flipped.")
@@ -84,3 +89,15 @@ def binned(recordings: Sequence[Recording], cycle: int, notes: list[str]) -> lis
     ends = f", {short:,} of them cut short by a block's end" if short else ""
     notes.append(f"Trials were averaged in cycles of {cycle}, one step each ({cycles:,}{ends}).")
     return result
+
+
+def _named(recordings: list[Recording]) -> Iterator[Recording]:
+    """Each lane under its group's name, numbered where the group has several."""
+    taken: set[str] = set()
+    lanes, done = Counter(each.group for each in recordings), Counter[str]()
+    for each in recordings:
+        done[each.group] += 1
+        name = re.sub(r"[\x00-\x1f\x7f\ufffe\uffff]", "", each.group)[: MAX_NAME - 10].strip() or "Data"
+        name = f"{name} {done[each.group]}" if lanes[each.group] > 1 else name
+        taken.add(name := unused_name(name, taken) if name in taken else name)
+        yield replace(each, lane=each.lane.model_copy(update={"name": name}))

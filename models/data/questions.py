@@ -1,7 +1,7 @@
 """What only the user can settle about a file. The page asks it; the other doors refuse, and name the option."""
 
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
@@ -15,10 +15,21 @@ Code = Annotated[float, between(-1e12, 1e12)]
 CodeOrNone = Annotated[float | str, BeforeValidator(lambda code: code if code == "none" else number(code, -1e12, 1e12))]
 
 
+def _names(given: object) -> tuple[str, ...]:
+    """One name or several. A participant's number may be given as a number."""
+    return tuple(map(str, given if isinstance(given, Iterable) and not isinstance(given, str) else [given]))
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
+
+
 class Reading(Frozen):
     """All that the user has said about how to read a file. With nothing said, its values stay as they are."""
 
     sheet: str | None = None
+    """Which sheet of a workbook, table or struct of a MATLAB file, or object of an R file."""
+    trials_in: Literal["rows", "columns"] | None = None
+    """Which way a matrix lies."""
     columns: dict[str, str] = {}  # noqa: RUF012
     """The role of a column by its name, in place of the guess."""
     lane: str | None = None
@@ -29,8 +40,16 @@ class Reading(Frozen):
     """What a missing rotation means."""
     duplicates: Literal["mean", "first", "order"] | None = None
     units: Literal["degrees", "radians"] | None = None
+    angles: Literal["hand", "absolute", "error"] | None = None
+    """What the values are: the hand from the target, the hand's direction in the room, or the cursor's error."""
     sign: Literal["flip", "keep"] | None = None
     mirrored: Literal["flip", "keep"] | None = None
+    unseen: Literal["no_aim"] | None = None
+    """What trials without a cursor were: probes on which people were told not to aim."""
+    exclude: Names = ()
+    """The participants to leave out."""
+    beyond: Annotated[float, between(1, 360)] | None = None
+    """Reaches further than this from the target are dropped."""
     baseline: tuple[Trial, Trial] | None = None
     outliers: Annotated[float, between(0.5, 100)] | None = None
     cycle: Annotated[int, between(1, 100, whole=True)] | None = None

@@ -1,9 +1,7 @@
 """From a table to recordings: the steps of reading a data file, in order."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -19,8 +17,7 @@ from reachlab.models.data.questions import NoSchedule, Question, Reading, counte
 from reachlab.models.data.recordings import UNUSED, Data, Recording
 from reachlab.models.data.tables import Table
 from reachlab.models.errors import InputError, explained, not_one_of, quoted
-from reachlab.models.fields import MAX_NAME, Array
-from reachlab.models.study.edits.places import unused_name
+from reachlab.models.fields import Array
 from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.sequence import Group, Item
 
@@ -54,7 +51,7 @@ def data_in(table: Table, reading: Reading, study: Experiment | None = None) -> 
     value_checks.no_row_of_means(values)
     if "participant" in columns and len(measured) > 1:
         columns, values = _trials_across(columns, values, roles)
-    values = value_checks.without_codes(cleaning.less_flagged(values, columns, notes), reading, notes)
+    values = value_checks.without_codes(value_checks.less_flagged(values, columns, notes), reading, notes)
     layout = layout_of(columns, values.shape[1], len(values), reading, notes)
 
     if study is None:
@@ -66,16 +63,9 @@ def data_in(table: Table, reading: Reading, study: Experiment | None = None) -> 
     recordings = list(_recordings(followed, layout, hand, measured, notes))
     if missing := sum(np.isnan(each.hand).sum() for each in recordings):
         notes.append(f"Missing reaches were skipped ({missing:,}).")
-
-    recordings = value_checks.against_the_rotation(recordings, reading, notes)
-    recordings = list(_named(cleaning.unmirrored(recordings, reading, notes)))
-    if reading.baseline:
-        recordings = cleaning.less_baseline(recordings, *reading.baseline, layout.skipped, notes)
-    if reading.outliers:
-        recordings = cleaning.less_outliers(recordings, reading.outliers, notes)
-    if (cycle := reading.cycle or 1) > 1:
-        recordings = cleaning.binned(recordings, cycle, notes)
-    return Data(tuple(recordings), tuple(notes), roles, cycle, "simulated" in map(str.casefold, roles))
+    simulated = "simulated" in map(str.casefold, roles)
+    data = Data(tuple(recordings), tuple(notes), roles, simulated=simulated, first_trial=layout.skipped + 1)
+    return cleaning.cleaned(data, reading)
 
 
 def _trials_across(columns: dict[str, pd.Series], values: Array, roles: Mapping[str, str]) -> tuple[dict, Array]:
@@ -171,15 +161,3 @@ def _recordings(
             notes.append(f"{counted(len(left), 'participant')} left out, having no reach: {', '.join(left[:12])}.")
         if present.any():
             yield Recording(layout.units[units[0]][0], lane, tuple(names[present]), rows[present])
-
-
-def _named(recordings: list[Recording]) -> Iterator[Recording]:
-    """Each lane under its group's name, numbered where the group has several."""
-    taken: set[str] = set()
-    lanes, done = Counter(each.group for each in recordings), Counter[str]()
-    for each in recordings:
-        done[each.group] += 1
-        name = re.sub(r"[\x00-\x1f\x7f\ufffe\uffff]", "", each.group)[: MAX_NAME - 10].strip() or "Data"
-        name = f"{name} {done[each.group]}" if lanes[each.group] > 1 else name
-        taken.add(name := unused_name(name, taken) if name in taken else name)
-        yield replace(each, lane=each.lane.model_copy(update={"name": name}))

@@ -1,10 +1,10 @@
 """Reach data once it has been read: who did which schedule, and where their hand went."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,17 +14,31 @@ from reachlab.models.study.sequence import Group
 from reachlab.models.trials.schedule import Schedule, schedule_of
 
 UNUSED = "Columns not used"
+PER_TRIAL = ("hand", "target", "cue", "aim", "aim_report")
+"""The fields of a Recording that have a value for each participant and step."""
 
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    """The participants of one group who shared one schedule."""
+    """The participants of one group who shared one schedule of rotations and feedback.
+
+    Their targets, cues and instructions may differ. Each of those is (participants, steps) like `hand`, with NaN
+    where a trial has none, and is None where the file does not give it at all.
+    """
 
     group: str
     lane: Group
     participants: tuple[str, ...]
     hand: Array
     """(participants, steps), in degrees; NaN where a reach is missing."""
+    target: Array | None = None
+    """The target's direction in degrees."""
+    cue: Array | None = None
+    """A whole number that the participant could sense."""
+    aim: Array | None = None
+    """0 where the participant was told not to aim, and otherwise 1."""
+    aim_report: Array | None = None
+    """Where the participant said that they aimed, in degrees from the target, with the sign of `hand`."""
 
     @cached_property
     def schedule(self) -> Schedule:
@@ -44,18 +58,44 @@ class Recording:
         seen = np.isfinite(self.hand)
         return np.array([np.where(seen, self.hand, 0), seen])
 
+    @property
+    def per_trial(self) -> dict[str, Array]:
+        """By name, each (participants, steps) array that this recording has."""
+        return {name: values for name in PER_TRIAL if (values := getattr(self, name)) is not None}
+
     def only(self, index: int) -> Self:
-        return replace(self, participants=(self.participants[index],), hand=self.hand[index : index + 1])
+        return self.among([index])
+
+    def among(self, indices: Sequence[int] | np.ndarray) -> Self:
+        """The recording of the participants at these indices."""
+        rows = np.asarray(indices, int)
+        arrays: dict[str, Any] = {name: values[rows] for name, values in self.per_trial.items()}
+        return replace(self, participants=tuple(self.participants[row] for row in rows), **arrays)
+
+    def flipped(self, signs: Array | float = -1.0) -> Self:
+        """With the hand angles and aim reports multiplied by one sign, or by one for each participant."""
+        factor = np.reshape(signs, (-1, 1))
+        report = None if self.aim_report is None else factor * self.aim_report + 0.0
+        return replace(self, hand=factor * self.hand + 0.0, aim_report=report)
+
+    def joined(self, other: "Recording") -> Self:
+        """With the participants of another recording of the same file and length after its own."""
+        arrays: dict[str, Any] = {name: np.vstack([own, other.per_trial[name]]) for name, own in self.per_trial.items()}
+        return replace(self, participants=self.participants + other.participants, **arrays)
 
 
 @dataclass(frozen=True, eq=False)
 class Data:
+    """No two of its participants have the same name."""
+
     recordings: tuple[Recording, ...]
     notes: tuple[str, ...] = ()
     """All that was assumed or changed on the way in, with counts."""
     columns: Mapping[str, str] = field(default_factory=dict)
     trials_per_step: int = 1
     simulated: bool = False
+    first_trial: int = 1
+    """The number that the file gives to the first trial. Users name trials by the file's numbers."""
 
     @property
     def participants(self) -> list[str]:
@@ -73,8 +113,10 @@ class Data:
     def __repr__(self) -> str:
         steps = max(recording.hand.shape[1] for recording in self.recordings)
         parts = [counted(len(self.participants), "simulated participant" if self.simulated else "participant")]
-        parts += [counted(len(self.groups), "group")] * (len(self.groups) > 1)
-        parts += [counted(len(self.recordings), "lane")] * (len(self.recordings) > len(self.groups))
+        if len(self.groups) > 1:
+            parts.append(counted(len(self.groups), "group"))
+        if len(self.recordings) > len(self.groups):
+            parts.append(counted(len(self.recordings), "lane"))
         return ", ".join([*parts, counted(steps, "trial" if self.trials_per_step == 1 else "cycle")])
 
 

@@ -1,17 +1,15 @@
 """Signs that the numbers in a file do not mean what they seem to, and the remedy that the user chose."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.questions import Question, Reading, counted
-from reachlab.models.data.recordings import Recording
+from reachlab.models.data.cells import FLAGS, numbers
+from reachlab.models.data.questions import Question, Reading
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
-from reachlab.models.trials.simulation import simulate
 
 _RADIANS = 3.2
 
@@ -77,34 +75,11 @@ def degrees_per_unit(hand: Array, angles: Array, reading: Reading, notes: list[s
     return hand_factor, angle_factor
 
 
-def against_the_rotation(recordings: Sequence[Recording], reading: Reading, notes: list[str]) -> list[Recording]:
-    """The recordings with a sign that opposes the rotation, in everyone."""
-    if reading.sign == "flip":
-        recordings = [replace(each, hand=-each.hand) for each in recordings]
-        notes.append(f"The sign of every value was flipped ({sum(np.isfinite(r.hand).sum() for r in recordings):,}).")
-    agreement = [_agreement(each) for each in recordings]
-    everyone = np.concatenate(agreement)
-    wrong, right = (everyone < -1).sum(), (everyone > 1).sum()
-    if min(wrong, right) >= len(everyone) / 5:
-        if reading.mirrored is None:
-            doubt = (
-                f"{wrong} of {len(everyone)} participants move with the rotation, as if their schedule were mirrored"
-            )
-            raise Question(doubt, "mirrored", {"flip": "flip their values", "keep": "leave them as they are"})
-        if reading.mirrored == "flip":
-            notes.append(f"The values of {counted((everyone < 0).sum(), 'participant')} were flipped.")
-            signs = [np.where(each < 0, -1, 1)[:, None] for each in agreement]
-            return [replace(each, hand=sign * each.hand) for each, sign in zip(recordings, signs, strict=True)]
-    elif reading.sign is None and wrong > right and everyone.mean() < -1 / np.sqrt(len(everyone)):
-        ways = {"flip": "flip their sign", "keep": "leave them as they are"}
-        raise Question("the values run with the rotation, where a hand runs against it", "sign", ways)
-    return list(recordings)
-
-
-def _agreement(recording: Recording) -> Array:
-    """For each participant, the cosine with a learner's hand, in units of what would be hard to put down to chance."""
-    seen = np.isfinite(recording.hand)
-    hand, typical = np.where(seen, recording.hand, 0), -simulate(recording.lane, "single_rate")["prediction"]
-    size = np.sqrt((hand**2).sum(axis=1) * (seen @ typical**2))
-    convincing = np.clip(3 / np.sqrt(np.maximum(seen.sum(axis=1), 1)), 0.3, 0.8)
-    return hand @ typical / np.where(size, size, 1) / convincing
+def less_flagged(hand: Array, columns: Mapping[str, pd.Series], notes: list[str]) -> Array:
+    """`hand` is (columns of hand angles, rows), and `columns` are by role."""
+    for role, flag in (("excluded", 1), ("valid", 0)):
+        if role in columns:
+            out = (numbers(columns[role], FLAGS) == flag) & np.isfinite(hand)
+            notes.append(f"Reaches with {flag} in column {quoted(columns[role].name)} were dropped ({out.sum():,}).")
+            hand = np.where(out, np.nan, hand)
+    return hand

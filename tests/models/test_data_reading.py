@@ -12,9 +12,9 @@ import reachlab
 from reachlab import Block, Day, Flash, Group, InputError, Rest, Study
 from reachlab.components.figures.fit import data_figure
 from reachlab.models.data import tables
+from reachlab.models.data.api import read_table
 from reachlab.models.data.lanes import sequence_of
 from reachlab.models.data.questions import NoSchedule, Question, Reading
-from reachlab.models.fitting.api import read_table
 from reachlab.models.trials.schedule import schedule_of
 
 WIDE = "rotation,p1,p2\n0,1.5,-0.5\n0,-1.25,NA\n30,-4.5,-6.5\n30,-12.5,-15.5\n30,-20.5,-22.5\nNA,-14.5,-16.5\n"

@@ -13,8 +13,8 @@ from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, button, checkbox, choice, select, text_box
 from reachlab.components.widgets.frames import labelled, row
 from reachlab.components.widgets.population import field, population_fields
+from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.recordings import Data
-from reachlab.models.fitting.endpoints import Endpoints
 from reachlab.models.fitting.fits import fewest_participants
 from reachlab.models.fitting.space import Space, can_be_free
 from reachlab.models.learners import LEARNERS

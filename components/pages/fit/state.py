@@ -14,6 +14,8 @@ from reachlab.components.runtime.session import Session
 from reachlab.models.analysis.api import plan as plan_study
 from reachlab.models.analysis.cohorts import cohort
 from reachlab.models.analysis.planning import Effort
+from reachlab.models.data.api import read_table
+from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.questions import Reading
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.tables import Table, table_of
@@ -21,7 +23,6 @@ from reachlab.models.errors import InputError
 from reachlab.models.fields import Frozen
 from reachlab.models.fitting import api
 from reachlab.models.fitting.comparison import Comparison, joined
-from reachlab.models.fitting.endpoints import Endpoints
 from reachlab.models.fitting.fits import Method, fewest_participants
 from reachlab.models.fitting.workers import Workers
 from reachlab.models.learners import LEARNERS
@@ -98,7 +99,7 @@ def loaded(screen: Screen) -> Loaded | None:
         table = None
         try:
             table = table_of(content, upload.reading.sheet)
-            return Loaded(table, api.read_table(table, upload.reading, upload.schedule))
+            return Loaded(table, read_table(table, upload.reading, upload.schedule))
         except InputError as problem:
             return Loaded(table, problem=problem.with_traceback(None))
 

@@ -1,0 +1,124 @@
+"""DATA and the options for reading it, which every command that reads data shares."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reachlab.models.data.api import read_table
+from reachlab.models.data.endpoints import Endpoints
+from reachlab.models.data.questions import Reading
+from reachlab.models.data.recordings import Data
+from reachlab.models.data.tables import content_of, table_of
+from reachlab.models.errors import InputError, quoted
+from reachlab.models.presets.loading import load
+from reachlab.models.study.edits.places import changed
+from reachlab.models.study.study import Study
+
+
+@dataclass(frozen=True)
+class GivenData:
+    """The data that a command was given, and how to read it."""
+
+    paths: tuple[Path, ...]
+    reading: Reading
+    schedule: str | None
+    """The file or preset whose lanes take the place of the data's own schedule."""
+
+    @property
+    def has_options(self) -> bool:
+        return self.reading != Reading() or self.schedule is not None
+
+    @property
+    def inputs(self) -> list[Path]:
+        """Every file that is read, so that no output replaces one."""
+        return [*self.paths, *([Path(self.schedule)] if self.schedule else [])]
+
+    @property
+    def fingerprint(self) -> str:
+        """Differs whenever the files, the options or the schedule do."""
+        return hashlib.sha256(repr((self.reading, self._study)).encode() + self._content).hexdigest()
+
+    def read(self) -> Data | Endpoints:
+        """The data. Its notes go to standard error."""
+        data = read_table(table_of(self._content, self.reading.sheet), self.reading, self._study)
+        for note in data.notes:
+            click.echo(note, err=True)
+        return data
+
+    @cached_property
+    def _content(self) -> bytes:
+        if len(self.paths) != 1:
+            raise InputError("give DATA: a file of reaches")
+        return content_of(self.paths[0])
+
+    @cached_property
+    def _study(self) -> Study | None:
+        return load(self.schedule) if self.schedule else None
+
+
+def pairs(_context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    """The callback of a repeated NAME=VALUE option."""
+    for text in (text for text in given if "=" not in text):
+        raise InputError(f"{option.opts[0]} takes {option.metavar}, not {quoted(text)}")
+    return {name.strip(): value.strip() for name, _, value in (text.rpartition("=") for text in given)}
+
+
+def _span(_context: click.Context, _option: click.Parameter, text: str | None) -> list[str] | None:
+    if text is not None and text.count(":") != 1:
+        raise InputError(f"--baseline takes FIRST:LAST, such as 33:64, not {quoted(text)}")
+    return None if text is None else text.split(":")
+
+
+def _choice(flag: str, words: str, meaning: str) -> Callable:
+    return click.option(flag, type=click.Choice(words.split(), case_sensitive=False), help=meaning)
+
+
+_OPTIONS = (
+    click.argument("paths", metavar="DATA...", nargs=-1, type=click.Path(path_type=Path)),
+    click.option("--schedule", metavar="STUDY", help="Take the schedule from this study, not from the file."),
+    click.option("--lane", metavar="GROUP", help="Which of that study's groups."),
+    click.option("--sheet", metavar="NAME", help="Which sheet, MATLAB table, struct or matrix, or R object."),
+    click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        metavar="NAME=ROLE",
+        callback=pairs,
+        help="Say what a column is: hand, participant, group, trial, rotation, target, ignore, …",
+    ),
+    _choice("--trials-in", "rows columns", "Which way a matrix lies."),
+    _choice("--angles", "hand absolute error", "The hand from the target or in the room, or the cursor's error."),
+    _choice("--units", "degrees radians", "For values that look like radians."),
+    click.option("--clamp-code", metavar="NUMBER", help="A rotation that stands for a clamp at 0°."),
+    click.option("--missing-code", metavar="NUMBER", help="A hand angle that stands for a missing reach, or none."),
+    _choice("--blanks", "clamp zero previous", "What a missing rotation means."),
+    _choice("--duplicates", "first mean order", "For a trial that comes twice."),
+    _choice("--sign", "flip keep", "For values that run with the rotation."),
+    _choice("--mirrored", "flip keep", "For participants with mirrored schedules."),
+    _choice("--unseen", "no_aim", "Trials without a cursor were probes without aiming."),
+    click.option("--exclude", multiple=True, metavar="ID", help="Leave out this participant; may repeat."),
+    click.option("--beyond", metavar="DEGREES", help="Drop reaches further than this from the target."),
+    click.option(
+        "--baseline", metavar="FIRST:LAST", callback=_span, help="Subtract each participant's mean of these trials."
+    ),
+    click.option("--outliers", metavar="SD", help="Drop values this far from their trial's mean."),
+    click.option("--cycle", metavar="N", help="Average every N trials into one step."),
+)
+
+
+def reads_data(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command DATA and the reading options. It receives them all as `data`, a GivenData."""
+
+    @wraps(command)
+    def gathered(paths: tuple[Path, ...], schedule: str | None, **others: Any) -> None:
+        said = {key: value for key in Reading.model_fields if (value := others.pop(key))}
+        command(data=GivenData(paths, changed(Reading(), **said), schedule), **others)
+
+    for option in reversed(_OPTIONS):
+        gathered = option(gathered)
+    return gathered

@@ -1,0 +1,54 @@
+"""Where single reaches ended, which is the data of the within-reach observer."""
+
+from dataclasses import dataclass
+
+from reachlab.models.data.cells import labels, numbers
+from reachlab.models.data.columns import column_for, roles_of
+from reachlab.models.data.questions import Reading
+from reachlab.models.data.tables import Table
+from reachlab.models.errors import InputError, quoted
+from reachlab.models.fields import Array
+from reachlab.models.observer.conditions import Reach
+from reachlab.models.observer.paper_conditions import conditions
+from reachlab.models.study.study import Study
+
+
+@dataclass(frozen=True, eq=False)
+class Endpoints:
+    reaches: tuple[Reach, ...]
+    mean: Array
+    """Of each reach, in cm right of where a reach without feedback ends."""
+    standard_error: Array
+    notes: tuple[str, ...]
+
+
+def holds_endpoints(table: Table, reading: Reading) -> bool:
+    roles = set(roles_of(table, reading.columns).values())
+    return "endpoint" in roles and "hand" not in roles
+
+
+def endpoints_in(table: Table, reading: Reading, study: Study | None = None) -> Endpoints:
+    """Rows name a reach of the study, or one of Vetter & Wolpert's conditions."""
+    roles = roles_of(table, reading.columns)
+    reach, endpoint, person = (column_for(roles, role) for role in ("reach", "endpoint", "participant"))
+    if reach is None or endpoint is None:
+        raise InputError("end points need a column reach, with each reach's name, and a column endpoint_cm")
+    if reading.baseline or reading.outliers or reading.cycle or reading.sign == "flip":
+        raise InputError("a baseline, outliers, cycles and a flip of sign apply to hand angles, not to end points")
+    frame = table.read([endpoint])
+    codes, names = labels(frame[reach])
+    everything = (*conditions("rotation"), *conditions("translation"), *(study.reaches if study else ()))
+    known = {" ".join(each.name.casefold().split()): each for each in everything}
+    for name in (name for name in names if name.casefold() not in known):
+        raise InputError(f"no reach is named {quoted(name)}; give --schedule STUDY, a study that holds it")
+
+    rows = frame.assign(
+        code=codes, cm=numbers(frame[endpoint]), who=labels(frame[person])[0] if person else frame.index
+    )
+    used = rows[(rows["code"] >= 0) & rows["cm"].notna()]
+    if used.empty:
+        raise InputError("the file holds no end point: every one is missing")
+    summary = used.groupby(["code", "who"])["cm"].mean().groupby("code").agg(["mean", "sem"])
+    notes = [f"Missing end points were skipped ({len(rows) - len(used):,})."] if len(used) < len(rows) else []
+    reaches = tuple(known[names[code].casefold()] for code in summary.index)
+    return Endpoints(reaches, summary["mean"].to_numpy(copy=True), summary["sem"].to_numpy(), tuple(notes))
