@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from dash import html
@@ -94,8 +95,8 @@ def save_export(session: Session, name: str) -> Session:
             raise InputError(source.error or "the figure has changed; try again")
         figure = catalog.finished(source.result, session.study.view.export)
         if name == "schedule.csv":
-            return api.schedule_csv(session.study if session.study.view.page == "workbench" else figure.study).encode()
-        return api.render(figure, api.suffix_of(name))
+            return api.schedule_content(session.study if session.study.view.page == "workbench" else figure.study)
+        return api.render(figure, Path(name).suffix)
 
     job = jobs.watch(Screen(session), "export-file", (name, source.request, session.study.view.export), work)
     if not job.finished.wait(_PATIENCE_SECONDS):

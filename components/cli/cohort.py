@@ -2,8 +2,10 @@ from pathlib import Path
 
 import click
 
-from reachlab.components.cli.exploring import FIGURE_HELP, deliver, model_option, progress_bar
-from reachlab.components.cli.options import output_option, study_argument
+from reachlab.components.cli.options import model_option, output_option, study_argument
+from reachlab.components.cli.output import FIGURE_HELP, TABLE_OR_FIGURE, output_to
+from reachlab.components.cli.progress import progress_bar
+from reachlab.components.export.catalog import remakes
 from reachlab.components.figures.cohort import cohort_figure
 from reachlab.models.analysis.cohorts import cohorts_of, data_table, populated
 from reachlab.models.study.study import Study
@@ -19,7 +21,8 @@ from reachlab.models.study.study import Study
 @output_option
 def command(study: Study, seed: int | None, model: str | None, output: Path | None, **population: str | None) -> None:
     """Simulate participants: a data file, marked as simulated."""
+    out = output_to(output, TABLE_OR_FIGURE, remakes=remakes(study, "cohort"))
     study = populated(study, model, seed, **population)
     with progress_bar("cohort") as report:
         cohorts = cohorts_of(study, report)
-    deliver(lambda: data_table(cohorts), lambda: cohort_figure(study, cohorts), output)
+    out.deliver(lambda: data_table(cohorts), lambda: cohort_figure(study, cohorts))

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from reachlab.components.cli.output import note_inputs
 from reachlab.models.data.api import read_table
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.questions import Reading
@@ -117,7 +118,9 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def gathered(paths: tuple[Path, ...], schedule: str | None, **others: Any) -> None:
         said = {key: value for key in Reading.model_fields if (value := others.pop(key))}
-        command(data=GivenData(paths, changed(Reading(), **said), schedule), **others)
+        data = GivenData(paths, changed(Reading(), **said), schedule)
+        note_inputs(data.inputs)
+        command(data=data, **others)
 
     for option in reversed(_OPTIONS):
         gathered = option(gathered)

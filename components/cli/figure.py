@@ -3,16 +3,18 @@ from typing import Any
 
 import click
 
-from reachlab.components.cli.options import emit, output_option, study_argument
+from reachlab.components.cli.options import output_option, study_argument
+from reachlab.components.cli.output import output_to
 from reachlab.components.export import api
-from reachlab.components.export.catalog import FIGURES
-from reachlab.models.errors import InputError
+from reachlab.components.export.catalog import FIGURES, remakes
+from reachlab.components.export.spreadsheet import TABLE_ENDINGS
 from reachlab.models.study.study import Study
 from reachlab.models.study.views.export import SIZES
 
 _FORMATS = [suffix[1:] for suffix in api.ALL_SUFFIXES]
-_EPILOG = """The output's ending gives the format: .pdf, .svg or .png; .csv for the plotted numbers, .html for an
-interactive page, .py for a script and .txt for the caption. What you do not choose is as the study's view has it.
+_EPILOG = """The output's ending gives the format: .pdf, .svg or .png; .csv, .tsv or .xlsx for the plotted numbers,
+.html for an interactive page, .py for a script and .txt for the caption.
+What you do not choose is as the study's view has it.
 
 \b
 Figures:
@@ -34,14 +36,15 @@ Figures:
 @click.option("--strip/--no-strip", default=None, help="Draw the sequences above the plots.")
 @click.option("--greyscale/--colour", default=None, help="Tell lines apart without colour.")
 @click.option("--format", "kind", type=click.Choice(_FORMATS, case_sensitive=False), help="For standard output: svg.")
-@click.option("--schedule", is_flag=True, help="Write the trial schedule as CSV, a row per trial, and no figure.")
+@click.option("--schedule", is_flag=True, help="Write the trial schedule, a row per trial, and no figure.")
 def command(study: Study, output: Path | None, kind: str | None, schedule: bool, **choices: Any) -> None:
     """Export a figure, its numbers, script or caption, or the schedule."""
-    named = api.suffix_of(output) if output and str(output) != "-" and not (kind and not output.suffix) else None
-    asked = ".csv" if schedule else kind and f".{kind}"
-    if named and asked and named != asked:
-        raise InputError(f"{output} should end in {asked}")
+    endings = TABLE_ENDINGS if schedule else api.ALL_SUFFIXES
+    if kind and f".{kind}" not in endings:
+        raise click.UsageError(f"the schedule is a table, and cannot be written as {kind}")
+    out = output_to(output, (f".{kind}", "") if kind else endings, remakes=remakes(study, choices["name"]))
+    ending = out.ending or (f".{kind}" if kind else ".csv" if schedule else ".svg")
     if schedule:
-        emit(api.schedule_csv(api.with_groups(study, choices["groups"])), output)
+        out.write(api.schedule_content(api.with_groups(study, choices["groups"]), ending))
     else:
-        emit(api.content_of(study, named or asked or ".svg", **choices), output)
+        out.write(api.content_of(study, ending, **choices))

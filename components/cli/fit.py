@@ -4,12 +4,14 @@ from typing import Any
 import click
 
 from reachlab.components.cli.data_options import GivenData, pairs, reads_data
-from reachlab.components.cli.fitting import json_option, report, scheduler_option, working
-from reachlab.components.cli.options import emit, output_option
+from reachlab.components.cli.options import json_option, output_option
+from reachlab.components.cli.output import FIGURE_HELP, JSON, REPORT, output_to
+from reachlab.components.cli.progress import scheduler_option, working
 from reachlab.components.export.fit_report import fit_text
 from reachlab.components.figures.fit import result_figure
 from reachlab.models.errors import InputError
 from reachlab.models.fitting import api
+from reachlab.models.outputs import same_file
 from reachlab.models.study.files import write
 
 
@@ -17,7 +19,7 @@ def _setting(text: str) -> Any:
     return text.split(":") if ":" in text else {"true": True, "false": False}.get(text.lower(), text.lower())
 
 
-@click.command("fit", epilog="An output that ends in .csv gets a row for each fit, and .pdf, .svg or .png the figure.")
+@click.command("fit", epilog=f"The table has a row for each fit. {FIGURE_HELP}")
 @click.option("--model", "models", multiple=True, help="A learner, or observer; may repeat. By default two_rate.")
 @click.option("--contrasts", is_flag=True, help="Fit the nine contrasts of Krakauer et al. 2006, in place of DATA.")
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", callback=pairs,
@@ -41,6 +43,9 @@ def command(
     """Fit learners to data, and compare them."""
     if contrasts == bool(data.paths):
         raise InputError("give either a data file or --contrasts")
+    out, study_out = output_to(output, REPORT, as_json=as_json), output_to(save_study, JSON)
+    if output and save_study and same_file(output, save_study):
+        raise InputError(f"-o and --save-study both name {output}; give each a file of its own")
     given = {key: value for key, value in options.items() if value}
     models, only = given.pop("models", ()), given.pop("only", None)
     parameters = {name: _setting(text) for name, text in given.pop("settings", {}).items()}
@@ -58,5 +63,5 @@ def command(
             result = api.fit(read, models, parameters, only=only, workers=workers, **given)
 
     if save_study:
-        emit(write(result.study()), save_study)
-    report(result, fit_text, result_figure, as_json, output)
+        study_out.write(write(result.study()))
+    out.deliver(result.table, lambda: result_figure(result), lambda: fit_text(result), result.document)

@@ -1,27 +1,28 @@
-"""What several commands take, and how they all write."""
+"""The argument and the options that several commands take."""
 
 from pathlib import Path
 
 import click
 
-from reachlab.models.errors import InputError
+from reachlab.components.cli.output import note_inputs
 from reachlab.models.presets.loading import load
+from reachlab.models.study.study import Study
 
-study_argument = click.argument("study", callback=lambda _context, _parameter, source: load(source))
+
+def _load_study(_context: click.Context, _parameter: click.Parameter, source: str) -> Study:
+    if Path(source).expanduser().is_file():
+        note_inputs([Path(source)])
+    return load(source)
+
+
+study_argument = click.argument("study", callback=_load_study)
 output_option = click.option(
     "-o",
     "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Write here, not to standard output.",
+    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    help="Write here, not to standard output. The ending gives the format.",
 )
-
-
-def emit(content: str | bytes, output: Path | None) -> None:
-    data = content.encode() if isinstance(content, str) else content
-    if output is None or str(output) == "-":
-        click.echo(data, nl=False)
-        return
-    try:
-        output.write_bytes(data)
-    except OSError as error:
-        raise InputError(f"{output} cannot be written: {error.strerror}") from None
+json_option = click.option("--json", "as_json", is_flag=True, help="Print everything as JSON.")
+model_option = click.option(
+    "--model", help="A model's label in the study, or any learner. By default the selected one."
+)

@@ -3,15 +3,16 @@ from typing import Any
 
 import click
 
-from reachlab.components.cli.fitting import json_option, report, scheduler_option, working
-from reachlab.components.cli.options import output_option, study_argument
+from reachlab.components.cli.options import json_option, output_option, study_argument
+from reachlab.components.cli.output import FIGURE_HELP, REPORT, output_to
+from reachlab.components.cli.progress import scheduler_option, working
 from reachlab.components.export.fit_report import plan_text
 from reachlab.components.figures.fit_plan import power_figure
 from reachlab.models.analysis.api import plan
 from reachlab.models.study.study import Study
 
 
-@click.command("plan", epilog="An output that ends in .csv gets the power table, and .pdf, .svg or .png the figure.")
+@click.command("plan", epilog=f"The table has the power at each size. {FIGURE_HELP}")
 @study_argument
 @click.option(
     "--model", "models", multiple=True, help="A model's label or a learner; may repeat. By default the study's."
@@ -26,6 +27,7 @@ from reachlab.models.study.study import Study
 @output_option
 def command(study: Study, scheduler: str | None, as_json: bool, output: Path | None, **options: Any) -> None:
     """Plan a study on simulated cohorts: recovery, confusion and power."""
+    out = output_to(output, REPORT, as_json=as_json)
     with working(scheduler, study, sorted(options.items())) as workers:
         result = plan(study, workers=workers, **options)
-    report(result, plan_text, power_figure, as_json, output)
+    out.deliver(result.table, lambda: power_figure(result), lambda: plan_text(result), result.document)

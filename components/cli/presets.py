@@ -2,8 +2,10 @@ from pathlib import Path
 
 import click
 
-from reachlab.components.cli.options import emit, output_option
+from reachlab.components.cli.options import output_option
+from reachlab.components.cli.output import JSON, output_to
 from reachlab.models.fields import one_of
+from reachlab.models.outputs import PLAIN
 from reachlab.models.presets import PRESETS
 from reachlab.models.study.files import write
 
@@ -14,7 +16,8 @@ from reachlab.models.study.files import write
 def command(name: str | None, output: Path | None) -> None:
     """List the presets, or print one as a study file."""
     if name:
-        emit(write(PRESETS[one_of(name.lower(), PRESETS)].build()), output)
+        output_to(output, JSON).write(write(PRESETS[one_of(name.lower(), PRESETS)].build()))
     else:
         width = max(map(len, PRESETS))
-        emit("".join(f"{p.name:{width}}  {p.title}. {p.summary}\n" for p in PRESETS.values()), output)
+        lines = (f"{p.name:{width}}  {p.title}. {p.summary}\n" for p in PRESETS.values())
+        output_to(output, PLAIN).write("".join(lines))

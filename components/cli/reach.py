@@ -2,17 +2,17 @@ from pathlib import Path
 
 import click
 
-from reachlab.components.cli.options import emit, output_option, study_argument
-from reachlab.components.export.spreadsheet import as_csv
+from reachlab.components.cli.options import output_option, study_argument
+from reachlab.components.cli.output import TABLE, TABLE_HELP, output_to
 from reachlab.models.analysis.reach_table import reach
 from reachlab.models.study.study import Study
 
 
-@click.command("reach")
+@click.command("reach", epilog=TABLE_HELP)
 @study_argument
 @output_option
 def command(study: Study, output: Path | None) -> None:
     """Simulate a study's single reaches: CSV, a row per reach."""
     if not study.reaches:
         click.echo("reachlab: this study has no reaches; the preset vetter-wolpert-2000 has the paper's", err=True)
-    emit(as_csv(reach(study)), output)
+    output_to(output, TABLE).deliver(lambda: reach(study))

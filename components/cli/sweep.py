@@ -2,8 +2,10 @@ from pathlib import Path
 
 import click
 
-from reachlab.components.cli.exploring import FIGURE_HELP, deliver, model_option, progress_bar
-from reachlab.components.cli.options import output_option, study_argument
+from reachlab.components.cli.options import model_option, output_option, study_argument
+from reachlab.components.cli.output import FIGURE_HELP, TABLE_OR_FIGURE, output_to
+from reachlab.components.cli.progress import progress_bar
+from reachlab.components.export.catalog import remakes
 from reachlab.components.figures.sweep import sweep_figure
 from reachlab.models.analysis.scores import MEASURES
 from reachlab.models.analysis.sweeps import grid_of, run_sweep, sweeping, table_of
@@ -33,7 +35,8 @@ def command(
     output: Path | None,
 ) -> None:
     """Vary one or two things: CSV of the curves, or of a measure."""
+    out = output_to(output, TABLE_OR_FIGURE, remakes=remakes(study, "sweep"))
     study = sweeping(study, *vary, measure=measure, block=block, model=model, group=group)
     with progress_bar("sweep") as report:
         found = run_sweep(grid_of(study), report)
-    deliver(lambda: table_of(found, curves=measure is None), lambda: sweep_figure(study, found), output)
+    out.deliver(lambda: table_of(found, curves=measure is None), lambda: sweep_figure(study, found))

@@ -1,4 +1,4 @@
-"""The one way out for a figure, which the page, the command line and Python all take."""
+"""Exporting a figure. The page, the command line and Python all come through here."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reachlab.components.export import catalog
+from reachlab.components.export.spreadsheet import TABLE_ENDINGS, table_content
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.sequence import possible_panels
-from reachlab.models.errors import InputError, not_one_of, quoted
+from reachlab.models.errors import InputError, not_one_of
+from reachlab.models.outputs import Destination
 from reachlab.models.presets.loading import load
 from reachlab.models.study import embedding
 from reachlab.models.study.edits.places import changed
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
 SUFFIXES = embedding.SUFFIXES
-ALL_SUFFIXES = (*SUFFIXES, ".csv", ".html", ".py", ".txt")
+ALL_SUFFIXES = (*SUFFIXES, *TABLE_ENDINGS, ".html", ".py", ".txt")
 """Besides the pictures: the plotted numbers, the interactive page, the script and the caption."""
 
 
@@ -36,20 +38,18 @@ def figure(source: Any, path: str | Path | None = None, **choices: Any) -> "Canv
     """
     from reachlab.components.export import sheet
 
-    suffix = suffix_of(path) if path else ".pdf"
+    destination = Destination.checked(path, ALL_SUFFIXES, _inputs(source, choices.get("name"))) if path else None
+    suffix = destination.ending if destination else ".pdf"
     described = describe(source, **choices)
     drawn = sheet.sheet_of(described, suffix)
-    if path:
+    if destination:
         content = sheet.content_of(drawn, described, suffix) if suffix in SUFFIXES else render(described, suffix)
-        try:
-            Path(path).expanduser().write_bytes(content)
-        except OSError as error:
-            raise InputError(f"{path} cannot be written: {error.strerror}") from None
+        destination.write(content)
     return drawn
 
 
 def content_of(source: Study | Figure, suffix: str, **choices: Any) -> bytes:
-    """The file that `figure` would write."""
+    """The figure in the format of a file with this ending."""
     return render(describe(source, **choices), suffix.lower())
 
 
@@ -61,7 +61,7 @@ def describe(
     groups: Iterable[str] | None = None,
     **settings: Any,
 ) -> Figure:
-    """The description that goes out, whose study holds these choices and nothing that is hidden."""
+    """The figure to export. Its study records these choices, and leaves out whatever is hidden."""
     if not isinstance(source, Study | Figure | str | Path):
         source = _of_result(source)
     if isinstance(source, Figure):
@@ -84,30 +84,24 @@ def describe(
 
 
 def render(described: Figure, suffix: str) -> bytes:
-    """The file of a description that is ready to go out. Each format imports only what it needs."""
+    """A figure from `describe` in the format of this ending. Each format imports only what it needs."""
     if suffix in SUFFIXES:
         from reachlab.components.export import sheet
 
         return sheet.content_of(sheet.sheet_of(described, suffix), described, suffix)
-    if suffix == ".csv":
-        from reachlab.components.export import spreadsheet, tables
+    if suffix in TABLE_ENDINGS:
+        from reachlab.components.export import tables
 
-        return spreadsheet.as_csv(tables.numbers(described)).encode()
+        return table_content(tables.numbers(described), suffix)
     from reachlab.components.export import caption, interactive, script
 
     return {".html": interactive.page, ".py": script.script, ".txt": caption.caption}[suffix](described).encode()
 
 
-def schedule_csv(study: Study) -> str:
-    from reachlab.components.export import spreadsheet, tables
+def schedule_content(study: Study, suffix: str = ".csv") -> bytes:
+    from reachlab.components.export import tables
 
-    return spreadsheet.as_csv(tables.schedule(study))
-
-
-def suffix_of(path: str | Path) -> str:
-    if (suffix := Path(path).suffix.lower()) not in ALL_SUFFIXES:
-        raise InputError(f"{quoted(Path(path).name)} must end in one of {', '.join(ALL_SUFFIXES)}")
-    return suffix
+    return table_content(tables.schedule(study), suffix)
 
 
 def with_groups(study: Study, groups: Iterable[str] | None) -> Study:
@@ -117,6 +111,13 @@ def with_groups(study: Study, groups: Iterable[str] | None) -> Study:
     names = [group.name for group in study.groups]
     shown = _chosen(groups, names, "groups")
     return changed(study, view=changed(study.view, hidden_groups=[name for name in names if name not in shown]))
+
+
+def _inputs(source: Any, name: str | None) -> Iterable[str | Path]:
+    """The files behind `source` that its figure must not replace."""
+    if not isinstance(source, str | Path):
+        return getattr(getattr(source, "data", source), "sources", ())
+    return () if Path(source).suffix.lower() in SUFFIXES and catalog.remakes(load(source), name) else [source]
 
 
 def _of_result(result: object) -> Figure:

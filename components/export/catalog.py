@@ -48,6 +48,11 @@ def name_in(study: Study) -> str:
     return "reach" if view.page == "reach" or (study.reaches and not study.groups) else "curves"
 
 
+def remakes(study: Study, name: str | None = None) -> bool:
+    """Whether drawing `name` gives again the figure that this study came from. One of data cannot be remade."""
+    return study.view.page != "fit" and (name is None or name.lower() == name_in(study))
+
+
 def showing(study: Study, name: str) -> Study:
     """The study with its view on that figure."""
     if name not in FIGURES:

@@ -1,6 +1,5 @@
 """Fits and plans in words and rounded numbers, for a terminal and for the page's tables."""
 
-import json
 from collections.abc import Iterable, Sequence
 
 from reachlab.models.analysis.planning import Plan
@@ -91,10 +90,6 @@ def plan_text(plan: Plan) -> str:
         rows = [[name, *map(short, found.values())] for name, found in parameters.items()]
         parts.append(_aligned([[f"recovery of {label}", "r", "bias", "RMSE"], *rows]))
     return _paragraphs(parts)
-
-
-def json_text(result: Comparison | ContrastFit | ObserverFit | Plan) -> str:
-    return json.dumps(result.document(), indent=2, ensure_ascii=False) + "\n"
 
 
 def short(value: float | None) -> str:

@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from reachlab.components.runtime.session import Session, new_key
 from reachlab.models.errors import InputError
+from reachlab.models.outputs import file_content
 
 MAX_FILE_BYTES = 100_000_000
 _MAX_BYTES = 400_000_000
@@ -55,4 +56,4 @@ def url_of(content: bytes, name: str) -> str:
 
 
 def download(session: Session, content: str | bytes, name: str) -> Session:
-    return session.with_effect(download=url_of(content.encode() if isinstance(content, str) else content, name))
+    return session.with_effect(download=url_of(file_content(content, name), name))

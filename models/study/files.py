@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from reachlab.models.errors import InputError, explained, quoted
+from reachlab.models.outputs import PLAIN, Destination
 from reachlab.models.study import embedding
 from reachlab.models.study.packing import MAX_BYTES
 from reachlab.models.study.study import FORMAT, Study
@@ -17,7 +18,8 @@ _KEYED_BY_NAME = {"hues", "dashes"}
 
 
 def save(study: Study, path: str | Path) -> None:
-    Path(path).write_text(write(study), encoding="utf-8")
+    """Write the study as JSON. A failure leaves an older file of that name whole."""
+    Destination.checked(path, (".json", *PLAIN)).write(write(study))
 
 
 def write(study: Study) -> str:

@@ -148,7 +148,7 @@ def test_an_edited_figure_is_saved_with_live_text():
     ("arguments", "cause"),
     [
         ("example -o x.jpg", "must end in one of .pdf"),
-        ("example -o x.pdf --format svg", "should end in .svg"),
+        ("example -o x.pdf --format svg", "must end in .svg"),
         ("example --width-mm 5", 'width_mm: "5" is out of range'),
         ("example --dpi 72", "give 300 to 2,400"),
         ("example --figure fig5", "is not one of curves"),

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import reachlab
-from reachlab.components.cli import fitting, main
+from reachlab.components.cli import main, progress
 from reachlab.components.figures.fit import data_figure, with_data
 from reachlab.components.figures.sequence import sequence_figure
 from reachlab.models.fitting import workers
@@ -16,7 +16,7 @@ from reachlab.models.study.edits.places import put
 
 @pytest.fixture
 def file(tmp_path, monkeypatch):
-    monkeypatch.setattr(fitting, "user_cache_path", lambda _: tmp_path / "cache")
+    monkeypatch.setattr(progress, "user_cache_path", lambda _: tmp_path / "cache")
     reachlab.cohort(reachlab.load("rebound"), model="two_rate", participants=8).to_csv(tmp_path / "a.csv", index=False)
     return str(tmp_path / "a.csv")
 

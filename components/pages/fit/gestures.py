@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from reachlab.components.export.fit_report import json_text
 from reachlab.components.export.spreadsheet import as_csv
 from reachlab.components.pages.fit.state import (
     EXAMPLE,
@@ -28,6 +27,7 @@ from reachlab.models.fitting.comparison import study_of
 from reachlab.models.fitting.fits import candidates_of
 from reachlab.models.fitting.space import Space, space_of
 from reachlab.models.observer import tracking
+from reachlab.models.outputs import json_text
 from reachlab.models.study.edits.places import changed, toggled
 from reachlab.models.study.experiment import Model
 from reachlab.models.study.sequence import Block, Group
@@ -156,7 +156,7 @@ def save_fit(session: Session, kind: str) -> Session:
     result = finished(session)
     stem = "simulated-plan" if choices_of(session).mode == "plan" else "fit"
     return file_store.download(
-        session, as_csv(result.table()) if kind == "csv" else json_text(result), f"{stem}.{kind}"
+        session, as_csv(result.table()) if kind == "csv" else json_text(result.document()), f"{stem}.{kind}"
     )
 
 

@@ -1,38 +1,31 @@
-"""What `fit` and `plan` share."""
+"""Long work on the command line: its progress bar, and the journal that lets an interrupted fit go on."""
 
 import hashlib
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import click
 from platformdirs import user_cache_path
 from tqdm import tqdm
 
-from reachlab.components.cli.exploring import deliver
-from reachlab.components.cli.options import emit
-from reachlab.components.export.fit_report import json_text
-from reachlab.components.figures.description import Figure
 from reachlab.models.fitting.workers import Workers
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print everything as JSON.")
 scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Run the fits on this Dask cluster.")
 
 
-def report(
-    result: Any, text: Callable[[Any], str], figure: Callable[[Any], Figure], as_json: bool, output: Path | None
-) -> None:
-    """Write a result in the form that the output's name asks for."""
-    suffix = output.suffix.lower() if output else ""
-    if as_json or suffix == ".json":
-        emit(json_text(result), output)
-    elif suffix in (".csv", ".pdf", ".svg", ".png"):
-        deliver(result.table, lambda: figure(result), output)
-    else:
-        emit(text(result), output)
+@contextmanager
+def progress_bar(what: str = "") -> Iterator[Callable[..., None]]:
+    """A function that takes the share done, and perhaps the stage. The bar shows in a terminal, after half a second."""
+    with tqdm(total=1, delay=0.5, disable=None, leave=False, bar_format="{l_bar}{bar}| {elapsed}", miniters=0) as bar:
+
+        def show(share: float, stage: str = what) -> None:
+            bar.set_description_str(f"{stage} ", refresh=False)
+            bar.update(share - bar.n)
+
+        yield show
 
 
 @contextmanager
@@ -44,13 +37,7 @@ def working(scheduler: str | None, *inputs: Any) -> Iterator[Workers]:
         journal.parent.mkdir(0o700, parents=True, exist_ok=True)
     if journal.exists():
         click.echo("Going on from an interrupted run; its finished fits are kept.", err=True)
-
-    with tqdm(total=1, delay=0.5, disable=None, leave=False, bar_format="{l_bar}{bar}| {elapsed}", miniters=0) as bar:
-
-        def show(share: float, stage: str) -> None:
-            bar.set_description_str(f"{stage} ", refresh=False)
-            bar.update(share - bar.n)
-
+    with progress_bar() as show:
         yield Workers(show, scheduler, journal)
     with suppress(OSError):
         journal.unlink()

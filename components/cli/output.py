@@ -1,0 +1,78 @@
+"""Where a command's result goes: to standard output, or to a file in the format that its ending names.
+
+A command calls `output_to` before it starts to work, and a method of the `Output` when it has finished.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from reachlab.components.export.spreadsheet import TABLE_ENDINGS, table_content
+from reachlab.models.outputs import PLAIN, Destination, json_text
+from reachlab.models.study.embedding import SUFFIXES as PICTURES
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from reachlab.components.figures.description import Figure
+
+TABLE = (*TABLE_ENDINGS, *PLAIN)
+TABLE_OR_FIGURE = (*TABLE_ENDINGS, *PICTURES, *PLAIN)
+JSON = (".json", *PLAIN)
+REPORT = (".json", *TABLE_OR_FIGURE)
+
+TABLE_HELP = "The output may end in .csv, .tsv or .xlsx."
+FIGURE_HELP = f"{TABLE_HELP} With .pdf, .svg or .png it gets the figure in place of the table."
+_INPUTS = "reachlab.inputs"
+
+
+@dataclass(frozen=True)
+class Output:
+    destination: Destination | None
+    """None is standard output."""
+    as_json: bool = False
+
+    @property
+    def ending(self) -> str:
+        return self.destination.ending if self.destination else ""
+
+    def write(self, content: str | bytes) -> None:
+        if self.destination:
+            self.destination.write(content)
+        else:  # as bytes, so that it is UTF-8 whatever the console's encoding
+            click.echo(content.encode() if isinstance(content, str) else content, nl=False)
+
+    def deliver(
+        self,
+        table: Callable[[], "pd.DataFrame"],
+        figure: Callable[[], "Figure"] | None = None,
+        text: Callable[[], str] | None = None,
+        document: Callable[[], Any] | None = None,
+    ) -> None:
+        """Write whichever form the ending asks for. Where it names no format: the text, or else the table as CSV."""
+        if document and (self.as_json or self.ending == ".json"):
+            self.write(json_text(document()))
+        elif figure and self.ending in PICTURES:
+            from reachlab.components.export.api import content_of
+
+            self.write(content_of(figure(), self.ending))
+        elif text and self.ending in PLAIN:
+            self.write(text())
+        else:
+            self.write(table_content(table(), self.ending))
+
+
+def output_to(path: Path | None, endings: Sequence[str], *, as_json: bool = False, remakes: bool = False) -> Output:
+    """The output at `path`, checked now. It may be an input only if that is a figure which the command `remakes`."""
+    if path is None or str(path) == "-":
+        return Output(None, as_json)
+    inputs = () if remakes and path.suffix.lower() in PICTURES else click.get_current_context().meta.get(_INPUTS, ())
+    return Output(Destination.checked(path, JSON if as_json else endings, inputs), as_json)
+
+
+def note_inputs(paths: Iterable[Path]) -> None:
+    """Record files that the running command reads, so that `output_to` refuses them."""
+    click.get_current_context().meta.setdefault(_INPUTS, []).extend(paths)
