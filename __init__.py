@@ -12,6 +12,7 @@ _HOMES = {
     "Group": "models.study.sequence",
     "Repeat": "models.study.sequence",
     "Rest": "models.study.sequence",
+    "Table": "models.study.sequence",
     "Model": "models.study.experiment",
     "Study": "models.study.study",
     "load": "models.presets.loading",

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 Place = Sequence[str | int]
 
-_KINDS = ("block", "rest", "day", "repeat")
+_KINDS = ("block", "rest", "day", "repeat", "table")
 _EXPECTED = {
     "dict_type": "an object in { }",
     "model_type": "an object in { }",

@@ -7,10 +7,12 @@ from pydantic import BaseModel
 from reachlab.components.figures.description import Figure
 from reachlab.models.errors import InputError
 from reachlab.models.study.experiment import Model
-from reachlab.models.study.sequence import Block, Day, Group, Repeat, Rest
+from reachlab.models.study.sequence import Block, Day, Group, Repeat, Rest, Table
 from reachlab.models.study.study import Study
 
-_NAMED = (Block, Day, Group, Model, Repeat, Rest, Study)
+_NAMED = (Block, Day, Group, Model, Repeat, Rest, Study, Table)
+_CELL = 24
+"""The longest that a number is written."""
 
 
 def script(figure: Figure) -> str:
@@ -57,4 +59,7 @@ def _call(part: BaseModel, indent: str, **more: Any) -> str:
 def _bracketed(opening: str, items: list[str], closing: str, indent: str) -> str:
     if len(line := f"{opening}{', '.join(items)}{closing}") + len(indent) <= 100 and "\n" not in line:
         return line
+    if opening == "[" and max(map(len, items)) <= _CELL:  # a table's column fills its lines
+        each = max((96 - len(indent)) // (max(map(len, items)) + 2), 1)
+        items = [", ".join(items[start : start + each]) for start in range(0, len(items), each)]
     return opening + "".join(f"\n{indent}    {item}," for item in items) + f"\n{indent}{closing}"

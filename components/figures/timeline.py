@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from reachlab.components.figures.description import Axis, Lane, Span, Tile
 from reachlab.components.figures.identity import hue_of
 from reachlab.models.numerals import degrees
-from reachlab.models.study.sequence import Block, Group, Item, size
+from reachlab.models.study.sequence import Block, Group, Item, Table
 from reachlab.models.study.study import Study
 from reachlab.models.trials.schedule import schedule_of
 
@@ -51,6 +51,8 @@ def describe(item: Item) -> str:
         if item.feedback == "clamp":
             return f"{item.effector}, clamp {rotation_text(item)}"
         return f"{item.effector} {rotation_text(item)}{_FEEDBACK[item.feedback]}"
+    if item.kind == "table":
+        return f"table of {item.steps:,} steps"
     if item.kind == "repeat":
         inner = ", ".join(describe(inner) for inner in item.sequence[:4]) + ", …" * (len(item.sequence) > 4)
         return f"{item.times:,} × ({inner}){' shuffled' * item.shuffle}"
@@ -61,13 +63,13 @@ def extents(items: Iterable[Item], offset: int) -> Iterator[tuple[Item, float, f
     """Each item with the positions of its left and right edge."""
     end = offset + 0.5
     for item in items:
-        start, end = end, end + size([item]).steps
+        start, end = end, end + item.steps
         yield item, start, end
 
 
 def lane_of(study: Study, group: Group) -> Lane:
     tiles = (
-        Tile(start, end, item.effector if item.kind == "block" else item.kind, describe(item))
+        Tile(start, end, min(item.effectors) if isinstance(item, Block | Table) else item.kind, describe(item))
         for item, start, end in extents(group.sequence, offset_of(group, study.view.align))
     )
     return Lane(group.name, hue_of(study, group.name) or 0, tuple(tiles))

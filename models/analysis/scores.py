@@ -11,7 +11,7 @@ from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array, Records
 from reachlab.models.learners.learner import Learner
 from reachlab.models.study.edits.places import put
-from reachlab.models.study.sequence import Block, Group, unroll
+from reachlab.models.study.sequence import Block, Group, Table, stretches_in
 from reachlab.models.trials import contrasts
 from reachlab.models.trials.measures import direction, early_error, late_error, naive_group
 from reachlab.models.trials.schedule import Schedule, schedule_of
@@ -38,7 +38,7 @@ class Measure:
     meaning: str
     score: Callable[[Batch, int], Array]
     """Of the block with this index after repeats."""
-    suits: Callable[[Block], bool] | None
+    suits: Callable[[Block | Table], bool] | None
     """The blocks that it makes most sense of; None if it does not look at the group at all."""
     diverging: bool = False
     needs: str = ""
@@ -54,8 +54,8 @@ def _savings(batch: Batch, index: int) -> Array:
 
 def _rebound(batch: Batch, index: int) -> Array:
     schedule = batch.schedule
-    first = next((b for b in schedule.blocks if (b.rotation or b.last_rotation) and _guided(b)), schedule.blocks[0])
-    adaptation = batch.result["prediction"][..., schedule.edges[index] : schedule.edges[index + 1]]
+    first = next((b for b in schedule.blocks if b.angle and _guided(b)), schedule.blocks[0])
+    adaptation = batch.result["prediction"][..., schedule.span(index)]
     return np.max(direction(first) * adaptation, axis=-1)
 
 
@@ -63,8 +63,8 @@ def _miss(batch: Batch, _: int) -> Array:
     return contrasts.miss(contrasts.predicted(batch.learner, batch.records, batch.seed))
 
 
-def _guided(block: Block) -> bool:
-    return block.feedback in ("full", "flashes")
+def _guided(block: Block | Table) -> bool:
+    return bool(block.feedbacks & {"full", "flashes"})
 
 
 MEASURES = {
@@ -104,7 +104,7 @@ def measured_block(group: Group, measure: Measure, number: int | None) -> tuple[
         number = max(suited, default=len(blocks))
     if not 1 <= number <= len(blocks):
         raise InputError(f"{quoted(group.name)} has no block {number}; give 1 to {len(blocks)}", ["block"])
-    place, block = blocks[number - 1]
-    marked = block.model_copy()
-    passes = (item for item in unroll(put(group, place, marked).sequence) if item.kind == "block")
+    place, _ = blocks[number - 1]
+    marked = Block(effector="arm", rotation=0, steps=1)
+    passes = stretches_in(put(group, place, marked).sequence)
     return number, max(index for index, item in enumerate(passes) if item is marked)

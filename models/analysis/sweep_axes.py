@@ -11,7 +11,7 @@ from reachlab.models.fields import Array
 from reachlab.models.parameters import Parameter
 from reachlab.models.study.edits.places import changed, get, update
 from reachlab.models.study.experiment import Model
-from reachlab.models.study.sequence import MAX_STEPS, Block, Group, Item
+from reachlab.models.study.sequence import MAX_STEPS, Block, Group, Item, Repeat, Table
 from reachlab.models.study.views.explore import Range
 
 
@@ -59,6 +59,8 @@ class Target:
 def targets_of(model: Model, group: Group | None) -> dict[str, Target]:
     found = [Target(parameter, model.parameters[parameter.name]) for parameter in model.learner.parameters]
     for number, (place, block) in enumerate(written_blocks(group.sequence if group else ()), 1):
+        if isinstance(block, Table):  # it has no one length or rotation to vary
+            continue
         steps = Parameter(
             f"block{number}_steps", "", "Its length", 1, 1, MAX_STEPS, scale="count",
             usual=(max(block.steps // 5, 1), min(max(2 * block.steps, 10), MAX_STEPS)),
@@ -68,12 +70,12 @@ def targets_of(model: Model, group: Group | None) -> dict[str, Target]:
     return {target.name: target for target in found}
 
 
-def written_blocks(sequence: Iterable[Item], place: Place = ()) -> Iterator[tuple[Place, Block]]:
-    """Each block once, as it is written: one inside a repeat stands for all its passes."""
+def written_blocks(sequence: Iterable[Item], place: Place = ()) -> Iterator[tuple[Place, Block | Table]]:
+    """Each block and table once, as it is written: one inside a repeat stands for all its passes."""
     for index, item in enumerate(sequence):
-        if item.kind == "block":
+        if isinstance(item, Block | Table):
             yield (*place, "sequence", index), item
-        elif item.kind == "repeat":
+        elif isinstance(item, Repeat):
             yield from written_blocks(item.sequence, (*place, "sequence", index))
 
 

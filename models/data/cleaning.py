@@ -7,14 +7,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from reachlab.models.data.lanes import in_cycles, mirror_of
+from reachlab.models.data.lanes import in_cycles
 from reachlab.models.data.questions import Question, Reading, counted
 from reachlab.models.data.recordings import Data, Recording, mean_of, spread_of
 from reachlab.models.data.signs import against_the_rotation
 from reachlab.models.errors import InputError
 from reachlab.models.fields import MAX_NAME
 from reachlab.models.study.edits.places import unused_name
-from reachlab.models.study.sequence import Group
+from reachlab.models.study.sequence import Group, mirror_of
 
 
 def cleaned(data: Data, reading: Reading) -> Data:

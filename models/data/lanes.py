@@ -6,9 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
 from reachlab.models.observer.flashes import Flash
-from reachlab.models.study.sequence import Block, Day, Feedback, Item, Rest, unroll
+from reachlab.models.study.sequence import Block, Day, Feedback, Item, Rest, Table, unroll
+from reachlab.models.study.tables import table_of
 
 ANGLE, FEEDBACK, ARM, FLASHES, REST, DAYS = range(6)
 """The columns of a table of conditions. ANGLE is the clamp's on a clamped trial, and otherwise the rotation."""
@@ -33,26 +35,23 @@ def sequence_of(conditions: Array, flashes: Sequence[Flashes]) -> tuple[Item, ..
     return tuple(items)
 
 
-def mirror_of(sequence: Sequence[Item]) -> tuple[Item, ...]:
-    def turned(block: Block) -> Block:
-        angles = {key: getattr(block, key) for key in ("rotation", "rotation_to", "clamp")}
-        return block.model_copy(update={key: 0 - angle for key, angle in angles.items() if angle is not None})
-
-    return tuple(turned(item) if item.kind == "block" else item for item in unroll(sequence))
-
-
 def in_trials(sequence: Sequence[Item], trials_per_step: int) -> tuple[Item, ...]:
     """The same lane with a step for each trial."""
-    return tuple(
-        item.model_copy(update={"steps": item.steps * trials_per_step}) if item.kind == "block" else item
-        for item in unroll(sequence)
-    )
+
+    def longer(block: Block | Table) -> Block | Table:
+        if isinstance(block, Block) and not block.irregular:
+            return block.model_copy(update={"steps": block.steps * trials_per_step})
+        return table_of(block).taken(np.repeat(range(block.steps), trials_per_step))
+
+    return tuple(item.mapped(longer) for item in unroll(sequence))
 
 
 def in_cycles(sequence: Sequence[Item], cycle: int) -> tuple[Item, ...]:
     """The same lane with a step for each cycle. Every block starts a cycle, so its last may be short."""
 
-    def binned(block: Block) -> Block:
+    def binned(block: Block | Table) -> Block | Table:
+        if isinstance(block, Table) or block.irregular:
+            return _averaged(table_of(block), cycle)
         update: dict[str, float] = {"steps": -(-block.steps // cycle)}
         if block.rotation_to is not None:
             ramp = np.linspace(block.rotation, block.rotation_to, block.steps)
@@ -60,7 +59,20 @@ def in_cycles(sequence: Sequence[Item], cycle: int) -> tuple[Item, ...]:
             update |= {"rotation": float(ramp[:cycle].mean()), "rotation_to": float(last.mean())}
         return block.model_copy(update=update)
 
-    return tuple(binned(item) if item.kind == "block" else item for item in unroll(sequence))
+    return tuple(item.mapped(binned) for item in unroll(sequence))
+
+
+def _averaged(table: Table, cycle: int) -> Table:
+    """A row for each cycle, with its mean angles. Everything else must be the same throughout a cycle."""
+    starts = np.arange(0, table.steps, cycle)
+    for key in ("feedback", "flashes", "effector"):
+        column = table.column(key)
+        if mixed := next((row for row in range(table.steps) if column[row] != column[row - row % cycle]), None):
+            cause = f"the {key} changes within a cycle, on trial {mixed + 1:,} of an irregular stretch"
+            raise InputError(f"{cause}; such trials cannot be averaged, so leave the cycle at 1", ["cycle"])
+    counts = np.diff(starts, append=table.steps)
+    means = {key: np.add.reduceat(table.column(key), starts) / counts for key in ("rotation", "clamp")}
+    return Table.of(**vars(table.taken(starts)) | means)
 
 
 def _stretches(angles: Array, ramps: bool) -> Iterator[tuple[float, float, int]]:

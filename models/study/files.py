@@ -70,7 +70,7 @@ def from_document(document: Any) -> Study:
 def _as_typed(value: Any, under: str = "") -> Any:
     """Parsed JSON whose objects are tuples of pairs, forgiving letter case but not a key that is given twice."""
     if isinstance(value, list):
-        return [_as_typed(each) for each in value]
+        return [_as_typed(each, under if under in _WORDS else "") for each in value]
     if not isinstance(value, tuple):
         return value.strip().lower() if under in _WORDS and isinstance(value, str) else value
     found: dict[str, Any] = {}

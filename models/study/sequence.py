@@ -1,58 +1,59 @@
-"""What a group does: blocks of steps, rests, day breaks, and repeats of these."""
+"""What a group does: blocks and tables of steps, rests, day breaks, and repeats of these.
+
+Every kind of item has `steps` and `size`, and these methods:
+
+- `mirrored()`: its mirror image;
+- `unrolled()`: the blocks, tables and breaks that it stands for, in order;
+- `mapped(change)`: itself, with each block and table in it passed through `change`.
+"""
 
 import random
-from collections.abc import Iterable, Iterator
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from collections.abc import Callable, Iterable, Iterator
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
+from pydantic import Field, model_validator
 
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Frozen, Name, Seed, between
-from reachlab.models.observer.flashes import MAX_FLASHES, Flash
+from reachlab.models.study.blocks import Block, shuffled
+from reachlab.models.study.stretches import MAX_STEPS, Count, Degrees, Feedback, Size
+from reachlab.models.study.tables import Table
 
-MAX_STEPS = 100_000
+__all__ = [
+    "MAX_DEPTH", "MAX_ITEMS", "MAX_STEPS", "Block", "Break", "Count", "Day", "Degrees", "Feedback", "Group", "Item",
+    "Repeat", "Rest", "Size", "Table", "mirror_of", "size", "stretches_in", "unroll",
+]  # fmt: skip
+
 MAX_ITEMS = 300_000
 MAX_DEPTH = 4
 
-Degrees = Annotated[float, between(-180, 180)]
-Count = Annotated[int, between(1, MAX_STEPS, whole=True)]
-Feedback = Literal["full", "none", "flashes", "clamp"]
 
+class Break(Frozen):
+    """Time that passes between two steps."""
 
-class Block(Frozen):
-    kind: Literal["block"] = "block"
-    effector: Literal["wrist", "arm"]
-    rotation: Degrees
-    rotation_to: Degrees | None = None
-    steps: Count
-    feedback: Feedback = "full"
-    flashes: Annotated[tuple[Flash, ...], Field(max_length=MAX_FLASHES)] = ()
-    clamp: Degrees = 0.0
+    steps: ClassVar[int] = 0
+    size: ClassVar[Size] = Size(0, 1, 0)
 
-    @model_validator(mode="after")
-    def _feedback_fits(self) -> Self:
-        for key in ("flashes", "clamp"):
-            if getattr(self, key) and self.feedback != key:
-                raise InputError(f'has no effect unless "feedback" is "{key}"', [key])
+    def mirrored(self) -> Self:
         return self
 
-    @model_serializer(mode="wrap")
-    def _only_what_applies(self, serialize: SerializerFunctionWrapHandler) -> Any:
-        unused = {"flashes", "clamp"} - {self.feedback}
-        return {key: value for key, value in serialize(self).items() if key not in unused and value is not None}
+    def unrolled(self, earlier: int = 0) -> Iterator[Self]:
+        yield self
 
-    @property
-    def last_rotation(self) -> float:
-        return self.rotation if self.rotation_to is None else self.rotation_to
+    def mapped(self, change: Callable[[Any], Any]) -> Self:
+        return self
 
 
-class Rest(Frozen):
+class Rest(Break):
     kind: Literal["rest"] = "rest"
     minutes: Annotated[float, between(0, 10_080)] = 5.0
+    days: ClassVar[int] = 0
 
 
-class Day(Frozen):
+class Day(Break):
     kind: Literal["day"] = "day"
+    minutes: ClassVar[float] = 0.0
+    days: ClassVar[int] = 1
 
 
 class Repeat(Frozen):
@@ -66,12 +67,34 @@ class Repeat(Frozen):
     def _not_empty_or_too_deep(self) -> Self:
         if not self.sequence:
             raise InputError("a repeat needs at least one item", ["sequence"])
-        if size([self]).depth > MAX_DEPTH:
+        if self.size.depth > MAX_DEPTH:
             raise InputError(f"repeats nest more than {MAX_DEPTH} deep")
         return self
 
+    @property
+    def size(self) -> Size:
+        inner = size(self.sequence)
+        return Size(self.times * inner.steps, self.times * inner.items, inner.depth + 1)
 
-Item = Annotated[Block | Rest | Day | Repeat, Field(discriminator="kind")]
+    @property
+    def steps(self) -> int:
+        return self.size.steps
+
+    def mirrored(self) -> Self:
+        return self.mapped(lambda stretch: stretch.mirrored())
+
+    def unrolled(self, earlier: int = 0) -> Iterator[Block | Table | Rest | Day]:
+        """`earlier` counts the passes that the repeats around this one have made."""
+        draw = random.Random(self.seed).random
+        for done in range(earlier * self.times, (earlier + 1) * self.times):
+            for item in shuffled(self.sequence, draw) if self.shuffle else self.sequence:
+                yield from item.unrolled(done)
+
+    def mapped(self, change: Callable[[Any], Any]) -> Self:
+        return self.model_copy(update={"sequence": tuple(item.mapped(change) for item in self.sequence)})
+
+
+Item = Annotated[Block | Table | Rest | Day | Repeat, Field(discriminator="kind")]
 
 
 class Group(Frozen):
@@ -88,41 +111,28 @@ class Group(Frozen):
 
     @property
     def steps(self) -> int:
-        return size(self.sequence).steps
-
-
-class Size(NamedTuple):
-    steps: int
-    items: int
-    depth: int
+        return sum(item.steps for item in self.sequence)
 
 
 def size(sequence: Iterable[Item]) -> Size:
     """How large a sequence is after repeats, found without unrolling it."""
     steps = items = depth = 0
     for item in sequence:
-        if item.kind == "repeat":
-            inner = size(item.sequence)
-            steps += item.times * inner.steps
-            items += item.times * inner.items
-            depth = max(depth, inner.depth + 1)
-        else:
-            steps += item.steps if item.kind == "block" else 0
-            items += 1
+        own = item.size
+        steps, items, depth = steps + own.steps, items + own.items, max(depth, own.depth)
     return Size(steps, items, depth)
 
 
-def unroll(sequence: Iterable[Item]) -> Iterator[Block | Rest | Day]:
-    """The items in the order that they happen."""
+def unroll(sequence: Iterable[Item]) -> Iterator[Block | Table | Rest | Day]:
+    """The items in the order that they happen. As a sequence, they give the same schedule."""
     for item in sequence:
-        if item.kind != "repeat":
-            yield item
-            continue
-        # Python guarantees the stream of random(), but not of shuffle(): a saved order must never change.
-        draw = random.Random(item.seed).random
-        for _ in range(item.times):
-            yield from unroll(_sorted_by(draw, item.sequence) if item.shuffle else item.sequence)
+        yield from item.unrolled()
 
 
-def _sorted_by(draw: Any, items: Iterable[Item]) -> list[Item]:
-    return sorted(items, key=lambda _: draw())
+def stretches_in(sequence: Iterable[Item]) -> Iterator[Block | Table]:
+    """The blocks and tables in the order that they happen."""
+    return (item for item in unroll(sequence) if isinstance(item, Block | Table))
+
+
+def mirror_of(sequence: Iterable[Item]) -> tuple[Item, ...]:
+    return tuple(item.mirrored() for item in sequence)

@@ -1,5 +1,6 @@
 """A study's results as one tidy table."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,9 @@ def run(study: Experiment) -> pd.DataFrame:
     """A row for each group, model and step. A cell that does not apply is NaN."""
     if not isinstance(study, Experiment):
         raise InputError(f"give a study, as reachlab.load returns it, not a {type(study).__name__}")
-    parts = []
+    parts, design = [], uses_design(study.groups)
     for group in study.groups or [Group(name="none")]:  # an empty study still has its columns
-        plan = schedule_columns(schedule_of(group))
+        plan = schedule_columns(schedule_of(group), design)
         for model in study.models:
             outcome = outcome_of(study, group, model)
             names = ["error", "prediction", *(signal.name for signal in outcome.signals)]
@@ -28,22 +29,30 @@ def run(study: Experiment) -> pd.DataFrame:
     return table[sorted(table.columns, key=lambda name: name.startswith("posterior_"))]
 
 
-def schedule_columns(schedule: Schedule) -> dict[str, Any]:
-    """What the experimenter does on each step."""
-    steps, block = schedule.steps, schedule.block_of_step
+def schedule_columns(schedule: Schedule, design: bool = False) -> dict[str, Any]:
+    """What the experimenter does on each step. `design` adds the target, the cue and the instruction to aim."""
+    steps = schedule.steps
 
-    def per_block(texts: list[Any]) -> Any:
-        return pd.array(texts, dtype="str").take(block)
+    def by_sight(texts: list[Any]) -> Any:
+        return pd.array(texts, dtype="str").take(schedule.sight_of_step)
 
-    flashes = [" ".join(f"{flash.at_cm:.15g}" for flash in b.flashes) or None for b in schedule.blocks]
-    return {
+    columns = {
         "step": np.arange(1, len(schedule) + 1),
         "day": 1 + np.cumsum(steps["days"]).astype(int),
-        "block": block + 1,
-        "effector": per_block([b.effector for b in schedule.blocks]),
+        "block": schedule.block_of_step + 1,
+        "effector": pd.array(["wrist", "arm"], dtype="str").take(steps["upper_arm"].astype(int)),
         "rotation": steps["rotation"],
-        "feedback": per_block([b.feedback for b in schedule.blocks]),
+        "feedback": by_sight([sight.feedback for sight in schedule.sights]),
         "clamp": np.where(steps["clamped"], steps["clamp"], np.nan),
-        "flashes_cm": per_block(flashes),
+        "flashes_cm": by_sight([" ".join(f"{at:.15g}" for at in s.flashes_cm) or None for s in schedule.sights]),
         "rest_minutes": steps["rest_minutes"],
     }
+    if design:
+        columns |= {"target": steps["target"], "cue": steps["cue"].astype(int), "aim": steps["aim"].astype(int)}
+    return columns
+
+
+def uses_design(groups: Iterable[Group]) -> bool:
+    """Whether any step has a target other than 0°, a cue, or the instruction not to aim."""
+    laid_out = (schedule_of(group).steps for group in groups)
+    return any(steps["target"].any() or steps["cue"].any() or not steps["aim"].all() for steps in laid_out)

@@ -6,23 +6,25 @@ from reachlab.models.fields import Array
 from reachlab.models.observer.across_trials import Reaches, contexts_among
 from reachlab.models.observer.flashes import REACH_CM
 from reachlab.models.study.sequence import Block
+from reachlab.models.study.stretches import Sight
 from reachlab.models.trials.schedule import Schedule
 
 DAY_SECONDS = 86_400
 
 
 def contexts_of(schedule: Schedule) -> Array:
-    """The rotations that the observer knows of in advance."""
-    return contexts_among(block.last_rotation for block in schedule.blocks)
+    """The rotations that the observer knows of in advance: a plain block's last, and all those of any other."""
+    plain = {block.last_rotation for block in schedule.blocks if isinstance(block, Block) and not block.irregular}
+    irregular = np.repeat([block.irregular for block in schedule.blocks], np.diff(schedule.edges)).astype(bool)
+    return contexts_among([*plain, *np.unique(schedule.steps["rotation"][irregular]).tolist()])
 
 
 def reaches_of(schedule: Schedule, apparent: Array) -> Reaches:
     """`apparent` is the rotation that each step seemed to have."""
-    kinds: dict[tuple[float, ...], int] = {}
-    kind = np.array([kinds.setdefault(_sightings(block), len(kinds)) for block in schedule.blocks], dtype=np.intp)
     pauses = schedule.steps["rest_minutes"] * 60 + schedule.steps["days"] * DAY_SECONDS
-    return Reaches(contexts_of(schedule), list(kinds), kind[schedule.block_of_step], pauses, apparent)
+    sightings = [_sightings(sight) for sight in schedule.sights]
+    return Reaches(contexts_of(schedule), sightings, schedule.sight_of_step, pauses, apparent)
 
 
-def _sightings(block: Block) -> tuple[float, ...]:
-    return (REACH_CM,) if block.feedback in ("full", "clamp") else tuple(f.at_cm for f in block.flashes)
+def _sightings(sight: Sight) -> tuple[float, ...]:
+    return (REACH_CM,) if sight.feedback in ("full", "clamp") else sight.flashes_cm

@@ -144,7 +144,7 @@ def set_field(session: Session, item: str, path: Path, value: Any) -> Session:
 
 @gesture
 def flip_item(session: Session, item: str, path: Path | None = None) -> Session:
-    return session.with_study(update(session.study, _place(session, item, path or ()), lane_edits.flipped))
+    return session.with_study(update(session.study, _place(session, item, path or ()), lambda found: found.mirrored()))
 
 
 @gesture

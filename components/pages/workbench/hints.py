@@ -42,10 +42,10 @@ def remark(screen: Screen) -> list[Any] | None:
 
 
 def _oddity(outcome: Outcome) -> str | None:
-    blocks = outcome.schedule.blocks
-    if outcome.schedule.steps["clamp"].any() and np.abs(outcome["prediction"]).max() > _FAR_DEGREES:
+    schedule = outcome.schedule
+    if schedule.steps["clamp"].any() and np.abs(outcome["prediction"]).max() > _FAR_DEGREES:
         return "A clamped error never shrinks, so the learner keeps correcting, far past what people do."
-    baseline = blocks[0].last_rotation == blocks[0].rotation == 0 and blocks[0].feedback == "full"
-    if baseline and "covariance" in outcome.own and any(block.last_rotation for block in blocks):
+    baseline = not schedule.blocks[0].angle and schedule.blocks[0].feedbacks == {"full"}
+    if baseline and "covariance" in outcome.own and schedule.steps["rotation"].any():
         return "A baseline makes this learner surer (P shrinks), so it then learns more slowly."
     return None

@@ -19,7 +19,7 @@ from reachlab.models.study.sequence import Block, Item, Repeat
 
 _FLASH_GRAIN = 0.5
 _MAX_LISTED = 30
-_TITLES = {"block": "Block", "rest": "Rest", "day": "Day break", "repeat": "Repeat"}
+_TITLES = {"block": "Block", "table": "Table", "rest": "Rest", "day": "Day break", "repeat": "Repeat"}
 
 
 def inspector(screen: Screen) -> list[Any]:
@@ -91,6 +91,8 @@ def _fields(name: str, path: Path, item: Item) -> list[Any]:
     match item.kind:
         case "block":
             return _block(name, path, item)
+        case "table":
+            return [html.P(f"{item.steps:,} steps, each with its own row.", className="quiet")]
         case "repeat":
             return _repeat(name, path, item)
         case "rest":

@@ -100,7 +100,7 @@ def _pictures(screen: Screen, outcome: Outcome, steps: range) -> list[str]:
             zip(schedule.steps.dtype.names or (), schedule.steps[step].item(), strict=True)
         )
         at |= {name: float(values[step]) for name, values in outcome.own.items()}
-        block = schedule.blocks[schedule.block_of_step[step]]
+        block = schedule.block_at(step)
         sketches = [
             plane.at(step) if plane else "",
             top_view(-at["prediction"], None if block.feedback == "none" else at["error"]),

@@ -51,16 +51,6 @@ def repeated(study: Study, slots: Sequence[Slot], shuffle: bool) -> Study:
     return rearranged(study, slots, slots[0], [repeat])
 
 
-def flipped(item: Item) -> Item:
-    """The mirror image: every rotation and clamp changes its sign."""
-    if item.kind == "repeat":
-        return changed(item, sequence=[flipped(inner) for inner in item.sequence])
-    if item.kind != "block":
-        return item
-    ramp = None if item.rotation_to is None else -item.rotation_to
-    return changed(item, rotation=-item.rotation, rotation_to=ramp, clamp=-item.clamp)
-
-
 def with_feedback(block: Block, feedback: Feedback) -> Block:
     if feedback == block.feedback:
         return block

@@ -1,0 +1,174 @@
+"""A block: steps that follow one rule, which may be a ramp or random."""
+
+import random
+from collections.abc import Callable, Iterable, Iterator
+from statistics import NormalDist
+from typing import Annotated, Literal, Self, TypeVar
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from reachlab.models.errors import InputError
+from reachlab.models.fields import Seed, between
+from reachlab.models.study.stretches import (
+    MAX_ANGLE,
+    Count,
+    Cue,
+    Degrees,
+    Direction,
+    Effector,
+    Feedback,
+    Flashes,
+    Rows,
+    Sight,
+    Size,
+    Stretch,
+    opposite,
+)
+
+MAX_TARGETS = 360
+_SEED_STRIDE = 1_000_003
+
+Draw = Callable[[], float]
+Member = TypeVar("Member")
+
+
+class Block(Stretch):
+    kind: Literal["block"] = "block"
+    effector: Effector
+    rotation: Degrees
+    rotation_to: Degrees | None = None
+    steps: Count
+    feedback: Feedback = "full"
+    flashes: Flashes = ()
+    clamp: Degrees = 0.0
+    targets: Annotated[tuple[Direction, ...], Field(max_length=MAX_TARGETS)] = (0.0,)
+    shuffle: bool = False
+    cue: Cue = 0
+    aim: bool = True
+    jitter: Annotated[float, between(0, MAX_ANGLE)] = 0.0
+    walk: Annotated[float, between(0, MAX_ANGLE)] = 0.0
+    stay: Annotated[float, between(0, 1)] | None = None
+    mirror: bool = False
+    """Whether the draws of `jitter` and `walk` are subtracted, as in the mirror image of another block."""
+    seed: Seed = 0
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for key in ("flashes", "clamp"):
+            if getattr(self, key) and self.feedback != key:
+                raise InputError(f'has no effect unless "feedback" is "{key}"', [key])
+        if not self.targets:
+            raise InputError("give at least one direction, or leave the key out for one target at 0°", ["targets"])
+        return self
+
+    def _unused_keys(self) -> set[str]:
+        optional = ("rotation_to", "targets", "shuffle", "cue", "aim", "jitter", "walk", "stay", "mirror", "seed")
+        return self._at_default(*optional) | ({"flashes", "clamp"} - {self.feedback})
+
+    @property
+    def size(self) -> Size:
+        return Size(self.steps, 1, 0)
+
+    @property
+    def last_rotation(self) -> float:
+        return self.rotation if self.rotation_to is None else self.rotation_to
+
+    @property
+    def angle(self) -> float:
+        """The angle that it trains toward: the clamp's, a ramp's end, or else the rotation."""
+        return self.clamp if self.feedback == "clamp" else self.last_rotation or self.rotation
+
+    @property
+    def irregular(self) -> bool:
+        """Whether its angle is other than level or a ramp."""
+        return bool(self.jitter or self.walk) or self.stay is not None
+
+    @property
+    def random(self) -> bool:
+        """Whether its seed matters."""
+        return self.irregular or self.shuffle
+
+    @property
+    def feedbacks(self) -> set[Feedback]:
+        return {self.feedback}
+
+    @property
+    def effectors(self) -> set[Effector]:
+        return {self.effector}
+
+    def rows(self) -> Rows:
+        rotation: float | list[float] = self.rotation
+        clamp: float | list[float] = self.clamp
+        if self.rotation_to is not None:
+            rotation = np.linspace(self.rotation, self.rotation_to, self.steps).tolist()
+        draw = random.Random(self.seed).random if self.random else _no_draw
+        if self.irregular and self.feedback == "clamp":
+            clamp = self._drawn(clamp, draw)
+        elif self.irregular:
+            rotation = self._drawn(rotation, draw)
+        target = self._targets(self.steps, draw) if len(self.targets) > 1 else self.targets[0]
+        sight = Sight(self.feedback, tuple(flash.at_cm for flash in self.flashes))
+        return Rows(rotation, self.effector == "arm", clamp, target, self.cue, self.aim, sight)
+
+    def trial_targets(self, trials_per_step: int) -> list[float]:
+        """A target for each trial. Their order is drawn after the angles, as in `rows`."""
+        draw = random.Random(self.seed).random
+        if self.irregular:
+            self._drawn(0.0, draw)
+        return self._targets(self.steps * trials_per_step, draw)
+
+    def mirrored(self) -> Self:
+        """Every rotation and clamp changes its sign, the drawn ones too. The targets stay where they are."""
+        changes = {
+            "rotation": opposite(self.rotation),
+            "rotation_to": None if self.rotation_to is None else opposite(self.rotation_to),
+            "clamp": opposite(self.clamp),
+            "mirror": not self.mirror if self.jitter or self.walk else self.mirror,
+        }
+        return self.model_copy(update=changes)
+
+    def unrolled(self, earlier: int = 0) -> Iterator[Self]:
+        """After `earlier` passes of the repeats around it, a random block has another seed."""
+        yield self.model_copy(update={"seed": later_seed(self.seed, earlier)}) if earlier and self.random else self
+
+    def opening(self, steps: int) -> Self:
+        """As short as it can be while its first `steps` steps keep their conditions."""
+        whole = self.rotation_to is not None or (self.irregular and self.shuffle)
+        return self if whole else self.model_copy(update={"steps": min(self.steps, steps)})
+
+    def at_one_target(self) -> Self:
+        return self.model_copy(update={"targets": (0.0,)})
+
+    def _drawn(self, stated: float | list[float], draw: Draw) -> list[float]:
+        """On each step, draw for the sign, the walk and the jitter, in that order. The first has only jitter."""
+        quantile, way = NormalDist().inv_cdf, -1 if self.mirror else 1
+        sign, walked, angles = 1, 0.0, []
+        for step, angle in enumerate(stated if isinstance(stated, list) else [stated] * self.steps):
+            if step and self.stay is not None and draw() >= self.stay:
+                sign = -sign
+            if step and self.walk:
+                walked += self.walk * quantile(draw())
+            jitter = self.jitter * quantile(draw()) if self.jitter else 0.0
+            angles.append(min(max(sign * angle + way * (walked + jitter), -MAX_ANGLE), MAX_ANGLE) + 0.0)
+        return angles
+
+    def _targets(self, count: int, draw: Draw) -> list[float]:
+        order: list[float] = []
+        while len(order) < count:
+            order += shuffled(self.targets, draw) if self.shuffle else self.targets
+        return order[:count]
+
+
+def shuffled(members: Iterable[Member], draw: Draw) -> list[Member]:
+    """Sorted by one draw each. Python guarantees the stream of random(), but not that of shuffle()."""
+    return sorted(members, key=lambda _: draw())
+
+
+def later_seed(seed: int, count: int) -> int:
+    """The seed of the same thing after it has been drawn `count` times."""
+    return (seed + count * _SEED_STRIDE) % 2**32
+
+
+def _no_draw() -> float:
+    raise AssertionError("only a random block draws")
