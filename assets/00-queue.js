@@ -20,7 +20,7 @@ reachlab.announce = (name, detail) => document.dispatchEvent(new CustomEvent(`re
     next();
   };
 
-  const snapshot = ({ study, ids, work, edited, scene }) => ({ study, ids, work, edited, scene });
+  const snapshot = ({ study, ids, work, edited, scene, private: own }) => ({ study, ids, work, edited, scene, private: own });
 
   // Undo, redo and a cancelled drag are settled when their turn comes, after all that went before.
   function resolved({ gesture, drag }) {

@@ -3,23 +3,29 @@
   const { state, send } = reachlab;
   let timer;
 
-  reachlab.tell = (text, problem = false) => {
+  reachlab.tell = (text, problem = false, offerUndo = false) => {
     const toast = document.querySelector(".toast") ?? document.createElement("div");
     Object.assign(toast, { className: `toast${problem ? " problem" : ""}`, popover: "manual", role: problem ? "alert" : "status" });
     (document.querySelector("dialog[open]") ?? document.body).append(toast);
     toast.textContent = text;
+    if (offerUndo) {
+      const undo = toast.appendChild(Object.assign(document.createElement("button"), { textContent: "Undo" }));
+      Object.assign(undo.dataset, { click: JSON.stringify({ do: "undo" }), testid: "undo-removal" });
+    }
     toast.onclick = () => toast.remove();
     toast.showPopover();
     clearTimeout(timer);
-    timer = setTimeout(() => toast.remove(), problem ? 15000 : 4000);
+    timer = setTimeout(() => toast.remove(), problem ? 15000 : offerUndo ? 10000 : 4000);
   };
 
   document.addEventListener("reachlab:reply", ({ detail: reply }) => {
     if (reply.undoable) document.querySelector(".toast.problem")?.remove();
+    // An offer to undo stands only while its step is the last one.
+    if (reply.undoable || reply.restored) document.querySelector(".toast:has(button)")?.remove();
     const dialog = document.getElementById("dialog");
     if (state.session.dialog && !dialog.open) dialog.showModal();
     if (!state.session.dialog && dialog.open) dialog.close();
-    if (reply.problem || reply.notice) reachlab.tell(reply.problem ?? reply.notice, Boolean(reply.problem));
+    if (reply.problem || reply.notice) reachlab.tell(reply.problem ?? reply.notice, Boolean(reply.problem), reply.offer_undo && reply.undoable);
     if (reply.download) Object.assign(document.createElement("a"), { href: reply.download, download: "" }).click();
     if (reply.copy) {
       const link = `${location.origin}/#${reply.copy}`;

@@ -88,17 +88,17 @@ reachlab.snap = (ruler, value) => {
     if (menu && key === "Escape") return void (menu.open = false);
     if (event.altKey || (key === "Enter" && target.matches("button"))) return;
     const named = (element, name) => data(element, name)?.[key];
-    const free = !target.matches("[type=text], select") && !document.querySelector("dialog[open]");
-    const sliding = target.type === "range" && /^(Arrow|Home|End)/.test(key);
+    const free = !target.matches("[type=text], textarea, select") && !document.querySelector("dialog[open]");
     const item = data(target.closest("[data-id]"), "id");
     const onItem = item && named(target.closest("[data-itemkeys]"), "itemkeys");
     // The talk's keys come first: a clicker must step on, whatever was last touched.
     const talk = named(document.querySelector("#talk [data-anywhere]"), "anywhere");
-    const anywhere = named(document.querySelector("#page [data-anywhere]"), "anywhere");
-    const focused = !sliding && (named(target.closest("[data-keys]"), "keys") ?? (onItem && { ...onItem, item }));
-    const gesture = (free && (talk || focused || anywhere)) || (!target.typing && PAGE_KEYS[key]);
+    // Every other key acts on what has focus. A slider or a tick box keeps its keys from whatever holds it.
+    const focused = !target.matches("input") && (named(target.closest("[data-keys]"), "keys") ?? (onItem && { ...onItem, item }));
+    const gesture = (free && (talk || focused)) || (!target.typing && PAGE_KEYS[key]);
     if (!gesture) return;
     event.preventDefault();
-    send(gesture);
+    // Focus moves on after a removal, so a held Delete would eat one thing after another.
+    if (!(event.repeat && key === "Delete")) send(gesture);
   });
 })();

@@ -69,19 +69,45 @@ def choose_export_figure(session: Session, value: str) -> Session:
 
 @gesture
 def show_exported_panel(session: Session, key: str, value: bool) -> Session:
-    """The workbench's panels are those on screen; another figure's are hidden in the file alone."""
     if session.study.view.page == "workbench":
-        return session.with_view(panels=_with(shown_panels(session.study), key, value))
+        return _ticked(session, "export-panels", key, value, key in shown_panels(session.study))
     return session.put((*_VIEW, "hidden_panels"), _with(session.study.view.export.hidden_panels, key, not value))
 
 
 @gesture
 def show_exported_group(session: Session, key: str, value: bool) -> Session:
-    return session.with_view(hidden_groups=_with(session.study.view.hidden_groups, key, not value))
+    return _ticked(session, "export-groups", key, value, key not in session.study.view.hidden_groups)
+
+
+def _ticked(session: Session, which: str, key: str, value: bool, on_screen: bool) -> Session:
+    """Remembers where the file is to differ from the screen."""
+    ticks = {name: ticked for name, ticked in _ticks(session, which).items() if name != key}
+    return session.with_looking(which, [session.work, ticks if value == on_screen else ticks | {key: value}])
+
+
+def _ticks(session: Session, which: str) -> dict[str, bool]:
+    work, ticks = session.looking.get(which, (None, {}))
+    return ticks if work == session.work else {}
+
+
+def _as_ticked(session: Session) -> Study:
+    """The study with the groups and panels that are ticked here. The page behind the dialog keeps its own."""
+    study = session.study
+    hidden, panels = list(study.view.hidden_groups), shown_panels(study)
+    for name, ticked in _ticks(session, "export-groups").items() if _has_groups(study) else ():
+        hidden = _with(hidden, name, not ticked)
+    for key, ticked in _ticks(session, "export-panels").items():
+        panels = _with(panels, key, ticked)
+    shown = panels if study.view.page == "workbench" else study.view.panels
+    return changed(study, view=changed(study.view, hidden_groups=hidden, panels=shown))
+
+
+def _has_groups(study: Study) -> bool:
+    return catalog.name_in(study) in ("curves", "cohort") and study.view.page != "fit"
 
 
 def _with(keys: Sequence[str], key: str, present: bool) -> list[str]:
-    return [each for each in keys if each != key] + [key] * present
+    return [each for each in keys if each != key] + ([key] if present else [])
 
 
 @gesture
@@ -95,7 +121,8 @@ def save_export(session: Session, name: str) -> Session:
             raise InputError(source.error or "the figure has changed; try again")
         figure = catalog.finished(source.result, session.study.view.export)
         if name == "schedule.csv":
-            return api.schedule_content(session.study if session.study.view.page == "workbench" else figure.study)
+            study = _as_ticked(session) if session.study.view.page == "workbench" else figure.study
+            return api.schedule_content(study)
         return api.render(figure, Path(name).suffix)
 
     job = jobs.watch(Screen(session), "export-file", (name, source.request, session.study.view.export), work)
@@ -111,7 +138,7 @@ def dialog(screen: Screen) -> list[Any]:
     offered = _offered(screen.session)
     if not offered:
         return [html.P("This page has no figure yet.", className="quiet")]
-    study, source = screen.study, _source(screen)
+    study, source = _as_ticked(screen.session), _source(screen)
     figure, drawing = source.result, _drawing(screen, source)
     problem = source.error or (drawing.error if source.done else None)
     titles = {key: title for key, (title, _) in offered.items()}
@@ -143,7 +170,7 @@ def _chosen(session: Session) -> str:
 def _source(screen: Screen) -> jobs.Job:
     """The job that describes the figure. It is the slow part, so a change of size or style leaves it alone."""
     session, key = screen.session, _chosen(screen.session)
-    study = put(session.study, _VIEW, ExportView(strip=session.study.view.export.strip))
+    study = put(_as_ticked(session), _VIEW, ExportView(strip=session.study.view.export.strip))
     if study.view.page == "papers":
         study = catalog.showing(study, key)
 
@@ -265,7 +292,7 @@ def _names_of(figure: Figure) -> dict[str, str]:
 
 
 def _groups(study: Study) -> html.Div | None:
-    if catalog.name_in(study) not in ("curves", "cohort") or study.view.page == "fit":
+    if not _has_groups(study):
         return None
     names = {group.name: group.name for group in study.groups}
     return _members("Groups", names, [group.name for group in study.visible_groups], show_exported_group)

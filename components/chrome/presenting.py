@@ -47,7 +47,9 @@ def keep_scene(session: Session, index: int | None = None) -> Session:
 
 @gesture
 def move_scene(session: Session, index: int, to: int | None = None) -> Session:
-    return replace(session.with_study(moved_scene(session.study, index, to)), scene=None)
+    """Without `to`, the scene is removed."""
+    moved = replace(session.with_study(moved_scene(session.study, index, to)), scene=None)
+    return moved.removed(f"the scene “{session.study.scenes[index].title}”") if to is None else moved
 
 
 def _scene_on_screen(session: Session) -> int | None:

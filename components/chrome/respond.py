@@ -33,17 +33,17 @@ def _respond(request: Json, before: Session) -> tuple[Session, Json]:
     gesture, live = request["gesture"], request.get("live", False)
     session = _apply(gesture, before)
     resumed = gesture["do"] in ("resume", "restore")
-    edit = not resumed and session.work == before.work and is_edit(before.study, session.study)
+    same_work = not resumed and session.work == before.work
+    edit = same_work and (session.private != before.private or is_edit(before.study, session.study))
 
     screen = Screen(session, gesture if live else None)
     around = {"header": header.bar, "talk": presenting.bar, "dialog": _dialog}
     regions, drawn = draw(screen, PAGES[session.study.view.page], around)
-    session = replace(
-        session, drawn=drawn, edited=session.edited or edit or (not resumed and session.private != before.private)
-    )
+    session = replace(session, drawn=drawn, edited=session.edited or edit)
     reply = session.effects | {
         "regions": regions,
         "undoable": edit or (session.work != before.work and not resumed),
+        "restored": gesture["do"] == "restore",
         "again": screen.again_ms,
     }
     if not live:

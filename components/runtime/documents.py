@@ -28,14 +28,16 @@ def resume(session: Session, saved: dict[str, Any] | None, shared: bool, hint: i
 
 
 @gesture
-def restore(session: Session, study: str, ids: Any, work: str, edited: bool, scene: int | None) -> Session:
+def restore(
+    session: Session, study: str, ids: Any, work: str, edited: bool, scene: int | None, private: Any
+) -> Session:
     """Undo and redo. Within one piece of work, the zoom stays where it is."""
     restored = parsed(study)
     if same := work == session.work:
         restored = put(restored, ("view", "dark"), session.study.view.dark)
         if restored.view.align == session.study.view.align:
             restored = put(restored, ("view", "zoom"), session.study.view.zoom)
-    then = replace(session, study=restored, ids=ids, work=work, edited=edited or same, scene=scene)
+    then = replace(session, study=restored, ids=ids, work=work, edited=edited or same, scene=scene, private=private)
     return then.with_study(restored)  # which drops from the selection whatever is gone
 
 

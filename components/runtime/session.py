@@ -33,7 +33,9 @@ class Session:
     """Whether there is anything here that was not simply opened."""
     selection: list[str] = field(default_factory=list)
     private: dict[str, Any] = field(default_factory=dict)
-    """Each page's own JSON values, which survive a reload but never enter a link, a file or a figure."""
+    """Each page's own JSON values. They are autosaved and undone, but never enter a link, a file or a figure."""
+    looking: dict[str, Any] = field(default_factory=dict)
+    """Like `private`, for values that only say what a page has in view. A change to them is no step to undo."""
     dialog: str | None = None
     presenting: bool = False
     scene: int | None = None
@@ -68,7 +70,11 @@ class Session:
         return self.put(["view"], changed(self.study.view, **fields))
 
     def with_private(self, page: str, value: Any) -> Self:
-        return replace(self, private=self.private | {page: value})
+        """An empty value is the same as none."""
+        return replace(self, private={key: each for key, each in (self.private | {page: value}).items() if each})
+
+    def with_looking(self, page: str, value: Any) -> Self:
+        return replace(self, looking=self.looking | {page: value})
 
     def opened(self, study: Study) -> Self:
         """Another study takes the screen. The last stays in the autosaves, and one undo away."""
@@ -80,6 +86,10 @@ class Session:
 
     def with_notice(self, text: str) -> Self:
         return self.with_effect(notice=text)
+
+    def removed(self, what: str) -> Self:
+        """Says that `what` was removed, with an Undo button. Every gesture that removes something ends with this."""
+        return self.with_effect(notice=f"Removed {what}.", offer_undo=True)
 
 
 @lru_cache(maxsize=8)

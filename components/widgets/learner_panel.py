@@ -66,7 +66,9 @@ def choose_learner(session: Session, value: str, replacing: str | None = None) -
 
 @gesture
 def remove_learner(session: Session, model: str) -> Session:
-    return session.with_study(learners.without_model(session.study, _index(session, model)))
+    return session.with_study(learners.without_model(session.study, _index(session, model))).removed(
+        f"the learner “{model}”"
+    )
 
 
 @gesture

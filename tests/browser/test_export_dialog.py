@@ -5,6 +5,8 @@ from sheets import AWKWARD, study_of
 import reachlab
 from reachlab.components.chrome import export_dialog
 from reachlab.components.export import api
+from reachlab.models.study import links
+from reachlab.models.study.edits.places import changed
 
 
 def drawn(tab):
@@ -27,10 +29,14 @@ def test_the_saved_figure_is_pythons_and_brings_back_what_it_plots(start, tmp_pa
     assert tab.find("export-measures").text.startswith("85 × ")
     assert tab.find("export-measures").text.endswith("text at 6.5 pt")
     tab.until("document.querySelector('.export img').naturalWidth")
-    study, plotted, before = tab.study, tab.plotted(), colours(tab)
+    study = tab.study
+    assert (study.view.hidden_groups, study.view.panels) == ((), reachlab.load("example").view.panels)
     saved = save(tab, "figure.pdf", tmp_path)
-    assert saved.read_bytes() == api.content_of(study, ".pdf")
+    ticked = changed(study, view=changed(study.view, hidden_groups=["Group 1"], panels=["error", "gain", "posterior"]))
+    assert saved.read_bytes() == api.content_of(ticked, ".pdf")
 
+    tab.visit(f"{tab.js('return location.origin')}/#{links.encode(ticked)}").until(lambda: tab.study == ticked)
+    plotted, before = tab.settle().plotted(), colours(tab)
     tab.click("#dialog .close").click("flip").open(saved)
     assert tab.study.groups == study.groups[1:]
     assert (tab.plotted(), colours(tab)) == (plotted, before)

@@ -9,6 +9,7 @@ from reachlab.components.pages.fit.state import (
     choices_of,
     finished,
     loaded,
+    planned_models,
     upload_of,
     with_choices,
     with_upload,
@@ -55,7 +56,7 @@ def open_example_data(session: Session) -> Session:
 
 @gesture
 def close_data(session: Session) -> Session:
-    return with_upload(session, None)
+    return with_upload(session, None).removed(f"the data “{_upload(session).name}” from the page")
 
 
 @gesture
@@ -118,10 +119,9 @@ def toggle_fitted(session: Session, name: str, value: bool) -> Session:
 
 @gesture
 def toggle_planned(session: Session, name: str, value: bool) -> Session:
-    others = tuple(model for model in session.study.models if model.name != name)
-    if not others and not value:
+    if not value and all(model.name == name for model in planned_models(session)):
         raise InputError("keep at least one learner")
-    return with_choices(session.put(["models"], (*others, Model(name=name)) if value else others), paused=False)
+    return with_choices(session, planned=choices_of(session).planned | {name: value}, paused=False)
 
 
 @gesture

@@ -7,7 +7,7 @@ from dash import html
 
 from reachlab.components.pages.fit import gestures
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import choices_of, focus_of, loaded, upload_of
+from reachlab.components.pages.fit.state import choices_of, focus_of, loaded, planned_models, upload_of
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, button, checkbox, choice, select, text_box
@@ -136,14 +136,15 @@ def _plan_card(screen: Screen) -> list[Any]:
         repeats, act(gestures.set_fit_method, part="effort", name="repeats"), "Simulated studies", name="repeats"
     )
     groups = ", ".join(group.name for group in study.visible_groups) or "none"
+    models = planned_models(screen.session)
     return [
         html.H2("Simulated studies"),
         *population_fields(study),
         field("Repeats", labelled("", effort, "for each learner")),
-        html.H2("The workbench's learners"),
-        _boxes({model.name for model in study.models}, gestures.toggle_planned),
-        html.P("A lone learner is set against a rival.", className="quiet") if len(study.models) == 1 else None,
-        html.P(f"Its visible groups: {groups}.", className="quiet"),
+        html.H2("Learners"),
+        _boxes({model.name for model in models}, gestures.toggle_planned),
+        html.P("A lone learner is set against a rival.", className="quiet") if len(models) == 1 else None,
+        html.P(f"The workbench gives its learners' values, and the groups: {groups}.", className="quiet"),
     ]
 
 

@@ -61,7 +61,13 @@ class Choices(Frozen):
     resample_slow: bool = False
     """Whether a learner that samples is resampled too."""
     effort: Effort = Field(default_factory=Effort)
+    planned: dict[str, bool] = {}  # noqa: RUF012
+    """The learners that were ticked or unticked for a plan. The others take part if the workbench has them."""
     paused: bool = False
+
+
+_LOOKING = {"mode", "previewing", "focus", "paused"}
+"""The choices that are no step to undo."""
 
 
 def upload_of(session: Session) -> Upload | None:
@@ -69,7 +75,7 @@ def upload_of(session: Session) -> Upload | None:
 
 
 def choices_of(session: Session) -> Choices:
-    return Choices.model_validate(session.private.get("fit-choices", {}))
+    return Choices.model_validate(session.private.get("fit-choices", {}) | session.looking.get("fit", {}))
 
 
 def with_upload(session: Session, upload: Upload | None) -> Session:
@@ -78,7 +84,17 @@ def with_upload(session: Session, upload: Upload | None) -> Session:
 
 def with_choices(session: Session, **fields: Any) -> Session:
     choices = changed(choices_of(session), **fields)
-    return session.with_private("fit-choices", choices.model_dump(mode="json"))
+    usual = Choices().model_dump(mode="json")
+    settings = {key: v for key, v in choices.model_dump(mode="json", exclude=_LOOKING).items() if v != usual[key]}
+    return session.with_private("fit-choices", settings).with_looking("fit", choices.model_dump(include=_LOOKING))
+
+
+def planned_models(session: Session) -> tuple[Model, ...]:
+    """The learners of a plan: the workbench's with their values, less and plus those unticked and ticked here."""
+    ticks, own = choices_of(session).planned, session.study.models
+    names = {model.name for model in own}
+    added = (Model(name=name) for name, ticked in ticks.items() if ticked and name not in names)
+    return (*(model for model in own if ticks.get(model.name, True)), *added) or own
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,6 +179,8 @@ def _watch(screen: Screen, slot: str, request: Any, do: Callable[[jobs.Job], Any
 def _wanted(screen: Screen, choices: Choices) -> dict[str, tuple[Any, Callable[[jobs.Job], Any]]]:
     """By slot, what is asked for and how to do it. Each learner has its own, so that none waits for another."""
     study, method = screen.study, choices.method
+    if choices.mode == "plan":
+        study = changed(study, models=planned_models(screen.session))
 
     def workers(job: jobs.Job) -> Workers:
         return Workers(lambda share, _stage: job.report(share))

@@ -210,4 +210,6 @@ def toggle_group(session: Session, group: str) -> Session:
 
 @gesture
 def remove_group(session: Session, group: str) -> Session:
-    return session.with_study(lane_edits.without_group(session.study, group_index(session.ids, group)))
+    index = group_index(session.ids, group)
+    name = session.study.groups[index].name
+    return session.with_study(lane_edits.without_group(session.study, index)).removed(f"the group “{name}”")

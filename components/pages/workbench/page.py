@@ -62,7 +62,6 @@ def _layout() -> Any:
             html.Aside(side, className="side"),
         ],
         className="workbench with-side",
-        **on(anywhere={"Delete": do(editing.remove_items)}),
     )
 
 
