@@ -1,5 +1,4 @@
 // Gestures go to Python one at a time and in order; what comes back is painted. No logic of the study lives here.
-window.reachlab = (window.dash_clientside ??= {}).reachlab = {};
 reachlab.set = (id, props) => window.dash_clientside.set_props(id, props);
 reachlab.announce = (name, detail) => document.dispatchEvent(new CustomEvent(`reachlab:${name}`, { detail }));
 
@@ -42,14 +41,8 @@ reachlab.announce = (name, detail) => document.dispatchEvent(new CustomEvent(`re
     reachlab.set("request", { data: { n: ++sent, gesture: flight.gesture, live: flight.entry.live } });
   }
 
-  // Dash tells no script of a failed request, but the browser's timings do. The server keeps no session,
-  // so the gesture can safely be sent again once it is back.
-  new PerformanceObserver((entries) => {
-    const failed = ({ name, encodedBodySize, responseStatus }) =>
-      name.includes("_dash-update-component") && (!encodedBodySize || responseStatus >= 400);
-    if (entries.getEntries().some(failed)) awaitServer();
-  }).observe({ type: "resource" });
-
+  // The server keeps no session, so a gesture can safely be sent again once it is back.
+  reachlab.dash.onFailedCallback(awaitServer);
   function awaitServer() {
     document.body.classList.add("offline");
     clearTimeout(retry);
@@ -90,8 +83,8 @@ reachlab.announce = (name, detail) => document.dispatchEvent(new CustomEvent(`re
     for (const entry of Object.entries(reply.regions)) deferred.set(...entry);
     next();
     // In mid-drag, Dash is given a moment to send the next value, so that Python works while this one is painted.
-    if (live && flight) setTimeout(() => ReactDOM.flushSync(paint), SENDING_MS);
-    else ReactDOM.flushSync(paint);
+    if (live && flight) setTimeout(() => reachlab.dash.renderNow(paint), SENDING_MS);
+    else reachlab.dash.renderNow(paint);
     if (!live) reachlab.announce("settled", reply);
     reachlab.announce("reply", reply);
     if (!flight && reply.again) poll = setTimeout(() => flight || reachlab.holding || reachlab.send({ do: "refresh" }), reply.again);

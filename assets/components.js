@@ -40,7 +40,7 @@
     const marksMoved = drawn.marks !== div.drawn?.marks;
     const linesOnly = drawn.frame === div.drawn?.frame && (dragging || !marksMoved) && data.every((trace) => !trace.type);
     div.provisional = dragging && figure;
-    div.classList.toggle("unmarked", Boolean(linesOnly && marksMoved));
+    for (const layer of reachlab.plotly.markLayers(div)) layer.style.visibility = linesOnly && marksMoved ? "hidden" : "";
     if (!linesOnly) {
       div.drawn = drawn;
       return void Plotly.react(div, data.map((trace) => ({ ...trace })), layout, CONFIG);
@@ -50,7 +50,7 @@
     Plotly.animate(div, { data: data.map(() => ({})) }, AT_ONCE).catch(() => {}); // interrupted by a newer one
   }
   document.addEventListener("reachlab:idle", () => {
-    for (const div of document.querySelectorAll(".js-plotly-plot")) if (div.provisional) paint(div, div.provisional);
+    for (const div of reachlab.plotly.plots()) if (div.provisional) paint(div, div.provisional);
   });
 
   function Plot({ figure, height, click, zoom, keys, label }) {
@@ -72,12 +72,10 @@
       });
       div.on("plotly_doubleclick", () => {
         if (gestures.current.zoom) report("zoom");
-        else Plotly.relayout(div, Object.fromEntries(Object.entries(div._fullLayout)
-          .filter(([, axis]) => axis?._rangeInitial0 !== undefined)
-          .map(([name, axis]) => [`${name}.range`, [axis._rangeInitial0, axis._rangeInitial1]])));
+        else Plotly.relayout(div, reachlab.plotly.unzoomed(div));
       });
       const resizes = new ResizeObserver(() => {
-        const { width, height } = div._fullLayout;
+        const { width, height } = reachlab.plotly.drawnSize(div);
         const differs = Math.abs(width - div.clientWidth) + Math.abs(height - div.clientHeight) > 2;
         if (differs && div.clientWidth) Plotly.relayout(div, { autosize: true });
       });

@@ -23,7 +23,7 @@
     const position = within(played ?? pointed ?? given.at);
     $("#cursor").style.setProperty("--at", share(position));
     const width = $("#cursor").clientWidth;
-    for (const layer of document.querySelectorAll("#plots .scatterlayer")) {
+    for (const layer of reachlab.plotly.lineLayers($("#plots"))) {
       const edge = `${share(position) * width + 2}px`;
       layer.style.clipPath = played === null ? "" : `polygon(0 0, ${edge} 0, ${edge} 100%, 0 100%) view-box`;
     }

@@ -7,6 +7,7 @@ from importlib.resources import files
 
 import orjson
 
+from reachlab.components import adapter
 from reachlab.components.export import grid
 from reachlab.components.export.caption import caption
 from reachlab.components.export.legends import legends_of
@@ -31,7 +32,7 @@ def page(figure: Figure) -> str:
     plot["layout"]["margin"]["r"] = 40
     data = orjson.dumps(plot, option=orjson.OPT_SERIALIZE_NUMPY).decode().replace("<", "\\u003c")
     font = base64.b64encode((files("reachlab") / "assets" / "fonts" / "Inter-Regular.ttf").read_bytes()).decode()
-    plotly = (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
+    plotly = adapter.plotly_script().read_text(encoding="utf-8")
     return f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

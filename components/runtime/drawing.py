@@ -6,8 +6,8 @@ from typing import Any
 
 import orjson
 from dash import html
-from dash.development.base_component import Component
 
+from reachlab.components import adapter
 from reachlab.components.runtime.failures import told
 from reachlab.components.runtime.page import Page, Region, Screen
 
@@ -39,7 +39,4 @@ def _json(content: Any) -> bytes:
 
 def _plain(part: Any) -> Any:
     """A component as its type and props; else a NumPy value that orjson does not take as it is."""
-    if not isinstance(part, Component):
-        return part.tolist()
-    props = {key: value for key, value in vars(part).items() if not key.startswith(("_", "available_"))}
-    return {"type": part._type, "props": props}
+    return adapter.described(part) or part.tolist()

@@ -1,16 +1,18 @@
 """The Flask side: who may call, and the few routes that carry files."""
 
 import mimetypes
-from importlib.resources import files
-from pathlib import Path
+from typing import get_args
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, abort, request, send_file
 
+from reachlab.components import adapter
 from reachlab.components.runtime import file_store
 from reachlab.models.errors import InputError
+from reachlab.models.study.views.view import PageName
 
 PLOTLY_URL = "/plotly.min.js"
+_PAGES = ("/", *(f"/{name}" for name in get_args(PageName)))
 _LOCAL = ("127.0.0.1", "localhost")
 
 
@@ -24,11 +26,11 @@ def equip(server: Flask) -> None:
 
 
 def _refuse_other_pages() -> None:
-    """Another site may link to the front page, and do nothing else."""
+    """Another site may link to a page, and do nothing else."""
     own_host = request.host  # which refuses a name that only resolves to this machine
     origin = request.headers.get("Origin")
     foreign = request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none")
-    if (foreign and request.path != "/") or (origin and urlsplit(origin).netloc != own_host):
+    if (foreign and request.path not in _PAGES) or (origin and urlsplit(origin).netloc != own_host):
         abort(403)
 
 
@@ -42,7 +44,7 @@ def _forbid_embedding(response: Response) -> Response:
 
 
 def _plotly() -> Response:
-    return send_file(Path(str(files("plotly") / "package_data" / "plotly.min.js")))
+    return send_file(adapter.plotly_script())
 
 
 def _receive(key: str) -> tuple[str, int]:

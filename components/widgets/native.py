@@ -4,13 +4,12 @@ from typing import Any
 
 from dash.development.base_component import Component
 
+from reachlab.components import adapter
+
 
 class _Native(Component):
-    _namespace = "reachlab_components"
-    _children_props: list[str] = []  # noqa: RUF012
-
     def __init__(self, **props: Any) -> None:
-        vars(self).update(props, _type=type(self).__name__, _prop_names=list(props), _valid_wildcard_attributes=[])
+        adapter.declare(self, "reachlab_components", props)
 
 
 class Region(_Native):

@@ -1,0 +1,24 @@
+"""All that our Python uses of Dash's and Plotly's private parts. tests/components/test_adapter.py tries each entry."""
+
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+
+def plotly_script() -> Path:
+    """The copy of plotly.js inside the plotly package, found without the slow import of `plotly.offline`."""
+    return Path(str(files("plotly") / "package_data" / "plotly.min.js"))
+
+
+def described(part: Any) -> dict[str, Any] | None:
+    """A Dash component's type and props, several times faster than its `to_plotly_json`. None for anything else."""
+    if not hasattr(part, "_prop_names"):
+        return None
+    props = {key: value for key, value in vars(part).items() if not key.startswith(("_", "available_"))}
+    return {"type": part._type, "props": props}
+
+
+def declare(component: Any, namespace: str, props: dict[str, Any]) -> None:
+    """Gives a hand-written component what Dash's generator would, so that Dash finds it in `window[namespace]`."""
+    own = {"_type": type(component).__name__, "_namespace": namespace, "_prop_names": list(props)}
+    vars(component).update(props, **own, _children_props=[], _valid_wildcard_attributes=[])

@@ -1,0 +1,36 @@
+"""After an upgrade of Dash or Plotly, a failure here names the entry of assets/00-adapter.js that broke."""
+
+PROBES = """
+const done = arguments[0], { dash, plotly } = reachlab, div = document.body.appendChild(document.createElement("div"));
+const mark = { type: "line", x0: 0, x1: 1, y0: 1, y1: 1 };
+const layout = { width: 321, height: 234, xaxis: { range: [0, 5] }, yaxis: { range: [1, 7] }, shapes: [mark] };
+const holdsPath = (layers) => [...layers].some((layer) => layer.querySelector("path"));
+const probes = {
+  "plotly.plots": () => [...plotly.plots()].includes(div),
+  "plotly.lineLayers": () => holdsPath(plotly.lineLayers(div)),
+  "plotly.markLayers": () => holdsPath(plotly.markLayers(div)),
+  "plotly.drawnSize": () => plotly.drawnSize(div).width === 321 && plotly.drawnSize(div).height === 234,
+  "plotly.unzoomed": () => String(plotly.unzoomed(div)["xaxis.range"]) === "0,5",
+  "dash.renderNow": () => {
+    dash.renderNow(() => reachlab.fill("talk", "painted"));
+    return document.getElementById("talk").textContent === "painted";
+  },
+};
+const works = (probe) => { try { return probe(); } catch { return false; } };
+Plotly.newPlot(div, [{ x: [1, 2], y: [3, 4], mode: "lines" }], layout)
+  .then(() => Plotly.relayout(div, { "xaxis.range": [1, 2] }))
+  .then(() => done(Object.keys(probes).filter((name) => !works(probes[name]))));
+"""
+
+
+def test_every_entry_of_the_adapter_still_works(start):
+    from flask import request
+
+    failing = []
+    tab = start(before_request=lambda: failing.pop() if failing and request.method == "POST" else None)
+    assert tab.driver.execute_async_script(PROBES) == []
+
+    failing.append(("", 503))
+    tab.js("reachlab.dash.onFailedCallback(() => (window.onFailedCallback = true))")
+    tab.click("flip").until("window.onFailedCallback", 20)
+    assert tab.complaints()  # which is the refused request, and is now read
