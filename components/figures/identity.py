@@ -1,20 +1,50 @@
-"""Which colour and which dash each group and each model has."""
+"""Which colour and which dash each group and each model has. Colour goes to what is being compared."""
 
-from itertools import count
-
+from reachlab.components.figures.description import Style
+from reachlab.models.study.looks import dashes_of, experiments_of, hues_of, is_hidden
 from reachlab.models.study.study import Study
 
 
+class Compared:
+    """With several groups, a colour is a group and a dash is a model. With one, a colour is a model."""
+
+    def __init__(self, study: Study) -> None:
+        self.hues, self.numbers = hues_of(study), dashes_of(study)
+        drawn = [
+            (group.name, model.label)
+            for experiment in experiments_of(study)
+            for group in experiment.groups
+            if group.name not in study.view.hidden_groups and group.steps
+            for model in experiment.models
+            if not is_hidden(study.view, model.label)
+        ]
+        self.groups = list(dict.fromkeys(name for name, _ in drawn))
+        self.models = list(dict.fromkeys(label for _, label in drawn))
+        self.of_groups = len(self.groups) > 1
+        lone = self.groups[0] if self.groups else study.selected_group and study.selected_group.name
+        self._first_hue = self.hues[lone] if lone else 0
+
+    def curve(self, name: str, label: str) -> Style:
+        """The look of one group under one model."""
+        return Style(self.hues[name], self.model(label).variant) if self.of_groups else self.model(label)
+
+    def model(self, label: str) -> Style:
+        """The look of a model in a legend. The first has its lone group's colour, so an overlay leaves it as it is."""
+        if not self.of_groups:
+            return Style(self._first_hue + self.numbers[label])
+        return Style(None, 0 if self.models == [label] else self.numbers[label])
+
+
 def hue_of(study: Study, name: str) -> int | None:
-    return _numbered([group.name for group in study.groups], study.view.hues).get(name)
+    return hues_of(study).get(name)
+
+
+def lane_hue(study: Study, name: str) -> int | None:
+    """The colour of a group's lane: none while colour tells the models apart."""
+    compared = Compared(study)
+    by_model = compared.groups == [name] and any(compared.numbers[label] for label in compared.models)
+    return None if by_model else compared.hues.get(name)
 
 
 def dash_of(study: Study, label: str) -> int:
-    return _numbered([model.label for model in study.models], study.view.dashes).get(label, 0)
-
-
-def _numbered(names: list[str], chosen: dict[str, int]) -> dict[str, int]:
-    """Each name has the number chosen for it, or else the first that is free."""
-    taken = {chosen[name] for name in names if name in chosen}
-    free = (number for number in count() if number not in taken)
-    return {name: chosen[name] if name in chosen else next(free) for name in names}
+    return dashes_of(study).get(label, 0)

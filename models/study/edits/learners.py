@@ -3,6 +3,7 @@
 from reachlab.models.errors import explained
 from reachlab.models.parameters import Values, find
 from reachlab.models.study.batches import batch_of
+from reachlab.models.study.edits.looks import with_looks_of
 from reachlab.models.study.edits.places import changed, put, unused_name
 from reachlab.models.study.experiment import Model
 from reachlab.models.study.study import Study
@@ -36,13 +37,15 @@ def with_model(study: Study, name: str, replacing: int | None = None) -> Study:
     labels = [model.label for number, model in enumerate(models) if number != index]
     with explained("models", index):
         models[index : index + 1] = [Model(name=name, label=unused_name(name, labels) if name in labels else name)]
-    return changed(study, models=models, view=changed(study.view, model=models[index].label))
+    return with_looks_of(study, changed(study, models=models, view=changed(study.view, model=models[index].label)))
 
 
 def without_model(study: Study, index: int) -> Study:
-    return changed(study, models=[model for number, model in enumerate(study.models) if number != index])
+    models = [model for number, model in enumerate(study.models) if number != index]
+    return with_looks_of(study, changed(study, models=models))
 
 
 def relabelled_model(study: Study, index: int, label: str) -> Study:
-    study = put(study, ("models", index, "label"), label)
-    return put(study, ("view", "model"), study.models[index].label)
+    after = put(study, ("models", index, "label"), label)
+    old, new = study.models[index].label, after.models[index].label
+    return with_looks_of(study, put(after, ("view", "model"), new), models={old: new} if new != old else None)
