@@ -25,6 +25,7 @@ _HOMES = {
     "cohort": "models.analysis.cohorts",
     "figure": "components.export.api",
     "read_data": "models.data.api",
+    "summary": "models.data.summaries",
     "fit": "models.fitting.api",
     "fit_contrasts": "models.fitting.api",
     "plan": "models.analysis.api",

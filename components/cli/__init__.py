@@ -7,7 +7,7 @@ import click
 
 from reachlab.models.errors import InputError
 
-COMMANDS = ("serve", "presets", "run", "reach", "figure", "sweep", "cohort", "fit", "plan")
+COMMANDS = ("serve", "presets", "run", "reach", "figure", "sweep", "cohort", "summary", "fit", "plan")
 
 
 class _Commands(click.Group):

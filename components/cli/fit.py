@@ -61,6 +61,8 @@ def command(
         read = data.read()
         with working(scheduler, data.fingerprint, sorted(options.items())) as workers:
             result = api.fit(read, models, parameters, only=only, workers=workers, **given)
+        for note in result.data.notes[len(read.notes) :]:
+            click.echo(note, err=True)
 
     if save_study:
         study_out.write(write(result.study()))

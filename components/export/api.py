@@ -26,7 +26,7 @@ ALL_SUFFIXES = (*SUFFIXES, *TABLE_ENDINGS, ".html", ".py", ".txt")
 
 
 def figure(source: Any, path: str | Path | None = None, **choices: Any) -> "Canvas":
-    """The matplotlib figure of a study, a preset's name, a file, or what `fit`, `plan` or `read_data` gave.
+    """The matplotlib figure of a study, a preset, a file, or what `fit`, `plan`, `summary` or `read_data` gave.
 
     A `path` is written too, in the format of its ending. What is not chosen is as the study's view has it:
 
@@ -63,7 +63,9 @@ def describe(
 ) -> Figure:
     """The figure to export. Its study records these choices, and leaves out whatever is hidden."""
     if not isinstance(source, Study | Figure | str | Path):
-        source = _of_result(source)
+        from reachlab.components.figures.results import figure_of
+
+        source, name = figure_of(source, name), None
     if isinstance(source, Figure):
         if name or groups:
             raise InputError("a finished figure takes no name or groups; give a study")
@@ -118,18 +120,6 @@ def _inputs(source: Any, name: str | None) -> Iterable[str | Path]:
     if not isinstance(source, str | Path):
         return getattr(getattr(source, "data", source), "sources", ())
     return () if Path(source).suffix.lower() in SUFFIXES and catalog.remakes(load(source), name) else [source]
-
-
-def _of_result(result: object) -> Figure:
-    from reachlab.components.figures import fit, fit_plan
-
-    if isinstance(result, fit.Comparison | fit.ContrastFit | fit.ObserverFit):
-        return fit.result_figure(result)
-    if isinstance(result, fit.Data):
-        return fit.data_figure(result)
-    if isinstance(result, fit_plan.Plan):
-        return fit_plan.power_figure(result)
-    raise InputError(f"give a study, as reachlab.load returns it, or a fit; not a {type(result).__name__}")
 
 
 def _settings(saved: ExportView, size: str | None = None, **given: Any) -> ExportView:

@@ -19,7 +19,7 @@ def ranking_rows(comparison: Comparison) -> Rows:
     heads = {"free": "free", "mse": "MSE", "r_squared": "R²", "aic": "ΔAIC", "bic": "ΔBIC", "held_out_mse": "held out"}
     digits = dict(zip(heads, (0, 2, 3, 1, 1, 2), strict=True))
     keys = [key for key in heads if key in table]
-    rows = [[label, *(_fixed(row[key], digits[key]) for key in keys)] for label, row in table.iterrows()]
+    rows = [[label, *(fixed(row[key], digits[key]) for key in keys)] for label, row in table.iterrows()]
     return [["model", *(heads[key] for key in keys)], *rows]
 
 
@@ -39,7 +39,7 @@ def scope_rows(fits: Sequence[Fit]) -> Rows:
         interval = f" ({' to '.join(map(short, fit.intervals[name]))})" if name in fit.intervals else ""
         return short(fit.parameters[name]) + "*" * (name in fit.warnings) + interval
 
-    rows = [[*fit.scope.values(), *(cell(fit, name) for name in names), _fixed(fit.mse, 2)] for fit in fits]
+    rows = [[*fit.scope.values(), *(cell(fit, name) for name in names), fixed(fit.mse, 2)] for fit in fits]
     return [[*fits[0].scope, *names, "MSE"], *rows]
 
 
@@ -54,7 +54,7 @@ def idle_note(fit: Fit) -> str:
 def contrast_rows(result: ContrastFit) -> Rows:
     keys = ("people", "fitted", "left_out")
     rows = [
-        [f"{row['key']}: {row['contrast']}", *(_fixed(row[key], 2) for key in keys)]
+        [f"{row['key']}: {row['contrast']}", *(fixed(row[key], 2) for key in keys)]
         for row in result.document()["contrasts"]
     ]
     return [["contrast (°)", "people", "fitted", "left out"], *rows]
@@ -67,44 +67,44 @@ def confusion_rows(plan: Plan) -> Rows:
 
 def fit_text(result: Comparison | ContrastFit | ObserverFit) -> str:
     if not isinstance(result, Comparison):
-        contrasts = [_aligned(contrast_rows(result))] if isinstance(result, ContrastFit) else []
-        return _paragraphs([str(result), *contrasts, _aligned(parameter_rows(result.fit)), idle_note(result.fit)])
-    parts = [f"{result.data}.\n{result.verdict()}", _aligned(ranking_rows(result))]
+        contrasts = [aligned(contrast_rows(result))] if isinstance(result, ContrastFit) else []
+        return paragraphs([str(result), *contrasts, aligned(parameter_rows(result.fit)), idle_note(result.fit)])
+    parts = [f"{result.data}.\n{result.verdict()}", aligned(ranking_rows(result))]
     for label in result.ranking().index:
         fits = result.of(label)
-        table = _aligned(parameter_rows(fits[0]) if len(fits) == 1 else scope_rows(fits))
+        table = aligned(parameter_rows(fits[0]) if len(fits) == 1 else scope_rows(fits))
         parts.append("\n".join(filter(None, [label, table, STARRED * ("*" in table), idle_note(fits[0])])))
-    return _paragraphs(parts)
+    return paragraphs(parts)
 
 
 def plan_text(plan: Plan) -> str:
     document = plan.document()
     parts = [
         " ".join([f"{plan} All are simulated.", *plan.notes]),
-        "The share of studies in which each learner has the lowest BIC:\n" + _aligned(confusion_rows(plan)),
+        "The share of studies in which each learner has the lowest BIC:\n" + aligned(confusion_rows(plan)),
     ]
     for key, title in (("true_model_wins", "true learner wins"), ("groups_differ", "first two groups differ")):
         rows = [[label, *(f"{share:.0%}" for share in row)] for label, row in document["power"].get(key, {}).items()]
-        parts += [_aligned([[f"{title}, at n =", *map(str, plan.sizes)], *rows])] * bool(rows)
+        parts += [aligned([[f"{title}, at n =", *map(str, plan.sizes)], *rows])] * bool(rows)
     for label, parameters in document["recovery"].items():
         rows = [[name, *map(short, found.values())] for name, found in parameters.items()]
-        parts.append(_aligned([[f"recovery of {label}", "r", "bias", "RMSE"], *rows]))
-    return _paragraphs(parts)
+        parts.append(aligned([[f"recovery of {label}", "r", "bias", "RMSE"], *rows]))
+    return paragraphs(parts)
 
 
 def short(value: float | None) -> str:
     return "–" if value is None else f"{value:.4g}".replace("-", "−")
 
 
-def _fixed(value: float, digits: int) -> str:
+def fixed(value: float, digits: int) -> str:
     return "–" if value != value else f"{value:z,.{digits}f}".replace("-", "−")
 
 
-def _aligned(rows: Rows) -> str:
+def aligned(rows: Rows) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)) for row in rows]
     return "\n".join(line.rstrip() for line in lines)
 
 
-def _paragraphs(parts: Iterable[str]) -> str:
+def paragraphs(parts: Iterable[str]) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"

@@ -1,30 +1,41 @@
 """Figures of fits. Their studies hold the schedule and the fitted models, and never the data."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from reachlab.components.figures.description import Axis, Figure, Mark, Panel, Series, Style
+from reachlab.components.figures.data import (
+    PALE,
+    ZERO,
+    curves_of,
+    hand_panel,
+    means,
+    on_fit_page,
+    positions,
+    study_for,
+    trial_axis,
+    with_band,
+)
+from reachlab.components.figures.description import Axis, Figure, Panel, Series, Style
 from reachlab.components.figures.identity import hue_of
+from reachlab.components.figures.participants import Fitted
 from reachlab.components.figures.scales import round_step
 from reachlab.components.figures.timeline import lane_of, offset_of
-from reachlab.models.data.recordings import Data, Recording
+from reachlab.models.data.pools import Pool
+from reachlab.models.data.recordings import Data, mean_of
+from reachlab.models.data.windows import step_numbers
 from reachlab.models.fields import Array
 from reachlab.models.fitting.comparison import Comparison, study_of
 from reachlab.models.fitting.contrasts import ContrastFit
 from reachlab.models.fitting.endpoints import ObserverFit
 from reachlab.models.learners import LEARNERS
-from reachlab.models.study.edits.places import changed, put
-from reachlab.models.study.study import Study
+from reachlab.models.study.edits.places import changed
 from reachlab.models.trials.contrasts import CONTRASTS, PEOPLE, STANDARD_ERROR
 from reachlab.models.trials.schedule import schedule_of
 
-MAX_LANES = 13
-_PALE = 4
-"""The variant of a hue that data takes; fits take the others."""
 _DASHES = (0, 2, 3, 5, 8, 9)
-_ZERO = (Mark(0, axis="y"),)
+_FITTED_TO = {"all": "the mean", "group": "each group's mean", "participant": "each participant"}
 
 
 def result_figure(result: Comparison | ContrastFit | ObserverFit) -> Figure:
@@ -34,49 +45,75 @@ def result_figure(result: Comparison | ContrastFit | ObserverFit) -> Figure:
 
 
 def data_figure(data: Data, comparison: Comparison | None = None) -> Figure:
-    """The mean ± SE under the fitted curves, and the residuals. Colour is the model, or with several lanes the lane."""
-    recordings = data.recordings[:MAX_LANES]
-    study = comparison.study() if comparison else study_of(data)
-    study = on_fit_page(changed(study, groups=study.groups[:MAX_LANES]))
-    lone = len(recordings) == 1
-    hands = [_ideal(recordings[0])] if lone else []
-    for hue, each in enumerate(recordings):
-        style = Style(None if lone else hue, _PALE if comparison else 0)
-        hands.append(_measured(each, each.mean, "data" if lone else each.lane.name, style, "hand_angle"))
-    curves, residuals = _fitted(comparison, recordings) if comparison else ([], [])
+    """The mean ± SE under the fitted curves, any aim reports, and the residuals.
 
-    unit = "trial" if data.trials_per_step == 1 else f"cycle of {data.trials_per_step} trials"
-    x, people = Axis(unit, (0.5, max(len(each.mean) for each in recordings) + 0.5)), len(data.participants)
-    what = "simulated " * data.simulated + (
-        "one participant" if people == 1 else "mean ± SE" + f" of {people:,}" * lone
-    )
-    what += f"; the first {MAX_LANES} of {len(data.recordings):,} lanes" * (len(data.recordings) > MAX_LANES)
-    panels = [Panel("hand", x, Axis("hand angle (°)"), (*hands, *curves), marks=_ZERO, note=what)]
-    caption = [f"Hand angle of {data}, as mean ± SE."]
+    Colour is the model, or with several means the group.
+    """
+    pools, study = curves_of(data), study_for(data, comparison and comparison.study())
+    hand = hand_panel(data, pools, pale=comparison is not None)
+    caption = [f"Hand angle of {data}, as mean ± SE, over the perturbation with its sign turned."]
+    panels = [hand, *_aim_panel(data, pools, comparison)]
     if comparison:
-        note = f"data − {comparison.best}"
-        panels.append(Panel("residuals", x, _residual_axis(residuals), tuple(residuals), marks=_ZERO, note=note))
-        to = {"all": "the mean", "group": "each group's mean", "participant": "each participant, averaged"}
-        caption += [f"Lines are fits to {to[comparison.method['by']]}.", comparison.verdict()]
-    strip = tuple(lane_of(study, group) for group in study.groups)
-    title = "Data and fits" if comparison else "Data"
+        # With many groups only the best model is drawn.
+        labels = [comparison.best] if len(pools) > 3 else [model.label for model in comparison.models]
+        curves = [s for label in labels for s in _fitted(comparison, pools, label, comparison.curves(label))]
+        panels = [replace(hand, series=(*hand.series, *curves)), *panels[1:], _residual_panel(comparison, pools)]
+        by = comparison.method["by"]
+        caption += [f"Lines are fits to {_FITTED_TO[by]}{', averaged' if by == 'participant' else ''}."]
+        caption += [comparison.verdict()]
+    lanes = study.groups if all(len(pool.recordings) == 1 for pool in pools) and step_numbers(data)[0] == 1 else ()
     return Figure(
-        title, tuple(panels), study, shared_x=True, strip=strip, caption=" ".join([*caption, *data.public_notes])
+        "Data and fits" if comparison else "Data",
+        tuple(panels),
+        study,
+        shared_x=True,
+        strip=tuple(lane_of(study, group) for group in lanes),
+        caption=" ".join([*caption, *data.public_notes]),
     )
 
 
-def _fitted(comparison: Comparison, recordings: tuple[Recording, ...]) -> tuple[list[Series], list[Series]]:
-    """Every model's curves, and the best one's residuals. With many lanes only the best is drawn."""
-    best, curves, residuals = comparison.best, [], []
-    for label in (best,) if len(recordings) > 3 else (model.label for model in comparison.models):
-        for hue, (each, curve) in enumerate(zip(recordings, comparison.curves(label), strict=False)):
-            style, meta = model_style(comparison, label), {"group": each.lane.name, "model": label}
-            style = style if len(recordings) == 1 else replace(style, hue=hue)
-            curves.append(Series(label, _steps(each), curve, style, meta=meta | {"signal": "hand_angle"}))
-            if label == best:
-                thin = replace(style, emphasis="normal")
-                residuals.append(Series("", _steps(each), each.mean - curve, thin, meta=meta | {"signal": "residual"}))
-    return curves, residuals
+def fitted_to_participants(comparison: Comparison, label: str) -> Fitted:
+    """One model's fits, for the grid of participants."""
+    told = f"Lines are {label}'s fit to {_FITTED_TO[comparison.method['by']]}."
+    style = replace(model_style(comparison, label), variant=0, emphasis="strong")
+    study = changed(study_of(comparison.data), models=(comparison.fitted(label),))
+    return Fitted(label, comparison.participant_curves(label), style, told, study)
+
+
+def _fitted(
+    comparison: Comparison, pools: Sequence[Pool], label: str, curves: Sequence[Array], signal: str = "hand_angle"
+) -> Iterator[Series]:
+    """A line for each pool, from a model's curve for each recording."""
+    data, style = comparison.data, model_style(comparison, label)
+    of = dict(zip(data.recordings, curves, strict=True))
+    for hue, pool in enumerate(pools):
+        x, y = positions(data, pool.steps), pool.average(of[each] for each in pool.recordings)
+        meta = {"group": pool.name, "model": label, "signal": signal}
+        yield Series(label, x, y, style if len(pools) == 1 else replace(style, hue=hue), meta=meta)
+
+
+def _aim_panel(data: Data, pools: Sequence[Pool], comparison: Comparison | None) -> Iterator[Panel]:
+    """Where the data has aim reports: those, and the explicit state of each fitted model that has one."""
+    aiming = [model.label for model in comparison.models if "explicit" in model.learner.outputs] if comparison else []
+    series = list(means(data, pools, "aim_report", pale=comparison is not None))
+    if not series:
+        return
+    for label in aiming:
+        assert comparison
+        series += _fitted(comparison, pools, label, comparison.state_curves(label, "explicit"), "explicit")
+    note = f"reported aims, and the explicit state of {' and '.join(aiming)}" if aiming else "reported aims"
+    yield Panel("aim", trial_axis(data), Axis("aim (°)"), tuple(series), marks=ZERO, note=note)
+
+
+def _residual_panel(comparison: Comparison, pools: Sequence[Pool]) -> Panel:
+    best = comparison.best
+    curves = _fitted(comparison, pools, best, comparison.curves(best), "residual")
+    residuals = [
+        replace(curve, label="", y=mean_of(pool.hand) - curve.y, style=replace(curve.style, emphasis="normal"))
+        for pool, curve in zip(pools, curves, strict=True)
+    ]
+    x, y = trial_axis(comparison.data), _residual_axis(residuals)
+    return Panel("residuals", x, y, tuple(residuals), marks=ZERO, note=f"data − {best}")
 
 
 def _residual_axis(residuals: list[Series]) -> Axis:
@@ -106,9 +143,11 @@ def with_data(figure: Figure, data: Data) -> Figure:
             group = next((group for group in study.visible_groups if group.name == each.lane.name), None)
             if group and np.array_equal(steps := schedule_of(group).steps, each.schedule.steps):
                 error = np.where(steps["clamped"], np.nan, steps["rotation"] + each.mean)
-                style = Style(hue_of(study, group.name), _PALE)
-                series = _measured(each, error if panel.key == "error" else -each.mean, "data", style, panel.key)
-                yield replace(series, x=series.x + offset_of(group, study.view.align))
+                style = Style(hue_of(study, group.name), PALE)
+                x = np.arange(1.0, len(steps) + 1) + offset_of(group, study.view.align)
+                meta = {"group": each.lane.name, "model": "data", "signal": panel.key}
+                y = error if panel.key == "error" else -each.mean
+                yield with_band("data", x, y, each.standard_error, style, meta)
 
     return replace(figure, panels=tuple(replace(p, series=(*laid(p), *p.series)) for p in figure.panels))
 
@@ -123,7 +162,7 @@ def comparison_figure(comparison: Comparison) -> Figure:
         for index, (label, excess) in enumerate((table[key] - table[key].min()).items()):
             style, meta = replace(model_style(comparison, label), variant=0), {"model": label, "signal": key}
             dots.append(Series("", np.array([index], float), np.array([excess]), style, "points", meta=meta))
-        return Panel(key, x, Axis(f"Δ {names[key]}"), tuple(dots), marks=_ZERO)
+        return Panel(key, x, Axis(f"Δ {names[key]}"), tuple(dots), marks=ZERO)
 
     panels = tuple(panel(key) for key in names if key in table)
     caption = f"How far each model falls behind the best. {comparison.verdict()}"
@@ -166,7 +205,7 @@ def contrasts_figure(result: ContrastFit) -> Figure:
         ),
     )
     x = Axis("contrast, by its group", (-0.6, at[-1] + 0.6), tuple((float(i), c.key) for i, c in enumerate(CONTRASTS)))
-    panel = Panel("contrasts", x, Axis("naive − experienced early error (°)"), series, marks=_ZERO)
+    panel = Panel("contrasts", x, Axis("naive − experienced early error (°)"), series, marks=ZERO)
     caption = f"The nine contrasts of Krakauer et al. 2006; the SE is our estimate. {result}"
     return Figure("Fit to the contrasts", (panel,), on_fit_page(result.study()), caption=caption)
 
@@ -184,26 +223,3 @@ def endpoints_figure(result: ObserverFit) -> Figure:
     panel = Panel("endpoints", Axis("fitted end point (cm)"), Axis("measured end point (cm)"), tuple(series))
     caption = f"Each condition's mean end point ± SE against the fitted observer's. {result}"
     return Figure("Fit to end points", (panel,), on_fit_page(result.study()), caption=caption)
-
-
-def on_fit_page(study: Study) -> Study:
-    """Marks a figure's study as one that cannot remake it alone."""
-    return put(study, ["view", "page"], "fit")
-
-
-def _steps(recording: Recording) -> Array:
-    return np.arange(1.0, len(recording.mean) + 1)
-
-
-def _measured(recording: Recording, values: Array, label: str, style: Style, signal: str) -> Series:
-    error = np.nan_to_num(recording.standard_error)
-    low, high = (values - error, values + error) if error.any() else (None, None)
-    meta = {"group": recording.lane.name, "model": "data", "signal": signal}
-    return Series(label, _steps(recording), values, style, low=low, high=high, meta=meta)
-
-
-def _ideal(recording: Recording) -> Series:
-    steps = recording.schedule.steps
-    cancels = np.where((steps["clamped"] == 0) & np.isfinite(steps["blur"]), 0 - steps["rotation"], np.nan)
-    meta = {"group": recording.lane.name, "model": "schedule", "signal": "hand_angle"}
-    return Series("−rotation", _steps(recording), cancels, Style(None, 1, "ghost"), meta=meta)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from reachlab.components.figures.data import on_fit_page
 from reachlab.components.figures.description import Axis, Figure, Heatmap, Mark, Panel, Series, Style
-from reachlab.components.figures.fit import on_fit_page
 from reachlab.models.analysis.planning import ALPHA, Plan, recovered
 from reachlab.models.fields import Array
 

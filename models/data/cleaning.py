@@ -4,91 +4,202 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from reachlab.models.data.lanes import in_cycles
+from reachlab.models.data.mirroring import unmirrored
 from reachlab.models.data.questions import Question, Reading, counted
 from reachlab.models.data.recordings import Data, Recording, mean_of, spread_of
 from reachlab.models.data.signs import against_the_rotation
-from reachlab.models.errors import InputError
-from reachlab.models.fields import MAX_NAME
+from reachlab.models.errors import InputError, quoted
+from reachlab.models.fields import MAX_NAME, Array
 from reachlab.models.study.edits.places import unused_name
-from reachlab.models.study.sequence import Group, mirror_of
+from reachlab.models.study.sequence import Block, Group, Table, unroll
+from reachlab.models.study.tables import table_of
+
+ADJUSTMENTS = ("exclude", "unseen", "beyond", "baseline", "outliers", "cycle")
+"""The options of a Reading that `adjusted` applies. They can change without the file being read again."""
+_LISTED = 12
+"""How many names an error lists."""
 
 
 def cleaned(data: Data, reading: Reading) -> Data:
     """The data as it was read, after the flips and changes that the user asked for."""
-    notes = list(data.notes)
-    recordings = against_the_rotation(data.recordings, reading, notes)
-    recordings = list(_named(unmirrored(recordings, reading, notes)))
+    try:
+        turned = _turned(data, reading)
+    except Question:
+        if not reading.exclude:
+            raise
+        # The doubt may be only about those who are excluded.
+        data = adjusted(data, Reading(exclude=reading.exclude))
+        turned, reading = _turned(data, reading), reading.model_copy(update={"exclude": ()})
+    return adjusted(turned, reading)
+
+
+def adjusted(data: Data, reading: Reading) -> Data:
+    notes, recordings = list(data.notes), list(data.recordings)
+    if reading.exclude:
+        recordings = _less_excluded(recordings, _known(reading.exclude, data.participants), notes)
+    if reading.unseen:
+        recordings = _unseen_without_aim(recordings, notes)
+    recordings = list(map(_with_instructions, recordings))
+    if reading.beyond:
+        recordings = _less_beyond(recordings, reading.beyond, notes)
     if reading.baseline:
-        recordings = less_baseline(recordings, *reading.baseline, data.first_trial - 1, notes)
+        recordings = _less_baseline(recordings, *reading.baseline, data.first_trial - 1, notes)
     if reading.outliers:
-        recordings = less_outliers(recordings, reading.outliers, notes)
+        recordings = _less_outliers(recordings, reading.outliers, notes)
     if (cycle := reading.cycle or 1) > 1:
-        recordings = binned(recordings, cycle, notes)
+        recordings = _binned(recordings, cycle, notes)
     return replace(data, recordings=tuple(recordings), notes=tuple(notes), trials_per_step=cycle)
 
 
-def unmirrored(recordings: Sequence[Recording], reading: Reading, notes: list[str]) -> list[Recording]:
-    """Where two schedules of a group mirror each other, the second joins the first with its values flipped."""
-    joined: dict[tuple, Recording] = {}
-    flipped = 0
+def leaving_out(recordings: Sequence[Recording], gone: Sequence[np.ndarray]) -> tuple[list[Recording], list[str]]:
+    """The recordings without the participants for whom `gone` is true, and the names of those."""
+    pairs = list(zip(recordings, gone, strict=True))
+    kept = [each.among(np.flatnonzero(~out)) if out.any() else each for each, out in pairs if not out.all()]
+    return kept, [each.participants[index] for each, out in pairs for index in np.flatnonzero(out)]
+
+
+def left_out_note(names: Sequence[str], why: str) -> str:
+    return f"{counted(len(names), 'participant')} left out, {why}: {', '.join(names)}."
+
+
+def cycle_starts(recording: Recording, cycle: int) -> np.ndarray:
+    """The trial, from 0, with which each cycle starts. No cycle crosses from one block to the next."""
+    schedule = recording.schedule
+    return np.flatnonzero((np.arange(len(schedule)) - schedule.edges[schedule.block_of_step]) % cycle == 0)
+
+
+def _turned(data: Data, reading: Reading) -> Data:
+    notes = list(data.notes)
+    recordings = unmirrored(against_the_rotation(data.recordings, reading, notes), reading, notes)
+    return replace(data, recordings=tuple(_named(recordings)), notes=tuple(notes), mirrored=reading.mirrored)
+
+
+def _known(names: Sequence[str], participants: Sequence[str]) -> set[str]:
+    """The participants whom the user named. Letter case is forgiven, and so is a list with commas."""
+    exact, folded = set(participants), {name.casefold(): name for name in participants}
+    found = set()
+    for given in names:
+        for name in [given] if given in exact or given.casefold() in folded else map(str.strip, given.split(",")):
+            if name not in exact and name.casefold() not in folded:
+                more = f" and {len(participants) - _LISTED:,} more" if len(participants) > _LISTED else ""
+                listed = ", ".join(participants[:_LISTED]) + more
+                raise InputError(f"no participant is named {quoted(name)}; they are {listed}", ["exclude"])
+            found.add(name if name in exact else folded[name.casefold()])
+    return found
+
+
+def _less_excluded(recordings: Sequence[Recording], excluded: set[str], notes: list[str]) -> list[Recording]:
+    gone = [np.array([name in excluded for name in each.participants]) for each in recordings]
+    kept, names = leaving_out(recordings, gone)
+    if not kept:
+        raise InputError("that would leave no participant", ["exclude"])
+    notes.append(f"{counted(len(names), 'participant')} excluded: {', '.join(names)}.")
+    return kept
+
+
+def _unseen_without_aim(recordings: Sequence[Recording], notes: list[str]) -> list[Recording]:
+    result, count = [], 0
     for each in recordings:
-        key = (each.group, mirror_of(each.lane.sequence))
-        if key not in joined or reading.mirrored == "keep":
-            joined[each.group, each.lane.sequence] = each
-            continue
-        first = joined[key]
-        if reading.mirrored is None:
-            pair = f"participants {first.participants[0]} and {each.participants[0]}"
-            ways = {"flip": "flip one side, and average all", "keep": "keep a mean for each side"}
-            raise Question(f"{pair} had mirrored schedules, which would cancel in a mean", "mirrored", ways)
-        joined[key] = first.joined(each.flipped())
-        flipped += len(each.participants)
-    if flipped:
-        notes.append(f"The values and mirrored schedules of {counted(flipped, 'participant')} were flipped.")
-    return list(joined.values())
+        steps = each.schedule.steps
+        unseen = np.broadcast_to(np.isinf(steps["blur"]), each.hand.shape)
+        result.append(replace(each, aim=np.where(unseen, 0.0, steps["aim"] if each.aim is None else each.aim)))
+        count += int(unseen.sum())
+    notes.append(f"Trials without a cursor were taken as probes without aiming ({count:,}).")
+    return result
 
 
-def less_baseline(
+def _with_instructions(recording: Recording) -> Recording:
+    """Its lane says not to aim wherever most of its participants were told so, and learners follow the lane."""
+    if recording.aim is None:
+        return recording
+    share = mean_of(recording.aim)
+    aim = np.where(np.isnan(share), recording.schedule.steps["aim"], share) >= 0.5
+    if np.array_equal(aim, recording.schedule.steps["aim"]):
+        return recording
+    stretches = iter(np.split(aim, recording.schedule.edges[1:-1]))
+
+    def instructed(stretch: Block | Table) -> Block | Table:
+        own = next(stretches)
+        if (own == own[0]).all():
+            return stretch.model_copy(update={"aim": bool(own[0])})
+        return table_of(stretch).model_copy(update={"aim": tuple(own.tolist())})
+
+    sequence = tuple(item.mapped(instructed) for item in unroll(recording.lane.sequence))
+    return replace(recording, lane=recording.lane.model_copy(update={"sequence": sequence}))
+
+
+def _less_beyond(recordings: Sequence[Recording], limit: float, notes: list[str]) -> list[Recording]:
+    far = [np.abs(each.hand) > limit for each in recordings]
+    notes.append(f"Reaches more than {limit:g}° from the target were dropped ({sum(map(np.sum, far)):,}).")
+    recordings = _dropping(recordings, far)
+    kept, names = leaving_out(recordings, [np.isnan(each.hand).all(axis=1) for each in recordings])
+    if not kept:
+        raise InputError(f"every reach is more than {limit:g}° from the target", ["beyond"])
+    if names:
+        notes.append(left_out_note(names, "having no other reach"))
+    return kept
+
+
+def _less_baseline(
     recordings: Sequence[Recording], first: int, last: int, skipped: int, notes: list[str]
 ) -> list[Recording]:
     """The recordings begin with trial `skipped` + 1."""
-    end = skipped + min(each.hand.shape[1] for each in recordings)
+    end = skipped + max(each.hand.shape[1] for each in recordings)
     if not skipped < first <= last <= end:
-        trials = f"{end - skipped:,} trials" + f", which start at {skipped + 1}" * bool(skipped)
-        raise InputError(f"{first}:{last} is not a stretch of the {trials}", ["baseline"])
-    levels = [mean_of(each.hand[:, first - 1 - skipped : last - skipped], axis=1) for each in recordings]
-    for each, level in zip(recordings, levels, strict=True):
-        for index in np.flatnonzero(np.isnan(level))[:1]:
-            cause = f"participant {each.participants[index]} has no reach in trials {first}–{last}"
-            raise InputError(cause, ["baseline"])
-    notes.append(f"Each participant's mean of trials {first}–{last} was subtracted ({sum(map(len, levels)):,}).")
-    return [replace(each, hand=each.hand - level[:, None]) for each, level in zip(recordings, levels, strict=True)]
+        start = f", which start at {skipped + 1}" if skipped else ""
+        raise InputError(f"{first}:{last} is not a stretch of the {end - skipped:,} trials{start}", ["baseline"])
+    trials = slice(first - 1 - skipped, last - skipped)
+    kept, names = leaving_out(recordings, [np.isnan(each.hand[:, trials]).all(axis=1) for each in recordings])
+    if not kept:
+        raise InputError(f"no participant has a reach in trials {first}–{last}", ["baseline"])
+    people = sum(len(each.participants) for each in kept)
+    notes.append(f"Each participant's mean of trials {first}–{last} was subtracted ({people:,}).")
+    if names:
+        notes.append(left_out_note(names, "having no reach in the baseline"))
+    return [replace(each, hand=each.hand - mean_of(each.hand[:, trials], axis=1)[:, None]) for each in kept]
 
 
-def less_outliers(recordings: Sequence[Recording], limit: float, notes: list[str]) -> list[Recording]:
+def _less_outliers(recordings: Sequence[Recording], limit: float, notes: list[str]) -> list[Recording]:
     far = [np.abs(each.hand - each.mean) > limit * spread_of(each.hand) for each in recordings]
     notes.append(f"Values past {limit:g} SD of their trial were dropped ({sum(map(np.sum, far)):,}).")
-    return [replace(each, hand=np.where(out, np.nan, each.hand)) for each, out in zip(recordings, far, strict=True)]
+    return _dropping(recordings, far)
 
 
-def binned(recordings: Sequence[Recording], cycle: int, notes: list[str]) -> list[Recording]:
-    """A step for each cycle of trials. No cycle crosses from one block to the next."""
+def _dropping(recordings: Sequence[Recording], reaches: Sequence[np.ndarray]) -> list[Recording]:
+    return [replace(each, hand=np.where(out, np.nan, each.hand)) for each, out in zip(recordings, reaches, strict=True)]
+
+
+def _binned(recordings: Sequence[Recording], cycle: int, notes: list[str]) -> list[Recording]:
+    """A step for each cycle of trials. It has a target, a cue or an instruction only if all its trials share one."""
     result, cycles, short = [], 0, 0
     for each in recordings:
-        schedule, seen = each.schedule, np.isfinite(each.hand)
-        starts = np.flatnonzero((np.arange(len(schedule)) - schedule.edges[schedule.block_of_step]) % cycle == 0)
-        with np.errstate(invalid="ignore"):
-            hand = np.add.reduceat(np.where(seen, each.hand, 0), starts, 1) / np.add.reduceat(seen, starts, 1, int)
+        starts = cycle_starts(each, cycle)
+        arrays: dict[str, Any] = {
+            name: (_cycle_means if name in ("hand", "aim_report") else _shared_in_cycle)(values, starts)
+            for name, values in each.per_trial.items()
+        }
         lane = Group(name=each.lane.name, sequence=in_cycles(each.lane.sequence, cycle))
-        result.append(replace(each, lane=lane, hand=hand))
-        cycles, short = cycles + len(starts), short + sum(block.steps % cycle > 0 for block in schedule.blocks)
+        result.append(replace(each, lane=lane, **arrays))
+        cycles, short = cycles + len(starts), short + sum(block.steps % cycle > 0 for block in each.schedule.blocks)
     ends = f", {short:,} of them cut short by a block's end" if short else ""
     notes.append(f"Trials were averaged in cycles of {cycle}, one step each ({cycles:,}{ends}).")
     return result
+
+
+def _cycle_means(values: Array, starts: np.ndarray) -> Array:
+    seen = np.isfinite(values)
+    with np.errstate(invalid="ignore"):
+        return np.add.reduceat(np.where(seen, values, 0), starts, 1) / np.add.reduceat(seen, starts, 1, int)
+
+
+def _shared_in_cycle(values: Array, starts: np.ndarray) -> Array:
+    lowest = np.fmin.reduceat(values, starts, 1)
+    return np.where(lowest == np.fmax.reduceat(values, starts, 1), lowest, np.nan)
 
 
 def _named(recordings: list[Recording]) -> Iterator[Recording]:

@@ -96,6 +96,8 @@ class Data:
     simulated: bool = False
     first_trial: int = 1
     """The number that the file gives to the first trial. Users name trials by the file's numbers."""
+    mirrored: str | None = None
+    """What the user said to do with mirrored schedules: "flip", "keep", or nothing."""
 
     @property
     def participants(self) -> list[str]:

@@ -15,6 +15,7 @@ from reachlab.models.fitting.results import Fit
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.experiment import MAX_GROUPS, Model
 from reachlab.models.study.study import Study
+from reachlab.models.trials.simulation import simulate
 
 CLEAR = 6
 """A difference in BIC that counts as strong evidence."""
@@ -47,7 +48,19 @@ class Comparison:
     def best(self) -> str:
         return min((model.label for model in self.models), key=lambda label: sum(fit.bic for fit in self.of(label)))
 
+    @property
+    def explains(self) -> bool:
+        """Whether some model's BIC is clearly below that of a constant hand angle, which does not learn."""
+
+        def lead(fit: Fit) -> float:
+            penalty = max(len(fit.bounds) - 1, 0) * np.log(fit.points)
+            return -fit.points * np.log(max(1 - fit.r_squared, 1e-12)) - penalty
+
+        return any(sum(map(lead, self.of(model.label))) >= CLEAR for model in self.models)
+
     def verdict(self) -> str:
+        if not self.explains:
+            return "None of these learners explains the data: none beats a baseline that does not learn."
         sampled = [model.label for model in self.models if model.learner.samples and len(self.models) > 1]
         return " ".join(
             [self._finding(), *(f"{label}'s BIC varies with the seed, so try others." for label in sampled)]
@@ -80,6 +93,24 @@ class Comparison:
                 found[each.lane.name].append(-curve)
         return [mean_of(np.array(curves)) for curves in found.values()]
 
+    def participant_curves(self, label: str) -> dict[str, Array]:
+        """A model's hand angle for each participant, by the fit that they were part of."""
+        return {
+            name: hand
+            for fit, recordings in zip(self.of(label), self.scopes, strict=True)
+            for each, hand in zip(recordings, by_recording(0 - fit.predicted, recordings), strict=True)
+            for name in each.participants
+        }
+
+    def state_curves(self, label: str, state: str) -> list[Array]:
+        """Like `curves`, for one of the model's states, with the sign of the hand."""
+        model = next(model for model in self.models if model.label == label)
+        found: dict[str, list[Array]] = {each.lane.name: [] for each in self.data.recordings}
+        for fit, recordings in zip(self.of(label), self.scopes, strict=True):
+            for each in recordings:
+                found[each.lane.name].append(0 - simulate(each.lane, changed(model, parameters=fit.parameters))[state])
+        return [mean_of(np.array(curves)) for curves in found.values()]
+
     def table(self) -> pd.DataFrame:
         table = pd.DataFrame([fit.row() | {"data_notes": " ".join(self.data.notes)} for fit in self.fits])
         return table[sorted(table.columns, key=lambda name: name in ("warnings", "data_notes"))]
@@ -89,7 +120,7 @@ class Comparison:
         described = {"participants": len(data.participants), "simulated": data.simulated, "columns": dict(data.columns)}
         return {
             "fits": [fit.document() for fit in self.fits],
-            "best": self.best,
+            "best": self.best if self.explains else None,
             "verdict": self.verdict(),
             "method": dict(self.method),
             "data": described | {"notes": list(data.notes)},

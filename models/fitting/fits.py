@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from scipy.special import ndtr, stdtrit
 
+from reachlab.models.data.cleaning import leaving_out, left_out_note
 from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.errors import InputError, explained
 from reachlab.models.fields import Array, Frozen, Seed, between, require_unique
@@ -23,6 +24,8 @@ SAMPLED_RUNS = 16
 """The runs behind each try of a learner that samples, unless `runs` is set."""
 _CHUNK = 50
 """Bootstrap refits to a task."""
+_ENOUGH_REACHES = 10
+"""From the start of the perturbation on, for a fit to one participant."""
 
 
 class Method(Frozen):
@@ -62,6 +65,7 @@ def problem_of(candidate: Candidate, recordings: tuple[Recording, ...], seed: in
 
 def compare(data: Data, candidates: Sequence[Candidate], method: Method, workers: Workers) -> Comparison:
     require_learning(data.recordings)
+    data = _less_dropouts(data) if method.by == "participant" else data
     alone = fewest_participants(data, method.by) < 2
     if alone and (method.bootstrap or method.folds):
         raise InputError("a bootstrap and held-out participants need at least 2 participants in each fit")
@@ -75,6 +79,16 @@ def compare(data: Data, candidates: Sequence[Candidate], method: Method, workers
 def require_learning(recordings: Sequence[Recording]) -> None:
     if not any(each.schedule.steps[key].any() for each in recordings for key in ("rotation", "clamp")):
         raise InputError("the schedule has no rotation, so there is no learning to fit")
+
+
+def _less_dropouts(data: Data) -> Data:
+    """Without those who have too few reaches for a fit of their own. Where all have few, that is half the median."""
+    onsets = [int((each.schedule.angles != 0).argmax()) for each in data.recordings]
+    counts = [np.isfinite(r.hand[:, onset:]).sum(axis=1) for r, onset in zip(data.recordings, onsets, strict=True)]
+    enough = min(_ENOUGH_REACHES, np.median(np.concatenate(counts)) / 2)
+    kept, names = leaving_out(data.recordings, [own < enough for own in counts])
+    note = left_out_note(names, "having too few reaches for a fit of their own")
+    return replace(data, recordings=tuple(kept), notes=(*data.notes, note)) if names else data
 
 
 def fewest_participants(data: Data, by: str) -> int:

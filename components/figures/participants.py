@@ -1,0 +1,96 @@
+"""A panel for each participant: their own reaches over the perturbation, with their fit where there is one."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+
+from reachlab.components.figures.data import (
+    HAND,
+    PALE,
+    ZERO,
+    hue_among,
+    perturbation_traces,
+    positions,
+    study_for,
+    trial_axis,
+)
+from reachlab.components.figures.description import Axis, Figure, Panel, Series, Span, Style
+from reachlab.components.figures.scales import round_step
+from reachlab.models.data.pools import Pool, pools_of
+from reachlab.models.data.recordings import Data
+from reachlab.models.data.standouts import standouts
+from reachlab.models.fields import Array
+from reachlab.models.study.study import Study
+
+A_SHEET = 40
+"""How many participants one exported figure holds."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """One learner's hand angle for each participant who has a fit."""
+
+    label: str = ""
+    curves: Mapping[str, Array] = field(default_factory=dict)
+    style: Style = field(default_factory=Style)
+    told: str = ""
+    """What was fitted, as a sentence."""
+    study: Study | None = None
+
+
+def participant_panels(data: Data) -> Iterator[Panel]:
+    """Without fits. All have the same axes, and each has its participant's name as its key."""
+    pools = pools_of(data)
+    x, y = trial_axis(data), Axis(HAND.label, _common_span(pools))
+    for index, pool in enumerate(pools):
+        style = Style(hue_among(pools, index), PALE)
+        for recording in pool.recordings:
+            traces = tuple(perturbation_traces(data, Pool(pool.name, (recording,))))
+            at = positions(data, recording.hand.shape[1])
+            for name, hand in zip(recording.participants, recording.hand, strict=True):
+                meta = {"group": pool.name, "participant": name, "model": "data", "signal": "hand_angle"}
+                own = Series(pool.name if len(pools) > 1 else "data", at, hand, style, meta=meta)
+                yield Panel(name, x, y, (*traces, own), name, ZERO)
+
+
+def fit_in(panel: Panel, fitted: Fitted) -> Series | None:
+    """The fit for one of those panels. Among several groups it takes the group's colour."""
+    own, curve = panel.series[-1], fitted.curves.get(panel.key)
+    if curve is None:
+        return None
+    style = fitted.style if own.style.hue is None else Style(own.style.hue, 0, "strong")
+    return Series(fitted.label, own.x, curve, style, meta={**own.meta, "model": fitted.label})
+
+
+def participant_figures(data: Data, fitted: Callable[[], Fitted] = Fitted) -> dict[str, Callable[[], Figure]]:
+    """By name, as many figures as it takes to show everyone."""
+    sheets = range(math.ceil(len(data.participants) / A_SHEET))
+    names = ("participants" if not sheet else f"participants-{sheet + 1}" for sheet in sheets)
+    return {name: partial(_sheet, data, fitted, sheet) for sheet, name in enumerate(names)}
+
+
+def _sheet(data: Data, fit_them: Callable[[], Fitted], sheet: int) -> Figure:
+    flags, fitted, panels = standouts(data), fit_them(), []
+    for panel in list(participant_panels(data))[sheet * A_SHEET : (sheet + 1) * A_SHEET]:
+        fit, note = fit_in(panel, fitted), ", ".join(flag.kind for flag in flags.get(panel.key, ()))
+        panels.append(replace(panel, series=(*panel.series, fit) if fit else panel.series, note=note))
+    first, last = sheet * A_SHEET + 1, sheet * A_SHEET + len(panels)
+    which = "Each of" if len(panels) == len(data.participants) else f"Numbers {first:,} to {last:,} of"
+    parts = [f"{which} {data}, on the same axes; reaches beyond them are cut off.", fitted.told, *data.public_notes]
+    columns = min(math.ceil(math.sqrt(len(panels))), 5)
+    study = study_for(data, fitted.study)
+    return Figure("Participants", tuple(panels), study, columns, True, caption=" ".join(filter(None, parts)))
+
+
+def _common_span(pools: list[Pool]) -> Span:
+    """Room for nearly every reach, so that a few wild ones do not flatten all the curves."""
+    ends = [0.0]
+    for pool in pools:
+        ends += np.nanpercentile(pool.hand, [0.3, 99.7]).tolist()
+        ends += (0 - np.percentile(pool.perturbation, [2, 98])).tolist()
+    low, high = min(ends), max(ends)
+    step = round_step(high - low or 1, 8)
+    return (math.floor(low / step) - 0.3) * step, (math.ceil(high / step) + 0.3) * step

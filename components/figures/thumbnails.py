@@ -1,0 +1,49 @@
+"""Lines as small SVG drawings, for a grid of more panels than Plotly could draw quickly."""
+
+import numpy as np
+
+from reachlab.components.figures.description import Panel, Series
+from reachlab.components.figures.palette import Theme, pen_of
+from reachlab.components.figures.scales import x_span, y_span
+
+_WIDTH, _HEIGHT = 1000, 200
+"""The drawing's own units, which the page stretches to its place."""
+_BUCKETS = 80
+
+
+def thumbnail(panel: Panel, lines: list[Series], theme: Theme) -> str:
+    """Some of a panel's lines, without axes. A line that leaves the panel runs along its edge."""
+    paths = "".join(_path(panel, series, theme) for series in lines)
+    return f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" preserveAspectRatio="none" aria-hidden="true">{paths}</svg>'
+
+
+def _path(panel: Panel, series: Series, theme: Theme) -> str:
+    (left, right), (low, high) = x_span(panel), y_span(panel)
+    kept, breaks = _outline(series.y)
+    x = np.rint((series.x[kept] - left) / (right - left) * _WIDTH).astype(int)
+    y = np.rint(np.clip((high - series.y[kept]) / (high - low), 0, 1) * _HEIGHT).astype(int)
+    moves = np.diff(np.column_stack([x, y]), axis=0, prepend=0)
+    # After "m", further pairs are lines. The "h0" lets a lone reach show as a dot.
+    pieces = (" ".join(map(str, piece.ravel().tolist())) for piece in np.split(moves, breaks) if len(piece))
+    outline = "".join(f"m{piece}h0" for piece in pieces).replace(" -", "-")
+    pen = pen_of(series.style, theme)
+    dashes = ' stroke-dasharray="1 3"' if pen.dashes else ""
+    return f'<path d="{outline}" stroke="{pen.colour}" class="{series.style.emphasis}"{dashes}/>'
+
+
+def _outline(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The indices worth drawing, and which of them follow a gap that is wide enough to see.
+
+    Of a long line, only each bucket's lowest and highest values are kept.
+    """
+    size = -(-len(values) // _BUCKETS)
+    kept = np.arange(len(values))
+    if size > 2:
+        buckets = np.minimum(np.arange(-(-len(values) // size) * size), len(values) - 1).reshape(-1, size)
+        inside, first = values[buckets], buckets[:, 0]
+        gaps = np.isnan(inside)
+        lowest, highest = np.where(gaps, np.inf, inside).argmin(axis=1), np.where(gaps, -np.inf, inside).argmax(axis=1)
+        kept = np.unique(np.concatenate([first + lowest, first + highest]))
+    kept = kept[np.isfinite(values[kept])]
+    missing = np.cumsum(np.isnan(values))[kept]
+    return kept, np.flatnonzero(np.diff(missing) >= size) + 1

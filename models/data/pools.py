@@ -1,0 +1,81 @@
+"""The participants who are averaged together, whichever schedules they followed."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reachlab.models.data.mirroring import opposed, side_of
+from reachlab.models.data.recordings import Data, Recording, mean_of, spread_of
+from reachlab.models.fields import Array
+
+_SIDES = {1: "+", -1: "−", 0: "0"}
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """Its arrays are as long as its longest schedule, with NaN past the end of a shorter one."""
+
+    name: str
+    recordings: tuple[Recording, ...]
+
+    @cached_property
+    def participants(self) -> list[str]:
+        return [name for each in self.recordings for name in each.participants]
+
+    @cached_property
+    def steps(self) -> int:
+        return max(each.hand.shape[1] for each in self.recordings)
+
+    @cached_property
+    def hand(self) -> Array:
+        """(participants, steps)"""
+        return self._stacked(each.hand for each in self.recordings)
+
+    @cached_property
+    def perturbation(self) -> Array:
+        """The clamp where there is one, and otherwise the rotation."""
+        return self.average(each.schedule.angles for each in self.recordings)
+
+    def per_trial(self, name: str) -> Array | None:
+        """(participants, steps) of `target` or `aim_report`, where the file gives it."""
+        if name not in self.recordings[0].per_trial:
+            return None
+        return self._stacked(each.per_trial[name] for each in self.recordings)
+
+    def average(self, curves: Iterable[Array]) -> Array:
+        """Of a curve for each recording, the mean over participants."""
+        stacked = self._stacked(np.asarray(curve, float)[None] for curve in curves)
+        people = np.array([[len(each.participants)] for each in self.recordings]) * np.isfinite(stacked)
+        with np.errstate(invalid="ignore"):
+            return (people * np.nan_to_num(stacked)).sum(axis=0) / people.sum(axis=0)
+
+    def _stacked(self, arrays: Iterable[Array]) -> Array:
+        return np.vstack([np.pad(a, ((0, 0), (0, self.steps - a.shape[1])), constant_values=np.nan) for a in arrays])
+
+
+def by_group(data: Data) -> dict[str, list[Recording]]:
+    groups: dict[str, list[Recording]] = {}
+    for each in data.recordings:
+        groups.setdefault(each.group, []).append(each)
+    return groups
+
+
+def pools_of(data: Data) -> list[Pool]:
+    """A pool for each group, or for each side of a group whose mirrored schedules were not flipped."""
+    return [pool for group, own in by_group(data).items() for pool in _sides(group or "Data", own)]
+
+
+def mean_and_error(values: Array) -> tuple[Array, Array]:
+    """Down each column, the mean and its standard error."""
+    return mean_of(values), spread_of(values) / np.sqrt(np.maximum(np.isfinite(values).sum(axis=0), 1))
+
+
+def _sides(name: str, recordings: Sequence[Recording]) -> list[Pool]:
+    if not opposed(recordings):
+        return [Pool(name, tuple(recordings))]
+    sides: dict[int, list[Recording]] = {}
+    for each in recordings:
+        sides.setdefault(side_of(each), []).append(each)
+    return [Pool(f"{name} ({_SIDES[side]})", tuple(own)) for side, own in sides.items()]
