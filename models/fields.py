@@ -15,6 +15,8 @@ Array = NDArray[np.float64]
 Records = NDArray[np.void]
 
 MAX_NAME = 120
+EDIT = "edit"
+"""The context in which a part is checked after an edit, as opposed to when it is read or first made."""
 
 
 class Frozen(BaseModel):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from importlib.metadata import version
+from itertools import product
 
 from reachlab.components.export.grid import lettered
 from reachlab.components.export.strip import is_blind
@@ -10,6 +11,7 @@ from reachlab.models.learners import limb
 from reachlab.models.observer import tracking
 from reachlab.models.parameters import Parameter, Values
 from reachlab.models.study.edits.learners import in_effect
+from reachlab.models.study.group_values import own_values
 
 _OBSERVER_SOURCE = "Vetter & Wolpert 2000, Journal of Neurophysiology 84:1026"
 
@@ -54,18 +56,24 @@ def _models(figure: Figure, watched: bool) -> Iterator[str]:
     for model, state in [*((m, "") for m in study.models if study.groups), *((m, ", pinned") for m in pinned)]:
         learner, own = model.learner, f"{model.label}: " * (model.label != model.name or len(study.models) > 1)
         yield f"{own}{learner.title}{state} ({learner.source}), with {_listed(learner.parameters, in_effect(model))}."
+    for experiment, state in [(study, ""), *([(study.view.pinned, ", pinned")] if study.view.pinned else [])]:
+        for group, model in product(experiment.groups, experiment.models):
+            if (values := own_values(group, model)) and group.name not in study.view.hidden_groups:
+                yield f"In {group.name}{state}, {model.title} has {_listed(model.learner.parameters, values, True)}."
     has_own = any(signal.panel == "posterior" for signal in study.selected_model.learner.signals)
     if not study.groups or (watched and not has_own):
         yield f"Context observer ({_OBSERVER_SOURCE}), with {_listed(tracking.PARAMETERS, study.observer)}."
 
 
-def _listed(declared: Iterable[Parameter], values: Values) -> str:
+def _listed(declared: Iterable[Parameter], values: Values, off: bool = False) -> str:
+    """`off` names the parameters that are switched off too."""
+
     def one(parameter: Parameter) -> str:
         value, name = values[parameter.name], parameter.name.replace("_", " ")
-        if parameter.scale == "switch":
+        if parameter.scale == "switch" or value is None:
             return f"{name} {'on' if value else 'off'}"
         number = f"{value:.6g}".replace("-", "−")
         unit = parameter.unit if parameter.unit == "°" else f" {parameter.unit.replace('1/', 'per ')}"
         return f"{name} {parameter.symbol}".strip() + f" = {number}{unit}".rstrip()
 
-    return ", ".join(one(parameter) for parameter in declared if values[parameter.name] is not None)
+    return ", ".join(one(p) for p in declared if p.name in values and (off or values[p.name] is not None))

@@ -21,6 +21,7 @@ from reachlab.components.widgets.controls import (
     text_box,
 )
 from reachlab.components.widgets.frames import labelled, row, stroke
+from reachlab.components.widgets.group_values import own_rows, own_value_menu
 from reachlab.components.widgets.sliders import parameter_row
 from reachlab.models.errors import InputError
 from reachlab.models.learners import LEARNERS
@@ -93,9 +94,8 @@ def learner_panel(screen: Screen) -> list[Any]:
 
     def slider(parameter: Parameter) -> Any:
         derived = parameter.overridden_by is not None and values[parameter.overridden_by] is not None
-        return parameter_row(
-            parameter, values[parameter.name], do(set_parameter, model=model.label, name=parameter.name), derived
-        )
+        change = do(set_parameter, model=model.label, name=parameter.name)
+        return [parameter_row(parameter, values[parameter.name], change, derived), *own_rows(screen, parameter)]
 
     if screen.session.presenting:
         kept = _at_hand(study)
@@ -120,6 +120,7 @@ def learner_panel(screen: Screen) -> list[Any]:
     more = [
         html.Summary("More" + ", and the context observer" * watching),
         *(slider(parameter) for parameter in learner.parameters if parameter.advanced),
+        own_value_menu(screen),
         row(labelled("Label", label)),
         html.P(
             f"{learner.summary} {learner.source}. Its defaults take a step as {learner.step_unit}.", className="quiet"

@@ -24,15 +24,22 @@ def parameter_row(parameter: Parameter, value: Value, gesture: Gesture, derived:
     return html.Div(
         [
             html.Span([html.Var(parameter.symbol), words], className="name"),
-            _slider(parameter, value, gesture, tip),
-            text_box(_short(value), gesture, f"Exact value of {words}", placeholder="off"),
-            html.Span(parameter.unit, className="unit"),
+            *value_controls(parameter, value, gesture, words, tip),
             icon_button("undo", f"Reset {words} to {default}", reset, disabled=value == parameter.default),
         ],
         className="parameter" + " idle" * (derived or value is None),
         title=tip,
         **attributes(f"param-{parameter.name}"),
     )
+
+
+def value_controls(parameter: Parameter, value: Value, gesture: Gesture, words: str, tip: str) -> list[Any]:
+    """The middle of a row: the slider, the box and the unit."""
+    return [
+        _slider(parameter, value, gesture, tip),
+        text_box(_short(value), gesture, f"Exact value of {words}", placeholder="off"),
+        html.Span(parameter.unit, className="unit"),
+    ]
 
 
 def _short(value: Value) -> Value:

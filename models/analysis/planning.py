@@ -67,7 +67,10 @@ class Plan:
     @property
     def notes(self) -> list[str]:
         held = [model.label for model in self.study.models if model.learner.samples]
-        return [f"{label} competes with its mean at the study's values, and is not refitted." for label in held]
+        notes = [f"{label} competes with its mean at the study's values, and is not refitted." for label in held]
+        if any(group.parameters for group in self.study.visible_groups):
+            notes.append("Groups are simulated with their own values, except for recovery; a fit shares one set.")
+        return notes
 
     def table(self) -> pd.DataFrame:
         """A row for each true model and size: the share of studies that each model wins."""
@@ -117,7 +120,7 @@ def recovered(true: Array, fitted: Array) -> dict[str, float | None]:
 
 def plan_of(study: Study, effort: Effort, workers: Workers) -> Plan:
     """For the visible groups, with the population of the study's Explore page. A lone model gets a rival."""
-    groups = tuple(group for group in study.visible_groups if group.steps)
+    groups = tuple(study.stepped(group) for group in study.visible_groups if group.steps)
     if not groups:
         raise InputError("there is nothing to plan yet; give a visible group at least one block")
     if len(study.models) == 1:
@@ -135,7 +138,8 @@ def plan_of(study: Study, effort: Effort, workers: Workers) -> Plan:
     recovery, contests = {}, []
     for model, rival in zip(study.models, rivals, strict=True):
         if isinstance(rival, Problem) and rival.space.free:
-            tasks = [partial(_recover, rival, groups, population, repeat) for repeat in repeats]
+            alike = tuple(changed(group, parameters={}) for group in groups)
+            tasks = [partial(_recover, rival, alike, population, repeat) for repeat in repeats]
             true, fitted = np.transpose(workers.run(f"{model.label}: recovery", tasks), (1, 2, 0))
             recovery[model.label] = {p.name: pair for p, *pair in zip(rival.space.free, true, fitted, strict=True)}
         tasks = [partial(_contest, model, rivals, groups, population, sizes, seed, repeat) for repeat in repeats]

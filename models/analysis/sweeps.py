@@ -14,9 +14,11 @@ from reachlab.models.analysis.sweep_axes import Target, targets_of, with_blocks_
 from reachlab.models.errors import InputError, explained, not_one_of, quoted
 from reachlab.models.fields import Array, Records
 from reachlab.models.study.batches import batch_of
+from reachlab.models.study.edits.group_values import with_own_value
 from reachlab.models.study.edits.learners import with_parameter
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.experiment import Model
+from reachlab.models.study.group_values import model_in
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
 from reachlab.models.study.views.explore import Range
@@ -41,9 +43,9 @@ class Grid:
     group: Group
     axes: Mapping[Target, Array]
 
-    @property
+    @cached_property
     def model(self) -> Model:
-        return self.study.selected_model
+        return model_in(self.group, self.study.selected_model)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -151,7 +153,7 @@ def run_sweep(grid: Grid, report: Report = unreported, runs: int | None = None) 
     curves: list[dict[str, Array]] = []
     done = 0
     for group, cells, records in _by_group(grid):
-        schedule, index = schedule_of(group), measured_block(group, grid.measure, grid.block)[1]
+        schedule, index = schedule_of(grid.study.stepped(group)), measured_block(group, grid.measure, grid.block)[1]
         if runs:
             records["runs"] = np.minimum(records["runs"], runs)
         # A measure may run groups of its own, so a short one counts as 100 steps.
@@ -168,13 +170,16 @@ def run_sweep(grid: Grid, report: Report = unreported, runs: int | None = None) 
 
 
 def applied(grid: Grid, cell: Sequence[int]) -> Study:
-    """The study with one cell's values set."""
+    """The study with one cell's values set: in the group where it has its own, and otherwise in the model."""
     chosen = {target: float(values[i]) for (target, values), i in zip(grid.axes.items(), cell, strict=True)}
-    study, index = grid.study, grid.study.models.index(grid.model)
+    index, lane = grid.study.models.index(grid.study.selected_model), grid.study.groups.index(grid.group)
+    study = put(grid.study, ["groups", lane], with_blocks_set(grid.group, chosen))
     for target, value in chosen.items():
-        if not target.place:
+        if target.name in grid.group.parameters.get(grid.model.label, ()):
+            study = with_own_value(study, lane, grid.model, target.name, value)
+        elif not target.place:
             study = with_parameter(study, index, target.name, value)
-    return put(study, ["groups", study.groups.index(grid.group)], with_blocks_set(grid.group, chosen))
+    return study
 
 
 def table_of(found: Sweep, curves: bool = True) -> "pd.DataFrame":

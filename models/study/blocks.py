@@ -138,7 +138,7 @@ class Block(Stretch):
         return self if whole else self.model_copy(update={"steps": min(self.steps, steps)})
 
     def at_one_target(self) -> Self:
-        return self.model_copy(update={"targets": (0.0,)})
+        return self.model_copy(update={"targets": (0.0,)}) if any(self.targets) else self
 
     def _drawn(self, stated: float | list[float], draw: Draw) -> list[float]:
         """On each step, draw for the sign, the walk and the jitter, in that order. The first has only jitter."""

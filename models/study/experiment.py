@@ -5,13 +5,13 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
-from reachlab.models.errors import InputError
-from reachlab.models.fields import Frozen, Name, Seed, between, one_of, require_unique
+from reachlab.models.errors import InputError, explained
+from reachlab.models.fields import EDIT, Frozen, Name, Seed, between, one_of, require_unique
 from reachlab.models.learners import LEARNERS
 from reachlab.models.learners.learner import Learner
 from reachlab.models.observer import tracking
 from reachlab.models.observer.conditions import Reach
-from reachlab.models.parameters import Values, spell_out
+from reachlab.models.parameters import Parameter, Values, spell_out
 from reachlab.models.study.sequence import MAX_ITEMS, Group, size
 
 MAX_GROUPS = 50
@@ -68,7 +68,39 @@ class Experiment(Frozen):
                 raise InputError(f"{count:,} {what} in all; the limit is {limit:,}", ["groups"])
         return self
 
+    @model_validator(mode="after")
+    def _groups_values_fit(self, info: ValidationInfo) -> Self:
+        """An edit that removes a model or a parameter takes the groups' values with it. Elsewhere those are typos."""
+        if not any(group.parameters for group in self.groups):
+            return self
+        declared = {model.label: model.learner.parameters for model in self.models}
+        groups = tuple(_pruned(g, declared) for g in self.groups) if info.context == EDIT else self.groups
+        for index, group in enumerate(groups):
+            for label, values in group.parameters.items():
+                with explained("groups", index, "parameters", label):
+                    if label not in declared:
+                        raise InputError(f"no model has this label; the labels here are {', '.join(declared)}")
+                    spell_out(declared[label], values)
+        return self if groups == self.groups else self.model_copy(update={"groups": groups})
+
+    def stepped(self, group: Group) -> Group:
+        """The group as learners meet it. A step of several trials averages over the targets, so all are one."""
+        if self.trials_per_step == 1:
+            return group
+        sequence = tuple(item.mapped(lambda stretch: stretch.at_one_target()) for item in group.sequence)
+        return group.model_copy(update={"sequence": sequence})
+
     @property
     def essentials(self) -> dict[str, Any]:
         """The experiment's own fields, without whatever a study or a scene adds."""
         return {key: getattr(self, key) for key in Experiment.model_fields}
+
+
+def _pruned(group: Group, declared: dict[str, tuple[Parameter, ...]]) -> Group:
+    """Without its values for models and parameters that are not among these."""
+    kept = {}
+    for label, values in group.parameters.items():
+        names = {parameter.name for parameter in declared.get(label, ())}
+        if own := {name: value for name, value in values.items() if name in names}:
+            kept[label] = own
+    return group if kept == group.parameters else group.model_copy(update={"parameters": kept})

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from reachlab.models.study.study import FORMAT, Study
 MAX_FIGURE_BYTES = 100_000_000
 SUFFIXES = (".json", *embedding.SUFFIXES)
 _WORDS = {"kind", "effector", "feedback", "experiment", "context"}
-_KEYED_BY_NAME = {"hues", "dashes"}
+_KEYED_BY_NAME = {"hues", "dashes", "parameters", "ranges"}
 
 
 def save(study: Study, path: str | Path) -> None:
@@ -73,10 +74,35 @@ def _as_typed(value: Any, under: str = "") -> Any:
         return [_as_typed(each, under if under in _WORDS else "") for each in value]
     if not isinstance(value, tuple):
         return value.strip().lower() if under in _WORDS and isinstance(value, str) else value
-    found: dict[str, Any] = {}
-    for typed, inner in value:
-        key = typed if under in _KEYED_BY_NAME else typed.strip().lower()
+    named = under in _KEYED_BY_NAME
+    found = {key: _as_typed(inner, "parameters" if named else key) for key, inner in _keyed(value, exact=named).items()}
+    if not named:
+        _forgive_parameter_names(found)
+    return found
+
+
+def _keyed(pairs: Iterable[tuple[str, Any]], exact: bool) -> dict[str, Any]:
+    found = {}
+    for typed, value in pairs:
+        key = typed if exact else typed.strip().lower()
         if key in found:
             raise InputError(f"the key {quoted(key)} is given twice in one object")
-        found[key] = _as_typed(inner, key)
+        found[key] = value
     return found
+
+
+def _forgive_parameter_names(experiment: dict[str, Any]) -> None:
+    """Lowers the parameters' names, except those of typed equations, in which A and a differ."""
+
+    def objects(key: str) -> list[dict[str, Any]]:
+        listed = experiment.get(key)
+        found = [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
+        return [each for each in found if isinstance(each.setdefault("parameters", {}), dict)]
+
+    typed = [model.get("label", "equations") for model in objects("models") if model.get("equations")]
+    for model in objects("models"):
+        model["parameters"] = _keyed(model["parameters"].items(), exact=bool(model.get("equations")))
+    for group in objects("groups"):
+        for label, values in group["parameters"].items():
+            if isinstance(values, dict):
+                group["parameters"][label] = _keyed(values.items(), exact=label in typed)

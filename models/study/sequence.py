@@ -11,7 +11,7 @@ import random
 from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Frozen, Name, Seed, between
@@ -97,9 +97,22 @@ class Repeat(Frozen):
 Item = Annotated[Block | Table | Rest | Day | Repeat, Field(discriminator="kind")]
 
 
+def _without_empty(parameters: dict[str, Any]) -> dict[str, Any]:
+    return {label: values for label, values in parameters.items() if values}
+
+
 class Group(Frozen):
     name: Name
     sequence: tuple[Item, ...] = ()
+    parameters: Annotated[dict[str, dict[str, Any]], AfterValidator(_without_empty)] = Field(default={})
+    """By a model's label, the values in which this group differs. The experiment checks them."""
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.sequence))
+
+    @model_serializer(mode="wrap")
+    def _only_what_applies(self, serialize: SerializerFunctionWrapHandler) -> Any:
+        return {key: value for key, value in serialize(self).items() if key != "parameters" or value}
 
     @model_validator(mode="after")
     def _within_limits(self) -> Self:

@@ -12,6 +12,7 @@ from reachlab.models.numerals import degrees
 from reachlab.models.observer.across_trials import Reaches, WithinReach, watch, watch_closely
 from reachlab.models.study.batches import batch_of
 from reachlab.models.study.experiment import Experiment, Model
+from reachlab.models.study.group_values import model_in
 from reachlab.models.study.sequence import Group
 from reachlab.models.trials.sampling import Tally, tallies
 from reachlab.models.trials.schedule import Schedule, schedule_of
@@ -27,6 +28,7 @@ class Outcome:
     experiment: Experiment
     group: Group
     model: Model
+    """As the group has it, so compare its label with those of the study's models."""
     own: dict[str, Array]
     """The learner's outputs, a value for each step."""
     bands: dict[str, tuple[Array, Array]] = field(default_factory=dict)
@@ -36,7 +38,7 @@ class Outcome:
 
     @cached_property
     def schedule(self) -> Schedule:
-        return schedule_of(self.group)
+        return schedule_of(self.experiment.stepped(self.group))
 
     @cached_property
     def watched(self) -> bool:
@@ -87,12 +89,13 @@ Solver = Callable[[Experiment, Group, Model], Outcome | None]
 
 
 def outcome_of(experiment: Experiment, group: Group, model: Model) -> Outcome:
+    model, stepped = model_in(group, model), experiment.stepped(group)
     if not model.learner.samples:
-        return Outcome(experiment, group, model, simulate(group, model))
-    (tally,) = tallies(model.learner, schedule_of(group), batch_of(model, {}).reshape(1), experiment.seed)
+        return Outcome(experiment, group, model, simulate(stepped, model))
+    (tally,) = tallies(model.learner, schedule_of(stepped), batch_of(model, {}).reshape(1), experiment.seed)
     return outcome_so_far(experiment, group, model, tally)
 
 
 def outcome_so_far(experiment: Experiment, group: Group, model: Model, tally: Tally) -> Outcome:
     own = dict(zip(model.learner.outputs, tally.means(), strict=True))
-    return Outcome(experiment, group, model, own, tally.bands(), tally.runs)
+    return Outcome(experiment, group, model_in(group, model), own, tally.bands(), tally.runs)

@@ -64,7 +64,7 @@ def _frames(screen: Screen, positions: range) -> dict[str, dict[str, Any]]:
 
     numbers = {group.name: index for index, group in enumerate(study.groups)}
     for outcome in found.errors:
-        if outcome.model is study.selected_model:
+        if outcome.model.label == study.selected_model.label:
             read(outcome, "error", f"group {numbers[outcome.group.name]}", 1, "°")
         if outcome.group is study.selected_group:
             for panel in OVERLAID:

@@ -3,6 +3,7 @@
 from reachlab.models.errors import explained
 from reachlab.models.parameters import Values, find
 from reachlab.models.study.batches import batch_of
+from reachlab.models.study.edits.group_values import relabelled
 from reachlab.models.study.edits.looks import with_looks_of
 from reachlab.models.study.edits.places import changed, put, unused_name
 from reachlab.models.study.experiment import Model
@@ -48,4 +49,5 @@ def without_model(study: Study, index: int) -> Study:
 def relabelled_model(study: Study, index: int, label: str) -> Study:
     after = put(study, ("models", index, "label"), label)
     old, new = study.models[index].label, after.models[index].label
+    after = changed(after, groups=relabelled(study.groups, old, new))
     return with_looks_of(study, put(after, ("view", "model"), new), models={old: new} if new != old else None)

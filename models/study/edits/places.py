@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from reachlab.models.errors import InputError, Place, explained
-from reachlab.models.fields import MAX_NAME
+from reachlab.models.fields import EDIT, MAX_NAME
 
 Part = TypeVar("Part")
 
@@ -49,7 +49,7 @@ def update(part: Part, place: Place, change: Callable[[Any], Any]) -> Part:
 def changed(part: Any, **fields: Any) -> Any:
     """A checked copy of one part of a study, with some of its fields replaced together."""
     with explained():
-        return type(part).model_validate(vars(part) | fields)
+        return type(part).model_validate(vars(part) | fields, context=EDIT)
 
 
 def toggled(members: tuple[Part, ...], member: Part) -> tuple[Part, ...]:
