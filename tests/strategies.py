@@ -14,6 +14,7 @@ _designs = st.fixed_dictionaries(
         "shuffle": st.booleans(),
         "cue": st.integers(0, 2),
         "aim": st.booleans(),
+        "probe_every": st.integers(2, 4),
         "jitter": st.floats(0, 10),
         "walk": st.floats(0, 3),
         "stay": st.floats(0, 1),

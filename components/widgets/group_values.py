@@ -7,7 +7,7 @@ from dash import html
 from reachlab.components.figures.description import Style
 from reachlab.components.figures.identity import hue_of
 from reachlab.components.figures.palette import pen_of
-from reachlab.components.runtime.gestures import do, gesture
+from reachlab.components.runtime.gestures import do, gesture, on
 from reachlab.components.runtime.ids import group_index
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
@@ -36,7 +36,8 @@ def add_own_value(session: Session, group: str, model: str, value: str) -> Sessi
         return session
     index, found = group_index(session.ids, group), _model(session, model)
     now = in_effect(model_in(session.study.groups[index], found))[value]
-    return session.with_study(with_own_value(session.study, index, found, value, now))
+    study = with_own_value(session.study, index, found, value, now)
+    return session.with_study(study).with_effect(focus=f"{group} {value}")  # which scrolls its row into view
 
 
 @gesture
@@ -82,6 +83,8 @@ def _own_row(screen: Screen, index: int, parameter: Parameter) -> html.Div:
         className="parameter own",
         style={"--hue": pen_of(Style(hue_of(screen.study, group.name)), screen.look().theme).colour},
         title=tip,
+        tabIndex=-1,
+        **on(id=f"{which['group']} {parameter.name}"),
         **attributes(f"own-{parameter.name}"),
     )
 

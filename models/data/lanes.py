@@ -39,7 +39,7 @@ def in_trials(sequence: Sequence[Item], trials_per_step: int) -> tuple[Item, ...
     """The same lane with a step for each trial."""
 
     def longer(block: Block | Table) -> Block | Table:
-        if isinstance(block, Block) and not block.irregular:
+        if isinstance(block, Block) and block.plain:
             return block.model_copy(update={"steps": block.steps * trials_per_step})
         return table_of(block).taken(np.repeat(range(block.steps), trials_per_step))
 
@@ -50,7 +50,7 @@ def in_cycles(sequence: Sequence[Item], cycle: int) -> tuple[Item, ...]:
     """The same lane with a step for each cycle. Every block starts a cycle, so its last may be short."""
 
     def binned(block: Block | Table) -> Block | Table:
-        if isinstance(block, Table) or block.irregular:
+        if isinstance(block, Table) or not block.plain:
             return _averaged(table_of(block), cycle)
         update: dict[str, float] = {"steps": -(-block.steps // cycle)}
         if block.rotation_to is not None:

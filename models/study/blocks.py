@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterable, Iterator
+from math import inf
 from statistics import NormalDist
 from typing import Annotated, Literal, Self, TypeVar
 
@@ -12,6 +13,7 @@ from reachlab.models.errors import InputError
 from reachlab.models.fields import Seed, between
 from reachlab.models.study.stretches import (
     MAX_ANGLE,
+    MAX_STEPS,
     Count,
     Cue,
     Degrees,
@@ -28,6 +30,10 @@ from reachlab.models.study.stretches import (
 
 MAX_TARGETS = 360
 _SEED_STRIDE = 1_000_003
+_OPTIONAL = (
+    "rotation_to", "targets", "shuffle", "cue", "aim", "probe_every", "probe", "jitter", "walk", "stay", "mirror",
+    "seed",
+)  # fmt: skip
 
 Draw = Callable[[], float]
 Member = TypeVar("Member")
@@ -46,6 +52,9 @@ class Block(Stretch):
     shuffle: bool = False
     cue: Cue = 0
     aim: bool = True
+    probe_every: Annotated[int, between(2, MAX_STEPS, whole=True)] | None = None
+    probe: Literal["no_aim", "none", "clamp"] = "no_aim"
+    """What a probe is: unseen and without aiming, only unseen, or clamped at 0°."""
     jitter: Annotated[float, between(0, MAX_ANGLE)] = 0.0
     walk: Annotated[float, between(0, MAX_ANGLE)] = 0.0
     stay: Annotated[float, between(0, 1)] | None = None
@@ -58,13 +67,14 @@ class Block(Stretch):
         for key in ("flashes", "clamp"):
             if getattr(self, key) and self.feedback != key:
                 raise InputError(f'has no effect unless "feedback" is "{key}"', [key])
+        if self.probe != "no_aim" and self.probe_every is None:
+            raise InputError('has no effect without "probe_every"', ["probe"])
         if not self.targets:
             raise InputError("give at least one direction, or leave the key out for one target at 0°", ["targets"])
         return self
 
     def _unused_keys(self) -> set[str]:
-        optional = ("rotation_to", "targets", "shuffle", "cue", "aim", "jitter", "walk", "stay", "mirror", "seed")
-        return self._at_default(*optional) | ({"flashes", "clamp"} - {self.feedback})
+        return self._at_default(*_OPTIONAL) | ({"flashes", "clamp"} - {self.feedback})
 
     @property
     def size(self) -> Size:
@@ -85,13 +95,22 @@ class Block(Stretch):
         return bool(self.jitter or self.walk) or self.stay is not None
 
     @property
+    def plain(self) -> bool:
+        """Whether its stated angle and feedback are those of every step."""
+        return not self.irregular and self.probe_every is None
+
+    @property
     def random(self) -> bool:
         """Whether its seed matters."""
         return self.irregular or self.shuffle
 
     @property
     def feedbacks(self) -> set[Feedback]:
-        return {self.feedback}
+        return {self.feedback, self._probe_feedback} if self.steps >= (self.probe_every or inf) else {self.feedback}
+
+    @property
+    def _probe_feedback(self) -> Feedback:
+        return "clamp" if self.probe == "clamp" else "none"
 
     @property
     def effectors(self) -> set[Effector]:
@@ -109,7 +128,8 @@ class Block(Stretch):
             rotation = self._drawn(rotation, draw)
         target = self._targets(self.steps, draw) if len(self.targets) > 1 else self.targets[0]
         sight = Sight(self.feedback, tuple(flash.at_cm for flash in self.flashes))
-        return Rows(rotation, self.effector == "arm", clamp, target, self.cue, self.aim, sight)
+        rows = Rows(rotation, self.effector == "arm", clamp, target, self.cue, self.aim, sight)
+        return self._probed(rows, self.probe_every) if self.probe_every else rows
 
     def trial_targets(self, trials_per_step: int) -> list[float]:
         """A target for each trial. Their order is drawn after the angles, as in `rows`."""
@@ -139,6 +159,13 @@ class Block(Stretch):
 
     def at_one_target(self) -> Self:
         return self.model_copy(update={"targets": (0.0,)}) if any(self.targets) else self
+
+    def _probed(self, rows: Rows, every: int) -> Rows:
+        probe = {"sight": Sight(self._probe_feedback), "clamp": 0.0, "aim": self.aim and self.probe != "no_aim"}
+        columns = {key: rows.column(key, self.steps) for key in probe}
+        for key, value in probe.items():
+            columns[key][every - 1 :: every] = [value] * (self.steps // every)
+        return rows._replace(**columns)
 
     def _drawn(self, stated: float | list[float], draw: Draw) -> list[float]:
         """On each step, draw for the sign, the walk and the jitter, in that order. The first has only jitter."""

@@ -14,7 +14,7 @@ from reachlab.models.study.study import FORMAT, Study
 
 MAX_FIGURE_BYTES = 100_000_000
 SUFFIXES = (".json", *embedding.SUFFIXES)
-_WORDS = {"kind", "effector", "feedback", "experiment", "context"}
+_WORDS = {"kind", "effector", "feedback", "probe", "experiment", "context"}
 _KEYED_BY_NAME = {"hues", "dashes", "parameters", "ranges"}
 
 

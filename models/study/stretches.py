@@ -46,6 +46,11 @@ class Rows(NamedTuple):
     aim: bool | list[bool]
     sight: Sight | list[Sight]
 
+    def column(self, key: str, steps: int) -> Any:
+        """A new list of one condition, with a value for each of so many steps."""
+        value = getattr(self, key)
+        return list(value) if isinstance(value, list) else [value] * steps
+
 
 class Stretch(Frozen):
     """The base of `Block` and `Table`."""

@@ -129,8 +129,13 @@ class Table(Stretch):
         """From a list for each column. A column whose entries are all alike is written as one value."""
         with explained():
             table = cls(**columns)
-        alike = [key for key in COLUMNS[1:] if table.varies(key) and len(set(getattr(table, key))) == 1]
-        return table.model_copy(update={key: getattr(table, key)[0] for key in alike})
+        alike = {}
+        for key in filter(table.varies, COLUMNS[1:]):
+            rows = zip(table.column(key), table.column("feedback"), strict=True)
+            values = {value for value, feedback in rows if key not in ("clamp", "flashes") or feedback == key}
+            if len(values) <= 1:
+                alike[key] = values.pop() if values else cls.model_fields[key].default
+        return table.model_copy(update=alike)
 
     def varies(self, key: str) -> bool:
         """Whether a column has an entry for each step."""
@@ -162,6 +167,10 @@ class Table(Stretch):
     @property
     def irregular(self) -> bool:
         return True
+
+    @property
+    def plain(self) -> bool:
+        return False
 
     @property
     def feedbacks(self) -> set[Feedback]:
@@ -204,8 +213,10 @@ def table_of(stretch: Block | Table) -> Table:
     if isinstance(stretch, Table):
         return stretch
     rows = stretch.rows()
+    feedback = [sight.feedback for sight in rows.column("sight", stretch.steps)]
     return Table.of(
-        rotation=np.broadcast_to(rows.rotation, stretch.steps),
-        **{key: getattr(rows, key) for key in ("clamp", "target", "cue", "aim")},
-        **{key: getattr(stretch, key) for key in ("effector", "feedback", "flashes")},
+        effector=stretch.effector,
+        feedback=feedback,
+        flashes=stretch.flashes,
+        **{key: rows.column(key, stretch.steps) for key in ("rotation", "clamp", "target", "cue", "aim")},
     )

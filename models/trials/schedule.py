@@ -61,9 +61,9 @@ class Schedule:
         return slice(self.edges[index], self.edges[index + 1])
 
     def block_at(self, step: int) -> Block:
-        """The block that a step is in or, if that is a table or random, a block of that step alone."""
+        """The block that a step is in or, if the steps of that differ, a block of that step alone."""
         block = self.blocks[self.block_of_step[step]]
-        if isinstance(block, Block) and not block.irregular:
+        if isinstance(block, Block) and block.plain:
             return block
         row, sight = self.steps[step], self.sights[self.sight_of_step[step]]
         return Block(

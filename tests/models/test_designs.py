@@ -65,6 +65,15 @@ def test_under_a_clamp_it_is_the_clamp_that_is_drawn():
     assert (steps["clamp"].tolist(), steps["rotation"].tolist()) == ([-5, 5, -5, 5], [0] * 4)
 
 
+def test_probes_take_the_place_of_every_nth_step():
+    unseen = steps_of(arm(0, 7, feedback="clamp", clamp=15, probe_every=3))
+    assert unseen["clamp"].tolist() == [15, 15, 0, 15, 15, 0, 15]
+    assert unseen["aim"].tolist() == unseen["clamped"].tolist() == [1, 1, 0, 1, 1, 0, 1]
+    assert np.flatnonzero(np.isinf(unseen["blur"])).tolist() == [2, 5]
+    channels = steps_of(arm(30, 4, probe_every=2, probe="clamp"))
+    assert (channels["clamped"].tolist(), channels["aim"].tolist()) == ([0, 1, 0, 1], [1] * 4)
+
+
 def test_a_walk_stops_at_half_a_turn():
     assert np.abs(steps_of(arm(0, 500, walk=90))["rotation"]).max() == 180
 

@@ -1,25 +1,24 @@
 """The inspector: exact values of whatever is selected, and a button for all that a drag can do."""
 
+from collections.abc import Callable
 from typing import Any
 
 from dash import html
 
 from reachlab.components.figures.timeline import describe
 from reachlab.components.pages.workbench import editing
-from reachlab.components.pages.workbench.editing import Path
-from reachlab.components.pages.workbench.palette import FEEDBACK
-from reachlab.components.runtime.gestures import Gesture, do, on, set_value
+from reachlab.components.pages.workbench.block_inspector import block_fields
+from reachlab.components.pages.workbench.fields import COUNTS, At, Scale, field, note
+from reachlab.components.pages.workbench.table_inspector import table_fields
+from reachlab.components.runtime.gestures import do, set_value
 from reachlab.components.runtime.ids import slots_of
 from reachlab.components.runtime.page import Screen
-from reachlab.components.widgets.controls import attributes, button, checkbox, choice, icon, icon_button, text_box
+from reachlab.components.widgets.controls import button, checkbox, icon_button, text_box
 from reachlab.components.widgets.frames import labelled, row
-from reachlab.models.observer.flashes import REACH_CM
 from reachlab.models.study.edits.places import get
-from reachlab.models.study.sequence import Block, Item, Repeat
+from reachlab.models.study.sequence import Item, Repeat, Rest
 
-_FLASH_GRAIN = 0.5
 _MAX_LISTED = 30
-_TITLES = {"block": "Block", "table": "Table", "rest": "Rest", "day": "Day break", "repeat": "Repeat"}
 
 
 def inspector(screen: Screen) -> list[Any]:
@@ -29,7 +28,7 @@ def inspector(screen: Screen) -> list[Any]:
     if len(selection) > 1:
         return [_head(f"{len(selection)} items"), *_several()]
     item = get(screen.study, slots_of(screen.session.ids, selection)[0].place)
-    return [_head(_TITLES[item.kind]), *_fields(selection[0], [], item)]
+    return [_head(_KINDS[item.kind][0]), *_fields(screen, At(selection[0]), item)]
 
 
 def _head(title: str) -> html.Div:
@@ -87,100 +86,43 @@ def _group(screen: Screen) -> list[Any]:
     ]
 
 
-def _fields(name: str, path: Path, item: Item) -> list[Any]:
-    match item.kind:
-        case "block":
-            return _block(name, path, item)
-        case "table":
-            return [html.P(f"{item.steps:,} steps, each with its own row.", className="quiet")]
-        case "repeat":
-            return _repeat(name, path, item)
-        case "rest":
-            about = "A rest changes nothing in the learner, unless its rest steps (under More) are above 0."
-            return [
-                row(labelled("Length", _box(name, path, item, "minutes", "Minutes of rest"), "min")),
-                html.P(about, className="quiet"),
-            ]
-    return [html.P("24 hours pass. The learner's parameters set how much it forgets.", className="quiet")]
+def _fields(screen: Screen, at: At, item: Item) -> list[Any]:
+    return _KINDS[item.kind][1](screen, at, item)
 
 
-def _set(name: str, path: Path, *field: str | int) -> Gesture:
-    return do(editing.set_field, item=name, path=[*path, *field])
-
-
-def _box(name: str, path: Path, item: Item, field: str, label: str, placeholder: str = "") -> Any:
-    return text_box(getattr(item, field), _set(name, path, field), label, placeholder=placeholder, name=field)
-
-
-def _block(name: str, path: Path, block: Block) -> list[Any]:
-    feedback = {"full": "Full"} | {key: texts[0] for key, texts in FEEDBACK.items()}
-    clamp = labelled("at", _box(name, path, block, "clamp", "The error that the clamp shows"), "°")
+def _rest(_: Screen, at: At, rest: Rest) -> list[Any]:
     return [
-        row(
-            choice(
-                {"wrist": "Wrist", "arm": "Arm"}, block.effector, _set(name, path, "effector"), "Effector", "effector"
-            ),
-            labelled("for", _box(name, path, block, "steps", "Number of steps"), "steps"),
-        ),
-        row(
-            labelled("Rotation", _box(name, path, block, "rotation", "Rotation; counter-clockwise is positive"), "°"),
-            labelled(
-                "ramp to",
-                _box(name, path, block, "rotation_to", "Rotation on the last step; empty for no ramp", "none"),
-                "°",
-            ),
-            button("±", do(editing.flip_item, item=name, path=path), "Flip the sign (F)"),
-        ),
-        row(
-            choice(feedback, block.feedback, do(editing.set_feedback, item=name, path=path), "Feedback", "feedback"),
-            clamp if block.feedback == "clamp" else None,
-        ),
-        *([_flash_ruler(name, path, block)] if block.feedback == "flashes" else []),
+        row(field(at, rest, "minutes", "Length", "Minutes of rest", Scale(0, 10_080), "min")),
+        note("A rest changes nothing in the learner, unless its rest steps (under More) are above 0."),
     ]
 
 
-def _flash_ruler(name: str, path: Path, block: Block) -> html.Div:
-    add = do(editing.add_flash, item=name, path=path)
-    flashes = []
-    for index, flash in enumerate(block.flashes):
-        move = _set(name, path, "flashes", index, "at_cm")
-        remove = do(editing.remove_flash, item=name, path=path, index=index)
-        keys = {
-            "ArrowLeft": move | {"value": max(flash.at_cm - _FLASH_GRAIN, 0)},
-            "ArrowRight": move | {"value": min(flash.at_cm + _FLASH_GRAIN, REACH_CM)},
-            "Delete": remove,
-        }
-        tip = f"Flash at {flash.at_cm:g} cm. Slide it, or drag it off to remove it."
-        triggers = on(slide=move | {"also": ["inspector"]}, at=flash.at_cm, out=remove, keys=keys)
-        extra = triggers | attributes("flash", label=tip)
-        place = {"left": f"{100 * flash.at_cm / REACH_CM}%"}
-        flashes.append(
-            html.Button([icon("flashes"), f"{flash.at_cm:g}"], className="flash", style=place, title=tip, **extra)
-        )
-    triggers = on(ruler=(0, REACH_CM), grain=_FLASH_GRAIN, click=add, drop={"flashes": add})
-    ruler = html.Div(
-        flashes, className="ruler", title="The reach: click to add a flash", **triggers, **attributes("ruler")
-    )
-    return row(
-        html.Span("0", className="quiet"),
-        ruler,
-        html.Span(f"{REACH_CM:g} cm", className="quiet"),
-        icon_button("plus", "Add a flash", add),
-    )
+def _day(*_: Any) -> list[Any]:
+    return [note("24 hours pass. The learner's parameters set how much it forgets.")]
 
 
-def _repeat(name: str, path: Path, repeat: Repeat) -> list[Any]:
+def _repeat(screen: Screen, at: At, repeat: Repeat) -> list[Any]:
     inner = [
         html.Details(
-            [html.Summary(describe(item)), *_fields(name, [*path, "sequence", index], item)], className="inner"
+            [html.Summary(describe(item)), *_fields(screen, at.within("sequence", index), item)], className="inner"
         )
         for index, item in enumerate(repeat.sequence[:_MAX_LISTED])
     ]
+    unwrap = button("Unwrap", do(editing.unwrap_repeat, item=at.item), "Put its items back in the lane")
     settings = row(
-        labelled("", _box(name, path, repeat, "times", "Number of passes"), "times"),
-        checkbox("shuffle", repeat.shuffle, _set(name, path, "shuffle"), "Reorder the items on each pass"),
-        _box(name, path, repeat, "seed", "Seed of the order") if repeat.shuffle else None,
-        None if path else button("Unwrap", do(editing.unwrap_repeat, item=name), "Put its items back in the lane"),
+        field(at, repeat, "times", "", "Number of passes", COUNTS, "times"),
+        checkbox("shuffle", repeat.shuffle, at.set("shuffle"), "Reorder the items on each pass"),
+        text_box(repeat.seed, at.set("seed"), "Seed of the order", name="seed") if repeat.shuffle else None,
+        None if at.path else unwrap,
     )
     more = len(repeat.sequence) - _MAX_LISTED
-    return [settings, *inner, *([html.P(f"Unwrap it to edit the other {more:,}.", className="quiet")] * (more > 0))]
+    return [settings, *inner, *([note(f"Unwrap it to edit the other {more:,}.")] if more > 0 else [])]
+
+
+_KINDS: dict[str, tuple[str, Callable[[Screen, At, Any], list[Any]]]] = {
+    "block": ("Block", block_fields),
+    "table": ("Table", table_fields),
+    "rest": ("Rest", _rest),
+    "day": ("Day break", _day),
+    "repeat": ("Repeat", _repeat),
+}

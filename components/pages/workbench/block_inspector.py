@@ -1,0 +1,79 @@
+"""A block in the inspector: its length, rotation and feedback."""
+
+from typing import Any
+
+from dash import html
+
+from reachlab.components.pages.workbench import editing
+from reachlab.components.pages.workbench.block_design import more
+from reachlab.components.pages.workbench.fields import ANGLES, COUNTS, At, field, note
+from reachlab.components.pages.workbench.palette import FEEDBACK
+from reachlab.components.runtime.gestures import on
+from reachlab.components.runtime.page import Screen
+from reachlab.components.widgets.controls import attributes, button, choice, icon, icon_button
+from reachlab.components.widgets.frames import row
+from reachlab.models.observer.flashes import REACH_CM
+from reachlab.models.study.sequence import Block
+
+EFFECTORS = {"wrist": "Wrist", "arm": "Arm"}
+_FLASH_GRAIN = 0.5
+
+
+def block_fields(screen: Screen, at: At, block: Block) -> list[Any]:
+    feedback = {"full": "Full"} | {key: texts[0] for key, texts in FEEDBACK.items()}
+    return [
+        row(
+            choice(EFFECTORS, block.effector, at.set("effector"), "Effector", "effector"),
+            field(at, block, "steps", "for", "Number of steps", COUNTS, "steps"),
+        ),
+        row(*_angles(at, block), button("±", at.do(editing.flip_item), "Flip the sign (F)")),
+        row(choice(feedback, block.feedback, at.do(editing.set_feedback), "Feedback", "feedback")),
+        *(_flashes(at, block) if block.feedback == "flashes" else []),
+        more(screen, at, block),
+    ]
+
+
+def _angles(at: At, block: Block) -> list[Any]:
+    """Under a clamp the rotation does nothing, so the clamp takes its place."""
+    if block.feedback == "clamp":
+        return [field(at, block, "clamp", "Clamp at", "The error that the clamp shows", ANGLES, "°")]
+    return [
+        field(at, block, "rotation", "Rotation", "Rotation; counter-clockwise is positive", ANGLES, "°"),
+        field(at, block, "rotation_to", "ramp to", "Rotation on the last step; empty for no ramp", ANGLES, "°"),
+    ]
+
+
+def _flashes(at: At, block: Block) -> list[Any]:
+    add = at.do(editing.add_flash)
+    ruler = html.Div(
+        [_flash(at, index, flash.at_cm) for index, flash in enumerate(block.flashes)],
+        className="ruler",
+        title="The reach: click to add a flash",
+        **on(ruler=(0, REACH_CM), grain=_FLASH_GRAIN, click=add, drop={"flashes": add}),
+        **attributes("ruler"),
+    )
+    ends = [html.Span(text, className="quiet") for text in ("0", f"{REACH_CM:g} cm")]
+    blind = not any(flash.at_cm for flash in block.flashes)
+    why = "A flash at 0 cm shows nothing" if block.flashes else "There are no flashes"
+    return [
+        row(ends[0], ruler, ends[1], icon_button("plus", "Add a flash", add)),
+        *([note(f"{why}, so this block has no feedback.")] if blind else []),
+    ]
+
+
+def _flash(at: At, index: int, at_cm: float) -> html.Button:
+    move, remove = at.set("flashes", index, "at_cm"), at.do(editing.remove_flash, index=index)
+    keys = {
+        "ArrowLeft": move | {"value": max(at_cm - _FLASH_GRAIN, 0)},
+        "ArrowRight": move | {"value": min(at_cm + _FLASH_GRAIN, REACH_CM)},
+        "Delete": remove,
+    }
+    tip = f"Flash at {at_cm:g} cm. Slide it, or drag it off to remove it."
+    return html.Button(
+        [icon("flashes"), f"{at_cm:g}"],
+        className="flash",
+        style={"left": f"{100 * at_cm / REACH_CM}%"},
+        title=tip,
+        **on(slide=move | {"also": ["inspector"]}, at=at_cm, out=remove, keys=keys),
+        **attributes("flash", label=tip),
+    )

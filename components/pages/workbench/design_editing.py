@@ -1,0 +1,95 @@
+"""The gestures behind a block's "More" and a table's cells."""
+
+from collections.abc import Callable
+from typing import Any
+
+from reachlab.components.runtime.gestures import gesture
+from reachlab.components.runtime.ids import slots_of
+from reachlab.components.runtime.session import Session
+from reachlab.models.errors import explained
+from reachlab.models.fields import number
+from reachlab.models.study.edits import designs
+from reachlab.models.study.edits.places import changed, update
+from reachlab.models.study.sequence import MAX_STEPS, Block
+from reachlab.models.study.tables import table_of
+
+Path = list[str | int]
+
+
+def _edited(session: Session, item: str, path: Path, change: Callable[[Any], Any]) -> Session:
+    (slot,) = slots_of(session.ids, [item])
+    return session.with_study(update(session.study, (*slot.place, *path), change))
+
+
+@gesture
+def set_targets(session: Session, item: str, path: Path, value: str) -> Session:
+    """`value` is a typed list of directions."""
+    return _edited(session, item, path, lambda block: designs.with_targets(block, designs.numbers_in(value)))
+
+
+@gesture
+def arrange_targets(session: Session, item: str, path: Path, value: str) -> Session:
+    """`value` is "even N" or "fan WIDTH". A lone target is where the pattern starts, or its middle."""
+
+    def arranged(block: Block) -> Block:
+        pattern, size = value.split()
+        around = block.targets[0] if len(block.targets) == 1 else 0
+        return designs.with_targets(
+            block, (designs.fan if pattern == "fan" else designs.evenly_spaced)(int(size), around)
+        )
+
+    return _edited(session, item, path, arranged) if value else session
+
+
+@gesture
+def toggle_target(session: Session, item: str, path: Path, direction: float) -> Session:
+    return _edited(session, item, path, lambda block: designs.with_target_toggled(block, direction))
+
+
+@gesture
+def set_passes(session: Session, item: str, path: Path, value: Any) -> Session:
+    """Makes the block as long as so many passes through its targets."""
+    with explained("passes"):
+        passes = number(value, 0, MAX_STEPS)
+
+    def lengthened(block: Block) -> Block:
+        return changed(block, steps=max(round(passes * len(block.targets) / session.study.trials_per_step), 1))
+
+    return _edited(session, item, path, lengthened)
+
+
+@gesture
+def set_random(session: Session, item: str, path: Path, kind: str, value: bool) -> Session:
+    return _edited(session, item, path, lambda block: designs.with_random(block, kind, value, session.study))
+
+
+@gesture
+def draw_again(session: Session, item: str, path: Path) -> Session:
+    study = session.study
+    return _edited(session, item, path, lambda block: changed(block, seed=designs.unused_seed(study, block.seed + 1)))
+
+
+@gesture
+def set_probes(session: Session, item: str, path: Path, value: Any) -> Session:
+    """`value` is how many steps there are from one probe to the next, or empty for no probes."""
+    changes = {"probe_every": value} if value else {"probe_every": None, "probe": "no_aim"}
+    return _edited(session, item, path, lambda block: changed(block, **changes))
+
+
+@gesture
+def write_out(session: Session, item: str, path: Path) -> Session:
+    return _edited(session, item, path, table_of)
+
+
+@gesture
+def set_cell(session: Session, item: str, path: Path, key: str, row: int, value: Any) -> Session:
+    if key == "flashes":
+        value = [{"at_cm": at} for at in designs.numbers_in(value)]
+    return _edited(session, item, path, lambda table: designs.with_cell(table, key, row, value))
+
+
+@gesture
+def show_rows(session: Session, table: str, value: Any) -> Session:
+    """`value` is the first row that a table's inspector shows, counted from 1."""
+    with explained("row"):
+        return session.with_looking("table", [table, int(number(value, 1, MAX_STEPS, whole=True))])

@@ -1,0 +1,62 @@
+"""A table in the inspector: a few of its rows at a time, each cell of which can be changed."""
+
+from typing import Any
+
+from dash import html
+
+from reachlab.components.pages.workbench import design_editing as edit
+from reachlab.components.pages.workbench import editing
+from reachlab.components.pages.workbench.block_design import averaged_note
+from reachlab.components.pages.workbench.block_inspector import EFFECTORS
+from reachlab.components.pages.workbench.fields import At, Scale, note, number
+from reachlab.components.runtime.gestures import do
+from reachlab.components.runtime.page import Screen
+from reachlab.components.widgets.controls import attributes, button, checkbox, choice, icon_button, select, text_box
+from reachlab.components.widgets.frames import row
+from reachlab.models.study.sequence import Table
+
+_ROWS = 5
+_WORDS = {"feedback": ("full", "none", "flashes", "clamp"), "effector": tuple(EFFECTORS)}
+
+
+def table_fields(screen: Screen, at: At, table: Table) -> list[Any]:
+    name = "-".join(map(str, (at.item, *at.path)))
+    shown, first = screen.session.looking.get("table") or (None, 1)
+    first = min(first, max(table.steps - _ROWS + 1, 1)) if shown == name else 1
+    show = do(edit.show_rows, table=name)
+    effector = table.effector if isinstance(table.effector, str) else None
+    return [
+        row(
+            choice(EFFECTORS, effector, at.set("effector"), "Effector of every row", "effector"),
+            button("±", at.do(editing.flip_item), "Flip every sign (F)"),
+            number("Row", first, show, "The first row shown", Scale(1, table.steps), f"of {table.steps:,}", "row"),
+            icon_button("up", "Earlier rows", show | {"value": max(first - _ROWS, 1)}, disabled=first == 1),
+            icon_button("down", "Later rows", show | {"value": first + _ROWS}, disabled=first + _ROWS > table.steps),
+        ),
+        _cells(at, table, range(first - 1, min(first - 1 + _ROWS, table.steps))),
+        averaged_note(screen) if table.varies("target") or table.target else None,
+        *([] if at.path else [note("Cells that you paste now replace this table.")]),
+    ]
+
+
+def _cells(at: At, table: Table, rows: range) -> html.Table:
+    wanted = {"effector": table.varies("effector")} | {key: key in table.feedbacks for key in ("clamp", "flashes")}
+    keys = ("effector", "rotation", "feedback", "clamp", "flashes", "target", "cue", "aim")
+    columns = {key: table.column(key) for key in keys if wanted.get(key, True)}
+    head = html.Tr([html.Th(text) for text in ("", *columns)])
+    body = [html.Tr([html.Th(f"{n + 1:,}"), *(html.Td(_cell(at, columns, key, n)) for key in columns)]) for n in rows]
+    return html.Table([html.Thead(head), html.Tbody(body)], className="cells", **attributes("cells"))
+
+
+def _cell(at: At, columns: dict[str, tuple[Any, ...]], key: str, index: int) -> Any:
+    value, feedback = columns[key][index], columns["feedback"][index]
+    change, label, name = at.do(edit.set_cell, key=key, row=index), f"{key} in row {index + 1:,}", f"cell-{key}"
+    if (key in ("clamp", "flashes") and feedback != key) or (key == "rotation" and feedback == "clamp"):
+        return None
+    if key == "aim":
+        return checkbox("", value, change, f"Whether people may aim in row {index + 1:,}", name)
+    if key in _WORDS:
+        return select({word: word for word in _WORDS[key]}, value, change, label, name)
+    if key == "flashes":
+        value, label = " ".join(f"{flash.at_cm:g}" for flash in value), f"{label}, in cm"
+    return text_box(round(value, 3) if isinstance(value, float) else value, change, label, name=name)
