@@ -14,10 +14,20 @@ from reachlab.models.study.views.view import PageName
 PLOTLY_URL = "/plotly.min.js"
 _PAGES = ("/", *(f"/{name}" for name in get_args(PageName)))
 _LOCAL = ("127.0.0.1", "localhost")
+_TYPES = {
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".ico": "image/x-icon",
+    ".png": "image/png",
+    ".svg": "image/svg+xml",
+    ".ttf": "font/ttf",
+}
 
 
 def equip(server: Flask) -> None:
-    server.config.update(MAX_CONTENT_LENGTH=file_store.MAX_FILE_BYTES, TRUSTED_HOSTS=list(_LOCAL))
+    for ending, kind in _TYPES.items():  # Windows' registry may say otherwise, and then the browser refuses the file
+        mimetypes.add_type(kind, ending)
+    server.config.update(MAX_CONTENT_LENGTH=file_store.MAX_FILE_BYTES)
     server.before_request(_refuse_other_pages)
     server.after_request(_forbid_embedding)
     server.add_url_rule(PLOTLY_URL, view_func=_plotly)
@@ -27,10 +37,11 @@ def equip(server: Flask) -> None:
 
 def _refuse_other_pages() -> None:
     """Another site may link to a page, and do nothing else."""
-    own_host = request.host  # which refuses a name that only resolves to this machine
+    if request.host.partition(":")[0].lower() not in _LOCAL:  # another site's name can be made to resolve here
+        abort(400)
     origin = request.headers.get("Origin")
     foreign = request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none")
-    if (foreign and request.path not in _PAGES) or (origin and urlsplit(origin).netloc != own_host):
+    if (foreign and request.path not in _PAGES) or (origin and urlsplit(origin).netloc != request.host):
         abort(403)
 
 

@@ -1,0 +1,34 @@
+"""The server on a machine that is set up differently from ours."""
+
+import mimetypes
+import re
+
+import pytest
+
+from reachlab.app import create_app
+from reachlab.components.runtime import file_store
+
+
+def test_files_have_their_own_types_whatever_the_registry_says(monkeypatch):
+    mimetypes.init()
+    for ending in (".js", ".css", ".png", ".ttf"):
+        monkeypatch.setitem(mimetypes.types_map, ending, "text/plain")
+    assert mimetypes.guess_type("a.js")[0] == "text/plain"
+    client = create_app().server.test_client()
+    linked = re.findall(r'(?:src|href)="(/[^"]+\.(js|css)\b[^"]*)"', client.get("/").text)
+    assert {url.split("/")[1] for url, _ in linked} >= {"assets", "_dash-component-suites", "plotly.min.js"}
+    others = [("/assets/fonts/Inter-Regular.ttf", "ttf"), (file_store.url_of(b"", "preview.png"), "png")]
+    types = {"js": "text/javascript", "css": "text/css", "ttf": "font/ttf", "png": "image/png"}
+    for url, ending in linked + others:
+        with client.get(url) as answer:
+            assert answer.mimetype == types[ending], url
+
+
+@pytest.mark.parametrize("path", ["/", "/_dash-layout", "/assets/00-base.css", "/files/key/name.csv"])
+def test_only_this_machines_names_are_served(path):
+    client = create_app().server.test_client()
+    for host in ("example.test", "localhost.example.test:8642", "127.0.0.1.example.test"):
+        assert client.get(path, headers={"Host": host}).status_code == 400
+    for host in ("localhost", "127.0.0.1:8642"):
+        with client.get(path, headers={"Host": host}) as answer:
+            assert answer.status_code in (200, 404)
