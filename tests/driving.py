@@ -2,17 +2,20 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
-import time
+import tempfile
 from contextlib import contextmanager
+from pathlib import Path
 
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 
 from reachlab.models.study import files
+from support import DEADLINE_SECONDS, until
 
 
 def _first_on_path(*names):
@@ -39,12 +42,22 @@ def chromium_options():
 def served(*arguments, module=("reachlab", "serve", "--no-browser", "--port", "0"), **popen):
     """The address of a `reachlab serve` in a process of its own; the arguments may give a study or a port."""
     command = [sys.executable, "-m", *module, *arguments]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **popen) as server:
+    with tempfile.TemporaryDirectory() as folder, (log := Path(folder, "log")).open("w") as errors:
+        server = subprocess.Popen(command, stderr=errors, **popen)
+
+        def address():
+            assert server.poll() is None, "the server has stopped"
+            return re.search(r"(http://\S+) ", log.read_text())
+
         try:
-            yield server.stderr.readline().split()[3]
+            yield until(address, "the server's address")[1]
         finally:
             server.terminate()
-            sys.stderr.write(server.stderr.read())
+            try:
+                server.wait(DEADLINE_SECONDS)
+            finally:
+                server.kill()
+                sys.stderr.write(re.sub(r".* is at http.*\n", "", log.read_text()))
 
 
 @contextmanager
@@ -75,13 +88,9 @@ class Tab:
     def js(self, script, *arguments):
         return self.driver.execute_script(script, *arguments)
 
-    def until(self, condition, seconds=60):
+    def until(self, condition, seconds=DEADLINE_SECONDS):
         """Wait for a JavaScript expression, or a function, to be true; gives its value."""
-        deadline = time.monotonic() + seconds
-        while not (value := condition() if callable(condition) else self.js(f"return {condition}")):
-            assert time.monotonic() < deadline, f"still waiting for {condition}"
-            time.sleep(0.02)
-        return value
+        return until(condition if callable(condition) else lambda: self.js(f"return {condition}"), condition, seconds)
 
     def settle(self):
         """Wait until every gesture has been answered and painted."""
@@ -94,12 +103,12 @@ class Tab:
         return (within or self.driver).find_elements(By.CSS_SELECTOR, f'[data-testid="{target}"]' if bare else target)
 
     def find(self, target, index=0):
-        return self.until(lambda: self.all(target), 20)[index] if isinstance(target, str) else target
+        return self.until(lambda: self.all(target))[index] if isinstance(target, str) else target
 
     def button(self, text):
         """The visible button whose text begins so."""
         script = "return [...document.querySelectorAll('button')].find((b) => b.checkVisibility() && b.textContent.startsWith(arguments[0]))"  # noqa: E501
-        return self.until(lambda: self.js(script, text), 20)
+        return self.until(lambda: self.js(script, text))
 
     def point(self, target, x=0.5, y=0.5):
         """The pixel at these shares of an element's width and height. A pixel stands for itself."""

@@ -116,17 +116,14 @@ def save_export(session: Session, name: str) -> Session:
     source = _source(Screen(session))
 
     def work(_: jobs.Job) -> bytes:
-        source.finished.wait()
-        if source.result is None:
-            raise InputError(source.error or "the figure has changed; try again")
-        figure = catalog.finished(source.result, session.study.view.export)
+        figure = catalog.finished(_awaited(source), session.study.view.export)
         if name == "schedule.csv":
             study = _as_ticked(session) if session.study.view.page == "workbench" else figure.study
             return api.schedule_content(study)
         return api.render(figure, Path(name).suffix)
 
     job = jobs.watch(Screen(session), "export-file", (name, source.request, session.study.view.export), work)
-    if not job.finished.wait(_PATIENCE_SECONDS):
+    if not job.finished.wait(_PATIENCE_SECONDS) or job.cancelled:
         return session
     jobs.cancel(session.tab, "export-file")
     if job.error:
@@ -139,7 +136,7 @@ def dialog(screen: Screen) -> list[Any]:
     if not offered:
         return [html.P("This page has no figure yet.", className="quiet")]
     study, source = _as_ticked(screen.session), _source(screen)
-    figure, drawing = source.result, _drawing(screen, source)
+    figure, drawing = None if source.error else source.result, _drawing(screen, source)
     problem = source.error or (drawing.error if source.done else None)
     titles = {key: title for key, (title, _) in offered.items()}
     which = select(titles, _chosen(screen.session), do(choose_export_figure), "Figure", "export-figure")
@@ -150,7 +147,7 @@ def dialog(screen: Screen) -> list[Any]:
         _panels(study, figure),
         _groups(study),
     ]
-    side = [html.Div(choices, className="choices"), _saving(screen, source, drawable=not problem)]
+    side = [html.Div(choices, className="choices"), _saving(screen, source, figure, drawable=not problem)]
     busy = "Simulating" if not source.done else "Drawing" if not drawing.done else ""
     return [html.Div([_stage(drawing.result, problem, busy), html.Div(side, className="beside")], className="export")]
 
@@ -187,14 +184,12 @@ def _source(screen: Screen) -> jobs.Job:
 def _drawing(screen: Screen, source: jobs.Job) -> jobs.Job:
     settings = screen.study.view.export
 
-    def work(job: jobs.Job) -> _Preview | None:
+    def work(job: jobs.Job) -> _Preview:
         from reachlab.components.export import sheet
 
-        source.finished.wait()
+        figure = _awaited(source)
         job.report(0)
-        if source.result is None:
-            return None
-        drawn = sheet.sheet_of(catalog.finished(source.result, settings), ".png")
+        drawn = sheet.sheet_of(catalog.finished(figure, settings), ".png")
         job.report(0.5)
         width, height = drawn.get_size_inches()
         picture = sheet.pixels_of(drawn, min(_PREVIEW_PIXELS / width, 4 * _PREVIEW_PIXELS / height))
@@ -205,24 +200,23 @@ def _drawing(screen: Screen, source: jobs.Job) -> jobs.Job:
     return _watched(screen, "export-preview", (source.request, settings), work)
 
 
-def _watched(screen: Screen, slot: str, request: Any, work: Callable[[jobs.Job], Any]) -> jobs.Job:
+def _watched(screen: Screen, slot: str, request: Any, work: jobs.Work) -> jobs.Job:
     """The last result stands in until the next is there, so that the dialog holds still."""
     last = jobs.find(screen.session.tab, slot)
     about = (screen.session.work, screen.study.view.page, _chosen(screen.session))
-    earlier = last.result if last and last.request[0] == about else None
-
-    def carrying_on(job: jobs.Job) -> Any:
-        job.result = earlier
-        try:
-            return work(job)
-        except BaseException:
-            job.result = None
-            raise
-
-    job = jobs.watch(screen, slot, (about, request), carrying_on)
+    earlier = last.result if last and not last.error and last.request[0] == about else None
+    job = jobs.watch(screen, slot, (about, request), work, meanwhile=earlier)
     if not job.done:
         screen.again(100)
     return job
+
+
+def _awaited(source: jobs.Job) -> Figure:
+    """The figure, once it has been described."""
+    source.finished.wait()
+    if source.error or source.cancelled:
+        raise InputError(source.error or "the figure has changed; try again")
+    return source.result
 
 
 def _stage(preview: _Preview | None, problem: str | None, busy: str) -> html.Div:
@@ -304,9 +298,7 @@ def _members(title: str, names: dict[str, str], shown: list[str], show: Callable
     return _section(title, html.Div(boxes, className=f"checks{long}")) if len(names) > 1 else None
 
 
-def _saving(screen: Screen, source: jobs.Job, drawable: bool) -> html.Div:
-    figure = source.result
-
+def _saving(screen: Screen, source: jobs.Job, figure: Figure | None, drawable: bool) -> html.Div:
     def save(name: str, label: str, tip: str, possible: Any) -> Any:
         kind: Any = "primary" if name in _PICTURES else "plain"
         return button(label, do(save_export, name=name), tip, kind=kind, disabled=not possible, name=f"save-{name}")

@@ -1,83 +1,163 @@
-"""Long work in the background. A region says what it wants done, and draws whatever there is so far."""
+"""All work in the background. A region says what it wants done, and draws whatever there is so far."""
 
+import itertools
 import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import CancelledError
+from collections.abc import Callable, Container, Hashable
+from concurrent.futures import CancelledError, Future
 from dataclasses import dataclass, field
+from queue import PriorityQueue
 from typing import Any
+
+import numpy as np
 
 from reachlab.components.runtime.failures import told
 from reachlab.components.runtime.page import Screen
+from reachlab.models.fields import Array
+from reachlab.models.trials.sampling import CORES
 
 _LIFE_SECONDS = 1800
-_MAX_JOBS = 200
-_PATIENCE_SECONDS = 0.05
+_LEASE_SECONDS = 3.0
+"""A tab that waits for a job is redrawn several times a second, so one that is quiet for this long has left."""
+
+Work = Callable[["Job"], Any]
+_waiting: PriorityQueue[tuple[float, int, "Job", Callable[[], Any], Future]] = PriorityQueue()
+_tickets = itertools.count()
 
 
-@dataclass
+@dataclass(eq=False)
 class Job:
-    request: Any
-    progress: float = 0.0
+    request: Any = None
+    size: int = 1
     result: Any = None
     """What the work returned. It may also put partial results here as it goes."""
+    progress: float = 0.0
     error: str | None = None
+    tabs: set[str] = field(default_factory=set)
     watched: float = field(default_factory=time.monotonic)
-    cancelled: bool = False
+    halt: Array = field(default_factory=lambda: np.zeros(1))
+    """Nonzero once cancelled. It is an array so that a compiled kernel can read it in mid-run."""
     finished: threading.Event = field(default_factory=threading.Event)
 
     @property
     def done(self) -> bool:
         return self.finished.is_set()
 
-    def report(self, progress: float) -> None:
-        """The work calls this between its parts. It raises once nobody wants the result."""
-        if self.cancelled or time.monotonic() - self.watched > _LIFE_SECONDS:
-            raise CancelledError
+    @property
+    def cancelled(self) -> bool:
+        return bool(self.halt[0])
+
+    @property
+    def wanted(self) -> bool:
+        return bool(self.tabs) and time.monotonic() - self.watched < _LEASE_SECONDS
+
+    def cancel(self) -> None:
+        self.halt[0] = 1
+
+    def report(self, progress: float, rest: bool = False) -> None:
+        """The work calls this between its parts. It raises once cancelled, and can `rest` while no tab is looking."""
         self.progress = progress
+        while not self.cancelled and time.monotonic() - self.watched < _LIFE_SECONDS:
+            if self.wanted or not rest:
+                return
+            time.sleep(0.1)
+        raise CancelledError
+
+    def on_a_core(self, rank: float, task: Callable[[], Any]) -> Future:
+        """Queue a part of the work for the workers that all visitors share, one a core. The lowest rank goes first."""
+        if (ticket := next(_tickets)) == 0:
+            for _ in range(CORES):
+                threading.Thread(target=_serve, daemon=True).start()
+        _waiting.put((rank, ticket, self, task, future := Future[Any]()))
+        return future
+
+    def run(self, work: Work) -> None:
+        try:
+            self.result = work(self)
+        except CancelledError:
+            self.cancel()
+        except Exception as error:
+            self.error = told(error, "A job")
+        finally:
+            self.finished.set()
 
 
-_jobs: dict[tuple[str, str], Job] = {}
-_lock = threading.Lock()
+class Jobs:
+    """Jobs by key, whose sizes add up to at most `capacity`. Those that were watched longest ago make room."""
+
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
+        self.held: dict[Hashable, Job] = {}
+        self.lock = threading.Lock()
+
+    def watch(self, tab: str, key: Hashable, new: Job, work: Work) -> Job:
+        """The job under `key` if it has the request of `new`; otherwise `new`, which is cancelled if it has no room."""
+        with self.lock:
+            job = self.held.pop(key, None)
+            if job is None or job.cancelled or job.request != new.request:
+                if job:
+                    job.cancel()
+                if not self._make_room((job := new).size):
+                    job.cancel()
+                    job.finished.set()
+                    return job
+            job.tabs.add(tab)
+            job.watched, self.held[key] = time.monotonic(), job
+        if job is new:
+            threading.Thread(target=job.run, args=[work], daemon=True).start()
+        return job
+
+    def release(self, tab: str, kept: Container[Hashable]) -> list[Job]:
+        """The tab's jobs but for those `kept`, which it gives up. Unfinished ones stop unless another tab has them."""
+        with self.lock:
+            released = [job for key, job in self.held.items() if tab in job.tabs and key not in kept]
+            for job in released:
+                job.tabs.discard(tab)
+                if not job.tabs and not job.done:
+                    job.cancel()
+        return released
+
+    def _make_room(self, size: int) -> bool:
+        size += sum(job.size for job in self.held.values())
+        for key, job in list(self.held.items()):
+            if size <= self.capacity and time.monotonic() - job.watched < _LIFE_SECONDS:
+                break
+            if not job.wanted:
+                self.held.pop(key).cancel()
+                size -= job.size
+        return size <= self.capacity
 
 
-def watch(screen: Screen, slot: str, request: Any, work: Callable[[Job], Any]) -> Job:
-    """The tab's job in this slot. A `request` unequal to the last cancels that, and starts `work`."""
-    key = (screen.session.tab, slot)
-    with _lock:
-        job = _jobs.pop(key, None)
-        started = job is None or job.cancelled or job.request != request
-        if job is None or started:
-            if job:
-                job.cancelled = True
-            job = Job(request)
-            threading.Thread(target=_run, args=(job, work), daemon=True).start()
-        job.watched = time.monotonic()
-        _jobs[key] = job
-        while len(_jobs) > _MAX_JOBS or job.watched - next(iter(_jobs.values())).watched > _LIFE_SECONDS:
-            _jobs.pop(next(iter(_jobs))).cancelled = True
-    # Quick work is waited for, which saves a round trip and a flicker.
-    if not job.finished.wait(_PATIENCE_SECONDS if started else 0):
+SLOTS = Jobs(200)
+"""Each tab's own jobs, by the tab and the name of a slot."""
+
+
+def watch(screen: Screen, slot: str, request: Any, work: Work, meanwhile: Any = None, patience: float = 0.05) -> Job:
+    """The tab's job in this slot. A `request` unequal to the last cancels that, and starts `work`.
+
+    `meanwhile` is a new job's result until it has one of its own. It is waited for `patience` seconds, which saves a
+    round trip and a flicker where the work is quick.
+    """
+    new = Job(request, result=meanwhile)
+    job = SLOTS.watch(screen.session.tab, (screen.session.tab, slot), new, work)
+    if not job.finished.wait(patience if job is new else 0) or job.cancelled:
         screen.again()
     return job
 
 
 def find(tab: str, slot: str) -> Job | None:
-    return _jobs.get((tab, slot))
+    return SLOTS.held.get((tab, slot))
 
 
 def cancel(tab: str, slot: str) -> None:
-    with _lock:
-        if job := _jobs.pop((tab, slot), None):
-            job.cancelled = True
+    with SLOTS.lock:
+        SLOTS.held.pop((tab, slot), Job()).cancel()
 
 
-def _run(job: Job, work: Callable[[Job], Any]) -> None:
-    try:
-        job.result = work(job)
-    except CancelledError:
-        job.cancelled = True
-    except Exception as error:
-        job.error = told(error, "A job")
-    finally:
-        job.finished.set()
+def _serve() -> None:
+    while True:
+        *_, job, task, future = _waiting.get()
+        try:
+            future.set_result(None if job.cancelled else task())
+        except Exception as error:
+            future.set_exception(error)

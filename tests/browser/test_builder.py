@@ -125,7 +125,7 @@ def test_a_finger_drags_a_block_in(start):
     for kind, *at in path:
         points = [dict(zip("xy", at, strict=True))] if at else []
         tab.driver.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-    tab.until(lambda: lanes(tab) == [["arm +30°"]], 10)
+    tab.until(lambda: lanes(tab) == [["arm +30°"]])
 
 
 def test_several_items_are_repeated_shuffled(two_lanes):

@@ -36,7 +36,7 @@ def test_from_upload_to_exported_figure(start, table, tmp_path):
     np.testing.assert_allclose(tab.plotted()["Data", "two_rate", "hand_angle"], result.curves("two_rate")[0], atol=1e-3)
 
     file_store._files.clear()  # as after a restart of the server
-    jobs._jobs.clear()
+    jobs.SLOTS.held.clear()
     assert fitted(tab.reload()).find("verdict").text == result.verdict()
 
     tab.click("export").until("document.querySelector('.export [aria-busy=false]')")
@@ -85,7 +85,7 @@ def test_slow_work_can_be_cancelled_and_the_rest_stays(start):
     tab.until(lambda: tab.all("cancel-fit") and tab.all("verdict"))
     tab.js("document.querySelector('[data-testid=cancel-fit]').click()")
     tab.find("resume-fit")
-    tab.until(lambda: all(job.done for (_, slot), job in jobs._jobs.items() if slot.startswith("fit")), 20)
+    tab.until(lambda: all(job.done for (_, slot), job in list(jobs.SLOTS.held.items()) if slot.startswith("fit")))
     assert "two_rate explains the data best" in tab.find("verdict").text
 
     tab.click("fit-mode-plan").type("repeats", "4").until(lambda: tab.all("confusion"))

@@ -27,8 +27,8 @@ def test_plots_follow_a_slider_end_on_its_last_value_and_undo_in_one(start):
     assert noise == pytest.approx(10 ** float(tab.find(slider("noise")).get_property("value")), rel=0.03)
     assert noise < 1
     expected = reachlab.simulate(tab.study.groups[1], noise=noise)["error"]
-    tab.until(lambda: tab.plotted()["Group 7", "kalman", "error"] == expected.tolist(), 10)
-    tab.click("undo").until(lambda: tab.plotted() == before, 10)
+    tab.until(lambda: tab.plotted()["Group 7", "kalman", "error"] == expected.tolist())
+    tab.click("undo").until(lambda: tab.plotted() == before)
 
 
 def test_the_history_slider_sets_the_prior_and_turns_the_ellipse(start):
@@ -51,7 +51,7 @@ def test_zoom_is_shared_with_the_lanes_and_survives_an_edit_and_its_undo(start):
     tab.click(tab.find("flip", 2)).click("undo").click("redo")
     assert tab.js(X_RANGE) == zoom
     tab.mouse(tab.point("#cursor", 0.5, 0.6), "down", "up", "down", "up")
-    tab.until(lambda: tab.js(X_RANGE) == [0.5, 99.5], 10)
+    tab.until(lambda: tab.js(X_RANGE) == [0.5, 99.5])
 
 
 def test_the_cursor_shows_that_steps_update(start):

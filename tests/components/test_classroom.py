@@ -1,7 +1,6 @@
 """Thirty visitors at once on one real server, one of them running COIN."""
 
 import json
-import time
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,6 +9,7 @@ import psutil
 import reachlab
 from driving import served
 from reachlab.components.runtime.session import Session, parsed
+from support import DEADLINE_SECONDS, until
 
 
 class Visitor:
@@ -29,7 +29,7 @@ class Visitor:
         }
         headers = {"Content-Type": "application/json"}
         request = urllib.request.Request(f"{self.address}_dash-update-component", json.dumps(call).encode(), headers)
-        with urllib.request.urlopen(request, timeout=120) as answer:
+        with urllib.request.urlopen(request, timeout=DEADLINE_SECONDS) as answer:
             response = json.load(answer)["response"]
         self.stored, reply = response["session"]["data"], response["reply"]["data"]
         assert "problem" not in json.dumps(reply)
@@ -49,17 +49,11 @@ def test_thirty_visitors_keep_their_own_studies_and_memory_levels_off():
             traces = json.loads(reply["regions"]["plots"])["props"]["figure"]["data"]
             assert next(t["y"][0] for t in traces if t["meta"]["group"] == "Group 1") == rotation
 
-        def finish_coin():
-            deadline = time.monotonic() + 120
-            while visitors[0].do("refresh")["again"]:
-                assert time.monotonic() < deadline
-                time.sleep(0.2)
-
         memory = []
         for turn in range(1, 25):
             list(pool.map(lesson, range(30), [turn] * 30))
             if turn % 8 == 0:
-                finish_coin()
+                until(lambda: not visitors[0].do("refresh")["again"])
                 memory.append(server.memory_info().rss)
     assert len({visitor.stored["tab"] for visitor in visitors}) == 30
     assert memory[2] < 1.05 * memory[1]

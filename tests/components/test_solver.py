@@ -6,25 +6,44 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from numpy.testing import assert_array_equal
 
 from reachlab import Day, Group, InputError, Model, Study
-from reachlab.components.runtime import solver
+from reachlab.components.runtime import jobs, solver
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.models.presets.preset import arm
 from reachlab.models.trials.outcome import outcome_of
+from reachlab.models.trials.sampling import one_run
+from support import until
 
 
 @pytest.fixture(autouse=True)
-def tabs_closed():
-    yield
-    with solver._changed:
-        solver._drawings.clear()
-        solver._make_room(None)
-        solver._works.clear()
+def runs(monkeypatch):
+    """Each test has its own jobs, and tabs that stay however slowly it runs."""
+    monkeypatch.setattr(solver, "RUNS", runs := jobs.Jobs(solver.RUNS.capacity))
+    monkeypatch.setattr(jobs, "_LEASE_SECONDS", float("inf"))
+    yield runs
+    for job in runs.held.values():
+        job.cancel()
+
+
+@pytest.fixture
+def gate(monkeypatch):
+    """Runs from number `gate.open` on are held until it rises or they are halted. `gate.begun` lists them all."""
+    gate = SimpleNamespace(open=0, begun=[])
+
+    def held_run(*arguments):
+        *_, number, halt = arguments
+        gate.begun.append(number)
+        until(lambda: number < gate.open or halt[0])
+        return one_run(*arguments)
+
+    monkeypatch.setattr(solver, "one_run", held_run)
+    return gate
 
 
 def study_of(*items, **parameters):
@@ -39,14 +58,18 @@ def draw(session):
     return *(solve(study, study.groups[0], model) for model in study.models), screen.again_ms is not None
 
 
-def instalments(session):
-    deadline, again = time.monotonic() + 120, True
-    while again:
-        assert time.monotonic() < deadline
+def completed(session):
+    """Draw until the page is at rest, and give the last outcome."""
+
+    def at_rest():
         coin, _, again = draw(session)
-        if coin:
-            yield coin
-        time.sleep(0.01)
+        return not again and coin
+
+    return until(at_rest)
+
+
+def mean_of(session, runs):
+    return until(lambda: (coin := draw(session)[0]) and coin.runs == runs and coin)
 
 
 def assert_is_exact(found, study):
@@ -55,26 +78,25 @@ def assert_is_exact(found, study):
         assert_array_equal(found[name], values)
 
 
-def test_the_mean_sharpens_into_what_python_gives():
-    study = study_of(arm(30, 100), runs=60)
-    found = list(instalments(Session.of(study)))
-    runs = [outcome.runs for outcome in found]
-    assert runs == sorted(runs)
-    assert runs[0] < runs[-1] == 60
-    assert_is_exact(found[-1], study)
+def test_the_mean_sharpens_into_what_python_gives(gate):
+    session = Session.of(study_of(arm(30, 100), runs=9))
+    assert draw(session)[::2] == (None, True)
+    for gate.open in (1, 4, 9):
+        assert_is_exact(mean_of(session, gate.open), study_of(arm(30, 100), runs=gate.open))
+    assert completed(session).runs == 9
 
 
 def test_an_export_reuses_finished_runs(monkeypatch):
     study = study_of(arm(30), runs=3)
     assert_is_exact(solver.whole(study, study.groups[0], study.models[0]), study)
-    list(instalments(Session.of(study)))
+    completed(Session.of(study))
     monkeypatch.delattr(solver, "outcome_of")
     assert_is_exact(solver.whole(study, study.groups[0], study.models[0]), study)
 
 
 def test_other_learners_are_drawn_while_coin_compiles(monkeypatch):
     compiled = threading.Event()
-    monkeypatch.setattr(solver, "prepare", lambda _: compiled.wait(30))
+    monkeypatch.setattr(solver, "prepare", lambda _: until(compiled.is_set))
     coin, two_rate, again = draw(Session.of(study_of(arm(30))))
     compiled.set()
     assert (coin, len(two_rate["error"]), again) == (None, 33, True)
@@ -93,27 +115,76 @@ prepare(coin.LEARNER)
     assert ran.stderr == "coin elsewhere, 0 here\n"
 
 
-def test_an_edit_stops_the_runs_that_it_outdates():
+def test_an_edit_stops_the_runs_that_it_outdates(runs, gate):
+    gate.open = 1
     endless = Session.of(study_of(arm(30, 100_000), particles=2000))
     draw(endless)
-    (old,) = solver._works.values()
-    while not old.running:
-        time.sleep(0.01)
-    *_, last = instalments(endless.with_study(study_of(arm(30), runs=8)))
-    assert (last.runs, old.tally.runs, old.running) == (8, 0, {})
+    (old,) = runs.held.values()
+    until(lambda: gate.begun)
+    assert completed(endless.with_study(study_of(arm(30), runs=1))).runs == 1
+    until(lambda: old.done)
+    assert (old.cancelled, old.result) == (True, None)
 
 
-def test_thirty_visitors_each_get_their_own_within_the_memory_allowed(monkeypatch):
-    monkeypatch.setattr(solver, "MAX_STEPS_HELD", 1000)
-    monkeypatch.setattr(solver, "_LEASE_SECONDS", 0.1)
+def test_runs_that_were_stopped_go_on_from_where_they_were(gate):
+    gate.open, session = 3, Session.of(study := study_of(arm(30), runs=6))
+    mean_of(session, 3)
+    completed(session.with_study(study_of(arm(10), runs=1)))
+    assert draw(session)[0].runs == 3
+    gate.open = 6
+    assert_is_exact(completed(session), study)
+    assert gate.begun.count(2) == 1
+
+
+def test_visitors_share_runs_and_the_edit_of_one_does_not_stop_them(gate):
+    one, other = (Session.of(study_of(arm(30), runs=4)) for _ in range(2))
+    draw(one), draw(other), draw(one.with_study(study_of(arm(10), runs=1)))
+    gate.open = 4
+    completed(other)
+    assert gate.begun.count(1) == 1
+
+
+def test_a_new_label_starts_no_runs_and_a_new_value_does(runs):
+    session = Session.of(study_of(arm(30), runs=1))
+    completed(session)
+    assert draw(session.put(["models", 0, "label"], "Mine"))[0].model.label == "Mine"
+    assert len(runs.held) == 1
+    completed(session.put(["models", 0, "parameters", "particles"], 20))
+    assert len(runs.held) == 2
+
+
+def test_visitors_beyond_the_memory_allowed_wait_until_another_leaves(runs):
+    runs.capacity = 250
+    first, second, third = (Session.of(study_of(arm(angle, 20), runs=2)) for angle in (10, 20, 30))
+    completed(first), completed(second)
+    assert draw(third)[::2] == (None, True)
+    runs.release(first.tab, ())
+    assert_is_exact(completed(third), third.study)
+    assert sum(job.size for job in runs.held.values()) == 240
+    with pytest.raises(InputError, match="250 steps in all"):
+        draw(Session.of(study_of(arm(30, 200))))
+
+
+def test_thirty_visitors_each_get_their_own():
     studies = [study_of(arm(visitor % 20, 20), runs=4) for visitor in range(30)]
     with ThreadPoolExecutor(30) as visitors:
-        found = list(visitors.map(lambda study: list(instalments(Session.of(study)))[-1], studies))
-    assert len(solver._works) <= 1000 // 120
+        found = list(visitors.map(completed, map(Session.of, studies)))
     for outcome, study in zip(found, studies, strict=True):
         assert_is_exact(outcome, study)
 
 
+def test_work_rests_while_no_tab_is_looking_and_stops_when_it_is_replaced(monkeypatch):
+    screen, slept = Screen(Session.of(Study())), threading.Event()
+    monkeypatch.setattr(jobs, "_LEASE_SECONDS", 0)
+    monkeypatch.setattr(jobs, "time", SimpleNamespace(monotonic=time.monotonic, sleep=lambda _: slept.set()))
+    old = jobs.watch(screen, "slot", 1, lambda job: job.report(0.5, rest=True), meanwhile="before")
+    until(slept.is_set)
+    assert (old.done, old.progress, old.result) == (False, 0.5, "before")
+    new = jobs.watch(screen, "slot", 2, lambda _: "after")
+    until(lambda: old.done and new.done)
+    assert (old.cancelled, new.result) == (True, "after")
+
+
 def test_a_refusal_reaches_the_page():
     with pytest.raises(InputError, match="coin's limit"):
-        list(instalments(Session.of(study_of(*[Day()] * 300, arm(30), day_steps=1000))))
+        completed(Session.of(study_of(*[Day()] * 300, arm(30), day_steps=1000)))

@@ -18,7 +18,6 @@ from reachlab.models.study.study import Study
 from reachlab.models.trials.compiling import prepare
 
 _SLOT = "explore"
-_UNWATCHED_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -63,9 +62,8 @@ class _Task:
         axes = [(target.name, values.tobytes()) for target, values in grid.axes.items()]
         return corner.selected_group, corner.selected_model, axes, view.explore.measure, grid.block, study.seed
 
-    def work(self, job: jobs.Job, before: Explored | None = None) -> Explored:
-        job.result = before and replace(before, outdated=True)
-        model, report = self.study.selected_model, partial(_report, job)
+    def work(self, job: jobs.Job) -> Explored:
+        model, report = self.study.selected_model, partial(job.report, rest=True)
         prepare(model.learner)
         if not self.grid:
             return Explored(self.study, cohorts_of(self.study, report))
@@ -92,7 +90,8 @@ def progress_of(screen: Screen) -> Progress:
         jobs.cancel(screen.session.tab, _SLOT)
         return Progress(problem=str(error))
     last = jobs.find(screen.session.tab, _SLOT)
-    job = jobs.watch(screen, _SLOT, request, partial(task.work, before=last.result if last else None))
+    before = replace(last.result, outdated=True) if last and last.result else None
+    job = jobs.watch(screen, _SLOT, request, task.work, before)
     share = None if job.done else job.progress
     return Progress(job.result and task.adopt(job.result), share, job.error)
 
@@ -107,8 +106,8 @@ def so_far(session: Session) -> Explored | None:
 def finished(session: Session, wait: bool = True) -> Explored:
     """The whole result, for a file."""
     task, job = _Task.of(session.study), jobs.find(session.tab, _SLOT)
-    if not job or job.request != task.request:
-        return task.work(jobs.Job(None, watched=float("inf")))
+    if not job or job.cancelled or job.request != task.request:
+        return task.work(jobs.Job(tabs={session.tab}, watched=float("inf")))
     while not job.finished.wait(1):
         if not wait:
             raise InputError("this is still being simulated; save it once it is complete")
@@ -116,10 +115,3 @@ def finished(session: Session, wait: bool = True) -> Explored:
     if job.error or job.cancelled:
         raise InputError(job.error or "the study changed while this was being simulated")
     return task.adopt(job.result)
-
-
-def _report(job: jobs.Job, share: float) -> None:
-    job.report(share)
-    while time.monotonic() - job.watched > _UNWATCHED_SECONDS:  # the work rests while the user is elsewhere
-        time.sleep(0.2)
-        job.report(share)

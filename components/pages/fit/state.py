@@ -119,7 +119,7 @@ def loaded(screen: Screen) -> Loaded | None:
         except InputError as problem:
             return Loaded(table, problem=problem.with_traceback(None))
 
-    job = _watch(screen, "fit-file", (upload.key, upload.reading, upload.schedule), read, _BRIEF_SECONDS)
+    job = jobs.watch(screen, "fit-file", (upload.key, upload.reading, upload.schedule), read, patience=_BRIEF_SECONDS)
     return Loaded(problem=InputError(job.error)) if job.error else job.result
 
 
@@ -142,9 +142,9 @@ def work(screen: Screen) -> Work:
     for name, (request, do) in wanted.items():
         job = jobs.find(screen.session.tab, f"fit-{name}")
         if not choices.paused:
-            job = _watch(screen, f"fit-{name}", request, do)
+            job = jobs.watch(screen, f"fit-{name}", request, do)
         elif job and not job.done:
-            job.cancelled = True
+            job.cancel()
         if job and job.request == request:
             found.append(job)
         if job not in found or not job.done or job.cancelled:
@@ -167,13 +167,6 @@ def finished(session: Session) -> Any:
     if so_far.result is None:
         raise InputError(so_far.problems[0] if so_far.problems else "there is no fit yet")
     return so_far.result
-
-
-def _watch(screen: Screen, slot: str, request: Any, do: Callable[[jobs.Job], Any], wait: float = 0) -> jobs.Job:
-    known = jobs.find(screen.session.tab, slot)
-    job = jobs.watch(screen, slot, request, do)
-    job.finished.wait(0 if job is known else wait)
-    return job
 
 
 def _wanted(screen: Screen, choices: Choices) -> dict[str, tuple[Any, Callable[[jobs.Job], Any]]]:
