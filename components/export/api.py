@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reachlab.components.export import catalog
+from reachlab.components.export.schedules import schedule_content as schedule_content
 from reachlab.components.export.spreadsheet import TABLE_ENDINGS, table_content
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.sequence import possible_panels
@@ -98,12 +99,6 @@ def render(described: Figure, suffix: str) -> bytes:
     from reachlab.components.export import caption, interactive, script
 
     return {".html": interactive.page, ".py": script.script, ".txt": caption.caption}[suffix](described).encode()
-
-
-def schedule_content(study: Study, suffix: str = ".csv") -> bytes:
-    from reachlab.components.export import tables
-
-    return table_content(tables.schedule(study), suffix)
 
 
 def with_groups(study: Study, groups: Iterable[str] | None) -> Study:

@@ -1,4 +1,4 @@
-"""The numbers that a figure plots, and the schedule that an experimenter follows, as tidy tables."""
+"""The numbers that a figure plots, as a tidy table."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,13 +7,8 @@ import numpy as np
 import pandas as pd
 
 from reachlab.components.figures.description import Axis, Figure, Panel
-from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
-from reachlab.models.study.study import Study
-from reachlab.models.trials.schedule import schedule_of
-from reachlab.models.trials.table import schedule_columns
 
-MAX_TRIALS = 2_000_000
 _LOG = ", log scale"
 _LAST = ("x", "x_name", "y", "y_name", "low", "high", "value", "x_axis", "y_axis")
 
@@ -25,24 +20,6 @@ def numbers(figure: Figure) -> pd.DataFrame:
     table = pd.concat(parts or [pd.DataFrame(columns=["panel", "series", "x", "y"])], ignore_index=True)
     first = dict.fromkeys(["panel", "series", *table])
     return table[[name for name in first if name not in _LAST] + [name for name in _LAST if name in table]]
-
-
-def schedule(study: Study) -> pd.DataFrame:
-    """A row for each trial of each visible group. A rest stands on the first trial after it."""
-    groups, each = [group for group in study.visible_groups if group.steps], study.trials_per_step
-    if not (trials := sum(group.steps for group in groups) * each):
-        raise InputError("there is no schedule to write; give a visible group at least one block")
-    if trials > MAX_TRIALS:
-        raise InputError(f"the schedule would have {trials:,} trials; the limit is {MAX_TRIALS:,}, so hide some groups")
-    parts = []
-    for group in groups:
-        steps = pd.DataFrame(schedule_columns(schedule_of(group)))
-        part, trial = steps.take(np.repeat(steps.index, each)), np.arange(len(steps) * each)
-        part["rest_minutes"] *= trial % each == 0
-        part.insert(0, "trial", trial + 1)
-        part.insert(0, "group", group.name)
-        parts.append(part)
-    return pd.concat(parts, ignore_index=True)
 
 
 def _parts(panel: Panel) -> Iterator[dict[str, Any]]:

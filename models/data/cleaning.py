@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from reachlab.models.data.lanes import in_cycles
+from reachlab.models.data.lanes import cycles_in, in_cycles
 from reachlab.models.data.mirroring import unmirrored
 from reachlab.models.data.questions import Question, Reading, counted
 from reachlab.models.data.recordings import Data, Recording, mean_of, spread_of
@@ -70,7 +70,7 @@ def left_out_note(names: Sequence[str], why: str) -> str:
 def cycle_starts(recording: Recording, cycle: int) -> np.ndarray:
     """The trial, from 0, with which each cycle starts. No cycle crosses from one block to the next."""
     schedule = recording.schedule
-    return np.flatnonzero((np.arange(len(schedule)) - schedule.edges[schedule.block_of_step]) % cycle == 0)
+    return np.concatenate([cycles_in(b, cycle) + at for b, at in zip(schedule.blocks, schedule.edges, strict=False)])
 
 
 def _turned(data: Data, reading: Reading) -> Data:
@@ -185,7 +185,7 @@ def _binned(recordings: Sequence[Recording], cycle: int, notes: list[str]) -> li
         }
         lane = Group(name=each.lane.name, sequence=in_cycles(each.lane.sequence, cycle))
         result.append(replace(each, lane=lane, **arrays))
-        cycles, short = cycles + len(starts), short + sum(block.steps % cycle > 0 for block in each.schedule.blocks)
+        cycles, short = cycles + len(starts), short + int(np.sum(np.diff(starts, append=each.lane.steps) < cycle))
     ends = f", {short:,} of them cut short by a block's end" if short else ""
     notes.append(f"Trials were averaged in cycles of {cycle}, one step each ({cycles:,}{ends}).")
     return result

@@ -2,36 +2,52 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, islice, pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
 from reachlab.models.observer.flashes import Flash
+from reachlab.models.study.edits.places import changed
 from reachlab.models.study.sequence import Block, Day, Feedback, Item, Rest, Table, unroll
 from reachlab.models.study.tables import table_of
+from reachlab.models.trials.schedule import lay_out
 
 ANGLE, FEEDBACK, ARM, FLASHES, REST, DAYS = range(6)
 """The columns of a table of conditions. ANGLE is the clamp's on a clamped trial, and otherwise the rotation."""
 FEEDBACKS: tuple[Feedback, ...] = ("none", "full", "clamp", "flashes")
 
+MAX_BLOCKS = 24
+"""Between two breaks. A schedule that needs more is irregular."""
 _ROUNDING = 0.0101
 """How many degrees a ramp may stray from a line, as when it was saved with two decimals."""
 
 Flashes = tuple[float, ...]
+Kind = tuple[Feedback, Any, Any]
+"""All that a trial has besides its angle: the feedback, the effector and the flashes."""
 
 
 def sequence_of(conditions: Array, flashes: Sequence[Flashes]) -> tuple[Item, ...]:
-    """The fewest items that give these conditions, a row a trial. FLASHES indexes `flashes`."""
-    changes = np.diff(conditions[:, FEEDBACK : FLASHES + 1], axis=0).any(axis=1) | conditions[1:, REST:].any(axis=1)
+    """The items that give these conditions, a row a trial. FLASHES indexes `flashes`.
+
+    What lies between two breaks becomes blocks or, where those would be too many, one table.
+    """
     items: list[Item] = []
-    for start, stop in pairwise([0, *(np.flatnonzero(changes) + 1), len(conditions)]):
-        _, feedback, arm, flash, minutes, days = conditions[start].tolist()
-        items += [Rest(minutes=minutes)] * bool(minutes) + [Day()] * int(days)
-        kind = FEEDBACKS[int(feedback)]
-        for first, last, steps in _stretches(conditions[start:stop, ANGLE], ramps=kind != "clamp"):
-            items.append(_block(first, last, steps, kind, bool(arm), flashes[int(flash)] if kind == "flashes" else ()))
+    for part in np.split(conditions, np.flatnonzero(conditions[1:, REST:].any(axis=1)) + 1):
+        minutes, days = part[0, REST:].tolist()
+        items += [*([Rest(minutes=minutes)] if minutes else []), *(Day() for _ in range(int(days)))]
+        kinds = [
+            (FEEDBACKS[int(feedback)], bool(arm), int(flash))
+            for feedback, arm, flash in part[:, FEEDBACK:REST].tolist()
+        ]
+        runs = list(islice(_runs(part[:, ANGLE], kinds), MAX_BLOCKS + 1))
+        if len(runs) > MAX_BLOCKS:
+            items.append(_table(part[:, ANGLE], kinds, flashes))
+            continue
+        for first, last, steps, (feedback, arm, flash) in runs:
+            items.append(_block(first, last, steps, feedback, arm, flashes[flash] if feedback == "flashes" else ()))
     return tuple(items)
 
 
@@ -51,7 +67,7 @@ def in_cycles(sequence: Sequence[Item], cycle: int) -> tuple[Item, ...]:
 
     def binned(block: Block | Table) -> Block | Table:
         if isinstance(block, Table) or not block.plain:
-            return _averaged(table_of(block), cycle)
+            return _averaged(table_of(block), cycles_in(block, cycle))
         update: dict[str, float] = {"steps": -(-block.steps // cycle)}
         if block.rotation_to is not None:
             ramp = np.linspace(block.rotation, block.rotation_to, block.steps)
@@ -62,17 +78,42 @@ def in_cycles(sequence: Sequence[Item], cycle: int) -> tuple[Item, ...]:
     return tuple(item.mapped(binned) for item in unroll(sequence))
 
 
-def _averaged(table: Table, cycle: int) -> Table:
-    """A row for each cycle, with its mean angles. Everything else must be the same throughout a cycle."""
-    starts = np.arange(0, table.steps, cycle)
-    for key in ("feedback", "flashes", "effector"):
-        column = table.column(key)
-        if mixed := next((row for row in range(table.steps) if column[row] != column[row - row % cycle]), None):
-            cause = f"the {key} changes within a cycle, on trial {mixed + 1:,} of an irregular stretch"
-            raise InputError(f"{cause}; such trials cannot be averaged, so leave the cycle at 1", ["cycle"])
-    counts = np.diff(starts, append=table.steps)
-    means = {key: np.add.reduceat(table.column(key), starts) / counts for key in ("rotation", "clamp")}
-    return Table.of(**vars(table.taken(starts)) | means)
+def cycles_in(block: Block | Table, cycle: int) -> NDArray[np.intp]:
+    """The steps, from 0, with which the cycles start. In a table, none crosses a change of conditions."""
+    if block.plain:
+        return np.arange(0, block.steps, cycle)
+    table = table_of(block)
+    kinds = list(zip(*map(table.column, ("feedback", "effector", "flashes")), strict=True))
+    edges = np.cumsum([0, *(steps for _, _, steps, _ in _runs(lay_out((table,)).angles, kinds))])
+    return np.concatenate([np.arange(start, stop, cycle) for start, stop in pairwise(edges)])
+
+
+def _averaged(table: Table, starts: NDArray[np.intp]) -> Table:
+    """A row for each cycle, with its mean rotation and otherwise the conditions of its first trial."""
+    means = np.add.reduceat(table.rotation, starts) / np.diff(starts, append=table.steps)
+    return changed(table.taken(starts), rotation=means.clip(min(table.rotation), max(table.rotation)))
+
+
+def _runs(angles: Array, kinds: Sequence[Kind]) -> Iterator[tuple[float, float, int, Kind]]:
+    """The first angle, last angle, length and kind of each run of trials that one block could hold."""
+    done = 0
+    for kind, alike in groupby(kinds):
+        start, done = done, done + len(list(alike))
+        for first, last, steps in _stretches(angles[start:done], ramps=kind[0] != "clamp"):
+            yield first, last, steps, kind
+
+
+def _table(angles: Array, kinds: Sequence[Kind], flashes: Sequence[Flashes]) -> Table:
+    clamped = np.array([feedback == "clamp" for feedback, _, _ in kinds])
+    shown = [tuple(Flash(at_cm=at) for at in each) for each in flashes]
+    flashed = [shown[flash] if feedback == "flashes" else () for feedback, _, flash in kinds]
+    return Table.of(
+        effector=["arm" if arm else "wrist" for _, arm, _ in kinds],
+        rotation=np.where(clamped, 0.0, angles),
+        feedback=[feedback for feedback, _, _ in kinds],
+        flashes=flashed if any(flashed) else (),
+        clamp=np.where(clamped, angles, 0.0),
+    )
 
 
 def _stretches(angles: Array, ramps: bool) -> Iterator[tuple[float, float, int]]:

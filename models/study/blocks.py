@@ -28,7 +28,6 @@ from reachlab.models.study.stretches import (
     opposite,
 )
 
-MAX_TARGETS = 360
 _SEED_STRIDE = 1_000_003
 _OPTIONAL = (
     "rotation_to", "targets", "shuffle", "cue", "aim", "probe_every", "probe", "jitter", "walk", "stay", "mirror",
@@ -48,7 +47,7 @@ class Block(Stretch):
     feedback: Feedback = "full"
     flashes: Flashes = ()
     clamp: Degrees = 0.0
-    targets: Annotated[tuple[Direction, ...], Field(max_length=MAX_TARGETS)] = (0.0,)
+    targets: Annotated[tuple[Direction, ...], Field(max_length=MAX_STEPS)] = (0.0,)
     shuffle: bool = False
     cue: Cue = 0
     aim: bool = True
@@ -150,7 +149,10 @@ class Block(Stretch):
 
     def unrolled(self, earlier: int = 0) -> Iterator[Self]:
         """After `earlier` passes of the repeats around it, a random block has another seed."""
-        yield self.model_copy(update={"seed": later_seed(self.seed, earlier)}) if earlier and self.random else self
+        yield self.reseeded(earlier)
+
+    def reseeded(self, count: int) -> Self:
+        return self.model_copy(update={"seed": later_seed(self.seed, count)}) if count and self.random else self
 
     def opening(self, steps: int) -> Self:
         """As short as it can be while its first `steps` steps keep their conditions."""

@@ -4,6 +4,7 @@ Every kind of item has `steps` and `size`, and these methods:
 
 - `mirrored()`: its mirror image;
 - `unrolled()`: the blocks, tables and breaks that it stands for, in order;
+- `reseeded(count)`: itself, with all that is random or shuffled in it drawn from other seeds;
 - `mapped(change)`: itself, with each block and table in it passed through `change`.
 """
 
@@ -15,7 +16,7 @@ from pydantic import AfterValidator, Field, SerializerFunctionWrapHandler, model
 
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Frozen, Name, Seed, between
-from reachlab.models.study.blocks import Block, shuffled
+from reachlab.models.study.blocks import Block, later_seed, shuffled
 from reachlab.models.study.stretches import MAX_STEPS, Count, Degrees, Feedback, Size
 from reachlab.models.study.tables import Table
 
@@ -39,6 +40,9 @@ class Break(Frozen):
 
     def unrolled(self, earlier: int = 0) -> Iterator[Self]:
         yield self
+
+    def reseeded(self, count: int) -> Self:
+        return self
 
     def mapped(self, change: Callable[[Any], Any]) -> Self:
         return self
@@ -89,6 +93,10 @@ class Repeat(Frozen):
         for done in range(earlier * self.times, (earlier + 1) * self.times):
             for item in shuffled(self.sequence, draw) if self.shuffle else self.sequence:
                 yield from item.unrolled(done)
+
+    def reseeded(self, count: int) -> Self:
+        sequence = tuple(item.reseeded(count) for item in self.sequence)
+        return self.model_copy(update={"seed": later_seed(self.seed, count), "sequence": sequence})
 
     def mapped(self, change: Callable[[Any], Any]) -> Self:
         return self.model_copy(update={"sequence": tuple(item.mapped(change) for item in self.sequence)})

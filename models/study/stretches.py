@@ -69,6 +69,9 @@ class Stretch(Frozen):
     def unrolled(self, earlier: int = 0) -> Iterator[Self]:
         yield self
 
+    def reseeded(self, count: int) -> Self:
+        return self
+
     def mapped(self, change: Callable[[Any], Any]) -> Self:
         return change(self)
 

@@ -51,7 +51,8 @@ def more(screen: Screen, at: At, block: Block) -> html.Details:
 
 
 def _in_use(block: Block) -> list[str]:
-    targets = f"{len(block.targets)} targets" if len(block.targets) > 1 else f"target {block.targets[0]:g}°"
+    count = len(set(block.targets))
+    targets = f"{count} targets" if count > 1 else f"target {block.targets[0]:g}°"
     words = {
         targets.replace("-", "−"): block.targets != (0,),
         f"cue {block.cue}": block.cue,

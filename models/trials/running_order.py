@@ -1,0 +1,77 @@
+"""The schedule that an experimenter follows: a row for each trial, of each group or of each participant."""
+
+import random
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reachlab.models.errors import InputError, explained
+from reachlab.models.fields import number
+from reachlab.models.study.sequence import Group, Item, mirror_of
+from reachlab.models.study.study import Study
+from reachlab.models.trials.schedule import lay_out
+from reachlab.models.trials.table import schedule_columns, uses_design
+
+MAX_TRIALS = 2_000_000
+MAX_PARTICIPANTS = 1_000
+"""In a group."""
+
+
+def schedule(study: Study, participants: Any = None, *, seed: Any = None, counterbalance: bool = True) -> pd.DataFrame:
+    """A row for each trial of each visible group. A rest stands on the first trial after it.
+
+    With `participants`, each group has that many people, each with rows of their own. All that the design shuffles
+    or draws is drawn afresh for each, from `seed` (by default the study's). With `counterbalance`, every second
+    person of a group gets the opposite signs.
+    """
+    if not isinstance(study, Study):
+        raise InputError(f"give a study, as reachlab.load returns it, not a {type(study).__name__}")
+    groups = [group for group in study.visible_groups if group.steps]
+    if not groups:
+        raise InputError("there is no schedule to write; give a visible group at least one block")
+    if participants is None and (seed is not None or not counterbalance):
+        raise InputError("a seed and counterbalancing are for participants' own schedules; say how many participants")
+    each = 1 if participants is None else checked_participants(participants)
+    if (trials := each * study.trials_per_step * sum(group.steps for group in groups)) > MAX_TRIALS:
+        raise InputError(f"the schedule would have {trials:,} trials; the limit is {MAX_TRIALS:,}, so hide some groups")
+    with explained("seed"):
+        seed = study.seed if seed is None else int(number(seed, 0, 2**32 - 1, whole=True))
+
+    lanes = [({"group": group.name}, group.sequence) for group in groups]
+    if participants is not None:
+        lanes = list(_people(groups, each, seed, counterbalance))
+    design = uses_design(groups)
+    parts = [pd.DataFrame(whose | _trials(sequence, study.trials_per_step, design)) for whose, sequence in lanes]
+    return pd.concat(parts, ignore_index=True)
+
+
+def checked_participants(participants: Any) -> int:
+    with explained("participants"):
+        return int(number(participants, 1, MAX_PARTICIPANTS, whole=True))
+
+
+def _people(
+    groups: list[Group], each: int, seed: int, counterbalance: bool
+) -> Iterator[tuple[dict[str, Any], tuple[Item, ...]]]:
+    """People join the groups in turn, so a larger study begins with the smaller."""
+    draw = random.Random(seed).random
+    for turn in range(each):
+        mirrored = counterbalance and turn % 2 == 1
+        for index, group in enumerate(groups):
+            shift = int(draw() * 2**32)
+            sequence = tuple(item.reseeded(shift) for item in group.sequence)
+            name = f"p{turn * len(groups) + index + 1:03}"
+            whose = {"participant": name, "group": group.name, "mirrored": int(mirrored)}
+            yield whose, mirror_of(sequence) if mirrored else sequence
+
+
+def _trials(sequence: tuple[Item, ...], per_step: int, design: bool) -> dict[str, Any]:
+    laid_out = lay_out.__wrapped__(sequence)  # past the cache, which holds what the page is showing
+    trial = np.arange(len(laid_out) * per_step)
+    columns = {name: column.take(trial // per_step) for name, column in schedule_columns(laid_out, design).items()}
+    columns["rest_minutes"] *= trial % per_step == 0
+    if design and per_step > 1:
+        columns["target"] = np.concatenate([block.trial_targets(per_step) for block in laid_out.blocks])
+    return {"trial": trial + 1} | columns
