@@ -14,6 +14,7 @@ from reachlab.components.runtime.page import Screen
 from reachlab.models.errors import InputError
 from reachlab.models.study.batches import batch_of
 from reachlab.models.study.experiment import Experiment, Model
+from reachlab.models.study.group_values import model_in
 from reachlab.models.study.sequence import Group
 from reachlab.models.trials.compiling import prepare
 from reachlab.models.trials.outcome import Outcome, Solver, outcome_of, outcome_so_far
@@ -44,7 +45,7 @@ def solver_of(screen: Screen) -> Solver:
             deadline = time.monotonic() + (_PATIENCE_SECONDS if patient else 0)
         if sum(sizes.values()) > RUNS.capacity:
             raise InputError(f"the page shows {model.title} for {RUNS.capacity:,} steps in all; hide some groups")
-        work = partial(_add_runs, group, model, experiment.seed)
+        work = partial(_add_runs, experiment.stepped(group), model_in(group, model), experiment.seed)
         job = RUNS.watch(tab, key, Job(group.sequence, sizes[key], last.result), work)
         while not (job.result or job.done) and time.monotonic() < deadline:
             time.sleep(0.002)
@@ -68,7 +69,8 @@ def whole(experiment: Experiment, group: Group, model: Model) -> Outcome:
 
 def _key(experiment: Experiment, group: Group, model: Model) -> Hashable:
     """All that decides the numbers."""
-    return group.sequence, model.model_dump_json(exclude={"label"}), experiment.seed
+    content = model_in(group, model).model_dump_json(exclude={"label"})
+    return experiment.stepped(group).sequence, content, experiment.seed
 
 
 def _add_runs(group: Group, model: Model, seed: int, job: Job) -> Tally:

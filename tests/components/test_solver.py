@@ -153,6 +153,14 @@ def test_a_new_label_starts_no_runs_and_a_new_value_does(runs):
     assert len(runs.held) == 2
 
 
+def test_a_groups_own_values_and_its_steps_are_those_that_python_runs():
+    session = Session.of(study_of(arm(30, targets=[0, 90]), runs=2))
+    for place, value in ((["groups", 0, "parameters"], {"coin": {"particles": 20}}), (["trials_per_step"], 2)):
+        completed(session)
+        session = session.put(place, value)
+        assert_is_exact(completed(session), session.study)
+
+
 def test_visitors_beyond_the_memory_allowed_wait_until_another_leaves(runs):
     runs.capacity = 250
     first, second, third = (Session.of(study_of(arm(angle, 20), runs=2)) for angle in (10, 20, 30))
