@@ -33,7 +33,6 @@
     }
     const due = reachlab.data(document.querySelector("[data-now]"), "now");
     if (due && !state.queue.length && !reply.problem) send(due);
-    if (reply.focus) requestAnimationFrame(() => document.querySelector(`[data-id='"${reply.focus}"']`)?.focus());
   });
 
   document.addEventListener("reachlab:settled", ({ detail: reply }) => {

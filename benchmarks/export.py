@@ -11,6 +11,7 @@ import reachlab
 from benchmarks.timing import Row, command, python, timed
 from reachlab.components.export import api
 from reachlab.components.figures.description import Figure
+from reachlab.components.figures.timeline import describe, extents
 
 
 def by_hand(figure: Figure, suffix: str, file: object = None) -> None:
@@ -28,10 +29,10 @@ def by_hand(figure: Figure, suffix: str, file: object = None) -> None:
             strip = grid.pop(0)
             strip.set_yticks(range(lanes), [lane.label for lane in figure.strip])
             for row, lane in enumerate(figure.strip):
-                tiles = [tile for tile in lane.tiles if tile.end > tile.start]
-                strip.broken_barh([(tile.start, tile.end - tile.start) for tile in tiles], (row - 0.4, 0.8))
-                for tile in tiles:
-                    strip.text((tile.start + tile.end) / 2, row, tile.label, ha="center", va="center")
+                blocks = [each for each in extents(lane.group.sequence, lane.offset) if each[0].steps]
+                strip.broken_barh([(start, end - start) for _, start, end in blocks], (row - 0.4, 0.8))
+                for item, start, end in blocks:
+                    strip.text((start + end) / 2, row, describe(item), ha="center", va="center")
         for axes, panel in zip(grid, figure.panels, strict=False):
             for series in panel.series:
                 axes.plot(series.x, series.y, dashes=(3, 2 * bool(series.style.variant)), label=series.label)

@@ -5,8 +5,9 @@ from importlib.metadata import version
 from itertools import product
 
 from reachlab.components.export.grid import lettered
-from reachlab.components.export.strip import is_blind
+from reachlab.components.export.strip import key_of
 from reachlab.components.figures.description import Figure
+from reachlab.components.figures.timeline import whole_span
 from reachlab.models.learners import limb
 from reachlab.models.observer import tracking
 from reachlab.models.parameters import Parameter, Values
@@ -26,7 +27,7 @@ def caption(figure: Figure, on_paper: bool = True) -> str:
         if letter and any(words):
             parts.append(f"({letter}) {'; '.join(filter(None, words))}.")
     if on_paper and figure.strip and settings.strip:
-        parts.append(_strip(figure))
+        parts.append(key_of(figure.strip, panels[0][1].x.span or whole_span(study)))
     parts += _models(figure, watched=any(panel.key == "posterior" for _, panel in panels))
     if study.groups and study.trials_per_step > 1:
         parts.append(f"A step is a cycle of {study.trials_per_step} trials.")
@@ -34,20 +35,6 @@ def caption(figure: Figure, on_paper: bool = True) -> str:
         parts.append(f"The groups are those of {limb.SOURCE}.")
     parts.append(f"Made with reachlab {version('reachlab')}, seed {study.seed}.")
     return " ".join(filter(None, parts)) + "\n"
-
-
-def _strip(figure: Figure) -> str:
-    kinds = {tile.kind for lane in figure.strip for tile in lane.tiles}
-    meanings = {
-        "wrist": "pale tiles are wrist blocks",
-        "arm": "dark tiles are arm blocks",
-        "repeat": "open tiles are repeats",
-        "rest": "a ring is a rest",
-        "day": "a diamond is a day break",
-    }
-    said = [words for kind, words in meanings.items() if kind in kinds]
-    said += ["hatching marks a clamp or no feedback"] * any(is_blind(t) for lane in figure.strip for t in lane.tiles)
-    return f"In the sequence{'s' * (len(figure.strip) > 1)} on top, {', '.join(said)}." if said else ""
 
 
 def _models(figure: Figure, watched: bool) -> Iterator[str]:

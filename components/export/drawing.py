@@ -14,11 +14,12 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.transforms import Affine2D
 
-from reachlab.components.export import legends, strip
+from reachlab.components.export import legends
 from reachlab.components.export.placement import BAR, BAR_GAP, LABEL_GAP, TICK, TICK_GAP, Box, Cell, Plan
 from reachlab.components.export.print_styles import Inks
+from reachlab.components.export.strip_drawing import StripPainter
 from reachlab.components.export.ticks import Scale
-from reachlab.components.figures.description import Heatmap, Mark, Series, Style
+from reachlab.components.figures.description import Heatmap, Mark, Series
 from reachlab.components.figures.palette import DIVERGING, SEQUENTIAL, mix
 from reachlab.components.figures.scales import isolated
 
@@ -37,7 +38,8 @@ class Painter:
         for cell in self.plan.cells:
             self._panel(cell)
         if self.plan.strip:
-            self._strip(self.plan.strip, self.plan.strip_box)
+            strip = StripPainter(self.plan.strip, self.plan.strip_box, self.font, self.inks, self._write)
+            strip.paint(self.canvas, self.points + self.canvas.transFigure)
 
     def _axes(self, box: Box, name: str) -> Axes:
         left, bottom = self.points.transform((box.left, box.top + box.height))
@@ -168,49 +170,6 @@ class Painter:
         )
         for text, entry in zip(made.get_texts(), legend.entries, strict=True):
             text.set_text(entry.label)
-
-    def _strip(self, lanes: strip.Strip, box: Box) -> None:
-        """Pale tiles are the wrist and dark ones the arm. A diamond is a day break, and a ring a rest."""
-        theme, em, tall = self.theme, self.em, strip.LANE * self.em
-        outlines, fills, edges = [], [], []
-        hatched: dict[str, list[Any]] = {}
-        pauses: dict[str, list[tuple[float, float]]] = {"day": [], "rest": []}
-        for lane in lanes.lanes:
-            top, hue = box.top + lane.top, "#555555" if self.inks.greyscale else self.inks.colour(Style(lane.hue))
-            baseline = top + (tall - self.font.line) / 2
-            if lanes.names_above:
-                self._write(lane.name, box.left, top - self.font.height(lane.name))
-            else:
-                self._write(lane.name, box.left - strip.NAME_GAP * em, baseline, ha="right")
-            for tile, start, end, text in lane.pieces:
-                left, right = box.left + start, box.left + end
-                if tile.kind in pauses:
-                    pauses[tile.kind].append((left, top + tall / 2))
-                    continue
-                inset = min(self.inks.hairline, (right - left) / 4)
-                left, right = left + inset, right - inset
-                outlines.append([(left, top), (right, top), (right, top + tall), (left, top + tall)])
-                shade = {"arm": (theme.ink, 0.16), "wrist": (theme.paper, 0.87), "repeat": (theme.paper, 1)}
-                fills.append(mix(hue, *shade[tile.kind]))
-                edges.append(hue if right - left > 4 * self.inks.hairline else "none")
-                if strip.is_blind(tile):
-                    hatched.setdefault(mix(fills[-1], theme.paper if tile.kind == "arm" else hue, 0.3), []).append(
-                        outlines[-1]
-                    )
-                if text:
-                    self._write(text, (left + right) / 2, baseline, theme.paper * (tile.kind == "arm"), ha="center")
-        place = self.points + self.canvas.transFigure
-        tiles: Options = {"facecolors": fills, "edgecolors": edges, "linewidths": self.inks.hairline * 0.8}
-        self.canvas.add_artist(PolyCollection(outlines, transform=place, **tiles))
-        for colour, shapes in hatched.items():
-            hatch: Options = {"hatch": "/////", "hatchcolor": colour, "facecolor": "none", "linewidth": 0}
-            self.canvas.add_artist(PolyCollection(shapes, transform=place, **hatch))
-        for kind, shape, size in (("rest", "o", 0.5), ("day", "D", 0.52)):
-            face = theme.paper if kind == "rest" else theme.ink
-            edge = {"markeredgecolor": theme.ink if kind == "rest" else theme.paper, "markerfacecolor": face}
-            look: Options = {"marker": shape, "markersize": size * em, "markeredgewidth": self.inks.hairline} | edge
-            x, y = np.reshape(pauses[kind], (-1, 2)).T
-            self.canvas.add_artist(Line2D(x, y, linestyle="none", transform=place, **look))
 
 
 def _handle(entry: legends.Entry, inks: Inks) -> Artist:

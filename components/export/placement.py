@@ -194,7 +194,9 @@ class _Fitting:
         wide, tall = self.width / self.columns * 0.8, self.height / shares if self.height else self.natural_height
         for turn in range(8):
             lefts, wide = self._across(max(wide, _LEAST_WIDTH * em), max(tall, _LEAST_HEIGHT * em))
-            lanes = strip.set_out(self.lanes, self.cells[0].spans[0], lefts[0] - self.margin, wide, self.font)
+            lanes = strip.set_out(
+                self.lanes, self.cells[0].spans[0], lefts[0] - self.margin, wide, self.font, self.height
+            )
             top = self.margin + (lanes.height + 0.5 * em if lanes else 0)
             heads = [self._head(row, lefts, max(wide, _LEAST_WIDTH * em)) for row in self.rows]
             feet = [max(map(self._foot, row)) for row in self.rows]

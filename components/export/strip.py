@@ -1,16 +1,19 @@
-"""The groups' sequences as lanes of tiles above the panels. Lengths are in points, from the strip's top left."""
+"""Where the lanes above the panels stand, and what they say. Lengths are in points, from the strip's top left."""
 
-import re
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from reachlab.components.figures.description import Lane, Span, Tile
+from reachlab.components.figures.description import Lane, Span
+from reachlab.components.figures.lane_pictures import Picture, Tile, directions_of, pictures_of
 
 if TYPE_CHECKING:
     from reachlab.components.export.lettering import Type
 
 # In font sizes.
-LANE, NAME_GAP, _BETWEEN = 1.3, 0.6, 0.22
+ROW, TARGETS, NAME_GAP, _INDENT, _BETWEEN, _BREAK = 1.15, 1.4, 0.6, 0.3, 0.25, 0.3
+_LOW, _MOST_TALL = 1.3, 6
+_TAB_SHARE = 0.7
 
 
 class Piece(NamedTuple):
@@ -18,12 +21,13 @@ class Piece(NamedTuple):
     left: float
     right: float
     text: str
+    indent: float
 
 
 @dataclass(frozen=True)
 class Row:
     name: str
-    hue: int
+    picture: Picture
     top: float
     """Of its tiles."""
     pieces: tuple[Piece, ...]
@@ -32,8 +36,15 @@ class Row:
 @dataclass(frozen=True)
 class Strip:
     lanes: tuple[Row, ...]
+    span: Span
     names_above: bool
     """Whether each name has a line of its own, being too long for the margin."""
+    tall: float
+    """The height of one lane."""
+    headroom: float
+    """How much of that is a row for labels. At 0 they stand beside the shape, on its free side."""
+    tabs: bool
+    """Whether the lanes are too low for either, so that each label covers the start of its shape."""
     height: float
 
 
@@ -43,39 +54,53 @@ def gutter(lanes: tuple[Lane, ...], font: "Type", sheet_width: float) -> float:
     return widest if widest < max(sheet_width / 5, min(sheet_width / 3, sheet_width - 50 * font.size)) else 0.0
 
 
-def set_out(lanes: tuple[Lane, ...], span: Span, margin: float, width: float, font: "Type") -> Strip | None:
+def set_out(
+    lanes: tuple[Lane, ...], span: Span, margin: float, width: float, font: "Type", sheet_height: float | None
+) -> Strip | None:
     if not lanes or width <= 0:
         return None
-    above = any(font.width(lane.label) + NAME_GAP * font.size > margin + 1e-6 for lane in lanes)
+    em = font.size
+    above = any(font.width(lane.label) + NAME_GAP * em > margin + 1e-6 for lane in lanes)
+    pictures = pictures_of(lanes, span)
+    tall, headroom = (3 if len(lanes) == 1 else 2.3) * em, ROW * em if pictures[0].headroom else 0.0
+    tabs = len(lanes) > _MOST_TALL or len(lanes) * (tall + headroom) > (sheet_height or math.inf) / 4
+    if tabs:
+        tall, headroom = _LOW * em, 0.0
+    tall += headroom
     rows, top, scale = [], 0.0, width / (span[1] - span[0])
-    for lane in lanes:
-        name = font.wrapped(lane.label, width) if above else lane.label
-        top += font.height(name) * above
+    for picture in pictures:
+        name = font.wrapped(picture.lane.label, width) if above else picture.lane.label
+        top += font.height(name) if above else 0
+        breaks = {tile.start for tile in picture.tiles if tile.start == tile.end}
         pieces = []
-        for tile in lane.tiles:
-            left, right = ((min(max(edge, span[0]), span[1]) - span[0]) * scale for edge in (tile.start, tile.end))
-            if left < right or (tile.start == tile.end and span[0] <= tile.start <= span[1]):
-                pieces.append(Piece(tile, left, right, _words(tile, right - left, font)))
-        rows.append(Row(name, lane.hue, top, tuple(pieces)))
-        top += (LANE + _BETWEEN) * font.size
-    return Strip(tuple(rows), above, top - _BETWEEN * font.size)
+        for tile in picture.tiles:
+            left, right = (tile.start - span[0]) * scale, (tile.end - span[0]) * scale
+            indent = (_INDENT + _BREAK if tile.start in breaks else _INDENT) * em
+            room = (right - left) * (_TAB_SHARE if tabs else 1) - indent - _INDENT * em
+            room -= TARGETS * em if directions_of(tile.item) and tabs else 0
+            texts = map(str, picture.wordings(tile) if room > 0 else ())
+            pieces.append(Piece(tile, left, right, next((t for t in texts if font.width(t) <= room), ""), indent))
+        rows.append(Row(name, picture, top, tuple(pieces)))
+        top += tall + _BETWEEN * em
+    return Strip(tuple(rows), span, above, tall, headroom, tabs, top - _BETWEEN * em)
 
 
-def is_blind(tile: Tile) -> bool:
-    """Whether the cursor says nothing of the hand."""
-    return tile.kind != "repeat" and ("clamp" in tile.label or "no feedback" in tile.label)
-
-
-def _words(tile: Tile, width: float, font: "Type") -> str:
-    """The fullest of the tile's names that fits. None says less than is true: "+30°" is never a clamp."""
-    room = width - 0.9 * font.size
-    if width < font.size:
-        return ""
-    first, _, rest = tile.label.partition(" ")
-    if tile.kind == "repeat":
-        shorter = [f"{first} × (…)", f"{first} ×"]
-    else:
-        terse = rest.replace(", no feedback", ", no FB")
-        shorter = [f"{first[0].upper()} {rest}", f"{first[0].upper()} {terse}", terse, "clamp" * ("clamp" in rest)]
-    sign = rest[0] if re.fullmatch(r"[+−][\d.]+°", rest) else ""
-    return next((text for text in (tile.label, *shorter) if text and font.width(text) <= room), sign)
+def key_of(lanes: tuple[Lane, ...], span: Span) -> str:
+    """A sentence for the caption, which explains the marks that these lanes have."""
+    pictures = pictures_of(lanes, span)
+    shapes = [picture.shape for picture in pictures if picture.shape]
+    items = [tile.item for picture in pictures for tile in picture.tiles]
+    found = {name for shape in shapes for name in (*shape.textures, *shape.breaks)} | {item.kind for item in items}
+    meanings = (
+        ("the line is the rotation", shapes),
+        ("pale is the wrist and dark the arm", pictures[0].two_effectors),
+        ("grey marks a hidden cursor", "hidden" in found),
+        ("hatching marks a clamp", "clamp" in found),
+        ("stippling marks reaches without aiming", "no-aim" in found),
+        ("a bar at the foot is a cue", any(shape.cues for shape in shapes)),
+        ("dots on a circle are the targets", any(map(directions_of, items))),
+        ("a ring is a rest", "rest" in found),
+        ("a diamond is a day break", "day" in found),
+    )
+    said = ", ".join(words for words, applies in meanings if applies)
+    return f"In the sequence{'s' if len(lanes) > 1 else ''} on top, {said}." if said else ""

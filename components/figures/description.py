@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from reachlab.models.fields import Array
+from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
 
 Span = tuple[float, float]
@@ -93,20 +94,17 @@ class Panel:
 
 
 @dataclass(frozen=True)
-class Tile:
-    """One item of a sequence on the x axis. Rests and day breaks have no width."""
-
-    start: float
-    end: float
-    kind: Literal["wrist", "arm", "rest", "day", "repeat"]
-    label: str
-
-
-@dataclass(frozen=True)
 class Lane:
-    label: str
-    hue: int
-    tiles: tuple[Tile, ...]
+    """A group's sequence on the x axis. `lane_pictures.py` says how it looks."""
+
+    group: Group
+    hue: int | None
+    offset: int
+    """What is added to a step's number to give its position."""
+
+    @property
+    def label(self) -> str:
+        return self.group.name
 
 
 @dataclass(frozen=True, eq=False)

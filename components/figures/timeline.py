@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
-from reachlab.components.figures.description import Axis, Lane, Span, Tile
-from reachlab.components.figures.identity import hue_of
-from reachlab.models.numerals import degrees
-from reachlab.models.study.sequence import Block, Group, Item, Table
+from reachlab.components.figures.description import Axis, Lane, Span
+from reachlab.components.figures.identity import lane_hue
+from reachlab.components.figures.item_words import wordings
+from reachlab.models.study.sequence import Group, Item
 from reachlab.models.study.study import Study
 from reachlab.models.trials.schedule import schedule_of
 
 _EMPTY_STEPS = 100
-_FEEDBACK = {"full": "", "none": ", no feedback", "flashes": ", flashes", "clamp": ", clamp"}
 
 
 def offset_of(group: Group, align: str) -> int:
@@ -39,24 +38,9 @@ def step_axis(study: Study, span: Span | None = None) -> Axis:
     return Axis(f"step ({unit}){origin}", span or shown_span(study))
 
 
-def rotation_text(block: Block) -> str:
-    if block.feedback == "clamp":
-        return degrees(block.clamp)
-    ramp = "" if block.rotation_to is None else f" → {degrees(block.rotation_to)}"
-    return degrees(block.rotation) + ramp
-
-
-def describe(item: Item) -> str:
-    if item.kind == "block":
-        if item.feedback == "clamp":
-            return f"{item.effector}, clamp {rotation_text(item)}"
-        return f"{item.effector} {rotation_text(item)}{_FEEDBACK[item.feedback]}"
-    if item.kind == "table":
-        return f"table of {item.steps:,} steps"
-    if item.kind == "repeat":
-        inner = ", ".join(describe(inner) for inner in item.sequence[:4]) + ", …" * (len(item.sequence) > 4)
-        return f"{item.times:,} × ({inner}){' shuffled' * item.shuffle}"
-    return "day break" if item.kind == "day" else f"rest, {item.minutes:g} min"
+def describe(item: Item, effector: bool = True) -> str:
+    """An item in words, such as "arm +30°, no feedback". A study of one effector need not name it."""
+    return str(wordings(item, effector)[0])
 
 
 def extents(items: Iterable[Item], offset: int) -> Iterator[tuple[Item, float, float]]:
@@ -68,8 +52,4 @@ def extents(items: Iterable[Item], offset: int) -> Iterator[tuple[Item, float, f
 
 
 def lane_of(study: Study, group: Group) -> Lane:
-    tiles = (
-        Tile(start, end, min(item.effectors) if isinstance(item, Block | Table) else item.kind, describe(item))
-        for item, start, end in extents(group.sequence, offset_of(group, study.view.align))
-    )
-    return Lane(group.name, hue_of(study, group.name) or 0, tuple(tiles))
+    return Lane(group, lane_hue(study, group.name), offset_of(group, study.view.align))

@@ -28,5 +28,9 @@ class Drawing(_Native):
     """`markup` that Python has built and escaped, such as SVG, for which dash.html has no elements."""
 
 
+class Fitted(_Native):
+    """Shows the first of its `wordings` that fits, a text in each `.part` of its children; see assets/fitted.js."""
+
+
 class Cursor(_Native):
     """Hands the workbench's cursor what it paints; see assets/cursor.js."""

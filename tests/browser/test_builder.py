@@ -108,7 +108,7 @@ def test_the_keyboard_alone_builds_and_edits(start):
         tab.js("arguments[0].focus()", tab.find(f"palette-{kind}"))
         tab.press(Keys.ENTER)
     tab.js("arguments[0].focus()", tab.find("item", 0))
-    tab.press(Keys.ARROW_RIGHT).press(Keys.ARROW_RIGHT).press("f").press("+")
+    tab.press(Keys.ARROW_RIGHT, Keys.CONTROL).press(Keys.ARROW_RIGHT, Keys.CONTROL).press("f").press("+")
     assert lanes(tab) == [["arm +30°", "arm 0°", "wrist −30°"]]
     assert tab.study.groups[0].steps == 100
     tab.press(Keys.DELETE)
@@ -139,7 +139,7 @@ def test_several_items_are_repeated_shuffled(two_lanes):
 def test_groups_are_added_named_duplicated_hidden_and_removed(two_lanes):
     tab, name = two_lanes, '<b>Müller "2"</b> $x_'
     tab.type("group-name", name).click("duplicate-group").click("add-group")
-    assert [group.text for group in tab.all("group")] == [name, f"{name} copy 1", "B", "Group 4"]
+    assert [group.accessible_name for group in tab.all("group")] == [name, f"{name} copy 1", "B", "Group 4"]
     tab.click("remove-group").click(tab.find("hide", 0))
     assert {group for group, _, _ in tab.plotted()} == {f"{name} copy 1", "B"}
     tab.type("group-name", "B")

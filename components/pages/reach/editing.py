@@ -25,7 +25,9 @@ def add_reach(session: Session) -> Session:
 
 @gesture
 def remove_reach(session: Session, reach: str) -> Session:
-    return session.with_study(reaches.remove_reach(session.study, reach))
+    only = len(reaches.available(session.study)) == 1  # the last reach stays, and loses its flashes
+    what = f"the flashes of “{reach}”" if only else f"the reach “{reach}”"
+    return session.with_study(reaches.remove_reach(session.study, reach)).removed(what)
 
 
 @gesture
@@ -56,7 +58,12 @@ def flip_reach_flash(session: Session, reach: str, index: int) -> Session:
 
 @gesture
 def remove_reach_flash(session: Session, reach: str, index: int) -> Session:
-    return session.with_study(reaches.remove_flash(session.study, reach, index))
+    return session.with_study(reaches.remove_flash(session.study, reach, index)).removed(f"a flash from “{reach}”")
+
+
+@gesture
+def carry_reach_flash(session: Session, source: str, index: int, reach: str, value: Any, copy: bool = False) -> Session:
+    return session.with_study(reaches.carry_flash(session.study, source, index, reach, value, copy))
 
 
 @gesture

@@ -92,8 +92,13 @@ def _flash(line: Line, index: int, across: float) -> html.Button:
         "f": flip,
         "Delete": remove,
     }
-    tip = f"{flash.context.capitalize()} flash at {flash.at_cm:g} cm. Slide it (↑ ↓), click to flip it, or drag it off."
+    tip = (
+        f"{flash.context.capitalize()} flash at {flash.at_cm:g} cm. Slide it (↑ ↓), click to flip it, "
+        "drag it to another reach, or drag it away to remove it."
+    )
+    carry = do(editing.carry_reach_flash, source=line.reach.name, index=index, copy=False)
     triggers = on(slide=do(editing.move_reach_flash, **which), at=flash.at_cm, out=remove, click=flip, keys=keys)
+    triggers |= on(drag={"kind": "reach-flash", "gesture": carry})
     return html.Button(
         f"{flash.at_cm:.3g}",
         className=f"glimpse {SIDES[line.reach.side_of(flash)]}",

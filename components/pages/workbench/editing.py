@@ -1,23 +1,34 @@
-"""The builder's gestures. They find the items that ids name, and leave the edit to `models.study.edits.lanes`."""
+"""The gestures on items. They find the items that ids name, and leave the edit to `models.study.edits.lanes`.
 
-from dataclasses import replace
+Most take an `item`, or a `group` for all its items, and without either act on the selection. A gesture that names an
+item was made in the lanes, so the focus follows it there; one made with a button leaves the focus on the button.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import groupby
 from typing import Any
 
+from reachlab.components.figures.timeline import describe
+from reachlab.components.pages.workbench.grouping import add_group
+from reachlab.components.pages.workbench.selecting import acted_on, select_group, selected
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.ids import group_index, slots_of
 from reachlab.components.runtime.session import Session
 from reachlab.models.errors import InputError, Place
 from reachlab.models.study.edits import lanes as lane_edits
 from reachlab.models.study.edits.lanes import Slot
-from reachlab.models.study.edits.places import get, toggled, update
-from reachlab.models.study.sequence import MAX_STEPS, Block, Day, Feedback, Item, Rest
+from reachlab.models.study.edits.places import get, update
+from reachlab.models.study.sequence import Block, Day, Feedback, Item, Rest
 
 Path = list[str | int]
+Move = tuple[list[Slot], Slot, list[Item]]
+"""What is taken out, where something is put in, and what."""
 
+_STEPS = 33
 PALETTE: dict[str, Item] = {
-    "wrist": Block(effector="wrist", rotation=30, steps=33),
-    "arm": Block(effector="arm", rotation=30, steps=33),
-    "washout": Block(effector="wrist", rotation=0, steps=33),
+    "wrist": Block(effector="wrist", rotation=30, steps=_STEPS),
+    "arm": Block(effector="arm", rotation=30, steps=_STEPS),
     "day": Day(),
     "rest": Rest(),
 }
@@ -27,108 +38,116 @@ def _place(session: Session, item: str, path: Place = ()) -> Place:
     return (*slots_of(session.ids, [item])[0].place, *path)
 
 
-def _acted_on(session: Session, item: str | None) -> list[Slot]:
-    """A gesture on a selected item is one on the whole selection."""
-    return slots_of(session.ids, session.selection if item is None or item in session.selection else [item])
-
-
 def _landing(session: Session, group: str, before: str | None) -> Slot:
     index = group_index(session.ids, group)
     items = session.ids[index][1:]
     return Slot(index, items.index(before) if before in items else len(items))
 
 
-def _rearrange(session: Session, out: list[Slot], at: Slot, new: list[Item]) -> Session:
-    """Rearrange, then select what was put down, and its group."""
-    session = session.with_study(lane_edits.rearranged(session.study, out, at, new))
-    first = at.item - sum(slot.group == at.group and slot.item < at.item for slot in out)
-    placed = session.ids[at.group][first + 1 : first + 1 + len(new)]
-    return replace(session.with_view(group=session.study.groups[at.group].name), selection=placed)
+def _by_lane(slots: list[Slot]) -> list[list[Slot]]:
+    return [list(lane) for _, lane in groupby(slots, lambda slot: slot.group)]
+
+
+def _rearrange(session: Session, moves: list[Move], focus: bool) -> Session:
+    """Make the moves in turn, then select what they put down. No move may shift the slots of a later one."""
+    placed: list[str] = []
+    for out, at, new in moves:
+        session = session.with_study(lane_edits.rearranged(session.study, out, at, new))
+        first = at.item - sum(slot.group == at.group and slot.item < at.item for slot in out)
+        placed += session.ids[at.group][first + 1 : first + 1 + len(new)]
+    session = selected(session, placed)
+    return session.with_effect(focus=placed[-1]) if focus else session
+
+
+def _edit(
+    session: Session, change: Callable[[Any], Item], item: str | None, path: Path | None, group: str | None = None
+) -> Session:
+    """Change the items acted on or, with a `path`, one item inside a repeat."""
+    if item and path:
+        return session.with_study(update(session.study, _place(session, item, path), change))
+    return session.with_study(lane_edits.edited(session.study, acted_on(session, item, group), change))
 
 
 @gesture
 def add_item(session: Session, kind: str, group: str | None = None, before: str | None = None) -> Session:
     """Without a `group`, it goes at the end of the selected one."""
+    dropped = group is not None
     if group is None:
         session = session if session.study.selected_group else add_group(session)
         group = session.ids[session.study.groups.index(session.study.selected_group)][0]
-    at, item = _landing(session, group, before), PALETTE[kind].model_copy()
-    earlier = [each for each in session.study.groups[at.group].sequence[: at.item] if each.kind == "block"]
-    if kind == "washout" and earlier:  # it washes out the effector that was last trained
-        item = item.model_copy(update={"effector": earlier[-1].effector})
-    return _rearrange(session, [], at, [item])
+    at = _landing(session, group, before)
+    item = lane_edits.washout_at(session.study, at, _STEPS) if kind == "washout" else PALETTE[kind].model_copy()
+    return _rearrange(session, [([], at, [item])], focus=dropped)
 
 
 @gesture
 def drop_item(session: Session, item: str, group: str, before: str | None = None, copy: bool = False) -> Session:
-    slots = _acted_on(session, item)
+    slots, at = acted_on(session, item), _landing(session, group, before)
     items = lane_edits.items_at(session.study, slots)
-    at = _landing(session, group, before)
-    return (
-        _rearrange(session, [], at, [each.model_copy() for each in items])
-        if copy
-        else _rearrange(session, slots, at, items)
-    )
+    return _rearrange(session, [([], at, lane_edits.copies_of(items)) if copy else (slots, at, items)], focus=True)
 
 
 @gesture
 def nudge_item(session: Session, item: str | None = None, along: int = 0, across: int = 0) -> Session:
-    study, slots = session.study, _acted_on(session, item)
-    first, last = slots[0], slots[-1]
-    if across:
-        lanes = [index for index, group in enumerate(study.groups) if group.name not in study.view.hidden_groups]
-        beyond = [index for index in lanes[::across] if (index - first.group) * across > 0]
-        if not beyond:
-            return session
-        at = Slot(beyond[0], first.item)
-    else:
-        at = Slot(first.group, max(first.item - 1, 0)) if along < 0 else Slot(last.group, last.item + 2)
-    at = Slot(at.group, min(at.item, len(study.groups[at.group].sequence)))
-    session = _rearrange(session, slots, at, lane_edits.items_at(study, slots))
-    return session.with_effect(focus=item) if item else session
+    """Move the items past their neighbour, or to the next lane that is shown."""
+    study = session.study
+    shown = [index for index, group in enumerate(study.groups) if group.name not in study.view.hidden_groups]
+    lengths = [len(group.sequence) for group in study.groups]
+    moves: list[Move] = []
+    for slots in _by_lane(acted_on(session, item))[:: -1 if across > 0 else 1]:  # the leading lane goes first
+        lane, first, last = slots[0].group, slots[0].item, slots[-1].item
+        if across:
+            beyond = [index for index in shown[::across] if (index - lane) * across > 0]
+            if not beyond:
+                return session
+            at = Slot(beyond[0], min(first, lengths[beyond[0]]))
+            lengths[lane] -= len(slots)
+        else:
+            at = Slot(lane, max(first - 1, 0) if along < 0 else min(last + 2, lengths[lane]))
+        moves.append((slots, at, lane_edits.items_at(study, slots)))
+    return _rearrange(session, moves, focus=bool(item))
 
 
 @gesture
-def duplicate_items(session: Session, item: str | None = None) -> Session:
-    slots = _acted_on(session, item)
-    copies = [each.model_copy() for each in lane_edits.items_at(session.study, slots)]
-    return _rearrange(session, [], Slot(slots[-1].group, slots[-1].item + 1), copies)
+def duplicate_items(session: Session, item: str | None = None, mirrored: bool = False) -> Session:
+    """The copies follow their originals, in each lane."""
+    moves: list[Move] = []
+    for slots in _by_lane(acted_on(session, item)):
+        copies = lane_edits.copies_of(lane_edits.items_at(session.study, slots), mirrored)
+        moves.append(([], Slot(slots[-1].group, slots[-1].item + 1), copies))
+    return _rearrange(session, moves, focus=bool(item))
 
 
 @gesture
-def remove_items(session: Session, item: str | None = None) -> Session:
-    if item is None and not session.selection:
-        return session
-    return session.with_study(lane_edits.rearranged(session.study, _acted_on(session, item)))
-
-
-@gesture
-def repeat_items(session: Session, shuffle: bool) -> Session:
-    slots = _acted_on(session, None)
-    session = session.with_study(lane_edits.repeated(session.study, slots, shuffle))
-    return replace(session, selection=[session.ids[slots[0].group][slots[0].item + 1]])
+def repeat_items(session: Session, shuffle: bool, item: str | None = None, group: str | None = None) -> Session:
+    """In each lane, a repeat stands where the first of its items stood."""
+    lanes = _by_lane(acted_on(session, item, group))
+    moves: list[Move] = [(slots, slots[0], [lane_edits.repeat_of(session.study, slots, shuffle)]) for slots in lanes]
+    return _rearrange(session, moves, focus=bool(item))
 
 
 @gesture
 def unwrap_repeat(session: Session, item: str) -> Session:
     slots = slots_of(session.ids, [item])
-    return _rearrange(session, slots, slots[0], list(get(session.study, slots[0].place).sequence))
+    return _rearrange(session, [(slots, slots[0], list(get(session.study, slots[0].place).sequence))], focus=True)
 
 
 @gesture
-def select_item(session: Session, item: str, extend: bool = False) -> Session:
-    group = session.study.groups[slots_of(session.ids, [item])[0].group]
-    selection = list(toggled(tuple(session.selection), item)) if extend else [item]
-    return replace(session.with_view(group=group.name), selection=selection)
-
-
-@gesture
-def extend_selection(session: Session, along: int) -> Session:
-    """Take in the neighbour, for hands without a Shift key."""
-    slots = _acted_on(session, None)
-    edge = slots[0] if along < 0 else slots[-1]
-    items, index = session.ids[edge.group][1:], edge.item + along
-    return replace(session, selection=[*session.selection, items[index]]) if 0 <= index < len(items) else session
+def remove_items(session: Session, item: str | None = None) -> Session:
+    """The selection and the focus pass to the item that takes their place."""
+    slots = acted_on(session, item)
+    items, lane = lane_edits.items_at(session.study, slots), slots[0].group
+    what = f"“{describe(items[0])}”" if len(items) == 1 else f"{len(items):,} items"
+    if slots[-1].group == lane:
+        what += f" from {session.study.groups[lane].name}"
+    session = session.with_study(lane_edits.rearranged(session.study, slots)).removed(what)
+    own, *left = session.ids[lane]
+    if session.selection:
+        return session
+    if not left:
+        return select_group(session, own).with_effect(focus=f"{own}-empty")
+    heir = left[min(slots[0].item, len(left) - 1)]
+    return selected(session, [heir]).with_effect(focus=heir)
 
 
 @gesture
@@ -143,73 +162,60 @@ def set_field(session: Session, item: str, path: Path, value: Any) -> Session:
 
 
 @gesture
-def flip_item(session: Session, item: str, path: Path | None = None) -> Session:
-    return session.with_study(update(session.study, _place(session, item, path or ()), lambda found: found.mirrored()))
+def flip_item(session: Session, item: str | None = None, path: Path | None = None, group: str | None = None) -> Session:
+    return _edit(session, lambda each: each.mirrored(), item, path, group)
 
 
 @gesture
-def resize_item(session: Session, item: str, value: float = 0, by: int = 0, held: Any = None) -> Session:
-    """`held` is for the drawing: the step axis stays put while an edge is dragged."""
-    place = _place(session, item)
-    field = {"block": "steps", "repeat": "times"}.get(get(session.study, place).kind)
-    if field is None:
-        return session
-    length = get(session.study, (*place, field)) + by if by else round(value)
-    return session.put((*place, field), min(max(length, 1), MAX_STEPS))
+def resize_item(
+    session: Session,
+    item: str | None = None,
+    group: str | None = None,
+    value: float | None = None,
+    by: int = 0,
+    held: Any = None,
+) -> Session:
+    """To `value` steps, or `by` steps or passes. `held` is for the drawing: the axis stays put during the drag."""
+    return _edit(session, partial(lane_edits.resized, steps=value, by=by), item, None, group)
 
 
 @gesture
-def set_feedback(session: Session, value: Feedback, item: str | None = None, path: Path | None = None) -> Session:
-    """On one block, or without `item` on the selected ones."""
-    places = [_place(session, item, path or ())] if item else [slot.place for slot in _acted_on(session, None)]
-    blocks = [place for place in places if get(session.study, place).kind == "block"]
-    if not blocks:
-        raise InputError("feedback belongs to a block; select one first")
-    study = session.study
-    for place in blocks:
-        study = update(study, place, lambda block: lane_edits.with_feedback(block, value))
-    session = session.with_study(study)
-    return select_item(session, item) if item else session
+def set_feedback(
+    session: Session,
+    value: Feedback,
+    item: str | None = None,
+    path: Path | None = None,
+    group: str | None = None,
+    another: bool = False,
+) -> Session:
+    """On every block and table, inside repeats too. With `another`, those that have flashes gain one more."""
+    if not (item or group or session.selection):
+        raise InputError("select a block first, or drag the feedback onto a block or a group's name")
+    found = []
+
+    def change(stretch: Any) -> Any:
+        found.append(stretch)
+        return lane_edits.with_flash(stretch) if another else lane_edits.with_feedback(stretch, value)
+
+    session = _edit(session, lambda each: each.mapped(change), item, path, group)
+    if not found:
+        raise InputError("a break has no feedback; choose a block")
+    if value != "flashes" and any(stretch.flashes for stretch in found):
+        session = session.removed("the flashes")
+    if group:
+        return select_group(session, group)
+    return selected(session, [item]) if item and item not in session.selection else session
 
 
 @gesture
-def add_flash(session: Session, item: str, path: Path, value: float = lane_edits.FIRST_FLASH_CM) -> Session:
-    place = _place(session, item, path)
-    return session.with_study(update(session.study, place, lambda block: lane_edits.with_flash(block, value)))
+def add_flash(session: Session, item: str, path: Path, value: float | None = None) -> Session:
+    change = partial(lane_edits.with_flash, at_cm=value)
+    return session.with_study(update(session.study, _place(session, item, path), change))
 
 
 @gesture
 def remove_flash(session: Session, item: str, path: Path, index: int) -> Session:
-    place = _place(session, item, [*path, "flashes"])
-    return session.with_study(update(session.study, place, lambda flashes: flashes[:index] + flashes[index + 1 :]))
-
-
-@gesture
-def add_group(session: Session, like: str | None = None) -> Session:
-    original = session.study.groups[group_index(session.ids, like)] if like else None
-    return replace(session.with_study(lane_edits.with_group(session.study, original)), selection=[])
-
-
-@gesture
-def select_group(session: Session, group: str) -> Session:
-    name = session.study.groups[group_index(session.ids, group)].name
-    hidden = [other for other in session.study.view.hidden_groups if other != name]
-    return replace(session.with_view(group=name, hidden_groups=hidden), selection=[])
-
-
-@gesture
-def rename_group(session: Session, group: str, value: str) -> Session:
-    return session.with_study(lane_edits.renamed_group(session.study, group_index(session.ids, group), value))
-
-
-@gesture
-def toggle_group(session: Session, group: str) -> Session:
-    name = session.study.groups[group_index(session.ids, group)].name
-    return replace(session.with_view(hidden_groups=toggled(session.study.view.hidden_groups, name)), selection=[])
-
-
-@gesture
-def remove_group(session: Session, group: str) -> Session:
-    index = group_index(session.ids, group)
-    name = session.study.groups[index].name
-    return session.with_study(lane_edits.without_group(session.study, index)).removed(f"the group “{name}”")
+    place = _place(session, item, path)
+    session = session.with_study(update(session.study, place, partial(lane_edits.without_flash, index=index)))
+    last = not get(session.study, place).flashes
+    return session.removed("the last flash, so the block has no feedback" if last else "a flash")

@@ -6,14 +6,14 @@ from typing import Any
 from dash import html
 
 from reachlab.components.figures.timeline import describe
-from reachlab.components.pages.workbench import editing
+from reachlab.components.pages.workbench import actions, editing, grouping
 from reachlab.components.pages.workbench.block_inspector import block_fields
 from reachlab.components.pages.workbench.fields import COUNTS, At, Scale, field, note
 from reachlab.components.pages.workbench.table_inspector import table_fields
 from reachlab.components.runtime.gestures import do, set_value
 from reachlab.components.runtime.ids import slots_of
 from reachlab.components.runtime.page import Screen
-from reachlab.components.widgets.controls import button, checkbox, icon_button, text_box
+from reachlab.components.widgets.controls import button, checkbox, text_box
 from reachlab.components.widgets.frames import labelled, row
 from reachlab.models.study.edits.places import get
 from reachlab.models.study.sequence import Item, Repeat, Rest
@@ -32,17 +32,7 @@ def inspector(screen: Screen) -> list[Any]:
 
 
 def _head(title: str) -> html.Div:
-    return row(
-        html.H2(title),
-        icon_button("left", "Move earlier (←)", do(editing.nudge_item, along=-1)),
-        icon_button("right", "Move later (→)", do(editing.nudge_item, along=1)),
-        icon_button("up", "Move to the lane above (↑)", do(editing.nudge_item, across=-1)),
-        icon_button("down", "Move to the lane below (↓)", do(editing.nudge_item, across=1)),
-        icon_button("extend", "Select the next item too (Shift+click)", do(editing.extend_selection, along=1)),
-        icon_button("repeat", "Repeat", do(editing.repeat_items, shuffle=False)),
-        icon_button("copy", "Duplicate (D, or drag with Alt)", do(editing.duplicate_items), name="duplicate"),
-        icon_button("trash", "Remove (Delete, or drag out)", do(editing.remove_items), name="remove"),
-    )
+    return row(html.H2(title), *actions.item_buttons())
 
 
 def _several() -> list[Any]:
@@ -51,6 +41,7 @@ def _several() -> list[Any]:
             button("Repeat in order", do(editing.repeat_items, shuffle=False), name="repeat"),
             button("Repeat shuffled", do(editing.repeat_items, shuffle=True), name="shuffle"),
         ),
+        actions.for_several(),
         html.P("Drag any of them to move all. Shift+click adds an item, or takes one out.", className="quiet"),
     ]
 
@@ -66,16 +57,11 @@ def _group(screen: Screen) -> list[Any]:
         "Trials in one step; it names the axis, and converts no rates",
     )
     return [
-        row(
-            html.H2("Group"),
-            icon_button("none", "Hide the group", do(editing.toggle_group, group=own)),
-            icon_button("copy", "Duplicate the group", do(editing.add_group, like=own), name="duplicate-group"),
-            icon_button("trash", "Remove the group", do(editing.remove_group, group=own), name="remove-group"),
-        ),
+        row(html.H2("Group"), *actions.group_buttons(own)),
         row(
             labelled(
                 "Name",
-                text_box(group.name, do(editing.rename_group, group=own), "Name of the group", name="group-name"),
+                text_box(group.name, do(grouping.rename_group, group=own), "Name of the group", name="group-name"),
             )
         ),
         row(

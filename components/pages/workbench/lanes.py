@@ -1,132 +1,222 @@
 """A lane for each group, on the plots' own scale."""
 
-from collections import Counter
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from dash import html
 
 from reachlab.components.figures.description import Span, Style
 from reachlab.components.figures.identity import hue_of
+from reachlab.components.figures.item_words import Wording, wordings
+from reachlab.components.figures.lane_pictures import Picture, Tile, breaks_of, directions_of, pictures_of
 from reachlab.components.figures.palette import pen_of
-from reachlab.components.figures.timeline import describe, extents, offset_of, rotation_text
-from reachlab.components.pages.workbench import editing
+from reachlab.components.figures.short_names import short_names
+from reachlab.components.figures.timeline import describe, extents, lane_of, whole_span
+from reachlab.components.pages.workbench import editing, grouping, selecting
+from reachlab.components.pages.workbench.lane_drawing import shape_markup, targets_markup
 from reachlab.components.pages.workbench.palette import FEEDBACK
 from reachlab.components.pages.workbench.panels import span_of
-from reachlab.components.runtime.gestures import do, on
+from reachlab.components.pages.workbench.viewing import move_zoom
+from reachlab.components.runtime.gestures import Gesture, do, on
 from reachlab.components.runtime.page import Screen
-from reachlab.components.widgets.controls import attributes, button, icon, icon_button
+from reachlab.components.widgets.controls import attributes, icon
+from reachlab.components.widgets.native import Drawing, Fitted
 from reachlab.models.study.sequence import Block, Item
 
-_MAX_DRAWN = 150
+_NARROW = 0.15
+"""The share of a track under which a tile would rather keep its room than take a break's icon."""
 
 KEYS = {
-    "Enter": do(editing.select_item),
-    "Shift+Enter": do(editing.select_item, extend=True),
-    "ArrowLeft": do(editing.nudge_item, along=-1),
-    "ArrowRight": do(editing.nudge_item, along=1),
-    "ArrowUp": do(editing.nudge_item, across=-1),
-    "ArrowDown": do(editing.nudge_item, across=1),
+    "Shift+Enter": do(selecting.select_item, extend=True),
+    "Shift+ArrowLeft": do(selecting.extend_selection, along=-1),
+    "Shift+ArrowRight": do(selecting.extend_selection, along=1),
+    "Ctrl+a": do(selecting.select_lane),
+    "Ctrl+ArrowLeft": do(editing.nudge_item, along=-1),
+    "Ctrl+ArrowRight": do(editing.nudge_item, along=1),
+    "Ctrl+ArrowUp": do(editing.nudge_item, across=-1),
+    "Ctrl+ArrowDown": do(editing.nudge_item, across=1),
     "+": do(editing.resize_item, by=1),
     "-": do(editing.resize_item, by=-1),
     "f": do(editing.flip_item),
     "d": do(editing.duplicate_items),
+    "m": do(editing.duplicate_items, mirrored=True),
+    "r": do(editing.repeat_items, shuffle=False),
     "Delete": do(editing.remove_items),
 }
-"""On the item that has the focus, whose id the browser adds as `item`."""
+"""On the item that has the focus, whose id the browser adds as `item`. The plain arrows are in lane-keys.js."""
 
 
-def lanes(screen: Screen) -> list[Any]:
-    if not screen.study.groups:
+def _group_keys(own: str) -> dict[str, Gesture]:
+    return {
+        "Ctrl+ArrowUp": do(grouping.nudge_group, group=own, across=-1),
+        "Ctrl+ArrowDown": do(grouping.nudge_group, group=own, across=1),
+        "+": do(editing.resize_item, group=own, by=1),
+        "-": do(editing.resize_item, group=own, by=-1),
+        "f": do(editing.flip_item, group=own),
+        "d": do(grouping.add_group, like=own),
+        "m": do(grouping.add_group, like=own, mirrored=True),
+        "r": do(editing.repeat_items, group=own, shuffle=False),
+        "h": do(grouping.toggle_group, group=own),
+        "Delete": do(grouping.remove_group, group=own),
+    }
+
+
+def frame(content: Any) -> html.Div:
+    """The box in which the lanes scroll."""
+    return html.Div(content, className="lanes", **on(itemkeys=KEYS))
+
+
+def divider() -> html.Div:
+    """It is moved in the browser alone; see divider.js."""
+    tip = "Fold or unfold the lanes; ↑ and ↓ resize them"
+    fold = html.Button(className="fold", title=tip, **attributes("fold", label=tip))
+    how = "Drag to share the height between lanes and plots; a double click resets it"
+    return html.Div(fold, className="divider", title=how, **attributes("divider"))
+
+
+def lanes(screen: Screen) -> Any:
+    study, ids = screen.study, screen.session.ids
+    if not study.groups:
         empty = "No groups yet. Drag a block here, or choose one of the Presets."
-        return [html.Div(empty, className="no-lanes", **on(drop={"item": {}}), **attributes("lane"))]
-    return [_lane(screen, index) for index in range(len(screen.study.groups))]
+        return html.Div(empty, className="no-lanes", **on(drop={"item": {}}), **attributes("lane"))
+    shown = pictures_of([lane_of(study, group) for group in study.visible_groups], screen.once(span_of))
+    pictures = {picture.lane.label: picture for picture in shown}
+    # The lanes are one stop for the Tab key: the item selected last, or else the selected group's name.
+    drawn = {
+        row[tile.number + 1]
+        for row, group in zip(ids, study.groups, strict=True)
+        for tile in (pictures[group.name].tiles if group.name in pictures else ())
+    }
+    name = ids[study.groups.index(study.selected_group) if study.selected_group else 0][0]
+    stop = next((item for item in reversed(screen.session.selection) if item in drawn), name)
+    rows = [_lane(screen, index, pictures.get(group.name), stop) for index, group in enumerate(study.groups)]
+    headroom = any(picture.headroom for picture in shown)
+    return html.Div(rows, className="rows headroom" if headroom else "rows", style={"--count": len(rows)})
 
 
-def _lane(screen: Screen, index: int) -> html.Div:
-    study, group = screen.study, screen.study.groups[index]
-    own, *item_ids = screen.session.ids[index]
-    hidden, selected = group.name in study.view.hidden_groups, group is study.selected_group
-    choose = do(editing.select_group, group=own)
-    head = [
-        icon_button(
-            "dot", f"{'Show' if hidden else 'Hide'} {group.name}", do(editing.toggle_group, group=own), name="hide"
-        ),
-        button(
-            group.name,
-            choose,
-            f"{group.name}: click to select and to rename",
-            kind="quiet",
-            pressed=selected,
-            name="group",
-        ),
-    ]
-    span = screen.once(span_of)
-    placed = [
-        (name, *extent)
-        for name, extent in zip(item_ids, extents(group.sequence, offset_of(group, study.view.align)), strict=True)
-    ]
-    beyond = next((name for name, _, start, end in placed if start > span[1] or end > start == span[1]), None)
-    track = [html.Span("hidden", className="empty")] if hidden else _items(screen, placed)
+def _lane(screen: Screen, index: int, picture: Picture | None, stop: str) -> html.Div:
+    """A hidden group has no picture."""
+    study, group, own = screen.study, screen.study.groups[index], screen.session.ids[index][0]
+    hue, theme = picture.lane.hue if picture else hue_of(study, group.name), screen.look().theme
+    classes = {"lane": True, "selected": group is study.selected_group, "hidden": not picture}
+    drop = {"group": {"before": own}} | ({"item": {"group": own}} if picture else {})
+    names = short_names(tuple(each.name for each in study.groups))[index]
     return html.Div(
         [
-            html.Div(head, className="head"),
-            html.Div(
-                track,
-                className="track",
-                style={"--low": span[0], "--high": span[1]},
-                **on(click=choose, ruler=span, beyond=beyond),
-            ),
+            _head(own, tuple(names), not picture, classes["selected"], own == stop),
+            _track(screen, index, picture, stop),
             html.Span(className="tail", title="Error at the cursor", **on(reads=f"group {index}")),
         ],
-        className="lane" + " selected" * selected + " hidden" * hidden,
-        style={"--hue": pen_of(Style(hue_of(study, group.name)), screen.look().theme).colour},
-        **on(drop=None if hidden else {"item": {"group": own}}),
+        id=f"lane-{own}",
+        className=_classes(classes),
+        style={"--hue": theme.muted if hue is None else pen_of(Style(hue), theme).colour},
+        **on(drop=drop, group=group.name),
         **attributes("lane"),
     )
 
 
-def _items(screen: Screen, placed: list[tuple[str, Item, float, float]]) -> list[Any]:
-    low, high = screen.once(span_of)
-    if not placed:
-        return [html.Span("Drag a wrist or arm block here, or click one above", className="empty")]
-    shown = [(name, item, start, end) for name, item, start, end in placed if end >= low and start <= high]
-    if len(shown) > _MAX_DRAWN:
-        return [html.Span(f"{len(shown):,} items: zoom in to edit them", className="empty")]
+@lru_cache(maxsize=256)
+def _head(own: str, names: tuple[str, ...], hidden: bool, selected: bool, is_stop: bool) -> html.Div:
+    toggle = f"{'Show' if hidden else 'Hide'} {names[0]} (H)"
+    dot = on(click=do(grouping.toggle_group, group=own)) | attributes("hide", label=toggle)
+    drag = {
+        "kind": "group",
+        "gesture": do(grouping.drop_group, group=own, copy=False),
+        "out": do(grouping.remove_group, group=own),
+    }
+    name = html.Button(
+        Fitted(wordings=[[each] for each in names], className="words", children=html.Span(className="part")),
+        id=f"stop-{own}",
+        className="quiet name stop",
+        title=f"{names[0]}: click to select and rename, drag to move",
+        tabIndex=0 if is_stop else -1,
+        **on(click=do(selecting.select_group, group=own), keys=_group_keys(own), drag=drag),
+        **attributes("group", pressed=selected, label=names[0]),
+    )
+    parts = [html.Button(className="quiet icon-button dot", title=toggle, tabIndex=-1, **dot), name]
+    return html.Div(parts, className="head", **on(drop={key: {"group": own} for key in FEEDBACK}))
 
-    # Breaks take no steps. They stand side by side just after their place, clear of the edge before it.
-    seen = Counter[float]()
-    drawn = []
-    for name, item, start, end in shown:
-        first, last = max(start, low), min(end, high)
-        rank = seen[start] if start == end else None
-        seen[start] += start == end
-        if start == end or first < last:
-            drawn.append(_item(name, item, (first, last), rank, end <= high, name in screen.session.selection))
-    return drawn
+
+def _track(screen: Screen, index: int, picture: Picture | None, stop: str) -> html.Div:
+    span, (own, *items) = screen.once(span_of), screen.session.ids[index]
+    choose, more = do(selecting.select_group, group=own), {}
+    parts: list[Any]
+    if picture is None:
+        parts = [html.Span("hidden", className="empty")]
+    elif not items:
+        words = "Drag a wrist or arm block here, or click one above"
+        parts = [html.Span(words, id=f"stop-{own}-empty", className="empty stop", tabIndex=-1, **on(click=choose))]
+    else:
+        parts = [_shape(picture), *_items(picture, items, span, set(screen.session.selection), stop)]
+        if len(picture.tiles) < len(items):
+            placed = zip(items, extents(picture.lane.group.sequence, picture.lane.offset), strict=True)
+            beyond = next((name for name, (_, start, end) in placed if end > span[1] <= start), None)
+            more = on(partial=True, beyond=beyond)
+        if not picture.tiles and picture.shape:
+            parts.append(html.Span(f"{len(items):,} items: zoom in to edit them", className="crowd"))
+    zoomed = screen.study.view.zoom and span != whole_span(screen.study)
+    return html.Div(
+        parts,
+        className="track",
+        style={"--low": span[0], "--high": span[1]},
+        **on(click=choose, ruler=span, pan=do(move_zoom) if zoomed else None) | more,
+    )
+
+
+def _shape(picture: Picture) -> html.Div | None:
+    if not picture.shape:
+        return None
+    start, end = (edge + picture.lane.offset for edge in picture.shape.span)
+    drawing = Drawing(markup=shape_markup(picture.shape, picture.angles, picture.two_effectors))
+    return html.Div(drawing, className="shape", style={"--from": start, "--to": end})
+
+
+class _Seat(NamedTuple):
+    """Where an item has its label, and how it shares its place with breaks."""
+
+    classes: str = ""
+    style: tuple[tuple[str, float], ...] = ()
+
+
+def _items(picture: Picture, ids: list[str], span: Span, selection: set[str], stop: str) -> list[html.Div]:
+    seats = {tile.number: _Seat(tile.free) for tile in picture.tiles}
+    for breaks in breaks_of(picture.tiles, _NARROW * (span[1] - span[0])):
+        count, host = len(breaks.tiles), breaks.host
+        room = (host.end - host.start if host else span[1] - span[0]) / count
+        for rank, tile in enumerate(breaks.tiles):
+            seats[tile.number] = _Seat(
+                f"pause {(host or tile).free}",
+                (("--rank", rank - count if breaks.leftward else rank), ("--host", room)),
+            )
+        if host:
+            classes, style = seats[host.number]
+            seats[host.number] = _Seat(classes, (*style, ("--trail" if breaks.leftward else "--lead", count)))
+    return [
+        _item(
+            name := ids[tile.number], tile, seats[tile.number], picture.two_effectors, name in selection, name == stop
+        )
+        for tile in picture.tiles
+    ]
 
 
 @lru_cache(maxsize=2048)
-def _item(name: str, item: Item, extent: Span, rank: int | None, edge: bool, chosen: bool) -> html.Div:
-    """Placed in steps, which the track turns into pixels, so that an edit leaves most items as they were.
-
-    A break has a `rank` among those at its place. `edge` says whether the right edge is in sight.
-    """
-    drop, words = None, describe(item)
+def _item(name: str, tile: Tile, seat: _Seat, two_effectors: bool, chosen: bool, is_stop: bool) -> html.Div:
+    """Placed in steps, which the track turns into pixels, so that an edit leaves most items as they were."""
+    item, words = tile.item, describe(tile.item)
+    drop = None
     parts: list[Any]
-    if rank is not None:
-        look, parts = "pause", [icon(item.kind)]
-    elif item.kind == "block":
-        look, parts = f"{item.effector} {item.feedback}", _block_face(name, item)
+    if tile.start == tile.end:
+        parts = [icon(item.kind)]
+    else:
         drop = {key: {"item": name} for key in FEEDBACK}
         words += f", {item.steps:,} steps"
-        if edge:
+        parts = [_label(name, item, wordings(item, two_effectors))]
+        if directions := directions_of(item):
+            parts.append(Drawing(markup=targets_markup(directions), className="targets"))
+        if not tile.cut and item.kind != "table":
             slide = do(editing.resize_item, item=name, held=None, also=["lanes"])
-            parts.append(
-                html.Div(className="edge", title="Drag to change the length", **on(slide=slide, at=item.steps))
-            )
-    else:
-        look, parts = "repeat", [icon("repeat"), html.Span(words, className="words")]
+            tip = "Drag to change the length"
+            parts.append(html.Div(className="edge", title=tip, **on(slide=slide, at=item.steps)))
     drag = {
         "kind": "item",
         "gesture": do(editing.drop_item, item=name, copy=False),
@@ -134,29 +224,28 @@ def _item(name: str, item: Item, extent: Span, rank: int | None, edge: bool, cho
     }
     return html.Div(
         parts,
-        className=f"item {look}" + " chosen" * chosen,
-        style={"--from": extent[0], "--to": extent[1], "--rank": rank},
+        id=f"stop-{name}",
+        className=_classes({f"item stop {item.kind} {seat.classes}": True, "chosen": chosen}),
+        style={"--from": tile.start, "--to": tile.end, **dict(seat.style)},
         title=words,
-        tabIndex=0,
+        tabIndex=0 if is_stop else -1,
         role="group",
-        **on(id=name, click=do(editing.select_item, item=name, extend=False), drag=drag, drop=drop),
+        **on(id=name, click=do(selecting.select_item, item=name, extend=False), drag=drag, drop=drop),
         **attributes("item", label=words, current=chosen),
     )
 
 
-def _block_face(name: str, block: Block) -> list[Any]:
-    angle = block.clamp if block.feedback == "clamp" else block.last_rotation or block.rotation
-    turn = "↺" if angle > 0 else "↻" if angle < 0 else ""
-    way = "counter-clockwise" if angle > 0 else "clockwise" if angle < 0 else "no rotation"
-    face = [turn, html.Span(rotation_text(block))]
-    return [
-        html.Span(block.effector, className="words"),
-        button(
-            face,
-            do(editing.flip_item, item=name),
-            f"{way.capitalize()}; click to flip the sign (F)",
-            kind="quiet",
-            name="flip",
-        ),
-        *([] if block.feedback == "full" else [icon(block.feedback)]),
-    ]
+def _label(name: str, item: Item, choices: tuple[Wording, ...]) -> Fitted:
+    """A block's angle is the button that flips it."""
+    main: Any = html.B(className="part")
+    if isinstance(item, Block):
+        way = "Counter-clockwise" if item.angle > 0 else "Clockwise" if item.angle < 0 else "No rotation"
+        tip = f"{way}; click to flip the sign (F)"
+        extra = on(click=do(editing.flip_item, item=name)) | attributes("flip", label=tip)
+        main = html.Button(className="quiet part", title=tip, tabIndex=-1, **extra)
+    parts = [html.Span(className="part"), main, html.Span(className="part")]
+    return Fitted(wordings=[list(each) for each in choices], className="label", children=html.Span(parts))
+
+
+def _classes(wanted: dict[str, bool]) -> str:
+    return " ".join(name for name, applies in wanted.items() if applies)

@@ -7,7 +7,7 @@ from dash import html
 
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.sequence import sequence_figure
-from reachlab.components.pages.workbench import editing, hints, inspector, lanes, panels, readout, why
+from reachlab.components.pages.workbench import grouping, hints, inspector, lanes, panels, readout, why
 from reachlab.components.pages.workbench.palette import palette
 from reachlab.components.runtime.gestures import do, on
 from reachlab.components.runtime.page import Overlay, Page, Region, Screen
@@ -44,10 +44,11 @@ def _transport() -> html.Div:
 
 
 def _layout() -> Any:
-    add = button([icon("plus"), "Group"], do(editing.add_group), "Add a group", kind="quiet", name="add-group")
+    add = button([icon("plus"), "Group"], do(grouping.add_group), "Add a group", kind="quiet", name="add-group")
     stage = [
-        html.Div(region("lanes"), className="lanes", **on(home=True, itemkeys=lanes.KEYS)),
+        lanes.frame(region("lanes")),
         html.Div([add, region("remark"), region("tools")], className="toolbar"),
+        lanes.divider(),
         html.Div([region("plots"), region("legends")], className="panels"),
         region("cursor"),
     ]

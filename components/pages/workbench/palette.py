@@ -28,12 +28,12 @@ def palette() -> html.Div:
         parts.append(_chip(key, texts, "item", do(editing.add_item, kind=key)))
     parts.append(html.Span("Feedback", className="caption"))
     for key, texts in FEEDBACK.items():
-        parts.append(_chip(key, texts, key, do(editing.set_feedback, value=key)))
+        parts.append(_chip(key, texts, key, do(editing.set_feedback, value=key, another=key == "flashes")))
     return html.Div(parts, className="palette")
 
 
 def _chip(key: str, texts: tuple[str, str], kind: str, gesture: Gesture) -> html.Button:
     label, meaning = texts
-    tip = f"{meaning}. Drag it {'into a lane' if kind == 'item' else 'onto a block'}, or click."
+    tip = f"{meaning}. Drag it {'into a lane' if kind == 'item' else 'onto a block or a name'}, or click."
     extra = on(click=gesture, drag={"kind": kind, "gesture": gesture}) | attributes(f"palette-{label.lower()}")
     return html.Button([icon(key), label], className=f"chip {key}", title=tip, **extra)

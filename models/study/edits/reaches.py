@@ -4,7 +4,7 @@ from typing import Any
 
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.observer.conditions import CONTEXTS, Reach
-from reachlab.models.observer.flashes import REACH_CM
+from reachlab.models.observer.flashes import REACH_CM, free_place
 from reachlab.models.observer.paper_conditions import conditions, trio
 from reachlab.models.study.edits.places import changed, get, put, toggled, unused_name, update
 from reachlab.models.study.study import Study
@@ -12,7 +12,6 @@ from reachlab.models.study.study import Study
 MAX_SHOWN = 5
 _FIRST_FEW = 3
 _EDITED = "edited "
-_USUAL_CM = (10, 16, 4, 13, 7, 19, 22)
 
 
 def experiment_of(study: Study) -> str:
@@ -83,8 +82,7 @@ def add_flash(study: Study, name: str, context: str, at_cm: Any = None) -> Study
     """Without a place, it takes the first one that is free."""
     study, place = _flashes(study, name)
     if at_cm is None:
-        taken = [flash.at_cm for flash in get(study, place)]
-        at_cm = next((at for at in _USUAL_CM if at not in taken), _USUAL_CM[0])
+        at_cm = free_place(get(study, place))
     return update(study, place, lambda flashes: (*flashes, {"context": context, "at_cm": at_cm}))
 
 
@@ -108,6 +106,13 @@ def remove_flash(study: Study, name: str, index: int) -> Study:
     study, place = _flashes(study, name)
     get(study, [*place, index])
     return update(study, place, lambda flashes: flashes[:index] + flashes[index + 1 :])
+
+
+def carry_flash(study: Study, name: str, index: int, to: str, at_cm: Any, copy: bool) -> Study:
+    """Move or copy a flash to a place on another reach."""
+    adopted, own = _find(study, name)
+    context = get(adopted, ["reaches", own, "flashes", index]).context
+    return add_flash(adopted if copy else remove_flash(adopted, name, index), to, context, at_cm)
 
 
 def _show(study: Study, names: list[str]) -> Study:

@@ -1,0 +1,36 @@
+// Keeps the keyboard's place: when what had the focus goes, the focus passes to what stands for it.
+(() => {
+  const HEIRS = ':is(button, summary, [tabindex="0"]):not(:disabled, .trash, [tabindex="-1"])';
+  let last = null;
+
+  const usable = (element) => element?.isConnected && element !== document.body && !element.disabled && element.checkVisibility();
+  const ancestorsOf = (element) => (element.parentElement ? [element.parentElement, ...ancestorsOf(element.parentElement)] : []);
+
+  document.addEventListener("focusin", ({ target }) => {
+    if (!target.closest(".toast")) last = { element: target, box: target.getBoundingClientRect(), ancestors: ancestorsOf(target) };
+  });
+  // Focus that was put down on purpose, by a click on the background, stays down.
+  document.addEventListener("focusout", ({ target }) =>
+    setTimeout(() => {
+      if (last?.element === target && usable(target) && document.activeElement === document.body) last = null;
+    }));
+
+  // The same thing drawn anew, the menu that it was in, or else the nearest button in what is left around it.
+  function heirOf({ element, box, ancestors }) {
+    const menu = ancestors.find((each) => each.matches(".menu"))?.querySelector("summary");
+    const lanes = ancestors.find((each) => each.matches(".lanes"))?.querySelector('[tabindex="0"]');
+    const known = [element, element.id && document.getElementById(element.id), menu, lanes].find(usable);
+    if (known) return known;
+    const away = (other) => Math.hypot(other.getBoundingClientRect().x - box.x, other.getBoundingClientRect().y - box.y);
+    for (const ancestor of ancestors.filter((each) => each.isConnected)) {
+      const heirs = [...ancestor.querySelectorAll(HEIRS)].filter(usable);
+      if (heirs.length) return heirs.reduce((best, other) => (away(other) < away(best) ? other : best));
+    }
+  }
+
+  document.addEventListener("reachlab:settled", ({ detail: reply }) => {
+    const named = reply.focus && document.getElementById(`stop-${reply.focus}`);
+    if (named) named.focus({ preventScroll: true });
+    else if (last && !usable(document.activeElement)) heirOf(last)?.focus({ preventScroll: true });
+  });
+})();

@@ -1,0 +1,65 @@
+"""Shorter forms of groups' names that still tell the groups apart."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+# A number with its sign and degree mark, a run of capitals, or any other word up to its next capital.
+_WORD = re.compile(r"(?:(?<![^\W_])[+−-])?\d+(?:\.\d+)?[a-z°]?(?![a-z])|\d+|[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
+_STUB = 4
+
+
+@lru_cache(maxsize=8)
+def short_names(names: tuple[str, ...]) -> list[list[str]]:
+    """For each name, its forms from the whole to the shortest. No form could be read as another of the names.
+
+    Words go one at a time, those that most names share first. Then long words are cut. The last form is the
+    group's number in the list.
+    """
+    words = [_WORD.findall(name) for name in names]
+    shared = Counter(word for each in words for word in set(each))
+    return [
+        list(dict.fromkeys([name, *_forms(name, words[:index] + words[index + 1 :], shared), f"#{index + 1}"]))
+        for index, name in enumerate(names)
+    ]
+
+
+def _forms(name: str, others: list[list[str]], shared: Counter[str]) -> Iterator[str]:
+    found = list(_WORD.finditer(name))
+    own = [match[0] for match in found]
+    if own in others:  # the names differ in punctuation alone
+        return
+    rivals = [other for other in others if not _within(own, other)]
+    kept = dict(enumerate(own))
+    for index in sorted(kept, key=lambda index: (-shared[own[index]], own[index][-1].isdigit(), -index)):
+        fewer = {at: word for at, word in kept.items() if at != index}
+        if fewer and not any(_within(list(fewer.values()), rival) for rival in rivals):
+            kept = fewer
+            yield _joined(name, found, kept)
+    for length in (3 * _STUB, 2 * _STUB, _STUB):
+        yield _joined(name, found, {at: _cut(word, length, shared) for at, word in kept.items()})
+
+
+def _within(words: Sequence[str], name: Sequence[str]) -> bool:
+    """Whether the name has these words, in this order."""
+    rest = iter(name)
+    return all(word in rest for word in words)
+
+
+def _cut(word: str, length: int, vocabulary: Counter[str]) -> str:
+    """The word's first letters, with as many more as tell it from every other word. A number stays whole."""
+    for end in range(length, len(word) - 1) if word.isalpha() else ():
+        if not any(other != word and other.startswith(word[:end]) for other in vocabulary):
+            return f"{word[:end]}."
+    return word
+
+
+def _joined(name: str, found: list[re.Match[str]], kept: dict[int, str]) -> str:
+    """The kept words, with what stood between neighbours. One ellipsis says that words are left out."""
+    text = ""
+    for index, word in kept.items():
+        text += (name[found[index - 1].end() : found[index].start()] if index - 1 in kept else " ") + word
+    if len(kept) == len(found):
+        return text.lstrip()
+    return f"{text.strip(' .')}…" if 0 in kept else f"…{text.lstrip()}"
