@@ -40,8 +40,8 @@ class StripPainter:
     def paint(self, canvas: Canvas, points: Transform) -> None:
         for row in self.strip.lanes:
             self._lane(row)
-        for (kind, *look), outlines in self.outlines.items():
-            canvas.add_artist(kind(outlines, transform=points, **dict(look)))
+        for (kind, *properties), outlines in self.outlines.items():
+            canvas.add_artist(kind(outlines, transform=points, **dict(properties)))
         ink, paper = self.theme.ink, self.theme.paper
         looks = {"rest": ("o", 0.5, paper, ink), "day": ("D", 0.52, ink, paper), "target": ("o", 0.17, ink, ink)}
         looks = {"ring": ("o", 0.9, paper, self.theme.hairline)} | looks
@@ -105,8 +105,8 @@ class StripPainter:
         for effector, steps in shape.fills.items():
             paleness = _PALENESS[effector if picture.two_effectors else "either"]
             self._area(np.vstack([zero[0], corners(steps), zero[1]]), mix(hue, theme.paper, paleness), _FILL)
-        for name, steps in shape.lines.items():
-            self._stroke(corners(steps), hue, self.inks.line * 0.75, "-" if name == "seen" else (0, (1.5, 1.5)))
+        for sight, steps in shape.lines.items():
+            self._stroke(corners(steps), hue, self.inks.line * 0.75, "-" if sight == "seen" else (0, (1.5, 1.5)))
         for kind, places in shape.breaks.items():
             for x in across(places):
                 self._stroke([(x, top), (x, bottom)], theme.ink, hairline, "-" if kind == "day" else (0, (1, 2)))

@@ -104,8 +104,9 @@ def _of_table(table: Table, effector: bool) -> Iterator[Wording]:
     some = "" if len(table.feedbacks) == 1 else "some "
     kinds = {"clamp": "clamped", "none": "without feedback", "flashes": "with flashes"}
     seen = [some + words for kind, words in kinds.items() if kind in table.feedbacks]
-    notes = _notes(len(set(steps["target"])), steps["target"][0], set(map(int, steps["cue"])), steps["aim"].any())
-    if steps["aim"].any() and not steps["aim"].all():
+    aimed = bool(steps["aim"].any())
+    notes = _notes(len(set(steps["target"])), steps["target"][0], set(map(int, steps["cue"])), aimed)
+    if aimed and not steps["aim"].all():
         notes.insert(0, "some without aim")
     for kept in range(len(seen) + len(notes), -1, -1):
         yield Wording(f"{limb}table, ", angles, _listed(*[*seen, *notes][:kept]))

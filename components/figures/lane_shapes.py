@@ -83,7 +83,9 @@ def shape_of(schedule: Schedule, first: int, last: int) -> Shape:
         lines=parts({"seen": seen, "blind": ~seen}, np.nan),
         textures={name: _stretches(mask) + origin for name, mask in textures.items() if mask.any()},
         cues={shade: _stretches(shades == shade) + origin for shade in range(CUE_SHADES) if shade in shades},
-        breaks={kind: at[:: -(-len(at) // MAX_BREAKS)] + origin for kind, at in breaks.items() if len(at)},
+        breaks={
+            kind: at[:: -(-len(at) // MAX_BREAKS)].astype(float) + origin for kind, at in breaks.items() if len(at)
+        },
     )
 
 
