@@ -11,7 +11,7 @@ import reachlab
 from benchmarks.page import IMPORTS, SLIDER, repaint_interval, slide_latency
 from benchmarks.studies import study_of
 from benchmarks.timing import Row, command, timed
-from reachlab.components.pages.papers.figures import EXHIBITS
+from reachlab.components.figures.catalog import FIGURES
 from reachlab.models.observer.conditions import CONTEXTS, Reach
 from reachlab.models.observer.endpoints import endpoints
 from reachlab.models.observer.sampling import sample
@@ -43,7 +43,7 @@ def _python() -> Iterator[Row]:
     yield Row("Python: end points, 66 reaches × 200 values of q", batch, "a call for each value", loop)
     many, few = (timed(lambda n=n: sample(paper.reaches, PUBLISHED, n, 0)) for n in (100_000, 10_000))
     yield Row("Python: 100,000 simulated trials", many, "10,000", few, within=15)
-    figures = timed(lambda: [exhibit.figure(paper) for exhibit in EXHIBITS.values()])
+    figures = timed(lambda: [exhibit.figure(paper) for exhibit in FIGURES.values() if exhibit.section])
     table = reachlab.load("krakauer-2006")
     yield Row("Python: all nine figures of the papers", figures, "`run`, 13 groups", timed(lambda: reachlab.run(table)))
 

@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from dash import html
 
 from reachlab.components.chrome.site import PAGES
-from reachlab.components.export import api, catalog
+from reachlab.components.export import api, finishing
+from reachlab.components.figures import catalog
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.sequence import axis_labels, possible_panels, shown_panels
-from reachlab.components.pages.papers.figures import EXHIBITS
 from reachlab.components.runtime import file_store, jobs
 from reachlab.components.runtime.gestures import do, gesture, on, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
+from reachlab.components.runtime.solver import whole
 from reachlab.components.widgets.controls import attributes, button, checkbox, choice, select, text_box
 from reachlab.components.widgets.frames import labelled, row
 from reachlab.models.errors import InputError
@@ -116,7 +118,7 @@ def save_export(session: Session, name: str) -> Session:
     source = _source(Screen(session))
 
     def work(_: jobs.Job) -> bytes:
-        figure = catalog.finished(_awaited(source), session.study.view.export)
+        figure = finishing.finished(_awaited(source), session.study.view.export)
         if name == "schedule.csv":
             study = _as_ticked(session) if session.study.view.page == "workbench" else figure.study
             return api.schedule_content(study)
@@ -154,9 +156,13 @@ def dialog(screen: Screen) -> list[Any]:
 
 def _offered(session: Session) -> dict[str, tuple[str, Callable[[], Figure]]]:
     """The page's figures with their titles, each under its name on the command line if it has one."""
-    figures = PAGES[session.study.view.page].figures(session)
-    names = {title: name for title in figures for name, each in EXHIBITS.items() if title.endswith(f": {each.title}")}
-    return {names.get(title, title): (title, build) for title, build in figures.items()}
+    page, study = PAGES[session.study.view.page], session.study
+    offered = {title: (title, build) for title, build in page.data_figures(session).items()}
+    for name in catalog.names_on_page(study):
+        entry = catalog.FIGURES[name]
+        build = partial(page.own_figure, session) if page.own_figure else partial(entry.figure, study, whole)
+        offered[name] = entry.full_title, build
+    return offered
 
 
 def _chosen(session: Session) -> str:
@@ -174,7 +180,7 @@ def _source(screen: Screen) -> jobs.Job:
     def work(_: jobs.Job) -> Figure:
         for model in study.models if study.view.page in ("workbench", "papers") else ():
             prepare(model.learner)
-        return catalog.describe(study, lambda cut: _offered(replace(session, study=cut))[key][1]())
+        return finishing.describe(study, lambda cut: _offered(replace(session, study=cut))[key][1]())
 
     # Fits arrive one by one with no change to the session, and each alters the caption.
     so_far = _offered(session)[key][1]().caption if study.view.page == "fit" else None
@@ -189,7 +195,7 @@ def _drawing(screen: Screen, source: jobs.Job) -> jobs.Job:
 
         figure = _awaited(source)
         job.report(0)
-        drawn = sheet.sheet_of(catalog.finished(figure, settings), ".png")
+        drawn = sheet.sheet_of(finishing.finished(figure, settings), ".png")
         job.report(0.5)
         width, height = drawn.get_size_inches()
         picture = sheet.pixels_of(drawn, min(_PREVIEW_PIXELS / width, 4 * _PREVIEW_PIXELS / height))

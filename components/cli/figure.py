@@ -6,8 +6,8 @@ import click
 from reachlab.components.cli.options import output_option, study_argument
 from reachlab.components.cli.output import output_to
 from reachlab.components.export import api
-from reachlab.components.export.catalog import FIGURES, remakes
 from reachlab.components.export.spreadsheet import TABLE_ENDINGS
+from reachlab.components.figures.catalog import FIGURES, remakes
 from reachlab.models.study.study import Study
 from reachlab.models.study.views.export import SIZES
 

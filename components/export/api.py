@@ -5,9 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from reachlab.components.export import catalog
+from reachlab.components.export import finishing
 from reachlab.components.export.schedules import schedule_content as schedule_content
 from reachlab.components.export.spreadsheet import TABLE_ENDINGS, table_content
+from reachlab.components.figures import catalog
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.sequence import possible_panels
 from reachlab.models.errors import InputError, not_one_of
@@ -70,14 +71,14 @@ def describe(
     if isinstance(source, Figure):
         if name or groups:
             raise InputError("a finished figure takes no name or groups; give a study")
-        described = catalog.finished(source, _settings(source.study.view.export, **settings))
+        described = finishing.finished(source, _settings(source.study.view.export, **settings))
     else:
         study = with_groups(load(source) if isinstance(source, str | Path) else source, groups)
         study = catalog.showing(study, name.lower() if name else catalog.name_in(study))
         view = changed(study.view, export=_settings(study.view.export, **settings))
         if panels and view.page == "workbench":
             view, panels = changed(view, panels=_chosen(panels, possible_panels(study), "panels")), None
-        described = catalog.describe(changed(study, view=view))
+        described = finishing.describe(changed(study, view=view))
     if not panels:
         return described
     keys, view = [panel.key for panel in described.panels], described.study.view

@@ -59,5 +59,7 @@ class Page:
     """What fills each of those elements, by id. A region is sent only when it has changed."""
     live: tuple[str, ...] = ()
     """The regions that follow a drag. The others wait for its end."""
-    figures: Callable[[Session], Mapping[str, Callable[[], Figure]]] = lambda _: {}
-    """What the page offers for export, by title; the first is the default."""
+    own_figure: Callable[[Session], Figure] | None = None
+    """Builds the page's figure for export, where the page has more than the study: finished work, or data."""
+    data_figures: Callable[[Session], Mapping[str, Callable[[], Figure]]] = lambda _: {}
+    """By title, the figures of data and fits, which no study makes and `figures/catalog.py` therefore cannot list."""

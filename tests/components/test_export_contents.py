@@ -14,7 +14,7 @@ from sheets import AWKWARD, study_of
 import reachlab
 from reachlab import Block, Day, Group, InputError, Rest, Study
 from reachlab.components.export import api
-from reachlab.components.export.catalog import FIGURES
+from reachlab.components.figures.catalog import FIGURES
 from reachlab.components.figures.sequence import PANELS, sequence_figure
 from reachlab.models.analysis.sweeps import sweeping
 from reachlab.models.study import files

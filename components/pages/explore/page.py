@@ -124,5 +124,5 @@ PAGE = Page(
         "explore-learner": learner_panel,
     },
     live=("explore-plot", "explore-foot"),
-    figures=lambda session: {_MODES[session.study.view.explore.mode]: lambda: finished(session).figure()},
+    own_figure=lambda session: finished(session).figure(),
 )

@@ -55,5 +55,5 @@ PAGE = Page(
     "Fit",
     _layout,
     {f"fit-{name}": _late("regions" if name in _STAGE else "side", name) for name in (*_STAGE, *_SIDE)},
-    figures=lambda session: _part("results").figures_of(Screen(session)),
+    data_figures=lambda session: _part("results").figures_of(Screen(session)),
 )

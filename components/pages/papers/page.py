@@ -1,16 +1,13 @@
 """The Papers page: each paper's model figures, computed on the spot, and the table of claims."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from dash import html
 
 from reachlab.components.figures import krakauer
-from reachlab.components.figures.description import Figure
+from reachlab.components.figures.catalog import FIGURES, SECTIONS
 from reachlab.components.figures.timeline import describe
 from reachlab.components.pages.papers import claim_tables
-from reachlab.components.pages.papers.figures import EXHIBITS
 from reachlab.components.runtime.gestures import do, gesture, set_value
 from reachlab.components.runtime.page import Page, Screen
 from reachlab.components.runtime.session import Session
@@ -25,7 +22,6 @@ from reachlab.models.study.edits.learners import in_effect
 from reachlab.models.study.edits.places import put
 from reachlab.models.trials.claims import published
 
-_SECTIONS = {"krakauer": "Krakauer et al. 2006", "vetter": "Vetter & Wolpert 2000", "claims": "Claims"}
 _HEADINGS = {
     "krakauer": (
         "Generalization of motor learning depends on the history of prior action",
@@ -45,18 +41,18 @@ _HEADINGS = {
 @gesture
 def open_exhibit(session: Session, name: str) -> Session:
     # Only the figure's study is wanted, so no learner need run. Coming back finds the same section.
-    study = EXHIBITS[name].figure(session.study, lambda *_: None).study
+    study = FIGURES[name].figure(session.study, lambda *_: None).study
     study = put(study, ["view", "papers", "section"], session.study.view.papers.section)
     return session.opened(study).with_notice("Opened the figure's study. Undo brings yours back.")
 
 
 def _tabs(screen: Screen) -> Any:
     go = do(set_value, place=["view", "papers", "section"])
-    return [choice(_SECTIONS, screen.study.view.papers.section, go, "Section", "section"), _departure(screen)]
+    return [choice(SECTIONS, screen.study.view.papers.section, go, "Section", "section"), _departure(screen)]
 
 
 def _exhibit(screen: Screen, name: str) -> html.Section:
-    exhibit = EXHIBITS[name]
+    exhibit = FIGURES[name]
     figure = exhibit.figure(screen.study, screen.once(solver_of))
     where = "One reach" if figure.study.view.page == "reach" else "workbench"
     tip = "Load this figure's study; Undo brings yours back"
@@ -70,7 +66,7 @@ def _body(screen: Screen) -> html.Article:
     section = screen.study.view.papers.section
     title, about = _HEADINGS[section]
     head = html.Header([html.H1(title), html.P(about, className="quiet")])
-    parts = [_exhibit(screen, name) for name, exhibit in EXHIBITS.items() if exhibit.section == section]
+    parts = [_exhibit(screen, name) for name, exhibit in FIGURES.items() if exhibit.section == section]
     if section == "claims":
         parts = [*claim_tables.krakauer_tables(screen), *parts, claim_tables.vetter_table(screen)]
     # Another key starts the new section at its top.
@@ -78,12 +74,12 @@ def _body(screen: Screen) -> html.Article:
 
 
 def _departure(screen: Screen) -> html.P | None:
-    """Says so when the figures are not those of the published model."""
+    """A caveat, where the figures are drawn with other values than the published ones."""
     study, view = screen.study, screen.study.view.papers
     model = krakauer.model_of(study)
     if view.section == "krakauer" and model.parameters != published().parameters:
         return html.P(
-            f"Drawn with {model.label}, as set here; the notes describe the published fit.", className="caveat"
+            f"Drawn with {model.title}, as set here; the notes describe the published fit.", className="caveat"
         )
     if view.section == "vetter" and study.observer != PUBLISHED:
         return html.P("Drawn with your values; the notes describe the published ones.", className="caveat")
@@ -141,12 +137,6 @@ def _layout() -> Any:
     return html.Div([main, html.Aside(side, className="side")], className="papers with-side")
 
 
-def _figures(session: Session) -> dict[str, Callable[[], Figure]]:
-    """Those of the section on screen come first."""
-    exhibits = sorted(EXHIBITS.values(), key=lambda each: each.section != session.study.view.papers.section)
-    return {f"{_SECTIONS[each.section]}: {each.title}": partial(each.figure, session.study) for each in exhibits}
-
-
 PAGE = Page(
     "Papers",
     _layout,
@@ -159,5 +149,4 @@ PAGE = Page(
         "papers-groups": _groups,
     },
     live=("papers-tabs", "papers-body"),
-    figures=_figures,
 )

@@ -1,7 +1,6 @@
 """The One reach page: its frame, its toolbar and its plots."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any, get_args
 
 from dash import html
@@ -85,5 +84,4 @@ PAGE = Page(
         "reach-inspector": settings.inspector,
     },
     live=("reach-tracks", "reach-plots"),
-    figures=lambda session: {"One reach": partial(reach_figure, session.study)},
 )

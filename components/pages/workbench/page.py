@@ -89,5 +89,5 @@ def page_with(overlay: Overlay) -> Page:
         _layout,
         regions,
         live=("plots", "cursor", "blocks"),
-        figures=lambda session: {"Learning curves": partial(exported, session)},
+        own_figure=exported,
     )

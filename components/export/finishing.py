@@ -1,0 +1,40 @@
+"""Getting a figure ready for export: its study takes the export's settings, and loses whatever is not drawn."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from reachlab.components.export import plotted
+from reachlab.components.figures.catalog import FIGURES, name_in, showing
+from reachlab.components.figures.description import Figure
+from reachlab.models.errors import InputError
+from reachlab.models.study.edits.places import changed
+from reachlab.models.study.study import Study
+from reachlab.models.study.views.export import ExportView
+
+
+def describe(study: Study, build: Callable[[Study], Figure] | None = None) -> Figure:
+    """The figure that the study's view shows, ready for export. A page may `build` it from results that it has."""
+    if study.view.page == "workbench" or not build:
+        study = showing(study, name_in(study) if not build else "curves")
+    if study.view.page == "workbench":
+        study = plotted.cut(study)  # first, so that the file is the very figure that its study makes
+    figure = (build or FIGURES[name_in(study)].figure)(study)
+    if study.view.page == "papers":
+        figure = replace(figure, study=showing(figure.study, name_in(study)))
+    elif study.view.page == "fit":
+        figure = replace(figure, study=changed(figure.study, view=changed(figure.study.view, page="fit")))
+    return finished(figure, study.view.export)
+
+
+def finished(figure: Figure, settings: ExportView) -> Figure:
+    """With these settings in its study, and nothing in it that is not drawn."""
+    keys, study = [panel.key for panel in figure.panels], figure.study
+    if not any(panel.series or panel.heatmap for panel in figure.panels):
+        raise InputError("there is nothing to draw; give a visible group at least one block, and show a line")
+    hidden = [key for key in keys if key in settings.hidden_panels]
+    name = study.view.export.figure if study.view.page == "papers" else None
+    settings = changed(settings, figure=name, hidden_panels=hidden if hidden != keys else ())
+    study = plotted.cut(changed(study, view=changed(study.view, export=settings)))
+    if study.view.page == "workbench" and hidden:  # a figure that only borrows the workbench's study
+        study = changed(study, view=changed(study.view, export=settings))
+    return plotted.in_view(replace(figure, study=study))
