@@ -1,6 +1,7 @@
 """`python -m docs.remake` remakes the docs' parameter tables and pictures."""
 
 import re
+import textwrap
 import time
 from pathlib import Path
 
@@ -20,12 +21,17 @@ def _row(p: Parameter) -> str:
 
 
 def with_tables(text: str) -> str:
-    """A page with each parameter table as the declaration now has it."""
+    """A page with each parameter table and each learner's equations as the declaration now has them."""
 
     def table(found: re.Match[str]) -> str:
         head = "| parameter | symbol | default | allowed | meaning |\n| --- | --- | --- | --- | --- |\n"
         return f"<!-- parameters: {found[1]} -->\n{head}{''.join(map(_row, DECLARED[found[1]]))}\n<!-- end -->"
 
+    def equations(found: re.Match[str]) -> str:
+        lines = textwrap.indent(LEARNERS[found[1]].equations({}), "    ")
+        return f"<!-- equations: {found[1]} -->\n\n{lines}\n\n<!-- end -->"
+
+    text = re.sub(r"^<!-- equations: (\w+) -->\n.*?<!-- end -->", equations, text, flags=re.DOTALL | re.MULTILINE)
     return re.sub(r"^<!-- parameters: (\w+) -->\n.*?<!-- end -->", table, text, flags=re.DOTALL | re.MULTILINE)
 
 

@@ -30,6 +30,10 @@ class InputError(ValueError):
         super().__init__(f"{where.removeprefix('.')}: {cause}" if where else cause)
 
 
+class RunawayWarning(UserWarning):
+    """A learner's numbers are as its equations give them, but no hand could go where they say."""
+
+
 def quoted(value: object) -> str:
     """A value as the user would have typed it, cut short."""
     text = json.dumps(value, ensure_ascii=False, default=str)

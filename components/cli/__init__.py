@@ -1,6 +1,7 @@
 """The command line. Each command is the `command` of one module here, imported only when it is called."""
 
 import sys
+import warnings
 from importlib import import_module
 
 import click
@@ -33,7 +34,9 @@ def reachlab(context: click.Context) -> None:
 def main(arguments: list[str] | None = None) -> None:
     """A user's mistake exits with 2 and one sentence."""
     try:
-        reachlab.main(arguments, "reachlab", standalone_mode=False)
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: click.echo(f"reachlab: warning: {message}", err=True)
+            reachlab.main(arguments, "reachlab", standalone_mode=False)
     except (InputError, click.ClickException) as error:
         message = error.format_message() if isinstance(error, click.ClickException) else error
         click.echo(f"reachlab: {message}", err=True)

@@ -1,7 +1,7 @@
 """Simulated participants: each has parameters of their own, and a hand that strays from where it was aimed."""
 
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,6 +9,8 @@ import numpy as np
 from reachlab.models.analysis.exploring import Report, focused, unreported
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array, Records
+from reachlab.models.learners.common import WIDTH
+from reachlab.models.parameters import Parameter
 from reachlab.models.study.batches import batch_of
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.experiment import Model
@@ -16,8 +18,8 @@ from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
 from reachlab.models.study.views.explore import Population
 from reachlab.models.trials.sampling import in_order
-from reachlab.models.trials.schedule import Schedule, schedule_of
-from reachlab.models.trials.simulation import run_batch
+from reachlab.models.trials.schedule import schedule_of
+from reachlab.models.trials.simulation import run_batch, verified
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,8 +53,9 @@ def simulate_cohort(
     schedule, learner = schedule_of(group), model.learner
     _within_limit(population.participants * len(schedule))
     draws = [np.random.default_rng([seed, stream, person]) for person in range(population.participants)]
-    scores = np.array([draw.standard_normal(len(learner.parameters)) for draw in draws])
-    people = np.broadcast_to(batch_of(model, _varied(model, population.spread * scores)), len(draws)).copy()
+    drawn = [each for each in learner.parameters if each != WIDTH]  # a draw more would change every saved cohort
+    scores = np.array([draw.standard_normal(len(drawn)) for draw in draws])
+    people = np.broadcast_to(batch_of(model, _varied(model, drawn, population.spread * scores)), len(draws)).copy()
     numbers = [int(draw.integers(2**62)) for draw in draws]
     hand = np.array([population.noise * draw.standard_normal(len(schedule)) for draw in draws])
 
@@ -60,8 +63,8 @@ def simulate_cohort(
         runs = in_order(learner, seed, ((schedule, *each) for each in zip(people, numbers, strict=True)))
         predictions = (run[learner.outputs.index("prediction")] for run in runs)
     else:
-        slipped = (_with_slips(schedule, slips) for slips in hand)
-        predictions = (run_batch(learner, each, people[i, ...])["prediction"] for i, each in enumerate(slipped))
+        alone = (run_batch(learner, schedule, people[i, ...], slips=hand[i : i + 1]) for i in range(len(hand)))
+        predictions = (verified(model, group, result)["prediction"] for result in alone)
     for person, prediction in enumerate(predictions):
         hand[person] -= prediction
         report((person + 1) / len(hand))
@@ -131,18 +134,10 @@ def data_table(cohorts: list[Cohort]) -> "pd.DataFrame":
     return pd.concat(parts, ignore_index=True)
 
 
-def _with_slips(schedule: Schedule, slips: Array) -> Schedule:
-    """A slip of the hand moves the cursor as a rotation would, so it is seen and learned from, unless clamped."""
-    steps = schedule.steps.copy()
-    steps["rotation"] += slips
-    steps.flags.writeable = False
-    return replace(schedule, steps=steps)
-
-
-def _varied(model: Model, shifts: Array) -> dict[str, Array]:
+def _varied(model: Model, parameters: list[Parameter], shifts: Array) -> dict[str, Array]:
     """The fitted parameters, moved by `shifts` in log odds, so that none leaves its range."""
     varied = {}
-    for parameter, shift in zip(model.learner.parameters, shifts.T, strict=True):
+    for parameter, shift in zip(parameters, shifts.T, strict=True):
         value = model.parameters[parameter.name]
         if parameter.fitted and value is not None and parameter.scale in ("linear", "log"):
             below, above = (value - parameter.low) * np.exp(shift), parameter.high - value

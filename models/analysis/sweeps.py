@@ -1,6 +1,6 @@
 """Sweeps: the selected model in the selected group, over a grid of one or two varied things."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -104,7 +104,8 @@ def sweeping(
 ) -> Study:
     """The study with its Explore page on this sweep, so that its figure is the sweep's. Arguments are `sweep`'s."""
     study = focused(study, model, group)
-    given = [_range_in(text) for text in ranges]
+    known = targets_of(study.selected_model, study.selected_group)
+    given = [_range_in(text, known) for text in ranges]
     _targets_named(study, [str(each.name) for each in given])
     fields = dict(zip("xy", given, strict=False), measure=measure, block=block)
     fields["mode"] = {0: "map" if study.view.explore.mode == "map" else "fan", 1: "fan", 2: "map"}[len(given)]
@@ -257,11 +258,12 @@ def _targets_named(study: Study, names: list[str]) -> list[Target]:
     return [targets[name] for name in names]
 
 
-def _range_in(text: str) -> Range:
-    """From NAME, NAME=LOW:HIGH or NAME=LOW:HIGH:COUNT."""
+def _range_in(text: str, known: Container[str]) -> Range:
+    """From NAME, NAME=LOW:HIGH or NAME=LOW:HIGH:COUNT. Capitals matter only in a typed parameter's name."""
     name, equals, numbers = str(text).partition("=")
+    name = name if name.strip() in known else name.lower()
     parts = numbers.split(":") if equals else []
     if len(parts) not in (0, 2, 3):
         raise InputError(f"{quoted(text)} is not a range; write NAME, NAME=LOW:HIGH or NAME=LOW:HIGH:COUNT")
     with explained(name.strip()):
-        return Range.model_validate(dict(zip(("low", "high", "count"), parts, strict=False), name=name.lower()))
+        return Range.model_validate(dict(zip(("low", "high", "count"), parts, strict=False), name=name))

@@ -1,4 +1,4 @@
-"""Fitting COIN by its own likelihood (Heald, Lengyel & Wolpert 2021).
+"""Fitting a learner that samples by its own likelihood, as Heald, Lengyel & Wolpert 2021 fit COIN.
 
 What a participant saw is unknown, so the likelihood is the mean over runs, each with its own sensory noise.
 """
@@ -18,7 +18,7 @@ from reachlab.models.fitting.workers import Pulse
 from reachlab.models.trials.simulation import sample_runs
 
 _COHORTS = 200
-_LIGHT = {"particles": 10, "runs": 8}
+_LIGHT_RUNS = 8
 _STARTS_A_SEARCH = 3
 _TRIES = 15
 """Of the simplex, for each free parameter."""
@@ -30,6 +30,11 @@ def log_likelihood(runs: Array, target: Array, reaches: Array, motor_sd: float) 
     variance = motor_sd**2 / reaches[seen]
     each = -0.5 * ((runs[:, seen] - target[seen]) ** 2 / variance + np.log(2 * np.pi * variance)).sum(axis=1)
     return float(logsumexp(each) - np.log(len(runs)))
+
+
+def _scatter(curve: Array, target: Array, reaches: Array) -> float:
+    """The SD of a single reach that makes the means likeliest around this curve."""
+    return float(np.sqrt(reaches @ (curve - target) ** 2 / np.count_nonzero(reaches)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +49,8 @@ class SampledProblem(Problem):
         if not self.space.free:
             return np.empty(0)
         tallies, searches = self.tallies(counts), -(-len(starts) // _STARTS_A_SEARCH)
-        light = {name: min(self._value(name), most) for name, most in _LIGHT.items()}
+        limits = {"runs": _LIGHT_RUNS, **self.model.learner.lighter}
+        light = {name: min(self._value(name), most) for name, most in limits.items()}
         lighter = replace(self, space=replace(self.space, values=self.space.values | light))
         rough, ranges = partial(lighter._cost, tallies), self._likely_ranges()
         found = evolved(rough, ranges, searches, self.seed, lambda share: pulse(share / 2))
@@ -59,9 +65,10 @@ class SampledProblem(Problem):
         low, high = self.space.usual
         ranges = np.clip([low - (high - low) / 10, high + (high - low) / 10], 0, 1)
         jumps = np.concatenate([np.diff(each.hand).ravel() for each in self.recordings])
+        noise = self.model.learner.motor_noise
         for index, parameter in enumerate(self.space.free):
-            if parameter.name == "motor_noise" and np.isfinite(jumps).any():
-                scatter = np.sqrt(np.nanmean(jumps**2) / 2) / self._value("scale")
+            if noise and parameter.name == noise.sd and np.isfinite(jumps).any():
+                scatter = np.sqrt(np.nanmean(jumps**2) / 2) / (self._value(noise.unit) if noise.unit else 1)
                 ends = self.space.positions(np.outer([0.7 * scatter, 2 * scatter], np.ones(len(low))))[:, index]
                 ranges[:, index] = ends if ends[0] < ends[1] else ranges[:, index]
         return ranges
@@ -79,18 +86,20 @@ class SampledProblem(Problem):
             sides = (np.clip(position + side * move, 0, 1) for side in (-1, 1))
             vague.append(all(fresh._score(side, tallies)[0] > score - 2 for side in sides))
         target, weight = self.targets(self.everyone)
-        return fit_at(self.model.label, self.space, position, vague, curve, target, weight, score, len(position))
+        estimated = len(position) + (0 if self.model.learner.motor_noise else len(tallies))
+        return fit_at(self.model.label, self.space, position, vague, curve, target, weight, score, estimated)
 
     def _score(self, position: Array, tallies: list[tuple[Array, Array, float]]) -> tuple[float, Array]:
         """The log likelihood, and the mean of the runs."""
         values: Any = self.space.at(position)
-        motor_sd = max(values["motor_noise"] * values["scale"], 1e-6)
+        noise = self.model.learner.motor_noise
         score, pools = 0.0, self._runs(self.space.rows(position[None])[0], values["runs"])
         for runs, (target, reaches, people) in zip(pools, tallies, strict=True):
             if people > 1:  # each simulated cohort draws its participants from the one pool of runs (ours)
                 random = np.random.default_rng(self.seed)
                 runs = random.multinomial(int(people), np.full(len(runs), 1 / len(runs)), _COHORTS) @ runs / people
-            score += log_likelihood(runs, target, reaches, motor_sd)
+            sd = noise.degrees(values) if noise else _scatter(runs.mean(axis=0), target, reaches)
+            score += log_likelihood(runs, target, reaches, max(sd, 1e-6))
         return score, np.concatenate([runs.mean(axis=0) for runs in pools])
 
     def _runs(self, row: Array, runs: int) -> list[Array]:

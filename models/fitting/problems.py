@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from reachlab.models.fitting.space import Space
 from reachlab.models.fitting.workers import Pulse
 from reachlab.models.learners.learner import Learner
 from reachlab.models.study.experiment import Model
+from reachlab.models.trials.engine import engine_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +32,14 @@ class Problem:
 
     def predictor(self) -> Predict:
         learner, runs = self.model.learner, len(self.space.free) + 1
-        kernel: Any = learner.kernel
-        lanes = [(r.schedule.steps, np.empty((len(learner.outputs), runs, len(r.schedule)))) for r in self.recordings]
+        run = engine_of(learner).run
+        lanes = [(r.schedule, np.empty((len(learner.outputs), runs, len(r.schedule)))) for r in self.recordings]
         derives = derives_in(self.space)
 
         def predict(rows: Array) -> Array:
             records = records_of(learner, rows, derives)
-            for steps, out in lanes:
-                kernel(steps, records, out)
+            for schedule, out in lanes:
+                run(schedule, records, out)
             return out[1] if len(lanes) == 1 else np.hstack([out[1] for _, out in lanes])
 
         return predict

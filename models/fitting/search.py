@@ -12,6 +12,7 @@ from scipy.optimize import differential_evolution, leastsq, minimize
 from reachlab.models.fields import Array
 from reachlab.models.fitting.space import Space, value_at
 from reachlab.models.fitting.workers import Pulse
+from reachlab.models.kernels import Kernel
 
 Predict = Callable[[Array], Array]
 """From rows of all the parameters to a row of predictions for each. It may reuse its result's memory."""
@@ -104,7 +105,7 @@ def slopes_at(predict: Predict, space: Space, position: Array) -> tuple[Array, A
     return curves[0].copy(), (curves[1:] - curves[0]) / step[:, None]
 
 
-@njit(cache=True, nogil=True)
+@Kernel
 def _place(x: Array, state: Array, axes: Array, rows: Array) -> None:
     """Write the parameters at x to every row, and nudge one of them in each row after the first.
 
@@ -118,7 +119,7 @@ def _place(x: Array, state: Array, axes: Array, rows: Array) -> None:
         rows[index + 1, int(column)] = value_at(at + (-_STEP if at > 0.5 else _STEP), low, high, shift)
 
 
-@njit(cache=True, nogil=True)
+@Kernel
 def _differences(curves: Array, target: Array, weight: Array, state: Array, jacobian: Array) -> Array:
     """The residuals, and their slopes in `jacobian`, turned so that free + 1 numbers say all that MINPACK needs.
 
@@ -153,7 +154,7 @@ def _differences(curves: Array, target: Array, weight: Array, state: Array, jaco
     return turned[size]
 
 
-@njit(cache=True, fastmath={"reassoc"})
+@njit(fastmath={"reassoc"})
 def _dot(first: Array, second: Array) -> float:
     total = 0.0
     for index in range(len(first)):

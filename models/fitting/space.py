@@ -9,10 +9,10 @@ from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
 
 from reachlab.models.errors import InputError, explained, quoted
 from reachlab.models.fields import Array
+from reachlab.models.kernels import Kernel
 from reachlab.models.parameters import Parameter, Values, find
 
 Settings = Mapping[str, Any]
@@ -95,7 +95,6 @@ class Space:
         return replace(self, bounds=bounds, idle=tuple(names)) if names else self
 
 
-@njit(cache=True, inline="always")
 def value_at(position: float, low: float, high: float, shift: float) -> float:
     if position <= 0 or position >= 1:
         return low if position <= 0 else high
@@ -104,7 +103,7 @@ def value_at(position: float, low: float, high: float, shift: float) -> float:
     return min(max(low, (low + shift) * ((high + shift) / (low + shift)) ** position - shift), high)
 
 
-@njit(cache=True)
+@Kernel
 def _rows(positions: Array, base: Array, axes: Array) -> Array:
     rows = np.empty((len(positions), len(base)))
     for row, position in enumerate(positions):

@@ -8,30 +8,28 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.random import Generator
 
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array, Records
+from reachlab.models.kernels import Kernel
 from reachlab.models.learners import draws
-from reachlab.models.learners.learner import (
+from reachlab.models.learners.common import (
     DAY_STEPS,
     FLASH_NOISE,
     REST_STEPS,
-    Learner,
-    Pooling,
-    Signal,
-    Working,
-    error_line,
     error_of,
     flash_variance,
     idle_steps,
+    require_short_breaks,
 )
+from reachlab.models.learners.learner import Learner, MotorNoise, Pooling, Signal
+from reachlab.models.learners.working import Working, error_line
 from reachlab.models.numerals import shown
 from reachlab.models.parameters import Parameter
 
 MAX_CONTEXTS = 10
-MAX_IDLE_STEPS = 200_000
+MAX_CUES = 8
 NO_CUE = -1
 
 CONTEXT = np.dtype(
@@ -45,12 +43,19 @@ CONTEXT = np.dtype(
         *((name, float) for name in ("residual", "precision")),  # and for b
         ("transitions", np.int32, MAX_CONTEXTS + 1),
         ("departures", np.int32),
-        ("cues", np.int32, 2),
+        ("cues", np.int32, MAX_CUES),
+        ("cued", np.int32),  # their sum
     ],
     align=True,
 )
 PARTICLE = np.dtype(
-    [("known", np.intp), ("current", np.intp), ("likeliest", np.intp), ("weight", float), ("omega", float, 3)]
+    [
+        ("known", np.intp),
+        ("current", np.intp),
+        ("likeliest", np.intp),
+        ("weight", float),
+        ("omega", float, MAX_CUES + 1),
+    ]
 )
 
 # The rows of a kernel's output, in the order of LEARNER's signals.
@@ -58,10 +63,7 @@ ERROR, PREDICTION, BLEND, STATES = range(4)
 POSTERIORS = STATES + MAX_CONTEXTS
 NOVEL, IMPLICIT, EXPLICIT, GAIN, VARIANCE, KNOWN, KEPT = POSTERIORS + MAX_CONTEXTS + np.arange(7)
 
-compiled = njit(cache=True, nogil=True, error_model="numpy")
 
-
-@compiled
 def predict(particles: Records, contexts: Records, cue: int, p: Any, row: Array) -> None:
     """Which context comes next, each context's state, and the output: their blend."""
     kappa = p.concentration * p.stickiness / (1 - p.stickiness)
@@ -75,7 +77,7 @@ def predict(particles: Records, contexts: Records, cue: int, p: Any, row: Array)
             c.weight /= p.concentration + kappa + last.departures
             if cue != NO_CUE:
                 expected = p.cue_concentration * particle.omega[cue] + c.cues[cue]
-                c.weight *= expected / (p.cue_concentration + c.cues[0] + c.cues[1])
+                c.weight *= expected / (p.cue_concentration + c.cued)
             if j < particle.known:
                 c.predicted = c.retention * c.mean + c.drift
                 c.predicted_variance = c.retention**2 * c.variance + p.process_noise**2
@@ -95,7 +97,6 @@ def predict(particles: Records, contexts: Records, cue: int, p: Any, row: Array)
     row[VARIANCE] = second_moment - row[BLEND] ** 2
 
 
-@compiled
 def weigh(particles: Records, contexts: Records, y: float, noise: float) -> None:
     """Multiply each weight by the likelihood of y, relative to the best so that they cannot all underflow."""
     best = -np.inf
@@ -112,7 +113,6 @@ def weigh(particles: Records, contexts: Records, y: float, noise: float) -> None
             particle.weight += c.weight
 
 
-@compiled
 def resample(particles: Records, contexts: Records, random: Generator) -> None:
     """Survivors stay where they are, and their further copies take the places of the rest."""
     copies = draws.systematic(particles["weight"], random)
@@ -127,7 +127,6 @@ def resample(particles: Records, contexts: Records, random: Generator) -> None:
             free += 1
 
 
-@compiled
 def choose_context(particles: Records, contexts: Records, cue: int, random: Generator) -> None:
     """Draw the active context from its responsibility, and count the transition and the cue."""
     for i, particle in enumerate(particles):
@@ -144,10 +143,10 @@ def choose_context(particles: Records, contexts: Records, cue: int, random: Gene
         last.departures += 1
         if cue != NO_CUE:
             contexts[i, chosen].cues[cue] += 1
+            contexts[i, chosen].cued += 1
         particle.current, particle.likeliest = chosen, likeliest
 
 
-@compiled
 def learn(particles: Records, contexts: Records, y: float, noise: float, p: Any, random: Generator) -> None:
     """The Kalman update of the active context. Every known one, active or not, adds a draw to its statistics."""
     q = p.process_noise**2
@@ -172,7 +171,6 @@ def learn(particles: Records, contexts: Records, y: float, noise: float, p: Any,
             c.mean, c.variance = mean, variance
 
 
-@compiled
 def name_newcomers(particles: Records, contexts: Records, new_cue: int, p: Any, random: Generator) -> None:
     """A candidate that has just been used becomes known, and shares its weight with a fresh one."""
     for i, particle in enumerate(particles):
@@ -187,7 +185,6 @@ def name_newcomers(particles: Records, contexts: Records, new_cue: int, p: Any, 
             particle.omega[new_cue], particle.omega[new_cue + 1] = particle.omega[new_cue] - passed, passed
 
 
-@compiled
 def redraw_weights(particles: Records, contexts: Records, cues_met: int, p: Any, random: Generator) -> None:
     """β and ω, each from a Dirichlet over its table counts. Tables that only stickiness opened do not count."""
     kappa = p.concentration * p.stickiness / (1 - p.stickiness)
@@ -211,12 +208,13 @@ def redraw_weights(particles: Records, contexts: Records, cues_met: int, p: Any,
                     tables += draws.tables(pull, 0.0, contexts[i, j].cues[cue], random)
                 particle.omega[cue] = draws.gamma(max(tables, 1), random)
             particle.omega[cues_met] = draws.gamma(p.cue_novelty, random)
-            total = particle.omega[0] + particle.omega[1] + particle.omega[2]
-            for cue in range(3):
+            total = 0.0
+            for cue in range(cues_met + 1):
+                total += particle.omega[cue]
+            for cue in range(cues_met + 1):
                 particle.omega[cue] /= total
 
 
-@compiled
 def redraw_dynamics(particles: Records, contexts: Records, p: Any, random: Generator) -> None:
     """Retention, drift and bias from their posteriors. The candidate has no statistics, and so gets the prior."""
     per_q, of_a, of_d = 1 / p.process_noise**2, 1 / p.retention_sd**2, 1 / p.drift_sd**2
@@ -235,7 +233,6 @@ def redraw_dynamics(particles: Records, contexts: Records, p: Any, random: Gener
                 c.bias = variance * c.residual + np.sqrt(variance) * random.standard_normal()
 
 
-@compiled
 def report_contexts(particles: Records, contexts: Records, noise: float, p: Any, row: Array) -> None:
     """Each context's state and responsibility, over the particles that know the most common number of contexts."""
     votes, known = np.zeros(MAX_CONTEXTS + 1), 0
@@ -256,7 +253,6 @@ def report_contexts(particles: Records, contexts: Records, noise: float, p: Any,
     row[STATES + known : POSTERIORS] = np.nan
 
 
-@compiled
 def run_trials(
     steps: Records, cues: Any, p: Any, particles: Records, contexts: Records, out: Array, random: Generator, halt: Array
 ) -> None:
@@ -305,15 +301,21 @@ def newborn(count: int) -> tuple[Records, Records]:
     return particles, contexts
 
 
+def cues_of(steps: Records) -> Any:
+    """Each pairing of an effector and a cue is one cue, numbered as it first appears. A single one says nothing."""
+    _, first, which = np.unique(2 * steps["cue"] + steps["upper_arm"], return_index=True, return_inverse=True)
+    if len(first) > MAX_CUES:
+        raise InputError(f"a group has {len(first)} pairings of effector and cue; coin's limit is {MAX_CUES}")
+    return first.argsort().argsort()[which] if len(first) > 1 else np.full(len(steps), NO_CUE)
+
+
+_run_trials = Kernel(run_trials)
+
+
 def kernel(steps: Records, runs: Records, out: Array, random: Generator, halt: Array) -> None:
+    require_short_breaks("coin", steps, runs)
     p = runs.copy()[0]
-    idle = steps["rest_minutes"].sum() * p["rest_steps"] + steps["days"].sum() * p["day_steps"]
-    if idle > MAX_IDLE_STEPS:
-        raise InputError(f"the rests and day breaks count as {idle:,.0f} steps; coin's limit is {MAX_IDLE_STEPS:,}")
-    cues = (steps["upper_arm"] != steps["upper_arm"][:1]).astype(np.intp)  # numbered as they first appear
-    if not cues.any():
-        cues[:] = NO_CUE
-    run_trials(steps, cues, p, *newborn(int(p["particles"])), out, random, halt)
+    _run_trials(steps, cues_of(steps), p, *newborn(int(p["particles"])), out, random, halt)
 
 
 def explain(at: Mapping[str, Any]) -> Working:
@@ -341,7 +343,7 @@ LEARNER = Learner(
     title="COIN",
     summary="Keeps a memory for each context that it infers, and blends them by how likely each context is.",
     source="Heald, Lengyel & Wolpert 2021, Nature 600:489",
-    step_unit="one trial",
+    family="Effectors and contexts",
     parameters=(
         Parameter("stickiness", "ρ", "Extra chance that a context stays on", 0.2501, 0, 0.999, usual=(0, 0.95)),
         Parameter("retention_mean", "μₐ", "Prior mean of a context's retention", 0.9425, 0, 0.9999, usual=(0.8, 0.995)),
@@ -385,6 +387,8 @@ LEARNER = Learner(
     ),
     kernel=kernel,
     samples=True,
+    motor_noise=MotorNoise("motor_noise", "scale"),
+    lighter={"particles": 10},
     pooling=Pooling(tuple(signal.name for signal in _BY_CONTEXT), kind="contexts", share="share_kept"),
     axes={"state": "state (°)", "gain": "Kalman gain", "posterior": "P(context)", "uncertainty": "variance (deg²)"},
     explain=explain,

@@ -3,19 +3,15 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.random import Generator
 
 from reachlab.models.fields import Array
-
-compiled = njit(cache=True, error_model="numpy")
 
 BELOW_ONE = 1 - 1e-12
 RARE = 6
 """Once fewer than one customer in this many opens a table, it is quicker to skip ahead than to ask each."""
 
 
-@compiled
 def tables(pull: float, sticky: float, customers: int, random: Generator) -> int:
     """The tables that `pull` opens in a Chinese restaurant: Σ Bernoulli(pull / (pull + sticky + s)), s < customers.
 
@@ -37,19 +33,16 @@ def tables(pull: float, sticky: float, customers: int, random: Generator) -> int
     return opened
 
 
-@compiled
 def gamma(shape: float, random: Generator) -> float:
     """Never quite zero, however small the shape."""
     return max(random.standard_gamma(shape), 1e-100)
 
 
-@compiled
 def stick_remainder(concentration: float, random: Generator) -> float:
     """1 − z, for z ~ Beta(1, concentration)."""
     return random.random() ** (1 / concentration)
 
 
-@compiled
 def unit_normal(mean: float, sd: float, random: Generator) -> float:
     """N(mean, sd²) truncated to [0, 1), for sd up to 1. A mean outside takes exponential proposals from the edge."""
     outside = max(-mean, mean - 1) / sd
@@ -66,7 +59,6 @@ def unit_normal(mean: float, sd: float, random: Generator) -> float:
             return min(value, BELOW_ONE)
 
 
-@compiled
 def systematic(weights: Array, random: Generator) -> Any:
     """How many of len(weights) evenly spaced points, with one random offset, fall on each weight."""
     total = 0.0

@@ -4,57 +4,66 @@ Krakauer et al. 2006 suggest such a mixture of experts; the gate compares likeli
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
-from reachlab.models.fields import Array, Records
 from reachlab.models.learners import kalman, limb
-from reachlab.models.learners.kalman import blend, observe, prior_of, rested, spread
-from reachlab.models.learners.learner import Learner, Signal, Working, error_line, error_of, flash_variance
+from reachlab.models.learners.kalman import State, blend, observe, prior_of, spread
+from reachlab.models.learners.learner import Learner, Signal, Trial
+from reachlab.models.learners.working import Working, error_line
 from reachlab.models.numerals import pair, shown
 from reachlab.models.parameters import Parameter
 
 
-@njit(cache=True, inline="always", error_model="numpy")
 def gate(apparent: float, remembered: float, hazard: float, variance: float) -> float:
     """g, the posterior of "naive", which expects no rotation, against the memory, which expects `remembered`."""
     evidence = ((apparent - remembered) ** 2 - apparent**2) / (2 * variance)
     return 1 / (1 + np.exp(-np.log(hazard / (1 - hazard)) - evidence))
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def kernel(steps: Records, runs: Records, out: Array) -> None:
-    for run, p in enumerate(runs):
-        w1 = w2 = 0.0
-        cov = prior = prior_of(p)
-        for t, step in enumerate(steps):
-            if step.rest_minutes or step.days:
-                kept = limb.kept_over_break(step, p)
-                w1, w2 = kept * w1, kept * w2
-                cov = rested(cov, step.rest_minutes * p.rest_steps, p.retention, p.drift)
-                cov = blend(prior, cov, p.overnight ** (2 * step.days))
+class Report(NamedTuple):
+    w_arm: float
+    variance_arm: float
+    gain_upper_arm: float
+    gain_wrist: float
+    posterior_memory: float
+    posterior_naive: float
 
-            remembered = step.upper_arm * w1 + w2
-            prediction = (1 - p.hazard) * remembered
-            error, v = error_of(step, prediction), flash_variance(step, p)
-            apparent = error + prediction
-            g = gate(apparent, remembered, p.hazard, p.spread**2 + v) if v < np.inf else p.hazard
-            restart = g if v < np.inf else 0.0  # without feedback nothing can call the memory into doubt
 
-            k1, k2, after = observe(cov, step.upper_arm, p.noise + v)
-            n1, n2, afresh = observe(prior, step.upper_arm, p.noise + v)
-            gain1, gain2 = k1 + restart * (n1 - k1), k2 + restart * (n2 - k2)
-            p11, p12, p22 = cov
-            row = (error, prediction, w1, w2, w1 + w2, gain1, gain2, p11, p22, p11 + p22 + 2 * p12, p12, 1 - g, g)
-            for signal, value in enumerate(row):
-                out[signal, run, t] = value
+def predict(state: State, trial: Trial, p: Any) -> float:
+    return (1 - p.hazard) * kalman.predict(state, trial, p)
 
-            surprise = apparent - remembered
-            w1 = p.retention * ((1 - restart) * (w1 + k1 * surprise) + restart * n1 * apparent)
-            w2 = p.retention * ((1 - restart) * (w2 + k2 * surprise) + restart * n2 * apparent)
-            cov = spread(blend(after, afresh, restart), p.retention**2, p.drift)
+
+def naive(state: State, trial: Trial, p: Any) -> float:
+    """g after this trial. Without feedback it is the prior."""
+    if not trial.seen:
+        return p.hazard
+    apparent = trial.error + predict(state, trial, p)
+    return gate(apparent, kalman.predict(state, trial, p), p.hazard, p.spread**2 + trial.variance)
+
+
+def report(state: State, trial: Trial, p: Any) -> Report:
+    w_arm, variance_arm, k1, k2 = kalman.report(state, trial, p)
+    n1, n2, _ = observe(prior_of(p), trial.arm, p.noise + trial.variance)
+    g = naive(state, trial, p)
+    return Report(w_arm, variance_arm, k1 + g * (n1 - k1), k2 + g * (n2 - k2), 1 - g, g)
+
+
+def update(state: State, trial: Trial, p: Any) -> State:
+    restart = naive(state, trial, p) * trial.seen  # without feedback nothing can call the memory into doubt
+    apparent = trial.error + predict(state, trial, p)
+    surprise = apparent - kalman.predict(state, trial, p)
+    k1, k2, after = observe(kalman.covariance_of(state), trial.arm, p.noise + trial.variance)
+    n1, n2, afresh = observe(prior_of(p), trial.arm, p.noise + trial.variance)
+    w1 = (1 - restart) * (state.w_upper_arm + k1 * surprise) + restart * n1 * apparent
+    w2 = (1 - restart) * (state.w_wrist + k2 * surprise) + restart * n2 * apparent
+    cov = spread(blend(after, afresh, restart), p.retention**2, p.drift)
+    return kalman.state_of(p.retention * w1, p.retention * w2, cov)
+
+
+def rest(state: State, steps: float, days: float, p: Any) -> State:
+    return kalman.after_break(state, steps, days, 1.0, p)
 
 
 def explain(at: Mapping[str, Any]) -> Working:
@@ -74,6 +83,7 @@ LEARNER = Learner(
     title="Gated Kalman (ours)",
     summary="A Kalman learner that starts afresh when no rotation at all explains what it sees better than its memory.",
     source=f"Ours, after a suggestion in {limb.SOURCE}",
+    family=limb.FAMILY,
     step_unit=limb.STEP_UNIT,
     parameters=(
         Parameter("hazard", "h", "Prior chance on each step that the memory no longer applies", 0.02, usual=(0, 0.3)),
@@ -85,7 +95,12 @@ LEARNER = Learner(
         Signal("posterior_memory", "memory", "posterior"),
         Signal("posterior_naive", "naive", "posterior"),
     ),
-    kernel=kernel,
+    start=kalman.start,
+    predict=predict,
+    update=update,
+    report=report,
+    rest=rest,
+    weighs_flashes=True,
     axes={**kalman.LEARNER.axes, "gain": "blended gain", "posterior": "P(hypothesis)"},
     explain=explain,
     caveat=(

@@ -5,14 +5,16 @@ The cue is c = (c1, 1).
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
-from reachlab.models.fields import Array, Records
+from reachlab.models.fields import Records
+from reachlab.models.kernels import Kernel
 from reachlab.models.learners import limb
-from reachlab.models.learners.learner import FLASH_NOISE, REST_STEPS, Learner, Signal, Working, error_of, flash_variance
+from reachlab.models.learners.common import FLASH_NOISE, REST_STEPS
+from reachlab.models.learners.learner import Learner, Signal, Trial
+from reachlab.models.learners.working import Working
 from reachlab.models.numerals import pair, shown
 from reachlab.models.parameters import Parameter
 
@@ -21,7 +23,29 @@ Covariance = tuple[float, float, float]
 GENERIC_RETENTION, GENERIC_DRIFT, GENERIC_NOISE = 0.99, 0.5, 1.0
 
 
-@njit(cache=True, inline="always", error_model="numpy")
+class State(NamedTuple):
+    w_upper_arm: float
+    w_wrist: float
+    variance_upper_arm: float
+    covariance: float
+    variance_wrist: float
+
+
+class Report(NamedTuple):
+    w_arm: float
+    variance_arm: float
+    gain_upper_arm: float
+    gain_wrist: float
+
+
+def state_of(w1: float, w2: float, cov: Covariance) -> State:
+    return State(w1, w2, cov[0], cov[1], cov[2])
+
+
+def covariance_of(state: State) -> Covariance:
+    return state.variance_upper_arm, state.covariance, state.variance_wrist
+
+
 def observe(cov: Covariance, c1: float, variance: float) -> tuple[float, float, Covariance]:
     """The gain, and the covariance once the error has been seen."""
     p11, p12, p22 = cov
@@ -31,13 +55,11 @@ def observe(cov: Covariance, c1: float, variance: float) -> tuple[float, float, 
     return k1, k2, (p11 - k1 * pc1, p12 - k1 * pc2, p22 - k2 * pc2)  # Eq. 9: (I − kcᵀ)P
 
 
-@njit(cache=True, inline="always")
 def spread(cov: Covariance, kept: float, drift: float) -> Covariance:
     """Eq. 12: P ← A²P + Q·I, with `kept` for A²."""
     return kept * cov[0] + drift, kept * cov[1], kept * cov[2] + drift
 
 
-@njit(cache=True, inline="always")
 def blend(first: Covariance, second: Covariance, share: float) -> Covariance:
     """(1 − share)·first + share·second."""
     rest = 1 - share
@@ -48,44 +70,48 @@ def blend(first: Covariance, second: Covariance, share: float) -> Covariance:
     )
 
 
-@njit(cache=True, inline="always")
 def prior_of(p: Any) -> Covariance:
     return p.prior_upper_arm, p.prior_correlation * np.sqrt(p.prior_upper_arm * p.prior_wrist), p.prior_wrist
 
 
-@njit(cache=True)
 def rested(cov: Covariance, steps: float, retention: float, drift: float) -> Covariance:
     """Eq. 12 applied `steps` times, which need not be a whole number."""
     kept = retention ** (2 * steps)
     return spread(cov, kept, drift * (steps if retention == 1 else (1 - kept) / (1 - retention**2)))
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def kernel(steps: Records, runs: Records, out: Array) -> None:
-    for run, p in enumerate(runs):
-        w1 = w2 = 0.0
-        cov = prior_of(p)
-        for t, step in enumerate(steps):
-            if step.rest_minutes or step.days:
-                kept = limb.kept_over_break(step, p)
-                w1, w2 = kept * w1, kept * w2
-                cov = rested(cov, step.rest_minutes * p.rest_steps, p.retention, p.drift)
-                if p.relax_overnight:
-                    cov = blend(prior_of(p), cov, p.overnight ** (2 * step.days))
-
-            prediction = step.upper_arm * w1 + w2
-            error = error_of(step, prediction)
-            k1, k2, after = observe(cov, step.upper_arm, p.noise + flash_variance(step, p))
-            p11, p12, p22 = cov
-            row = (error, prediction, w1, w2, w1 + w2, k1, k2, p11, p22, p11 + p22 + 2 * p12, p12)
-            for signal, value in enumerate(row):
-                out[signal, run, t] = value
-
-            w1, w2 = p.retention * (w1 + k1 * error), p.retention * (w2 + k2 * error)  # Eq. 6, then 12
-            cov = spread(after, p.retention**2, p.drift)
+def start(p: Any) -> State:
+    return state_of(0.0, 0.0, prior_of(p))
 
 
-@njit(cache=True)
+def predict(state: State, trial: Trial, p: Any) -> float:
+    return trial.arm * state.w_upper_arm + state.w_wrist
+
+
+def report(state: State, trial: Trial, p: Any) -> Report:
+    w1, w2, p11, p12, p22 = state
+    k1, k2, _ = observe(covariance_of(state), trial.arm, p.noise + trial.variance)
+    return Report(w1 + w2, p11 + p22 + 2 * p12, k1, k2)
+
+
+def update(state: State, trial: Trial, p: Any) -> State:
+    k1, k2, after = observe(covariance_of(state), trial.arm, p.noise + trial.variance)
+    w1, w2 = state.w_upper_arm + k1 * trial.error, state.w_wrist + k2 * trial.error  # Eq. 6
+    return state_of(p.retention * w1, p.retention * w2, spread(after, p.retention**2, p.drift))  # Eq. 12
+
+
+def after_break(state: State, steps: float, days: float, relax: float, p: Any) -> State:
+    """With `relax`, P returns toward the prior overnight as ŵ returns toward 0."""
+    kept, cov = limb.kept_over_break(steps, days, p), rested(covariance_of(state), steps, p.retention, p.drift)
+    if relax:
+        cov = blend(prior_of(p), cov, p.overnight ** (2 * days))
+    return state_of(kept * state.w_upper_arm, kept * state.w_wrist, cov)
+
+
+def rest(state: State, steps: float, days: float, p: Any) -> State:
+    return after_break(state, steps, days, p.relax_overnight, p)
+
+
 def prior_from_history(arm_share: float) -> Covariance:
     """The P that a life of movements settles on (Eq. 10 and 12), with the generic values as in the paper."""
     cov = (1.0, 0.0, 1.0)
@@ -101,12 +127,15 @@ def prior_from_history(arm_share: float) -> Covariance:
     return cov
 
 
+_prior_from_history = Kernel(prior_from_history)
+
+
 def derive_prior(runs: Records) -> None:
     history = runs["history"]
     given = ~np.isnan(history)
     if given.any():
         shares, which = np.unique(history[given], return_inverse=True)
-        p11, p12, p22 = np.array([prior_from_history(share) for share in shares])[which].T
+        p11, p12, p22 = np.array([_prior_from_history(share) for share in shares])[which].T
         runs["prior_upper_arm"][given], runs["prior_wrist"][given] = p11, p22
         runs["prior_correlation"][given] = p12 / np.sqrt(p11 * p22)
 
@@ -164,10 +193,16 @@ LEARNER = Learner(
     title="Kalman learner",
     summary="Shares each error between the upper arm and the wrist by how unsure it is of each.",
     source=limb.SOURCE,
+    family=limb.FAMILY,
     step_unit=limb.STEP_UNIT,
     parameters=(*PARAMETERS, RELAX_OVERNIGHT),
     signals=SIGNALS,
-    kernel=kernel,
+    start=start,
+    predict=predict,
+    update=update,
+    report=report,
+    rest=rest,
+    weighs_flashes=True,
     axes={"state": "ŵ (°)", "gain": "Kalman gain", "uncertainty": "P (deg²)"},
     explain=explain,
     parameter_sets={

@@ -1,28 +1,44 @@
-"""The declaration of a learner, and the few rules about feedback that all learners share."""
+"""The declaration of a learner: how it starts, what it predicts and how it updates."""
 
+from collections import namedtuple
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from reachlab.models.errors import InputError
 from reachlab.models.fields import Array, Records
-from reachlab.models.numerals import added, shown
-from reachlab.models.observer.tracking import VISUAL_NOISE
+from reachlab.models.learners.common import DAY_STEPS, FIXED_RATE_NOISE, SHARED
+from reachlab.models.learners.working import Working, error_line
 from reachlab.models.parameters import Parameter, Values
 
-Kernel = Callable[[Records, Records, Array], None]
-"""kernel(steps, runs, out): for each record of parameters in `runs`, fill out[:, run, step] with the error,
-the prediction and then the learner's signals, all as they are before that step's feedback is used."""
+RUNAWAY = 1e12
+"""Degrees. A learner whose error is larger stays where it is, which keeps its numbers finite for a fit or a sweep."""
+
+
+class Trial(NamedTuple):
+    """What a learner can know of a step. It never knows the rotation."""
+
+    error: float
+    """In degrees: 0 without feedback, and NaN while the prediction is being made."""
+    seen: float
+    """1 if there is feedback, and 0 if not."""
+    variance: float
+    """v, what brief feedback adds to the error's variance: 0 under full feedback, and infinite under none."""
+    clamped: float
+    aim: float
+    """0 where people are told not to aim, and otherwise 1."""
+    arm: float
+    """1 for the whole arm, and 0 for the wrist alone."""
+    cue: float
+    target: float
+
 
 Sampler = Callable[[Records, Records, Array, np.random.Generator, Array], None]
-"""sampler(steps, runs, out, random, halt): the kernel of a learner that samples, for one run of one record.
-It gives up once another thread sets halt[0]. A signal is NaN on steps where it does not apply."""
-
-Working = list[tuple[str, str]]
-"""One step's update, as lines of (rule, the same with its numbers filled in)."""
+"""kernel(steps, runs, out, random, halt) makes one run of the one record in `runs`, and fills out[:, 0, step] with the
+error, the prediction and the signals. It gives up once another thread sets halt[0]."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +53,8 @@ class Signal:
     """Whether it is a sum of others in its panel."""
     occasional: bool = False
     """Whether it is left out of an outcome in which it never applies, being NaN or 0 throughout."""
+    field: str = ""
+    """The field of the report, or else of the state, that holds it, where that is not its name."""
 
 
 @dataclass(frozen=True)
@@ -50,92 +68,136 @@ class Pooling:
     """The signal that weighs each run. In the mean, it is the share of all the weight that was kept."""
 
 
+class MotorNoise(NamedTuple):
+    """The parameters whose product is the SD, in degrees, of the hand around a sampling learner's prediction."""
+
+    sd: str
+    unit: str | None = None
+
+    def degrees(self, values: Mapping[str, float]) -> float:
+        return values[self.sd] * (values[self.unit] if self.unit else 1)
+
+
+_AXES = {"state": "state (°)", "gain": "gain", "posterior": "probability", "uncertainty": "variance (deg²)"}
+
+
 @dataclass(frozen=True, eq=False)
 class Learner:
+    """A model of learning. A state is a NamedTuple of numbers or arrays, and `p` has each parameter by name."""
+
     name: str
-    title: str
-    summary: str
-    source: str
-    step_unit: str
+    parameters: tuple[Parameter, ...] = ()
+    """The learner's own. Those that the engine needs, such as `width`, are added."""
+    start: Callable[..., Any] | None = None
+    """start(p) gives the state before the first step."""
+    predict: Callable[..., float] | None = None
+    """predict(state, trial, p) gives the rotation that it expects, in degrees."""
+    update: Callable[..., Any] | None = None
+    """update(state, trial, p) gives the next state, with or without feedback."""
+    report: Callable[..., Any] | None = None
+    """report(state, trial, p) gives a NamedTuple of further signals, such as a gain."""
+    rest: Callable[..., Any] | None = None
+    """rest(state, steps, days, p) gives the state after a break. Without it, a break is updates without feedback."""
+    decays: bool = False
+    """Whether an update without feedback only multiplies each state by a constant, so that a break takes one."""
+    weighs_flashes: bool = False
+    """Whether it uses `trial.variance` itself. Otherwise the engine applies a share of its update."""
+    global_states: tuple[str, ...] = ()
+    """The states that are the same for all directions, such as an aim."""
+
+    title: str = ""
+    summary: str = ""
+    source: str = "the user's own"
+    family: str = "Your own"
+    """Its heading in the list of learners."""
+    step_unit: str = "one trial"
     """What one step was in the work that the defaults come from."""
-    parameters: tuple[Parameter, ...]
-    signals: tuple[Signal, ...]
-    kernel: Kernel | Sampler
-    axes: Mapping[str, str]
-    """The axis label of each panel that it fills, with the unit."""
-    explain: Callable[[Mapping[str, Any]], Working]
-    """The update of one step, from that step's schedule, signals and the parameters, all by name."""
     caveat: str = ""
     """Known faults, shown wherever it is offered."""
+    signals: tuple[Signal, ...] = ()
+    """By default, each number in the state and in the report."""
+    axes: Mapping[str, str] = field(default_factory=dict)
+    """The axis label of each panel that it fills, with the unit."""
+    explain: Callable[[Mapping[str, Any]], Working] = lambda at: [error_line(at, "prediction")]
+    """The update of one step, from that step's schedule, signals and the parameters, all by name."""
+    notes: Callable[[Mapping[str, Array]], Mapping[str, str]] | None = None
+    """From its outputs, a few words for each panel that needs them."""
     parameter_sets: Mapping[str, Values] = field(default_factory=dict)
     """Published sets of values, each as its departures from the defaults."""
     derive: Callable[[Records], None] | None = None
     """Fills in, in place, the parameters that are `overridden_by` another."""
+    equations: Callable[[Values], str] | None = None
+    """The same rule as typed equations, given its parameters, where it can be written so."""
+    verify: Callable[[Mapping[str, Array]], None] | None = None
+    """Raises an InputError if these outputs are not fit to be shown."""
+
     samples: bool = False
-    """Whether its kernel is a Sampler. It then has a parameter `runs`, and its result is the mean of that many."""
+    """Whether it draws random numbers. It then has a `kernel`, and its result is the mean of `runs` runs."""
+    kernel: Sampler | None = None
     pooling: Pooling | None = None
-    notes: Callable[[Mapping[str, Array]], Mapping[str, str]] | None = None
-    """From its outputs, a few words for each panel that needs them."""
+    motor_noise: MotorNoise | None = None
+    """For a fit of a learner that samples. Without it, the fit estimates the noise from what is left over."""
+    lighter: Mapping[str, float] = field(default_factory=dict)
+    """Upper limits on parameters that make runs slow, for the rough first stage of such a fit."""
+
+    def __post_init__(self) -> None:
+        if not (self.kernel if self.samples else self.start and self.predict and self.update):
+            needs = "a kernel" if self.samples else "the functions start, predict and update"
+            raise InputError(f"the learner {self.name} needs {needs}; see docs/adding-a-learner.md")
+        own = vars(self)
+        own["title"] = self.title or self.name
+        own["parameters"] = (*self.parameters, *self._shared_parameters())
+        own["signals"] = self.signals or self._default_signals()
+        panels = dict.fromkeys(signal.panel for signal in self.signals if signal.panel)
+        own["axes"] = {panel: self.axes.get(panel, _AXES[panel]) for panel in panels}
 
     @cached_property
     def record(self) -> np.dtype[np.void]:
-        """One run's parameters, as the kernel takes them."""
+        """One run's parameters, as the engine takes them."""
         return np.dtype([(parameter.name, float) for parameter in self.parameters])
+
+    @cached_property
+    def defaults(self) -> tuple[float, ...]:
+        """In the order of a record, where off is NaN."""
+        return tuple(np.nan if each.default is None else float(each.default) for each in self.parameters)
 
     @cached_property
     def outputs(self) -> tuple[str, ...]:
         return ("error", "prediction", *(signal.name for signal in self.signals))
 
+    @cached_property
+    def named(self) -> Any:
+        """The class of `p`, where the learner runs uncompiled."""
+        return namedtuple("Parameters", self.record.names or (), rename=True)
 
-FLASH_NOISE = Parameter(
-    "flash_noise", "σᵥ²", "Variance of a flashed cursor", VISUAL_NOISE, 0, 100, "cm²",
-    usual=(0, 2), fitted=False, advanced=True,
-)  # fmt: skip
-REST_STEPS = Parameter(
-    "rest_steps", "n", "Steps without feedback that a minute of rest counts as", 0.0, 0, 100, "1/min",
-    usual=(0, 30), fitted=False, advanced=True,
-)  # fmt: skip
-DAY_STEPS = Parameter(
-    "day_steps", "N", "Steps without feedback that a day break counts as", 30, 0, 1000, "steps", "count",
-    usual=(0, 200), fitted=False, advanced=True,
-)  # fmt: skip
-FIXED_RATE_NOISE = Parameter(
-    "noise", "σ²", "Variance of full feedback; flashes scale learning by σ² / (σ² + v)", 3.8, 1e-6, 1e6, "deg²",
-    "log", usual=(0.1, 100), fitted=False, advanced=True,
-)  # fmt: skip
+    @cached_property
+    def example(self) -> tuple[Any, Any]:
+        """A state and a report (empty if it makes none), from which the engine learns their fields."""
+        assert self.start
+        p = self.named(*np.array(self.defaults))
+        with np.errstate(all="ignore"):
+            state = self.start(p)
+            report = self.report(state, Trial(*np.ones(len(Trial._fields))), p) if self.report else None
+        for value, function in ((state, "start"), (report, "report")):
+            if value is not None and not hasattr(value, "_fields"):
+                raise InputError(f"{self.name}: {function} must return a NamedTuple, so that each value has a name")
+        return state, report
 
+    def _shared_parameters(self) -> list[Parameter]:
+        if self.samples:
+            return []
+        unused = {DAY_STEPS: self.rest, FIXED_RATE_NOISE: self.weighs_flashes}
+        declared = {parameter.name for parameter in self.parameters}
+        return [each for each in SHARED if each.name not in declared and not unused.get(each)]
 
-@njit(cache=True, inline="always")
-def error_of(step: Any, prediction: float) -> float:
-    return step.clamp if step.clamped else step.rotation - prediction
-
-
-@njit(cache=True, inline="always")
-def flash_variance(step: Any, p: Any) -> float:
-    """v, the variance that brief feedback adds: 0 under full feedback, and infinite under none."""
-    return np.inf if step.blur == np.inf else step.blur * p.flash_noise
-
-
-@njit(cache=True, inline="always")
-def trust(step: Any, p: Any) -> float:
-    """The share of its rate that a fixed-rate learner applies: σ² / (σ² + v)."""
-    return p.noise / (p.noise + flash_variance(step, p)) if step.blur else 1.0
+    def _default_signals(self) -> tuple[Signal, ...]:
+        if self.samples:
+            return ()
+        state, report = self.example
+        states = [Signal(name, name, "state") for name, value in state._asdict().items() if np.ndim(value) == 0]
+        return (*states, *(Signal(name, name, panel_of(name)) for name in getattr(report, "_fields", ())))
 
 
-@njit(cache=True, inline="always")
-def idle_steps(step: Any, p: Any) -> float:
-    """The steps without feedback that the rests and day breaks before a step count as."""
-    return step.rest_minutes * p.rest_steps + step.days * p.day_steps
-
-
-def error_line(at: Mapping[str, Any], prediction: str) -> tuple[str, str]:
-    """The line of working for the error, with `prediction` as the learner writes it."""
-    if at["clamped"]:
-        return "e = clamp", f"{shown(at['error'])}°"
-    return f"e = r − {prediction}", f"{shown(at['rotation'])} {added(-at['prediction'])} = {shown(at['error'])}°"
-
-
-def state_line(rule: str, retention: float, state: float, gain: float, error: float) -> tuple[str, str]:
-    """The line of working for x ← A·x + B·e."""
-    after = shown(retention * state + gain * error)
-    return rule, f"{retention:.4g} × {shown(state)} {added(error)} × {gain:.3g} = {after}°"
+def panel_of(quantity: str) -> Literal["gain"] | None:
+    """A quantity whose name begins with "gain" is plotted. The others are only in the table."""
+    return "gain" if quantity.startswith("gain") else None

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from numba import njit
-
-from reachlab.models.learners.learner import Signal, Working, error_line
+from reachlab.models.learners.learner import Signal
+from reachlab.models.learners.working import Working, error_line
 from reachlab.models.numerals import added, pair
 from reachlab.models.parameters import Parameter
 
 SOURCE = "Krakauer, Mazzoni, Ghazizadeh, Ravindran & Shadmehr 2006, PLoS Biology 4:e316"
+FAMILY = "Effectors and contexts"
 STEP_UNIT = "a cycle of 8 reaches"
 
 RETENTION = Parameter("retention", "A", "Share of ŵ kept from one step to the next", 0.9968, usual=(0.9, 1))
@@ -24,10 +24,9 @@ SIGNALS = (
 )
 
 
-@njit(cache=True, inline="always")
-def kept_over_break(step: Any, p: Any) -> float:
-    """The share of ŵ that outlasts the rests and day breaks before a step."""
-    return p.retention ** (step.rest_minutes * p.rest_steps) * p.overnight**step.days
+def kept_over_break(steps: float, days: float, p: Any) -> float:
+    """The share of ŵ that outlasts a rest of this many steps, and this many day breaks."""
+    return p.retention**steps * p.overnight**days
 
 
 def working(at: Mapping[str, Any], gain_rule: str, gain_numbers: str = "") -> Working:

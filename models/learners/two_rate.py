@@ -1,55 +1,58 @@
 """The two-rate model of Smith, Ghazizadeh & Shadmehr 2006: a slow and a fast state, each x ← A·x + B·e."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
-from numba import njit
-
-from reachlab.models.fields import Array, Records
-from reachlab.models.learners.learner import (
-    DAY_STEPS,
-    FIXED_RATE_NOISE,
-    FLASH_NOISE,
-    REST_STEPS,
-    Learner,
-    Signal,
-    Working,
-    error_line,
-    error_of,
-    idle_steps,
-    state_line,
-    trust,
-)
+from reachlab.models.learners.learner import Learner, Signal, Trial
+from reachlab.models.learners.working import Working, error_line, state_line
 from reachlab.models.parameters import Parameter
 
-RUNAWAY = 1e12
-"""Where Bs / (1 + As) + Bf / (1 + Af) > 1 each correction overshoots the last. This keeps such a run finite."""
+
+class State(NamedTuple):
+    fast: float
+    slow_shared: float
+    """The slow state of both effectors, or of the wrist where each has its own."""
+    slow_arm: float
 
 
-@njit(cache=True, nogil=True)
-def kernel(steps: Records, runs: Records, out: Array) -> None:
-    for run, p in enumerate(runs):
-        fast = slow = resting = 0.0  # `resting` is the slow state of the effector that is not in use
-        effector = 0.0
-        for t, step in enumerate(steps):
-            if step.rest_minutes or step.days:
-                idle = idle_steps(step, p)
-                kept = p.slow_retention**idle
-                fast, slow, resting = p.fast_retention**idle * fast, kept * slow, kept * resting
-            if p.slow_per_effector and step.upper_arm != effector:
-                slow, resting, effector = resting, slow, step.upper_arm
+class Report(NamedTuple):
+    slow: float
+    gain_slow: float
+    gain_fast: float
 
-            prediction = slow + fast
-            error, share = error_of(step, prediction), trust(step, p)
-            slow_gain, fast_gain = p.slow_rate * share, p.fast_rate * share
-            for signal, value in enumerate((error, prediction, slow, fast, prediction, slow_gain, fast_gain)):
-                out[signal, run, t] = value
 
-            if abs(error) > RUNAWAY:
-                continue
-            slow = p.slow_retention * slow + slow_gain * error
-            fast = p.fast_retention * fast + fast_gain * error
-            resting *= p.slow_retention
+def start(p: Any) -> State:
+    return State(0.0, 0.0, 0.0)
+
+
+def slow_in_use(state: State, trial: Trial, p: Any) -> float:
+    return state.slow_arm if p.slow_per_effector and trial.arm else state.slow_shared
+
+
+def predict(state: State, trial: Trial, p: Any) -> float:
+    return slow_in_use(state, trial, p) + state.fast
+
+
+def report(state: State, trial: Trial, p: Any) -> Report:
+    return Report(slow_in_use(state, trial, p), p.slow_rate * trial.seen, p.fast_rate * trial.seen)
+
+
+def update(state: State, trial: Trial, p: Any) -> State:
+    arm = p.slow_per_effector * trial.arm
+    return State(
+        p.fast_retention * state.fast + p.fast_rate * trial.error,
+        p.slow_retention * state.slow_shared + (1 - arm) * p.slow_rate * trial.error,
+        p.slow_retention * state.slow_arm + arm * p.slow_rate * trial.error,
+    )
+
+
+_EQUATIONS = """prediction = slow + fast
+slow <- slow_retention*slow + slow_rate*error
+fast <- fast_retention*fast + fast_rate*error"""
+_EQUATIONS_PER_EFFECTOR = """prediction = (slow_arm if arm else slow_wrist) + fast
+slow_arm <- slow_retention*slow_arm + slow_rate*error*arm
+slow_wrist <- slow_retention*slow_wrist + slow_rate*error*(1 - arm)
+fast <- fast_retention*fast + fast_rate*error"""
 
 
 def explain(at: Mapping[str, Any]) -> Working:
@@ -65,7 +68,7 @@ LEARNER = Learner(
     title="Two rates",
     summary="Adds a fast memory that soon forgets to a slow one that lasts.",
     source="Smith, Ghazizadeh & Shadmehr 2006, PLoS Biology 4:e179",
-    step_unit="one trial",
+    family="Time course of learning",
     parameters=(
         Parameter("slow_retention", "As", "Share of the slow state kept per step", 0.992, usual=(0.9, 1)),
         Parameter("slow_rate", "Bs", "Share of the error that the slow state learns", 0.02, usual=(0, 0.2)),
@@ -75,19 +78,20 @@ LEARNER = Learner(
             "slow_per_effector", "", "Give the wrist and the arm a slow state each; they share the fast one", False,
             scale="switch", fitted=False,
         ),
-        DAY_STEPS,
-        REST_STEPS,
-        FIXED_RATE_NOISE,
-        FLASH_NOISE,
     ),
     signals=(
         Signal("slow", "slow", "state"),
         Signal("fast", "fast", "state"),
-        Signal("net", "slow + fast", "state", total=True),
+        Signal("net", "slow + fast", "state", total=True, field="prediction"),
         Signal("gain_slow", "slow", "gain"),
         Signal("gain_fast", "fast", "gain"),
     ),
-    kernel=kernel,
+    start=start,
+    predict=predict,
+    update=update,
+    report=report,
+    decays=True,
+    equations=lambda values: _EQUATIONS_PER_EFFECTOR if values["slow_per_effector"] else _EQUATIONS,
     axes={"state": "state x (°)", "gain": "rate B"},
     explain=explain,
 )  # fmt: skip

@@ -5,10 +5,10 @@ time since the last and, where the cursor was seen, how far it lay from each con
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from reachlab.models.fields import Array
+from reachlab.models.kernels import Kernel
 from reachlab.models.observer.flashes import REACH_CM
 from reachlab.models.parameters import Parameter
 
@@ -44,7 +44,7 @@ def phase_at(distance_cm: ArrayLike, constant_speed: bool = False) -> Array:
     return share if constant_speed else _invert_minimum_jerk(share.ravel()).reshape(share.shape)
 
 
-@njit(cache=True)
+@Kernel
 def _invert_minimum_jerk(shares: Array) -> Array:
     phases = np.empty_like(shares)
     for index, share in enumerate(shares):
@@ -77,7 +77,7 @@ def track(seconds: ArrayLike, misfit: ArrayLike, switch_rate: ArrayLike, visual_
     return belief.reshape(*batch, moments, contexts)
 
 
-@njit(cache=True, nogil=True)
+@Kernel
 def _filter(seconds: Array, belief: Array, switch_rate: Array, visual_noise: Array) -> None:
     """Overwrite each moment's misfit in `belief` with its posterior."""
     runs, moments, contexts = belief.shape

@@ -1,5 +1,6 @@
 """A model's parameters as the records that the engine runs, one for each run."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -22,11 +23,11 @@ def batch_of(model: Model, changes: Mapping[str, Any], steps: int = 1) -> Record
         with explained(name):
             arrays[name] = parameter.check_array(values)
     try:
-        shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
+        shape = np.broadcast(*arrays.values()).shape if arrays else ()
     except ValueError:
         shapes = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
         raise InputError(f"the parameters' shapes do not broadcast: {shapes}") from None
-    if (size := np.prod(shape, dtype=float) * max(steps, 1)) > MAX_RUN_STEPS:
+    if (size := math.prod(shape) * max(steps, 1)) > MAX_RUN_STEPS:
         raise InputError(f"{size:,.0f} steps over all runs; the limit is {MAX_RUN_STEPS:,} a call")
 
     runs = np.empty(shape, learner.record)

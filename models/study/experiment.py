@@ -1,46 +1,21 @@
 """An experiment: everything that decides the numbers, and nothing about how they are shown."""
 
-import re
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
 from reachlab.models.errors import InputError, explained
-from reachlab.models.fields import EDIT, Frozen, Name, Seed, between, one_of, require_unique
-from reachlab.models.learners import LEARNERS
-from reachlab.models.learners.learner import Learner
+from reachlab.models.fields import EDIT, Frozen, Seed, between, require_unique
 from reachlab.models.observer import tracking
 from reachlab.models.observer.conditions import Reach
-from reachlab.models.parameters import Parameter, Values, spell_out
+from reachlab.models.parameters import Parameter, spell_out
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import MAX_ITEMS, Group, size
 
 MAX_GROUPS = 50
 MAX_MODELS = 12
 MAX_REACHES = 1_000
 MAX_TOTAL_STEPS = 1_000_000
-
-
-class Model(Frozen):
-    """A learner with every one of its parameters set."""
-
-    name: Annotated[str, AfterValidator(lambda name: one_of(name.strip().lower(), LEARNERS))]
-    label: Name = Field(default_factory=lambda known: known.get("name", ""))
-    parameters: dict[str, Any] = Field(default={}, validate_default=True)
-
-    @field_validator("parameters")
-    @classmethod
-    def _spell_out(cls, given: dict[str, Any], info: ValidationInfo) -> Values:
-        return spell_out(LEARNERS[info.data["name"]].parameters, given) if "name" in info.data else given
-
-    @property
-    def learner(self) -> Learner:
-        return LEARNERS[self.name]
-
-    @property
-    def title(self) -> str:
-        """What people see it called: "Two rates" for the default label, "Two rates 2" for a second, else its label."""
-        default = re.fullmatch(rf"{re.escape(self.name)}( \d+)?", self.label)
-        return self.learner.title + (default[1] or "") if default else self.label
 
 
 class Experiment(Frozen):

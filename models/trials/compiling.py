@@ -1,4 +1,4 @@
-"""Compiling a slow learner in another process.
+"""Compiling a learner in another process.
 
 numba compiles under one lock and mostly holds the GIL, so in a server's own process it would stall every other learner.
 The other process fills numba's cache on disk, from which this one then loads in a moment.
@@ -7,59 +7,76 @@ The other process fills numba's cache on disk, from which this one then loads in
 import subprocess
 import sys
 import threading
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
-from numba.core import event
 
+from reachlab.models.kernels import without_compiling
+from reachlab.models.learners import LEARNERS
+from reachlab.models.learners.equations.learner import TYPED, typed_learner
 from reachlab.models.learners.learner import Learner
-from reachlab.models.study.batches import batch_of
 from reachlab.models.study.sequence import Block, Group
+from reachlab.models.trials.engine import Loop, engine_of
 from reachlab.models.trials.sampling import one_run
 from reachlab.models.trials.schedule import schedule_of
-from reachlab.models.trials.simulation import default_model
+
+WORTH_COMPILING_STEPS = 10_000
+"""Once a learner has run this many steps as Python, it is in use and not merely being typed."""
 
 _one_at_a_time = threading.Lock()
-
-
-class _NotCached(BaseException):
-    pass
-
-
-class _RefuseToCompile(event.Listener):
-    def __init__(self) -> None:
-        self.thread = threading.current_thread()
-
-    def on_start(self, _: event.Event) -> None:
-        if threading.current_thread() is self.thread:
-            raise _NotCached
-
-    def on_end(self, _: event.Event) -> None:
-        pass
+_in_background = threading.Lock()
 
 
 def prepare(learner: Learner) -> None:
-    """Returns once the learner can run at once. Call it from a background thread."""
+    """Returns once a learner that samples can run at once; the others always can. Call it from a background thread."""
     if learner.samples:
         with _one_at_a_time:
-            _prepare(learner.name)
+            _prepare(learner)
+
+
+def compile_soon(learner: Learner) -> None:
+    """Has a learner that is in use compiled in the background, while it goes on running as Python."""
+    engine = engine_of(learner)
+    for loop in (engine.plain, engine.directed):
+        wanted = loop.spent > WORTH_COMPILING_STEPS and not (loop.compiled or loop.uncompilable)
+        if wanted and _in_background.acquire(blocking=False):
+            threading.Thread(target=_compile_loop, args=(loop,), daemon=True).start()
+
+
+def _compile_loop(loop: Loop) -> None:
+    try:
+        _elsewhere(loop.learner, loop.directed)
+        loop.compile()
+    finally:
+        _in_background.release()
 
 
 @cache
-def _prepare(name: str) -> None:
-    try:
-        with event.install_listener("numba:compile", _RefuseToCompile()):
-            _try_out(name)
-    except _NotCached:
-        subprocess.run([sys.executable, "-m", __name__, name], capture_output=True, check=False)
-        _try_out(name)
+def _prepare(learner: Learner) -> None:
+    if not without_compiling(partial(_try_out, learner)):
+        _elsewhere(learner)
+        _try_out(learner)
 
 
-def _try_out(name: str) -> None:
-    model = default_model(name)
+def _elsewhere(learner: Learner, directed: bool = False) -> None:
+    """If this fails, as it does for a learner that only this process knows, the caller compiles it itself."""
+    text = learner.equations({}) if learner.equations and learner.name == TYPED else ""
+    command = [sys.executable, "-P", "-m", __name__, "directed" if directed else "plain", learner.name]
+    subprocess.run(command, input=text.encode(), capture_output=True, check=False)
+
+
+def _try_out(learner: Learner) -> None:
     schedule = schedule_of(Group(name="trial", sequence=(Block(effector="arm", rotation=0, steps=1),)))
-    one_run(model.learner, schedule, batch_of(model, {}), 0, 0, np.zeros(1))
+    one_run(learner, schedule, np.array(learner.defaults, learner.record), 0, 0, np.zeros(1))
+
+
+def _main(which: str, name: str) -> None:
+    learner = typed_learner(sys.stdin.buffer.read().decode()) if name == TYPED else LEARNERS[name]
+    if learner.samples:
+        _try_out(learner)
+    else:
+        Loop(learner, which == "directed").compile()
 
 
 if __name__ == "__main__":
-    _try_out(sys.argv[1])
+    _main(*sys.argv[1:])

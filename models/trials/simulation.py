@@ -1,18 +1,26 @@
 """Running a learner through a group's sequence, for one set of parameters or for many at once."""
 
-from functools import cache
+import warnings
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from reachlab.models.errors import InputError, explained
+from reachlab.models.errors import InputError, RunawayWarning, explained, quoted
 from reachlab.models.fields import Array, Records, number
+from reachlab.models.learners import LEARNERS
 from reachlab.models.learners.learner import Learner
 from reachlab.models.study.batches import batch_of
 from reachlab.models.study.experiment import Model
+from reachlab.models.study.group_values import model_in
 from reachlab.models.study.sequence import Group
+from reachlab.models.trials.engine import engine_of
 from reachlab.models.trials.sampling import in_order, tallies
 from reachlab.models.trials.schedule import Schedule, schedule_of
+
+FURTHEST = 200
+"""Degrees. No rotation calls for a larger prediction, even with some overshoot."""
 
 
 def simulate(group: Group, model: str | Model = "kalman", *, seed: int = 0, **parameters: Any) -> dict[str, Array]:
@@ -21,22 +29,67 @@ def simulate(group: Group, model: str | Model = "kalman", *, seed: int = 0, **pa
     `model` is a learner's name, or one of a study's models. The keywords replace its parameters, and
     broadcast against each other as in NumPy. `seed` matters only to a learner that samples.
     """
+    chosen, schedule, runs = _prepared(group, model, parameters)
+    return verified(chosen, group, run_batch(chosen.learner, schedule, runs, seed))
+
+
+def replay(group: Group, model: str | Model, errors: ArrayLike, **parameters: Any) -> dict[str, Array]:
+    """Like `simulate`, but the learner is shown the errors that a person really saw, one for each step.
+
+    Where an error is NaN it sees its own. A clamp still shows its angle, and a step without feedback nothing.
+    """
+    chosen, schedule, runs = _prepared(group, model, parameters)
+    if chosen.learner.samples:
+        raise InputError(f"{chosen.label} draws its own observations, so it cannot replay a person's")
+    try:
+        seen = np.asarray(errors, dtype=float)
+    except (TypeError, ValueError):
+        raise InputError("is not an array of numbers", ["errors"]) from None
+    if seen.shape != (len(schedule),) or np.isinf(seen).any():
+        raise InputError(f"give one angle, or NaN, for each of the group's {len(schedule):,} steps", ["errors"])
+    return verified(chosen, group, run_batch(chosen.learner, schedule, runs, errors=seen[None]))
+
+
+def _prepared(group: Group, model: str | Model, parameters: dict[str, Any]) -> tuple[Model, Schedule, Records]:
     if not isinstance(group, Group):
         raise InputError(f"give one group, such as study.groups[0], not a {type(group).__name__}")
-    chosen = model if isinstance(model, Model) else default_model(model)
+    chosen = model_in(group, model if isinstance(model, Model) else default_model(model))
     schedule = schedule_of(group)
-    return run_batch(chosen.learner, schedule, batch_of(chosen, parameters, len(schedule)), seed)
+    return chosen, schedule, batch_of(chosen, parameters, len(schedule))
 
 
-def run_batch(learner: Learner, schedule: Schedule, runs: Records, seed: int = 0) -> dict[str, Array]:
-    """`simulate` for parameters that are already checked."""
+def verified(model: Model, group: Group, outputs: dict[str, Array]) -> dict[str, Array]:
+    """Refuses outputs that are undefined, and warns of a learner that runs away."""
+    prediction, verify = outputs["prediction"], model.learner.verify
+    peak = max(prediction.max(), -prediction.min()) if prediction.size else 0
+    try:
+        if verify:
+            verify(outputs)
+        if not peak < np.inf:
+            raise InputError(
+                f"a division by zero or an overflow stops it at step {_first_step(~np.isfinite(prediction)):,}"
+            )
+    except InputError as error:
+        raise InputError(f"{model.title} in {quoted(group.name)}: {error}") from None
+    if peak > FURTHEST:
+        step = _first_step(np.abs(prediction) > FURTHEST)
+        reach = f"it passes {FURTHEST}° at step {step:,}, and reaches {peak:,.4g}°"
+        warnings.warn(f"{model.label} runs away in {quoted(group.name)}: {reach}", RunawayWarning, stacklevel=3)
+    return outputs
+
+
+def _first_step(where: np.ndarray) -> int:
+    return 1 + int(where.reshape(-1, where.shape[-1]).any(axis=0).argmax())
+
+
+def run_batch(learner: Learner, schedule: Schedule, runs: Records, seed: int = 0, **given: Array) -> dict[str, Array]:
+    """`simulate` for parameters that are already checked. `given` are the engine's `slips` or `errors`."""
     out = np.empty((len(learner.outputs), runs.size, len(schedule)))
     if learner.samples:
         for index, tally in enumerate(tallies(learner, schedule, runs.reshape(-1), checked_seed(seed))):
             out[:, index] = tally.means()
     else:
-        kernel: Any = learner.kernel
-        kernel(schedule.steps, runs.reshape(-1), out)
+        engine_of(learner).run(schedule, runs.reshape(-1), out, **given)
     return dict(zip(learner.outputs, out.reshape(len(out), *runs.shape, len(schedule)), strict=True))
 
 
@@ -55,7 +108,11 @@ def checked_seed(seed: object) -> int:
         return int(number(seed, 0, 2**63, whole=True))
 
 
-@cache
 def default_model(name: str) -> Model:
+    return _default_model(name, LEARNERS.get(name))
+
+
+@lru_cache(maxsize=64)
+def _default_model(name: str, _registered: Learner | None) -> Model:
     with explained("model"):
         return Model(name=name)

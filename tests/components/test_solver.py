@@ -107,7 +107,8 @@ def test_with_an_empty_cache_coin_is_compiled_in_another_process(tmp_path):
 import subprocess, sys
 from reachlab.models.trials.compiling import prepare
 from reachlab.models.learners import coin
-subprocess.run = lambda command, **_: sys.exit(f"{command[-1]} elsewhere, {len(coin.predict.signatures)} here")
+kernel = coin._run_trials.compiled
+subprocess.run = lambda command, **_: sys.exit(f"{command[-1]} elsewhere, {len(kernel.signatures)} here")
 prepare(coin.LEARNER)
 """
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}

@@ -7,11 +7,11 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
-from numba import njit
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from reachlab import Day, Group, InputError, Model, Study, simulate
+from reachlab.models.kernels import Kernel
 from reachlab.models.learners import coin, draws
 from reachlab.models.presets.preset import arm, wrist
 from reachlab.models.study.batches import batch_of
@@ -83,7 +83,7 @@ def test_contexts_out_of_use_keep_gathering_statistics():
     schedule, (particles, contexts) = schedule_of(REVERSAL), coin.newborn(20)
     out, no_cues = np.empty((len(coin.LEARNER.outputs), 1, len(schedule))), np.full(len(schedule), coin.NO_CUE)
     p = record().reshape(1)[0]
-    coin.run_trials(schedule.steps, no_cues, p, particles, contexts, out, np.random.default_rng(0), np.zeros(1))
+    Kernel(coin.run_trials)(schedule.steps, no_cues, p, particles, contexts, out, np.random.default_rng(0), np.zeros(1))
     assert_array_equal(contexts["g22"][:, 0], len(schedule) - 1)
     assert_array_equal(contexts["transitions"].sum(axis=(1, 2)), len(schedule))
     assert_allclose(contexts["beta"].sum(axis=1), 1)
@@ -97,7 +97,7 @@ def test_retention_drift_and_bias_are_drawn_from_their_posteriors():
     statistics = (*design.T @ after, before @ before, before.sum(), 4, 500.0, 8000.0)
     for name, value in zip(("h1", "h2", "g11", "g12", "g22", "residual", "precision"), statistics, strict=True):
         contexts[name][:, 0] = value
-    coin.redraw_dynamics(particles, contexts, p, np.random.default_rng(0))
+    Kernel(coin.redraw_dynamics)(particles, contexts, p, np.random.default_rng(0))
 
     precision = np.diag([0.02**-2, 0.05**-2])
     covariance = np.linalg.inv(precision + design.T @ design / 0.01)
@@ -120,7 +120,7 @@ def test_tables_have_the_distribution_of_their_sum(pull, sticky, customers):
     exact = np.r_[1.0, np.zeros(99)]
     for chance in pull / (pull + sticky + np.arange(customers)):
         exact = (1 - chance) * exact + chance * np.r_[0, exact[:-1]]
-    many = njit(lambda random: [draws.tables(pull, sticky, customers, random) for _ in range(40_000)])
+    many = Kernel(lambda random: [draws.tables(pull, sticky, customers, random) for _ in range(40_000)])
     found = np.bincount(many(np.random.default_rng(0)), minlength=100) / 40_000
     assert np.abs(np.cumsum(found - exact)).max() < 0.01
 
@@ -197,5 +197,5 @@ def test_endless_breaks_are_refused():
 
 
 def test_importing_the_registry_compiles_nothing():
-    script = "from reachlab.models.learners import coin; assert not coin.run_trials.signatures"
+    script = "from reachlab.models.learners import coin; assert not coin._run_trials.compiled.signatures"
     subprocess.run([sys.executable, "-c", script], check=True)

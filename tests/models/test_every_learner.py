@@ -11,9 +11,13 @@ from numpy.testing import assert_allclose, assert_array_equal
 from reachlab import Day, Flash, Group, Model, Repeat, Rest, Study, run, simulate
 from reachlab.models.learners import LEARNERS
 from reachlab.models.presets.preset import arm, wrist
+from reachlab.models.study.batches import batch_of
 from reachlab.models.study.edits.learners import in_effect
+from reachlab.models.trials.engine import Engine
 from reachlab.models.trials.schedule import schedule_of
 from support import ROOT
+
+pytestmark = pytest.mark.filterwarnings("ignore::reachlab.models.errors.RunawayWarning")
 
 
 def everything(sign=1):
@@ -30,13 +34,14 @@ def everything(sign=1):
             wrist(30 * sign, 1, feedback="flashes"),
             Repeat(times=2, shuffle=True, sequence=(arm(0, 2, feedback="clamp", clamp=5 * sign), wrist(0, 2))),
             wrist(0, 3, feedback="clamp"),
+            arm(15 * sign, 6, targets=[20 * sign, -60 * sign, 170 * sign], aim=False, cue=1),
         ),
     )
 
 
 @cache
 def documented_example():
-    names = {}
+    names = {"__name__": "example"}
     exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/adding-a-learner.md").read_text("utf-8"), re.S)[1], names)
     return names["LEARNER"]
 
@@ -62,6 +67,32 @@ def test_flipping_every_sign_mirrors_the_result(learner):
     assert np.abs(one["prediction"]).max() > 5
     for name in ("error", "prediction"):
         assert_allclose(one[name], -other[name], atol=noise_allowed(learner))
+
+
+def test_with_a_width_the_mirror_image_has_mirrored_targets(learner):
+    if learner.samples:
+        assert "width" not in Model(name=learner.name).parameters
+        return
+    one, other = (simulate(everything(sign), learner.name, width=35)["prediction"] for sign in (1, -1))
+    assert_allclose(one, -other, atol=1e-9)
+    assert np.abs(one - simulate(everything(), learner.name)["prediction"]).max() > 0.1
+
+
+@pytest.mark.parametrize("name", [name for name, learner in LEARNERS.items() if not learner.samples])
+@pytest.mark.parametrize("width", [None, 35])
+def test_the_compiled_loop_gives_the_numbers_of_the_plain_one(name, width):
+    model, schedule = Model(name=name, parameters={"width": width, "rest_steps": 1.3}), schedule_of(everything())
+    results = []
+    for compiled in (False, True):
+        engine = Engine(model.learner)
+        loop = engine.directed if width else engine.plain
+        loop.uncompilable = not compiled
+        if compiled:
+            loop.compile()
+        results.append(np.empty((len(model.learner.outputs), 1, len(schedule))))
+        engine.run(schedule, batch_of(model, {}).reshape(1), results[-1])
+        assert loop.compiled == compiled
+    assert_allclose(*results, rtol=1e-12, atol=1e-12)
 
 
 def test_a_batch_equals_its_single_runs(learner):

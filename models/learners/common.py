@@ -1,0 +1,62 @@
+"""The parameters that every learner shares, and what they make of a step's feedback and of the break before it."""
+
+from typing import Any
+
+import numpy as np
+
+from reachlab.models.errors import InputError
+from reachlab.models.fields import Records
+from reachlab.models.observer.tracking import VISUAL_NOISE
+from reachlab.models.parameters import Parameter
+
+FLASH_NOISE = Parameter(
+    "flash_noise", "σᵥ²", "Variance of a flashed cursor", VISUAL_NOISE, 0, 100, "cm²",
+    usual=(0, 2), fitted=False, advanced=True,
+)  # fmt: skip
+REST_STEPS = Parameter(
+    "rest_steps", "n", "Steps without feedback that a minute of rest counts as", 0.0, 0, 100, "1/min",
+    usual=(0, 30), fitted=False, advanced=True,
+)  # fmt: skip
+DAY_STEPS = Parameter(
+    "day_steps", "N", "Steps without feedback that a day break counts as", 30, 0, 1000, "steps", "count",
+    usual=(0, 200), fitted=False, advanced=True,
+)  # fmt: skip
+FIXED_RATE_NOISE = Parameter(
+    "noise", "σ²", "Variance of full feedback; flashes scale learning by σ² / (σ² + v)", 3.8, 1e-6, 1e6, "deg²",
+    "log", usual=(0.1, 100), fitted=False, advanced=True,
+)  # fmt: skip
+WIDTH = Parameter(
+    "width", "w", "How far learning spreads to other targets (SD); off treats all directions as one", None, 1, 360, "°",
+    usual=(5, 90), fitted=False, advanced=True,
+)  # fmt: skip
+SHARED = (DAY_STEPS, REST_STEPS, FIXED_RATE_NOISE, FLASH_NOISE, WIDTH)
+
+MAX_IDLE_STEPS = 200_000
+"""What a group's breaks may count as, for a learner that has to take them step by step."""
+
+
+def error_of(step: Any, prediction: float) -> float:
+    return step.clamp if step.clamped else step.rotation - prediction
+
+
+def flash_variance(step: Any, p: Any) -> float:
+    """v, the variance that brief feedback adds: 0 under full feedback, and infinite under none."""
+    return np.inf if step.blur == np.inf else step.blur * p.flash_noise
+
+
+def trust(variance: float, noise: float) -> float:
+    """The share of its update that a learner with fixed rates applies: σ² / (σ² + v)."""
+    return noise / (noise + variance) if variance else 1.0
+
+
+def idle_steps(step: Any, p: Any) -> float:
+    """The steps without feedback that the rests and day breaks before a step count as."""
+    return step.rest_minutes * p.rest_steps + step.days * p.day_steps
+
+
+def require_short_breaks(name: str, steps: Records, runs: Records) -> None:
+    """For a learner that takes a break step by step."""
+    minutes, days = steps["rest_minutes"].sum(), steps["days"].sum()
+    idle = (minutes * runs["rest_steps"] + days * runs["day_steps"]).max(initial=0) if minutes or days else 0
+    if idle > MAX_IDLE_STEPS:
+        raise InputError(f"the rests and day breaks count as {idle:,.0f} steps; {name}'s limit is {MAX_IDLE_STEPS:,}")

@@ -1,0 +1,134 @@
+"""From a learner's text to its checked lines, and to what each name in them is."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from reachlab.models.errors import InputError, quoted
+from reachlab.models.learners.equations.expressions import FUNCTIONS, NAME, Term, checked_name, term_in
+
+MAX_LENGTH = 4_000
+MAX_LINES = 40
+MAX_PARAMETERS = 30
+
+INPUTS = ("error", "seen", "clamped", "aim", "arm", "cue", "target")
+_TAKEN = {
+    "a parameter that the engine gives every learner": "width noise flash_noise rest_steps day_steps",
+    "a part of the schedule, which a learner cannot know or change": (
+        "step day days block effector rotation feedback clamp flashes_cm rest_minutes blur upper_arm trial"
+    ),
+    "a column or an option of reachlab's own": (
+        "seed runs group model study measure participant mse r_squared log_likelihood aic bic held_out_mse warnings "
+        r"early_error late_error savings rebound recovery miss posterior_\w* block\d+_(steps|rotation)"
+    ),
+    "a word of the syntax": "if else global",
+}
+_LINE = re.compile(rf"({NAME})\s*(<-|<−|←|=(?!=))(.*)")
+
+
+class LineError(InputError):
+    """A mistake in the equations, on a line that counts from 1."""
+
+    def __init__(self, line: int, problem: str) -> None:
+        super().__init__(f"line {line}: {problem}")
+        self.line, self.problem = line, problem
+
+
+@dataclass(frozen=True)
+class Line:
+    number: int
+    name: str
+    updates: bool
+    """Whether it updates a state. Otherwise it defines a quantity of this step."""
+    term: Term
+
+
+@dataclass(frozen=True)
+class Equations:
+    lines: tuple[Line, ...]
+    global_states: tuple[str, ...]
+
+    @cached_property
+    def updates(self) -> dict[str, Line]:
+        return {line.name: line for line in self.lines if line.updates}
+
+    @cached_property
+    def quantities(self) -> dict[str, Line]:
+        """`prediction` is one of them."""
+        return {line.name: line for line in self.lines if not line.updates}
+
+    @cached_property
+    def parameters(self) -> tuple[str, ...]:
+        """In the order that they first appear."""
+        known = {*INPUTS, *self.updates, *self.quantities}
+        return tuple(dict.fromkeys(name for line in self.lines for name in line.term.names if name not in known))
+
+    def sources(self, name: str) -> set[str]:
+        """Every name that the line of this name uses, itself or through the quantities above it."""
+        found = {name}
+        for line in reversed(self.lines):
+            if line.name == name or (line.name in found and not line.updates):
+                found.update(line.term.names)
+        return found
+
+
+@lru_cache(maxsize=64)
+def equations_in(text: str) -> Equations:
+    lines: list[Line] = []
+    shared: dict[str, int] = {}
+    length = 0
+    for number, typed in enumerate(re.split(r"\r\n?|\n", text[: MAX_LENGTH + 2]), 1):
+        try:
+            if (length := length + len(typed) + 1) > MAX_LENGTH + 1:
+                raise InputError(f"the text is longer than the limit of {MAX_LENGTH:,} characters")
+            if re.search(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]", typed):
+                raise InputError("it holds a character that cannot be shown")
+            code = typed.partition("#")[0].strip()
+            if names := re.fullmatch(rf"global\s+({NAME}(?:\s*,\s*{NAME})*)", code):
+                shared |= dict.fromkeys(re.findall(NAME, names[1]), number)
+            elif code:
+                lines.append(_line(number, code, lines))
+        except InputError as error:
+            raise LineError(number, error.cause) from None
+    return _checked(Equations(tuple(lines), tuple(shared)), shared)
+
+
+def _line(number: int, code: str, above: list[Line]) -> Line:
+    if len(above) == MAX_LINES:
+        raise InputError(f"there are more equations than the limit of {MAX_LINES}")
+    if not (parts := _LINE.fullmatch(code)):
+        raise InputError('write "name = …" for a quantity of this step, or "name <- …" to update a state')
+    line = Line(number, checked_name(parts[1]), parts[2] != "=", term_in(parts[3]))
+    for name in (line.name, *line.term.names):
+        for reason, taken in _TAKEN.items():
+            if re.fullmatch(taken.replace(" ", "|"), name):
+                raise InputError(f"{quoted(name)} is already {reason}; choose another name")
+    if line.name in INPUTS or line.name in FUNCTIONS:
+        raise InputError(f"{line.name} is {'an input' if line.name in INPUTS else 'a function'}, so it cannot be set")
+    if line.updates and line.name == "prediction":
+        raise InputError('the prediction is not a state; write "prediction = …"')
+    for earlier in (each for each in above if each.name == line.name):
+        raise InputError(
+            f"{line.name} is already {'updated' if earlier.updates else 'defined'} on line {earlier.number}"
+        )
+    return line
+
+
+def _checked(equations: Equations, shared: dict[str, int]) -> Equations:
+    quantities = equations.quantities
+    for line in equations.lines:
+        for name in (name for name in line.term.names if name in quantities):
+            if name == line.name:
+                raise LineError(line.number, f'{name} cannot be defined by itself; to update it, write "{name} <- …"')
+            if quantities[name].number > line.number:
+                raise LineError(line.number, f"{name} is defined below, on line {quantities[name].number}; move it up")
+    if "prediction" not in quantities:
+        raise LineError(1, 'a line "prediction = …" is missing; it gives the rotation that the learner expects')
+    if "error" in equations.sources("prediction"):
+        raise LineError(quantities["prediction"].number, "the prediction cannot use the error, which comes after it")
+    for name in shared.keys() - equations.updates.keys():
+        raise LineError(shared[name], f'{name} is not a state, so it cannot be global; update it with "{name} <- …"')
+    for name in equations.parameters[MAX_PARAMETERS:]:
+        number = next(line.number for line in equations.lines if name in line.term.names)
+        raise LineError(number, f"there are more parameters than the limit of {MAX_PARAMETERS}")
+    return equations

@@ -1,0 +1,74 @@
+"""Equations written out for people: each rule, and the same with one step's numbers filled in."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from reachlab.models.learners.common import trust
+from reachlab.models.learners.equations.expressions import Term
+from reachlab.models.learners.equations.functions import Functions, fields_of
+from reachlab.models.learners.equations.parsing import Equations
+from reachlab.models.learners.learner import Trial
+from reachlab.models.learners.working import Working, error_line
+from reachlab.models.numerals import shown
+
+_RANKS = {"choice": 0, "comparison": 1, "+": 2, "-": 2, "*": 3, "/": 3, "negative": 4, "^": 5}
+_SIGNS = {"-": "−", "<=": "≤", ">=": "≥", "!=": "≠", "==": "="}
+
+
+def written(term: Term, spell: Callable[[str], str], times: str = "·", least: int = 0) -> str:
+    """With only the brackets that it needs. `spell` gives what stands for a name."""
+    rank = _RANKS.get(term.text if term.kind == "arithmetic" else term.kind, 6)
+
+    def part(index: int, needs: int) -> str:
+        return written(term.parts[index], spell, times, needs)
+
+    match term.kind:
+        case "number" | "name":
+            text = spell(term.text) if term.kind == "name" else f"{float(term.text):.10g}"
+            rank = _RANKS["+"] if text.startswith("−") else rank
+        case "call":
+            text = f"{term.text}({', '.join(part(index, 0) for index in range(len(term.parts)))})"
+        case "negative":
+            text = f"−{part(0, _RANKS['*'])}"
+        case "choice":
+            text = f"{part(0, 1)} if {part(1, 1)} else {part(2, 0)}"
+        case _ if term.text == "^":
+            text = part(0, 6) + ("²" if term.parts[1] == Term("number", "2.0") else f"^{part(1, 6)}")
+        case _:
+            sign = times if term.text == "*" else f" {_SIGNS.get(term.text, term.text)} "
+            text = part(0, max(rank, 2)) + sign + part(1, rank + 1)
+    return f"({text})" if rank < least else text
+
+
+def working_of(
+    equations: Equations, functions: Functions, symbols: Mapping[str, str], at: Mapping[str, Any]
+) -> Working:
+    """`symbols` has each parameter's, in the order that the functions take them."""
+    variance = np.inf if at["blur"] == np.inf else at["blur"] * at["flash_noise"]
+    seen, share, fields = float(variance < np.inf), trust(variance, at["noise"]), fields_of(equations)
+    trial = Trial(
+        at["error"] * seen, seen, variance, at["clamped"], at["aim"], at["upper_arm"], at["cue"], at["target"]
+    )
+    p = np.array([at[name] for name in symbols], dtype=float)
+    state = functions.start(p)._replace(**{fields[name]: np.float64(at[name]) for name in equations.updates})
+    with np.errstate(all="ignore"):
+        results = functions.report(state, trial, p)._asdict() | functions.update(state, trial, p)._asdict()
+    values = {**at, **trial._asdict(), **{name: results[fields[name]] for name in equations.quantities}}
+
+    def number(name: str, value: float) -> str:
+        return f"{value:z.4g}".replace("-", "−") if name in symbols or abs(value) < 1 else shown(value)
+
+    lines = []
+    for line in equations.lines:
+        rule = written(line.term, lambda name: symbols.get(name) or {"error": "e"}.get(name, name))
+        filled = written(line.term, lambda name: number(name, float(f"{values[name]:.4g}")), " × ")
+        result = number(line.name, float(f"{results[fields[line.name]]:.3g}"))
+        numbers = result if line.term.kind in ("name", "number") else f"{filled} = {result}"
+        lines.append((f"{line.name} {'←' if line.updates else '='} {rule}", numbers))
+        if line.name == "prediction":
+            lines.append(error_line(at, "prediction"))
+    if 0 < share < 1:
+        lines.append(("share of the feedback that is applied: σ² / (σ² + v)", shown(share, 3)))
+    return lines

@@ -1,0 +1,101 @@
+"""A memory of errors, after Herzfeld, Vaswani, Marko & Shadmehr 2014.
+
+An error that is followed by one of the same sign was worth learning from, so sensitivity to errors of that size rises.
+The rule is stated from a secondary account of the paper, and the defaults are ours.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from reachlab.models.fields import Array
+from reachlab.models.learners.learner import Learner, Signal, Trial
+from reachlab.models.learners.working import Working, error_line, state_line
+from reachlab.models.numerals import shown
+from reachlab.models.parameters import Parameter
+
+CENTRES = np.linspace(-180, 180, 73)
+"""The errors that the basis functions prefer, every 5°."""
+
+
+class State(NamedTuple):
+    state: float
+    last_error: float
+    weights: Array
+
+
+class Report(NamedTuple):
+    gain: float
+
+
+def basis(error: float, centre: float, p: Any) -> float:
+    """gᵢ(e) = exp(−(e − cᵢ)² / 2σ²)"""
+    distance = (min(max(error, -180.0), 180.0) - centre) / p.tuning
+    return np.exp(-0.5 * distance**2) if abs(distance) < 9 else 0.0  # past 9 SD it is below the sum's rounding
+
+
+def sensitivity(weights: Array, error: float, p: Any) -> float:
+    total = p.rate
+    for index, weight in enumerate(weights):
+        if weight:
+            total += weight * basis(error, CENTRES[index], p)
+    return min(max(total, 0.0), 1.0)
+
+
+def start(p: Any) -> State:
+    return State(0.0, 0.0, np.zeros(len(CENTRES)))
+
+
+def predict(state: State, trial: Trial, p: Any) -> float:
+    return state.state
+
+
+def report(state: State, trial: Trial, p: Any) -> Report:
+    return Report(trial.seen * sensitivity(state.weights, trial.error, p))
+
+
+def update(state: State, trial: Trial, p: Any) -> State:
+    x = p.retention * state.state + sensitivity(state.weights, trial.error, p) * trial.error
+    change = p.sensitivity_rate * np.sign(trial.error * state.last_error)
+    if not change:
+        return State(x, trial.error, state.weights)
+    weights, length = np.empty(len(CENTRES)), 0.0
+    for index, centre in enumerate(CENTRES):
+        weights[index] = basis(state.last_error, centre, p)
+        length += weights[index] ** 2
+    for index, weight in enumerate(state.weights):
+        weights[index] = weight + change * weights[index] / length  # w ← w + β·sign(e·e′)·g(e′) / g(e′)ᵀg(e′)
+    return State(x, trial.error, weights)
+
+
+def explain(at: Mapping[str, Any]) -> Working:
+    return [
+        error_line(at, "x"),
+        ("k = clip(B + wᵀg(e), 0, 1)", shown(at["gain"], 3)),
+        state_line("x ← A·x + k·e", at["retention"], at["state"], at["gain"], at["error"]),
+    ]
+
+
+LEARNER = Learner(
+    name="error_memory",
+    title="Memory of errors",
+    summary="Grows more sensitive to errors that persist, and less to those that flip, which gives savings.",
+    source="After Herzfeld, Vaswani, Marko & Shadmehr 2014, Science 345:1349",
+    family="Time course of learning",
+    parameters=(
+        Parameter("retention", "A", "Share of the state kept per step", 0.98, usual=(0.8, 1)),
+        Parameter("rate", "B", "Share of an error that is learned at first", 0.1),
+        Parameter("sensitivity_rate", "β", "Change in sensitivity after each pair of errors", 0.002, usual=(0, 0.02)),
+        Parameter("tuning", "σ", "How far that spreads to errors of other sizes", 10.0, 2, 180, "°", "log", (3, 40)),
+    ),
+    start=start,
+    predict=predict,
+    update=update,
+    report=report,
+    decays=True,
+    global_states=("last_error", "weights"),
+    signals=(Signal("state", "state", "state"), Signal("gain", "sensitivity", "gain")),
+    axes={"state": "state x (°)", "gain": "sensitivity"},
+    explain=explain,
+)  # fmt: skip

@@ -1,0 +1,108 @@
+"""A model: a learner, built in or typed as equations, with every one of its parameters set."""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    Field,
+    SerializerFunctionWrapHandler,
+    ValidationInfo,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
+
+from reachlab.models.errors import InputError, explained, quoted
+from reachlab.models.fields import Frozen, Name, number, one_of
+from reachlab.models.learners import BUILT_IN, LEARNERS
+from reachlab.models.learners.equations.learner import MAX_VALUE, TYPED, USUAL_RANGE, range_for, typed_learner
+from reachlab.models.learners.equations.parsing import equations_in
+from reachlab.models.learners.learner import Learner
+from reachlab.models.parameters import Values, spell_out
+
+
+class Model(Frozen):
+    name: Annotated[str, AfterValidator(lambda name: one_of(name.strip().lower(), [*LEARNERS, TYPED]))]
+    label: Name = Field(default_factory=lambda known: known.get("name", ""))
+    equations: str | None = None
+    """The text of a learner whose name is "equations"."""
+    ranges: dict[str, tuple[float, float]] = Field(default={})
+    """Of those of its parameters that do not run from 0 to 1."""
+    parameters: dict[str, Any] = Field(default={}, validate_default=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_equations(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        if str(given.get("name")).strip().lower() == TYPED:
+            return given | {"ranges": _ranges_in(given)}
+        for key in ("equations", "ranges"):
+            if given.get(key):
+                raise InputError(f'has no effect unless "name" is "{TYPED}"', [key])
+        return given
+
+    @field_validator("parameters")
+    @classmethod
+    def _spell_out(cls, given: dict[str, Any], info: ValidationInfo) -> Values:
+        return spell_out(_learner_of(info.data).parameters, given) if "name" in info.data else given
+
+    @model_serializer(mode="wrap")
+    def _only_what_applies(self, serialize: SerializerFunctionWrapHandler) -> Any:
+        return {key: value for key, value in serialize(self).items() if value not in (None, {})}
+
+    @property
+    def learner(self) -> Learner:
+        return _learner_of(vars(self))
+
+    @property
+    def title(self) -> str:
+        """What people see it called: "Two rates" for the default label, "Two rates 2" for a second, else its label."""
+        default = re.fullmatch(rf"{re.escape(self.name)}( \d+)?", self.label)
+        return self.learner.title + (default[1] or "") if default else self.label
+
+    def __getstate__(self) -> dict[Any, Any]:
+        """A learner that the user has registered goes along to the processes that share a fit."""
+        own = {} if self.name in BUILT_IN or self.name == TYPED else {self.name: self.learner}
+        return super().__getstate__() | {"learners": own}
+
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        LEARNERS.update(state["learners"])
+        super().__setstate__(state)
+
+
+def _learner_of(fields: dict[str, Any]) -> Learner:
+    if fields["name"] != TYPED:
+        return LEARNERS[fields["name"]]
+    return typed_learner(fields["equations"], tuple(fields["ranges"].items()))
+
+
+def _ranges_in(given: dict[str, Any]) -> dict[str, tuple[float, float]]:
+    """The checked ranges of a typed model, with one for each value that lies outside 0 to 1 and has none."""
+    text, ranges, values = given.get("equations"), given.get("ranges", {}), given.get("parameters", {})
+    if not isinstance(text, str):
+        raise InputError('give them as text, such as "prediction = x\\nx <- A*x + B*error"', ["equations"])
+    with explained("equations"):
+        names = equations_in(text).parameters
+    if not isinstance(ranges, dict):
+        raise InputError(f"{quoted(ranges)} is not an object in {{ }}", ["ranges"])
+    for name in ranges.keys() - names:
+        raise InputError(f"unknown parameter; those of the equations are {', '.join(names)}", ["ranges", name])
+    found = {}
+    for name in names:
+        if name in ranges:
+            with explained("ranges", name):
+                found[name] = _checked_range(ranges[name])
+        elif isinstance(values, dict) and name in values:
+            with explained("parameters", name):
+                span = range_for(number(values[name], -MAX_VALUE, MAX_VALUE))
+            found |= {} if span == USUAL_RANGE else {name: span}
+    return found
+
+
+def _checked_range(span: Any) -> tuple[float, float]:
+    ends = [number(end, -10 * MAX_VALUE, 10 * MAX_VALUE) for end in span] if isinstance(span, list | tuple) else []
+    if len(ends) != 2 or ends[1] - ends[0] < 1e-12:
+        raise InputError(f"{quoted(span)} is not a lower end and then a higher, such as [0, 30]")
+    return ends[0], ends[1]

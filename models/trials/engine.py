@@ -1,0 +1,148 @@
+"""Running a learner that does not sample. It simulates, or replays the errors that a person really saw.
+
+Small jobs never wait for the compiler: the loop runs as Python until compiling it would have been quicker.
+"""
+
+from collections import namedtuple
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from reachlab.models.errors import InputError
+from reachlab.models.fields import Array, Records
+from reachlab.models.kernels import Kernel, digest_of, without_compiling
+from reachlab.models.learners.common import require_short_breaks
+from reachlab.models.learners.learner import Learner
+from reachlab.models.trials.loop import loop_of
+from reachlab.models.trials.schedule import STEP, Schedule
+
+MAX_DIRECTIONS = 720
+PATIENCE_STEPS = 200_000
+"""Python takes about as long over this many steps as numba takes to compile the loop."""
+
+_Step = namedtuple("_Step", STEP.names or ())  # type: ignore[misc]
+_NO_ROWS, _NO_VALUES = np.empty((0, 0)), np.empty(0)
+_NO_STEPS = np.empty(0, STEP)
+_NO_STEPS.flags.writeable = False
+
+
+class Probes(NamedTuple):
+    """What a learner would do at some steps, were it asked otherwise."""
+
+    by_direction: Array
+    """(steps, directions): its prediction for a reach in each direction."""
+    by_error: Array
+    """(steps, sizes): how much more it would predict next after an error of each size, than after one of 0."""
+
+
+class Engine:
+    """Runs one learner."""
+
+    def __init__(self, learner: Learner) -> None:
+        self.learner = learner
+        self.plain, self.directed = Loop(learner, directed=False), Loop(learner, directed=True)
+
+    def run(
+        self, schedule: Schedule, runs: Records, out: Array, slips: Array | None = None, errors: Array | None = None
+    ) -> None:
+        """Fills out[output, run, step] with the learner's outputs, as they are before that step's feedback is used.
+
+        `slips` are added to its errors, as motor noise is. `errors` take their place, except where they are NaN. Each
+        has a row for each run, or one for all. Neither changes what a clamp shows.
+        """
+        given = slips if errors is None else errors
+        directions = self._checked_directions(schedule, runs)
+        loop = self.directed if len(directions) else self.plain
+        rows = _NO_ROWS if given is None else np.array(given, dtype=float, order="C")
+        loop(schedule, runs, out, rows, errors is not None, directions, 0, _NO_VALUES, _NO_ROWS)
+
+    def probe(self, schedule: Schedule, record: Records, steps: range, directions: Array, sizes: Array) -> Probes:
+        """The learner's answers at these steps, for one record of parameters. Asking does not disturb it."""
+        self._checked_directions(schedule, runs := record.reshape(1))
+        own, sizes = _directions_of(schedule), np.append(sizes, 0.0)
+        every, out = np.append(own, directions), np.empty((len(self.learner.outputs), 1, len(schedule)))
+        probed = np.full((len(steps), len(every) + len(sizes)), np.nan)
+        self.directed(schedule, runs, out, _NO_ROWS, False, every, steps.start, sizes, probed)
+        return Probes(probed[:, len(own) : len(every)], probed[:, len(every) : -1] - probed[:, -1:])
+
+    def _checked_directions(self, schedule: Schedule, runs: Records) -> Array:
+        """Those that need a copy of the state each. It also refuses work that would take too long."""
+        if not (self.learner.decays or self.learner.rest):
+            require_short_breaks(self.learner.name, schedule.steps, runs)
+        directions = _directions_of(schedule)
+        if len(directions) < 2 or np.isnan(runs["width"]).all():
+            return _NO_VALUES
+        if len(directions) > MAX_DIRECTIONS:
+            raise InputError(f"a group has {len(directions):,} targets; with a width, the limit is {MAX_DIRECTIONS}")
+        return directions
+
+
+class Loop:
+    """`loop.py`'s loop for one learner, which runs as Python until it is compiled."""
+
+    def __init__(self, learner: Learner, directed: bool) -> None:
+        self.learner, self.directed = learner, directed
+        self.kernel = Kernel(loop_of(learner, directed), inline=True)
+        self.compiled = self.uncompilable = self._looked = False
+        self.spent = 0
+        """The steps that it has been asked for while uncompiled."""
+
+    def __call__(
+        self, schedule: Schedule, runs: Records, out: Array, given: Array, replay: bool, directions: Array, *probes: Any
+    ) -> None:
+        if not self.compiled and not self.uncompilable and (self._looked or not self.load()):
+            self.spent += len(runs) * len(schedule) * max(len(directions), 1)
+            if self.spent > PATIENCE_STEPS:
+                self.compile()
+        if self.compiled:
+            self.kernel.compiled(schedule.steps, runs, out, given, replay, directions, *probes)
+            return
+        out[:] = np.nan
+        for run, record in enumerate(runs.tolist()):
+            p, own = self.learner.named._make(np.array(record)), given[run : run + 1] if len(given) > 1 else given
+            # Where Python raises, compiled code would go on with numbers that are not finite.
+            with np.errstate(all="ignore"), suppress(ArithmeticError):
+                self.kernel.function(_steps_of(schedule), [p], out[:, run : run + 1], own, replay, directions, *probes)
+
+    def load(self) -> bool:
+        """Take up the compiled loop if it is on disk, and say whether it is."""
+        self.compiled = self.compiled or without_compiling(lambda: self.kernel(*self._no_work()))
+        self._looked = True
+        return self.compiled
+
+    def compile(self) -> None:
+        """A learner that numba cannot compile goes on as Python."""
+        try:
+            self.kernel(*self._no_work())
+            self.compiled = True
+        except Exception:  # numba refuses with errors of many kinds
+            self.uncompilable = True
+
+    def _no_work(self) -> tuple[Any, ...]:
+        runs, out = np.empty(0, self.learner.record), np.empty((0, 0, 0))
+        return _NO_STEPS, runs, out, _NO_ROWS, False, _NO_VALUES, 0, _NO_VALUES, _NO_ROWS
+
+
+def engine_of(learner: Learner) -> Engine:
+    """A user's functions are looked at afresh each time, since what they refer to may have been redefined."""
+    if learner.update.__module__.startswith("reachlab."):
+        return _engine_of(learner)
+    functions = (learner.start, learner.predict, learner.update, learner.report, learner.rest)
+    return _engine_of(learner, *(digest_of(each) for each in functions if each))
+
+
+@lru_cache(maxsize=256)
+def _engine_of(learner: Learner, *_digests: str) -> Engine:
+    return Engine(learner)
+
+
+@lru_cache(maxsize=64)
+def _directions_of(schedule: Schedule) -> Array:
+    return np.unique(schedule.steps["target"] % 360)
+
+
+@lru_cache(maxsize=16)
+def _steps_of(schedule: Schedule) -> list[Any]:
+    return list(map(_Step._make, schedule.steps.tolist()))

@@ -1,0 +1,59 @@
+"""Field-by-field arithmetic on a learner's state, written out for its own fields so that it compiles well."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from reachlab.models.errors import InputError
+from reachlab.models.kernels import defined
+from reachlab.models.learners.learner import Learner
+
+
+def mixer(example: Any) -> Callable[..., Any]:
+    """mix(a, b, share) gives a + share·(b − a), for NamedTuples like `example`."""
+    return _by_field(example, "a, b, share", (f"a.{f} + share * (b.{f} - a.{f})" for f in example._fields))
+
+
+def fader(example: Any) -> Callable[..., Any]:
+    """fade(a, b, steps) gives the state after `steps` updates, of which the first took it from a to b."""
+    values = (
+        f"a.{f} + min(steps, 1.0) * (b.{f} - a.{f})" if np.ndim(value) else f"faded(a.{f}, b.{f}, steps)"
+        for f, value in example._asdict().items()
+    )
+    return _by_field(example, "a, b, steps", values)
+
+
+def faded(before: float, after: float, steps: float) -> float:
+    """By the same factor on each step. A part of a step that changes the sign has no such factor, and is linear."""
+    if steps == 1:
+        return after
+    if before == 0 or (steps < 1 and after / before < 0):
+        return before + min(steps, 1.0) * (after - before)
+    return before * (after / before) ** steps
+
+
+def sharer(example: Any, global_states: Iterable[str]) -> Callable[..., Any]:
+    """share(copy, present) gives one direction's copy of the state with the present direction's global states."""
+    for unknown in set(global_states) - set(example._fields):
+        raise InputError(f"{unknown} is called global, but the states are {', '.join(example._fields)}")
+    values = (f"{'present' if f in global_states else 'copy'}.{f}" for f in example._fields)
+    return _by_field(example, "copy, present", values)
+
+
+def writer(learner: Learner) -> Callable[..., None]:
+    """write(out, run, t, error, prediction, state, report) stores a step's outputs, each in its row."""
+    state, report = learner.example
+    homes = dict.fromkeys(state._fields, "state") | dict.fromkeys(getattr(report, "_fields", ()), "report")
+    values = ["error", "prediction"]
+    for name in (signal.field or signal.name for signal in learner.signals):
+        if name not in homes and name != "prediction":
+            raise InputError(f"{learner.name} declares the signal {name}, which is in neither its state nor its report")
+        values.append(f"{homes[name]}.{name}" if name in homes else name)
+    lines = "".join(f"\n    out[{row}, run, t] = {value}" for row, value in enumerate(values))
+    return defined(f"def write(out, run, t, error, prediction, state, report):{lines}", "write", {})
+
+
+def _by_field(example: Any, arguments: str, values: Iterable[str]) -> Callable[..., Any]:
+    source = f"def by_field({arguments}): return Fields({', '.join(values)})"
+    return defined(source, "by_field", {"Fields": type(example), "faded": faded})
