@@ -32,7 +32,7 @@ def chromium_options():
     options.binary_location = CHROMIUM or ""
     quiet = ("disable-quic", "no-first-run", "disable-background-networking", "disable-component-update")
     as_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    for flag in ("headless", "disable-gpu", "disable-dev-shm-usage", *quiet, *["no-sandbox"] * as_root):
+    for flag in ("headless", "disable-gpu", "disable-dev-shm-usage", *quiet, *(["no-sandbox"] if as_root else [])):
         options.add_argument(f"--{flag}")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     return options

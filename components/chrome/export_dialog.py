@@ -299,7 +299,7 @@ def _groups(study: Study) -> html.Div | None:
 
 
 def _members(title: str, names: dict[str, str], shown: list[str], show: Callable[..., Session]) -> html.Div | None:
-    test_id, long = f"export-{title.lower()}", " long" * any(len(name) > 11 for name in names.values())
+    test_id, long = f"export-{title.lower()}", " long" if any(len(name) > 11 for name in names.values()) else ""
     boxes = [checkbox(html.Span(name), key in shown, do(show, key=key), name, test_id) for key, name in names.items()]
     return _section(title, html.Div(boxes, className=f"checks{long}")) if len(names) > 1 else None
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from reachlab.components.cli.options import model_option, output_option, study_argument
+from reachlab.components.cli.options import model_option, output_option, population_options, study_argument
 from reachlab.components.cli.output import FIGURE_HELP, TABLE_OR_FIGURE, output_to
 from reachlab.components.cli.progress import progress_bar
 from reachlab.components.figures.catalog import remakes
@@ -13,10 +13,7 @@ from reachlab.models.study.study import Study
 
 @click.command("cohort", epilog=FIGURE_HELP)
 @study_argument
-@click.option("-n", "--participants", metavar="N", help="In each group; 20 unless the study says otherwise.")
-@click.option("--noise", metavar="DEGREES", help="The SD of motor noise; 3 unless the study says otherwise.")
-@click.option("--spread", metavar="SD", help="Of the parameters' log odds; 0.2 unless the study says otherwise.")
-@click.option("--seed", type=int, help="By default the study's.")
+@population_options
 @model_option
 @output_option
 def command(study: Study, seed: int | None, model: str | None, output: Path | None, **population: str | None) -> None:

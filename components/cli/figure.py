@@ -29,7 +29,7 @@ Figures:
 @click.option("--width-mm", metavar="MM", help="The exact width.")
 @click.option("--height-mm", metavar="MM", help="The exact height. By default what the content needs.")
 @click.option("--font-pt", metavar="PT", help="The size of the text. By default it suits the width.")
-@click.option("--dpi", metavar="N", help="Of a PNG, from 300.")
+@click.option("--dpi", metavar="N", help="The resolution of a PNG, from 300.")
 @click.option("--panel", "panels", multiple=True, metavar="NAME", help="Show only this panel; may be repeated.")
 @click.option("--group", "groups", multiple=True, metavar="NAME", help="Show only this group; may be repeated.")
 @click.option("--letters/--no-letters", default=None, help="Letter the panels.")

@@ -28,9 +28,9 @@ def _setting(text: str) -> Any:
 @click.option("--each", "by", flag_value="participant", help="Fit each participant, not the mean.")
 @click.option("--by-group", "by", flag_value="group", help="Fit each group, not all of them jointly.")
 @click.option("--bootstrap", metavar="N", help="Give 95% intervals from N resamples of the participants.")
-@click.option("--folds", metavar="N", help="Of held-out participants; 5 when models are compared.")
-@click.option("--starts", metavar="N", help="Of the search; 10.")
-@click.option("--seed", metavar="N", help="For the starts and the resamples; 0.")
+@click.option("--folds", metavar="N", help="Folds of held-out participants; 5 when models are compared.")
+@click.option("--starts", metavar="N", help="How many starting points the search tries; 10.")
+@click.option("--seed", metavar="N", help="The seed of the starts and the resamples; 0.")
 @reads_data
 @click.option("--save-study", type=click.Path(dir_okay=False, path_type=Path), help="Also save the fit as a study.")
 @scheduler_option

@@ -1,5 +1,6 @@
 """The argument and the options that several commands take."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -26,3 +27,17 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print everyt
 model_option = click.option(
     "--model", help="A model's label in the study, or any learner. By default the selected one."
 )
+
+
+def population_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options that describe simulated participants."""
+    unless = "unless the study says otherwise."
+    options = (
+        click.option("-n", "--participants", metavar="N", help=f"Participants in each group; 20 {unless}"),
+        click.option("--noise", metavar="DEGREES", help=f"The SD of motor noise; 3 {unless}"),
+        click.option("--spread", metavar="SD", help=f"The SD between people of parameters' log odds; 0.2 {unless}"),
+        click.option("--seed", type=int, help="By default the study's."),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command

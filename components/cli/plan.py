@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from reachlab.components.cli.options import json_option, output_option, study_argument
+from reachlab.components.cli.options import json_option, output_option, population_options, study_argument
 from reachlab.components.cli.output import FIGURE_HELP, REPORT, output_to
 from reachlab.components.cli.progress import scheduler_option, working
 from reachlab.components.export.fit_report import plan_text
@@ -17,11 +17,8 @@ from reachlab.models.study.study import Study
 @click.option(
     "--model", "models", multiple=True, help="A model's label or a learner; may repeat. By default the study's."
 )
-@click.option("-n", "--participants", metavar="N", help="In each group; 20 unless the study says otherwise.")
-@click.option("--noise", metavar="DEGREES", help="The SD of motor noise; 3 unless the study says otherwise.")
-@click.option("--spread", metavar="SD", help="Of the parameters' log odds; 0.2 unless the study says otherwise.")
+@population_options
 @click.option("--repeats", metavar="N", default="40", help="Simulated studies for each learner; 40.")
-@click.option("--seed", type=int, help="By default the study's.")
 @scheduler_option
 @json_option
 @output_option

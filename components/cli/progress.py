@@ -30,7 +30,7 @@ def progress_bar(what: str = "") -> Iterator[Callable[..., None]]:
 
 @contextmanager
 def working(scheduler: str | None, *inputs: Any) -> Iterator[Workers]:
-    """Workers that show their progress, and keep finished fits until a run with these `inputs` has ended."""
+    """Workers with a progress bar. They keep finished fits on disk, so that a rerun with these `inputs` can resume."""
     name = hashlib.sha256(json.dumps([version("reachlab"), inputs], default=repr).encode()).hexdigest()
     journal = user_cache_path("reachlab") / "unfinished" / f"{name[:32]}.jsonl"
     with suppress(OSError):  # without a cache folder, an interrupted run starts again

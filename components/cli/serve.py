@@ -38,7 +38,7 @@ def command(study: str | None, port: int | None, no_browser: bool) -> None:
     threading.Thread(target=_load_kernels, daemon=True).start()
     click.echo(f"reachlab is at {address} (Ctrl+C stops it)", err=True)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the workers of a fit end with the server
-    gc.freeze()  # or collections walk the libraries' objects in mid-drag
+    gc.freeze()  # so that garbage collection skips the libraries' objects, and cannot stall a drag
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     waitress.serve(app.server, sockets=[listener], threads=8)
 
@@ -53,6 +53,6 @@ def _listen(ports: list[int]) -> socket.socket:
 
 
 def _load_kernels() -> None:
-    """Have the first plot's kernels ready by the time that the browser asks for it."""
+    """Load the compiled code for the first plot while the browser starts."""
     study = load("example")
     outcome_of(study, study.groups[0], study.models[0])["posterior_0"]

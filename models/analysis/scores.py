@@ -52,11 +52,24 @@ def _savings(batch: Batch, index: int) -> Array:
     )
 
 
-def _rebound(batch: Batch, index: int) -> Array:
-    schedule = batch.schedule
-    first = next((b for b in schedule.blocks if b.angle and _guided(b)), schedule.blocks[0])
-    adaptation = batch.result["prediction"][..., schedule.span(index)]
-    return np.max(direction(first) * adaptation, axis=-1)
+def _adaptation(batch: Batch) -> tuple[Array, float]:
+    """The adaptation on every step, signed so that the group's first rotation is positive, and that sign."""
+    blocks = batch.schedule.blocks
+    sign = direction(next((block for block in blocks if block.angle and _guided(block)), blocks[0]))
+    return sign * batch.result["prediction"], sign
+
+
+def _peak(batch: Batch, index: int) -> Array:
+    return _adaptation(batch)[0][..., batch.schedule.span(index)].max(axis=-1)
+
+
+def _recovery(batch: Batch, index: int) -> Array:
+    """The largest rise of adaptation above both zero and its lowest so far. Decay from either side scores 0."""
+    (adaptation, sign), span = _adaptation(batch), batch.schedule.span(index)
+    # The step before counts, so that recovery over a break does too, unless that step itself trained this way.
+    untrained = span.start > 0 and sign * batch.schedule.angles[span.start - 1] <= 0
+    regained = adaptation[..., span.start - 1 if untrained else span.start : span.stop].clip(min=0)
+    return (regained - np.minimum.accumulate(regained, axis=-1)).max(axis=-1)
 
 
 def _miss(batch: Batch, _: int) -> Array:
@@ -65,6 +78,11 @@ def _miss(batch: Batch, _: int) -> Array:
 
 def _guided(block: Block | Table) -> bool:
     return bool(block.feedbacks & {"full", "flashes"})
+
+
+def _untaught(block: Block | Table) -> bool:
+    """Whether it shows no error to learn from."""
+    return not _guided(block) and not ("clamp" in block.feedbacks and block.angle)
 
 
 MEASURES = {
@@ -79,9 +97,13 @@ MEASURES = {
     "savings": Measure(
         "savings", "A naive learner's early error in the block, minus this one's.", _savings, _guided, diverging=True
     ),
+    "recovery": Measure(
+        "recovery", "How far adaptation to the group's first rotation comes back in the block. Plain decay scores 0.",
+        _recovery, _untaught, needs="a block with a clamp at 0° or without feedback",
+    ),
     "rebound": Measure(
-        "rebound", "The peak of adaptation in the block, toward the group's first rotation.",
-        _rebound, lambda block: not _guided(block), diverging=True, needs="a block with a clamp or without feedback",
+        "peak adaptation", "The most adaptation to the group's first rotation in the block, whether kept or regained.",
+        _peak, lambda block: not _guided(block), diverging=True, needs="a block with a clamp or without feedback",
     ),
     "miss": Measure(
         "miss on the human contrasts",

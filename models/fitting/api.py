@@ -87,7 +87,7 @@ def _candidates(named: list[str | Model], parameters: Settings | None, only: Seq
 def _settings(
     declared: Mapping[str, tuple[Parameter, ...]], parameters: Settings | None, only: Sequence[str] | None
 ) -> dict[str, dict[str, Any]]:
-    """Each model's share of the settings. A bare name goes to every model that has it."""
+    """The settings by model. A parameter that is named without a model applies to every model that has it."""
     found: dict[str, dict[str, Any]] = {
         label: {p.name: "fixed" for p in own if only is not None and p.fitted} for label, own in declared.items()
     }

@@ -26,7 +26,7 @@ _SAMPLE = 2000
 @dataclass(frozen=True, eq=False, repr=False)
 class ContrastFit:
     model: Model
-    """With its fitted values."""
+    """The model, with its fitted values."""
     fit: Fit
     left_out: Array
     """Each contrast as predicted by a fit to the other eight."""
@@ -92,6 +92,6 @@ def _solve(candidate: Candidate, weight: Array, method: Method, pulse: Pulse) ->
 
     if model.learner.samples:
         return without_slopes(lambda at: costs(at[None])[0], space.starts(method.starts, method.seed), pulse)
-    # Nine numbers leave many narrow valleys, so the starts are the best of a wide sample.
+    # Nine data points leave many local minima, so the starts are the best of a wide sample.
     sample = space.starts(_SAMPLE, method.seed)
     return least_squares(predict, space, PEOPLE, weight, sample[costs(sample).argsort()[: method.starts]], pulse)

@@ -21,11 +21,11 @@ from reachlab.models.fitting.workers import Pulse, Task, Workers
 from reachlab.models.study.experiment import Model
 
 SAMPLED_RUNS = 16
-"""The runs behind each try of a learner that samples, unless `runs` is set."""
+"""How many runs each evaluation of a learner that samples takes, unless `runs` is set."""
 _CHUNK = 50
-"""Bootstrap refits to a task."""
+"""How many bootstrap refits make one task."""
 _ENOUGH_REACHES = 10
-"""From the start of the perturbation on, for a fit to one participant."""
+"""How many reaches a participant needs for a fit of their own, counted from the start of the perturbation."""
 
 
 class Method(Frozen):
@@ -33,7 +33,7 @@ class Method(Frozen):
     starts: Annotated[int, between(1, 1000, whole=True)] = 10
     bootstrap: Annotated[int, between(0, 100_000, whole=True)] = 0
     folds: Annotated[int, between(0, 1000, whole=True)] | None = None
-    """Of held-out participants. None is 5 where there are models to compare, and otherwise 0."""
+    """The folds of cross-validation over participants. None is 5 where models are compared, and otherwise 0."""
     seed: Seed = 0
 
 
@@ -41,7 +41,7 @@ Candidate = tuple[Model, Space]
 
 
 def candidates_of(models: Sequence[Model], settings: Mapping[str, Settings]) -> list[Candidate]:
-    """`settings` are by a model's label."""
+    """Each model with the space of its free parameters. `settings` are keyed by a model's label."""
     if not models:
         raise InputError("give at least one model")
     require_unique((model.label for model in models), "models", "label")
@@ -58,7 +58,7 @@ def problem_of(candidate: Candidate, recordings: tuple[Recording, ...], seed: in
     model, space = candidate
     problem = (SampledProblem if model.learner.samples else Problem)(model, space, recordings, seed)
     points = sum(int(np.isfinite(each.mean).sum()) for each in recordings)
-    with explained(*recordings[0].participants[: len(problem.everyone) == 1]):
+    with explained(*recordings[0].participants if len(problem.everyone) == 1 else ()):
         moving = effective(problem.predictor(), space, points)
     return problem if moving is space else replace(problem, space=moving)
 
@@ -82,7 +82,7 @@ def require_learning(recordings: Sequence[Recording]) -> None:
 
 
 def _less_dropouts(data: Data) -> Data:
-    """Without those who have too few reaches for a fit of their own. Where all have few, that is half the median."""
+    """The data without participants who have too few reaches. The threshold is at most half the median count."""
     onsets = [int((each.schedule.angles != 0).argmax()) for each in data.recordings]
     counts = [np.isfinite(r.hand[:, onset:]).sum(axis=1) for r, onset in zip(data.recordings, onsets, strict=True)]
     enough = min(_ENOUGH_REACHES, np.median(np.concatenate(counts)) / 2)
@@ -92,7 +92,7 @@ def _less_dropouts(data: Data) -> Data:
 
 
 def fewest_participants(data: Data, by: str) -> int:
-    """In any one fit."""
+    """The number of participants in the smallest of the fits."""
     if by == "participant":
         return 1
     return min(sum(len(each.participants) for each in recordings) for _, recordings in _scopes(data, by))
@@ -154,7 +154,7 @@ def _held_out(problem: Problem, starts: Array, folds: int, seed: int) -> list[Ta
 
 
 def _predict(problem: Problem, left_out: np.ndarray, starts: Array, pulse: Pulse) -> Array:
-    """Rows of (participant, error). The search starts afresh, so that nothing of those left out reaches it."""
+    """Rows of (participant, error) for those left out. The search starts afresh, so their data cannot guide it."""
     counts = problem.everyone.copy()
     counts[left_out] = 0
     return np.column_stack([left_out, problem.errors(problem.solve(counts, starts, pulse))[left_out]])

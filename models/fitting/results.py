@@ -1,4 +1,4 @@
-"""One fit: its parameters, how good it is, and which of them not to trust."""
+"""One fit: its parameters, its goodness of fit, and warnings about parameters that the data do not determine."""
 
 import math
 from collections.abc import Mapping
@@ -23,22 +23,22 @@ class Fit:
     model: str
     """The model's label."""
     parameters: Values
-    """All of them, free or not."""
+    """Every parameter's value, free or fixed."""
     bounds: Mapping[str, tuple[float, float]]
-    """Of the free ones."""
+    """The bounds of each free parameter."""
     warnings: Mapping[str, str]
-    """By parameter."""
+    """A warning for each parameter that needs one, by its name."""
     predicted: Array = field(repr=False)
     mse: float
     r_squared: float
     log_likelihood: float
     points: int
     estimated: int
-    """The free parameters, and the residuals' variance where that is not one of them."""
+    """How many quantities AIC and BIC count: the free parameters, and the residual variance if it is estimated."""
     scope: Mapping[str, str] = field(default_factory=dict)
     """The group and the participant, where the fit is not to everyone."""
     intervals: Mapping[str, tuple[float, float]] = field(default_factory=dict)
-    """95%, by bootstrap over participants."""
+    """The 95% interval of each free parameter, by bootstrap over participants."""
     held_out: Array | None = field(default=None, repr=False)
     """The squared error of each participant, or each contrast, under a fit to others."""
 
@@ -100,11 +100,12 @@ def fit_at(
     label: str, space: Space, position: Array, vague: Any, curve: Array, target: Array, weight: Array,
     log_likelihood: float, estimated: int,
 ) -> Fit:  # fmt: skip
+    """The fit at `position`, with its warnings. `vague` says which free parameters are unidentified."""
     warnings = dict.fromkeys(space.idle, NO_EFFECT)
     for parameter, at, unsure in zip(space.free, position, vague, strict=True):
         if not 1e-6 < at < 1 - 1e-6:
             side = "upper" if at > 0.5 else "lower"
-            warnings[parameter.name] = f"sits on its {side} bound" + f", and {UNIDENTIFIED}" * bool(unsure)
+            warnings[parameter.name] = f"sits on its {side} bound" + (f", and {UNIDENTIFIED}" if unsure else "")
         elif unsure:
             warnings[parameter.name] = UNIDENTIFIED
     share = weight**2 / np.sum(weight**2)

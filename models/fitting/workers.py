@@ -21,7 +21,7 @@ Pulse = Callable[[float], None]
 Task = Callable[[Pulse], Array]
 
 _WORTH_PROCESSES = 4.0
-"""The seconds of work left at which starting other processes pays."""
+"""Other processes are started only if more than this many seconds of work are left."""
 _pool = threading.Lock()
 """joblib has one pool of processes, and a cancel ends it, so one visitor uses it at a time."""
 
@@ -38,10 +38,10 @@ class Workers:
     journal: Path | None = None
     """A file that keeps each finished task, so that the same run can go on after an interruption."""
     preview: Callable[[Any], None] | None = None
-    """Takes a result that still lacks its intervals and held-out errors."""
+    """Is called with the fits as soon as they exist, before their intervals and held-out errors do."""
 
     def run(self, stage: str, tasks: Sequence[Task], threaded: bool = False) -> list[Array]:
-        """Each task's result. Tasks that are `threaded` use all cores themselves."""
+        """Run the tasks, and give their results in order. Tasks that are `threaded` use all cores themselves."""
         done = self._recalled(stage)
         left = {index: task for index, task in enumerate(tasks) if index not in done}
         told = f"{stage} ({len(done):,} kept from the interrupted run)" if done else stage
@@ -71,6 +71,7 @@ class Workers:
 
 
 def _nearby(tasks: Mapping[int, Task], pulse: Pulse, threaded: bool) -> Iterator[tuple[int, Array]]:
+    """Run tasks in this process, and move the rest to all cores once they look long enough."""
     left, spent = dict(tasks), 0.0
     for index, task in tasks.items():
         # The first task may have waited for a kernel to load, so it says little about the rest.
@@ -83,7 +84,8 @@ def _nearby(tasks: Mapping[int, Task], pulse: Pulse, threaded: bool) -> Iterator
             return
         start = time.perf_counter()
         result = task(pulse)
-        spent += (time.perf_counter() - start) * (len(left) < len(tasks))
+        if len(left) < len(tasks):
+            spent += time.perf_counter() - start
         del left[index]
         yield index, result
 

@@ -23,11 +23,11 @@ class Reaches(NamedTuple):
     """A sequence of reaches, as the observer sees it."""
 
     contexts: Array
-    """The rotations that it knows of in advance."""
+    """The rotations that the observer takes to be the possible contexts."""
     sightings: Sequence[tuple[float, ...]]
     """For each kind of reach, the distances in cm at which the cursor is seen."""
     kind: NDArray[np.intp]
-    """Of each reach, as an index into `sightings`."""
+    """The kind of each reach, as an index into `sightings`."""
     pauses: Array
     """The seconds that pass before each reach."""
     apparent: Array
@@ -35,7 +35,7 @@ class Reaches(NamedTuple):
 
 
 def contexts_among(rotations: Iterable[float]) -> Array:
-    """No rotation and each of these or, where they are too many, an even grid over their range."""
+    """The contexts: 0° and each of these rotations. Where they are too many, an even grid over their range."""
     known = np.array(sorted({0.0, *rotations}))
     return known if len(known) <= MAX_CONTEXTS else np.linspace(known[0], known[-1], MAX_CONTEXTS)
 
@@ -61,7 +61,7 @@ def _moments(sightings: tuple[float, ...], constant_speed: bool, closely: bool) 
 
 
 def _run(reaches: Reaches, observer: dict[str, Any], closely: range) -> tuple[Any, ...]:
-    """The step, phase and posterior of every moment of the sequence, up to the last step watched closely."""
+    """The step, phase and posterior of every moment of the sequence, up to the last step that is asked for."""
     count = closely.stop or len(reaches.kind)
     if not count:
         return np.empty(0, int), np.empty(0), np.empty((0, len(reaches.contexts)))

@@ -28,7 +28,7 @@ class Moments(NamedTuple):
 
 
 def moments_of(reaches: Sequence[Reach], looks: Sequence[float] = ()) -> Moments:
-    """Every flash of each reach, and further `looks` at the belief at these cm, each before any flash there."""
+    """A moment for each flash of each reach, and one at each distance in `looks`, before any flash there."""
     width = max((len(reach.flashes) for reach in reaches), default=0)
     rows = [
         sorted([(at, 0, 0) for at in looks] + [(f.at_cm, 1, reach.side_of(f)) for f in reach.flashes])
@@ -51,12 +51,12 @@ def beliefs(moments: Moments, observer: Observer) -> Array:
 
 
 def spans(reaches: Sequence[Reach], observer: Observer) -> Array:
-    """D, for each reach."""
+    """For each reach, D: the cm that it would end from the middle if the observer were sure of the context."""
     return np.where(_rotated(reaches), _value(observer, "span_rotation"), _value(observer, "span_translation"))
 
 
 def mixed(belief: ArrayLike, span: ArrayLike) -> Array:
-    """D·(1 − 2p): a cursor believed to lie rightward is cancelled by pointing left."""
+    """The end point, D·(1 − 2p). A cursor that is believed to lie rightward is cancelled by pointing left."""
     return np.multiply(span, 1 - np.multiply(2, belief)) + 0.0  # adding zero turns −0 into 0
 
 

@@ -1,4 +1,4 @@
-"""What Vetter & Wolpert 2000 claim, put to the observer with any parameters. The rules are ours."""
+"""The claims of Vetter & Wolpert 2000, as tests of an observer with any parameters. The pass rules are ours."""
 
 import numpy as np
 

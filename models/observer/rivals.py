@@ -28,14 +28,14 @@ class Account:
         return {**observer, **self.changes}
 
     def believed(self, belief: Array, shown: ArrayLike) -> Array:
-        """Its belief at each moment, from the filter's and from whether the cursor was shown then."""
+        """This account's belief at each moment, given the filter's belief and whether the cursor was shown."""
         if not self.holds:
             return belief
         latest = np.maximum.accumulate(np.where(shown, np.arange(len(belief)), -1))
         return np.append(belief, 0.5)[latest]
 
     def acted_on(self, belief: Array) -> Array:
-        """The weight that the context's movement gets. A tie under switching is the mean of a coin toss."""
+        """The weight of the context in the movement: the belief itself, or under switching 0 or 1, and ½ at a tie."""
         return np.where(np.abs(belief - 0.5) < _TIE, 0.5, belief > 0.5) if self.switches else belief
 
 

@@ -14,7 +14,7 @@ SEEN_MOVEMENTS, BLIND_MOVEMENTS = 3, 4
 
 
 class Run(NamedTuple):
-    """The two contexts that a person knows, as the cm by which to point too high."""
+    """The two contexts that a person knows, each as the height in cm that the finger takes under it."""
 
     label: str
     shown: float
@@ -44,7 +44,7 @@ def follow(
 
 
 def drift_of(run: Run, observer: Observer, account: Account = MODEL) -> Drift:
-    """Feedback counts once, at the end of each movement that has it, as it does in a sequence."""
+    """The belief and the finger's height over a run. Feedback counts once, at the end of each movement with it."""
     blind = SEEN_MOVEMENTS + np.linspace(0, BLIND_MOVEMENTS, 10 * BLIND_MOVEMENTS + 1)
     movement = np.concatenate([np.arange(1, SEEN_MOVEMENTS), blind], dtype=float)
     seconds, shown = movement * observer["duration"], movement <= SEEN_MOVEMENTS

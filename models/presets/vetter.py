@@ -24,7 +24,7 @@ def study_of(reaches: Iterable[Reach], **view: Any) -> Study:
 
 
 def paper(*experiments: str, **view: Any) -> Study:
-    """All the conditions of some experiments, with an early, a late and a conflicting flash on show."""
+    """All the conditions of some experiments, showing an early, a late and a conflicting flash."""
     shown = []
     for experiment in experiments:
         left, right = CONTEXTS[experiment]

@@ -57,6 +57,29 @@ def test_the_other_measures():
     assert at_defaults(rebound, "rebound", model="single_rate") < 0 < peak
 
 
+def recovery_and_peak(*items, model="two_rate"):
+    study = Study(groups=(Group(name="g", sequence=items),))
+    return [sweep(study, measure=key, model=model, rest_steps=[10])[key].item() for key in ("recovery", "rebound")]
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_recovery_is_what_comes_back_and_plain_decay_has_none(sign):
+    trained, reversal, clamp = arm(30 * sign, 120), arm(-30 * sign, 12), arm(0, 40, feedback="clamp")
+    recovery, peak = recovery_and_peak(trained, reversal, clamp)
+    assert recovery == peak > 3  # the reversal ends below zero, so all of the peak has come back
+    decay, kept = recovery_and_peak(trained, clamp)
+    assert (decay, kept > peak) == (0, True)
+    assert recovery_and_peak(trained, reversal, clamp, model="single_rate")[0] == 0
+    assert recovery_and_peak(arm(30 * sign, 1), clamp)[0] == 0
+
+
+def test_recovery_counts_from_the_lowest_point_and_across_a_break():
+    items = (arm(30, 120), arm(0, 25), Day(), arm(0, 10, feedback="none"))
+    adaptation = simulate(Group(name="g", sequence=items), "two_rate")["prediction"]
+    assert 0 < adaptation[144] < adaptation[145] == adaptation[145:].max()
+    assert recovery_and_peak(*items)[0] == pytest.approx(adaptation[145] - adaptation[144])
+
+
 def test_a_block_in_a_repeat_is_varied_in_every_pass_and_measured_in_its_last():
     def alternating(steps):
         block = wrist(30, 6)
@@ -107,6 +130,7 @@ def test_coin_is_swept_on_the_studys_seed():
         (["history", "prior_wrist"], {}, "history sets prior_wrist"),
         (["block1_steps"], {"measure": "miss"}, "does not depend on this group's blocks"),
         (["noise"], {"measure": "rebound"}, "needs a block with a clamp"),
+        (["noise"], {"measure": "recovery"}, "needs a block with a clamp at 0°"),
         (["noise"], {"block": 3}, "has no block 3"),
         (["noise"], {"model": "kalmann"}, "is not one of kalman"),
         (["noise"], {"group": "other"}, "is not one of relearning"),

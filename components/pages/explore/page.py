@@ -71,7 +71,7 @@ def _head(screen: Screen) -> list[Any]:
     if (group := study.selected_group) and mode != "cohort":
         names = {each.name: each.name for each in study.visible_groups}
         parts.append(select(names, group.name, do(set_value, place=["view", "group"]), "Group", "explore-group"))
-        sequence = " · ".join(describe(item) for item in group.sequence[:12]) + " · …" * (len(group.sequence) > 12)
+        sequence = " · ".join(describe(item) for item in group.sequence[:12]) + (" · …" if group.sequence[12:] else "")
         parts.append(html.Span(sequence, className="quiet sequence", title=sequence))
     label, tip = ("Save data", "A row for each participant and step") if mode == "cohort" else ("Save table", "As CSV")
     return [*parts, button(label, do(save_explored), tip, name="explore-save")]
@@ -95,7 +95,8 @@ def _foot(screen: Screen) -> Any:
         return None
     if now.share is not None:
         runs = result.runs if isinstance(result, Sweep) else None
-        return progress(now.share, f"Refining: {runs} run{'s' * (runs > 1)} a cell so far" if runs else "Simulating")
+        so_many = "1 run" if runs == 1 else f"{runs} runs"
+        return progress(now.share, f"Refining: {so_many} a cell so far" if runs else "Simulating")
     if not isinstance(result, Sweep):
         return html.Span("These participants are simulated, and their data file says so.", className="quiet")
     extremes, grid = [], result.grid

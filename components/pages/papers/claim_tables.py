@@ -13,11 +13,21 @@ from reachlab.models.learners import LEARNERS
 from reachlab.models.observer.paper_claims import CLAIMS
 from reachlab.models.observer.rivals import RIVALS
 from reachlab.models.observer.tracking import PUBLISHED
-from reachlab.models.trials.claims import MATCHES, PATTERNS, TOLERANCE, UNSCORED, baselines, replicate, standing
+from reachlab.models.study.experiment import Model
+from reachlab.models.trials.claims import (
+    MATCHES,
+    PATTERNS,
+    TOLERANCE,
+    UNSCORED,
+    baselines,
+    published,
+    replicate,
+    standing,
+)
 from reachlab.models.verdicts import Claim, Verdict
 
 Columns = Mapping[tuple[str, str], Any]
-"""What each column judges, by its name and a word on whose it is. None is still being computed."""
+"""The model or observer that each column judges, by its heading and subheading. None is still being computed."""
 
 _SAMPLED = "Your learner samples, so a small margin may be chance. More runs will tell."
 _WAITING = html.Span("…", className="quiet", title="Still running")
@@ -28,9 +38,9 @@ def krakauer_tables(screen: Screen) -> list[html.Section]:
     yours = replicate(mine, screen.study.seed, screen.once(solver_of))
     sampled = f", runs: {yours.runs}" if yours and yours.runs else ""
     columns = {
-        ("kalman", "published"): standing("kalman"),
-        ("gated", "ours"): standing("gated"),
-        (mine.label, f"yours{sampled}"): yours,
+        (published().title, "published"): standing("kalman"),
+        (Model(name="gated").title, "ours"): standing("gated"),
+        (mine.title, f"yours{sampled}"): yours,
     }
     against = ", ".join(f"{label} {miss:.2f}°" for label, miss in baselines().items())
     misses = [
@@ -47,7 +57,7 @@ def krakauer_tables(screen: Screen) -> list[html.Section]:
         _section(
             "Krakauer et al.: the patterns",
             _table(columns, _rows(PATTERNS, columns), "patterns"),
-            html.P(["gated: ", LEARNERS["gated"].caveat], className="caveat"),
+            html.P([f"{Model(name='gated').title}: ", LEARNERS["gated"].caveat], className="caveat"),
             html.P(_SAMPLED, className="caveat") if sampled else None,
         ),
         _section(

@@ -9,7 +9,7 @@ from reachlab.models.fields import Frozen, Name, between
 MAX_PARTICIPANTS = 1_000
 MAX_VALUES = 200
 
-MeasureName = Literal["early_error", "late_error", "savings", "rebound", "miss"]
+MeasureName = Literal["early_error", "late_error", "savings", "recovery", "rebound", "miss"]
 Bound = Annotated[float, between(-1e6, 1e6)]
 
 
