@@ -13,6 +13,8 @@ reachlab.dash = {
 };
 
 reachlab.plotly = {
+  // Whether an element is the one that covers exactly a panel's data, and takes the pointer there.
+  isDataArea: (element) => element.matches(".nsewdrag"),
   plots: () => document.querySelectorAll(".js-plotly-plot"),
   // The SVG groups that hold the lines, and those that hold the marks, of the plots inside an element.
   lineLayers: (element) => element.querySelectorAll(".scatterlayer"),

@@ -60,7 +60,7 @@ def data_figure(data: Data, comparison: Comparison | None = None) -> Figure:
         panels = [replace(hand, series=(*hand.series, *curves)), *panels[1:], _residual_panel(comparison, pools)]
         by = comparison.method["by"]
         caption += [f"Lines are fits to {_FITTED_TO[by]}{', averaged' if by == 'participant' else ''}."]
-        caption += [comparison.verdict()]
+        caption += [comparison.verdict(titles=True)]
     lanes = study.groups if all(len(pool.recordings) == 1 for pool in pools) and step_numbers(data)[0] == 1 else ()
     return Figure(
         "Data and fits" if comparison else "Data",
@@ -74,10 +74,10 @@ def data_figure(data: Data, comparison: Comparison | None = None) -> Figure:
 
 def fitted_to_participants(comparison: Comparison, label: str) -> Fitted:
     """One model's fits, for the grid of participants."""
-    told = f"Lines are {label}'s fit to {_FITTED_TO[comparison.method['by']]}."
+    to = _FITTED_TO[comparison.method["by"]]
     style = replace(model_style(comparison, label), variant=0, emphasis="strong")
     study = changed(study_of(comparison.data), models=(comparison.fitted(label),))
-    return Fitted(label, comparison.participant_curves(label), style, told, study)
+    return Fitted(label, comparison.title(label), comparison.participant_curves(label), style, to, study)
 
 
 def _fitted(
@@ -89,7 +89,7 @@ def _fitted(
     for hue, pool in enumerate(pools):
         x, y = positions(data, pool.steps), pool.average(of[each] for each in pool.recordings)
         meta = {"group": pool.name, "model": label, "signal": signal}
-        yield Series(label, x, y, style if len(pools) == 1 else replace(style, hue=hue), meta=meta)
+        yield Series(comparison.title(label), x, y, style if len(pools) == 1 else replace(style, hue=hue), meta=meta)
 
 
 def _aim_panel(data: Data, pools: Sequence[Pool], comparison: Comparison | None) -> Iterator[Panel]:
@@ -101,7 +101,8 @@ def _aim_panel(data: Data, pools: Sequence[Pool], comparison: Comparison | None)
     for label in aiming:
         assert comparison
         series += _fitted(comparison, pools, label, comparison.state_curves(label, "explicit"), "explicit")
-    note = f"reported aims, and the explicit state of {' and '.join(aiming)}" if aiming else "reported aims"
+    titles = [comparison.title(label) for label in aiming] if comparison else []
+    note = f"reported aims, and the explicit state of {' and '.join(titles)}" if aiming else "reported aims"
     yield Panel("aim", trial_axis(data), Axis("aim (°)"), tuple(series), marks=ZERO, note=note)
 
 
@@ -113,7 +114,7 @@ def _residual_panel(comparison: Comparison, pools: Sequence[Pool]) -> Panel:
         for pool, curve in zip(pools, curves, strict=True)
     ]
     x, y = trial_axis(comparison.data), _residual_axis(residuals)
-    return Panel("residuals", x, y, tuple(residuals), marks=ZERO, note=f"data − {best}")
+    return Panel("residuals", x, y, tuple(residuals), marks=ZERO, note=f"data − {comparison.title(best)}")
 
 
 def _residual_axis(residuals: list[Series]) -> Axis:
@@ -154,7 +155,11 @@ def with_data(figure: Figure, data: Data) -> Figure:
 
 def comparison_figure(comparison: Comparison) -> Figure:
     table = comparison.ranking()
-    x = Axis("", (-0.6, len(table) - 0.4), tuple((float(index), label) for index, label in enumerate(table.index)))
+    x = Axis(
+        "",
+        (-0.6, len(table) - 0.4),
+        tuple((float(index), comparison.title(label)) for index, label in enumerate(table.index)),
+    )
     names = {"aic": "AIC", "bic": "BIC", "held_out_mse": "held-out MSE (deg²)"}
 
     def panel(key: str) -> Panel:
@@ -165,7 +170,7 @@ def comparison_figure(comparison: Comparison) -> Figure:
         return Panel(key, x, Axis(f"Δ {names[key]}"), tuple(dots), marks=ZERO)
 
     panels = tuple(panel(key) for key in names if key in table)
-    caption = f"How far each model falls behind the best. {comparison.verdict()}"
+    caption = f"How far each model falls behind the best. {comparison.verdict(titles=True)}"
     return Figure("Model comparison", panels, on_fit_page(comparison.study()), shared_x=True, caption=caption)
 
 
@@ -183,9 +188,9 @@ def parameters_figure(comparison: Comparison, label: str) -> Figure:
         low, high = ends if fits[0].intervals else (None, None)
         style, meta = replace(model_style(comparison, label), variant=0), {"model": label, "signal": parameter.name}
         series = Series("", places, values, style, "points", low, high, meta=meta)
-        y = Axis(parameter.name.replace("_", " ") + f" ({parameter.unit})" * bool(parameter.unit))
+        y = Axis(parameter.name.replace("_", " ") + (f" ({parameter.unit})" if parameter.unit else ""))
         panels.append(Panel(parameter.name, x, y, (series,)))
-    caption = f"The fitted parameters of {label}" + ", with 95% bootstrap intervals" * bool(fits[0].intervals) + "."
+    caption = f"The fitted parameters of {model.title}{', with 95% bootstrap intervals' if fits[0].intervals else ''}."
     study = on_fit_page(changed(comparison.study(), models=(model,)))
     return Figure("Fitted parameters", tuple(panels), study, columns=2, caption=caption)
 
@@ -217,9 +222,8 @@ def endpoints_figure(result: ObserverFit) -> Figure:
     for hue, name in enumerate(("rotation", "translation")):
         own = np.array([reach.experiment == name for reach in data.reaches])
         mean, error, meta = data.mean[own], data.standard_error[own], {"group": name, "signal": "endpoint_cm"}
-        series += [Series(name, fitted[own], mean, Style(hue), "points", mean - error, mean + error, meta=meta)] * bool(
-            own.any()
-        )
+        if own.any():
+            series.append(Series(name, fitted[own], mean, Style(hue), "points", mean - error, mean + error, meta=meta))
     panel = Panel("endpoints", Axis("fitted end point (cm)"), Axis("measured end point (cm)"), tuple(series))
     caption = f"Each condition's mean end point ± SE against the fitted observer's. {result}"
     return Figure("Fit to end points", (panel,), on_fit_page(result.study()), caption=caption)

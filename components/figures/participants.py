@@ -34,10 +34,11 @@ class Fitted:
     """One learner's hand angle for each participant who has a fit."""
 
     label: str = ""
+    title: str = ""
     curves: Mapping[str, Array] = field(default_factory=dict)
     style: Style = field(default_factory=Style)
-    told: str = ""
-    """What was fitted, as a sentence."""
+    to: str = ""
+    """What it was fitted to, such as "the mean"."""
     study: Study | None = None
 
 
@@ -62,7 +63,7 @@ def fit_in(panel: Panel, fitted: Fitted) -> Series | None:
     if curve is None:
         return None
     style = fitted.style if own.style.hue is None else Style(own.style.hue, 0, "strong")
-    return Series(fitted.label, own.x, curve, style, meta={**own.meta, "model": fitted.label})
+    return Series(fitted.title, own.x, curve, style, meta={**own.meta, "model": fitted.label})
 
 
 def participant_figures(data: Data, fitted: Callable[[], Fitted] = Fitted) -> dict[str, Callable[[], Figure]]:
@@ -79,7 +80,8 @@ def _sheet(data: Data, fit_them: Callable[[], Fitted], sheet: int) -> Figure:
         panels.append(replace(panel, series=(*panel.series, fit) if fit else panel.series, note=note))
     first, last = sheet * A_SHEET + 1, sheet * A_SHEET + len(panels)
     which = "Each of" if len(panels) == len(data.participants) else f"Numbers {first:,} to {last:,} of"
-    parts = [f"{which} {data}, on the same axes; reaches beyond them are cut off.", fitted.told, *data.public_notes]
+    fit_told = f"The lines are of {fitted.title}, fitted to {fitted.to}." if fitted.curves else ""
+    parts = [f"{which} {data}, on the same axes; reaches beyond them are cut off.", fit_told, *data.public_notes]
     columns = min(math.ceil(math.sqrt(len(panels))), 5)
     study = study_for(data, fitted.study)
     return Figure("Participants", tuple(panels), study, columns, True, caption=" ".join(filter(None, parts)))
@@ -93,4 +95,4 @@ def _common_span(pools: list[Pool]) -> Span:
         ends += (0 - np.percentile(pool.perturbation, [2, 98])).tolist()
     low, high = min(ends), max(ends)
     step = round_step(high - low or 1, 8)
-    return (math.floor(low / step) - 0.3) * step, (math.ceil(high / step) + 0.3) * step
+    return math.floor(low / step - 0.2) * step, math.ceil(high / step + 0.2) * step

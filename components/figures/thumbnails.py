@@ -1,5 +1,8 @@
 """Lines as small SVG drawings, for a grid of more panels than Plotly could draw quickly."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
 
 from reachlab.components.figures.description import Panel, Series
@@ -11,10 +14,19 @@ _WIDTH, _HEIGHT = 1000, 200
 _BUCKETS = 80
 
 
-def thumbnail(panel: Panel, lines: list[Series], theme: Theme) -> str:
-    """Some of a panel's lines, without axes. A line that leaves the panel runs along its edge."""
-    paths = "".join(_path(panel, series, theme) for series in lines)
-    return f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" preserveAspectRatio="none" aria-hidden="true">{paths}</svg>'
+def thumbnail(panel: Panel, lines: Iterable[Series], theme: Theme, drawn: dict[Any, Any]) -> str:
+    """Some of a panel's lines, without axes. A line that leaves the panel runs along its edge.
+
+    Panels with the same axes may share `drawn`, so that the lines that they share are worked out once.
+    """
+    paths = []
+    for series in lines:
+        key = (id(series.y), series.style)
+        if key not in drawn:  # the values are kept too, so that nothing else takes their id
+            drawn[key] = _path(panel, series, theme), series.y
+        paths.append(drawn[key][0])
+    frame = f'viewBox="0 0 {_WIDTH} {_HEIGHT}" preserveAspectRatio="none" aria-hidden="true"'
+    return f"<svg {frame}>{''.join(paths)}</svg>"
 
 
 def _path(panel: Panel, series: Series, theme: Theme) -> str:

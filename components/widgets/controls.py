@@ -48,11 +48,23 @@ def file_button(label: str, kind: Kind = "plain", name: str = "open") -> html.La
     return html.Label([label, Field(type="file", className="unseen", **attributes(name))], className=f"button {kind}")
 
 
-def text_box(value: object, gesture: Gesture, label: str, *, placeholder: str = "", name: str | None = None) -> Field:
-    """Sends what was typed as `value`, on Enter or on leaving. A number is shown without noise."""
+def text_box(
+    value: object,
+    gesture: Gesture,
+    label: str,
+    *,
+    placeholder: str = "",
+    name: str | None = None,
+    focused: bool = False,
+) -> Field:
+    """Sends what was typed as `value`, on Enter or on leaving. A number is shown without noise.
+
+    A `focused` box takes the focus when it first appears.
+    """
     numeric = not isinstance(value, str)
     text = "" if value is None else f"{value:.10g}" if numeric else value
     extra = on(change=gesture) | attributes(name, label=label)
+    extra |= {"autoFocus": True} if focused else {}
     kind = "number" if numeric else "text"
     return Field(type="text", value=text, className=kind, placeholder=placeholder, title=label, **extra)
 

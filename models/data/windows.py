@@ -38,13 +38,18 @@ class Window(Frozen):
 Windows = Mapping[str, Any] | Sequence[Window]
 
 
-def window_of(name: str, span: Any) -> Window:
-    """`span` is (first, last), one trial, or either as text: "201:280"."""
+def ends_of(span: Any) -> tuple[Any, Any]:
+    """The first and last trial of (first, last), of one trial, or of either as text: "201:280"."""
     ends = re.split(r"(?<=\d)\s*(?::|–|-|\.\.|to)\s*", span) if isinstance(span, str) else np.ravel(span).tolist()
+    if len(ends) not in (1, 2):
+        raise InputError(f"give the first and last trial, such as 33:64, not {quoted(span)}")
+    return ends[0], ends[-1]
+
+
+def window_of(name: str, span: Any) -> Window:
     with explained(f"window {quoted(name)}"):
-        if len(ends) not in (1, 2):
-            raise InputError(f"give its first and last trial, such as 201:280, not {quoted(span)}")
-        return Window(name=name, first=ends[0], last=ends[-1])
+        first, last = ends_of(span)
+        return Window(name=name, first=first, last=last)
 
 
 def windows_for(data: Data, given: Windows | None) -> list[Window]:

@@ -58,22 +58,28 @@ class Comparison:
 
         return any(sum(map(lead, self.of(model.label))) >= CLEAR for model in self.models)
 
-    def verdict(self) -> str:
+    def title(self, label: str) -> str:
+        return next(model.title for model in self.models if model.label == label)
+
+    def verdict(self, titles: bool = False) -> str:
+        """It calls the models by their labels, or else by their `titles`."""
         if not self.explains:
             return "None of these learners explains the data: none beats a baseline that does not learn."
-        sampled = [model.label for model in self.models if model.learner.samples and len(self.models) > 1]
+        names = {model.label: model.title if titles else model.label for model in self.models}
+        sampled = [names[model.label] for model in self.models if model.learner.samples and len(self.models) > 1]
         return " ".join(
-            [self._finding(), *(f"{label}'s BIC varies with the seed, so try others." for label in sampled)]
+            [self._finding(names), *(f"{name}'s BIC varies with the seed, so try others." for name in sampled)]
         )
 
-    def _finding(self) -> str:
+    def _finding(self, names: Mapping[str, str]) -> str:
         table = self.ranking()
         if len(table) == 1:
             where = " on average" if len(self.scopes) > 1 else " of the mean" if len(self.data.participants) > 1 else ""
-            return f"{self.best} explains {max(table['r_squared'].iloc[0], 0):.0%} of the variance{where}."
+            return f"{names[self.best]} explains {max(table['r_squared'].iloc[0], 0):.0%} of the variance{where}."
         (first, second), lead = table.index[:2], table["bic"].iloc[1] - table["bic"].iloc[0]
-        opening = f"{first} explains the data best: its" if lead >= CLEAR else f"No clear winner: {first}'s"
-        text = f"{opening} BIC is {lead:,.1f} below {second}'s"
+        winner = names[first]
+        opening = f"{winner} explains the data best: its" if lead >= CLEAR else f"No clear winner: {_whose(winner)}"
+        text = f"{opening} BIC is {lead:,.1f} below {_whose(names[second])}"
         pairs = list(zip(self.of(first), self.of(second), strict=True))
         wins = [a.held_out < b.held_out for a, b in pairs if a.held_out is not None and b.held_out is not None]
         if wins:
@@ -147,6 +153,10 @@ def joined(parts: Sequence[Comparison]) -> Comparison:
     by_model = [part.of(model.label) for part in parts for model in part.models]
     fits = tuple(fit for together in zip(*by_model, strict=True) for fit in together)
     return replace(parts[0], models=tuple(model for part in parts for model in part.models), fits=fits)
+
+
+def _whose(name: str) -> str:
+    return f"{name}'" if name.endswith("s") else f"{name}'s"
 
 
 def study_of(data: Data) -> Study:

@@ -11,6 +11,7 @@ const probes = {
   "plotly.markLayers": () => holdsPath(plotly.markLayers(div)),
   "plotly.drawnSize": () => plotly.drawnSize(div).width === 321 && plotly.drawnSize(div).height === 234,
   "plotly.unzoomed": () => String(plotly.unzoomed(div)["xaxis.range"]) === "0,5",
+  "plotly.isDataArea": () => [...div.querySelectorAll("rect")].filter(plotly.isDataArea).length === 1,
   "dash.renderNow": () => {
     dash.renderNow(() => reachlab.fill("talk", "painted"));
     return document.getElementById("talk").textContent === "painted";

@@ -31,13 +31,13 @@ def test_from_upload_to_exported_figure(start, table, tmp_path):
         reachlab.read_data(path, clamp_code=360, baseline=(1, 32)), ["two_rate", "single_rate", "kalman"]
     )
     assert result.verdict().startswith("two_rate explains the data best")
-    tab.until(lambda: tab.find("verdict").text == result.verdict())
+    tab.until(lambda: tab.find("verdict").text == result.verdict(titles=True))
     assert "mean of trials 1–32 was subtracted (6)" in tab.find("notes").text
     np.testing.assert_allclose(tab.plotted()["Data", "two_rate", "hand_angle"], result.curves("two_rate")[0], atol=1e-3)
 
     file_store._files.clear()  # as after a restart of the server
     jobs.SLOTS.held.clear()
-    assert fitted(tab.reload()).find("verdict").text == result.verdict()
+    assert fitted(tab.reload()).find("verdict").text == result.verdict(titles=True)
 
     tab.click("export").until("document.querySelector('.export [aria-busy=false]')")
     figure = tab.download('[data-testid="save-figure.pdf"]', tmp_path)
@@ -86,7 +86,7 @@ def test_slow_work_can_be_cancelled_and_the_rest_stays(start):
     tab.js("document.querySelector('[data-testid=cancel-fit]').click()")
     tab.find("resume-fit")
     tab.until(lambda: all(job.done for (_, slot), job in list(jobs.SLOTS.held.items()) if slot.startswith("fit")))
-    assert "two_rate explains the data best" in tab.find("verdict").text
+    assert "Two rates explains the data best" in tab.find("verdict").text
 
     tab.click("fit-mode-plan").type("repeats", "4").until(lambda: tab.all("confusion"))
     assert "the true learner wins" in fitted(tab).find("verdict").text

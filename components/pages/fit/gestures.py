@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from reachlab.components.export.spreadsheet import as_csv
 from reachlab.components.pages.fit.state import (
     EXAMPLE,
     Upload,
@@ -28,7 +27,6 @@ from reachlab.models.fitting.comparison import study_of
 from reachlab.models.fitting.fits import candidates_of
 from reachlab.models.fitting.space import Space, space_of
 from reachlab.models.observer import tracking
-from reachlab.models.outputs import json_text
 from reachlab.models.study.edits.places import changed, toggled
 from reachlab.models.study.experiment import Model
 from reachlab.models.study.sequence import Block, Group
@@ -62,10 +60,6 @@ def close_data(session: Session) -> Session:
 @gesture
 def set_reading(session: Session, option: str, value: Any) -> Session:
     upload = _upload(session)
-    if option == "baseline" and value:
-        value = value.replace("–", ":").replace("-", ":").split(":")
-        if len(value) != 2:
-            raise InputError("give the baseline's first and last trial, such as 33:64")
     reading = changed(upload.reading, **{option: None if value == "" else value})
     if option == "sheet":
         reading = changed(reading, columns={})
@@ -149,15 +143,6 @@ def use_in_workbench(session: Session) -> Session:
     session = with_upload(session.opened(study), changed(_upload(session), overlaid=True))
     notice = "The pale lines are your data. Links and saved studies leave it out."
     return session.with_view(panels=("prediction", "state")).with_notice(notice)
-
-
-@gesture
-def save_fit(session: Session, kind: str) -> Session:
-    result = finished(session)
-    stem = "simulated-plan" if choices_of(session).mode == "plan" else "fit"
-    return file_store.download(
-        session, as_csv(result.table()) if kind == "csv" else json_text(result.document()), f"{stem}.{kind}"
-    )
 
 
 def space_for(model: str, settings: dict[str, Any]) -> Space:

@@ -23,7 +23,7 @@ def _part(name: str) -> Any:
 @gesture
 def on_fit_page(session: Session, what: str, **arguments: Any) -> Session:
     """Every gesture of this page comes through here, since a restarted server may not have imported it yet."""
-    _part("gestures")
+    _part("regions")
     return HANDLERS[what](session, **arguments)
 
 

@@ -35,8 +35,7 @@ def invitation() -> Any:
 
 
 def preview(upload: Upload, file: Loaded) -> list[Any]:
-    asked = _asked(file.problem) if file.problem else None
-    return [asked, _columns(file.table, upload) if file.table else None]
+    return [asked(file.problem) if file.problem else None, _columns(file.table, upload) if file.table else None]
 
 
 def summary(upload: Upload, file: Table) -> str:
@@ -62,7 +61,7 @@ def _answer(question: Question, value: str) -> Any:
     return button(label, gesture, name=f"answer-{value}")
 
 
-def _asked(problem: InputError) -> Any:
+def asked(problem: InputError) -> Any:
     if isinstance(problem, Question):
         text, answers = problem.doubt, [_answer(problem, value) for value in problem.choices]
     elif isinstance(problem, NoSchedule):

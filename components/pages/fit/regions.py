@@ -6,13 +6,16 @@ from dash import html
 
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.fit import with_data
-from reachlab.components.pages.fit import gestures, preview, results
+from reachlab.components.pages.fit import gestures, participants, preview, results, saving, windows
+from reachlab.components.pages.fit.looking import look_at, shown, view_of
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import choices_of, loaded, upload_of, work
 from reachlab.components.runtime.page import Screen
-from reachlab.components.widgets.controls import attributes, button, choice, file_button, icon_button, menu, menu_item
+from reachlab.components.widgets.controls import attributes, button, choice, file_button, icon_button, menu
 from reachlab.components.widgets.frames import progress
 from reachlab.models.data.recordings import Data
+from reachlab.models.fitting.comparison import Comparison
+from reachlab.models.learners import LEARNERS
 
 _MODES = {"data": "Your data", "contrasts": "Published contrasts", "plan": "Plan a study"}
 
@@ -25,15 +28,7 @@ def head(screen: Screen) -> list[Any]:
         parts += [name, icon_button("close", "Close this data", act(gestures.close_data), name="close-data")]
         parts.append(file_button("Open another", "quiet", "open-data"))
     parts.append(html.Span(className="gap"))
-    if screen.once(work).result is not None:
-        forms = {
-            "csv": ("Table", "As CSV, for a spreadsheet"),
-            "json": ("Everything", "As JSON, with the method and notes"),
-        }
-        items = [
-            menu_item(label, act(gestures.save_fit, kind=kind), more, f"fit-{kind}")
-            for kind, (label, more) in forms.items()
-        ]
+    if items := saving.menu_items(screen):
         parts.append(menu("Save", items, "save-fit"))
     if choices.mode != "plan" and results.figures_of(screen):
         tip = "Open the schedule with the fitted models"
@@ -42,37 +37,51 @@ def head(screen: Screen) -> list[Any]:
 
 
 def status(screen: Screen) -> list[Any]:
-    """The answer in a sentence, and what is still under way."""
-    choices, upload, so_far = choices_of(screen.session), upload_of(screen.session), screen.once(work)
-    file = screen.once(loaded) if choices.mode == "data" else None
-    parts = [html.P(preview.sentence(problem), className="problem", role="alert") for problem in so_far.problems]
-    if so_far.result is not None:
-        parts.insert(0, html.P(str(so_far.result), className="verdict", role="status", **attributes("verdict")))
+    """The views of the data, what is still under way, and the answer in a sentence."""
+    so_far, parts = screen.once(work), []
+    if line := [*_views(screen), *_under_way(screen)]:
+        parts.append(html.Div(line, className="row"))
+    if view_of(screen) == "windows":
+        return parts
+    if (result := so_far.result) is not None:
+        verdict = result.verdict(titles=True) if isinstance(result, Comparison) else str(result)
+        parts.append(html.P(verdict, className="verdict", role="status", **attributes("verdict")))
+    return [*parts, *(html.P(preview.sentence(each), className="problem", role="alert") for each in so_far.problems)]
 
-    line = []
-    if upload and file and file.table and file.data:
-        label = "Back to the fit" if choices.previewing else "Columns"
-        look = act(gestures.set_fit_choice, name="previewing", value=not choices.previewing)
-        told = f"{file.data}: " * isinstance(file.data, Data) + preview.summary(upload, file.table)
-        line = [
-            button(label, look, "What each column was taken for", name="columns"),
-            html.Span(told, className="quiet told", title=told),
-        ]
-    elif upload and choices.mode == "data" and not file:
-        line = [progress(0, f"Reading {upload.name}")]
-    if so_far.running:
-        names, shares = zip(*so_far.running, strict=True)
-        what = "Simulating" if choices.mode == "plan" else f"Fitting {', '.join(names)}"
-        switch = act(gestures.set_fit_choice, name="paused", value=not choices.paused)
-        if choices.paused:
-            line += [html.Span("Cancelled", className="quiet"), button("Start again", switch, name="resume-fit")]
-        else:
-            line.append(
-                html.Div(
-                    [progress(min(shares), what), button("Cancel", switch, name="cancel-fit")], className="progress"
-                )
-            )
-    return [*parts, html.Div(line, className="row")] if line else parts
+
+def _views(screen: Screen) -> list[Any]:
+    choices, upload, found = choices_of(screen.session), upload_of(screen.session), screen.once(shown)
+    if not upload or choices.mode != "data":
+        return []
+    if not (file := screen.once(loaded)):
+        return [progress(0, f"Reading {upload.name}")]
+    if not (file.table and file.data):
+        return []
+    look = act(gestures.set_fit_choice, name="previewing", value=not choices.previewing)
+    columns = button("Columns", look, "What each column was taken for", pressed=choices.previewing, name="columns")
+    told = preview.summary(upload, file.table)
+    if not found:
+        return [columns, html.Span(told, className="quiet told", title=told)]
+    flagged = len(found.flags.keys() - set(upload.reading.exclude))
+    badge = html.Span(f"{flagged:,} flagged", className="badge") if flagged else None
+    views = {"means": "Means and fits", "participants": ["Participants", badge], "windows": "Windows"}
+    tabs = choice(views, view_of(screen), act(look_at, name="view"), "How to look at the data", "view")
+    return [tabs, columns, html.Span(f"{found.data}: {told}", className="quiet told", title=f"{found.data}: {told}")]
+
+
+def _under_way(screen: Screen) -> list[Any]:
+    choices, running = choices_of(screen.session), screen.once(work).running
+    if not running:
+        return []
+    switch = act(gestures.set_fit_choice, name="paused", value=not choices.paused)
+    if choices.paused:
+        return [html.Span("Cancelled", className="quiet"), button("Start again", switch, name="resume-fit")]
+    names, shares = zip(*running, strict=True)
+    which = LEARNERS[names[0]].title if names[0] in LEARNERS else names[0]
+    what = (
+        "Simulating" if choices.mode == "plan" else f"Fitting {which if len(names) == 1 else f'{len(names)} learners'}"
+    )
+    return [html.Div([progress(min(shares), what), button("Cancel", switch, name="cancel-fit")], className="progress")]
 
 
 def _previewing(screen: Screen) -> bool:
@@ -85,14 +94,16 @@ def stage(screen: Screen) -> Any:
     upload = upload_of(screen.session)
     if choices_of(screen.session).mode == "data" and not upload:
         return preview.invitation()
-    file = screen.once(loaded) if _previewing(screen) else None
-    return (
-        html.Div(preview.preview(upload, file), className="reading") if upload and file else results.main_plot(screen)
-    )
+    if upload and _previewing(screen) and (file := screen.once(loaded)):
+        return html.Div(preview.preview(upload, file), className="reading")
+    view, found = view_of(screen), screen.once(shown)
+    if view == "participants" and found:
+        return participants.grid(screen, found)
+    return windows.view(screen) if view == "windows" else results.main_plot(screen)
 
 
 def details(screen: Screen) -> Any:
-    return None if _previewing(screen) else results.details(screen) or None
+    return None if _previewing(screen) or view_of(screen) not in ("means", None) else results.details(screen) or None
 
 
 def overlaid(screen: Screen, figure: Figure) -> Figure:

@@ -9,16 +9,17 @@ from dash import html
 
 from reachlab.components.export import fit_report
 from reachlab.components.figures import fit as figures
+from reachlab.components.figures.data import curves_of
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.fit_plan import confusion_figure, power_figure, recovery_figure
-from reachlab.components.pages.fit import gestures
+from reachlab.components.pages.fit import gestures, participants, windows
+from reachlab.components.pages.fit.looking import shown, view_of
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import choices_of, focus_of, loaded, work
+from reachlab.components.pages.fit.state import choices_of, focus_of, work
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import button, choice
 from reachlab.components.widgets.frames import plot, row, stroke, table
 from reachlab.models.analysis.planning import Plan
-from reachlab.models.data.recordings import Data
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.contrasts import ContrastFit
 from reachlab.models.fitting.results import Fit
@@ -37,30 +38,41 @@ _MEANINGS = {
 
 
 def figures_of(screen: Screen) -> dict[str, Callable[[], Figure]]:
-    """All that there is to draw, the main figure first."""
-    result, choices = screen.once(work).result, choices_of(screen.session)
+    """All that there is to draw, that of the view on show first."""
+    result, found = screen.once(work).result, screen.once(shown)
     if isinstance(result, Plan):
         recoveries = {f"Recovery of {label}": partial(recovery_figure, result, label) for label in result.recovery}
         return {"Power": partial(power_figure, result), "Confusion": partial(confusion_figure, result), **recoveries}
-    if isinstance(result, Comparison):
-        found = {"Data and fits": partial(figures.result_figure, result)}
-        if len(result.models) > 1:
-            found["Model comparison"] = partial(figures.comparison_figure, result)
-        for label in (model.label for model in result.models if result.of(model.label)[0].bounds):
-            found[f"Parameters of {label}"] = partial(figures.parameters_figure, result, label)
-        return dict(found)
-    if result is not None:
-        return {"Fit": partial(figures.result_figure, result)}
-    file = screen.once(loaded) if choices.mode == "data" else None
-    return {"Data": partial(figures.data_figure, file.data)} if file and isinstance(file.data, Data) else {}
+    if not found:
+        return {"Fit": partial(figures.result_figure, result)} if result is not None else {}
+    views = {
+        "means": _fit_figures(result) if result else {"Data": partial(figures.data_figure, found.data)},
+        "participants": participants.figures(screen, found),
+        "windows": windows.figures(screen),
+    }
+    first = views[view_of(screen) or "means"]
+    return first | {title: draw for own in views.values() for title, draw in own.items()}
+
+
+def _fit_figures(result: Comparison) -> dict[str, Callable[[], Figure]]:
+    found: dict[str, Callable[[], Figure]] = {"Data and fits": partial(figures.result_figure, result)}
+    if len(result.models) > 1:
+        found["Model comparison"] = partial(figures.comparison_figure, result)
+    for model in (model for model in result.models if result.of(model.label)[0].bounds):
+        found[f"Parameters of {model.title}"] = partial(figures.parameters_figure, result, model.label)
+    return found
 
 
 def main_plot(screen: Screen) -> Any:
     result, figure = screen.once(work).result, next((draw() for draw in figures_of(screen).values()), None)
-    if isinstance(result, Comparison) and figure:  # on screen, the residuals take less room than the data
-        hand, residuals = figure.panels
-        parts = (replace(hand, x=replace(hand.x, label="", ticks=())), residuals)
-        return html.Div([plot(screen, replace(figure, panels=(each,)), width=860) for each in parts], className="pair")
+    if figure and screen.once(shown):  # each panel is a plot of its own, so that the residuals can take less room
+        *upper, lowest = figure.panels
+        panels = [*(replace(each, x=replace(each.x, label="", ticks=())) for each in upper), lowest]
+        plots = [
+            html.Div(plot(screen, replace(figure, panels=(each,)), width=860), className=each.key, key=each.key)
+            for each in panels
+        ]
+        return windows.spanned(plots, "means")
     if not isinstance(result, Plan) or figure is None:
         return figure and plot(screen, figure, width=860)
     rows = fit_report.confusion_rows(result)
@@ -81,26 +93,26 @@ def details(screen: Screen) -> list[Any]:
         return [_recovery(screen, result)]
     if not isinstance(result, Comparison):
         contrasts = [_table(fit_report.contrast_rows(result), "contrasts")] if isinstance(result, ContrastFit) else []
-        return [*contrasts, _parameters([result.fit])]
+        return [*contrasts, _parameters([result.fit], result.fit.model)]
 
     rows: list[list[Any]] = list(fit_report.ranking_rows(result))
     focus = next((model.label for model in result.models if model.label == focus_of(screen)), result.best)
     for cells in rows[1:]:
-        label, lone = cells[0], len(result.data.recordings) == 1
-        face = [stroke(screen, figures.model_style(result, label)), label] if lone else label
+        label, lone = cells[0], len(curves_of(result.data)) == 1
+        face = [stroke(screen, figures.model_style(result, label)) if lone else None, result.title(label)]
         pick = act(gestures.set_fit_choice, name="focus", value=label)
         cells[0] = button(face, pick, "Show its parameters", kind="quiet", pressed=label == focus, name=f"show-{label}")
-    return [_table(rows, "ranking"), _parameters(result.of(focus))]
+    return [_table(rows, "ranking"), _parameters(result.of(focus), result.title(focus))]
 
 
-def _parameters(fits: list[Fit] | tuple[Fit, ...]) -> Any:
+def _parameters(fits: list[Fit] | tuple[Fit, ...], title: str) -> Any:
     rows = fit_report.parameter_rows(fits[0]) if len(fits) == 1 else fit_report.scope_rows(fits[:_MAX_ROWS])
-    rows[0][0] = fits[0].model if len(fits) == 1 else rows[0][0]
+    rows[0][0] = title if len(fits) == 1 else rows[0][0]
     starred = any("*" in cell for cells in rows[1:] for cell in cells[1:])
-    more = f"The first {_MAX_ROWS} of {len(fits):,}; Save has all." * (len(fits) > _MAX_ROWS)
+    more = f"The first {_MAX_ROWS} of {len(fits):,}; Save has all." if len(fits) > _MAX_ROWS else ""
     notes = [
         html.P(text, className="quiet")
-        for text in (fit_report.STARRED * starred, fit_report.idle_note(fits[0]), more)
+        for text in (fit_report.STARRED if starred else "", fit_report.idle_note(fits[0]), more)
         if text
     ]
     return html.Div([_table(rows, "fitted"), *notes], className="one" if len(fits) == 1 else "many")

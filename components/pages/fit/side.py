@@ -5,7 +5,9 @@ from typing import Any
 
 from dash import html
 
-from reachlab.components.pages.fit import gestures
+from reachlab.components.pages.fit import gestures, windows
+from reachlab.components.pages.fit.adjusting import adjustment_fields
+from reachlab.components.pages.fit.looking import shown, view_of
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import choices_of, focus_of, loaded, planned_models, upload_of
 from reachlab.components.runtime.page import Screen
@@ -29,22 +31,13 @@ def reading_card(screen: Screen) -> Any:
         return None
     reading = upload.reading
 
-    def box(option: str, value: Any, tip: str, unit: str) -> Any:
-        gesture = act(gestures.set_reading, option=option)
-        return labelled("", text_box(value, gesture, tip, placeholder="off", name=option), unit)
-
     sources, signs = {False: "the file's", True: "the workbench's"}, {"keep": "as in the file", "flip": "flipped"}
     source = choice(sources, bool(upload.schedule), act(gestures.set_schedule), "Whose schedule", "schedule")
     lanes = button("Update", act(gestures.set_schedule), "Take the workbench's lanes as they are now")
-    trials = "{}:{}".format(*reading.baseline) if reading.baseline else ""
-    baseline = box("baseline", trials, "Subtract each participant's mean of these trials, as 33:64", "first:last trial")
-    outliers = box("outliers", reading.outliers, "Drop values this far from their trial's mean", "SD")
-    cycle = box("cycle", reading.cycle, "Average this many trials into one step", "trials")
     changes = [
         field("Schedule", source, lanes if upload.schedule else None),
-        field("Baseline", baseline),
-        field("Outliers", outliers, html.Span("Cycles", className="title"), cycle),
         field("Sign", choice(signs, reading.sign or "keep", act(gestures.set_reading, option="sign"), "Sign", "sign")),
+        *adjustment_fields(upload, file),
     ]
     answers = [
         button(f"{option.replace('_', ' ')}: {value:{'g' if isinstance(value, float) else ''}} ×",
@@ -67,11 +60,15 @@ def learners_card(screen: Screen) -> Any:
     choices, file = choices_of(screen.session), screen.once(loaded)
     if choices.mode == "plan":
         return _plan_card(screen)
+    if view_of(screen) == "windows" and (found := screen.once(shown)):
+        return windows.card(screen, found)
     if choices.mode == "data" and file and isinstance(file.data, Endpoints):
         return [html.H2("Observer"), *_parameters("observer", choices.settings)]
 
     def picked(heading: Any, names: Iterable[str], name: str, key: str) -> list[Any]:
-        picker = select({each: each for each in names}, name, act(gestures.set_fit_choice, name=key), "Learner", key)
+        picker = select(
+            {each: LEARNERS[each].title for each in names}, name, act(gestures.set_fit_choice, name=key), "Learner", key
+        )
         return [row(heading, picker), *_parameters(name, choices.settings)]
 
     if choices.mode == "contrasts":
@@ -83,7 +80,7 @@ def learners_card(screen: Screen) -> Any:
 
 def _boxes(ticked: Collection[str], toggle: Callable[..., Session]) -> Any:
     boxes = [
-        checkbox(name, name in ticked, act(toggle, name=name), f"{each.title}. {each.summary}", f"fit-{name}")
+        checkbox(each.title, name in ticked, act(toggle, name=name), f"{name}: {each.summary}", f"fit-{name}")
         for name, each in LEARNERS.items()
     ]
     return html.Div(boxes, className="boxes")
@@ -92,7 +89,11 @@ def _boxes(ticked: Collection[str], toggle: Callable[..., Session]) -> Any:
 def method_card(screen: Screen) -> Any:
     choices, file = choices_of(screen.session), screen.once(loaded)
     data, method = file and file.data, choices.method
-    if choices.mode == "plan" or (choices.mode == "data" and not isinstance(data, Data)):
+    if (
+        choices.mode == "plan"
+        or (choices.mode == "data" and not isinstance(data, Data))
+        or view_of(screen) == "windows"
+    ):
         return None
 
     def box(name: str, value: int, tip: str, unit: str = "") -> Any:
@@ -125,7 +126,11 @@ def method_card(screen: Screen) -> Any:
         for name in (name for name in choices.models if LEARNERS[name].samples):
             gesture = act(gestures.set_fit_choice, name="resample_slow")
             parts.append(
-                checkbox(f"Resample {name} too; each refit takes as long as its fit", choices.resample_slow, gesture)
+                checkbox(
+                    f"Resample {LEARNERS[name].title} too; each refit takes as long as its fit",
+                    choices.resample_slow,
+                    gesture,
+                )
             )
     return parts
 
@@ -178,6 +183,6 @@ def _parameter(model: str, space: Space, parameter: Parameter) -> Any:
     state = select(
         states, "free" if name in space.bounds else "fixed", setter("state"), f"Free or fix {words}", f"state-{name}"
     )
-    tip = f"{parameter.symbol}: {parameter.meaning}" + f" ({parameter.unit})" * bool(parameter.unit)
+    tip = f"{parameter.symbol}: {parameter.meaning}" + (f" ({parameter.unit})" if parameter.unit else "")
     label = html.Span([html.Var(parameter.symbol), words], className="name", title=tip)
     return html.Div([label, state, *controls], className="parameter setting")

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from reachlab.components.export.spreadsheet import as_csv
+from reachlab.components.pages.fit.memory import remembered
 from reachlab.components.runtime import file_store, jobs
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
@@ -15,10 +16,12 @@ from reachlab.models.analysis.api import plan as plan_study
 from reachlab.models.analysis.cohorts import cohort
 from reachlab.models.analysis.planning import Effort
 from reachlab.models.data.api import read_table
+from reachlab.models.data.cleaning import ADJUSTMENTS, adjusted
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.questions import Reading
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.tables import Table, table_of
+from reachlab.models.data.windows import Window
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Frozen
 from reachlab.models.fitting import api
@@ -46,6 +49,8 @@ class Upload(Frozen):
     """The workbench's lanes and reaches, as they were when the user gave them to this file."""
     overlaid: bool = False
     """Whether the workbench shows the data."""
+    windows: tuple[Window, ...] | None = None
+    """In the file's trial numbers. None stands for the usual ones."""
 
 
 class Choices(Frozen):
@@ -102,6 +107,8 @@ class Loaded:
     table: Table | None = None
     data: Data | Endpoints | None = None
     problem: InputError | None = None
+    as_read: Data | None = None
+    """The hand angles before the user's adjustments."""
 
 
 def loaded(screen: Screen) -> Loaded | None:
@@ -109,6 +116,24 @@ def loaded(screen: Screen) -> Loaded | None:
     upload = upload_of(screen.session)
     if upload is None:
         return None
+    unadjusted = upload.reading.model_copy(update={key: getattr(Reading(), key) for key in ADJUSTMENTS})
+    file = _read(screen, upload.model_copy(update={"reading": unadjusted}))
+    if not file or not isinstance(file.data, Data):
+        return file
+    try:
+        return replace(file, data=with_adjustments(file.data, upload.reading), as_read=file.data)
+    except InputError as problem:
+        return replace(file, data=None, problem=problem, as_read=file.data)
+
+
+def with_adjustments(as_read: Data, reading: Reading) -> Data:
+    """The same object for the same adjustments, so that its fits are kept. Unknown names are passed over."""
+    known = set(as_read.participants)
+    reading = reading.model_copy(update={"exclude": tuple(sorted(known.intersection(reading.exclude)))})
+    return remembered(as_read, tuple(getattr(reading, key) for key in ADJUSTMENTS), lambda: adjusted(as_read, reading))
+
+
+def _read(screen: Screen, upload: Upload) -> Loaded | None:
     content = _example() if upload.key == EXAMPLE else file_store.read(upload.key)
 
     def read(_job: jobs.Job) -> Loaded:

@@ -1,0 +1,95 @@
+"""The windows that the user has named. They are kept in trials, so that a change of cycles does not move them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reachlab.components.pages.fit.looking import Shown, looking_of, required, with_looking
+from reachlab.components.pages.fit.state import with_upload
+from reachlab.components.runtime.gestures import gesture
+from reachlab.components.runtime.session import Session
+from reachlab.models.data.cleaning import cycle_starts
+from reachlab.models.data.windows import Window, step_numbers, usual_windows, window_of, windows_for
+from reachlab.models.errors import InputError
+from reachlab.models.study.edits.places import changed, unused_name
+
+
+def windows_of(shown: Shown) -> list[Window]:
+    """In the steps on show, and cut to those that the data has. Until the user changes one, they are the usual."""
+    (first, last), kept = step_numbers(shown.data), shown.upload.windows
+    windows = usual_windows(shown.everyone) if kept is None else [_in_steps(shown, each) for each in kept]
+    within = (each for each in windows if each.first <= last and each.last >= first)
+    return [changed(each, first=max(each.first, first), last=min(each.last, last)) for each in within]
+
+
+def selected_of(session: Session, windows: Sequence[Window]) -> str | None:
+    names = [each.name for each in windows]
+    return next((name for name in (looking_of(session).window, "late", *names) if name in names), None)
+
+
+@gesture
+def add_window(session: Session, first: int, last: int, name: str | None = None) -> Session:
+    shown = required(session)
+    taken = {each.name for each in windows_of(shown)}
+    window = window_of(name or unused_name("window", taken, 1), (first, last))
+    return with_looking(_put(session, shown, None, window), view="windows", window=window.name, naming=not name)
+
+
+@gesture
+def rename_window(session: Session, name: str, value: str) -> Session:
+    shown = required(session)
+    old = _named(shown, name)
+    window = window_of(value.strip() or name, (old.first, old.last))
+    return with_looking(_put(session, shown, name, window), window=window.name)
+
+
+@gesture
+def move_window(session: Session, name: str, value: str) -> Session:
+    return with_looking(_put(session, required(session), name, window_of(name, value)), window=name)
+
+
+@gesture
+def remove_window(session: Session, name: str) -> Session:
+    return with_looking(_put(session, required(session), name, None)).removed(f"the window “{name}”")
+
+
+@gesture
+def pick_window(session: Session, step: int) -> Session:
+    """Selects the shortest window that holds this step."""
+    holding = [each for each in windows_of(required(session)) if each.first <= step <= each.last]
+    return with_looking(session, window=min(holding, key=lambda w: w.last - w.first).name) if holding else session
+
+
+def _named(shown: Shown, name: str) -> Window:
+    if window := next((each for each in windows_of(shown) if each.name == name), None):
+        return window
+    raise InputError("that window is gone")
+
+
+def _put(session: Session, shown: Shown, old: str | None, new: Window | None) -> Session:
+    """With one window taken out, or one put in, or both. The others keep their exact trials."""
+    before = windows_of(shown)
+    windows = windows_for(shown.data, [*(each for each in before if each.name != old), *([new] if new else [])])
+    exact = {each.name: each for each in shown.upload.windows or ()}
+    kept = [exact[each.name] if each in before and each.name in exact else _in_trials(shown, each) for each in windows]
+    return with_upload(session, changed(shown.upload, windows=sorted(kept, key=lambda w: (w.first, w.last))))
+
+
+def _cycle_edges(shown: Shown) -> np.ndarray:
+    """The file's number for the first trial of each cycle, and for the trial after the last."""
+    longest = max(shown.as_read.recordings, key=lambda each: len(each.schedule))
+    return np.append(cycle_starts(longest, shown.data.trials_per_step), len(longest.schedule)) + shown.data.first_trial
+
+
+def _in_steps(shown: Shown, window: Window) -> Window:
+    if shown.data.trials_per_step == 1:
+        return window
+    first, last = np.searchsorted(_cycle_edges(shown), [window.first, window.last], "right").tolist()
+    return changed(window, first=first, last=last)
+
+
+def _in_trials(shown: Shown, window: Window) -> Window:
+    if shown.data.trials_per_step == 1:
+        return window
+    first, after = _cycle_edges(shown).take([window.first - 1, window.last], mode="clip").tolist()
+    return changed(window, first=min(first, after - 1), last=after - 1)

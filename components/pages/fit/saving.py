@@ -1,0 +1,54 @@
+"""The Save menu: the fits, the data and the windows as files."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from reachlab.components.export.spreadsheet import as_csv
+from reachlab.components.pages.fit.page import act
+from reachlab.components.pages.fit.state import choices_of, work
+from reachlab.components.pages.fit.windows import summary_on_show
+from reachlab.components.runtime import file_store
+from reachlab.components.runtime.gestures import gesture
+from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.session import Session
+from reachlab.components.widgets.controls import menu_item
+from reachlab.models.data.summaries import Summary
+from reachlab.models.errors import InputError
+from reachlab.models.outputs import json_text
+
+
+class _File(NamedTuple):
+    label: str
+    detail: str
+    name: str
+    content: Callable[[], str]
+
+
+@gesture
+def save_result(session: Session, which: str) -> Session:
+    if not (file := _files(Screen(session)).get(which)):
+        raise InputError("that is not ready to be saved")
+    return file_store.download(session, file.content(), file.name)
+
+
+def menu_items(screen: Screen) -> list[Any]:
+    files = _files(screen).items()
+    return [menu_item(file.label, act(save_result, which=which), file.detail, which) for which, file in files]
+
+
+def _files(screen: Screen) -> dict[str, _File]:
+    """By the test id of the menu's item."""
+    result, summary = screen.once(work).result, screen.once(summary_on_show)
+    files = {}
+    if result is not None:
+        planning = choices_of(screen.session).mode == "plan"
+        what, stem = ("Plan", "simulated-plan") if planning else ("Fits", "fit")
+        files["fit-csv"] = _File(what, "As CSV, for a spreadsheet", f"{stem}.csv", lambda: as_csv(result.table()))
+        detail = "As JSON, with the method and notes"
+        files["fit-json"] = _File(f"{what} in full", detail, f"{stem}.json", lambda: json_text(result.document()))
+    if isinstance(summary, Summary) and summary.windows:
+        detail = "CSV with each participant's mean in each window"
+        files["windows-csv"] = _File("Windows", detail, "windows.csv", lambda: as_csv(summary.table()))
+        detail = "CSV with the groups' means, the differences and their tests"
+        files["statistics-csv"] = _File("Statistics", detail, "statistics.csv", lambda: as_csv(summary.statistics()))
+    return files

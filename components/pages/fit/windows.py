@@ -1,0 +1,136 @@
+"""The Windows view: where the windows lie, a dot for each participant, and the tests."""
+
+from collections.abc import Callable
+from typing import Any
+
+from dash import html
+
+from reachlab.components.export import summary_report
+from reachlab.components.figures.description import Figure
+from reachlab.components.figures.summary import dots_figure, means_figure, summary_figures, targets_figure
+from reachlab.components.pages.fit import naming, preview
+from reachlab.components.pages.fit.looking import Shown, look_at, looking_of, shown
+from reachlab.components.pages.fit.page import act
+from reachlab.components.runtime.gestures import on
+from reachlab.components.runtime.page import Screen
+from reachlab.components.widgets.controls import attributes, button, choice, icon_button, text_box
+from reachlab.components.widgets.frames import plot, row
+from reachlab.models.data.questions import Question
+from reachlab.models.data.summaries import Summary, summary_of
+from reachlab.models.data.windows import Window, step_name, usual_windows
+
+_MEANINGS = {
+    "mean": "The mean over participants of each one's mean hand angle in the window",
+    "SD": "Between participants",
+    "between groups": "The first minus the second, by Welch's t test",
+    "between windows": "The later minus the earlier in the same participants, by the paired t test",
+    "p": "Two-sided, and not corrected",
+    "Holm's p": "Corrected for all the pairs of groups in this window, or all the pairs of windows in this group",
+    "g": "Hedges' g: the difference in pooled SDs",
+    "dz": "Cohen's dz: the mean change in SDs of the changes",
+}
+
+
+def summary_on_show(screen: Screen) -> Summary | Question | None:
+    found = screen.once(shown)
+    try:
+        return summary_of(found.data, naming.windows_of(found)) if found else None
+    except Question as question:
+        return question
+
+
+def figures(screen: Screen) -> dict[str, Callable[[], Figure]]:
+    """For export, by title."""
+    summary = screen.once(summary_on_show)
+    titles = {"windows": "Windows", "means": "Means and windows", "targets": "Hand against target"}
+    found = summary_figures(summary) if isinstance(summary, Summary) else {}
+    return {title: found[name] for name, title in titles.items() if name in found}
+
+
+def spanned(content: Any, name: str | None = None, picks: bool = False) -> Any:
+    """Around plots over trials, on which a drag then makes a window."""
+    triggers = on(span=act(naming.add_window), pick=act(naming.pick_window) if picks else None)
+    return html.Div(content, className="spanned", **triggers, **attributes(name))
+
+
+def view(screen: Screen) -> Any:
+    summary = screen.once(summary_on_show)
+    if not isinstance(summary, Summary):
+        return html.Div(summary and preview.asked(summary), className="reading")
+    selected = naming.selected_of(screen.session, summary.windows)
+    means = spanned(plot(screen, means_figure(summary, selected), width=500), "window-plot", picks=True)
+    if selected is None:
+        hint = html.P(
+            "Drag across the plot to name a stretch of trials, and compare the groups in it.", className="quiet"
+        )
+        return html.Div([html.Div(means, className="plots"), hint], className="windows")
+    dots = html.Div(plot(screen, dots_figure(summary), width=380), **attributes("window-dots"))
+    lower = [_numbers(summary, selected)]
+    if any(len(means) > 1 for means in summary.by_target(selected).values()):
+        lower.append(
+            html.Div(plot(screen, targets_figure(summary, selected), width=280), **attributes("window-targets"))
+        )
+    return html.Div(
+        [html.Div([means, dots], className="plots"), html.Div(lower, className="lower")], className="windows"
+    )
+
+
+def card(screen: Screen, found: Shown) -> list[Any]:
+    windows, looking = naming.windows_of(found), looking_of(screen.session)
+    selected, unit = naming.selected_of(screen.session, windows), f"{step_name(found.data)}s"
+    rows = [_row(each, unit, each.name == selected, looking.naming and each.name == looking.window) for each in windows]
+    taken = {each.name for each in windows}
+    offers = [
+        button(
+            f"+ {each.name}", act(naming.add_window, **each.model_dump()), f"{unit.capitalize()} {each}", name="offer"
+        )
+        for each in usual_windows(found.everyone)
+        if each.name not in taken
+    ]
+    origin = "These come from the schedule. " if found.upload.windows is None else ""
+    hint = html.P(f"{origin}Drag across the plot of the means to add your own.", className="quiet")
+    return [html.H2("Windows"), *rows, html.Div(offers, className="chips") if offers else None, hint]
+
+
+def _row(window: Window, unit: str, selected: bool, fresh: bool) -> Any:
+    rename = act(naming.rename_window, name=window.name)
+    name = text_box(
+        "" if fresh else window.name,
+        rename,
+        "Its name",
+        placeholder=f"Name it, or leave “{window.name}”",
+        name="window-name",
+        focused=fresh,
+    )
+    span = f"{window.first}:{window.last}"
+    parts = [
+        name,
+        text_box(
+            span, act(naming.move_window, name=window.name), f"Its first and last {unit[:-1]}", name="window-span"
+        ),
+        html.Span(unit, className="quiet"),
+        icon_button(
+            "close", f"Remove {window.name}", act(naming.remove_window, name=window.name), name="remove-window"
+        ),
+    ]
+    return html.Div(parts, className="row window selected" if selected else "row window", key=window.name)
+
+
+def _numbers(summary: Summary, selected: str) -> Any:
+    names = {each.name: each.name for each in summary.windows}
+    tables = {
+        "window-means": summary_report.mean_rows(summary, selected),
+        "window-differences": summary_report.difference_rows(summary, selected),
+        "window-changes": summary_report.change_rows(summary, selected),
+    }
+    bodies = [_section(rows, name) for name, rows in tables.items() if len(rows) > 1]
+    notes = [html.P(note, className="quiet") for note in summary.notes]
+    head = row(choice(names, selected, act(look_at, name="window"), "Which window's numbers", "window"))
+    return html.Div([head, html.Div([html.Table(bodies), *notes], className="scrolls")], className="numbers")
+
+
+def _section(rows: list[list[str]], name: str) -> Any:
+    """The sections share one table, so that their columns line up."""
+    heads = [html.Th(html.Abbr(head, title=_MEANINGS[head]) if head in _MEANINGS else head) for head in rows[0]]
+    lines = [html.Tr([html.Td(first, title=first), *map(html.Td, others)]) for first, *others in rows[1:]]
+    return html.Tbody([html.Tr(heads), *lines], **attributes(name))
