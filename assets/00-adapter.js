@@ -19,6 +19,8 @@ reachlab.plotly = {
   // The SVG groups that hold the lines, and those that hold the marks, of the plots inside an element.
   lineLayers: (element) => element.querySelectorAll(".scatterlayer"),
   markLayers: (element) => element.querySelectorAll(".shapelayer"),
+  // The CSS selector of all that is drawn for the trace with this uid.
+  traceSelector: (uid) => `.scatterlayer .trace${uid}`,
   drawnSize: ({ _fullLayout: { width, height } }) => ({ width, height }),
   // The change for Plotly.relayout that takes every axis back to its range before any zoom.
   unzoomed: ({ _fullLayout: layout }) =>

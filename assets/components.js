@@ -25,11 +25,28 @@
   const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showAxisDragHandles: false };
   const AT_ONCE = { transition: { duration: 0 }, frame: { duration: 0, redraw: false }, mode: "immediate" };
 
+  // The gaps of a stack are in pixels, as are those of the legends beside it, and a low panel gets fewer ticks.
+  function stack(layout, { weights, gap }, size) {
+    [layout.width, layout.height] = size.map((pixels) => Math.max(pixels, 10));
+    const height = size[1] - layout.margin.t - layout.margin.b;
+    const unit = (height - gap * (weights.length - 1)) / weights.reduce((sum, weight) => sum + weight);
+    let top = height;
+    for (const [index, weight] of unit > 0 ? weights.entries() : []) {
+      const domain = [Math.max(top - weight * unit, 0) / height, top / height];
+      const nticks = Math.min(Math.max(Math.floor((weight * unit) / (1.25 * layout.font.size)), 2), 8);
+      Object.assign(layout[`yaxis${index ? index + 1 : ""}`], { domain, nticks });
+      top -= weight * unit + gap;
+    }
+  }
+
   // Redrawing axes is most of Plotly's time, so when only lines have moved, only they are painted. To that end
   // a drag keeps the y axes while its lines fit them, and hides the marks that it moves; its end puts both right.
   function paint(div, figure) {
     const { data } = figure;
     const layout = structuredClone(figure.layout);
+    div.figure = figure;
+    if (figure.stack) stack(layout, figure.stack, (div.size ??= [div.clientWidth, div.clientHeight]));
+    div.dispatchEvent(new Event("reachlab:painting", { bubbles: true }));
     const dragging = reachlab.holding && div.drawn;
     for (const [name, axis] of dragging ? Object.entries(layout) : []) {
       const held = name.startsWith("yaxis") && div.layout[name]?.range;
@@ -43,7 +60,7 @@
     for (const layer of reachlab.plotly.markLayers(div)) layer.style.visibility = linesOnly && marksMoved ? "hidden" : "";
     if (!linesOnly) {
       div.drawn = drawn;
-      return void Plotly.react(div, data.map((trace) => ({ ...trace })), layout, CONFIG);
+      return void Plotly.react(div, data.map((trace, index) => ({ ...trace, uid: `n${index}` })), layout, CONFIG);
     }
     // The lines are handed over first, so that a frame still to be painted can never bring back older ones.
     data.forEach(({ x, y }, index) => Object.assign(div.data[index], { x, y }));
@@ -77,7 +94,10 @@
       const resizes = new ResizeObserver(() => {
         const { width, height } = reachlab.plotly.drawnSize(div);
         const differs = Math.abs(width - div.clientWidth) + Math.abs(height - div.clientHeight) > 2;
-        if (differs && div.clientWidth) Plotly.relayout(div, { autosize: true });
+        if (!div.clientWidth || !(differs || div.figure.stack)) return;
+        if (!div.figure.stack) return void Plotly.relayout(div, { autosize: true });
+        div.size = null;
+        paint(div, div.figure);
       });
       const sights = new IntersectionObserver((entries) => setSeen(entries.at(-1).isIntersecting), { rootMargin: "200px" });
       resizes.observe(div);

@@ -68,11 +68,12 @@
 
   // Plotly covers the page while a button is down, so a click is a press and a release in one place.
   document.addEventListener("pointerdown", (press) => {
-    const value = press.target.closest("#plots") && pointedAt(press);
+    const value = press.target.closest("#plots .plot") && pointedAt(press);
     if (value === null) return;
+    const group = reachlab.groupAt(press);
     press.target.closest(".plot").focus({ focusVisible: false });
     document.addEventListener("pointerup", (release) => {
-      if (Math.abs(release.clientX - press.clientX) < 4) reachlab.send({ ...given.click, value });
+      if (Math.abs(release.clientX - press.clientX) < 4) reachlab.send({ ...given.click, value, group });
     }, { once: true });
   });
 

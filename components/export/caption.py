@@ -41,7 +41,7 @@ def _models(figure: Figure, watched: bool) -> Iterator[str]:
     study = figure.study
     pinned = study.view.pinned.models if study.view.pinned else ()
     for model, state in [*((m, "") for m in study.models if study.groups), *((m, ", pinned") for m in pinned)]:
-        learner, own = model.learner, f"{model.label}: " * (model.label != model.name or len(study.models) > 1)
+        learner, own = model.learner, "" if model.title == model.learner.title else f"{model.title}: "
         yield f"{own}{learner.title}{state} ({learner.source}), with {_listed(learner.parameters, in_effect(model))}."
     for experiment, state in [(study, ""), *([(study.view.pinned, ", pinned")] if study.view.pinned else [])]:
         for group, model in product(experiment.groups, experiment.models):

@@ -1,6 +1,5 @@
 """The matplotlib renderer: a figure description, drawn where its plan says."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,9 +18,11 @@ from reachlab.components.export.placement import BAR, BAR_GAP, LABEL_GAP, TICK, 
 from reachlab.components.export.print_styles import Inks
 from reachlab.components.export.strip_drawing import StripPainter
 from reachlab.components.export.ticks import Scale
-from reachlab.components.figures.description import Heatmap, Mark, Series
+from reachlab.components.figures.description import Entry, Heatmap, Mark, Series
 from reachlab.components.figures.palette import DIVERGING, SEQUENTIAL, mix
 from reachlab.components.figures.scales import isolated
+from reachlab.components.figures.shares import rooms, stacked
+from reachlab.components.figures.thinning import thinned
 
 Options = dict[str, Any]
 _MARKERS_A_LINE = 7
@@ -68,14 +69,17 @@ class Painter:
         if panel.heatmap:
             self._heatmap(axes, cell, panel.heatmap)
         self._marks(axes, panel.marks)
-        inks = replace(self.inks, hues=()) if cell.key.heading else self.inks  # one group, which the heading names
+        self._shares(axes, cell)
         for index, series in enumerate(panel.series):
-            self._series(axes, series, inks, (index * 0.382 + 0.3) % 1)
+            if series.kind != "share":
+                self._series(axes, series, (index * 0.382 + 0.3) % 1)
         for words in cell.words:
-            self._write(words.text, box.left + words.left, box.top - words.rise, self.theme.muted * words.muted)
+            self._write(
+                words.text, box.left + words.left, box.top - words.rise, self.theme.muted if words.muted else ""
+            )
         if cell.letter:
             self._write(cell.letter, box.left - cell.letter_back, box.top - cell.letter_rise + 0.05 * em, bold=True)
-        self._legend(axes, cell, inks)
+        self._legend(axes, cell)
 
     def _scale(self, axis: Axis, scale: Scale, labelled: bool) -> None:
         axis.set_tick_params(length=TICK * self.em, pad=TICK_GAP * self.em, label1On=labelled)
@@ -102,9 +106,25 @@ class Painter:
             where: Options = {"transform": axes.get_yaxis_transform(), "ha": "right", "va": "bottom", "clip_on": True}
             axes.text(1, mark.start, mark.label, color=theme.muted, fontproperties=self.font.properties(), **where)
 
-    def _series(self, axes: Axes, series: Series, inks: Inks, stagger: float) -> None:
+    def _shares(self, axes: Axes, cell: Cell) -> None:
+        shares = [thinned(series, cell.x.span) for series in cell.panel.series if series.kind == "share"]
+        for series, *edges in stacked(shares):
+            x = np.r_[series.x[:1] - 0.5, series.x, series.x[-1:] + 0.5]  # the outer steps are as wide as the others
+            bottom, top = (np.r_[edge[:1], edge, edge[-1:]] for edge in edges)
+            axes.fill_between(x, bottom, top, step="mid", label=series.label, **self.inks.band(series.style))
+        for series, _, top in stacked(shares, ghosts=True):
+            edge: Options = {"color": self.theme.muted, "linewidth": self.inks.hairline, "drawstyle": "steps-mid"}
+            axes.add_line(Line2D(series.x, top, **edge))
+        for room in rooms(shares, cell.x.span):
+            wide, tall = (room.right - room.left) * cell.box.width, (room.top - room.bottom) * cell.box.height
+            if wide >= self.font.width(room.label) + 0.3 * self.em and tall >= self.font.line:
+                where: Options = {"transform": axes.transAxes, "ha": "center", "va": "center_baseline"}
+                middle = (room.left + room.right) / 2, (room.bottom + room.top) / 2
+                axes.text(*middle, room.label, fontproperties=self.font.properties(), **where)
+
+    def _series(self, axes: Axes, series: Series, stagger: float) -> None:
         """`stagger`, from 0 to 1, keeps the markers of lines that coincide apart."""
-        style, x, y = series.style, series.x, series.y
+        inks, style, x, y = self.inks, series.style, series.x, series.y
         if series.kind == "bars":
             axes.bar(x, y, series.width, label=series.label, **inks.bar(style))
         elif series.kind == "points":
@@ -115,7 +135,8 @@ class Painter:
                 low, high = axes.get_xlim()
                 count = max(round(_MARKERS_A_LINE * np.ptp(x[drawn]) / (high - low)), 1)
                 stroke["markevery"] = list(drawn[((np.arange(count) + stagger) / count * len(drawn)).astype(int)])
-            axes.add_line(Line2D(x, y, label=series.label, **stroke))
+            drawstyle: Any = "steps-mid" if series.stepped else "default"
+            axes.add_line(Line2D(x, y, label=series.label, drawstyle=drawstyle, **stroke))
             if (alone := isolated(series)).any():  # one path of dots is far smaller in a file than as many markers
                 dots = (x[alone, None] + np.array([0, 1e-4, np.nan]) * np.ptp(axes.get_xlim())).ravel()
                 dot = {"color": stroke["color"], "linewidth": stroke["linewidth"] * 2, "solid_capstyle": "round"}
@@ -146,7 +167,7 @@ class Painter:
         bar.set_ylabel(cell.colour_label, fontproperties=self.font.properties())
         bar.yaxis.set_label_coords(1 + (TICK + TICK_GAP + LABEL_GAP + cell.colours.depth / em) / BAR, 0.5)
 
-    def _legend(self, axes: Axes, cell: Cell, inks: Inks) -> None:
+    def _legend(self, axes: Axes, cell: Cell) -> None:
         legend, box = cell.legend, cell.box
         left, top = box.left, box.top - cell.legend_rise
         if cell.beside:
@@ -157,7 +178,7 @@ class Painter:
             return
         top += 0 if legend.indent else self.font.height(legend.heading)
         made = axes.legend(
-            [_handle(entry, inks) for entry in legend.entries],
+            [_handle(entry, self.inks) for entry in legend.entries],
             [""] * len(legend.entries),  # matplotlib would pass over a label that starts with "_"
             ncols=legend.columns,
             loc="upper left",
@@ -172,7 +193,11 @@ class Painter:
             text.set_text(entry.label)
 
 
-def _handle(entry: legends.Entry, inks: Inks) -> Artist:
+def _handle(entry: Entry, inks: Inks) -> Artist:
     if entry.kind == "bars":
         return Patch(**inks.bar(entry.style))
+    if entry.kind == "share":
+        return Patch(**inks.band(entry.style))
+    if entry.kind == "stretch":
+        return Patch(facecolor=mix(inks.theme.hairline, inks.theme.paper, 0.55), linewidth=0)
     return Line2D([], [], **(inks.point if entry.kind == "points" else inks.stroke)(entry.style))

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from reachlab.components.figures.description import Figure, Panel, Series, Style
+from reachlab.components.figures.description import Entry, Figure, Panel, Series
+from reachlab.components.figures.entries import entries_of
+from reachlab.components.figures.outcomes import PINNED
 from reachlab.components.figures.sequence import WATCHED
 
 if TYPE_CHECKING:
@@ -13,14 +15,6 @@ if TYPE_CHECKING:
 
 # In font sizes.
 HANDLE, HANDLE_GAP, COLUMN_GAP = 2.0, 0.45, 1.1
-_PINNED = " (pinned)"
-
-
-@dataclass(frozen=True)
-class Entry:
-    label: str
-    style: Style
-    kind: str = "line"
 
 
 @dataclass(frozen=True)
@@ -36,13 +30,10 @@ class Legend:
 
 def legends_of(figure: Figure) -> list[Legend]:
     """One for each panel. It lists nothing if earlier legends have said it all."""
-    named = [series for panel in figure.panels for series in panel.series if series.label]
+    named = [series for panel in figure.panels for series in _named(panel)]
     legends, said = [], set[Entry]()
     for panel in figure.panels:
         entries = _entries(panel)
-        if any(_is_pinned(series) for series in panel.series):
-            ghost = Entry("pinned", Style(emphasis="ghost"))
-            entries += (ghost,) * (ghost not in said)
         heading = _whose(figure, panel, named) if figure.columns == 1 and not panel.title else ""
         again = heading or (figure.columns == 1 and len(entries) <= 3)  # which costs no room
         legends.append(Legend(heading, entries if again or not said.issuperset(entries) else ()))
@@ -80,39 +71,29 @@ def _split(entries: tuple[Entry, ...], count: int) -> list[tuple[Entry, ...]]:
 
 
 def _entries(panel: Panel) -> tuple[Entry, ...]:
-    named = [series for series in panel.series if series.label]
-    groups, models = ({series.meta.get(key): series.style for series in named} for key in ("group", "model"))
-    if len(named) > 6 and all(s.label == f"{s.meta.get('group')}, {s.meta.get('model')}" for s in named):
-        # Every group under every model: colours and dashes are explained apart.
-        by_group = sorted(groups.items(), key=lambda item: item[1].hue or 0)
-        return (
-            *(Entry(str(name), replace(style, variant=0)) for name, style in by_group),
-            *(Entry(str(name), Style(variant=style.variant)) for name, style in models.items()),
-        )
-    if len(groups) > 1 and all(series.label.startswith(series.meta.get("group", "\0")) for series in named):
-        named.sort(key=lambda series: series.style.hue or 0)  # the selected group is drawn last, but listed in place
-    entries: dict[str, Entry] = {}
-    for series in named:
-        entries.setdefault(series.label, Entry(series.label, series.style, series.kind))
-    return tuple(entries.values())
+    return tuple(entry for entry in entries_of(panel) if not entry.hidden)
+
+
+def _named(panel: Panel) -> list[Series]:
+    """The labelled series of the groups' models as they are now."""
+    others = ("data", "schedule")
+    models = (series.meta.get("model", "") for series in panel.series)
+    return [s for s, m in zip(panel.series, models, strict=True) if s.label and m not in others and PINNED not in m]
 
 
 def _whose(figure: Figure, panel: Panel, named: list[Series]) -> str:
     """The one group and the one model that a panel shows, unless the figure leaves no doubt of them."""
-    own = [series for series in panel.series if series.label]
+    titles = {model.label: model.title for model in figure.study.models}
     lanes = {lane.label for lane in figure.strip if figure.study.view.export.strip}
-    parts = []
+    listed, parts = {entry.label for entry in _entries(panel)}, []
     for key in ("group", "model"):
-        here, everywhere = ({series.meta.get(key, "") for series in among} - {"data"} for among in (own, named))
+        here, everywhere = ({series.meta.get(key, "") for series in among} for among in (_named(panel), named))
         name = here.pop() if len(here) == 1 else ""
         if key == "model":
             doubt = len(everywhere - {""}) > 1 and panel.note != WATCHED  # that posterior is no model's
+            name = titles.get(name, name)
         else:
             doubt = len(everywhere | lanes) > 1 or not (lanes or any(series.label == name for series in named))
-        if name and doubt and not any(name in (series.label, *series.label.rsplit(", ", 1)) for series in own):
+        if name and doubt and name not in listed:
             parts.append(name)
     return ", ".join(parts)
-
-
-def _is_pinned(series: Series) -> bool:
-    return series.meta.get("model", "").endswith(_PINNED)

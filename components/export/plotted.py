@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from reachlab.components.figures.description import Figure, Panel, Series, Span
-from reachlab.components.figures.identity import dash_of, hue_of
-from reachlab.components.figures.sequence import OVERLAID, error_key, shown_panels
+from reachlab.components.figures.outcomes import COMPARED
+from reachlab.components.figures.sequence import shown_panels
 from reachlab.components.figures.timeline import shown_span, whole_span
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.experiment import Experiment, Model
+from reachlab.models.study.looks import dashes_of, hidden_entries, hues_of, is_hidden, line_key, to_store
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
 from reachlab.models.study.views.view import View
@@ -28,11 +29,11 @@ def in_view(figure: Figure) -> Figure:
 def _of_curves(study: Study) -> Study:
     """All that the workbench's figure needs. It draws the same lines, in the same colours."""
     view, panels = study.view, shown_panels(study)
-    overlaid, inner = bool(set(panels) & set(OVERLAID)), bool(set(panels) - set(OVERLAID))
+    overlaid, inner = bool(set(panels) & set(COMPARED)), bool(set(panels) - set(COMPARED))
     group, model = study.selected_group, study.selected_model
 
     def compared(each: Model) -> bool:
-        return overlaid and error_key(each.label) not in view.hidden_lines
+        return overlaid and not is_hidden(view, each.label)
 
     def groups(experiment: Experiment, lanes: bool) -> list[Group]:
         curves = any(map(compared, experiment.models))
@@ -47,7 +48,6 @@ def _of_curves(study: Study) -> Study:
         pinned = changed(view.pinned, groups=ghosts, models=learners, reaches=())
     kept = models(study) or [model]
     labels = {each.label for each in (*kept, *(pinned.models if pinned else ()))}
-    errors = set(map(error_key, labels))
     less = _with(
         study,
         groups(study, view.export.strip),
@@ -55,7 +55,7 @@ def _of_curves(study: Study) -> Study:
         panels=panels,
         pinned=pinned,
         export=changed(view.export, hidden_panels=()),
-        hidden_lines=[key for key in view.hidden_lines if key in errors or not key.startswith(error_key(""))],
+        hidden_lines=[line_key(label, entry) for label, entry in hidden_entries(study) if label in labels],
     )
     span = shown_span(study)
     return less if span == whole_span(less) else changed(less, view=changed(less.view, zoom=span))
@@ -77,17 +77,15 @@ def _without_hidden(study: Study) -> Study:
 
 def _with(study: Study, groups: list[Group], models: list[Model], **view: object) -> Study:
     names, labels = [group.name for group in groups], [model.label for model in models]
-    hues = {name: hue_of(study, name) or 0 for name in names}
-    dashes = {label: dash_of(study, label) for label in labels}
     kept = View(
         group=study.selected_group.name if study.selected_group and study.selected_group.name in names else None,
         model=study.selected_model.label if study.selected_model.label in labels else None,
         align=study.view.align,
         export=study.view.export,
-        hues=hues if list(hues.values()) != list(range(len(names))) else {},
-        dashes=dashes if list(dashes.values()) != list(range(len(labels))) else {},
     )
-    return changed(study, groups=groups, models=models, reaches=(), scenes=(), view=changed(kept, **view))
+    less = changed(study, groups=groups, models=models, reaches=(), scenes=(), view=changed(kept, **view))
+    hues, dashes = to_store(hues_of(study), list(hues_of(less))), to_store(dashes_of(study), list(dashes_of(less)))
+    return changed(less, view=changed(less.view, hues=hues, dashes=dashes))
 
 
 def _cropped(panel: Panel) -> Panel:
@@ -98,7 +96,7 @@ def _cropped(panel: Panel) -> Panel:
 def _within(series: Series, span: Span) -> Series:
     """A line keeps one point beyond each edge, so that it runs up to it."""
     inside = np.flatnonzero((series.x >= span[0]) & (series.x <= span[1]))
-    if series.kind != "line" or len(inside) == len(series.x):
+    if series.kind not in ("line", "share") or len(inside) == len(series.x):
         return series
     keep = slice(max(inside[0] - 1, 0), inside[-1] + 2) if len(inside) else slice(0)
     low, high = (None if edge is None else edge[keep] for edge in (series.low, series.high))

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from reachlab.components.figures.description import Figure, Style
-from reachlab.components.figures.palette import HUES, LIGHT, Theme, mix, pen_of
+from reachlab.components.figures.palette import HUES, LIGHT, PARTS, Theme, fill_of, mix, pen_of, turn_of
 
 # A shape, and whether it is filled.
 _MARKERS = tuple(zip("oos^sD^vDxv+*<>Pp*<>Pp", "1011010101011111100000", strict=True))
 _POINTS = "osD^"
 _GREYS = ("#000000", "#8c8c8c", "#4d4d4d")
 _BARS = (("#b8b8b8", ""), ("#555555", ""), ("#ffffff", "//////"), ("#e4e4e4", ""), ("#ffffff", "xxxxxx"))
+_PLAIN_BANDS = (("#ffffff", "////"), ("#e6e6e6", "...."), ("#ffffff", "xxxx"), ("#dddddd", ""))
 # On screen these variants are solid, and differ by shade alone.
 _SPARE_DASHES = {4: (6.0, 1.2, 1.0, 1.2, 1.0, 1.2), 6: (2.2, 3.4)}
 _GREY_THEME = Theme(paper="#ffffff", ink="#000000", muted="#555555", hairline="#dddddd", highlight="#999999")
@@ -25,13 +26,18 @@ class Inks:
     hues: tuple[int | None, ...]
     """Those of the figure's lines and points."""
     bar_styles: tuple[Style, ...]
+    parts: tuple[Style, ...]
+    """The looks of the lines that are one learner's states. In grey their markers follow those of the hues."""
 
     @classmethod
     def of(cls, figure: Figure, font_pt: float, greyscale: bool) -> "Inks":
         series = [each for panel in figure.panels for each in panel.series]
         hues = {each.style.hue for each in series if each.kind != "bars" and each.style.hue is not None}
         bars = dict.fromkeys(each.style for each in series if each.kind == "bars")
-        return cls(_GREY_THEME if greyscale else LIGHT, font_pt * 0.13, greyscale, tuple(sorted(hues)), tuple(bars))
+        lines = (each.style for each in reversed(series) if each.kind == "line")
+        parts = dict.fromkeys(part for style in lines if (part := _part_of(style)))
+        theme = _GREY_THEME if greyscale else LIGHT
+        return cls(theme, font_pt * 0.13, greyscale, tuple(sorted(hues)), tuple(bars), tuple(parts))
 
     @property
     def hairline(self) -> float:
@@ -42,7 +48,9 @@ class Inks:
             return pen_of(style).colour
         if style.level is not None:
             return mix("#c4c4c4", "#000000", style.level)
-        grey = _GREYS[self._rank(style) % len(_GREYS)]
+        if style.emphasis == "guide":
+            return "#777777"
+        grey = _GREYS[1 + self._rank(style) % 2] if _part_of(style) else _GREYS[self._rank(style) % len(_GREYS)]
         return mix(grey, "#ffffff", 0.7 if style.emphasis == "ghost" else 0.2 * (style.variant % 3))
 
     def stroke(self, style: Style) -> dict[str, Any]:
@@ -62,16 +70,29 @@ class Inks:
         fill, hatch = _BARS[self.bar_styles.index(style) % len(_BARS)]
         return {"facecolor": fill, "hatch": hatch or None, "edgecolor": "#000000", "linewidth": self.hairline * 0.7}
 
+    def band(self, style: Style) -> dict[str, Any]:
+        """The properties of a stacked share. In grey, the more counter-clockwise a context, the darker it is."""
+        if not self.greyscale:
+            return {"facecolor": fill_of(style), "edgecolor": self.theme.paper, "linewidth": self.hairline * 0.5}
+        look = {"edgecolor": "#555555", "linewidth": self.hairline * 0.5}
+        if style.rotation is None:
+            fill, hatch = _PLAIN_BANDS[(style.part or 0) % len(_PLAIN_BANDS)]
+            return look | {"facecolor": fill, "hatch": hatch or None, "hatchcolor": "#bbbbbb"}
+        return look | {"facecolor": mix("#ffffff", "#7a7a7a", (turn_of(style.rotation) + 1) / 2)}
+
     def _rank(self, style: Style) -> int:
+        if (part := _part_of(style)) in self.parts:
+            return len(self.hues) + self.parts.index(part)
         return self.hues.index(style.hue) if style.hue in self.hues else 0
 
     def _marker(self, style: Style, size: float) -> dict[str, Any]:
-        if style.hue is None or style.emphasis == "ghost":
+        part = _part_of(style)
+        if (style.hue is None and not part) or style.emphasis == "ghost":
             return {}
-        if self.greyscale and len(self.hues) > 1:
+        if self.greyscale and (part or len(self.hues) > 1):
             index = self._rank(style)
         else:  # only once the colours or the dashes have come round again
-            index = style.hue // len(HUES) + style.variant // 12 - 1
+            index = (style.hue or 0) // len(HUES) + (style.part or 0) // len(PARTS) + style.variant // 12 - 1
         if index < 0:
             return {}
         (shape, filled), colour = _MARKERS[index % len(_MARKERS)], self.colour(style)
@@ -82,3 +103,10 @@ class Inks:
             "markerfacecolor": face,
             "markeredgewidth": self.line * 0.6,
         }
+
+
+def _part_of(style: Style) -> Style | None:
+    """What makes a style that of one learner's state, whatever its emphasis."""
+    if style.part is None and style.rotation is None:
+        return None
+    return Style(part=style.part, rotation=style.rotation)

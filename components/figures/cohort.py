@@ -19,7 +19,7 @@ def cohort_figure(study: Study, cohorts: list[Cohort] | None = None) -> Figure:
     x = step_axis(study, whole_span(study))
     panel = Panel("cohort", x, Axis("hand angle (°)"), series, marks=(Mark(0, axis="y"),), note=note)
     caption = (
-        f"Simulated participants under {study.selected_model.label}: mean ± SE of {population.participants:,} a group, "
+        f"Simulated participants under {study.selected_model.title}: mean ± SE of {population.participants:,} a group, "
         f"with motor noise of {population.noise:g}°, a spread of {population.spread:g} and seed {study.seed}."
     )
     strip = tuple(lane_of(study, cohort.group) for cohort in cohorts)

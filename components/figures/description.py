@@ -21,9 +21,14 @@ class Style:
     """Which of the page's colours; None is ink. On one page a hue means one thing, such as a group."""
     variant: int = 0
     """Tells series of one hue apart, by dash and shade."""
-    emphasis: Literal["strong", "normal", "ghost"] = "normal"
+    emphasis: Literal["strong", "normal", "thin", "ghost", "guide"] = "normal"
+    """A ghost is an earlier state, and a guide is what curves are read against, such as the perturbation."""
     level: float | None = None
     """From 0 to 1: a place on an ordered ramp of colours, in place of the hue."""
+    part: int | None = None
+    """Which of the colours for the parts of one learner, such as its states, in place of the hue."""
+    rotation: float | None = None
+    """A context's rotation in degrees: a place on a diverging scale of colours, in place of the hue."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,16 +38,33 @@ class Series:
     x: Array
     y: Array
     style: Style = Style()
-    kind: Literal["line", "points", "bars"] = "line"
+    kind: Literal["line", "points", "bars", "share"] = "line"
+    """The shares of a panel have the same x, and are stacked as bands. Its ghosts make a stack of their own."""
     low: Array | None = None
     high: Array | None = None
     """With `low`, a band around a line, or error bars on points and bars."""
     width: float = 0.8
     """Of each bar, in units of x."""
-    key: str = ""
-    """What `view.hidden_lines` calls it."""
+    stepped: bool = False
+    """Whether a line holds each value for a whole step, and jumps between steps."""
     meta: Mapping[str, str] = field(default_factory=dict)
     """Its group, model and signal (the CSV column)."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One line of a legend."""
+
+    label: str
+    style: Style
+    kind: Literal["line", "points", "bars", "share", "stretch"] = "line"
+    """A stretch stands for the panel's shaded marks."""
+    names: Literal["group", "model", "signal"] | None = field(default=None, compare=False)
+    """Which part of its `meta` it stands for."""
+    meta: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """That of the one series whose value goes beside it on screen."""
+    hidden: bool = False
+    """Whether its series are switched off. Only the screen lists it then."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +113,10 @@ class Panel:
     heatmap: Heatmap | None = None
     note: str = ""
     """A few words that the reader needs, such as whose posterior this is."""
+    legend: tuple[Entry, ...] | None = None
+    """None lists the series by their labels."""
+    weight: float = 1.0
+    """Its height on screen, against the others of a stack."""
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,3 @@ def lane_hue(study: Study, name: str) -> int | None:
     compared = Compared(study)
     by_model = compared.groups == [name] and any(compared.numbers[label] for label in compared.models)
     return None if by_model else compared.hues.get(name)
-
-
-def dash_of(study: Study, label: str) -> int:
-    return dashes_of(study).get(label, 0)

@@ -62,12 +62,13 @@ def fig5(study: Study, solve: Solver = outcome_of) -> Figure:
                     panel,
                     key=f"{panel.key} {group.name[0]}",
                     x=replace(panel.x, label=_CYCLE),
-                    series=tuple(map(_coloured_by_signal, panel.series)),
+                    series=tuple(map(_inked, panel.series)),
                     title=group.name if panel.key == "error" else "",
                     note="",
+                    legend=() if panel.key == "error" else panel.legend,
                 )
             )
-    caption = f"Error, estimates, gain and uncertainty under {opened.models[0].label}, from one starting state."
+    caption = f"Error, estimates, gain and uncertainty under {opened.models[0].title}, from one starting state."
     title = "Krakauer et al., Fig. 5: Inside the learner"
     return Figure(title, tuple(panels), opened, len(_FIG_5), shared_x=True, caption=caption)
 
@@ -119,7 +120,7 @@ def bars(study: Study, solve: Solver = outcome_of) -> Figure:
             Panel(f"errors {figure}", _groups(each), Axis("model's early error (°)"), errors(each), f"Fig. {figure}")
             for figure, each in sets.items()
         ],
-        [_contrasts(f"contrasts {figure}", each, {model.label: (found, 0)}) for figure, each in sets.items()],
+        [_contrasts(f"contrasts {figure}", each, {model.title: (found, 0)}) for figure, each in sets.items()],
     )
     panels = [panel for row in rows for panel in _on_one_scale(row)]
     opened = _opened(study, study_of(*groups_in(c for each in sets.values() for c in each), selected="7"))
@@ -132,17 +133,17 @@ def contrasts(study: Study, solve: Solver = outcome_of) -> Figure:
     """The published learner, ours and the study's on all nine contrasts."""
     models, mine = (published(), Model(name="gated")), study.selected_model
     rivals: dict[str, tuple[Replication | None, int]] = {
-        "kalman (published)": (standing("kalman"), 0),
-        "gated (ours)": (standing("gated"), 1),
+        f"{models[0].title} (published)": (standing("kalman"), 0),
+        models[1].title: (standing("gated"), 1),
     }
     if not any((mine.name, mine.parameters) == (model.name, model.parameters) for model in models):
-        rivals[f"{mine.label} (yours)"] = (replicate(mine, study.seed, solve), 2)
+        rivals[f"{mine.title} (yours)"] = (replicate(mine, study.seed, solve), 2)
     misses = {label: found.miss for label, (found, _) in rivals.items() if found} | baselines()
     opened = changed(study_of(*groups_in(CONTRASTS), selected="7"), models=(mine,), seed=study.seed)
     caption = (
         f"Naive minus experienced early error. {_PEOPLE} Root mean square miss: "
         + "; ".join(f"{label} {miss:.2f}°" for label, miss in misses.items())
-        + ". The figure for gated is in-sample."
+        + ". The figure for the gated learner is in-sample."
     )
     panel = _contrasts("contrasts", list(CONTRASTS), rivals)
     return Figure("Krakauer et al.: The nine contrasts", (panel,), opened, caption=caption)
@@ -159,11 +160,9 @@ def _on_one_scale(row: Sequence[Panel]) -> list[Panel]:
     return [replace(panel, y=Axis("" if column else panel.y.label, span)) for column, panel in enumerate(row)]
 
 
-def _coloured_by_signal(series: Series) -> Series:
-    """Each column has one group, which frees colour to tell the signals apart."""
-    if series.meta["signal"] == "error":
-        return replace(series, label="", style=Style(), low=None, high=None)
-    return replace(series, style=Style(series.style.variant, series.style.variant))
+def _inked(series: Series) -> Series:
+    """A column's title names its group, so its error needs no colour."""
+    return replace(series, label="", style=Style(), low=None, high=None) if series.meta["signal"] == "error" else series
 
 
 def _groups(contrasts: list[Contrast]) -> Axis:

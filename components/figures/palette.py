@@ -1,7 +1,8 @@
 """How a Style looks, for both renderers and for the page."""
 
+import math
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 from reachlab.components.figures.description import Style
 
@@ -13,13 +14,21 @@ HUES = (
     "#882255", "#117733", "#cc6677", "#85852b", "#2f9488", "#6b5b4b",
 )  # fmt: skip
 
+# The states of one learner. They are unlike the first few hues, which the same screen gives to groups or learners.
+PARTS = ("#7a4fd0", "#e0a100", "#e0508f", "#00a5c4", "#74a80f", "#8c5a3c", "#7b8794")
+# A context's rotation: clockwise, none and counter-clockwise.
+_ROTATIONS = ("#00727f", "#9aa1a9", "#a85a00")
+_FULL_ROTATION = 60
+# The shades of the colours as they come round a second, third and fourth time.
+_ROUNDS = (0.0, -0.45, 0.35, -0.7)
+
 # Lengths of dashes and gaps in line widths, and a shade: toward ink when negative, toward paper when positive.
 _VARIANTS = (
     ((), 0.0), ((3.2, 1.6), -0.55), ((1.1, 1.1), -0.12), ((5.0, 1.4, 1.0, 1.4), -0.2), ((), 0.5),
     ((7.0, 2.0), 0.25), ((), -0.7), ((1.0, 2.8), -0.55), ((3.0, 1.3, 1.0, 1.3, 1.0, 1.3), 0.3),
     ((2.0, 1.0), 0.45), ((9.0, 1.5, 3.0, 1.5), -0.35), ((1.0, 1.0, 1.0, 3.5), -0.1),
 )  # fmt: skip
-_WEIGHTS = {"strong": 1.3, "normal": 1.0, "ghost": 0.85}
+_WEIGHTS = {"strong": 1.4, "normal": 1.0, "thin": 0.65, "guide": 0.6, "ghost": 0.85}
 
 
 @dataclass(frozen=True)
@@ -46,19 +55,45 @@ class Pen:
     """As a multiple of the renderer's line width."""
 
 
-@cache
+@lru_cache(maxsize=1024)
 def pen_of(style: Style, theme: Theme = LIGHT) -> Pen:
     dashes, shade = _VARIANTS[style.variant % len(_VARIANTS)]
-    colour = theme.ink if style.hue is None else HUES[style.hue % len(HUES)]
-    if style.level is not None:
-        index, share = divmod(1.3 + style.level * 2.69, 1)  # the ramp's palest part is too faint for a line
-        colour = mix(SEQUENTIAL[int(index)], SEQUENTIAL[int(index) + 1], share)
+    colour = _colour(style, theme)
     if theme is DARK:
         colour = mix(colour, theme.ink, 0.3)
-    colour = mix(colour, theme.paper if shade > 0 else theme.ink, abs(shade))
+    colour = _shaded(colour, shade, theme)
     if style.emphasis == "ghost":
         colour = mix(colour, theme.paper, 0.62)
     return Pen(colour, dashes, _WEIGHTS[style.emphasis])
+
+
+def fill_of(style: Style, theme: Theme = LIGHT) -> str:
+    """The colour of a band: its line's, but pale enough to write on."""
+    strength = 0.45 if style.rotation is None else 0.25 + 0.35 * abs(turn_of(style.rotation))
+    return mix(theme.paper, pen_of(style, theme).colour, strength)
+
+
+def turn_of(rotation: float) -> float:
+    """A rotation's place on the diverging scale, from −1 to 1. The scale is fixed, and widest near 0."""
+    return math.copysign(math.sqrt(min(abs(rotation) / _FULL_ROTATION, 1)), rotation)
+
+
+def _colour(style: Style, theme: Theme) -> str:
+    if style.level is not None:
+        index, share = divmod(1.3 + style.level * 2.69, 1)  # the ramp's palest part is too faint for a line
+        return mix(SEQUENTIAL[int(index)], SEQUENTIAL[int(index) + 1], share)
+    if style.rotation is not None:
+        turn = turn_of(style.rotation)
+        return mix(_ROTATIONS[1], _ROTATIONS[2 if turn > 0 else 0], min(abs(turn) * 1.25, 1))
+    colours, number = (HUES, style.hue) if style.part is None else (PARTS, style.part)
+    if number is None:
+        return theme.muted if style.emphasis == "guide" else theme.ink
+    turns, index = divmod(number, len(colours))
+    return _shaded(colours[index], _ROUNDS[turns % len(_ROUNDS)], theme)
+
+
+def _shaded(colour: str, shade: float, theme: Theme) -> str:
+    return mix(colour, theme.paper if shade > 0 else theme.ink, abs(shade))
 
 
 def mix(colour: str, other: str, share: float) -> str:

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from reachlab.components.figures.description import Axis, Figure, Heatmap, Mark, Panel, Series, Span
-from reachlab.components.figures.palette import DIVERGING, FONT, LIGHT, SEQUENTIAL, Theme, pen_of
+from reachlab.components.figures.palette import DIVERGING, FONT, LIGHT, SEQUENTIAL, Theme, fill_of, pen_of
 from reachlab.components.figures.scales import isolated, x_span, y_span
+from reachlab.components.figures.shares import rooms
 from reachlab.components.figures.thinning import thinned
 
 Json = dict[str, Any]
@@ -27,7 +28,7 @@ class Look:
     height: int = 420
     """Roughly the size in pixels, from which the gaps between panels are set."""
     margins: tuple[int, int, int, int] | None = None
-    """Left, right, top and bottom. They are then exact, and the page draws the legend, y labels and cursor."""
+    """Left, right, top and bottom. They are then exact, and the page draws the legends, y labels and notes."""
     thin: bool = True
     """Whether to leave out the points of a long line that no pixel would show."""
 
@@ -35,10 +36,10 @@ class Look:
 def to_plotly(figure: Figure, look: Look = Look()) -> Json:
     theme, columns = look.theme, figure.columns
     rows = math.ceil(len(figure.panels) / columns)
-    titled = any(panel.title for panel in figure.panels)
-    row_gap = look.font * (1.5 + 3.2 * (not figure.shared_x) + 1.6 * titled) / look.height
+    title_room = 1.6 if any(panel.title for panel in figure.panels) else 0
+    row_gap = look.font * (1.5 + (0 if figure.shared_x else 3.2) + title_room) / look.height
     column_gap = look.font * 6.5 / look.width
-    left, right, top, bottom = look.margins or (56, 12, round(look.font * (1.2 + 1.6 * titled)), 42)
+    left, right, top, bottom = look.margins or (56, 12, round(look.font * (1.2 + title_room)), 42)
     layout: Json = {
         "font": {"family": f"{FONT}, sans-serif", "size": look.font, "color": theme.muted},
         "paper_bgcolor": theme.paper,
@@ -56,6 +57,7 @@ def to_plotly(figure: Figure, look: Look = Look()) -> Json:
     stacked = figure.shared_x and columns == 1
     through = set.intersection(*({m for m in p.marks if m.axis == "x"} for p in figure.panels)) if stacked else set()
     layout["shapes"] += _marks(sorted(through, key=lambda mark: mark.start), "x", None, theme)
+    weights = [panel.weight for panel in reversed(figure.panels)] if columns == 1 else [1.0] * rows
     data: list[Json] = []
     in_legend = {""}
     for index, panel in enumerate(figure.panels):
@@ -65,17 +67,18 @@ def to_plotly(figure: Figure, look: Look = Look()) -> Json:
         x, y = _axis_id("x", column if figure.shared_x else index), _axis_id("y", index)
         span = x_span(panel)
         if index == owner:
-            domain = _domain(column, columns, column_gap)
+            domain = _domain(column, [1.0] * columns, column_gap)
             layout[f"xaxis{x[1:]}"] = _axis(panel.x, span, look) | {"domain": domain, "anchor": y}
-        vertical = {"domain": _domain(rows - 1 - row, rows, row_gap), "anchor": x, "fixedrange": True, "nticks": 6}
+        vertical = {"domain": _domain(rows - 1 - row, weights, row_gap), "anchor": x, "fixedrange": True, "nticks": 6}
         layout[f"yaxis{y[1:]}"] = _axis(panel.y, y_span(panel), look) | vertical
         # Plotly's time grows with the number of shapes, so a rule at 0 is the axis's own, and one
         # that all the panels of a stack have is drawn once through them.
         layout[f"yaxis{y[1:]}"] |= {"zeroline": _ZERO in panel.marks, "zerolinecolor": theme.hairline}
         layout["shapes"] += _marks([m for m in panel.marks if m not in through | {_ZERO}], x, y, theme)
-        layout["annotations"] += _texts(panel, span, x, y, look)
         if look.margins:
             layout[f"yaxis{y[1:]}"].pop("title")
+        else:
+            layout["annotations"] += [*_texts(panel, span, x, y, look), *_band_names(panel, span, x, y, look)]
 
         traces = [_heatmap(panel.heatmap, look)] if panel.heatmap else []
         for series in panel.series:
@@ -96,10 +99,11 @@ def _axis_id(letter: str, index: int) -> str:
     return f"{letter}{index + 1}" if index else letter
 
 
-def _domain(index: int, count: int, gap: float) -> Span:
-    gap = min(gap, 0.6 / count)
-    size = (1 - gap * (count - 1)) / count
-    return index * (size + gap), min(index * (size + gap) + size, 1)
+def _domain(index: int, weights: list[float], gap: float) -> Span:
+    gap = min(gap, 0.6 / len(weights))
+    unit = (1 - gap * (len(weights) - 1)) / sum(weights)
+    start = sum(weights[:index]) * unit + index * gap
+    return start, min(start + weights[index] * unit, 1)
 
 
 def _axis(axis: Axis, span: Span, look: Look) -> Json:
@@ -133,7 +137,7 @@ def _marks(marks: list[Mark], x: str, y: str | None, theme: Theme) -> Iterator[J
         corners = [(mark.start, 0), (mark.start, 1)] + ([] if mark.end is None else [(mark.end, 1), (mark.end, 0)])
         points = "L".join(f"{a},{b}" if mark.axis == "x" else f"{b},{a}" for a, b in corners)
         kind = (mark.axis, mark.kind, mark.end is not None)
-        paths[kind] = paths.get(kind, "") + f"M{points}{'Z' * kind[2]}"
+        paths[kind] = paths.get(kind, "") + f"M{points}{'Z' if kind[2] else ''}"
     for (axis, style, shaded), path in paths.items():
         refs = (
             {"xref": x, "yref": f"{y} domain" if y else "paper"} if axis == "x" else {"xref": f"{x} domain", "yref": y}
@@ -162,6 +166,15 @@ def _texts(panel: Panel, span: Span, x: str, y: str, look: Look) -> Iterator[Jso
             yield text(mark.label, look.font * 0.9, muted, x=(middle - span[0]) / (span[1] - span[0]), xanchor="center")
 
 
+def _band_names(panel: Panel, span: Span, x: str, y: str, look: Look) -> Iterator[Json]:
+    """Only the size of the whole is known here, so a name needs a band that is plainly large enough."""
+    for room in rooms(panel.series, span):
+        if room.top - room.bottom > 0.3 and (room.right - room.left) * look.width > len(room.label) * look.font:
+            place = {"x": (room.left + room.right) / 2, "y": (room.bottom + room.top) / 2}
+            anchors = {"xref": f"{x} domain", "yref": f"{y} domain", "xanchor": "center", "yanchor": "middle"}
+            yield {"text": _plain(room.label), "font": {"color": look.theme.ink}, "showarrow": False} | place | anchors
+
+
 def _traces(series: Series, look: Look) -> Iterator[Json]:
     series = replace(series, x=np.ascontiguousarray(series.x), y=np.ascontiguousarray(series.y))
     pen, name = pen_of(series.style, look.theme), _plain(series.label)
@@ -180,16 +193,29 @@ def _traces(series: Series, look: Look) -> Iterator[Json]:
             trace["error_y"] = bars | {"color": colour, "thickness": 0.8, "width": 0}
     if series.kind == "bars":
         yield trace | {"type": "bar", "width": series.width, "marker": {"color": pen.colour}}
+    elif series.kind == "share":
+        yield trace | _share(series, look)
     elif series.kind == "points":
         symbol = ("circle", "square", "diamond", "triangle-up")[series.style.variant % 4]
         yield trace | {"mode": "markers", "marker": {"color": pen.colour, "size": width * 3, "symbol": symbol}}
     else:
         dash = ",".join(f"{length * width:.1f}px" for length in pen.dashes) or "solid"
         trace |= {"mode": "lines", "line": {"color": pen.colour, "width": width, "dash": dash}}
+        if series.stepped:
+            trace["line"]["shape"] = "hvh"  # type: ignore[index]
         if (alone := isolated(series)).any():
             marker = {"color": pen.colour, "size": alone * width * 2.2, "opacity": 1, "line": {"width": 0}}
             trace |= {"mode": "lines+markers", "marker": marker}
         yield trace
+
+
+def _share(series: Series, look: Look) -> Json:
+    """Plotly does the stacking, so the trace's numbers stay the probabilities. A ghost is only an edge."""
+    if series.style.emphasis == "ghost":
+        edge = {"color": look.theme.muted, "width": 0.7, "shape": "hvh"}
+        return {"mode": "lines", "stackgroup": "ghosts", "fill": "none", "line": edge}
+    edge = {"color": look.theme.paper, "width": 0.5, "shape": "hvh"}
+    return {"mode": "lines", "stackgroup": "shares", "fillcolor": fill_of(series.style, look.theme), "line": edge}
 
 
 def _band(series: Series, low: Any, high: Any, colour: str) -> Json:

@@ -1,18 +1,19 @@
-"""The workbench's figure: every group's error, above the inner signals of the selected one."""
+"""The workbench's figure: every group's curves, above the inner signals of the selected one."""
 
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import count
+from dataclasses import replace
 
 import numpy as np
 
 from reachlab.components.figures.breaks import broken
-from reachlab.components.figures.description import Axis, Figure, Mark, Panel, Series, Span, Style
-from reachlab.components.figures.identity import dash_of, hue_of
+from reachlab.components.figures.description import Axis, Entry, Figure, Mark, Panel, Series, Span, Style
+from reachlab.components.figures.entries import compared_entries, inner_entries
+from reachlab.components.figures.identity import Compared
+from reachlab.components.figures.outcomes import COMPARED, Results, meta_of, results_of, values_of
+from reachlab.components.figures.perturbation import open_loop_label, open_loop_marks, trace_of
+from reachlab.components.figures.signals import drawn_signals
 from reachlab.components.figures.timeline import lane_of, offset_of, step_axis
-from reachlab.models.learners.learner import Signal
-from reachlab.models.study.experiment import Experiment
+from reachlab.models.study.looks import is_hidden
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
 from reachlab.models.trials.disagreement import disagreement
@@ -21,38 +22,18 @@ from reachlab.models.trials.schedule import schedule_of
 
 PANELS = {
     "error": "error (°)",
+    "hand": "hand angle (°)",
     "prediction": "adaptation (°)",
     "state": "state (°)",
     "gain": "gain",
     "posterior": "P(context)",
     "uncertainty": "uncertainty",
 }
-OVERLAID = ("error", "prediction")
-"""The panels that compare every group and model."""
 WATCHED = "inferred by an observer of the sequence"
 _MAX_MARKS = 40
-
-
-@dataclass(frozen=True)
-class Results:
-    """What there is to draw of one experiment, under the study's view."""
-
-    errors: list[Outcome]
-    """Every visible group under every model."""
-    inner: Outcome | None
-    """The selected group under the selected model."""
-    awaited: tuple[str, ...] = ()
-    """The labels of the models whose first run is still to come."""
-
-
-def results_of(study: Study, solve: Solver = outcome_of, pinned: Experiment | None = None) -> Results:
-    experiment = pinned or study
-    groups = [group for group in experiment.groups if group.name not in study.view.hidden_groups and group.steps]
-    errors = [found for group in groups for model in experiment.models if (found := solve(experiment, group, model))]
-    chosen = (study.selected_group and study.selected_group.name, study.selected_model.label)
-    inner = next((o for o in errors if (o.group.name, o.model.label) == chosen), None)
-    arrived = Counter(outcome.model.label for outcome in errors)
-    return Results(errors, inner, tuple(m.label for m in experiment.models if arrived[m.label] < len(groups)))
+_CROWD = 5
+"""With more groups than this, all but the selected one are thin."""
+_ZERO = Mark(0, axis="y")
 
 
 def sequence_figure(
@@ -60,26 +41,21 @@ def sequence_figure(
 ) -> Figure:
     """`span` replaces the view's range of steps, and `now` is `results_of` the study where that is at hand."""
     x, now = step_axis(study, span), now or results_of(study, solve)
-    before = results_of(study, solve, study.view.pinned) if study.view.pinned else Results([], None)
     marks = _breaks(study, study.selected_group, x.span) if study.selected_group and x.span else ()
-    axes = axis_labels(study)
+    axes, keys, compared = axis_labels(study), shown_panels(study), Compared(study)
+    last_compared = [key for key in keys if key in COMPARED][-1:]
 
-    keys = shown_panels(study)
-    compared = [key for key in keys if key in OVERLAID][-1:]
-
-    def panel(key: str) -> Panel:
-        series = [*map(_ghost, _lines(study, before, key)), *_lines(study, now, key)]
-        shown = tuple(each for each in series if each.key not in study.view.hidden_lines)
-        if key == "posterior":
-            y, more = Axis(axes[key], (-0.07, 1.07), ((0, "0"), (0.5, "0.5"), (1, "1"))), []
-        else:
-            y, more = Axis(axes[key]), [Mark(0, axis="y"), *(_disagreement(study, now) if key in compared else ())]
-        return Panel(key, x, y, shown, marks=(*marks, *more), note=_note(now, key, first=key == keys[0]))
+    def filled(key: str) -> Panel:
+        panel = Panel(key, x, Axis(axes[key]), marks=marks, note=_note(now, key, first=key == keys[0]))
+        if key not in COMPARED:
+            return _inner_panel(panel, study, now)
+        if key in last_compared:
+            panel = replace(panel, marks=(*marks, *_disagreement(study, now)))
+        return _compared_panel(panel, study, now, compared)
 
     strip = tuple(lane_of(study, group) for group in study.visible_groups)
-    return Figure(
-        "Learning curves", tuple(map(panel, keys)), study, shared_x=True, strip=strip, caption=_caption(study)
-    )
+    caption = _caption(study)
+    return Figure("Learning curves", tuple(map(filled, keys)), study, shared_x=True, strip=strip, caption=caption)
 
 
 def axis_labels(study: Study) -> dict[str, str]:
@@ -88,7 +64,7 @@ def axis_labels(study: Study) -> dict[str, str]:
 
 def possible_panels(study: Study) -> list[str]:
     """Those that the selected learner can fill."""
-    filled = {*OVERLAID, "posterior", *(signal.panel for signal in study.selected_model.learner.signals)}
+    filled = {*COMPARED, "posterior", *(signal.panel for signal in study.selected_model.learner.signals)}
     return [key for key in PANELS if key in filled]
 
 
@@ -96,63 +72,89 @@ def shown_panels(study: Study) -> list[str]:
     return [key for key in possible_panels(study) if key in study.view.panels] or ["error"]
 
 
-def error_key(label: str) -> str:
-    return f"error of {label}"
+def _compared_panel(panel: Panel, study: Study, now: Results, compared: Compared) -> Panel:
+    signal, group = COMPARED[panel.key], study.selected_group
+    ghosts = _curves(study, now.pinned, compared, signal, ghost=True) if now.pinned else ()
+    series = [*ghosts, *_curves(study, now, compared, signal)]
+    legend, marks = list(compared_entries(study, compared, panel.key)), [*panel.marks, _ZERO]
+    if panel.key == "hand" and group and group.steps:
+        schedule, offset = schedule_of(group), offset_of(group, study.view.align)
+        trace, shaded = trace_of(schedule, group.name, offset), open_loop_marks(schedule, offset)
+        if np.isfinite(trace.y).any():
+            series.insert(0, trace)
+            legend.append(Entry(trace.label, trace.style, names="model", meta=trace.meta))
+        if shaded:
+            marks = [*shaded, *marks]
+            legend.append(Entry(open_loop_label(schedule), Style(), "stretch"))
+    weight = (1.3 if panel.key == "hand" else 1) + 0.1 * min(len(compared.groups), 10)
+    return replace(panel, series=tuple(series), marks=tuple(marks), legend=tuple(legend), weight=weight)
 
 
-def signal_styles(study: Study, outcome: Outcome) -> dict[Signal, Style]:
-    """A colour is a group, so signals differ by dash and shade. One label looks the same in every panel."""
-    own = [signal for signal in outcome.signals if signal.panel and signal.name in outcome.own]
-    # The observer's contexts run from the most counter-clockwise down, as they would on an axis.
-    signals = [*own, *(signal for signal in reversed(outcome.signals) if signal.name not in outcome.own)]
-    variants: dict[str, int] = {}
-    for signal in signals:
-        taken = {variants.get(other.label) for other in signals if other.panel == signal.panel}
-        variants.setdefault(signal.label, next(number for number in count() if number not in taken))
-    return {signal: Style(hue_of(study, outcome.group.name), variants[signal.label]) for signal in signals}
-
-
-def _lines(study: Study, results: Results, panel: str) -> Iterator[Series]:
-    if panel not in OVERLAID:
-        for signal, style in signal_styles(study, results.inner).items() if results.inner else ():
-            if signal.panel == panel and results.inner:
-                yield _series(study, results.inner, signal.name, signal.label, style, key=signal.label)
-        return
-    several_groups, selected = len(study.visible_groups) > 1, study.selected_group
+def _curves(study: Study, results: Results, compared: Compared, signal: str, ghost: bool = False) -> Iterator[Series]:
+    selected = study.selected_group
     # Where curves coincide the selected group lies on top, and a short one above a long one that would hide it.
-    for outcome in sorted(results.errors, key=lambda each: (each.group is selected, -len(each.schedule))):
-        name, label, models = outcome.group.name, outcome.model.label, outcome.experiment.models
-        strong = several_groups and outcome.group is selected
-        style = Style(hue_of(study, name), dash_of(study, label), "strong" if strong else "normal")
-        text = name if len(models) == 1 else f"{name}, {label}" if several_groups else label
-        yield _series(study, outcome, panel, text, style, key=error_key(label))
+    for outcome in sorted(results.curves, key=lambda each: (each.group is selected, -len(each.schedule))):
+        name, model = outcome.group.name, outcome.model
+        if is_hidden(study.view, model.label):
+            continue
+        style, label = compared.curve(name, model.label), model.title
+        if compared.of_groups:
+            label = name if len(compared.models) == 1 else f"{name}, {model.title}"
+            usual = "thin" if len(compared.groups) > _CROWD else "normal"
+            style = replace(style, emphasis="strong" if outcome.group is selected else usual)  # type: ignore[arg-type]
+        yield broken(_series(study, outcome, signal, label, style, ghost), outcome.schedule)
 
 
-def _series(study: Study, outcome: Outcome, signal: str, label: str, style: Style, key: str) -> Series:
+def _inner_panel(panel: Panel, study: Study, now: Results) -> Panel:
+    legend = tuple(inner_entries(study, now, panel.key))
+    lines = list(_signals(study, now.inner, panel.key))
+    ghosts = list(_signals(study, now.pinned and now.pinned.inner, panel.key, ghost=True))
+    if panel.key == "posterior":
+        y = replace(panel.y, span=(0, 1), ticks=((0, "0"), (1, "1")))
+        return replace(panel, y=y, series=(*lines, *ghosts), legend=legend, weight=0.75)
+    constant = bool(lines) and all(np.fmax.reduce(line.y) == np.fmin.reduce(line.y) for line in lines)
+    marks = (*panel.marks, _ZERO)
+    return replace(panel, series=(*ghosts, *lines), marks=marks, legend=legend, weight=0.55 if constant else 1)
+
+
+def _signals(study: Study, outcome: Outcome | None, panel: str, ghost: bool = False) -> Iterator[Series]:
+    """From the last of the legend to the first, which puts a sum beneath its parts and stacks shares as listed."""
+    if not outcome:
+        return
+    for signal, style in reversed(drawn_signals(outcome, panel)):
+        if is_hidden(study.view, outcome.model.label, signal.label):
+            continue
+        series = _series(study, outcome, signal.name, signal.label, style, ghost)
+        if panel == "posterior":
+            yield replace(series, y=np.nan_to_num(series.y), kind="share", low=None, high=None)
+        else:
+            yield broken(series, outcome.schedule)
+
+
+def _series(study: Study, outcome: Outcome, signal: str, label: str, style: Style, ghost: bool) -> Series:
     x = np.arange(1.0, len(outcome.schedule) + 1) + offset_of(outcome.group, study.view.align)
+    y, meta = values_of(outcome, signal), meta_of(outcome, signal, ghost)
+    if ghost:
+        return Series(f"{label}, pinned", x, y, replace(style, emphasis="ghost"), meta=meta)
     low, high = outcome.bands.get(signal, (None, None))
-    meta = {"group": outcome.group.name, "model": outcome.model.label, "signal": signal}
-    return broken(Series(label, x, outcome[signal], style, low=low, high=high, key=key, meta=meta), outcome.schedule)
+    if signal == "hand_angle" and (band := outcome.bands.get("prediction")):
+        low, high = -band[1], -band[0]
+    return Series(label, x, y, style, low=low, high=high, meta=meta)
 
 
 def _note(results: Results, panel: str, first: bool) -> str:
     if first and results.awaited:
         return f"{', '.join(results.awaited)}: starting…"
-    sampled = [outcome for outcome in results.errors if outcome.runs]
+    sampled = [outcome for outcome in results.curves if outcome.runs]
     if first and sampled:
         slowest = min(sampled, key=lambda outcome: outcome.runs / outcome.model.parameters["runs"])
         wanted = slowest.model.parameters["runs"]
-        runs = f"{slowest.runs:,}" + f" of {wanted:,}" * (slowest.runs < wanted)
-        return f"{slowest.model.label}: mean ± SD of {runs} runs"
+        runs = f"{slowest.runs:,} of {wanted:,}" if slowest.runs < wanted else f"{wanted:,}"
+        return f"{slowest.model.title}: mean ± SD of {runs} runs"
     if not results.inner:
         return ""
     watched = panel == "posterior" and results.inner.watched
     return WATCHED if watched else results.inner.notes.get(panel, "")
-
-
-def _ghost(series: Series) -> Series:
-    meta = {**series.meta, "model": f"{series.meta['model']} (pinned)"}
-    return replace(series, label="", style=replace(series.style, emphasis="ghost"), low=None, high=None, meta=meta)
 
 
 def _breaks(study: Study, group: Group, span: Span) -> tuple[Mark, ...]:
@@ -171,8 +173,8 @@ def _breaks(study: Study, group: Group, span: Span) -> tuple[Mark, ...]:
 def _disagreement(study: Study, results: Results) -> Iterator[Mark]:
     rivals = [
         outcome["prediction"]
-        for outcome in results.errors
-        if outcome.group is study.selected_group and error_key(outcome.model.label) not in study.view.hidden_lines
+        for outcome in results.curves
+        if outcome.group is study.selected_group and not is_hidden(study.view, outcome.model.label)
     ]
     if study.selected_group and len(rivals) > 1 and (steps := disagreement(rivals)):
         offset = offset_of(study.selected_group, study.view.align) + 0.5
@@ -182,8 +184,12 @@ def _disagreement(study: Study, results: Results) -> Iterator[Mark]:
 def _caption(study: Study) -> str:
     group, panels = study.selected_group, shown_panels(study)
     parts = ["Simulated learning, step by step."]
-    if group and set(panels) - set(OVERLAID):
-        parts.append(f"The inner signals are those of {group.name} under {study.selected_model.label}.")
+    if group and "hand" in panels:
+        parts.append(f"The grey trace is the hand angle that would cancel the rotation of {group.name}.")
+    if group and set(panels) - set(COMPARED):
+        parts.append(f"The inner signals are those of {group.name} under {study.selected_model.title}.")
+    if "posterior" in panels:
+        parts.append("The probabilities of the contexts are stacked.")
     parts.append("Lines break between blocks, and a dashed rule marks a day break.")
     if study.view.pinned:
         parts.append("Pale lines are an earlier, pinned state.")

@@ -25,7 +25,7 @@ def sweep_figure(study: Study, found: Sweep | None = None) -> Figure:
     found = found or run_sweep(grid_of(study))
     grid, varied = found.grid, " and ".join(target.words for target in found.grid.axes)
     where = f" in {grid.group.name}" if grid.measure.suits else ""
-    caption = f"Simulated {_measure_words(grid)}{where} under {grid.model.label}, over {varied}. {grid.measure.meaning}"
+    caption = f"Simulated {_measure_words(grid)}{where} under {grid.model.title}, over {varied}. {grid.measure.meaning}"
     if found.curves:
         caption += f" Each curve is the {SIGNALS[study.view.explore.signal]} at one value."
         return Figure("Sweep", (_fan(found), _trend(found)), study, caption=caption)

@@ -10,11 +10,19 @@ BUCKETS = 800
 
 
 def thinned(series: Series, span: Span) -> Series:
-    """The points within the span; of more than four to a bucket, only each bucket's lowest and highest."""
-    if series.kind != "line" or len(series.x) <= 4 * BUCKETS:
+    """The points within the span; of more than four to a bucket, only each bucket's lowest and highest.
+
+    Shares must keep the same x and their sum, so they become each bucket's mean.
+    """
+    if series.kind not in ("line", "share") or len(series.x) <= 4 * BUCKETS:
         return series
     first, last = np.searchsorted(series.x, span)
     keep = np.arange(max(first - 1, 0), min(last + 1, len(series.x)))
+    if len(keep) > 4 * BUCKETS and series.kind == "share":
+        starts = np.arange(0, len(keep), -(-len(keep) // BUCKETS))
+        sizes = np.diff(starts, append=len(keep))
+        x, y = (np.add.reduceat(values[keep], starts) / sizes for values in (series.x, series.y))
+        return replace(series, x=x, y=y)
     if len(keep) > 4 * BUCKETS:
         size = -(-len(keep) // BUCKETS)
         buckets = np.pad(keep, (0, -len(keep) % size), mode="edge").reshape(-1, size)

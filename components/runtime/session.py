@@ -13,6 +13,8 @@ from reachlab.models.study.study import Study
 # Looking around is saved and shared, but is no step to undo.
 _NAVIGATION = (
     *((key,) for key in ("page", "group", "model", "zoom", "cursor", "readout", "dark", "export", "papers")),
+    ("enlarged",),
+    ("first_block",),
     ("reach", "selected"),
     ("reach", "experiment"),
 )

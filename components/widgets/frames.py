@@ -5,8 +5,8 @@ from typing import Any
 
 from dash import html
 
-from reachlab.components.figures.description import Figure, Style
-from reachlab.components.figures.palette import pen_of
+from reachlab.components.figures.description import Entry, Figure, Style
+from reachlab.components.figures.palette import fill_of, mix, pen_of
 from reachlab.components.figures.screen import to_plotly
 from reachlab.components.runtime.documents import show_dialog
 from reachlab.components.runtime.gestures import Gesture, do
@@ -30,8 +30,17 @@ def stroke(screen: Screen, style: Style) -> Drawing:
     """A short sample of a line, for a legend."""
     pen = pen_of(style, screen.look().theme)
     dashes = " ".join(f"{2 * length:g}" for length in pen.dashes) or "none"
-    line = f'<path d="M0 3h20" stroke="{pen.colour}" stroke-width="2" stroke-dasharray="{dashes}"/>'
+    line = f'<path d="M0 3h20" stroke="{pen.colour}" stroke-width="{2 * pen.weight:g}" stroke-dasharray="{dashes}"/>'
     return Drawing(markup=f'<svg viewBox="0 0 20 6">{line}</svg>', className="stroke")
+
+
+def sample(screen: Screen, entry: Entry) -> Any:
+    """What stands for an entry in a legend: a line, or a patch of its fill."""
+    theme = screen.look().theme
+    if entry.kind not in ("share", "stretch"):
+        return stroke(screen, entry.style)
+    colour = fill_of(entry.style, theme) if entry.kind == "share" else mix(theme.hairline, theme.paper, 0.4)
+    return html.I(className="patch", style={"background": colour})
 
 
 def labelled(label: str, control: Any, unit: str = "") -> html.Label:

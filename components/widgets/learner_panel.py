@@ -4,8 +4,7 @@ from typing import Any
 
 from dash import html
 
-from reachlab.components.figures.description import Style
-from reachlab.components.figures.identity import dash_of
+from reachlab.components.figures.identity import Compared
 from reachlab.components.runtime.gestures import do, gesture, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
@@ -116,7 +115,7 @@ def learner_panel(screen: Screen) -> list[Any]:
         for p in tracking.PARAMETERS
         if p.name in _OBSERVER
     ]
-    label = text_box(model.label, do(relabel_learner, model=model.label), "Its name in legends and tables")
+    label = text_box(model.title, do(relabel_learner, model=model.label), "Its name in legends and tables")
     more = [
         html.Summary("More" + ", and the context observer" * watching),
         *(slider(parameter) for parameter in learner.parameters if parameter.advanced),
@@ -162,9 +161,10 @@ def _overlaid(screen: Screen) -> html.Div | None:
     models, selected = screen.study.models, screen.study.selected_model
     if len(models) == 1:
         return None
+    compared = Compared(screen.study)
     tabs = [
         button(
-            [stroke(screen, Style(None, dash_of(screen.study, model.label))), model.label],
+            [stroke(screen, compared.model(model.label)), model.title],
             do(set_value, place=["view", "model"], value=model.label),
             "Show this learner's sliders and inner panels",
             kind="quiet",
@@ -174,6 +174,6 @@ def _overlaid(screen: Screen) -> html.Div | None:
         for model in models
     ]
     remove = icon_button(
-        "trash", f"Remove {selected.label}", do(remove_learner, model=selected.label), name="remove-model"
+        "trash", f"Remove {selected.title}", do(remove_learner, model=selected.label), name="remove-model"
     )
     return html.Div([*tabs, remove], className="overlaid")

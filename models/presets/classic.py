@@ -19,9 +19,9 @@ def _clamped(steps: int) -> Block:
 def _study(measure: str, sequences: dict[str, tuple[Item, ...]]) -> Study:
     groups = tuple(Group(name=name, sequence=sequence) for name, sequence in sequences.items())
     last = [item for item in unroll(groups[0].sequence) if item.kind == "block"][-1]
-    # Under a clamp every learner's error is the same, so these open on the adaptation, early in the last block.
+    # Under a clamp every learner's error is the same, so these open on the hand angle too, early in the last block.
     view = View(
-        panels=("error", "prediction", "state", "posterior"),
+        panels=("error", "hand", "state", "posterior"),
         cursor=groups[0].steps - last.steps + 4,
         explore=ExploreView.model_validate({"measure": measure, "signal": "prediction"}),
     )

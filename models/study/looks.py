@@ -31,6 +31,12 @@ def numbered(names: Iterable[str], chosen: dict[str, int]) -> dict[str, int]:
     return {name: chosen[name] if name in chosen else next(free) for name in distinct}
 
 
+def to_store(numbers: dict[str, int], names: list[str]) -> dict[str, int]:
+    """What the view must hold for `names` to keep these numbers: nothing, while each has that of its position."""
+    kept = numbered(names, numbers)
+    return {} if kept == numbered(names, {}) else kept
+
+
 def line_key(label: str, entry: str = "error") -> str:
     """What `view.hidden_lines` calls a legend entry of one model. "error" stands for all its compared curves."""
     return f"{entry} of {label}"

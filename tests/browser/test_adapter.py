@@ -9,6 +9,7 @@ const probes = {
   "plotly.plots": () => [...plotly.plots()].includes(div),
   "plotly.lineLayers": () => holdsPath(plotly.lineLayers(div)),
   "plotly.markLayers": () => holdsPath(plotly.markLayers(div)),
+  "plotly.traceSelector": () => holdsPath(div.querySelectorAll(plotly.traceSelector("n0"))),
   "plotly.drawnSize": () => plotly.drawnSize(div).width === 321 && plotly.drawnSize(div).height === 234,
   "plotly.unzoomed": () => String(plotly.unzoomed(div)["xaxis.range"]) === "0,5",
   "plotly.isDataArea": () => [...div.querySelectorAll("rect")].filter(plotly.isDataArea).length === 1,
@@ -18,7 +19,7 @@ const probes = {
   },
 };
 const works = (probe) => { try { return probe(); } catch { return false; } };
-Plotly.newPlot(div, [{ x: [1, 2], y: [3, 4], mode: "lines" }], layout)
+Plotly.newPlot(div, [{ x: [1, 2], y: [3, 4], mode: "lines", uid: "n0" }], layout)
   .then(() => Plotly.relayout(div, { "xaxis.range": [1, 2] }))
   .then(() => done(Object.keys(probes).filter((name) => !works(probes[name]))));
 """

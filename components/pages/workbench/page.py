@@ -8,6 +8,7 @@ from dash import html
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.sequence import sequence_figure
 from reachlab.components.pages.workbench import grouping, hints, inspector, lanes, panels, readout, why
+from reachlab.components.pages.workbench.legends import legends
 from reachlab.components.pages.workbench.palette import palette
 from reachlab.components.runtime.gestures import do, on
 from reachlab.components.runtime.page import Overlay, Page, Region, Screen
@@ -72,12 +73,13 @@ def page_with(overlay: Overlay) -> Page:
     def exported(session: Session) -> Figure:
         return overlay(Screen(session), sequence_figure(session.study, whole))
 
+    shown = partial(panels.figure_of, overlay)
     regions: dict[str, Region] = {
         "lanes": lanes.lanes,
         "remark": hints.remark,
         "tools": panels.tools,
-        "plots": partial(panels.plots, overlay),
-        "legends": panels.legends,
+        "plots": partial(panels.plots, shown),
+        "legends": partial(legends, shown),
         "cursor": why.cursor,
         "inspector": inspector.inspector,
         "learner": learner_panel.learner_panel,

@@ -1,47 +1,27 @@
-"""The plots, their legends, and the tools above them."""
+"""The plots, and the tools above them."""
 
 from typing import Any
 
-from dash import html
-
-from reachlab.components.figures.description import Span, Style
-from reachlab.components.figures.identity import dash_of, hue_of
+from reachlab.components.figures.description import Figure, Span
+from reachlab.components.figures.outcomes import Results, results_of
 from reachlab.components.figures.screen import to_plotly
-from reachlab.components.figures.sequence import (
-    OVERLAID,
-    Results,
-    axis_labels,
-    error_key,
-    possible_panels,
-    results_of,
-    sequence_figure,
-    shown_panels,
-    signal_styles,
-)
+from reachlab.components.figures.sequence import axis_labels, possible_panels, sequence_figure, shown_panels
 from reachlab.components.figures.timeline import shown_span, whole_span
+from reachlab.components.pages.workbench.captions import captions, curve_names
+from reachlab.components.pages.workbench.legends import MEANINGS, FigureOf
 from reachlab.components.pages.workbench.viewing import (
     move_zoom,
     set_alignment,
     set_cursor,
     set_zoom,
-    toggle_in_view,
+    toggle_panel,
     toggle_pin,
 )
-from reachlab.components.runtime.gestures import do, on
+from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.page import Overlay, Screen
 from reachlab.components.runtime.solver import solver_of
 from reachlab.components.widgets.controls import button, checkbox, choice, icon, icon_button, menu
-from reachlab.components.widgets.frames import stroke
 from reachlab.components.widgets.native import Plot
-
-_MEANINGS = {
-    "error": "Error: the rotation minus the learner's prediction of it",
-    "prediction": "Adaptation: the rotation that the learner predicts, and aims against",
-    "state": "What the learner believes about the rotation",
-    "gain": "The share of an error that each state takes up",
-    "posterior": "How probable each context is, after the step's feedback",
-    "uncertainty": "How unsure the learner is of its state",
-}
 
 
 def span_of(screen: Screen) -> Span:
@@ -60,11 +40,20 @@ def gutters(screen: Screen) -> tuple[int, int]:
     return (176, 186) if screen.session.presenting else (134, 146)
 
 
-def plots(overlay: Overlay, screen: Screen) -> Any:
-    study, span = screen.study, screen.once(span_of)
-    figure = overlay(screen, sequence_figure(study, screen.once(solver_of), span, screen.once(results)))
-    margins = (*gutters(screen), 14, 54 if screen.session.presenting else 38)
-    drawn = to_plotly(figure, screen.look(margins=margins, height=460))
+def figure_of(overlay: Overlay, screen: Screen) -> Figure:
+    """The figure on screen: its panels, or only the enlarged one."""
+    study = screen.study
+    if study.view.enlarged in shown_panels(study):
+        study = study.model_copy(update={"view": study.view.model_copy(update={"panels": (study.view.enlarged,)})})
+    return overlay(screen, sequence_figure(study, screen.once(solver_of), screen.once(span_of), screen.once(results)))
+
+
+def plots(shown: FigureOf, screen: Screen) -> list[Any]:
+    figure, presenting = screen.once(shown), screen.session.presenting
+    gap, bottom = (28, 54) if presenting else (20, 38)  # workbench.css has them as --gap and --foot
+    drawn = to_plotly(figure, screen.look(margins=(*gutters(screen), gap, bottom)))
+    drawn["stack"] = {"weights": [panel.weight for panel in figure.panels], "gap": gap}
+    drawn["names"] = curve_names(screen, figure)
     keys = {
         "ArrowLeft": do(set_cursor, by=-1),
         "ArrowRight": do(set_cursor, by=1),
@@ -74,33 +63,8 @@ def plots(overlay: Overlay, screen: Screen) -> Any:
         "-": do(move_zoom, scale=2),
         "0": do(set_zoom),
     }
-    return Plot(figure=drawn, zoom=do(set_zoom), label=figure.title, keys=None if screen.session.presenting else keys)
-
-
-def legends(screen: Screen) -> list[Any]:
-    """Beside each panel: its name, and its lines, each with its value at the cursor."""
-    study, inner = screen.study, screen.once(results).inner
-    hue = hue_of(study, study.selected_group.name) if study.selected_group else None
-    entries: dict[str, list[Any]] = {key: [] for key in shown_panels(study)}
-
-    def add(panel: str, label: str, key: str, style: Style, value: str) -> None:
-        parts = [stroke(screen, style), html.Span(label, className="label"), html.Span(**on(reads=value))]
-        toggle = do(toggle_in_view, field="hidden_lines", member=key)
-        tip = f"{_MEANINGS[panel]}: {label}. Click to hide or show."
-        entries.get(panel, []).append(
-            button(parts, toggle, tip, kind="quiet", pressed=key not in study.view.hidden_lines)
-        )
-
-    for index, model in enumerate(study.models):
-        for panel in OVERLAID:
-            add(panel, model.label, error_key(model.label), Style(hue, dash_of(study, model.label)), f"{panel} {index}")
-    for signal, style in signal_styles(study, inner).items() if inner else ():
-        add(signal.panel or "", signal.label, signal.label, style, signal.name)
-    names = axis_labels(study)
-    return [
-        html.Div([html.Abbr(names[key], title=_MEANINGS[key]), html.Div(lines, className="legend")])
-        for key, lines in entries.items()
-    ]
+    plot = Plot(figure=drawn, zoom=do(set_zoom), label=figure.title, keys=None if presenting else keys)
+    return [plot, captions(screen, figure)]
 
 
 def tools(screen: Screen) -> list[Any]:
@@ -108,7 +72,7 @@ def tools(screen: Screen) -> list[Any]:
     zoomed = shown_span(study) != whole_span(study)
     axes = axis_labels(study)
     panels = [
-        checkbox(axes[key], key in view.panels, do(toggle_in_view, field="panels", member=key), _MEANINGS[key], key)
+        checkbox(axes[key], key in view.panels, do(toggle_panel, panel=key), MEANINGS[key], key)
         for key in possible_panels(study)
     ]
     return [
@@ -125,7 +89,7 @@ def tools(screen: Screen) -> list[Any]:
             "Align the groups at",
             "align",
         ),
-        menu("Panels", panels, "panels", "Choose the panels, such as the uncertainty P"),
+        menu("Panels", panels, "panels", "Choose the panels, such as the hand angle"),
         button(
             [icon("pin"), "Pin"],
             do(toggle_pin),

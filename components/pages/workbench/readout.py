@@ -2,25 +2,31 @@
 
 from typing import Any
 
+import numpy as np
 from dash import html
 
 from reachlab.components.figures.timeline import describe
 from reachlab.components.pages.workbench.panels import results
+from reachlab.components.pages.workbench.viewing import show_blocks_from
 from reachlab.components.runtime.gestures import do, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.solver import solver_of
-from reachlab.components.widgets.controls import choice
-from reachlab.components.widgets.frames import table
+from reachlab.components.widgets.controls import attributes, choice, icon_button, text_box
+from reachlab.components.widgets.frames import row
 from reachlab.models.numerals import shown
 from reachlab.models.trials.measures import WINDOW, early_error, late_error, naive_group
-from reachlab.models.trials.schedule import schedule_of
+from reachlab.models.trials.outcome import Outcome
 
-_MAX_ROWS = 40
-_COLUMNS = {
-    "early": f"Mean error of the block's first {WINDOW} steps; positive is under-compensation",
-    "late": f"Mean error of its last {WINDOW} steps",
-    "savings": "A naive learner's early error in the same block, minus this one's",
+_ROWS = 40
+_EARLY, _LATE = f"The mean of the block's first {WINDOW} steps", f"The mean of its last {WINDOW} steps"
+_MEASURES = {
+    "adaptation (°)": ("The rotation that the learner predicts; the hand angle is its negative", 2),
+    "error (°)": ("Signed so that positive is under-compensation", 3),
 }
+_COLUMNS = (
+    ("early", _EARLY), ("late", _LATE), ("early", _EARLY), ("late", _LATE),
+    ("savings", "A naive learner's early error in the same block, minus this one's"),
+)  # fmt: skip
 
 
 def tabs(screen: Screen) -> Any:
@@ -33,18 +39,49 @@ def blocks(screen: Screen) -> list[Any] | None:
         return None
     outcome = screen.once(results).inner
     if outcome is None:
-        return [html.H3("Blocks"), html.P("Add a block to see its early and late error.", className="quiet")]
-    schedule, error = outcome.schedule, outcome["error"]
-    rows = []
-    for index, block in enumerate(schedule.blocks[:_MAX_ROWS]):
-        early, fresh = float(early_error(error, schedule, index)), naive_group(block)
-        naive = screen.once(solver_of)(screen.study, fresh, outcome.model)
-        savings = shown(float(early_error(naive["error"], schedule_of(fresh))) - early) if naive else "…"
-        rows.append([describe(block), shown(early), shown(float(late_error(error, schedule, index))), savings])
-    heads = ["block", *(html.Abbr(f"{name} (°)", title=meaning) for name, meaning in _COLUMNS.items())]
-    more = [html.P(f"The first {_MAX_ROWS} of {len(schedule.blocks):,} blocks.", className="quiet")]
+        waiting = screen.once(results).awaited
+        words = "Working…" if waiting else "Add a block to see its early and late error."
+        return [html.H3("Blocks"), html.P(words, className="quiet")]
+    count = len(outcome.schedule.blocks)
+    first = min(screen.study.view.first_block, count) - 1 if count > _ROWS else 0
+    rows = [_row(screen, outcome, index) for index in range(first, min(first + _ROWS, count))]
+    measures = [html.Th(html.Abbr(name, title=tip), colSpan=span) for name, (tip, span) in _MEASURES.items()]
+    columns = [html.Th(html.Abbr(name, title=tip)) for name, tip in _COLUMNS]
+    head = html.Thead([html.Tr([html.Th("block", rowSpan=2), *measures]), html.Tr(columns)])
     return [
-        html.H3(outcome.group.name),
-        table(heads, rows, "blocks"),
-        *(more if len(schedule.blocks) > _MAX_ROWS else []),
+        html.H3(outcome.model.title, title=outcome.model.title),
+        html.P(f"in {outcome.group.name}", className="whose", title=outcome.group.name),
+        html.Div(html.Table([head, html.Tbody(rows)], **attributes("blocks")), className="rows"),
+        _pager(first, count) if count > _ROWS else None,
     ]
+
+
+def _row(screen: Screen, outcome: Outcome, index: int) -> html.Tr:
+    schedule, block = outcome.schedule, outcome.schedule.blocks[index]
+    adaptation = outcome["prediction"][schedule.span(index)]
+    name = html.Td([html.Span(f"{index + 1:,} ", className="quiet"), describe(block)])
+    cells = [html.Td(shown(float(np.mean(part)))) for part in (adaptation[:WINDOW], adaptation[-WINDOW:])]
+    if block.feedbacks == {"clamp"}:
+        # The error is then the clamp's whatever is learnt, and a rebound peaks between early and late.
+        reach = f"ranges {shown(adaptation.min())} to {shown(adaptation.max())}"
+        tip = "The lowest and highest adaptation in the block. Under a clamp the error is fixed."
+        return html.Tr([name, *cells, html.Td(reach, colSpan=3, className="quiet", title=tip)])
+    early, late = (float(measure(outcome["error"], schedule, index)) for measure in (early_error, late_error))
+    naive = screen.once(solver_of)(screen.study, naive_group(block), outcome.model)
+    savings = shown(float(early_error(naive["error"], naive.schedule)) - early) if naive else "…"
+    return html.Tr([name, *cells, *map(html.Td, (shown(early), shown(late), savings))])
+
+
+def _pager(first: int, count: int) -> html.Div:
+    def turn(picture: str, tip: str, to: int, disabled: bool) -> Any:
+        return icon_button(
+            picture, tip, do(show_blocks_from, value=to + 1), disabled=disabled, name=f"blocks-{picture}"
+        )
+
+    return row(
+        "Blocks",
+        text_box(first + 1, do(show_blocks_from), "The first block to list", name="first-block"),
+        f"to {min(first + _ROWS, count):,} of {count:,}",
+        turn("left", "Earlier blocks", max(first - _ROWS, 0), first == 0),
+        turn("right", "Later blocks", first + _ROWS, first + _ROWS >= count),
+    )

@@ -5,7 +5,6 @@ from html import escape
 
 import numpy as np
 
-from reachlab.components.figures.palette import Pen
 from reachlab.components.figures.scales import round_step
 from reachlab.models.fields import Array
 from reachlab.models.numerals import shown
@@ -99,22 +98,30 @@ class Plane:
         return _svg("plane", _SIZE, _SIZE, about, *parts, f'<circle cx="{x:.1f}" cy="{y:.1f}" r="2.6"/>')
 
 
-def within_reach(course: WithinReach, pens: list[Pen], seconds: float) -> str:
-    left, right, top, bottom = 12, 146, 18, 80
-    lines = [
-        f'<polyline points="{_points(left + course.phase * (right - left), bottom - p * (bottom - top))}" '
-        f'stroke="{pen.colour}" stroke-dasharray="{" ".join(f"{1.6 * d:g}" for d in pen.dashes) or "none"}"/>'
-        for p, pen in zip(course.posterior.T, pens, strict=True)
-    ]
+def within_reach(course: WithinReach, fills: list[str], seconds: float) -> str:
+    left, right, top, bottom = 12, 138, 18, 80
+    x, tops = left + course.phase * (right - left), bottom - course.posterior.cumsum(axis=1).T * (bottom - top)
+    # Each band reaches down to the axis, and the next lower one is laid over it.
+    bands = [
+        f'<polygon points="{left},{bottom} {_points(x, y)} {right},{bottom}" fill="{fill}"/>'
+        for y, fill in zip(tops, fills, strict=True)
+    ][::-1]
+    end = f'<g transform="translate({right + 2})">{"".join(_column(tops[:, -1], bottom, fills))}</g>'
     about = "The observer's posterior during this reach: it drifts toward even odds, and jumps when the cursor is seen."
     return _svg(
         "within", _SIZE, 94, about,
         f'<path class="axis" d="M{left} {top}V{bottom}H{right}"/>',
         _text(left, 9, "P(context) in this reach", "start"),
         _text(left - 3, top + 3, "1", "end"), _text(left - 3, bottom + 3, "0", "end"),
-        _text(right, bottom + 11, f"{seconds:g} s", "end"),
-        *lines,
+        _text(_SIZE, bottom + 11, f"end, {seconds:g} s", "end"),
+        *bands, end,
     )  # fmt: skip
+
+
+def _column(tops: Array, bottom: float, fills: list[str]) -> list[str]:
+    """The posterior at the reach's end, which is what the plot shows. A last look at the cursor takes no time."""
+    bars = zip(tops.tolist(), fills, strict=True)
+    return [f'<rect y="{y:.1f}" width="9" height="{max(bottom - y, 0):.1f}" fill="{fill}"/>' for y, fill in bars][::-1]
 
 
 def top_view(hand: float, cursor: float | None) -> str:

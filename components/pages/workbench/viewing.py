@@ -5,8 +5,8 @@ import math
 from reachlab.components.figures.timeline import shown_span, whole_span
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.session import Session
-from reachlab.models.study.edits.places import changed, toggled
-from reachlab.models.study.experiment import Experiment
+from reachlab.models.study.edits.looks import with_line_toggled, with_pin_toggled
+from reachlab.models.study.edits.places import toggled
 from reachlab.models.study.study import Study
 
 _LEAST_ZOOM = 4
@@ -32,10 +32,18 @@ def move_zoom(session: Session, scale: float = 1, shift: float = 0) -> Session:
 
 
 @gesture
-def set_cursor(session: Session, value: float = 0, by: int = 0) -> Session:
+def set_cursor(session: Session, value: float = 0, by: int = 0, group: str | None = None) -> Session:
+    """A click on a curve also selects its `group`."""
+    if any(each.name == group for each in session.study.groups):
+        session = session.with_view(group=group)
     low, high = shown_span(session.study)
     position = cursor_of(session.study) + by if by else round(value)
     return session.with_view(cursor=min(max(position, math.ceil(low)), math.floor(high)))
+
+
+@gesture
+def show_blocks_from(session: Session, value: int | str) -> Session:
+    return session.with_view(first_block=value)
 
 
 @gesture
@@ -44,14 +52,18 @@ def set_alignment(session: Session, value: str) -> Session:
 
 
 @gesture
-def toggle_in_view(session: Session, field: str, member: str, value: bool | None = None) -> Session:
-    return session.with_view(**{field: toggled(getattr(session.study.view, field), member)})
+def toggle_panel(session: Session, panel: str, value: bool | None = None) -> Session:
+    return session.with_view(panels=toggled(session.study.view.panels, panel), enlarged=None)
+
+
+@gesture
+def toggle_line(session: Session, model: str, entry: str = "error") -> Session:
+    return session.with_study(with_line_toggled(session.study, model, entry))
 
 
 @gesture
 def toggle_pin(session: Session) -> Session:
-    study = session.study
-    return session.with_view(pinned=None if study.view.pinned else changed(Experiment(**study.essentials), reaches=()))
+    return session.with_study(with_pin_toggled(session.study))
 
 
 def cursor_of(study: Study) -> int:

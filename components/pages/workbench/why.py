@@ -8,11 +8,14 @@ import math
 from html import escape
 from typing import Any
 
-from reachlab.components.figures.description import Style
-from reachlab.components.figures.identity import hue_of
-from reachlab.components.figures.palette import pen_of
-from reachlab.components.figures.sequence import OVERLAID, signal_styles
+from reachlab.components.figures.identity import Compared
+from reachlab.components.figures.outcomes import COMPARED, meta_of, values_of
+from reachlab.components.figures.palette import fill_of, pen_of
+from reachlab.components.figures.perturbation import trace_of
+from reachlab.components.figures.sequence import shown_panels
+from reachlab.components.figures.signals import drawn_signals
 from reachlab.components.figures.timeline import describe, offset_of
+from reachlab.components.pages.workbench.legends import reading
 from reachlab.components.pages.workbench.panels import results, span_of
 from reachlab.components.pages.workbench.step_diagrams import Plane, top_view, within_reach
 from reachlab.components.pages.workbench.viewing import cursor_of, set_cursor
@@ -20,6 +23,7 @@ from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.native import Cursor
+from reachlab.models.fields import Array
 from reachlab.models.numerals import shown
 from reachlab.models.study.edits.learners import in_effect
 from reachlab.models.trials.outcome import Outcome
@@ -27,6 +31,7 @@ from reachlab.models.trials.schedule import schedule_of
 
 _MAX_FRAMES = 200
 _MAX_STOPS = 500
+_DIGITS = {"state": 1, "gain": 3}
 
 
 def cursor(screen: Screen) -> Cursor:
@@ -55,24 +60,27 @@ def _frames(screen: Screen, positions: range) -> dict[str, dict[str, Any]]:
         first = offset_of(outcome.group, study.view.align) + 1
         return first, range(max(positions.start - first, 0), min(positions.stop - first, len(outcome.schedule)))
 
-    def read(outcome: Outcome, signal: str, key: str, digits: int, unit: str = "") -> None:
+    def read(outcome: Outcome, numbers: Array, key: str, digits: int = 1, unit: str = "") -> None:
         first, steps = steps_of(outcome)
-        for step in steps:
-            values[first + step][key] = (
-                (shown(value, digits) + unit) if math.isfinite(value := outcome[signal][step]) else ""
-            )
+        for step, value in zip(steps, numbers[steps.start : steps.stop].tolist(), strict=True):
+            values[first + step][key] = shown(value, digits) + unit if math.isfinite(value) else ""
 
-    numbers = {group.name: index for index, group in enumerate(study.groups)}
-    for outcome in found.errors:
-        if outcome.model.label == study.selected_model.label:
-            read(outcome, "error", f"group {numbers[outcome.group.name]}", 1, "°")
-        if outcome.group is study.selected_group:
-            for panel in OVERLAID:
-                read(outcome, panel, f"{panel} {study.models.index(outcome.model)}", 1)
+    label, name = study.selected_model.label, study.selected_group and study.selected_group.name
+    lanes = {group.name: index for index, group in enumerate(study.groups)}
+    signals = [COMPARED[key] for key in shown_panels(study) if key in COMPARED]
+    for ghost, among in ((False, found.curves), (True, found.pinned.curves if found.pinned else [])):
+        for outcome in among:
+            if outcome.model.label == label and not ghost:
+                read(outcome, outcome["error"], f"group {lanes[outcome.group.name]}", unit="°")
+            for signal in signals if outcome.model.label == label or outcome.group.name == name else ():
+                read(outcome, values_of(outcome, signal), reading(meta_of(outcome, signal, ghost)))
     pictures: dict[int, str] = {}
     if inner := found.inner:
-        for signal in inner.signals:
-            read(inner, signal.name, signal.name, {"state": 1, "gain": 3}.get(signal.panel or "", 2))
+        for each in (each for each in inner.signals if each.panel):
+            read(inner, inner[each.name], reading(meta_of(inner, each.name)), _DIGITS.get(each.panel or "", 2))
+        if "hand_angle" in signals:
+            trace = trace_of(inner.schedule, inner.group.name)
+            read(inner, trace.y, reading(trace.meta))
         first, steps = steps_of(inner)
         pictures = {first + step: html for step, html in zip(steps, _pictures(screen, inner, steps), strict=True)}
 
@@ -88,9 +96,9 @@ def _pictures(screen: Screen, outcome: Outcome, steps: range) -> list[str]:
     if not steps:
         return []
     schedule, theme, parameters = outcome.schedule, screen.look().theme, in_effect(outcome.model)
-    styles = signal_styles(screen.study, outcome)
-    pens = [pen_of(styles[signal], theme) for signal in outcome.signals if signal.panel == "posterior"]
-    hue = pen_of(Style(hue_of(screen.study, outcome.group.name)), theme).colour
+    fills = [fill_of(style, theme) for _, style in reversed(drawn_signals(outcome, "posterior"))]
+    hue = pen_of(Compared(screen.study).curve(outcome.group.name, outcome.model.label), theme).colour
+    whose = f'<p class="whose">{escape(outcome.model.title)} in {escape(outcome.group.name)}</p>'
     plane = Plane(outcome) if "w_wrist" in outcome.own else None
     courses = outcome.within_reaches(steps) if outcome.watched else None
 
@@ -104,12 +112,12 @@ def _pictures(screen: Screen, outcome: Outcome, steps: range) -> list[str]:
         sketches = [
             plane.at(step) if plane else "",
             top_view(-at["prediction"], None if block.feedback == "none" else at["error"]),
-            within_reach(courses[step - steps.start], pens, screen.study.observer["duration"]) if courses else "",
+            within_reach(courses[step - steps.start], fills, screen.study.observer["duration"]) if courses else "",
         ]
         lines = outcome.model.learner.explain(at)
         working = "".join(f"<div><dt>{_maths(rule)}</dt><dd>{_maths(numbers)}</dd></div>" for rule, numbers in lines)
         pictures.append(
-            f"<h3>Step {step + 1:,} <span>{escape(describe(block))}</span></h3>"
+            f"<h3>Step {step + 1:,} <span>{escape(describe(block))}</span></h3>{whose}"
             f'<div class="sketches" style="--hue:{hue}">{"".join(sketches)}</div><dl>{working}</dl>'
         )
     return pictures

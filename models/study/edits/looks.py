@@ -2,7 +2,7 @@
 
 from reachlab.models.study.edits.places import changed, put, toggled, unused_name
 from reachlab.models.study.experiment import Experiment
-from reachlab.models.study.looks import dashes_of, hidden_entries, hues_of, line_key, numbered
+from reachlab.models.study.looks import dashes_of, hidden_entries, hues_of, line_key, to_store
 from reachlab.models.study.study import Study
 
 Renaming = dict[str, str]
@@ -55,6 +55,4 @@ def _renamed(pinned: Experiment, groups: Renaming, models: Renaming) -> Experime
 
 
 def _carried(numbers: dict[str, int], renaming: Renaming, names: list[str]) -> dict[str, int]:
-    """The numbers to store for `names`: none, while each has that of its position."""
-    kept = numbered(names, {renaming.get(name, name): number for name, number in numbers.items()})
-    return {} if kept == numbered(names, {}) else kept
+    return to_store({renaming.get(name, name): number for name, number in numbers.items()}, names)

@@ -13,7 +13,7 @@ from reachlab.models.study.views.export import ExportView
 from reachlab.models.study.views.reach import PapersView, ReachView
 
 PageName = Literal["workbench", "reach", "papers", "explore", "fit"]
-PanelName = Literal["error", "prediction", "state", "gain", "posterior", "uncertainty"]
+PanelName = Literal["error", "hand", "prediction", "state", "gain", "posterior", "uncertainty"]
 Style = Annotated[int, between(0, 1_000, whole=True)]
 Position = Annotated[float, between(-2 * MAX_STEPS, 2 * MAX_STEPS)]
 
@@ -32,17 +32,21 @@ class View(Frozen):
     """The label of the model that the inner panels show."""
     hidden_groups: tuple[str, ...] = ()
     hidden_lines: tuple[str, ...] = ()
-    """Legend entries that are switched off, by `Series.key`."""
+    """Legend entries that are switched off, as `looks.line_key` writes them."""
     hues: dict[str, Style] = Field(default={})
     dashes: dict[str, Style] = Field(default={})
-    """The colours of groups and the dashes of models, where they are not those of their position."""
+    """The colours of groups and the dashes or colours of models, where they are not those of their position."""
     panels: tuple[PanelName, ...] = ("error", "state", "gain", "posterior")
+    enlarged: PanelName | None = None
+    """The panel that has the screen's plots to itself."""
     align: Literal["start", "last_block"] = "start"
     zoom: Annotated[tuple[Position, Position], AfterValidator(_ascending)] | None = None
     cursor: Annotated[int, between(-MAX_STEPS, MAX_STEPS, whole=True)] | None = None
     pinned: Experiment | None = None
     """An earlier state, drawn as ghosts."""
     readout: Literal["cursor", "blocks"] = "cursor"
+    first_block: Annotated[int, between(1, MAX_STEPS, whole=True)] = 1
+    """Where the table of blocks begins."""
     dark: bool = False
     """Whether the lab-meeting view is dark."""
     at_hand: tuple[str, ...] | None = None

@@ -1,0 +1,46 @@
+"""How the inner signals of one learner look. Colour tells them apart, and one label looks the same in every panel."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from reachlab.components.figures.description import Style
+from reachlab.models.learners.learner import Signal
+from reachlab.models.trials.outcome import Outcome
+from reachlab.models.trials.watched import contexts_of
+
+
+class Drawn(NamedTuple):
+    signal: Signal
+    style: Style
+
+
+def drawn_signals(outcome: Outcome, panel: str) -> list[Drawn]:
+    """A panel's signals, in its legend's order. Contexts run from the most counter-clockwise down, as on an axis."""
+    declared = [signal for signal in outcome.model.learner.signals if signal.panel]
+    totals = set([signal.label for signal in declared if signal.total][:1])  # the first sum is ink
+    # A context is what has both a state and a probability. One that is never likely is left out of both panels.
+    states, shares = ({s.label: s.name for s in declared if s.panel == key} for key in ("state", "posterior"))
+    contexts = states.keys() & shares.keys()
+    likely = {signal.label for signal in outcome.signals if signal.panel == "posterior"}
+    parts = list(dict.fromkeys(signal.label for signal in declared if signal.label not in totals | contexts))
+    watched = [signal.name for signal in outcome.signals if signal.name not in outcome.own]
+
+    def style_of(signal: Signal) -> Style:
+        if signal.name in watched:
+            return Style(rotation=float(contexts_of(outcome.schedule)[watched.index(signal.name)]))
+        if signal.label in contexts:
+            return Style(rotation=_believed(outcome, states[signal.label], shares[signal.label]))
+        return Style() if signal.label in totals else Style(part=parts.index(signal.label))
+
+    signals = [s for s in outcome.signals if s.panel == panel and s.label not in contexts - likely]
+    drawn = [Drawn(signal, style_of(signal)) for signal in signals]
+    if panel == "posterior":
+        drawn.sort(key=lambda each: -np.inf if each.style.rotation is None else -each.style.rotation)
+    return drawn
+
+
+def _believed(outcome: Outcome, state: str, share: str) -> float:
+    """A context's rotation: its state, averaged over the steps on which it is the likely one."""
+    weights = np.where(np.isfinite(outcome[state]), np.nan_to_num(outcome[share]), 0) ** 2
+    return float(round(weights @ np.nan_to_num(outcome[state]) / weights.sum())) if weights.any() else 0.0

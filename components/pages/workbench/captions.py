@@ -1,0 +1,88 @@
+"""The words on and above the panels. The page lays them over the plot, so that they move without Plotly."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from dash import html
+
+from reachlab.components.figures.description import Figure, Mark, Panel, Span
+from reachlab.components.figures.identity import Compared
+from reachlab.components.figures.outcomes import COMPARED
+from reachlab.components.figures.palette import pen_of
+from reachlab.components.figures.sequence import WATCHED
+from reachlab.components.figures.shares import Room, rooms
+from reachlab.components.figures.thinning import thinned
+from reachlab.components.pages.workbench.legends import shortened
+from reachlab.components.runtime.gestures import do, set_value
+from reachlab.components.runtime.page import Screen
+from reachlab.components.widgets.controls import button
+
+_NAME_LETTERS = 18
+
+
+def captions(screen: Screen, figure: Figure) -> html.Div:
+    inner = next((panel for panel in figure.panels if panel.key not in COMPARED), None)
+    rows = []
+    for panel in figure.panels:
+        span = panel.x.span or (0, 1)
+        shares = [thinned(series, span) for series in panel.series if series.kind == "share"]
+        parts = [_head(screen, panel, span, panel is inner), *map(_band_name, rooms(shares, span))]
+        rows.append(html.Div(parts, style={"flexGrow": panel.weight}))
+    return html.Div(rows, className="captions")
+
+
+def curve_names(screen: Screen, figure: Figure) -> list[dict[str, str]]:
+    """The names that the browser may write beside the compared curves, where one stands apart from the rest."""
+    study, compared = screen.study, Compared(screen.study)
+    if compared.of_groups:
+        short = shortened(compared.groups, _NAME_LETTERS)
+        named = [(name, study.selected_model.label, short[name]) for name in compared.groups]
+    else:
+        several = compared.groups if len(compared.models) > 1 else []
+        named = [(name, model.label, model.title) for name in several for model in study.models]
+    signals = [COMPARED[panel.key] for panel in figure.panels if panel.key in COMPARED]
+    return [{"group": name, "model": label, "signal": s, "text": text} for s in signals for name, label, text in named]
+
+
+def _head(screen: Screen, panel: Panel, span: Span, first_inner: bool) -> html.Div:
+    """The line above a panel. A note takes the side that a mark's label leaves free."""
+    marks = [mark for mark in panel.marks if mark.label and span[0] < (mark.end or mark.start) and mark.start < span[1]]
+    note = html.Span(panel.note, className="note", title=panel.note) if panel.note else None
+    if marks:
+        return _marked(marks[0], span, note)
+    whose = _whose(screen) if first_inner else None
+    own = _own_posteriors(screen) if panel.note == WATCHED else ()
+    return html.Div([whose, note, *own], className="head")
+
+
+def _marked(mark: Mark, span: Span, note: Any) -> html.Div:
+    start, end = (min(max((at - span[0]) / (span[1] - span[0]), 0), 1) for at in (mark.start, mark.end or mark.start))
+    if start + end < 1:
+        return html.Div([html.Span(mark.label, style={"marginLeft": f"{start:.1%}"}), note], className="head")
+    label = html.Span(mark.label, style={"marginRight": f"{1 - end:.1%}"})
+    return html.Div([label, note], className="head reversed")
+
+
+def _whose(screen: Screen) -> html.Span | None:
+    study, group = screen.study, screen.study.selected_group
+    if not group or not group.steps:
+        return None
+    title = study.selected_model.title
+    colour = pen_of(Compared(study).curve(group.name, study.selected_model.label), screen.look().theme).colour
+    words = ["Inside ", html.B(title), *([" in ", html.B(group.name)] if len(study.groups) > 1 else [])]
+    return html.Span(words, className="whose", style={"--hue": colour}, title=f"{title} in {group.name}")
+
+
+def _own_posteriors(screen: Screen) -> Iterator[Any]:
+    for model in screen.study.models:
+        if any(signal.panel == "posterior" for signal in model.learner.signals):
+            gesture = do(set_value, place=["view", "model"], value=model.label)
+            tip = f"Show the contexts that {model.title} infers itself"
+            yield button(f"{model.title}’s own", gesture, tip, name="own-posterior")
+
+
+def _band_name(room: Room) -> html.Div:
+    """The style sheet hides a name that its room is too small for."""
+    edges = {"left": room.left, "right": 1 - room.right, "bottom": room.bottom, "top": 1 - room.top}
+    style = {side: f"{share:.1%}" for side, share in edges.items()} | {"--letters": len(room.label)}
+    return html.Div(html.Span(room.label), className="room", style=style)

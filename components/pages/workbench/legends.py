@@ -1,0 +1,105 @@
+"""Beside each panel: its name, which enlarges it, and its lines, each with its value at the cursor."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from dash import html
+
+from reachlab.components.figures.description import Entry, Figure, Panel, Style
+from reachlab.components.figures.entries import entries_of
+from reachlab.components.figures.sequence import shown_panels
+from reachlab.components.figures.short_names import short_names
+from reachlab.components.pages.workbench.viewing import toggle_line
+from reachlab.components.runtime.gestures import Gesture, do, on, set_value
+from reachlab.components.runtime.page import Screen
+from reachlab.components.widgets.controls import attributes, icon
+from reachlab.components.widgets.frames import sample
+
+FigureOf = Callable[[Screen], Figure]
+
+MEANINGS = {
+    "error": "Error: the rotation minus the learner's prediction of it",
+    "hand": "Hand angle: where the hand goes, over the angle that would cancel the rotation",
+    "prediction": "Adaptation: the rotation that the learner predicts, and aims against",
+    "state": "What the learner believes about the rotation",
+    "gain": "The share of an error that each state takes up",
+    "posterior": "How probable each context is, after the step's feedback",
+    "uncertainty": "How unsure the learner is of its state",
+}
+_MAX_GROUPS = 14
+"""Of more groups than this, a legend lists only the selected one, unless its panel is enlarged."""
+_ONE_LINE, _TWO_LINES = 14, 24
+"""The letters of a name that fit."""
+
+
+def legends(shown: FigureOf, screen: Screen) -> list[Any]:
+    figure = screen.once(shown)
+    enlarged = len(figure.panels) < len(shown_panels(screen.study))
+    return [
+        html.Div(
+            [_name(screen, panel, enlarged), html.Div(_entries(screen, panel, enlarged), className="legend")],
+            style={"flexGrow": panel.weight},
+        )
+        for panel in figure.panels
+    ]
+
+
+def reading(meta: Mapping[str, str]) -> str:
+    """The key of a line's value in a frame of the cursor."""
+    return "\n".join(meta[key] for key in ("group", "model", "signal"))
+
+
+def shortened(names: list[str], letters: int) -> dict[str, str]:
+    """The longest form of each name that has no more letters than this."""
+    forms = zip(names, short_names(tuple(names)), strict=True)
+    return {name: next(form for form in each if len(form) <= letters) for name, each in forms}
+
+
+def _name(screen: Screen, panel: Panel, enlarged: bool) -> html.Div:
+    """With several panels the name is a button."""
+    name = html.Abbr(panel.y.label, title=MEANINGS[panel.key])
+    if len(shown_panels(screen.study)) == 1:
+        return html.Div(name, className="axis-name")
+    tip = "Show all the panels again" if enlarged else f"Enlarge {panel.y.label}"
+    gesture = do(set_value, place=["view", "enlarged"], value=None if enlarged else panel.key)
+    face = [name, html.Small([icon("shrink"), "All panels"]) if enlarged else icon("enlarge")]
+    extra = on(click=gesture) | attributes(f"enlarge-{panel.key}", label=tip)
+    return html.Div(html.Button(face, className="quiet", title=tip, **extra), className="axis-name")
+
+
+def _entries(screen: Screen, panel: Panel, enlarged: bool) -> list[Any]:
+    entries, selected = entries_of(panel), screen.study.selected_group
+    groups = [entry for entry in entries if entry.names == "group"]
+    if len(groups) > _MAX_GROUPS and selected and not enlarged:
+        entries = tuple(e for e in entries if e.names != "group" or e.meta["group"] == selected.name)
+        entries += (Entry(f"{len(groups) - 1} more: point at one", Style(emphasis="thin")),)
+    roomy = len(entries) <= 4 and panel.weight >= 1 and sum(len(e.label) > _ONE_LINE for e in entries) <= 2
+    short = shortened([entry.label for entry in groups], _TWO_LINES if roomy else _ONE_LINE)
+    return [_entry(screen, entry, short.get(entry.label, entry.label), roomy) for entry in entries]
+
+
+def _entry(screen: Screen, entry: Entry, text: str, roomy: bool) -> Any:
+    parts = [sample(screen, entry), html.Span(text, className="label")]
+    if entry.meta:
+        parts.append(html.Span(**on(reads=reading(entry.meta))))
+    classes = "entry long" if roomy and len(text) > _ONE_LINE else "entry"
+    if entry.style.emphasis == "strong":
+        classes += " strong"
+    lights = (
+        {"name": entry.label} if entry.names == "signal" else entry.names and {entry.names: entry.meta[entry.names]}
+    )
+    gesture, does = _click(screen, entry)
+    if not gesture:
+        return html.Div(parts, className=classes, title=entry.label, **on(lights=lights))
+    extra = on(click=gesture, lights=lights) | attributes(pressed=None if entry.names == "group" else not entry.hidden)
+    return html.Button(parts, className=f"quiet {classes}", title=f"{entry.label}: click to {does}", **extra)
+
+
+def _click(screen: Screen, entry: Entry) -> tuple[Gesture | None, str]:
+    """What a click on an entry does. Ghosts, data and the perturbation are only listed."""
+    if entry.meta.get("model") not in (model.label for model in screen.study.models):
+        return None, ""
+    if entry.names == "group":
+        return do(set_value, place=["view", "group"], value=entry.meta["group"]), "select"
+    line = entry.label if entry.names == "signal" else "error"
+    return do(toggle_line, model=entry.meta["model"], entry=line), "show" if entry.hidden else "hide"
