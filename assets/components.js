@@ -33,10 +33,18 @@
     let top = height;
     for (const [index, weight] of unit > 0 ? weights.entries() : []) {
       const domain = [Math.max(top - weight * unit, 0) / height, top / height];
-      const nticks = Math.min(Math.max(Math.floor((weight * unit) / (1.25 * layout.font.size)), 2), 8);
-      Object.assign(layout[`yaxis${index ? index + 1 : ""}`], { domain, nticks });
+      const axis = layout[`yaxis${index ? index + 1 : ""}`], nticks = Math.floor((weight * unit) / (1.25 * layout.font.size));
+      Object.assign(axis, { domain, nticks: Math.min(nticks, 8) });
+      if (nticks < 6) axis.tickvals ??= endTicks(axis.range, nticks);
       top -= weight * unit + gap;
     }
+  }
+
+  // A range is two round numbers with a twentieth added at each end. Plotly's own ticks might leave only a 0.
+  function endTicks([from, to], room) {
+    const [low, high] = [from + (to - from) / 22, to - (to - from) / 22].map((end) => Number(end.toPrecision(8)));
+    const ends = [low, high].map((end) => (Math.abs(end) < 1e-9 * (to - from) ? 0 : end));
+    return Math.min(-low, high) > (to - from) / (room + 0.8) ? [...ends, 0] : ends;
   }
 
   // Redrawing axes is most of Plotly's time, so when only lines have moved, only they are painted. To that end
@@ -45,13 +53,13 @@
     const { data } = figure;
     const layout = structuredClone(figure.layout);
     div.figure = figure;
-    if (figure.stack) stack(layout, figure.stack, (div.size ??= [div.clientWidth, div.clientHeight]));
-    div.dispatchEvent(new Event("reachlab:painting", { bubbles: true }));
     const dragging = reachlab.holding && div.drawn;
     for (const [name, axis] of dragging ? Object.entries(layout) : []) {
       const held = name.startsWith("yaxis") && div.layout[name]?.range;
       if (held && held[0] <= axis.range[0] && axis.range[1] <= held[1]) axis.range = [...held];
     }
+    if (figure.stack) stack(layout, figure.stack, (div.size ??= [div.clientWidth, div.clientHeight]));
+    div.dispatchEvent(new Event("reachlab:painting", { bubbles: true }));
     const { shapes, ...rest } = layout;
     const drawn = { frame: JSON.stringify([rest, data.map(({ x, y, ...style }) => style)]), marks: JSON.stringify(shapes) };
     const marksMoved = drawn.marks !== div.drawn?.marks;

@@ -93,7 +93,7 @@
     }
     const lane = reachlab.data(target?.closest?.(".lane"), "group");
     const sought = reachlab.data(target?.closest?.("[data-lights]"), "lights") ?? (lane === undefined ? null : { group: lane });
-    const matches = (trace) => Object.entries(sought).every(([key, value]) => (key === "name" ? plain(trace.legendgroup ?? "") : trace.meta[key]) === value);
+    const matches = (trace) => Object.entries(sought).every(([key, value]) => [value, `${value} band`].includes(trace.meta[key]));
     light((trace) => sought && matches(trace), [sought?.group]);
   }
   let last = null;
@@ -154,7 +154,8 @@
     if (!div?.data || reachlab.holding) return;
     div.parentElement.append(names);
     names.replaceChildren();
-    const lines = div.data.filter((trace) => trace.name && !trace.stackgroup && div.figure.names.some(({ signal }) => signal === trace.meta.signal));
+    const panels = new Set(div.data.filter(({ meta }) => div.figure.names.some(({ signal }) => signal === meta.signal)).map(({ yaxis }) => yaxis));
+    const lines = div.data.filter((trace) => trace.name && panels.has(trace.yaxis));
     const outlines = new Map(lines.map((trace) => [trace, outline(trace, scalesOf(div, trace))]));
     const labels = div.figure.names.flatMap(({ text, ...meta }) => {
       const trace = lines.find((each) => Object.entries(meta).every(([key, value]) => each.meta[key] === value));

@@ -18,7 +18,8 @@ from reachlab.components.figures.data import (
     with_band,
 )
 from reachlab.components.figures.description import Axis, Figure, Panel, Series, Style
-from reachlab.components.figures.identity import hue_of
+from reachlab.components.figures.identity import Compared, hue_of
+from reachlab.components.figures.outcomes import COMPARED
 from reachlab.components.figures.participants import Fitted
 from reachlab.components.figures.scales import round_step
 from reachlab.components.figures.timeline import lane_of, offset_of
@@ -140,14 +141,14 @@ def with_data(figure: Figure, data: Data) -> Figure:
     study = figure.study
 
     def laid(panel: Panel) -> Iterator[Series]:
-        for each in data.recordings[: len(study.groups)] if panel.key in ("error", "prediction") else ():
+        for each in data.recordings[: len(study.groups)] if panel.key in ("error", "hand") else ():
             group = next((group for group in study.visible_groups if group.name == each.lane.name), None)
             if group and np.array_equal(steps := schedule_of(group).steps, each.schedule.steps):
                 error = np.where(steps["clamped"], np.nan, steps["rotation"] + each.mean)
-                style = Style(hue_of(study, group.name), PALE)
+                style = Style(hue_of(study, group.name) if Compared(study).of_groups else None, PALE)
                 x = np.arange(1.0, len(steps) + 1) + offset_of(group, study.view.align)
-                meta = {"group": each.lane.name, "model": "data", "signal": panel.key}
-                y = error if panel.key == "error" else -each.mean
+                meta = {"group": each.lane.name, "model": "data", "signal": COMPARED[panel.key]}
+                y = error if panel.key == "error" else each.mean
                 yield with_band("data", x, y, each.standard_error, style, meta)
 
     return replace(figure, panels=tuple(replace(p, series=(*laid(p), *p.series)) for p in figure.panels))

@@ -17,7 +17,7 @@ HUES = (
 # The states of one learner. They are unlike the first few hues, which the same screen gives to groups or learners.
 PARTS = ("#7a4fd0", "#e0a100", "#e0508f", "#00a5c4", "#74a80f", "#8c5a3c", "#7b8794")
 # A context's rotation: clockwise, none and counter-clockwise.
-_ROTATIONS = ("#00727f", "#9aa1a9", "#a85a00")
+_ROTATIONS = ("#00727f", "#9aa1a9", "#b3620a")
 _FULL_ROTATION = 60
 # The shades of the colours as they come round a second, third and fourth time.
 _ROUNDS = (0.0, -0.45, 0.35, -0.7)
@@ -69,13 +69,13 @@ def pen_of(style: Style, theme: Theme = LIGHT) -> Pen:
 
 def fill_of(style: Style, theme: Theme = LIGHT) -> str:
     """The colour of a band: its line's, but pale enough to write on."""
-    strength = 0.45 if style.rotation is None else 0.25 + 0.35 * abs(turn_of(style.rotation))
+    strength = 0.45 if style.rotation is None else 0.2 + 0.55 * abs(turn_of(style.rotation))
     return mix(theme.paper, pen_of(style, theme).colour, strength)
 
 
 def turn_of(rotation: float) -> float:
     """A rotation's place on the diverging scale, from −1 to 1. The scale is fixed, and widest near 0."""
-    return math.copysign(math.sqrt(min(abs(rotation) / _FULL_ROTATION, 1)), rotation)
+    return math.copysign(min(abs(rotation) / _FULL_ROTATION, 1) ** 0.7, rotation)
 
 
 def _colour(style: Style, theme: Theme) -> str:
@@ -84,7 +84,7 @@ def _colour(style: Style, theme: Theme) -> str:
         return mix(SEQUENTIAL[int(index)], SEQUENTIAL[int(index) + 1], share)
     if style.rotation is not None:
         turn = turn_of(style.rotation)
-        return mix(_ROTATIONS[1], _ROTATIONS[2 if turn > 0 else 0], min(abs(turn) * 1.25, 1))
+        return mix(_ROTATIONS[1], _ROTATIONS[2 if turn > 0 else 0], min(abs(turn) * 3, 1))
     colours, number = (HUES, style.hue) if style.part is None else (PARTS, style.part)
     if number is None:
         return theme.muted if style.emphasis == "guide" else theme.ink

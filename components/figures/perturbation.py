@@ -1,5 +1,7 @@
 """The perturbation's trace, over which models and data alike draw the hand angle."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from reachlab.components.figures.description import Mark, Series, Style
@@ -9,11 +11,13 @@ TRACE = Style(emphasis="guide")
 _MAX_STRETCHES = 60
 
 
-def trace_of(schedule: Schedule, name: str, offset: int = 0) -> Series:
-    """The hand angle that would cancel the rotation. It has a gap wherever the hand does not steer a cursor."""
-    cancels = np.where(_open_loop(schedule), np.nan, 0 - schedule.steps["rotation"])
-    meta = {"group": name, "model": "schedule", "signal": "hand_angle"}
-    return Series("−rotation", np.arange(1.0, len(schedule) + 1) + offset, cancels, TRACE, stepped=True, meta=meta)
+def traces_of(schedule: Schedule, name: str, offset: int = 0) -> Iterator[Series]:
+    """The rotation and any clamp but 0°, with their signs turned, so that a hand which cancels one lies on it."""
+    steps, x = schedule.steps, np.arange(1.0, len(schedule) + 1) + offset
+    for column, shown in (("rotation", ~_open_loop(schedule)), ("clamp", steps["clamped"] * steps["clamp"] != 0)):
+        if shown.any():
+            meta = {"group": name, "model": "schedule", "signal": column}
+            yield Series(f"−{column}", x, np.where(shown, 0 - steps[column], np.nan), TRACE, stepped=True, meta=meta)
 
 
 def open_loop_marks(schedule: Schedule, offset: int = 0) -> tuple[Mark, ...]:

@@ -10,7 +10,7 @@ from reachlab.components.figures.description import Axis, Entry, Figure, Mark, P
 from reachlab.components.figures.entries import compared_entries, inner_entries
 from reachlab.components.figures.identity import Compared
 from reachlab.components.figures.outcomes import COMPARED, Results, meta_of, results_of, values_of
-from reachlab.components.figures.perturbation import open_loop_label, open_loop_marks, trace_of
+from reachlab.components.figures.perturbation import open_loop_label, open_loop_marks, traces_of
 from reachlab.components.figures.signals import drawn_signals
 from reachlab.components.figures.timeline import lane_of, offset_of, step_axis
 from reachlab.models.study.looks import is_hidden
@@ -79,11 +79,10 @@ def _compared_panel(panel: Panel, study: Study, now: Results, compared: Compared
     legend, marks = list(compared_entries(study, compared, panel.key)), [*panel.marks, _ZERO]
     if panel.key == "hand" and group and group.steps:
         schedule, offset = schedule_of(group), offset_of(group, study.view.align)
-        trace, shaded = trace_of(schedule, group.name, offset), open_loop_marks(schedule, offset)
-        if np.isfinite(trace.y).any():
+        for trace in traces_of(schedule, group.name, offset):
             series.insert(0, trace)
-            legend.append(Entry(trace.label, trace.style, names="model", meta=trace.meta))
-        if shaded:
+            legend.append(Entry(trace.label, trace.style, names="signal", meta=trace.meta))
+        if shaded := open_loop_marks(schedule, offset):
             marks = [*shaded, *marks]
             legend.append(Entry(open_loop_label(schedule), Style(), "stretch"))
     weight = (1.3 if panel.key == "hand" else 1) + 0.1 * min(len(compared.groups), 10)

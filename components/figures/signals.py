@@ -1,11 +1,14 @@
 """How the inner signals of one learner look. Colour tells them apart, and one label looks the same in every panel."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from reachlab.components.figures.description import Style
 from reachlab.models.learners.learner import Signal
+from reachlab.models.numerals import degrees
+from reachlab.models.observer.across_trials import MAX_CONTEXTS
 from reachlab.models.trials.outcome import Outcome
 from reachlab.models.trials.watched import contexts_of
 
@@ -36,6 +39,7 @@ def drawn_signals(outcome: Outcome, panel: str) -> list[Drawn]:
     signals = [s for s in outcome.signals if s.panel == panel and s.label not in contexts - likely]
     drawn = [Drawn(signal, style_of(signal)) for signal in signals]
     if panel == "posterior":
+        drawn = _rounded(drawn) if outcome.watched else drawn
         drawn.sort(key=lambda each: -np.inf if each.style.rotation is None else -each.style.rotation)
     return drawn
 
@@ -44,3 +48,11 @@ def _believed(outcome: Outcome, state: str, share: str) -> float:
     """A context's rotation: its state, averaged over the steps on which it is the likely one."""
     weights = np.where(np.isfinite(outcome[state]), np.nan_to_num(outcome[share]), 0) ** 2
     return float(round(weights @ np.nan_to_num(outcome[state]) / weights.sum())) if weights.any() else 0.0
+
+
+def _rounded(contexts: list[Drawn]) -> list[Drawn]:
+    """The observer's even grid over many rotations is named in whole degrees, if those tell its contexts apart."""
+    whole = [round(style.rotation or 0) for _, style in contexts]
+    if len(set(whole)) < MAX_CONTEXTS or all(2 * (style.rotation or 0) % 1 == 0 for _, style in contexts):
+        return contexts
+    return [Drawn(replace(s, label=degrees(r)), style) for (s, style), r in zip(contexts, whole, strict=True)]

@@ -142,7 +142,7 @@ def use_in_workbench(session: Session) -> Session:
         return session.opened(study).with_notice("The learner has the fitted values.")
     session = with_upload(session.opened(study), changed(_upload(session), overlaid=True))
     notice = "The pale lines are your data. Links and saved studies leave it out."
-    return session.with_view(panels=("prediction", "state")).with_notice(notice)
+    return session.with_view(panels=("hand", "state")).with_notice(notice)
 
 
 def space_for(model: str, settings: dict[str, Any]) -> Space:

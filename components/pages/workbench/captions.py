@@ -57,10 +57,9 @@ def _head(screen: Screen, panel: Panel, span: Span, first_inner: bool) -> html.D
 
 def _marked(mark: Mark, span: Span, note: Any) -> html.Div:
     start, end = (min(max((at - span[0]) / (span[1] - span[0]), 0), 1) for at in (mark.start, mark.end or mark.start))
-    if start + end < 1:
-        return html.Div([html.Span(mark.label, style={"marginLeft": f"{start:.1%}"}), note], className="head")
-    label = html.Span(mark.label, style={"marginRight": f"{1 - end:.1%}"})
-    return html.Div([label, note], className="head reversed")
+    side, near = ("Left", start + end) if start + end < 1 else ("Right", 2 - start - end)
+    label = html.Span(mark.label, style={f"margin{side}": f"max({near / 2:.1%} - {len(mark.label) / 4}em, 0em)"})
+    return html.Div([label, note], className="head" if side == "Left" else "head reversed")
 
 
 def _whose(screen: Screen) -> html.Span | None:

@@ -45,7 +45,7 @@ def _oddity(outcome: Outcome) -> str | None:
     schedule = outcome.schedule
     if schedule.steps["clamp"].any() and np.abs(outcome["prediction"]).max() > _FAR_DEGREES:
         return "A clamped error never shrinks, so the learner keeps correcting, far past what people do."
-    baseline = not schedule.blocks[0].angle and schedule.blocks[0].feedbacks == {"full"}
+    baseline = not schedule.angles[schedule.span(0)].any() and schedule.blocks[0].feedbacks == {"full"}
     if baseline and "covariance" in outcome.own and schedule.steps["rotation"].any():
         return "A baseline makes this learner surer (P shrinks), so it then learns more slowly."
     return None

@@ -28,7 +28,7 @@ MEANINGS = {
 }
 _MAX_GROUPS = 14
 """Of more groups than this, a legend lists only the selected one, unless its panel is enlarged."""
-_ONE_LINE, _TWO_LINES = 14, 24
+_HALF_LINE, _ONE_LINE, _TWO_LINES = 9, 13, 24
 """The letters of a name that fit."""
 
 
@@ -50,9 +50,14 @@ def reading(meta: Mapping[str, str]) -> str:
 
 
 def shortened(names: list[str], letters: int) -> dict[str, str]:
-    """The longest form of each name that has no more letters than this."""
-    forms = zip(names, short_names(tuple(names)), strict=True)
-    return {name: next(form for form in each if len(form) <= letters) for name, each in forms}
+    """Each name whole if it has no more letters than this, or else with only the words that tell it apart."""
+
+    def chosen(forms: list[str]) -> str:
+        fitting = [form for form in forms if len(form) <= letters]
+        worded = [form for form in fitting if any(map(str.isalpha, form))]
+        return forms[0] if forms[0] in fitting else max(worded, key=lambda form: -form.count(" "), default=fitting[0])
+
+    return dict(zip(names, map(chosen, short_names(tuple(names))), strict=True))
 
 
 def _name(screen: Screen, panel: Panel, enlarged: bool) -> html.Div:
@@ -72,9 +77,10 @@ def _entries(screen: Screen, panel: Panel, enlarged: bool) -> list[Any]:
     groups = [entry for entry in entries if entry.names == "group"]
     if len(groups) > _MAX_GROUPS and selected and not enlarged:
         entries = tuple(e for e in entries if e.names != "group" or e.meta["group"] == selected.name)
-        entries += (Entry(f"{len(groups) - 1} more: point at one", Style(emphasis="thin")),)
+        entries += (Entry(f"{len(groups) - 1} others", Style(emphasis="thin")),)
     roomy = len(entries) <= 4 and panel.weight >= 1 and sum(len(e.label) > _ONE_LINE for e in entries) <= 2
-    short = shortened([entry.label for entry in groups], _TWO_LINES if roomy else _ONE_LINE)
+    crowded = len(entries) > 7 and not enlarged
+    short = shortened([entry.label for entry in groups], _TWO_LINES if roomy else _HALF_LINE if crowded else _ONE_LINE)
     return [_entry(screen, entry, short.get(entry.label, entry.label), roomy) for entry in entries]
 
 
@@ -85,9 +91,7 @@ def _entry(screen: Screen, entry: Entry, text: str, roomy: bool) -> Any:
     classes = "entry long" if roomy and len(text) > _ONE_LINE else "entry"
     if entry.style.emphasis == "strong":
         classes += " strong"
-    lights = (
-        {"name": entry.label} if entry.names == "signal" else entry.names and {entry.names: entry.meta[entry.names]}
-    )
+    lights = {entry.names: entry.meta[entry.names]} if entry.names else None
     gesture, does = _click(screen, entry)
     if not gesture:
         return html.Div(parts, className=classes, title=entry.label, **on(lights=lights))

@@ -11,7 +11,7 @@ from typing import Any
 from reachlab.components.figures.identity import Compared
 from reachlab.components.figures.outcomes import COMPARED, meta_of, values_of
 from reachlab.components.figures.palette import fill_of, pen_of
-from reachlab.components.figures.perturbation import trace_of
+from reachlab.components.figures.perturbation import traces_of
 from reachlab.components.figures.sequence import shown_panels
 from reachlab.components.figures.signals import drawn_signals
 from reachlab.components.figures.timeline import describe, offset_of
@@ -78,8 +78,7 @@ def _frames(screen: Screen, positions: range) -> dict[str, dict[str, Any]]:
     if inner := found.inner:
         for each in (each for each in inner.signals if each.panel):
             read(inner, inner[each.name], reading(meta_of(inner, each.name)), _DIGITS.get(each.panel or "", 2))
-        if "hand_angle" in signals:
-            trace = trace_of(inner.schedule, inner.group.name)
+        for trace in traces_of(inner.schedule, inner.group.name) if "hand_angle" in signals else ():
             read(inner, trace.y, reading(trace.meta))
         first, steps = steps_of(inner)
         pictures = {first + step: html for step, html in zip(steps, _pictures(screen, inner, steps), strict=True)}

@@ -3,6 +3,7 @@
 from reachlab.models.study.edits.places import changed, put, toggled, unused_name
 from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.looks import dashes_of, hidden_entries, hues_of, line_key, to_store
+from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
 
 Renaming = dict[str, str]
@@ -47,9 +48,13 @@ def _giving_way(ghosts: list[str], arrived: set[str], taken: list[str]) -> Renam
 
 
 def _renamed(pinned: Experiment, groups: Renaming, models: Renaming) -> Experiment:
+    def followed(group: Group) -> Group:
+        own = {models.get(label, label): values for label, values in group.parameters.items()}
+        return changed(group, name=groups.get(group.name, group.name), parameters=own)
+
     return changed(
         pinned,
-        groups=[changed(group, name=groups.get(group.name, group.name)) for group in pinned.groups],
+        groups=list(map(followed, pinned.groups)),
         models=[changed(model, label=models.get(model.label, model.label)) for model in pinned.models],
     )
 
