@@ -78,27 +78,19 @@
     for (const div of reachlab.plotly.plots()) if (div.provisional) paint(div, div.provisional);
   });
 
-  function Plot({ figure, height, click, zoom, keys, label }) {
+  function Plot({ figure, height, click, keys, label }) {
     const ref = React.useRef();
-    const gestures = React.useRef();
-    gestures.current = { click, zoom };
+    const gesture = React.useRef();
+    gesture.current = click;
     // A plot that is scrolled out of sight catches up when it comes back.
     const [seen, setSeen] = React.useState(true);
     React.useLayoutEffect(() => void (seen && paint(ref.current, figure)), [figure, seen]);
     React.useLayoutEffect(() => {
       const div = ref.current;
-      const report = (name, more) => gestures.current[name] && reachlab.send({ ...gestures.current[name], ...more });
       div.on("plotly_click", ({ points: [{ x, y, data }] }) =>
-        report("click", { x, y, panel: div.layout.meta[(Number(data.yaxis.slice(1)) || 1) - 1] }));
-      div.on("plotly_relayout", (change) => {
-        if (!("xaxis.range[0]" in change)) return;
-        div.drawn = null;
-        report("zoom", { low: change["xaxis.range[0]"], high: change["xaxis.range[1]"] });
-      });
-      div.on("plotly_doubleclick", () => {
-        if (gestures.current.zoom) report("zoom");
-        else Plotly.relayout(div, reachlab.plotly.unzoomed(div));
-      });
+        gesture.current && reachlab.send({ ...gesture.current, x, y, panel: div.layout.meta[(Number(data.yaxis.slice(1)) || 1) - 1] }));
+      div.on("plotly_relayout", (change) => "xaxis.range[0]" in change && (div.drawn = null));
+      div.on("plotly_doubleclick", () => div.figure.stack || Plotly.relayout(div, reachlab.plotly.unzoomed(div)));
       const resizes = new ResizeObserver(() => {
         const { width, height } = reachlab.plotly.drawnSize(div);
         const differs = Math.abs(width - div.clientWidth) + Math.abs(height - div.clientHeight) > 2;
@@ -122,7 +114,7 @@
 
   function Cursor(props) {
     React.useLayoutEffect(() => reachlab.placeCursor(props), [props.frames, props.version]);
-    return make("div", { className: "cursor-line" });
+    return [make("div", { key: "line", className: "cursor-line" }), make("div", { key: "brush", className: "brush" })];
   }
 
   // Dash's time for each update grows with the components that it tracks, so it tracks regions and not their insides.

@@ -66,16 +66,37 @@
   });
   document.addEventListener("keydown", () => (pointed = null));
 
-  // Plotly covers the page while a button is down, so a click is a press and a release in one place.
-  document.addEventListener("pointerdown", (press) => {
-    const value = press.target.closest("#plots .plot") && pointedAt(press);
+  // A click leaves the cursor, a drag zooms to the steps that it crosses, and a double click shows them all.
+  let press = null;
+  const partAt = ({ clientX }) => {
+    const { left, width } = $("#cursor").getBoundingClientRect();
+    return Math.min(Math.max((clientX - left) / width, 0), 1);
+  };
+  const brushed = (event) => Math.abs(event.clientX - press.event.clientX) >= 4 && [partAt(press.event), partAt(event)].sort((a, b) => a - b);
+  const onPlots = ({ target }) => target.closest?.("#plots") && !target.closest("button");
+  function endPress() {
+    press = null;
+    $(".brush")?.removeAttribute("style");
+  }
+  document.addEventListener("pointerdown", (event) => {
+    const value = onPlots(event) && event.button === 0 ? pointedAt(event) : null;
     if (value === null) return;
-    const group = reachlab.groupAt(press);
-    press.target.closest(".plot").focus({ focusVisible: false });
-    document.addEventListener("pointerup", (release) => {
-      if (Math.abs(release.clientX - press.clientX) < 4) reachlab.send({ ...given.click, value, group });
-    }, { once: true });
+    press = { event, click: { ...given.click, value, group: reachlab.groupAt(event) } };
+    $("#plots .plot").focus({ focusVisible: false });
   });
+  document.addEventListener("pointermove", (event) => {
+    const parts = press && brushed(event);
+    if (parts) $(".brush").style.cssText = `left: ${100 * parts[0]}%; right: ${100 * (1 - parts[1])}%`;
+  });
+  document.addEventListener("pointerup", (event) => {
+    if (!press) return;
+    const [low, high] = (brushed(event) || []).map((part) => given.span[0] + part * (given.span[1] - given.span[0]));
+    reachlab.send(low === undefined ? press.click : { ...given.zoom, low, high });
+    endPress();
+  });
+  document.addEventListener("pointercancel", endPress);
+  document.addEventListener("keydown", ({ key }) => key === "Escape" && endPress());
+  document.addEventListener("dblclick", (event) => onPlots(event) && reachlab.send(given.zoom));
 
   function pause(position = played) {
     clearInterval(playing);

@@ -157,18 +157,37 @@
     const panels = new Set(div.data.filter(({ meta }) => div.figure.names.some(({ signal }) => signal === meta.signal)).map(({ yaxis }) => yaxis));
     const lines = div.data.filter((trace) => trace.name && panels.has(trace.yaxis));
     const outlines = new Map(lines.map((trace) => [trace, outline(trace, scalesOf(div, trace))]));
-    const labels = div.figure.names.flatMap(({ text, ...meta }) => {
-      const trace = lines.find((each) => Object.entries(meta).every(([key, value]) => each.meta[key] === value));
-      return trace ? [{ trace, label: names.appendChild(element("span", { textContent: text })) }] : [];
-    });
-    const sizes = labels.map(({ label }) => [label.offsetWidth, label.offsetHeight]), taken = [];
-    labels.forEach(({ trace, label }, index) => {
-      const others = lines.filter((each) => each !== trace && each.yaxis === trace.yaxis).map((each) => outlines.get(each));
-      const box = placeFor(outlines.get(trace), others, taken, scalesOf(div, trace), ...sizes[index]);
+    const texts = new Map(div.figure.names.map(({ text, ...meta }) =>
+      [lines.find((trace) => Object.entries(meta).every(([key, value]) => trace.meta[key] === value)), text]));
+    texts.delete(undefined);
+    const [taken, written] = [[], new Set()];
+
+    // Writes one name for these lines, which lie on each other in these columns.
+    function place(traces, columns) {
+      const label = names.appendChild(element("span"));
+      for (const trace of traces) {
+        const part = label.appendChild(element("b", { textContent: texts.get(trace) }));
+        part.style.setProperty("--hue", trace.line.color);
+      }
+      const others = lines.filter((each) => !traces.includes(each) && each.yaxis === traces[0].yaxis).map((each) => outlines.get(each));
+      const box = placeFor(columns, others, taken, scalesOf(div, traces[0]), label.offsetWidth, label.offsetHeight);
       if (!box) return label.remove();
+      label.style.cssText = `left: ${box.left}px; top: ${box.top}px`;
       taken.push(box);
-      label.style.cssText = `left: ${box.left}px; top: ${box.top}px; --hue: ${trace.line.color}`;
-    });
+      traces.forEach((trace) => written.add(trace));
+    }
+
+    for (const trace of texts.keys()) place([trace], outlines.get(trace));
+    // Groups with the same history share a curve, and then a label.
+    for (const trace of texts.keys()) {
+      const rivals = [...texts.keys()].filter((each) => each.yaxis === trace.yaxis), shared = new Map();
+      outlines.get(trace).forEach((here, column) => {
+        const alike = rivals.filter((each) => outlines.get(each)[column]?.every((y, end) => Math.abs(y - here[end]) < 0.01));
+        const key = alike.map(({ uid }) => uid).join();
+        if (alike.length > 1 && alike.length < 4) shared.set(key, shared.get(key) ?? { alike, columns: [] }).get(key).columns[column] = here;
+      });
+      for (const { alike, columns } of shared.values()) if (!written.has(trace)) place(alike, columns);
+    }
   }
 
   // Names wait until the lines have come to rest, so that a slider's move costs nothing here.

@@ -28,7 +28,7 @@ class Look:
     height: int = 420
     """Roughly the size in pixels, from which the gaps between panels are set."""
     margins: tuple[int, int, int, int] | None = None
-    """Left, right, top and bottom. They are then exact, and the page draws the legends, y labels and notes."""
+    """Left, right, top and bottom. They are then exact, and the page draws the words and does the zooming."""
     thin: bool = True
     """Whether to leave out the points of a long line that no pixel would show."""
 
@@ -48,6 +48,7 @@ def to_plotly(figure: Figure, look: Look = Look()) -> Json:
         "showlegend": not look.margins,
         "legend": {"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top", "tracegroupgap": 0},
         "hovermode": False if look.margins else "closest",
+        "dragmode": False if look.margins else "zoom",
         "hoverlabel": {"bgcolor": theme.paper, "bordercolor": theme.hairline, "font": {"color": theme.ink}},
         "barmode": "overlay",
         "shapes": [],

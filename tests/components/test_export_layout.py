@@ -64,14 +64,21 @@ def test_inner_panels_say_whose_they_are(panels):
 
 def test_many_groups_under_many_learners_are_explained_apart():
     figure = reachlab.figure(STUDIES["learners and ghosts"], panels=["error"])
-    assert legend_of(figure.axes[0]) == [*"abcd", "kalman", "two_rate", "delta", "pinned"]
+    assert legend_of(figure.axes[0]) == [
+        "Kalman learner",
+        "Two rates",
+        "Delta rule",
+        *"abcd",
+        "e, pinned",
+        "Kalman learner, pinned",
+    ]
 
 
 def test_the_zoom_and_hidden_lines_are_as_on_screen():
     view = {"zoom": (10.5, 30.5), "hidden_lines": ["wrist"], "panels": ["state"]}
     (axes,) = reachlab.figure(study_of("a", view=view)).axes
     assert axes.get_xlim() == (10.5, 30.5)
-    assert [line.get_label() for line in axes.lines] == ["upper arm", "arm (sum)"]
+    assert [line.get_label() for line in axes.lines] == ["arm (sum)", "upper arm"]
     assert list(axes.lines[0].get_xdata()[[0, -1]]) == [10, 31]
 
 

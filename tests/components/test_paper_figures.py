@@ -52,7 +52,9 @@ def test_a_slow_learner_leaves_the_frame_standing(draw):
 def test_fig_5_has_three_columns_of_four_rows_and_is_the_published_model_by_default():
     figure = krakauer.fig5(OWN)
     assert (len(figure.panels), figure.columns) == (12, 3)
-    assert panel(figure, "state A").series[0].y[-1] == pytest.approx(-22.3, abs=0.1)
+    assert next(s for s in panel(figure, "state A").series if s.label == "upper arm").y[-1] == pytest.approx(
+        -22.3, abs=0.1
+    )
     assert len(panel(figure, "uncertainty C").series) == 4
 
 

@@ -1,5 +1,6 @@
 """Beside each panel: its name, which enlarges it, and its lines, each with its value at the cursor."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -26,9 +27,10 @@ MEANINGS = {
     "posterior": "How probable each context is, after the step's feedback",
     "uncertainty": "How unsure the learner is of its state",
 }
+_FEW = 3
 _MAX_GROUPS = 14
 """Of more groups than this, a legend lists only the selected one, unless its panel is enlarged."""
-_HALF_LINE, _ONE_LINE, _TWO_LINES = 9, 13, 24
+_HALF_LINE, _ONE_LINE, _TWO_LINES = 9, 14, 24
 """The letters of a name that fit."""
 
 
@@ -37,7 +39,7 @@ def legends(shown: FigureOf, screen: Screen) -> list[Any]:
     enlarged = len(figure.panels) < len(shown_panels(screen.study))
     return [
         html.Div(
-            [_name(screen, panel, enlarged), html.Div(_entries(screen, panel, enlarged), className="legend")],
+            [_name(screen, panel, enlarged), html.Div(_entries(screen, figure, panel, enlarged), className="legend")],
             style={"flexGrow": panel.weight},
         )
         for panel in figure.panels
@@ -72,23 +74,36 @@ def _name(screen: Screen, panel: Panel, enlarged: bool) -> html.Div:
     return html.Div(html.Button(face, className="quiet", title=tip, **extra), className="axis-name")
 
 
-def _entries(screen: Screen, panel: Panel, enlarged: bool) -> list[Any]:
-    entries, selected = entries_of(panel), screen.study.selected_group
-    groups = [entry for entry in entries if entry.names == "group"]
-    if len(groups) > _MAX_GROUPS and selected and not enlarged:
-        entries = tuple(e for e in entries if e.names != "group" or e.meta["group"] == selected.name)
-        entries += (Entry(f"{len(groups) - 1} others", Style(emphasis="thin")),)
-    roomy = len(entries) <= 4 and panel.weight >= 1 and sum(len(e.label) > _ONE_LINE for e in entries) <= 2
-    crowded = len(entries) > 7 and not enlarged
-    short = shortened([entry.label for entry in groups], _TWO_LINES if roomy else _HALF_LINE if crowded else _ONE_LINE)
-    return [_entry(screen, entry, short.get(entry.label, entry.label), roomy) for entry in entries]
+def _entries(screen: Screen, figure: Figure, panel: Panel, enlarged: bool) -> list[Any]:
+    """A few entries have a line or two each. Many share a box, in which they flow into columns."""
+    entries, selected = list(entries_of(panel)), screen.study.selected_group
+    groups = [entry.label for entry in entries if entry.names == "group"]
+    if groups and selected and (panel is not figure.panels[0] or (len(groups) > _MAX_GROUPS and not enlarged)):
+        entries = [entry for entry in entries if entry.names != "group" or entry.meta["group"] == selected.name]
+        if panel is figure.panels[0]:
+            entries.append(Entry(f"{len(groups) - 1} others", Style(emphasis="thin")))
+    kind, count = next(iter(Counter(entry.names for entry in entries if entry.names).most_common()), (None, 0))
+    flows = count > _FEW or (count > 2 and len(entries) > _FEW + 1)
+    flowing = [entry for entry in entries if flows and entry.names == kind]
+    crowded = len(flowing) > (_MAX_GROUPS if enlarged else 2 * _FEW)
+    short = shortened(groups, _HALF_LINE if crowded else _ONE_LINE if flowing else _TWO_LINES)
+
+    def drawn(entry: Entry) -> Any:
+        text = short[entry.label] if entry.names == "group" else entry.label
+        return _entry(screen, entry, text, long=len(text) > _ONE_LINE and entry not in flowing)
+
+    parts = [drawn(entry) for entry in entries if entry not in flowing]
+    if flowing:
+        box = html.Div(list(map(drawn, flowing)), className="flow", style={"--rows": len(flowing)})
+        parts.insert(entries.index(flowing[0]), box)
+    return parts
 
 
-def _entry(screen: Screen, entry: Entry, text: str, roomy: bool) -> Any:
-    parts = [sample(screen, entry), html.Span(text, className="label")]
-    if entry.meta:
-        parts.append(html.Span(**on(reads=reading(entry.meta))))
-    classes = "entry long" if roomy and len(text) > _ONE_LINE else "entry"
+def _entry(screen: Screen, entry: Entry, text: str, long: bool) -> Any:
+    value = html.Span(**on(reads=reading(entry.meta))) if entry.meta else None
+    label = html.Span([text, value] if long else text, className="label")
+    parts = [sample(screen, entry), label, None if long else value]
+    classes = "entry long" if long else "entry"
     if entry.style.emphasis == "strong":
         classes += " strong"
     lights = {entry.names: entry.meta[entry.names]} if entry.names else None

@@ -63,7 +63,7 @@ def plots(shown: FigureOf, screen: Screen) -> list[Any]:
         "-": do(move_zoom, scale=2),
         "0": do(set_zoom),
     }
-    plot = Plot(figure=drawn, zoom=do(set_zoom), label=figure.title, keys=None if presenting else keys)
+    plot = Plot(figure=drawn, label=figure.title, keys=None if presenting else keys)
     return [plot, captions(screen, figure)]
 
 
@@ -88,7 +88,9 @@ def tools(screen: Screen) -> list[Any]:
             do(set_alignment),
             "Align the groups at",
             "align",
-        ),
+        )
+        if len(study.groups) > 1 or view.align != "start"
+        else None,
         menu("Panels", panels, "panels", "Choose the panels, such as the hand angle"),
         button(
             [icon("pin"), "Pin"],

@@ -47,10 +47,11 @@ def blocks(screen: Screen) -> list[Any] | None:
     rows = [_row(screen, outcome, index) for index in range(first, min(first + _ROWS, count))]
     measures = [html.Th(html.Abbr(name, title=tip), colSpan=span) for name, (tip, span) in _MEASURES.items()]
     columns = [html.Th(html.Abbr(name, title=tip)) for name, tip in _COLUMNS]
+    whose = f"{outcome.model.title} in {outcome.group.name}"
     head = html.Thead([html.Tr([html.Th("block", rowSpan=2), *measures]), html.Tr(columns)])
     return [
-        html.H3(outcome.model.title, title=outcome.model.title),
-        html.P(f"in {outcome.group.name}", className="whose", title=outcome.group.name),
+        html.H3("Blocks"),
+        html.P(whose, className="whose", title=whose),
         html.Div(html.Table([head, html.Tbody(rows)], **attributes("blocks")), className="rows"),
         _pager(first, count) if count > _ROWS else None,
     ]
@@ -63,7 +64,7 @@ def _row(screen: Screen, outcome: Outcome, index: int) -> html.Tr:
     cells = [html.Td(shown(float(np.mean(part)))) for part in (adaptation[:WINDOW], adaptation[-WINDOW:])]
     if block.feedbacks == {"clamp"}:
         # The error is then the clamp's whatever is learnt, and a rebound peaks between early and late.
-        reach = f"ranges {shown(adaptation.min())} to {shown(adaptation.max())}"
+        reach = f"adaptation {shown(adaptation.min())} to {shown(adaptation.max())}"
         tip = "The lowest and highest adaptation in the block. Under a clamp the error is fixed."
         return html.Tr([name, *cells, html.Td(reach, colSpan=3, className="quiet", title=tip)])
     early, late = (float(measure(outcome["error"], schedule, index)) for measure in (early_error, late_error))

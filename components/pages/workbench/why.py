@@ -18,7 +18,7 @@ from reachlab.components.figures.timeline import describe, offset_of
 from reachlab.components.pages.workbench.legends import reading
 from reachlab.components.pages.workbench.panels import results, span_of
 from reachlab.components.pages.workbench.step_diagrams import Plane, top_view, within_reach
-from reachlab.components.pages.workbench.viewing import cursor_of, set_cursor
+from reachlab.components.pages.workbench.viewing import cursor_of, set_cursor, set_zoom
 from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
@@ -43,7 +43,8 @@ def cursor(screen: Screen) -> Cursor:
     # The browser drops the frames that it holds whenever this region is sent, so any change must show in it.
     version = [str(hash(study.model_dump_json())), screen.session.presenting]
     frames = _frames(screen, range(at, at + 1))
-    return Cursor(span=screen.once(span_of), at=at, stops=stops, frames=frames, version=version, click=do(set_cursor))
+    gestures = {"click": do(set_cursor), "zoom": do(set_zoom)}
+    return Cursor(span=screen.once(span_of), at=at, stops=stops, frames=frames, version=version, **gestures)
 
 
 def frames(request: dict[str, Any], stored: dict[str, Any]) -> dict[str, Any]:
