@@ -63,8 +63,6 @@ class Comparison:
 
     def verdict(self, titles: bool = False) -> str:
         """It calls the models by their labels, or else by their `titles`."""
-        if not self.explains:
-            return "None of these learners explains the data: none beats a baseline that does not learn."
         names = {model.label: model.title if titles else model.label for model in self.models}
         sampled = [names[model.label] for model in self.models if model.learner.samples and len(self.models) > 1]
         return " ".join(
@@ -72,6 +70,8 @@ class Comparison:
         )
 
     def _finding(self, names: Mapping[str, str]) -> str:
+        if not self.explains:
+            return "None of these learners explains the data: none beats a baseline that does not learn."
         table = self.ranking()
         if len(table) == 1:
             where = " on average" if len(self.scopes) > 1 else " of the mean" if len(self.data.participants) > 1 else ""
