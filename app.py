@@ -1,14 +1,17 @@
 """Builds the Dash app. `python app.py` serves it, as `reachlab` does."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, page_registry
 
 from reachlab.components.chrome.respond import respond
+from reachlab.components.chrome.site import register_pages
 from reachlab.components.pages.workbench.why import frames
 from reachlab.components.runtime.server import PLOTLY_URL, equip
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.frames import region
+from reachlab.models.presets import PRESETS
 from reachlab.models.presets.loading import load
 from reachlab.models.study.study import Study
 
@@ -21,7 +24,14 @@ def create_app(study: Study | None = None) -> Dash:
         update_title="",
         assets_folder=str(Path(__file__).parent / "assets"),
         external_scripts=[PLOTLY_URL],
+        # A page's frame arrives with its regions, in the answer to a gesture, and so needs no `page_container`.
+        use_pages=True,
+        pages_folder="",
+        suppress_callback_exceptions=True,
     )
+    register_pages()
+    pages = {name: {"path": page["relative_path"], "title": page["title"]} for name, page in page_registry.items()}
+    first = Session.of(study) if study else replace(Session.of(load("example")), origin=PRESETS["example"].title)
     equip(app.server)
     app.index_string = app.index_string.replace("<html>", '<html lang="en">')
     app.layout = html.Div(
@@ -31,8 +41,8 @@ def create_app(study: Study | None = None) -> Dash:
             region("page", tag="main"),
             region("dialog", tag="dialog"),
             html.Div("reachlab has stopped. Your work is kept here: start it again to go on.", id="gone"),
-            dcc.Store("session", data=Session.of(study or load("example")).to_store()),
-            dcc.Store("start", data={"given": study is not None}),
+            dcc.Store("session", data=first.to_store()),
+            dcc.Store("start", data={"given": study is not None, "pages": pages}),
             *(dcc.Store(name) for name in ("request", "reply", "frames-request", "frames-reply")),
         ],
         className="app",

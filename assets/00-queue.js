@@ -6,27 +6,30 @@ reachlab.announce = (name, detail) => document.dispatchEvent(new CustomEvent(`re
   const RETRY_MS = 1000;
   const SENDING_MS = 5;
   const MAX_UNDO = 200;
-  const state = (reachlab.state = { session: null, queue: [], past: [], future: [] });
+  const state = (reachlab.state = { session: null, queue: [], past: [], future: [], page: null });
   const deferred = new Map();
   let sent = 0, flight = null, lastDrag = null, retry, poll;
 
   // `drag` names the drag that a gesture is part of: its values replace each other, and make one undo.
-  reachlab.send = (gesture, { drag = null, live = false } = {}) => {
+  // Any other option stays on the gesture's entry in the queue, for whoever gave it.
+  reachlab.send = (gesture, { drag = null, live = false, ...more } = {}) => {
     const waiting = state.queue.at(-1);
     if (drag && waiting?.drag === drag && waiting !== flight?.entry) state.queue.pop();
-    state.queue.push({ gesture, drag, live });
-    if (!live) reachlab.announce("queued");
+    state.queue.push({ gesture, drag, live, ...more });
+    if (!live) reachlab.announce("queued", state.queue.at(-1));
     next();
   };
 
-  const snapshot = ({ study, ids, work, edited, scene, private: own }) => ({ study, ids, work, edited, scene, private: own });
+  // A step of the history holds all that undo brings back. `turn` is the page that it is taken from, and the one it leads to.
+  reachlab.stepTo = ({ study, ids, work, edited, origin, private: values, scene, own }, more) =>
+    ({ study, ids, work, edited, origin, private: values, scene, own, ...more });
 
   // Undo, redo and a cancelled drag are settled when their turn comes, after all that went before.
   function resolved({ gesture, drag }) {
     const back = gesture.do === "undo" || (gesture.do === "cancel" && drag === lastDrag);
     if (!back && gesture.do !== "redo") return gesture.do === "cancel" ? { do: "refresh" } : gesture;
-    const target = (back ? state.past : state.future).at(-1);
-    return target ? { do: "restore", ...target } : { do: "refresh" };
+    const step = (back ? state.past : state.future).at(-1);
+    return step ? { do: "restore", ...reachlab.stepTo(step, { turn: step.turn }) } : { do: "refresh" };
   }
 
   function next() {
@@ -53,16 +56,21 @@ reachlab.announce = (name, detail) => document.dispatchEvent(new CustomEvent(`re
     }, RETRY_MS);
   }
 
-  function record({ entry, gesture }, reply, before) {
+  function record({ entry, gesture }, reply, before, after) {
+    const inTalk = Boolean(before.own || after.own);
     if (gesture.do === "restore") {
       const [from, to] = entry.gesture.do === "redo" ? [state.future, state.past] : [state.past, state.future];
-      from.pop();
-      if (entry.gesture.do !== "cancel") to.push(snapshot(before));
+      const { turn } = from.pop();
+      if (entry.gesture.do !== "cancel") to.push(reachlab.stepTo(before, { turn: turn?.toReversed(), inTalk }));
       lastDrag = null;
     } else if (reply.undoable && !(entry.drag && entry.drag === lastDrag)) {
-      state.past = [...state.past.slice(1 - MAX_UNDO), snapshot(before)];
+      state.past = [...state.past.slice(1 - MAX_UNDO), reachlab.stepTo(before, { turn: [reply.page, state.page], inTalk })];
       state.future = [];
       lastDrag = entry.drag;
+    }
+    // Once the speaker's own work is back, so is its own history.
+    if (before.own?.work === after.work) {
+      for (const side of ["past", "future"]) state[side] = state[side].filter((step) => !step.inTalk);
     }
   }
 
@@ -76,8 +84,9 @@ reachlab.announce = (name, detail) => document.dispatchEvent(new CustomEvent(`re
     if (!flight || reply.n !== sent) return;
     if (reply.missing) return void reachlab.uploadAgain(reply.missing).finally(transmit);
     const { live } = state.queue.shift();
-    record(flight, reply, state.session);
-    state.session = session;
+    reply = { ...reply, to: flight.entry };
+    record(flight, reply, state.session, session);
+    Object.assign(state, { session, page: reply.page });
     flight = null;
     if ("page" in reply.regions) deferred.clear();
     for (const entry of Object.entries(reply.regions)) deferred.set(...entry);

@@ -1,34 +1,49 @@
 // What a reply asks of the browser besides repainting: a message, a download, the clipboard, a dialog, the mode.
 (() => {
   const { state, send } = reachlab;
-  let timer;
+  let timer, press = null;
 
-  reachlab.tell = (text, problem = false, offerUndo = false) => {
+  // `undo` is what a button in the message does.
+  reachlab.tell = (text, problem = false, undo = null) => {
     const toast = document.querySelector(".toast") ?? document.createElement("div");
     Object.assign(toast, { className: `toast${problem ? " problem" : ""}`, popover: "manual", role: problem ? "alert" : "status" });
     (document.querySelector("dialog[open]") ?? document.body).append(toast);
     toast.textContent = text;
-    if (offerUndo) {
-      const undo = toast.appendChild(Object.assign(document.createElement("button"), { textContent: "Undo" }));
-      Object.assign(undo.dataset, { click: JSON.stringify({ do: "undo" }), testid: "undo-removal" });
+    if (undo) {
+      const button = Object.assign(document.createElement("button"), { textContent: "Undo", onclick: undo });
+      toast.appendChild(button).dataset.testid = "undo-removal";
     }
     toast.onclick = () => toast.remove();
     toast.showPopover();
     clearTimeout(timer);
-    timer = setTimeout(() => toast.remove(), problem ? 15000 : offerUndo ? 10000 : 4000);
+    timer = setTimeout(() => toast.remove(), problem ? 15000 : undo ? 10000 : 4000);
+    return toast;
   };
 
+  // One press of the pointer can make two gestures: it leaves a box, and it clicks.
+  addEventListener("pointerdown", () => (press = Symbol()), true);
+  addEventListener("pointerup", () => setTimeout((ended) => press === ended && (press = null), 0, press), true);
+  document.addEventListener("reachlab:queued", ({ detail: entry }) => (entry.press = press));
+
+  // A problem goes with the next thing that is done after it could be read. An offer to undo goes with the next step.
+  function dismiss({ to: entry, undoable, restored }) {
+    const toast = document.querySelector(".toast");
+    const { waiting = [], during } = toast?.cause ?? {};
+    const unread = entry.gesture.do === "refresh" || waiting.includes(entry) || (during && during === entry.press);
+    if (toast?.matches(".problem") ? !unread : toast?.querySelector("button") && (undoable || restored)) toast.remove();
+  }
+
   document.addEventListener("reachlab:reply", ({ detail: reply }) => {
-    if (reply.undoable) document.querySelector(".toast.problem")?.remove();
-    // An offer to undo stands only while its step is the last one.
-    if (reply.undoable || reply.restored) document.querySelector(".toast:has(button)")?.remove();
+    dismiss(reply);
     const dialog = document.getElementById("dialog");
     if (state.session.dialog && !dialog.open) dialog.showModal();
     if (!state.session.dialog && dialog.open) dialog.close();
-    if (reply.problem || reply.notice) reachlab.tell(reply.problem ?? reply.notice, Boolean(reply.problem), reply.offer_undo && reply.undoable);
+    const undo = reply.offer_undo && reply.undoable ? () => send({ do: "undo" }) : null;
+    if (reply.problem) reachlab.tell(reply.problem, true).cause = { waiting: [...state.queue], during: reply.to.press };
+    else if (reply.notice) reachlab.tell(reply.notice, false, undo);
     if (reply.download) Object.assign(document.createElement("a"), { href: reply.download, download: "" }).click();
     if (reply.copy) {
-      const link = `${location.origin}/#${reply.copy}`;
+      const link = `${location.origin}${location.pathname}#${reply.copy}`;
       navigator.clipboard.writeText(link).catch(() => reachlab.tell("The link is in the address bar; copy it from there."));
     }
     const due = reachlab.data(document.querySelector("[data-now]"), "now");

@@ -53,12 +53,13 @@ reachlab.snap = (ruler, value) => {
   for (const name of ["pointerup", "pointercancel"]) document.addEventListener(name, () => setTimeout(letGo));
 
   // What was typed goes to the thing that the box stood for when typing began.
+  reachlab.typedIn = (box) => box?.typing && { ...box.typing, value: box.value };
   function commit(box) {
-    if (box.typing) send({ ...box.typing, value: box.value });
+    const gesture = reachlab.typedIn(box);
     box.typing = undefined;
+    if (gesture) send(gesture);
   }
   document.addEventListener("focusout", ({ target }) => commit(target));
-  addEventListener("pagehide", () => commit(document.activeElement));
   document.addEventListener("pointerdown", ({ target }) => target === document.activeElement || commit(document.activeElement), true);
 
   document.addEventListener("change", ({ target }) => {

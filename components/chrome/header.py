@@ -1,6 +1,6 @@
 """The bar across the top of every page."""
 
-from functools import cache
+from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
@@ -8,19 +8,20 @@ from dash import html
 
 from reachlab.components.chrome.presenting import toggle_presenting
 from reachlab.components.chrome.site import PAGES
-from reachlab.components.runtime.documents import open_preset, save_file, share, show_dialog, show_page
+from reachlab.components.runtime.documents import name_study, open_preset, save_file, share, show_dialog, show_page
 from reachlab.components.runtime.gestures import do
+from reachlab.components.runtime.naming import title_of
 from reachlab.components.runtime.page import Screen
-from reachlab.components.widgets.controls import button, file_button, icon_button, menu, menu_item
+from reachlab.components.widgets.controls import button, file_button, icon_button, menu, menu_item, text_box
 from reachlab.models.presets import PRESETS
 
 
 def bar(screen: Screen) -> list[Any]:
-    return _bar(screen.study.view.page)
+    return _bar(screen.study.view.page, screen.study.name or "", title_of(screen.session))
 
 
-@cache
-def _bar(current: str) -> list[Any]:
+@lru_cache(maxsize=32)
+def _bar(current: str, study_name: str, title: str) -> list[Any]:
     pages = [
         button(page.title, do(show_page, page=name), kind="nav", pressed=name == current)
         for name, page in PAGES.items()
@@ -39,6 +40,7 @@ def _bar(current: str) -> list[Any]:
     return [
         html.H1(["reach", html.Span("lab")]),
         html.Nav(pages),
+        text_box(study_name, do(name_study), "Name this study", placeholder=title, name="study-name"),
         menu("Presets", html.Div(presets, className="presets"), name="presets"),
         menu("File", file, name="file"),
         icon_button("undo", "Undo (Ctrl+Z)", {"do": "undo"}, name="undo"),

@@ -5,30 +5,37 @@ from typing import Any
 
 from dash import html
 
+from reachlab.components.runtime.documents import open_preset, show_dialog
 from reachlab.components.runtime.gestures import do, gesture, on, set_value
 from reachlab.components.runtime.page import Screen
-from reachlab.components.runtime.session import Session, is_edit
+from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import button, icon_button, text_box
+from reachlab.components.widgets.frames import row
+from reachlab.models.presets import PRESETS
 from reachlab.models.study.edits.places import unused_name
-from reachlab.models.study.edits.scenes import at_scene, moved_scene, with_scene
+from reachlab.models.study.edits.scenes import at_scene, moved_scene, scenes_on_screen, with_scene
 
 
 @gesture
 def toggle_presenting(session: Session, to: bool | None = None) -> Session:
+    """Leaving brings back the work that was on screen before the first scene."""
     presenting = not session.presenting if to is None else to
+    if session.own and not presenting:
+        kept = (
+            {"notice": "Your own work is back. What you changed in the talk is under File."} if session.edited else {}
+        )
+        session = session.with_own_work().with_effect(undoable=False, **kept)
     return replace(session, presenting=presenting, dialog=None, selection=[], scene=_scene_on_screen(session))
 
 
 @gesture
 def show_scene(session: Session, index: int) -> Session:
-    study = at_scene(session.study, index)
-    if _scene_on_screen(session) is not None:
-        shown = session.with_study(study)
-    else:  # what is on screen must stay among the autosaves
-        shown = session.opened(study)
-        if session.scene is not None and is_edit(at_scene(session.study, session.scene), session.study):
-            shown = shown.with_notice("The scene stays as it was saved; Ctrl+Z brings your changes back.")
-    return replace(shown, scene=index, dialog=None)
+    """A scene is opened as a copy, so neither it nor the work that it covers is changed."""
+    study = session.study
+    shown = replace(session.opened(at_scene(study, index), study.scenes[index].title), scene=index, dialog=None)
+    if session.own and session.edited:
+        return shown.with_notice("The scene stays as it was saved; Ctrl+Z brings your changes back.")
+    return shown.with_effect(undoable=False) if session.own else shown
 
 
 @gesture
@@ -54,9 +61,8 @@ def move_scene(session: Session, index: int, to: int | None = None) -> Session:
 
 def _scene_on_screen(session: Session) -> int | None:
     """The scene that the screen shows unchanged, if any."""
-    study = session.study
-    order = sorted(range(len(study.scenes)), key=lambda index: index != session.scene)
-    return next((index for index in order if at_scene(study, index) == study), None)
+    shown = scenes_on_screen(session.study)
+    return session.scene if session.scene in shown else next(iter(shown), None)
 
 
 def bar(screen: Screen) -> list[Any]:
@@ -101,4 +107,19 @@ def scenes_dialog(screen: Screen) -> list[Any]:
         html.P(about, className="quiet"),
         html.Ol(rows, className="scenes"),
         button("Add what is on screen", do(keep_scene), kind="primary", name="add-scene"),
+    ]
+
+
+def add_or_replace_dialog(screen: Screen) -> list[Any]:
+    preset, count = PRESETS[screen.session.looking["preset"]], len(screen.study.scenes)
+    yours = "one scene" if count == 1 else f"{count} scenes"
+    choose = do(open_preset, name=preset.name)
+    return [
+        html.P(f"“{preset.title}” is a talk, and your study has {yours} already."),
+        html.P("If you replace it, your study stays under File, and one Undo away.", className="quiet"),
+        row(
+            button("Add its scenes to mine", choose | {"scenes": "add"}, kind="primary", name="add-scenes"),
+            button("Replace my study", choose | {"scenes": "replace"}, name="replace-scenes"),
+            button("Cancel", do(show_dialog), kind="quiet"),
+        ),
     ]

@@ -2,6 +2,8 @@
 
 from pathlib import PurePath
 
+import dash
+
 from reachlab.components.pages import explore
 from reachlab.components.pages.fit import page as fit
 from reachlab.components.pages.papers import page as papers
@@ -22,13 +24,20 @@ PAGES = {
 }
 
 
+def register_pages() -> None:
+    """Gives each page its address in Dash's registry, which is where the browser learns them too."""
+    for order, (name, page) in enumerate(PAGES.items()):
+        title = f"{page.title} · reachlab"
+        dash.register_page(name, path=f"/{name}", name=page.title, title=title, order=order, layout=page.layout)
+
+
 @gesture
 def open_file(session: Session, key: str, name: str) -> Session:
     """A study or a figure opens as the study; anything else is data for the Fit page."""
     try:
         if PurePath(name).suffix.lower() not in files.SUFFIXES:
             return fit.open_data(session, key, name)
-        session = session.opened(files.read(file_store.read(key), name)).with_notice(f"Opened {name}.")
+        study = files.read(file_store.read(key), name)
     except InputError as error:
-        session = session.with_effect(problem=f"{name}: {error}")
-    return session.with_effect(forget=key)
+        return session.with_effect(problem=f"{name}: {error}")  # a place in a file is named as the file spells it
+    return session.replaced(study, PurePath(name).stem).with_notice(f"Opened {name}.")

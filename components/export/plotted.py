@@ -72,7 +72,7 @@ def _without_hidden(study: Study) -> Study:
     """For a figure that has chosen its own study: none of what no such figure draws."""
     view = changed(study.view, hidden_groups=(), hidden_lines=(), pinned=None, cursor=None, at_hand=None)
     group = study.selected_group and study.selected_group.name
-    return changed(study, groups=study.visible_groups, scenes=(), view=changed(view, group=group))
+    return changed(study, groups=study.visible_groups, name=None, scenes=(), view=changed(view, group=group))
 
 
 def _with(study: Study, groups: list[Group], models: list[Model], **view: object) -> Study:
@@ -83,7 +83,7 @@ def _with(study: Study, groups: list[Group], models: list[Model], **view: object
         align=study.view.align,
         export=study.view.export,
     )
-    less = changed(study, groups=groups, models=models, reaches=(), scenes=(), view=changed(kept, **view))
+    less = changed(study, groups=groups, models=models, reaches=(), name=None, scenes=(), view=changed(kept, **view))
     hues, dashes = to_store(hues_of(study), list(hues_of(less))), to_store(dashes_of(study), list(dashes_of(less)))
     return changed(less, view=changed(less.view, hues=hues, dashes=dashes))
 

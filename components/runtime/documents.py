@@ -1,64 +1,83 @@
-"""Gestures on the study as a whole: resume, open, save, share, and step through its history."""
+"""Gestures on the study as a whole: resume, open, name, save and share it."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
 from reachlab.components.runtime import file_store
+from reachlab.components.runtime.failures import told
 from reachlab.components.runtime.gestures import gesture
-from reachlab.components.runtime.session import Session, new_key, parsed
+from reachlab.components.runtime.session import Session, new_key
 from reachlab.models.errors import InputError
 from reachlab.models.presets import PRESETS
 from reachlab.models.study import files, links
-from reachlab.models.study.edits.places import put
+from reachlab.models.study.edits.scenes import with_scenes_of
+
+ADD_OR_REPLACE = "Add or replace scenes"
+"""The dialog that a talk among the presets opens, when the study has scenes already."""
 
 
 @gesture
-def resume(session: Session, saved: dict[str, Any] | None, shared: bool, hint: int) -> Session:
-    """The first gesture of every page load. `shared` says that another open tab has the same work."""
+def resume(session: Session, saved: dict[str, Any] | None, shared: bool, hint: int, newer: bool = False) -> Session:
+    """The first gesture of every page load.
+
+    `shared` says that `saved` is a copy of another open tab's, and `newer` that it has overtaken this tab's own.
+    """
     fresh = replace(session, tab=new_key(), work=new_key(), hint=hint)
     if not saved:
         return fresh
     try:
         study = files.read(saved["study"].encode())
     except InputError as error:
-        return fresh.with_effect(problem=f"The autosave cannot be opened, and is kept as it is. {error}")
+        return fresh.with_effect(problem=f"The autosave cannot be opened, and is kept as it is. {told(error)}")
     anew: dict[str, Any] = {"study": study.model_dump_json(), "drawn": {}, "dialog": None, "hint": hint}
-    session = Session.from_store(saved | anew)
-    return replace(session, tab=fresh.tab, work=fresh.work, edited=False) if shared else session
+    session = Session.from_store(saved | anew | ({"tab": fresh.tab} if shared else {}))
+    notice = "This study was changed in another tab, and this is the newer version. Undo shows the one you left here."
+    return session.with_notice(notice) if newer else session
 
 
 @gesture
-def restore(
-    session: Session, study: str, ids: Any, work: str, edited: bool, scene: int | None, private: Any
-) -> Session:
-    """Undo and redo. Within one piece of work, the zoom stays where it is."""
-    restored = parsed(study)
-    if same := work == session.work:
-        restored = put(restored, ("view", "dark"), session.study.view.dark)
-        if restored.view.align == session.study.view.align:
-            restored = put(restored, ("view", "zoom"), session.study.view.zoom)
-    then = replace(session, study=restored, ids=ids, work=work, edited=edited or same, scene=scene, private=private)
-    return then.with_study(restored)  # which drops from the selection whatever is gone
-
-
-@gesture
-def open_preset(session: Session, name: str) -> Session:
-    return session.opened(PRESETS[name].build()).with_notice(PRESETS[name].summary)
+def open_preset(session: Session, name: str, scenes: str | None = None) -> Session:
+    """The study's scenes stay. If the preset has scenes too, `scenes` says whether to "add" or "replace"."""
+    preset, own = PRESETS[name], session.study
+    study = preset.build()
+    if study.scenes and own.scenes and study.scenes != own.scenes and scenes is None:
+        return replace(session.with_looking("preset", name), dialog=ADD_OR_REPLACE)
+    session = replace(session, dialog=None)
+    if scenes == "add":
+        added = f"Added {len(study.scenes)} scenes after your {len(own.scenes)}."
+        return session.with_study(with_scenes_of(own, study)).with_notice(added)
+    opened = session.replaced(study, preset.title) if study.scenes else session.opened(study, preset.title)
+    return opened.with_notice(preset.summary)
 
 
 @gesture
 def open_link(session: Session, fragment: str) -> Session:
-    return session.opened(links.decode(fragment))
+    try:
+        return session.replaced(links.decode(fragment))
+    except InputError as error:
+        return session.with_effect(problem=told(error))  # whose place is in the link's study, not in ours
 
 
 @gesture
-def open_autosave(session: Session, saved: dict[str, Any]) -> Session:
-    return replace(session.opened(files.read(saved["study"].encode())), private=saved.get("private", {}))
+def open_autosave(session: Session, saved: dict[str, Any], work: str) -> Session:
+    """Takes up earlier work where it was left. The browser has chosen `work`, so that it can go on in its entry."""
+    opened = session.replaced(files.read(saved["study"].encode()), saved.get("origin", ""))
+    own = {"private": saved.get("private", {}), "looking": saved.get("looking", {})}
+    return replace(opened, work=work, ids=saved["ids"], edited=saved["edited"], **own)
+
+
+@gesture
+def name_study(session: Session, value: str) -> Session:
+    return session.put(["name"], value.strip() or None)
 
 
 @gesture
 def save_file(session: Session) -> Session:
-    return file_store.download(session, files.write(session.study), "study.json")
+    """In mid-talk, it is the speaker's own work that is saved, and not the scene."""
+    study = session.with_own_work().study
+    stem = re.sub(r'[\s<>:"/\\|?*]+', " ", study.name or "").strip(". ") or "study"
+    return file_store.download(session, files.write(study), f"{stem}.json")
 
 
 @gesture
@@ -74,4 +93,4 @@ def show_dialog(session: Session, name: str | None = None) -> Session:
 
 @gesture
 def show_page(session: Session, page: str) -> Session:
-    return session.with_view(page=page)
+    return replace(session.with_view(page=page), dialog=None)

@@ -30,7 +30,7 @@ def _filled(region: Region, screen: Screen) -> Any:
     try:
         return region(screen)
     except Exception as error:
-        return html.P(told(error, "A region"), className="problem", role="alert")
+        return html.P(told(error, "A region", study=screen.study), className="problem", role="alert")
 
 
 def _json(content: Any) -> bytes:

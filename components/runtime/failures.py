@@ -1,13 +1,70 @@
-"""What the page says when work fails."""
+"""What the page says when work fails. A place in the study is named as the page shows it, not as a file spells it."""
 
 import logging
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 
-from reachlab.models.errors import InputError
+from reachlab.models.errors import InputError, Place
+from reachlab.models.study.edits.places import get
+from reachlab.models.study.study import Study
+
+_MEMBERS = {
+    "groups": "group",
+    "models": "learner",
+    "reaches": "reach",
+    "scenes": "scene",
+    "sequence": "item",
+    "flashes": "flash",
+}
+_LABELS = {
+    **dict.fromkeys(("view", "parameters", "population", "reading", "method", "effort"), ""),
+    "models": "learners",
+    "model": "learner",
+    "sequence": "lane",
+    "pinned": "ghosts",
+    "rotation_to": "end of the ramp",
+    "times": "repeats",
+    "at_cm": "position",
+    "width_mm": "width",
+    "height_mm": "height",
+    "font_pt": "text size",
+    "dpi": "PNG resolution",
+    "x": "first axis",
+    "y": "second axis",
+    "low": "from",
+    "high": "to",
+    "count": "number of values",
+}
+"""Where the page's word is not the key with spaces for its underscores."""
 
 
-def told(error: Exception, what: str, aside: str = "") -> str:
-    """A user's mistake speaks for itself. Anything else is a bug in `what`, and is logged."""
-    if isinstance(error, InputError):
-        return str(error)
-    logging.getLogger(__name__).error("%s failed", what, exc_info=error)
-    return f"reachlab failed here, which is a bug{aside}: {error!r}"
+def told(error: Exception, what: str = "The page", aside: str = "", study: Study | None = None) -> str:
+    """A user's mistake speaks for itself, with the names in `study`. Anything else is a bug in `what`, and logged."""
+    if not isinstance(error, InputError):
+        logging.getLogger(__name__).error("%s failed", what, exc_info=error)
+        return f"reachlab failed here, which is a bug{aside}: {error!r}"
+    where = ", ".join(filter(None, _words(error.place, study)))
+    cause = re.sub(rf"(?<= of )({'|'.join(_MEMBERS)})\[\d+\]", lambda at: f"another {_MEMBERS[at[1]]}", error.cause)
+    return f"{where}: {cause}" if where else cause
+
+
+def _words(place: Place, study: Study | None) -> Iterator[str]:
+    for depth, key in enumerate(place):
+        if isinstance(key, int):
+            kind = _MEMBERS.get(str(place[depth - 1]), "entry") if depth else "entry"
+            word = _name_at(place[: depth + 1], study) or f"{kind} {key + 1}"
+        elif key in _MEMBERS and depth + 1 < len(place) and isinstance(place[depth + 1], int):
+            continue
+        else:
+            word = _LABELS.get(key, key.replace("_", " "))
+        yield word
+
+
+def _name_at(place: Place, study: Study | None) -> str | None:
+    with suppress(InputError):
+        part = get(study, place)
+        return next(
+            (vars(part)[key] for key in ("title", "label", "name") if key in getattr(part, "__dict__", ())), None
+        )
+    return None

@@ -6,6 +6,7 @@ The browser keeps its own copy of an upload, and sends it again when it is misse
 import threading
 import time
 from collections import OrderedDict
+from functools import cache
 from urllib.parse import quote
 
 from reachlab.components.runtime.session import Session, new_key
@@ -28,17 +29,16 @@ class Missing(BaseException):
 def keep(key: str, content: bytes | None) -> None:
     """None records that the browser no longer has the file either."""
     with _lock:
-        _files[key] = (time.monotonic(), content)
+        _files[key] = (time.time(), content)  # the monotonic clock stops while a laptop sleeps
         _files.move_to_end(key)
         total = sum(len(content or b"") for _, content in _files.values())
-        for oldest, (used, held) in list(_files.items())[:-1]:
-            if total <= _MAX_BYTES and len(_files) <= _MAX_FILES and time.monotonic() - used < _LIFE_SECONDS:
-                break
-            total -= len(held or b"")
-            del _files[oldest]
+        while len(_files) > 1 and (total > _MAX_BYTES or len(_files) > _MAX_FILES):
+            total -= len(_files.popitem(last=False)[1][1] or b"")
+        _start_expiring()
 
 
 def read(key: str) -> bytes:
+    _expire()
     with _lock:
         if key not in _files:
             raise Missing(key)
@@ -47,6 +47,24 @@ def read(key: str) -> bytes:
     if content is None:
         raise InputError("this browser no longer holds that file; open it again")
     return content
+
+
+def _expire() -> None:
+    with _lock:
+        for key in [key for key, (used, _) in _files.items() if time.time() - used >= _LIFE_SECONDS]:
+            del _files[key]
+
+
+@cache
+def _start_expiring() -> None:
+    """Files also go from the memory of a server that nobody calls."""
+
+    def expire_forever() -> None:
+        while True:
+            time.sleep(_LIFE_SECONDS / 60)
+            _expire()
+
+    threading.Thread(target=expire_forever, daemon=True).start()
 
 
 def url_of(content: bytes, name: str) -> str:

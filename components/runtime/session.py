@@ -7,17 +7,11 @@ from typing import Any, Self
 
 from reachlab.components.runtime.ids import Ids, carried, fresh_ids
 from reachlab.models.errors import Place
-from reachlab.models.study.edits.places import changed, get, put
+from reachlab.models.study.edits.places import changed, put
+from reachlab.models.study.edits.scenes import scenes_on_screen
 from reachlab.models.study.study import Study
 
-# Looking around is saved and shared, but is no step to undo.
-_NAVIGATION = (
-    *((key,) for key in ("page", "group", "model", "zoom", "cursor", "readout", "dark", "export", "papers")),
-    ("enlarged",),
-    ("first_block",),
-    ("reach", "selected"),
-    ("reach", "experiment"),
-)
+_SET_ASIDE = ("ids", "work", "edited", "origin", "private", "scene")
 
 
 def new_key() -> str:
@@ -33,6 +27,8 @@ class Session:
     """Names the autosave. Opening another study starts another, so that none is overwritten."""
     edited: bool = False
     """Whether there is anything here that was not simply opened."""
+    origin: str = ""
+    """The preset or file that the study was opened from, which stands in for a name."""
     selection: list[str] = field(default_factory=list)
     private: dict[str, Any] = field(default_factory=dict)
     """Each page's own JSON values. They are autosaved and undone, but never enter a link, a file or a figure."""
@@ -41,6 +37,8 @@ class Session:
     dialog: str | None = None
     presenting: bool = False
     scene: int | None = None
+    own: dict[str, Any] | None = None
+    """In a talk, the speaker's own work, set aside while something else is on screen."""
     hint: int = 0
     drawn: dict[str, int] = field(default_factory=dict)
     """A checksum of what each region shows."""
@@ -78,10 +76,34 @@ class Session:
     def with_looking(self, page: str, value: Any) -> Self:
         return replace(self, looking=self.looking | {page: value})
 
-    def opened(self, study: Study) -> Self:
-        """Another study takes the screen. The last stays in the autosaves, and one undo away."""
-        ids = fresh_ids(study)
-        return replace(self, study=study, ids=ids, work=new_key(), edited=False, selection=[], scene=None)
+    def replaced(self, study: Study, origin: str = "") -> Self:
+        """A whole other study takes the screen. The last stays under File, and one undo away."""
+        anew: dict[str, Any] = {"work": new_key(), "edited": False, "selection": [], "scene": None, "own": None}
+        return replace(self, study=study, ids=fresh_ids(study), origin=origin, **anew)
+
+    def opened(self, study: Study, origin: str = "") -> Self:
+        """Another experiment takes the screen. The scenes stay, with the name of their talk, and a talk goes on."""
+        if self.study.scenes:
+            study = changed(study, scenes=self.study.scenes, name=self.study.name)
+        if not self.presenting:
+            opened = self.replaced(study, origin)
+            # If a scene holds what was on screen, nothing needs shelving, and the talk stays one entry under File.
+            return replace(opened, work=self.work, edited=self.edited) if scenes_on_screen(self.study) else opened
+        study = put(study, ("view", "dark"), self.study.view.dark)
+        return replace(self.replaced(study, origin), own=self.own or self._set_aside(), scene=self.scene)
+
+    def with_own_work(self) -> Self:
+        """With the work that a talk has set aside back on screen."""
+        if not self.own:
+            return self
+        study = parsed(self.own["study"])
+        study = changed(study, scenes=self.study.scenes, view=changed(study.view, dark=self.study.view.dark))
+        return replace(self, study=study, own=None, selection=[], **{key: self.own[key] for key in _SET_ASIDE})
+
+    def _set_aside(self) -> dict[str, Any]:
+        """Without the scenes, which a talk does not change, and which would travel twice with every gesture."""
+        study = changed(self.study, scenes=()).model_dump_json()
+        return {key: getattr(self, key) for key in _SET_ASIDE} | {"study": study}
 
     def with_effect(self, **effects: Any) -> Self:
         return replace(self, effects=self.effects | effects)
@@ -98,10 +120,3 @@ class Session:
 def parsed(text: str) -> Study:
     """A study as this version stored it. One from an earlier visit goes through `files.read`."""
     return Study.model_validate_json(text)
-
-
-def is_edit(before: Study, after: Study) -> bool:
-    for place in _NAVIGATION:
-        if get(after.view, place) != (old := get(before.view, place)):
-            after = put(after, ("view", *place), old)
-    return before != after

@@ -38,8 +38,10 @@ class Scene(Shown):
 
 class Study(Shown):
     format: Literal[1] = 1
+    name: Name | None = None
     scenes: Annotated[tuple[Scene, ...], Field(max_length=MAX_SCENES)] = ()
 
     def document(self) -> dict[str, Any]:
         """The study as plain JSON values, with every parameter spelled out."""
-        return {"format": self.format} | self.model_dump(mode="json")
+        head = {"format": self.format} | ({"name": self.name} if self.name else {})
+        return head | self.model_dump(mode="json", exclude={"name"})

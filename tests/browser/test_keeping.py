@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from selenium.webdriver import Keys
 
 import reachlab
 from driving import served
@@ -48,6 +49,60 @@ def test_a_cut_off_link_is_refused_and_a_whole_one_can_be_undone(start):
     assert tab.click("undo").study == mine
 
 
+def test_pages_have_addresses_and_back_and_forward_change_only_the_page(start):
+    tab = start()
+
+    def where():
+        return tab.settle().js("return location.pathname"), tab.study.view.page
+
+    assert where() == ("/workbench", "workbench")
+    tab.click(tab.button("Papers")).click(tab.button("Workbench")).click("flip").click(tab.button("Fit"))
+    assert (where(), tab.driver.title) == (("/fit", "fit"), "Fit · reachlab")
+    groups = tab.study.groups
+    for go, page in (("go(-2)", "papers"), ("back()", "workbench"), ("go(3)", "fit")):
+        tab.js(f"history.{go}")
+        tab.until(lambda page=page: where() == (f"/{page}", page))
+        assert tab.study.groups == groups
+        assert links.decode(tab.js("return location.hash")) == tab.study
+
+    assert tab.visit(f"{address_of(tab)}explore").study.groups == groups
+    assert where() == ("/explore", "explore")
+    tab.driver.back()
+    tab.until(lambda: where() == ("/fit", "fit"))
+    assert tab.study.groups == groups
+
+
+def test_a_link_without_a_path_opens_on_its_studys_page(start):
+    tab = start()
+    address = f"{address_of(tab)}#{links.encode(reachlab.load('vetter-wolpert-2000'))}"
+    tab.driver.switch_to.new_window("tab")
+    assert tab.visit(address).study.view.page == "reach"
+    assert tab.js("return location.pathname") == "/reach"
+
+
+def test_a_removal_offers_undo_and_keys_act_only_on_what_has_focus(start):
+    tab = start()
+    whole = tab.study.groups
+    tab.click("item").js("document.querySelector('[role=slider]').focus()")
+    assert tab.press(Keys.BACKSPACE).study.groups == whole
+    tab.js("document.activeElement.blur()")
+    assert tab.press(Keys.DELETE).study.groups == whole
+
+    tab.click("overlay").click("overlay-two_rate").click("remove-model")
+    assert tab.message.startswith("Removed the learner")
+    assert len(tab.click("undo-removal").study.models) == 2
+    assert tab.click("remove-model").click("flip").message == ""
+
+
+def test_a_problem_is_worded_as_the_page_is_and_goes_with_its_cause(start):
+    tab = start().click("export").type("export-width_mm", "5")
+    assert tab.message == 'export, width: "5" is out of range; give 20 to 1,500'
+    assert tab.type("export-width_mm", "90").message == ""
+    tab.click("export-width_mm").press("x").click("export-letters")  # one press, which leaves the box and ticks
+    assert "is not a number" in tab.message
+    assert tab.press(Keys.ESCAPE).message == ""
+
+
 def test_a_reload_keeps_the_work_and_its_history(start):
     tab = start()
     first, edited = tab.study, tab.click("flip").study
@@ -56,30 +111,13 @@ def test_a_reload_keeps_the_work_and_its_history(start):
     assert tab.click(tab.point("group-name", 0.9)).press(" 2").reload().study.groups[2].name == "Your group 2"
 
 
-def test_two_tabs_are_apart_and_a_closed_tabs_work_comes_back(start):
+def test_text_that_is_still_being_typed_survives_a_close_that_gives_no_warning(start):
     tab = start()
-    example, mine, address = tab.study, tab.click("flip").study, address_of(tab)
-    first = tab.driver.current_window_handle
-    tab.driver.switch_to.new_window("tab")
-    second = tab.driver.current_window_handle
-    assert tab.visit(address).study == example
-    tab.click("palette-arm")
-
-    tab.driver.switch_to.window(first)
-    assert tab.reload().study == mine
-    tab.driver.close()
-    tab.driver.switch_to.window(second)
-    tab.until("navigator.locks.query().then(({ held }) => held.length === 1)")
-    tab.driver.switch_to.new_window("tab")
-    assert tab.visit(address).study == mine
-
-
-def test_opening_a_preset_shelves_the_work_on_screen(start):
-    tab = start().click("flip")
-    mine = tab.study
-    tab.click("presets").click(tab.button("All 13 groups")).click("flip")
-    tab.click("file").click(tab.button("Group 1, Group 7, Your group"))
-    assert tab.study == mine
+    tab.click(tab.point("group-name", 0.9)).press(" 2").until(
+        "Object.values(localStorage).join().includes('Your group 2')"
+    )
+    tab.js("addEventListener('pagehide', (event) => event.stopImmediatePropagation(), true)")
+    assert tab.reload().study.groups[2].name == "Your group 2"
 
 
 def test_the_page_says_when_the_server_is_gone_and_catches_up_when_it_is_back(start):

@@ -1,5 +1,7 @@
 from selenium.webdriver import Keys
 
+import reachlab
+
 STEP = "document.querySelector('.why h3').firstChild.textContent"
 REQUESTS = "return performance.getEntriesByType('resource').filter((e) => e.name.includes('update-component')).length"
 
@@ -38,3 +40,14 @@ def test_scenes_are_kept_reordered_and_stepped_through(start):
         tab.click(touched).press(Keys.ARROW_RIGHT).until(lambda: on_screen() == ("As published", 30))
         assert "Ctrl+Z brings your changes back" in tab.message
         tab.press(Keys.ARROW_LEFT)
+
+
+def test_leaving_a_talk_brings_back_the_speakers_work_and_its_history(start, tmp_path):
+    tab = start(reachlab.load("krakauer-2006-talk"))
+    first, mine = tab.study, tab.click("flip").study
+    tab.press("p").press(Keys.PAGE_DOWN).press(Keys.PAGE_DOWN).click("flip").press(Keys.PAGE_DOWN).reload()
+    assert tab.find("#talk h1").text == mine.scenes[2].title
+    assert tab.click("leave").study == mine
+    assert reachlab.load(tab.click("file").download(tab.button("Save the study"), tmp_path)) == mine
+    assert tab.click("undo").study == first
+    assert "as changed in a talk" in tab.click("file").find(".autosaves").text

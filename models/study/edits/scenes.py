@@ -14,8 +14,13 @@ def with_scene(study: Study, title: str, replacing: int | None = None) -> Study:
     return changed(study, scenes=scenes)
 
 
+def with_scenes_of(study: Study, other: Study) -> Study:
+    """The study with another's scenes after its own."""
+    return changed(study, scenes=(*study.scenes, *other.scenes))
+
+
 def moved_scene(study: Study, index: int, to: int | None) -> Study:
-    """`to` None removes it."""
+    """Move a scene to the position `to`, or remove it if that is None."""
     scene = get(study, ("scenes", index))
     scenes = [*study.scenes[:index], *study.scenes[index + 1 :]]
     if to is not None:
@@ -27,3 +32,12 @@ def at_scene(study: Study, index: int) -> Study:
     """The study with a scene on screen. Light or dark belongs to the room, so it stays."""
     scene = get(study, ("scenes", index))
     return changed(study, view=changed(scene.view, dark=study.view.dark), **scene.essentials)
+
+
+def scenes_on_screen(study: Study) -> list[int]:
+    """The positions of the scenes that are just what the study shows."""
+    return [
+        index
+        for index, scene in enumerate(study.scenes)
+        if scene.essentials == study.essentials and at_scene(study, index) == study
+    ]

@@ -1,0 +1,68 @@
+"""What counts as a step to undo, and what undo leaves alone. The browser keeps the steps themselves."""
+
+import hashlib
+from dataclasses import replace
+from typing import Any
+
+import orjson
+
+from reachlab.components.runtime.gestures import gesture
+from reachlab.components.runtime.session import Session, parsed
+from reachlab.models.study.edits.places import get, put
+from reachlab.models.study.study import Study
+
+# Looking around is saved and shared, but is no step to undo.
+_NAVIGATION = (
+    *((key,) for key in ("page", "group", "model", "zoom", "cursor", "readout", "dark", "export", "papers")),
+    ("enlarged",),
+    ("first_block",),
+    ("reach", "selected"),
+    ("reach", "experiment"),
+    ("explore", "mode"),
+)
+
+
+def is_edit(before: Study, after: Study) -> bool:
+    return before != _looking_as(after, before)
+
+
+def digest(session: Session) -> str:
+    """The same for two sessions that differ only in what they look at."""
+    study = _looking_as(session.study, Study()).model_dump_json().encode()
+    return hashlib.sha256(study + orjson.dumps(session.private, option=orjson.OPT_SORT_KEYS)).hexdigest()[:32]
+
+
+@gesture
+def restore(session: Session, study: str, turn: list[str] | None = None, **state: Any) -> Session:
+    """Undo and redo. `turn` is the page that the step is to be taken from, and the one that it leads to."""
+    restored = parsed(study)
+    if state["work"] == session.work:
+        restored, state["edited"] = _still_looking(restored, session.study), True
+    page = session.study.view.page
+    restored = put(restored, ("view", "page"), turn[1] if turn and turn[0] == page else page)
+    restored = put(restored, ("view", "dark"), session.study.view.dark)
+    then = replace(session, study=restored, **state).with_study(restored)  # which unselects whatever is gone
+    return then.with_effect(restored=True, made_on=turn[1] if turn and page not in turn else None)
+
+
+def _looking_as(study: Study, other: Study) -> Study:
+    for place in _NAVIGATION:
+        if get(study.view, place) != (wanted := get(other.view, place)):
+            study = put(study, ("view", *place), wanted)
+    return study
+
+
+def _still_looking(restored: Study, now: Study) -> Study:
+    """`restored`, looking at what is in view now, unless that is not in it."""
+    view = now.view
+    gone = {
+        ("group",): view.group and view.group not in [group.name for group in restored.groups],
+        ("model",): view.model and view.model not in [model.label for model in restored.models],
+        ("reach", "selected"): view.reach.selected and view.reach.selected not in [r.name for r in restored.reaches],
+        ("zoom",): view.align != restored.view.align,
+        ("cursor",): view.align != restored.view.align,
+    }
+    kept = _looking_as(restored, now)
+    for place in (place for place, must in gone.items() if must):
+        kept = put(kept, ("view", *place), get(restored.view, place))
+    return kept

@@ -1,0 +1,34 @@
+"""The words by which a piece of work is known in the header and under File."""
+
+from collections.abc import Sequence
+
+from reachlab.components.runtime.session import Session
+from reachlab.models.study.study import Study
+
+
+def title_of(session: Session) -> str:
+    """The study's name, or else what it was opened as, or else its first groups."""
+    study = session.study
+    if session.own and session.scene is not None and session.scene < len(study.scenes):
+        return f"Scene “{study.scenes[session.scene].title}”, as changed in a talk"
+    return study.name or session.origin or _members(study) or "Empty study"
+
+
+def summary_of(session: Session) -> str:
+    """What tells two studies of one title apart."""
+    study, data = session.study, session.private.get("fit", {}).get("name")
+    parts = (
+        _members(study) if _members(study) != title_of(session) else "",
+        _few([model.learner.title for model in study.models]) if study.groups else "",
+        {0: "", 1: "1 scene"}.get(len(study.scenes), f"{len(study.scenes)} scenes"),
+        data,
+    )
+    return " · ".join(filter(None, parts))
+
+
+def _members(study: Study) -> str:
+    return _few([each.name for each in study.groups or study.reaches])
+
+
+def _few(names: Sequence[str]) -> str:
+    return ", ".join([*names[:3], "…"] if len(names) > 3 else names)

@@ -1,0 +1,161 @@
+"""Scenes, undo, pages that keep to themselves, and the wording of problems, at the level of gestures."""
+
+import json
+import time
+
+import dash
+import pytest
+
+import reachlab
+from reachlab.app import create_app
+from reachlab.components.chrome.respond import respond
+from reachlab.components.export import api
+from reachlab.components.runtime import file_store
+from reachlab.components.runtime.session import Session, parsed
+from reachlab.models.study.edits.places import changed
+
+STEP = ("study", "ids", "work", "edited", "origin", "private", "scene", "own")
+
+
+class Visitor:
+    """It keeps a history, as the browser does."""
+
+    def __init__(self, preset="example"):
+        self.stored, self.past = Session.of(reachlab.load(preset)).to_store(), []
+
+    def do(self, gesture, **arguments):
+        before, page = self.stored, self.study.view.page
+        self.stored, self.reply = respond({"n": 0, "gesture": {"do": gesture, **arguments}}, before)
+        assert "a bug" not in str(self.reply)
+        if self.reply["undoable"]:
+            self.past.append({key: before[key] for key in STEP} | {"turn": [self.reply["page"], page]})
+        return self
+
+    def undo(self):
+        return self.do("restore", **self.past.pop())
+
+    def on_fit(self, what, **arguments):
+        return self.do("on_fit_page", what=what, **arguments)
+
+    @property
+    def study(self):
+        return parsed(self.stored["study"])
+
+
+def test_a_talk_is_made_from_several_presets_as_one_piece_of_work():
+    visitor = Visitor().do("name_study", value="Lab meeting")
+    work = visitor.stored["work"]
+    for name in ("rebound", "vetter-wolpert-2000"):
+        visitor.do("keep_scene").do("open_preset", name=name)
+    study = visitor.do("keep_scene").study
+    wanted = [reachlab.load(name).essentials for name in ("example", "rebound", "vetter-wolpert-2000")]
+    assert [scene.essentials for scene in study.scenes] == wanted
+    assert (study.name, visitor.stored["work"]) == ("Lab meeting", work)
+
+
+@pytest.mark.parametrize(("answer", "count"), [("add", 8), ("replace", 7)])
+def test_a_preset_that_is_a_talk_asks_what_to_do_with_the_scenes(answer, count):
+    visitor = Visitor().do("keep_scene")
+    mine = visitor.study
+    assert visitor.do("open_preset", name="krakauer-2006-talk").study == mine
+    assert "Add its scenes" in visitor.reply["regions"]["dialog"]
+    assert len(visitor.do("open_preset", name="krakauer-2006-talk", scenes=answer).study.scenes) == count
+    assert visitor.stored["dialog"] is None
+    assert visitor.undo().study == mine
+
+
+def test_open_in_keeps_a_talk_going_and_the_speakers_work_is_what_is_saved():
+    visitor = Visitor("krakauer-2006-talk").do("set_value", place=["seed"], value=7)
+    mine = visitor.study
+    visitor.do("toggle_presenting").do("step_scene", by=1).do("open_exhibit", name="krakauer-fig6")
+    assert visitor.do("step_scene", by=1).study.essentials == mine.scenes[1].essentials
+    saved = file_store.read(visitor.do("save_file").reply["download"].split("/")[2])
+    assert json.loads(saved) == mine.document()
+    assert visitor.do("toggle_presenting").study == mine
+
+
+def test_a_name_is_saved_with_the_study_and_stays_out_of_its_figures(tmp_path):
+    visitor = Visitor().do("name_study", value=" Grant: aim 2/3 ")
+    assert visitor.do("save_file").reply["download"].endswith("/Grant%20aim%202%203.json")
+    reachlab.save(visitor.study, tmp_path / "study.json")
+    assert reachlab.load(tmp_path / "study.json").name == "Grant: aim 2/3"
+    assert api.describe(visitor.study).study.name is None
+    assert "name" not in visitor.do("name_study", value="").study.document()
+
+
+def test_plan_and_export_leave_the_workbench_alone():
+    visitor = (
+        Visitor().do("choose_learner", value="two_rate").do("set_parameter", model="kalman", name="noise", value=2)
+    )
+    mine = visitor.study
+    for value in (False, True):
+        assert visitor.on_fit("toggle_planned", name="kalman", value=value).study == mine
+    assert visitor.do("show_exported_group", key="Group 1", value=False).study == mine
+    assert visitor.do("show_exported_panel", key="gain", value=False).study == mine
+
+    from reachlab.components.pages.fit.state import planned_models
+
+    assert planned_models(Session.from_store(visitor.stored)) == mine.models
+    visitor.on_fit("toggle_planned", name="kalman", value=False)
+    assert planned_models(Session.from_store(visitor.stored)) == mine.models[1:]
+
+
+def test_fits_settings_and_the_closing_of_its_data_are_undone_but_looking_is_not():
+    visitor = Visitor().on_fit("set_fit_method", part="method", name="starts", value=3)
+    set_up = visitor.stored["private"]
+    assert not visitor.on_fit("set_fit_choice", name="previewing", value=True).reply["undoable"]
+    visitor.stored["private"] = with_data = set_up | {"fit": {"key": "simulated-example", "name": "people.csv"}}
+    assert visitor.on_fit("close_data").reply["offer_undo"]
+    assert visitor.undo().stored["private"] == with_data
+    assert visitor.undo().stored["private"] == {}
+
+
+def test_undo_leaves_the_page_the_tabs_and_the_selection_where_they_are():
+    visitor = Visitor().do("choose_learner", value="two_rate").do("set_value", place=["seed"], value=1)
+    item = visitor.stored["ids"][1][1]
+    visitor.do("select_item", item=item).do("show_page", page="explore")
+    for place, value in ((["model"], "kalman"), (["readout"], "blocks"), (["explore", "mode"], "cohort")):
+        visitor.do("set_value", place=["view", *place], value=value)
+    looking = visitor.study.view
+    assert visitor.undo().study.seed == 0
+    assert (visitor.study.view, visitor.stored["selection"]) == (looking, [item])
+    assert visitor.reply["notice"] == "That step was made on the Workbench page."
+
+
+def test_undo_moves_the_view_only_where_it_must():
+    visitor = Visitor()
+    group = visitor.stored["ids"][1][0]
+    visitor.do("select_group", group=group).do("rename_group", group=group, value="Renamed")
+    assert visitor.undo().study.selected_group.name == "Group 7"
+    visitor.do("show_page", page="papers").do("open_exhibit", name="krakauer-fig6")
+    assert (visitor.study.view.page, visitor.undo().study.view.page) == ("workbench", "papers")
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "told"),
+    [
+        (["groups", 1, "name"], "Group 1", 'Group 7, name: "Group 1" is already the name of another group; give'),
+        (["groups", 1, "sequence", 0, "steps"], "many", 'Group 7, item 1, steps: "many" is not a number'),
+        (["models", 0, "parameters", "noise"], "loud", 'kalman, noise: "loud" is not a number'),
+        (["view", "export", "width_mm"], 5, "export, width: 5 is out of range"),
+        (["view", "explore", "population", "participants"], 0, "explore, participants: 0 is out of range"),
+        (["trials_per_step"], 0, "trials per step: 0 is out of range"),
+    ],
+)
+def test_a_problem_names_its_place_as_the_page_does(place, value, told):
+    assert Visitor().do("set_value", place=place, value=value).reply["problem"].startswith(told)
+
+
+def test_the_servers_copy_of_a_file_expires_though_no_other_arrives(monkeypatch):
+    file_store.keep("old", b"people")
+    later = time.time() + 7 * 24 * 3600
+    monkeypatch.setattr(time, "time", lambda: later)
+    with pytest.raises(file_store.Missing):
+        file_store.read("old")
+
+
+def test_every_page_is_registered_with_dash_and_another_site_may_link_to_it():
+    client = create_app(changed(reachlab.load("empty"), name="Given")).server.test_client()
+    paths = [page["path"] for page in dash.page_registry.values()]
+    assert paths == ["/workbench", "/reach", "/papers", "/explore", "/fit"]
+    assert {client.get(path, headers={"Sec-Fetch-Site": "cross-site"}).status_code for path in paths} == {200}
