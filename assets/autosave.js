@@ -21,12 +21,15 @@
       stored = archive.all().find(({ key }) => !held.has(key));
     }
     if (stored) {
-      saved = { ...stored.session, work: archive.takeUp(stored), presenting: false };
+      // A closed tab's name finds the fits that the server still holds for it.
+      const tab = own?.session.tab ?? (held.has(stored.session.tab) ? crypto.randomUUID() : stored.session.tab);
+      saved = { ...stored.session, tab, work: archive.takeUp(stored), presenting: false };
       queue = stored.queue;
     }
     untouched = saved ? untouched && !stored : !given;
     state.queue = [...(queue ?? []).map(({ gesture }) => ({ gesture })), ...reachlab.arrive(pages, own, reloaded)];
-    const shared = held.has(saved?.tab) && !(reloaded && !stored);
+    const shared = Boolean(own) && !reloaded && held.has(own.session.tab);
+    if (shared) Object.assign(state, { past: [], future: [] }); // or a copy of a tab could undo the original's autosave
     const hint = Number(localStorage.getItem("reachlab.hint"));
     reachlab.begin(session, { do: "resume", saved: saved ?? null, shared, hint, newer: Boolean(own && stored) });
   };
@@ -38,13 +41,15 @@
     return gestures.filter((gesture) => !["refresh", "cancel"].includes(gesture.do)).map((gesture) => ({ gesture }));
   }
 
-  function store({ session: { drawn, own, ...session }, entry }, queue = []) {
+  function store({ session: { drawn, own, ...session }, entry, returned }, queue = []) {
     // A scene is among its talk's scenes already, and a history is one tab's own.
     if (own && !session.edited) return;
     const afterHistory = queue.findIndex(({ gesture }) => ["undo", "redo", "open_autosave"].includes(gesture.do));
     queue = own ? [] : queue.slice(0, afterHistory < 0 ? undefined : afterHistory);
     if (untouched && !queue.length && !archive.placeOf(session.work).content) return;
     const content = entry.content + (queue.length ? JSON.stringify(queue) : "");
+    // What another tab has only gone on from needs no entry of its own, unless Undo has asked for this very version.
+    if (archive.overtaking(session.work) && content === archive.placeOf(session.work).content && !returned) return;
     const overtaken = archive.write({ ...entry, content, session, queue });
     if (overtaken && !document.hidden) reachlab.tell("This study was also changed in another tab. That version is under File.");
   }
@@ -89,6 +94,7 @@
     if (left || session.edited) untouched = false;
     setAside = session.own ? (setAside ?? shown) : null;
     shown = { session, entry: reply.entry };
+    if (left && reply.restored) guarded(() => store({ ...shown, returned: true }));
     link = reply.link;
     archive.claim(session.tab);
     keepSoon();

@@ -71,7 +71,8 @@ def mark(tab, seed):
 def stored(tab):
     """The seeds of the autosaves, after this tab has stored its own."""
     tab.driver.execute_async_script(
-        "document.addEventListener('reachlab:kept', () => arguments[0](), { once: true }); reachlab.send({ do: 'refresh' })"
+        "document.addEventListener('reachlab:kept', () => arguments[0](), { once: true });"
+        "reachlab.send({ do: 'refresh' })"
     )
     return sorted(
         json.loads(text)["seed"] for text in tab.js("return reachlab.archive.all().map((r) => r.session.study)")
@@ -161,7 +162,8 @@ def test_earlier_work_goes_by_name_and_does_not_multiply(start):
 def test_an_edit_is_stored_though_another_study_follows_at_once(start):
     tab = start()
     tab.js(
-        "reachlab.send({ do: 'set_value', place: ['seed'], value: 1 }); reachlab.send({ do: 'open_preset', name: 'empty' })"
+        "reachlab.send({ do: 'set_value', place: ['seed'], value: 1 });"
+        "reachlab.send({ do: 'open_preset', name: 'empty' })"
     )
     assert stored(tab.settle()) == [0, 1]
 
