@@ -30,6 +30,7 @@ _HOMES = {
     "sweeping": "models.analysis.sweeps",
     "cohort": "models.analysis.cohorts",
     "figure": "components.export.api",
+    "data": "models.data.api",
     "read_data": "models.data.api",
     "summary": "models.data.summaries",
     "fit": "models.fitting.api",

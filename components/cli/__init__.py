@@ -8,7 +8,7 @@ import click
 
 from reachlab.models.errors import InputError
 
-COMMANDS = ("serve", "presets", "run", "reach", "figure", "sweep", "cohort", "summary", "fit", "plan")
+COMMANDS = ("serve", "presets", "run", "reach", "figure", "sweep", "cohort", "data", "summary", "fit", "plan")
 
 
 class _Commands(click.Group):

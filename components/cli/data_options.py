@@ -11,10 +11,11 @@ import click
 
 from reachlab.components.cli.output import note_inputs
 from reachlab.models.data.api import read_table
+from reachlab.models.data.containers import table_of
 from reachlab.models.data.endpoints import Endpoints
+from reachlab.models.data.files import File, files_at, paths_in
 from reachlab.models.data.questions import Reading
 from reachlab.models.data.recordings import Data
-from reachlab.models.data.tables import content_of, table_of
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.presets.loading import load
 from reachlab.models.study.edits.places import changed
@@ -37,25 +38,26 @@ class GivenData:
     @property
     def inputs(self) -> list[Path]:
         """Every file that is read, so that no output replaces one."""
-        return [*self.paths, *([Path(self.schedule)] if self.schedule else [])]
+        return [*paths_in(self.paths), *([Path(self.schedule)] if self.schedule else [])]
 
     @property
     def fingerprint(self) -> str:
         """Differs whenever the files, the options or the schedule do."""
-        return hashlib.sha256(repr((self.reading, self._study)).encode() + self._content).hexdigest()
+        digests = [(file.name, hashlib.sha256(file.content).hexdigest()) for file in self._files]
+        return hashlib.sha256(repr((self.reading, self._study, digests)).encode()).hexdigest()
 
     def read(self) -> Data | Endpoints:
         """The data. Its notes go to standard error."""
-        data = read_table(table_of(self._content, self.reading.sheet), self.reading, self._study)
+        data = read_table(table_of(self._files, self.reading), self.reading, self._study)
         for note in data.notes:
             click.echo(note, err=True)
         return data
 
     @cached_property
-    def _content(self) -> bytes:
-        if len(self.paths) != 1:
-            raise InputError("give DATA: a file of reaches")
-        return content_of(self.paths[0])
+    def _files(self) -> list[File]:
+        if not self.paths:
+            raise InputError("give DATA: one or more files of reaches, a folder or a zip")
+        return files_at(self.paths)
 
     @cached_property
     def _study(self) -> Study | None:
@@ -83,7 +85,7 @@ _OPTIONS = (
     click.argument("paths", metavar="DATA...", nargs=-1, type=click.Path(path_type=Path)),
     click.option("--schedule", metavar="STUDY", help="Take the schedule from this study, not from the file."),
     click.option("--lane", metavar="GROUP", help="Which of that study's groups."),
-    click.option("--sheet", metavar="NAME", help="Which sheet, MATLAB table, struct or matrix, or R object."),
+    click.option("--sheet", metavar="NAME", help="Which sheet, MATLAB variable, R object or file; or all."),
     click.option(
         "--column",
         "columns",
@@ -98,7 +100,7 @@ _OPTIONS = (
     click.option("--clamp-code", metavar="NUMBER", help="A rotation that stands for a clamp at 0°."),
     click.option("--missing-code", metavar="NUMBER", help="A hand angle that stands for a missing reach, or none."),
     _choice("--blanks", "clamp zero previous", "What a missing rotation means."),
-    _choice("--duplicates", "first mean order", "For a trial that comes twice."),
+    _choice("--duplicates", "first mean order blocks people", "For trial numbers that repeat."),
     _choice("--sign", "flip keep", "For values that run with the rotation."),
     _choice("--mirrored", "flip keep", "For participants with mirrored schedules."),
     _choice("--unseen", "no_aim", "Trials without a cursor were probes without aiming."),

@@ -1,16 +1,17 @@
 """Where each row of a data file belongs: whose it is, and which trial."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.cells import is_number, labels, numbers
-from reachlab.models.data.formats import MAX_CELLS
+from reachlab.models.data import numbering
+from reachlab.models.data.cells import labels, numbers, numbers_among
 from reachlab.models.data.lanes import DAYS, REST
-from reachlab.models.data.questions import Question, Reading, counted
+from reachlab.models.data.questions import ColumnQuestion, Question, Reading, counted
+from reachlab.models.data.tables import MAX_CELLS, kind_of
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
 from reachlab.models.study.experiment import MAX_TOTAL_STEPS
@@ -35,50 +36,60 @@ class Layout:
     skipped: int
     """The trials before the file's first, where its numbers start above 1."""
 
-    @property
+    @cached_property
     def shape(self) -> tuple[int, int]:
         return len(self.units), int(self.position.max()) + 1
+
+    @cached_property
+    def _place(self) -> np.ndarray:
+        return self.unit * self.shape[1] + self.position
+
+    def first_of(self, values: Array) -> Array:
+        """A column as (units, trials). Of rows that share a place, the first is taken."""
+        grid = np.full(self.shape, np.nan)
+        grid.flat[self._place[::-1]] = values[::-1]
+        return grid
 
     def spread(self, values: Array) -> Array:
         """A column as (units, trials). Rows that share a place are averaged."""
         used = self.kept & np.isfinite(values)
-        place, size = np.ravel_multi_index((self.unit[used], self.position[used]), self.shape), np.prod(self.shape)
+        place, size = self._place[used], np.prod(self.shape)
         with np.errstate(invalid="ignore"):
             return (np.bincount(place, values[used], size) / np.bincount(place, minlength=size)).reshape(self.shape)
 
 
-def layout_of(columns: Mapping[str, pd.Series], rows: int, width: int, reading: Reading, notes: list[str]) -> Layout:
-    """`columns` are by role, and `width` is the number of columns of hand angles."""
+def layout_of(
+    columns: Mapping[str, pd.Series], unused: pd.DataFrame, hand: Array, reading: Reading, notes: list[str]
+) -> Layout:
+    """`columns` are by role, `hand` is (columns of hand angles, rows), and an `unused` column may explain a doubt."""
+    width, rows = hand.shape
+    columns = dict(columns)
+    if "trial" in columns and reading.duplicates == "people":
+        columns["participant"] = pd.Series(1 + numbering.restarts(numbers(columns["trial"]), np.zeros(rows, int)))
+        notes.append("Each new start of the trial numbers was taken for another participant.")
     (group, groups), (person, people) = (labelled(columns, role, rows) for role in ("group", "participant"))
     unit, pairs = pd.factorize(group * len(people) + person)
     if len(pairs) * width > MAX_PARTICIPANTS:
         raise InputError(f"the file has {len(pairs) * width:,} participants; the limit is {MAX_PARTICIPANTS:,}")
     units = [(groups[pair // len(people)], people[pair % len(people)]) for pair in pairs]
+    day = _days(columns, unit)
 
-    day, days = labelled(columns, "day", rows)
-    if all(map(is_number, days)):
-        day = numbers(columns["day"])
-    elif all(len(re.findall(r"\d+", each)) == 1 for each in days):  # "Day 2" follows "Day 1" in any order of rows
-        day = np.array([float(re.sub(r"\D", "", each)) for each in days])[day]
-    day = pd.Series(day).groupby(unit).rank(method="dense").to_numpy(int) - 1
-
-    _doubt_row_counts(units, np.bincount(unit), numbered="trial" in columns or reading.duplicates == "order")
-    position = pd.Series(unit).groupby(unit).cumcount().to_numpy()
     kept, skipped = np.ones(rows, bool), 0
     if "trial" in columns and reading.duplicates != "order":
-        position, skipped = _positions(columns["trial"], unit, day, notes)
-        twice = _repeated(unit, position)
-        if twice.any() and reading.duplicates is None:
-            row = int(twice.argmax())
-            whose = f" of participant {units[unit[row]][1]}" if "participant" in columns else ""
-            doubt = f"trial {columns['trial'].iloc[row]}{whose} comes twice, and {twice.sum():,} in all are repeated"
-            ways = {"first": "keep the first", "mean": "average them", "order": "number the rows in the file's order"}
-            raise Question(doubt, "duplicates", ways)
+        position, skipped = numbering.positions(columns, group, unit, day, reading.duplicates == "blocks", notes)
+        twice = numbering.repeated(unit, position)
+        if twice.any() and reading.duplicates not in ("first", "mean"):
+            raise numbering.question_about(twice, columns, unused, unit, position, hand)
         if twice.any():
             kept = ~twice if reading.duplicates == "first" else kept
             notes.append(f"Duplicate trials were {'averaged' if kept.all() else 'dropped'} ({twice.sum():,}).")
-    elif "trial" in columns:
-        notes.append("Trials were numbered in the order of the file's rows.")
+    else:
+        position = pd.Series(unit).groupby(unit).cumcount().to_numpy()
+        if "trial" in columns:
+            notes.append("Trials were numbered in the order of the file's rows.")
+    _no_mistyped_name(units, unit, position, numbered="trial" in columns)
+    if "trial" not in columns and reading.duplicates != "order":
+        _doubt_row_counts(units, unit, unused)
 
     trials = int(position.max()) + 1
     if trials > MAX_STEPS or trials * len(units) * width > MAX_CELLS:
@@ -95,7 +106,8 @@ def labelled(columns: Mapping[str, pd.Series], role: str, rows: int) -> tuple[np
     if not names:
         return np.zeros(rows, int), [""]
     if codes.min() < 0:
-        raise InputError(f"row {codes.argmin() + 1:,} has no {role} in column {quoted(columns[role].name)}")
+        cause = f"row {codes.argmin() + 1:,} has no {role} in column {quoted(columns[role].name)}"
+        raise InputError(f"{cause}; fill it in on every row")
     return codes, names
 
 
@@ -105,8 +117,7 @@ def schedules_in(layout: Layout, conditions: Array, known: np.ndarray, notes: li
     A trial that a participant's rows leave out takes its conditions from others in the group who agree on the rest.
     """
     conditions[:, DAYS] = layout.day
-    code = pd.DataFrame(conditions).groupby(list(range(DAYS + 1)), sort=False).ngroup().to_numpy()
-    kinds = conditions[np.unique(code, return_index=True)[1]]
+    code, kinds = _distinct_rows(conditions)
     grid = np.full(layout.shape, -1, np.int32)
     rows = np.flatnonzero(known)[::-1]  # of two rows in one place, the first is written last
     grid[layout.unit[rows], layout.position[rows]] = code[rows]
@@ -142,35 +153,55 @@ def schedules_in(layout: Layout, conditions: Array, known: np.ndarray, notes: li
     return sorted(schedules, key=lambda each: each[1][0])
 
 
-def _doubt_row_counts(units: list[tuple[str, str]], counts: np.ndarray, numbered: bool) -> None:
-    usual, fewest = int(np.median(counts)), int(counts.argmin())
-    if counts[fewest] <= 3 and usual >= 30:
-        whose = quoted(" ".join(units[fewest]).strip())
+def _distinct_rows(table: Array) -> tuple[np.ndarray, Array]:
+    """For each row the index of its kind, and a row of each kind."""
+    code = np.zeros(len(table), np.int64)
+    for column in table.T:
+        if column.min() != column.max():
+            own, values = pd.factorize(column)
+            code = pd.factorize(code * len(values) + own)[0] if code.any() else own
+    example = np.empty(code.max() + 1, int)
+    example[code] = np.arange(len(code))
+    return code, table[example]
+
+
+def _days(columns: Mapping[str, pd.Series], unit: np.ndarray) -> np.ndarray:
+    """For each row, how many day breaks its participant has had."""
+    codes, names = labelled(columns, "day", len(unit))
+    if len(names) == 1:
+        return codes
+    order = numbering.numbers_in(names)
+    if order is None:  # words: each participant's days are in the order of their rows
+        return numbering.rank_within(unit, pd.factorize(unit * len(names) + codes)[0])
+    return numbering.rank_within(unit, np.unique(order, return_inverse=True)[1][codes])
+
+
+def _no_mistyped_name(units: list[tuple[str, str]], unit: np.ndarray, position: np.ndarray, numbered: bool) -> None:
+    """A participant with a row or two, which another participant lacks, is that other under a mistyped name."""
+    counts = np.bincount(unit)
+    usual, fewest = int(np.sort(counts)[len(counts) // 2]), int(counts.argmin())
+    if counts[fewest] > 3 or usual < 30:
+        return
+    lacking = (counts >= usual - 3) & (counts < usual)
+    if numbered:
+        lacking[unit[np.isin(position, position[unit == fewest])]] = False
+    if lacking.any() and (not numbered or position[unit == fewest].max() > 3 or counts[fewest] == 1):
+        whose, other = (quoted(" ".join(units[each]).strip()) for each in (fewest, lacking.argmax()))
         cause = f"{whose} has {counted(counts[fewest], 'row')}, where most participants have {usual:,}"
-        raise InputError(f"{cause}; correct the name if it is mistyped, or remove those rows")
-    uneven = pd.Series(counts).groupby([group for group, _ in units]).nunique().max() > 1
-    if uneven and not numbered:
+        raise InputError(f"{cause}; correct the name if it is meant to be {other}, or remove those rows")
+
+
+def _doubt_row_counts(units: list[tuple[str, str]], unit: np.ndarray, unused: pd.DataFrame) -> None:
+    """Without trial numbers, a dropped row would shift all that follow it."""
+    ways = {"order": "none was dropped; number the rows in the file's order"}
+    for name, column in unused.items():
+        values = numbers_among(column)
+        if kind_of(values) == "counter" and (np.diff(values)[np.diff(unit) == 0] > 1).any():
+            raise ColumnQuestion(
+                "counts up with gaps, as where rows were dropped", str(name), {"trial": "it numbers the trials"}
+            )
+    if pd.Series(np.bincount(unit)).groupby([group for group, _ in units]).nunique().max() > 1:
         doubt = (
             "no column numbers the trials, and participants differ in their rows: a dropped one would shift the rest"
         )
-        raise Question(doubt, "duplicates", {"order": "none was dropped; number the rows in the file's order"})
-
-
-def _positions(column: pd.Series, unit: np.ndarray, day: np.ndarray, notes: list[str]) -> tuple[np.ndarray, int]:
-    """Each row's trial from 0, and how many trials came before the first."""
-    trial = numbers(column)
-    for row in np.flatnonzero(~(np.abs(trial) < 1e9) | (trial % 1 != 0))[:1]:
-        raise InputError(f"row {row + 1:,} of column {quoted(column.name)} does not hold a whole trial number")
-    position = (trial - trial.min()).astype(int)
-    first, last = pd.Series(position).groupby(unit).agg(["min", "max"]).to_numpy().T
-    if len(first) > 1 and (np.sort(first)[1:] > np.sort(last)[:-1]).all():
-        notes.append("The trial numbers run on across participants, so each was counted from their own first.")
-        return position - first[unit], 0
-    by_day = pd.Series(position).groupby(day)
-    if day.any() and _repeated(unit, position).any() and by_day.min().max() == 0:  # the count starts again each day
-        position = position + np.cumsum([0, *(by_day.max() + 1)])[day]
-    return position, max(int(trial.min()) - 1, 0)
-
-
-def _repeated(unit: np.ndarray, position: np.ndarray) -> np.ndarray:
-    return pd.Series(unit * (position.max() + 1) + position).duplicated().to_numpy()
+        raise Question(doubt, "duplicates", ways)

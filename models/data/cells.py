@@ -1,6 +1,7 @@
-"""The cells of a column as numbers or as labels, however they were typed."""
+"""The cells of a column as numbers, marks or labels, however they were typed."""
 
 import re
+from collections.abc import Callable, Mapping
 from typing import Any
 from unicodedata import normalize
 
@@ -11,34 +12,78 @@ from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
 
 MISSING = ("", "NA", "na", "NaN", "nan", "NAN", "N/A", "n/a", "#N/A", "#n/a", "NULL", "null", "-", "–", "—", ".")
-FLAGS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
+FLAGS = dict.fromkeys(("true", "yes", "wahr", "vrai", "waar", "verdadero"), 1.0)
+FLAGS |= dict.fromkeys(("false", "no", "falsch", "faux", "onwaar", "falso"), 0.0)
+"""With the words that Excel writes for TRUE and FALSE in other languages."""
 _NUMBER = re.compile(r"[-+−]?(\d++[.,]?\d*|[.,]\d+)(e[-+]?\d+)?\s?°?", re.IGNORECASE)
+_FAILED = re.compile(r"#[^\s#]+|err:\d+|none|missing|<na>|<undefined>", re.IGNORECASE)
+"""What a spreadsheet or a script writes where it could not compute a value, such as #DIV/0!."""
+_GUARDED = re.compile(r"'(?=[-=+@])")
+"""The apostrophe that keeps a spreadsheet from running a text as a formula."""
 
 
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
 
 
-def numbers(column: pd.Series, words: dict[str, float] | None = None) -> Array:
-    """A column as numbers, with NaN where a cell is missing. `words` are others that it may hold."""
-    if column.dtype.kind in "fiu" and not np.isinf(column).any():
-        return column.to_numpy(float)
+def text_of(cell: Any) -> str:
+    """A cell as a user would write it: 7 for 7.0, and +30° for '+30°."""
+    text = f"{cell:.15g}" if isinstance(cell, float) else " ".join(str(cell).split())
+    return text[1:] if _GUARDED.match(text) else text
+
+
+def numbers_among(column: pd.Series, words: Mapping[str, float] | None = None) -> Array:
+    """A column as numbers, with NaN for every cell that is neither a number nor one of the `words`."""
+    return _converted(column, words or {}, lambda _text: True)
+
+
+def numbers(column: pd.Series, words: Mapping[str, float] | None = None) -> Array:
+    """A column as numbers, with NaN where a cell is missing. It may hold the `words` too, and nothing else."""
+    return _converted(column, words or {}, MISSING.__contains__)
+
+
+def measurements(column: pd.Series) -> Array:
+    """As `numbers`, where a formula that failed is a missing value too."""
+    return _converted(column, {}, lambda text: text in MISSING or bool(_FAILED.fullmatch(text)))
+
+
+def _converted(column: pd.Series, words: Mapping[str, float], is_missing: Callable[[str], bool]) -> Array:
+    if column.dtype.kind in "fiub" and not np.isinf(values := column.to_numpy(float)).any():
+        return values
     codes, cells = pd.factorize(column)
-    text = pd.Series(cells.astype(str)).str.strip()
-    tidy = text.str.replace("−", "-").str.replace(",", ".").str.rstrip("° ").str.lower()
-    values = pd.to_numeric(tidy, errors="coerce").astype(float).fillna(tidy.map(words or {}).astype(float)).to_numpy()
-    for index in np.flatnonzero(~np.isfinite(values) & ~text.isin(MISSING))[:1]:
-        allowed = f"one of {', '.join(words)}" if words else "a number"
-        row = np.argmax(codes == index) + 1
-        raise InputError(f"{quoted(text[index])} in row {row:,} of column {quoted(column.name)} is not {allowed}")
+    texts = [text_of(cell) for cell in cells.tolist()]
+    values = np.array([float(_tidied(text)) if is_number(text) else words.get(text.lower(), np.nan) for text in texts])
+    for index in np.flatnonzero(~np.isfinite(values)):
+        if not is_missing(texts[index]):
+            allowed = (
+                f"one of {', '.join(words)}" if words and words is not FLAGS else "0 or 1" if words else "a number"
+            )
+            row = np.argmax(codes == index) + 1
+            raise InputError(f"{quoted(texts[index])} in row {row:,} of column {quoted(column.name)} is not {allowed}")
+        values[index] = np.nan
     return np.append(values, np.nan)[codes]
+
+
+def _tidied(number: str) -> str:
+    return number.replace("−", "-").replace(",", ".").rstrip("° ")
 
 
 def labels(column: pd.Series) -> tuple[Any, list[str]]:
     """For each row the index of its label, or −1, and the labels. Case, spaces and a last full stop tell none apart."""
     codes, cells = pd.factorize(column)
-    texts = [" ".join(str(cell).split()) for cell in cells]
-    keys = [normalize("NFKC", text).casefold().removesuffix(".") or None for text in texts]
-    merged, _ = pd.factorize(pd.Series(keys, dtype=object))
+    texts = [text_of(cell) for cell in cells.tolist()]
+    merged, _ = pd.factorize(np.array([label_key(text) or None for text in texts], dtype=object))
     firsts = dict(zip(merged[::-1], texts[::-1], strict=True))
     return np.append(merged, -1)[codes], [firsts[code] for code in range(merged.max(initial=-1) + 1)]
+
+
+def label_key(text: str) -> str:
+    return normalize("NFKC", text).casefold().removesuffix(".")
+
+
+def marks(column: pd.Series, unmarked: str = "") -> Array:
+    """1 where a cell is marked, as by 1, yes, x or a reason; 0 where it says no or is `unmarked`; NaN where empty."""
+    codes, texts = labels(column)
+    off = {"n", "f", "0", "0.0", "0,0", "none", *unmarked.split()}
+    said = [np.nan if text in MISSING else FLAGS.get(text.lower(), float(text.lower() not in off)) for text in texts]
+    return np.array([*said, np.nan])[codes]

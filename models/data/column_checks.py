@@ -1,4 +1,4 @@
-"""Columns that no name gave a role, but whose loss would change the result. Each is asked about."""
+"""Columns that were given no role, but whose loss would change the result. Each is asked about."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -6,93 +6,177 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.cells import FLAGS, labels
-from reachlab.models.data.conditions import DIRECTIONS, feedback_named
+from reachlab.models.data import numbering
+from reachlab.models.data.arrangement import Layout
+from reachlab.models.data.cells import labels, marks
+from reachlab.models.data.columns import are_one_persons, participants_among
+from reachlab.models.data.conditions import DIRECTIONS, directions_in, feedback_named, wrong_signs
+from reachlab.models.data.evidence import feedback_marked_by
 from reachlab.models.data.lanes import ANGLE, FEEDBACK, FEEDBACKS
-from reachlab.models.data.questions import ColumnQuestion
-from reachlab.models.errors import quoted
+from reachlab.models.data.names import hand_rank, mentions, role_by_name
+from reachlab.models.data.questions import Answer, ColumnQuestion, Question
+from reachlab.models.data.tables import Table, like_angles
+from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
+
+Columns = Mapping[str, pd.Series]
+"""The columns that have a role, by it."""
 
 _MARKS = {FEEDBACKS.index("clamp"): "clamp", FEEDBACKS.index("none"): "hidden"}
 """The role of a column that marks each of these."""
+_MEANINGS = {"feedback": "0 means hidden", "hidden": "1 means hidden", "clamp": "1 marks a clamp"}
+_BAD = re.compile(r"outl|excl|invalid|reject|bad|remov|discard|drop|omit|art[ie]fact", re.IGNORECASE)
+_GOOD = re.compile(r"valid|good|incl|keep|usable|accept|select|(?<![a-z])(ok|use)(?![a-z])", re.IGNORECASE)
+_ANSWERS = 8
+"""How many columns are offered for one role."""
 
 
-def about_people(unused: pd.DataFrame, columns: Mapping[str, pd.Series]) -> None:
+def about_the_hand(table: Table, roles: Mapping[str, str], unused: Sequence[str]) -> InputError:
+    """Why there are no hand angles, with the columns that might hold them, the likeliest first."""
+    for name in (name for name, role in roles.items() if role == "aim_report"):
+        doubt = f"column {quoted(name)} holds aim reports, which are read together with the file of reaches"
+        return Question.among(doubt, [Answer("columns", "hand", "look at them alone, in place of the hand", name)])
+    rotation = next((table.values(name) for name, role in roles.items() if role == "rotation"), None)
+
+    def likeness(name: str) -> tuple[bool, bool, float]:
+        values = table.values(name)
+        opposed = 0.0 if rotation is None else -pd.Series(values).corr(pd.Series(rotation + 1e-9 * values))
+        return not mentions(name, "other"), like_angles(values), np.nan_to_num(opposed)
+
+    measures = sorted((name for name in unused if table.kind(name) == "measure"), key=likeness, reverse=True)
+    if not measures:
+        listed = ", ".join(table.names)
+        return InputError(f"none of the columns ({listed}) holds hand angles; name one, as in --column NAME=hand")
+    answers = [Answer("columns", "hand", "it holds the hand angles", name) for name in measures[:_ANSWERS]]
+    return Question.among("no column has a name for hand angles", answers)
+
+
+def about_participants(table: Table, measured: Sequence[str], unused: Sequence[str]) -> None:
+    """Of a table that names no participant: whether its columns are people, and which of them."""
+    if len(measured) > 1 and not table.hints and are_one_persons(table, list(measured)):
+        answers = [Answer("columns", "hand", "it holds the hand angles", name) for name in measured[:_ANSWERS]]
+        both = " and ".join(map(quoted, measured[:2]))
+        raise Question.among(f"{both} look like measures of one person's reaches, and not like participants", answers)
+    if any(map(hand_rank, measured)):
+        return
+    initials = re.compile(r"[A-Z]{2,3}").fullmatch
+    for name in unused if len(measured) > 1 and all(map(initials, measured)) else ():
+        if initials(name) and table.kind(name) == "measure" and like_angles(table.values(name)):
+            raise ColumnQuestion("may be a participant's initials", name, {"hand": "it holds their hand angles"})
+    nameless = [name for name in unused if role_by_name(name) is None]
+    for name in participants_among(table, [*measured, *nameless], by_values=False) if len(measured) > 1 else ():
+        if name in nameless:
+            ways = {"ignore": "do not use the column", "hand": "it is a participant too"}
+            raise ColumnQuestion("holds values unlike the other participants' hand angles", name, ways)
+
+
+def about_people(table: Table, unused: Sequence[str], columns: Columns) -> None:
     """Of a long table: who the participants are, which group each is in, and where the days end."""
-    for name, column in unused.items():
-        name, person = str(name), columns.get("participant")
-        if column.nunique() < 2:
+    person = labels(columns["participant"])[0] if "participant" in columns else None
+    for name in unused:
+        if table.kind(name) in ("measure", "counter", "empty") and not mentions(name, "person"):
             continue
-        if person is None:
-            if re.search(r"subj|particip|person|name", name, re.IGNORECASE):
-                raise ColumnQuestion("may say whose reach each row is", name, {"participant": "it names participants"})
-        elif "group" not in columns and re.search(r"cond|group", name, re.IGNORECASE) and _splits(column, columns):
+        codes, texts = labels(table.frame[name])
+        if len(texts) < 2 or len(texts) > len(codes) / 2:
+            continue
+        part = codes + 1 if person is None else person * (len(texts) + 1) + codes + 1
+        parts = len(pd.unique(part))
+        divides_people = person is not None and parts == person.max() + 1
+        if person is None and mentions(name, "person") and not mentions(name, "stage", "other", "group", "session"):
+            raise ColumnQuestion("may say whose reach each row is", name, {"participant": "it names participants"})
+        if divides_people and "group" not in columns and re.search(r"cond|group|cohort", name, re.IGNORECASE):
             raise ColumnQuestion("divides the participants", name, {"group": "it names their groups"})
-        elif "day" not in columns and re.search(r"session|day", name, re.IGNORECASE) and _changes(column, person):
+        if person is not None and not divides_people and "day" not in columns and mentions(name, "session"):
             raise ColumnQuestion("may mark day breaks", name, {"day": "each change is a new day"})
+        # Where trial numbers repeat, they are asked about; where they run on in one participant, nothing is lost.
+        if divides_people or codes.min() < 0 or mentions(name, "stage") or ("trial" in columns and person is not None):
+            continue
+        in_runs = np.count_nonzero(np.diff(part)) < parts
+        in_turns = (
+            person is None and table.kind(name) == "words" and (codes[len(texts) :] == codes[: -len(texts)]).all()
+        )
+        if (in_runs or in_turns) and len(part) >= 5 * parts and numbering.are_whole_sessions(part, columns):
+            roles = numbering.roles_for(name, whole=True, has_people=person is not None)
+            ways = {role: meaning for role, meaning in roles.items() if role != "block" or "trial" in columns}
+            raise ColumnQuestion("has a whole schedule of trials for each of its values", name, ways)
 
 
-def about_exclusions(unused: pd.DataFrame) -> None:
-    for name, column in unused.items():
-        on, off = _sides(labels(column)[1])
-        if on and re.search(r"outlier|exclu|invalid|reject|bad", str(name), re.IGNORECASE):
-            raise ColumnQuestion("may mark bad reaches", str(name), {"excluded": "drop the reaches marked 1"})
-        if on and off and re.search(r"valid|good|includ|keep", str(name), re.IGNORECASE):
-            raise ColumnQuestion("may mark good reaches", str(name), {"valid": "drop the reaches marked 0"})
+def about_exclusions(table: Table, unused: Sequence[str]) -> None:
+    for name in (name for name in unused if table.kind(name) in ("words", "flag")):
+        crosses = {text.lower() for text in labels(table.frame[name])[1]} in ({"x"}, {"*"})
+        role = "excluded" if _BAD.search(name) else "valid" if _GOOD.search(name) else "excluded" if crosses else None
+        if role and 0 < (count := bad_reaches(table.frame[name], role).sum()) < len(table.frame):
+            doubt = f"may mark the {'bad' if role == 'excluded' else 'good'} reaches"
+            raise ColumnQuestion(doubt, name, {role: f"drop the {count:,} that it rules out"})
 
 
-def about_feedback(unused: pd.DataFrame, columns: Mapping[str, pd.Series], conditions: Array) -> None:
+def bad_reaches(column: pd.Series, role: str) -> np.ndarray:
+    """The rows that a column of the role "excluded" or "valid" leaves out."""
+    if role == "excluded":
+        return marks(column, "ok keep kept good valid include included") == 1
+    valid = marks(column, "bad invalid exclude excluded reject rejected outlier")
+    return valid == 0 if (valid == 0).any() or np.isnan(valid).all() else np.isnan(valid)
+
+
+def about_the_rotation(table: Table, unused: Sequence[str]) -> None:
+    """Where no column is named for the rotation: one that starts at 0° and steps to a few other angles may be it."""
+    for name in sorted(unused, key=lambda name: not re.search(r"rot|pert|shift|offset|vmr", name, re.IGNORECASE)):
+        if table.kind(name) == "setting" and not mentions(name, "stage", "session", "other", "person"):
+            values = table.values(name)
+            steps = np.diff(np.unique(values[np.isfinite(values)]))
+            if (values == 0).any() and np.nanmax(np.abs(values)) <= 360 and len(steps) and (steps != 1).any():
+                raise ColumnQuestion("may hold the rotation", name, {"rotation": "it is the cursor's rotation"})
+
+
+def about_feedback(table: Table, unused: Sequence[str], columns: Columns, conditions: Array) -> None:
     """Rows that are about to count as full feedback, though another column says that they had none, or a clamp."""
     full = conditions[:, FEEDBACK] == FEEDBACKS.index("full")
-    for name, column in unused.items():
-        name, (codes, texts) = str(name), labels(column)
-        there = [texts[code] for code in np.unique(codes[full]) if code >= 0]
-        for text in there:
-            if (code := feedback_named(text)) is not None:
-                ways = {_MARKS[code] if "feedback" in columns else "feedback": "go by this column"}
-                raise ColumnQuestion(f"says {quoted(text)} on rows that would count as full feedback", name, ways)
-        on, off = _sides(there)
-        if (code := feedback_named(name)) is not None and on:
-            raise ColumnQuestion("may mark trials without full feedback", name, {_MARKS[code]: "1 marks them"})
-        if code is None and on and off and re.search(r"feedback|fb|cursor|visib", name, re.IGNORECASE):
-            raise ColumnQuestion("may say when the cursor was seen", name, {"feedback": "0 means hidden"})
+    for name in unused:
+        if table.kind(name) == "words":
+            codes, texts = labels(table.frame[name])
+            for text in (texts[code] for code in pd.unique(codes[full]) if code >= 0):
+                if (code := feedback_named(text)) is not None:
+                    ways = {_MARKS[code] if "feedback" in columns else "feedback": "go by this column"}
+                    raise ColumnQuestion(f"says {quoted(text)} on rows that would count as full feedback", name, ways)
+        if table.kind(name) not in ("flag", "setting"):
+            continue
+        there, code = table.values(name)[full], feedback_named(name)
+        if (
+            code is not None
+            and (np.nan_to_num(there) != 0).any()
+            and (table.kind(name) == "flag" or _MARKS[code] == "clamp")
+        ):
+            raise ColumnQuestion("may mark trials without full feedback", name, {_MARKS[code]: "it marks them"})
+        mixed = table.kind(name) == "flag" and (there == 0).any() and (there == 1).any()
+        if code is None and mixed and re.search(r"feedb|fb|curs|vis", name, re.IGNORECASE):
+            raise ColumnQuestion("may say when the cursor was seen", name, {"feedback": _MEANINGS["feedback"]})
 
 
-def about_direction(unused: pd.DataFrame, conditions: Array) -> None:
-    """Rotations that are all positive, beside a column that calls some of them clockwise."""
-    if (conditions[:, ANGLE] < 0).any():
+def about_flags(table: Table, unused: Sequence[str], layout: Layout, conditions: Array, hand: Array) -> None:
+    """A flag whose name says nothing, but on whose trials people learned as if they had no cursor, or a clamp."""
+    for name in (name for name in unused if table.kind(name) == "flag" and not mentions(name, "other", "stage")):
+        if roles := feedback_marked_by(table.values(name), layout, conditions, hand):
+            doubt = "marks trials on which people seem to have learned as if without the usual cursor"
+            raise ColumnQuestion(doubt, name, {role: _MEANINGS[role] for role in roles})
+
+
+def about_direction(table: Table, unused: Sequence[str], layout: Layout, conditions: Array) -> None:
+    """Rotations that all start the same way, beside a column that calls some of them clockwise."""
+    for name in (name for name in unused if table.kind(name) in ("words", "flag", "setting")):
+        texts = {text.lower() for text in labels(table.frame[name])[1]}
+        signed = re.search(r"dir|sign|cw", name, re.IGNORECASE) and texts in ({"-1", "1"}, {"-1", "0", "1"}, {"-1"})
+        flagged = re.search(r"cw", name, re.IGNORECASE) and len(texts) == 2 and table.kind(name) == "flag"
+        says = signed or flagged or any(DIRECTIONS.get(text, 1) < 0 for text in texts)
+        if says and wrong_signs(conditions[:, ANGLE], directions_in(table.frame[name]), layout).any():
+            raise ColumnQuestion("may give the rotations their sign", name, {"direction": "clockwise is negative"})
+
+
+def about_the_clamp(table: Table, columns: Columns, chosen: Mapping[str, str]) -> None:
+    """A clamp's size that is never 0 or blank, with nothing to say on which trials the clamp was on."""
+    name = str(columns["clamp_size"].name) if "clamp_size" in columns else None
+    if name is None or "clamp" in columns or name.casefold() in map(str.casefold, chosen):
         return
-    for name, column in unused.items():
-        codes, texts = labels(column)
-        there = {texts[code].lower() for code in np.unique(codes[conditions[:, ANGLE] > 0]) if code >= 0}
-        signed = re.search(r"dir|sign|cw", str(name), re.IGNORECASE) and there & {"-1", "-1.0", "−1"}
-        if signed or any(DIRECTIONS.get(text, 1) < 0 for text in there):
-            raise ColumnQuestion(
-                "may give the rotations their sign", str(name), {"direction": "CW and −1 are negative"}
-            )
-
-
-def about_initials(unused: pd.DataFrame, measured: Sequence[str]) -> None:
-    """In a wide table of participants' initials, RT and SD may be people too."""
-    initials = re.compile(r"[A-Z]{2,3}").fullmatch
-    for name in map(str, unused) if all(map(initials, measured)) else ():
-        if initials(name):
-            raise ColumnQuestion("may be a participant's initials", name, {"hand": "it holds their hand angles"})
-
-
-def _sides(texts: list[str]) -> tuple[bool, bool]:
-    """Whether a flag is ever on, and ever off. What is no flag is neither."""
-    said = [FLAGS.get(text.lower(), {"0": 0, "1": 1}.get(text.removesuffix(".0"))) for text in texts]
-    return (False, False) if None in said else (1 in said, 0 in said)
-
-
-def _changes(column: pd.Series, person: pd.Series) -> bool:
-    return bool(column.groupby(person, observed=True).nunique().max() > 1)
-
-
-def _splits(column: pd.Series, columns: Mapping[str, pd.Series]) -> bool:
-    """Whether it is one for each participant, or tells apart those who share a number. A phase does neither."""
-    if not _changes(column, columns["participant"]):
-        return True
-    keys = pd.DataFrame({role: columns[role] for role in ("participant", "trial", "day") if role in columns})
-    return "trial" in keys and keys.duplicated().any() and not keys.assign(label=column).duplicated().any()
+    named = "feedback" in columns and any(feedback_named(text) for text in labels(columns["feedback"])[1])
+    if not named and np.nan_to_num(table.values(name)).all():
+        doubt = "gives a clamp on every row, and no column says when it was on"
+        raise ColumnQuestion(doubt, name, {"clamp": "every trial with a cursor was clamped"})

@@ -1,93 +1,55 @@
-"""What each column of a data file is taken for."""
+"""What each column of a table is taken for, by its name and by its values."""
 
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
+import numpy as np
+import pandas as pd
+
+from reachlab.models.data.cells import labels
+from reachlab.models.data.names import ROLES, bare, hand_rank, mentions, role_by_name
+from reachlab.models.data.questions import Answer, Question
+from reachlab.models.data.tables import Table, like_angles, same_reaches
 from reachlab.models.errors import InputError, explained, not_one_of, quoted
 from reachlab.models.fields import one_of
 
-if TYPE_CHECKING:
-    from reachlab.models.data.tables import Table
-
-ROLES = {
-    "hand": "Hand angle in degrees, opposite in sign to the rotation",
-    "participant": "Whose reach the row is",
-    "group": "The participant's group",
-    "trial": "The trial's number",
-    "rotation": "The cursor's rotation in degrees; missing means a clamp at 0°",
-    "direction": "CW or −1 where a rotation that has no sign was clockwise",
-    "clamp": "1 where the cursor was clamped at the rotation, or else the clamp's angle",
-    "feedback": "0 where the cursor was hidden; or full, none, clamp, flashes",
-    "hidden": "1 where the cursor was hidden",
-    "flashes": "Where the cursor was flashed, in cm",
-    "effector": "wrist or arm",
-    "day": "A change in it is a day break",
-    "break": "Not 0 where a break came before the trial",
-    "rest": "Minutes of rest before the trial",
-    "excluded": "1 where the reach is to be left out",
-    "valid": "0 where the reach is to be left out",
-    "reach": "The name of a single reach in the study",
-    "endpoint": "Where that reach ended, in cm",
-    "ignore": "Not used",
-}
-
-_NAMES = {
-    "hand": "hand handangle handtheta handang reachdev reachdeviation reachangle reachdirection handdeviation",
-    "participant": "participant participantid participants subject subjectid subj subjid sub sn ppid pp pid id "
-    "subjectnumber subjectno subnum",
-    "group": "group groupname groupid grp",
-    "trial": "trial trialno trialnum trialnumber trialnr trialindex trials tn step",
-    "rotation": "rotation rot distortion perturbation pert rotationangle rotationsize ri schedule",
-    "clamp": "clamp clamped isclamp isclamped clamptrial errorclamp clampi clampangle",
-    "feedback": "feedback feedbacktype fb fbvisible fbi cursorvisible",
-    "hidden": "nocursor nofeedback nofb",
-    "flashes": "flashes",
-    "effector": "effector limb",
-    "day": "day",
-    "break": "breakbefore break",
-    "rest": "restminutes",
-    "reach": "reach",
-    "endpoint": "endpoint",
-    "ignore": "target targetangle ti block cycle phase epoch session condition time rt mt index x n "
-    "mean average avg median sd std se sem total simulated",
-}
-_ROLE_OF = {name: role for role, names in _NAMES.items() for name in names.split()}
-_NOBODY = re.compile(
-    r"mean|average|median|target|block|(?<![a-z])(avg|sd|std|stdev|se|sem|ci|time|velocity|speed)(?![a-z])", re.I
-)
-"""Words in the name of a wide table's column that tell that it is no participant's."""
+_FEEDBACK_PAIR = re.compile(r"(online|endpoint|terminal)(fb|feedback)")
+"""Two flags that together say whether the cursor was seen at all."""
 
 
-def roles_of(table: "Table", chosen: Mapping[str, str]) -> dict[str, str]:
-    """Each column's role: as the user chose, or else by its name."""
-    known = {name: role_by_name(name) for name in table.names}
-    by_case = {name.casefold(): name for name in table.names}
-    for name, role in known.items():
-        if role == "hand" and name in table.wordy:  # "left" or "right"
-            known[name] = "ignore"
-    picked = {}
-    for typed, role in chosen.items():
-        name = typed if typed in known else by_case.get(typed.strip().casefold(), "")
-        if not name:
-            raise not_one_of(typed, table.names[:40], ["columns"])
-        with explained("columns", typed):
-            picked[name] = one_of(role.strip().lower(), ROLES)
+def roles_of(table: Table, chosen: Mapping[str, str], strict: bool = True) -> dict[str, str]:
+    """Each column's role: as the user chose, or else as guessed. Unless `strict`, a choice may name no column."""
+    picked = _picked(table, chosen, strict)
+    guessed = {name: table.hints.get(name) or _guess(table, name) for name in table.names}
+    pair = [name for name in table.names if _FEEDBACK_PAIR.fullmatch(bare(name)) and table.kind(name) == "flag"]
+    if len(pair) > 1 and "feedback" not in guessed.values():
+        guessed |= dict.fromkeys(pair, "feedback")
+    guessed = _without_copies(table, guessed)
 
-    taken = set((known | picked).values())
-    long = "participant" in taken and bool(taken & {"trial", "rotation"})
-    if not long and not {"hand", "endpoint"} & set(known.values()):
-        known |= dict.fromkeys(_series(table, [name for name, role in known.items() if role is None]), "hand")
+    roles = guessed | picked
+    person = next((name for name, role in roles.items() if role == "participant"), None)
+    is_long = bool(person and ({"trial", "rotation"} & set(roles.values()) or not table.frame[person].is_unique))
+    hands = [name for name, role in guessed.items() if role == "hand"]
+    is_wide = not is_long and _are_a_family(hands)
+    if not hands and "endpoint" not in roles.values():
+        unknown = [name for name, role in guessed.items() if role is None and picked.get(name, "hand") == "hand"]
+        hands = [] if is_long else participants_among(table, unknown)
+        named = [name for name, role in picked.items() if role == "hand"]
+        is_wide = _are_a_family(hands) or (bool(hands) and _are_people(table, hands) and not set(named) & set(hands))
+        if not is_wide and (best := _best_named(table, unknown)):
+            hands = best
+        guessed |= dict.fromkeys(hands, "hand")
+
     # To choose a column for a role is to pass over the one that was guessed for it.
-    displaced = set(picked.values()) - (set() if long else {"hand"})
-    return {name: "ignore" if role is None or role in displaced else role for name, role in known.items()} | picked
+    displaced = set(picked.values()) - ({"hand"} if is_wide else set())
+    return {name: "ignore" if role is None or role in displaced else role for name, role in guessed.items()} | picked
 
 
 def column_for(roles: Mapping[str, str], role: str) -> str | None:
     names = [name for name in roles if roles[name] == role]
     if len(names) > 1:
-        both = " and ".join(map(quoted, names[:2]))
-        raise InputError(f"{both} could each be the {role} column; choose one, as in --column {names[0]}={role}")
+        answers = [Answer("columns", role, "use this one", name) for name in names[:8]]
+        raise Question.among(f"{' and '.join(map(quoted, names[:2]))} could each be the {role} column", answers)
     return names[0] if names else None
 
 
@@ -97,18 +59,122 @@ def unchosen(roles: Mapping[str, str], chosen: Mapping[str, str]) -> list[str]:
     return [name for name, role in roles.items() if role == "ignore" and name.casefold() not in said]
 
 
-def role_by_name(name: str) -> str | None:
-    """A name counts without its case, punctuation, unit, or the number that set it apart from its twin."""
-    bare = re.sub(r"\(.*\)|\[.*\]", "", name.casefold())
-    return _ROLE_OF.get(re.sub(r"(?<=.)(degrees|deg|radians|rad|cm)$", "", re.sub(r"[\W_]", "", bare)))
+def participants_among(table: Table, unknown: list[str], by_values: bool = True) -> list[str]:
+    """The columns of a wide table that could be participants. Among p1, p2 and p3, "gain" is none."""
+    numeric = [name for name in unknown if table.kind(name) != "words"]
+    likely = [name for name in numeric if not re.fullmatch(r"column \d+", name)] or numeric
+    likely = [
+        name for name in likely if not mentions(f"{name} {table.over.get(name, '')}", "summary", "other")
+    ] or likely
+    numbered = [name for name in likely if re.search(r"\d", name)]
+    likely = numbered if 2 * len(numbered) > len(likely) else likely
+    measured = [name for name in likely if table.kind(name) == "measure"]
+    people = [name for name in likely if table.kind(name) in ("measure", "empty")]
+    if _are_a_family(likely) and 4 * len(people) >= 3 * len(likely) and measured:
+        return people
+    angles = [name for name in measured if like_angles(table.values(name))] if by_values else []
+    return angles or measured or [name for name in likely if table.kind(name) in ("setting", "flag")]
 
 
-def _series(table: "Table", unknown: list[str]) -> list[str]:
-    """The columns of a wide table that hold hand angles. Among p1, p2 and p3, "gain" is not a participant."""
-    numeric = [name for name in unknown if name not in table.wordy]
-    named = [name for name in numeric if not re.fullmatch(r"column \d+", name)] or numeric
-    numbered = [name for name in named if re.search(r"\d", name)]
-    likely = numbered if 2 * len(numbered) > len(named) else named
-    likely = [name for name in likely if not _NOBODY.search(name)] or likely
-    measured = [name for name in likely if name not in table.whole]
-    return measured if 4 * len(measured) >= 3 * len(likely) else likely
+def are_one_persons(table: Table, names: list[str]) -> bool:
+    """Whether columns that would pass for participants are rather several measures of one person's reaches."""
+    if _are_a_family(names) and not mentions(names[0], "angle", "hand", "error"):
+        return False
+    if not _are_a_family(names) and any(map(hand_rank, names)):
+        return True
+    first = [table.values(name) for name in names[:8]]
+    return any(same_reaches(one, other) for at, one in enumerate(first) for other in first[:at])
+
+
+def _are_people(table: Table, names: list[str]) -> bool:
+    return not are_one_persons(table, names)
+
+
+def _are_a_family(names: list[str]) -> bool:
+    """Whether the names are numbered, as participants' are."""
+    return len(names) > 1 and 2 * sum(bool(re.search(r"\d", name)) for name in names) > len(names)
+
+
+def _best_named(table: Table, unknown: list[str]) -> list[str]:
+    """The measures whose names suit hand angles best, if any do."""
+    ranks = {name: hand_rank(name) for name in unknown if hand_rank(name) and table.kind(name) == "measure"}
+    return [name for name, rank in ranks.items() if rank == max(ranks.values())]
+
+
+def _picked(table: Table, chosen: Mapping[str, str], strict: bool) -> dict[str, str]:
+    """The user's choices by the columns' own names. A matrix's name stands for all of its columns."""
+    by_case = {name.casefold(): name for name in table.names} | {name: name for name in table.names}
+    picked = {}
+    for typed, role in chosen.items():
+        key = typed.strip().casefold()
+        names = [by_case[each] for each in (typed, key) if each in by_case][:1]
+        names = names or [name for name in table.names if re.fullmatch(rf"{re.escape(key)} \d+", name.casefold())]
+        with explained("columns", typed):
+            role = one_of(role.strip().lower(), ROLES)
+        if not names and strict:
+            if key not in map(str.casefold, table.left_out):
+                raise not_one_of(typed, table.names, ["columns"])
+            if role != "ignore":
+                raise InputError(f"{quoted(typed)} has a value neither for each trial nor for each participant")
+        picked |= dict.fromkeys(names, role)
+    return picked
+
+
+def _guess(table: Table, name: str) -> str | None:
+    """The role that a column's name suggests, if its values allow it. None leaves it open."""
+    role = role_by_name(name)
+    if role in (None, "ignore"):
+        return role
+    kind = table.kind(name)
+    match role:
+        case "hand" if kind == "words" or (len(table.frame) > 20 and table.frame[name].nunique() in (1, 2)):
+            return "ignore"  # left or right
+        case "feedback" | "reach" if kind == "measure" and table.frame[name].nunique() > 3:
+            return None  # the cursor's angle, or the reach's
+        case "endpoint" if "reach" not in map(role_by_name, table.names) and "cm" not in name.lower():
+            return None
+        case "participant" if kind == "counter" and "rotation" in map(role_by_name, table.names):
+            return "ignore" if table.frame[name].is_unique else role  # it numbers the rows
+        case "direction":
+            return role if _gives_signs(table, name) else None if kind == "measure" else "ignore"
+        case "target" if kind == "words" or _numbers_targets(table.values(name)):
+            return "ignore"
+        case "aim" if kind != "flag":
+            return "aim_report" if kind in ("measure", "setting") else "ignore"
+        case "aim_report" if kind in ("words", "flag"):
+            return "ignore"
+        case "cue" if kind in ("measure", "counter") and table.frame[name].nunique() > 16:
+            return "ignore"
+    return role
+
+
+def _gives_signs(table: Table, name: str) -> bool:
+    """Whether a column says CW or CCW, or else is −1 and 1 under a name that can mean nothing else."""
+    texts = {text.lower() for text in labels(table.frame[name])[1]}
+    if any(re.fullmatch(r"c?cw|(counter|anti)?.?clockwise", text) for text in texts):
+        return table.kind(name) == "words" and len(texts) <= 3
+    return bare(name) not in ("direction", "dir") and set(np.unique(np.nan_to_num(table.values(name)))) <= {-1, 0, 1}
+
+
+def _numbers_targets(values: np.ndarray) -> bool:
+    """Whether the values are 1, 2, 3 and so on, which name targets but are not their directions."""
+    known = np.unique(values[np.isfinite(values)])
+    return bool(len(known) and 0 < known[-1] <= max(len(known), 4) and known[0] >= 0 and not (known % 1).any())
+
+
+def _without_copies(table: Table, guessed: dict[str, str | None]) -> dict[str, str | None]:
+    """Of two columns that say the same, such as SN and id, the first is used. So is the first target, cue or block."""
+    firsts: dict[str, str] = {}
+    for name, role in guessed.items():
+        if role in (None, "ignore", "hand") or firsts.setdefault(role, name) == name:
+            continue
+        pair = [table.frame[each] for each in (firsts[role], name)]
+        if role in ("participant", "group"):
+            same = np.array_equal(*(pd.factorize(labels(column)[0])[0] for column in pair))
+        else:
+            same = (
+                np.array_equal(*map(table.values, (firsts[role], name)), equal_nan=True) and table.kind(name) != "words"
+            )
+        if same or role in ("target", "cue", "block") or table.kind(name) == "empty":
+            guessed[name] = "ignore"
+    return guessed

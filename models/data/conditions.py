@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.cells import FLAGS, is_number, labels, numbers
+from reachlab.models.data.arrangement import Layout
+from reachlab.models.data.cells import FLAGS, is_number, labels, marks, numbers, numbers_among
 from reachlab.models.data.lanes import ANGLE, ARM, DAYS, FEEDBACK, FEEDBACKS, FLASHES, REST, Flashes
 from reachlab.models.data.questions import Question, Reading, counted
 from reachlab.models.errors import InputError, explained, quoted
@@ -17,12 +18,15 @@ from reachlab.models.study.sequence import Rest
 
 _NONE, _FULL, _CLAMP, _FLASHED = range(len(FEEDBACKS))
 _FEEDBACK = {word: float(code) for code, word in enumerate(FEEDBACKS)} | FLAGS
-_FEEDBACK |= dict.fromkeys(("online", "continuous", "visible", "on"), _FULL) | {"hidden": _NONE, "off": _NONE}
+_FEEDBACK |= dict.fromkeys(
+    ("online", "continuous", "visible", "on", "cursor", "veridical", "rotated", "rotation"), _FULL
+)
+_FEEDBACK |= dict.fromkeys(("endpoint", "terminal", "aligned", "normal"), _FULL)
+_FEEDBACK |= dict.fromkeys(("hidden", "off", "invisible"), _NONE)
 _HIDDEN = re.compile(r"(?<![a-z])no[\W_]?(fb|feedback|cursor|vision)", re.IGNORECASE)
 _CLAMPED = re.compile(r"(?<!no)(?<!non)(?<!un)(?<!no.)(?<!non.)(clamp|channel)", re.IGNORECASE)
-DIRECTIONS = dict.fromkeys(("cw", "clockwise"), -1.0) | dict.fromkeys(
-    ("ccw", "counterclockwise", "counter-clockwise"), 1.0
-)
+DIRECTIONS = dict.fromkeys(("cw", "clockwise"), -1.0)
+DIRECTIONS |= dict.fromkeys(("ccw", "counterclockwise", "counter-clockwise", "anticlockwise", "anti-clockwise"), 1.0)
 _EFFECTORS = {"wrist": 0.0, "arm": 1.0, "shoulder": 1.0}
 
 
@@ -34,70 +38,126 @@ class Shown(NamedTuple):
     """Which rows have no rotation."""
 
 
-def shown_in(columns: Mapping[str, pd.Series], trial: np.ndarray, reading: Reading, notes: list[str]) -> Shown:
-    """`columns` are by role, and hold a rotation. `trial` is each row's, from 0, or −1 where it has no reach."""
+def shown_in(
+    columns: Mapping[str, pd.Series], layout: Layout, reached: np.ndarray, reading: Reading, notes: list[str]
+) -> Shown:
+    """`columns` are by role, and hold a rotation. `reached` says which rows have a reach."""
     rotation = numbers(columns["rotation"])
-
-    def optional(role: str, default: float, words: dict[str, float] | None = None) -> Array:
-        return numbers(columns[role], words) if role in columns else np.full(len(rotation), default)
-
-    def marks(role: str, code: int) -> Array:
-        """Flags or numbers; or words, of which those that name this feedback are 1."""
-        texts = [text.lower() for text in labels(columns[role])[1] if not is_number(text)] if role in columns else []
-        words = {text: float(feedback_named(text) == code) for text in texts}
-        return optional(role, np.nan, words | FLAGS if any(words.values()) else FLAGS)
-
-    feedback = _feedback_in(columns["feedback"], reading, notes) if "feedback" in columns else optional("", _FULL)
-    feedback[marks("hidden", _NONE) == 1] = _NONE
+    feedback = (
+        _feedback_in(columns["feedback"], reading, notes) if "feedback" in columns else np.full(len(rotation), _FULL)
+    )
+    if "hidden" in columns:
+        feedback[_marked(columns["hidden"], _NONE) == 1] = _NONE
     if reading.blanks == "previous":
         notes.append(f"Rows with no rotation were given the one above ({np.isnan(rotation).sum():,}).")
         rotation = pd.Series(rotation).ffill().fillna(0).to_numpy()
-    blank, coded = np.isnan(rotation), rotation == reading.clamp_code
-    angle = np.where(blank | coded, 0.0, rotation)
+    blank, coded = np.isnan(rotation), rotation == (np.nan if reading.clamp_code is None else reading.clamp_code)
+    clamped, angle = _clamps(columns, feedback == _CLAMP, np.where(blank | coded, 0.0, rotation), blank, notes)
     _within_a_turn(angle)
-    if (clockwise := (optional("direction", 1, DIRECTIONS) < 0) & (angle > 0)).any():
-        angle = np.where(clockwise, -angle, angle)
-        notes.append(f"Rotations marked as clockwise were made negative ({clockwise.sum():,}).")
-
-    clamp = marks("clamp", _CLAMP)
-    filled = ~np.isnan(clamp)
-    if (feedback == _CLAMP).any():
-        clamped, angle = feedback == _CLAMP, np.where((feedback == _CLAMP) & filled, clamp, angle)
-    elif np.isin(clamp[filled], (0, 1)).all() and (clamp[filled].any() or not filled.any() or filled[~blank].all()):
-        clamped = clamp == 1
-    else:  # angles, or zeros among blanks
-        clamped = clamp != 0 if filled.all() else filled
-        angle = np.where(clamped, clamp, angle)
-        notes.append(f"Column {quoted(columns['clamp'].name)} was taken as the clamp's angle.")
-        _within_a_turn(angle)
+    if "direction" in columns:
+        angle = _directed(angle, columns["direction"], layout, notes)
 
     seen = feedback != _NONE
     blank &= ~clamped & seen
     if reading.blanks is None:
-        _doubt_blanks(blank[trial >= 0], odd=bool((clamped | coded).any() or blank[trial == 0].any()))
+        _doubt_blanks(
+            blank[reached], odd=bool((clamped | coded).any() or (blank & reached)[layout.position == 0].any())
+        )
     meaning = "a rotation of" if reading.blanks == "zero" else "a clamp at"
     if blank.any():
         notes.append(f"Rows with no rotation were taken as {meaning} 0° ({blank.sum():,}).")
     if count := (coded & seen).sum():
         notes.append(f"Rows with a rotation of {reading.clamp_code:g} were taken as a clamp at 0° ({count:,}).")
-    feedback = np.where((clamped | coded | (blank & (reading.blanks != "zero"))) & seen, _CLAMP, feedback)
+    feedback[(clamped | coded | (blank & (reading.blanks != "zero"))) & seen] = _CLAMP
 
-    conditions = np.zeros((len(rotation), DAYS + 1))
+    conditions = np.zeros((len(rotation), DAYS + 1), order="F")
     flashes: list[Flashes] = [()]
     if "flashes" in columns:
         codes, texts = labels(columns["flashes"])
         flashes += [_flashes(text) for text in texts]
         conditions[:, FLASHES] = codes + 1
         feedback[codes >= 0] = _FLASHED
+    conditions[:, ANGLE], conditions[:, FEEDBACK], conditions[:, ARM] = angle + 0.0, feedback, 1
     if "effector" in columns:
         _only(columns["effector"], _EFFECTORS, flags=False)
-    conditions[:, ANGLE], conditions[:, FEEDBACK] = angle + 0.0, feedback
-    conditions[:, ARM] = pd.Series(optional("effector", 1, _EFFECTORS)).ffill().fillna(1)
-    conditions[:, REST] = np.nan_to_num(optional("rest", 0))
-    if "rest" not in columns and (breaks := np.nan_to_num(optional("break", 0, FLAGS)) != 0).any():
+        conditions[:, ARM] = pd.Series(numbers(columns["effector"], _EFFECTORS)).ffill().fillna(1)
+    if "rest" in columns:
+        conditions[:, REST] = np.nan_to_num(numbers(columns["rest"]))
+    elif "break" in columns and (breaks := marks(columns["break"]) == 1).any():
         conditions[:, REST] = breaks * Rest().minutes
         notes.append(f"Each break became a rest of {Rest().minutes:g} minutes ({breaks.sum():,}).")
     return Shown(conditions, flashes, blank)
+
+
+def directions_in(column: pd.Series) -> Array:
+    """−1 for clockwise, 1 for counter-clockwise, and NaN for neither. A flag says what its name does, such as CCW."""
+    values = numbers_among(column, DIRECTIONS | FLAGS)
+    said = re.search(r"(?<![a-z])(is)?(c?cw)(?![a-z])", str(column.name), re.IGNORECASE)
+    if said and np.isin(values[np.isfinite(values)], (0, 1)).all():
+        return (2 * values - 1) * DIRECTIONS[said[2].lower()]
+    return np.where(values == 0, np.nan, np.sign(values))
+
+
+def wrong_signs(angle: Array, direction: Array, layout: Layout) -> np.ndarray:
+    """The rows whose angle lacks the sign of their direction.
+
+    Where each participant has one direction, it is that of their first rotation, and a counter-rotation turns with it.
+    Where both directions have the wrong sign, the file has signs by the other convention, and no row lacks one.
+    """
+    turning = np.flatnonzero((angle != 0) & np.isfinite(direction))
+    by_unit = pd.Series(direction[turning]).groupby(layout.unit[turning])
+    if (by_unit.min() != by_unit.max()).any():
+        wrong = angle * direction < 0
+        return np.zeros_like(wrong) if wrong[turning].all() else wrong & (angle > 0)
+    backwards = turning[np.argsort(-layout.position[turning], kind="stable")]
+    first = np.zeros(len(layout.units), bool)
+    first[layout.unit[backwards]] = angle[backwards] * direction[backwards] < 0  # the earliest is written last
+    wrong = first[layout.unit] & (angle != 0)
+    return np.zeros_like(wrong) if len(np.unique(direction[turning][wrong[turning]])) > 1 else wrong
+
+
+def _directed(angle: Array, column: pd.Series, layout: Layout, notes: list[str]) -> Array:
+    wrong = wrong_signs(angle, directions_in(column), layout)
+    if wrong.any():
+        notes.append(f"Rotations were given the sign that column {quoted(column.name)} says ({wrong.sum():,} changed).")
+    return np.where(wrong, -angle, angle)
+
+
+def _marked(column: pd.Series, code: int) -> Array:
+    """Flags or numbers; or words, of which x and those that name this feedback are 1."""
+    texts = [] if column.dtype.kind in "fiu" else [text.lower() for text in labels(column)[1] if not is_number(text)]
+    words = {text: float(feedback_named(text) == code or text == "x") for text in texts}
+    return numbers(column, words | FLAGS if any(words.values()) else FLAGS)
+
+
+def _clamps(
+    columns: Mapping[str, pd.Series], named: np.ndarray, angle: Array, blank: np.ndarray, notes: list[str]
+) -> tuple[np.ndarray, Array]:
+    """Which rows are clamped, and each row's angle. `named` are those whose feedback is called a clamp."""
+    column = columns.get("clamp", columns.get("clamp_size"))
+    if column is None:
+        return named, angle
+    clamp = _marked(column, _CLAMP)
+    filled = ~np.isnan(clamp)
+    is_flag = "clamp" in columns and ((clamp == 0) | (clamp == 1) | ~filled).all()
+    if named.any():
+        clamped, size = named, clamp
+    elif is_flag and (clamp[filled].any() or not filled.any() or filled[~blank].all()):
+        clamped, size = clamp == 1, np.full(len(clamp), np.nan)
+    else:  # angles, or zeros among blanks
+        clamped, size = clamp != 0 if filled.all() else filled, clamp
+        if clamped.any():
+            notes.append(f"Column {quoted(column.name)} was taken as the clamp's angle.")
+    if "clamp_size" in columns:
+        size = numbers(columns["clamp_size"])
+    given = clamped & ~np.isnan(size)
+    # The rotation may already hold the clamp's angle, with its sign, beside a flag or a size that has none.
+    turned = given & (angle != 0)
+    if turned.any() and (np.abs(angle[turned]) == np.abs(size[turned])).all() and (size[turned] > 0).all():
+        return clamped, angle
+    if named.any() and is_flag and "clamp_size" not in columns and (named == (clamp == 1)).all() and turned.any():
+        return clamped, angle
+    return clamped, np.where(given, size, angle)
 
 
 def feedback_named(text: str) -> int | None:
@@ -112,9 +172,7 @@ def _feedback_in(column: pd.Series, reading: Reading, notes: list[str]) -> Array
     others = sorted(text for text in texts - words.keys() if not is_number(text))
     if others and "feedback" in map(str.lower, reading.columns.values()):
         words |= dict.fromkeys(others, _FULL)
-        notes.append(
-            f"In column {quoted(column.name)}, other words were taken as full feedback: {', '.join(others[:12])}."
-        )
+        notes.append(f"In column {quoted(column.name)}, other words were taken as full feedback: {', '.join(others)}.")
     _only(column, words)
     return np.nan_to_num(numbers(column, words), nan=_FULL)
 
@@ -132,7 +190,7 @@ def _within_a_turn(angle: Array) -> None:
     wild = np.unique(angle[np.abs(angle) > 180])
     if len(wild) == 1:
         code = f"{wild[0]:.15g}"
-        turned = f" (if it is an angle, write {(wild[0] + 180) % 360 - 180:g})" * bool(abs(wild[0]) < 360)
+        turned = f" (if it is an angle, write {(wild[0] + 180) % 360 - 180:g})" if abs(wild[0]) < 360 else ""
         raise Question(
             f"a rotation of {code} looks like a code{turned}", "clamp_code", {code: "it marks a clamp at 0°"}
         )
@@ -144,7 +202,7 @@ def _only(column: pd.Series, words: dict[str, float], flags: bool = True) -> Non
     """Refuse numbers that would pass for one of the words."""
     for text in labels(column)[1]:
         if text.lower() not in words and not (flags and re.fullmatch(r"[01]([.,]0*)?", text)):
-            allowed = ", ".join(["0", "1"] * flags + list(words)[:20])
+            allowed = ", ".join([*(("0", "1") if flags else ()), *(word for word in words if word not in FLAGS)])
             cause = f"{quoted(text)} in column {quoted(column.name)} is not one of {allowed}"
             raise InputError(f"{cause}; correct it, or give --column {column.name}=ignore")
 

@@ -1,8 +1,9 @@
 """Where single reaches ended, which is the data of the within-reach observer."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
-from reachlab.models.data.cells import labels, numbers
+from reachlab.models.data.cells import labels, measurements
 from reachlab.models.data.columns import column_for, roles_of
 from reachlab.models.data.questions import Reading
 from reachlab.models.data.tables import Table
@@ -20,6 +21,8 @@ class Endpoints:
     """Of each reach, in cm right of where a reach without feedback ends."""
     standard_error: Array
     notes: tuple[str, ...]
+    sources: tuple[Path, ...] = ()
+    """The files that it was read from."""
 
 
 def holds_endpoints(table: Table, reading: Reading) -> bool:
@@ -35,7 +38,7 @@ def endpoints_in(table: Table, reading: Reading, study: Study | None = None) -> 
         raise InputError("end points need a column reach, with each reach's name, and a column endpoint_cm")
     if reading.baseline or reading.outliers or reading.cycle or reading.sign == "flip":
         raise InputError("a baseline, outliers, cycles and a flip of sign apply to hand angles, not to end points")
-    frame = table.read([endpoint])
+    frame = table.frame
     codes, names = labels(frame[reach])
     everything = (*conditions("rotation"), *conditions("translation"), *(study.reaches if study else ()))
     known = {" ".join(each.name.casefold().split()): each for each in everything}
@@ -43,7 +46,7 @@ def endpoints_in(table: Table, reading: Reading, study: Study | None = None) -> 
         raise InputError(f"no reach is named {quoted(name)}; give --schedule STUDY, a study that holds it")
 
     rows = frame.assign(
-        code=codes, cm=numbers(frame[endpoint]), who=labels(frame[person])[0] if person else frame.index
+        code=codes, cm=measurements(frame[endpoint]), who=labels(frame[person])[0] if person else frame.index
     )
     used = rows[(rows["code"] >= 0) & rows["cm"].notna()]
     if used.empty:
@@ -51,4 +54,4 @@ def endpoints_in(table: Table, reading: Reading, study: Study | None = None) -> 
     summary = used.groupby(["code", "who"])["cm"].mean().groupby("code").agg(["mean", "sem"])
     notes = [f"Missing end points were skipped ({len(rows) - len(used):,})."] if len(used) < len(rows) else []
     reaches = tuple(known[names[code].casefold()] for code in summary.index)
-    return Endpoints(reaches, summary["mean"].to_numpy(copy=True), summary["sem"].to_numpy(), tuple(notes))
+    return Endpoints(reaches, summary["mean"].to_numpy(copy=True), summary["sem"].to_numpy(), (*table.notes, *notes))

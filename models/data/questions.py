@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BeforeValidator
 
@@ -38,7 +38,8 @@ class Reading(Frozen):
     missing_code: CodeOrNone | None = None
     blanks: Literal["clamp", "zero", "previous"] | None = None
     """What a missing rotation means."""
-    duplicates: Literal["mean", "first", "order"] | None = None
+    duplicates: Literal["mean", "first", "order", "blocks", "people"] | None = None
+    """What to do with repeated trial numbers. Each new start of them may be a block, or another participant."""
     units: Literal["degrees", "radians"] | None = None
     angles: Literal["hand", "absolute", "error"] | None = None
     """What the values are: the hand from the target, the hand's direction in the room, or the cursor's error."""
@@ -55,36 +56,61 @@ class Reading(Frozen):
     cycle: Annotated[int, between(1, 100, whole=True)] | None = None
 
 
-class Question(InputError):
-    """`choices` holds each value that the option of a Reading could take, and what it would mean."""
+class Answer(NamedTuple):
+    """A value for an option of a Reading, and what it would mean. For `columns`, it is the role of one `column`."""
 
-    def __init__(self, doubt: str, option: str, choices: Mapping[str, str]) -> None:
-        self.doubt, self.option, self.choices = doubt, option, dict(choices)
+    option: str
+    value: str
+    meaning: str = ""
+    column: str | None = None
+
+    @property
+    def flag(self) -> str:
+        if self.column is not None:
+            return f"--column {shlex.quote(f'{self.column}={self.value}')}"
+        return f"--{self.option.replace('_', '-')} {shlex.quote(self.value)}"
+
+    @property
+    def keyword(self) -> str:
+        if self.column is not None:
+            return f"columns={{{quoted(self.column)}: {quoted(self.value)}}}"
+        is_number = self.option.endswith("code") and self.value != "none"
+        return f"{self.option}={self.value if is_number else quoted(self.value)}"
+
+
+class Question(InputError):
+    """A doubt and its answers, the likeliest first. `choices` holds the values of the option, with their meanings."""
+
+    def __init__(self, doubt: str, option: str, choices: Mapping[str, str], more: Iterable[Answer] = ()) -> None:
+        self.doubt = doubt
+        self.answers = (*(Answer(option, value, meaning) for value, meaning in choices.items()), *more)
         super().__init__(self.worded(self.flag))
 
-    def worded(self, spell: Callable[[str], str]) -> str:
-        ways = " or ".join(f"{spell(value)} ({meaning})" for value, meaning in self.choices.items())
+    @staticmethod
+    def among(doubt: str, answers: Iterable[Answer]) -> "Question":
+        """A question whose answers set different options."""
+        return Question(doubt, "", {}, answers)
+
+    def worded(self, spell: Callable[[Answer], str]) -> str:
+        ways = " or ".join(f"{spell(answer)} ({answer.meaning})" for answer in self.answers)
         return f"{self.doubt}; give {ways}"
 
-    def flag(self, value: str) -> str:
-        return f"--{self.option.replace('_', '-')} {shlex.quote(value)}"
+    @staticmethod
+    def flag(answer: Answer) -> str:
+        return answer.flag
 
-    def keyword(self, value: str) -> str:
-        return f"{self.option}={value if self.option.endswith('code') and value != 'none' else quoted(value)}"
+    @staticmethod
+    def keyword(answer: Answer) -> str:
+        return answer.keyword
 
 
 class ColumnQuestion(Question):
-    """Its choices are roles for one column."""
+    """Its choices are roles for one column. It can always be ignored."""
 
     def __init__(self, doubt: str, column: str, choices: Mapping[str, str]) -> None:
-        self.column = column
-        super().__init__(f"column {quoted(column)} {doubt}", "columns", {**choices, "ignore": "do not use the column"})
-
-    def flag(self, value: str) -> str:
-        return f"--column {shlex.quote(f'{self.column}={value}')}"
-
-    def keyword(self, value: str) -> str:
-        return f"columns={{{quoted(self.column)}: {quoted(value)}}}"
+        roles = {**choices, "ignore": choices.get("ignore", "do not use the column")}
+        answers = [Answer("columns", role, meaning, column) for role, meaning in roles.items()]
+        super().__init__(f"column {quoted(column)} {doubt}", "columns", {}, answers)
 
 
 class NoSchedule(InputError):
@@ -96,6 +122,20 @@ class NoSchedule(InputError):
     def __init__(self, doubt: str, blocks: Sequence[int]) -> None:
         self.doubt, self.blocks, self.trials = doubt, tuple(blocks), sum(blocks)
         super().__init__(f"{doubt}; give --schedule STUDY, a study whose lane has {self.trials:,} steps")
+
+
+def flags_of(reading: Reading) -> list[str]:
+    """The options of the command line that say the same."""
+    answers = []
+    for option, value in reading.model_dump(exclude_defaults=True).items():
+        if option == "columns":
+            answers += [Answer(option, role, column=name) for name, role in value.items()]
+        elif option == "baseline":
+            answers.append(Answer(option, "{}:{}".format(*value)))
+        else:
+            values = value if isinstance(value, tuple) else [value]
+            answers += [Answer(option, each if isinstance(each, str) else f"{each:.15g}") for each in values]
+    return [answer.flag for answer in answers]
 
 
 def counted(count: int, noun: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -96,6 +97,8 @@ class Data:
     simulated: bool = False
     first_trial: int = 1
     """The number that the file gives to the first trial. Users name trials by the file's numbers."""
+    sources: tuple[Path, ...] = ()
+    """The files that it was read from."""
     mirrored: str | None = None
     """What the user said to do with mirrored schedules: "flip", "keep", or nothing."""
 

@@ -11,8 +11,9 @@ from scipy.io import savemat
 import reachlab
 from reachlab import Block, Day, Flash, Group, InputError, Rest, Study
 from reachlab.components.figures.fit import data_figure
-from reachlab.models.data import tables
 from reachlab.models.data.api import read_table
+from reachlab.models.data.containers import table_of
+from reachlab.models.data.files import MAX_BYTES, File
 from reachlab.models.data.lanes import sequence_of
 from reachlab.models.data.questions import NoSchedule, Question, Reading
 from reachlab.models.trials.schedule import schedule_of
@@ -32,7 +33,7 @@ SEQUENCE = (arm(0, 2), arm(30, 3), arm(0, 1, feedback="clamp"))
 def read(content, study=None, **options):
     reading = Reading(**options)
     content = content.encode() if isinstance(content, str) else content
-    return read_table(tables.table_of(content, reading.sheet), reading, study)
+    return read_table(table_of([File("data", content)], reading), reading, study)
 
 
 def long():
@@ -158,7 +159,7 @@ DOUBTS = {
     "mirrored, with one schedule written": (mirrored("hand_angle"), "flip"),
     "blanks": (csv(UNMARKED.assign(clamp=LAST).replace({"rotation": {0: np.nan}})), "zero"),
     "blanks, below a change": (csv(UNMARKED.assign(clamp=LAST).mask(REPEATS)), "previous"),
-    "sheet, of MATLAB": (matlab(pilot=np.ones((6, 3)), main=HAND, rotation=ROTATION), "main"),
+    "sheet, of MATLAB": (matlab(pilot=np.array(HAND)[::-1] / 2, main=HAND, rotation=ROTATION), "main"),
     "sheet": (workbook(pilot=long().head(5), main=long()), "main"),
 }
 
@@ -276,17 +277,18 @@ def test_baseline_outliers_and_cycles():
 
 def bomb():
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("xl/worksheets/sheet1.xml", bytes(tables.MAX_BYTES + 1))
+        archive.writestr("[Content_Types].xml", "")
+        archive.writestr("xl/worksheets/sheet1.xml", bytes(MAX_BYTES + 1))
     return buffer.getvalue()
 
 
 REFUSED = {
     "empty": lambda: " \n\n",
     "no rows": lambda: "rotation,p1\n",
-    "not a table": lambda: b"\x89PNG\r\n\x1a\n",
+    "not a table": lambda: b"\x89PNG\r\n\x1a\n\0\0",
     "damaged": lambda: workbook(a=long())[:900],
     "is not a MATLAB file": lambda: FORMS["mat"][:336] + b"\xff\x01" + FORMS["mat"][338:],  # crashes SciPy
-    "larger than 100 MB": lambda: bytes(tables.MAX_BYTES + 1),
+    "larger than 100 MB": lambda: bytes(MAX_BYTES + 1),
     "unpacks to more": bomb,
     "10,000 columns": lambda: "1," * 20_000,
     "the limits are 100,000 trials": lambda: "trial,rotation,p1\n1,0,9\n90000000,0,9\n",
@@ -296,7 +298,7 @@ REFUSED = {
     "uneven": lambda: WIDE + "0,1,2\n" * 100 + "0,1,5,2\n",
     "--schedule STUDY, a study whose lane has 6": lambda: csv(long().drop(columns="rotation")),
     "could each be the rotation": lambda: csv(long().assign(distortion=1)),
-    "--column NAME=hand": lambda: csv(long().rename(columns={"hand_angle": "theta2"})),
+    "--column NAME=hand": lambda: csv(long().assign(hand_angle="left")),
     "is in cm": lambda: csv(long().rename(columns={"hand_angle": "reach deviation (cm)"})),
     "not one of wrist, arm": lambda: csv(long().assign(effector="foot")),
 }

@@ -1,5 +1,6 @@
 """What the user can do on the Fit page."""
 
+from contextlib import suppress
 from typing import Any
 
 from reachlab.components.pages.fit.state import (
@@ -18,10 +19,10 @@ from reachlab.components.runtime import file_store
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
-from reachlab.models.data.cells import is_number
-from reachlab.models.data.questions import Question
+from reachlab.models.data.containers import table_of
+from reachlab.models.data.files import File
+from reachlab.models.data.questions import Question, Reading
 from reachlab.models.data.recordings import Data
-from reachlab.models.data.tables import table_of
 from reachlab.models.errors import InputError
 from reachlab.models.fitting.comparison import study_of
 from reachlab.models.fitting.fits import candidates_of
@@ -38,12 +39,8 @@ _MANY = ("hand", "ignore")
 
 def open_data(session: Session, key: str, name: str) -> Session:
     """A file that is no table of numbers is refused, and leaves everything as it was."""
-    try:
-        table = table_of(file_store.read(key))
-        if not any(is_number(cell) for row in table.head for cell in row):
-            raise InputError("the file is neither a study nor a table of numbers")
-    except Question:
-        pass
+    with suppress(Question):
+        table_of([File(name, file_store.read(key))], Reading())
     return _shown(session, Upload(key=key, name=name))
 
 

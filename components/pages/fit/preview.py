@@ -9,8 +9,9 @@ from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import Loaded, Upload
 from reachlab.components.widgets.controls import attributes, button, file_button, select
 from reachlab.components.widgets.frames import row, table
-from reachlab.models.data.columns import ROLES, roles_of
-from reachlab.models.data.questions import ColumnQuestion, NoSchedule, Question, counted
+from reachlab.models.data.columns import roles_of
+from reachlab.models.data.names import ROLES
+from reachlab.models.data.questions import Answer, NoSchedule, Question, counted
 from reachlab.models.data.tables import Table
 from reachlab.models.errors import InputError
 
@@ -52,18 +53,18 @@ def sentence(text: str) -> str:
     return f"{text[:1].upper()}{text[1:]}."
 
 
-def _answer(question: Question, value: str) -> Any:
-    label = value if question.option in ("sheet", "lane") else sentence(question.choices[value])[:-1]
-    if isinstance(question, ColumnQuestion):
-        gesture = act(gestures.set_role, column=question.column, value=value, previewing=False)
+def _answer(answer: Answer) -> Any:
+    label = answer.value if answer.option in ("sheet", "lane") else sentence(answer.meaning)[:-1]
+    if answer.column is not None:
+        gesture = act(gestures.set_role, column=answer.column, value=answer.value, previewing=False)
     else:
-        gesture = act(gestures.set_reading, option=question.option, value=value)
-    return button(label, gesture, name=f"answer-{value}")
+        gesture = act(gestures.set_reading, option=answer.option, value=answer.value)
+    return button(label, gesture, name=f"answer-{answer.value}")
 
 
 def asked(problem: InputError) -> Any:
     if isinstance(problem, Question):
-        text, answers = problem.doubt, [_answer(problem, value) for value in problem.choices]
+        text, answers = problem.doubt, [_answer(answer) for answer in problem.answers]
     elif isinstance(problem, NoSchedule):
         text = f"{problem.doubt}. It needs a lane of {problem.trials:,} steps"
         build = act(gestures.build_schedule, blocks=list(problem.blocks))
@@ -90,7 +91,7 @@ def _columns(file: Table, upload: Upload) -> Any:
         )
         return html.Div([html.B(name), chooser], className="unused" * (role == "ignore"))
 
-    rows = [[cell if len(cell) <= 12 else f"{cell[:9]}…" for cell in cells[:_COLUMNS]] for cells in file.head[:_ROWS]]
+    rows = [[cell if len(cell) <= 12 else f"{cell[:9]}…" for cell in cells] for cells in file.head(_ROWS, _COLUMNS)]
     shown = f"The first {len(rows)} rows" + f" and {_COLUMNS} columns" * (len(file.names) > _COLUMNS)
     return html.Div(
         [

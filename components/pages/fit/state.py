@@ -17,10 +17,12 @@ from reachlab.models.analysis.cohorts import cohort
 from reachlab.models.analysis.planning import Effort
 from reachlab.models.data.api import read_table
 from reachlab.models.data.cleaning import ADJUSTMENTS, adjusted
+from reachlab.models.data.containers import table_of
 from reachlab.models.data.endpoints import Endpoints
+from reachlab.models.data.files import File
 from reachlab.models.data.questions import Reading
 from reachlab.models.data.recordings import Data
-from reachlab.models.data.tables import Table, table_of
+from reachlab.models.data.tables import Table
 from reachlab.models.data.windows import Window
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Frozen
@@ -139,7 +141,7 @@ def _read(screen: Screen, upload: Upload) -> Loaded | None:
     def read(_job: jobs.Job) -> Loaded:
         table = None
         try:
-            table = table_of(content, upload.reading.sheet)
+            table = table_of([File(upload.name, content)], upload.reading)
             return Loaded(table, read_table(table, upload.reading, upload.schedule))
         except InputError as problem:
             return Loaded(table, problem=problem.with_traceback(None))

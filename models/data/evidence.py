@@ -1,0 +1,90 @@
+"""What the hand angles themselves say about the meaning of a column."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from reachlab.models.data.arrangement import Layout
+from reachlab.models.data.lanes import ANGLE, FEEDBACK, FEEDBACKS
+from reachlab.models.data.recordings import Recording
+from reachlab.models.fields import Array
+
+_LEARNERS = np.array(list(product((0.8, 0.9, 0.95, 0.98, 0.995), (0.01, 0.03, 0.06, 0.1, 0.15, 0.25, 0.4)))).T
+"""The retentions and rates that are tried."""
+_PEOPLE, _TRIALS = 20, 1_000
+"""How much of the data is tried."""
+_CONVINCING = 30
+"""Twice the log of the likelihood ratio. It is high, since a one-state learner leaves correlated residuals."""
+
+
+class Jump(NamedTuple):
+    """How far the values move when the rotation changes, on that very trial, as a share of the change.
+
+    A hand cannot know of the change yet, so its share is 0. A cursor's is 1.
+    """
+
+    share: float
+    error: float
+    """The share's standard error."""
+    level: float
+    """The values as a share of the rotation, over all trials."""
+
+
+def jump_in(recordings: Sequence[Recording]) -> Jump:
+    moved = changed = level = size = 0.0
+    jitters = []
+    for each in recordings:
+        steps, hand = each.schedule.steps, each.hand[: 10 * _PEOPLE]
+        rotation = np.where(steps["clamped"], np.nan, steps["rotation"])
+        change, moves = np.diff(rotation), np.diff(hand)
+        ramping = np.abs(np.diff(change, prepend=np.inf)) < 0.05  # a hand follows a ramp too
+        change = np.where(np.isfinite(moves) & np.isfinite(change) & ~ramping, change, 0)
+        shown = np.where(np.isfinite(hand) & np.isfinite(rotation), rotation, 0)
+        moved, changed = moved + (np.nan_to_num(moves) * change).sum(), changed + (change**2).sum()
+        level, size = level + (np.nan_to_num(hand) * shown).sum(), size + (shown**2).sum()
+        jitters.append(np.abs(moves[np.isfinite(moves)]))
+    if not changed:
+        return Jump(0.0, np.inf, 0.0)
+    noise = 1.5 * float(np.median(np.concatenate(jitters)))  # the SD of a normal spread, by its median
+    return Jump(moved / changed, noise / changed**0.5, level / size if size else 0.0)
+
+
+def feedback_marked_by(flag: Array, layout: Layout, conditions: Array, hand: Array) -> list[str]:
+    """The roles of a flag under which a simple learner explains the reaches clearly better, the best first.
+
+    `flag` and `conditions` have a row for each of the file's, and `hand` is (columns of hand angles, rows).
+    """
+
+    def grid(values: Array) -> Array:
+        return layout.first_of(values)[:_PEOPLE, :_TRIALS]
+
+    on, angle, feedback = grid(flag), np.nan_to_num(grid(conditions[:, ANGLE])), grid(conditions[:, FEEDBACK])
+    if not ((on == 0).any(axis=1) & (on == 1).any(axis=1)).any():
+        return []
+    values = np.array([grid(column) for column in hand[:_PEOPLE]])
+    seen, clamped = feedback > FEEDBACKS.index("none"), feedback == FEEDBACKS.index("clamp")
+    readings = {
+        "feedback": (seen & (on != 0), clamped, angle),
+        "hidden": (seen & (on != 1), clamped, angle),
+        "clamp": (seen, clamped | (on == 1), angle),
+    }
+    plain, count = _misfit(values, seen, clamped, angle), np.isfinite(values).sum()
+    gains = {role: count * np.log(plain / _misfit(values, *shown)) for role, shown in readings.items()}
+    return sorted((role for role in gains if gains[role] > max(_CONVINCING, 0.02 * count)), key=gains.__getitem__)[::-1]
+
+
+def _misfit(values: Array, seen: np.ndarray, clamped: np.ndarray, angle: Array) -> float:
+    """The least sum of squares among the one-state learners, each at whatever scale and sign suits it."""
+    retention, rate = _LEARNERS[:, :, None]
+    states = np.zeros((angle.shape[1] + 1, len(rate), len(angle)))
+    for trial, state in enumerate(states[:-1]):
+        error = angle[:, trial] - np.where(clamped[:, trial], 0, state)
+        states[trial + 1] = retention * state + rate * seen[:, trial] * error
+    present, filled = np.isfinite(values).sum(axis=0), np.nan_to_num(values)
+    along, size = (
+        np.einsum("tlp,pt->l", states[:-1], filled.sum(axis=0)),
+        np.einsum("tlp,pt->l", states[:-1] ** 2, present),
+    )
+    return max(float((filled**2).sum() - (along**2 / np.where(size, size, 1)).max()), 1e-9)

@@ -1,0 +1,151 @@
+"""The files that a user gave: found in folders, taken out of archives, and held to the limit on size."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
+
+from reachlab.models.errors import InputError
+
+MAX_BYTES = 100_000_000
+MAX_FILES = 10_000
+_MAX_NESTING = 3
+_ENDINGS = re.compile(r"(\.(csv|tsv|tab|txt|dat|xls[xmb]?|ods|mat|rda|rds|rdata|gz|bz2|xz|zip))+$", re.IGNORECASE)
+_COMPRESSED: dict[bytes, Callable[..., Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
+
+
+class File(NamedTuple):
+    name: str
+    """With the folders that hold it, joined by slashes."""
+    content: bytes
+
+
+def stem_of(name: str) -> str:
+    return _ENDINGS.sub("", name)
+
+
+def is_data(name: str) -> bool:
+    """Whether a file that was found in a folder or a zip is to be read."""
+    return bool(_ENDINGS.search(name)) and not _is_hidden(name)
+
+
+def paths_in(given: Iterable[str | Path]) -> list[Path]:
+    """Each file that was given, and the data files in each folder."""
+    found: list[Path] = []
+    for path in (Path(each).expanduser() for each in given):
+        if path.is_dir():
+            inside = (each for each in path.rglob("*") if is_data(each.relative_to(path).as_posix()) and each.is_file())
+            listed = sorted(islice(inside, MAX_FILES + 1), key=lambda each: _natural(each.as_posix()))
+            if not listed:
+                raise InputError(f"the folder {path} holds no data file")
+            found += listed
+        else:
+            found.append(path)
+    _within_limits(len(found), 0)
+    return list({path.resolve(): path for path in found}.values())
+
+
+def files_at(given: Iterable[str | Path]) -> list[File]:
+    files, size = [], 0
+    for path in paths_in(given):
+        try:
+            with path.open("rb") as file:
+                content = file.read(MAX_BYTES + 1 - size)
+        except OSError as error:
+            raise InputError(f"{path} cannot be read: {error.strerror}") from None
+        _within_limits(len(files), size := size + len(content))
+        files.append(File(path.absolute().as_posix(), content))
+    return files
+
+
+def in_folder(files: Iterable[File]) -> list[File]:
+    """The data files among those of a folder, with P2 before P10."""
+    found = sorted((file for file in files if is_data(file.name)), key=lambda file: _natural(file.name))
+    if not found:
+        raise InputError("none of the files is a data file")
+    return found
+
+
+def unpacked(files: Sequence[File]) -> list[File]:
+    """The files with each archive opened, and named from the innermost folder that holds them all."""
+    _within_limits(len(files), sum(len(file.content) for file in files))
+    room, count = MAX_BYTES, 0
+
+    def spend(size: int, more: int = 0) -> None:
+        nonlocal room, count
+        room, count = room - size, count + more
+        _within_limits(count, 0)
+        if room < 0:
+            raise InputError(f"the data unpacks to more than {MAX_BYTES // 10**6} MB, which is the limit")
+
+    def opened(file: File, depth: int) -> Iterator[File]:
+        if depth > _MAX_NESTING:
+            raise InputError(f"archives are nested more than {_MAX_NESTING} deep")
+        try:
+            inner = _members(file, room, spend)
+        except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError, RuntimeError, ValueError) as error:
+            if isinstance(error, InputError):
+                raise
+            raise InputError(f"{PurePosixPath(file.name).name} is damaged, or locked with a password") from None
+        if inner is None:
+            yield file
+        for member in inner or ():
+            yield from opened(member, depth + 1)
+
+    return _without_shared_folders([each for file in files for each in opened(file, 0)])
+
+
+def _members(file: File, room: int, spend: Callable[..., None]) -> list[File] | None:
+    """What an archive or a compressed file holds, and None for any other. `spend` is told of every size."""
+    for signature, decompress in _COMPRESSED.items():
+        if re.match(signature, file.content):
+            content = decompress(io.BytesIO(file.content)).read(room + 1)
+            spend(len(content))
+            return [File(file.name, content)]
+    if not file.content.startswith(b"PK\x03\x04"):
+        return None
+    archive = zipfile.ZipFile(io.BytesIO(file.content))
+    if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):  # a workbook
+        spend(sum(part.file_size for part in archive.infolist()))
+        return None
+    parts = [part for part in archive.infolist() if is_data(part.filename)]
+    spend(sum(part.file_size for part in parts), len(parts))
+    folder = stem_of(file.name)
+    return in_folder(
+        File(f"{folder}/{part.filename.replace(chr(92), '/')}", archive.open(part).read(part.file_size))
+        for part in parts
+    )
+
+
+def _without_shared_folders(files: list[File]) -> list[File]:
+    paths = [file.name.split("/") for file in files]
+    levels = zip(*(path[:-1] for path in paths), strict=False)
+    shared = next((at for at, level in enumerate(levels) if len(set(level)) > 1), min(map(len, paths)) - 1)
+    return [File("/".join(path[shared:]), file.content) for path, file in zip(paths, files, strict=True)]
+
+
+def _within_limits(files: int, size: int) -> None:
+    if files > MAX_FILES:
+        raise InputError(f"there are more than {MAX_FILES:,} files, which is the limit")
+    if size > MAX_BYTES:
+        raise InputError(f"the data is larger than {MAX_BYTES // 10**6} MB, which is the limit")
+
+
+def _is_hidden(name: str) -> bool:
+    """Whether it is one that macOS, Git or an open copy of Excel leaves among a user's files."""
+    return any(part.startswith((".", "~$", "__MACOSX")) for part in PurePosixPath(name).parts)
+
+
+def _natural(name: str) -> list[str]:
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())]

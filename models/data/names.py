@@ -1,0 +1,122 @@
+"""The roles that a column can have, and what its name suggests."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import takewhile
+
+ROLES = {
+    "hand": "Hand angle in degrees, opposite in sign to the rotation",
+    "participant": "Whose reach the row is",
+    "group": "The participant's group",
+    "trial": "The trial's number",
+    "block": "The block, where trial numbers start again in each",
+    "rotation": "The cursor's rotation in degrees; missing means a clamp at 0°",
+    "direction": "CW or −1 where the rotation was clockwise, though it is not written so",
+    "clamp": "1 where the cursor was clamped at the rotation, or else the clamp's angle",
+    "clamp_size": "The clamp's angle, where another column says when it was on",
+    "feedback": "0 where the cursor was hidden; or full, none, clamp, flashes",
+    "hidden": "1 where the cursor was hidden",
+    "flashes": "Where the cursor was flashed, in cm",
+    "target": "The target's direction in degrees",
+    "cue": "What the participant could sense of the context, such as a tone or a colour",
+    "aim": "0 where the participant was told not to aim",
+    "no_aim": "1 where the participant was told not to aim",
+    "aim_report": "Where the participant said that they aimed, in degrees from the target",
+    "effector": "wrist or arm",
+    "day": "A change in it is a day break",
+    "break": "Not 0 where a break came before the trial",
+    "rest": "Minutes of rest before the trial",
+    "excluded": "1, x or any other mark where the reach is to be left out",
+    "valid": "0 where the reach is to be left out",
+    "reach": "The name of a single reach in the study",
+    "endpoint": "Where that reach ended, in cm",
+    "ignore": "Not used",
+}
+
+_NUMBERED = "(s|id|idx|index|n|no|nr|num|number|code|name|label|count)?"
+_SIZED = "(angle|ang|size|magnitude|mag|amount|value|val|theta|offset)"
+_CURSOR = "(cursor|feedback|fb|vision|visualfeedback|visfb|vf|cursorfeedback|cursorfb)"
+_NAMES = {
+    "hand": "hand|(hand|reach|reaching)(angle|ang|theta|dev|deviation|direction|dir)s?",
+    "participant": f"(participant|subject|subj|sub|sbj|person|pp|vp){_NUMBERED}|sn|id|pid|sid",
+    "group": f"(group|grp){_NUMBERED}",
+    "trial": f"trial{_NUMBERED}|tn|step",
+    "block": f"(block|blk){_NUMBERED}|bn",
+    "rotation": f"(cursor|visuomotor)?(rotation|rot|distortion|perturbation|perturb|pert)s?{_SIZED}?|ri|schedule|vmr",
+    "direction": "(rotation|rot|perturbation|pert|clamp)(direction|dir|sign)|direction|dir",
+    "clamp": "(is)?(error)?clamp(ed|i|on|flag|trials?|edfb|edfeedback|fb)?",
+    "clamp_size": f"(error)?clamp({_SIZED}|rotation|rot)",
+    "feedback": f"(show|has|is)?{_CURSOR}(type|vis|visible|visibility|shown|show|on|flag)?|fbi|visible",
+    "hidden": f"(is)?(no|hide){_CURSOR}|{_CURSOR}(hidden|off)",
+    "flashes": "flashes",
+    "target": "(aiming)?(target|tgt|targ)s?(angle|ang|theta|direction|dir|location|loc|position|pos)?|ti",
+    "cue": "(context|contextual)?cue(id|type)?|context|cstone|tone",
+    "aim": "aim|aiming",
+    "no_aim": "noaim(ing)?|dontaim|nostrategy",
+    "aim_report": "(aim|aiming)(report|reported|angle|theta|deviation|dev|direction|dir)s?|reportedaim|explicitreport",
+    "effector": "effector|limb",
+    "day": f"day{_NUMBERED}",
+    "break": "(is|set|after)?breaks?(before|trial)?",
+    "rest": "restminutes",
+    "reach": "reach",
+    "endpoint": "endpoint",
+    "ignore": "cycle|phase|epoch|session|condition|time|rt|mt|index|x|n|mean|average|avg|median|sd|std|se|sem|total"
+    "|simulated",
+}
+_ROLE = re.compile("|".join(f"(?P<{role}>{names})" for role, names in _NAMES.items()))
+
+_WORDS = {
+    "summary": "mean|average|avg|median|sd|std|stdev|se|sem|ci",
+    "angle": "angles?|ang|theta|deviations?|devs?|heading|direction|adaptation|compensation",
+    "hand": "hand|reach|reaches|reaching|aiming",
+    "error": "errors?|err|cursor",
+    "other": "target|tgt|block|time|rt|mt|st|ms|sec|latency|duration|vel|velocity|speed|dist|distance|length|radius|"
+    "extent|amplitude|pos|position|x|y|cm|mm|px|score|points|reward|hit|success|correct|age|gain",
+    "stage": "blocks?|blk|phase|epoch|stage|cycle|run|set|part|bin",
+    "session": "session|sess|ses|day|visit|date",
+    "person": "subj.*|particip.*|person|name|code|initials|who",
+    "group": "cond.*|group|grp|cohort|age|population|treatment",
+    "aim": "aims?|aiming|reports?|explicit",
+}
+
+
+@lru_cache(maxsize=4096)
+def role_by_name(name: str) -> str | None:
+    found = _ROLE.fullmatch(bare(name))
+    return found.lastgroup if found else None
+
+
+def bare(name: str) -> str:
+    """A name without its case, punctuation, unit, or the number that set it apart from its twin."""
+    letters = re.sub(r"[\W_]", "", re.sub(r"\(.*\)|\[.*\]", "", name.casefold()))
+    return re.sub(r"(?<=.)(degrees|deg|radians|rad|cm)$", "", letters)
+
+
+def mentions(name: str, *topics: str) -> bool:
+    """Whether a word of the name, such as RT in "meanRT_ms", is about one of the topics."""
+    return not _topics_of(name).isdisjoint(topics)
+
+
+@lru_cache(maxsize=4096)
+def _topics_of(name: str) -> frozenset[str]:
+    words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+    return frozenset(topic for topic, known in _WORDS.items() if any(re.fullmatch(known, word) for word in words))
+
+
+def shared_start(names: Sequence[str]) -> str:
+    """The letters with which all the names begin."""
+    return "".join(letters[0] for letters in takewhile(lambda each: len(set(each)) == 1, zip(*names, strict=False)))
+
+
+def hand_rank(name: str) -> int:
+    """How well a name suits hand angles: 4 for "hand_angle", 3 for "hand_theta_maxv", 2 for "angle", 1 for "error"."""
+    if role_by_name(name) == "hand":
+        return 4
+    if mentions(name, "summary") or (mentions(name, "other") and not mentions(name, "angle")):
+        return 0
+    if mentions(name, "error"):
+        return 1
+    if mentions(name, "angle") and mentions(name, "hand"):
+        return 3
+    return 2 if mentions(name, "angle", "hand") and not mentions(name, "other") else 0
