@@ -141,6 +141,13 @@
     reachlab.holding = true;
     press.drag.move(event);
   });
+  // A removal may bring another bin under the pointer, which the second half of a double click is not meant for.
+  let lastBin;
+  addEventListener("click", (event) => {
+    const bin = event.target.closest(".trash")?.dataset.click;
+    if (event.detail > 1 && bin && lastBin && bin !== lastBin) event.stopPropagation();
+    else lastBin = bin;
+  }, true);
   document.addEventListener("selectstart", (event) => press && event.preventDefault());
   document.addEventListener("pointerup", finish);
   document.addEventListener("pointercancel", () => finish(null));

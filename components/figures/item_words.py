@@ -9,6 +9,7 @@ from reachlab.models.study.sequence import Block, Item, Repeat, Table
 from reachlab.models.trials.schedule import lay_out
 
 _MAX_LISTED = 4
+_PROBES = {"no_aim": "no-aim", "none": "no-feedback", "clamp": "clamp"}
 
 
 class Wording(NamedTuple):
@@ -45,6 +46,8 @@ def _of_block(block: Block, effector: bool) -> Iterator[Wording]:
     limb = f"{block.effector}{',' if clamp else ''} " if effector else ""
     angle, seen, chance = _angle(block), _feedback(block), _chance(block)
     notes = _notes(len(set(block.targets)), block.targets[0], {block.cue}, block.aim)
+    if block.probe_every:
+        notes.insert(0, f"{_PROBES[block.probe]} probe every {block.probe_every:,}")
     yield Wording(limb + clamp, angle, _listed(*chance, seen, *notes))
     rule = "random" if chance else ""
     for kept in range(len(notes), -1, -1):

@@ -114,7 +114,7 @@ def _count(value: float) -> int:
 
 
 def with_feedback(stretch: Block | Table, feedback: Feedback) -> Block | Table:
-    if stretch.feedbacks == {feedback} and (feedback != "flashes" or stretch.flashes):
+    if stretch.feedback == feedback and (feedback != "flashes" or stretch.flashes):
         return stretch
     flashes = [Flash(at_cm=free_place(()))] if feedback == "flashes" else []
     return changed(stretch, feedback=feedback, flashes=flashes, clamp=0)
