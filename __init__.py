@@ -26,16 +26,16 @@ _HOMES = {
     "replay": "models.trials.simulation",
     "run": "models.trials.table",
     "reach": "models.analysis.reach_table",
-    "sweep": "models.analysis.sweeps",
-    "sweeping": "models.analysis.sweeps",
-    "cohort": "models.analysis.cohorts",
+    "sweep": "models.explore.sweeps",
+    "sweeping": "models.explore.sweeps",
+    "cohort": "models.explore.cohorts",
     "figure": "components.export.api",
     "data": "models.data.api",
     "read_data": "models.data.api",
     "summary": "models.data.summaries",
     "fit": "models.fitting.api",
     "fit_contrasts": "models.fitting.api",
-    "plan": "models.analysis.api",
+    "plan": "models.explore.plans",
 }
 __all__ = list(_HOMES)
 

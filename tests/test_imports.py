@@ -54,3 +54,14 @@ def test_what_is_headless_stays_so(folder, banned):
     found = [(path.name, name) for path in (ROOT / folder).rglob("*.py") for name in imports_of(path)]
     assert found
     assert [(file, name) for file, name in found if name.startswith(banned)] == []
+
+
+@pytest.mark.parametrize("folder", ["analysis", "trials", "fitting", "data"])
+def test_the_science_never_reads_the_view(folder):
+    of_the_view = {"view", "visible_groups", "selected_group", "selected_model"}
+    trees = {
+        path.name: ast.parse(path.read_text(encoding="utf-8")) for path in (ROOT / "models" / folder).rglob("*.py")
+    }
+    assert trees
+    reads = [(name, node) for name, tree in trees.items() for node in ast.walk(tree) if isinstance(node, ast.Attribute)]
+    assert [(name, node.lineno) for name, node in reads if node.attr in of_the_view] == []

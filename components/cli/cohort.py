@@ -7,7 +7,8 @@ from reachlab.components.cli.output import FIGURE_HELP, TABLE_OR_FIGURE, output_
 from reachlab.components.cli.progress import progress_bar
 from reachlab.components.figures.catalog import remakes
 from reachlab.components.figures.cohort import cohort_figure
-from reachlab.models.analysis.cohorts import cohorts_of, data_table, populated
+from reachlab.models.analysis.cohorts import data_table
+from reachlab.models.explore.cohorts import cohorts_of, populated
 from reachlab.models.study.study import Study
 
 

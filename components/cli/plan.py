@@ -8,7 +8,7 @@ from reachlab.components.cli.output import FIGURE_HELP, REPORT, output_to
 from reachlab.components.cli.progress import scheduler_option, working
 from reachlab.components.export.fit_report import plan_text
 from reachlab.components.figures.fit_plan import power_figure
-from reachlab.models.analysis.api import plan
+from reachlab.models.explore.plans import plan
 from reachlab.models.study.study import Study
 
 

@@ -8,7 +8,8 @@ from reachlab.components.cli.progress import progress_bar
 from reachlab.components.figures.catalog import remakes
 from reachlab.components.figures.sweep import sweep_figure
 from reachlab.models.analysis.scores import MEASURES
-from reachlab.models.analysis.sweeps import grid_of, run_sweep, sweeping, table_of
+from reachlab.models.analysis.sweeps import run_sweep, table_of
+from reachlab.models.explore.sweeps import grid_of, sweeping
 from reachlab.models.study.study import Study
 
 

@@ -6,7 +6,8 @@ from reachlab.components.figures.breaks import broken
 from reachlab.components.figures.description import Axis, Figure, Mark, Panel, Series, Style
 from reachlab.components.figures.identity import hue_of
 from reachlab.components.figures.timeline import lane_of, offset_of, step_axis, whole_span
-from reachlab.models.analysis.cohorts import Cohort, cohorts_of
+from reachlab.models.analysis.cohorts import Cohort
+from reachlab.models.explore.cohorts import cohorts_of
 from reachlab.models.study.study import Study
 from reachlab.models.trials.schedule import schedule_of
 

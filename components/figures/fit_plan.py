@@ -13,7 +13,7 @@ _SHARE = (-3.0, 103.0)
 def power_figure(plan: Plan) -> Figure:
     panels, told = [_power("power", "The true learner has the lowest BIC", plan, plan.power)], str(plan)
     if plan.detected is not None:
-        first, second = [group.name for group in plan.study.visible_groups if group.steps][:2]
+        first, second = [group.name for group in plan.groups][:2]
         panels.append(_power("difference", f"{first} and {second} differ", plan, plan.detected.mean(axis=1)))
         told += f" Groups differ where Welch's test on the early error of their last block gives p < {ALPHA}."
     return Figure("Power", tuple(panels), on_fit_page(plan.study), len(panels), caption=_caption(plan, told))
@@ -53,7 +53,7 @@ def _power(key: str, title: str, plan: Plan, shares: Array) -> Panel:
 
 
 def _caption(plan: Plan, opening: str) -> str:
-    people = plan.study.view.explore.population
+    people = plan.population
     how = (
         f"Each learner has {plan.winners.shape[1]:,} simulated studies, with motor noise of {people.noise:g}°, "
         f"a spread of {people.spread:g} and seed {plan.study.seed}."

@@ -8,7 +8,8 @@ from reachlab.components.figures.breaks import broken
 from reachlab.components.figures.description import Axis, Figure, Heatmap, Mark, Panel, Series, Style
 from reachlab.components.figures.timeline import step_axis
 from reachlab.models.analysis.sweep_axes import Target, with_blocks_set
-from reachlab.models.analysis.sweeps import Grid, Sweep, grid_of, run_sweep
+from reachlab.models.analysis.sweeps import Grid, Sweep, run_sweep
+from reachlab.models.explore.sweeps import grid_of
 from reachlab.models.fields import Array
 from reachlab.models.study.edits.learners import in_effect
 from reachlab.models.study.edits.places import put
@@ -21,14 +22,14 @@ _MAX_RULES = 40
 
 
 def sweep_figure(study: Study, found: Sweep | None = None) -> Figure:
-    """`found` spares running the study's sweep again."""
+    """The figure of the study's sweep, which is run unless it is given as `found`."""
     found = found or run_sweep(grid_of(study))
     grid, varied = found.grid, " and ".join(target.words for target in found.grid.axes)
     where = f" in {grid.group.name}" if grid.measure.suits else ""
     caption = f"Simulated {_measure_words(grid)}{where} under {grid.model.title}, over {varied}. {grid.measure.meaning}"
     if found.curves:
         caption += f" Each curve is the {SIGNALS[study.view.explore.signal]} at one value."
-        return Figure("Sweep", (_fan(found), _trend(found)), study, caption=caption)
+        return Figure("Sweep", (_fan(study, found), _trend(found)), study, caption=caption)
     return Figure("Sweep", (_map(found),), study, caption=caption)
 
 
@@ -38,26 +39,27 @@ def nearest_cell(grid: Grid, point: tuple[float, ...]) -> tuple[int, ...]:
     return tuple(int(np.abs(_positions(target, values) - at).argmin()) for (target, values), at in axes)
 
 
-def _fan(found: Sweep) -> Panel:
-    grid, signal = found.grid, found.grid.study.view.explore.signal
+def _fan(study: Study, found: Sweep) -> Panel:
+    grid, signal = found.grid, study.view.explore.signal
     ((target, values),) = grid.axes.items()
     named = set(np.linspace(0, len(values) - 1, _LEGEND_ENTRIES).round())
     schedules = [schedule_of(with_blocks_set(grid.group, {target: value})) for value in values]
     series = []
     for index, (value, curve, schedule) in enumerate(zip(values, found.curves, schedules, strict=True)):
-        label, meta = setting(target, value) * (index in named), _meta(grid, signal) | {target.name: f"{value:.12g}"}
+        label = setting(target, value) if index in named else ""
+        meta = _meta(grid, signal) | {target.name: f"{value:.12g}"}
         line = Series(label, np.arange(1.0, len(schedule) + 1), curve[signal], _style(index, values), meta=meta)
         series.append(broken(line, schedule))
     common = np.intersect1d(schedules[0].edges[1:-1], schedules[-1].edges[1:-1])
     rules = [Mark(edge + 0.5) for edge in common] if len(common) <= _MAX_RULES else []
-    x = step_axis(put(grid.study, ["view", "align"], "start"), (0.5, max(map(len, schedules)) + 0.5))
+    x = step_axis(put(study, ["view", "align"], "start"), (0.5, max(map(len, schedules)) + 0.5))
     return Panel("fan", x, Axis(f"{SIGNALS[signal]} (°)"), tuple(series), marks=(*rules, Mark(0, axis="y")))
 
 
 def _trend(found: Sweep) -> Panel:
     grid = found.grid
     ((target, values),) = grid.axes.items()
-    x, meta = _positions(target, values), _meta(grid, grid.study.view.explore.measure)
+    x, meta = _positions(target, values), _meta(grid, grid.measure_name)
     dots = (
         Series("", x[i : i + 1], found.scores[i : i + 1], _style(i, values), "points", meta=meta) for i in range(len(x))
     )

@@ -1,21 +1,21 @@
 """Simulated participants: each has parameters of their own, and a hand that strays from where it was aimed."""
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reachlab.models.analysis.exploring import Report, focused, unreported
+from reachlab.models.analysis.progress import Report, unreported
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array, Records
 from reachlab.models.learners.common import WIDTH
 from reachlab.models.parameters import Parameter
 from reachlab.models.study.batches import batch_of
-from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.experiment import Model
+from reachlab.models.study.group_values import model_in
 from reachlab.models.study.sequence import Group
-from reachlab.models.study.study import Study
 from reachlab.models.study.views.explore import Population
 from reachlab.models.trials.sampling import in_order
 from reachlab.models.trials.schedule import schedule_of
@@ -50,6 +50,7 @@ def simulate_cohort(
     group: Group, model: Model, population: Population, seed: int = 0, stream: int = 0, report: Report = unreported
 ) -> Cohort:
     """One group's participants. Each `stream` gives other people, and a larger cohort begins with the smaller."""
+    model = model_in(group, model)
     schedule, learner = schedule_of(group), model.learner
     _within_limit(population.participants * len(schedule))
     draws = [np.random.default_rng([seed, stream, person]) for person in range(population.participants)]
@@ -71,50 +72,30 @@ def simulate_cohort(
     return Cohort(group, people, hand)
 
 
-def cohorts_of(study: Study, report: Report = unreported) -> list[Cohort]:
-    """A cohort for each visible group under the selected model, as the view describes it. Its name seeds it."""
-    population, visible = study.view.explore.population, [group for group in study.visible_groups if group.steps]
-    if not visible:
-        raise InputError("there is nothing to simulate yet; give a visible group at least one block")
-    _within_limit(population.participants * sum(group.steps for group in visible))
+def simulate_cohorts(
+    groups: Sequence[Group], model: Model, population: Population, seed: int = 0, report: Report = unreported
+) -> list[Cohort]:
+    """A cohort for each group. The seed and a group's name decide who its people are."""
+    _within_limit(population.participants * sum(group.steps for group in groups))
     return [
         simulate_cohort(
-            group, study.selected_model, population, study.seed, zlib.crc32(group.name.encode()),
-            lambda share, done=done: report((done + share) / len(visible)),  # type: ignore[misc]
+            group, model, population, seed, zlib.crc32(group.name.encode()),
+            lambda share, done=done: report((done + share) / len(groups)),  # type: ignore[misc]
         )
-        for done, group in enumerate(visible)
+        for done, group in enumerate(groups)
     ]  # fmt: skip
 
 
-def cohort(
-    study: Study, *, model: str | Model | None = None, seed: int | None = None, **population: float
-) -> "pd.DataFrame":
-    """Simulated participants for each group, as a data file's rows: one for each participant and step.
-
-    `participants` (a group), `noise` (the SD of motor noise, in degrees) and `spread` (of the parameters between
-    people) replace those of the study's Explore page. `model` is a label in the study, or any learner.
-    """
-    return data_table(cohorts_of(populated(study, model, seed, **population)))
-
-
-def populated(study: Study, model: str | Model | None = None, seed: int | None = None, **population: Any) -> Study:
-    """The study with its Explore page on this cohort."""
-    study = focused(study, model)
-    people = changed(study.view.explore.population, **{k: v for k, v in population.items() if v is not None})
-    study = put(study, ["view", "explore"], changed(study.view.explore, mode="cohort", population=people))
-    return study if seed is None else put(study, ["seed"], seed)
-
-
 def data_table(cohorts: list[Cohort]) -> "pd.DataFrame":
-    """In OpenMotor's columns, followed by what those cannot say of the schedule."""
+    """A row for each participant and step: OpenMotor's columns, and then the rest of the schedule."""
     import pandas as pd
 
-    from reachlab.models.trials.table import schedule_columns
+    from reachlab.models.trials.table import schedule_columns, uses_design
 
-    parts, before = [], 0
+    parts, before, design = [], 0, uses_design(each.group for each in cohorts)
     for each in cohorts:
         schedule, (people, steps) = schedule_of(each.group), each.hand.shape
-        plan = schedule_columns(schedule)
+        plan = schedule_columns(schedule, design)
         clamped, breaks = ~np.isnan(plan["clamp"]), (schedule.steps["days"] > 0) | (plan["rest_minutes"] > 0)
         columns = {
             "group": each.group.name,
@@ -124,6 +105,7 @@ def data_table(cohorts: list[Cohort]) -> "pd.DataFrame":
             "fb_visible": np.isfinite(schedule.steps["blur"]).astype(int),
             "break_before": breaks.astype(int),
             **{key: plan[key] for key in ("effector", "day", "rest_minutes", "flashes_cm")},
+            **{key: plan[key] for key in ("target", "cue", "aim") if design},
             "simulated": True,
         }
         part = pd.DataFrame(columns).take(np.tile(np.arange(steps), people))

@@ -10,7 +10,6 @@ import pandas as pd
 
 from reachlab.models.analysis.cohorts import simulate_cohort
 from reachlab.models.data.recordings import Recording
-from reachlab.models.errors import InputError
 from reachlab.models.fields import Array, Frozen, between
 from reachlab.models.fitting.fits import candidates_of, problem_of, require_learning
 from reachlab.models.fitting.problems import Problem
@@ -40,6 +39,9 @@ class Effort(Frozen):
 @dataclass(frozen=True, eq=False, repr=False)
 class Plan:
     study: Study
+    """It holds the models and the seed, and travels in the plan's figures."""
+    groups: tuple[Group, ...]
+    population: Population
     sizes: tuple[int, ...]
     """Participants in each group."""
     recovery: Mapping[str, Mapping[str, tuple[Array, Array]]]
@@ -56,7 +58,7 @@ class Plan:
     @property
     def confusion(self) -> Array:
         """(true, chosen): the share of simulated studies, at the planned size."""
-        chosen = self.winners[:, :, self.sizes.index(self.study.view.explore.population.participants)]
+        chosen = self.winners[:, :, self.sizes.index(self.population.participants)]
         return np.mean(chosen[:, :, None] == np.arange(len(chosen)), axis=1)
 
     @property
@@ -66,9 +68,9 @@ class Plan:
 
     @property
     def notes(self) -> list[str]:
-        held = [model.label for model in self.study.models if model.learner.samples]
-        notes = [f"{label} competes with its mean at the study's values, and is not refitted." for label in held]
-        if any(group.parameters for group in self.study.visible_groups):
+        held = [model.title for model in self.study.models if model.learner.samples]
+        notes = [f"{title} competes with its mean at the study's values, and is not refitted." for title in held]
+        if any(group.parameters for group in self.groups):
             notes.append("Groups are simulated with their own values, except for recovery; a fit shares one set.")
         return notes
 
@@ -98,7 +100,7 @@ class Plan:
         if self.detected is not None:
             power["groups_differ"] = by_label(self.detected.mean(axis=1).tolist())
         return {
-            "simulated": self.study.view.explore.population.model_dump() | {"repeats": self.winners.shape[1]},
+            "simulated": self.population.model_dump() | {"repeats": self.winners.shape[1]},
             "recovery": recovery,
             "confusion": by_label(map(by_label, self.confusion.tolist())),
             "power": power,
@@ -106,27 +108,25 @@ class Plan:
         }
 
     def __repr__(self) -> str:
-        size, right = self.study.view.explore.population.participants, self.confusion.diagonal()
-        worst = f", and least often when it is {self.labels[right.argmin()]} ({right.min():.0%})" * bool(np.ptp(right))
+        size, right = self.population.participants, self.confusion.diagonal()
+        hardest = self.study.models[right.argmin()].title
+        worst = f", and least often when it is {hardest} ({right.min():.0%})" if np.ptp(right) else ""
         return f"With {size} participants a group, the true learner wins in {right.mean():.0%} of studies{worst}."
 
 
 def recovered(true: Array, fitted: Array) -> dict[str, float | None]:
-    """The correlation is None where either never varies."""
+    """How well the fitted values match the true. The correlation is None where either is constant."""
     correlation = float(np.corrcoef(true, fitted)[0, 1]) if np.ptp(true) and np.ptp(fitted) else None
     error = fitted - true
     return {"correlation": correlation, "bias": float(error.mean()), "rmse": float(np.sqrt(np.mean(error**2)))}
 
 
-def plan_of(study: Study, effort: Effort, workers: Workers) -> Plan:
-    """For the visible groups, with the population of the study's Explore page. A lone model gets a rival."""
-    groups = tuple(study.stepped(group) for group in study.visible_groups if group.steps)
-    if not groups:
-        raise InputError("there is nothing to plan yet; give a visible group at least one block")
+def plan_of(study: Study, groups: tuple[Group, ...], population: Population, effort: Effort, workers: Workers) -> Plan:
+    """Simulate these groups under each of the study's models, with its seed. A lone model gets a rival."""
     if len(study.models) == 1:
         name = "single_rate" if "two_rate" in (study.models[0].name, study.models[0].label) else "two_rate"
         study = changed(study, models=(*study.models, Model(name=name)))
-    population, seed, repeats = study.view.explore.population, study.seed, range(effort.repeats)
+    seed, repeats = study.seed, range(effort.repeats)
     sizes = tuple(sorted({4, 8, 16, 32, population.participants}))
 
     blank = tuple(Recording(group.name, group, ("",), np.zeros((1, group.steps))) for group in groups)
@@ -145,7 +145,7 @@ def plan_of(study: Study, effort: Effort, workers: Workers) -> Plan:
         tasks = [partial(_contest, model, rivals, groups, population, sizes, seed, repeat) for repeat in repeats]
         contests.append(workers.run(f"{model.label}: confusion and power", tasks, model.learner.samples))
     winners, detected = np.moveaxis(np.array(contests), 2, 0)
-    return Plan(study, sizes, recovery, winners, detected if len(groups) > 1 else None)  # type: ignore[arg-type]
+    return Plan(study, groups, population, sizes, recovery, winners, detected if len(groups) > 1 else None)  # type: ignore[arg-type]
 
 
 def _mean_of_runs(model: Model, groups: tuple[Group, ...], seed: int) -> Array:
@@ -197,7 +197,7 @@ def _bic(rival: Problem | Array, hands: list[Array]) -> float:
 
 
 def _differ(groups: tuple[Group, ...], hands: list[Array]) -> bool:
-    """By Welch's test on the early error of each group's last block."""
+    """Whether two groups differ, by Welch's test on the early error of their last blocks."""
     if len(groups) < 2 or len(hands[0]) < 2:
         return False
     from scipy.stats import ttest_ind

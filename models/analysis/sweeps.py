@@ -1,27 +1,20 @@
-"""Sweeps: the selected model in the selected group, over a grid of one or two varied things."""
+"""Sweeps: one model in one group, over a grid of one or two varied things."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from reachlab.models.analysis.exploring import Report, focused, unreported
+from reachlab.models.analysis.progress import Report, unreported
 from reachlab.models.analysis.scores import MEASURES, Batch, Measure, measured_block
-from reachlab.models.analysis.sweep_axes import Target, targets_of, with_blocks_set, written_blocks
-from reachlab.models.errors import InputError, explained, not_one_of, quoted
+from reachlab.models.analysis.sweep_axes import Target, with_blocks_set
+from reachlab.models.errors import InputError
 from reachlab.models.fields import Array, Records
 from reachlab.models.study.batches import batch_of
-from reachlab.models.study.edits.group_values import with_own_value
-from reachlab.models.study.edits.learners import with_parameter
-from reachlab.models.study.edits.places import changed, put
-from reachlab.models.study.experiment import Model
-from reachlab.models.study.group_values import model_in
+from reachlab.models.study.experiment import Experiment, Model
 from reachlab.models.study.sequence import Group
-from reachlab.models.study.study import Study
-from reachlab.models.study.views.explore import Range
 from reachlab.models.trials.schedule import schedule_of
 
 if TYPE_CHECKING:
@@ -37,15 +30,20 @@ _CHUNK_STEPS = 30_000
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """What is to be swept."""
+    """What is to be swept. A grid that is too large, or makes no sense, is refused."""
 
-    study: Study
+    experiment: Experiment
+    """It gives the seed, and the trials in a step."""
     group: Group
+    model: Model
+    """With the group's own values."""
     axes: Mapping[Target, Array]
+    measure_name: str
+    block: int
+    """The number of the measured block, from 1 as the blocks are written."""
 
-    @cached_property
-    def model(self) -> Model:
-        return model_in(self.group, self.study.selected_model)
+    def __post_init__(self) -> None:
+        _check(self)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -53,12 +51,7 @@ class Grid:
 
     @property
     def measure(self) -> Measure:
-        return MEASURES[self.study.view.explore.measure]
-
-    @cached_property
-    def block(self) -> int:
-        """The number of the measured block."""
-        return measured_block(self.group, self.measure, self.study.view.explore.block)[0]
+        return MEASURES[self.measure_name]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,98 +62,25 @@ class Sweep:
     curves: list[dict[str, Array]]
     """The error and the prediction for each value, where one thing is varied."""
     runs: int | None = None
-    """Given while a learner that samples has had fewer runs than it asks for."""
-
-
-def sweep(
-    study: Study,
-    *ranges: str,
-    measure: str | None = None,
-    block: int | None = None,
-    model: str | Model | None = None,
-    group: str | None = None,
-    **values: Any,
-) -> "pd.DataFrame":
-    """A table of a sweep over one or two parameters, or a block's length or rotation (block2_steps, block2_rotation).
-
-    Give each as a keyword with its values, or as text: "noise=1:9:50" is 50 values from 1 to 9, and "noise" its usual
-    range. With neither, it is the sweep of the study's Explore page. Varying one thing gives a row for each value and
-    step; with a `measure`, or two things, there is a row for each cell.
-    """
-    study = sweeping(study, *ranges, measure=measure, block=block, model=model, group=group)
-    if values and ranges:
-        raise InputError("give the values either as keywords or as text, not both")
-    found = run_sweep(grid_over(study, values) if values else grid_of(study))
-    return table_of(found, curves=measure is None)
-
-
-def sweeping(
-    study: Study,
-    *ranges: str,
-    measure: str | None = None,
-    block: int | None = None,
-    model: str | Model | None = None,
-    group: str | None = None,
-) -> Study:
-    """The study with its Explore page on this sweep, so that its figure is the sweep's. Arguments are `sweep`'s."""
-    study = focused(study, model, group)
-    known = targets_of(study.selected_model, study.selected_group)
-    given = [_range_in(text, known) for text in ranges]
-    _targets_named(study, [str(each.name) for each in given])
-    fields = dict(zip("xy", given, strict=False), measure=measure, block=block)
-    fields["mode"] = {0: "map" if study.view.explore.mode == "map" else "fan", 1: "fan", 2: "map"}[len(given)]
-    explore = changed(study.view.explore, **{key: value for key, value in fields.items() if value is not None})
-    if block is not None:
-        measured_block(_group_of(study), MEASURES[explore.measure], explore.block)
-    return put(study, ["view", "explore"], explore)
-
-
-def ranges_of(study: Study) -> dict[Target, Range]:
-    """The view's one or two axes. One whose name means nothing here falls back on the model's first parameters."""
-    view, targets = study.view.explore, targets_of(study.selected_model, study.selected_group)
-    wanted = [view.x, view.y] if view.mode == "map" else [view.x]
-    spare = (name for name in targets if name not in [each.name for each in wanted])
-    found: dict[Target, Range] = {}
-    for each in wanted:
-        usable = each.name in targets and targets[each.name] not in found
-        name = str(each.name) if usable else next(spare)
-        found[targets[name]] = each if usable else Range(name=name, count=each.count)
-    return found
-
-
-def grid_of(study: Study) -> Grid:
-    """The sweep that the study's view describes."""
-    count = usual_count(study)
-    return _checked(study, {target: target.values(given, count) for target, given in ranges_of(study).items()})
-
-
-def usual_count(study: Study) -> int:
-    return 6 if study.view.explore.mode != "map" or study.selected_model.learner.samples else 50
-
-
-def grid_over(study: Study, values: Mapping[str, Any]) -> Grid:
-    axes = {}
-    for target in _targets_named(study, list(values)):
-        with explained(target.name):
-            axes[target] = target.parameter.check_array(values[target.name])
-            if axes[target].ndim != 1 or not axes[target].size:
-                raise InputError("give a flat list of values to sweep over")
-    return _checked(study, axes)
+    """The runs in each cell, if those of a learner that samples were limited."""
 
 
 def run_sweep(grid: Grid, report: Report = unreported, runs: int | None = None) -> Sweep:
-    """`runs` caps those of a learner that samples, for a first impression."""
+    """Simulate and measure every cell. `runs` limits the runs of a learner that samples, for a quick first picture."""
     learner, scores = grid.model.learner, np.empty(grid.shape)
     curves: list[dict[str, Array]] = []
     done = 0
     for group, cells, records in _by_group(grid):
-        schedule, index = schedule_of(grid.study.stepped(group)), measured_block(group, grid.measure, grid.block)[1]
+        schedule, index = (
+            schedule_of(grid.experiment.stepped(group)),
+            measured_block(group, grid.measure, grid.block)[1],
+        )
         if runs:
             records["runs"] = np.minimum(records["runs"], runs)
         # A measure may run groups of its own, so a short one counts as 100 steps.
         cost = max(len(schedule), 100) * (10 * int(records["runs"].max()) if learner.samples else 1)
         for start in range(0, len(cells), size := max(_CHUNK_STEPS // cost, 1)):
-            batch = Batch(learner, schedule, records[start : start + size], grid.study.seed)
+            batch = Batch(learner, schedule, records[start : start + size], grid.experiment.seed)
             scores.flat[cells[start : start + size]] = grid.measure.score(batch, index)
             if scores.ndim == 1:
                 pairs = zip(batch.result["error"], batch.result["prediction"], strict=True)
@@ -168,19 +88,6 @@ def run_sweep(grid: Grid, report: Report = unreported, runs: int | None = None) 
             done += len(batch.records)
             report(done / scores.size)
     return Sweep(grid, scores, curves, runs)
-
-
-def applied(grid: Grid, cell: Sequence[int]) -> Study:
-    """The study with one cell's values set: in the group where it has its own, and otherwise in the model."""
-    chosen = {target: float(values[i]) for (target, values), i in zip(grid.axes.items(), cell, strict=True)}
-    index, lane = grid.study.models.index(grid.study.selected_model), grid.study.groups.index(grid.group)
-    study = put(grid.study, ["groups", lane], with_blocks_set(grid.group, chosen))
-    for target, value in chosen.items():
-        if target.name in grid.group.parameters.get(grid.model.label, ()):
-            study = with_own_value(study, lane, grid.model, target.name, value)
-        elif not target.place:
-            study = with_parameter(study, index, target.name, value)
-    return study
 
 
 def table_of(found: Sweep, curves: bool = True) -> "pd.DataFrame":
@@ -191,13 +98,14 @@ def table_of(found: Sweep, curves: bool = True) -> "pd.DataFrame":
 def _score_table(found: Sweep) -> "pd.DataFrame":
     grid = found.grid
     cells = np.meshgrid(*grid.axes.values(), indexing="ij")
-    return _table(grid, [each.ravel() for each in cells], {grid.study.view.explore.measure: found.scores.ravel()})
+    return _table(grid, [each.ravel() for each in cells], {grid.measure_name: found.scores.ravel()})
 
 
 def _curve_table(found: Sweep) -> "pd.DataFrame":
     (values,), lengths = found.grid.axes.values(), [len(curve["error"]) for curve in found.curves]
     columns = {"step": np.concatenate([np.arange(1, length + 1) for length in lengths])}
     columns |= {name: np.concatenate([curve[name] for curve in found.curves]) for name in found.curves[0]}
+    columns[found.grid.measure_name] = np.repeat(found.scores, lengths)
     return _table(found.grid, [np.repeat(values, lengths)], columns)
 
 
@@ -222,11 +130,8 @@ def _by_group(grid: Grid) -> Iterator[tuple[Group, Any, Records]]:
         yield with_blocks_set(grid.group, chosen), cells[at].flatten(), records[at].flatten()
 
 
-def _checked(study: Study, axes: Mapping[Target, Array]) -> Grid:
-    group = _group_of(study)
-    if (study.view.explore.block or 0) > len(list(written_blocks(group.sequence))):
-        study = put(study, ["view", "explore", "block"], None)  # chosen for another group
-    grid = Grid(study, group, axes)
+def _check(grid: Grid) -> None:
+    group, axes = grid.group, grid.axes
     if grid.measure.suits is None and any(target.place for target in axes):
         raise InputError(f"the {grid.measure.label} does not depend on this group's blocks; vary parameters instead")
     derived = {target.parameter.overridden_by: target.name for target in axes}
@@ -236,34 +141,8 @@ def _checked(study: Study, axes: Mapping[Target, Array]) -> Grid:
     cells, longest = int(np.prod(grid.shape)), with_blocks_set(group, {t: v.max() for t, v in axes.items()}).steps
     runs = next((v.max() for t, v in axes.items() if t.name == "runs"), grid.model.parameters.get("runs") or 1)
     limits = [(cells, MAX_CELLS, "cells"), (cells * longest * int(runs), MAX_STEPS, "steps over all cells and runs")]
-    for count, limit, what in limits + [(cells * longest, MAX_CURVE_STEPS, "steps over all curves")] * (len(axes) == 1):
+    if len(axes) == 1:
+        limits.append((cells * longest, MAX_CURVE_STEPS, "steps over all curves"))
+    for count, limit, what in limits:
         if count > limit:
             raise InputError(f"this sweep has {count:,} {what}; the limit is {limit:,}")
-    return grid
-
-
-def _group_of(study: Study) -> Group:
-    if not (group := study.selected_group) or not group.steps:
-        raise InputError("there is nothing to sweep yet; give the selected group at least one block")
-    return group
-
-
-def _targets_named(study: Study, names: list[str]) -> list[Target]:
-    targets = targets_of(study.selected_model, study.selected_group)
-    if len(names) > 2 or len(set(names)) < len(names):
-        raise InputError(f"a sweep varies one or two different things, not {', '.join(names)}")
-    for name in names:
-        if name not in targets:
-            raise not_one_of(name, list(targets)[:40])
-    return [targets[name] for name in names]
-
-
-def _range_in(text: str, known: Container[str]) -> Range:
-    """From NAME, NAME=LOW:HIGH or NAME=LOW:HIGH:COUNT. Capitals matter only in a typed parameter's name."""
-    name, equals, numbers = str(text).partition("=")
-    name = name if name.strip() in known else name.lower()
-    parts = numbers.split(":") if equals else []
-    if len(parts) not in (0, 2, 3):
-        raise InputError(f"{quoted(text)} is not a range; write NAME, NAME=LOW:HIGH or NAME=LOW:HIGH:COUNT")
-    with explained(name.strip()):
-        return Range.model_validate(dict(zip(("low", "high", "count"), parts, strict=False), name=name))

@@ -9,8 +9,8 @@ import pandas as pd
 
 from reachlab.models.errors import InputError, explained
 from reachlab.models.fields import number
+from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.sequence import Group, Item, mirror_of
-from reachlab.models.study.study import Study
 from reachlab.models.trials.schedule import lay_out
 from reachlab.models.trials.table import schedule_columns, uses_design
 
@@ -19,18 +19,10 @@ MAX_PARTICIPANTS = 1_000
 """In a group."""
 
 
-def schedule(study: Study, participants: Any = None, *, seed: Any = None, counterbalance: bool = True) -> pd.DataFrame:
-    """A row for each trial of each visible group. A rest stands on the first trial after it.
-
-    With `participants`, each group has that many people, each with rows of their own. All that the design shuffles
-    or draws is drawn afresh for each, from `seed` (by default the study's). With `counterbalance`, every second
-    person of a group gets the opposite signs.
-    """
-    if not isinstance(study, Study):
-        raise InputError(f"give a study, as reachlab.load returns it, not a {type(study).__name__}")
-    groups = [group for group in study.visible_groups if group.steps]
-    if not groups:
-        raise InputError("there is no schedule to write; give a visible group at least one block")
+def running_order(
+    study: Experiment, groups: list[Group], participants: Any = None, seed: Any = None, counterbalance: bool = True
+) -> pd.DataFrame:
+    """A row for each trial of these groups, or of each of their `participants`. `reachlab.schedule` explains them."""
     if participants is None and (seed is not None or not counterbalance):
         raise InputError("a seed and counterbalancing are for participants' own schedules; say how many participants")
     each = 1 if participants is None else checked_participants(participants)

@@ -16,7 +16,7 @@ from reachlab import Block, Day, Group, InputError, Rest, Study
 from reachlab.components.export import api
 from reachlab.components.figures.catalog import FIGURES
 from reachlab.components.figures.sequence import PANELS, sequence_figure
-from reachlab.models.analysis.sweeps import sweeping
+from reachlab.models.explore.sweeps import sweeping
 from reachlab.models.study import files
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.edits.scenes import with_scene

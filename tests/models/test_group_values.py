@@ -10,7 +10,7 @@ from reachlab import Block, Group, InputError, Model, Study
 from reachlab.components.export.caption import caption
 from reachlab.components.export.script import script
 from reachlab.components.figures.sequence import sequence_figure
-from reachlab.models.analysis.sweeps import applied, grid_over
+from reachlab.models.explore.sweeps import applied, grid_over
 from reachlab.models.study import files, links
 from reachlab.models.study.edits import learners
 from reachlab.models.study.edits.group_values import with_own_value, without_own_value
@@ -37,11 +37,13 @@ def test_run_and_simulate_use_the_groups_own_values():
 
 def test_sweeps_and_cohorts_use_them():
     assert reachlab.sweep(STUDY, group="Patients", retention=[1])["prediction"].to_numpy() == learned(0.05)
+    people = reachlab.cohort(STUDY, participants=1, noise=0, spread=0).query("group == 'Patients'")
+    assert -people["hand_angle"].to_numpy() == learned(0.05)
 
 
 def test_a_sweeps_cell_goes_to_the_group_where_it_has_its_own_value():
     grid = grid_over(reachlab.sweeping(STUDY, group="Patients"), {"rate": [0.3], "retention": [0.9]})
-    study = applied(grid, (0, 0))
+    study = applied(STUDY, grid, (0, 0))
     assert study.groups[1].parameters == {"Mine": {"rate": 0.3}}
     assert [study.models[0].parameters[name] for name in ("rate", "retention")] == [0.2, 0.9]
 

@@ -4,7 +4,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import reachlab
 from reachlab import Day, Group, InputError, Model, Repeat, Study, simulate, sweep
-from reachlab.models.analysis.sweeps import applied, grid_of, run_sweep, sweeping
+from reachlab.models.analysis.sweeps import run_sweep
+from reachlab.models.explore.sweeps import applied, grid_of, sweeping
 from reachlab.models.presets.preset import arm, wrist
 from reachlab.models.study import files
 from reachlab.models.trials.disagreement import disagreement
@@ -19,7 +20,9 @@ STUDY = Study(groups=(relearning(),))
 
 def test_one_parameter_gives_the_curves_that_simulate_does():
     table = sweep(STUDY, noise=[1, 4, 9])
-    assert list(table) == ["group", "model", "noise", "step", "error", "prediction"]
+    assert list(table) == ["group", "model", "noise", "step", "error", "prediction", "early_error"]
+    measured = sweep(STUDY, noise=[1, 4, 9], measure="early_error")["early_error"]
+    assert_array_equal(table["early_error"], np.repeat(measured, 30))
     assert_array_equal(table["error"], simulate(relearning(), noise=[1, 4, 9])["error"].ravel())
 
 
@@ -97,8 +100,8 @@ def test_ranges_follow_each_parameters_scale():
 
 def test_applying_a_cell_makes_the_study_that_it_scored():
     derived = Study(groups=STUDY.groups, models=(Model(name="kalman", parameters={"history": 0.9}),))
-    grid = grid_of(sweeping(derived, "prior_wrist=1:4:3", "block1_steps=5:15:3"))
-    study = applied(grid, (2, 0))
+    grid = grid_of(derived := sweeping(derived, "prior_wrist=1:4:3", "block1_steps=5:15:3"))
+    study = applied(derived, grid, (2, 0))
     assert (study.models[0].parameters["prior_wrist"], study.groups[0].steps) == (4, 15)
     error = simulate(study.groups[0], study.models[0])["error"]
     assert run_sweep(grid).scores[2, 0] == pytest.approx(-error[5:11].mean())

@@ -18,7 +18,8 @@ from reachlab.components.widgets.controls import button, choice, select
 from reachlab.components.widgets.frames import plot, progress, region
 from reachlab.components.widgets.learner_panel import learner_panel
 from reachlab.models.analysis.cohorts import data_table
-from reachlab.models.analysis.sweeps import Grid, Sweep, applied, grid_of, ranges_of, table_of
+from reachlab.models.analysis.sweeps import Grid, Sweep, table_of
+from reachlab.models.explore.sweeps import applied, grid_of, ranges_of
 from reachlab.models.numerals import shown
 from reachlab.models.study.edits.places import changed, put
 
@@ -46,7 +47,7 @@ def apply_values(session: Session, cell: Sequence[int]) -> Session:
         if target.place:
             low, high = target.ends(given)
             explore = changed(explore, **{axis: changed(given, low=low, high=high)})
-    study = put(applied(grid, cell), VIEW, explore)
+    study = put(applied(session.study, grid, cell), VIEW, explore)
     return session.with_study(study).with_notice(f"Set {_cell_text(grid, cell)}.")
 
 
@@ -100,7 +101,9 @@ def _foot(screen: Screen) -> Any:
     if not isinstance(result, Sweep):
         return html.Span("These participants are simulated, and their data file says so.", className="quiet")
     extremes, grid = [], result.grid
-    for word, flat in (("Lowest", result.scores.argmin()), ("Highest", result.scores.argmax())):
+    if not np.isfinite(result.scores).any():
+        return html.Span("The learner's equations are undefined at all of these values.", className="quiet")
+    for word, flat in (("Lowest", np.nanargmin(result.scores)), ("Highest", np.nanargmax(result.scores))):
         cell = [int(index) for index in np.unravel_index(flat, grid.shape)]
         text, tip = f"{word}: {shown(result.scores.flat[flat], 2)}°", f"Set {_cell_text(grid, cell)}"
         extremes.append(button(text, do(apply_values, cell=cell), tip, name=word.lower()))

@@ -14,7 +14,7 @@ from reachlab.components.widgets.frames import labelled
 from reachlab.components.widgets.population import field, population_fields
 from reachlab.models.analysis.scores import MEASURES
 from reachlab.models.analysis.sweep_axes import Target, targets_of, written_blocks
-from reachlab.models.analysis.sweeps import ranges_of, usual_count
+from reachlab.models.explore.sweeps import ranges_of, usual_count
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.study import Study
 from reachlab.models.study.views.explore import Range

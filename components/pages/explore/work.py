@@ -11,9 +11,11 @@ from reachlab.components.figures.sweep import sweep_figure
 from reachlab.components.runtime import jobs
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
-from reachlab.models.analysis.cohorts import Cohort, cohorts_of
-from reachlab.models.analysis.sweeps import Grid, Sweep, applied, grid_of, run_sweep
+from reachlab.models.analysis.cohorts import Cohort
+from reachlab.models.analysis.sweeps import Grid, Sweep, run_sweep
 from reachlab.models.errors import InputError
+from reachlab.models.explore.cohorts import cohorts_of, groups_to
+from reachlab.models.explore.sweeps import applied, grid_of
 from reachlab.models.study.study import Study
 from reachlab.models.trials.compiling import prepare
 
@@ -57,10 +59,11 @@ class _Task:
         """All that decides the numbers. The varied values are left out, so that applying a cell starts nothing."""
         study, view, grid = self.study, self.study.view, self.grid
         if not grid:
-            return study.groups, view.hidden_groups, study.selected_model, view.explore.population, study.seed
-        corner = applied(grid, (0,) * len(grid.axes))
+            return groups_to(study, "simulate"), study.selected_model, view.explore.population, study.seed
+        corner = applied(study, grid, (0,) * len(grid.axes))
         axes = [(target.name, values.tobytes()) for target, values in grid.axes.items()]
-        return corner.selected_group, corner.selected_model, axes, view.explore.measure, grid.block, study.seed
+        group = corner.selected_group and corner.stepped(corner.selected_group)
+        return group, corner.selected_model, axes, grid.measure_name, grid.block, study.seed
 
     def work(self, job: jobs.Job) -> Explored:
         model, report = self.study.selected_model, partial(job.report, rest=True)
@@ -74,7 +77,7 @@ class _Task:
         return Explored(self.study, run_sweep(self.grid, report))
 
     def adopt(self, found: Explored) -> Explored:
-        """The same numbers, as the present study shows them."""
+        """The numbers that a job found, with the present study and grid, whose view may have changed since."""
         if found.outdated:
             return found
         if self.grid and isinstance(found.result, Sweep):

@@ -12,8 +12,6 @@ from reachlab.components.pages.fit.memory import remembered
 from reachlab.components.runtime import file_store, jobs
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
-from reachlab.models.analysis.api import plan as plan_study
-from reachlab.models.analysis.cohorts import cohort
 from reachlab.models.analysis.planning import Effort
 from reachlab.models.data.api import read_table
 from reachlab.models.data.cleaning import ADJUSTMENTS, adjusted
@@ -25,6 +23,8 @@ from reachlab.models.data.recordings import Data
 from reachlab.models.data.tables import Table
 from reachlab.models.data.windows import Window
 from reachlab.models.errors import InputError
+from reachlab.models.explore.cohorts import cohort
+from reachlab.models.explore.plans import plan as plan_study
 from reachlab.models.fields import Frozen
 from reachlab.models.fitting import api
 from reachlab.models.fitting.comparison import Comparison, joined

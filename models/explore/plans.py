@@ -1,8 +1,8 @@
-"""Planning a study, as a Python call. The command line goes through it too."""
+"""The plan for a study's visible groups, with the participants of its Explore page."""
 
-from reachlab.models.analysis.cohorts import populated
 from reachlab.models.analysis.planning import Effort, Plan, plan_of
 from reachlab.models.errors import InputError
+from reachlab.models.explore.cohorts import groups_to, populated
 from reachlab.models.fitting.api import Models, listed, model_of, workers_of
 from reachlab.models.fitting.workers import Workers
 from reachlab.models.study.edits.places import changed
@@ -30,4 +30,6 @@ def plan(
             study,
             models=tuple(own.get(each) or model_of(each) if isinstance(each, str) else each for each in listed(models)),
         )
-    return plan_of(populated(study, None, seed, **population), changed(Effort(), repeats=repeats), workers_of(workers))
+    study = populated(study, None, seed, **population)
+    people = study.view.explore.population
+    return plan_of(study, groups_to(study, "plan"), people, changed(Effort(), repeats=repeats), workers_of(workers))

@@ -1,19 +1,10 @@
-"""What sweeps and cohorts have in common: a choice of model and group, and a report of progress."""
-
-from collections.abc import Callable
+"""Choosing the model and the group that are explored."""
 
 from reachlab.models.errors import InputError, not_one_of
 from reachlab.models.learners import LEARNERS
 from reachlab.models.study.edits.places import changed, unused_name
 from reachlab.models.study.experiment import MAX_MODELS, Model
 from reachlab.models.study.study import Study
-
-Report = Callable[[float], None]
-"""Is told the share of the work that is done, and may raise to stop it."""
-
-
-def unreported(_: float) -> None:
-    pass
 
 
 def focused(study: Study, model: str | Model | None = None, group: str | None = None) -> Study:
@@ -37,7 +28,7 @@ def focused(study: Study, model: str | Model | None = None, group: str | None = 
 
 
 def _model_of(study: Study, model: str | Model) -> Model:
-    """By its label, or else by its learner: the study's own if it has one, otherwise with the defaults."""
+    """The study's model with this label or this learner, or else that learner with its defaults."""
     if isinstance(model, Model):
         return model
     name = str(model).strip().lower()
