@@ -8,8 +8,10 @@ from typing import Any
 
 from dash import html
 
+from reachlab.components.chrome.schedule_export import people_of, schedule_options
 from reachlab.components.chrome.site import PAGES
 from reachlab.components.export import api, finishing
+from reachlab.components.export.schedules import schedule_content
 from reachlab.components.figures import catalog
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.sequence import axis_labels, possible_panels, shown_panels
@@ -119,9 +121,9 @@ def save_export(session: Session, name: str) -> Session:
 
     def work(_: jobs.Job) -> bytes:
         figure = finishing.finished(_awaited(source), session.study.view.export)
-        if name == "schedule.csv":
+        if name.startswith("schedule"):
             study = _as_ticked(session) if session.study.view.page == "workbench" else figure.study
-            return api.schedule_content(study)
+            return schedule_content(study, Path(name).suffix, **people_of(session))
         return api.render(figure, Path(name).suffix)
 
     job = jobs.watch(Screen(session), "export-file", (name, source.request, session.study.view.export), work)
@@ -148,6 +150,7 @@ def dialog(screen: Screen) -> list[Any]:
         _style(study.view.export, figure),
         _panels(study, figure),
         _groups(study),
+        _section("Schedule", *schedule_options(screen.session)) if figure and figure.study.groups else None,
     ]
     side = [html.Div(choices, className="choices"), _saving(screen, source, figure, drawable=not problem)]
     busy = "Simulating" if not source.done else "Drawing" if not drawing.done else ""
@@ -314,7 +317,8 @@ def _saving(screen: Screen, source: jobs.Job, figure: Figure | None, drawable: b
         "remake_figure.py": figure and figure.study.view.page != "fit",
     }
     pictures = [save(name, *words, figure and drawable) for name, words in _PICTURES.items()]
-    others = [save(name, *words, possible.get(name, figure)) for name, words in _OTHERS.items()]
+    renamed = {"schedule.csv": "schedules.zip"} if people_of(screen.session) else {}
+    others = [save(renamed.get(name, name), *words, possible.get(name, figure)) for name, words in _OTHERS.items()]
     parts = [html.Div(pictures, className="pictures"), html.Div(others, className="others"), _waiting(screen, source)]
     return html.Div(parts, className="saving")
 

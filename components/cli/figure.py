@@ -6,6 +6,7 @@ import click
 from reachlab.components.cli.options import output_option, study_argument
 from reachlab.components.cli.output import output_to
 from reachlab.components.export import api
+from reachlab.components.export.schedules import schedule_content
 from reachlab.components.export.spreadsheet import TABLE_ENDINGS
 from reachlab.components.figures.catalog import FIGURES, remakes
 from reachlab.models.study.study import Study
@@ -45,6 +46,6 @@ def command(study: Study, output: Path | None, kind: str | None, schedule: bool,
     out = output_to(output, (f".{kind}", "") if kind else endings, remakes=remakes(study, choices["name"]))
     ending = out.ending or (f".{kind}" if kind else ".csv" if schedule else ".svg")
     if schedule:
-        out.write(api.schedule_content(api.with_groups(study, choices["groups"]), ending))
+        out.write(schedule_content(api.with_groups(study, choices["groups"]), ending))
     else:
         out.write(api.content_of(study, ending, **choices))

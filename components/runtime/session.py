@@ -56,7 +56,7 @@ class Session:
 
     def to_store(self) -> dict[str, Any]:
         stored = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "effects"}
-        return stored | {"study": self.study.model_dump_json()}
+        return stored | {"study": _dumped(self.study)}
 
     def with_study(self, study: Study) -> Self:
         ids = carried(self.ids, self.study, study)
@@ -117,6 +117,24 @@ class Session:
 
 
 @lru_cache(maxsize=8)
+def _study_of(text: str) -> list[Study]:
+    """Holds the study that this text stands for, once that is known."""
+    return []
+
+
+def _dumped(study: Study) -> str:
+    """Remembers the study, so that the next gesture need not parse its tables again.
+
+    Ids follow objects, so a study that has one object in two places is left to be parsed afresh.
+    """
+    text, items = study.model_dump_json(), [id(item) for group in study.groups for item in group.sequence]
+    if len(set(items)) == len(items):
+        _study_of(text)[:] = [study]
+    return text
+
+
 def parsed(text: str) -> Study:
     """A study as this version stored it. One from an earlier visit goes through `files.read`."""
-    return Study.model_validate_json(text)
+    if not (known := _study_of(text)):
+        known.append(Study.model_validate_json(text))
+    return known[0]

@@ -32,6 +32,7 @@ def test_run_and_simulate_use_the_groups_own_values():
     table = reachlab.run(STUDY).query("model == 'Mine'").groupby("group")["prediction"]
     assert table.get_group("Controls").to_numpy() == learned(0.2)
     assert table.get_group("Patients").to_numpy() == learned(0.05)
+    assert reachlab.simulate(PATIENTS, MODELS[0])["prediction"] == learned(0.05)
     assert reachlab.simulate(PATIENTS, MODELS[0], rate=0.5)["prediction"] == learned(0.5)
 
 
@@ -95,6 +96,15 @@ def test_a_mistake_in_them_is_named(parameters, message):
     with pytest.raises(InputError) as refusal:
         read(parameters)
     assert str(refusal.value).startswith(f"groups[1].parameters.{message}")
+
+
+def test_the_parameters_of_typed_equations_keep_their_case():
+    typed = {"name": "equations", "label": "Mine", "equations": "prediction = x\nx <- x + (B + b)*error"}
+    document = STUDY.document() | {"models": [typed | {"parameters": {"B": 0.2, "b": 0}, "ranges": {"B": [0, 2]}}]}
+    document["groups"][1]["parameters"] = {"Mine": {"B": 0.04, "b": 0.01}}
+    table = reachlab.run(files.read(json.dumps(document).encode())).groupby("group")["prediction"]
+    assert table.get_group("Controls").to_numpy() == learned(0.2)
+    assert table.get_group("Patients").to_numpy() == learned(0.05)
 
 
 def test_a_step_of_several_trials_averages_over_the_targets():

@@ -8,7 +8,7 @@ from dash import html
 from reachlab.components.figures.timeline import describe
 from reachlab.components.pages.workbench import actions, editing, grouping
 from reachlab.components.pages.workbench.block_inspector import block_fields
-from reachlab.components.pages.workbench.fields import COUNTS, At, Scale, field, note
+from reachlab.components.pages.workbench.fields import COUNTS, At, Scale, field, note, number
 from reachlab.components.pages.workbench.table_inspector import table_fields
 from reachlab.components.runtime.gestures import do, set_value
 from reachlab.components.runtime.ids import slots_of
@@ -51,10 +51,12 @@ def _group(screen: Screen) -> list[Any]:
     if group is None:
         return [row(html.H2("Group")), html.P("Add a group, or show a hidden one.", className="quiet")]
     own = screen.session.ids[study.groups.index(group)][0]
-    per_step = text_box(
+    per_step = number(
+        "Trials per step",
         study.trials_per_step,
         do(set_value, place=["trials_per_step"]),
         "Trials in one step; it names the axis, and converts no rates",
+        Scale(1, 100),
     )
     return [
         row(html.H2("Group"), *actions.group_buttons(own)),
@@ -65,7 +67,7 @@ def _group(screen: Screen) -> list[Any]:
             )
         ),
         row(
-            labelled("Trials per step", per_step),
+            per_step,
             labelled("Seed", text_box(study.seed, do(set_value, place=["seed"]), "Seed of the study's noise")),
         ),
         html.P(f"{group.steps:,} steps. Click an item in a lane to edit it here.", className="quiet"),

@@ -1,15 +1,16 @@
-"""Edits to a block's targets and randomness, and to a table's cells."""
+"""Edits to a block's targets and randomness, and to a table's cells; and adding whole lanes."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import Any
 
 from reachlab.models.errors import InputError
 from reachlab.models.observer.flashes import Flash
-from reachlab.models.study.edits.places import changed
+from reachlab.models.study.edits.places import changed, unused_name
 from reachlab.models.study.experiment import Experiment
-from reachlab.models.study.sequence import Block, Table
+from reachlab.models.study.sequence import Block, Group, Table
+from reachlab.models.study.study import Study
 from reachlab.models.study.tables import COLUMNS
 
 RANDOM_KINDS: dict[str, tuple[Any, Any]] = {
@@ -84,3 +85,23 @@ def with_cell(table: Table, key: str, row: int, value: Any) -> Table:
         columns["flashes"][row] = next(filter(None, columns["flashes"]), _FIRST_FLASH) if value == "flashes" else ()
     columns[key][row] = value
     return Table.of(**columns)
+
+
+def with_lanes(study: Study, lanes: Sequence[Group], named: bool) -> Study:
+    """Add groups at the end, and select the first. They take the place of the selected group if that is empty.
+
+    Unless they are `named`, the first keeps the name of the group that it replaces.
+    """
+    groups, selected = list(study.groups), study.selected_group
+    at = len(groups)
+    if selected and not selected.sequence:
+        at = groups.index(selected)
+        lanes = [
+            changed(groups.pop(at), sequence=lanes[0].sequence, name=(lanes[0] if named else selected).name),
+            *lanes[1:],
+        ]
+    for index, lane in enumerate(lanes, at):
+        names = [group.name for group in groups]
+        groups.insert(index, changed(lane, name=unused_name(lane.name, names)) if lane.name in names else lane)
+    hidden = [name for name in study.view.hidden_groups if name in {group.name for group in study.groups}]
+    return changed(study, groups=groups, view=changed(study.view, group=groups[at].name, hidden_groups=hidden))
