@@ -9,12 +9,18 @@ from reachlab.components.runtime.page import Screen
 _KEYS = {
     "Building": (
         ("Drag or click a palette item", "add it to a lane, or to the selected block"),
-        ("Drag an item", "move it; with Alt, copy it; out of the lanes, remove it; Esc cancels"),
-        ("Shift+click, or Shift+Enter", "select several items"),
-        ("Arrow keys on an item", "move it along its lane, or to the next lane"),
-        ("+ and −", "lengthen or shorten it"),
-        ("F, D, Delete", "flip its sign, duplicate it, remove it"),
+        ("Drag an item or a group's name", "move it; with Alt, copy it; far from the lanes, remove it; Esc cancels"),
+        ("Arrow keys; with Ctrl", "go from item to item; move the selection"),
+        ("Shift+click, Shift+arrows, Ctrl+A", "select several items, or the whole lane"),
+        ("Enter, Esc", "go to the selection's values, and back"),
+        ("+ and −, F, R", "lengthen or shorten, flip the sign, repeat"),
+        ("D, M, Delete", "duplicate, duplicate mirrored, remove"),
         ("Ctrl+Z, Ctrl+Shift+Z", "undo, redo"),
+    ),
+    "Reading a lane": (
+        ("Above or below the line", "the rotation; pale for the wrist, dark for the arm"),
+        ("Grey, hatched, stippled", "a hidden cursor, a clamp, reaches without aiming"),
+        ("A bar at the foot, dots on a circle", "a cue, the targets"),
     ),
     "Plots": (
         ("Click, or ← and →", "place the cursor"),

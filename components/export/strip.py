@@ -11,8 +11,11 @@ if TYPE_CHECKING:
     from reachlab.components.export.lettering import Type
 
 # In font sizes.
-ROW, TARGETS, NAME_GAP, _INDENT, _BETWEEN, _BREAK = 1.15, 1.4, 0.6, 0.3, 0.25, 0.3
-_LOW, _MOST_TALL = 1.3, 6
+ROW, TARGETS, NAME_GAP = 1.15, 1.4, 0.6
+_LOW, _TALL, _ALONE, _BETWEEN = 1.3, 2.3, 3.0, 0.25
+_INDENT, _AIR, _BREAK = 0.3, 0.15, 0.3
+
+_MOST_TALL = 6
 _TAB_SHARE = 0.7
 
 
@@ -62,7 +65,7 @@ def set_out(
     em = font.size
     above = any(font.width(lane.label) + NAME_GAP * em > margin + 1e-6 for lane in lanes)
     pictures = pictures_of(lanes, span)
-    tall, headroom = (3 if len(lanes) == 1 else 2.3) * em, ROW * em if pictures[0].headroom else 0.0
+    tall, headroom = (_ALONE if len(lanes) == 1 else _TALL) * em, ROW * em if pictures[0].headroom else 0.0
     tabs = len(lanes) > _MOST_TALL or len(lanes) * (tall + headroom) > (sheet_height or math.inf) / 4
     if tabs:
         tall, headroom = _LOW * em, 0.0
@@ -71,15 +74,17 @@ def set_out(
     for picture in pictures:
         name = font.wrapped(picture.lane.label, width) if above else picture.lane.label
         top += font.height(name) if above else 0
-        breaks = {tile.start for tile in picture.tiles if tile.start == tile.end}
+        # Without headroom, a break's mark is level with the labels.
+        marked = set() if headroom else {tile.start for tile in picture.tiles if tile.start == tile.end}
         pieces = []
         for tile in picture.tiles:
             left, right = (tile.start - span[0]) * scale, (tile.end - span[0]) * scale
-            indent = (_INDENT + _BREAK if tile.start in breaks else _INDENT) * em
-            room = (right - left) * (_TAB_SHARE if tabs else 1) - indent - _INDENT * em
+            clear = _BREAK * em if tile.start in marked else 0.0
+            room = (right - left) * (_TAB_SHARE if tabs else 1) - clear
             room -= TARGETS * em if directions_of(tile.item) and tabs else 0
             texts = map(str, picture.wordings(tile) if room > 0 else ())
-            pieces.append(Piece(tile, left, right, next((t for t in texts if font.width(t) <= room), ""), indent))
+            text = next((text for text in texts if font.width(text) + _AIR * em <= room), "")
+            pieces.append(Piece(tile, left, right, text, clear + min(_INDENT * em, (room - font.width(text)) / 2)))
         rows.append(Row(name, picture, top, tuple(pieces)))
         top += tall + _BETWEEN * em
     return Strip(tuple(rows), span, above, tall, headroom, tabs, top - _BETWEEN * em)

@@ -44,7 +44,7 @@ class StripPainter:
             canvas.add_artist(kind(outlines, transform=points, **dict(properties)))
         ink, paper = self.theme.ink, self.theme.paper
         looks = {"rest": ("o", 0.5, paper, ink), "day": ("D", 0.52, ink, paper), "target": ("o", 0.17, ink, ink)}
-        looks = {"ring": ("o", 0.9, paper, self.theme.hairline)} | looks
+        looks = {"ring": ("o", 0.9, paper, mix(ink, paper, 0.7))} | looks
         for name in filter(self.marks.get, looks):
             marker, size, face, edge = looks[name]
             look: dict[str, Any] = {"marker": marker, "ms": size * self.font.size, "mfc": face, "mec": edge}
@@ -71,13 +71,16 @@ class StripPainter:
             )
         if row.picture.shape:
             self._shape(row, row.picture.shape, hue, top + self.strip.headroom, top + tall)
+        breaks: dict[float, set[str]] = defaultdict(set)
         for piece in row.pieces:
             if piece.left == piece.right:
-                self.marks[piece.tile.item.kind].append(
-                    (self.box.left + piece.left, top + (tall + self.strip.headroom) / 2)
-                )
+                breaks[self.box.left + piece.left].add(piece.tile.item.kind)
             else:
                 self._tile(piece, hue, top, top + tall)
+        middle = top + (tall + self.strip.headroom) / 2
+        for x, kinds in breaks.items():  # a rest and a day break in one place stand one above the other
+            for rank, kind in enumerate(sorted(kinds)):
+                self.marks[kind].append((x, middle + (rank - (len(kinds) - 1) / 2) * 0.7 * self.font.size))
 
     def _shape(self, row: Row, shape: Shape, hue: str, top: float, bottom: float) -> None:
         theme, hairline, picture = self.theme, self.inks.hairline, row.picture
@@ -132,6 +135,9 @@ class StripPainter:
         if text and self.strip.tabs:
             inset, end = self.inks.hairline / 2, start + self.font.width(text) + 0.3 * em
             self._area(_box(left + inset, top + inset, end, bottom - inset), theme.paper, _COVER)
+        elif text and not headroom and "clamp" in text:  # hatching would run through the words
+            end = start + self.font.width(text)
+            self._area(_box(start, centre - 0.45 * em, end, centre + 0.45 * em), mix(hue, theme.paper, 0.95), _COVER)
         if right - left > TARGETS * em and (turns := np.radians(directions_of(piece.tile.item))).size:
             upper = piece.tile.free == "below" and not headroom and not self.strip.tabs  # clear of the label
             x, y = right - TARGETS * em / 2, top + 0.65 * em if upper else bottom - 0.65 * em

@@ -51,15 +51,19 @@ def _of_block(block: Block, effector: bool) -> Iterator[Wording]:
     yield Wording(limb + clamp, angle, _listed(*chance, seen, *notes))
     rule = "random" if chance else ""
     for kept in range(len(notes), -1, -1):
-        yield Wording(limb + clamp, angle, _listed(rule, seen, *notes[:kept]))
-    yield Wording(clamp, angle, _listed(rule, seen))
+        if kept or block.aim:
+            yield Wording(limb + clamp, angle, _listed(rule, seen, *notes[:kept]))
     if seen == "no feedback":
-        brief = "no cursor" if block.aim else "no aim"
-        yield from (Wording("", angle, _listed(rule, brief)), Wording(brief, ""), Wording("no FB", ""))
-    elif clamp or rule:
+        briefs = (seen, "no cursor") if block.aim else ("no cursor, no aim", "no aim")
+        yield from (Wording("", angle, _listed(rule, brief)) for brief in briefs)
+        yield from (Wording(briefs[-1], ""), Wording("no FB", ""))
+        return
+    yield Wording(clamp, angle, _listed(rule, seen))
+    if clamp or rule:
         yield Wording(clamp.strip() or rule, "")
     elif "→" in angle:
-        yield from (Wording("", text) for text in (angle.replace(" ", ""), f"→{degrees(block.last_rotation)}"))
+        end = f"→{degrees(block.last_rotation)}"
+        yield from (Wording("", text) for text in (angle.replace(" ", ""), end, end.rstrip("°")))
     else:
         yield Wording("", angle)
         if block.rotation:

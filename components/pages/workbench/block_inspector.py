@@ -5,9 +5,9 @@ from typing import Any
 from dash import html
 
 from reachlab.components.pages.workbench import editing
+from reachlab.components.pages.workbench.actions import FEEDBACKS
 from reachlab.components.pages.workbench.block_design import more
 from reachlab.components.pages.workbench.fields import ANGLES, COUNTS, At, field, note
-from reachlab.components.pages.workbench.palette import FEEDBACK
 from reachlab.components.runtime.gestures import on
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, icon, icon_button
@@ -20,14 +20,13 @@ _FLASH_GRAIN = 0.5
 
 
 def block_fields(screen: Screen, at: At, block: Block) -> list[Any]:
-    feedback = {"full": "Full"} | {key: texts[0] for key, texts in FEEDBACK.items()}
     return [
         row(
             choice(EFFECTORS, block.effector, at.set("effector"), "Effector", "effector"),
             field(at, block, "steps", "for", "Number of steps", COUNTS, "steps"),
         ),
         row(*_angles(at, block), button("±", at.do(editing.flip_item), "Flip the sign (F)")),
-        row(choice(feedback, block.feedback, at.do(editing.set_feedback), "Feedback", "feedback")),
+        row(choice(FEEDBACKS, block.feedback, at.do(editing.set_feedback), "Feedback", "feedback")),
         *(_flashes(at, block) if block.feedback == "flashes" else []),
         more(screen, at, block),
     ]

@@ -129,7 +129,8 @@ def repeat_items(session: Session, shuffle: bool, item: str | None = None, group
 @gesture
 def unwrap_repeat(session: Session, item: str) -> Session:
     slots = slots_of(session.ids, [item])
-    return _rearrange(session, [(slots, slots[0], list(get(session.study, slots[0].place).sequence))], focus=True)
+    inner = list(get(session.study, slots[0].place).sequence)
+    return _rearrange(session, [(slots, slots[0], inner)], focus=True).removed("the repeat, and kept one pass of it")
 
 
 @gesture

@@ -23,6 +23,8 @@ from reachlab.components.widgets.controls import attributes, icon
 from reachlab.components.widgets.native import Drawing, Fitted
 from reachlab.models.study.sequence import Block, Item
 
+_NAME_LETTERS, _MOST_ON_TWO_LINES = 15, 6
+"""What fits on a line beside a lane, and up to how many lanes a name has two lines."""
 _NARROW = 0.15
 """The share of a track under which a tile would rather keep its room than take a break's icon."""
 
@@ -90,8 +92,14 @@ def lanes(screen: Screen) -> Any:
     name = ids[study.groups.index(study.selected_group) if study.selected_group else 0][0]
     stop = next((item for item in reversed(screen.session.selection) if item in drawn), name)
     rows = [_lane(screen, index, pictures.get(group.name), stop) for index, group in enumerate(study.groups)]
-    headroom = any(picture.headroom for picture in shown)
-    return html.Div(rows, className="rows headroom" if headroom else "rows", style={"--count": len(rows)})
+    letters = max(len(group.name) for group in study.groups) / (2 if len(rows) <= _MOST_ON_TWO_LINES else 1)
+    classes = {
+        "rows": True,
+        "headroom": any(picture.headroom for picture in shown),
+        "long-names": _NAME_LETTERS < letters <= 2 * _NAME_LETTERS,
+        "longer-names": letters > 2 * _NAME_LETTERS,
+    }
+    return html.Div(rows, className=_classes(classes), style={"--count": len(rows)})
 
 
 def _lane(screen: Screen, index: int, picture: Picture | None, stop: str) -> html.Div:
