@@ -30,7 +30,7 @@
     go(stop.matches(".name") || !items.length ? name : items.reduce((best, item) => (away(item) < away(best) ? item : best)));
   }
 
-  const firstBox = () => document.querySelector('#inspector [data-testid="steps"]') ?? document.querySelector("#inspector :is(input, button)");
+  const firstBox = () => ['[data-testid="steps"]', "input", "button"].map((kind) => document.querySelector(`#inspector ${kind}`)).find(Boolean);
 
   document.addEventListener("keydown", (event) => {
     const { key, target } = event;
@@ -48,10 +48,24 @@
     event.preventDefault();
   });
 
+  // The Tab key goes from the lanes to the inspector, and then on through the plots to the rest of the side.
+  document.addEventListener("keydown", (event) => {
+    if (event.key !== "Tab" || !event.target.closest(".workbench") || !current()) return;
+    const all = [...document.querySelectorAll(".workbench :is(button, input, select, textarea, summary, [tabindex])")];
+    const stops = all.filter((each) => each.tabIndex >= 0 && !each.disabled && each.checkVisibility());
+    const inspector = stops.filter((each) => each.closest("#inspector"));
+    const order = stops.filter((each) => !inspector.includes(each)).flatMap((each) => (each === current() ? [each, ...inspector] : [each]));
+    const from = event.target.closest(".lanes") ? current() : event.target;
+    const [wanted, usual] = [order, stops].map((list) => list.includes(from) && list[list.indexOf(from) + (event.shiftKey ? -1 : 1)]);
+    if (!wanted || (wanted === usual && from === event.target)) return;
+    event.preventDefault();
+    wanted.focus();
+  });
+
   // Enter leads to the item's values; and whatever has just been selected comes into view.
   document.addEventListener("reachlab:settled", () => {
     if (editing && !reachlab.state.queue.length) {
-      const box = document.querySelector('#inspector [data-testid="group-name"]') ?? firstBox();
+      const box = firstBox();
       box?.focus();
       box?.select?.();
       editing = false;

@@ -131,9 +131,9 @@ def test_the_lanes_are_one_stop_and_the_focus_survives(start):
     assert focus(tab.press(Keys.TAB)) == ["group", "Group 7"]
     tab.press(Keys.ARROW_UP).press(Keys.ARROW_RIGHT).press(Keys.END)
     assert (focus(tab), tab.study.view.group) == (["item", "wrist +30°, 33 steps"], "Group 6")
-    assert not tab.press(Keys.TAB).js("return document.activeElement.closest('.lanes')")
+    assert tab.press(Keys.TAB).js("return Boolean(document.activeElement.closest('#inspector'))")
 
-    tab.js("document.querySelector('.item.chosen').focus()")
+    tab.press(Keys.TAB, Keys.SHIFT)
     assert focus(tab.press(Keys.ENTER))[0] == "steps"
     tab.press("40" + Keys.ENTER).press(Keys.ESCAPE)
     assert focus(tab) == ["item", "wrist +30°, 40 steps"]

@@ -77,6 +77,15 @@ def test_length_changes_by_steps_in_a_block_and_by_passes_in_a_repeat():
     assert editing.resize_item(session, item=session.ids[0][1], value=-9).study.groups[0].sequence[0].steps == 1
 
 
+def test_a_whole_group_is_selected_and_repeated():
+    session = session_of([arm(1)], [arm(2), Day()], [])
+    chosen = selecting.select_lane(session, group=session.ids[1][0])
+    assert lanes(editing.repeat_items(chosen, False))[1] == ["2 × (arm +2°, day break)"]
+    assert selecting.select_lane(session, item=session.ids[1][2]).selection == chosen.selection
+    with pytest.raises(InputError, match="no items yet"):
+        selecting.select_lane(session, group=session.ids[2][0])
+
+
 def test_a_group_is_mirrored_and_moved_and_all_keep_their_colours():
     session = session_of([arm(0, rotation_to=45), Day()], [wrist(7)])
     hues = {name: hue_of(session.study, name) for name in "AB"}

@@ -7,7 +7,7 @@ from dash import html
 from reachlab.components.pages.workbench import editing, grouping, selecting
 from reachlab.components.pages.workbench.palette import FEEDBACK
 from reachlab.components.runtime.gestures import do
-from reachlab.components.widgets.controls import button, choice, icon_button, menu, menu_item
+from reachlab.components.widgets.controls import button, choice, icon_button
 from reachlab.components.widgets.frames import row
 
 FEEDBACKS = {"full": "Full"} | {key: texts[0] for key, texts in FEEDBACK.items()}
@@ -39,15 +39,9 @@ def for_several() -> html.Div:
 
 
 def group_buttons(own: str) -> list[Any]:
-    feedback = do(editing.set_feedback, group=own)
-    whole = [
-        menu_item("Repeat them all (R)", do(editing.repeat_items, group=own, shuffle=False), name="repeat-group"),
-        menu_item("Lengthen each (+)", do(editing.resize_item, group=own, by=1)),
-        menu_item("Shorten each (−)", do(editing.resize_item, group=own, by=-1)),
-        choice(FEEDBACKS, None, feedback, "Feedback of every block in the group", "group-feedback"),
-    ]
+    everything = "Select all its items, to repeat them or to change their feedback or length (Ctrl+A)"
     return [
-        menu("All items", whole, "all-items", "Change every item of the group"),
+        button("Select all", do(selecting.select_lane, group=own), everything, kind="quiet", name="select-all"),
         icon_button("up", "Move the group up (Ctrl+↑)", do(grouping.nudge_group, group=own, across=-1)),
         icon_button("down", "Move the group down (Ctrl+↓)", do(grouping.nudge_group, group=own, across=1)),
         icon_button("none", "Hide the group (H)", do(grouping.toggle_group, group=own)),

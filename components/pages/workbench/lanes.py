@@ -52,6 +52,7 @@ def _group_keys(own: str) -> dict[str, Gesture]:
     return {
         "Ctrl+ArrowUp": do(grouping.nudge_group, group=own, across=-1),
         "Ctrl+ArrowDown": do(grouping.nudge_group, group=own, across=1),
+        "Ctrl+a": do(selecting.select_lane, group=own),
         "+": do(editing.resize_item, group=own, by=1),
         "-": do(editing.resize_item, group=own, by=-1),
         "f": do(editing.flip_item, group=own),

@@ -72,9 +72,10 @@ def extend_selection(session: Session, along: int, item: str | None = None) -> S
 
 
 @gesture
-def select_lane(session: Session, item: str) -> Session:
-    """Select every item in this one's lane."""
-    return selected(session, session.ids[slots_of(session.ids, [item])[0].group][1:], item)
+def select_lane(session: Session, item: str | None = None, group: str | None = None) -> Session:
+    """Select every item of a group, or of this item's lane."""
+    lane = acted_on(session, group=group)[0].group if item is None else slots_of(session.ids, [item])[0].group
+    return selected(session, session.ids[lane][1:], item)
 
 
 @gesture
