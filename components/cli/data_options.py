@@ -44,11 +44,11 @@ class GivenData:
     def fingerprint(self) -> str:
         """Differs whenever the files, the options or the schedule do."""
         digests = [(file.name, hashlib.sha256(file.content).hexdigest()) for file in self._files]
-        return hashlib.sha256(repr((self.reading, self._study, digests)).encode()).hexdigest()
+        return hashlib.sha256(repr((self.reading, self.study, digests)).encode()).hexdigest()
 
     def read(self) -> Data | Endpoints:
         """The data. Its notes go to standard error."""
-        data = read_table(table_of(self._files, self.reading), self.reading, self._study)
+        data = read_table(table_of(self._files, self.reading), self.reading, self.study)
         for note in data.notes:
             click.echo(note, err=True)
         return data
@@ -60,7 +60,7 @@ class GivenData:
         return files_at(self.paths)
 
     @cached_property
-    def _study(self) -> Study | None:
+    def study(self) -> Study | None:
         return load(self.schedule) if self.schedule else None
 
 

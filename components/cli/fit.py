@@ -5,14 +5,32 @@ import click
 
 from reachlab.components.cli.data_options import GivenData, pairs, reads_data
 from reachlab.components.cli.options import json_option, output_option
-from reachlab.components.cli.output import FIGURE_HELP, JSON, REPORT, output_to
+from reachlab.components.cli.output import FIGURE_HELP, JSON, REPORT, note_inputs, output_to
 from reachlab.components.cli.progress import scheduler_option, working
 from reachlab.components.export.fit_report import fit_text
 from reachlab.components.figures.fit import result_figure
 from reachlab.models.errors import InputError
 from reachlab.models.fitting import api
 from reachlab.models.outputs import same_file
-from reachlab.models.study.files import write
+from reachlab.models.presets.loading import load
+from reachlab.models.study.files import SUFFIXES, write
+from reachlab.models.study.model import Model
+from reachlab.models.study.study import Study
+
+_MODEL_HELP = """A learner, or observer; may repeat. By default two_rate. For typed equations, give a study file, all of
+whose models are then fitted, or a model's label in the study of --schedule."""
+
+
+def _models(names: tuple[str, ...], schedule: Study | None) -> list[str | Model]:
+    typed = {model.label: model for model in schedule.models if model.equations} if schedule else {}
+    found: list[str | Model] = []
+    for name in names:
+        if Path(name).suffix.lower() in SUFFIXES:
+            note_inputs([Path(name)])
+            found += load(Path(name)).models
+        else:
+            found.append(typed.get(name, name))
+    return found
 
 
 def _setting(text: str) -> Any:
@@ -20,7 +38,7 @@ def _setting(text: str) -> Any:
 
 
 @click.command("fit", epilog=f"The table has a row for each fit. {FIGURE_HELP}")
-@click.option("--model", "models", multiple=True, help="A learner, or observer; may repeat. By default two_rate.")
+@click.option("--model", "models", multiple=True, help=_MODEL_HELP)
 @click.option("--contrasts", is_flag=True, help="Fit the nine contrasts of Krakauer et al. 2006, in place of DATA.")
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", callback=pairs,
               help="Fix a parameter; NAME=LOW:HIGH bounds it, and NAME=free frees it.")  # fmt: skip
@@ -43,6 +61,7 @@ def command(
     """Fit learners to data, and compare them."""
     if contrasts == bool(data.paths):
         raise InputError("give either a data file or --contrasts")
+    options["models"] = _models(options["models"], data.study)
     out, study_out = output_to(output, REPORT, as_json=as_json), output_to(save_study, JSON)
     if output and save_study and same_file(output, save_study):
         raise InputError(f"-o and --save-study both name {output}; give each a file of its own")

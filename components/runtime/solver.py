@@ -16,7 +16,7 @@ from reachlab.models.study.batches import batch_of
 from reachlab.models.study.experiment import Experiment, Model
 from reachlab.models.study.group_values import model_in
 from reachlab.models.study.sequence import Group
-from reachlab.models.trials.compiling import prepare
+from reachlab.models.trials.compiling import compile_soon, prepare
 from reachlab.models.trials.outcome import Outcome, Solver, outcome_of, outcome_so_far
 from reachlab.models.trials.sampling import CORES, Tally, one_run
 from reachlab.models.trials.schedule import schedule_of
@@ -35,7 +35,7 @@ def solver_of(screen: Screen) -> Solver:
     def solve(experiment: Experiment, group: Group, model: Model) -> Outcome | None:
         nonlocal deadline
         if not model.learner.samples:
-            return outcome_of(experiment, group, model)
+            return _at_once(screen, experiment, group, model)
         sizes[key := _key(experiment, group, model)] = group.steps + _OVERHEAD_STEPS
         last = RUNS.held.get(key) or Job()
         if tab not in last.tabs and not deadline:  # an edit: the tab's other runs stop, until it asks for them again
@@ -56,6 +56,24 @@ def solver_of(screen: Screen) -> Solver:
         return outcome_so_far(experiment, group, model, job.result) if job.result else None
 
     return solve
+
+
+def failures(_: Screen) -> dict[str, str]:
+    """Why typed learners have no curves in this drawing, by label. Read it through `screen.once`, after the plots."""
+    return {}
+
+
+def _at_once(screen: Screen, experiment: Experiment, group: Group, model: Model) -> Outcome | None:
+    """Equations that fail leave the other learners' curves standing."""
+    try:
+        return outcome_of(experiment, group, model)
+    except InputError as error:
+        if not model.equations:
+            raise
+        screen.once(failures).setdefault(model.label, str(error))
+        return None
+    finally:
+        compile_soon(model.learner)
 
 
 def whole(experiment: Experiment, group: Group, model: Model) -> Outcome:

@@ -14,19 +14,10 @@ from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, checkbox, icon_button, select
 from reachlab.components.widgets.frames import labelled, row
 from reachlab.components.widgets.sliders import value_controls
-from reachlab.models.errors import InputError
 from reachlab.models.parameters import Parameter, find
 from reachlab.models.study.edits.group_values import with_own_value, without_own_value
-from reachlab.models.study.edits.learners import in_effect
-from reachlab.models.study.experiment import Model
+from reachlab.models.study.edits.learners import in_effect, model_labelled
 from reachlab.models.study.group_values import model_in, own_values
-
-
-def _model(session: Session, label: str) -> Model:
-    for model in session.study.models:
-        if model.label == label:
-            return model
-    raise InputError("that learner has just been removed")
 
 
 @gesture
@@ -34,7 +25,7 @@ def add_own_value(session: Session, group: str, model: str, value: str) -> Sessi
     """`value` names the parameter. It starts as the group has it now, so that no curve moves."""
     if not value:
         return session
-    index, found = group_index(session.ids, group), _model(session, model)
+    index, found = group_index(session.ids, group), model_labelled(session.study, model)
     now = in_effect(model_in(session.study.groups[index], found))[value]
     study = with_own_value(session.study, index, found, value, now)
     return session.with_study(study).with_effect(focus=f"{group} {value}")  # which scrolls its row into view
@@ -42,7 +33,7 @@ def add_own_value(session: Session, group: str, model: str, value: str) -> Sessi
 
 @gesture
 def set_own_value(session: Session, group: str, model: str, name: str, value: Any) -> Session:
-    found = _model(session, model)
+    found = model_labelled(session.study, model)
     if value in ("", "off") and find(found.learner.parameters, name).default is None:
         value = None
     return session.with_study(with_own_value(session.study, group_index(session.ids, group), found, name, value))
@@ -51,7 +42,7 @@ def set_own_value(session: Session, group: str, model: str, name: str, value: An
 @gesture
 def remove_own_value(session: Session, group: str, model: str, name: str) -> Session:
     index = group_index(session.ids, group)
-    return session.with_study(without_own_value(session.study, index, _model(session, model), name))
+    return session.with_study(without_own_value(session.study, index, model_labelled(session.study, model), name))
 
 
 def own_rows(screen: Screen, parameter: Parameter) -> list[html.Div]:

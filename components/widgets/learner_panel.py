@@ -15,15 +15,15 @@ from reachlab.components.widgets.controls import (
     icon,
     icon_button,
     menu,
-    menu_item,
-    select,
     text_box,
 )
+from reachlab.components.widgets.equation_editor import EDITOR, editor, range_rows
 from reachlab.components.widgets.frames import labelled, row, stroke
 from reachlab.components.widgets.group_values import own_rows, own_value_menu
+from reachlab.components.widgets.learner_list import learner_list
 from reachlab.components.widgets.sliders import parameter_row
 from reachlab.models.errors import InputError
-from reachlab.models.learners import LEARNERS
+from reachlab.models.learners.equations.learner import TYPED
 from reachlab.models.observer import tracking
 from reachlab.models.parameters import Parameter, find
 from reachlab.models.study.edits import learners
@@ -34,16 +34,9 @@ from reachlab.models.study.study import Study
 _OBSERVER = ("switch_rate", "visual_noise", "duration", "constant_speed")
 
 
-def _index(session: Session, label: str) -> int:
-    labels = [model.label for model in session.study.models]
-    if label not in labels:
-        raise InputError("that learner has just been removed")
-    return labels.index(label)
-
-
 @gesture
 def set_parameter(session: Session, model: str, name: str, value: Any) -> Session:
-    index = _index(session, model)
+    index = learners.index_of(session.study, model)
     if value in ("", "off") and find(session.study.models[index].learner.parameters, name).default is None:
         value = None
     try:
@@ -54,26 +47,38 @@ def set_parameter(session: Session, model: str, name: str, value: Any) -> Sessio
 
 @gesture
 def use_parameter_set(session: Session, model: str, value: str) -> Session:
-    index = _index(session, model)
+    index = learners.index_of(session.study, model)
     return session.put(("models", index, "parameters"), session.study.models[index].learner.parameter_sets[value])
 
 
 @gesture
 def choose_learner(session: Session, value: str, replacing: str | None = None) -> Session:
-    index = None if replacing is None else _index(session, replacing)
-    return session.with_study(learners.with_model(session.study, value, index))
+    index = None if replacing is None else learners.index_of(session.study, replacing)
+    old = None if index is None else session.study.models[index]
+    if old and old.name == value:
+        return session
+    session = session.with_study(learners.with_model(session.study, value, index))
+    if value == TYPED:
+        return session.with_effect(focus=EDITOR)
+    return session.removed(f"the equations of “{old.title}”") if old and old.equations else session
+
+
+@gesture
+def copy_as_equations(session: Session, model: str) -> Session:
+    study = learners.with_typed_copy(session.study, learners.index_of(session.study, model))
+    return session.with_study(study).with_effect(focus=EDITOR)
 
 
 @gesture
 def remove_learner(session: Session, model: str) -> Session:
-    return session.with_study(learners.without_model(session.study, _index(session, model))).removed(
+    return session.with_study(learners.without_model(session.study, learners.index_of(session.study, model))).removed(
         f"the learner “{model}”"
     )
 
 
 @gesture
 def relabel_learner(session: Session, model: str, value: str) -> Session:
-    return session.with_study(learners.relabelled_model(session.study, _index(session, model), value))
+    return session.with_study(learners.relabelled_model(session.study, learners.index_of(session.study, model), value))
 
 
 @gesture
@@ -102,7 +107,7 @@ def learner_panel(screen: Screen) -> list[Any]:
             checkbox(p.name.replace("_", " "), p.name in kept, do(keep_at_hand, name=p.name))
             for p in learner.parameters
         ]
-        head = row(html.H2(learner.title), menu("Sliders", boxes, "at-hand", "Choose the sliders to keep at hand"))
+        head = row(html.H2(model.title), menu("Sliders", boxes, "at-hand", "Choose the sliders to keep at hand"))
         return [
             head,
             _overlaid(screen),
@@ -116,43 +121,55 @@ def learner_panel(screen: Screen) -> list[Any]:
         if p.name in _OBSERVER
     ]
     label = text_box(model.title, do(relabel_learner, model=model.label), "Its name in legends and tables")
+    about = f"{learner.summary} {learner.source}. Its defaults take a step as {learner.step_unit}."
     more = [
-        html.Summary("More" + ", and the context observer" * watching),
+        html.Summary("More, and the context observer" if watching else "More"),
         *(slider(parameter) for parameter in learner.parameters if parameter.advanced),
         own_value_menu(screen),
         row(labelled("Label", label)),
-        html.P(
-            f"{learner.summary} {learner.source}. Its defaults take a step as {learner.step_unit}.", className="quiet"
-        ),
+        *(range_rows(model) if model.equations else [html.P(about, className="quiet")]),
         *([html.H3("Context observer"), *watcher] if watching else []),
     ]
     main = [slider(parameter) for parameter in learner.parameters if not parameter.advanced]
     caveat = html.P(learner.caveat, className="caveat") if learner.caveat else None
     return [
-        _head(model),
+        _head(model, removable=len(study.models) > 1),
         _overlaid(screen),
-        html.Div([caveat, *main, html.Details(more, className="more")], className="sliders"),
+        html.Div(
+            [
+                html.Div(editor(screen, model), key=model.label) if model.equations else caveat,
+                *main,
+                html.Details(more, className="more"),
+            ],
+            className="sliders",
+        ),
     ]
 
 
-def _head(model: Model) -> html.Div:
-    titles = {name: learner.title for name, learner in LEARNERS.items()}
-    sets = {name: name for name in model.learner.parameter_sets}
-    rivals = [
-        menu_item(each.title, do(choose_learner, value=name), f"{each.summary} {each.caveat}", name=f"overlay-{name}")
-        for name, each in LEARNERS.items()
-    ]
-    return row(
-        select(titles, model.name, do(choose_learner, replacing=model.label), "Learner", "learner"),
+def _head(model: Model, removable: bool) -> html.Div:
+    learner, label = model.learner, model.label
+    others = learner_list(lambda name: do(choose_learner, value=name, replacing=label), "learner", model.name)
+    chooser = menu(html.Span(model.title), others, "learner", "Choose another learner")
+    chooser.className += " chooser"
+    sets = {name: name for name in learner.parameter_sets}
+    published = (
         choice(
-            sets,
-            learners.parameter_set_of(model),
-            do(use_parameter_set, model=model.label),
-            "Published parameters",
-            "set",
+            sets, learners.parameter_set_of(model), do(use_parameter_set, model=label), "Published parameters", "set"
         )
         if sets
-        else None,
+        else None
+    )
+    copy = button(
+        "Edit a copy", do(copy_as_equations, model=label), "Overlay this learner as equations that you can change",
+        kind="quiet", name="edit-copy",
+    )  # fmt: skip
+    remove = icon_button("trash", f"Remove {model.title}", do(remove_learner, model=label), name="remove-model")
+    rivals = learner_list(lambda name: do(choose_learner, value=name), "overlay")
+    return row(
+        chooser,
+        published,
+        copy if learner.equations and not model.equations else None,
+        remove if removable else None,
         menu(icon("plus"), rivals, "overlay", "Overlay another learner"),
     )
 
@@ -173,7 +190,4 @@ def _overlaid(screen: Screen) -> html.Div | None:
         )
         for model in models
     ]
-    remove = icon_button(
-        "trash", f"Remove {selected.title}", do(remove_learner, model=selected.label), name="remove-model"
-    )
-    return html.Div([*tabs, remove], className="overlaid")
+    return html.Div(tabs, className="overlaid")

@@ -32,5 +32,9 @@ class Fitted(_Native):
     """Shows the first of its `wordings` that fits, a text in each `.part` of its children; see assets/fitted.js."""
 
 
+class Editor(_Native):
+    """Lines of text that send their `gesture` at every key, with the line `wrong` marked; see assets/editor.js."""
+
+
 class Cursor(_Native):
     """Hands the workbench's cursor what it paints; see assets/cursor.js."""

@@ -23,7 +23,7 @@ def parameter_row(parameter: Parameter, value: Value, gesture: Gesture, derived:
     reset = gesture | {"value": parameter.default}
     return html.Div(
         [
-            html.Span([html.Var(parameter.symbol), words], className="name"),
+            parameter_name(parameter),
             *value_controls(parameter, value, gesture, words, tip),
             icon_button("undo", f"Reset {words} to {default}", reset, disabled=value == parameter.default),
         ],
@@ -31,6 +31,14 @@ def parameter_row(parameter: Parameter, value: Value, gesture: Gesture, derived:
         title=tip,
         **attributes(f"param-{parameter.name}"),
     )
+
+
+def parameter_name(parameter: Parameter) -> html.Span:
+    """A typed parameter has no symbol but its name."""
+    parts = (
+        [html.Var(parameter.symbol), parameter.name.replace("_", " ")] if parameter.symbol else html.Var(parameter.name)
+    )
+    return html.Span(parts, className="name")
 
 
 def value_controls(parameter: Parameter, value: Value, gesture: Gesture, words: str, tip: str) -> list[Any]:

@@ -14,6 +14,7 @@ from reachlab.models.learners.common import DAY_STEPS, FIXED_RATE_NOISE, SHARED
 from reachlab.models.learners.working import Working, error_line
 from reachlab.models.parameters import Parameter, Values
 
+OWN_FAMILY = "Your own"
 RUNAWAY = 1e12
 """Degrees. A learner whose error is larger stays where it is, which keeps its numbers finite for a fit or a sweep."""
 
@@ -108,7 +109,7 @@ class Learner:
     title: str = ""
     summary: str = ""
     source: str = "the user's own"
-    family: str = "Your own"
+    family: str = OWN_FAMILY
     """Its heading in the list of learners."""
     step_unit: str = "one trial"
     """What one step was in the work that the defaults come from."""

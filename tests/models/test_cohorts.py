@@ -48,7 +48,7 @@ def test_a_seed_and_stream_name_the_people(name):
     assert_array_equal(hands(), hands(5)[:3])
     assert (hands() != hands(seed=1)).all()
     assert (hands() != hands(stream=1)).all()
-    steady = simulate_cohort(GROUP, Model(name=name), Population(participants=12, noise=0)).hand
+    steady = simulate_cohort(GROUP, Model(name=name), Population(participants=12, noise=0, spread=0)).hand
     assert steady[:, -10:].mean() == pytest.approx(-simulate(GROUP, name)["prediction"][-10:].mean(), abs=2)
 
 

@@ -17,7 +17,7 @@ from reachlab.models.learners.equations.functions import only_decays
 from reachlab.models.learners.equations.parsing import LineError, equations_in
 from reachlab.models.presets.preset import arm, wrist
 from reachlab.models.study import files, links
-from reachlab.models.study.edits.equations import typed_copy
+from reachlab.models.study.edits.equations import retyped, typed_copy, with_range, with_typed_value
 from reachlab.models.trials.schedule import schedule_of
 
 TWO_RATES = "prediction = slow + fast\nslow <- As*slow + Bs*error\nfast <- Af*fast + Bf*error"
@@ -273,3 +273,16 @@ def test_a_sweep_leaves_out_the_cells_that_are_undefined():
     study = Study(groups=(LANE,), models=(typed("prediction = x\nx <- 0.9*x + 0.01*error/T"),))
     found = reachlab.sweep(study, measure="late_error", block=1, T=[0, 0.5, 1]).late_error
     assert list(found.isna()) == [True, False, False]
+
+
+def test_a_value_outlasts_a_rename_and_a_moment_of_absence():
+    model = typed("prediction = x\nx <- A*x + L*error", A=0.9, L=6)
+    renamed = retyped(model, "prediction = x\nx <- A*x + Limit*error", {})
+    assert (renamed.parameters["Limit"], renamed.ranges) == (6, {"Limit": (0, 10)})
+    assert retyped(retyped(model, "prediction = 0", {}), model.equations, model.parameters) == model
+
+
+def test_a_narrower_range_takes_the_value_along_and_a_larger_value_widens_it():
+    model = with_range(typed("prediction = A", A=0.9), "A", "−1", "0,5")
+    assert (model.ranges["A"], model.parameters["A"]) == ((-1, 0.5), 0.5)
+    assert with_typed_value(model, "A", "3").ranges["A"] == (-1, 5)

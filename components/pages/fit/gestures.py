@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
+from reachlab.components.pages.fit.candidates import key_of, offered
 from reachlab.components.pages.fit.state import (
     EXAMPLE,
     Upload,
@@ -29,7 +30,6 @@ from reachlab.models.fitting.fits import candidates_of
 from reachlab.models.fitting.space import Space, space_of
 from reachlab.models.observer import tracking
 from reachlab.models.study.edits.places import changed, toggled
-from reachlab.models.study.experiment import Model
 from reachlab.models.study.sequence import Block, Group
 from reachlab.models.study.study import Study
 
@@ -110,7 +110,7 @@ def toggle_fitted(session: Session, name: str, value: bool) -> Session:
 
 @gesture
 def toggle_planned(session: Session, name: str, value: bool) -> Session:
-    if not value and all(model.name == name for model in planned_models(session)):
+    if not value and all(key_of(model) == name for model in planned_models(session)):
         raise InputError("keep at least one learner")
     return with_choices(session, planned=choices_of(session).planned | {name: value}, paused=False)
 
@@ -120,10 +120,10 @@ def set_fit_parameter(session: Session, model: str, name: str, key: str, value: 
     """`key` is "state" (free or fixed), "value", "low" or "high"."""
     settings = choices_of(session).settings
     if key in ("low", "high"):
-        low, high = space_for(model, settings.get(model, {})).bounds[name]
+        low, high = space_for(session, model, settings.get(model, {})).bounds[name]
         value = [value, high] if key == "low" else [low, value]
     own = settings.get(model, {}) | {name: "fixed" if value == "" else value}
-    space_for(model, own)  # refuses what cannot be
+    space_for(session, model, own)  # refuses what cannot be
     return set_fit_choice(with_choices(session, focus=model), "settings", settings | {model: own})
 
 
@@ -142,10 +142,10 @@ def use_in_workbench(session: Session) -> Session:
     return session.with_view(panels=("hand", "state")).with_notice(notice)
 
 
-def space_for(model: str, settings: dict[str, Any]) -> Space:
+def space_for(session: Session, model: str, settings: dict[str, Any]) -> Space:
     if model == "observer":
         return space_of(tracking.PARAMETERS, dict(tracking.PUBLISHED), settings)
-    return candidates_of([Model(name=model)], {model: settings})[0][1]
+    return candidates_of([offered(session.study)[model]], {model: settings})[0][1]
 
 
 def _upload(session: Session) -> Upload:

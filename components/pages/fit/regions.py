@@ -7,6 +7,7 @@ from dash import html
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.fit import with_data
 from reachlab.components.pages.fit import gestures, participants, preview, results, saving, windows
+from reachlab.components.pages.fit.candidates import offered
 from reachlab.components.pages.fit.looking import look_at, shown, view_of
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import choices_of, loaded, upload_of, work
@@ -15,7 +16,6 @@ from reachlab.components.widgets.controls import attributes, button, choice, fil
 from reachlab.components.widgets.frames import progress
 from reachlab.models.data.recordings import Data
 from reachlab.models.fitting.comparison import Comparison
-from reachlab.models.learners import LEARNERS
 
 _MODES = {"data": "Your data", "contrasts": "Published contrasts", "plan": "Plan a study"}
 
@@ -77,7 +77,8 @@ def _under_way(screen: Screen) -> list[Any]:
     if choices.paused:
         return [html.Span("Cancelled", className="quiet"), button("Start again", switch, name="resume-fit")]
     names, shares = zip(*running, strict=True)
-    which = LEARNERS[names[0]].title if names[0] in LEARNERS else names[0]
+    first = offered(screen.study).get(names[0])
+    which = first.title if first else names[0]
     what = (
         "Simulating" if choices.mode == "plan" else f"Fitting {which if len(names) == 1 else f'{len(names)} learners'}"
     )

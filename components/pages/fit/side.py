@@ -7,6 +7,7 @@ from dash import html
 
 from reachlab.components.pages.fit import gestures, windows
 from reachlab.components.pages.fit.adjusting import adjustment_fields
+from reachlab.components.pages.fit.candidates import key_of, offered
 from reachlab.components.pages.fit.looking import shown, view_of
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import choices_of, focus_of, loaded, planned_models, upload_of
@@ -15,6 +16,7 @@ from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, button, checkbox, choice, select, text_box
 from reachlab.components.widgets.frames import labelled, row
 from reachlab.components.widgets.population import field, population_fields
+from reachlab.components.widgets.sliders import parameter_name
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.recordings import Data
 from reachlab.models.fitting.fits import fewest_participants
@@ -63,25 +65,27 @@ def learners_card(screen: Screen) -> Any:
     if view_of(screen) == "windows" and (found := screen.once(shown)):
         return windows.card(screen, found)
     if choices.mode == "data" and file and isinstance(file.data, Endpoints):
-        return [html.H2("Observer"), *_parameters("observer", choices.settings)]
+        return [html.H2("Observer"), *_parameters(screen, "observer")]
+
+    known = offered(screen.study)
 
     def picked(heading: Any, names: Iterable[str], name: str, key: str) -> list[Any]:
         picker = select(
-            {each: LEARNERS[each].title for each in names}, name, act(gestures.set_fit_choice, name=key), "Learner", key
+            {each: known[each].title for each in names}, name, act(gestures.set_fit_choice, name=key), "Learner", key
         )
-        return [row(heading, picker), *_parameters(name, choices.settings)]
+        return [row(heading, picker), *_parameters(screen, name)]
 
     if choices.mode == "contrasts":
-        return picked(html.H2("Learner"), LEARNERS, choices.contrasted, "contrasted")
+        return picked(html.H2("Learner"), known, choices.contrasted, "contrasted")
     focus = focus_of(screen)
     own = picked(html.H3("Parameters of"), choices.models, focus, "focus") if focus else []
-    return [html.H2("Learners"), _boxes(choices.models, gestures.toggle_fitted), *own]
+    return [html.H2("Learners"), _boxes(screen, choices.models, gestures.toggle_fitted), *own]
 
 
-def _boxes(ticked: Collection[str], toggle: Callable[..., Session]) -> Any:
+def _boxes(screen: Screen, ticked: Collection[str], toggle: Callable[..., Session]) -> Any:
     boxes = [
-        checkbox(each.title, name in ticked, act(toggle, name=name), f"{name}: {each.summary}", f"fit-{name}")
-        for name, each in LEARNERS.items()
+        checkbox(each.title, name in ticked, act(toggle, name=name), f"{name}: {each.learner.summary}", f"fit-{name}")
+        for name, each in offered(screen.study).items()
     ]
     return html.Div(boxes, className="boxes")
 
@@ -123,7 +127,7 @@ def method_card(screen: Screen) -> Any:
         )
         refits = box("bootstrap", method.bootstrap, "Resamples of the participants, for 95% intervals; 0 for none")
         parts.append(field("Bootstrap", refits, html.Span("Held out", className="title"), folds))
-        for name in (name for name in choices.models if LEARNERS[name].samples):
+        for name in (name for name in choices.models if name in LEARNERS and LEARNERS[name].samples):
             gesture = act(gestures.set_fit_choice, name="resample_slow")
             parts.append(
                 checkbox(
@@ -147,14 +151,14 @@ def _plan_card(screen: Screen) -> list[Any]:
         *population_fields(study),
         field("Repeats", labelled("", effort, "for each learner")),
         html.H2("Learners"),
-        _boxes({model.name for model in models}, gestures.toggle_planned),
+        _boxes(screen, {key_of(model) for model in models}, gestures.toggle_planned),
         html.P("A lone learner is set against a rival.", className="quiet") if len(models) == 1 else None,
         html.P(f"The workbench gives its learners' values, and the groups: {groups}.", className="quiet"),
     ]
 
 
-def _parameters(model: str, settings: dict[str, dict[str, Any]]) -> list[Any]:
-    space = gestures.space_for(model, settings.get(model, {}))
+def _parameters(screen: Screen, model: str) -> list[Any]:
+    space = gestures.space_for(screen.session, model, choices_of(screen.session).settings.get(model, {}))
     usual = [_parameter(model, space, p) for p in space.declared if p.fitted]
     others = [_parameter(model, space, p) for p in space.declared if not p.fitted]
     return [*usual, html.Details([html.Summary("More", className="quiet"), *others], key=model)]
@@ -183,6 +187,5 @@ def _parameter(model: str, space: Space, parameter: Parameter) -> Any:
     state = select(
         states, "free" if name in space.bounds else "fixed", setter("state"), f"Free or fix {words}", f"state-{name}"
     )
-    tip = f"{parameter.symbol}: {parameter.meaning}" + (f" ({parameter.unit})" if parameter.unit else "")
-    label = html.Span([html.Var(parameter.symbol), words], className="name", title=tip)
-    return html.Div([label, state, *controls], className="parameter setting")
+    tip = f"{parameter.symbol or name}: {parameter.meaning}" + (f" ({parameter.unit})" if parameter.unit else "")
+    return html.Div([parameter_name(parameter), state, *controls], className="parameter setting", title=tip)

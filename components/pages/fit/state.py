@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from reachlab.components.export.spreadsheet import as_csv
+from reachlab.components.pages.fit.candidates import OTHER_WORK, key_of, offered, still_valid
 from reachlab.components.pages.fit.memory import remembered
 from reachlab.components.runtime import file_store, jobs
 from reachlab.components.runtime.page import Screen
@@ -30,7 +31,6 @@ from reachlab.models.fitting import api
 from reachlab.models.fitting.comparison import Comparison, joined
 from reachlab.models.fitting.fits import Method, fewest_participants
 from reachlab.models.fitting.workers import Workers
-from reachlab.models.learners import LEARNERS
 from reachlab.models.presets.loading import load
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.experiment import Model
@@ -82,7 +82,17 @@ def upload_of(session: Session) -> Upload | None:
 
 
 def choices_of(session: Session) -> Choices:
-    return Choices.model_validate(session.private.get("fit-choices", {}) | session.looking.get("fit", {}))
+    """Without what they say of typed learners that the study no longer has."""
+    choices = Choices.model_validate(session.private.get("fit-choices", {}) | session.looking.get("fit", {}))
+    known = offered(session.study)
+    current = {
+        "models": tuple(name for name in choices.models if name in known),
+        "contrasted": choices.contrasted if choices.contrasted in known else Choices().contrasted,
+        "settings": {
+            key: still_valid(known[key], own) if key in known else own for key, own in choices.settings.items()
+        },
+    }
+    return choices.model_copy(update=current)
 
 
 def with_upload(session: Session, upload: Upload | None) -> Session:
@@ -99,9 +109,9 @@ def with_choices(session: Session, **fields: Any) -> Session:
 def planned_models(session: Session) -> tuple[Model, ...]:
     """The learners of a plan: the workbench's with their values, less and plus those unticked and ticked here."""
     ticks, own = choices_of(session).planned, session.study.models
-    names = {model.name for model in own}
-    added = (Model(name=name) for name, ticked in ticks.items() if ticked and name not in names)
-    return (*(model for model in own if ticks.get(model.name, True)), *added) or own
+    names = {key_of(model) for model in own}
+    added = (model for name, model in offered(session.study).items() if ticks.get(name) and name not in names)
+    return (*(model for model in own if ticks.get(key_of(model), True)), *added) or own
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,7 +173,7 @@ class Work:
 def work(screen: Screen) -> Work:
     choices = choices_of(screen.session)
     wanted, found, running = _wanted(screen, choices), [], []
-    for name in {*LEARNERS, "observer", "contrasts", "plan"} - wanted.keys():
+    for name in {*offered(screen.study), *OTHER_WORK} - wanted.keys():
         if (job := jobs.find(screen.session.tab, f"fit-{name}")) and not job.done:
             jobs.cancel(screen.session.tab, f"fit-{name}")
     for name, (request, do) in wanted.items():
@@ -198,7 +208,8 @@ def finished(session: Session) -> Any:
 
 def _wanted(screen: Screen, choices: Choices) -> dict[str, tuple[Any, Callable[[jobs.Job], Any]]]:
     """By slot, what is asked for and how to do it. Each learner has its own, so that none waits for another."""
-    study, method = screen.study, choices.method
+    study, method, known = screen.study, choices.method, offered(screen.study)
+    contrasted = known[choices.contrasted]
     if choices.mode == "plan":
         study = changed(study, models=planned_models(screen.session))
 
@@ -211,11 +222,9 @@ def _wanted(screen: Screen, choices: Choices) -> dict[str, tuple[Any, Callable[[
         return plan_study(study, repeats=choices.effort.repeats, workers=workers(job))
 
     def contrasts(job: jobs.Job) -> Any:
-        prepare(LEARNERS[choices.contrasted])
+        prepare(contrasted.learner)
         how = method.model_dump(include={"starts", "seed"})
-        return api.fit_contrasts(
-            choices.contrasted, choices.settings.get(choices.contrasted), workers=workers(job), **how
-        )
+        return api.fit_contrasts(contrasted, choices.settings.get(choices.contrasted), workers=workers(job), **how)
 
     if choices.mode == "plan":
         asked = (study.visible_groups, study.models, study.seed, study.view.explore.population, choices.effort)
@@ -223,7 +232,7 @@ def _wanted(screen: Screen, choices: Choices) -> dict[str, tuple[Any, Callable[[
     if choices.mode == "contrasts":
         return {
             "contrasts": (
-                (choices.contrasted, choices.settings.get(choices.contrasted), method.starts, method.seed),
+                (contrasted, choices.settings.get(choices.contrasted), method.starts, method.seed),
                 contrasts,
             )
         }
@@ -237,7 +246,7 @@ def _wanted(screen: Screen, choices: Choices) -> dict[str, tuple[Any, Callable[[
         return {}
 
     def fitting(name: str) -> tuple[Any, Callable[[jobs.Job], Any]]:
-        model, settings = Model(name=name), choices.settings.get(name)
+        model, settings = known[name], choices.settings.get(name)
         plain = method.model_copy(update={"bootstrap": 0, "folds": 0})
         resampled = fewest_participants(data, method.by) > 1 and (choices.resample_slow or not model.learner.samples)
         full = method.model_copy(update={"folds": 5 if method.folds is None else method.folds}) if resampled else plain
@@ -247,7 +256,7 @@ def _wanted(screen: Screen, choices: Choices) -> dict[str, tuple[Any, Callable[[
             show = replace(workers(job), preview=lambda first: setattr(job, "result", first))
             return api.fit(data, model, settings, workers=show, **full.model_dump())
 
-        return (data, settings, full), do
+        return (data, model, settings, full), do
 
     return {name: fitting(name) for name in choices.models}
 

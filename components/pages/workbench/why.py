@@ -22,6 +22,7 @@ from reachlab.components.pages.workbench.viewing import cursor_of, set_cursor, s
 from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
+from reachlab.components.runtime.solver import failures
 from reachlab.components.widgets.native import Cursor
 from reachlab.models.fields import Array
 from reachlab.models.numerals import shown
@@ -86,7 +87,8 @@ def _frames(screen: Screen, positions: range) -> dict[str, dict[str, Any]]:
 
     group = study.selected_group
     nothing = f"{group.name} has no step here." if group and group.steps else "Add a block, then point at the plots."
-    blank = f'<p class="quiet">{escape("Working…" if group and group.steps and not inner else nothing)}</p>'
+    waiting = screen.once(failures).get(study.selected_model.label, "Working…")
+    blank = f'<p class="quiet">{escape(waiting if group and group.steps and not inner else nothing)}</p>'
     return {
         str(position): {"html": pictures.get(position, blank), "values": values[position]} for position in positions
     }

@@ -55,7 +55,7 @@ def typed_learner(text: str, ranges: tuple[tuple[str, tuple[float, float]], ...]
             Parameter(name, "", "A parameter of your equations", sum(span) / 2, *span) for name, span in spans.items()
         ),
         name=TYPED,
-        title="Your own",
+        title="Your learner",
         summary="A learner that is typed as a few equations.",
         source="typed equations",
         step_unit="",

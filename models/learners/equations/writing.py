@@ -58,13 +58,14 @@ def working_of(
     values = {**at, **trial._asdict(), **{name: results[fields[name]] for name in equations.quantities}}
 
     def number(name: str, value: float) -> str:
-        return f"{value:z.4g}".replace("-", "−") if name in symbols or abs(value) < 1 else shown(value)
+        digits = 4 if name in symbols else 3 if abs(value) < 1 or abs(value) > 1e6 else 0
+        return f"{value:z.{digits}g}".replace("-", "−") if digits else shown(value)
 
     lines = []
     for line in equations.lines:
         rule = written(line.term, lambda name: symbols.get(name) or {"error": "e"}.get(name, name))
-        filled = written(line.term, lambda name: number(name, float(f"{values[name]:.4g}")), " × ")
-        result = number(line.name, float(f"{results[fields[line.name]]:.3g}"))
+        filled = written(line.term, lambda name: number(name, values[name]), " × ")
+        result = number(line.name, results[fields[line.name]])
         numbers = result if line.term.kind in ("name", "number") else f"{filled} = {result}"
         lines.append((f"{line.name} {'←' if line.updates else '='} {rule}", numbers))
         if line.name == "prediction":

@@ -3,8 +3,16 @@
 from collections.abc import Mapping
 
 from reachlab.models.errors import InputError
+from reachlab.models.fields import number
 from reachlab.models.learners.common import SHARED
-from reachlab.models.learners.equations.learner import FIRST_EQUATIONS, FIRST_VALUES, TYPED, USUAL_RANGE
+from reachlab.models.learners.equations.learner import (
+    FIRST_EQUATIONS,
+    FIRST_VALUES,
+    MAX_VALUE,
+    TYPED,
+    USUAL_RANGE,
+    range_for,
+)
 from reachlab.models.learners.equations.parsing import equations_in
 from reachlab.models.parameters import Value
 from reachlab.models.study.edits.places import changed
@@ -32,11 +40,24 @@ def typed_copy(model: Model) -> Model:
 
 
 def retyped(model: Model, text: str, earlier: Mapping[str, Value]) -> Model:
-    """With other equations. A parameter keeps its value, or takes back the one in `earlier` if it returns."""
-    names = equations_in(text).parameters
-    values = {name: value for name, value in {**earlier, **model.parameters}.items() if name in names}
-    ranges = {name: span for name, span in model.ranges.items() if name in names}
+    """With other equations. A parameter keeps its value through a rename, or takes back the one in `earlier`."""
+    old, names = equations_in(model.equations or "").parameters, equations_in(text).parameters
+    gone, come = [name for name in old if name not in names], [name for name in names if name not in old]
+    renamed = {come[0]: gone[0]} if len(gone) == len(come) == 1 and come[0] not in earlier else {}
+    known = {**earlier, **model.parameters}
+    values = {name: known[was] for name in names if (was := renamed.get(name, name)) in known}
+    ranges = {name: model.ranges[was] for name in names if (was := renamed.get(name, name)) in model.ranges}
     return changed(model, equations=text, ranges=ranges, parameters=values | _shared(model))
+
+
+def with_typed_value(model: Model, name: str, value: object) -> Model:
+    """A value outside a typed parameter's range widens the range."""
+    ranges = dict(model.ranges)
+    if name in equations_in(model.equations or "").parameters:
+        (low, high), value = ranges.get(name, USUAL_RANGE), number(value, -MAX_VALUE, MAX_VALUE)
+        if not low <= value <= high:
+            ranges[name] = min(low, range_for(value)[0]), max(high, range_for(value)[1])
+    return changed(model, ranges=ranges, parameters=model.parameters | {name: value})
 
 
 def with_range(model: Model, name: str, low: object, high: object) -> Model:

@@ -1,13 +1,27 @@
 """Edits to a study's models, each a pure function from one study to the next."""
 
-from reachlab.models.errors import explained
+from reachlab.models.errors import InputError, explained
+from reachlab.models.fields import MAX_NAME
+from reachlab.models.learners.equations.learner import TYPED
 from reachlab.models.parameters import Values, find
 from reachlab.models.study.batches import batch_of
+from reachlab.models.study.edits.equations import first_typed, typed_copy, with_typed_value
 from reachlab.models.study.edits.group_values import relabelled
 from reachlab.models.study.edits.looks import with_looks_of
 from reachlab.models.study.edits.places import changed, put, unused_name
 from reachlab.models.study.experiment import Model
 from reachlab.models.study.study import Study
+
+
+def index_of(study: Study, label: str) -> int:
+    labels = [model.label for model in study.models]
+    if label not in labels:
+        raise InputError("that learner has just been removed")
+    return labels.index(label)
+
+
+def model_labelled(study: Study, label: str) -> Model:
+    return study.models[index_of(study, label)]
 
 
 def in_effect(model: Model) -> Values:
@@ -20,6 +34,8 @@ def in_effect(model: Model) -> Values:
 def with_parameter(study: Study, index: int, name: str, value: object) -> Study:
     """Set one parameter. Setting one that was derived keeps its siblings' values and turns the source off."""
     model = study.models[index]
+    if model.equations:
+        return put(study, ("models", index), with_typed_value(model, name, value))
     source = find(model.learner.parameters, name).overridden_by
     values = in_effect(model) | {source: None} if source else model.parameters
     return put(study, ("models", index, "parameters"), values | {name: value})
@@ -31,14 +47,32 @@ def parameter_set_of(model: Model) -> str | None:
     return next((k for k in sets if Model(name=model.name, parameters=sets[k]).parameters == model.parameters), None)
 
 
-def with_model(study: Study, name: str, replacing: int | None = None) -> Study:
-    """Add a learner at its defaults, or put it in another's place, and select it."""
+def with_model(study: Study, model: str | Model, replacing: int | None = None) -> Study:
+    """Add a model, or a learner at its defaults, or put it in another's place, and select it."""
     models = list(study.models)
     index = len(models) if replacing is None else replacing
     labels = [model.label for number, model in enumerate(models) if number != index]
     with explained("models", index):
-        models[index : index + 1] = [Model(name=name, label=unused_name(name, labels) if name in labels else name)]
+        new = model if isinstance(model, Model) else first_typed() if model == TYPED else Model(name=model)
+        models[index : index + 1] = [changed(new, label=unused_name(new.label, labels)) if new.label in labels else new]
     return with_looks_of(study, changed(study, models=models, view=changed(study.view, model=models[index].label)))
+
+
+def with_typed_copy(study: Study, index: int) -> Study:
+    """Add a model's copy as equations, in which each group has the values that it has in the original."""
+    original = study.models[index]
+    study = with_model(study, changed(typed_copy(original), label=f"{original.title[: MAX_NAME - 5]} copy"))
+    copy = study.models[-1]
+    for number, group in enumerate(study.groups):
+        own = group.parameters.get(original.label, {})
+        values = {
+            name: float(value) if isinstance(value, bool) else value
+            for name, value in own.items()
+            if name in copy.parameters
+        }
+        if values:
+            study = put(study, ("groups", number, "parameters"), group.parameters | {copy.label: values})
+    return study
 
 
 def without_model(study: Study, index: int) -> Study:
