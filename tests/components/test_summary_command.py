@@ -1,0 +1,82 @@
+"""`reachlab summary`, and the figures of data."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from pypdf import PdfReader
+from reaches import people, person, table, two_groups
+
+import reachlab
+from reachlab.components.cli import main
+from reachlab.components.figures.description import Axis, Panel, Series
+from reachlab.components.figures.palette import LIGHT
+from reachlab.components.figures.results import figure_of
+from reachlab.components.figures.thumbnails import thumbnail
+
+
+@pytest.fixture
+def file(tmp_path):
+    table(two_groups(), person("odd", gain=-1, group="old")).to_csv(path := tmp_path / "groups.csv", index=False)
+    return str(path)
+
+
+def test_the_command_gives_pythons_numbers_in_every_form(file, tmp_path, capsys):
+    arguments = ["summary", file, "--window", "late=61:80", "--window", "21-30", "--exclude", "y1", "--beyond", "30"]
+    summary = reachlab.summary(file, {"late": (61, 80), "21-30": (21, 30)}, exclude="y1", beyond=30)
+    main([*arguments, "--json"])
+    assert json.loads(capsys.readouterr().out) == summary.document()
+    main(arguments)
+    printed = capsys.readouterr()
+    assert "1 participant excluded: y1." in printed.err
+    assert "young − old" in printed.out
+    assert "odd  wrong sign" in printed.out
+    main([*arguments, "--statistics", "-o", str(output := tmp_path / "statistics.csv")])
+    pd.testing.assert_frame_equal(pd.read_csv(output), summary.statistics())
+    main([*arguments, "--figure", "participants", "-o", str(output := tmp_path / "each.pdf")])
+    words = PdfReader(output).pages[0].extract_text()
+    assert ("wrong sign" in words, "y2" in words, "y1" in words) == (True, True, False)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--window", "a=1:5", "--window", "a=6:9"], 'two windows are named "a"'),
+        (["--window", "late"], "not a number"),
+        (["--figure", "means"], "needs an output"),
+        (["--figure", "targets", "-o", "x.pdf"], "is not one of windows, means, participants"),
+    ],
+)
+def test_a_mistake_is_one_sentence(file, arguments, cause, capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(SystemExit, match="2"):
+        main(["summary", file, *arguments])
+    assert cause in capsys.readouterr().err
+
+
+def test_the_dots_are_the_participants_and_the_bars_their_intervals(file):
+    summary = reachlab.summary(file, {"late": (61, 80)})
+    old = {each.meta["signal"]: each for each in figure_of(summary).panels[0].series if each.meta["group"] == "old"}
+    np.testing.assert_array_equal(old["hand_angle"].y, summary.table().query("group == 'old'").hand_angle)
+    assert (old["mean"].y, old["mean"].low, old["mean"].high) == summary.means("late")["old"][1:4]
+
+
+def test_every_participant_is_on_a_sheet_with_their_own_fit():
+    result = reachlab.fit(table(people(41), person("half", gain=0.5)), "single_rate", by="participant", starts=1)
+    assert len(figure_of(result, "participants").panels) == 40
+    last = figure_of(result, "participants-2").panels[-1]
+    assert last.title == "half"
+    np.testing.assert_array_equal(last.series[-1].y, -result.fits[-1].predicted)
+
+
+def test_a_thumbnail_keeps_a_lone_extreme_and_a_wide_gap():
+    y = np.zeros(1000)
+    y[499], y[700:800] = 10, np.nan
+    line = Series("", np.arange(1.0, 1001), y)
+    markup = thumbnail(Panel("p", Axis(span=(0, 1000)), Axis(span=(-10, 10))), [line], LIGHT, {})
+    pieces = markup.split('d="m')[1].split('"')[0].replace("h0", "").replace("-", " -").split("m")
+    points = np.array(" ".join(pieces).split(), int).reshape(-1, 2).cumsum(axis=0)
+    assert len(pieces) == 2
+    assert len(points) < 200
+    assert points[points[:, 1] != 100].tolist() == [[500, 0]]
