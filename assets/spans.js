@@ -23,10 +23,19 @@
     press = null;
   }
 
+  function plotUnder({ target }) {
+    if (!target.closest("[data-span]") || !reachlab.plotly.isDataArea(target)) return undefined;
+    return [...reachlab.plotly.plots()].find((each) => each.contains(target));
+  }
+
+  document.addEventListener("dblclick", (event) => {
+    const plot = plotUnder(event);
+    if (plot) Plotly.relayout(plot, reachlab.plotly.unzoomed(plot));
+  });
   document.addEventListener("pointerdown", (event) => {
-    const frame = event.button === 0 && event.isPrimary && !event.altKey && event.target.closest("[data-span]");
-    const plot = frame && [...reachlab.plotly.plots()].find((each) => each.contains(event.target));
-    if (!plot || !reachlab.plotly.isDataArea(event.target)) return;
+    const plot = event.button === 0 && event.isPrimary && !event.altKey && plotUnder(event);
+    if (!plot) return;
+    const frame = event.target.closest("[data-span]");
     event.preventDefault(); // so that Plotly gets no mouse events
     const [gesture, click] = [reachlab.data(frame, "span"), reachlab.data(frame, "pick")];
     press = { gesture, click, area: event.target.getBoundingClientRect(), range: plot.layout.xaxis.range, startX: event.clientX };

@@ -1,11 +1,12 @@
 """The parts that every figure of reach data shares: means over the perturbation's trace, and their frame."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from dataclasses import replace
 
 import numpy as np
 
 from reachlab.components.figures.description import Axis, Mark, Panel, Series, Style
+from reachlab.components.figures.perturbation import TRACE, open_loop_label, open_loop_marks, traces_of
 from reachlab.models.data.pools import Pool, mean_and_error, pools_of
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.windows import step_numbers
@@ -20,8 +21,6 @@ PALE = 4
 ZERO = (Mark(0, axis="y"),)
 HAND = Axis("hand angle (°)")
 _FEW_LANES = 6
-_LEAST_SHADED = 3
-"""Shorter stretches without a cursor are probes among the other trials, and are not shaded."""
 
 
 def curves_of(data: Data) -> list[Pool]:
@@ -47,10 +46,14 @@ def positions(data: Data, steps: int) -> Array:
 
 
 def hand_panel(data: Data, pools: Sequence[Pool], pale: bool = False) -> Panel:
-    """Each pool's mean ± SE over the perturbation. Stretches on which no one had a cursor are shaded."""
-    unseen = _unseen(data, pools)
-    series = (*_traces(data, pools), *means(data, pools, "hand", pale))
-    return Panel("hand", trial_axis(data), HAND, series, marks=(*ZERO, *unseen), note=_note(data, pools, bool(unseen)))
+    """Each pool's mean ± SE over the perturbation. Where all had a clamp or no cursor, it is shaded."""
+    offset = step_numbers(data)[0] - 1
+    shaded = sorted(
+        set.intersection(*(set(open_loop_marks(pool.schedule, offset)) for pool in pools)), key=lambda mark: mark.start
+    )
+    note = _note(data, pools) + (f"; shaded: {open_loop_label(pools[0].schedule)}" if shaded else "")
+    series = (*_traces(pools, offset), *means(data, pools, "hand", pale))
+    return Panel("hand", trial_axis(data), HAND, series, marks=(*ZERO, *shaded), note=note)
 
 
 def means(data: Data, pools: Sequence[Pool], measure: str, pale: bool) -> Iterator[Series]:
@@ -70,15 +73,9 @@ def with_band(label: str, x: Array, y: Array, error: Array, style: Style, meta: 
     return Series(label, x, y, style, low=low, high=high, meta=meta)
 
 
-def perturbation_traces(data: Data, pool: Pool, hue: int | None = None) -> Iterator[Series]:
-    """The rotation and the clamp with their signs turned, so that a hand which cancels a rotation lies on it."""
-    clamped = pool.average(each.schedule.steps["clamped"] for each in pool.recordings) > 0.5
-    shown = ~_in_stretches(_without_cursor(pool))
-    for name, steps, variant in (("rotation", ~clamped & shown, 0), ("clamp", clamped, 2)):
-        if steps.any():
-            meta = {"group": pool.name, "model": "schedule", "signal": name}
-            y = np.where(steps, 0 - pool.perturbation, np.nan)
-            yield Series(f"−{name}", positions(data, pool.steps), y, Style(hue, variant, "ghost"), meta=meta)
+def legend_only(label: str, style: Style) -> Series:
+    """A series that draws nothing. It stands in a legend for lines that are drawn in several colours."""
+    return Series(label, np.array([np.nan]), np.array([np.nan]), style)
 
 
 def study_for(data: Data, study: Study | None = None) -> Study:
@@ -92,35 +89,17 @@ def on_fit_page(study: Study) -> Study:
     return put(study, ["view", "page"], "fit")
 
 
-def _traces(data: Data, pools: Sequence[Pool]) -> Iterator[Series]:
+def _traces(pools: Sequence[Pool], offset: int) -> Iterator[Series]:
     """One grey trace where all had the same perturbation, and otherwise one in each pool's colour."""
-    if all(np.array_equal(pool.perturbation, pools[0].perturbation) for pool in pools):
-        yield from perturbation_traces(data, pools[0])
+    if all(np.array_equal(pool.schedule.angles, pools[0].schedule.angles) for pool in pools):
+        yield from traces_of(pools[0].schedule, pools[0].name, offset)
         return
-    for hue, pool in enumerate(pools):
-        yield from perturbation_traces(data, pool, hue)
+    traces = [(hue, each) for hue, pool in enumerate(pools) for each in traces_of(pool.schedule, pool.name, offset)]
+    yield from (legend_only(label, TRACE) for label in dict.fromkeys(each.label for _, each in traces))
+    yield from (replace(each, label="", style=replace(TRACE, hue=hue)) for hue, each in traces)
 
 
-def _without_cursor(pool: Pool) -> np.ndarray:
-    return pool.average(np.isinf(each.schedule.steps["blur"]) for each in pool.recordings) == 1
-
-
-def _in_stretches(steps: np.ndarray) -> np.ndarray:
-    run = np.cumsum(np.diff(steps, prepend=steps[0]))
-    return steps & (np.bincount(run)[run] >= _LEAST_SHADED)
-
-
-def _unseen(data: Data, pools: Sequence[Pool]) -> list[Mark]:
-    everyone = Pool("", tuple(each for pool in pools for each in pool.recordings))
-    marks, edge = [], step_numbers(data)[0] - 0.5
-    for unseen, run in groupby(_in_stretches(_without_cursor(everyone)).tolist()):
-        start, edge = edge, edge + len(list(run))
-        if unseen:
-            marks.append(Mark(start, edge))
-    return marks
-
-
-def _note(data: Data, pools: Sequence[Pool], shaded: bool) -> str:
+def _note(data: Data, pools: Sequence[Pool]) -> str:
     people, drawn = len(data.participants), sum(len(pool.participants) for pool in pools)
     what = "one participant" if people == 1 else f"mean ± SE of {people:,}" if len(pools) == 1 else "mean ± SE"
     parts = [f"simulated {what}" if data.simulated else what]
@@ -128,6 +107,4 @@ def _note(data: Data, pools: Sequence[Pool], shaded: bool) -> str:
         parts.append(f"the first {len(pools)} groups")
     if any(len(pool.recordings) > 1 for pool in pools):
         parts.append("averaged over schedules")
-    if shaded:
-        parts.append("shaded: no cursor")
     return "; ".join(parts)

@@ -10,6 +10,7 @@ from reachlab.components.figures.data import (
     ZERO,
     curves_of,
     hand_panel,
+    legend_only,
     means,
     on_fit_page,
     positions,
@@ -84,13 +85,18 @@ def fitted_to_participants(comparison: Comparison, label: str) -> Fitted:
 def _fitted(
     comparison: Comparison, pools: Sequence[Pool], label: str, curves: Sequence[Array], signal: str = "hand_angle"
 ) -> Iterator[Series]:
-    """A line for each pool, from a model's curve for each recording."""
+    """A line for each pool, from a model's curve for each recording. Lines that groups share are in ink."""
     data, style = comparison.data, model_style(comparison, label)
     of = dict(zip(data.recordings, curves, strict=True))
-    for hue, pool in enumerate(pools):
-        x, y = positions(data, pool.steps), pool.average(of[each] for each in pool.recordings)
+    lines = [pool.average(of[each] for each in pool.recordings) for pool in pools]
+    coincide = all(len(each) == len(lines[0]) and np.allclose(each, lines[0]) for each in lines)
+    title, ink = comparison.title(label), replace(style, hue=None)
+    if not coincide:
+        yield legend_only(title, ink)
+    for hue, (pool, y) in enumerate(zip(pools, lines, strict=True)):
+        own = style if len(pools) == 1 else ink if coincide else replace(style, hue=hue)
         meta = {"group": pool.name, "model": label, "signal": signal}
-        yield Series(comparison.title(label), x, y, style if len(pools) == 1 else replace(style, hue=hue), meta=meta)
+        yield Series(title if coincide else "", positions(data, pool.steps), y, own, meta=meta)
 
 
 def _aim_panel(data: Data, pools: Sequence[Pool], comparison: Comparison | None) -> Iterator[Panel]:
@@ -104,18 +110,19 @@ def _aim_panel(data: Data, pools: Sequence[Pool], comparison: Comparison | None)
         series += _fitted(comparison, pools, label, comparison.state_curves(label, "explicit"), "explicit")
     titles = [comparison.title(label) for label in aiming] if comparison else []
     note = f"reported aims, and the explicit state of {' and '.join(titles)}" if aiming else "reported aims"
-    yield Panel("aim", trial_axis(data), Axis("aim (°)"), tuple(series), marks=ZERO, note=note)
+    yield Panel("aim", trial_axis(data), Axis("aim (°)"), tuple(series), marks=ZERO, note=note, weight=0.6)
 
 
 def _residual_panel(comparison: Comparison, pools: Sequence[Pool]) -> Panel:
     best = comparison.best
-    curves = _fitted(comparison, pools, best, comparison.curves(best), "residual")
-    residuals = [
-        replace(curve, label="", y=mean_of(pool.hand) - curve.y, style=replace(curve.style, emphasis="normal"))
-        for pool, curve in zip(pools, curves, strict=True)
-    ]
+    curves, residuals = dict(zip(comparison.data.recordings, comparison.curves(best), strict=True)), []
+    for hue, pool in enumerate(pools):
+        misses = mean_of(pool.hand) - pool.average(curves[each] for each in pool.recordings)
+        style = Style(model_style(comparison, best).hue if len(pools) == 1 else hue, emphasis="thin")
+        meta = {"group": pool.name, "model": best, "signal": "residual"}
+        residuals.append(Series("", positions(comparison.data, pool.steps), misses, style, meta=meta))
     x, y = trial_axis(comparison.data), _residual_axis(residuals)
-    return Panel("residuals", x, y, tuple(residuals), marks=ZERO, note=f"data − {comparison.title(best)}")
+    return Panel("residuals", x, y, tuple(residuals), marks=ZERO, note=f"data − {comparison.title(best)}", weight=0.28)
 
 
 def _residual_axis(residuals: list[Series]) -> Axis:
@@ -130,7 +137,9 @@ def model_style(comparison: Comparison, label: str) -> Style:
     """A learner keeps its colour whichever others are fitted, and the best is the solid line."""
     labels = [model.label for model in comparison.models]
     model, others = comparison.models[labels.index(label)], [each for each in labels if each != comparison.best]
-    order = sorted(LEARNERS, key=lambda name: name != "two_rate")
+    order = sorted(
+        dict.fromkeys([*LEARNERS, *(each.name for each in comparison.models)]), key=lambda n: n != "two_rate"
+    )
     if label == comparison.best:
         return Style(order.index(model.name), 0, "strong")
     return Style(order.index(model.name), _DASHES[1 + others.index(label) % 5])

@@ -12,16 +12,17 @@ from reachlab.components.figures.data import (
     PALE,
     ZERO,
     hue_among,
-    perturbation_traces,
     positions,
     study_for,
     trial_axis,
 )
 from reachlab.components.figures.description import Axis, Figure, Panel, Series, Span, Style
+from reachlab.components.figures.perturbation import traces_of
 from reachlab.components.figures.scales import round_step
 from reachlab.models.data.pools import Pool, pools_of
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.standouts import standouts
+from reachlab.models.data.windows import step_numbers
 from reachlab.models.fields import Array
 from reachlab.models.study.study import Study
 
@@ -47,9 +48,9 @@ def participant_panels(data: Data) -> Iterator[Panel]:
     pools = pools_of(data)
     x, y = trial_axis(data), Axis(HAND.label, _common_span(pools))
     for index, pool in enumerate(pools):
-        style = Style(hue_among(pools, index), PALE)
+        style = Style(hue_among(pools, index), 0 if len(pools) > 1 else PALE, "thin")
         for recording in pool.recordings:
-            traces = tuple(perturbation_traces(data, Pool(pool.name, (recording,))))
+            traces = tuple(traces_of(recording.schedule, pool.name, step_numbers(data)[0] - 1))
             at = positions(data, recording.hand.shape[1])
             for name, hand in zip(recording.participants, recording.hand, strict=True):
                 meta = {"group": pool.name, "participant": name, "model": "data", "signal": "hand_angle"}
@@ -58,11 +59,11 @@ def participant_panels(data: Data) -> Iterator[Panel]:
 
 
 def fit_in(panel: Panel, fitted: Fitted) -> Series | None:
-    """The fit for one of those panels. Among several groups it takes the group's colour."""
+    """The fit for one of those panels. Where colour tells groups apart, it is in ink."""
     own, curve = panel.series[-1], fitted.curves.get(panel.key)
     if curve is None:
         return None
-    style = fitted.style if own.style.hue is None else Style(own.style.hue, 0, "strong")
+    style = fitted.style if own.style.hue is None else Style(emphasis="strong")
     return Series(fitted.title, own.x, curve, style, meta={**own.meta, "model": fitted.label})
 
 
@@ -92,7 +93,7 @@ def _common_span(pools: list[Pool]) -> Span:
     ends = [0.0]
     for pool in pools:
         ends += np.nanpercentile(pool.hand, [0.3, 99.7]).tolist()
-        ends += (0 - np.percentile(pool.perturbation, [2, 98])).tolist()
+        ends += (0 - np.percentile(pool.schedule.angles, [2, 98])).tolist()
     low, high = min(ends), max(ends)
     step = round_step(high - low or 1, 8)
     return math.floor(low / step - 0.2) * step, math.ceil(high / step + 0.2) * step

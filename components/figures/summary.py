@@ -36,8 +36,15 @@ def means_figure(summary: Summary, selected: str | None = None) -> Figure:
     data = summary.data
     first, last = step_numbers(data)
     labels = _labels(summary.windows, (last - first + 1) / _LETTERS)
+    # Each is drawn a little narrower, so that windows which touch can be told apart.
+    gap = min([(last - first) / 500, *((each.last - each.first + 1) / 4 for each in summary.windows)])
     marks = [
-        Mark(each.first - 0.5, each.last + 0.5, label, "highlight" if selected in (None, each.name) else "faint")
+        Mark(
+            each.first - 0.5 + gap,
+            each.last + 0.5 - gap,
+            label,
+            "highlight" if selected in (None, each.name) else "faint",
+        )
         for each, label in zip(summary.windows, labels, strict=True)
     ]
     panel = replace(hand_panel(data, summary.pools[:MAX_CURVES]), marks=(*ZERO, *marks), note="")

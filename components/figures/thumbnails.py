@@ -39,8 +39,7 @@ def _path(panel: Panel, series: Series, theme: Theme) -> str:
     pieces = (" ".join(map(str, piece.ravel().tolist())) for piece in np.split(moves, breaks) if len(piece))
     outline = "".join(f"m{piece}h0" for piece in pieces).replace(" -", "-")
     pen = pen_of(series.style, theme)
-    dashes = ' stroke-dasharray="1 3"' if pen.dashes else ""
-    return f'<path d="{outline}" stroke="{pen.colour}" class="{series.style.emphasis}"{dashes}/>'
+    return f'<path d="{outline}" stroke="{pen.colour}" class="{series.style.emphasis}"/>'
 
 
 def _outline(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

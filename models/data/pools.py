@@ -1,7 +1,7 @@
 """The participants who are averaged together, whichever schedules they followed."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from reachlab.models.data.mirroring import opposed, side_of
 from reachlab.models.data.recordings import Data, Recording, mean_of, spread_of
 from reachlab.models.fields import Array
+from reachlab.models.trials.schedule import Schedule
 
 _SIDES = {1: "+", -1: "−", 0: "0"}
 
@@ -34,9 +35,16 @@ class Pool:
         return self._stacked(each.hand for each in self.recordings)
 
     @cached_property
-    def perturbation(self) -> Array:
-        """The clamp where there is one, and otherwise the rotation."""
-        return self.average(each.schedule.angles for each in self.recordings)
+    def schedule(self) -> Schedule:
+        """For drawing. Of several, it has the mean angles, and the feedback that most participants had."""
+        longest = max((each.schedule for each in self.recordings), key=len)
+        if len(self.recordings) == 1:
+            return longest
+        steps, schedules = longest.steps.copy(), [each.schedule for each in self.recordings]
+        steps["rotation"] = steps["clamp"] = self.average(each.angles for each in schedules)
+        steps["clamped"] = self.average(each.steps["clamped"] for each in schedules) > 0.5
+        steps["blur"] = np.where(self.average(np.isinf(each.steps["blur"]) for each in schedules) > 0.5, np.inf, 0)
+        return replace(longest, steps=steps)
 
     def per_trial(self, name: str) -> Array | None:
         """(participants, steps) of `target` or `aim_report`, where the file gives it."""

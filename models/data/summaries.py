@@ -24,7 +24,7 @@ from reachlab.models.data.questions import Question
 from reachlab.models.data.recordings import Data, mean_of
 from reachlab.models.data.standouts import Flag, standouts
 from reachlab.models.data.windows import Window, Windows, step_name, step_numbers, windows_for
-from reachlab.models.errors import InputError
+from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
 
 MAX_COMPARED = 20
@@ -69,7 +69,7 @@ class Summary:
     def notes(self) -> list[str]:
         """What a reader of the means must know, besides the data's own notes."""
         notes = [
-            f"The {len(pool.recordings):,} schedules of {pool.name} are averaged together."
+            f"The {len(pool.recordings):,} schedules of group {quoted(pool.name)} are averaged together."
             for pool in self.pools
             if len(pool.recordings) > 1
         ]

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import model_validator
 
+from reachlab.models.data.pools import pools_of
 from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.errors import InputError, explained, quoted
 from reachlab.models.fields import Array, Frozen, Name, between
@@ -84,11 +85,12 @@ def step_numbers(data: Data) -> tuple[int, int]:
 def usual_windows(data: Data) -> list[Window]:
     """Those of baseline, early, late, reversal, relearning, aftereffect and rebound that the schedule has.
 
-    Where schedules differ, they come from the perturbed one that most participants followed.
+    They come from the largest group that was perturbed, and from the mean of its schedules if it had several.
     """
-    lane = max(data.recordings, key=lambda each: (_shown(each).any(), len(each.participants), len(each.schedule)))
+    shown = ((pool.average(map(_shown, pool.recordings)), len(pool.participants)) for pool in pools_of(data))
+    perturbation, _ = max(shown, key=lambda each: (each[0].any(), each[1], len(each[0])))
     first, _ = step_numbers(data)
-    return [Window(name=name, first=first + start, last=first + stop - 1) for name, start, stop in _usual(_shown(lane))]
+    return [Window(name=name, first=first + start, last=first + stop - 1) for name, start, stop in _usual(perturbation)]
 
 
 def _shown(recording: Recording) -> Array:

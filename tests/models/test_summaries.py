@@ -1,7 +1,6 @@
 """Windows and their statistics, against SciPy, pandas and hand calculation."""
 
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -102,11 +101,7 @@ def test_the_usual_windows_follow_the_schedule(blocks, expected):
 def test_the_hand_at_each_target():
     rows = two_groups(target=np.tile([0, 90, 180, 270], 25))
     rows.loc[rows.target == 90, "hand_angle"] *= 0.5
-    data = reachlab.read_data(rows)
-    data = replace(
-        data, recordings=tuple(replace(r, target=0 * r.hand + rows.target[:100].values) for r in data.recordings)
-    )
-    found = reachlab.summary(data, {"late": (61, 80)}).by_target("late")["old"]
+    found = reachlab.summary(rows, {"late": (61, 80)}).by_target("late")["old"]
     assert list(found) == [0, 90, 180, 270]
     assert found[90].n == 5
     assert found[90].mean == pytest.approx(window_means(rows, 61, 80, group="old", target=90).mean())
@@ -154,10 +149,13 @@ def test_a_group_without_a_perturbation_is_not_flagged_for_not_learning():
 @pytest.mark.parametrize(
     ("file", "window", "expected"),
     [
-        ("thart-aiming/aiming_reaches.csv", (101, 120), {"Data": 40.17}),
-        ("thart-aiming/aiming_nocursors.csv", (101, 120), {"Data": 20.91}),
+        ("thart-aiming/aiming_reaches.csv", (101, 120), [40.17]),
+        ("thart-aiming/aiming_nocursors.csv", (101, 120), [20.91]),
+        ("avraham-cues/AssociativeAdaptation_Exp1_Differential_trials.mat", (501, 600), [17.8]),
+        ("kim-target-size/e1_data.mat", (681, 760), [28.92, 19.23, 28.05]),
     ],
 )
 def test_published_data(file, window, expected):
-    means = reachlab.summary(shared(f"data/{file}"), {"late": window}, mirrored="flip").means("late")
-    assert {group: round(abs(each.mean), 2) for group, each in means.items()} == expected
+    columns = {"hand_theta_maxradv": "hand"} if "kim" in file else {}
+    means = reachlab.summary(shared(f"data/{file}"), {"late": window}, mirrored="flip", columns=columns).means("late")
+    assert [round(abs(each.mean), 2) for each in means.values()] == expected

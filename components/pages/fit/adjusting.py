@@ -21,6 +21,7 @@ from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import button, checkbox, text_box
 from reachlab.components.widgets.frames import labelled
 from reachlab.components.widgets.population import field
+from reachlab.models.data.mirroring import opposed
 from reachlab.models.data.questions import Reading, counted
 from reachlab.models.data.windows import ends_of
 from reachlab.models.errors import InputError, explained
@@ -82,6 +83,10 @@ def adjustment_fields(upload: Upload, file: Loaded | None) -> list[Any]:
     if reading.unseen or any(sight.feedback == "none" for each in recordings for sight in each.schedule.sights):
         label, tip = "Trials without a cursor were probes without aiming", "Learners that aim leave the aim out there"
         fields.append(checkbox(label, bool(reading.unseen), act(adjust, option="unseen"), tip, "unseen"))
+    if reading.mirrored is None and opposed(recordings):
+        turn = act(adjust, option="mirrored", value="flip")
+        tip = "Some were perturbed in the opposite direction. This flips their schedules and their hand angles"
+        fields.append(field("Mirrored", button("Turn all the same way", turn, tip, name="turn-all")))
     if reading.exclude:
         again = button("Include all", act(adjust, option="exclude", value=""), name="include-all")
         fields.append(field("Excluded", html.Span(counted(len(reading.exclude), "participant")), again))

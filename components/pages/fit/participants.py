@@ -10,6 +10,7 @@ from reachlab.components.figures.description import Figure, Panel, Style
 from reachlab.components.figures.fit import fitted_to_participants
 from reachlab.components.figures.palette import Theme
 from reachlab.components.figures.participants import A_SHEET, Fitted, fit_in, participant_figures, participant_panels
+from reachlab.components.figures.perturbation import TRACE
 from reachlab.components.figures.thumbnails import thumbnail
 from reachlab.components.pages.fit import gestures
 from reachlab.components.pages.fit.adjusting import exclude_flagged, toggle_excluded
@@ -137,7 +138,7 @@ def _bar(screen: Screen, counts: dict[str, int], can_exclude: bool) -> Any:
 def _legend(screen: Screen, data: Data, panel: Panel, fitted: Fitted) -> Any:
     (first, last), (low, high) = step_numbers(data), panel.y.span or (0, 0)
     axes = f"Each shows {step_name(data)}s {first:,} to {last:,}, and hand angles from {low:g}° to {high:g}°."
-    lines = [(each.style, each.label) for each in panel.series[:-1]]
+    lines = [(TRACE, ", ".join(each.label for each in panel.series[:-1]))] if len(panel.series) > 1 else []
     if fit := fitted.curves and fitted.style:
         lines.append((fit if panel.series[-1].style.hue is None else Style(), f"{fitted.title}, fitted to {fitted.to}"))
     keys = [html.Span([stroke(screen, style), label], className="key") for style, label in lines]

@@ -10,7 +10,7 @@ from dash import html
 from reachlab.components.export import fit_report
 from reachlab.components.figures import fit as figures
 from reachlab.components.figures.data import curves_of
-from reachlab.components.figures.description import Figure
+from reachlab.components.figures.description import Figure, Panel
 from reachlab.components.figures.fit_plan import confusion_figure, power_figure, recovery_figure
 from reachlab.components.pages.fit import gestures, participants, windows
 from reachlab.components.pages.fit.looking import shown, view_of
@@ -23,6 +23,7 @@ from reachlab.models.analysis.planning import Plan
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.contrasts import ContrastFit
 from reachlab.models.fitting.results import Fit
+from reachlab.models.learners import LEARNERS
 
 _MAX_ROWS = 200
 _MEANINGS = {
@@ -65,14 +66,8 @@ def _fit_figures(result: Comparison) -> dict[str, Callable[[], Figure]]:
 
 def main_plot(screen: Screen) -> Any:
     result, figure = screen.once(work).result, next((draw() for draw in figures_of(screen).values()), None)
-    if figure and screen.once(shown):  # each panel is a plot of its own, so that the residuals can take less room
-        *upper, lowest = figure.panels
-        panels = [*(replace(each, x=replace(each.x, label="", ticks=())) for each in upper), lowest]
-        plots = [
-            html.Div(plot(screen, replace(figure, panels=(each,)), width=860), className=each.key, key=each.key)
-            for each in panels
-        ]
-        return windows.spanned(plots, "means")
+    if figure and screen.once(shown):
+        return windows.spanned(plot(screen, _hinted(figure), width=860), "means")
     if not isinstance(result, Plan) or figure is None:
         return figure and plot(screen, figure, width=860)
     rows = fit_report.confusion_rows(result)
@@ -83,6 +78,17 @@ def main_plot(screen: Screen) -> Any:
         *(html.P(t, className="quiet") for t in (told, *result.notes)),
     ]
     return html.Div([plot(screen, figure, width=560), html.Div(confusion)], className="planned")
+
+
+def _hinted(figure: Figure) -> Figure:
+    """Aim reports without a model's aim beside them say how to get one."""
+
+    def hinted(panel: Panel) -> Panel:
+        alone = panel.key == "aim" and all(each.meta.get("model") == "data" for each in panel.series)
+        hint = f"; tick “{LEARNERS['competition'].title}” for its explicit state"
+        return replace(panel, note=panel.note + hint) if alone else panel
+
+    return replace(figure, panels=tuple(map(hinted, figure.panels)))
 
 
 def details(screen: Screen) -> list[Any]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from reachlab.components.export.spreadsheet import as_csv
+from reachlab.components.pages.fit.looking import shown
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import choices_of, work
 from reachlab.components.pages.fit.windows import summary_on_show
@@ -13,6 +14,7 @@ from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import menu_item
 from reachlab.models.data.summaries import Summary
+from reachlab.models.data.tidy import tidy_table
 from reachlab.models.errors import InputError
 from reachlab.models.outputs import json_text
 
@@ -46,6 +48,9 @@ def _files(screen: Screen) -> dict[str, _File]:
         files["fit-csv"] = _File(what, "As CSV, for a spreadsheet", f"{stem}.csv", lambda: as_csv(result.table()))
         detail = "As JSON, with the method and notes"
         files["fit-json"] = _File(f"{what} in full", detail, f"{stem}.json", lambda: json_text(result.document()))
+    if found := screen.once(shown):
+        detail = "CSV with a row for each participant and trial, after your changes"
+        files["data-csv"] = _File("Tidy data", detail, "data.csv", lambda: as_csv(tidy_table(found.data)))
     if isinstance(summary, Summary) and summary.windows:
         detail = "CSV with each participant's mean in each window"
         files["windows-csv"] = _File("Windows", detail, "windows.csv", lambda: as_csv(summary.table()))
