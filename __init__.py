@@ -29,6 +29,8 @@ _HOMES = {
     "sweep": "models.explore.sweeps",
     "sweeping": "models.explore.sweeps",
     "cohort": "models.explore.cohorts",
+    "schedule": "models.explore.schedules",
+    "read_schedule": "models.data.schedules",
     "figure": "components.export.api",
     "data": "models.data.api",
     "read_data": "models.data.api",

@@ -9,6 +9,7 @@ from reachlab.components.pages.fit import page as fit
 from reachlab.components.pages.papers import page as papers
 from reachlab.components.pages.reach import page as reach
 from reachlab.components.pages.workbench import page as workbench
+from reachlab.components.pages.workbench.pasting import opened_schedule
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.session import Session
@@ -33,10 +34,10 @@ def register_pages() -> None:
 
 @gesture
 def open_file(session: Session, key: str, name: str) -> Session:
-    """A study or a figure opens as the study; anything else is data for the Fit page."""
+    """A study or a figure opens as the study, and a schedule adds its lanes; anything else is data for the Fit page."""
     try:
         if PurePath(name).suffix.lower() not in files.SUFFIXES:
-            return fit.open_data(session, key, name)
+            return opened_schedule(session, file_store.read(key), name) or fit.open_data(session, key, name)
         study = files.read(file_store.read(key), name)
     except InputError as error:
         return session.with_effect(problem=f"{name}: {error}")  # a place in a file is named as the file spells it

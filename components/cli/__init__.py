@@ -8,7 +8,20 @@ import click
 
 from reachlab.models.errors import InputError
 
-COMMANDS = ("serve", "presets", "run", "reach", "figure", "sweep", "cohort", "data", "summary", "fit", "plan")
+COMMANDS = (
+    "serve",
+    "presets",
+    "run",
+    "reach",
+    "figure",
+    "schedule",
+    "sweep",
+    "cohort",
+    "data",
+    "summary",
+    "fit",
+    "plan",
+)
 
 
 class _Commands(click.Group):

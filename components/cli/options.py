@@ -9,10 +9,16 @@ from reachlab.components.cli.output import note_inputs
 from reachlab.models.presets.loading import load
 from reachlab.models.study.study import Study
 
+_SCHEDULES = (".csv", ".tsv", ".xlsx")
+
 
 def _load_study(_context: click.Context, _parameter: click.Parameter, source: str) -> Study:
     if Path(source).expanduser().is_file():
         note_inputs([Path(source)])
+        if Path(source).suffix.lower() in _SCHEDULES:
+            from reachlab.models.data.schedules import read_schedule
+
+            return read_schedule(source)
     return load(source)
 
 

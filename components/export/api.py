@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reachlab.components.export import finishing
-from reachlab.components.export.schedules import schedule_content as schedule_content
 from reachlab.components.export.spreadsheet import TABLE_ENDINGS, table_content
 from reachlab.components.figures import catalog
 from reachlab.components.figures.description import Figure

@@ -29,6 +29,14 @@ class NoTable(InputError):
     """The text is prose, or nothing. Among other files or sheets it is passed over."""
 
 
+class Ragged(InputError):
+    """A row has more cells than there are `names`. Its number, where known, counts from the first below the header."""
+
+    def __init__(self, cause: str, names: Sequence[str] = (), row: int | None = None) -> None:
+        super().__init__(cause)
+        self.names, self.row = names, row
+
+
 class Header(NamedTuple):
     names: Row
     over: Row
@@ -54,10 +62,10 @@ def table_in_text(text: str, separator: str | None = None) -> Table:
         raise NoTable(f"the file has no rows of data; {KINDS}")
     width = max(len(header.names), *map(len, head))
     within_limits(text.count("\n"), width)
-    for row in head:
+    for number, row in enumerate(head, 1):
         if any(row[len(header.names) :]):
             cause = f"the row {quoted(separator.join(row))} has more cells than the header above it"
-            raise NoTable(cause) if _is_prose(rows) else InputError(cause)
+            raise NoTable(cause) if _is_prose(rows) else Ragged(cause, header.names, number)
     if _is_prose(rows) and separator in " ;":
         raise NoTable(f"the file has no rows of numbers; {KINDS}")
 
@@ -95,7 +103,8 @@ def _parsed(body: str, separator: str, names: Sequence[str], head: Sequence[Row]
                 skipinitialspace=True,
             )
     except ValueError as error:
-        raise InputError(f"the rows below the header are uneven: {str(error).split(': ')[-1].strip()}") from None
+        cause, line = str(error).split(": ")[-1].strip(), re.search(r"fields in line (\d+)", str(error))
+        raise Ragged(f"the rows below the header are uneven: {cause}", names, int(line[1]) if line else None) from None
 
 
 def _separator_of(text: str) -> str:

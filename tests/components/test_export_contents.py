@@ -14,6 +14,7 @@ from sheets import AWKWARD, study_of
 import reachlab
 from reachlab import Block, Day, Group, InputError, Rest, Study
 from reachlab.components.export import api
+from reachlab.components.export.schedules import schedule_content
 from reachlab.components.figures.catalog import FIGURES
 from reachlab.components.figures.sequence import PANELS, sequence_figure
 from reachlab.models.explore.sweeps import sweeping
@@ -115,7 +116,7 @@ def test_the_schedule_has_a_row_for_each_trial():
     clamp = Block(effector="arm", rotation=0, steps=1, feedback="clamp", clamp=-3)
     groups = [Group(name="=1+1", sequence=[ramp, Rest(minutes=4), Day(), clamp]), Group(name="off", sequence=[ramp])]
     study = Study(groups=groups, trials_per_step=2, view={"hidden_groups": ["off"]})
-    table = pd.read_csv(io.BytesIO(api.schedule_content(study)))
+    table = pd.read_csv(io.BytesIO(schedule_content(study)))
     assert table.drop(columns=["flashes_cm", "clamp"]).to_dict("list") == {
         "group": ["'=1+1"] * 6,
         "trial": [1, 2, 3, 4, 5, 6],
@@ -132,7 +133,7 @@ def test_the_schedule_has_a_row_for_each_trial():
 
 def test_an_endless_schedule_is_refused():
     with pytest.raises(InputError, match="10,000,000 trials; the limit"):
-        api.schedule_content(study_of("a", 50_000, trials_per_step=100))
+        schedule_content(study_of("a", 50_000, trials_per_step=100))
 
 
 def test_the_caption_gives_the_parameters_in_effect_and_cites_only_what_is_drawn():

@@ -1,0 +1,121 @@
+"""Schedules that are pasted or dropped as tables."""
+
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from pandas.testing import assert_frame_equal
+
+import reachlab
+from reachlab import Block, Day, Flash, Group, InputError, Rest, Study, Table, schedule
+from reachlab.components.export.schedules import schedule_content
+from reachlab.models.data.schedules import pasted, schedule_in
+from strategies import studies
+
+
+def arm(rotation, steps, **more):
+    return Block(effector="arm", rotation=rotation, steps=steps, **more)
+
+
+def sequence_in(*lines):
+    (group,) = pasted("\r\n".join(line.replace("|", "\t") for line in lines) + "\r\n").groups
+    return group.sequence
+
+
+@pytest.mark.parametrize("ending", [".csv", ".tsv", ".xlsx"])
+@pytest.mark.parametrize("trials", [1, 4])
+def test_our_own_export_comes_back_as_the_same_lanes(ending, trials):
+    lane = [
+        *(Day(), arm(0, 9, rotation_to=10), Rest(minutes=1.5), Day(), arm(30, 8, targets=[0, 90, 180, 270], cue=2)),
+        arm(5, 3, feedback="clamp", clamp=1, aim=False),
+        Block(effector="wrist", rotation=-4, steps=2, feedback="flashes", flashes=[Flash(at_cm=4), Flash(at_cm=9.5)]),
+        Table(effector="arm", rotation=[4, -4, 0], feedback=["full", "full", "none"], target=45),
+    ]
+    study = Study(groups=[Group(name="=Größe, 1", sequence=lane), Group(name="2", sequence=lane[1:3] * 2 + lane[1:2])])
+    study = study.model_copy(update={"trials_per_step": trials})
+    found = schedule_in(schedule_content(study, ending), f"schedule{ending}")
+    assert (found.groups, found.trials_per_step, found.notes) == (study.groups, trials, ())
+
+
+@given(studies(), st.integers(1, 3))
+def test_any_export_comes_back_with_the_same_trials(study, trials):
+    assume(any(group.steps for group in study.groups))
+    groups = [group.model_copy(update={"name": f"G{number}"}) for number, group in enumerate(study.groups)]
+    study = Study(groups=groups, trials_per_step=trials)
+    found = schedule_in(schedule_content(study), "schedule.csv")
+    before, after = schedule(study), schedule(Study(groups=found.groups, trials_per_step=found.trials_per_step))
+    assert_frame_equal(after.drop(columns="step"), before.drop(columns="step"), rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("lines", [("4", "−4,5", "", "0"), ("4|-4.5|0",), ("Rotation (°)", "4", "-4,5", "0")])
+def test_numbers_alone_are_rotations(lines):
+    assert sequence_in(*lines) == (Table(effector="arm", rotation=[4, -4.5, 0]),)
+
+
+def test_cells_may_be_typed_as_people_do():
+    sequence = sequence_in(
+        "Trial|Perturbation|Feedback|Clamp|Target angle|No aim|Notes",
+        "2||Clamp|-15|45°|no|",
+        "1|7,5|FULL||0|FALSE|first",
+        "3||none||90|1|",
+    )
+    feedback, aim = ["full", "clamp", "none"], [True, True, False]
+    assert sequence == (
+        Table(effector="arm", rotation=[7.5, 0, 0], feedback=feedback, clamp=-15, target=[0, 45, 90], aim=aim),
+    )
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ("rotation|clamp", "30|0", "15|1"),
+        ("rotation|clamp", "30|", "|15"),
+        ("rotation|clamp", "30|0", "0|15"),
+        ("rotation|feedback", "30|full", "15|clamp"),
+    ],
+)
+def test_the_ways_to_write_a_clamp(lines):
+    assert sequence_in(*lines) == (Table(effector="arm", rotation=[30, 0], feedback=["full", "clamp"], clamp=15),)
+
+
+def test_rests_and_days_stand_between_tables():
+    sequence = sequence_in("day|rest_minutes|rotation", "1||1", "1|2|2", "1||3", "3||4")
+    assert [item.kind for item in sequence] == ["table", "rest", "table", "day", "day", "table"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (("rotation|feedback", "1|full", "2|ful"), 'row 2, column "feedback": "ful" is not one of full, none, flashes'),
+        (("rotation|target", "1|0", "2|0", "3"), 'row 3, column "target": the cell is empty'),
+        (("rotation|target", "1|0", "|0", "3|0"), 'row 2, column "rotation": the cell is empty'),
+        (("rotation|target", "1|0", "2|0|7", "3|0"), "row 2 has more cells than the 2 of the header"),
+        (("rotation|target", *["1|0"] * 99, "2|0|7"), "row 100 has more cells"),
+        (("1", "2", "3O"), 'row 3, column "rotation": "3O" is not a number'),
+        (("rotation", "200"), 'row 1, column "rotation": "200" is out of range'),
+        (("rotation|targte", "1|0"), 'no column is called "targte"; did you mean target?'),
+        (("rotaton|feedback", "1|full"), "did you mean rotation?"),
+        (("rotation|gain", "1|2"), 'no column is called "gain"; the columns are rotation'),
+        (("1|2", "3|4", "5|6"), "needs a row of names on top"),
+        (("rotation|hand_angle", "1|2"), "this is data"),
+        (("rotation|feedback|clamp", "1|clamp|", "2|clamp|3"), 'row 1, column "clamp": the cell is empty'),
+        (("rotation|day", "1|2", "1|1"), 'row 2, column "day": day 1 comes after day 2'),
+        (("Dear colleague, hello",), "needs a row of names on top"),
+    ],
+)
+def test_a_faulty_table_is_refused_by_row_and_cause(lines, message):
+    with pytest.raises(InputError) as refusal:
+        sequence_in(*lines)
+    assert message in str(refusal.value)
+
+
+def test_a_file_is_a_schedule_only_if_no_column_could_hold_hand_angles():
+    cohort = reachlab.cohort(Study(groups=[Group(name="A", sequence=[arm(30, 5)])]), participants=2)
+    for data in (cohort.to_csv(), "trial,rotation,p1,p2\n1,30,2.5,3\n", "rotation,Anna\n30,1.5\n", "1\n2\n"):
+        assert schedule_in(data.encode(), "data.csv") is None
+    assert schedule_in(b"rotation,phase\n30,training\n", "pilot.csv").groups[0].name == "pilot"
+    for faulty, message in (
+        (b"rotation,targte\n30,45\n", "did you mean target"),
+        (b"rotation,cue\n1,0\n2,0,7\n", "row 2"),
+    ):
+        with pytest.raises(InputError, match=message):
+            schedule_in(faulty, "pilot.csv")
