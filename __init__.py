@@ -24,7 +24,7 @@ _HOMES = {
     "save": "models.study.files",
     "simulate": "models.trials.simulation",
     "replay": "models.trials.simulation",
-    "run": "models.trials.table",
+    "run": "models.explore.results",
     "reach": "models.analysis.reach_table",
     "sweep": "models.explore.sweeps",
     "sweeping": "models.explore.sweeps",

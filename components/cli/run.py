@@ -4,8 +4,8 @@ import click
 
 from reachlab.components.cli.options import output_option, study_argument
 from reachlab.components.cli.output import TABLE, TABLE_HELP, output_to
+from reachlab.models.explore.results import run
 from reachlab.models.study.study import Study
-from reachlab.models.trials.table import run
 
 
 @click.command("run", epilog=TABLE_HELP)

@@ -6,23 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reachlab.models.errors import InputError
 from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.sequence import Group
-from reachlab.models.study.study import Shown
 from reachlab.models.trials.outcome import outcome_of
 from reachlab.models.trials.schedule import Schedule, schedule_of
 
 
-def run(study: Experiment) -> pd.DataFrame:
-    """A row for each group, model and step. A cell that does not apply is NaN.
-
-    Targets, cues and instructions have columns if the design uses them, and the hand angle if the study plots it.
-    """
-    if not isinstance(study, Experiment):
-        raise InputError(f"give a study, as reachlab.load returns it, not a {type(study).__name__}")
+def results_table(study: Experiment, hand: bool = False) -> pd.DataFrame:
+    """A row for each group, model and step. `hand` adds the hand angle."""
     parts, design = [], uses_design(study.groups)
-    hand = isinstance(study, Shown) and "hand" in study.view.panels
     for group in study.groups or [Group(name="none")]:  # an empty study still has its columns
         plan = schedule_columns(schedule_of(group), design)
         for model in study.models:

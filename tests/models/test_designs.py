@@ -152,6 +152,13 @@ def test_a_plain_block_is_saved_without_the_keys_that_it_does_not_use():
     assert list(arm(30, 5).model_dump()) == ["kind", "effector", "rotation", "steps", "feedback"]
 
 
+def test_run_has_the_hand_angle_where_the_study_plots_it():
+    lanes = [Group(name="A", sequence=[arm(30, 3)])]
+    table = reachlab.run(Study(groups=lanes, view={"panels": ["hand"]}))
+    assert table["hand_angle"].tolist() == (-table["prediction"]).tolist()
+    assert not {"hand_angle", "target", "cue", "aim"} & set(reachlab.run(Study(groups=lanes)))
+
+
 def test_the_reference_designs_load():
     document = json.loads((REFERENCE / "learners.json").read_text())
     study = files.from_document({"format": 1, "groups": document["groups"]})
