@@ -5,11 +5,12 @@ import signal
 import socket
 import sys
 import threading
+import warnings
 import webbrowser
 
 import click
 
-from reachlab.models.errors import InputError
+from reachlab.models.errors import InputError, RunawayWarning
 from reachlab.models.presets.loading import load
 from reachlab.models.trials.outcome import outcome_of
 
@@ -40,6 +41,7 @@ def command(study: str | None, port: int | None, no_browser: bool) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the workers of a fit end with the server
     gc.freeze()  # so that garbage collection skips the libraries' objects, and cannot stall a drag
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    warnings.simplefilter("ignore", RunawayWarning)  # the page says so itself
     waitress.serve(app.server, sockets=[listener], threads=8)
 
 
