@@ -198,7 +198,9 @@
     if (reachlab.holding || kind !== names.kind) names.replaceChildren();
     names.kind = kind;
     clearTimeout(writing);
+    target.parentElement.ariaBusy = true;
     writing = setTimeout(() => {
+      target.parentElement?.removeAttribute("aria-busy");
       write();
       if (last && !reachlab.holding) point(last.target?.isConnected ? last : {});
     }, 120);

@@ -95,7 +95,10 @@ class Painter:
             shapes = list((corners if axis == "x" else corners[..., ::-1])[:, : 4 if shaded else 2])
             colour = {"faint": theme.hairline, "dashed": theme.muted, "highlight": theme.highlight}[kind]
             place: Options = {"transform": axes.get_xaxis_transform() if axis == "x" else axes.get_yaxis_transform()}
-            if shaded:
+            if shaded and kind == "highlight" and self.inks.greyscale:  # it would pass for any other shading
+                bar = {"color": theme.muted, "linewidth": self.inks.line * 2, "clip_on": True}
+                axes.add_collection(LineCollection([shape[1:3] for shape in shapes], **bar, **place), False)
+            elif shaded:
                 pale = mix(colour, theme.paper, 0.55 if kind == "faint" else 0.8)
                 axes.add_collection(PolyCollection(shapes, facecolor=pale, linewidth=0, zorder=0, **place), False)
             else:

@@ -9,6 +9,7 @@ from reachlab.components.figures.description import Entry, Figure, Panel, Series
 from reachlab.components.figures.entries import entries_of
 from reachlab.components.figures.outcomes import PINNED
 from reachlab.components.figures.sequence import WATCHED
+from reachlab.models.study.looks import dashes_of
 
 if TYPE_CHECKING:
     from reachlab.components.export.lettering import Type
@@ -90,6 +91,7 @@ def _whose(figure: Figure, panel: Panel, named: list[Series]) -> str:
         here, everywhere = ({series.meta.get(key, "") for series in among} for among in (_named(panel), named))
         name = here.pop() if len(here) == 1 else ""
         if key == "model":
+            everywhere |= set(dashes_of(figure.study)) if figure.study.view.pinned else set()
             doubt = len(everywhere - {""}) > 1 and panel.note != WATCHED  # that posterior is no model's
             name = titles.get(name, name)
         else:

@@ -17,7 +17,7 @@ HUES = (
 # The states of one learner. They are unlike the first few hues, which the same screen gives to groups or learners.
 PARTS = ("#7a4fd0", "#e0a100", "#e0508f", "#00a5c4", "#74a80f", "#8c5a3c", "#7b8794")
 # A context's rotation: clockwise, none and counter-clockwise.
-_ROTATIONS = ("#00727f", "#9aa1a9", "#b3620a")
+_ROTATIONS = ("#00727f", "#9aa1a9", "#99600f")
 _FULL_ROTATION = 60
 # The shades of the colours as they come round a second, third and fourth time.
 _ROUNDS = (0.0, -0.45, 0.35, -0.7)

@@ -39,32 +39,32 @@ _ABRUPT = (arm(0, 32), arm(_SIZE, 100), *_PROBE)
 PRESETS = (
     _preset(
         "spontaneous-recovery", "Spontaneous recovery",
-        "The first memory returns in the clamp under two_rate and coin, but not under single_rate.",
+        "The first memory returns in the clamp under Two rates and COIN, but not under Single rate.",
         "rebound", Spontaneous=(*_REVERSED, _clamped(150)),
     ),
     _preset(
         "evoked-recovery", "Evoked recovery",
-        "Two reminder trials restore the first memory for dozens of steps under coin, but for a few under two_rate.",
+        "Two reminder trials restore the first memory for dozens of steps under COIN, but a few under Two rates.",
         "rebound", Evoked=(*_REVERSED, _clamped(2), arm(_SIZE, 2), _clamped(146)),
     ),
     _preset(
         "rebound", "Rebound",
-        "A short design in which two_rate and coin swing back past zero, and single_rate only decays.",
+        "A short design in which Two rates and COIN swing back past zero, and Single rate only decays.",
         "rebound", Rebound=_ABRUPT,
     ),
     _preset(
         "gradual-abrupt", "Gradual against abrupt",
-        "coin learns a ramp in its old memory and a jump in a new one; two_rate uses the same states for both.",
+        "COIN learns a ramp in its old memory and a jump in a new one; Two rates uses the same states for both.",
         "rebound", Gradual=(arm(0, 32), arm(0, 40, rotation_to=_SIZE), arm(_SIZE, 60), *_PROBE), Abrupt=_ABRUPT,
     ),
     _preset(
         "savings", "Savings",
-        "After a long washout coin still relearns faster, while two_rate is back to naive.",
+        "After a long washout COIN still relearns faster, while Two rates is back to naive.",
         "savings", Savings=(arm(0, 32), arm(_SIZE, 60), arm(0, 150), arm(_SIZE, 60)),
     ),
     _preset(
         "cued-alternation", "Cued alternation",
-        "The effector announces the rotation: coin and kalman learn both, while two_rate chases each in turn.",
+        "The effector announces the rotation: COIN and Kalman learn both, while Two rates chases each in turn.",
         "late_error",
         Cued=(
             Repeat(times=10, sequence=(wrist(0, 1), arm(0, 1))),

@@ -27,7 +27,7 @@ def _groups(*numbers: str, panels: tuple[str, ...], models: tuple[Model, ...] = 
 def _krakauer() -> Study:
     estimates, gains = ("error", "state"), ("error", "state", "gain")
     history = Model(name="kalman", parameters={"history": 0.95})
-    rivals = (Model(name="kalman"), Model(name="gated", label="gated (ours)"))
+    rivals = (Model(name="kalman"), Model(name="gated"))
     return _talk(
         {
             "The wrist learns a rotation faster than the arm": _groups(

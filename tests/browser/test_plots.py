@@ -3,7 +3,7 @@ import pytest
 from selenium.webdriver import Keys
 
 import reachlab
-from reachlab import Group, Study
+from reachlab import Group, Repeat, Study
 from reachlab.models.presets.preset import arm, wrist
 
 X_RANGE = "return document.querySelector('.js-plotly-plot').layout.xaxis.range"
@@ -113,3 +113,76 @@ def test_the_first_screen_fits_and_every_control_has_a_name(start, size):
     assert [each.get_attribute("outerHTML") for each in controls if not each.accessible_name.strip()] == []
     requested = tab.js("return performance.getEntriesByType('resource').map((entry) => new URL(entry.name).origin)")
     assert set(requested) == {tab.js("return location.origin")}
+
+
+def on_curve(tab, group, step, signal="error"):
+    """The pixel of one step of a group's curve, from Plotly's own drawing."""
+    script = """const [group, step, signal] = arguments, div = document.querySelector('.js-plotly-plot');
+        const trace = div.data.find(({ meta }) => meta.group === group && meta.signal === signal);
+        const { xaxis, [trace.yaxis.replace('y', 'yaxis')]: yaxis } = div._fullLayout, box = div.getBoundingClientRect();
+        return [box.left + xaxis._offset + xaxis.l2p(step), box.top + yaxis._offset + yaxis.l2p(trace.y[trace.x.indexOf(step)])]"""  # noqa: E501
+    return tuple(map(round, tab.js(script, group, step, signal)))
+
+
+def faded(tab):
+    script = """return document.querySelector('.js-plotly-plot').data
+        .filter(({ uid }) => getComputedStyle(document.querySelector('.trace' + uid)).opacity < 1)
+        .map(({ name }) => name)"""
+    return set(tab.js(script))
+
+
+def test_pointing_names_a_curve_and_lights_its_lane_and_the_reverse(start):
+    tab = start()
+    tab.mouse(on_curve(tab, "Group 7", 45))
+    assert tab.find(".curve-tip").text.startswith("Group 7")
+    assert [lane.get_attribute("data-group") for lane in tab.all(".lane.lit")] == ['"Group 7"']
+    assert faded(tab) == {"Group 1", "Your group"}
+
+    tab.mouse(on_curve(tab, "Group 7", 20))  # where two groups share a curve
+    assert len(tab.all(".lane.lit")) == 2
+    tab.mouse(tab.point(tab.find("lane", 0), 0.7))
+    assert (faded(tab), tab.all(".curve-tip")) == ({"Group 7", "Your group"}, [])
+    assert tab.click(on_curve(tab, "Group 7", 45)).study.view.group == "Group 7"
+    assert faded(tab.mouse(tab.point("#header"))) == set()
+    tab.until(lambda: {name.text for name in tab.all(".curve-names b")} == {"Group 1", "Group 7", "Your group"})
+
+
+def test_a_panel_is_enlarged_and_put_back_with_no_step_to_undo(start):
+    tab = start().click("enlarge-gain")
+    assert {signal for _, _, signal in tab.plotted()} == {"gain_upper_arm", "gain_wrist"}
+    assert tab.all("body.no-undo")
+    assert ("Group 1", "kalman", "error") in tab.click("enlarge-gain").plotted()
+
+
+def test_a_slider_moves_the_stacked_bands_without_redrawing_the_axes(start):
+    tab = start(Study(groups=reachlab.load("krakauer-2006-exp4").groups[-1:], models=[{"name": "gated"}]))
+    shapes = "return [...document.querySelectorAll('.js-fill')].map((path) => path.getAttribute('d'))"
+    x, y = tab.point(slider("hazard"), 0.9)
+    tab.mouse((x, y), "down").pull(x + 4, y).settle()
+    before = tab.js(shapes)
+    tab.js("const react = Plotly.react; window.redrawn = 0; Plotly.react = (...all) => (redrawn++, react(...all))")
+    tab.pull(x - 4, y).settle().until(lambda: tab.js(shapes) != before)
+    assert tab.js("return redrawn") == 0
+    tab.release(x - 4, y).settle()
+    run = reachlab.run(tab.study)
+    assert tab.plotted()[run.group[0], "gated", "posterior_naive"] == run.posterior_naive.tolist()
+
+
+def test_an_overlaid_learners_own_posterior_is_one_click_away(start):
+    tab = start().click("overlay").click("overlay-gated").click("model")
+    assert ("Your group", "gated", "posterior_memory") not in tab.plotted()
+    assert ("Your group", "gated", "posterior_memory") in tab.click("own-posterior").plotted()
+    assert tab.find(".why .whose").text == "Gated Kalman (ours) in Your group"
+
+
+def test_blocks_reaches_the_last_block_and_gives_the_adaptation_under_a_clamp(start):
+    sequence = [Repeat(times=50, sequence=[arm(30, 2)]), arm(-30, 10), arm(0, 60, feedback="clamp")]
+    study = Study(groups=[Group(name="G", sequence=sequence)], models=[{"name": "two_rate"}])
+    tab = start(study).click("readout-blocks").click("blocks-right")
+    clamp = reachlab.run(study).prediction[-60:]
+    cells = [cell.get_property("textContent").replace("−", "-") for cell in tab.all('[data-testid="blocks"] td')[-4:]]
+    assert cells[0].startswith("52 ")
+    assert cells[1:3] == [f"{clamp[:6].mean():.1f}", f"{clamp[-6:].mean():.1f}"]
+    assert cells[3] == f"adaptation {clamp.min():.1f} to {clamp.max():.1f}"
+    assert tab.find("#blocks .whose").text == "Two rates in G"
+    assert tab.type("first-block", "7").find('[data-testid="blocks"] td').text.startswith("7 ")

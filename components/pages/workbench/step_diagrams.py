@@ -15,6 +15,7 @@ _SIZE = 150
 _RADIUS = 58
 _LONGEST_AXIS = 40
 _LONGEST_ARROW = 38
+_LETTER = 5.6
 _TRAIL_POINTS = 200
 
 
@@ -61,15 +62,23 @@ class Plane:
         level = _SIZE - 4 if high else 30
         ruler = f"M{far} {level}h{unit * self.scale * (-1 if left else 1):.1f}"
         magnified = f"ellipse: SD × {self.magnified:g}" if self.magnified else ""
-        return "".join(
-            [
-                f'<path class="axis" d="M0 {y0:.1f}H{_SIZE}M{x0:.1f} 12V{_SIZE}"/><path class="ruler" d="{ruler}"/>',
-                _text(far + (unit * self.scale + 3) * (-1 if left else 1), level + 3, f"{unit:g}°", ending),
-                _text(far, level - 8, magnified, ending),
-                _text(far, y0 + (-4 if high else 11), "ŵ upper arm", ending),
-                _text(x0, 8, "ŵ wrist"),
-            ]
-        )
+        self.words = [
+            (far + (unit * self.scale + 3) * (-1 if left else 1), level + 3, f"{unit:g}°", ending),
+            (far, level - 8, magnified, ending),
+            (far, y0 + (-4 if high else 11), "ŵ upper arm", ending),
+            (x0, 8, "ŵ wrist", "middle"),
+        ]
+        lines = f'<path class="axis" d="M0 {y0:.1f}H{_SIZE}M{x0:.1f} 12V{_SIZE}"/><path class="ruler" d="{ruler}"/>'
+        return lines + "".join(_text(*each) for each in self.words)
+
+    def _is_free(self, x: float, y: float) -> bool:
+        """Whether a letter here would be clear of the backdrop's words."""
+        for at, level, words, anchor in self.words:
+            width = _LETTER * len(words)
+            start = at - width * {"start": 0, "middle": 0.5, "end": 1}[anchor]
+            if words and start - _LETTER < x < start + width + _LETTER and abs(y - level) < 9:
+                return False
+        return True
 
     def at(self, step: int) -> str:
         now = {name: float(values[step]) for name, values in self.own.items()}
@@ -92,9 +101,8 @@ class Plane:
             shape = f"M0 0H{length:.1f}m{-head:.1f} {-head * 0.7:.1f}L{length:.1f} 0l{-head:.1f} {head * 0.7:.1f}"
             place = f"translate({x:.1f} {y:.1f}) rotate({math.degrees(angle):.1f})"
             parts += [f'<path class="gain" d="{shape}" transform="{place}"/>']
-            parts += [
-                _text(x + (length + 6) * math.cos(angle), y + (length + 6) * math.sin(angle) + 3, "k", kind="ink")
-            ]
+            tip = x + (length + 6) * math.cos(angle), y + (length + 6) * math.sin(angle) + 3
+            parts += [_text(*tip, "k", kind="ink")] if self._is_free(*tip) else []
         return _svg("plane", _SIZE, _SIZE, about, *parts, f'<circle cx="{x:.1f}" cy="{y:.1f}" r="2.6"/>')
 
 
