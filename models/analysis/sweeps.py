@@ -71,10 +71,8 @@ def run_sweep(grid: Grid, report: Report = unreported, runs: int | None = None) 
     curves: list[dict[str, Array]] = []
     done = 0
     for group, cells, records in _by_group(grid):
-        schedule, index = (
-            schedule_of(grid.experiment.stepped(group)),
-            measured_block(group, grid.measure, grid.block)[1],
-        )
+        schedule = schedule_of(grid.experiment.stepped(group))
+        _, index = measured_block(group, grid.measure, grid.block)
         if runs:
             records["runs"] = np.minimum(records["runs"], runs)
         # A measure may run groups of its own, so a short one counts as 100 steps.

@@ -21,7 +21,7 @@ _COHORTS = 200
 _LIGHT_RUNS = 8
 _STARTS_A_SEARCH = 3
 _TRIES = 15
-"""Of the simplex, for each free parameter."""
+"""The evaluations that Nelder–Mead gets for each free parameter."""
 
 
 def log_likelihood(runs: Array, target: Array, reaches: Array, motor_sd: float) -> float:
@@ -39,13 +39,13 @@ def _scatter(curve: Array, target: Array, reaches: Array) -> float:
 
 @dataclass(frozen=True, eq=False)
 class SampledProblem(Problem):
-    """Every try uses the same seed, so that the search compares parameters and not luck."""
+    """Every evaluation uses the same seed, so that differences in likelihood come from the parameters alone."""
 
     def predictor(self) -> Predict:
         return lambda rows: np.array([np.concatenate([runs[0] for runs in self._runs(row, 1)]) for row in rows])
 
     def solve(self, counts: Array, starts: Array, pulse: Pulse) -> Array:
-        """Searches on a lighter model find valleys, and a simplex on the real one finds the floor of the best."""
+        """Search widely with a cheaper version of the model, then refine the best result with the full one."""
         if not self.space.free:
             return np.empty(0)
         tallies, searches = self.tallies(counts), -(-len(starts) // _STARTS_A_SEARCH)
@@ -61,7 +61,7 @@ class SampledProblem(Problem):
         return -self._score(position, tallies)[0]
 
     def _likely_ranges(self) -> Array:
-        """A little wider than usual. The published motor noise is far below people's scatter, which is measured."""
+        """The ranges to search: a little wider than usual, with that of motor noise taken from the data's scatter."""
         low, high = self.space.usual
         ranges = np.clip([low - (high - low) / 10, high + (high - low) / 10], 0, 1)
         jumps = np.concatenate([np.diff(each.hand).ravel() for each in self.recordings])
@@ -77,7 +77,7 @@ class SampledProblem(Problem):
         return self._score(position, self.tallies(self.everyone))[1]
 
     def assess(self, position: Array, pulse: Pulse) -> Fit:
-        # The search has made the most of its own seed's runs; others give a fair figure.
+        # The search is biased toward its own seed's runs, so the fit is scored on fresh ones.
         fresh, tallies = replace(self, seed=self.seed + 1), self.tallies(self.everyone)
         score, curve = fresh._score(position, tallies)
         vague = []

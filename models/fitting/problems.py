@@ -1,4 +1,4 @@
-"""One learner set against some recordings. What is fitted is the mean of each recording, all of them jointly."""
+"""Fitting one learner to the means of several recordings, jointly."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +18,7 @@ from reachlab.models.trials.engine import engine_of
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Its curves are the learner's prediction, recording after recording, so its targets are −hand."""
+    """A least-squares problem. It fits the learner's prediction to −hand, with the recordings laid end to end."""
 
     model: Model
     space: Space
@@ -77,7 +77,7 @@ class Problem:
         )
 
     def _slow_first(self, predict: Predict, position: Array) -> Array:
-        """Two states that differ only by name fit as well either way round. The slow one is the one that lasts."""
+        """Swap the slow and the fast state, if the fast one retains more and the swap leaves the curve unchanged."""
         values = self.space.at(position)
         if values.get("slow_retention", 1) >= values.get("fast_retention", 0):  # type: ignore[operator]
             return position

@@ -20,8 +20,8 @@ Predict = Callable[[Array], Array]
 _STEP = 1e-7
 _FAR_OFF = 1e30
 _GENERATIONS = 18
-_FLOCK = 3
-"""The members of an evolution, for each free parameter."""
+_POPULATION = 3
+"""The population of a differential evolution, for each free parameter."""
 _SAME_VALLEY = 0.15
 """Two positions this near, as a share of each parameter's usual range, lead to the same minimum."""
 
@@ -70,7 +70,7 @@ def least_squares(predict: Predict, space: Space, target: Array, weight: Array, 
 
 
 def without_slopes(rough_cost: Callable[[Array], float], starts: Array, pulse: Pulse, effort: int = 30) -> Array:
-    """The position of least cost, by a simplex from the best start, in `effort` tries for each parameter."""
+    """The position of least cost, by Nelder–Mead from the best start, in `effort` evaluations for each parameter."""
     if not starts.shape[1]:
         return np.empty(0)
     budget, tries = effort * starts.shape[1], count()
@@ -86,14 +86,14 @@ def without_slopes(rough_cost: Callable[[Array], float], starts: Array, pulse: P
 
 
 def evolved(rough_cost: Callable[[Array], float], ranges: Array, searches: int, seed: int, pulse: Pulse) -> list[Array]:
-    """Where each of several small differential evolutions ends. A single large one settles in a poor valley oftener."""
-    budget, tries = searches * max(_FLOCK * ranges.shape[1], 5) * (_GENERATIONS + 1), count()
+    """The results of several small differential evolutions. One large one ends in a poor local minimum more often."""
+    budget, tries = searches * max(_POPULATION * ranges.shape[1], 5) * (_GENERATIONS + 1), count()
 
     def cost(position: Array) -> float:
         pulse(min(next(tries) / budget, 1))
         return rough_cost(position)
 
-    how = {"popsize": _FLOCK, "maxiter": _GENERATIONS, "tol": 0, "polish": False}
+    how = {"popsize": _POPULATION, "maxiter": _GENERATIONS, "tol": 0, "polish": False}
     randoms = np.random.default_rng(seed).spawn(searches)
     return [differential_evolution(cost, ranges.T, seed=random, **how).x for random in randoms]
 
@@ -109,7 +109,7 @@ def slopes_at(predict: Predict, space: Space, position: Array) -> tuple[Array, A
 def _place(x: Array, state: Array, axes: Array, rows: Array) -> None:
     """Write the parameters at x to every row, and nudge one of them in each row after the first.
 
-    The state takes the position, and the offset that would put x there with nothing cut off.
+    `state` receives the position, clipped to the bounds, and the offset that takes x to that position.
     """
     for index, (column, low, high, shift) in enumerate(axes):
         at = x[index] + state[1, index]
@@ -121,21 +121,21 @@ def _place(x: Array, state: Array, axes: Array, rows: Array) -> None:
 
 @Kernel
 def _differences(curves: Array, target: Array, weight: Array, state: Array, jacobian: Array) -> Array:
-    """The residuals, and their slopes in `jacobian`, turned so that free + 1 numbers say all that MINPACK needs.
+    """The residuals, and their slopes in `jacobian`, QR-reduced to free + 1 rows.
 
-    The turn keeps lengths and angles: it is Gram–Schmidt on the slopes and then the residuals. Slopes of zero end a
-    descent.
+    The reduction is Gram–Schmidt on the slopes and then the residuals, and leaves the least-squares step unchanged.
+    To end a descent early, the slopes are set to zero.
     """
     position, _, _, best, reach = state
     size, points = len(position), len(target)
-    vectors, turned = np.empty((size + 1, points)), np.zeros((size + 1, size + 1))
+    vectors, reduced = np.empty((size + 1, points)), np.zeros((size + 1, size + 1))
     for point in range(points):
         vectors[size, point] = weight[point] * (curves[0, point] - target[point])
     jacobian[:] = 0
     cost = _dot(vectors[size], vectors[size])
-    if not cost < _FAR_OFF or (np.abs(position - best) < reach).all():  # it has run away, or met the best
-        turned[size, size] = np.sqrt(cost if cost < _FAR_OFF else _FAR_OFF)
-        return turned[size]
+    if not cost < _FAR_OFF or (np.abs(position - best) < reach).all():  # diverged, or near the best so far
+        reduced[size, size] = np.sqrt(cost if cost < _FAR_OFF else _FAR_OFF)
+        return reduced[size]
 
     for index, at in enumerate(position):
         per_step = 1 / (-_STEP if at > 0.5 else _STEP)
@@ -144,14 +144,14 @@ def _differences(curves: Array, target: Array, weight: Array, state: Array, jaco
         if at in (0.0, 1.0) and (_dot(vectors[index], vectors[size]) > 0) == (at == 0):
             vectors[index] = 0  # it presses against its bound
     for index in range(size + 1):
-        turned[index, index] = length = np.sqrt(_dot(vectors[index], vectors[index]))
+        reduced[index, index] = length = np.sqrt(_dot(vectors[index], vectors[index]))
         for later in range(index + 1, size + 1 if length else 0):
-            turned[later, index] = _dot(vectors[later], vectors[index]) / length
-            share = turned[later, index] / length
+            reduced[later, index] = _dot(vectors[later], vectors[index]) / length
+            share = reduced[later, index] / length
             for point in range(points):
                 vectors[later, point] -= share * vectors[index, point]
-    jacobian[:] = turned[:size]
-    return turned[size]
+    jacobian[:] = reduced[:size]
+    return reduced[size]
 
 
 @njit(fastmath={"reassoc"})

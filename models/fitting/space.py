@@ -23,11 +23,11 @@ Settings = Mapping[str, Any]
 class Space:
     declared: tuple[Parameter, ...]
     values: Values
-    """Of every parameter. The free ones start from here."""
+    """The value of every parameter. The search for the free ones starts here."""
     bounds: Mapping[str, tuple[float, float]]
-    """Of the free ones."""
+    """The bounds of each free parameter."""
     idle: tuple[str, ...] = ()
-    """Those that would be free, but change nothing."""
+    """The parameters that are held because they have no effect on this data."""
 
     @cached_property
     def free(self) -> tuple[Parameter, ...]:
@@ -121,7 +121,7 @@ def _hypercube(count: int, size: int, seed: int) -> Array:
 
 
 def space_of(declared: tuple[Parameter, ...], values: Values, settings: Settings) -> Space:
-    """Without a setting, a parameter is free if it is declared `fitted`."""
+    """The space that `settings` describe. A parameter without a setting is free if it is declared `fitted`."""
     values = dict(values)
     bounds = {p.name: (p.low, p.high) for p in declared if p.fitted and can_be_free(p)}
     for name, setting in settings.items():
