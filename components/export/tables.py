@@ -9,7 +9,6 @@ import pandas as pd
 from reachlab.components.figures.description import Axis, Figure, Panel
 from reachlab.models.fields import Array
 
-_LOG = ", log scale"
 _LAST = ("x", "x_name", "y", "y_name", "low", "high", "value", "x_axis", "y_axis")
 
 
@@ -28,7 +27,8 @@ def _parts(panel: Panel) -> Iterator[dict[str, Any]]:
 
     if heatmap := panel.heatmap:
         x, y = (grid.ravel() for grid in np.meshgrid(heatmap.x, heatmap.y))
-        yield part(heatmap.label, x, y) | {"value": heatmap.values.ravel()}
+        exact = [grid.ravel() for grid in np.meshgrid(*heatmap.settings)] if heatmap.settings else []
+        yield part(heatmap.label, x, y) | dict(zip("xy", exact, strict=False)) | {"value": heatmap.values.ravel()}
     low, high = panel.x.span or (-np.inf, np.inf)
     for series in panel.series:
         keep = ~np.isnan(series.y) & (series.x >= low) & (series.x <= high)
@@ -38,8 +38,7 @@ def _parts(panel: Panel) -> Iterator[dict[str, Any]]:
 
 def _along(letter: str, axis: Axis, positions: Array) -> dict[str, Any]:
     """The values themselves where the axis is logarithmic, and the nearest name where it has categories."""
-    values = 10**positions if axis.label.endswith(_LOG) else positions
-    columns = {letter: values, f"{letter}_axis": axis.label.removesuffix(_LOG)}
+    columns = {letter: axis.values_at(positions), f"{letter}_axis": axis.name}
     if axis.ticks and any(character.isalpha() for _, text in axis.ticks for character in text.replace("e", "")):
         places, names = map(np.array, zip(*axis.ticks, strict=True))
         columns[f"{letter}_name"] = names[np.abs(positions[:, None] - places).argmin(axis=1)]

@@ -13,7 +13,7 @@ from reachlab.models.trials.schedule import schedule_of
 
 
 def cohort_figure(study: Study, cohorts: list[Cohort] | None = None) -> Figure:
-    """`cohorts` spares simulating the study's again."""
+    """The figure of the study's cohorts, which are simulated unless they are given."""
     cohorts, population = cohorts or cohorts_of(study), study.view.explore.population
     series = tuple(_mean_of(study, cohort) for cohort in cohorts)
     note = f"simulated; mean ± SE of {population.participants:,}" + " in each group" * (len(cohorts) > 1)

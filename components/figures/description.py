@@ -13,6 +13,7 @@ from reachlab.models.study.study import Study
 
 Span = tuple[float, float]
 Ticks = tuple[tuple[float, str], ...]
+LOG_NOTE = ", log scale"
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,8 @@ class Heatmap:
     label: str
     diverging: bool = False
     """Whether the colours part at zero."""
+    settings: tuple[Array, Array] | None = None
+    """The values that its columns and its rows stand for, where the centres are not exactly those."""
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,16 @@ class Axis:
     """None fits the data."""
     ticks: Ticks | None = None
     """Named positions, for categories or a log scale; None picks round numbers."""
+    log: bool = False
+    """Whether a position is the logarithm of a value, to base 10."""
+
+    @property
+    def name(self) -> str:
+        """The label without the note on its scale."""
+        return self.label.removesuffix(LOG_NOTE)
+
+    def values_at(self, positions: Array) -> Array:
+        return 10**positions if self.log else positions
 
 
 @dataclass(frozen=True, eq=False)

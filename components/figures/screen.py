@@ -81,9 +81,9 @@ def to_plotly(figure: Figure, look: Look = Look()) -> Json:
         else:
             layout["annotations"] += [*_texts(panel, span, x, y, look), *_band_names(panel, span, x, y, look)]
 
-        traces = [_heatmap(panel.heatmap, look)] if panel.heatmap else []
+        traces = [_heatmap(panel.heatmap, look) | _cell_tips(panel)] if panel.heatmap else []
         for series in panel.series:
-            traces += _traces(thinned(series, span) if look.thin else series, look)
+            traces += _traces(thinned(series, span) if look.thin else series, panel, look)
             traces[-1]["showlegend"] = series.label not in in_legend
             in_legend.add(series.label)
         data += [trace | {"xaxis": x, "yaxis": y} for trace in traces]
@@ -176,7 +176,7 @@ def _band_names(panel: Panel, span: Span, x: str, y: str, look: Look) -> Iterato
             yield {"text": _plain(room.label), "font": {"color": look.theme.ink}, "showarrow": False} | place | anchors
 
 
-def _traces(series: Series, look: Look) -> Iterator[Json]:
+def _traces(series: Series, panel: Panel, look: Look) -> Iterator[Json]:
     series = replace(series, x=np.ascontiguousarray(series.x), y=np.ascontiguousarray(series.y))
     pen, name = pen_of(series.style, look.theme), _plain(series.label)
     width = look.line * pen.weight
@@ -184,7 +184,7 @@ def _traces(series: Series, look: Look) -> Iterator[Json]:
     if look.margins:
         trace["hoverinfo"] = "skip"
     else:
-        trace["hovertemplate"] = "%{x:.4~g}, %{y:.4~g}" + ("" if name else "<extra></extra>")
+        trace |= _point_tips(series, panel)
     if series.low is not None and series.high is not None:
         if series.kind == "line":
             yield _band(series, series.low, series.high, pen.colour) | {"legendgroup": name}
@@ -228,6 +228,27 @@ def _band(series: Series, low: Any, high: Any, colour: str) -> Json:
     meta = {**series.meta, "signal": f"{series.meta.get('signal', '')} band"}
     look = {"mode": "none", "fill": "toself", "fillcolor": f"{colour}26", "hoverinfo": "skip", "showlegend": False}
     return {"x": x, "y": y, "meta": meta} | look
+
+
+def _point_tips(series: Series, panel: Panel) -> Json:
+    """A point's tooltip. On a logarithmic axis it gives the value, which travels beside the position."""
+    parts, values = [], []
+    for letter, axis, positions in (("x", panel.x, series.x), ("y", panel.y, series.y)):
+        parts.append(f"%{{customdata[{len(values)}]:.4~g}}" if axis.log else f"%{{{letter}:.4~g}}")
+        if axis.log:
+            values.append(axis.values_at(positions))
+    tip = ", ".join(parts) + ("" if series.label else "<extra></extra>")
+    return {"hovertemplate": tip} | ({"customdata": np.column_stack(values)} if values else {})
+
+
+def _cell_tips(panel: Panel) -> Json:
+    """A tooltip that gives a cell's settings as well as its value, where it has any."""
+    if not panel.heatmap or not panel.heatmap.settings:
+        return {}
+    x, y = (_plain(axis.name) for axis in (panel.x, panel.y))
+    lines = (f"{x}: %{{customdata[0]}}", f"{y}: %{{customdata[1]}}", f"{_plain(panel.heatmap.label)}: %{{z:.3~g}}")
+    rounded = ([float(f"{value:.4g}") if value % 1 else value for value in each] for each in panel.heatmap.settings)
+    return {"customdata": np.dstack(np.meshgrid(*rounded)), "hovertemplate": "<br>".join(lines) + "<extra></extra>"}
 
 
 def _heatmap(heatmap: Heatmap, look: Look) -> Json:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from reachlab.components.figures.breaks import broken
-from reachlab.components.figures.description import Axis, Figure, Heatmap, Mark, Panel, Series, Style
+from reachlab.components.figures.description import LOG_NOTE, Axis, Figure, Heatmap, Mark, Panel, Series, Style
 from reachlab.components.figures.timeline import step_axis
 from reachlab.models.analysis.sweep_axes import Target, with_blocks_set
 from reachlab.models.analysis.sweeps import Grid, Sweep, run_sweep
@@ -73,7 +73,8 @@ def _map(found: Sweep) -> Panel:
     centres = [_positions(*axis) for axis in grid.axes.items()]
     x, y = (np.linspace(each[0], each[-1], len(each)) for each in centres)  # evenly, even where values were rounded
     diverging = grid.measure.diverging and found.scores.min() < 0 < found.scores.max()
-    heatmap = Heatmap(x, y, found.scores.T, f"{_measure_words(grid)} (°)", bool(diverging))
+    columns, rows = grid.axes.values()
+    heatmap = Heatmap(x, y, found.scores.T, f"{_measure_words(grid)} (°)", bool(diverging), (columns, rows))
     here = [_now(grid, target) for target in grid.axes]
     now = Series(
         "present values",
@@ -110,7 +111,7 @@ def _axis(target: Target, values: Array) -> Axis:
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     ticks = [tick for power in powers for factor in factors if low <= (tick := float(f"{factor}e{power}")) <= high]
     ticks = ticks[:: math.ceil(len(ticks) / 8)] if len(ticks) > 1 else [low, high]
-    return Axis(f"{target.label}, log scale", ticks=tuple((math.log10(tick), f"{tick:.4g}") for tick in ticks))
+    return Axis(target.label + LOG_NOTE, ticks=tuple((math.log10(tick), f"{tick:.4g}") for tick in ticks), log=True)
 
 
 def setting(target: Target, value: float, full: bool = False) -> str:

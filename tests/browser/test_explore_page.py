@@ -32,7 +32,7 @@ def test_a_heat_map_equals_pythons_and_a_click_applies_its_cell(start):
     assert tab.click("undo").study.groups[0].sequence[2].steps == 12
 
     tab.type("x-high", "2")
-    assert "slow_retention: 2.0 is out of range" in tab.message
+    assert "slow retention: 2.0 is out of range" in tab.message
     assert tab.study.view.explore.x.high is None
 
 
@@ -44,6 +44,21 @@ def test_a_fan_follows_a_slider_and_its_highest_value_can_be_applied(start):
     curves = [y for trace in traces(tab)[:3] for y in trace["y"] if y is not None]
     assert_allclose(curves, reachlab.sweep(tab.study)["error"])
     assert tab.click("highest").study.models[0].parameters["overnight"] == 1
+
+
+def tooltip(tab, place):
+    tab.mouse((place[0] + 1, place[1]), place)
+    script = "return [...document.querySelectorAll('.hovertext .nums')].map((text) => text.dataset.unformatted)[0]"
+    return tab.until(lambda: tab.js(script))
+
+
+def test_tooltips_on_a_logarithmic_axis_give_the_values(start):
+    tab = start(sweeping(reachlab.load("krakauer-2006"), "drift=0.01:1:6", "block1_steps=2:9:4"))
+    traces(tab)
+    across, up, _ = tooltip(tab, tab.point(".heatmaplayer image", 4.5 / 6, 2.5 / 4)).split("<br>")
+    assert (across.split(": ")[1], up) == ("0.3981", "block 1 steps: 4")
+    traces(tab.click("explore-mode-fan"))
+    assert tooltip(tab, tab.point(tab.find(".scatterlayer .point", 4))).startswith("0.3981, ")
 
 
 def test_a_cohort_is_drawn_and_saved_as_python_simulates_it(start, tmp_path):
@@ -58,6 +73,6 @@ def test_a_cohort_is_drawn_and_saved_as_python_simulates_it(start, tmp_path):
 def test_coin_sharpens_on_the_workbench_into_pythons_mean(start):
     study = put(reachlab.load("rebound"), ["models", 1, "parameters", "runs"], 40)
     tab = start(study)
-    tab.until("document.querySelector('.plot').textContent.includes('SD of 40 runs')")
+    tab.until("document.querySelector('#page').textContent.includes('SD of 40 runs')")
     expected = reachlab.simulate(study.groups[0], study.models[1])["prediction"]
     assert_allclose(tab.settle().plotted()["Rebound", "coin", "prediction"], expected)

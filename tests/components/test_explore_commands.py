@@ -53,3 +53,10 @@ def test_a_logarithmic_axis_is_labelled_and_clicked_in_true_values():
     at = {text: position for position, text in panel.y.ticks}
     assert panel.heatmap.y[2] == at["0.1"]
     assert nearest_cell(grid_of(study), (0.99, at["0.1"])) == (2, 2)
+
+
+def test_a_heat_maps_numbers_are_the_settings_that_were_run(tmp_path):
+    study = sweeping(reachlab.load("krakauer-2006"), "block1_steps=2:9:4", "drift=0.01:1:3")
+    reachlab.figure(study, path := tmp_path / "numbers.csv")
+    cells = pd.read_csv(path).dropna(subset="value").sort_values(["x", "y"])
+    assert_allclose(cells[["x", "y", "value"]], reachlab.sweep(study)[["block1_steps", "drift", "early_error"]])

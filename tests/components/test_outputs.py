@@ -23,7 +23,14 @@ STUDY = Study(
     groups=[Group(name=name, sequence=[Block(effector="arm", rotation=30, steps=20)]) for name in NAMES],
     models=[Model(name="single_rate")],
 )
-TABLES = ["run s.json", "sweep s.json", "cohort s.json -n 2", "figure s.json --schedule", "fit d.csv --starts 1"]
+TABLES = [
+    "run s.json",
+    "sweep s.json",
+    "cohort s.json -n 2",
+    "figure s.json --schedule",
+    "fit d.csv --starts 1",
+    "data d.csv",
+]
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes and modes")
 
 
@@ -61,7 +68,7 @@ def refusal(capsys):
 @pytest.mark.parametrize(
     "line",
     [
-        "fit d.csv -o d.csv",
+        *(f"{command} d.csv -o d.csv" for command in ("fit", "data", "summary")),
         "fit d.csv --save-study d.csv",
         "fit d.csv --schedule s.json -o s.json",
         "fit d.csv --schedule s.json --save-study s.json",
@@ -102,6 +109,27 @@ def test_a_figure_is_replaced_only_by_its_own_remake(refusal):
         assert "is also an input" in refusal(f"{line} -o f.svg")
     with pytest.raises(InputError, match="is also an input"):
         reachlab.figure("f.svg", "f.svg", name="sweep")
+
+
+def test_python_does_not_replace_a_recording_with_its_figures_numbers():
+    before = contents()
+    for source in (reachlab.read_data("d.csv"), reachlab.fit("d.csv", starts=1), reachlab.summary("d.csv")):
+        with pytest.raises(InputError, match="is also an input"):
+            reachlab.figure(source, "./d.csv")
+    assert contents() == before
+
+
+def test_a_file_in_a_folder_of_data_is_an_input(refusal):
+    Path("lab").mkdir()
+    Path("d.csv").rename("lab/d.csv")
+    assert "is also an input" in refusal("fit lab -o lab/d.csv")
+
+
+def test_a_name_like_a_formula_comes_back_as_it_was(capsys):
+    run("cohort s.json -n 2 -o d.xlsx")
+    for name in ("d.csv", "d.xlsx"):
+        run(f"fit {name} --by-group --starts 1 --json")
+        assert [fit["group"] for fit in json.loads(capsys.readouterr().out)["fits"]][:2] == NAMES[:2]
 
 
 def test_a_figure_of_data_is_not_replaced_by_one_without(refusal):
@@ -176,7 +204,9 @@ def test_a_table_is_the_same_in_every_format(command):
     table = pd.read_csv("out.csv")
     pd.testing.assert_frame_equal(pd.read_csv("out.TSV", sep="\t"), table)
     without_apostrophes = table.replace("^'", "", regex=True)
-    pd.testing.assert_frame_equal(pd.read_excel("out.xlsx"), without_apostrophes, check_dtype=False, rtol=1e-12)
+    pd.testing.assert_frame_equal(
+        pd.read_excel("out.xlsx", engine="calamine"), without_apostrophes, check_dtype=False, rtol=1e-12
+    )
 
 
 def test_names_in_a_workbook_are_text():

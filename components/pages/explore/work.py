@@ -9,6 +9,7 @@ from reachlab.components.figures.cohort import cohort_figure
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.sweep import sweep_figure
 from reachlab.components.runtime import jobs
+from reachlab.components.runtime.failures import told
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.models.analysis.cohorts import Cohort
@@ -91,7 +92,7 @@ def progress_of(screen: Screen) -> Progress:
         request = task.request
     except InputError as error:
         jobs.cancel(screen.session.tab, _SLOT)
-        return Progress(problem=str(error))
+        return Progress(problem=told(error, study=screen.study))
     last = jobs.find(screen.session.tab, _SLOT)
     before = replace(last.result, outdated=True) if last and last.result else None
     job = jobs.watch(screen, _SLOT, request, task.work, before)
