@@ -36,7 +36,9 @@ from reachlab.models.study.edits.places import changed
 from reachlab.models.trials.contrasts import CONTRASTS, PEOPLE, STANDARD_ERROR
 from reachlab.models.trials.schedule import schedule_of
 
-_DASHES = (0, 2, 3, 5, 8, 9)
+_DASHES = (2, 3, 5, 8, 9)
+_FIRST_HUES = ("two_rate", "single_rate", "kalman", "competition")
+"""The learners that are most often fitted together take the colours that differ most."""
 _FITTED_TO = {"all": "the mean", "group": "each group's mean", "participant": "each participant"}
 
 
@@ -134,15 +136,15 @@ def _residual_axis(residuals: list[Series]) -> Axis:
 
 
 def model_style(comparison: Comparison, label: str) -> Style:
-    """A learner keeps its colour whichever others are fitted, and the best is the solid line."""
-    labels = [model.label for model in comparison.models]
-    model, others = comparison.models[labels.index(label)], [each for each in labels if each != comparison.best]
-    order = sorted(
-        dict.fromkeys([*LEARNERS, *(each.name for each in comparison.models)]), key=lambda n: n != "two_rate"
-    )
+    """The best is the solid line. A built-in learner keeps its colour whichever others are fitted."""
+    keys = {
+        model.label: model.name if model.name in LEARNERS else f"typed {model.label}" for model in comparison.models
+    }
+    hue = list(dict.fromkeys([*_FIRST_HUES, *LEARNERS, *keys.values()])).index(keys[label])
     if label == comparison.best:
-        return Style(order.index(model.name), 0, "strong")
-    return Style(order.index(model.name), _DASHES[1 + others.index(label) % 5])
+        return Style(hue, 0, "strong")
+    others = [each for each in keys if each != comparison.best]
+    return Style(hue, _DASHES[others.index(label) % len(_DASHES)])
 
 
 def with_data(figure: Figure, data: Data) -> Figure:
