@@ -49,7 +49,10 @@ def keep_scene(session: Session, index: int | None = None) -> Session:
     scenes = session.study.scenes
     untitled = unused_name("Scene", (scene.title for scene in scenes), len(scenes) + 1)
     study = with_scene(session.study, untitled if index is None else scenes[index].title, index)
-    return replace(session.with_study(study), scene=len(scenes) if index is None else index)
+    kept = replace(session.with_study(study), scene=len(scenes) if index is None else index)
+    if index is None or study == session.study:
+        return kept
+    return kept.removed(f"what “{scenes[index].title}” showed before")
 
 
 @gesture

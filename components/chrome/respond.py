@@ -39,7 +39,7 @@ def respond(request: Json, stored: Json) -> tuple[Json, Json]:
 
 def _respond(request: Json, before: Session) -> tuple[Session, Json]:
     gesture, live = request["gesture"], request.get("live", False)
-    session = _apply(gesture, before)
+    session = applied(gesture, before)
     new_step = gesture["do"] not in ("resume", "restore")
     same_work = session.work == before.work
     edit = new_step and same_work and (session.private != before.private or is_edit(before.study, session.study))
@@ -60,7 +60,8 @@ def _respond(request: Json, before: Session) -> tuple[Session, Json]:
     return session, reply
 
 
-def _apply(gesture: Json, session: Session) -> Session:
+def applied(gesture: Json, session: Session) -> Session:
+    """The session after the gesture. One that is refused leaves it as it was, with a problem to tell."""
     arguments = {key: value for key, value in gesture.items() if key not in ("do", "also")}
     try:
         return HANDLERS[gesture["do"]](session, **arguments)

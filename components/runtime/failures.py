@@ -2,10 +2,10 @@
 
 import logging
 import re
-from collections.abc import Iterator
-from contextlib import suppress
 
 from reachlab.models.errors import InputError, Place
+from reachlab.models.fields import Frozen
+from reachlab.models.learners import LEARNERS
 from reachlab.models.study.edits.places import get
 from reachlab.models.study.study import Study
 
@@ -18,7 +18,8 @@ _MEMBERS = {
     "flashes": "flash",
 }
 _LABELS = {
-    **dict.fromkeys(("view", "parameters", "population", "reading", "method", "effort"), ""),
+    **dict.fromkeys(("view", "export", "explore", "reach", "population", "reading", "method", "effort"), ""),
+    "parameters": "",
     "models": "learners",
     "model": "learner",
     "sequence": "lane",
@@ -44,27 +45,32 @@ def told(error: Exception, what: str = "The page", aside: str = "", study: Study
     if not isinstance(error, InputError):
         logging.getLogger(__name__).error("%s failed", what, exc_info=error)
         return f"reachlab failed here, which is a bug{aside}: {error!r}"
-    where = ", ".join(filter(None, _words(error.place, study)))
+    where = _where(error.place, study)
     cause = re.sub(rf"(?<= of )({'|'.join(_MEMBERS)})\[\d+\]", lambda at: f"another {_MEMBERS[at[1]]}", error.cause)
     return f"{where}: {cause}" if where else cause
 
 
-def _words(place: Place, study: Study | None) -> Iterator[str]:
+def _where(place: Place, study: Study | None) -> str:
+    titles = {name: learner.title for name, learner in LEARNERS.items()}
+    titles |= {model.label: model.title for model in study.models} if study else {}
+    words: list[str] = []
     for depth, key in enumerate(place):
         if isinstance(key, int):
-            kind = _MEMBERS.get(str(place[depth - 1]), "entry") if depth else "entry"
-            word = _name_at(place[: depth + 1], study) or f"{kind} {key + 1}"
+            kind = _MEMBERS.get(str(place[depth - 1]), "entry")
+            name, word = _name_at(place[: depth + 1], study), f"{kind} {key + 1}"
         elif key in _MEMBERS and depth + 1 < len(place) and isinstance(place[depth + 1], int):
-            continue
+            continue  # the member speaks for its list
         else:
-            word = _LABELS.get(key, key.replace("_", " "))
-        yield word
+            labels = {} if "parameters" in place[:depth] else _LABELS  # a typed learner may have an x of its own
+            name, word = titles.get(key), labels.get(key, key.replace("_", " "))
+        if name or word:
+            words.append(name or (word if words else word[0].upper() + word[1:]))
+    return ", ".join(words)
 
 
 def _name_at(place: Place, study: Study | None) -> str | None:
-    with suppress(InputError):
+    try:
         part = get(study, place)
-        return next(
-            (vars(part)[key] for key in ("title", "label", "name") if key in getattr(part, "__dict__", ())), None
-        )
-    return None
+    except InputError:
+        return None
+    return getattr(part, "title", None) or getattr(part, "name", None) if isinstance(part, Frozen) else None

@@ -19,7 +19,7 @@ def summary_of(session: Session) -> str:
     study, data = session.study, session.private.get("fit", {}).get("name")
     parts = (
         _members(study) if _members(study) != title_of(session) else "",
-        _few([model.learner.title for model in study.models]) if study.groups else "",
+        _few([model.title for model in study.models]) if study.groups else "",
         {0: "", 1: "1 scene"}.get(len(study.scenes), f"{len(study.scenes)} scenes"),
         data,
     )

@@ -42,7 +42,8 @@ def set_own_value(session: Session, group: str, model: str, name: str, value: An
 @gesture
 def remove_own_value(session: Session, group: str, model: str, name: str) -> Session:
     index = group_index(session.ids, group)
-    return session.with_study(without_own_value(session.study, index, model_labelled(session.study, model), name))
+    study = without_own_value(session.study, index, model_labelled(session.study, model), name)
+    return session.with_study(study).removed(f"the separate {name.replace('_', ' ')} of “{study.groups[index].name}”")
 
 
 def own_rows(screen: Screen, parameter: Parameter) -> list[html.Div]:

@@ -22,7 +22,6 @@ from reachlab.components.widgets.frames import labelled, row, stroke
 from reachlab.components.widgets.group_values import own_rows, own_value_menu
 from reachlab.components.widgets.learner_list import learner_list
 from reachlab.components.widgets.sliders import parameter_row
-from reachlab.models.errors import InputError
 from reachlab.models.learners.equations.learner import TYPED
 from reachlab.models.observer import tracking
 from reachlab.models.parameters import Parameter, find
@@ -39,10 +38,7 @@ def set_parameter(session: Session, model: str, name: str, value: Any) -> Sessio
     index = learners.index_of(session.study, model)
     if value in ("", "off") and find(session.study.models[index].learner.parameters, name).default is None:
         value = None
-    try:
-        return session.with_study(learners.with_parameter(session.study, index, name, value))
-    except InputError as error:
-        raise InputError(f"{model}, {name.replace('_', ' ')}: {error.cause}") from None
+    return session.with_study(learners.with_parameter(session.study, index, name, value))
 
 
 @gesture
@@ -71,9 +67,9 @@ def copy_as_equations(session: Session, model: str) -> Session:
 
 @gesture
 def remove_learner(session: Session, model: str) -> Session:
-    return session.with_study(learners.without_model(session.study, learners.index_of(session.study, model))).removed(
-        f"the learner “{model}”"
-    )
+    index = learners.index_of(session.study, model)
+    what = f"the learner “{session.study.models[index].title}”"
+    return session.with_study(learners.without_model(session.study, index)).removed(what)
 
 
 @gesture

@@ -1,6 +1,7 @@
 """Scenes, undo, pages that keep to themselves, and the wording of problems, at the level of gestures."""
 
 import json
+import re
 import time
 
 import dash
@@ -8,7 +9,7 @@ import pytest
 
 import reachlab
 from reachlab.app import create_app
-from reachlab.components.chrome.respond import respond
+from reachlab.components.chrome.respond import applied, respond
 from reachlab.components.export import api
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.session import Session, parsed
@@ -136,14 +137,36 @@ def test_undo_moves_the_view_only_where_it_must():
     [
         (["groups", 1, "name"], "Group 1", 'Group 7, name: "Group 1" is already the name of another group; give'),
         (["groups", 1, "sequence", 0, "steps"], "many", 'Group 7, item 1, steps: "many" is not a number'),
-        (["models", 0, "parameters", "noise"], "loud", 'kalman, noise: "loud" is not a number'),
-        (["view", "export", "width_mm"], 5, "export, width: 5 is out of range"),
-        (["view", "explore", "population", "participants"], 0, "explore, participants: 0 is out of range"),
-        (["trials_per_step"], 0, "trials per step: 0 is out of range"),
+        (["models", 0, "parameters", "noise"], "loud", 'Kalman learner, noise: "loud" is not a number'),
+        (["view", "export", "width_mm"], 5, "Width: 5 is out of range"),
+        (["view", "explore", "population", "participants"], 0, "Participants: 0 is out of range"),
+        (["trials_per_step"], 0, "Trials per step: 0 is out of range"),
     ],
 )
 def test_a_problem_names_its_place_as_the_page_does(place, value, told):
     assert Visitor().do("set_value", place=place, value=value).reply["problem"].startswith(told)
+
+
+def boxes_in(node):
+    """The gestures of all the text boxes in a region."""
+    if isinstance(node, list):
+        return [gesture for each in node for gesture in boxes_in(each)]
+    props = node.get("props", {}) if isinstance(node, dict) else {}
+    if props.get("type") == "text" and "data-change" in props:
+        return [json.loads(props["data-change"])]
+    return boxes_in(props["children"]) if "children" in props else []
+
+
+@pytest.mark.parametrize("page", ["workbench", "reach", "explore", "fit"])
+def test_no_box_on_any_page_is_refused_in_the_words_of_a_file(page):
+    visitor = Visitor().do("choose_learner", value="two_rate").do("keep_scene").do("show_page", page=page)
+    visitor.do("select_item", item=visitor.stored["ids"][0][1]).do("show_dialog", name="Scenes")
+    visitor.stored["drawn"] = {}
+    boxes = boxes_in([json.loads(text) for text in visitor.do("refresh").reply["regions"].values()])
+    session = Session.from_store(visitor.stored)
+    problems = [applied(gesture | {"value": "x" * 130}, session).effects["problem"] for gesture in boxes]
+    assert len(problems) > 3
+    assert [text for text in problems if re.search(r"\[\d|\w[._][a-z]|a bug", text)] == []
 
 
 def test_the_servers_copy_of_a_file_expires_though_no_other_arrives(monkeypatch):

@@ -153,13 +153,9 @@ def remove_items(session: Session, item: str | None = None) -> Session:
 
 @gesture
 def set_field(session: Session, item: str, path: Path, value: Any) -> Session:
-    """An emptied box switches a ramp off. A refusal names the place as the screen shows it."""
+    """An emptied box switches a ramp off."""
     (slot,) = slots_of(session.ids, [item])
-    try:
-        return session.put((*slot.place, *path), None if value == "" and path[-1] == "rotation_to" else value)
-    except InputError as error:
-        where = f"{session.study.groups[slot.group].name}, item {slot.item + 1}, {str(path[-1]).replace('_', ' ')}"
-        raise InputError(f"{where}: {error.cause}") from None
+    return session.put((*slot.place, *path), None if value == "" and path[-1] == "rotation_to" else value)
 
 
 @gesture
