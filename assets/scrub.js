@@ -3,7 +3,7 @@
   const PIXELS = 5;
   const FASTER_AFTER = 30;
   const FASTER = 5;
-  let press = null;
+  let press = null, dragged = false;
 
   function valued({ clientX }) {
     const { gesture, at, low, high, grain } = press.scrub;
@@ -15,7 +15,8 @@
   }
 
   function finish(event) {
-    if (press?.drag) {
+    dragged = Boolean(press?.drag);
+    if (dragged) {
       reachlab.holding = false;
       reachlab.send(event ? valued(event) : { do: "cancel" }, { drag: press.drag });
     }
@@ -33,6 +34,8 @@
     reachlab.send(valued(event), { drag: press.drag, live: true });
   });
   document.addEventListener("pointerup", finish);
+  // The click that ends a drag would put the caret in the label's box.
+  document.addEventListener("click", (event) => dragged && event.target.closest("label") && event.detail && event.preventDefault());
   document.addEventListener("pointercancel", () => finish(null));
-  document.addEventListener("keydown", (event) => event.key === "Escape" && finish(null));
+  document.addEventListener("keydown", (event) => event.key === "Escape" && press && finish(null));
 })();

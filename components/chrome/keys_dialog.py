@@ -15,6 +15,8 @@ _KEYS = {
         ("Enter, Esc", "go to the selection's values, and back"),
         ("+ and −, F, R", "lengthen or shorten, flip the sign, repeat"),
         ("D, M, Delete", "duplicate, duplicate mirrored, remove"),
+        ("Drag the words beside a number", "change the number"),
+        ("Ctrl+V, or drop a CSV", "make a lane from a spreadsheet's cells"),
         ("Ctrl+Z, Ctrl+Shift+Z", "undo, redo"),
     ),
     "Reading a lane": (

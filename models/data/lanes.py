@@ -57,7 +57,8 @@ def in_trials(sequence: Sequence[Item], trials_per_step: int) -> tuple[Item, ...
     def longer(block: Block | Table) -> Block | Table:
         if isinstance(block, Block) and block.plain:
             return block.model_copy(update={"steps": block.steps * trials_per_step})
-        return table_of(block).taken(np.repeat(range(block.steps), trials_per_step))
+        table = table_of(block).taken(np.repeat(range(block.steps), trials_per_step))
+        return Table.of(**vars(table) | {"target": block.trial_targets(trials_per_step)})
 
     return tuple(item.mapped(longer) for item in unroll(sequence))
 

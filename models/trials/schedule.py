@@ -63,7 +63,7 @@ class Schedule:
     def block_at(self, step: int) -> Block:
         """The block that a step is in or, if the steps of that differ, a block of that step alone."""
         block = self.blocks[self.block_of_step[step]]
-        if isinstance(block, Block) and block.plain:
+        if isinstance(block, Block) and block.plain and len(block.targets) == 1:
             return block
         row, sight = self.steps[step], self.sights[self.sight_of_step[step]]
         return Block(

@@ -1,0 +1,86 @@
+"""Designs built with the mouse alone, pasted from a spreadsheet, and exported for participants."""
+
+import zipfile
+
+import numpy as np
+from selenium.webdriver import Keys
+from selenium.webdriver.support.ui import Select
+
+import reachlab
+from reachlab import Block, Study, Table
+
+
+def scrub(tab, name, grains):
+    """Drag the words beside a number, by so many of its smallest changes."""
+    while grains:
+        part = max(min(grains, 30), -30)
+        x, y = tab.point(f'#inspector label:has([data-testid="{name}"]) [data-scrub]:not(:empty)', 0.3)
+        tab.drag((x, y), (x + 5 * part, y))
+        grains -= part
+
+
+def choose(tab, name, text):
+    Select(tab.find(name)).select_by_visible_text(text)
+    tab.settle()
+
+
+def arm(rotation, steps, **more):
+    return Block(effector="arm", rotation=rotation, steps=steps, **more)
+
+
+def test_the_generalization_experiment_is_built_with_the_mouse(start):
+    tab = start(reachlab.load("empty"))
+    tab.click("palette-arm")
+    scrub(tab, "steps", 87)
+    tab.click("palette-washout").click("feedback-none").click("block-more")
+    choose(tab, "patterns", "19 targets, 15° apart")
+    tab.click("shuffle-targets")
+    scrub(tab, "passes", 1)
+    probes = arm(0, 57, feedback="none", targets=range(-135, 136, 15), shuffle=True)
+    assert tab.study.groups[0].sequence == (arm(30, 120), probes)
+
+
+def test_the_consistency_experiment_is_built_with_the_mouse(start):
+    tab = start(reachlab.load("empty"))
+    tab.click("palette-arm").click("block-more").click("use-stay")
+    for name, grains in (("stay", 8), ("rotation", -20), ("steps", 267)):
+        scrub(tab, name, grains)
+    tab.click("palette-washout").click("feedback-none")
+    scrub(tab, "steps", 17)
+    tab.click("palette-washout").click("feedback-clamp")
+    scrub(tab, "steps", -32)
+    scrub(tab, "clamp", 10)
+    tab.click("palette-washout").click("feedback-none")
+    scrub(tab, "steps", -32)
+    tab.click("group").click("duplicate-group").click(tab.point(tab.find("item", 4), 0.8)).click("block-more")
+    scrub(tab, "stay", -16)
+    after = (arm(0, 50, feedback="none"), arm(0, 1, feedback="clamp", clamp=10), arm(0, 1, feedback="none"))
+    assert [group.sequence for group in tab.study.groups] == [(arm(10, 300, stay=p), *after) for p in (0.9, 0.1)]
+
+
+def paste(tab, text):
+    """Through the clipboard, as cells come from a spreadsheet."""
+    tab.js("document.addEventListener('copy', (e) => (e.clipboardData.setData('text/plain', arguments[0]), e.preventDefault()), {once: true})", text)  # noqa: E501 # fmt: skip
+    return tab.press("c", Keys.CONTROL).press("v", Keys.CONTROL)
+
+
+def test_pasted_cells_become_a_lane_whose_line_does_not_break(start):
+    tab = start(reachlab.load("empty"))
+    paste(tab, "rotation\tfeedback\r\n4\tfull\r\n-4\tfull\r\n0\tnone\r\n")
+    study = tab.study
+    assert study.groups[0].sequence == (Table(effector="arm", rotation=[4, -4, 0], feedback=["full", "full", "none"]),)
+    line = tab.js("return document.querySelector('.js-plotly-plot').data.find((t) => t.meta?.signal === 'error').y")
+    np.testing.assert_array_equal(line, reachlab.run(study)["error"])
+    paste(tab, "rotation\tfeedback\n4\tfull\n4\tful\n")
+    assert 'row 2, column "feedback"' in tab.message
+    assert tab.study == study
+
+
+def test_participants_schedules_are_saved_and_one_comes_back(start, tmp_path):
+    lane = reachlab.Group(name="A", sequence=[arm(30, 8, targets=[0, 90]), arm(0, 4, feedback="none", aim=False)])
+    tab = start(Study(groups=[lane]))
+    tab.click("export").type("schedule-participants", "2")
+    tab.until("document.querySelector('[data-testid=\"save-schedules.zip\"]:enabled')")
+    archive = zipfile.ZipFile(tab.download('[data-testid="save-schedules.zip"]', tmp_path))
+    tab.press(Keys.ESCAPE).open(archive.extract("p002.csv", tmp_path))
+    assert tab.study.groups[1].sequence == tuple(item.mirrored() for item in lane.sequence)
