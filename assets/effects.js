@@ -42,6 +42,7 @@
     if (reply.problem) reachlab.tell(reply.problem, true).cause = { waiting: [...state.queue], during: reply.to.press };
     else if (reply.notice) reachlab.tell(reply.notice, false, undo);
     if (reply.download) Object.assign(document.createElement("a"), { href: reply.download, download: "" }).click();
+    if (reply.copy_text) navigator.clipboard.writeText(reply.copy_text).catch(() => prompt("Copy it from here:", reply.copy_text));
     if (reply.copy) {
       const link = `${location.origin}${location.pathname}#${reply.copy}`;
       navigator.clipboard.writeText(link).catch(() => reachlab.tell("The link is in the address bar; copy it from there."));

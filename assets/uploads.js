@@ -1,6 +1,8 @@
 // Files that are dropped or chosen. The browser's cache holds each for as long as anything can bring it back.
 (() => {
   const MAX_FILE_BYTES = 100e6;
+  const MAX_FILES = 10_000;
+  const DATA_ENDINGS = /\.(csv|tsv|tab|txt|dat|xls[xmb]?|ods|mat|rda|rds|rdata|gz|bz2|xz|zip)$/i;
   const SWEEP_MS = 1000;
   const { state, send, archive } = reachlab;
   const releases = new Map(); // by key, for the files that this tab holds a lock on
@@ -73,13 +75,52 @@
     }
     arriving.delete(key);
   }
-  document.addEventListener("change", ({ target }) => {
-    if (target.type === "file" && target.files.length) open(target.files[0]).then(() => (target.value = ""));
+
+  // Several files go as one, which components/pages/fit/dropped.py takes apart. Each comes with its path.
+  function together(files, name) {
+    const list = JSON.stringify(files.map(([path, file]) => [path, file.size]));
+    return new File([`reachlab files\n${list}\n`, ...files.map(([, file]) => file)], name);
+  }
+
+  function openAll(files, names) {
+    if (!files.length) return reachlab.tell(`${names.join(", ")} holds no data file.`, true);
+    if (files.length > MAX_FILES) return reachlab.tell(`There are more than ${MAX_FILES.toLocaleString("en")} files, which is the limit.`, true);
+    if (files.length === 1 && files[0][0] === names[0]) return open(files[0][1]);
+    return open(together(files, names.length > 1 ? `${names[0]} and ${names.length - 1} more` : names[0]));
+  }
+
+  // Only the data files of a folder are read, so that videos or figures beside them do not count toward the limit.
+  async function gather(entry, files, inFolder) {
+    if (files.length > MAX_FILES || (inFolder && entry.name.startsWith("."))) return;
+    if (entry.isFile && (!inFolder || DATA_ENDINGS.test(entry.name))) {
+      files.push([entry.fullPath.slice(1), await new Promise(entry.file.bind(entry))]);
+    }
+    const reader = entry.isDirectory ? entry.createReader() : null;
+    for (let batch; reader && (batch = await new Promise(reader.readEntries.bind(reader))).length; ) {
+      for (const inner of batch) await gather(inner, files, true);
+    }
+  }
+
+  const loose = (files) => openAll(files.map((file) => [file.name, file]), files.map(({ name }) => name));
+
+  document.addEventListener("change", async ({ target }) => {
+    if (target.type !== "file" || !target.files.length) return;
+    await loose([...target.files]);
+    target.value = "";
   });
   document.addEventListener("dragover", (event) => event.preventDefault());
-  document.addEventListener("drop", (event) => {
-    if (!event.dataTransfer.files.length) return;
+  document.addEventListener("drop", async (event) => {
+    const { files, items } = event.dataTransfer;
+    if (!files.length) return;
     event.preventDefault();
-    open(event.dataTransfer.files[0]);
+    const entries = [...items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
+    if (!entries.some((entry) => entry.isDirectory)) return loose([...files]);
+    const found = [];
+    try {
+      for (const entry of entries) await gather(entry, found, false);
+    } catch (error) {
+      return reachlab.tell(`The folder cannot be read: ${error.message}`, true);
+    }
+    openAll(found, entries.map(({ name }) => name));
   });
 })();

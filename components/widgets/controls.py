@@ -44,8 +44,9 @@ def icon_button(
 
 
 def file_button(label: str, kind: Kind = "plain", name: str = "open") -> html.Label:
-    """Chooses a file, which then goes the way of one dropped on the page."""
-    return html.Label([label, Field(type="file", className="unseen", **attributes(name))], className=f"button {kind}")
+    """Chooses files, which then go the way of those dropped on the page."""
+    chooser = Field(type="file", multiple=True, className="unseen", **attributes(name))
+    return html.Label([label, chooser], className=f"button {kind}")
 
 
 def text_box(

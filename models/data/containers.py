@@ -1,5 +1,6 @@
 """From files of any format to one table of named columns."""
 
+import codecs
 import json
 import os
 import re
@@ -25,6 +26,7 @@ from reachlab.models.errors import InputError, not_one_of
 ALL = "all"
 """The answer that takes every sheet."""
 _SECONDS = 120
+_GLANCE = 1_000_000
 _BINARY = {
     "workbook": (rb"PK\x03\x04|\xd0\xcf\x11\xe0", "a workbook"),
     "matlab": (rb"(?s)MATLAB .{0,20}MAT-file", "a MATLAB file"),
@@ -33,13 +35,37 @@ _BINARY = {
 """By kind: how a file begins, and what to call it."""
 
 
-def table_of(given: Sequence[File], reading: Reading) -> Table:
-    """Several files are joined into one table, with their names as a column."""
-    files = unpacked(given)
-    opened = zip(files, _opened(files), strict=True)
-    if len(files) == 1:
-        return _table_in(*next(opened), reading)
+Contents = list[tuple[File, Any]]
+"""Each file after unpacking, with what `binary_reader` made of it; for text, that is None."""
 
+
+def table_of(files: Sequence[File], reading: Reading) -> Table:
+    return table_from(contents_of(files), reading)
+
+
+def contents_of(given: Sequence[File]) -> Contents:
+    """The slow part of opening files, which no answer of the user's changes."""
+    files = unpacked(given)
+    return list(zip(files, _opened(files), strict=True))
+
+
+def glance_at(given: Sequence[File]) -> None:
+    """Refuse what is too large, or plainly no table, without the time that reading a large file takes."""
+    files = unpacked(given)
+    if len(files) == 1 and _kind_of(files[0]) is None:
+        start = files[0].content[:_GLANCE]
+        if len(files[0].content) <= _GLANCE:
+            table_in_text(_text_of(start))
+        elif b"\0" in start and not start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            raise InputError(f"the file is not a table; {KINDS}")
+
+
+def table_from(opened: Contents, reading: Reading) -> Table:
+    """Several files are joined into one table, with their names as a column."""
+    if len(opened) == 1:
+        return _table_in(*opened[0], reading)
+
+    files = [file for file, _ in opened]
     named = [file.name for file in files if reading.sheet in (file.name, PurePosixPath(stem_of(file.name)).name)]
     inner = reading.model_copy(update={"sheet": None}) if named else reading
     tables, skipped = {}, []

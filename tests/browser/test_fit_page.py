@@ -61,7 +61,11 @@ def test_a_file_without_a_schedule_takes_the_workbenchs_and_a_bad_file_loses_not
     tab.until(lambda: "5 participants" in tab.find("#fit-status").text)
     verdict = fitted(tab.click("columns")).find("verdict").text
 
-    for content, cause in ((b"", "empty"), (b"\x00\x01\xff", "not a table"), (b"Dear Sir,\nno,\n", "nor a table")):
+    for content, cause in (
+        (b"", "empty"),
+        (b"\x00\x01\xff", "not a table"),
+        (b"Dear Sir,\nno,\n", "no rows of numbers"),
+    ):
         (bad := tmp_path / f"bad{len(content)}.csv").write_bytes(content)
         assert cause in tab.open(bad).message
         assert tab.find("verdict").text == verdict

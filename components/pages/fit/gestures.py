@@ -1,11 +1,9 @@
 """What the user can do on the Fit page."""
 
-from contextlib import suppress
 from typing import Any
 
 from reachlab.components.pages.fit.candidates import key_of, offered
 from reachlab.components.pages.fit.state import (
-    EXAMPLE,
     Upload,
     choices_of,
     finished,
@@ -16,13 +14,9 @@ from reachlab.components.pages.fit.state import (
     with_upload,
     work,
 )
-from reachlab.components.runtime import file_store
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
-from reachlab.models.data.containers import table_of
-from reachlab.models.data.files import File
-from reachlab.models.data.questions import Question, Reading
 from reachlab.models.data.recordings import Data
 from reachlab.models.errors import InputError
 from reachlab.models.fitting.comparison import study_of
@@ -30,63 +24,6 @@ from reachlab.models.fitting.fits import candidates_of
 from reachlab.models.fitting.space import Space, space_of
 from reachlab.models.observer import tracking
 from reachlab.models.study.edits.places import changed, toggled
-from reachlab.models.study.sequence import Block, Group
-from reachlab.models.study.study import Study
-
-_MANY = ("hand", "ignore")
-"""The roles that several columns can have."""
-
-
-def open_data(session: Session, key: str, name: str) -> Session:
-    """A file that is no table of numbers is refused, and leaves everything as it was."""
-    with suppress(Question):
-        table_of([File(name, file_store.read(key))], Reading())
-    return _shown(session, Upload(key=key, name=name))
-
-
-@gesture
-def open_example_data(session: Session) -> Session:
-    return _shown(session, Upload(key=EXAMPLE, name="Simulated example"))
-
-
-@gesture
-def close_data(session: Session) -> Session:
-    return with_upload(session, None).removed(f"the data “{_upload(session).name}” from the page")
-
-
-@gesture
-def set_reading(session: Session, option: str, value: Any) -> Session:
-    upload = _upload(session)
-    reading = changed(upload.reading, **{option: None if value == "" else value})
-    if option == "sheet":
-        reading = changed(reading, columns={})
-    return with_choices(with_upload(session, changed(upload, reading=reading)), paused=False)
-
-
-@gesture
-def set_role(session: Session, column: str, value: str, previewing: bool = True) -> Session:
-    """To give a role to one column is to take it from the one that the user gave it before."""
-    others = {name: role for name, role in _upload(session).reading.columns.items() if role != value or role in _MANY}
-    return set_reading(with_choices(session, previewing=previewing), "columns", others | {column: value})
-
-
-@gesture
-def set_schedule(session: Session, value: bool = True) -> Session:
-    """Give the data the workbench's lanes as they are now, or go back to the file's own schedule."""
-    study, upload = session.study, _upload(session)
-    lanes = Study(groups=tuple(study.visible_groups), reaches=study.reaches, trials_per_step=study.trials_per_step)
-    return with_upload(
-        session, changed(upload, schedule=lanes if value else None, reading=changed(upload.reading, lane=None))
-    )
-
-
-@gesture
-def build_schedule(session: Session, blocks: list[int]) -> Session:
-    lane = Group(name="Data", sequence=tuple(Block(effector="arm", rotation=0, steps=steps) for steps in blocks))
-    notice = (
-        f"Set the {lane.steps:,} trials' rotations here; then, on the Fit page, choose “Use the workbench's lanes”."
-    )
-    return session.opened(Study(groups=(lane,))).with_notice(notice)
 
 
 @gesture
@@ -152,9 +89,3 @@ def _upload(session: Session) -> Upload:
     if upload := upload_of(session):
         return upload
     raise InputError("no data is open")
-
-
-def _shown(session: Session, upload: Upload) -> Session:
-    return with_choices(
-        with_upload(session, upload), mode="data", focus=None, previewing=False, paused=False
-    ).with_view(page="fit")

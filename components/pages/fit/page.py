@@ -33,7 +33,7 @@ def act(handler: Callable[..., Session], **arguments: Any) -> Gesture:
 
 
 def open_data(session: Session, key: str, name: str) -> Session:
-    return _part("gestures").open_data(session, key, name)
+    return _part("opening").open_data(session, key, name)
 
 
 def with_data(screen: Screen, figure: Figure) -> Figure:

@@ -6,7 +6,7 @@ from dash import html
 
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.fit import with_data
-from reachlab.components.pages.fit import gestures, participants, preview, results, saving, windows
+from reachlab.components.pages.fit import answers, gestures, opening, participants, preview, results, saving, windows
 from reachlab.components.pages.fit.candidates import offered
 from reachlab.components.pages.fit.looking import look_at, shown, view_of
 from reachlab.components.pages.fit.page import act
@@ -25,7 +25,7 @@ def head(screen: Screen) -> list[Any]:
     parts = [choice(_MODES, choices.mode, act(gestures.set_fit_choice, name="mode"), "What to do", "fit-mode")]
     if choices.mode == "data" and upload:
         name = html.Span(upload.name, className="file", title=upload.name)
-        parts += [name, icon_button("close", "Close this data", act(gestures.close_data), name="close-data")]
+        parts += [name, icon_button("close", "Close this data", act(opening.close_data), name="close-data")]
         parts.append(file_button("Open another", "quiet", "open-data"))
     parts.append(html.Span(className="gap"))
     if items := saving.menu_items(screen):
@@ -41,12 +41,14 @@ def status(screen: Screen) -> list[Any]:
     so_far, parts = screen.once(work), []
     if line := [*_views(screen), *_under_way(screen)]:
         parts.append(html.Div(line, className="row"))
+    if choices_of(screen.session).mode == "data" and upload_of(screen.session):
+        parts.append(answers.offer(screen.session, screen.once(loaded)))
     if view_of(screen) == "windows":
         return parts
     if (result := so_far.result) is not None:
         verdict = result.verdict(titles=True) if isinstance(result, Comparison) else str(result)
         parts.append(html.P(verdict, className="verdict", role="status", **attributes("verdict")))
-    return [*parts, *(html.P(preview.sentence(each), className="problem", role="alert") for each in so_far.problems)]
+    return [*parts, *(html.P(answers.sentence(each), className="problem", role="alert") for each in so_far.problems)]
 
 
 def _views(screen: Screen) -> list[Any]:

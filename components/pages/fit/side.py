@@ -5,7 +5,7 @@ from typing import Any
 
 from dash import html
 
-from reachlab.components.pages.fit import gestures, windows
+from reachlab.components.pages.fit import answers, gestures, opening, windows
 from reachlab.components.pages.fit.adjusting import adjustment_fields
 from reachlab.components.pages.fit.candidates import key_of, offered
 from reachlab.components.pages.fit.looking import shown, view_of
@@ -24,8 +24,6 @@ from reachlab.models.fitting.space import Space, can_be_free
 from reachlab.models.learners import LEARNERS
 from reachlab.models.parameters import Parameter
 
-_ANSWERS = ("sheet", "lane", "clamp_code", "missing_code", "blanks", "duplicates", "units", "mirrored")
-
 
 def reading_card(screen: Screen) -> Any:
     upload, file = upload_of(screen.session), screen.once(loaded)
@@ -34,26 +32,20 @@ def reading_card(screen: Screen) -> Any:
     reading = upload.reading
 
     sources, signs = {False: "the file's", True: "the workbench's"}, {"keep": "as in the file", "flip": "flipped"}
-    source = choice(sources, bool(upload.schedule), act(gestures.set_schedule), "Whose schedule", "schedule")
-    lanes = button("Update", act(gestures.set_schedule), "Take the workbench's lanes as they are now")
+    source = choice(sources, bool(upload.schedule), act(opening.set_schedule), "Whose schedule", "schedule")
+    lanes = button("Update", act(opening.set_schedule), "Take the workbench's lanes as they are now")
     changes = [
         field("Schedule", source, lanes if upload.schedule else None),
-        field("Sign", choice(signs, reading.sign or "keep", act(gestures.set_reading, option="sign"), "Sign", "sign")),
+        field("Sign", choice(signs, reading.sign or "keep", act(opening.set_reading, option="sign"), "Sign", "sign")),
         *adjustment_fields(upload, file),
     ]
-    answers = [
-        button(f"{option.replace('_', ' ')}: {value:{'g' if isinstance(value, float) else ''}} ×",
-               act(gestures.set_reading, option=option, value=""), "Take this answer back")
-        for option in _ANSWERS
-        if (value := getattr(reading, option)) is not None
-    ]  # fmt: skip
     data = file and file.data
     if isinstance(data, Endpoints) and not data.notes:
         return None
     return [
-        html.H2("Reading"),
+        html.Div([html.H2("Reading"), answers.copy_button()], className="reading-title"),
         *([] if isinstance(data, Endpoints) else changes),
-        html.Div(answers, className="chips") if answers else None,
+        answers.given(upload),
         html.Ul([html.Li(note) for note in data.notes], className="notes", **attributes("notes")) if data else None,
     ]
 

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from reachlab.components.export.spreadsheet import as_csv
 from reachlab.components.pages.fit.candidates import OTHER_WORK, key_of, offered, still_valid
+from reachlab.components.pages.fit.dropped import files_in
 from reachlab.components.pages.fit.memory import remembered
 from reachlab.components.runtime import file_store, jobs
 from reachlab.components.runtime.page import Screen
@@ -16,9 +17,8 @@ from reachlab.components.runtime.session import Session
 from reachlab.models.analysis.planning import Effort
 from reachlab.models.data.api import read_table
 from reachlab.models.data.cleaning import ADJUSTMENTS, adjusted
-from reachlab.models.data.containers import table_of
+from reachlab.models.data.containers import Contents, contents_of, table_from
 from reachlab.models.data.endpoints import Endpoints
-from reachlab.models.data.files import File
 from reachlab.models.data.questions import Reading
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.tables import Table
@@ -49,6 +49,8 @@ class Upload(Frozen):
     reading: Reading = Field(default_factory=Reading)
     schedule: Study | None = None
     """The workbench's lanes and reaches, as they were when the user gave them to this file."""
+    layout: str | None = None
+    """Under what its answers are remembered; it is set with the first of them."""
     overlaid: bool = False
     """Whether the workbench shows the data."""
     windows: tuple[Window, ...] | None = None
@@ -121,6 +123,8 @@ class Loaded:
     problem: InputError | None = None
     as_read: Data | None = None
     """The hand angles before the user's adjustments."""
+    contents: Contents | None = None
+    """The upload unpacked, which is kept from one answer to the next."""
 
 
 def loaded(screen: Screen) -> Loaded | None:
@@ -145,16 +149,24 @@ def with_adjustments(as_read: Data, reading: Reading) -> Data:
     return remembered(as_read, tuple(getattr(reading, key) for key in ADJUSTMENTS), lambda: adjusted(as_read, reading))
 
 
+def last_read(session: Session) -> Loaded | None:
+    """What the latest reading of the open file gave, if that has ended. It starts no reading."""
+    upload, job = upload_of(session), jobs.find(session.tab, "fit-file")
+    return job.result if upload and job and job.request[0] == upload.key else None
+
+
 def _read(screen: Screen, upload: Upload) -> Loaded | None:
     content = _example() if upload.key == EXAMPLE else file_store.read(upload.key)
+    before = last_read(screen.session)
 
     def read(_job: jobs.Job) -> Loaded:
-        table = None
+        table, contents = None, before.contents if before else None
         try:
-            table = table_of([File(upload.name, content)], upload.reading)
-            return Loaded(table, read_table(table, upload.reading, upload.schedule))
+            contents = contents or contents_of(files_in(content, upload.name))
+            table = table_from(contents, upload.reading)
+            return Loaded(table, read_table(table, upload.reading, upload.schedule), contents=contents)
         except InputError as problem:
-            return Loaded(table, problem=problem.with_traceback(None))
+            return Loaded(table, problem=problem.with_traceback(None), contents=contents)
 
     job = jobs.watch(screen, "fit-file", (upload.key, upload.reading, upload.schedule), read, patience=_BRIEF_SECONDS)
     return Loaded(problem=InputError(job.error)) if job.error else job.result

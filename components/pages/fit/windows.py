@@ -8,7 +8,7 @@ from dash import html
 from reachlab.components.export import summary_report
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.summary import dots_figure, means_figure, summary_figures, targets_figure
-from reachlab.components.pages.fit import naming, preview
+from reachlab.components.pages.fit import answers, naming
 from reachlab.components.pages.fit.looking import Shown, look_at, looking_of, shown
 from reachlab.components.pages.fit.page import act
 from reachlab.components.runtime.gestures import on
@@ -56,7 +56,7 @@ def spanned(content: Any, name: str | None = None, picks: bool = False) -> Any:
 def view(screen: Screen) -> Any:
     summary = screen.once(summary_on_show)
     if not isinstance(summary, Summary):
-        return html.Div(summary and preview.asked(summary), className="reading")
+        return html.Div(summary and answers.asked(summary), className="reading")
     selected = naming.selected_of(screen.session, summary.windows)
     means = spanned(plot(screen, means_figure(summary, selected), width=500), "window-plot", picks=True)
     if selected is None:

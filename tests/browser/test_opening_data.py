@@ -1,0 +1,60 @@
+"""Dropping files and folders, answering questions, and using the answers again."""
+
+import shlex
+
+import pandas as pd
+
+import reachlab
+from reachlab.components.cli import main
+
+PEOPLE = reachlab.cohort(reachlab.load("rebound"), model="two_rate", participants=4)
+PEOPLE = PEOPLE[["subject", "trial", "rotation", "clamp", "hand_angle"]]
+
+
+def drop(tab, *paths):
+    """As the operating system drops files and folders."""
+    carried = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
+    for kind in ("dragEnter", "dragOver", "drop"):
+        tab.driver.execute_cdp_cmd("Input.dispatchDragEvent", {"type": kind, "x": 600, "y": 400, "data": carried})
+
+
+def shows(tab, text):
+    tab.until(lambda: text in tab.js("return document.querySelector('.fit')?.innerText ?? ''"))
+    return tab.settle()
+
+
+def test_a_folder_and_several_files_can_be_dropped(start, tmp_path):
+    folder = tmp_path / "my study"
+    for number, (name, rows) in enumerate(PEOPLE.groupby("subject")):
+        (group := folder / ("young", "old")[number // 2]).mkdir(parents=True, exist_ok=True)
+        rows.drop(columns="subject").to_csv(group / f"{name}.csv", index=False)
+    (folder / "README.txt").write_text("We tested 4 people in June.\nAll were right-handed.\nNone dropped out.\n")
+    (folder / "setup.png").write_bytes(b"\x89PNG\0")
+    tab = start()
+    drop(tab, folder)
+    shows(tab, "4 participants, 2 groups, 164 trials")
+    assert "Files not used: README.txt" in tab.find("notes").text
+
+    drop(tab, *(folder / "old").iterdir())
+    assert "and 1 more" in shows(tab, "2 participants, 164 trials").find(".file").text
+
+
+def test_answers_are_copied_as_a_command_and_offered_for_the_next_file(start, tmp_path, monkeypatch, capsys):
+    table = PEOPLE.rename(columns={"subject": "the code"}).assign(exclude=lambda t: t.trial.map({7: "x"}))
+    table.to_csv(tmp_path / "first one.csv", index=False)
+    table[table["the code"] != "sim004"].to_csv(tmp_path / "second.csv", index=False)
+    tab = start().open(tmp_path / "first one.csv")
+    shows(tab, "may say whose reach").click("answer-participant")
+    shows(tab, "may mark the bad reaches").click("answer-excluded")
+    shows(tab, "4 participants, 164 trials")
+
+    tab.js("navigator.clipboard.writeText = async (text) => (window.copied = text)")
+    command = shlex.split(tab.click("copy-command").js("return window.copied"))
+    monkeypatch.chdir(tmp_path)
+    main([*command[1:], "-o", "out.csv"])
+    assert pd.read_csv("out.csv")["hand_angle"].isna().sum() == 4
+
+    shows(tab.open(tmp_path / "second.csv"), "first one.csv had the same columns").click("same-answers")
+    assert "were dropped (3)" in shows(tab, "3 participants, 164 trials").find("notes").text
+    assert not tab.all("earlier-answers")
+    shows(tab.click(tab.button("exclude → excluded ×")), "may mark the bad reaches")
