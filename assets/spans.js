@@ -35,6 +35,7 @@
   document.addEventListener("pointerdown", (event) => {
     const plot = event.button === 0 && event.isPrimary && !event.altKey && plotUnder(event);
     if (!plot) return;
+    Plotly.Fx.unhover(plot);
     const frame = event.target.closest("[data-span]");
     event.preventDefault(); // so that Plotly gets no mouse events
     const [gesture, click] = [reachlab.data(frame, "span"), reachlab.data(frame, "pick")];

@@ -92,11 +92,13 @@ def on_fit_page(study: Study) -> Study:
 def _traces(pools: Sequence[Pool], offset: int) -> Iterator[Series]:
     """One grey trace where all had the same perturbation, and otherwise one in each pool's colour."""
     if all(np.array_equal(pool.schedule.angles, pools[0].schedule.angles) for pool in pools):
-        yield from traces_of(pools[0].schedule, pools[0].name, offset)
+        # The mean of several schedules is ragged, and is paler so as not to pass for data.
+        style = TRACE if len(pools[0].recordings) == 1 else Style(emphasis="ghost")
+        yield from (replace(each, style=style) for each in traces_of(pools[0].schedule, pools[0].name, offset))
         return
     traces = [(hue, each) for hue, pool in enumerate(pools) for each in traces_of(pool.schedule, pool.name, offset)]
     yield from (legend_only(label, TRACE) for label in dict.fromkeys(each.label for _, each in traces))
-    yield from (replace(each, label="", style=replace(TRACE, hue=hue)) for hue, each in traces)
+    yield from (replace(each, label="", style=Style(hue, emphasis="ghost")) for hue, each in traces)
 
 
 def _note(data: Data, pools: Sequence[Pool]) -> str:

@@ -103,15 +103,15 @@ def _fitted(
 
 def _aim_panel(data: Data, pools: Sequence[Pool], comparison: Comparison | None) -> Iterator[Panel]:
     """Where the data has aim reports: those, and the explicit state of each fitted model that has one."""
-    aiming = [model.label for model in comparison.models if "explicit" in model.learner.outputs] if comparison else []
-    series = list(means(data, pools, "aim_report", pale=comparison is not None))
+    series, note = list(means(data, pools, "aim_report", pale=comparison is not None)), "reported aims"
     if not series:
         return
-    for label in aiming:
-        assert comparison
-        series += _fitted(comparison, pools, label, comparison.state_curves(label, "explicit"), "explicit")
-    titles = [comparison.title(label) for label in aiming] if comparison else []
-    note = f"reported aims, and the explicit state of {' and '.join(titles)}" if aiming else "reported aims"
+    if comparison and (aiming := [model.label for model in comparison.models if "explicit" in model.learner.outputs]):
+        for label in aiming:
+            series += _fitted(comparison, pools, label, comparison.state_curves(label, "explicit"), "explicit")
+        note += ", and the fitted explicit state"
+        if all(each.schedule.steps["aim"].all() for each in data.recordings):
+            note += "; without no-aim probes, it could be either state"
     yield Panel("aim", trial_axis(data), Axis("aim (°)"), tuple(series), marks=ZERO, note=note, weight=0.6)
 
 

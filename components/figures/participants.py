@@ -1,6 +1,7 @@
 """A panel for each participant: their own reaches over the perturbation, with their fit where there is one."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -44,18 +45,20 @@ class Fitted:
 
 
 def participant_panels(data: Data) -> Iterator[Panel]:
-    """Without fits. All have the same axes, and each has its participant's name as its key."""
+    """Group by group, without fits. All have the same axes, and each has its participant's name as its key."""
     pools = pools_of(data)
     x, y = trial_axis(data), Axis(HAND.label, _common_span(pools))
     for index, pool in enumerate(pools):
         style = Style(hue_among(pools, index), 0 if len(pools) > 1 else PALE, "thin")
+        panels = []
         for recording in pool.recordings:
             traces = tuple(traces_of(recording.schedule, pool.name, step_numbers(data)[0] - 1))
             at = positions(data, recording.hand.shape[1])
             for name, hand in zip(recording.participants, recording.hand, strict=True):
                 meta = {"group": pool.name, "participant": name, "model": "data", "signal": "hand_angle"}
                 own = Series(pool.name if len(pools) > 1 else "data", at, hand, style, meta=meta)
-                yield Panel(name, x, y, (*traces, own), name, ZERO)
+                panels.append(Panel(name, x, y, (*traces, own), name, ZERO))
+        yield from sorted(panels, key=lambda panel: _in_natural_order(panel.key))
 
 
 def fit_in(panel: Panel, fitted: Fitted) -> Series | None:
@@ -86,6 +89,11 @@ def _sheet(data: Data, fit_them: Callable[[], Fitted], sheet: int) -> Figure:
     columns = min(math.ceil(math.sqrt(len(panels))), 5)
     study = study_for(data, fitted.study)
     return Figure("Participants", tuple(panels), study, columns, True, caption=" ".join(filter(None, parts)))
+
+
+def _in_natural_order(name: str) -> str:
+    """A key that sorts p2 before p10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), name.casefold())
 
 
 def _common_span(pools: list[Pool]) -> Span:

@@ -152,5 +152,9 @@ def _as_block(table: Table, targets: list[float], per_step: int) -> Block | None
     shared = {key: getattr(table, key) for key in COLUMNS if key not in ("rotation", "target")}
     with explained():
         return Block(
-            rotation=first, rotation_to=None if last == first else last, steps=table.steps, targets=tuple(turn), **shared
+            rotation=first,
+            rotation_to=None if last == first else last,
+            steps=table.steps,
+            targets=tuple(turn),
+            **shared,
         )

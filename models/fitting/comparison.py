@@ -78,8 +78,10 @@ class Comparison:
             return f"{names[self.best]} explains {max(table['r_squared'].iloc[0], 0):.0%} of the variance{where}."
         (first, second), lead = table.index[:2], table["bic"].iloc[1] - table["bic"].iloc[0]
         winner = names[first]
-        opening = f"{winner} explains the data best: its" if lead >= CLEAR else f"No clear winner: {_whose(winner)}"
-        text = f"{opening} BIC is {lead:,.1f} below {_whose(names[second])}"
+        opening = (
+            f"{winner} explains the data best: its BIC" if lead >= CLEAR else f"No clear winner: the BIC of {winner}"
+        )
+        text = f"{opening} is {lead:,.1f} below that of {names[second]}"
         pairs = list(zip(self.of(first), self.of(second), strict=True))
         wins = [a.held_out < b.held_out for a, b in pairs if a.held_out is not None and b.held_out is not None]
         if wins:
@@ -153,10 +155,6 @@ def joined(parts: Sequence[Comparison]) -> Comparison:
     by_model = [part.of(model.label) for part in parts for model in part.models]
     fits = tuple(fit for together in zip(*by_model, strict=True) for fit in together)
     return replace(parts[0], models=tuple(model for part in parts for model in part.models), fits=fits)
-
-
-def _whose(name: str) -> str:
-    return f"{name}'" if name.endswith("s") else f"{name}'s"
 
 
 def study_of(data: Data) -> Study:

@@ -23,6 +23,8 @@ class Looking(Frozen):
     sheet: int = 0
     """Which page of the grid."""
     window: str | None = None
+    beside: Literal["dots", "targets"] = "dots"
+    """The plot beside that of the means."""
     naming: bool = False
     """Whether that window was just made, and waits for its name."""
 

@@ -48,6 +48,9 @@ def status(screen: Screen) -> list[Any]:
     if (result := so_far.result) is not None:
         verdict = result.verdict(titles=True) if isinstance(result, Comparison) else str(result)
         parts.append(html.P(verdict, className="verdict", role="status", **attributes("verdict")))
+    if isinstance(result, Comparison) and (found := screen.once(shown)):
+        left_out = result.data.notes[len(found.data.notes) :]
+        parts += [html.P(note, className="quiet told", title=note, **attributes("left-out")) for note in left_out]
     return [*parts, *(html.P(answers.sentence(each), className="problem", role="alert") for each in so_far.problems)]
 
 

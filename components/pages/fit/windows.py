@@ -1,18 +1,21 @@
 """The Windows view: where the windows lie, a dot for each participant, and the tests."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 from dash import html
 
 from reachlab.components.export import summary_report
+from reachlab.components.export.fit_report import fixed
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.summary import dots_figure, means_figure, summary_figures, targets_figure
 from reachlab.components.pages.fit import answers, naming
-from reachlab.components.pages.fit.looking import Shown, look_at, looking_of, shown
+from reachlab.components.pages.fit.looking import Shown, look_at, looking_of, shown, with_looking
 from reachlab.components.pages.fit.page import act
-from reachlab.components.runtime.gestures import on
+from reachlab.components.runtime.gestures import gesture, on
 from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, button, choice, icon_button, text_box
 from reachlab.components.widgets.frames import plot, row
 from reachlab.models.data.questions import Question
@@ -64,15 +67,40 @@ def view(screen: Screen) -> Any:
             "Drag across the plot to name a stretch of trials, and compare the groups in it.", className="quiet"
         )
         return html.Div([html.Div(means, className="plots"), hint], className="windows")
-    dots = html.Div(plot(screen, dots_figure(summary), width=380), **attributes("window-dots"))
-    lower = [_numbers(summary, selected)]
-    if any(len(means) > 1 for means in summary.by_target(selected).values()):
-        lower.append(
-            html.Div(plot(screen, targets_figure(summary, selected), width=280), **attributes("window-targets"))
-        )
-    return html.Div(
-        [html.Div([means, dots], className="plots"), html.Div(lower, className="lower")], className="windows"
+    has_targets = any(len(own) > 1 for own in summary.by_target(selected).values())
+    beside = looking_of(screen.session).beside if has_targets else "dots"
+    if beside == "targets":
+        drawn = plot(screen, targets_figure(summary, selected), width=380)
+    else:
+        drawn = plot(screen, dots_figure(summary), click=act(identify_dot), width=380)
+    plots = [means, html.Div(drawn, key=beside, **attributes(f"window-{beside}"))]
+    names = {each.name: each.name for each in summary.windows}
+    ways = {"dots": "By window", "targets": "By target"}
+    bar = row(
+        choice(names, selected, act(look_at, name="window"), "Which window's numbers", "window"),
+        html.Span(className="gap"),
+        choice(ways, beside, act(look_at, name="beside"), "What the second plot shows", "beside")
+        if has_targets
+        else None,
     )
+    return html.Div([html.Div(plots, className="plots"), bar, _numbers(summary, selected)], className="windows")
+
+
+@gesture
+def identify_dot(session: Session, x: float, y: float, panel: str) -> Session:
+    """Selects the dot's window, and says whose the dot is."""
+    summary = summary_on_show(Screen(session))
+    if not isinstance(summary, Summary) or not 0 <= round(x) < len(summary.windows):
+        return session
+    window = summary.windows[round(x)].name
+    whose = [
+        name
+        for pool in summary.pools
+        for name, value in zip(pool.participants, summary.values[window][pool.name], strict=True)
+        if math.isclose(value, y, abs_tol=1e-9)
+    ]
+    session = with_looking(session, window=window)
+    return session.with_notice(f"Participant {', '.join(whose[:5])}: {fixed(y, 2)}° in {window}.") if whose else session
 
 
 def card(screen: Screen, found: Shown) -> list[Any]:
@@ -98,7 +126,7 @@ def _row(window: Window, unit: str, selected: bool, fresh: bool) -> Any:
         "" if fresh else window.name,
         rename,
         "Its name",
-        placeholder=f"Name it, or leave “{window.name}”",
+        placeholder="Type a name",
         name="window-name",
         focused=fresh,
     )
@@ -117,7 +145,6 @@ def _row(window: Window, unit: str, selected: bool, fresh: bool) -> Any:
 
 
 def _numbers(summary: Summary, selected: str) -> Any:
-    names = {each.name: each.name for each in summary.windows}
     tables = {
         "window-means": summary_report.mean_rows(summary, selected),
         "window-differences": summary_report.difference_rows(summary, selected),
@@ -125,8 +152,7 @@ def _numbers(summary: Summary, selected: str) -> Any:
     }
     bodies = [_section(rows, name) for name, rows in tables.items() if len(rows) > 1]
     notes = [html.P(note, className="quiet") for note in summary.notes]
-    head = row(choice(names, selected, act(look_at, name="window"), "Which window's numbers", "window"))
-    return html.Div([head, html.Div([html.Table(bodies), *notes], className="scrolls")], className="numbers")
+    return html.Div([html.Table(bodies), *notes], className="numbers")
 
 
 def _section(rows: list[list[str]], name: str) -> Any:

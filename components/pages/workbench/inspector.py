@@ -70,7 +70,9 @@ def _group(screen: Screen) -> list[Any]:
             per_step,
             labelled("Seed", text_box(study.seed, do(set_value, place=["seed"]), "Seed of the study's noise")),
         ),
-        html.P(f"{group.steps:,} steps. Click an item to edit it here, or paste cells to add a lane.", className="quiet"),
+        html.P(
+            f"{group.steps:,} steps. Click an item to edit it here, or paste cells to add a lane.", className="quiet"
+        ),
     ]
 
 
