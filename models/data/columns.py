@@ -30,12 +30,15 @@ def roles_of(table: Table, chosen: Mapping[str, str], strict: bool = True) -> di
     person = next((name for name, role in roles.items() if role == "participant"), None)
     is_long = bool(person and ({"trial", "rotation"} & set(roles.values()) or not table.frame[person].is_unique))
     hands = [name for name, role in guessed.items() if role == "hand"]
-    is_wide = not is_long and _are_a_family(hands)
+    is_wide = not is_long and _are_a_family(hands) and not are_one_persons(table, hands)
     if not hands and "endpoint" not in roles.values():
         unknown = [name for name, role in guessed.items() if role is None and picked.get(name, "hand") == "hand"]
         hands = [] if is_long else participants_among(table, unknown)
         named = [name for name, role in picked.items() if role == "hand"]
-        is_wide = _are_a_family(hands) or (bool(hands) and _are_people(table, hands) and not set(named) & set(hands))
+        # To name one of these columns as the hand is to say that the others are not.
+        is_wide = (
+            bool(hands) and not are_one_persons(table, hands) and (_are_a_family(hands) or not {*named} & {*hands})
+        )
         if not is_wide and (best := _best_named(table, unknown)):
             hands = best
         guessed |= dict.fromkeys(hands, "hand")
@@ -68,6 +71,9 @@ def participants_among(table: Table, unknown: list[str], by_values: bool = True)
     ] or likely
     numbered = [name for name in likely if re.search(r"\d", name)]
     likely = numbered if 2 * len(numbered) > len(likely) else likely
+    has_schedule = "rotation" in map(role_by_name, table.names)
+    if has_schedule and _are_a_family(likely) and len({re.sub(r"\d", "", name) for name in likely}) == 1:
+        return likely
     measured = [name for name in likely if table.kind(name) == "measure"]
     people = [name for name in likely if table.kind(name) in ("measure", "empty")]
     if _are_a_family(likely) and 4 * len(people) >= 3 * len(likely) and measured:
@@ -84,10 +90,6 @@ def are_one_persons(table: Table, names: list[str]) -> bool:
         return True
     first = [table.values(name) for name in names[:8]]
     return any(same_reaches(one, other) for at, one in enumerate(first) for other in first[:at])
-
-
-def _are_people(table: Table, names: list[str]) -> bool:
-    return not are_one_persons(table, names)
 
 
 def _are_a_family(names: list[str]) -> bool:

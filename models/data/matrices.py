@@ -158,7 +158,7 @@ def _of_matrix(name: str, scope: Scope, is_hand: bool, said: Mapping[str, str], 
     within_limits(trials * people, len(scope) - len(left_out))
     # One value for a whole participant, such as the size of their rotation, is no schedule.
     hints = {key: "ignore" for key in of_people if roles[key] not in (None, *_OF_PEOPLE, "clamp_size")}
-    hints |= {name: "hand"} if hand_rank(name) > 1 or len(matrices) == 1 or name == reading.sheet else {}
+    hints[name] = "hand"
     if not any(roles[key] == "trial" for key in (*of_trials, *matrices)):
         of_trials = {"trial": np.arange(1, trials + 1)} | {key: of_trials[key] for key in of_trials if key != "trial"}
     if not any(roles[key] == "participant" for key in (*of_people, *matrices)):

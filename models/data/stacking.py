@@ -119,7 +119,7 @@ def _origins(names: list[str], what: str) -> pd.DataFrame:
         columns |= {what: folders, "part": stems}
     elif all(tails) and _are_numbered(heads) and 1 < len(set(heads)) < len(set(stems)):  # P1_early, P1_late
         columns |= {what: list(heads), "part": list(tails), "folder": folders}
-    elif hand_rank(stem := shared_start(stems)) > 2 and what == "sheet":  # handAngle_young, handAngle_old
+    elif what == "sheet" and (hand_rank(stem := shared_start(stems)) > 2 or "." in stem):  # hand_young, data.young
         columns[what] = [each[len(re.sub(r"(?<=[\W_])[^\W_]+$", "", stem)) :] or each for each in stems]
     elif len(set(folders)) == len(set(stems)) == len(set(paths)):
         columns[what] = stems

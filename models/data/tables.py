@@ -72,7 +72,9 @@ def kind_of(values: Array) -> Kind:
     steps = np.diff(sample)
     if len(sample) > 3 and (steps == 1).mean() > 0.7 and not (sample % 1).any():
         return "counter"
-    few = len(np.unique(sample)) <= min(len(sample) / 4, 16)
+    levels = np.unique(sample)
+    rounded = len(levels) > 5 and levels[0] < 0 and np.median(np.diff(levels)) <= 1  # to whole degrees
+    few = len(levels) <= min(len(sample) / 4, 16) and not rounded
     return "setting" if few or (len(sample) >= 20 and (steps != 0).mean() < 0.3) else "measure"
 
 

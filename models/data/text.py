@@ -168,7 +168,7 @@ def _header_of(rows: Sequence[Row], row_names: bool) -> Header:
         return Header([*units, *above[len(row) :]], [], first + 1)
     if has_words(row) or _numbers_people(row, below) or (not numeric and not any(map(is_number, row))):
         return _under(above, row, first + 1)
-    if not above and any(map(role_by_name, row)):  # such as "subject, 1, 2, 3"
+    if not above and any(role_by_name(cell) not in (None, "rotation") for cell in row):  # such as "subject, 1, 2, 3"
         return Header(row, [], 1)
     if row_names and len(above) == len(row) - 1 > 0 and _has_row_names(rows[first:]):
         return Header(["", *above], [], first)

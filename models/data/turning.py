@@ -51,7 +51,7 @@ def upright(table: Table, reading: Reading) -> Table:
 
 def _turned(table: Table, headings: list[str] | None) -> Table:
     within_limits(len(table.names), len(table.frame))
-    cells = table.frame.iloc[:, bool(headings) :].to_numpy().T
+    cells = table.frame.iloc[:, 1 if headings else 0 :].to_numpy().T
     names = distinct(headings or [f"row {number + 1}" for number in range(len(table.frame))])
     note = f"Each of the table's {len(cells):,} columns was taken for a trial."
     return Table(pd.DataFrame(cells, columns=names), left_out=table.left_out, notes=(*table.notes, note))

@@ -60,7 +60,7 @@ def _side_by_side(name: str, items: list[Variable | Struct]) -> Variable | Struc
             return _end_to_end("day" if mentions(name, "session") else "block", structs)
         blank = Variable(np.array(np.nan))
         fields = dict.fromkeys(key for item in structs for key in item)
-        return {key: _side_by_side(key, [item.get(key, blank) for item in structs]) for key in fields}
+        return {key: _side_by_side("", [item.get(key, blank) for item in structs]) for key in fields}
 
     arrays = [item.values for item in items if isinstance(item, Variable)]
     dimensions = max(array.ndim for array in arrays)
