@@ -7,10 +7,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import product
 from pathlib import Path
 
 from selenium import webdriver
+from selenium.common import StaleElementReferenceException
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 
@@ -71,6 +73,8 @@ class Tab:
 
     def __init__(self, driver):
         self.driver = driver
+        driver.implicitly_wait(0)
+        driver.set_script_timeout(DEADLINE_SECONDS)
 
     def resize(self, width, height):
         metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
@@ -90,7 +94,12 @@ class Tab:
 
     def until(self, condition, seconds=DEADLINE_SECONDS):
         """Wait for a JavaScript expression, or a function, to be true; gives its value."""
-        return until(condition if callable(condition) else lambda: self.js(f"return {condition}"), condition, seconds)
+
+        def value():
+            with suppress(StaleElementReferenceException):  # the page was redrawn between two looks at it
+                return condition() if callable(condition) else self.js(f"return {condition}")
+
+        return until(value, condition, seconds)
 
     def settle(self):
         """Wait until every gesture has been answered and painted."""
@@ -144,6 +153,15 @@ class Tab:
 
     def click(self, target, key=None):
         return self._holding(key, self.point(target), "down", "up")
+
+    def double_click(self, target):
+        """With the clicks counted here. Sent through `mouse`, they would be two single ones on a busy machine."""
+        x, y = self.point(target)
+        self.mouse((x, y))
+        for count, kind in product((1, 2), ("mousePressed", "mouseReleased")):
+            event = {"type": kind, "x": x, "y": y, "button": "left", "clickCount": count}
+            self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", event)
+        return self.settle()
 
     def drag(self, source, target, key=None, moves=4):
         (x0, y0), (x1, y1) = self.point(source), self.point(target)

@@ -34,5 +34,5 @@ def test_every_entry_of_the_adapter_still_works(start):
 
     failing.append(("", 503))
     tab.js("reachlab.dash.onFailedCallback(() => (window.onFailedCallback = true))")
-    tab.click("flip").until("window.onFailedCallback", 20)
+    tab.click("flip").until("window.onFailedCallback")
     assert tab.complaints()  # which is the refused request, and is now read

@@ -70,7 +70,7 @@ def test_a_cohort_is_drawn_and_saved_as_python_simulates_it(start, tmp_path):
     assert_allclose(pd.read_csv(tab.download("explore-save", tmp_path))["hand_angle"], expected["hand_angle"])
 
 
-def test_coin_sharpens_on_the_workbench_into_pythons_mean(start):
+def test_coin_sharpens_on_the_workbench_into_pythons_mean(start, compiled_coin):
     study = put(reachlab.load("rebound"), ["models", 1, "parameters", "runs"], 40)
     tab = start(study)
     tab.until("document.querySelector('#page').textContent.includes('SD of 40 runs')")

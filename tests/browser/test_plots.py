@@ -50,7 +50,7 @@ def test_zoom_is_shared_with_the_lanes_and_survives_an_edit_and_its_undo(start):
     assert tab.find("item", 3).size["width"] == pytest.approx(2.5 * width[1], rel=0.02)
     tab.click(tab.find("flip", 2)).click("undo").click("redo")
     assert tab.js(X_RANGE) == zoom
-    tab.mouse(tab.point("#cursor", 0.5, 0.6), "down", "up", "down", "up")
+    tab.double_click(tab.point("#cursor", 0.5, 0.6))
     tab.until(lambda: tab.js(X_RANGE) == [0.5, 99.5])
 
 

@@ -247,7 +247,7 @@ def test_no_study_is_lost_in_a_random_session_of_several_tabs(start, seed):
                 return on_screen | set(stored(tab))
 
             if here:
-                tab.until(lambda owed=owed: owed - {0} <= found(), 10)
+                tab.until(lambda owed=owed: owed - {0} <= found())
 
         for handle in here + away:
             browser.go_to(handle).driver.close()

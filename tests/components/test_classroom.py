@@ -36,7 +36,7 @@ class Visitor:
         return reply
 
 
-def test_thirty_visitors_keep_their_own_studies_and_memory_levels_off():
+def test_thirty_visitors_keep_their_own_studies_and_memory_levels_off(compiled_coin):
     with served() as address, ThreadPoolExecutor(30) as pool:
         (server,) = [child for child in psutil.Process().children() if "serve" in child.cmdline()]
         visitors = list(pool.map(Visitor, [address] * 30))
@@ -54,6 +54,7 @@ def test_thirty_visitors_keep_their_own_studies_and_memory_levels_off():
             list(pool.map(lesson, range(30), [turn] * 30))
             if turn % 8 == 0:
                 until(lambda: not visitors[0].do("refresh")["again"])
+                until(lambda: not server.children())  # a learner that is being compiled would add its code later
                 memory.append(server.memory_info().rss)
     assert len({visitor.stored["tab"] for visitor in visitors}) == 30
     assert memory[2] < 1.05 * memory[1]

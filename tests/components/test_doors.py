@@ -18,7 +18,7 @@ from driving import served
 from reachlab.components.cli import main
 from reachlab.components.figures.sequence import sequence_figure
 from reachlab.models.study import files
-from support import ROOT, require
+from support import DEADLINE_SECONDS, ROOT, require
 
 
 def test_the_command_and_the_figure_hold_pythons_numbers_exactly(capsys):
@@ -102,8 +102,8 @@ def test_a_built_wheel_is_whole_and_serves_without_writing_to_its_folder(tmp_pat
     assert table.count(b"\n") == 1 + 33 + 99 + 99
     with served(env=environment, cwd=tmp_path) as address:
         assert address.startswith("http://127.0.0.1:")
-        with urllib.request.urlopen(f"{address}_dash-layout") as answer:
+        with urllib.request.urlopen(f"{address}_dash-layout", timeout=DEADLINE_SECONDS) as answer:
             assert answer.headers["Server"] == "waitress"
             assert "Your group" in json.dumps(json.load(answer))
-        with urllib.request.urlopen(f"{address}assets/fonts/Inter-Regular.ttf") as answer:
+        with urllib.request.urlopen(f"{address}assets/fonts/Inter-Regular.ttf", timeout=DEADLINE_SECONDS) as answer:
             assert answer.status == 200

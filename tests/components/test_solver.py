@@ -22,7 +22,7 @@ from support import until
 
 
 @pytest.fixture(autouse=True)
-def runs(monkeypatch):
+def runs(monkeypatch, compiled_coin):
     """Each test has its own jobs, and tabs that stay however slowly it runs."""
     monkeypatch.setattr(solver, "RUNS", runs := jobs.Jobs(solver.RUNS.capacity))
     monkeypatch.setattr(jobs, "_LEASE_SECONDS", float("inf"))
