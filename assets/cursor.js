@@ -22,19 +22,20 @@
     if (!$(".stage") || !given) return;
     const position = within(played ?? pointed ?? given.at);
     $("#cursor").style.setProperty("--at", share(position));
-    const width = $("#cursor").clientWidth;
+    const edge = played === null ? null : `${share(position) * $("#cursor").clientWidth + 2}px`;
     for (const layer of reachlab.plotly.lineLayers($("#plots"))) {
-      const edge = `${share(position) * width + 2}px`;
-      layer.style.clipPath = played === null ? "" : `polygon(0 0, ${edge} 0, ${edge} 100%, 0 100%) view-box`;
+      layer.style.clipPath = edge ? `polygon(0 0, ${edge} 0, ${edge} 100%, 0 100%) view-box` : "";
     }
     const [min, max] = ends();
     if (document.body.classList.contains("presenting")) Object.assign($(".scrub"), { min, max, value: played ?? max });
     const ahead = within(position + RUN / 4);
     if (!frames[position] || (playing && !frames[ahead])) fetchAround(frames[position] ? ahead : position);
     if (!frames[position]) return;
-    $(".why").innerHTML = frames[position].html;
+    const { html, values } = frames[position];
+    if ($(".why").shown !== html) Object.assign($(".why"), { innerHTML: html, shown: html });
     for (const slot of document.querySelectorAll("[data-reads]")) {
-      slot.textContent = frames[position].values[reachlab.data(slot, "reads")] ?? "";
+      const value = values[reachlab.data(slot, "reads")] ?? "";
+      if (slot.textContent !== value) slot.textContent = value;
     }
   }
 

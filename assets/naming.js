@@ -84,6 +84,7 @@
 
   function point(event) {
     if (!plot()?.data) return tip.remove();
+    if (event.buttons && !dimmer.textContent && !tip.isConnected) return; // a drag, with nothing to put out
     const target = event.buttons ? null : event.target;
     const hits = target?.closest?.("#plots .plot") ? tracesAt(event) : [];
     name(hits, event);

@@ -10,16 +10,15 @@ class Compared:
 
     def __init__(self, study: Study) -> None:
         self.hues, self.numbers = hues_of(study), dashes_of(study)
-        drawn = [
-            (group.name, model.label)
-            for experiment in experiments_of(study)
-            for group in experiment.groups
-            if group.name not in study.view.hidden_groups and group.steps
-            for model in experiment.models
-            if not is_hidden(study.view, model.label)
-        ]
-        self.groups = list(dict.fromkeys(name for name, _ in drawn))
-        self.models = list(dict.fromkeys(label for _, label in drawn))
+        names, labels = [], []
+        for experiment in experiments_of(study):
+            groups = [g.name for g in experiment.groups if g.name not in study.view.hidden_groups and g.steps]
+            models = [model.label for model in experiment.models if not is_hidden(study.view, model.label)]
+            if groups and models:
+                names += groups
+                labels += models
+        self.groups, self.models = list(dict.fromkeys(names)), list(dict.fromkeys(labels))
+        """Those that have a curve, ghosts included."""
         self.of_groups = len(self.groups) > 1
         lone = self.groups[0] if self.groups else study.selected_group and study.selected_group.name
         self._first_hue = self.hues[lone] if lone else 0
@@ -41,6 +40,8 @@ def hue_of(study: Study, name: str) -> int | None:
 
 def lane_hue(study: Study, name: str) -> int | None:
     """The colour of a group's lane: none while colour tells the models apart."""
+    if not any(dashes_of(study).values()):
+        return hue_of(study, name)
     compared = Compared(study)
     by_model = compared.groups == [name] and any(compared.numbers[label] for label in compared.models)
     return None if by_model else compared.hues.get(name)

@@ -17,6 +17,8 @@ from reachlab.components.figures.thinning import thinned
 Json = dict[str, Any]
 
 _ZERO = Mark(0, axis="y")
+_VISIBLE_STEPS = 250
+"""More steps than this are too narrow to be worth a corner each."""
 
 
 @dataclass(frozen=True)
@@ -212,10 +214,11 @@ def _traces(series: Series, panel: Panel, look: Look) -> Iterator[Json]:
 
 def _share(series: Series, look: Look) -> Json:
     """Plotly does the stacking, so the trace's numbers stay the probabilities. A ghost is only an edge."""
+    shape = "hvh" if len(series.x) <= _VISIBLE_STEPS else "linear"
     if series.style.emphasis == "ghost":
-        edge = {"color": look.theme.muted, "width": 0.7, "shape": "hvh"}
+        edge = {"color": look.theme.muted, "width": 0.7, "shape": shape}
         return {"mode": "lines", "stackgroup": "ghosts", "fill": "none", "line": edge}
-    edge = {"color": look.theme.paper, "width": 0.5, "shape": "hvh"}
+    edge = {"color": look.theme.paper, "width": 0.5, "shape": shape}
     return {"mode": "lines", "stackgroup": "shares", "fillcolor": fill_of(series.style, look.theme), "line": edge}
 
 

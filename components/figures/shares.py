@@ -44,7 +44,10 @@ def rooms(series: Iterable[Series], span: Span) -> Iterator[Room]:
         width = span[1] - span[0]
         x = (band.series.x - span[0]) / width
         thick = (band.series.y >= _THICK) & (x >= 0) & (x <= 1)
-        first, stop = np.flatnonzero(np.diff(thick, prepend=False, append=False)).reshape(-1, 2).T
+        if not thick.any():
+            continue
+        padded = np.concatenate([[False], thick, [False]])
+        first, stop = np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2).T
         lengths = x[stop - 1] - x[first]
         longest = [run for run in np.argsort(-lengths, kind="stable")[:_MAX_NAMES] if lengths[run] >= _NARROWEST]
         for run in longest:
@@ -60,6 +63,8 @@ def _room(band: Band, x: Array, first: int, stop: int) -> Iterator[Room]:
         within = slice(start, start + count)
         edges = (x[start], x[start + count - 1], band.bottom[within].max(), band.top[within].min())
         found.append(Room(band.series.label, *(round(float(edge), 3) for edge in edges)))
+        if found[0].top - found[0].bottom >= 0.8:
+            break
     tallest = max(room.top - room.bottom for room in found)
     if tallest >= _THICK / 2:
         yield next(room for room in found if room.top - room.bottom >= 0.8 * tallest)

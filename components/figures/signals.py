@@ -1,6 +1,7 @@
 """How the inner signals of one learner look. Colour tells them apart, and one label looks the same in every panel."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,8 @@ class Drawn(NamedTuple):
     style: Style
 
 
-def drawn_signals(outcome: Outcome, panel: str) -> list[Drawn]:
+@lru_cache(maxsize=8)
+def drawn_signals(outcome: Outcome, panel: str) -> tuple[Drawn, ...]:
     """A panel's signals, in its legend's order. Contexts run from the most counter-clockwise down, as on an axis."""
     declared = [signal for signal in outcome.model.learner.signals if signal.panel]
     totals = set([signal.label for signal in declared if signal.total][:1])  # the first sum is ink
@@ -28,10 +30,11 @@ def drawn_signals(outcome: Outcome, panel: str) -> list[Drawn]:
     likely = {signal.label for signal in outcome.signals if signal.panel == "posterior"}
     parts = list(dict.fromkeys(signal.label for signal in declared if signal.label not in totals | contexts))
     watched = [signal.name for signal in outcome.signals if signal.name not in outcome.own]
+    rotations = dict(zip(watched, contexts_of(outcome.schedule).tolist(), strict=True)) if watched else {}
 
     def style_of(signal: Signal) -> Style:
-        if signal.name in watched:
-            return Style(rotation=float(contexts_of(outcome.schedule)[watched.index(signal.name)]))
+        if signal.name in rotations:
+            return Style(rotation=rotations[signal.name])
         if signal.label in contexts:
             return Style(rotation=_believed(outcome, states[signal.label], shares[signal.label]))
         return Style() if signal.label in totals else Style(part=parts.index(signal.label))
@@ -41,7 +44,7 @@ def drawn_signals(outcome: Outcome, panel: str) -> list[Drawn]:
     if panel == "posterior":
         drawn = _rounded(drawn) if outcome.watched else drawn
         drawn.sort(key=lambda each: -np.inf if each.style.rotation is None else -each.style.rotation)
-    return drawn
+    return tuple(drawn)
 
 
 def _believed(outcome: Outcome, state: str, share: str) -> float:
