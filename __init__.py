@@ -37,6 +37,7 @@ _HOMES = {
     "summary": "models.data.summaries",
     "fit": "models.fitting.api",
     "fit_contrasts": "models.fitting.api",
+    "findings": "models.analysis.findings",
     "plan": "models.explore.plans",
 }
 __all__ = list(_HOMES)

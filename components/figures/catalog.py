@@ -9,7 +9,12 @@ from reachlab.models.study.edits.places import changed
 from reachlab.models.study.study import Study
 from reachlab.models.trials.outcome import Solver, outcome_of
 
-SECTIONS = {"krakauer": "Krakauer et al. 2006", "vetter": "Vetter & Wolpert 2000", "claims": "Claims"}
+SECTIONS = {
+    "krakauer": "Krakauer et al. 2006",
+    "vetter": "Vetter & Wolpert 2000",
+    "claims": "Claims",
+    "findings": "Findings",
+}
 """Of the Papers page."""
 
 
@@ -101,7 +106,8 @@ def name_in(study: Study) -> str:
     """The figure that the study's view shows."""
     view = study.view
     if view.page == "papers":
-        names = [name for name, entry in FIGURES.items() if entry.section == view.papers.section]
+        section = "claims" if view.papers.section == "findings" else view.papers.section  # which has only a table
+        names = [name for name, entry in FIGURES.items() if entry.section == section]
         return view.export.figure if view.export.figure in names else names[0]
     if view.page == "explore":
         return "cohort" if view.explore.mode == "cohort" else "sweep"

@@ -10,13 +10,15 @@ from reachlab.components.figures.description import Axis, Entry, Figure, Mark, P
 from reachlab.components.figures.entries import compared_entries, inner_entries
 from reachlab.components.figures.identity import Compared
 from reachlab.components.figures.outcomes import COMPARED, Results, meta_of, results_of, values_of
+from reachlab.components.figures.people import with_people
 from reachlab.components.figures.perturbation import open_loop_label, open_loop_marks, traces_of
 from reachlab.components.figures.signals import drawn_signals
 from reachlab.components.figures.timeline import lane_of, offset_of, step_axis
+from reachlab.models.study.edits.matches import matched_pair
 from reachlab.models.study.looks import is_hidden
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
-from reachlab.models.trials.disagreement import disagreement
+from reachlab.models.trials.disagreement import disagreement, gap_over
 from reachlab.models.trials.outcome import Outcome, Solver, outcome_of
 from reachlab.models.trials.schedule import schedule_of
 
@@ -51,7 +53,7 @@ def sequence_figure(
             return _inner_panel(panel, study, now)
         if key in last_compared:
             panel = replace(panel, marks=(*marks, *_disagreement(study, now)))
-        return _compared_panel(panel, study, now, compared)
+        return with_people(_compared_panel(panel, study, now, compared), study, compared)
 
     strip = tuple(lane_of(study, group) for group in study.visible_groups)
     caption = _caption(study)
@@ -170,14 +172,24 @@ def _breaks(study: Study, group: Group, span: Span) -> tuple[Mark, ...]:
 
 
 def _disagreement(study: Study, results: Results) -> Iterator[Mark]:
+    """Between the two learners that were matched, while that stands, and otherwise among them all."""
     rivals = [
-        outcome["prediction"]
+        outcome
         for outcome in results.curves
         if outcome.group is study.selected_group and not is_hidden(study.view, outcome.model.label)
     ]
-    if study.selected_group and len(rivals) > 1 and (steps := disagreement(rivals)):
+    matched = [model.label for model in matched_pair(study) or ()]
+    pair = [outcome for outcome in rivals if outcome.model.label in matched]
+    label, among = "learners differ most at these values, without a refit", rivals
+    if len(pair) == 2:
+        who = "learners" if len(rivals) == 2 else " and ".join(outcome.model.title for outcome in pair)
+        label, among = f"{who} differ most, even after a refit", pair
+    if study.selected_group and (steps := disagreement([outcome["prediction"] for outcome in among])):
+        if among is pair:
+            gap, by_chance = gap_over(steps, *pair)
+            label += f": {gap:.1f}°, which may be chance" if by_chance else f": {gap:.1f}°"
         offset = offset_of(study.selected_group, study.view.align) + 0.5
-        yield Mark(steps.start + offset, steps.stop + offset, "learners differ most", "highlight")
+        yield Mark(steps.start + offset, steps.stop + offset, label, "highlight")
 
 
 def _caption(study: Study) -> str:

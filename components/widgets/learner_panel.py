@@ -21,6 +21,7 @@ from reachlab.components.widgets.equation_editor import EDITOR, editor, range_ro
 from reachlab.components.widgets.frames import labelled, row, stroke
 from reachlab.components.widgets.group_values import own_rows, own_value_menu
 from reachlab.components.widgets.learner_list import learner_list
+from reachlab.components.widgets.match import match_control
 from reachlab.components.widgets.sliders import parameter_row
 from reachlab.models.learners.equations.learner import TYPED
 from reachlab.models.observer import tracking
@@ -186,4 +187,4 @@ def _overlaid(screen: Screen) -> html.Div | None:
         )
         for model in models
     ]
-    return html.Div(tabs, className="overlaid")
+    return html.Div([*tabs, match_control(screen)], className="overlaid")

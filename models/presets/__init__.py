@@ -1,5 +1,6 @@
 """Ready-made studies, by name."""
 
-from reachlab.models.presets import classic, krakauer, talks, vetter
+from reachlab.models.presets import classic, findings, krakauer, talks, vetter
 
-PRESETS = {preset.name: preset for module in (krakauer, vetter, classic, talks) for preset in module.PRESETS}
+_MODULES = (krakauer, vetter, classic, talks, findings)
+PRESETS = {preset.name: preset for module in _MODULES for preset in module.PRESETS}

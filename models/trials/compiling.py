@@ -34,6 +34,17 @@ def prepare(learner: Learner) -> None:
             _prepare(learner)
 
 
+def prepare_for_many(learner: Learner, directed: bool = False) -> None:
+    """Returns once a learner runs at full speed, as many runs need. Call it from a background thread."""
+    if learner.samples:
+        prepare(learner)
+        return
+    loop = engine_of(learner).directed if directed else engine_of(learner).plain
+    if not (loop.uncompilable or loop.load()):
+        _in_background.acquire()
+        _compile_loop(loop)
+
+
 def compile_soon(learner: Learner) -> None:
     """Has a learner that is in use compiled in the background, while it goes on running as Python."""
     engine = engine_of(learner)

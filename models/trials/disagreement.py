@@ -6,6 +6,7 @@ import numpy as np
 
 from reachlab.models.fields import Array
 from reachlab.models.trials.measures import WINDOW
+from reachlab.models.trials.outcome import Outcome
 
 NEGLIGIBLE = 0.1
 """Degrees: no experiment would see a smaller gap."""
@@ -33,3 +34,13 @@ def disagreement(errors: Sequence[Array]) -> range | None:
         return wide
     sums = np.cumsum(np.concatenate([[0], gap[wide.start : wide.stop]]))
     return wide[int((sums[longest:] - sums[:-longest]).argmax()) :][:longest]
+
+
+def gap_over(steps: range, first: Outcome, second: Outcome) -> tuple[float, bool]:
+    """The mean gap between two predictions, and whether it is within 3 SE of the mean of a learner that samples."""
+    gap = float(np.abs(first["prediction"] - second["prediction"])[steps].mean())
+    variance = 0.0
+    for outcome in (first, second):
+        if outcome.runs and (band := outcome.bands.get("prediction")):
+            variance += float(((band[1] - band[0])[steps].mean() / 2) ** 2) / outcome.runs
+    return gap, gap < 3 * variance**0.5

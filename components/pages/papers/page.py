@@ -8,6 +8,7 @@ from reachlab.components.figures import krakauer
 from reachlab.components.figures.catalog import FIGURES, SECTIONS
 from reachlab.components.figures.timeline import describe
 from reachlab.components.pages.papers import claim_tables
+from reachlab.components.pages.papers.finding_table import finding_key, finding_table
 from reachlab.components.runtime.gestures import do, gesture, set_value
 from reachlab.components.runtime.page import Page, Screen
 from reachlab.components.runtime.session import Session
@@ -34,6 +35,10 @@ _HEADINGS = {
     "claims": (
         "What the papers claim, and whether a model agrees",
         "Each verdict is computed now, by the rule beneath its claim. The last column follows the sliders.",
+    ),
+    "findings": (
+        "Which learner explains which finding",
+        "Every cell is simulated now, and nothing is tuned to pass. Click one to open its experiment.",
     ),
 }
 
@@ -69,6 +74,8 @@ def _body(screen: Screen) -> html.Article:
     parts = [_exhibit(screen, name) for name, exhibit in FIGURES.items() if exhibit.section == section]
     if section == "claims":
         parts = [*claim_tables.krakauer_tables(screen), *parts, claim_tables.vetter_table(screen)]
+    elif section == "findings":
+        parts = finding_table(screen)
     # Another key starts the new section at its top.
     return html.Article([head, *parts], key=section)
 
@@ -123,17 +130,18 @@ def _groups(screen: Screen) -> list[Any] | None:
 
 def _learner(screen: Screen) -> list[Any] | None:
     view = screen.study.view.papers
-    in_use = view.section == "claims" or (view.section, view.learner) == ("krakauer", "study")
+    in_use = view.section in ("claims", "findings") or (view.section, view.learner) == ("krakauer", "study")
     return learner_panel(screen) if in_use else None
 
 
 def _observer(screen: Screen) -> list[Any] | None:
-    return None if screen.study.view.papers.section == "krakauer" else observer_card(screen)
+    return observer_card(screen) if screen.study.view.papers.section in ("vetter", "claims") else None
 
 
 def _layout() -> Any:
     main = html.Div([region("papers-tabs"), region("papers-body")], className="reading")
-    side = [region(name, "card") for name in ("papers-drawn-with", "learner", "papers-observer", "papers-groups")]
+    cards = ("papers-drawn-with", "learner", "papers-observer", "papers-groups", "papers-key")
+    side = [region(name, "card") for name in cards]
     return html.Div([main, html.Aside(side, className="side")], className="papers with-side")
 
 
@@ -147,6 +155,7 @@ PAGE = Page(
         "learner": _learner,
         "papers-observer": _observer,
         "papers-groups": _groups,
+        "papers-key": finding_key,
     },
     live=("papers-tabs", "papers-body"),
 )

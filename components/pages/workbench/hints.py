@@ -1,16 +1,16 @@
-"""One line above the plots: why a true result looks like a bug or, on a first visit, a hint."""
+"""One line above the plots: a caution with its remedy, why a true result looks like a bug or, at first, a hint."""
 
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from dash import html
 
+from reachlab.components.pages.workbench.cautions import Caution, mismatches, runaways
 from reachlab.components.pages.workbench.panels import results
 from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
-from reachlab.components.widgets.controls import button, icon_button
+from reachlab.components.widgets.controls import attributes, button, icon_button
 from reachlab.models.trials.outcome import Outcome
 
 _HINTS = (
@@ -18,7 +18,6 @@ _HINTS = (
     "Point at a plot to see why; drag across it to zoom.",
     "Pin the curves, then move a slider to compare.",
 )
-_FAR_DEGREES = 90
 
 
 @gesture
@@ -26,8 +25,22 @@ def show_hint(session: Session, number: int) -> Session:
     return replace(session, hint=number)
 
 
+@gesture
+def show_caution(session: Session, number: int) -> Session:
+    return session.with_looking("caution", number)
+
+
+@gesture
+def dismiss_caution(session: Session, key: str) -> Session:
+    """It stays away for this study and this learner."""
+    own = [each for each in session.looking.get("dismissed", []) if each.startswith(session.work)]
+    return session.with_looking("dismissed", [*own, key])
+
+
 def remark(screen: Screen) -> list[Any] | None:
     inner, number = screen.once(results).inner, screen.session.hint
+    if cautions := _cautions(screen):
+        return _caution(screen, cautions)
     if inner and (oddity := _oddity(inner)):
         return [html.Span(oddity, title=oddity)]
     if number >= len(_HINTS) or screen.session.presenting:
@@ -41,10 +54,32 @@ def remark(screen: Screen) -> list[Any] | None:
     ]
 
 
+def _cautions(screen: Screen) -> dict[str, Caution]:
+    """By the key that dismisses each. An audience is only told of a learner that runs away."""
+    session, found = screen.session, screen.once(results)
+    cautions = list(runaways(screen.study, found.curves, found.inner))
+    if found.inner and not session.presenting:
+        cautions += mismatches(screen, found.inner)
+    keyed = {f"{session.work} {each.kind} {screen.study.selected_model.label}": each for each in cautions}
+    return {key: each for key, each in keyed.items() if key not in session.looking.get("dismissed", [])}
+
+
+def _caution(screen: Screen, cautions: dict[str, Caution]) -> list[Any]:
+    number = screen.session.looking.get("caution", 0) % len(cautions)
+    key, (_, text, remedy) = list(cautions.items())[number]
+    others = do(show_caution, number=number + 1)
+    return [
+        html.Span(text, className="caution", title=text, **attributes("caution")),
+        button(*remedy, name="remedy") if remedy else None,
+        button(f"{number + 1} of {len(cautions)}", others, "The next caution", kind="quiet", name="next-caution")
+        if len(cautions) > 1
+        else None,
+        icon_button("close", "Dismiss this caution", do(dismiss_caution, key=key), name="dismiss-caution"),
+    ]
+
+
 def _oddity(outcome: Outcome) -> str | None:
     schedule = outcome.schedule
-    if schedule.steps["clamp"].any() and np.abs(outcome["prediction"]).max() > _FAR_DEGREES:
-        return "A clamped error never shrinks, so the learner keeps correcting, far past what people do."
     baseline = not schedule.angles[schedule.span(0)].any() and schedule.blocks[0].feedbacks == {"full"}
     if baseline and "covariance" in outcome.own and schedule.steps["rotation"].any():
         return "A baseline makes this learner surer (P shrinks), so it then learns more slowly."

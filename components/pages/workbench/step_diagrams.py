@@ -19,16 +19,16 @@ _LETTER = 5.6
 _TRAIL_POINTS = 200
 
 
-def _svg(name: str, width: int, height: int, about: str, *parts: str) -> str:
+def svg(name: str, width: int, height: int, about: str, *parts: str) -> str:
     body = f"<title>{escape(about)}</title>{''.join(parts)}"
     return f'<svg class="{name}" role="img" viewBox="0 0 {width} {height}">{body}</svg>'
 
 
-def _text(x: float, y: float, words: str, anchor: str = "middle", kind: str = "") -> str:
+def text(x: float, y: float, words: str, anchor: str = "middle", kind: str = "") -> str:
     return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}" class="{kind}">{escape(words)}</text>'
 
 
-def _points(x: Array, y: Array) -> str:
+def points(x: Array, y: Array) -> str:
     return " ".join(f"{a:.1f},{b:.1f}" for a, b in zip(x.tolist(), y.tolist(), strict=True))
 
 
@@ -48,7 +48,7 @@ class Plane:
             widest = math.sqrt(float((own["variance_upper_arm"] + own["variance_wrist"]).max()))
             self.magnified = float(f"{_LONGEST_AXIS / widest / self.scale:.1g}")
         self.stride = max(1, w.shape[1] // _TRAIL_POINTS)
-        self.trail = _points(*self._xy(*w[:, :: self.stride])).split()
+        self.trail = points(*self._xy(*w[:, :: self.stride])).split()
         self.backdrop = self._backdrop()
 
     def _xy(self, w1: Array | float, w2: Array | float) -> tuple:
@@ -69,7 +69,7 @@ class Plane:
             (x0, 8, "ŵ wrist", "middle"),
         ]
         lines = f'<path class="axis" d="M0 {y0:.1f}H{_SIZE}M{x0:.1f} 12V{_SIZE}"/><path class="ruler" d="{ruler}"/>'
-        return lines + "".join(_text(*each) for each in self.words)
+        return lines + "".join(text(*each) for each in self.words)
 
     def _is_free(self, x: float, y: float) -> bool:
         """Whether a letter here would be clear of the backdrop's words."""
@@ -102,8 +102,8 @@ class Plane:
             place = f"translate({x:.1f} {y:.1f}) rotate({math.degrees(angle):.1f})"
             parts += [f'<path class="gain" d="{shape}" transform="{place}"/>']
             tip = x + (length + 6) * math.cos(angle), y + (length + 6) * math.sin(angle) + 3
-            parts += [_text(*tip, "k", kind="ink")] if self._is_free(*tip) else []
-        return _svg("plane", _SIZE, _SIZE, about, *parts, f'<circle cx="{x:.1f}" cy="{y:.1f}" r="2.6"/>')
+            parts += [text(*tip, "k", kind="ink")] if self._is_free(*tip) else []
+        return svg("plane", _SIZE, _SIZE, about, *parts, f'<circle cx="{x:.1f}" cy="{y:.1f}" r="2.6"/>')
 
 
 def within_reach(course: WithinReach, fills: list[str], seconds: float) -> str:
@@ -111,17 +111,17 @@ def within_reach(course: WithinReach, fills: list[str], seconds: float) -> str:
     x, tops = left + course.phase * (right - left), bottom - course.posterior.cumsum(axis=1).T * (bottom - top)
     # Each band reaches down to the axis, and the next lower one is laid over it.
     bands = [
-        f'<polygon points="{left},{bottom} {_points(x, y)} {right},{bottom}" fill="{fill}"/>'
+        f'<polygon points="{left},{bottom} {points(x, y)} {right},{bottom}" fill="{fill}"/>'
         for y, fill in zip(tops, fills, strict=True)
     ][::-1]
     end = f'<g transform="translate({right + 2})">{"".join(_column(tops[:, -1], bottom, fills))}</g>'
     about = "The observer's posterior during this reach: it drifts toward even odds, and jumps when the cursor is seen."
-    return _svg(
+    return svg(
         "within", _SIZE, 94, about,
         f'<path class="axis" d="M{left} {top}V{bottom}H{right}"/>',
-        _text(left, 9, "P(context) in this reach", "start"),
-        _text(left - 3, top + 3, "1", "end"), _text(left - 3, bottom + 3, "0", "end"),
-        _text(_SIZE, bottom + 11, f"end, {seconds:g} s", "end"),
+        text(left, 9, "P(context) in this reach", "start"),
+        text(left - 3, top + 3, "1", "end"), text(left - 3, bottom + 3, "0", "end"),
+        text(_SIZE, bottom + 11, f"end, {seconds:g} s", "end"),
         *bands, end,
     )  # fmt: skip
 
@@ -142,9 +142,9 @@ def top_view(hand: float, cursor: float | None) -> str:
         return f'<path class="{kind}" d="M{x0} {y0}L{x:.1f} {y:.1f}"/>{tip}'
 
     seen = "hidden" if cursor is None else f"{shown(cursor, 0)}°"
-    return _svg(
+    return svg(
         "top", _SIZE, 74, "The reach from above: the ring is the target.",
         f'<circle class="target" cx="{x0}" cy="{y0 - length}" r="5.5"/>',
         ray(hand, "hand"), "" if cursor is None else ray(cursor, "cursor"),
-        _text(2, y0 + 2, f"cursor {seen}", "start", "hue"), _text(_SIZE - 2, y0 + 2, f"hand {shown(hand, 0)}°", "end"),
+        text(2, y0 + 2, f"cursor {seen}", "start", "hue"), text(_SIZE - 2, y0 + 2, f"hand {shown(hand, 0)}°", "end"),
     )  # fmt: skip

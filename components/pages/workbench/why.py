@@ -17,6 +17,7 @@ from reachlab.components.figures.signals import drawn_signals
 from reachlab.components.figures.timeline import describe, offset_of
 from reachlab.components.pages.workbench.legends import reading
 from reachlab.components.pages.workbench.panels import results, span_of
+from reachlab.components.pages.workbench.probe_diagrams import probe_diagrams
 from reachlab.components.pages.workbench.step_diagrams import Plane, top_view, within_reach
 from reachlab.components.pages.workbench.viewing import cursor_of, set_cursor, set_zoom
 from reachlab.components.runtime.gestures import do
@@ -105,17 +106,16 @@ def _pictures(screen: Screen, outcome: Outcome, steps: range) -> list[str]:
     courses = outcome.within_reaches(steps) if outcome.watched else None
 
     pictures = []
-    for step in steps:
+    for step, probed in zip(steps, probe_diagrams(outcome, steps, sensitivity=not plane), strict=True):
         at: dict[str, Any] = parameters | dict(
             zip(schedule.steps.dtype.names or (), schedule.steps[step].item(), strict=True)
         )
         at |= {name: float(values[step]) for name, values in outcome.own.items()}
         block = schedule.block_at(step)
-        sketches = [
-            plane.at(step) if plane else "",
-            top_view(-at["prediction"], None if block.feedback == "none" else at["error"]),
-            within_reach(courses[step - steps.start], fills, screen.study.observer["duration"]) if courses else "",
-        ]
+        sketches = [plane.at(step) if plane else ""]
+        sketches += probed or [top_view(-at["prediction"], None if block.feedback == "none" else at["error"])]
+        if courses and len(probed) < 2:  # there is room for two beside the plane
+            sketches.append(within_reach(courses[step - steps.start], fills, screen.study.observer["duration"]))
         lines = outcome.model.learner.explain(at)
         working = "".join(f"<div><dt>{_maths(rule)}</dt><dd>{_maths(numbers)}</dd></div>" for rule, numbers in lines)
         pictures.append(

@@ -26,6 +26,6 @@ class ReachView(Frozen):
 
 
 class PapersView(Frozen):
-    section: Literal["krakauer", "vetter", "claims"] = "krakauer"
+    section: Literal["krakauer", "vetter", "claims", "findings"] = "krakauer"
     learner: Literal["fitted", "generic", "study"] = "fitted"
     """What draws Krakauer et al.'s figures: one of their two parameter sets, or the study's selected model."""

@@ -44,6 +44,8 @@ class View(Frozen):
     cursor: Annotated[int, between(-MAX_STEPS, MAX_STEPS, whole=True)] | None = None
     pinned: Experiment | None = None
     """An earlier state, drawn as ghosts."""
+    matched: tuple[int, int] | None = None
+    """Checksums of the last refit of one model to another, by which `edits/matches.py` knows that it still stands."""
     readout: Literal["cursor", "blocks"] = "cursor"
     first_block: Annotated[int, between(1, MAX_STEPS, whole=True)] = 1
     """Where the table of blocks begins."""

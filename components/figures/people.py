@@ -1,0 +1,33 @@
+"""What people did, marked on the curves of a group that repeats one of the findings' experiments."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reachlab.components.figures.description import Entry, Panel, Series, Style
+from reachlab.components.figures.identity import Compared
+from reachlab.components.figures.outcomes import COMPARED
+from reachlab.components.figures.timeline import offset_of
+from reachlab.models.presets.findings import paradigm_of
+from reachlab.models.study.study import Study
+
+
+def with_people(panel: Panel, study: Study, compared: Compared) -> Panel:
+    """A point stands in the middle of the steps that it averages. An edit to the schedule takes it away."""
+    if panel.key not in ("prediction", "hand"):
+        return panel
+    sign, points, note = -1 if panel.key == "hand" else 1, [], panel.note
+    for group in study.visible_groups:
+        if not (found := paradigm_of(study, group)):
+            continue
+        paradigm, name = found
+        note = note or f"People: {paradigm.people} ({paradigm.origin})"
+        if means := [mean for mean in paradigm.means if mean.group == name]:
+            x = np.array([(mean.first + mean.last) / 2 for mean in means]) + offset_of(group, study.view.align)
+            y, se = sign * np.array([mean.degrees for mean in means]), np.array([mean.se for mean in means])
+            style = Style(compared.hues[group.name] if compared.of_groups else None, variant=2, emphasis="strong")
+            meta = {"group": group.name, "model": "people", "signal": COMPARED[panel.key]}
+            label = f"people ({paradigm.origin})"
+            points.append(Series(label, x, y, style, "points", y - se, y + se, meta=meta))
+    entries = [Entry(label, Style(variant=2), "points") for label in dict.fromkeys(each.label for each in points)]
+    return replace(panel, series=(*panel.series, *points), legend=(*(panel.legend or ()), *entries), note=note)

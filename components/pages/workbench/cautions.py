@@ -1,0 +1,155 @@
+"""What the user should know about the selected learner in the selected group, each with a remedy that is one click."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from reachlab.components.runtime import jobs
+from reachlab.components.runtime.gestures import Gesture, do, gesture, set_value
+from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.session import Session
+from reachlab.models.parameters import Value
+from reachlab.models.presets.findings import PEOPLES_WIDTH
+from reachlab.models.study.edits import learners
+from reachlab.models.study.edits.places import changed
+from reachlab.models.study.experiment import Model
+from reachlab.models.study.looks import is_hidden
+from reachlab.models.study.study import Study
+from reachlab.models.trials.compiling import prepare
+from reachlab.models.trials.mismatches import Feature, Inert, features_of, inert_features, step_unit_of
+from reachlab.models.trials.outcome import Outcome
+from reachlab.models.trials.schedule import Schedule, schedule_of
+from reachlab.models.trials.simulation import FURTHEST
+
+_FAR_DEGREES = 90
+_SUBJECTS: dict[Feature, str] = {
+    "rest_minutes": "The rest has",
+    "days": "The day break has",
+    "target": "The targets have",
+    "cue": "The cue has",
+    "aim": "“Do not aim” has",
+}
+_SETTINGS = {
+    "rest_steps": "Count a minute as {:g} steps",
+    "day_steps": "Count a day as {:g} steps",
+    "width": "Give it a width of {:g}°",
+}
+_RIVALS: dict[Feature, tuple[str, dict[str, float]]] = {
+    "rest_minutes": ("two_rate", {"rest_steps": 5}),
+    "days": ("two_rate", {}),
+    "target": ("two_rate", {"width": PEOPLES_WIDTH}),
+    "cue": ("coin", {}),
+    "aim": ("competition", {}),
+}
+"""A learner on which each has an effect, for where no setting gives it one."""
+
+
+class Caution(NamedTuple):
+    kind: str
+    text: str
+    remedy: tuple[str, Gesture] | None = None
+    """A button's label, and what it does."""
+
+
+@gesture
+def give_effect(session: Session, model: str, name: str, value: Value) -> Session:
+    """Sets a parameter where the selected group takes it from: among its own values, or else in the model."""
+    study, group = session.study, session.study.selected_group
+    if group and name in group.parameters.get(model, {}):
+        session = session.put(("groups", study.groups.index(group), "parameters", model, name), value)
+    else:
+        session = session.with_study(learners.with_parameter(study, learners.index_of(study, model), name, value))
+    return session.with_notice(f"Set {name.replace('_', ' ')} to {value:g}, as a start. Its slider is under More.")
+
+
+@gesture
+def overlay_rival(session: Session, name: str, parameters: dict[str, float]) -> Session:
+    return session.with_study(learners.with_model(session.study, Model(name=name, parameters=parameters)))
+
+
+@gesture
+def split_steps(session: Session, parts: int) -> Session:
+    """Each step becomes several shorter ones, so that the experiment keeps its trials."""
+    from reachlab.models.data.lanes import in_trials
+
+    study = session.study
+    groups = [changed(group, sequence=in_trials(group.sequence, parts)) for group in study.groups]
+    view = changed(study.view, zoom=None, cursor=None)
+    study = changed(study, groups=groups, trials_per_step=study.trials_per_step // parts, view=view)
+    return session.with_study(study).with_effect(notice=f"Each step is now {parts}.", offer_undo=True)
+
+
+def runaways(study: Study, curves: list[Outcome], inner: Outcome | None) -> Iterator[Caution]:
+    """Of any curve on screen, since one that runs away flattens the rest. The selected one comes first."""
+    for outcome in sorted(curves, key=lambda each: each is not inner):
+        model, size = outcome.model, np.abs(outcome["prediction"])
+        clamped = outcome.schedule.steps["clamp"][: size.argmax() + 1].any()
+        if size.max() <= (_FAR_DEGREES if clamped else FURTHEST) or is_hidden(study.view, model.label):
+            continue
+        if clamped and size.max() <= 2 * np.abs(outcome.schedule.steps["clamp"]).sum() + FURTHEST:
+            text = f"A clamped error never shrinks, so {model.title} reaches {size.max():,.0f}°, far past people."
+            yield Caution("runaway", text, _rival(study, "pea", {}))
+        else:
+            where = f" in {outcome.group.name}" if len(study.groups) > 1 else ""
+            text = f"{model.title} runs away{where}: it passes {FURTHEST}° at step {(size > FURTHEST).argmax() + 1:,}."
+            yield Caution("runaway", text, _defaults(study, model.label))
+        return
+
+
+def mismatches(screen: Screen, outcome: Outcome) -> Iterator[Caution]:
+    study, model, trials = screen.study, outcome.model, screen.study.trials_per_step
+    for feature, setting in _inert(screen, model, outcome.schedule):
+        remedy = _rival(study, *_RIVALS[feature])
+        if setting:
+            name, value = setting
+            remedy = _SETTINGS[name].format(value), do(give_effect, model=model.label, name=name, value=value)
+        yield Caution(feature, f"{_SUBJECTS[feature]} no effect on {model.title}.", remedy)
+    if trials > 1 and "target" in features_of(schedule_of(outcome.group)):
+        yield Caution("target", f"The targets have no effect: a step of {trials} trials averages them.", _to(study, 1))
+    if (unit := step_unit_of(model)) and unit.trials != trials:
+        theirs = "single trials" if unit.trials == 1 else f"cycles of {unit.trials}"
+        text = f"{model.title} has defaults for {theirs}, but a step is {_counted(trials)}."
+        yield Caution("step", text, _to(study, unit.trials))
+
+
+def _inert(screen: Screen, model: Model, schedule: Schedule) -> tuple[Inert, ...]:
+    if not (model.learner.samples and features_of(schedule)):
+        return inert_features(model, schedule)
+    return jobs.watch(screen, "inert", (model, schedule), partial(_sampled_inert, model, schedule)).result or ()
+
+
+def _sampled_inert(model: Model, schedule: Schedule, _job: jobs.Job) -> Any:
+    prepare(model.learner)
+    return inert_features(model, schedule)
+
+
+def _rival(study: Study, name: str, parameters: dict[str, float]) -> tuple[str, Gesture] | None:
+    """Selects such a learner if the study has one, and otherwise overlays it."""
+    alike = [m for m in study.models if m.name == name and all(m.parameters[key] for key in parameters)]
+    if study.selected_model in alike:
+        return None
+    if alike:
+        return f"Show {alike[0].title}", do(set_value, place=["view", "model"], value=alike[0].label)
+    return f"Overlay {Model(name=name).title}", do(overlay_rival, name=name, parameters=parameters)
+
+
+def _defaults(study: Study, label: str) -> tuple[str, Gesture] | None:
+    index = learners.index_of(study, label)
+    model = study.models[index]
+    if model.equations or model.parameters == Model(name=model.name).parameters:
+        return None
+    return "Use its defaults", do(set_value, place=["models", index, "parameters"], value={})
+
+
+def _to(study: Study, trials: int) -> tuple[str, Gesture]:
+    """Steps are split where that is exact. Otherwise the lanes stay, and each step stands for other trials."""
+    if study.trials_per_step % trials == 0:
+        label = "Split into trials" if trials == 1 else f"Split into cycles of {trials}"
+        return label, do(split_steps, parts=study.trials_per_step // trials)
+    return f"Make a step {_counted(trials)}", do(set_value, place=["trials_per_step"], value=trials)
+
+
+def _counted(trials: int) -> str:
+    return "one trial" if trials == 1 else f"{trials} trials"

@@ -1,0 +1,120 @@
+"""What a design holds that a learner passes over, and whether its defaults suit the length of a step.
+
+Whether something has an effect is found by running the schedule without it, so it is known for any learner.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from reachlab.models.errors import InputError
+from reachlab.models.fields import Array
+from reachlab.models.learners import LEARNERS
+from reachlab.models.learners.common import DAY_STEPS, REST_STEPS, WIDTH
+from reachlab.models.learners.learner import Learner
+from reachlab.models.parameters import Value
+from reachlab.models.presets.findings import PEOPLES_WIDTH
+from reachlab.models.study.batches import batch_of
+from reachlab.models.study.experiment import Model
+from reachlab.models.trials.schedule import Schedule
+from reachlab.models.trials.simulation import run_batch
+
+Feature = Literal["rest_minutes", "days", "target", "cue", "aim"]
+"""A field of a schedule's steps."""
+
+_ABSENT: dict[Feature, float] = {"rest_minutes": 0, "days": 0, "target": 0, "cue": 0, "aim": 1}
+_SETTINGS: dict[Feature, tuple[str, Value]] = {
+    "rest_minutes": (REST_STEPS.name, 5.0),
+    "days": (DAY_STEPS.name, DAY_STEPS.default),
+    "target": (WIDTH.name, PEOPLES_WIDTH),
+}
+"""The shared parameter that gives each an effect, and a value to begin with."""
+
+
+class Inert(NamedTuple):
+    feature: Feature
+    setting: tuple[str, Value] | None
+    """A parameter and a value with which it would have an effect, if there is one."""
+
+
+class StepUnit(NamedTuple):
+    learner: Learner
+    """Whose defaults the model has: its own learner's, or those of the one that its equations were copied from."""
+    trials: int
+
+
+def features_of(schedule: Schedule) -> list[Feature]:
+    """Those that come after some learning could have begun. Before that, no learner has anything to change."""
+    taught = np.flatnonzero((schedule.angles != 0) & (schedule.steps["blur"] < np.inf))
+    if not len(taught):
+        return []
+    later = schedule.steps[taught[0] + 1 :]
+    present = {key: bool((later[key] != absent).any()) for key, absent in _ABSENT.items()}
+    present |= {key: bool(np.ptp(schedule.steps[key])) for key in ("target", "cue")}
+    return [key for key in _ABSENT if present[key]]
+
+
+def inert_features(model: Model, schedule: Schedule) -> tuple[Inert, ...]:
+    """Those of the schedule's features without which the model would predict just the same."""
+    return _inert_features(model.model_dump_json(), model.learner, schedule) if features_of(schedule) else ()
+
+
+@lru_cache(maxsize=64)
+def _inert_features(model_text: str, _learner: Learner, schedule: Schedule) -> tuple[Inert, ...]:
+    return tuple(_inert(Model.model_validate_json(model_text), schedule))
+
+
+def _inert(model: Model, schedule: Schedule) -> Iterator[Inert]:
+    whole = _prediction(model, schedule)
+    for feature in features_of(schedule):
+        without = _without(schedule, feature)
+        if _differ(whole, _prediction(model, without)):
+            continue
+        name, value = _SETTINGS.get(feature, ("", None))
+        helps = name in model.parameters and model.parameters[name] != value
+        try:
+            helps = helps and _differ(*(_prediction(model, each, **{name: value}) for each in (schedule, without)))
+        except InputError:  # a break may be too long to take step by step
+            helps = False
+        yield Inert(feature, (name, value) if helps else None)
+
+
+@lru_cache(maxsize=32)
+def _without(schedule: Schedule, feature: Feature) -> Schedule:
+    steps = schedule.steps.copy()
+    steps[feature] = _ABSENT[feature]
+    steps.flags.writeable = False
+    return replace(schedule, steps=steps)
+
+
+def _prediction(model: Model, schedule: Schedule, **changes: Value) -> Array:
+    """Of a learner that samples, one light run: with the same seed, it differs only if the schedule matters."""
+    light = {"runs": 1, **model.learner.lighter} if model.learner.samples else {}
+    return run_batch(model.learner, schedule, batch_of(model, light | changes))["prediction"]
+
+
+def _differ(first: Array, second: Array) -> bool:
+    return not np.allclose(first, second, rtol=1e-9, atol=1e-9, equal_nan=True)
+
+
+def step_unit_of(model: Model) -> StepUnit | None:
+    """How many trials a step was in the work that the model's values come from, while it still has any of them."""
+    sources = [each for each in LEARNERS.values() if each.equations] if model.equations else [model.learner]
+    source = max(sources, key=lambda learner: _defaults_kept(model, learner))
+    found = re.search(r"\d+|one trial", source.step_unit)
+    if not (found and _defaults_kept(model, source)):
+        return None
+    return StepUnit(source, int(found[0]) if found[0].isdigit() else 1)
+
+
+def _defaults_kept(model: Model, learner: Learner) -> int:
+    """How many of the learner's fitted parameters the model has at a published value; none unless it has them all."""
+    fitted = [parameter for parameter in learner.parameters if parameter.fitted]
+    if any(parameter.name not in model.parameters for parameter in fitted):
+        return 0
+    sets = [{}, *learner.parameter_sets.values()]
+    return max(sum(model.parameters[p.name] == values.get(p.name, p.default) for p in fitted) for values in sets)

@@ -1,0 +1,205 @@
+"""Cautions and their remedies, Match, the table of findings and the plots at the cursor, without a browser."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+
+import reachlab
+from reachlab import Block, Day, Group, Model, Rest, Study
+from reachlab.components.chrome.respond import respond
+from reachlab.components.pages.papers import finding_table
+from reachlab.components.pages.workbench.probe_diagrams import probe_diagrams
+from reachlab.components.runtime.session import Session, parsed
+from reachlab.models.analysis import findings
+from reachlab.models.study.edits.equations import typed_copy
+from reachlab.models.study.edits.matches import matched_pair
+from reachlab.models.study.edits.places import changed
+from reachlab.models.trials.outcome import outcome_of
+from support import until
+
+pytestmark = pytest.mark.filterwarnings("ignore::reachlab.RunawayWarning")
+
+
+def arm(rotation=30, steps=12, **more):
+    return Block(effector="arm", rotation=rotation, steps=steps, **more)
+
+
+def typed(text, **parameters):
+    return Model(name="equations", equations=text, parameters=parameters)
+
+
+def study_of(model, *items, **more):
+    models = (model if isinstance(model, Model) else Model(name=model),)
+    return Study(groups=(Group(name="A", sequence=items),), models=models, **more)
+
+
+def elements(part):
+    """The props of everything in a region."""
+    if isinstance(part, dict):
+        yield part
+    for child in part.values() if isinstance(part, dict) else part if isinstance(part, list) else ():
+        yield from elements(child)
+
+
+class Page:
+    def __init__(self, study):
+        self.stored, self.regions = Session.of(study).to_store(), {}
+        self.send({"do": "refresh"})
+
+    def send(self, gesture):
+        self.stored, self.reply = respond({"n": 1, "gesture": gesture}, self.stored)
+        assert "a bug" not in str(self.reply)
+        self.regions |= {name: json.loads(text) for name, text in self.reply["regions"].items()}
+        self.study = parsed(self.stored["study"])
+        return self
+
+    def settled(self):
+        until(lambda: not self.send({"do": "refresh"}).reply["again"])
+        return self
+
+    def find(self, name, key="data-testid"):
+        return next((each for each in elements(self.regions) if key in each and name in (None, each[key])), None)
+
+    def click(self, name):
+        return self.send(json.loads(self.find(name)["data-click"]))
+
+    def due(self):
+        """Sends the gesture that the page makes by itself."""
+        return self.send(json.loads(self.settled().find(None, "data-now")["data-now"]))
+
+    @property
+    def caution(self):
+        return (self.find("caution") or {}).get("children")
+
+
+PLAIN = typed("prediction = x\nx <- A*x + B*error", A=0.9, B=0.2)
+LIGHT_COIN = Model(name="coin", parameters={"runs": 2, "particles": 10})
+
+
+@pytest.mark.parametrize(
+    ("model", "items", "subject"),
+    [
+        ("two_rate", (arm(), Rest(minutes=1440), arm()), "The rest has"),
+        (PLAIN, (arm(), Rest(), arm()), "The rest has"),
+        (Model(name="two_rate", parameters={"day_steps": 0}), (arm(), Day(), arm()), "The day break has"),
+        (PLAIN, (arm(targets=(0, 90)),), "The targets have"),
+        (LIGHT_COIN, (arm(targets=(0, 90)),), "The targets have"),
+        (PLAIN, (arm(), arm(aim=False)), "“Do not aim” has"),
+        (PLAIN, (arm(cue=1), arm(-30, cue=2)), "The cue has"),
+        (typed("prediction = x\nx <- x + B*error"), (arm(), Rest(), arm()), "The rest has"),
+    ],
+)
+def test_what_has_no_effect_is_said_and_the_remedy_ends_it(model, items, subject):
+    page = Page(study_of(model, *items)).settled()
+    assert page.caution == f"{subject} no effect on {page.study.selected_model.title}."
+    assert page.click("remedy").reply["undoable"]
+    assert page.settled().caution is None
+
+
+@pytest.mark.parametrize(
+    ("model", "items"),
+    [
+        (typed("prediction = x*(cue == 7)\nx <- x + B*error"), (arm(cue=7), arm(cue=2))),
+        (typed("prediction = x*aim\nx <- x + B*error"), (arm(), arm(aim=False))),
+        (typed("prediction = x + (target > 45)\nx <- x + B*error"), (arm(targets=(0, 90)),)),
+        ("two_rate", (arm(0), Rest(), arm())),
+    ],
+)
+def test_nothing_is_said_of_what_has_an_effect_or_comes_before_any_learning(model, items):
+    assert Page(study_of(model, *items)).caution is None
+
+
+def test_a_remedy_reaches_a_groups_own_value():
+    group = Group(name="A", sequence=(arm(), Rest(), arm()), parameters={"two_rate": {"rest_steps": 0}})
+    assert Page(Study(groups=(group,), models=(Model(name="two_rate"),))).click("remedy").caution is None
+
+
+@pytest.mark.parametrize("model", [Model(name="two_rate"), typed_copy(Model(name="two_rate"))])
+def test_defaults_for_single_trials_split_the_steps_and_keep_the_trials(model):
+    page = Page(study_of(model, arm(), trials_per_step=8))
+    assert "defaults for single trials, but a step is 8 trials" in page.caution
+    page.click("remedy")
+    assert (page.study.trials_per_step, page.study.groups[0].steps, page.caution) == (1, 96, None)
+
+
+def test_defaults_for_cycles_are_said_until_the_values_are_the_users_own():
+    page = Page(study_of("pea", arm()))
+    assert "defaults for cycles of 4, but a step is one trial" in page.caution
+    assert page.click("remedy").study.trials_per_step == 4
+    own = Model(name="single_rate", parameters={"retention": 0.9, "rate": 0.5})
+    assert [Page(study_of(each, arm(), trials_per_step=8)).caution for each in (own, PLAIN)] == [None, None]
+
+
+def test_cautions_take_turns_and_can_be_dismissed():
+    page = Page(study_of("pea", arm(), Rest(), arm()))
+    assert "rest" in page.caution
+    assert "cycles" in page.click("next-caution").caution
+    assert "rest" in page.click("dismiss-caution").caution
+    assert page.find("next-caution") is None
+
+
+def test_a_runaway_is_said_with_its_step():
+    unstable = Model(name="two_rate", parameters={"fast_retention": 0, "fast_rate": 1, "slow_rate": 1})
+    study = study_of(unstable, arm(steps=30))
+    step = 1 + np.argmax(np.abs(reachlab.simulate(study.groups[0], unstable)["prediction"]) > 200)
+    page = Page(study)
+    assert page.caution == f"Two rates runs away: it passes 200° at step {step}."
+    assert page.click("remedy").caution is None
+    assert "never shrinks" in Page(study_of("single_rate", arm(0, 99, feedback="clamp", clamp=45))).caution
+
+
+RIVALS = changed(study_of("two_rate", arm(steps=40)), models=(Model(name="single_rate"), Model(name="two_rate")))
+
+
+def test_match_is_one_step_to_undo():
+    page = Page(RIVALS).click("match")
+    assert not page.reply["undoable"]
+    assert page.due().reply["undoable"]
+    assert "Refitted Single rate to Two rates" in page.reply["notice"]
+    assert matched_pair(page.study) == page.study.models != RIVALS.models
+    assert page.study.models[1] == RIVALS.models[1]
+
+
+def test_an_edit_during_a_match_is_never_overwritten():
+    page = Page(RIVALS).click("match").send({"do": "set_parameter", "model": "single_rate", "name": "rate", "value": 1})
+    assert page.send({"do": "finish_match"}).due().study.models[0].parameters["rate"] == 1
+    assert "stopped" in page.reply["notice"]
+
+
+def test_a_cell_opens_its_experiment_and_keeps_the_users_learners(monkeypatch):
+    monkeypatch.setattr(findings, "LEARNERS", ["single_rate"])
+    monkeypatch.setattr(findings, "DRAWS", 4)
+    monkeypatch.setattr(finding_table, "DRAWN", finding_table.Jobs(10))
+    monkeypatch.setattr(finding_table, "prepare_for_many", lambda _: None)
+    study = study_of(changed(PLAIN, label="Mine"), arm(), view={"page": "papers", "papers": {"section": "findings"}})
+    page = Page(study).settled()
+    mine, other = [each for each in elements(page.find("finding-error-size")) if "data-click" in each]
+    assert (mine["className"], re.findall("4.00×|never", str(mine))) == ("fails", ["4.00×", "never"])
+    opened = page.send(json.loads(other["data-click"])).study
+    assert (opened.groups, opened.view.page) == (reachlab.load("error-size").groups, "workbench")
+    assert (opened.selected_model.name, opened.models[1]) == ("single_rate", study.models[0])
+
+
+def diagrams(study, step):
+    (found,) = probe_diagrams(outcome_of(study, study.groups[0], study.models[0]), range(step, step + 1))
+    return {re.search('class="(.*?)"', svg)[1]: svg for svg in found}
+
+
+def heights(svg):
+    """Of the curve above the axis."""
+    return np.array([80 - float(point.split(",")[1]) for point in re.search('points="(.*?)"', svg)[1].split()])
+
+
+def test_adaptation_against_direction_is_the_learners_own_gaussian():
+    brief = Model(name="single_rate", parameters={"width": 30})
+    curve = heights(diagrams(study_of(brief, arm(steps=1), arm(steps=2, targets=(-90, 90))), 1)["by-direction"])
+    assert curve / curve.max() == pytest.approx(np.exp(-0.5 * (np.linspace(-90, 90, len(curve)) / 30) ** 2), abs=0.01)
+
+
+def test_sensitivity_is_drawn_only_where_it_depends_on_the_errors_size():
+    assert diagrams(study_of("two_rate", arm()), 5) == {}
+    assert list(diagrams(study_of(typed("prediction = x\nx <- x + B*tanh(error)"), arm()), 5)) == ["by-error"]
+    curve = heights(diagrams(study_of("error_memory", arm(0, 40, feedback="clamp", clamp=15)), 39)["by-error"])
+    assert np.linspace(-30, 30, len(curve))[curve.argmax()] == pytest.approx(15, abs=1)
