@@ -3,8 +3,11 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 from typing import Literal, NamedTuple
+
+import numpy as np
 
 from reachlab.components.figures.description import Lane, Span
 from reachlab.components.figures.item_words import Wording, wordings
@@ -12,7 +15,7 @@ from reachlab.components.figures.lane_shapes import Shape, angle_range, effector
 from reachlab.components.figures.timeline import extents
 from reachlab.models.fields import Array
 from reachlab.models.study.sequence import Item
-from reachlab.models.trials.schedule import schedule_of
+from reachlab.models.trials.schedule import lay_out, schedule_of
 
 MAX_TILES = 150
 
@@ -43,17 +46,18 @@ class Picture:
     two_effectors: bool
     """Whether these lanes have both, so that labels name them and the arm is drawn darker."""
     headroom: bool
-    """Whether some tile of these lanes has no free side, so that labels want a row of their own above the shapes."""
+    """Whether some item of these lanes has no free side, so that labels want a row of their own above the shapes."""
 
     def wordings(self, tile: Tile) -> tuple[Wording, ...]:
         return wordings(tile.item, self.two_effectors)
 
 
-def pictures_of(lanes: Sequence[Lane], span: Span) -> list[Picture]:
+def pictures_of(lanes: Sequence[Lane], span: Span, kept: tuple[str, int] | None = None) -> list[Picture]:
+    """`kept` names a lane and an item of it, which has a tile however crowded the lane is."""
     schedules = [schedule_of(lane.group) for lane in lanes]
     two_effectors = len({name for schedule in schedules for name in effectors_of(schedule)}) > 1
-    tiles = [_tiles(lane, schedule.angles, span) for lane, schedule in zip(lanes, schedules, strict=True)]
-    headroom = any(tile.free == "neither" for own in tiles for tile in own)
+    tiles = [_tiles(lane, schedule.angles, span, kept) for lane, schedule in zip(lanes, schedules, strict=True)]
+    headroom = any(_crosses_zero(lane.group.sequence) for lane in lanes)
     ends = [angle for schedule in schedules for angle in angle_range(schedule)]
     limit = max(map(abs, ends), default=0.0) or 1.0
     angles = (min(ends), max(ends)) if headroom else (-limit, limit)  # without headroom, labels need the free side
@@ -66,11 +70,19 @@ def pictures_of(lanes: Sequence[Lane], span: Span) -> list[Picture]:
     return pictures
 
 
+@lru_cache(maxsize=128)
+def _crosses_zero(sequence: tuple[Item, ...]) -> bool:
+    """Whether any one item has angles of both signs."""
+    starts = np.cumsum([0, *(item.steps for item in sequence if item.steps)])[:-1]
+    angles = lay_out(sequence).angles
+    return bool((np.logical_or.reduceat(angles < 0, starts) & np.logical_or.reduceat(angles > 0, starts)).any())
+
+
 def _steps_within(lane: Lane, span: Span) -> slice:
     return slice(max(math.floor(span[0] - lane.offset - 0.5), 0), math.ceil(span[1] - lane.offset - 0.5))
 
 
-def _tiles(lane: Lane, angles: Array, span: Span) -> tuple[Tile, ...]:
+def _tiles(lane: Lane, angles: Array, span: Span, kept: tuple[str, int] | None) -> tuple[Tile, ...]:
     low, high = span
     in_sight = [
         (number, item, max(start, low), min(end, high), end > high)
@@ -81,7 +93,7 @@ def _tiles(lane: Lane, angles: Array, span: Span) -> tuple[Tile, ...]:
     return tuple(
         Tile(number, item, start, end, cut, _free_side(angles[_steps_within(lane, (start, end))]))
         for number, item, start, end, cut in in_sight
-        if end - start >= narrowest
+        if end - start >= narrowest or (lane.label, number) == kept
     )
 
 

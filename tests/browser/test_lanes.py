@@ -170,6 +170,9 @@ def test_labels_and_names_fit_whole_at_any_size(start):
     for size in ((1024, 768), (1280, 720), (1920, 1080)):
         tab.resize(*size).settle().settle()
         assert tab.js(FAULTS) == []
+        assert tab.point("palette-clamp", 1)[0] < tab.point(".side", 0)[0]
+        tab.until(lambda: abs(tab.point(".nsewdrag", 1)[0] - tab.point(".track", 1)[0]) <= 1)
+        assert abs(tab.point(".nsewdrag", 0)[0] - tab.point(".track", 0)[0]) <= 1
         names = tab.js("return [...document.querySelectorAll('.lane .name')].map((each) => each.textContent)")
         assert len(set(names)) == 30
         assert all(f"{index // 2 + 1} " in name for index, name in enumerate(names))

@@ -82,6 +82,12 @@ def test_a_long_lane_is_drawn_with_little_and_keeps_its_extremes_and_its_share_o
     assert ([tile.number for tile in crowded.tiles], crowded.shape.span) == ([0], (0.5, 800.5))
 
 
+def test_a_crowded_lane_still_shows_the_selected_item_and_a_zoom_keeps_the_headroom():
+    lanes, span = lanes_of([arm(-5, rotation_to=5), *(arm(1, 1) for _ in range(2 * MAX_TILES))], [], [Day()])
+    assert [tile.number for tile in pictures_of(lanes, span, ("g0", 77))[0].tiles] == [0, 77]
+    assert [pictures_of(each, (100, 120))[0].headroom for each in (lanes, lanes[1:])] == [True, False]
+
+
 def test_only_lanes_of_two_effectors_name_them():
     def first_label(*sequences):
         picture = pictures_of(*lanes_of(*sequences))[0]

@@ -70,14 +70,14 @@ def _card(screen: Screen, line: Line, number: int, span: Span, others: bool) -> 
         flashes.append(_flash(line, index, float(across - span[0]) / (span[1] - span[0])))
     triggers = on(ruler=(0, REACH_CM), upright=True, grain=_GRAIN_CM, drop={"reach-flash": {"reach": reach.name}})
     ending = html.Output(
-        f"{'+' * (course.endpoint >= 0.005)}{shown(course.endpoint, 2)} cm",
+        f"{'+' if course.endpoint >= 0.005 else ''}{shown(course.endpoint, 2)} cm",
         title="The end point, rightward of where a reach without feedback ends",
         **attributes("endpoint"),
     )
     field = html.Div([Drawing(markup=markup), *flashes], className="field", **triggers, **attributes("track"))
     return html.Div(
         [html.Div(head, className="head"), ending, field],
-        className="reach-card" + " selected" * selected,
+        className="reach-card selected" if selected else "reach-card",
         style={"--hue": pen_of(line.style, look.theme).colour},
         **on(click=choose),
     )

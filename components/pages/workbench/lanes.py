@@ -18,6 +18,7 @@ from reachlab.components.pages.workbench.palette import FEEDBACK
 from reachlab.components.pages.workbench.panels import span_of
 from reachlab.components.pages.workbench.viewing import move_zoom
 from reachlab.components.runtime.gestures import Gesture, do, on
+from reachlab.components.runtime.ids import slots_of
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, icon
 from reachlab.components.widgets.native import Drawing, Fitted
@@ -82,7 +83,9 @@ def lanes(screen: Screen) -> Any:
     if not study.groups:
         empty = "No groups yet. Drag a block here, or choose one of the Presets."
         return html.Div(empty, className="no-lanes", **on(drop={"item": {}}), **attributes("lane"))
-    shown = pictures_of([lane_of(study, group) for group in study.visible_groups], screen.once(span_of))
+    shown = pictures_of(
+        [lane_of(study, group) for group in study.visible_groups], screen.once(span_of), _newest(screen)
+    )
     pictures = {picture.lane.label: picture for picture in shown}
     # The lanes are one stop for the Tab key: the item selected last, or else the selected group's name.
     drawn = {
@@ -101,6 +104,14 @@ def lanes(screen: Screen) -> Any:
         "longer-names": letters > 2 * _NAME_LETTERS,
     }
     return html.Div(rows, className=_classes(classes), style={"--count": len(rows)})
+
+
+def _newest(screen: Screen) -> tuple[str, int] | None:
+    """The group and the position of the item that was selected last."""
+    if not screen.session.selection:
+        return None
+    (slot,) = slots_of(screen.session.ids, screen.session.selection[-1:])
+    return screen.study.groups[slot.group].name, slot.item
 
 
 def _lane(screen: Screen, index: int, picture: Picture | None, stop: str) -> html.Div:
@@ -134,7 +145,11 @@ def _head(own: str, names: tuple[str, ...], hidden: bool, selected: bool, is_sto
         "out": do(grouping.remove_group, group=own),
     }
     name = html.Button(
-        Fitted(wordings=[[each] for each in names], className="words", children=html.Span(className="part")),
+        Fitted(
+            wordings=[[each] for each in names],
+            className="words strong" if selected else "words",
+            children=html.Span(className="part"),
+        ),
         id=f"stop-{own}",
         className="quiet name stop",
         title=f"{names[0]}: click to select and rename, drag to move",
