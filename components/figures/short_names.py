@@ -7,15 +7,15 @@ from functools import lru_cache
 
 # A number with its sign and degree mark, a run of capitals, or any other word up to its next capital.
 _WORD = re.compile(r"(?:(?<![^\W_])[+−-])?\d+(?:\.\d+)?[a-z°]?(?![a-z])|\d+|[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
-_STUB = 4
+_STUBS = (9, 6, 3)
 
 
 @lru_cache(maxsize=8)
 def short_names(names: tuple[str, ...]) -> list[list[str]]:
     """For each name, its forms from the whole to the shortest. No form could be read as another of the names.
 
-    Words go one at a time, those that most names share first. Then long words are cut. The last form is the
-    group's number in the list.
+    Words go one at a time, those that most names share first. Then long words are cut, and only then does a
+    number lose its unit. The last form is the group's number in the list.
     """
     words = [_WORD.findall(name) for name in names]
     shared = Counter(word for each in words for word in set(each))
@@ -32,13 +32,15 @@ def _forms(name: str, others: list[list[str]], shared: Counter[str]) -> Iterator
         return
     rivals = [other for other in others if not _within(own, other)]
     kept = dict(enumerate(own))
-    for index in sorted(kept, key=lambda index: (-shared[own[index]], own[index][-1].isdigit(), -index)):
-        fewer = {at: word for at, word in kept.items() if at != index}
-        if fewer and not any(_within(list(fewer.values()), rival) for rival in rivals):
-            kept = fewer
-            yield _joined(name, found, kept)
-    for length in (3 * _STUB, 2 * _STUB, _STUB):
-        yield _joined(name, found, {at: _cut(word, length, shared) for at, word in kept.items()})
+    units = {index for index in kept if index and own[index - 1].isdigit() and own[index].isalpha()}
+    for turn in (set(kept) - units, units):
+        for index in sorted(turn, key=lambda index: (-shared[own[index]], own[index][-1].isdigit(), -index)):
+            fewer = {at: word for at, word in kept.items() if at != index}
+            if fewer and not any(_within(list(fewer.values()), rival) for rival in rivals):
+                kept = fewer
+                yield _joined(name, found, kept)
+        for length in _STUBS:
+            yield _joined(name, found, {at: _cut(word, length, shared) for at, word in kept.items()})
 
 
 def _within(words: Sequence[str], name: Sequence[str]) -> bool:
@@ -49,7 +51,7 @@ def _within(words: Sequence[str], name: Sequence[str]) -> bool:
 
 def _cut(word: str, length: int, vocabulary: Counter[str]) -> str:
     """The word's first letters, with as many more as tell it from every other word. A number stays whole."""
-    for end in range(length, len(word) - 1) if word.isalpha() else ():
+    for end in range(length, len(word) - 2) if word.isalpha() else ():
         if not any(other != word and other.startswith(word[:end]) for other in vocabulary):
             return f"{word[:end]}."
     return word

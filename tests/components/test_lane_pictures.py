@@ -142,6 +142,8 @@ def test_no_two_names_are_shortened_alike(names):
 def test_what_names_share_goes_first():
     names = tuple(f"Interference after {gap}, {limb}" for gap in ("5 min", "24 h") for limb in ("wrist", "arm"))
     assert "…5 min, wrist" in short_names(names)[0]
+    forms = short_names(tuple(name.replace("min", "minutes") for name in names))[0]
+    assert forms.index("…5 min., wrist") < forms.index("…5 wrist")
 
 
 @pytest.mark.parametrize("copies", [1, 8])

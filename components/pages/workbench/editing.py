@@ -154,8 +154,7 @@ def remove_items(session: Session, item: str | None = None) -> Session:
 @gesture
 def set_field(session: Session, item: str, path: Path, value: Any) -> Session:
     """An emptied box switches a ramp off."""
-    (slot,) = slots_of(session.ids, [item])
-    return session.put((*slot.place, *path), None if value == "" and path[-1] == "rotation_to" else value)
+    return session.put(_place(session, item, path), None if value == "" and path[-1] == "rotation_to" else value)
 
 
 @gesture

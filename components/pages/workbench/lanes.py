@@ -176,6 +176,8 @@ def _track(screen: Screen, index: int, picture: Picture | None, stop: str) -> ht
             placed = zip(items, extents(picture.lane.group.sequence, picture.lane.offset), strict=True)
             beyond = next((name for name, (_, start, end) in placed if end > span[1] <= start), None)
             more = on(partial=True, beyond=beyond)
+            if not screen.study.view.zoom:
+                more["title"] = "Too many items to show: zoom in to edit the narrow ones"
         if not picture.tiles and picture.shape:
             parts.append(html.Span(f"{len(items):,} items: zoom in to edit them", className="crowd"))
     zoomed = screen.study.view.zoom and span != whole_span(screen.study)
