@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 # A number with its sign and degree mark, a run of capitals, or any other word up to its next capital.
-_WORD = re.compile(r"(?:(?<![^\W_])[+−-])?\d+(?:\.\d+)?[a-z°]?(?![a-z])|\d+|[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
+_WORD = re.compile(r"(?:(?<![^\W_])[+−-])?\d+(?:\.\d+)?(?:°|[a-z](?![a-z]))?|[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
 _STUBS = (9, 6, 3)
 
 
@@ -35,7 +35,8 @@ def _forms(name: str, others: list[list[str]], shared: Counter[str]) -> Iterator
     units = {index for index in kept if index and own[index - 1].isdigit() and own[index].isalpha()}
     for turn in (set(kept) - units, units):
         for index in sorted(turn, key=lambda index: (-shared[own[index]], own[index][-1].isdigit(), -index)):
-            fewer = {at: word for at, word in kept.items() if at != index}
+            going = {index} | ({index + 1} & units)  # a unit goes with its number
+            fewer = {at: word for at, word in kept.items() if at not in going}
             if fewer and not any(_within(list(fewer.values()), rival) for rival in rivals):
                 kept = fewer
                 yield _joined(name, found, kept)

@@ -140,13 +140,12 @@ def test_the_lanes_are_one_stop_and_the_focus_survives(start):
     tab.press(Keys.ARROW_LEFT, Keys.SHIFT).press("m").press(Keys.DELETE)
     assert (len(lanes(tab)[8]), focus(tab)) == (5, ["item", "wrist +30°, 40 steps"])
 
-    for menu in (tab.find(".menu:has(.presets)"), tab.find("#learner .menu")):
-        summary = tab.all(":scope > summary", menu)[0]
-        tab.js("arguments[0].focus()", summary)
+    for menu in ("presets", "overlay"):
         before = tab.study
-        tab.press(Keys.ENTER).js("arguments[0].querySelector('.sheet button').focus()", menu)
+        tab.js("arguments[0].focus()", tab.find(menu))
+        tab.press(Keys.ENTER).js("arguments[0].parentElement.querySelector('.sheet button').focus()", tab.find(menu))
         assert tab.press(Keys.ENTER).study != before
-        assert focus(tab)[0] != "BODY"
+        assert focus(tab)[0] == menu
 
 
 FAULTS = """

@@ -144,6 +144,7 @@ def test_what_names_share_goes_first():
     assert "…5 min, wrist" in short_names(names)[0]
     forms = short_names(tuple(name.replace("min", "minutes") for name in names))[0]
     assert forms.index("…5 min., wrist") < forms.index("…5 wrist")
+    assert "…55days" in short_names(("Group 55days", "Group 5days"))[0]
 
 
 @pytest.mark.parametrize("copies", [1, 8])
