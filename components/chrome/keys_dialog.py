@@ -28,6 +28,10 @@ _KEYS = {
         ("Click, or ← and →", "place the cursor"),
         ("Drag, or + and −", "zoom; Shift+← and Shift+→ pan; a double click or 0 shows all"),
     ),
+    "Your data": (
+        ("Drag across the means; with Alt", "name a window of trials; zoom"),
+        ("Click a participant, or a dot", "exclude or include them; see whose it is"),
+    ),
     "Presenting": (
         ("P, Esc", "enter, leave"),
         ("← and →, or a clicker", "previous and next scene"),

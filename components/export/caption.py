@@ -28,13 +28,20 @@ def caption(figure: Figure, on_paper: bool = True) -> str:
             parts.append(f"({letter}) {'; '.join(filter(None, words))}.")
     if on_paper and figure.strip and settings.strip:
         parts.append(key_of(figure.strip, panels[0][1].x.span or whole_span(study)))
-    parts += _models(figure, watched=any(panel.key == "posterior" for _, panel in panels))
+    if not _only_data(figure):
+        parts += _models(figure, watched=any(panel.key == "posterior" for _, panel in panels))
     if study.groups and study.trials_per_step > 1:
         parts.append(f"A step is a cycle of {study.trials_per_step} trials.")
     if str(settings.figure).startswith("krakauer"):
         parts.append(f"The groups are those of {limb.SOURCE}.")
     parts.append(f"Made with reachlab {version('reachlab')}, seed {study.seed}.")
     return " ".join(filter(None, parts)) + "\n"
+
+
+def _only_data(figure: Figure) -> bool:
+    """Its study still has a model, as every study does, but none is drawn."""
+    drawn = {series.meta.get("model") for panel in figure.panels for series in panel.series}
+    return drawn - {"schedule", None} == {"data"}
 
 
 def _models(figure: Figure, watched: bool) -> Iterator[str]:

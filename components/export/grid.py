@@ -12,9 +12,9 @@ _OWN_LETTER = re.compile(r"([A-Z])  (.*)")
 def lettered(figure: Figure) -> list[tuple[str, Panel]]:
     """The panels that are not hidden. Titles that begin with a paper's letters keep those."""
     panels = [figure.panels[index] for index in _shown(figure)]
-    owns = [_OWN_LETTER.match(panel.title) for panel in panels]
+    owns = [_OWN_LETTER.match(panel.title) if figure.lettered else None for panel in panels]
     letters = [
-        own[1] if own else "" if any(owns) or len(panels) == 1 else ascii_uppercase[index % 26]
+        own[1] if own else "" if any(owns) or len(panels) == 1 or not figure.lettered else ascii_uppercase[index % 26]
         for index, own in enumerate(owns)
     ]
     return [

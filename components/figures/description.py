@@ -158,5 +158,7 @@ class Figure:
     """Whether the panels of a column share an x axis, labelled once at the bottom."""
     strip: tuple[Lane, ...] = ()
     """The sequences, to stand above the panels on their x axis."""
+    lettered: bool = True
+    """False where the panels are many of one kind, and go by their titles."""
     caption: str = ""
     """What is shown, in a sentence or two; parameters and citations are added on export."""

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from reachlab.components.figures.data import (
     study_for,
     trial_axis,
 )
-from reachlab.components.figures.description import Axis, Figure, Panel, Series, Span, Style
+from reachlab.components.figures.description import Axis, Entry, Figure, Panel, Series, Span, Style
 from reachlab.components.figures.perturbation import traces_of
 from reachlab.components.figures.scales import round_step
 from reachlab.models.data.pools import Pool, pools_of
@@ -45,7 +46,7 @@ class Fitted:
 
 
 def participant_panels(data: Data) -> Iterator[Panel]:
-    """Group by group, without fits. All have the same axes, and each has its participant's name as its key."""
+    """Group by group, without fits. All have the same axes, and each has its participant's name as its title."""
     pools = pools_of(data)
     x, y = trial_axis(data), Axis(HAND.label, _common_span(pools))
     for index, pool in enumerate(pools):
@@ -57,13 +58,13 @@ def participant_panels(data: Data) -> Iterator[Panel]:
             for name, hand in zip(recording.participants, recording.hand, strict=True):
                 meta = {"group": pool.name, "participant": name, "model": "data", "signal": "hand_angle"}
                 own = Series(pool.name if len(pools) > 1 else "data", at, hand, style, meta=meta)
-                panels.append(Panel(name, x, y, (*traces, own), name, ZERO))
-        yield from sorted(panels, key=lambda panel: _in_natural_order(panel.key))
+                panels.append(Panel("", x, y, (*traces, own), name, ZERO))
+        yield from sorted(panels, key=lambda panel: _in_natural_order(panel.title))
 
 
 def fit_in(panel: Panel, fitted: Fitted) -> Series | None:
     """The fit for one of those panels. Where colour tells groups apart, it is in ink."""
-    own, curve = panel.series[-1], fitted.curves.get(panel.key)
+    own, curve = panel.series[-1], fitted.curves.get(panel.title)
     if curve is None:
         return None
     style = fitted.style if own.style.hue is None else Style(emphasis="strong")
@@ -79,16 +80,27 @@ def participant_figures(data: Data, fitted: Callable[[], Fitted] = Fitted) -> di
 
 def _sheet(data: Data, fit_them: Callable[[], Fitted], sheet: int) -> Figure:
     flags, fitted, panels = standouts(data), fit_them(), []
-    for panel in list(participant_panels(data))[sheet * A_SHEET : (sheet + 1) * A_SHEET]:
-        fit, note = fit_in(panel, fitted), ", ".join(flag.kind for flag in flags.get(panel.key, ()))
-        panels.append(replace(panel, series=(*panel.series, fit) if fit else panel.series, note=note))
+    # The keys are numbers, since a file's metadata names any panels that were left out.
+    for number, panel in enumerate(islice(participant_panels(data), sheet * A_SHEET, (sheet + 1) * A_SHEET), 1):
+        fit, title = (
+            fit_in(panel, fitted),
+            ", ".join([panel.title, *(flag.kind for flag in flags.get(panel.title, ()))]),
+        )
+        series = (*panel.series, fit) if fit else panel.series
+        panels.append(replace(panel, key=str(number), title=title, series=series))
+    entries = dict.fromkeys(Entry(each.label, each.style) for panel in panels for each in panel.series)
+    for index, panel in enumerate(panels):  # one legend serves them all
+        unnamed = tuple(replace(each, label="") if each.meta["model"] == "data" else each for each in panel.series)
+        panels[index] = replace(panel, series=unnamed, legend=() if index else tuple(entries))
     first, last = sheet * A_SHEET + 1, sheet * A_SHEET + len(panels)
     which = "Each of" if len(panels) == len(data.participants) else f"Numbers {first:,} to {last:,} of"
     fit_told = f"The lines are of {fitted.title}, fitted to {fitted.to}." if fitted.curves else ""
     parts = [f"{which} {data}, on the same axes; reaches beyond them are cut off.", fit_told, *data.public_notes]
     columns = min(math.ceil(math.sqrt(len(panels))), 5)
     study = study_for(data, fitted.study)
-    return Figure("Participants", tuple(panels), study, columns, True, caption=" ".join(filter(None, parts)))
+    return Figure(
+        "Participants", tuple(panels), study, columns, True, lettered=False, caption=" ".join(filter(None, parts))
+    )
 
 
 def _in_natural_order(name: str) -> str:
@@ -103,5 +115,5 @@ def _common_span(pools: list[Pool]) -> Span:
         ends += np.nanpercentile(pool.hand, [0.3, 99.7]).tolist()
         ends += (0 - np.percentile(pool.schedule.angles, [2, 98])).tolist()
     low, high = min(ends), max(ends)
-    step = round_step(high - low or 1, 8)
+    step = round_step(high - low or 1, 14)
     return math.floor(low / step - 0.2) * step, math.ceil(high / step + 0.2) * step

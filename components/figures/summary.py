@@ -1,5 +1,6 @@
 """Figures of named windows: where they lie, a dot for each participant, and the hand against the target."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -74,20 +75,26 @@ def targets_figure(summary: Summary, only: str | None = None) -> Figure:
     panels = []
     for window in (each for each in summary.windows if only in (None, each.name)):
         if found := summary.by_target(window.name):
+            directions = sorted({direction for means in found.values() for direction in means})
+            ticks = tuple((at, f"{at:g}".replace("-", "−")) for at in directions) if len(directions) <= 8 else None
             series = tuple(_tuning(summary, found))
-            panels.append(Panel(window.name, Axis("target direction (°)"), HAND, series, window.name, ZERO))
+            title, note = ("", f"{window.name}; mean and 95% interval") if only else (window.name, "")
+            x = Axis("target direction (°)", ticks=ticks)
+            panels.append(Panel(window.name, x, HAND, series, title, ZERO, note=note))
     if not panels:
         raise InputError("no reach in the windows has a target")
     told = f"Hand angle at each target, of {summary.data}, as the mean over participants with its 95% interval."
-    return replace(_figure("Hand against target", summary, panels, told), columns=min(len(panels), 3))
+    return replace(
+        _figure("Hand against target", summary, panels, told), columns=min(math.ceil(math.sqrt(len(panels))), 3)
+    )
 
 
 def _tuning(summary: Summary, found: dict[str, dict[float, Mean]]) -> Iterator[Series]:
     for index, pool in enumerate(summary.pools[:MAX_CURVES]):
         if means := found.get(pool.name):
             points = _with_intervals(summary, index, np.array(list(means)), list(means.values()))
-            yield Series("", points.x, points.y, Style(points.style.hue, 0, "ghost"), meta=points.meta)
-            yield points
+            yield replace(points, label="", kind="line", style=replace(points.style, emphasis="thin"))
+            yield replace(points, low=None, high=None)
 
 
 def _with_intervals(summary: Summary, index: int, x: Array, means: Sequence[Mean]) -> Series:

@@ -1,6 +1,8 @@
 """`reachlab summary`, and the figures of data."""
 
 import json
+import re
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,8 @@ from reaches import people, person, table, two_groups
 
 import reachlab
 from reachlab.components.cli import main
+from reachlab.components.export.api import describe
+from reachlab.components.export.caption import caption
 from reachlab.components.figures.description import Axis, Panel, Series
 from reachlab.components.figures.palette import LIGHT
 from reachlab.components.figures.results import figure_of
@@ -68,6 +72,25 @@ def test_every_participant_is_on_a_sheet_with_their_own_fit():
     last = figure_of(result, "participants-2").panels[-1]
     assert last.title == "weak"
     np.testing.assert_array_equal(last.series[-1].y, -result.fits[-1].predicted)
+
+
+def test_a_figure_of_data_alone_names_no_participant_and_no_model_outside_its_picture(file):
+    figure = describe(reachlab.summary(file, exclude="y1"), name="participants", panels=["2", "3"])
+    told = caption(figure) + figure.study.model_dump_json()
+    assert "1 participant excluded." in told
+    assert not re.search(r"y[1-7]|o[1-5]|odd|Kalman", told)
+
+
+def test_aim_reports_are_drawn_beside_the_explicit_state():
+    block = partial(reachlab.Block, effector="arm", rotation=30)
+    probed = [block(steps=8), block(steps=2, feedback="none", aim=False)] * 10
+    truth = reachlab.simulate(reachlab.Group(name="a", sequence=probed), "competition", explicit_rate=0.2)
+    columns = {"rotation": 30, "fb_visible": np.tile([1] * 8 + [0] * 2, 10), "aim_report": -truth["explicit"]}
+    rows = pd.DataFrame({"subject": "a", "trial": np.arange(1, 101), "hand_angle": -truth["prediction"]} | columns)
+    result = reachlab.fit(reachlab.read_data(rows, unseen="no_aim"), "competition")
+    reports, state = next(each for each in figure_of(result).panels if each.key == "aim").series
+    np.testing.assert_allclose(reports.y, -truth["explicit"], atol=1e-9)
+    np.testing.assert_allclose(state.y, reports.y, atol=0.01)
 
 
 def test_a_thumbnail_keeps_a_lone_extreme_and_a_wide_gap():

@@ -1,6 +1,7 @@
 """Opening data on the Fit page, and saying how it is to be read."""
 
 import shlex
+from collections.abc import Sequence
 from typing import Any
 
 from reachlab.components.pages.fit import remembering
@@ -90,15 +91,17 @@ def answer_as_before(session: Session) -> Session:
 
 
 @gesture
-def copy_command(session: Session) -> Session:
+def copy_command(session: Session, name: str = "data", more: Sequence[str] = ()) -> Session:
     upload = _upload(session)
     names = ["simulated.csv"] if upload.key == EXAMPLE else names_in(file_store.read(upload.key), upload.name)
-    paths = [shlex.quote(f"./{name}" if name.startswith("-") else name) for name in names]
+    paths = [shlex.quote(f"./{each}" if each.startswith("-") else each) for each in names]
     schedule = ["--schedule study.json"] if upload.schedule else []
-    notice = "Command copied. Its options also work with reachlab fit and reachlab summary."
+    notice = "Command copied."
+    if name == "data":
+        notice += " Its options also work with reachlab fit and reachlab summary."
     if upload.schedule:
         notice += " For its schedule, save the workbench's lanes as study.json."
-    command = " ".join(["reachlab data", *paths, *schedule, *flags_of(upload.reading)])
+    command = " ".join(["reachlab", name, *paths, *schedule, *flags_of(upload.reading), *map(shlex.quote, more)])
     return session.with_effect(copy_text=command).with_notice(notice)
 
 

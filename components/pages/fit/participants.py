@@ -63,14 +63,14 @@ def grid(screen: Screen, shown: Shown) -> Any:
     fitted, fits = _fits(screen, everyone, people, theme)
 
     among = {"all": people} | {
-        key: [each for each in people if each.panel.key in names]
+        key: [each for each in people if each.panel.title in names]
         for key, names in (("flagged", flags), ("excluded", excluded))
     }
     listed = among[looking.among]
     sheet = min(looking.sheet, max(len(listed) - 1, 0) // _A_PAGE)
     cards, group, several = [], None, people[0].group != people[-1].group
     for person in listed[sheet * _A_PAGE : (sheet + 1) * _A_PAGE]:
-        name = person.panel.key
+        name = person.panel.title
         if several and group != (group := person.group):
             cards.append(html.H3([stroke(screen, Style(person.panel.series[-1].style.hue)), group], key=f"h{group}"))
         cards.append(_card(person, fits.get(name), flags.get(name, []), name in excluded))
@@ -82,7 +82,7 @@ def grid(screen: Screen, shown: Shown) -> Any:
         html.Div(cards or html.P(empty, className="quiet"), className=f"people {size}", **attributes("participants")),
         _pages(len(listed), sheet),
     ]
-    return html.Div(parts, className="participants")
+    return html.Div(parts, className="participants", key="participants")
 
 
 def _people(everyone: Data, theme: Theme) -> list[_Person]:
@@ -100,13 +100,13 @@ def _fits(screen: Screen, everyone: Data, people: list[_Person], theme: Theme) -
     def draw() -> tuple[Fitted, dict[str, str]]:
         fitted, drawn = fitted_to_participants(comparison, label), dict[Any, str]()
         lines = ((each.panel, fit_in(each.panel, fitted)) for each in people)
-        return fitted, {panel.key: thumbnail(panel, [line], theme, drawn) for panel, line in lines if line}
+        return fitted, {panel.title: thumbnail(panel, [line], theme, drawn) for panel, line in lines if line}
 
     return remembered(comparison.of(label)[0], theme, draw)
 
 
 def _card(person: _Person, fit: str | None, flags: list[Flag], excluded: bool) -> Any:
-    name = person.panel.key
+    name = person.panel.title
     reasons = [f"{flag.kind.capitalize()}: {flag.reason}." for flag in flags]
     tip = "\n".join([name, *reasons, "Click to include again." if excluded else "Click to exclude."])
     words = ["excluded"] if excluded else [flag.kind for flag in flags]

@@ -10,7 +10,7 @@ from reachlab.components.export import summary_report
 from reachlab.components.export.fit_report import fixed
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.summary import dots_figure, means_figure, summary_figures, targets_figure
-from reachlab.components.pages.fit import answers, naming
+from reachlab.components.pages.fit import answers, naming, opening
 from reachlab.components.pages.fit.looking import Shown, look_at, looking_of, shown, with_looking
 from reachlab.components.pages.fit.page import act
 from reachlab.components.runtime.gestures import gesture, on
@@ -46,6 +46,8 @@ def figures(screen: Screen) -> dict[str, Callable[[], Figure]]:
     """For export, by title."""
     summary = screen.once(summary_on_show)
     titles = {"windows": "Windows", "means": "Means and windows", "targets": "Hand against target"}
+    if looking_of(screen.session).beside == "targets":
+        titles = {"targets": titles["targets"]} | titles
     found = summary_figures(summary) if isinstance(summary, Summary) else {}
     return {title: found[name] for name, title in titles.items() if name in found}
 
@@ -83,7 +85,9 @@ def view(screen: Screen) -> Any:
         if has_targets
         else None,
     )
-    return html.Div([html.Div(plots, className="plots"), bar, _numbers(summary, selected)], className="windows")
+    return html.Div(
+        [html.Div(plots, className="plots"), bar, _numbers(summary, selected)], className="windows", key="windows"
+    )
 
 
 @gesture
@@ -117,7 +121,15 @@ def card(screen: Screen, found: Shown) -> list[Any]:
     ]
     origin = "These come from the schedule. " if found.upload.windows is None else ""
     hint = html.P(f"{origin}Drag across the plot of the means to add your own.", className="quiet")
-    return [html.H2("Windows"), *rows, html.Div(offers, className="chips") if offers else None, hint]
+    flags = [f"--window={each.name}={each.first}:{each.last}" for each in windows]
+    copy, tip = act(opening.copy_command, name="summary", more=flags), "Copy a command that gives these numbers"
+    title = [html.H2("Windows"), button("Copy as a command", copy, tip, kind="quiet", name="copy-summary")]
+    return [
+        html.Div(title, className="reading-title"),
+        *rows,
+        html.Div(offers, className="chips") if offers else None,
+        hint,
+    ]
 
 
 def _row(window: Window, unit: str, selected: bool, fresh: bool) -> Any:
