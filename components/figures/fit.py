@@ -53,7 +53,7 @@ def data_figure(data: Data, comparison: Comparison | None = None) -> Figure:
 
     Colour is the model, or with several means the group.
     """
-    pools, study = curves_of(data), study_for(data, comparison and comparison.study())
+    pools, study = curves_of(data), study_for(data, comparison.study() if comparison else None)
     hand = hand_panel(data, pools, pale=comparison is not None)
     caption = [f"Hand angle of {data}, as mean ± SE, over the perturbation with its sign turned."]
     panels = [hand, *_aim_panel(data, pools, comparison)]

@@ -25,6 +25,8 @@ _LABELS = {
     "sequence": "lane",
     "pinned": "ghosts",
     "rotation_to": "end of the ramp",
+    "beyond": "cut-off",
+    "exclude": "",
     "times": "repeats",
     "at_cm": "position",
     "width_mm": "width",

@@ -38,6 +38,8 @@ def endpoints_in(table: Table, reading: Reading, study: Study | None = None) -> 
         raise InputError("end points need a column reach, with each reach's name, and a column endpoint_cm")
     if reading.baseline or reading.outliers or reading.cycle or reading.sign == "flip":
         raise InputError("a baseline, outliers, cycles and a flip of sign apply to hand angles, not to end points")
+    if reading.exclude or reading.beyond or reading.unseen:
+        raise InputError("exclusions, a cut-off and probes without aiming apply to hand angles, not to end points")
     frame = table.frame
     codes, names = labels(frame[reach])
     everything = (*conditions("rotation"), *conditions("translation"), *(study.reaches if study else ()))
