@@ -25,9 +25,9 @@ def with_people(panel: Panel, study: Study, compared: Compared) -> Panel:
         if means := [mean for mean in paradigm.means if mean.group == name]:
             x = np.array([(mean.first + mean.last) / 2 for mean in means]) + offset_of(group, study.view.align)
             y, se = sign * np.array([mean.degrees for mean in means]), np.array([mean.se for mean in means])
-            style = Style(compared.hues[group.name] if compared.of_groups else None, variant=2, emphasis="strong")
+            style = Style(compared.hues[group.name] if compared.of_groups else None, emphasis="strong")
             meta = {"group": group.name, "model": "people", "signal": COMPARED[panel.key]}
             label = f"people ({paradigm.origin})"
             points.append(Series(label, x, y, style, "points", y - se, y + se, meta=meta))
-    entries = [Entry(label, Style(variant=2), "points") for label in dict.fromkeys(each.label for each in points)]
+    entries = [Entry(label, Style(), "points") for label in dict.fromkeys(each.label for each in points)]
     return replace(panel, series=(*panel.series, *points), legend=(*(panel.legend or ()), *entries), note=note)

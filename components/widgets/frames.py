@@ -35,8 +35,11 @@ def stroke(screen: Screen, style: Style) -> Drawing:
 
 
 def sample(screen: Screen, entry: Entry) -> Any:
-    """What stands for an entry in a legend: a line, or a patch of its fill."""
+    """What stands for an entry in a legend: a line, a point, or a patch of its fill."""
     theme = screen.look().theme
+    if entry.kind == "points":
+        point = f'<circle cx="10" cy="3" r="3" fill="{pen_of(entry.style, theme).colour}"/>'
+        return Drawing(markup=f'<svg viewBox="0 0 20 6">{point}</svg>', className="stroke")
     if entry.kind not in ("share", "stretch"):
         return stroke(screen, entry.style)
     colour = fill_of(entry.style, theme) if entry.kind == "share" else mix(theme.hairline, theme.paper, 0.4)
