@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from reachlab.components.export.spreadsheet import TABLE_ENDINGS, table_content
+from reachlab.models.errors import InputError
 from reachlab.models.outputs import PLAIN, Destination, json_text
 from reachlab.models.study.embedding import SUFFIXES as PICTURES
 
@@ -42,8 +43,13 @@ class Output:
     def write(self, content: str | bytes) -> None:
         if self.destination:
             self.destination.write(content)
-        else:  # as bytes, so that it is UTF-8 whatever the console's encoding
+            return
+        try:  # as bytes, so that it is UTF-8 whatever the console's encoding
             click.echo(content.encode() if isinstance(content, str) else content, nl=False)
+        except BrokenPipeError:  # as under `| head`; click ends quietly
+            raise
+        except OSError as error:
+            raise InputError(f"standard output cannot be written: {error.strerror}") from None
 
     def deliver(
         self,

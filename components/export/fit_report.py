@@ -24,7 +24,7 @@ def ranking_rows(comparison: Comparison) -> Rows:
 
 
 def parameter_rows(fit: Fit) -> Rows:
-    rows = [["parameter", "value", *["95% interval"] * bool(fit.intervals), ""]]
+    rows = [["parameter", "value", *(["95% interval"] if fit.intervals else []), ""]]
     for name in fit.bounds:
         interval = [" to ".join(map(short, fit.intervals[name]))] if fit.intervals else []
         rows.append([name, short(fit.parameters[name]), *interval, fit.warnings.get(name, "")])
@@ -37,7 +37,7 @@ def scope_rows(fits: Sequence[Fit]) -> Rows:
 
     def cell(fit: Fit, name: str) -> str:
         interval = f" ({' to '.join(map(short, fit.intervals[name]))})" if name in fit.intervals else ""
-        return short(fit.parameters[name]) + "*" * (name in fit.warnings) + interval
+        return short(fit.parameters[name]) + ("*" if name in fit.warnings else "") + interval
 
     rows = [[*fit.scope.values(), *(cell(fit, name) for name in names), fixed(fit.mse, 2)] for fit in fits]
     return [[*fits[0].scope, *names, "MSE"], *rows]
@@ -73,7 +73,7 @@ def fit_text(result: Comparison | ContrastFit | ObserverFit) -> str:
     for label in result.ranking().index:
         fits = result.of(label)
         table = aligned(parameter_rows(fits[0]) if len(fits) == 1 else scope_rows(fits))
-        parts.append("\n".join(filter(None, [label, table, STARRED * ("*" in table), idle_note(fits[0])])))
+        parts.append("\n".join(filter(None, [label, table, STARRED if "*" in table else "", idle_note(fits[0])])))
     return paragraphs(parts)
 
 
@@ -85,7 +85,8 @@ def plan_text(plan: Plan) -> str:
     ]
     for key, title in (("true_model_wins", "true learner wins"), ("groups_differ", "first two groups differ")):
         rows = [[label, *(f"{share:.0%}" for share in row)] for label, row in document["power"].get(key, {}).items()]
-        parts += [aligned([[f"{title}, at n =", *map(str, plan.sizes)], *rows])] * bool(rows)
+        if rows:
+            parts.append(aligned([[f"{title}, at n =", *map(str, plan.sizes)], *rows]))
     for label, parameters in document["recovery"].items():
         rows = [[name, *map(short, found.values())] for name, found in parameters.items()]
         parts.append(aligned([[f"recovery of {label}", "r", "bias", "RMSE"], *rows]))

@@ -16,7 +16,7 @@ def cohort_figure(study: Study, cohorts: list[Cohort] | None = None) -> Figure:
     """The figure of the study's cohorts, which are simulated unless they are given."""
     cohorts, population = cohorts or cohorts_of(study), study.view.explore.population
     series = tuple(_mean_of(study, cohort) for cohort in cohorts)
-    note = f"simulated; mean ± SE of {population.participants:,}" + " in each group" * (len(cohorts) > 1)
+    note = f"simulated; mean ± SE of {population.participants:,}" + (" in each group" if len(cohorts) > 1 else "")
     x = step_axis(study, whole_span(study))
     panel = Panel("cohort", x, Axis("hand angle (°)"), series, marks=(Mark(0, axis="y"),), note=note)
     caption = (

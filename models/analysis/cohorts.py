@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -87,32 +88,18 @@ def simulate_cohorts(
 
 
 def data_table(cohorts: list[Cohort]) -> "pd.DataFrame":
-    """A row for each participant and step: OpenMotor's columns, and then the rest of the schedule."""
+    """A row for each participant and step: the columns of `reach_rows`, and those of the design if any is used."""
     import pandas as pd
 
+    from reachlab.models.data.tidy import reach_rows
     from reachlab.models.trials.table import schedule_columns, uses_design
 
-    parts, before, design = [], 0, uses_design(each.group for each in cohorts)
+    design = ("target", "cue", "aim") if uses_design(each.group for each in cohorts) else ()
+    parts, numbers = [], count(1)
     for each in cohorts:
-        schedule, (people, steps) = schedule_of(each.group), each.hand.shape
-        plan = schedule_columns(schedule, design)
-        clamped, breaks = ~np.isnan(plan["clamp"]), (schedule.steps["days"] > 0) | (plan["rest_minutes"] > 0)
-        columns = {
-            "group": each.group.name,
-            "trial": plan["step"],
-            "rotation": np.where(clamped, plan["clamp"], plan["rotation"]),
-            "clamp": pd.array(np.where(clamped, 1, np.nan), dtype="Int64"),
-            "fb_visible": np.isfinite(schedule.steps["blur"]).astype(int),
-            "break_before": breaks.astype(int),
-            **{key: plan[key] for key in ("effector", "day", "rest_minutes", "flashes_cm")},
-            **{key: plan[key] for key in ("target", "cue", "aim") if design},
-            "simulated": True,
-        }
-        part = pd.DataFrame(columns).take(np.tile(np.arange(steps), people))
-        part.insert(0, "subject", np.repeat([f"sim{before + n + 1:03}" for n in range(people)], steps))
-        part.insert(3, "hand_angle", each.hand.ravel())
-        parts.append(part)
-        before += people
+        schedule, names = schedule_of(each.group), [f"sim{next(numbers):03}" for _ in each.hand]
+        plan = schedule_columns(schedule, design=True)
+        parts.append(reach_rows(each.group.name, schedule, names, each.hand, True, {key: plan[key] for key in design}))
     return pd.concat(parts, ignore_index=True)
 
 

@@ -75,4 +75,4 @@ def test_coin_sharpens_on_the_workbench_into_pythons_mean(start, compiled_coin):
     tab = start(study)
     tab.until("document.querySelector('#page').textContent.includes('SD of 40 runs')")
     expected = reachlab.simulate(study.groups[0], study.models[1])["prediction"]
-    assert_allclose(tab.settle().plotted()["Rebound", "coin", "prediction"], expected)
+    assert_allclose(tab.settle().plotted()["Rebound", "coin", "hand_angle"], -expected)

@@ -72,7 +72,10 @@ def refusal(capsys):
         "fit d.csv --save-study d.csv",
         "fit d.csv --schedule s.json -o s.json",
         "fit d.csv --schedule s.json --save-study s.json",
-        *(f"{command} s.json -o s.json" for command in ("run", "reach", "sweep", "cohort", "plan", "figure")),
+        *(
+            f"{command} s.json -o s.json"
+            for command in ("run", "reach", "sweep", "cohort", "plan", "figure", "schedule")
+        ),
     ],
 )
 def test_an_input_is_never_the_output(line, refusal):

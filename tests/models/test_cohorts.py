@@ -67,6 +67,12 @@ def test_the_data_file_holds_the_schedule_and_says_that_it_is_simulated():
     ]
 
 
+def test_the_data_file_holds_the_targets_cues_and_instruction_of_a_design_that_has_them():
+    lane = Group(name="a", sequence=(arm(30, 2, targets=[0, 90], cue=1), arm(0, 1, feedback="none", aim=False)))
+    table = reachlab.cohort(Study(groups=(lane,)), participants=1)
+    assert table[["target", "cue", "aim"]].to_numpy().tolist() == [[0, 1, 1], [90, 1, 1], [0, 0, 0]]
+
+
 @pytest.mark.parametrize(
     ("study", "options", "cause"),
     [
