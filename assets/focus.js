@@ -7,7 +7,9 @@
   const ancestorsOf = (element) => (element.parentElement ? [element.parentElement, ...ancestorsOf(element.parentElement)] : []);
 
   document.addEventListener("focusin", ({ target }) => {
-    if (!target.closest(".toast")) last = { element: target, box: target.getBoundingClientRect(), ancestors: ancestorsOf(target) };
+    if (target.closest(".toast")) return;
+    const menuName = target.closest(".menu")?.querySelector("summary").dataset.testid;
+    last = { element: target, menuName, box: target.getBoundingClientRect(), ancestors: ancestorsOf(target) };
   });
   // Focus that was put down on purpose, by a click on the background, stays down.
   document.addEventListener("focusout", ({ target }) =>
@@ -16,8 +18,8 @@
     }));
 
   // The same thing drawn anew, the menu that it was in, or else the nearest button in what is left around it.
-  function heirOf({ element, box, ancestors }) {
-    const menu = ancestors.find((each) => each.matches(".menu"))?.querySelector("summary");
+  function heirOf({ element, menuName, box, ancestors }) {
+    const menu = menuName && document.querySelector(`summary[data-testid="${menuName}"]`);
     const lanes = ancestors.find((each) => each.matches(".lanes"))?.querySelector('[tabindex="0"]');
     const known = [element, element.id && document.getElementById(element.id), menu, lanes].find(usable);
     if (known) return known;
