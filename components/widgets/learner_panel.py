@@ -147,7 +147,6 @@ def _head(model: Model, removable: bool) -> html.Div:
     learner, label = model.learner, model.label
     others = learner_list(lambda name: do(choose_learner, value=name, replacing=label), "learner", model.name)
     chooser = menu(html.Span(model.title), others, "learner", "Choose another learner")
-    chooser.className += " chooser"
     sets = {name: name for name in learner.parameter_sets}
     published = (
         choice(
@@ -163,7 +162,7 @@ def _head(model: Model, removable: bool) -> html.Div:
     remove = icon_button("trash", f"Remove {model.title}", do(remove_learner, model=label), name="remove-model")
     rivals = learner_list(lambda name: do(choose_learner, value=name), "overlay")
     return row(
-        chooser,
+        html.Div(chooser, className="chooser"),
         published,
         copy if learner.equations and not model.equations else None,
         remove if removable else None,

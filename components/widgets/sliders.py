@@ -35,10 +35,8 @@ def parameter_row(parameter: Parameter, value: Value, gesture: Gesture, derived:
 
 def parameter_name(parameter: Parameter) -> html.Span:
     """A typed parameter has no symbol but its name."""
-    parts = (
-        [html.Var(parameter.symbol), parameter.name.replace("_", " ")] if parameter.symbol else html.Var(parameter.name)
-    )
-    return html.Span(parts, className="name")
+    words = parameter.name.replace("_", " ") if parameter.symbol else None
+    return html.Span([html.Var(parameter.symbol or parameter.name), words], className="name")
 
 
 def value_controls(parameter: Parameter, value: Value, gesture: Gesture, words: str, tip: str) -> list[Any]:
