@@ -44,14 +44,23 @@ class Layout:
     def _place(self) -> np.ndarray:
         return self.unit * self.shape[1] + self.position
 
+    @cached_property
+    def _is_in_order(self) -> bool:
+        """Whether there is one row for every place, in order, so that a column need only be reshaped."""
+        return np.array_equal(self._place, np.arange(np.prod(self.shape)))
+
     def first_of(self, values: Array) -> Array:
         """A column as (units, trials). Of rows that share a place, the first is taken."""
+        if self._is_in_order:
+            return values.reshape(self.shape)
         grid = np.full(self.shape, np.nan)
         grid.flat[self._place[::-1]] = values[::-1]
         return grid
 
     def spread(self, values: Array) -> Array:
         """A column as (units, trials). Rows that share a place are averaged."""
+        if self._is_in_order:
+            return values.reshape(self.shape)
         used = self.kept & np.isfinite(values)
         place, size = self._place[used], np.prod(self.shape)
         with np.errstate(invalid="ignore"):
@@ -155,14 +164,10 @@ def schedules_in(layout: Layout, conditions: Array, known: np.ndarray, notes: li
 
 def _distinct_rows(table: Array) -> tuple[np.ndarray, Array]:
     """For each row the index of its kind, and a row of each kind."""
-    code = np.zeros(len(table), np.int64)
-    for column in table.T:
-        if column.min() != column.max():
-            own, values = pd.factorize(column)
-            code = pd.factorize(code * len(values) + own)[0] if code.any() else own
-    example = np.empty(code.max() + 1, int)
-    example[code] = np.arange(len(code))
-    return code, table[example]
+    starts = np.append(0, 1 + np.flatnonzero((table[1:] != table[:-1]).any(axis=1)))  # of each run of equal rows
+    runs = table[starts]
+    code = pd.DataFrame(runs).groupby(list(range(table.shape[1])), sort=False).ngroup().to_numpy()
+    return np.repeat(code, np.diff(starts, append=len(table))), runs[np.unique(code, return_index=True)[1]]
 
 
 def _days(columns: Mapping[str, pd.Series], unit: np.ndarray) -> np.ndarray:

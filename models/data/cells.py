@@ -26,9 +26,9 @@ def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
 
 
-def text_of(cell: Any) -> str:
+def text_of(cell: Any, digits: int = 15) -> str:
     """A cell as a user would write it: 7 for 7.0, and +30° for '+30°."""
-    text = f"{cell:.15g}" if isinstance(cell, float) else " ".join(str(cell).split())
+    text = f"{cell:.{digits}g}" if isinstance(cell, float) else " ".join(str(cell).split())
     return text[1:] if _GUARDED.match(text) else text
 
 

@@ -64,15 +64,16 @@ def about_participants(table: Table, measured: Sequence[str], unused: Sequence[s
         if initials(name) and table.kind(name) == "measure" and like_angles(table.values(name)):
             raise ColumnQuestion("may be a participant's initials", name, {"hand": "it holds their hand angles"})
     nameless = [name for name in unused if role_by_name(name) is None]
-    for name in participants_among(table, [*measured, *nameless], by_values=False) if len(measured) > 1 else ():
-        if name in nameless:
+    if len(measured) > 1 and nameless:
+        alike = participants_among(table, [*measured, *nameless], by_values=False)
+        for name in (name for name in nameless if name in alike):
             ways = {"ignore": "do not use the column", "hand": "it is a participant too"}
             raise ColumnQuestion("holds values unlike the other participants' hand angles", name, ways)
 
 
 def about_people(table: Table, unused: Sequence[str], columns: Columns) -> None:
     """Of a long table: who the participants are, which group each is in, and where the days end."""
-    person = labels(columns["participant"])[0] if "participant" in columns else None
+    person = labels(columns["participant"])[0] if unused and "participant" in columns else None
     for name in unused:
         if table.kind(name) in ("measure", "counter", "empty") and not mentions(name, "person"):
             continue

@@ -13,6 +13,8 @@ from reachlab.models.data.tables import Table, like_angles, same_reaches
 from reachlab.models.errors import InputError, explained, not_one_of, quoted
 from reachlab.models.fields import one_of
 
+_JUDGED = ("hand", "feedback", "reach", "endpoint", "participant", "direction", "target", "aim", "aim_report", "cue")
+"""The roles whose names are also used for other things."""
 _FEEDBACK_PAIR = re.compile(r"(online|endpoint|terminal)(fb|feedback)")
 """Two flags that together say whether the cursor was seen at all."""
 
@@ -64,7 +66,7 @@ def unchosen(roles: Mapping[str, str], chosen: Mapping[str, str]) -> list[str]:
 
 def participants_among(table: Table, unknown: list[str], by_values: bool = True) -> list[str]:
     """The columns of a wide table that could be participants. Among p1, p2 and p3, "gain" is none."""
-    numeric = [name for name in unknown if table.kind(name) != "words"]
+    numeric = [name for name in unknown if not table.is_wordy(name)]
     likely = [name for name in numeric if not re.fullmatch(r"column \d+", name)] or numeric
     likely = [
         name for name in likely if not mentions(f"{name} {table.over.get(name, '')}", "summary", "other")
@@ -125,7 +127,7 @@ def _picked(table: Table, chosen: Mapping[str, str], strict: bool) -> dict[str, 
 def _guess(table: Table, name: str) -> str | None:
     """The role that a column's name suggests, if its values allow it. None leaves it open."""
     role = role_by_name(name)
-    if role in (None, "ignore"):
+    if role not in _JUDGED:
         return role
     kind = table.kind(name)
     match role:

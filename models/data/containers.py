@@ -96,7 +96,7 @@ def _table_in(file: File, found: Any, reading: Reading) -> Table:
         case "workbook":
             sheets = _sheets(found, reading.sheet)
             table = _chosen(sheets, reading, "the workbook has several sheets of numbers")
-            return upright(table, reading).noting("Sheets without a table of numbers", found.keys() - sheets.keys())
+            return upright(table, reading).noting("Sheets not used", found.keys() - sheets.keys())
     tables, are_groups = matrices.tables_in(variables_in(found), reading)
     if are_groups and reading.sheet is None:
         reading = reading.model_copy(update={"sheet": ALL})

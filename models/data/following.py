@@ -22,6 +22,8 @@ Followed = tuple[tuple[Item, ...], list[int]]
 
 
 def require_rotations(columns: Mapping[str, pd.Series], layout: Layout) -> None:
+    if "rotation" in columns and columns["rotation"].dtype.kind in "fi" and columns["rotation"].notna().any():
+        return
     words = labels(columns["rotation"])[1] if "rotation" in columns else []
     if not any(map(is_number, words)):
         holds = f"its rotations are words, such as {', '.join(words[:4])}" if words else "no column holds the rotation"

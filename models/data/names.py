@@ -79,14 +79,16 @@ _WORDS = {
     "group": "cond.*|group|grp|cohort|age|population|treatment",
     "aim": "aims?|aiming|reports?|explicit",
 }
+_TOPICS = {topic: re.compile(words) for topic, words in _WORDS.items()}
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16_384)
 def role_by_name(name: str) -> str | None:
     found = _ROLE.fullmatch(bare(name))
     return found.lastgroup if found else None
 
 
+@lru_cache(maxsize=16_384)
 def bare(name: str) -> str:
     """A name without its case, punctuation, unit, or the number that set it apart from its twin."""
     letters = re.sub(r"[\W_]", "", re.sub(r"\(.*\)|\[.*\]", "", name.casefold()))
@@ -98,10 +100,10 @@ def mentions(name: str, *topics: str) -> bool:
     return not _topics_of(name).isdisjoint(topics)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16_384)
 def _topics_of(name: str) -> frozenset[str]:
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
-    return frozenset(topic for topic, known in _WORDS.items() if any(re.fullmatch(known, word) for word in words))
+    return frozenset(topic for topic, known in _TOPICS.items() if any(map(known.fullmatch, words)))
 
 
 def shared_start(names: Sequence[str]) -> str:

@@ -113,7 +113,7 @@ class Data:
     @property
     def public_notes(self) -> list[str]:
         """For a caption: without the lists that end some notes, since those may name participants."""
-        return [re.sub(r": .*", ".", note) for note in self.notes if not note.startswith(UNUSED)]
+        return [re.sub(r": .*", ".", note) for note in self.notes if not re.match(r"\w+ not used", note)]
 
     def __repr__(self) -> str:
         steps = max(recording.hand.shape[1] for recording in self.recordings)

@@ -205,7 +205,7 @@ def _are_groups(table: Table, origin: str, roles: Mapping[str, str], tables: Map
         answers = [Answer("sheet", name, "read only these reaches") for name in names]
         answers += [Answer("columns", "group", "compare them as groups", origin)]
         answers += [Answer("columns", "day", "they are days, in this order", origin)]
-        raise Question.among(f"{' and '.join(names[:2])} hold the same trials of the same participants", answers)
+        raise Question.among(f"both {' and '.join(names[:2])} hold the same trials of the same participants", answers)
     return False
 
 
@@ -226,7 +226,7 @@ def _beside(table: Table, side: Table, names: list[str], chosen: Chosen) -> Tabl
             raise InputError(
                 f"the aim reports in {names[0]} cannot be matched with the reaches by participant and trial"
             )
-        return table.noting("Not used, as they add nothing to the reaches", names)
+        return table.noting("Tables not used, as they add nothing to the reaches", names)
 
     added = side.frame[new].reset_index(drop=True).reindex(found).reset_index(drop=True)
     note = f"Columns were matched by {' and '.join(keys)}: {', '.join(map(quoted, new))} from {names[0]}."

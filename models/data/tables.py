@@ -45,7 +45,7 @@ class Table:
 
     def head(self, rows: int, columns: int) -> list[list[str]]:
         cells = self.frame.iloc[:rows, :columns].to_numpy(object)
-        return [["" if pd.isna(cell) else text_of(cell) for cell in row] for row in cells]
+        return [["" if pd.isna(cell) else text_of(cell, digits=7) for cell in row] for row in cells]
 
     def values(self, name: str) -> Array:
         """A column as numbers, with NaN for any cell that is none."""
@@ -53,9 +53,16 @@ class Table:
             self._values[name] = numbers_among(self.frame[name], FLAGS)
         return self._values[name]
 
+    def is_wordy(self, name: str) -> bool:
+        return name in self._texts and _is_wordy(self.frame[name])
+
+    @cached_property
+    def _texts(self) -> set[str]:
+        return {name for name, kind in self.frame.dtypes.items() if kind.kind not in "fiub"}
+
     def kind(self, name: str) -> Kind:
         if name not in self._kinds:
-            self._kinds[name] = "words" if _is_wordy(self.frame[name]) else kind_of(self.values(name))
+            self._kinds[name] = "words" if self.is_wordy(name) else kind_of(self.values(name))
         return self._kinds[name]
 
     def noting(self, heading: str, names: Collection[str]) -> Self:
@@ -112,7 +119,6 @@ def distinct(header: Sequence[str], over: Sequence[str] = ()) -> list[str]:
 
 def _is_wordy(column: pd.Series) -> bool:
     """Whether its first cells are mostly words. A number in a spelling that is refused is no word."""
-    if column.dtype.kind in "fiub":
-        return False
-    cells = [str(cell).strip().lower() for cell in column.dropna().iloc[:HEAD_ROWS]]
+    first = column.iloc[:_SAMPLE].dropna()
+    cells = [str(cell).strip().lower() for cell in (first if len(first) else column.dropna()).iloc[:HEAD_ROWS]]
     return 2 * sum(bool(_LIKE_A_NUMBER.fullmatch(cell)) or cell in FLAGS for cell in cells) < len(cells)

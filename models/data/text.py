@@ -17,7 +17,7 @@ from reachlab.models.errors import InputError, quoted
 
 KINDS = "give text such as CSV, a workbook, a MATLAB or R file, or a zip of these"
 
-_NO_TRIAL = re.compile(r'\n(?:[ \t\xa0,;|"-]*+|[#%](?: .*)?|"?sep=."?)(?=\n)')
+_NO_TRIAL = re.compile(r'\n(?![\dA-Za-rt-z])(?:[ \t\xa0,;|"-]*+|[#%](?: .*)?|"?sep=."?)(?=\n)')
 """Empty rows, rules of dashes, comments and Excel's "sep=" line."""
 _PLAIN_NUMBER = re.compile(r"[-+]?(?!0\d)(\d+[.,]?\d*|[.,]\d+)([eE][-+]\d+)?")
 _UNIT = re.compile(r"[(\[]?(deg(rees)?|°|rad(ians)?|ms|s|sec|[cm]m|#|-|)[)\]]?", re.IGNORECASE)
@@ -86,7 +86,7 @@ def _parsed(body: str, separator: str, names: Sequence[str], head: Sequence[Row]
     """Columns that begin with anything but plain numbers keep their text, as do those that name people."""
     commas = separator != "," and any(re.fullmatch(r"-?\d+,\d+", cell) for row in head for cell in row)
     texts = {name for name in names if role_by_name(name) in ("participant", "group")}
-    for row in head[:10]:
+    for row in head[: 10 if len(names) < 100 else 1]:
         cells = zip(names, row, strict=False)
         texts |= {name for name, cell in cells if cell not in MISSING and not _PLAIN_NUMBER.fullmatch(cell)}
     try:
@@ -108,13 +108,14 @@ def _parsed(body: str, separator: str, names: Sequence[str], head: Sequence[Row]
 
 
 def _separator_of(text: str) -> str:
-    splitting = [separator for separator in "\t;,| " if _splits(text, separator)]
-    if splitting[:1] == [","] and " " in splitting and not re.search(r"\D,|,\D", text[:2000].rpartition("\n")[0]):
-        return " "  # every comma is a decimal one
-    return splitting[0] if splitting else ";"
+    separator = next((each for each in "\t;,| " if _splits(text, each)), ";")
+    only_decimal = not re.search(r"\D,|,\D", text[: text.find("\n", 2000)])
+    return " " if separator == "," and only_decimal and _splits(text, " ") else separator
 
 
 def _splits(text: str, separator: str) -> bool:
+    if text.find(separator, 0, 100_000) < 0:
+        return False
     split = [len(row) > 1 for row, _ in _first_rows(text, separator)]
     return 2 * sum(split) > len(split)
 
@@ -153,7 +154,7 @@ def _header_of(rows: Sequence[Row], row_names: bool) -> Header:
     """The header is the last row of words above the numbers. A title is narrower than the table, or further up."""
     reach = [max((at + 1 for at, cell in enumerate(row) if cell), default=0) for row in rows]
     usual = sorted(reach)[len(reach) // 2]
-    numeric = [at for at in range(usual) if 2 * sum(_holds_value(row, at) for row in rows) > len(rows)]
+    numeric = [at for at in range(min(usual, HEAD_ROWS)) if 2 * sum(_holds_value(row, at) for row in rows) > len(rows)]
 
     def has_words(row: Row) -> bool:
         return any(re.search(r"[^\W\d]", row[at]) and not _holds_value(row, at) for at in numeric if at < len(row))
