@@ -10,7 +10,7 @@ from reachlab.models.data import numbering
 from reachlab.models.data.arrangement import Layout
 from reachlab.models.data.cells import labels, marks
 from reachlab.models.data.columns import are_one_persons, participants_among
-from reachlab.models.data.conditions import DIRECTIONS, directions_in, feedback_named, wrong_signs
+from reachlab.models.data.conditions import DIRECTIONS, directions_in, feedback_named, unrotated, wrong_signs
 from reachlab.models.data.evidence import feedback_marked_by
 from reachlab.models.data.lanes import ANGLE, FEEDBACK, FEEDBACKS
 from reachlab.models.data.names import hand_rank, mentions, role_by_name
@@ -121,12 +121,24 @@ def bad_reaches(column: pd.Series, role: str) -> np.ndarray:
 
 def about_the_rotation(table: Table, unused: Sequence[str]) -> None:
     """Where no column is named for the rotation: one that starts at 0° and steps to a few other angles may be it."""
-    for name in sorted(unused, key=lambda name: not re.search(r"rot|pert|shift|offset|vmr", name, re.IGNORECASE)):
+    named = [name for name in unused if re.search(r"rot|pert|shift|offset|vmr", name, re.IGNORECASE)]
+    for name in (*named, *unused):
         if table.kind(name) == "setting" and not mentions(name, "stage", "session", "other", "person"):
-            values = table.values(name)
-            steps = np.diff(np.unique(values[np.isfinite(values)]))
-            if (values == 0).any() and np.nanmax(np.abs(values)) <= 360 and len(steps) and (steps != 1).any():
+            values = table.values(name)[np.isfinite(table.values(name))]
+            in_blocks = name in named or (np.diff(values) != 0).mean() < 0.3
+            if in_blocks and 0 in values and np.abs(values).max() <= 360 and (np.diff(np.unique(values)) != 1).any():
                 raise ColumnQuestion("may hold the rotation", name, {"rotation": "it is the cursor's rotation"})
+
+
+def about_phases(table: Table, unused: Sequence[str], conditions: Array) -> None:
+    """A rotation that is never 0, as where its column gives only its size, beside one that says when it was on."""
+    if not conditions[:, ANGLE].all():
+        return
+    for name in unused:
+        is_switch = table.kind(name) == "flag" and re.search(r"rot|pert|adapt|train", name, re.IGNORECASE)
+        if (is_switch or table.kind(name) == "words") and 0 < unrotated(table.frame[name]).mean() < 1:
+            doubt = "marks trials without a rotation, though the rotation is never 0"
+            raise ColumnQuestion(doubt, name, {"rotated": "the rotation was off on those trials"})
 
 
 def about_feedback(table: Table, unused: Sequence[str], columns: Columns, conditions: Array) -> None:

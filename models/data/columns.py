@@ -13,8 +13,6 @@ from reachlab.models.data.tables import Table, like_angles, same_reaches
 from reachlab.models.errors import InputError, explained, not_one_of, quoted
 from reachlab.models.fields import one_of
 
-_JUDGED = ("hand", "feedback", "reach", "endpoint", "participant", "direction", "target", "aim", "aim_report", "cue")
-"""The roles whose names are also used for other things."""
 _FEEDBACK_PAIR = re.compile(r"(online|endpoint|terminal)(fb|feedback)")
 """Two flags that together say whether the cursor was seen at all."""
 
@@ -39,7 +37,7 @@ def roles_of(table: Table, chosen: Mapping[str, str], strict: bool = True) -> di
         named = [name for name, role in picked.items() if role == "hand"]
         # To name one of these columns as the hand is to say that the others are not.
         is_wide = (
-            bool(hands) and not are_one_persons(table, hands) and (_are_a_family(hands) or not {*named} & {*hands})
+            len(hands) > 1 and not are_one_persons(table, hands) and (_are_a_family(hands) or not {*named} & {*hands})
         )
         if not is_wide and (best := _best_named(table, unknown)):
             hands = best
@@ -68,11 +66,15 @@ def participants_among(table: Table, unknown: list[str], by_values: bool = True)
     """The columns of a wide table that could be participants. Among p1, p2 and p3, "gain" is none."""
     numeric = [name for name in unknown if not table.is_wordy(name)]
     likely = [name for name in numeric if not re.fullmatch(r"column \d+", name)] or numeric
-    likely = [
-        name for name in likely if not mentions(f"{name} {table.over.get(name, '')}", "summary", "other")
-    ] or likely
     numbered = [name for name in likely if re.search(r"\d", name)]
     likely = numbered if 2 * len(numbered) > len(likely) else likely
+    for topic in (
+        "other",
+        "summary",
+        "error",
+    ):  # R calls participants X1 and X2, so a whole family may seem to be those
+        rest = [name for name in likely if not mentions(f"{name} {table.over.get(name, '')}", topic)]
+        likely = rest if rest or (topic == "other" and not _are_a_family(likely)) else likely
     has_schedule = "rotation" in map(role_by_name, table.names)
     if has_schedule and _are_a_family(likely) and len({re.sub(r"\d", "", name) for name in likely}) == 1:
         return likely
@@ -88,7 +90,7 @@ def are_one_persons(table: Table, names: list[str]) -> bool:
     """Whether columns that would pass for participants are rather several measures of one person's reaches."""
     if _are_a_family(names) and not mentions(names[0], "angle", "hand", "error"):
         return False
-    if not _are_a_family(names) and any(map(hand_rank, names)):
+    if not _are_a_family(names) and (len({*map(hand_rank, names)}) > 1 or any(map(role_by_name, names))):
         return True
     first = [table.values(name) for name in names[:8]]
     return any(same_reaches(one, other) for at, one in enumerate(first) for other in first[:at])
@@ -127,7 +129,15 @@ def _picked(table: Table, chosen: Mapping[str, str], strict: bool) -> dict[str, 
 def _guess(table: Table, name: str) -> str | None:
     """The role that a column's name suggests, if its values allow it. None leaves it open."""
     role = role_by_name(name)
-    if role not in _JUDGED:
+    if role in (
+        None,
+        "ignore",
+        "trial",
+        "day",
+        "rest",
+        "break",
+        "clamp",
+    ):  # their values are checked when they are read
         return role
     kind = table.kind(name)
     match role:
@@ -141,6 +151,10 @@ def _guess(table: Table, name: str) -> str | None:
             return "ignore" if table.frame[name].is_unique else role  # it numbers the rows
         case "direction":
             return role if _gives_signs(table, name) else None if kind == "measure" else "ignore"
+        case "rotation" if kind == "flag" and [*map(role_by_name, table.names)].count("rotation") > 1:
+            return "rotated" if table.values(name).any() else role
+        case "effector" if {text.lower() for text in labels(table.frame[name])[1]} <= {"left", "right", "l", "r"}:
+            return "ignore"
         case "target" if kind == "words" or _numbers_targets(table.values(name)):
             return "ignore"
         case "aim" if kind != "flag":

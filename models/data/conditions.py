@@ -10,7 +10,7 @@ import pandas as pd
 from reachlab.models.data.arrangement import Layout
 from reachlab.models.data.cells import FLAGS, is_number, labels, marks, numbers, numbers_among
 from reachlab.models.data.lanes import ANGLE, ARM, DAYS, FEEDBACK, FEEDBACKS, FLASHES, REST, Flashes
-from reachlab.models.data.questions import Question, Reading, counted
+from reachlab.models.data.questions import ColumnQuestion, Question, Reading, counted
 from reachlab.models.errors import InputError, explained, quoted
 from reachlab.models.fields import Array, number
 from reachlab.models.observer.flashes import MAX_FLASHES, REACH_CM
@@ -18,15 +18,14 @@ from reachlab.models.study.sequence import Rest
 
 _NONE, _FULL, _CLAMP, _FLASHED = range(len(FEEDBACKS))
 _FEEDBACK = {word: float(code) for code, word in enumerate(FEEDBACKS)} | FLAGS
-_FEEDBACK |= dict.fromkeys(
-    ("online", "continuous", "visible", "on", "cursor", "veridical", "rotated", "rotation"), _FULL
-)
-_FEEDBACK |= dict.fromkeys(("endpoint", "terminal", "aligned", "normal"), _FULL)
+_FEEDBACK |= dict.fromkeys(("visible", "on", "cursor"), _FULL)
 _FEEDBACK |= dict.fromkeys(("hidden", "off", "invisible"), _NONE)
 _HIDDEN = re.compile(r"(?<![a-z])no[\W_]?(fb|feedback|cursor|vision)", re.IGNORECASE)
 _CLAMPED = re.compile(r"(?<!no)(?<!non)(?<!un)(?<!no.)(?<!non.)(clamp|channel)", re.IGNORECASE)
 DIRECTIONS = dict.fromkeys(("cw", "clockwise"), -1.0)
 DIRECTIONS |= dict.fromkeys(("ccw", "counterclockwise", "counter-clockwise", "anticlockwise", "anti-clockwise"), 1.0)
+_UNROTATED = re.compile(r"base|wash|(?<!mis)align|verid|familiar|practi[cs]e|null|no.?(rot|pert)|unrot", re.IGNORECASE)
+_SEEN = re.compile(r"online|endpoint|terminal|continuous|veridical|rotat|aligned|normal", re.IGNORECASE)
 _EFFECTORS = {"wrist": 0.0, "arm": 1.0, "shoulder": 1.0}
 
 
@@ -53,6 +52,10 @@ def shown_in(
         rotation = pd.Series(rotation).ffill().fillna(0).to_numpy()
     blank, coded = np.isnan(rotation), rotation == (np.nan if reading.clamp_code is None else reading.clamp_code)
     clamped, angle = _clamps(columns, feedback == _CLAMP, np.where(blank | coded, 0.0, rotation), blank, notes)
+    if "rotated" in columns:
+        off = unrotated(columns["rotated"]) & (angle != 0)
+        angle = np.where(off, 0.0, angle)
+        notes.append(f"The rotation was 0° where column {quoted(columns['rotated'].name)} says so ({off.sum():,}).")
     _within_a_turn(angle)
     if "direction" in columns:
         angle = _directed(angle, columns["direction"], layout, notes)
@@ -87,6 +90,12 @@ def shown_in(
         conditions[:, REST] = breaks * Rest().minutes
         notes.append(f"Each break became a rest of {Rest().minutes:g} minutes ({breaks.sum():,}).")
     return Shown(conditions, flashes, blank)
+
+
+def unrotated(column: pd.Series) -> np.ndarray:
+    """The rows on which a flag is off, or a phase such as "Baseline 2" has no rotation."""
+    codes, texts = labels(column)
+    return np.array([*(bool(_UNROTATED.search(text)) for text in texts), False])[codes] | (marks(column) == 0)
 
 
 def directions_in(column: pd.Series) -> Array:
@@ -168,9 +177,12 @@ def feedback_named(text: str) -> int | None:
 def _feedback_in(column: pd.Series, reading: Reading, notes: list[str]) -> Array:
     """In a column that the user chose, such as one of phases, any other word is full feedback."""
     texts = {text.lower() for text in labels(column)[1]}
-    words = {text: float(code) for text in texts if (code := feedback_named(text)) is not None} | _FEEDBACK
-    others = sorted(text for text in texts - words.keys() if not is_number(text))
-    if others and "feedback" in map(str.lower, reading.columns.values()):
+    words = {text: float(_FULL) for text in texts if _SEEN.search(text)}
+    words |= {text: float(code) for text in texts if (code := feedback_named(text)) is not None} | _FEEDBACK
+    if others := sorted(text for text in texts - words.keys() if not is_number(text)):
+        if "feedback" not in map(str.lower, reading.columns.values()):
+            doubt = f"says {quoted(others[0])}, which is not one of {', '.join(FEEDBACKS)}"
+            raise ColumnQuestion(doubt, str(column.name), {"feedback": "every unknown word is full feedback"})
         words |= dict.fromkeys(others, _FULL)
         notes.append(f"In column {quoted(column.name)}, other words were taken as full feedback: {', '.join(others)}.")
     _only(column, words)

@@ -9,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from math import inf
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -25,6 +26,7 @@ from reachlab.models.errors import InputError, not_one_of
 
 ALL = "all"
 """The answer that takes every sheet."""
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SECONDS = 120
 _GLANCE = 1_000_000
 _BINARY = {
@@ -108,7 +110,9 @@ def _kind_of(file: File) -> str | None:
 
 
 def _text_of(content: bytes) -> str:
-    text = str(from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "\0")
+    # Text that is valid in several encodings is in the first of them. A table is too unlike prose to rank them by.
+    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=inf)
+    text = next((str(match) for name in _ENCODINGS for match in matches if name in match.could_be_from_charset), "\0")
     if content and ("\0" in text or text.lstrip().startswith(("{", "<", "%PDF"))):
         raise InputError(f"the file is not a table; {KINDS}")
     return text if content else ""

@@ -9,7 +9,7 @@ import pandas as pd
 from reachlab.models.data.arrangement import Layout, schedules_in
 from reachlab.models.data.cells import is_number, labels
 from reachlab.models.data.conditions import Shown
-from reachlab.models.data.lanes import in_trials, sequence_of
+from reachlab.models.data.lanes import ANGLE, FEEDBACK, FEEDBACKS, in_trials, sequence_of
 from reachlab.models.data.questions import NoSchedule, Question, Reading
 from reachlab.models.errors import explained, not_one_of, quoted
 from reachlab.models.study.experiment import Experiment
@@ -28,6 +28,14 @@ def require_rotations(columns: Mapping[str, pd.Series], layout: Layout) -> None:
     if not any(map(is_number, words)):
         holds = f"its rotations are words, such as {', '.join(words[:4])}" if words else "no column holds the rotation"
         raise NoSchedule(f"the file has no usable schedule: {holds}", _phases(columns, layout))
+
+
+def require_sizes(shown: Shown, columns: Mapping[str, pd.Series], layout: Layout) -> None:
+    size = np.abs(shown.conditions[shown.conditions[:, FEEDBACK] != FEEDBACKS.index("clamp"), ANGLE])
+    if size.max(initial=0) == 1 and not (size % 1).any():
+        name = quoted(columns["rotation"].name)
+        doubt = f"column {name} says when the rotation was on, but not its size (if that is 1°, give --units degrees)"
+        raise NoSchedule(doubt, _phases(columns, layout))
 
 
 def own_schedules(shown: Shown, layout: Layout, reached: np.ndarray, notes: list[str]) -> list[Followed]:

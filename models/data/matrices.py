@@ -34,7 +34,9 @@ def tables_in(file: Struct, reading: Reading) -> tuple[dict[str, Table], bool]:
     least = 2 if max(best.values()) >= 2 else 1
     holders = [path for path in scopes if best[path] >= least or _is_picked(path, reading.sheet, scopes[path])]
     if not holders:
-        raise NoTable("the file holds no vector, matrix or table of measured numbers")
+        deep = [name for scope in scopes.values() for name, each in scope.items() if each.values.ndim > 2]
+        aside = f"; {', '.join(deep)} cannot be read, having more than two dimensions or being no array" if deep else ""
+        raise NoTable(f"the file holds no vector, matrix or table of measured numbers{aside}")
 
     tables, are_groups = {}, False
     for path in holders:

@@ -12,6 +12,7 @@ ROLES = {
     "trial": "The trial's number",
     "block": "The block, where trial numbers start again in each",
     "rotation": "The cursor's rotation in degrees; missing means a clamp at 0°",
+    "rotated": "0, baseline or washout where the rotation was off, though its column gives its size",
     "direction": "CW or −1 where the rotation was clockwise, though it is not written so",
     "clamp": "1 where the cursor was clamped at the rotation, or else the clamp's angle",
     "clamp_size": "The clamp's angle, where another column says when it was on",

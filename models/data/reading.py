@@ -41,7 +41,7 @@ def data_in(table: Table, reading: Reading, study: Experiment | None = None) -> 
     notes = [*_unused(table, roles, measured), *table.notes]
 
     values = np.array([measurements(table.frame[name]) for name in measured])
-    value_checks.no_row_of_means(values)
+    value_checks.no_closing_summary(values)
     if "participant" in columns and len(measured) > 1:
         columns, values = _trials_across(columns, values, roles)
         unasked, measured = [], [""]
@@ -132,6 +132,9 @@ def _shown(
             columns = columns | {"rotation": pd.Series(np.zeros(len(reached)))}  # an experiment of clamps alone
     following.require_rotations(columns, layout)
     shown = shown_in(columns, layout, reached, reading, notes)
+    if reading.units is None:
+        following.require_sizes(shown, columns, layout)
+    column_checks.about_phases(table, unasked, shown.conditions)
     column_checks.about_feedback(table, unasked, columns, shown.conditions)
     column_checks.about_direction(table, unasked, layout, shown.conditions)
     return shown

@@ -159,15 +159,27 @@ def _header_of(rows: Sequence[Row], row_names: bool) -> Header:
     def has_words(row: Row) -> bool:
         return any(re.search(r"[^\W\d]", row[at]) and not _holds_value(row, at) for at in numeric if at < len(row))
 
+    def is_data(row: Row) -> bool:
+        """Whether it has numbers where the table does. Distinct whole numbers beside a word may be participants'."""
+        values = [row[at] for at in numeric if _holds_value(row, at)]
+        numbered = all(map(str.isdigit, values)) and len(set(values)) == len(values) and has_words(row)
+        return 2 * len(values) > len(numeric) and not numbered
+
     first = next(at for at, count in enumerate(reach) if count >= usual)
     while first + 2 < len(rows) and has_words(rows[first + 1]) and not any(map(is_number, rows[first + 1])):
         first += 1
+    while first > 1 and is_data(rows[first]) and is_data(rows[first - 1]):  # the first rows may end in empty cells
+        first -= 1
     row, above, below = rows[first], rows[first - 1] if first else [], rows[first + 1 :]
 
     if above and all(map(_UNIT.fullmatch, row)):
         units = (f"{name} ({unit.strip('()[]')})" if unit else name for name, unit in zip(above, row, strict=False))
         return Header([*units, *above[len(row) :]], [], first + 1)
-    if has_words(row) or _numbers_people(row, below) or (not numeric and not any(map(is_number, row))):
+    if (
+        (has_words(row) and not (above and is_data(row)))
+        or _numbers_people(row, below)
+        or (not numeric and not any(map(is_number, row)))
+    ):
         return _under(above, row, first + 1)
     if not above and any(role_by_name(cell) not in (None, "rotation") for cell in row):  # such as "subject, 1, 2, 3"
         return Header(row, [], 1)
@@ -188,11 +200,12 @@ def _under(above: Row, row: Row, rows: int) -> Header:
 
 
 def _holds_value(row: Row, at: int) -> bool:
-    return at < len(row) and (is_number(row[at]) or row[at] in MISSING[1:])
+    """A number counts even in a spelling that is refused later, such as (1.5)."""
+    return at < len(row) and (is_number(row[at].strip("()-")) or row[at] in MISSING[1:])
 
 
 def _has_row_names(rows: Sequence[Row]) -> bool:
-    return len({len(row) for row in rows}) == 1 and len({row[0] for row in rows}) == len(rows) and all(rows[0])
+    return len({len(row) for row in rows}) == 1 and len({row[0] for row in rows}) == len(rows) and all(rows[0][:2])
 
 
 def _numbers_people(row: Row, below: Sequence[Row]) -> bool:

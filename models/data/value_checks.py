@@ -54,13 +54,15 @@ def _doubt_fillers(hand: Array) -> None:
                 raise Question(f"{equal.sum():,} hand angles are exactly {filler}", "missing_code", ways)
 
 
-def no_row_of_means(values: Array) -> None:
+def no_closing_summary(values: Array) -> None:
     """A spreadsheet's last rows often sum up those above, and would pass for trials. `values` is (columns, rows)."""
-    rows = values.shape[1]
     values = values[:50]
-    for row in range(max(rows - 4, 4), rows) if len(values) > 1 else ():
-        above = pd.DataFrame(values[:, :row].T)
-        if (above.std() > 1).all() and np.allclose(values[:, row], above.mean(), rtol=0, atol=0.051):
+    for row in range(max(values.shape[1] - 4, 4), values.shape[1]):
+        above, last = values[:, :row], values[:, row]
+        if np.abs(last).max() > 180 and np.allclose(last, np.nansum(above, axis=1), rtol=0, atol=0.051):
+            raise InputError(f"row {row + 1:,} holds the sums of the rows above it; remove it, and any below")
+        spread = pd.DataFrame(above.T) if len(values) > 1 else None
+        if spread is not None and (spread.std() > 1).all() and np.allclose(last, spread.mean(), rtol=0, atol=0.051):
             raise InputError(f"row {row + 1:,} holds the means of the rows above it; remove it, and any below")
 
 

@@ -64,6 +64,7 @@ TEXTS = {
     "Windows": (DEGREES.to_csv(index=False, sep=";", decimal=",").encode("cp1252"), ["Ältere"], []),
     "Unicode text": (DEGREES.to_csv(index=False, sep="\t").encode("utf-16"), ["Ältere"], []),
     "UTF-8": (csv(DEGREES), ["Ältere"], []),
+    "UTF-8 with true minus signs": (csv(DEGREES).decode().replace("-", "−"), ["Ältere"], []),
     "spaces": (csv(long(), sep=" "), [""], []),
     "spaces and decimal commas": (csv(long(), sep=" ", decimal=","), [""], []),
     "aligned by spaces": (long().to_string(index=False), [""], []),

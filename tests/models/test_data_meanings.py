@@ -63,6 +63,22 @@ SAME = {
     "a hand with a long name": (renamed(long(), hand_angle="HandAngleAtPeakVelocity"), []),
     "which hand beside the angle": (renamed(long().assign(hand=1), hand_angle="theta"), []),
     "a rotation of unknown name": (renamed(long(), rotation="shift"), ["--column shift=rotation"]),
+    "a size beside phases": (long(rotation=30, phase=PHASES), ["--column phase=rotated"]),
+    "a size beside a switch": (long(rotation=30, perturbation=(BLOCK == 2) * 1), []),
+    "a limb that is a side": (long(limb="right"), []),
+    "feedback in a lab's own words": (
+        long(feedback_type=np.where(BLOCK == 1, "online_fb", "dot")),
+        ["--column feedback_type=feedback"],
+    ),
+    "participants as R names them": (wide(["X11", "X12", "X13", "X14"], foo=NOISE[0]), []),
+    "participants named for the hand": (wide(["hand_al", "hand_bo", "hand_cy", "hand_di"]), []),
+    "a hand and a cursor for each participant": (
+        wide(
+            [f"{name}_hand" for name in NAMES],
+            **{f"{name}_cursor": HAND[at] + ROTATION for at, name in enumerate(NAMES)},
+        ),
+        [],
+    ),
     "two names for the participant": (long(id=np.repeat([11, 12, 13, 14], 80)), []),
     "blocks": (long(trial=TRIAL_IN_BLOCK, block=BLOCK), []),
     "blocks in any order of rows": (long(trial=TRIAL_IN_BLOCK, BN=BLOCK).sort_values(["trial", "subject"]), []),
@@ -262,6 +278,13 @@ def test_targets_cues_instructions_and_reports_stay_with_each_participant():
     np.testing.assert_array_equal(recording.cue, 1 + (targets > 100))
     np.testing.assert_array_equal(recording.aim, targets != 0)
     np.testing.assert_array_equal(recording.aim_report, reports)
+
+
+def test_a_switch_is_no_rotation_and_positions_are_no_participants():
+    with pytest.raises(InputError, match="when the rotation was on, but not its size"):
+        read(long(rotation=(BLOCK == 2) * 1))
+    with pytest.raises(Question, match="no column has a name for hand angles"):
+        read(ONE.assign(end_x=NOISE[0], end_y=NOISE[1]))
 
 
 def test_numbers_of_targets_are_no_directions():
