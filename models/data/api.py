@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -22,7 +22,7 @@ from reachlab.models.study.edits.places import changed
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
 
-Source = str | Path | Sequence[str | Path] | pd.DataFrame
+Source: TypeAlias = str | Path | Sequence[str | Path] | pd.DataFrame
 
 
 def read_data(source: Source, schedule: Study | Group | str | Path | None = None, **options: Any) -> Data | Endpoints:
@@ -60,7 +60,7 @@ def read_table(table: Table, reading: Reading, study: Study | None) -> Data | En
     return (endpoints_in if holds_endpoints(table, reading) else data_in)(table, reading, study)
 
 
-def _listed(source: object) -> list[str | Path]:
+def _listed(source: Any) -> list[str | Path]:
     paths = list(source) if isinstance(source, Iterable) and not isinstance(source, str | bytes | Mapping) else [source]
     if not paths or not all(isinstance(path, str | Path) for path in paths):
         raise InputError(f"give a file's path, a list of them or a DataFrame, not a {type(source).__name__}")

@@ -110,7 +110,7 @@ def _best_named(table: Table, unknown: list[str]) -> list[str]:
 def _picked(table: Table, chosen: Mapping[str, str], strict: bool) -> dict[str, str]:
     """The user's choices by the columns' own names. A matrix's name stands for all of its columns."""
     by_case = {name.casefold(): name for name in table.names} | {name: name for name in table.names}
-    picked = {}
+    picked: dict[str, str] = {}
     for typed, role in chosen.items():
         key = typed.strip().casefold()
         names = [by_case[each] for each in (typed, key) if each in by_case][:1]
@@ -190,9 +190,8 @@ def _without_copies(table: Table, guessed: dict[str, str | None]) -> dict[str, s
         if role in ("participant", "group"):
             same = np.array_equal(*(pd.factorize(labels(column)[0])[0] for column in pair))
         else:
-            same = (
-                np.array_equal(*map(table.values, (firsts[role], name)), equal_nan=True) and table.kind(name) != "words"
-            )
+            equal = np.array_equal(table.values(firsts[role]), table.values(name), equal_nan=True)
+            same = equal and not table.is_wordy(name)
         if same or role in ("target", "cue", "block") or table.kind(name) == "empty":
             guessed[name] = "ignore"
     return guessed

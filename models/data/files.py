@@ -57,7 +57,8 @@ def paths_in(given: Iterable[str | Path]) -> list[Path]:
 
 
 def files_at(given: Iterable[str | Path]) -> list[File]:
-    files, size = [], 0
+    files: list[File] = []
+    size = 0
     for path in paths_in(given):
         try:
             with path.open("rb") as file:

@@ -113,7 +113,7 @@ def question_about(
     hand: Array,
 ) -> Question:  # fmt: skip
     """Why trials repeat: a column tells them apart, their numbers start again, or some rows are there twice."""
-    has_people = unit.any() or len(hand) > 1
+    has_people = bool(unit.any()) or len(hand) > 1
     copies = pd.DataFrame({"unit": unit, "position": position, "hand": hand[0]}).duplicated()[twice].mean() > 0.9
     if twice.mean() > _MANY and not copies:
         coded = {str(name): labels(column)[0] + 1 for name, column in unused.items()}

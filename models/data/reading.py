@@ -52,7 +52,7 @@ def data_in(table: Table, reading: Reading, study: Experiment | None = None) -> 
     layout = layout_of(columns, table.frame[unasked], values, reading, notes)
 
     if study is None:
-        reached = np.isfinite(values).any(axis=0)
+        reached = np.logical_or.reduce(np.isfinite(values))
         shown = _shown(table, columns, unasked, layout, reached, reading, notes)
         rotations = shown.conditions[shown.conditions[:, FEEDBACK] != FEEDBACKS.index("clamp"), ANGLE]
         factor, angle_factor = value_checks.degrees_per_unit(values, rotations, reading, notes)
@@ -184,7 +184,7 @@ def _recordings(
     """`values` is (columns of hand angles, rows), and `groups` has one for each of those columns."""
     hand = np.stack([layout.spread(column) for column in values], axis=1)
     grids = {name: layout.first_of(column) for name, column in beside.items()}
-    present = np.isfinite(hand).any(axis=2)
+    present = np.logical_or.reduce(np.isfinite(hand), axis=2)
     # The columns of one group's file are empty in the rows of another's.
     exists = present | ~present.any(axis=0) if len(measured) > 1 else np.ones_like(present)
     if len(measured) == 1 and hand_rank(measured[0]):

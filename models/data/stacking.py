@@ -167,7 +167,8 @@ def _aligned(tables: Mapping[str, Table], chosen: Chosen) -> tuple[list[pd.DataF
     roles = {name: _roles(table, chosen) for name, table in tables.items()}
     is_wide = any(list(own.values()).count("hand") > 1 for own in roles.values())
     spelling: dict[str, str] = {}
-    frames, hints = [], {}
+    hints: dict[str, str] = {}
+    frames = []
     for name, table in tables.items():
         own = list(roles[name].values())
         names: dict[str, str] = {}

@@ -5,7 +5,7 @@ import io
 import re
 import warnings
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, islice
+from itertools import islice
 from typing import NamedTuple
 
 import pandas as pd
@@ -163,7 +163,7 @@ def _header_of(rows: Sequence[Row], row_names: bool) -> Header:
         """Whether it has numbers where the table does. Distinct whole numbers beside a word may be participants'."""
         values = [row[at] for at in numeric if _holds_value(row, at)]
         numbered = all(map(str.isdigit, values)) and len(set(values)) == len(values) and has_words(row)
-        return 2 * len(values) > len(numeric) and not numbered
+        return 2 * len(values) > len(numeric) and not numbered and not any(map(role_by_name, row))
 
     first = next(at for at, count in enumerate(reach) if count >= usual)
     while first + 2 < len(rows) and has_words(rows[first + 1]) and not any(map(is_number, rows[first + 1])):
@@ -194,7 +194,9 @@ def _under(above: Row, row: Row, rows: int) -> Header:
     stacked = any(upper and lower in ("", upper) for upper, lower in zip(above, row, strict=True)) or not above[0]
     if not stacked or sum(map(bool, above)) < 2:
         return Header(row, [], rows)
-    spans = accumulate(above, lambda before, cell: cell or before)
+    spans: list[str] = []
+    for cell in above:
+        spans.append(cell or (spans[-1] if spans else ""))
     over = [span if lower not in ("", span) else "" for span, lower in zip(spans, row, strict=True)]
     return Header([lower or upper for upper, lower in zip(above, row, strict=True)], over, rows)
 

@@ -38,7 +38,8 @@ def head(screen: Screen) -> list[Any]:
 
 def status(screen: Screen) -> list[Any]:
     """The views of the data, what is still under way, and the answer in a sentence."""
-    so_far, parts = screen.once(work), []
+    so_far = screen.once(work)
+    parts: list[Any] = []
     if line := [*_views(screen), *_under_way(screen)]:
         parts.append(html.Div(line, className="row"))
     if choices_of(screen.session).mode == "data" and upload_of(screen.session):
