@@ -2,7 +2,7 @@
 (() => {
   const { state, send } = reachlab;
   const OURS = { reachlab: true }; // marks the entries of the browser's history that this script has written
-  let pages = {}, shown = null;
+  let pages = {}, shown = null, linked = null;
 
   const pageHere = () => Object.keys(pages).find((name) => pages[name].path === location.pathname.replace(/\/$/, ""));
 
@@ -10,15 +10,15 @@
   // when that entry was left, so Back and Forward change the page and never the work.
   function arrival(hasWork) {
     const [fragment, page] = [location.hash.slice(1), pageHere()];
-    const opens = fragment && !(hasWork && history.state?.reachlab);
+    const opens = fragment && fragment !== linked && !(hasWork && history.state?.reachlab);
     return [...(opens ? [{ do: "open_link", fragment }] : []), ...(page ? [{ do: "show_page", page }] : [])];
   }
 
   // On a reload the address may be older than the session, as answers go on arriving until the page is gone.
   reachlab.arrive = (registry, own, reloaded) => {
-    pages = registry;
+    [pages, linked] = [registry, own?.link];
     const gestures = own && reloaded ? [] : arrival(Boolean(own));
-    return gestures.filter(({ fragment }) => !fragment || fragment !== own?.link).map((gesture) => ({ gesture, arriving: true }));
+    return gestures.map((gesture) => ({ gesture, arriving: true }));
   };
 
   addEventListener("popstate", () => {
@@ -28,7 +28,7 @@
 
   document.addEventListener("reachlab:settled", ({ detail: { page, link, to: entry } }) => {
     const turned = shown && page !== shown && !entry.arriving && !state.session.presenting;
-    shown = page;
+    [shown, linked] = [page, link];
     document.title = pages[page].title;
     const address = pages[page].path + (link ? `#${link}` : "");
     if (state.queue.some(({ arriving }) => arriving)) return;

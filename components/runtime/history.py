@@ -28,8 +28,12 @@ def is_edit(before: Study, after: Study) -> bool:
 
 def digest(session: Session) -> str:
     """The same for two sessions that differ only in what they look at."""
-    study = _looking_as(session.study, Study()).model_dump_json().encode()
-    return hashlib.sha256(study + orjson.dumps(session.private, option=orjson.OPT_SORT_KEYS)).hexdigest()[:32]
+    view = session.study.view.model_dump(mode="json")
+    for *above, key in _NAVIGATION:
+        get(view, above).pop(key, None)
+    study = session.study.model_dump_json(exclude={"view"}).encode()
+    rest = orjson.dumps([view, session.private], option=orjson.OPT_SORT_KEYS)
+    return hashlib.sha256(study + rest).hexdigest()[:32]
 
 
 @gesture
@@ -38,6 +42,8 @@ def restore(session: Session, study: str, turn: list[str] | None = None, **state
     restored = parsed(study)
     if state["work"] == session.work:
         restored, state["edited"] = _still_looking(restored, session.study), True
+    if not session.presenting:
+        state["own"] = None  # outside a talk, a scene that comes back is a study like any other
     page = session.study.view.page
     restored = put(restored, ("view", "page"), turn[1] if turn and turn[0] == page else page)
     restored = put(restored, ("view", "dark"), session.study.view.dark)

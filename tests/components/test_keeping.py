@@ -13,6 +13,7 @@ from reachlab.components.chrome.respond import applied, respond
 from reachlab.components.export import api
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.session import Session, parsed
+from reachlab.models.study import links
 from reachlab.models.study.edits.places import changed
 
 STEP = ("study", "ids", "work", "edited", "origin", "private", "scene", "own")
@@ -75,6 +76,14 @@ def test_open_in_keeps_a_talk_going_and_the_speakers_work_is_what_is_saved():
     assert visitor.do("toggle_presenting").study == mine
 
 
+def test_a_scene_that_undo_brings_back_after_the_talk_is_what_is_saved():
+    visitor = Visitor("krakauer-2006-talk").do("toggle_presenting").do("step_scene", by=1)
+    scene = visitor.study
+    visitor.do("open_link", fragment=links.encode(reachlab.load("empty"))).do("toggle_presenting").undo()
+    saved = file_store.read(visitor.do("save_file").reply["download"].split("/")[2])
+    assert json.loads(saved) == scene.document()
+
+
 def test_a_name_is_saved_with_the_study_and_stays_out_of_its_figures(tmp_path):
     visitor = Visitor().do("name_study", value=" Grant: aim 2/3 ")
     assert visitor.do("save_file").reply["download"].endswith("/Grant%20aim%202%203.json")
@@ -121,6 +130,15 @@ def test_undo_leaves_the_page_the_tabs_and_the_selection_where_they_are():
     assert visitor.undo().study.seed == 0
     assert (visitor.study.view, visitor.stored["selection"]) == (looking, [item])
     assert visitor.reply["notice"] == "That step was made on the Workbench page."
+
+
+def test_looking_around_is_no_new_version_of_the_work_and_a_setting_is():
+    visitor = Visitor()
+    first = visitor.do("refresh").reply["entry"]["content"]
+    visitor.do("set_cursor", value=9).do("set_value", place=["view", "explore", "mode"], value="map")
+    assert visitor.reply["entry"]["content"] == first
+    assert visitor.on_fit("set_fit_method", part="method", name="starts", value=3).reply["entry"]["content"] != first
+    assert visitor.undo().do("toggle_pin").reply["entry"]["content"] != first
 
 
 def test_undo_moves_the_view_only_where_it_must():
