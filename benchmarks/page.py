@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import reachlab
-from benchmarks.studies import study_of
+from benchmarks.studies import study_of, tables_of
 from benchmarks.timing import Row, python, timed
 from tests.driving import Tab, browser, served
 
@@ -108,6 +108,10 @@ def _sizes(tab: Tab, folder: Path) -> Iterator[Row]:
             yield Row(
                 f"page: slider to paint, {size}", slider, "stock Dash held to SVG", _stock_latency(tab, path, "svg")
             )
+    reachlab.save(tables_of(3, 600), path)
+    with served(path) as address:
+        slider = slide_latency(tab.visit(address), tab.point(SLIDER, 0.92), -3)
+    yield Row("page: slider to paint, 3 tables of 600 steps", slider, "the same, 3 × 100", small, within=1.25)
 
 
 def _first_plot(tab: Tab) -> float:

@@ -1,7 +1,8 @@
 """Studies of a given size."""
 
-from reachlab import Day, Group, Rest, Study
+from reachlab import Block, Day, Group, Rest, Study
 from reachlab.models.presets.preset import arm, wrist
+from reachlab.models.study.tables import table_of
 
 
 def study_of(groups: int, steps: int) -> Study:
@@ -13,3 +14,9 @@ def study_of(groups: int, steps: int) -> Study:
         return Group(name=f"Group {number + 1}", sequence=sequence)
 
     return Study(groups=tuple(map(group, range(groups))))
+
+
+def tables_of(groups: int, steps: int) -> Study:
+    """Groups with a table each, whose rotation differs on every step."""
+    tables = (table_of(Block(effector="arm", rotation=0, steps=steps, jitter=8, seed=seed)) for seed in range(groups))
+    return Study(groups=tuple(Group(name=f"Group {n}", sequence=(table,)) for n, table in enumerate(tables, 1)))

@@ -1,5 +1,7 @@
 """A schedule as the context observer sees it."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from reachlab.models.fields import Array
@@ -12,6 +14,7 @@ from reachlab.models.trials.schedule import Schedule
 DAY_SECONDS = 86_400
 
 
+@lru_cache(maxsize=8)
 def contexts_of(schedule: Schedule) -> Array:
     """The rotations that the observer knows of in advance: a plain block's last, and all those of any other."""
     plain = {block.last_rotation for block in schedule.blocks if isinstance(block, Block) and not block.irregular}
