@@ -119,14 +119,14 @@ def test_a_remedy_reaches_a_groups_own_value():
 @pytest.mark.parametrize("model", [Model(name="two_rate"), typed_copy(Model(name="two_rate"))])
 def test_defaults_for_single_trials_split_the_steps_and_keep_the_trials(model):
     page = Page(study_of(model, arm(), trials_per_step=8))
-    assert "defaults for single trials, but a step is 8 trials" in page.caution
+    assert page.caution == "A step is 8 trials, but the defaults are for single trials."
     page.click("remedy")
     assert (page.study.trials_per_step, page.study.groups[0].steps, page.caution) == (1, 96, None)
 
 
 def test_defaults_for_cycles_are_said_until_the_values_are_the_users_own():
     page = Page(study_of("pea", arm()))
-    assert "defaults for cycles of 4, but a step is one trial" in page.caution
+    assert page.caution == "A step is one trial, but the defaults are for cycles of 4."
     assert page.click("remedy").study.trials_per_step == 4
     own = Model(name="single_rate", parameters={"retention": 0.9, "rate": 0.5})
     assert [Page(study_of(each, arm(), trials_per_step=8)).caution for each in (own, PLAIN)] == [None, None]

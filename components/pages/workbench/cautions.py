@@ -110,7 +110,7 @@ def mismatches(screen: Screen, outcome: Outcome) -> Iterator[Caution]:
         yield Caution("target", f"The targets have no effect: a step of {trials} trials averages them.", _to(study, 1))
     if (unit := step_unit_of(model)) and unit.trials != trials:
         theirs = "single trials" if unit.trials == 1 else f"cycles of {unit.trials}"
-        text = f"{model.title} has defaults for {theirs}, but a step is {_counted(trials)}."
+        text = f"A step is {_counted(trials)}, but the defaults are for {theirs}."
         yield Caution("step", text, _to(study, unit.trials))
 
 
