@@ -16,12 +16,12 @@ def with_people(panel: Panel, study: Study, compared: Compared) -> Panel:
     """A point stands in the middle of the steps that it averages. An edit to the schedule takes it away."""
     if panel.key not in ("prediction", "hand"):
         return panel
-    sign, points, note = -1 if panel.key == "hand" else 1, [], panel.note
+    sign, points, words = -1 if panel.key == "hand" else 1, [], ""
     for group in study.visible_groups:
         if not (found := paradigm_of(study, group)):
             continue
         paradigm, name = found
-        note = note or f"People: {paradigm.people} ({paradigm.origin})"
+        words = words or f"People: {paradigm.people} ({paradigm.origin})"
         if means := [mean for mean in paradigm.means if mean.group == name]:
             x = np.array([(mean.first + mean.last) / 2 for mean in means]) + offset_of(group, study.view.align)
             y, se = sign * np.array([mean.degrees for mean in means]), np.array([mean.se for mean in means])
@@ -30,4 +30,5 @@ def with_people(panel: Panel, study: Study, compared: Compared) -> Panel:
             label = f"people ({paradigm.origin})"
             points.append(Series(label, x, y, style, "points", y - se, y + se, meta=meta))
     entries = [Entry(label, Style(), "points") for label in dict.fromkeys(each.label for each in points)]
+    note = ". ".join(part for part in (words, panel.note) if part)
     return replace(panel, series=(*panel.series, *points), legend=(*(panel.legend or ()), *entries), note=note)

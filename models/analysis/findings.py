@@ -79,7 +79,7 @@ class Result(NamedTuple):
         if np.isnan(self.value):
             return "–"
         if finding.unit == "×" and self.value > 99:
-            return ">99×"
+            return "∞×" if np.isinf(self.value) else ">99×"
         digits = 0 if abs(self.value) >= 100 else 2 if finding.unit == "×" else 1
         return shown(self.value, digits) + finding.unit
 

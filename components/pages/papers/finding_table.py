@@ -32,7 +32,7 @@ _KEY = (
     "Each cell has the learner’s number at its present values, and whether the finding then holds. The sliders above "
     "move the shaded learner’s.",
     f"Beneath is how often it holds in {findings.DRAWS} draws over the ranges of the sliders, that of rest steps "
-    "included: never, sometimes or always. Point at a cell for the count.",
+    "included: never, sometimes or always. The bar shows the share, and pointing gives the count.",
     f"A learner that samples has {findings.SAMPLED_DRAWS} draws of {findings.SAMPLED_RUNS} rough runs, so a small "
     "margin or a rare pass may be chance.",
     "Computed figures are our sums on the authors’ public data, and ± is the SE. The rules and margins are ours.",
@@ -193,7 +193,8 @@ def _cell(finding: Finding, index: int, column: Column) -> Any:
     if column.verdicts is None:
         often = html.Small("…", className="waiting")
     elif len(verdicts := column.verdicts[:, index]):
-        often = html.Small(findings.usually(model, result, verdicts))
+        share = {"--share": f"{verdicts.mean():.1%}"}
+        often = html.Small(findings.usually(model, result, verdicts), className="often", style=share)
         tip.append(f"The finding holds in {verdicts.sum()} of {len(verdicts)} draws of usual values.")
     else:
         often = html.Small("no draws")

@@ -19,14 +19,14 @@ from reachlab.models.numerals import shown
 from reachlab.models.presets.findings import AtDirection, paradigm_of
 from reachlab.models.study.batches import batch_of
 from reachlab.models.trials.compiling import compile_soon
-from reachlab.models.trials.engine import MAX_DIRECTIONS, engine_of
+from reachlab.models.trials.engine import engine_of
 from reachlab.models.trials.outcome import Outcome
 
 _WIDTH, _HEIGHT = 150, 94
 _LEFT, _RIGHT, _TOP, _BOTTOM = 20, 144, 18, 80
 _SAMPLES = 36
-_MAX_WORK = 5_000_000
-"""Steps times directions. A schedule that is larger gets no plots, so that pointing stays quick."""
+_MAX_WORK = 1_000_000
+"""Steps times copies of the state. Past this there are no plots, so that pointing and sliders stay quick."""
 
 
 def probe_diagrams(outcome: Outcome, steps: range, sensitivity: bool = True) -> list[list[str]]:
@@ -34,7 +34,8 @@ def probe_diagrams(outcome: Outcome, steps: range, sensitivity: bool = True) -> 
     learner, schedule = outcome.model.learner, outcome.schedule
     targets = np.unique(_signed(schedule.steps["target"]))
     by_direction, by_error = len(targets) > 1, sensitivity and not learner.samples and _is_nonlinear(learner)
-    too_large = len(targets) > MAX_DIRECTIONS or len(schedule) * (len(targets) + _SAMPLES) > _MAX_WORK
+    copies = len(targets) + _SAMPLES if by_direction and outcome.model.parameters.get("width") else 1
+    too_large = len(schedule) * copies > _MAX_WORK
     if learner.samples or too_large or not (by_direction or by_error):
         return [[] for _ in steps]
 
