@@ -6,6 +6,7 @@ from reachlab.components.cli.data_options import GivenData, reads_data
 from reachlab.components.cli.options import json_option, output_option
 from reachlab.components.cli.output import FIGURE_HELP, PICTURES, REPORT, output_to
 from reachlab.components.export.summary_report import summary_text
+from reachlab.components.figures.participants import A_SHEET
 from reachlab.components.figures.results import figure_of
 from reachlab.models.data.summaries import summary_of
 from reachlab.models.data.windows import Window, window_of
@@ -35,5 +36,7 @@ def command(
     if figure and out.ending not in PICTURES:
         raise InputError(f"--figure needs an output that ends in {', '.join(PICTURES)}, as in -o {figure}.pdf")
     summary = summary_of(data.read(), windows)
+    if figure == "participants" and len(summary.data.participants) > A_SHEET:
+        click.echo(f"This sheet holds the first {A_SHEET}; --figure participants-2 gives the next.", err=True)
     table, text = (summary.statistics, None) if statistics else (summary.table, lambda: summary_text(summary))
     out.deliver(table, lambda: figure_of(summary, figure), text, summary.document)

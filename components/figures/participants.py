@@ -28,8 +28,8 @@ from reachlab.models.data.windows import step_numbers
 from reachlab.models.fields import Array
 from reachlab.models.study.study import Study
 
-A_SHEET = 40
-"""How many participants one exported figure holds."""
+A_SHEET = 28
+"""How many participants one exported figure holds, so that it fits a page."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +96,7 @@ def _sheet(data: Data, fit_them: Callable[[], Fitted], sheet: int) -> Figure:
     which = "Each of" if len(panels) == len(data.participants) else f"Numbers {first:,} to {last:,} of"
     fit_told = f"The lines are of {fitted.title}, fitted to {fitted.to}." if fitted.curves else ""
     parts = [f"{which} {data}, on the same axes; reaches beyond them are cut off.", fit_told, *data.public_notes]
-    columns = min(math.ceil(math.sqrt(len(panels))), 5)
+    columns = min(math.ceil(math.sqrt(len(panels))), 4)
     study = study_for(data, fitted.study)
     return Figure(
         "Participants", tuple(panels), study, columns, True, lettered=False, caption=" ".join(filter(None, parts))

@@ -48,7 +48,9 @@ def means_figure(summary: Summary, selected: str | None = None) -> Figure:
         )
         for each, label in zip(summary.windows, labels, strict=True)
     ]
-    panel = replace(hand_panel(data, summary.pools[:MAX_CURVES]), marks=(*ZERO, *marks), note="")
+    panel = replace(
+        hand_panel(data, summary.pools[:MAX_CURVES]), y=Axis("hand angle ± SE (°)"), marks=(*ZERO, *marks), note=""
+    )
     return _figure("Means and windows", summary, [panel], f"Hand angle of {data}, as mean ± SE.")
 
 

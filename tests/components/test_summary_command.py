@@ -67,8 +67,8 @@ def test_the_dots_are_the_participants_and_the_bars_their_intervals(file):
 
 
 def test_every_participant_is_on_a_sheet_with_their_own_fit():
-    result = reachlab.fit(table(people(41), person("weak", gain=0.5)), "single_rate", by="participant", starts=1)
-    assert len(figure_of(result, "participants").panels) == 40
+    result = reachlab.fit(table(people(29), person("weak", gain=0.5)), "single_rate", by="participant", starts=1)
+    assert len(figure_of(result, "participants").panels) == 28
     last = figure_of(result, "participants-2").panels[-1]
     assert last.title == "weak"
     np.testing.assert_array_equal(last.series[-1].y, -result.fits[-1].predicted)
