@@ -46,7 +46,7 @@ def test_from_upload_to_exported_figure(start, table, tmp_path):
 
     tab.click("#dialog .close").click("use-fit")
     assert tab.study.groups == (reachlab.Group(name="Data", sequence=reachlab.load("rebound").groups[0].sequence),)
-    np.testing.assert_allclose(tab.plotted()["Data", "data", "prediction"], -result.data.recordings[0].mean, atol=1e-3)
+    np.testing.assert_allclose(tab.plotted()["Data", "data", "hand_angle"], result.data.recordings[0].mean, atol=1e-3)
     assert "Your data is not included" in tab.click("share").message
     shared = links.decode(tab.js("return location.hash").removeprefix("#"))
     assert shared == tab.study
