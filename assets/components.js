@@ -47,9 +47,6 @@
     return Math.min(-low, high) > (to - from) / (room + 0.8) ? [...ends, 0] : ends;
   }
 
-  const differ = (some, others) =>
-    some.length !== others.length || some.some((value, at) => (value === null) !== (others[at] === null) || Math.abs(value - others[at]) > 1e-12);
-
   // Redrawing axes is most of Plotly's time, so when only lines have moved, only they are painted. To that end
   // a drag keeps the y axes while its lines fit them, and hides the marks that it moves; its end puts both right.
   function paint(div, figure) {
@@ -74,16 +71,8 @@
       return void Plotly.react(div, data.map((trace, index) => ({ ...trace, uid: `n${index}` })), layout, CONFIG);
     }
     // The lines are handed over first, so that a frame still to be painted can never bring back older ones.
-    // Only the panels in which something moved are painted; the observer's posterior seldom has.
-    const stale = (div.stale = new Set(div.stale));
-    data.forEach(({ x, y, yaxis }, index) => {
-      if (differ(x, div.data[index].x) || differ(y, div.data[index].y)) stale.add(yaxis);
-      Object.assign(div.data[index], { x, y });
-    });
-    const traces = [...data.keys()].filter((index) => stale.has(data[index].yaxis));
-    if (!traces.length) return;
-    // A frame that a newer one interrupts leaves its panels to that one.
-    Plotly.animate(div, { data: traces.map(() => ({})), traces }, AT_ONCE).then(() => stale.clear(), () => {});
+    data.forEach(({ x, y }, index) => Object.assign(div.data[index], { x, y }));
+    Plotly.animate(div, { data: data.map(() => ({})) }, AT_ONCE).catch(() => {}); // interrupted by a newer one
   }
   document.addEventListener("reachlab:idle", () => {
     for (const div of reachlab.plotly.plots()) if (div.provisional) paint(div, div.provisional);
