@@ -96,7 +96,7 @@ class Painter:
             colour = {"faint": theme.hairline, "dashed": theme.muted, "highlight": theme.highlight}[kind]
             place: Options = {"transform": axes.get_xaxis_transform() if axis == "x" else axes.get_yaxis_transform()}
             if shaded and kind == "highlight" and self.inks.greyscale:  # it would pass for any other shading
-                bar = {"color": theme.muted, "linewidth": self.inks.line * 2, "clip_on": True}
+                bar: Options = {"color": theme.muted, "linewidth": self.inks.line * 2, "clip_on": True}
                 axes.add_collection(LineCollection([shape[1:3] for shape in shapes], **bar, **place), False)
             elif shaded:
                 pale = mix(colour, theme.paper, 0.55 if kind == "faint" else 0.8)

@@ -28,8 +28,7 @@ def page(figure: Figure) -> str:
     plot: Json = to_plotly(shown, Look(font=13, width=1100, height=height, thin=False)) | {"config": _CONFIG}
     if columns == 1:
         _legends_beside(shown, plot)
-    plot["layout"]["modebar"] = {"orientation": "v"}
-    plot["layout"]["margin"]["r"] = 40
+    plot["layout"]["margin"]["t"] += 16  # room for the zoom buttons
     data = orjson.dumps(plot, option=orjson.OPT_SERIALIZE_NUMPY).decode().replace("<", "\\u003c")
     font = base64.b64encode((files("reachlab") / "assets" / "fonts" / "Inter-Regular.ttf").read_bytes()).decode()
     plotly = adapter.plotly_script().read_text(encoding="utf-8")
@@ -56,16 +55,18 @@ p {{ color: {LIGHT.muted}; }}
 
 
 def _legends_beside(figure: Figure, plot: Json) -> None:
-    """Each panel of a stack gets its own, since a dash means something else in each."""
-    layout, listed = plot["layout"], set()
+    """Each panel of a stack gets its own, in the order of the figure's."""
+    layout, listed, ranks = plot["layout"], set(), {}
     for index, legend in enumerate(legends_of(figure)):
-        number = str(index + 1) * bool(index)
+        number = str(index + 1) if index else ""
         low, high = layout[f"yaxis{number}"]["domain"]
         title = {"text": escape(legend.heading, quote=False), "font": {"size": 13, "color": LIGHT.ink}}
         place = {"x": 1.01, "y": high, "yanchor": "top", "maxheight": high - low, "tracegroupgap": 0}
         layout[f"legend{number}"] = place | {"title": title}
+        ranks |= {(f"legend{number}", escape(e.label, quote=False)): rank for rank, e in enumerate(legend.entries)}
     for trace in plot["data"]:
         trace["legend"] = f"legend{trace['yaxis'][1:]}"
         entry = (trace["legend"], trace.get("name"))
         trace["showlegend"] = bool(trace.get("name")) and entry not in listed
+        trace["legendrank"] = ranks.get(entry, len(ranks))
         listed.add(entry)

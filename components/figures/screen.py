@@ -17,7 +17,7 @@ from reachlab.components.figures.thinning import thinned
 Json = dict[str, Any]
 
 _ZERO = Mark(0, axis="y")
-_VISIBLE_STEPS = 250
+_VISIBLE_STEPS = 800
 """More steps than this are too narrow to be worth a corner each."""
 
 

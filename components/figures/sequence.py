@@ -12,7 +12,7 @@ from reachlab.components.figures.identity import Compared
 from reachlab.components.figures.outcomes import COMPARED, Results, meta_of, results_of, values_of
 from reachlab.components.figures.people import with_people
 from reachlab.components.figures.perturbation import open_loop_label, open_loop_marks, traces_of
-from reachlab.components.figures.signals import drawn_signals
+from reachlab.components.figures.signals import drawn_signals, uncovered
 from reachlab.components.figures.timeline import lane_of, offset_of, step_axis
 from reachlab.models.study.edits.matches import matched_pair
 from reachlab.models.study.looks import is_hidden
@@ -109,13 +109,15 @@ def _curves(study: Study, results: Results, compared: Compared, signal: str, gho
 def _inner_panel(panel: Panel, study: Study, now: Results) -> Panel:
     legend = tuple(inner_entries(study, now, panel.key))
     lines = list(_signals(study, now.inner, panel.key))
-    ghosts = list(_signals(study, now.pinned and now.pinned.inner, panel.key, ghost=True))
+    ghosts = list(_signals(study, now.pinned.inner if now.pinned else None, panel.key, ghost=True))
     if panel.key == "posterior":
         y = replace(panel.y, span=(0, 1), ticks=((0, "0"), (1, "1")))
         return replace(panel, y=y, series=(*lines, *ghosts), legend=legend, weight=0.75)
     constant = bool(lines) and all(np.fmax.reduce(line.y) == np.fmin.reduce(line.y) for line in lines)
     marks = (*panel.marks, _ZERO)
-    return replace(panel, series=(*ghosts, *lines), marks=marks, legend=legend, weight=0.55 if constant else 1)
+    return replace(
+        panel, series=(*ghosts, *uncovered(lines)), marks=marks, legend=legend, weight=0.55 if constant else 1
+    )
 
 
 def _signals(study: Study, outcome: Outcome | None, panel: str, ghost: bool = False) -> Iterator[Series]:

@@ -6,12 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reachlab.components.figures.description import Style
+from reachlab.components.figures.description import Series, Style
 from reachlab.models.learners.learner import Signal
 from reachlab.models.numerals import degrees
 from reachlab.models.observer.across_trials import MAX_CONTEXTS
 from reachlab.models.trials.outcome import Outcome
 from reachlab.models.trials.watched import contexts_of
+
+_SAMPLES = 100
+_NEAR = 0.015
+"""Of the range of a panel's values: about the width of a line."""
 
 
 class Drawn(NamedTuple):
@@ -45,6 +49,23 @@ def drawn_signals(outcome: Outcome, panel: str) -> tuple[Drawn, ...]:
         drawn = _rounded(drawn) if outcome.watched else drawn
         drawn.sort(key=lambda each: -np.inf if each.style.rotation is None else -each.style.rotation)
     return tuple(drawn)
+
+
+def uncovered(lines: list[Series]) -> list[Series]:
+    """Where a line runs along one beneath it for most of the way, it is made thin and the other strong."""
+    if len(lines) < 2:
+        return lines
+    values = np.array([line.y[:: len(line.y) // _SAMPLES + 1] for line in lines])
+    values[~(np.abs(values) < 1e300)] = np.nan
+    near = _NEAR * (np.fmax.reduce(values, axis=None) - np.fmin.reduce(values, axis=None))
+    covers = np.tril((np.abs(values[:, None] - values) <= near).mean(axis=2) > 0.5, -1)
+
+    def weighted(index: int, line: Series) -> Series:
+        if covers[index].any():
+            return replace(line, style=replace(line.style, emphasis="thin"))
+        return replace(line, style=replace(line.style, emphasis="strong")) if covers[:, index].any() else line
+
+    return [weighted(index, line) for index, line in enumerate(lines)]
 
 
 def _believed(outcome: Outcome, state: str, share: str) -> float:

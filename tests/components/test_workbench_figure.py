@@ -120,3 +120,10 @@ def test_the_hand_moves_toward_the_trace_which_breaks_under_a_clamp():
     assert (drawn["−rotation"].tolist(), drawn["−clamp"].tolist()) == ([-30] * 200, [-4] * 5)
     np.testing.assert_array_equal(drawn["Kalman learner"], -reachlab.run(study).prediction)
     assert (200.5, 210.5) in [(mark.start, mark.end) for mark in hand.marks]
+
+
+def test_a_state_that_another_would_hide_is_drawn_wider_than_it():
+    alike = pens(panels_of(Study(groups=[Group(name="g", sequence=[arm(30, 400)])]))["gain"])
+    apart = pens(panels_of(study_of("a", models=RIVALS))["gain"])
+    assert alike["wrist"].weight > 2 * alike["upper arm"].weight
+    assert apart["slow"].weight == apart["fast"].weight

@@ -90,7 +90,9 @@ def _answer(answer: Answer, question: Question) -> Any:
     label = sentence(answer.meaning)[:-1]
     if answer.option in ("sheet", "lane") and answer.value != ALL:
         label = f"{'Read' if answer.option == 'sheet' else 'Use'} {answer.value}"
-    elif (answer.column is not None and len({each.column for each in question.answers} - {None}) > 1) or (answer.column is not None and answer.value == "hand" and answer.column not in question.doubt):
+    elif (answer.column is not None and len({each.column for each in question.answers} - {None}) > 1) or (
+        answer.column is not None and answer.value == "hand" and answer.column not in question.doubt
+    ):
         label = answer.column
     if answer.column is not None:
         gesture = act(opening.set_role, column=answer.column, value=answer.value, previewing=False)

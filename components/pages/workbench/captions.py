@@ -17,7 +17,7 @@ from reachlab.components.runtime.gestures import do, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import button
 
-_NAME_LETTERS = 18
+_NAME_LETTERS, _NOTE_LETTERS = 18, 50
 
 
 def captions(screen: Screen, figure: Figure) -> html.Div:
@@ -28,7 +28,18 @@ def captions(screen: Screen, figure: Figure) -> html.Div:
         shares = [thinned(series, span) for series in panel.series if series.kind == "share"]
         parts = [_head(screen, panel, span, panel is inner), *map(_band_name, rooms(shares, span))]
         rows.append(html.Div(parts, style={"flexGrow": panel.weight}))
-    return html.Div(rows, className="captions")
+    line = headline(figure)
+    return html.Div([*rows, html.P(line, className="headline", title=line) if line else None], className="captions")
+
+
+def headline(figure: Figure) -> str:
+    """The notes that need a line of their own, above all the panels."""
+    return " · ".join(dict.fromkeys(panel.note for panel in figure.panels if _crowds(panel)))
+
+
+def _crowds(panel: Panel) -> bool:
+    marked = any(mark.label for mark in panel.marks)
+    return panel.key in COMPARED and bool(panel.note) and (marked or len(panel.note) > _NOTE_LETTERS)
 
 
 def curve_names(screen: Screen, figure: Figure) -> list[dict[str, str]]:
@@ -48,21 +59,21 @@ def curve_names(screen: Screen, figure: Figure) -> list[dict[str, str]]:
 
 
 def _head(screen: Screen, panel: Panel, span: Span, first_inner: bool) -> html.Div:
-    """The line above a panel. A note takes the side that a mark's label leaves free."""
+    """The line above a panel."""
     marks = [mark for mark in panel.marks if mark.label and span[0] < (mark.end or mark.start) and mark.start < span[1]]
-    note = html.Span(panel.note, className="note", title=panel.note) if panel.note else None
     if marks:
-        return _marked(marks[0], span, note)
+        return _marked(marks[0], span)
+    note = html.Span(panel.note, className="note", title=panel.note) if panel.note and not _crowds(panel) else None
     whose = _whose(screen) if first_inner else None
     own = _own_posteriors(screen) if panel.note == WATCHED else ()
     return html.Div([whose, note, *own], className="head")
 
 
-def _marked(mark: Mark, span: Span, note: Any) -> html.Div:
+def _marked(mark: Mark, span: Span) -> html.Div:
     start, end = (min(max((at - span[0]) / (span[1] - span[0]), 0), 1) for at in (mark.start, mark.end or mark.start))
     side, near = ("Left", start + end) if start + end < 1 else ("Right", 2 - start - end)
     label = html.Span(mark.label, style={f"margin{side}": f"max({near / 2:.1%} - {len(mark.label) / 4}em, 0em)"})
-    return html.Div([label, note], className="head" if side == "Left" else "head reversed")
+    return html.Div(label, className="head" if side == "Left" else "head reversed")
 
 
 def _whose(screen: Screen) -> html.Span | None:
@@ -71,7 +82,7 @@ def _whose(screen: Screen) -> html.Span | None:
         return None
     title = study.selected_model.title
     colour = pen_of(Compared(study).curve(group.name, study.selected_model.label), screen.look().theme).colour
-    words = ["Inside ", html.B(title), *([" in ", html.B(group.name)] if len(study.groups) > 1 else [])]
+    words: list[Any] = ["Inside ", html.B(title), *([" in ", html.B(group.name)] if len(study.groups) > 1 else [])]
     return html.Span(words, className="whose", style={"--hue": colour}, title=f"{title} in {group.name}")
 
 

@@ -85,6 +85,8 @@ def _entries(screen: Screen, figure: Figure, panel: Panel, enlarged: bool) -> li
     kind, count = next(iter(Counter(entry.names for entry in entries if entry.names).most_common()), (None, 0))
     flows = count > _FEW or (count > 2 and len(entries) > _FEW + 1)
     flowing = [entry for entry in entries if flows and entry.names == kind]
+    if kind != "group" and any(len(entry.label) > _HALF_LINE for entry in flowing):
+        flowing = []  # half a line would cut them all to the same word, so the legend scrolls instead
     crowded = len(flowing) > (_MAX_GROUPS if enlarged else 2 * _FEW)
     short = shortened(groups, _HALF_LINE if crowded else _ONE_LINE if flowing else _TWO_LINES)
 
@@ -116,7 +118,7 @@ def _entry(screen: Screen, entry: Entry, text: str, long: bool) -> Any:
 
 def _click(screen: Screen, entry: Entry) -> tuple[Gesture | None, str]:
     """What a click on an entry does. Ghosts, data and the perturbation are only listed."""
-    if entry.meta.get("model") not in (model.label for model in screen.study.models):
+    if entry.meta.get("model") not in {model.label for model in screen.study.models}:
         return None, ""
     if entry.names == "group":
         return do(set_value, place=["view", "group"], value=entry.meta["group"]), "select"

@@ -7,7 +7,7 @@ from reachlab.components.figures.outcomes import Results, results_of
 from reachlab.components.figures.screen import to_plotly
 from reachlab.components.figures.sequence import axis_labels, possible_panels, sequence_figure, shown_panels
 from reachlab.components.figures.timeline import shown_span, whole_span
-from reachlab.components.pages.workbench.captions import captions, curve_names
+from reachlab.components.pages.workbench.captions import captions, curve_names, headline
 from reachlab.components.pages.workbench.legends import MEANINGS, FigureOf
 from reachlab.components.pages.workbench.viewing import (
     move_zoom,
@@ -51,7 +51,8 @@ def figure_of(overlay: Overlay, screen: Screen) -> Figure:
 def plots(shown: FigureOf, screen: Screen) -> list[Any]:
     figure, presenting = screen.once(shown), screen.session.presenting
     gap, bottom = (28, 54) if presenting else (20, 38)  # workbench.css has them as --gap and --foot
-    drawn = to_plotly(figure, screen.look(margins=(*gutters(screen), gap, bottom)))
+    top = gap * 7 // 4 if headline(figure) else gap
+    drawn = to_plotly(figure, screen.look(margins=(*gutters(screen), top, bottom)))
     drawn["stack"] = {"weights": [panel.weight for panel in figure.panels], "gap": gap}
     drawn["names"] = curve_names(screen, figure)
     keys = {

@@ -13,7 +13,7 @@ from reachlab.models.trials.outcome import Outcome
 
 _SIZE = 150
 _RADIUS = 58
-_LONGEST_AXIS = 40
+_LONGEST_AXIS = 34
 _LONGEST_ARROW = 38
 _LETTER = 5.6
 _TRAIL_POINTS = 200
@@ -41,7 +41,7 @@ class Plane:
         w = np.stack([own["w_upper_arm"], own["w_wrist"]])
         low, high = w.min(axis=1), w.max(axis=1)  # both begin at 0, so the origin is in view
         self.centre, self.reach = (low + high) / 2, max(float((high - low).max()) / 2, 5.0)
-        self.scale = (_RADIUS - 10) / self.reach
+        self.scale = (_RADIUS - 16) / self.reach
         self.largest_gain = float(np.hypot(own["gain_upper_arm"], own["gain_wrist"]).max())
         self.magnified = 0.0
         if "covariance" in own:
