@@ -56,7 +56,7 @@ def adjusted(data: Data, reading: Reading) -> Data:
     return replace(data, recordings=tuple(recordings), notes=tuple(notes), trials_per_step=cycle)
 
 
-def leaving_out(recordings: Sequence[Recording], gone: Sequence[np.ndarray]) -> tuple[list[Recording], list[str]]:
+def leaving_out(recordings: Sequence[Recording], gone: Sequence[Any]) -> tuple[list[Recording], list[str]]:
     """The recordings without the participants for whom `gone` is true, and the names of those."""
     pairs = list(zip(recordings, gone, strict=True))
     kept = [each.among(np.flatnonzero(~out)) if out.any() else each for each, out in pairs if not out.all()]

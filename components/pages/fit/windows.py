@@ -61,7 +61,7 @@ def spanned(content: Any, name: str | None = None, picks: bool = False) -> Any:
 def view(screen: Screen) -> Any:
     summary = screen.once(summary_on_show)
     if not isinstance(summary, Summary):
-        return html.Div(summary and answers.asked(summary), className="reading")
+        return html.Div(answers.asked(summary) if summary else None, className="reading")
     selected = naming.selected_of(screen.session, summary.windows)
     means = spanned(plot(screen, means_figure(summary, selected), width=500), "window-plot", picks=True)
     if selected is None:
