@@ -46,7 +46,7 @@ def test_thirty_visitors_keep_their_own_studies_and_memory_levels_off(compiled_c
             visitor, rotation = visitors[number], number + turn / 100
             reply = visitor.do("set_field", item=visitor.stored["ids"][0][1], path=["rotation"], value=rotation)
             assert parsed(visitor.stored["study"]).groups[0].sequence[0].rotation == rotation
-            traces = json.loads(reply["regions"]["plots"])["props"]["figure"]["data"]
+            traces = json.loads(reply["regions"]["plots"])[0]["props"]["figure"]["data"]
             assert next(t["y"][0] for t in traces if t["meta"]["group"] == "Group 1") == rotation
 
         memory = []
