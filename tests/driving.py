@@ -112,12 +112,12 @@ class Tab:
         return (within or self.driver).find_elements(By.CSS_SELECTOR, f'[data-testid="{target}"]' if bare else target)
 
     def find(self, target, index=0):
-        return self.until(lambda: self.all(target))[index] if isinstance(target, str) else target
+        return until(lambda: self.all(target), target)[index] if isinstance(target, str) else target
 
     def button(self, text):
         """The visible button whose text begins so."""
         script = "return [...document.querySelectorAll('button')].find((b) => b.checkVisibility() && b.textContent.startsWith(arguments[0]))"  # noqa: E501
-        return self.until(lambda: self.js(script, text))
+        return until(lambda: self.js(script, text), f"the button {text}")
 
     def point(self, target, x=0.5, y=0.5):
         """The pixel at these shares of an element's width and height. A pixel stands for itself."""

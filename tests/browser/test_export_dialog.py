@@ -35,9 +35,10 @@ def test_the_saved_figure_is_pythons_and_brings_back_what_it_plots(start, tmp_pa
     ticked = changed(study, view=changed(study.view, hidden_groups=["Group 1"], panels=["error", "gain", "posterior"]))
     assert saved.read_bytes() == api.content_of(ticked, ".pdf")
 
+    tab.click("#dialog .close")
     tab.visit(f"{tab.js('return location.origin')}/#{links.encode(ticked)}").until(lambda: tab.study == ticked)
     plotted, before = tab.settle().plotted(), colours(tab)
-    tab.click("#dialog .close").click("flip").open(saved)
+    tab.click("flip").open(saved)
     assert tab.study.groups == study.groups[1:]
     assert (tab.plotted(), colours(tab)) == (plotted, before)
 
