@@ -67,6 +67,7 @@ def match_control(screen: Screen) -> Any:
         if not model.learner.samples
     ]
     about = f"{_WHY} {_SAMPLES}" if chosen.learner.samples else _WHY
+    control: Any
     if len(offers) > 1:
         control = menu("Match", [menu_item(*offer) for offer in offers], "match", f"Refit one to another. {about}")
     elif offers:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array, Records
@@ -45,7 +46,7 @@ class Finding:
     unit: Literal["°", "×"]
     value: Callable[[Array, Array], Array]
     """The learner's number, from the pair."""
-    holds: Callable[[Array, Array], Array]
+    holds: Callable[[Array, Array], NDArray[np.bool_]]
     measure: Callable[..., Pair] | None = None
     """The pair, from the prediction in each of `groups`. None takes the same steps as people's two means."""
     only: tuple[str, ...] = ()

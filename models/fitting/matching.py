@@ -66,10 +66,10 @@ def match(
     best, before = model, float(gaps(space.base[None].copy())[0])
     if not space.free:
         return Match(model, before, before)
-    tried, costs = space.starts(_SCREENED, experiment.seed), []
+    tried, costs = space.starts(_SCREENED, experiment.seed), np.empty(_SCREENED)
     for first in range(0, _SCREENED, _BATCH):
         pulse(0.1 * first / _SCREENED)
-        costs.extend(gaps(space.rows(tried[first : first + _BATCH])))
+        costs[first : first + _BATCH] = gaps(space.rows(tried[first : first + _BATCH]))
     starts = np.vstack([tried[:1], tried[np.argsort(costs)[:_BEST_STARTS]], tried[1 : 1 + _OTHER_STARTS]])
 
     # Each search goes all the way by itself. In one call, a start would be dropped for merely passing near the best.
