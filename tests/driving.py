@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import contextmanager, suppress
 from itertools import product
 from pathlib import Path
@@ -17,7 +18,18 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 
 from reachlab.models.study import files
-from support import DEADLINE_SECONDS, until
+
+DEADLINE_SECONDS = 90
+"""Of every wait. It only keeps a failure from hanging, so it is far longer than a busy machine needs."""
+
+
+def until(condition, what=None, seconds=DEADLINE_SECONDS):
+    """Wait for a function to give a true value, and return that."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still waiting for {what or condition}"
+        time.sleep(0.02)
+    return value
 
 
 def _first_on_path(*names):

@@ -1,24 +1,15 @@
 """What tests of every kind share."""
 
 import os
-import time
 from pathlib import Path
 
 import pytest
 
+from driving import DEADLINE_SECONDS as DEADLINE_SECONDS
+from driving import until as until
+
 ROOT = Path(__file__).resolve().parent.parent
 REFERENCE = ROOT / "tests" / "reference"
-DEADLINE_SECONDS = 90
-"""Of every wait. It only keeps a failure from hanging, so it is far longer than a busy machine needs."""
-
-
-def until(condition, what=None, seconds=DEADLINE_SECONDS):
-    """Wait for a function to give a true value, and return that."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"still waiting for {what or condition}"
-        time.sleep(0.02)
-    return value
 
 
 def shared(name):

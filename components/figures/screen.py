@@ -235,7 +235,8 @@ def _band(series: Series, low: Any, high: Any, colour: str) -> Json:
 
 def _point_tips(series: Series, panel: Panel) -> Json:
     """A point's tooltip. On a logarithmic axis it gives the value, which travels beside the position."""
-    parts, values = [], []
+    parts = []
+    values: list[Any] = []
     for letter, axis, positions in (("x", panel.x, series.x), ("y", panel.y, series.y)):
         parts.append(f"%{{customdata[{len(values)}]:.4~g}}" if axis.log else f"%{{{letter}:.4~g}}")
         if axis.log:
