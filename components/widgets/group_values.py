@@ -62,7 +62,7 @@ def _own_row(screen: Screen, index: int, parameter: Parameter) -> html.Div:
     which = {"group": screen.session.ids[index][0], "model": model.label, "name": parameter.name}
     tip, change = f"{words} in {group.name}", do(set_own_value, **which)
     if parameter.scale == "switch":
-        controls = [checkbox(words, bool(value), change, tip), html.Span(), html.Span()]
+        controls = [checkbox("on", bool(value), change, tip), html.Span(), html.Span()]
     else:
         controls = value_controls(parameter, value, change, tip, tip)
     shared = f"Give {group.name} the same {words} as the others"
@@ -79,6 +79,14 @@ def _own_row(screen: Screen, index: int, parameter: Parameter) -> html.Div:
         **on(id=f"{which['group']} {parameter.name}"),
         **attributes(f"own-{parameter.name}"),
     )
+
+
+def folded_difference(screen: Screen) -> html.B | None:
+    """Says on the closed "More" that a group differs in one of the parameters there."""
+    model = screen.study.selected_model
+    folded = {parameter.name for parameter in model.learner.parameters if parameter.advanced}
+    differs = any(folded & group.parameters.get(model.label, {}).keys() for group in screen.study.visible_groups)
+    return html.B(" · a group differs") if differs else None
 
 
 def own_value_menu(screen: Screen) -> html.Div | None:

@@ -19,7 +19,7 @@ from reachlab.components.widgets.controls import (
 )
 from reachlab.components.widgets.equation_editor import EDITOR, editor, range_rows
 from reachlab.components.widgets.frames import labelled, row, stroke
-from reachlab.components.widgets.group_values import own_rows, own_value_menu
+from reachlab.components.widgets.group_values import folded_difference, own_rows, own_value_menu
 from reachlab.components.widgets.learner_list import learner_list
 from reachlab.components.widgets.match import match_control
 from reachlab.components.widgets.sliders import parameter_row
@@ -120,7 +120,7 @@ def learner_panel(screen: Screen) -> list[Any]:
     label = text_box(model.title, do(relabel_learner, model=model.label), "Its name in legends and tables")
     about = f"{learner.summary} {learner.source}. Its defaults take a step as {learner.step_unit}."
     more = [
-        html.Summary("More, and the context observer" if watching else "More"),
+        html.Summary(["More, and the context observer" if watching else "More", folded_difference(screen)]),
         *(slider(parameter) for parameter in learner.parameters if parameter.advanced),
         own_value_menu(screen),
         row(labelled("Label", label)),

@@ -33,7 +33,7 @@ def table_fields(screen: Screen, at: At, table: Table) -> list[Any]:
             icon_button("up", "Earlier rows", show | {"value": max(first - _ROWS, 1)}, disabled=first == 1),
             icon_button("down", "Later rows", show | {"value": first + _ROWS}, disabled=first + _ROWS > table.steps),
         ),
-        _cells(at, table, range(first - 1, min(first - 1 + _ROWS, table.steps))),
+        html.Div(_cells(at, table, range(first - 1, min(first - 1 + _ROWS, table.steps))), className="cells-frame"),
         averaged_note(screen) if table.varies("target") or table.target else None,
         *([] if at.path else [note("Cells that you paste now replace this table.")]),
     ]
@@ -59,4 +59,4 @@ def _cell(at: At, columns: dict[str, tuple[Any, ...]], key: str, index: int) -> 
         return select({word: word for word in _WORDS[key]}, value, change, label, name)
     if key == "flashes":
         value, label = " ".join(f"{flash.at_cm:g}" for flash in value), f"{label}, in cm"
-    return text_box(round(value, 3) if isinstance(value, float) else value, change, label, name=name)
+    return text_box(round(value, 2) if isinstance(value, float) else value, change, label, name=name)
