@@ -88,7 +88,7 @@ def layout_of(
         position, skipped = numbering.positions(columns, group, unit, day, reading.duplicates == "blocks", notes)
         twice = numbering.repeated(unit, position)
         if twice.any() and reading.duplicates not in ("first", "mean"):
-            raise numbering.question_about(twice, columns, unused, unit, position, hand)
+            raise numbering.question_about(twice, columns, unused, unit, position, hand, reading.duplicates is not None)
         if twice.any():
             kept = ~twice if reading.duplicates == "first" else kept
             notes.append(f"Duplicate trials were {'averaged' if kept.all() else 'dropped'} ({twice.sum():,}).")

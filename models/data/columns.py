@@ -122,6 +122,8 @@ def _picked(table: Table, chosen: Mapping[str, str], strict: bool) -> dict[str, 
                 raise not_one_of(typed, table.names, ["columns"])
             if role != "ignore":
                 raise InputError(f"{quoted(typed)} has a value neither for each trial nor for each participant")
+        if strict and names and role in picked.values() and role not in ("hand", "feedback", "ignore"):
+            raise InputError(f"only one column can be the {role}", ["columns", typed])
         picked |= dict.fromkeys(names, role)
     return picked
 
@@ -152,7 +154,7 @@ def _guess(table: Table, name: str) -> str | None:
         case "direction":
             return role if _gives_signs(table, name) else None if kind == "measure" else "ignore"
         case "rotation" if kind == "flag" and [*map(role_by_name, table.names)].count("rotation") > 1:
-            return "rotated" if table.values(name).any() else role
+            return "rotated" if table.frame[name].nunique() == 2 else role
         case "effector" if {text.lower() for text in labels(table.frame[name])[1]} <= {"left", "right", "l", "r"}:
             return "ignore"
         case "target" if kind == "words" or _numbers_targets(table.values(name)):

@@ -110,9 +110,12 @@ def roles_for(name: str, whole: bool, has_people: bool) -> dict[str, str]:
 
 def question_about(
     twice: np.ndarray, columns: Mapping[str, pd.Series], unused: pd.DataFrame, unit: np.ndarray, position: np.ndarray,
-    hand: Array,
+    hand: Array, answered: bool,
 ) -> Question:  # fmt: skip
-    """Why trials repeat: a column tells them apart, their numbers start again, or some rows are there twice."""
+    """Why trials repeat: a column tells them apart, their numbers start again, or some rows are there twice.
+
+    `answered` says that the user has already told what the new starts are, and that this did not settle it.
+    """
     has_people = bool(unit.any()) or len(hand) > 1
     copies = pd.DataFrame({"unit": unit, "position": position, "hand": hand[0]}).duplicated()[twice].mean() > 0.9
     if twice.mean() > _MANY and not copies:
@@ -124,7 +127,7 @@ def question_about(
                 roles = roles_for(name, are_whole_sessions(part, columns), has_people)
                 return ColumnQuestion("has its own trial numbers for each of its values", name, roles)
         again = restarts(numbers(columns["trial"]), unit)
-        if 0 < again.max() <= np.bincount(unit).max() / 3:
+        if not answered and 0 < again.max() <= np.bincount(unit).max() / 3:
             ways = {"blocks": "each start is a new block"}
             if not has_people:
                 people = {"people": "each start is another participant"}

@@ -175,7 +175,7 @@ def _aligned(tables: Mapping[str, Table], chosen: Chosen) -> tuple[list[pd.DataF
         for column, role in roles[name].items():
             only = role != "ignore" and own.count(role) == 1 and not (is_wide and role == "hand")
             spelt = spelling.setdefault(f"the {role}" if only else column.casefold(), column)
-            names[column] = column if spelt in names.values() else spelt
+            names[column] = column if spelt in names.values() or spelt in table.names else spelt
         frames.append(table.frame.rename(columns=names))
         hints |= {names[column]: role for column, role in table.hints.items()}
         hints |= {names[column]: "hand" for column, role in roles[name].items() if role == "hand" and is_wide}
