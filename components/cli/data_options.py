@@ -96,6 +96,7 @@ _OPTIONS = (
     ),
     _choice("--trials-in", "rows columns", "Which way a matrix lies."),
     _choice("--angles", "hand absolute error", "The hand from the target or in the room, or the cursor's error."),
+    click.option("--target", metavar="DEGREES", help="The only target, for values that are directions in the room."),
     _choice("--units", "degrees radians", "For values that look like radians."),
     click.option("--clamp-code", metavar="NUMBER", help="A rotation that stands for a clamp at 0°."),
     click.option("--missing-code", metavar="NUMBER", help="A hand angle that stands for a missing reach, or none."),

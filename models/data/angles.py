@@ -35,10 +35,10 @@ def from_the_target(
 ) -> Array:
     """`hand` is (columns of hand angles, rows); `target` and `position` have a value for each row."""
     if reading.angles == "absolute" and target is None:
-        raise InputError("directions in the room need the targets' too; name them, as in --column NAME=target")
+        raise InputError("directions in the room need the targets' too; give --target DEGREES or --column NAME=target")
     if target is None or reading.angles in ("hand", "error"):
         return hand
-    if reading.angles is None and not follows(hand[0], target):
+    if reading.angles is None and reading.target is None and not follows(hand[0], target):
         if _start(hand - target, position) < _start(hand, position) - 25:
             ways = {"absolute": "they are directions in the room; subtract the target", "hand": _AS_THEY_ARE}
             raise Question("the first reaches lie at the target's direction, and not at 0°", "angles", ways)
@@ -76,8 +76,12 @@ def doubt_directions(table: Table, unused: Sequence[str], hand: Array, position:
             doubt = "may hold the targets: the values follow it, as directions in the room would"
             raise ColumnQuestion(doubt, name, {"target": "it is the target's direction"})
     if (start := _start(hand, position)) > 60:
+        first = np.radians(hand[:, position < _FIRST_TRIALS])
+        mean = np.nanmean(np.exp(1j * first))
+        only = f"{15 * round(np.degrees(np.angle(mean)) / 15) % 360}"
+        answers = [Answer("target", only, f"the only target was at {only}°")] if abs(mean) > 0.9 else []
         doubt = f"the first reaches are about {start:.0f}° from 0, like directions in the room, but there is no target"
-        raise Question(doubt, "angles", {"hand": "read them as they are; a baseline can then remove a fixed target"})
+        raise Question.among(doubt, [*answers, Answer("angles", "hand", _AS_THEY_ARE)])
 
 
 def from_errors(recordings: list[Recording], name: str, reading: Reading, notes: list[str]) -> list[Recording]:
@@ -96,6 +100,12 @@ def from_errors(recordings: list[Recording], name: str, reading: Reading, notes:
         if is_named and abs(jump.share) + 2 * jump.error > 0.6:
             likely = ways if abs(jump.level) < 0.45 else dict(reversed(ways.items()))
             raise Question("the values may be the hand's error or the cursor's", "angles", likely)
+        if reading.sign is None and jump.error > 0.5 and 0.1 < jump.level < 0.45:  # as under a gradual rotation
+            signs = [
+                Answer("sign", "flip", "they are hand angles of the other sign"),
+                Answer("sign", "keep", _AS_THEY_ARE),
+            ]
+            raise Question("the values run a little with the rotation", "angles", {"error": ways["error"]}, signs)
         return recordings
     if is_opposite and reading.sign is None:
         doubt = "the errors start against the rotation, as the target less the cursor does"

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from reachlab.models.data import numbering
-from reachlab.models.data.cells import labels, numbers, numbers_among
+from reachlab.models.data.cells import MISSING, labels, numbers, numbers_among
 from reachlab.models.data.lanes import DAYS, REST
 from reachlab.models.data.questions import ColumnQuestion, Question, Reading, counted
 from reachlab.models.data.tables import MAX_CELLS, kind_of
@@ -112,7 +112,7 @@ def labelled(columns: Mapping[str, pd.Series], role: str, rows: int) -> tuple[np
     if role not in columns:
         return np.zeros(rows, int), [""]
     codes, names = labels(columns[role])
-    if not names:
+    if not names or (len(names) == 1 and names[0] in MISSING):
         return np.zeros(rows, int), [""]
     if codes.min() < 0:
         cause = f"row {codes.argmin() + 1:,} has no {role} in column {quoted(columns[role].name)}"

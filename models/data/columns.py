@@ -67,7 +67,12 @@ def participants_among(table: Table, unknown: list[str], by_values: bool = True)
     numeric = [name for name in unknown if not table.is_wordy(name)]
     likely = [name for name in numeric if not re.fullmatch(r"column \d+", name)] or numeric
     numbered = [name for name in likely if re.search(r"\d", name)]
-    likely = numbered if 2 * len(numbered) > len(likely) else likely
+    is_series = 2 * len(numbered) > len(likely) and len({re.sub(r"\d", "", name) for name in numbered}) == 1
+    if is_series and "rotation" in map(role_by_name, table.names) and table.kind(numbered[0]) == "measure":
+        return numbered
+
+    likely = [name for name in likely if table.kind(name) in ("measure", "empty")] or likely
+    likely = [name for name in likely if re.search(r"\d", name)] if _are_a_family(likely) else likely
     for topic in (
         "other",
         "summary",
@@ -75,13 +80,9 @@ def participants_among(table: Table, unknown: list[str], by_values: bool = True)
     ):  # R calls participants X1 and X2, so a whole family may seem to be those
         rest = [name for name in likely if not mentions(f"{name} {table.over.get(name, '')}", topic)]
         likely = rest if rest or (topic == "other" and not _are_a_family(likely)) else likely
-    has_schedule = "rotation" in map(role_by_name, table.names)
-    if has_schedule and _are_a_family(likely) and len({re.sub(r"\d", "", name) for name in likely}) == 1:
-        return likely
     measured = [name for name in likely if table.kind(name) == "measure"]
-    people = [name for name in likely if table.kind(name) in ("measure", "empty")]
-    if _are_a_family(likely) and 4 * len(people) >= 3 * len(likely) and measured:
-        return people
+    if measured and _are_a_family(likely):
+        return likely
     angles = [name for name in measured if like_angles(table.values(name))] if by_values else []
     return angles or measured or [name for name in likely if table.kind(name) in ("setting", "flag")]
 

@@ -56,7 +56,7 @@ def shown_in(
         off = unrotated(columns["rotated"]) & (angle != 0)
         angle = np.where(off, 0.0, angle)
         notes.append(f"The rotation was 0° where column {quoted(columns['rotated'].name)} says so ({off.sum():,}).")
-    _within_a_turn(angle)
+    angle = _within_a_turn(angle, notes)
     if "direction" in columns:
         angle = _directed(angle, columns["direction"], layout, notes)
 
@@ -198,8 +198,12 @@ def _doubt_blanks(blank: np.ndarray, odd: bool) -> None:
         )
 
 
-def _within_a_turn(angle: Array) -> None:
+def _within_a_turn(angle: Array, notes: list[str]) -> Array:
+    """A rotation of 330° is one of −30°. Any other past 180°, such as 360 or 333, is more likely a code."""
     wild = np.unique(angle[np.abs(angle) > 180])
+    if len(wild) and ((wild >= 270) & (wild < 360)).all() and (len(wild) > 1 or wild[0] % 5 == 0):
+        notes.append(f"Rotations from 270° to 360° were taken as negative ({(angle > 180).sum():,}).")
+        return np.where(angle > 180, np.round(angle - 360, 10), angle)
     if len(wild) == 1:
         code = f"{wild[0]:.15g}"
         turned = f" (if it is an angle, write {(wild[0] + 180) % 360 - 180:g})" if abs(wild[0]) < 360 else ""
@@ -208,6 +212,7 @@ def _within_a_turn(angle: Array) -> None:
         )
     if len(wild):
         raise InputError(f"the rotations {wild[0]:g} and {wild[-1]:g} are out of range; give −180 to 180")
+    return angle
 
 
 def _only(column: pd.Series, words: dict[str, float], flags: bool = True) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from reachlab.models.data.arrangement import Layout
 from reachlab.models.data.lanes import ANGLE, FEEDBACK, FEEDBACKS
-from reachlab.models.data.recordings import Recording
+from reachlab.models.data.recordings import Recording, mean_of
 from reachlab.models.fields import Array
 
 _LEARNERS = np.array(list(product((0.8, 0.9, 0.95, 0.98, 0.995), (0.01, 0.03, 0.06, 0.1, 0.15, 0.25, 0.4)))).T
@@ -72,7 +72,29 @@ def feedback_marked_by(flag: Array, layout: Layout, conditions: Array, hand: Arr
     }
     plain, count = _misfit(values, seen, clamped, angle), np.isfinite(values).sum()
     gains = {role: count * np.log(plain / _misfit(values, *shown)) for role, shown in readings.items()}
-    return sorted((role for role in gains if gains[role] > max(_CONVINCING, 0.02 * count)), key=gains.__getitem__)[::-1]
+    better = sorted((role for role in gains if gains[role] > max(_CONVINCING, 0.02 * count)), key=gains.__getitem__)
+    if better:
+        return better[::-1]
+    error = np.where(conditions[:, FEEDBACK] == FEEDBACKS.index("full"), hand[0] + conditions[:, ANGLE], np.nan)
+    more, doubt = _extra_correction(*map(layout.first_of, (flag, hand[0], error)))
+    return [] if abs(more) < max(4 * doubt, 0.04) else ["feedback"] if more > 0 else ["hidden", "clamp"]
+
+
+def _extra_correction(on: Array, hand: Array, error: Array) -> tuple[float, float]:
+    """How much more of an error is corrected on the next reach where the flag is on, and the standard error of that.
+
+    It shows what a mean curve hides: people correct their own slips only when they see them. All are (people, trials).
+    """
+    hand = hand - mean_of(hand, axis=1)[:, None]
+    now = np.s_[:, 2:-1]
+    terms = [on[now] * error[now], on[now], error[now], hand[now], hand[:, 1:-2], hand[:, :-3], 1 + 0 * on[now]]
+    rows = np.stack([*terms, hand[:, 3:]], axis=-1).reshape(-1, len(terms) + 1)
+    rows = rows[np.isfinite(rows).all(axis=1) & (np.abs(rows[:, 2]) < 60)]
+    if len(rows) < 200:
+        return 0.0, np.inf
+    solver = np.linalg.pinv(rows[:, :-1])
+    weights = solver @ rows[:, -1]
+    return -float(weights[0]), float(np.linalg.norm(solver[0] * (rows[:, -1] - rows[:, :-1] @ weights)))
 
 
 def _misfit(values: Array, seen: np.ndarray, clamped: np.ndarray, angle: Array) -> float:

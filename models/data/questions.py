@@ -43,6 +43,8 @@ class Reading(Frozen):
     units: Literal["degrees", "radians"] | None = None
     angles: Literal["hand", "absolute", "error"] | None = None
     """What the values are: the hand from the target, the hand's direction in the room, or the cursor's error."""
+    target: Annotated[float, between(-360, 360)] | None = None
+    """The direction of the only target, where the values are directions in the room and no column gives it."""
     sign: Literal["flip", "keep"] | None = None
     mirrored: Literal["flip", "keep"] | None = None
     unseen: Literal["no_aim"] | None = None
@@ -74,7 +76,7 @@ class Answer(NamedTuple):
     def keyword(self) -> str:
         if self.column is not None:
             return f"columns={{{quoted(self.column)}: {quoted(self.value)}}}"
-        is_number = self.option.endswith("code") and self.value != "none"
+        is_number = self.option.endswith(("code", "target")) and self.value != "none"
         return f"{self.option}={self.value if is_number else quoted(self.value)}"
 
 

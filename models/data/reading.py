@@ -39,6 +39,7 @@ def data_in(table: Table, reading: Reading, study: Experiment | None = None) -> 
         column_checks.about_participants(table, measured, unasked)
     simulated = any(name.casefold() == "simulated" and (marks(table.frame[name]) == 1).any() for name in roles)
     notes = [*_unused(table, roles, measured), *table.notes]
+    columns |= _filled_down(columns, notes)
 
     values = np.array([measurements(table.frame[name]) for name in measured])
     value_checks.no_closing_summary(values)
@@ -64,8 +65,10 @@ def data_in(table: Table, reading: Reading, study: Experiment | None = None) -> 
         factor, _ = value_checks.degrees_per_unit(values, np.empty(0), reading, notes)
 
     beside = _beside_the_hand(columns, layout, factor, notes)
+    if reading.target is not None:
+        beside["target"] = np.full(values.shape[1], reading.target)
     values = factor * values
-    if not simulated or reading.angles:
+    if not simulated or reading.angles or reading.target is not None:
         if "target" not in beside and reading.angles is None:
             angles.doubt_directions(table, unasked, values, layout.position)
         values = angles.from_the_target(values, beside.get("target"), layout.position, reading, notes)
@@ -97,6 +100,16 @@ def _by_role(table: Table, roles: Mapping[str, str]) -> Columns:
     if merged:
         columns["feedback"] = pd.Series(np.fmax.reduce([table.values(name) for name in flags]), name=flags[0])
     return columns
+
+
+def _filled_down(columns: Columns, notes: list[str]) -> Columns:
+    """The labels that are written only on the first row of each participant, group, day or block, on all its rows."""
+    filled = {}
+    for role in ("participant", "group", "day", "block"):
+        if role in columns and (blank := columns[role].isna()).mean() > 0.6 and not blank.iloc[0]:
+            filled[role] = columns[role].ffill()
+            notes.append(f"Empty cells in column {quoted(columns[role].name)} were given the {role} above them.")
+    return filled
 
 
 def _unused(table: Table, roles: Mapping[str, str], measured: list[str]) -> list[str]:

@@ -1,11 +1,13 @@
 """Whether the hand angles run against the rotation, as a hand does, and the flips that the user chose."""
 
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
 
 from reachlab.models.data.questions import Question, Reading, counted
 from reachlab.models.data.recordings import Recording
+from reachlab.models.errors import RunawayWarning
 from reachlab.models.fields import Array
 from reachlab.models.trials.simulation import simulate
 
@@ -34,10 +36,16 @@ def against_the_rotation(recordings: Sequence[Recording], reading: Reading, note
     return list(recordings)
 
 
+def typical_hand(recording: Recording) -> Array:
+    """The hand of a plain learner on this schedule. Only its shape matters, so it may run away under a large clamp."""
+    with warnings.catch_warnings(action="ignore", category=RunawayWarning):
+        return -simulate(recording.lane, "single_rate")["prediction"]
+
+
 def _agreement(recording: Recording) -> Array:
     """For each participant, the cosine with a learner's hand, in units of what would be hard to put down to chance."""
     seen = np.isfinite(recording.hand)
-    hand, typical = np.where(seen, recording.hand, 0), -simulate(recording.lane, "single_rate")["prediction"]
+    hand, typical = np.where(seen, recording.hand, 0), typical_hand(recording)
     size = np.sqrt((hand**2).sum(axis=1) * (seen @ typical**2))
     convincing = np.clip(3 / np.sqrt(np.maximum(seen.sum(axis=1), 1)), 0.3, 0.8)
     return hand @ typical / np.where(size, size, 1) / convincing

@@ -7,8 +7,8 @@ import numpy as np
 
 from reachlab.models.data.pools import by_group
 from reachlab.models.data.recordings import Data, Recording, mean_of
+from reachlab.models.data.signs import typical_hand
 from reachlab.models.fields import Array
-from reachlab.models.trials.simulation import simulate
 
 _NOISY = 2.0
 """Times the group's median noise."""
@@ -59,7 +59,7 @@ def _measures(recording: Recording) -> Array:
     """
     hand, seen = recording.hand, np.isfinite(recording.hand)
     reaches = seen.sum(axis=1)
-    typical = np.where(seen, -simulate(recording.lane, "single_rate")["prediction"], np.nan)
+    typical = np.where(seen, typical_hand(recording), np.nan)
     has_baseline = (typical == 0).sum(axis=1, keepdims=True) >= 3  # only then can a bias be told from learning
     typical, hand = (each - np.where(has_baseline, mean_of(each, axis=1)[:, None], 0) for each in (typical, hand))
     with np.errstate(invalid="ignore", divide="ignore"):

@@ -86,6 +86,7 @@ def _parsed(body: str, separator: str, names: Sequence[str], head: Sequence[Row]
     """Columns that begin with anything but plain numbers keep their text, as do those that name people."""
     commas = separator != "," and any(re.fullmatch(r"-?\d+,\d+", cell) for row in head for cell in row)
     texts = {name for name in names if role_by_name(name) in ("participant", "group")}
+    groups = {name for name in texts if role_by_name(name) == "group"}  # one may be called "null"
     for row in head[: 10 if len(names) < 100 else 1]:
         cells = zip(names, row, strict=False)
         texts |= {name for name, cell in cells if cell not in MISSING and not _PLAIN_NUMBER.fullmatch(cell)}
@@ -98,7 +99,7 @@ def _parsed(body: str, separator: str, names: Sequence[str], head: Sequence[Row]
                 index_col=False,
                 dtype=dict.fromkeys(texts, "category"),
                 decimal="," if commas else ".",
-                na_values=MISSING,
+                na_values={name: [""] if name in groups else MISSING for name in names} if groups else MISSING,
                 keep_default_na=False,
                 skipinitialspace=True,
             )

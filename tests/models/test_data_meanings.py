@@ -46,6 +46,9 @@ SAME = {
     "directions beside close targets": (long(HAND + 85 + TARGETS / 18, target=85 + TARGETS / 18), []),
     "directions beside one target": (long(HAND + 90, target=90), ["--angles absolute"]),
     "directions beside targets of unknown name": (long(HAND + TARGETS, goal=TARGETS), ["--column goal=target"]),
+    "directions without a target": (long(HAND + 90), ["--target 90"]),
+    "names on the first row alone": (long().assign(subject=lambda t: t.subject.where(t.trial == 1)), []),
+    "a group called null": (long(group=np.repeat(["null", "field"], 160)), []),
     "directions in radians": (
         long(np.radians(HAND + TARGETS) % (2 * np.pi), target=np.radians(TARGETS)),
         ["--units radians"],
@@ -144,6 +147,7 @@ def test_a_participant_may_lack_a_whole_block():
 
 ONE_PERSON = {
     "by its name": (ONE.assign(angle=HAND[0], cursor=HAND[0] + ROTATION, hit=NOISE[0] > 0, foo=NOISE[1]), {}),
+    "among numbered flags": (ONE.assign(ha=HAND[0], f1=NOISE[0] > 0, f2=NOISE[1] > 0, t1=300 + NOISE[2]), {}),
     "by the user": (ONE.assign(ha=HAND[0], xq=NOISE[0], yq=NOISE[1], ok=1), {"columns": {"ha": "hand"}}),
     "beside a cursor of unknown name": (ONE.assign(ha=HAND[0], ca=HAND[0] + ROTATION), {}),
     "beside other measures": (ONE.assign(hand_50=HAND[0], hand_100=HAND[0] + NOISE[0] / 5), {}),
@@ -258,6 +262,25 @@ def test_a_code_is_asked_about_among_angles_that_are_wrapped():
 
 def test_simulated_angles_are_never_wrapped():
     assert read(long(10 * HAND, simulated=True)).recordings[0].hand.min() == 10 * HAND.min() < -180
+
+
+def test_errors_under_a_gradual_rotation_and_rotations_from_0_to_360():
+    ramp = np.r_[np.zeros(16), np.linspace(0, 30, 64)]
+    data, answers = answering(partial(read, long(simulated(ramp) + ramp, rotation=ramp)))
+    assert answers == ["--angles error"]
+    assert_same(data, simulated(ramp), ramp)
+    assert_same(read(long(-HAND, rotation=-ROTATION % 360)), -HAND, -ROTATION)
+
+
+def test_a_hidden_cursor_shows_in_the_correction_of_slips_where_the_mean_curve_is_flat():
+    seen, flat = np.random.default_rng(2).integers(0, 2, 2000), np.zeros(2000)
+    table = long(simulated(flat, seen), trial=np.arange(2000), rotation=flat, yy=np.roll(seen, 9), zz=seen)
+    assert answering(partial(read, table))[1] == ["--column zz=feedback"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_large_clamp_is_read_without_a_warning():
+    assert read(long(-np.abs(HAND), rotation=135, clamp=1)).recordings[0].schedule.angles.max() == 135
 
 
 def test_a_failed_formula_is_a_missing_reach_but_no_rotation():

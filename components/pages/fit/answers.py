@@ -24,6 +24,7 @@ _OPTIONS = (
     "duplicates",
     "units",
     "angles",
+    "target",
     "mirrored",
 )
 """The options of a Reading that only a question sets."""
