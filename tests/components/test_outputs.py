@@ -208,7 +208,7 @@ def test_a_table_is_the_same_in_every_format(command):
     pd.testing.assert_frame_equal(pd.read_csv("out.TSV", sep="\t"), table)
     without_apostrophes = table.replace("^'", "", regex=True)
     pd.testing.assert_frame_equal(
-        pd.read_excel("out.xlsx", engine="calamine"), without_apostrophes, check_dtype=False, rtol=1e-12
+        pd.read_excel("out.xlsx", engine="openpyxl"), without_apostrophes, check_dtype=False, rtol=1e-12
     )
 
 
