@@ -36,7 +36,7 @@ def test_scenes_are_kept_reordered_and_stepped_through(start):
     tab.click("present")
     assert on_screen() == ("As published", 30)
     tab.press(Keys.PAGE_UP).until(lambda: on_screen() == ("Flipped", -30))
-    for touched in (".arm [data-testid=flip]", '[role="slider"]'):  # which have uses of their own for the arrow keys
+    for touched in ("flip", '[role="slider"]'):  # which have uses of their own for the arrow keys
         tab.click(touched).press(Keys.ARROW_RIGHT).until(lambda: on_screen() == ("As published", 30))
         assert "Ctrl+Z brings your changes back" in tab.message
         tab.press(Keys.ARROW_LEFT)
