@@ -84,3 +84,18 @@ def test_participants_schedules_are_saved_and_one_comes_back(start, tmp_path):
     archive = zipfile.ZipFile(tab.download('[data-testid="save-schedules.zip"]', tmp_path))
     tab.press(Keys.ESCAPE).open(archive.extract("p002.csv", tmp_path))
     assert tab.study.groups[1].sequence == tuple(item.mirrored() for item in lane.sequence)
+
+
+def test_bands_that_a_slider_does_not_move_stay_on_screen_during_its_drag(start):
+    tab = start(Study(groups=[reachlab.Group(name="A", sequence=[arm(10, 600, walk=1)])]))
+
+    def paths():
+        return tab.js("return [...document.querySelectorAll('.scatterlayer path')].map((p) => p.getAttribute('d'))")
+
+    before, (x, y) = paths(), tab.point('[data-testid="param-retention"] [role="slider"]', 0.92)
+    tab.mouse((x, y), "down", (x - 4, y)).pull(x - 6, y)
+    tab.until(lambda: paths() != before)
+    during = paths()
+    tab.release(x - 6, y).settle()
+    assert len(during) == len(before)
+    assert during[-1] == before[-1]
