@@ -4,7 +4,7 @@ from functools import partial
 
 from reachlab.models.presets.preset import Preset, arm, wrist
 from reachlab.models.study.experiment import Model
-from reachlab.models.study.sequence import Block, Group, Item, Repeat, unroll
+from reachlab.models.study.sequence import Block, Group, Item, Repeat, stretches_in
 from reachlab.models.study.study import Study
 from reachlab.models.study.views.explore import ExploreView
 from reachlab.models.study.views.view import View
@@ -18,7 +18,7 @@ def _clamped(steps: int) -> Block:
 
 def _study(measure: str, sequences: dict[str, tuple[Item, ...]]) -> Study:
     groups = tuple(Group(name=name, sequence=sequence) for name, sequence in sequences.items())
-    last = [item for item in unroll(groups[0].sequence) if item.kind == "block"][-1]
+    *_, last = stretches_in(groups[0].sequence)
     # Under a clamp every learner's error is the same, so these open on the hand angle too, early in the last block.
     view = View(
         panels=("error", "hand", "state", "posterior"),

@@ -20,8 +20,8 @@ from reachlab.models.trials.engine import Loop, engine_of
 from reachlab.models.trials.sampling import one_run
 from reachlab.models.trials.schedule import schedule_of
 
-WORTH_COMPILING_STEPS = 10_000
-"""Once a learner has run this many steps as Python, it is in use and not merely being typed."""
+WORTH_COMPILING_SECONDS = 0.06
+"""Once a learner has run this long as Python, it is in use and not merely being typed."""
 
 _one_at_a_time = threading.Lock()
 _in_background = threading.Lock()
@@ -49,7 +49,7 @@ def compile_soon(learner: Learner) -> None:
     """Has a learner that is in use compiled in the background, while it goes on running as Python."""
     engine = engine_of(learner)
     for loop in (engine.plain, engine.directed):
-        wanted = loop.spent > WORTH_COMPILING_STEPS and not (loop.compiled or loop.uncompilable)
+        wanted = loop.spent > WORTH_COMPILING_SECONDS and not (loop.compiled or loop.uncompilable)
         if wanted and _in_background.acquire(blocking=False):
             threading.Thread(target=_compile_loop, args=(loop,), daemon=True).start()
 

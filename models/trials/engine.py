@@ -3,6 +3,7 @@
 Small jobs never wait for the compiler: the loop runs as Python until compiling it would have been quicker.
 """
 
+import time
 from collections import namedtuple
 from contextlib import suppress
 from functools import lru_cache
@@ -19,8 +20,9 @@ from reachlab.models.trials.loop import loop_of
 from reachlab.models.trials.schedule import STEP, Schedule
 
 MAX_DIRECTIONS = 720
-PATIENCE_STEPS = 200_000
-"""Python takes about as long over this many steps as numba takes to compile the loop."""
+COMPILING_SECONDS = 1.5
+"""About what numba takes to compile a loop, and so the most that is worth spending on running it as Python."""
+_USUAL_STEP_SECONDS = 8e-6
 
 _Step = namedtuple("_Step", STEP.names or ())  # type: ignore[misc]
 _NO_ROWS, _NO_VALUES = np.empty((0, 0)), np.empty(0)
@@ -86,25 +88,27 @@ class Loop:
         self.learner, self.directed = learner, directed
         self.kernel = Kernel(loop_of(learner, directed), inline=True)
         self.compiled = self.uncompilable = self._looked = False
-        self.spent = 0
-        """The steps that it has been asked for while uncompiled."""
+        self.spent, self._steps = 0.0, 0
+        """The processor's seconds that it has taken as Python, and the steps that it made in them."""
 
     def __call__(
         self, schedule: Schedule, runs: Records, out: Array, given: Array, replay: bool, directions: Array, *probes: Any
     ) -> None:
+        steps = len(runs) * len(schedule) * max(len(directions), 1)
         if not self.compiled and not self.uncompilable and (self._looked or not self.load()):
-            self.spent += len(runs) * len(schedule) * max(len(directions), 1)
-            if self.spent > PATIENCE_STEPS:
+            pace = self.spent / self._steps if self._steps > 100 else _USUAL_STEP_SECONDS
+            if self.spent + pace * steps > COMPILING_SECONDS:
                 self.compile()
         if self.compiled:
             self.kernel.compiled(schedule.steps, runs, out, given, replay, directions, *probes)
             return
-        out[:] = np.nan
+        out[:], began = np.nan, time.thread_time()
         for run, record in enumerate(runs.tolist()):
             p, own = self.learner.named._make(np.array(record)), given[run : run + 1] if len(given) > 1 else given
             # Where Python raises, compiled code would go on with numbers that are not finite.
             with np.errstate(all="ignore"), suppress(ArithmeticError):
                 self.kernel.function(_steps_of(schedule), [p], out[:, run : run + 1], own, replay, directions, *probes)
+        self.spent, self._steps = self.spent + time.thread_time() - began, self._steps + steps
 
     def load(self) -> bool:
         """Take up the compiled loop if it is on disk, and say whether it is."""

@@ -151,7 +151,7 @@ def test_ordinary_functions_are_compiled_for_a_large_job_and_follow_a_changed_gl
 
 
 def test_functions_that_cannot_be_compiled_still_run(register, monkeypatch):
-    monkeypatch.setattr("reachlab.models.trials.engine.PATIENCE_STEPS", 0)
+    monkeypatch.setattr("reachlab.models.trials.engine.COMPILING_SECONDS", 0)
     rates = {"usual": 0.5}
     name = register(own_learner(lambda state, trial, p: State(state.x + rates["usual"] * trial.error)))
     assert_allclose(simulate(group(arm(8, 3)), name)["prediction"], [0, 4, 6])
