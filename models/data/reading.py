@@ -104,7 +104,7 @@ def _by_role(table: Table, roles: Mapping[str, str]) -> Columns:
 
 def _filled_down(columns: Columns, notes: list[str]) -> Columns:
     """The labels that are written only on the first row of each participant, group, day or block, on all its rows."""
-    filled = {}
+    filled: Columns = {}
     for role in ("participant", "group", "day", "block"):
         if role in columns and (blank := columns[role].isna()).mean() > 0.6 and not blank.iloc[0]:
             filled[role] = columns[role].ffill()

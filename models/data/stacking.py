@@ -28,7 +28,9 @@ _STAGE_COLUMNS = {"day": "day", "session": "session", "sess": "session", "ses": 
 def with_reaches(tables: Mapping[str, Table], chosen: Chosen) -> list[str]:
     """The tables that hold reaches. The others hold aim reports, a schedule, or a row about each participant."""
     found = [name for name, table in tables.items() if not _describes(table, chosen)]
-    reports = [name for name in found if _is_named_for_aims(name)]
+    reports = [
+        name for name in found if _is_named_for_aims(name) and "aim_report" not in _by_role(tables[name], chosen)
+    ]
     return [name for name in found if name not in reports] or found or list(tables)
 
 
@@ -92,10 +94,10 @@ def _long(table: Table, role: str, chosen: Chosen) -> Table:
     roles = _roles(table, chosen)
     hands = [name for name in roles if roles[name] == "hand"]
     frame = table.frame if "trial" in roles.values() or "participant" in roles.values() else _numbered(table.frame)
-    if len(hands) > 1:
+    if len(hands) > 1 and "participant" not in frame:
         frame = frame.melt([name for name in frame if name not in hands], hands, "participant", f"{role} (deg)")
     elif role != "hand":
-        frame = frame.rename(columns=dict.fromkeys(hands, role))
+        frame = frame.rename(columns=dict.fromkeys(hands[:1], f"{role} (deg)"))
     return replace(table, frame=frame, hints={})
 
 

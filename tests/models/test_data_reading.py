@@ -6,16 +6,14 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.io import savemat
 
 import reachlab
+from labs import matlab, read, workbook
 from reachlab import Block, Day, Flash, Group, InputError, Rest, Study
 from reachlab.components.figures.fit import data_figure
-from reachlab.models.data.api import read_table
-from reachlab.models.data.containers import table_of
-from reachlab.models.data.files import MAX_BYTES, File
+from reachlab.models.data.files import MAX_BYTES
 from reachlab.models.data.lanes import sequence_of
-from reachlab.models.data.questions import NoSchedule, Question, Reading
+from reachlab.models.data.questions import NoSchedule, Question
 from reachlab.models.trials.schedule import schedule_of
 
 WIDE = "rotation,p1,p2\n0,1.5,-0.5\n0,-1.25,NA\n30,-4.5,-6.5\n30,-12.5,-15.5\n30,-20.5,-22.5\nNA,-14.5,-16.5\n"
@@ -30,12 +28,6 @@ def arm(rotation, steps, **more):
 SEQUENCE = (arm(0, 2), arm(30, 3), arm(0, 1, feedback="clamp"))
 
 
-def read(content, study=None, **options):
-    reading = Reading(**options)
-    content = content.encode() if isinstance(content, str) else content
-    return read_table(table_of([File("data", content)], reading), reading, study)
-
-
 def long():
     rows = [(f"p{who + 1}", n + 1, ROTATION[n], HAND[who][n]) for who in range(2) for n in range(6)]
     return pd.DataFrame(rows, columns=["subject", "trial", "rotation", "hand_angle"])
@@ -43,18 +35,6 @@ def long():
 
 def csv(table):
     return table.to_csv(index=False, na_rep="NA")
-
-
-def workbook(**sheets):
-    with pd.ExcelWriter(buffer := io.BytesIO()) as writer:
-        for name, table in sheets.items():
-            table.to_excel(writer, sheet_name=name, index=False)
-    return buffer.getvalue()
-
-
-def matlab(**variables):
-    savemat(buffer := io.BytesIO(), variables)
-    return buffer.getvalue()
 
 
 def assert_clean(data):
