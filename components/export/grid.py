@@ -18,7 +18,7 @@ def lettered(figure: Figure) -> list[tuple[str, Panel]]:
         for index, own in enumerate(owns)
     ]
     return [
-        (letter * figure.study.view.export.letters, replace(panel, title=own[2]) if own else panel)
+        (letter if figure.study.view.export.letters else "", replace(panel, title=own[2]) if own else panel)
         for letter, own, panel in zip(letters, owns, panels, strict=True)
     ]
 

@@ -127,7 +127,7 @@ def _why_not(plan: Plan, settings: ExportView) -> str:
     lanes = f", a strip of {len(plan.strip.lanes)} groups" if plan.strip else ""
     return (
         f"{plan.height / POINTS_PER_MM:g} mm is too low for {panels}{lanes} and the legends at {font}; "
-        f"make it taller, use a smaller font, or leave out {'the strip, ' * bool(lanes)}panels or groups"
+        f"make it taller, use a smaller font, or leave out {'the strip, ' if lanes else ''}panels or groups"
     )
 
 
@@ -228,7 +228,7 @@ class _Fitting:
             cells = [cell for cell in self.cells if cell.column == column]
             # The labels of a column's y axes line up.
             ticks = (TICK + TICK_GAP + LABEL_GAP) * em
-            gutter = ticks + max(cell.y.depth * bool(cell.y_label) for cell in cells)
+            gutter = ticks + max(cell.y.depth if cell.y_label else 0 for cell in cells)
             needs = (max(gutter + font.height(cell.y_label), ticks + cell.y.depth * cell.labels_y) for cell in cells)
             labelled = max(needs) + self.letter_margin
             before[column] = max(before[column], labelled)
@@ -274,12 +274,12 @@ class _Fitting:
         tallest = max(map(font.height, titles))
         # A legend that serves several panels stands above their titles, and one panel's own below.
         shared = len(above) < len(row)
-        lowest = (0.6 if self.letter_margin else 1.5) * em * bool(row[0].letter)
-        title_rise = rise + tallest + legends * (not shared)
+        lowest = (0.6 if self.letter_margin else 1.5) * em if row[0].letter else 0
+        title_rise = rise + tallest + (0 if shared else legends)
         letter_rise = max(title_rise, lowest) if tallest or shared or not self.letter_margin else lowest
         for cell, title in zip(row, titles, strict=True):
-            cell.words += [Words(title, indent(cell), title_rise)] * bool(title)
-            cell.legend_rise = legends + (letter_rise + 0.25 * em * bool(tallest or lowest) if shared else rise)
+            cell.words += [Words(title, indent(cell), title_rise)] if title else []
+            cell.legend_rise = legends + (letter_rise + (0.25 * em if tallest or lowest else 0) if shared else rise)
             cell.letter_rise = letter_rise
         return max(max(cell.letter_rise, cell.legend_rise if above else 0, 0.6 * em) for cell in row)
 
@@ -292,7 +292,7 @@ class _Fitting:
             if mark.label and mark.axis == "x" and start <= end:
                 wanted.append((mark.label, ((start + end) / 2 - low) / (high - low) * wide))
         cell.words = []
-        for text, middle in [*wanted, *[(cell.panel.note, wide)] * bool(cell.panel.note)]:
+        for text, middle in [*wanted, (cell.panel.note, wide)] if cell.panel.note else wanted:
             text = font.wrapped(text, wide)
             width = font.width(text)
             left = min(max(middle - width / 2, 0), wide - width)

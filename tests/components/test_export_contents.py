@@ -76,9 +76,7 @@ def test_the_study_that_goes_out_draws_the_screens_lines_and_names_nothing_else(
     inside = files.write(described.study)
     assert "secret" not in inside
     assert [name for name in (*GROUPS, "g-old") if name in inside and name not in drawn] == []
-    if set(view["panels"]) <= {"error", "hand", "prediction"} and any(
-        "pinned" not in m["model"] for _, _, m, _ in screen
-    ):
+    if set(view["panels"]) <= {"error", "hand", "prediction"} and any(m["model"] in LABELS for _, _, m, _ in screen):
         assert [label for label in LABELS if label in inside and label not in drawn] == []
 
 
