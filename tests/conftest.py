@@ -41,6 +41,7 @@ def start(request):
     from reachlab.components.runtime import jobs, solver
 
     tab = Tab(request.getfixturevalue("dash_br").driver).resize(1280, 720)
+    servers = []
 
     def serve(study=None, before_request=lambda: None):
         app = create_app(study)
@@ -49,10 +50,13 @@ def start(request):
         # dash_duo's runner ends by killing every new thread, the app's lasting workers among them.
         server = make_server("127.0.0.1", 0, app.server, threaded=True)
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        request.addfinalizer(server.shutdown)
+        servers.append(server)
         return tab.visit(f"http://127.0.0.1:{server.port}")
 
     yield serve
     for job in [*jobs.SLOTS.held.values(), *solver.RUNS.held.values()]:  # or they would slow the tests that follow
         job.cancel()
-    assert tab.complaints() == []
+    complaints = tab.complaints()  # first, since a page that is still at work complains once its server has gone
+    for server in servers:
+        server.shutdown()
+    assert complaints == []
