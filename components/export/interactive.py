@@ -56,7 +56,8 @@ p {{ color: {LIGHT.muted}; }}
 
 def _legends_beside(figure: Figure, plot: Json) -> None:
     """Each panel of a stack gets its own, in the order of the figure's."""
-    layout, listed, ranks = plot["layout"], set(), {}
+    layout, listed = plot["layout"], set()
+    ranks: dict[tuple[str, str], int] = {}
     for index, legend in enumerate(legends_of(figure)):
         number = str(index + 1) if index else ""
         low, high = layout[f"yaxis{number}"]["domain"]
