@@ -18,6 +18,8 @@ from numba import njit
 from numba.core import event
 from numba.extending import is_jitted
 
+from reachlab.models import idioms  # noqa: F401
+
 _LIBRARIES = {"numpy", "scipy", "numba", *sys.stdlib_module_names} - {"__main__"}
 """numba either knows their functions or cannot compile them, so they are left as they are."""
 _INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}

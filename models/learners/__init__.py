@@ -13,6 +13,7 @@ from reachlab.models.learners import (
     single_rate,
     two_rate,
 )
+from reachlab.models.learners.checks import check
 from reachlab.models.learners.equations.learner import TYPED
 from reachlab.models.learners.learner import Learner
 
@@ -27,4 +28,5 @@ def register(learner: Learner) -> None:
         raise InputError(f"{learner.name} is one of reachlab's own learners; choose another name")
     if learner.name != learner.name.strip().lower():
         raise InputError(f"{quoted(learner.name)} is not a learner's name; use lower case")
+    check(learner)
     LEARNERS[learner.name] = learner

@@ -4,6 +4,7 @@ from collections import namedtuple
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from numbers import Real
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array, Records
 from reachlab.models.learners.common import DAY_STEPS, FIXED_RATE_NOISE, SHARED
+from reachlab.models.learners.names import SCHEDULE, is_among
 from reachlab.models.learners.working import Working, error_line
 from reachlab.models.parameters import Parameter, Values
 
@@ -179,10 +181,19 @@ class Learner:
         with np.errstate(all="ignore"):
             state = self.start(p)
             report = self.report(state, Trial(*np.ones(len(Trial._fields))), p) if self.report else None
-        for value, function in ((state, "start"), (report, "report")):
-            if value is not None and not hasattr(value, "_fields"):
+        for function, values in {"start": state, **({"report": report} if self.report else {})}.items():
+            if not hasattr(values, "_fields"):
                 raise InputError(f"{self.name}: {function} must return a NamedTuple, so that each value has a name")
+            for name, value in values._asdict().items():
+                if not isinstance(value, Real | np.bool_ | np.ndarray):
+                    kind = type(value).__name__
+                    raise InputError(f"{self.name}: {function} gives {name} as a {kind}; use a number or a NumPy array")
         return state, report
+
+    @cached_property
+    def by_a_user(self) -> bool:
+        """Whether its functions are a user's Python, and neither built in nor written from equations."""
+        return not getattr(self.update, "__module__", "").startswith("reachlab.")
 
     def _shared_parameters(self) -> list[Parameter]:
         if self.samples:
@@ -195,8 +206,13 @@ class Learner:
         if self.samples:
             return ()
         state, report = self.example
-        states = [Signal(name, name, "state") for name, value in state._asdict().items() if np.ndim(value) == 0]
-        return (*states, *(Signal(name, name, panel_of(name)) for name in getattr(report, "_fields", ())))
+        panels: dict[str, Any] = {name: "state" for name, value in state._asdict().items() if np.ndim(value) == 0}
+        panels |= {name: panel_of(name) for name in getattr(report, "_fields", ())}
+        taken = f"error prediction group model target cue aim {SCHEDULE}"
+        return tuple(
+            Signal(f"own_{name}" if is_among(name, taken) else name, name, panel, field=name)
+            for name, panel in panels.items()
+        )
 
 
 def panel_of(quantity: str) -> Literal["gain"] | None:

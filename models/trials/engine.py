@@ -3,7 +3,9 @@
 Small jobs never wait for the compiler: the loop runs as Python until compiling it would have been quicker.
 """
 
+import re
 import time
+import warnings
 from collections import namedtuple
 from contextlib import suppress
 from functools import lru_cache
@@ -88,6 +90,7 @@ class Loop:
         self.learner, self.directed = learner, directed
         self.kernel = Kernel(loop_of(learner, directed), inline=True)
         self.compiled = self.uncompilable = self._looked = False
+        self._refused_at = ""
         self.spent, self._steps = 0.0, 0
         """The processor's seconds that it has taken as Python, and the steps that it made in them."""
 
@@ -99,6 +102,9 @@ class Loop:
             pace = self.spent / self._steps if self._steps > 100 else _USUAL_STEP_SECONDS
             if self.spent + pace * steps > COMPILING_SECONDS:
                 self.compile()
+                if self.uncompilable:
+                    slow = f"{self.learner.name} could not be compiled{self._refused_at}, so it runs slowly, as Python"
+                    warnings.warn(slow, RuntimeWarning, stacklevel=1)
         if self.compiled:
             self.kernel.compiled(schedule.steps, runs, out, given, replay, directions, *probes)
             return
@@ -121,8 +127,10 @@ class Loop:
         try:
             self.kernel(*self._no_work())
             self.compiled = True
-        except Exception:  # numba refuses with errors of many kinds
+        except Exception as refusal:  # numba refuses with errors of many kinds
+            place = re.search(r'File "(.+)", line (\d+)', str(refusal))
             self.uncompilable = True
+            self._refused_at = f" (see line {place[2]} of {place[1]})" if place else ""
 
     def _no_work(self) -> tuple[Any, ...]:
         runs, out = np.empty(0, self.learner.record), np.empty((0, 0, 0))
@@ -131,7 +139,7 @@ class Loop:
 
 def engine_of(learner: Learner) -> Engine:
     """A user's functions are looked at afresh each time, since what they refer to may have been redefined."""
-    if learner.update.__module__.startswith("reachlab."):
+    if not learner.by_a_user:
         return _engine_of(learner)
     functions = (learner.start, learner.predict, learner.update, learner.report, learner.rest)
     return _engine_of(learner, *(digest_of(each) for each in functions if each))

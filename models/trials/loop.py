@@ -32,12 +32,12 @@ def loop_of(learner: Learner, directed: bool) -> Callable[..., None]:
     example, example_report = learner.example
     start: Any = learner.start
     predict: Any = learner.predict
-    update: Any = learner.update
+    update: Any = states.guarded(learner.update, learner)
     report = learner.report or _no_report
     mix, mix_reports = states.mixer(example), states.mixer(example_report or _Nothing(0.0))
     with_globals, write = states.sharer(example, learner.global_states), states.writer(learner)
     share_of = _whole_share if learner.weighs_flashes else _flash_share
-    learn, pause = _learning(update, mix), _pausing(learner, states.fader(example))
+    learn, pause = _learning(update, mix), _pausing(learner, update, states.fader(example))
 
     def probe(state: Any, copies: Any, step: Any, p: Any, directions: Array, sizes: Array, found: Array) -> None:
         """Writes the prediction for each direction, and then the next prediction after each size of error."""
@@ -103,10 +103,9 @@ def _learning(update: Any, mix: Any) -> Callable[..., Any]:
     return learn
 
 
-def _pausing(learner: Learner, fade: Any) -> Callable[..., Any]:
+def _pausing(learner: Learner, update: Any, fade: Any) -> Callable[..., Any]:
     """The function that takes a state through the rests and day breaks before a step."""
-    rest: Any = learner.rest
-    update: Any = learner.update
+    rest: Any = learner.rest and states.guarded(learner.rest, learner)
     decays = learner.decays
 
     def own_way(state: Any, step: Any, p: Any) -> Any:

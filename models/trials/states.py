@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from reachlab.models.errors import InputError
+from reachlab.models.fields import Array
 from reachlab.models.kernels import defined
 from reachlab.models.learners.learner import Learner
 
@@ -18,8 +19,7 @@ def mixer(example: Any) -> Callable[..., Any]:
 def fader(example: Any) -> Callable[..., Any]:
     """fade(a, b, steps) gives the state after `steps` updates, of which the first took it from a to b."""
     values = (
-        f"a.{f} + min(steps, 1.0) * (b.{f} - a.{f})" if np.ndim(value) else f"faded(a.{f}, b.{f}, steps)"
-        for f, value in example._asdict().items()
+        f"{'each_faded' if np.ndim(value) else 'faded'}(a.{f}, b.{f}, steps)" for f, value in example._asdict().items()
     )
     return _by_field(example, "a, b, steps", values)
 
@@ -31,6 +31,24 @@ def faded(before: float, after: float, steps: float) -> float:
     if before == 0 or (steps < 1 and after / before < 0):
         return before + min(steps, 1.0) * (after - before)
     return before * (after / before) ** steps
+
+
+def each_faded(before: Array, after: Array, steps: float) -> Array:
+    result = before.copy()
+    for index in np.ndindex(before.shape):
+        if after[index] != before[index]:
+            result[index] = faded(before[index], after[index], steps)
+    return result
+
+
+def guarded(function: Any, learner: Learner) -> Any:
+    """A user's function of a state, given copies of its arrays, which it may change and the loop uses again."""
+    state = learner.example[0]
+    if not (learner.by_a_user and any(map(np.ndim, state))):
+        return function
+    values = (f"a.{f}.copy()" if np.ndim(value) else f"a.{f}" for f, value in state._asdict().items())
+    copied = _by_field(state, "a", values)
+    return lambda state, *others: function(copied(state), *others)
 
 
 def sharer(example: Any, global_states: Iterable[str]) -> Callable[..., Any]:
@@ -56,4 +74,4 @@ def writer(learner: Learner) -> Callable[..., None]:
 
 def _by_field(example: Any, arguments: str, values: Iterable[str]) -> Callable[..., Any]:
     source = f"def by_field({arguments}): return Fields({', '.join(values)})"
-    return defined(source, "by_field", {"Fields": type(example), "faded": faded})
+    return defined(source, "by_field", {"Fields": type(example), "faded": faded, "each_faded": each_faded})

@@ -154,7 +154,8 @@ def test_functions_that_cannot_be_compiled_still_run(register, monkeypatch):
     monkeypatch.setattr("reachlab.models.trials.engine.COMPILING_SECONDS", 0)
     rates = {"usual": 0.5}
     name = register(own_learner(lambda state, trial, p: State(state.x + rates["usual"] * trial.error)))
-    assert_allclose(simulate(group(arm(8, 3)), name)["prediction"], [0, 4, 6])
+    with pytest.warns(RuntimeWarning, match=r"own could not be compiled \(see line \d+ of .*test_engine.py"):
+        assert_allclose(simulate(group(arm(8, 3)), name)["prediction"], [0, 4, 6])
     assert engine_of(LEARNERS[name]).plain.uncompilable
 
 

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.learners.equations.expressions import FUNCTIONS, NAME, Term, checked_name, term_in
+from reachlab.models.learners.names import OWN_USE, SCHEDULE, is_among
 
 MAX_LENGTH = 4_000
 MAX_LINES = 40
@@ -14,13 +15,8 @@ MAX_PARAMETERS = 30
 INPUTS = ("error", "seen", "clamped", "aim", "arm", "cue", "target")
 _TAKEN = {
     "a parameter that the engine gives every learner": "width noise flash_noise rest_steps day_steps",
-    "a part of the schedule, which a learner cannot know or change": (
-        "step day days block effector rotation feedback clamp flashes_cm rest_minutes blur upper_arm trial"
-    ),
-    "a column or an option of reachlab's own": (
-        "seed runs group model study measure participant mse r_squared log_likelihood aic bic held_out_mse warnings "
-        r"early_error late_error savings rebound recovery miss posterior_\w* block\d+_(steps|rotation)"
-    ),
+    "a part of the schedule, which a learner cannot know or change": SCHEDULE,
+    "a column or an option of reachlab's own": OWN_USE,
     "a word of the syntax": "if else global",
 }
 _LINE = re.compile(rf"({NAME})\s*(<-|<−|←|=(?!=))(.*)")
@@ -101,7 +97,7 @@ def _line(number: int, code: str, above: list[Line]) -> Line:
     line = Line(number, checked_name(parts[1]), parts[2] != "=", term_in(parts[3]))
     for name in (line.name, *line.term.names):
         for reason, taken in _TAKEN.items():
-            if re.fullmatch(taken.replace(" ", "|"), name):
+            if is_among(name, taken):
                 raise InputError(f"{quoted(name)} is already {reason}; choose another name")
     if line.name in INPUTS or line.name in FUNCTIONS:
         raise InputError(f"{line.name} is {'an input' if line.name in INPUTS else 'a function'}, so it cannot be set")
