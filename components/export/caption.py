@@ -9,6 +9,8 @@ from reachlab.components.export.strip import key_of
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.timeline import whole_span
 from reachlab.models.learners import limb
+from reachlab.models.learners.equations.parsing import equations_in
+from reachlab.models.learners.equations.writing import in_one_line
 from reachlab.models.observer import tracking
 from reachlab.models.parameters import Parameter, Values
 from reachlab.models.study.edits.learners import in_effect
@@ -49,7 +51,10 @@ def _models(figure: Figure, watched: bool) -> Iterator[str]:
     pinned = study.view.pinned.models if study.view.pinned else ()
     for model, state in [*((m, "") for m in study.models if study.groups), *((m, ", pinned") for m in pinned)]:
         learner, own = model.learner, "" if model.title == model.learner.title else f"{model.title}: "
-        yield f"{own}{learner.title}{state} ({learner.source}), with {_listed(learner.parameters, in_effect(model))}."
+        rule = f"{own}{learner.title}{state} ({learner.source})"
+        if model.equations:
+            rule = f"{model.title}{state} ({in_one_line(equations_in(model.equations))})"
+        yield f"{rule}, with {_listed(learner.parameters, in_effect(model))}."
     for experiment, state in [(study, ""), *([(study.view.pinned, ", pinned")] if study.view.pinned else [])]:
         for group, model in product(experiment.groups, experiment.models):
             if (values := own_values(group, model)) and group.name not in study.view.hidden_groups:

@@ -18,9 +18,8 @@ from reachlab.components.widgets.native import Editor
 from reachlab.models.errors import InputError
 from reachlab.models.learners.equations.expressions import FUNCTIONS
 from reachlab.models.learners.equations.parsing import MAX_LENGTH, MAX_PARAMETERS, equations_in
-from reachlab.models.study.edits.equations import retyped, with_range
+from reachlab.models.study.edits.equations import retyped, settings_of, with_range
 from reachlab.models.study.edits.learners import index_of
-from reachlab.models.study.edits.places import put
 from reachlab.models.study.model import Model
 from reachlab.models.study.study import Study
 from reachlab.models.trials.outcome import outcome_of
@@ -28,6 +27,8 @@ from reachlab.models.trials.outcome import outcome_of
 EDITOR = "equations"
 """Names the text box, for a gesture that gives it the focus."""
 _DRAFTS = "equations"
+_DROPPED = "dropped parameters"
+"""The settings of those that have left the text being typed, in case they come back."""
 _SYNTAX = {
     "name = …": "a quantity of this step; prediction is required",
     "name <- …": "the next value of a state, which starts at 0",
@@ -44,19 +45,20 @@ _SYNTAX = {
 def type_equations(session: Session, model: str, value: str) -> Session:
     index = index_of(session.study, model)
     old, text = session.study.models[index], value[: MAX_LENGTH + 1000]
-    earlier = session.looking.get(_DRAFTS, {})
+    earlier = session.looking.get(_DROPPED, {}).get(model, {})
     drafts = {label: each for label, each in session.private.get(_DRAFTS, {}).items() if label != model}
     try:
-        study = put(session.study, ("models", index), retyped(old, text, earlier))
+        study = retyped(session.study, index, text, earlier)
         # New parameters may only need other values, for which they need their sliders.
         if set(equations_in(text).parameters) <= set(old.parameters):
             _try_out(study, study.models[index])
     except InputError as error:
         draft = {"of": old.equations, "text": text, "problem": error.cause}
         return session.with_private(_DRAFTS, drafts | {model: draft})
-    dropped = {name: each for name, each in old.parameters.items() if name not in study.models[index].parameters}
-    remembered = dict([*earlier.items(), *dropped.items()][-2 * MAX_PARAMETERS :])
-    return session.with_study(study).with_private(_DRAFTS, drafts).with_looking(_DRAFTS, remembered)
+    known = earlier | settings_of(session.study, old)
+    dropped = [(name, each) for name, each in known.items() if name not in study.models[index].parameters]
+    remembered = {model: dict(dropped[-2 * MAX_PARAMETERS :])}
+    return session.with_study(study).with_private(_DRAFTS, drafts).with_looking(_DROPPED, remembered)
 
 
 @gesture

@@ -17,7 +17,8 @@ from reachlab.models.learners.equations.functions import only_decays
 from reachlab.models.learners.equations.parsing import LineError, equations_in
 from reachlab.models.presets.preset import arm, wrist
 from reachlab.models.study import files, links
-from reachlab.models.study.edits.equations import retyped, typed_copy, with_range, with_typed_value
+from reachlab.models.study.edits.equations import retyped, settings_of, typed_copy, with_range, with_typed_value
+from reachlab.models.study.edits.group_values import with_own_value
 from reachlab.models.trials.schedule import schedule_of
 
 TWO_RATES = "prediction = slow + fast\nslow <- As*slow + Bs*error\nfast <- Af*fast + Bf*error"
@@ -275,11 +276,22 @@ def test_a_sweep_leaves_out_the_cells_that_are_undefined():
     assert list(found.isna()) == [True, False, False]
 
 
-def test_a_value_outlasts_a_rename_and_a_moment_of_absence():
-    model = typed("prediction = x\nx <- A*x + L*error", A=0.9, L=6)
-    renamed = retyped(model, "prediction = x\nx <- A*x + Limit*error", {})
-    assert (renamed.parameters["Limit"], renamed.ranges) == (6, {"Limit": (0, 10)})
-    assert retyped(retyped(model, "prediction = 0", {}), model.equations, model.parameters) == model
+def test_a_value_its_range_and_a_groups_own_outlast_a_rename_and_a_moment_of_absence():
+    model = with_range(typed("prediction = x\nx <- A*x + L*error", A=0.9, L=6), "L", 2, 9)
+    study = with_own_value(Study(groups=(LANE,), models=(model,)), 0, model, "L", 12)
+    renamed = retyped(study, 0, "prediction = x\nx <- A*x + Limit*error", {})
+    expected = {"value": 6, "range": (0, 20), "groups": {LANE.name: 12}}
+    assert settings_of(renamed, renamed.models[0])["Limit"] == expected
+    earlier = json.loads(json.dumps(settings_of(study, study.models[0])))
+    assert retyped(retyped(study, 0, "prediction = 0", {}), 0, model.equations, earlier) == study
+
+
+def test_a_caption_states_the_equations(tmp_path):
+    model = typed("prediction = x  # a remark\nx <- A*x + B*error^2\nglobal x", A=0.9, B=0)
+    reachlab.save(Study(groups=(LANE,), models=(model,)), tmp_path / "study.json")
+    main(["figure", str(tmp_path / "study.json"), "-o", str(tmp_path / "caption.txt")])
+    expected = "Your learner (prediction = x; x ← A·x + B·error²; global x), with A = 0.9, B = 0,"
+    assert expected in (tmp_path / "caption.txt").read_text("utf-8-sig")
 
 
 def test_a_narrower_range_takes_the_value_along_and_a_larger_value_widens_it():

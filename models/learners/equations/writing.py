@@ -42,6 +42,12 @@ def written(term: Term, spell: Callable[[str], str], times: str = "·", least: i
     return f"({text})" if rank < least else text
 
 
+def in_one_line(equations: Equations) -> str:
+    """For a caption."""
+    rules = [f"{line.name} {'←' if line.updates else '='} {written(line.term, str)}" for line in equations.lines]
+    return "; ".join([*rules, *(f"global {name}" for name in equations.global_states)])
+
+
 def working_of(
     equations: Equations, functions: Functions, symbols: Mapping[str, str], at: Mapping[str, Any]
 ) -> Working:

@@ -1,6 +1,7 @@
 """Making and editing a model whose learner is typed equations."""
 
 from collections.abc import Mapping
+from typing import TypedDict
 
 from reachlab.models.errors import InputError
 from reachlab.models.fields import number
@@ -15,8 +16,9 @@ from reachlab.models.learners.equations.learner import (
 )
 from reachlab.models.learners.equations.parsing import equations_in
 from reachlab.models.parameters import Value
-from reachlab.models.study.edits.places import changed
+from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.model import Model
+from reachlab.models.study.study import Study
 
 
 def first_typed() -> Model:
@@ -39,25 +41,60 @@ def typed_copy(model: Model) -> Model:
     return Model(name=TYPED, equations=text, ranges=ranges, parameters=values | _shared(model))
 
 
-def retyped(model: Model, text: str, earlier: Mapping[str, Value]) -> Model:
-    """With other equations. A parameter keeps its value through a rename, or takes back the one in `earlier`."""
-    old, names = equations_in(model.equations or "").parameters, equations_in(text).parameters
+class Setting(TypedDict):
+    """All that a study holds of one typed parameter."""
+
+    value: Value
+    range: tuple[float, float]
+    groups: dict[str, Value]
+    """The values of the groups that have their own, by the group's name."""
+
+
+def settings_of(study: Study, model: Model) -> dict[str, Setting]:
+    own = {group.name: group.parameters.get(model.label, {}) for group in study.groups}
+    return {
+        name: Setting(
+            value=model.parameters[name],
+            range=model.ranges.get(name, USUAL_RANGE),
+            groups={group: values[name] for group, values in own.items() if name in values},
+        )
+        for name in equations_in(model.equations or "").parameters
+    }
+
+
+def retyped(study: Study, index: int, text: str, earlier: Mapping[str, Setting]) -> Study:
+    """With other equations. A parameter keeps its setting through a rename, or takes back the one in `earlier`."""
+    model, names = study.models[index], equations_in(text).parameters
+    old = settings_of(study, model)
     gone, come = [name for name in old if name not in names], [name for name in names if name not in old]
-    renamed = {come[0]: gone[0]} if len(gone) == len(come) == 1 and come[0] not in earlier else {}
-    known = {**earlier, **model.parameters}
-    values = {name: known[was] for name in names if (was := renamed.get(name, name)) in known}
-    ranges = {name: model.ranges[was] for name in names if (was := renamed.get(name, name)) in model.ranges}
-    return changed(model, equations=text, ranges=ranges, parameters=values | _shared(model))
+    renamed = {come[0]: old[gone[0]]} if len(gone) == len(come) == 1 else {}
+    known = {**renamed, **earlier, **old}
+    kept = {name: known[name] for name in names if name in known}
+    values = {name: each["value"] for name, each in kept.items()}
+    ranges = {name: each["range"] for name, each in kept.items() if tuple(each["range"]) != USUAL_RANGE}
+    new = changed(model, equations=text, ranges=ranges, parameters=values | _shared(model))
+    study = put(study, ("models", index), new)
+    for place, group in enumerate(study.groups):
+        if own := {name: each["groups"][group.name] for name, each in kept.items() if group.name in each["groups"]}:
+            own = group.parameters.get(model.label, {}) | own
+            study = put(study, ("groups", place, "parameters"), group.parameters | {model.label: own})
+    return study
+
+
+def widened(model: Model, name: str, value: object) -> Model:
+    """With a range that holds this value, if the parameter is a typed one."""
+    if not model.equations or name not in equations_in(model.equations).parameters:
+        return model
+    (low, high), value = model.ranges.get(name, USUAL_RANGE), number(value, -MAX_VALUE, MAX_VALUE)
+    if low <= value <= high:
+        return model
+    wider = min(low, range_for(value)[0]), max(high, range_for(value)[1])
+    return changed(model, ranges=model.ranges | {name: wider})
 
 
 def with_typed_value(model: Model, name: str, value: object) -> Model:
     """A value outside a typed parameter's range widens the range."""
-    ranges = dict(model.ranges)
-    if name in equations_in(model.equations or "").parameters:
-        (low, high), value = ranges.get(name, USUAL_RANGE), number(value, -MAX_VALUE, MAX_VALUE)
-        if not low <= value <= high:
-            ranges[name] = min(low, range_for(value)[0]), max(high, range_for(value)[1])
-    return changed(model, ranges=ranges, parameters=model.parameters | {name: value})
+    return changed(widened(model, name, value), parameters=model.parameters | {name: value})
 
 
 def with_range(model: Model, name: str, low: object, high: object) -> Model:

@@ -2,6 +2,7 @@
 
 from reachlab.models.errors import explained
 from reachlab.models.parameters import find
+from reachlab.models.study.edits.equations import widened
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.experiment import Model
 from reachlab.models.study.sequence import Group
@@ -12,7 +13,10 @@ def with_own_value(study: Study, index: int, model: Model, name: str, value: obj
     """Give the group at `index` its own value of one of a model's parameters."""
     own, place = study.groups[index].parameters, ("groups", index, "parameters")
     with explained(*place, model.label, name):
-        value = find(model.learner.parameters, name).check(value)
+        wide = widened(model, name, value)
+        value = find(wide.learner.parameters, name).check(value)
+    if wide is not model:
+        study = changed(study, models=[wide if each.label == model.label else each for each in study.models])
     return put(study, place, own | {model.label: own.get(model.label, {}) | {name: value}})
 
 
