@@ -31,13 +31,14 @@ class Frozen(BaseModel):
         return given
 
 
-def number(value: object, low: float, high: float, whole: bool = False) -> float:
+def number(value: object, low: float, high: float, whole: bool = False, remedy: str = "") -> float:
     """A number from `low` to `high`, given as one or typed: "−7,5" is −7.5."""
     found = _typed(value) if isinstance(value, str) else value
     if isinstance(found, bool) or not isinstance(found, int | float | Real):
         raise InputError(f"{quoted(value)} is not a number")
     if not low <= found <= high:  # type: ignore[operator]
-        raise InputError(f"{quoted(value)} is out of range; give {low:,.10g} to {high:,.10g}")
+        otherwise = f", or {remedy}" if remedy else ""
+        raise InputError(f"{quoted(value)} is out of range; give {low:,.10g} to {high:,.10g}{otherwise}")
     if whole and found % 1:
         raise InputError(f"{quoted(value)} is not a whole number")
     return int(float(found)) if whole else float(found) + 0.0  # adding zero turns −0 into 0

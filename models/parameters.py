@@ -32,6 +32,8 @@ class Parameter:
     """Whether the page folds it away under "More"."""
     overridden_by: str | None = None
     """Another parameter that, when given, derives this one."""
+    widening: str = ""
+    """How to go past `low` and `high`, where a user can. It follows the refusal of a value."""
 
     @property
     def span(self) -> tuple[float, float]:
@@ -42,7 +44,7 @@ class Parameter:
         if value is None and self.default is None:
             return None
         if self.scale != "switch":
-            return number(value, self.low, self.high, whole=self.scale == "count")
+            return number(value, self.low, self.high, whole=self.scale == "count", remedy=self.widening)
         if value not in (False, True):
             raise InputError(f"{quoted(value)} is not true or false")
         return bool(value)

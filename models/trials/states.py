@@ -66,7 +66,8 @@ def writer(learner: Learner) -> Callable[..., None]:
     values = ["error", "prediction"]
     for name in (signal.field or signal.name for signal in learner.signals):
         if name not in homes and name != "prediction":
-            raise InputError(f"{learner.name} declares the signal {name}, which is in neither its state nor its report")
+            fields = f"its state and its report have {', '.join(homes)}"
+            raise InputError(f"{learner.name} declares the signal {name}, but {fields}; add it to one of them")
         values.append(f"{homes[name]}.{name}" if name in homes else name)
     lines = "".join(f"\n    out[{row}, run, t] = {value}" for row, value in enumerate(values))
     return defined(f"def write(out, run, t, error, prediction, state, report):{lines}", "write", {})

@@ -286,6 +286,12 @@ def test_a_value_its_range_and_a_groups_own_outlast_a_rename_and_a_moment_of_abs
     assert retyped(retyped(study, 0, "prediction = 0", {}), 0, model.equations, earlier) == study
 
 
+def test_a_value_outside_a_typed_range_is_told_how_to_widen_it():
+    study = Study(groups=(LANE,), models=(typed("prediction = x\nx <- x + error/T"),))
+    with pytest.raises(InputError, match=r'T: 3.0 is out of range; give 0 to 1, or widen its range, .* "ranges"'):
+        reachlab.sweep(study, T=[1, 3])
+
+
 def test_a_caption_states_the_equations(tmp_path):
     model = typed("prediction = x  # a remark\nx <- A*x + B*error^2\nglobal x", A=0.9, B=0)
     reachlab.save(Study(groups=(LANE,), models=(model,)), tmp_path / "study.json")

@@ -73,6 +73,12 @@ def test_a_state_with_the_name_of_a_column_does_not_replace_that_column():
     assert table[["step", "error", "own_step", "own_error"]].to_numpy().tolist() == [[1, 30, 0, 0], [2, 30, 5, 30]]
 
 
+def test_a_signal_without_a_field_is_told_which_there_are():
+    own(signals=[reachlab.Signal("gain", "rate", "gain")])
+    with pytest.raises(InputError, match="declares the signal gain, but its state and its report have x;"):
+        simulate(LANE, "own")
+
+
 @pytest.mark.parametrize(
     ("mistake", "told"),
     [

@@ -108,7 +108,8 @@ def _foot(screen: Screen) -> Any:
         text, tip = f"{word}: {shown(result.scores.flat[flat], 2)}°", f"Set {_cell_text(grid, cell)}"
         extremes.append(button(text, do(apply_values, cell=cell), tip, name=word.lower()))
     what = "cell" if len(grid.axes) == 2 else "curve or a dot"
-    return [html.Span(f"Click a {what} to apply it.", className="quiet"), *extremes]
+    gaps = " Values at which the learner is undefined are left empty." if np.isnan(result.scores).any() else ""
+    return [html.Span(f"Click a {what} to apply it.{gaps}", className="quiet"), *extremes]
 
 
 def _layout() -> Any:

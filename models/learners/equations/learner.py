@@ -22,6 +22,7 @@ FIRST_EQUATIONS = "prediction = x\nx <- A*x + B*error"
 FIRST_VALUES = {"A": 0.98, "B": 0.1}
 USUAL_RANGE = (0.0, 1.0)
 MAX_VALUE = 1e6
+_WIDENING = 'widen its range, under "More" on the page or as "ranges" in the study'
 
 Ranges = Mapping[str, tuple[float, float]]
 
@@ -52,7 +53,8 @@ def typed_learner(text: str, ranges: tuple[tuple[str, tuple[float, float]], ...]
     return learner_from(
         text,
         tuple(
-            Parameter(name, "", "A parameter of your equations", sum(span) / 2, *span) for name, span in spans.items()
+            Parameter(name, "", "A parameter of your equations", sum(span) / 2, *span, widening=_WIDENING)
+            for name, span in spans.items()
         ),
         name=TYPED,
         title="Your learner",
