@@ -32,7 +32,7 @@ def test_a_heat_map_equals_pythons_and_a_click_applies_its_cell(start):
     assert tab.click("undo").study.groups[0].sequence[2].steps == 12
 
     tab.type("x-high", "2")
-    assert "slow retention: 2.0 is out of range" in tab.message
+    assert "Slow retention: 2.0 is out of range" in tab.message
     assert tab.study.view.explore.x.high is None
 
 
