@@ -4,10 +4,15 @@ import inspect
 from typing import Any
 
 import numpy as np
-from numba.core import types
+from numba.core import types as numba_types
 from numba.core.imputils import impl_ret_borrowed
 from numba.core.typing.templates import AttributeTemplate, bound_function, signature
 from numba.extending import infer_getattr, lower_builtin, overload
+
+NAMES = frozenset({"clip", "_replace"})
+"""Code that uses one of these depends on this file."""
+
+types: Any = numba_types  # whose stubs lack its tuples
 
 
 @overload(np.clip, strict=False)

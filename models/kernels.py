@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import count
+from pathlib import Path
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -18,10 +19,11 @@ from numba import njit
 from numba.core import event
 from numba.extending import is_jitted
 
-from reachlab.models import idioms  # noqa: F401
+from reachlab.models import idioms
 
 _LIBRARIES = {"numpy", "scipy", "numba", *sys.stdlib_module_names} - {"__main__"}
 """numba either knows their functions or cannot compile them, so they are left as they are."""
+_IDIOMS = Path(idioms.__file__).read_bytes()
 _INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 _function: Any = None
@@ -87,6 +89,8 @@ def _contents(value: Any, names: tuple[str, ...], seen: set[Any]) -> Iterator[ob
     value = value.py_func if is_jitted(value) else value
     if isinstance(value, CodeType):
         yield value.co_code, value.co_names
+        if not idioms.NAMES.isdisjoint(value.co_names):
+            yield _IDIOMS
         for constant in value.co_consts:
             yield from _contents(constant, names, seen)
     elif _is_ours(value):

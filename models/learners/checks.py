@@ -34,9 +34,8 @@ def _check_functions(learner: Learner) -> None:
     p, trial = learner.named(*np.array(learner.defaults)), Trial(1.0, 1.0, 0.0, 0.0, 1.0, 1.0, 0.0, 0.0)
     with np.errstate(all="ignore"), suppress(ArithmeticError):  # a run tells of that, with its step
         state = learner.start(p)
-        if np.isnan(learner.predict(state, trial._replace(error=np.nan), p)) > np.isnan(
-            learner.predict(state, trial, p)
-        ):
+        blind, told = (learner.predict(state, trial._replace(error=error), p) for error in (np.nan, 1.0))
+        if np.isnan(blind) and not np.isnan(told):
             raise InputError(f"{learner.name}: predict cannot use trial.error, which comes after the prediction")
         if getattr(learner.update(state, trial, p), "_fields", None) != state._fields:
             raise InputError(f"{learner.name}: update must return the next state, a {type(state).__name__}")

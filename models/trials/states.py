@@ -33,7 +33,7 @@ def faded(before: float, after: float, steps: float) -> float:
     return before * (after / before) ** steps
 
 
-def each_faded(before: Array, after: Array, steps: float) -> Array:
+def each_faded(before: Any, after: Any, steps: float) -> Array:
     result = before.copy()
     for index in np.ndindex(before.shape):
         if after[index] != before[index]:

@@ -203,3 +203,8 @@ def test_sensitivity_is_drawn_only_where_it_depends_on_the_errors_size():
     assert list(diagrams(study_of(typed("prediction = x\nx <- x + B*tanh(error)"), arm()), 5)) == ["by-error"]
     curve = heights(diagrams(study_of("error_memory", arm(0, 40, feedback="clamp", clamp=15)), 39)["by-error"])
     assert np.linspace(-30, 30, len(curve))[curve.argmax()] == pytest.approx(15, abs=1)
+
+
+def test_a_sweep_says_why_a_value_that_divides_by_zero_has_no_curve():
+    study = study_of(typed("prediction = x\nx <- 0.9*x + 0.01*error/T"), arm(), view={"page": "explore"})
+    assert "the learner is undefined are left empty" in str(Page(study).settled().regions["explore-foot"])

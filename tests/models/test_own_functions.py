@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 
 import reachlab
 from reachlab import Day, Flash, Group, InputError, Learner, Model, Parameter, Study, simulate
+from reachlab.models.kernels import digest_of
 from reachlab.models.learners import LEARNERS
 from reachlab.models.presets.preset import arm
 from reachlab.models.trials.engine import engine_of
@@ -94,3 +95,9 @@ def test_a_signal_without_a_field_is_told_which_there_are():
 def test_a_mistake_is_named_when_the_learner_is_registered(mistake, told):
     with pytest.raises(InputError, match=told):
         own(**mistake)
+
+
+def test_compiled_code_is_renewed_when_the_idioms_that_it_uses_change(monkeypatch):
+    before = digest_of(in_place)
+    monkeypatch.setattr("reachlab.models.kernels._IDIOMS", b"another version")
+    assert digest_of(in_place) != before
