@@ -60,9 +60,9 @@ def contrast_rows(result: ContrastFit) -> Rows:
     return [["contrast (°)", "people", "fitted", "left out"], *rows]
 
 
-def confusion_rows(plan: Plan) -> Rows:
-    rows = [[label, *(f"{share:.0%}" for share in row)] for label, row in zip(plan.labels, plan.confusion, strict=True)]
-    return [["true", *plan.labels], *rows]
+def confusion_rows(plan: Plan, names: list[str]) -> Rows:
+    rows = [[name, *(f"{share:.0%}" for share in row)] for name, row in zip(names, plan.confusion, strict=True)]
+    return [["true", *names], *rows]
 
 
 def fit_text(result: Comparison | ContrastFit | ObserverFit) -> str:
@@ -81,7 +81,7 @@ def plan_text(plan: Plan) -> str:
     document = plan.document()
     parts = [
         " ".join([f"{plan} All are simulated.", *plan.notes]),
-        "The share of studies in which each learner has the lowest BIC:\n" + aligned(confusion_rows(plan)),
+        "The share of studies in which each learner has the lowest BIC:\n" + aligned(confusion_rows(plan, plan.labels)),
     ]
     for key, title in (("true_model_wins", "true learner wins"), ("groups_differ", "first two groups differ")):
         rows = [[label, *(f"{share:.0%}" for share in row)] for label, row in document["power"].get(key, {}).items()]

@@ -20,32 +20,34 @@ def power_figure(plan: Plan) -> Figure:
 
 
 def confusion_figure(plan: Plan) -> Figure:
-    at = np.arange(len(plan.labels), dtype=float)
-    x = Axis("lowest BIC", ticks=tuple(zip(at.tolist(), plan.labels, strict=True)))
-    y = Axis("true learner", ticks=tuple(zip(at.tolist(), plan.labels[::-1], strict=True)))
+    at, titles = np.arange(len(plan.labels), dtype=float), list(plan.titles.values())
+    x = Axis("lowest BIC", ticks=tuple(zip(at.tolist(), titles, strict=True)))
+    y = Axis("true learner", ticks=tuple(zip(at.tolist(), titles[::-1], strict=True)))
     panel = Panel("confusion", x, y, heatmap=Heatmap(at, at, 100 * plan.confusion[::-1], "simulated studies (%)"))
     return Figure("Confusion", (panel,), on_fit_page(plan.study), caption=_caption(plan, str(plan)))
 
 
 def recovery_figure(plan: Plan, label: str) -> Figure:
-    panels = []
-    for name, (true, fitted) in plan.recovery[label].items():
+    panels, count = [], len(plan.recovery[label])
+    columns = count if count <= 4 else (count + 1) // 2
+    for index, (name, (true, fitted)) in enumerate(plan.recovery[label].items()):
         ends, r = np.array([true.min(), true.max()]), recovered(true, fitted)["correlation"]
         dots = Series(
             "", true, fitted, Style(plan.labels.index(label)), "points", meta={"model": label, "signal": name}
         )
         series = (Series("", ends, ends, Style(emphasis="ghost")), dots)
         title = name.replace("_", " ") + ("" if r is None else f", r = {r:.2f}".replace("-", "−"))
-        panels.append(Panel(name, Axis("true"), Axis("fitted"), series, title))
-    caption = _caption(plan, f"Recovery of the parameters of {label}: each dot is the fit to one study's mean.")
-    columns = len(panels) if len(panels) <= 4 else (len(panels) + 1) // 2
-    return Figure(f"Recovery of {label}", tuple(panels), on_fit_page(plan.study), columns, caption=caption)
+        across = Axis("" if index + columns < count else "true")  # the title of a panel below needs the room
+        panels.append(Panel(name, across, Axis("fitted"), series, title))
+    learner = plan.titles[label]
+    caption = _caption(plan, f"Recovery of the parameters of {learner}: each dot is the fit to one study's mean.")
+    return Figure(f"Recovery of {learner}", tuple(panels), on_fit_page(plan.study), columns, caption=caption)
 
 
 def _power(key: str, title: str, plan: Plan, shares: Array) -> Panel:
     sizes = np.array(plan.sizes, dtype=float)
     series = tuple(
-        Series(label, sizes, 100 * row, Style(hue, hue), meta={"model": label, "signal": key})
+        Series(plan.titles[label], sizes, 100 * row, Style(hue, hue), meta={"model": label, "signal": key})
         for hue, (label, row) in enumerate(zip(plan.labels, shares, strict=True))
     )
     x = Axis("participants a group", ticks=tuple((float(size), str(size)) for size in plan.sizes))

@@ -56,6 +56,11 @@ class Plan:
         return [model.label for model in self.study.models]
 
     @property
+    def titles(self) -> dict[str, str]:
+        """What people see each model called, by its label."""
+        return {model.label: model.title for model in self.study.models}
+
+    @property
     def confusion(self) -> Array:
         """(true, chosen): the share of simulated studies, at the planned size."""
         chosen = self.winners[:, :, self.sizes.index(self.population.participants)]

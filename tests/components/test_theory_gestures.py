@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import pytest
 import reachlab
 from reachlab import Block, Day, Group, Model, Rest, Study
 from reachlab.components.chrome.respond import respond
+from reachlab.components.figures.fit_plan import power_figure, recovery_figure
 from reachlab.components.pages.papers import finding_table
 from reachlab.components.pages.workbench.probe_diagrams import probe_diagrams
 from reachlab.components.runtime.session import Session, parsed
@@ -208,3 +210,12 @@ def test_sensitivity_is_drawn_only_where_it_depends_on_the_errors_size():
 def test_a_sweep_says_why_a_value_that_divides_by_zero_has_no_curve():
     study = study_of(typed("prediction = x\nx <- 0.9*x + 0.01*error/T"), arm(), view={"page": "explore"})
     assert "the learner is undefined are left empty" in str(Page(study).settled().regions["explore-foot"])
+
+
+def test_a_plan_calls_learners_by_their_titles():
+    model = typed("prediction = x\nx <- x + B*error", B=0.2)
+    plan = reachlab.plan(study_of(model, arm()), [model, "single_rate"], participants=4, repeats=3)
+    assert [series.label for series in power_figure(plan).panels[0].series] == ["Your learner", "Single rate"]
+    assert recovery_figure(plan, "equations").title == "Recovery of Your learner"
+    five = replace(plan, recovery={"equations": dict.fromkeys("abcde", plan.recovery["equations"]["B"])})
+    assert [panel.x.label for panel in recovery_figure(five, "equations").panels] == ["", "", "true", "true", "true"]

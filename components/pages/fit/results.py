@@ -42,7 +42,9 @@ def figures_of(screen: Screen) -> dict[str, Callable[[], Figure]]:
     """All that there is to draw, that of the view on show first."""
     result, found = screen.once(work).result, screen.once(shown)
     if isinstance(result, Plan):
-        recoveries = {f"Recovery of {label}": partial(recovery_figure, result, label) for label in result.recovery}
+        recoveries = {
+            f"Recovery of {result.titles[label]}": partial(recovery_figure, result, label) for label in result.recovery
+        }
         return {"Power": partial(power_figure, result), "Confusion": partial(confusion_figure, result), **recoveries}
     if not found:
         return {"Fit": partial(figures.result_figure, result)} if result is not None else {}
@@ -70,7 +72,7 @@ def main_plot(screen: Screen) -> Any:
         return windows.spanned(plot(screen, _hinted(figure), width=860), "means")
     if not isinstance(result, Plan) or figure is None:
         return figure and plot(screen, figure, width=860)
-    rows = fit_report.confusion_rows(result)
+    rows = fit_report.confusion_rows(result, list(result.titles.values()))
     told = "The share of each learner's simulated studies (a row) in which each learner (a column) has the lowest BIC."
     confusion = [
         html.H3("Confusion"),
@@ -131,7 +133,10 @@ def _recovery(screen: Screen, plan: Plan) -> Any:
         (each for each in plan.recovery if each == choices_of(screen.session).focus), next(iter(plan.recovery))
     )
     picker = choice(
-        {each: each for each in plan.recovery}, label, act(gestures.set_fit_choice, name="focus"), "Learner"
+        {each: plan.titles[each] for each in plan.recovery},
+        label,
+        act(gestures.set_fit_choice, name="focus"),
+        "Learner",
     )
     drawn = plot(screen, recovery_figure(plan, label), width=860)
     return html.Div([row(html.H3("Parameter recovery"), picker), drawn], className="recovery")
