@@ -7,7 +7,8 @@ import re
 import time
 import warnings
 from collections import namedtuple
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -111,8 +112,7 @@ class Loop:
         out[:], began = np.nan, time.thread_time()
         for run, record in enumerate(runs.tolist()):
             p, own = self.learner.named._make(np.array(record)), given[run : run + 1] if len(given) > 1 else given
-            # Where Python raises, compiled code would go on with numbers that are not finite.
-            with np.errstate(all="ignore"), suppress(ArithmeticError):
+            with _stopping_where_undefined():
                 self.kernel.function(_steps_of(schedule), [p], out[:, run : run + 1], own, replay, directions, *probes)
         self.spent, self._steps = self.spent + time.thread_time() - began, self._steps + steps
 
@@ -135,6 +135,17 @@ class Loop:
     def _no_work(self) -> tuple[Any, ...]:
         runs, out = np.empty(0, self.learner.record), np.empty((0, 0, 0))
         return _NO_STEPS, runs, out, _NO_ROWS, False, _NO_VALUES, 0, _NO_VALUES, _NO_ROWS
+
+
+@contextmanager
+def _stopping_where_undefined() -> Iterator[None]:
+    """Where Python's arithmetic raises, compiled code goes on with NaN. A run that stops leaves NaN too."""
+    try:
+        with np.errstate(all="ignore"), suppress(ArithmeticError):
+            yield
+    except ValueError as error:
+        if not re.match("math domain error|expected a (positive|nonnegative) input", str(error)):
+            raise
 
 
 def engine_of(learner: Learner) -> Engine:

@@ -165,6 +165,12 @@ def test_a_function_that_fails_is_told_by_its_step(register):
         simulate(group(arm(8, 9)), name)
 
 
+def test_the_logarithm_of_zero_is_told_by_its_step_too(register):
+    name = register(own_learner(lambda state, trial, p: State(state.x + 0 * math.log(trial.seen))))
+    with pytest.raises(InputError, match="stops it at step 3"):
+        simulate(group(arm(8, 2), arm(8, 2, feedback="none")), name)
+
+
 def test_a_registered_learner_travels_to_another_process_with_its_model(register):
     sent = cloudpickle.dumps(Model(name=register(own_learner())))
     del LEARNERS["own"]
