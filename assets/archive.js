@@ -3,6 +3,8 @@
   const PREFIX = "reachlab.autosave.";
   const MAX_UNEDITED = 5;
   const claimed = new Set();
+  // A page that is left for another address may only be frozen, and would keep its locks.
+  const left = new Promise((release) => addEventListener("pagehide", release));
   let latest = 0;
 
   const read = (key) => JSON.parse(localStorage.getItem(key));
@@ -15,7 +17,7 @@
 
     // A tab holds a lock on each autosave that it has had open, so that a new tab takes up another.
     claim(name) {
-      if (!claimed.has(name)) navigator.locks.request(name, { mode: "shared" }, () => new Promise(() => {}));
+      if (!claimed.has(name)) navigator.locks.request(name, { mode: "shared" }, () => left);
       claimed.add(name);
     },
     held: async () => new Set((await navigator.locks.query()).held.map(({ name }) => name)),

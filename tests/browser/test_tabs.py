@@ -113,6 +113,16 @@ def test_a_tab_that_comes_back_shows_the_newer_version_and_can_keep_both(start):
     assert stored(tab.click("undo")) == [1, 2]
 
 
+def test_a_tab_that_is_left_for_another_address_lets_go_of_its_work(start):
+    """The browser freezes such a page, and a frozen page would hold its locks until someone asks about them."""
+    tab = start()
+    stored(mark(tab, 1))
+    tab.until("navigator.locks.query().then(({ held }) => held.length >= 2)")
+    tab.js("dispatchEvent(new PageTransitionEvent('pagehide', { persisted: true }))")
+    own = "[reachlab.state.session.tab, reachlab.archive.placeOf(reachlab.state.session.work).key]"
+    tab.until(f"reachlab.archive.held().then((held) => !{own}.some((name) => held.has(name)))")
+
+
 @pytest.mark.parametrize("route", ["reload", "undo", "edit"])
 def test_an_open_tab_never_overwrites_what_another_made_of_its_work(start, route):
     browser = Browser(tab := start())
