@@ -6,6 +6,7 @@ import dash
 
 from reachlab.components.pages import explore
 from reachlab.components.pages.fit import page as fit
+from reachlab.components.pages.fit.dropped import files_in
 from reachlab.components.pages.papers import page as papers
 from reachlab.components.pages.reach import page as reach
 from reachlab.components.pages.workbench import page as workbench
@@ -37,7 +38,8 @@ def open_file(session: Session, key: str, name: str) -> Session:
     """A study or a figure opens as the study, and a schedule adds its lanes; anything else is data for the Fit page."""
     try:
         if PurePath(name).suffix.lower() not in files.SUFFIXES:
-            return opened_schedule(session, file_store.read(key), name) or fit.open_data(session, key, name)
+            dropped = files_in(file_store.read(key), name)
+            return opened_schedule(session, dropped) or fit.open_data(session, key, name)
         study = files.read(file_store.read(key), name)
     except InputError as error:
         return session.with_effect(problem=f"{name}: {error}")  # a place in a file is named as the file spells it

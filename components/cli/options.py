@@ -9,7 +9,7 @@ from reachlab.components.cli.output import note_inputs
 from reachlab.models.presets.loading import load
 from reachlab.models.study.study import Study
 
-_SCHEDULES = (".csv", ".tsv", ".xlsx")
+_SCHEDULES = (".csv", ".tsv", ".xlsx", ".zip")
 
 
 def _load_study(_context: click.Context, _parameter: click.Parameter, source: str) -> Study:

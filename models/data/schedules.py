@@ -1,6 +1,6 @@
 """Reading a schedule from a table: cells pasted from a spreadsheet, a file, or our own export."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,13 +11,14 @@ import pandas as pd
 from reachlab.models.data import schedule_lanes
 from reachlab.models.data.cells import is_number, text_of
 from reachlab.models.data.containers import table_of
-from reachlab.models.data.files import File, files_at
+from reachlab.models.data.files import File, files_at, unpacked
 from reachlab.models.data.names import role_by_name
 from reachlab.models.data.questions import Reading
 from reachlab.models.data.schedule_cells import NAMES, Columns, is_bookkeeping, key_of, meant_by, read_column
 from reachlab.models.data.tables import Table
 from reachlab.models.data.text import NoTable, Ragged, table_in_text
 from reachlab.models.errors import InputError, explained, quoted
+from reachlab.models.study.edits.places import changed, unused_name
 from reachlab.models.study.experiment import MAX_GROUPS
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
@@ -43,35 +44,89 @@ class Lanes:
 
 
 def read_schedule(path: str | Path) -> Study:
-    """A study with a lane for each group in a table that has a row for each trial, such as `schedule` writes."""
-    with _by_row():
-        found = _lanes_in(table_of(files_at([path]), Reading()), Path(path).stem)
+    """A study with a lane for each group in a table that has a row for each trial, such as `schedule` writes.
+
+    A zip or a folder may hold several such tables.
+    """
+    found = _lanes_in_files(unpacked(files_at([path])))
     with explained():
         return Study(groups=found.groups, trials_per_step=found.trials_per_step)
 
 
-def schedule_in(content: bytes, name: str) -> Lanes | None:
-    """The lanes of a file that holds a schedule, and None for any other, such as one of data."""
-    suffix = Path(name).suffix.lower()
-    if suffix not in TEXTS and (suffix not in WORKBOOKS or len(content) > _MAX_WORKBOOK_BYTES):
-        return None
-    glance = content[:_GLANCE_BYTES] if suffix in TEXTS else content
-    if glance != content:  # up to the end of a line, which in UTF-16 is two bytes
-        end = glance.rfind(b"\n") + 1
-        glance = content[: end + end % 2 if content.startswith(b"\xff\xfe") else end]
-    table = None
+def schedule_in(given: Sequence[File]) -> Lanes | None:
+    """The lanes of files that all hold schedules, and None for any others, such as those of data."""
+    files = unpacked(given) if any(_suffix(file) == ".zip" for file in given) else given
+    if len(files) == 1 and _suffix(files[0]) in WORKBOOKS and len(files[0].content) <= _MAX_WORKBOOK_BYTES:
+        table = _if_schedule(files[0])
+        return _lanes_in(table, Path(files[0].name).stem) if table else None
+    if all(_suffix(file) in TEXTS and _begins_as_schedule(file) for file in files):
+        return _lanes_in_files(files)
+    return None
+
+
+def _suffix(file: File) -> str:
+    return Path(file.name).suffix.lower()
+
+
+def _begins_as_schedule(file: File) -> bool:
+    content = file.content
+    if len(content) > _GLANCE_BYTES:  # up to the end of a line, which in UTF-16 is two bytes
+        end = content.rfind(b"\n", 0, _GLANCE_BYTES) + 1
+        content = content[: end + end % 2 if content.startswith(b"\xff\xfe") else end]
     try:
-        table = table_of([File(name, glance)], Reading())
-        if not _is_schedule(table.names, _without_numbers(table)):
-            return None
-    except Ragged as ragged:
-        if not _is_schedule(ragged.names):
-            return None
+        return _if_schedule(File(file.name, content)) is not None
     except InputError:
-        return None
+        return True
+
+
+def _if_schedule(file: File) -> Table | None:
+    """The file's table, if it is a schedule. One with a row that is too long is refused."""
     with _by_row():
-        whole = table if table and glance == content else table_of([File(name, content)], Reading())
-    return _lanes_in(whole, Path(name).stem)
+        try:
+            table = table_of([file], Reading())
+        except Ragged as ragged:
+            if _is_schedule(ragged.names):
+                raise
+            return None
+        except InputError:
+            return None
+    return table if _is_schedule(table.names, _without_numbers(table)) else None
+
+
+def _lanes_in_files(files: Sequence[File]) -> Lanes:
+    """Each file gives its own lanes, and all count their steps alike."""
+    if len(files) == 1:
+        return _lanes_in_file(files[0])
+    _within_limit(len(files))
+
+    def read(by_trial: bool) -> Iterator[Lanes]:
+        for file in files:
+            try:
+                yield _lanes_in_file(file, by_trial)
+            except InputError as error:
+                raise InputError(f"{file.name}: {error}") from None
+
+    found = list(read(by_trial=False))
+    notes = dict.fromkeys(note for each in found for note in each.notes)
+    if len({each.trials_per_step for each in found}) > 1:
+        found = list(read(by_trial=True))
+    _within_limit(sum(len(each.groups) for each in found))
+    groups: list[Group] = []
+    for group in (group for each in found for group in each.groups):
+        names = [each.name for each in groups]
+        groups.append(changed(group, name=unused_name(group.name, names, 2)) if group.name in names else group)
+    return Lanes(tuple(groups), found[0].trials_per_step, True, tuple(notes))
+
+
+def _lanes_in_file(file: File, by_trial: bool = False) -> Lanes:
+    with _by_row():
+        table = table_of([file], Reading())
+    return _lanes_in(table, Path(file.name).stem, by_trial)
+
+
+def _within_limit(lanes: int) -> None:
+    if lanes > MAX_GROUPS:
+        raise InputError(f"{lanes:,} groups or participants; a study holds {MAX_GROUPS}")
 
 
 def pasted(text: str) -> Lanes:
@@ -98,8 +153,8 @@ def _by_row() -> Iterator[None]:
         raise InputError(f"row {ragged.row:,} has more cells than the {len(ragged.names)} of the header") from None
 
 
-def _lanes_in(table: Table, name: str) -> Lanes:
-    """`name` is the lane's, unless a column names the groups."""
+def _lanes_in(table: Table, name: str, by_trial: bool = False) -> Lanes:
+    """`name` is the lane's, unless a column names the groups. With `by_trial`, every row is a step."""
     names = _names_by_key(table)
     if len(table.frame) > MAX_TRIALS:
         raise InputError(f"{len(table.frame):,} rows; the limit is {MAX_TRIALS:,}")
@@ -111,15 +166,14 @@ def _lanes_in(table: Table, name: str) -> Lanes:
     if not given.keys() & _ANGLES:
         raise InputError("the rotation is empty in every row")
     unused = [column for column in table.names if column not in names.values() and not is_bookkeeping(column)]
-    return _lanes(given, name, [f"Not used: {', '.join(unused)}."] if unused else [])
+    return _lanes(given, name, [f"Not used: {', '.join(unused)}."] if unused else [], by_trial)
 
 
-def _lanes(given: Columns, name: str, notes: list[str]) -> Lanes:
+def _lanes(given: Columns, name: str, notes: list[str], by_trial: bool = False) -> Lanes:
     columns = schedule_lanes.completed(given, notes)
     lanes = schedule_lanes.rows_by_lane(columns, name.strip() or "Schedule")
-    if len(lanes) > MAX_GROUPS:
-        raise InputError(f"{len(lanes):,} groups or participants; a study holds {MAX_GROUPS}")
-    per_step = schedule_lanes.trials_per_step(columns, lanes)
+    _within_limit(len(lanes))
+    per_step = 1 if by_trial else schedule_lanes.trials_per_step(columns, lanes)
     groups = [schedule_lanes.lane_of(label, columns, rows, per_step) for label, rows in lanes.items()]
     if None in groups:
         per_step, groups = 1, [schedule_lanes.lane_of(label, columns, rows, 1) for label, rows in lanes.items()]

@@ -76,7 +76,7 @@ def test_pasted_cells_become_a_lane_whose_line_does_not_break(start):
     assert tab.study == study
 
 
-def test_participants_schedules_are_saved_and_one_comes_back(start, tmp_path):
+def test_participants_schedules_are_saved_and_come_back(start, tmp_path):
     lane = reachlab.Group(name="A", sequence=[arm(30, 8, targets=[0, 90]), arm(0, 4, feedback="none", aim=False)])
     tab = start(Study(groups=[lane]))
     tab.click("export").type("schedule-participants", "2")
@@ -84,6 +84,7 @@ def test_participants_schedules_are_saved_and_one_comes_back(start, tmp_path):
     archive = zipfile.ZipFile(tab.download('[data-testid="save-schedules.zip"]', tmp_path))
     tab.press(Keys.ESCAPE).open(archive.extract("p002.csv", tmp_path))
     assert tab.study.groups[1].sequence == tuple(item.mirrored() for item in lane.sequence)
+    assert [group.name for group in tab.click("undo").open(archive.filename).study.groups] == ["A", "A p001", "A p002"]
 
 
 def test_bands_that_a_slider_does_not_move_stay_on_screen_during_its_drag(start):

@@ -8,12 +8,17 @@ from pandas.testing import assert_frame_equal
 import reachlab
 from reachlab import Block, Day, Flash, Group, InputError, Rest, Study, Table, schedule
 from reachlab.components.export.schedules import schedule_content
+from reachlab.models.data.files import File
 from reachlab.models.data.schedules import pasted, schedule_in
 from strategies import studies
 
 
 def arm(rotation, steps, **more):
     return Block(effector="arm", rotation=rotation, steps=steps, **more)
+
+
+def lanes_in(content, name):
+    return schedule_in([File(name, content)])
 
 
 def sequence_in(*lines):
@@ -32,7 +37,7 @@ def test_our_own_export_comes_back_as_the_same_lanes(ending, trials):
     ]
     study = Study(groups=[Group(name="=Größe, 1", sequence=lane), Group(name="2", sequence=lane[1:3] * 2 + lane[1:2])])
     study = study.model_copy(update={"trials_per_step": trials})
-    found = schedule_in(schedule_content(study, ending), f"schedule{ending}")
+    found = lanes_in(schedule_content(study, ending), f"schedule{ending}")
     assert (found.groups, found.trials_per_step, found.notes) == (study.groups, trials, ())
 
 
@@ -41,7 +46,7 @@ def test_any_export_comes_back_with_the_same_trials(study, trials):
     assume(any(group.steps for group in study.groups))
     groups = [group.model_copy(update={"name": f"G{number}"}) for number, group in enumerate(study.groups)]
     study = Study(groups=groups, trials_per_step=trials)
-    found = schedule_in(schedule_content(study), "schedule.csv")
+    found = lanes_in(schedule_content(study), "schedule.csv")
     before, after = schedule(study), schedule(Study(groups=found.groups, trials_per_step=found.trials_per_step))
     assert_frame_equal(after.drop(columns="step"), before.drop(columns="step"), rtol=0, atol=1e-9)
 
@@ -111,11 +116,33 @@ def test_a_faulty_table_is_refused_by_row_and_cause(lines, message):
 def test_a_file_is_a_schedule_only_if_no_column_could_hold_hand_angles():
     cohort = reachlab.cohort(Study(groups=[Group(name="A", sequence=[arm(30, 5)])]), participants=2)
     for data in (cohort.to_csv(), "trial,rotation,p1,p2\n1,30,2.5,3\n", "rotation,Anna\n30,1.5\n", "1\n2\n"):
-        assert schedule_in(data.encode(), "data.csv") is None
-    assert schedule_in(b"rotation,phase\n30,training\n", "pilot.csv").groups[0].name == "pilot"
+        assert lanes_in(data.encode(), "data.csv") is None
+    assert lanes_in(b"rotation,phase\n30,training\n", "pilot.csv").groups[0].name == "pilot"
     for faulty, message in (
         (b"rotation,targte\n30,45\n", "did you mean target"),
         (b"rotation,cue\n1,0\n2,0,7\n", "row 2"),
     ):
         with pytest.raises(InputError, match=message):
-            schedule_in(faulty, "pilot.csv")
+            lanes_in(faulty, "pilot.csv")
+
+
+@pytest.mark.parametrize("trials", [1, 4])
+def test_a_zip_of_participants_comes_back_as_their_long_table_does(trials, tmp_path):
+    lane = [arm(30, 8, targets=[0, 90, 180, 270], shuffle=True), Rest(), arm(10, 6, stay=0.5)]
+    study = Study(groups=[Group(name=name, sequence=lane) for name in "AB"], trials_per_step=trials)
+    (path := tmp_path / "schedules.zip").write_bytes(schedule_content(study, ".zip", participants=2))
+    long = lanes_in(schedule_content(study, participants=2), "schedule.csv")
+    found = lanes_in(path.read_bytes(), path.name)
+    assert [group.name for group in found.groups] == ["A p001", "B p002", "A p003", "B p004"]
+    assert found == long
+    assert reachlab.read_schedule(path).groups == long.groups
+
+
+def test_several_files_give_a_lane_each_unless_one_holds_data():
+    cycles = Study(groups=[Group(name="A", sequence=[arm(30, 2)])], trials_per_step=4)
+    files = [File("one.csv", schedule_content(cycles)), File("A.csv", b"rotation,cue\n5,1\n6,1\n7,2\n")]
+    found = schedule_in(files)
+    assert ([(group.name, group.steps) for group in found.groups], found.trials_per_step) == ([("A", 8), ("A 2", 3)], 1)
+    assert schedule_in([*files, File("p1.csv", b"rotation,hand\n30,-2.5\n30,-4.1\n")]) is None
+    with pytest.raises(InputError, match=r"^bad\.csv: row 2 has more cells"):
+        schedule_in([*files, File("bad.csv", b"rotation,cue\n5,1\n6,1,4\n7,1\n")])

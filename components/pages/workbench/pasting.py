@@ -1,11 +1,13 @@
 """Schedules that come in as cells: pasted from a spreadsheet, or dropped as a file."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.ids import slots_of
 from reachlab.components.runtime.session import Session
+from reachlab.models.data.files import File
 from reachlab.models.errors import InputError
 from reachlab.models.study.edits.designs import with_lanes
 from reachlab.models.study.edits.lanes import items_at, rearranged
@@ -32,11 +34,11 @@ def paste_cells(session: Session, text: str) -> Session:
     return _added(session, lanes)
 
 
-def opened_schedule(session: Session, content: bytes, name: str) -> Session | None:
-    """With the file's lanes added, or None if it holds no schedule."""
+def opened_schedule(session: Session, files: Sequence[File]) -> Session | None:
+    """With the files' lanes added, or None unless they hold schedules."""
     from reachlab.models.data.schedules import schedule_in
 
-    lanes = schedule_in(content, name)
+    lanes = schedule_in(files)
     return _added(session, lanes) if lanes else None
 
 
