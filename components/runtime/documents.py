@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from reachlab.components.runtime import file_store
+from reachlab.components.runtime import drafts, file_store
 from reachlab.components.runtime.failures import told
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.session import Session, new_key
@@ -75,15 +75,17 @@ def name_study(session: Session, value: str) -> Session:
 @gesture
 def save_file(session: Session) -> Session:
     """In mid-talk, it is the speaker's own work that is saved, and not the scene."""
-    study = session.with_own_work().study
+    own = session.with_own_work()
+    study, left_out = own.study, drafts.left_out(own)
     stem = re.sub(r'[\s<>:"/\\|?*]+', " ", study.name or "").strip(". ") or "study"
-    return file_store.download(session, files.write(study), f"{stem}.json")
+    saved = file_store.download(session, files.write(study), f"{stem}.json")
+    return saved.with_notice(f"Saved the study. {left_out}") if left_out else saved
 
 
 @gesture
 def share(session: Session) -> Session:
-    beside = " Your data is not included." if session.private.get("fit") else ""
-    return session.with_effect(copy=links.encode(session.study)).with_notice(f"Link copied.{beside}")
+    notes = ("Link copied.", drafts.left_out(session), session.private.get("fit") and "Your data is not included.")
+    return session.with_effect(copy=links.encode(session.study)).with_notice(" ".join(filter(None, notes)))
 
 
 @gesture

@@ -8,6 +8,7 @@ from typing import Any
 
 from dash import html
 
+from reachlab.components.runtime.drafts import DRAFTS, draft_of
 from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
@@ -26,7 +27,6 @@ from reachlab.models.trials.outcome import outcome_of
 
 EDITOR = "equations"
 """Names the text box, for a gesture that gives it the focus."""
-_DRAFTS = "equations"
 _DROPPED = "dropped parameters"
 """The settings of those that have left the text being typed, in case they come back."""
 _SYNTAX = {
@@ -46,7 +46,7 @@ def type_equations(session: Session, model: str, value: str) -> Session:
     index = index_of(session.study, model)
     old, text = session.study.models[index], value[: MAX_LENGTH + 1000]
     earlier = session.looking.get(_DROPPED, {}).get(model, {})
-    drafts = {label: each for label, each in session.private.get(_DRAFTS, {}).items() if label != model}
+    drafts = {label: each for label, each in session.private.get(DRAFTS, {}).items() if label != model}
     try:
         study = retyped(session.study, index, text, earlier)
         # New parameters may only need other values, for which they need their sliders.
@@ -54,11 +54,11 @@ def type_equations(session: Session, model: str, value: str) -> Session:
             _try_out(study, study.models[index])
     except InputError as error:
         draft = {"of": old.equations, "text": text, "problem": error.cause}
-        return session.with_private(_DRAFTS, drafts | {model: draft})
+        return session.with_private(DRAFTS, drafts | {model: draft})
     known = earlier | settings_of(session.study, old)
     dropped = [(name, each) for name, each in known.items() if name not in study.models[index].parameters]
     remembered = {model: dict(dropped[-2 * MAX_PARAMETERS :])}
-    return session.with_study(study).with_private(_DRAFTS, drafts).with_looking(_DROPPED, remembered)
+    return session.with_study(study).with_private(DRAFTS, drafts).with_looking(_DROPPED, remembered)
 
 
 @gesture
@@ -77,8 +77,7 @@ def _try_out(study: Study, model: Model) -> None:
 
 def editor(screen: Screen, model: Model) -> list[Any]:
     """The text, with what is wrong with it and a reminder of the syntax."""
-    draft = screen.session.private.get(_DRAFTS, {}).get(model.label)
-    draft = draft if draft and draft["of"] == model.equations else None
+    draft = draft_of(screen.session, model)
     problem = draft["problem"] if draft else screen.once(failures).get(model.label)
     line = re.search(r"\bline (\d+)", problem or "")
     text = Editor(
