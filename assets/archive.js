@@ -51,7 +51,8 @@
       if (overtaken) archive.places[work] = { key: PREFIX + crypto.randomUUID() };
       const place = archive.placeOf(work);
       const before = read(place.key);
-      const number = before?.title === record.title && before.number ? before.number : freeNumber(record, place.key);
+      const numbered = before?.title === record.title && before.number && !unedited(record);
+      const number = numbered ? before.number : freeNumber(record, place.key);
       const text = JSON.stringify({ format: 1, ...record, number, saved: (latest = Math.max(Date.now(), latest + 1)) });
       try {
         localStorage.setItem(place.key, text);

@@ -169,6 +169,15 @@ def test_earlier_work_goes_by_name_and_does_not_multiply(start):
     assert stored(tab.click("undo-removal")) == [1, 5, 6]
 
 
+def test_a_study_that_was_only_opened_gets_no_number_from_a_gesture_on_its_way(start):
+    tab = start()
+    send(mark(tab, 1), "open_preset", name="example")
+    record = "{ title: 'Worked example', content: 'c', session: reachlab.state.session, queue: arguments[0] }"
+    for queue in ([{"gesture": {"do": "open_preset", "name": "empty"}}], []):
+        number = tab.js(f"reachlab.archive.write({record}); return reachlab.archive.all()[0].number", queue)
+        assert number == (2 if queue else None)
+
+
 def test_an_edit_is_stored_though_another_study_follows_at_once(start):
     tab = start()
     tab.js(
