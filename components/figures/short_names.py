@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-# A number with its sign and degree mark, a run of capitals, or any other word up to its next capital.
-_WORD = re.compile(r"(?:(?<![^\W_])[+−-])?\d+(?:\.\d+)?(?:°|[a-z](?![a-z]))?|[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
+# A number with its sign or letter and its degree mark, a run of capitals, or any other word up to its next capital.
+_WORD = re.compile(r"(?:(?<![^\W_])[a-z+−-])?\d+(?:\.\d+)?(?:°|[a-z](?![a-z]))?|[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
 _STUBS = (9, 6, 3)
 
 

@@ -163,3 +163,8 @@ def test_the_caption_explains_only_the_marks_that_are_there():
     assert key_of(*lanes_of([arm(30), Day(), arm(0, feedback="clamp")])) == (
         "In the sequence on top, the line is the rotation, hatching marks a clamp, a diamond is a day break."
     )
+
+
+def test_a_participants_code_is_not_cut_in_two():
+    forms = short_names(("Controls p001", "Controls p002", "Patients p003"))[1]
+    assert all("p002" in form for form in forms[:-1])
