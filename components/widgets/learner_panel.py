@@ -54,10 +54,20 @@ def choose_learner(session: Session, value: str, replacing: str | None = None) -
     old = None if index is None else session.study.models[index]
     if old and old.name == value:
         return session
-    session = session.with_study(learners.with_model(session.study, value, index))
-    if value == TYPED:
-        return session.with_effect(focus=EDITOR)
-    return session.removed(f"the equations of “{old.title}”") if old and old.equations else session
+    chosen = session.with_study(learners.with_model(session.study, value, index))
+    if old and (work := _work_in(session.study, old)):
+        chosen = chosen.removed(f"{work} “{old.title}”")
+    return chosen.with_effect(focus=EDITOR) if value == TYPED else chosen
+
+
+def _work_in(study: Study, model: Model) -> str | None:
+    """What of the user's own would go with the model."""
+    if model.equations:
+        return "the equations of"
+    if any(group.parameters.get(model.label) for group in study.groups):
+        return "the shared and the groups’ own values of"
+    usual = learners.parameter_set_of(model) or model.parameters == Model(name=model.name).parameters
+    return None if usual else "the values that were set for"
 
 
 @gesture

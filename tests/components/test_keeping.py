@@ -93,6 +93,35 @@ def test_a_name_is_saved_with_the_study_and_stays_out_of_its_figures(tmp_path):
     assert "name" not in visitor.do("name_study", value="").study.document()
 
 
+def typed(visitor, update):
+    return visitor.do("type_equations", model="equations", value=f"prediction = x\nx <- {update}")
+
+
+def test_saving_or_sharing_says_that_equations_with_a_mistake_are_left_out():
+    visitor = typed(Visitor().do("choose_learner", value="equations"), "A*x + (")
+    for gesture in ("save_file", "share"):
+        assert "“Your learner” have a mistake" in visitor.do(gesture).reply["notice"]
+    assert "notice" not in typed(visitor, "A*x + error").do("save_file").reply
+
+
+def test_another_learner_offers_undo_if_it_takes_the_place_of_values_that_were_set():
+    visitor = Visitor().do("choose_learner", value="two_rate", replacing="kalman")
+    assert "offer_undo" not in visitor.reply
+    for gesture, whose in (("set_parameter", {}), ("set_own_value", {"group": visitor.stored["ids"][1][0]})):
+        mine = visitor.do(gesture, model="two_rate", name="slow_rate", value=0.014, **whose).study
+        visitor.do("choose_learner", value="pea", replacing="two_rate")
+        assert visitor.reply["offer_undo"] and "“Two rates”" in visitor.reply["notice"]
+        assert visitor.undo().study == mine
+        visitor.undo()
+
+
+def test_cells_that_replace_a_table_offer_undo():
+    visitor = Visitor("empty").do("paste_cells", text="1\n5\n2")
+    assert "offer_undo" not in visitor.reply
+    visitor.stored["selection"] = [visitor.stored["ids"][0][1]]
+    assert visitor.do("paste_cells", text="7\n3").reply["offer_undo"]
+
+
 def test_plan_and_export_leave_the_workbench_alone():
     visitor = (
         Visitor().do("choose_learner", value="two_rate").do("set_parameter", model="kalman", name="noise", value=2)

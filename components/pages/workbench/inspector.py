@@ -15,6 +15,7 @@ from reachlab.components.runtime.ids import slots_of
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import button, checkbox, text_box
 from reachlab.components.widgets.frames import labelled, row
+from reachlab.models.data.questions import counted
 from reachlab.models.study.edits.places import get
 from reachlab.models.study.sequence import Item, Repeat, Rest
 
@@ -71,7 +72,8 @@ def _group(screen: Screen) -> list[Any]:
             labelled("Seed", text_box(study.seed, do(set_value, place=["seed"]), "Seed of the study's noise")),
         ),
         html.P(
-            f"{group.steps:,} steps. Click an item to edit it here, or paste cells to add a lane.", className="quiet"
+            f"{counted(group.steps, 'step')}. Click an item to edit it here, or paste cells to add a lane.",
+            className="quiet",
         ),
     ]
 

@@ -22,6 +22,7 @@ from reachlab.components.runtime.ids import slots_of
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, icon
 from reachlab.components.widgets.native import Drawing, Fitted
+from reachlab.models.data.questions import counted
 from reachlab.models.study.sequence import Block, Item
 
 _NAME_LETTERS, _MOST_ON_TWO_LINES = 15, 6
@@ -235,7 +236,7 @@ def _item(name: str, tile: Tile, seat: _Seat, two_effectors: bool, chosen: bool,
         parts = [icon(item.kind)]
     else:
         drop = {key: {"item": name} for key in FEEDBACK}
-        words += f", {item.steps:,} steps"
+        words += f", {counted(item.steps, 'step')}"
         parts = [_label(name, item, wordings(item, two_effectors))]
         if directions := directions_of(item):
             parts.append(Drawing(markup=targets_markup(directions), className="targets"))

@@ -8,6 +8,7 @@ from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.ids import slots_of
 from reachlab.components.runtime.session import Session
 from reachlab.models.data.files import File
+from reachlab.models.data.questions import counted
 from reachlab.models.errors import InputError
 from reachlab.models.study.edits.designs import with_lanes
 from reachlab.models.study.edits.lanes import items_at, rearranged
@@ -30,7 +31,7 @@ def paste_cells(session: Session, text: str) -> Session:
     slots = slots_of(session.ids, session.selection) if len(session.selection) == 1 else []
     if slots and len(lanes.groups) == 1 and isinstance(items_at(session.study, slots)[0], Table):
         study = rearranged(session.study, slots, slots[0], lanes.groups[0].sequence)
-        return _told(session.with_study(study), "Replaced the table with", lanes)
+        return _told(session.with_study(study), "Replaced the table with", lanes).with_effect(offer_undo=True)
     return _added(session, lanes)
 
 
@@ -57,4 +58,4 @@ def _told(session: Session, done: str, lanes: "Lanes") -> Session:
     notes, steps = list(lanes.notes), sum(group.steps for group in lanes.groups)
     if (trials := session.study.trials_per_step) != lanes.trials_per_step:
         notes.append(f"Trials per step is {trials} in this study, and was {lanes.trials_per_step} in the table.")
-    return session.with_notice(" ".join([f"{done} {steps:,} {'step' if steps == 1 else 'steps'}.", *notes]))
+    return session.with_notice(" ".join([f"{done} {counted(steps, 'step')}.", *notes]))
