@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from reachlab.models.data.evidence import jump_in
-from reachlab.models.data.names import mentions
+from reachlab.models.data.names import mentions, role_by_name
 from reachlab.models.data.questions import Answer, ColumnQuestion, Question, Reading
 from reachlab.models.data.recordings import Recording
 from reachlab.models.data.tables import Table
-from reachlab.models.errors import InputError
+from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
 
 _SAMPLE = 5_000
@@ -81,6 +81,8 @@ def doubt_directions(table: Table, unused: Sequence[str], hand: Array, position:
         only = f"{15 * round(np.degrees(np.angle(mean)) / 15) % 360}"
         answers = [Answer("target", only, f"the only target was at {only}°")] if abs(mean) > 0.9 else []
         doubt = f"the first reaches are about {start:.0f}° from 0, like directions in the room, but there is no target"
+        for name in [name for name in unused if role_by_name(name) == "target"][:1]:
+            doubt += f": column {quoted(name)} only names them, so put their directions in it"
         raise Question.among(doubt, [*answers, Answer("angles", "hand", _AS_THEY_ARE)])
 
 

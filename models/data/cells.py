@@ -12,9 +12,9 @@ from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
 
 MISSING = ("", "NA", "na", "NaN", "nan", "NAN", "N/A", "n/a", "#N/A", "#n/a", "NULL", "null", "-", "–", "—", ".")
-FLAGS = dict.fromkeys(("true", "yes", "wahr", "vrai", "waar", "verdadero"), 1.0)
-FLAGS |= dict.fromkeys(("false", "no", "falsch", "faux", "onwaar", "falso"), 0.0)
-"""With the words that Excel writes for TRUE and FALSE in other languages."""
+FLAGS = dict.fromkeys(("true", "yes", "wahr", "vrai", "waar", "verdadero", "ja", "oui", "sí"), 1.0)
+FLAGS |= dict.fromkeys(("false", "no", "falsch", "faux", "onwaar", "falso", "nein", "nee", "non"), 0.0)
+"""With yes and no in other languages, and the words that Excel writes there for TRUE and FALSE."""
 _NUMBER = re.compile(r"[-+−]?(\d++[.,]?\d*|[.,]\d+)(e[-+]?\d+)?\s?°?", re.IGNORECASE)
 _FAILED = re.compile(r"#[^\s#]+|err:\d+|none|missing|<na>|<undefined>", re.IGNORECASE)
 """What a spreadsheet or a script writes where it could not compute a value, such as #DIV/0!."""
@@ -79,6 +79,15 @@ def labels(column: pd.Series) -> tuple[Any, list[str]]:
 
 def label_key(text: str) -> str:
     return normalize("NFKC", text).casefold().removesuffix(".")
+
+
+def rarer(column: pd.Series) -> tuple[Array, str] | None:
+    """For a column of two labels other than 0 and 1, such as "training" and "probe": 1 on the rarer, and that label."""
+    codes, texts = labels(column)
+    if len(texts) != 2 or np.isin(numbers_among(pd.Series(texts), FLAGS), (0, 1)).all():
+        return None
+    code = int((codes == 1).sum() <= (codes == 0).sum())
+    return (codes == code).astype(float), texts[code]
 
 
 def marks(column: pd.Series, unmarked: str = "") -> Array:

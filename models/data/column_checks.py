@@ -8,10 +8,10 @@ import pandas as pd
 
 from reachlab.models.data import numbering
 from reachlab.models.data.arrangement import Layout
-from reachlab.models.data.cells import labels, marks
+from reachlab.models.data.cells import labels, marks, rarer
 from reachlab.models.data.columns import are_one_persons, participants_among
 from reachlab.models.data.conditions import DIRECTIONS, directions_in, feedback_named, unrotated, wrong_signs
-from reachlab.models.data.evidence import feedback_marked_by
+from reachlab.models.data.evidence import feedback_marked_by, late_start, marks_wild_reaches
 from reachlab.models.data.lanes import ANGLE, FEEDBACK, FEEDBACKS
 from reachlab.models.data.names import hand_rank, mentions, role_by_name
 from reachlab.models.data.questions import Answer, ColumnQuestion, Question
@@ -25,8 +25,9 @@ Columns = Mapping[str, pd.Series]
 _MARKS = {FEEDBACKS.index("clamp"): "clamp", FEEDBACKS.index("none"): "hidden"}
 """The role of a column that marks each of these."""
 _MEANINGS = {"feedback": "0 means hidden", "hidden": "1 means hidden", "clamp": "1 marks a clamp"}
-_BAD = re.compile(r"outl|excl|invalid|reject|bad|remov|discard|drop|omit|art[ie]fact", re.IGNORECASE)
+_BAD = re.compile(r"outl|excl|invalid|reject|bad|remov|discard|drop|omit|art[ie]fact|abort", re.IGNORECASE)
 _GOOD = re.compile(r"valid|good|incl|keep|usable|accept|select|(?<![a-z])(ok|use)(?![a-z])", re.IGNORECASE)
+_SIGNS = re.compile(r"dir|sign|cw|counter|flip|mirror|^cb$", re.IGNORECASE)
 _ANSWERS = 8
 """How many columns are offered for one role."""
 
@@ -85,7 +86,10 @@ def about_people(table: Table, unused: Sequence[str], columns: Columns) -> None:
         divides_people = person is not None and parts == person.max() + 1
         if person is None and mentions(name, "person") and not mentions(name, "stage", "other", "group", "session"):
             raise ColumnQuestion("may say whose reach each row is", name, {"participant": "it names participants"})
-        if divides_people and "group" not in columns and re.search(r"cond|group|cohort", name, re.IGNORECASE):
+        is_grouping = re.search(r"cond|group|cohort", name, re.IGNORECASE) or (
+            mentions(name, "group") and table.kind(name) == "words"
+        )
+        if divides_people and "group" not in columns and is_grouping:
             raise ColumnQuestion("divides the participants", name, {"group": "it names their groups"})
         if person is not None and not divides_people and "day" not in columns and mentions(name, "session"):
             raise ColumnQuestion("may mark day breaks", name, {"day": "each change is a new day"})
@@ -141,6 +145,24 @@ def about_phases(table: Table, unused: Sequence[str], conditions: Array) -> None
             raise ColumnQuestion(doubt, name, {"rotated": "the rotation was off on those trials"})
 
 
+def about_the_start(
+    columns: Columns, chosen: Mapping[str, str], layout: Layout, conditions: Array, hand: Array
+) -> None:
+    """A rotation that is never 0, though the hand stays put at first, as it would in a baseline."""
+    name = str(columns["rotation"].name) if "rotation" in columns else None
+    if name is None or name.casefold() in map(str.casefold, chosen) or not conditions[:, ANGLE].all():
+        return
+    is_one_size = len(np.unique(np.abs(conditions[:, ANGLE]))) == 1
+    if (
+        is_one_size
+        and (conditions[:, FEEDBACK] == FEEDBACKS.index("full")).any()
+        and (trials := late_start(layout, conditions, hand))
+    ):
+        doubt = f"gives a rotation on every trial, but nobody adapts for the first {trials:,} or so"
+        ways = {"ignore": "it gives only the size; take the schedule from a study", "rotation": "it was always on"}
+        raise ColumnQuestion(doubt, name, ways)
+
+
 def about_feedback(table: Table, unused: Sequence[str], columns: Columns, conditions: Array) -> None:
     """Rows that are about to count as full feedback, though another column says that they had none, or a clamp."""
     full = conditions[:, FEEDBACK] == FEEDBACKS.index("full")
@@ -166,18 +188,30 @@ def about_feedback(table: Table, unused: Sequence[str], columns: Columns, condit
 
 
 def about_flags(table: Table, unused: Sequence[str], layout: Layout, conditions: Array, hand: Array) -> None:
-    """A flag whose name says nothing, but on whose trials people learned as if they had no cursor, or a clamp."""
-    for name in (name for name in unused if table.kind(name) == "flag" and not mentions(name, "other", "stage")):
-        if roles := feedback_marked_by(table.values(name), layout, conditions, hand):
-            doubt = "marks trials on which people seem to have learned as if without the usual cursor"
-            raise ColumnQuestion(doubt, name, {role: _MEANINGS[role] for role in roles})
+    """A column of two values whose name says nothing, but whose trials are wild, or seem to have had no cursor."""
+    doubt = "marks trials on which people seem to have learned as if without the usual cursor"
+    for name in (name for name in unused if not mentions(name, "other", "stage")):
+        if table.kind(name) == "flag":
+            flag = table.values(name)
+            for role, bad in (("excluded", flag == 1), ("valid", flag == 0)):
+                if marks_wild_reaches(bad, hand[0]):
+                    ways = {role: f"drop the {bad.sum():,} that it rules out"}
+                    raise ColumnQuestion("marks reaches that lie far from their neighbours", name, ways)
+            if roles := feedback_marked_by(flag, layout, conditions, hand):
+                raise ColumnQuestion(doubt, name, {role: _MEANINGS[role] for role in roles})
+        elif table.kind(name) in ("words", "setting") and (two := rarer(table.frame[name])):
+            ways = {"hidden": f"{quoted(two[1])} means hidden"}
+            if table.kind(name) == "words":  # numbers would be the clamp's angles
+                ways["clamp"] = f"{quoted(two[1])} marks a clamp"
+            if roles := [role for role in feedback_marked_by(two[0], layout, conditions, hand) if role in ways]:
+                raise ColumnQuestion(doubt, name, {role: ways[role] for role in roles})
 
 
 def about_direction(table: Table, unused: Sequence[str], layout: Layout, conditions: Array) -> None:
     """Rotations that all start the same way, beside a column that calls some of them clockwise."""
     for name in (name for name in unused if table.kind(name) in ("words", "flag", "setting")):
         texts = {text.lower() for text in labels(table.frame[name])[1]}
-        signed = re.search(r"dir|sign|cw", name, re.IGNORECASE) and texts in ({"-1", "1"}, {"-1", "0", "1"}, {"-1"})
+        signed = _SIGNS.search(name) and texts in ({"-1", "1"}, {"-1", "0", "1"}, {"-1"})
         flagged = re.search(r"cw", name, re.IGNORECASE) and len(texts) == 2 and table.kind(name) == "flag"
         says = signed or flagged or any(DIRECTIONS.get(text, 1) < 0 for text in texts)
         if says and wrong_signs(conditions[:, ANGLE], directions_in(table.frame[name]), layout).any():

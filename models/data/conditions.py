@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from reachlab.models.data.arrangement import Layout
-from reachlab.models.data.cells import FLAGS, is_number, labels, marks, numbers, numbers_among
+from reachlab.models.data.cells import FLAGS, is_number, labels, marks, numbers, numbers_among, rarer
 from reachlab.models.data.lanes import ANGLE, ARM, DAYS, FEEDBACK, FEEDBACKS, FLASHES, REST, Flashes
 from reachlab.models.data.questions import ColumnQuestion, Question, Reading, counted
 from reachlab.models.errors import InputError, explained, quoted
@@ -24,7 +24,10 @@ _HIDDEN = re.compile(r"(?<![a-z])no[\W_]?(fb|feedback|cursor|vision)", re.IGNORE
 _CLAMPED = re.compile(r"(?<!no)(?<!non)(?<!un)(?<!no.)(?<!non.)(clamp|channel)", re.IGNORECASE)
 DIRECTIONS = dict.fromkeys(("cw", "clockwise"), -1.0)
 DIRECTIONS |= dict.fromkeys(("ccw", "counterclockwise", "counter-clockwise", "anticlockwise", "anti-clockwise"), 1.0)
-_UNROTATED = re.compile(r"base|wash|(?<!mis)align|verid|familiar|practi[cs]e|null|no.?(rot|pert)|unrot", re.IGNORECASE)
+_UNROTATED = re.compile(
+    r"base|wash|(?<!mis)align|verid|familiar|practi[cs]e|null|no.?(rot|pert)|unrot|^(bl|wo|pre|post).?(test|\d)?$",
+    re.IGNORECASE,
+)
 _SEEN = re.compile(r"online|endpoint|terminal|continuous|veridical|rotat|aligned|normal", re.IGNORECASE)
 _EFFECTORS = {"wrist": 0.0, "arm": 1.0, "shoulder": 1.0}
 
@@ -133,9 +136,11 @@ def _directed(angle: Array, column: pd.Series, layout: Layout, notes: list[str])
 
 
 def _marked(column: pd.Series, code: int) -> Array:
-    """Flags or numbers; or words, of which x and those that name this feedback are 1."""
+    """Flags or numbers; or words, of which x and those that name this feedback are 1, or else the rarer of two."""
     texts = [] if column.dtype.kind in "fiu" else [text.lower() for text in labels(column)[1] if not is_number(text)]
     words = {text: float(feedback_named(text) == code or text == "x") for text in texts}
+    if not any(words.values()) and (texts or code == _NONE) and (two := rarer(column)):
+        return two[0]
     return numbers(column, words | FLAGS if any(words.values()) else FLAGS)
 
 

@@ -1,6 +1,7 @@
 """What the hand angles themselves say about the meaning of a column."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -56,10 +57,7 @@ def feedback_marked_by(flag: Array, layout: Layout, conditions: Array, hand: Arr
 
     `flag` and `conditions` have a row for each of the file's, and `hand` is (columns of hand angles, rows).
     """
-
-    def grid(values: Array) -> Array:
-        return layout.first_of(values)[:_PEOPLE, :_TRIALS]
-
+    grid = partial(_sample, layout)
     on, angle, feedback = grid(flag), np.nan_to_num(grid(conditions[:, ANGLE])), grid(conditions[:, FEEDBACK])
     if not ((on == 0).any(axis=1) & (on == 1).any(axis=1)).any():
         return []
@@ -72,12 +70,38 @@ def feedback_marked_by(flag: Array, layout: Layout, conditions: Array, hand: Arr
     }
     plain, count = _misfit(values, seen, clamped, angle), np.isfinite(values).sum()
     gains = {role: count * np.log(plain / _misfit(values, *shown)) for role, shown in readings.items()}
-    better = sorted((role for role in gains if gains[role] > max(_CONVINCING, 0.02 * count)), key=gains.__getitem__)
-    if better:
-        return better[::-1]
+    if better := [role for role in gains if gains[role] > max(_CONVINCING, 0.02 * count)]:
+        return sorted(better, key=lambda role: -gains[role])
     error = np.where(conditions[:, FEEDBACK] == FEEDBACKS.index("full"), hand[0] + conditions[:, ANGLE], np.nan)
     more, doubt = _extra_correction(*map(layout.first_of, (flag, hand[0], error)))
     return [] if abs(more) < max(4 * doubt, 0.04) else ["feedback"] if more > 0 else ["hidden", "clamp"]
+
+
+def late_start(layout: Layout, conditions: Array, hand: Array) -> int:
+    """How many trials pass before anyone learns, under a rotation that is said to be always on. 0 if that is unsure."""
+    angle, feedback = np.nan_to_num(_sample(layout, conditions[:, ANGLE])), _sample(layout, conditions[:, FEEDBACK])
+    values = np.array([_sample(layout, column) for column in hand[:_PEOPLE]])
+    mean = mean_of((values * np.sign(angle)).reshape(-1, angle.shape[1]), axis=0)
+    seen = (feedback > FEEDBACKS.index("none")).any(axis=0) & np.isfinite(mean)
+    if seen.sum() < 30:
+        return 0
+    level = np.abs(np.convolve(mean[seen], np.ones(5) / 5, "valid"))
+    start = int(np.argmax(level > level.max() / 4))
+    # A learning curve is steepest at first, so its first quarter cannot take longer than its next half.
+    rise = int(np.argmax(level > 0.75 * level.max())) - start
+    is_clear = level.max() > max(5, 6 * np.std(np.diff(mean[seen])) / 10**0.5)
+    return int(np.flatnonzero(seen)[start]) if is_clear and start >= max(8, rise) else 0
+
+
+def _sample(layout: Layout, values: Array) -> Array:
+    return layout.first_of(values)[:_PEOPLE, :_TRIALS]
+
+
+def marks_wild_reaches(marked: np.ndarray, hand: Array) -> bool:
+    """Whether the marked rows are few, and lie several times as far from the reach before as the others do."""
+    jumps = np.abs(np.diff(hand, prepend=np.nan))
+    theirs, others = (jumps[rows & np.isfinite(jumps)] for rows in (marked, ~marked))
+    return 3 <= len(theirs) < len(others) / 8 and bool(np.median(theirs) > max(8 * np.median(others), 25))
 
 
 def _extra_correction(on: Array, hand: Array, error: Array) -> tuple[float, float]:

@@ -1,5 +1,6 @@
 """From the variables of a MATLAB or R file to tables: each vector or matrix that fits the reaches is a column."""
 
+import re
 from collections.abc import Iterator, Mapping
 from itertools import combinations
 
@@ -8,7 +9,7 @@ import pandas as pd
 
 from reachlab.models.data.names import hand_rank, role_by_name, shared_start
 from reachlab.models.data.questions import Reading
-from reachlab.models.data.tables import Table, like_angles, same_reaches, within_limits
+from reachlab.models.data.tables import Table, distinct, like_angles, same_reaches, within_limits
 from reachlab.models.data.text import NoTable
 from reachlab.models.data.turning import trials_in_rows
 from reachlab.models.data.variables import Struct, Variable
@@ -41,6 +42,9 @@ def tables_in(file: Struct, reading: Reading) -> tuple[dict[str, Table], bool]:
     tables, are_groups = {}, False
     for path in holders:
         scope = _with_others(path, scopes, holders)
+        if headed := _with_headings(scope):
+            tables[path or "variables"] = headed
+            continue
         hands = [name for name, rank in ranks[path].items() if rank == best[path]]
         matrices = [name for name in hands if scope[name].values.ndim == 2]
         if not matrices:
@@ -120,9 +124,36 @@ def _commonest(lengths: list[int]) -> int:
     return max(lengths, key=lambda length: length * lengths.count(length))
 
 
+def _with_headings(scope: Scope) -> Table | None:
+    """A matrix whose columns are different things, beside a list of their names."""
+    lists = {key: each.values for key, each in scope.items() if each.values.ndim == 1 and not each.is_numeric}
+    for key, texts in lists.items():
+        names = distinct([str(text) for text in texts])
+        fitting = [name for name, each in scope.items() if each.values.shape[1:] == (len(names),)]
+        if len(fitting) == 1 and max(map(hand_rank, names)) and {*map(role_by_name, names)} & {*_OF_TRIALS}:
+            frame = pd.DataFrame(scope[fitting[0]].values, columns=names)
+            return Table(frame, left_out=tuple(name for name in scope if name not in (key, *fitting)))
+    return None
+
+
+def _listed_trials(name: str, variable: Variable, trials: int) -> np.ndarray | None:
+    """A flag for each trial, where a variable such as noFbTrials lists some by their numbers from 1."""
+    numbers = variable.values
+    if (
+        not re.search(r"(trials|idx|ind(ex|ices))$", name, re.IGNORECASE)
+        or numbers.ndim != 1
+        or not variable.is_numeric
+    ):
+        return None
+    flag = np.isin(np.arange(1, trials + 1), numbers)
+    return flag.astype(float) if flag.sum() == len(numbers) and (np.diff(numbers) > 0).all() else None
+
+
 def _of_vectors(scope: Scope, length: int) -> Table:
     fitting = {name: each.values for name, each in scope.items() if each.values.shape == (length,)}
     fitting |= {name: np.repeat(each.values, length) for name, each in scope.items() if _names_someone(name, each)}
+    flags = {name: _listed_trials(name, each, length) for name, each in scope.items() if name not in fitting}
+    fitting |= {name: flag for name, flag in flags.items() if flag is not None}
     within_limits(length, len(fitting))
     return Table(pd.DataFrame(fitting), left_out=tuple(name for name in scope if name not in fitting))
 
@@ -147,6 +178,8 @@ def _of_matrix(name: str, scope: Scope, is_hand: bool, said: Mapping[str, str], 
             of_people[key] = np.broadcast_to(each.values, people)
         elif shape == (trials,):
             of_trials[key] = each.values
+        elif (flag := _listed_trials(key, each, trials)) is not None:
+            of_trials[key] = flag
     left_out = tuple(key for key in scope if key not in matrices | of_trials | of_people)
     within_limits(trials * people, len(matrices))
     notes = () if scope[name].upright else (f"The matrix was read as {trials:,} trials of {people:,} participants.",)

@@ -37,21 +37,24 @@ ROLES = {
 
 _NUMBERED = "(s|id|idx|index|n|no|nr|num|number|code|name|label|count)?"
 _SIZED = "(angle|ang|size|magnitude|mag|amount|value|val|theta|offset)"
-_CURSOR = "(cursor|feedback|fb|vision|visualfeedback|visfb|vf|cursorfeedback|cursorfb)"
+_CURSOR = "(cursor|feedback|fb|vision|visualfeedback|visfb|vf|cursorfeedback|cursorfb|curseur|rückmeldung)"
 _NAMES = {
-    "hand": "hand|(hand|reach|reaching)(angle|ang|theta|dev|deviation|direction|dir)s?",
-    "participant": f"(participant|subject|subj|sub|sbj|person|pp|vp){_NUMBERED}|sn|id|pid|sid",
-    "group": f"(group|grp){_NUMBERED}",
-    "trial": f"trial{_NUMBERED}|tn|step",
+    "hand": "hand|(hand|reach|reaching)(angle|ang|theta|dev|deviation|direction|dir|winkel|hoek)s?",
+    "participant": f"(participante?|subject|subj|sub|sbj|person|pp|vp|proband|versuchsperson|sujet|sujeto|proefpersoon)"
+    f"{_NUMBERED}|sn|id|pid|sid",
+    "group": f"(groupe?|grp|gruppe|grupo|groep){_NUMBERED}",
+    "trial": f"(trial|durchgang|essai|ensayo){_NUMBERED}|tn|step",
     "block": f"(block|blk){_NUMBERED}|bn",
-    "rotation": f"(cursor|visuomotor)?(rotation|rot|distortion|perturbation|perturb|pert)s?{_SIZED}?|ri|schedule|vmr",
+    "rotation": f"(cursor|visuomotor)?(rotation|rot|distortion|perturbation|perturb|pert)s?{_SIZED}?|ri|schedule|vmr"
+    "|drehung|rotatie|rotaci[oó]n",
     "direction": "(rotation|rot|perturbation|pert|clamp)(direction|dir|sign)|direction|dir",
     "clamp": "(is)?(error)?clamp(ed|i|on|flag|trials?|edfb|edfeedback|fb)?",
     "clamp_size": f"(error)?clamp({_SIZED}|rotation|rot)",
     "feedback": f"(show|has|is)?{_CURSOR}(type|vis|visible|visibility|shown|show|on|flag)?|fbi|visible",
     "hidden": f"(is)?(no|hide){_CURSOR}|{_CURSOR}(hidden|off)",
     "flashes": "flashes",
-    "target": "(aiming)?(target|tgt|targ)s?(angle|ang|theta|direction|dir|location|loc|position|pos)?|ti",
+    "target": "(aiming)?(target|tgt|targ)s?(angle|ang|theta|direction|dir|location|loc|position|pos)?|ti"
+    "|ziel(winkel)?|cible",
     "cue": "(context|contextual)?cue(id|type)?|context|cstone|tone",
     "aim": "aim|aiming",
     "no_aim": "noaim(ing)?|dontaim|nostrategy",
@@ -81,6 +84,16 @@ _WORDS = {
     "aim": "aims?|aiming|reports?|explicit",
 }
 _TOPICS = {topic: re.compile(words) for topic, words in _WORDS.items()}
+_PHASES = (
+    "practi[cs]e|famil",
+    "base|aligned|pre(test)?$|bl$|early",
+    "adapt|rotat|rot$|train|learn|pert|clamp|expos",
+    "counter|revers",
+    "after|post|late$",
+    "wash|wo$|de-?adapt",
+    "re-?(learn|adapt)|saving",
+)
+"""How the names of an experiment's phases begin, in their usual order."""
 
 
 @lru_cache(maxsize=16_384)
@@ -105,6 +118,12 @@ def mentions(name: str, *topics: str) -> bool:
 def _topics_of(name: str) -> frozenset[str]:
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
     return frozenset(topic for topic, known in _TOPICS.items() if any(map(known.fullmatch, words)))
+
+
+def in_running_order(phases: Sequence[str]) -> list[str] | None:
+    """Names such as baseline, adaptation and washout in their usual order. None if one of them is not known."""
+    places = {name: at for name in phases for at, start in enumerate(_PHASES) if re.match(start, name, re.IGNORECASE)}
+    return sorted(phases, key=places.__getitem__) if len(set(places.values())) == len(phases) else None
 
 
 def shared_start(names: Sequence[str]) -> str:

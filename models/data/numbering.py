@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reachlab.models.data.cells import is_number, labels, numbers, text_of
-from reachlab.models.data.names import mentions
+from reachlab.models.data.names import in_running_order, mentions, role_by_name
 from reachlab.models.data.questions import ColumnQuestion, Question, counted
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
@@ -44,7 +44,7 @@ def positions(
     stages = {"day": day} if day.any() else {}
     if by_restarts:
         stages = {"time": restarts(trial, unit)}
-    elif "block" in columns and (block := _block_order(columns["block"], unit)) is not None:
+    elif "block" in columns and (block := _block_order(columns["block"], unit, notes)) is not None:
         stages["block"] = np.unique(day * (block.max() + 1) + block, return_inverse=True)[1]
     best, found = position, None
     for name, stage in stages.items():
@@ -118,7 +118,8 @@ def question_about(
     """
     has_people = bool(unit.any()) or len(hand) > 1
     copies = pd.DataFrame({"unit": unit, "position": position, "hand": hand[0]}).duplicated()[twice].mean() > 0.9
-    if twice.mean() > _MANY and not copies:
+    in_everyone = len(np.unique(unit[twice])) > max(unit.max(), 1)  # as after a few trials of practice
+    if (twice.mean() > _MANY or in_everyone) and not copies:
         coded = {str(name): labels(column)[0] + 1 for name, column in unused.items()}
         for name in sorted(coded, key=lambda name: coded[name].max()):
             part = unit * (coded[name].max() + 1) + coded[name]
@@ -156,14 +157,23 @@ def _extremes(key: np.ndarray, position: np.ndarray) -> tuple[np.ndarray, np.nda
     return low, high
 
 
-def _block_order(column: pd.Series, unit: np.ndarray) -> np.ndarray | None:
-    """Each row's block from 0: by its number, or for words by the order of the participant's rows."""
+def _block_order(column: pd.Series, unit: np.ndarray, notes: list[str]) -> np.ndarray | None:
+    """Each row's block from 0: by its number, or for words and flags by the order of the participant's rows.
+
+    Rows that were sorted by the alphabet have lost that order, so phases of known names get their usual one.
+    """
     codes, names = labels(column)
     if codes.min() < 0:
         return None
-    if (order := numbers_in(names)) is not None:
+    is_flag = set(names) == {"0", "1"} and role_by_name(str(column.name)) != "block"
+    if not is_flag and (order := numbers_in(names)) is not None:
         return np.unique(order, return_inverse=True)[1][codes]
-    return pd.Series(codes).groupby(unit).diff().fillna(0).ne(0).groupby(unit).cumsum().to_numpy()
+    steps = pd.Series(codes).groupby(unit).diff().fillna(0)
+    usual = in_running_order(names) or names
+    if usual != names == sorted(names, key=str.casefold) and steps.min() >= 0:
+        notes.append(f"The blocks were in alphabetical order, and were put in this one: {', '.join(usual)}.")
+        return np.array([*map(usual.index, names)])[codes]
+    return steps.ne(0).groupby(unit).cumsum().to_numpy()
 
 
 def _end_to_end(

@@ -75,6 +75,7 @@ def data_in(table: Table, reading: Reading, study: Experiment | None = None) -> 
     if not simulated:
         values = angles.within_a_turn(values, notes)
     if study is None:
+        column_checks.about_the_start(columns, reading.columns, layout, shown.conditions, values)
         column_checks.about_flags(table, unasked, layout, shown.conditions, values)
 
     recordings = list(

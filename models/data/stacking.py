@@ -10,7 +10,8 @@ import pandas as pd
 from reachlab.models.data.cells import label_key, labels
 from reachlab.models.data.columns import roles_of
 from reachlab.models.data.files import stem_of
-from reachlab.models.data.names import bare, hand_rank, mentions, role_by_name, shared_start
+from reachlab.models.data.names import bare, hand_rank, mentions, role_by_name
+from reachlab.models.data.origins import in_order, origins_of
 from reachlab.models.data.questions import Answer, Question
 from reachlab.models.data.tables import Table, within_limits
 from reachlab.models.errors import InputError, quoted
@@ -21,8 +22,6 @@ Chosen = Mapping[str, str]
 _NEEDED = ("participant", "trial", "rotation", "feedback", "hand")
 """The roles that every file must have if one has, since blanks in them would mean something."""
 _KEYS = ("participant", "group", "day", "block", "trial")
-_STAGE = re.compile(r"[\W_]*(?<![a-z])(day|session|sess?|block|run|part)[\W_]?(\d+)", re.IGNORECASE)
-_STAGE_COLUMNS = {"day": "day", "session": "session", "sess": "session", "ses": "session"}
 
 
 def with_reaches(tables: Mapping[str, Table], chosen: Chosen) -> list[str]:
@@ -45,12 +44,13 @@ def combined(tables: Mapping[str, Table], what: str, chosen: Chosen) -> Table:
         return next(iter(tables.values()))
     main = with_reaches(tables, chosen)
     tables = _aims_made_long(tables, main, chosen)
-    origins = _origins(list(tables), what)
-    table = _stacked({name: tables[name] for name in main}, origins, what, chosen)
-
     kinds: dict[tuple[str, ...], dict[str, Table]] = {}
     for name in (name for name in tables if name not in main):
         kinds.setdefault(tables[name].names, {})[name] = tables[name]
+
+    # A table that is alone of its kind, such as participants.tsv, is not named as the others are.
+    origins = origins_of([*main, *(name for sides in kinds.values() if len(sides) > 1 for name in sides)], what)
+    table = _stacked({name: tables[name] for name in main}, origins, what, chosen)
     for sides in kinds.values():
         table = _beside(table, _stacked(sides, origins, what, chosen), list(sides), chosen)
     return table
@@ -105,44 +105,17 @@ def _numbered(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.assign(trial=np.arange(1, len(frame) + 1))
 
 
-def _origins(names: list[str], what: str) -> pd.DataFrame:
-    """What each table's name says: a column `what`, and perhaps its folder and a part such as day 2."""
-    paths = [stem_of(name) for name in names] if what == "file" else names
-    columns = {}
-    stages = [_STAGE.search(path) for path in paths]
-    if all(stages) and len({found[2] for found in stages if found}) > 1:
-        word = next(found[1].lower() for found in stages if found)
-        columns[_STAGE_COLUMNS.get(word, "block")] = [found[2] for found in stages if found]
-        paths = [_STAGE.sub("", path, 1).strip("_- /") for path in paths]
-    folders, stems = ([path.rpartition("/")[side] for path in paths] for side in (0, 2))
-    heads, tails = zip(*(re.fullmatch(r"(.*?)(?:[-_ ]([^\W\d_]+))?", stem).groups("") for stem in stems), strict=True)  # type: ignore[union-attr]
-
-    if len(set(stems)) == 1 or (_are_numbered(folders) and not _are_numbered(stems)):  # a folder for each participant
-        columns |= {what: folders, "part": stems}
-    elif all(tails) and _are_numbered(heads) and 1 < len(set(heads)) < len(set(stems)):  # P1_early, P1_late
-        columns |= {what: list(heads), "part": list(tails), "folder": folders}
-    elif what == "sheet" and (hand_rank(stem := shared_start(stems)) > 2 or "." in stem):  # hand_young, data.young
-        columns[what] = [each[len(re.sub(r"(?<=[\W_])[^\W_]+$", "", stem)) :] or each for each in stems]
-    elif len(set(folders)) == len(set(stems)) == len(set(paths)):
-        columns[what] = stems
-    else:
-        columns |= {what: stems, "folder": folders}
-    return pd.DataFrame(columns, index=names)
-
-
-def _are_numbered(names: Sequence[str]) -> bool:
-    return all(re.search(r"\d", name) for name in names)
-
-
 def _stacked(tables: Mapping[str, Table], origins: pd.DataFrame, what: str, chosen: Chosen) -> Table:
     if len(tables) == 1:
         return next(iter(tables.values()))
+    origins, order = in_order(origins.loc[list(tables)], what)
+    tables = {name: tables[name] for name in origins.index}
     frames, hints, is_wide = _aligned(tables, chosen)
     lengths = [len(frame) for frame in frames]
     within_limits(sum(lengths), len({name for frame in frames for name in frame}))
     frame = pd.concat(frames, ignore_index=True)
     added = {}
-    for column, own in origins.loc[list(tables)].items():
+    for column, own in origins.items():
         if own.nunique() > 1:
             added[column] = f"{column} name" if column in frame else str(column)
             frame.insert(0, added[column], pd.Categorical(own).repeat(lengths))
@@ -151,7 +124,7 @@ def _stacked(tables: Mapping[str, Table], origins: pd.DataFrame, what: str, chos
         hints | {added[column]: "ignore" for column in added if role_by_name(str(column)) is None},
         {name: label for each in tables.values() for name, label in each.over.items()},
         tuple(dict.fromkeys(name for each in tables.values() for name in each.left_out)),
-        tuple(dict.fromkeys(note for each in tables.values() for note in each.notes)),
+        tuple(dict.fromkeys(note for each in tables.values() for note in each.notes)) + order,
     )
     roles = _by_role(table, chosen)
     said = {name.casefold() for name in chosen}

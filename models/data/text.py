@@ -54,7 +54,8 @@ def table_in_text(text: str, separator: str | None = None) -> Table:
         raise NoTable("the file is empty")
     separator = separator or _separator_of(text)
     rows, ends = zip(*_first_rows(text, separator), strict=True)
-    if not any(is_number(cell) for row in rows for cell in row):
+    lists_people = {"participant", "group"} <= set(map(role_by_name, rows[0]))  # which it may do without a number
+    if not lists_people and not any(is_number(cell) for row in rows for cell in row):
         raise NoTable(f"the file has no rows of numbers; {KINDS}")
     header = _header_of(rows, _quotes_row_names(text[ends[-2] :][:1] if len(ends) > 1 else "", separator))
     head = rows[header.rows :]
@@ -66,7 +67,7 @@ def table_in_text(text: str, separator: str | None = None) -> Table:
         if any(row[len(header.names) :]):
             cause = f"the row {quoted(separator.join(row))} has more cells than the header above it"
             raise NoTable(cause) if _is_prose(rows) else Ragged(cause, header.names, number)
-    if _is_prose(rows) and separator in " ;":
+    if not lists_people and _is_prose(rows) and separator in " ;":
         raise NoTable(f"the file has no rows of numbers; {KINDS}")
 
     cells = header.names

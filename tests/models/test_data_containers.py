@@ -124,6 +124,48 @@ TEXTS = {
         [""],
         ["--column part=block"],
     ),
+    "phases whose names are not in alphabetical order": (
+        zipped(
+            {
+                f"{name}_{phase}.csv": rows.drop(columns="trial")[at == BLOCK]
+                for name, rows in EACH.items()
+                for at, phase in enumerate(["baseline", "adaptation", "washout"], 1)
+            }
+        ),
+        [""],
+        [],
+    ),
+    **{
+        f"ten blocks like {path}": (
+            zipped(
+                {
+                    path.format(name, at + 1): rows[8 * at : 8 * at + 8].assign(trial=range(1, 9))
+                    for name, rows in EACH.items()
+                    for at in range(10)
+                }
+            ),
+            [""],
+            answers,
+        )
+        for path, answers in {
+            "{}_B{}.csv": [],
+            "{}_{}.csv": ["--column part=block"],
+            "{}/S{:03}/trials.csv": ["--column part=block"],
+        }.items()
+    },
+    "a folder for each participant in one for each group": (
+        zipped({f"{'ab'[at // 2]}/{name}/S001/trials.csv": rows for at, (name, rows) in enumerate(EACH.items())}),
+        ["a", "b"],
+        [],
+    ),
+    "folders and a table of participants, as BIDS has them": (
+        zipped(
+            {f"sub-{name}/beh/sub-{name}_task-reach_beh.csv": rows for name, rows in EACH.items()}
+            | {"participants.tsv": "participant_id\tgroup\nsub-P1\ta\nsub-P2\ta\nsub-P3\tb\nsub-P4\tb"}
+        ),
+        ["a", "b"],
+        [],
+    ),
     "a file for each group": (zipped({"a.csv": YOUNG, "b.csv": OLD}), ["a", "b"], []),
     "a file for each group, numbered afresh": (
         zipped({"a.csv": YOUNG, "b.csv": RENUMBERED}),
@@ -268,6 +310,11 @@ BINARY = {
         [""],
         ["--sheet handAngle_early"],
     ),
+    "a matrix beside the names of its columns": (
+        lambda _: matlab(D=long(subject=np.repeat([1, 2, 3, 4], 80)).to_numpy(), names=cells(*long().columns)),
+        [""],
+        [],
+    ),
     "a cell with headings": (
         lambda _: matlab(raw=np.vstack([long().columns.to_numpy(object), long().to_numpy()])),
         [""],
@@ -337,6 +384,12 @@ def test_participants_of_a_struct_array_may_differ_in_length():
     data = read(matlab(subj=structs(PEOPLE[0], short, *PEOPLE[2:])))
     assert data.participants == NAMES
     assert_same(data, np.where((np.arange(4) == 1)[:, None] & (np.arange(80) >= 50), np.nan, HAND))
+
+
+@pytest.mark.parametrize("hand", [HAND, HAND[0]])
+def test_a_list_of_trial_numbers_marks_those_trials(hand):
+    data, _ = answering(partial(read, matlab(hand=hand, rotation=ROTATION, noFbTrials=np.arange(65, 71))))
+    assert np.flatnonzero(np.isinf(data.recordings[0].schedule.steps["blur"])).tolist() == list(range(64, 70))
 
 
 REPORTS = np.where(BLOCK == 2, np.round(HAND / 2), np.nan)

@@ -86,6 +86,22 @@ SAME = {
     "blocks": (long(trial=TRIAL_IN_BLOCK, block=BLOCK), []),
     "blocks in any order of rows": (long(trial=TRIAL_IN_BLOCK, BN=BLOCK).sort_values(["trial", "subject"]), []),
     "blocks in words": (long(trial=TRIAL_IN_BLOCK, block=PHASES), []),
+    "blocks sorted by the alphabet": (
+        long(trial=TRIAL_IN_BLOCK, block=np.char.replace(PHASES, "training", "adapt")).sort_values(
+            ["subject", "block"]
+        ),
+        [],
+    ),
+    "practice with trial numbers of its own": (
+        long(trial=np.r_[1:5, 1:77], practice=np.repeat([1, 0], [4, 76])),
+        ["--column practice=block"],
+    ),
+    "a size beside abbreviated phases": (
+        long(rotation=30, epoch=np.array(["BL", "ROT", "WO"])[BLOCK - 1]),
+        ["--column epoch=rotated"],
+    ),
+    "groups by age": (long(age=HALVES), ["--column age=group"]),
+    "German headings": (long().set_axis(["Proband", "Handwinkel", "Durchgang", "Drehung"], axis=1), []),
     "blocks from 0": (long(trial=TRIAL_IN_BLOCK - 1, block_num=BLOCK - 1), []),
     "blocks with trials that run on": (long(block=BLOCK), []),
     "blocks, wide": (wide(trial=TRIAL_IN_BLOCK, block=BLOCK), []),
@@ -174,6 +190,10 @@ UNSEEN_HAND = simulated(seen=SEEN)
         ({"feedback": np.where(SEEN, "WAHR", "FALSCH")}, []),
         ({"online_fb": 0, "endpoint_fb": SEEN}, []),
         ({"online_fb": SEEN * (TARGETS > 100), "endpoint_fb": SEEN * (TARGETS < 100)}, []),
+        ({"curseur": np.where(SEEN, "oui", "non")}, []),
+        ({"feedback": np.where(SEEN, "ja", "nee")}, []),
+        ({"zz": np.where(SEEN, "training", "probe")}, ["--column zz=hidden"]),
+        ({"zz": 2 - SEEN}, ["--column zz=hidden"]),
         ({"zz": SEEN}, ["--column zz=feedback"]),
         ({"zz": 1 - SEEN}, ["--column zz=hidden"]),
     ],
@@ -207,6 +227,15 @@ def test_a_clamp_and_its_size(columns):
     assert recording.schedule.angles.tolist() == SIZE.tolist()
 
 
+def test_a_rotation_that_is_never_off_is_asked_about_if_nobody_adapts_at_first():
+    with pytest.raises(Question, match=r"nobody adapts for the first 1[5-7] or so"):
+        read(long(rotation=30))
+    assert_same(read(long(rotation=30), columns={"rotation": "rotation"}), rotation=30)
+    for seed in range(10):
+        hand = simulated(np.full(80, 30.0), seed=seed, people=1)
+        assert_same(read(long(hand, rotation=30)), hand, 30)
+
+
 def test_a_clamp_that_is_never_off_is_asked_about():
     with pytest.raises(Question, match="no column says when it was on"):
         read(long(clamp_size=15))
@@ -224,6 +253,7 @@ WORDS = np.repeat(np.where(SIDES > 0, "CCW", "CW"), 80)
         {"rotation": REVERSAL, "direction": WORDS},
         {"rotation": -REVERSAL, "rot_dir": WORDS},
         {"rotation": REVERSAL, "rotation_sign": np.repeat(SIDES, 80)},
+        {"rotation": REVERSAL, "CB": np.repeat(SIDES, 80)},
         {"rotation": REVERSAL, "way": WORDS},
         {"rotation": REVERSAL, "CCW": np.repeat(SIDES > 0, 80) * 1},
         {"rotation": REVERSAL, "CW": np.repeat(SIDES < 0, 80) * 1},
@@ -231,7 +261,7 @@ WORDS = np.repeat(np.where(SIDES > 0, "CCW", "CW"), 80)
         {"rotation": (SIDES * REVERSAL).ravel(), "direction": WORDS},
         {"rotation": (SIDES * REVERSAL).ravel(), "direction": WORDS[::-1]},  # a lab where clockwise is positive
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_direction_turns_the_whole_schedule_once(columns):
     data, _ = answering(partial(read, long(TURNED, **columns)), mirrored="keep")
@@ -242,7 +272,7 @@ def test_a_direction_turns_the_whole_schedule_once(columns):
 @pytest.mark.parametrize(
     ("name", "bad", "good"),
     [("exclude", "x", ""), ("Excl.", "too slow", ""), ("outlier", "TRUE", "FALSE"), ("zz", "X", ""), ("keep", "", "x"),
-     ("usable", "n", "y")],
+     ("usable", "n", "y"), ("zz", "1", "0"), ("zz", "0", "1")],
 )  # fmt: skip
 def test_marked_reaches_are_asked_about_and_dropped(name, bad, good):
     wild = np.isin(ROWS, [5, 100, 200]).reshape(4, 80)

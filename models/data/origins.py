@@ -1,0 +1,83 @@
+"""What the names of several files or sheets say: whose each is, in which group, and which part of the experiment."""
+
+import re
+from collections.abc import Sequence
+
+import pandas as pd
+
+from reachlab.models.data.files import stem_of
+from reachlab.models.data.names import hand_rank, in_running_order, mentions, role_by_name, shared_start
+
+Labels = dict[str, Sequence[str]]
+"""By the name of a column, its label for each table."""
+
+_STAGE = re.compile(
+    r"(?:[\W_]*(?<![a-z])(day|session|sess?|block|blk|run|part|phase|set)|(?<=\d)[-_ ]?(b))[\W_]?(\d+)", re.IGNORECASE
+)
+_STAGE_COLUMNS = {"day": "day", "session": "session", "sess": "session", "ses": "session"}
+_TAIL = re.compile(r"(.*?)(?:[-_ ]([^\W\d_]+\d*|\d+))?")
+
+
+def origins_of(names: Sequence[str], what: str) -> pd.DataFrame:
+    """What each table's name says: a column `what`, and perhaps its folder and a part such as day 2."""
+    paths = [stem_of(name) for name in names] if what == "file" else list(names)
+    columns: Labels = {}
+    stages = [found for path in paths if (found := _STAGE.search(path))]
+    if len(stages) == len(paths) and len({found[3] for found in stages}) > 1:
+        columns[_STAGE_COLUMNS.get((stages[0][1] or "").lower(), "block")] = [found[3] for found in stages]
+        paths = [_STAGE.sub("", path, 1).strip("_- /") for path in paths]
+    return pd.DataFrame(columns | _labels(paths, what), index=list(names))
+
+
+def in_order(origins: pd.DataFrame, what: str) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """The tables with each participant's parts in the order in which they were run, and a note that states it."""
+    if "part" not in origins or len(parts := list(origins["part"].unique())) == 1:
+        return origins, ()
+    parts = in_running_order(parts) or parts
+    owner = origins.groupby([name for name in ("folder", what) if name in origins], sort=False).ngroup()
+    place = owner * len(parts) + origins["part"].map(parts.index)
+    note = f"Each participant's {what}s were taken in this order: {', '.join(parts)}."
+    return origins.iloc[place.argsort(kind="stable")], (note,)
+
+
+def _labels(paths: Sequence[str], what: str) -> Labels:
+    folders, stems = ([path.rpartition("/")[side] for path in paths] for side in (0, 2))
+    levels = _levels(folders)
+    if levels and _are_numbered(levels[-1]) and all(map(str.startswith, stems, levels[-1])):  # P1/P1_trials
+        stems = [stem.removeprefix(owner).strip("_- ") for stem, owner in zip(stems, levels[-1], strict=True)]
+    heads, tails = zip(*(_TAIL.fullmatch(stem).groups("") for stem in stems), strict=True)  # type: ignore[union-attr]
+
+    if len(set(stems)) == 1 or (levels and _are_numbered(levels[-1]) and not _are_numbered(stems)):
+        if len(levels) == 2 and len(set(stems)) == 1 and _are_parts(*levels):  # P1/pre/trials
+            return {what: levels[0], "part": levels[1]}
+        if len(levels) == 2 and _are_numbered(levels[1]):  # young/P1/trials
+            return {what: levels[1], "part": stems, "folder": levels[0]}
+        return {what: levels[0] if len(levels) == 1 else folders, "part": stems}  # P1/trials
+    if _are_parts(heads, tails) and 1 < len(set(heads)) < len(set(stems)):  # P1_early, P1_late
+        return {what: heads, "part": tails, "folder": folders}
+    if what == "sheet" and (hand_rank(stem := shared_start(stems)) > 2 or "." in stem):  # hand_young, data.young
+        return {what: [each[len(re.sub(r"(?<=[\W_])[^\W_]+$", "", stem)) :] or each for each in stems]}
+    if len(set(folders)) == len(set(stems)) == len(set(paths)):
+        return {what: stems}
+    return {what: stems, "folder": folders}
+
+
+def _levels(folders: Sequence[str]) -> list[Sequence[str]]:
+    """The folders level by level, without the levels that all share. Those of unequal depth are one level."""
+    steps = [folder.split("/") for folder in folders]
+    levels = zip(*steps, strict=True) if len({*map(len, steps)}) == 1 else [folders]
+    return [level for level in levels if len(set(level)) > 1]
+
+
+def _are_parts(owners: Sequence[str], parts: Sequence[str]) -> bool:
+    """Whether these are participants and parts of their experiment, as in P1_2, and not groups and their members."""
+    if not all(parts) or not _are_numbered(owners):
+        return False
+    word = re.sub(r"[\W_\d]", "", owners[0]).lower()
+    if not _are_numbered(parts):
+        return not mentions(word, "group")
+    return word in ("s", "p") or role_by_name(word) == "participant"
+
+
+def _are_numbered(names: Sequence[str]) -> bool:
+    return all(re.search(r"\d", name) for name in names)
