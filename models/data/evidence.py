@@ -16,6 +16,8 @@ _LEARNERS = np.array(list(product((0.8, 0.9, 0.95, 0.98, 0.995), (0.01, 0.03, 0.
 """The retentions and rates that are tried."""
 _PEOPLE, _TRIALS = 20, 1_000
 """How much of the data is tried."""
+_REACHES = 60_000
+"""How many reaches are searched for the correction of slips, which is a faint sign."""
 _CONVINCING = 30
 """Twice the log of the likelihood ratio. It is high, since a one-state learner leaves correlated residuals."""
 
@@ -73,7 +75,8 @@ def feedback_marked_by(flag: Array, layout: Layout, conditions: Array, hand: Arr
     if better := [role for role in gains if gains[role] > max(_CONVINCING, 0.02 * count)]:
         return sorted(better, key=lambda role: -gains[role])
     error = np.where(conditions[:, FEEDBACK] == FEEDBACKS.index("full"), hand[0] + conditions[:, ANGLE], np.nan)
-    more, doubt = _extra_correction(*map(layout.first_of, (flag, hand[0], error)))
+    people = 1 + _REACHES // layout.shape[1]
+    more, doubt = _extra_correction(*(layout.first_of(each)[:people] for each in (flag, hand[0], error)))
     return [] if abs(more) < max(4 * doubt, 0.04) else ["feedback"] if more > 0 else ["hidden", "clamp"]
 
 

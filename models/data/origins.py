@@ -23,18 +23,21 @@ def origins_of(names: Sequence[str], what: str) -> pd.DataFrame:
     paths = [stem_of(name) for name in names] if what == "file" else list(names)
     columns: Labels = {}
     stages = [found for path in paths if (found := _STAGE.search(path))]
-    if len(stages) == len(paths) and len({found[3] for found in stages}) > 1:
+    rests = [_STAGE.sub("", path, 1).strip("_- /") for path in paths]
+    # B1 and B2 may be participants, unless several people have each.
+    if len(stages) == len(paths) and len({found[3] for found in stages}) > 1 and (stages[0][1] or len(set(rests)) > 1):
         columns[_STAGE_COLUMNS.get((stages[0][1] or "").lower(), "block")] = [found[3] for found in stages]
-        paths = [_STAGE.sub("", path, 1).strip("_- /") for path in paths]
+        paths = rests
     return pd.DataFrame(columns | _labels(paths, what), index=list(names))
 
 
 def in_order(origins: pd.DataFrame, what: str) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """The tables with each participant's parts in the order in which they were run, and a note that states it."""
-    if "part" not in origins or len(parts := list(origins["part"].unique())) == 1:
-        return origins, ()
-    parts = in_running_order(parts) or parts
     owner = origins.groupby([name for name in ("folder", what) if name in origins], sort=False).ngroup()
+    if "part" not in origins or origins["part"].groupby(owner).nunique().max() == 1:
+        return origins.drop(columns="part", errors="ignore"), ()
+    parts = list(origins["part"].unique())
+    parts = in_running_order(parts) or parts
     place = owner * len(parts) + origins["part"].map(parts.index)
     note = f"Each participant's {what}s were taken in this order: {', '.join(parts)}."
     return origins.iloc[place.argsort(kind="stable")], (note,)
@@ -43,16 +46,17 @@ def in_order(origins: pd.DataFrame, what: str) -> tuple[pd.DataFrame, tuple[str,
 def _labels(paths: Sequence[str], what: str) -> Labels:
     folders, stems = ([path.rpartition("/")[side] for path in paths] for side in (0, 2))
     levels = _levels(folders)
-    if levels and _are_numbered(levels[-1]) and all(map(str.startswith, stems, levels[-1])):  # P1/P1_trials
-        stems = [stem.removeprefix(owner).strip("_- ") for stem, owner in zip(stems, levels[-1], strict=True)]
-    heads, tails = zip(*(_TAIL.fullmatch(stem).groups("") for stem in stems), strict=True)  # type: ignore[union-attr]
-
-    if len(set(stems)) == 1 or (levels and _are_numbered(levels[-1]) and not _are_numbered(stems)):
-        if len(levels) == 2 and len(set(stems)) == 1 and _are_parts(*levels):  # P1/pre/trials
+    if levels and _are_owners(folders, levels[-1], stems):
+        if len(levels) != 2:  # P1/trials
+            return {what: levels[0] if len(levels) == 1 else folders, "part": _without(stems, levels[-1])}
+        if _are_parts(*levels) and len(set(folders)) > len(set(levels[0])):  # P1/pre/trials
             return {what: levels[0], "part": levels[1]}
-        if len(levels) == 2 and _are_numbered(levels[1]):  # young/P1/trials
-            return {what: levels[1], "part": stems, "folder": levels[0]}
-        return {what: levels[0] if len(levels) == 1 else folders, "part": stems}  # P1/trials
+        if len(set(folders)) == len(set(levels[0])):  # P1/2024-03-01/trials
+            return {what: levels[0], "part": _without(stems, levels[0])}
+        return {what: levels[1], "part": _without(stems, levels[1]), "folder": levels[0]}  # young/P1/trials
+    if len(set(stems)) == 1:  # one participant's days
+        return {what: folders}
+    heads, tails = zip(*(_TAIL.fullmatch(stem).groups("") for stem in stems), strict=True)  # type: ignore[union-attr]
     if _are_parts(heads, tails) and 1 < len(set(heads)) < len(set(stems)):  # P1_early, P1_late
         return {what: heads, "part": tails, "folder": folders}
     if what == "sheet" and (hand_rank(stem := shared_start(stems)) > 2 or "." in stem):  # hand_young, data.young
@@ -69,13 +73,31 @@ def _levels(folders: Sequence[str]) -> list[Sequence[str]]:
     return [level for level in levels if len(set(level)) > 1]
 
 
+def _are_owners(folders: Sequence[str], names: Sequence[str], stems: Sequence[str]) -> bool:
+    """Whether the folders, of these `names`, say whose the files are, as the files' own names do not."""
+    own = _without(stems, names)
+    if len(set(own)) == 1:
+        return True
+    is_alone, is_shared = len(set(folders)) == len(folders), len(set(own)) < len(own)
+    return _are_numbered(names) and (
+        (is_alone and own != stems) or ((is_alone or is_shared) and not _are_numbered(own))
+    )
+
+
+def _without(stems: Sequence[str], owners: Sequence[str]) -> Sequence[str]:
+    """The files' names less their folders', where all begin with those, as P1/P1_trials does."""
+    rests = [stem.removeprefix(owner) for stem, owner in zip(stems, owners, strict=True)]
+    begin_so = all(rest != stem and not rest[:1].isalnum() for rest, stem in zip(rests, stems, strict=True))
+    return [rest.strip("_- ") for rest in rests] if begin_so else stems
+
+
 def _are_parts(owners: Sequence[str], parts: Sequence[str]) -> bool:
     """Whether these are participants and parts of their experiment, as in P1_2, and not groups and their members."""
     if not all(parts) or not _are_numbered(owners):
         return False
     word = re.sub(r"[\W_\d]", "", owners[0]).lower()
     if not _are_numbered(parts):
-        return not mentions(word, "group")
+        return len(set(parts)) < len(parts) and not mentions(word, "group")
     return word in ("s", "p") or role_by_name(word) == "participant"
 
 

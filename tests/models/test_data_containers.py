@@ -201,6 +201,27 @@ def test_text_and_archives(kind):
     assert_same(data)
 
 
+@pytest.mark.parametrize(
+    ("path", "names", "groups"),
+    [
+        ("{name}/{name}_2024030{at}.csv", NAMES, [""]),
+        ("{name}/2024030{at}/trials.csv", NAMES, [""]),
+        ("exp1_B{at}.csv", ["exp1_B0", "exp1_B1", "exp1_B2", "exp1_B3"], [""]),
+        ("{half}/{half}0{at}.csv", ["100", "101", "202", "203"], ["1", "2"]),
+        ("rot{half}/{initials}.csv", ["ab", "cd", "ef", "gh"], ["rot1", "rot2"]),
+        ("rot{half}/{initials}/trials.csv", ["ab", "cd", "ef", "gh"], ["rot1", "rot2"]),
+    ],
+)
+def test_paths_name_participants_and_groups(path, names, groups):
+    own = [
+        path.format(name=name, at=at, half=at // 2 + 1, initials="abcdefgh"[2 * at :][:2])
+        for at, name in enumerate(NAMES)
+    ]
+    data = read(zipped(dict(zip(own, EACH.values(), strict=True))))
+    assert (data.participants, data.groups, data.notes) == (names, groups, ())
+    assert_same(data)
+
+
 def cells(*items):
     array = np.empty(len(items), object)
     array[:] = list(items)
