@@ -26,9 +26,6 @@ _LIBRARIES = {"numpy", "scipy", "numba", *sys.stdlib_module_names} - {"__main__"
 _IDIOMS = Path(idioms.__file__).read_bytes()
 _INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
-_function: Any = None
-"""What `_entry` calls. Each kernel has a copy of `_entry` in which this is its own function."""
-
 
 class Kernel:
     """A plain function that is compiled at its first call, with the plain functions that it calls."""
@@ -44,7 +41,9 @@ class Kernel:
         name = f"{self.function.__name__}_{digest_of(self.function)}"
         inner = _Translator(name, _INNER | {"forceinline": self._inline}).translated(self.function)
         # numba cannot cache a closure, so what it caches is a function without one that calls ours.
-        entry = FunctionType(_entry.__code__, {"__name__": __name__, "_function": inner})
+        arguments = ", ".join(f"a{n}" for n in range(self.function.__code__.co_argcount))
+        entry = defined(f"def entry({arguments}): return inner({arguments})", "entry", {"inner": inner})
+        entry.__code__ = entry.__code__.replace(co_filename=__file__)  # its cache goes beside this file
         entry.__qualname__ = name
         return njit(cache=True, nogil=True)(entry)
 
@@ -57,10 +56,6 @@ def without_compiling(call: Callable[[], object]) -> bool:
     except _NotCached:
         return False
     return True
-
-
-def _entry(*arguments: Any) -> Any:
-    return _function(*arguments)
 
 
 class _NotCached(BaseException):

@@ -32,15 +32,16 @@ class Problem:
 
     def predictor(self) -> Predict:
         learner, runs = self.model.learner, len(self.space.free) + 1
-        run = engine_of(learner).run
-        lanes = [(r.schedule, np.empty((len(learner.outputs), runs, len(r.schedule)))) for r in self.recordings]
-        derives = derives_in(self.space)
+        engine = engine_of(learner)
+        outs = [np.empty((2, runs, len(each.schedule))) for each in self.recordings]
+        lanes = [engine.runner(each.schedule, out) for each, out in zip(self.recordings, outs, strict=True)]
+        curves, derives = [out[1] for out in outs], derives_in(self.space)
 
         def predict(rows: Array) -> Array:
             records = records_of(learner, rows, derives)
-            for schedule, out in lanes:
-                run(schedule, records, out)
-            return out[1] if len(lanes) == 1 else np.hstack([out[1] for _, out in lanes])
+            for run in lanes:
+                run(records)
+            return curves[0] if len(curves) == 1 else np.hstack(curves)
 
         return predict
 

@@ -41,10 +41,12 @@ def least_squares(predict: Predict, space: Space, target: Array, weight: Array, 
     reach[:] = _SAME_VALLEY * (space.usual[1] - space.usual[0])
     last: list[Any] = [None, None]
 
+    place, differences = _place.compiled, _differences.compiled
+
     def residuals(x: Array) -> Array:
         if (key := x.tobytes()) != last[0]:  # SciPy looks at the start three times
-            _place(x, state, axes, rows)
-            last[:] = key, _differences(predict(rows), target, weight, state, jacobian)
+            place(x, state, axes, rows)
+            last[:] = key, differences(predict(rows), target, weight, state, jacobian)
         return last[1]
 
     def slopes(_x: Array) -> Array:

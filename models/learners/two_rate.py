@@ -38,12 +38,13 @@ def report(state: State, trial: Trial, p: Any) -> Report:
 
 
 def update(state: State, trial: Trial, p: Any) -> State:
-    arm = p.slow_per_effector * trial.arm
-    return State(
-        p.fast_retention * state.fast + p.fast_rate * trial.error,
-        p.slow_retention * state.slow_shared + (1 - arm) * p.slow_rate * trial.error,
-        p.slow_retention * state.slow_arm + arm * p.slow_rate * trial.error,
-    )
+    fast = p.fast_retention * state.fast + p.fast_rate * trial.error
+    slow = p.slow_retention * slow_in_use(state, trial, p) + p.slow_rate * trial.error
+    if not p.slow_per_effector:
+        return State(fast, slow, 0.0)
+    if trial.arm:
+        return State(fast, p.slow_retention * state.slow_shared, slow)
+    return State(fast, slow, p.slow_retention * state.slow_arm)
 
 
 _EQUATIONS = """prediction = slow + fast

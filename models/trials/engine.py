@@ -7,9 +7,9 @@ import re
 import time
 import warnings
 from collections import namedtuple
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,7 +46,7 @@ class Engine:
     """Runs one learner."""
 
     def __init__(self, learner: Learner) -> None:
-        self.learner = learner
+        self.learner, self._quick_breaks = learner, bool(learner.decays or learner.rest)
         self.plain, self.directed = Loop(learner, directed=False), Loop(learner, directed=True)
 
     def run(
@@ -63,6 +63,13 @@ class Engine:
         rows = _NO_ROWS if given is None else np.array(given, dtype=float, order="C")
         loop(schedule, runs, out, rows, errors is not None, directions, 0, _NO_VALUES, _NO_ROWS)
 
+    def runner(self, schedule: Schedule, out: Array) -> Callable[[Records], None]:
+        """`run` for a fit, which calls it thousands of times with one schedule, and so cannot check it each time."""
+        if len(_directions_of(schedule)) > 1 or not (self.plain.compiled and self._quick_breaks):
+            return partial(self.run, schedule, out=out)
+        kernel, steps = self.plain.kernel.compiled, schedule.steps
+        return lambda runs: kernel(steps, runs, out, _NO_ROWS, False, _NO_VALUES, 0, _NO_VALUES, _NO_ROWS)
+
     def probe(self, schedule: Schedule, record: Records, steps: range, directions: Array, sizes: Array) -> Probes:
         """The learner's answers at these steps, for one record of parameters. Asking does not disturb it."""
         self._checked_directions(schedule, runs := record.reshape(1))
@@ -74,7 +81,7 @@ class Engine:
 
     def _checked_directions(self, schedule: Schedule, runs: Records) -> Array:
         """Those that need a copy of the state each. It also refuses work that would take too long."""
-        if not (self.learner.decays or self.learner.rest):
+        if not self._quick_breaks:
             require_short_breaks(self.learner.name, schedule.steps, runs)
         directions = _directions_of(schedule)
         if len(directions) < 2 or np.isnan(runs["width"]).all():
@@ -95,11 +102,17 @@ class Loop:
         self.spent, self._steps = 0.0, 0
         """The processor's seconds that it has taken as Python, and the steps that it made in them."""
 
-    def __call__(
+    def __call__(self, schedule: Schedule, *arguments: Any) -> None:
+        if self.compiled:
+            self.kernel.compiled(schedule.steps, *arguments)
+        else:
+            self._uncompiled(schedule, *arguments)
+
+    def _uncompiled(
         self, schedule: Schedule, runs: Records, out: Array, given: Array, replay: bool, directions: Array, *probes: Any
     ) -> None:
         steps = len(runs) * len(schedule) * max(len(directions), 1)
-        if not self.compiled and not self.uncompilable and (self._looked or not self.load()):
+        if not self.uncompilable and (self._looked or not self.load()):
             pace = self.spent / self._steps if self._steps > 100 else _USUAL_STEP_SECONDS
             if self.spent + pace * steps > COMPILING_SECONDS:
                 self.compile()
@@ -107,7 +120,7 @@ class Loop:
                     slow = f"{self.learner.name} could not be compiled{self._refused_at}, so it runs slowly, as Python"
                     warnings.warn(slow, RuntimeWarning, stacklevel=1)
         if self.compiled:
-            self.kernel.compiled(schedule.steps, runs, out, given, replay, directions, *probes)
+            self(schedule, runs, out, given, replay, directions, *probes)
             return
         out[:], began = np.nan, time.thread_time()
         for run, record in enumerate(runs.tolist()):

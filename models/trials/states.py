@@ -60,7 +60,10 @@ def sharer(example: Any, global_states: Iterable[str]) -> Callable[..., Any]:
 
 
 def writer(learner: Learner) -> Callable[..., None]:
-    """write(out, run, t, error, prediction, state, report) stores a step's outputs, each in its row."""
+    """write(out, run, t, error, prediction, state, report) stores a step's outputs, each in its row.
+
+    An `out` of two rows takes only the error and the prediction, which is all that a fit needs.
+    """
     state, report = learner.example
     homes = dict.fromkeys(state._fields, "state") | dict.fromkeys(getattr(report, "_fields", ()), "report")
     values = ["error", "prediction"]
@@ -69,8 +72,9 @@ def writer(learner: Learner) -> Callable[..., None]:
             fields = f"its state and its report have {', '.join(homes)}"
             raise InputError(f"{learner.name} declares the signal {name}, but {fields}; add it to one of them")
         values.append(f"{homes[name]}.{name}" if name in homes else name)
-    lines = "".join(f"\n    out[{row}, run, t] = {value}" for row, value in enumerate(values))
-    return defined(f"def write(out, run, t, error, prediction, state, report):{lines}", "write", {})
+    lines = [f"out[{row}, run, t] = {value}" for row, value in enumerate(values)]
+    body = "\n    ".join([*lines[:2], "if len(out) == 2: return", *lines[2:]])
+    return defined(f"def write(out, run, t, error, prediction, state, report):\n    {body}", "write", {})
 
 
 def _by_field(example: Any, arguments: str, values: Iterable[str]) -> Callable[..., Any]:
