@@ -61,7 +61,7 @@ def served(*arguments, module=("reachlab", "serve", "--no-browser", "--port", "0
 
         def address():
             assert server.poll() is None, "the server has stopped"
-            return re.search(r"(http://\S+) ", log.read_text())
+            return re.search(r"(http://\S+)\s", log.read_text())
 
         try:
             yield until(address, "the server's address")[1]
