@@ -16,7 +16,7 @@ from reachlab.models.fields import Array
 _SAMPLE = 5_000
 _FIRST_TRIALS = 5
 """On these, nobody has adapted much yet."""
-_AS_THEY_ARE = "they are hand angles from the target"
+AS_THEY_ARE = "they are hand angles from the target"
 
 
 def wrapped(angle: Array) -> Array:
@@ -40,7 +40,7 @@ def from_the_target(
         return hand
     if reading.angles is None and reading.target is None and not follows(hand[0], target):
         if _start(hand - target, position) < _start(hand, position) - 25:
-            ways = {"absolute": "they are directions in the room; subtract the target", "hand": _AS_THEY_ARE}
+            ways = {"absolute": "they are directions in the room; subtract the target", "hand": AS_THEY_ARE}
             raise Question("the first reaches lie at the target's direction, and not at 0°", "angles", ways)
         return hand
     notes.append(
@@ -69,12 +69,16 @@ def follows(values: Array, target: Array) -> bool:
     return bool(left < 0.6 * whole)
 
 
-def doubt_directions(table: Table, unused: Sequence[str], hand: Array, position: np.ndarray) -> None:
-    """Values that are far from 0° from the start, in a file that names no target."""
+def doubt_unnamed_targets(table: Table, unused: Sequence[str], hand: Array) -> None:
+    """Values that follow an unused column, in a file that names no target."""
     for name in (name for name in unused if table.kind(name) == "setting"):
         if follows(hand[0], table.values(name)):
             doubt = "may hold the targets: the values follow it, as directions in the room would"
             raise ColumnQuestion(doubt, name, {"target": "it is the target's direction"})
+
+
+def doubt_directions(unused: Sequence[str], hand: Array, position: np.ndarray) -> None:
+    """Values that are far from 0° from the start, in a file that names no target."""
     if (start := _start(hand, position)) > 60:
         first = np.radians(hand[:, position < _FIRST_TRIALS])
         mean = np.nanmean(np.exp(1j * first))
@@ -83,7 +87,7 @@ def doubt_directions(table: Table, unused: Sequence[str], hand: Array, position:
         doubt = f"the first reaches are about {start:.0f}° from 0, like directions in the room, but there is no target"
         for name in [name for name in unused if role_by_name(name) == "target"][:1]:
             doubt += f": column {quoted(name)} only names them, so put their directions in it"
-        raise Question.among(doubt, [*answers, Answer("angles", "hand", _AS_THEY_ARE)])
+        raise Question.among(doubt, [*answers, Answer("angles", "hand", AS_THEY_ARE)])
 
 
 def from_errors(recordings: list[Recording], name: str, reading: Reading, notes: list[str]) -> list[Recording]:
@@ -94,7 +98,7 @@ def from_errors(recordings: list[Recording], name: str, reading: Reading, notes:
     is_cursor = 0.7 < jump.share < 1.5 and jump.share - 3 * jump.error > 0.3
     is_opposite = -1.5 < jump.share < -0.7 and jump.share + 3 * jump.error < -0.3 and jump.level > 0.6 * jump.share
     if reading.angles is None and not (is_named and (is_cursor or is_opposite)):
-        ways = {"error": "they are the cursor's errors", "hand": _AS_THEY_ARE}
+        ways = {"error": "they are the cursor's errors", "hand": AS_THEY_ARE}
         if is_cursor or is_opposite:
             raise Question(
                 "the values jump with the rotation at once and then shrink, as an error does", "angles", ways
@@ -105,7 +109,7 @@ def from_errors(recordings: list[Recording], name: str, reading: Reading, notes:
         if reading.sign is None and jump.error > 0.5 and 0.1 < jump.level < 0.45:  # as under a gradual rotation
             signs = [
                 Answer("sign", "flip", "they are hand angles of the other sign"),
-                Answer("sign", "keep", _AS_THEY_ARE),
+                Answer("sign", "keep", AS_THEY_ARE),
             ]
             raise Question("the values run a little with the rotation", "angles", {"error": ways["error"]}, signs)
         return recordings

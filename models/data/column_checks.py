@@ -11,9 +11,9 @@ from reachlab.models.data.arrangement import Layout
 from reachlab.models.data.cells import labels, marks, rarer
 from reachlab.models.data.columns import are_one_persons, participants_among
 from reachlab.models.data.conditions import DIRECTIONS, directions_in, feedback_named, unrotated, wrong_signs
-from reachlab.models.data.evidence import feedback_marked_by, late_start, marks_wild_reaches
+from reachlab.models.data.evidence import UNUSUAL_CURSOR, feedback_marked_by, late_start, marks_wild_reaches
 from reachlab.models.data.lanes import ANGLE, FEEDBACK, FEEDBACKS
-from reachlab.models.data.names import hand_rank, mentions, role_by_name
+from reachlab.models.data.names import coordinates_among, hand_rank, is_perturbed, mentions, role_by_name
 from reachlab.models.data.questions import Answer, ColumnQuestion, Question
 from reachlab.models.data.tables import Table, like_angles
 from reachlab.models.errors import InputError, quoted
@@ -45,6 +45,13 @@ def about_the_hand(table: Table, roles: Mapping[str, str], unused: Sequence[str]
         return not mentions(name, "other"), like_angles(values), np.nan_to_num(opposed)
 
     measures = sorted((name for name in unused if table.kind(name) == "measure"), key=likeness, reverse=True)
+    positions = [name for name in coordinates_among(table.names) if name in measures]
+    measures = [name for name in measures if name not in positions]
+    if positions and all(mentions(name, "other") or not like_angles(table.values(name)) for name in measures):
+        return InputError(
+            f"the file holds positions ({', '.join(positions)}) and no hand angles; add a column with each reach's"
+            " direction from its start, in degrees, which is atan2(y, x), and keep one row for each reach"
+        )
     if not measures:
         listed = ", ".join(table.names)
         return InputError(f"none of the columns ({listed}) holds hand angles; name one, as in --column NAME=hand")
@@ -139,7 +146,7 @@ def about_phases(table: Table, unused: Sequence[str], conditions: Array) -> None
     if not conditions[:, ANGLE].all():
         return
     for name in unused:
-        is_switch = table.kind(name) == "flag" and re.search(r"rot|pert|adapt|train", name, re.IGNORECASE)
+        is_switch = table.kind(name) == "flag" and is_perturbed(name)
         if (is_switch or table.kind(name) == "words") and 0 < unrotated(table.frame[name]).mean() < 1:
             doubt = "marks trials without a rotation, though the rotation is never 0"
             raise ColumnQuestion(doubt, name, {"rotated": "the rotation was off on those trials"})
@@ -189,7 +196,6 @@ def about_feedback(table: Table, unused: Sequence[str], columns: Columns, condit
 
 def about_flags(table: Table, unused: Sequence[str], layout: Layout, conditions: Array, hand: Array) -> None:
     """A column of two values whose name says nothing, but whose trials are wild, or seem to have had no cursor."""
-    doubt = "marks trials on which people seem to have learned as if without the usual cursor"
     for name in (name for name in unused if not mentions(name, "other", "stage")):
         if table.kind(name) == "flag":
             flag = table.values(name)
@@ -198,13 +204,13 @@ def about_flags(table: Table, unused: Sequence[str], layout: Layout, conditions:
                     ways = {role: f"drop the {bad.sum():,} that it rules out"}
                     raise ColumnQuestion("marks reaches that lie far from their neighbours", name, ways)
             if roles := feedback_marked_by(flag, layout, conditions, hand):
-                raise ColumnQuestion(doubt, name, {role: _MEANINGS[role] for role in roles})
+                raise ColumnQuestion(UNUSUAL_CURSOR, name, {role: _MEANINGS[role] for role in roles})
         elif table.kind(name) in ("words", "setting") and (two := rarer(table.frame[name])):
             ways = {"hidden": f"{quoted(two[1])} means hidden"}
             if table.kind(name) == "words":  # numbers would be the clamp's angles
                 ways["clamp"] = f"{quoted(two[1])} marks a clamp"
             if roles := [role for role in feedback_marked_by(two[0], layout, conditions, hand) if role in ways]:
-                raise ColumnQuestion(doubt, name, {role: ways[role] for role in roles})
+                raise ColumnQuestion(UNUSUAL_CURSOR, name, {role: ways[role] for role in roles})
 
 
 def about_direction(table: Table, unused: Sequence[str], layout: Layout, conditions: Array) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reachlab.models.data.cells import labels
-from reachlab.models.data.names import ROLES, bare, hand_rank, mentions, role_by_name
+from reachlab.models.data.names import ROLES, bare, coordinates_among, hand_rank, mentions, role_by_name
 from reachlab.models.data.questions import Answer, Question
 from reachlab.models.data.tables import Table, like_angles, same_reaches
 from reachlab.models.errors import InputError, explained, not_one_of, quoted
@@ -33,6 +33,8 @@ def roles_of(table: Table, chosen: Mapping[str, str], strict: bool = True) -> di
     is_wide = not is_long and _are_a_family(hands) and not are_one_persons(table, hands)
     if not hands and "endpoint" not in roles.values():
         unknown = [name for name, role in guessed.items() if role is None and picked.get(name, "hand") == "hand"]
+        positions = coordinates_among(table.names)
+        unknown = [name for name in unknown if name not in positions]
         hands = [] if is_long else participants_among(table, unknown)
         named = [name for name, role in picked.items() if role == "hand"]
         # To name one of these columns as the hand is to say that the others are not.

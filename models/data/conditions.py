@@ -10,6 +10,7 @@ import pandas as pd
 from reachlab.models.data.arrangement import Layout
 from reachlab.models.data.cells import FLAGS, is_number, labels, marks, numbers, numbers_among, rarer
 from reachlab.models.data.lanes import ANGLE, ARM, DAYS, FEEDBACK, FEEDBACKS, FLASHES, REST, Flashes
+from reachlab.models.data.names import is_unperturbed
 from reachlab.models.data.questions import ColumnQuestion, Question, Reading, counted
 from reachlab.models.errors import InputError, explained, quoted
 from reachlab.models.fields import Array, number
@@ -24,10 +25,6 @@ _HIDDEN = re.compile(r"(?<![a-z])no[\W_]?(fb|feedback|cursor|vision)", re.IGNORE
 _CLAMPED = re.compile(r"(?<!no)(?<!non)(?<!un)(?<!no.)(?<!non.)(clamp|channel)", re.IGNORECASE)
 DIRECTIONS = dict.fromkeys(("cw", "clockwise"), -1.0)
 DIRECTIONS |= dict.fromkeys(("ccw", "counterclockwise", "counter-clockwise", "anticlockwise", "anti-clockwise"), 1.0)
-_UNROTATED = re.compile(
-    r"base|wash|(?<!mis)align|verid|familiar|practi[cs]e|null|no.?(rot|pert)|unrot|^(bl|wo|pre|post).?(test|\d)?$",
-    re.IGNORECASE,
-)
 _SEEN = re.compile(r"online|endpoint|terminal|continuous|veridical|rotat|aligned|normal", re.IGNORECASE)
 _EFFECTORS = {"wrist": 0.0, "arm": 1.0, "shoulder": 1.0}
 
@@ -98,7 +95,7 @@ def shown_in(
 def unrotated(column: pd.Series) -> np.ndarray:
     """The rows on which a flag is off, or a phase such as "Baseline 2" has no rotation."""
     codes, texts = labels(column)
-    return np.array([*(bool(_UNROTATED.search(text)) for text in texts), False])[codes] | (marks(column) == 0)
+    return np.array([*map(is_unperturbed, texts), False])[codes] | (marks(column) == 0)
 
 
 def directions_in(column: pd.Series) -> Array:

@@ -87,7 +87,7 @@ def table_from(opened: Contents, reading: Reading) -> Table:
     if named:
         others = [name for name in stacking.with_reaches(tables, reading.columns) if name not in named]
         tables, skipped = {name: each for name, each in tables.items() if name not in others}, skipped + others
-    return stacking.combined(tables, "file", reading.columns).noting("Files not used", skipped)
+    return stacking.combined(tables, "file", reading).noting("Files not used", skipped)
 
 
 def _table_in(file: File, found: Any, reading: Reading) -> Table:
@@ -188,5 +188,5 @@ def _chosen(tables: dict[str, Table], reading: Reading, doubt: str) -> Table:
     else:
         raise not_one_of(reading.sheet, tables, ["sheet"])
     kept = {name: table for name, table in tables.items() if name in wanted or (name not in main and wanted[0] in main)}
-    table = stacking.combined(kept, "sheet", reading.columns)
+    table = stacking.combined(kept, "sheet", reading)
     return replace(table, left_out=(*table.left_out, *(name for name in tables if name not in kept)))

@@ -12,6 +12,8 @@ from reachlab.models.data.lanes import ANGLE, FEEDBACK, FEEDBACKS
 from reachlab.models.data.recordings import Recording, mean_of
 from reachlab.models.fields import Array
 
+UNUSUAL_CURSOR = "marks trials on which people seem to have learned as if without the usual cursor"
+"""What a question says of a column in which `feedback_marked_by` finds something."""
 _LEARNERS = np.array(list(product((0.8, 0.9, 0.95, 0.98, 0.995), (0.01, 0.03, 0.06, 0.1, 0.15, 0.25, 0.4)))).T
 """The retentions and rates that are tried."""
 _PEOPLE, _TRIALS = 20, 1_000
@@ -78,6 +80,13 @@ def feedback_marked_by(flag: Array, layout: Layout, conditions: Array, hand: Arr
     people = 1 + _REACHES // layout.shape[1]
     more, doubt = _extra_correction(*(layout.first_of(each)[:people] for each in (flag, hand[0], error)))
     return [] if abs(more) < max(4 * doubt, 0.04) else ["feedback"] if more > 0 else ["hidden", "clamp"]
+
+
+def misfit_under(layout: Layout, conditions: Array, hand: Array) -> float:
+    """How badly the best simple learner explains the reaches, if these were the conditions."""
+    angle, feedback = np.nan_to_num(_sample(layout, conditions[:, ANGLE])), _sample(layout, conditions[:, FEEDBACK])
+    values = np.array([_sample(layout, column) for column in hand[:_PEOPLE]])
+    return _misfit(values, feedback > FEEDBACKS.index("none"), feedback == FEEDBACKS.index("clamp"), angle)
 
 
 def late_start(layout: Layout, conditions: Array, hand: Array) -> int:

@@ -84,13 +84,21 @@ _WORDS = {
     "aim": "aims?|aiming|reports?|explicit",
 }
 _TOPICS = {topic: re.compile(words) for topic, words in _WORDS.items()}
+_PLACE = "(hand|reach|cursor|pen|stylus|mouse|robot|target|tgt|start|home|end|final|point|pos|position|coord|mm|px|m)*"
+_COORDINATE = re.compile(f"{_PLACE}[xyz]{_PLACE}")
+
+_PRACTICE = "practi[cs]e|famil"
+_BASELINE = r"base|(?<!mis)align|verid|^(bl|pre).?(test|\d)?$"
+_PERTURBED = "adapt|rot|train|pert"
+_WASHOUT = r"wash|de-?adapt|^wo.?(test|\d)?$"
+_UNPERTURBED = rf"{_PRACTICE}|{_BASELINE}|{_WASHOUT}|null|no.?(rot|pert)|unrot|^post.?(test|\d)?$"
 _PHASES = (
-    "practi[cs]e|famil",
-    "base|aligned|pre(test)?$|bl$|early",
-    "adapt|rotat|rot$|train|learn|pert|clamp|expos",
+    _PRACTICE,
+    f"{_BASELINE}|early",
+    f"{_PERTURBED}|learn|clamp|expos",
     "counter|revers",
     "after|post|late$",
-    "wash|wo$|de-?adapt",
+    _WASHOUT,
     "re-?(learn|adapt)|saving",
 )
 """How the names of an experiment's phases begin, in their usual order."""
@@ -124,6 +132,22 @@ def in_running_order(phases: Sequence[str]) -> list[str] | None:
     """Names such as baseline, adaptation and washout in their usual order. None if one of them is not known."""
     places = {name: at for name in phases for at, start in enumerate(_PHASES) if re.match(start, name, re.IGNORECASE)}
     return sorted(phases, key=places.__getitem__) if len(set(places.values())) == len(phases) else None
+
+
+def is_perturbed(phase: str) -> bool:
+    """Whether a name, such as "isTraining", speaks of the phase that has the rotation."""
+    return bool(re.search(_PERTURBED, phase, re.IGNORECASE))
+
+
+def is_unperturbed(phase: str) -> bool:
+    """Whether a name, such as "Baseline 2", is that of a phase without a rotation."""
+    return bool(re.search(_UNPERTURBED, phase, re.IGNORECASE))
+
+
+def coordinates_among(names: Sequence[str]) -> list[str]:
+    """The names of positions, such as hand_x and hand_y. An x alone is none, since R numbers rows under it."""
+    found = [name for name in names if _COORDINATE.fullmatch(bare(name))]
+    return found if len(found) > 1 else []
 
 
 def shared_start(names: Sequence[str]) -> str:

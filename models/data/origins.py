@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from reachlab.models.data.files import stem_of
-from reachlab.models.data.names import hand_rank, in_running_order, mentions, role_by_name, shared_start
+from reachlab.models.data.names import hand_rank, mentions, role_by_name, shared_start
 
 Labels = dict[str, Sequence[str]]
 """By the name of a column, its label for each table."""
@@ -31,18 +31,6 @@ def origins_of(names: Sequence[str], what: str) -> pd.DataFrame:
     return pd.DataFrame(columns | _labels(paths, what), index=list(names))
 
 
-def in_order(origins: pd.DataFrame, what: str) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    """The tables with each participant's parts in the order in which they were run, and a note that states it."""
-    owner = origins.groupby([name for name in ("folder", what) if name in origins], sort=False).ngroup()
-    if "part" not in origins or origins["part"].groupby(owner).nunique().max() == 1:
-        return origins.drop(columns="part", errors="ignore"), ()
-    parts = list(origins["part"].unique())
-    parts = in_running_order(parts) or parts
-    place = owner * len(parts) + origins["part"].map(parts.index)
-    note = f"Each participant's {what}s were taken in this order: {', '.join(parts)}."
-    return origins.iloc[place.argsort(kind="stable")], (note,)
-
-
 def _labels(paths: Sequence[str], what: str) -> Labels:
     folders, stems = ([path.rpartition("/")[side] for path in paths] for side in (0, 2))
     levels = _levels(folders)
@@ -57,7 +45,8 @@ def _labels(paths: Sequence[str], what: str) -> Labels:
     if len(set(stems)) == 1:  # one participant's days
         return {what: folders}
     heads, tails = zip(*(_TAIL.fullmatch(stem).groups("") for stem in stems), strict=True)  # type: ignore[union-attr]
-    if _are_parts(heads, tails) and 1 < len(set(heads)) < len(set(stems)):  # P1_early, P1_late
+    is_one = len(set(heads)) == 1 and _names_a_person(heads[0]) and all(map(str.isalpha, tails))
+    if is_one or (_are_parts(heads, tails) and 1 < len(set(heads)) < len(set(stems))):  # P1_early, P1_late
         return {what: heads, "part": tails, "folder": folders}
     if what == "sheet" and (hand_rank(stem := shared_start(stems)) > 2 or "." in stem):  # hand_young, data.young
         return {what: [each[len(re.sub(r"(?<=[\W_])[^\W_]+$", "", stem)) :] or each for each in stems]}
@@ -76,7 +65,8 @@ def _levels(folders: Sequence[str]) -> list[Sequence[str]]:
 def _are_owners(folders: Sequence[str], names: Sequence[str], stems: Sequence[str]) -> bool:
     """Whether the folders, of these `names`, say whose the files are, as the files' own names do not."""
     own = _without(stems, names)
-    if len(set(own)) == 1:
+    are_steps = all(re.match(r"\d+[\W_]?[^\W\d_]", stem) for stem in own)  # P1/2_training
+    if len(set(own)) == 1 or (are_steps and all(map(_names_a_person, names))):
         return True
     is_alone, is_shared = len(set(folders)) == len(folders), len(set(own)) < len(own)
     return _are_numbered(names) and (
@@ -95,10 +85,18 @@ def _are_parts(owners: Sequence[str], parts: Sequence[str]) -> bool:
     """Whether these are participants and parts of their experiment, as in P1_2, and not groups and their members."""
     if not all(parts) or not _are_numbered(owners):
         return False
-    word = re.sub(r"[\W_\d]", "", owners[0]).lower()
     if not _are_numbered(parts):
-        return len(set(parts)) < len(parts) and not mentions(word, "group")
-    return word in ("s", "p") or role_by_name(word) == "participant"
+        return len(set(parts)) < len(parts) and not mentions(_letters(owners[0]), "group")
+    return _names_a_person(owners[0])
+
+
+def _names_a_person(name: str) -> bool:
+    """As P1 and subject_03 do."""
+    return _are_numbered([name]) and (_letters(name) in ("s", "p") or role_by_name(_letters(name)) == "participant")
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_\d]", "", name).lower()
 
 
 def _are_numbered(names: Sequence[str]) -> bool:

@@ -30,6 +30,8 @@ class Reading(Frozen):
     """Which sheet of a workbook, table or struct of a MATLAB file, or object of an R file."""
     trials_in: Literal["rows", "columns"] | None = None
     """Which way a matrix lies."""
+    order: str | None = None
+    """The parts of a session that have a file each, in the order in which they were run, between commas."""
     columns: dict[str, str] = {}  # noqa: RUF012
     """The role of a column by its name, in place of the guess."""
     lane: str | None = None
@@ -45,6 +47,10 @@ class Reading(Frozen):
     """What the values are: the hand from the target, the hand's direction in the room, or the cursor's error."""
     target: Annotated[float, between(-360, 360)] | None = None
     """The direction of the only target, where the values are directions in the room and no column gives it."""
+    targets: str | None = None
+    """The directions of targets that a column only names, such as "target: 1=-20, 2=0, 3=20"."""
+    trial_types: str | None = None
+    """The labels of a column that mark trials without the usual cursor, such as "type: probe=hidden, catch=clamp"."""
     sign: Literal["flip", "keep"] | None = None
     mirrored: Literal["flip", "keep"] | None = None
     unseen: Literal["no_aim"] | None = None

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data import angles, cleaning, column_checks, following, value_checks
+from reachlab.models.data import angles, cleaning, column_checks, following, labelling, value_checks
 from reachlab.models.data.arrangement import Layout, layout_of
 from reachlab.models.data.cells import FLAGS, labels, marks, measurements, numbers
 from reachlab.models.data.columns import column_for, roles_of, unchosen
@@ -30,11 +30,18 @@ def data_in(table: Table, reading: Reading, study: Experiment | None = None) -> 
     """The recordings in a table. The lanes of a `study` take the place of the file's own schedule."""
     roles = roles_of(table, reading.columns)
     unasked = unchosen(roles, reading.columns)
+    targets, types = labelling.targets_in(table, reading), labelling.trial_types_in(table, reading)
     measured = [name for name, role in roles.items() if role == "hand"]
     if not measured:
         raise column_checks.about_the_hand(table, roles, unasked)
     value_checks.in_angles(measured)
     columns = _by_role(table, roles)
+    for role, said in (("target", targets), ("feedback", types)):
+        if said is not None:
+            roles[said.column] = role
+            unasked = [name for name in unasked if name != said.column]
+    if targets is not None:
+        columns["target"] = pd.Series(targets.values(table), name=targets.column)
     if "participant" not in columns and "hand" not in map(str.lower, reading.columns.values()):
         column_checks.about_participants(table, measured, unasked)
     simulated = any(name.casefold() == "simulated" and (marks(table.frame[name]) == 1).any() for name in roles)
@@ -55,6 +62,9 @@ def data_in(table: Table, reading: Reading, study: Experiment | None = None) -> 
     if study is None:
         reached = np.logical_or.reduce(np.isfinite(values))
         shown = _shown(table, columns, unasked, layout, reached, reading, notes)
+        if types is not None:
+            shown = shown._replace(conditions=labelling.with_feedback(shown.conditions, types.values(table)))
+            notes.append(f"The feedback follows the labels of column {quoted(types.column)}.")
         rotations = shown.conditions[shown.conditions[:, FEEDBACK] != FEEDBACKS.index("clamp"), ANGLE]
         factor, angle_factor = value_checks.degrees_per_unit(values, rotations, reading, notes)
         if angle_factor != 1:
@@ -70,13 +80,19 @@ def data_in(table: Table, reading: Reading, study: Experiment | None = None) -> 
     values = factor * values
     if not simulated or reading.angles or reading.target is not None:
         if "target" not in beside and reading.angles is None:
-            angles.doubt_directions(table, unasked, values, layout.position)
+            perturbed = layout.position[shown.conditions[:, ANGLE] != 0] if study is None else np.zeros(1, int)
+            baseline = int(perturbed.min(initial=layout.shape[1]))
+            angles.doubt_unnamed_targets(table, unasked, values)
+            labelling.doubt_numbered_targets(table, unasked, values, layout.position, baseline)
+            angles.doubt_directions(unasked, values, layout.position)
         values = angles.from_the_target(values, beside.get("target"), layout.position, reading, notes)
     if not simulated:
         values = angles.within_a_turn(values, notes)
     if study is None:
         column_checks.about_the_start(columns, reading.columns, layout, shown.conditions, values)
         column_checks.about_flags(table, unasked, layout, shown.conditions, values)
+        if types is None:
+            labelling.doubt_trial_types(table, unasked, layout, shown.conditions, values)
 
     recordings = list(
         _recordings(followed, layout, values, beside, measured, _groups_over(table, measured, notes), notes)

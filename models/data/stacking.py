@@ -11,8 +11,9 @@ from reachlab.models.data.cells import label_key, labels
 from reachlab.models.data.columns import roles_of
 from reachlab.models.data.files import stem_of
 from reachlab.models.data.names import bare, hand_rank, mentions, role_by_name
-from reachlab.models.data.origins import in_order, origins_of
-from reachlab.models.data.questions import Answer, Question
+from reachlab.models.data.ordering import in_order
+from reachlab.models.data.origins import origins_of
+from reachlab.models.data.questions import Answer, Question, Reading
 from reachlab.models.data.tables import Table, within_limits
 from reachlab.models.errors import InputError, quoted
 
@@ -38,10 +39,11 @@ def alike(tables: Sequence[Table]) -> bool:
     return len({frozenset(re.sub(r"\d", "", bare(name)) for name in table.names) for table in tables}) == 1
 
 
-def combined(tables: Mapping[str, Table], what: str, chosen: Chosen) -> Table:
+def combined(tables: Mapping[str, Table], what: str, reading: Reading) -> Table:
     """`what` the tables are, "file" or "sheet", names the column that says where each row came from."""
     if len(tables) == 1:
         return next(iter(tables.values()))
+    chosen = reading.columns
     main = with_reaches(tables, chosen)
     tables = _aims_made_long(tables, main, chosen)
     kinds: dict[tuple[str, ...], dict[str, Table]] = {}
@@ -50,9 +52,12 @@ def combined(tables: Mapping[str, Table], what: str, chosen: Chosen) -> Table:
 
     # A table that is alone of its kind, such as participants.tsv, is not named as the others are.
     origins = origins_of([*main, *(name for sides in kinds.values() if len(sides) > 1 for name in sides)], what)
-    table = _stacked({name: tables[name] for name in main}, origins, what, chosen)
+    ordered, notes = in_order(origins.loc[main], tables, what, reading)
+    table = _stacked(tables, ordered, what, chosen)
+    table = replace(table, notes=(*table.notes, *notes))
     for sides in kinds.values():
-        table = _beside(table, _stacked(sides, origins, what, chosen), list(sides), chosen)
+        side = _stacked(sides, origins.loc[list(sides)], what, chosen) if len(sides) > 1 else next(iter(sides.values()))
+        table = _beside(table, side, list(sides), chosen)
     return table
 
 
@@ -106,9 +111,9 @@ def _numbered(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _stacked(tables: Mapping[str, Table], origins: pd.DataFrame, what: str, chosen: Chosen) -> Table:
-    if len(tables) == 1:
-        return next(iter(tables.values()))
-    origins, order = in_order(origins.loc[list(tables)], what)
+    """The tables that `origins` lists, in its order."""
+    if len(origins) == 1:
+        return tables[origins.index[0]]
     tables = {name: tables[name] for name in origins.index}
     frames, hints, is_wide = _aligned(tables, chosen)
     lengths = [len(frame) for frame in frames]
@@ -124,7 +129,7 @@ def _stacked(tables: Mapping[str, Table], origins: pd.DataFrame, what: str, chos
         hints | {added[column]: "ignore" for column in added if role_by_name(str(column)) is None},
         {name: label for each in tables.values() for name, label in each.over.items()},
         tuple(dict.fromkeys(name for each in tables.values() for name in each.left_out)),
-        tuple(dict.fromkeys(note for each in tables.values() for note in each.notes)) + order,
+        tuple(dict.fromkeys(note for each in tables.values() for note in each.notes)),
     )
     roles = _by_role(table, chosen)
     said = {name.casefold() for name in chosen}

@@ -336,7 +336,7 @@ def test_targets_cues_instructions_and_reports_stay_with_each_participant():
 def test_a_switch_is_no_rotation_and_positions_are_no_participants():
     with pytest.raises(InputError, match="when the rotation was on, but not its size"):
         read(long(rotation=(BLOCK == 2) * 1))
-    with pytest.raises(Question, match="no column has a name for hand angles"):
+    with pytest.raises(InputError, match="holds positions"):
         read(ONE.assign(end_x=NOISE[0], end_y=NOISE[1]))
 
 

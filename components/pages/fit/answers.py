@@ -25,6 +25,9 @@ _OPTIONS = (
     "units",
     "angles",
     "target",
+    "targets",
+    "trial_types",
+    "order",
     "mirrored",
 )
 """The options of a Reading that only a question sets."""
