@@ -130,12 +130,17 @@ def _feedback_by_label(codes: np.ndarray, layout: Layout, conditions: Array, han
         )
         return [(some, role) for some, roles in marked for role in roles if role in _FEEDBACKS]
 
+    def needs_each(some: Sequence[int]) -> bool:
+        """Whether each label still shows as hidden once the others are."""
+        rests = {code: taken([other for other in some if other != code], "hidden") for code in some}
+        return all("hidden" in feedback_marked_by((codes == at).astype(float), layout, rests[at], hand) for at in some)
+
     found: dict[int, str] = {}
     while len(left := np.unique(codes[(conditions[:, FEEDBACK] == FEEDBACKS.index("full")) & (codes >= 0)])) > 1:
         # Several labels without a cursor may show only together.
         sets = [some for size in range(2, 4 if len(left) <= 5 else 3) for some in combinations(left.tolist(), size)]
         together = sorted((some for some in sets if len(some) < len(left)), key=lambda some: misfit((some, "hidden")))
-        better = convincing([*combinations(left.tolist(), 1), *together[:1]])
+        better = convincing([*combinations(left.tolist(), 1), *filter(needs_each, together[:1])])
         if not better:
             break
         some, role = min(better, key=misfit)
