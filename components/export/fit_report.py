@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from reachlab.models.analysis.planning import Plan
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.contrasts import ContrastFit
 from reachlab.models.fitting.endpoints import ObserverFit
+from reachlab.models.fitting.people import People
 from reachlab.models.fitting.results import NO_EFFECT, Fit
 
 Rows = list[list[str]]
@@ -21,6 +24,40 @@ def ranking_rows(comparison: Comparison) -> Rows:
     keys = [key for key in heads if key in table]
     rows = [[label, *(fixed(row[key], digits[key]) for key in keys)] for label, row in table.iterrows()]
     return [["model", *(heads[key] for key in keys)], *rows]
+
+
+def evidence_rows(comparison: Comparison) -> Rows:
+    """What the verdict rests on: AIC summed over participants, above the lowest, and for how many each is lowest."""
+    ranked = comparison.judged.ranked
+    names = [*(each.model.label for each in ranked), "no learning"]
+    aic = np.array([*(each.aic for each in ranked), ranked[0].baseline_aic])
+    behind, lowest = aic.sum(axis=1) - aic.sum(axis=1).min(), np.bincount(aic.argmin(axis=0), minlength=len(aic))
+    rows = [[name, fixed(gap, 1), str(count)] for name, gap, count in zip(names, behind, lowest, strict=True)]
+    return [["each participant", "ΔAIC", "best for"], *rows]
+
+
+def typical_rows(people: People) -> Rows:
+    found = {name: people.typical(name) for name in people.free}
+    rows = [[name, short(each.value), _interval(each.low, each.high)] for name, each in found.items()]
+    return [["typical participant", "median", "its 95% interval"], *rows]
+
+
+def difference_rows(people: People) -> Rows:
+    rows = [
+        [d.parameter, " − ".join(d.groups), short(d.difference), _interval(d.low, d.high), f"{d.p:.2g}"]
+        for d in people.differences()
+    ]
+    return [["parameter", "groups", "difference", "adjusted interval", "adjusted p"], *rows]
+
+
+def fixed_note(people: People) -> str:
+    free = people.free
+    held = [f"{name} = {short(v)}" for name, v in people.space.values.items() if name not in free and v is not None]
+    return f"Fixed: {', '.join(held)}." if held else ""
+
+
+def _interval(low: float | None, high: float | None) -> str:
+    return "–" if low is None else f"{short(low)} to {short(high)}"
 
 
 def parameter_rows(fit: Fit) -> Rows:
@@ -69,7 +106,13 @@ def fit_text(result: Comparison | ContrastFit | ObserverFit) -> str:
     if not isinstance(result, Comparison):
         contrasts = [aligned(contrast_rows(result))] if isinstance(result, ContrastFit) else []
         return paragraphs([str(result), *contrasts, aligned(parameter_rows(result.fit)), idle_note(result.fit)])
-    parts = [f"{result.data}.\n{result.verdict()}", aligned(ranking_rows(result))]
+    parts = [f"{result.data}.\n{result.verdict()}"]
+    if result.people:
+        parts.append(aligned(evidence_rows(result)))
+    for people in result.judged.ranked:
+        tables = [aligned(rows) for rows in (typical_rows(people), difference_rows(people)) if len(rows) > 1]
+        parts.append("\n".join(filter(None, [people.model.label, *tables, fixed_note(people)])))
+    parts.append(f"The fitted curves, which describe the data and decide nothing:\n{aligned(ranking_rows(result))}")
     for label in result.ranking().index:
         fits = result.of(label)
         table = aligned(parameter_rows(fits[0]) if len(fits) == 1 else scope_rows(fits))

@@ -46,7 +46,8 @@ def fit(
     if isinstance(data, Endpoints) != (named == ["observer"]):
         raise InputError("the observer is fitted to end points (reach, endpoint_cm), and learners to hand angles")
     if isinstance(data, Data):
-        return compare(data, _candidates(named, parameters, only), how, workers_of(workers))
+        defer = len(named) == 1 and workers is None
+        return compare(data, _candidates(named, parameters, only), how, workers_of(workers), defer)
     if how.by != "all" or how.bootstrap or how.folds:
         raise InputError("the observer is fitted to the mean end points only, with no bootstrap or folds")
     return observer_fit(data, Study(), _settings({"observer": PARAMETERS}, parameters, only)["observer"], how)

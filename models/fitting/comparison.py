@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,15 +11,14 @@ import pandas as pd
 from reachlab.models.data.recordings import Data, Recording, mean_of
 from reachlab.models.errors import explained
 from reachlab.models.fields import Array, one_of
+from reachlab.models.fitting.people import FEWEST_REACHES, People
 from reachlab.models.fitting.problems import by_recording
 from reachlab.models.fitting.results import Fit
+from reachlab.models.fitting.verdict import CLEAR, NONE_EXPLAINS, Verdict
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.experiment import MAX_GROUPS, Model
 from reachlab.models.study.study import Study
 from reachlab.models.trials.simulation import simulate
-
-CLEAR = 6
-"""A difference in BIC that counts as strong evidence."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,6 +31,12 @@ class Comparison:
     method: Mapping[str, Any]
     scopes: Sequence[tuple[Recording, ...]]
     """What each round of fits was to: everyone, a group or a participant."""
+    people: tuple[People, ...] = ()
+    """Each learner's fits by participants' own likelihoods, which decide the verdict. One that samples has none."""
+
+    @cached_property
+    def judged(self) -> Verdict:
+        return Verdict(self.people)
 
     def of(self, label: str) -> tuple[Fit, ...]:
         labels = [model.label for model in self.models]
@@ -46,11 +52,20 @@ class Comparison:
 
     @property
     def best(self) -> str:
+        """The model in the lead, however narrowly. `winner` says whether that lead is clear."""
+        if self.people:
+            return (self.people[0] if len(self.people) == 1 else self.judged.leader).model.label
         return min((model.label for model in self.models), key=lambda label: sum(fit.bic for fit in self.of(label)))
 
     @property
+    def winner(self) -> str | None:
+        return self.judged.winner if self.people else None
+
+    @property
     def explains(self) -> bool:
-        """Whether some model's BIC is clearly below that of a constant hand angle, which does not learn."""
+        """Whether some model beats a baseline that does not learn: failing `people`, a constant hand angle by BIC."""
+        if self.people:
+            return bool(self.judged.explaining)
 
         def lead(fit: Fit) -> float:
             penalty = max(len(fit.bounds) - 1, 0) * np.log(fit.points)
@@ -64,34 +79,20 @@ class Comparison:
     def verdict(self, titles: bool = False) -> str:
         """It calls the models by their labels, or else by their `titles`."""
         names = {model.label: model.title if titles else model.label for model in self.models}
-        sampled = [names[model.label] for model in self.models if model.learner.samples and len(self.models) > 1]
-        return " ".join(
-            [self._finding(names), *(f"{name}'s BIC varies with the seed, so try others." for name in sampled)]
-        )
+        sampled = [names[model.label] for model in self.models if model.learner.samples]
+        why = "is left out of the verdict, because its likelihood varies with the seed."
+        return " ".join([self._finding(names), *(f"{name} {why}" for name in sampled)])
 
     def _finding(self, names: Mapping[str, str]) -> str:
-        if not self.explains:
-            return "None of these learners explains the data: none beats a baseline that does not learn."
-        table = self.ranking()
-        if len(table) == 1:
-            where = " on average" if len(self.scopes) > 1 else " of the mean" if len(self.data.participants) > 1 else ""
-            return f"{names[self.best]} explains {max(table['r_squared'].iloc[0], 0):.0%} of the variance{where}."
-        (first, second), lead = table.index[:2], table["bic"].iloc[1] - table["bic"].iloc[0]
-        winner = names[first]
-        opening = (
-            f"{winner} explains the data best: its BIC" if lead >= CLEAR else f"No clear winner: the BIC of {winner}"
-        )
-        text = f"{opening} is {lead:,.1f} below that of {names[second]}"
-        pairs = list(zip(self.of(first), self.of(second), strict=True))
-        wins = [a.held_out < b.held_out for a, b in pairs if a.held_out is not None and b.held_out is not None]
-        if wins:
-            everyone = np.concatenate(wins)
-            joint = "and" if everyone.mean() > 0.5 else "but"
-            return f"{text}, {joint} it predicts {everyone.sum()} of {len(everyone)} held-out participants better."
-        if len(pairs) > 1:
-            lower = sum(a.bic < b.bic for a, b in pairs)
-            return f"{text} in all, and lower for {lower} of {len(pairs)} {self.method['by']}s."
-        return f"{text}."
+        if len(self.people) > 1:
+            return self.judged.sentence(names)
+        if not self.people and sum(not model.learner.samples for model in self.models) > 1:
+            return f"No verdict: that needs participants with at least {FEWEST_REACHES} reaches each."
+        if not self.explains and not all(model.learner.samples for model in self.models):
+            return NONE_EXPLAINS
+        share = max(np.mean([fit.r_squared for fit in self.of(self.best)]).item(), 0)
+        where = " on average" if len(self.scopes) > 1 else " of the mean" if len(self.data.participants) > 1 else ""
+        return f"{names[self.best]} explains {share:.0%} of the variance{where}."
 
     def curves(self, label: str) -> list[Array]:
         """A model's hand angle for each of the data's recordings. Fits to participants give their mean."""
@@ -128,7 +129,12 @@ class Comparison:
         described = {"participants": len(data.participants), "simulated": data.simulated, "columns": dict(data.columns)}
         return {
             "fits": [fit.document() for fit in self.fits],
-            "best": self.best if self.explains else None,
+            "people": [row for each in self.people for row in each.document()],
+            "typical": {
+                each.model.label: {name: each.typical(name)._asdict() for name in each.free} for each in self.people
+            },
+            "differences": {each.model.label: [d._asdict() for d in each.differences()] for each in self.people},
+            "best": self.winner,
             "verdict": self.verdict(),
             "method": dict(self.method),
             "data": described | {"notes": list(data.notes)},
@@ -144,7 +150,8 @@ class Comparison:
 
     def study(self) -> Study:
         """The data's schedules as lanes, with the fitted models, the best first. It holds none of the data."""
-        return changed(study_of(self.data), models=tuple(map(self.fitted, self.ranking().index)))
+        labels = dict.fromkeys([self.best, *self.ranking().index])
+        return changed(study_of(self.data), models=tuple(map(self.fitted, labels)))
 
     def __repr__(self) -> str:
         return self.verdict()
@@ -154,7 +161,8 @@ def joined(parts: Sequence[Comparison]) -> Comparison:
     """Fits of different models to the same data and scopes, as one comparison."""
     by_model = [part.of(model.label) for part in parts for model in part.models]
     fits = tuple(fit for together in zip(*by_model, strict=True) for fit in together)
-    return replace(parts[0], models=tuple(model for part in parts for model in part.models), fits=fits)
+    models = tuple(model for part in parts for model in part.models)
+    return replace(parts[0], models=models, fits=fits, people=tuple(each for part in parts for each in part.people))
 
 
 def study_of(data: Data) -> Study:

@@ -14,6 +14,7 @@ from reachlab.models.errors import InputError, explained
 from reachlab.models.fields import Array, Frozen, Seed, between, require_unique
 from reachlab.models.fitting.comparison import Comparison, joined
 from reachlab.models.fitting.likelihood import SampledProblem
+from reachlab.models.fitting.people import People, members_of
 from reachlab.models.fitting.problems import Problem
 from reachlab.models.fitting.results import effective
 from reachlab.models.fitting.space import Settings, Space, space_of
@@ -63,9 +64,13 @@ def problem_of(candidate: Candidate, recordings: tuple[Recording, ...], seed: in
     return problem if moving is space else replace(problem, space=moving)
 
 
-def compare(data: Data, candidates: Sequence[Candidate], method: Method, workers: Workers) -> Comparison:
+def compare(
+    data: Data, candidates: Sequence[Candidate], method: Method, workers: Workers, defer: bool = False
+) -> Comparison:
+    """With `defer`, participants' own likelihoods are not fitted until something asks for them."""
     require_learning(data.recordings)
-    data = _less_dropouts(data) if method.by == "participant" else data
+    whole = _less_dropouts(data)
+    data, members = whole if method.by == "participant" else data, members_of(whole.recordings)
     alone = fewest_participants(data, method.by) < 2
     if alone and (method.bootstrap or method.folds):
         raise InputError("a bootstrap and held-out participants need at least 2 participants in each fit")
@@ -73,7 +78,11 @@ def compare(data: Data, candidates: Sequence[Candidate], method: Method, workers
         raise InputError("give at least 2 folds" if method.folds == 1 else "give a bootstrap of at least 20 refits")
     if method.folds is None:
         method = method.model_copy(update={"folds": 0 if alone or len(candidates) < 2 else 5})
-    return joined([_fit(data, candidate, method, workers) for candidate in candidates])
+    parts = []
+    for model, space in candidates:
+        people = (People(model, space, members),) if members and not model.learner.samples else ()
+        parts.append(_fit(data, (model, space), people, method, workers, defer))
+    return joined(parts)
 
 
 def require_learning(recordings: Sequence[Recording]) -> None:
@@ -110,7 +119,9 @@ def _scopes(data: Data, by: str) -> list[tuple[dict[str, str], tuple[Recording, 
     return [({}, data.recordings)]
 
 
-def _fit(data: Data, candidate: Candidate, method: Method, workers: Workers) -> Comparison:
+def _fit(
+    data: Data, candidate: Candidate, people: tuple[People, ...], method: Method, workers: Workers, defer: bool
+) -> Comparison:
     """One model's fit to each scope."""
     model, (scopes, recordings) = candidate[0], zip(*_scopes(data, method.by), strict=True)
     problems = [problem_of(candidate, each, method.seed) for each in recordings]
@@ -121,7 +132,7 @@ def _fit(data: Data, candidate: Candidate, method: Method, workers: Workers) -> 
         return [np.concatenate([next(results) for _ in own]) for own in tasks]
 
     def result() -> Comparison:
-        return Comparison(data, (model,), tuple(fits), method.model_dump(), recordings)
+        return Comparison(data, (model,), tuple(fits), method.model_dump(), recordings, people)
 
     starts = [problem.space.starts(method.starts, method.seed) for problem in problems]
     best = run("fitting", [[partial(p.solve, p.everyone, s)] for p, s in zip(problems, starts, strict=True)])
@@ -129,6 +140,8 @@ def _fit(data: Data, candidate: Candidate, method: Method, workers: Workers) -> 
         replace(problem.assess(at, lambda share: workers.progress(share, f"{model.label}: checking")), scope=scope)
         for problem, at, scope in zip(problems, best, scopes, strict=True)
     ]
+    if people and not defer:
+        people[0].solve(workers)
     if workers.preview:
         workers.preview(result())
     if method.folds:

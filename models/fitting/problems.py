@@ -7,6 +7,7 @@ import numpy as np
 
 from reachlab.models.data.recordings import Recording, mean_of
 from reachlab.models.fields import Array, Records
+from reachlab.models.fitting.ordering import slow_lasting
 from reachlab.models.fitting.results import Fit, least_squares_fit
 from reachlab.models.fitting.search import Predict, least_squares
 from reachlab.models.fitting.space import Space
@@ -61,8 +62,12 @@ class Problem:
         return np.concatenate([target for target, _, _ in tallies]), np.concatenate(weights)
 
     def solve(self, counts: Array, starts: Array, pulse: Pulse) -> Array:
-        predict = self.predictor()
-        return self._slow_first(predict, least_squares(predict, self.space, *self.targets(counts), starts, pulse))
+        target, weight = self.targets(counts)
+
+        def search(predict: Predict) -> Array:
+            return least_squares(predict, self.space, target, weight, starts, pulse)
+
+        return slow_lasting(self.predictor(), self.space, search)
 
     def curve(self, position: Array) -> Array:
         return self.predictor()(self.space.rows(np.tile(position, (len(position) + 1, 1))))[0].copy()
@@ -76,19 +81,6 @@ class Problem:
         return np.concatenate(
             [mean_of((r.hand + c) ** 2, axis=1) for r, c in zip(self.recordings, curves, strict=True)]
         )
-
-    def _slow_first(self, predict: Predict, position: Array) -> Array:
-        """Swap the slow and the fast state, if the fast one retains more and the swap leaves the curve unchanged."""
-        values = self.space.at(position)
-        if values.get("slow_retention", 1) >= values.get("fast_retention", 0):  # type: ignore[operator]
-            return position
-        names = [parameter.name for parameter in self.space.free]
-        twins = [{"slow": "fast", "fast": "slow"}.get(name[:4], name[:4]) + name[4:] for name in names]
-        if "slow_retention" not in names or set(twins) != set(names):
-            return position
-        other = self.space.positions(np.array([values[twin] for twin in twins], dtype=float))
-        curves = predict(self.space.rows(np.vstack([position, *[other] * len(position)])))
-        return other if np.allclose(curves[0], curves[1], rtol=0, atol=1e-8) else position
 
 
 def by_recording(values: Array, recordings: tuple[Recording, ...]) -> list[Array]:

@@ -166,7 +166,7 @@ def test_coin_gives_back_its_motor_noise():
     assert fit.parameters["motor_noise"] == pytest.approx(0.1, rel=0.3)
     assert fit.estimated == 1
     both = reachlab.fit(data, ["coin", "delta"], light, only=[], folds=0)
-    assert both.verdict().endswith("coin's BIC varies with the seed, so try others.")
+    assert both.verdict().endswith("coin is left out of the verdict, because its likelihood varies with the seed.")
 
 
 def test_several_evolutions_find_a_narrow_valley_far_from_a_wide_one():

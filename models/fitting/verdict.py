@@ -1,0 +1,101 @@
+"""Which learner explains the data, judged by each participant's own likelihood."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from reachlab.models.data.questions import counted
+from reachlab.models.fields import Array
+from reachlab.models.fitting.matching import MAX_STEPS, match
+from reachlab.models.fitting.people import People
+from reachlab.models.study.study import Study
+
+CLEAR = 6
+"""A difference in an information criterion that counts as strong evidence."""
+FEWEST_TO_TEST = 6
+NONE_EXPLAINS = "None of these learners explains the data: none beats a baseline that does not learn."
+_SAME_AIC, _SAME_DEGREES = 0.1, 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    entrants: Sequence[People]
+    """Each learner's fits to the same participants."""
+
+    @cached_property
+    def ranked(self) -> list[People]:
+        """By summed AIC, the lowest first."""
+        return sorted(self.entrants, key=lambda each: each.aic.sum())
+
+    @cached_property
+    def explaining(self) -> list[People]:
+        """Those that beat the baseline, and that follow the data when they run on their own errors."""
+        return [
+            each
+            for each in self.ranked
+            if is_clear(each.baseline_aic - each.aic) and each.found("free_run_gain").sum() > 0
+        ]
+
+    @cached_property
+    def leader(self) -> People:
+        return (self.explaining or self.ranked)[0]
+
+    @cached_property
+    def twin(self) -> People | None:
+        """A rival that is the same model as the leader on this schedule."""
+        return next((each for each in self._rivals if _are_one_model(self.leader, each)), None)
+
+    @cached_property
+    def winner(self) -> str | None:
+        clear = self.explaining and not self._unbeaten and not self.twin
+        return self.leader.model.label if clear else None
+
+    def sentence(self, names: Mapping[str, str]) -> str:
+        """The finding for two or more learners, which are called by these names."""
+        if not self.explaining:
+            return NONE_EXPLAINS
+        first = names[self.leader.model.label]
+        if self.twin:
+            return f"No clear winner: {first} and {names[self.twin.model.label]} are one model on this schedule."
+        rival = (self._unbeaten or self._rivals)[0]
+        leads, second = rival.aic - self.leader.aic, names[rival.model.label]
+        if leads.sum() < 0:
+            return f"No clear winner: {second} has the lower AIC, but only {first} follows the data and beats a baseline."
+        opening = f"{first} explains the data best: its AIC" if self.winner else f"No clear winner: the AIC of {first}"
+        text = f"{opening} is {leads.sum():,.1f} below that of {second}"
+        if len(leads) > 1:
+            text += f" in all, and lower for {(leads > 0).sum()} of {len(leads)} participants"
+        if self.winner and len(leads) < FEWEST_TO_TEST:
+            return f"{text}. This speaks only for the {counted(len(leads), 'participant')} fitted."
+        return f"{text}."
+
+    @cached_property
+    def _rivals(self) -> list[People]:
+        return [each for each in self.ranked if each is not self.leader]
+
+    @cached_property
+    def _unbeaten(self) -> list[People]:
+        return [each for each in self._rivals if not is_clear(each.aic - self.leader.aic)]
+
+
+def is_clear(leads: Array) -> bool:
+    """Whether participants' leads in AIC add up to enough, and pass a two-sided Wilcoxon test at 5% in their favour."""
+    if leads.sum() < CLEAR or len(leads) < FEWEST_TO_TEST:
+        return bool(leads.sum() >= CLEAR)
+    from scipy.stats import wilcoxon
+
+    return bool(wilcoxon(leads, alternative="greater").pvalue < 0.025)
+
+
+@lru_cache(maxsize=8)
+def _are_one_model(first: People, second: People) -> bool:
+    """Whether they fit most participants equally well, and each can be refitted to give the other's curves."""
+    if np.median(np.abs(first.aic - second.aic)) > _SAME_AIC:
+        return False
+    lanes = list({person.lane.name: person.lane for person in first.members}.values())
+    steps = np.cumsum([lane.steps for lane in lanes])
+    lanes = [lane for lane, so_far in zip(lanes, steps, strict=True) if so_far <= MAX_STEPS]
+    pairs = ((first.model, second.model), (second.model, first.model))
+    return bool(lanes) and all(match(Study(), *pair, lanes).after < _SAME_DEGREES for pair in pairs)
