@@ -62,7 +62,9 @@ class Verdict:
         rival = (self._unbeaten or self._rivals)[0]
         leads, second = rival.aic - self.leader.aic, names[rival.model.label]
         if leads.sum() < 0:
-            return f"No clear winner: {second} has the lower AIC, but only {first} follows the data and beats a baseline."
+            return (
+                f"No clear winner: {second} has the lower AIC, but only {first} follows the data and beats a baseline."
+            )
         opening = f"{first} explains the data best: its AIC" if self.winner else f"No clear winner: the AIC of {first}"
         text = f"{opening} is {leads.sum():,.1f} below that of {second}"
         if len(leads) > 1:

@@ -72,7 +72,9 @@ def test_slow_is_the_state_that_lasts_under_any_bounds(most):
 
 def test_groups_differ_in_the_parameter_that_differs():
     def group(name, seed, rate):
-        hand = cohort(Model(name="single_rate", parameters={"rate": rate}), participants=10, seed=seed).recordings[0].hand
+        hand = (
+            cohort(Model(name="single_rate", parameters={"rate": rate}), participants=10, seed=seed).recordings[0].hand
+        )
         return Recording(name, REBOUND.model_copy(update={"name": name}), tuple(f"{name}{n}" for n in range(10)), hand)
 
     (people,) = reachlab.fit(Data((group("a", 0, 0.3), group("b", 1, 0.1))), "single_rate").people
