@@ -6,6 +6,7 @@ The people are simulated here by a loop of their own, with planning noise in the
 """
 
 import sys
+from functools import partial
 
 import numpy as np
 from scipy.special import expit, logit
@@ -25,6 +26,13 @@ CASES = (  # people, spread, planning noise, and whether there are heavy tails a
     (20, 0.5, 1.0, False),
     (20, 0.8, 0.5, True),
     (60, 0.5, 1.0, True),
+)
+PAIRS = (  # the truth, its rival, and whether there are no-aim probes
+    ("pea", "premo", False),
+    ("premo", "pea", False),
+    ("competition", "two_rate", True),
+    ("two_rate", "competition", True),
+    ("competition", "two_rate", False),
 )
 
 
@@ -68,9 +76,29 @@ def row(truth: str, case: tuple[int, float, float, bool], studies: int) -> str:
     return f"| {' | '.join(map(str, (*cells, ', '.join(map(str, covered)), differ)))} |"
 
 
+def pair_row(truth: str, rival: str, probes: bool, studies: int) -> str:
+    """20 of reachlab's own simulated people, who have no planning noise, at a spread of 0.5."""
+    arm = partial(reachlab.Block, effector="arm")
+    taught = (arm(rotation=30, steps=20), arm(rotation=30, steps=4, aim=not probes, feedback="none"))
+    sequence = (arm(steps=20), *taught * 4, arm(rotation=-30, steps=12), arm(steps=30, feedback="none"))
+    design = reachlab.Study(groups=(reachlab.Group(name="a", sequence=sequence),))
+    winners = []
+    for seed in range(studies):
+        people = reachlab.cohort(design, model=truth, participants=20, spread=0.5, seed=seed)
+        result = reachlab.fit(people, [truth, rival], folds=0, starts=1)
+        assert isinstance(result, Comparison)
+        winners.append(result.winner)
+    cells = (f"`{truth}`", f"`{rival}`", "yes" if probes else "no", winners.count(truth), winners.count(rival))
+    return f"| {' | '.join(map(str, cells))} |"
+
+
 if __name__ == "__main__":
+    count = int(sys.argv[1]) if sys.argv[1:] else 100
     print("| truth | people | spread | planning noise | tails, gaps | right | wrong | covered | groups differ |")
     print("| --- " * 9 + "|")
     for each in CASES:
         for name in TRUTHS:
-            print(row(name, each, int(sys.argv[1]) if sys.argv[1:] else 100), flush=True)
+            print(row(name, each, count), flush=True)
+    print("\n| truth | rival | no-aim probes | right | wrong |\n" + "| --- " * 5 + "|")
+    for pair in PAIRS:
+        print(pair_row(*pair, max(count // 5, 1)), flush=True)

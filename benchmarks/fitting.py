@@ -58,6 +58,10 @@ def _fits(usual: Path, other: Path) -> Iterator[Row]:
     yield Row("Python: the same with 1,000 bootstrap refits", bootstrap, "one such plain fit", plain, within=10)
     each = timed(partial(reachlab.fit, data, by="participant"), 3)
     yield Row("Python: the same for each participant", each, "one such plain fit", plain)
+    own = timed(lambda: reachlab.fit(data, "single_rate").verdict(), 3)
+    yield Row(
+        "Python: `single_rate` and the baseline by each participant's likelihood", own, "one such plain fit", plain
+    )
     planned = timed(partial(reachlab.plan, reachlab.load("rebound"), ["single_rate", "two_rate"]), 1)
     yield Row("Python: `plan`, 2 learners × 40 studies (880 fits)", planned, "one such plain fit", plain)
 

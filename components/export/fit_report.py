@@ -1,5 +1,6 @@
 """Fits and plans in words and rounded numbers, for a terminal and for the page's tables."""
 
+import textwrap
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -8,6 +9,7 @@ from reachlab.models.analysis.planning import Plan
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.contrasts import ContrastFit
 from reachlab.models.fitting.endpoints import ObserverFit
+from reachlab.models.fitting.methods import methods_paragraph
 from reachlab.models.fitting.people import People
 from reachlab.models.fitting.results import NO_EFFECT, Fit
 
@@ -117,7 +119,8 @@ def fit_text(result: Comparison | ContrastFit | ObserverFit) -> str:
         fits = result.of(label)
         table = aligned(parameter_rows(fits[0]) if len(fits) == 1 else scope_rows(fits))
         parts.append("\n".join(filter(None, [label, table, STARRED if "*" in table else "", idle_note(fits[0])])))
-    return paragraphs(parts)
+    methods = methods_paragraph(result)
+    return paragraphs([*parts, methods and textwrap.fill(f"Methods. {methods}", 100)])
 
 
 def plan_text(plan: Plan) -> str:

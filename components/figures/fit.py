@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from reachlab.components.figures.data import (
     PALE,
@@ -167,12 +168,19 @@ def with_data(figure: Figure, data: Data) -> Figure:
 
 def comparison_figure(comparison: Comparison) -> Figure:
     table = comparison.ranking()
+    if comparison.people:
+        table = pd.DataFrame({"people": {each.model.label: each.aic.sum() for each in comparison.judged.ranked}})
     x = Axis(
         "",
         (-0.6, len(table) - 0.4),
         tuple((float(index), comparison.title(label)) for index, label in enumerate(table.index)),
     )
-    names = {"aic": "AIC", "bic": "BIC", "held_out_mse": "held-out MSE (deg²)"}
+    names = {
+        "people": "AIC, summed over participants",
+        "aic": "AIC",
+        "bic": "BIC",
+        "held_out_mse": "held-out MSE (deg²)",
+    }
 
     def panel(key: str) -> Panel:
         dots = []

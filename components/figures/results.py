@@ -5,6 +5,7 @@ from functools import partial
 
 from reachlab.components.figures import fit
 from reachlab.components.figures.description import Figure
+from reachlab.components.figures.fit_people import people_figure
 from reachlab.components.figures.fit_plan import power_figure
 from reachlab.components.figures.participants import participant_figures
 from reachlab.components.figures.summary import summary_figures
@@ -29,7 +30,9 @@ def _figures_of(result: object) -> dict[str, Callable[[], Figure]]:
     """By name, the usual one first."""
     if isinstance(result, Comparison):
         each = participant_figures(result.data, partial(fit.fitted_to_participants, result, result.best))
-        return {"means": partial(fit.result_figure, result)} | each
+        leading = next((own for own in result.people if own.model.label == result.best and own.space.free), None)
+        dots = {"parameters": partial(people_figure, result, leading)} if leading else {}
+        return {"means": partial(fit.result_figure, result)} | each | dots
     if isinstance(result, ContrastFit | ObserverFit):
         return {"fit": partial(fit.result_figure, result)}
     if isinstance(result, Data):

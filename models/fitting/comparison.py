@@ -143,18 +143,34 @@ class Comparison:
     def fitted(self, label: str) -> Model:
         """A model with its fitted values; over several scopes, with the median of each."""
         fits = self.of(label)
-        medians = {name: np.median(np.array([f.parameters[name] for f in fits], float)) for name in fits[0].bounds}
         model = next(model for model in self.models if model.label == label)
         kept = {"runs": model.parameters["runs"]} if model.learner.samples else {}
-        return changed(model, parameters=fits[0].parameters | {name: float(v) for name, v in medians.items()} | kept)
+        return changed(model, parameters=fits[0].parameters | _medians(fits) | kept)
 
     def study(self) -> Study:
-        """The data's schedules as lanes, with the fitted models, the best first. It holds none of the data."""
-        labels = dict.fromkeys([self.best, *self.ranking().index])
-        return changed(study_of(self.data), models=tuple(map(self.fitted, labels)))
+        """The data's schedules as lanes, with the fitted models, the best first. It holds none of the data.
+
+        Where groups were fitted apart, each lane has its own group's values.
+        """
+        labels, study = dict.fromkeys([self.best, *self.ranking().index]), study_of(self.data)
+        lanes = study.groups
+        if self.method["by"] != "all" and len(self.data.groups) > 1:
+            recordings = self.data.recordings[: len(lanes)]
+            lanes = tuple(changed(each.lane, parameters=self._values_in(each.group)) for each in recordings)
+        return changed(study, groups=lanes, models=tuple(map(self.fitted, labels)))
+
+    def _values_in(self, group: str) -> dict[str, dict[str, float]]:
+        own = {m.label: [fit for fit in self.of(m.label) if fit.scope.get("group", "") == group] for m in self.models}
+        return {label: values for label, fits in own.items() if (values := _medians(fits))}
 
     def __repr__(self) -> str:
         return self.verdict()
+
+
+def _medians(fits: Sequence[Fit]) -> dict[str, float]:
+    """Of each parameter that any of these fits moved."""
+    names = dict.fromkeys(name for fit in fits for name in fit.bounds)
+    return {name: float(np.median(np.array([fit.parameters[name] for fit in fits], float))) for name in names}
 
 
 def joined(parts: Sequence[Comparison]) -> Comparison:

@@ -79,11 +79,7 @@ class People:
         return [p.name for p in self.space.free if (self.values(p.name) != given[p.name]).any()]
 
     def typical(self, name: str) -> Typical:
-        """The interval is between order statistics, so it assumes nothing of how people vary."""
-        values = np.sort(self.values(name))
-        outside = int((bdtr(np.arange(len(values)), len(values), 0.5) <= 0.025).sum())
-        ends = (float(values[outside - 1]), float(values[-outside])) if outside else (None, None)
-        return Typical(float(np.median(values)), *ends)
+        return typical_of(self.values(name))
 
     def differences(self) -> list[Difference]:
         """For each parameter and pair of groups, the Hodges–Lehmann shift and the Mann–Whitney test."""
@@ -110,6 +106,14 @@ class People:
             }
             for index, (person, aic) in enumerate(zip(self.members, self.aic, strict=True))
         ]
+
+
+def typical_of(values: Array) -> Typical:
+    """The interval is between order statistics, so it assumes nothing of how people vary."""
+    values = np.sort(values)
+    outside = int((bdtr(np.arange(len(values)), len(values), 0.5) <= 0.025).sum())
+    ends = (float(values[outside - 1]), float(values[-outside])) if outside else (None, None)
+    return Typical(float(np.median(values)), *ends)
 
 
 def members_of(recordings: tuple[Recording, ...]) -> tuple[Recording, ...]:

@@ -8,7 +8,9 @@ import reachlab
 from reachlab import Model
 from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.fitting.fits import candidates_of
+from reachlab.models.fitting.methods import methods_paragraph
 from reachlab.models.fitting.replay import Replay
+from reachlab.models.trials.outcome import outcome_of
 from support import shared
 
 REBOUND = reachlab.load("rebound").groups[0]
@@ -70,14 +72,18 @@ def test_slow_is_the_state_that_lasts_under_any_bounds(most):
         assert values["fast_rate"] <= most
 
 
-def test_groups_differ_in_the_parameter_that_differs():
+def two_groups():
     def group(name, seed, rate):
         hand = (
             cohort(Model(name="single_rate", parameters={"rate": rate}), participants=10, seed=seed).recordings[0].hand
         )
         return Recording(name, REBOUND.model_copy(update={"name": name}), tuple(f"{name}{n}" for n in range(10)), hand)
 
-    (people,) = reachlab.fit(Data((group("a", 0, 0.3), group("b", 1, 0.1))), "single_rate").people
+    return Data((group("a", 0, 0.3), group("b", 1, 0.1)))
+
+
+def test_groups_differ_in_the_parameter_that_differs():
+    (people,) = reachlab.fit(two_groups(), "single_rate").people
     retention, rate = people.differences()
     assert rate.p < 0.01 < retention.p
     assert rate.low < 0.2 < rate.high
@@ -90,3 +96,17 @@ def test_groups_differ_in_the_parameter_that_differs():
 )
 def test_verdicts_on_recorded_data(file, winner):
     assert reachlab.fit(shared(f"data/{file}"), BOTH, folds=0).winner == winner
+
+
+def test_the_study_of_fits_by_group_draws_each_group_s_fitted_curve():
+    result = reachlab.fit(two_groups(), "single_rate", by="group")
+    study = result.study()
+    for lane, curve in zip(study.groups, result.curves("single_rate"), strict=True):
+        np.testing.assert_allclose(-outcome_of(study, lane, study.models[0])["prediction"], curve, atol=1e-9)
+
+
+def test_the_methods_say_what_was_done_to_these_data():
+    many, few = (methods_paragraph(reachlab.fit(d)) for d in (two_groups(), cohort("two_rate", participants=3)))
+    assert "20 participants" in many
+    assert "3 simulated participants" in few
+    assert [(word in many, word in few) for word in ("Wilcoxon", "Bonferroni")] == [(True, False)] * 2

@@ -11,6 +11,7 @@ from reachlab.components.export import fit_report
 from reachlab.components.figures import fit as figures
 from reachlab.components.figures.data import curves_of
 from reachlab.components.figures.description import Figure, Panel
+from reachlab.components.figures.fit_people import people_figure
 from reachlab.components.figures.fit_plan import confusion_figure, power_figure, recovery_figure
 from reachlab.components.pages.fit import gestures, participants, windows
 from reachlab.components.pages.fit.looking import shown, view_of
@@ -22,6 +23,8 @@ from reachlab.components.widgets.frames import plot, row, stroke, table
 from reachlab.models.analysis.planning import Plan
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.contrasts import ContrastFit
+from reachlab.models.fitting.methods import methods_paragraph
+from reachlab.models.fitting.people import People
 from reachlab.models.fitting.results import Fit
 from reachlab.models.learners import LEARNERS
 
@@ -31,7 +34,11 @@ _MEANINGS = {
     "MSE": "The mean squared error of the fitted mean, in deg²",
     "R²": "The share of the variance that the fit explains",
     "ΔAIC": "Akaike's information criterion, above the lowest",
-    "ΔBIC": "The Bayesian information criterion, above the lowest; 6 or more is strong evidence",
+    "ΔBIC": "The Bayesian information criterion, above the lowest",
+    "each participant": "Fits by each participant's own likelihood, which decide the verdict",
+    "best for": "The number of participants for whom it has the lowest AIC",
+    "curves": "The fits that are drawn. They describe the data, and do not decide the verdict",
+    "adjusted p": "By the Mann–Whitney test, multiplied by the number of comparisons",
     "held out": "The mean squared error, in deg², of single participants under a fit to the others",
     "95% interval": "By bootstrap over participants",
     "left out": "As predicted by a fit to the other eight",
@@ -63,6 +70,8 @@ def _fit_figures(result: Comparison) -> dict[str, Callable[[], Figure]]:
         found["Model comparison"] = partial(figures.comparison_figure, result)
     for model in (model for model in result.models if result.of(model.label)[0].bounds):
         found[f"Parameters of {model.title}"] = partial(figures.parameters_figure, result, model.label)
+    for people in (each for each in result.people if each.free):
+        found[f"Participants' parameters of {people.model.title}"] = partial(people_figure, result, people)
     return found
 
 
@@ -110,7 +119,29 @@ def details(screen: Screen) -> list[Any]:
         face = [stroke(screen, figures.model_style(result, label)) if lone else None, result.title(label)]
         pick = act(gestures.set_fit_choice, name="focus", value=label)
         cells[0] = button(face, pick, "Show its parameters", kind="quiet", pressed=label == focus, name=f"show-{label}")
-    return [_table(rows, "ranking"), _parameters(result.of(focus), result.title(focus))]
+    rows[0][0] = "curves"
+    curves = [_table(rows, "ranking"), _parameters(result.of(focus), result.title(focus))]
+    return [html.Div([*_people(result, focus), html.Div(curves, className="pair")])]
+
+
+def _people(result: Comparison, focus: str) -> list[Any]:
+    """What the verdict rests on, and the participants' parameters for the learner in focus."""
+    if not result.people:
+        return []
+    rows = fit_report.evidence_rows(result)
+    for cells in rows[1:-1]:
+        cells[0] = result.title(cells[0])
+    people = next((each for each in result.people if each.model.label == focus and each.free), None)
+    methods = html.Details([html.Summary("Methods", className="quiet"), html.P(methods_paragraph(result))])
+    evidence = html.Div([_table(rows, "evidence"), methods])
+    return [html.Div([evidence, people and _typical(people)], className="pair")]
+
+
+def _typical(people: People) -> Any:
+    rows, differences = fit_report.typical_rows(people), fit_report.difference_rows(people)
+    rows[0][0] = f"{people.model.title}, typical participant"
+    between = _table(differences[:_MAX_ROWS], "parameter-differences") if len(differences) > 1 else None
+    return html.Div([_table(rows, "typical"), html.P(fit_report.fixed_note(people), className="quiet"), between])
 
 
 def _parameters(fits: list[Fit] | tuple[Fit, ...], title: str) -> Any:
@@ -123,7 +154,7 @@ def _parameters(fits: list[Fit] | tuple[Fit, ...], title: str) -> Any:
         for text in (fit_report.STARRED if starred else "", fit_report.idle_note(fits[0]), more)
         if text
     ]
-    return html.Div([_table(rows, "fitted"), *notes], className="one" if len(fits) == 1 else "many")
+    return html.Div([_table(rows, "fitted"), *notes], className="one" if len(fits) == 1 else None)
 
 
 def _recovery(screen: Screen, plan: Plan) -> Any:

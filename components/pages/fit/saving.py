@@ -40,9 +40,10 @@ def menu_items(screen: Screen) -> list[Any]:
 
 def _files(screen: Screen) -> dict[str, _File]:
     """By the test id of the menu's item."""
-    result, summary = screen.once(work).result, screen.once(summary_on_show)
+    so_far, summary = screen.once(work), screen.once(summary_on_show)
+    result = so_far.result
     files = {}
-    if result is not None:
+    if result is not None and not so_far.running:
         planning = choices_of(screen.session).mode == "plan"
         what, stem = ("Plan", "simulated-plan") if planning else ("Fits", "fit")
         files["fit-csv"] = _File(what, "As CSV, for a spreadsheet", f"{stem}.csv", lambda: as_csv(result.table()))

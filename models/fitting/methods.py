@@ -1,0 +1,40 @@
+"""A paragraph for a paper that says how a comparison's verdict was reached."""
+
+from reachlab.models.data.questions import counted
+from reachlab.models.fitting.comparison import Comparison
+from reachlab.models.fitting.people import People
+from reachlab.models.fitting.replay import STARTS
+from reachlab.models.fitting.verdict import CLEAR, FEWEST_TO_TEST
+
+
+def methods_paragraph(comparison: Comparison) -> str:
+    """Empty where no participant was fitted by their own likelihood."""
+    if not comparison.people:
+        return ""
+    members, everyone = comparison.people[0].members, len(comparison.data.participants)
+    who = counted(len(members), "simulated participant" if comparison.data.simulated else "participant")
+    tested = len(members) >= FEWEST_TO_TEST
+    test = " and a two-sided signed-rank test of participants' differences gave p < 0.05 (Wilcoxon 1945)"
+    sentences = [
+        f"With reachlab, we fitted {who} individually by maximum likelihood, from {STARTS} starting points.",
+        f"We left out {everyone - len(members)} more for having too few reaches." if everyone > len(members) else "",
+        *map(_learner, comparison.people),
+        "A learner was updated with the errors that the participant saw. Hand angle was its prediction with the sign "
+        "reversed, plus a constant offset, autoregressive planning noise and independent execution noise, and the "
+        "likelihood was computed with a Kalman filter (after van der Vliet et al. 2018).",
+        "A learner was preferred to a rival, or to the same noise without learning, if its AIC (Akaike 1974) summed "
+        f"over participants was lower by at least {CLEAR}{test if tested else ''}.",
+        "Typical values are medians, with 95% intervals from order statistics." if tested else "",
+    ]
+    if len({person.group for person in members}) > 1:
+        sentences.append(
+            "Groups were compared on each parameter by the rank test of Mann & Whitney (1947) and the shift of "
+            "Hodges & Lehmann (1963), with Bonferroni's correction over a learner's parameters and the pairs of groups."
+        )
+    return " ".join(filter(None, sentences))
+
+
+def _learner(people: People) -> str:
+    source = f" ({people.model.learner.source})" if people.model.learner.source else ""
+    free = ", ".join(name.replace("_", " ") for name in people.free) or "none"
+    return f"The free parameters of “{people.model.title}”{source} were: {free}."
