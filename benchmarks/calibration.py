@@ -78,7 +78,7 @@ def row(truth: str, case: tuple[int, float, float, bool], studies: int) -> str:
 
 def pair_row(truth: str, rival: str, probes: bool, studies: int) -> str:
     """20 of reachlab's own simulated people, who have no planning noise, at a spread of 0.5."""
-    arm = partial(reachlab.Block, effector="arm")
+    arm = partial(reachlab.Block, effector="arm", rotation=0)
     taught = (arm(rotation=30, steps=20), arm(rotation=30, steps=4, aim=not probes, feedback="none"))
     sequence = (arm(steps=20), *taught * 4, arm(rotation=-30, steps=12), arm(steps=30, feedback="none"))
     design = reachlab.Study(groups=(reachlab.Group(name="a", sequence=sequence),))

@@ -54,7 +54,8 @@ def difference_rows(people: People) -> Rows:
 
 def fixed_note(people: People) -> str:
     free = people.free
-    held = [f"{name} = {short(v)}" for name, v in people.space.values.items() if name not in free and v is not None]
+    values = {name: value for name, value in people.space.values.items() if name not in free and value is not None}
+    held = [f"{name} {('on' if v else 'off') if isinstance(v, bool) else short(v)}" for name, v in values.items()]
     return f"Fixed: {', '.join(held)}." if held else ""
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -86,11 +86,12 @@ class People:
         groups = np.array([person.group for person in self.members])
         pairs = list(combinations(dict.fromkeys(groups.tolist()), 2))
         free = self.free
-        return [
-            Difference(name, pair, *_shift(*(self.values(name)[groups == g] for g in pair), len(free) * len(pairs)))
-            for name in free
-            for pair in pairs
-        ]
+        found = []
+        for name, (first, second) in product(free, pairs):
+            values = self.values(name)
+            shift = _shift(values[groups == first], values[groups == second], len(free) * len(pairs))
+            found.append(Difference(name, (first, second), *shift))
+        return found
 
     def document(self) -> list[dict[str, Any]]:
         free = {name: self.values(name).tolist() for name in self.free}

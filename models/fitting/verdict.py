@@ -16,7 +16,7 @@ CLEAR = 6
 """A difference in an information criterion that counts as strong evidence."""
 FEWEST_TO_TEST = 6
 NONE_EXPLAINS = "None of these learners explains the data: none beats a baseline that does not learn."
-_SAME_AIC, _SAME_DEGREES = 0.1, 0.01
+_SAME_LOG_LIKELIHOOD, _SAME_DEGREES = 1, 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,8 +93,11 @@ def is_clear(leads: Array) -> bool:
 
 @lru_cache(maxsize=8)
 def _are_one_model(first: People, second: People) -> bool:
-    """Whether they fit most participants equally well, and each can be refitted to give the other's curves."""
-    if np.median(np.abs(first.aic - second.aic)) > _SAME_AIC:
+    """Whether they fit most participants equally well, and each can be refitted to give the other's curves.
+
+    AIC would choose between such learners by their numbers of parameters alone.
+    """
+    if np.median(np.abs(first.found("log_likelihood") - second.found("log_likelihood"))) > _SAME_LOG_LIKELIHOOD:
         return False
     lanes = list({person.lane.name: person.lane for person in first.members}.values())
     steps = np.cumsum([lane.steps for lane in lanes])
