@@ -110,3 +110,8 @@ def test_the_methods_say_what_was_done_to_these_data():
     assert "20 participants" in many
     assert "3 simulated participants" in few
     assert [(word in many, word in few) for word in ("Wilcoxon", "Bonferroni")] == [(True, False)] * 2
+
+
+def test_a_spare_parameter_does_not_lose_a_learner_the_verdict():
+    result = reachlab.fit(cohort("premo", participants=8), ["premo", "pea"], folds=0, starts=1)
+    assert result.winner != "pea"
