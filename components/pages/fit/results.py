@@ -134,7 +134,7 @@ def _people(result: Comparison, focus: str) -> list[Any]:
     people = next((each for each in result.people if each.model.label == focus and each.free), None)
     methods = html.Details([html.Summary("Methods", className="quiet"), html.P(methods_paragraph(result))])
     evidence = html.Div([_table(rows, "evidence"), methods])
-    return [html.Div([evidence, people and _typical(people)], className="pair")]
+    return [html.Div([evidence, _typical(people) if people else None], className="pair")]
 
 
 def _typical(people: People) -> Any:
