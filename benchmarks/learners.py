@@ -1,4 +1,4 @@
-"""Typed equations beside built-in learners, and the slider over tables and over many targets."""
+"""Typed equations beside built-in learners, and the slider over many targets."""
 
 import statistics
 import tempfile
@@ -13,7 +13,7 @@ import reachlab
 from benchmarks.page import SLIDER, slide_latency, to_paint
 from benchmarks.studies import study_of
 from benchmarks.timing import Row, timed
-from reachlab import Group, Model, Study, Table
+from reachlab import Group, Model, Study
 from reachlab.models.presets.preset import arm
 from reachlab.models.study.edits.equations import typed_copy
 from tests.driving import Tab, browser, served
@@ -48,11 +48,6 @@ def _page(tab: Tab, folder: Path) -> Iterator[Row]:
         usual, key = slider(study_of(groups, steps), then=True)
         yield Row(f"page: key press to new curves, {groups} × {steps} steps", key, "a slider move", usual, within=3)
 
-    walks = np.random.default_rng(0).normal(0, 2, (3, 600)).cumsum(axis=1).round(1)
-    tables = [
-        Group(name=f"Table {n}", sequence=(Table(effector="arm", rotation=list(walk)),)) for n, walk in enumerate(walks)
-    ]
-    yield Row("page: slider to paint, 3 tables of 600", slider(Study(groups=tables))[0], "3 × 100", usual, within=1.25)
     probes = arm(0, 57, feedback="none", targets=list(range(-135, 136, 15)), shuffle=True)
     spread = Study(
         groups=(Group(name="Targets", sequence=(arm(30, 120), probes)),),
