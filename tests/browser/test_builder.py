@@ -139,8 +139,8 @@ def test_several_items_are_repeated_shuffled(two_lanes):
 def test_groups_are_added_named_duplicated_hidden_and_removed(two_lanes):
     tab, name = two_lanes, '<b>Müller "2"</b> $x_'
     tab.type("group-name", name).click("duplicate-group").click("add-group")
-    assert [group.accessible_name for group in tab.all("group")] == [name, f"{name} copy 1", "B", "Group 4"]
+    assert [group.accessible_name for group in tab.all("group")] == [name, f"{name} copy", "B", "Group 4"]
     tab.click("remove-group").click(tab.find("hide", 0))
-    assert {group for group, _, _ in tab.plotted()} == {f"{name} copy 1", "B"}
+    assert {group for group, _, _ in tab.plotted()} == {f"{name} copy", "B"}
     tab.type("group-name", "B")
     assert '"B" is already the name' in tab.message

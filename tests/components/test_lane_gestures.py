@@ -11,6 +11,7 @@ from reachlab.components.pages.reach import editing as reach_editing
 from reachlab.components.pages.workbench import editing, grouping, selecting
 from reachlab.components.runtime.session import Session, parsed
 from reachlab.models.errors import InputError
+from reachlab.models.fields import MAX_NAME
 from reachlab.models.observer.flashes import MAX_FLASHES
 from reachlab.models.presets.preset import arm, wrist
 from reachlab.models.study.edits import reaches
@@ -86,6 +87,15 @@ def test_a_whole_group_is_selected_and_repeated():
         selecting.select_lane(session, group=session.ids[2][0])
 
 
+def test_a_copy_of_a_group_is_numbered_only_if_its_name_is_taken_or_too_long():
+    session = session_of([arm(30)])
+    own = session.ids[0][0]
+    session = grouping.add_group(grouping.add_group(session, like=own), like=own)
+    assert [group.name for group in session.study.groups] == ["A", "A copy 2", "A copy"]
+    session = grouping.add_group(grouping.rename_group(session, group=own, value="x" * MAX_NAME), like=own)
+    assert session.study.groups[1].name.endswith("x 2")
+
+
 def test_a_group_is_mirrored_and_moved_and_all_keep_their_colours():
     session = session_of([arm(0, rotation_to=45), Day()], [wrist(7)])
     hues = {name: hue_of(session.study, name) for name in "AB"}
@@ -93,7 +103,7 @@ def test_a_group_is_mirrored_and_moved_and_all_keep_their_colours():
     assert lanes(session)[1] == ["arm 0° → −45°", "day break"]
     session = grouping.nudge_group(session, session.ids[0][0], across=1)
     session = grouping.drop_group(session, session.ids[2][0], before=session.ids[0][0])
-    assert [group.name for group in session.study.groups] == ["B", "A mirrored 1", "A"]
+    assert [group.name for group in session.study.groups] == ["B", "A mirrored", "A"]
     assert {name: hue_of(session.study, name) for name in "AB"} == hues
 
 

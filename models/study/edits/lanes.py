@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reachlab.models.errors import Place, explained
+from reachlab.models.fields import MAX_NAME
 from reachlab.models.observer.flashes import Flash, free_place
 from reachlab.models.study.edits.looks import with_looks_of
 from reachlab.models.study.edits.places import changed, get, put, unused_name
@@ -141,7 +142,9 @@ def with_group(study: Study, original: Group | None = None, mirrored: bool = Fal
     names = [group.name for group in study.groups]
     if original:
         index = names.index(original.name) + 1
-        name = unused_name(f"{original.name} {'mirrored' if mirrored else 'copy'}", names, 1)
+        name = f"{original.name} {'mirrored' if mirrored else 'copy'}"
+        if name in names or len(name) > MAX_NAME:
+            name = unused_name(name, names)
         group = changed(original, name=name, sequence=copies_of(original.sequence, mirrored))
     else:
         index, group = len(names), Group(name=unused_name("Group", names, len(names) + 1))
