@@ -105,7 +105,7 @@ def test_every_preset_and_page_can_be_read(start, tmp_path):
             tab.js("reachlab.send({do: 'toggle_presenting', to: false})")
 
     reachlab.cohort(reachlab.load("rebound"), model="two_rate", participants=4).to_csv(tmp_path / "a.csv", index=False)
-    tab.open(tmp_path / "a.csv").find("verdict")
+    tab.open(tmp_path / "a.csv").until(lambda: tab.all("verdict") and not tab.all(".fit .progress"))
     look("a fit")
     assert not found, "\n".join(found)
 

@@ -38,12 +38,12 @@ def preview(upload: Upload, file: Loaded) -> list[Any]:
     return [answers.asked(file.problem) if file.problem else None, _columns(file.table, upload) if file.table else None]
 
 
-def summary(upload: Upload, file: Table) -> str:
-    """Such as: distortion → rotation · 32 columns → hand."""
+def summary(upload: Upload, file: Table, only: str | None = None) -> str:
+    """Such as: distortion → rotation · 32 columns → hand. It tells of every role, or `only` of one."""
     by_role: dict[str, list[str]] = {}
     for name, role in roles_of(file, upload.reading.columns, strict=False).items():
-        by_role.setdefault(role, []).append(name)
-    by_role.pop("ignore", None)
+        if role != "ignore" and only in (None, role):
+            by_role.setdefault(role, []).append(name)
     told = {role: names[0] if len(names) == 1 else counted(len(names), "column") for role, names in by_role.items()}
     return " · ".join(role if name.casefold() == role else f"{name} → {role}" for role, name in told.items())
 

@@ -72,7 +72,12 @@ def _views(screen: Screen) -> list[Any]:
     badge = html.Span(f"{flagged:,} flagged", className="badge") if flagged else None
     views = {"means": "Means and fits", "participants": ["Participants", badge], "windows": "Windows"}
     tabs = choice(views, view_of(screen), act(look_at, name="view"), "How to look at the data", "view")
-    return [tabs, columns, html.Span(f"{found.data}: {told}", className="quiet told", title=f"{found.data}: {told}")]
+    hand = preview.summary(upload, file.table, only="hand")
+    return [
+        tabs,
+        columns,
+        html.Span(f"{found.data}; {hand}" if hand else str(found.data), className="quiet told", title=told),
+    ]
 
 
 def _under_way(screen: Screen) -> list[Any]:
