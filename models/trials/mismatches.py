@@ -74,13 +74,21 @@ def _inert(model: Model, schedule: Schedule) -> Iterator[Inert]:
         without = _without(schedule, feature)
         if _differ(whole, _prediction(model, without)):
             continue
-        name, value = _SETTINGS.get(feature, ("", None))
+        name, value = _setting_for(feature, schedule)
         helps = name in model.parameters and model.parameters[name] != value
         try:
             helps = helps and _differ(*(_prediction(model, each, **{name: value}) for each in (schedule, without)))
         except InputError:  # a break may be too long to take step by step
             helps = False
         yield Inert(feature, (name, value) if helps else None)
+
+
+def _setting_for(feature: Feature, schedule: Schedule) -> tuple[str, Value]:
+    """The longest rest counts for no more steps than a day usually does, or it would erase all that was learned."""
+    name, value = _SETTINGS.get(feature, ("", None))
+    if feature == "rest_minutes" and value and DAY_STEPS.default:
+        value = min(value, float(f"{DAY_STEPS.default / schedule.steps['rest_minutes'].max():.2g}"))
+    return name, value
 
 
 @lru_cache(maxsize=32)

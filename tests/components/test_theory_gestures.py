@@ -113,6 +113,12 @@ def test_nothing_is_said_of_what_has_an_effect_or_comes_before_any_learning(mode
     assert Page(study_of(model, *items)).caution is None
 
 
+@pytest.mark.parametrize(("minutes", "steps"), [(1, 5), (1440, 0.021)])
+def test_the_remedy_for_a_rest_makes_it_no_longer_than_a_day(minutes, steps):
+    page = Page(study_of("two_rate", arm(), Rest(minutes=minutes), arm())).click("remedy")
+    assert page.study.selected_model.parameters["rest_steps"] == steps
+
+
 def test_a_remedy_reaches_a_groups_own_value():
     group = Group(name="A", sequence=(arm(), Rest(), arm()), parameters={"two_rate": {"rest_steps": 0}})
     assert Page(Study(groups=(group,), models=(Model(name="two_rate"),))).click("remedy").caution is None
