@@ -76,3 +76,8 @@ def _name_at(place: Place, study: Study | None) -> str | None:
     except InputError:
         return None
     return getattr(part, "title", None) or getattr(part, "name", None) if isinstance(part, Frozen) else None
+
+
+def sentence(text: str) -> str:
+    """The message with a capital and a full stop, unless it is empty."""
+    return f"{text[0].upper()}{text[1:]}." if text else ""

@@ -9,6 +9,7 @@ from typing import Any
 from dash import html
 
 from reachlab.components.runtime.drafts import DRAFTS, draft_of
+from reachlab.components.runtime.failures import sentence
 from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
@@ -90,7 +91,7 @@ def editor(screen: Screen, model: Model) -> list[Any]:
     syntax = html.Dl([part for code, meaning in _SYNTAX.items() for part in (html.Dt(code), html.Dd(meaning))])
     return [
         text,
-        html.P(_sentence(problem or _remark(model)), className="mistake" if problem else "quiet", role="status"),
+        html.P(sentence(problem or _remark(model)), className="mistake" if problem else "quiet", role="status"),
         html.Details([html.Summary("How to write them"), syntax], className="syntax"),
     ]
 
@@ -117,7 +118,3 @@ def _remark(model: Model) -> str:
     for _ in equations.lines:
         feeds = feeds.union(*(equations.sources(name) for name in feeds))
     return "" if "error" in feeds else "nothing from “error” reaches the prediction, so it does not learn"
-
-
-def _sentence(text: str) -> str:
-    return f"{text[0].upper()}{text[1:]}." if text else ""

@@ -7,7 +7,7 @@ from dash import html
 from reachlab.components.pages.fit import opening, remembering
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import Loaded, Upload
-from reachlab.components.runtime.failures import told
+from reachlab.components.runtime.failures import sentence, told
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, button
 from reachlab.models.data.containers import ALL
@@ -31,10 +31,6 @@ _OPTIONS = (
     "mirrored",
 )
 """The options of a Reading that only a question sets."""
-
-
-def sentence(text: str) -> str:
-    return f"{text[:1].upper()}{text[1:]}."
 
 
 def asked(problem: InputError) -> Any:

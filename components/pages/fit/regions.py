@@ -11,6 +11,7 @@ from reachlab.components.pages.fit.candidates import offered
 from reachlab.components.pages.fit.looking import look_at, shown, view_of
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import choices_of, loaded, upload_of, work
+from reachlab.components.runtime.failures import sentence
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, file_button, icon_button, menu
 from reachlab.components.widgets.frames import progress
@@ -52,7 +53,7 @@ def status(screen: Screen) -> list[Any]:
     if isinstance(result, Comparison) and (found := screen.once(shown)):
         left_out = result.data.notes[len(found.data.notes) :]
         parts += [html.P(note, className="quiet told", title=note, **attributes("left-out")) for note in left_out]
-    return [*parts, *(html.P(answers.sentence(each), className="problem", role="alert") for each in so_far.problems)]
+    return [*parts, *(html.P(sentence(each), className="problem", role="alert") for each in so_far.problems)]
 
 
 def _views(screen: Screen) -> list[Any]:

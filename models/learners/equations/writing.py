@@ -1,11 +1,12 @@
 """Equations written out for people: each rule, and the same with one step's numbers filled in."""
 
 from collections.abc import Callable, Mapping
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from reachlab.models.learners.common import trust
+from reachlab.models.learners.common import flash_variance, trust
 from reachlab.models.learners.equations.expressions import Term
 from reachlab.models.learners.equations.functions import Functions, fields_of
 from reachlab.models.learners.equations.parsing import Equations
@@ -52,7 +53,7 @@ def working_of(
     equations: Equations, functions: Functions, symbols: Mapping[str, str], at: Mapping[str, Any]
 ) -> Working:
     """`symbols` has each parameter's, in the order that the functions take them."""
-    variance = np.inf if at["blur"] == np.inf else at["blur"] * at["flash_noise"]
+    variance = flash_variance(SimpleNamespace(blur=at["blur"]), SimpleNamespace(flash_noise=at["flash_noise"]))
     seen, share, fields = float(variance < np.inf), trust(variance, at["noise"]), fields_of(equations)
     trial = Trial(
         at["error"] * seen, seen, variance, at["clamped"], at["aim"], at["upper_arm"], at["cue"], at["target"]
