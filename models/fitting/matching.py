@@ -62,7 +62,7 @@ def match(
         with np.errstate(all="ignore"):
             return np.nan_to_num(np.sqrt(((predict(rows) - goal) ** 2).mean(axis=1)), nan=np.inf, posinf=np.inf)
 
-    space = _space(model, schedules, predict)
+    space = refit_space(model, groups, schedules)
     best, before = model, float(gaps(space.base[None].copy())[0])
     if not space.free:
         return Match(model, before, before)
@@ -76,7 +76,7 @@ def match(
     least = before
     for done, start in enumerate(starts):
         pulse(0.1 + 0.9 * done / len(starts))
-        found = _model_at(model, space, least_squares(predict, space, goal, np.ones(len(goal)), start[None], quiet))
+        found = model_at(model, space, least_squares(predict, space, goal, np.ones(len(goal)), start[None], quiet))
         gap = float(gaps(np.array([list(found.parameters.values())], dtype=float))[0])
         if gap < least - _WORTH_A_CHANGE:
             best, least = found, gap
@@ -123,7 +123,7 @@ def _predictor(model: Model, groups: Sequence[Group], schedules: Sequence[Schedu
     return predict
 
 
-def _space(model: Model, schedules: Sequence[Schedule], predict: Predict) -> Space:
+def refit_space(model: Model, groups: Sequence[Group], schedules: Sequence[Schedule]) -> Space:
     """What a fit would free, and how the learner treats whatever rests, days, flashes and targets there are."""
     steps = np.concatenate([schedule.steps for schedule in schedules])
     applies = {
@@ -137,7 +137,7 @@ def _space(model: Model, schedules: Sequence[Schedule], predict: Predict) -> Spa
     settings |= {p.name: "free" for p in declared if p.default is None and _is_source(model, p.name)}
     space = space_of(declared, model.parameters, settings)
     # A parameter that changes nothing, wherever the others stand, keeps its value.
-    idle = np.ones(len(space.free), bool)
+    idle, predict = np.ones(len(space.free), bool), _predictor(model, groups, schedules)
     for position in space.starts(9, 0) if space.free else ():
         moves = np.eye(len(position) + 1, len(position), -1) * np.where(position > 0.5, -0.1, 0.1)
         curves = predict(space.rows(position + moves))
@@ -150,7 +150,7 @@ def _is_source(model: Model, name: str) -> bool:
     return model.parameters[name] is not None and any(p.overridden_by == name for p in model.learner.parameters)
 
 
-def _model_at(model: Model, space: Space, position: Array) -> Model:
+def model_at(model: Model, space: Space, position: Array) -> Model:
     values: dict = space.at(position)
     counts = {p.name: round(values[p.name]) for p in model.learner.parameters if p.scale == "count"}
     return changed(model, parameters=values | counts)
