@@ -19,11 +19,11 @@ from numba import njit
 from numba.core import event
 from numba.extending import is_jitted
 
-from reachlab.models import idioms
+from reachlab.models import numba_extensions
 
 _LIBRARIES = {"numpy", "scipy", "numba", *sys.stdlib_module_names} - {"__main__"}
 """numba either knows their functions or cannot compile them, so they are left as they are."""
-_IDIOMS = Path(idioms.__file__).read_bytes()
+_IDIOMS = Path(numba_extensions.__file__).read_bytes()
 _INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
@@ -84,7 +84,7 @@ def _contents(value: Any, names: tuple[str, ...], seen: set[Any]) -> Iterator[ob
     value = value.py_func if is_jitted(value) else value
     if isinstance(value, CodeType):
         yield value.co_code, value.co_names
-        if not idioms.NAMES.isdisjoint(value.co_names):
+        if not numba_extensions.NAMES.isdisjoint(value.co_names):
             yield _IDIOMS
         for constant in value.co_consts:
             yield from _contents(constant, names, seen)

@@ -18,3 +18,9 @@ def pair(first: float, second: float, digits: int = 1) -> str:
 def degrees(rotation: float) -> str:
     """A rotation as people write it: +30°, 0°, −22.5°."""
     return f"{rotation:+.4g}°".replace("-", "−") if rotation else "0°"
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun in the singular or the plural: "1 trial", "1,200 reaches"."""
+    plural = f"{noun}es" if noun.endswith("ch") else f"{noun}s"
+    return f"{count:,} {noun if count == 1 else plural}"

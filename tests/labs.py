@@ -8,9 +8,10 @@ import pandas as pd
 from scipy.io import savemat
 
 from reachlab.models.data.api import read_table
-from reachlab.models.data.containers import table_of
-from reachlab.models.data.files import File
-from reachlab.models.data.questions import Question, Reading
+from reachlab.models.data.formats.files import File
+from reachlab.models.data.formats.opening import table_of
+from reachlab.models.data.options import Reading
+from reachlab.models.data.questions import Question
 
 ROTATION = np.repeat([0.0, 30.0, 0.0], [16, 48, 16])
 BLOCK, TRIAL_IN_BLOCK = np.repeat([1, 2, 3], [16, 48, 16]), np.r_[1:17, 1:49, 1:17]

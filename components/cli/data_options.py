@@ -11,10 +11,10 @@ import click
 
 from reachlab.components.cli.output import note_inputs
 from reachlab.models.data.api import read_table
-from reachlab.models.data.containers import table_of
 from reachlab.models.data.endpoints import Endpoints
-from reachlab.models.data.files import File, files_at, paths_in
-from reachlab.models.data.questions import Reading
+from reachlab.models.data.formats.files import File, files_at, paths_in
+from reachlab.models.data.formats.opening import table_of
+from reachlab.models.data.options import Reading
 from reachlab.models.data.recordings import Data
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.presets.loading import load

@@ -16,7 +16,7 @@ def _load_study(_context: click.Context, _parameter: click.Parameter, source: st
     if Path(source).expanduser().is_file():
         note_inputs([Path(source)])
         if Path(source).suffix.lower() in _SCHEDULES:
-            from reachlab.models.data.schedules import read_schedule
+            from reachlab.models.data.schedules.reading import read_schedule
 
             return read_schedule(source)
     return load(source)

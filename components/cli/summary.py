@@ -8,8 +8,8 @@ from reachlab.components.cli.output import FIGURE_HELP, PICTURES, REPORT, output
 from reachlab.components.export.summary_report import summary_text
 from reachlab.components.figures.participants import A_SHEET
 from reachlab.components.figures.results import figure_of
-from reachlab.models.data.summaries import summary_of
-from reachlab.models.data.windows import Window, window_of
+from reachlab.models.data.summaries.summary import summary_of
+from reachlab.models.data.summaries.windows import Window, window_of
 from reachlab.models.errors import InputError
 
 

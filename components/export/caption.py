@@ -8,7 +8,7 @@ from reachlab.components.export.grid import lettered
 from reachlab.components.export.strip import key_of
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.timeline import whole_span
-from reachlab.models.learners import limb
+from reachlab.models.learners import wrist_and_arm
 from reachlab.models.learners.equations.parsing import equations_in
 from reachlab.models.learners.equations.writing import in_one_line
 from reachlab.models.observer import tracking
@@ -35,7 +35,7 @@ def caption(figure: Figure, on_paper: bool = True) -> str:
     if study.groups and study.trials_per_step > 1:
         parts.append(f"A step is a cycle of {study.trials_per_step} trials.")
     if str(settings.figure).startswith("krakauer"):
-        parts.append(f"The groups are those of {limb.SOURCE}.")
+        parts.append(f"The groups are those of {wrist_and_arm.SOURCE}.")
     parts.append(f"Made with reachlab {version('reachlab')}, seed {study.seed}.")
     return " ".join(filter(None, parts)) + "\n"
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from reachlab.components.export.fit_report import Rows, aligned, fixed, paragraphs
-from reachlab.models.data.summaries import Contrast, Summary
-from reachlab.models.data.windows import step_name
+from reachlab.models.data.summaries.summary import Contrast, Summary
+from reachlab.models.data.summaries.windows import step_name
 
 _TESTED = ["n", "difference", "95% interval", "t (df)", "p", "Holm's p"]
 

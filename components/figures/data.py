@@ -7,9 +7,9 @@ import numpy as np
 
 from reachlab.components.figures.description import Axis, Mark, Panel, Series, Style
 from reachlab.components.figures.perturbation import TRACE, open_loop_label, open_loop_marks, traces_of
-from reachlab.models.data.pools import Pool, mean_and_error, pools_of
 from reachlab.models.data.recordings import Data
-from reachlab.models.data.windows import step_numbers
+from reachlab.models.data.summaries.group_means import Pool, mean_and_error, pools_of
+from reachlab.models.data.summaries.windows import step_numbers
 from reachlab.models.fields import Array
 from reachlab.models.fitting.comparison import study_of
 from reachlab.models.study.edits.places import changed, put

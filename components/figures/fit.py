@@ -25,9 +25,9 @@ from reachlab.components.figures.outcomes import COMPARED
 from reachlab.components.figures.participants import Fitted
 from reachlab.components.figures.scales import round_step
 from reachlab.components.figures.timeline import lane_of, offset_of
-from reachlab.models.data.pools import Pool
 from reachlab.models.data.recordings import Data, mean_of
-from reachlab.models.data.windows import step_numbers
+from reachlab.models.data.summaries.group_means import Pool
+from reachlab.models.data.summaries.windows import step_numbers
 from reachlab.models.fields import Array
 from reachlab.models.fitting.comparison import Comparison, study_of
 from reachlab.models.fitting.contrasts import ContrastFit

@@ -21,10 +21,10 @@ from reachlab.components.figures.data import (
 from reachlab.components.figures.description import Axis, Entry, Figure, Panel, Series, Span, Style
 from reachlab.components.figures.perturbation import traces_of
 from reachlab.components.figures.scales import round_step
-from reachlab.models.data.pools import Pool, pools_of
 from reachlab.models.data.recordings import Data
-from reachlab.models.data.standouts import standouts
-from reachlab.models.data.windows import step_numbers
+from reachlab.models.data.summaries.group_means import Pool, pools_of
+from reachlab.models.data.summaries.participant_flags import flags_by_participant
+from reachlab.models.data.summaries.windows import step_numbers
 from reachlab.models.fields import Array
 from reachlab.models.study.study import Study
 
@@ -79,7 +79,7 @@ def participant_figures(data: Data, fitted: Callable[[], Fitted] = Fitted) -> di
 
 
 def _sheet(data: Data, fit_them: Callable[[], Fitted], sheet: int) -> Figure:
-    flags, fitted, panels = standouts(data), fit_them(), []
+    flags, fitted, panels = flags_by_participant(data), fit_them(), []
     # The keys are numbers, since a file's metadata names any panels that were left out.
     for number, panel in enumerate(islice(participant_panels(data), sheet * A_SHEET, (sheet + 1) * A_SHEET), 1):
         fit, title = (

@@ -11,7 +11,7 @@ from reachlab.components.figures.participants import participant_figures
 from reachlab.components.figures.summary import summary_figures
 from reachlab.models.analysis.planning import Plan
 from reachlab.models.data.recordings import Data
-from reachlab.models.data.summaries import Summary
+from reachlab.models.data.summaries.summary import Summary
 from reachlab.models.errors import InputError, explained
 from reachlab.models.fields import one_of
 from reachlab.models.fitting.comparison import Comparison

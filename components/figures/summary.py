@@ -10,9 +10,9 @@ import numpy as np
 from reachlab.components.figures.data import HAND, MAX_CURVES, ZERO, hand_panel, hue_among, study_for
 from reachlab.components.figures.description import Axis, Figure, Mark, Panel, Series, Style
 from reachlab.components.figures.participants import participant_figures
-from reachlab.models.data.estimates import Mean
-from reachlab.models.data.summaries import Summary
-from reachlab.models.data.windows import Window, step_name, step_numbers
+from reachlab.models.data.summaries.estimates import Mean
+from reachlab.models.data.summaries.summary import Summary
+from reachlab.models.data.summaries.windows import Window, step_name, step_numbers
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
 

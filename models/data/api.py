@@ -8,13 +8,14 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from reachlab.models.data.containers import table_of
+from reachlab.models.data.columns.table import Table
 from reachlab.models.data.endpoints import Endpoints, endpoints_in, holds_endpoints
-from reachlab.models.data.files import File, files_at, paths_in
-from reachlab.models.data.questions import Question, Reading
-from reachlab.models.data.reading import data_in
+from reachlab.models.data.formats.files import File, files_at, paths_in
+from reachlab.models.data.formats.opening import table_of
+from reachlab.models.data.options import Reading
+from reachlab.models.data.questions import Question
+from reachlab.models.data.reading.pipeline import data_in
 from reachlab.models.data.recordings import Data
-from reachlab.models.data.tables import Table
 from reachlab.models.data.tidy import tidy_table
 from reachlab.models.errors import InputError
 from reachlab.models.presets.loading import load

@@ -10,11 +10,13 @@ import numpy as np
 
 from reachlab.models.data.lanes import cycles_in, in_cycles
 from reachlab.models.data.mirroring import unmirrored
-from reachlab.models.data.questions import Question, Reading, counted
+from reachlab.models.data.options import Reading
+from reachlab.models.data.questions import Question
 from reachlab.models.data.recordings import Data, Recording, mean_of, spread_of
 from reachlab.models.data.signs import against_the_rotation
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import MAX_NAME, Array
+from reachlab.models.numerals import counted
 from reachlab.models.study.edits.places import unused_name
 from reachlab.models.study.sequence import Block, Group, Table, unroll
 from reachlab.models.study.tables import table_of

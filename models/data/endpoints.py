@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from reachlab.models.data.cells import labels, measurements
-from reachlab.models.data.columns import column_for, roles_of
-from reachlab.models.data.questions import Reading
-from reachlab.models.data.tables import Table
+from reachlab.models.data.columns.cells import labels, measurements
+from reachlab.models.data.columns.roles import column_for, roles_of
+from reachlab.models.data.columns.table import Table
+from reachlab.models.data.options import Reading
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
 from reachlab.models.observer.conditions import Reach

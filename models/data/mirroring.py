@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from reachlab.models.data.questions import Question, Reading, counted
+from reachlab.models.data.options import Reading
+from reachlab.models.data.questions import Question
 from reachlab.models.data.recordings import Recording
+from reachlab.models.numerals import counted
 from reachlab.models.study.sequence import mirror_of
 
 _OPENING = 10

@@ -9,8 +9,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from reachlab.models.data.questions import counted
 from reachlab.models.fields import Array
+from reachlab.models.numerals import counted
 from reachlab.models.study.sequence import Group
 from reachlab.models.trials.schedule import Schedule, schedule_of
 

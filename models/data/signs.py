@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reachlab.models.data.questions import Question, Reading, counted
+from reachlab.models.data.options import Reading
+from reachlab.models.data.questions import Question
 from reachlab.models.data.recordings import Recording
 from reachlab.models.errors import RunawayWarning
 from reachlab.models.fields import Array
+from reachlab.models.numerals import counted
 from reachlab.models.trials.simulation import simulate
 
 

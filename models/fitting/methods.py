@@ -1,10 +1,10 @@
 """A paragraph for a paper that says how a comparison's verdict was reached."""
 
-from reachlab.models.data.questions import counted
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.people import People
 from reachlab.models.fitting.replay import STARTS
 from reachlab.models.fitting.verdict import CLEAR, FEWEST_TO_TEST
+from reachlab.models.numerals import counted
 
 
 def methods_paragraph(comparison: Comparison) -> str:

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from reachlab.models.data.questions import counted
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
 from reachlab.models.fitting.search import Predict, slopes_at
 from reachlab.models.fitting.space import Space
+from reachlab.models.numerals import counted
 from reachlab.models.parameters import Values
 
 NO_EFFECT = "has no effect here, so it was held"

@@ -6,10 +6,10 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from reachlab.models.data.questions import counted
 from reachlab.models.fields import Array
 from reachlab.models.fitting.matching import MAX_STEPS, match
 from reachlab.models.fitting.people import People
+from reachlab.models.numerals import counted
 from reachlab.models.study.study import Study
 
 CLEAR = 6

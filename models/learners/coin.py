@@ -23,8 +23,8 @@ from reachlab.models.learners.common import (
     idle_steps,
     require_short_breaks,
 )
+from reachlab.models.learners.explanation import Explanation, error_line
 from reachlab.models.learners.learner import Learner, MotorNoise, Pooling, Signal
-from reachlab.models.learners.working import Working, error_line
 from reachlab.models.numerals import shown
 from reachlab.models.parameters import Parameter
 
@@ -318,7 +318,7 @@ def kernel(steps: Records, runs: Records, out: Array, random: Generator, halt: A
     _run_trials(steps, cues_of(steps), p, *newborn(int(p["particles"])), out, random, halt)
 
 
-def explain(at: Mapping[str, Any]) -> Working:
+def explain(at: Mapping[str, Any]) -> Explanation:
     return [
         ("u = Σ P(context)·state", f"{shown(at['prediction'])}°"),
         error_line(at, "u"),

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from reachlab.models.learners import limb
+from reachlab.models.learners import wrist_and_arm
 from reachlab.models.learners.learner import Learner, Trial
 from reachlab.models.parameters import Parameter
 
@@ -37,7 +37,7 @@ def update(state: State, trial: Trial, p: Any) -> State:
 
 
 def rest(state: State, steps: float, days: float, p: Any) -> State:
-    kept = limb.kept_over_break(steps, days, p)
+    kept = wrist_and_arm.kept_over_break(steps, days, p)
     return State(kept * state.w_upper_arm, kept * state.w_wrist)
 
 
@@ -45,20 +45,20 @@ LEARNER = Learner(
     name="delta",
     title="Delta rule",
     summary="Moves the weight of each part that took part by a fixed share of the error, whatever came before.",
-    source=limb.SOURCE,
-    family=limb.FAMILY,
-    step_unit=limb.STEP_UNIT,
+    source=wrist_and_arm.SOURCE,
+    family=wrist_and_arm.FAMILY,
+    step_unit=wrist_and_arm.STEP_UNIT,
     parameters=(
         Parameter("rate", "η", "Share of the error that each moving part learns", 0.1),
-        limb.RETENTION,
-        limb.OVERNIGHT,
+        wrist_and_arm.RETENTION,
+        wrist_and_arm.OVERNIGHT,
     ),
-    signals=limb.SIGNALS,
+    signals=wrist_and_arm.SIGNALS,
     start=start,
     predict=predict,
     update=update,
     report=report,
     rest=rest,
     axes={"state": "ŵ (°)", "gain": "gain η·c"},
-    explain=lambda at: limb.working(at, "k = η·c·σ² / (σ² + v)" if at["blur"] else "k = η·c"),
+    explain=lambda at: wrist_and_arm.working(at, "k = η·c·σ² / (σ² + v)" if at["blur"] else "k = η·c"),
 )

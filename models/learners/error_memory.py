@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reachlab.models.fields import Array
+from reachlab.models.learners.explanation import Explanation, error_line, state_line
 from reachlab.models.learners.learner import Learner, Signal, Trial
-from reachlab.models.learners.working import Working, error_line, state_line
 from reachlab.models.numerals import shown
 from reachlab.models.parameters import Parameter
 
@@ -69,7 +69,7 @@ def update(state: State, trial: Trial, p: Any) -> State:
     return State(x, trial.error, weights)
 
 
-def explain(at: Mapping[str, Any]) -> Working:
+def explain(at: Mapping[str, Any]) -> Explanation:
     return [
         error_line(at, "x"),
         ("k = clip(B + wᵀg(e), 0, 1)", shown(at["gain"], 3)),

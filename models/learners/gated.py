@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from reachlab.models.learners import kalman, limb
+from reachlab.models.learners import kalman, wrist_and_arm
+from reachlab.models.learners.explanation import Explanation, error_line
 from reachlab.models.learners.kalman import State, blend, observe, prior_of, spread
 from reachlab.models.learners.learner import Learner, Signal, Trial
-from reachlab.models.learners.working import Working, error_line
 from reachlab.models.numerals import pair, shown
 from reachlab.models.parameters import Parameter
 
@@ -66,7 +66,7 @@ def rest(state: State, steps: float, days: float, p: Any) -> State:
     return kalman.after_break(state, steps, days, 1.0, p)
 
 
-def explain(at: Mapping[str, Any]) -> Working:
+def explain(at: Mapping[str, Any]) -> Explanation:
     error = error_line(at, "(1 − h)·cᵀŵ")
     if at["blur"] == np.inf:
         keep = at["retention"]
@@ -82,9 +82,9 @@ LEARNER = Learner(
     name="gated",
     title="Gated Kalman (ours)",
     summary="A Kalman learner that starts afresh when no rotation at all explains what it sees better than its memory.",
-    source=f"Ours, after a suggestion in {limb.SOURCE}",
-    family=limb.FAMILY,
-    step_unit=limb.STEP_UNIT,
+    source=f"Ours, after a suggestion in {wrist_and_arm.SOURCE}",
+    family=wrist_and_arm.FAMILY,
+    step_unit=wrist_and_arm.STEP_UNIT,
     parameters=(
         Parameter("hazard", "h", "Prior chance on each step that the memory no longer applies", 0.02, usual=(0, 0.3)),
         Parameter("spread", "s", "SD of the rotation that a hypothesis allows", 8.0, 0.1, 180, "°", "log", (1, 60)),

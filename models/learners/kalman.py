@@ -11,10 +11,10 @@ import numpy as np
 
 from reachlab.models.fields import Records
 from reachlab.models.kernels import Kernel
-from reachlab.models.learners import limb
+from reachlab.models.learners import wrist_and_arm
 from reachlab.models.learners.common import FLASH_NOISE, REST_STEPS
+from reachlab.models.learners.explanation import Explanation
 from reachlab.models.learners.learner import Learner, Signal, Trial
-from reachlab.models.learners.working import Working
 from reachlab.models.numerals import pair, shown
 from reachlab.models.parameters import Parameter
 
@@ -102,7 +102,7 @@ def update(state: State, trial: Trial, p: Any) -> State:
 
 def after_break(state: State, steps: float, days: float, relax: float, p: Any) -> State:
     """With `relax`, P returns toward the prior overnight as ŵ returns toward 0."""
-    kept, cov = limb.kept_over_break(steps, days, p), rested(covariance_of(state), steps, p.retention, p.drift)
+    kept, cov = wrist_and_arm.kept_over_break(steps, days, p), rested(covariance_of(state), steps, p.retention, p.drift)
     if relax:
         cov = blend(prior_of(p), cov, p.overnight ** (2 * days))
     return state_of(kept * state.w_upper_arm, kept * state.w_wrist, cov)
@@ -140,14 +140,14 @@ def derive_prior(runs: Records) -> None:
         runs["prior_correlation"][given] = p12 / np.sqrt(p11 * p22)
 
 
-def explain(at: Mapping[str, Any]) -> Working:
+def explain(at: Mapping[str, Any]) -> Explanation:
     if at["blur"] == np.inf:
-        return limb.working(at, "k, without feedback")
+        return wrist_and_arm.working(at, "k, without feedback")
     c1, p12 = at["upper_arm"], at["covariance"]
     pc1, pc2 = c1 * at["variance_upper_arm"] + p12, c1 * p12 + at["variance_wrist"]
     noise = f"{at['noise']:.3g}" + (f" + {at['blur'] * at['flash_noise']:.3g}" if at["blur"] else "")
     numbers = f"{pair(pc1, pc2, 2)} / ({shown(c1 * pc1 + pc2, 2)} + {noise})"
-    return limb.working(at, f"k = Pc / (cᵀPc + σ²{' + v' if at['blur'] else ''})", numbers)
+    return wrist_and_arm.working(at, f"k = Pc / (cᵀPc + σ²{' + v' if at['blur'] else ''})", numbers)
 
 
 def _prior_variance(name: str, symbol: str, part: str, default: float) -> Parameter:
@@ -156,8 +156,8 @@ def _prior_variance(name: str, symbol: str, part: str, default: float) -> Parame
 
 
 PARAMETERS = (
-    limb.RETENTION,
-    limb.OVERNIGHT,
+    wrist_and_arm.RETENTION,
+    wrist_and_arm.OVERNIGHT,
     Parameter("drift", "Q", "Variance that each weight gains per step", 0.0041, 0, 1e6, "deg²", "log", (1e-4, 10)),
     # Scaling P₀, Q and σ² together changes nothing, so a fit holds σ².
     Parameter("noise", "σ²", "Variance of the seen error", 3.8, 1e-6, 1e6, "deg²", "log", (0.1, 100), fitted=False),
@@ -181,7 +181,7 @@ RELAX_OVERNIGHT = Parameter(
 )  # fmt: skip
 
 SIGNALS = (
-    *limb.SIGNALS,
+    *wrist_and_arm.SIGNALS,
     Signal("variance_upper_arm", "upper arm", "uncertainty"),
     Signal("variance_wrist", "wrist", "uncertainty"),
     Signal("variance_arm", "arm (sum)", "uncertainty", total=True),
@@ -192,9 +192,9 @@ LEARNER = Learner(
     name="kalman",
     title="Kalman learner",
     summary="Shares each error between the upper arm and the wrist by how unsure it is of each.",
-    source=limb.SOURCE,
-    family=limb.FAMILY,
-    step_unit=limb.STEP_UNIT,
+    source=wrist_and_arm.SOURCE,
+    family=wrist_and_arm.FAMILY,
+    step_unit=wrist_and_arm.STEP_UNIT,
     parameters=(*PARAMETERS, RELAX_OVERNIGHT),
     signals=SIGNALS,
     start=start,

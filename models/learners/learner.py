@@ -12,8 +12,8 @@ import numpy as np
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array, Records
 from reachlab.models.learners.common import DAY_STEPS, FIXED_RATE_NOISE, SHARED
-from reachlab.models.learners.names import SCHEDULE, is_among
-from reachlab.models.learners.working import Working, error_line
+from reachlab.models.learners.explanation import Explanation, error_line
+from reachlab.models.learners.reserved_names import SCHEDULE, is_among
 from reachlab.models.parameters import Parameter, Values
 
 OWN_FAMILY = "Your own"
@@ -121,7 +121,7 @@ class Learner:
     """By default, each number in the state and in the report."""
     axes: Mapping[str, str] = field(default_factory=dict)
     """The axis label of each panel that it fills, with the unit."""
-    explain: Callable[[Mapping[str, Any]], Working] = lambda at: [error_line(at, "prediction")]
+    explain: Callable[[Mapping[str, Any]], Explanation] = lambda at: [error_line(at, "prediction")]
     """The update of one step, from that step's schedule, signals and the parameters, all by name."""
     notes: Callable[[Mapping[str, Array]], Mapping[str, str]] | None = None
     """From its outputs, a few words for each panel that needs them."""

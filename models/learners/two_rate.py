@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from reachlab.models.learners.explanation import Explanation, error_line, state_line
 from reachlab.models.learners.learner import Learner, Signal, Trial
-from reachlab.models.learners.working import Working, error_line, state_line
 from reachlab.models.parameters import Parameter
 
 
@@ -56,7 +56,7 @@ slow_wrist <- slow_retention*slow_wrist + slow_rate*error*(1 - arm)
 fast <- fast_retention*fast + fast_rate*error"""
 
 
-def explain(at: Mapping[str, Any]) -> Working:
+def explain(at: Mapping[str, Any]) -> Explanation:
     return [
         error_line(at, "(slow + fast)"),
         state_line("slow ← As·slow + Bs·e", at["slow_retention"], at["slow"], at["gain_slow"], at["error"]),

@@ -34,9 +34,9 @@ from labs import (
 from reachlab import Block, Group, InputError, Study
 from reachlab.components.cli import main
 from reachlab.models.data.api import read_table
-from reachlab.models.data.containers import contents_of, table_from
-from reachlab.models.data.files import MAX_BYTES, File
-from reachlab.models.data.questions import Reading
+from reachlab.models.data.formats.files import MAX_BYTES, File
+from reachlab.models.data.formats.opening import contents_of, table_from
+from reachlab.models.data.options import Reading
 from support import ROOT
 
 CASES = ROOT / "tests" / "cases"

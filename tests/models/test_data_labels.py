@@ -7,7 +7,7 @@ import pytest
 
 from labs import BLOCK, HAND, ROTATION, TRIAL_IN_BLOCK, answering, assert_same, long, read, simulated, zipped
 from reachlab import InputError
-from reachlab.models.data.names import in_running_order, is_unperturbed
+from reachlab.models.data.columns.names import in_running_order, is_unperturbed
 from reachlab.models.data.questions import Question
 
 NOISE = np.random.default_rng(2).normal(size=(3, 320))

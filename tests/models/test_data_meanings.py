@@ -24,7 +24,8 @@ from labs import (
 )
 from reachlab import Block, Group, InputError, Study
 from reachlab.components.export.spreadsheet import table_content
-from reachlab.models.data.questions import Question, Reading, flags_of
+from reachlab.models.data.options import Reading, flags_of
+from reachlab.models.data.questions import Question
 from reachlab.models.outputs import file_content
 
 ROWS = np.arange(HAND.size)

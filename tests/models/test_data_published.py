@@ -9,9 +9,9 @@ import reachlab
 from labs import answering
 from reachlab import Block, Group, Study
 from reachlab.models.data.api import read_table
-from reachlab.models.data.containers import contents_of, table_from
-from reachlab.models.data.files import files_at
-from reachlab.models.data.questions import Reading
+from reachlab.models.data.formats.files import files_at
+from reachlab.models.data.formats.opening import contents_of, table_from
+from reachlab.models.data.options import Reading
 from support import shared
 
 

@@ -11,7 +11,7 @@ import reachlab
 from labs import matlab, read, workbook
 from reachlab import Block, Day, Flash, Group, InputError, Rest, Study
 from reachlab.components.figures.fit import data_figure
-from reachlab.models.data.files import MAX_BYTES
+from reachlab.models.data.formats.files import MAX_BYTES
 from reachlab.models.data.lanes import sequence_of
 from reachlab.models.data.questions import NoSchedule, Question
 from reachlab.models.trials.schedule import schedule_of

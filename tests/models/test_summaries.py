@@ -9,7 +9,7 @@ from scipy import stats
 
 import reachlab
 from reachlab import InputError
-from reachlab.models.data import estimates
+from reachlab.models.data.summaries import estimates
 from support import shared
 
 

@@ -22,9 +22,10 @@ from reachlab.components.widgets.controls import button, checkbox, text_box
 from reachlab.components.widgets.frames import labelled
 from reachlab.components.widgets.population import field
 from reachlab.models.data.mirroring import opposed
-from reachlab.models.data.questions import Reading, counted
-from reachlab.models.data.windows import ends_of
+from reachlab.models.data.options import Reading
+from reachlab.models.data.summaries.windows import ends_of
 from reachlab.models.errors import InputError, explained
+from reachlab.models.numerals import counted
 from reachlab.models.study.edits.places import changed, toggled
 
 

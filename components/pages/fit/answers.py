@@ -10,8 +10,9 @@ from reachlab.components.pages.fit.state import Loaded, Upload
 from reachlab.components.runtime.failures import sentence, told
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, button
-from reachlab.models.data.containers import ALL
-from reachlab.models.data.questions import Answer, NoSchedule, Question, Reading
+from reachlab.models.data.formats.opening import ALL
+from reachlab.models.data.options import Reading
+from reachlab.models.data.questions import Answer, NoSchedule, Question
 from reachlab.models.errors import InputError
 
 _OPTIONS = (

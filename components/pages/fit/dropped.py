@@ -3,7 +3,7 @@
 import json
 from itertools import accumulate
 
-from reachlab.models.data.files import File, in_folder
+from reachlab.models.data.formats.files import File, in_folder
 from reachlab.models.errors import InputError
 
 _START = b"reachlab files\n"

@@ -9,7 +9,7 @@ from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.models.data.recordings import Data
-from reachlab.models.data.standouts import Flag, standouts
+from reachlab.models.data.summaries.participant_flags import Flag, flags_by_participant
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Frozen
 from reachlab.models.study.edits.places import changed
@@ -45,7 +45,7 @@ class Shown:
     def flags(self) -> dict[str, list[Flag]]:
         """Judged among everyone, so that excluding one participant flags no other."""
         everyone = self.everyone
-        return remembered(everyone, "flags", lambda: standouts(everyone))
+        return remembered(everyone, "flags", lambda: flags_by_participant(everyone))
 
 
 def looking_of(session: Session) -> Looking:

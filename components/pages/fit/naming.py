@@ -9,7 +9,7 @@ from reachlab.components.pages.fit.state import with_upload
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.session import Session
 from reachlab.models.data.cleaning import cycle_starts
-from reachlab.models.data.windows import Window, step_numbers, usual_windows, window_of, windows_for
+from reachlab.models.data.summaries.windows import Window, step_numbers, usual_windows, window_of, windows_for
 from reachlab.models.errors import InputError
 from reachlab.models.study.edits.places import changed, unused_name
 

@@ -17,9 +17,9 @@ from reachlab.components.pages.fit.state import (
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.session import Session
-from reachlab.models.data.columns import roles_of
-from reachlab.models.data.containers import glance_at
-from reachlab.models.data.questions import flags_of
+from reachlab.models.data.columns.roles import roles_of
+from reachlab.models.data.formats.opening import glance_at
+from reachlab.models.data.options import flags_of
 from reachlab.models.errors import InputError
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.sequence import Block, Group

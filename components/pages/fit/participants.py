@@ -23,11 +23,11 @@ from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice
 from reachlab.components.widgets.frames import row, stroke
 from reachlab.components.widgets.native import Drawing
-from reachlab.models.data.questions import counted
 from reachlab.models.data.recordings import Data
-from reachlab.models.data.standouts import Flag
-from reachlab.models.data.windows import step_name, step_numbers
+from reachlab.models.data.summaries.participant_flags import Flag
+from reachlab.models.data.summaries.windows import step_name, step_numbers
 from reachlab.models.fitting.comparison import Comparison
+from reachlab.models.numerals import counted
 
 _A_PAGE = 500
 

@@ -9,10 +9,10 @@ from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import Loaded, Upload
 from reachlab.components.widgets.controls import button, file_button, select
 from reachlab.components.widgets.frames import row, table
-from reachlab.models.data.columns import roles_of
-from reachlab.models.data.names import ROLES
-from reachlab.models.data.questions import counted
-from reachlab.models.data.tables import Table
+from reachlab.models.data.columns.names import ROLES
+from reachlab.models.data.columns.roles import roles_of
+from reachlab.models.data.columns.table import Table
+from reachlab.models.numerals import counted
 
 _ROWS = 14
 _COLUMNS = 200

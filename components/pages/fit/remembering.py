@@ -5,7 +5,8 @@ import re
 
 from reachlab.components.pages.fit.state import Loaded, Upload, upload_of
 from reachlab.components.runtime.session import Session
-from reachlab.models.data.questions import Question, Reading
+from reachlab.models.data.options import Reading
+from reachlab.models.data.questions import Question
 from reachlab.models.fields import Frozen
 from reachlab.models.study.study import Study
 

@@ -13,7 +13,7 @@ from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import menu_item
-from reachlab.models.data.summaries import Summary
+from reachlab.models.data.summaries.summary import Summary
 from reachlab.models.data.tidy import tidy_table
 from reachlab.models.errors import InputError
 from reachlab.models.outputs import json_text

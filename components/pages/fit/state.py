@@ -17,12 +17,12 @@ from reachlab.components.runtime.session import Session
 from reachlab.models.analysis.planning import Effort
 from reachlab.models.data.api import read_table
 from reachlab.models.data.cleaning import ADJUSTMENTS, adjusted
-from reachlab.models.data.containers import Contents, contents_of, table_from
+from reachlab.models.data.columns.table import Table
 from reachlab.models.data.endpoints import Endpoints
-from reachlab.models.data.questions import Reading
+from reachlab.models.data.formats.opening import Contents, contents_of, table_from
+from reachlab.models.data.options import Reading
 from reachlab.models.data.recordings import Data
-from reachlab.models.data.tables import Table
-from reachlab.models.data.windows import Window
+from reachlab.models.data.summaries.windows import Window
 from reachlab.models.errors import InputError
 from reachlab.models.explore.cohorts import cohort
 from reachlab.models.explore.plans import plan as plan_study

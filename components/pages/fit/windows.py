@@ -19,8 +19,8 @@ from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, button, choice, icon_button, text_box
 from reachlab.components.widgets.frames import plot, row
 from reachlab.models.data.questions import Question
-from reachlab.models.data.summaries import Summary, summary_of
-from reachlab.models.data.windows import Window, step_name, usual_windows
+from reachlab.models.data.summaries.summary import Summary, summary_of
+from reachlab.models.data.summaries.windows import Window, step_name, usual_windows
 
 _MEANINGS = {
     "mean": "The mean over participants of each one's mean hand angle in the window",

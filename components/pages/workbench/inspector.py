@@ -15,7 +15,7 @@ from reachlab.components.runtime.ids import slots_of
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import button, checkbox, text_box
 from reachlab.components.widgets.frames import labelled, row
-from reachlab.models.data.questions import counted
+from reachlab.models.numerals import counted
 from reachlab.models.study.edits.places import get
 from reachlab.models.study.sequence import Item, Repeat, Rest
 

@@ -22,7 +22,7 @@ from reachlab.components.runtime.ids import slots_of
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, icon
 from reachlab.components.widgets.native import Drawing, Fitted
-from reachlab.models.data.questions import counted
+from reachlab.models.numerals import counted
 from reachlab.models.study.sequence import Block, Item
 
 _NAME_LETTERS, _MOST_ON_TWO_LINES = 15, 6

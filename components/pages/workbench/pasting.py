@@ -7,22 +7,22 @@ from typing import TYPE_CHECKING
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.ids import slots_of
 from reachlab.components.runtime.session import Session
-from reachlab.models.data.files import File
-from reachlab.models.data.questions import counted
+from reachlab.models.data.formats.files import File
 from reachlab.models.errors import InputError
+from reachlab.models.numerals import counted
 from reachlab.models.study.edits.designs import with_lanes
 from reachlab.models.study.edits.lanes import items_at, rearranged
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.sequence import Table
 
 if TYPE_CHECKING:
-    from reachlab.models.data.schedules import Lanes
+    from reachlab.models.data.schedules.reading import Lanes
 
 
 @gesture
 def paste_cells(session: Session, text: str) -> Session:
     """They take the place of a selected table, and otherwise become a lane."""
-    from reachlab.models.data.schedules import pasted
+    from reachlab.models.data.schedules.reading import pasted
 
     try:
         lanes = pasted(text)
@@ -37,7 +37,7 @@ def paste_cells(session: Session, text: str) -> Session:
 
 def opened_schedule(session: Session, files: Sequence[File]) -> Session | None:
     """With the files' lanes added, or None unless they hold schedules."""
-    from reachlab.models.data.schedules import schedule_in
+    from reachlab.models.data.schedules.reading import schedule_in
 
     lanes = schedule_in(files)
     return _added(session, lanes) if lanes else None

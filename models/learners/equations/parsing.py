@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.learners.equations.expressions import FUNCTIONS, NAME, Term, checked_name, term_in
-from reachlab.models.learners.names import OWN_USE, SCHEDULE, is_among
+from reachlab.models.learners.reserved_names import OWN_USE, SCHEDULE, is_among
 
 MAX_LENGTH = 4_000
 MAX_LINES = 40

@@ -10,8 +10,8 @@ from reachlab.models.learners.common import flash_variance, trust
 from reachlab.models.learners.equations.expressions import Term
 from reachlab.models.learners.equations.functions import Functions, fields_of
 from reachlab.models.learners.equations.parsing import Equations
+from reachlab.models.learners.explanation import Explanation, error_line
 from reachlab.models.learners.learner import Trial
-from reachlab.models.learners.working import Working, error_line
 from reachlab.models.numerals import shown
 
 _RANKS = {"choice": 0, "comparison": 1, "+": 2, "-": 2, "*": 3, "/": 3, "negative": 4, "^": 5}
@@ -51,7 +51,7 @@ def in_one_line(equations: Equations) -> str:
 
 def working_of(
     equations: Equations, functions: Functions, symbols: Mapping[str, str], at: Mapping[str, Any]
-) -> Working:
+) -> Explanation:
     """`symbols` has each parameter's, in the order that the functions take them."""
     variance = flash_variance(SimpleNamespace(blur=at["blur"]), SimpleNamespace(flash_noise=at["flash_noise"]))
     seen, share, fields = float(variance < np.inf), trust(variance, at["noise"]), fields_of(equations)

@@ -1,0 +1,229 @@
+"""Several files or sheets as one table: reaches one below the other, and what describes them beside."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from reachlab.models.data.columns.cells import label_key, labels
+from reachlab.models.data.columns.names import bare, hand_rank, mentions, role_by_name
+from reachlab.models.data.columns.roles import roles_of
+from reachlab.models.data.columns.table import Table, within_limits
+from reachlab.models.data.formats.file_names import origins_of
+from reachlab.models.data.formats.file_order import in_order
+from reachlab.models.data.formats.files import stem_of
+from reachlab.models.data.options import Reading
+from reachlab.models.data.questions import Answer, Question
+from reachlab.models.errors import InputError, quoted
+
+Chosen = Mapping[str, str]
+"""The roles that the user gave to columns."""
+
+_NEEDED = ("participant", "trial", "rotation", "feedback", "hand")
+"""The roles that every file must have if one has, since blanks in them would mean something."""
+_KEYS = ("participant", "group", "day", "block", "trial")
+
+
+def with_reaches(tables: Mapping[str, Table], chosen: Chosen) -> list[str]:
+    """The tables that hold reaches. The others hold aim reports, a schedule, or a row about each participant."""
+    found = [name for name, table in tables.items() if not _describes(table, chosen)]
+    reports = [
+        name for name in found if _is_named_for_aims(name) and "aim_report" not in _by_role(tables[name], chosen)
+    ]
+    return [name for name in found if name not in reports] or found or list(tables)
+
+
+def alike(tables: Sequence[Table]) -> bool:
+    """Whether they have the same columns, apart from the numbers in their names."""
+    return len({frozenset(re.sub(r"\d", "", bare(name)) for name in table.names) for table in tables}) == 1
+
+
+def combined(tables: Mapping[str, Table], what: str, reading: Reading) -> Table:
+    """`what` the tables are, "file" or "sheet", names the column that says where each row came from."""
+    if len(tables) == 1:
+        return next(iter(tables.values()))
+    chosen = reading.columns
+    main = with_reaches(tables, chosen)
+    tables = _aims_made_long(tables, main, chosen)
+    kinds: dict[tuple[str, ...], dict[str, Table]] = {}
+    for name in (name for name in tables if name not in main):
+        kinds.setdefault(tables[name].names, {})[name] = tables[name]
+
+    # A table that is alone of its kind, such as participants.tsv, is not named as the others are.
+    origins = origins_of([*main, *(name for sides in kinds.values() if len(sides) > 1 for name in sides)], what)
+    ordered, notes = in_order(origins.loc[main], tables, what, reading)
+    table = _stacked(tables, ordered, what, chosen)
+    table = replace(table, notes=(*table.notes, *notes))
+    for sides in kinds.values():
+        side = _stacked(sides, origins.loc[list(sides)], what, chosen) if len(sides) > 1 else next(iter(sides.values()))
+        table = _beside(table, side, list(sides), chosen)
+    return table
+
+
+def _roles(table: Table, chosen: Chosen) -> dict[str, str]:
+    return roles_of(table, chosen, strict=False)
+
+
+def _by_role(table: Table, chosen: Chosen) -> dict[str, str]:
+    return {role: name for name, role in reversed(_roles(table, chosen).items())}
+
+
+def _describes(table: Table, chosen: Chosen) -> bool:
+    roles = _roles(table, chosen)
+    hands = [name for name, role in roles.items() if role == "hand"]
+    said = {name.casefold() for name in chosen}
+    if "endpoint" in roles.values() or any(hand_rank(name) > 2 or name.casefold() in said for name in hands):
+        return False
+    person = next((name for name, role in roles.items() if role == "participant"), None)
+    if "aim_report" in roles.values() or (person and table.frame[person].is_unique):
+        return True
+    return not any(table.kind(name) == "measure" for name, role in roles.items() if role in ("hand", "ignore"))
+
+
+def _is_named_for_aims(name: str) -> bool:
+    """As "aim_reports.csv" is, and neither "aiming_reaches.csv" nor "aiming.csv", which may be a group's."""
+    return bool(re.search(r"report|(?<![a-z])aims?(?![a-z])", stem_of(name).rpartition("/")[2], re.IGNORECASE))
+
+
+def _aims_made_long(tables: Mapping[str, Table], main: list[str], chosen: Chosen) -> Mapping[str, Table]:
+    """Where only a table's name says that its angles are aim reports, they get a column of that name."""
+    reports = [name for name in tables if name not in main and not _describes(tables[name], chosen)]
+    if not reports:
+        return tables
+    longer = {name: _long(tables[name], "aim_report" if name in reports else "hand", chosen) for name in main + reports}
+    return {**tables, **longer}
+
+
+def _long(table: Table, role: str, chosen: Chosen) -> Table:
+    roles = _roles(table, chosen)
+    hands = [name for name in roles if roles[name] == "hand"]
+    frame = table.frame if "trial" in roles.values() or "participant" in roles.values() else _numbered(table.frame)
+    if len(hands) > 1 and "participant" not in frame:
+        frame = frame.melt([name for name in frame if name not in hands], hands, "participant", f"{role} (deg)")
+    elif role != "hand":
+        frame = frame.rename(columns=dict.fromkeys(hands[:1], f"{role} (deg)"))
+    return replace(table, frame=frame, hints={})
+
+
+def _numbered(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.assign(trial=np.arange(1, len(frame) + 1))
+
+
+def _stacked(tables: Mapping[str, Table], origins: pd.DataFrame, what: str, chosen: Chosen) -> Table:
+    """The tables that `origins` lists, in its order."""
+    if len(origins) == 1:
+        return tables[origins.index[0]]
+    tables = {name: tables[name] for name in origins.index}
+    frames, hints, is_wide = _aligned(tables, chosen)
+    lengths = [len(frame) for frame in frames]
+    within_limits(sum(lengths), len({name for frame in frames for name in frame}))
+    frame = pd.concat(frames, ignore_index=True)
+    added = {}
+    for column, own in origins.items():
+        if own.nunique() > 1:
+            added[column] = f"{column} name" if column in frame else str(column)
+            frame.insert(0, added[column], pd.Categorical(own).repeat(lengths))
+    table = Table(
+        frame,
+        hints | {added[column]: "ignore" for column in added if role_by_name(str(column)) is None},
+        {name: label for each in tables.values() for name, label in each.over.items()},
+        tuple(dict.fromkeys(name for each in tables.values() for name in each.left_out)),
+        tuple(dict.fromkeys(note for each in tables.values() for note in each.notes)),
+    )
+    roles = _by_role(table, chosen)
+    said = {name.casefold() for name in chosen}
+    hints = dict(table.hints) | ({added["folder"]: "group"} if "folder" in added and "group" not in roles else {})
+    if what in added and added[what] not in said:
+        if "participant" not in roles and not is_wide:
+            hints[added[what]] = "participant"
+        elif "group" not in roles and "folder" not in added and _are_groups(table, added[what], roles, tables):
+            hints[added[what]] = "group"
+    return replace(table, hints=hints)
+
+
+def _aligned(tables: Mapping[str, Table], chosen: Chosen) -> tuple[list[pd.DataFrame], dict[str, str], bool]:
+    """The tables with one spelling for each column, the roles that their containers gave, and whether they are wide."""
+    roles = {name: _roles(table, chosen) for name, table in tables.items()}
+    is_wide = any(list(own.values()).count("hand") > 1 for own in roles.values())
+    spelling: dict[str, str] = {}
+    hints: dict[str, str] = {}
+    frames = []
+    for name, table in tables.items():
+        own = list(roles[name].values())
+        names: dict[str, str] = {}
+        for column, role in roles[name].items():
+            only = role != "ignore" and own.count(role) == 1 and not (is_wide and role == "hand")
+            spelt = spelling.setdefault(f"the {role}" if only else column.casefold(), column)
+            names[column] = column if spelt in names.values() or spelt in table.names else spelt
+        frames.append(table.frame.rename(columns=names))
+        hints |= {names[column]: role for column, role in table.hints.items()}
+        hints |= {names[column]: "hand" for column, role in roles[name].items() if role == "hand" and is_wide}
+    for role in _NEEDED:
+        having = [name for name in tables if role in roles[name].values()]
+        if having and len(having) < len(tables):
+            lacking = next(name for name in tables if name not in having)
+            raise InputError(f"{having[0]} has a {role} column, but {lacking} has none; give them the same columns")
+    return frames, hints, is_wide
+
+
+def _are_groups(table: Table, origin: str, roles: Mapping[str, str], tables: Mapping[str, Table]) -> bool:
+    """Whether each table is a group's: it holds several participants, and none of another's."""
+    if "participant" not in roles or table.hints.get(roles["participant"]):
+        return True
+    person, people = labels(table.frame[roles["participant"]])
+    pairs = pd.DataFrame({"origin": table.frame[origin], "person": person}).drop_duplicates()
+    if pairs["person"].is_unique:
+        return not pairs["origin"].is_unique
+    keys = [name for role, name in roles.items() if role in _KEYS]
+    repeated = "trial" in roles and table.frame.duplicated(keys).mean() > 0.1
+    if repeated and not all(re.fullmatch(r"\D*\d{1,3}", name) for name in people) and not mentions(origin, "session"):
+        # Plain numbers may have been given afresh in each group. Other names are the same people's.
+        rotation = roles.get("rotation", "")
+        names = sorted(
+            tables, key=lambda name: rotation in tables[name].names and not tables[name].values(rotation).any()
+        )
+        answers = [Answer("sheet", name, "read only these reaches") for name in names]
+        answers += [Answer("columns", "group", "compare them as groups", origin)]
+        answers += [Answer("columns", "day", "they are days, in this order", origin)]
+        raise Question.among(f"both {' and '.join(names[:2])} hold the same trials of the same participants", answers)
+    return False
+
+
+def _beside(table: Table, side: Table, names: list[str], chosen: Chosen) -> Table:
+    """The table with the columns that `side` adds, matched by participant and trial."""
+    own, other = _by_role(table, chosen), _by_role(side, chosen)
+    keys = [role for role in _KEYS if role in own and role in other]
+    known = {bare(name) for name in table.names}
+    new = [
+        name
+        for name, role in _roles(side, chosen).items()
+        if bare(name) not in known and (role not in own or role in ("ignore", "hand")) and role not in keys
+    ]
+    rows = _keys(side, [other[role] for role in keys]) if keys else None
+    found = rows.get_indexer(_keys(table, [own[role] for role in keys])) if keys and rows.is_unique else None  # type: ignore[union-attr]
+    if found is None or not new or (found < 0).all():
+        if "aim_report" in other:
+            raise InputError(
+                f"the aim reports in {names[0]} cannot be matched with the reaches by participant and trial"
+            )
+        return table.noting("Tables not used, as they add nothing to the reaches", names)
+
+    added = side.frame[new].reset_index(drop=True).reindex(found).reset_index(drop=True)
+    note = f"Columns were matched by {' and '.join(keys)}: {', '.join(map(quoted, new))} from {names[0]}."
+    lost = len(side.frame) - len(np.unique(found[found >= 0]))
+    notes = [note, f"Rows that match no reach were left out ({lost:,}): in {names[0]}."] if lost else [note]
+    hints = {name: role for name, role in _roles(table, chosen).items() if role == "hand" and name not in chosen}
+    hints |= {name: "ignore" for name in new if role_by_name(name) is None}
+    frame = pd.concat([table.frame, added], axis=1)
+    return replace(table, frame=frame, hints={**table.hints, **hints}, notes=(*table.notes, *notes))
+
+
+def _keys(table: Table, names: list[str]) -> pd.MultiIndex:
+    """Each row's labels in these columns, without case or leading zeros."""
+    levels = []
+    for name in names:
+        codes, texts = labels(table.frame[name])
+        levels.append(np.array([*(label_key(text).lstrip("0") for text in texts), "\0"], object)[codes])
+    return pd.MultiIndex.from_arrays(levels)

@@ -1,0 +1,77 @@
+"""The options with which a data file is read. The page, the command line and Python all set these."""
+
+from collections.abc import Iterable
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator
+
+from reachlab.models.data.questions import Answer
+from reachlab.models.fields import Frozen, between, number
+from reachlab.models.study.sequence import MAX_STEPS
+
+Trial = Annotated[int, between(1, MAX_STEPS, whole=True)]
+Code = Annotated[float, between(-1e12, 1e12)]
+CodeOrNone = Annotated[float | str, BeforeValidator(lambda code: code if code == "none" else number(code, -1e12, 1e12))]
+
+
+def _names(given: object) -> tuple[str, ...]:
+    """One name or several. A participant's number may be given as a number."""
+    return tuple(map(str, given if isinstance(given, Iterable) and not isinstance(given, str) else [given]))
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
+
+
+class Reading(Frozen):
+    """All that the user has said about how to read a file. With nothing said, its values stay as they are."""
+
+    sheet: str | None = None
+    """Which sheet of a workbook, table or struct of a MATLAB file, or object of an R file."""
+    trials_in: Literal["rows", "columns"] | None = None
+    """Which way a matrix lies."""
+    order: str | None = None
+    """The parts of a session that have a file each, in the order in which they were run, between commas."""
+    columns: dict[str, str] = {}  # noqa: RUF012
+    """The role of a column by its name, in place of the guess."""
+    lane: str | None = None
+    """Which group of a given study is the schedule."""
+    clamp_code: Code | None = None
+    missing_code: CodeOrNone | None = None
+    blanks: Literal["clamp", "zero", "previous"] | None = None
+    """What a missing rotation means."""
+    duplicates: Literal["mean", "first", "order", "blocks", "people"] | None = None
+    """What to do with repeated trial numbers. Each new start of them may be a block, or another participant."""
+    units: Literal["degrees", "radians"] | None = None
+    angles: Literal["hand", "absolute", "error"] | None = None
+    """What the values are: the hand from the target, the hand's direction in the room, or the cursor's error."""
+    target: Annotated[float, between(-360, 360)] | None = None
+    """The direction of the only target, where the values are directions in the room and no column gives it."""
+    targets: str | None = None
+    """The directions of targets that a column only names, such as "target: 1=-20, 2=0, 3=20"."""
+    trial_types: str | None = None
+    """The labels of a column that mark trials without the usual cursor, such as "type: probe=hidden, catch=clamp"."""
+    sign: Literal["flip", "keep"] | None = None
+    mirrored: Literal["flip", "keep"] | None = None
+    unseen: Literal["no_aim"] | None = None
+    """What trials without a cursor were: probes on which people were told not to aim."""
+    exclude: Names = ()
+    """The participants to leave out."""
+    beyond: Annotated[float, between(1, 360)] | None = None
+    """Reaches further than this from the target are dropped."""
+    baseline: tuple[Trial, Trial] | None = None
+    outliers: Annotated[float, between(0.5, 100)] | None = None
+    cycle: Annotated[int, between(1, 100, whole=True)] | None = None
+
+
+def flags_of(reading: Reading) -> list[str]:
+    """The options of the command line that say the same."""
+    answers = []
+    for option, value in reading.model_dump(exclude_defaults=True).items():
+        if option == "columns":
+            answers += [Answer(option, role, column=name) for name, role in value.items()]
+        elif option == "baseline":
+            answers.append(Answer(option, "{}:{}".format(*value)))
+        else:
+            values = value if isinstance(value, tuple) else [value]
+            answers += [Answer(option, each if isinstance(each, str) else f"{each:.15g}") for each in values]
+    return [answer.flag for answer in answers]

@@ -1,0 +1,144 @@
+"""From the values in a file to hand angles from the target: directions in the room, whole turns, and cursor errors."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reachlab.models.data.columns.names import mentions, role_by_name
+from reachlab.models.data.columns.table import Table
+from reachlab.models.data.options import Reading
+from reachlab.models.data.questions import Answer, ColumnQuestion, Question
+from reachlab.models.data.reading.evidence import jump_in
+from reachlab.models.data.recordings import Recording
+from reachlab.models.errors import InputError, quoted
+from reachlab.models.fields import Array
+
+_SAMPLE = 5_000
+_FIRST_TRIALS = 5
+"""On these, nobody has adapted much yet."""
+AS_THEY_ARE = "they are hand angles from the target"
+
+
+def wrapped(angle: Array) -> Array:
+    """From −180 to 180. An angle that is so already stays exactly as it is."""
+    return np.where(np.abs(angle) > 180, np.round((angle + 180) % 360 - 180, 10), angle)
+
+
+def within_a_turn(hand: Array, notes: list[str]) -> Array:
+    if count := (np.abs(hand) > 180).sum():
+        notes.append(f"Angles past ±180° were wrapped ({count:,}).")
+    return wrapped(hand) if count else hand
+
+
+def from_the_target(
+    hand: Array, target: Array | None, position: np.ndarray, reading: Reading, notes: list[str]
+) -> Array:
+    """`hand` is (columns of hand angles, rows); `target` and `position` have a value for each row."""
+    if reading.angles == "absolute" and target is None:
+        raise InputError("directions in the room need the targets' too; give --target DEGREES or --column NAME=target")
+    if target is None or reading.angles in ("hand", "error"):
+        return hand
+    if reading.angles is None and reading.target is None and not follows(hand[0], target):
+        if _start(hand - target, position) < _start(hand, position) - 25:
+            ways = {"absolute": "they are directions in the room; subtract the target", "hand": AS_THEY_ARE}
+            raise Question("the first reaches lie at the target's direction, and not at 0°", "angles", ways)
+        return hand
+    notes.append(
+        f"The values are directions in the room, so the target's was subtracted ({np.isfinite(hand).sum():,})."
+    )
+    return wrapped(np.round(hand - target, 10))
+
+
+def reports_from_the_target(report: Array, target: Array | None, position: np.ndarray, notes: list[str]) -> Array:
+    known = np.isfinite(report)
+    if target is not None and known.any():
+        early = position - position[known].min()
+        if follows(report[known], target[known]) or _start(report - target, early) < _start(report, early) - 25:
+            notes.append("The aim reports are directions in the room, so the target's was subtracted.")
+            report = np.round(report - target, 10)
+    return wrapped(report)
+
+
+def follows(values: Array, target: Array) -> bool:
+    """Whether the values move with the target when it changes from one row to the next."""
+    moves, changes = np.diff(values[:_SAMPLE]), wrapped(np.diff(target[:_SAMPLE]))
+    used = np.isfinite(moves) & (np.abs(changes) > 2)
+    if used.sum() < 4:
+        return False
+    left, whole = (np.median(np.abs(wrapped(each[used]))) for each in (moves - changes, moves))
+    return bool(left < 0.6 * whole)
+
+
+def doubt_unnamed_targets(table: Table, unused: Sequence[str], hand: Array) -> None:
+    """Values that follow an unused column, in a file that names no target."""
+    for name in (name for name in unused if table.kind(name) == "setting"):
+        if follows(hand[0], table.values(name)):
+            doubt = "may hold the targets: the values follow it, as directions in the room would"
+            raise ColumnQuestion(doubt, name, {"target": "it is the target's direction"})
+
+
+def doubt_directions(unused: Sequence[str], hand: Array, position: np.ndarray) -> None:
+    """Values that are far from 0° from the start, in a file that names no target."""
+    if (start := _start(hand, position)) > 60:
+        first = np.radians(hand[:, position < _FIRST_TRIALS])
+        mean = np.nanmean(np.exp(1j * first))
+        only = f"{15 * round(np.degrees(np.angle(mean)) / 15) % 360}"
+        answers = [Answer("target", only, f"the only target was at {only}°")] if abs(mean) > 0.9 else []
+        doubt = f"the first reaches are about {start:.0f}° from 0, like directions in the room, but there is no target"
+        for name in [name for name in unused if role_by_name(name) == "target"][:1]:
+            doubt += f": column {quoted(name)} only names them, so put their directions in it"
+        raise Question.among(doubt, [*answers, Answer("angles", "hand", AS_THEY_ARE)])
+
+
+def from_errors(recordings: list[Recording], name: str, reading: Reading, notes: list[str]) -> list[Recording]:
+    """The recordings less the rotation, where their values are the cursor's error. `name` is their column's."""
+    if reading.angles in ("hand", "absolute"):
+        return recordings
+    jump, is_named = jump_in(recordings), mentions(name, "error")
+    is_cursor = 0.7 < jump.share < 1.5 and jump.share - 3 * jump.error > 0.3
+    is_opposite = -1.5 < jump.share < -0.7 and jump.share + 3 * jump.error < -0.3 and jump.level > 0.6 * jump.share
+    if reading.angles is None and not (is_named and (is_cursor or is_opposite)):
+        ways = {"error": "they are the cursor's errors", "hand": AS_THEY_ARE}
+        if is_cursor or is_opposite:
+            raise Question(
+                "the values jump with the rotation at once and then shrink, as an error does", "angles", ways
+            )
+        if is_named and abs(jump.share) + 2 * jump.error > 0.6:
+            likely = ways if abs(jump.level) < 0.45 else dict(reversed(ways.items()))
+            raise Question("the values may be the hand's error or the cursor's", "angles", likely)
+        if reading.sign is None and jump.error > 0.5 and 0.1 < jump.level < 0.45:  # as under a gradual rotation
+            signs = [
+                Answer("sign", "flip", "they are hand angles of the other sign"),
+                Answer("sign", "keep", AS_THEY_ARE),
+            ]
+            raise Question("the values run a little with the rotation", "angles", {"error": ways["error"]}, signs)
+        return recordings
+    if is_opposite and reading.sign is None:
+        doubt = "the errors start against the rotation, as the target less the cursor does"
+        raise Question.among(doubt, [Answer("sign", "flip", "flip their sign"), Answer("sign", "keep", "leave it")])
+
+    sign = -1 if reading.sign == "flip" else 1  # the flip itself comes later
+    hands = [_less_rotation(each, sign) for each in recordings]
+    notes.append("The values are the cursor's errors, so the rotation was subtracted.")
+    if lost := sum(
+        np.isfinite(each.hand).sum() - np.isfinite(hand).sum() for each, hand in zip(recordings, hands, strict=True)
+    ):
+        notes.append(f"Errors that only repeat the clamp say nothing of the hand, and were dropped ({lost:,}).")
+    return [replace(each, hand=hand) for each, hand in zip(recordings, hands, strict=True)]
+
+
+def _less_rotation(recording: Recording, sign: int) -> Array:
+    steps = recording.schedule.steps
+    clamped = steps["clamped"] > 0
+    hand = wrapped(np.round(recording.hand - sign * np.where(clamped, 0, steps["rotation"]), 10))
+    apart = np.abs(recording.hand - sign * steps["clamp"])[:, clamped]
+    if not (apart > 0.01).any():
+        hand[:, clamped] = np.nan
+    return hand
+
+
+def _start(values: Array, position: np.ndarray) -> float:
+    """How far from 0° the values typically are on the first trials."""
+    first = np.abs(wrapped(values[..., position < _FIRST_TRIALS]))
+    return float(np.nanmedian(first)) if np.isfinite(first).any() else 0.0

@@ -1,0 +1,235 @@
+"""Columns that were given no role, but whose loss would change the result. Each is asked about."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from reachlab.models.data.columns.cells import labels, marks, rarer
+from reachlab.models.data.columns.names import coordinates_among, hand_rank, is_perturbed, mentions, role_by_name
+from reachlab.models.data.columns.roles import are_one_persons, participants_among
+from reachlab.models.data.columns.table import Table, like_angles
+from reachlab.models.data.lanes import ANGLE, FEEDBACK, FEEDBACKS
+from reachlab.models.data.questions import Answer, ColumnQuestion, Question
+from reachlab.models.data.reading import trial_numbers
+from reachlab.models.data.reading.conditions import DIRECTIONS, directions_in, feedback_named, unrotated, wrong_signs
+from reachlab.models.data.reading.evidence import UNUSUAL_CURSOR, feedback_marked_by, late_start, marks_wild_reaches
+from reachlab.models.data.reading.layout import Layout
+from reachlab.models.errors import InputError, quoted
+from reachlab.models.fields import Array
+
+Columns = Mapping[str, pd.Series]
+"""The columns that have a role, by it."""
+
+_MARKS = {FEEDBACKS.index("clamp"): "clamp", FEEDBACKS.index("none"): "hidden"}
+"""The role of a column that marks each of these."""
+_MEANINGS = {"feedback": "0 means hidden", "hidden": "1 means hidden", "clamp": "1 marks a clamp"}
+_BAD = re.compile(r"outl|excl|invalid|reject|bad|remov|discard|drop|omit|art[ie]fact|abort", re.IGNORECASE)
+_GOOD = re.compile(r"valid|good|incl|keep|usable|accept|select|(?<![a-z])(ok|use)(?![a-z])", re.IGNORECASE)
+_SIGNS = re.compile(r"dir|sign|cw|counter|flip|mirror|^cb$", re.IGNORECASE)
+_ANSWERS = 8
+"""How many columns are offered for one role."""
+
+
+def about_the_hand(table: Table, roles: Mapping[str, str], unused: Sequence[str]) -> InputError:
+    """Why there are no hand angles, with the columns that might hold them, the likeliest first."""
+    for name in (name for name, role in roles.items() if role == "aim_report"):
+        doubt = f"column {quoted(name)} holds aim reports, which are read together with the file of reaches"
+        return Question.among(doubt, [Answer("columns", "hand", "look at them alone, in place of the hand", name)])
+    rotation = next((table.values(name) for name, role in roles.items() if role == "rotation"), None)
+
+    def likeness(name: str) -> tuple[bool, bool, float]:
+        values = table.values(name)
+        opposed = 0.0 if rotation is None else -pd.Series(values).corr(pd.Series(rotation + 1e-9 * values))
+        return not mentions(name, "other"), like_angles(values), np.nan_to_num(opposed)
+
+    measures = sorted((name for name in unused if table.kind(name) == "measure"), key=likeness, reverse=True)
+    positions = [name for name in coordinates_among(table.names) if name in measures]
+    measures = [name for name in measures if name not in positions]
+    if positions and all(mentions(name, "other") or not like_angles(table.values(name)) for name in measures):
+        return InputError(
+            f"the file holds positions ({', '.join(positions)}) and no hand angles; add a column with each reach's"
+            " direction from its start, in degrees, which is atan2(y, x), and keep one row for each reach"
+        )
+    if not measures:
+        listed = ", ".join(table.names)
+        return InputError(f"none of the columns ({listed}) holds hand angles; name one, as in --column NAME=hand")
+    answers = [Answer("columns", "hand", "it holds the hand angles", name) for name in measures[:_ANSWERS]]
+    return Question.among("no column has a name for hand angles", answers)
+
+
+def about_participants(table: Table, measured: Sequence[str], unused: Sequence[str]) -> None:
+    """Of a table that names no participant: whether its columns are people, and which of them."""
+    if len(measured) > 1 and not table.hints and are_one_persons(table, list(measured)):
+        answers = [Answer("columns", "hand", "it holds the hand angles", name) for name in measured[:_ANSWERS]]
+        both = " and ".join(map(quoted, measured[:2]))
+        raise Question.among(f"{both} look like measures of one person's reaches, and not like participants", answers)
+    if any(map(hand_rank, measured)):
+        return
+    initials = re.compile(r"[A-Z]{2,3}").fullmatch
+    for name in unused if len(measured) > 1 and all(map(initials, measured)) else ():
+        if initials(name) and table.kind(name) == "measure" and like_angles(table.values(name)):
+            raise ColumnQuestion("may be a participant's initials", name, {"hand": "it holds their hand angles"})
+    nameless = [name for name in unused if role_by_name(name) is None]
+    if len(measured) > 1 and nameless:
+        alike = participants_among(table, [*measured, *nameless], by_values=False)
+        for name in (name for name in nameless if name in alike):
+            ways = {"ignore": "do not use the column", "hand": "it is a participant too"}
+            raise ColumnQuestion("holds values unlike the other participants' hand angles", name, ways)
+
+
+def about_people(table: Table, unused: Sequence[str], columns: Columns) -> None:
+    """Of a long table: who the participants are, which group each is in, and where the days end."""
+    person = labels(columns["participant"])[0] if unused and "participant" in columns else None
+    for name in unused:
+        if table.kind(name) in ("measure", "counter", "empty") and not mentions(name, "person"):
+            continue
+        codes, texts = labels(table.frame[name])
+        if len(texts) < 2 or len(texts) > len(codes) / 2:
+            continue
+        part = codes + 1 if person is None else person * (len(texts) + 1) + codes + 1
+        parts = len(pd.unique(part))
+        divides_people = person is not None and parts == person.max() + 1
+        if person is None and mentions(name, "person") and not mentions(name, "stage", "other", "group", "session"):
+            raise ColumnQuestion("may say whose reach each row is", name, {"participant": "it names participants"})
+        is_grouping = re.search(r"cond|group|cohort", name, re.IGNORECASE) or (
+            mentions(name, "group") and table.kind(name) == "words"
+        )
+        if divides_people and "group" not in columns and is_grouping:
+            raise ColumnQuestion("divides the participants", name, {"group": "it names their groups"})
+        if person is not None and not divides_people and "day" not in columns and mentions(name, "session"):
+            raise ColumnQuestion("may mark day breaks", name, {"day": "each change is a new day"})
+        # Where trial numbers repeat, they are asked about; where they run on in one participant, nothing is lost.
+        if divides_people or codes.min() < 0 or mentions(name, "stage") or ("trial" in columns and person is not None):
+            continue
+        in_runs = np.count_nonzero(np.diff(part)) < parts
+        in_turns = (
+            person is None and table.kind(name) == "words" and (codes[len(texts) :] == codes[: -len(texts)]).all()
+        )
+        if (in_runs or in_turns) and len(part) >= 5 * parts and trial_numbers.are_whole_sessions(part, columns):
+            roles = trial_numbers.roles_for(name, whole=True, has_people=person is not None)
+            ways = {role: meaning for role, meaning in roles.items() if role != "block" or "trial" in columns}
+            raise ColumnQuestion("has a whole schedule of trials for each of its values", name, ways)
+
+
+def about_exclusions(table: Table, unused: Sequence[str]) -> None:
+    for name in (name for name in unused if table.kind(name) in ("words", "flag")):
+        crosses = {text.lower() for text in labels(table.frame[name])[1]} in ({"x"}, {"*"})
+        role = "excluded" if _BAD.search(name) else "valid" if _GOOD.search(name) else "excluded" if crosses else None
+        if role and 0 < (count := bad_reaches(table.frame[name], role).sum()) < len(table.frame):
+            doubt = f"may mark the {'bad' if role == 'excluded' else 'good'} reaches"
+            raise ColumnQuestion(doubt, name, {role: f"drop the {count:,} that it rules out"})
+
+
+def bad_reaches(column: pd.Series, role: str) -> np.ndarray:
+    """The rows that a column of the role "excluded" or "valid" leaves out."""
+    if role == "excluded":
+        return marks(column, "ok keep kept good valid include included") == 1
+    valid = marks(column, "bad invalid exclude excluded reject rejected outlier")
+    return valid == 0 if (valid == 0).any() or np.isnan(valid).all() else np.isnan(valid)
+
+
+def about_the_rotation(table: Table, unused: Sequence[str]) -> None:
+    """Where no column is named for the rotation: one that starts at 0° and steps to a few other angles may be it."""
+    named = [name for name in unused if re.search(r"rot|pert|shift|offset|vmr", name, re.IGNORECASE)]
+    for name in (*named, *unused):
+        if table.kind(name) == "setting" and not mentions(name, "stage", "session", "other", "person"):
+            values = table.values(name)[np.isfinite(table.values(name))]
+            in_blocks = name in named or (np.diff(values) != 0).mean() < 0.3
+            if in_blocks and 0 in values and np.abs(values).max() <= 360 and (np.diff(np.unique(values)) != 1).any():
+                raise ColumnQuestion("may hold the rotation", name, {"rotation": "it is the cursor's rotation"})
+
+
+def about_phases(table: Table, unused: Sequence[str], conditions: Array) -> None:
+    """A rotation that is never 0, as where its column gives only its size, beside one that says when it was on."""
+    if not conditions[:, ANGLE].all():
+        return
+    for name in unused:
+        is_switch = table.kind(name) == "flag" and is_perturbed(name)
+        if (is_switch or table.kind(name) == "words") and 0 < unrotated(table.frame[name]).mean() < 1:
+            doubt = "marks trials without a rotation, though the rotation is never 0"
+            raise ColumnQuestion(doubt, name, {"rotated": "the rotation was off on those trials"})
+
+
+def about_the_start(
+    columns: Columns, chosen: Mapping[str, str], layout: Layout, conditions: Array, hand: Array
+) -> None:
+    """A rotation that is never 0, though the hand stays put at first, as it would in a baseline."""
+    name = str(columns["rotation"].name) if "rotation" in columns else None
+    if name is None or name.casefold() in map(str.casefold, chosen) or not conditions[:, ANGLE].all():
+        return
+    is_one_size = len(np.unique(np.abs(conditions[:, ANGLE]))) == 1
+    if (
+        is_one_size
+        and (conditions[:, FEEDBACK] == FEEDBACKS.index("full")).any()
+        and (trials := late_start(layout, conditions, hand))
+    ):
+        doubt = f"gives a rotation on every trial, but nobody adapts for the first {trials:,} or so"
+        ways = {"ignore": "it gives only the size; take the schedule from a study", "rotation": "it was always on"}
+        raise ColumnQuestion(doubt, name, ways)
+
+
+def about_feedback(table: Table, unused: Sequence[str], columns: Columns, conditions: Array) -> None:
+    """Rows that are about to count as full feedback, though another column says that they had none, or a clamp."""
+    full = conditions[:, FEEDBACK] == FEEDBACKS.index("full")
+    for name in unused:
+        if table.kind(name) == "words":
+            codes, texts = labels(table.frame[name])
+            for text in (texts[code] for code in pd.unique(codes[full]) if code >= 0):
+                if (code := feedback_named(text)) is not None:
+                    ways = {_MARKS[code] if "feedback" in columns else "feedback": "go by this column"}
+                    raise ColumnQuestion(f"says {quoted(text)} on rows that would count as full feedback", name, ways)
+        if table.kind(name) not in ("flag", "setting"):
+            continue
+        there, code = table.values(name)[full], feedback_named(name)
+        if (
+            code is not None
+            and (np.nan_to_num(there) != 0).any()
+            and (table.kind(name) == "flag" or _MARKS[code] == "clamp")
+        ):
+            raise ColumnQuestion("may mark trials without full feedback", name, {_MARKS[code]: "it marks them"})
+        mixed = table.kind(name) == "flag" and (there == 0).any() and (there == 1).any()
+        if code is None and mixed and re.search(r"feedb|fb|curs|vis", name, re.IGNORECASE):
+            raise ColumnQuestion("may say when the cursor was seen", name, {"feedback": _MEANINGS["feedback"]})
+
+
+def about_flags(table: Table, unused: Sequence[str], layout: Layout, conditions: Array, hand: Array) -> None:
+    """A column of two values whose name says nothing, but whose trials are wild, or seem to have had no cursor."""
+    for name in (name for name in unused if not mentions(name, "other", "stage")):
+        if table.kind(name) == "flag":
+            flag = table.values(name)
+            for role, bad in (("excluded", flag == 1), ("valid", flag == 0)):
+                if marks_wild_reaches(bad, hand[0]):
+                    ways = {role: f"drop the {bad.sum():,} that it rules out"}
+                    raise ColumnQuestion("marks reaches that lie far from their neighbours", name, ways)
+            if roles := feedback_marked_by(flag, layout, conditions, hand):
+                raise ColumnQuestion(UNUSUAL_CURSOR, name, {role: _MEANINGS[role] for role in roles})
+        elif table.kind(name) in ("words", "setting") and (two := rarer(table.frame[name])):
+            ways = {"hidden": f"{quoted(two[1])} means hidden"}
+            if table.kind(name) == "words":  # numbers would be the clamp's angles
+                ways["clamp"] = f"{quoted(two[1])} marks a clamp"
+            if roles := [role for role in feedback_marked_by(two[0], layout, conditions, hand) if role in ways]:
+                raise ColumnQuestion(UNUSUAL_CURSOR, name, {role: ways[role] for role in roles})
+
+
+def about_direction(table: Table, unused: Sequence[str], layout: Layout, conditions: Array) -> None:
+    """Rotations that all start the same way, beside a column that calls some of them clockwise."""
+    for name in (name for name in unused if table.kind(name) in ("words", "flag", "setting")):
+        texts = {text.lower() for text in labels(table.frame[name])[1]}
+        signed = _SIGNS.search(name) and texts in ({"-1", "1"}, {"-1", "0", "1"}, {"-1"})
+        flagged = re.search(r"cw", name, re.IGNORECASE) and len(texts) == 2 and table.kind(name) == "flag"
+        says = signed or flagged or any(DIRECTIONS.get(text, 1) < 0 for text in texts)
+        if says and wrong_signs(conditions[:, ANGLE], directions_in(table.frame[name]), layout).any():
+            raise ColumnQuestion("may give the rotations their sign", name, {"direction": "clockwise is negative"})
+
+
+def about_the_clamp(table: Table, columns: Columns, chosen: Mapping[str, str]) -> None:
+    """A clamp's size that is never 0 or blank, with nothing to say on which trials the clamp was on."""
+    name = str(columns["clamp_size"].name) if "clamp_size" in columns else None
+    if name is None or "clamp" in columns or name.casefold() in map(str.casefold, chosen):
+        return
+    named = "feedback" in columns and any(feedback_named(text) for text in labels(columns["feedback"])[1])
+    if not named and np.nan_to_num(table.values(name)).all():
+        doubt = "gives a clamp on every row, and no column says when it was on"
+        raise ColumnQuestion(doubt, name, {"clamp": "every trial with a cursor was clamped"})

@@ -1,0 +1,235 @@
+"""What each row of a data file says that the participant was shown."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from reachlab.models.data.columns.cells import FLAGS, is_number, labels, marks, numbers, numbers_among, rarer
+from reachlab.models.data.columns.names import is_unperturbed
+from reachlab.models.data.lanes import ANGLE, ARM, DAYS, FEEDBACK, FEEDBACKS, FLASHES, REST, Flashes
+from reachlab.models.data.options import Reading
+from reachlab.models.data.questions import ColumnQuestion, Question
+from reachlab.models.data.reading.layout import Layout
+from reachlab.models.errors import InputError, explained, quoted
+from reachlab.models.fields import Array, number
+from reachlab.models.numerals import counted
+from reachlab.models.observer.flashes import MAX_FLASHES, REACH_CM
+from reachlab.models.study.sequence import Rest
+
+_NONE, _FULL, _CLAMP, _FLASHED = range(len(FEEDBACKS))
+_FEEDBACK = {word: float(code) for code, word in enumerate(FEEDBACKS)} | FLAGS
+_FEEDBACK |= dict.fromkeys(("visible", "on", "cursor"), _FULL)
+_FEEDBACK |= dict.fromkeys(("hidden", "off", "invisible"), _NONE)
+_HIDDEN = re.compile(r"(?<![a-z])no[\W_]?(fb|feedback|cursor|vision)", re.IGNORECASE)
+_CLAMPED = re.compile(r"(?<!no)(?<!non)(?<!un)(?<!no.)(?<!non.)(clamp|channel)", re.IGNORECASE)
+DIRECTIONS = dict.fromkeys(("cw", "clockwise"), -1.0)
+DIRECTIONS |= dict.fromkeys(("ccw", "counterclockwise", "counter-clockwise", "anticlockwise", "anti-clockwise"), 1.0)
+_SEEN = re.compile(r"online|endpoint|terminal|continuous|veridical|rotat|aligned|normal", re.IGNORECASE)
+_EFFECTORS = {"wrist": 0.0, "arm": 1.0, "shoulder": 1.0}
+
+
+class Shown(NamedTuple):
+    conditions: Array
+    """A row for each of the file's, as `lanes.sequence_of` takes them, but with no day breaks yet."""
+    flashes: list[Flashes]
+    blank: np.ndarray
+    """Which rows have no rotation."""
+
+
+def shown_in(
+    columns: Mapping[str, pd.Series], layout: Layout, reached: np.ndarray, reading: Reading, notes: list[str]
+) -> Shown:
+    """`columns` are by role, and hold a rotation. `reached` says which rows have a reach."""
+    rotation = numbers(columns["rotation"])
+    feedback = (
+        _feedback_in(columns["feedback"], reading, notes) if "feedback" in columns else np.full(len(rotation), _FULL)
+    )
+    if "hidden" in columns:
+        feedback[_marked(columns["hidden"], _NONE) == 1] = _NONE
+    if reading.blanks == "previous":
+        notes.append(f"Rows with no rotation were given the one above ({np.isnan(rotation).sum():,}).")
+        rotation = pd.Series(rotation).ffill().fillna(0).to_numpy()
+    blank, coded = np.isnan(rotation), rotation == (np.nan if reading.clamp_code is None else reading.clamp_code)
+    clamped, angle = _clamps(columns, feedback == _CLAMP, np.where(blank | coded, 0.0, rotation), blank, notes)
+    if "rotated" in columns:
+        off = unrotated(columns["rotated"]) & (angle != 0)
+        angle = np.where(off, 0.0, angle)
+        notes.append(f"The rotation was 0° where column {quoted(columns['rotated'].name)} says so ({off.sum():,}).")
+    angle = _within_a_turn(angle, notes)
+    if "direction" in columns:
+        angle = _directed(angle, columns["direction"], layout, notes)
+
+    seen = feedback != _NONE
+    blank &= ~clamped & seen
+    if reading.blanks is None:
+        _doubt_blanks(
+            blank[reached], odd=bool((clamped | coded).any() or (blank & reached)[layout.position == 0].any())
+        )
+    meaning = "a rotation of" if reading.blanks == "zero" else "a clamp at"
+    if blank.any():
+        notes.append(f"Rows with no rotation were taken as {meaning} 0° ({blank.sum():,}).")
+    if count := (coded & seen).sum():
+        notes.append(f"Rows with a rotation of {reading.clamp_code:g} were taken as a clamp at 0° ({count:,}).")
+    feedback[(clamped | coded | (blank & (reading.blanks != "zero"))) & seen] = _CLAMP
+
+    conditions = np.zeros((len(rotation), DAYS + 1), order="F")
+    flashes: list[Flashes] = [()]
+    if "flashes" in columns:
+        codes, texts = labels(columns["flashes"])
+        flashes += [_flashes(text) for text in texts]
+        conditions[:, FLASHES] = codes + 1
+        feedback[codes >= 0] = _FLASHED
+    conditions[:, ANGLE], conditions[:, FEEDBACK], conditions[:, ARM] = angle + 0.0, feedback, 1
+    if "effector" in columns:
+        _only(columns["effector"], _EFFECTORS, flags=False)
+        conditions[:, ARM] = pd.Series(numbers(columns["effector"], _EFFECTORS)).ffill().fillna(1)
+    if "rest" in columns:
+        conditions[:, REST] = np.nan_to_num(numbers(columns["rest"]))
+    elif "break" in columns and (breaks := marks(columns["break"]) == 1).any():
+        conditions[:, REST] = breaks * Rest().minutes
+        notes.append(f"Each break became a rest of {Rest().minutes:g} minutes ({breaks.sum():,}).")
+    return Shown(conditions, flashes, blank)
+
+
+def unrotated(column: pd.Series) -> np.ndarray:
+    """The rows on which a flag is off, or a phase such as "Baseline 2" has no rotation."""
+    codes, texts = labels(column)
+    return np.array([*map(is_unperturbed, texts), False])[codes] | (marks(column) == 0)
+
+
+def directions_in(column: pd.Series) -> Array:
+    """−1 for clockwise, 1 for counter-clockwise, and NaN for neither. A flag says what its name does, such as CCW."""
+    values = numbers_among(column, DIRECTIONS | FLAGS)
+    said = re.search(r"(?<![a-z])(is)?(c?cw)(?![a-z])", str(column.name), re.IGNORECASE)
+    if said and np.isin(values[np.isfinite(values)], (0, 1)).all():
+        return (2 * values - 1) * DIRECTIONS[said[2].lower()]
+    return np.where(values == 0, np.nan, np.sign(values))
+
+
+def wrong_signs(angle: Array, direction: Array, layout: Layout) -> np.ndarray:
+    """The rows whose angle lacks the sign of their direction.
+
+    Where each participant has one direction, it is that of their first rotation, and a counter-rotation turns with it.
+    Where both directions have the wrong sign, the file has signs by the other convention, and no row lacks one.
+    """
+    turning = np.flatnonzero((angle != 0) & np.isfinite(direction))
+    by_unit = pd.Series(direction[turning]).groupby(layout.unit[turning])
+    if (by_unit.min() != by_unit.max()).any():
+        wrong = angle * direction < 0
+        return np.zeros_like(wrong) if wrong[turning].all() else wrong & (angle > 0)
+    backwards = turning[np.argsort(-layout.position[turning], kind="stable")]
+    first = np.zeros(len(layout.units), bool)
+    first[layout.unit[backwards]] = angle[backwards] * direction[backwards] < 0  # the earliest is written last
+    wrong = first[layout.unit] & (angle != 0)
+    return np.zeros_like(wrong) if len(np.unique(direction[turning][wrong[turning]])) > 1 else wrong
+
+
+def _directed(angle: Array, column: pd.Series, layout: Layout, notes: list[str]) -> Array:
+    wrong = wrong_signs(angle, directions_in(column), layout)
+    if wrong.any():
+        notes.append(f"Rotations were given the sign that column {quoted(column.name)} says ({wrong.sum():,} changed).")
+    return np.where(wrong, -angle, angle)
+
+
+def _marked(column: pd.Series, code: int) -> Array:
+    """Flags or numbers; or words, of which x and those that name this feedback are 1, or else the rarer of two."""
+    texts = [] if column.dtype.kind in "fiu" else [text.lower() for text in labels(column)[1] if not is_number(text)]
+    words = {text: float(feedback_named(text) == code or text == "x") for text in texts}
+    if not any(words.values()) and (texts or code == _NONE) and (two := rarer(column)):
+        return two[0]
+    return numbers(column, words | FLAGS if any(words.values()) else FLAGS)
+
+
+def _clamps(
+    columns: Mapping[str, pd.Series], named: np.ndarray, angle: Array, blank: np.ndarray, notes: list[str]
+) -> tuple[np.ndarray, Array]:
+    """Which rows are clamped, and each row's angle. `named` are those whose feedback is called a clamp."""
+    column = columns.get("clamp", columns.get("clamp_size"))
+    if column is None:
+        return named, angle
+    clamp = _marked(column, _CLAMP)
+    filled = ~np.isnan(clamp)
+    is_flag = "clamp" in columns and ((clamp == 0) | (clamp == 1) | ~filled).all()
+    if named.any():
+        clamped, size = named, clamp
+    elif is_flag and (clamp[filled].any() or not filled.any() or filled[~blank].all()):
+        clamped, size = clamp == 1, np.full(len(clamp), np.nan)
+    else:  # angles, or zeros among blanks
+        clamped, size = clamp != 0 if filled.all() else filled, clamp
+        if clamped.any():
+            notes.append(f"Column {quoted(column.name)} was taken as the clamp's angle.")
+    if "clamp_size" in columns:
+        size = numbers(columns["clamp_size"])
+    given = clamped & ~np.isnan(size)
+    # The rotation may already hold the clamp's angle, with its sign, beside a flag or a size that has none.
+    turned = given & (angle != 0)
+    if turned.any() and (np.abs(angle[turned]) == np.abs(size[turned])).all() and (size[turned] > 0).all():
+        return clamped, angle
+    if named.any() and is_flag and "clamp_size" not in columns and (named == (clamp == 1)).all() and turned.any():
+        return clamped, angle
+    return clamped, np.where(given, size, angle)
+
+
+def feedback_named(text: str) -> int | None:
+    """The code of a clamp or of no feedback, where a text such as "error_clamp" or "No cursor 2" names one."""
+    return _CLAMP if _CLAMPED.search(text) else _NONE if _HIDDEN.search(text) else None
+
+
+def _feedback_in(column: pd.Series, reading: Reading, notes: list[str]) -> Array:
+    """In a column that the user chose, such as one of phases, any other word is full feedback."""
+    texts = {text.lower() for text in labels(column)[1]}
+    words = {text: float(_FULL) for text in texts if _SEEN.search(text)}
+    words |= {text: float(code) for text in texts if (code := feedback_named(text)) is not None} | _FEEDBACK
+    if others := sorted(text for text in texts - words.keys() if not is_number(text)):
+        if "feedback" not in map(str.lower, reading.columns.values()):
+            doubt = f"says {quoted(others[0])}, which is not one of {', '.join(FEEDBACKS)}"
+            raise ColumnQuestion(doubt, str(column.name), {"feedback": "every unknown word is full feedback"})
+        words |= dict.fromkeys(others, _FULL)
+        notes.append(f"In column {quoted(column.name)}, other words were taken as full feedback: {', '.join(others)}.")
+    _only(column, words)
+    return np.nan_to_num(numbers(column, words), nan=_FULL)
+
+
+def _doubt_blanks(blank: np.ndarray, odd: bool) -> None:
+    """A missing rotation is a clamp, unless most are missing, or that is `odd`: it comes first, or others mark one."""
+    if blank.any() and (odd or blank.mean() > 0.5):
+        ways = {"clamp": "a clamp at 0°", "zero": "a rotation of 0°", "previous": "the same as the row above"}
+        raise Question(
+            f"a missing rotation, as on {counted(blank.sum(), 'row')}, may mean several things", "blanks", ways
+        )
+
+
+def _within_a_turn(angle: Array, notes: list[str]) -> Array:
+    """A rotation of 330° is one of −30°. Any other past 180°, such as 360 or 333, is more likely a code."""
+    wild = np.unique(angle[np.abs(angle) > 180])
+    if len(wild) and ((wild >= 270) & (wild < 360)).all() and (len(wild) > 1 or wild[0] % 5 == 0):
+        notes.append(f"Rotations from 270° to 360° were taken as negative ({(angle > 180).sum():,}).")
+        return np.where(angle > 180, np.round(angle - 360, 10), angle)
+    if len(wild) == 1:
+        code = f"{wild[0]:.15g}"
+        turned = f" (if it is an angle, write {(wild[0] + 180) % 360 - 180:g})" if abs(wild[0]) < 360 else ""
+        raise Question(
+            f"a rotation of {code} looks like a code{turned}", "clamp_code", {code: "it marks a clamp at 0°"}
+        )
+    if len(wild):
+        raise InputError(f"the rotations {wild[0]:g} and {wild[-1]:g} are out of range; give −180 to 180")
+    return angle
+
+
+def _only(column: pd.Series, words: dict[str, float], flags: bool = True) -> None:
+    """Refuse numbers that would pass for one of the words."""
+    for text in labels(column)[1]:
+        if text.lower() not in words and not (flags and re.fullmatch(r"[01]([.,]0*)?", text)):
+            allowed = ", ".join([*(("0", "1") if flags else ()), *(word for word in words if word not in FLAGS)])
+            cause = f"{quoted(text)} in column {quoted(column.name)} is not one of {allowed}"
+            raise InputError(f"{cause}; correct it, or give --column {column.name}=ignore")
+
+
+def _flashes(text: str) -> Flashes:
+    with explained("flashes"):
+        if len(text.split()) > MAX_FLASHES:
+            raise InputError(f"{quoted(text)} has more than {MAX_FLASHES}, which is the limit")
+        return tuple(number(at, 0, REACH_CM) for at in text.split())

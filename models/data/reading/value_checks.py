@@ -1,0 +1,113 @@
+"""Signs that the numbers in a file do not mean what they seem to, and the remedy that the user chose."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from reachlab.models.data.options import Reading
+from reachlab.models.data.questions import Question
+from reachlab.models.data.reading.column_checks import bad_reaches
+from reachlab.models.errors import InputError, quoted
+from reachlab.models.fields import Array
+
+_RADIANS = 3.2
+
+
+def without_codes(hand: Array, reading: Reading, simulated: bool, notes: list[str]) -> Array:
+    """A simulated learner may run away to any angle, so its values are not doubted."""
+    if reading.missing_code not in (None, "none") and (count := (hand == reading.missing_code).sum()):
+        hand = np.where(hand == reading.missing_code, np.nan, hand)
+        notes.append(f"Values of {reading.missing_code:g} were taken as missing ({count:,}).")
+    if not np.isfinite(hand).any():
+        raise InputError("the file holds no hand angle: every reach is missing")
+    if reading.missing_code is None:
+        _doubt_fillers(hand)
+    _doubt_large(hand[np.abs(hand) > 180], reading, simulated)
+    return hand
+
+
+def _doubt_large(large: Array, reading: Reading, simulated: bool) -> None:
+    """An angle that was never wrapped stays below two turns, and is not the same whole number again and again."""
+    values, counts = np.unique(large, return_counts=True)
+    is_whole = values % 1 == 0
+    is_code = is_whole & (np.abs(values) >= 360) & (2 * counts > len(large)) & (reading.missing_code != "none")
+    wild = values[is_code | ((np.abs(values) >= 720) & (is_whole | (not simulated)))]
+    if len(wild) == 1:
+        code = f"{wild[0]:.15g}"
+        ways = {code: "it marks a missing reach"} | ({"none": "it is an angle"} if abs(wild[0]) < 720 else {})
+        raise Question(f"a hand angle of {code} looks like a code", "missing_code", ways)
+    if len(wild):
+        raise InputError(f"{wild[0]:g} and {wild[-1]:g} cannot be hand angles; give degrees from the target")
+
+
+def _doubt_fillers(hand: Array) -> None:
+    """A filler is a possible angle, but comes far more often than any near it, and between other values."""
+    for filler, least in ((-99, 2), (99, 2), (0, max(5, hand.size / 100))):
+        if np.count_nonzero(hand == filler) < least:
+            continue
+        equal = np.pad(hand == filler, ((0, 0), (1, 1)))
+        if (lone := (equal[:, 1:-1] & ~equal[:, :-2] & ~equal[:, 2:]).sum()) >= least:
+            near = hand[(np.abs(hand - filler) <= 5) & (hand != filler)]
+            if lone > 5 * np.unique(near, return_counts=True)[1].max(initial=0):
+                ways = {str(filler): "they mark missing reaches", "none": "they are real angles"}
+                raise Question(f"{equal.sum():,} hand angles are exactly {filler}", "missing_code", ways)
+
+
+def no_closing_summary(values: Array) -> None:
+    """A spreadsheet's last rows often sum up those above, and would pass for trials. `values` is (columns, rows)."""
+    values = values[:50]
+    for row in range(max(values.shape[1] - 4, 4), values.shape[1]):
+        above, last = values[:, :row], values[:, row]
+        if np.abs(last).max() > 180 and np.allclose(last, np.nansum(above, axis=1), rtol=0, atol=0.051):
+            raise InputError(f"row {row + 1:,} holds the sums of the rows above it; remove it, and any below")
+        spread = pd.DataFrame(above.T) if len(values) > 1 else None
+        if spread is not None and (spread.std() > 1).all() and np.allclose(last, spread.mean(), rtol=0, atol=0.051):
+            raise InputError(f"row {row + 1:,} holds the means of the rows above it; remove it, and any below")
+
+
+def in_angles(names: Sequence[str]) -> None:
+    for name in names:
+        if unit := re.search(r"[\s_(\[](cm|mm|px|pixels)[)\]]?$", name, re.IGNORECASE):
+            raise InputError(f"column {quoted(name)} is in {unit[1]}; give hand angles, in degrees from the target")
+
+
+def degrees_per_unit(hand: Array, angles: Array, reading: Reading, notes: list[str]) -> tuple[float, float]:
+    """What the hand angles and the file's rotations are to be multiplied by."""
+    small = {"hand angles": np.nanmax(np.abs(hand)), "rotations": np.abs(angles).max(initial=0)}
+    # Directions in the room go up to a whole turn.
+    limits = {"hand angles": _RADIANS * (2 if np.nanmin(hand) >= 0 or reading.units else 1), "rotations": _RADIANS}
+    suspects = [name for name, largest in small.items() if 0 < largest <= limits[name]]
+    if suspects and reading.units is None:
+        doubt = f"the {' and '.join(suspects)} stay within ±{max(small[name] for name in suspects):.2g}, as radians do"
+        raise Question(doubt, "units", {"radians": "convert them to degrees", "degrees": "leave them as they are"})
+    if reading.units != "radians":
+        return 1.0, 1.0
+    if not suspects:
+        raise InputError("neither the hand angles nor the rotations can be radians: both go past π", ["units"])
+    notes.append(f"The {' and '.join(suspects)} were converted from radians.")
+    hand_factor, angle_factor = (float(np.degrees(1)) if name in suspects else 1.0 for name in small)
+    return hand_factor, angle_factor
+
+
+def reports_without_codes(report: Array, notes: list[str]) -> Array:
+    """Most trials have no report, and files often mark those with a number such as 999."""
+    if count := (coded := np.abs(report) > 360).sum():
+        notes.append(f"Aim reports past ±360 were taken as missing ({count:,}).")
+    return np.where(coded, np.nan, report)
+
+
+def in_degrees(target: Array, factor: float) -> Array:
+    """Targets are in radians if the hand angles are, unless they go past a whole turn of those."""
+    return np.round(factor * target, 6) if factor != 1 and not (np.abs(target) > 2 * _RADIANS).any() else target
+
+
+def less_flagged(hand: Array, columns: Mapping[str, pd.Series], notes: list[str]) -> Array:
+    """`hand` is (columns of hand angles, rows), and `columns` are by role."""
+    for role in ("excluded", "valid"):
+        if role in columns:
+            out = bad_reaches(columns[role], role) & np.isfinite(hand)
+            notes.append(f"Reaches that column {quoted(columns[role].name)} rules out were dropped ({out.sum():,}).")
+            hand = np.where(out, np.nan, hand)
+    return hand

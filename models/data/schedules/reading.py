@@ -1,0 +1,216 @@
+"""Reading a schedule from a table: cells pasted from a spreadsheet, a file, or our own export."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from reachlab.models.data.columns.cells import is_number, text_of
+from reachlab.models.data.columns.names import role_by_name
+from reachlab.models.data.columns.table import Table
+from reachlab.models.data.formats.files import File, files_at, unpacked
+from reachlab.models.data.formats.opening import table_of
+from reachlab.models.data.formats.text import NoTable, Ragged, table_in_text
+from reachlab.models.data.options import Reading
+from reachlab.models.data.schedules.cells import NAMES, Columns, is_bookkeeping, key_of, meant_by, read_column
+from reachlab.models.data.schedules.lanes import completed, lane_of, rows_by_lane, trials_per_step
+from reachlab.models.errors import InputError, explained, quoted
+from reachlab.models.study.edits.places import changed, unused_name
+from reachlab.models.study.experiment import MAX_GROUPS
+from reachlab.models.study.sequence import Group
+from reachlab.models.study.study import Study
+from reachlab.models.trials.running_order import MAX_TRIALS
+
+TEXTS = (".csv", ".tsv", ".txt")
+WORKBOOKS = (".xlsx", ".xls", ".ods")
+_ANGLES = {"rotation", "clamp"}
+_GLANCE_BYTES = 50_000
+"""Of a text file, enough to tell what it holds."""
+_MAX_WORKBOOK_BYTES = 3_000_000
+"""A larger one that is dropped on the page is taken for data without a look, which would take long."""
+_NO_NAMES = f"a schedule needs a row of names on top, with rotation among them; the columns are {NAMES}"
+
+
+@dataclass(frozen=True)
+class Lanes:
+    groups: tuple[Group, ...]
+    trials_per_step: int
+    named: bool
+    """Whether the table names its groups."""
+    notes: tuple[str, ...]
+
+
+def read_schedule(path: str | Path) -> Study:
+    """A study with a lane for each group in a table that has a row for each trial, such as `schedule` writes.
+
+    A zip or a folder may hold several such tables.
+    """
+    found = _lanes_in_files(unpacked(files_at([path])))
+    with explained():
+        return Study(groups=found.groups, trials_per_step=found.trials_per_step)
+
+
+def schedule_in(given: Sequence[File]) -> Lanes | None:
+    """The lanes of files that all hold schedules, and None for any others, such as those of data."""
+    files = unpacked(given) if any(_suffix(file) == ".zip" for file in given) else given
+    if len(files) == 1 and _suffix(files[0]) in WORKBOOKS and len(files[0].content) <= _MAX_WORKBOOK_BYTES:
+        table = _if_schedule(files[0])
+        return _lanes_in(table, Path(files[0].name).stem) if table else None
+    if all(_suffix(file) in TEXTS and _begins_as_schedule(file) for file in files):
+        return _lanes_in_files(files)
+    return None
+
+
+def _suffix(file: File) -> str:
+    return Path(file.name).suffix.lower()
+
+
+def _begins_as_schedule(file: File) -> bool:
+    content = file.content
+    if len(content) > _GLANCE_BYTES:  # up to the end of a line, which in UTF-16 is two bytes
+        end = content.rfind(b"\n", 0, _GLANCE_BYTES) + 1
+        content = content[: end + end % 2 if content.startswith(b"\xff\xfe") else end]
+    try:
+        return _if_schedule(File(file.name, content)) is not None
+    except InputError:
+        return True
+
+
+def _if_schedule(file: File) -> Table | None:
+    """The file's table, if it is a schedule. One with a row that is too long is refused."""
+    with _by_row():
+        try:
+            table = table_of([file], Reading())
+        except Ragged as ragged:
+            if _is_schedule(ragged.names):
+                raise
+            return None
+        except InputError:
+            return None
+    return table if _is_schedule(table.names, _without_numbers(table)) else None
+
+
+def _lanes_in_files(files: Sequence[File]) -> Lanes:
+    """Each file gives its own lanes, and all count their steps alike."""
+    if len(files) == 1:
+        return _lanes_in_file(files[0])
+    _within_limit(len(files))
+
+    def read(by_trial: bool) -> Iterator[Lanes]:
+        for file in files:
+            try:
+                yield _lanes_in_file(file, by_trial)
+            except InputError as error:
+                raise InputError(f"{file.name}: {error}") from None
+
+    found = list(read(by_trial=False))
+    notes = dict.fromkeys(note for each in found for note in each.notes)
+    if len({each.trials_per_step for each in found}) > 1:
+        found = list(read(by_trial=True))
+    _within_limit(sum(len(each.groups) for each in found))
+    groups: list[Group] = []
+    for group in (group for each in found for group in each.groups):
+        names = [each.name for each in groups]
+        groups.append(changed(group, name=unused_name(group.name, names, 2)) if group.name in names else group)
+    return Lanes(tuple(groups), found[0].trials_per_step, True, tuple(notes))
+
+
+def _lanes_in_file(file: File, by_trial: bool = False) -> Lanes:
+    with _by_row():
+        table = table_of([file], Reading())
+    return _lanes_in(table, Path(file.name).stem, by_trial)
+
+
+def _within_limit(lanes: int) -> None:
+    if lanes > MAX_GROUPS:
+        raise InputError(f"{lanes:,} groups or participants; a study holds {MAX_GROUPS}")
+
+
+def pasted(text: str) -> Lanes:
+    """Numbers alone, in one column or one row, are rotations. Anything else needs the columns' names above it."""
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    cells = lines[0].split("\t") if len(lines) == 1 else lines
+    if cells and is_number(cells[0]):
+        return _lanes({"rotation": read_column("rotation", "rotation", cells)}, "Pasted", [])
+    try:
+        with _by_row():
+            table = table_in_text(text, "\t" if "\t" in text or (lines and key_of(lines[0])) else None)
+    except NoTable:
+        raise InputError(_NO_NAMES) from None
+    return _lanes_in(table, "Pasted")
+
+
+@contextmanager
+def _by_row() -> Iterator[None]:
+    try:
+        yield
+    except Ragged as ragged:
+        if ragged.row is None:
+            raise
+        raise InputError(f"row {ragged.row:,} has more cells than the {len(ragged.names)} of the header") from None
+
+
+def _lanes_in(table: Table, name: str, by_trial: bool = False) -> Lanes:
+    """`name` is the lane's, unless a column names the groups. With `by_trial`, every row is a step."""
+    names = _names_by_key(table)
+    if len(table.frame) > MAX_TRIALS:
+        raise InputError(f"{len(table.frame):,} rows; the limit is {MAX_TRIALS:,}")
+    given = {}
+    for key, column in names.items():
+        codes, cells = pd.factorize(table.frame[column])
+        if len(cells):
+            given[key] = read_column(key, column, np.array([*map(text_of, cells), ""], object)[codes].tolist())
+    if not given.keys() & _ANGLES:
+        raise InputError("the rotation is empty in every row")
+    unused = [column for column in table.names if column not in names.values() and not is_bookkeeping(column)]
+    return _lanes(given, name, [f"Not used: {', '.join(unused)}."] if unused else [], by_trial)
+
+
+def _lanes(given: Columns, name: str, notes: list[str], by_trial: bool = False) -> Lanes:
+    columns = completed(given, notes)
+    lanes = rows_by_lane(columns, name.strip() or "Schedule")
+    _within_limit(len(lanes))
+    per_step = 1 if by_trial else trials_per_step(columns, lanes)
+    groups = [lane_of(label, columns, rows, per_step) for label, rows in lanes.items()]
+    if None in groups:
+        per_step, groups = 1, [lane_of(label, columns, rows, 1) for label, rows in lanes.items()]
+        notes.append("Each trial became a step, so as to keep its own target.")
+    return Lanes(tuple(filter(None, groups)), per_step, bool(given.keys() & {"group", "participant"}), tuple(notes))
+
+
+def _is_schedule(names: Iterable[str], harmless: Iterable[str] = ()) -> bool:
+    """Whether there is a rotation or a clamp, and no column that could hold hand angles. Misspelt names count."""
+    keys = {name: key_of(name) or (None if role_by_name(name) else meant_by(name)) for name in names}
+    others = {name for name, key in keys.items() if key is None and not is_bookkeeping(name)}
+    return not _ANGLES.isdisjoint(keys.values()) and others <= set(harmless)
+
+
+def _without_numbers(table: Table) -> set[str]:
+    unknown = [name for name in table.names if not key_of(name)][:100]
+    return {name for name in unknown if table.kind(name) in ("words", "empty")}
+
+
+def _names_by_key(table: Table) -> dict[str, str]:
+    """Refuses a column that it does not know, unless that holds only words."""
+    names: dict[str, str] = {}
+    for name in table.names:
+        if (key := key_of(name)) and names.setdefault(key, name) != name:
+            raise InputError(f"{quoted(names[key])} and {quoted(name)} are both the {key}; keep one")
+    harmless = _without_numbers(table)
+    for name in table.names:
+        if key_of(name) or is_bookkeeping(name):
+            continue
+        if role_by_name(name) == "hand" and name not in harmless:
+            raise InputError(f"{quoted(name)} holds hand angles, so this is data; open it as a file on the Fit page")
+        if role_by_name(name) == "direction":
+            raise InputError(f"{quoted(name)} cannot be used; write clockwise rotations as negative, and remove it")
+        if meant := meant_by(name):
+            raise InputError(f"no column is called {quoted(name)}; did you mean {meant}?")
+        if names and name not in harmless:
+            raise InputError(f"no column is called {quoted(name)}; the columns are {NAMES}")
+    if not names.keys() & _ANGLES:
+        raise InputError(_NO_NAMES)
+    return names

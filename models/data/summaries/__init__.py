@@ -1,0 +1,1 @@
+"""Summarising data without a model: group means, windows of trials, tests, and unusual participants."""

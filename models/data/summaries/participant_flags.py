@@ -1,0 +1,77 @@
+"""Participants who stand out from their group. They are pointed out, and only the user leaves anyone out."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from reachlab.models.data.recordings import Data, Recording, mean_of
+from reachlab.models.data.signs import typical_hand
+from reachlab.models.data.summaries.group_means import by_group
+from reachlab.models.fields import Array
+
+_NOISY = 2.0
+"""Times the group's median noise."""
+_LITTLE = 0.2
+"""Of the group's median learning."""
+
+
+class Flag(NamedTuple):
+    kind: str
+    """One of "few reaches", "noisy", "wrong sign" and "no learning"."""
+    reason: str
+
+
+def flags_by_participant(data: Data) -> dict[str, list[Flag]]:
+    """By participant, for those who have a flag."""
+    found = {}
+    for recordings in by_group(data).values():
+        names = [name for each in recordings for name in each.participants]
+        measures = np.hstack([_measures(each) for each in recordings])
+        usual = np.array([_median(row) for row in measures])
+        for name, own in zip(names, measures.T, strict=True):
+            if flags := list(_flags(own, usual, "reaches" if data.trials_per_step == 1 else "cycles")):
+                found[name] = flags
+    return found
+
+
+def _flags(own: Array, usual: Array, unit: str) -> Iterator[Flag]:
+    (reaches, noise, learning, error), (usual_reaches, usual_noise, usual_learning, _) = own, usual
+    if reaches < usual_reaches / 2:
+        yield Flag("few reaches", f"{reaches:,.0f} {unit}, where the group's median is {usual_reaches:,.0f}")
+        return
+    if noise > _NOISY * usual_noise and noise > 0.5:
+        yield Flag("noisy", f"{noise:.1f}° of noise, where the group's median is {usual_noise:.1f}°")
+    little = _LITTLE * abs(usual_learning)
+    if learning < -max(little, 3 * error):
+        yield Flag("wrong sign", "the hand moves with the perturbation, not against it")
+    elif learning < 2 * error:
+        yield Flag("no learning", "the hand does not clearly move against the perturbation")
+    elif learning < little:
+        yield Flag("no learning", f"{learning / abs(usual_learning):.0%} of the group's median learning")
+
+
+def _measures(recording: Recording) -> Array:
+    """(4, participants): the count of reaches, the noise, the learning, and its standard error.
+
+    Learning is the slope of the hand on that of a typical learner, and NaN where there is nothing to learn.
+    Noise is the SD of one reach, from the changes between successive ones, so that slow drifts add little to it.
+    """
+    hand, seen = recording.hand, np.isfinite(recording.hand)
+    reaches = seen.sum(axis=1)
+    typical = np.where(seen, typical_hand(recording), np.nan)
+    has_baseline = (typical == 0).sum(axis=1, keepdims=True) >= 3  # only then can a bias be told from learning
+    typical, hand = (each - np.where(has_baseline, mean_of(each, axis=1)[:, None], 0) for each in (typical, hand))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        size = np.nansum(typical**2, axis=1)
+        learning = np.nansum(typical * hand, axis=1) / size
+        misses = hand - np.nan_to_num(learning)[:, None] * typical
+        error = np.sqrt(np.nansum(misses**2, axis=1) / np.maximum(reaches - 2, 0) / size)
+    in_a_row = np.take_along_axis(misses, np.argsort(~seen, axis=1, kind="stable"), axis=1)
+    noise = np.sqrt(mean_of(np.diff(in_a_row, axis=1) ** 2, axis=1) / 2)
+    return np.array([reaches, noise, learning, error])
+
+
+def _median(values: Array) -> float:
+    values = values[np.isfinite(values)]
+    return float(np.median(values)) if len(values) else np.nan

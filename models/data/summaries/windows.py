@@ -1,0 +1,132 @@
+"""Named stretches of trials, and the usual ones for a schedule."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from reachlab.models.data.recordings import Data, Recording
+from reachlab.models.data.summaries.group_means import pools_of
+from reachlab.models.errors import InputError, explained, quoted
+from reachlab.models.fields import Array, Frozen, Name, between
+
+MAX_WINDOWS = 20
+_MAX_PHASES = 6
+"""A perturbation that pauses this often is intermittent, and its pauses end no phase."""
+
+Number = Annotated[int, between(0, 10**9, whole=True)]
+
+
+class Window(Frozen):
+    """Both ends are included. They are the file's trial numbers, or the cycles of data averaged in cycles."""
+
+    name: Name
+    first: Number
+    last: Number
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.first > self.last:
+            raise InputError(f"{self.first}:{self.last} runs backwards; give the first trial and then the last")
+        return self
+
+    def __str__(self) -> str:
+        return str(self.first) if self.first == self.last else f"{self.first}–{self.last}"
+
+
+Windows = Mapping[str, Any] | Sequence[Window]
+
+
+def ends_of(span: Any) -> tuple[Any, Any]:
+    """The first and last trial of (first, last), of one trial, or of either as text: "201:280"."""
+    ends = re.split(r"(?<=\d)\s*(?::|–|-|\.\.|to)\s*", span) if isinstance(span, str) else np.ravel(span).tolist()
+    if len(ends) not in (1, 2):
+        raise InputError(f"give the first and last trial, such as 33:64, not {quoted(span)}")
+    return ends[0], ends[-1]
+
+
+def window_of(name: str, span: Any) -> Window:
+    with explained(f"window {quoted(name)}"):
+        first, last = ends_of(span)
+        return Window(name=name, first=first, last=last)
+
+
+def windows_for(data: Data, given: Windows | None) -> list[Window]:
+    """The windows that were given, once they are known to lie within the data; by default, the usual ones."""
+    if given is None:
+        return usual_windows(data)
+    windows = [window_of(*each) for each in given.items()] if isinstance(given, Mapping) else list(given)
+    if not all(isinstance(each, Window) for each in windows):
+        raise InputError('give each window a name, as in {"late": (201, 280)}', ["windows"])
+    if len(windows) > MAX_WINDOWS:
+        raise InputError(f"{len(windows):,} windows; the limit is {MAX_WINDOWS}")
+    names, (first, last) = [each.name for each in windows], step_numbers(data)
+    for each in windows:
+        if names.count(each.name) > 1:
+            raise InputError(f"two windows are named {quoted(each.name)}; give each its own name")
+        if each.first < first or each.last > last:
+            cause = f"{each.first}:{each.last} is not within {step_name(data)}s {first}–{last}"
+            raise InputError(cause, [f"window {quoted(each.name)}"])
+    return windows
+
+
+def step_name(data: Data) -> str:
+    return "trial" if data.trials_per_step == 1 else "cycle"
+
+
+def step_numbers(data: Data) -> tuple[int, int]:
+    """The numbers of the first and the last step. Trials keep the file's numbers, and cycles count from 1."""
+    first = data.first_trial if data.trials_per_step == 1 else 1
+    return first, first - 1 + max(each.hand.shape[1] for each in data.recordings)
+
+
+def usual_windows(data: Data) -> list[Window]:
+    """Those of baseline, early, late, reversal, relearning, aftereffect and rebound that the schedule has.
+
+    They come from the largest group that was perturbed, and from the mean of its schedules if it had several.
+    """
+    shown = ((pool.average(map(_shown, pool.recordings)), len(pool.participants)) for pool in pools_of(data))
+    perturbation, _ = max(shown, key=lambda each: (each[0].any(), each[1], len(each[0])))
+    first, _ = step_numbers(data)
+    return [Window(name=name, first=first + start, last=first + stop - 1) for name, start, stop in _usual(perturbation)]
+
+
+def _shown(recording: Recording) -> Array:
+    """The perturbation on the steps that have a cursor, and 0 on the others."""
+    return np.where(np.isfinite(recording.schedule.steps["blur"]), recording.schedule.angles, 0)
+
+
+def _usual(perturbation: Array) -> Iterator[tuple[str, int, int]]:
+    steps, phases = len(perturbation), _phases(perturbation)
+    (start, stop), end = phases[0], phases[-1][1]
+    size = max(min((stop - start) // 4, max(10, (stop - start) // 20)), 1)
+    if start:
+        yield "baseline", max(start - size, 0), start
+    yield "early", start, start + size
+    if stop - start > 1:
+        yield "late", stop - size, stop
+    reversal = next((each for each in phases if perturbation[each[0]] * perturbation[start] < 0), None)
+    again = next((each for each in phases[1:] if perturbation[each[0]] * perturbation[start] > 0), None)
+    later = []
+    if reversal:
+        later.append(("reversal", reversal[1] - max(min(size, (reversal[1] - reversal[0]) // 3), 1), reversal[1]))
+    if again:
+        later.append(("relearning", again[0], min(again[0] + size, again[1])))
+    after = phases[1][0] if len(phases) > 1 else steps
+    if after > stop:
+        later.append(("aftereffect", stop, min(stop + max(size // 2, 1), after)))
+    if reversal == phases[-1] and end < steps:
+        later.append(("rebound", max(steps - size, end), steps))
+    yield from sorted(later, key=lambda each: each[1])
+
+
+def _phases(perturbation: Array) -> list[tuple[int, int]]:
+    """The start and stop of each stretch that is perturbed one way. A few probes do not end one."""
+    at = np.flatnonzero(perturbation)
+    if not len(at):
+        return [(0, len(perturbation))]
+    pauses, turns = np.diff(at) > max(len(perturbation) // 20, 1), np.diff(np.sign(perturbation[at])) != 0
+    runs = np.split(at, np.flatnonzero(turns | pauses if pauses.sum() < _MAX_PHASES else turns) + 1)
+    return [(int(run[0]), int(run[-1]) + 1) for run in runs]
