@@ -37,3 +37,7 @@ def places(figure: Figure, most_columns: int) -> list[tuple[int, int]]:
 def _shown(figure: Figure) -> list[int]:
     hidden = figure.study.view.export.hidden_panels
     return [index for index, panel in enumerate(figure.panels) if panel.key not in hidden]
+
+
+def shown(figure: Figure) -> list[Panel]:
+    return [figure.panels[index] for index in _shown(figure)]

@@ -16,6 +16,7 @@ from reachlab.components.export.lettering import font_rules
 from reachlab.components.export.placement import Plan, plan_of
 from reachlab.components.export.print_styles import Inks
 from reachlab.components.figures.description import Figure
+from reachlab.components.figures.geometry import as_drawn
 from reachlab.models.errors import InputError
 from reachlab.models.study import embedding
 
@@ -57,7 +58,7 @@ class Sheet(Canvas):
 
 def sheet_of(figure: Figure, suffix: str = ".pdf") -> Sheet:
     """Drawn as `figure.study.view.export` says."""
-    wanted = figure.study.view.export
+    figure, wanted = as_drawn(figure), figure.study.view.export
     # Only for pixels may matplotlib skip the points that lie on a line already.
     settings = _ALWAYS | {"path.simplify": suffix == ".png"}
     with _using(settings):

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reachlab.components.export.grid import shown
 from reachlab.components.figures.description import Axis, Figure, Panel
 from reachlab.models.fields import Array
 
-_LAST = ("x", "x_name", "y", "y_name", "low", "high", "value", "x_axis", "y_axis")
+_LAST = ("x", "x_name", "y", "y_name", "low", "high", "value", "difference", "p", "p_holm", "x_axis", "y_axis")
 
 
 def numbers(figure: Figure) -> pd.DataFrame:
-    """A row for each point, bar or cell in view."""
-    hidden = figure.study.view.export.hidden_panels
-    parts = [pd.DataFrame(part) for panel in figure.panels if panel.key not in hidden for part in _parts(panel)]
+    """A row for each point, bar, bin, cell or comparison in view."""
+    parts = [pd.DataFrame(part) for panel in shown(figure) for part in _parts(panel)]
     table = pd.concat(parts or [pd.DataFrame(columns=["panel", "series", "x", "y"])], ignore_index=True)
     first = dict.fromkeys(["panel", "series", *table])
     return table[[name for name in first if name not in _LAST] + [name for name in _LAST if name in table]]
@@ -32,14 +32,18 @@ def _parts(panel: Panel) -> Iterator[dict[str, Any]]:
     low, high = panel.x.span or (-np.inf, np.inf)
     for series in panel.series:
         keep = ~np.isnan(series.y) & (series.x >= low) & (series.x <= high)
-        edges = {name: edge[keep] for name, edge in (("low", series.low), ("high", series.high)) if edge is not None}
-        yield dict(series.meta) | part(series.label, series.x[keep], series.y[keep]) | edges
+        if keep.any():
+            columns = {"low": series.low, "high": series.high, **series.details}
+            more = {name: np.asarray(values)[keep] for name, values in columns.items() if values is not None}
+            width = {"bin_width": series.width} if series.kind == "histogram" else {}
+            yield dict(series.meta) | part(series.label, series.x[keep], series.y[keep]) | more | width
+    for bracket in panel.brackets:
+        yield {"panel": [panel.key], "series": "", **bracket.numbers}
 
 
 def _along(letter: str, axis: Axis, positions: Array) -> dict[str, Any]:
-    """The values themselves where the axis is logarithmic, and the nearest name where it has categories."""
-    columns = {letter: axis.values_at(positions), f"{letter}_axis": axis.name}
-    if axis.ticks and any(character.isalpha() for _, text in axis.ticks for character in text.replace("e", "")):
-        places, names = map(np.array, zip(*axis.ticks, strict=True))
-        columns[f"{letter}_name"] = names[np.abs(positions[:, None] - places).argmin(axis=1)]
-    return columns
+    """The values along one axis. A category has a name and no number, since its place is only where it is drawn."""
+    if names := axis.categories:
+        named = [names.get(round(position), "") for position in positions]
+        return {letter: np.full(len(named), np.nan), f"{letter}_name": named, f"{letter}_axis": axis.name}
+    return {letter: axis.values_at(positions), f"{letter}_axis": axis.name}

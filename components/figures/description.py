@@ -1,18 +1,21 @@
 """A figure as plain data. Plotly draws it on screen and matplotlib in files; neither decides anything.
 
+Its numbers are the data, as the exported table gives them; `geometry.py` works out where they are drawn.
 All text is plain text, never markup. A NaN in a series breaks its line.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Self
 
 from reachlab.models.fields import Array
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
 
 Span = tuple[float, float]
 Ticks = tuple[tuple[float, str], ...]
+Kind = Literal["line", "points", "bars", "share", "histogram", "rows"]
 LOG_NOTE = ", log scale"
 
 
@@ -30,6 +33,8 @@ class Style:
     """Which of the colours for the parts of one learner, such as its states, in place of the hue."""
     rotation: float | None = None
     """A context's rotation in degrees: a place on a diverging scale of colours, in place of the hue."""
+    hollow: bool = False
+    """Makes points rings, large enough to be seen around another point, and a histogram only its outline."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,17 +44,26 @@ class Series:
     x: Array
     y: Array
     style: Style = Style()
-    kind: Literal["line", "points", "bars", "share"] = "line"
-    """The shares of a panel have the same x, and are stacked as bands. Its ghosts make a stack of their own."""
+    kind: Kind = "line"
+    """The shares of a panel have the same x, and are stacked as bands. Its ghosts make a stack of their own.
+
+    A histogram's x are the centres of its bins. Rows are points at the end of a stem from x = 0.
+    """
     low: Array | None = None
     high: Array | None = None
     """With `low`, a band around a line, or error bars on points and bars."""
     width: float = 0.8
-    """Of each bar, in units of x."""
+    """Of each bar or bin, in units of x."""
     stepped: bool = False
     """Whether a line holds each value for a whole step, and jumps between steps."""
     meta: Mapping[str, str] = field(default_factory=dict)
     """Its group, model and signal (the CSV column)."""
+    dotted: bool = False
+    """Whether a line has a dot at each of its points."""
+    shift: Array | float = 0.0
+    """How far to the right of x it is drawn, so that bars and dots at one place stand side by side."""
+    details: Mapping[str, Sequence[object]] = field(default_factory=dict)
+    """More columns for the exported table, with an entry for each point, such as whose it is."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +72,7 @@ class Entry:
 
     label: str
     style: Style
-    kind: Literal["line", "points", "bars", "share", "stretch"] = "line"
+    kind: Kind | Literal["stretch"] = "line"
     """A stretch stands for the panel's shaded marks."""
     names: Literal["group", "model", "signal"] | None = field(default=None, compare=False)
     """Which part of its `meta` it stands for."""
@@ -78,6 +92,20 @@ class Mark:
     label: str = ""
     kind: Literal["faint", "dashed", "highlight"] = "faint"
     axis: Literal["x", "y"] = "x"
+    meaning: str = field(default="", compare=False)
+    """A sentence that the caption has while such a mark is in view."""
+
+
+@dataclass(frozen=True, eq=False)
+class Bracket:
+    """A comparison of two places on the x axis. It is printed above its panel; a page has a table for it."""
+
+    start: float
+    end: float
+    label: str
+    """An empty one is not printed."""
+    numbers: Mapping[str, str | float]
+    """Its row in the exported table."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +133,21 @@ class Axis:
     log: bool = False
     """Whether a position is the logarithm of a value, to base 10."""
 
+    @classmethod
+    def of(cls, label: str, names: Iterable[str], downward: bool = False) -> Self:
+        """An axis of categories, at 0, 1, 2… or, for rows that are read `downward`, at 0, −1, −2…"""
+        ticks = tuple((float(-at if downward else at), name) for at, name in enumerate(names))
+        ends = sorted((0.0, ticks[-1][0]))
+        return cls(label, (ends[0] - 0.55, ends[1] + 0.55), ticks)
+
+    @property
+    def categories(self) -> dict[int, str]:
+        """The names by position, if its ticks are whole positions in a row that stand for something else."""
+        ticks = sorted(self.ticks or ())
+        in_a_row = all(at == int(ticks[0][0]) + index for index, (at, _) in enumerate(ticks))
+        numerals = all(text.replace("−", "-") == f"{at:g}" for at, text in ticks)
+        return {int(at): text for at, text in ticks} if in_a_row and not numerals and not self.log else {}
+
     @property
     def name(self) -> str:
         """The label without the note on its scale."""
@@ -129,7 +172,12 @@ class Panel:
     legend: tuple[Entry, ...] | None = None
     """None lists the series by their labels."""
     weight: float = 1.0
-    """Its height on screen, against the others of a stack."""
+    """Its height, against the others of a stack."""
+    caption: str = ""
+    """What it shows, in a sentence or two. Without one, the figure's caption gives its title or its y axis."""
+    brackets: tuple[Bracket, ...] = ()
+    small: bool = False
+    """Whether it shares a row of a printed stack with the small panels next to it."""
 
 
 @dataclass(frozen=True)
@@ -161,4 +209,8 @@ class Figure:
     lettered: bool = True
     """False where the panels are many of one kind, and go by their titles."""
     caption: str = ""
-    """What is shown, in a sentence or two; parameters and citations are added on export."""
+    """What holds whichever panels are shown. Export adds their captions and marks, parameters and citations."""
+    models: tuple[Model, ...] = ()
+    """Learners that it draws besides its study's, so that the caption can give their parameters."""
+    ordered_freely: bool = False
+    """Whether users may put its panels in another order."""

@@ -9,6 +9,7 @@ from reachlab.models.trials.schedule import Schedule
 
 TRACE = Style(emphasis="guide")
 _MAX_STRETCHES = 60
+_KINDS = {"no cursor": "no cursor", "clamp": "a clamp", "clamp, no cursor": "a clamp or no cursor"}
 
 
 def traces_of(schedule: Schedule, name: str, offset: int = 0) -> Iterator[Series]:
@@ -23,7 +24,10 @@ def traces_of(schedule: Schedule, name: str, offset: int = 0) -> Iterator[Series
 def open_loop_marks(schedule: Schedule, offset: int = 0) -> tuple[Mark, ...]:
     """The stretches under a clamp or without feedback; none if they would crowd."""
     edges = np.flatnonzero(np.diff(_open_loop(schedule), prepend=False, append=False)).reshape(-1, 2) + offset + 0.5
-    return tuple(Mark(start, end) for start, end in edges.tolist()) if len(edges) <= _MAX_STRETCHES else ()
+    if not 0 < len(edges) <= _MAX_STRETCHES:
+        return ()
+    meaning = f"Grey shading marks steps with {_KINDS[open_loop_label(schedule)]}."
+    return tuple(Mark(start, end, meaning=meaning) for start, end in edges.tolist())
 
 
 def open_loop_label(schedule: Schedule) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from reachlab.components.figures.description import Axis, Figure, Heatmap, Mark, Panel, Series, Span
+from reachlab.components.figures.geometry import as_drawn, repeats_title, repeats_y
 from reachlab.components.figures.palette import DIVERGING, FONT, LIGHT, SEQUENTIAL, Theme, fill_of, pen_of
 from reachlab.components.figures.scales import isolated, x_span, y_span
 from reachlab.components.figures.shares import rooms
@@ -36,7 +37,7 @@ class Look:
 
 
 def to_plotly(figure: Figure, look: Look = Look()) -> Json:
-    theme, columns = look.theme, figure.columns
+    figure, theme, columns = as_drawn(figure), look.theme, figure.columns
     rows = math.ceil(len(figure.panels) / columns)
     title_room = 1.6 if any(panel.title for panel in figure.panels) else 0
     row_gap = look.font * (1.5 + (0 if figure.shared_x else 3.2) + title_room) / look.height
@@ -65,6 +66,10 @@ def to_plotly(figure: Figure, look: Look = Look()) -> Json:
     in_legend = {""}
     for index, panel in enumerate(figure.panels):
         row, column = divmod(index, columns)
+        if column and repeats_y(panel, figure.panels[index - 1]):
+            panel = replace(panel, y=replace(panel.y, label=""))
+        if row and repeats_title(panel, figure.panels[index - columns]):
+            panel = replace(panel, title="")
         # Panels that share an x axis all use that of the lowest in their column.
         owner = max(range(column, len(figure.panels), columns)) if figure.shared_x else index
         x, y = _axis_id("x", column if figure.shared_x else index), _axis_id("y", index)
@@ -200,7 +205,8 @@ def _traces(series: Series, panel: Panel, look: Look) -> Iterator[Json]:
         yield trace | _share(series, look)
     elif series.kind == "points":
         symbol = ("circle", "square", "diamond", "triangle-up")[series.style.variant % 4]
-        yield trace | {"mode": "markers", "marker": {"color": pen.colour, "size": width * 3, "symbol": symbol}}
+        symbol, size = (f"{symbol}-open", 6) if series.style.hollow else (symbol, 3)
+        yield trace | {"mode": "markers", "marker": {"color": pen.colour, "size": width * size, "symbol": symbol}}
     else:
         dash = ",".join(f"{length * width:.1f}px" for length in pen.dashes) or "solid"
         trace |= {"mode": "lines", "line": {"color": pen.colour, "width": width, "dash": dash}}

@@ -167,9 +167,11 @@ def _breaks(study: Study, group: Group, span: Span) -> tuple[Mark, ...]:
     at = starts + offset_of(group, study.view.align) + 0.5
     inside, overnight = (at >= span[0]) & (at <= span[1]), schedule.steps["days"][starts] > 0
     days, others = at[inside & overnight], at[inside & ~overnight]
+    between = f"A faint rule parts the blocks of {group.name}."
+    overnight_rule = f"A dashed rule marks a day break of {group.name}."
     return (
-        *(Mark(x) for x in (others if len(others) <= _MAX_MARKS else ())),
-        *(Mark(x, kind="dashed") for x in (days if len(days) <= _MAX_MARKS else ())),
+        *(Mark(x, meaning=between) for x in (others if len(others) <= _MAX_MARKS else ())),
+        *(Mark(x, kind="dashed", meaning=overnight_rule) for x in (days if len(days) <= _MAX_MARKS else ())),
     )
 
 
@@ -191,7 +193,8 @@ def _disagreement(study: Study, results: Results) -> Iterator[Mark]:
             gap, by_chance = gap_over(steps, *pair)
             label += f": {gap:.1f}°, which may be chance" if by_chance else f": {gap:.1f}°"
         offset = offset_of(study.selected_group, study.view.align) + 0.5
-        yield Mark(steps.start + offset, steps.stop + offset, label, "highlight")
+        meaning = f"The highlighted stretch is where {label}."
+        yield Mark(steps.start + offset, steps.stop + offset, label, "highlight", meaning=meaning)
 
 
 def _caption(study: Study) -> str:
@@ -203,7 +206,6 @@ def _caption(study: Study) -> str:
         parts.append(f"The inner signals are those of {group.name} under {study.selected_model.title}.")
     if "posterior" in panels:
         parts.append("The probabilities of the contexts are stacked.")
-    parts.append("Lines break between blocks, and a dashed rule marks a day break.")
     if study.view.pinned:
         parts.append("Pale lines are an earlier, pinned state.")
     return " ".join(parts)
