@@ -48,17 +48,20 @@ class Destination:
         return self.path.suffix.lower()
 
     def write(self, content: str | bytes) -> None:
+        self.write_pieces([file_content(content, self.path.name)])
+
+    def write_pieces(self, pieces: Iterable[bytes]) -> None:
         """Writes beside the file and then renames, so that a failure leaves the old file whole."""
-        data = file_content(content, self.path.name)
         with self._explaining():
             if self._is_stream:
-                self.path.write_bytes(data)
+                with self.path.open("wb") as stream:
+                    stream.writelines(pieces)
                 return
             with self._draft() as draft:
                 with draft.open("xb") as file:
                     if self._target.exists():
                         shutil.copymode(self._target, draft)
-                    file.write(data)
+                    file.writelines(pieces)
                     file.flush()
                     os.fsync(file.fileno())
                 draft.replace(self._target)
@@ -91,13 +94,14 @@ class Destination:
 
 
 def file_content(content: str | bytes, name: str) -> bytes:
-    """The bytes of a file with this name, in UTF-8.
-
-    Excel reads a table as UTF-8 only after a byte-order mark. A table in plain ASCII needs none, and gets none.
-    """
+    """The bytes of a file with this name, in UTF-8."""
     data = content.encode() if isinstance(content, str) else content
-    needs_mark = name.lower().endswith((".csv", ".tsv")) and not data.isascii()
-    return codecs.BOM_UTF8 + data if needs_mark else data
+    return byte_order_mark(name, data.isascii()) + data
+
+
+def byte_order_mark(name: str, plain_ascii: bool) -> bytes:
+    """Excel reads a table as UTF-8 only after a mark, which plain ASCII does not need."""
+    return codecs.BOM_UTF8 if name.lower().endswith((".csv", ".tsv")) and not plain_ascii else b""
 
 
 def json_text(document: Any) -> str:

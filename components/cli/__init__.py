@@ -6,6 +6,7 @@ from importlib import import_module
 
 import click
 
+from reachlab.components.cli.terminal import remark, showing_progress
 from reachlab.models.errors import InputError
 
 COMMANDS = (
@@ -42,13 +43,15 @@ def reachlab(context: click.Context) -> None:
     """
     if context.invoked_subcommand is None:
         context.invoke(import_module(f"{__name__}.serve").command)
+    elif context.invoked_subcommand != "serve":
+        context.with_resource(showing_progress(context.invoked_subcommand))
 
 
 def main(arguments: list[str] | None = None) -> None:
     """A user's mistake exits with 2 and one sentence."""
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_: click.echo(f"reachlab: warning: {message}", err=True)
+            warnings.showwarning = lambda message, *_: remark(f"reachlab: warning: {message}")
             reachlab.main(arguments, "reachlab", standalone_mode=False)
     except (InputError, click.ClickException) as error:
         message = error.format_message() if isinstance(error, click.ClickException) else error

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from reachlab.components.cli.output import note_inputs
+from reachlab.components.cli.terminal import remark
 from reachlab.models.data.api import read_table
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.formats.files import File, files_at, paths_in
@@ -50,7 +51,7 @@ class GivenData:
         """The data. Its notes go to standard error."""
         data = read_table(table_of(self._files, self.reading), self.reading, self.study)
         for note in data.notes:
-            click.echo(note, err=True)
+            remark(note)
         return data
 
     @cached_property

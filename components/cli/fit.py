@@ -7,6 +7,7 @@ from reachlab.components.cli.data_options import GivenData, pairs, reads_data
 from reachlab.components.cli.options import json_option, output_option
 from reachlab.components.cli.output import FIGURE_HELP, JSON, REPORT, note_inputs, output_to
 from reachlab.components.cli.progress import scheduler_option, working
+from reachlab.components.cli.terminal import remark
 from reachlab.components.export.fit_report import fit_text
 from reachlab.components.figures.fit import result_figure
 from reachlab.models.errors import InputError
@@ -81,7 +82,7 @@ def command(
         with working(scheduler, data.fingerprint, sorted(options.items())) as workers:
             result = api.fit(read, models, parameters, only=only, workers=workers, **given)
         for note in result.data.notes[len(read.notes) :]:
-            click.echo(note, err=True)
+            remark(note)
 
     if save_study:
         study_out.write(write(result.study()))

@@ -5,14 +5,16 @@ A command calls `output_to` before it starts to work, and a method of the `Outpu
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from reachlab.components.export.spreadsheet import TABLE_ENDINGS, table_content
+from reachlab.components.cli.terminal import LINE
+from reachlab.components.export.spreadsheet import TABLE_ENDINGS, table_content, table_pieces
 from reachlab.models.errors import InputError
-from reachlab.models.outputs import PLAIN, Destination, json_text
+from reachlab.models.outputs import PLAIN, Destination, byte_order_mark, json_text
 from reachlab.models.study.embedding import SUFFIXES as PICTURES
 
 if TYPE_CHECKING:
@@ -45,11 +47,21 @@ class Output:
             self.destination.write(content)
             return
         try:  # as bytes, so that it is UTF-8 whatever the console's encoding
-            click.echo(content.encode() if isinstance(content, str) else content, nl=False)
+            with LINE.cleared():
+                click.echo(content.encode() if isinstance(content, str) else content, nl=False)
         except BrokenPipeError:  # as under `| head`; click ends quietly
             raise
         except OSError as error:
             raise InputError(f"standard output cannot be written: {error.strerror}") from None
+
+    def write_table(self, parts: Iterable["pd.DataFrame"], rows: int, plain_ascii: bool) -> None:
+        """Write a table that may be too large to hold, a part at a time."""
+        pieces = table_pieces(parts, self.ending, rows)
+        if self.destination:
+            self.destination.write_pieces(chain([byte_order_mark(self.destination.path.name, plain_ascii)], pieces))
+            return
+        for piece in pieces:
+            self.write(piece)
 
     def deliver(
         self,

@@ -4,6 +4,7 @@ import click
 
 from reachlab.components.cli.options import output_option, study_argument
 from reachlab.components.cli.output import TABLE, TABLE_HELP, output_to
+from reachlab.components.cli.terminal import remark
 from reachlab.models.analysis.reach_table import reach
 from reachlab.models.study.study import Study
 
@@ -14,5 +15,5 @@ from reachlab.models.study.study import Study
 def command(study: Study, output: Path | None) -> None:
     """Simulate a study's single reaches: CSV, a row per reach."""
     if not study.reaches:
-        click.echo("reachlab: this study has no reaches; the preset vetter-wolpert-2000 has the paper's", err=True)
+        remark("reachlab: this study has no reaches; the preset vetter-wolpert-2000 has the paper's")
     output_to(output, TABLE).deliver(lambda: reach(study))

@@ -4,7 +4,8 @@ import click
 
 from reachlab.components.cli.options import output_option, study_argument
 from reachlab.components.cli.output import TABLE, TABLE_HELP, output_to
-from reachlab.models.explore.results import run
+from reachlab.components.cli.terminal import progress_bar
+from reachlab.models.explore.results import results_of
 from reachlab.models.study.study import Study
 
 
@@ -13,4 +14,8 @@ from reachlab.models.study.study import Study
 @output_option
 def command(study: Study, output: Path | None) -> None:
     """Simulate a study: CSV, a row per group, model and step."""
-    output_to(output, TABLE).deliver(lambda: run(study))
+    out = output_to(output, TABLE)
+    with progress_bar("simulating") as report:
+        results = results_of(study, report)
+    with progress_bar("writing") as report:
+        out.write_table(results.parts(report), results.rows, results.plain_ascii)

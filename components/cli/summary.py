@@ -5,6 +5,7 @@ import click
 from reachlab.components.cli.data_options import GivenData, reads_data
 from reachlab.components.cli.options import json_option, output_option
 from reachlab.components.cli.output import FIGURE_HELP, PICTURES, REPORT, output_to
+from reachlab.components.cli.terminal import remark
 from reachlab.components.export.summary_report import summary_text
 from reachlab.components.figures.participants import A_SHEET
 from reachlab.components.figures.results import figure_of
@@ -37,6 +38,6 @@ def command(
         raise InputError(f"--figure needs an output that ends in {', '.join(PICTURES)}, as in -o {figure}.pdf")
     summary = summary_of(data.read(), windows)
     if figure == "participants" and len(summary.data.participants) > A_SHEET:
-        click.echo(f"This sheet holds the first {A_SHEET}; --figure participants-2 gives the next.", err=True)
+        remark(f"This sheet holds the first {A_SHEET}; --figure participants-2 gives the next.")
     table, text = (summary.statistics, None) if statistics else (summary.table, lambda: summary_text(summary))
     out.deliver(table, lambda: figure_of(summary, figure), text, summary.document)

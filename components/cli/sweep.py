@@ -4,7 +4,7 @@ import click
 
 from reachlab.components.cli.options import model_option, output_option, study_argument
 from reachlab.components.cli.output import FIGURE_HELP, TABLE_OR_FIGURE, output_to
-from reachlab.components.cli.progress import progress_bar
+from reachlab.components.cli.terminal import progress_bar
 from reachlab.components.figures.catalog import remakes
 from reachlab.components.figures.sweep import sweep_figure
 from reachlab.models.analysis.scores import MEASURES

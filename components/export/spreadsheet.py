@@ -1,7 +1,11 @@
 """Tables as CSV, as tab-separated text and as Excel workbooks. Text in them never runs as a formula."""
 
 import io
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import orjson
 
 from reachlab.models.errors import InputError
 
@@ -11,36 +15,57 @@ if TYPE_CHECKING:
 TABLE_ENDINGS = (".csv", ".tsv", ".xlsx")
 MAX_WORKBOOK_ROWS = 1_048_575
 """Excel's limit, less the header."""
+_ROWS_AT_ONCE = 5_000
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def table_content(table: "pd.DataFrame", ending: str) -> bytes:
     """The table in the format that a file's ending names, and as CSV if it names none."""
+    return b"".join(table_pieces([table], ending, len(table)))
+
+
+def as_csv(table: "pd.DataFrame") -> str:
+    return table_content(table, ".csv").decode()
+
+
+def table_pieces(parts: Iterable["pd.DataFrame"], ending: str, rows: int) -> Iterator[bytes]:
+    """`table_content` for a table of so many `rows` that comes in parts, which have the same columns."""
     if ending == ".xlsx":
-        return _as_workbook(table)
-    return as_csv(table, "\t" if ending == ".tsv" else ",").encode()
+        yield _as_workbook(parts, rows)
+        return
+    separator = "\t" if ending == ".tsv" else ","
+    for number, part in enumerate(parts):
+        if not number:
+            yield separator.encode().join(_field(name, separator) for name in part.columns) + b"\n"
+        for first in range(0, len(part), _ROWS_AT_ONCE):
+            columns = [_fields(column, separator) for _, column in part.iloc[first : first + _ROWS_AT_ONCE].items()]
+            yield b"\n".join(map(separator.encode().join, zip(*columns, strict=True))) + b"\n"
 
 
-def as_csv(table: "pd.DataFrame", separator: str = ",") -> str:
-    """Numbers are not rounded. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    safe = table.rename(columns=_as_text)
-    for name in safe.select_dtypes(exclude=["number", "bool"]):
-        risky = {text: _as_text(text) for text in safe[name].dropna().unique() if _as_text(text) != text}
-        if risky:
-            safe[name] = safe[name].replace(risky)
-    return safe.to_csv(index=False, sep=separator, lineterminator="\n")
+def _fields(column: "pd.Series", separator: str) -> list[bytes]:
+    """Numbers are not rounded. orjson writes them about ten times as fast as pandas, but has no word for infinity."""
+    if column.dtype in (np.float64, np.int64) and not np.isinf(values := np.ascontiguousarray(column)).any():
+        return orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].replace(b"null", b"").split(b",")
+    if column.dtype == object:  # which may hold both 1 and True, or lists
+        return [_field(cell, separator) for cell in column.where(column.notna(), "")]
+    codes, cells = column.factorize()
+    return np.array([*(_field(cell, separator) for cell in cells), b""], dtype=object)[codes].tolist()
 
 
-def _as_text(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+def _field(cell: object, separator: str) -> bytes:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    text = f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else str(cell)
+    needs_quotes = any(mark in text for mark in (separator, '"', "\n", "\r"))
+    return ('"' + text.replace('"', '""') + '"' if needs_quotes else text).encode()
 
 
-def _as_workbook(table: "pd.DataFrame") -> bytes:
+def _as_workbook(parts: Iterable["pd.DataFrame"], rows: int) -> bytes:
     """One sheet. Its cells have types, so text needs no apostrophe."""
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
 
-    if len(table) > MAX_WORKBOOK_ROWS:
-        raise InputError(f"the table has {len(table):,} rows, and Excel holds {MAX_WORKBOOK_ROWS:,}; write a .csv")
+    if rows > MAX_WORKBOOK_ROWS:
+        raise InputError(f"the table has {rows:,} rows, and Excel holds {MAX_WORKBOOK_ROWS:,}; write a .csv")
     book = Workbook(write_only=True)
     sheet = book.create_sheet("reachlab")
     sheet.freeze_panes = "A2"
@@ -52,8 +77,10 @@ def _as_workbook(table: "pd.DataFrame") -> bytes:
         cell.data_type = "s"  # or "=1+1" would be a formula, and "#N/A" an error
         return cell
 
-    sheet.append([cell_of(name) for name in table.columns])
-    for row in table.astype(object).where(table.notna(), None).itertuples(index=False):
-        sheet.append([cell_of(value) for value in row])
+    for number, part in enumerate(parts):
+        if not number:
+            sheet.append([cell_of(name) for name in part.columns])
+        for row in part.astype(object).where(part.notna(), None).itertuples(index=False):
+            sheet.append([cell_of(value) for value in row])
     book.save(file := io.BytesIO())
     return file.getvalue()

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reachlab.models.analysis.progress import Report, unreported
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array, Records
 from reachlab.models.learners.common import WIDTH
 from reachlab.models.parameters import Parameter
+from reachlab.models.progress import Report, unreported
 from reachlab.models.study.batches import batch_of
 from reachlab.models.study.experiment import Model
 from reachlab.models.study.group_values import model_in

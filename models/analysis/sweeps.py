@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from reachlab.models.analysis.progress import Report, unreported
 from reachlab.models.analysis.scores import MEASURES, Batch, Measure, measured_block
 from reachlab.models.analysis.sweep_axes import Target, with_blocks_set
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array, Records
+from reachlab.models.progress import Report, unreported
 from reachlab.models.study.batches import batch_of
 from reachlab.models.study.experiment import Experiment, Model
 from reachlab.models.study.sequence import Group

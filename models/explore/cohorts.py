@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 from reachlab.models.analysis.cohorts import Cohort, data_table, simulate_cohorts
-from reachlab.models.analysis.progress import Report, unreported
 from reachlab.models.errors import InputError
 from reachlab.models.explore.selection import focused
+from reachlab.models.progress import Report, unreported
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.experiment import Model
 from reachlab.models.study.sequence import Group

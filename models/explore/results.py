@@ -3,9 +3,10 @@
 import pandas as pd
 
 from reachlab.models.errors import InputError
+from reachlab.models.progress import Report, unreported
 from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.study import Shown
-from reachlab.models.trials.table import results_table
+from reachlab.models.trials.table import Results
 
 
 def run(study: Experiment) -> pd.DataFrame:
@@ -13,6 +14,10 @@ def run(study: Experiment) -> pd.DataFrame:
 
     Targets, cues and instructions have columns if the design uses them, and the hand angle if the study plots it.
     """
+    return results_of(study).whole()
+
+
+def results_of(study: Experiment, report: Report = unreported) -> Results:
     if not isinstance(study, Experiment):
         raise InputError(f"give a study, as reachlab.load returns it, not a {type(study).__name__}")
-    return results_table(study, hand=isinstance(study, Shown) and "hand" in study.view.panels)
+    return Results(study, isinstance(study, Shown) and "hand" in study.view.panels, report)

@@ -10,6 +10,7 @@ from reachlab.models.fields import Array
 from reachlab.models.learners.learner import Signal
 from reachlab.models.numerals import degrees
 from reachlab.models.observer.across_trials import Reaches, WithinReach, watch, watch_closely
+from reachlab.models.progress import Report, unreported
 from reachlab.models.study.batches import batch_of
 from reachlab.models.study.experiment import Experiment, Model
 from reachlab.models.study.group_values import model_in
@@ -88,11 +89,11 @@ Solver = Callable[[Experiment, Group, Model], Outcome | None]
 """Like `outcome_of`. The page's solver answers None, or with fewer runs, while a slow learner works."""
 
 
-def outcome_of(experiment: Experiment, group: Group, model: Model) -> Outcome:
+def outcome_of(experiment: Experiment, group: Group, model: Model, report: Report = unreported) -> Outcome:
     model, stepped = model_in(group, model), experiment.stepped(group)
     if not model.learner.samples:
         return Outcome(experiment, group, model, simulate(stepped, model))
-    (tally,) = tallies(model.learner, schedule_of(stepped), batch_of(model, {}).reshape(1), experiment.seed)
+    (tally,) = tallies(model.learner, schedule_of(stepped), batch_of(model, {}).reshape(1), experiment.seed, report)
     return outcome_so_far(experiment, group, model, tally)
 
 

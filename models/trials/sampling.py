@@ -10,6 +10,7 @@ import numpy as np
 
 from reachlab.models.fields import Array, Records
 from reachlab.models.learners.learner import Learner
+from reachlab.models.progress import Report, unreported
 from reachlab.models.trials.schedule import Schedule
 
 CORES: int = numba.config.NUMBA_NUM_THREADS
@@ -84,11 +85,17 @@ class Tally:
         return {name: (mean - sd, mean + sd) for name, mean, sd in zip(BANDED, means, sds, strict=True)}
 
 
-def tallies(learner: Learner, schedule: Schedule, records: Records, seed: int) -> Iterator[Tally]:
-    """For each record, the tally of as many runs as it asks for. All records meet the same random streams."""
+def tallies(
+    learner: Learner, schedule: Schedule, records: Records, seed: int, report: Report = unreported
+) -> Iterator[Tally]:
+    """For each record, the tally of as many runs as it asks for. All records meet the same random streams.
+
+    `report` is told the share of the current record's runs.
+    """
     runs = in_order(learner, seed, ((schedule, r, number) for r in records for number in range(int(r["runs"]))))
     for record in records:
         tally = Tally(learner, len(schedule))
         while tally.runs < record["runs"]:
             tally.add(next(runs))
+            report(tally.runs / record["runs"])
         yield tally

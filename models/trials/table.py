@@ -1,30 +1,62 @@
 """A study's results as one tidy table."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from reachlab.models.progress import Report, part_of, unreported
 from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.sequence import Group
-from reachlab.models.trials.outcome import outcome_of
+from reachlab.models.trials.outcome import Outcome, outcome_of
 from reachlab.models.trials.schedule import Schedule, schedule_of
 
+_ROWS_KEPT = 1_000_000
 
-def results_table(study: Experiment, hand: bool = False) -> pd.DataFrame:
-    """A row for each group, model and step. `hand` adds the hand angle."""
-    parts, design = [], uses_design(study.groups)
-    for group in study.groups or [Group(name="none")]:  # an empty study still has its columns
-        plan = schedule_columns(schedule_of(group), design)
-        for model in study.models:
-            outcome = outcome_of(study, group, model)
-            names = ["error", "prediction", *(signal.name for signal in outcome.signals)]
-            columns = {"group": group.name, "model": model.label} | plan
-            columns |= {name: outcome[name] for name in names}
-            parts.append(pd.DataFrame(columns | ({"hand_angle": 0 - outcome["prediction"]} if hand else {})))
-    table = pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
-    return table[sorted(table.columns, key=lambda name: name.startswith("posterior_"))]
+
+class Results:
+    """A table with a row for each group, model and step, which can be taken in parts so that it is never held whole.
+
+    Making it runs every model once, to learn the columns and to meet any error early. `hand` adds the hand angle.
+    """
+
+    def __init__(self, study: Experiment, hand: bool = False, report: Report = unreported) -> None:
+        self._study, self._design = study, uses_design(study.groups)
+        groups = study.groups or [Group(name="none")]  # an empty study still has its columns
+        pairs = [(group, model) for group in groups for model in study.models]
+        self._pairs = [(group, model) for group, model in pairs if group.steps] or pairs
+        self._kept: dict[int, Outcome] = {}
+        """The outcomes that are small, or too slow to find twice."""
+        self.rows = sum(group.steps for group, _ in pairs)
+        names = dict.fromkeys(["group", "model", *schedule_columns(schedule_of(Group(name="none")), self._design)])
+        for index, (group, model) in enumerate(self._pairs):
+            outcome = outcome_of(study, group, model, part_of(report, index, len(self._pairs)))
+            names |= dict.fromkeys([*_signals_of(outcome), *(["hand_angle"] if hand else [])])
+            if model.learner.samples or self.rows <= _ROWS_KEPT:
+                self._kept[index] = outcome
+        self.columns = sorted(names, key=lambda name: name.startswith("posterior_"))
+
+    @property
+    def plain_ascii(self) -> bool:
+        names = (name for group, model in self._pairs for name in (group.name, model.label))
+        return "".join([*self.columns, *names]).isascii()
+
+    def parts(self, report: Report = unreported) -> Iterator[pd.DataFrame]:
+        """The rows of each group and model, in order. Every part has all the columns."""
+        for index, (group, model) in enumerate(self._pairs):
+            report(index / len(self._pairs))
+            outcome = self._kept.get(index) or outcome_of(self._study, group, model)
+            values = {"group": group.name, "model": model.label} | schedule_columns(schedule_of(group), self._design)
+            values |= {name: outcome[name] for name in _signals_of(outcome)} | {"hand_angle": 0 - outcome["prediction"]}
+            yield pd.DataFrame({name: values.get(name, np.nan) for name in self.columns}, copy=False)
+
+    def whole(self) -> pd.DataFrame:
+        return pd.concat(self.parts(), ignore_index=True)
+
+
+def _signals_of(outcome: Outcome) -> list[str]:
+    return ["error", "prediction", *(signal.name for signal in outcome.signals)]
 
 
 def schedule_columns(schedule: Schedule, design: bool = False) -> dict[str, Any]:

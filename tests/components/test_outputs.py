@@ -167,7 +167,7 @@ def test_a_failed_write_leaves_the_old_file_and_no_other(write, monkeypatch, cap
         ("fit d.csv --save-study no/r.json", "models.fitting.api.fit"),
         ("plan s.json -o no/r.csv", "components.cli.plan.plan"),
         ("sweep s.json -o no/r.csv", "components.cli.sweep.run_sweep"),
-        ("run s.json -o no/r.csv", "components.cli.run.run"),
+        ("run s.json -o no/r.csv", "components.cli.run.results_of"),
         ("figure s.json -o no/r.pdf", "components.export.api.describe"),
     ],
 )
