@@ -1,30 +1,18 @@
-"""Compiling plain functions with numba, under a cache that follows all the code that they use.
+"""Plain functions that run as machine code. numba is slow to start, so it is imported only when one needs it."""
 
-numba's own cache looks only at the file of the function that it compiled, so it would go on running an old copy of a
-helper from another file. Here the cache entry is named after a digest of the function and of everything it refers to.
-"""
-
-import hashlib
+import re
 import sys
-import threading
+import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
-from itertools import count
-from pathlib import Path
-from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
-import numpy as np
-from numba import njit
-from numba.core import event
-from numba.extending import is_jitted
-
-from reachlab.models import numba_extensions
-
-_LIBRARIES = {"numpy", "scipy", "numba", *sys.stdlib_module_names} - {"__main__"}
-"""numba either knows their functions or cannot compile them, so they are left as they are."""
-_IDIOMS = Path(numba_extensions.__file__).read_bytes()
-_INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+STARTING_SECONDS = 0.3
+"""About what numba takes to start, and to load a kernel from disk."""
+COMPILING_SECONDS = 1.5
+"""About what it takes to compile one."""
+_USUAL_STEP_SECONDS = 8e-6
 
 
 class Kernel:
@@ -38,137 +26,70 @@ class Kernel:
 
     @cached_property
     def compiled(self) -> Any:
-        name = f"{self.function.__name__}_{digest_of(self.function)}"
-        inner = _Translator(name, _INNER | {"forceinline": self._inline}).translated(self.function)
-        # numba cannot cache a closure, so what it caches is a function without one that calls ours.
-        arguments = ", ".join(f"a{n}" for n in range(self.function.__code__.co_argcount))
-        entry = defined(f"def entry({arguments}): return inner({arguments})", "entry", {"inner": inner})
-        entry.__code__ = entry.__code__.replace(co_filename=__file__)  # its cache goes beside this file
-        entry.__qualname__ = name
-        return njit(cache=True, nogil=True)(entry)
+        from reachlab.models.numba_translation import jitted
+
+        return jitted(self.function, self._inline)
 
 
-def without_compiling(call: Callable[[], object]) -> bool:
-    """Makes the call if all its kernels are in memory or on disk, and says whether they are."""
-    try:
-        with event.install_listener("numba:compile", _RefuseToCompile()):
-            call()
-    except _NotCached:
-        return False
-    return True
+class PatientKernel(Kernel):
+    """A kernel that runs as Python until waiting for its machine code would have been quicker.
 
+    `no_work` are arguments of the right types with which it does next to nothing.
+    """
 
-class _NotCached(BaseException):
-    """It passes numba's own handlers of errors."""
+    _seconds_before_loading = 0.0
 
+    def __init__(self, function: Callable[..., Any], no_work: tuple[Any, ...], inline: bool = False) -> None:
+        super().__init__(function, inline)
+        self._no_work = no_work
+        self.ready = self.uncompilable = self._looked = False
+        self.refused_at = ""
+        self.spent, self._steps = 0.0, 0
+        """The processor's seconds that it has taken as Python, and the steps that it made in them."""
 
-class _RefuseToCompile(event.Listener):
-    def __init__(self) -> None:
-        self.thread = threading.current_thread()
+    @staticmethod
+    def put_off_starting_numba() -> None:
+        """For a process that may have only small jobs to do, which Python finishes before numba would have started."""
+        if "numba" not in sys.modules:
+            PatientKernel._seconds_before_loading = STARTING_SECONDS
 
-    def on_start(self, _: event.Event) -> None:
-        if threading.current_thread() is self.thread:
-            raise _NotCached
+    def run(self, steps: int, *arguments: Any) -> Any:
+        """Call it in the quicker way. `steps` is the size of the job."""
+        if self.ready or self.made_ready_for(steps):
+            return self.compiled(*arguments)
+        with self.as_python(steps) as function:
+            return function(*arguments)
 
-    def on_end(self, _: event.Event) -> None:
-        pass
+    def made_ready_for(self, steps: int) -> bool:
+        """Loads or compiles it if a job of this size repays that, and says whether it is ready."""
+        pace = self.spent / self._steps if self._steps > 100 else _USUAL_STEP_SECONDS
+        seconds = self.spent + pace * steps
+        if not (self.uncompilable or self._looked) and seconds >= self._seconds_before_loading:
+            self.load()
+        if not (self.uncompilable or self.ready) and seconds > COMPILING_SECONDS:
+            self.compile()
+        return self.ready
 
+    @contextmanager
+    def as_python(self, steps: int) -> Iterator[Callable[..., Any]]:
+        began = time.thread_time()
+        yield self.function
+        self.spent, self._steps = self.spent + time.thread_time() - began, self._steps + steps
 
-def digest_of(function: Callable[..., Any]) -> str:
-    """Changes with the function's code, and with that of every function and constant that it refers to."""
-    return hashlib.sha256(repr(list(_contents(function, (), set()))).encode()).hexdigest()[:20]
+    def load(self) -> bool:
+        """Take up the machine code if it is on disk, and say whether it is."""
+        from reachlab.models.numba_translation import without_compiling
 
+        self.ready = self.ready or without_compiling(lambda: self(*self._no_work))
+        self._looked, PatientKernel._seconds_before_loading = True, 0.0
+        return self.ready
 
-def _contents(value: Any, names: tuple[str, ...], seen: set[Any]) -> Iterator[object]:
-    """`names` are those that the code around `value` uses, and so may look up in it."""
-    value = value.py_func if is_jitted(value) else value
-    if isinstance(value, CodeType):
-        yield value.co_code, value.co_names
-        if not numba_extensions.NAMES.isdisjoint(value.co_names):
-            yield _IDIOMS
-        for constant in value.co_consts:
-            yield from _contents(constant, names, seen)
-    elif _is_ours(value):
-        if (value, names) not in seen:
-            seen.add((value, names))
-            own = _names_in(value.__code__) if isinstance(value, FunctionType) else names
-            parts = [*_globals_of(value, own).values()]
-            if isinstance(value, FunctionType):
-                parts += [value.__code__, value.__defaults__, *_closed_over(value)]
-            for part in parts:
-                yield from _contents(part, own, seen)
-    elif isinstance(value, FunctionType | ModuleType | type):
-        yield value.__name__, getattr(value, "_fields", ()), getattr(value, "_field_defaults", ())
-    elif isinstance(value, np.ndarray):
-        yield value.dtype, value.shape, value.tobytes()
-    else:
-        yield value
-
-
-class _Translator:
-    """Makes numba's copy of a function, in which every plain function that it refers to is such a copy too."""
-
-    def __init__(self, prefix: str, options: dict[str, Any]) -> None:
-        self.prefix, self.options, self.numbers = prefix, options, count()
-        self.copies: dict[FunctionType, Any] = {}
-
-    def translated(self, value: Any, names: tuple[str, ...] = ()) -> Any:
-        if isinstance(value, type) and getattr(value, "_field_defaults", None):
-            return self._jitted(_constructor(value))
-        if not _is_ours(value):
-            return value
-        if isinstance(value, ModuleType):
-            module = ModuleType(value.__name__)
-            vars(module).update(self._all(_globals_of(value, names), ()))
-            return module
-        if value not in self.copies:
-            names = _names_in(value.__code__)
-            cells = tuple(CellType(self.translated(each, names)) for each in _closed_over(value))
-            copy = FunctionType(value.__code__, {"__name__": __name__}, None, value.__defaults__, cells)
-            self.copies[value] = self._jitted(copy)
-            copy.__globals__.update(self._all(_globals_of(value, names), names))
-        return self.copies[value]
-
-    def _jitted(self, function: Any) -> Any:
-        function.__qualname__ = f"{self.prefix}_{next(self.numbers)}"  # machine code is linked by this name
-        return njit(**self.options)(function)
-
-    def _all(self, values: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
-        return {name: self.translated(value, names) for name, value in values.items()}
-
-
-def _constructor(fields: Any) -> Callable[..., Any]:
-    """A function that makes this NamedTuple. numba knows a function's defaults, but not a NamedTuple's."""
-    names = ", ".join(fields._fields)
-    function = defined(f"def make({names}): return _Fields({names})", "make", {"_Fields": fields})
-    function.__defaults__ = tuple(fields._field_defaults.values())
-    return function
-
-
-def _is_ours(value: Any) -> bool:
-    """Whether it is a plain function or a module, and not a library's."""
-    if not isinstance(value, FunctionType | ModuleType):
-        return False
-    home = value.__name__ if isinstance(value, ModuleType) else value.__module__
-    return home in (None, "builtins") or home.partition(".")[0] not in _LIBRARIES
-
-
-def _names_in(code: CodeType) -> tuple[str, ...]:
-    inner = (name for each in code.co_consts if isinstance(each, CodeType) for name in _names_in(each))
-    return (*code.co_names, *inner)
-
-
-def _globals_of(value: Any, names: tuple[str, ...]) -> dict[str, Any]:
-    known = vars(value) if isinstance(value, ModuleType) else value.__globals__
-    return {name: known[name] for name in names if name in known}
-
-
-def _closed_over(function: FunctionType) -> list[Any]:
-    return [cell.cell_contents for cell in function.__closure__ or ()]
-
-
-def defined(source: str, name: str, known: dict[str, Any]) -> Callable[..., Any]:
-    """The function of this name in source that reachlab itself has written. It can use the names in `known`."""
-    names = {"__name__": __name__, **known}
-    exec(source, names)
-    return names[name]
+    def compile(self) -> None:
+        """A function that numba cannot compile goes on as Python."""
+        try:
+            self(*self._no_work)
+            self.ready = True
+        except Exception as refusal:  # numba refuses with errors of many kinds
+            place = re.search(r'File "(.+)", line (\d+)', str(refusal))
+            self.uncompilable = True
+            self.refused_at = f" (see line {place[2]} of {place[1]})" if place else ""

@@ -9,9 +9,6 @@ from numba.core.imputils import impl_ret_borrowed
 from numba.core.typing.templates import AttributeTemplate, bound_function, signature
 from numba.extending import infer_getattr, lower_builtin, overload
 
-NAMES = frozenset({"clip", "_replace"})
-"""Code that uses one of these depends on this file."""
-
 types: Any = numba_types  # whose stubs lack its tuples
 
 

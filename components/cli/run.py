@@ -6,6 +6,7 @@ from reachlab.components.cli.options import output_option, study_argument
 from reachlab.components.cli.output import TABLE, TABLE_HELP, output_to
 from reachlab.components.cli.terminal import progress_bar
 from reachlab.models.explore.results import results_of
+from reachlab.models.kernels import PatientKernel
 from reachlab.models.study.study import Study
 
 
@@ -14,6 +15,7 @@ from reachlab.models.study.study import Study
 @output_option
 def command(study: Study, output: Path | None) -> None:
     """Simulate a study: CSV, a row per group, model and step."""
+    PatientKernel.put_off_starting_numba()
     out = output_to(output, TABLE)
     with progress_bar("simulating") as report:
         results = results_of(study, report)

@@ -7,12 +7,16 @@ import sys
 import threading
 import warnings
 import webbrowser
+from typing import TYPE_CHECKING
 
 import click
 
 from reachlab.models.errors import InputError, RunawayWarning
+from reachlab.models.kernels import PatientKernel
 from reachlab.models.presets.loading import load
-from reachlab.models.trials.outcome import outcome_of
+
+if TYPE_CHECKING:
+    from flask import Flask
 
 HOST = "127.0.0.1"
 # A browser keeps autosaves for one address, so the same few ports are tried first every time.
@@ -25,6 +29,7 @@ USUAL_PORTS = range(8642, 8652)
 @click.option("--no-browser", is_flag=True, help="Print the address, and open nothing.")
 def command(study: str | None, port: int | None, no_browser: bool) -> None:
     """Serve the workbench on this machine, starting from STUDY."""
+    PatientKernel.put_off_starting_numba()
     start = load(study) if study else None
     listener = _listen([*USUAL_PORTS, 0] if port is None else [port])
     address = f"http://{HOST}:{listener.getsockname()[1]}/"
@@ -36,7 +41,7 @@ def command(study: str | None, port: int | None, no_browser: bool) -> None:
     from reachlab.app import create_app
 
     app = create_app(start)
-    threading.Thread(target=_load_kernels, daemon=True).start()
+    _compile_after_first_plot(app.server)
     click.echo(f"reachlab is at {address} (Ctrl+C stops it)", err=True)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the workers of a fit end with the server
     gc.freeze()  # so that garbage collection skips the libraries' objects, and cannot stall a drag
@@ -54,7 +59,23 @@ def _listen(ports: list[int]) -> socket.socket:
     raise InputError(f"port {ports[0]} cannot be used ({cause}); choose another with --port")
 
 
-def _load_kernels() -> None:
-    """Load the compiled code for the first plot while the browser starts."""
-    study = load("example")
-    outcome_of(study, study.groups[0], study.models[0])["posterior_0"]
+def _compile_after_first_plot(server: "Flask") -> None:
+    """The first plot is drawn as Python, sooner than numba could start. It starts while the browser paints that."""
+    from flask import Response, request
+
+    from reachlab.models.trials.compiling import prepare_usual
+
+    answered = threading.Event()
+
+    @server.after_request
+    def notice(response: Response) -> Response:
+        if request.method == "POST":
+            response.call_on_close(answered.set)
+        return response
+
+    def prepare() -> None:
+        answered.wait()
+        prepare_usual()
+        gc.freeze()
+
+    threading.Thread(target=prepare, daemon=True).start()

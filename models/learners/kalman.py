@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reachlab.models.fields import Records
-from reachlab.models.kernels import Kernel
+from reachlab.models.kernels import PatientKernel
 from reachlab.models.learners import wrist_and_arm
 from reachlab.models.learners.common import FLASH_NOISE, REST_STEPS
 from reachlab.models.learners.explanation import Explanation
@@ -127,7 +127,7 @@ def prior_from_history(arm_share: float) -> Covariance:
     return cov
 
 
-_prior_from_history = Kernel(prior_from_history)
+PRIOR_FROM_HISTORY = PatientKernel(prior_from_history, (0.5,))
 
 
 def derive_prior(runs: Records) -> None:
@@ -135,7 +135,7 @@ def derive_prior(runs: Records) -> None:
     given = ~np.isnan(history)
     if given.any():
         shares, which = np.unique(history[given], return_inverse=True)
-        p11, p12, p22 = np.array([_prior_from_history(share) for share in shares])[which].T
+        p11, p12, p22 = np.array([PRIOR_FROM_HISTORY.run(1000, float(share)) for share in shares])[which].T
         runs["prior_upper_arm"][given], runs["prior_wrist"][given] = p11, p22
         runs["prior_correlation"][given] = p12 / np.sqrt(p11 * p22)
 

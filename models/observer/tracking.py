@@ -4,11 +4,13 @@ One filter serves a single reach and a whole sequence. Both hand it a list of mo
 time since the last and, where the cursor was seen, how far it lay from each context's prediction.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from reachlab.models.fields import Array
-from reachlab.models.kernels import Kernel
+from reachlab.models.kernels import PatientKernel
 from reachlab.models.observer.flashes import REACH_CM
 from reachlab.models.parameters import Parameter
 
@@ -41,10 +43,9 @@ def distance_at(phase: ArrayLike, constant_speed: bool = False) -> Array:
 def phase_at(distance_cm: ArrayLike, constant_speed: bool = False) -> Array:
     """The inverse of `distance_at`."""
     share = np.asarray(distance_cm, dtype=float) / REACH_CM
-    return share if constant_speed else _invert_minimum_jerk(share.ravel()).reshape(share.shape)
+    return share if constant_speed else INVERSION.run(2 * share.size, share.ravel()).reshape(share.shape)
 
 
-@Kernel
 def _invert_minimum_jerk(shares: Array) -> Array:
     phases = np.empty_like(shares)
     for index, share in enumerate(shares):
@@ -52,7 +53,7 @@ def _invert_minimum_jerk(shares: Array) -> Array:
         low, high, target = 0.0, 0.5, min(share, 1 - share)
         for _ in range(52):
             t = (low + high) / 2
-            low, high = (t, high) if t**3 * (10 - 15 * t + 6 * t**2) < target else (low, t)
+            low, high = (t, high) if t * t * t * (10 - 15 * t + 6 * t * t) < target else (low, t)
         phases[index] = low if share <= 0.5 else 1 - low
     return phases
 
@@ -73,11 +74,10 @@ def track(seconds: ArrayLike, misfit: ArrayLike, switch_rate: ArrayLike, visual_
         return np.array(spread, dtype=float, order="C").reshape(int(np.prod(batch)), *shape)
 
     belief = per_run(misfit, moments, contexts)
-    _filter(per_run(seconds, moments), belief, per_run(switch_rate), per_run(visual_noise))
+    FILTER.run(belief.size, per_run(seconds, moments), belief, per_run(switch_rate), per_run(visual_noise))
     return belief.reshape(*batch, moments, contexts)
 
 
-@Kernel
 def _filter(seconds: Array, belief: Array, switch_rate: Array, visual_noise: Array) -> None:
     """Overwrite each moment's misfit in `belief` with its posterior."""
     runs, moments, contexts = belief.shape
@@ -88,16 +88,20 @@ def _filter(seconds: Array, belief: Array, switch_rate: Array, visual_noise: Arr
         p[:], log_p[:] = 1 / contexts, 0.0
         for moment in range(moments):
             now = belief[run, moment]
-            mixed = -np.expm1(-rate * seconds[run, moment])
+            mixed = -math.expm1(-rate * seconds[run, moment])
             least, best, total = now.min(), -np.inf, 0.0
             for k in range(contexts):
-                if mixed > 0:  # p ← 1/K + (p − 1/K)·exp(−q·K/(K−1)·Δt)
-                    log_p[k] = np.log(p[k] * (1 - mixed) + mixed / contexts)
+                if mixed > 1e-300:  # p ← 1/K + (p − 1/K)·exp(−q·K/(K−1)·Δt)
+                    log_p[k] = math.log(p[k] * (1 - mixed) + mixed / contexts)
                 log_p[k] -= (now[k] - least) / (2 * variance)  # Bayes' rule, in logs
                 best = max(best, log_p[k])
             for k in range(contexts):
                 log_p[k] -= best
-                p[k] = np.exp(log_p[k])
+                p[k] = math.exp(log_p[k])
                 total += p[k]
             for k in range(contexts):
                 now[k] = p[k] = p[k] / total
+
+
+INVERSION = PatientKernel(_invert_minimum_jerk, (np.empty(0),))
+FILTER = PatientKernel(_filter, (np.empty((0, 0)), np.empty((0, 0, 0)), np.empty(0), np.empty(0)))

@@ -4,7 +4,6 @@ Small jobs never wait for the compiler: the loop runs as Python until compiling 
 """
 
 import re
-import time
 import warnings
 from collections import namedtuple
 from collections.abc import Callable, Iterator
@@ -16,16 +15,14 @@ import numpy as np
 
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array, Records
-from reachlab.models.kernels import Kernel, digest_of, without_compiling
+from reachlab.models.functions import digest_of
+from reachlab.models.kernels import PatientKernel
 from reachlab.models.learners.common import require_short_breaks
 from reachlab.models.learners.learner import Learner
 from reachlab.models.trials.loop import loop_of
 from reachlab.models.trials.schedule import STEP, Schedule
 
 MAX_DIRECTIONS = 720
-COMPILING_SECONDS = 1.5
-"""About what numba takes to compile a loop, and so the most that is worth spending on running it as Python."""
-_USUAL_STEP_SECONDS = 8e-6
 
 _Step = namedtuple("_Step", STEP.names or ())  # type: ignore[misc]
 _NO_ROWS, _NO_VALUES = np.empty((0, 0)), np.empty(0)
@@ -61,13 +58,13 @@ class Engine:
         directions = self._checked_directions(schedule, runs)
         loop = self.directed if len(directions) else self.plain
         rows = _NO_ROWS if given is None else np.array(given, dtype=float, order="C")
-        loop(schedule, runs, out, rows, errors is not None, directions, 0, _NO_VALUES, _NO_ROWS)
+        loop.fill(schedule, runs, out, rows, errors is not None, directions, 0, _NO_VALUES, _NO_ROWS)
 
     def runner(self, schedule: Schedule, out: Array) -> Callable[[Records], None]:
         """`run` for a fit, which calls it thousands of times with one schedule, and so cannot check it each time."""
-        if len(_directions_of(schedule)) > 1 or not (self.plain.compiled and self._quick_breaks):
+        if len(_directions_of(schedule)) > 1 or not (self.plain.ready and self._quick_breaks):
             return partial(self.run, schedule, out=out)
-        kernel, steps = self.plain.kernel.compiled, schedule.steps
+        kernel, steps = self.plain.compiled, schedule.steps
         return lambda runs: kernel(steps, runs, out, _NO_ROWS, False, _NO_VALUES, 0, _NO_VALUES, _NO_ROWS)
 
     def probe(self, schedule: Schedule, record: Records, steps: range, directions: Array, sizes: Array) -> Probes:
@@ -76,7 +73,7 @@ class Engine:
         own, sizes = _directions_of(schedule), np.append(sizes, 0.0)
         every, out = np.append(own, directions), np.empty((len(self.learner.outputs), 1, len(schedule)))
         probed = np.full((len(steps), len(every) + len(sizes)), np.nan)
-        self.directed(schedule, runs, out, _NO_ROWS, False, every, steps.start, sizes, probed)
+        self.directed.fill(schedule, runs, out, _NO_ROWS, False, every, steps.start, sizes, probed)
         return Probes(probed[:, len(own) : len(every)], probed[:, len(every) : -1] - probed[:, -1:])
 
     def _checked_directions(self, schedule: Schedule, runs: Records) -> Array:
@@ -91,63 +88,31 @@ class Engine:
         return directions
 
 
-class Loop:
-    """`loop.py`'s loop for one learner, which runs as Python until it is compiled."""
+class Loop(PatientKernel):
+    """`loop.py`'s loop for one learner."""
 
     def __init__(self, learner: Learner, directed: bool) -> None:
+        runs, out = np.empty(0, learner.record), np.empty((0, 0, 0))
+        no_work = (_NO_STEPS, runs, out, _NO_ROWS, False, _NO_VALUES, 0, _NO_VALUES, _NO_ROWS)
+        super().__init__(loop_of(learner, directed), no_work, inline=True)
         self.learner, self.directed = learner, directed
-        self.kernel = Kernel(loop_of(learner, directed), inline=True)
-        self.compiled = self.uncompilable = self._looked = False
-        self._refused_at = ""
-        self.spent, self._steps = 0.0, 0
-        """The processor's seconds that it has taken as Python, and the steps that it made in them."""
 
-    def __call__(self, schedule: Schedule, *arguments: Any) -> None:
-        if self.compiled:
-            self.kernel.compiled(schedule.steps, *arguments)
-        else:
-            self._uncompiled(schedule, *arguments)
-
-    def _uncompiled(
+    def fill(
         self, schedule: Schedule, runs: Records, out: Array, given: Array, replay: bool, directions: Array, *probes: Any
     ) -> None:
-        steps = len(runs) * len(schedule) * max(len(directions), 1)
-        if not self.uncompilable and (self._looked or not self.load()):
-            pace = self.spent / self._steps if self._steps > 100 else _USUAL_STEP_SECONDS
-            if self.spent + pace * steps > COMPILING_SECONDS:
-                self.compile()
-                if self.uncompilable:
-                    slow = f"{self.learner.name} could not be compiled{self._refused_at}, so it runs slowly, as Python"
-                    warnings.warn(slow, RuntimeWarning, stacklevel=1)
-        if self.compiled:
-            self(schedule, runs, out, given, replay, directions, *probes)
+        steps, refused_before = len(runs) * len(schedule) * max(len(directions), 1), self.uncompilable
+        if self.ready or self.made_ready_for(steps):
+            self.compiled(schedule.steps, runs, out, given, replay, directions, *probes)
             return
-        out[:], began = np.nan, time.thread_time()
-        for run, record in enumerate(runs.tolist()):
-            p, own = self.learner.named._make(np.array(record)), given[run : run + 1] if len(given) > 1 else given
-            with _stopping_where_undefined():
-                self.kernel.function(_steps_of(schedule), [p], out[:, run : run + 1], own, replay, directions, *probes)
-        self.spent, self._steps = self.spent + time.thread_time() - began, self._steps + steps
-
-    def load(self) -> bool:
-        """Take up the compiled loop if it is on disk, and say whether it is."""
-        self.compiled = self.compiled or without_compiling(lambda: self.kernel(*self._no_work()))
-        self._looked = True
-        return self.compiled
-
-    def compile(self) -> None:
-        """A learner that numba cannot compile goes on as Python."""
-        try:
-            self.kernel(*self._no_work())
-            self.compiled = True
-        except Exception as refusal:  # numba refuses with errors of many kinds
-            place = re.search(r'File "(.+)", line (\d+)', str(refusal))
-            self.uncompilable = True
-            self._refused_at = f" (see line {place[2]} of {place[1]})" if place else ""
-
-    def _no_work(self) -> tuple[Any, ...]:
-        runs, out = np.empty(0, self.learner.record), np.empty((0, 0, 0))
-        return _NO_STEPS, runs, out, _NO_ROWS, False, _NO_VALUES, 0, _NO_VALUES, _NO_ROWS
+        if self.uncompilable and not refused_before:
+            slow = f"{self.learner.name} could not be compiled{self.refused_at}, so it runs slowly, as Python"
+            warnings.warn(slow, RuntimeWarning, stacklevel=1)
+        out[:] = np.nan
+        with self.as_python(steps) as loop:
+            for run, record in enumerate(runs.tolist()):
+                p, own = self.learner.named._make(np.array(record)), given[run : run + 1] if len(given) > 1 else given
+                with _stopping_where_undefined():
+                    loop(_steps_of(schedule), [p], out[:, run : run + 1], own, replay, directions, *probes)
 
 
 @contextmanager

@@ -1,11 +1,11 @@
 """Many runs of a learner that samples. Each run has its own stream, and they are always added up in order."""
 
+import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-import numba
 import numpy as np
 
 from reachlab.models.fields import Array, Records
@@ -13,7 +13,7 @@ from reachlab.models.learners.learner import Learner
 from reachlab.models.progress import Report, unreported
 from reachlab.models.trials.schedule import Schedule
 
-CORES: int = numba.config.NUMBA_NUM_THREADS
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 BANDED = ("error", "prediction")
 
 

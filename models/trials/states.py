@@ -7,7 +7,7 @@ import numpy as np
 
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
-from reachlab.models.kernels import defined
+from reachlab.models.functions import defined
 from reachlab.models.learners.learner import Learner
 
 

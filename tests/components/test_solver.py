@@ -108,7 +108,7 @@ import subprocess, sys
 from reachlab.models.trials.compiling import prepare
 from reachlab.models.learners import coin
 kernel = coin._run_trials.compiled
-subprocess.run = lambda command, **_: sys.exit(f"{command[-1]} elsewhere, {len(kernel.signatures)} here")
+subprocess.Popen = lambda command, **_: sys.exit(f"{command[-1]} elsewhere, {len(kernel.signatures)} here")
 prepare(coin.LEARNER)
 """
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}

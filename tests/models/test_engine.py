@@ -145,13 +145,13 @@ def test_ordinary_functions_are_compiled_for_a_large_job_and_follow_a_changed_gl
     assert_allclose(
         simulate(lane, name, keep=keep)["x"], simulate(lane, "single_rate", rate=0.5, retention=keep)["state"]
     )
-    assert engine_of(LEARNERS[name]).plain.compiled
+    assert engine_of(LEARNERS[name]).plain.ready
     monkeypatch.setitem(globals(), "SHARE", 0.25)
     assert simulate(lane, name)["x"][1] == 7.5
 
 
 def test_functions_that_cannot_be_compiled_still_run(register, monkeypatch):
-    monkeypatch.setattr("reachlab.models.trials.engine.COMPILING_SECONDS", 0)
+    monkeypatch.setattr("reachlab.models.kernels.COMPILING_SECONDS", 0)
     rates = {"usual": 0.5}
     name = register(own_learner(lambda state, trial, p: State(state.x + rates["usual"] * trial.error)))
     with pytest.warns(RuntimeWarning, match=r"own could not be compiled \(see line \d+ of .*test_engine.py"):

@@ -91,7 +91,7 @@ def test_the_compiled_loop_gives_the_numbers_of_the_plain_one(name, width):
             loop.compile()
         results.append(np.empty((len(model.learner.outputs), 1, len(schedule))))
         engine.run(schedule, batch_of(model, {}).reshape(1), results[-1])
-        assert loop.compiled == compiled
+        assert loop.ready == compiled
     assert_allclose(*results, rtol=1e-12, atol=1e-12)
 
 

@@ -1,13 +1,17 @@
-"""A compiled kernel is never stale, whichever file has changed."""
+"""A compiled kernel is never stale, gives the numbers of its plain function, and is not waited for in vain."""
 
 import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
+from reachlab.models.observer.tracking import FILTER, INVERSION
+
 SCRIPT = """
-from reachlab.models.kernels import Kernel, without_compiling
+from reachlab.models.kernels import Kernel
+from reachlab.models.numba_translation import without_compiling
 {imported}
 
 def outer(x):
@@ -42,3 +46,30 @@ def test_the_cache_follows_a_helper_and_a_constant_in_another_file(tmp_path, imp
     assert run("*", 2) == "True 21.0\n"
     assert run("-", 2) == "False 9.0\n"
     assert run("-", 3) == "False 8.0\n"
+
+
+def test_the_observer_gives_the_same_numbers_as_python_and_compiled():
+    random = np.random.default_rng(1)
+    seconds, misfit = random.exponential(size=(3, 40)), random.exponential(size=(3, 40, 4))
+    plain, compiled = misfit.copy(), misfit.copy()
+    settings = np.array([0, 5e-324, 0.45]), np.array([0.22, 0.22, 0])
+    FILTER.function(seconds, plain, *settings)
+    FILTER(seconds, compiled, *settings)
+    np.testing.assert_allclose(plain, compiled, rtol=1e-12)
+    np.testing.assert_allclose(INVERSION.function(shares := np.linspace(0, 1, 9)), INVERSION(shares), rtol=1e-14)
+
+
+@pytest.mark.slow
+def test_the_first_plot_and_a_small_run_do_not_wait_for_numba(tmp_path):
+    script = """
+import sys
+from reachlab.app import create_app
+from reachlab.components.chrome.respond import respond
+from reachlab.components.cli import main
+
+main(["run", "example", "-o", sys.argv[1]])
+_, reply = respond({"n": 1, "gesture": {"do": "refresh"}}, create_app().layout["session"].data)
+print("posterior_30" in reply["regions"]["plots"], "numba" in sys.modules)
+"""
+    command = [sys.executable, "-c", script, tmp_path / "run.csv"]
+    assert subprocess.check_output(command, text=True, timeout=300) == "True False\n"

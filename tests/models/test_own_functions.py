@@ -10,8 +10,8 @@ from numpy.testing import assert_allclose
 
 import reachlab
 from reachlab import Day, Flash, Group, InputError, Learner, Model, Parameter, Study, simulate
-from reachlab.models.kernels import digest_of
 from reachlab.models.learners import LEARNERS
+from reachlab.models.numba_translation import jitted
 from reachlab.models.presets.preset import arm
 from reachlab.models.trials.engine import engine_of
 
@@ -61,7 +61,7 @@ def test_an_array_that_is_changed_in_place_learns_and_fades_as_a_number_does(wid
     )
     if compiled:
         engine_of(learner).plain.compile()
-        assert engine_of(learner).plain.compiled
+        assert engine_of(learner).plain.ready
     found = simulate(LANE, "own", width=width)
     assert_allclose(found["prediction"], simulate(LANE, "single_rate", retention=0.9, rate=0.2, width=width)["state"])
     assert_allclose(found["count"][:2], [0.5, 1.5])
@@ -97,7 +97,7 @@ def test_a_mistake_is_named_when_the_learner_is_registered(mistake, told):
         own(**mistake)
 
 
-def test_compiled_code_is_renewed_when_the_idioms_that_it_uses_change(monkeypatch):
-    before = digest_of(in_place)
-    monkeypatch.setattr("reachlab.models.kernels._IDIOMS", b"another version")
-    assert digest_of(in_place) != before
+def test_compiled_code_is_renewed_when_the_extensions_to_numba_change(monkeypatch):
+    before = jitted(in_place, False).py_func.__qualname__
+    monkeypatch.setattr("reachlab.models.numba_translation._EXTENSIONS", 1)
+    assert jitted(in_place, False).py_func.__qualname__ != before

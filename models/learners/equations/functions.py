@@ -7,7 +7,7 @@ from collections import namedtuple
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from reachlab.models.kernels import defined
+from reachlab.models.functions import defined
 from reachlab.models.learners.equations.arithmetic import OPERATIONS
 from reachlab.models.learners.equations.expressions import Term
 from reachlab.models.learners.equations.parsing import INPUTS, Equations
