@@ -107,7 +107,7 @@ def _as_ticked(session: Session) -> Study:
 
 
 def _has_groups(study: Study) -> bool:
-    return catalog.name_in(study) in ("curves", "cohort") and study.view.page != "fit"
+    return catalog.name_in(study) in ("curves", "cohort") and not study.view.shows_results
 
 
 def _with(keys: Sequence[str], key: str, present: bool) -> list[str]:
@@ -186,7 +186,7 @@ def _source(screen: Screen) -> jobs.Job:
         return finishing.describe(study, lambda cut: _offered(replace(session, study=cut))[key][1]())
 
     # Fits arrive one by one with no change to the session, and each alters the caption.
-    so_far = _offered(session)[key][1]().caption if study.view.page == "fit" else None
+    so_far = _offered(session)[key][1]().caption if study.view.shows_results else None
     return _watched(screen, "export-figure", (study, key, session.private, so_far), work)
 
 
@@ -314,7 +314,7 @@ def _saving(screen: Screen, source: jobs.Job, figure: Figure | None, drawable: b
 
     possible = {
         "schedule.csv": figure and figure.study.groups,
-        "remake_figure.py": figure and figure.study.view.page != "fit",
+        "remake_figure.py": figure and not figure.study.view.shows_results,
     }
     pictures = [save(name, *words, figure and drawable) for name, words in _PICTURES.items()]
     renamed = {"schedule.csv": "schedules.zip"} if people_of(screen.session) else {}

@@ -15,6 +15,7 @@ from reachlab.components.runtime.history import digest, is_edit
 from reachlab.components.runtime.naming import summary_of, title_of
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
+from reachlab.components.runtime.upgrading import upgraded
 from reachlab.components.widgets.frames import dialog_frame
 from reachlab.models.errors import InputError
 from reachlab.models.study import links
@@ -64,7 +65,7 @@ def applied(gesture: Json, session: Session) -> Session:
     """The session after the gesture. One that is refused leaves it as it was, with a problem to tell."""
     arguments = {key: value for key, value in gesture.items() if key not in ("do", "also")}
     try:
-        return HANDLERS[gesture["do"]](session, **arguments)
+        return upgraded(HANDLERS[gesture["do"]](session, **arguments))
     except Exception as error:
         problem = told(error, f"The gesture {gesture['do']}", "; your work is as it was", session.study)
     return session.with_effect(problem=problem)

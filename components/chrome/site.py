@@ -8,6 +8,7 @@ from reachlab.components.pages import explore
 from reachlab.components.pages.fit import page as fit
 from reachlab.components.pages.fit.dropped import files_in
 from reachlab.components.pages.papers import page as papers
+from reachlab.components.pages.plan import page as plan
 from reachlab.components.pages.reach import page as reach
 from reachlab.components.pages.workbench import page as workbench
 from reachlab.components.pages.workbench.pasting import opened_schedule
@@ -23,6 +24,7 @@ PAGES = {
     "papers": papers.PAGE,
     "explore": explore.PAGE,
     "fit": fit.PAGE,
+    "plan": plan.PAGE,
 }
 
 

@@ -6,8 +6,8 @@ import click
 from reachlab.components.cli.options import json_option, output_option, population_options, study_argument
 from reachlab.components.cli.output import FIGURE_HELP, REPORT, output_to
 from reachlab.components.cli.progress import scheduler_option, working
-from reachlab.components.export.fit_report import plan_text
-from reachlab.components.figures.fit_plan import power_figure
+from reachlab.components.export.plan_report import plan_text
+from reachlab.components.figures.plan import power_figure
 from reachlab.models.explore.plans import plan
 from reachlab.models.study.study import Study
 
@@ -18,7 +18,7 @@ from reachlab.models.study.study import Study
     "--model", "models", multiple=True, help="A model's label or a learner; may repeat. By default the study's."
 )
 @population_options
-@click.option("--repeats", metavar="N", default="40", help="Simulated studies for each learner; 40.")
+@click.option("--repeats", metavar="N", help="Simulated studies for each learner; 40 unless the study says otherwise.")
 @scheduler_option
 @json_option
 @output_option

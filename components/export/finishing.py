@@ -21,8 +21,8 @@ def describe(study: Study, build: Callable[[Study], Figure] | None = None) -> Fi
     figure = (build or FIGURES[name_in(study)].figure)(study)
     if study.view.page == "papers":
         figure = replace(figure, study=showing(figure.study, name_in(study)))
-    elif study.view.page == "fit":
-        figure = replace(figure, study=changed(figure.study, view=changed(figure.study.view, page="fit")))
+    elif study.view.shows_results:
+        figure = replace(figure, study=changed(figure.study, view=changed(figure.study.view, page=study.view.page)))
     return finished(figure, study.view.export)
 
 

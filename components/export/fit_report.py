@@ -1,11 +1,10 @@
-"""Fits and plans in words and rounded numbers, for a terminal and for the page's tables."""
+"""Fits in words and rounded numbers, for a terminal and for the page's tables."""
 
 import textwrap
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from reachlab.models.analysis.planning import Plan
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.contrasts import ContrastFit
 from reachlab.models.fitting.endpoints import ObserverFit
@@ -100,11 +99,6 @@ def contrast_rows(result: ContrastFit) -> Rows:
     return [["contrast (°)", "people", "fitted", "left out"], *rows]
 
 
-def confusion_rows(plan: Plan, names: list[str]) -> Rows:
-    rows = [[name, *(f"{share:.0%}" for share in row)] for name, row in zip(names, plan.confusion, strict=True)]
-    return [["true", *names], *rows]
-
-
 def fit_text(result: Comparison | ContrastFit | ObserverFit) -> str:
     if not isinstance(result, Comparison):
         contrasts = [aligned(contrast_rows(result))] if isinstance(result, ContrastFit) else []
@@ -122,22 +116,6 @@ def fit_text(result: Comparison | ContrastFit | ObserverFit) -> str:
         parts.append("\n".join(filter(None, [label, table, STARRED if "*" in table else "", idle_note(fits[0])])))
     methods = methods_paragraph(result)
     return paragraphs([*parts, methods and textwrap.fill(f"Methods. {methods}", 100)])
-
-
-def plan_text(plan: Plan) -> str:
-    document = plan.document()
-    parts = [
-        " ".join([f"{plan} All are simulated.", *plan.notes]),
-        "The share of studies in which each learner has the lowest BIC:\n" + aligned(confusion_rows(plan, plan.labels)),
-    ]
-    for key, title in (("true_model_wins", "true learner wins"), ("groups_differ", "first two groups differ")):
-        rows = [[label, *(f"{share:.0%}" for share in row)] for label, row in document["power"].get(key, {}).items()]
-        if rows:
-            parts.append(aligned([[f"{title}, at n =", *map(str, plan.sizes)], *rows]))
-    for label, parameters in document["recovery"].items():
-        rows = [[name, *map(short, found.values())] for name, found in parameters.items()]
-        parts.append(aligned([[f"recovery of {label}", "r", "bias", "RMSE"], *rows]))
-    return paragraphs(parts)
 
 
 def short(value: float | None) -> str:

@@ -16,6 +16,8 @@ _CELL = 24
 
 
 def script(figure: Figure) -> str:
+    if figure.study.view.page == "plan":
+        raise InputError("a script cannot remake this figure; `reachlab plan` repeats the plan")
     if figure.study.view.page == "fit":
         raise InputError("a script cannot remake this figure, which needs your data; `reachlab fit` repeats the fit")
     study = _call(figure.study, "", models=figure.study.models)

@@ -116,7 +116,7 @@ def name_in(study: Study) -> str:
 
 def remakes(study: Study, name: str | None = None) -> bool:
     """Whether drawing `name` gives again the figure that this study came from. One of data cannot be remade."""
-    return study.view.page != "fit" and (name is None or name.lower() == name_in(study))
+    return not study.view.shows_results and (name is None or name.lower() == name_in(study))
 
 
 def showing(study: Study, name: str) -> Study:
@@ -139,4 +139,4 @@ def names_on_page(study: Study) -> list[str]:
         return sorted(names, key=lambda name: FIGURES[name].section != study.view.papers.section)
     if study.view.page == "workbench":  # even where the study has only reaches
         return ["curves"]
-    return [] if study.view.page == "fit" else [name_in(study)]
+    return [] if study.view.shows_results else [name_in(study)]

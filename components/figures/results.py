@@ -6,8 +6,8 @@ from functools import partial
 from reachlab.components.figures import fit
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.fit_people import people_figure
-from reachlab.components.figures.fit_plan import power_figure
 from reachlab.components.figures.participants import participant_figures
+from reachlab.components.figures.plan import power_figure
 from reachlab.components.figures.summary import summary_figures
 from reachlab.models.analysis.planning import Plan
 from reachlab.models.data.recordings import Data

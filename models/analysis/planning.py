@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from reachlab.models.analysis.cohorts import simulate_cohort
 from reachlab.models.data.recordings import Recording
-from reachlab.models.fields import Array, Frozen, between
+from reachlab.models.fields import Array
 from reachlab.models.fitting.fits import candidates_of, problem_of, require_learning
 from reachlab.models.fitting.problems import Problem
 from reachlab.models.fitting.results import least_squares_fit
@@ -29,11 +29,6 @@ ALPHA = 0.05
 _STARTS = 5
 _TRUTH_SPREAD = 0.6
 """The SD, in log odds, of the true values around the study's in parameter recovery."""
-
-
-class Effort(Frozen):
-    repeats: Annotated[int, between(3, 10_000, whole=True)] = 40
-    """Simulated studies for each learner."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -126,12 +121,12 @@ def recovered(true: Array, fitted: Array) -> dict[str, float | None]:
     return {"correlation": correlation, "bias": float(error.mean()), "rmse": float(np.sqrt(np.mean(error**2)))}
 
 
-def plan_of(study: Study, groups: tuple[Group, ...], population: Population, effort: Effort, workers: Workers) -> Plan:
+def plan_of(study: Study, groups: tuple[Group, ...], population: Population, count: int, workers: Workers) -> Plan:
     """Simulate these groups under each of the study's models, with its seed. A lone model gets a rival."""
     if len(study.models) == 1:
         name = "single_rate" if "two_rate" in (study.models[0].name, study.models[0].label) else "two_rate"
         study = changed(study, models=(*study.models, Model(name=name)))
-    seed, repeats = study.seed, range(effort.repeats)
+    seed, repeats = study.seed, range(count)
     sizes = tuple(sorted({4, 8, 16, 32, population.participants}))
 
     blank = tuple(Recording(group.name, group, ("",), np.zeros((1, group.steps))) for group in groups)

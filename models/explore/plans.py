@@ -1,8 +1,9 @@
 """The plan for a study's visible groups, with the participants of its Explore page."""
 
-from reachlab.models.analysis.planning import Effort, Plan, plan_of
+from reachlab.models.analysis.planning import Plan, plan_of
 from reachlab.models.errors import InputError
 from reachlab.models.explore.cohorts import groups_to, populated
+from reachlab.models.explore.selection import planned_models
 from reachlab.models.fitting.api import Models, listed, model_of, workers_of
 from reachlab.models.fitting.workers import Workers
 from reachlab.models.study.edits.places import changed
@@ -13,7 +14,7 @@ def plan(
     study: Study,
     models: Models | None = None,
     *,
-    repeats: int = 40,
+    repeats: int | None = None,
     seed: int | None = None,
     workers: Workers | str | None = None,
     **population: float | None,
@@ -30,6 +31,10 @@ def plan(
             study,
             models=tuple(own.get(each) or model_of(each) if isinstance(each, str) else each for each in listed(models)),
         )
+    else:
+        study = changed(study, models=planned_models(study))
     study = populated(study, None, seed, **population)
+    asked = study.view.plan if repeats is None else changed(study.view.plan, repeats=repeats)
+    study = changed(study, view=changed(study.view, page="plan", plan=asked))
     people = study.view.explore.population
-    return plan_of(study, groups_to(study, "plan"), people, changed(Effort(), repeats=repeats), workers_of(workers))
+    return plan_of(study, groups_to(study, "plan"), people, asked.repeats, workers_of(workers))

@@ -27,6 +27,18 @@ def focused(study: Study, model: str | Model | None = None, group: str | None = 
     return changed(study, models=models, view=view)
 
 
+def offered_models(study: Study) -> dict[str, Model]:
+    """By label: the study's models with their values, and then the other built-in learners at their defaults."""
+    taken = {word for model in study.models for word in (model.label, model.name)}
+    return {model.label: model for model in study.models} | {n: Model(name=n) for n in LEARNERS if n not in taken}
+
+
+def planned_models(study: Study) -> tuple[Model, ...]:
+    """The learners that are ticked on the Plan page, or else the study's."""
+    ticked = study.view.plan.learners
+    return tuple(model for label, model in offered_models(study).items() if label in ticked) or study.models
+
+
 def _model_of(study: Study, model: str | Model) -> Model:
     """The study's model with this label or this learner, or else that learner with its defaults."""
     if isinstance(model, Model):

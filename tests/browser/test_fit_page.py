@@ -91,6 +91,3 @@ def test_slow_work_can_be_cancelled_and_the_rest_stays(start):
     tab.find("resume-fit")
     tab.until(lambda: all(job.done for (_, slot), job in list(jobs.SLOTS.held.items()) if slot.startswith("fit")))
     assert "Two rates explains the data best" in tab.find("verdict").text
-
-    tab.click("fit-mode-plan").type("repeats", "4").until(lambda: tab.all("confusion"))
-    assert "the true learner wins" in fitted(tab).find("verdict").text

@@ -13,6 +13,7 @@ from reachlab.components.chrome.respond import applied, respond
 from reachlab.components.export import api
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.session import Session, parsed
+from reachlab.models.explore.selection import planned_models
 from reachlab.models.study import links
 from reachlab.models.study.edits.places import changed
 
@@ -127,16 +128,20 @@ def test_plan_and_export_leave_the_workbench_alone():
         Visitor().do("choose_learner", value="two_rate").do("set_parameter", model="kalman", name="noise", value=2)
     )
     mine = visitor.study
-    for value in (False, True):
-        assert visitor.on_fit("toggle_planned", name="kalman", value=value).study == mine
     assert visitor.do("show_exported_group", key="Group 1", value=False).study == mine
     assert visitor.do("show_exported_panel", key="gain", value=False).study == mine
+    study = visitor.do("toggle_planned", name="kalman", value=False).study
+    assert (study.models, planned_models(study)) == (mine.models, mine.models[1:])
+    assert planned_models(visitor.do("toggle_planned", name="kalman", value=True).study) == mine.models
 
-    from reachlab.components.pages.fit.state import planned_models
 
-    assert planned_models(Session.from_store(visitor.stored)) == mine.models
-    visitor.on_fit("toggle_planned", name="kalman", value=False)
-    assert planned_models(Session.from_store(visitor.stored)) == mine.models[1:]
+@pytest.mark.parametrize(("page", "opened"), [("fit", "plan"), ("explore", "explore")])
+def test_an_autosave_from_when_the_fit_page_held_the_plan_opens_with_its_settings(page, opened):
+    saved = Visitor().do("show_page", page=page).stored
+    saved["private"] = {"fit-choices": {"mode": "plan", "effort": {"repeats": 3}, "models": ["delta"]}}
+    visitor = Visitor().do("resume", saved=saved, shared=False, hint=0)
+    assert (visitor.study.view.page, visitor.study.view.plan.repeats) == (opened, 3)
+    assert visitor.do("show_page", page="fit").stored["private"] == {"fit-choices": {"models": ["delta"]}}
 
 
 def test_fits_settings_and_the_closing_of_its_data_are_undone_but_looking_is_not():
@@ -227,5 +232,5 @@ def test_the_servers_copy_of_a_file_expires_though_no_other_arrives(monkeypatch)
 def test_every_page_is_registered_with_dash_and_another_site_may_link_to_it():
     client = create_app(changed(reachlab.load("empty"), name="Given")).server.test_client()
     paths = [page["path"] for page in dash.page_registry.values()]
-    assert paths == ["/workbench", "/reach", "/papers", "/explore", "/fit"]
+    assert paths == ["/workbench", "/reach", "/papers", "/explore", "/fit", "/plan"]
     assert {client.get(path, headers={"Sec-Fetch-Site": "cross-site"}).status_code for path in paths} == {200}

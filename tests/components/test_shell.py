@@ -44,7 +44,7 @@ def test_only_what_changed_is_sent_and_looking_around_is_no_undo():
     assert visitor.do("toggle_pin")["undoable"]
 
 
-@pytest.mark.parametrize("page", ["workbench", "reach", "papers", "explore", "fit"])
+@pytest.mark.parametrize("page", ["workbench", "reach", "papers", "explore", "fit", "plan"])
 @pytest.mark.parametrize("study", [reachlab.Study(), reachlab.load("empty"), reachlab.load("vetter-wolpert-2000")])
 def test_every_page_draws_a_study_without_steps(page, study):
     assert Visitor(study).do("show_page", page=page)["link"]

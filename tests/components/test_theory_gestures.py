@@ -10,7 +10,7 @@ import pytest
 import reachlab
 from reachlab import Block, Day, Group, Model, Rest, Study
 from reachlab.components.chrome.respond import respond
-from reachlab.components.figures.fit_plan import power_figure, recovery_figure
+from reachlab.components.figures.plan import power_figure, recovery_figure
 from reachlab.components.pages.papers import finding_table
 from reachlab.components.pages.workbench.probe_diagrams import probe_diagrams
 from reachlab.components.runtime.session import Session, parsed

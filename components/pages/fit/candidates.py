@@ -11,7 +11,7 @@ from reachlab.models.study.model import Model
 from reachlab.models.study.study import Study
 from reachlab.models.trials.simulation import default_model
 
-OTHER_WORK = ("observer", "contrasts", "plan")
+OTHER_WORK = ("observer", "contrasts")
 """The page's work that belongs to no learner, and whose names no learner may take."""
 
 

@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from reachlab.components.pages.fit.candidates import key_of, offered
+from reachlab.components.pages.fit.candidates import offered
 from reachlab.components.pages.fit.state import (
     Upload,
     choices_of,
     finished,
     loaded,
-    planned_models,
     upload_of,
     with_choices,
     with_upload,
@@ -34,7 +33,6 @@ def set_fit_choice(session: Session, name: str, value: Any) -> Session:
 
 @gesture
 def set_fit_method(session: Session, part: str, name: str, value: Any) -> Session:
-    """`part` is "method" or "effort"."""
     return set_fit_choice(session, part, changed(getattr(choices_of(session), part), **{name: value or 0}))
 
 
@@ -43,13 +41,6 @@ def toggle_fitted(session: Session, name: str, value: bool) -> Session:
     choices = choices_of(session)
     models = toggled(choices.models, name) if value != (name in choices.models) else choices.models
     return with_choices(session, models=models, focus=name if value else None, paused=False)
-
-
-@gesture
-def toggle_planned(session: Session, name: str, value: bool) -> Session:
-    if not value and all(key_of(model) == name for model in planned_models(session)):
-        raise InputError("keep at least one learner")
-    return with_choices(session, planned=choices_of(session).planned | {name: value}, paused=False)
 
 
 @gesture

@@ -41,6 +41,11 @@ def with_data(screen: Screen, figure: Figure) -> Figure:
     return _part("regions").overlaid(screen, figure) if screen.session.private.get("fit") else figure
 
 
+def reaches_loaded(screen: Screen) -> Any:
+    """The file that is open here, as far as it has been read, for the Plan page."""
+    return screen.once(_part("state").loaded) if screen.session.private.get("fit") else None
+
+
 def _late(module: str, name: str) -> Region:
     return lambda screen: getattr(_part(module), name)(screen)
 

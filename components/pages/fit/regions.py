@@ -18,7 +18,7 @@ from reachlab.components.widgets.frames import progress
 from reachlab.models.data.recordings import Data
 from reachlab.models.fitting.comparison import Comparison
 
-_MODES = {"data": "Your data", "contrasts": "Published contrasts", "plan": "Plan a study"}
+_MODES = {"data": "Your data", "contrasts": "Published contrasts"}
 
 
 def head(screen: Screen) -> list[Any]:
@@ -31,7 +31,7 @@ def head(screen: Screen) -> list[Any]:
     parts.append(html.Span(className="gap"))
     if items := saving.menu_items(screen):
         parts.append(menu("Save", items, "save-fit"))
-    if choices.mode != "plan" and results.figures_of(screen):
+    if results.figures_of(screen):
         tip = "Open the schedule with the fitted models"
         parts.append(button("Use in workbench", act(gestures.use_in_workbench), tip, name="use-fit"))
     return parts
@@ -91,9 +91,7 @@ def _under_way(screen: Screen) -> list[Any]:
     names, shares = zip(*running, strict=True)
     first = offered(screen.study).get(names[0])
     which = first.title if first else names[0]
-    what = (
-        "Simulating" if choices.mode == "plan" else f"Fitting {which if len(names) == 1 else f'{len(names)} learners'}"
-    )
+    what = f"Fitting {which if len(names) == 1 else f'{len(names)} learners'}"
     return [html.Div([progress(min(shares), what), button("Cancel", switch, name="cancel-fit")], className="progress")]
 
 

@@ -12,15 +12,13 @@ from reachlab.components.figures import fit as figures
 from reachlab.components.figures.data import curves_of
 from reachlab.components.figures.description import Figure, Panel
 from reachlab.components.figures.fit_people import people_figure
-from reachlab.components.figures.fit_plan import confusion_figure, power_figure, recovery_figure
 from reachlab.components.pages.fit import gestures, participants, windows
 from reachlab.components.pages.fit.looking import shown, view_of
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import choices_of, focus_of, work
+from reachlab.components.pages.fit.state import focus_of, work
 from reachlab.components.runtime.page import Screen
-from reachlab.components.widgets.controls import button, choice
-from reachlab.components.widgets.frames import plot, row, stroke, table
-from reachlab.models.analysis.planning import Plan
+from reachlab.components.widgets.controls import button
+from reachlab.components.widgets.frames import plot, stroke, table
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.contrasts import ContrastFit
 from reachlab.models.fitting.methods import methods_paragraph
@@ -48,11 +46,6 @@ _MEANINGS = {
 def figures_of(screen: Screen) -> dict[str, Callable[[], Figure]]:
     """All that there is to draw, that of the view on show first."""
     result, found = screen.once(work).result, screen.once(shown)
-    if isinstance(result, Plan):
-        recoveries = {
-            f"Recovery of {result.titles[label]}": partial(recovery_figure, result, label) for label in result.recovery
-        }
-        return {"Power": partial(power_figure, result), "Confusion": partial(confusion_figure, result), **recoveries}
     if not found:
         return {"Fit": partial(figures.result_figure, result)} if result is not None else {}
     views = {
@@ -76,19 +69,10 @@ def _fit_figures(result: Comparison) -> dict[str, Callable[[], Figure]]:
 
 
 def main_plot(screen: Screen) -> Any:
-    result, figure = screen.once(work).result, next((draw() for draw in figures_of(screen).values()), None)
+    figure = next((draw() for draw in figures_of(screen).values()), None)
     if figure and screen.once(shown):
         return windows.spanned(plot(screen, _hinted(figure), width=860), "means")
-    if not isinstance(result, Plan) or figure is None:
-        return figure and plot(screen, figure, width=860)
-    rows = fit_report.confusion_rows(result, list(result.titles.values()))
-    told = "The share of each learner's simulated studies (a row) in which each learner (a column) has the lowest BIC."
-    confusion = [
-        html.H3("Confusion"),
-        _table(rows, "confusion"),
-        *(html.P(t, className="quiet") for t in (told, *result.notes)),
-    ]
-    return html.Div([plot(screen, figure, width=560), html.Div(confusion)], className="planned")
+    return figure and plot(screen, figure, width=860)
 
 
 def _hinted(figure: Figure) -> Figure:
@@ -106,8 +90,6 @@ def details(screen: Screen) -> list[Any]:
     result = screen.once(work).result
     if result is None:
         return []
-    if isinstance(result, Plan):
-        return [_recovery(screen, result)]
     if not isinstance(result, Comparison):
         contrasts = [_table(fit_report.contrast_rows(result), "contrasts")] if isinstance(result, ContrastFit) else []
         return [*contrasts, _parameters([result.fit], result.fit.model)]
@@ -155,22 +137,6 @@ def _parameters(fits: list[Fit] | tuple[Fit, ...], title: str) -> Any:
         if text
     ]
     return html.Div([_table(rows, "fitted"), *notes], className="one" if len(fits) == 1 else None)
-
-
-def _recovery(screen: Screen, plan: Plan) -> Any:
-    if not plan.recovery:
-        return None
-    label = next(
-        (each for each in plan.recovery if each == choices_of(screen.session).focus), next(iter(plan.recovery))
-    )
-    picker = choice(
-        {each: plan.titles[each] for each in plan.recovery},
-        label,
-        act(gestures.set_fit_choice, name="focus"),
-        "Learner",
-    )
-    drawn = plot(screen, recovery_figure(plan, label), width=860)
-    return html.Div([row(html.H3("Parameter recovery"), picker), drawn], className="recovery")
 
 
 def _table(rows: list[list[Any]], name: str) -> Any:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from reachlab.components.export.spreadsheet import as_csv
 from reachlab.components.pages.fit.looking import shown
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import choices_of, work
+from reachlab.components.pages.fit.state import work
 from reachlab.components.pages.fit.windows import summary_on_show
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.gestures import gesture
@@ -44,11 +44,9 @@ def _files(screen: Screen) -> dict[str, _File]:
     result = so_far.result
     files = {}
     if result is not None and not so_far.running:
-        planning = choices_of(screen.session).mode == "plan"
-        what, stem = ("Plan", "simulated-plan") if planning else ("Fits", "fit")
-        files["fit-csv"] = _File(what, "As CSV, for a spreadsheet", f"{stem}.csv", lambda: as_csv(result.table()))
+        files["fit-csv"] = _File("Fits", "As CSV, for a spreadsheet", "fit.csv", lambda: as_csv(result.table()))
         detail = "As JSON, with the method and notes"
-        files["fit-json"] = _File(f"{what} in full", detail, f"{stem}.json", lambda: json_text(result.document()))
+        files["fit-json"] = _File("Fits in full", detail, "fit.json", lambda: json_text(result.document()))
     if found := screen.once(shown):
         detail = "CSV with a row for each participant and trial, after your changes"
         files["data-csv"] = _File("Tidy data", detail, "data.csv", lambda: as_csv(tidy_table(found.data)))

@@ -1,21 +1,20 @@
 """The Fit page's settings: how the file is read, what is fitted, and by what method."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from dash import html
 
 from reachlab.components.pages.fit import answers, gestures, opening, windows
 from reachlab.components.pages.fit.adjusting import adjustment_fields
-from reachlab.components.pages.fit.candidates import key_of, offered
+from reachlab.components.pages.fit.candidates import offered
 from reachlab.components.pages.fit.looking import shown, view_of
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import choices_of, focus_of, loaded, planned_models, upload_of
+from reachlab.components.pages.fit.state import choices_of, focus_of, loaded, upload_of
 from reachlab.components.runtime.page import Screen
-from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, button, checkbox, choice, select, text_box
 from reachlab.components.widgets.frames import labelled, row
-from reachlab.components.widgets.population import field, population_fields
+from reachlab.components.widgets.population import field
 from reachlab.components.widgets.sliders import parameter_name
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.recordings import Data
@@ -52,8 +51,6 @@ def reading_card(screen: Screen) -> Any:
 
 def learners_card(screen: Screen) -> Any:
     choices, file = choices_of(screen.session), screen.once(loaded)
-    if choices.mode == "plan":
-        return _plan_card(screen)
     if view_of(screen) == "windows" and (found := screen.once(shown)):
         return windows.card(screen, found)
     if choices.mode == "data" and file and isinstance(file.data, Endpoints):
@@ -71,10 +68,11 @@ def learners_card(screen: Screen) -> Any:
         return picked(html.H2("Learner"), known, choices.contrasted, "contrasted")
     focus = focus_of(screen)
     own = picked(html.H3("Parameters of"), choices.models, focus, "focus") if focus else []
-    return [html.H2("Learners"), _boxes(screen, choices.models, gestures.toggle_fitted), *own]
+    return [html.H2("Learners"), _boxes(screen, choices.models), *own]
 
 
-def _boxes(screen: Screen, ticked: Collection[str], toggle: Callable[..., Session]) -> Any:
+def _boxes(screen: Screen, ticked: Collection[str]) -> Any:
+    toggle = gestures.toggle_fitted
     boxes = [
         checkbox(each.title, name in ticked, act(toggle, name=name), f"{name}: {each.learner.summary}", f"fit-{name}")
         for name, each in offered(screen.study).items()
@@ -85,11 +83,7 @@ def _boxes(screen: Screen, ticked: Collection[str], toggle: Callable[..., Sessio
 def method_card(screen: Screen) -> Any:
     choices, file = choices_of(screen.session), screen.once(loaded)
     data, method = file and file.data, choices.method
-    if (
-        choices.mode == "plan"
-        or (choices.mode == "data" and not isinstance(data, Data))
-        or view_of(screen) == "windows"
-    ):
+    if (choices.mode == "data" and not isinstance(data, Data)) or view_of(screen) == "windows":
         return None
 
     def box(name: str, value: int, tip: str, unit: str = "") -> Any:
@@ -129,24 +123,6 @@ def method_card(screen: Screen) -> Any:
                 )
             )
     return parts
-
-
-def _plan_card(screen: Screen) -> list[Any]:
-    study, repeats = screen.study, choices_of(screen.session).effort.repeats
-    effort = text_box(
-        repeats, act(gestures.set_fit_method, part="effort", name="repeats"), "Simulated studies", name="repeats"
-    )
-    groups = ", ".join(group.name for group in study.visible_groups) or "none"
-    models = planned_models(screen.session)
-    return [
-        html.H2("Simulated studies"),
-        *population_fields(study),
-        field("Repeats", labelled("", effort, "for each learner")),
-        html.H2("Learners"),
-        _boxes(screen, {key_of(model) for model in models}, gestures.toggle_planned),
-        html.P("A lone learner is set against a rival.", className="quiet") if len(models) == 1 else None,
-        html.P(f"The workbench gives its learners' values, and the groups: {groups}.", className="quiet"),
-    ]
 
 
 def _parameters(screen: Screen, model: str) -> list[Any]:

@@ -8,13 +8,12 @@ from typing import Any, Literal
 from pydantic import Field
 
 from reachlab.components.export.spreadsheet import as_csv
-from reachlab.components.pages.fit.candidates import OTHER_WORK, key_of, offered, still_valid
+from reachlab.components.pages.fit.candidates import OTHER_WORK, offered, still_valid
 from reachlab.components.pages.fit.dropped import files_in
 from reachlab.components.pages.fit.memory import remembered
 from reachlab.components.runtime import file_store, jobs
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
-from reachlab.models.analysis.planning import Effort
 from reachlab.models.data.api import read_table
 from reachlab.models.data.cleaning import ADJUSTMENTS, adjusted
 from reachlab.models.data.columns.table import Table
@@ -25,7 +24,6 @@ from reachlab.models.data.recordings import Data
 from reachlab.models.data.summaries.windows import Window
 from reachlab.models.errors import InputError
 from reachlab.models.explore.cohorts import cohort
-from reachlab.models.explore.plans import plan as plan_study
 from reachlab.models.fields import Frozen
 from reachlab.models.fitting import api
 from reachlab.models.fitting.comparison import Comparison, joined
@@ -33,7 +31,6 @@ from reachlab.models.fitting.fits import Method, fewest_participants
 from reachlab.models.fitting.workers import Workers
 from reachlab.models.presets.loading import load
 from reachlab.models.study.edits.places import changed
-from reachlab.models.study.experiment import Model
 from reachlab.models.study.study import Study
 from reachlab.models.trials.compiling import prepare
 
@@ -58,7 +55,7 @@ class Upload(Frozen):
 
 
 class Choices(Frozen):
-    mode: Literal["data", "contrasts", "plan"] = "data"
+    mode: Literal["data", "contrasts"] = "data"
     previewing: bool = False
     models: tuple[str, ...] = ("two_rate", "single_rate", "kalman")
     focus: str | None = None
@@ -69,9 +66,6 @@ class Choices(Frozen):
     method: Method = Method(bootstrap=200)
     resample_slow: bool = False
     """Whether a learner that samples is resampled too."""
-    effort: Effort = Field(default_factory=Effort)
-    planned: dict[str, bool] = {}  # noqa: RUF012
-    """The learners that were ticked or unticked for a plan. The others take part if the workbench has them."""
     paused: bool = False
 
 
@@ -106,14 +100,6 @@ def with_choices(session: Session, **fields: Any) -> Session:
     usual = Choices().model_dump(mode="json")
     settings = {key: v for key, v in choices.model_dump(mode="json", exclude=_LOOKING).items() if v != usual[key]}
     return session.with_private("fit-choices", settings).with_looking("fit", choices.model_dump(include=_LOOKING))
-
-
-def planned_models(session: Session) -> tuple[Model, ...]:
-    """The learners of a plan: the workbench's with their values, less and plus those unticked and ticked here."""
-    ticks, own = choices_of(session).planned, session.study.models
-    names = {key_of(model) for model in own}
-    added = (model for name, model in offered(session.study).items() if ticks.get(name) and name not in names)
-    return (*(model for model in own if ticks.get(key_of(model), True)), *added) or own
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,7 +160,7 @@ def _read(screen: Screen, upload: Upload) -> Loaded | None:
 
 @dataclass(frozen=True)
 class Work:
-    """The page's fits or plan, as far as they have come."""
+    """The page's fits, as far as they have come."""
 
     result: Any = None
     running: tuple[tuple[str, float], ...] = ()
@@ -220,27 +206,17 @@ def finished(session: Session) -> Any:
 
 def _wanted(screen: Screen, choices: Choices) -> dict[str, tuple[Any, Callable[[jobs.Job], Any]]]:
     """By slot, what is asked for and how to do it. Each learner has its own, so that none waits for another."""
-    study, method, known = screen.study, choices.method, offered(screen.study)
+    method, known = choices.method, offered(screen.study)
     contrasted = known[choices.contrasted]
-    if choices.mode == "plan":
-        study = changed(study, models=planned_models(screen.session))
 
     def workers(job: jobs.Job) -> Workers:
         return Workers(lambda share, _stage: job.report(share))
-
-    def plan(job: jobs.Job) -> Any:
-        for model in study.models:
-            prepare(model.learner)
-        return plan_study(study, repeats=choices.effort.repeats, workers=workers(job))
 
     def contrasts(job: jobs.Job) -> Any:
         prepare(contrasted.learner)
         how = method.model_dump(include={"starts", "seed"})
         return api.fit_contrasts(contrasted, choices.settings.get(choices.contrasted), workers=workers(job), **how)
 
-    if choices.mode == "plan":
-        asked = (study.visible_groups, study.models, study.seed, study.view.explore.population, choices.effort)
-        return {"plan": (asked, plan)}
     if choices.mode == "contrasts":
         return {
             "contrasts": (

@@ -10,9 +10,10 @@ from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.sequence import MAX_STEPS
 from reachlab.models.study.views.explore import ExploreView
 from reachlab.models.study.views.export import ExportView
+from reachlab.models.study.views.plan import PlanView
 from reachlab.models.study.views.reach import PapersView, ReachView
 
-PageName = Literal["workbench", "reach", "papers", "explore", "fit"]
+PageName = Literal["workbench", "reach", "papers", "explore", "fit", "plan"]
 PanelName = Literal["error", "hand", "prediction", "state", "gain", "posterior", "uncertainty"]
 Style = Annotated[int, between(0, 1_000, whole=True)]
 Position = Annotated[float, between(-2 * MAX_STEPS, 2 * MAX_STEPS)]
@@ -56,4 +57,10 @@ class View(Frozen):
     reach: ReachView = Field(default_factory=ReachView)
     papers: PapersView = Field(default_factory=PapersView)
     explore: ExploreView = Field(default_factory=ExploreView)
+    plan: PlanView = Field(default_factory=PlanView)
     export: ExportView = Field(default_factory=ExportView)
+
+    @property
+    def shows_results(self) -> bool:
+        """Whether the page's figures are of fits or plans, which drawing the study does not remake."""
+        return self.page in ("fit", "plan")

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from reachlab.components.figures.data import on_fit_page
 from reachlab.components.figures.description import Axis, Figure, Heatmap, Mark, Panel, Series, Style
 from reachlab.models.analysis.planning import ALPHA, Plan, recovered
 from reachlab.models.fields import Array
@@ -16,7 +15,7 @@ def power_figure(plan: Plan) -> Figure:
         first, second = [group.name for group in plan.groups][:2]
         panels.append(_power("difference", f"{first} and {second} differ", plan, plan.detected.mean(axis=1)))
         told += f" Groups differ where Welch's test on the early error of their last block gives p < {ALPHA}."
-    return Figure("Power", tuple(panels), on_fit_page(plan.study), len(panels), caption=_caption(plan, told))
+    return Figure("Power", tuple(panels), plan.study, len(panels), caption=_caption(plan, told))
 
 
 def confusion_figure(plan: Plan) -> Figure:
@@ -24,7 +23,7 @@ def confusion_figure(plan: Plan) -> Figure:
     x = Axis("lowest BIC", ticks=tuple(zip(at.tolist(), titles, strict=True)))
     y = Axis("true learner", ticks=tuple(zip(at.tolist(), titles[::-1], strict=True)))
     panel = Panel("confusion", x, y, heatmap=Heatmap(at, at, 100 * plan.confusion[::-1], "simulated studies (%)"))
-    return Figure("Confusion", (panel,), on_fit_page(plan.study), caption=_caption(plan, str(plan)))
+    return Figure("Confusion", (panel,), plan.study, caption=_caption(plan, str(plan)))
 
 
 def recovery_figure(plan: Plan, label: str) -> Figure:
@@ -41,7 +40,7 @@ def recovery_figure(plan: Plan, label: str) -> Figure:
         panels.append(Panel(name, across, Axis("fitted"), series, title))
     learner = plan.titles[label]
     caption = _caption(plan, f"Recovery of the parameters of {learner}: each dot is the fit to one study's mean.")
-    return Figure(f"Recovery of {learner}", tuple(panels), on_fit_page(plan.study), columns, caption=caption)
+    return Figure(f"Recovery of {learner}", tuple(panels), plan.study, columns, caption=caption)
 
 
 def _power(key: str, title: str, plan: Plan, shares: Array) -> Panel:

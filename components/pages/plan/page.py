@@ -1,0 +1,54 @@
+"""The Plan page's frame. Its tabs bring in SciPy and pandas, so each is imported when it is first drawn."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+from dash import html
+
+from reachlab.components.pages.plan import gestures  # noqa: F401
+from reachlab.components.runtime.gestures import do, gesture
+from reachlab.components.runtime.page import Page, Screen
+from reachlab.components.runtime.session import Session
+from reachlab.components.widgets.controls import choice
+from reachlab.components.widgets.frames import region
+
+TABS = {"power": "Participants needed"}
+"""By the name of its module in this folder, each tab's title.
+
+The module has a function of the screen for each of `head`, `status`, `stage` and `side`, and `figures_of` for Export.
+Its gestures belong in a light module that this one imports, since a restarted server may not have drawn the tab yet.
+"""
+
+
+@gesture
+def show_plan_tab(session: Session, value: str) -> Session:
+    return session.with_looking("plan-tab", value)
+
+
+def _tab_of(session: Session) -> str:
+    name = session.looking.get("plan-tab", "")
+    return name if name in TABS else next(iter(TABS))
+
+
+def _of_tab(name: str) -> Callable[[Screen], Any]:
+    return lambda screen: getattr(import_module(f"{__package__}.{_tab_of(screen.session)}"), name)(screen)
+
+
+def _head(screen: Screen) -> list[Any]:
+    tab = _tab_of(screen.session)
+    tabs = choice(TABS, tab, do(show_plan_tab), "What to plan", "plan-tab") if len(TABS) > 1 else html.H2(TABS[tab])
+    return [tabs, html.Span(className="gap"), *_of_tab("head")(screen)]
+
+
+def _layout() -> Any:
+    canvas = html.Div([region("plan-head", "row"), region("plan-status"), region("plan-stage")], className="canvas")
+    return html.Div([canvas, html.Aside(region("plan-side", "card"), className="side")], className="plan with-side")
+
+
+PAGE = Page(
+    "Plan",
+    _layout,
+    {"plan-head": _head} | {f"plan-{name}": _of_tab(name) for name in ("status", "stage", "side")},
+    data_figures=lambda session: _of_tab("figures_of")(Screen(session)),
+)
