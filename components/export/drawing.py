@@ -16,9 +16,10 @@ from matplotlib.transforms import Affine2D
 from reachlab.components.export import legends
 from reachlab.components.export.placement import BAR, BAR_GAP, LABEL_GAP, TICK, TICK_GAP, Box, Cell, Plan
 from reachlab.components.export.print_styles import Inks
+from reachlab.components.export.remarks import BRACKET
 from reachlab.components.export.strip_drawing import StripPainter
 from reachlab.components.export.ticks import Scale
-from reachlab.components.figures.description import Entry, Heatmap, Mark, Series
+from reachlab.components.figures.description import Entry, Heatmap, Mark, Series, Span
 from reachlab.components.figures.palette import DIVERGING, SEQUENTIAL, mix
 from reachlab.components.figures.scales import isolated
 from reachlab.components.figures.shares import rooms, stacked
@@ -77,9 +78,16 @@ class Painter:
             self._write(
                 words.text, box.left + words.left, box.top - words.rise, self.theme.muted if words.muted else ""
             )
+            if words.bracket:
+                self._bracket(box, words.bracket, box.top - words.rise + self.font.height(words.text) + 0.1 * em)
         if cell.letter:
             self._write(cell.letter, box.left - cell.letter_back, box.top - cell.letter_rise + 0.05 * em, bold=True)
         self._legend(axes, cell)
+
+    def _bracket(self, box: Box, ends: Span, top: float) -> None:
+        x, y = box.left + np.repeat(ends, 2), top + np.array([1, 0, 0, 1]) * BRACKET * self.em
+        place = self.points + self.canvas.transFigure
+        self.canvas.add_artist(Line2D(x, y, color=self.theme.muted, linewidth=self.inks.hairline, transform=place))
 
     def _scale(self, axis: Axis, scale: Scale, labelled: bool) -> None:
         axis.set_tick_params(length=TICK * self.em, pad=TICK_GAP * self.em, label1On=labelled)
@@ -137,7 +145,8 @@ class Painter:
             if "marker" in stroke and len(drawn):
                 low, high = axes.get_xlim()
                 count = max(round(_MARKERS_A_LINE * np.ptp(x[drawn]) / (high - low)), 1)
-                stroke["markevery"] = list(drawn[((np.arange(count) + stagger) / count * len(drawn)).astype(int)])
+                later = drawn[1:] if len(drawn) > 1 else drawn  # a stem's first point is only where it starts
+                stroke["markevery"] = list(later[((np.arange(count) + stagger) / count * len(later)).astype(int)])
             drawstyle: Any = "steps-mid" if series.stepped else "default"
             axes.add_line(Line2D(x, y, label=series.label, drawstyle=drawstyle, **stroke))
             if (alone := isolated(series)).any():  # one path of dots is far smaller in a file than as many markers

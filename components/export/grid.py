@@ -1,17 +1,34 @@
 """Which panels of a figure go out, under which letters and in which rows and columns."""
 
+import math
 import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from string import ascii_uppercase
+
+import numpy as np
 
 from reachlab.components.figures.description import Figure, Panel
 
 _OWN_LETTER = re.compile(r"([A-Z])  (.*)")
 
 
+def shown(figure: Figure) -> list[Panel]:
+    """The panels that are not hidden, in the order that was chosen where the figure allows a choice."""
+    settings = figure.study.view.export
+    panels = [panel for panel in figure.panels if panel.key not in settings.hidden_panels]
+    return in_order(panels, settings.panel_order) if figure.ordered_freely else panels
+
+
+def in_order(panels: Iterable[Panel], keys: Sequence[str]) -> list[Panel]:
+    """Those that `keys` does not name come last."""
+    return sorted(panels, key=lambda panel: keys.index(panel.key) if panel.key in keys else len(keys))
+
+
 def lettered(figure: Figure) -> list[tuple[str, Panel]]:
-    """The panels that are not hidden. Titles that begin with a paper's letters keep those."""
-    panels = [figure.panels[index] for index in _shown(figure)]
+    """Each shown panel with its letter. Titles that begin with a paper's letters keep those."""
+    panels = shown(figure)
     owns = [_OWN_LETTER.match(panel.title) if figure.lettered else None for panel in panels]
     letters = [
         own[1] if own else "" if any(owns) or len(panels) == 1 or not figure.lettered else ascii_uppercase[index % 26]
@@ -25,19 +42,20 @@ def lettered(figure: Figure) -> list[tuple[str, Panel]]:
 
 def places(figure: Figure, most_columns: int) -> list[tuple[int, int]]:
     """The row and column of each. Panels flow into fewer columns, unless each column has an x axis of its own."""
-    shown = _shown(figure)
+    panels, most_columns = shown(figure), max(most_columns, 1)
+    if figure.columns == 1:
+        return [(row, column) for row, count in enumerate(_rows(panels, most_columns)) for column in range(count)]
     if figure.shared_x and len({panel.x for panel in figure.panels}) > 1:
-        rows, columns = ([divmod(index, figure.columns)[axis] for index in shown] for axis in (0, 1))
+        rows, columns = zip(*(divmod(figure.panels.index(panel), figure.columns) for panel in panels), strict=True)
         return [(sorted({*rows}).index(r), sorted({*columns}).index(c)) for r, c in zip(rows, columns, strict=True)]
-    most = max(min(figure.columns, len(shown), most_columns), 1)
-    count = next(n for n in range(most, 0, -1) if n == figure.columns or -len(shown) % n < len(shown) / 3)
-    return [divmod(index, count) for index in range(len(shown))]
+    most = min(figure.columns, len(panels), most_columns)
+    count = next(n for n in range(most, 0, -1) if n == figure.columns or -len(panels) % n < len(panels) / 3)
+    return [divmod(index, count) for index in range(len(panels))]
 
 
-def _shown(figure: Figure) -> list[int]:
-    hidden = figure.study.view.export.hidden_panels
-    return [index for index, panel in enumerate(figure.panels) if panel.key not in hidden]
-
-
-def shown(figure: Figure) -> list[Panel]:
-    return [figure.panels[index] for index in _shown(figure)]
+def _rows(stack: list[Panel], most_columns: int) -> Iterator[int]:
+    """How many panels each row of a stack has. Small ones that follow each other share rows evenly."""
+    for small, run in groupby(stack, lambda panel: panel.small):
+        count = len(list(run))
+        rows = math.ceil(count / most_columns) if small else count
+        yield from map(len, np.array_split(range(count), rows))

@@ -2,8 +2,9 @@
 
 import math
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from reachlab.components.figures.description import Entry, Figure, Panel, Series
 from reachlab.components.figures.entries import entries_of
@@ -50,7 +51,7 @@ def set_within(legend: Legend, font: "Type", room: float, height: float = 0.0) -
     entries = tuple(replace(e, label=font.wrapped(e.label, room - (HANDLE + HANDLE_GAP) * em)) for e in legend.entries)
     best = None
     for rows in sorted({math.ceil(len(entries) / n) for n in range(1, min(len(entries), 16) + 1)}, reverse=True):
-        columns = _split(entries, math.ceil(len(entries) / rows))
+        columns = np.array_split(np.array(entries), math.ceil(len(entries) / rows))  # as matplotlib deals them
         width = sum(max(font.width(entry.label) for entry in column) for column in columns)
         width += em * (len(columns) * (HANDLE + HANDLE_GAP + COLUMN_GAP) - COLUMN_GAP)
         tall = max(sum(font.height(entry.label) for entry in column) for column in columns)
@@ -62,13 +63,6 @@ def set_within(legend: Legend, font: "Type", room: float, height: float = 0.0) -
             best = replace(best, width=indent + width, height=tall, indent=indent)
     assert best
     return best
-
-
-def _split(entries: tuple[Entry, ...], count: int) -> list[tuple[Entry, ...]]:
-    """As matplotlib deals entries into columns: the first few are one longer."""
-    size, longer = divmod(len(entries), count)
-    starts = [index * size + min(index, longer) for index in range(count + 1)]
-    return [entries[start:end] for start, end in pairwise(starts)]
 
 
 def _entries(panel: Panel) -> tuple[Entry, ...]:

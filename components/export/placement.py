@@ -1,9 +1,11 @@
 """Where everything goes on the sheet, in points from its top left corner.
 
 Text is measured first, and the panels take what is left. So nothing is scaled, clipped or laid over data.
+matplotlib's constrained layout cannot do this: it neither wraps text nor fits legends to a panel, nor finds the height.
 """
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import NamedTuple
@@ -13,8 +15,10 @@ import numpy as np
 from reachlab.components.export import grid, strip
 from reachlab.components.export.legends import Legend, legends_of, set_within
 from reachlab.components.export.lettering import Type, faces_for
-from reachlab.components.export.ticks import Scale, across, least_height, upright, with_whole_ticks
+from reachlab.components.export.remarks import Words, remarks_of
+from reachlab.components.export.ticks import Scale, across, counts_steps, least_height, upright
 from reachlab.components.figures.description import Axis, Figure, Heatmap, Panel, Span
+from reachlab.components.figures.geometry import repeats_title
 from reachlab.components.figures.scales import x_span, y_span
 from reachlab.models.errors import InputError
 from reachlab.models.study.views.export import PAGE_MM, ExportView
@@ -32,15 +36,6 @@ class Box(NamedTuple):
     height: float
 
 
-class Words(NamedTuple):
-    """A line or a few above a panel: how far from its left edge, and how far their top is above it."""
-
-    text: str
-    left: float
-    rise: float
-    muted: bool = False
-
-
 @dataclass
 class Cell:
     """A panel in its place."""
@@ -52,6 +47,7 @@ class Cell:
     key: Legend
     """What its legend is to say."""
     spans: tuple[Span, Span]
+    whole_x: bool
     labels_x: bool = True
     labels_y: bool = True
     """False where a neighbour's axis serves."""
@@ -69,7 +65,7 @@ class Cell:
     letter_back: float = 0.0
     words: list[Words] = field(default_factory=list)
     gutter: float = 0.0
-    box: Box = field(init=False)
+    box: Box = field(default=Box(0, 0, 0, 0))
 
 
 @dataclass(frozen=True)
@@ -113,10 +109,16 @@ def _room(plan: Plan, height: float) -> float:
     """The size of the tightest panel, as a share of what it needs."""
     font, shares = plan.font, []
     for cell in plan.cells:
-        label = font.longest_word(cell.y_label) - 1.3 * font.size  # it may reach into the gaps
-        needed = max(height * font.size, label, least_height(cell.panel.y, font, plan.width / 4))
-        shares += [cell.box.width / (_LEAST_WIDTH * font.size) * cell.x.fits, cell.box.height / needed + 1e-9]
+        shares.append(cell.box.width / (_LEAST_WIDTH * font.size) * cell.x.fits)
+        shares.append(cell.box.height / _needed(cell, font, plan.width, height) + 1e-9)
     return min(shares)
+
+
+def _needed(cell: Cell, font: Type, sheet_width: float, height: float) -> float:
+    """The height that a panel needs: `height` font sizes unless it is meant to be low, and room for its words."""
+    label = font.longest_word(cell.panel.y.label if cell.labels_y else "") - 1.3 * font.size  # it may reach the gaps
+    least = (_LEAST_HEIGHT if cell.panel.weight < 0.6 else height) * font.size
+    return max(least, min(label, 7 * font.size), least_height(cell.panel.y, font, sheet_width / 4))
 
 
 def _why_not(plan: Plan, settings: ExportView) -> str:
@@ -136,7 +138,7 @@ def _texts(figure: Figure, with_strip: bool) -> set[str]:
     texts |= {text for legend in legends_of(figure) for text in (legend.heading, *(e.label for e in legend.entries))}
     for panel in figure.panels:
         texts |= {panel.title, panel.note, panel.x.label, panel.y.label, panel.heatmap.label if panel.heatmap else ""}
-        texts |= {mark.label for mark in panel.marks}
+        texts |= {mark.label for mark in panel.marks} | {bracket.label for bracket in panel.brackets}
         texts |= {text for axis in (panel.x, panel.y) for _, text in axis.ticks or ()}
     return texts
 
@@ -156,16 +158,21 @@ def colour_span(heatmap: Heatmap) -> Span:
 def _cells(figure: Figure, ems: float) -> list[Cell]:
     """The panels in a grid that suits a sheet `ems` font sizes wide."""
     panels, places = grid.lettered(figure), grid.places(figure, int(ems / _GOOD_WIDTH))
-    legends, cells = legends_of(replace(figure, panels=tuple(panel for _, panel in panels))), list[Cell]()
-    for (letter, panel), (row, column), legend in zip(panels, places, legends, strict=True):
-        cell = Cell(with_whole_ticks(panel), row, column, letter, legend, (x_span(panel), y_span(panel)))
-        cell.labels_x = not (figure.shared_x and (row + 1, column) in places)
-        if cells and (cells[-1].row, cells[-1].column + 1) == (row, column):
-            left = cells[-1]
-            alike = (left.panel.y.ticks, left.spans[1]) == (panel.y.ticks, cell.spans[1])
-            cell.labels_y = not (alike and panel.y.label in ("", left.panel.y.label))
-        cells.append(cell)
-    return cells
+    legends = legends_of(replace(figure, panels=tuple(panel for _, panel in panels)))
+    cells = {
+        place: Cell(panel, *place, letter, legend, (x_span(panel), y_span(panel)), counts_steps(panel))
+        for (letter, panel), place, legend in zip(panels, places, legends, strict=True)
+    }
+    for (row, column), cell in reversed(cells.items()):
+        left, above, below = (cells.get(place) for place in ((row, column - 1), (row - 1, column), (row + 1, column)))
+        panel = cell.panel
+        if below and (figure.shared_x or (figure.columns == 1 and panel.x.span and not panel.small)):
+            cell.labels_x = not figure.shared_x and below.panel.x != panel.x
+        if left and (left.panel.y.ticks, left.spans[1]) == (panel.y.ticks, cell.spans[1]):
+            cell.labels_y = panel.y.label not in ("", left.panel.y.label)
+        if above and repeats_title(panel, above.panel) and cell.letter == above.letter:
+            cell.panel, cell.letter = replace(panel, title=""), ""
+    return list(cells.values())
 
 
 class _Fitting:
@@ -178,72 +185,92 @@ class _Fitting:
         self.margin = font.size * (0.3 if settings.width_mm <= PAGE_MM else 1.2)
         self.cells = _cells(figure, width / font.size)
         self.rows = [list(cells) for _, cells in groupby(self.cells, lambda cell: cell.row)]
-        self.columns = 1 + max(cell.column for cell in self.cells)
-        self.lanes = figure.strip if settings.strip and self.columns == 1 else ()
-        shape = 0.6 if self.columns > 1 else 0.5 / len(self.rows) ** 0.85
-        needs = (least_height(cell.panel.y, font, width / 4) * 1.15 for cell in self.cells)
-        self.natural_height = max(shape * width / self.columns, 7 * font.size, *needs)
-        # A panel that compares many lines is taller than the rest of its stack.
-        self.shares = [1.5 if self.columns == 1 and len(row[0].key.entries) > 6 else 1.0 for row in self.rows]
-        self.shares = [share / min(self.shares) for share in self.shares]
+        columns = 1 if figure.columns == 1 else 1 + max(cell.column for cell in self.cells)
+        # The panels of a grid line up. In a stack, so do those of the rows that have equally many.
+        self.grids: dict[int, list[Cell]] = defaultdict(list)
+        for row in self.rows:
+            self.grids[max(columns, len(row))] += row
+        self.lanes = figure.strip if settings.strip and list(self.grids) == [1] else ()
+        weights = np.array([row[0].panel.weight if figure.columns == 1 else 1.0 for row in self.rows])
+        self.weights = weights / weights.mean()
+        shape = 0.6 if columns > 1 else 0.5 / min(len(self.rows), 4) ** 0.85
+        self.natural_height = max(shape * width / columns, 7 * font.size)
         # Where height is scarce, letters stand in a margin of their own and not on a line of their own.
-        self.letter_margin = 1.4 * font.size if height and self.columns == 1 and self.cells[0].letter else 0.0
+        self.letter_margin = 1.4 * font.size if height and columns == 1 and self.cells[0].letter else 0.0
 
     def plan(self) -> Plan:
-        em, shares = self.font.size, sum(self.shares)
-        wide, tall = self.width / self.columns * 0.8, self.height / shares if self.height else self.natural_height
+        em, first = self.font.size, self.cells[0]
+        mean = self.height / len(self.rows) if self.height else self.natural_height
+        for columns, cells in self.grids.items():
+            for cell in cells:
+                cell.box = Box(0, 0, self.width / columns * 0.8, 0)
         for turn in range(8):
-            lefts, wide = self._across(max(wide, _LEAST_WIDTH * em), max(tall, _LEAST_HEIGHT * em))
-            lanes = strip.set_out(
-                self.lanes, self.cells[0].spans[0], lefts[0] - self.margin, wide, self.font, self.height
-            )
+            for columns, cells in self.grids.items():
+                self._across(cells, columns, self._heights(max(mean, _LEAST_HEIGHT * em)))
+            gutter = first.box.left - self.margin
+            lanes = strip.set_out(self.lanes, first.spans[0], gutter, first.box.width, self.font, self.height)
             top = self.margin + (lanes.height + 0.5 * em if lanes else 0)
-            heads = [self._head(row, lefts, max(wide, _LEAST_WIDTH * em)) for row in self.rows]
-            feet = [max(map(self._foot, row)) for row in self.rows]
+            heads, feet = list(map(self._head, self.rows)), [max(map(self._foot, row)) for row in self.rows]
             text = top + sum(heads) + sum(feet) + self.margin
             # What was set for a lower panel also fits a taller one, so the last pass may only gain height.
-            tall, before = (self.height - text) / shares if self.height else tall, tall
-            if turn and tall >= before - 1e-6:
+            mean, before = (self.height - text) / len(self.rows) if self.height else mean, mean
+            if turn and mean >= before - 1e-6:
                 break
-        for row, head, share, foot in zip(self.rows, heads, self.shares, feet, strict=True):
+        heights = self._heights(mean)
+        for row, head, tall, foot in zip(self.rows, heads, heights, feet, strict=True):
             for cell in row:
-                cell.box = Box(lefts[cell.column], top + head, wide, tall * share)
-            top += head + tall * share + foot
-        box = Box(lefts[0], self.margin, wide, lanes.height if lanes else 0)
-        return Plan(self.font, self.width, self.height or text + shares * tall, self.cells, lanes, box)
+                cell.box = cell.box._replace(top=top + head, height=tall)
+            top += head + tall + foot
+        box = first.box._replace(top=self.margin, height=lanes.height if lanes else 0)
+        return Plan(self.font, self.width, self.height or text + sum(heights), self.cells, lanes, box)
 
-    def _across(self, wide: float, unit: float) -> tuple[list[float], float]:
-        """Sets the axes' text, and gives each column's left edge and the panels' width."""
-        font, em = self.font, self.font.size
-        before, after = [0.0] * self.columns, [0.0] * self.columns
+    def _heights(self, mean: float) -> list[float]:
+        """Each row has the least height, and its weight's share of the rest. A free sheet grows to what rows need."""
+        font, least = self.font, _LEAST_HEIGHT * self.font.size
+        heights = (least + (mean - least) * self.weights).tolist()
+        if self.height:
+            return heights
+        needs = [1.15 * max(_needed(cell, font, self.width, _GOOD_HEIGHT) for cell in row) for row in self.rows]
+        return np.maximum(heights, needs if len(self.grids) > 1 or 1 in self.grids else max(needs)).tolist()
+
+    def _across(self, cells: list[Cell], columns: int, heights: list[float]) -> None:
+        """Sets the text of one grid's axes, and the left edge and the width of its panels."""
+        font, em, wide = self.font, self.font.size, self._wide(cells[0])
+        before, after = [0.0] * columns, [0.0] * columns
         before[0] = strip.gutter(self.lanes, font, self.width)
-        for cell in self.cells:
-            tall = unit * self.shares[cell.row]
+        for cell in cells:
+            tall = heights[cell.row]
             cell.y = upright(cell.panel.y, cell.spans[1], tall, font, self.width / 4)
             room = max(tall + 0.4 * em, min(font.longest_word(cell.panel.y.label), 8 * em))
             cell.y_label = font.wrapped(cell.panel.y.label, room) if cell.labels_y else ""
-            cell.x = across(cell.panel.x, cell.spans[0], wide, font)
+            cell.x = across(cell.panel.x, cell.spans[0], wide, font, cell.whole_x)
             after[cell.column] = max(after[cell.column], cell.x.overhang + 0.2 * em, self._after(cell, tall))
-        for column in range(self.columns):
-            cells = [cell for cell in self.cells if cell.column == column]
+        for column in range(columns):
+            stack = [cell for cell in cells if cell.column == column]
             # The labels of a column's y axes line up.
             ticks = (TICK + TICK_GAP + LABEL_GAP) * em
-            gutter = ticks + max(cell.y.depth if cell.y_label else 0 for cell in cells)
-            needs = (max(gutter + font.height(cell.y_label), ticks + cell.y.depth * cell.labels_y) for cell in cells)
+            gutter = ticks + max(cell.y.depth if cell.y_label else 0 for cell in stack)
+            needs = (max(gutter + font.height(cell.y_label), ticks + cell.y.depth * cell.labels_y) for cell in stack)
             labelled = max(needs) + self.letter_margin
             before[column] = max(before[column], labelled)
-            for cell in cells:
+            for cell in stack:
                 cell.gutter, cell.letter_back = gutter, max(labelled, 1.2 * em) if cell.labels_y else 0.7 * em
         gap = 0.6 * em
-        wide = (self.width - 2 * self.margin - sum(before) - sum(after) - gap * (self.columns - 1)) / self.columns
+        wide = (self.width - 2 * self.margin - sum(before) - sum(after) - gap * (columns - 1)) / columns
         lefts, edge = [], self.margin
-        for column in range(self.columns):
+        for column in range(columns):
             lefts.append(edge + before[column])
             edge = lefts[-1] + wide + after[column] + gap
-        for cell in self.cells:
-            cell.x = across(cell.panel.x, cell.spans[0], max(wide, _LEAST_WIDTH * em), font)
+        for cell in cells:
+            cell.x = across(cell.panel.x, cell.spans[0], max(wide, _LEAST_WIDTH * em), font, cell.whole_x)
             cell.x_label = font.wrapped(cell.panel.x.label, max(wide, _LEAST_WIDTH * em)) if cell.labels_x else ""
-        return lefts, wide - max(0, *(cell.x.overhang - after[cell.column] for cell in self.cells))
+        wide -= max(0, *(cell.x.overhang - after[cell.column] for cell in cells))
+        for cell in cells:
+            cell.box = Box(lefts[cell.column], 0, wide, 0)
+
+    def _wide(self, cell: Cell) -> float:
+        """The width that its text is set for, even where the arrangement is about to be refused."""
+        return max(cell.box.width, _LEAST_WIDTH * self.font.size)
 
     def _after(self, cell: Cell, tall: float) -> float:
         """The room that a colour bar or a legend takes to the right of a panel."""
@@ -257,14 +284,16 @@ class _Fitting:
         cell.beside = self.beside and cell.legend.height <= tall + em
         return cell.legend.width + BAR_GAP * em if cell.beside and cell.legend.width else 0.0
 
-    def _head(self, row: list[Cell], lefts: list[float], wide: float) -> float:
+    def _head(self, row: list[Cell]) -> float:
         """Sets what stands above a row of panels, and gives its height."""
-        font, em = self.font, self.font.size
-        rise = 0.25 * em + max(self._remarks(cell, wide) for cell in row)
+        font, em, wide = self.font, self.font.size, self._wide(row[0])
+        for cell in row:
+            cell.words = remarks_of(cell.panel, cell.spans[0], wide, font)
+        rise = 0.25 * em + max((words.rise for cell in row for words in cell.words), default=0)
         above = [cell for cell in row if not cell.beside and (cell.key.entries or cell.key.heading)]
         for cell, following in zip(above, [*above[1:], None], strict=False):
-            end = lefts[following.column] - em if following else self.width - self.margin
-            cell.legend = set_within(cell.key, font, max(end - lefts[cell.column], 6 * em))
+            end = following.box.left - em if following else self.width - self.margin
+            cell.legend = set_within(cell.key, font, max(end - cell.box.left, 6 * em))
         legends = max((cell.legend.height + 0.15 * em for cell in above), default=0)
 
         def indent(cell: Cell) -> float:
@@ -282,24 +311,6 @@ class _Fitting:
             cell.legend_rise = legends + (letter_rise + (0.25 * em if tallest or lowest else 0) if shared else rise)
             cell.letter_rise = letter_rise
         return max(max(cell.letter_rise, cell.legend_rise if above else 0, 0.6 * em) for cell in row)
-
-    def _remarks(self, cell: Cell, wide: float) -> float:
-        """Sets the marks' labels and the note, each on the lowest line with room for it; gives their height."""
-        font, (low, high) = self.font, cell.spans[0]
-        wanted = []
-        for mark in cell.panel.marks:
-            start, end = max(mark.start, low), min(mark.start if mark.end is None else mark.end, high)
-            if mark.label and mark.axis == "x" and start <= end:
-                wanted.append((mark.label, ((start + end) / 2 - low) / (high - low) * wide))
-        cell.words = []
-        for text, middle in [*wanted, (cell.panel.note, wide)] if cell.panel.note else wanted:
-            text = font.wrapped(text, wide)
-            width = font.width(text)
-            left = min(max(middle - width / 2, 0), wide - width)
-            under = (w for w in cell.words if -width - font.size < left - w.left < font.width(w.text) + font.size)
-            base = max((words.rise for words in under), default=0.1 * font.size)
-            cell.words.append(Words(text, left, base + font.height(text), muted=True))
-        return max((words.rise for words in cell.words), default=0)
 
     def _foot(self, cell: Cell) -> float:
         em, gap = self.font.size, 0.4 * (cell.row < len(self.rows) - 1)

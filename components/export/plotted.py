@@ -100,4 +100,5 @@ def _within(series: Series, span: Span) -> Series:
         return series
     keep = slice(max(inside[0] - 1, 0), inside[-1] + 2) if len(inside) else slice(0)
     low, high = (None if edge is None else edge[keep] for edge in (series.low, series.high))
-    return replace(series, x=series.x[keep], y=series.y[keep], low=low, high=high)
+    details = {name: values[keep] for name, values in series.details.items()}
+    return replace(series, x=series.x[keep], y=series.y[keep], low=low, high=high, details=details)

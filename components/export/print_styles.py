@@ -28,6 +28,8 @@ class Inks:
     bar_styles: tuple[Style, ...]
     parts: tuple[Style, ...]
     """The looks of the lines that are one learner's states. In grey their markers follow those of the hues."""
+    markers: tuple[tuple[str, str], ...]
+    """Those that lines may take: none that the figure's points in ink have, which mean something else."""
 
     @classmethod
     def of(cls, figure: Figure, font_pt: float, greyscale: bool) -> "Inks":
@@ -37,7 +39,10 @@ class Inks:
         lines = (each.style for each in reversed(series) if each.kind == "line")
         parts = dict.fromkeys(part for style in lines if (part := _part_of(style)))
         theme = _GREY_THEME if greyscale else LIGHT
-        return cls(theme, font_pt * 0.13, greyscale, tuple(sorted(hues)), tuple(bars), tuple(parts))
+        in_ink = (each.style for each in series if each.kind == "points" and each.style.hue is None)
+        taken = {_POINTS[style.variant % 4] for style in in_ink}
+        markers = tuple(marker for marker in _MARKERS if marker[0] not in taken)
+        return cls(theme, font_pt * 0.13, greyscale, tuple(sorted(hues)), tuple(bars), tuple(parts), markers)
 
     @property
     def hairline(self) -> float:
@@ -50,8 +55,10 @@ class Inks:
             return mix("#c4c4c4", "#000000", style.level)
         if style.emphasis == "guide":
             return "#777777"
+        if style.emphasis == "ghost":  # one grey for all, paler than any other; their markers say whose they are
+            return "#bcbcbc"
         grey = _GREYS[1 + self._rank(style) % 2] if _part_of(style) else _GREYS[self._rank(style) % len(_GREYS)]
-        return mix(grey, "#ffffff", 0.7 if style.emphasis == "ghost" else 0.2 * (style.variant % 3))
+        return mix(grey, "#ffffff", 0.2 * (style.variant % 3))
 
     def stroke(self, style: Style) -> dict[str, Any]:
         """The properties of a line."""
@@ -62,6 +69,8 @@ class Inks:
 
     def point(self, style: Style) -> dict[str, Any]:
         plain = {"marker": _POINTS[style.variant % 4], "markersize": self.line * 3.4, "markeredgewidth": 0}
+        if style.hollow:
+            plain |= {"markersize": self.line * 6.5, "markerfacecolor": "none", "markeredgewidth": self.line * 0.7}
         return {"color": self.colour(style), "linestyle": "none"} | plain | self._marker(style, 3.4)
 
     def bar(self, style: Style) -> dict[str, Any]:
@@ -87,7 +96,7 @@ class Inks:
 
     def _marker(self, style: Style, size: float) -> dict[str, Any]:
         part = _part_of(style)
-        if (style.hue is None and not part) or style.emphasis == "ghost":
+        if not style.marked or (style.hue is None and not part):
             return {}
         if self.greyscale and (part or len(self.hues) > 1):
             index = self._rank(style)
@@ -95,7 +104,7 @@ class Inks:
             index = (style.hue or 0) // len(HUES) + (style.part or 0) // len(PARTS) + style.variant // 12 - 1
         if index < 0:
             return {}
-        (shape, filled), colour = _MARKERS[index % len(_MARKERS)], self.colour(style)
+        (shape, filled), colour = self.markers[index % len(self.markers)], self.colour(style)
         face = colour if filled == "1" else self.theme.paper
         return {
             "marker": shape,

@@ -32,7 +32,7 @@ def _parts(panel: Panel) -> Iterator[dict[str, Any]]:
     low, high = panel.x.span or (-np.inf, np.inf)
     for series in panel.series:
         keep = ~np.isnan(series.y) & (series.x >= low) & (series.x <= high)
-        if keep.any():
+        if series.is_data and keep.any():
             columns = {"low": series.low, "high": series.high, **series.details}
             more = {name: np.asarray(values)[keep] for name, values in columns.items() if values is not None}
             width = {"bin_width": series.width} if series.kind == "histogram" else {}

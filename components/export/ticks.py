@@ -1,16 +1,16 @@
-"""Where an axis has ticks, and how their labels are set so that none touches the next."""
+"""The labels of an axis's ticks. matplotlib picks round numbers, but would let one label run into the next."""
 
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from matplotlib.ticker import MaxNLocator
 
 from reachlab.components.export.lettering import Type
 from reachlab.components.figures.description import Axis, Panel, Span, Ticks
-from reachlab.components.figures.scales import round_step, x_span
 
 _NUMBER = re.compile(r"[-−+]?[\d.,]+(e[-−+]?\d+)?")
 
@@ -28,9 +28,9 @@ class Scale:
     """False if the labels touch even when turned."""
 
 
-def across(axis: Axis, span: Span, length: float, font: Type) -> Scale:
+def across(axis: Axis, span: Span, length: float, font: Type, whole: bool) -> Scale:
     """A horizontal axis `length` points long."""
-    ticks, turned = _ticks(axis, span, min(max(round(length / font.size / 5), 2), 8)), False
+    ticks, turned = _ticks(axis, span, min(max(round(length / font.size / 4), 3), 10), whole), False
 
     def crowded(ticks: Ticks, breadth: Callable[[str], float] = font.width, gap: float = font.size / 2) -> bool:
         return any(
@@ -53,7 +53,7 @@ def across(axis: Axis, span: Span, length: float, font: Type) -> Scale:
 
 def upright(axis: Axis, span: Span, length: float, font: Type, room: float) -> Scale:
     """A vertical axis, whose labels may be `room` wide."""
-    ticks = _ticks(axis, span, min(max(round(length / font.size / 2.2), 2), 5))
+    ticks = _ticks(axis, span, min(max(round(length / font.size / 1.8), 3), 6))
     scale = length / abs(span[1] - span[0])
     while _numeric(ticks) and any(abs(b[0] - a[0]) * scale < 1.1 * font.size for a, b in pairwise(ticks)):
         ticks = _thinned(ticks)
@@ -62,15 +62,9 @@ def upright(axis: Axis, span: Span, length: float, font: Type, room: float) -> S
     return Scale(span, ticks, max((font.width(text) for _, text in ticks), default=0))
 
 
-def with_whole_ticks(panel: Panel) -> Panel:
-    """A few steps or participants are not ticked in halves."""
-    low, high = x_span(panel)
-    if panel.x.ticks is not None or not panel.series or not 1 <= high - low <= 8:
-        return panel
-    if any((series.x[np.isfinite(series.y)] % 1).any() for series in panel.series):
-        return panel
-    ticks = tuple((n, _number(n, 1, abs(n))) for n in range(math.ceil(low), math.floor(high) + 1))
-    return replace(panel, x=replace(panel.x, ticks=ticks))
+def counts_steps(panel: Panel) -> bool:
+    """Whether all its x are whole, as steps and participants are. Those are not ticked in halves."""
+    return bool(panel.series) and not any((each.x[np.isfinite(each.y)] % 1).any() for each in panel.series)
 
 
 def least_height(axis: Axis, font: Type, room: float) -> float:
@@ -80,21 +74,24 @@ def least_height(axis: Axis, font: Type, room: float) -> float:
     return len(axis.ticks) * max(font.height(font.wrapped(text, room)) for _, text in axis.ticks)
 
 
-def _ticks(axis: Axis, span: Span, count: int) -> Ticks:
+def _ticks(axis: Axis, span: Span, most: int, whole: bool = False) -> Ticks:
     low, high = sorted(span)
     if axis.ticks is not None:
         return tuple((at, text) for at, text in axis.ticks if low <= at <= high)
-    multiples = range(0)
-    while len(multiples) < 3:
-        step = round_step(high - low, count)
-        multiples, count = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1), count + 1
-    return tuple((n * step, _number(n * step, step, max(-low, high))) for n in multiples)
+    locator = MaxNLocator(
+        most, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=min(max(int(high - low), 1), 3) if whole else 3
+    )
+    places = locator.tick_values(low, high)
+    step = places[1] - places[0]
+    return tuple(
+        (at, _number(at, step, max(-low, high))) for at in places if low - step / 1e9 <= at <= high + step / 1e9
+    )
 
 
 def _number(value: float, step: float, largest: float) -> str:
-    if not value:
+    if abs(value) < step / 2:
         return "0"
-    power = math.floor(math.log10(step) + 1e-9)
+    power = math.floor(math.log10(step) + 1e-3)
     if 1e-4 < largest < 1e7:
         text = f"{value:{',' * (largest >= 1e4)}.{max(-power, 0)}f}"
     else:

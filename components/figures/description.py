@@ -35,6 +35,8 @@ class Style:
     """A context's rotation in degrees: a place on a diverging scale of colours, in place of the hue."""
     hollow: bool = False
     """Makes points rings, large enough to be seen around another point, and a histogram only its outline."""
+    marked: bool = True
+    """Whether print may give a line markers, where colour alone would not say whose it is."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +66,11 @@ class Series:
     """How far to the right of x it is drawn, so that bars and dots at one place stand side by side."""
     details: Mapping[str, Sequence[object]] = field(default_factory=dict)
     """More columns for the exported table, with an entry for each point, such as whose it is."""
+
+    @property
+    def is_data(self) -> bool:
+        """A ghost without `meta`, such as a diagonal, only guides the eye, and the exported table leaves it out."""
+        return bool(self.meta) or self.style.emphasis != "ghost"
 
 
 @dataclass(frozen=True)
@@ -175,6 +182,8 @@ class Panel:
     """Its height, against the others of a stack."""
     caption: str = ""
     """What it shows, in a sentence or two. Without one, the figure's caption gives its title or its y axis."""
+    remarks: tuple[str, ...] = ()
+    """Sentences that hold for other panels too. The figure's caption has each once."""
     brackets: tuple[Bracket, ...] = ()
     small: bool = False
     """Whether it shares a row of a printed stack with the small panels next to it."""

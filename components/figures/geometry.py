@@ -39,7 +39,8 @@ def _parts(series: Series) -> Iterator[Series]:
     x, y = series.x, series.y
     if series.kind == "histogram":
         edges = np.append(x - series.width / 2, x[-1] + series.width / 2)
-        outline = replace(series, kind="line", x=np.repeat(edges, 2), y=np.pad(np.repeat(y, 2), 1))
+        style = replace(series.style, marked=False)
+        outline = replace(series, kind="line", style=style, x=np.repeat(edges, 2), y=np.pad(np.repeat(y, 2), 1))
         yield outline if series.style.hollow else replace(outline, low=0 * outline.y, high=outline.y)
     elif series.kind == "rows":
         stems = np.column_stack([0 * x, x, np.nan * x]).ravel()[:-1]

@@ -1,14 +1,15 @@
 """The model's side of the figures of Krakauer et al. 2006. Each waits, empty, while `solve` has no answer."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from reachlab.components.figures.description import Axis, Figure, Mark, Panel, Series, Style
 from reachlab.components.figures.scales import y_span
 from reachlab.components.figures.sequence import sequence_figure
+from reachlab.models.fields import Array
+from reachlab.models.learners.wrist_and_arm import SOURCE
 from reachlab.models.presets.krakauer import GROUPS, TRIALS_PER_CYCLE, study_of
 from reachlab.models.presets.preset import arm, wrist
 from reachlab.models.study.edits.places import changed
@@ -25,13 +26,17 @@ from reachlab.models.trials.schedule import schedule_of
 _CYCLE = f"cycle of {TRIALS_PER_CYCLE} reaches"
 _ZERO = (Mark(0, axis="y"),)
 _PEOPLE = f"People's values are those printed in the paper, with ± {TOLERANCE:g}° (2 SE, our estimate)."
+_AFTER = f"Simulated after {SOURCE}."
+_EARLY = "The early error is the mean over the first six cycles of a block."
+_SIGNS = {"|": "In a title, | is a day break.", "−": "In a title, − is the opposite rotation."}
 _BY_KEY = {contrast.key: contrast for contrast in CONTRASTS}
 
 _FIG_5 = (
-    Group(name="A  Wrist +30°", sequence=(wrist(30),)),
-    Group(name="B  Arm +30°", sequence=(arm(30),)),
-    Group(name="C  Wrist +30°, arm −30°", sequence=(wrist(30), Rest(), arm(-30))),
+    Group(name="Sequence A", sequence=(wrist(30),)),
+    Group(name="Sequence B", sequence=(arm(30),)),
+    Group(name="Sequence C", sequence=(wrist(30), Rest(), arm(-30))),
 )
+_COLUMNS = ("A  Wrist +30°", "B  Arm +30°", "C  Wrist +30°, arm\N{NO-BREAK SPACE}−30°")
 # A title, and the phases of the naive and the experienced curve.
 _FIG_6: dict[str, tuple[str, Phase, Phase]] = {
     "A": ("Wrist | wrist", ("1", 0), ("2", -1)),
@@ -56,19 +61,21 @@ def fig5(study: Study, solve: Solver = outcome_of) -> Figure:
     columns = [sequence_figure(changed(opened, groups=(group,)), solve).panels for group in _FIG_5]
     panels = []
     for row in zip(*columns, strict=True):
-        for group, panel in zip(_FIG_5, _on_one_scale(row), strict=True):
+        for heading, panel in zip(_COLUMNS, _on_one_scale(row), strict=True):
             panels.append(
                 replace(
                     panel,
-                    key=f"{panel.key} {group.name[0]}",
+                    key=f"{panel.key} {heading[0]}",
                     x=replace(panel.x, label=_CYCLE),
                     series=tuple(map(_inked, panel.series)),
-                    title=group.name if panel.key == "error" else "",
+                    title=heading,
                     note="",
+                    caption="",
+                    weight=1,
                     legend=() if panel.key == "error" else panel.legend,
                 )
             )
-    caption = f"Error, estimates, gain and uncertainty under {opened.models[0].title}, from one starting state."
+    caption = f"{_AFTER} Each sequence begins from the same state of {opened.models[0].title}."
     title = "Krakauer et al., Fig. 5: Inside the learner"
     return Figure(title, tuple(panels), opened, len(_FIG_5), shared_x=True, caption=caption)
 
@@ -90,17 +97,14 @@ def fig6(study: Study, solve: Solver = outcome_of) -> Figure:
             letter, Axis(_CYCLE, (0, 34)), Axis("error (°)"),
             (*curve("naive", naive, Style(None, 1)), *curve("experienced", later, Style(0))),
             f"{letter}  {title}", _ZERO,
+            caption=f"The error in {_block(later)}, beside the naive error in {_block(naive)}.",
+            remarks=tuple(words for sign, words in _SIGNS.items() if sign in title),
         )
         for letter, (title, naive, later) in _FIG_6.items()
     )  # fmt: skip
     used = {phase[0] for _, *phases in _FIG_6.values() for phase in phases}
     opened = _opened(study, study_of(*(number for number in GROUPS if number in used), selected="7"))
-    caption = (
-        "Error in the last block named, beside a naive learner's; | is a day break, and − the opposite rotation. "
-        f"The groups are {', '.join(later[0] for *_, later in _FIG_6.values())}."
-    )
-    title = "Krakauer et al., Fig. 6: Learning curves"
-    return Figure(title, panels, opened, 4, shared_x=True, caption=caption)
+    return Figure("Krakauer et al., Fig. 6: Learning curves", panels, opened, 4, shared_x=True, caption=_AFTER)
 
 
 def bars(study: Study, solve: Solver = outcome_of) -> Figure:
@@ -108,45 +112,52 @@ def bars(study: Study, solve: Solver = outcome_of) -> Figure:
     found = replicate(model, study.seed, solve)
     sets = {figure: [_BY_KEY[key] for key in keys] for figure, keys in _BARS.items()}
 
-    def errors(contrasts: list[Contrast]) -> tuple[Series, ...]:
-        if not found:
-            return ()
-        naive = [early(found.errors, contrast.naive) for contrast in contrasts]
-        later = [early(found.errors, contrast.experienced) for contrast in contrasts]
-        return _side_by_side({"naive": (naive, Style(None, 4)), "experienced": (later, Style(0, 4))})
+    def errors(label: str, phases: list[Phase], hue: int | None) -> Iterator[Series]:
+        if found:
+            values = np.array([early(found.errors, phase) for phase in phases])
+            meta, details = {"model": model.label, "signal": "early_error"}, {"group": _names(phases)}
+            yield Series(label, _places(phases), values, Style(hue, 4), "bars", meta=meta, details=details)
+
+    def above(figure: str, compared: list[Contrast]) -> Panel:
+        naive = errors("naive", [contrast.naive for contrast in compared], None)
+        later = errors("experienced", [contrast.experienced for contrast in compared], 0)
+        caption = f"The model's early error in {_listed(compared)}, beside a naive learner's."
+        x, y, series = _groups(compared), Axis("model's early error (°)"), _side_by_side([*naive, *later])
+        return Panel(f"errors {figure}", x, y, series, f"Fig. {figure}", caption=caption, remarks=(_EARLY,))
 
     rows = (
-        [
-            Panel(f"errors {figure}", _groups(each), Axis("model's early error (°)"), errors(each), f"Fig. {figure}")
-            for figure, each in sets.items()
-        ],
-        [_contrasts(f"contrasts {figure}", each, {model.title: (found, 0)}) for figure, each in sets.items()],
+        [above(figure, each) for figure, each in sets.items()],
+        [_contrasts(f"contrasts {figure}", each, [(model, found)]) for figure, each in sets.items()],
     )
     panels = [panel for row in rows for panel in _on_one_scale(row)]
     opened = _opened(study, study_of(*groups_in(c for each in sets.values() for c in each), selected="7"))
-    caption = f"Mean error over six cycles, and naive minus experienced. {_PEOPLE}"
     title = "Krakauer et al., Figs. 1C–4B: Early error"
-    return Figure(title, tuple(panels), opened, 4, shared_x=True, caption=caption)
+    return Figure(title, tuple(panels), opened, 4, shared_x=True, caption=_AFTER)
 
 
 def contrasts(study: Study, solve: Solver = outcome_of) -> Figure:
     """The published learner, ours and the study's on all nine contrasts."""
-    models, mine = (published(), Model(name="gated")), study.selected_model
-    rivals: dict[str, tuple[Replication | None, int]] = {
-        f"{models[0].title} (published)": (standing("kalman"), 0),
-        models[1].title: (standing("gated"), 1),
-    }
-    if not any((mine.name, mine.parameters) == (model.name, model.parameters) for model in models):
-        rivals[f"{mine.title} (yours)"] = (replicate(mine, study.seed, solve), 2)
-    misses = {label: found.miss for label, (found, _) in rivals.items() if found} | baselines()
+    kalman, gated, mine = published(), Model(name="gated"), study.selected_model
+    rivals: list[tuple[Model, Replication | None]] = [
+        (_called(kalman, " (published)"), standing("kalman")),
+        (_called(gated), standing("gated")),
+    ]
+    if not any((mine.name, mine.parameters) == (model.name, model.parameters) for model in (kalman, gated)):
+        rivals.append((_called(mine, " (yours)"), replicate(mine, study.seed, solve)))
+    misses = {model.title: found.miss for model, found in rivals if found} | baselines()
     opened = changed(study_of(*groups_in(CONTRASTS), selected="7"), models=(mine,), seed=study.seed)
     caption = (
-        f"Naive minus experienced early error. {_PEOPLE} Root mean square miss: "
+        f"{_AFTER} Root mean square miss: "
         + "; ".join(f"{label} {miss:.2f}°" for label, miss in misses.items())
         + ". The figure for the gated learner is in-sample."
     )
-    panel = _contrasts("contrasts", list(CONTRASTS), rivals)
-    return Figure("Krakauer et al.: The nine contrasts", (panel,), opened, caption=caption)
+    panel, models = _contrasts("contrasts", list(CONTRASTS), rivals), tuple(model for model, _ in rivals)
+    return Figure("Krakauer et al.: The nine contrasts", (panel,), opened, caption=caption, models=models)
+
+
+def _called(model: Model, whose: str = "") -> Model:
+    """The model under the name that a legend gives it, which no other of the figure has."""
+    return model.model_copy(update={"label": model.title + whose})
 
 
 def _opened(study: Study, groups: Study) -> Study:
@@ -157,7 +168,7 @@ def _opened(study: Study, groups: Study) -> Study:
 
 def _on_one_scale(row: Sequence[Panel]) -> list[Panel]:
     span = y_span(replace(row[-1], series=tuple(series for panel in row for series in panel.series)))
-    return [replace(panel, y=Axis("" if column else panel.y.label, span)) for column, panel in enumerate(row)]
+    return [replace(panel, y=Axis(panel.y.label, span)) for panel in row]
 
 
 def _inked(series: Series) -> Series:
@@ -165,26 +176,53 @@ def _inked(series: Series) -> Series:
     return replace(series, label="", style=Style(), low=None, high=None) if series.meta["signal"] == "error" else series
 
 
+def _block(phase: Phase) -> str:
+    group = GROUPS[phase[0]]
+    return f"block {phase[1] % len(schedule_of(group).blocks) + 1} of {group.name}"
+
+
+def _names(phases: Iterable[Phase]) -> list[str]:
+    return [GROUPS[number].name for number, _ in phases]
+
+
+def _listed(contrasts: list[Contrast]) -> str:
+    return " and ".join(_block(contrast.experienced) for contrast in contrasts)
+
+
+def _places(bars: Sequence[object]) -> Array:
+    return np.arange(float(len(bars)))
+
+
 def _groups(contrasts: list[Contrast]) -> Axis:
-    ticks = tuple((float(at), c.key if c.key in GROUPS else "arm − wrist") for at, c in enumerate(contrasts))
-    middle, half = (len(contrasts) - 1) / 2, max(len(contrasts), 2) / 2
-    return Axis("group", (middle - half, middle + half), ticks)
+    """A lone group has as much room as two, so that all bars are equally wide."""
+    axis = Axis.of("group", (c.key if c.key in GROUPS else "arm − wrist" for c in contrasts))
+    return axis if len(contrasts) > 1 else replace(axis, span=(-1.05, 1.05))
 
 
-def _side_by_side(bars: Mapping[str, tuple[Any, Style]]) -> tuple[Series, ...]:
-    width = 0.72 / len(bars)
-    return tuple(
-        Series(label, np.arange(len(y)) + (at + 0.5) * width - 0.36, np.array(y), style, "bars", width=0.9 * width)
-        for at, (label, (y, style)) in enumerate(bars.items())
-    )
+def _side_by_side(bars: list[Series]) -> tuple[Series, ...]:
+    width = 0.72 / max(len(bars), 1)
+    return tuple(replace(each, shift=(at + 0.5) * width - 0.36, width=0.9 * width) for at, each in enumerate(bars))
 
 
-def _contrasts(key: str, contrasts: list[Contrast], models: Mapping[str, tuple[Replication | None, int]]) -> Panel:
-    values = {"people (printed)": ([contrast.people for contrast in contrasts], Style(emphasis="strong"))} | {
-        label: ([found.contrasts[contrast.key] for contrast in contrasts], Style(hue))
-        for label, (found, hue) in models.items()
-        if found
+def _contrasts(key: str, contrasts: list[Contrast], models: list[tuple[Model, Replication | None]]) -> Panel:
+    at, printed = _places(contrasts), np.array([contrast.people for contrast in contrasts])
+    whose = {
+        "group": _names(contrast.experienced for contrast in contrasts),
+        "naive_group": _names(contrast.naive for contrast in contrasts),
     }
-    people, *others = _side_by_side(values)
-    people = replace(people, kind="points", low=people.y - TOLERANCE, high=people.y + TOLERANCE)
-    return Panel(key, _groups(contrasts), Axis("naive − experienced (°)"), (people, *others), marks=_ZERO)
+    meta, ends = {"model": "people", "signal": "contrast"}, (printed - TOLERANCE, printed + TOLERANCE)
+    series = [Series("people (printed)", at, printed, Style(emphasis="strong"), "points", *ends, meta=meta)]
+    for hue, (model, found) in enumerate(models):
+        if found:
+            values = np.array([found.contrasts[contrast.key] for contrast in contrasts])
+            series.append(Series(model.title, at, values, Style(hue), "bars", meta=meta | {"model": model.label}))
+    where = f" in {_listed(contrasts)}" if len(contrasts) < len(CONTRASTS) else ", and naive arm minus naive wrist"
+    return Panel(
+        key,
+        _groups(contrasts),
+        Axis("naive − experienced (°)"),
+        _side_by_side([replace(each, details=whose) for each in series]),
+        marks=_ZERO,
+        caption=f"Naive minus experienced early error{where}.",
+        remarks=(_EARLY, _PEOPLE),
+    )

@@ -22,6 +22,8 @@ from reachlab.models.study.views.view import View
 END_POINT = "end point (cm)"
 UNDECIDED = Mark(0.5, axis="y")
 _BINS = 25
+_ORIGIN = "Positions are rightward of a reach without feedback."
+WITHHELD = "Feedback is withheld in the shaded stretches."
 
 
 def belief_axis(context: str) -> Axis:
@@ -42,7 +44,7 @@ class Line(NamedTuple):
 
     def series(self, signal: str, x: Array, y: Array) -> Series:
         own = self.account is MODEL
-        meta = {"group": self.reach.name, "model": "observer" if own else self.account.label, "signal": signal}
+        meta = {"group": self.reach.name, "model": _model_of(self.account), "signal": signal}
         label = f"{(self.style.hue or 0) + 1}: {self.reach.name}" if own else self.account.label
         return Series(label, x, y, self.style, meta=meta)
 
@@ -78,43 +80,55 @@ def reach_figure(study: Study, lines: list[Line] | None = None) -> Figure:
     paths += tuple(_flashes(lines[: len(reaches)], experiment))
     beliefs = tuple(line.series("posterior", line.course.seconds, line.course.belief) for line in layers)
     believed = belief_axis(CONTEXTS[experiment][1])
+    distance, finger = Axis("distance (cm)", (0, REACH_CM * 1.02)), Axis("finger (cm)", (-limit, limit))
+    schematic = "The finger's paths, which are schematic but for their ends, with a symbol at each flash."
+    belief = f"The probability that the observer gives to the {CONTEXTS[experiment][1]} context."
     panels = (
+        Panel("paths", distance, finger, paths, "Paths", caption=schematic, remarks=(_ORIGIN,)),
         Panel(
-            "paths", Axis("distance (cm)", (0, REACH_CM * 1.02)), Axis("finger (cm)", (-limit, limit)), paths, "Paths"
+            "posterior", time_axis(observer), believed, beliefs, "Belief during the reach", (UNDECIDED,), caption=belief
         ),
-        Panel("posterior", time_axis(observer), believed, beliefs, "Belief during the reach", (UNDECIDED,)),
         _end_points(lines, limit),
-        histogram("trials", trials, limit, f"Simulated, {whose}", None if view.pooled else hue),
+        histogram("trials", trials, view.motor_noise, limit, f"Simulated, {whose}", None if view.pooled else hue),
     )
     names = tuple(reach.name for reach in reaches)
     plotted = _plotted(study, sampled if view.pooled else reaches, shown=names, selected=chosen.name)
-    caption = (
-        f"The context observer in the {experiment} experiment. Positions are rightward of a reach without feedback. "
-        f"The histogram has {view.trials:,} simulated trials. The paths are schematic but for their ends."
-    )
-    return Figure("One reach", panels, plotted, columns=2, caption=caption)
+    caption = [f"The context observer in the {experiment} experiment."]
+    caption += [f"Reach {number} ({each.name}) has {flashes_of(each)}." for number, each in enumerate(reaches, 1)]
+    if rivals := ", ".join(line.account.label for line in lines[len(reaches) :]):
+        caption.append(f"The rival accounts ({rivals}) are those of reach {hue + 1}.")
+    return Figure("One reach", panels, plotted, columns=2, caption=" ".join(caption))
+
+
+def flashes_of(reach: Reach) -> str:
+    """Such as "a rotated flash at 10 cm and a veridical flash at 16 cm"."""
+    return " and ".join(f"a {flash.context} flash at {flash.at_cm:g} cm" for flash in reach.flashes) or "no flash"
 
 
 def transition_figure(study: Study) -> Figure:
     lines = [(run.label, Style(hue), run, MODEL) for hue, run in enumerate(RUNS)]
     lines += [(RIVALS[name].label, rival_style(name, 0), RISING, RIVALS[name]) for name in _rivals(study)]
-    drifts = [(label, style, drift_of(run, study.observer, account)) for label, style, run, account in lines]
+    heights, beliefs = [], []
+    for label, style, run, account in lines:
+        drift, meta = drift_of(run, study.observer, account), {"group": run.label, "model": _model_of(account)}
+        heights.append(Series(label, drift.movement, drift.height, style, meta=meta | {"signal": "height_cm"}))
+        if run is RISING:  # the three runs share one belief, as their contexts are equally far apart
+            beliefs.append(Series(label, drift.movement, drift.belief, style, meta=meta | {"signal": "posterior"}))
     last = SEEN_MOVEMENTS + BLIND_MOVEMENTS
     x = Axis("movements made", (0.9, last + 0.1), tuple((n, str(n)) for n in range(1, last + 1)))
-    blind = Mark(SEEN_MOVEMENTS, last)
-    heights = tuple(Series(n, d.movement, d.height, style, meta={"signal": "height_cm"}) for n, style, d in drifts)
-    # The three runs share one belief: their contexts are equally far apart.
-    beliefs = tuple(
-        Series(n, d.movement, d.belief, style, meta={"signal": "posterior"}) for n, style, d in drifts if style.hue == 0
-    )
+    blind = Mark(SEEN_MOVEMENTS, last, meaning=WITHHELD)
     panels = (
         Panel(
-            "height", x, Axis("finger height (cm)", (1.5, 8.5)), heights, marks=(replace(blind, label="no feedback"),)
+            "height", x, Axis("finger height (cm)", (1.5, 8.5)), tuple(heights),
+            marks=(replace(blind, label="no feedback"),),
+            caption=f"The finger's height over {SEEN_MOVEMENTS} movements with feedback and {BLIND_MOVEMENTS} without.",
         ),
-        Panel("posterior", x, belief_axis("context last seen"), beliefs, marks=(blind, UNDECIDED)),
-    )
-    caption = "The context observer over three movements with feedback and four without."
-    plotted = _plotted(study, (), experiment="transition")
+        Panel(
+            "posterior", x, belief_axis("context last seen"), tuple(beliefs), marks=(blind, UNDECIDED),
+            caption="The probability of the context that feedback showed, which is the same in all three runs.",
+        ),
+    )  # fmt: skip
+    plotted, caption = _plotted(study, (), experiment="transition"), "The context observer, once feedback stops."
     return Figure("Transition experiment", panels, plotted, shared_x=True, caption=caption)
 
 
@@ -123,42 +137,47 @@ def end_point_limit(reaches: Sequence[Reach], observer: Observer, motor_noise: f
     return float(np.floor(2 * (spans(reaches, observer).max() + 3.5 * motor_noise) + 1.2) / 2)
 
 
-def histogram(key: str, trials: Trials, limit: float, title: str, hue: int | None) -> Panel:
-    edges = np.linspace(-limit, limit, _BINS + 1)
+def histogram(key: str, trials: Trials, motor_noise: float, limit: float, title: str, hue: int | None) -> Panel:
+    edges, width = np.linspace(-limit, limit, _BINS + 1, retstep=True)
+    centres = (edges[:-1] + edges[1:]) / 2
 
-    def outline(label: str, ends: Array, style: Style) -> Series:
+    def binned(label: str, ends: Array, style: Style) -> Series:
         shares = 100 * np.histogram(ends.clip(-limit, limit), edges)[0] / len(ends)
-        return Series(label, np.repeat(edges, 2), np.pad(np.repeat(shares, 2), 1), style, meta={"signal": label})
+        meta = {"model": label, "signal": "percent_of_trials"}
+        return Series(label, centres.round(12), shares, style, "histogram", width=float(width), meta=meta)
 
-    mixing = outline("mixing", trials.mixing, Style(hue))
-    mixing = replace(mixing, low=0 * mixing.y, high=mixing.y)
-    switching = outline("switching", trials.switching, rival_style("switching", hue))
-    return Panel(key, Axis(END_POINT, (-limit, limit)), Axis("trials (%)"), (switching, mixing), title)
+    switching = binned("switching", trials.switching, replace(rival_style("switching", hue), hollow=True))
+    series = (switching, binned("mixing", trials.mixing, Style(hue)))
+    noise = f"motor noise of SD {motor_noise:g} cm" if motor_noise else "no motor noise"
+    caption = f"The end points of {len(trials.mixing):,} simulated trials, with {noise}, in bins of {width:.3g} cm."
+    remarks = (_ORIGIN, "A mixing observer weighs the two contexts, and a switching one acts on the likelier.")
+    x, y = Axis(END_POINT, (-limit, limit)), Axis("trials (%)")
+    return Panel(key, x, y, series, title, caption=caption, remarks=remarks)
 
 
 def _flashes(lines: list[Line], experiment: str) -> Iterator[Series]:
-    """Where the finger was at each context's flashes."""
-    for variant, context in enumerate(CONTEXTS[experiment]):
-        places = [
-            (flash.at_cm, line.course.finger_at(flash.at_cm))
-            for line in lines
-            for flash in line.reach.flashes
-            if flash.context == context
-        ]
-        if places:
-            x, y = np.array(places).T
-            yield Series(f"{context} flash", x, y, Style(None, variant), "points")
+    """Where the finger was at each context's flashes. As on the page, the first context's are hollow."""
+    for side, context in enumerate(CONTEXTS[experiment]):
+        seen = [(line, flash.at_cm) for line in lines for flash in line.reach.flashes if flash.context == context]
+        if seen:
+            x, y = np.array([(at, line.course.finger_at(at)) for line, at in seen]).T
+            meta, details = {"model": "observer", "signal": "flash"}, {"group": [line.reach.name for line, _ in seen]}
+            yield Series(f"{context} flash", x, y, Style(hollow=not side), "points", meta=meta, details=details)
 
 
 def _end_points(lines: list[Line], limit: float) -> Panel:
-    """A stem from the no-feedback end point to each, in the style of its line. Reaches are numbered."""
-    series: list[Series] = []
-    for row, line in enumerate(lines):
-        stem = line.series("endpoint_cm", np.array([0, line.course.endpoint]), np.full(2, -float(row)))
-        series += [replace(stem, meta={}), replace(stem, label="", x=stem.x[1:], y=stem.y[1:], kind="points")]
+    """A row for each line, in its style. Reaches are numbered."""
+    series = tuple(
+        replace(line.series("endpoint_cm", np.array([line.course.endpoint]), np.array([-float(row)])), kind="rows")
+        for row, line in enumerate(lines)
+    )
     names = (f"reach {row}" if line.account is MODEL else line.account.label for row, line in enumerate(lines, 1))
-    rows = Axis("", (0.4 - len(lines), 0.6), tuple((-row, name) for row, name in enumerate(names)))
-    return Panel("endpoints", Axis(END_POINT, (-limit, limit)), rows, tuple(series), "End points", (Mark(0),))
+    x, rows = Axis(END_POINT, (-limit, limit)), Axis.of("", names, downward=True)
+    return Panel("endpoints", x, rows, series, "End points", (Mark(0),), remarks=(_ORIGIN,))
+
+
+def _model_of(account: Account) -> str:
+    return "observer" if account is MODEL else account.label
 
 
 def _rivals(study: Study) -> list[str]:

@@ -8,16 +8,19 @@ from functools import partial
 import numpy as np
 
 from reachlab.components.figures.data import HAND, MAX_CURVES, ZERO, hand_panel, hue_among, study_for
-from reachlab.components.figures.description import Axis, Figure, Mark, Panel, Series, Style
+from reachlab.components.figures.description import Axis, Bracket, Figure, Mark, Panel, Series, Style
 from reachlab.components.figures.participants import participant_figures
 from reachlab.models.data.summaries.estimates import Mean
 from reachlab.models.data.summaries.summary import Summary
 from reachlab.models.data.summaries.windows import Window, step_name, step_numbers
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
+from reachlab.models.numerals import shown
 
 _SLOT = 0.8
 """How much of the distance between two windows their dots take."""
+_MAX_BRACKETED = 4
+"""Of more groups than this, the differences are only in the caption and the numbers."""
 _LETTERS = 75
 """About how many letters of the windows' names fit along the axis."""
 
@@ -26,7 +29,7 @@ def summary_figures(summary: Summary) -> dict[str, Callable[[], Figure]]:
     """All that a summary can draw, by name."""
     found: dict[str, Callable[[], Figure]] = {"means": partial(means_figure, summary)}
     if summary.windows:
-        found = {"windows": partial(dots_figure, summary)} | found
+        found = {"windows": partial(dots_figure, summary, tested=True)} | found
     if summary.windows and summary.data.recordings[0].target is not None:
         found["targets"] = partial(targets_figure, summary)
     return found | participant_figures(summary.data)
@@ -45,6 +48,7 @@ def means_figure(summary: Summary, selected: str | None = None) -> Figure:
             each.last + 0.5 - gap,
             label,
             "highlight" if selected in (None, each.name) else "faint",
+            meaning=windows_sentence(summary),
         )
         for each, label in zip(summary.windows, labels, strict=True)
     ]
@@ -54,22 +58,75 @@ def means_figure(summary: Summary, selected: str | None = None) -> Figure:
     return _figure("Means and windows", summary, [panel], f"Hand angle of {data}, as mean ± SE.")
 
 
-def dots_figure(summary: Summary) -> Figure:
+def dots_figure(summary: Summary, tested: bool = False) -> Figure:
+    """`tested` adds the differences between groups, which the page has in a table."""
+    return _figure("Windows", summary, [dots_panel(summary, tested)], f"Hand angle of {summary.data}.")
+
+
+def dots_panel(summary: Summary, tested: bool) -> Panel:
     pools, series = summary.pools[:MAX_CURVES], []
+    places, width = np.arange(float(len(summary.windows))), _SLOT / len(pools)
+    shifts = {pool.name: (index + 0.5) * width - _SLOT / 2 for index, pool in enumerate(pools)}
     for index, pool in enumerate(pools):
-        hue, width = hue_among(pools, index), _SLOT / len(pools)
-        centres = np.arange(len(summary.windows)) + (index + 0.5) * width - _SLOT / 2
         values = [groups[pool.name] for groups in summary.values.values()]
-        x = np.concatenate([at + width * (0.2 * _scatter(own) - 0.12) for at, own in zip(centres, values, strict=True)])
-        meta = {"group": pool.name, "model": "data", "signal": "hand_angle"}
-        series.append(Series("", x, np.concatenate(values), Style(hue, 0, "ghost"), "points", meta=meta))
-        means = [summary.means(window)[pool.name] for window in summary.values]
-        series.append(_with_intervals(summary, index, centres + 0.26 * width, means))
-    names = tuple((float(at), each.name) for at, each in enumerate(summary.windows))
-    x_axis = Axis("window", (-0.55, len(names) - 0.45), names)
-    panel = Panel("windows", x_axis, HAND, tuple(series), marks=ZERO, note="participants; mean and 95% interval")
-    told = f"Each pale dot is one participant's mean hand angle, of {summary.data}; beside them is the group's mean"
-    return _figure("Windows", summary, [panel], f"{told} with its 95% interval.")
+        dots = Series(
+            "",
+            np.repeat(places, len(pool.participants)),
+            np.concatenate(values),
+            Style(hue_among(pools, index), 0, "ghost"),
+            "points",
+            meta={"group": pool.name, "model": "data", "signal": "hand_angle"},
+            shift=shifts[pool.name] + width * (0.2 * np.concatenate(list(map(_scatter, values))) - 0.12),
+            details={"participant": list(pool.participants) * len(places)},
+        )
+        means = _with_intervals(summary, index, places, [summary.means(window)[pool.name] for window in summary.values])
+        series += [dots, replace(means, shift=shifts[pool.name] + 0.26 * width)]
+    x = Axis.of("window", (each.name for each in summary.windows))
+    caption = (
+        "Each pale dot is one participant's mean hand angle in a window, beside the group's mean with its 95% interval."
+    )
+    panel = Panel("windows", x, HAND, tuple(series), marks=ZERO, caption=caption, remarks=(windows_sentence(summary),))
+    if not tested or len(pools) == 1:
+        return replace(panel, note="participants; mean and 95% interval")
+    return replace(panel, brackets=tuple(_brackets(summary, shifts)), caption=f"{caption} {_tests(summary)}".strip())
+
+
+def windows_sentence(summary: Summary) -> str:
+    spans = ", ".join(f"{each.name} {each}" for each in summary.windows)
+    return f"The windows, in {step_name(summary.data)}s, are {spans}." if spans else ""
+
+
+def _brackets(summary: Summary, shifts: dict[str, float]) -> Iterator[Bracket]:
+    """The narrow ones first, since those lie lowest."""
+    for at, window in enumerate(summary.values):
+        pairs = [each for each in summary.differences(window) if {each.first, each.second} <= shifts.keys()]
+        for each in sorted(pairs, key=lambda each: shifts[each.second] - shifts[each.first]):
+            found, whose = each.found, {"group": each.first, "minus": each.second, "model": "data"}
+            numbers = {"difference": found.difference, "low": found.low, "high": found.high, "p": found.p}
+            row: dict[str, str | float] = {**whose, "signal": "difference", "x_name": window, **numbers}
+            printed = len(shifts) <= _MAX_BRACKETED and not math.isnan(found.p)
+            label = f"{shown(found.difference, 1)}°, {p_words(each.p_holm)}" if printed else ""
+            yield Bracket(at + shifts[each.first], at + shifts[each.second], label, row | {"p_holm": each.p_holm})
+
+
+def _tests(summary: Summary) -> str:
+    """The differences between groups in words. Of many groups, only those that the corrected test finds."""
+    many, told = len(summary.pools) > _MAX_BRACKETED, []
+    for window in summary.values:
+        for each in summary.differences(window):
+            if each.p_holm < (0.05 if many else math.inf):
+                size, low, high = (shown(value, 1) for value in each.found[1:4])
+                pair = f"{window}, {each.first} − {each.second}"
+                told.append(f"{pair}: {size}° (95% interval {low} to {high}), {p_words(each.p_holm)}")
+    corrected = ", with p corrected by Holm's method within each window" if len(summary.pools) > 2 else ""
+    which = "Differences with p < 0.05" if many else "Brackets give the differences between groups"
+    return f"{which}, by Welch's test{corrected}: {'; '.join(told)}." if told else ""
+
+
+def p_words(p: float) -> str:
+    """The spaces do not break."""
+    words = "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
+    return words.replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def targets_figure(summary: Summary, only: str | None = None) -> Figure:
@@ -81,8 +138,8 @@ def targets_figure(summary: Summary, only: str | None = None) -> Figure:
             ticks = tuple((at, f"{at:g}".replace("-", "−")) for at in directions) if len(directions) <= 8 else None
             series = tuple(_tuning(summary, found))
             title, note = ("", f"{window.name}; mean and 95% interval") if only else (window.name, "")
-            x = Axis("target direction (°)", ticks=ticks)
-            panels.append(Panel(window.name, x, HAND, series, title, ZERO, note=note))
+            x, span = Axis("target direction (°)", ticks=ticks), f"{step_name(summary.data).capitalize()}s {window}."
+            panels.append(Panel(window.name, x, HAND, series, title, ZERO, note=note, caption=span))
     if not panels:
         raise InputError("no reach in the windows has a target")
     told = f"Hand angle at each target, of {summary.data}, as the mean over participants with its 95% interval."
@@ -95,16 +152,16 @@ def _tuning(summary: Summary, found: dict[str, dict[float, Mean]]) -> Iterator[S
     for index, pool in enumerate(summary.pools[:MAX_CURVES]):
         if means := found.get(pool.name):
             points = _with_intervals(summary, index, np.array(list(means)), list(means.values()))
-            yield replace(points, label="", kind="line", style=replace(points.style, emphasis="thin"))
-            yield replace(points, low=None, high=None)
+            yield replace(points, kind="line", dotted=True, style=replace(points.style, emphasis="normal"))
 
 
 def _with_intervals(summary: Summary, index: int, x: Array, means: Sequence[Mean]) -> Series:
     """The means of one pool."""
     name, hue = summary.pools[index].name, hue_among(summary.pools, index)
     _, y, low, high, _ = np.array(means, float).T
-    meta = {"group": name, "model": "data", "signal": "mean"}
-    return Series("" if hue is None else name, x, y, Style(hue, 0, "strong"), "points", low, high, meta=meta)
+    meta, details = {"group": name, "model": "data", "signal": "mean"}, {"n": [mean.n for mean in means]}
+    label = "" if hue is None else name
+    return Series(label, x, y, Style(hue, 0, "strong"), "points", low, high, meta=meta, details=details)
 
 
 def _scatter(values: Array) -> Array:
@@ -134,8 +191,7 @@ def _labels(windows: Sequence[Window], letter: float) -> list[str]:
 
 
 def _figure(title: str, summary: Summary, panels: Sequence[Panel], shows: str) -> Figure:
-    data, spans = summary.data, ", ".join(f"{each.name} {each}" for each in summary.windows)
-    parts = [shows, f"The windows, in {step_name(data)}s, are {spans}." if spans else ""]
+    data, parts = summary.data, [shows]
     if len(summary.pools) > MAX_CURVES:
         parts.append(f"The first {MAX_CURVES} groups are drawn.")
     caption = " ".join(filter(None, [*parts, *data.public_notes, *summary.notes]))

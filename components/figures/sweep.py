@@ -24,13 +24,11 @@ _MAX_RULES = 40
 def sweep_figure(study: Study, found: Sweep | None = None) -> Figure:
     """The figure of the study's sweep, which is run unless it is given as `found`."""
     found = found or run_sweep(grid_of(study))
-    grid, varied = found.grid, " and ".join(target.words for target in found.grid.axes)
+    grid, varied = found.grid, " and ".join(_range_words(*axis) for axis in found.grid.axes.items())
     where = f" in {grid.group.name}" if grid.measure.suits else ""
-    caption = f"Simulated {_measure_words(grid)}{where} under {grid.model.title}, over {varied}. {grid.measure.meaning}"
-    if found.curves:
-        caption += f" Each curve is the {SIGNALS[study.view.explore.signal]} at one value."
-        return Figure("Sweep", (_fan(study, found), _trend(found)), study, caption=caption)
-    return Figure("Sweep", (_map(found),), study, caption=caption)
+    caption = f"{grid.model.title}, simulated{where} over {varied}."
+    panels = (_fan(study, found), _trend(found)) if found.curves else (_map(found),)
+    return Figure("Sweep", panels, study, caption=caption)
 
 
 def nearest_cell(grid: Grid, point: tuple[float, ...]) -> tuple[int, ...]:
@@ -51,9 +49,11 @@ def _fan(study: Study, found: Sweep) -> Panel:
         line = Series(label, np.arange(1.0, len(schedule) + 1), curve[signal], _style(index, values), meta=meta)
         series.append(broken(line, schedule))
     common = np.intersect1d(schedules[0].edges[1:-1], schedules[-1].edges[1:-1])
-    rules = [Mark(edge + 0.5) for edge in common] if len(common) <= _MAX_RULES else []
+    rules = [Mark(edge + 0.5, meaning="A faint rule parts the blocks.") for edge in common]
     x = step_axis(put(study, ["view", "align"], "start"), (0.5, max(map(len, schedules)) + 0.5))
-    return Panel("fan", x, Axis(f"{SIGNALS[signal]} (°)"), tuple(series), marks=(*rules, Mark(0, axis="y")))
+    marks = (*(rules if len(rules) <= _MAX_RULES else ()), Mark(0, axis="y"))
+    caption = f"Each curve is the {SIGNALS[signal]} at one value."
+    return Panel("fan", x, Axis(f"{SIGNALS[signal]} (°)"), tuple(series), marks=marks, caption=caption)
 
 
 def _trend(found: Sweep) -> Panel:
@@ -63,9 +63,11 @@ def _trend(found: Sweep) -> Panel:
     dots = (
         Series("", x[i : i + 1], found.scores[i : i + 1], _style(i, values), "points", meta=meta) for i in range(len(x))
     )
-    line = Series("", x, found.scores, Style(emphasis="ghost"), meta=meta)
-    marks = () if (now := _now(grid, target)) is None else (Mark(now, label="now", kind="dashed"),)
-    return Panel("measure", _axis(target, values), Axis(f"{_measure_words(grid)} (°)"), (line, *dots), marks=marks)
+    series = (Series("", x, found.scores, Style(emphasis="ghost")), *dots)
+    meaning = "The dashed rule marks the study's own value."
+    marks = () if (now := _now(grid, target)) is None else (Mark(now, label="now", kind="dashed", meaning=meaning),)
+    y = Axis(f"{_measure_words(grid)} (°)")
+    return Panel("measure", _axis(target, values), y, series, marks=marks, caption=_measure_caption(grid))
 
 
 def _map(found: Sweep) -> Panel:
@@ -85,7 +87,7 @@ def _map(found: Sweep) -> Panel:
         meta=_meta(grid, "now"),
     )
     across, up = (_axis(*axis) for axis in grid.axes.items())
-    return Panel("map", across, up, () if None in here else (now,), heatmap=heatmap)
+    return Panel("map", across, up, () if None in here else (now,), heatmap=heatmap, caption=_measure_caption(grid))
 
 
 def _positions(target: Target, values: Array) -> Array:
@@ -132,6 +134,16 @@ def _style(index: int, values: Array) -> Style:
 
 def _measure_words(grid: Grid) -> str:
     return f"{grid.measure.label}, block {grid.block}" if grid.measure.suits else grid.measure.label
+
+
+def _measure_caption(grid: Grid) -> str:
+    return f"The {_measure_words(grid)}. {grid.measure.meaning}"
+
+
+def _range_words(target: Target, values: Array) -> str:
+    if target.parameter.scale == "switch":
+        return f"{target.words} off and on"
+    return f"{len(values)} values of {target.words} from {values[0]:.6g} to {values[-1]:.6g}".replace(" -", " −")
 
 
 def _meta(grid: Grid, signal: str) -> dict[str, str]:

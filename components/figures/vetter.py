@@ -1,5 +1,6 @@
 """The model's side of Figs. 5, 6, 7, 9 and 10 of Vetter & Wolpert 2000, with the study's observer."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,8 +9,10 @@ from reachlab.components.figures.description import Axis, Figure, Mark, Panel, S
 from reachlab.components.figures.reach import (
     END_POINT,
     UNDECIDED,
+    WITHHELD,
     belief_axis,
     end_point_limit,
+    flashes_of,
     histogram,
     time_axis,
     transition_figure,
@@ -43,16 +46,25 @@ def fig5(study: Study) -> Figure:
     brief = conditions("rotation")[1:]
     full = [condition("rotation", (context, REACH_CM)) for context in CONTEXTS["rotation"]]
     limit = end_point_limit(brief, study.observer, MOTOR_NOISE_CM)
+
+    def panel(key: str, reaches: Sequence[Reach], noise: float, title: str) -> Panel:
+        made = histogram(key, sample(reaches, study.observer, _TRIALS, study.seed, noise), noise, limit, title, 0)
+        what = f"Brief feedback goes through the paper's {len(brief)} conditions with flashes in turn."
+        if reaches is full:
+            what = f"Full feedback is a flash of either context at the end, at {REACH_CM:g} cm."
+        return replace(made, remarks=(what, *made.remarks))
+
     panels = tuple(
-        histogram(key, sample(reaches, study.observer, _TRIALS, study.seed, noise), limit, title, 0)
+        panel(key, reaches, noise, title)
         for key, reaches, noise, title in (
             ("brief", brief, 0.0, "Brief feedback"),
             ("scattered", brief, MOTOR_NOISE_CM, "Brief feedback, motor noise"),
             ("full", full, MOTOR_NOISE_CM, "Full feedback, motor noise"),
         )
     )
-    opened = vetter.study_of(brief, pooled=True, trials=_TRIALS, shown=vetter.paper("rotation").view.reach.shown)
-    caption = f"End points of {_TRIALS:,} simulated trials each. The motor noise, of SD {MOTOR_NOISE_CM} cm, is ours."
+    shown = vetter.paper("rotation").view.reach.shown
+    opened = vetter.study_of(brief, pooled=True, trials=_TRIALS, motor_noise=MOTOR_NOISE_CM, shown=shown)
+    caption = "The rotation experiment. The paper gives no figure for motor noise, so any is our choice."
     return _figure(5, "Mixing or switching", panels, study, opened, caption)
 
 
@@ -69,19 +81,20 @@ def fig9(study: Study) -> Figure:
     first = (seconds < 3.5) | ((seconds >= 7) & (seconds < 9))
     gaps = ((2.0, 5.0), (10.0, 14.0))
     shown = ~np.any([(seconds > start) & (seconds <= end) for start, end in gaps], axis=0)
-    x, marks = Axis("time (s)", (0, 14)), tuple(Mark(*gap) for gap in gaps)
-    truth = Series("true context", seconds, first.astype(float), Style(emphasis="ghost"))
+    x, marks = Axis("time (s)", (0, 14)), tuple(Mark(*gap, meaning=WITHHELD) for gap in gaps)
+    truth = Series("true context", seconds, first.astype(float), Style(emphasis="ghost"), meta={"signal": "context"})
 
     def strategy(name: str) -> Panel:
         belief = follow(seconds, np.where(first, 0, 4.0), shown, 4.0, study.observer, RIVALS.get(name, MODEL))
-        series = (truth, Series("", seconds, belief))
-        return Panel(name, x, belief_axis("context 1"), series, f"{name.capitalize()} strategy", marks)
+        series = (truth, Series("", seconds, belief, meta={"model": name, "signal": "posterior"}))
+        caption = "The belief in the first of two contexts that lie 4 cm apart, over the true context."
+        return Panel(name, x, belief_axis("context 1"), series, f"{name.capitalize()} strategy", marks, caption=caption)
 
     opened = vetter.study_of((), experiment="transition", rivals=("weighting",))
     height = transition_figure(changed(opened, observer=study.observer)).panels[0]
     height = replace(height, title="Transition experiment", marks=tuple(replace(m, label="") for m in height.marks))
     panels = (strategy("weighting"), strategy("transition"), height)
-    caption = "Two strategies, and the test between them. Feedback is withheld in the shaded stretches."
+    caption = "What becomes of a belief once feedback stops."
     return _figure(9, "Belief without feedback", panels, study, opened, caption)
 
 
@@ -91,11 +104,12 @@ def fig10(study: Study) -> Figure:
     for hue, reach in enumerate(reaches):
         course = course_of(reach, observer)
         times = phase_at([flash.at_cm for flash in reach.flashes], observer["constant_speed"]) * observer["duration"]
-        marks = (UNDECIDED, *(Mark(time, kind="dashed") for time in times))
-        line = Series("", course.seconds, course.belief, Style(hue), meta={"group": reach.name, "signal": "posterior"})
+        marks = (UNDECIDED, *(Mark(time, kind="dashed", meaning="A dashed rule marks a flash.") for time in times))
+        meta = {"group": reach.name, "model": "observer", "signal": "posterior"}
+        line = Series("", course.seconds, course.belief, Style(hue), meta=meta)
         title = ", then ".join(flash.context for flash in reach.flashes).capitalize()
-        panels.append(Panel(title.lower(), x, y, (line,), title, marks))
-    caption = "The context posterior during three reaches; dashes mark the flashes, at 10 and 16 cm."
+        panels.append(Panel(title.lower(), x, y, (line,), title, marks, caption=f"A reach with {flashes_of(reach)}."))
+    caption = "The probability that the observer gives to the rotated context."
     return _figure(10, "Belief during a reach", tuple(panels), study, vetter.study_of(reaches), caption)
 
 
@@ -104,21 +118,24 @@ def _end_points(number: int, experiment: str, study: Study) -> Figure:
     x = Axis("place of the flash (cm)", (places[0] - 1, places[-1] + 1), tuple((at, str(at)) for at in places))
     limit = end_point_limit(conditions(experiment), study.observer)
 
-    def curve(label: str, reaches: list[Reach], style: Style) -> tuple[Series, Series]:
+    def curve(label: str, reaches: list[Reach], style: Style) -> Series:
         at, ends = np.array([r.flashes[0].at_cm for r in reaches]), endpoints(reaches, study.observer)
-        return Series(label, at, ends, style, meta={"signal": "endpoint_cm"}), Series("", at, ends, style, "points")
+        meta, details = {"model": "observer", "signal": "endpoint_cm"}, {"group": [reach.name for reach in reaches]}
+        return Series(label, at, ends, style, meta=meta, dotted=True, details=details)
 
-    def panel(key: str, title: str, series: list[Series]) -> Panel:
-        return Panel(key, x, Axis(END_POINT, (-limit, limit)), tuple(series), title, (Mark(0, axis="y"),))
+    def panel(key: str, title: str, series: list[Series], caption: str) -> Panel:
+        y = Axis(END_POINT, (-limit, limit))
+        return Panel(key, x, y, tuple(series), title, (Mark(0, axis="y"),), caption=caption)
 
-    agreeing: list[Series] = []
-    conflicting = []
+    agreeing, conflicting = [], []
     for hue, (context, other) in enumerate((contexts, contexts[::-1])):
-        agreeing += curve(context, singles(experiment, context), Style(hue))
-        agreeing += curve(f"{context}, and again at 10 cm", doubles(experiment, context, context), Style(hue, 1))
+        agreeing.append(curve(context, singles(experiment, context), Style(hue)))
+        agreeing.append(curve(f"{context}, and again at 10 cm", doubles(experiment, context, context), Style(hue, 1)))
         against = curve(context, doubles(experiment, context, other), Style(hue))
-        conflicting.append(panel(context, f"Against {other} at 10 cm", list(against)))
-    panels = (panel("consistent", "Single and consistent", agreeing), *conflicting)
+        told = f"A {context} flash at each place, with a {other} flash at 10 cm."
+        conflicting.append(panel(context, f"Against {other} at 10 cm", [against], told))
+    told = "A flash at each place, alone or with another of the same context at 10 cm."
+    panels = (panel("consistent", "Single and consistent", agreeing, told), *conflicting)
     caption = "The observer's end points, from that of a reach without feedback. Points mark the paper's conditions."
     return _figure(number, f"The {experiment} experiment", panels, study, vetter.paper(experiment), caption)
 

@@ -13,9 +13,11 @@ Millimetres = Annotated[float, between(20, 1500)]
 
 class ExportView(Frozen):
     figure: str | None = None
-    """Which of the page's figures. None, or a name that the page lacks, takes its first."""
+    """Which figure the Papers page shows. None, or a name that its section lacks, takes the section's first."""
     hidden_panels: tuple[str, ...] = ()
     """By `Panel.key`."""
+    panel_order: tuple[str, ...] = ()
+    """Of a figure whose panels may be ordered. Those that it does not name come last."""
     width_mm: Millimetres = 174.0
     height_mm: Millimetres | None = None
     """None makes it as tall as its content needs."""
