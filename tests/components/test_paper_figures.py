@@ -83,7 +83,7 @@ def test_the_nine_contrasts_give_each_miss_beside_its_baselines():
 def test_figs_6_and_7_plot_every_condition_with_a_flash():
     for draw in (vetter.fig6, vetter.fig7):
         figure = draw(OWN)
-        plotted = np.concatenate([s.y for p in figure.panels for s in p.series if s.kind == "points"])
+        plotted = np.concatenate([s.y for p in figure.panels for s in p.series])
         np.testing.assert_allclose(np.sort(plotted), np.sort(reachlab.reach(figure.study).endpoint_cm[1:]))
 
 
