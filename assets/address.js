@@ -22,7 +22,8 @@
   };
 
   addEventListener("popstate", () => {
-    const gestures = arrival(true);
+    // Back is no way to step through a talk, so it leaves the talk first.
+    const gestures = [...(state.session?.presenting ? [{ do: "toggle_presenting", to: false }] : []), ...arrival(true)];
     for (const gesture of gestures.length ? gestures : [{ do: "refresh" }]) send(gesture, { arriving: true });
   });
 

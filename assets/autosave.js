@@ -91,6 +91,7 @@
     const { session } = state;
     const left = shown && shown.session.work !== session.work;
     if (left) guarded(() => store(shown)); // at once, for nothing will store it later
+    if (reply.displaced) guarded(() => store(reply.displaced));
     if (left || session.edited) untouched = false;
     setAside = session.own ? (setAside ?? shown) : null;
     shown = { session, entry: reply.entry };

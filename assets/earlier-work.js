@@ -35,7 +35,8 @@
   function row(alike, list) {
     const [record] = alike;
     const when = new Date(record.saved).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-    const details = [record.summary, when].filter(Boolean).map((text) => element("small", {}, text));
+    const edit = !archive.unedited(record) && record.session.last_edit;
+    const details = [record.summary, edit && `Last edit: ${edit}`, when].filter(Boolean).map((text) => element("small", {}, text));
     const opener = element("button", { className: "menu-item", onclick: () => open(record, list) }, nameOf(record), ...details);
     const label = `Remove ${nameOf(record)}`;
     const remover = element("button", { className: "quiet icon-button trash", title: label, ariaLabel: label });

@@ -5,6 +5,7 @@ from typing import Any
 
 from dash import html
 
+from reachlab.components.runtime import scene_values
 from reachlab.components.runtime.documents import open_preset, show_dialog
 from reachlab.components.runtime.gestures import do, gesture, on, set_value
 from reachlab.components.runtime.page import Screen
@@ -33,6 +34,11 @@ def show_scene(session: Session, index: int) -> Session:
     """A scene is opened as a copy, so neither it nor the work that it covers is changed."""
     study = session.study
     shown = replace(session.opened(at_scene(study, index), study.scenes[index].title), scene=index, dialog=None)
+    shown = scene_values.restored(shown, study.scenes[index])
+    if not session.presenting and shown.private != session.private and _scene_on_screen(session) is None:
+        shown = shown.with_effect(displaced=replace(session.apart_from_talk(), edited=True))
+    if scene_values.lacking(shown, study.scenes[index]):
+        shown = shown.with_notice(scene_values.ELSEWHERE)
     if session.own and session.edited:
         return shown.with_notice("The scene stays as it was saved; Ctrl+Z brings your changes back.")
     return shown.with_effect(undoable=False) if session.own else shown
@@ -48,8 +54,9 @@ def step_scene(session: Session, by: int) -> Session:
 def keep_scene(session: Session, index: int | None = None) -> Session:
     scenes = session.study.scenes
     untitled = unused_name("Scene", (scene.title for scene in scenes), len(scenes) + 1)
-    study = with_scene(session.study, untitled if index is None else scenes[index].title, index)
-    kept = replace(session.with_study(study), scene=len(scenes) if index is None else index)
+    key, kept = scene_values.kept(session)
+    study = with_scene(session.study, untitled if index is None else scenes[index].title, index, key)
+    kept = replace(kept.with_study(study), scene=len(scenes) if index is None else index).pruned()
     if index is None or study == session.study:
         return kept
     return kept.removed(f"what “{scenes[index].title}” showed before")
@@ -58,13 +65,14 @@ def keep_scene(session: Session, index: int | None = None) -> Session:
 @gesture
 def move_scene(session: Session, index: int, to: int | None = None) -> Session:
     """Without `to`, the scene is removed."""
-    moved = replace(session.with_study(moved_scene(session.study, index, to)), scene=None)
+    moved = replace(session.with_study(moved_scene(session.study, index, to)), scene=None).pruned()
     return moved.removed(f"the scene “{session.study.scenes[index].title}”") if to is None else moved
 
 
 def _scene_on_screen(session: Session) -> int | None:
     """The scene that the screen shows unchanged, if any."""
-    shown = scenes_on_screen(session.study)
+    key, scenes = scene_values.kept(session)[0], session.study.scenes
+    shown = [index for index in scenes_on_screen(session.study) if scenes[index].page_values in (key, None)]
     return session.scene if session.scene in shown else next(iter(shown), None)
 
 

@@ -11,8 +11,8 @@ from reachlab.components.runtime.documents import ADD_OR_REPLACE
 from reachlab.components.runtime.drawing import draw
 from reachlab.components.runtime.failures import told
 from reachlab.components.runtime.gestures import HANDLERS
-from reachlab.components.runtime.history import digest, is_edit
-from reachlab.components.runtime.naming import summary_of, title_of
+from reachlab.components.runtime.history import is_edit
+from reachlab.components.runtime.naming import edit_in_words, entry_of
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.runtime.upgrading import upgraded
@@ -44,6 +44,8 @@ def _respond(request: Json, before: Session) -> tuple[Session, Json]:
     new_step = gesture["do"] not in ("resume", "restore")
     same_work = session.work == before.work
     edit = new_step and same_work and (session.private != before.private or is_edit(before.study, session.study))
+    if same_work and "displaced" not in session.effects and gesture["do"] != "resume":
+        session = replace(session, last_edit=edit_in_words(before.study, session.study) or session.last_edit)
     if made_on := session.effects.get("made_on"):
         session = session.with_notice(f"That step was made on the {PAGES[made_on].title} page.")
 
@@ -53,8 +55,10 @@ def _respond(request: Json, before: Session) -> tuple[Session, Json]:
     session = replace(session, drawn=drawn, edited=session.edited or edit)
     reply = {"undoable": edit or (new_step and not same_work)} | session.effects
     reply |= {"regions": regions, "again": screen.again_ms, "page": session.study.view.page}
+    if displaced := reply.get("displaced"):
+        reply["displaced"] = {"entry": entry_of(displaced), "session": displaced.to_store()}
     if not live:
-        reply["entry"] = {"title": title_of(session), "summary": summary_of(session), "content": digest(session)}
+        reply["entry"] = entry_of(session)
         reply |= {"dark": session.presenting and session.study.view.dark, "link": ""}
         with suppress(InputError):
             reply["link"] = links.encode(session.study)

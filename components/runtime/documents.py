@@ -64,7 +64,7 @@ def open_autosave(session: Session, saved: dict[str, Any], work: str) -> Session
     """Takes up earlier work where it was left. The browser has chosen `work`, so that it can go on in its entry."""
     opened = session.replaced(files.read(saved["study"].encode()), saved.get("origin", ""))
     own = {"private": saved.get("private", {}), "looking": saved.get("looking", {})}
-    return replace(opened, work=work, ids=saved["ids"], edited=saved["edited"], **own)
+    return replace(opened, work=work, ids=saved["ids"], edited=saved["edited"], last_edit=saved.get("last_edit"), **own)
 
 
 @gesture

@@ -47,12 +47,12 @@ def told(error: Exception, what: str = "The page", aside: str = "", study: Study
     if not isinstance(error, InputError):
         logging.getLogger(__name__).error("%s failed", what, exc_info=error)
         return f"reachlab failed here, which is a bug{aside}: {error!r}"
-    where = _where(error.place, study)
+    where = place_in_words(error.place, study)
     cause = re.sub(rf"(?<= of )({'|'.join(_MEMBERS)})\[\d+\]", lambda at: f"another {_MEMBERS[at[1]]}", error.cause)
     return f"{where}: {cause}" if where else cause
 
 
-def _where(place: Place, study: Study | None) -> str:
+def place_in_words(place: Place, study: Study | None) -> str:
     titles = {name: learner.title for name, learner in LEARNERS.items()}
     titles |= {model.label: model.title for model in study.models} if study else {}
     words: list[str] = []

@@ -8,6 +8,8 @@ import orjson
 
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.session import Session, parsed
+from reachlab.models.errors import Place
+from reachlab.models.fields import Frozen
 from reachlab.models.study.edits.places import get, put
 from reachlab.models.study.study import Study
 
@@ -24,6 +26,28 @@ _NAVIGATION = (
 
 def is_edit(before: Study, after: Study) -> bool:
     return before != _looking_as(after, before)
+
+
+def place_of_edit(before: Study, after: Study) -> Place:
+    """The first place in which the experiment or its view was changed. Scenes and the name are neither."""
+    return _first_difference(before, _looking_as(after, before), ("scenes", "name"))
+
+
+def _first_difference(one: Any, other: Any, but: tuple[str, ...] = ()) -> Place:
+    """As deep as the two have the same parts."""
+    ones, others = _parts(one), _parts(other)
+    for key in ones if ones.keys() == others.keys() else ():
+        if key not in but and ones[key] is not others[key] and ones[key] != others[key]:
+            return (key, *_first_difference(ones[key], others[key]))
+    return ()
+
+
+def _parts(value: Any) -> dict[Any, Any]:
+    if isinstance(value, tuple):
+        return dict(enumerate(value))
+    if isinstance(value, Frozen):
+        return {key: getattr(value, key) for key in type(value).model_fields}
+    return value if isinstance(value, dict) else {}
 
 
 def digest(session: Session) -> str:
@@ -47,7 +71,9 @@ def restore(session: Session, study: str, turn: list[str] | None = None, **state
     page = session.study.view.page
     restored = put(restored, ("view", "page"), turn[1] if turn and turn[0] == page else page)
     restored = put(restored, ("view", "dark"), session.study.view.dark)
-    then = replace(session, study=restored, **state).with_study(restored)  # which unselects whatever is gone
+    then = replace(session, study=restored, last_edit=None, **state).with_study(
+        restored
+    )  # which unselects whatever is gone
     return then.with_effect(restored=True, made_on=turn[1] if turn and page not in turn else None)
 
 

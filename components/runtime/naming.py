@@ -2,8 +2,24 @@
 
 from collections.abc import Sequence
 
+from reachlab.components.runtime.failures import place_in_words
+from reachlab.components.runtime.history import digest, place_of_edit
 from reachlab.components.runtime.session import Session
+from reachlab.models.study.edits.places import get
 from reachlab.models.study.study import Study
+
+
+def entry_of(session: Session) -> dict[str, str]:
+    """What the browser lists the work by, and the digest by which it tells versions apart."""
+    return {"title": title_of(session), "summary": summary_of(session), "content": digest(session)}
+
+
+def edit_in_words(before: Study, after: Study) -> str | None:
+    """Such as "Kalman learner, noise: 2". None if the experiment and its view are as they were."""
+    if not (place := place_of_edit(before, after)):
+        return None
+    value, where = get(after, place), place_in_words(place, after) or "View"
+    return f"{where}: {value:.4g}".replace(": -", ": −") if type(value) in (int, float) else where
 
 
 def title_of(session: Session) -> str:

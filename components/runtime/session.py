@@ -11,7 +11,9 @@ from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.edits.scenes import scenes_on_screen
 from reachlab.models.study.study import Study
 
-_SET_ASIDE = ("ids", "work", "edited", "origin", "private", "scene")
+_SET_ASIDE = ("ids", "work", "edited", "origin", "private", "scene", "looking", "last_edit")
+KEPT = "scenes"
+"""The entry of `private` with the pages' own values as each scene kept them, by `Scene.page_values`."""
 
 
 def new_key() -> str:
@@ -27,6 +29,8 @@ class Session:
     """Names the autosave. Opening another study starts another, so that none is overwritten."""
     edited: bool = False
     """Whether there is anything here that was not simply opened."""
+    last_edit: str | None = None
+    """The latest change to the experiment on screen, in words. It is empty if there was none, and None if unknown."""
     origin: str = ""
     """The preset or file that the study was opened from, which stands in for a name."""
     selection: list[str] = field(default_factory=list)
@@ -79,18 +83,30 @@ class Session:
     def replaced(self, study: Study, origin: str = "") -> Self:
         """A whole other study takes the screen. The last stays under File, and one undo away."""
         anew: dict[str, Any] = {"work": new_key(), "edited": False, "selection": [], "scene": None, "own": None}
-        return replace(self, study=study, ids=fresh_ids(study), origin=origin, **anew)
+        return replace(self, study=study, ids=fresh_ids(study), origin=origin, last_edit="", **anew).pruned()
+
+    def pruned(self) -> Self:
+        """Without the values of scenes that are gone, so that their data files can go too."""
+        wanted = {scene.page_values for scene in self.study.scenes}
+        return self.with_private(KEPT, {key: each for key, each in self.private.get(KEPT, {}).items() if key in wanted})
 
     def opened(self, study: Study, origin: str = "") -> Self:
         """Another experiment takes the screen. The scenes stay, with the name of their talk, and a talk goes on."""
         if self.study.scenes:
             study = changed(study, scenes=self.study.scenes, name=self.study.name)
-        if not self.presenting:
-            opened = self.replaced(study, origin)
-            # If a scene holds what was on screen, nothing needs shelving, and the talk stays one entry under File.
-            return replace(opened, work=self.work, edited=self.edited) if scenes_on_screen(self.study) else opened
-        study = put(study, ("view", "dark"), self.study.view.dark)
-        return replace(self.replaced(study, origin), own=self.own or self._set_aside(), scene=self.scene)
+        if self.presenting:
+            study = put(study, ("view", "dark"), self.study.view.dark)
+            return replace(self.replaced(study, origin), own=self.own or self._set_aside(), scene=self.scene)
+        if not self.study.scenes:
+            return self.replaced(study, origin)
+        # A talk stays one entry under File. What leaves the screen gets its own, unless a scene holds it.
+        opened = replace(self.replaced(study, origin), work=self.work, edited=self.edited)
+        return opened.with_effect(displaced=None if scenes_on_screen(self.study) else self.apart_from_talk())
+
+    def apart_from_talk(self) -> Self:
+        """What is on screen, as a piece of work of its own."""
+        study, edited = changed(self.study, scenes=(), name=None), self.edited and self.last_edit != ""
+        return replace(self, study=study, work=new_key(), edited=edited, scene=None, dialog=None).pruned()
 
     def with_own_work(self) -> Self:
         """With the work that a talk has set aside back on screen."""
@@ -98,7 +114,8 @@ class Session:
             return self
         study = parsed(self.own["study"])
         study = changed(study, scenes=self.study.scenes, view=changed(study.view, dark=self.study.view.dark))
-        return replace(self, study=study, own=None, selection=[], **{key: self.own[key] for key in _SET_ASIDE})
+        own = {key: value for key, value in self.own.items() if key in _SET_ASIDE}
+        return replace(self, study=study, own=None, selection=[], **own)
 
     def _set_aside(self) -> dict[str, Any]:
         """Without the scenes, which a talk does not change, and which would travel twice with every gesture."""

@@ -34,6 +34,8 @@ class Shown(Experiment):
 
 class Scene(Shown):
     title: Name
+    page_values: Name | None = None
+    """The key under which the browser holds what else the scene shows, such as data. No file has those values."""
 
 
 class Study(Shown):

@@ -10,6 +10,7 @@ import pytest
 import reachlab
 from driving import served
 from reachlab.components.runtime import file_store
+from reachlab.models.study import links
 
 DATA = "participant,trial,rotation,hand\n" + "".join(f"a,{n},{30 * (n > 5)},{-n}\n" for n in range(1, 21))
 CACHED = "caches.open('reachlab').then((cache) => cache.keys()).then((keys) => keys.map(({ url }) => url))"
@@ -281,3 +282,13 @@ def test_no_study_is_lost_in_a_random_session_of_several_tabs(start, seed):
         assert owed - {0} <= seen
         browser.close()
     assert all("ERR_CONNECTION_REFUSED" in line for line in tab.complaints())
+
+
+def test_a_named_talk_is_listed_once_and_versions_say_how_they_differ(start):
+    tab = send(send(start(), "name_study", value="Lab meeting"), "keep_scene")
+    for seed in (1, 2):
+        mark(send(tab, "open_preset", name="example"), seed)
+    send(send(tab, "open_preset", name="rebound"), "open_link", fragment=links.encode(reachlab.load("empty")))
+    assert sorted(listed(tab)) == ["Lab meeting", "Worked example", "Worked example (2)"]
+    rows = tab.click("file").find(".autosaves").text
+    assert "Last edit: Seed: 1" in rows and "Last edit: Seed: 2" in rows

@@ -234,3 +234,42 @@ def test_every_page_is_registered_with_dash_and_another_site_may_link_to_it():
     paths = [page["path"] for page in dash.page_registry.values()]
     assert paths == ["/workbench", "/reach", "/papers", "/explore", "/fit", "/plan"]
     assert {client.get(path, headers={"Sec-Fetch-Site": "cross-site"}).status_code for path in paths} == {200}
+
+
+def test_a_talk_stays_one_entry_and_work_that_is_no_scene_gets_its_own():
+    visitor = Visitor().do("name_study", value="Lab meeting").do("keep_scene").do("open_preset", name="rebound")
+    assert visitor.reply["displaced"] is None
+    work = visitor.stored["work"]
+    assert not visitor.do("open_preset", name="example").reply["displaced"]["session"]["edited"]
+    mine = visitor.do("set_parameter", model="kalman", name="noise", value=2).study
+    displaced = visitor.do("open_exhibit", name="krakauer-fig6").reply["displaced"]
+    assert (visitor.stored["work"], visitor.study.name) == (work, "Lab meeting")
+    assert parsed(displaced["session"]["study"]) == changed(mine, scenes=(), name=None)
+    assert displaced["session"]["edited"] and displaced["session"]["work"] != work
+    assert displaced["entry"]["title"] == "Worked example"
+    assert displaced["session"]["last_edit"] == "Kalman learner, noise: 2"
+    assert visitor.undo().study.essentials == mine.essentials
+    assert visitor.do("open_preset", name="empty").reply["displaced"]["session"]["edited"]
+
+
+def test_scenes_of_the_fit_page_show_what_each_kept_and_no_file_holds_that():
+    visitor = Visitor().do("show_page", page="fit").on_fit("set_fit_choice", name="paused", value=True)
+    data = {"key": "simulated-example", "name": "people.csv"}
+    visitor.stored["private"] = {"fit": data}
+    visitor.do("keep_scene").on_fit("close_data").on_fit("set_fit_choice", name="mode", value="contrasts")
+    visitor.do("keep_scene").on_fit("set_fit_method", part="method", name="starts", value=3)
+    own = visitor.stored["private"]
+
+    def shown():
+        return visitor.stored["private"].get("fit"), visitor.stored["looking"]["fit"]["mode"]
+
+    visitor.do("toggle_presenting").do("show_scene", index=0)
+    assert shown() == (data, "data")
+    visitor.do("step_scene", by=1)
+    assert shown() == (None, "contrasts")
+    assert visitor.do("step_scene", by=-1).do("toggle_presenting").stored["private"] == own
+    assert shown() == (None, "contrasts")
+    assert "people" not in visitor.stored["study"]
+    elsewhere = Visitor().do("open_link", fragment=links.encode(visitor.study)).do("show_scene", index=0)
+    assert "stay in the browser" in elsewhere.reply["notice"]
+    assert "people" not in str(visitor.do("move_scene", index=0).stored["private"])
