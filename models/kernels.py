@@ -37,7 +37,7 @@ class PatientKernel(Kernel):
     `no_work` are arguments of the right types with which it does next to nothing.
     """
 
-    _seconds_before_loading = 0.0
+    _seconds_before_loading, _seconds_before_compiling = 0.0, COMPILING_SECONDS
 
     def __init__(self, function: Callable[..., Any], no_work: tuple[Any, ...], inline: bool = False) -> None:
         super().__init__(function, inline)
@@ -48,10 +48,18 @@ class PatientKernel(Kernel):
         """The processor's seconds that it has taken as Python, and the steps that it made in them."""
 
     @staticmethod
-    def put_off_starting_numba() -> None:
-        """For a process that may have only small jobs to do, which Python finishes before numba would have started."""
-        if "numba" not in sys.modules:
+    def expect(steps: int) -> None:
+        """Say how much work a new process has before it, for all kernels.
+
+        Python finishes a small job before numba would have started. For a large one it compiles at once, since the
+        machine code also serves the next such process.
+        """
+        if "numba" in sys.modules:
+            return
+        if steps * _USUAL_STEP_SECONDS < STARTING_SECONDS:
             PatientKernel._seconds_before_loading = STARTING_SECONDS
+        else:
+            PatientKernel._seconds_before_compiling = 0.0
 
     def run(self, steps: int, *arguments: Any) -> Any:
         """Call it in the quicker way. `steps` is the size of the job."""
@@ -66,7 +74,7 @@ class PatientKernel(Kernel):
         seconds = self.spent + pace * steps
         if not (self.uncompilable or self._looked) and seconds >= self._seconds_before_loading:
             self.load()
-        if not (self.uncompilable or self.ready) and seconds > COMPILING_SECONDS:
+        if not (self.uncompilable or self.ready) and seconds > self._seconds_before_compiling:
             self.compile()
         return self.ready
 

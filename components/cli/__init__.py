@@ -1,5 +1,7 @@
 """The command line. Each command is the `command` of one module here, imported only when it is called."""
 
+import atexit
+import gc
 import sys
 import warnings
 from importlib import import_module
@@ -49,6 +51,9 @@ def reachlab(context: click.Context) -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     """A user's mistake exits with 2 and one sentence."""
+    # Looking for garbage among the libraries' objects, as they load and at the end, is a fifth of a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: remark(f"reachlab: warning: {message}")

@@ -15,7 +15,7 @@ from reachlab.models.study.study import Study
 @output_option
 def command(study: Study, output: Path | None) -> None:
     """Simulate a study: CSV, a row per group, model and step."""
-    PatientKernel.put_off_starting_numba()
+    PatientKernel.expect(sum(group.steps for group in study.groups) * len(study.models))
     out = output_to(output, TABLE)
     with progress_bar("simulating") as report:
         results = results_of(study, report)

@@ -29,7 +29,7 @@ USUAL_PORTS = range(8642, 8652)
 @click.option("--no-browser", is_flag=True, help="Print the address, and open nothing.")
 def command(study: str | None, port: int | None, no_browser: bool) -> None:
     """Serve the workbench on this machine, starting from STUDY."""
-    PatientKernel.put_off_starting_numba()
+    PatientKernel.expect(steps=0)
     start = load(study) if study else None
     listener = _listen([*USUAL_PORTS, 0] if port is None else [port])
     address = f"http://{HOST}:{listener.getsockname()[1]}/"

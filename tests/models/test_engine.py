@@ -151,7 +151,7 @@ def test_ordinary_functions_are_compiled_for_a_large_job_and_follow_a_changed_gl
 
 
 def test_functions_that_cannot_be_compiled_still_run(register, monkeypatch):
-    monkeypatch.setattr("reachlab.models.kernels.COMPILING_SECONDS", 0)
+    monkeypatch.setattr("reachlab.models.kernels.PatientKernel._seconds_before_compiling", 0)
     rates = {"usual": 0.5}
     name = register(own_learner(lambda state, trial, p: State(state.x + rates["usual"] * trial.error)))
     with pytest.warns(RuntimeWarning, match=r"own could not be compiled \(see line \d+ of .*test_engine.py"):
