@@ -25,9 +25,8 @@ class Frozen(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, given: Any) -> Any:
-        if isinstance(given, dict):
-            for key in given.keys() - cls.__pydantic_fields__.keys():
-                raise InputError(f"unknown key; the keys here are {', '.join(cls.model_fields)}", [str(key)])
+        if isinstance(given, dict) and (unknown := given.keys() - cls.__pydantic_fields__.keys()):
+            raise InputError(f"unknown key; the keys here are {', '.join(cls.model_fields)}", [str(unknown.pop())])
         return given
 
 
@@ -63,6 +62,13 @@ def one_of(value: str, allowed: Iterable[str]) -> str:
     if value not in allowed:
         raise not_one_of(value, allowed)
     return value
+
+
+def switch(value: object) -> bool:
+    """True or false, given as such or as 1 or 0."""
+    if value not in (False, True):
+        raise InputError(f"{quoted(value)} is not true or false")
+    return bool(value)
 
 
 def _name(text: str) -> str:

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from reachlab.models.errors import InputError, explained, quoted
-from reachlab.models.fields import Array, number
+from reachlab.models.errors import InputError, explained
+from reachlab.models.fields import Array, number, switch
 
 Value = float | int | bool | None
 Values = dict[str, Value]
@@ -45,9 +45,7 @@ class Parameter:
             return None
         if self.scale != "switch":
             return number(value, self.low, self.high, whole=self.scale == "count", remedy=self.widening)
-        if value not in (False, True):
-            raise InputError(f"{quoted(value)} is not true or false")
-        return bool(value)
+        return switch(value)
 
     def check_array(self, values: Any) -> Array:
         """Any array of values, as a kernel takes them: off is NaN."""
@@ -60,8 +58,8 @@ class Parameter:
         wrong = ~((array >= self.low) & (array <= self.high))
         if self.scale in ("count", "switch"):
             wrong |= array % 1 != 0
-        for value in array[wrong][:1]:
-            self.check(value.item())
+        if wrong.any():
+            self.check(array[wrong][0].item())
         return array
 
 

@@ -47,9 +47,9 @@ class GivenData:
         digests = [(file.name, hashlib.sha256(file.content).hexdigest()) for file in self._files]
         return hashlib.sha256(repr((self.reading, self.study, digests)).encode()).hexdigest()
 
-    def read(self) -> Data | Endpoints:
+    def read(self, needs_schedule: bool = True) -> Data | Endpoints:
         """The data. Its notes go to standard error."""
-        data = read_table(table_of(self._files, self.reading), self.reading, self.study)
+        data = read_table(table_of(self._files, self.reading), self.reading, self.study, needs_schedule)
         for note in data.notes:
             remark(note)
         return data

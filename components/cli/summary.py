@@ -36,7 +36,7 @@ def command(
     out = output_to(output, REPORT, as_json=as_json)
     if figure and out.ending not in PICTURES:
         raise InputError(f"--figure needs an output that ends in {', '.join(PICTURES)}, as in -o {figure}.pdf")
-    summary = summary_of(data.read(), windows)
+    summary = summary_of(data.read(needs_schedule=False), windows)
     if figure == "participants" and len(summary.data.participants) > A_SHEET:
         remark(f"This sheet holds the first {A_SHEET}; --figure participants-2 gives the next.")
     table, text = (summary.statistics, None) if statistics else (summary.table, lambda: summary_text(summary))

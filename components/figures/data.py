@@ -52,7 +52,8 @@ def hand_panel(data: Data, pools: Sequence[Pool], pale: bool = False) -> Panel:
         set.intersection(*(set(open_loop_marks(pool.schedule, offset)) for pool in pools)), key=lambda mark: mark.start
     )
     note = _note(data, pools) + (f"; shaded: {open_loop_label(pools[0].schedule)}" if shaded else "")
-    series = (*_traces(pools, offset), *means(data, pools, "hand", pale))
+    traces = _traces(pools, offset) if data.has_rotations else ()
+    series = (*traces, *means(data, pools, "hand", pale))
     return Panel("hand", trial_axis(data), HAND, series, marks=(*ZERO, *shaded), note=note)
 
 

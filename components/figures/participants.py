@@ -24,7 +24,6 @@ from reachlab.components.figures.scales import round_step
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.summaries.group_means import Pool, pools_of
 from reachlab.models.data.summaries.participant_flags import flags_by_participant
-from reachlab.models.data.summaries.windows import step_numbers
 from reachlab.models.fields import Array
 from reachlab.models.study.study import Study
 
@@ -53,7 +52,7 @@ def participant_panels(data: Data) -> Iterator[Panel]:
         style = Style(hue_among(pools, index), 0 if len(pools) > 1 else PALE, "thin")
         panels = []
         for recording in pool.recordings:
-            traces = tuple(traces_of(recording.schedule, pool.name, step_numbers(data)[0] - 1))
+            traces = tuple(traces_of(recording.schedule, pool.name, data.first_step - 1)) if data.has_rotations else ()
             at = positions(data, recording.hand.shape[1])
             for name, hand in zip(recording.participants, recording.hand, strict=True):
                 meta = {"group": pool.name, "participant": name, "model": "data", "signal": "hand_angle"}

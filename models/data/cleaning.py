@@ -13,48 +13,48 @@ from reachlab.models.data.mirroring import unmirrored
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import Question
 from reachlab.models.data.recordings import Data, Recording, mean_of, spread_of
-from reachlab.models.data.signs import against_the_rotation
+from reachlab.models.data.signs import with_signs_checked
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import MAX_NAME, Array
 from reachlab.models.numerals import counted
-from reachlab.models.study.edits.places import unused_name
+from reachlab.models.study.edits.places import distinct_name
 from reachlab.models.study.sequence import Block, Group, Table, unroll
 from reachlab.models.study.tables import table_of
 
 ADJUSTMENTS = ("exclude", "unseen", "beyond", "baseline", "outliers", "cycle")
 """The options of a Reading that `adjusted` applies. They can change without the file being read again."""
-_LISTED = 12
+_MAX_LISTED = 12
 """How many names an error lists."""
 
 
 def cleaned(data: Data, reading: Reading) -> Data:
     """The data as it was read, after the flips and changes that the user asked for."""
     try:
-        turned = _turned(data, reading)
+        turned = _flipped(data, reading)
     except Question:
         if not reading.exclude:
             raise
         # The doubt may be only about those who are excluded.
         data = adjusted(data, Reading(exclude=reading.exclude))
-        turned, reading = _turned(data, reading), reading.model_copy(update={"exclude": ()})
+        turned, reading = _flipped(data, reading), reading.model_copy(update={"exclude": ()})
     return adjusted(turned, reading)
 
 
 def adjusted(data: Data, reading: Reading) -> Data:
     notes, recordings = list(data.notes), list(data.recordings)
     if reading.exclude:
-        recordings = _less_excluded(recordings, _known(reading.exclude, data.participants), notes)
+        recordings = _without_excluded(recordings, _participants_named(reading.exclude, data.participants), notes)
     if reading.unseen:
         recordings = _unseen_without_aim(recordings, notes)
     recordings = list(map(_with_instructions, recordings))
     if reading.beyond:
-        recordings = _less_beyond(recordings, reading.beyond, notes)
+        recordings = _without_far_reaches(recordings, reading.beyond, notes)
     if reading.baseline:
-        recordings = _less_baseline(recordings, *reading.baseline, data.first_trial - 1, notes)
+        recordings = _minus_baseline(recordings, *reading.baseline, data.first_trial - 1, notes)
     if reading.outliers:
-        recordings = _less_outliers(recordings, reading.outliers, notes)
+        recordings = _without_outliers(recordings, reading.outliers, notes)
     if (cycle := reading.cycle or 1) > 1:
-        recordings = _binned(recordings, cycle, notes)
+        recordings = _in_cycles(recordings, cycle, notes)
     return replace(data, recordings=tuple(recordings), notes=tuple(notes), trials_per_step=cycle)
 
 
@@ -75,27 +75,27 @@ def cycle_starts(recording: Recording, cycle: int) -> np.ndarray:
     return np.concatenate([cycles_in(b, cycle) + at for b, at in zip(schedule.blocks, schedule.edges, strict=False)])
 
 
-def _turned(data: Data, reading: Reading) -> Data:
+def _flipped(data: Data, reading: Reading) -> Data:
     notes = list(data.notes)
-    recordings = unmirrored(against_the_rotation(data.recordings, reading, notes), reading, notes)
-    return replace(data, recordings=tuple(_named(recordings)), notes=tuple(notes), mirrored=reading.mirrored)
+    recordings = unmirrored(with_signs_checked(data, reading, notes), reading, notes)
+    return replace(data, recordings=tuple(_with_lane_names(recordings)), notes=tuple(notes), mirrored=reading.mirrored)
 
 
-def _known(names: Sequence[str], participants: Sequence[str]) -> set[str]:
+def _participants_named(names: Sequence[str], participants: Sequence[str]) -> set[str]:
     """The participants whom the user named. Letter case is forgiven, and so is a list with commas."""
     exact, folded = set(participants), {name.casefold(): name for name in participants}
     found = set()
     for given in names:
         for name in [given] if given in exact or given.casefold() in folded else map(str.strip, given.split(",")):
             if name not in exact and name.casefold() not in folded:
-                more = f" and {len(participants) - _LISTED:,} more" if len(participants) > _LISTED else ""
-                listed = ", ".join(participants[:_LISTED]) + more
+                more = f" and {len(participants) - _MAX_LISTED:,} more" if len(participants) > _MAX_LISTED else ""
+                listed = ", ".join(participants[:_MAX_LISTED]) + more
                 raise InputError(f"no participant is named {quoted(name)}; they are {listed}", ["exclude"])
             found.add(name if name in exact else folded[name.casefold()])
     return found
 
 
-def _less_excluded(recordings: Sequence[Recording], excluded: set[str], notes: list[str]) -> list[Recording]:
+def _without_excluded(recordings: Sequence[Recording], excluded: set[str], notes: list[str]) -> list[Recording]:
     gone = [np.array([name in excluded for name in each.participants]) for each in recordings]
     kept, names = leaving_out(recordings, gone)
     if not kept:
@@ -135,7 +135,7 @@ def _with_instructions(recording: Recording) -> Recording:
     return replace(recording, lane=recording.lane.model_copy(update={"sequence": sequence}))
 
 
-def _less_beyond(recordings: Sequence[Recording], limit: float, notes: list[str]) -> list[Recording]:
+def _without_far_reaches(recordings: Sequence[Recording], limit: float, notes: list[str]) -> list[Recording]:
     far = [np.abs(each.hand) > limit for each in recordings]
     notes.append(f"Reaches more than {limit:g}° from the target were dropped ({sum(map(np.sum, far)):,}).")
     recordings = _dropping(recordings, far)
@@ -147,7 +147,7 @@ def _less_beyond(recordings: Sequence[Recording], limit: float, notes: list[str]
     return kept
 
 
-def _less_baseline(
+def _minus_baseline(
     recordings: Sequence[Recording], first: int, last: int, skipped: int, notes: list[str]
 ) -> list[Recording]:
     """The recordings begin with trial `skipped` + 1."""
@@ -166,7 +166,7 @@ def _less_baseline(
     return [replace(each, hand=each.hand - mean_of(each.hand[:, trials], axis=1)[:, None]) for each in kept]
 
 
-def _less_outliers(recordings: Sequence[Recording], limit: float, notes: list[str]) -> list[Recording]:
+def _without_outliers(recordings: Sequence[Recording], limit: float, notes: list[str]) -> list[Recording]:
     far = [np.abs(each.hand - each.mean) > limit * spread_of(each.hand) for each in recordings]
     notes.append(f"Values past {limit:g} SD of their trial were dropped ({sum(map(np.sum, far)):,}).")
     return _dropping(recordings, far)
@@ -176,7 +176,7 @@ def _dropping(recordings: Sequence[Recording], reaches: Sequence[np.ndarray]) ->
     return [replace(each, hand=np.where(out, np.nan, each.hand)) for each, out in zip(recordings, reaches, strict=True)]
 
 
-def _binned(recordings: Sequence[Recording], cycle: int, notes: list[str]) -> list[Recording]:
+def _in_cycles(recordings: Sequence[Recording], cycle: int, notes: list[str]) -> list[Recording]:
     """A step for each cycle of trials. It has a target, a cue or an instruction only if all its trials share one."""
     result, cycles, short = [], 0, 0
     for each in recordings:
@@ -204,7 +204,7 @@ def _shared_in_cycle(values: Array, starts: np.ndarray) -> Array:
     return np.where(lowest == np.fmax.reduceat(values, starts, 1), lowest, np.nan)
 
 
-def _named(recordings: list[Recording]) -> Iterator[Recording]:
+def _with_lane_names(recordings: list[Recording]) -> Iterator[Recording]:
     """Each lane under its group's name, numbered where the group has several."""
     taken: set[str] = set()
     lanes, done = Counter(each.group for each in recordings), Counter[str]()
@@ -212,5 +212,5 @@ def _named(recordings: list[Recording]) -> Iterator[Recording]:
         done[each.group] += 1
         name = re.sub(r"[\x00-\x1f\x7f\ufffe\uffff]", "", each.group)[: MAX_NAME - 10].strip() or "Data"
         name = f"{name} {done[each.group]}" if lanes[each.group] > 1 else name
-        taken.add(name := unused_name(name, taken) if name in taken else name)
+        taken.add(name := distinct_name(name, taken))
         yield replace(each, lane=each.lane.model_copy(update={"name": name}))

@@ -1,10 +1,11 @@
 """Where single reaches ended, which is the data of the within-reach observer."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from reachlab.models.data.columns.cells import labels, measurements
-from reachlab.models.data.columns.roles import column_for, roles_of
+from reachlab.models.data.columns.roles import column_for
 from reachlab.models.data.columns.table import Table
 from reachlab.models.data.options import Reading
 from reachlab.models.errors import InputError, quoted
@@ -25,14 +26,8 @@ class Endpoints:
     """The files that it was read from."""
 
 
-def holds_endpoints(table: Table, reading: Reading) -> bool:
-    roles = set(roles_of(table, reading.columns).values())
-    return "endpoint" in roles and "hand" not in roles
-
-
-def endpoints_in(table: Table, reading: Reading, study: Study | None = None) -> Endpoints:
+def endpoints_in(table: Table, roles: Mapping[str, str], reading: Reading, study: Study | None) -> Endpoints:
     """Rows name a reach of the study, or one of Vetter & Wolpert's conditions."""
-    roles = roles_of(table, reading.columns)
     reach, endpoint, person = (column_for(roles, role) for role in ("reach", "endpoint", "participant"))
     if reach is None or endpoint is None:
         raise InputError("end points need a column reach, with each reach's name, and a column endpoint_cm")
@@ -44,8 +39,8 @@ def endpoints_in(table: Table, reading: Reading, study: Study | None = None) -> 
     codes, names = labels(frame[reach])
     everything = (*conditions("rotation"), *conditions("translation"), *(study.reaches if study else ()))
     known = {" ".join(each.name.casefold().split()): each for each in everything}
-    for name in (name for name in names if name.casefold() not in known):
-        raise InputError(f"no reach is named {quoted(name)}; give --schedule STUDY, a study that holds it")
+    if unknown := [name for name in names if name.casefold() not in known]:
+        raise InputError(f"no reach is named {quoted(unknown[0])}; give --schedule STUDY, a study that holds it")
 
     rows = frame.assign(
         code=codes, cm=measurements(frame[endpoint]), who=labels(frame[person])[0] if person else frame.index

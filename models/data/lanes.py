@@ -18,6 +18,8 @@ from reachlab.models.trials.schedule import lay_out
 ANGLE, FEEDBACK, ARM, FLASHES, REST, DAYS = range(6)
 """The columns of a table of conditions. ANGLE is the clamp's on a clamped trial, and otherwise the rotation."""
 FEEDBACKS: tuple[Feedback, ...] = ("none", "full", "clamp", "flashes")
+UNSEEN, FULL, CLAMPED, FLASHED = range(len(FEEDBACKS))
+"""The values of the column FEEDBACK, which index FEEDBACKS."""
 
 MAX_BLOCKS = 24
 """Between two breaks. A schedule that needs more is irregular."""

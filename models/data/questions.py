@@ -35,24 +35,20 @@ class Question(InputError):
     def __init__(self, doubt: str, option: str, choices: Mapping[str, str], more: Iterable[Answer] = ()) -> None:
         self.doubt = doubt
         self.answers = (*(Answer(option, value, meaning) for value, meaning in choices.items()), *more)
-        super().__init__(self.worded(self.flag))
+        super().__init__(self._worded(lambda answer: answer.flag))
 
     @staticmethod
     def among(doubt: str, answers: Iterable[Answer]) -> "Question":
         """A question whose answers set different options."""
         return Question(doubt, "", {}, answers)
 
-    def worded(self, spell: Callable[[Answer], str]) -> str:
+    def for_python(self) -> InputError:
+        """The same refusal, with keyword arguments in place of the command line's options."""
+        return InputError(self._worded(lambda answer: answer.keyword))
+
+    def _worded(self, spell: Callable[[Answer], str]) -> str:
         ways = " or ".join(f"{spell(answer)} ({answer.meaning})" for answer in self.answers)
         return f"{self.doubt}; give {ways}"
-
-    @staticmethod
-    def flag(answer: Answer) -> str:
-        return answer.flag
-
-    @staticmethod
-    def keyword(answer: Answer) -> str:
-        return answer.keyword
 
 
 class ColumnQuestion(Question):

@@ -51,7 +51,7 @@ class Recording:
 
     @cached_property
     def standard_error(self) -> Array:
-        return spread_of(self.hand) / np.sqrt(np.maximum(np.isfinite(self.hand).sum(axis=0), 1))
+        return standard_error_of(self.hand)
 
     @cached_property
     def summable(self) -> Array:
@@ -101,10 +101,17 @@ class Data:
     """The files that it was read from."""
     mirrored: str | None = None
     """What the user said to do with mirrored schedules: "flip", "keep", or nothing."""
+    has_rotations: bool = True
+    """False where the file gave none and none was needed. The lanes then hold 0°, so no learner can be fitted."""
 
     @property
     def participants(self) -> list[str]:
         return [name for recording in self.recordings for name in recording.participants]
+
+    @property
+    def first_step(self) -> int:
+        """The number of the first step. Trials keep the file's numbers, and cycles count from 1."""
+        return self.first_trial if self.trials_per_step == 1 else 1
 
     @property
     def groups(self) -> list[str]:
@@ -136,3 +143,8 @@ def spread_of(values: Array) -> Array:
     """The sample standard deviation down each column, and NaN where it has under two values."""
     count = np.isfinite(values).sum(axis=0)
     return np.sqrt(mean_of((values - mean_of(values)) ** 2) * count / np.where(count > 1, count - 1, np.nan))
+
+
+def standard_error_of(values: Array) -> Array:
+    """The standard error of the mean down each column, and NaN where it has under two values."""
+    return spread_of(values) / np.sqrt(np.maximum(np.isfinite(values).sum(axis=0), 1))

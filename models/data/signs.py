@@ -2,40 +2,48 @@
 
 import warnings
 from collections.abc import Sequence
+from itertools import repeat
 
 import numpy as np
 
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import Question
-from reachlab.models.data.recordings import Recording
+from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.errors import RunawayWarning
 from reachlab.models.fields import Array
 from reachlab.models.numerals import counted
 from reachlab.models.trials.simulation import simulate
 
+_COMPARED = 50
+"""At most so many participants are compared with one another."""
 
-def against_the_rotation(recordings: Sequence[Recording], reading: Reading, notes: list[str]) -> list[Recording]:
-    """The recordings with a sign that opposes the rotation, in everyone."""
+
+def with_signs_checked(data: Data, reading: Reading, notes: list[str]) -> list[Recording]:
+    """The recordings after the flips that the user chose. It asks if hands seem to move the wrong way.
+
+    The right way is against the rotation or, where the file gives no rotations, the way that the others move.
+    """
+    recordings = list(data.recordings)
     if reading.sign == "flip":
         recordings = [each.flipped() for each in recordings]
         notes.append(f"The sign of every value was flipped ({sum(np.isfinite(r.hand).sum() for r in recordings):,}).")
-    agreement = [_agreement(each) for each in recordings]
+    expected = map(typical_hand, recordings) if data.has_rotations else repeat(_commonest_curve(recordings))
+    agreement = [_agreement(each.hand, curve) for each, curve in zip(recordings, expected, strict=False)]
     everyone = np.concatenate(agreement)
     wrong, right = (everyone < -1).sum(), (everyone > 1).sum()
     if min(wrong, right) >= len(everyone) / 5:
         if reading.mirrored is None:
-            doubt = (
-                f"{wrong} of {len(everyone)} participants move with the rotation, as if their schedule were mirrored"
-            )
+            way = "with the rotation" if data.has_rotations else "the opposite way to the others"
+            doubt = f"{wrong} of {len(everyone)} participants move {way}, as if their schedule were mirrored"
             raise Question(doubt, "mirrored", {"flip": "flip their values", "keep": "leave them as they are"})
         if reading.mirrored == "flip":
             notes.append(f"The values of {counted((everyone < 0).sum(), 'participant')} were flipped.")
             signs = [np.where(each < 0, -1.0, 1.0) for each in agreement]
             return [each.flipped(sign) for each, sign in zip(recordings, signs, strict=True)]
-    elif reading.sign is None and wrong > right and everyone.mean() < -1 / np.sqrt(len(everyone)):
+    elif data.has_rotations and reading.sign is None and wrong > right and everyone.mean() < -1 / len(everyone) ** 0.5:
         ways = {"flip": "flip their sign", "keep": "leave them as they are"}
         raise Question("the values run with the rotation, where a hand runs against it", "sign", ways)
-    return list(recordings)
+    return recordings
 
 
 def typical_hand(recording: Recording) -> Array:
@@ -44,10 +52,20 @@ def typical_hand(recording: Recording) -> Array:
         return -simulate(recording.lane, "single_rate")["prediction"]
 
 
-def _agreement(recording: Recording) -> Array:
-    """For each participant, the cosine with a learner's hand, in units of what would be hard to put down to chance."""
-    seen = np.isfinite(recording.hand)
-    hand, typical = np.where(seen, recording.hand, 0), typical_hand(recording)
-    size = np.sqrt((hand**2).sum(axis=1) * (seen @ typical**2))
+def _commonest_curve(recordings: Sequence[Recording]) -> Array:
+    """The hand angles of the participant most like the others, sign apart, turned the way of the first like them."""
+    hands = [hand for each in recordings for hand in np.nan_to_num(each.hand)]
+    steps = max(map(len, hands))
+    curves = np.array([np.pad(hand, (0, steps - len(hand))) for hand in hands[:: 1 + len(hands) // _COMPARED]])
+    alike = np.array([_agreement(curves, curve) for curve in curves])
+    best = np.abs(alike).sum(axis=1).argmax()
+    return curves[best] * np.sign(alike[best, np.argmax(np.abs(alike[best]) > 1)])
+
+
+def _agreement(hand: Array, expected: Array) -> Array:
+    """The cosine between each participant's hand and the expected one, scaled so that past ±1 it is hardly chance."""
+    seen, expected = np.isfinite(hand), expected[: hand.shape[1]]
+    hand = np.where(seen, hand, 0)
+    size = np.sqrt((hand**2).sum(axis=1) * (seen @ expected**2))
     convincing = np.clip(3 / np.sqrt(np.maximum(seen.sum(axis=1), 1)), 0.3, 0.8)
-    return hand @ typical / np.where(size, size, 1) / convincing
+    return hand @ expected / np.where(size, size, 1) / convincing

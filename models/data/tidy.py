@@ -16,12 +16,14 @@ from reachlab.models.trials.table import schedule_columns
 def tidy_table(data: Data | Endpoints) -> pd.DataFrame:
     if not isinstance(data, Data):
         raise InputError("the table is of hand angles over trials, and this data holds end points")
-    first = data.first_trial if data.trials_per_step == 1 else 1
     parts = [
-        reach_rows(each.group, each.schedule, each.participants, each.hand, data.simulated, _design(each), first)
+        reach_rows(
+            each.group, each.schedule, each.participants, each.hand, data.simulated, _design(each), data.first_step
+        )
         for each in data.recordings
     ]
-    return pd.concat(parts, ignore_index=True).astype({"cue": "Int64", "aim": "Int64"})
+    table = pd.concat(parts, ignore_index=True).astype({"cue": "Int64", "aim": "Int64"})
+    return table if data.has_rotations else table.assign(rotation=np.nan)
 
 
 def reach_rows(

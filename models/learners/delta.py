@@ -60,5 +60,5 @@ LEARNER = Learner(
     report=report,
     rest=rest,
     axes={"state": "ŵ (°)", "gain": "gain η·c"},
-    explain=lambda at: wrist_and_arm.working(at, "k = η·c·σ² / (σ² + v)" if at["blur"] else "k = η·c"),
+    explain=lambda at: wrist_and_arm.explanation(at, "k = η·c·σ² / (σ² + v)" if at["blur"] else "k = η·c"),
 )

@@ -142,12 +142,12 @@ def derive_prior(runs: Records) -> None:
 
 def explain(at: Mapping[str, Any]) -> Explanation:
     if at["blur"] == np.inf:
-        return wrist_and_arm.working(at, "k, without feedback")
+        return wrist_and_arm.explanation(at, "k, without feedback")
     c1, p12 = at["upper_arm"], at["covariance"]
     pc1, pc2 = c1 * at["variance_upper_arm"] + p12, c1 * p12 + at["variance_wrist"]
     noise = f"{at['noise']:.3g}" + (f" + {at['blur'] * at['flash_noise']:.3g}" if at["blur"] else "")
     numbers = f"{pair(pc1, pc2, 2)} / ({shown(c1 * pc1 + pc2, 2)} + {noise})"
-    return wrist_and_arm.working(at, f"k = Pc / (cᵀPc + σ²{' + v' if at['blur'] else ''})", numbers)
+    return wrist_and_arm.explanation(at, f"k = Pc / (cᵀPc + σ²{' + v' if at['blur'] else ''})", numbers)
 
 
 def _prior_variance(name: str, symbol: str, part: str, default: float) -> Parameter:

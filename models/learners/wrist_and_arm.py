@@ -29,7 +29,7 @@ def kept_over_break(steps: float, days: float, p: Any) -> float:
     return p.retention**steps * p.overnight**days
 
 
-def working(at: Mapping[str, Any], gain_rule: str, gain_numbers: str = "") -> Explanation:
+def explanation(at: Mapping[str, Any], gain_rule: str, gain_numbers: str = "") -> Explanation:
     w1, w2, k1, k2 = at["w_upper_arm"], at["w_wrist"], at["gain_upper_arm"], at["gain_wrist"]
     error, keep = at["error"], at["retention"]
     after = pair(keep * (w1 + k1 * error), keep * (w2 + k2 * error))

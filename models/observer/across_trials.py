@@ -1,6 +1,7 @@
 """The observer watching a whole sequence: the context posterior of learners that infer none themselves."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,7 +51,7 @@ def watch_closely(reaches: Reaches, observer: dict[str, Any], steps: range) -> l
     """The course of the posterior during each of a few reaches."""
     step, phase, posterior = _run(reaches, observer, steps)
     edges = np.searchsorted(step, np.arange(steps.start, steps.stop + 1))
-    return [WithinReach(phase[a:b], posterior[a:b]) for a, b in zip(edges, edges[1:], strict=False)]  # noqa: RUF007
+    return [WithinReach(phase[a:b], posterior[a:b]) for a, b in pairwise(edges)]
 
 
 def _moments(sightings: tuple[float, ...], constant_speed: bool, closely: bool) -> Array:

@@ -2,10 +2,7 @@
 
 from typing import Any
 
-from reachlab.models.observer.paper_conditions import (
-    condition,
-    trio,
-)
+from reachlab.models.observer.paper_conditions import condition, trio
 from reachlab.models.presets import krakauer, vetter
 from reachlab.models.presets.preset import Preset
 from reachlab.models.study.edits.places import changed

@@ -4,12 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from reachlab.models.observer.conditions import CONTEXTS, Reach
-from reachlab.models.observer.paper_conditions import (
-    conditions,
-    doubles,
-    singles,
-    trio,
-)
+from reachlab.models.observer.paper_conditions import conditions, doubles, singles, trio
 from reachlab.models.presets.preset import Preset
 from reachlab.models.study.study import Study
 from reachlab.models.study.views.reach import ReachView

@@ -87,8 +87,8 @@ def _ranges_in(given: dict[str, Any]) -> dict[str, tuple[float, float]]:
         names = equations_in(text).parameters
     if not isinstance(ranges, dict):
         raise InputError(f"{quoted(ranges)} is not an object in {{ }}", ["ranges"])
-    for name in ranges.keys() - names:
-        raise InputError(f"unknown parameter; those of the equations are {', '.join(names)}", ["ranges", name])
+    if unknown := [name for name in ranges if name not in names]:
+        raise InputError(f"unknown parameter; those of the equations are {', '.join(names)}", ["ranges", unknown[0]])
     found = {}
     for name in names:
         if name in ranges:

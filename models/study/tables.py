@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, Self, get_args
 import numpy as np
 from pydantic import BeforeValidator, TypeAdapter, model_validator
 
-from reachlab.models.errors import InputError, explained, not_one_of, quoted
-from reachlab.models.fields import number
+from reachlab.models.errors import InputError, explained
+from reachlab.models.fields import number, one_of, switch
 from reachlab.models.observer.flashes import Flash
 from reachlab.models.study.blocks import Block
 from reachlab.models.study.stretches import (
@@ -31,8 +31,8 @@ COLUMNS = ("rotation", "effector", "feedback", "flashes", "clamp", "target", "cu
 _FLASHES: TypeAdapter[tuple[Flash, ...]] = TypeAdapter(Flashes, config={"defer_build": True})
 
 
-def _column(cell: Callable[[Any], Any], sound: Callable[[Any], bool] = lambda _: False) -> Callable[[Any], Any]:
-    """A check of one value or a list of them. `sound` passes a whole list at once, which is much quicker."""
+def _column(cell: Callable[[Any], Any], all_valid: Callable[[Any], bool] = lambda _: False) -> Callable[[Any], Any]:
+    """A check of one value or a list of them. `all_valid` passes a whole list at once, which is much quicker."""
 
     def checked(given: Any) -> Any:
         given = given.tolist() if hasattr(given, "tolist") else given
@@ -40,7 +40,7 @@ def _column(cell: Callable[[Any], Any], sound: Callable[[Any], bool] = lambda _:
             return cell(given)
         if len(given) > MAX_STEPS:
             raise InputError(f"{len(given):,} rows; the limit is {MAX_STEPS:,}")
-        return tuple(given) if sound(given) else tuple(_in_row(cell, each, row) for row, each in enumerate(given))
+        return tuple(given) if all_valid(given) else tuple(_in_row(cell, each, row) for row, each in enumerate(given))
 
     return checked
 
@@ -54,30 +54,19 @@ def _in_row(cell: Callable[[Any], Any], value: Any, row: int) -> Any:
 
 
 def _numbers(limit: float, whole: bool = False) -> BeforeValidator:
-    def sound(values: Any) -> bool:
+    def all_valid(values: Any) -> bool:
         if set(map(type, values)) != {int if whole else float}:
             return False
         array = np.array(values)
         return bool(np.abs(array).max() <= limit) and (whole or not np.signbit(array[array == 0]).any())
 
-    return BeforeValidator(_column(partial(number, low=-limit, high=limit, whole=whole), sound))
+    return BeforeValidator(_column(partial(number, low=-limit, high=limit, whole=whole), all_valid))
 
 
 def _words(kind: Any) -> BeforeValidator:
     allowed = get_args(kind)
-
-    def cell(value: Any) -> Any:
-        if value not in allowed:
-            raise not_one_of(value, allowed)
-        return value
-
+    cell = partial(one_of, allowed=allowed)
     return BeforeValidator(_column(cell, lambda values: sum(map(values.count, allowed)) == len(values)))
-
-
-def _switch(value: Any) -> bool:
-    if value not in (True, False):
-        raise InputError(f"{quoted(value)} is not true or false")
-    return bool(value)
 
 
 def _flashes(given: Any) -> Any:
@@ -100,7 +89,7 @@ class Table(Stretch):
     target: Annotated[float | tuple[float, ...], _numbers(MAX_DIRECTION)] = 0.0
     cue: Annotated[int | tuple[int, ...], _numbers(MAX_CUE, whole=True)] = 0
     aim: Annotated[
-        bool | tuple[bool, ...], BeforeValidator(_column(_switch, lambda values: set(map(type, values)) == {bool}))
+        bool | tuple[bool, ...], BeforeValidator(_column(switch, lambda values: set(map(type, values)) == {bool}))
     ] = True
 
     @model_validator(mode="after")

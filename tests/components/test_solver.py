@@ -106,8 +106,8 @@ def test_with_an_empty_cache_coin_is_compiled_in_another_process(tmp_path):
     script = """
 import subprocess, sys
 from reachlab.models.trials.compiling import prepare
-from reachlab.models.learners import coin
-kernel = coin._run_trials.compiled
+from reachlab.models.learners import coin, coin_filter
+kernel = coin_filter._run_trials.compiled
 subprocess.Popen = lambda command, **_: sys.exit(f"{command[-1]} elsewhere, {len(kernel.signatures)} here")
 prepare(coin.LEARNER)
 """

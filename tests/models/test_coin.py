@@ -12,7 +12,7 @@ from scipy import stats
 
 from reachlab import Day, Group, InputError, Model, Study, simulate
 from reachlab.models.kernels import Kernel
-from reachlab.models.learners import coin, draws
+from reachlab.models.learners import coin, coin_filter, draws
 from reachlab.models.presets.preset import arm, wrist
 from reachlab.models.study.batches import batch_of
 from reachlab.models.trials import sampling
@@ -80,10 +80,12 @@ def test_the_cap_on_contexts_holds():
 
 
 def test_contexts_out_of_use_keep_gathering_statistics():
-    schedule, (particles, contexts) = schedule_of(REVERSAL), coin.newborn(20)
-    out, no_cues = np.empty((len(coin.LEARNER.outputs), 1, len(schedule))), np.full(len(schedule), coin.NO_CUE)
+    schedule, (particles, contexts) = schedule_of(REVERSAL), coin_filter.new_particles(20)
+    out, no_cues = np.empty((len(coin.LEARNER.outputs), 1, len(schedule))), np.full(len(schedule), coin_filter.NO_CUE)
     p = record().reshape(1)[0]
-    Kernel(coin.run_trials)(schedule.steps, no_cues, p, particles, contexts, out, np.random.default_rng(0), np.zeros(1))
+    Kernel(coin_filter.run_trials)(
+        schedule.steps, no_cues, p, particles, contexts, out, np.random.default_rng(0), np.zeros(1)
+    )
     assert_array_equal(contexts["g22"][:, 0], len(schedule) - 1)
     assert_array_equal(contexts["transitions"].sum(axis=(1, 2)), len(schedule))
     assert_allclose(contexts["beta"].sum(axis=1), 1)
@@ -93,11 +95,11 @@ def test_retention_drift_and_bias_are_drawn_from_their_posteriors():
     p = record(bias=True, retention_mean=0.5, retention_sd=0.02, drift_sd=0.05, process_noise=0.1).reshape(1)[0]
     before, after = np.array([0.9, 1.0, 1.2, 1.1]), np.array([0.6, 0.7, 0.75, 0.6])
     design = np.c_[before, np.ones(4)]
-    particles, contexts = coin.newborn(20_000)
+    particles, contexts = coin_filter.new_particles(20_000)
     statistics = (*design.T @ after, before @ before, before.sum(), 4, 500.0, 8000.0)
     for name, value in zip(("h1", "h2", "g11", "g12", "g22", "residual", "precision"), statistics, strict=True):
         contexts[name][:, 0] = value
-    Kernel(coin.redraw_dynamics)(particles, contexts, p, np.random.default_rng(0))
+    Kernel(coin_filter.redraw_dynamics)(particles, contexts, p, np.random.default_rng(0))
 
     precision = np.diag([0.02**-2, 0.05**-2])
     covariance = np.linalg.inv(precision + design.T @ design / 0.01)
@@ -197,5 +199,5 @@ def test_endless_breaks_are_refused():
 
 
 def test_importing_the_registry_compiles_nothing():
-    script = "from reachlab.models.learners import coin; assert not coin._run_trials.compiled.signatures"
+    script = "from reachlab.models.learners import coin_filter; assert not coin_filter._run_trials.compiled.signatures"
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -381,3 +381,22 @@ def test_a_reading_is_spelt_as_options():
     assert " ".join(flags_of(reading)) == (
         "--column 'my id=participant' --missing-code -99 --exclude a --exclude b --baseline 1:8"
     )
+
+
+def test_a_flag_of_wild_reaches_is_asked_about_under_a_given_schedule_too():
+    wild = np.isin(ROWS, [5, 100, 200]).reshape(4, 80)
+    table = long(np.where(wild, 150, HAND), zz=1 * wild.ravel()).drop(columns="rotation")
+    data, answers = answering(partial(read, table, Study(groups=[read(long()).recordings[0].lane])))
+    assert answers == ["--column zz=excluded"]
+    assert_same(data, np.where(wild, np.nan, HAND))
+
+
+def test_negative_cues_keep_their_numbers():
+    assert read(long(cue=BLOCK - 2)).recordings[0].cue[0].tolist() == (BLOCK - 2).tolist()
+
+
+def test_python_is_not_told_to_give_an_option_of_the_command_line():
+    with pytest.raises(InputError, match=r'give target= or columns=\{"NAME": "target"\}'):
+        reachlab.read_data(long(), angles="absolute")
+    with pytest.raises(InputError, match='give units="degrees"'):
+        reachlab.read_data(long(rotation=(BLOCK == 2) * 1))

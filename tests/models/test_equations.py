@@ -13,7 +13,7 @@ import reachlab
 from reachlab import Day, Flash, Group, InputError, Model, Rest, Study, simulate
 from reachlab.components.cli import main
 from reachlab.models.learners import LEARNERS
-from reachlab.models.learners.equations.functions import only_decays
+from reachlab.models.learners.equations.decay import only_decays
 from reachlab.models.learners.equations.parsing import LineError, equations_in
 from reachlab.models.presets.preset import arm, wrist
 from reachlab.models.study import files, links

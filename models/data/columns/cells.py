@@ -77,11 +77,16 @@ def labels(column: pd.Series) -> tuple[Any, list[str]]:
     return np.append(merged, -1)[codes], [firsts[code] for code in range(merged.max(initial=-1) + 1)]
 
 
+def words_in(column: pd.Series) -> set[str]:
+    """The distinct labels of a column, in lower case."""
+    return {text.lower() for text in labels(column)[1]}
+
+
 def label_key(text: str) -> str:
     return normalize("NFKC", text).casefold().removesuffix(".")
 
 
-def rarer(column: pd.Series) -> tuple[Array, str] | None:
+def rarer_label(column: pd.Series) -> tuple[Array, str] | None:
     """For a column of two labels other than 0 and 1, such as "training" and "probe": 1 on the rarer, and that label."""
     codes, texts = labels(column)
     if len(texts) != 2 or np.isin(numbers_among(pd.Series(texts), FLAGS), (0, 1)).all():

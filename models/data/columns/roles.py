@@ -6,12 +6,15 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.columns.cells import labels
+from reachlab.models.data.columns.cells import labels, words_in
 from reachlab.models.data.columns.names import ROLES, bare, coordinates_among, hand_rank, mentions, role_by_name
 from reachlab.models.data.columns.table import Table, like_angles, same_reaches
 from reachlab.models.data.questions import Answer, Question
 from reachlab.models.errors import InputError, explained, not_one_of, quoted
 from reachlab.models.fields import one_of
+
+Columns = dict[str, pd.Series]
+"""The column that has each role, such as columns["rotation"]."""
 
 _FEEDBACK_PAIR = re.compile(r"(online|endpoint|terminal)(fb|feedback)")
 """Two flags that together say whether the cursor was seen at all."""
@@ -19,7 +22,7 @@ _FEEDBACK_PAIR = re.compile(r"(online|endpoint|terminal)(fb|feedback)")
 
 def roles_of(table: Table, chosen: Mapping[str, str], strict: bool = True) -> dict[str, str]:
     """Each column's role: as the user chose, or else as guessed. Unless `strict`, a choice may name no column."""
-    picked = _picked(table, chosen, strict)
+    picked = _chosen_by_user(table, chosen, strict)
     guessed = {name: table.hints.get(name) or _guess(table, name) for name in table.names}
     pair = [name for name in table.names if _FEEDBACK_PAIR.fullmatch(bare(name)) and table.kind(name) == "flag"]
     if len(pair) > 1 and "feedback" not in guessed.values():
@@ -30,7 +33,7 @@ def roles_of(table: Table, chosen: Mapping[str, str], strict: bool = True) -> di
     person = next((name for name, role in roles.items() if role == "participant"), None)
     is_long = bool(person and ({"trial", "rotation"} & set(roles.values()) or not table.frame[person].is_unique))
     hands = [name for name, role in guessed.items() if role == "hand"]
-    is_wide = not is_long and _are_a_family(hands) and not are_one_persons(table, hands)
+    is_wide = not is_long and _are_numbered(hands) and not measure_one_person(table, hands)
     if not hands and "endpoint" not in roles.values():
         unknown = [name for name, role in guessed.items() if role is None and picked.get(name, "hand") == "hand"]
         positions = coordinates_among(table.names)
@@ -39,7 +42,9 @@ def roles_of(table: Table, chosen: Mapping[str, str], strict: bool = True) -> di
         named = [name for name, role in picked.items() if role == "hand"]
         # To name one of these columns as the hand is to say that the others are not.
         is_wide = (
-            len(hands) > 1 and not are_one_persons(table, hands) and (_are_a_family(hands) or not {*named} & {*hands})
+            len(hands) > 1
+            and not measure_one_person(table, hands)
+            and (_are_numbered(hands) or not {*named} & {*hands})
         )
         if not is_wide and (best := _best_named(table, unknown)):
             hands = best
@@ -48,6 +53,16 @@ def roles_of(table: Table, chosen: Mapping[str, str], strict: bool = True) -> di
     # To choose a column for a role is to pass over the one that was guessed for it.
     displaced = set(picked.values()) - ({"hand"} if is_wide else set())
     return {name: "ignore" if role is None or role in displaced else role for name, role in guessed.items()} | picked
+
+
+def roles_in_part(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
+    """The roles in one of several files or sheets, which need not have every column that the user named."""
+    return roles_of(table, chosen, strict=False)
+
+
+def names_by_role(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
+    """The name of the first column of each role, in one of several files or sheets."""
+    return {role: name for name, role in reversed(roles_in_part(table, chosen).items())}
 
 
 def column_for(roles: Mapping[str, str], role: str) -> str | None:
@@ -74,32 +89,29 @@ def participants_among(table: Table, unknown: list[str], by_values: bool = True)
         return numbered
 
     likely = [name for name in likely if table.kind(name) in ("measure", "empty")] or likely
-    likely = [name for name in likely if re.search(r"\d", name)] if _are_a_family(likely) else likely
-    for topic in (
-        "other",
-        "summary",
-        "error",
-    ):  # R calls participants X1 and X2, so a whole family may seem to be those
+    likely = [name for name in likely if re.search(r"\d", name)] if _are_numbered(likely) else likely
+    # R calls participants X1 and X2, so numbered names are kept even if all of them seem to be about something else.
+    for topic in ("other", "summary", "error"):
         rest = [name for name in likely if not mentions(f"{name} {table.over.get(name, '')}", topic)]
-        likely = rest if rest or (topic == "other" and not _are_a_family(likely)) else likely
+        likely = rest if rest or (topic == "other" and not _are_numbered(likely)) else likely
     measured = [name for name in likely if table.kind(name) == "measure"]
-    if measured and _are_a_family(likely):
+    if measured and _are_numbered(likely):
         return likely
     angles = [name for name in measured if like_angles(table.values(name))] if by_values else []
     return angles or measured or [name for name in likely if table.kind(name) in ("setting", "flag")]
 
 
-def are_one_persons(table: Table, names: list[str]) -> bool:
+def measure_one_person(table: Table, names: list[str]) -> bool:
     """Whether columns that would pass for participants are rather several measures of one person's reaches."""
-    if _are_a_family(names) and not mentions(names[0], "angle", "hand", "error"):
+    if _are_numbered(names) and not mentions(names[0], "angle", "hand", "error"):
         return False
-    if not _are_a_family(names) and (len({*map(hand_rank, names)}) > 1 or any(map(role_by_name, names))):
+    if not _are_numbered(names) and (len({*map(hand_rank, names)}) > 1 or any(map(role_by_name, names))):
         return True
     first = [table.values(name) for name in names[:8]]
     return any(same_reaches(one, other) for at, one in enumerate(first) for other in first[:at])
 
 
-def _are_a_family(names: list[str]) -> bool:
+def _are_numbered(names: list[str]) -> bool:
     """Whether the names are numbered, as participants' are."""
     return len(names) > 1 and 2 * sum(bool(re.search(r"\d", name)) for name in names) > len(names)
 
@@ -110,7 +122,7 @@ def _best_named(table: Table, unknown: list[str]) -> list[str]:
     return [name for name, rank in ranks.items() if rank == max(ranks.values())]
 
 
-def _picked(table: Table, chosen: Mapping[str, str], strict: bool) -> dict[str, str]:
+def _chosen_by_user(table: Table, chosen: Mapping[str, str], strict: bool) -> dict[str, str]:
     """The user's choices by the columns' own names. A matrix's name stands for all of its columns."""
     by_case = {name.casefold(): name for name in table.names} | {name: name for name in table.names}
     picked: dict[str, str] = {}
@@ -134,16 +146,8 @@ def _picked(table: Table, chosen: Mapping[str, str], strict: bool) -> dict[str, 
 def _guess(table: Table, name: str) -> str | None:
     """The role that a column's name suggests, if its values allow it. None leaves it open."""
     role = role_by_name(name)
-    if role in (
-        None,
-        "ignore",
-        "trial",
-        "day",
-        "rest",
-        "break",
-        "clamp",
-    ):  # their values are checked when they are read
-        return role
+    if role in (None, "ignore", "trial", "day", "rest", "break", "clamp"):
+        return role  # the values of these are checked when they are read
     kind = table.kind(name)
     match role:
         case "hand" if kind == "words" or (len(table.frame) > 20 and table.frame[name].nunique() in (1, 2)):
@@ -158,7 +162,7 @@ def _guess(table: Table, name: str) -> str | None:
             return role if _gives_signs(table, name) else None if kind == "measure" else "ignore"
         case "rotation" if kind == "flag" and [*map(role_by_name, table.names)].count("rotation") > 1:
             return "rotated" if table.frame[name].nunique() == 2 else role
-        case "effector" if {text.lower() for text in labels(table.frame[name])[1]} <= {"left", "right", "l", "r"}:
+        case "effector" if words_in(table.frame[name]) <= {"left", "right", "l", "r"}:
             return "ignore"
         case "target" if kind == "words" or _numbers_targets(table.values(name)):
             return "ignore"
@@ -173,7 +177,7 @@ def _guess(table: Table, name: str) -> str | None:
 
 def _gives_signs(table: Table, name: str) -> bool:
     """Whether a column says CW or CCW, or else is −1 and 1 under a name that can mean nothing else."""
-    texts = {text.lower() for text in labels(table.frame[name])[1]}
+    texts = words_in(table.frame[name])
     if any(re.fullmatch(r"c?cw|(counter|anti)?.?clockwise", text) for text in texts):
         return table.kind(name) == "words" and len(texts) <= 3
     return bare(name) not in ("direction", "dir") and set(np.unique(np.nan_to_num(table.values(name)))) <= {-1, 0, 1}

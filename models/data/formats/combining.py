@@ -9,7 +9,7 @@ import pandas as pd
 
 from reachlab.models.data.columns.cells import label_key, labels
 from reachlab.models.data.columns.names import bare, hand_rank, mentions, role_by_name
-from reachlab.models.data.columns.roles import roles_of
+from reachlab.models.data.columns.roles import names_by_role, roles_in_part
 from reachlab.models.data.columns.table import Table, within_limits
 from reachlab.models.data.formats.file_names import origins_of
 from reachlab.models.data.formats.file_order import in_order
@@ -28,9 +28,9 @@ _KEYS = ("participant", "group", "day", "block", "trial")
 
 def with_reaches(tables: Mapping[str, Table], chosen: Chosen) -> list[str]:
     """The tables that hold reaches. The others hold aim reports, a schedule, or a row about each participant."""
-    found = [name for name, table in tables.items() if not _describes(table, chosen)]
+    found = [name for name, table in tables.items() if not _is_supplement(table, chosen)]
     reports = [
-        name for name in found if _is_named_for_aims(name) and "aim_report" not in _by_role(tables[name], chosen)
+        name for name in found if _is_named_for_aims(name) and "aim_report" not in names_by_role(tables[name], chosen)
     ]
     return [name for name in found if name not in reports] or found or list(tables)
 
@@ -58,20 +58,12 @@ def combined(tables: Mapping[str, Table], what: str, reading: Reading) -> Table:
     table = replace(table, notes=(*table.notes, *notes))
     for sides in kinds.values():
         side = _stacked(sides, origins.loc[list(sides)], what, chosen) if len(sides) > 1 else next(iter(sides.values()))
-        table = _beside(table, side, list(sides), chosen)
+        table = _joined(table, side, list(sides), chosen)
     return table
 
 
-def _roles(table: Table, chosen: Chosen) -> dict[str, str]:
-    return roles_of(table, chosen, strict=False)
-
-
-def _by_role(table: Table, chosen: Chosen) -> dict[str, str]:
-    return {role: name for name, role in reversed(_roles(table, chosen).items())}
-
-
-def _describes(table: Table, chosen: Chosen) -> bool:
-    roles = _roles(table, chosen)
+def _is_supplement(table: Table, chosen: Chosen) -> bool:
+    roles = roles_in_part(table, chosen)
     hands = [name for name, role in roles.items() if role == "hand"]
     said = {name.casefold() for name in chosen}
     if "endpoint" in roles.values() or any(hand_rank(name) > 2 or name.casefold() in said for name in hands):
@@ -89,7 +81,7 @@ def _is_named_for_aims(name: str) -> bool:
 
 def _aims_made_long(tables: Mapping[str, Table], main: list[str], chosen: Chosen) -> Mapping[str, Table]:
     """Where only a table's name says that its angles are aim reports, they get a column of that name."""
-    reports = [name for name in tables if name not in main and not _describes(tables[name], chosen)]
+    reports = [name for name in tables if name not in main and not _is_supplement(tables[name], chosen)]
     if not reports:
         return tables
     longer = {name: _long(tables[name], "aim_report" if name in reports else "hand", chosen) for name in main + reports}
@@ -97,7 +89,7 @@ def _aims_made_long(tables: Mapping[str, Table], main: list[str], chosen: Chosen
 
 
 def _long(table: Table, role: str, chosen: Chosen) -> Table:
-    roles = _roles(table, chosen)
+    roles = roles_in_part(table, chosen)
     hands = [name for name in roles if roles[name] == "hand"]
     frame = table.frame if "trial" in roles.values() or "participant" in roles.values() else _numbered(table.frame)
     if len(hands) > 1 and "participant" not in frame:
@@ -132,7 +124,7 @@ def _stacked(tables: Mapping[str, Table], origins: pd.DataFrame, what: str, chos
         tuple(dict.fromkeys(name for each in tables.values() for name in each.left_out)),
         tuple(dict.fromkeys(note for each in tables.values() for note in each.notes)),
     )
-    roles = _by_role(table, chosen)
+    roles = names_by_role(table, chosen)
     said = {name.casefold() for name in chosen}
     hints = dict(table.hints) | ({added["folder"]: "group"} if "folder" in added and "group" not in roles else {})
     if what in added and added[what] not in said:
@@ -145,7 +137,7 @@ def _stacked(tables: Mapping[str, Table], origins: pd.DataFrame, what: str, chos
 
 def _aligned(tables: Mapping[str, Table], chosen: Chosen) -> tuple[list[pd.DataFrame], dict[str, str], bool]:
     """The tables with one spelling for each column, the roles that their containers gave, and whether they are wide."""
-    roles = {name: _roles(table, chosen) for name, table in tables.items()}
+    roles = {name: roles_in_part(table, chosen) for name, table in tables.items()}
     is_wide = any(list(own.values()).count("hand") > 1 for own in roles.values())
     spelling: dict[str, str] = {}
     hints: dict[str, str] = {}
@@ -191,18 +183,18 @@ def _are_groups(table: Table, origin: str, roles: Mapping[str, str], tables: Map
     return False
 
 
-def _beside(table: Table, side: Table, names: list[str], chosen: Chosen) -> Table:
+def _joined(table: Table, side: Table, names: list[str], chosen: Chosen) -> Table:
     """The table with the columns that `side` adds, matched by participant and trial."""
-    own, other = _by_role(table, chosen), _by_role(side, chosen)
+    own, other = names_by_role(table, chosen), names_by_role(side, chosen)
     keys = [role for role in _KEYS if role in own and role in other]
     known = {bare(name) for name in table.names}
     new = [
         name
-        for name, role in _roles(side, chosen).items()
+        for name, role in roles_in_part(side, chosen).items()
         if bare(name) not in known and (role not in own or role in ("ignore", "hand")) and role not in keys
     ]
-    rows = _keys(side, [other[role] for role in keys]) if keys else None
-    found = rows.get_indexer(_keys(table, [own[role] for role in keys])) if keys and rows.is_unique else None  # type: ignore[union-attr]
+    rows = _row_keys(side, [other[role] for role in keys]) if keys else None
+    found = rows.get_indexer(_row_keys(table, [own[role] for role in keys])) if keys and rows.is_unique else None  # type: ignore[union-attr]
     if found is None or not new or (found < 0).all():
         if "aim_report" in other:
             raise InputError(
@@ -214,13 +206,13 @@ def _beside(table: Table, side: Table, names: list[str], chosen: Chosen) -> Tabl
     note = f"Columns were matched by {' and '.join(keys)}: {', '.join(map(quoted, new))} from {names[0]}."
     lost = len(side.frame) - len(np.unique(found[found >= 0]))
     notes = [note, f"Rows that match no reach were left out ({lost:,}): in {names[0]}."] if lost else [note]
-    hints = {name: role for name, role in _roles(table, chosen).items() if role == "hand" and name not in chosen}
+    hints = {name: role for name, role in roles_in_part(table, chosen).items() if role == "hand" and name not in chosen}
     hints |= {name: "ignore" for name in new if role_by_name(name) is None}
     frame = pd.concat([table.frame, added], axis=1)
     return replace(table, frame=frame, hints={**table.hints, **hints}, notes=(*table.notes, *notes))
 
 
-def _keys(table: Table, names: list[str]) -> pd.MultiIndex:
+def _row_keys(table: Table, names: list[str]) -> pd.MultiIndex:
     """Each row's labels in these columns, without case or leading zeros."""
     levels = []
     for name in names:

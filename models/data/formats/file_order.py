@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from reachlab.models.data.columns.names import in_running_order
-from reachlab.models.data.columns.roles import roles_of
+from reachlab.models.data.columns.roles import names_by_role
 from reachlab.models.data.columns.table import Table
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import Answer, Question
@@ -65,7 +65,7 @@ def _by_names(parts: list[str]) -> list[str] | None:
 
 def _span(table: Table, reading: Reading) -> list[tuple[float, ...]]:
     """The first and last of a table's day, block and trial, as far as it numbers them. Empty if it has no trials."""
-    names = {role: name for name, role in roles_of(table, reading.columns, strict=False).items()}
+    names = names_by_role(table, reading.columns)
     keys = pd.DataFrame({role: table.values(names[role]) for role in ("day", "block", "trial") if role in names})
     keys = keys.dropna(axis=1, how="all").dropna()
     if "trial" not in keys or keys.empty:
@@ -80,18 +80,18 @@ def _is_numbered_through(session: Session, reading: Reading) -> bool:
 
 def _question(parts: list[str], sessions: list[Session], what: str, reading: Reading) -> Question:
     """In the likeliest order, the hand stays near 0° in the first part, and each starts where the last left off."""
-    unrest, jumps = np.zeros(len(parts)), np.zeros((len(parts), len(parts)))
+    offsets, jumps = np.zeros(len(parts)), np.zeros((len(parts), len(parts)))
     for session in sessions[:_PEOPLE]:
         hands = {parts.index(part): _hand(table, reading) for part, table in session.items()}
         hands = {at: hand for at, hand in hands.items() if len(hand)}
         for at, hand in hands.items():
-            unrest[at] += abs(hand.mean()) + abs(hand[:_EDGE].mean())
+            offsets[at] += abs(hand.mean()) + abs(hand[:_EDGE].mean())
             for after, other in hands.items():
                 jumps[at, after] += abs(hand[-_EDGE:].mean() - other[:_EDGE].mean())
     every = tuple(range(len(parts)))
     orders = sorted(
         permutations(every) if len(parts) <= _MAX_TRIED else [every],
-        key=lambda order: unrest[order[0]] + sum(jumps[pair] for pair in pairwise(order)),
+        key=lambda order: offsets[order[0]] + sum(jumps[pair] for pair in pairwise(order)),
     )
     named = ([parts[at] for at in order] for order in orders[:_ANSWERS])
     answers = [Answer("order", ",".join(order), f"first {', then '.join(order)}") for order in named]
@@ -103,6 +103,6 @@ def _question(parts: list[str], sessions: list[Session], what: str, reading: Rea
 
 def _hand(table: Table, reading: Reading) -> np.ndarray:
     """The reaches in the table's first column of hand angles."""
-    names = [name for name, role in roles_of(table, reading.columns, strict=False).items() if role == "hand"]
-    values = table.values(names[0]) if names else np.empty(0)
+    name = names_by_role(table, reading.columns).get("hand")
+    values = np.empty(0) if name is None else table.values(name)
     return values[np.abs(values) <= 360]

@@ -41,7 +41,7 @@ def tables_in(file: Struct, reading: Reading) -> tuple[dict[str, Table], bool]:
 
     tables, are_groups = {}, False
     for path in holders:
-        scope = _with_others(path, scopes, holders)
+        scope = _with_shared_variables(path, scopes, holders)
         if headed := _with_headings(scope):
             tables[path or "variables"] = headed
             continue
@@ -53,10 +53,12 @@ def tables_in(file: Struct, reading: Reading) -> tuple[dict[str, Table], bool]:
             continue
         stem = shared_start(matrices) if len(matrices) > 1 else ""
         for name in matrices:
-            own = _for_one_of(matrices, name, stem, scope)
+            own = _variables_of_matrix(matrices, name, stem, scope)
             single = len(matrices) == 1 and path and name != reading.sheet
             tables[path if single else name] = _of_matrix(name, own, best[path] > 1, said, reading)
-        are_groups = hand_rank(stem) > 2 and len(holders) == 1 and not _any_twins([scope[name] for name in matrices])
+        are_groups = (
+            hand_rank(stem) > 2 and len(holders) == 1 and not _share_reaches([scope[name] for name in matrices])
+        )
     return tables, are_groups
 
 
@@ -91,7 +93,7 @@ def _is_picked(path: str, sheet: str | None, scope: Scope) -> bool:
     return path == sheet and any(each.values.ndim in (1, 2) for each in scope.values())
 
 
-def _with_others(path: str, scopes: Mapping[str, Scope], holders: list[str]) -> Scope:
+def _with_shared_variables(path: str, scopes: Mapping[str, Scope], holders: list[str]) -> Scope:
     """A holder's own variables, then those of the structs that hold no reaches, such as one of settings."""
     scope = dict(scopes[path])
     for other, variables in scopes.items():
@@ -102,7 +104,7 @@ def _with_others(path: str, scopes: Mapping[str, Scope], holders: list[str]) -> 
     return scope
 
 
-def _for_one_of(matrices: list[str], name: str, stem: str, scope: Scope) -> Scope:
+def _variables_of_matrix(matrices: list[str], name: str, stem: str, scope: Scope) -> Scope:
     """What goes with one of several matrices. With hand_young, rotation_young is the rotation, and not rotation_old."""
     endings = {each: each.removeprefix(stem) for each in matrices} if stem else {}
     own = {}
@@ -115,7 +117,7 @@ def _for_one_of(matrices: list[str], name: str, stem: str, scope: Scope) -> Scop
     return own
 
 
-def _any_twins(matrices: list[Variable]) -> bool:
+def _share_reaches(matrices: list[Variable]) -> bool:
     pairs = combinations((each.values for each in matrices[:10]), 2)
     return any(one.shape == other.shape and same_reaches(one.ravel(), other.ravel()) for one, other in pairs)
 
@@ -151,14 +153,16 @@ def _listed_trials(name: str, variable: Variable, trials: int) -> np.ndarray | N
 
 def _of_vectors(scope: Scope, length: int) -> Table:
     fitting = {name: each.values for name, each in scope.items() if each.values.shape == (length,)}
-    fitting |= {name: np.repeat(each.values, length) for name, each in scope.items() if _names_someone(name, each)}
+    fitting |= {
+        name: np.repeat(each.values, length) for name, each in scope.items() if _describes_one_person(name, each)
+    }
     flags = {name: _listed_trials(name, each, length) for name, each in scope.items() if name not in fitting}
     fitting |= {name: flag for name, flag in flags.items() if flag is not None}
     within_limits(length, len(fitting))
     return Table(pd.DataFrame(fitting), left_out=tuple(name for name in scope if name not in fitting))
 
 
-def _names_someone(name: str, variable: Variable) -> bool:
+def _describes_one_person(name: str, variable: Variable) -> bool:
     return variable.values.ndim == 0 and role_by_name(name) in _OF_PEOPLE
 
 
@@ -166,7 +170,7 @@ def _of_matrix(name: str, scope: Scope, is_hand: bool, said: Mapping[str, str], 
     """With only vectors of trials beside it, a matrix becomes a column for each participant; otherwise all are long."""
     roles = {key: said.get(key.casefold(), role_by_name(key)) for key in scope}
     stored = scope[name].values.shape
-    in_rows = _lies_upright(name, scope, roles, reading)
+    in_rows = _has_trials_in_rows(name, scope, roles, reading)
     trials, people = stored if in_rows else stored[::-1]
 
     matrices, of_trials, of_people = {}, {}, {}
@@ -174,7 +178,9 @@ def _of_matrix(name: str, scope: Scope, is_hand: bool, said: Mapping[str, str], 
         shape = each.values.shape
         if shape in (stored, stored[::-1]):
             matrices[key] = each.values if in_rows == (shape == stored) else each.values.T
-        elif _names_someone(key, each) or (shape == (people,) and (people != trials or roles[key] in _OF_PEOPLE)):
+        elif _describes_one_person(key, each) or (
+            shape == (people,) and (people != trials or roles[key] in _OF_PEOPLE)
+        ):
             of_people[key] = np.broadcast_to(each.values, people)
         elif shape == (trials,):
             of_trials[key] = each.values
@@ -208,7 +214,7 @@ def _of_matrix(name: str, scope: Scope, is_hand: bool, said: Mapping[str, str], 
     return Table(frame, hints, left_out=left_out, notes=notes)
 
 
-def _lies_upright(name: str, scope: Scope, roles: Mapping[str, str | None], reading: Reading) -> bool:
+def _has_trials_in_rows(name: str, scope: Scope, roles: Mapping[str, str | None], reading: Reading) -> bool:
     """Whether the matrix has a row for each trial: as the user said, as the vectors beside it say, or by its values."""
     if reading.trials_in or scope[name].upright:
         return scope[name].upright or reading.trials_in == "rows"

@@ -31,7 +31,7 @@ def trials_in_rows(name: str, matrix: Array) -> bool:
     raise Question(doubt, "trials_in", ways if likely else dict(reversed(ways.items())))
 
 
-def upright(table: Table, reading: Reading) -> Table:
+def with_trials_in_rows(table: Table, reading: Reading) -> Table:
     """A table of text or of a sheet, turned if its trials run along its rows and no column names participants."""
     roles = {role_by_name(name) for name in table.names} | {role.lower() for role in reading.columns.values()}
     first = table.names[0]
@@ -40,17 +40,17 @@ def upright(table: Table, reading: Reading) -> Table:
     if reading.trials_in == "rows" or table.hints:
         return table
     if headed and len(table.names) > 3 and "rotation" in map(role_by_name, headings):
-        return _turned(table, headings)
+        return _transposed(table, headings)
     if "participant" in roles:
         return table
     if reading.trials_in is None:
         unlabelled = not roles & {"rotation", "trial", "hand"} and len(table.names) > max(len(table.frame), 20)
         if not unlabelled or trials_in_rows("the table", _matrix(table, table.names[headed:])):
             return table
-    return _turned(table, headings if headed else None)
+    return _transposed(table, headings if headed else None)
 
 
-def _turned(table: Table, headings: list[str] | None) -> Table:
+def _transposed(table: Table, headings: list[str] | None) -> Table:
     within_limits(len(table.names), len(table.frame))
     cells = table.frame.iloc[:, 1 if headings else 0 :].to_numpy().T
     names = distinct(headings or [f"row {number + 1}" for number in range(len(table.frame))])

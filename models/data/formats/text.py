@@ -6,23 +6,23 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from math import inf
 
 import pandas as pd
+from charset_normalizer import from_bytes
 
 from reachlab.models.data.columns.cells import MISSING, is_number
 from reachlab.models.data.columns.names import role_by_name
 from reachlab.models.data.columns.table import HEAD_ROWS, MAX_COLUMNS, Table, distinct, within_limits
+from reachlab.models.data.formats.header import Row, header_of
 from reachlab.models.errors import InputError, quoted
 
 KINDS = "give text such as CSV, a workbook, a MATLAB or R file, or a zip of these"
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _NO_TRIAL = re.compile(r'\n(?![\dA-Za-rt-z])(?:[ \t\xa0,;|"-]*+|[#%](?: .*)?|"?sep=."?)(?=\n)')
 """Empty rows, rules of dashes, comments and Excel's "sep=" line."""
 _PLAIN_NUMBER = re.compile(r"[-+]?(?!0\d)(\d+[.,]?\d*|[.,]\d+)([eE][-+]\d+)?")
-_UNIT = re.compile(r"[(\[]?(deg(rees)?|°|rad(ians)?|ms|s|sec|[cm]m|#|-|)[)\]]?", re.IGNORECASE)
-
-Row = list[str]
 
 
 class NoTable(InputError):
@@ -37,19 +37,20 @@ class Ragged(InputError):
         self.names, self.row = names, row
 
 
-class Header(NamedTuple):
-    names: Row
-    over: Row
-    """The heading in the row above that spans each column, if any."""
-    rows: int
-    """How many rows come before the data."""
+def decoded(content: bytes) -> str:
+    # Text that is valid in several encodings is in the first of them. A table is too unlike prose to rank them by.
+    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=inf)
+    text = next((str(match) for name in _ENCODINGS for match in matches if name in match.could_be_from_charset), "\0")
+    if content and ("\0" in text or text.lstrip().startswith(("{", "<", "%PDF"))):
+        raise InputError(f"the file is not a table; {KINDS}")
+    return text if content else ""
 
 
 def table_in_text(text: str, separator: str | None = None) -> Table:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     comments = re.findall(r"(?m)^[#%] (.*)", text[:10_000])
-    text = _NO_TRIAL.sub("", f"\n{text}\n")[1:]
+    text = _without_empty_rows(text)
     if not text:
         raise NoTable("the file is empty")
     separator = separator or _separator_of(text)
@@ -57,7 +58,7 @@ def table_in_text(text: str, separator: str | None = None) -> Table:
     lists_people = {"participant", "group"} <= set(map(role_by_name, rows[0]))  # which it may do without a number
     if not lists_people and not any(is_number(cell) for row in rows for cell in row):
         raise NoTable(f"the file has no rows of numbers; {KINDS}")
-    header = _header_of(rows, _quotes_row_names(text[ends[-2] :][:1] if len(ends) > 1 else "", separator))
+    header = header_of(rows, _quotes_row_names(text[ends[-2] :][:1] if len(ends) > 1 else "", separator))
     head = rows[header.rows :]
     if not head:
         raise NoTable(f"the file has no rows of data; {KINDS}")
@@ -81,6 +82,13 @@ def table_in_text(text: str, separator: str | None = None) -> Table:
         body = body.replace(f"\n{text[starts[header.rows - 1] : starts[header.rows]]}", "\n")
     frame = _parsed(body, separator, names, head)
     return Table(frame, over={name: label for name, label in zip(names, header.over, strict=False) if label})
+
+
+def _without_empty_rows(text: str) -> str:
+    """The text without the rows that `_NO_TRIAL` matches, ending in a line break. A clean text is not copied."""
+    text = _NO_TRIAL.sub("", text if text.endswith("\n") else f"{text}\n")
+    first = _NO_TRIAL.match("\n" + text[: text.find("\n") + 1])
+    return text[first.end() :] if first else text
 
 
 def _parsed(body: str, separator: str, names: Sequence[str], head: Sequence[Row]) -> pd.DataFrame:
@@ -150,70 +158,3 @@ def _is_prose(rows: Sequence[Row]) -> bool:
 def _quotes_row_names(first_character: str, separator: str) -> bool:
     """Whether an extra cell in each row can be R's name for it. Between commas it may be half of a decimal."""
     return separator != "," or first_character == '"'
-
-
-def _header_of(rows: Sequence[Row], row_names: bool) -> Header:
-    """The header is the last row of words above the numbers. A title is narrower than the table, or further up."""
-    reach = [max((at + 1 for at, cell in enumerate(row) if cell), default=0) for row in rows]
-    usual = sorted(reach)[len(reach) // 2]
-    numeric = [at for at in range(min(usual, HEAD_ROWS)) if 2 * sum(_holds_value(row, at) for row in rows) > len(rows)]
-
-    def has_words(row: Row) -> bool:
-        return any(re.search(r"[^\W\d]", row[at]) and not _holds_value(row, at) for at in numeric if at < len(row))
-
-    def is_data(row: Row) -> bool:
-        """Whether it has numbers where the table does. Distinct whole numbers beside a word may be participants'."""
-        values = [row[at] for at in numeric if _holds_value(row, at)]
-        numbered = all(map(str.isdigit, values)) and len(set(values)) == len(values) and has_words(row)
-        return 2 * len(values) > len(numeric) and not numbered and not any(map(role_by_name, row))
-
-    first = next(at for at, count in enumerate(reach) if count >= usual)
-    while first + 2 < len(rows) and has_words(rows[first + 1]) and not any(map(is_number, rows[first + 1])):
-        first += 1
-    while first > 1 and is_data(rows[first]) and is_data(rows[first - 1]):  # the first rows may end in empty cells
-        first -= 1
-    row, above, below = rows[first], rows[first - 1] if first else [], rows[first + 1 :]
-
-    if above and all(map(_UNIT.fullmatch, row)):
-        units = (f"{name} ({unit.strip('()[]')})" if unit else name for name, unit in zip(above, row, strict=False))
-        return Header([*units, *above[len(row) :]], [], first + 1)
-    if (
-        (has_words(row) and not (above and is_data(row)))
-        or _numbers_people(row, below)
-        or (not numeric and not any(map(is_number, row)))
-    ):
-        return _under(above, row, first + 1)
-    if not above and any(role_by_name(cell) not in (None, "rotation") for cell in row):  # such as "subject, 1, 2, 3"
-        return Header(row, [], 1)
-    if row_names and len(above) == len(row) - 1 > 0 and _has_row_names(rows[first:]):
-        return Header(["", *above], [], first)
-    return Header(above or [""] * max(map(len, rows)), [], first)
-
-
-def _under(above: Row, row: Row, rows: int) -> Header:
-    """A header whose gaps are filled from the row above, where merged cells leave them."""
-    above = [*above, *[""] * len(row)][: len(row)]
-    stacked = any(upper and lower in ("", upper) for upper, lower in zip(above, row, strict=True)) or not above[0]
-    if not stacked or sum(map(bool, above)) < 2:
-        return Header(row, [], rows)
-    spans: list[str] = []
-    for cell in above:
-        spans.append(cell or (spans[-1] if spans else ""))
-    over = [span if lower not in ("", span) else "" for span, lower in zip(spans, row, strict=True)]
-    return Header([lower or upper for upper, lower in zip(above, row, strict=True)], over, rows)
-
-
-def _holds_value(row: Row, at: int) -> bool:
-    """A number counts even in a spelling that is refused later, such as (1.5)."""
-    return at < len(row) and (is_number(row[at].strip("()-")) or row[at] in MISSING[1:])
-
-
-def _has_row_names(rows: Sequence[Row]) -> bool:
-    return len({len(row) for row in rows}) == 1 and len({row[0] for row in rows}) == len(rows) and all(rows[0][:2])
-
-
-def _numbers_people(row: Row, below: Sequence[Row]) -> bool:
-    """Distinct whole numbers above fractions are participants' numbers."""
-    cells = [cell for cell in row[not row[0].isdigit() :] if cell]  # a corner cell may hold a word
-    numbered = all(cell.isdigit() for cell in cells) and len(set(cells)) == len(cells) > 0
-    return numbered and any(re.search(r"\d[.,]\d", cell) for other in below for cell in other)

@@ -40,7 +40,7 @@ def from_the_target(
     if target is None or reading.angles in ("hand", "error"):
         return hand
     if reading.angles is None and reading.target is None and not follows(hand[0], target):
-        if _start(hand - target, position) < _start(hand, position) - 25:
+        if _first_distance(hand - target, position) < _first_distance(hand, position) - 25:
             ways = {"absolute": "they are directions in the room; subtract the target", "hand": AS_THEY_ARE}
             raise Question("the first reaches lie at the target's direction, and not at 0°", "angles", ways)
         return hand
@@ -54,7 +54,10 @@ def reports_from_the_target(report: Array, target: Array | None, position: np.nd
     known = np.isfinite(report)
     if target is not None and known.any():
         early = position - position[known].min()
-        if follows(report[known], target[known]) or _start(report - target, early) < _start(report, early) - 25:
+        if (
+            follows(report[known], target[known])
+            or _first_distance(report - target, early) < _first_distance(report, early) - 25
+        ):
             notes.append("The aim reports are directions in the room, so the target's was subtracted.")
             report = np.round(report - target, 10)
     return wrapped(report)
@@ -70,7 +73,7 @@ def follows(values: Array, target: Array) -> bool:
     return bool(left < 0.6 * whole)
 
 
-def doubt_unnamed_targets(table: Table, unused: Sequence[str], hand: Array) -> None:
+def ask_about_unnamed_targets(table: Table, unused: Sequence[str], hand: Array) -> None:
     """Values that follow an unused column, in a file that names no target."""
     for name in (name for name in unused if table.kind(name) == "setting"):
         if follows(hand[0], table.values(name)):
@@ -78,15 +81,15 @@ def doubt_unnamed_targets(table: Table, unused: Sequence[str], hand: Array) -> N
             raise ColumnQuestion(doubt, name, {"target": "it is the target's direction"})
 
 
-def doubt_directions(unused: Sequence[str], hand: Array, position: np.ndarray) -> None:
+def ask_about_directions(unused: Sequence[str], hand: Array, position: np.ndarray) -> None:
     """Values that are far from 0° from the start, in a file that names no target."""
-    if (start := _start(hand, position)) > 60:
+    if (start := _first_distance(hand, position)) > 60:
         first = np.radians(hand[:, position < _FIRST_TRIALS])
         mean = np.nanmean(np.exp(1j * first))
         only = f"{15 * round(np.degrees(np.angle(mean)) / 15) % 360}"
         answers = [Answer("target", only, f"the only target was at {only}°")] if abs(mean) > 0.9 else []
         doubt = f"the first reaches are about {start:.0f}° from 0, like directions in the room, but there is no target"
-        for name in [name for name in unused if role_by_name(name) == "target"][:1]:
+        if name := next((name for name in unused if role_by_name(name) == "target"), None):
             doubt += f": column {quoted(name)} only names them, so put their directions in it"
         raise Question.among(doubt, [*answers, Answer("angles", "hand", AS_THEY_ARE)])
 
@@ -119,7 +122,7 @@ def from_errors(recordings: list[Recording], name: str, reading: Reading, notes:
         raise Question.among(doubt, [Answer("sign", "flip", "flip their sign"), Answer("sign", "keep", "leave it")])
 
     sign = -1 if reading.sign == "flip" else 1  # the flip itself comes later
-    hands = [_less_rotation(each, sign) for each in recordings]
+    hands = [_without_rotation(each, sign) for each in recordings]
     notes.append("The values are the cursor's errors, so the rotation was subtracted.")
     if lost := sum(
         np.isfinite(each.hand).sum() - np.isfinite(hand).sum() for each, hand in zip(recordings, hands, strict=True)
@@ -128,7 +131,7 @@ def from_errors(recordings: list[Recording], name: str, reading: Reading, notes:
     return [replace(each, hand=hand) for each, hand in zip(recordings, hands, strict=True)]
 
 
-def _less_rotation(recording: Recording, sign: int) -> Array:
+def _without_rotation(recording: Recording, sign: int) -> Array:
     steps = recording.schedule.steps
     clamped = steps["clamped"] > 0
     hand = wrapped(np.round(recording.hand - sign * np.where(clamped, 0, steps["rotation"]), 10))
@@ -138,7 +141,7 @@ def _less_rotation(recording: Recording, sign: int) -> Array:
     return hand
 
 
-def _start(values: Array, position: np.ndarray) -> float:
+def _first_distance(values: Array, position: np.ndarray) -> float:
     """How far from 0° the values typically are on the first trials."""
     first = np.abs(wrapped(values[..., position < _FIRST_TRIALS]))
     return float(np.nanmedian(first)) if np.isfinite(first).any() else 0.0

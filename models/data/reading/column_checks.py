@@ -6,23 +6,21 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.columns.cells import labels, marks, rarer
+from reachlab.models.data.columns.cells import labels, rarer_label, words_in
 from reachlab.models.data.columns.names import coordinates_among, hand_rank, is_perturbed, mentions, role_by_name
-from reachlab.models.data.columns.roles import are_one_persons, participants_among
+from reachlab.models.data.columns.roles import Columns, measure_one_person, participants_among
 from reachlab.models.data.columns.table import Table, like_angles
-from reachlab.models.data.lanes import ANGLE, FEEDBACK, FEEDBACKS
+from reachlab.models.data.lanes import ANGLE, CLAMPED, FEEDBACK, FULL, UNSEEN
 from reachlab.models.data.questions import Answer, ColumnQuestion, Question
 from reachlab.models.data.reading import trial_numbers
 from reachlab.models.data.reading.conditions import DIRECTIONS, directions_in, feedback_named, unrotated, wrong_signs
 from reachlab.models.data.reading.evidence import UNUSUAL_CURSOR, feedback_marked_by, late_start, marks_wild_reaches
 from reachlab.models.data.reading.layout import Layout
+from reachlab.models.data.reading.value_checks import bad_reaches
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
 
-Columns = Mapping[str, pd.Series]
-"""The columns that have a role, by it."""
-
-_MARKS = {FEEDBACKS.index("clamp"): "clamp", FEEDBACKS.index("none"): "hidden"}
+_MARKS = {CLAMPED: "clamp", UNSEEN: "hidden"}
 """The role of a column that marks each of these."""
 _MEANINGS = {"feedback": "0 means hidden", "hidden": "1 means hidden", "clamp": "1 marks a clamp"}
 _BAD = re.compile(r"outl|excl|invalid|reject|bad|remov|discard|drop|omit|art[ie]fact|abort", re.IGNORECASE)
@@ -32,9 +30,9 @@ _ANSWERS = 8
 """How many columns are offered for one role."""
 
 
-def about_the_hand(table: Table, roles: Mapping[str, str], unused: Sequence[str]) -> InputError:
+def missing_hand_error(table: Table, roles: Mapping[str, str], unused: Sequence[str]) -> InputError:
     """Why there are no hand angles, with the columns that might hold them, the likeliest first."""
-    for name in (name for name, role in roles.items() if role == "aim_report"):
+    if name := next((name for name, role in roles.items() if role == "aim_report"), None):
         doubt = f"column {quoted(name)} holds aim reports, which are read together with the file of reaches"
         return Question.among(doubt, [Answer("columns", "hand", "look at them alone, in place of the hand", name)])
     rotation = next((table.values(name) for name, role in roles.items() if role == "rotation"), None)
@@ -59,9 +57,9 @@ def about_the_hand(table: Table, roles: Mapping[str, str], unused: Sequence[str]
     return Question.among("no column has a name for hand angles", answers)
 
 
-def about_participants(table: Table, measured: Sequence[str], unused: Sequence[str]) -> None:
+def ask_about_wide_columns(table: Table, measured: Sequence[str], unused: Sequence[str]) -> None:
     """Of a table that names no participant: whether its columns are people, and which of them."""
-    if len(measured) > 1 and not table.hints and are_one_persons(table, list(measured)):
+    if len(measured) > 1 and not table.hints and measure_one_person(table, list(measured)):
         answers = [Answer("columns", "hand", "it holds the hand angles", name) for name in measured[:_ANSWERS]]
         both = " and ".join(map(quoted, measured[:2]))
         raise Question.among(f"{both} look like measures of one person's reaches, and not like participants", answers)
@@ -74,12 +72,12 @@ def about_participants(table: Table, measured: Sequence[str], unused: Sequence[s
     nameless = [name for name in unused if role_by_name(name) is None]
     if len(measured) > 1 and nameless:
         alike = participants_among(table, [*measured, *nameless], by_values=False)
-        for name in (name for name in nameless if name in alike):
+        if odd := [name for name in nameless if name in alike]:
             ways = {"ignore": "do not use the column", "hand": "it is a participant too"}
-            raise ColumnQuestion("holds values unlike the other participants' hand angles", name, ways)
+            raise ColumnQuestion("holds values unlike the other participants' hand angles", odd[0], ways)
 
 
-def about_people(table: Table, unused: Sequence[str], columns: Columns) -> None:
+def ask_about_long_columns(table: Table, unused: Sequence[str], columns: Columns) -> None:
     """Of a long table: who the participants are, which group each is in, and where the days end."""
     person = labels(columns["participant"])[0] if unused and "participant" in columns else None
     for name in unused:
@@ -113,24 +111,16 @@ def about_people(table: Table, unused: Sequence[str], columns: Columns) -> None:
             raise ColumnQuestion("has a whole schedule of trials for each of its values", name, ways)
 
 
-def about_exclusions(table: Table, unused: Sequence[str]) -> None:
+def ask_about_exclusions(table: Table, unused: Sequence[str]) -> None:
     for name in (name for name in unused if table.kind(name) in ("words", "flag")):
-        crosses = {text.lower() for text in labels(table.frame[name])[1]} in ({"x"}, {"*"})
+        crosses = words_in(table.frame[name]) in ({"x"}, {"*"})
         role = "excluded" if _BAD.search(name) else "valid" if _GOOD.search(name) else "excluded" if crosses else None
         if role and 0 < (count := bad_reaches(table.frame[name], role).sum()) < len(table.frame):
             doubt = f"may mark the {'bad' if role == 'excluded' else 'good'} reaches"
             raise ColumnQuestion(doubt, name, {role: f"drop the {count:,} that it rules out"})
 
 
-def bad_reaches(column: pd.Series, role: str) -> np.ndarray:
-    """The rows that a column of the role "excluded" or "valid" leaves out."""
-    if role == "excluded":
-        return marks(column, "ok keep kept good valid include included") == 1
-    valid = marks(column, "bad invalid exclude excluded reject rejected outlier")
-    return valid == 0 if (valid == 0).any() or np.isnan(valid).all() else np.isnan(valid)
-
-
-def about_the_rotation(table: Table, unused: Sequence[str]) -> None:
+def ask_about_the_rotation(table: Table, unused: Sequence[str]) -> None:
     """Where no column is named for the rotation: one that starts at 0° and steps to a few other angles may be it."""
     named = [name for name in unused if re.search(r"rot|pert|shift|offset|vmr", name, re.IGNORECASE)]
     for name in (*named, *unused):
@@ -141,7 +131,7 @@ def about_the_rotation(table: Table, unused: Sequence[str]) -> None:
                 raise ColumnQuestion("may hold the rotation", name, {"rotation": "it is the cursor's rotation"})
 
 
-def about_phases(table: Table, unused: Sequence[str], conditions: Array) -> None:
+def ask_about_phases(table: Table, unused: Sequence[str], conditions: Array) -> None:
     """A rotation that is never 0, as where its column gives only its size, beside one that says when it was on."""
     if not conditions[:, ANGLE].all():
         return
@@ -152,7 +142,7 @@ def about_phases(table: Table, unused: Sequence[str], conditions: Array) -> None
             raise ColumnQuestion(doubt, name, {"rotated": "the rotation was off on those trials"})
 
 
-def about_the_start(
+def ask_about_the_start(
     columns: Columns, chosen: Mapping[str, str], layout: Layout, conditions: Array, hand: Array
 ) -> None:
     """A rotation that is never 0, though the hand stays put at first, as it would in a baseline."""
@@ -160,19 +150,15 @@ def about_the_start(
     if name is None or name.casefold() in map(str.casefold, chosen) or not conditions[:, ANGLE].all():
         return
     is_one_size = len(np.unique(np.abs(conditions[:, ANGLE]))) == 1
-    if (
-        is_one_size
-        and (conditions[:, FEEDBACK] == FEEDBACKS.index("full")).any()
-        and (trials := late_start(layout, conditions, hand))
-    ):
+    if is_one_size and (conditions[:, FEEDBACK] == FULL).any() and (trials := late_start(layout, conditions, hand)):
         doubt = f"gives a rotation on every trial, but nobody adapts for the first {trials:,} or so"
         ways = {"ignore": "it gives only the size; take the schedule from a study", "rotation": "it was always on"}
         raise ColumnQuestion(doubt, name, ways)
 
 
-def about_feedback(table: Table, unused: Sequence[str], columns: Columns, conditions: Array) -> None:
+def ask_about_feedback(table: Table, unused: Sequence[str], columns: Columns, conditions: Array) -> None:
     """Rows that are about to count as full feedback, though another column says that they had none, or a clamp."""
-    full = conditions[:, FEEDBACK] == FEEDBACKS.index("full")
+    full = conditions[:, FEEDBACK] == FULL
     for name in unused:
         if table.kind(name) == "words":
             codes, texts = labels(table.frame[name])
@@ -194,29 +180,36 @@ def about_feedback(table: Table, unused: Sequence[str], columns: Columns, condit
             raise ColumnQuestion("may say when the cursor was seen", name, {"feedback": _MEANINGS["feedback"]})
 
 
-def about_flags(table: Table, unused: Sequence[str], layout: Layout, conditions: Array, hand: Array) -> None:
-    """A column of two values whose name says nothing, but whose trials are wild, or seem to have had no cursor."""
+def ask_about_wild_reaches(table: Table, unused: Sequence[str], hand: Array) -> None:
+    """Asks about an unused flag whose reaches lie far from their neighbours, since it may mark the bad ones."""
+    for name in unused:
+        if table.kind(name) != "flag" or mentions(name, "other", "stage"):
+            continue
+        for role, bad in (("excluded", table.values(name) == 1), ("valid", table.values(name) == 0)):
+            if marks_wild_reaches(bad, hand[0]):
+                ways = {role: f"drop the {bad.sum():,} that it rules out"}
+                raise ColumnQuestion("marks reaches that lie far from their neighbours", name, ways)
+
+
+def ask_about_cursor_flags(table: Table, unused: Sequence[str], layout: Layout, conditions: Array, hand: Array) -> None:
+    """Asks about an unused column of two values, if people learned under one of them as if they had no cursor."""
     for name in (name for name in unused if not mentions(name, "other", "stage")):
         if table.kind(name) == "flag":
-            flag = table.values(name)
-            for role, bad in (("excluded", flag == 1), ("valid", flag == 0)):
-                if marks_wild_reaches(bad, hand[0]):
-                    ways = {role: f"drop the {bad.sum():,} that it rules out"}
-                    raise ColumnQuestion("marks reaches that lie far from their neighbours", name, ways)
-            if roles := feedback_marked_by(flag, layout, conditions, hand):
+            if roles := feedback_marked_by(table.values(name), layout, conditions, hand):
                 raise ColumnQuestion(UNUSUAL_CURSOR, name, {role: _MEANINGS[role] for role in roles})
-        elif table.kind(name) in ("words", "setting") and (two := rarer(table.frame[name])):
-            ways = {"hidden": f"{quoted(two[1])} means hidden"}
+        elif table.kind(name) in ("words", "setting") and (rarer := rarer_label(table.frame[name])):
+            flag, label = rarer
+            ways = {"hidden": f"{quoted(label)} means hidden"}
             if table.kind(name) == "words":  # numbers would be the clamp's angles
-                ways["clamp"] = f"{quoted(two[1])} marks a clamp"
-            if roles := [role for role in feedback_marked_by(two[0], layout, conditions, hand) if role in ways]:
+                ways["clamp"] = f"{quoted(label)} marks a clamp"
+            if roles := [role for role in feedback_marked_by(flag, layout, conditions, hand) if role in ways]:
                 raise ColumnQuestion(UNUSUAL_CURSOR, name, {role: ways[role] for role in roles})
 
 
-def about_direction(table: Table, unused: Sequence[str], layout: Layout, conditions: Array) -> None:
+def ask_about_direction(table: Table, unused: Sequence[str], layout: Layout, conditions: Array) -> None:
     """Rotations that all start the same way, beside a column that calls some of them clockwise."""
     for name in (name for name in unused if table.kind(name) in ("words", "flag", "setting")):
-        texts = {text.lower() for text in labels(table.frame[name])[1]}
+        texts = words_in(table.frame[name])
         signed = _SIGNS.search(name) and texts in ({"-1", "1"}, {"-1", "0", "1"}, {"-1"})
         flagged = re.search(r"cw", name, re.IGNORECASE) and len(texts) == 2 and table.kind(name) == "flag"
         says = signed or flagged or any(DIRECTIONS.get(text, 1) < 0 for text in texts)
@@ -224,7 +217,7 @@ def about_direction(table: Table, unused: Sequence[str], layout: Layout, conditi
             raise ColumnQuestion("may give the rotations their sign", name, {"direction": "clockwise is negative"})
 
 
-def about_the_clamp(table: Table, columns: Columns, chosen: Mapping[str, str]) -> None:
+def ask_about_the_clamp(table: Table, columns: Columns, chosen: Mapping[str, str]) -> None:
     """A clamp's size that is never 0 or blank, with nothing to say on which trials the clamp was on."""
     name = str(columns["clamp_size"].name) if "clamp_size" in columns else None
     if name is None or "clamp" in columns or name.casefold() in map(str.casefold, chosen):

@@ -1,15 +1,37 @@
 """What each row of a data file says that the participant was shown."""
 
 import re
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.columns.cells import FLAGS, is_number, labels, marks, numbers, numbers_among, rarer
+from reachlab.models.data.columns.cells import (
+    FLAGS,
+    is_number,
+    labels,
+    marks,
+    numbers,
+    numbers_among,
+    rarer_label,
+    words_in,
+)
 from reachlab.models.data.columns.names import is_unperturbed
-from reachlab.models.data.lanes import ANGLE, ARM, DAYS, FEEDBACK, FEEDBACKS, FLASHES, REST, Flashes
+from reachlab.models.data.columns.roles import Columns
+from reachlab.models.data.lanes import (
+    ANGLE,
+    ARM,
+    CLAMPED,
+    DAYS,
+    FEEDBACK,
+    FEEDBACKS,
+    FLASHED,
+    FLASHES,
+    FULL,
+    REST,
+    UNSEEN,
+    Flashes,
+)
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import ColumnQuestion, Question
 from reachlab.models.data.reading.layout import Layout
@@ -19,15 +41,14 @@ from reachlab.models.numerals import counted
 from reachlab.models.observer.flashes import MAX_FLASHES, REACH_CM
 from reachlab.models.study.sequence import Rest
 
-_NONE, _FULL, _CLAMP, _FLASHED = range(len(FEEDBACKS))
 _FEEDBACK = {word: float(code) for code, word in enumerate(FEEDBACKS)} | FLAGS
-_FEEDBACK |= dict.fromkeys(("visible", "on", "cursor"), _FULL)
-_FEEDBACK |= dict.fromkeys(("hidden", "off", "invisible"), _NONE)
-_HIDDEN = re.compile(r"(?<![a-z])no[\W_]?(fb|feedback|cursor|vision)", re.IGNORECASE)
-_CLAMPED = re.compile(r"(?<!no)(?<!non)(?<!un)(?<!no.)(?<!non.)(clamp|channel)", re.IGNORECASE)
+_FEEDBACK |= dict.fromkeys(("visible", "on", "cursor"), FULL)
+_FEEDBACK |= dict.fromkeys(("hidden", "off", "invisible"), UNSEEN)
+_UNSEEN_WORDS = re.compile(r"(?<![a-z])no[\W_]?(fb|feedback|cursor|vision)", re.IGNORECASE)
+_CLAMP_WORDS = re.compile(r"(?<!no)(?<!non)(?<!un)(?<!no.)(?<!non.)(clamp|channel)", re.IGNORECASE)
 DIRECTIONS = dict.fromkeys(("cw", "clockwise"), -1.0)
 DIRECTIONS |= dict.fromkeys(("ccw", "counterclockwise", "counter-clockwise", "anticlockwise", "anti-clockwise"), 1.0)
-_SEEN = re.compile(r"online|endpoint|terminal|continuous|veridical|rotat|aligned|normal", re.IGNORECASE)
+_FULL_WORDS = re.compile(r"online|endpoint|terminal|continuous|veridical|rotat|aligned|normal", re.IGNORECASE)
 _EFFECTORS = {"wrist": 0.0, "arm": 1.0, "shoulder": 1.0}
 
 
@@ -39,33 +60,31 @@ class Shown(NamedTuple):
     """Which rows have no rotation."""
 
 
-def shown_in(
-    columns: Mapping[str, pd.Series], layout: Layout, reached: np.ndarray, reading: Reading, notes: list[str]
-) -> Shown:
+def shown_in(columns: Columns, layout: Layout, reached: np.ndarray, reading: Reading, notes: list[str]) -> Shown:
     """`columns` are by role, and hold a rotation. `reached` says which rows have a reach."""
     rotation = numbers(columns["rotation"])
     feedback = (
-        _feedback_in(columns["feedback"], reading, notes) if "feedback" in columns else np.full(len(rotation), _FULL)
+        _feedback_in(columns["feedback"], reading, notes) if "feedback" in columns else np.full(len(rotation), FULL)
     )
     if "hidden" in columns:
-        feedback[_marked(columns["hidden"], _NONE) == 1] = _NONE
+        feedback[_marks_of(columns["hidden"], UNSEEN) == 1] = UNSEEN
     if reading.blanks == "previous":
         notes.append(f"Rows with no rotation were given the one above ({np.isnan(rotation).sum():,}).")
         rotation = pd.Series(rotation).ffill().fillna(0).to_numpy()
     blank, coded = np.isnan(rotation), rotation == (np.nan if reading.clamp_code is None else reading.clamp_code)
-    clamped, angle = _clamps(columns, feedback == _CLAMP, np.where(blank | coded, 0.0, rotation), blank, notes)
+    clamped, angle = _clamps(columns, feedback == CLAMPED, np.where(blank | coded, 0.0, rotation), blank, notes)
     if "rotated" in columns:
         off = unrotated(columns["rotated"]) & (angle != 0)
         angle = np.where(off, 0.0, angle)
         notes.append(f"The rotation was 0° where column {quoted(columns['rotated'].name)} says so ({off.sum():,}).")
     angle = _within_a_turn(angle, notes)
     if "direction" in columns:
-        angle = _directed(angle, columns["direction"], layout, notes)
+        angle = _with_signs(angle, columns["direction"], layout, notes)
 
-    seen = feedback != _NONE
+    seen = feedback != UNSEEN
     blank &= ~clamped & seen
     if reading.blanks is None:
-        _doubt_blanks(
+        _ask_about_blanks(
             blank[reached], odd=bool((clamped | coded).any() or (blank & reached)[layout.position == 0].any())
         )
     meaning = "a rotation of" if reading.blanks == "zero" else "a clamp at"
@@ -73,7 +92,7 @@ def shown_in(
         notes.append(f"Rows with no rotation were taken as {meaning} 0° ({blank.sum():,}).")
     if count := (coded & seen).sum():
         notes.append(f"Rows with a rotation of {reading.clamp_code:g} were taken as a clamp at 0° ({count:,}).")
-    feedback[(clamped | coded | (blank & (reading.blanks != "zero"))) & seen] = _CLAMP
+    feedback[(clamped | coded | (blank & (reading.blanks != "zero"))) & seen] = CLAMPED
 
     conditions = np.zeros((len(rotation), DAYS + 1), order="F")
     flashes: list[Flashes] = [()]
@@ -81,10 +100,10 @@ def shown_in(
         codes, texts = labels(columns["flashes"])
         flashes += [_flashes(text) for text in texts]
         conditions[:, FLASHES] = codes + 1
-        feedback[codes >= 0] = _FLASHED
+        feedback[codes >= 0] = FLASHED
     conditions[:, ANGLE], conditions[:, FEEDBACK], conditions[:, ARM] = angle + 0.0, feedback, 1
     if "effector" in columns:
-        _only(columns["effector"], _EFFECTORS, flags=False)
+        _refuse_other_values(columns["effector"], _EFFECTORS, flags=False)
         conditions[:, ARM] = pd.Series(numbers(columns["effector"], _EFFECTORS)).ffill().fillna(1)
     if "rest" in columns:
         conditions[:, REST] = np.nan_to_num(numbers(columns["rest"]))
@@ -127,30 +146,30 @@ def wrong_signs(angle: Array, direction: Array, layout: Layout) -> np.ndarray:
     return np.zeros_like(wrong) if len(np.unique(direction[turning][wrong[turning]])) > 1 else wrong
 
 
-def _directed(angle: Array, column: pd.Series, layout: Layout, notes: list[str]) -> Array:
+def _with_signs(angle: Array, column: pd.Series, layout: Layout, notes: list[str]) -> Array:
     wrong = wrong_signs(angle, directions_in(column), layout)
     if wrong.any():
         notes.append(f"Rotations were given the sign that column {quoted(column.name)} says ({wrong.sum():,} changed).")
     return np.where(wrong, -angle, angle)
 
 
-def _marked(column: pd.Series, code: int) -> Array:
+def _marks_of(column: pd.Series, code: int) -> Array:
     """Flags or numbers; or words, of which x and those that name this feedback are 1, or else the rarer of two."""
     texts = [] if column.dtype.kind in "fiu" else [text.lower() for text in labels(column)[1] if not is_number(text)]
     words = {text: float(feedback_named(text) == code or text == "x") for text in texts}
-    if not any(words.values()) and (texts or code == _NONE) and (two := rarer(column)):
+    if not any(words.values()) and (texts or code == UNSEEN) and (two := rarer_label(column)):
         return two[0]
     return numbers(column, words | FLAGS if any(words.values()) else FLAGS)
 
 
 def _clamps(
-    columns: Mapping[str, pd.Series], named: np.ndarray, angle: Array, blank: np.ndarray, notes: list[str]
+    columns: Columns, named: np.ndarray, angle: Array, blank: np.ndarray, notes: list[str]
 ) -> tuple[np.ndarray, Array]:
     """Which rows are clamped, and each row's angle. `named` are those whose feedback is called a clamp."""
     column = columns.get("clamp", columns.get("clamp_size"))
     if column is None:
         return named, angle
-    clamp = _marked(column, _CLAMP)
+    clamp = _marks_of(column, CLAMPED)
     filled = ~np.isnan(clamp)
     is_flag = "clamp" in columns and ((clamp == 0) | (clamp == 1) | ~filled).all()
     if named.any():
@@ -175,25 +194,25 @@ def _clamps(
 
 def feedback_named(text: str) -> int | None:
     """The code of a clamp or of no feedback, where a text such as "error_clamp" or "No cursor 2" names one."""
-    return _CLAMP if _CLAMPED.search(text) else _NONE if _HIDDEN.search(text) else None
+    return CLAMPED if _CLAMP_WORDS.search(text) else UNSEEN if _UNSEEN_WORDS.search(text) else None
 
 
 def _feedback_in(column: pd.Series, reading: Reading, notes: list[str]) -> Array:
     """In a column that the user chose, such as one of phases, any other word is full feedback."""
-    texts = {text.lower() for text in labels(column)[1]}
-    words = {text: float(_FULL) for text in texts if _SEEN.search(text)}
+    texts = words_in(column)
+    words = {text: float(FULL) for text in texts if _FULL_WORDS.search(text)}
     words |= {text: float(code) for text in texts if (code := feedback_named(text)) is not None} | _FEEDBACK
     if others := sorted(text for text in texts - words.keys() if not is_number(text)):
         if "feedback" not in map(str.lower, reading.columns.values()):
             doubt = f"says {quoted(others[0])}, which is not one of {', '.join(FEEDBACKS)}"
             raise ColumnQuestion(doubt, str(column.name), {"feedback": "every unknown word is full feedback"})
-        words |= dict.fromkeys(others, _FULL)
+        words |= dict.fromkeys(others, FULL)
         notes.append(f"In column {quoted(column.name)}, other words were taken as full feedback: {', '.join(others)}.")
-    _only(column, words)
-    return np.nan_to_num(numbers(column, words), nan=_FULL)
+    _refuse_other_values(column, words)
+    return np.nan_to_num(numbers(column, words), nan=FULL)
 
 
-def _doubt_blanks(blank: np.ndarray, odd: bool) -> None:
+def _ask_about_blanks(blank: np.ndarray, odd: bool) -> None:
     """A missing rotation is a clamp, unless most are missing, or that is `odd`: it comes first, or others mark one."""
     if blank.any() and (odd or blank.mean() > 0.5):
         ways = {"clamp": "a clamp at 0°", "zero": "a rotation of 0°", "previous": "the same as the row above"}
@@ -219,7 +238,7 @@ def _within_a_turn(angle: Array, notes: list[str]) -> Array:
     return angle
 
 
-def _only(column: pd.Series, words: dict[str, float], flags: bool = True) -> None:
+def _refuse_other_values(column: pd.Series, words: dict[str, float], flags: bool = True) -> None:
     """Refuse numbers that would pass for one of the words."""
     for text in labels(column)[1]:
         if text.lower() not in words and not (flags and re.fullmatch(r"[01]([.,]0*)?", text)):

@@ -1,13 +1,12 @@
 """What the hand angles themselves say about the meaning of a column."""
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from reachlab.models.data.lanes import ANGLE, FEEDBACK, FEEDBACKS
+from reachlab.models.data.lanes import ANGLE, CLAMPED, FEEDBACK, FULL, UNSEEN
 from reachlab.models.data.reading.layout import Layout
 from reachlab.models.data.recordings import Recording, mean_of
 from reachlab.models.fields import Array
@@ -61,12 +60,10 @@ def feedback_marked_by(flag: Array, layout: Layout, conditions: Array, hand: Arr
 
     `flag` and `conditions` have a row for each of the file's, and `hand` is (columns of hand angles, rows).
     """
-    grid = partial(_sample, layout)
-    on, angle, feedback = grid(flag), np.nan_to_num(grid(conditions[:, ANGLE])), grid(conditions[:, FEEDBACK])
+    on = _first_few(layout, flag)
     if not ((on == 0).any(axis=1) & (on == 1).any(axis=1)).any():
         return []
-    values = np.array([grid(column) for column in hand[:_PEOPLE]])
-    seen, clamped = feedback > FEEDBACKS.index("none"), feedback == FEEDBACKS.index("clamp")
+    values, seen, clamped, angle = _sample(layout, conditions, hand)
     readings = {
         "feedback": (seen & (on != 0), clamped, angle),
         "hidden": (seen & (on != 1), clamped, angle),
@@ -76,7 +73,7 @@ def feedback_marked_by(flag: Array, layout: Layout, conditions: Array, hand: Arr
     gains = {role: count * np.log(plain / _misfit(values, *shown)) for role, shown in readings.items()}
     if better := [role for role in gains if gains[role] > max(_CONVINCING, 0.02 * count)]:
         return sorted(better, key=lambda role: -gains[role])
-    error = np.where(conditions[:, FEEDBACK] == FEEDBACKS.index("full"), hand[0] + conditions[:, ANGLE], np.nan)
+    error = np.where(conditions[:, FEEDBACK] == FULL, hand[0] + conditions[:, ANGLE], np.nan)
     people = 1 + _REACHES // layout.shape[1]
     more, doubt = _extra_correction(*(layout.first_of(each)[:people] for each in (flag, hand[0], error)))
     return [] if abs(more) < max(4 * doubt, 0.04) else ["feedback"] if more > 0 else ["hidden", "clamp"]
@@ -84,17 +81,14 @@ def feedback_marked_by(flag: Array, layout: Layout, conditions: Array, hand: Arr
 
 def misfit_under(layout: Layout, conditions: Array, hand: Array) -> float:
     """How badly the best simple learner explains the reaches, if these were the conditions."""
-    angle, feedback = np.nan_to_num(_sample(layout, conditions[:, ANGLE])), _sample(layout, conditions[:, FEEDBACK])
-    values = np.array([_sample(layout, column) for column in hand[:_PEOPLE]])
-    return _misfit(values, feedback > FEEDBACKS.index("none"), feedback == FEEDBACKS.index("clamp"), angle)
+    return _misfit(*_sample(layout, conditions, hand))
 
 
 def late_start(layout: Layout, conditions: Array, hand: Array) -> int:
     """How many trials pass before anyone learns, under a rotation that is said to be always on. 0 if that is unsure."""
-    angle, feedback = np.nan_to_num(_sample(layout, conditions[:, ANGLE])), _sample(layout, conditions[:, FEEDBACK])
-    values = np.array([_sample(layout, column) for column in hand[:_PEOPLE]])
+    values, seen, _, angle = _sample(layout, conditions, hand)
     mean = mean_of((values * np.sign(angle)).reshape(-1, angle.shape[1]), axis=0)
-    seen = (feedback > FEEDBACKS.index("none")).any(axis=0) & np.isfinite(mean)
+    seen = seen.any(axis=0) & np.isfinite(mean)
     if seen.sum() < 30:
         return 0
     level = np.abs(np.convolve(mean[seen], np.ones(5) / 5, "valid"))
@@ -105,8 +99,16 @@ def late_start(layout: Layout, conditions: Array, hand: Array) -> int:
     return int(np.flatnonzero(seen)[start]) if is_clear and start >= max(8, rise) else 0
 
 
-def _sample(layout: Layout, values: Array) -> Array:
-    return layout.first_of(values)[:_PEOPLE, :_TRIALS]
+def _sample(layout: Layout, conditions: Array, hand: Array) -> tuple[Array, np.ndarray, np.ndarray, Array]:
+    """The hand angles, whether the cursor was seen, whether it was clamped, and the perturbation, as `_first_few`."""
+    values = np.array([_first_few(layout, column) for column in hand[:_PEOPLE]])
+    feedback, angle = (_first_few(layout, conditions[:, column]) for column in (FEEDBACK, ANGLE))
+    return values, feedback > UNSEEN, feedback == CLAMPED, np.nan_to_num(angle)
+
+
+def _first_few(layout: Layout, column: Array) -> Array:
+    """A column as (units, trials), cut to the first units and trials so that the checks stay quick."""
+    return layout.first_of(column)[:_PEOPLE, :_TRIALS]
 
 
 def marks_wild_reaches(marked: np.ndarray, hand: Array) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from reachlab.models.data.columns.cells import label_key, labels
 from reachlab.models.data.columns.names import mentions, role_by_name
 from reachlab.models.data.columns.table import Table
-from reachlab.models.data.lanes import FEEDBACK, FEEDBACKS
+from reachlab.models.data.lanes import CLAMPED, FEEDBACK, FULL, UNSEEN
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import Answer, Question
 from reachlab.models.data.reading.angles import AS_THEY_ARE, wrapped
@@ -19,14 +19,14 @@ from reachlab.models.data.reading.layout import Layout
 from reachlab.models.errors import InputError, explained, not_one_of, quoted
 from reachlab.models.fields import Array, number, one_of
 
-_FEEDBACKS = {"hidden": FEEDBACKS.index("none"), "clamp": FEEDBACKS.index("clamp")}
+_FEEDBACKS = {"hidden": UNSEEN, "clamp": CLAMPED}
 _MEANINGS = {"hidden": "had no cursor", "clamp": "were clamped"}
 _MAX_TARGETS, _MAX_TYPES = 36, 8
 _SPACINGS = (45, 15, 10, 22.5, 5, 2.5)
 """Targets usually lie at multiples of one of these, the likeliest first."""
 
 
-class Labelled(NamedTuple):
+class LabelValues(NamedTuple):
     """The numbers that the user gave to the labels of a column, by the labels' indices."""
 
     column: str
@@ -38,7 +38,7 @@ class Labelled(NamedTuple):
         return np.array([self.numbers.get(code, np.nan) for code in range(len(texts) + 1)])[codes]
 
 
-def targets_in(table: Table, reading: Reading) -> Labelled | None:
+def targets_in(table: Table, reading: Reading) -> LabelValues | None:
     if reading.targets is None:
         return None
     with explained("targets"):
@@ -49,7 +49,7 @@ def targets_in(table: Table, reading: Reading) -> Labelled | None:
     return said
 
 
-def trial_types_in(table: Table, reading: Reading) -> Labelled | None:
+def trial_types_in(table: Table, reading: Reading) -> LabelValues | None:
     if reading.trial_types is None:
         return None
     with explained("trial_types"):
@@ -64,7 +64,7 @@ def with_feedback(conditions: Array, feedback: Array) -> Array:
     return conditions
 
 
-def doubt_numbered_targets(
+def ask_about_numbered_targets(
     table: Table, unused: Sequence[str], hand: Array, position: np.ndarray, baseline: int
 ) -> None:
     """Values that differ by a column's label far more than they scatter, as directions in the room do.
@@ -91,7 +91,9 @@ def doubt_numbered_targets(
             directions = _rounded(np.array([centre for centre, _ in every]), max(3 * error, 2))
             said = {text: f"{angle:g}" for text, angle in sorted(zip(texts, directions, strict=True))}
             where = ", ".join(f"{text} at {angle}°" for text, angle in said.items())
-            answers = [Answer("targets", _spelt(name, said), f"the targets were {where}, as the first reaches suggest")]
+            answers = [
+                Answer("targets", _as_option(name, said), f"the targets were {where}, as the first reaches suggest")
+            ]
             raise Question.among(
                 f"the first reaches differ by {apart:.0f}° with column {quoted(name)}, like directions in the room,"
                 " but it only names the targets",
@@ -99,7 +101,7 @@ def doubt_numbered_targets(
             )
 
 
-def doubt_trial_types(table: Table, unused: Sequence[str], layout: Layout, conditions: Array, hand: Array) -> None:
+def ask_about_trial_types(table: Table, unused: Sequence[str], layout: Layout, conditions: Array, hand: Array) -> None:
     """A column of three or more labels, under some of which people learned as if without the usual cursor."""
     names = [name for name in unused if table.kind(name) != "flag" and not mentions(name, "other", "stage")]
     for name, codes, texts in _labelled_among(table, names, 3, _MAX_TYPES):
@@ -108,7 +110,7 @@ def doubt_trial_types(table: Table, unused: Sequence[str], layout: Layout, condi
             for roles in (found, dict.fromkeys(found, "hidden"), dict.fromkeys(found, "clamp")):
                 said = {texts[code]: role for code, role in sorted(roles.items())}
                 meaning = " and ".join(f"trials of {quoted(text)} {_MEANINGS[role]}" for text, role in said.items())
-                answers.append(Answer("trial_types", _spelt(name, said), meaning))
+                answers.append(Answer("trial_types", _as_option(name, said), meaning))
             raise Question.among(
                 f"column {quoted(name)} {UNUSUAL_CURSOR}",
                 [*dict.fromkeys(answers), Answer("columns", "ignore", "do not use the column", name)],
@@ -137,7 +139,7 @@ def _feedback_by_label(codes: np.ndarray, layout: Layout, conditions: Array, han
         return all("hidden" in feedback_marked_by((codes == at).astype(float), layout, rests[at], hand) for at in some)
 
     found: dict[int, str] = {}
-    while len(left := np.unique(codes[(conditions[:, FEEDBACK] == FEEDBACKS.index("full")) & (codes >= 0)])) > 1:
+    while len(left := np.unique(codes[(conditions[:, FEEDBACK] == FULL) & (codes >= 0)])) > 1:
         # Several labels without a cursor may show only together.
         sets = [some for size in range(2, 4 if len(left) <= 5 else 3) for some in combinations(left.tolist(), size)]
         together = sorted((some for some in sets if len(some) < len(left)), key=lambda some: misfit((some, "hidden")))
@@ -177,12 +179,12 @@ def _rounded(directions: Array, tolerance: float) -> Array:
     return next(grid for grid in grids if np.abs(grid - directions).max() <= tolerance)
 
 
-def _spelt(column: str, said: Mapping[str, str]) -> str:
+def _as_option(column: str, said: Mapping[str, str]) -> str:
     return f"{column}: {', '.join(f'{label}={value}' for label, value in said.items())}"
 
 
-def _parsed(text: str, table: Table, value_of: Callable[[str], float]) -> Labelled:
-    """The reverse of `_spelt`."""
+def _parsed(text: str, table: Table, value_of: Callable[[str], float]) -> LabelValues:
+    """The reverse of `_as_option`."""
     named = [name for name in table.names if text.casefold().startswith(f"{name.casefold()}:")]
     column = max(named, key=len, default=None)
     *pairs, rest = re.split(r"=([^,=]*)(?:,|$)", text[len(column or "") + 1 :])
@@ -195,4 +197,4 @@ def _parsed(text: str, table: Table, value_of: Callable[[str], float]) -> Labell
         if label_key(label) not in codes:
             raise not_one_of(label, texts[:_MAX_TARGETS], [])
         numbers[codes[label_key(label)]] = value_of(value.strip())
-    return Labelled(column, numbers)
+    return LabelValues(column, numbers)

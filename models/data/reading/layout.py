@@ -1,6 +1,5 @@
 """Where each row of a data file belongs: whose it is, and which trial."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,20 +7,17 @@ import numpy as np
 import pandas as pd
 
 from reachlab.models.data.columns.cells import MISSING, labels, numbers, numbers_among
+from reachlab.models.data.columns.roles import Columns
 from reachlab.models.data.columns.table import MAX_CELLS, kind_of
-from reachlab.models.data.lanes import DAYS, REST
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import ColumnQuestion, Question
 from reachlab.models.data.reading import trial_numbers
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
 from reachlab.models.numerals import counted
-from reachlab.models.study.experiment import MAX_TOTAL_STEPS
 from reachlab.models.study.sequence import MAX_STEPS
 
 MAX_PARTICIPANTS = 10_000
-_TEMPLATES = 50
-"""How many of a group's schedules are searched for the trials that a participant's rows leave out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,16 +65,14 @@ class Layout:
             return (np.bincount(place, values[used], size) / np.bincount(place, minlength=size)).reshape(self.shape)
 
 
-def layout_of(
-    columns: Mapping[str, pd.Series], unused: pd.DataFrame, hand: Array, reading: Reading, notes: list[str]
-) -> Layout:
+def layout_of(columns: Columns, unused: pd.DataFrame, hand: Array, reading: Reading, notes: list[str]) -> Layout:
     """`columns` are by role, `hand` is (columns of hand angles, rows), and an `unused` column may explain a doubt."""
     width, rows = hand.shape
     columns = dict(columns)
     if "trial" in columns and reading.duplicates == "people":
         columns["participant"] = pd.Series(1 + trial_numbers.restarts(numbers(columns["trial"]), np.zeros(rows, int)))
         notes.append("Each new start of the trial numbers was taken for another participant.")
-    (group, groups), (person, people) = (labelled(columns, role, rows) for role in ("group", "participant"))
+    (group, groups), (person, people) = (complete_labels(columns, role, rows) for role in ("group", "participant"))
     unit, pairs = pd.factorize(group * len(people) + person)
     if len(pairs) * width > MAX_PARTICIPANTS:
         raise InputError(f"the file has {len(pairs) * width:,} participants; the limit is {MAX_PARTICIPANTS:,}")
@@ -100,9 +94,9 @@ def layout_of(
         position = pd.Series(unit).groupby(unit).cumcount().to_numpy()
         if "trial" in columns:
             notes.append("Trials were numbered in the order of the file's rows.")
-    _no_mistyped_name(units, unit, position, numbered="trial" in columns)
+    _refuse_mistyped_name(units, unit, position, numbered="trial" in columns)
     if "trial" not in columns and reading.duplicates != "order":
-        _doubt_row_counts(units, unit, unused)
+        _ask_about_row_counts(units, unit, unused)
 
     trials = int(position.max()) + 1
     if trials > MAX_STEPS or trials * len(units) * width > MAX_CELLS:
@@ -111,7 +105,7 @@ def layout_of(
     return Layout(units, unit, position, day, kept, skipped)
 
 
-def labelled(columns: Mapping[str, pd.Series], role: str, rows: int) -> tuple[np.ndarray, list[str]]:
+def complete_labels(columns: Columns, role: str, rows: int) -> tuple[np.ndarray, list[str]]:
     """`cells.labels` for a column that may be absent, but has no gaps."""
     if role not in columns:
         return np.zeros(rows, int), [""]
@@ -124,68 +118,18 @@ def labelled(columns: Mapping[str, pd.Series], role: str, rows: int) -> tuple[np
     return codes, names
 
 
-def schedules_in(layout: Layout, conditions: Array, known: np.ndarray, notes: list[str]) -> list[tuple[Array, list]]:
-    """Each distinct table of conditions, with the units that followed it.
-
-    A trial that a participant's rows leave out takes its conditions from others in the group who agree on the rest.
-    """
-    conditions[:, DAYS] = layout.day
-    code, kinds = _distinct_rows(conditions)
-    grid = np.full(layout.shape, -1, np.int32)
-    rows = np.flatnonzero(known)[::-1]  # of two rows in one place, the first is written last
-    grid[layout.unit[rows], layout.position[rows]] = code[rows]
-
-    found: dict[str, dict[bytes, tuple[np.ndarray, list[int]]]] = {group: {} for group, _ in layout.units}
-    steps = 0
-    for unit in np.argsort((grid < 0).sum(axis=1), kind="stable").tolist():
-        row, templates = grid[unit], found[layout.units[unit][0]]
-        match = templates.get(row.tobytes())
-        if match is None and row.min() < 0:
-            others = (other for other, _ in zip(templates.values(), range(_TEMPLATES), strict=False))
-            match = next((other for other in others if ((other[0] == row) | (other[0] < 0) | (row < 0)).all()), None)
-        if match is None:
-            match = templates[row.tobytes()] = (row.copy(), [])
-            if (steps := steps + len(row)) > MAX_TOTAL_STEPS:
-                raise InputError(f"the different schedules have over {MAX_TOTAL_STEPS:,} trials, which is the limit")
-        np.maximum(match[0], row, out=match[0])
-        match[1].append(unit)
-
-    schedules, guessed = [], 0
-    for template, members in (each for templates in found.values() for each in templates.values()):
-        given = np.flatnonzero(template >= 0)
-        if not len(given):
-            continue
-        template = template[: given[-1] + 1]
-        table = kinds[template[given[np.maximum(np.cumsum(template >= 0) - 1, 0)]]]
-        table[template < 0, REST] = 0
-        table[:, DAYS] = np.diff(table[:, DAYS], prepend=table[0, DAYS]) != 0
-        guessed += len(template) - len(given)
-        schedules.append((table, sorted(members)))
-    if guessed:
-        notes.append(f"Trials that no row describes were given the conditions of the trial before ({guessed:,}).")
-    return sorted(schedules, key=lambda each: each[1][0])
-
-
-def _distinct_rows(table: Array) -> tuple[np.ndarray, Array]:
-    """For each row the index of its kind, and a row of each kind."""
-    starts = np.append(0, 1 + np.flatnonzero((table[1:] != table[:-1]).any(axis=1)))  # of each run of equal rows
-    runs = table[starts]
-    code = pd.DataFrame(runs).groupby(list(range(table.shape[1])), sort=False).ngroup().to_numpy()
-    return np.repeat(code, np.diff(starts, append=len(table))), runs[np.unique(code, return_index=True)[1]]
-
-
-def _days(columns: Mapping[str, pd.Series], unit: np.ndarray) -> np.ndarray:
+def _days(columns: Columns, unit: np.ndarray) -> np.ndarray:
     """For each row, how many day breaks its participant has had."""
-    codes, names = labelled(columns, "day", len(unit))
+    codes, names = complete_labels(columns, "day", len(unit))
     if len(names) == 1:
         return codes
-    order = trial_numbers.numbers_in(names)
+    order = trial_numbers.numbers_in_labels(names)
     if order is None:  # words: each participant's days are in the order of their rows
         return trial_numbers.rank_within(unit, pd.factorize(unit * len(names) + codes)[0])
     return trial_numbers.rank_within(unit, np.unique(order, return_inverse=True)[1][codes])
 
 
-def _no_mistyped_name(units: list[tuple[str, str]], unit: np.ndarray, position: np.ndarray, numbered: bool) -> None:
+def _refuse_mistyped_name(units: list[tuple[str, str]], unit: np.ndarray, position: np.ndarray, numbered: bool) -> None:
     """A participant with a row or two, which another participant lacks, is that other under a mistyped name."""
     counts = np.bincount(unit)
     usual, fewest = int(np.sort(counts)[len(counts) // 2]), int(counts.argmin())
@@ -200,7 +144,7 @@ def _no_mistyped_name(units: list[tuple[str, str]], unit: np.ndarray, position: 
         raise InputError(f"{cause}; correct the name if it is meant to be {other}, or remove those rows")
 
 
-def _doubt_row_counts(units: list[tuple[str, str]], unit: np.ndarray, unused: pd.DataFrame) -> None:
+def _ask_about_row_counts(units: list[tuple[str, str]], unit: np.ndarray, unused: pd.DataFrame) -> None:
     """Without trial numbers, a dropped row would shift all that follow it."""
     ways = {"order": "none was dropped; number the rows in the file's order"}
     for name, column in unused.items():

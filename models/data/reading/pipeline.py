@@ -1,18 +1,19 @@
 """From a table to recordings: the steps of reading a data file, in order."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data import cleaning
+from reachlab.models.data.cleaning import cleaned, left_out_note
 from reachlab.models.data.columns.cells import FLAGS, labels, marks, measurements, numbers
 from reachlab.models.data.columns.names import ROLES, hand_rank, role_by_name
-from reachlab.models.data.columns.roles import column_for, roles_of, unchosen
+from reachlab.models.data.columns.roles import Columns, column_for, unchosen
 from reachlab.models.data.columns.table import Table
-from reachlab.models.data.lanes import ANGLE, FEEDBACK, FEEDBACKS
+from reachlab.models.data.lanes import ANGLE, CLAMPED, FEEDBACK
 from reachlab.models.data.options import Reading
 from reachlab.models.data.reading import angles, column_checks, label_checks, schedules, value_checks
 from reachlab.models.data.reading.conditions import Shown, shown_in
@@ -20,92 +21,153 @@ from reachlab.models.data.reading.layout import Layout, layout_of
 from reachlab.models.data.recordings import UNUSED, Data, Recording
 from reachlab.models.errors import InputError, explained, quoted
 from reachlab.models.fields import Array
-from reachlab.models.numerals import counted
 from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.sequence import Group
 
-Columns = dict[str, pd.Series]
-"""The columns that have a role, by it."""
+
+class Rows(NamedTuple):
+    """The rows of a table, once it is known which columns hold the reaches and where each row belongs."""
+
+    table: Table
+    roles: dict[str, str]
+    columns: Columns
+    measured: list[str]
+    """The names of the columns of hand angles. A wide table has several."""
+    unused: list[str]
+    """The columns that have no role, and about which the user has said nothing."""
+    values: Array
+    """(columns of hand angles, rows), in the file's own unit."""
+    layout: Layout
+    simulated: bool
+    trial_types: label_checks.LabelValues | None
 
 
-def data_in(table: Table, reading: Reading, study: Experiment | None = None) -> Data:
-    """The recordings in a table. The lanes of a `study` take the place of the file's own schedule."""
-    roles = roles_of(table, reading.columns)
-    unasked = unchosen(roles, reading.columns)
+def data_in(
+    table: Table, roles: Mapping[str, str], reading: Reading, study: Experiment | None, has_rotations: bool = True
+) -> Data:
+    """The recordings in a table whose columns have these roles.
+
+    The lanes of a `study` take the place of the file's own schedule. Without `has_rotations`, every rotation is left
+    at 0°, and nothing is concluded from the rotations.
+    """
+    notes: list[str] = []
+    rows = _rows_in(table, dict(roles), reading, notes)
+    followed, conditions, factor = _schedules(rows, reading, study, has_rotations, notes)
+
+    beside = _beside_the_hand(rows.columns, rows.layout, factor, notes)
+    if reading.target is not None:
+        beside["target"] = np.full(rows.values.shape[1], reading.target)
+    hand = _hand_angles(rows, factor * rows.values, beside.get("target"), conditions, reading, notes)
+    column_checks.ask_about_wild_reaches(table, rows.unused, hand)
+    if conditions is not None:
+        column_checks.ask_about_the_start(rows.columns, reading.columns, rows.layout, conditions, hand)
+        column_checks.ask_about_cursor_flags(table, rows.unused, rows.layout, conditions, hand)
+        if rows.trial_types is None:
+            label_checks.ask_about_trial_types(table, rows.unused, rows.layout, conditions, hand)
+
+    groups = _groups_over(table, rows.measured, notes)
+    recordings = list(_recordings(followed, rows.layout, hand, beside, rows.measured, groups, notes))
+    if not recordings:
+        raise InputError("the file holds no hand angle on a trial that has a schedule")
+    if not rows.simulated or reading.angles:
+        recordings = angles.from_errors(recordings, rows.measured[0], reading, notes)
+    notes += _closing_notes(recordings, has_rotations)
+    data = Data(
+        tuple(recordings), tuple(notes), rows.roles,
+        simulated=rows.simulated, first_trial=rows.layout.skipped + 1, has_rotations=has_rotations,
+    )  # fmt: skip
+    return cleaned(data, reading)
+
+
+def _rows_in(table: Table, roles: dict[str, str], reading: Reading, notes: list[str]) -> Rows:
+    """Finds the reaches, drops those that are marked as bad or missing, and gives each row its place."""
+    unused = unchosen(roles, reading.columns)
     targets, types = label_checks.targets_in(table, reading), label_checks.trial_types_in(table, reading)
     measured = [name for name, role in roles.items() if role == "hand"]
     if not measured:
-        raise column_checks.about_the_hand(table, roles, unasked)
-    value_checks.in_angles(measured)
+        raise column_checks.missing_hand_error(table, roles, unused)
+    value_checks.refuse_lengths(measured)
     columns = _by_role(table, roles)
     for role, said in (("target", targets), ("feedback", types)):
         if said is not None:
             roles[said.column] = role
-            unasked = [name for name in unasked if name != said.column]
+            unused = [name for name in unused if name != said.column]
     if targets is not None:
         columns["target"] = pd.Series(targets.values(table), name=targets.column)
     if "participant" not in columns and "hand" not in map(str.lower, reading.columns.values()):
-        column_checks.about_participants(table, measured, unasked)
+        column_checks.ask_about_wide_columns(table, measured, unused)
     simulated = any(name.casefold() == "simulated" and (marks(table.frame[name]) == 1).any() for name in roles)
-    notes = [*_unused(table, roles, measured), *table.notes]
+    notes += [*_notes_on_unused(table, roles, measured), *table.notes]
     columns |= _filled_down(columns, notes)
 
     values = np.array([measurements(table.frame[name]) for name in measured])
-    value_checks.no_closing_summary(values)
+    value_checks.refuse_summary_rows(values)
     if "participant" in columns and len(measured) > 1:
         columns, values = _trials_across(columns, values, roles)
-        unasked, measured = [], [""]
+        unused, measured = [], [""]
     if len(measured) == 1:
-        column_checks.about_people(table, unasked, columns)
-    column_checks.about_exclusions(table, unasked)
-    values = value_checks.without_codes(value_checks.less_flagged(values, columns, notes), reading, simulated, notes)
-    layout = layout_of(columns, table.frame[unasked], values, reading, notes)
+        column_checks.ask_about_long_columns(table, unused, columns)
+    column_checks.ask_about_exclusions(table, unused)
+    values = value_checks.without_codes(value_checks.without_marked(values, columns, notes), reading, simulated, notes)
+    layout = layout_of(columns, table.frame[unused], values, reading, notes)
+    return Rows(table, roles, columns, measured, unused, values, layout, simulated, types)
 
-    if study is None:
-        reached = np.logical_or.reduce(np.isfinite(values))
-        shown = _shown(table, columns, unasked, layout, reached, reading, notes)
-        if types is not None:
-            shown = shown._replace(conditions=label_checks.with_feedback(shown.conditions, types.values(table)))
-            notes.append(f"The feedback follows the labels of column {quoted(types.column)}.")
-        rotations = shown.conditions[shown.conditions[:, FEEDBACK] != FEEDBACKS.index("clamp"), ANGLE]
-        factor, angle_factor = value_checks.degrees_per_unit(values, rotations, reading, notes)
-        if angle_factor != 1:
-            shown.conditions[:, ANGLE] = np.round(shown.conditions[:, ANGLE] * angle_factor, 9)
-        followed = schedules.own_schedules(shown, layout, reached, notes)
-    else:
-        followed = list(schedules.given_schedules(study, columns, layout, reading, notes))
-        factor, _ = value_checks.degrees_per_unit(values, np.empty(0), reading, notes)
 
-    beside = _beside_the_hand(columns, layout, factor, notes)
-    if reading.target is not None:
-        beside["target"] = np.full(values.shape[1], reading.target)
-    values = factor * values
-    if not simulated or reading.angles or reading.target is not None:
-        if "target" not in beside and reading.angles is None:
-            perturbed = layout.position[shown.conditions[:, ANGLE] != 0] if study is None else np.zeros(1, int)
-            baseline = int(perturbed.min(initial=layout.shape[1]))
-            angles.doubt_unnamed_targets(table, unasked, values)
-            label_checks.doubt_numbered_targets(table, unasked, values, layout.position, baseline)
-            angles.doubt_directions(unasked, values, layout.position)
-        values = angles.from_the_target(values, beside.get("target"), layout.position, reading, notes)
-    if not simulated:
-        values = angles.within_a_turn(values, notes)
-    if study is None:
-        column_checks.about_the_start(columns, reading.columns, layout, shown.conditions, values)
-        column_checks.about_flags(table, unasked, layout, shown.conditions, values)
-        if types is None:
-            label_checks.doubt_trial_types(table, unasked, layout, shown.conditions, values)
+def _schedules(
+    rows: Rows, reading: Reading, study: Experiment | None, has_rotations: bool, notes: list[str]
+) -> tuple[list[schedules.Followed], Array | None, float]:
+    """Who followed which schedule, each row's conditions if the file has them, and the degrees per unit of a value."""
+    if study is not None:
+        followed = list(schedules.given_schedules(study, rows.columns, rows.layout, reading, notes))
+        return followed, None, value_checks.degrees_per_unit(rows.values, np.empty(0), reading, notes)[0]
 
-    recordings = list(
-        _recordings(followed, layout, values, beside, measured, _groups_over(table, measured, notes), notes)
-    )
-    if not recordings:
-        raise InputError("the file holds no hand angle on a trial that has a schedule")
-    if not simulated or reading.angles:
-        recordings = angles.from_errors(recordings, measured[0], reading, notes)
-    notes += _remarks(recordings)
-    data = Data(tuple(recordings), tuple(notes), roles, simulated=simulated, first_trial=layout.skipped + 1)
-    return cleaning.cleaned(data, reading)
+    reached = np.logical_or.reduce(np.isfinite(rows.values))
+    shown = _shown(rows, reached, reading, has_rotations, notes)
+    rotations = shown.conditions[:, ANGLE][shown.conditions[:, FEEDBACK] != CLAMPED]
+    factor, angle_factor = value_checks.degrees_per_unit(rows.values, rotations, reading, notes)
+    if angle_factor != 1:
+        shown.conditions[:, ANGLE] = np.round(shown.conditions[:, ANGLE] * angle_factor, 9)
+    followed = schedules.own_schedules(shown, rows.layout, reached, notes)
+    return followed, shown.conditions if has_rotations else None, factor
+
+
+def _shown(rows: Rows, reached: np.ndarray, reading: Reading, has_rotations: bool, notes: list[str]) -> Shown:
+    """The conditions of each row. Any unused column that seems to contradict them is asked about."""
+    table, columns, unused, layout = rows.table, rows.columns, rows.unused, rows.layout
+    column_checks.ask_about_the_clamp(table, columns, reading.columns)
+    if "rotation" not in columns:
+        column_checks.ask_about_the_rotation(table, unused)
+        clamp = columns.get("clamp_size", columns.get("clamp"))
+        only_clamps = clamp is not None and table.kind(str(clamp.name)) not in ("flag", "words", "empty")
+        if only_clamps or not has_rotations:
+            columns = columns | {"rotation": pd.Series(np.zeros(len(reached)))}
+    schedules.require_rotations(columns, layout)
+    shown = shown_in(columns, layout, reached, reading, notes)
+    if reading.units is None:
+        schedules.require_sizes(shown, columns, layout)
+    column_checks.ask_about_phases(table, unused, shown.conditions)
+    column_checks.ask_about_feedback(table, unused, columns, shown.conditions)
+    column_checks.ask_about_direction(table, unused, layout, shown.conditions)
+    if rows.trial_types is None:
+        return shown
+    notes.append(f"The feedback follows the labels of column {quoted(rows.trial_types.column)}.")
+    return shown._replace(conditions=label_checks.with_feedback(shown.conditions, rows.trial_types.values(table)))
+
+
+def _hand_angles(
+    rows: Rows, degrees: Array, target: Array | None, conditions: Array | None, reading: Reading, notes: list[str]
+) -> Array:
+    """The values as angles from the target, within ±180°. Simulated ones are taken as they are."""
+    position = rows.layout.position
+    if not rows.simulated or reading.angles or reading.target is not None:
+        if target is None and reading.angles is None:
+            perturbed = np.zeros(1, int) if conditions is None else position[conditions[:, ANGLE] != 0]
+            baseline = int(perturbed.min(initial=rows.layout.shape[1]))
+            angles.ask_about_unnamed_targets(rows.table, rows.unused, degrees)
+            label_checks.ask_about_numbered_targets(rows.table, rows.unused, degrees, position, baseline)
+            angles.ask_about_directions(rows.unused, degrees, position)
+        degrees = angles.from_the_target(degrees, target, position, reading, notes)
+    return degrees if rows.simulated else angles.within_a_turn(degrees, notes)
 
 
 def _by_role(table: Table, roles: Mapping[str, str]) -> Columns:
@@ -131,7 +193,7 @@ def _filled_down(columns: Columns, notes: list[str]) -> Columns:
     return filled
 
 
-def _unused(table: Table, roles: Mapping[str, str], measured: list[str]) -> list[str]:
+def _notes_on_unused(table: Table, roles: Mapping[str, str], measured: list[str]) -> list[str]:
     unused = [name for name, role in roles.items() if role == "ignore" and name.casefold() != "simulated"]
     notes = [f"{UNUSED}: {', '.join([*unused, *table.left_out])}."] if unused or table.left_out else []
     others = [name for name in unused if hand_rank(name) > 2 and table.kind(name) == "measure"]
@@ -149,27 +211,6 @@ def _trials_across(columns: Columns, values: Array, roles: Mapping[str, str]) ->
         column_for(roles, "hand")  # it is a long table, which has one
     kept = {role: column for role, column in columns.items() if role in ("participant", "group", "excluded", "valid")}
     return {role: column.repeat(len(values)) for role, column in kept.items()}, values.T.reshape(1, -1)
-
-
-def _shown(
-    table: Table, columns: Columns, unasked: list[str], layout: Layout, reached: np.ndarray, reading: Reading,
-    notes: list[str],
-) -> Shown:  # fmt: skip
-    """What each row says was shown, once no unused column gives cause for doubt."""
-    column_checks.about_the_clamp(table, columns, reading.columns)
-    if "rotation" not in columns:
-        column_checks.about_the_rotation(table, unasked)
-        clamp = columns.get("clamp_size", columns.get("clamp"))
-        if clamp is not None and table.kind(str(clamp.name)) not in ("flag", "words", "empty"):
-            columns = columns | {"rotation": pd.Series(np.zeros(len(reached)))}  # an experiment of clamps alone
-    schedules.require_rotations(columns, layout)
-    shown = shown_in(columns, layout, reached, reading, notes)
-    if reading.units is None:
-        schedules.require_sizes(shown, columns, layout)
-    column_checks.about_phases(table, unasked, shown.conditions)
-    column_checks.about_feedback(table, unasked, columns, shown.conditions)
-    column_checks.about_direction(table, unasked, layout, shown.conditions)
-    return shown
 
 
 def _beside_the_hand(columns: Columns, layout: Layout, factor: float, notes: list[str]) -> dict[str, Array]:
@@ -193,7 +234,7 @@ def _beside_the_hand(columns: Columns, layout: Layout, factor: float, notes: lis
 def _cues(column: pd.Series, notes: list[str]) -> Array:
     """Whole numbers stay as they are. Anything else is numbered from 1, in alphabetical order."""
     codes, texts = labels(column)
-    if all(text.isdigit() or text.lower() in FLAGS for text in texts):
+    if all(re.fullmatch(r"-?\d+", text) or text.lower() in FLAGS for text in texts):
         return numbers(column, FLAGS)
     order = sorted(texts, key=str.casefold)
     notes.append(f"The cues were numbered from 1: {', '.join(order)}.")
@@ -228,7 +269,7 @@ def _recordings(
     shared = Counter(person for _, person in people.values())
     names = {key: f"{group} {person}" if shared[person] > 1 else person for key, (group, person) in people.items()}
     if left := [name for key, name in names.items() if not present[key]]:
-        notes.append(f"{counted(len(left), 'participant')} left out, having no reach: {', '.join(left)}.")
+        notes.append(left_out_note(left, "having no reach"))
 
     for sequence, units in followed:
         with explained("schedule"):
@@ -245,10 +286,12 @@ def _recordings(
             yield Recording(group, lane, tuple(names[key] for key in keys), hand[rows, columns, : lane.steps], **arrays)
 
 
-def _remarks(recordings: list[Recording]) -> Iterator[str]:
+def _closing_notes(recordings: list[Recording], has_rotations: bool) -> Iterator[str]:
     if missing := sum(np.isnan(each.hand).sum() for each in recordings):
         yield f"Missing reaches were skipped ({missing:,})."
-    if all(np.isinf(each.schedule.steps["blur"]).all() for each in recordings):
+    if not has_rotations:
+        yield "The file gives no rotations, so it cannot be fitted, and the sign of its hand angles was not checked."
+    elif all(np.isinf(each.schedule.steps["blur"]).all() for each in recordings):
         yield "No trial has feedback, so a learner has nothing to learn from."
     elif not any(each.schedule.angles.any() for each in recordings):
         yield "The rotation is 0° on every trial, so a learner has nothing to learn."

@@ -1,13 +1,14 @@
 """From a file's trial numbers to each row's place, where they start again, run on, or repeat."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from reachlab.models.data.columns.cells import is_number, labels, numbers, text_of
 from reachlab.models.data.columns.names import in_running_order, mentions, role_by_name
+from reachlab.models.data.columns.roles import Columns
 from reachlab.models.data.questions import ColumnQuestion, Question
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
@@ -24,14 +25,14 @@ _MANY = 0.1
 
 
 def positions(
-    columns: Mapping[str, pd.Series], group: np.ndarray, unit: np.ndarray, day: np.ndarray, by_restarts: bool,
+    columns: Columns, group: np.ndarray, unit: np.ndarray, day: np.ndarray, by_restarts: bool,
     notes: list[str],
 ) -> tuple[np.ndarray, int]:  # fmt: skip
     """Each row's trial from 0, and how many trials came before the file's first."""
     trial = numbers(columns["trial"])
     whole = np.clip(np.nan_to_num(trial, nan=0.5), -1e9, 1e9).astype(int)
-    for row in np.flatnonzero(whole != trial)[:1]:
-        name = quoted(columns["trial"].name)
+    if (whole != trial).any():
+        row, name = np.argmax(whole != trial), quoted(columns["trial"].name)
         raise InputError(f"row {row + 1:,} of column {name} does not hold a whole trial number")
     position, skipped = whole - whole.min(), max(int(whole.min()) - 1, 0)
     repeats = repeated(unit, position).sum()
@@ -76,7 +77,7 @@ def rank_within(unit: np.ndarray, order: np.ndarray) -> np.ndarray:
     return (np.arange(len(pairs)) - np.searchsorted(owners, owners))[codes]
 
 
-def numbers_in(names: Sequence[str]) -> Array | None:
+def numbers_in_labels(names: Sequence[str]) -> Array | None:
     """The number in each label, if they are like "Day 2" and "Day 10", which have an order wherever their rows are."""
     if all(map(is_number, names)):
         return numbers(pd.Series(names))
@@ -88,7 +89,7 @@ def numbers_in(names: Sequence[str]) -> Array | None:
     return None
 
 
-def are_whole_sessions(part: np.ndarray, columns: Mapping[str, pd.Series]) -> bool:
+def are_whole_sessions(part: np.ndarray, columns: Columns) -> bool:
     """Whether each part of the rows looks like a whole experiment, in which the rotation changes, and not a phase."""
     rotation = labels(columns["rotation"])[0] if "rotation" in columns else np.zeros(len(part), int)
     if rotation.min() == rotation.max():
@@ -110,7 +111,7 @@ def roles_for(name: str, whole: bool, has_people: bool) -> dict[str, str]:
 
 
 def question_about(
-    twice: np.ndarray, columns: Mapping[str, pd.Series], unused: pd.DataFrame, unit: np.ndarray, position: np.ndarray,
+    twice: np.ndarray, columns: Columns, unused: pd.DataFrame, unit: np.ndarray, position: np.ndarray,
     hand: Array, answered: bool,
 ) -> Question:  # fmt: skip
     """Why trials repeat: a column tells them apart, their numbers start again, or some rows are there twice.
@@ -143,7 +144,8 @@ def question_about(
     ways = {"first": "keep the first", "mean": "average them", "order": "number the rows in the file's order"}
     if twice.mean() > 0.5 and not copies:
         doubt = f"each trial number is on about {1 / (1 - twice.mean()):.0f} rows, as if it counted cycles or samples"
-        ways = {"order": "each row is a reach; number them in the file's order"} | {
+        ways = {
+            "order": "each row is a reach; number them in the file's order",
             "mean": ways["mean"],
             "first": ways["first"],
         }
@@ -167,7 +169,7 @@ def _block_order(column: pd.Series, unit: np.ndarray, notes: list[str]) -> np.nd
     if codes.min() < 0:
         return None
     is_flag = set(names) == {"0", "1"} and role_by_name(str(column.name)) != "block"
-    if not is_flag and (order := numbers_in(names)) is not None:
+    if not is_flag and (order := numbers_in_labels(names)) is not None:
         return np.unique(order, return_inverse=True)[1][codes]
     steps = pd.Series(codes).groupby(unit).diff().fillna(0)
     usual = in_running_order(names) or names

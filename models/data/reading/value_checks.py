@@ -1,14 +1,15 @@
 """Signs that the numbers in a file do not mean what they seem to, and the remedy that the user chose."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
+from reachlab.models.data.columns.cells import marks
+from reachlab.models.data.columns.roles import Columns
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import Question
-from reachlab.models.data.reading.column_checks import bad_reaches
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
 
@@ -23,12 +24,12 @@ def without_codes(hand: Array, reading: Reading, simulated: bool, notes: list[st
     if not np.isfinite(hand).any():
         raise InputError("the file holds no hand angle: every reach is missing")
     if reading.missing_code is None:
-        _doubt_fillers(hand)
-    _doubt_large(hand[np.abs(hand) > 180], reading, simulated)
+        _ask_about_fillers(hand)
+    _ask_about_large_values(hand[np.abs(hand) > 180], reading, simulated)
     return hand
 
 
-def _doubt_large(large: Array, reading: Reading, simulated: bool) -> None:
+def _ask_about_large_values(large: Array, reading: Reading, simulated: bool) -> None:
     """An angle that was never wrapped stays below two turns, and is not the same whole number again and again."""
     values, counts = np.unique(large, return_counts=True)
     is_whole = values % 1 == 0
@@ -42,7 +43,7 @@ def _doubt_large(large: Array, reading: Reading, simulated: bool) -> None:
         raise InputError(f"{wild[0]:g} and {wild[-1]:g} cannot be hand angles; give degrees from the target")
 
 
-def _doubt_fillers(hand: Array) -> None:
+def _ask_about_fillers(hand: Array) -> None:
     """A filler is a possible angle, but comes far more often than any near it, and between other values."""
     for filler, least in ((-99, 2), (99, 2), (0, max(5, hand.size / 100))):
         if np.count_nonzero(hand == filler) < least:
@@ -55,7 +56,7 @@ def _doubt_fillers(hand: Array) -> None:
                 raise Question(f"{equal.sum():,} hand angles are exactly {filler}", "missing_code", ways)
 
 
-def no_closing_summary(values: Array) -> None:
+def refuse_summary_rows(values: Array) -> None:
     """A spreadsheet's last rows often sum up those above, and would pass for trials. `values` is (columns, rows)."""
     values = values[:50]
     for row in range(max(values.shape[1] - 4, 4), values.shape[1]):
@@ -67,7 +68,7 @@ def no_closing_summary(values: Array) -> None:
             raise InputError(f"row {row + 1:,} holds the means of the rows above it; remove it, and any below")
 
 
-def in_angles(names: Sequence[str]) -> None:
+def refuse_lengths(names: Sequence[str]) -> None:
     for name in names:
         if unit := re.search(r"[\s_(\[](cm|mm|px|pixels)[)\]]?$", name, re.IGNORECASE):
             raise InputError(f"column {quoted(name)} is in {unit[1]}; give hand angles, in degrees from the target")
@@ -103,7 +104,15 @@ def in_degrees(target: Array, factor: float) -> Array:
     return np.round(factor * target, 6) if factor != 1 and not (np.abs(target) > 2 * _RADIANS).any() else target
 
 
-def less_flagged(hand: Array, columns: Mapping[str, pd.Series], notes: list[str]) -> Array:
+def bad_reaches(column: pd.Series, role: str) -> np.ndarray:
+    """The rows that a column of the role "excluded" or "valid" leaves out."""
+    if role == "excluded":
+        return marks(column, "ok keep kept good valid include included") == 1
+    valid = marks(column, "bad invalid exclude excluded reject rejected outlier")
+    return valid == 0 if (valid == 0).any() or np.isnan(valid).all() else np.isnan(valid)
+
+
+def without_marked(hand: Array, columns: Columns, notes: list[str]) -> Array:
     """`hand` is (columns of hand angles, rows), and `columns` are by role."""
     for role in ("excluded", "valid"):
         if role in columns:

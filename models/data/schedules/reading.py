@@ -18,7 +18,7 @@ from reachlab.models.data.options import Reading
 from reachlab.models.data.schedules.cells import NAMES, Columns, is_bookkeeping, key_of, meant_by, read_column
 from reachlab.models.data.schedules.lanes import completed, lane_of, rows_by_lane, trials_per_step
 from reachlab.models.errors import InputError, explained, quoted
-from reachlab.models.study.edits.places import changed, unused_name
+from reachlab.models.study.edits.places import changed, distinct_name
 from reachlab.models.study.experiment import MAX_GROUPS
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
@@ -113,8 +113,7 @@ def _lanes_in_files(files: Sequence[File]) -> Lanes:
     _within_limit(sum(len(each.groups) for each in found))
     groups: list[Group] = []
     for group in (group for each in found for group in each.groups):
-        names = [each.name for each in groups]
-        groups.append(changed(group, name=unused_name(group.name, names, 2)) if group.name in names else group)
+        groups.append(changed(group, name=distinct_name(group.name, [each.name for each in groups])))
     return Lanes(tuple(groups), found[0].trials_per_step, True, tuple(notes))
 
 

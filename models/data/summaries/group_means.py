@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from reachlab.models.data.mirroring import opposed, side_of
-from reachlab.models.data.recordings import Data, Recording, mean_of, spread_of
+from reachlab.models.data.recordings import Data, Recording, mean_of, standard_error_of
 from reachlab.models.fields import Array
 from reachlab.models.trials.schedule import Schedule
 
@@ -77,7 +77,7 @@ def pools_of(data: Data) -> list[Pool]:
 
 def mean_and_error(values: Array) -> tuple[Array, Array]:
     """Down each column, the mean and its standard error."""
-    return mean_of(values), spread_of(values) / np.sqrt(np.maximum(np.isfinite(values).sum(axis=0), 1))
+    return mean_of(values), standard_error_of(values)
 
 
 def _sides(name: str, recordings: Sequence[Recording]) -> list[Pool]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.api import read_data
+from reachlab.models.data.api import read_to_describe
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.mirroring import opposed, question_about
 from reachlab.models.data.questions import Question
@@ -23,7 +23,7 @@ from reachlab.models.data.summaries.estimates import (
 )
 from reachlab.models.data.summaries.group_means import Pool, by_group, pools_of
 from reachlab.models.data.summaries.participant_flags import Flag, flags_by_participant
-from reachlab.models.data.summaries.windows import Window, Windows, step_name, step_numbers, windows_for
+from reachlab.models.data.summaries.windows import Window, Windows, step_name, windows_for
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
 
@@ -184,8 +184,7 @@ class Summary:
         }
 
     def _steps(self, window: Window) -> slice:
-        first, _ = step_numbers(self.data)
-        return slice(window.first - first, window.last - first + 1)
+        return slice(window.first - self.data.first_step, window.last - self.data.first_step + 1)
 
     def _flagged(self, participant: str) -> str:
         return "; ".join(flag.kind for flag in self.flags.get(participant, ()))
@@ -197,22 +196,18 @@ def summary(data: Any, windows: Windows | None = None, **options: Any) -> Summar
     `data` is what `read_data` gave, or what it takes, with its options. `windows` is like {"late": (201, 280)};
     by default they are the usual ones for the schedule.
     """
-    if not isinstance(data, Data | Endpoints):
-        data = read_data(data, **options)
-    elif options:
-        raise InputError(f"this data has been read already; give {', '.join(options)} to read_data")
     try:
-        return summary_of(data, windows)
+        return summary_of(read_to_describe(data, **options), windows)
     except Question as question:
-        raise InputError(question.worded(question.keyword)) from None
+        raise question.for_python() from None
 
 
 def summary_of(data: Data | Endpoints, windows: Windows | None = None) -> Summary:
     """Schedules that run opposite ways in one group raise a question, even where a fit has no need to ask it."""
     if not isinstance(data, Data):
         raise InputError("a summary is of hand angles over trials, and this data holds end points")
-    for recordings in by_group(data).values() if data.mirrored is None else ():
-        if pair := opposed(recordings):
+    for recordings in by_group(data).values():
+        if data.mirrored is None and (pair := opposed(recordings)):
             raise question_about(*pair)
     return Summary(data, tuple(windows_for(data, windows)))
 

@@ -77,9 +77,8 @@ def step_name(data: Data) -> str:
 
 
 def step_numbers(data: Data) -> tuple[int, int]:
-    """The numbers of the first and the last step. Trials keep the file's numbers, and cycles count from 1."""
-    first = data.first_trial if data.trials_per_step == 1 else 1
-    return first, first - 1 + max(each.hand.shape[1] for each in data.recordings)
+    """The numbers of the first and the last step."""
+    return data.first_step, data.first_step - 1 + max(each.hand.shape[1] for each in data.recordings)
 
 
 def usual_windows(data: Data) -> list[Window]:
@@ -89,7 +88,7 @@ def usual_windows(data: Data) -> list[Window]:
     """
     shown = ((pool.average(map(_shown, pool.recordings)), len(pool.participants)) for pool in pools_of(data))
     perturbation, _ = max(shown, key=lambda each: (each[0].any(), each[1], len(each[0])))
-    first, _ = step_numbers(data)
+    first = data.first_step
     return [Window(name=name, first=first + start, last=first + stop - 1) for name, start, stop in _usual(perturbation)]
 
 

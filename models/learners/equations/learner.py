@@ -10,9 +10,10 @@ import numpy as np
 
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
-from reachlab.models.learners.equations.functions import fields_of, functions_of, only_decays
+from reachlab.models.learners.equations.decay import only_decays
+from reachlab.models.learners.equations.functions import fields_of, functions_of
 from reachlab.models.learners.equations.parsing import Equations, equations_in
-from reachlab.models.learners.equations.writing import working_of
+from reachlab.models.learners.equations.writing import explanation_of
 from reachlab.models.learners.learner import RUNAWAY, Learner, Signal, panel_of
 from reachlab.models.parameters import Parameter
 
@@ -23,8 +24,6 @@ FIRST_VALUES = {"A": 0.98, "B": 0.1}
 USUAL_RANGE = (0.0, 1.0)
 MAX_VALUE = 1e6
 _WIDENING = 'widen its range, under "More" on the page or as "ranges" in the study'
-
-Ranges = Mapping[str, tuple[float, float]]
 
 
 def learner_from(text: str, parameters: tuple[Parameter, ...], **more: Any) -> Learner:
@@ -39,7 +38,7 @@ def learner_from(text: str, parameters: tuple[Parameter, ...], **more: Any) -> L
         decays=only_decays(equations),
         global_states=tuple(fields[name] for name in equations.global_states),
         signals=tuple(replace(each, field=fields[each.field or each.name]) for each in signals),
-        explain=partial(working_of, equations, functions, symbols),
+        explain=partial(explanation_of, equations, functions, symbols),
         equations=lambda _: text,
         **more,
     )

@@ -103,7 +103,7 @@ def _line(number: int, code: str, above: list[Line]) -> Line:
         raise InputError(f"{line.name} is {'an input' if line.name in INPUTS else 'a function'}, so it cannot be set")
     if line.updates and line.name == "prediction":
         raise InputError('the prediction is not a state; write "prediction = …"')
-    for earlier in (each for each in above if each.name == line.name):
+    if earlier := next((each for each in above if each.name == line.name), None):
         raise InputError(
             f"{line.name} is already {'updated' if earlier.updates else 'defined'} on line {earlier.number}"
         )
@@ -122,9 +122,12 @@ def _checked(equations: Equations, shared: dict[str, int]) -> Equations:
         raise LineError(1, 'a line "prediction = …" is missing; it gives the rotation that the learner expects')
     if "error" in equations.sources("prediction"):
         raise LineError(quantities["prediction"].number, "the prediction cannot use the error, which comes after it")
-    for name in shared.keys() - equations.updates.keys():
-        raise LineError(shared[name], f'{name} is not a state, so it cannot be global; update it with "{name} <- …"')
-    for name in equations.parameters[MAX_PARAMETERS:]:
-        number = next(line.number for line in equations.lines if name in line.term.names)
+    for name in shared:
+        if name not in equations.updates:
+            raise LineError(
+                shared[name], f'{name} is not a state, so it cannot be global; update it with "{name} <- …"'
+            )
+    if surplus := equations.parameters[MAX_PARAMETERS:]:
+        number = next(line.number for line in equations.lines if surplus[0] in line.term.names)
         raise LineError(number, f"there are more parameters than the limit of {MAX_PARAMETERS}")
     return equations

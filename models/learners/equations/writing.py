@@ -49,7 +49,7 @@ def in_one_line(equations: Equations) -> str:
     return "; ".join([*rules, *(f"global {name}" for name in equations.global_states)])
 
 
-def working_of(
+def explanation_of(
     equations: Equations, functions: Functions, symbols: Mapping[str, str], at: Mapping[str, Any]
 ) -> Explanation:
     """`symbols` has each parameter's, in the order that the functions take them."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from reachlab.models.errors import InputError
 from reachlab.models.observer.flashes import Flash
-from reachlab.models.study.edits.places import changed, unused_name
+from reachlab.models.study.edits.places import changed, distinct_name
 from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.sequence import Block, Group, Table
 from reachlab.models.study.study import Study
@@ -101,7 +101,6 @@ def with_lanes(study: Study, lanes: Sequence[Group], named: bool) -> Study:
             *lanes[1:],
         ]
     for index, lane in enumerate(lanes, at):
-        names = [group.name for group in groups]
-        groups.insert(index, changed(lane, name=unused_name(lane.name, names)) if lane.name in names else lane)
+        groups.insert(index, changed(lane, name=distinct_name(lane.name, [group.name for group in groups])))
     hidden = [name for name in study.view.hidden_groups if name in {group.name for group in study.groups}]
     return changed(study, groups=groups, view=changed(study.view, group=groups[at].name, hidden_groups=hidden))

@@ -1,6 +1,6 @@
 """The one way to change a study: replace the value at a place, and check all that holds it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from itertools import count
 from typing import Any, TypeVar
 
@@ -54,6 +54,11 @@ def changed(part: Any, **fields: Any) -> Any:
 
 def toggled(members: tuple[Part, ...], member: Part) -> tuple[Part, ...]:
     return tuple(each for each in members if each != member) if member in members else (*members, member)
+
+
+def distinct_name(name: str, taken: Collection[str]) -> str:
+    """The name itself if it is not taken, and otherwise the name with a number after it."""
+    return unused_name(name, taken) if name in taken else name
 
 
 def unused_name(stem: str, taken: Iterable[str], start: int = 2) -> str:

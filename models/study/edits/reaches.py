@@ -6,7 +6,7 @@ from reachlab.models.errors import InputError, quoted
 from reachlab.models.observer.conditions import CONTEXTS, Reach
 from reachlab.models.observer.flashes import REACH_CM, free_place
 from reachlab.models.observer.paper_conditions import conditions, trio
-from reachlab.models.study.edits.places import changed, get, put, toggled, unused_name, update
+from reachlab.models.study.edits.places import changed, distinct_name, get, put, toggled, unused_name, update
 from reachlab.models.study.study import Study
 
 MAX_SHOWN = 5
@@ -122,8 +122,7 @@ def _show(study: Study, names: list[str]) -> Study:
 
 
 def _free(study: Study, name: str) -> str:
-    taken = [reach.name for reach in study.reaches]
-    return unused_name(name, taken) if name in taken else name
+    return distinct_name(name, [reach.name for reach in study.reaches])
 
 
 def _names(study: Study) -> list[str]:
