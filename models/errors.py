@@ -1,4 +1,4 @@
-"""Users' mistakes, told in one sentence that gives the place and the cause."""
+"""Errors for users' mistakes. Each is one sentence that gives the place and the cause."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,7 +22,7 @@ _EXPECTED = {
 
 
 class InputError(ValueError):
-    """Something the user gave cannot be used. Every door shows the message, and no traceback."""
+    """Something that the user gave cannot be used. The page and the command line show the message alone."""
 
     def __init__(self, cause: str, place: Place = ()) -> None:
         self.cause, self.place = cause, tuple(place)

@@ -1,4 +1,4 @@
-"""The ground rules of every part of a study: frozen, no unknown keys, numbers within a range."""
+"""The base class and the checked fields of every part of a study."""
 
 import re
 from collections.abc import Iterable
@@ -20,6 +20,8 @@ EDIT = "edit"
 
 
 class Frozen(BaseModel):
+    """A model that cannot be changed, and that refuses unknown keys."""
+
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
 
     @model_validator(mode="before")

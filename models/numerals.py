@@ -1,8 +1,8 @@
-"""Numbers as people write them, with a true minus sign."""
+"""Numbers and counts as text for people to read, with a true minus sign."""
 
 
 def shown(value: float, digits: int = 1) -> str:
-    """A number for a line of working, with a true minus sign."""
+    """A number with so many decimals, and a true minus sign."""
     return f"{value:z.{digits}f}".replace("-", "−")
 
 

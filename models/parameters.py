@@ -1,4 +1,4 @@
-"""One declaration of a parameter, from which its slider, checks, fit bounds and docs all derive."""
+"""The declaration of a model's parameter, from which its slider, checks, fit bounds and docs are made."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ class Parameter:
         return self.usual or (self.low, self.high)
 
     def check(self, value: object) -> Value:
-        """One value, as a study stores it."""
+        """The value as a study stores it. One that is out of range is refused."""
         if value is None and self.default is None:
             return None
         if self.scale != "switch":
@@ -48,7 +48,7 @@ class Parameter:
         return switch(value)
 
     def check_array(self, values: Any) -> Array:
-        """Any array of values, as a kernel takes them: off is NaN."""
+        """An array of checked values, as the engine takes them. A parameter that is off is NaN."""
         if np.ndim(values) == 0:
             return np.array(self.check(np.asarray(values).item()), dtype=float)
         try:

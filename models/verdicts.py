@@ -1,4 +1,4 @@
-"""A paper's statement, with a rule by which a model's numbers bear it out or not."""
+"""A claim from a paper, with a rule that judges whether a model's numbers agree with it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -127,6 +127,7 @@ def learner_panel(screen: Screen) -> list[Any]:
         for p in tracking.PARAMETERS
         if p.name in _OBSERVER
     ]
+    cited = html.P(f"The observer is that of {tracking.SOURCE}.", className="quiet")
     label = text_box(model.title, do(relabel_learner, model=model.label), "Its name in legends and tables")
     about = f"{learner.summary} {learner.source}. Its defaults take a step as {learner.step_unit}."
     more = [
@@ -135,7 +136,7 @@ def learner_panel(screen: Screen) -> list[Any]:
         own_value_menu(screen),
         row(labelled("Label", label)),
         *(range_rows(model) if model.equations else [html.P(about, className="quiet")]),
-        *([html.H3("Context observer"), *watcher] if watching else []),
+        *([html.H3("Context observer"), *watcher, cited] if watching else []),
     ]
     main = [slider(parameter) for parameter in learner.parameters if not parameter.advanced]
     caveat = html.P(learner.caveat, className="caveat") if learner.caveat else None

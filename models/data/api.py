@@ -1,4 +1,4 @@
-"""Reading data, as Python calls. The command line and the page go through these too."""
+"""The Python functions that read data. The command line and the page call `read_table` too."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""Changes that the user asks for. Each is counted in a note."""
+"""The flips, exclusions, baselines and cycles that the user asks for. Each change is counted in a note."""
 
 import re
 from collections import Counter
@@ -24,7 +24,7 @@ from reachlab.models.study.tables import table_of
 ADJUSTMENTS = ("exclude", "unseen", "beyond", "baseline", "outliers", "cycle")
 """The options of a Reading that `adjusted` applies. They can change without the file being read again."""
 _MAX_LISTED = 12
-"""How many names an error lists."""
+"""How many participants an error lists."""
 
 
 def cleaned(data: Data, reading: Reading) -> Data:
@@ -41,6 +41,7 @@ def cleaned(data: Data, reading: Reading) -> Data:
 
 
 def adjusted(data: Data, reading: Reading) -> Data:
+    """The data after the options in ADJUSTMENTS, which are applied in that order."""
     notes, recordings = list(data.notes), list(data.recordings)
     if reading.exclude:
         recordings = _without_excluded(recordings, _participants_named(reading.exclude, data.participants), notes)
@@ -116,7 +117,7 @@ def _unseen_without_aim(recordings: Sequence[Recording], notes: list[str]) -> li
 
 
 def _with_instructions(recording: Recording) -> Recording:
-    """Its lane says not to aim wherever most of its participants were told so, and learners follow the lane."""
+    """The recording with a lane that says not to aim wherever most of its participants were told so."""
     if recording.aim is None:
         return recording
     share = mean_of(recording.aim)
@@ -150,7 +151,7 @@ def _without_far_reaches(recordings: Sequence[Recording], limit: float, notes: l
 def _minus_baseline(
     recordings: Sequence[Recording], first: int, last: int, skipped: int, notes: list[str]
 ) -> list[Recording]:
-    """The recordings begin with trial `skipped` + 1."""
+    """Subtracts each participant's mean of trials `first` to `last`. The data begins at trial `skipped` + 1."""
     end = skipped + max(each.hand.shape[1] for each in recordings)
     if not skipped < first <= last <= end:
         start = f", which start at {skipped + 1}" if skipped else ""
@@ -177,7 +178,7 @@ def _dropping(recordings: Sequence[Recording], reaches: Sequence[np.ndarray]) ->
 
 
 def _in_cycles(recordings: Sequence[Recording], cycle: int, notes: list[str]) -> list[Recording]:
-    """A step for each cycle of trials. It has a target, a cue or an instruction only if all its trials share one."""
+    """Averages each cycle into one step, which keeps a target, cue or instruction only if all its trials share it."""
     result, cycles, short = [], 0, 0
     for each in recordings:
         starts = cycle_starts(each, cycle)
@@ -205,7 +206,7 @@ def _shared_in_cycle(values: Array, starts: np.ndarray) -> Array:
 
 
 def _with_lane_names(recordings: list[Recording]) -> Iterator[Recording]:
-    """Each lane under its group's name, numbered where the group has several."""
+    """Names each lane after its group, with a number where the group has several."""
     taken: set[str] = set()
     lanes, done = Counter(each.group for each in recordings), Counter[str]()
     for each in recordings:

@@ -1,4 +1,4 @@
-"""Where single reaches ended, which is the data of the within-reach observer."""
+"""Reading where single reaches ended, which is the data that the within-reach observer is fitted to."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class Endpoints:
 
 
 def endpoints_in(table: Table, roles: Mapping[str, str], reading: Reading, study: Study | None) -> Endpoints:
-    """Rows name a reach of the study, or one of Vetter & Wolpert's conditions."""
+    """The mean end point of each reach. A row names a reach of the study, or a condition of Vetter & Wolpert."""
     reach, endpoint, person = (column_for(roles, role) for role in ("reach", "endpoint", "participant"))
     if reach is None or endpoint is None:
         raise InputError("end points need a column reach, with each reach's name, and a column endpoint_cm")

@@ -1,4 +1,4 @@
-"""From the conditions of each trial to the items of a lane, and from one lane to another."""
+"""Building a lane from the conditions of each trial, and converting a lane between trials and cycles."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -133,6 +133,7 @@ def _stretches(angles: Array, ramps: bool) -> Iterator[tuple[float, float, int]]
 
 
 def _ramps(angles: Array) -> Iterator[tuple[int, int]]:
+    """The start and stop of each run of four or more angles that lie on a sloping line."""
     rise = np.diff(angles)
     bends = (np.abs(np.diff(rise)) > 2 * _ROUNDING) | (rise[1:] * rise[:-1] <= 0)
     edges = np.concatenate([[0], np.flatnonzero(bends) + 1, [len(rise)]])

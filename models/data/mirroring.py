@@ -1,4 +1,4 @@
-"""Counterbalanced schedules: which way each one runs, and turning them all the same way."""
+"""Counterbalanced schedules: finding mirror images, and flipping them so that all run the same way."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -39,13 +39,14 @@ def opposed(recordings: Sequence[Recording]) -> tuple[Recording, Recording] | No
 
 
 def question_about(first: Recording, second: Recording) -> Question:
+    """The question to ask about two recordings that would cancel in a mean."""
     pair = f"participants {first.participants[0]} and {second.participants[0]}"
     ways = {"flip": "flip one side, and average all", "keep": "keep a mean for each side"}
     return Question(f"{pair} had mirrored schedules, which would cancel in a mean", "mirrored", ways)
 
 
 def unmirrored(recordings: Sequence[Recording], reading: Reading, notes: list[str]) -> list[Recording]:
-    """With "flip", everyone in every group starts the way that the first perturbed participant does."""
+    """The recordings as the user chose. With "flip", all start the way that the first perturbed participant does."""
     if reading.mirrored is None:
         _ask_about_mirror_images(recordings)
     if reading.mirrored != "flip":

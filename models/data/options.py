@@ -64,7 +64,7 @@ class Reading(Frozen):
 
 
 def flags_of(reading: Reading) -> list[str]:
-    """The options of the command line that say the same."""
+    """The command-line options that give this reading."""
     answers = []
     for option, value in reading.model_dump(exclude_defaults=True).items():
         if option == "columns":

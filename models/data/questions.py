@@ -1,4 +1,7 @@
-"""What only the user can settle about a file. The page asks it; the other doors refuse, and name the option."""
+"""Questions about a file that only the user can answer.
+
+The page shows a button for each answer. The command line and Python refuse the file, and name the options.
+"""
 
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -17,12 +20,14 @@ class Answer(NamedTuple):
 
     @property
     def flag(self) -> str:
+        """The answer as an option of the command line."""
         if self.column is not None:
             return f"--column {shlex.quote(f'{self.column}={self.value}')}"
         return f"--{self.option.replace('_', '-')} {shlex.quote(self.value)}"
 
     @property
     def keyword(self) -> str:
+        """The answer as a keyword argument in Python."""
         if self.column is not None:
             return f"columns={{{quoted(self.column)}: {quoted(self.value)}}}"
         is_number = self.option.endswith(("code", "target")) and self.value != "none"
@@ -30,7 +35,10 @@ class Answer(NamedTuple):
 
 
 class Question(InputError):
-    """A doubt and its answers, the likeliest first. `choices` holds the values of the option, with their meanings."""
+    """Something that is unclear about a file, with the possible answers, the likeliest first.
+
+    `choices` maps each value of the option to what it would mean.
+    """
 
     def __init__(self, doubt: str, option: str, choices: Mapping[str, str], more: Iterable[Answer] = ()) -> None:
         self.doubt = doubt
@@ -52,7 +60,7 @@ class Question(InputError):
 
 
 class ColumnQuestion(Question):
-    """Its choices are roles for one column. It can always be ignored."""
+    """A question whose answers are roles for one column. To ignore the column is always one of them."""
 
     def __init__(self, doubt: str, column: str, choices: Mapping[str, str]) -> None:
         roles = {**choices, "ignore": choices.get("ignore", "do not use the column")}

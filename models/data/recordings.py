@@ -87,7 +87,7 @@ class Recording:
 
 @dataclass(frozen=True, eq=False)
 class Data:
-    """No two of its participants have the same name."""
+    """All the recordings of an experiment. No two participants have the same name."""
 
     recordings: tuple[Recording, ...]
     notes: tuple[str, ...] = ()
@@ -119,7 +119,7 @@ class Data:
 
     @property
     def public_notes(self) -> list[str]:
-        """For a caption: without the lists that end some notes, since those may name participants."""
+        """The notes for a caption. The lists that end some notes are cut off, since they may name participants."""
         return [re.sub(r": .*", ".", note) for note in self.notes if not re.match(r"\w+ not used", note)]
 
     def __repr__(self) -> str:

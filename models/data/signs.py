@@ -1,4 +1,4 @@
-"""Whether the hand angles run against the rotation, as a hand does, and the flips that the user chose."""
+"""Checking that the hand angles have the right sign, and making the flips that the user chose."""
 
 import warnings
 from collections.abc import Sequence
@@ -47,7 +47,7 @@ def with_signs_checked(data: Data, reading: Reading, notes: list[str]) -> list[R
 
 
 def typical_hand(recording: Recording) -> Array:
-    """The hand of a plain learner on this schedule. Only its shape matters, so it may run away under a large clamp."""
+    """The hand angles of `single_rate` on this schedule. Only their shape is used, so they may run away."""
     with warnings.catch_warnings(action="ignore", category=RunawayWarning):
         return -simulate(recording.lane, "single_rate")["prediction"]
 

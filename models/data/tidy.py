@@ -14,6 +14,7 @@ from reachlab.models.trials.table import schedule_columns
 
 
 def tidy_table(data: Data | Endpoints) -> pd.DataFrame:
+    """The table that `reachlab data` prints."""
     if not isinstance(data, Data):
         raise InputError("the table is of hand angles over trials, and this data holds end points")
     parts = [
@@ -30,7 +31,7 @@ def reach_rows(
     group: str, schedule: Schedule, names: Sequence[str], hand: Array, simulated: bool, more: Mapping[str, Array],
     first_trial: int = 1,
 ) -> pd.DataFrame:  # fmt: skip
-    """In OpenMotor's columns, followed by what those cannot say of the schedule, and then by `more`.
+    """A row for each reach, in OpenMotor's columns, then the rest of the schedule, then the columns of `more`.
 
     `hand` is (participants, steps), and each of `more` is that or (steps,).
     """
@@ -53,7 +54,7 @@ def reach_rows(
 
 
 def _design(recording: Recording) -> dict[str, Array]:
-    """Each participant's own target, cue and instruction, or else their lane's. Any aim reports follow."""
+    """The columns of target, cue, instruction and aim report: each participant's own, or else their lane's."""
     steps = recording.schedule.steps
     of_lane = {name: steps[name] if steps[name].any() else np.full(len(steps), np.nan) for name in ("target", "cue")}
     own = {name: values for name, values in recording.per_trial.items() if name != "hand"}

@@ -1,4 +1,4 @@
-"""Mistakes in a learner of a user's own functions, found when it is registered and not in the middle of a run."""
+"""Checks on a learner that a user registers, so that mistakes show at once and not in the middle of a run."""
 
 from contextlib import suppress
 
@@ -17,7 +17,7 @@ def check(learner: Learner) -> None:
 
 
 def _check_names(learner: Learner) -> None:
-    """The engine reads a parameter such as `width` by its name, whatever its author meant by it."""
+    """Refuses names that reachlab uses. The engine would read a parameter called `width` as its own."""
     engines = {each.name: each.meaning for each in SHARED if not (learner.weighs_flashes and each is FIXED_RATE_NOISE)}
     for parameter in learner.parameters:
         if engines.get(parameter.name, parameter.meaning) != parameter.meaning or is_among(parameter.name, OWN_USE):

@@ -164,7 +164,7 @@ def learn(particles: Records, contexts: Records, y: float, noise: float, p: Any,
 
 
 def add_new_contexts(particles: Records, contexts: Records, new_cue: int, p: Any, random: Generator) -> None:
-    """A candidate that has just been used becomes known, and shares its weight with a fresh one."""
+    """Makes a candidate that has just been used a known context, and splits its weight with a new candidate."""
     for i, particle in enumerate(particles):
         if particle.current == particle.known:
             particle.known += 1
@@ -248,6 +248,7 @@ def report_contexts(particles: Records, contexts: Records, noise: float, p: Any,
 def run_trials(
     steps: Records, cues: Any, p: Any, particles: Records, contexts: Records, out: Array, random: Generator, halt: Array
 ) -> None:
+    """One run over all the steps. It fills `out`, and returns early once another thread sets halt[0]."""
     redraw_dynamics(particles, contexts, p, random)
     row = np.empty(len(out))
     cues_met: Any = np.intp(0)  # a plain 0 would make numba compile what takes it twice
@@ -294,7 +295,7 @@ def new_particles(count: int) -> tuple[Records, Records]:
 
 
 def cues_of(steps: Records) -> Any:
-    """Each pairing of an effector and a cue is one cue, numbered as it first appears. A single one says nothing."""
+    """Each step's cue: its pairing of effector and cue, numbered in order of appearance. If all are alike, NO_CUE."""
     _, first, which = np.unique(2 * steps["cue"] + steps["upper_arm"], return_index=True, return_inverse=True)
     if len(first) > MAX_CUES:
         raise InputError(f"a group has {len(first)} pairings of effector and cue; coin's limit is {MAX_CUES}")

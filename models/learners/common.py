@@ -1,4 +1,4 @@
-"""The parameters that every learner shares, and what they make of a step's feedback and of the break before it."""
+"""The parameters that all learners share, and the rules for clamps, flashes and breaks."""
 
 from typing import Any
 
@@ -36,6 +36,7 @@ MAX_IDLE_STEPS = 200_000
 
 
 def error_of(step: Any, prediction: float) -> float:
+    """The error on a step: the clamp's angle, or else the rotation minus the prediction."""
     return step.clamp if step.clamped else step.rotation - prediction
 
 
@@ -55,7 +56,7 @@ def idle_steps(step: Any, p: Any) -> float:
 
 
 def require_short_breaks(name: str, steps: Records, runs: Records) -> None:
-    """For a learner that takes a break step by step."""
+    """Refuses breaks that count as too many steps for a learner that takes them one by one."""
     minutes, days = steps["rest_minutes"].sum(), steps["days"].sum()
     idle = (minutes * runs["rest_steps"] + days * runs["day_steps"]).max(initial=0) if minutes or days else 0
     if idle > MAX_IDLE_STEPS:

@@ -36,7 +36,7 @@ def predict(state: State, trial: Trial, p: Any) -> float:
 
 
 def naive(state: State, trial: Trial, p: Any) -> float:
-    """g after this trial. Without feedback it is the prior."""
+    """g, the posterior of "naive" after this trial. Without feedback it is the prior."""
     if not trial.seen:
         return p.hazard
     apparent = trial.error + predict(state, trial, p)

@@ -10,4 +10,5 @@ OWN_USE = (
 
 
 def is_among(name: str, taken: str) -> bool:
+    """Whether the name matches one of a list of patterns, such as SCHEDULE."""
     return bool(re.fullmatch(taken.replace(" ", "|"), name))

@@ -1,4 +1,7 @@
-"""One state that learns a share of each error and forgets a share of itself."""
+"""One state that learns a share of each error and forgets a share of itself.
+
+It is the single-state model of Smith, Ghazizadeh & Shadmehr 2006.
+"""
 
 from reachlab.models.learners.equations.learner import learner_from
 from reachlab.models.learners.learner import Signal

@@ -1,4 +1,7 @@
-"""What the learners of Krakauer et al. 2006 have in common: one weight for the upper arm, one for the wrist."""
+"""What `kalman`, `delta` and `gated` share: one weight for the upper arm and one for the wrist.
+
+This is the form of the learners in Krakauer et al. 2006.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -30,6 +33,7 @@ def kept_over_break(steps: float, days: float, p: Any) -> float:
 
 
 def explanation(at: Mapping[str, Any], gain_rule: str, gain_numbers: str = "") -> Explanation:
+    """The lines that explain one step: the error, the gain by `gain_rule`, and the new weights."""
     w1, w2, k1, k2 = at["w_upper_arm"], at["w_wrist"], at["gain_upper_arm"], at["gain_wrist"]
     error, keep = at["error"], at["retention"]
     after = pair(keep * (w1 + k1 * error), keep * (w2 + k2 * error))

@@ -1,1 +1,1 @@
-"""Vetter & Wolpert's context observer, within one reach and across a sequence."""
+"""The context observer of Vetter & Wolpert 2000, within one reach and across a sequence."""

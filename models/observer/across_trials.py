@@ -1,4 +1,4 @@
-"""The observer watching a whole sequence: the context posterior of learners that infer none themselves."""
+"""The observer run over a whole sequence, which gives a context posterior to learners that have none."""
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise

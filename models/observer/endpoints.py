@@ -1,4 +1,4 @@
-"""Where reaches end: what their flashes show the observer, and the mixture of two end points that follows."""
+"""Where single reaches end: the observer's belief after the flashes mixes the two contexts' end points."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""The accounts of one reach: Vetter & Wolpert's model, and the four rivals that they weigh against it."""
+"""Vetter & Wolpert's model of one reach, and the four rival accounts that they compare it with."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

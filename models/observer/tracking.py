@@ -14,6 +14,7 @@ from reachlab.models.kernels import PatientKernel
 from reachlab.models.observer.flashes import REACH_CM
 from reachlab.models.parameters import Parameter
 
+SOURCE = "Vetter & Wolpert 2000, Journal of Neurophysiology 84:1026"
 VISUAL_NOISE = 0.22
 
 PARAMETERS = (

@@ -1,4 +1,4 @@
-"""The transition experiment: what becomes of a belief over a run of movements, once feedback stops."""
+"""Vetter & Wolpert's transition experiment: how a belief fades over several movements once feedback stops."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""A model's parameters as the records that the engine runs, one for each run."""
+"""A model's parameters as the array that the engine takes, with one record for each run."""
 
 import math
 from collections.abc import Mapping

@@ -148,14 +148,14 @@ class Block(Stretch):
         return self.model_copy(update=changes)
 
     def unrolled(self, earlier: int = 0) -> Iterator[Self]:
-        """After `earlier` passes of the repeats around it, a random block has another seed."""
+        """The block itself, with a new seed if it is random and has occurred in `earlier` passes of a repeat."""
         yield self.reseeded(earlier)
 
     def reseeded(self, count: int) -> Self:
         return self.model_copy(update={"seed": later_seed(self.seed, count)}) if count and self.random else self
 
     def opening(self, steps: int) -> Self:
-        """As short as it can be while its first `steps` steps keep their conditions."""
+        """The shortest block whose first `steps` steps have the same conditions as this one's."""
         whole = self.rotation_to is not None or (self.irregular and self.shuffle)
         return self if whole else self.model_copy(update={"steps": min(self.steps, steps)})
 
@@ -170,7 +170,7 @@ class Block(Stretch):
         return rows._replace(**columns)
 
     def _drawn(self, stated: float | list[float], draw: Draw) -> list[float]:
-        """On each step, draw for the sign, the walk and the jitter, in that order. The first has only jitter."""
+        """Each step's angle, from draws for sign, walk and jitter in turn. The first step draws only its jitter."""
         quantile, way = NormalDist().inv_cdf, -1 if self.mirror else 1
         sign, walked, angles = 1, 0.0, []
         for step, angle in enumerate(stated if isinstance(stated, list) else [stated] * self.steps):

@@ -45,7 +45,7 @@ class Experiment(Frozen):
 
     @model_validator(mode="after")
     def _groups_values_fit(self, info: ValidationInfo) -> Self:
-        """An edit that removes a model or a parameter takes the groups' values with it. Elsewhere those are typos."""
+        """Checks the groups' own values. After an edit, those of a removed model or parameter are dropped."""
         if not any(group.parameters for group in self.groups):
             return self
         declared = {model.label: model.learner.parameters for model in self.models}
@@ -59,7 +59,7 @@ class Experiment(Frozen):
         return self if groups == self.groups else self.model_copy(update={"groups": groups})
 
     def stepped(self, group: Group) -> Group:
-        """The group as learners meet it. A step of several trials averages over the targets, so all are one."""
+        """The group as learners meet it. Where a step is several trials it averages over targets, so all are at 0°."""
         if self.trials_per_step == 1:
             return group
         sequence = tuple(item.mapped(lambda stretch: stretch.at_one_target()) for item in group.sequence)

@@ -8,7 +8,7 @@ from reachlab.models.study.sequence import Group
 
 
 def model_in(group: Group, model: Model) -> Model:
-    """The model as this group has it. Its own value for a derived parameter takes over, as a slider does."""
+    """The model with this group's own values. Setting a derived parameter turns its source off, as a slider does."""
     if not (own := group.parameters.get(model.label)):
         return model
     declared, values = model.learner.parameters, model.parameters | own
@@ -21,6 +21,6 @@ def model_in(group: Group, model: Model) -> Model:
 
 
 def own_values(group: Group, model: Model) -> Values:
-    """Only those that the group sets, checked and in the learner's order."""
+    """The values that the group sets for a model, checked and in the learner's order."""
     own, values = group.parameters.get(model.label, {}), model_in(group, model).parameters
     return {name: value for name, value in values.items() if name in own}

@@ -1,4 +1,4 @@
-"""What blocks and tables have in common: each is a stretch of steps, and gives a row of conditions for each."""
+"""What blocks and tables share: each is a stretch of steps, with a row of conditions for each step."""
 
 from collections.abc import Callable, Iterator
 from typing import Annotated, Any, Literal, NamedTuple, Self

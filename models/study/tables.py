@@ -32,7 +32,7 @@ _FLASHES: TypeAdapter[tuple[Flash, ...]] = TypeAdapter(Flashes, config={"defer_b
 
 
 def _column(cell: Callable[[Any], Any], all_valid: Callable[[Any], bool] = lambda _: False) -> Callable[[Any], Any]:
-    """A check of one value or a list of them. `all_valid` passes a whole list at once, which is much quicker."""
+    """A validator for one value or a list of them. `all_valid` can pass a whole list at once, which is much quicker."""
 
     def checked(given: Any) -> Any:
         given = given.tolist() if hasattr(given, "tolist") else given

@@ -43,7 +43,7 @@ def numbers(column: pd.Series, words: Mapping[str, float] | None = None) -> Arra
 
 
 def measurements(column: pd.Series) -> Array:
-    """As `numbers`, where a formula that failed is a missing value too."""
+    """A column as `numbers` gives it, except that a formula that failed, such as #DIV/0!, is missing too."""
     return _converted(column, {}, lambda text: text in MISSING or bool(_FAILED.fullmatch(text)))
 
 
@@ -69,7 +69,10 @@ def _tidied(number: str) -> str:
 
 
 def labels(column: pd.Series) -> tuple[Any, list[str]]:
-    """For each row the index of its label, or −1, and the labels. Case, spaces and a last full stop tell none apart."""
+    """The index of each row's label, or −1 where it is empty, and the distinct labels.
+
+    Labels that differ only in letter case, spaces or a final full stop are the same label.
+    """
     codes, cells = pd.factorize(column)
     texts = [text_of(cell) for cell in cells.tolist()]
     merged, _ = pd.factorize(np.array([label_key(text) or None for text in texts], dtype=object))
@@ -83,11 +86,12 @@ def words_in(column: pd.Series) -> set[str]:
 
 
 def label_key(text: str) -> str:
+    """A label in the form in which labels are compared."""
     return normalize("NFKC", text).casefold().removesuffix(".")
 
 
 def rarer_label(column: pd.Series) -> tuple[Array, str] | None:
-    """For a column of two labels other than 0 and 1, such as "training" and "probe": 1 on the rarer, and that label."""
+    """For a column of two labels other than 0 and 1: a flag that is 1 on the rarer one, and that label."""
     codes, texts = labels(column)
     if len(texts) != 2 or np.isin(numbers_among(pd.Series(texts), FLAGS), (0, 1)).all():
         return None

@@ -1,4 +1,4 @@
-"""The roles that a column can have, and what its name suggests."""
+"""The roles that a column can have, and what the names of columns and phases suggest."""
 
 import re
 from collections.abc import Sequence
@@ -106,6 +106,7 @@ _PHASES = (
 
 @lru_cache(maxsize=16_384)
 def role_by_name(name: str) -> str | None:
+    """The role that a column of this name usually has, or None if the name is unknown."""
     found = _ROLE.fullmatch(bare(name))
     return found.lastgroup if found else None
 

@@ -1,4 +1,4 @@
-"""What each column of a table is taken for, by its name and by its values."""
+"""Guessing the role of each column of a table from its name and its values."""
 
 import re
 from collections.abc import Mapping
@@ -21,7 +21,10 @@ _FEEDBACK_PAIR = re.compile(r"(online|endpoint|terminal)(fb|feedback)")
 
 
 def roles_of(table: Table, chosen: Mapping[str, str], strict: bool = True) -> dict[str, str]:
-    """Each column's role: as the user chose, or else as guessed. Unless `strict`, a choice may name no column."""
+    """The role of each column: the one that the user chose, or else our guess.
+
+    With `strict`, it is an error if the user named a column that the table lacks.
+    """
     picked = _chosen_by_user(table, chosen, strict)
     guessed = {name: table.hints.get(name) or _guess(table, name) for name in table.names}
     pair = [name for name in table.names if _FEEDBACK_PAIR.fullmatch(bare(name)) and table.kind(name) == "flag"]
@@ -66,6 +69,7 @@ def names_by_role(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
 
 
 def column_for(roles: Mapping[str, str], role: str) -> str | None:
+    """The name of the column with this role, if there is one. It asks if there are several."""
     names = [name for name in roles if roles[name] == role]
     if len(names) > 1:
         answers = [Answer("columns", role, "use this one", name) for name in names[:8]]
@@ -74,13 +78,13 @@ def column_for(roles: Mapping[str, str], role: str) -> str | None:
 
 
 def unchosen(roles: Mapping[str, str], chosen: Mapping[str, str]) -> list[str]:
-    """The columns that are left out without the user having said so."""
+    """The columns that are unused, though the user did not say to ignore them."""
     said = {name.strip().casefold() for name in chosen}
     return [name for name, role in roles.items() if role == "ignore" and name.casefold() not in said]
 
 
 def participants_among(table: Table, unknown: list[str], by_values: bool = True) -> list[str]:
-    """The columns of a wide table that could be participants. Among p1, p2 and p3, "gain" is none."""
+    """The columns of a wide table that could each be a participant, such as p1, p2 and p3 but not "gain"."""
     numeric = [name for name in unknown if not table.is_wordy(name)]
     likely = [name for name in numeric if not re.fullmatch(r"column \d+", name)] or numeric
     numbered = [name for name in likely if re.search(r"\d", name)]
@@ -112,7 +116,7 @@ def measure_one_person(table: Table, names: list[str]) -> bool:
 
 
 def _are_numbered(names: list[str]) -> bool:
-    """Whether the names are numbered, as participants' are."""
+    """Whether there are several names and most hold a number, as participants' names do."""
     return len(names) > 1 and 2 * sum(bool(re.search(r"\d", name)) for name in names) > len(names)
 
 
@@ -144,7 +148,7 @@ def _chosen_by_user(table: Table, chosen: Mapping[str, str], strict: bool) -> di
 
 
 def _guess(table: Table, name: str) -> str | None:
-    """The role that a column's name suggests, if its values allow it. None leaves it open."""
+    """The role that a column's name suggests, if its values allow it. None means that the role is still unknown."""
     role = role_by_name(name)
     if role in (None, "ignore", "trial", "day", "rest", "break", "clamp"):
         return role  # the values of these are checked when they are read
@@ -190,7 +194,7 @@ def _numbers_targets(values: np.ndarray) -> bool:
 
 
 def _without_copies(table: Table, guessed: dict[str, str | None]) -> dict[str, str | None]:
-    """Of two columns that say the same, such as SN and id, the first is used. So is the first target, cue or block."""
+    """Ignores a column that repeats another, as id may repeat SN, and any second target, cue or block."""
     firsts: dict[str, str] = {}
     for name, role in guessed.items():
         if role in (None, "ignore", "hand") or firsts.setdefault(role, name) == name:

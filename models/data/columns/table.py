@@ -1,4 +1,4 @@
-"""The table of named columns that every format becomes, and what a column's values say about it."""
+"""The table of named columns that every format becomes, and the kinds of column that it can hold."""
 
 import re
 from collections import Counter
@@ -30,7 +30,7 @@ Kind = Literal["empty", "words", "flag", "counter", "setting", "measure"]
 class Table:
     frame: pd.DataFrame
     hints: Mapping[str, str] = field(default_factory=dict)
-    """The roles that the container gives to columns, such as to one that holds the files' names."""
+    """Roles that are known from how the files were arranged, such as that of a column of the files' names."""
     over: Mapping[str, str] = field(default_factory=dict)
     """For a column under a heading that spans several, that heading."""
     left_out: tuple[str, ...] = ()
@@ -66,6 +66,7 @@ class Table:
         return self._kinds[name]
 
     def noting(self, heading: str, names: Collection[str]) -> Self:
+        """The table with a note that lists these names, if there are any."""
         return replace(self, notes=(*self.notes, f"{heading}: {', '.join(sorted(names))}.")) if names else self
 
 
@@ -104,7 +105,7 @@ def within_limits(rows: int, columns: int) -> None:
 
 
 def distinct(header: Sequence[str], over: Sequence[str] = ()) -> list[str]:
-    """A name for each column. Those that repeat take the heading `over` them, or else their number."""
+    """A distinct name for each column. A name that repeats gains the heading `over` it, or else its number."""
     names: dict[str, None] = {}
     counts = Counter(header)
     for number, cell in enumerate(header, 1):
@@ -118,7 +119,7 @@ def distinct(header: Sequence[str], over: Sequence[str] = ()) -> list[str]:
 
 
 def _is_wordy(column: pd.Series) -> bool:
-    """Whether its first cells are mostly words. A number in a spelling that is refused is no word."""
+    """Whether its first cells are mostly words. A badly spelt number, such as (1.5), does not count as a word."""
     first = column.iloc[:_SAMPLE].dropna()
     cells = [str(cell).strip().lower() for cell in (first if len(first) else column.dropna()).iloc[:HEAD_ROWS]]
     return 2 * sum(bool(_LIKE_A_NUMBER.fullmatch(cell)) or cell in FLAGS for cell in cells) < len(cells)

@@ -25,11 +25,12 @@ _BINARY = {
 
 
 def binary_kind(file: File) -> str | None:
+    """ "workbook", "matlab" or "r", by the file's first bytes, and None for any other file."""
     return next((kind for kind, (start, _) in _BINARY.items() if re.match(start, file.content)), None)
 
 
 def read_binary(files: Sequence[File]) -> Iterator[Any]:
-    """What `binary_reader` makes of each file, and None for text. All share one process, which is slow to start."""
+    """What `binary_reader` finds in each file, and None for text. All share one process, which is slow to start."""
     kinds = [binary_kind(file) for file in files]
     lines = iter(_run_reader([(kind, file) for kind, file in zip(kinds, files, strict=True) if kind]))
     for kind, file in zip(kinds, files, strict=True):

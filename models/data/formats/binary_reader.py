@@ -24,7 +24,7 @@ _ZLIB_ELEMENT = 15
 
 
 class Refused(Exception):
-    """Its message is for the user."""
+    """A file that will not be read, with a message for the user."""
 
 
 class Allowance:
@@ -87,7 +87,7 @@ def matlab(path: str, size: Allowance, cells: Allowance) -> Any:
 
 
 def _measure_hdf5(path: str, size: Allowance) -> None:
-    """Version 7.3 is HDF5, which can also point into other files of this computer. MATLAB never writes that."""
+    """Counts the bytes of a version 7.3 file, and refuses links to other files, which MATLAB never writes."""
     import h5py
 
     with h5py.File(path) as file:
@@ -108,6 +108,7 @@ def r(path: str, _size: Allowance, cells: Allowance) -> Any:
 
 
 def _plain(value: Any, cells: Allowance) -> Any:
+    """A MATLAB or R value as the JSON that this module's docstring describes."""
     if isinstance(value, str | float):
         return value
 

@@ -1,4 +1,7 @@
-"""Several files or sheets as one table: reaches one below the other, and what describes them beside."""
+"""Combining several files or sheets into one table.
+
+Tables of reaches are stacked. Those of aim reports, a schedule or facts about participants are joined to them.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -22,12 +25,12 @@ Chosen = Mapping[str, str]
 """The roles that the user gave to columns."""
 
 _NEEDED = ("participant", "trial", "rotation", "feedback", "hand")
-"""The roles that every file must have if one has, since blanks in them would mean something."""
+"""If one file has a column of such a role, all must, since empty cells in it would have a meaning."""
 _KEYS = ("participant", "group", "day", "block", "trial")
 
 
 def with_reaches(tables: Mapping[str, Table], chosen: Chosen) -> list[str]:
-    """The tables that hold reaches. The others hold aim reports, a schedule, or a row about each participant."""
+    """The names of the tables that hold reaches, and not aim reports, a schedule or a row about each participant."""
     found = [name for name, table in tables.items() if not _is_supplement(table, chosen)]
     reports = [
         name for name in found if _is_named_for_aims(name) and "aim_report" not in names_by_role(tables[name], chosen)
@@ -41,7 +44,7 @@ def alike(tables: Sequence[Table]) -> bool:
 
 
 def combined(tables: Mapping[str, Table], what: str, reading: Reading) -> Table:
-    """`what` the tables are, "file" or "sheet", names the column that says where each row came from."""
+    """All the tables as one. A new column named `what`, "file" or "sheet", says where each row came from."""
     if len(tables) == 1:
         return next(iter(tables.values()))
     chosen = reading.columns
@@ -63,6 +66,7 @@ def combined(tables: Mapping[str, Table], what: str, reading: Reading) -> Table:
 
 
 def _is_supplement(table: Table, chosen: Chosen) -> bool:
+    """Whether a table holds no reaches, but only aim reports, a schedule or a row about each participant."""
     roles = roles_in_part(table, chosen)
     hands = [name for name, role in roles.items() if role == "hand"]
     said = {name.casefold() for name in chosen}
@@ -75,12 +79,12 @@ def _is_supplement(table: Table, chosen: Chosen) -> bool:
 
 
 def _is_named_for_aims(name: str) -> bool:
-    """As "aim_reports.csv" is, and neither "aiming_reaches.csv" nor "aiming.csv", which may be a group's."""
+    """True for a name like "aim_reports.csv". "aiming.csv" may be a group's reaches, so it is false for that."""
     return bool(re.search(r"report|(?<![a-z])aims?(?![a-z])", stem_of(name).rpartition("/")[2], re.IGNORECASE))
 
 
 def _aims_made_long(tables: Mapping[str, Table], main: list[str], chosen: Chosen) -> Mapping[str, Table]:
-    """Where only a table's name says that its angles are aim reports, they get a column of that name."""
+    """The tables in long form, if some hold aim reports that only their file's name identifies."""
     reports = [name for name in tables if name not in main and not _is_supplement(tables[name], chosen)]
     if not reports:
         return tables
@@ -104,7 +108,7 @@ def _numbered(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _stacked(tables: Mapping[str, Table], origins: pd.DataFrame, what: str, chosen: Chosen) -> Table:
-    """The tables that `origins` lists, in its order."""
+    """The tables that `origins` lists, one below the other in its order, with columns for where each came from."""
     if len(origins) == 1:
         return tables[origins.index[0]]
     tables = {name: tables[name] for name in origins.index}

@@ -1,4 +1,4 @@
-"""What the names of several files or sheets say: whose each is, in which group, and which part of the experiment."""
+"""Reading the participant, the group and the part of the session from the names of files or sheets."""
 
 import re
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ _TAIL = re.compile(r"(.*?)(?:[-_ ]([^\W\d_]+\d*|\d+))?")
 
 
 def origins_of(names: Sequence[str], what: str) -> pd.DataFrame:
-    """What each table's name says: a column `what`, and perhaps its folder and a part such as day 2."""
+    """A row for each name, with its owner in the column `what`, and any folder, day, block or part that it shows."""
     paths = [stem_of(name) for name in names] if what == "file" else list(names)
     columns: Labels = {}
     stages = [found for path in paths if (found := _STAGE.search(path))]
@@ -32,6 +32,7 @@ def origins_of(names: Sequence[str], what: str) -> pd.DataFrame:
 
 
 def _labels(paths: Sequence[str], what: str) -> Labels:
+    """The owner, folder and part in each path. The comments give an example of each arrangement."""
     folders, stems = ([path.rpartition("/")[side] for path in paths] for side in (0, 2))
     levels = _levels(folders)
     if levels and _are_owners(folders, levels[-1], stems):
@@ -63,7 +64,7 @@ def _levels(folders: Sequence[str]) -> list[Sequence[str]]:
 
 
 def _are_owners(folders: Sequence[str], names: Sequence[str], stems: Sequence[str]) -> bool:
-    """Whether the folders, of these `names`, say whose the files are, as the files' own names do not."""
+    """Whether it is the folders, with these `names`, and not the files that are named after participants."""
     own = _without(stems, names)
     are_steps = all(re.match(r"\d+[\W_]?[^\W\d_]", stem) for stem in own)  # P1/2_training
     if len(set(own)) == 1 or (are_steps and all(map(_names_a_person, names))):
@@ -75,7 +76,7 @@ def _are_owners(folders: Sequence[str], names: Sequence[str], stems: Sequence[st
 
 
 def _without(stems: Sequence[str], owners: Sequence[str]) -> Sequence[str]:
-    """The files' names less their folders', where all begin with those, as P1/P1_trials does."""
+    """Each file's name without its folder's name in front, if all are like P1/P1_trials."""
     rests = [stem.removeprefix(owner) for stem, owner in zip(stems, owners, strict=True)]
     begin_so = all(rest != stem and not rest[:1].isalnum() for rest, stem in zip(rests, stems, strict=True))
     return [rest.strip("_- ") for rest in rests] if begin_so else stems
@@ -91,7 +92,7 @@ def _are_parts(owners: Sequence[str], parts: Sequence[str]) -> bool:
 
 
 def _names_a_person(name: str) -> bool:
-    """As P1 and subject_03 do."""
+    """Whether the name is like P1 or subject_03."""
     return _are_numbered([name]) and (_letters(name) in ("s", "p") or role_by_name(_letters(name)) == "participant")
 
 

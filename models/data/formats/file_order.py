@@ -1,4 +1,4 @@
-"""The order in which each participant's files were run, where each holds one part of the session."""
+"""Finding the order in which a participant's files were run, where each holds one part of the session."""
 
 import re
 from collections.abc import Mapping
@@ -57,7 +57,7 @@ def _as_given(order: str, parts: list[str]) -> list[str]:
 
 
 def _by_names(parts: list[str]) -> list[str] | None:
-    """By the numbers with which the names begin or in which alone they differ, or else as known phases."""
+    """The parts sorted by the numbers in their names, or else as known phases. None if the names give no order."""
     if all(part[:1].isdigit() for part in parts) or len({re.sub(r"\d+", "0", part) for part in parts}) == 1:
         return sorted(parts, key=lambda part: [int(digits) for digits in re.findall(r"\d+", part)])
     return in_running_order(parts)
@@ -74,12 +74,13 @@ def _span(table: Table, reading: Reading) -> list[tuple[float, ...]]:
 
 
 def _is_numbered_through(session: Session, reading: Reading) -> bool:
+    """Whether the trial numbers run on from one part to the next, and so give the order."""
     spans = sorted(_span(table, reading) for table in session.values())
     return all(spans) and all(before[1] < after[0] for before, after in pairwise(spans))
 
 
 def _question(parts: list[str], sessions: list[Session], what: str, reading: Reading) -> Question:
-    """In the likeliest order, the hand stays near 0° in the first part, and each starts where the last left off."""
+    """Asks for the order. It offers first those that begin near 0°, and in which the hand jumps least between parts."""
     offsets, jumps = np.zeros(len(parts)), np.zeros((len(parts), len(parts)))
     for session in sessions[:_PEOPLE]:
         hands = {parts.index(part): _hand(table, reading) for part, table in session.items()}

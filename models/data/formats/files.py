@@ -1,4 +1,4 @@
-"""The files that a user gave: found in folders, taken out of archives, and held to the limit on size."""
+"""Finding the files that a user gave in folders and archives, within the limits on their number and size."""
 
 import bz2
 import gzip
@@ -32,6 +32,7 @@ class File(NamedTuple):
 
 
 def stem_of(name: str) -> str:
+    """A file's name without the endings of data files, such as .csv.gz."""
     return _ENDINGS.sub("", name)
 
 
@@ -57,6 +58,7 @@ def paths_in(given: Iterable[str | Path]) -> list[Path]:
 
 
 def files_at(given: Iterable[str | Path]) -> list[File]:
+    """The contents of the files at these paths, and of the data files in any folders among them."""
     files: list[File] = []
     size = 0
     for path in paths_in(given):
@@ -149,4 +151,5 @@ def _is_hidden(name: str) -> bool:
 
 
 def _natural(name: str) -> list[str]:
+    """A key that sorts P2 before P10."""
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())]

@@ -22,7 +22,10 @@ class Header(NamedTuple):
 
 
 def header_of(rows: Sequence[Row], row_names: bool) -> Header:
-    """The header is the last row of words above the numbers. A title is narrower than the table, or further up."""
+    """The header, which is the last row of words above the numbers. A title is narrower, or further up.
+
+    With `row_names`, a header that is one cell short may stand above rows that begin with R's name for them.
+    """
     reach = [max((at + 1 for at, cell in enumerate(row) if cell), default=0) for row in rows]
     usual = sorted(reach)[len(reach) // 2]
     numeric = [at for at in range(min(usual, HEAD_ROWS)) if 2 * sum(_holds_value(row, at) for row in rows) > len(rows)]
@@ -73,7 +76,7 @@ def _merged_with_above(above: Row, row: Row, rows: int) -> Header:
 
 
 def _holds_value(row: Row, at: int) -> bool:
-    """A number counts even in a spelling that is refused later, such as (1.5)."""
+    """Whether a cell holds a number or a missing value. A spelling that is refused later, such as (1.5), counts."""
     return at < len(row) and (is_number(row[at].strip("()-")) or row[at] in MISSING[1:])
 
 
@@ -82,7 +85,7 @@ def _has_row_names(rows: Sequence[Row]) -> bool:
 
 
 def _numbers_people(row: Row, below: Sequence[Row]) -> bool:
-    """Distinct whole numbers above fractions are participants' numbers."""
+    """Whether a row holds participants' numbers: distinct whole numbers, above rows of fractions."""
     cells = [cell for cell in row[not row[0].isdigit() :] if cell]  # a corner cell may hold a word
     numbered = all(cell.isdigit() for cell in cells) and len(set(cells)) == len(cells) > 0
     return numbered and any(re.search(r"\d[.,]\d", cell) for other in below for cell in other)

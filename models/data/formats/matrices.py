@@ -1,4 +1,4 @@
-"""From the variables of a MATLAB or R file to tables: each vector or matrix that fits the reaches is a column."""
+"""Making tables of a MATLAB or R file's variables. Each vector or matrix that fits the reaches is a column."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -24,7 +24,7 @@ _CHOSEN = 9
 
 
 def tables_in(file: Struct, reading: Reading) -> tuple[dict[str, Table], bool]:
-    """A table for each set of reaches in the file, by name, and whether they are plainly a matrix for each group."""
+    """A table for each set of reaches in the file, by name, and whether the sets are clearly groups."""
     said = {name.casefold(): role.lower() for name, role in reading.columns.items()}
     scopes = dict(_scopes(file, ""))
     ranks = {
@@ -94,7 +94,7 @@ def _is_picked(path: str, sheet: str | None, scope: Scope) -> bool:
 
 
 def _with_shared_variables(path: str, scopes: Mapping[str, Scope], holders: list[str]) -> Scope:
-    """A holder's own variables, then those of the structs that hold no reaches, such as one of settings."""
+    """The variables of one struct of reaches, and those of structs without reaches, such as one of settings."""
     scope = dict(scopes[path])
     for other, variables in scopes.items():
         owner = max((each for each in holders if other.startswith(f"{each}.")), key=len, default=path)
@@ -105,7 +105,7 @@ def _with_shared_variables(path: str, scopes: Mapping[str, Scope], holders: list
 
 
 def _variables_of_matrix(matrices: list[str], name: str, stem: str, scope: Scope) -> Scope:
-    """What goes with one of several matrices. With hand_young, rotation_young is the rotation, and not rotation_old."""
+    """The variables that belong with one of several matrices, as rotation_young does with hand_young."""
     endings = {each: each.removeprefix(stem) for each in matrices} if stem else {}
     own = {}
     for key, variable in scope.items():
@@ -118,6 +118,7 @@ def _variables_of_matrix(matrices: list[str], name: str, stem: str, scope: Scope
 
 
 def _share_reaches(matrices: list[Variable]) -> bool:
+    """Whether any two of the matrices are measures of the same reaches."""
     pairs = combinations((each.values for each in matrices[:10]), 2)
     return any(one.shape == other.shape and same_reaches(one.ravel(), other.ravel()) for one, other in pairs)
 
@@ -127,7 +128,7 @@ def _commonest(lengths: list[int]) -> int:
 
 
 def _with_headings(scope: Scope) -> Table | None:
-    """A matrix whose columns are different things, beside a list of their names."""
+    """The table of a matrix that has a list of its columns' names beside it, if there is one."""
     lists = {key: each.values for key, each in scope.items() if each.values.ndim == 1 and not each.is_numeric}
     for key, texts in lists.items():
         names = distinct([str(text) for text in texts])
@@ -152,6 +153,7 @@ def _listed_trials(name: str, variable: Variable, trials: int) -> np.ndarray | N
 
 
 def _of_vectors(scope: Scope, length: int) -> Table:
+    """The table of the vectors that have this length."""
     fitting = {name: each.values for name, each in scope.items() if each.values.shape == (length,)}
     fitting |= {
         name: np.repeat(each.values, length) for name, each in scope.items() if _describes_one_person(name, each)
@@ -167,7 +169,7 @@ def _describes_one_person(name: str, variable: Variable) -> bool:
 
 
 def _of_matrix(name: str, scope: Scope, is_hand: bool, said: Mapping[str, str], reading: Reading) -> Table:
-    """With only vectors of trials beside it, a matrix becomes a column for each participant; otherwise all are long."""
+    """The table of one matrix of reaches: wide if only vectors of trials go with it, and otherwise long."""
     roles = {key: said.get(key.casefold(), role_by_name(key)) for key in scope}
     stored = scope[name].values.shape
     in_rows = _has_trials_in_rows(name, scope, roles, reading)

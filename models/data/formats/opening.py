@@ -1,4 +1,4 @@
-"""From files of any format to one table of named columns."""
+"""Opening files of any format as one table of named columns."""
 
 import codecs
 from collections.abc import Mapping, Sequence
@@ -26,17 +26,18 @@ Contents = list[tuple[File, Any]]
 
 
 def table_of(files: Sequence[File], reading: Reading) -> Table:
+    """The one table that these files hold together."""
     return table_from(contents_of(files), reading)
 
 
 def contents_of(given: Sequence[File]) -> Contents:
-    """The slow part of opening files, which no answer of the user's changes."""
+    """Unpacks and parses the files. This is the slow part of opening them, and no option changes its result."""
     files = unpacked(given)
     return list(zip(files, read_binary(files), strict=True))
 
 
 def glance_at(given: Sequence[File]) -> None:
-    """Refuse what is too large, or plainly no table, without the time that reading a large file takes."""
+    """Quickly refuses files that are too large or clearly hold no table, without reading all of a large one."""
     files = unpacked(given)
     if len(files) == 1 and binary_kind(files[0]) is None:
         start = files[0].content[:_GLANCE_BYTES]
@@ -47,7 +48,7 @@ def glance_at(given: Sequence[File]) -> None:
 
 
 def table_from(opened: Contents, reading: Reading) -> Table:
-    """Several files are joined into one table, with their names as a column."""
+    """The table in files that `contents_of` has opened. Several are combined, with their names as a column."""
     if len(opened) == 1:
         return _table_in(*opened[0], reading)
 
@@ -75,7 +76,7 @@ def table_from(opened: Contents, reading: Reading) -> Table:
 
 
 def _table_in(file: File, found: Any, reading: Reading) -> Table:
-    """`found` is what `binary_reader` made of a file that is not text."""
+    """The table in one file. `found` is what `binary_reader` found in it, if it is not text."""
     match binary_kind(file):
         case None:
             return with_trials_in_rows(table_in_text(decoded(file.content)), reading)
@@ -90,7 +91,7 @@ def _table_in(file: File, found: Any, reading: Reading) -> Table:
 
 
 def _sheets(texts: Mapping[str, str], chosen: str | None) -> dict[str, Table]:
-    """The sheets that hold a table of numbers. One of notes is passed over."""
+    """The sheets that hold a table of numbers. Others, such as a sheet of notes, are skipped."""
     sheets, problems = {}, []
     for name, text in texts.items():
         try:
@@ -109,7 +110,7 @@ def _sheets(texts: Mapping[str, str], chosen: str | None) -> dict[str, Table]:
 
 
 def _choose_table(tables: dict[str, Table], reading: Reading, doubt: str) -> Table:
-    """The one table of reaches among a file's sheets or variables, or all of them, with any that add to it."""
+    """Picks the sheets or variables that hold the reaches, asking if need be, and joins any that add columns."""
     main = combining.with_reaches(tables, reading.columns)
     by_case = {name.casefold(): name for name in tables} | {name: name for name in tables}
     if reading.sheet is not None and (name := by_case.get(reading.sheet) or by_case.get(reading.sheet.casefold())):

@@ -1,4 +1,4 @@
-"""Which way a matrix or a table lies: with a row for each trial, or a column for each."""
+"""Deciding whether a matrix or a table has a row for each trial or a column for each."""
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,11 @@ from reachlab.models.data.questions import Question
 from reachlab.models.fields import Array
 
 _CLEAR = 0.75
-"""Along the trials, neighbours must be this much more alike than along the other side, for the values to tell."""
+"""The values decide only if the `_roughness` along one side is under this share of that along the other."""
 
 
 def trials_in_rows(name: str, matrix: Array) -> bool:
-    """Whether a matrix that nothing else describes has a row for each trial. Where that is not plain, it is asked."""
+    """Whether a matrix has a row for each trial, judged by its shape and its values. It asks if they leave a doubt."""
     rows, columns = matrix.shape
     down, across = _roughness(matrix), _roughness(matrix.T)
     by_values = True if down < _CLEAR * across else False if across < _CLEAR * down else None
@@ -32,7 +32,7 @@ def trials_in_rows(name: str, matrix: Array) -> bool:
 
 
 def with_trials_in_rows(table: Table, reading: Reading) -> Table:
-    """A table of text or of a sheet, turned if its trials run along its rows and no column names participants."""
+    """The table, transposed if its trials run along its rows and no column names participants."""
     roles = {role_by_name(name) for name in table.names} | {role.lower() for role in reading.columns.values()}
     first = table.names[0]
     headings = labels(table.frame[first])[1] if table.kind(first) == "words" else []

@@ -1,4 +1,4 @@
-"""A table in text: its separator, its header and its rows."""
+"""Reading a table from text, such as CSV: its encoding, its separator and its rows."""
 
 import csv
 import io
@@ -26,7 +26,7 @@ _PLAIN_NUMBER = re.compile(r"[-+]?(?!0\d)(\d+[.,]?\d*|[.,]\d+)([eE][-+]\d+)?")
 
 
 class NoTable(InputError):
-    """The text is prose, or nothing. Among other files or sheets it is passed over."""
+    """The file holds no table of numbers. Among several files or sheets, such a one is skipped."""
 
 
 class Ragged(InputError):
@@ -38,6 +38,7 @@ class Ragged(InputError):
 
 
 def decoded(content: bytes) -> str:
+    """The text in a file's bytes. Anything that is clearly not text is refused."""
     # Text that is valid in several encodings is in the first of them. A table is too unlike prose to rank them by.
     matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=inf)
     text = next((str(match) for name in _ENCODINGS for match in matches if name in match.could_be_from_charset), "\0")
@@ -47,6 +48,7 @@ def decoded(content: bytes) -> str:
 
 
 def table_in_text(text: str, separator: str | None = None) -> Table:
+    """The table in a text. Without a `separator`, the one that splits its first rows is used."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     comments = re.findall(r"(?m)^[#%] (.*)", text[:10_000])
@@ -92,7 +94,7 @@ def _without_empty_rows(text: str) -> str:
 
 
 def _parsed(body: str, separator: str, names: Sequence[str], head: Sequence[Row]) -> pd.DataFrame:
-    """Columns that begin with anything but plain numbers keep their text, as do those that name people."""
+    """The rows below the header. Names of people, and columns that do not begin with plain numbers, stay as text."""
     commas = separator != "," and any(re.fullmatch(r"-?\d+,\d+", cell) for row in head for cell in row)
     texts = {name for name in names if role_by_name(name) in ("participant", "group")}
     groups = {name for name in texts if role_by_name(name) == "group"}  # one may be called "null"
@@ -156,5 +158,5 @@ def _is_prose(rows: Sequence[Row]) -> bool:
 
 
 def _quotes_row_names(first_character: str, separator: str) -> bool:
-    """Whether an extra cell in each row can be R's name for it. Between commas it may be half of a decimal."""
+    """Whether an extra cell in each row can be R's name for the row. Between commas it may be half of a decimal."""
     return separator != "," or first_character == '"'

@@ -31,7 +31,7 @@ _UNUSABLE = Variable(np.empty((0, 0, 0)))
 
 
 def variables_in(found: dict[str, Any]) -> Struct:
-    """`found` is a file as `binary_reader` printed it."""
+    """The variables in a file, from the JSON that `binary_reader` printed for it."""
     return {name: _decoded(name, value) for name, value in found["fields"].items()}
 
 
@@ -79,7 +79,7 @@ def _side_by_side(name: str, items: list[Variable | Struct]) -> Variable | Struc
 
 
 def _holds_a_group(struct: Struct) -> bool:
-    """Whether its reaches are a matrix, so that it is more than one participant's."""
+    """Whether a struct's reaches are a matrix, and so belong to several participants."""
     own = {name: each for name, each in struct.items() if isinstance(each, Variable) and each.is_measure}
     best = max(map(hand_rank, own), default=0)
     return bool(own) and all(each.values.ndim == 2 for name, each in own.items() if hand_rank(name) == best)

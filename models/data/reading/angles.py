@@ -1,4 +1,7 @@
-"""From the values in a file to hand angles from the target: directions in the room, whole turns, and cursor errors."""
+"""Converting a file's values to hand angles from the target.
+
+They may be directions in the room, angles past a half turn, or the cursor's errors.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,11 +24,12 @@ AS_THEY_ARE = "they are hand angles from the target"
 
 
 def wrapped(angle: Array) -> Array:
-    """From −180 to 180. An angle that is so already stays exactly as it is."""
+    """The same angles from −180° to 180°. Those that are already in that range keep every digit."""
     return np.where(np.abs(angle) > 180, np.round((angle + 180) % 360 - 180, 10), angle)
 
 
 def within_a_turn(hand: Array, notes: list[str]) -> Array:
+    """Wraps the hand angles, and notes how many that changed."""
     if count := (np.abs(hand) > 180).sum():
         notes.append(f"Angles past ±180° were wrapped ({count:,}).")
     return wrapped(hand) if count else hand
@@ -34,7 +38,10 @@ def within_a_turn(hand: Array, notes: list[str]) -> Array:
 def from_the_target(
     hand: Array, target: Array | None, position: np.ndarray, reading: Reading, notes: list[str]
 ) -> Array:
-    """`hand` is (columns of hand angles, rows); `target` and `position` have a value for each row."""
+    """Subtracts the target's direction, if the values are directions in the room.
+
+    `hand` is (columns of hand angles, rows); `target` and `position` have a value for each row.
+    """
     if reading.angles == "absolute" and target is None:
         raise InputError("directions in the room need the targets' too; give --target DEGREES or --column NAME=target")
     if target is None or reading.angles in ("hand", "error"):
@@ -51,6 +58,7 @@ def from_the_target(
 
 
 def reports_from_the_target(report: Array, target: Array | None, position: np.ndarray, notes: list[str]) -> Array:
+    """Subtracts the target's direction from the aim reports, if they are directions in the room."""
     known = np.isfinite(report)
     if target is not None and known.any():
         early = position - position[known].min()
@@ -74,7 +82,7 @@ def follows(values: Array, target: Array) -> bool:
 
 
 def ask_about_unnamed_targets(table: Table, unused: Sequence[str], hand: Array) -> None:
-    """Values that follow an unused column, in a file that names no target."""
+    """Asks whether an unused column holds the targets, if the values move with it."""
     for name in (name for name in unused if table.kind(name) == "setting"):
         if follows(hand[0], table.values(name)):
             doubt = "may hold the targets: the values follow it, as directions in the room would"
@@ -82,7 +90,7 @@ def ask_about_unnamed_targets(table: Table, unused: Sequence[str], hand: Array) 
 
 
 def ask_about_directions(unused: Sequence[str], hand: Array, position: np.ndarray) -> None:
-    """Values that are far from 0° from the start, in a file that names no target."""
+    """Asks whether the values are directions in the room, if they start far from 0° and no target is given."""
     if (start := _first_distance(hand, position)) > 60:
         first = np.radians(hand[:, position < _FIRST_TRIALS])
         mean = np.nanmean(np.exp(1j * first))
@@ -95,7 +103,7 @@ def ask_about_directions(unused: Sequence[str], hand: Array, position: np.ndarra
 
 
 def from_errors(recordings: list[Recording], name: str, reading: Reading, notes: list[str]) -> list[Recording]:
-    """The recordings less the rotation, where their values are the cursor's error. `name` is their column's."""
+    """Subtracts the rotation, if the values are the cursor's errors. `name` is that of their column."""
     if reading.angles in ("hand", "absolute"):
         return recordings
     jump, is_named = jump_in(recordings), mentions(name, "error")

@@ -1,4 +1,4 @@
-"""Columns that were given no role, but whose loss would change the result. Each is asked about."""
+"""Questions about unused columns that would change the result if they meant what they seem to."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -31,7 +31,7 @@ _ANSWERS = 8
 
 
 def missing_hand_error(table: Table, roles: Mapping[str, str], unused: Sequence[str]) -> InputError:
-    """Why there are no hand angles, with the columns that might hold them, the likeliest first."""
+    """The error for a table with no column of hand angles. It offers the columns that might hold them."""
     if name := next((name for name, role in roles.items() if role == "aim_report"), None):
         doubt = f"column {quoted(name)} holds aim reports, which are read together with the file of reaches"
         return Question.among(doubt, [Answer("columns", "hand", "look at them alone, in place of the hand", name)])
@@ -58,7 +58,7 @@ def missing_hand_error(table: Table, roles: Mapping[str, str], unused: Sequence[
 
 
 def ask_about_wide_columns(table: Table, measured: Sequence[str], unused: Sequence[str]) -> None:
-    """Of a table that names no participant: whether its columns are people, and which of them."""
+    """Asks which columns are participants, if that is unclear in a table with no participant column."""
     if len(measured) > 1 and not table.hints and measure_one_person(table, list(measured)):
         answers = [Answer("columns", "hand", "it holds the hand angles", name) for name in measured[:_ANSWERS]]
         both = " and ".join(map(quoted, measured[:2]))
@@ -78,7 +78,7 @@ def ask_about_wide_columns(table: Table, measured: Sequence[str], unused: Sequen
 
 
 def ask_about_long_columns(table: Table, unused: Sequence[str], columns: Columns) -> None:
-    """Of a long table: who the participants are, which group each is in, and where the days end."""
+    """Asks about an unused column of a long table that seems to mark participants, groups, days or blocks."""
     person = labels(columns["participant"])[0] if unused and "participant" in columns else None
     for name in unused:
         if table.kind(name) in ("measure", "counter", "empty") and not mentions(name, "person"):
@@ -112,6 +112,7 @@ def ask_about_long_columns(table: Table, unused: Sequence[str], columns: Columns
 
 
 def ask_about_exclusions(table: Table, unused: Sequence[str]) -> None:
+    """Asks about an unused column whose name or crosses seem to mark the bad reaches, or the good ones."""
     for name in (name for name in unused if table.kind(name) in ("words", "flag")):
         crosses = words_in(table.frame[name]) in ({"x"}, {"*"})
         role = "excluded" if _BAD.search(name) else "valid" if _GOOD.search(name) else "excluded" if crosses else None
@@ -121,7 +122,7 @@ def ask_about_exclusions(table: Table, unused: Sequence[str]) -> None:
 
 
 def ask_about_the_rotation(table: Table, unused: Sequence[str]) -> None:
-    """Where no column is named for the rotation: one that starts at 0° and steps to a few other angles may be it."""
+    """Asks whether an unused column holds the rotation, if it has 0° and a few other angles."""
     named = [name for name in unused if re.search(r"rot|pert|shift|offset|vmr", name, re.IGNORECASE)]
     for name in (*named, *unused):
         if table.kind(name) == "setting" and not mentions(name, "stage", "session", "other", "person"):
@@ -132,7 +133,7 @@ def ask_about_the_rotation(table: Table, unused: Sequence[str]) -> None:
 
 
 def ask_about_phases(table: Table, unused: Sequence[str], conditions: Array) -> None:
-    """A rotation that is never 0, as where its column gives only its size, beside one that says when it was on."""
+    """Asks about an unused column that says when the rotation was off, if the rotation is never 0°."""
     if not conditions[:, ANGLE].all():
         return
     for name in unused:
@@ -145,7 +146,7 @@ def ask_about_phases(table: Table, unused: Sequence[str], conditions: Array) -> 
 def ask_about_the_start(
     columns: Columns, chosen: Mapping[str, str], layout: Layout, conditions: Array, hand: Array
 ) -> None:
-    """A rotation that is never 0, though the hand stays put at first, as it would in a baseline."""
+    """Asks about a rotation that is never 0°, if the hand stays still at first as it would in a baseline."""
     name = str(columns["rotation"].name) if "rotation" in columns else None
     if name is None or name.casefold() in map(str.casefold, chosen) or not conditions[:, ANGLE].all():
         return
@@ -157,7 +158,7 @@ def ask_about_the_start(
 
 
 def ask_about_feedback(table: Table, unused: Sequence[str], columns: Columns, conditions: Array) -> None:
-    """Rows that are about to count as full feedback, though another column says that they had none, or a clamp."""
+    """Asks about an unused column that says "no cursor" or "clamp" on rows that would count as full feedback."""
     full = conditions[:, FEEDBACK] == FULL
     for name in unused:
         if table.kind(name) == "words":
@@ -207,7 +208,7 @@ def ask_about_cursor_flags(table: Table, unused: Sequence[str], layout: Layout, 
 
 
 def ask_about_direction(table: Table, unused: Sequence[str], layout: Layout, conditions: Array) -> None:
-    """Rotations that all start the same way, beside a column that calls some of them clockwise."""
+    """Asks about an unused column that calls some rotations clockwise, if their signs do not."""
     for name in (name for name in unused if table.kind(name) in ("words", "flag", "setting")):
         texts = words_in(table.frame[name])
         signed = _SIGNS.search(name) and texts in ({"-1", "1"}, {"-1", "0", "1"}, {"-1"})
@@ -218,7 +219,7 @@ def ask_about_direction(table: Table, unused: Sequence[str], layout: Layout, con
 
 
 def ask_about_the_clamp(table: Table, columns: Columns, chosen: Mapping[str, str]) -> None:
-    """A clamp's size that is never 0 or blank, with nothing to say on which trials the clamp was on."""
+    """Asks about a clamp size that is on every row, if no column says on which trials the clamp was on."""
     name = str(columns["clamp_size"].name) if "clamp_size" in columns else None
     if name is None or "clamp" in columns or name.casefold() in map(str.casefold, chosen):
         return

@@ -1,4 +1,4 @@
-"""What each row of a data file says that the participant was shown."""
+"""Reading each row's conditions: the rotation or the clamp, the feedback, the effector and any rest."""
 
 import re
 from typing import NamedTuple
@@ -53,6 +53,8 @@ _EFFECTORS = {"wrist": 0.0, "arm": 1.0, "shoulder": 1.0}
 
 
 class Shown(NamedTuple):
+    """What the participant was shown, for each row of a file."""
+
     conditions: Array
     """A row for each of the file's, as `lanes.sequence_of` takes them, but with no day breaks yet."""
     flashes: list[Flashes]
@@ -61,7 +63,7 @@ class Shown(NamedTuple):
 
 
 def shown_in(columns: Columns, layout: Layout, reached: np.ndarray, reading: Reading, notes: list[str]) -> Shown:
-    """`columns` are by role, and hold a rotation. `reached` says which rows have a reach."""
+    """The conditions of each row. `columns` must hold a rotation, and `reached` says which rows have a reach."""
     rotation = numbers(columns["rotation"])
     feedback = (
         _feedback_in(columns["feedback"], reading, notes) if "feedback" in columns else np.full(len(rotation), FULL)
@@ -120,7 +122,7 @@ def unrotated(column: pd.Series) -> np.ndarray:
 
 
 def directions_in(column: pd.Series) -> Array:
-    """−1 for clockwise, 1 for counter-clockwise, and NaN for neither. A flag says what its name does, such as CCW."""
+    """−1 for clockwise, 1 for counter-clockwise, and NaN for neither. In a flag named CW or CCW, 1 means that."""
     values = numbers_among(column, DIRECTIONS | FLAGS)
     said = re.search(r"(?<![a-z])(is)?(c?cw)(?![a-z])", str(column.name), re.IGNORECASE)
     if said and np.isin(values[np.isfinite(values)], (0, 1)).all():
@@ -154,7 +156,10 @@ def _with_signs(angle: Array, column: pd.Series, layout: Layout, notes: list[str
 
 
 def _marks_of(column: pd.Series, code: int) -> Array:
-    """Flags or numbers; or words, of which x and those that name this feedback are 1, or else the rarer of two."""
+    """A column that marks one kind of feedback, as numbers.
+
+    Among words, an x or a name for that feedback counts as 1. If there is neither, the rarer of two labels does.
+    """
     texts = [] if column.dtype.kind in "fiu" else [text.lower() for text in labels(column)[1] if not is_number(text)]
     words = {text: float(feedback_named(text) == code or text == "x") for text in texts}
     if not any(words.values()) and (texts or code == UNSEEN) and (two := rarer_label(column)):
@@ -198,7 +203,7 @@ def feedback_named(text: str) -> int | None:
 
 
 def _feedback_in(column: pd.Series, reading: Reading, notes: list[str]) -> Array:
-    """In a column that the user chose, such as one of phases, any other word is full feedback."""
+    """The code of each row's feedback. In a column that the user chose, an unknown word means full feedback."""
     texts = words_in(column)
     words = {text: float(FULL) for text in texts if _FULL_WORDS.search(text)}
     words |= {text: float(code) for text in texts if (code := feedback_named(text)) is not None} | _FEEDBACK
@@ -213,7 +218,7 @@ def _feedback_in(column: pd.Series, reading: Reading, notes: list[str]) -> Array
 
 
 def _ask_about_blanks(blank: np.ndarray, odd: bool) -> None:
-    """A missing rotation is a clamp, unless most are missing, or that is `odd`: it comes first, or others mark one."""
+    """Asks what a missing rotation means, if most are missing or it would be `odd` to take them for clamps."""
     if blank.any() and (odd or blank.mean() > 0.5):
         ways = {"clamp": "a clamp at 0°", "zero": "a rotation of 0°", "previous": "the same as the row above"}
         raise Question(
@@ -222,7 +227,7 @@ def _ask_about_blanks(blank: np.ndarray, odd: bool) -> None:
 
 
 def _within_a_turn(angle: Array, notes: list[str]) -> Array:
-    """A rotation of 330° is one of −30°. Any other past 180°, such as 360 or 333, is more likely a code."""
+    """Reads a rotation such as 330° as −30°. Others past 180°, such as 360 or 333, are asked about as codes."""
     wild = np.unique(angle[np.abs(angle) > 180])
     if len(wild) and ((wild >= 270) & (wild < 360)).all() and (len(wild) > 1 or wild[0] % 5 == 0):
         notes.append(f"Rotations from 270° to 360° were taken as negative ({(angle > 180).sum():,}).")
@@ -239,7 +244,7 @@ def _within_a_turn(angle: Array, notes: list[str]) -> Array:
 
 
 def _refuse_other_values(column: pd.Series, words: dict[str, float], flags: bool = True) -> None:
-    """Refuse numbers that would pass for one of the words."""
+    """Refuses any cell that is not one of the words or, with `flags`, 0 or 1."""
     for text in labels(column)[1]:
         if text.lower() not in words and not (flags and re.fullmatch(r"[01]([.,]0*)?", text)):
             allowed = ", ".join([*(("0", "1") if flags else ()), *(word for word in words if word not in FLAGS)])

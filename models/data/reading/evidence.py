@@ -1,4 +1,4 @@
-"""What the hand angles themselves say about the meaning of a column."""
+"""Statistical tests of what a column means, from how the hand angles behave."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -16,9 +16,9 @@ UNUSUAL_CURSOR = "marks trials on which people seem to have learned as if withou
 _LEARNERS = np.array(list(product((0.8, 0.9, 0.95, 0.98, 0.995), (0.01, 0.03, 0.06, 0.1, 0.15, 0.25, 0.4)))).T
 """The retentions and rates that are tried."""
 _PEOPLE, _TRIALS = 20, 1_000
-"""How much of the data is tried."""
+"""How many participants and trials the simple learners are fitted to."""
 _REACHES = 60_000
-"""How many reaches are searched for the correction of slips, which is a faint sign."""
+"""How many reaches `_extra_correction` uses. Its effect is small, so it needs many."""
 _CONVINCING = 30
 """Twice the log of the likelihood ratio. It is high, since a one-state learner leaves correlated residuals."""
 
@@ -37,6 +37,7 @@ class Jump(NamedTuple):
 
 
 def jump_in(recordings: Sequence[Recording]) -> Jump:
+    """Measures the `Jump` of the values, which tells a cursor's error from a hand angle."""
     moved = changed = level = size = 0.0
     jitters = []
     for each in recordings:
@@ -56,7 +57,7 @@ def jump_in(recordings: Sequence[Recording]) -> Jump:
 
 
 def feedback_marked_by(flag: Array, layout: Layout, conditions: Array, hand: Array) -> list[str]:
-    """The roles of a flag under which a simple learner explains the reaches clearly better, the best first.
+    """The roles, best first, that would let a simple learner explain the reaches clearly better if the flag had them.
 
     `flag` and `conditions` have a row for each of the file's, and `hand` is (columns of hand angles, rows).
     """
@@ -85,7 +86,7 @@ def misfit_under(layout: Layout, conditions: Array, hand: Array) -> float:
 
 
 def late_start(layout: Layout, conditions: Array, hand: Array) -> int:
-    """How many trials pass before anyone learns, under a rotation that is said to be always on. 0 if that is unsure."""
+    """How many trials pass before anyone learns, under a rotation that is said to be always on. It is 0 if unclear."""
     values, seen, _, angle = _sample(layout, conditions, hand)
     mean = mean_of((values * np.sign(angle)).reshape(-1, angle.shape[1]), axis=0)
     seen = seen.any(axis=0) & np.isfinite(mean)

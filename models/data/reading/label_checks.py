@@ -1,4 +1,4 @@
-"""Columns whose labels matter but do not explain themselves: numbered targets, and types of trial."""
+"""Columns whose labels need explaining: targets that are only numbered, and types of trial."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -39,6 +39,7 @@ class LabelValues(NamedTuple):
 
 
 def targets_in(table: Table, reading: Reading) -> LabelValues | None:
+    """The direction of each numbered target, from the option `targets`."""
     if reading.targets is None:
         return None
     with explained("targets"):
@@ -50,6 +51,7 @@ def targets_in(table: Table, reading: Reading) -> LabelValues | None:
 
 
 def trial_types_in(table: Table, reading: Reading) -> LabelValues | None:
+    """The feedback code of each type of trial, from the option `trial_types`."""
     if reading.trial_types is None:
         return None
     with explained("trial_types"):
@@ -67,7 +69,7 @@ def with_feedback(conditions: Array, feedback: Array) -> Array:
 def ask_about_numbered_targets(
     table: Table, unused: Sequence[str], hand: Array, position: np.ndarray, baseline: int
 ) -> None:
-    """Values that differ by a column's label far more than they scatter, as directions in the room do.
+    """Asks for the targets' directions, if the values differ by a label far more than they scatter.
 
     Only the first trials count, or the `baseline` trials before any rotation, since learning differs by target too.
     """
@@ -102,7 +104,7 @@ def ask_about_numbered_targets(
 
 
 def ask_about_trial_types(table: Table, unused: Sequence[str], layout: Layout, conditions: Array, hand: Array) -> None:
-    """A column of three or more labels, under some of which people learned as if without the usual cursor."""
+    """Asks about a column of three or more labels, if people learned under some as if they had no cursor."""
     names = [name for name in unused if table.kind(name) != "flag" and not mentions(name, "other", "stage")]
     for name, codes, texts in _labelled_among(table, names, 3, _MAX_TYPES):
         if found := _feedback_by_label(codes, layout, conditions, hand):
@@ -124,7 +126,7 @@ def _feedback_by_label(codes: np.ndarray, layout: Layout, conditions: Array, han
         return with_feedback(conditions, np.where(np.isin(codes, some), _FEEDBACKS[role], np.nan))
 
     def misfit(trial: tuple[Sequence[int], str]) -> float:
-        """Each further label must take 3% off it."""
+        """The misfit with these labels in this role. Each further label must lower it by 3% to be worth it."""
         return misfit_under(layout, taken(*trial), hand) * 1.03 ** len(trial[0])
 
     def convincing(sets: Iterable[Sequence[int]]) -> list[tuple[Sequence[int], str]]:
@@ -175,16 +177,18 @@ def _centre(angles: Array) -> tuple[float, Array]:
 
 
 def _rounded(directions: Array, tolerance: float) -> Array:
+    """The directions on the likeliest grid that fits them all."""
     grids = (spacing * np.round(directions / spacing) + 0.0 for spacing in _SPACINGS)
     return next(grid for grid in grids if np.abs(grid - directions).max() <= tolerance)
 
 
 def _as_option(column: str, said: Mapping[str, str]) -> str:
+    """The value of the option `targets` or `trial_types`, such as "target: 1=0, 2=90"."""
     return f"{column}: {', '.join(f'{label}={value}' for label, value in said.items())}"
 
 
 def _parsed(text: str, table: Table, value_of: Callable[[str], float]) -> LabelValues:
-    """The reverse of `_as_option`."""
+    """Reads what `_as_option` writes."""
     named = [name for name in table.names if text.casefold().startswith(f"{name.casefold()}:")]
     column = max(named, key=len, default=None)
     *pairs, rest = re.split(r"=([^,=]*)(?:,|$)", text[len(column or "") + 1 :])

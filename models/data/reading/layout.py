@@ -1,4 +1,4 @@
-"""Where each row of a data file belongs: whose it is, and which trial."""
+"""Placing each row of a data file: whose reach it is, and on which trial."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,7 +22,10 @@ MAX_PARTICIPANTS = 10_000
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """A unit is a participant of a long table, or the rows that all the columns of a wide one share."""
+    """The place of each row in a grid of units by trials.
+
+    In a long table a unit is a participant. In a wide one it is a set of rows, which all its columns share.
+    """
 
     units: list[tuple[str, str]]
     """The group and participant of each; either may be empty."""
@@ -66,7 +69,7 @@ class Layout:
 
 
 def layout_of(columns: Columns, unused: pd.DataFrame, hand: Array, reading: Reading, notes: list[str]) -> Layout:
-    """`columns` are by role, `hand` is (columns of hand angles, rows), and an `unused` column may explain a doubt."""
+    """The place of each row. `hand` is (columns of hand angles, rows); `unused` columns may explain repeated trials."""
     width, rows = hand.shape
     columns = dict(columns)
     if "trial" in columns and reading.duplicates == "people":
@@ -106,7 +109,7 @@ def layout_of(columns: Columns, unused: pd.DataFrame, hand: Array, reading: Read
 
 
 def complete_labels(columns: Columns, role: str, rows: int) -> tuple[np.ndarray, list[str]]:
-    """`cells.labels` for a column that may be absent, but has no gaps."""
+    """A column's labels, as `cells.labels` gives them. The column may be absent, but may have no empty cell."""
     if role not in columns:
         return np.zeros(rows, int), [""]
     codes, names = labels(columns[role])
@@ -130,7 +133,7 @@ def _days(columns: Columns, unit: np.ndarray) -> np.ndarray:
 
 
 def _refuse_mistyped_name(units: list[tuple[str, str]], unit: np.ndarray, position: np.ndarray, numbered: bool) -> None:
-    """A participant with a row or two, which another participant lacks, is that other under a mistyped name."""
+    """Refuses a participant who has only the few rows that another lacks, since that name was probably mistyped."""
     counts = np.bincount(unit)
     usual, fewest = int(np.sort(counts)[len(counts) // 2]), int(counts.argmin())
     if counts[fewest] > 3 or usual < 30:
@@ -145,7 +148,7 @@ def _refuse_mistyped_name(units: list[tuple[str, str]], unit: np.ndarray, positi
 
 
 def _ask_about_row_counts(units: list[tuple[str, str]], unit: np.ndarray, unused: pd.DataFrame) -> None:
-    """Without trial numbers, a dropped row would shift all that follow it."""
+    """Asks whether rows were dropped from a file without trial numbers, since that would shift all later trials."""
     ways = {"order": "none was dropped; number the rows in the file's order"}
     for name, column in unused.items():
         values = numbers_among(column)

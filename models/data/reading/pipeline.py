@@ -1,4 +1,4 @@
-"""From a table to recordings: the steps of reading a data file, in order."""
+"""The steps from a table to recordings. `data_in` runs them in order."""
 
 import re
 from collections import Counter
@@ -171,7 +171,7 @@ def _hand_angles(
 
 
 def _by_role(table: Table, roles: Mapping[str, str]) -> Columns:
-    """Where several flags tell of feedback, such as during the reach and at its end, any one of them will do."""
+    """The column of each role. Several flags of feedback, such as online and end point, become one: any will do."""
     flags = [name for name, role in roles.items() if role == "feedback"]
     merged = len(flags) > 1 and all(table.kind(name) == "flag" and role_by_name(name) != "feedback" for name in flags)
     named = {
@@ -184,7 +184,7 @@ def _by_role(table: Table, roles: Mapping[str, str]) -> Columns:
 
 
 def _filled_down(columns: Columns, notes: list[str]) -> Columns:
-    """The labels that are written only on the first row of each participant, group, day or block, on all its rows."""
+    """Copies a participant, group, day or block down its rows, where it is written only on the first of them."""
     filled: Columns = {}
     for role in ("participant", "group", "day", "block"):
         if role in columns and (blank := columns[role].isna()).mean() > 0.6 and not blank.iloc[0]:
@@ -194,6 +194,7 @@ def _filled_down(columns: Columns, notes: list[str]) -> Columns:
 
 
 def _notes_on_unused(table: Table, roles: Mapping[str, str], measured: list[str]) -> list[str]:
+    """Notes that list the unused columns, and any other measure of the hand among them."""
     unused = [name for name, role in roles.items() if role == "ignore" and name.casefold() != "simulated"]
     notes = [f"{UNUSED}: {', '.join([*unused, *table.left_out])}."] if unused or table.left_out else []
     others = [name for name in unused if hand_rank(name) > 2 and table.kind(name) == "measure"]
@@ -205,7 +206,7 @@ def _notes_on_unused(table: Table, roles: Mapping[str, str], measured: list[str]
 
 
 def _trials_across(columns: Columns, values: Array, roles: Mapping[str, str]) -> tuple[Columns, Array]:
-    """A table with a row for each participant and a column for each trial, made long."""
+    """Makes a long table of one that has a row for each participant and a column for each trial."""
     owners = pd.DataFrame({role: columns[role] for role in ("participant", "group") if role in columns})
     if owners.duplicated().any():
         column_for(roles, "hand")  # it is a long table, which has one
@@ -232,7 +233,7 @@ def _beside_the_hand(columns: Columns, layout: Layout, factor: float, notes: lis
 
 
 def _cues(column: pd.Series, notes: list[str]) -> Array:
-    """Whole numbers stay as they are. Anything else is numbered from 1, in alphabetical order."""
+    """Each row's cue. Whole numbers stay as they are, and other labels are numbered from 1 in alphabetical order."""
     codes, texts = labels(column)
     if all(re.fullmatch(r"-?\d+", text) or text.lower() in FLAGS for text in texts):
         return numbers(column, FLAGS)
@@ -254,7 +255,7 @@ def _recordings(
     followed: list[schedules.Followed], layout: Layout, values: Array, beside: Mapping[str, Array],
     measured: list[str], groups: list[str], notes: list[str],
 ) -> Iterator[Recording]:  # fmt: skip
-    """`values` is (columns of hand angles, rows), and `groups` has one for each of those columns."""
+    """A recording for each group and schedule. `values` is (columns, rows), and `groups` has one for each column."""
     hand = np.stack([layout.spread(column) for column in values], axis=1)
     grids = {name: layout.first_of(column) for name, column in beside.items()}
     present = np.logical_or.reduce(np.isfinite(hand), axis=2)

@@ -1,4 +1,4 @@
-"""The schedules that participants followed: from the file's own columns, or from the lanes of a study."""
+"""Finding the schedule that each participant followed, in the file's own columns or among a study's lanes."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -27,6 +27,7 @@ Followed = tuple[tuple[Item, ...], list[int]]
 
 
 def require_rotations(columns: Columns, layout: Layout) -> None:
+    """Raises NoSchedule unless a column gives the rotations as numbers."""
     if "rotation" in columns and columns["rotation"].dtype.kind in "fi" and columns["rotation"].notna().any():
         return
     words = labels(columns["rotation"])[1] if "rotation" in columns else []
@@ -36,6 +37,7 @@ def require_rotations(columns: Columns, layout: Layout) -> None:
 
 
 def require_sizes(shown: Shown, columns: Columns, layout: Layout) -> None:
+    """Raises NoSchedule if the rotations are only 0 and ±1, which says when they were on but not their size."""
     size = np.abs(shown.conditions[shown.conditions[:, FEEDBACK] != CLAMPED, ANGLE])
     if size.max(initial=0) == 1 and not (size % 1).any():
         name = quoted(columns["rotation"].name)
@@ -44,7 +46,8 @@ def require_sizes(shown: Shown, columns: Columns, layout: Layout) -> None:
 
 
 def own_schedules(shown: Shown, layout: Layout, reached: np.ndarray, notes: list[str]) -> list[Followed]:
-    # A row with neither a rotation nor a reach says nothing, where other participants can.
+    """The schedules that the file's own columns give."""
+    # A row with neither a rotation nor a reach is skipped, so that other participants' rows fill it in.
     silent = shown.blank & ~reached & (len(layout.units) > 1)
     with explained("schedule"):
         tables = _distinct_schedules(layout, shown.conditions, ~silent, notes)
@@ -63,6 +66,7 @@ def _phase_lengths(columns: Columns, layout: Layout) -> list[int]:
 def given_schedules(
     study: Experiment, columns: Columns, layout: Layout, reading: Reading, notes: list[str]
 ) -> Iterator[Followed]:
+    """For each group, the lane that the user chose, or the one of its name, or else the only one of its length."""
     lanes = {group.name.casefold(): group for group in study.groups if group.steps}
     if reading.lane is not None and reading.lane.casefold() not in lanes:
         raise not_one_of(reading.lane, (lane.name for lane in lanes.values()), ["lane"])

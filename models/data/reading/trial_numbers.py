@@ -1,4 +1,4 @@
-"""From a file's trial numbers to each row's place, where they start again, run on, or repeat."""
+"""Turning a file's trial numbers into positions, also where they start again, run on or repeat."""
 
 import re
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ MEANINGS = {
     "block": "it names blocks that follow one another",
 }
 _MANY = 0.1
-"""A share of rows above which repeated trials are no slip, but the way the file is numbered."""
+"""If more than this share of the rows repeat a trial number, that is how the file is numbered, and no mistake."""
 
 
 def positions(
@@ -78,7 +78,7 @@ def rank_within(unit: np.ndarray, order: np.ndarray) -> np.ndarray:
 
 
 def numbers_in_labels(names: Sequence[str]) -> Array | None:
-    """The number in each label, if they are like "Day 2" and "Day 10", which have an order wherever their rows are."""
+    """The number in each label, if all are like "Day 2" and "Day 10", and otherwise None."""
     if all(map(is_number, names)):
         return numbers(pd.Series(names))
     if (
@@ -99,7 +99,7 @@ def are_whole_sessions(part: np.ndarray, columns: Columns) -> bool:
 
 
 def roles_for(name: str, whole: bool, has_people: bool) -> dict[str, str]:
-    """What a column that divides someone's rows may be, the likeliest first."""
+    """The roles to offer for a column that divides a participant's rows, the likeliest first."""
     apart = "group" if has_people else "participant"
     if mentions(name, "session"):
         order = ["day", "block", apart]
@@ -114,9 +114,9 @@ def question_about(
     twice: np.ndarray, columns: Columns, unused: pd.DataFrame, unit: np.ndarray, position: np.ndarray,
     hand: Array, answered: bool,
 ) -> Question:  # fmt: skip
-    """Why trials repeat: a column tells them apart, their numbers start again, or some rows are there twice.
+    """The question about repeated trials: a column may tell them apart, numbers may restart, or rows be copies.
 
-    `answered` says that the user has already told what the new starts are, and that this did not settle it.
+    `answered` means that the user has already said what the restarts are, and that repeats remain.
     """
     has_people = bool(unit.any()) or len(hand) > 1
     copies = pd.DataFrame({"unit": unit, "position": position, "hand": hand[0]}).duplicated()[twice].mean() > 0.9
@@ -182,9 +182,10 @@ def _block_order(column: pd.Series, unit: np.ndarray, notes: list[str]) -> np.nd
 def _end_to_end(
     position: np.ndarray, stage: np.ndarray, group: np.ndarray, unit: np.ndarray, names: pd.Series | None
 ) -> np.ndarray:
-    """Positions that run on through the stages. Each is as long as anyone in the group has it: rows may be missing.
+    """Positions that run on through days or blocks.
 
-    Participants whose blocks have different `names` in one place did them in another order, and are counted apart.
+    Rows may be missing, so each stage is as long as anyone in the group has it. Participants who did the named blocks
+    in another order are counted apart.
     """
     if names is not None:
         done = pd.DataFrame({"unit": unit, "stage": stage, "name": labels(names)[0]}).drop_duplicates()

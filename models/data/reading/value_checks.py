@@ -1,4 +1,4 @@
-"""Signs that the numbers in a file do not mean what they seem to, and the remedy that the user chose."""
+"""Checks that the numbers are hand angles in degrees, and not codes, sums, lengths or radians."""
 
 import re
 from collections.abc import Sequence
@@ -17,7 +17,10 @@ _RADIANS = 3.2
 
 
 def without_codes(hand: Array, reading: Reading, simulated: bool, notes: list[str]) -> Array:
-    """A simulated learner may run away to any angle, so its values are not doubted."""
+    """The hand angles with NaN for the user's missing code. It asks about any value that looks like such a code.
+
+    A simulated learner may run away to any angle, so its large values are accepted.
+    """
     if reading.missing_code not in (None, "none") and (count := (hand == reading.missing_code).sum()):
         hand = np.where(hand == reading.missing_code, np.nan, hand)
         notes.append(f"Values of {reading.missing_code:g} were taken as missing ({count:,}).")
@@ -30,7 +33,7 @@ def without_codes(hand: Array, reading: Reading, simulated: bool, notes: list[st
 
 
 def _ask_about_large_values(large: Array, reading: Reading, simulated: bool) -> None:
-    """An angle that was never wrapped stays below two turns, and is not the same whole number again and again."""
+    """Asks about a value that cannot be an unwrapped angle: one past two turns, or one whole number repeated."""
     values, counts = np.unique(large, return_counts=True)
     is_whole = values % 1 == 0
     is_code = is_whole & (np.abs(values) >= 360) & (2 * counts > len(large)) & (reading.missing_code != "none")
@@ -44,7 +47,7 @@ def _ask_about_large_values(large: Array, reading: Reading, simulated: bool) -> 
 
 
 def _ask_about_fillers(hand: Array) -> None:
-    """A filler is a possible angle, but comes far more often than any near it, and between other values."""
+    """Asks about a 0 or ±99 that comes far more often than the angles near it, since it may mean a missing reach."""
     for filler, least in ((-99, 2), (99, 2), (0, max(5, hand.size / 100))):
         if np.count_nonzero(hand == filler) < least:
             continue
@@ -57,7 +60,7 @@ def _ask_about_fillers(hand: Array) -> None:
 
 
 def refuse_summary_rows(values: Array) -> None:
-    """A spreadsheet's last rows often sum up those above, and would pass for trials. `values` is (columns, rows)."""
+    """Refuses a final row of sums or means, which would pass for a trial. `values` is (columns, rows)."""
     values = values[:50]
     for row in range(max(values.shape[1] - 4, 4), values.shape[1]):
         above, last = values[:, :row], values[:, row]
@@ -69,6 +72,7 @@ def refuse_summary_rows(values: Array) -> None:
 
 
 def refuse_lengths(names: Sequence[str]) -> None:
+    """Refuses a column whose name ends in a unit of length."""
     for name in names:
         if unit := re.search(r"[\s_(\[](cm|mm|px|pixels)[)\]]?$", name, re.IGNORECASE):
             raise InputError(f"column {quoted(name)} is in {unit[1]}; give hand angles, in degrees from the target")
@@ -93,14 +97,14 @@ def degrees_per_unit(hand: Array, angles: Array, reading: Reading, notes: list[s
 
 
 def reports_without_codes(report: Array, notes: list[str]) -> Array:
-    """Most trials have no report, and files often mark those with a number such as 999."""
+    """The aim reports with NaN for a code such as 999, which files often write where there was no report."""
     if count := (coded := np.abs(report) > 360).sum():
         notes.append(f"Aim reports past ±360 were taken as missing ({count:,}).")
     return np.where(coded, np.nan, report)
 
 
 def in_degrees(target: Array, factor: float) -> Array:
-    """Targets are in radians if the hand angles are, unless they go past a whole turn of those."""
+    """Converts targets or aim reports from radians if the hand angles were, unless they are too large for radians."""
     return np.round(factor * target, 6) if factor != 1 and not (np.abs(target) > 2 * _RADIANS).any() else target
 
 
@@ -113,7 +117,7 @@ def bad_reaches(column: pd.Series, role: str) -> np.ndarray:
 
 
 def without_marked(hand: Array, columns: Columns, notes: list[str]) -> Array:
-    """`hand` is (columns of hand angles, rows), and `columns` are by role."""
+    """The hand angles, with NaN on the rows that a column of the role "excluded" or "valid" leaves out."""
     for role in ("excluded", "valid"):
         if role in columns:
             out = bad_reaches(columns[role], role) & np.isfinite(hand)

@@ -1,4 +1,4 @@
-"""The cells of a schedule that was pasted or saved as a table, checked column by column."""
+"""Reading and checking the cells of a schedule, column by column."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -30,7 +30,7 @@ def _word(allowed: Mapping[str, Any], forgiven: Mapping[str, Any], cell: str) ->
 
 
 def _angle(limit: float, cell: str) -> float:
-    """No angle is in the thousands, so a comma in one is a decimal comma."""
+    """An angle within ±`limit`. No angle is in the thousands, so a comma in one is a decimal comma."""
     return number(cell.replace(",", ".") if re.fullmatch(r"[-+−]?\d*,\d+\s?°?", cell) else cell, -limit, limit)
 
 
@@ -70,12 +70,13 @@ NAMES = "rotation, feedback, clamp, flashes_cm, effector, target, cue, aim, rest
 
 
 def key_of(name: str) -> str | None:
-    """What a column holds, by its name here or in data files."""
+    """Which of a schedule's columns this name stands for, by its name in schedules or in data files."""
     key = _SPELLINGS.get(bare(name)) or role_by_name(name)
     return "clamp" if key == "clamp_size" else key if key in _READERS else None
 
 
 def is_bookkeeping(name: str) -> bool:
+    """Whether a column, such as one of notes or row numbers, can be skipped without a word."""
     return bare(name) in _BOOKKEEPING or name == "column 1"  # an unnamed first column numbers the rows
 
 
@@ -86,6 +87,7 @@ def meant_by(name: str) -> str | None:
 
 
 def read_column(key: str, name: str, cells: Sequence[str]) -> list[Any]:
+    """The checked value of each cell, and None for an empty one."""
     values: dict[str, Any] = dict.fromkeys(MISSING)
     for row, cell in enumerate(cells):
         if cell not in values:
@@ -97,5 +99,5 @@ def read_column(key: str, name: str, cells: Sequence[str]) -> list[Any]:
 
 
 def refusal(row: int, column: str, cause: str) -> InputError:
-    """Rows count from the first below the header."""
+    """The error for one cell. `row` counts from 0, at the first row below the header."""
     return InputError(f"row {row + 1:,}, column {quoted(column)}: {cause}")

@@ -1,4 +1,4 @@
-"""From the checked columns of a schedule to lanes."""
+"""Building lanes from the checked columns of a schedule."""
 
 from itertools import groupby, pairwise
 from typing import Any
@@ -94,7 +94,7 @@ def rows_by_lane(columns: Columns, name: str) -> dict[str, list[int]]:
 
 
 def trials_per_step(columns: Columns, lanes: dict[str, list[int]]) -> int:
-    """How many rows each step has, if all have as many, alike but for their targets; otherwise 1."""
+    """How many rows make a step, if every step has as many and they differ only in their targets; otherwise 1."""
     if "step" not in columns or "trial" not in columns:
         return 1
     steps = [list(alike) for rows in lanes.values() for _, alike in groupby(rows, columns["step"].__getitem__)]
@@ -107,9 +107,10 @@ def trials_per_step(columns: Columns, lanes: dict[str, list[int]]) -> int:
 
 
 def lane_of(name: str, columns: Columns, rows: list[int], per_step: int) -> Group | None:
-    """A table for each stretch between breaks. With a column of blocks, one for each block, or a block if it can be.
+    """The lane of these rows, or None if their targets need a step for each trial.
 
-    None where only a step for each trial can hold the targets.
+    Each stretch between breaks becomes a table. With a column of blocks, each block becomes a `Block` if it is regular,
+    and a table if not.
     """
     day, exported = columns["day"], "step" in columns and columns["block"][0]
     before = [1 if exported else day[rows[0]], *(day[row] for row in rows)]

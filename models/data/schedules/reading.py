@@ -54,7 +54,7 @@ def read_schedule(path: str | Path) -> Study:
 
 
 def schedule_in(given: Sequence[File]) -> Lanes | None:
-    """The lanes of files that all hold schedules, and None for any others, such as those of data."""
+    """The lanes in these files if all of them hold schedules, and None if any holds something else, such as data."""
     files = unpacked(given) if any(_suffix(file) == ".zip" for file in given) else given
     if len(files) == 1 and _suffix(files[0]) in WORKBOOKS and len(files[0].content) <= _MAX_WORKBOOK_BYTES:
         table = _if_schedule(files[0])
@@ -94,7 +94,7 @@ def _if_schedule(file: File) -> Table | None:
 
 
 def _lanes_in_files(files: Sequence[File]) -> Lanes:
-    """Each file gives its own lanes, and all count their steps alike."""
+    """The lanes of several files. If their trials per step differ, every trial becomes a step."""
     if len(files) == 1:
         return _lanes_in_file(files[0])
     _within_limit(len(files))
@@ -129,7 +129,7 @@ def _within_limit(lanes: int) -> None:
 
 
 def pasted(text: str) -> Lanes:
-    """Numbers alone, in one column or one row, are rotations. Anything else needs the columns' names above it."""
+    """The lanes in pasted cells. One column or row of numbers is rotations; anything else needs a row of names."""
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     cells = lines[0].split("\t") if len(lines) == 1 else lines
     if cells and is_number(cells[0]):
@@ -144,6 +144,7 @@ def pasted(text: str) -> Lanes:
 
 @contextmanager
 def _by_row() -> Iterator[None]:
+    """Rewords the error for a row that is too long, so that it names the row."""
     try:
         yield
     except Ragged as ragged:
@@ -153,7 +154,7 @@ def _by_row() -> Iterator[None]:
 
 
 def _lanes_in(table: Table, name: str, by_trial: bool = False) -> Lanes:
-    """`name` is the lane's, unless a column names the groups. With `by_trial`, every row is a step."""
+    """The lanes in a table. One is called `name` unless a column names groups. With `by_trial`, each row is a step."""
     names = _names_by_key(table)
     if len(table.frame) > MAX_TRIALS:
         raise InputError(f"{len(table.frame):,} rows; the limit is {MAX_TRIALS:,}")
@@ -193,7 +194,7 @@ def _without_numbers(table: Table) -> set[str]:
 
 
 def _names_by_key(table: Table) -> dict[str, str]:
-    """Refuses a column that it does not know, unless that holds only words."""
+    """The table's name for each column of a schedule. An unknown column is refused, unless it holds only words."""
     names: dict[str, str] = {}
     for name in table.names:
         if (key := key_of(name)) and names.setdefault(key, name) != name:

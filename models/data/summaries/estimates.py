@@ -34,7 +34,7 @@ class Difference(NamedTuple):
 
 
 def mean_with_interval(values: Array) -> Mean:
-    """The interval is Student's."""
+    """The mean, with Student's 95% interval."""
     values = values[np.isfinite(values)]
     n = len(values)
     mean = float(values.mean()) if n else math.nan

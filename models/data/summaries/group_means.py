@@ -1,4 +1,4 @@
-"""The participants who are averaged together, whichever schedules they followed."""
+"""Pooling the participants of a group for its mean, whichever schedules they followed."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ _SIDES = {1: "+", -1: "−", 0: "0"}
 
 @dataclass(frozen=True, eq=False)
 class Pool:
-    """Its arrays are as long as its longest schedule, with NaN past the end of a shorter one."""
+    """Participants who are averaged together. Arrays are as long as the longest schedule, and padded with NaN."""
 
     name: str
     recordings: tuple[Recording, ...]
@@ -36,7 +36,7 @@ class Pool:
 
     @cached_property
     def schedule(self) -> Schedule:
-        """For drawing. Of several, it has the mean angles, and the feedback that most participants had."""
+        """The schedule to draw. Where there are several, it has their mean angles and the commonest feedback."""
         longest = max((each.schedule for each in self.recordings), key=len)
         if len(self.recordings) == 1:
             return longest
@@ -53,7 +53,7 @@ class Pool:
         return self._stacked(each.per_trial[name] for each in self.recordings)
 
     def average(self, curves: Iterable[Array]) -> Array:
-        """Of a curve for each recording, the mean over participants."""
+        """The mean of one curve for each recording, each weighted by its number of participants."""
         stacked = self._stacked(np.asarray(curve, float)[None] for curve in curves)
         people = np.array([[len(each.participants)] for each in self.recordings]) * np.isfinite(stacked)
         with np.errstate(invalid="ignore"):
@@ -81,6 +81,7 @@ def mean_and_error(values: Array) -> tuple[Array, Array]:
 
 
 def _sides(name: str, recordings: Sequence[Recording]) -> list[Pool]:
+    """One pool, or a pool for each direction if the recordings would cancel in a mean."""
     if not opposed(recordings):
         return [Pool(name, tuple(recordings))]
     sides: dict[int, list[Recording]] = {}

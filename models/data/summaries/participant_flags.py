@@ -1,4 +1,4 @@
-"""Participants who stand out from their group. They are pointed out, and only the user leaves anyone out."""
+"""Flagging participants who differ from their group. A flag leaves nobody out; only the user does that."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -23,7 +23,7 @@ class Flag(NamedTuple):
 
 
 def flags_by_participant(data: Data) -> dict[str, list[Flag]]:
-    """By participant, for those who have a flag."""
+    """The flags of each participant who has any."""
     found = {}
     for recordings in by_group(data).values():
         names = [name for each in recordings for name in each.participants]
@@ -36,6 +36,7 @@ def flags_by_participant(data: Data) -> dict[str, list[Flag]]:
 
 
 def _flags(own: Array, usual: Array, unit: str) -> Iterator[Flag]:
+    """The flags that one participant's `_measures` earn, against the medians of their group."""
     (reaches, noise, learning, error), (usual_reaches, usual_noise, usual_learning, _) = own, usual
     if reaches < usual_reaches / 2:
         yield Flag("few reaches", f"{reaches:,.0f} {unit}, where the group's median is {usual_reaches:,.0f}")

@@ -46,6 +46,8 @@ class Contrast(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Summary:
+    """Each participant's mean hand angle in each window, with the groups' means and the tests between them."""
+
     data: Data
     windows: tuple[Window, ...]
 
@@ -67,7 +69,7 @@ class Summary:
 
     @property
     def notes(self) -> list[str]:
-        """What a reader of the means must know, besides the data's own notes."""
+        """Notes on how the means were formed, in addition to the data's own notes."""
         notes = [
             f"The {len(pool.recordings):,} schedules of group {quoted(pool.name)} are averaged together."
             for pool in self.pools
@@ -141,7 +143,7 @@ class Summary:
         return pd.DataFrame(rows, columns=["kind", "window", "group", "minus", *numbers])
 
     def document(self) -> dict[str, Any]:
-        """Everything, for JSON. A number that cannot be had is None."""
+        """The whole summary as JSON values. A number that cannot be computed is None."""
         changes = [
             {"group": pool.name, "windows": [each.first, each.second]} | _numbers(each)
             for pool in self.pools
@@ -193,8 +195,8 @@ class Summary:
 def summary(data: Any, windows: Windows | None = None, **options: Any) -> Summary:
     """Each participant's mean hand angle in each window, with the groups' means and differences.
 
-    `data` is what `read_data` gave, or what it takes, with its options. `windows` is like {"late": (201, 280)};
-    by default they are the usual ones for the schedule.
+    `data` is what `read_data` gave, or what it takes, with its options; a file need not have a schedule. `windows` is
+    like {"late": (201, 280)}; by default they are the usual ones for the schedule.
     """
     try:
         return summary_of(read_to_describe(data, **options), windows)
@@ -203,7 +205,7 @@ def summary(data: Any, windows: Windows | None = None, **options: Any) -> Summar
 
 
 def summary_of(data: Data | Endpoints, windows: Windows | None = None) -> Summary:
-    """Schedules that run opposite ways in one group raise a question, even where a fit has no need to ask it."""
+    """The summary of data that has been read. It asks about opposite schedules in a group, which would cancel."""
     if not isinstance(data, Data):
         raise InputError("a summary is of hand angles over trials, and this data holds end points")
     for recordings in by_group(data).values():

@@ -1,4 +1,4 @@
-"""Named stretches of trials, and the usual ones for a schedule."""
+"""Windows, which are named stretches of trials, and the usual ones for a schedule."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,7 +20,7 @@ Number = Annotated[int, between(0, 10**9, whole=True)]
 
 
 class Window(Frozen):
-    """Both ends are included. They are the file's trial numbers, or the cycles of data averaged in cycles."""
+    """A stretch of the file's trials, or of cycles if the data was averaged in cycles. Both ends are included."""
 
     name: Name
     first: Number
@@ -82,7 +82,7 @@ def step_numbers(data: Data) -> tuple[int, int]:
 
 
 def usual_windows(data: Data) -> list[Window]:
-    """Those of baseline, early, late, reversal, relearning, aftereffect and rebound that the schedule has.
+    """Whichever of baseline, early, late, reversal, relearning, aftereffect and rebound the schedule has.
 
     They come from the largest group that was perturbed, and from the mean of its schedules if it had several.
     """

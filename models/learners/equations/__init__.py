@@ -1,1 +1,4 @@
-"""Learners written as a few lines of equations. The text is parsed against a short list, and never run as it stands."""
+"""Learners written as a few lines of equations.
+
+The text is parsed into a tree of allowed operations, and is never run as Python.
+"""

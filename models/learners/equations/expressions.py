@@ -1,4 +1,4 @@
-"""The right-hand side of an equation: from text to a tree that holds nothing but the listed syntax."""
+"""Parsing the right-hand side of an equation into a tree of allowed operations."""
 
 import ast
 import math
@@ -45,7 +45,7 @@ class Term:
 
 
 def term_in(text: str) -> Term:
-    """Python's parser gets only operators and stand-ins, so that no name or number of the user's ever reaches it."""
+    """The tree of an expression. Python's parser sees only operators and placeholders, never the user's own words."""
     leaves: list[Term] = []
     words: list[str] = []
     for token in _TOKEN.finditer(text):

@@ -1,4 +1,4 @@
-"""The learner that some equations declare: a built-in one, or one that a user has typed."""
+"""Making a `Learner` from equations, for a built-in learner or one that a user has typed."""
 
 import math
 from collections.abc import Mapping
@@ -27,7 +27,7 @@ _WIDENING = 'widen its range, under "More" on the page or as "ranges" in the stu
 
 
 def learner_from(text: str, parameters: tuple[Parameter, ...], **more: Any) -> Learner:
-    """`parameters` declares each one that the text uses, and `more` is the rest of a Learner's declaration."""
+    """The learner of these equations. `parameters` declares all that they use, and `more` is passed to `Learner`."""
     equations = equations_in(text)
     fields, symbols = fields_of(equations), {parameter.name: parameter.symbol for parameter in parameters}
     functions = functions_of(equations, list(symbols))
@@ -46,7 +46,7 @@ def learner_from(text: str, parameters: tuple[Parameter, ...], **more: Any) -> L
 
 @lru_cache(maxsize=64)
 def typed_learner(text: str, ranges: tuple[tuple[str, tuple[float, float]], ...] = ()) -> Learner:
-    """A parameter that has no value yet starts in the middle of its range."""
+    """The learner that a user typed. Each parameter's default is the middle of its range."""
     equations = equations_in(text)
     spans = {name: dict(ranges).get(name, USUAL_RANGE) for name in equations.parameters}
     return learner_from(

@@ -1,4 +1,4 @@
-"""From a learner's text to its checked lines, and to what each name in them is."""
+"""Parsing a learner's equations into checked lines, and finding its states, quantities and parameters."""
 
 import re
 from dataclasses import dataclass

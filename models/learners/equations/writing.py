@@ -19,7 +19,7 @@ _SIGNS = {"-": "−", "<=": "≤", ">=": "≥", "!=": "≠", "==": "="}
 
 
 def written(term: Term, spell: Callable[[str], str], times: str = "·", least: int = 0) -> str:
-    """With only the brackets that it needs. `spell` gives what stands for a name."""
+    """A term as text, with only the brackets that it needs. `spell` gives the text for each name."""
     rank = _RANKS.get(term.text if term.kind == "arithmetic" else term.kind, 6)
 
     def part(index: int, needs: int) -> str:
@@ -44,7 +44,7 @@ def written(term: Term, spell: Callable[[str], str], times: str = "·", least: i
 
 
 def in_one_line(equations: Equations) -> str:
-    """For a caption."""
+    """All the equations on one line, for a caption."""
     rules = [f"{line.name} {'←' if line.updates else '='} {written(line.term, str)}" for line in equations.lines]
     return "; ".join([*rules, *(f"global {name}" for name in equations.global_states)])
 
@@ -52,7 +52,7 @@ def in_one_line(equations: Equations) -> str:
 def explanation_of(
     equations: Equations, functions: Functions, symbols: Mapping[str, str], at: Mapping[str, Any]
 ) -> Explanation:
-    """`symbols` has each parameter's, in the order that the functions take them."""
+    """Each equation with one step's numbers. `symbols` has the parameters in the order that the functions take."""
     variance = flash_variance(SimpleNamespace(blur=at["blur"]), SimpleNamespace(flash_noise=at["flash_noise"]))
     seen, share, fields = float(variance < np.inf), trust(variance, at["noise"]), fields_of(equations)
     trial = Trial(

@@ -22,7 +22,7 @@ from reachlab.models.study.study import Study
 
 
 def first_typed() -> Model:
-    """Where "Your own…" begins: a single rate."""
+    """The single-rate model with which "Your own…" begins."""
     return Model(name=TYPED, equations=FIRST_EQUATIONS, parameters=FIRST_VALUES)
 
 
@@ -82,7 +82,7 @@ def retyped(study: Study, index: int, text: str, earlier: Mapping[str, Setting])
 
 
 def widened(model: Model, name: str, value: object) -> Model:
-    """With a range that holds this value, if the parameter is a typed one."""
+    """The model with a range that holds this value, if the parameter is one of its equations'."""
     if not model.equations or name not in equations_in(model.equations).parameters:
         return model
     (low, high), value = model.ranges.get(name, USUAL_RANGE), number(value, -MAX_VALUE, MAX_VALUE)

@@ -1,4 +1,4 @@
-"""Remembering that one model was refitted to another, for as long as that is still true of the curves."""
+"""Remembering that one model was refitted to match another, until either of them or the design changes."""
 
 import zlib
 
@@ -23,7 +23,7 @@ def matched_pair(study: Study) -> tuple[Model, Model] | None:
 
 
 def checksum_of(study: Study, model: Model, target: Model) -> tuple[int, int]:
-    """Of the two models, and of all else that decides their curves. Names and labels do not count."""
+    """Checksums of the two models, and of all else that decides their curves. Names and labels do not count."""
     parts = [str((study.seed, study.trials_per_step))]
     for group in study.visible_groups:
         own = [sorted(group.parameters.get(each.label, {}).items()) for each in (model, target)]

@@ -1,4 +1,4 @@
-"""The one way to change a study: replace the value at a place, and check all that holds it."""
+"""The way to change a study: replace the value at a place, and check every part that contains it."""
 
 from collections.abc import Callable, Collection, Iterable
 from itertools import count
