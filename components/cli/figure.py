@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+from reachlab.components.cli.figure_options import figure_options
 from reachlab.components.cli.options import output_option, study_argument
 from reachlab.components.cli.output import output_to
 from reachlab.components.export import api
@@ -10,7 +11,6 @@ from reachlab.components.export.schedules import schedule_content
 from reachlab.components.export.spreadsheet import TABLE_ENDINGS
 from reachlab.components.figures.catalog import FIGURES, remakes
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.export import SIZES
 
 _FORMATS = [suffix[1:] for suffix in api.ALL_SUFFIXES]
 _EPILOG = """The output's ending gives the format: .pdf, .svg or .png; .csv, .tsv or .xlsx for the plotted numbers,
@@ -25,27 +25,20 @@ Figures:
 @click.command("figure", epilog=_EPILOG)
 @study_argument
 @output_option
-@click.option("--figure", "name", metavar="NAME", help="Which figure. By default the one that the study shows.")
-@click.option("--size", type=click.Choice(list(SIZES), case_sensitive=False), help="85 mm, 174 mm or 16:9.")
-@click.option("--width-mm", metavar="MM", help="The exact width.")
-@click.option("--height-mm", metavar="MM", help="The exact height. By default what the content needs.")
-@click.option("--font-pt", metavar="PT", help="The size of the text. By default it suits the width.")
-@click.option("--dpi", metavar="N", help="The resolution of a PNG, from 300.")
-@click.option("--panel", "panels", multiple=True, metavar="NAME", help="Show only this panel; may be repeated.")
+@figure_options("Which figure. By default the one that the study shows.")
 @click.option("--group", "groups", multiple=True, metavar="NAME", help="Show only this group; may be repeated.")
-@click.option("--letters/--no-letters", default=None, help="Letter the panels.")
-@click.option("--strip/--no-strip", default=None, help="Draw the sequences above the plots.")
-@click.option("--greyscale/--colour", default=None, help="Tell lines apart without colour.")
 @click.option("--format", "kind", type=click.Choice(_FORMATS, case_sensitive=False), help="For standard output: svg.")
 @click.option("--schedule", is_flag=True, help="Write the trial schedule, a row per trial, and no figure.")
-def command(study: Study, output: Path | None, kind: str | None, schedule: bool, **choices: Any) -> None:
+def command(
+    study: Study, output: Path | None, figure: dict[str, Any], groups: tuple[str, ...], kind: str | None, schedule: bool
+) -> None:
     """Export a figure, its numbers, script or caption, or the schedule."""
     endings = TABLE_ENDINGS if schedule else api.ALL_SUFFIXES
     if kind and f".{kind}" not in endings:
         raise click.UsageError(f"the schedule is a table, and cannot be written as {kind}")
-    out = output_to(output, (f".{kind}", "") if kind else endings, remakes=remakes(study, choices["name"]))
+    out = output_to(output, (f".{kind}", "") if kind else endings, remakes=remakes(study, figure.get("name")))
     ending = out.ending or (f".{kind}" if kind else ".csv" if schedule else ".svg")
     if schedule:
-        out.write(schedule_content(api.with_groups(study, choices["groups"]), ending))
+        out.write(schedule_content(api.with_groups(study, groups), ending))
     else:
-        out.write(api.content_of(study, ending, **choices))
+        out.write(api.content_of(study, ending, groups=groups, **figure))

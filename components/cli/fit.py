@@ -4,12 +4,15 @@ from typing import Any
 import click
 
 from reachlab.components.cli.data_options import GivenData, pairs, reads_data
+from reachlab.components.cli.figure_options import figure_options, figure_output, window_option
 from reachlab.components.cli.options import json_option, output_option
 from reachlab.components.cli.output import FIGURE_HELP, JSON, REPORT, note_inputs, output_to
 from reachlab.components.cli.progress import scheduler_option, working
 from reachlab.components.cli.terminal import remark
+from reachlab.components.export.api import content_of
 from reachlab.components.export.fit_report import fit_text
 from reachlab.components.figures.fit import result_figure
+from reachlab.models.data.summaries.windows import Window
 from reachlab.models.errors import InputError
 from reachlab.models.fitting import api
 from reachlab.models.outputs import same_file
@@ -50,6 +53,8 @@ def _setting(text: str) -> Any:
 @click.option("--folds", metavar="N", help="Folds of held-out participants; 5 when models are compared.")
 @click.option("--starts", metavar="N", help="How many starting points the search tries; 10.")
 @click.option("--seed", metavar="N", help="The seed of the starts and the resamples; 0.")
+@figure_options("Write this figure: means, results (for a paper), parameters or participants.")
+@window_option("A window of the results figure; may repeat. By default, the usual ones for the schedule.")
 @reads_data
 @click.option("--save-study", type=click.Path(dir_okay=False, path_type=Path), help="Also save the fit as a study.")
 @scheduler_option
@@ -57,13 +62,15 @@ def _setting(text: str) -> Any:
 @output_option
 def command(
     data: GivenData, contrasts: bool, scheduler: str | None, as_json: bool, output: Path | None,
-    save_study: Path | None, **options: Any,
+    save_study: Path | None, figure: dict[str, Any], windows: list[Window] | None, **options: Any,
 ) -> None:  # fmt: skip
     """Fit learners to data, and compare them."""
     if contrasts == bool(data.paths):
         raise InputError("give either a data file or --contrasts")
     options["models"] = _models(options["models"], data.study)
-    out, study_out = output_to(output, REPORT, as_json=as_json), output_to(save_study, JSON)
+    figure |= {"windows": windows} if windows else {}
+    out = figure_output(output, as_json) if figure else output_to(output, REPORT, as_json=as_json)
+    study_out = output_to(save_study, JSON)
     if output and save_study and same_file(output, save_study):
         raise InputError(f"-o and --save-study both name {output}; give each a file of its own")
     given = {key: value for key, value in options.items() if value}
@@ -86,4 +93,7 @@ def command(
 
     if save_study:
         study_out.write(write(result.study()))
+    if figure:
+        out.write(content_of(result, out.ending, **figure))
+        return
     out.deliver(result.table, lambda: result_figure(result), lambda: fit_text(result), result.document)

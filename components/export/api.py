@@ -1,5 +1,6 @@
 """Exporting a figure. The page, the command line and Python all come through here."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -31,10 +32,11 @@ def figure(source: Any, path: str | Path | None = None, **choices: Any) -> "Canv
 
     A `path` is written too, in the format of its ending. What is not chosen is as the study's view has it:
 
-    - name: which figure, such as "curves" or "vetter-fig6"
+    - name: which figure, such as "curves", "vetter-fig6" or, of data or a fit, "results"
     - size: "one-column", "two-columns" or "slide"; or width_mm, and perhaps height_mm
     - font_pt, dpi
-    - panels, groups: the names of those to show
+    - panels, groups: the names of those to show; a results figure has its panels in that order
+    - windows: for a results figure, as in {"late": (201, 280)}
     - letters, strip, greyscale: True or False
     """
     from reachlab.components.export import sheet
@@ -49,7 +51,7 @@ def figure(source: Any, path: str | Path | None = None, **choices: Any) -> "Canv
     return drawn
 
 
-def content_of(source: Study | Figure, suffix: str, **choices: Any) -> bytes:
+def content_of(source: Any, suffix: str, **choices: Any) -> bytes:
     """The figure in the format of a file with this ending."""
     return render(describe(source, **choices), suffix.lower())
 
@@ -60,30 +62,44 @@ def describe(
     name: str | None = None,
     panels: Iterable[str] | None = None,
     groups: Iterable[str] | None = None,
+    windows: Any = None,
     **settings: Any,
 ) -> Figure:
     """The figure to export. Its study records these choices, and leaves out whatever is hidden."""
     if not isinstance(source, Study | Figure | str | Path):
         from reachlab.components.figures.results import figure_of
 
-        source, name = figure_of(source, name), None
+        source, name = figure_of(source, name, windows), None
+    elif windows:
+        raise InputError("windows belong to the results figure of data or of a fit")
     if isinstance(source, Figure):
         if name or groups:
             raise InputError("a finished figure takes no name or groups; give a study")
-        described = finishing.finished(source, _settings(source.study.view.export, **settings))
+        described = finishing.finished(source, settings_with(source.study.view.export, **settings))
     else:
         study = with_groups(load(source) if isinstance(source, str | Path) else source, groups)
         study = catalog.showing(study, name.lower() if name else catalog.name_in(study))
-        view = changed(study.view, export=_settings(study.view.export, **settings))
+        view = changed(study.view, export=settings_with(study.view.export, **settings))
         if panels and view.page == "workbench":
             view, panels = changed(view, panels=_chosen(panels, possible_panels(study), "panels")), None
         described = finishing.describe(changed(study, view=view))
-    if not panels:
-        return described
-    keys, view = [panel.key for panel in described.panels], described.study.view
-    shown = _chosen(panels, keys, "panels")
-    export = changed(view.export, hidden_panels=[key for key in keys if key not in shown])
-    return replace(described, study=changed(described.study, view=changed(view, export=export)))
+    return _with_panels(described, panels) if panels else described
+
+
+def _with_panels(figure: Figure, wanted: Iterable[str]) -> Figure:
+    """One word of their keys names several panels, such as a row or a column of a grid."""
+    keys, study = [panel.key for panel in figure.panels], figure.study
+    named = {key: [key] for key in keys}
+    for word in dict.fromkeys(word for key in keys for word in _words(key) if word not in keys):
+        named[word] = [key for key in keys if word in _words(key)]
+    shown = dict.fromkeys(key for name in _chosen(wanted, list(named), "panels") for key in named[name])
+    hidden, order = [key for key in keys if key not in shown], list(shown) if figure.ordered_freely else []
+    export = changed(study.view.export, hidden_panels=hidden, panel_order=order)
+    return replace(figure, study=changed(study, view=changed(study.view, export=export)))
+
+
+def _words(key: str) -> list[str]:
+    return [word for word in re.split(r"[:,\s]+", key) if word != "and"]
 
 
 def render(described: Figure, suffix: str) -> bytes:
@@ -117,8 +133,8 @@ def _inputs(source: Any, name: str | None) -> Iterable[str | Path]:
     return () if Path(source).suffix.lower() in SUFFIXES and catalog.remakes(load(source), name) else [source]
 
 
-def _settings(saved: ExportView, size: str | None = None, **given: Any) -> ExportView:
-    """A new width also gives up the saved height, which belonged with the old one."""
+def settings_with(saved: ExportView, size: str | None = None, **given: Any) -> ExportView:
+    """The saved settings with those given. A new width also gives up the saved height."""
     given = {key: value for key, value in given.items() if value is not None}
     if size is not None:
         (size,) = _chosen(size, list(SIZES), "size")

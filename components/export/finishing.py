@@ -33,7 +33,8 @@ def finished(figure: Figure, settings: ExportView) -> Figure:
         raise InputError("there is nothing to draw; give a visible group at least one block, and show a line")
     hidden = [key for key in keys if key in settings.hidden_panels]
     name = study.view.export.figure if study.view.page == "papers" else None
-    settings = changed(settings, figure=name, hidden_panels=hidden if hidden != keys else ())
+    order = [key for key in settings.panel_order if key in keys and figure.ordered_freely]
+    settings = changed(settings, figure=name, hidden_panels=hidden if hidden != keys else (), panel_order=order)
     study = plotted.cut(changed(study, view=changed(study.view, export=settings)))
     if study.view.page == "workbench" and hidden:  # a figure that only borrows the workbench's study
         study = changed(study, view=changed(study.view, export=settings))

@@ -56,15 +56,17 @@ def data_figure(data: Data, comparison: Comparison | None = None) -> Figure:
     """
     pools, study = curves_of(data), study_for(data, comparison.study() if comparison else None)
     hand = hand_panel(data, pools, pale=comparison is not None)
-    caption = [f"Hand angle of {data}, as mean ± SE, over the perturbation with its sign turned."]
+    hand = replace(hand, caption="The hand angle as mean ± SE, over the perturbation with its sign turned.")
+    caption = [f"Data of {data}."]
     panels = [hand, *_aim_panel(data, pools, comparison)]
     if comparison:
         # With many groups only the best model is drawn.
         labels = [comparison.best] if len(pools) > 3 else [model.label for model in comparison.models]
         curves = [s for label in labels for s in _fitted(comparison, pools, label, comparison.curves(label))]
-        panels = [replace(hand, series=(*hand.series, *curves)), *panels[1:], _residual_panel(comparison, pools)]
         by = comparison.method["by"]
-        caption += [f"Lines are fits to {_FITTED_TO[by]}{', averaged' if by == 'participant' else ''}."]
+        told = f"{hand.caption} Lines are fits to {_FITTED_TO[by]}{', averaged' if by == 'participant' else ''}."
+        hand = replace(hand, series=(*hand.series, *curves), caption=told)
+        panels = [hand, *panels[1:], _residual_panel(comparison, pools)]
         caption += [comparison.verdict(titles=True)]
     lanes = study.groups if all(len(pool.recordings) == 1 for pool in pools) and step_numbers(data)[0] == 1 else ()
     return Figure(
@@ -220,10 +222,20 @@ def contrasts_figure(result: ContrastFit) -> Figure:
     ends = PEOPLE - STANDARD_ERROR, PEOPLE + STANDARD_ERROR
     series = (
         Series(
-            "people ± SE", at - 0.27, PEOPLE, Style(emphasis="ghost"), "bars", *ends, 0.25, meta={"signal": "people"}
+            "people ± SE",
+            at,
+            PEOPLE,
+            Style(emphasis="ghost"),
+            "bars",
+            *ends,
+            0.25,
+            meta={"signal": "people"},
+            shift=-0.27,
         ),
         *(
-            Series(text, at + 0.27 * hue, values, Style(hue), "bars", width=0.25, meta={"model": label, "signal": key})
+            Series(
+                text, at, values, Style(hue), "bars", width=0.25, meta={"model": label, "signal": key}, shift=0.27 * hue
+            )
             for hue, (text, key, values) in enumerate(
                 (("fitted to all nine", "fitted", result.fit.predicted), ("left out", "left_out", result.left_out))
             )

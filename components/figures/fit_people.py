@@ -13,6 +13,10 @@ def people_figure(comparison: Comparison, people: People) -> Figure:
     groups = np.array([person.group for person in people.members])
     names, free = list(dict.fromkeys(groups.tolist())), people.free
     x = Axis("", (-0.6, len(names) - 0.4), tuple((float(at), name or "everyone") for at, name in enumerate(names)))
+    told = (
+        f"For the parameters of {people.model.title}, each dot is the fit to one participant, "
+        "beside the median with its 95% interval."
+    )
     panels = []
     for parameter in (each for each in people.space.free if each.name in free):
         series = []
@@ -20,13 +24,13 @@ def people_figure(comparison: Comparison, people: People) -> Figure:
             values = people.values(parameter.name)[groups == name]
             meta = {"group": name, "model": people.model.label, "signal": parameter.name}
             middle, low, high = np.array(typical_of(values), dtype=float)[:, None]
+            places, apart = np.full(len(values), float(at)), np.linspace(-0.3, 0.1, len(values))
+            whose = {"participant": [person.participants[0] for person in people.members if person.group == name]}
+            median = meta | {"signal": f"median {parameter.name}"}
             series += [
-                Series("", at + np.linspace(-0.3, 0.1, len(values)), values, Style(at, 0, "thin"), "points", meta=meta),
-                Series("", np.array([at + 0.25]), middle, Style(None, 0, "strong"), "points", low, high, meta=meta),
+                Series("", places, values, Style(at, 0, "thin"), "points", meta=meta, shift=apart, details=whose),
+                Series("", places[:1], middle, Style(None, 0, "strong"), "points", low, high, meta=median, shift=0.25),
             ]
         y = Axis(parameter.name.replace("_", " ") + (f" ({parameter.unit})" if parameter.unit else ""))
-        panels.append(Panel(parameter.name, x, y, tuple(series)))
-    caption = f"{people.model.title}: a dot for each participant, beside the median with its 95% interval."
-    return Figure(
-        "Participants' parameters", tuple(panels), on_fit_page(comparison.study()), columns=2, caption=caption
-    )
+        panels.append(Panel(parameter.name, x, y, tuple(series), remarks=(told,)))
+    return Figure("Participants' parameters", tuple(panels), on_fit_page(comparison.study()), columns=2)

@@ -12,6 +12,7 @@ from reachlab.components.figures import fit as figures
 from reachlab.components.figures.data import curves_of
 from reachlab.components.figures.description import Figure, Panel
 from reachlab.components.figures.fit_people import people_figure
+from reachlab.components.figures.paper_results import results_figure
 from reachlab.components.pages.fit import gestures, participants, windows
 from reachlab.components.pages.fit.looking import shown, view_of
 from reachlab.components.pages.fit.page import act
@@ -19,6 +20,7 @@ from reachlab.components.pages.fit.state import focus_of, work
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import button
 from reachlab.components.widgets.frames import plot, stroke, table
+from reachlab.models.data.summaries.summary import Summary
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.contrasts import ContrastFit
 from reachlab.models.fitting.methods import methods_paragraph
@@ -53,8 +55,11 @@ def figures_of(screen: Screen) -> dict[str, Callable[[], Figure]]:
         "participants": participants.figures(screen, found),
         "windows": windows.figures(screen),
     }
-    first = views[view_of(screen) or "means"]
-    return first | {title: draw for own in views.values() for title, draw in own.items()}
+    first, summary = views[view_of(screen) or "means"], screen.once(windows.summary_on_show)
+    paper = partial(results_figure, found.data, summary if isinstance(summary, Summary) else None, result)
+    return (
+        first | {"Results for a paper": paper} | {title: draw for own in views.values() for title, draw in own.items()}
+    )
 
 
 def _fit_figures(result: Comparison) -> dict[str, Callable[[], Figure]]:

@@ -1,0 +1,66 @@
+"""The options that shape an exported figure, for `figure` and for the commands whose results have figures."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from reachlab.components.cli.output import Output, output_to
+from reachlab.components.export import api
+from reachlab.models.errors import InputError
+from reachlab.models.study.views.export import SIZES, ExportView
+
+Command = Callable[..., None]
+
+_PANEL_HELP = "Show only this panel; may be repeated. A results figure has them in the order given."
+_OPTIONS = {
+    "size": click.option("--size", type=click.Choice(list(SIZES), case_sensitive=False), help="85 mm, 174 mm or 16:9."),
+    "width_mm": click.option("--width-mm", metavar="MM", help="The exact width."),
+    "height_mm": click.option("--height-mm", metavar="MM", help="The exact height. By default what the content needs."),
+    "font_pt": click.option("--font-pt", metavar="PT", help="The size of the text. By default it suits the width."),
+    "dpi": click.option("--dpi", metavar="N", help="The resolution of a PNG, from 300."),
+    "panels": click.option("--panel", "panels", multiple=True, metavar="NAME", help=_PANEL_HELP),
+    "letters": click.option("--letters/--no-letters", default=None, help="Letter the panels."),
+    "strip": click.option("--strip/--no-strip", default=None, help="Draw the sequences above the plots."),
+    "greyscale": click.option("--greyscale/--colour", default=None, help="Tell lines apart without colour."),
+}
+
+
+def figure_options(which: str) -> Callable[[Command], Command]:
+    """Give a command --figure, with `which` as its help, and the rest. It receives those given as `figure`."""
+
+    def decorated(command: Command) -> Command:
+        @wraps(command)
+        def gathered(**others: Any) -> None:
+            given = {key: value for key in ("name", *_OPTIONS) if (value := others.pop(key)) not in (None, ())}
+            # A mistake in these is told before any long work.
+            api.settings_with(ExportView(), **{k: v for k, v in given.items() if k not in ("name", "panels")})
+            command(figure=given, **others)
+
+        for option in reversed([click.option("--figure", "name", metavar="NAME", help=which), *_OPTIONS.values()]):
+            gathered = option(gathered)
+        return gathered
+
+    return decorated
+
+
+def figure_output(path: Any, as_json: bool) -> Output:
+    """Where a result's figure goes. The ending chooses the picture, its numbers or its caption."""
+    if path is None or str(path) == "-" or as_json:
+        raise InputError("a figure needs an output, as in -o figure.pdf; .csv gives its numbers and .txt its caption")
+    return output_to(path, [each for each in api.ALL_SUFFIXES if each != ".py"])
+
+
+def window_option(help_text: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--window", "windows", multiple=True, metavar="NAME=FIRST:LAST", callback=_windows, help=help_text
+    )
+
+
+def _windows(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> Any:
+    """A window without a name is called by its trials."""
+    from reachlab.models.data.summaries.windows import window_of
+
+    pairs = (text.rpartition("=") for text in given)
+    return [window_of(name or span, span) for name, _, span in pairs] or None

@@ -1,0 +1,71 @@
+"""A results figure for a paper: all that is known of one set of data, in panels that users choose and order."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from reachlab.components.figures.data import ZERO, curves_of, hue_among, legend_only, positions, trial_axis
+from reachlab.components.figures.description import Axis, Figure, Panel, Series, Style
+from reachlab.components.figures.fit import data_figure
+from reachlab.components.figures.fit_people import people_figure
+from reachlab.components.figures.summary import dots_panel
+from reachlab.models.data.recordings import Data
+from reachlab.models.data.summaries.group_means import Pool
+from reachlab.models.data.summaries.summary import Summary
+from reachlab.models.fitting.comparison import Comparison
+
+_DASHES = (0, 1, 2, 3, 5)
+_MAX_STATES = 5
+
+
+def results_figure(data: Data, summary: Summary | None = None, comparison: Comparison | None = None) -> Figure:
+    """Without a `comparison` it has no fits, and without a `summary` no windows."""
+    over_trials = data_figure(data, comparison)
+    hand, *others = over_trials.panels
+    panels = [_schedule(hand), replace(hand, key="data and fits" if comparison else "data", weight=2.4), *others]
+    if comparison:
+        panels += _states(comparison, curves_of(data))
+    if summary and summary.windows:
+        panels.append(replace(dots_panel(summary, tested=True), weight=2, note=""))
+    if comparison:
+        panels += _parameters(comparison)
+    return replace(over_trials, title="Results", panels=tuple(panels), strip=(), shared_x=False, ordered_freely=True)
+
+
+def _schedule(hand: Panel) -> Panel:
+    """The traces that the hand is drawn over, with the sign that the perturbation had."""
+    traces = [each for each in hand.series if each.meta.get("model") == "schedule"]
+    kinds = list(dict.fromkeys(each.meta["signal"] for each in traces))
+
+    def as_given(trace: Series) -> Series:
+        kind, hue = trace.meta["signal"], trace.style.hue
+        words = [trace.meta["group"] if hue is not None else "", kind if len(kinds) > 1 else ""]
+        return replace(trace, label=", ".join(filter(None, words)), y=0 - trace.y, style=Style(hue, kinds.index(kind)))
+
+    y = Axis(f"{kinds[0] if len(kinds) == 1 else 'perturbation'} (°)")
+    caption = "The perturbation, averaged over any schedules that a group has."
+    return Panel("schedule", hand.x, y, tuple(map(as_given, traces)), marks=hand.marks, weight=0.55, caption=caption)
+
+
+def _states(comparison: Comparison, pools: Sequence[Pool]) -> Iterator[Panel]:
+    """Of the leading learner. With several groups a colour is a group and a dash a state; with one, a colour is."""
+    data, model = comparison.data, comparison.fitted(comparison.best)
+    signals = [each for each in model.learner.signals if each.panel == "state" and not each.occasional]
+    if model.learner.samples or not 1 < len(signals) <= _MAX_STATES:
+        return
+    series = []
+    for number, signal in enumerate(signals):
+        curves = dict(zip(data.recordings, comparison.state_curves(model.label, signal.name), strict=True))
+        style = Style(part=number) if len(pools) == 1 else Style(variant=_DASHES[number])
+        series.append(legend_only(signal.label, style))
+        for index, pool in enumerate(pools):
+            y, hue = pool.average(curves[each] for each in pool.recordings), hue_among(pools, index)
+            meta = {"group": pool.name, "model": model.label, "signal": signal.name}
+            series.append(Series("", positions(data, pool.steps), y, replace(style, hue=hue), meta=meta))
+    caption = f"The states of {model.title} as it was fitted, with the sign of the hand."
+    yield Panel("states", trial_axis(data), Axis("state (°)"), tuple(series), marks=ZERO, weight=1.5, caption=caption)
+
+
+def _parameters(comparison: Comparison) -> Iterator[Panel]:
+    people = next((each for each in comparison.people if each.model.label == comparison.best), None)
+    for panel in people_figure(comparison, people).panels if people and people.free else ():
+        yield replace(panel, key=f"parameters: {panel.key}", small=True, weight=1.5)
