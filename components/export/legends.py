@@ -36,7 +36,11 @@ def legends_of(figure: Figure) -> list[Legend]:
     legends, said = [], set[Entry]()
     for panel in figure.panels:
         entries = _entries(panel)
-        heading = _whose(figure, panel, named) if figure.columns == 1 and not panel.title else ""
+        if figure.ordered_freely:  # any of its panels may come first, so several list the same
+            listed = {(entry.label, entry.kind) for entry in said}
+            entries = tuple(entry for entry in entries if (entry.label, entry.kind) not in listed)
+        in_doubt = figure.columns == 1 and not panel.title and not figure.study.view.shows_results
+        heading = _whose(figure, panel, named) if in_doubt else ""
         again = heading or (figure.columns == 1 and len(entries) <= 3)  # which costs no room
         legends.append(Legend(heading, entries if again or not said.issuperset(entries) else ()))
         said.update(entries)

@@ -30,6 +30,8 @@ class Inks:
     """The looks of the lines that are one learner's states. In grey their markers follow those of the hues."""
     markers: tuple[tuple[str, str], ...]
     """Those that lines may take: none that the figure's points in ink have, which mean something else."""
+    pale: frozenset[Style]
+    """The looks of data beneath a fit. In grey they stay pale and solid, since dashes would pass for noise."""
 
     @classmethod
     def of(cls, figure: Figure, font_pt: float, greyscale: bool) -> "Inks":
@@ -42,7 +44,8 @@ class Inks:
         in_ink = (each.style for each in series if each.kind == "points" and each.style.hue is None)
         taken = {_POINTS[style.variant % 4] for style in in_ink}
         markers = tuple(marker for marker in _MARKERS if marker[0] not in taken)
-        return cls(theme, font_pt * 0.13, greyscale, tuple(sorted(hues)), tuple(bars), tuple(parts), markers)
+        pale = frozenset(each.style for each in series if each.meta.get("model") == "data" and each.style.variant == 4)
+        return cls(theme, font_pt * 0.13, greyscale, tuple(sorted(hues)), tuple(bars), tuple(parts), markers, pale)
 
     @property
     def hairline(self) -> float:
@@ -55,7 +58,7 @@ class Inks:
             return mix("#c4c4c4", "#000000", style.level)
         if style.emphasis == "guide":
             return "#777777"
-        if style.emphasis == "ghost":  # one grey for all, paler than any other; their markers say whose they are
+        if style.emphasis == "ghost" or style in self.pale:  # paler than any other; markers say whose they are
             return "#bcbcbc"
         grey = _GREYS[1 + self._rank(style) % 2] if _part_of(style) else _GREYS[self._rank(style) % len(_GREYS)]
         return mix(grey, "#ffffff", 0.2 * (style.variant % 3))
@@ -63,7 +66,9 @@ class Inks:
     def stroke(self, style: Style) -> dict[str, Any]:
         """The properties of a line."""
         pen = pen_of(style)
-        dashes = _SPARE_DASHES.get(style.variant, pen.dashes) if self.greyscale else pen.dashes
+        dashes = (
+            _SPARE_DASHES.get(style.variant, pen.dashes) if self.greyscale and style not in self.pale else pen.dashes
+        )
         line = {"color": self.colour(style), "linewidth": self.line * pen.weight}
         return line | {"linestyle": (0, dashes) if dashes else "-"} | self._marker(style, 3.1)
 

@@ -53,7 +53,7 @@ def across(axis: Axis, span: Span, length: float, font: Type, whole: bool) -> Sc
 
 def upright(axis: Axis, span: Span, length: float, font: Type, room: float) -> Scale:
     """A vertical axis, whose labels may be `room` wide."""
-    ticks = _ticks(axis, span, min(max(round(length / font.size / 1.8), 3), 6))
+    ticks = _ticks(axis, span, min(max(round(length / font.size / 2), 3), 5))
     scale = length / abs(span[1] - span[0])
     while _numeric(ticks) and any(abs(b[0] - a[0]) * scale < 1.1 * font.size for a, b in pairwise(ticks)):
         ticks = _thinned(ticks)

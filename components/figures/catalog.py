@@ -54,13 +54,13 @@ FIGURES = {
         "spared.",
     ),
     "krakauer-fig6": Entry(
-        "Fig. 6. Learning curves", "krakauer.fig6", "papers", "krakauer", 420,
+        "Fig. 6. Learning curves", "krakauer.fig6", "papers", "krakauer", 470,
         "Each title lists a group's blocks, with | for a day break and − for the opposite rotation; the last is "
         "drawn. Experience helps in A, C and E, and a little in D. In B, F and G the model starts far worse than a "
         "naive learner, and far worse than people did.",
     ),
     "krakauer-bars": Entry(
-        "Figs. 1C to 4B. Early error", "krakauer.bars", "papers", "krakauer", 420,
+        "Figs. 1C to 4B. Early error", "krakauer.bars", "papers", "krakauer", 470,
         "Above is the model's mean error over a block's first six cycles; below is the difference within each pair, "
         "beside the one printed for people (± 2 SE, our estimate). The model gets the benefits about right, in groups "
         "2, 5a, 4 and 7. It predicts costs in groups 3, 8 and 9 that people did not pay.",
@@ -72,34 +72,38 @@ FIGURES = {
         "these very numbers.",
     ),
     "vetter-fig5": Entry(
-        "Fig. 5. Mixing or switching", "vetter.fig5", "papers", "vetter", 270,
+        "Fig. 5. Mixing or switching", "vetter.fig5", "papers", "vetter", 380,
         "A switching observer ends on one of two points, however little it saw; a mixing one also ends in between. "
         "Mixing still has two humps of its own, which merge only once the movement itself is noisy (here by 0.5 cm, "
         "our choice). People's end points had one peak after brief feedback and two after full feedback.",
     ),
     "vetter-fig6": Entry(
-        "Fig. 6. The rotation experiment", "vetter.fig6", "papers", "vetter", 290,
+        "Fig. 6. The rotation experiment", "vetter.fig6", "papers", "vetter", 400,
         "A later flash moves the end point further: the two cursors are further apart, and less time is left to "
         "forget. An agreeing flash at 10 cm adds much to an early one and almost nothing to a late one. Against a "
         "conflicting flash, the end point changes sides as the order reverses.",
     ),
     "vetter-fig7": Entry(
-        "Fig. 7. The translation experiment", "vetter.fig7", "papers", "vetter", 290,
+        "Fig. 7. The translation experiment", "vetter.fig7", "papers", "vetter", 400,
         "Here every flash is equally clear, and the later of two still wins, so time itself must discount evidence. "
         "The same discount tilts the model's single-flash curves. People's were flat.",
     ),
     "vetter-fig9": Entry(
-        "Fig. 9. Belief without feedback", "vetter.fig9", "papers", "vetter", 300,
+        "Fig. 9. Belief without feedback", "vetter.fig9", "papers", "vetter", 400,
         "With the cursor in view both strategies follow the true context. Without it (shaded), weighting holds its "
         "last belief, while the transition strategy returns to ½. Only the second makes a finger that was 4 cm high "
         "rise after learning and sink before it, as people's did.",
     ),
     "vetter-fig10": Entry(
-        "Fig. 10. Belief during a reach", "vetter.fig10", "papers", "vetter", 250,
+        "Fig. 10. Belief during a reach", "vetter.fig10", "papers", "vetter", 380,
         "Belief jumps at each flash, here at 10 and 16 cm, and then fades toward ½. An agreeing second flash tops it "
         "up, and a conflicting one overturns it. The end point reads off whatever is left when the finger stops.",
     ),
 }  # fmt: skip
+
+
+def names_in_section(section: str) -> list[str]:
+    return [name for name, entry in FIGURES.items() if entry.section == section]
 
 
 def name_in(study: Study) -> str:
@@ -107,7 +111,7 @@ def name_in(study: Study) -> str:
     view = study.view
     if view.page == "papers":
         section = "claims" if view.papers.section == "findings" else view.papers.section  # which has only a table
-        names = [name for name, entry in FIGURES.items() if entry.section == section]
+        names = names_in_section(section)
         return view.export.figure if view.export.figure in names else names[0]
     if view.page == "explore":
         return "cohort" if view.explore.mode == "cohort" else "sweep"
@@ -136,7 +140,7 @@ def names_on_page(study: Study) -> list[str]:
     """The figures that the study's page offers, with that of its view first."""
     if study.view.page == "papers":
         names = [name for name, entry in FIGURES.items() if entry.section]
-        return sorted(names, key=lambda name: FIGURES[name].section != study.view.papers.section)
+        return sorted(names, key=lambda name: name != name_in(study))
     if study.view.page == "workbench":  # even where the study has only reaches
         return ["curves"]
     return [] if study.view.shows_results else [name_in(study)]

@@ -68,6 +68,7 @@ def data_figure(data: Data, comparison: Comparison | None = None) -> Figure:
         hand = replace(hand, series=(*hand.series, *curves), caption=told)
         panels = [hand, *panels[1:], _residual_panel(comparison, pools)]
         caption += [comparison.verdict(titles=True)]
+        caption += ["Where a parameter was fitted several times, its median is given."] if by != "all" else []
     lanes = study.groups if all(len(pool.recordings) == 1 for pool in pools) and step_numbers(data)[0] == 1 else ()
     return Figure(
         "Data and fits" if comparison else "Data",

@@ -20,15 +20,20 @@ _MAX_STATES = 5
 def results_figure(data: Data, summary: Summary | None = None, comparison: Comparison | None = None) -> Figure:
     """Without a `comparison` it has no fits, and without a `summary` no windows."""
     over_trials = data_figure(data, comparison)
-    hand, *others = over_trials.panels
-    panels = [_schedule(hand), replace(hand, key="data and fits" if comparison else "data", weight=2.4), *others]
-    if comparison:
-        panels += _states(comparison, curves_of(data))
+    (hand, *others), pools = over_trials.panels, curves_of(data)
+    panels = [_schedule(hand), replace(hand, key="data and fits" if comparison else "data", weight=2.4)]
+    panels += [_with_groups(each, pools) for each in (*others, *(_states(comparison, pools) if comparison else ()))]
     if summary and summary.windows:
         panels.append(replace(dots_panel(summary, tested=True), weight=2, note=""))
     if comparison:
         panels += _parameters(comparison)
     return replace(over_trials, title="Results", panels=tuple(panels), strip=(), shared_x=False, ordered_freely=True)
+
+
+def _with_groups(panel: Panel, pools: Sequence[Pool]) -> Panel:
+    """Any panel may come first, so each can say which colour is which group."""
+    names = [legend_only(pool.name, Style(hue)) for hue, pool in enumerate(pools)] if len(pools) > 1 else []
+    return replace(panel, series=(*panel.series, *names))
 
 
 def _schedule(hand: Panel) -> Panel:
@@ -49,7 +54,7 @@ def _schedule(hand: Panel) -> Panel:
 def _states(comparison: Comparison, pools: Sequence[Pool]) -> Iterator[Panel]:
     """Of the leading learner. With several groups a colour is a group and a dash a state; with one, a colour is."""
     data, model = comparison.data, comparison.fitted(comparison.best)
-    signals = [each for each in model.learner.signals if each.panel == "state" and not each.occasional]
+    signals = [each for each in model.learner.signals if each.panel == "state" and not (each.occasional or each.total)]
     if model.learner.samples or not 1 < len(signals) <= _MAX_STATES:
         return
     series = []

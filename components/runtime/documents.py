@@ -11,6 +11,7 @@ from reachlab.components.runtime.session import Session, new_key
 from reachlab.models.errors import InputError
 from reachlab.models.presets import PRESETS
 from reachlab.models.study import files, links
+from reachlab.models.study.edits import reaches
 from reachlab.models.study.edits.scenes import with_scenes_of
 
 ADD_OR_REPLACE = "Add or replace scenes"
@@ -76,7 +77,7 @@ def name_study(session: Session, value: str) -> Session:
 def save_file(session: Session) -> Session:
     """In mid-talk, it is the speaker's own work that is saved, and not the scene."""
     own = session.with_own_work()
-    study, left_out = own.study, drafts.left_out(own)
+    study, left_out = reaches.as_shown(own.study), drafts.left_out(own)
     stem = re.sub(r'[\s<>:"/\\|?*]+', " ", study.name or "").strip(". ") or "study"
     saved = file_store.download(session, files.write(study), f"{stem}.json")
     return saved.with_notice(f"Saved the study. {left_out}") if left_out else saved
@@ -90,7 +91,8 @@ def share(session: Session) -> Session:
 
 @gesture
 def show_dialog(session: Session, name: str | None = None) -> Session:
-    return replace(session, dialog=name)
+    """What a dialog keeps under `looking["dialog"]` lasts only while it is open."""
+    return replace(session.with_looking("dialog", {}), dialog=name)
 
 
 @gesture

@@ -79,8 +79,8 @@ class Result(NamedTuple):
     def number(self, finding: Finding) -> str:
         if np.isnan(self.value):
             return "–"
-        if finding.unit == "×" and self.value > 99:
-            return "∞×" if np.isinf(self.value) else ">99×"
+        if finding.unit == "×" and self.value > 99:  # a ratio to next to nothing says less than its two terms
+            return "/".join(f"{shown(term, 0 if abs(term) >= 9.95 else 1).removesuffix('.0')}°" for term in self.pair)
         digits = 0 if abs(self.value) >= 100 else 2 if finding.unit == "×" else 1
         return shown(self.value, digits) + finding.unit
 

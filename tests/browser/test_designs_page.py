@@ -79,7 +79,7 @@ def test_pasted_cells_become_a_lane_whose_line_does_not_break(start):
 def test_participants_schedules_are_saved_and_come_back(start, tmp_path):
     lane = reachlab.Group(name="A", sequence=[arm(30, 8, targets=[0, 90]), arm(0, 4, feedback="none", aim=False)])
     tab = start(Study(groups=[lane]))
-    tab.click("export").type("schedule-participants", "2")
+    tab.click("export").click("export-schedules").type("schedule-participants", "2")
     tab.until("document.querySelector('[data-testid=\"save-schedules.zip\"]:enabled')")
     archive = zipfile.ZipFile(tab.download('[data-testid="save-schedules.zip"]', tmp_path))
     tab.press(Keys.ESCAPE).open(archive.extract("p002.csv", tmp_path))

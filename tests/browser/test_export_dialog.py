@@ -25,7 +25,7 @@ def colours(tab):
 def test_the_saved_figure_is_pythons_and_brings_back_what_it_plots(start, tmp_path):
     tab = drawn(start().click("flip").click("export"))
     tab.click("export-size-one-column").click(tab.find("export-groups", 0)).click(tab.find("export-panels", 3))
-    drawn(tab.type("export-font_pt", "6,5"))
+    drawn(tab.click("export-exact").type("export-font_pt", "6,5"))
     assert tab.find("export-measures").text.startswith("85 × ")
     assert tab.find("export-measures").text.endswith("text at 6.5 pt")
     tab.until("document.querySelector('.export img').naturalWidth")
@@ -55,7 +55,7 @@ def test_a_papers_figure_reopens_on_its_page(start, tmp_path):
 
 
 def test_a_size_that_cannot_fit_says_why_and_a_slow_file_arrives_when_ready(start, tmp_path, monkeypatch):
-    tab = drawn(drawn(start().click("export")).type("export-height_mm", "30"))
+    tab = drawn(drawn(start().click("export")).click("export-exact").type("export-height_mm", "30"))
     assert "30 mm is too low for 4 panels" in tab.find(".export .problem").text
     assert not tab.find('[data-testid="save-figure.png"]').is_enabled()
 

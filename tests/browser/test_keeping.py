@@ -95,7 +95,7 @@ def test_a_removal_offers_undo_and_keys_act_only_on_what_has_focus(start):
 
 
 def test_a_problem_is_worded_as_the_page_is_and_goes_with_its_cause(start):
-    tab = start().click("export").type("export-width_mm", "5")
+    tab = start().click("export").click("export-exact").type("export-width_mm", "5")
     assert tab.message == 'Width: "5" is out of range; give 20 to 1,500'
     assert tab.type("export-width_mm", "90").message == ""
     tab.click("export-width_mm").press("x").click("export-letters")  # one press, which leaves the box and ticks

@@ -70,7 +70,7 @@ def test_a_figure_opens_in_its_page_and_undo_comes_back(start):
     tab.click("draw-generic").click("open-krakauer-fig5")
     assert (len(tab.all("lane")), tab.study.models[0].parameters["drift"]) == (3, 0.5)
     assert (tab.click("undo").study.groups, tab.study.view.page) == (mine.groups, "papers")
-    tab.click("section-vetter").click("open-vetter-fig10")
+    tab.click("section-vetter").click("figure-vetter-fig10").click("open-vetter-fig10")
     assert [each.text for each in tab.all("endpoint")] == ["−0.68 cm", "−0.84 cm", "+0.84 cm"]
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from dash import html
 
 from reachlab.components.figures import krakauer
-from reachlab.components.figures.catalog import FIGURES, SECTIONS
+from reachlab.components.figures.catalog import FIGURES, SECTIONS, name_in, names_in_section
 from reachlab.components.figures.timeline import describe
 from reachlab.components.pages.papers import claim_tables
 from reachlab.components.pages.papers.finding_table import finding_key, finding_table
@@ -45,9 +45,10 @@ _HEADINGS = {
 
 @gesture
 def open_exhibit(session: Session, name: str) -> Session:
-    # Only the figure's study is wanted, so no learner need run. Coming back finds the same section.
+    # Only the figure's study is wanted, so no learner need run. Coming back finds the same figure.
     study = FIGURES[name].figure(session.study, lambda *_: None).study
     study = put(study, ["view", "papers", "section"], session.study.view.papers.section)
+    study = put(study, ["view", "export", "figure"], name)
     return session.opened(study).with_notice("Opened the figure's study. Undo brings yours back.")
 
 
@@ -63,19 +64,26 @@ def _exhibit(screen: Screen, name: str) -> html.Section:
     tip = "Load this figure's study; Undo brings yours back"
     opener = button(f"Open in {where}", do(open_exhibit, name=name), tip, name=f"open-{name}")
     height = round(exhibit.height * (1.3 if screen.session.presenting else 1))
-    parts = [row(html.H2(exhibit.title), opener), html.P(exhibit.notice), plot(screen, figure, height)]
-    return html.Section(parts, **attributes(name))
+    top = row(html.H2(exhibit.title), html.Span(className="gap"), _other_figures(name), opener)
+    parts = [top, html.P(exhibit.notice), plot(screen, figure, height)]
+    return html.Section(parts, key=name, **attributes(name))
+
+
+def _other_figures(name: str) -> Any:
+    """One figure is shown at a time, so that a scene, a link and Export all know which is meant."""
+    names = names_in_section(FIGURES[name].section or "")
+    numbers = {each: FIGURES[each].title.rpartition(". ")[0] for each in names}
+    go = do(set_value, place=["view", "export", "figure"])
+    return choice(numbers, name, go, "Figure", "figure") if len(names) > 1 else None
 
 
 def _body(screen: Screen) -> html.Article:
     section = screen.study.view.papers.section
     title, about = _HEADINGS[section]
     head = html.Header([html.H1(title), html.P(about, className="quiet")])
-    parts = [_exhibit(screen, name) for name, exhibit in FIGURES.items() if exhibit.section == section]
+    parts = finding_table(screen) if section == "findings" else [_exhibit(screen, name_in(screen.study))]
     if section == "claims":
         parts = [*claim_tables.krakauer_tables(screen), *parts, claim_tables.vetter_table(screen)]
-    elif section == "findings":
-        parts = finding_table(screen)
     # Another key starts the new section at its top.
     return html.Article([head, *parts], key=section)
 

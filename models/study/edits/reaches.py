@@ -38,6 +38,11 @@ def selected(study: Study) -> Reach:
     return next((reach for reach in reaches if reach.name == study.view.reach.selected), reaches[0])
 
 
+def as_shown(study: Study) -> Study:
+    """The study to save: while One reach is on screen, it holds the reaches that stand in there."""
+    return _adopted(study) if study.view.page == "reach" else study
+
+
 def viewing(study: Study, **fields: Any) -> Study:
     return update(study, ["view", "reach"], lambda view: changed(view, **fields))
 

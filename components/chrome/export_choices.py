@@ -1,0 +1,165 @@
+"""The Export dialog's choices: the figure, its size and style, and its panels and groups."""
+
+from collections.abc import Callable
+from typing import Any
+
+from dash import html
+
+from reachlab.components.chrome.export_source import (
+    Preview,
+    as_ticked,
+    chosen_figure,
+    has_groups,
+    offered_figures,
+    with_key,
+    with_tick,
+)
+from reachlab.components.chrome.schedule_export import schedule_options
+from reachlab.components.export.grid import in_order
+from reachlab.components.figures.description import Figure
+from reachlab.components.figures.sequence import axis_labels, possible_panels, shown_panels
+from reachlab.components.runtime.gestures import do, gesture, set_value
+from reachlab.components.runtime.session import Session
+from reachlab.components.widgets.controls import attributes, checkbox, choice, icon_button, select, text_box
+from reachlab.components.widgets.frames import labelled
+from reachlab.models.study.edits.places import changed
+from reachlab.models.study.study import Study
+from reachlab.models.study.views.export import SIZES, ExportView
+
+_VIEW = ("view", "export")
+_SIZES = {"one-column": "One column", "two-columns": "Two columns", "slide": "Slide"}
+
+
+@gesture
+def set_export_size(session: Session, value: str) -> Session:
+    width, height = SIZES[value]
+    return session.put(_VIEW, changed(session.study.view.export, width_mm=width, height_mm=height, font_pt=None))
+
+
+@gesture
+def set_export_number(session: Session, key: str, value: str) -> Session:
+    """An empty box leaves the choice to reachlab."""
+    return session.put((*_VIEW, key), value if str(value).strip() else ExportView.model_fields[key].default)
+
+
+@gesture
+def choose_export_figure(session: Session, value: str) -> Session:
+    return session.with_looking("dialog", {"figure": value})
+
+
+@gesture
+def order_exported_panels(session: Session, keys: list[str]) -> Session:
+    return session.put((*_VIEW, "panel_order"), keys)
+
+
+@gesture
+def show_exported_panel(session: Session, key: str, value: bool) -> Session:
+    if session.study.view.page == "workbench":
+        return with_tick(session, "export-panels", key, value, key in shown_panels(session.study))
+    return session.put((*_VIEW, "hidden_panels"), with_key(session.study.view.export.hidden_panels, key, not value))
+
+
+@gesture
+def show_exported_group(session: Session, key: str, value: bool) -> Session:
+    return with_tick(session, "export-groups", key, value, key not in session.study.view.hidden_groups)
+
+
+def choices(session: Session, figure: Figure | None, preview: Preview | None) -> html.Div:
+    study = as_ticked(session)
+    titles = {key: title for key, (title, _) in offered_figures(session).items()}
+    which = select(titles, chosen_figure(session), do(choose_export_figure), "Figure", "export-figure")
+    sections = [
+        _section("Figure", which) if len(titles) > 1 else None,
+        _size(study.view.export, preview),
+        _style(study.view.export, figure),
+        _panels(study, figure),
+        _groups(study),
+    ]
+    if figure and figure.study.groups:
+        sections.append(_folded("A schedule for each participant", "export-schedules", *schedule_options(session)))
+    return html.Div(sections, className="choices")
+
+
+def _folded(title: str, name: str, *content: Any) -> html.Details:
+    return html.Details([html.Summary(title, className="quiet", **attributes(name)), *content], key=name)
+
+
+def _section(title: str, *content: Any) -> html.Div:
+    return html.Div([html.H3(title), *content], role="group", **attributes(label=title))
+
+
+def _size(settings: ExportView, preview: Preview | None) -> html.Div:
+    def box(label: str, key: str, unit: str, usual: str) -> Any:
+        send = do(set_export_number, key=key)
+        field = text_box(getattr(settings, key), send, f"{label} in {unit}", placeholder=usual, name=f"export-{key}")
+        return labelled(label, field, unit)
+
+    size = next((name for name, each in SIZES.items() if each == (settings.width_mm, settings.height_mm)), None)
+    boxes = [
+        box("Width", "width_mm", "mm", ""),
+        box("Text", "font_pt", "pt", f"{preview.font_pt:g}" if preview else "auto"),
+        box("Height", "height_mm", "mm", "auto"),
+        box("PNG", "dpi", "dpi", str(settings.png_dpi)),
+    ]
+    sizes = choice(_SIZES, size, do(set_export_size), "85 mm, 174 mm or 16:9", "export-size")
+    return _section("Size", sizes, _folded("Exact size and text", "export-exact", html.Div(boxes, className="boxes")))
+
+
+def _style(settings: ExportView, figure: Figure | None) -> html.Div:
+    def switch(label: str, key: str, tip: str) -> Any:
+        return checkbox(label, getattr(settings, key), do(set_value, place=[*_VIEW, key]), tip, f"export-{key}")
+
+    switches = [
+        switch("Letters", "letters", "Letter the panels A, B, C…"),
+        switch("Greyscale", "greyscale", "Markers and dashes tell the lines apart"),
+        *([switch("Sequences", "strip", "The lanes, above the plots")] if figure and figure.strip else []),
+    ]
+    return _section("Style", html.Div(switches, className="checks"))
+
+
+def _panels(study: Study, figure: Figure | None) -> html.Div | None:
+    if figure and figure.ordered_freely:
+        return _ordered_panels(study.view.export, figure)
+    if study.view.page == "workbench":
+        axes = axis_labels(study)
+        names, shown = {key: axes[key] for key in possible_panels(study)}, shown_panels(study)
+    else:
+        names = _names_of(figure) if figure else {}
+        shown = [key for key in names if key not in study.view.export.hidden_panels] or list(names)
+    return _members("Panels", names, shown, show_exported_panel)
+
+
+def _ordered_panels(settings: ExportView, figure: Figure) -> html.Div:
+    keys = [panel.key for panel in in_order(figure.panels, settings.panel_order)]
+    shown = [key for key in keys if key not in settings.hidden_panels] or keys
+
+    def move(index: int, to: int, picture: str) -> Any:
+        others = [*keys[:index], *keys[index + 1 :]]
+        send = do(order_exported_panels, keys=[*others[:to], keys[index], *others[to:]])
+        return icon_button(picture, f"Move {picture}", send, disabled=not 0 <= to < len(keys), name=f"export-{picture}")
+
+    def line(index: int, key: str) -> html.Div:
+        name = html.Span(key[0].upper() + key[1:].replace("_", " "))
+        box = checkbox(name, key in shown, do(show_exported_panel, key=key), name="export-panels")
+        return html.Div([box, move(index, index - 1, "up"), move(index, index + 1, "down")], className="row", key=key)
+
+    return _section("Panels", html.Div([line(*each) for each in enumerate(keys)], className="ordered"))
+
+
+def _names_of(figure: Figure) -> dict[str, str]:
+    """The panels by their titles or y axes if those tell them apart, and otherwise by their keys."""
+    names = {panel.key: panel.title or panel.y.label for panel in figure.panels}
+    return names if len(set(names.values()) - {""}) == len(names) else {key: key for key in names}
+
+
+def _groups(study: Study) -> html.Div | None:
+    if not has_groups(study):
+        return None
+    names = {group.name: group.name for group in study.groups}
+    return _members("Groups", names, [group.name for group in study.visible_groups], show_exported_group)
+
+
+def _members(title: str, names: dict[str, str], shown: list[str], show: Callable[..., Session]) -> html.Div | None:
+    test_id, long = f"export-{title.lower()}", " long" if any(len(name) > 11 for name in names.values()) else ""
+    boxes = [checkbox(html.Span(name), key in shown, do(show, key=key), name, test_id) for key, name in names.items()]
+    return _section(title, html.Div(boxes, className=f"checks{long}")) if len(names) > 1 else None

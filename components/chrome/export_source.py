@@ -1,0 +1,134 @@
+"""Which figure the Export dialog is about, and the jobs that describe it and draw its preview."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from reachlab.components.chrome.site import PAGES
+from reachlab.components.export import finishing
+from reachlab.components.figures import catalog
+from reachlab.components.figures.description import Figure
+from reachlab.components.figures.sequence import shown_panels
+from reachlab.components.runtime import file_store, jobs
+from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.session import Session
+from reachlab.components.runtime.solver import whole
+from reachlab.models.errors import InputError
+from reachlab.models.study.edits.places import changed, put
+from reachlab.models.study.study import Study
+from reachlab.models.study.views.export import ExportView
+from reachlab.models.trials.compiling import prepare
+
+_PREVIEW_PIXELS = 1500
+
+
+@dataclass(frozen=True)
+class Preview:
+    url: str
+    width_mm: float
+    height_mm: float
+    font_pt: float
+
+
+def with_tick(session: Session, which: str, key: str, value: bool, on_screen: bool) -> Session:
+    """Remembers where the file is to differ from the screen."""
+    ticks = {name: ticked for name, ticked in _ticks(session, which).items() if name != key}
+    return session.with_looking(which, [session.work, ticks if value == on_screen else ticks | {key: value}])
+
+
+def _ticks(session: Session, which: str) -> dict[str, bool]:
+    work, ticks = session.looking.get(which, (None, {}))
+    return ticks if work == session.work else {}
+
+
+def as_ticked(session: Session) -> Study:
+    """The study with the groups and panels that are ticked here. The page behind the dialog keeps its own."""
+    study = session.study
+    hidden, panels = list(study.view.hidden_groups), shown_panels(study)
+    for name, ticked in _ticks(session, "export-groups").items() if has_groups(study) else ():
+        hidden = with_key(hidden, name, not ticked)
+    for key, ticked in _ticks(session, "export-panels").items():
+        panels = with_key(panels, key, ticked)
+    shown = panels if study.view.page == "workbench" else study.view.panels
+    return changed(study, view=changed(study.view, hidden_groups=hidden, panels=shown))
+
+
+def has_groups(study: Study) -> bool:
+    return catalog.name_in(study) in ("curves", "cohort") and not study.view.shows_results
+
+
+def with_key(keys: Sequence[str], key: str, present: bool) -> list[str]:
+    return [each for each in keys if each != key] + ([key] if present else [])
+
+
+def offered_figures(session: Session) -> dict[str, tuple[str, Callable[[], Figure]]]:
+    """The page's figures with their titles, each under its name on the command line if it has one."""
+    page, study = PAGES[session.study.view.page], session.study
+    offered = {title: (title, build) for title, build in page.data_figures(session).items()}
+    for name in catalog.names_on_page(study):
+        entry = catalog.FIGURES[name]
+        build = partial(page.own_figure, session) if page.own_figure else partial(entry.figure, study, whole)
+        offered[name] = entry.full_title, build
+    return offered
+
+
+def chosen_figure(session: Session) -> str:
+    """The one on screen, until another is chosen in this opening of the dialog."""
+    keys, wanted = list(offered_figures(session)), session.looking.get("dialog", {}).get("figure")
+    return wanted if wanted in keys else keys[0]
+
+
+def describing(screen: Screen) -> jobs.Job:
+    """The job that describes the figure. It is the slow part, so a change of size or style leaves it alone."""
+    session, key = screen.session, chosen_figure(screen.session)
+    study = put(as_ticked(session), ("view", "export"), ExportView(strip=session.study.view.export.strip))
+    if study.view.page == "papers":
+        study = catalog.showing(study, key)
+
+    def work(_: jobs.Job) -> Figure:
+        for model in study.models if study.view.page in ("workbench", "papers") else ():
+            prepare(model.learner)
+        return finishing.describe(study, lambda cut: offered_figures(replace(session, study=cut))[key][1]())
+
+    # Fits arrive one by one with no change to the session, and each alters the caption.
+    so_far = offered_figures(session)[key][1]().caption if study.view.shows_results else None
+    return _watched(screen, "export-figure", (study, key, session.private, so_far), work)
+
+
+def previewing(screen: Screen, source: jobs.Job) -> jobs.Job:
+    settings = screen.study.view.export
+
+    def work(job: jobs.Job) -> Preview:
+        from reachlab.components.export import sheet
+
+        figure = awaited(source)
+        job.report(0)
+        drawn = sheet.sheet_of(finishing.finished(figure, settings), ".png")
+        job.report(0.5)
+        width, height = drawn.get_size_inches()
+        picture = sheet.pixels_of(drawn, min(_PREVIEW_PIXELS / width, 4 * _PREVIEW_PIXELS / height))
+        return Preview(
+            file_store.url_of(picture, "preview.png"), width * 25.4, height * 25.4, drawn.settings["font.size"]
+        )
+
+    return _watched(screen, "export-preview", (source.request, settings), work)
+
+
+def _watched(screen: Screen, slot: str, request: Any, work: jobs.Work) -> jobs.Job:
+    """The last result stands in until the next is there, so that the dialog holds still."""
+    last = jobs.find(screen.session.tab, slot)
+    about = (screen.session.work, screen.study.view.page, chosen_figure(screen.session))
+    earlier = last.result if last and not last.error and last.request[0] == about else None
+    job = jobs.watch(screen, slot, (about, request), work, meanwhile=earlier)
+    if not job.done:
+        screen.again(100)
+    return job
+
+
+def awaited(source: jobs.Job) -> Figure:
+    """The figure, once it has been described."""
+    source.finished.wait()
+    if source.error or source.cancelled:
+        raise InputError(source.error or "the figure has changed; try again")
+    return source.result
