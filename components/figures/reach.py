@@ -46,7 +46,9 @@ class Line(NamedTuple):
         own = self.account is MODEL
         meta = {"group": self.reach.name, "model": _model_of(self.account), "signal": signal}
         label = f"{(self.style.hue or 0) + 1}: {self.reach.name}" if own else self.account.label
-        return Series(label, x, y, self.style, meta=meta)
+        # A course has each flash's place twice, which only a signal that jumps there needs.
+        moves = (np.diff(x, prepend=np.nan) != 0) | (np.diff(y, prepend=np.nan) != 0)
+        return Series(label, x[moves], y[moves], self.style, meta=meta)
 
 
 def lines_of(study: Study) -> list[Line]:

@@ -61,7 +61,10 @@ def test_rivals_and_experiments(start):
     tab.click("palette-left").type(tab.find("flash-cm", 1), "40")
     assert ("give 0 to 25" in tab.message, flashes(tab)) == (True, [("right", 10), ("left", 16)])
     tab.click("experiment-transition")
-    assert (tab.all("track"), tab.plotted()[None, None, "height_cm"][-1]) == ([], pytest.approx(4))
+    assert (tab.all("track"), tab.plotted()["after learning, from 4 cm", "observer", "height_cm"][0]) == (
+        [],
+        pytest.approx(4),
+    )
 
 
 def test_a_figure_opens_in_its_page_and_undo_comes_back(start):

@@ -97,3 +97,23 @@ def test_blocks_of_one_step_are_seen_as_dots_over_whole_ticks():
     x, y = axes.transData.transform((1, 30))
     image = Image.open(file)
     assert image.getpixel((int(x), int(image.height - y)))[0] < 100
+
+
+def test_a_grid_keeps_its_labels_and_titles_whichever_panels_are_left():
+    figure = reachlab.figure("example", name="krakauer-fig5", panels=["gain B", "gain C", "state B", "state C"])
+    assert [axes.get_ylabel() for axes in figure.axes] == ["ŵ (°)", "", "Kalman gain", ""]
+    assert [text.get_text() for text in figure.texts].count("Arm +30°") == 1
+
+
+def test_in_grey_no_line_has_the_symbol_of_a_flash_and_no_flash_hides_another():
+    (axes,) = reachlab.figure("vetter-wolpert-2000-fig10", panels=["paths"], greyscale=True).axes
+    ring, dot = (line for line in axes.lines if line.get_label().endswith(" flash") and ":" not in line.get_label())
+    assert ring.get_marker() not in {line.get_marker() for line in axes.lines if line not in (ring, dot)}
+    assert (ring.get_markerfacecolor(), ring.get_markersize() > 1.5 * dot.get_markersize()) == ("none", True)
+
+
+def test_in_grey_a_ghost_has_the_marker_of_its_group():
+    study = study_of("ab", view={"pinned": study_of("ab", 30).essentials})
+    (axes,) = reachlab.figure(study, panels=["error"], greyscale=True).axes
+    markers = {line.get_label(): (line.get_marker(), line.get_markerfacecolor() == "#ffffff") for line in axes.lines}
+    assert markers["a"] == markers["a, pinned"] != markers["b"] == markers["b, pinned"]

@@ -9,8 +9,10 @@ import pytest
 
 import reachlab
 from reachlab.app import create_app
+from reachlab.components.chrome.export_source import chosen_figure
 from reachlab.components.chrome.respond import applied, respond
 from reachlab.components.export import api
+from reachlab.components.figures.catalog import name_in
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.session import Session, parsed
 from reachlab.models.explore.selection import planned_models
@@ -273,3 +275,28 @@ def test_scenes_of_the_fit_page_show_what_each_kept_and_no_file_holds_that():
     elsewhere = Visitor().do("open_link", fragment=links.encode(visitor.study)).do("show_scene", index=0)
     assert "stay in the browser" in elsewhere.reply["notice"]
     assert "people" not in str(visitor.do("move_scene", index=0).stored["private"])
+
+
+def test_a_paper_figure_is_what_export_offers_and_what_undo_returns_to():
+    visitor = (
+        Visitor().do("show_page", page="papers").do("set_value", place=["view", "papers", "section"], value="vetter")
+    )
+    visitor.do("set_value", place=["view", "export", "figure"], value="vetter-fig9")
+    session = applied({"do": "choose_export_figure", "value": "krakauer-bars"}, Session.from_store(visitor.stored))
+    assert chosen_figure(session) == "krakauer-bars"
+    assert chosen_figure(applied({"do": "show_dialog", "name": "Export"}, session)) == "vetter-fig9"
+    assert visitor.do("open_exhibit", name="vetter-fig9").study.view.page == "reach"
+    assert name_in(visitor.undo().study) == "vetter-fig9"
+
+
+def test_fig_5_opens_in_one_reach_with_its_motor_noise():
+    study = Visitor().do("open_exhibit", name="vetter-fig5").study
+    opened, printed = api.describe(study).panels[-1], api.describe(study, name="vetter-fig5").panels[1]
+    assert [list(each.y) for each in opened.series] == [list(each.y) for each in printed.series]
+
+
+def test_saving_the_untouched_one_reach_page_saves_the_reaches_on_it(monkeypatch):
+    saved = []
+    monkeypatch.setattr(file_store, "download", lambda session, content, _name: saved.append(content) or session)
+    Visitor().do("save_file").do("show_page", page="reach").do("save_file")
+    assert [len(json.loads(each).get("reaches", [])) for each in saved] == [0, 3]
