@@ -21,7 +21,7 @@ def results_figure(data: Data, summary: Summary | None = None, comparison: Compa
     """Without a `comparison` it has no fits, and without a `summary` no windows."""
     over_trials = data_figure(data, comparison)
     (hand, *others), pools = over_trials.panels, curves_of(data)
-    panels = [_schedule(hand), replace(hand, key="data and fits" if comparison else "data", weight=2.4)]
+    panels = [*_schedule(hand), replace(hand, key="data and fits" if comparison else "data", weight=2.4)]
     panels += [_with_groups(each, pools) for each in (*others, *(_states(comparison, pools) if comparison else ()))]
     if summary and summary.windows:
         panels.append(replace(dots_panel(summary, tested=True), weight=2, note=""))
@@ -36,8 +36,8 @@ def _with_groups(panel: Panel, pools: Sequence[Pool]) -> Panel:
     return replace(panel, series=(*panel.series, *names))
 
 
-def _schedule(hand: Panel) -> Panel:
-    """The traces that the hand is drawn over, with the sign that the perturbation had."""
+def _schedule(hand: Panel) -> Iterator[Panel]:
+    """The traces that the hand is drawn over, if any, with the sign that the perturbation had."""
     traces = [each for each in hand.series if each.meta.get("model") == "schedule"]
     kinds = list(dict.fromkeys(each.meta["signal"] for each in traces))
 
@@ -48,7 +48,8 @@ def _schedule(hand: Panel) -> Panel:
 
     y = Axis(f"{kinds[0] if len(kinds) == 1 else 'perturbation'} (°)")
     caption = "The perturbation, averaged over any schedules that a group has."
-    return Panel("schedule", hand.x, y, tuple(map(as_given, traces)), marks=hand.marks, weight=0.55, caption=caption)
+    if traces:
+        yield Panel("schedule", hand.x, y, tuple(map(as_given, traces)), marks=hand.marks, weight=0.55, caption=caption)
 
 
 def _states(comparison: Comparison, pools: Sequence[Pool]) -> Iterator[Panel]:
