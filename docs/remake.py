@@ -16,7 +16,13 @@ DECLARED = {name: learner.parameters for name, learner in LEARNERS.items()} | {"
 def _row(p: Parameter) -> str:
     default = "off" if p.default is None else str(p.default).lower() if p.scale == "switch" else f"{p.default:.4g}"
     allowed = "true, false" if p.scale == "switch" else f"{p.low:,.10g} to {p.high:,.10g}"
-    cells = (f"`{p.name}`", p.symbol.replace("*", r"\*"), default if p.default is None else f"{default} {p.unit}".strip(), allowed, p.meaning)
+    cells = (
+        f"`{p.name}`",
+        p.symbol.replace("*", r"\*"),
+        default if p.default is None else f"{default} {p.unit}".strip(),
+        allowed,
+        p.meaning,
+    )
     return f"| {' | '.join(cells)} |\n"
 
 

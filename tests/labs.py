@@ -40,6 +40,10 @@ def long(hand=HAND, **more):
     return pd.DataFrame({"subject": np.repeat(NAMES[:people], trials), "hand_angle": hand.ravel()} | own)
 
 
+EACH = {name: rows.drop(columns="subject") for name, rows in long().groupby("subject")}
+YOUNG, OLD = long().head(160), long().tail(160)
+
+
 def wide(names=NAMES, **more):
     return pd.DataFrame({"rotation": ROTATION} | dict(zip(names, HAND, strict=False)) | more)
 

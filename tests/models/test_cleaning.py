@@ -54,6 +54,7 @@ def test_a_participant_without_a_baseline_is_named_and_blocks_no_one():
     assert data.notes[-1] == "1 participant left out, having no reach in the baseline: p2."
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reaches", [3, 22])
 def test_a_dropout_is_named_and_the_others_are_fitted(reaches):
     rows = people(4)
@@ -63,6 +64,7 @@ def test_a_dropout_is_named_and_the_others_are_fitted(reaches):
     assert result.data.notes[-1].endswith("too few reaches for a fit of their own: p3.")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("by", ["all", "participant"])
 def test_no_learner_explains_noise(by):
     noise = reachlab.fit(people(6, gain=0), ["single_rate", "two_rate"], by=by)

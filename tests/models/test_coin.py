@@ -49,11 +49,13 @@ def meets_reference(paradigm, cues=True, **changes):
     return np.less_equal(found, TOLERANCES[paradigm]).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("paradigm", TOLERANCES)
 def test_it_matches_the_authors_program(paradigm):
     assert meets_reference(paradigm)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wrong", [{"cues": False}, {"stickiness": 0}, {"retention_sd": 1e-5}], ids=str)
 def test_the_tolerances_reject_a_wrong_variant(wrong):
     assert not meets_reference("cued" if "cues" in wrong else "evoked", **wrong)
@@ -198,6 +200,7 @@ def test_endless_breaks_are_refused():
         simulate(Group(name="g", sequence=(*[Day()] * 300, arm(30))), "coin", day_steps=1000)
 
 
+@pytest.mark.slow
 def test_importing_the_registry_compiles_nothing():
     script = "from reachlab.models.learners import coin_filter; assert not coin_filter._run_trials.compiled.signatures"
     subprocess.run([sys.executable, "-c", script], check=True)

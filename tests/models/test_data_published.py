@@ -14,6 +14,8 @@ from reachlab.models.data.formats.opening import contents_of, table_from
 from reachlab.models.data.options import Reading
 from support import shared
 
+pytestmark = pytest.mark.slow
+
 
 def reader(name, study=None):
     contents = contents_of(files_at([shared(f"data/{name}")]))

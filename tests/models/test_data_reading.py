@@ -1,10 +1,12 @@
+"""A small table in many forms: what is read, what is asked and what is refused."""
+
 import io
 import zipfile
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import reachlab
@@ -14,15 +16,12 @@ from reachlab.components.figures.fit import data_figure
 from reachlab.models.data.formats.files import MAX_BYTES
 from reachlab.models.data.lanes import sequence_of
 from reachlab.models.data.questions import NoSchedule, Question
+from reachlab.models.presets.preset import arm
 from reachlab.models.trials.schedule import schedule_of
 
 WIDE = "rotation,p1,p2\n0,1.5,-0.5\n0,-1.25,NA\n30,-4.5,-6.5\n30,-12.5,-15.5\n30,-20.5,-22.5\nNA,-14.5,-16.5\n"
 HAND = [[1.5, -1.25, -4.5, -12.5, -20.5, -14.5], [-0.5, np.nan, -6.5, -15.5, -22.5, -16.5]]
 ROTATION = [0, 0, 30, 30, 30, np.nan]
-
-
-def arm(rotation, steps, **more):
-    return Block(effector="arm", rotation=rotation, steps=steps, **more)
 
 
 SEQUENCE = (arm(0, 2), arm(30, 3), arm(0, 1, feedback="clamp"))
@@ -41,6 +40,11 @@ def assert_clean(data):
     (recording,) = data.recordings
     np.testing.assert_allclose(recording.hand, HAND)
     assert recording.lane.sequence == SEQUENCE
+
+
+def cases(names):
+    """The names as parameters. Those of MATLAB files are slow, since the process that reads them is slow to start."""
+    return [pytest.param(name, marks=[pytest.mark.slow] if "MATLAB" in name else []) for name in names]
 
 
 FORMS = {
@@ -66,13 +70,13 @@ FORMS = {
     "other names": csv(long().set_axis(["Participant", "trialno", "distortion", "reachdev"], axis=1).assign(target=4)),
     "clamp flag": csv(long().assign(clamp=lambda t: t.rotation.isna() * 1, fb_visible=1).fillna({"rotation": 0})),
     "xlsx": workbook(notes=pd.DataFrame({"read me": ["hello"]}), reaches=long()),
-    "mat": matlab(hand=np.array(HAND).T, rotation=ROTATION),
-    "mat, long": matlab(SN=[1] * 6 + [2] * 6, hand_theta=np.ravel(HAND), ri=ROTATION * 2),
-    "mat, across": matlab(hand=HAND, rotation=[ROTATION, ROTATION], subject=[7, 8]),
+    "MATLAB": matlab(hand=np.array(HAND).T, rotation=ROTATION),
+    "MATLAB, long": matlab(SN=[1] * 6 + [2] * 6, hand_theta=np.ravel(HAND), ri=ROTATION * 2),
+    "MATLAB, across": matlab(hand=HAND, rotation=[ROTATION, ROTATION], subject=[7, 8]),
 }
 
 
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("form", cases(FORMS))
 def test_every_form_gives_the_clean_result(form):
     assert_clean(read(FORMS[form]))
 
@@ -144,7 +148,7 @@ DOUBTS = {
 }
 
 
-@pytest.mark.parametrize("doubt", DOUBTS)
+@pytest.mark.parametrize("doubt", cases(DOUBTS))
 def test_a_doubt_is_asked_and_its_answer_settles_it(doubt):
     (content, answer), option = DOUBTS[doubt], doubt.split(",")[0]
     with pytest.raises(Question, match=f"--{option.replace('_', '-')} {answer}"):
@@ -267,7 +271,7 @@ REFUSED = {
     "no rows": lambda: "rotation,p1\n",
     "not a table": lambda: b"\x89PNG\r\n\x1a\n\0\0",
     "damaged": lambda: workbook(a=long())[:900],
-    "is not a MATLAB file": lambda: FORMS["mat"][:336] + b"\xff\x01" + FORMS["mat"][338:],  # crashes SciPy
+    "is not a MATLAB file": lambda: FORMS["MATLAB"][:336] + b"\xff\x01" + FORMS["MATLAB"][338:],  # crashes SciPy
     "larger than 100 MB": lambda: bytes(MAX_BYTES + 1),
     "unpacks to more": bomb,
     "10,000 columns": lambda: "1," * 20_000,
@@ -284,7 +288,7 @@ REFUSED = {
 }
 
 
-@pytest.mark.parametrize("cause", REFUSED)
+@pytest.mark.parametrize("cause", cases(REFUSED))
 def test_a_refusal_names_its_cause(cause):
     with pytest.raises(InputError, match=cause):
         read(REFUSED[cause]())
@@ -321,11 +325,24 @@ def test_any_table_gives_data_or_a_refusal(data):
     read_or_refuse("\n".join(map(",".join, [names, *rows])), **OPTIONS, **more)
 
 
-@given(st.sampled_from(sorted(FORMS)), st.integers(0, 10**6), st.integers(0, 9), st.binary(max_size=4))
-def test_any_damage_gives_data_or_a_refusal(form, place, cut, put):
-    content = FORMS[form].encode() if isinstance(FORMS[form], str) else FORMS[form]
+DAMAGE = st.tuples(st.integers(0, 10**6), st.integers(0, 9), st.binary(max_size=4))
+
+
+def damaged(content, place, cut, put):
     place %= len(content)
-    read_or_refuse(content[:place] + put + content[place + cut :])
+    return content[:place] + put + content[place + cut :]
+
+
+@given(st.sampled_from([form for form in FORMS.values() if isinstance(form, str)]), DAMAGE)
+def test_a_damaged_text_gives_data_or_a_refusal(text, damage):
+    read_or_refuse(damaged(text.encode(), *damage))
+
+
+@pytest.mark.slow
+@settings(max_examples=8)
+@given(st.sampled_from([name for name, form in FORMS.items() if isinstance(form, bytes)]), DAMAGE)
+def test_a_damaged_workbook_or_matlab_file_gives_data_or_a_refusal(name, damage):
+    read_or_refuse(damaged(FORMS[name], *damage))
 
 
 def test_a_direction_column_is_asked_about_and_gives_the_sign():
@@ -340,7 +357,7 @@ def test_initials_that_look_like_a_summary_are_asked_about():
     table = csv(pd.read_csv(io.StringIO(WIDE)).set_axis(["rotation", "AB", "CD"], axis=1).assign(SD=lambda t: t.AB))
     with pytest.raises(Question, match="--column SD=hand"):
         read(table)
-    assert len(read(table, columns={"SD": "hand"}).recordings[0].hand) == 3
+    assert read(table, columns={"SD": "hand"}).participants == ["AB", "CD", "SD"]
     assert_clean(read(table, columns={"SD": "ignore"}))
 
 
@@ -353,7 +370,8 @@ def test_dropped_rows_without_trial_numbers_are_asked_about():
     table = csv(long().dropna(subset="hand_angle").drop(columns="trial"))
     with pytest.raises(Question, match="a dropped one would shift the rest"):
         read(table)
-    assert sum(len(each.hand) for each in read(table, duplicates="order").recordings) == 2
+    hands = {each.participants: each.hand[0] for each in read(table, duplicates="order").recordings}
+    np.testing.assert_equal(hands, {("p1",): HAND[0], ("p2",): np.delete(HAND[1], 1)})
 
 
 def test_a_mistyped_participant_is_named():

@@ -11,6 +11,7 @@ import reachlab
 from labs import BLOCK, HAND, NAMES, ROTATION, long, simulated, wide
 from reachlab import InputError
 from reachlab.components.cli import main
+from reachlab.components.figures.results import figure_of
 
 BARE = long().drop(columns="rotation")
 FILES = {
@@ -46,16 +47,18 @@ def test_days_and_hidden_cursors_are_kept():
     assert table["fb_visible"].tolist() == [1] * 64 + [0] * 16
 
 
-def test_the_usual_windows_are_the_first_and_last_trials_and_no_figure_draws_a_rotation():
+def test_the_usual_windows_are_the_first_and_last_trials_and_nobody_is_flagged_for_not_learning():
     summary = reachlab.summary(BARE)
     assert repr(summary).endswith("early 1–10, late 71–80")
     assert summary.flags == {}
-    for name in ("means", "participants", "windows"):
-        assert not any(
-            line.get_drawstyle() != "default" or "rotation" in str(line.get_label())
-            for axes in reachlab.figure(summary, name=name).axes
-            for line in axes.lines
-        )
+
+
+@pytest.mark.parametrize("name", ["means", "participants"])
+def test_no_figure_draws_a_rotation(name):
+    def labels(table):
+        return {series.label for panel in figure_of(reachlab.summary(table), name).panels for series in panel.series}
+
+    assert labels(long()) - labels(BARE) == {"−rotation"}
 
 
 @pytest.mark.parametrize("rotation", [ROTATION, np.repeat([0.0, 30, -30], [16, 32, 32])])

@@ -10,6 +10,7 @@ from hypothesis import given
 
 import reachlab
 from reachlab import Block, Flash, Group, InputError, Repeat, Study, Table
+from reachlab.models.presets.preset import arm
 from reachlab.models.study import files
 from reachlab.models.study.sequence import mirror_of, unroll
 from reachlab.models.study.tables import table_of
@@ -17,10 +18,6 @@ from reachlab.models.trials.measures import early_error
 from reachlab.models.trials.schedule import lay_out
 from strategies import groups
 from support import REFERENCE
-
-
-def arm(rotation, steps, **more):
-    return Block(effector="arm", rotation=rotation, steps=steps, **more)
 
 
 def steps_of(*items):

@@ -193,7 +193,9 @@ def test_any_text_runs_to_finite_numbers_or_is_refused_by_its_line(texts):
             assert "line " in str(error)
             continue
         assert np.isfinite(result["prediction"]).all()
-        assert working(model, lane, 1)
+        rules = [rule for rule, _ in explanation(model, lane, 1)]
+        assert rules[0] == "prediction = x / 100"
+        assert rules[2].startswith("x ← ")
 
 
 @pytest.mark.parametrize(
@@ -211,15 +213,15 @@ def test_a_division_by_zero_or_an_overflow_names_its_step(line, message):
         simulate(LANE, typed(f"prediction = x\n{line}"))
 
 
-def working(model, lane, step):
+def explanation(model, lane, step):
     steps, result = schedule_of(lane).steps, simulate(lane, model)
     at = model.parameters | {key: steps[step][key] for key in steps.dtype.names}
     return model.learner.explain(at | {key: values[step] for key, values in result.items()})
 
 
-def test_the_working_has_each_rule_with_its_numbers():
+def test_the_explanation_has_each_rule_with_its_numbers():
     model = typed("prediction = x\nx <- A*x + B*(error - x)/2", A=0.5, B=0.2)
-    assert working(model, Group(name="g", sequence=(arm(-30, 2),)), 1) == [
+    assert explanation(model, Group(name="g", sequence=(arm(-30, 2),)), 1) == [
         ("prediction = x", "−3.0"),
         ("e = r − prediction", "−30.0 + 3.0 = −27.0°"),
         ("x ← A·x + B·(e − x) / 2", "0.5 × (−3.0) + 0.2 × (−27.0 − (−3.0)) / 2 = −3.9"),
@@ -251,6 +253,7 @@ def test_a_mistake_in_a_file_names_its_place(model, message):
         files.read(json.dumps({"format": 1, "models": [model]}).encode())
 
 
+@pytest.mark.slow
 def test_equations_travel_in_files_links_figures_and_scripts(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     model = typed("prediction = X # '''<b>\nX <- A*X + a*clip(error, -L, L)", A=0.9, a=0.2, L=6)
@@ -261,6 +264,7 @@ def test_equations_travel_in_files_links_figures_and_scripts(tmp_path, monkeypat
     assert reachlab.load("figure.svg").models == runpy.run_path("script.py")["study"].models == (model,)
 
 
+@pytest.mark.slow
 def test_typed_learners_sweep_and_fit_like_any():
     study = Study(groups=reachlab.load("rebound").groups, models=(typed(TWO_RATES, **VALUES), Model(name="two_rate")))
     mine = reachlab.sweep(study, "Bf=0.1:0.5:3", model="equations", measure="early_error")

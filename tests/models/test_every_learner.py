@@ -78,6 +78,7 @@ def test_with_a_width_the_mirror_image_has_mirrored_targets(learner):
     assert np.abs(one - simulate(everything(), learner.name)["prediction"]).max() > 0.1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name, learner in LEARNERS.items() if not learner.samples])
 @pytest.mark.parametrize("width", [None, 35])
 def test_the_compiled_loop_gives_the_numbers_of_the_plain_one(name, width):
@@ -155,6 +156,7 @@ def assert_finite(learner, result):
         assert (~np.isinf(values) if name in occasional else np.isfinite(values)).all(), name
 
 
+@pytest.mark.slow
 def test_finite_at_each_bound(learner):
     long = 60 if learner.samples else 20_000
     extreme = (arm(180, long), wrist(-180, long), arm(0, long, feedback="clamp", clamp=180), *everything().sequence)

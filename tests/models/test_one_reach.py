@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from scipy.linalg import expm
 from scipy.optimize import brentq
@@ -23,7 +23,6 @@ from reachlab.models.observer.tracking import PUBLISHED
 from reachlab.models.observer.transition import RUNS, drift_of
 from support import REFERENCE
 
-SEEDED = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 PLACES = st.one_of(st.sampled_from([0, 10, 25]), st.floats(0, 25))
 
 
@@ -69,7 +68,6 @@ def test_a_study_without_reaches_gives_the_header_and_says_why(capsys):
     assert "no reaches" in err
 
 
-@SEEDED
 @given(reaches(), st.floats(0, 5), st.floats(0.1, 3), st.floats(0.3, 3), st.booleans())
 def test_the_posterior_equals_the_oracle(reach, q, variance, duration, steady):
     observer = {"switch_rate": q, "visual_noise": variance, "duration": duration, "constant_speed": steady}
@@ -103,7 +101,6 @@ def test_edge_cases(experiment, noise):
         assert end((right, 10), (left, 11)) == pytest.approx(end((left, 11)))
 
 
-@SEEDED
 @given(reaches(), st.sampled_from([0, 100]), st.sampled_from([0, 100]), st.sampled_from([0.05, 60]))
 def test_all_is_finite_at_the_bounds(reach, q, variance, duration):
     observer = PUBLISHED | {"switch_rate": q, "visual_noise": variance, "duration": duration}
@@ -113,7 +110,6 @@ def test_all_is_finite_at_the_bounds(reach, q, variance, duration):
     assert np.abs(sample([reach], observer, 20, 0)).max() <= 1.3
 
 
-@SEEDED
 @given(reaches())
 def test_the_course_and_the_finger_end_at_the_end_point(reach):
     course = course_of(reach, PUBLISHED)

@@ -51,7 +51,9 @@ def in_place(state, trial, p):
     return state._replace(count=state.count + 1)
 
 
-@pytest.mark.parametrize(("width", "compiled"), [(None, False), (30, False), (None, True)])
+@pytest.mark.parametrize(
+    ("width", "compiled"), [(None, False), (30, False), pytest.param(None, True, marks=pytest.mark.slow)]
+)
 def test_an_array_that_is_changed_in_place_learns_and_fades_as_a_number_does(width, compiled):
     learner = own(
         start=lambda p: Memory(0, np.zeros(1))._replace(count=0.5),

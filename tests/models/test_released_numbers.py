@@ -11,9 +11,14 @@ STUDY = reachlab.load(ROOT / "tests/format-1/learners.json")
 THEN = pd.read_csv(ROOT / "tests/format-1/learners.csv")
 
 
+@pytest.fixture(scope="module")
+def now():
+    return reachlab.run(STUDY)
+
+
 @pytest.mark.parametrize("label", [model.label for model in STUDY.models])
-def test_each_learner_gives_its_released_numbers(label):
-    then, now = THEN[THEN.model == label], reachlab.run(STUDY)
+def test_each_learner_gives_its_released_numbers(label, now):
+    then = THEN[THEN.model == label]
     assert_allclose(now[now.model == label].prediction, then.prediction, rtol=0, atol=1e-9)
     people = reachlab.cohort(STUDY, model=label, participants=2)
     assert_allclose(people[people.subject == "sim002"].hand_angle, then.hand_angle, rtol=0, atol=1e-9)

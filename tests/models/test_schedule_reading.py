@@ -10,11 +10,8 @@ from reachlab import Block, Day, Flash, Group, InputError, Rest, Study, Table, s
 from reachlab.components.export.schedules import schedule_content
 from reachlab.models.data.formats.files import File
 from reachlab.models.data.schedules.reading import pasted, schedule_in
+from reachlab.models.presets.preset import arm
 from strategies import studies
-
-
-def arm(rotation, steps, **more):
-    return Block(effector="arm", rotation=rotation, steps=steps, **more)
 
 
 def lanes_in(content, name):
@@ -41,6 +38,7 @@ def test_our_own_export_comes_back_as_the_same_lanes(ending, trials):
     assert (found.groups, found.trials_per_step, found.notes) == (study.groups, trials, ())
 
 
+@pytest.mark.slow
 @given(studies(), st.integers(1, 3))
 def test_any_export_comes_back_with_the_same_trials(study, trials):
     assume(any(group.steps for group in study.groups))

@@ -137,6 +137,7 @@ ANY_JSON = st.recursive(
 )
 
 
+@pytest.mark.slow
 @given(st.lists(ANY_JSON, min_size=10, max_size=10), st.randoms(use_true_random=False))
 def test_any_value_anywhere_gives_a_study_or_a_refusal(values, chance):
     text = (ROOT / "tests/format-1/study.json").read_text()
@@ -144,9 +145,11 @@ def test_any_value_anywhere_gives_a_study_or_a_refusal(values, chance):
     for value in values:
         document, (*path, key) = json.loads(text), chance.choice(everywhere)
         get(document, path)[key] = value
-        with suppress(InputError):
+        try:
             study = read(document)
-            assert files.read(study.model_dump_json().encode()) == study
+        except InputError:
+            continue
+        assert files.read(study.model_dump_json().encode()) == study
 
 
 @given(st.data())
@@ -170,6 +173,7 @@ def test_a_link_that_unpacks_past_the_limit_is_refused_within_bounded_memory():
     assert peak < 60e6
 
 
+@pytest.mark.slow
 def test_memory_grows_in_proportion_up_to_the_limit_of_steps():
     def peak(steps):
         study = read(

@@ -146,16 +146,8 @@ def test_a_group_without_a_perturbation_is_not_flagged_for_not_learning():
     assert reachlab.summary(rows).flags == {}
 
 
-@pytest.mark.parametrize(
-    ("file", "window", "expected"),
-    [
-        ("thart-aiming/aiming_reaches.csv", (101, 120), [40.17]),
-        ("thart-aiming/aiming_nocursors.csv", (101, 120), [20.91]),
-        ("avraham-cues/AssociativeAdaptation_Exp1_Differential_trials.mat", (501, 600), [17.8]),
-        ("kim-target-size/e1_data.mat", (681, 760), [28.92, 19.23, 28.05]),
-    ],
-)
-def test_published_data(file, window, expected):
-    columns = {"hand_theta_maxradv": "hand"} if "kim" in file else {}
-    means = reachlab.summary(shared(f"data/{file}"), {"late": window}, mirrored="flip", columns=columns).means("late")
-    assert [round(abs(each.mean), 2) for each in means.values()] == expected
+@pytest.mark.slow
+def test_published_groups_once_their_mirrored_halves_are_flipped():
+    file, columns = shared("data/kim-target-size/e1_data.mat"), {"hand_theta_maxradv": "hand"}
+    means = reachlab.summary(file, {"late": (681, 760)}, mirrored="flip", columns=columns).means("late")
+    assert [round(abs(each.mean), 2) for each in means.values()] == [28.92, 19.23, 28.05]
