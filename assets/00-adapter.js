@@ -21,6 +21,20 @@ reachlab.plotly = {
   markLayers: (element) => element.querySelectorAll(".shapelayer"),
   // The CSS selector of all that is drawn for the trace with this uid.
   traceSelector: (uid) => `.scatterlayer .trace${uid}`,
+  // Redraws the traces at these indices from `div.data`, several times faster than Plotly.animate, and says whether it
+  // could: they must be plain lines that are already on show.
+  moveLines(div, indices) {
+    const traces = indices.map((index) => ({ index, paths: div.querySelectorAll(`${this.traceSelector(div.data[index].uid)} .js-line`) }));
+    const plain = ({ mode, fill, line }) => mode === "lines" && fill === "none" && line.shape === "linear";
+    if (!traces.every(({ index, paths }) => paths.length && plain(div._fullData[index]) && !div.data[index].stackgroup)) return false;
+    for (const { index, paths } of traces) {
+      const { x, y, xaxis, yaxis } = Object.assign(div._fullData[index], { x: div.data[index].x, y: div.data[index].y });
+      const axes = div._fullLayout._plots[xaxis + yaxis], drawn = (at) => x[at] !== null && (y[at] ?? null) !== null;
+      const points = x.map((_, at) => (drawn(at) ? `${drawn(at - 1) ? "L" : "M"}${axes.xaxis.l2p(x[at])},${axes.yaxis.l2p(y[at])}` : ""));
+      paths.forEach((path, number) => path.setAttribute("d", number ? "" : points.join("")));
+    }
+    return true;
+  },
   drawnSize: ({ _fullLayout: { width, height } }) => ({ width, height }),
   // The change for Plotly.relayout that takes every axis back to its range before any zoom.
   unzoomed: ({ _fullLayout: layout }) =>

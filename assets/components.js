@@ -47,14 +47,9 @@
     return Math.min(-low, high) > (to - from) / (room + 0.8) ? [...ends, 0] : ends;
   }
 
-  // Many long bands are slow to paint and seldom follow a slider, so they are painted only when they have moved.
-  // Plotly empties a panel that has no trace in a frame, so theirs gets an unseen one as an anchor.
-  function heavyBands(data) {
-    const bands = data.filter(({ stackgroup }) => stackgroup);
-    return bands.length > 3 && bands.length * bands[0].x.length > 2500 ? bands : [];
-  }
+  let revision = 0;
   const differ = (trace, other) =>
-    ["x", "y"].some((key) => trace[key].length !== other[key].length || trace[key].some((value, at) => Math.abs(value - other[key][at]) > 1e-12));
+    ["x", "y"].some((key) => trace[key].length !== other[key].length || trace[key].some((value, at) => (value === null) !== (other[key][at] === null) || Math.abs(value - other[key][at]) > 1e-12));
 
   // Redrawing axes is most of Plotly's time, so when only lines have moved, only they are painted. To that end
   // a drag keeps the y axes while its lines fit them, and hides the marks that it moves; its end puts both right.
@@ -70,23 +65,22 @@
     if (figure.stack) stack(layout, figure.stack, (div.size ??= [div.clientWidth, div.clientHeight]));
     div.dispatchEvent(new Event("reachlab:painting", { bubbles: true }));
     const { shapes, ...rest } = layout;
-    const heavy = figure.stack ? heavyBands(data) : [];
-    const drawn = { frame: JSON.stringify([rest, heavy.length, data.map(({ x, y, ...style }) => style)]), marks: JSON.stringify(shapes) };
+    const drawn = { frame: JSON.stringify([rest, data.map(({ x, y, ...style }) => style)]), marks: JSON.stringify(shapes) };
     const marksMoved = drawn.marks !== div.drawn?.marks;
     const linesOnly = drawn.frame === div.drawn?.frame && (dragging || !marksMoved) && data.every((trace) => !trace.type);
     div.provisional = dragging && figure;
     for (const layer of reachlab.plotly.markLayers(div)) layer.style.visibility = linesOnly && marksMoved ? "hidden" : "";
     if (!linesOnly) {
       div.drawn = drawn;
-      const anchors = heavy.slice(0, 1).map(({ xaxis, yaxis }) => ({ x: [null], y: [null], xaxis, yaxis, mode: "lines", meta: {} }));
-      return void Plotly.react(div, [...data, ...anchors].map((trace, index) => ({ ...trace, uid: `n${index}` })), layout, CONFIG);
+      layout.datarevision = ++revision;
+      return void Plotly.react(div, data.map((trace, index) => ({ ...trace, uid: `n${index}` })), layout, CONFIG);
     }
-    div.stale ||= data.some((trace, index) => heavy.includes(trace) && differ(trace, div.data[index]));
+    const moved = [...data.keys()].filter((index) => differ(data[index], div.data[index]));
     // The lines are handed over first, so that a frame still to be painted can never bring back older ones.
-    data.forEach(({ x, y }, index) => Object.assign(div.data[index], { x, y }));
-    const traces = [...div.data.keys()].filter((index) => div.stale || !heavy.includes(data[index]));
-    const frame = (div.frame = { data: traces.map(() => ({})), traces });
-    Plotly.animate(div, frame, AT_ONCE).then(() => (div.stale &&= div.frame !== frame), () => {}); // or a newer one interrupts
+    for (const index of moved) Object.assign(div.data[index], { x: data[index].x, y: data[index].y });
+    // Plotly's own hover and zoom would not know of lines that are moved in place, but a stack uses neither.
+    if (figure.stack && reachlab.plotly.moveLines(div, moved)) return;
+    Plotly.animate(div, { data: data.map(() => ({})), traces: [...data.keys()] }, AT_ONCE).catch(() => {}); // a newer one interrupts
   }
   document.addEventListener("reachlab:idle", () => {
     for (const div of reachlab.plotly.plots()) if (div.provisional) paint(div, div.provisional);
