@@ -83,6 +83,12 @@ reachlab.announce = (name, detail) => document.dispatchEvent(new CustomEvent(`re
   reachlab.receive = (reply, session) => {
     if (!flight || reply.n !== sent) return;
     if (reply.missing) return void reachlab.uploadAgain(reply.missing).finally(transmit);
+    // After an edit of the lanes the eye is on them and on the plots, so these get a frame before all else.
+    const { lanes, plots, ...rest } = reply.regions;
+    if (lanes && plots && !("page" in rest) && !flight.entry.live && !document.hidden) {
+      reachlab.dash.renderNow(() => Object.entries({ lanes, plots }).forEach(([id, json]) => fill(id, json)));
+      return void requestAnimationFrame(() => requestAnimationFrame(() => reachlab.receive({ ...reply, regions: rest }, session)));
+    }
     const { live } = state.queue.shift();
     reply = { ...reply, to: flight.entry };
     record(flight, reply, state.session, session);
@@ -99,13 +105,17 @@ reachlab.announce = (name, detail) => document.dispatchEvent(new CustomEvent(`re
     if (!flight && reply.again) poll = setTimeout(() => flight || reachlab.holding || reachlab.send({ do: "refresh" }), reply.again);
   };
 
+  function fill(id, json) {
+    reachlab.fill(id, JSON.parse(json));
+    deferred.delete(id);
+  }
+
   // A region is not repainted under a slider that is still on the move.
   function paint() {
     const moving = (flight || reachlab.holding) && document.activeElement.matches("[type=range]") && document.activeElement;
     for (const [id, json] of deferred) {
       if (moving && id !== "page" && document.getElementById(id)?.contains(moving)) continue;
-      reachlab.fill(id, JSON.parse(json));
-      deferred.delete(id);
+      fill(id, json);
     }
     if (!flight && !reachlab.holding) requestAnimationFrame(() => flight || reachlab.holding || reachlab.announce("idle"));
   }
