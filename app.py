@@ -8,7 +8,7 @@ from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, page
 from reachlab.components.chrome.respond import respond
 from reachlab.components.chrome.site import register_pages
 from reachlab.components.pages.workbench.why import frames
-from reachlab.components.runtime.server import PLOTLY_URL, equip
+from reachlab.components.runtime.server import PAGE_START, equip
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.frames import region
 from reachlab.models.presets import PRESETS
@@ -23,7 +23,6 @@ def create_app(study: Study | None = None) -> Dash:
         title="reachlab",
         update_title="",
         assets_folder=str(Path(__file__).parent / "assets"),
-        external_scripts=[PLOTLY_URL],
         # A page's frame arrives with its regions, in the answer to a gesture, and so needs no `page_container`.
         use_pages=True,
         pages_folder="",
@@ -33,7 +32,7 @@ def create_app(study: Study | None = None) -> Dash:
     pages = {name: {"path": page["relative_path"], "title": page["title"]} for name, page in page_registry.items()}
     first = Session.of(study) if study else replace(Session.of(load("example")), origin=PRESETS["example"].title)
     equip(app.server)
-    app.index_string = app.index_string.replace("<html>", '<html lang="en">')
+    app.index_string = PAGE_START + app.index_string.partition("<head>")[2]
     app.layout = html.Div(
         [
             region("header", tag="header"),

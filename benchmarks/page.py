@@ -1,5 +1,6 @@
 """The page in Chromium: from a real mouse event to the frame that shows its lines."""
 
+import os
 import statistics
 import tempfile
 import time
@@ -70,17 +71,17 @@ def drop_latency(tab: Tab) -> float:
     return statistics.median(drop() for _ in range(7))
 
 
-def _stock_latency(tab: Tab, path: str, mode: str = "auto") -> float:
-    with served(path, mode, module=("benchmarks.stock",)) as address:
+def _stock_latency(tab: Tab, groups: int, steps: int) -> float:
+    with served(str(groups), str(steps), module=("benchmarks.stock",)) as address:
         tab.driver.get(address)
         tab.until("[...document.querySelectorAll('.js-plotly-plot')].filter((plot) => plot.data?.length).length == 4")
         time.sleep(3)
-        return slide_latency(tab, tab.point('[role="slider"]'), -6, quiet=1.5)
+        return slide_latency(tab, tab.point('[role="slider"]'), 6, quiet=1.5)
 
 
 def _sizes(tab: Tab, folder: Path) -> Iterator[Row]:
     small = 0.0
-    for groups, steps, goal in ((3, 100, 6), (13, 300, 12), (1, 100_000, None)):
+    for groups, steps, goal in ((3, 100, 6), (13, 300, 14), (1, 100_000, None)):
         reachlab.save(study_of(groups, steps), path := str(folder / "study.json"))
         size = f"{groups} × {steps:,} steps"
         with served(path) as address:
@@ -90,7 +91,7 @@ def _sizes(tab: Tab, folder: Path) -> Iterator[Row]:
                 yield Row(f"page: slider to paint, {size}", slider, "the same, 3 × 100", small)
                 continue
             twelfth = "a twelfth of a second", 1 / 12
-            yield Row(f"page: drop to paint, {size}", drop_latency(tab), "a slider move", slider, within=2)
+            yield Row(f"page: drop to paint, {size}", drop_latency(tab), "a slider move", slider, within=1.5)
             yield Row(
                 f"page: each repaint in a slider drag, {size}",
                 repaint_interval(tab, tab.point(SLIDER, 0.6), -50),
@@ -103,29 +104,41 @@ def _sizes(tab: Tab, folder: Path) -> Iterator[Row]:
                 *twelfth,
                 within=1,
             )
-        yield Row(f"page: slider to paint, {size}", slider, "stock Dash", _stock_latency(tab, path), faster=goal)
-        if groups == 13:  # past 1,000 points plotly.express turns to WebGL, which is slow without a GPU
-            yield Row(
-                f"page: slider to paint, {size}", slider, "stock Dash held to SVG", _stock_latency(tab, path, "svg")
-            )
+        stock = _stock_latency(tab, groups, steps)
+        yield Row(f"page: slider to paint, {size}", slider, "stock Dash", stock, faster=goal)
     reachlab.save(tables_of(3, 600), path)
     with served(path) as address:
         slider = slide_latency(tab.visit(address), tab.point(SLIDER, 0.92), -3)
     yield Row("page: slider to paint, 3 tables of 600 steps", slider, "the same, 3 × 100", small, within=1.25)
 
 
-def _first_plot(tab: Tab) -> float:
-    """On the same port each time, as for a user, so that the browser's cache is warm too."""
+def _first_plot(tab: Tab, **environment: str) -> float:
+    """On the same port each time, as for a user, so that the browser's cache is warm after the first visit."""
     tab.driver.get("about:blank")
     start = time.perf_counter()
-    with served(module=("reachlab", "serve", "--no-browser")) as address:
+    with served(module=("reachlab", "serve", "--no-browser"), env=os.environ | environment) as address:
         tab.driver.get(address)
         tab.until("document.querySelector('.js-line')")
         return time.perf_counter() - start
 
 
+def _first_visit(compiled: bool) -> float:
+    with browser() as tab, tempfile.TemporaryDirectory() as empty:
+        time.sleep(2)  # for the browser's own start to end
+        return _first_plot(tab) if compiled else _first_plot(tab, NUMBA_CACHE_DIR=empty)
+
+
+def starts() -> Iterator[Row]:
+    with browser() as tab:
+        again = statistics.median([_first_plot(tab) for _ in range(7)][2:])
+    first, ever = (statistics.median(_first_visit(compiled) for _ in range(3)) for compiled in (True, False))
+    imports = IMPORTS[0], timed(IMPORTS[1])
+    yield Row("page: start to first plot", again, *imports, within=2)
+    yield Row("page: the same with an empty browser cache", first, *imports, within=2)
+    yield Row("page: the same with nothing compiled either", ever, *imports, within=2)
+
+
 def measure() -> Iterator[Row]:
     with browser() as tab, tempfile.TemporaryDirectory() as folder:
         yield from _sizes(tab, Path(folder))
-        starts = [_first_plot(tab) for _ in range(8)]
-        yield Row("page: start to first plot", statistics.median(starts[3:]), IMPORTS[0], timed(IMPORTS[1]), within=2)
+    yield from starts()

@@ -78,4 +78,6 @@ def measure() -> Iterator[Row]:
     yield Row("Python: `run`, 1,000,000 steps", timed(lambda: reachlab.run(large), 3), "ten times 100,000", 10 * tenth)
     with tempfile.TemporaryDirectory() as folder:
         reachlab.save(small, path := Path(folder) / "study.json")
-        yield Row("command: `run`, 100,000 steps", timed(lambda: command("run", str(path)), 3), IMPORTS[0], imports)
+        yield Row(
+            "command: `run`, 100,000 steps", timed(lambda: command("run", str(path)), 3), IMPORTS[0], imports, within=2
+        )

@@ -10,6 +10,16 @@ def plotly_script() -> Path:
     return Path(str(files("plotly") / "package_data" / "plotly.min.js"))
 
 
+def quick_plotly_script() -> bytes:
+    """plotly.js with its two outermost arrow functions written as `(function(){…})`, which a browser parses at once.
+
+    It puts off parsing an arrow function until the call, and so would read these 5 MB three times.
+    """
+    script = plotly_script().read_bytes().rstrip()
+    slow, quick = b'() => {\n"use strict";var Plotly=(()=>{', b'(function(){"use strict";var Plotly=(function(){'
+    return script.replace(slow, quick, 1).removesuffix(b";") + b");" if slow in script else script
+
+
 def described(part: Any) -> dict[str, Any] | None:
     """A Dash component's type and props, several times faster than its `to_plotly_json`. None for anything else."""
     if not hasattr(part, "_prop_names"):

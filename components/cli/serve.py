@@ -7,6 +7,7 @@ import sys
 import threading
 import warnings
 import webbrowser
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 import click
@@ -14,6 +15,7 @@ import click
 from reachlab.models.errors import InputError, RunawayWarning
 from reachlab.models.kernels import PatientKernel
 from reachlab.models.presets.loading import load
+from reachlab.models.study.study import Study
 
 if TYPE_CHECKING:
     from flask import Flask
@@ -38,16 +40,14 @@ def command(study: str | None, port: int | None, no_browser: bool) -> None:
 
     import waitress
 
-    from reachlab.app import create_app
+    from reachlab.components.runtime.early_start import started_early
 
-    app = create_app(start)
-    _compile_after_first_plot(app.server)
+    app = ThreadPoolExecutor(1).submit(_build, start)
     click.echo(f"reachlab is at {address} (Ctrl+C stops it)", err=True)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the workers of a fit end with the server
-    gc.freeze()  # so that garbage collection skips the libraries' objects, and cannot stall a drag
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     warnings.simplefilter("ignore", RunawayWarning)  # the page says so itself
-    waitress.serve(app.server, sockets=[listener], threads=8)
+    waitress.serve(started_early(app), sockets=[listener], threads=8)
 
 
 def _listen(ports: list[int]) -> socket.socket:
@@ -57,6 +57,14 @@ def _listen(ports: list[int]) -> socket.socket:
         except OSError as error:
             cause = os.strerror(error.errno or 0).lower()
     raise InputError(f"port {ports[0]} cannot be used ({cause}); choose another with --port")
+
+
+def _build(start: Study | None) -> "Flask":
+    from reachlab.app import create_app
+
+    server = create_app(start).server
+    _compile_after_first_plot(server)
+    return server
 
 
 def _compile_after_first_plot(server: "Flask") -> None:
@@ -76,6 +84,6 @@ def _compile_after_first_plot(server: "Flask") -> None:
     def prepare() -> None:
         answered.wait()
         prepare_usual()
-        gc.freeze()
+        gc.freeze()  # so that garbage collection skips the libraries' objects, and cannot stall a drag
 
     threading.Thread(target=prepare, daemon=True).start()

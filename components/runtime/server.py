@@ -1,6 +1,8 @@
 """The Flask side: who may call, and the few routes that carry files."""
 
+import io
 import mimetypes
+import zlib
 from typing import get_args
 from urllib.parse import urlsplit
 
@@ -12,6 +14,7 @@ from reachlab.models.errors import InputError
 from reachlab.models.study.views.view import PageName
 
 PLOTLY_URL = "/plotly.min.js"
+PAGE_START = f'<!DOCTYPE html><html lang="en"><head><meta charset="UTF-8"><script src="{PLOTLY_URL}"></script>'
 _PAGES = ("/", *(f"/{name}" for name in get_args(PageName)))
 _LOCAL = ("127.0.0.1", "localhost")
 _TYPES = {
@@ -55,7 +58,8 @@ def _forbid_embedding(response: Response) -> Response:
 
 
 def _plotly() -> Response:
-    return send_file(adapter.plotly_script())
+    script = adapter.quick_plotly_script()
+    return send_file(io.BytesIO(script), _TYPES[".js"], etag=str(zlib.crc32(script)))
 
 
 def _receive(key: str) -> tuple[str, int]:

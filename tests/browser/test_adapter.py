@@ -13,6 +13,12 @@ const probes = {
   "plotly.drawnSize": () => plotly.drawnSize(div).width === 321 && plotly.drawnSize(div).height === 234,
   "plotly.unzoomed": () => String(plotly.unzoomed(div)["xaxis.range"]) === "0,5",
   "plotly.isDataArea": () => [...div.querySelectorAll("rect")].filter(plotly.isDataArea).length === 1,
+  "plotly.moveLines": () => {
+    const path = div.querySelector(".js-line"), top = () => path.getBBox().y, before = top();
+    div.data[0].y = [4, 5];
+    const pixels = div.querySelector(".nsewdrag").getBBox().height / 6;
+    return plotly.moveLines(div, [0]) && Math.abs(before - top() - pixels) < 0.1;
+  },
   "dash.renderNow": () => {
     dash.renderNow(() => reachlab.fill("talk", "painted"));
     return document.getElementById("talk").textContent === "painted";
