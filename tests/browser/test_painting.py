@@ -8,7 +8,8 @@ SLIDER = '[data-testid="param-retention"] [role="slider"]'
 MEASURES = """return [...document.querySelectorAll("#plots .scatterlayer .trace")].map((trace) => {
   const paths = [...trace.querySelectorAll(".js-line")].filter((path) => path.getAttribute("d"));
   const ys = paths.map((path) => path.getBBox()).flatMap(({ y, height }) => [y, y + height]);
-  return [paths.reduce((sum, path) => sum + path.getTotalLength(), 0), ys.length && Math.min(...ys), ys.length && Math.max(...ys)];
+  const length = paths.reduce((sum, path) => sum + path.getTotalLength(), 0);
+  return [length, ys.length && Math.min(...ys), ys.length && Math.max(...ys)];
 }).flat()"""
 REDRAWN = "Plotly.redraw(document.querySelector('#plots .js-plotly-plot')).then(() => arguments[0]())"
 
