@@ -8,7 +8,7 @@ import pandas as pd
 
 from reachlab.models.data.api import read_data
 from reachlab.models.data.endpoints import Endpoints
-from reachlab.models.data.recordings import Data
+from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.errors import InputError, explained
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.contrasts import ContrastFit, contrast_fit
@@ -46,8 +46,8 @@ def fit(
     if isinstance(data, Endpoints) != (named == ["observer"]):
         raise InputError("the observer is fitted to end points (reach, endpoint_cm), and learners to hand angles")
     if isinstance(data, Data):
-        defer = len(named) == 1 and workers is None
-        return compare(data, _candidates(named, parameters, only), how, workers_of(workers), defer)
+        candidates = _candidates(named, parameters, only, data.recordings)
+        return compare(data, candidates, how, workers_of(workers), defer=workers is None)
     if how.by != "all" or how.bootstrap or how.folds:
         raise InputError("the observer is fitted to the mean end points only, with no bootstrap or folds")
     return observer_fit(data, Study(), _settings({"observer": PARAMETERS}, parameters, only)["observer"], how)
@@ -80,9 +80,16 @@ def workers_of(workers: Workers | str | None) -> Workers:
     return workers if isinstance(workers, Workers) else Workers(scheduler=workers)
 
 
-def _candidates(named: list[str | Model], parameters: Settings | None, only: Sequence[str] | None) -> list[Candidate]:
+def _candidates(
+    named: list[str | Model],
+    parameters: Settings | None,
+    only: Sequence[str] | None,
+    recordings: Sequence[Recording] = (),
+) -> list[Candidate]:
     models = [model_of(each) for each in named]
-    return candidates_of(models, _settings({m.label: m.learner.parameters for m in models}, parameters, only))
+    return candidates_of(
+        models, _settings({m.label: m.learner.parameters for m in models}, parameters, only), recordings
+    )
 
 
 def _settings(
@@ -90,7 +97,8 @@ def _settings(
 ) -> dict[str, dict[str, Any]]:
     """The settings by model. A parameter that is named without a model applies to every model that has it."""
     found: dict[str, dict[str, Any]] = {
-        label: {p.name: "fixed" for p in own if only is not None and p.fitted} for label, own in declared.items()
+        label: {p.name: "fixed" for p in own if only is not None and p.scale != "count"}
+        for label, own in declared.items()
     }
     freed = dict.fromkeys([only] if isinstance(only, str) else only or (), "free")
     for key, setting in {**freed, **(parameters or {})}.items():

@@ -14,7 +14,7 @@ from reachlab.models.fields import Array, one_of
 from reachlab.models.fitting.people import FEWEST_REACHES, People
 from reachlab.models.fitting.problems import by_recording
 from reachlab.models.fitting.results import Fit
-from reachlab.models.fitting.verdict import CLEAR, NONE_EXPLAINS, Verdict
+from reachlab.models.fitting.verdict import CLEAR, LEFT_OUT, NONE_EXPLAINS, Verdict, competes
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.experiment import MAX_GROUPS, Model
 from reachlab.models.study.study import Study
@@ -79,16 +79,15 @@ class Comparison:
     def verdict(self, titles: bool = False) -> str:
         """It calls the models by their labels, or else by their `titles`."""
         names = {model.label: model.title if titles else model.label for model in self.models}
-        sampled = [names[model.label] for model in self.models if model.learner.samples]
-        why = "is left out of the verdict, because its likelihood varies with the seed."
-        return " ".join([self._finding(names), *(f"{name} {why}" for name in sampled)])
+        sampled = [names[model.label] for model in self.models if not competes(model)]
+        return " ".join([self._finding(names), *(f"{name} {LEFT_OUT}" for name in sampled)])
 
     def _finding(self, names: Mapping[str, str]) -> str:
         if len(self.people) > 1:
             return self.judged.sentence(names)
-        if not self.people and sum(not model.learner.samples for model in self.models) > 1:
+        if not self.people and sum(map(competes, self.models)) > 1:
             return f"No verdict: that needs participants with at least {FEWEST_REACHES} reaches each."
-        if not self.explains and not all(model.learner.samples for model in self.models):
+        if not self.explains and any(map(competes, self.models)):
             return NONE_EXPLAINS
         share = max(np.mean([fit.r_squared for fit in self.of(self.best)]).item(), 0)
         where = " on average" if len(self.scopes) > 1 else " of the mean" if len(self.data.participants) > 1 else ""

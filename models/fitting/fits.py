@@ -13,11 +13,13 @@ from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.errors import InputError, explained
 from reachlab.models.fields import Array, Frozen, Seed, between, require_unique
 from reachlab.models.fitting.comparison import Comparison, joined
+from reachlab.models.fitting.freeing import freed_in
 from reachlab.models.fitting.likelihood import SampledProblem
 from reachlab.models.fitting.people import People, members_of
 from reachlab.models.fitting.problems import Problem
 from reachlab.models.fitting.results import effective
 from reachlab.models.fitting.space import Settings, Space, space_of
+from reachlab.models.fitting.verdict import competes
 from reachlab.models.fitting.workers import Pulse, Task, Workers
 from reachlab.models.study.experiment import Model
 
@@ -41,18 +43,31 @@ class Method(Frozen):
 Candidate = tuple[Model, Space]
 
 
-def candidates_of(models: Sequence[Model], settings: Mapping[str, Settings]) -> list[Candidate]:
-    """Each model with the space of its free parameters. `settings` are keyed by a model's label."""
+def candidates_of(
+    models: Sequence[Model], settings: Mapping[str, Settings], recordings: Sequence[Recording] = ()
+) -> list[Candidate]:
+    """Each model with the space of its free parameters, among them those that the recordings' schedules bear on.
+
+    `settings` are keyed by a model's label.
+    """
     if not models:
         raise InputError("give at least one model")
     require_unique((model.label for model in models), "models", "label")
-    found = []
+    found, freed = [], freed_in(recordings)
     for model in models:
         with explained(model.label):
-            own = {"runs": SAMPLED_RUNS} if model.learner.samples else {}
+            own: dict[str, Any] = {p.name: "free" for p in model.learner.parameters if p.name in freed}
+            if model.learner.samples:
+                own["runs"] = SAMPLED_RUNS
             space = space_of(model.learner.parameters, model.parameters, {**own, **settings.get(model.label, {})})
             found.append((model, space))
     return found
+
+
+def entrants_of(models: Sequence[Model], recordings: tuple[Recording, ...]) -> list[People]:
+    """The participants' fits, not yet made, on which the default fit of these recordings bases its verdict."""
+    members = members_of(recordings)
+    return [People(*each, members) for each in candidates_of(models, {}, recordings) if competes(each[0])]
 
 
 def problem_of(candidate: Candidate, recordings: tuple[Recording, ...], seed: int) -> Problem:
@@ -80,7 +95,7 @@ def compare(
         method = method.model_copy(update={"folds": 0 if alone or len(candidates) < 2 else 5})
     parts = []
     for model, space in candidates:
-        people = (People(model, space, members),) if members and not model.learner.samples else ()
+        people = (People(model, space, members),) if members and competes(model) else ()
         parts.append(_fit(data, (model, space), people, method, workers, defer))
     return joined(parts)
 
@@ -144,6 +159,8 @@ def _fit(
         people[0].solve(workers)
     if workers.preview:
         workers.preview(result())
+    if people and not defer:
+        people[0].measure_bias(workers)
     if method.folds:
         tasks = [_held_out(p, s, method.folds, method.seed) for p, s in zip(problems, starts, strict=True)]
         errors = run("holding out", tasks)

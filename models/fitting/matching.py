@@ -4,18 +4,18 @@ A search that stops short would pass for such a difference, so this one is much 
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
+from reachlab.models.fitting.freeing import freed_by
 from reachlab.models.fitting.problems import records_of
 from reachlab.models.fitting.search import Predict, least_squares
 from reachlab.models.fitting.space import Space, space_of
 from reachlab.models.fitting.workers import Pulse, quiet
-from reachlab.models.learners.common import DAY_STEPS, FIXED_RATE_NOISE, REST_STEPS, WIDTH
+from reachlab.models.learners.common import FIXED_RATE_NOISE, WIDTH
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.experiment import Experiment, Model
 from reachlab.models.study.group_values import model_in
@@ -127,13 +127,11 @@ def refit_space(model: Model, groups: Sequence[Group], schedules: Sequence[Sched
     """What a fit would free, and how the learner treats whatever rests, days, flashes and targets there are."""
     steps = np.concatenate([schedule.steps for schedule in schedules])
     applies = {
-        REST_STEPS.name: steps["rest_minutes"].any(),
-        DAY_STEPS.name: steps["days"].any(),
         FIXED_RATE_NOISE.name: (np.isfinite(steps["blur"]) & (steps["blur"] > 0)).any(),
         WIDTH.name: any(np.ptp(schedule.steps["target"]) for schedule in schedules),
     }
-    declared = tuple(replace(p, scale="linear") if p.name == DAY_STEPS.name else p for p in model.learner.parameters)
-    settings = {p.name: "free" for p in declared if applies.get(p.name)}
+    declared, freed = model.learner.parameters, freed_by(schedules)
+    settings = {p.name: "free" for p in declared if p.name in freed or applies.get(p.name)}
     settings |= {p.name: "free" for p in declared if p.default is None and _is_source(model, p.name)}
     space = space_of(declared, model.parameters, settings)
     # A parameter that changes nothing, wherever the others stand, keeps its value.
@@ -151,6 +149,4 @@ def _is_source(model: Model, name: str) -> bool:
 
 
 def model_at(model: Model, space: Space, position: Array) -> Model:
-    values: dict = space.at(position)
-    counts = {p.name: round(values[p.name]) for p in model.learner.parameters if p.scale == "count"}
-    return changed(model, parameters=values | counts)
+    return changed(model, parameters=space.at(position))

@@ -26,7 +26,9 @@ _SAME_VALLEY = 0.15
 """Two positions this near, as a share of each parameter's usual range, lead to the same minimum."""
 
 
-def least_squares(predict: Predict, space: Space, target: Array, weight: Array, starts: Array, pulse: Pulse) -> Array:
+def least_squares(
+    predict: Predict, space: Space, target: Array, weight: Array, starts: Array, pulse: Pulse, tolerance: float = 1e-10
+) -> Array:
     """The position with the least sum of (weight × (prediction − target))², from each start in turn.
 
     MINPACK knows no bounds, so each of its moves is made from the last position that it accepted, and cut off at
@@ -53,9 +55,9 @@ def least_squares(predict: Predict, space: Space, target: Array, weight: Array, 
         offset[:] = next_offset  # MINPACK asks for slopes only where it has just accepted a move
         return jacobian
 
-    def descend(start: Array, tolerance: float) -> float:
+    def descend(start: Array, ftol: float) -> float:
         offset[:], last[0] = start - 1, None
-        x, _ = leastsq(residuals, ones, Dfun=slopes, col_deriv=True, ftol=tolerance, maxfev=400, factor=0.3, diag=ones)
+        x, _ = leastsq(residuals, ones, Dfun=slopes, col_deriv=True, ftol=ftol, maxfev=400, factor=0.3, diag=ones)
         left = residuals(x)
         return float(left @ left)
 
@@ -67,7 +69,7 @@ def least_squares(predict: Predict, space: Space, target: Array, weight: Array, 
             if (cost := descend(start, 1e-4)) < least:
                 least, best[:] = cost, position
         reach[:] = 0
-        descend(best, 1e-10)
+        descend(best, tolerance)
     return position.copy()
 
 

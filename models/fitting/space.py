@@ -79,16 +79,16 @@ class Space:
     def starts(self, count: int, seed: int) -> Array:
         """The given values, and then a seeded Latin hypercube over each parameter's usual range."""
         low, high = self.usual
-        return np.vstack([self._given, low + (high - low) * _hypercube(count - 1, len(low), seed)])
+        return np.vstack([self.position_of(self.base), low + (high - low) * _hypercube(count - 1, len(low), seed)])
 
     @cached_property
     def _columns(self) -> np.ndarray:
         return self.axes[:, 0].astype(int)
 
-    @cached_property
-    def _given(self) -> Array:
-        given = self.positions(self.base[self._columns])
-        return np.where(np.isnan(given), 0.5, given)
+    def position_of(self, row: Array) -> Array:
+        """From a row of all the parameters. One that is off stands halfway."""
+        position = self.positions(row[self._columns])
+        return np.where(np.isnan(position), 0.5, position)
 
     def holding(self, names: Collection[str]) -> Self:
         bounds = {name: span for name, span in self.bounds.items() if name not in names}

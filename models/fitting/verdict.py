@@ -8,14 +8,16 @@ import numpy as np
 
 from reachlab.models.fields import Array
 from reachlab.models.fitting.matching import MAX_STEPS, match
-from reachlab.models.fitting.people import People
+from reachlab.models.fitting.people import FEWEST_TO_TEST, People
+from reachlab.models.fitting.ranks import signed_rank_p
 from reachlab.models.numerals import counted
+from reachlab.models.study.model import Model
 from reachlab.models.study.study import Study
 
 CLEAR = 6
 """A difference in an information criterion that counts as strong evidence."""
-FEWEST_TO_TEST = 6
 NONE_EXPLAINS = "None of these learners explains the data: none beats a baseline that does not learn."
+LEFT_OUT = "is left out of the verdict, because its likelihood varies with the seed."
 _SAME_LOG_LIKELIHOOD, _SAME_DEGREES = 1, 0.1
 
 
@@ -82,13 +84,16 @@ class Verdict:
         return [each for each in self._rivals if not is_clear(each.aic - self.leader.aic)]
 
 
+def competes(model: Model) -> bool:
+    """Whether a learner enters verdicts and plans. `LEFT_OUT` says why one that samples does not."""
+    return not model.learner.samples
+
+
 def is_clear(leads: Array) -> bool:
     """Whether participants' leads in AIC add up to enough, and pass a two-sided Wilcoxon test at 5% in their favour."""
     if leads.sum() < CLEAR or len(leads) < FEWEST_TO_TEST:
         return bool(leads.sum() >= CLEAR)
-    from scipy.stats import wilcoxon
-
-    return bool(wilcoxon(leads, alternative="greater").pvalue < 0.025)
+    return signed_rank_p(leads) < 0.025
 
 
 @lru_cache(maxsize=8)

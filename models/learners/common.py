@@ -18,7 +18,7 @@ REST_STEPS = Parameter(
     usual=(0, 30), fitted=False, advanced=True,
 )  # fmt: skip
 DAY_STEPS = Parameter(
-    "day_steps", "N", "Steps without feedback that a day break counts as", 30, 0, 1000, "steps", "count",
+    "day_steps", "N", "Steps without feedback that a day break counts as", 30, 0, 1000, "steps",
     usual=(0, 200), fitted=False, advanced=True,
 )  # fmt: skip
 FIXED_RATE_NOISE = Parameter(

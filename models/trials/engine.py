@@ -25,7 +25,7 @@ from reachlab.models.trials.schedule import STEP, Schedule
 MAX_DIRECTIONS = 720
 
 _Step = namedtuple("_Step", STEP.names or ())  # type: ignore[misc]
-_NO_ROWS, _NO_VALUES = np.empty((0, 0)), np.empty(0)
+_NO_REPLAY, _NO_ROWS, _NO_VALUES = np.empty((0, 0, 2)), np.empty((0, 0)), np.empty(0)
 _NO_STEPS = np.empty(0, STEP)
 _NO_STEPS.flags.writeable = False
 
@@ -55,17 +55,26 @@ class Engine:
         has a row for each run, or one for all. Neither changes what a clamp shows.
         """
         given = slips if errors is None else errors
+        rows = _NO_ROWS if given is None else np.array(given, dtype=float, order="C")
+        self._run(schedule, out, rows, _NO_REPLAY if errors is None else np.zeros((*rows.shape, 2)), runs)
+
+    def _run(self, schedule: Schedule, out: Array, given: Array, replay: Array, runs: Records) -> None:
         directions = self._checked_directions(schedule, runs)
         loop = self.directed if len(directions) else self.plain
-        rows = _NO_ROWS if given is None else np.array(given, dtype=float, order="C")
-        loop.fill(schedule, runs, out, rows, errors is not None, directions, 0, _NO_VALUES, _NO_ROWS)
+        loop.fill(schedule, runs, out, given, replay, directions, 0, _NO_VALUES, _NO_ROWS)
 
-    def runner(self, schedule: Schedule, out: Array) -> Callable[[Records], None]:
-        """`run` for a fit, which calls it thousands of times with one schedule, and so cannot check it each time."""
+    def runner(
+        self, schedule: Schedule, out: Array, errors: Array = _NO_ROWS, weights: Array = _NO_REPLAY
+    ) -> Callable[[Records], None]:
+        """`run` for a fit, which calls it thousands of times with one schedule, and so cannot check it each time.
+
+        A NaN among `errors` is the learner's own error plus a drift. With `weights[run, step]` as (kept, learned),
+        the next drift is kept · drift + learned · (the error − the learner's own). Both arrays are read at each call.
+        """
         if len(_directions_of(schedule)) > 1 or not (self.plain.ready and self._quick_breaks):
-            return partial(self.run, schedule, out=out)
+            return partial(self._run, schedule, out, errors, weights)
         kernel, steps = self.plain.compiled, schedule.steps
-        return lambda runs: kernel(steps, runs, out, _NO_ROWS, False, _NO_VALUES, 0, _NO_VALUES, _NO_ROWS)
+        return lambda runs: kernel(steps, runs, out, errors, weights, _NO_VALUES, 0, _NO_VALUES, _NO_ROWS)
 
     def probe(self, schedule: Schedule, record: Records, steps: range, directions: Array, sizes: Array) -> Probes:
         """The learner's answers at these steps, for one record of parameters. Asking does not disturb it."""
@@ -73,7 +82,7 @@ class Engine:
         own, sizes = _directions_of(schedule), np.append(sizes, 0.0)
         every, out = np.append(own, directions), np.empty((len(self.learner.outputs), 1, len(schedule)))
         probed = np.full((len(steps), len(every) + len(sizes)), np.nan)
-        self.directed.fill(schedule, runs, out, _NO_ROWS, False, every, steps.start, sizes, probed)
+        self.directed.fill(schedule, runs, out, _NO_ROWS, _NO_REPLAY, every, steps.start, sizes, probed)
         return Probes(probed[:, len(own) : len(every)], probed[:, len(every) : -1] - probed[:, -1:])
 
     def _checked_directions(self, schedule: Schedule, runs: Records) -> Array:
@@ -93,13 +102,14 @@ class Loop(PatientKernel):
 
     def __init__(self, learner: Learner, directed: bool) -> None:
         runs, out = np.empty(0, learner.record), np.empty((0, 0, 0))
-        no_work = (_NO_STEPS, runs, out, _NO_ROWS, False, _NO_VALUES, 0, _NO_VALUES, _NO_ROWS)
+        no_work = (_NO_STEPS, runs, out, _NO_ROWS, _NO_REPLAY, _NO_VALUES, 0, _NO_VALUES, _NO_ROWS)
         super().__init__(loop_of(learner, directed), no_work, inline=True)
         self.learner, self.directed = learner, directed
 
     def fill(
-        self, schedule: Schedule, runs: Records, out: Array, given: Array, replay: bool, directions: Array, *probes: Any
-    ) -> None:
+        self, schedule: Schedule, runs: Records, out: Array, given: Array, replay: Array, directions: Array,
+        *probes: Any,
+    ) -> None:  # fmt: skip
         steps, refused_before = len(runs) * len(schedule) * max(len(directions), 1), self.uncompilable
         if self.ready or self.made_ready_for(steps):
             self.compiled(schedule.steps, runs, out, given, replay, directions, *probes)
@@ -110,9 +120,9 @@ class Loop(PatientKernel):
         out[:] = np.nan
         with self.as_python(steps) as loop:
             for run, record in enumerate(runs.tolist()):
-                p, own = self.learner.named._make(np.array(record)), given[run : run + 1] if len(given) > 1 else given
+                p, own = self.learner.named._make(np.array(record)), slice(run, run + 1) if len(given) > 1 else slice(1)
                 with _stopping_where_undefined():
-                    loop(_steps_of(schedule), [p], out[:, run : run + 1], own, replay, directions, *probes)
+                    loop(_steps_of(schedule), [p], out[:, run : run + 1], given[own], replay[own], directions, *probes)
 
 
 @contextmanager

@@ -49,12 +49,12 @@ def loop_of(learner: Learner, directed: bool) -> Callable[..., None]:
             found[len(directions) + k] = predict(learn(state, _trial(step, size, 0.0), 1.0, p), ahead, p)
 
     def loop(
-        steps: Any, runs: Any, out: Array, given: Array, replay: bool, directions: Array, first: int, sizes: Array,
-        probed: Array,
+        steps: Any, runs: Any, out: Array, given: Array, replay: Array, directions: Array, first: int,
+        sizes: Array, probed: Array,
     ) -> None:  # fmt: skip
         for run, p in enumerate(runs):
             state = mix(start(p), start(p), 0.0)  # which makes floats of any whole numbers
-            row = run if len(given) > 1 else 0
+            row, drift = run if len(given) > 1 else 0, 0.0
             spreads = directed and len(directions) > 1 and not np.isnan(p.width)
             copies = [state] * (len(directions) if spreads else 0) if directed else _NO_COPIES
             for t, step in enumerate(steps):
@@ -71,8 +71,12 @@ def loop_of(learner: Learner, directed: bool) -> Callable[..., None]:
                 variance = flash_variance(step, p) if step.blur else 0.0
                 prediction = predict(state, _trial(step, np.nan, variance), p)
                 error = error_of(step, prediction)
-                if len(given) and not step.clamped and not np.isnan(given[row, t]):
-                    error = given[row, t] if replay else given[row, t] + error
+                if len(replay):
+                    seen = step.rotation - prediction + drift if np.isnan(given[row, t]) else given[row, t]
+                    drift = replay[row, t, 0] * drift + replay[row, t, 1] * (seen - step.rotation + prediction)
+                    error = error if step.clamped else seen
+                elif len(given) and not step.clamped and not np.isnan(given[row, t]):
+                    error += given[row, t]
 
                 runaway = abs(error) > RUNAWAY
                 if not variance and not runaway:  # the usual case has a short path, for speed

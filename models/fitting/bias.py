@@ -1,0 +1,62 @@
+"""The bias of participants' fitted parameters, measured by a parametric bootstrap.
+
+In a few hundred trials a slow drift passes in part for learning, so that everyone's fit errs to the same side, and more
+participants do not help. Here people are simulated at the fitted values and fitted again, which shows by how much.
+
+Their drift is a random walk, of the size that fits the real participant best. The fitted drift would not do: its
+retention is itself too low, and it gives back a tenth of the bias.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import expit, logit
+
+from reachlab.models.data.recordings import Recording
+from reachlab.models.fields import Array
+from reachlab.models.fitting.replay import DRIFT_RETENTION, NOISE, Replay, with_noise
+from reachlab.models.fitting.space import Space
+from reachlab.models.learners.learner import Learner
+from reachlab.models.progress import Report
+
+PAIRS = 100
+"""Of simulated people. The noise of one is that of the other with its sign turned, so that chance largely cancels."""
+_MARGIN = 1e-3
+"""Keeps the log odds of a position on a bound finite."""
+
+
+def simulated_errors(
+    learner: Learner, space: Space, person: Recording, own: Array, typical: Array, pairs: range, report: Report
+) -> Array:
+    """A row for each simulated person: for each free parameter, the log odds of the fitted position less the true.
+
+    They have the `typical` values, and this person's schedule, gaps and noise. `own` are this person's fitted values.
+    """
+    replay, walking, free = (
+        Replay(learner, space, person),
+        with_noise(space, {DRIFT_RETENTION.name: 1}),
+        with_noise(space),
+    )
+    usual = np.array([parameter.default for parameter in NOISE])
+    noise = replay.assess(replay.best_row(walking, walking.position_of(np.append(own, usual))[None])[None], 0)
+    truth, steps, errors = np.append(typical, usual), len(replay.hand), []
+    start = free.position_of(truth)
+    for done, pair in enumerate(pairs):
+        report(done / len(pairs))
+        planning, execution = np.random.default_rng(pair).standard_normal((2, steps))
+        slips = noise.planning_noise * planning.cumsum() + noise.execution_noise * execution
+        for signed in (slips, -slips):
+            hand = np.where(np.isnan(replay.hand), np.nan, signed - replay.free_run(truth, signed))
+            row = Replay(learner, space, replace(person, hand=hand[None])).best_row(free, start[None])
+            errors.append(_log_odds(free.position_of(row)) - _log_odds(start))
+    return np.array(errors)[:, : -len(NOISE)]
+
+
+def without_bias(positions: Array, bias: float) -> Array:
+    """A position on a bound stays there."""
+    moved = (expit(_log_odds(positions) - bias) - _MARGIN) / (1 - 2 * _MARGIN)
+    return np.where((positions > 0) & (positions < 1), moved.clip(0, 1), positions)
+
+
+def _log_odds(positions: Array) -> Array:
+    return logit(_MARGIN + (1 - 2 * _MARGIN) * positions)
