@@ -41,7 +41,7 @@ _LEAST_VARIANCE = 1e-4
 _TOLERANCE = 1e-7
 """Of the sum of squares. With a thousand reaches, that is under 0.0001 in log likelihood."""
 _REDUNDANT = 1e-8
-"""An eigenvalue of the slopes' correlations that is this small is the error of their finite differences."""
+"""With the slopes cut to unit length, an eigenvalue this small is only the error of their finite differences."""
 
 
 class Found(NamedTuple):
@@ -129,7 +129,7 @@ class Replay:
             with np.errstate(all="ignore"):
                 slopes = np.nan_to_num(slopes_at(self._filter, space, position)[1], posinf=0, neginf=0)
                 lengths = np.linalg.norm(slopes, axis=1)
-            slopes, moving = slopes[lengths > 0] / lengths[lengths > 0, None], moving | (lengths > 0)
+            slopes, moving = slopes / np.maximum(lengths, 1)[:, None], moving | (lengths > 0)
             rank = max(rank, int((np.linalg.eigvalsh(slopes @ slopes.T) > _REDUNDANT).sum()))
             if rank == len(space.free):
                 break

@@ -2,15 +2,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.stats import multivariate_normal
+from scipy.stats import multivariate_normal, quantile_test, wilcoxon
 
 import reachlab
-from reachlab import Model
+from reachlab import Block, Day, Group, Model, Rest
 from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.fitting.fits import candidates_of
 from reachlab.models.fitting.methods import methods_paragraph
+from reachlab.models.fitting.ranks import median_of, signed_rank_p
 from reachlab.models.fitting.replay import Replay
 from reachlab.models.trials.outcome import outcome_of
+from reachlab.models.trials.schedule import schedule_of
 from support import shared
 
 REBOUND = reachlab.load("rebound").groups[0]
@@ -29,15 +31,19 @@ def test_the_likelihood_is_the_joint_normal_density_of_what_the_replay_leaves():
     replay = Replay(model.learner, space, replace(person, hand=hand[None]))
     found = replay.assess(np.append(space.base, [1.5, 0.8, 0.3])[None], 0)
 
-    state, left = 0.0, []
-    for step, reach in zip(steps, hand, strict=True):
-        left.append(reach + state - 1.5)
-        error = step["rotation"] + (-state if np.isnan(reach) else reach - 1.5)
-        state = 0.95 * state + 0.2 * (step["clamp"] if step["clamped"] else error)
     lags, seen = np.subtract.outer(*[np.arange(len(hand))] * 2), np.isfinite(hand)
     drift = found.planning_noise * np.tril(0.8 ** np.abs(lags))
-    covariance = (drift @ drift.T + found.execution_noise**2 * np.eye(len(hand)))[np.ix_(seen, seen)]
-    assert found.log_likelihood == pytest.approx(multivariate_normal.logpdf(np.array(left)[seen], cov=covariance))
+    covariance = drift @ drift.T + found.execution_noise**2 * np.eye(len(hand))
+    state, left = 0.0, np.full(len(hand), np.nan)
+    for t, (step, reach) in enumerate(zip(steps, hand, strict=True)):
+        if np.isnan(reach):  # its expectation, given all that was left over before it
+            past = np.isfinite(left)
+            slip = covariance[t, past] @ np.linalg.solve(covariance[np.ix_(past, past)], left[past])
+        else:
+            slip = left[t] = reach + state - 1.5
+        state = 0.95 * state + 0.2 * (step["clamp"] if step["clamped"] else step["rotation"] - state + slip)
+    expected = multivariate_normal.logpdf(left[seen], cov=covariance[np.ix_(seen, seen)])
+    assert found.log_likelihood == pytest.approx(expected, rel=1e-10)
 
 
 def test_people_with_one_rate_each_are_not_given_two_whatever_is_on_show():
@@ -87,7 +93,80 @@ def test_groups_differ_in_the_parameter_that_differs():
     retention, rate = people.differences()
     assert rate.p < 0.01 < retention.p
     assert rate.low < 0.2 < rate.high
-    assert people.typical("rate")[1:] == tuple(np.sort(people.values("rate"))[[5, 14]])
+    assert people.typical("rate", "b").low < 0.1 < people.typical("rate", "b").high < people.typical("rate", "a").low
+
+
+@pytest.mark.parametrize("count", [6, 20, 100, 101, 400])
+def test_the_signed_rank_test_and_the_median_s_interval(count):
+    values = np.random.default_rng(count).normal(0.15, 1, count)
+    method = {"method": "exact"} if count <= 100 else {"method": "approx", "correction": True}
+    assert signed_rank_p(values) == pytest.approx(wilcoxon(values, alternative="greater", **method).pvalue)
+    assert median_of(values)[1:] == tuple(quantile_test(values).confidence_interval())
+
+
+def test_parameters_that_act_only_together_count_as_one():
+    counts = {each.model.label: each.found("estimated")[0] - 4 for each in people_of(["kalman", "two_rate"])}
+    assert counts == {"kalman": 3, "two_rate": 4}  # with one effector, the three of the prior are one variance
+
+
+def people_of(models):
+    return reachlab.fit(cohort("two_rate", participants=1), models).people
+
+
+def arm(rotation, steps, **more):
+    return Block(effector="arm", rotation=rotation, steps=steps, **more)
+
+
+def on_lanes(lanes, **truth):
+    """Six people a lane, alike but for 0.3° of noise that they do not see."""
+    random, recordings = np.random.default_rng(0), []
+    for lane in lanes:
+        hand = random.normal(-reachlab.simulate(lane, "single_rate", **truth)["prediction"], 0.3, (6, lane.steps))
+        recordings.append(Recording(lane.name, lane, tuple(f"{lane.name}{n}" for n in range(6)), hand))
+    return Data(tuple(recordings))
+
+
+@pytest.mark.parametrize(
+    ("between", "name", "value"),
+    [
+        (Rest(minutes=2), "rest_steps", 12),
+        (Day(), "day_steps", 55),
+        (arm(0, 20, targets=(30, 60), feedback="none"), "width", 35),
+    ],
+)
+def test_rests_days_and_probed_directions_free_what_they_bear_on(between, name, value):
+    data = on_lanes([Group(name="a", sequence=(arm(0, 10), arm(30, 40), between, arm(30, 30)))], **{name: value})
+    result = reachlab.fit(data, "single_rate")
+    assert result.people[0].free == list(result.fits[0].bounds) == ["retention", "rate", name]
+    assert result.people[0].typical(name).value == pytest.approx(value, rel=0.2)
+    assert result.study().models[0].parameters[name] == pytest.approx(value, rel=0.1)
+    assert list(reachlab.fit(data, "single_rate", only=["rate"]).fits[0].bounds) == ["rate"]
+
+
+def test_targets_that_are_all_trained_free_no_width():
+    data = on_lanes([Group(name="a", sequence=(arm(30, 40, targets=(0, 90)), arm(0, 8, targets=(0, 90))))])
+    assert reachlab.fit(data, "single_rate").people[0].free == ["retention", "rate"]
+
+
+def test_a_group_that_had_no_day_break_is_not_compared_on_it():
+    lanes = [Group(name=n, sequence=(arm(30, 40), *gap, arm(30, 30))) for n, gap in (("a", [Day()]), ("b", []))]
+    (people,) = reachlab.fit(on_lanes(lanes, day_steps=55), "single_rate").people
+    assert [each.parameter for each in people.differences()] == ["retention", "rate"]
+    assert people.typical("day_steps").value == pytest.approx(55, rel=0.1)
+
+
+@pytest.mark.slow
+def test_the_typical_rate_is_freed_of_the_bias_that_a_drift_gives():
+    random, steps = np.random.default_rng(0), schedule_of(lane := Group(name="a", sequence=(arm(10, 60),))).steps
+    hand, state = np.empty((600, len(steps))), np.zeros(600)
+    for t in range(len(steps)):
+        hand[:, t] = random.normal(-state, 3)
+        state = random.normal(0.99 * state + 0.05 * (10 + hand[:, t]), 1)
+    data = Data((Recording("", lane, tuple(map(str, range(600))), hand),))
+    (people,) = reachlab.fit(data, "single_rate", {"retention": 0.99}).people
+    plain, corrected = np.median(people.values("rate")) - 0.05, people.typical("rate").value - 0.05
+    assert plain > 0.005
+    assert abs(corrected) < plain / 2
 
 
 @pytest.mark.parametrize(
