@@ -14,7 +14,7 @@ from scipy.special import expit, logit
 
 from reachlab.models.data.recordings import Recording
 from reachlab.models.fields import Array
-from reachlab.models.fitting.replay import DRIFT_RETENTION, NOISE, Replay, with_noise
+from reachlab.models.fitting.replay import NOISE, Replay, with_noise
 from reachlab.models.fitting.space import Space
 from reachlab.models.learners.learner import Learner
 from reachlab.models.progress import Report
@@ -32,11 +32,7 @@ def simulated_errors(
 
     They have the `typical` values, and this person's schedule, gaps and noise. `own` are this person's fitted values.
     """
-    replay, walking, free = (
-        Replay(learner, space, person),
-        with_noise(space, {DRIFT_RETENTION.name: 1}),
-        with_noise(space),
-    )
+    replay, walking, free = Replay(learner, space, person), with_noise(space, walking=True), with_noise(space)
     usual = np.array([parameter.default for parameter in NOISE])
     noise = replay.assess(replay.best_row(walking, walking.position_of(np.append(own, usual))[None])[None], 0)
     truth, steps, errors = np.append(typical, usual), len(replay.hand), []

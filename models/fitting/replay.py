@@ -9,9 +9,8 @@ replaced by its expectation, which includes the filter's estimate of the drift.
 """
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +29,7 @@ from reachlab.models.trials.engine import engine_of
 from reachlab.models.trials.schedule import Schedule
 
 STARTS = 5
+_BASELINE_STARTS = 2
 NOISE = OFFSET, DRIFT_RETENTION, PLANNING_SHARE = (  # a space in each name keeps it apart from those of typed learners
     Parameter("hand offset", "", "The hand's constant bias", 0.0, -90, 90, usual=(-2, 2)),
     Parameter("drift retention", "", "Share of the drift kept per step", 0.9, usual=(0.7, 1)),
@@ -88,7 +88,7 @@ class Replay:
     def solve(self, report: Report) -> Array:
         """The fields of `Found`, all the learner's parameters, and a 1 for each of those that the fit could move."""
         space, rank = self._effective(with_noise(self.space))
-        row = self.best_row(space, space.starts(STARTS, 0), report)
+        row = self.best_row(space, space.starts(STARTS if self.learner else _BASELINE_STARTS, 0), report)
         moved = [parameter.name in space.bounds for parameter in self.space.declared]
         return np.concatenate([self.assess(row[None], rank + 1), row[: -len(NOISE)], moved])
 
@@ -141,9 +141,10 @@ class Replay:
         return _Filter(self)
 
 
-def with_noise(space: Space, held: Mapping[str, float] | None = None) -> Space:
-    """A learner's space with the parameters of the noise, which are free unless they are `held`."""
-    held = held or {}
+@lru_cache(maxsize=32)
+def with_noise(space: Space, walking: bool = False) -> Space:
+    """A learner's space with the parameters of the noise. A drift that is `walking` has its retention held at 1."""
+    held = {DRIFT_RETENTION.name: 1.0} if walking else {}
     return Space(
         space.declared + NOISE,
         {**space.values, **{p.name: p.default for p in NOISE}, **held},
@@ -228,13 +229,16 @@ def _prepare(
 def _scaled(
     rows: Array, hand: Array, reaches: int, predictions: Array, weights: Array, per_sd: Array, scales: Array
 ) -> Array:
-    scaled = np.empty((len(rows), reaches))
-    for run in range(len(rows)):
-        offset, scale, drift, reach = rows[run, -3], scales[run], 0.0, 0
-        for step in range(len(hand)):
-            left = 0.0
-            if not np.isnan(hand[step]):
-                left = hand[step] + predictions[run, step] - offset
-                scaled[run, reach], reach = (left - drift) * per_sd[run, step] * scale, reach + 1
-            drift = weights[run, step, 0] * drift + weights[run, step, 1] * left
+    scaled, drifts, reach = np.empty((len(rows), reaches)), np.zeros(len(rows)), 0
+    offsets = rows[:, -3].copy()
+    for step in range(len(hand)):  # the rows go side by side, since each waits for its own last step
+        if np.isnan(hand[step]):
+            for run in range(len(rows)):
+                drifts[run] *= weights[run, step, 0]
+            continue
+        for run in range(len(rows)):
+            left, drift = hand[step] + predictions[run, step] - offsets[run], drifts[run]
+            scaled[run, reach] = (left - drift) * per_sd[run, step] * scales[run]
+            drifts[run] = weights[run, step, 0] * drift + weights[run, step, 1] * left
+        reach += 1
     return scaled
