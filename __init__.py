@@ -32,6 +32,7 @@ _HOMES = {
     "schedule": "models.explore.schedules",
     "read_schedule": "models.data.schedules.reading",
     "figure": "components.export.api",
+    "talk": "components.chrome.talk.api",
     "data": "models.data.api",
     "read_data": "models.data.api",
     "summary": "models.data.summaries.summary",

@@ -135,7 +135,7 @@
     paint();
   });
   document.addEventListener("keydown", (event) => {
-    const action = { " ": "play", ",": "back", ".": "on" }[event.key];
+    const action = { ",": "back", ".": "on" }[event.key];
     if (!action || !reachlab.state.session?.presenting || !$(".stage") || event.target.matches("[type=text], [type=checkbox]")) return;
     event.preventDefault();
     document.activeElement.blur();

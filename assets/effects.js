@@ -3,20 +3,20 @@
   const { state, send } = reachlab;
   let timer, press = null;
 
-  // `undo` is what a button in the message does.
-  reachlab.tell = (text, problem = false, undo = null) => {
+  // `action` is what a button in the message does.
+  reachlab.tell = (text, problem = false, action = null, label = "Undo") => {
     const toast = document.querySelector(".toast") ?? document.createElement("div");
     Object.assign(toast, { className: `toast${problem ? " problem" : ""}`, popover: "manual", role: problem ? "alert" : "status" });
     (document.querySelector("dialog[open]") ?? document.body).append(toast);
     toast.textContent = text;
-    if (undo) {
-      const button = Object.assign(document.createElement("button"), { textContent: "Undo", onclick: undo });
-      toast.appendChild(button).dataset.testid = "undo-removal";
+    if (action) {
+      const button = Object.assign(document.createElement("button"), { textContent: label, onclick: action });
+      toast.appendChild(button).dataset.testid = label === "Undo" ? "undo-removal" : "offer";
     }
     toast.onclick = () => toast.remove();
     toast.showPopover();
     clearTimeout(timer);
-    timer = setTimeout(() => toast.remove(), problem ? 15000 : undo ? 10000 : 4000);
+    timer = setTimeout(() => toast.remove(), problem ? 15000 : action ? 10000 : 4000);
     return toast;
   };
 
@@ -40,6 +40,7 @@
     if (!state.session.dialog && dialog.open) dialog.close();
     const undo = reply.offer_undo && reply.undoable ? () => send({ do: "undo" }) : null;
     if (reply.problem) reachlab.tell(reply.problem, true).cause = { waiting: [...state.queue], during: reply.to.press };
+    else if (reply.offer) reachlab.tell(reply.notice, false, () => send(reply.offer.gesture), reply.offer.label);
     else if (reply.notice) reachlab.tell(reply.notice, false, undo);
     if (reply.download) Object.assign(document.createElement("a"), { href: reply.download, download: "" }).click();
     if (reply.copy_text) navigator.clipboard.writeText(reply.copy_text).catch(() => prompt("Copy it from here:", reply.copy_text));

@@ -92,7 +92,7 @@ reachlab.snap = (ruler, value) => {
     const free = !target.matches("[type=text], textarea, select") && !document.querySelector("dialog[open]");
     const item = data(target.closest("[data-id]"), "id");
     const onItem = item && named(target.closest("[data-itemkeys]"), "itemkeys");
-    // The talk's keys come first: a clicker must step on, whatever was last touched.
+    // The keys that start and end a talk come first. Its clicker is in presenting.js.
     const talk = named(document.querySelector("#talk [data-anywhere]"), "anywhere");
     // Every other key acts on what has focus. A slider or a tick box keeps its keys from whatever holds it.
     const focused = !target.matches("input") && (named(target.closest("[data-keys]"), "keys") ?? (onItem && { ...onItem, item }));

@@ -7,8 +7,9 @@ from typing import Any
 from dash import html
 
 from reachlab.components.chrome.presenting import toggle_presenting
+from reachlab.components.chrome.send_dialog import share, show_send_dialog
 from reachlab.components.chrome.site import PAGES
-from reachlab.components.runtime.documents import name_study, open_preset, save_file, share, show_dialog, show_page
+from reachlab.components.runtime.documents import name_study, open_preset, save_file, show_dialog, show_page
 from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.naming import title_of
 from reachlab.components.runtime.page import Screen
@@ -45,7 +46,8 @@ def _bar(current: str, study_name: str, title: str) -> list[Any]:
         menu("File", file, name="file"),
         icon_button("undo", "Undo (Ctrl+Z)", {"do": "undo"}, name="undo"),
         icon_button("redo", "Redo (Ctrl+Shift+Z)", {"do": "redo"}, name="redo"),
-        button("Share", do(share), "Copy a link that holds the whole study and view", name="share"),
+        button("Share", do(share), "Copy a link to this study, for people who run reachlab", name="share"),
+        button("Send", do(show_send_dialog), "One file with the scenes, which anyone can open", name="send"),
         button("Export", do(show_dialog, name="Export"), "Figures, numbers and a script", name="export"),
         button("Present", do(toggle_presenting), "The lab-meeting view (P)", kind="primary", name="present"),
     ]

@@ -37,6 +37,7 @@ def show_scene(session: Session, index: int) -> Session:
     shown = scene_values.restored(shown, study.scenes[index])
     if not session.presenting and shown.private != session.private and _scene_on_screen(session) is None:
         shown = shown.with_effect(displaced=replace(session.apart_from_talk(), edited=True))
+    shown = shown.with_effect(scroll_to=study.scenes[index].scrolled_to or 0)
     if scene_values.lacking(shown, study.scenes[index]):
         shown = shown.with_notice(scene_values.ELSEWHERE)
     if session.own and session.edited:
@@ -51,11 +52,13 @@ def step_scene(session: Session, by: int) -> Session:
 
 
 @gesture
-def keep_scene(session: Session, index: int | None = None) -> Session:
+def keep_scene(session: Session, index: int | None = None, scrolled_to: int | None = None) -> Session:
+    """The browser fills in `scrolled_to`."""
     scenes = session.study.scenes
     untitled = unused_name("Scene", (scene.title for scene in scenes), len(scenes) + 1)
     key, kept = scene_values.kept(session)
-    study = with_scene(session.study, untitled if index is None else scenes[index].title, index, key)
+    title = untitled if index is None else scenes[index].title
+    study = with_scene(session.study, title, index, page_values=key, scrolled_to=scrolled_to)
     kept = replace(kept.with_study(study), scene=len(scenes) if index is None else index).pruned()
     if index is None or study == session.study:
         return kept
@@ -80,21 +83,26 @@ def bar(screen: Screen) -> list[Any]:
     if not screen.session.presenting:
         return [html.Div(**on(anywhere={"p": do(toggle_presenting)}))]
     scenes, index, dark = screen.study.scenes, screen.session.scene, screen.study.view.dark
-    on_scene = index is not None and index < len(scenes)
-    stepping = [
-        icon_button("left", "Previous scene (←)", do(step_scene, by=-1), name="previous-scene"),
-        html.Span(f"{index + 1 if index is not None and on_scene else '–'} / {len(scenes)}", className="count"),
-        icon_button("right", "Next scene (→)", do(step_scene, by=1), name="next-scene"),
-    ]
-    keys = dict.fromkeys(("p", "Escape"), do(toggle_presenting, to=False))
-    if scenes:
-        keys |= dict.fromkeys(("ArrowLeft", "PageUp"), do(step_scene, by=-1))
-        keys |= dict.fromkeys(("ArrowRight", "PageDown"), do(step_scene, by=1))
+    index = index if index is not None and index < len(scenes) else None
+    title = (screen.study.name or "reachlab") if index is None else scenes[index].title
     return [
-        html.H1(scenes[index].title if index is not None and on_scene else "reachlab", **on(anywhere=keys)),
-        *(stepping if scenes else []),
+        *heading(title, index, len(scenes)),
+        html.Div(hidden=True, **on(anywhere=dict.fromkeys(("p", "Escape"), do(toggle_presenting, to=False)))),
         button("Light" if dark else "Dark", do(set_value, place=["view", "dark"], value=not dark), name="dark"),
         button("Leave", do(toggle_presenting), "Back to the full page (Esc)", name="leave"),
+    ]
+
+
+def heading(title: str, index: int | None, count: int) -> list[Any]:
+    """The title, and where there are scenes the buttons and the keys that step through them."""
+    if not count:
+        return [html.H1(title)]
+    back, onward = do(step_scene, by=-1), do(step_scene, by=1)
+    return [
+        html.H1(title, **on(clicker={"ArrowLeft": back, "PageUp": back, "ArrowRight": onward, "PageDown": onward})),
+        icon_button("left", "Previous scene (←)", back, name="previous-scene"),
+        html.Span(f"{'–' if index is None else index + 1} / {count}", className="count"),
+        icon_button("right", "Next scene (→)", onward, name="next-scene"),
     ]
 
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from reachlab.components.chrome import export_dialog, header, keys_dialog, presenting
+from reachlab.components.chrome import export_dialog, header, keys_dialog, presenting, send_dialog
 from reachlab.components.chrome.site import PAGES
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.documents import ADD_OR_REPLACE
@@ -26,6 +26,7 @@ DIALOGS = {
     "Export": export_dialog.dialog,
     "Scenes": presenting.scenes_dialog,
     "Keys and gestures": keys_dialog.dialog,
+    send_dialog.NAME: send_dialog.dialog,
     ADD_OR_REPLACE: presenting.add_or_replace_dialog,
 }
 

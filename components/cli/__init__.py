@@ -17,6 +17,7 @@ COMMANDS = (
     "run",
     "reach",
     "figure",
+    "talk",
     "schedule",
     "sweep",
     "cohort",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -112,9 +113,11 @@ def render(described: Figure, suffix: str) -> bytes:
         from reachlab.components.export import tables
 
         return table_content(tables.numbers(described), suffix)
-    from reachlab.components.export import caption, interactive, script
+    if suffix == ".html":  # a talk of one, which the app's own pages draw; they stand above this folder
+        return import_module("reachlab.components.chrome.talk.api").figure_page(described).encode()
+    from reachlab.components.export import caption, script
 
-    return {".html": interactive.page, ".py": script.script, ".txt": caption.caption}[suffix](described).encode()
+    return {".py": script.script, ".txt": caption.caption}[suffix](described).encode()
 
 
 def with_groups(study: Study, groups: Iterable[str] | None) -> Study:

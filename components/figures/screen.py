@@ -43,13 +43,15 @@ def to_plotly(figure: Figure, look: Look = Look()) -> Json:
     row_gap = look.font * (1.5 + (0 if figure.shared_x else 3.2) + title_room) / look.height
     column_gap = look.font * 6.5 / look.width
     left, right, top, bottom = look.margins or (56, 12, round(look.font * (1.2 + title_room)), 42)
+    # The legend stands clear of the first row's titles and notes, and Plotly widens the margin to hold it.
+    above = 1 + look.font * (0.4 + max(title_room, 1.2)) / (0.8 * look.height)
     layout: Json = {
         "font": {"family": f"{FONT}, sans-serif", "size": look.font, "color": theme.muted},
         "paper_bgcolor": theme.paper,
         "plot_bgcolor": theme.paper,
         "margin": {"l": left, "r": right, "t": top, "b": bottom, "autoexpand": not look.margins},
         "showlegend": not look.margins,
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top", "tracegroupgap": 0},
+        "legend": {"orientation": "h", "x": 0, "y": above, "yanchor": "bottom", "tracegroupgap": 0},
         "hovermode": False if look.margins else "closest",
         "dragmode": False if look.margins else "zoom",
         "hoverlabel": {"bgcolor": theme.paper, "bordercolor": theme.hairline, "font": {"color": theme.ink}},

@@ -13,6 +13,7 @@ from reachlab.models.presets import PRESETS
 from reachlab.models.study import files, links
 from reachlab.models.study.edits import reaches
 from reachlab.models.study.edits.scenes import with_scenes_of
+from reachlab.models.study.study import Study
 
 ADD_OR_REPLACE = "Add or replace scenes"
 """The dialog that a talk among the presets opens, when the study has scenes already."""
@@ -78,15 +79,13 @@ def save_file(session: Session) -> Session:
     """In mid-talk, it is the speaker's own work that is saved, and not the scene."""
     own = session.with_own_work()
     study, left_out = reaches.as_shown(own.study), drafts.left_out(own)
-    stem = re.sub(r'[\s<>:"/\\|?*]+', " ", study.name or "").strip(". ") or "study"
-    saved = file_store.download(session, files.write(study), f"{stem}.json")
+    saved = file_store.download(session, files.write(study), f"{file_stem(study, 'study')}.json")
     return saved.with_notice(f"Saved the study. {left_out}") if left_out else saved
 
 
-@gesture
-def share(session: Session) -> Session:
-    notes = ("Link copied.", drafts.left_out(session), session.private.get("fit") and "Your data is not included.")
-    return session.with_effect(copy=links.encode(session.study)).with_notice(" ".join(filter(None, notes)))
+def file_stem(study: Study, unnamed: str) -> str:
+    """The study's name, without what a file's name cannot hold."""
+    return re.sub(r'[\s<>:"/\\|?*]+', " ", study.name or "").strip(". ") or unnamed
 
 
 @gesture

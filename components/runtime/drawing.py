@@ -19,10 +19,10 @@ def draw(screen: Screen, page: Page, around: Mapping[str, Region]) -> tuple[dict
         before = {}
     regions = {**around, **page.regions}
     names = [*page.live, *screen.dragging.get("also", ())] if screen.dragging and before else list(regions)
-    texts = {name: _json(_filled(regions[name], screen)) for name in names if name in regions}
+    texts = {name: json_of(_filled(regions[name], screen)) for name in names if name in regions}
     drawn = before | {name: zlib.crc32(text) for name, text in texts.items()} | {"page": which}
     if not before:
-        texts["page"] = _json(page.layout())
+        texts["page"] = json_of(page.layout())
     return {name: text.decode() for name, text in texts.items() if drawn[name] != before.get(name)}, drawn
 
 
@@ -33,7 +33,7 @@ def _filled(region: Region, screen: Screen) -> Any:
         return html.P(told(error, "A region", study=screen.study), className="problem", role="alert")
 
 
-def _json(content: Any) -> bytes:
+def json_of(content: Any) -> bytes:
     return orjson.dumps(content, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY)
 
 

@@ -1,4 +1,4 @@
-"""The study that an exported figure carries in its metadata."""
+"""The study that an exported figure or talk carries in its metadata."""
 
 import io
 import logging
@@ -13,27 +13,40 @@ _PREFIX = "reachlab-study-1:"
 # Standard fields, since editors keep those when they save a file again.
 _FIELDS = {".pdf": "Keywords", ".svg": "Description", ".png": "Comment"}
 SUFFIXES = tuple(_FIELDS)
+"""Of the pictures."""
+CARRIERS = (*SUFFIXES, ".html")
 
 
 def metadata_of(study: Study, suffix: str) -> dict[str, str]:
     """The field that holds the study, as matplotlib's `savefig` takes it."""
+    return {_FIELDS[suffix]: _packed(study)}
+
+
+def html_tag_of(study: Study) -> str:
+    return f'<meta name="reachlab-study" content="{_packed(study)}">'
+
+
+def _packed(study: Study) -> str:
     packed = pack(study.model_dump_json().encode())
     if len(packed) > MAX_LENGTH:
         raise InputError("this study is too large to travel in a figure; hide some groups, or use repeats")
-    return {_FIELDS[suffix]: _PREFIX + packed}
+    return _PREFIX + packed
 
 
 def study_in(content: bytes, suffix: str) -> bytes:
     """The study file inside a figure."""
     kind = suffix[1:].upper()
     try:
-        field = str({".pdf": _of_pdf, ".svg": _of_svg, ".png": _of_png}[suffix](content))
+        field = str({".pdf": _of_pdf, ".svg": _of_svg, ".png": _of_png, ".html": _of_html}[suffix](content))
     except Exception:  # the libraries meet a broken file with errors of many kinds
         raise InputError(f"this is not a whole {kind} file; it is cut off, damaged or of another kind") from None
     except _Exhausted:
         field = ""
     if not (found := re.search(_PREFIX + r"([\w-]*)", field, re.ASCII)):
-        raise InputError(f"this {kind} holds no study; reachlab did not export it, or an editor removed its metadata")
+        why = "reachlab did not export it, or an editor removed its metadata"
+        if suffix == ".html":
+            why = "reachlab did not export it, or did before its pages held one; open it in a browser"
+        raise InputError(f"this {kind} holds no study; {why}")
     return unpack(found[1], f"the study in this {kind}")
 
 
@@ -67,6 +80,11 @@ def _of_png(content: bytes) -> object:
     from PIL.PngImagePlugin import PngImageFile
 
     return PngImageFile(_Rationed(content)).info.get(_FIELDS[".png"])  # no pixel is decoded
+
+
+def _of_html(content: bytes) -> object:
+    found = re.search(rb'<meta name="reachlab-study" content="([^"]*)', content)
+    return found and found[1].decode()
 
 
 def _of_svg(content: bytes) -> object:

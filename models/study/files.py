@@ -13,7 +13,7 @@ from reachlab.models.study.packing import MAX_BYTES
 from reachlab.models.study.study import FORMAT, Study
 
 MAX_FIGURE_BYTES = 100_000_000
-SUFFIXES = (".json", *embedding.SUFFIXES)
+SUFFIXES = (".json", *embedding.CARRIERS)
 _WORDS = {"kind", "effector", "feedback", "probe", "experiment", "context"}
 _KEYED_BY_NAME = {"hues", "dashes", "parameters", "ranges"}
 
@@ -33,7 +33,7 @@ def write(study: Study) -> str:
 
 def read(content: bytes, name: str = "") -> Study:
     """The study in a file's content. A name that ends like a figure's says to look in its metadata."""
-    if (suffix := Path(name).suffix.lower()) in embedding.SUFFIXES:
+    if (suffix := Path(name).suffix.lower()) in embedding.CARRIERS:
         if len(content) > MAX_FIGURE_BYTES:
             raise InputError(f"the file is larger than {MAX_FIGURE_BYTES // 10**6} MB, the limit for a figure")
         content = embedding.study_in(content, suffix)

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from reachlab.models.fields import Name
+from reachlab.models.fields import Name, between
 from reachlab.models.study.experiment import Experiment, Model
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.views.view import View
@@ -34,6 +34,8 @@ class Shown(Experiment):
 
 class Scene(Shown):
     title: Name
+    scrolled_to: Annotated[int, between(0, 1_000, whole=True)] | None = None
+    """On a page that scrolls, which of its sections was at the top."""
     page_values: Name | None = None
     """The key under which the browser holds what else the scene shows, such as data. No file has those values."""
 

@@ -75,7 +75,6 @@ def test_a_figure_without_a_study_leaves_the_work_alone(start, tmp_path):
 
 def test_the_interactive_file_stands_alone_and_shows_names_as_text(start, tmp_path):
     tab = drawn(start(study_of(AWKWARD)).click("export"))
-    tab.driver.get(save(tab, "figure.html", tmp_path).as_uri())
-    listed = tab.until("document.querySelector('.legendtext') && [...document.querySelectorAll('.legend .legendtext')]")
-    assert {entry.get_attribute("textContent") for entry in listed} == set(AWKWARD)
+    tab.visit(save(tab, "figure.html", tmp_path).as_uri())
+    assert {name.get_attribute("aria-label") for name in tab.all("group")} == set(AWKWARD)
     assert tab.js("return performance.getEntriesByType('resource').length") == 0

@@ -4,6 +4,12 @@ import reachlab
 
 STEP = "document.querySelector('.why h3').firstChild.textContent"
 REQUESTS = "return performance.getEntriesByType('resource').filter((e) => e.name.includes('update-component')).length"
+SMALLEST_TEXT = """const size = (each) => {
+    const { a, b } = each.getScreenCTM?.() ?? { a: 1, b: 0 };
+    return parseFloat(getComputedStyle(each).fontSize) * Math.hypot(a, b);
+};
+const written = (each) => [...each.childNodes].some((node) => node.nodeValue?.trim()) && each.checkVisibility();
+return Math.min(...[...document.querySelectorAll(".app :not(title)")].filter(written).map(size).filter(Boolean))"""
 
 
 def test_playback_pauses_before_a_block_and_asks_for_no_single_frames(start):
@@ -59,3 +65,30 @@ def test_the_browsers_back_leaves_the_talk(start):
     tab.click(tab.button("Explore")).press("p").press(Keys.PAGE_DOWN).press(Keys.PAGE_DOWN).driver.back()
     tab.until("!document.body.matches('.presenting')")
     assert tab.settle().study == mine
+
+
+def test_the_clicker_and_space_work_whatever_was_last_touched(start):
+    tab = start(reachlab.load("krakauer-2006-talk")).press("p")
+    box = '[data-testid="param-retention"] [type="text"]'
+    for number, key in enumerate((Keys.PAGE_DOWN, Keys.ARROW_RIGHT), 2):
+        assert tab.type(box, "0.9").press(key).find("#talk .count").text == f"{number} / 7"
+    for touch in (lambda: tab.type(box, "0.9"), lambda: tab.click("stops"), lambda: tab.click("dark")):
+        touch().press(" ").until("document.querySelector('.playing')")
+        tab.press(" ")
+    assert tab.study.view.dark and not tab.find("stops").is_selected()
+
+
+def test_a_talk_grows_with_the_screen_and_has_no_small_print(start):
+    tab = start(reachlab.load("krakauer-2006-talk")).press("p")
+    for width, height in ((1920, 1080), (1280, 720)):
+        tab.resize(width, height).until(f"reachlab.plotly.plots()[0].layout.font.size === {16 * height / 720}")
+        assert 0.02 <= tab.settle().js(SMALLEST_TEXT) / height < 0.022
+
+
+def test_a_scene_of_a_long_page_shows_the_part_that_was_kept(start):
+    tab = start()
+    tab.click(tab.button("Papers")).click("section-claims")
+    tab.js("document.querySelector('[data-testid=krakauer-contrasts]').scrollIntoView()")
+    tab.click("file").click(tab.button("Scenes")).click("add-scene").press(Keys.ESCAPE)
+    tab.click("section-vetter").press("p").press(Keys.PAGE_DOWN)
+    tab.until("document.querySelector('[data-testid=krakauer-contrasts]')?.getBoundingClientRect().top < 150")

@@ -146,5 +146,5 @@ def test_names_stay_text_in_spreadsheets_and_the_page():
     study = study_of(AWKWARD, view={"group": "</script>"})
     assert set(table_of(study).group) == {"'=1+1" if name == "=1+1" else name for name in AWKWARD}
     page = api.content_of(study, ".html").decode()
-    assert page.count("</script>") == 2
+    assert page.count("</script>") == api.content_of(study_of("a"), ".html").count(b"</script>")
     assert not re.search(r"<(script|link)[^>]* (src|href)=\"(?!data:)", page)

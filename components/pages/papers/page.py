@@ -63,7 +63,7 @@ def _exhibit(screen: Screen, name: str) -> html.Section:
     where = "One reach" if figure.study.view.page == "reach" else "workbench"
     tip = "Load this figure's study; Undo brings yours back"
     opener = button(f"Open in {where}", do(open_exhibit, name=name), tip, name=f"open-{name}")
-    height = round(exhibit.height * (1.3 if screen.session.presenting else 1))
+    height = 570 if screen.session.presenting else exhibit.height  # what a talk's screen leaves for it
     top = row(html.H2(exhibit.title), html.Span(className="gap"), _other_figures(name), opener)
     parts = [top, html.P(exhibit.notice), plot(screen, figure, height)]
     return html.Section(parts, key=name, **attributes(name))

@@ -50,7 +50,7 @@ def _beside_tracks(panel: Panel) -> Panel:
     """The tracks and the rivals' boxes are the legend; and an axis that holds still is quicker to paint."""
     panel = replace(panel, series=tuple(replace(series, label="") for series in panel.series))
     if panel.key != "trials":
-        return panel
+        return replace(panel, weight=max(len(panel.y.ticks or ()) / 4, 1))  # a line of text for each end point
     return replace(panel, y=Axis(panel.y.label, (-3, 103)))
 
 

@@ -112,10 +112,15 @@ def _finger(line: Line, look: Look) -> str:
     """The path, and a dot at its end."""
     pen, course = pen_of(line.style, look.theme), line.course
     width = look.line * pen.weight
-    dashes = " ".join(f"{length * width:.1f}" for length in pen.dashes) or "none"
-    path = f'<path d="{_path(course.finger, course.distance)}" stroke-width="{width:.1f}" stroke-dasharray="{dashes}"/>'
-    dot = f'<path class="end" d="M{course.endpoint:.3f} {-REACH_CM}h0" stroke-width="{4 * width:.1f}"/>'
+    dashes = " ".join(_pixels(length * width) for length in pen.dashes) or "none"
+    style = f"stroke-width:{_pixels(width)};stroke-dasharray:{dashes}"
+    path = f'<path d="{_path(course.finger, course.distance)}" style="{style}"/>'
+    dot = f'<path class="end" d="M{course.endpoint:.3f} {-REACH_CM}h0" style="stroke-width:{_pixels(4 * width)}"/>'
     return f'<g stroke="{pen.colour}">{path}{dot}</g>'
+
+
+def _pixels(length: float) -> str:
+    return f"calc({length:.1f}*var(--px))"
 
 
 def _path(across: Array, along: Array) -> str:

@@ -12,7 +12,8 @@ from reachlab.models.observer.across_trials import WithinReach
 from reachlab.models.trials.outcome import Outcome
 
 _SIZE = 150
-_RADIUS = 58
+_TOP, _BOTTOM, _EDGE = 12, 127, 3
+"""Where the plane's marks stay: between the names of its axes, and so clear of its ruler."""
 _LONGEST_AXIS = 34
 _LONGEST_ARROW = 38
 _LETTER = 5.6
@@ -39,37 +40,42 @@ class Plane:
         own = self.own = outcome.own
         self.steps = outcome.schedule.steps
         w = np.stack([own["w_upper_arm"], own["w_wrist"]])
-        low, high = w.min(axis=1), w.max(axis=1)  # both begin at 0, so the origin is in view
-        self.centre, self.reach = (low + high) / 2, max(float((high - low).max()) / 2, 5.0)
-        self.scale = (_RADIUS - 16) / self.reach
-        self.largest_gain = float(np.hypot(own["gain_upper_arm"], own["gain_wrist"]).max())
-        self.magnified = 0.0
-        if "covariance" in own:
-            widest = math.sqrt(float((own["variance_upper_arm"] + own["variance_wrist"]).max()))
-            self.magnified = float(f"{_LONGEST_AXIS / widest / self.scale:.1g}")
+        gain = np.stack([own["gain_upper_arm"], own["gain_wrist"]])
+        sizes = np.hypot(*gain)
+        self.largest_gain = float(sizes.max())
+        arrows = gain * _LONGEST_ARROW / np.sqrt(np.maximum(sizes * self.largest_gain, 1e-300))
+        sds = np.sqrt(np.abs([own["variance_upper_arm"], own["variance_wrist"]])) if "covariance" in own else 0 * w
+        widest = float(np.hypot(*sds).max())
+        self.reach = max(float(np.ptp(w, axis=1).max()) / 2, 5.0)
+        # The largest scale at which the origin, the dot, the ellipse and the arrow of every step have room.
+        for smaller in range(20):
+            self.scale = 48 / self.reach * 0.93**smaller
+            self.magnified = float(f"{_LONGEST_AXIS / widest / self.scale:.1g}") if widest else 0.0
+            at, around = w * self.scale, sds * self.magnified * self.scale + 3
+            low = (at + np.minimum(-around, arrows)).min(axis=1, initial=0)
+            high = (at + np.maximum(around, arrows)).max(axis=1, initial=0)
+            if (high - low <= (_SIZE - 2 * _EDGE, _BOTTOM - _TOP)).all():
+                break
+        self.origin = _SIZE / 2 - (low[0] + high[0]) / 2, (_TOP + _BOTTOM + low[1] + high[1]) / 2
         self.stride = max(1, w.shape[1] // _TRAIL_POINTS)
         self.trail = points(*self._xy(*w[:, :: self.stride])).split()
         self.backdrop = self._backdrop()
 
     def _xy(self, w1: Array | float, w2: Array | float) -> tuple:
-        return _SIZE / 2 + (w1 - self.centre[0]) * self.scale, _SIZE / 2 - (w2 - self.centre[1]) * self.scale
+        return self.origin[0] + w1 * self.scale, self.origin[1] - w2 * self.scale
 
     def _backdrop(self) -> str:
-        """The axes, each named at its far end and on the side away from ŵ's path, and a ruler."""
-        (x0, y0), unit = self._xy(0, 0), round_step(self.reach, 2)
-        left, high = x0 < _SIZE / 2, y0 < _SIZE / 2
-        far, ending = (_SIZE, "end") if left else (0, "start")
-        level = _SIZE - 4 if high else 30
-        ruler = f"M{far} {level}h{unit * self.scale * (-1 if left else 1):.1f}"
-        magnified = f"ellipse: SD × {self.magnified:g}" if self.magnified else ""
+        """The axes with their names, and a ruler under them."""
+        (x0, y0), unit = self.origin, round_step(self.reach, 2)
+        level, length = _SIZE - 4, unit * self.scale
         self.words = [
-            (far + (unit * self.scale + 3) * (-1 if left else 1), level + 3, f"{unit:g}°", ending),
-            (far, level - 8, magnified, ending),
-            (far, y0 + (-4 if high else 11), "ŵ upper arm", ending),
-            (x0, 8, "ŵ wrist", "middle"),
+            (length + 3, level + 3, f"{unit:g}°", "start"),
+            (_SIZE, level + 3, f"ellipse: SD × {self.magnified:g}" if self.magnified else "", "end"),
+            (_SIZE, _BOTTOM + 10, "ŵ upper arm →", "end"),
+            (min(max(x0, 18), _SIZE - 18), 8, "ŵ wrist", "middle"),
         ]
-        lines = f'<path class="axis" d="M0 {y0:.1f}H{_SIZE}M{x0:.1f} 12V{_SIZE}"/><path class="ruler" d="{ruler}"/>'
-        return lines + "".join(text(*each) for each in self.words)
+        axes = f'<path class="axis" d="M0 {y0:.1f}H{_SIZE}M{x0:.1f} {_TOP}V{_BOTTOM}"/>'
+        return f'{axes}<path class="ruler" d="M0 {level}h{length:.1f}"/>' + "".join(text(*each) for each in self.words)
 
     def _is_free(self, x: float, y: float) -> bool:
         """Whether a letter here would be clear of the backdrop's words."""

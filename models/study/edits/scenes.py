@@ -1,16 +1,18 @@
 """Edits to a study's scenes, each a pure function from one study to the next."""
 
+from typing import Any
+
 from reachlab.models.errors import explained
 from reachlab.models.study.edits.places import changed, get
 from reachlab.models.study.study import Scene, Study
 
 
-def with_scene(study: Study, title: str, replacing: int | None = None, page_values: str | None = None) -> Study:
+def with_scene(study: Study, title: str, replacing: int | None = None, **besides: Any) -> Study:
     """Keep what is on screen as a scene: the last, or in another's place."""
     scenes = list(study.scenes)
     index = len(scenes) if replacing is None else replacing
     with explained("scenes", index):
-        scenes[index : index + 1] = [Scene(title=title, page_values=page_values, view=study.view, **study.essentials)]
+        scenes[index : index + 1] = [Scene(title=title, view=study.view, **study.essentials, **besides)]
     return changed(study, scenes=scenes)
 
 

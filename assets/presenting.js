@@ -1,0 +1,60 @@
+// The lab-meeting view: it grows with the screen, and its keys work wherever the focus is.
+(() => {
+  const HEIGHT = 720, NARROWEST = 1024; // the screen on which a talk has the sizes that Python gives it
+  const SIZES = /^(size|width|thickness|ticklen|standoff|[xy]shift|\w+width|[lrtb]|gap|pad)$/;
+  const presenting = () => reachlab.state.session?.presenting;
+  const scale = () => Math.min(innerHeight / HEIGHT, innerWidth / NARROWEST);
+
+  function fit() {
+    document.documentElement.style.setProperty("--talk-px", `${scale()}px`);
+  }
+  fit();
+  addEventListener("resize", fit);
+
+  // Some of a plot's settings, with all that is in pixels multiplied.
+  function grown(part, by, key = "") {
+    if (Array.isArray(part)) return part.map((each) => grown(each, by, key));
+    if (typeof part === "number") return SIZES.test(key) ? part * by : part;
+    if (key === "dash") return part.replace(/[\d.]+(?=px)/g, (length) => length * by);
+    if (!part || typeof part !== "object") return part;
+    return Object.fromEntries(Object.entries(part).map(([name, value]) => [name, grown(value, by, name)]));
+  }
+
+  function grownFigure({ data, ...rest }, by) {
+    const pens = (trace) => ["line", "marker", "error_x", "error_y", "colorbar", "textfont"].filter((key) => key in trace);
+    const figure = grown(rest, by);
+    ((figure.layout.hoverlabel ??= {}).font ??= {}).size = figure.layout.font.size;
+    return { ...figure, data: data.map((trace) => ({ ...trace, ...Object.fromEntries(pens(trace).map((key) => [key, grown(trace[key], by)])) })) };
+  }
+
+  const onResize = (listener) => (addEventListener("resize", listener), () => removeEventListener("resize", listener));
+  const { Plot } = reachlab_components;
+  reachlab_components.Plot = function GrowingPlot({ figure, height, ...props }) {
+    const by = React.useSyncExternalStore(onResize, () => (presenting() ? scale() : 0));
+    const shown = React.useMemo(() => (by ? grownFigure(figure, by) : figure), [figure, by]);
+    return React.createElement(Plot, { ...props, figure: shown, height: height && height * (by || 1) });
+  };
+
+  // A scene of a page that scrolls keeps which section was at the top.
+  const sections = () => [...document.querySelectorAll("#papers-body article > *")];
+  document.addEventListener("reachlab:queued", ({ detail: { gesture } }) => {
+    const past = (each) => each.getBoundingClientRect().bottom < each.parentElement.getBoundingClientRect().top + innerHeight / 4;
+    if (gesture.do === "keep_scene" && sections()[0]?.parentElement.scrollTop) gesture.scrolled_to = sections().filter(past).length;
+  });
+  reachlab.showSection = (index) => requestAnimationFrame(() => sections()[index]?.scrollIntoView());
+  document.addEventListener("reachlab:settled", ({ detail: reply }) => reachlab.showSection(reply.scroll_to));
+
+  // A clicker must step on and Space must play, whatever was last touched. Leaving a box sends what was typed in it.
+  addEventListener("keydown", (event) => {
+    const { key, target } = event;
+    if (!presenting() || event.ctrlKey || event.metaKey || event.altKey || event.shiftKey || document.querySelector("dialog[open]")) return;
+    const step = reachlab.data(document.querySelector("#talk [data-clicker]"), "clicker")?.[key];
+    if (!step && (key !== " " || target.matches("input.text, textarea"))) return;
+    event.preventDefault();
+    event.stopPropagation();
+    target.blur?.();
+    for (const menu of document.querySelectorAll(".menu[open]")) menu.open = false;
+    if (step) reachlab.send(step);
+    else if (!event.repeat) document.querySelector(".transport .play")?.click();
+  }, true);
+})();

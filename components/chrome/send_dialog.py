@@ -1,0 +1,103 @@
+"""The Send dialog: the talk as a file, for people who have nothing installed."""
+
+from typing import Any
+
+from dash import html
+
+from reachlab.components.runtime import drafts, file_store, jobs
+from reachlab.components.runtime.documents import file_stem, show_dialog
+from reachlab.components.runtime.failures import sentence
+from reachlab.components.runtime.gestures import do, gesture, on
+from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.session import Session
+from reachlab.components.widgets.controls import button, checkbox
+from reachlab.components.widgets.frames import progress
+from reachlab.models.numerals import counted
+from reachlab.models.study import links
+
+NAME = "Send as a file"
+_SLOT = "send"
+_FORMATS = {
+    ".html": ("Web page", "One file that opens in any browser, offline, with playback, hover and the sliders at hand."),
+    ".pdf": ("PDF", "A slide for each scene."),
+}
+
+
+@gesture
+def show_send_dialog(session: Session) -> Session:
+    """It starts afresh, so that data is shown only if it is ticked this time."""
+    return show_dialog(choose_to_send(session, value=False), NAME)
+
+
+@gesture
+def share(session: Session) -> Session:
+    notes = (
+        "Link copied. It opens only for people who run reachlab themselves.",
+        drafts.left_out(session),
+        session.private.get("fit") and "Your data is not included.",
+    )
+    offer = {"label": "Send a file to anyone else", "gesture": do(show_send_dialog)}
+    return session.with_effect(copy=links.encode(session.study), offer=offer, notice=" ".join(filter(None, notes)))
+
+
+@gesture
+def choose_to_send(session: Session, suffix: str | None = None, value: bool | None = None) -> Session:
+    """Starts on a file with this ending, ticks the data as `value` says, or with neither cancels."""
+    jobs.cancel(session.tab, _SLOT)
+    data = _chosen(session)[1] if value is None else value
+    return session.with_looking(_SLOT, [suffix, data])
+
+
+@gesture
+def save_talk(session: Session) -> Session:
+    job, (suffix, _) = jobs.find(session.tab, _SLOT), _chosen(session)
+    if not (job and job.result and suffix):
+        return session
+    name = file_stem(session.study, "talk") + suffix
+    saved = file_store.download(choose_to_send(session), job.result, name)
+    return saved.with_notice(f"Saved {name}, of {len(job.result) / 1e6:.1f} MB. {drafts.left_out(session)}".strip())
+
+
+def _chosen(session: Session) -> tuple[str | None, bool]:
+    """The ending of the file that is being made, and whether it is to show data."""
+    suffix, data = session.looking.get(_SLOT) or (None, False)
+    return suffix, data
+
+
+def dialog(screen: Screen) -> list[Any]:
+    from reachlab.components.chrome.talk import api
+
+    session, count = screen.session, len(screen.study.scenes)
+    (suffix, data), uploads = _chosen(session), api.uploads_in(session)
+    what = f"your {counted(count, 'scene')}" if count else "what is on screen. File → Scenes for a talk keeps more"
+    names = ", ".join(dict.fromkeys(upload["name"] for upload in uploads))
+    formats = [
+        html.Div([button(label, do(choose_to_send, suffix=key), kind="primary", name=f"send-{key[1:]}"), about])
+        for key, (label, about) in _FORMATS.items()
+    ]
+    parts = [
+        html.P(f"Anyone can open these, with nothing installed. They show {what}."),
+        *formats,
+        checkbox(f"Show my data ({names})", data, do(choose_to_send), name="send-data") if uploads else None,
+        html.Small("Each holds the whole study, with any hidden groups. Dropping it on reachlab opens that."),
+        _making(screen, suffix, uploads if data else []) if suffix else None,
+    ]
+    return [html.Div(parts, className="sending")]
+
+
+def _making(screen: Screen, suffix: str, uploads: list[dict]) -> Any:
+    from reachlab.components.chrome.talk import api
+
+    session = screen.session
+    for upload in uploads:
+        api.require(upload)  # a job cannot ask the browser for a file
+
+    def work(job: jobs.Job) -> bytes:
+        return api.content_of(session, suffix, bool(uploads), lambda share: job.report(share, rest=True))
+
+    job = jobs.watch(screen, _SLOT, (suffix, session.study, uploads), work)
+    if job.error:
+        return html.P(sentence(job.error), className="problem", role="alert")
+    if job.result:
+        return html.Small("Saving", **on(now=do(save_talk)))
+    return html.Div([progress(job.progress, "Drawing the scenes"), button("Cancel", do(choose_to_send))])

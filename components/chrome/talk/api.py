@@ -1,0 +1,223 @@
+"""A talk as a file. The page, the command line and Python all come through here."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from reachlab.components.chrome.site import PAGES
+from reachlab.components.chrome.talk import slides
+from reachlab.components.chrome.talk.recording import Recording, Waiting, settled
+from reachlab.components.export import api, finishing, grid, talk_page
+from reachlab.components.export.caption import caption
+from reachlab.components.figures import catalog
+from reachlab.components.figures.description import Figure
+from reachlab.components.runtime import file_store, jobs, scene_values, solver
+from reachlab.components.runtime.failures import sentence
+from reachlab.components.runtime.naming import title_of
+from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.session import KEPT, Session, new_key
+from reachlab.models.errors import InputError
+from reachlab.models.outputs import Destination
+from reachlab.models.presets.loading import load
+from reachlab.models.progress import Report, part_of, unreported
+from reachlab.models.study import embedding
+from reachlab.models.study.edits.places import changed
+from reachlab.models.study.edits.scenes import at_scene
+from reachlab.models.study.group_values import model_in
+from reachlab.models.study.study import Study
+
+SUFFIXES = (".html", ".pdf")
+MAX_STEPS = 3_000_000
+"""Of all the scenes together, counting each learner, and each run of one that samples."""
+MAX_BYTES = 50_000_000
+SLIDER_SECONDS, SLIDER_BYTES = 60, 9_500_000
+"""Sliders get values until they have taken this much CPU time in all, or the whole file is this large."""
+
+_NO_DATA = "This scene shows data, which was left out of this file."
+_NO_FIGURE = "This scene has no figure to print; the talk's HTML file shows it."
+_ONLY_A_TABLE = "This scene is a table, which the talk's HTML file shows."
+
+
+@dataclass(frozen=True)
+class _Scene:
+    title: str
+    session: Session
+    missing: str = ""
+    """Why it cannot be shown."""
+    scrolled_to: int | None = None
+
+
+def talk(source: Study | str | Path, path: str | Path) -> None:
+    """Write the scenes of a study, a preset or a file as one offline page (.html), or as slides (.pdf).
+
+    A study without scenes is a talk of one.
+    """
+    destination = Destination.checked(path, SUFFIXES, () if isinstance(source, Study) else [source])
+    destination.write(content_of(Session.of(source if isinstance(source, Study) else load(source)), destination.ending))
+
+
+def content_of(session: Session, suffix: str, data: bool = False, report: Report = unreported) -> bytes:
+    """The talk of a session's study. Only with `data` does it show what the user has uploaded."""
+    study = session.study
+    embedding.metadata_of(study, ".pdf")  # which refuses a study that no file can hold
+    with _own_tab() as tab:
+        scenes = list(_scenes(replace(session, tab=tab), data))
+        _refuse_too_long([scene.session.study for scene in scenes])
+        title = study.name or scenes[0].title
+        if suffix == ".html":
+            return _page(title, scenes, study, report).encode()
+        from reachlab.components.export import talk_pdf
+
+        reports = (partial(report, index / len(scenes)) for index in range(len(scenes)))
+        pages = ((scene.title, _printed(scene, waiting)) for scene, waiting in zip(scenes, reports, strict=True))
+        return talk_pdf.document(title, pages, len(scenes), study)
+
+
+def figure_page(figure: Figure) -> str:
+    """A talk of one figure. One that is all that its page draws gets that page's lanes, playback and sliders."""
+    study, words = figure.study, caption(figure, on_paper=False).removeprefix(f"{figure.title}. ")
+    with _own_tab() as tab:
+        scene = _Scene(figure.title, _presenting(replace(Session.of(study), tab=tab), study))
+        if _is_on_its_page(figure):
+            return _page(figure.title, [scene], study, unreported, words)
+    alone = Recording.of_content(slides.figure_alone(Screen(scene.session), figure))
+    return talk_page.page(figure.title, [alone.slide(slides.bar(figure.title, 0, 1, [], False, words))], study)
+
+
+def uploads_in(session: Session) -> list[dict]:
+    """The user's data files that the talk would show."""
+    found = (scene.session.private.get(scene_values.DATA) for scene in _scenes(session, data=True))
+    return list({each["key"]: each for each in found if each}.values())
+
+
+def require(upload: dict) -> None:
+    """Has the browser send this file again, if the server has let go of it."""
+    from reachlab.components.pages.fit.state import EXAMPLE
+
+    if upload["key"] != EXAMPLE:
+        file_store.read(upload["key"])
+
+
+def _scenes(session: Session, data: bool) -> Iterator[_Scene]:
+    study = session.study
+    if not study.scenes:
+        yield _scene(title_of(session), _presenting(session, study), data)
+    for index, scene in enumerate(study.scenes):
+        shown = _presenting(scene_values.restored(session, scene), at_scene(study, index))
+        lacking = scene.view.page == "fit" and scene_values.lacking(session, scene)
+        found = _Scene(scene.title, shown, scene_values.ELSEWHERE) if lacking else _scene(scene.title, shown, data)
+        yield replace(found, scrolled_to=scene.scrolled_to)
+
+
+def _scene(title: str, session: Session, data: bool) -> _Scene:
+    page, upload = session.study.view.page, session.private.get(scene_values.DATA)
+    of_data = page == "fit" and session.looking.get("fit", {}).get("mode", "data") == "data"
+    if upload and data and (of_data or (page == "workbench" and upload["overlaid"])):
+        return _Scene(title, session)
+    return _Scene(title, session.with_private(scene_values.DATA, None), _NO_DATA if of_data else "")
+
+
+def _presenting(session: Session, study: Study) -> Session:
+    """Ids go by position, so that the same study gives the same file."""
+    ids = [[f"{row}-{at}" for at in range(len(group.sequence) + 1)] for row, group in enumerate(study.groups)]
+    shown = Session(changed(study, scenes=()), ids, session.tab, "talk", presenting=True)
+    return replace(shown, private=session.with_private(KEPT, None).private, looking=session.looking)
+
+
+@contextmanager
+def _own_tab() -> Iterator[str]:
+    """A name for the talk's background work, which ends with it and leaves that of the page alone."""
+    tab = new_key()
+    try:
+        yield tab
+    finally:
+        for held in (jobs.SLOTS, solver.RUNS):
+            held.release(tab, kept=())
+
+
+def _refuse_too_long(studies: list[Study]) -> None:
+    """Scenes share the runs of a learner that samples, so those count once."""
+    steps = {
+        (
+            group.sequence,
+            model.model_dump_json(exclude={"label"}),
+            study.seed if model.learner.samples else -1 - number,
+        ): (group.steps * int(model.parameters["runs"] or 1 if model.learner.samples else 1))
+        for number, study in enumerate(studies)
+        if study.view.page == "workbench"
+        for group in study.visible_groups
+        for model in (model_in(group, each) for each in study.models)
+    }
+    if (total := sum(steps.values())) > MAX_STEPS:
+        raise InputError(
+            f"these scenes simulate {total:,} steps, and a talk has room for {MAX_STEPS:,}; "
+            "hide some groups, lower the runs of a learner that samples, or send it in parts"
+        )
+
+
+def _page(title: str, scenes: list[_Scene], study: Study, report: Report, words: str = "") -> str:
+    recordings, size = [], talk_page.SHELL_BYTES
+    for index, scene in enumerate(scenes):
+        (waiting := partial(part_of(report, 0, 5), index / len(scenes)))()
+        recording = (
+            Recording.of_content(slides.note(scene.missing))
+            if scene.missing
+            else Recording.of_page(scene.session, waiting)
+        )
+        recordings.append(recording)
+        if (size := size + recording.kept.size) > MAX_BYTES:
+            raise InputError(f"the talk passes {MAX_BYTES // 10**6} MB at scene {index + 1}; send it in parts")
+
+    # Each slider gets an equal share of what those before it have left.
+    sliders = [(recording, slider) for recording in recordings for slider in recording.sliders]
+    deadline = time.process_time() + SLIDER_SECONDS
+    for index, (recording, slider) in enumerate(sliders):
+        left, waiting = len(sliders) - index, partial(report, 0.2 + 0.8 * index / len(sliders))
+        size += recording.record(slider, (deadline - time.process_time()) / left, (SLIDER_BYTES - size) / left, waiting)
+
+    def slide(index: int, scene: _Scene, recording: Recording) -> talk_page.Slide:
+        plays = scene.session.study.view.page == "workbench"
+        bar = slides.bar(scene.title, index, len(scenes), recording.sliders, plays, words)
+        return replace(recording.slide(bar), scrolled_to=scene.scrolled_to)
+
+    return talk_page.page(title, list(map(slide, range(len(scenes)), scenes, recordings)), study)
+
+
+def _printed(scene: _Scene, waiting: Waiting) -> Figure | str:
+    """The scene's figure, or why it has none."""
+    waiting()
+    study = scene.session.study
+    page = PAGES[study.view.page]
+    if scene.missing or (study.view.page == "papers" and study.view.papers.section == "findings"):
+        return scene.missing or _ONLY_A_TABLE
+    view = changed(study.view, export={"figure": study.view.export.figure, "letters": False})
+    if view.page == "workbench" and view.enlarged in view.panels:
+        view = changed(view, panels=[view.enlarged])
+    session = replace(scene.session, study=changed(study, view=view))
+    try:
+        settled(session, waiting)
+        build = next(iter(page.data_figures(session).values()), None)
+        if build or page.own_figure:
+            return build() if build else finishing.describe(session.study, partial(_own_figure, session))
+        return _NO_FIGURE if view.shows_results else api.describe(session.study)
+    except InputError as error:
+        return sentence(error.cause)
+
+
+def _own_figure(session: Session, study: Study) -> Figure:
+    build = PAGES[study.view.page].own_figure
+    assert build
+    return build(replace(session, study=study))
+
+
+def _is_on_its_page(figure: Figure) -> bool:
+    """Whether the page of the figure's study draws just this figure: no data besides, and no panel less."""
+    study = figure.study
+    if study.view.page not in ("workbench", "reach"):
+        return False
+    remade = catalog.FIGURES[catalog.name_in(study)].figure(study, solver.whole)
+    drawn, made = ([(p.key, [s.label for s in p.series]) for p in each] for each in (grid.shown(figure), remade.panels))
+    return drawn == made

@@ -1,0 +1,79 @@
+"""What a talk's file shows besides the pages: its bar, a figure that is on no page, and a note in a scene's place."""
+
+from dataclasses import replace
+from html import escape
+from typing import Any
+
+from dash import html
+
+from reachlab.components.chrome.presenting import heading
+from reachlab.components.chrome.talk.inert import Slider
+from reachlab.components.export import grid
+from reachlab.components.export.legends import legends_of
+from reachlab.components.figures.description import Figure
+from reachlab.components.figures.screen import Json, to_plotly
+from reachlab.components.runtime.page import Screen
+from reachlab.components.widgets.controls import attributes, icon_button, menu
+from reachlab.components.widgets.native import Plot
+
+_KEYS = "The arrow keys or a clicker step through the scenes."
+_PLAYING = "Space plays the trials. Point at a curve to read it, drag to zoom, and double-click to see it all."
+_SLIDERS = "Sliders move one at a time, through these values, which were computed in advance:"
+_REOPENING = "Drop this file on reachlab to open its study and change anything."
+
+
+def bar(title: str, index: int, count: int, sliders: list[Slider], plays: bool, caption: str = "") -> list[Any]:
+    values = [
+        html.P([html.B(slider.name), html.Br(), ", ".join(map(slider.label, slider.places))])
+        for slider in sliders
+        if slider.values
+    ]
+    fixed = len(values) < len(sliders)
+    about = [
+        html.P(caption) if caption else None,
+        html.P(" ".join([*([_KEYS] if count > 1 else []), *([_PLAYING] if plays else [])])),
+        *([html.P(_SLIDERS), *values] if values else []),
+        html.P("A value without a slider would have made this file too large, or too slow to make.") if fixed else None,
+        html.P(_REOPENING, className="quiet"),
+    ]
+    return [
+        *heading(title, index, count if count > 1 else 0),
+        menu("About", html.Div(about, className="about", **attributes("about-text")), "about"),
+        icon_button("enlarge", "Full screen", {"do": "full_screen"}, name="full-screen"),
+    ]
+
+
+def note(text: str) -> html.P:
+    return html.P(text, className="alone")
+
+
+def figure_alone(screen: Screen, figure: Figure) -> html.Div:
+    """With every point, so that a zoom shows them."""
+    places = grid.places(figure, figure.columns)
+    rows, columns = (1 + max(place[axis] for place in places) for axis in (0, 1))
+    whole = places == [divmod(index, columns) for index in range(len(places))]
+    panels = tuple(panel for _, panel in grid.lettered(figure))
+    shown = replace(figure, panels=panels, columns=columns, shared_x=figure.shared_x and whole)
+    plot = to_plotly(shown, screen.look(width=1200, height=max(630, 137 * rows), thin=False))
+    if columns == 1:
+        _legends_beside(shown, plot)
+    return html.Div(Plot(figure=plot, label=figure.title), className="alone", style={"--rows": rows})
+
+
+def _legends_beside(figure: Figure, plot: Json) -> None:
+    """Each panel of a stack gets its own, in the order of the figure's."""
+    layout, listed = plot["layout"], set()
+    ranks: dict[tuple[str, str], int] = {}
+    for index, legend in enumerate(legends_of(figure)):
+        number = str(index + 1) if index else ""
+        low, high = layout[f"yaxis{number}"]["domain"]
+        title = {"text": escape(legend.heading, quote=False), "font": {"size": layout["font"]["size"]}}
+        place = {"x": 1.01, "y": high, "yanchor": "top", "maxheight": high - low, "tracegroupgap": 0}
+        layout[f"legend{number}"] = place | {"title": title}
+        ranks |= {(f"legend{number}", escape(e.label, quote=False)): rank for rank, e in enumerate(legend.entries)}
+    for trace in plot["data"]:
+        trace["legend"] = f"legend{trace['yaxis'][1:]}"
+        entry = (trace["legend"], trace.get("name"))
+        trace["showlegend"] = bool(trace.get("name")) and entry not in listed
+        trace["legendrank"] = ranks.get(entry, len(ranks))
+        listed.add(entry)

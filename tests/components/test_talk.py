@@ -1,0 +1,154 @@
+"""A talk as a file: what it holds, what it leaves out, and its limits."""
+
+import io
+import json
+import re
+
+import numpy as np
+import pytest
+from pypdf import PdfReader
+
+import reachlab
+from reachlab.components.chrome.respond import applied
+from reachlab.components.chrome.talk import api
+from reachlab.components.cli import main
+from reachlab.components.export.api import content_of
+from reachlab.components.pages.workbench.step_diagrams import Plane
+from reachlab.components.runtime import file_store
+from reachlab.components.runtime.session import Session
+from reachlab.models.study import files
+from reachlab.models.study.edits.places import changed, put
+from reachlab.models.study.edits.scenes import with_scene
+from reachlab.models.study.packing import unpack
+from reachlab.models.trials.outcome import outcome_of
+
+BLOCK = reachlab.Block(effector="arm", rotation=30, steps=6)
+SHORT = reachlab.Study(
+    groups=[{"name": name, "sequence": [BLOCK]} for name in ("Shown", "Other")],
+    models=[{"name": "single_rate"}],
+    view={"at_hand": ["rate"], "panels": ["error"]},
+)
+
+
+def slides_in(content):
+    return json.loads(re.search(rb'<script id="slides"[^>]*>(.*?)</script>', content)[1])
+
+
+def regions_of(picture):
+    return json.loads(unpack(picture["regions"], "a picture"))
+
+
+def text_of(content):
+    """All that the scenes can show."""
+    pictures = [each for s in slides_in(content) for row in ([s["kept"]], *s["sliders"]) for each in row if each]
+    return "".join(unpack(each[part], "a picture").decode() for each in pictures for part in ("regions", "frames"))
+
+
+def page_of(study, **options):
+    return api.content_of(study if isinstance(study, Session) else Session.of(study), ".html", **options)
+
+
+def test_each_place_of_a_slider_holds_the_curve_of_the_value_that_it_shows():
+    content = page_of(SHORT)
+    ((places,),) = (slide["sliders"] for slide in slides_in(content))
+    rates = []
+    for index, regions in ((index, regions_of(each)) for index, each in enumerate(places) if each):
+        assert f'"value":{index},' in regions["learner"]
+        rates.append(rate := float(re.search(r'"aria-valuetext":"([^"]+)', regions["learner"])[1]))
+        kept = SHORT.models[0].parameters["retention"] - rate
+        wanted = [30 - 30 * rate * sum(kept**n for n in range(step)) for step in range(6)]
+        trace = next(
+            t for t in json.loads(regions["plots"])[0]["props"]["figure"]["data"] if t["meta"].get("group") == "Shown"
+        )
+        assert [y for y in trace["y"] if y is not None] == pytest.approx(wanted)
+    assert len(rates) >= 10 and rates == sorted(rates)
+    assert files.read(content, "talk.HTML") == SHORT
+    assert content == page_of(SHORT)
+
+
+def test_a_figure_is_a_talk_of_one_without_scenes_or_hidden_groups():
+    study = put(with_scene(SHORT, "Private thoughts"), ["view", "hidden_groups"], ["Other"])
+    content = content_of(study, ".html")
+    reopened = files.read(content, "figure.html")
+    assert ([group.name for group in reopened.groups], reopened.scenes) == (["Shown"], ())
+    assert "param-retention" in (text := text_of(content)) and "Shown" in text
+    assert "Other" not in text and "Private" not in text
+
+
+def test_a_page_that_holds_no_study_is_refused_in_plain_words():
+    with pytest.raises(reachlab.InputError, match=r"holds no study.*open it in a browser"):
+        files.read(b"<!doctype html><title>Learning curves</title>", "figure.html")
+
+
+def test_sliders_give_way_to_the_limits_and_a_huge_talk_is_refused(monkeypatch):
+    monkeypatch.setattr(api, "SLIDER_BYTES", api.talk_page.SHELL_BYTES + 15_000)
+    content = page_of(SHORT)
+    assert 1 < len(slides_in(content)[0]["sliders"][0]) < 8 and len(content) < api.SLIDER_BYTES
+    monkeypatch.setattr(api, "SLIDER_SECONDS", -1)
+    assert slides_in(content := page_of(SHORT))[0]["sliders"] == [[None]]
+    assert "too slow to make" in text_of(content)
+    long = put(changed(SHORT, models=[{"name": "coin"}]), ["groups", 0, "sequence", 0, "steps"], 2000)
+    with pytest.raises(reachlab.InputError, match="a talk has room for 3,000,000"):
+        scenes = [with_scene(changed(long, seed=seed), "Long").scenes[0] for seed in range(100)]
+        page_of(changed(long, scenes=scenes))
+
+
+@pytest.mark.slow
+def test_data_is_shown_only_when_it_is_ticked():
+    rows = "".join(f"{who},{n},{30 * (n > 5)},{-n - len(who)}\n" for who in ("Ann", "Beatrix") for n in range(1, 21))
+    file_store.keep("talk-data", f"participant,trial,rotation,hand\n{rows}".encode())
+    session = Session.of(SHORT)
+    for gesture in (
+        {"do": "on_fit_page", "what": "set_fit_choice", "name": "models", "value": []},
+        {"do": "open_file", "key": "talk-data", "name": "patients.csv"},
+        {"do": "on_fit_page", "what": "look_at", "name": "view", "value": "participants"},
+        {"do": "keep_scene"},
+        {"do": "on_fit_page", "what": "close_data"},
+    ):
+        session = applied(gesture, session)
+        assert "problem" not in session.effects
+    assert [upload["name"] for upload in api.uploads_in(session)] == ["patients.csv"]
+    assert "Beatrix" in text_of(page_of(session, data=True))
+    without = page_of(session)
+    held = text_of(without) + files.write(files.read(without, "talk.html"))
+    assert "was left out" in held and not re.search("Beatrix|patients", held)
+    for data in (False, True):
+        printed = PdfReader(io.BytesIO(api.content_of(session, ".pdf", data))).pages[0].extract_text()
+        assert ("Beatrix" in printed) == data
+
+
+@pytest.mark.slow
+def test_the_pdf_has_a_slide_for_each_scene_and_reopens(tmp_path):
+    titles = ["Costs $5 or $6 <b>", "A title that is far too long for one line, " * 2 + "and so wraps", "Fig. 9"]
+    paper = put(
+        SHORT, ["view"], {"page": "papers", "papers": {"section": "vetter"}, "export": {"figure": "vetter-fig9"}}
+    )
+    scenes = [with_scene(each, title).scenes[0] for each, title in zip((SHORT, SHORT, paper), titles, strict=True)]
+    reachlab.talk(study := changed(SHORT, scenes=scenes), path := tmp_path / "talk.pdf")
+    texts = [" ".join(page.extract_text().split()) for page in PdfReader(path).pages]
+    assert [text[: len(title)] for text, title in zip(texts, titles, strict=True)] == titles
+    assert "Shown" in texts[0] and "Transition strategy" in texts[2]
+    assert reachlab.load(path) == study
+
+
+def test_the_command_writes_the_page_and_refuses_other_endings(tmp_path, capsys):
+    reachlab.save(SHORT, study := tmp_path / "study.json")
+    main(["talk", str(study), "-o", str(tmp_path / "talk.html")])
+    assert reachlab.load(tmp_path / "talk.html") == SHORT
+    for source, name, cause in ((study, "talk.pptx", "must end in"), (tmp_path / "talk.html", "talk.html", "an input")):
+        with pytest.raises(SystemExit):
+            main(["talk", str(source), "-o", str(tmp_path / name)])
+        assert cause in capsys.readouterr().err
+
+
+def test_the_ellipse_never_reaches_the_words_of_its_plane():
+    for scene in reachlab.load("krakauer-2006-talk").scenes:
+        plane = Plane(outcome_of(scene, scene.selected_group, scene.selected_model))
+        levels = np.array([level for _, level, *_ in plane.words])
+        for step in range(scene.selected_group.steps):
+            found = re.search(
+                r'rx="(.*?)" ry="(.*?)" transform="translate\(\S+ (.*?)\) rotate\((.*?)\)', plane.at(step)
+            )
+            long, short, y, turn = map(float, found.groups())
+            half = np.hypot(long * np.sin(np.radians(turn)), short * np.cos(np.radians(turn)))
+            assert ((levels < y - half) | (levels - 8 > y + half)).all()
