@@ -1,4 +1,4 @@
-"""The reaches on the One reach page, and each edit of them as a function from a study to a study."""
+"""Which reaches the One reach page shows, and the edits to them."""
 
 from typing import Any
 
@@ -19,7 +19,7 @@ def experiment_of(study: Study) -> str:
 
 
 def available(study: Study) -> list[Reach]:
-    """The study's reaches in the experiment on show. Until it has any, Fig. 10's three stand in."""
+    """The study's reaches in the experiment on show. While it has none, the three of the paper's Fig. 10 stand in."""
     experiment = experiment_of(study)
     if experiment not in CONTEXTS:
         return []
@@ -44,6 +44,7 @@ def as_shown(study: Study) -> Study:
 
 
 def viewing(study: Study, **fields: Any) -> Study:
+    """The study with these settings of the One reach page."""
     return update(study, ["view", "reach"], lambda view: changed(view, **fields))
 
 
@@ -84,7 +85,7 @@ def rename(study: Study, name: str, new: str) -> Study:
 
 
 def add_flash(study: Study, name: str, context: str, at_cm: Any = None) -> Study:
-    """Without a place, it takes the first one that is free."""
+    """Add a flash to a reach. Without a place, it takes the first one that is free."""
     study, place = _flashes(study, name)
     if at_cm is None:
         at_cm = free_place(get(study, place))
@@ -135,7 +136,7 @@ def _names(study: Study) -> list[str]:
 
 
 def _adopted(study: Study) -> Study:
-    """The study with the stand-in reaches made its own, which the first edit of one does."""
+    """The study with the stand-in reaches added to it, which happens when one of them is first edited."""
     if any(reach.experiment == experiment_of(study) for reach in study.reaches):
         return study
     return put(study, ["reaches"], (*study.reaches, *available(study)))
