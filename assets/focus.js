@@ -30,7 +30,19 @@
     }
   }
 
+  // What inherits the focus after a removal was not chosen, so Delete spares it until the user has moved on.
+  let inherited = false;
+  addEventListener("pointerdown", () => (inherited = false), true);
+  addEventListener("keydown", (event) => {
+    const { key, target } = event;
+    if (/^(Arrow.*|Tab|Enter|Home|End| )$/.test(key)) inherited = false;
+    if (!/^(Delete|Backspace)$/.test(key) || target.matches("input, textarea")) return;
+    if (inherited && (reachlab.state.queue.length || !target.matches(".chosen"))) event.stopPropagation();
+    inherited = true;
+  }, true);
+
   document.addEventListener("reachlab:settled", ({ detail: reply }) => {
+    if (reply.offer_undo && !reachlab.state.queue.length) inherited = true;
     const named = reply.focus && document.getElementById(`stop-${reply.focus}`);
     if (named) named.focus({ preventScroll: true });
     else if (last && !usable(document.activeElement)) heirOf(last)?.focus({ preventScroll: true });

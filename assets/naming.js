@@ -56,14 +56,14 @@
   const tip = element("div", { className: "curve-tip" });
   let scrolling = null;
 
-  // In each panel that holds a wanted trace, the others fade. Lanes of these groups light up.
+  // In each panel that holds a wanted trace, the others fade. The lanes and small plots of these groups light up.
   function light(wanted, groups) {
     const traces = plot()?.data ?? [];
     const panels = new Set(traces.filter(wanted).map((trace) => trace.yaxis));
     const faded = traces.filter((trace) => panels.has(trace.yaxis) && !wanted(trace) && !trace.stackgroup);
     const rules = faded.map(({ uid }) => `#plots ${reachlab.plotly.traceSelector(uid)} { opacity: 0.2 !important; }`).join("");
     if (rules !== dimmer.textContent) dimmer.textContent = rules;
-    for (const lane of document.querySelectorAll(".lane[data-group]")) lane.classList.toggle("lit", groups.includes(reachlab.data(lane, "group")));
+    for (const lane of document.querySelectorAll(".workbench [data-group]")) lane.classList.toggle("lit", groups.includes(reachlab.data(lane, "group")));
     clearTimeout(scrolling);
     scrolling = setTimeout(() => document.querySelector(".lane.lit:not(:hover)")?.scrollIntoView({ block: "nearest" }), 500);
   }

@@ -128,8 +128,11 @@ class Painter:
             axes.add_line(Line2D(series.x, top, **edge))
         for room in rooms(shares, cell.x.span):
             wide, tall = (room.right - room.left) * cell.box.width, (room.top - room.bottom) * cell.box.height
-            if wide >= self.font.width(room.label) + 0.3 * self.em and tall >= self.font.line:
+            length = self.font.width(room.label) + 0.3 * self.em
+            lying = wide >= length and tall >= self.font.line
+            if lying or (tall >= length and wide >= self.font.line):
                 where: Options = {"transform": axes.transAxes, "ha": "center", "va": "center_baseline"}
+                where |= {"rotation": 0 if lying else 90, "rotation_mode": "anchor"}
                 middle = (room.left + room.right) / 2, (room.bottom + room.top) / 2
                 axes.text(*middle, room.label, fontproperties=self.font.properties(), **where)
 

@@ -207,8 +207,8 @@ class _Fitting:
         for turn in range(8):
             for columns, cells in self.grids.items():
                 self._across(cells, columns, self._heights(max(mean, _LEAST_HEIGHT * em)))
-            gutter = first.box.left - self.margin
-            lanes = strip.set_out(self.lanes, first.spans[0], gutter, first.box.width, self.font, self.height)
+            gutter, panels = first.box.left - self.margin, [cell.panel for cell in self.cells]
+            lanes = strip.set_out(self.lanes, first.spans[0], gutter, first.box.width, self.font, self.height, panels)
             top = self.margin + (lanes.height + 0.5 * em if lanes else 0)
             heads, feet = list(map(self._head, self.rows)), [max(map(self._foot, row)) for row in self.rows]
             text = top + sum(heads) + sum(feet) + self.margin

@@ -1,22 +1,27 @@
 """Where the lanes above the panels stand, and what they say. Lengths are in points, from the strip's top left."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from reachlab.components.figures.description import Lane, Span
-from reachlab.components.figures.lane_pictures import Picture, Tile, directions_of, pictures_of
+from reachlab.components.export.strip_multiples import Multiples, multiples_of
+from reachlab.components.figures.description import Lane, Panel, Span
+from reachlab.components.figures.lane_pictures import Note, Picture, Tile, directions_of, pictures_of
 
 if TYPE_CHECKING:
     from reachlab.components.export.lettering import Type
 
 # In font sizes.
-ROW, TARGETS, NAME_GAP = 1.15, 1.4, 0.6
+ROW, TARGETS, NAME_GAP, BRACKET = 1.15, 1.4, 0.6, 0.35
 _LOW, _TALL, _ALONE, _BETWEEN = 1.3, 2.3, 3.0, 0.25
 _INDENT, _AIR, _BREAK = 0.3, 0.15, 0.3
 
 _MOST_TALL = 6
 _TAB_SHARE = 0.7
+_MOST_OF_SHEET = 0.4
+"""The share of a given height past which the groups' small plots are left out."""
+_BREAK_NAMES = {"rest": "rest", "day": "day break"}
 
 
 class Piece(NamedTuple):
@@ -27,6 +32,15 @@ class Piece(NamedTuple):
     indent: float
 
 
+class Footnote(NamedTuple):
+    """A bracket from `left` to `right` under narrow items, and their labels."""
+
+    left: float
+    right: float
+    text: str
+    text_left: float
+
+
 @dataclass(frozen=True)
 class Row:
     name: str
@@ -34,6 +48,7 @@ class Row:
     top: float
     """Of its tiles."""
     pieces: tuple[Piece, ...]
+    notes: tuple[Footnote, ...]
 
 
 @dataclass(frozen=True)
@@ -41,13 +56,16 @@ class Strip:
     lanes: tuple[Row, ...]
     span: Span
     names_above: bool
-    """Whether each name has a line of its own, being too long for the margin."""
+    """Whether each name has a line of its own, being too long for the margin or leaving that to a scale."""
     tall: float
     """The height of one lane."""
     headroom: float
     """How much of that is a row for labels. At 0 they stand beside the shape, on its free side."""
     tabs: bool
     """Whether the lanes are too low for either, so that each label covers the start of its shape."""
+    key: tuple[tuple[str, str], ...]
+    """The kinds of break that are marked, each with its name, to be listed on a line above the lanes."""
+    multiples: Multiples | None
     height: float
 
 
@@ -58,19 +76,28 @@ def gutter(lanes: tuple[Lane, ...], font: "Type", sheet_width: float) -> float:
 
 
 def set_out(
-    lanes: tuple[Lane, ...], span: Span, margin: float, width: float, font: "Type", sheet_height: float | None
+    lanes: tuple[Lane, ...],
+    span: Span,
+    margin: float,
+    width: float,
+    font: "Type",
+    sheet_height: float | None,
+    panels: Sequence[Panel] = (),
 ) -> Strip | None:
     if not lanes or width <= 0:
         return None
     em = font.size
-    above = any(font.width(lane.label) + NAME_GAP * em > margin + 1e-6 for lane in lanes)
     pictures = pictures_of(lanes, span)
     tall, headroom = (_ALONE if len(lanes) == 1 else _TALL) * em, ROW * em if pictures[0].headroom else 0.0
     tabs = len(lanes) > _MOST_TALL or len(lanes) * (tall + headroom) > (sheet_height or math.inf) / 4
     if tabs:
         tall, headroom = _LOW * em, 0.0
     tall += headroom
-    rows, top, scale = [], 0.0, width / (span[1] - span[0])
+    scaled = not tabs and any(picture.scale for picture in pictures)
+    above = scaled or any(font.width(lane.label) + NAME_GAP * em > margin + 1e-6 for lane in lanes)
+    kinds = {tile.item.kind for picture in pictures for tile in picture.tiles}
+    key = tuple((kind, name) for kind, name in _BREAK_NAMES.items() if kind in kinds)
+    rows, top, scale = [], font.line if key else 0.0, width / (span[1] - span[0])
     for picture in pictures:
         name = font.wrapped(picture.lane.label, width) if above else picture.lane.label
         top += font.height(name) if above else 0
@@ -85,9 +112,21 @@ def set_out(
             texts = map(str, picture.wordings(tile) if room > 0 else ())
             text = next((text for text in texts if font.width(text) + _AIR * em <= room), "")
             pieces.append(Piece(tile, left, right, text, clear + min(_INDENT * em, (room - font.width(text)) / 2)))
-        rows.append(Row(name, picture, top, tuple(pieces)))
-        top += tall + _BETWEEN * em
-    return Strip(tuple(rows), span, above, tall, headroom, tabs, top - _BETWEEN * em)
+        notes = () if tabs else tuple(_footnote(note, span[0], scale, font) for note in picture.notes)
+        rows.append(Row(name, picture, top, tuple(pieces), notes))
+        top += tall + _BETWEEN * em + (BRACKET * em + font.line if notes else 0)
+    top -= _BETWEEN * em
+    multiples = multiples_of(lanes, panels, top, width, font)
+    if multiples and multiples.bottom > _MOST_OF_SHEET * (sheet_height or math.inf):
+        multiples = None
+    height = multiples.bottom if multiples else top
+    return Strip(tuple(rows), span, above, tall, headroom, tabs, key, multiples, height)
+
+
+def _footnote(note: Note, origin: float, scale: float, font: "Type") -> Footnote:
+    left, right, low, high = ((at - origin) * scale for at in (note.start, note.end, *note.room))
+    text = next((text for text in note.wordings if font.width(text) <= high - low - font.size), "")
+    return Footnote(left, right, text, min(max((left + right - font.width(text)) / 2, low), high - font.width(text)))
 
 
 def key_of(lanes: tuple[Lane, ...], span: Span) -> str:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,8 @@ from matplotlib.transforms import Transform
 from reachlab.components.export.lettering import Type
 from reachlab.components.export.placement import Box
 from reachlab.components.export.print_styles import Inks
-from reachlab.components.export.strip import NAME_GAP, ROW, TARGETS, Piece, Row, Strip
+from reachlab.components.export.strip import BRACKET, NAME_GAP, ROW, TARGETS, Piece, Row, Strip
+from reachlab.components.export.strip_multiples import Multiples
 from reachlab.components.figures.description import Style
 from reachlab.components.figures.lane_pictures import directions_of
 from reachlab.components.figures.lane_shapes import Shape, Steps
@@ -40,6 +42,9 @@ class StripPainter:
     def paint(self, canvas: Canvas, points: Transform) -> None:
         for row in self.strip.lanes:
             self._lane(row)
+        self._key()
+        if self.strip.multiples:
+            self._multiples(self.strip.multiples)
         for (kind, *properties), outlines in self.outlines.items():
             canvas.add_artist(kind(outlines, transform=points, **dict(properties)))
         ink, paper = self.theme.ink, self.theme.paper
@@ -59,6 +64,26 @@ class StripPainter:
         look = {"color": colour, "linewidth": width, "linestyle": dashes, "zorder": _LINE, "joinstyle": "round"}
         self.outlines[LineCollection, *look.items()].append(corners)
 
+    def _key(self) -> None:
+        em, right = self.font.size, self.box.left + self.box.width
+        for kind, name in reversed(self.strip.key):
+            right -= self.font.width(name)
+            self.write(name, right, self.box.top - 0.1 * em, self.theme.muted)
+            self.marks[kind].append((right - 0.6 * em, self.box.top + self.font.line / 2 - 0.05 * em))
+            right -= 2 * em
+
+    def _multiples(self, multiples: Multiples) -> None:
+        origin, muted = np.array([self.box.left, self.box.top]), self.theme.muted
+        self.write(multiples.heading, self.box.left, self.box.top + multiples.top, muted)
+        for cell in multiples.cells:
+            self.write(cell.name, *(origin + cell.corner))
+            for axis in cell.axes:
+                self._stroke(origin + axis, mix(muted, self.theme.paper, 0.6), self.inks.hairline * 0.8)
+            for style, corners in cell.curves:
+                look = self.inks.stroke(replace(style, emphasis="normal"))
+                colour = self.theme.ink if self.inks.greyscale else look["color"]
+                self._stroke(origin + corners, colour, look["linewidth"], look["linestyle"])
+
     def _lane(self, row: Row) -> None:
         top, tall = self.box.top + row.top, self.strip.tall
         number = row.picture.lane.hue
@@ -71,6 +96,11 @@ class StripPainter:
             )
         if row.picture.shape:
             self._shape(row, row.picture.shape, hue, top + self.strip.headroom, top + tall)
+        for left, right, text, text_left in row.notes:
+            level = top + tall + BRACKET * self.font.size
+            ends = [(left, top + tall), (left, level), (right, level), (right, top + tall)]
+            self._stroke(np.add(ends, (self.box.left, 0)), self.theme.muted, self.inks.hairline)
+            self.write(text, self.box.left + text_left, level)
         breaks: dict[float, set[str]] = defaultdict(set)
         for piece in row.pieces:
             if piece.left == piece.right:
@@ -92,6 +122,11 @@ class StripPainter:
 
         def up(angles: Any) -> Any:
             return np.interp(angles, picture.angles, (bottom - air, top + air))
+
+        if not self.strip.tabs:
+            for at, text in picture.scale:
+                level = np.clip(up(at) - self.font.line / 2, top - air, bottom - self.font.line + air)
+                self.write(text, self.box.left - NAME_GAP * self.font.size, level, theme.muted, ha="right")
 
         def corners(steps: Steps) -> Array:
             return np.column_stack([across(np.repeat(steps.edges, 2)[1:-1]), up(np.repeat(steps.heights, 2))])

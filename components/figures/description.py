@@ -25,8 +25,9 @@ class Style:
     """Which of the page's colours; None is ink. On one page a hue means one thing, such as a group."""
     variant: int = 0
     """Tells series of one hue apart, by dash and shade."""
-    emphasis: Literal["strong", "normal", "thin", "ghost", "guide"] = "normal"
-    """A ghost is an earlier state, and a guide is what curves are read against, such as the perturbation."""
+    emphasis: Literal["strong", "normal", "thin", "ghost", "guide", "beneath"] = "normal"
+    """A ghost is an earlier state, and a guide is what curves are read against, such as the perturbation.
+    A line beneath another is wide and pale, so that both show."""
     level: float | None = None
     """From 0 to 1: a place on an ordered ramp of colours, in place of the hue."""
     part: int | None = None

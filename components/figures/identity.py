@@ -4,6 +4,9 @@ from reachlab.components.figures.description import Style
 from reachlab.models.study.looks import dashes_of, experiments_of, hues_of, is_hidden
 from reachlab.models.study.study import Study
 
+FEW_GROUPS = 8
+"""Of more groups than this, each also gets a small plot of its own."""
+
 
 class Compared:
     """With several groups, a colour is a group and a dash is a model. With one, a colour is a model."""
@@ -20,6 +23,8 @@ class Compared:
         self.groups, self.models = list(dict.fromkeys(names)), list(dict.fromkeys(labels))
         """Those that have a curve, ghosts included."""
         self.of_groups = len(self.groups) > 1
+        self.crowded = len(self.groups) > FEW_GROUPS
+        """Whether there are too many groups for colour alone to tell them apart."""
         lone = self.groups[0] if self.groups else study.selected_group and study.selected_group.name
         self._first_hue = self.hues[lone] if lone else 0
 
@@ -31,7 +36,8 @@ class Compared:
         """The look of a model in a legend. The first has its lone group's colour, so an overlay leaves it as it is."""
         if not self.of_groups:
             return Style(self._first_hue + self.numbers[label])
-        return Style(None, 0 if self.models == [label] else self.numbers[label])
+        solid = self.models == [label] or self.numbers[label] == min(self.numbers.values())
+        return Style(None, 0 if solid else self.numbers[label])
 
 
 def hue_of(study: Study, name: str) -> int | None:

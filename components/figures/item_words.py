@@ -1,10 +1,10 @@
 """What an item of a sequence is called: in full, and more briefly where there is little room."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from reachlab.models.numerals import degrees
+from reachlab.models.numerals import counted, degrees
 from reachlab.models.study.sequence import Block, Item, Repeat, Table
 from reachlab.models.trials.schedule import lay_out
 
@@ -39,6 +39,25 @@ def wordings(item: Item, effector: bool) -> tuple[Wording, ...]:
         case _:
             return (Wording("", f"rest, {item.minutes:g} min" if item.kind == "rest" else "day break"),)
     return tuple(dict.fromkeys(found))
+
+
+def joint_wordings(items: Sequence[Item], effector: bool) -> tuple[str, ...]:
+    """Labels for several items in a row: first with their lengths, and then ever shorter."""
+    fullest = [str(wordings(item, effector)[0]) for item in items]
+    lengths = [counted(items[0].steps, "step"), *(f"{item.steps:,}" for item in items[1:])]
+    timed = [f"{words} for {length}" for words, length in zip(fullest, lengths, strict=True)]
+    return (_between(fullest).join(timed), *_in_a_row(items, effector))
+
+
+def _in_a_row(items: Sequence[Item], effector: bool, more: bool = False) -> Iterator[str]:
+    own = [[str(each) for each in wordings(item, effector)] for item in items]
+    between = _between([texts[0] for texts in own])
+    for level in range(max(map(len, own))):
+        yield between.join([*(texts[min(level, len(texts) - 1)] for texts in own), *(["…"] if more else [])])
+
+
+def _between(texts: list[str]) -> str:
+    return "; " if any("," in text for text in texts) else ", "
 
 
 def _of_block(block: Block, effector: bool) -> Iterator[Wording]:
@@ -122,13 +141,8 @@ def _of_table(table: Table, effector: bool) -> Iterator[Wording]:
 
 def _of_repeat(repeat: Repeat, effector: bool) -> Iterator[Wording]:
     times, order = f"{repeat.times:,} ×", " shuffled" if repeat.shuffle else ""
-    listed = repeat.sequence[:_MAX_LISTED]
-    more = ["…"] if len(repeat.sequence) > len(listed) else []
-    inner = [[str(each) for each in wordings(item, effector)] for item in listed]
-    between = "; " if any("," in texts[0] for texts in inner) else ", "
-    for level in range(max(map(len, inner))):
-        texts = [texts[min(level, len(texts) - 1)] for texts in inner]
-        yield Wording("", times, f" ({between.join([*texts, *more])}){order}")
+    for inner in _in_a_row(repeat.sequence[:_MAX_LISTED], effector, more=len(repeat.sequence) > _MAX_LISTED):
+        yield Wording("", times, f" ({inner}){order}")
     yield from (Wording("", times, order), Wording("", times))
 
 

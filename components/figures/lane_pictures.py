@@ -4,20 +4,24 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from reachlab.components.figures.description import Lane, Span
-from reachlab.components.figures.item_words import Wording, wordings
+from reachlab.components.figures.description import Lane, Span, Ticks
+from reachlab.components.figures.item_words import Wording, joint_wordings, wordings
 from reachlab.components.figures.lane_shapes import Shape, angle_range, effectors_of, shape_of
 from reachlab.components.figures.timeline import extents
 from reachlab.models.fields import Array
-from reachlab.models.study.sequence import Item
-from reachlab.models.trials.schedule import lay_out, schedule_of
+from reachlab.models.numerals import degrees
+from reachlab.models.study.sequence import Block, Item, stretches_in
+from reachlab.models.trials.schedule import Schedule, lay_out, schedule_of
 
 MAX_TILES = 150
+_SLIVER = 0.06
+"""The share of the step axis under which an item is too narrow for a label."""
+_MOST_NOTED_LANES, _MOST_NOTES, _MOST_IN_A_NOTE = 4, 2, 4
 
 
 class Tile(NamedTuple):
@@ -34,6 +38,17 @@ class Tile(NamedTuple):
     """The side of zero that its shape leaves free for a label."""
 
 
+class Note(NamedTuple):
+    """What is written under a run of items that are too narrow for their own labels."""
+
+    start: float
+    end: float
+    room: Span
+    """The part of the step axis that the words may take."""
+    wordings: tuple[str, ...]
+    """From the fullest to the shortest."""
+
+
 @dataclass(frozen=True, eq=False)
 class Picture:
     lane: Lane
@@ -47,6 +62,9 @@ class Picture:
     """Whether these lanes have both, so that labels name them and the arm is drawn darker."""
     headroom: bool
     """Whether some item of these lanes has no free side, so that labels want a row of their own above the shapes."""
+    notes: tuple[Note, ...]
+    scale: Ticks
+    """The lowest and the highest angle, in a lane whose labels do not give them."""
 
     def wordings(self, tile: Tile) -> tuple[Wording, ...]:
         return wordings(tile.item, self.two_effectors)
@@ -66,8 +84,36 @@ def pictures_of(lanes: Sequence[Lane], span: Span, kept: tuple[str, int] | None 
         steps = _steps_within(lane, span)
         first, last = steps.start, min(steps.stop, len(schedule))
         shape = shape_of(schedule, first, last) if first < last else None
-        pictures.append(Picture(lane, own, shape, angles, two_effectors, headroom))
+        notes = _notes(own, span, two_effectors) if len(lanes) <= _MOST_NOTED_LANES else ()
+        pictures.append(Picture(lane, own, shape, angles, two_effectors, headroom, notes, _scale(lane, schedule)))
     return pictures
+
+
+def _notes(tiles: tuple[Tile, ...], span: Span, two_effectors: bool) -> tuple[Note, ...]:
+    """None where the slivers are so many that their pattern says more than a list would."""
+    narrow = _SLIVER * (span[1] - span[0])
+    blocks = (tile for tile in tiles if tile.start < tile.end)
+    runs = [tuple(run) for sliver, run in groupby(blocks, lambda tile: tile.item.steps < narrow) if sliver]
+    if not runs or len(runs) > _MOST_NOTES or max(map(len, runs)) > _MOST_IN_A_NOTE:
+        return ()
+    bounds = [span[0], *((one[-1].end + other[0].start) / 2 for one, other in pairwise(runs)), span[1]]
+    return tuple(
+        Note(run[0].start, run[-1].end, room, joint_wordings([tile.item for tile in run], two_effectors))
+        for run, room in zip(runs, pairwise(bounds), strict=True)
+    )
+
+
+def _scale(lane: Lane, schedule: Schedule) -> Ticks:
+    if not _wanders(lane.group.sequence):
+        return ()
+    return tuple(
+        (angle, degrees(round(angle, 0 if abs(angle) >= 10 else 1))) for angle in dict.fromkeys(angle_range(schedule))
+    )
+
+
+@lru_cache(maxsize=128)
+def _wanders(sequence: tuple[Item, ...]) -> bool:
+    return any(isinstance(each, Block) and (each.walk or each.jitter) for each in stretches_in(sequence))
 
 
 @lru_cache(maxsize=128)

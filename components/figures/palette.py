@@ -8,10 +8,10 @@ from reachlab.components.figures.description import Style
 
 FONT = "Inter"
 
-# Chosen from the colour-blind safe schemes of Okabe & Ito and of Paul Tol, leaving out the palest.
+# The first eight are from the colour-blind safe schemes of Okabe & Ito and of Paul Tol, leaving out the palest.
 HUES = (
     "#0072b2", "#d55e00", "#009e73", "#aa4499", "#c98a00", "#332288", "#3d9fd6",
-    "#882255", "#117733", "#cc6677", "#85852b", "#2f9488", "#6b5b4b",
+    "#882255", "#6f9e00", "#e2606f", "#7a4a1e", "#8d6bf0", "#55657a",
 )  # fmt: skip
 
 # The states of one learner. They are unlike the first few hues, which the same screen gives to groups or learners.
@@ -28,7 +28,7 @@ _VARIANTS = (
     ((7.0, 2.0), 0.25), ((), -0.7), ((1.0, 2.8), -0.55), ((3.0, 1.3, 1.0, 1.3, 1.0, 1.3), 0.3),
     ((2.0, 1.0), 0.45), ((9.0, 1.5, 3.0, 1.5), -0.35), ((1.0, 1.0, 1.0, 3.5), -0.1),
 )  # fmt: skip
-_WEIGHTS = {"strong": 1.4, "normal": 1.0, "thin": 0.65, "guide": 0.6, "ghost": 0.85}
+_WEIGHTS = {"strong": 1.4, "normal": 1.0, "thin": 0.65, "guide": 0.6, "ghost": 0.85, "beneath": 2.9}
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,8 @@ def pen_of(style: Style, theme: Theme = LIGHT) -> Pen:
     colour = _shaded(colour, shade, theme)
     if style.emphasis == "ghost":
         colour = mix(colour, theme.paper, 0.62)
+    if style.emphasis == "beneath":
+        colour = mix(colour, theme.paper, 0.45)
     return Pen(colour, dashes, _WEIGHTS[style.emphasis])
 
 

@@ -184,10 +184,10 @@ def _disagreement(study: Study, results: Results) -> Iterator[Mark]:
     ]
     matched = [model.label for model in matched_pair(study) or ()]
     pair = [outcome for outcome in rivals if outcome.model.label in matched]
-    label, among = "learners differ most at these values, without a refit", rivals
+    label, among = "learners differ most here, with their present parameters", rivals
     if len(pair) == 2:
         who = "learners" if len(rivals) == 2 else " and ".join(outcome.model.title for outcome in pair)
-        label, among = f"{who} differ most, even after a refit", pair
+        label, among = f"{who} differ most here, even after a refit", pair
     if study.selected_group and (steps := disagreement([outcome["prediction"] for outcome in among])):
         if among is pair:
             gap, by_chance = gap_over(steps, *pair)

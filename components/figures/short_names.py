@@ -15,7 +15,7 @@ def short_names(names: tuple[str, ...]) -> list[list[str]]:
     """For each name, its forms from the whole to the shortest. No form could be read as another of the names.
 
     Words go one at a time, those that most names share first. Then long words are cut, and only then does a
-    number lose its unit. The last form is the group's number in the list.
+    number lose its unit ("5 min") or its noun ("cohort 12"). The last form is the group's number in the list.
     """
     words = [_WORD.findall(name) for name in names]
     shared = Counter(word for each in words for word in set(each))
@@ -33,11 +33,13 @@ def _forms(name: str, others: list[list[str]], shared: Counter[str]) -> Iterator
     rivals = [other for other in others if not _within(own, other)]
     kept = dict(enumerate(own))
     units = {index for index in kept if index and own[index - 1].isdigit() and own[index].isalpha()}
-    for turn in (set(kept) - units, units):
+    numbers = {index for index in kept if own[index][0].isdigit() and index + 1 not in units}
+    nouns = {index - 1 for index in numbers if index and own[index - 1].isalpha()} - units
+    for turn in (set(kept) - units - nouns, units | nouns):
         for index in sorted(turn, key=lambda index: (-shared[own[index]], own[index][-1].isdigit(), -index)):
-            going = {index} | ({index + 1} & units)  # a unit goes with its number
+            going = {index} | ({index + 1} & units) | ({index - 1} & nouns)  # each goes with its number
             fewer = {at: word for at, word in kept.items() if at not in going}
-            if fewer and not any(_within(list(fewer.values()), rival) for rival in rivals):
+            if fewer and fewer != kept and not any(_within(list(fewer.values()), rival) for rival in rivals):
                 kept = fewer
                 yield _joined(name, found, kept)
         for length in _STUBS:
@@ -59,10 +61,12 @@ def _cut(word: str, length: int, vocabulary: Counter[str]) -> str:
 
 
 def _joined(name: str, found: list[re.Match[str]], kept: dict[int, str]) -> str:
-    """The kept words, with what stood between neighbours. One ellipsis says that words are left out."""
+    """The kept words, with what stood between neighbours. An ellipsis stands wherever words are left out."""
     text = ""
     for index, word in kept.items():
-        text += (name[found[index - 1].end() : found[index].start()] if index - 1 in kept else " ") + word
-    if len(kept) == len(found):
-        return text.lstrip()
-    return f"{text.strip(' .')}…" if 0 in kept else f"…{text.lstrip()}"
+        if index - 1 in kept:
+            text += name[found[index - 1].end() : found[index].start()]
+        elif index:
+            text = f"{text.rstrip('.')}…"
+        text += word
+    return text if len(found) - 1 in kept else f"{text.rstrip('.')}…"

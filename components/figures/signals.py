@@ -52,7 +52,7 @@ def drawn_signals(outcome: Outcome, panel: str) -> tuple[Drawn, ...]:
 
 
 def uncovered(lines: list[Series]) -> list[Series]:
-    """Where a line runs along one beneath it for most of the way, it is made thin and the other strong."""
+    """Where a line runs along one beneath it for most of the way, that one is widened to show on both sides."""
     if len(lines) < 2:
         return lines
     values = np.array([line.y[:: len(line.y) // _SAMPLES + 1] for line in lines])
@@ -61,9 +61,10 @@ def uncovered(lines: list[Series]) -> list[Series]:
     covers = np.tril((np.abs(values[:, None] - values) <= near).mean(axis=2) > 0.5, -1)
 
     def weighted(index: int, line: Series) -> Series:
-        if covers[index].any():
-            return replace(line, style=replace(line.style, emphasis="thin"))
-        return replace(line, style=replace(line.style, emphasis="strong")) if covers[:, index].any() else line
+        over, under = covers[index].any(), covers[:, index].any()
+        if under and not over and line.style != Style():  # ink shows without that
+            return replace(line, style=replace(line.style, emphasis="beneath"))
+        return replace(line, style=replace(line.style, emphasis="strong")) if under else line
 
     return [weighted(index, line) for index, line in enumerate(lines)]
 

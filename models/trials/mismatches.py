@@ -55,6 +55,7 @@ def features_of(schedule: Schedule) -> list[Feature]:
     later = schedule.steps[taught[0] + 1 :]
     present = {key: bool((later[key] != absent).any()) for key, absent in _ABSENT.items()}
     present |= {key: bool(np.ptp(schedule.steps[key])) for key in ("target", "cue")}
+    present["aim"] = bool(np.ptp(schedule.steps["aim"][taught[0] :]))  # never to aim suits a learner that cannot
     return [key for key in _ABSENT if present[key]]
 
 

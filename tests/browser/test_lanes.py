@@ -59,6 +59,22 @@ def test_no_key_or_double_click_removes_more_than_was_meant(start):
     assert lanes(tab) == [[]]
 
 
+def test_a_second_delete_spares_what_was_never_chosen(start):
+    flashed = arm(4, feedback="flashes", flashes=[{"at_cm": 4}, {"at_cm": 12}])
+    groups = [Group(name="A", sequence=[arm(1), arm(2), arm(3), flashed]), Group(name="B"), Group(name="C")]
+    tab = start(Study(groups=groups))
+    tab.click(tab.point("item", 0.7)).press(Keys.DELETE + Keys.DELETE).press(Keys.BACKSPACE)
+    assert (len(lanes(tab)[0]), focus(tab)) == (3, ["item", "arm +2°, 33 steps"])
+    assert tab.message.startswith("Removed “arm +1°”")
+    assert lanes(tab.press(Keys.ARROW_RIGHT).press(Keys.DELETE))[0] == ["arm +2°", "arm +4°, flashes"]
+    assert len(lanes(tab.click(tab.point("item", 0.7)).click("remove").press(Keys.DELETE))[0]) == 1
+
+    tab.click(tab.point("item", 0.7)).click("flash").press(Keys.DELETE).press(Keys.DELETE)
+    assert len(tab.study.groups[0].sequence[0].flashes) == 1
+    tab.click(tab.find("group", 1)).press(Keys.DELETE).press(Keys.DELETE)
+    assert ([group.name for group in tab.study.groups], focus(tab)) == (["A", "C"], ["group", "C"])
+
+
 def test_drags_arrive_below_the_fold_and_the_divider_makes_room(start):
     tab = start(THIRTY)
     (x, y), below = tab.point("item", 0.3), tab.point(".lanes", 0.8, 1)

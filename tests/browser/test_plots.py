@@ -147,6 +147,24 @@ def test_pointing_names_a_curve_and_lights_its_lane_and_the_reverse(start):
     tab.until(lambda: {name.text for name in tab.all(".curve-names b")} == {"Group 1", "Group 7", "Your group"})
 
 
+def test_each_of_many_groups_has_a_small_plot_that_follows_a_slider(start):
+    tab = start(reachlab.load("krakauer-2006"))
+
+    def pictures():
+        return tab.js("return [...document.querySelectorAll('.multiple canvas')].map((each) => each.toDataURL())")
+
+    tab.until(lambda: len(set(pictures())) == 13)
+    assert [each.text for each in tab.all("multiple")] == [group.name for group in tab.study.groups]
+    before, (x, y) = pictures(), tab.point(slider("noise"), 0.65)
+    tab.mouse((x, y), "down").pull(x + 20, y).until(lambda: not set(pictures()) & set(before))
+    tab.release(x + 20, y).settle()
+
+    assert tab.click(tab.find("multiple", 2)).study.view.group == "Group 3"
+    tab.until(lambda: len(faded(tab)) == 12 and "Group 3" not in faded(tab))
+    assert tab.click("readout-cursor").find(".why .whose").text == "Kalman learner in Group 3"
+    assert not tab.all("multiple")
+
+
 def test_a_panel_is_enlarged_and_put_back_with_no_step_to_undo(start):
     tab = start().click("enlarge-gain")
     assert {signal for _, _, signal in tab.plotted()} == {"gain_upper_arm", "gain_wrist"}

@@ -14,7 +14,7 @@ def test_a_remedy_and_a_match_are_one_click_each_and_undo_takes_the_match_back(s
     tab.click("match").until(lambda: "Refitted Single rate" in tab.message)
     assert "even after a refit" in tab.settle().find("#plots").text
     assert tab.press("z", Keys.CONTROL).study.models == before
-    assert "without a refit" in tab.find("#plots").text
+    assert "with their present parameters" in tab.find("#plots").text
 
 
 def test_the_presets_fit_a_small_screen(start):

@@ -122,6 +122,15 @@ def test_a_washout_follows_the_effector_last_trained(sequence, effector):
     assert lanes(editing.add_item(session, "washout", session.ids[0][0]))[0][-1] == f"{effector} 0°"
 
 
+def test_a_washout_in_an_empty_lane_takes_after_the_block_that_follows():
+    empty = session_of([])
+    waiting = editing.add_item(empty, "washout")
+    assert lanes(editing.add_item(editing.add_item(waiting, "arm"), "wrist")) == [["arm 0°", "arm +30°", "wrist +30°"]]
+    chosen = editing.set_field(waiting, waiting.selection[0], ["effector"], "arm")
+    assert lanes(editing.add_item(chosen, "wrist")) == [["arm 0°", "wrist +30°"]]
+    assert lanes(editing.add_item(session_of([wrist(0)]), "arm")) == [["wrist 0°", "arm +30°"]]
+
+
 def test_new_flashes_keep_apart_and_the_last_to_go_leaves_no_feedback():
     session = session_of([arm(30)])
     item = session.ids[0][1]

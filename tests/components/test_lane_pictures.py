@@ -143,7 +143,7 @@ def test_what_names_share_goes_first():
     names = tuple(f"Interference after {gap}, {limb}" for gap in ("5 min", "24 h") for limb in ("wrist", "arm"))
     assert "…5 min, wrist" in short_names(names)[0]
     forms = short_names(tuple(name.replace("min", "minutes") for name in names))[0]
-    assert forms.index("…5 min., wrist") < forms.index("…5 wrist")
+    assert forms.index("…5 min., wrist") < forms.index("…5…wrist")
     assert "…55days" in short_names(("Group 55days", "Group 5days"))[0]
 
 
@@ -163,6 +163,33 @@ def test_the_caption_explains_only_the_marks_that_are_there():
     assert key_of(*lanes_of([arm(30), Day(), arm(0, feedback="clamp")])) == (
         "In the sequence on top, the line is the rotation, hatching marks a clamp, a diamond is a day break."
     )
+
+
+def test_a_number_keeps_its_noun_and_every_gap_shows():
+    names = tuple(f"Interference after a long delay, cohort {n}" for n in range(1, 31))
+    *worded, bare, _ = short_names(names)[11]
+    assert (worded[1], worded[-1], bare) == ("Interference after a long…cohort 12", "…coh. 12", "…12")
+    assert all(form.endswith(("cohort 12", "coh. 12")) for form in worded)
+
+
+def test_slivers_are_named_under_their_lane_and_a_walk_has_a_scale():
+    (evoked,) = pictures_of(*lanes_of([arm(30, 150), arm(-30, 9), arm(0, 2, feedback="clamp"), arm(30, 2), arm(0, 99)]))
+    (note,) = evoked.notes
+    assert (note.start, note.end, evoked.scale) == (150.5, 163.5, ())
+    assert note.wordings[0] == "−30° for 9 steps, clamp 0° for 2, +30° for 2"
+    (walk,) = pictures_of(*lanes_of([arm(0, 300, walk=2.5, seed=3)]))
+    assert ([text for _, text in walk.scale], walk.notes) == (["−11°", "+49°"], ())
+
+
+def test_the_export_names_its_breaks_and_draws_each_of_many_groups_apart():
+    def texts(count):
+        groups = [Group(name=f"g{n}", sequence=[arm(n), Rest(), arm(-n)]) for n in range(1, count + 1)]
+        sheet = reachlab.figure(Study(groups=groups), panels=["error"])
+        assert faults(sheet) == []
+        return [text.get_text() for text in sheet.texts]
+
+    few, many = texts(8), texts(9)
+    assert ("rest" in few, "day break" in few, few.count("g2"), many.count("g2")) == (True, False, 1, 2)
 
 
 def test_a_participants_code_is_not_cut_in_two():

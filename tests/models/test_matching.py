@@ -62,7 +62,7 @@ def test_the_shading_claims_a_refit_only_while_the_refit_stands():
         (label,) = [m.label for panel in sequence_figure(study).panels for m in panel.marks if m.kind == "highlight"]
         return label
 
-    assert "without a refit" in shading(REBOUND)
+    assert "with their present parameters" in shading(REBOUND)
     matched = with_match(REBOUND, match(REBOUND, ONE, TWO).model, TWO)
     for same in (matched, files.read(files.write(matched).encode()), relabelled_model(matched, 0, "Mine")):
         assert "even after a refit" in shading(same)
@@ -73,4 +73,4 @@ def test_the_shading_claims_a_refit_only_while_the_refit_stands():
         (["groups", 0, "sequence", 1, "steps"], 50),
         (["groups", 0, "parameters"], {"two_rate": {"slow_rate": 0.1}}),
     ):
-        assert "without a refit" in shading(put(matched, place, value))
+        assert "with their present parameters" in shading(put(matched, place, value))

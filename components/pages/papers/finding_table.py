@@ -63,7 +63,7 @@ def open_finding(session: Session, name: str, model: str) -> Session:
 
 def finding_table(screen: Screen) -> list[Any]:
     columns, study = _columns(screen), screen.study
-    heads = [_head(column, column.model in study.models, study.selected_model) for column in columns]
+    heads = [_head(column, study.selected_model) for column in columns]
     bodies = [
         html.Tbody(
             [
@@ -160,8 +160,9 @@ def _draw(learner: Learner, job: Job) -> Array:
     return np.vstack(parts)
 
 
-def _head(column: Column, own: bool, selected: Model) -> html.Th:
-    model, whose = column.model, "yours" if own else "defaults"
+def _head(column: Column, selected: Model) -> html.Th:
+    model = column.model
+    whose = "yours" if model.equations or model.parameters != Model(name=model.name).parameters else "defaults"
     if column.runs is not None and column.runs < model.parameters["runs"]:
         whose = f"{column.runs} of {model.parameters['runs']} runs"
     return html.Th(

@@ -48,6 +48,9 @@ def curve_names(screen: Screen, figure: Figure) -> list[dict[str, str]]:
     if compared.of_groups:
         short = shortened(compared.groups, _NAME_LETTERS)
         named = [(name, study.selected_model.label, short[name]) for name in compared.groups]
+        rivals = [model for model in study.models if model.label in compared.models]
+        if len(rivals) > 1 and not compared.crowded:
+            named = [(name, m.label, f"{short[name]}, {m.title}") for m in rivals for name in compared.groups]
     else:
         several = compared.groups if len(compared.models) > 1 else []
         titles = {model.label: model.title for model in study.models}
@@ -95,7 +98,7 @@ def _own_posteriors(screen: Screen) -> Iterator[Any]:
 
 
 def _band_name(room: Room) -> html.Div:
-    """The style sheet hides a name that its room is too small for."""
+    """The style sheet turns a name upright, or hides it, if its room is too small for it."""
     edges = {"left": room.left, "right": 1 - room.right, "bottom": room.bottom, "top": 1 - room.top}
     style = {side: f"{share:.1%}" for side, share in edges.items()} | {"--letters": len(room.label)}
-    return html.Div(html.Span(room.label), className="room", style=style)
+    return html.Div([html.Span(room.label), html.Span(room.label, className="upright")], className="room", style=style)

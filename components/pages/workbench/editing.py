@@ -26,6 +26,8 @@ Move = tuple[list[Slot], Slot, list[Item]]
 """What is taken out, where something is put in, and what."""
 
 _STEPS = 33
+_BASELINES = "baselines"
+"""Where the session lists the washouts whose effector is only a guess, each with that guess."""
 PALETTE: dict[str, Item] = {
     "wrist": Block(effector="wrist", rotation=30, steps=_STEPS),
     "arm": Block(effector="arm", rotation=30, steps=_STEPS),
@@ -55,8 +57,24 @@ def _rearrange(session: Session, moves: list[Move], focus: bool) -> Session:
         session = session.with_study(lane_edits.rearranged(session.study, out, at, new))
         first = at.item - sum(slot.group == at.group and slot.item < at.item for slot in out)
         placed += session.ids[at.group][first + 1 : first + 1 + len(new)]
-    session = selected(session, placed)
+    session = _with_baselines_settled(selected(session, placed))
     return session.with_effect(focus=placed[-1]) if focus else session
+
+
+def _with_baselines_settled(session: Session) -> Session:
+    """A washout that was added with nothing in its lane to follow takes after the first block that comes."""
+    waiting = session.looking.get(_BASELINES) or {}
+    present = {f"{session.work} {item}": item for row in session.ids for item in row[1:]} if waiting else {}
+    for key in waiting.keys() & present.keys():
+        (slot,) = slots_of(session.ids, [present[key]])
+        if not lane_edits.is_trained(session.study.groups[slot.group]):
+            continue
+        effector = lane_edits.washout_at(session.study, slot, _STEPS).effector
+        if get(session.study, slot.place).effector == waiting[key] != effector:  # unless the user has set it since
+            session = session.put((*slot.place, "effector"), effector)
+            session = session.with_notice(f"The block at 0° now uses the {effector} too.")
+        session = session.with_looking(_BASELINES, {k: v for k, v in session.looking[_BASELINES].items() if k != key})
+    return session
 
 
 def _edit(
@@ -77,7 +95,11 @@ def add_item(session: Session, kind: str, group: str | None = None, before: str 
         group = session.ids[session.study.groups.index(session.study.selected_group)][0]
     at = _landing(session, group, before)
     item = lane_edits.washout_at(session.study, at, _STEPS) if kind == "washout" else PALETTE[kind].model_copy()
-    return _rearrange(session, [([], at, [item])], focus=dropped)
+    session = _rearrange(session, [([], at, [item])], focus=dropped)
+    if isinstance(item, Block) and not lane_edits.is_trained(session.study.groups[at.group]):
+        guess = {f"{session.work} {session.selection[0]}": item.effector}
+        session = session.with_looking(_BASELINES, session.looking.get(_BASELINES, {}) | guess)
+    return session
 
 
 @gesture
@@ -135,7 +157,7 @@ def unwrap_repeat(session: Session, item: str) -> Session:
 
 @gesture
 def remove_items(session: Session, item: str | None = None) -> Session:
-    """The selection and the focus pass to the item that takes their place."""
+    """The focus passes to the item that takes their place. That is not selected, since the user has not chosen it."""
     slots = acted_on(session, item)
     items, lane = lane_edits.items_at(session.study, slots), slots[0].group
     what = f"“{describe(items[0])}”" if len(items) == 1 else f"{len(items):,} items"
@@ -147,8 +169,8 @@ def remove_items(session: Session, item: str | None = None) -> Session:
         return session
     if not left:
         return select_group(session, own).with_effect(focus=f"{own}-empty")
-    heir = left[min(slots[0].item, len(left) - 1)]
-    return selected(session, [heir]).with_effect(focus=heir)
+    session = session.with_view(group=session.study.groups[lane].name)
+    return session.with_effect(focus=left[min(slots[0].item, len(left) - 1)])
 
 
 @gesture

@@ -8,7 +8,7 @@ from dash import html
 from reachlab.components.figures.description import Span, Style
 from reachlab.components.figures.identity import hue_of
 from reachlab.components.figures.item_words import Wording, wordings
-from reachlab.components.figures.lane_pictures import Picture, Tile, breaks_of, directions_of, pictures_of
+from reachlab.components.figures.lane_pictures import Note, Picture, Tile, breaks_of, directions_of, pictures_of
 from reachlab.components.figures.palette import pen_of
 from reachlab.components.figures.short_names import short_names
 from reachlab.components.figures.timeline import describe, extents, lane_of, whole_span
@@ -84,19 +84,17 @@ def lanes(screen: Screen) -> Any:
     if not study.groups:
         empty = "No groups yet. Drag a block here, or choose one of the Presets."
         return html.Div(empty, className="no-lanes", **on(drop={"item": {}}), **attributes("lane"))
-    shown = pictures_of(
-        [lane_of(study, group) for group in study.visible_groups], screen.once(span_of), _newest(screen)
-    )
-    pictures = {picture.lane.label: picture for picture in shown}
+    shown = screen.once(pictures)
+    by_name = {picture.lane.label: picture for picture in shown}
     # The lanes are one stop for the Tab key: the item selected last, or else the selected group's name.
     drawn = {
         row[tile.number + 1]
         for row, group in zip(ids, study.groups, strict=True)
-        for tile in (pictures[group.name].tiles if group.name in pictures else ())
+        for tile in (by_name[group.name].tiles if group.name in by_name else ())
     }
     name = ids[study.groups.index(study.selected_group) if study.selected_group else 0][0]
     stop = next((item for item in reversed(screen.session.selection) if item in drawn), name)
-    rows = [_lane(screen, index, pictures.get(group.name), stop) for index, group in enumerate(study.groups)]
+    rows = [_lane(screen, index, by_name.get(group.name), stop) for index, group in enumerate(study.groups)]
     letters = max(len(group.name) for group in study.groups) / (2 if len(rows) <= _MOST_ON_TWO_LINES else 1)
     classes = {
         "rows": True,
@@ -105,6 +103,11 @@ def lanes(screen: Screen) -> Any:
         "longer-names": letters > 2 * _NAME_LETTERS,
     }
     return html.Div(rows, className=_classes(classes), style={"--count": len(rows)})
+
+
+def pictures(screen: Screen) -> list[Picture]:
+    shown = [lane_of(screen.study, group) for group in screen.study.visible_groups]
+    return pictures_of(shown, screen.once(span_of), _newest(screen))
 
 
 def _newest(screen: Screen) -> tuple[str, int] | None:
@@ -120,6 +123,7 @@ def _lane(screen: Screen, index: int, picture: Picture | None, stop: str) -> htm
     study, group, own = screen.study, screen.study.groups[index], screen.session.ids[index][0]
     hue, theme = picture.lane.hue if picture else hue_of(study, group.name), screen.look().theme
     classes = {"lane": True, "selected": group is study.selected_group, "hidden": not picture}
+    classes["noted"] = bool(picture and picture.notes)
     drop = {"group": {"before": own}} | ({"item": {"group": own}} if picture else {})
     names = short_names(tuple(each.name for each in study.groups))[index]
     return html.Div(
@@ -172,7 +176,8 @@ def _track(screen: Screen, index: int, picture: Picture | None, stop: str) -> ht
         words = "Drag a wrist or arm block here, or click one above"
         parts = [html.Span(words, id=f"stop-{own}-empty", className="empty stop", tabIndex=-1, **on(click=choose))]
     else:
-        parts = [_shape(picture), *_items(picture, items, span, set(screen.session.selection), stop)]
+        parts = [shape(picture), *_items(picture, items, span, set(screen.session.selection), stop)]
+        parts += [_scale(picture), *map(_note, picture.notes)]
         if len(picture.tiles) < len(items):
             placed = zip(items, extents(picture.lane.group.sequence, picture.lane.offset), strict=True)
             beyond = next((name for name, (_, start, end) in placed if end > span[1] <= start), None)
@@ -190,12 +195,31 @@ def _track(screen: Screen, index: int, picture: Picture | None, stop: str) -> ht
     )
 
 
-def _shape(picture: Picture) -> html.Div | None:
+def shape(picture: Picture) -> html.Div | None:
     if not picture.shape:
         return None
     start, end = (edge + picture.lane.offset for edge in picture.shape.span)
     drawing = Drawing(markup=shape_markup(picture.shape, picture.angles, picture.two_effectors))
     return html.Div(drawing, className="shape", style={"--from": start, "--to": end})
+
+
+def _scale(picture: Picture) -> html.Div | None:
+    """Beside the track, each at its own height."""
+    low, high = picture.angles
+    ticks = [html.Span(text, style={"--at": round((at - low) / (high - low), 3)}) for at, text in picture.scale]
+    return html.Div(ticks, className="scale") if ticks else None
+
+
+def _note(note: Note) -> html.Div:
+    """A bracket under the narrow items, and their labels as near to its middle as the room allows."""
+    low, high = note.room
+    words = Fitted(wordings=[[each] for each in note.wordings], className="words", children=html.Span(className="part"))
+    middle = {"--middle": round(((note.start + note.end) / 2 - low) / (high - low), 4)}
+    parts = [
+        html.I(style={"--from": note.start, "--to": note.end}),
+        html.Div(words, style={"--from": low, "--to": high} | middle),
+    ]
+    return html.Div(parts, className="narrow")
 
 
 class _Seat(NamedTuple):
@@ -241,7 +265,7 @@ def _item(name: str, tile: Tile, seat: _Seat, two_effectors: bool, chosen: bool,
         if directions := directions_of(item):
             parts.append(Drawing(markup=targets_markup(directions), className="targets"))
         if not tile.cut and item.kind != "table":
-            slide = do(editing.resize_item, item=name, held=None, also=["lanes"])
+            slide = do(editing.resize_item, item=name, held=None, also=["lanes", "multiples"])
             tip = "Drag to change the length"
             parts.append(html.Div(className="edge", title=tip, **on(slide=slide, at=item.steps)))
     drag = {

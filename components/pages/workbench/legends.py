@@ -57,9 +57,14 @@ def shortened(names: list[str], letters: int) -> dict[str, str]:
     def chosen(forms: list[str]) -> str:
         fitting = [form for form in forms if len(form) <= letters]
         worded = [form for form in fitting if any(map(str.isalpha, form))]
-        return forms[0] if forms[0] in fitting else max(worded, key=lambda form: -form.count(" "), default=fitting[0])
+        return forms[0] if forms[0] in fitting else min(worded, key=_pieces, default=fitting[0])
 
     return dict(zip(names, map(chosen, short_names(tuple(names))), strict=True))
+
+
+def _pieces(form: str) -> tuple[int, int, int]:
+    """Orders a name's forms from the plainest: with the fewest cuts, and then the fewest words."""
+    return form.count("…") + form.count("."), form.count(" "), len(form)
 
 
 def _name(screen: Screen, panel: Panel, enlarged: bool) -> html.Div:
@@ -92,7 +97,7 @@ def _entries(screen: Screen, figure: Figure, panel: Panel, enlarged: bool) -> li
 
     def drawn(entry: Entry) -> Any:
         text = short[entry.label] if entry.names == "group" else entry.label
-        return _entry(screen, entry, text, long=len(text) > _ONE_LINE and entry not in flowing)
+        return _entry(screen, entry, text, long=len(text) >= _ONE_LINE and entry not in flowing)
 
     parts = [drawn(entry) for entry in entries if entry not in flowing]
     if flowing:

@@ -10,6 +10,7 @@ from reachlab.components.figures.sequence import sequence_figure
 from reachlab.components.pages.workbench import grouping, hints, inspector, lanes, panels, readout, why
 from reachlab.components.pages.workbench.legends import legends
 from reachlab.components.pages.workbench.palette import palette
+from reachlab.components.pages.workbench.small_multiples import small_multiples
 from reachlab.components.runtime.gestures import do, on
 from reachlab.components.runtime.page import Overlay, Page, Region, Screen
 from reachlab.components.runtime.session import Session
@@ -56,7 +57,10 @@ def _layout() -> Any:
     side = [
         region("inspector", "card"),
         region("learner", "card"),
-        html.Div([region("readout-tabs"), region("blocks"), html.Div(className="why")], className="card readout"),
+        html.Div(
+            [region("readout-tabs"), region("multiples"), region("blocks"), html.Div(className="why")],
+            className="card readout",
+        ),
     ]
     return html.Div(
         [
@@ -84,6 +88,7 @@ def page_with(overlay: Overlay) -> Page:
         "inspector": inspector.inspector,
         "learner": learner_panel.learner_panel,
         "readout-tabs": readout.tabs,
+        "multiples": small_multiples,
         "blocks": readout.blocks,
     }
     return Page(

@@ -22,6 +22,7 @@ from reachlab.components.runtime.page import Overlay, Screen
 from reachlab.components.runtime.solver import solver_of
 from reachlab.components.widgets.controls import button, checkbox, choice, icon, icon_button, menu
 from reachlab.components.widgets.native import Plot
+from reachlab.models.study.study import Study
 
 
 def span_of(screen: Screen) -> Span:
@@ -40,11 +41,16 @@ def gutters(screen: Screen) -> tuple[int, int]:
     return (176, 186) if screen.session.presenting else (134, 146)
 
 
+def panels_on_screen(study: Study) -> list[str]:
+    """The chosen panels, or only the enlarged one."""
+    chosen, enlarged = shown_panels(study), study.view.enlarged
+    return [enlarged] if enlarged and enlarged in chosen else chosen
+
+
 def figure_of(overlay: Overlay, screen: Screen) -> Figure:
-    """The figure on screen: its panels, or only the enlarged one."""
     study = screen.study
-    if study.view.enlarged in shown_panels(study):
-        study = study.model_copy(update={"view": study.view.model_copy(update={"panels": (study.view.enlarged,)})})
+    if study.view.enlarged:
+        study = study.model_copy(update={"view": study.view.model_copy(update={"panels": panels_on_screen(study)})})
     return overlay(screen, sequence_figure(study, screen.once(solver_of), screen.once(span_of), screen.once(results)))
 
 

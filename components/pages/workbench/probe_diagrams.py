@@ -21,9 +21,11 @@ from reachlab.models.study.batches import batch_of
 from reachlab.models.trials.compiling import compile_soon
 from reachlab.models.trials.engine import engine_of
 from reachlab.models.trials.outcome import Outcome
+from reachlab.models.trials.schedule import Schedule
 
-_WIDTH, _HEIGHT = 150, 94
-_LEFT, _RIGHT, _TOP, _BOTTOM = 20, 144, 18, 80
+_SMALL, _LARGE = (150, 94), (300, 126)
+"""The width and height of a plot that shares its row, and of one that has it alone."""
+_LEFT, _TOP = 20, 18
 _SAMPLES = 36
 _MAX_WORK = 1_000_000
 """Steps times copies of the state. Past this there are no plots, so that pointing and sliders stay quick."""
@@ -32,7 +34,7 @@ _MAX_WORK = 1_000_000
 def probe_diagrams(outcome: Outcome, steps: range, sensitivity: bool = True) -> list[list[str]]:
     """For each step, the plots that apply, as SVG."""
     learner, schedule = outcome.model.learner, outcome.schedule
-    targets = np.unique(_signed(schedule.steps["target"]))
+    targets = targets_of(schedule)
     by_direction, by_error = len(targets) > 1, sensitivity and not learner.samples and _is_nonlinear(learner)
     copies = len(targets) + _SAMPLES if by_direction and outcome.model.parameters.get("width") else 1
     too_large = len(schedule) * copies > _MAX_WORK
@@ -48,16 +50,21 @@ def probe_diagrams(outcome: Outcome, steps: range, sensitivity: bool = True) -> 
     paradigm = paradigm_of(outcome.experiment, outcome.group)
     people = paradigm[0].by_direction if paradigm else ()
     whole_run = np.array([outcome["prediction"].min(), outcome["prediction"].max(), *(p.degrees for p in people)])
-    diagrams = []
+    diagrams, alone = [], sensitivity and not by_error
     for step, spread, change in zip(steps, *found, strict=True):
         now, own = schedule.steps[step], []
         if by_direction:
             target = (float(_signed(now["target"])), float(outcome["prediction"][step]))
-            own.append(_direction_plot(directions, spread, target, whole_run, people))
+            axes = _Axes(directions, np.append(spread[np.isfinite(spread)], whole_run), _LARGE if alone else _SMALL)
+            own.append(_direction_plot(axes, directions, spread, target, people))
         if by_error:
             own.append(_sensitivity_plot(sizes, change / sizes, outcome["error"][step] if now["blur"] == 0 else None))
         diagrams.append(own)
     return diagrams
+
+
+def targets_of(schedule: Schedule) -> Array:
+    return np.unique(_signed(schedule.steps["target"]))
 
 
 def _signed(direction: Any) -> Any:
@@ -93,28 +100,29 @@ def _is_nonlinear(learner: Learner) -> bool:
 class _Axes:
     """Over the range of `x`, and from 0 to round numbers that take in `y`."""
 
-    def __init__(self, x: Array, y: Array) -> None:
+    def __init__(self, x: Array, y: Array, size: tuple[int, int] = _SMALL) -> None:
+        self.size, self.right, self.bottom = size, size[0] - 6, size[1] - 14
         low, high = np.fmin.reduce(y, initial=0), np.fmax.reduce(y, initial=0)
         step = round_step(max(high - low, 0.01), 6)
         self.x_span = (x[0], x[-1])
         self.y_span = (step * math.floor(low / step + 1e-6), step * max(math.ceil(high / step - 1e-6), low >= 0))
 
     def at(self, x: Any, y: Any) -> tuple[Any, Any]:
-        return np.interp(x, self.x_span, (_LEFT, _RIGHT)), np.interp(y, self.y_span, (_BOTTOM, _TOP))
+        return np.interp(x, self.x_span, (_LEFT, self.right)), np.interp(y, self.y_span, (self.bottom, _TOP))
 
     def frame(self, title: str, across: str) -> str:
         (left, right), (low, high), level = self.x_span, self.y_span, self.at(0, 0)[1]
         return "".join(
             [
-                f'<path class="axis" d="M{_LEFT} {_TOP}V{_BOTTOM}M{_LEFT} {level:.1f}H{_RIGHT}"/>',
+                f'<path class="axis" d="M{_LEFT} {_TOP}V{self.bottom}M{_LEFT} {level:.1f}H{self.right}"/>',
                 text(_LEFT, 9, title, "start"),
                 *(
                     text(_LEFT - 3, y + 3, f"{v:z.3g}".replace("-", "−"), "end")
-                    for y, v in ((_TOP, high), (_BOTTOM, low))
+                    for y, v in ((_TOP, high), (self.bottom, low))
                 ),
-                text(_LEFT - 4, _BOTTOM + 12, f"{shown(left, 0)}°", "start"),
-                text((_LEFT + _RIGHT) / 2 + 2, _BOTTOM + 12, across),
-                text(_WIDTH, _BOTTOM + 12, f"{shown(right, 0)}°", "end"),
+                text(_LEFT - 4, self.bottom + 12, f"{shown(left, 0)}°", "start"),
+                text((_LEFT + self.right) / 2 + 2, self.bottom + 12, across),
+                text(self.size[0], self.bottom + 12, f"{shown(right, 0)}°", "end"),
             ]
         )
 
@@ -128,18 +136,17 @@ class _Axes:
 
 
 def _direction_plot(
-    directions: Array, spread: Array, target: tuple[float, float], whole_run: Array, people: tuple[AtDirection, ...]
+    axes: _Axes, directions: Array, spread: Array, target: tuple[float, float], people: tuple[AtDirection, ...]
 ) -> str:
-    axes = _Axes(directions, np.append(spread[np.isfinite(spread)], whole_run))
     about = "What the learner would predict now for a reach in each direction. The dot is this step's target."
     parts = [axes.frame("adaptation (°)", "direction"), axes.curve(directions, spread), axes.dot(*target)]
     for each in people:
         x, (low, high) = axes.at(each.direction, [each.degrees - each.se, each.degrees + each.se])
         parts += [f'<path class="people" d="M{x:.1f} {low:.1f}V{high:.1f}"/>', axes.dot(*each[:2], "people", 1.7)]
     if people:
-        parts.append(text(_WIDTH, 9, "• people", "end", "ink"))
+        parts.append(text(axes.size[0], 9, "• people", "end", "ink"))
         about += " The black points are people's means ± SE over all the probes, computed from the authors' data."
-    return svg("by-direction", _WIDTH, _HEIGHT, about, *parts)
+    return svg("by-direction", *axes.size, about, *parts)
 
 
 def _sensitivity_plot(sizes: Array, shares: Array, error: float | None) -> str:
@@ -148,4 +155,4 @@ def _sensitivity_plot(sizes: Array, shares: Array, error: float | None) -> str:
     parts = [axes.frame("sensitivity", "error"), axes.curve(sizes, shares)]
     if error is not None and sizes[0] <= error <= sizes[-1]:
         parts.append(axes.dot(error, float(np.interp(error, sizes, shares))))
-    return svg("by-error", _WIDTH, _HEIGHT, about, *parts)
+    return svg("by-error", *axes.size, about, *parts)

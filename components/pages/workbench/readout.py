@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 from dash import html
 
+from reachlab.components.figures.identity import Compared
+from reachlab.components.figures.outcomes import COMPARED
 from reachlab.components.figures.timeline import describe
-from reachlab.components.pages.workbench.panels import results
+from reachlab.components.pages.workbench.panels import panels_on_screen, results
 from reachlab.components.pages.workbench.viewing import show_blocks_from
 from reachlab.components.runtime.gestures import do, set_value
 from reachlab.components.runtime.page import Screen
@@ -30,8 +32,21 @@ _COLUMNS = (
 
 
 def tabs(screen: Screen) -> Any:
-    options = {"cursor": "Why", "blocks": "Blocks"}
-    return choice(options, screen.study.view.readout, do(set_value, place=["view", "readout"]), "Readout", "readout")
+    options = ({"groups": "Groups"} if screen.once(repeated_panel) else {}) | {"cursor": "Why", "blocks": "Blocks"}
+    return choice(options, open_tab(screen), do(set_value, place=["view", "readout"]), "Readout", "readout")
+
+
+def open_tab(screen: Screen) -> str:
+    chosen = screen.study.view.readout
+    if chosen in ("cursor", "blocks"):
+        return chosen
+    return "groups" if screen.once(repeated_panel) else "cursor"
+
+
+def repeated_panel(screen: Screen) -> str | None:
+    """The panel that is drawn again for each of many groups: the first on screen that compares them."""
+    compared = [key for key in panels_on_screen(screen.study) if key in COMPARED]
+    return compared[0] if compared and Compared(screen.study).crowded else None
 
 
 def blocks(screen: Screen) -> list[Any] | None:
@@ -52,7 +67,8 @@ def blocks(screen: Screen) -> list[Any] | None:
     return [
         html.H3("Blocks"),
         html.P(whose, className="whose", title=whose),
-        html.Div(html.Table([head, html.Tbody(rows)], **attributes("blocks")), className="rows"),
+        # Each page has its own id, so that it opens scrolled to its top.
+        html.Div(html.Table([head, html.Tbody(rows)], **attributes("blocks")), id=f"blocks-{first}", className="rows"),
         _pager(first, count) if count > _ROWS else None,
     ]
 

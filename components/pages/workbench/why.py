@@ -17,7 +17,8 @@ from reachlab.components.figures.signals import drawn_signals
 from reachlab.components.figures.timeline import describe, offset_of
 from reachlab.components.pages.workbench.legends import reading
 from reachlab.components.pages.workbench.panels import results, span_of
-from reachlab.components.pages.workbench.probe_diagrams import probe_diagrams
+from reachlab.components.pages.workbench.probe_diagrams import probe_diagrams, targets_of
+from reachlab.components.pages.workbench.readout import open_tab
 from reachlab.components.pages.workbench.step_diagrams import Plane, top_view, within_reach
 from reachlab.components.pages.workbench.viewing import cursor_of, set_cursor, set_zoom
 from reachlab.components.runtime.gestures import do
@@ -84,7 +85,8 @@ def _frames(screen: Screen, positions: range) -> dict[str, dict[str, Any]]:
         for trace in traces_of(inner.schedule, inner.group.name) if "hand_angle" in signals else ():
             read(inner, trace.y, reading(trace.meta))
         first, steps = steps_of(inner)
-        pictures = {first + step: html for step, html in zip(steps, _pictures(screen, inner, steps), strict=True)}
+        if open_tab(screen) == "cursor":
+            pictures = {first + step: html for step, html in zip(steps, _pictures(screen, inner, steps), strict=True)}
 
     group = study.selected_group
     nothing = f"{group.name} has no step here." if group and group.steps else "Add a block, then point at the plots."
@@ -105,7 +107,7 @@ def _pictures(screen: Screen, outcome: Outcome, steps: range) -> list[str]:
     plane = Plane(outcome) if "w_wrist" in outcome.own else None
     courses = outcome.within_reaches(steps) if outcome.watched else None
 
-    pictures = []
+    by_direction, pictures = len(targets_of(schedule)) > 1 and not outcome.model.learner.samples, []
     for step, probed in zip(steps, probe_diagrams(outcome, steps, sensitivity=not plane), strict=True):
         at: dict[str, Any] = parameters | dict(
             zip(schedule.steps.dtype.names or (), schedule.steps[step].item(), strict=True)
@@ -114,7 +116,8 @@ def _pictures(screen: Screen, outcome: Outcome, steps: range) -> list[str]:
         block = schedule.block_at(step)
         sketches = [plane.at(step) if plane else ""]
         sketches += probed or [top_view(-at["prediction"], None if block.feedback == "none" else at["error"])]
-        if courses and len(probed) < 2:  # there is room for two beside the plane
+        # There is room for two beside the plane, and without that a plot by direction takes it all.
+        if courses and len(probed) < 2 and (plane or not by_direction):
             sketches.append(within_reach(courses[step - steps.start], fills, screen.study.observer["duration"]))
         lines = outcome.model.learner.explain(at)
         working = "".join(f"<div><dt>{_maths(rule)}</dt><dd>{_maths(numbers)}</dd></div>" for rule, numbers in lines)

@@ -78,11 +78,13 @@ def repeat_of(study: Study, slots: Sequence[Slot], shuffle: bool) -> Repeat:
 def washout_at(study: Study, at: Slot, steps: int) -> Block:
     """A block without rotation, with the effector and the targets that were last trained before this place.
 
-    Where nothing has been trained yet it is a baseline for what the lane, or else the study, does first.
+    Where nothing has been trained yet it is a baseline for what the lane trains first, or else for what is nearest.
     """
     sequence = study.groups[at.group].sequence
     earlier = list(stretches_in(sequence[: at.item]))
-    trained = (each for each in reversed(earlier) if np.any(_trained_steps(each)))
+    trained = (
+        each for each in (*reversed(earlier), *stretches_in(sequence[at.item :])) if np.any(_trained_steps(each))
+    )
     later = stretches_in([*sequence[at.item :], *(item for group in study.groups for item in group.sequence)])
     model = next(trained, None) or (earlier[-1] if earlier else next(later, None))
     if model is None:
@@ -91,6 +93,11 @@ def washout_at(study: Study, at: Slot, steps: int) -> Block:
         return Block(effector=model.effector, rotation=0, steps=steps, targets=model.targets, shuffle=model.shuffle)
     last = max(np.flatnonzero(_trained_steps(model)), default=-1)
     return Block(effector=model.column("effector")[last], rotation=0, steps=steps)
+
+
+def is_trained(group: Group) -> bool:
+    """Whether the group ever sees a perturbation."""
+    return any(any(_trained_steps(each)) for each in stretches_in(group.sequence))
 
 
 def _trained_steps(stretch: Block | Table) -> list[bool]:

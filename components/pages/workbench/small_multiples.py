@@ -1,0 +1,63 @@
+"""A small plot for each group, where there are too many for colour to say which curve is whose.
+
+small-multiples.js copies the curves from the plot, so a slider's move sends nothing more for them.
+"""
+
+import math
+from typing import Any
+
+from dash import html
+
+from reachlab.components.figures.description import Style
+from reachlab.components.figures.identity import Compared
+from reachlab.components.figures.lane_pictures import Picture
+from reachlab.components.figures.outcomes import COMPARED
+from reachlab.components.figures.palette import pen_of
+from reachlab.components.figures.sequence import PANELS
+from reachlab.components.figures.short_names import short_names
+from reachlab.components.pages.workbench.lanes import pictures, shape
+from reachlab.components.pages.workbench.panels import span_of
+from reachlab.components.pages.workbench.readout import open_tab, repeated_panel
+from reachlab.components.runtime.gestures import do, on, set_value
+from reachlab.components.runtime.page import Screen
+from reachlab.components.widgets.controls import attributes
+from reachlab.components.widgets.native import Fitted
+
+_MOST_COLUMNS = 5
+
+
+def small_multiples(screen: Screen) -> list[Any] | None:
+    panel = screen.once(repeated_panel)
+    if not panel or open_tab(screen) != "groups":
+        return None
+    names = tuple(group.name for group in screen.study.groups)
+    forms, hues = dict(zip(names, short_names(names), strict=True)), Compared(screen.study).hues
+    shown = [picture for picture in screen.once(pictures) if picture.lane.group.steps]
+    cells = [_cell(screen, picture, forms[picture.lane.label], hues[picture.lane.label]) for picture in shown]
+    (low, high), (least, most) = screen.once(span_of), shown[0].angles if shown else (0, 0)
+    columns = min(math.ceil(math.sqrt(len(cells))), _MOST_COLUMNS)
+    sign = -1 if panel == "hand" else 1  # the hand moves against the rotation
+    style = {"--columns": columns, "--low": low, "--high": high, "--least": least, "--most": most, "--sign": sign}
+    return [
+        html.H3(PANELS[panel].capitalize()),
+        html.P(f"Each group over its {'−' if sign < 0 else ''}rotation, on the plot's axes", className="whose"),
+        html.Div(cells, className="multiples", style=style, **on(signal=COMPARED[panel])),
+    ]
+
+
+def _cell(screen: Screen, picture: Picture, forms: list[str], hue: int) -> html.Button:
+    name, selected = picture.lane.label, picture.lane.group is screen.study.selected_group
+    words = Fitted(
+        wordings=[[form] for form in forms],
+        className="words strong" if selected else "words",
+        children=html.Span(className="part"),
+    )
+    return html.Button(
+        [words, html.Div([shape(picture), html.Canvas()], className="axes")],
+        className="quiet multiple",
+        style={"--hue": pen_of(Style(hue), screen.look().theme).colour},
+        title=f"{name}: click to select",
+        tabIndex=-1,  # the lanes are the keyboard's way to a group
+        **on(click=do(set_value, place=["view", "group"], value=name), lights={"group": name}, group=name),
+        **attributes("multiple", pressed=selected, label=name),
+    )
