@@ -32,7 +32,7 @@ _MAX_WORK = 1_000_000
 
 
 def probe_diagrams(outcome: Outcome, steps: range, sensitivity: bool = True) -> list[list[str]]:
-    """For each step, the plots that apply, as SVG."""
+    """For each step, the plots that apply, as SVG. `sensitivity` is off where another drawing takes half the room."""
     learner, schedule = outcome.model.learner, outcome.schedule
     targets = targets_of(schedule)
     by_direction, by_error = len(targets) > 1, sensitivity and not learner.samples and _is_nonlinear(learner)
