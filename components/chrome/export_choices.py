@@ -11,6 +11,7 @@ from reachlab.components.chrome.export_source import (
     chosen_figure,
     has_groups,
     offered_figures,
+    with_dialog,
     with_key,
     with_tick,
 )
@@ -44,7 +45,7 @@ def set_export_number(session: Session, key: str, value: str) -> Session:
 
 @gesture
 def choose_export_figure(session: Session, value: str) -> Session:
-    return session.with_looking("dialog", {"figure": value})
+    return with_dialog(session, figure=value, saving=None)
 
 
 @gesture
@@ -160,6 +161,7 @@ def _groups(study: Study) -> html.Div | None:
 
 
 def _members(title: str, names: dict[str, str], shown: list[str], show: Callable[..., Session]) -> html.Div | None:
-    test_id, long = f"export-{title.lower()}", " long" if any(len(name) > 11 for name in names.values()) else ""
+    test_id, longest = f"export-{title.lower()}", max(map(len, names.values()), default=0)
+    columns = {"--columns": 3 if longest <= 11 else 2 if longest <= 17 else 1}
     boxes = [checkbox(html.Span(name), key in shown, do(show, key=key), name, test_id) for key, name in names.items()]
-    return _section(title, html.Div(boxes, className=f"checks{long}")) if len(names) > 1 else None
+    return _section(title, html.Div(boxes, className="checks", style=columns)) if len(names) > 1 else None

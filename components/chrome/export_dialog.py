@@ -11,8 +11,10 @@ from reachlab.components.chrome.export_source import (
     as_ticked,
     awaited,
     describing,
+    in_dialog,
     offered_figures,
     previewing,
+    with_dialog,
 )
 from reachlab.components.chrome.schedule_export import people_of
 from reachlab.components.export import api, finishing
@@ -55,11 +57,11 @@ def save_export(session: Session, name: str) -> Session:
 
     job = jobs.watch(Screen(session), "export-file", (name, source.request, session.study.view.export), work)
     if not job.finished.wait(_PATIENCE_SECONDS) or job.cancelled:
-        return session
+        return with_dialog(session, saving=name)
     jobs.cancel(session.tab, "export-file")
     if job.error:
         raise InputError(job.error)
-    return file_store.download(session, job.result, name)
+    return file_store.download(with_dialog(session, saving=None), job.result, name)
 
 
 def dialog(screen: Screen) -> list[Any]:
@@ -108,13 +110,13 @@ def _saving(screen: Screen, source: jobs.Job, figure: Figure | None, drawable: b
 
 def _waiting(screen: Screen, source: jobs.Job) -> Any:
     """A file that was too slow to arrive at once; otherwise, what every picture carries."""
-    job = jobs.find(screen.session.tab, "export-file")
-    if not job or job.request[1:] != (source.request, screen.study.view.export):
+    job, name = jobs.find(screen.session.tab, "export-file"), in_dialog(screen.session, "saving")
+    if not name:
         return html.Small("A figure carries the study that it plots, and nothing hidden. Drop it here to reopen it.")
-    name = job.request[0]
-    if not job.done:
+    if job and not job.done:
         screen.again()
         return _working(f"Making {name}")
-    if job.error:
+    if job and job.error and job.request == (name, source.request, screen.study.view.export):
         return html.P(job.error, className="problem", role="alert")
-    return html.Small(f"Saving {name}", **on(now=do(save_export, name=name)))
+    # If the figure has changed meanwhile, as when another fit has arrived, this starts on the new one.
+    return html.Small(f"Saving {name}", key=str(id(job)), **on(now=do(save_export, name=name)))

@@ -31,6 +31,15 @@ class Preview:
     font_pt: float
 
 
+def in_dialog(session: Session, key: str) -> Any:
+    """A value that lasts only while the dialog is open."""
+    return session.looking.get("dialog", {}).get(key)
+
+
+def with_dialog(session: Session, **values: Any) -> Session:
+    return session.with_looking("dialog", session.looking.get("dialog", {}) | values)
+
+
 def with_tick(session: Session, which: str, key: str, value: bool, on_screen: bool) -> Session:
     """Remembers where the file is to differ from the screen."""
     ticks = {name: ticked for name, ticked in _ticks(session, which).items() if name != key}
@@ -75,7 +84,7 @@ def offered_figures(session: Session) -> dict[str, tuple[str, Callable[[], Figur
 
 def chosen_figure(session: Session) -> str:
     """The one on screen, until another is chosen in this opening of the dialog."""
-    keys, wanted = list(offered_figures(session)), session.looking.get("dialog", {}).get("figure")
+    keys, wanted = list(offered_figures(session)), in_dialog(session, "figure")
     return wanted if wanted in keys else keys[0]
 
 

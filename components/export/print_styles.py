@@ -32,6 +32,7 @@ class Inks:
     """Those that lines may take: none that the figure's points in ink have, which mean something else."""
     pale: frozenset[Style]
     """The looks of data beneath a fit. In grey they stay pale and solid, since dashes would pass for noise."""
+    on_heatmap: bool
 
     @classmethod
     def of(cls, figure: Figure, font_pt: float, greyscale: bool) -> "Inks":
@@ -45,7 +46,10 @@ class Inks:
         taken = {_POINTS[style.variant % 4] for style in in_ink}
         markers = tuple(marker for marker in _MARKERS if marker[0] not in taken)
         pale = frozenset(each.style for each in series if each.meta.get("model") == "data" and each.style.variant == 4)
-        return cls(theme, font_pt * 0.13, greyscale, tuple(sorted(hues)), tuple(bars), tuple(parts), markers, pale)
+        on_heatmap = any(panel.heatmap for panel in figure.panels)
+        return cls(
+            theme, font_pt * 0.13, greyscale, tuple(sorted(hues)), tuple(bars), tuple(parts), markers, pale, on_heatmap
+        )
 
     @property
     def hairline(self) -> float:
@@ -74,6 +78,8 @@ class Inks:
 
     def point(self, style: Style) -> dict[str, Any]:
         plain = {"marker": _POINTS[style.variant % 4], "markersize": self.line * 3.4, "markeredgewidth": 0}
+        if self.on_heatmap:  # a rim keeps it in sight on any cell
+            plain |= {"markersize": self.line * 5, "markeredgecolor": "#ffffff", "markeredgewidth": self.line}
         if style.hollow:
             plain |= {"markersize": self.line * 6.5, "markerfacecolor": "none", "markeredgewidth": self.line * 0.7}
         return {"color": self.colour(style), "linestyle": "none"} | plain | self._marker(style, 3.4)

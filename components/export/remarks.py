@@ -25,9 +25,11 @@ def remarks_of(panel: Panel, span: Span, wide: float, font: Type) -> list[Words]
     low, high = span
     scale, em = wide / (high - low), font.size
     wanted: list[tuple[str, float, Span | None]] = []
-    for bracket in (each for each in panel.brackets if each.label):
+    brackets = [each for each in panel.brackets if each.label]
+    cramped = any(font.width(each.label) > scale - em for each in brackets)  # a category is one unit wide
+    for bracket in brackets:
         ends = (bracket.start - low) * scale, (bracket.end - low) * scale
-        text = font.wrapped(bracket.label, max(scale - em, font.longest_word(bracket.label)))
+        text = bracket.label.replace(", ", "\n") if cramped else bracket.label
         wanted.append((text, sum(ends) / 2, ends))
     for mark in (each for each in panel.marks if each.label and each.axis == "x"):
         start, end = max(mark.start, low), min(mark.start if mark.end is None else mark.end, high)

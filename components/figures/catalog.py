@@ -54,13 +54,13 @@ FIGURES = {
         "spared.",
     ),
     "krakauer-fig6": Entry(
-        "Fig. 6. Learning curves", "krakauer.fig6", "papers", "krakauer", 470,
+        "Fig. 6. Learning curves", "krakauer.fig6", "papers", "krakauer", 420,
         "Each title lists a group's blocks, with | for a day break and − for the opposite rotation; the last is "
         "drawn. Experience helps in A, C and E, and a little in D. In B, F and G the model starts far worse than a "
         "naive learner, and far worse than people did.",
     ),
     "krakauer-bars": Entry(
-        "Figs. 1C to 4B. Early error", "krakauer.bars", "papers", "krakauer", 470,
+        "Figs. 1C to 4B. Early error", "krakauer.bars", "papers", "krakauer", 420,
         "Above is the model's mean error over a block's first six cycles; below is the difference within each pair, "
         "beside the one printed for people (± 2 SE, our estimate). The model gets the benefits about right, in groups "
         "2, 5a, 4 and 7. It predicts costs in groups 3, 8 and 9 that people did not pay.",
