@@ -40,6 +40,7 @@ _HOMES = {
     "fit_contrasts": "models.fitting.api",
     "findings": "models.analysis.findings",
     "plan": "models.explore.plans",
+    "design": "models.explore.design",
 }
 __all__ = list(_HOMES)
 

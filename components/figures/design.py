@@ -1,0 +1,46 @@
+"""A design beside the lane that it improves on, each under a true learner and the other refitted to it."""
+
+import numpy as np
+
+from reachlab.components.figures.description import Axis, Figure, Panel, Series, Style
+from reachlab.components.figures.perturbation import open_loop_label, open_loop_marks, traces_of
+from reachlab.models.analysis.design.results import Compared, Design, Refit
+from reachlab.models.study.sequence import Group
+from reachlab.models.trials.schedule import schedule_of
+from reachlab.models.trials.simulation import simulate
+
+
+def design_figure(design: Design) -> Figure:
+    """A row for each lane, and a column for each learner that is taken as true. A colour is a learner."""
+    panels = tuple(
+        _panel(design, f"{key}-{column + 1}", lane, refit)
+        for key, lane in (("after", design.after), ("before", design.before))
+        for column, refit in enumerate(lane.refits)
+    )
+    return Figure("Design", panels, design.study, len(design.after.refits), caption=str(design))
+
+
+def _panel(design: Design, key: str, lane: Compared, refit: Refit) -> Panel:
+    group = design.study.stepped(Group(name=lane.group.name, sequence=lane.group.sequence))
+    schedule, labels = schedule_of(group), [model.label for model in design.models]
+    curves = [
+        Series(
+            f"{model.title}, refitted" if refitted else model.title,
+            np.arange(1.0, len(schedule) + 1),
+            0 - simulate(group, model)["prediction"],
+            Style(labels.index(model.label), variant=int(refitted)),
+            meta={"group": group.name, "model": model.label, "signal": "hand_angle"},
+        )
+        for refitted, model in ((False, refit.truth), (True, refit.rival))
+    ]
+    marks = open_loop_marks(schedule)
+    return Panel(
+        key,
+        Axis("step", (0.5, len(schedule) + 0.5)),
+        Axis("hand angle (°)"),
+        (*traces_of(schedule, group.name), *curves),
+        f"{group.name}: {refit.rms:.2f}° RMS",
+        marks,
+        note=f"shaded: {open_loop_label(schedule)}" if marks else "",
+        caption=f"{refit.truth.title} in “{group.name}”, and {refit.rival.title} refitted to it.",
+    )

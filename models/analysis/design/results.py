@@ -1,0 +1,93 @@
+"""A design that was found, beside the lane that it improves on."""
+
+from reachlab.models.fields import Frozen, Seed
+from reachlab.models.study.edits.designed_lanes import with_designed_lane
+from reachlab.models.study.experiment import Model
+from reachlab.models.study.sequence import Group
+from reachlab.models.study.study import Study
+
+SMALLEST_GAP = 0.1
+"""Degrees of RMS. Learners that come nearer than this count as the same, since no study could tell them apart."""
+
+
+class Refit(Frozen):
+    truth: Model
+    rival: Model
+    """With the values that bring it nearest to the truth."""
+    rms: float
+    """Of what is left between their predictions, in degrees."""
+
+
+class Compared(Frozen):
+    """What one lane leaves between two learners."""
+
+    group: Group
+    refits: tuple[Refit, ...]
+    """One for each learner that the other cannot imitate."""
+
+    @property
+    def nearest(self) -> Refit:
+        return min(self.refits, key=lambda refit: refit.rms)
+
+    @property
+    def rms(self) -> float:
+        """The narrower gap, in degrees."""
+        return self.nearest.rms
+
+    @property
+    def gap(self) -> float:
+        """The same as a sum of squares over the steps, to which the evidence from one participant is proportional."""
+        return self.rms**2 * self.group.steps
+
+
+class Design(Frozen):
+    models: tuple[Model, Model]
+    """At their own values."""
+    after: Compared
+    before: Compared
+    trials_per_step: int
+    seed: Seed
+
+    @property
+    def group(self) -> Group:
+        """The schedule that was found."""
+        return self.after.group
+
+    @property
+    def ratio(self) -> float | None:
+        """Its gap as a multiple of the earlier lane's; None if that lane cannot tell the learners apart."""
+        return self.after.gap / self.before.gap if self.before.rms >= SMALLEST_GAP else None
+
+    @property
+    def study(self) -> Study:
+        """The schedule that was found and then the earlier lane, as the workbench is to show them."""
+        fields = {"models": self.models, "trials_per_step": self.trials_per_step, "seed": self.seed}
+        view = {"panels": ("hand", "error", "state")}
+        return self.added_to(Study.model_validate({"groups": (self.before.group,), "view": view, **fields}))
+
+    def added_to(self, study: Study) -> Study:
+        """The study with this schedule in view, under the two learners that come nearest on it."""
+        return with_designed_lane(study, self.group, self.models, self.after.nearest.rival)
+
+    @property
+    def headline(self) -> str:
+        earlier, now = f"“{self.before.group.name}”", f"{self.after.rms:.2f}° RMS"
+        if self.ratio is None:
+            truth, rival = self.before.nearest.truth.title, self.before.nearest.rival.title
+            return f"The design leaves a gap of {now}, whereas {rival} can imitate {truth} on {earlier}."
+        times = f"{self.ratio:,.2f}" if self.ratio < 10 else f"{self.ratio:,.0f}"
+        both = f"{now} against {self.before.rms:.2f}°"
+        return f"The design leaves {times} times the squared gap of {earlier}: {both}."
+
+    @property
+    def direction(self) -> str:
+        """Which learner was taken as true."""
+        if len(self.after.refits) == 2:
+            return "Each learner was taken as true in turn with the other refitted, and the narrower gap counts."
+        truth, rival = self.after.refits[0].truth.title, self.after.refits[0].rival.title
+        return f"{truth} can imitate {rival} on these schedules, so {truth} was taken as true and {rival} refitted."
+
+    def __repr__(self) -> str:
+        return f"{self.headline} {self.direction}"
+
+    __str__ = __repr__
