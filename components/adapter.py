@@ -20,6 +20,11 @@ def quick_plotly_script() -> bytes:
     return script.replace(slow, quick, 1).removesuffix(b";") + b");" if slow in script else script
 
 
+def react_scripts() -> list[Path]:
+    """The copies of React and ReactDOM inside the dash package, for a page that has no Dash."""
+    return [Path(str(files("dash") / "deps" / f"{name}@18.3.1.min.js")) for name in ("react", "react-dom")]
+
+
 def described(part: Any) -> dict[str, Any] | None:
     """A Dash component's type and props, several times faster than its `to_plotly_json`. None for anything else."""
     if not hasattr(part, "_prop_names"):

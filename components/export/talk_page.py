@@ -8,7 +8,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from html import escape
-from importlib.resources import files
 from pathlib import Path
 
 import orjson
@@ -20,7 +19,7 @@ from reachlab.models.study.study import Study
 
 _ASSETS = Path(__file__).parents[2] / "assets"
 _PAINTERS = (
-    "components.js", "cursor.js", "fitted.js", "gestures.js", "naming.js", "presenting.js",
+    "components.js", "cursor.js", "fitted.js", "gestures.js", "naming.js", "presenting.js", "small-multiples.js",
 )  # fmt: skip
 SHELL_BYTES = 2_700_000
 """About what a talk of no scenes would take. Most of it is Plotly."""
@@ -49,7 +48,7 @@ class Slide:
 
 def page(title: str, slides: Sequence[Slide], study: Study) -> str:
     scripts = [
-        *(Path(str(files("dash") / "deps" / f"{name}@18.3.1.min.js")) for name in ("react", "react-dom")),
+        *adapter.react_scripts(),
         _ASSETS / "00-adapter.js",
         Path(__file__).with_name("player.js"),
         *(_ASSETS / name for name in _PAINTERS),
@@ -70,7 +69,7 @@ def page(title: str, slides: Sequence[Slide], study: Study) -> str:
 <noscript>This talk needs JavaScript. Open it in a web browser.</noscript>
 <div class="app"></div>
 <script id="slides" type="application/json">{orjson.dumps(slides).decode()}</script>
-<script id="plotly" type="text/plain">{pack(adapter.plotly_script().read_bytes())}</script>
+<script id="plotly" type="text/plain">{pack(adapter.quick_plotly_script())}</script>
 {code}
 </html>
 """

@@ -18,6 +18,10 @@ def test_plotlys_script_still_has_the_wrapping_that_we_rewrite():
     assert b"var Plotly=(function(){" in adapter.quick_plotly_script()[:1000]
 
 
+def test_dash_still_ships_react():
+    assert all("@license React" in path.read_text(encoding="utf-8")[:100] for path in adapter.react_scripts())
+
+
 def test_dash_still_keeps_a_components_type_and_props_in_its_attributes():
     button = html.Button("Flip", className="quiet", **{"data-click": "{}"})
     public = button.to_plotly_json()

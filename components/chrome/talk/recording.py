@@ -12,7 +12,7 @@ from reachlab.components.chrome.site import PAGES
 from reachlab.components.chrome.talk.inert import Slider, inert, sliders_in
 from reachlab.components.export.talk_page import Picture, Slide
 from reachlab.components.figures.timeline import shown_span
-from reachlab.components.pages.workbench.why import _frames as frames_at
+from reachlab.components.pages.workbench.why import frames_at
 from reachlab.components.runtime.drawing import draw, json_of
 from reachlab.components.runtime.gestures import HANDLERS
 from reachlab.components.runtime.page import Screen

@@ -37,7 +37,7 @@ def results(screen: Screen) -> Results:
 
 
 def gutters(screen: Screen) -> tuple[int, int]:
-    """The pixels left and right of the step axis; workbench.css gives the lanes the same."""
+    """The pixels left and right of the step axis; workbench.css and talk.css give the lanes the same."""
     return (176, 186) if screen.session.presenting else (134, 146)
 
 

@@ -45,7 +45,7 @@ def cursor(screen: Screen) -> Cursor:
     stops = (schedule_of(group).edges[1:-1][:_MAX_STOPS] + offset).tolist() if group else []
     # The browser drops the frames that it holds whenever this region is sent, so any change must show in it.
     version = [str(hash(study.model_dump_json())), screen.session.presenting]
-    frames = _frames(screen, range(at, at + 1))
+    frames = frames_at(screen, range(at, at + 1))
     gestures = {"click": do(set_cursor), "zoom": do(set_zoom)}
     return Cursor(span=screen.once(span_of), at=at, stops=stops, frames=frames, version=version, **gestures)
 
@@ -53,10 +53,10 @@ def cursor(screen: Screen) -> Cursor:
 def frames(request: dict[str, Any], stored: dict[str, Any]) -> dict[str, Any]:
     """The callback that answers the browser's wish for a run of frames."""
     positions = range(request["first"], request["last"] + 1)[:_MAX_FRAMES]
-    return {"n": request["n"], "frames": _frames(Screen(Session.from_store(stored)), positions)}
+    return {"n": request["n"], "frames": frames_at(Screen(Session.from_store(stored)), positions)}
 
 
-def _frames(screen: Screen, positions: range) -> dict[str, dict[str, Any]]:
+def frames_at(screen: Screen, positions: range) -> dict[str, dict[str, Any]]:
     study, found = screen.study, screen.once(results)
     values: dict[int, dict[str, str]] = {position: {} for position in positions}
 
