@@ -8,6 +8,7 @@ from reachlab.components.pages import explore
 from reachlab.components.pages.fit import page as fit
 from reachlab.components.pages.fit.dropped import files_in
 from reachlab.components.pages.papers import page as papers
+from reachlab.components.pages.plan import open_data
 from reachlab.components.pages.plan import page as plan
 from reachlab.components.pages.reach import page as reach
 from reachlab.components.pages.workbench import page as workbench
@@ -26,6 +27,7 @@ PAGES = {
     "fit": fit.PAGE,
     "plan": plan.PAGE,
 }
+open_data.read_with(fit.reaches_loaded)
 
 
 def register_pages() -> None:

@@ -10,11 +10,12 @@ from reachlab.components.figures.cohort import cohort_figure
 from reachlab.models.analysis.cohorts import data_table
 from reachlab.models.explore.cohorts import cohorts_of, populated
 from reachlab.models.study.study import Study
+from reachlab.models.study.views.explore import Population
 
 
 @click.command("cohort", epilog=FIGURE_HELP)
 @study_argument
-@population_options
+@population_options(Population().spread)
 @model_option
 @output_option
 def command(study: Study, seed: int | None, model: str | None, output: Path | None, **population: str | None) -> None:

@@ -35,15 +35,19 @@ model_option = click.option(
 )
 
 
-def population_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options that describe simulated participants."""
+def population_options(spread: float) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """The options that describe simulated participants, who usually have this spread."""
     unless = "unless the study says otherwise."
     options = (
         click.option("-n", "--participants", metavar="N", help=f"Participants in each group; 20 {unless}"),
         click.option("--noise", metavar="DEGREES", help=f"The SD of motor noise; 3 {unless}"),
-        click.option("--spread", metavar="SD", help=f"The SD between people of parameters' log odds; 0.2 {unless}"),
+        click.option("--spread", metavar="SD", help=f"The SD of people's parameters in log odds; {spread:g} {unless}"),
         click.option("--seed", type=int, help="By default the study's."),
     )
-    for option in reversed(options):
-        command = option(command)
-    return command
+
+    def with_options(command: Callable[..., None]) -> Callable[..., None]:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return with_options

@@ -1,25 +1,30 @@
 """A plan in words and rounded numbers, for a terminal and for the page's table."""
 
+import textwrap
+
 from reachlab.components.export.fit_report import Rows, aligned, paragraphs, short
-from reachlab.models.analysis.planning import Plan
+from reachlab.components.figures.plan import NO_WINNER
+from reachlab.models.analysis.plan import Plan, recovered
+from reachlab.models.fields import Array
 
 
 def confusion_rows(plan: Plan, names: list[str]) -> Rows:
-    rows = [[name, *(f"{share:.0%}" for share in row)] for name, row in zip(names, plan.confusion, strict=True)]
-    return [["true", *names], *rows]
+    return [["true learner", *names, NO_WINNER], *_percentages(names, plan.outcomes)]
 
 
 def plan_text(plan: Plan) -> str:
-    document = plan.document()
-    parts = [
-        " ".join([f"{plan} All are simulated.", *plan.notes]),
-        "The share of studies in which each learner has the lowest BIC:\n" + aligned(confusion_rows(plan, plan.labels)),
-    ]
-    for key, title in (("true_model_wins", "true learner wins"), ("groups_differ", "first two groups differ")):
-        rows = [[label, *(f"{share:.0%}" for share in row)] for label, row in document["power"].get(key, {}).items()]
-        if rows:
-            parts.append(aligned([[f"{title}, at n =", *map(str, plan.sizes)], *rows]))
-    for label, parameters in document["recovery"].items():
-        rows = [[name, *map(short, found.values())] for name, found in parameters.items()]
-        parts.append(aligned([[f"recovery of {label}", "r", "bias", "RMSE"], *rows]))
+    parts = [plan.answer, textwrap.fill(" ".join([plan.detail, str(plan.people), *plan.notes]), 100)]
+    parts.append(aligned([["power, at n =", *map(str, plan.sizes)], *_percentages(plan.labels, plan.power)]))
+    if not plan.contrast:
+        parts.append(f"Verdicts with {plan.participants:,} a group:\n" + aligned(confusion_rows(plan, plan.labels)))
+    if not plan.contrast and plan.detected is not None:
+        heads = ["first two groups differ early in their last block, at n =", *map(str, plan.sizes)]
+        parts.append(aligned([heads, *_percentages(plan.labels, plan.detected)]))
+    for label, parameters in plan.recovery.items():
+        rows = [[name, *map(short, recovered(*pair).values())] for name, pair in parameters.items()]
+        parts.append(aligned([[f"recovery of individuals, {label}", "r", "bias", "RMSE"], *rows]))
     return paragraphs(parts)
+
+
+def _percentages(names: list[str], shares: Array) -> Rows:
+    return [[name, *(f"{share:.0%}" for share in row)] for name, row in zip(names, shares, strict=True)]

@@ -1,62 +1,74 @@
-"""Figures of a plan. In all of them a colour is the learner that the cohorts were simulated from."""
+"""Figures of a plan. In all of them a colour is the learner that the participants were simulated from."""
 
 import numpy as np
 
-from reachlab.components.figures.description import Axis, Figure, Heatmap, Mark, Panel, Series, Style
-from reachlab.models.analysis.planning import ALPHA, Plan, recovered
-from reachlab.models.fields import Array
+from reachlab.components.figures.description import LOG_NOTE, Axis, Figure, Heatmap, Mark, Panel, Series, Style
+from reachlab.models.analysis.plan import Plan, recovered
+from reachlab.models.analysis.power import ALPHA, WANTED
+from reachlab.models.analysis.questions import InWindow
 
-_SHARE = (-3.0, 103.0)
+NO_WINNER = "no clear winner"
+_TICKS = (1, 2, 4, 8, 16, 32, 64, 100, 200, 500, 1000)
+_MOST_DOTS = 200
 
 
 def power_figure(plan: Plan) -> Figure:
-    panels, told = [_power("power", "The true learner has the lowest BIC", plan, plan.power)], str(plan)
-    if plan.detected is not None:
-        first, second = [group.name for group in plan.groups][:2]
-        panels.append(_power("difference", f"{first} and {second} differ", plan, plan.detected.mean(axis=1)))
-        told += f" Groups differ where Welch's test on the early error of their last block gives p < {ALPHA}."
-    return Figure("Power", tuple(panels), plan.study, len(panels), caption=_caption(plan, told))
+    at = np.log10(plan.sizes)
+    series = tuple(
+        Series(
+            f"if {plan.titles[label]} is true", at, 100 * curve.power, _style(plan, label), low=100 * curve.low,
+            high=100 * curve.high, meta={"model": label, "signal": "power"}, dotted=True,
+        )
+        for label, curve in plan.curves.items()
+    )  # fmt: skip
+    ticks = tuple((float(np.log10(size)), str(size)) for size in _TICKS if plan.sizes[0] <= size <= plan.sizes[-1])
+    x = Axis("participants a group" + LOG_NOTE, (at[0] - 0.03, at[-1] + 0.03), ticks, log=True)
+    marks = [Mark(100 * WANTED, kind="dashed", axis="y")]
+    if plan.needed:
+        marks.append(Mark(float(np.log10(plan.needed)), kind="dashed"))
+    if plan.contrast:
+        test = "Welch's test" if isinstance(plan.contrast, InWindow) else "the fit's corrected Mann–Whitney test"
+        success = f"{test} gives p < {ALPHA}"
+    else:
+        success = "a fit names the true learner as the clear winner"
+    caption = f"Power is the share of simulated studies in which {success}. Bands are 95% intervals."
+    panel = Panel("power", x, Axis("power (%)", (-3, 103)), series, "Power", tuple(marks), caption=caption)
+    return Figure("Power", (panel,), plan.study, caption=_caption(plan))
 
 
 def confusion_figure(plan: Plan) -> Figure:
-    at, titles = np.arange(len(plan.labels), dtype=float), list(plan.titles.values())
-    x = Axis("lowest BIC", ticks=tuple(zip(at.tolist(), titles, strict=True)))
-    y = Axis("true learner", ticks=tuple(zip(at.tolist(), titles[::-1], strict=True)))
-    panel = Panel("confusion", x, y, heatmap=Heatmap(at, at, 100 * plan.confusion[::-1], "simulated studies (%)"))
-    return Figure("Confusion", (panel,), plan.study, caption=_caption(plan, str(plan)))
+    titles, shares = list(plan.titles.values()), plan.outcomes
+    across, up = np.arange(len(titles) + 1.0), np.arange(float(len(titles)))
+    heatmap = Heatmap(across, up, 100 * shares[::-1], "simulated studies (%)")
+    caption = f"The verdicts of simulated studies with {plan.participants:,} participants a group."
+    x, y = Axis.of("named", [*titles, NO_WINNER]), Axis.of("true learner", titles[::-1])
+    panel = Panel("confusion", x, y, heatmap=heatmap, caption=caption)
+    return Figure("Confusion", (panel,), plan.study, caption=_caption(plan))
 
 
 def recovery_figure(plan: Plan, label: str) -> Figure:
     panels, count = [], len(plan.recovery[label])
     columns = count if count <= 4 else (count + 1) // 2
     for index, (name, (true, fitted)) in enumerate(plan.recovery[label].items()):
-        ends, r = np.array([true.min(), true.max()]), recovered(true, fitted)["correlation"]
-        dots = Series(
-            "", true, fitted, Style(plan.labels.index(label)), "points", meta={"model": label, "signal": name}
-        )
-        series = (Series("", ends, ends, Style(emphasis="ghost")), dots)
+        r, meta = recovered(true, fitted)["correlation"], {"model": label, "signal": name}
+        true, fitted = true[:_MOST_DOTS], fitted[:_MOST_DOTS]
+        ends = np.array([true.min(), true.max()])
+        dots = Series("", true, fitted, _style(plan, label), "points", meta=meta)
+        series = (dots, Series("", ends, ends, Style(emphasis="guide")))
         title = name.replace("_", " ") + ("" if r is None else f", r = {r:.2f}".replace("-", "−"))
         across = Axis("" if index + columns < count else "true")  # the title of a panel below needs the room
-        panels.append(Panel(name, across, Axis("fitted"), series, title))
+        panels.append(Panel(name, across, Axis("" if index % columns else "fitted"), series, title))
     learner = plan.titles[label]
-    caption = _caption(plan, f"Recovery of the parameters of {learner}: each dot is the fit to one study's mean.")
-    return Figure(f"Recovery of {learner}", tuple(panels), plan.study, columns, caption=caption)
-
-
-def _power(key: str, title: str, plan: Plan, shares: Array) -> Panel:
-    sizes = np.array(plan.sizes, dtype=float)
-    series = tuple(
-        Series(plan.titles[label], sizes, 100 * row, Style(hue, hue), meta={"model": label, "signal": key})
-        for hue, (label, row) in enumerate(zip(plan.labels, shares, strict=True))
+    opening = (
+        f"Recovery of the parameters of {learner}. Each dot is the fit to one simulated participant, and would lie on "
+        f"the line if it were exact. At most {_MOST_DOTS} are drawn, and r is of all."
     )
-    x = Axis("participants a group", ticks=tuple((float(size), str(size)) for size in plan.sizes))
-    return Panel(key, x, Axis("simulated studies (%)", _SHARE), series, title, (Mark(80, kind="dashed", axis="y"),))
+    return Figure(f"Recovery of {learner}", tuple(panels), plan.study, columns, caption=_caption(plan, opening))
 
 
-def _caption(plan: Plan, opening: str) -> str:
-    people = plan.population
-    how = (
-        f"Each learner has {plan.winners.shape[1]:,} simulated studies, with motor noise of {people.noise:g}°, "
-        f"a spread of {people.spread:g} and seed {plan.study.seed}."
-    )
-    return " ".join([opening, how, *plan.notes])
+def _style(plan: Plan, label: str) -> Style:
+    return Style(plan.labels.index(label))
+
+
+def _caption(plan: Plan, opening: str = "") -> str:
+    return " ".join([opening or plan.answer, f"{plan.people} The seed is {plan.study.seed}.", *plan.notes])

@@ -10,7 +10,7 @@ from reachlab.components.figures.paper_results import results_figure
 from reachlab.components.figures.participants import participant_figures
 from reachlab.components.figures.plan import power_figure
 from reachlab.components.figures.summary import summary_figures
-from reachlab.models.analysis.planning import Plan
+from reachlab.models.analysis.plan import Plan
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.summaries.summary import Summary, summary_of
 from reachlab.models.data.summaries.windows import Windows

@@ -55,9 +55,7 @@ def simulate_cohort(
     schedule, learner = schedule_of(group), model.learner
     _within_limit(population.participants * len(schedule))
     draws = [np.random.default_rng([seed, stream, person]) for person in range(population.participants)]
-    drawn = [each for each in learner.parameters if each != WIDTH]  # a draw more would change every saved cohort
-    scores = np.array([draw.standard_normal(len(drawn)) for draw in draws])
-    people = np.broadcast_to(batch_of(model, _varied(model, drawn, population.spread * scores)), len(draws)).copy()
+    people = varied_people(model, population.spread, draws)
     numbers = [int(draw.integers(2**62)) for draw in draws]
     hand = np.array([population.noise * draw.standard_normal(len(schedule)) for draw in draws])
 
@@ -101,6 +99,13 @@ def data_table(cohorts: list[Cohort]) -> "pd.DataFrame":
         plan = schedule_columns(schedule, design=True)
         parts.append(reach_rows(each.group.name, schedule, names, each.hand, True, {key: plan[key] for key in design}))
     return pd.concat(parts, ignore_index=True)
+
+
+def varied_people(model: Model, spread: float, draws: Sequence[np.random.Generator]) -> Records:
+    """One participant's parameters for each source of random numbers."""
+    drawn = [each for each in model.learner.parameters if each != WIDTH]  # a draw more would change every saved cohort
+    scores = np.array([draw.standard_normal(len(drawn)) for draw in draws])
+    return np.broadcast_to(batch_of(model, _varied(model, drawn, spread * scores)), len(draws)).copy()
 
 
 def _varied(model: Model, parameters: list[Parameter], shifts: Array) -> dict[str, Array]:

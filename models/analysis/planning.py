@@ -1,207 +1,219 @@
-"""Planning a study on simulated cohorts: what comes back, which learners are told apart, and at what size."""
+"""Planning a study: how many participants tell learners apart, or show a difference between groups.
 
-from collections.abc import Mapping
+A small pool of simulated people gives a first answer. The pool then grows until it holds `repeats` studies of that
+size, so that the answer is at least as sure as that many separate studies would make it.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from reachlab.models.analysis.cohorts import simulate_cohort
+from reachlab.models.analysis.participants import Participants
+from reachlab.models.analysis.plan import Plan
+from reachlab.models.analysis.pools import Pool
+from reachlab.models.analysis.power import LADDER, MOST, Studies
+from reachlab.models.analysis.questions import UNDECIDED, Contrast, InParameter, InWindow, twins_in, verdicts
 from reachlab.models.data.recordings import Recording
-from reachlab.models.fields import Array
-from reachlab.models.fitting.fits import candidates_of, problem_of, require_learning
-from reachlab.models.fitting.problems import Problem
-from reachlab.models.fitting.results import least_squares_fit
-from reachlab.models.fitting.space import Space
-from reachlab.models.fitting.workers import Pulse, Workers, quiet
-from reachlab.models.study.edits.places import changed
+from reachlab.models.errors import InputError
+from reachlab.models.fitting.fits import require_learning
+from reachlab.models.fitting.people import FEWEST_REACHES, FEWEST_TO_TEST
+from reachlab.models.fitting.workers import Workers
+from reachlab.models.study.batches import batch_of
 from reachlab.models.study.experiment import Model
+from reachlab.models.study.group_values import model_in
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.explore import Population
-from reachlab.models.trials.measures import early_error
-from reachlab.models.trials.schedule import schedule_of
-from reachlab.models.trials.simulation import simulate
 
-ALPHA = 0.05
-_STARTS = 5
-_TRUTH_SPREAD = 0.6
-"""The SD, in log odds, of the true values around the study's in parameter recovery."""
+_FIRST_POOL, _LARGEST_POOL, _WINDOW_POOL = 5, 50, 250
+"""People for each repeat: in all groups together, and for a window in each group."""
+_MOST_STEPS = 50_000_000
+"""Over all the people of a pool."""
+_WORTH_A_LARGER_POOL = 0.3
+"""The power, at the most participants, from which a small pool may have missed an answer."""
+_ENOUGH_FOR_RECOVERY = 100
+"""Participants a group, where they are fitted for nothing else."""
+_ALWAYS = (4, 8, 16, 32)
+"""The sizes that every plan reports."""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Plan:
-    study: Study
-    """It holds the models and the seed, and travels in the plan's figures."""
+@dataclass(frozen=True)
+class Setting:
     groups: tuple[Group, ...]
-    population: Population
-    sizes: tuple[int, ...]
-    """Participants in each group."""
-    recovery: Mapping[str, Mapping[str, tuple[Array, Array]]]
-    """By model and parameter: the true and the fitted value in each simulated study."""
-    winners: Array
-    """(true model, repeat, size): the index of the model with the lowest BIC."""
-    detected: Array | None
-    """The same shape: whether the first two groups differed in the early error of their last block."""
+    people: Participants
+    repeats: int = 40
+    seed: int = 0
 
     @property
-    def labels(self) -> list[str]:
-        return [model.label for model in self.study.models]
+    def studies(self) -> int:
+        """How many are drawn from a pool at each size."""
+        return min(max(5 * self.repeats, 100), 2_000)
 
-    @property
-    def titles(self) -> dict[str, str]:
-        """What people see each model called, by its label."""
-        return {model.label: model.title for model in self.study.models}
-
-    @property
-    def confusion(self) -> Array:
-        """(true, chosen): the share of simulated studies, at the planned size."""
-        chosen = self.winners[:, :, self.sizes.index(self.population.participants)]
-        return np.mean(chosen[:, :, None] == np.arange(len(chosen)), axis=1)
-
-    @property
-    def power(self) -> Array:
-        """(true model, size): the share of simulated studies in which the true model wins."""
-        return np.mean(self.winners == np.arange(len(self.winners))[:, None, None], axis=1)
-
-    @property
-    def notes(self) -> list[str]:
-        held = [model.title for model in self.study.models if model.learner.samples]
-        notes = [f"{title} competes with its mean at the study's values, and is not refitted." for title in held]
-        if any(group.parameters for group in self.groups):
-            notes.append("Groups are simulated with their own values, except for recovery; a fit shares one set.")
-        return notes
-
-    def table(self) -> pd.DataFrame:
-        """A row for each true model and size: the share of studies that each model wins."""
-        rows = []
-        for true, label in enumerate(self.labels):
-            for index, size in enumerate(self.sizes):
-                row = {"true_model": label, "participants": size}
-                row |= {
-                    f"{name}_wins": np.mean(self.winners[true, :, index] == i) for i, name in enumerate(self.labels)
-                }
-                rows.append(
-                    row | ({} if self.detected is None else {"groups_differ": self.detected[true, :, index].mean()})
-                )
-        return pd.DataFrame(rows)
-
-    def document(self) -> dict[str, Any]:
-        def by_label(rows: Any) -> dict[str, Any]:
-            return dict(zip(self.labels, rows, strict=True))
-
-        recovery = {
-            label: {name: recovered(*pair) for name, pair in parameters.items()}
-            for label, parameters in self.recovery.items()
-        }
-        power = {"participants": list(self.sizes), "true_model_wins": by_label(self.power.tolist())}
-        if self.detected is not None:
-            power["groups_differ"] = by_label(self.detected.mean(axis=1).tolist())
-        return {
-            "simulated": self.population.model_dump() | {"repeats": self.winners.shape[1]},
-            "recovery": recovery,
-            "confusion": by_label(map(by_label, self.confusion.tolist())),
-            "power": power,
-            "notes": self.notes,
-        }
-
-    def __repr__(self) -> str:
-        size, right = self.population.participants, self.confusion.diagonal()
-        hardest = self.study.models[right.argmin()].title
-        worst = f", and least often when it is {hardest} ({right.min():.0%})" if np.ptp(right) else ""
-        return f"With {size} participants a group, the true learner wins in {right.mean():.0%} of studies{worst}."
+    def reach(self, contrast: Contrast | None) -> range:
+        """A verdict on fewer than six people speaks only for them, and so is never the answer."""
+        if contrast:
+            return range(2, MOST + 1)
+        count = len(self.groups)
+        return range(max(math.ceil(FEWEST_TO_TEST / count), 2), min(max(2 * MOST // count, _ALWAYS[-1]), MOST) + 1)
 
 
-def recovered(true: Array, fitted: Array) -> dict[str, float | None]:
-    """How well the fitted values match the true. The correlation is None where either is constant."""
-    correlation = float(np.corrcoef(true, fitted)[0, 1]) if np.ptp(true) and np.ptp(fitted) else None
-    error = fitted - true
-    return {"correlation": correlation, "bias": float(error.mean()), "rmse": float(np.sqrt(np.mean(error**2)))}
+def participants_needed(
+    lane: Group,
+    models: Sequence[Model],
+    people: Participants | None = None,
+    seed: int = 0,
+    workers: Workers | None = None,
+) -> int | None:
+    """The participants on this lane for an 80% chance that a fit names the true one of `models`, whichever it is.
+
+    None if 200 would not do. This is the `needed` of a plan with the same people and seed.
+    """
+    setting = Setting((lane,), people or Participants(), seed=seed)
+    if lane.steps < FEWEST_REACHES:
+        return None
+    reach = setting.reach(None)
+    *_, found = _rounds(_pools(models, setting), verdicts, setting, reach, workers or Workers())
+    return _needed(found, reach)
 
 
-def plan_of(study: Study, groups: tuple[Group, ...], population: Population, count: int, workers: Workers) -> Plan:
-    """Simulate these groups under each of the study's models, with its seed. A lone model gets a rival."""
-    if len(study.models) == 1:
-        name = "single_rate" if "two_rate" in (study.models[0].name, study.models[0].label) else "two_rate"
-        study = changed(study, models=(*study.models, Model(name=name)))
-    seed, repeats = study.seed, range(count)
-    sizes = tuple(sorted({4, 8, 16, 32, population.participants}))
-
-    blank = tuple(Recording(group.name, group, ("",), np.zeros((1, group.steps))) for group in groups)
-    require_learning(blank)
-    rivals = [
-        _mean_of_runs(model, groups, seed) if model.learner.samples else problem_of((model, space), blank, seed)
-        for model, space in candidates_of(study.models, {})
-    ]
-    recovery, contests = {}, []
-    for model, rival in zip(study.models, rivals, strict=True):
-        if isinstance(rival, Problem) and rival.space.free:
-            alike = tuple(changed(group, parameters={}) for group in groups)
-            tasks = [partial(_recover, rival, alike, population, repeat) for repeat in repeats]
-            true, fitted = np.transpose(workers.run(f"{model.label}: recovery", tasks), (1, 2, 0))
-            recovery[model.label] = {p.name: pair for p, *pair in zip(rival.space.free, true, fitted, strict=True)}
-        tasks = [partial(_contest, model, rivals, groups, population, sizes, seed, repeat) for repeat in repeats]
-        contests.append(workers.run(f"{model.label}: confusion and power", tasks, model.learner.samples))
-    winners, detected = np.moveaxis(np.array(contests), 2, 0)
-    return Plan(study, groups, population, sizes, recovery, winners, detected if len(groups) > 1 else None)  # type: ignore[arg-type]
+def plan_of(study: Study, setting: Setting, participants: int, contrast: Contrast | None, workers: Workers) -> Plan:
+    """Simulate people from each of the study's models in turn. `workers.preview` is given each earlier answer."""
+    require_learning([Recording(each.name, each, ("",), np.zeros((1, each.steps))) for each in setting.groups])
+    fitted = replace(setting, groups=tuple(each for each in setting.groups if each.steps >= FEWEST_REACHES))
+    planner = _Planner(study, setting, fitted, participants, workers)
+    if isinstance(contrast, InWindow):
+        plans = planner.window(contrast)
+    else:
+        plans = planner.parameter(contrast) if contrast else planner.learners()
+    for plan in plans:
+        if workers.preview:
+            workers.preview(plan)
+    return plan
 
 
-def _mean_of_runs(model: Model, groups: tuple[Group, ...], seed: int) -> Array:
-    return np.concatenate([simulate(group, model, seed=seed)["prediction"] for group in groups])
+@dataclass(frozen=True)
+class _Planner:
+    """Each question yields plans, from the first rough one to the last."""
+
+    study: Study
+    setting: Setting
+    fitted: Setting
+    """With only those groups whose participants have enough steps for a fit of their own."""
+    participants: int
+    workers: Workers
+
+    def learners(self) -> Iterator[Plan]:
+        models, groups, reach = self.study.models, self.setting.groups, self.setting.reach(None)
+        early = []
+        if len(groups) > 1:
+            early = [self._in_window(InWindow((groups[0], groups[1])), model, 25)[0] for model in models]
+        if self.fitted.groups:
+            pools, reach = _pools(models, self.fitted), self.fitted.reach(None)
+            rounds = _rounds(pools, verdicts, self.fitted, reach, self.workers)
+        else:
+            undecided = Studies(lambda studies: np.full(len(studies), UNDECIDED), 0, 1, 10**6, 100, 0)
+            pools, rounds = [], iter([[undecided] * len(models)])
+        for found in rounds:
+            plan = self._plan(found, reach, pools)
+            named = np.array([[each.outcomes(size) for size in plan.sizes] for each in found])
+            yield replace(
+                plan,
+                wins=np.mean(named[..., None] == np.arange(len(models)), axis=2),
+                detected=np.array([each.curve(plan.sizes).power for each in early]) if early else None,
+                twins=tuple(sorted(set.intersection(*(set(twins_in(pool)) for pool in pools)))) if pools else (),
+            )
+
+    def window(self, contrast: InWindow) -> Iterator[Plan]:
+        (truth,), reach = self.study.models, self.setting.reach(contrast)
+        studies, difference = self._in_window(contrast, truth, _WINDOW_POOL)
+        plan = self._plan([studies], reach, [])
+        yield (plan := replace(plan, contrast=contrast, detected=plan.power, difference=difference))
+        if self.fitted.groups:
+            (pool,) = _pools([truth], self.fitted)
+            pool.grow(min(_pool_size(self.fitted, _FIRST_POOL), _ENOUGH_FOR_RECOVERY), self.workers)
+            yield replace(plan, recovery={truth.label: pool.recovery()})
+
+    def parameter(self, contrast: InParameter) -> Iterator[Plan]:
+        if self.fitted != self.setting:
+            raise InputError(f"each group needs {FEWEST_REACHES} steps for its participants' parameters to be fitted")
+        pools, reach = _pools(self.study.models, self.setting), self.setting.reach(contrast)
+        for found in _rounds(pools, contrast.studies, self.setting, reach, self.workers):
+            first, second = (batch_of(model_in(group, pools[0].truth), {})[contrast.name] for group in contrast.groups)
+            plan = self._plan(found, reach, pools)
+            yield replace(plan, contrast=contrast, detected=plan.power, difference=float(first - second))
+
+    def _in_window(self, contrast: InWindow, truth: Model, people_a_repeat: int) -> tuple[Studies, float]:
+        """The studies, and the true difference. They need no fits, so there can be many more of them."""
+        setting = self.setting
+        size = people_a_repeat * setting.repeats
+        means = contrast.measured(truth, setting.people, size, setting.seed, self.workers)
+        studies = contrast.studies(means, min(max(size // 3, 100), 5_000), setting.seed)
+        return studies, float(means[0].mean() - means[1].mean())
+
+    def _plan(self, found: list[Studies], reach: range, pools: Sequence[Pool]) -> Plan:
+        needed = _needed(found, reach)
+        last = max(_ALWAYS[-1], self.participants, min(3 * (needed or MOST), reach[-1]))
+        sizes = {*_ALWAYS, self.participants, needed or reach[-1], *(n for n in LADDER if n in reach and n <= last)}
+        curves = {m.label: each.curve(sorted(sizes)) for m, each in zip(self.study.models, found, strict=True)}
+        recovery = {pool.truth.label: own for pool in pools if (own := pool.recovery())}
+        short = [group.name for group in self.setting.groups if group not in self.fitted.groups]
+        notes = tuple(
+            f"{name} has under {FEWEST_REACHES} steps, too few for a fit of each participant." for name in short
+        )
+        setting = self.setting
+        return Plan(
+            self.study, setting.people, self.participants, setting.repeats, reach, needed, curves, recovery, notes=notes
+        )
 
 
-def _cohorts(model: Model, groups: tuple[Group, ...], population: Population, seed: int, number: int) -> list[Array]:
-    """The hand angles of each group in one simulated study."""
-    return [simulate_cohort(g, model, population, seed, number * len(groups) + i).hand for i, g in enumerate(groups)]
+def _pools(models: Sequence[Model], setting: Setting) -> list[Pool]:
+    return [Pool(truth, setting.groups, tuple(models), setting.people, setting.seed) for truth in models]
 
 
-def _fitted(problem: Problem, hands: list[Array]) -> tuple[Problem, Array]:
-    pairs = zip(problem.recordings, hands, strict=True)
-    problem = replace(problem, recordings=tuple(replace(r, participants=("",) * len(h), hand=h) for r, h in pairs))
-    return problem, problem.solve(problem.everyone, problem.space.starts(_STARTS, problem.seed), quiet)
+def _pool_size(setting: Setting, people_a_repeat: float) -> int:
+    """The participants in each group of a pool."""
+    steps = sum(group.steps for group in setting.groups)
+    if 10 * steps > _MOST_STEPS:
+        raise InputError(
+            f"{steps:,} steps are too many to plan; the limit is {_MOST_STEPS // 10:,}, so hide some groups"
+        )
+    return min(math.ceil(people_a_repeat * setting.repeats / len(setting.groups)), _MOST_STEPS // steps)
 
 
-def _recover(problem: Problem, groups: tuple[Group, ...], population: Population, repeat: int, _pulse: Pulse) -> Array:
-    """The true values of one simulated study, and the fitted."""
-    anyone = Population(participants=1, spread=_TRUTH_SPREAD)
-    drawn = simulate_cohort(groups[0], problem.model, anyone, problem.seed + 1, repeat).parameters[0]
-    true = {parameter.name: float(drawn[parameter.name]) for parameter in problem.space.free}
-    model = changed(problem.model, parameters=problem.model.parameters | true)
-    _, position = _fitted(problem, _cohorts(model, groups, population, problem.seed + 2, repeat))
-    return np.array([list(true.values()), problem.space.numbers(position)])
+def _rounds(
+    pools: Sequence[Pool], draw: Callable[[Pool, int], Studies], setting: Setting, reach: range, workers: Workers
+) -> Iterator[list[Studies]]:
+    """The studies of each pool: first from a small one, and then, if that was too small, from a larger."""
+    sizes, found = [_pool_size(setting, _FIRST_POOL)] * len(pools), {}
+    for _ in range(2):
+        growing = [index for index, pool in enumerate(pools) if pool.size < sizes[index]]
+        if not growing:
+            return
+        for done, index in enumerate(growing):
+            pools[index].grow(sizes[index], _sharing(workers, done, len(growing)))
+            studies = draw(pools[index], setting.studies)
+            found[index] = replace(studies, report=lambda share: workers.progress(share, "analysing the studies"))
+        yield list(found.values())
+        sizes = [_pool_size(setting, _people_a_repeat(each, reach)) for each in found.values()]
 
 
-def _contest(
-    model: Model, rivals: list[Problem | Array], groups: tuple[Group, ...], population: Population,
-    sizes: tuple[int, ...], seed: int, repeat: int, pulse: Pulse,
-) -> Array:  # fmt: skip
-    """For each size of one simulated study: the winning model, and whether the first two groups differ."""
-    everyone = _cohorts(model, groups, changed(population, participants=sizes[-1]), seed, repeat)
-    found = []
-    for done, size in enumerate(sizes):
-        pulse(done / len(sizes))
-        hands = [hand[:size] for hand in everyone]
-        found.append((np.argmin([_bic(rival, hands) for rival in rivals]), _differ(groups[:2], hands[:2])))
-    return np.array(found, dtype=float).T
+def _people_a_repeat(studies: Studies, reach: range) -> int:
+    if needed := studies.needed(reach[0], reach[-1]):
+        return min(needed * studies.groups, _LARGEST_POOL)
+    return _LARGEST_POOL if studies.power(reach[-1]) >= _WORTH_A_LARGER_POOL else 0
 
 
-def _bic(rival: Problem | Array, hands: list[Array]) -> float:
-    if isinstance(rival, Problem):
-        problem, position = _fitted(rival, hands)
-        return problem.assess(position, quiet).bic
-    target = -np.concatenate([hand.mean(axis=0) for hand in hands])
-    nothing = Space((), {}, {})
-    return least_squares_fit("", lambda _: rival[None], nothing, np.empty(0), target, np.ones(len(target))).bic
+def _needed(found: Sequence[Studies], reach: range) -> int | None:
+    """The smallest size that is enough whichever learner is true."""
+    size = reach[0]
+    while True:
+        sizes = [each.needed(size, reach[-1]) or math.inf for each in found]
+        if max(sizes) in (size, math.inf):
+            return size if max(sizes) == size else None
+        size = int(max(sizes))
 
 
-def _differ(groups: tuple[Group, ...], hands: list[Array]) -> bool:
-    """Whether two groups differ, by Welch's test on the early error of their last blocks."""
-    if len(groups) < 2 or len(hands[0]) < 2:
-        return False
-    from scipy.stats import ttest_ind
-
-    schedules = map(schedule_of, groups)
-    early = [early_error(s.steps["rotation"] + hand, s) for s, hand in zip(schedules, hands, strict=True)]
-    return bool(np.ptp(early[0]) + np.ptp(early[1]) and ttest_ind(*early, equal_var=False).pvalue < ALPHA)
+def _sharing(workers: Workers, index: int, count: int) -> Workers:
+    """Workers whose progress is one of `count` equal parts of the whole."""
+    return replace(workers, progress=lambda share, stage: workers.progress((index + share) / count, stage))

@@ -221,7 +221,10 @@ def test_a_sweep_says_why_a_value_that_divides_by_zero_has_no_curve():
 def test_a_plan_calls_learners_by_their_titles():
     model = typed("prediction = x\nx <- x + B*error", B=0.2)
     plan = reachlab.plan(study_of(model, arm()), [model, "single_rate"], participants=4, repeats=3)
-    assert [series.label for series in power_figure(plan).panels[0].series] == ["Your learner", "Single rate"]
+    assert [series.label for series in power_figure(plan).panels[0].series] == [
+        "if Your learner is true",
+        "if Single rate is true",
+    ]
     assert recovery_figure(plan, "equations").title == "Recovery of Your learner"
     five = replace(plan, recovery={"equations": dict.fromkeys("abcde", plan.recovery["equations"]["B"])})
     assert [panel.x.label for panel in recovery_figure(five, "equations").panels] == ["", "", "true", "true", "true"]

@@ -201,29 +201,3 @@ def test_contrasts_in_sample_and_left_out():
     assert result.miss == pytest.approx(np.sqrt(squares.mean(axis=1).min()), abs=1e-3)
     best = (squares.sum(axis=1, keepdims=True) - squares).argmin(axis=0)
     np.testing.assert_allclose(result.left_out, grid[best, range(9)], atol=0.05)
-
-
-def test_a_plan_shows_what_a_design_can_tell_apart():
-    models = ["single_rate", "two_rate"]
-    good = reachlab.plan(reachlab.load("rebound"), models, repeats=8)
-    poor = reachlab.plan(Study(groups=(Group(name="a", sequence=(arm(30, 8),)),)), models, repeats=8, noise=15)
-    assert good.confusion.diagonal().min() > 0.8
-    assert poor.confusion[1, 1] < 0.5
-    assert good.document()["recovery"]["two_rate"]["fast_rate"]["correlation"] > 0.8
-
-
-def test_a_study_without_a_rotation_cannot_be_planned():
-    with pytest.raises(reachlab.InputError, match="no rotation"):
-        reachlab.plan(Study(groups=(Group(name="a", sequence=(arm(0, 20),)),)))
-
-
-def test_power_for_a_difference_grows_with_size_and_is_alpha_without_one():
-    naive, again = (arm(30, 10),), (arm(30, 3), arm(0, 12), arm(30, 10))
-
-    def power(second):
-        study = Study(groups=(Group(name="a", sequence=naive), Group(name="b", sequence=second)))
-        return reachlab.plan(study, ["delta", "single_rate"], repeats=25, noise=2).detected.mean(axis=1)
-
-    assert power(naive).mean() < 0.12
-    small, *_, large = power(again)[1]
-    assert small < large

@@ -9,29 +9,31 @@ from dash import html
 from reachlab.components.export.plan_report import confusion_rows
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.plan import confusion_figure, power_figure, recovery_figure
-from reachlab.components.pages.plan.gestures import VIEW, pause_plan, save_plan, show_recovery, toggle_planned
-from reachlab.components.pages.plan.work import planned
+from reachlab.components.pages.plan.gestures import PAUSED, RECOVERY, pause_plan, save_plan, show_recovery
+from reachlab.components.pages.plan.power_settings import side
+from reachlab.components.pages.plan.work import latest, planned
 from reachlab.components.runtime.failures import sentence
-from reachlab.components.runtime.gestures import do, set_value
+from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.page import Screen
-from reachlab.components.widgets.controls import attributes, button, checkbox, choice, menu, menu_item, text_box
-from reachlab.components.widgets.frames import labelled, plot, progress, row, table
-from reachlab.components.widgets.population import field, population_fields
-from reachlab.models.analysis.planning import Plan
-from reachlab.models.explore.selection import offered_models, planned_models
+from reachlab.components.widgets.controls import attributes, button, choice, menu, menu_item
+from reachlab.components.widgets.frames import plot, progress, row, table
+from reachlab.models.analysis.plan import Plan
+from reachlab.models.numerals import counted
+
+__all__ = ["figures_of", "head", "side", "stage", "status"]
 
 
 def head(screen: Screen) -> list[Any]:
     so_far = screen.once(planned)
-    if screen.session.looking.get("plan-paused"):
+    if so_far.doing and screen.session.looking.get(PAUSED):
         again = button("Start again", do(pause_plan, value=False), name="resume-plan")
         return [html.Span("Cancelled", className="quiet"), again]
-    if so_far.share is not None:
+    if so_far.doing:
         cancel = button("Cancel", do(pause_plan, value=True), name="cancel-plan")
-        return [html.Div([progress(so_far.share, "Simulating"), cancel], className="progress")]
+        return [html.Div([progress(so_far.share, so_far.doing), cancel], className="progress")]
     files = [
         menu_item("Power", do(save_plan, form="csv"), "As CSV, for a spreadsheet", "plan-csv"),
-        menu_item("Plan in full", do(save_plan, form="json"), "As JSON, with the method and notes", "plan-json"),
+        menu_item("Plan in full", do(save_plan, form="json"), "As JSON, with recovery and notes", "plan-json"),
     ]
     return [menu("Save", files, "save-plan")] if so_far.plan else []
 
@@ -40,46 +42,41 @@ def status(screen: Screen) -> Any:
     so_far = screen.once(planned)
     if so_far.problem:
         return html.P(sentence(so_far.problem), className="problem", role="alert")
-    return so_far.plan and html.P(str(so_far.plan), className="verdict", role="status", **attributes("answer"))
+    if not (plan := so_far.plan):
+        return None
+    answer = html.P(plan.answer, className="verdict", role="status", **attributes("answer"))
+    detail = html.P(" ".join([plan.detail, *plan.notes]), className="quiet")
+    return html.Div([answer, detail], className="outdated" if so_far.outdated else None)
 
 
 def stage(screen: Screen) -> Any:
-    if not (plan := screen.once(planned).plan):
+    so_far = screen.once(planned)
+    if not (plan := so_far.plan):
         return None
-    heads, *rows = confusion_rows(plan, list(plan.titles.values()))
-    notes = [html.P(note, className="quiet") for note in plan.notes]
-    beside = html.Div([html.H3("Confusion"), table(heads, rows, "confusion"), *notes], className="beside")
-    power = html.Div([plot(screen, power_figure(plan), width=560), beside], className="power")
-    return html.Div([power, _recovery(screen, plan)], className="planned")
-
-
-def side(screen: Screen) -> list[Any]:
-    study, ticked = screen.study, [model.label for model in planned_models(screen.study)]
-    repeats = text_box(study.view.plan.repeats, do(set_value, place=[*VIEW, "repeats"]), "Repeats", name="repeats")
-    boxes = [
-        checkbox(model.title, label in ticked, do(toggle_planned, name=label), model.learner.summary, f"plan-{label}")
-        for label, model in offered_models(study).items()
-    ]
-    return [
-        html.H2("Simulated studies"),
-        *population_fields(study),
-        field("Repeats", labelled("", repeats, "for each learner")),
-        html.H2("Learners"),
-        html.Div(boxes, className="boxes"),
-    ]
+    curve = plot(screen, power_figure(plan), width=860 if plan.contrast else 520)
+    power = html.Div([curve] if plan.contrast else [curve, _verdicts(plan)], className="power")
+    return html.Div([power, _recovery(screen, plan)], className="planned outdated" if so_far.outdated else "planned")
 
 
 def figures_of(screen: Screen) -> dict[str, Callable[[], Figure]]:
-    if not (plan := screen.once(planned).plan):
+    if not (plan := latest(screen.session)):
         return {}
+    confusion = {} if plan.contrast else {"Confusion": partial(confusion_figure, plan)}
     recoveries = {f"Recovery of {plan.titles[label]}": partial(recovery_figure, plan, label) for label in plan.recovery}
-    return {"Power": partial(power_figure, plan), "Confusion": partial(confusion_figure, plan), **recoveries}
+    return {"Power": partial(power_figure, plan), **confusion, **recoveries}
+
+
+def _verdicts(plan: Plan) -> Any:
+    heads, *rows = confusion_rows(plan, list(plan.titles.values()))
+    title = html.H3(f"What a fit names, with {counted(plan.participants, 'participant')} a group")
+    return html.Div([title, table(heads, rows, "confusion")], className="beside")
 
 
 def _recovery(screen: Screen, plan: Plan) -> Any:
     if not plan.recovery:
         return None
-    titles, wanted = {each: plan.titles[each] for each in plan.recovery}, screen.session.looking.get("plan-recovery")
+    titles, wanted = {each: plan.titles[each] for each in plan.recovery}, screen.session.looking.get(RECOVERY)
     label = wanted if wanted in titles else next(iter(titles))
-    heading = row(html.H3("Parameter recovery"), choice(titles, label, do(show_recovery), "Learner", "recovery"))
+    picker = choice(titles, label, do(show_recovery), "Learner", "recovery") if len(titles) > 1 else None
+    heading = row(html.H3("How well one participant's parameters are recovered"), picker)
     return html.Div([heading, plot(screen, recovery_figure(plan, label), width=860)], className="recovery")

@@ -11,6 +11,8 @@ MAX_VALUES = 200
 
 MeasureName = Literal["early_error", "late_error", "savings", "recovery", "rebound", "miss"]
 Bound = Annotated[float, between(-1e6, 1e6)]
+Degrees = Annotated[float, between(0, 90)]
+Spread = Annotated[float, between(0, 3)]
 
 
 class Range(Frozen):
@@ -28,9 +30,9 @@ class Population(Frozen):
 
     participants: Annotated[int, between(1, MAX_PARTICIPANTS, whole=True)] = 20
     """In each group."""
-    noise: Annotated[float, between(0, 90)] = 3.0
+    noise: Degrees = 3.0
     """The SD of motor noise on each step, in degrees."""
-    spread: Annotated[float, between(0, 3)] = 0.2
+    spread: Spread = 0.2
     """The SD between participants of each fitted parameter's log odds within its range."""
 
 
