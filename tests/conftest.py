@@ -19,6 +19,11 @@ LASTING_MESSAGES = """{
 }"""
 
 
+def pytest_itemcollected(item):
+    if item.path.parent.name == "browser":
+        item.add_marker(pytest.mark.slow)
+
+
 def pytest_setup_options():
     """How dash[testing] starts the browser."""
     return chromium_options()
