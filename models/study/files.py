@@ -24,7 +24,7 @@ def save(study: Study, path: str | Path) -> None:
 
 
 def write(study: Study) -> str:
-    """Indented, unless only the tightest form is small enough to be read again."""
+    """The study as JSON text. It is indented, unless that would make it too large to be read again."""
     for text in (json.dumps(study.document(), indent=2, ensure_ascii=False) + "\n", study.model_dump_json()):
         if len(text.encode()) <= MAX_BYTES:
             return text
@@ -69,7 +69,7 @@ def from_document(document: Any) -> Study:
 
 
 def _as_typed(value: Any, under: str = "") -> Any:
-    """Parsed JSON whose objects are tuples of pairs, forgiving letter case but not a key that is given twice."""
+    """Parsed JSON, whose objects are tuples of pairs, as dicts with keys and keywords in lower case."""
     if isinstance(value, list):
         return [_as_typed(each, under if under in _WORDS else "") for each in value]
     if not isinstance(value, tuple):

@@ -49,7 +49,7 @@ def test_days_and_hidden_cursors_are_kept():
 
 def test_the_usual_windows_are_the_first_and_last_trials_and_nobody_is_flagged_for_not_learning():
     summary = reachlab.summary(BARE)
-    assert repr(summary).endswith("early 1–10, late 71–80")
+    assert repr(summary).endswith("first 1–10, last 71–80")
     assert summary.flags == {}
 
 

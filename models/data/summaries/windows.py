@@ -85,11 +85,15 @@ def usual_windows(data: Data) -> list[Window]:
     """Whichever of baseline, early, late, reversal, relearning, aftereffect and rebound the schedule has.
 
     They come from the largest group that was perturbed, and from the mean of its schedules if it had several.
+    Without rotations nothing says when learning began or ended, so there are only the first and the last trials.
     """
     shown = ((pool.average(map(_shown, pool.recordings)), len(pool.participants)) for pool in pools_of(data))
     perturbation, _ = max(shown, key=lambda each: (each[0].any(), each[1], len(each[0])))
-    first = data.first_step
-    return [Window(name=name, first=first + start, last=first + stop - 1) for name, start, stop in _usual(perturbation)]
+    first, names = data.first_step, {} if data.has_rotations else {"early": "first", "late": "last"}
+    return [
+        Window(name=names.get(name, name), first=first + start, last=first + stop - 1)
+        for name, start, stop in _usual(perturbation)
+    ]
 
 
 def _shown(recording: Recording) -> Array:
