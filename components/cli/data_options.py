@@ -67,8 +67,9 @@ class GivenData:
 
 def pairs(_context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     """The callback of a repeated NAME=VALUE option."""
-    for text in (text for text in given if "=" not in text):
-        raise InputError(f"{option.opts[0]} takes {option.metavar}, not {quoted(text)}")
+    for text in given:
+        if "=" not in text:
+            raise InputError(f"{option.opts[0]} takes {option.metavar}, not {quoted(text)}")
     return {name.strip(): value.strip() for name, _, value in (text.rpartition("=") for text in given)}
 
 

@@ -35,7 +35,8 @@ def y_span(panel: Panel) -> Span:
     for series in panel.series:
         inside = _within(series.x, panel.x.span)
         values += [each[inside] for each in (series.y, series.low, series.high) if each is not None]
-        values += [np.zeros(1)] * (series.kind == "bars")
+        if series.kind == "bars":
+            values.append(np.zeros(1))
     low, high = _extremes(values)
     step = round_step(high - low, 5)
     return _padded(math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step, 0.05)

@@ -7,7 +7,7 @@ import numpy as np
 from reachlab.components.figures.breaks import broken
 from reachlab.components.figures.description import LOG_NOTE, Axis, Figure, Heatmap, Mark, Panel, Series, Style
 from reachlab.components.figures.timeline import step_axis
-from reachlab.models.analysis.sweep_axes import Target, with_blocks_set
+from reachlab.models.analysis.sweep_axes import Variable, with_blocks_set
 from reachlab.models.analysis.sweeps import Grid, Sweep, run_sweep
 from reachlab.models.explore.sweeps import grid_of
 from reachlab.models.fields import Array
@@ -34,18 +34,18 @@ def sweep_figure(study: Study, found: Sweep | None = None) -> Figure:
 def nearest_cell(grid: Grid, point: tuple[float, ...]) -> tuple[int, ...]:
     """The cell at a place on the figure's axes."""
     axes = zip(grid.axes.items(), point, strict=False)
-    return tuple(int(np.abs(_positions(target, values) - at).argmin()) for (target, values), at in axes)
+    return tuple(int(np.abs(_positions(variable, values) - at).argmin()) for (variable, values), at in axes)
 
 
 def _fan(study: Study, found: Sweep) -> Panel:
     grid, signal = found.grid, study.view.explore.signal
-    ((target, values),) = grid.axes.items()
+    ((variable, values),) = grid.axes.items()
     named = set(np.linspace(0, len(values) - 1, _LEGEND_ENTRIES).round())
-    schedules = [schedule_of(with_blocks_set(grid.group, {target: value})) for value in values]
+    schedules = [schedule_of(with_blocks_set(grid.group, {variable: value})) for value in values]
     series = []
     for index, (value, curve, schedule) in enumerate(zip(values, found.curves, schedules, strict=True)):
-        label = setting(target, value) if index in named else ""
-        meta = _meta(grid, signal) | {target.name: f"{value:.12g}"}
+        label = setting(variable, value) if index in named else ""
+        meta = _meta(grid, signal) | {variable.name: f"{value:.12g}"}
         line = Series(label, np.arange(1.0, len(schedule) + 1), curve[signal], _style(index, values), meta=meta)
         series.append(broken(line, schedule))
     common = np.intersect1d(schedules[0].edges[1:-1], schedules[-1].edges[1:-1])
@@ -58,16 +58,16 @@ def _fan(study: Study, found: Sweep) -> Panel:
 
 def _trend(found: Sweep) -> Panel:
     grid = found.grid
-    ((target, values),) = grid.axes.items()
-    x, meta = _positions(target, values), _meta(grid, grid.measure_name)
+    ((variable, values),) = grid.axes.items()
+    x, meta = _positions(variable, values), _meta(grid, grid.measure_name)
     dots = (
         Series("", x[i : i + 1], found.scores[i : i + 1], _style(i, values), "points", meta=meta) for i in range(len(x))
     )
     series = (Series("", x, found.scores, Style(emphasis="ghost")), *dots)
     meaning = "The dashed rule marks the study's own value."
-    marks = () if (now := _now(grid, target)) is None else (Mark(now, label="now", kind="dashed", meaning=meaning),)
+    marks = () if (now := _now(grid, variable)) is None else (Mark(now, label="now", kind="dashed", meaning=meaning),)
     y = Axis(f"{_measure_words(grid)} (°)")
-    return Panel("measure", _axis(target, values), y, series, marks=marks, caption=_measure_caption(grid))
+    return Panel("measure", _axis(variable, values), y, series, marks=marks, caption=_measure_caption(grid))
 
 
 def _map(found: Sweep) -> Panel:
@@ -77,7 +77,7 @@ def _map(found: Sweep) -> Panel:
     diverging = grid.measure.diverging and found.scores.min() < 0 < found.scores.max()
     columns, rows = grid.axes.values()
     heatmap = Heatmap(x, y, found.scores.T, f"{_measure_words(grid)} (°)", bool(diverging), (columns, rows))
-    here = [_now(grid, target) for target in grid.axes]
+    here = [_now(grid, variable) for variable in grid.axes]
     now = Series(
         "present values",
         np.array(here[:1]),
@@ -90,42 +90,42 @@ def _map(found: Sweep) -> Panel:
     return Panel("map", across, up, () if None in here else (now,), heatmap=heatmap, caption=_measure_caption(grid))
 
 
-def _positions(target: Target, values: Array) -> Array:
-    return np.log10(values) if target.logarithmic(values) else values
+def _positions(variable: Variable, values: Array) -> Array:
+    return np.log10(values) if variable.logarithmic(values) else values
 
 
-def _now(grid: Grid, target: Target) -> float | None:
+def _now(grid: Grid, variable: Variable) -> float | None:
     """Where the study's own value lies, if within the sweep."""
-    values = grid.axes[target]
-    value = target.value if target.place else in_effect(grid.model)[target.name]
+    values = grid.axes[variable]
+    value = variable.value if variable.place else in_effect(grid.model)[variable.name]
     if value is None or not values.min() <= value <= values.max():
         return None
-    return math.log10(value) if target.logarithmic(values) else float(value)
+    return math.log10(value) if variable.logarithmic(values) else float(value)
 
 
-def _axis(target: Target, values: Array) -> Axis:
-    if target.parameter.scale == "switch":
-        return Axis(target.label, ticks=((0, "off"), (1, "on")))
-    if not target.logarithmic(values):
-        return Axis(target.label)
+def _axis(variable: Variable, values: Array) -> Axis:
+    if variable.parameter.scale == "switch":
+        return Axis(variable.label, ticks=((0, "off"), (1, "on")))
+    if not variable.logarithmic(values):
+        return Axis(variable.label)
     low, high = float(values.min()), float(values.max())
     factors = (1,) if high / low > 300 else (1, 2, 5)
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     ticks = [tick for power in powers for factor in factors if low <= (tick := float(f"{factor}e{power}")) <= high]
     ticks = ticks[:: math.ceil(len(ticks) / 8)] if len(ticks) > 1 else [low, high]
-    return Axis(target.label + LOG_NOTE, ticks=tuple((math.log10(tick), f"{tick:.4g}") for tick in ticks), log=True)
+    return Axis(variable.label + LOG_NOTE, ticks=tuple((math.log10(tick), f"{tick:.4g}") for tick in ticks), log=True)
 
 
-def setting(target: Target, value: float, full: bool = False) -> str:
+def setting(variable: Variable, value: float, full: bool = False) -> str:
     """One value in a few characters, or in `full` with the name of what it sets."""
-    if target.parameter.scale == "switch":
-        return f"{target.words} {'on' if value else 'off'}"
+    if variable.parameter.scale == "switch":
+        return f"{variable.words} {'on' if value else 'off'}"
     text = f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}".replace("-", "−")
     if full:
-        return f"{target.words} = {text}"
-    if target.place:
-        return text + (target.parameter.unit or " steps")
-    return f"{target.parameter.symbol or target.words} = {text}"
+        return f"{variable.words} = {text}"
+    if variable.place:
+        return text + (variable.parameter.unit or " steps")
+    return f"{variable.parameter.symbol or variable.words} = {text}"
 
 
 def _style(index: int, values: Array) -> Style:
@@ -140,10 +140,10 @@ def _measure_caption(grid: Grid) -> str:
     return f"The {_measure_words(grid)}. {grid.measure.meaning}"
 
 
-def _range_words(target: Target, values: Array) -> str:
-    if target.parameter.scale == "switch":
-        return f"{target.words} off and on"
-    return f"{len(values)} values of {target.words} from {values[0]:.6g} to {values[-1]:.6g}".replace(" -", " −")
+def _range_words(variable: Variable, values: Array) -> str:
+    if variable.parameter.scale == "switch":
+        return f"{variable.words} off and on"
+    return f"{len(values)} values of {variable.words} from {values[0]:.6g} to {values[-1]:.6g}".replace(" -", " −")
 
 
 def _meta(grid: Grid, signal: str) -> dict[str, str]:

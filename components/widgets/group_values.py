@@ -13,8 +13,8 @@ from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, checkbox, icon_button, select
 from reachlab.components.widgets.frames import labelled, row
-from reachlab.components.widgets.sliders import value_controls
-from reachlab.models.parameters import Parameter, find
+from reachlab.components.widgets.sliders import as_entered, value_controls
+from reachlab.models.parameters import Parameter
 from reachlab.models.study.edits.group_values import with_own_value, without_own_value
 from reachlab.models.study.edits.learners import in_effect, model_labelled
 from reachlab.models.study.group_values import model_in, own_values
@@ -34,8 +34,7 @@ def add_own_value(session: Session, group: str, model: str, value: str) -> Sessi
 @gesture
 def set_own_value(session: Session, group: str, model: str, name: str, value: Any) -> Session:
     found = model_labelled(session.study, model)
-    if value in ("", "off") and find(found.learner.parameters, name).default is None:
-        value = None
+    value = as_entered(found.learner.parameters, name, value)
     return session.with_study(with_own_value(session.study, group_index(session.ids, group), found, name, value))
 
 

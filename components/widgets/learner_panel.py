@@ -22,10 +22,10 @@ from reachlab.components.widgets.frames import labelled, row, stroke
 from reachlab.components.widgets.group_values import folded_difference, own_rows, own_value_menu
 from reachlab.components.widgets.learner_list import learner_list
 from reachlab.components.widgets.match import match_control
-from reachlab.components.widgets.sliders import parameter_row
+from reachlab.components.widgets.sliders import as_entered, parameter_row
 from reachlab.models.learners.equations.learner import TYPED
 from reachlab.models.observer import tracking
-from reachlab.models.parameters import Parameter, find
+from reachlab.models.parameters import Parameter
 from reachlab.models.study.edits import learners
 from reachlab.models.study.edits.places import toggled
 from reachlab.models.study.experiment import Model
@@ -37,8 +37,7 @@ _OBSERVER = ("switch_rate", "visual_noise", "duration", "constant_speed")
 @gesture
 def set_parameter(session: Session, model: str, name: str, value: Any) -> Session:
     index = learners.index_of(session.study, model)
-    if value in ("", "off") and find(session.study.models[index].learner.parameters, name).default is None:
-        value = None
+    value = as_entered(session.study.models[index].learner.parameters, name, value)
     return session.with_study(learners.with_parameter(session.study, index, name, value))
 
 

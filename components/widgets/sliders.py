@@ -1,6 +1,7 @@
 """A parameter's row: symbol, name, slider, a box for the exact value, unit and reset."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from dash import html
@@ -8,7 +9,7 @@ from dash import html
 from reachlab.components.runtime.gestures import Gesture, on
 from reachlab.components.widgets.controls import attributes, checkbox, icon_button, text_box
 from reachlab.components.widgets.native import Field
-from reachlab.models.parameters import Parameter, Value
+from reachlab.models.parameters import Parameter, Value, find
 
 
 def parameter_row(parameter: Parameter, value: Value, gesture: Gesture, derived: bool = False) -> html.Div:
@@ -27,10 +28,15 @@ def parameter_row(parameter: Parameter, value: Value, gesture: Gesture, derived:
             *value_controls(parameter, value, gesture, words, tip),
             icon_button("undo", f"Reset {words} to {default}", reset, disabled=value == parameter.default),
         ],
-        className="parameter" + " idle" * (derived or value is None),
+        className="parameter idle" if derived or value is None else "parameter",
         title=tip,
         **attributes(f"param-{parameter.name}"),
     )
+
+
+def as_entered(parameters: Sequence[Parameter], name: str, value: Any) -> Any:
+    """A parameter that can be off is turned off by an empty box, or by the word."""
+    return None if value in ("", "off") and find(parameters, name).default is None else value
 
 
 def parameter_name(parameter: Parameter) -> html.Span:

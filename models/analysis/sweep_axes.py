@@ -16,7 +16,9 @@ from reachlab.models.study.views.explore import Range
 
 
 @dataclass(frozen=True)
-class Target:
+class Variable:
+    """One thing that a sweep can vary."""
+
     parameter: Parameter
     value: float | None
     """What it is now."""
@@ -56,8 +58,8 @@ class Target:
         return np.array([float(f"{value:.12g}") for value in spaced]).clip(low, high)
 
 
-def targets_of(model: Model, group: Group | None) -> dict[str, Target]:
-    found = [Target(parameter, model.parameters[parameter.name]) for parameter in model.learner.parameters]
+def variables_of(model: Model, group: Group | None) -> dict[str, Variable]:
+    found = [Variable(parameter, model.parameters[parameter.name]) for parameter in model.learner.parameters]
     for number, (place, block) in enumerate(written_blocks(group.sequence if group else ()), 1):
         if isinstance(block, Table):  # it has no one length or rotation to vary
             continue
@@ -66,8 +68,8 @@ def targets_of(model: Model, group: Group | None) -> dict[str, Target]:
             usual=(max(block.steps // 5, 1), min(max(2 * block.steps, 10), MAX_STEPS)),
         )  # fmt: skip
         angle = Parameter(f"block{number}_rotation", "", "Its rotation", 0.0, -180, 180, "°", usual=(-60, 60))
-        found += [Target(steps, block.steps, place), Target(angle, getattr(block, _angle_of(block)), place)]
-    return {target.name: target for target in found}
+        found += [Variable(steps, block.steps, place), Variable(angle, getattr(block, _angle_of(block)), place)]
+    return {variable.name: variable for variable in found}
 
 
 def written_blocks(sequence: Iterable[Item], place: Place = ()) -> Iterator[tuple[Place, Block | Table]]:
@@ -79,11 +81,11 @@ def written_blocks(sequence: Iterable[Item], place: Place = ()) -> Iterator[tupl
             yield from written_blocks(item.sequence, (*place, "sequence", index))
 
 
-def with_blocks_set(group: Group, values: Mapping[Target, float]) -> Group:
-    for target, value in values.items():
-        if target.place:
-            key = "steps" if target.parameter.scale == "count" else _angle_of(get(group, target.place))
-            group = update(group, target.place, partial(changed, **{key: value}))
+def with_blocks_set(group: Group, values: Mapping[Variable, float]) -> Group:
+    for variable, value in values.items():
+        if variable.place:
+            key = "steps" if variable.parameter.scale == "count" else _angle_of(get(group, variable.place))
+            group = update(group, variable.place, partial(changed, **{key: value}))
     return group
 
 

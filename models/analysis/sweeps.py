@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from reachlab.models.analysis.scores import MEASURES, Batch, Measure, measured_block
-from reachlab.models.analysis.sweep_axes import Target, with_blocks_set
+from reachlab.models.analysis.sweep_axes import Variable, with_blocks_set
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array, Records
 from reachlab.models.progress import Report, unreported
@@ -37,7 +37,7 @@ class Grid:
     group: Group
     model: Model
     """With the group's own values."""
-    axes: Mapping[Target, Array]
+    axes: Mapping[Variable, Array]
     measure_name: str
     block: int
     """The number of the measured block, from 1 as the blocks are written."""
@@ -111,8 +111,8 @@ def _table(grid: Grid, values: list[Array], results: Mapping[str, Any]) -> "pd.D
     import pandas as pd
 
     varied = {
-        target.name: each.astype(int) if target.parameter.scale in ("count", "switch") else each
-        for target, each in zip(grid.axes, values, strict=True)
+        variable.name: each.astype(int) if variable.parameter.scale in ("count", "switch") else each
+        for variable, each in zip(grid.axes, values, strict=True)
     }
     return pd.DataFrame({"group": grid.group.name, "model": grid.model.label, **varied, **results})
 
@@ -120,21 +120,24 @@ def _table(grid: Grid, values: list[Array], results: Mapping[str, Any]) -> "pd.D
 def _by_group(grid: Grid) -> Iterator[tuple[Group, Any, Records]]:
     """Each group that the varied blocks make, with the flat indices of its cells and their parameters."""
     mesh = dict(zip(grid.axes, np.meshgrid(*grid.axes.values(), indexing="ij", sparse=True), strict=True))
-    records = batch_of(grid.model, {target.name: values for target, values in mesh.items() if not target.place})
+    records = batch_of(grid.model, {variable.name: values for variable, values in mesh.items() if not variable.place})
     records, cells = np.broadcast_to(records, grid.shape), np.arange(np.prod(grid.shape)).reshape(grid.shape)
-    choices: list[Any] = [range(len(v)) if target.place else [slice(None)] for target, v in grid.axes.items()]
+    choices: list[Any] = [range(len(v)) if variable.place else [slice(None)] for variable, v in grid.axes.items()]
     for at in product(*choices):
-        chosen = {target: float(grid.axes[target][i]) for target, i in zip(grid.axes, at, strict=True) if target.place}
+        chosen = {
+            variable: float(grid.axes[variable][i]) for variable, i in zip(grid.axes, at, strict=True) if variable.place
+        }
         yield with_blocks_set(grid.group, chosen), cells[at].flatten(), records[at].flatten()
 
 
 def _check(grid: Grid) -> None:
     group, axes = grid.group, grid.axes
-    if grid.measure.suits is None and any(target.place for target in axes):
+    if grid.measure.suits is None and any(variable.place for variable in axes):
         raise InputError(f"the {grid.measure.label} does not depend on this group's blocks; vary parameters instead")
-    derived = {target.parameter.overridden_by: target.name for target in axes}
-    for source in derived.keys() & {target.name for target in axes}:
-        raise InputError(f"{source} sets {derived[source]}, so the two cannot be varied together")
+    derived = {variable.parameter.overridden_by: variable.name for variable in axes}
+    for variable in axes:
+        if variable.name in derived:
+            raise InputError(f"{variable.name} sets {derived[variable.name]}, so the two cannot be varied together")
 
     cells, longest = int(np.prod(grid.shape)), with_blocks_set(group, {t: v.max() for t, v in axes.items()}).steps
     runs = next((v.max() for t, v in axes.items() if t.name == "runs"), grid.model.parameters.get("runs") or 1)

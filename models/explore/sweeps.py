@@ -4,7 +4,7 @@ from collections.abc import Container, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from reachlab.models.analysis.scores import MEASURES, measured_block
-from reachlab.models.analysis.sweep_axes import Target, targets_of, with_blocks_set, written_blocks
+from reachlab.models.analysis.sweep_axes import Variable, variables_of, with_blocks_set, written_blocks
 from reachlab.models.analysis.sweeps import Grid, run_sweep, table_of
 from reachlab.models.errors import InputError, explained, not_one_of, quoted
 from reachlab.models.explore.selection import focused
@@ -54,7 +54,7 @@ def sweeping(
 ) -> Study:
     """The study with its Explore page on this sweep, so that its figure is the sweep's. Arguments are `sweep`'s."""
     study = focused(study, model, group)
-    known = targets_of(study.selected_model, study.selected_group)
+    known = variables_of(study.selected_model, study.selected_group)
     given = [_range_in(text, known) for text in ranges]
     _targets_named(study, [str(each.name) for each in given])
     fields = dict(zip("xy", given, strict=False), measure=measure, block=block)
@@ -65,24 +65,24 @@ def sweeping(
     return put(study, ["view", "explore"], explore)
 
 
-def ranges_of(study: Study) -> dict[Target, Range]:
+def ranges_of(study: Study) -> dict[Variable, Range]:
     """The view's one or two axes. An axis that names nothing in this model or group takes the first free name."""
-    view, targets = study.view.explore, targets_of(study.selected_model, study.selected_group)
+    view, variables = study.view.explore, variables_of(study.selected_model, study.selected_group)
     wanted = [view.x, view.y] if view.mode == "map" else [view.x]
-    spare = (name for name in targets if name not in [each.name for each in wanted])
-    found: dict[Target, Range] = {}
+    spare = (name for name in variables if name not in [each.name for each in wanted])
+    found: dict[Variable, Range] = {}
     for each in wanted:
-        usable = each.name in targets and targets[each.name] not in found
+        usable = each.name in variables and variables[each.name] not in found
         if not (name := each.name if usable else next(spare, None)):
             raise InputError("this learner and this group have too few things to vary")
-        found[targets[name]] = each if usable else Range(name=name, count=each.count)
+        found[variables[name]] = each if usable else Range(name=name, count=each.count)
     return found
 
 
 def grid_of(study: Study) -> Grid:
     """The sweep that the study's view describes."""
     count = usual_count(study)
-    return _grid(study, {target: target.values(given, count) for target, given in ranges_of(study).items()})
+    return _grid(study, {variable: variable.values(given, count) for variable, given in ranges_of(study).items()})
 
 
 def usual_count(study: Study) -> int:
@@ -93,28 +93,28 @@ def usual_count(study: Study) -> int:
 def grid_over(study: Study, values: Mapping[str, Any]) -> Grid:
     """The view's sweep, over these values by name in place of its ranges."""
     axes = {}
-    for target in _targets_named(study, list(values)):
-        with explained(target.name):
-            axes[target] = target.parameter.check_array(values[target.name])
-            if axes[target].ndim != 1 or not axes[target].size:
+    for variable in _targets_named(study, list(values)):
+        with explained(variable.name):
+            axes[variable] = variable.parameter.check_array(values[variable.name])
+            if axes[variable].ndim != 1 or not axes[variable].size:
                 raise InputError("give a flat list of values to sweep over")
     return _grid(study, axes)
 
 
 def applied(study: Study, grid: Grid, cell: Sequence[int]) -> Study:
     """The study with one cell's values set: in the group where it has its own, and otherwise in the model."""
-    chosen = {target: float(values[i]) for (target, values), i in zip(grid.axes.items(), cell, strict=True)}
+    chosen = {variable: float(values[i]) for (variable, values), i in zip(grid.axes.items(), cell, strict=True)}
     index, lane = study.models.index(study.selected_model), study.groups.index(grid.group)
     study = put(study, ["groups", lane], with_blocks_set(grid.group, chosen))
-    for target, value in chosen.items():
-        if target.name in grid.group.parameters.get(grid.model.label, ()):
-            study = with_own_value(study, lane, grid.model, target.name, value)
-        elif not target.place:
-            study = with_parameter(study, index, target.name, value)
+    for variable, value in chosen.items():
+        if variable.name in grid.group.parameters.get(grid.model.label, ()):
+            study = with_own_value(study, lane, grid.model, variable.name, value)
+        elif not variable.place:
+            study = with_parameter(study, index, variable.name, value)
     return study
 
 
-def _grid(study: Study, axes: Mapping[Target, Array]) -> Grid:
+def _grid(study: Study, axes: Mapping[Variable, Array]) -> Grid:
     view, group = study.view.explore, _group_of(study)
     blocks = len(list(written_blocks(group.sequence)))
     wanted = view.block if view.block and view.block <= blocks else None  # it may have been chosen for another group
@@ -128,14 +128,14 @@ def _group_of(study: Study) -> Group:
     return group
 
 
-def _targets_named(study: Study, names: list[str]) -> list[Target]:
-    targets = targets_of(study.selected_model, study.selected_group)
+def _targets_named(study: Study, names: list[str]) -> list[Variable]:
+    variables = variables_of(study.selected_model, study.selected_group)
     if len(names) > 2 or len(set(names)) < len(names):
         raise InputError(f"a sweep varies one or two different things, not {', '.join(names)}")
     for name in names:
-        if name not in targets:
-            raise not_one_of(name, list(targets)[:40])
-    return [targets[name] for name in names]
+        if name not in variables:
+            raise not_one_of(name, list(variables)[:40])
+    return [variables[name] for name in names]
 
 
 def _range_in(text: str, known: Container[str]) -> Range:

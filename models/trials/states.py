@@ -53,8 +53,9 @@ def guarded(function: Any, learner: Learner) -> Any:
 
 def sharer(example: Any, global_states: Iterable[str]) -> Callable[..., Any]:
     """share(copy, present) gives one direction's copy of the state with the present direction's global states."""
-    for unknown in set(global_states) - set(example._fields):
-        raise InputError(f"{unknown} is called global, but the states are {', '.join(example._fields)}")
+    for name in global_states:
+        if name not in example._fields:
+            raise InputError(f"{name} is called global, but the states are {', '.join(example._fields)}")
     values = (f"{'present' if f in global_states else 'copy'}.{f}" for f in example._fields)
     return _by_field(example, "copy, present", values)
 

@@ -13,7 +13,7 @@ from reachlab.components.widgets.controls import choice, select, text_box
 from reachlab.components.widgets.frames import labelled
 from reachlab.components.widgets.population import field, population_fields
 from reachlab.models.analysis.scores import MEASURES
-from reachlab.models.analysis.sweep_axes import Target, targets_of, written_blocks
+from reachlab.models.analysis.sweep_axes import Variable, variables_of, written_blocks
 from reachlab.models.explore.sweeps import ranges_of, usual_count
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.study import Study
@@ -36,8 +36,8 @@ def set_range(session: Session, axis: str, key: str, value: Any) -> Session:
     else:
         ranges[axis] = changed(ranges[axis], **{key: None if value == "" else value})
     study = put(session.study, VIEW, changed(explore, **ranges))
-    for target, given in ranges_of(study).items():
-        target.values(given, 2)  # refuses a value that is out of range
+    for variable, given in ranges_of(study).items():
+        variable.values(given, 2)  # refuses a value that is out of range
     return session.with_study(study)
 
 
@@ -56,8 +56,8 @@ def settings(screen: Screen) -> list[Any]:
         return population_fields(study)
     titles = ("Across", "Up") if view.mode == "map" else ("Vary",)
     parts = []
-    for title, axis, (target, given) in zip(titles, "xy", ranges_of(study).items(), strict=False):
-        parts += _range_rows(study, title, axis, target, given)
+    for title, axis, (variable, given) in zip(titles, "xy", ranges_of(study).items(), strict=False):
+        parts += _range_rows(study, title, axis, variable, given)
     if view.mode == "fan":
         parts.append(field("Curves", choice(SIGNALS, view.signal, setter("signal"), "What the curves show", "signal")))
     labels, measure = {name: each.label for name, each in MEASURES.items()}, MEASURES[view.measure]
@@ -75,22 +75,24 @@ def settings(screen: Screen) -> list[Any]:
     return [*parts, html.P(measure.meaning, className="quiet")]
 
 
-def _range_rows(study: Study, title: str, axis: str, target: Target, given: Range) -> list[Any]:
+def _range_rows(study: Study, title: str, axis: str, variable: Variable, given: Range) -> list[Any]:
     def box(key: str, value: float, label: str) -> Any:
         return text_box(value, do(set_range, axis=axis, key=key), label, name=f"{axis}-{key}")
 
-    targets = list(targets_of(study.selected_model, study.selected_group).values())
-    names = {each.name: each.words for each in [*targets[: 2 * _MAX_BLOCKS], target]}
-    low, high = target.ends(given)
+    variables = list(variables_of(study.selected_model, study.selected_group).values())
+    names = {each.name: each.words for each in [*variables[: 2 * _MAX_BLOCKS], variable]}
+    low, high = variable.ends(given)
     return [
         field(
             title,
-            select(names, target.name, do(set_range, axis=axis, key="name"), target.parameter.meaning, f"{axis}-name"),
+            select(
+                names, variable.name, do(set_range, axis=axis, key="name"), variable.parameter.meaning, f"{axis}-name"
+            ),
         ),
         field(
             "",
-            box("low", low, f"Lowest {target.label}"),
-            labelled("to", box("high", high, f"Highest {target.label}"), target.parameter.unit),
+            box("low", low, f"Lowest {variable.label}"),
+            labelled("to", box("high", high, f"Highest {variable.label}"), variable.parameter.unit),
             labelled("", box("count", given.count or usual_count(study), "Number of values"), "values"),
         ),
     ]
