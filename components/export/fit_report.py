@@ -37,18 +37,41 @@ def evidence_rows(comparison: Comparison) -> Rows:
     return [["each participant", "ΔAIC", "best for"], *rows]
 
 
+def standing_rows(comparison: Comparison) -> Rows:
+    """`evidence_rows` beside the errors of the fitted curves. The learners come first, and then the baseline."""
+    heads, *rows = ranking_rows(comparison)
+    kept = [index for index, head in enumerate(heads) if head in ("MSE", "R²", "held out")]
+    curves = {cells[0]: [cells[index] for index in kept] for cells in rows}
+    if not comparison.people:
+        return [["learner", *(heads[index] for index in kept)], *([label, *own] for label, own in curves.items())]
+    evidence_heads, *judged, baseline = evidence_rows(comparison)
+    judged += [[label, "–", "–"] for label in curves if label not in (cells[0] for cells in judged)]
+    return [
+        ["learner", *evidence_heads[1:], *(heads[index] for index in kept)],
+        *([*cells, *curves[cells[0]]] for cells in judged),
+        [*baseline, *("" for _ in kept)],
+    ]
+
+
 def typical_rows(people: People) -> Rows:
-    found = {name: people.typical(name) for name in people.free}
-    rows = [[name, short(each.value), _interval(each.low, each.high)] for name, each in found.items()]
-    return [["typical participant", "median", "its 95% interval"], *rows]
+    """A column for each group."""
+
+    def cell(name: str, group: str) -> str:
+        return _with_interval(*people.typical(name, group)) if people.moved(name, group).any() else "held"
+
+    rows = [[name, *(cell(name, group) for group in people.groups)] for name in people.free]
+    return [["typical (95% interval)", *(group or "everyone" for group in people.groups)], *rows]
 
 
 def difference_rows(people: People) -> Rows:
-    rows = [
-        [d.parameter, " − ".join(d.groups), short(d.difference), _interval(d.low, d.high), f"{d.p:.2g}"]
+    """A column for each pair of groups."""
+    cells = {
+        (d.parameter, d.groups): f"{_with_interval(d.difference, d.low, d.high, digits=2)}, p = {d.p:.2g}"
         for d in people.differences()
-    ]
-    return [["parameter", "groups", "difference", "adjusted interval", "adjusted p"], *rows]
+    }
+    names, pairs = dict.fromkeys(name for name, _ in cells), dict.fromkeys(pair for _, pair in cells)
+    rows = [[name, *(cells.get((name, pair), "–") for pair in pairs)] for name in names]
+    return [["difference (95% interval)", *(" − ".join(pair) for pair in pairs)], *rows]
 
 
 def fixed_note(people: People) -> str:
@@ -58,8 +81,9 @@ def fixed_note(people: People) -> str:
     return f"Fixed: {', '.join(held)}." if held else ""
 
 
-def _interval(low: float | None, high: float | None) -> str:
-    return "–" if low is None else f"{short(low)} to {short(high)}"
+def _with_interval(value: float, low: float | None, high: float | None, digits: int = 4) -> str:
+    text = short(value, digits)
+    return text if low is None else f"{text} ({short(low, digits)} to {short(high, digits)})"
 
 
 def parameter_rows(fit: Fit) -> Rows:
@@ -118,8 +142,8 @@ def fit_text(result: Comparison | ContrastFit | ObserverFit) -> str:
     return paragraphs([*parts, methods and textwrap.fill(f"Methods. {methods}", 100)])
 
 
-def short(value: float | None) -> str:
-    return "–" if value is None else f"{value:.4g}".replace("-", "−")
+def short(value: float | None, digits: int = 4) -> str:
+    return "–" if value is None else f"{value:.{digits}g}".replace("-", "−")
 
 
 def fixed(value: float, digits: int) -> str:

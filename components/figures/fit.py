@@ -83,7 +83,7 @@ def data_figure(data: Data, comparison: Comparison | None = None) -> Figure:
 def fitted_to_participants(comparison: Comparison, label: str) -> Fitted:
     """One model's fits, for the grid of participants."""
     to = _FITTED_TO[comparison.method["by"]]
-    style = replace(model_style(comparison, label), variant=0, emphasis="strong")
+    style = replace(model_style(comparison, label), emphasis="strong")
     study = changed(study_of(comparison.data), models=(comparison.fitted(label),))
     return Fitted(label, comparison.title(label), comparison.participant_curves(label), style, to, study)
 
@@ -93,6 +93,7 @@ def _fitted(
 ) -> Iterator[Series]:
     """A line for each pool, from a model's curve for each recording. Lines that groups share are in ink."""
     data, style = comparison.data, model_style(comparison, label)
+    style = style if len(pools) == 1 else replace(style, variant=_dash(comparison, label))
     of = dict(zip(data.recordings, curves, strict=True))
     lines = [pool.average(of[each] for each in pool.recordings) for pool in pools]
     coincide = all(len(each) == len(lines[0]) and np.allclose(each, lines[0]) for each in lines)
@@ -140,18 +141,21 @@ def _residual_axis(residuals: list[Series]) -> Axis:
 
 
 def model_style(comparison: Comparison, label: str) -> Style:
-    """The best is the solid line. A built-in learner keeps its colour whichever others are fitted."""
+    """The best is the thick line. A built-in learner keeps its colour whichever others are fitted."""
     keys = {
         model.label: model.name if model.name in LEARNERS else f"typed {model.label}" for model in comparison.models
     }
     hue = list(dict.fromkeys([*_FIRST_HUES, *LEARNERS, *keys.values()])).index(keys[label])
-    if label == comparison.best:
-        return Style(hue, 0, "strong")
-    others = [each for each in keys if each != comparison.best]
-    return Style(hue, _DASHES[others.index(label) % len(_DASHES)])
+    return Style(hue, emphasis="strong" if label == comparison.best else "normal")
 
 
-def with_data(figure: Figure, data: Data) -> Figure:
+def _dash(comparison: Comparison, label: str) -> int:
+    """What tells the learners apart where colour is the group. The best is the solid line."""
+    others = [model.label for model in comparison.models if model.label != comparison.best]
+    return _DASHES[others.index(label) % len(_DASHES)] if label in others else 0
+
+
+def with_data(figure: Figure, data: Data, note: str = "") -> Figure:
     """The workbench's figure, with the data under each lane that still has the data's schedule."""
     study = figure.study
 
@@ -166,7 +170,11 @@ def with_data(figure: Figure, data: Data) -> Figure:
                 y = error if panel.key == "error" else each.mean
                 yield with_band("data", x, y, each.standard_error, style, meta)
 
-    return replace(figure, panels=tuple(replace(p, series=(*laid(p), *p.series)) for p in figure.panels))
+    def over(panel: Panel) -> Panel:
+        series = tuple(laid(panel))
+        return replace(panel, series=(*series, *panel.series), note=note or panel.note) if series else panel
+
+    return replace(figure, panels=tuple(map(over, figure.panels)))
 
 
 def comparison_figure(comparison: Comparison) -> Figure:
@@ -188,7 +196,7 @@ def comparison_figure(comparison: Comparison) -> Figure:
     def panel(key: str) -> Panel:
         dots = []
         for index, (label, excess) in enumerate((table[key] - table[key].min()).items()):
-            style, meta = replace(model_style(comparison, label), variant=0), {"model": label, "signal": key}
+            style, meta = model_style(comparison, label), {"model": label, "signal": key}
             dots.append(Series("", np.array([index], float), np.array([excess]), style, "points", meta=meta))
         return Panel(key, x, Axis(f"Δ {names[key]}"), tuple(dots), marks=ZERO)
 
@@ -209,7 +217,7 @@ def parameters_figure(comparison: Comparison, label: str) -> Figure:
         values = np.array([fit.parameters[parameter.name] for fit in fits], float)
         ends = np.array([fit.intervals.get(parameter.name, (np.nan, np.nan)) for fit in fits]).T
         low, high = ends if fits[0].intervals else (None, None)
-        style, meta = replace(model_style(comparison, label), variant=0), {"model": label, "signal": parameter.name}
+        style, meta = model_style(comparison, label), {"model": label, "signal": parameter.name}
         series = Series("", places, values, style, "points", low, high, meta=meta)
         y = Axis(parameter.name.replace("_", " ") + (f" ({parameter.unit})" if parameter.unit else ""))
         panels.append(Panel(parameter.name, x, y, (series,)))

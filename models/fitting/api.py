@@ -1,6 +1,6 @@
 """Fitting, as Python calls. The command line goes through these too."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +8,13 @@ import pandas as pd
 
 from reachlab.models.data.api import read_data
 from reachlab.models.data.endpoints import Endpoints
-from reachlab.models.data.recordings import Data, Recording
+from reachlab.models.data.recordings import Data
 from reachlab.models.errors import InputError, explained
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.contrasts import ContrastFit, contrast_fit
 from reachlab.models.fitting.endpoints import ObserverFit, observer_fit
 from reachlab.models.fitting.fits import Candidate, Method, candidates_of, compare
+from reachlab.models.fitting.freeing import freed_in
 from reachlab.models.fitting.space import Settings
 from reachlab.models.fitting.workers import Workers
 from reachlab.models.observer.tracking import PARAMETERS
@@ -46,7 +47,7 @@ def fit(
     if isinstance(data, Endpoints) != (named == ["observer"]):
         raise InputError("the observer is fitted to end points (reach, endpoint_cm), and learners to hand angles")
     if isinstance(data, Data):
-        candidates = _candidates(named, parameters, only, data.recordings)
+        candidates = _candidates(named, parameters, only, freed_in(data.recordings))
         return compare(data, candidates, how, workers_of(workers), defer=workers is None)
     if how.by != "all" or how.bootstrap or how.folds:
         raise InputError("the observer is fitted to the mean end points only, with no bootstrap or folds")
@@ -84,12 +85,10 @@ def _candidates(
     named: list[str | Model],
     parameters: Settings | None,
     only: Sequence[str] | None,
-    recordings: Sequence[Recording] = (),
+    freed: Collection[str] = (),
 ) -> list[Candidate]:
     models = [model_of(each) for each in named]
-    return candidates_of(
-        models, _settings({m.label: m.learner.parameters for m in models}, parameters, only), recordings
-    )
+    return candidates_of(models, _settings({m.label: m.learner.parameters for m in models}, parameters, only), freed)
 
 
 def _settings(

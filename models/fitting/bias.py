@@ -3,8 +3,9 @@
 In a few hundred trials a slow drift passes in part for learning, so that everyone's fit errs to the same side, and more
 participants do not help. Here people are simulated at the fitted values and fitted again, which shows by how much.
 
-Their drift is a random walk, of the size that fits the real participant best. The fitted drift would not do: its
-retention is itself too low, and it gives back a tenth of the bias.
+Their drift is a random walk, since its fitted retention is itself too low, and gives back little of the bias.
+The fit's planning noise runs high, and that of a refit with a random walk runs low, so its steps have their geometric
+mean. This removes only a part of the bias: about half, where that is largest.
 """
 
 from dataclasses import replace
@@ -26,21 +27,29 @@ _MARGIN = 1e-3
 
 
 def simulated_errors(
-    learner: Learner, space: Space, person: Recording, own: Array, typical: Array, pairs: range, report: Report
+    learner: Learner,
+    space: Space,
+    person: Recording,
+    own: Array,
+    planning_noise: float,
+    typical: Array,
+    pairs: range,
+    report: Report,
 ) -> Array:
     """A row for each simulated person: for each free parameter, the log odds of the fitted position less the true.
 
-    They have the `typical` values, and this person's schedule, gaps and noise. `own` are this person's fitted values.
+    They have the `typical` values, and this person's schedule, gaps and noise.
+    `own` and `planning_noise` are from this person's fit.
     """
     replay, walking, free = Replay(learner, space, person), with_noise(space, walking=True), with_noise(space)
     usual = np.array([parameter.default for parameter in NOISE])
     noise = replay.assess(replay.best_row(walking, walking.position_of(np.append(own, usual))[None])[None], 0)
     truth, steps, errors = np.append(typical, usual), len(replay.hand), []
-    start = free.position_of(truth)
+    start, step_size = free.position_of(truth), np.sqrt(planning_noise * noise.planning_noise)
     for done, pair in enumerate(pairs):
         report(done / len(pairs))
         planning, execution = np.random.default_rng(pair).standard_normal((2, steps))
-        slips = noise.planning_noise * planning.cumsum() + noise.execution_noise * execution
+        slips = step_size * planning.cumsum() + noise.execution_noise * execution
         for signed in (slips, -slips):
             hand = np.where(np.isnan(replay.hand), np.nan, signed - replay.free_run(truth, signed))
             row = Replay(learner, space, replace(person, hand=hand[None])).best_row(free, start[None])

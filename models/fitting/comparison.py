@@ -33,6 +33,8 @@ class Comparison:
     """What each round of fits was to: everyone, a group or a participant."""
     people: tuple[People, ...] = ()
     """Each learner's fits by participants' own likelihoods, which decide the verdict. One that samples has none."""
+    awaited: tuple[Model, ...] = ()
+    """The models that were asked for, and have not been fitted yet."""
 
     @cached_property
     def judged(self) -> Verdict:
@@ -59,7 +61,7 @@ class Comparison:
 
     @property
     def winner(self) -> str | None:
-        return self.judged.winner if self.people else None
+        return self.judged.winner if self.people and not any(map(competes, self.awaited)) else None
 
     @property
     def explains(self) -> bool:
@@ -78,7 +80,9 @@ class Comparison:
 
     def verdict(self, titles: bool = False) -> str:
         """It calls the models by their labels, or else by their `titles`."""
-        names = {model.label: model.title if titles else model.label for model in self.models}
+        names = {model.label: model.title if titles else model.label for model in (*self.models, *self.awaited)}
+        if awaited := [names[model.label] for model in self.awaited if competes(model)]:
+            return f"No verdict yet: it waits for {' and '.join(awaited)}."
         sampled = [names[model.label] for model in self.models if not competes(model)]
         return " ".join([self._finding(names), *(f"{name} {LEFT_OUT}" for name in sampled)])
 
@@ -131,6 +135,16 @@ class Comparison:
             "people": [row for each in self.people for row in each.document()],
             "typical": {
                 each.model.label: {name: each.typical(name)._asdict() for name in each.free} for each in self.people
+            },
+            "typical_by_group": {
+                each.model.label: {
+                    group: {
+                        name: each.typical(name, group)._asdict() for name in each.free if each.moved(name, group).any()
+                    }
+                    for group in each.groups
+                }
+                for each in self.people
+                if len(each.groups) > 1
             },
             "differences": {each.model.label: [d._asdict() for d in each.differences()] for each in self.people},
             "best": self.winner,

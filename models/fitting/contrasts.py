@@ -59,8 +59,11 @@ class ContrastFit:
         return {"miss": self.miss, "leave_one_out_miss": self.leave_one_out_miss}
 
     def __repr__(self) -> str:
+        return self.sentence(self.fit.model)
+
+    def sentence(self, name: str) -> str:
         misses = f"{self.miss:.2f}° in sample, and by {self.leave_one_out_miss:.2f}° with each left out"
-        return f"{self.fit.model} misses by {misses}. Predicting no effect misses by {miss(0 * PEOPLE):.2f}°."
+        return f"{name} misses by {misses}. Predicting no effect misses by {miss(0 * PEOPLE):.2f}°."
 
 
 def contrast_fit(candidate: Candidate, method: Method, workers: Workers) -> ContrastFit:

@@ -1,6 +1,6 @@
 """Fitting learners to data: the fits, their bootstrap intervals, and how well they predict others."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any, Literal
@@ -44,16 +44,16 @@ Candidate = tuple[Model, Space]
 
 
 def candidates_of(
-    models: Sequence[Model], settings: Mapping[str, Settings], recordings: Sequence[Recording] = ()
+    models: Sequence[Model], settings: Mapping[str, Settings], freed: Collection[str] = ()
 ) -> list[Candidate]:
-    """Each model with the space of its free parameters, among them those that the recordings' schedules bear on.
+    """Each model with the space of its free parameters, among them those that a schedule has `freed`.
 
     `settings` are keyed by a model's label.
     """
     if not models:
         raise InputError("give at least one model")
     require_unique((model.label for model in models), "models", "label")
-    found, freed = [], freed_in(recordings)
+    found = []
     for model in models:
         with explained(model.label):
             own: dict[str, Any] = {p.name: "free" for p in model.learner.parameters if p.name in freed}
@@ -67,7 +67,7 @@ def candidates_of(
 def entrants_of(models: Sequence[Model], recordings: tuple[Recording, ...]) -> list[People]:
     """The participants' fits, not yet made, on which the default fit of these recordings bases its verdict."""
     members = members_of(recordings)
-    return [People(*each, members) for each in candidates_of(models, {}, recordings) if competes(each[0])]
+    return [People(*each, members) for each in candidates_of(models, {}, freed_in(recordings)) if competes(each[0])]
 
 
 def problem_of(candidate: Candidate, recordings: tuple[Recording, ...], seed: int) -> Problem:

@@ -68,9 +68,9 @@ class People:
         count = min(len(self.members), PAIRS)
         chosen, tasks = np.linspace(0, len(self.members), count, endpoint=False).astype(int), []
         for turn, index in enumerate(chosen):
-            person, own = self.members[index], self._columns[0][index]
-            arguments = self.model.learner, self.space, person, own, medians[person.group], range(turn, PAIRS, count)
-            tasks.append(partial(simulated_errors, *arguments))
+            person, own = self.members[index], (self._columns[0][index], self.found("planning_noise")[index])
+            simulate = partial(simulated_errors, self.model.learner, self.space, person, *own)
+            tasks.append(partial(simulate, medians[person.group], range(turn, PAIRS, count)))
         errors = workers.run(f"{self.model.label}: measuring the bias", tasks)
         self.bias = {
             p.name: float(np.median(np.concatenate([own[:, column] for own in moved])))

@@ -1,6 +1,7 @@
 """Running independent fits: here, on all cores, or on a Dask cluster. Where they run changes no result."""
 
 import json
+import signal
 import threading
 import time
 import warnings
@@ -21,7 +22,8 @@ Pulse = Callable[[float], None]
 Task = Callable[[Pulse], Array]
 
 _WORTH_PROCESSES = 4.0
-"""Other processes are started only if more than this many seconds of work are left."""
+"""Other processes are started only if more than this many seconds of work are left. They are the processor's seconds:
+where work is slow because the machine is busy, more processes would only slow it further."""
 _pool = threading.Lock()
 """joblib has one pool of processes, and a cancel ends it, so one visitor uses it at a time."""
 
@@ -82,10 +84,10 @@ def _nearby(tasks: Mapping[int, Task], pulse: Pulse, threaded: bool) -> Iterator
             finally:
                 _pool.release()
             return
-        start = time.perf_counter()
+        start = time.thread_time()
         result = task(pulse)
         if len(left) < len(tasks):
-            spent += time.perf_counter() - start
+            spent += time.thread_time() - start
         del left[index]
         yield index, result
 
@@ -93,7 +95,9 @@ def _nearby(tasks: Mapping[int, Task], pulse: Pulse, threaded: bool) -> Iterator
 def _on_all_cores(tasks: Mapping[int, Task]) -> Iterator[tuple[int, Array]]:
     from joblib import Parallel, delayed
 
-    parallel = Parallel(-1, return_as="generator_unordered", max_nbytes=None, idle_worker_timeout=10)
+    # Ctrl+C reaches every process of a terminal, and each would print a traceback. This one stops the others.
+    deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+    parallel = Parallel(-1, return_as="generator_unordered", max_nbytes=None, idle_worker_timeout=10, **deaf)
     results = parallel(delayed(_numbered)(*each) for each in tasks.items())
     try:
         yield from iter(partial(next, results, None), None)

@@ -147,7 +147,7 @@ def test_an_autosave_from_when_the_fit_page_held_the_plan_opens_with_its_setting
 
 
 def test_fits_settings_and_the_closing_of_its_data_are_undone_but_looking_is_not():
-    visitor = Visitor().on_fit("set_fit_method", part="method", name="starts", value=3)
+    visitor = Visitor().on_fit("set_fit_method", name="starts", value=3)
     set_up = visitor.stored["private"]
     assert not visitor.on_fit("set_fit_choice", name="previewing", value=True).reply["undoable"]
     visitor.stored["private"] = with_data = set_up | {"fit": {"key": "simulated-example", "name": "people.csv"}}
@@ -173,7 +173,7 @@ def test_looking_around_is_no_new_version_of_the_work_and_a_setting_is():
     first = visitor.do("refresh").reply["entry"]["content"]
     visitor.do("set_cursor", value=9).do("set_value", place=["view", "explore", "mode"], value="map")
     assert visitor.reply["entry"]["content"] == first
-    assert visitor.on_fit("set_fit_method", part="method", name="starts", value=3).reply["entry"]["content"] != first
+    assert visitor.on_fit("set_fit_method", name="starts", value=3).reply["entry"]["content"] != first
     assert visitor.undo().do("toggle_pin").reply["entry"]["content"] != first
 
 
@@ -258,19 +258,19 @@ def test_scenes_of_the_fit_page_show_what_each_kept_and_no_file_holds_that():
     visitor = Visitor().do("show_page", page="fit").on_fit("set_fit_choice", name="paused", value=True)
     data = {"key": "simulated-example", "name": "people.csv"}
     visitor.stored["private"] = {"fit": data}
-    visitor.do("keep_scene").on_fit("close_data").on_fit("set_fit_choice", name="mode", value="contrasts")
-    visitor.do("keep_scene").on_fit("set_fit_method", part="method", name="starts", value=3)
+    visitor.do("keep_scene").on_fit("close_data").on_fit("set_fit_choice", name="focus", value="kalman")
+    visitor.do("keep_scene").on_fit("set_fit_method", name="starts", value=3)
     own = visitor.stored["private"]
 
     def shown():
-        return visitor.stored["private"].get("fit"), visitor.stored["looking"]["fit"]["mode"]
+        return visitor.stored["private"].get("fit"), visitor.stored["looking"]["fit"]["focus"]
 
     visitor.do("toggle_presenting").do("show_scene", index=0)
-    assert shown() == (data, "data")
+    assert shown() == (data, None)
     visitor.do("step_scene", by=1)
-    assert shown() == (None, "contrasts")
+    assert shown() == (None, "kalman")
     assert visitor.do("step_scene", by=-1).do("toggle_presenting").stored["private"] == own
-    assert shown() == (None, "contrasts")
+    assert shown() == (None, "kalman")
     assert "people" not in visitor.stored["study"]
     elsewhere = Visitor().do("open_link", fragment=links.encode(visitor.study)).do("show_scene", index=0)
     assert "stay in the browser" in elsewhere.reply["notice"]

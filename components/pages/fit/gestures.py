@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from reachlab.components.pages.fit.candidates import offered
+from reachlab.components.pages.fit.candidates import offered, with_typed_kept
+from reachlab.components.pages.fit.memory import remembered
+from reachlab.components.pages.fit.staleness import checksum_of
 from reachlab.components.pages.fit.state import (
     Upload,
     choices_of,
@@ -20,6 +22,8 @@ from reachlab.models.data.recordings import Data
 from reachlab.models.errors import InputError
 from reachlab.models.fitting.comparison import study_of
 from reachlab.models.fitting.fits import candidates_of
+from reachlab.models.fitting.freeing import freed_in
+from reachlab.models.fitting.methods import methods_paragraph
 from reachlab.models.fitting.space import Space, space_of
 from reachlab.models.observer import tracking
 from reachlab.models.study.edits.places import changed, toggled
@@ -32,8 +36,8 @@ def set_fit_choice(session: Session, name: str, value: Any) -> Session:
 
 
 @gesture
-def set_fit_method(session: Session, part: str, name: str, value: Any) -> Session:
-    return set_fit_choice(session, part, changed(getattr(choices_of(session), part), **{name: value or 0}))
+def set_fit_method(session: Session, name: str, value: Any) -> Session:
+    return set_fit_choice(session, "method", changed(choices_of(session).method, **{name: value or 0}))
 
 
 @gesture
@@ -59,21 +63,28 @@ def set_fit_parameter(session: Session, model: str, name: str, key: str, value: 
 def use_in_workbench(session: Session) -> Session:
     screen = Screen(session)
     result, file = work(screen).result, screen.once(loaded)
-    data = file.data if file and choices_of(session).mode == "data" else None
+    data = file and file.data
     study = study_of(data) if result is None and isinstance(data, Data) else finished(session).study()
-    if study.reaches:
-        return session.opened(study).with_view(page="reach").with_notice("The observer has the fitted values.")
+    study = with_typed_kept(study, session.study)
     if not isinstance(data, Data):
-        return session.opened(study).with_notice("The learner has the fitted values.")
-    session = with_upload(session.opened(study), changed(_upload(session), overlaid=True))
+        return session.opened(study).with_view(page="reach").with_notice("The observer has the fitted values.")
+    upload = changed(_upload(session), overlaid=True, fitted_to=result and checksum_of(data))
+    session = with_upload(session.opened(study), upload)
     notice = "The pale lines are your data. Links and saved studies leave it out."
     return session.with_view(panels=("hand", "state")).with_notice(notice)
+
+
+@gesture
+def copy_methods(session: Session) -> Session:
+    return session.with_effect(copy_text=methods_paragraph(finished(session))).with_notice("Methods copied.")
 
 
 def space_for(session: Session, model: str, settings: dict[str, Any]) -> Space:
     if model == "observer":
         return space_of(tracking.PARAMETERS, dict(tracking.PUBLISHED), settings)
-    return candidates_of([offered(session.study)[model]], {model: settings})[0][1]
+    data = file.data if (file := loaded(Screen(session))) else None
+    freed = remembered(data, "freed", lambda: freed_in(data.recordings)) if isinstance(data, Data) else ()
+    return candidates_of([offered(session.study)[model]], {model: settings}, freed)[0][1]
 
 
 def _upload(session: Session) -> Upload:

@@ -18,7 +18,7 @@ from reachlab.models.study.edits.places import changed
 class Looking(Frozen):
     key: str = ""
     """Of the upload. Another file starts afresh."""
-    view: Literal["means", "participants", "windows"] = "means"
+    view: Literal["means", "parameters", "participants", "windows"] = "means"
     among: Literal["all", "flagged", "excluded"] = "all"
     sheet: int = 0
     """Which page of the grid."""
@@ -58,8 +58,8 @@ def with_looking(session: Session, **fields: Any) -> Session:
 
 
 def shown(screen: Screen) -> Shown | None:
-    """The hand angles that the page has, if it is on "Your data" and they could be read."""
-    upload = upload_of(screen.session) if choices_of(screen.session).mode == "data" else None
+    """The hand angles that the page has, if they could be read."""
+    upload = upload_of(screen.session)
     file = upload and screen.once(loaded)
     return (
         Shown(upload, file.as_read, file.data)

@@ -119,4 +119,4 @@ def _upload(session: Session) -> Upload:
 
 def _shown(session: Session, upload: Upload) -> Session:
     opened = with_upload(remembering.with_answers_kept(session), upload)
-    return with_choices(opened, mode="data", focus=None, previewing=False, paused=False).with_view(page="fit")
+    return with_choices(opened, focus=None, previewing=False, paused=False).with_view(page="fit")

@@ -6,10 +6,22 @@ from dash import html
 
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.fit import with_data
-from reachlab.components.pages.fit import answers, gestures, opening, participants, preview, results, saving, windows
+from reachlab.components.pages.fit import (
+    answers,
+    gestures,
+    opening,
+    parameters,
+    participants,
+    preview,
+    results,
+    saving,
+    windows,
+)
 from reachlab.components.pages.fit.candidates import offered
 from reachlab.components.pages.fit.looking import look_at, shown, view_of
+from reachlab.components.pages.fit.memory import remembered
 from reachlab.components.pages.fit.page import act
+from reachlab.components.pages.fit.staleness import DATA_CHANGED, LANES_CHANGED, checksum_of, lanes_changed
 from reachlab.components.pages.fit.state import choices_of, loaded, upload_of, work
 from reachlab.components.runtime.failures import sentence
 from reachlab.components.runtime.page import Screen
@@ -18,17 +30,15 @@ from reachlab.components.widgets.frames import progress
 from reachlab.models.data.recordings import Data
 from reachlab.models.fitting.comparison import Comparison
 
-_MODES = {"data": "Your data", "contrasts": "Published contrasts"}
-
 
 def head(screen: Screen) -> list[Any]:
-    choices, upload = choices_of(screen.session), upload_of(screen.session)
-    parts = [choice(_MODES, choices.mode, act(gestures.set_fit_choice, name="mode"), "What to do", "fit-mode")]
-    if choices.mode == "data" and upload:
+    parts: list[Any] = []
+    if upload := upload_of(screen.session):
         name = html.Span(upload.name, className="file", title=upload.name)
         parts += [name, icon_button("close", "Close this data", act(opening.close_data), name="close-data")]
         parts.append(file_button("Open another", "quiet", "open-data"))
     parts.append(html.Span(className="gap"))
+    parts += results.methods_menu(screen)
     if items := saving.menu_items(screen):
         parts.append(menu("Save", items, "save-fit"))
     if results.figures_of(screen):
@@ -43,8 +53,12 @@ def status(screen: Screen) -> list[Any]:
     parts: list[Any] = []
     if line := [*_views(screen), *_under_way(screen)]:
         parts.append(html.Div(line, className="row"))
-    if choices_of(screen.session).mode == "data" and upload_of(screen.session):
-        parts.append(answers.offer(screen.session, screen.once(loaded)))
+    if upload := upload_of(screen.session):
+        file = screen.once(loaded)
+        parts.append(answers.offer(screen.session, file))
+        if file and lanes_changed(screen.study, upload, file.data):
+            update = button("Update", act(opening.set_schedule), "Take the lanes as they are now", name="update-lanes")
+            parts.append(html.Div([LANES_CHANGED, update], className="offer", role="status"))
     if view_of(screen) == "windows":
         return parts
     if (result := so_far.result) is not None:
@@ -58,7 +72,7 @@ def status(screen: Screen) -> list[Any]:
 
 def _views(screen: Screen) -> list[Any]:
     choices, upload, found = choices_of(screen.session), upload_of(screen.session), screen.once(shown)
-    if not upload or choices.mode != "data":
+    if not upload:
         return []
     if not (file := screen.once(loaded)):
         return [progress(0, f"Reading {upload.name}")]
@@ -71,7 +85,12 @@ def _views(screen: Screen) -> list[Any]:
         return [columns, html.Span(told, className="quiet told", title=told)]
     flagged = len(found.flags.keys() - set(upload.reading.exclude))
     badge = html.Span(f"{flagged:,} flagged", className="badge") if flagged else None
-    views = {"means": "Means and fits", "participants": ["Participants", badge], "windows": "Windows"}
+    views = {
+        "means": "Means and fits",
+        "parameters": "Parameters",
+        "participants": ["Participants", badge],
+        "windows": "Windows",
+    }
     tabs = choice(views, view_of(screen), act(look_at, name="view"), "How to look at the data", "view")
     hand = preview.summary(upload, file.table, only="hand")
     return [
@@ -97,27 +116,34 @@ def _under_way(screen: Screen) -> list[Any]:
 
 def _previewing(screen: Screen) -> bool:
     choices = choices_of(screen.session)
-    file = screen.once(loaded) if choices.mode == "data" else None
+    file = screen.once(loaded)
     return bool(file and (file.problem or choices.previewing))
 
 
 def stage(screen: Screen) -> Any:
     upload = upload_of(screen.session)
-    if choices_of(screen.session).mode == "data" and not upload:
+    if not upload:
         return preview.invitation()
-    if upload and _previewing(screen) and (file := screen.once(loaded)):
+    if _previewing(screen) and (file := screen.once(loaded)):
         return html.Div(preview.preview(upload, file), className="reading")
     view, found = view_of(screen), screen.once(shown)
     if view == "participants" and found:
         return participants.grid(screen, found)
+    if view == "parameters":
+        return parameters.dots(screen)
     return windows.view(screen) if view == "windows" else results.main_plot(screen)
 
 
 def details(screen: Screen) -> Any:
-    return None if _previewing(screen) or view_of(screen) not in ("means", None) else results.details(screen) or None
+    if _previewing(screen) or (view := view_of(screen)) in ("participants", "windows"):
+        return None
+    return parameters.tables(screen) if view == "parameters" else results.details(screen) or None
 
 
 def overlaid(screen: Screen, figure: Figure) -> Figure:
     upload = upload_of(screen.session)
     file = screen.once(loaded) if upload and upload.overlaid else None
-    return with_data(figure, file.data) if file and isinstance(file.data, Data) else figure
+    if not (upload and file and isinstance(data := file.data, Data)):
+        return figure
+    stale = upload.fitted_to not in (None, remembered(data, "checksum", lambda: checksum_of(data)))
+    return with_data(figure, data, DATA_CHANGED if stale else "")

@@ -1,18 +1,18 @@
 """The Fit page's settings: how the file is read, what is fitted, and by what method."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import Any
 
 from dash import html
 
 from reachlab.components.pages.fit import answers, gestures, opening, windows
 from reachlab.components.pages.fit.adjusting import adjustment_fields
-from reachlab.components.pages.fit.candidates import offered
+from reachlab.components.pages.fit.candidates import listed, offered
 from reachlab.components.pages.fit.looking import shown, view_of
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import choices_of, focus_of, loaded, upload_of
 from reachlab.components.runtime.page import Screen
-from reachlab.components.widgets.controls import attributes, button, checkbox, choice, select, text_box
+from reachlab.components.widgets.controls import attributes, checkbox, choice, select, text_box
 from reachlab.components.widgets.frames import labelled, row
 from reachlab.components.widgets.population import field
 from reachlab.components.widgets.sliders import parameter_name
@@ -23,18 +23,19 @@ from reachlab.models.fitting.space import Space, can_be_free
 from reachlab.models.learners import LEARNERS
 from reachlab.models.parameters import Parameter
 
+_CURVES = "These settings change the curves that are drawn, and leave the verdict as it is"
+
 
 def reading_card(screen: Screen) -> Any:
     upload, file = upload_of(screen.session), screen.once(loaded)
-    if not upload or choices_of(screen.session).mode != "data":
+    if not upload:
         return None
     reading = upload.reading
 
     sources, signs = {False: "the file's", True: "the workbench's"}, {"keep": "as in the file", "flip": "flipped"}
     source = choice(sources, bool(upload.schedule), act(opening.set_schedule), "Whose schedule", "schedule")
-    lanes = button("Update", act(opening.set_schedule), "Take the workbench's lanes as they are now")
     changes = [
-        field("Schedule", source, lanes if upload.schedule else None),
+        field("Schedule", source),
         field("Sign", choice(signs, reading.sign or "keep", act(opening.set_reading, option="sign"), "Sign", "sign")),
         *adjustment_fields(upload, file),
     ]
@@ -53,29 +54,22 @@ def learners_card(screen: Screen) -> Any:
     choices, file = choices_of(screen.session), screen.once(loaded)
     if view_of(screen) == "windows" and (found := screen.once(shown)):
         return windows.card(screen, found)
-    if choices.mode == "data" and file and isinstance(file.data, Endpoints):
+    if file and isinstance(file.data, Endpoints):
         return [html.H2("Observer"), *_parameters(screen, "observer")]
 
-    known = offered(screen.study)
-
-    def picked(heading: Any, names: Iterable[str], name: str, key: str) -> list[Any]:
-        picker = select(
-            {each: known[each].title for each in names}, name, act(gestures.set_fit_choice, name=key), "Learner", key
-        )
-        return [row(heading, picker), *_parameters(screen, name)]
-
-    if choices.mode == "contrasts":
-        return picked(html.H2("Learner"), known, choices.contrasted, "contrasted")
-    focus = focus_of(screen)
-    own = picked(html.H3("Parameters of"), choices.models, focus, "focus") if focus else []
-    return [html.H2("Learners"), _boxes(screen, choices.models), *own]
+    parts = [html.H2("Learners"), _boxes(screen, choices.models)]
+    if focus := focus_of(screen):
+        titles = {name: offered(screen.study)[name].title for name in choices.models}
+        picker = select(titles, focus, act(gestures.set_fit_choice, name="focus"), "Learner", "focus")
+        parts += [row(html.H3("Parameters of"), picker), *_parameters(screen, focus)]
+    return parts
 
 
 def _boxes(screen: Screen, ticked: Collection[str]) -> Any:
     toggle = gestures.toggle_fitted
     boxes = [
         checkbox(each.title, name in ticked, act(toggle, name=name), f"{name}: {each.learner.summary}", f"fit-{name}")
-        for name, each in offered(screen.study).items()
+        for name, each in listed(screen.study, ticked).items()
     ]
     return html.Div(boxes, className="boxes")
 
@@ -83,27 +77,25 @@ def _boxes(screen: Screen, ticked: Collection[str]) -> Any:
 def method_card(screen: Screen) -> Any:
     choices, file = choices_of(screen.session), screen.once(loaded)
     data, method = file and file.data, choices.method
-    if (choices.mode == "data" and not isinstance(data, Data)) or view_of(screen) == "windows":
+    if not isinstance(data, Data) or view_of(screen) == "windows":
         return None
 
     def box(name: str, value: int, tip: str, unit: str = "") -> Any:
-        gesture = act(gestures.set_fit_method, part="method", name=name)
+        gesture = act(gestures.set_fit_method, name=name)
         return labelled("", text_box(value, gesture, tip, name=name), unit)
 
     seed = html.Span("Seed", className="title"), box("seed", method.seed, "The same seed gives the same fit")
     search = field("Starts", box("starts", method.starts, "How many places the search starts from"), *seed)
-    if choices.mode == "contrasts" or not isinstance(data, Data):
-        return [html.H2("Method"), search]
     scopes = {"all": "all jointly", "group": "each group"} if len(data.groups) > 1 else {"all": "the mean"}
     scopes["participant"] = "each participant"
     by = choice(
         scopes,
         method.by if method.by in scopes else "all",
-        act(gestures.set_fit_method, part="method", name="by"),
+        act(gestures.set_fit_method, name="by"),
         "What is fitted",
         "by",
     )
-    parts = [html.H2("Method"), field("Fit", by), search]
+    parts = [html.H2("Curves", title=_CURVES), field("Fit", by), search]
     if fewest_participants(data, method.by) > 1:
         folds = box(
             "folds",
@@ -127,8 +119,9 @@ def method_card(screen: Screen) -> Any:
 
 def _parameters(screen: Screen, model: str) -> list[Any]:
     space = gestures.space_for(screen.session, model, choices_of(screen.session).settings.get(model, {}))
-    usual = [_parameter(model, space, p) for p in space.declared if p.fitted]
-    others = [_parameter(model, space, p) for p in space.declared if not p.fitted]
+    main = gestures.space_for(screen.session, model, {}).bounds
+    usual = [_parameter(model, space, p) for p in space.declared if p.fitted or p.name in main]
+    others = [_parameter(model, space, p) for p in space.declared if not (p.fitted or p.name in main)]
     return [*usual, html.Details([html.Summary("More", className="quiet"), *others], key=model)]
 
 

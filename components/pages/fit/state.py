@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Field
 
@@ -50,18 +50,17 @@ class Upload(Frozen):
     """Under what its answers are remembered; it is set with the first of them."""
     overlaid: bool = False
     """Whether the workbench shows the data."""
+    fitted_to: str | None = None
+    """A checksum of the data to which the workbench's curves were fitted."""
     windows: tuple[Window, ...] | None = None
     """In the file's trial numbers. None stands for the usual ones."""
 
 
 class Choices(Frozen):
-    mode: Literal["data", "contrasts"] = "data"
     previewing: bool = False
     models: tuple[str, ...] = ("two_rate", "single_rate", "kalman")
     focus: str | None = None
     """The model whose parameters are shown; None is the best."""
-    contrasted: str = "gated"
-    """The learner that is fitted to the published contrasts."""
     settings: dict[str, dict[str, Any]] = {}  # noqa: RUF012
     method: Method = Method(bootstrap=200)
     resample_slow: bool = False
@@ -69,7 +68,7 @@ class Choices(Frozen):
     paused: bool = False
 
 
-_LOOKING = {"mode", "previewing", "focus", "paused"}
+_LOOKING = {"previewing", "focus", "paused"}
 """The choices that are no step to undo."""
 
 
@@ -79,11 +78,11 @@ def upload_of(session: Session) -> Upload | None:
 
 def choices_of(session: Session) -> Choices:
     """Without what they say of typed learners that the study no longer has."""
-    choices = Choices.model_validate(session.private.get("fit-choices", {}) | session.looking.get("fit", {}))
+    stored = session.private.get("fit-choices", {}) | session.looking.get("fit", {})
+    choices = Choices.model_validate({key: value for key, value in stored.items() if key in Choices.model_fields})
     known = offered(session.study)
     current = {
         "models": tuple(name for name in choices.models if name in known),
-        "contrasted": choices.contrasted if choices.contrasted in known else Choices().contrasted,
         "settings": {
             key: still_valid(known[key], own) if key in known else own for key, own in choices.settings.items()
         },
@@ -185,7 +184,10 @@ def work(screen: Screen) -> Work:
         if job not in found or not job.done or job.cancelled:
             running.append((name, job.progress if job else 0.0))
     results = [job.result for job in found if job.result is not None]
-    result = joined(results) if results and isinstance(results[0], Comparison) else next(iter(results), None)
+    result = next(iter(results), None)
+    if isinstance(result, Comparison):
+        known, there = offered(screen.study), {each.models[0].label for each in results}
+        result = replace(joined(results), awaited=tuple(known[name] for name, _ in running if name not in there))
     return Work(result, tuple(running), tuple(dict.fromkeys(job.error for job in found if job.error)))
 
 
@@ -201,30 +203,14 @@ def finished(session: Session) -> Any:
     so_far = work(Screen(session))
     if so_far.result is None:
         raise InputError(so_far.problems[0] if so_far.problems else "there is no fit yet")
+    if isinstance(so_far.result, Comparison) and so_far.result.awaited:
+        raise InputError(f"{so_far.result.awaited[0].title} has not been fitted yet; let it finish, or untick it")
     return so_far.result
 
 
 def _wanted(screen: Screen, choices: Choices) -> dict[str, tuple[Any, Callable[[jobs.Job], Any]]]:
     """By slot, what is asked for and how to do it. Each learner has its own, so that none waits for another."""
     method, known = choices.method, offered(screen.study)
-    contrasted = known[choices.contrasted]
-
-    def workers(job: jobs.Job) -> Workers:
-        return Workers(lambda share, _stage: job.report(share))
-
-    def contrasts(job: jobs.Job) -> Any:
-        prepare(contrasted.learner)
-        how = method.model_dump(include={"starts", "seed"})
-        return api.fit_contrasts(contrasted, choices.settings.get(choices.contrasted), workers=workers(job), **how)
-
-    if choices.mode == "contrasts":
-        return {
-            "contrasts": (
-                (contrasted, choices.settings.get(choices.contrasted), method.starts, method.seed),
-                contrasts,
-            )
-        }
-
     file = screen.once(loaded)
     data = file and file.data
     if isinstance(data, Endpoints):
@@ -241,7 +227,7 @@ def _wanted(screen: Screen, choices: Choices) -> dict[str, tuple[Any, Callable[[
 
         def do(job: jobs.Job) -> Any:
             prepare(model.learner)
-            show = replace(workers(job), preview=lambda first: setattr(job, "result", first))
+            show = Workers(lambda share, _stage: job.report(share), preview=lambda first: setattr(job, "result", first))
             return api.fit(data, model, settings, workers=show, **full.model_dump())
 
         return (data, model, settings, full), do

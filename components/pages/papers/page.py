@@ -8,6 +8,7 @@ from reachlab.components.figures import krakauer
 from reachlab.components.figures.catalog import FIGURES, SECTIONS, name_in, names_in_section
 from reachlab.components.figures.timeline import describe
 from reachlab.components.pages.papers import claim_tables
+from reachlab.components.pages.papers.contrast_fit import contrast_figures, contrast_section
 from reachlab.components.pages.papers.finding_table import finding_key, finding_table
 from reachlab.components.runtime.gestures import do, gesture, set_value
 from reachlab.components.runtime.page import Page, Screen
@@ -83,7 +84,12 @@ def _body(screen: Screen) -> html.Article:
     head = html.Header([html.H1(title), html.P(about, className="quiet")])
     parts = finding_table(screen) if section == "findings" else [_exhibit(screen, name_in(screen.study))]
     if section == "claims":
-        parts = [*claim_tables.krakauer_tables(screen), *parts, claim_tables.vetter_table(screen)]
+        parts = [
+            *claim_tables.krakauer_tables(screen),
+            *parts,
+            contrast_section(screen),
+            claim_tables.vetter_table(screen),
+        ]
     # Another key starts the new section at its top.
     return html.Article([head, *parts], key=section)
 
@@ -166,4 +172,5 @@ PAGE = Page(
         "papers-key": finding_key,
     },
     live=("papers-tabs", "papers-body"),
+    data_figures=contrast_figures,
 )

@@ -1,0 +1,58 @@
+"""The Fit page's view of one learner's parameters: a dot for each participant, typical values and differences."""
+
+from dataclasses import replace
+from typing import Any
+
+from dash import html
+
+from reachlab.components.export import fit_report
+from reachlab.components.figures.fit_people import people_figure
+from reachlab.components.pages.fit.results import MAX_ROWS, explained_table, in_focus
+from reachlab.components.pages.fit.state import work
+from reachlab.components.runtime.page import Screen
+from reachlab.components.widgets.frames import plot
+from reachlab.models.fitting.comparison import Comparison
+from reachlab.models.fitting.people import FEWEST_REACHES, People
+from reachlab.models.fitting.verdict import competes
+
+_MOST_IN_A_ROW = 4
+
+
+def dots(screen: Screen) -> Any:
+    result = screen.once(work).result
+    if not isinstance(result, Comparison):
+        return None
+    model, people = in_focus(screen, result), _people(screen)
+    if people and people.free:
+        figure = people_figure(result, people, typical=people.bias is not None)
+        rows = -(-len(figure.panels) // _MOST_IN_A_ROW)
+        return plot(screen, replace(figure, columns=-(-len(figure.panels) // rows), lettered=False), width=860)
+    if people:
+        why = f"{model.title} has no free parameters here."
+    elif competes(model):
+        why = f"No participant has the {FEWEST_REACHES} reaches that a fit of their own needs."
+    else:
+        why = f"{model.title} is fitted only to the mean. Its values are under Means and fits."
+    return html.P(why, className="quiet")
+
+
+def tables(screen: Screen) -> Any:
+    """They wait for the bias, which is measured after the verdict is shown."""
+    people = _people(screen)
+    if not people or people.bias is None:
+        return None
+    typical, differences = fit_report.typical_rows(people), fit_report.difference_rows(people)
+    typical[0][0] = f"{people.model.title}, {typical[0][0]}"
+    shown = [
+        explained_table(rows[:MAX_ROWS], name)
+        for rows, name in ((typical, "typical"), (differences, "parameter-differences"))
+        if len(rows) > 1
+    ]
+    return html.Div([*shown, html.P(fit_report.fixed_note(people), className="quiet")], className="people")
+
+
+def _people(screen: Screen) -> People | None:
+    result = screen.once(work).result
+    if not isinstance(result, Comparison):
+        return None
+    return next((each for each in result.people if each.model == in_focus(screen, result)), None)
