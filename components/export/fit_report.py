@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -66,7 +67,7 @@ def typical_rows(people: People) -> Rows:
 def difference_rows(people: People) -> Rows:
     """A column for each pair of groups."""
     cells = {
-        (d.parameter, d.groups): f"{_with_interval(d.difference, d.low, d.high, digits=2)}, p = {d.p:.2g}"
+        (d.parameter, d.groups): f"{_with_interval(d.difference, d.low, d.high)}, p = {d.p:.2g}"
         for d in people.differences()
     }
     names, pairs = dict.fromkeys(name for name, _ in cells), dict.fromkeys(pair for _, pair in cells)
@@ -81,9 +82,13 @@ def fixed_note(people: People) -> str:
     return f"Fixed: {', '.join(held)}." if held else ""
 
 
-def _with_interval(value: float, low: float | None, high: float | None, digits: int = 4) -> str:
-    text = short(value, digits)
-    return text if low is None else f"{text} ({short(low, digits)} to {short(high, digits)})"
+def _with_interval(value: float, low: float | None, high: float | None) -> str:
+    """Rounded to two digits of the interval's width, unless that spans orders of magnitude."""
+    if low is None or high is None:
+        return short(value)
+    plain = 1e-6 < high - low < 100
+    rounded = partial(fixed, digits=1 - int(np.floor(np.log10(high - low)))) if plain else short
+    return f"{rounded(value)} ({rounded(low)} to {rounded(high)})"
 
 
 def parameter_rows(fit: Fit) -> Rows:
@@ -142,8 +147,8 @@ def fit_text(result: Comparison | ContrastFit | ObserverFit) -> str:
     return paragraphs([*parts, methods and textwrap.fill(f"Methods. {methods}", 100)])
 
 
-def short(value: float | None, digits: int = 4) -> str:
-    return "–" if value is None else f"{value:.{digits}g}".replace("-", "−")
+def short(value: float | None) -> str:
+    return "–" if value is None else f"{value:.4g}".replace("-", "−")
 
 
 def fixed(value: float, digits: int) -> str:

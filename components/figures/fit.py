@@ -24,6 +24,7 @@ from reachlab.components.figures.identity import Compared, hue_of
 from reachlab.components.figures.outcomes import COMPARED
 from reachlab.components.figures.participants import Fitted
 from reachlab.components.figures.scales import round_step
+from reachlab.components.figures.signals import uncovered
 from reachlab.components.figures.timeline import lane_of, offset_of
 from reachlab.models.data.recordings import Data, mean_of
 from reachlab.models.data.summaries.group_means import Pool
@@ -63,6 +64,7 @@ def data_figure(data: Data, comparison: Comparison | None = None) -> Figure:
         # With many groups only the best model is drawn.
         labels = [comparison.best] if len(pools) > 3 else [model.label for model in comparison.models]
         curves = [s for label in labels for s in _fitted(comparison, pools, label, comparison.curves(label))]
+        curves = uncovered(curves) if len(pools) == 1 else curves
         by = comparison.method["by"]
         told = f"{hand.caption} Lines are fits to {_FITTED_TO[by]}{', averaged' if by == 'participant' else ''}."
         hand = replace(hand, series=(*hand.series, *curves), caption=told)

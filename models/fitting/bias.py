@@ -5,7 +5,7 @@ participants do not help. Here people are simulated at the fitted values and fit
 
 Their drift is a random walk, since its fitted retention is itself too low, and gives back little of the bias.
 The fit's planning noise runs high, and that of a refit with a random walk runs low, so its steps have their geometric
-mean. This removes only a part of the bias: about half, where that is largest.
+mean. This removes only a part of the bias: about half on `rebound`.
 """
 
 from dataclasses import replace

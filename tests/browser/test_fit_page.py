@@ -35,6 +35,13 @@ def test_from_upload_to_exported_figure(start, table, tmp_path):
     assert "mean of trials 1–32 was subtracted (6)" in tab.find("notes").text
     np.testing.assert_allclose(tab.plotted()["Data", "two_rate", "hand_angle"], result.curves("two_rate")[0], atol=1e-3)
 
+    tab.click(tab.button("Parameters")).find("typical")
+    np.testing.assert_allclose(
+        tab.plotted()[result.data.groups[0], "two_rate", "fast_rate"], result.people[0].values("fast_rate"), atol=1e-3
+    )
+    assert "Fixed: slow_per_effector off" in tab.find("#fit-details").text
+    tab.click(tab.button("Means and fits"))
+
     file_store._files.clear()  # as after a restart of the server
     jobs.SLOTS.held.clear()
     assert fitted(tab.reload()).find("verdict").text == result.verdict(titles=True)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,7 @@ from reachlab.models.analysis.cohorts import simulate_cohort
 from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.fitting.likelihood import log_likelihood
 from reachlab.models.fitting.search import evolved
+from reachlab.models.fitting.verdict import NONE_EXPLAINS
 from reachlab.models.study.batches import batch_of
 from reachlab.models.study.views.explore import Population
 from reachlab.models.trials.contrasts import PEOPLE, predicted
@@ -77,6 +80,15 @@ def test_noiseless_data_gives_back_its_parameters_the_right_way_round(seed):
     assert values(fit) == pytest.approx(list(truth.values()), abs=1e-4)
 
 
+def test_noisy_people_who_differ_each_get_back_their_own_parameters():
+    people = Population(participants=30, spread=0.6, noise=3)
+    cohort = simulate_cohort(REBOUND, Model(name="two_rate", parameters=TRUTH), people, 0, 0)
+    (found,) = reachlab.fit(Data((Recording("", REBOUND, tuple(map(str, range(30))), cohort.hand),))).people
+    for name in RATES:
+        assert np.corrcoef(found.values(name), cohort.parameters[name])[0, 1] > 0.7
+    assert np.median(found.found("execution_noise")) == pytest.approx(3, rel=0.1)
+
+
 def test_groups_jointly_settle_the_kalman_prior():
     truth = {"prior_upper_arm": 0.9, "prior_wrist": 2.5, "prior_correlation": -0.5, "overnight": 0.6, "drift": 0.02}
     data = simulated("kalman", reachlab.load("krakauer-2006-exp3").groups, truth=truth, noise=0, participants=1)
@@ -123,7 +135,15 @@ def test_the_measures_of_a_fit_with_nothing_free():
 
 @pytest.mark.parametrize(("model", "truth"), [("two_rate", TRUTH), ("single_rate", {})])
 def test_the_true_learner_wins(model, truth):
-    assert reachlab.fit(simulated(model, truth=truth), ["single_rate", "two_rate"]).best == model
+    assert reachlab.fit(simulated(model, truth=truth), ["single_rate", "two_rate"]).winner == model
+
+
+@pytest.mark.parametrize("kind", ["noise", "wrong way"])
+def test_no_learner_wins_on_noise_or_on_hands_that_go_the_wrong_way(kind):
+    (people,) = simulated().recordings
+    hand = np.random.default_rng(0).normal(0, 3, people.hand.shape) if kind == "noise" else -people.hand
+    result = reachlab.fit(Data((replace(people, hand=hand),)), ["single_rate", "two_rate"], folds=0)
+    assert (result.winner, result.verdict()) == (None, NONE_EXPLAINS)
 
 
 def test_held_out_participants_are_predicted_from_the_others():

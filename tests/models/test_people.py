@@ -156,17 +156,16 @@ def test_a_group_that_had_no_day_break_is_not_compared_on_it():
 
 
 @pytest.mark.slow
-def test_the_typical_rate_is_freed_of_the_bias_that_a_drift_gives():
-    random, steps = np.random.default_rng(0), schedule_of(lane := Group(name="a", sequence=(arm(10, 60),))).steps
-    hand, state = np.empty((600, len(steps))), np.zeros(600)
-    for t in range(len(steps)):
-        hand[:, t] = random.normal(-state, 3)
-        state = random.normal(0.99 * state + 0.05 * (10 + hand[:, t]), 1)
-    data = Data((Recording("", lane, tuple(map(str, range(600))), hand),))
-    (people,) = reachlab.fit(data, "single_rate", {"retention": 0.99}).people
-    plain, corrected = np.median(people.values("rate")) - 0.05, people.typical("rate").value - 0.05
-    assert plain > 0.005
-    assert abs(corrected) < plain / 2
+def test_the_correction_takes_typical_values_toward_the_truth():
+    random, steps, count = np.random.default_rng(0), schedule_of(REBOUND).steps, 600
+    hand, slow, fast = np.empty((count, len(steps))), np.zeros(count), np.zeros(count)
+    for t, step in enumerate(steps):
+        hand[:, t] = random.normal(-slow - fast, 3)
+        error = 0 if step["clamped"] else step["rotation"] + hand[:, t]
+        slow, fast = random.normal(0.992 * slow + 0.02 * error, 1), 0.59 * fast + 0.21 * error
+    (people,) = reachlab.fit(Data((Recording("", REBOUND, tuple(map(str, range(count))), hand),))).people
+    for name, truth in (("slow_rate", 0.02), ("fast_retention", 0.59)):
+        assert abs(people.typical(name).value - truth) < 0.7 * abs(np.median(people.values(name)) - truth)
 
 
 @pytest.mark.parametrize(
@@ -193,4 +192,5 @@ def test_the_methods_say_what_was_done_to_these_data():
 
 def test_a_spare_parameter_does_not_lose_a_learner_the_verdict():
     result = reachlab.fit(cohort("premo", participants=8), ["premo", "pea"], folds=0, starts=1)
+    assert result.people[0].found("estimated").max() == 4 + 4  # its six act as A − B·wp, B·η·wv, B·η·wp and B·sat
     assert result.winner != "pea"

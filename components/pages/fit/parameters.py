@@ -48,7 +48,7 @@ def tables(screen: Screen) -> Any:
         for rows, name in ((typical, "typical"), (differences, "parameter-differences"))
         if len(rows) > 1
     ]
-    return html.Div([*shown, html.P(fit_report.fixed_note(people), className="quiet")], className="people")
+    return html.Div([*shown, html.P(fit_report.fixed_note(people), className="quiet")], className="fitted-people")
 
 
 def _people(screen: Screen) -> People | None:

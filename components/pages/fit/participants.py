@@ -123,7 +123,7 @@ def _card(person: _Person, fit: str | None, flags: list[Flag], excluded: bool) -
 def _bar(screen: Screen, counts: dict[str, int], can_exclude: bool) -> Any:
     among = looking_of(screen.session).among
     names = {key: f"{key.capitalize()} {count:,}" for key, count in counts.items()}
-    each = act(gestures.set_fit_method, part="method", name="by", value="participant")
+    each = act(gestures.set_fit_method, name="by", value="participant")
     shared = choices_of(screen.session).method.by != "participant" and counts["all"] > 1
     return row(
         choice(names, among, act(look_at, name="among"), "Whom to show", "among"),

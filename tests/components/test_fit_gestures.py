@@ -1,0 +1,97 @@
+"""What the Fit page says, and hands to the workbench, as the data and the study change."""
+
+from dataclasses import replace
+
+import pytest
+
+import reachlab
+from reachlab import Model
+from reachlab.components.figures.fit import data_figure
+from reachlab.components.figures.sequence import sequence_figure
+from reachlab.components.pages.fit import adjusting, gestures, opening, regions, saving
+from reachlab.components.pages.fit.candidates import listed
+from reachlab.components.pages.fit.page import open_data
+from reachlab.components.pages.fit.staleness import DATA_CHANGED, LANES_CHANGED
+from reachlab.components.pages.fit.state import with_choices, work
+from reachlab.components.pages.papers import contrast_fit
+from reachlab.components.runtime import file_store
+from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.session import Session, new_key
+from reachlab.components.runtime.upgrading import upgraded
+from reachlab.models.study.edits.places import changed
+from reachlab.models.study.looks import is_hidden
+from support import until
+
+REBOUND = reachlab.load("rebound")
+TABLE = reachlab.cohort(REBOUND, model="two_rate", participants=3)
+
+
+@pytest.fixture
+def session():
+    file_store.keep(key := new_key(), TABLE.to_csv(index=False).encode())
+    opened = open_data(Session.of(REBOUND), key, "x.csv")
+    return fitted(with_choices(opened, models=("single_rate",), method={"bootstrap": 0}))
+
+
+def fitted(session):
+    until(lambda: (so_far := work(Screen(session))).result and not so_far.running)
+    return session
+
+
+def test_the_page_says_when_the_lanes_that_it_was_given_have_changed(session):
+    def warned(session):
+        return LANES_CHANGED in str(regions.status(Screen(fitted(session))))
+
+    given = opening.set_schedule(session)
+    edited = given.put(["groups", 0, "sequence", 1, "rotation"], 20)
+    assert [warned(each) for each in (given, edited, opening.set_schedule(edited))] == [False, True, False]
+
+
+def test_the_workbench_says_when_its_curves_were_fitted_to_other_data(session):
+    def warned(session):
+        figure = regions.overlaid(Screen(fitted(session)), sequence_figure(session.study))
+        return figure.panels[0].note == DATA_CHANGED
+
+    used = gestures.use_in_workbench(session)
+    rebased = fitted(adjusting.adjust(used, "baseline", "1:32"))
+    again = gestures.use_in_workbench(rebased)
+    assert [warned(each) for each in (used, rebased, again)] == [False, True, False]
+
+
+def test_no_verdict_file_or_study_comes_from_only_some_of_the_learners(session):
+    stopped = with_choices(session, models=("single_rate", "two_rate"), paused=True)
+    assert work(Screen(stopped)).result.verdict() == "No verdict yet: it waits for two_rate."
+    with pytest.raises(reachlab.InputError, match="not ready"):
+        saving.save_result(stopped, "fit-csv")
+    with pytest.raises(reachlab.InputError, match="Two rates has not been fitted yet"):
+        gestures.use_in_workbench(stopped)
+
+
+def test_a_typed_learner_that_was_not_fitted_stays_in_the_study(session):
+    mine = Model(name="equations", label="Mine", equations="prediction = x\nx <- x + B*error", parameters={"B": 0.3})
+    study = gestures.use_in_workbench(session.with_study(changed(REBOUND, models=(mine,)))).study
+    assert (study.models[0].name, study.models[1:]) == ("single_rate", (mine,))
+    assert [is_hidden(study.view, model.label) for model in study.models] == [False, True]
+
+
+def test_colour_or_dash_tells_learners_apart_but_never_both():
+    def looks(data):
+        hand = data_figure(data, reachlab.fit(data, ["single_rate", "two_rate"], by="group", folds=0)).panels[0]
+        lines = [each.style for each in hand.series if each.meta.get("model") in ("single_rate", "two_rate")]
+        return len({style.hue for style in lines}), len({style.variant for style in lines})
+
+    data = reachlab.read_data(TABLE)
+    (all_three,) = data.recordings
+    apart = [replace(all_three.only(n), group=g, lane=changed(all_three.lane, name=g)) for n, g in enumerate("abc")]
+    assert (looks(data), looks(replace(data, recordings=tuple(apart)))) == ((2, 1), (3, 2))
+
+
+def test_the_contrasts_and_their_learner_are_under_papers():
+    assert "gated" in listed(REBOUND, ["gated"]).keys() - listed(REBOUND, []).keys()
+    old = Session.of(REBOUND).with_view(page="fit")
+    session = upgraded(old.with_private("fit-choices", {"mode": "contrasts", "effort": {"repeats": 3}}))
+    assert (session.study.view.page, session.study.view.papers.section) == ("papers", "claims")
+
+    session = contrast_fit.fit_contrasts(session.with_study(changed(session.study, models=(Model(name="delta"),))))
+    until(lambda: "Delta rule misses by" in str(contrast_fit.contrast_section(Screen(session))))
+    assert contrast_fit.use_contrast_fit(session).study.models == (reachlab.fit_contrasts("delta").model,)
