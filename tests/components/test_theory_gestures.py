@@ -107,6 +107,7 @@ def test_what_has_no_effect_is_said_and_the_remedy_ends_it(model, items, subject
         (typed("prediction = x*aim\nx <- x + B*error"), (arm(), arm(aim=False))),
         (typed("prediction = x + (target > 45)\nx <- x + B*error"), (arm(targets=(0, 90)),)),
         ("two_rate", (arm(0), Rest(), arm())),
+        ("two_rate", (arm(0), arm(aim=False))),
     ],
 )
 def test_nothing_is_said_of_what_has_an_effect_or_comes_before_any_learning(model, items):

@@ -127,3 +127,16 @@ def test_a_state_that_another_would_hide_is_drawn_wider_than_it():
     apart = pens(panels_of(study_of("a", models=RIVALS))["gain"])
     assert alike["wrist"].weight > 2 * alike["upper arm"].weight
     assert apart["slow"].weight == apart["fast"].weight
+
+
+def test_one_learner_is_solid_once_the_ghost_of_the_first_has_gone():
+    study = with_model(with_pin_toggled(study_of("a", "b", models=RIVALS[:2])), "kalman", replacing=0)
+    drawn = pens(panels_of(with_pin_toggled(study))["error"])
+    assert sorted(bool(pen.dashes) for pen in drawn.values()) == [False, False, True, True]
+
+
+def test_a_band_that_takes_over_slowly_has_room_for_its_name():
+    ramp = Group(name="Ramp", sequence=[arm(0, 200), arm(30, 10), arm(0, 100, rotation_to=45), arm(0, 40)])
+    panel = panels_of(Study(groups=[ramp]))["posterior"]
+    found = [room for room in rooms(panel.series, panel.x.span) if room.label == "+30°"]
+    assert any(room.right - room.left > 0.1 and room.top - room.bottom > 0.5 for room in found)
