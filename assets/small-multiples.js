@@ -1,5 +1,6 @@
 // Copies each group's curves from the workbench's plot into its own small plot, over the other groups' in grey.
 (() => {
+  const LAG_MS = 90; // they follow the plot by this much, so that a slider's move is painted without them
   const others = document.createElement("canvas");
   let box = null, size = null, drawn = null, asked = false;
 
@@ -66,7 +67,7 @@
 
   for (const name of ["reachlab:painting", "reachlab:idle"]) {
     document.addEventListener(name, () => {
-      if (!asked) queueMicrotask(draw);
+      if (!asked) setTimeout(draw, LAG_MS);
       asked = true;
     });
   }

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from reachlab.components.figures.description import Figure, Style
-from reachlab.components.figures.palette import HUES, LIGHT, PARTS, Theme, fill_of, mix, pen_of, turn_of
+from reachlab.components.figures.palette import HUES, LIGHT, PARTS, Theme, fill_of, mix, pen_of
 
 # A shape, and whether it is filled.
 _MARKERS = tuple(zip("oos^sD^vDxv+*<>Pp*<>Pp", "1011010101011111100000", strict=True))
@@ -32,6 +32,8 @@ class Inks:
     """Those that lines may take: none that the figure's points in ink have, which mean something else."""
     pale: frozenset[Style]
     """The looks of data beneath a fit. In grey they stay pale and solid, since dashes would pass for noise."""
+    rotations: frozenset[float]
+    """Those of the stacked contexts. In grey they are spread evenly from white to dark."""
     on_heatmap: bool
 
     @classmethod
@@ -47,9 +49,9 @@ class Inks:
         markers = tuple(marker for marker in _MARKERS if marker[0] not in taken)
         pale = frozenset(each.style for each in series if each.meta.get("model") == "data" and each.style.variant == 4)
         on_heatmap = any(panel.heatmap for panel in figure.panels)
-        return cls(
-            theme, font_pt * 0.13, greyscale, tuple(sorted(hues)), tuple(bars), tuple(parts), markers, pale, on_heatmap
-        )
+        rotations = frozenset(s.style.rotation for s in series if s.kind == "share" and s.style.rotation is not None)
+        looks = tuple(sorted(hues)), tuple(bars), tuple(parts), markers, pale, rotations
+        return cls(theme, font_pt * 0.13, greyscale, *looks, on_heatmap)
 
     @property
     def hairline(self) -> float:
@@ -60,6 +62,8 @@ class Inks:
             return pen_of(style).colour
         if style.level is not None:
             return mix("#c4c4c4", "#000000", style.level)
+        if style.emphasis == "beneath":
+            return "#b4b4b4"
         if style.emphasis == "guide":
             return "#777777"
         if style.emphasis == "ghost" or style in self.pale:  # paler than any other; markers say whose they are
@@ -98,7 +102,8 @@ class Inks:
         if style.rotation is None:
             fill, hatch = _PLAIN_BANDS[(style.part or 0) % len(_PLAIN_BANDS)]
             return look | {"facecolor": fill, "hatch": hatch or None, "hatchcolor": "#bbbbbb"}
-        return look | {"facecolor": mix("#ffffff", "#7a7a7a", (turn_of(style.rotation) + 1) / 2)}
+        darkness = sum(each < style.rotation for each in self.rotations) / max(len(self.rotations) - 1, 1)
+        return look | {"facecolor": mix("#ffffff", "#808080", min(darkness, 1))}
 
     def _rank(self, style: Style) -> int:
         if (part := _part_of(style)) in self.parts:

@@ -11,10 +11,13 @@ from sheets import faults
 
 import reachlab
 from reachlab import Day, Group, Repeat, Rest, Study
+from reachlab.components.export.print_styles import Inks
 from reachlab.components.export.strip import key_of
+from reachlab.components.figures.description import Style
 from reachlab.components.figures.item_words import wordings
 from reachlab.components.figures.lane_pictures import MAX_TILES, breaks_of, directions_of, pictures_of
 from reachlab.components.figures.lane_shapes import MAX_LEVELS, MAX_STRETCHES
+from reachlab.components.figures.sequence import sequence_figure
 from reachlab.components.figures.short_names import short_names
 from reachlab.components.figures.timeline import describe, lane_of, whole_span
 from reachlab.models.presets.preset import arm, wrist
@@ -190,6 +193,13 @@ def test_the_export_names_its_breaks_and_draws_each_of_many_groups_apart():
 
     few, many = texts(8), texts(9)
     assert ("rest" in few, "day break" in few, few.count("g2"), many.count("g2")) == (True, False, 1, 2)
+
+
+def test_neighbouring_contexts_differ_plainly_in_grey():
+    study = Study(groups=[Group(name="A", sequence=[arm(0), arm(30), arm(45)])])
+    inks = Inks.of(sequence_figure(study), 7, greyscale=True)
+    greys = [int(inks.band(Style(rotation=angle))["facecolor"][1:3], 16) for angle in (0, 30, 45)]
+    assert max(np.diff(greys)) < -40
 
 
 def test_a_participants_code_is_not_cut_in_two():

@@ -40,7 +40,7 @@ def small_multiples(screen: Screen) -> list[Any] | None:
     style = {"--columns": columns, "--low": low, "--high": high, "--least": least, "--most": most, "--sign": sign}
     return [
         html.H3(PANELS[panel].capitalize()),
-        html.P(f"Each group over its {'−' if sign < 0 else ''}rotation, on the plot's axes", className="whose"),
+        html.P(f"Same axes. Shaded: {'−' if sign < 0 else ''}rotation. Grey: the other groups.", className="whose"),
         html.Div(cells, className="multiples", style=style, **on(signal=COMPARED[panel])),
     ]
 
