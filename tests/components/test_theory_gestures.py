@@ -198,7 +198,8 @@ def diagrams(study, step):
 
 def heights(svg):
     """Of the curve above the axis."""
-    return np.array([80 - float(point.split(",")[1]) for point in re.search('points="(.*?)"', svg)[1].split()])
+    foot = float(re.search(r'class="axis" d="[^V]*V([\d.]+)', svg)[1])
+    return np.array([foot - float(point.split(",")[1]) for point in re.search('points="(.*?)"', svg)[1].split()])
 
 
 def test_adaptation_against_direction_is_the_learners_own_gaussian():

@@ -130,7 +130,7 @@ def test_a_state_that_another_would_hide_is_drawn_wider_than_it():
 
 
 def test_one_learner_is_solid_once_the_ghost_of_the_first_has_gone():
-    study = with_model(with_pin_toggled(study_of("a", "b", models=RIVALS[:2])), "kalman", replacing=0)
+    study = with_model(with_pin_toggled(study_of("ab", models=RIVALS[:2])), "kalman", replacing=0)
     drawn = pens(panels_of(with_pin_toggled(study))["error"])
     assert sorted(bool(pen.dashes) for pen in drawn.values()) == [False, False, True, True]
 
