@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reachlab.components.export.grid import shown
-from reachlab.components.figures.description import Axis, Figure, Panel
+from reachlab.components.figures.description import Axis, Figure, Panel, Series
 from reachlab.models.fields import Array
 
 _LAST = ("x", "x_name", "y", "y_name", "low", "high", "value", "difference", "p", "p_holm", "x_axis", "y_axis")
@@ -33,12 +33,20 @@ def _parts(panel: Panel) -> Iterator[dict[str, Any]]:
     for series in panel.series:
         keep = ~np.isnan(series.y) & (series.x >= low) & (series.x <= high)
         if series.is_data and keep.any():
-            columns = {"low": series.low, "high": series.high, **series.details}
+            columns: dict[str, Any] = {"low": series.low, "high": series.high, **series.details}
+            columns["segment"] = _segments(series)
             more = {name: np.asarray(values)[keep] for name, values in columns.items() if values is not None}
             width = {"bin_width": series.width} if series.kind == "histogram" else {}
             yield dict(series.meta) | part(series.label, series.x[keep], series.y[keep]) | more | width
     for bracket in panel.brackets:
         yield {"panel": [panel.key], "series": "", **bracket.numbers}
+
+
+def _segments(series: Series) -> Array | None:
+    """For a line that breaks, as between blocks, the number of the unbroken stretch that each point is in."""
+    drawn = ~np.isnan(series.y)
+    segments = np.cumsum(np.diff(drawn, prepend=False) & drawn)
+    return segments if series.kind == "line" and segments[-1] > 1 else None
 
 
 def _along(letter: str, axis: Axis, positions: Array) -> dict[str, Any]:

@@ -121,6 +121,8 @@ def assert_redrawn(figure):
             if series.kind == "histogram":
                 assert sum(row["y"] for row in own) == pytest.approx(100)
             if own and series.kind == "line":
+                breaks = np.diff(np.nan_to_num([row.get("segment", 1) for row in own])) != 0
+                np.testing.assert_array_equal(breaks, np.diff(drawn) > 1)
                 lines[series.label, *series.meta.items()] += 1
         assert rows == []
         assert max(lines.values(), default=1) == 1, f"{panel.key}: two lines have the same names"
