@@ -69,7 +69,7 @@ def choices(session: Session, figure: Figure | None, preview: Preview | None) ->
     study = as_ticked(session)
     titles = {key: title for key, (title, _) in offered_figures(session).items()}
     which = select(titles, chosen_figure(session), do(choose_export_figure), "Figure", "export-figure")
-    sections = [
+    sections: list[Any] = [
         _section("Figure", which) if len(titles) > 1 else None,
         _size(study.view.export, preview),
         _style(study.view.export, figure),

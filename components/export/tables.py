@@ -45,7 +45,7 @@ def _parts(panel: Panel) -> Iterator[dict[str, Any]]:
 def _segments(series: Series) -> Array | None:
     """For a line that breaks, as between blocks, the number of the unbroken stretch that each point is in."""
     drawn = ~np.isnan(series.y)
-    segments = np.cumsum(np.diff(drawn, prepend=False) & drawn)
+    segments = np.cumsum(np.diff(drawn, prepend=False) & drawn, dtype=float)
     return segments if series.kind == "line" and segments[-1] > 1 else None
 
 
