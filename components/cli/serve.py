@@ -47,7 +47,12 @@ def command(study: str | None, port: int | None, no_browser: bool) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the workers of a fit end with the server
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     warnings.simplefilter("ignore", RunawayWarning)  # the page says so itself
-    waitress.serve(started_early(app), sockets=[listener], threads=8)
+    try:
+        waitress.serve(started_early(app), sockets=[listener], threads=8)
+    finally:
+        from reachlab.components.runtime import jobs
+
+        jobs.stop_all()
 
 
 def _listen(ports: list[int]) -> socket.socket:

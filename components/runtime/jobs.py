@@ -154,6 +154,17 @@ def cancel(tab: str, slot: str) -> None:
         SLOTS.held.pop((tab, slot), Job()).cancel()
 
 
+def stop_all(patience: float = 5.0) -> None:
+    """Cancel every tab's jobs, and wait for them to end. One that has other processes must stop those before exit."""
+    with SLOTS.lock:
+        running = [job for job in SLOTS.held.values() if not job.done]
+    for job in running:
+        job.cancel()
+    deadline = time.monotonic() + patience
+    for job in running:
+        job.finished.wait(max(deadline - time.monotonic(), 0))
+
+
 def _serve() -> None:
     while True:
         *_, job, task, future = _waiting.get()

@@ -4,7 +4,6 @@ import json
 import signal
 import threading
 import time
-import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -25,7 +24,7 @@ _WORTH_PROCESSES = 4.0
 """Other processes are started only if more than this many seconds of work are left. They are the processor's seconds:
 where work is slow because the machine is busy, more processes would only slow it further."""
 _pool = threading.Lock()
-"""joblib has one pool of processes, and a cancel ends it, so one visitor uses it at a time."""
+"""joblib has one pool of processes, so one visitor uses it at a time."""
 
 
 def quiet(_share: float) -> None:
@@ -97,13 +96,15 @@ def _on_all_cores(tasks: Mapping[int, Task]) -> Iterator[tuple[int, Array]]:
 
     # Ctrl+C reaches every process of a terminal, and each would print a traceback. This one stops the others.
     deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-    parallel = Parallel(-1, return_as="generator_unordered", max_nbytes=None, idle_worker_timeout=10, **deaf)
-    results = parallel(delayed(_numbered)(*each) for each in tasks.items())
+    how = {"return_as": "generator_unordered", "batch_size": 1, "max_nbytes": None, "idle_worker_timeout": 10}
+    stopped = threading.Event()
+    results = Parallel(-1, **how, **deaf)(delayed(_numbered)(*each) for each in tasks.items() if not stopped.is_set())
     try:
         yield from iter(partial(next, results, None), None)
     finally:
-        with warnings.catch_warnings(action="ignore"):  # joblib remarks on the tasks that a cancel leaves undone
-            results.close()
+        # The few tasks under way are left to end: joblib prints a traceback if it is closed as it hands out the next.
+        stopped.set()
+        list(results)
 
 
 def _on_dask(tasks: Mapping[int, Task], pulse: Pulse, scheduler: str) -> Iterator[tuple[int, Array]]:
