@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from reachlab.components.figures.description import LOG_NOTE, Axis, Figure, Heatmap, Mark, Panel, Series, Style
+from reachlab.components.figures.description import LOG_NOTE, Axis, Figure, Heatmap, Mark, Panel, Series, Style, Ticks
+from reachlab.components.figures.scales import round_step
 from reachlab.models.analysis.plan import Plan, recovered
 from reachlab.models.analysis.power import ALPHA, WANTED
 from reachlab.models.analysis.questions import InWindow
@@ -32,7 +33,7 @@ def power_figure(plan: Plan) -> Figure:
     else:
         success = "a fit names the true learner as the clear winner"
     caption = f"Power is the share of simulated studies in which {success}. Bands are 95% intervals."
-    panel = Panel("power", x, Axis("power (%)", (-3, 103)), series, "Power", tuple(marks), caption=caption)
+    panel = Panel("power", x, Axis("power (%)", (-3, 103)), series, marks=tuple(marks), caption=caption)
     return Figure("Power", (panel,), plan.study, caption=_caption(plan))
 
 
@@ -56,7 +57,8 @@ def recovery_figure(plan: Plan, label: str) -> Figure:
         dots = Series("", true, fitted, _style(plan, label), "points", meta=meta)
         series = (dots, Series("", ends, ends, Style(emphasis="guide")))
         title = name.replace("_", " ") + ("" if r is None else f", r = {r:.2f}".replace("-", "−"))
-        across = Axis("" if index + columns < count else "true")  # the title of a panel below needs the room
+        label_below = "" if index + columns < count else "true"  # the title of a panel below needs the room
+        across = Axis(label_below, ticks=_few_ticks(*ends))
         panels.append(Panel(name, across, Axis("" if index % columns else "fitted"), series, title))
     learner = plan.titles[label]
     opening = (
@@ -64,6 +66,16 @@ def recovery_figure(plan: Plan, label: str) -> Figure:
         f"the line if it were exact. At most {_MOST_DOTS} are drawn, and r is of all."
     )
     return Figure(f"Recovery of {learner}", tuple(panels), plan.study, columns, caption=_caption(plan, opening))
+
+
+def _few_ticks(low: float, high: float) -> Ticks | None:
+    """Two or three round values, since the panels are narrow and the values have many digits."""
+    if high <= low:
+        return None
+    step = round_step(high - low, 3)
+    return tuple(
+        (at, f"{at:.6g}".replace("-", "−")) for at in (step * np.arange(np.ceil(low / step), high / step)).tolist()
+    )
 
 
 def _style(plan: Plan, label: str) -> Style:

@@ -11,7 +11,6 @@ from reachlab.models.analysis.participants import Participants
 from reachlab.models.analysis.power import WANTED, Curve, first_size
 from reachlab.models.analysis.questions import Contrast, InWindow
 from reachlab.models.fields import Array
-from reachlab.models.numerals import counted
 from reachlab.models.study.study import Study
 
 
@@ -86,6 +85,8 @@ class Plan:
             return f"No number of participants tells {first} from {second}: they are one model on this schedule."
         if self.contrast:
             first, second = (group.name for group in self.contrast.groups)
+            if self.difference == 0:
+                return f"{first} and {second} do not differ in {self.contrast}, so there is nothing to find."
             aim = f"to find that {first} and {second} differ in {self.contrast}"
         else:
             *others, last = self.titles.values()
@@ -101,6 +102,8 @@ class Plan:
     @property
     def detail(self) -> str:
         """How sure the answer is, the power at the planned size, and the size of the difference."""
+        if self.difference == 0:
+            return "Give one of them a value of its own. Until then, the curve shows only false alarms."
         fewest, most = self.needed_interval
         parts = []
         if self.needed and fewest != most:
@@ -108,10 +111,8 @@ class Plan:
             parts.append(f"The simulation's own error allows {span}.")
         planned = self.power[:, self.sizes.index(self.participants)]
         weakest = f" if {self.titles[self.labels[planned.argmin()]]} is true" if np.ptp(planned) else ""
-        parts.append(f"With {counted(self.participants, 'participant')} the power is {planned.min():.0%}{weakest}.")
-        if self.difference == 0:
-            parts.append("The two groups have the same value, so give one of them its own.")
-        elif self.difference is not None:
+        parts.append(f"With {self.participants:,} a group the power is {planned.min():.0%}{weakest}.")
+        if self.difference is not None:
             size = f"{self.difference:z.2f}°" if isinstance(self.contrast, InWindow) else f"{self.difference:.3g}"
             parts.append(f"The true difference is {size.replace('-', '−')}.")
         return " ".join(parts)

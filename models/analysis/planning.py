@@ -127,8 +127,9 @@ class _Planner:
     def window(self, contrast: InWindow) -> Iterator[Plan]:
         (truth,), reach = self.study.models, self.setting.reach(contrast)
         studies, difference = self._in_window(contrast, truth, _WINDOW_POOL)
-        plan = self._plan([studies], reach, [])
-        yield (plan := replace(plan, contrast=contrast, detected=plan.power, difference=difference))
+        first, second = ((group.sequence, model_in(group, truth)) for group in contrast.groups)
+        plan = _contrasted(self._plan([studies], reach, []), contrast, 0.0 if first == second else difference)
+        yield plan
         if self.fitted.groups:
             (pool,) = _pools([truth], self.fitted)
             pool.grow(min(_pool_size(self.fitted, _FIRST_POOL), _ENOUGH_FOR_RECOVERY), self.workers)
@@ -138,10 +139,9 @@ class _Planner:
         if self.fitted != self.setting:
             raise InputError(f"each group needs {FEWEST_REACHES} steps for its participants' parameters to be fitted")
         pools, reach = _pools(self.study.models, self.setting), self.setting.reach(contrast)
+        first, second = (batch_of(model_in(group, pools[0].truth), {})[contrast.name] for group in contrast.groups)
         for found in _rounds(pools, contrast.studies, self.setting, reach, self.workers):
-            first, second = (batch_of(model_in(group, pools[0].truth), {})[contrast.name] for group in contrast.groups)
-            plan = self._plan(found, reach, pools)
-            yield replace(plan, contrast=contrast, detected=plan.power, difference=float(first - second))
+            yield _contrasted(self._plan(found, reach, pools), contrast, float(first - second))
 
     def _in_window(self, contrast: InWindow, truth: Model, people_a_repeat: int) -> tuple[Studies, float]:
         """The studies, and the true difference. They need no fits, so there can be many more of them."""
@@ -165,6 +165,12 @@ class _Planner:
         return Plan(
             self.study, setting.people, self.participants, setting.repeats, reach, needed, curves, recovery, notes=notes
         )
+
+
+def _contrasted(plan: Plan, contrast: Contrast, difference: float) -> Plan:
+    """The plan as one of a difference between groups. Where there is none, finding one is no success."""
+    needed = plan.needed if difference else None
+    return replace(plan, contrast=contrast, difference=difference, needed=needed, detected=plan.power)
 
 
 def _pools(models: Sequence[Model], setting: Setting) -> list[Pool]:

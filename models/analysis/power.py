@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
 from reachlab.models.fields import Array
 from reachlab.models.progress import Report, unreported
@@ -56,14 +57,17 @@ class Studies:
         return float(np.mean(self.outcomes(size) == self.success))
 
     def curve(self, sizes: Sequence[int]) -> Curve:
-        """The interval is Wilson's, for as many studies as the pool holds without using anyone twice.
+        """The interval is on the probit scale, where the luck of the pool moves a normal test by √(size / pool).
 
-        That bounds the variance of a mean over subsets (Hoeffding 1948), so the interval errs on the wide side.
+        Twice that variance is the most that any test can have near 80% (Hoeffding 1948), so that is taken. The luck
+        of the draws is added to it.
         """
         power = np.array([self.power(size) for size in sizes])
-        slack = _Z**2 * (np.array(sizes) / self.pool + 1 / self.count)
-        middle, half = power + slack / 2, np.sqrt(slack * power * (1 - power) + slack**2 / 4)
-        low, high = (middle - half) / (1 + slack), (middle + half) / (1 + slack)
+        inside = np.clip(power, 0.5 / self.count, 1 - 0.5 / self.count)
+        probit = ndtri(inside)
+        of_draws = inside * (1 - inside) / self.count * 2 * np.pi * np.exp(probit**2)
+        half = _Z * np.sqrt(2 * np.array(sizes) / self.pool + of_draws)
+        low, high = np.minimum(ndtr(probit - half), power), np.maximum(ndtr(probit + half), power)
         # While the power does not fall, what is certain of a smaller study holds for a larger one.
         for index in np.flatnonzero(np.diff(power) >= 0):
             low[index + 1] = max(low[index], low[index + 1])

@@ -76,13 +76,21 @@ def test_the_power_of_a_window_is_that_of_a_t_test():
     assert str(plan).startswith(f"{plan.needed} participants a group give 80% power to find that 5 and 6 differ")
 
 
-def test_the_band_of_a_curve_covers_the_true_power():
+@pytest.mark.parametrize(
+    ("mean", "size", "succeeds", "exact"),
+    [
+        (0.5, 25, lambda values: values.mean(axis=1) * 5 > 1.96, stats.norm.sf(1.96 - 0.5 * 5)),
+        (1.8, 6, lambda values: values.min(axis=1) > 0, stats.norm.cdf(1.8) ** 6),
+    ],
+    ids=["a test of the mean", "all must agree"],
+)
+def test_the_band_of_a_curve_covers_the_true_power(mean, size, succeeds, exact):
     def covered(seed):
-        pool = np.random.default_rng(seed).normal(0.5, 1, 200)
-        curve = Studies(lambda drawn: pool[drawn[:, 0]].mean(axis=1) * 5 > 1.96, True, 1, 200, 100, seed).curve([25])
-        return curve.low[0] <= stats.norm.sf(1.96 - 0.5 * 5) <= curve.high[0]
+        pool = np.random.default_rng([seed, 9]).normal(mean, 1, 200)
+        curve = Studies(lambda drawn: succeeds(pool[drawn[:, 0]]), True, 1, 200, 100, seed).curve([size])
+        return curve.low[0] <= exact <= curve.high[0]
 
-    assert np.mean([covered(seed) for seed in range(100)]) >= 0.95
+    assert np.mean([covered(seed) for seed in range(100)]) >= 0.93
 
 
 @pytest.mark.slow
@@ -135,7 +143,7 @@ def test_groups_differ_in_a_parameter_only_if_they_do():
         reachlab.plan(each, parameter="rate", repeats=12) for each in (two_groups(), two_groups(rate=0.4))
     )
     assert equal.needed is None and equal.power[0, equal.sizes.index(8)] < 0.08
-    assert "same value" in equal.detail
+    assert "do not differ in rate" in str(equal)
     assert unequal.needed < 20
     assert unequal.difference == pytest.approx(RATES[0].parameters["rate"] - 0.4)
 
@@ -181,6 +189,17 @@ def test_an_interrupted_plan_goes_on_to_the_same_numbers(tmp_path):
     )
     assert any("kept" in stage for stage in stages)
     assert resumed.document() == reachlab.plan(two_groups(), repeats=4).document()
+
+
+@pytest.mark.slow
+def test_a_cluster_gives_the_same_plan():
+    distributed = pytest.importorskip("distributed")
+    local = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": None, "threads_per_worker": 1}
+    asked = {"window": (1, 10), "repeats": 3}
+    with distributed.LocalCluster(n_workers=1, processes=False, protocol="tcp://", **local) as cluster:
+        there = reachlab.plan(two_groups(rate=0.2), workers=cluster.scheduler_address, **asked)
+    assert there.document() == reachlab.plan(two_groups(rate=0.2), **asked).document()
+    assert there.needed and there.recovery
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,12 @@
 """What the user can do to a plan."""
 
+from contextlib import suppress
 from typing import Any
 
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.session import Session
 from reachlab.models.errors import InputError
-from reachlab.models.explore.selection import planned_models
 from reachlab.models.outputs import json_text
 from reachlab.models.study.edits.group_values import with_own_value
 from reachlab.models.study.edits.learners import model_labelled
@@ -22,10 +22,16 @@ def set_plan(session: Session, name: str, value: Any) -> Session:
 
 @gesture
 def toggle_planned(session: Session, name: str, value: bool) -> Session:
-    others = [model.label for model in planned_models(session.study) if model.label != name]
-    if not (labels := [*others, name] if value else others):
-        raise InputError("keep at least one learner")
-    return set_plan(session, "learners", labels)
+    """A lone learner is given a rival, which then stands ticked too."""
+    from reachlab.models.explore.plans import true_models
+
+    others = []
+    with suppress(InputError):  # none of the study's learners competes
+        others = [model.label for model in true_models(session.study) if model.label != name]
+    changed = set_plan(session, "learners", [*others, name] if value else others)
+    if not value and name in [model.label for model in true_models(changed.study)]:
+        raise InputError("it takes two learners to tell apart; tick another first")
+    return changed
 
 
 @gesture

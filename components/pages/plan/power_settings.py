@@ -18,7 +18,7 @@ from reachlab.models.analysis.questions import InParameter
 from reachlab.models.errors import InputError
 from reachlab.models.explore import plans
 from reachlab.models.explore.cohorts import groups_to
-from reachlab.models.explore.selection import offered_models, planned_models
+from reachlab.models.explore.selection import offered_models
 from reachlab.models.fitting.verdict import competes
 from reachlab.models.study.edits.learners import in_effect
 from reachlab.models.study.group_values import model_in
@@ -56,7 +56,9 @@ def side(screen: Screen) -> list[Any]:
 
 
 def _learner_boxes(study: Study) -> Any:
-    ticked = [model.label for model in planned_models(study)]
+    ticked = []
+    with suppress(InputError):
+        ticked = [model.label for model in plans.true_models(study)]
     boxes = [
         checkbox(
             each.title, label in ticked, do(gestures.toggle_planned, name=label), each.learner.summary, f"plan-{label}"

@@ -1,0 +1,50 @@
+"""From a question to the participants needed."""
+
+import json
+
+from selenium.webdriver.support.ui import Select
+
+import reachlab
+from reachlab.components.runtime import jobs
+from reachlab.models.study.edits.places import changed
+
+
+def on_plan(**plan):
+    study = reachlab.load("rebound")
+    groups = [changed(study.groups[0], name=name) for name in ("Controls", "Patients")]
+    view = changed(study.view, page="plan", plan={"repeats": 3, **plan})
+    return changed(study, groups=groups, models=[{"name": "single_rate"}], view=view)
+
+
+def answer(tab):
+    tab.until(lambda: tab.settle().all("save-plan"))
+    return tab.find("answer").text
+
+
+def test_the_page_answers_as_python_does_and_saves_that(start, tmp_path):
+    tab = start(on_plan())
+    assert "to tell Single rate from Two rates" in answer(tab)
+    assert tab.find("plan-two_rate").is_selected()
+
+    Select(tab.find("question")).select_by_value("parameter")
+    Select(tab.find("parameter")).select_by_value("rate")
+    tab.until(lambda: "do not differ in rate" in answer(tab))
+    plan = reachlab.plan(tab.type("value-1", "0.3").study)
+    assert plan.needed and answer(tab) == str(plan)
+    assert json.loads(tab.click("save-plan").download("plan-json", tmp_path).read_text()) == plan.document()
+
+
+def test_a_plan_is_cancelled_and_started_again(start):
+    tab = start(on_plan(repeats=2_000))
+    tab.js("arguments[0].click()", tab.find("cancel-plan"))
+    tab.find("resume-plan")
+    tab.until(lambda: all(job.done for (_, slot), job in list(jobs.SLOTS.held.items()) if slot == "plan"))
+    assert "participants a group" in answer(tab.type("repeats", "3"))
+
+
+def test_the_people_are_like_those_of_the_open_data(start):
+    tab = start(on_plan(question="window"))
+    tab.click(tab.button("Fit")).click("example-data").click(tab.button("Plan"))
+    answer(tab)
+    assert 5 < float(tab.find("noise").get_attribute("value")) < 7  # the example was simulated with 6°
+    assert tab.click("like-data").find("noise").get_attribute("value") == "3"
