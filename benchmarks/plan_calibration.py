@@ -5,6 +5,7 @@ python benchmarks/plan_calibration.py [STUDIES]
 
 import sys
 from collections.abc import Callable
+from functools import partial
 
 import reachlab
 from reachlab.models.analysis.participants import simulate_participants
@@ -31,8 +32,8 @@ def row(question: str, plan: Plan, truth: Model, succeeds: Callable[[Data], bool
     return f"| {question} | {size} | {planned} | {successes / studies:.0%} |"
 
 
-def named_two_rate(data: Data) -> bool:
-    return Verdict(entrants_of(RATES, data.recordings)).winner == "two_rate"
+def is_named(truth: Model, data: Data) -> bool:
+    return Verdict(entrants_of(RATES, data.recordings)).winner == truth.label
 
 
 def differ_in_rate(data: Data) -> bool:
@@ -41,20 +42,22 @@ def differ_in_rate(data: Data) -> bool:
 
 
 def differ_in_window(data: Data) -> bool:
-    return reachlab.summary(data, {"early": (21, 30)}).document()["windows"][0]["differences"][0]["p"] < 0.05
+    return reachlab.summary(data, {"early": (33, 42)}).document()["windows"][0]["differences"][0]["p"] < 0.05
 
 
-def main(studies: int = 100) -> None:
+def main(studies: int = 200) -> None:
     one = changed(reachlab.load("rebound"), models=RATES)
     faster = {"single_rate": {"rate": 1.4 * RATES[0].parameters["rate"]}}  # type: ignore[operator]
     two = changed(one, groups=(one.groups[0], changed(one.groups[0], name="faster", parameters=faster)))
     print(f"| question | needed | the plan's power | in {studies} separate studies |\n| --- | --- | --- | --- |")
     plan = reachlab.plan(one, noise=10, planning_noise=1)
-    print(row("`two_rate` against `single_rate`; noises of 10° and 1°", plan, RATES[1], named_two_rate, studies))
+    for truth in RATES:
+        question = f"which learner, if `{truth.label}` is true; noises of 10° and 1°"
+        print(row(question, plan, truth, partial(is_named, truth), studies))
     plan = reachlab.plan(two, RATES[0], parameter="rate")
-    print(row("a `rate` 1.4 times as high, in that parameter", plan, RATES[0], differ_in_rate, studies))
-    plan = reachlab.plan(two, RATES[0], window=(21, 30))
-    print(row("the same, in steps 21 to 30", plan, RATES[0], differ_in_window, studies))
+    print(row("the parameter, if one group's `rate` is 1.4 times as high", plan, RATES[0], differ_in_rate, studies))
+    plan = reachlab.plan(two, RATES[0], window=(33, 42))
+    print(row("the first ten rotated steps of those groups", plan, RATES[0], differ_in_window, studies))
 
 
 if __name__ == "__main__":

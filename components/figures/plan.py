@@ -10,6 +10,7 @@ from reachlab.models.analysis.questions import InWindow
 
 NO_WINNER = "no clear winner"
 _TICKS = (1, 2, 4, 8, 16, 32, 64, 100, 200, 500, 1000)
+_PERCENTAGES = tuple((float(share), str(share)) for share in range(0, 101, 20))
 _MOST_DOTS = 200
 
 
@@ -33,7 +34,7 @@ def power_figure(plan: Plan) -> Figure:
     else:
         success = "a fit names the true learner as the clear winner"
     caption = f"Power is the share of simulated studies in which {success}. Bands are 95% intervals."
-    panel = Panel("power", x, Axis("power (%)", (-3, 103)), series, marks=tuple(marks), caption=caption)
+    panel = Panel("power", x, Axis("power (%)", (-3, 103), _PERCENTAGES), series, marks=tuple(marks), caption=caption)
     return Figure("Power", (panel,), plan.study, caption=_caption(plan))
 
 
@@ -48,9 +49,11 @@ def confusion_figure(plan: Plan) -> Figure:
 
 
 def recovery_figure(plan: Plan, label: str) -> Figure:
-    panels, count = [], len(plan.recovery[label])
+    """It leaves out the parameters in which the simulated people do not differ."""
+    varied = {name: pair for name, pair in plan.recovery[label].items() if np.ptp(pair[0])} or plan.recovery[label]
+    panels, count = [], len(varied)
     columns = count if count <= 4 else (count + 1) // 2
-    for index, (name, (true, fitted)) in enumerate(plan.recovery[label].items()):
+    for index, (name, (true, fitted)) in enumerate(varied.items()):
         r, meta = recovered(true, fitted)["correlation"], {"model": label, "signal": name}
         true, fitted = true[:_MOST_DOTS], fitted[:_MOST_DOTS]
         ends = np.array([true.min(), true.max()])
@@ -69,13 +72,14 @@ def recovery_figure(plan: Plan, label: str) -> Figure:
 
 
 def _few_ticks(low: float, high: float) -> Ticks | None:
-    """Two or three round values, since the panels are narrow and the values have many digits."""
+    """Two round values, since the panels are narrow and the values have many digits."""
     if high <= low:
         return None
-    step = round_step(high - low, 3)
-    return tuple(
-        (at, f"{at:.6g}".replace("-", "−")) for at in (step * np.arange(np.ceil(low / step), high / step)).tolist()
-    )
+    for count in (2, 3, 5):
+        step = round_step(high - low, count)
+        if len(values := (step * np.arange(np.ceil(low / step), high / step)).tolist()) > 1:
+            break
+    return tuple((at, f"{at:z.6g}".replace("-", "−")) for at in (values[0], values[-1]))
 
 
 def _style(plan: Plan, label: str) -> Style:

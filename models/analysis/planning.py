@@ -87,7 +87,7 @@ def plan_of(study: Study, setting: Setting, participants: int, contrast: Contras
     else:
         plans = planner.parameter(contrast) if contrast else planner.learners()
     for plan in plans:
-        if workers.preview:
+        if workers.preview and plan.needed:  # that no number will do is too much to say of a small pool
             workers.preview(plan)
     return plan
 
@@ -190,18 +190,23 @@ def _pool_size(setting: Setting, people_a_repeat: float) -> int:
 def _rounds(
     pools: Sequence[Pool], draw: Callable[[Pool, int], Studies], setting: Setting, reach: range, workers: Workers
 ) -> Iterator[list[Studies]]:
-    """The studies of each pool: first from a small one, and then, if that was too small, from a larger."""
-    sizes, found = [_pool_size(setting, _FIRST_POOL)] * len(pools), {}
-    for _ in range(2):
-        growing = [index for index, pool in enumerate(pools) if pool.size < sizes[index]]
-        if not growing:
-            return
+    """The studies of each pool: from a glimpse if someone is watching, then a small pool, then a larger if need be."""
+    found: dict[int, Studies] = {}
+
+    def grown(sizes: list[int], count: int) -> Iterator[list[Studies]]:
+        growing = [index for index, pool in enumerate(pools) if pool.size < sizes[index] or index not in found]
         for done, index in enumerate(growing):
             pools[index].grow(sizes[index], _sharing(workers, done, len(growing)))
-            studies = draw(pools[index], setting.studies)
+            studies = draw(pools[index], count)
             found[index] = replace(studies, report=lambda share: workers.progress(share, "analysing the studies"))
-        yield list(found.values())
-        sizes = [_pool_size(setting, _people_a_repeat(each, reach)) for each in found.values()]
+        if growing:
+            yield list(found.values())
+
+    if workers.preview:
+        yield from grown([_pool_size(setting, 1)] * len(pools), setting.studies // 4)
+        found.clear()
+    yield from grown([_pool_size(setting, _FIRST_POOL)] * len(pools), setting.studies)
+    yield from grown([_pool_size(setting, _people_a_repeat(each, reach)) for each in found.values()], setting.studies)
 
 
 def _people_a_repeat(studies: Studies, reach: range) -> int:

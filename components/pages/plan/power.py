@@ -1,13 +1,14 @@
 """The Plan page's first tab: how many participants a study needs."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from dash import html
 
 from reachlab.components.export.plan_report import confusion_rows
-from reachlab.components.figures.description import Figure
+from reachlab.components.figures.description import Figure, Panel
 from reachlab.components.figures.plan import confusion_figure, power_figure, recovery_figure
 from reachlab.components.pages.plan.gestures import PAUSED, RECOVERY, pause_plan, save_plan, show_recovery
 from reachlab.components.pages.plan.power_settings import side
@@ -18,7 +19,6 @@ from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, menu, menu_item
 from reachlab.components.widgets.frames import plot, progress, row, table
 from reachlab.models.analysis.plan import Plan
-from reachlab.models.numerals import counted
 
 __all__ = ["figures_of", "head", "side", "stage", "status"]
 
@@ -68,7 +68,7 @@ def figures_of(screen: Screen) -> dict[str, Callable[[], Figure]]:
 
 def _verdicts(plan: Plan) -> Any:
     heads, *rows = confusion_rows(plan, list(plan.titles.values()))
-    title = html.H3(f"What a fit names, with {counted(plan.participants, 'participant')} a group")
+    title = html.H3(f"Verdicts with {plan.participants:,} a group")
     return html.Div([title, table(heads, rows, "confusion")], className="beside")
 
 
@@ -79,4 +79,14 @@ def _recovery(screen: Screen, plan: Plan) -> Any:
     label = wanted if wanted in titles else next(iter(titles))
     picker = choice(titles, label, do(show_recovery), "Learner", "recovery") if len(titles) > 1 else None
     heading = row(html.H3("How well one participant's parameters are recovered"), picker)
-    return html.Div([heading, plot(screen, recovery_figure(plan, label), width=860)], className="recovery")
+    figure = recovery_figure(plan, label)
+    return html.Div(
+        [heading, html.Div([_scatter(screen, figure, each) for each in figure.panels], className="scatters")]
+    )
+
+
+def _scatter(screen: Screen, figure: Figure, panel: Panel) -> Any:
+    """One parameter as a plot of its own, so that as many stand in a row as the page has room for."""
+    bare = replace(panel, title="", x=replace(panel.x, label="true"), y=replace(panel.y, label="fitted"))
+    alone = replace(figure, title=panel.title, panels=(bare,), columns=1)
+    return html.Div([html.Span(panel.title), plot(screen, alone, width=200)])
