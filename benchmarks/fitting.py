@@ -103,7 +103,7 @@ def _fits(usual: Path, other: Path) -> Iterator[Row]:
     yield Row("Python: the same for each participant", each, "one such plain fit", plain)
     yield own_likelihoods(data)
     planned = timed(partial(reachlab.plan, reachlab.load("rebound"), ["single_rate", "two_rate"]), 1)
-    yield Row("Python: `plan`, 2 learners × 40 studies (880 fits)", planned, "one such plain fit", plain)
+    yield Row("Python: `plan`, the participants that tell 2 learners apart", planned, "one such plain fit", plain)
 
 
 def measure() -> Iterator[Row]:
