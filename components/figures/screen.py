@@ -44,7 +44,7 @@ def to_plotly(figure: Figure, look: Look = Look()) -> Json:
     column_gap = look.font * 6.5 / look.width
     left, right, top, bottom = look.margins or (56, 12, round(look.font * (1.2 + title_room)), 42)
     # The legend stands clear of the first row's titles and notes, and Plotly widens the margin to hold it.
-    above = 1 + look.font * (0.4 + max(title_room, 1.2)) / (0.8 * look.height)
+    above = 1 + look.font * (0.4 + max(title_room, 1.2)) / (0.6 * look.height)
     layout: Json = {
         "font": {"family": f"{FONT}, sans-serif", "size": look.font, "color": theme.muted},
         "paper_bgcolor": theme.paper,

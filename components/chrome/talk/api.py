@@ -201,7 +201,11 @@ def _printed(scene: _Scene, waiting: Waiting) -> Figure | str:
         settled(session, waiting)
         build = next(iter(page.data_figures(session).values()), None)
         if build or page.own_figure:
-            return build() if build else finishing.describe(session.study, partial(_own_figure, session))
+            return (
+                finishing.finished(build(), view.export)
+                if build
+                else finishing.describe(session.study, partial(_own_figure, session))
+            )
         return _NO_FIGURE if view.shows_results else api.describe(session.study)
     except InputError as error:
         return sentence(error.cause)
