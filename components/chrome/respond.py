@@ -56,7 +56,7 @@ def _respond(request: Json, before: Session) -> tuple[Session, Json]:
     session = replace(session, drawn=drawn, edited=session.edited or edit)
     reply = {"undoable": edit or (new_step and not same_work)} | session.effects
     reply |= {"regions": regions, "again": screen.again_ms, "page": session.study.view.page}
-    if displaced := reply.get("displaced"):
+    if displaced := session.effects.get("displaced"):
         reply["displaced"] = {"entry": entry_of(displaced), "session": displaced.to_store()}
     if not live:
         reply["entry"] = entry_of(session)

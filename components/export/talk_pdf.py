@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable
+from typing import Any
 
 from pypdf import PageObject, PdfReader, PdfWriter
 
@@ -41,10 +42,10 @@ def document(title: str, scenes: Iterable[tuple[str, Figure | str]], count: int,
 
 
 def _drawn(figure: Figure, height: float) -> bytes | str:
-    size = {"width_mm": (_WIDTH - 2 * _MARGIN) / _MM, "height_mm": height / _MM}
+    wide, high = (_WIDTH - 2 * _MARGIN) / _MM, height / _MM
     for points in _FIGURE_PT:
         try:
-            return api.render(api.describe(figure, font_pt=points, **size), ".pdf")
+            return api.render(api.describe(figure, font_pt=points, width_mm=wide, height_mm=high), ".pdf")
         except InputError as error:
             cause = error.cause
     return f"This scene cannot be drawn on a slide: {cause}."
@@ -55,7 +56,7 @@ def _words(title: str, place: str, note: str) -> bytes:
     words = sheet.Sheet((_WIDTH / 72, _HEIGHT / 72))
     words.settings = {"pdf.fonttype": 42, "text.parse_math": False}
 
-    def write(x: float, y: float, text: str, points: float, **style: str) -> None:
+    def write(x: float, y: float, text: str, points: float, **style: Any) -> None:
         font = _type(text, points).properties()
         words.text(x / _WIDTH, 1 - y / _HEIGHT, text, fontproperties=font, parse_math=False, va="top", **style)
 

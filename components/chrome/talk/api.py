@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 
-from reachlab.components.chrome.site import PAGES
 from reachlab.components.chrome.talk import slides
-from reachlab.components.chrome.talk.recording import Recording, Waiting, settled
-from reachlab.components.export import api, finishing, grid, talk_page
+from reachlab.components.chrome.talk.printing import printed
+from reachlab.components.chrome.talk.recording import Recording
+from reachlab.components.export import grid, talk_page
 from reachlab.components.export.caption import caption
 from reachlab.components.figures import catalog
 from reachlab.components.figures.description import Figure
 from reachlab.components.runtime import file_store, jobs, scene_values, solver
-from reachlab.components.runtime.failures import sentence
 from reachlab.components.runtime.naming import title_of
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import KEPT, Session, new_key
@@ -37,8 +37,6 @@ SLIDER_SECONDS, SLIDER_BYTES = 60, 9_500_000
 """Sliders get values until they have taken this much CPU time in all, or the whole file is this large."""
 
 _NO_DATA = "This scene shows data, which was left out of this file."
-_NO_FIGURE = "This scene has no figure to print; the talk's HTML file shows it."
-_ONLY_A_TABLE = "This scene is a table, which the talk's HTML file shows."
 
 
 @dataclass(frozen=True)
@@ -72,7 +70,10 @@ def content_of(session: Session, suffix: str, data: bool = False, report: Report
         from reachlab.components.export import talk_pdf
 
         reports = (partial(report, index / len(scenes)) for index in range(len(scenes)))
-        pages = ((scene.title, _printed(scene, waiting)) for scene, waiting in zip(scenes, reports, strict=True))
+        pages = (
+            (scene.title, scene.missing or printed(scene.session, waiting))
+            for scene, waiting in zip(scenes, reports, strict=True)
+        )
         return talk_pdf.document(title, pages, len(scenes), study)
 
 
@@ -140,17 +141,13 @@ def _own_tab() -> Iterator[str]:
 
 def _refuse_too_long(studies: list[Study]) -> None:
     """Scenes share the runs of a learner that samples, so those count once."""
-    steps = {
-        (
-            group.sequence,
-            model.model_dump_json(exclude={"label"}),
-            study.seed if model.learner.samples else -1 - number,
-        ): (group.steps * int(model.parameters["runs"] or 1 if model.learner.samples else 1))
-        for number, study in enumerate(studies)
-        if study.view.page == "workbench"
-        for group in study.visible_groups
-        for model in (model_in(group, each) for each in study.models)
-    }
+    steps: dict[object, int] = {}
+    for number, study in enumerate(each for each in studies if each.view.page == "workbench"):
+        for group, shared in product(study.visible_groups, study.models):
+            model = model_in(group, shared)
+            runs = int(model.parameters["runs"] or 1) if model.learner.samples else 1
+            same = (group.sequence, model.model_dump_json(), study.seed)
+            steps[same if model.learner.samples else (number, group.name, model.label)] = group.steps * runs
     if (total := sum(steps.values())) > MAX_STEPS:
         raise InputError(
             f"these scenes simulate {total:,} steps, and a talk has room for {MAX_STEPS:,}; "
@@ -184,37 +181,6 @@ def _page(title: str, scenes: list[_Scene], study: Study, report: Report, words:
         return replace(recording.slide(bar), scrolled_to=scene.scrolled_to)
 
     return talk_page.page(title, list(map(slide, range(len(scenes)), scenes, recordings)), study)
-
-
-def _printed(scene: _Scene, waiting: Waiting) -> Figure | str:
-    """The scene's figure, or why it has none."""
-    waiting()
-    study = scene.session.study
-    page = PAGES[study.view.page]
-    if scene.missing or (study.view.page == "papers" and study.view.papers.section == "findings"):
-        return scene.missing or _ONLY_A_TABLE
-    view = changed(study.view, export={"figure": study.view.export.figure, "letters": False})
-    if view.page == "workbench" and view.enlarged in view.panels:
-        view = changed(view, panels=[view.enlarged])
-    session = replace(scene.session, study=changed(study, view=view))
-    try:
-        settled(session, waiting)
-        build = next(iter(page.data_figures(session).values()), None)
-        if build or page.own_figure:
-            return (
-                finishing.finished(build(), view.export)
-                if build
-                else finishing.describe(session.study, partial(_own_figure, session))
-            )
-        return _NO_FIGURE if view.shows_results else api.describe(session.study)
-    except InputError as error:
-        return sentence(error.cause)
-
-
-def _own_figure(session: Session, study: Study) -> Figure:
-    build = PAGES[study.view.page].own_figure
-    assert build
-    return build(replace(session, study=study))
 
 
 def _is_on_its_page(figure: Figure) -> bool:
