@@ -1,5 +1,6 @@
 """The Export dialog, and the way back from a file that it saved."""
 
+import pandas as pd
 from sheets import AWKWARD, study_of
 
 import reachlab
@@ -78,3 +79,15 @@ def test_the_interactive_file_stands_alone_and_shows_names_as_text(start, tmp_pa
     tab.visit(save(tab, "figure.html", tmp_path).as_uri())
     assert {name.get_attribute("aria-label") for name in tab.all("group")} == set(AWKWARD)
     assert tab.js("return performance.getEntriesByType('resource').length") == 0
+
+
+def test_a_results_figure_is_saved_with_the_panels_as_ticked_and_ordered(start, tmp_path):
+    people = reachlab.cohort(study_of("ab", 15, models=[{"name": "two_rate"}]), participants=3)
+    people.to_csv(file := tmp_path / "simulated.csv", index=False)
+    tab = start().open(file)
+    tab.until("document.querySelector('[data-testid=ranking]')")
+    drawn(tab.click("export")).find("export-figure").send_keys("Results")
+    tab.until("document.querySelector('.export .ordered')")
+    tab.click(tab.find("export-panels", 2)).click(tab.find("export-up", 1))
+    panels = list(pd.read_csv(save(drawn(tab), "figure.csv", tmp_path)).panel.unique())
+    assert (panels[:2], "residuals" in panels, "windows" in panels) == (["data and fits", "schedule"], False, True)
