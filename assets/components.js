@@ -103,7 +103,8 @@
         const { width, height } = reachlab.plotly.drawnSize(div);
         const differs = Math.abs(width - div.clientWidth) + Math.abs(height - div.clientHeight) > 2;
         if (!div.clientWidth || !(differs || div.figure.stack)) return;
-        if (!div.figure.stack) return void Plotly.relayout(div, { autosize: true });
+        // A legend that wraps anew changes the margin, and is put in its place only by a second drawing.
+        if (!div.figure.stack) return void Plotly.relayout(div, { autosize: true }).then(() => div.data && Plotly.redraw(div));
         div.size = null;
         paint(div, div.figure);
       });
