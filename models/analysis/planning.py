@@ -64,17 +64,17 @@ def participants_needed(
     people: Participants | None = None,
     seed: int = 0,
     workers: Workers | None = None,
-) -> int | None:
-    """The participants on this lane for an 80% chance that a fit names the true one of `models`, whichever it is.
+) -> list[int | None]:
+    """For each of `models` as the true one, the participants on this lane for an 80% chance that a fit names it.
 
-    None if 200 would not do. This is the `needed` of a plan with the same people and seed.
+    None if 200 would not do.
     """
     setting = Setting((lane,), people or Participants(), seed=seed)
     if lane.steps < FEWEST_REACHES:
-        return None
+        return [None] * len(models)
     reach = setting.reach(None)
     *_, found = _rounds(_pools(models, setting), verdicts, setting, reach, workers or Workers())
-    return _needed(found, reach)
+    return [each.needed(reach[0], reach[-1]) for each in found]
 
 
 def plan_of(study: Study, setting: Setting, participants: int, contrast: Contrast | None, workers: Workers) -> Plan:

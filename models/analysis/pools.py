@@ -75,7 +75,7 @@ class Pool:
             fits.append(People(each.model, each.space, members, rows))
         self.cohorts, self.fits = self.cohorts + cohorts, fits
 
-    def by_group(self, values: Array) -> Array:
+    def by_group(self, values: np.ndarray) -> np.ndarray:
         """A value for each person, as (group, participant)."""
         return values.reshape(-1, len(self.groups), _BATCH).swapaxes(0, 1).reshape(len(self.groups), -1)
 

@@ -34,7 +34,7 @@ _MOST_STEPS = 50_000_000
 class _VerdictOfKnownRivals(Verdict):
     """Whether two learners are one model depends on the schedule, so it is asked once, of the whole pool."""
 
-    twin: ClassVar[None] = None  # type: ignore[assignment]
+    twin: ClassVar[None] = None
 
 
 def twins_in(pool: Pool) -> list[tuple[str, str]]:
@@ -58,7 +58,7 @@ def verdicts(pool: Pool, count: int) -> Studies:
     def judge(studies: np.ndarray) -> np.ndarray:
         return np.array([outcome(drawn) for drawn in studies])
 
-    return Studies(judge, labels.index(pool.truth.label), *places.shape, count, pool.seed)
+    return Studies(judge, labels.index(pool.truth.label), len(pool.groups), pool.size, count, pool.seed)
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ class InWindow:
                 return np.zeros(len(studies), bool)
             return ttest_ind(first, second, axis=1, equal_var=False).pvalue < ALPHA
 
-        return Studies(judge, True, *means.shape, count, seed)
+        return Studies(judge, True, 2, means.shape[1], count, seed)
 
     @property
     def _written(self) -> str:

@@ -51,7 +51,7 @@ def plan(
     """
     if not isinstance(study, Study):
         raise InputError(f"give a study, as reachlab.load returns it, not a {type(study).__name__}")
-    asked = {key: value for key, value in settings.items() if value is not None}
+    asked: dict[str, Any] = {key: value for key, value in settings.items() if value is not None}
     asked |= _question(study, window, parameter, groups)
     if models:
         own = {model.label: model for model in study.models}

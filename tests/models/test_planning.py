@@ -133,7 +133,7 @@ def test_learners_that_are_one_model_cannot_be_told_apart():
 def test_a_lane_too_short_to_fit_has_no_answer():
     lane = Group(name="a", sequence=(arm(30, 8),))
     plan = reachlab.plan(Study(groups=(lane,)), RATES, repeats=3)
-    assert (plan.needed, plan.recovery, participants_needed(lane, RATES)) == (None, {}, None)
+    assert (plan.needed, plan.recovery, participants_needed(lane, RATES)) == (None, {}, [None, None])
     assert "too few" in plan.notes[0]
 
 
