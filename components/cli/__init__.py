@@ -25,6 +25,7 @@ COMMANDS = (
     "summary",
     "fit",
     "plan",
+    "design",
 )
 
 

@@ -12,7 +12,9 @@ from reachlab.models.study.study import Study
 _SCHEDULES = (".csv", ".tsv", ".xlsx", ".zip")
 
 
-def _load_study(_context: click.Context, _parameter: click.Parameter, source: str) -> Study:
+def _load_study(_context: click.Context, _parameter: click.Parameter, source: str | None) -> Study | None:
+    if source is None:
+        return None
     if Path(source).expanduser().is_file():
         note_inputs([Path(source)])
         if Path(source).suffix.lower() in _SCHEDULES:
@@ -23,6 +25,7 @@ def _load_study(_context: click.Context, _parameter: click.Parameter, source: st
 
 
 study_argument = click.argument("study", callback=_load_study)
+optional_study_argument = click.argument("study", required=False, callback=_load_study)
 output_option = click.option(
     "-o",
     "--output",

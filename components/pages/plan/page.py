@@ -6,14 +6,14 @@ from typing import Any
 
 from dash import html
 
-from reachlab.components.pages.plan import gestures  # noqa: F401
+from reachlab.components.pages.plan import design_gestures, gestures  # noqa: F401
 from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.page import Page, Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import choice
 from reachlab.components.widgets.frames import region
 
-TABS = {"power": "Participants needed"}
+TABS = {"power": "Participants needed", "design": "Design"}
 """By the name of its module in this folder, each tab's title.
 
 The module has a function of the screen for each of `head`, `status`, `stage` and `side`, and `figures_of` for Export.

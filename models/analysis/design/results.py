@@ -1,13 +1,26 @@
 """A design that was found, beside the lane that it improves on."""
 
+from typing import TYPE_CHECKING, NamedTuple
+
 from reachlab.models.fields import Frozen, Seed
+from reachlab.models.progress import Report, part_of, unreported
 from reachlab.models.study.edits.designed_lanes import with_designed_lane
 from reachlab.models.study.experiment import Model
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
 
+if TYPE_CHECKING:
+    from reachlab.models.analysis.participants import Participants
+
 SMALLEST_GAP = 0.1
 """Degrees of RMS. Learners that come nearer than this count as the same, since no study could tell them apart."""
+
+
+class Needed(NamedTuple):
+    """By the label of the learner that is true, the participants for 80% power; None where 200 would not do."""
+
+    before: dict[str, int | None]
+    after: dict[str, int | None]
 
 
 class Refit(Frozen):
@@ -68,6 +81,18 @@ class Design(Frozen):
     def added_to(self, study: Study) -> Study:
         """The study with this schedule in view, under the two learners that come nearest on it."""
         return with_designed_lane(study, self.group, self.models, self.after.nearest.rival)
+
+    def needed(self, people: "Participants | None" = None, progress: Report = unreported) -> Needed:
+        """The participants that a plan finds each lane to need. It simulates and fits studies, and so takes a while."""
+        from reachlab.models.analysis.planning import participants_needed  # which imports SciPy and pandas
+        from reachlab.models.fitting.workers import Workers
+
+        def on(lane: Compared, report: Report) -> dict[str, int | None]:
+            workers = Workers(lambda share, _stage: report(share))
+            counts = participants_needed(self.study.stepped(lane.group), self.models, people, self.seed, workers)
+            return {model.label: count for model, count in zip(self.models, counts, strict=True)}
+
+        return Needed(on(self.before, part_of(progress, 0, 2)), on(self.after, part_of(progress, 1, 2)))
 
     @property
     def headline(self) -> str:

@@ -1,0 +1,57 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reachlab.components.cli.options import optional_study_argument, output_option
+from reachlab.components.cli.output import JSON, PICTURES, output_to
+from reachlab.components.cli.terminal import progress_bar, remark
+from reachlab.components.export.design_report import blocks_in_words, needed_in_words
+from reachlab.models.analysis.design.limits import KINDS, MAX_STEPS, Limits
+from reachlab.models.explore.design import design
+from reachlab.models.study.files import write
+from reachlab.models.study.study import Study
+
+_EPILOG = (
+    "The output is a study whose first group is the design; with .pdf, .svg or .png it is the figure. "
+    "The design is compared with a lane of STUDY, or without one with rebound, scaled to the same limits."
+)
+
+
+@click.command("design", epilog=_EPILOG)
+@optional_study_argument
+@click.option("--model", "models", multiple=True, help="A model's label or a learner; give two, or take the study's.")
+@click.option("--steps", metavar="N", help=f"Up to {MAX_STEPS:,}. By default the lane's.")
+@click.option("--max-rotation", metavar="DEGREES", help="The largest rotation or clamp; 30.")
+@click.option(
+    "--allow", metavar="KINDS", multiple=True,
+    help=f"Any of {', '.join(KINDS)}, with commas between. By default {', '.join(Limits().allow)}.",
+)  # fmt: skip
+@click.option("--blocks", metavar="N", help="The most blocks; 6.")
+@click.option("--group", help="The study's lane to improve on. By default the selected one.")
+@click.option("--change", metavar="NUMBERS", multiple=True, help="Only these blocks of the lane may change, as in 3,4.")
+@click.option("--seed", type=int, help="By default the study's.")
+@click.option("--power", is_flag=True, help="Also simulate the participants needed before and after.")
+@output_option
+def command(study: Study | None, output: Path | None, power: bool, **options: Any) -> None:
+    """Search for the schedule that best tells two learners apart."""
+    out = output_to(output, (*JSON, *PICTURES))
+    with progress_bar("searching") as show:
+        found = design(study=study, progress=show, **{key: value for key, value in options.items() if value != ()})
+    if out.ending in PICTURES:
+        from reachlab.components.export.api import content_of
+        from reachlab.components.figures.design import design_figure
+
+        out.write(content_of(design_figure(found), out.ending))
+    else:
+        out.write(write(found.study))
+    remark(f"{found}\n{blocks_in_words(found.group)}")
+    if not power:
+        remark("With --power it also gives the participants needed before and after.")
+        return
+    from reachlab.models.explore.plans import participants_of  # which imports pandas
+
+    people = participants_of(study or found.study)
+    with progress_bar("simulating studies") as show:
+        needed = found.needed(people, show)
+    remark(f"{needed_in_words(found, needed)} {people}")

@@ -1,0 +1,42 @@
+from selenium.webdriver.support.select import Select
+
+import reachlab
+from reachlab.models.analysis.design import search
+from reachlab.models.study.edits.places import put
+
+
+def design_tab(start, monkeypatch, tries):
+    monkeypatch.setattr(search, "_ROUNDS", ((8, tries),))
+    monkeypatch.setattr("reachlab.models.analysis.planning.participants_needed", lambda lane, *_: [6, lane.steps])
+    return start(put(reachlab.load("rebound"), ["view", "page"], "plan")).click("plan-tab-design")
+
+
+def test_a_search_gives_pythons_design_which_is_kept_undone_and_opened_in_the_workbench(start, monkeypatch):
+    tab = design_tab(start, monkeypatch, 200)
+    tab.type("design-steps", "60").click("start-design")
+    expected = reachlab.design(["two_rate", "single_rate"], reachlab.load("rebound"), steps=60)
+    assert tab.until(lambda: tab.all("design-answer"))[0].text == expected.headline
+    tab.until(lambda: [cell.text for cell in tab.all("#plan-stage td:last-child")] == ["60", "164"])
+
+    assert not tab.click("undo").all("design-answer")
+    tab.click("redo").reload()
+    assert tab.until(lambda: tab.all("design-answer"))[0].text == expected.headline
+
+    tab.click("use-design")
+    assert (tab.study.view.page, tab.study.visible_groups) == ("workbench", [expected.group])
+    assert tab.click("undo").study.groups == reachlab.load("rebound").groups
+
+
+def test_a_search_can_be_stopped_and_says_when_two_learners_are_one(start, monkeypatch):
+    tab = design_tab(start, monkeypatch, 10**9)
+    tab.click("design-marking-True").click("start-design")
+    assert "tick the blocks" in tab.message.lower()
+    tab.click("design-block-3").click("start-design").click("stop-design")
+    assert tab.all("start-design")
+    assert not tab.all("design-answer")
+
+    assert not tab.all("design-no_aim")
+    Select(tab.find("design-learner-1")).select_by_value("competition")
+    tab.settle().click("design-no_aim").click("start-design")
+    assert "cannot be told apart" in tab.until(lambda: tab.all("design-problem"))[0].text
+    assert not tab.click("design-no_aim").all("design-problem")
