@@ -14,7 +14,7 @@ from reachlab.models.study.stretches import opposite
 
 _ANGLED = ("rotation", "angled_clamp")
 _FEEDBACK = {"clamp": "clamp", "angled_clamp": "clamp", "no_feedback": "none", "no_aim": "none"}
-_PAUSES = {"rest": Rest(), "day": Day()}
+_PAUSES: dict[str, Rest | Day] = {"rest": Rest(), "day": Day()}
 
 
 class Piece(NamedTuple):
@@ -117,7 +117,7 @@ class Frame:
 
     def _turn(self, pieces: list[Piece], at: int, random: Random) -> None:
         if pieces[at].kind in _ANGLED:
-            angle = round(pieces[at].angle) + random.choice((-1, 1)) * self._some_of(self.max_rotation, random)
+            angle: float = round(pieces[at].angle) + random.choice((-1, 1)) * self._some_of(self.max_rotation, random)
             angle = angle if random.random() < 0.7 else copysign(self.max_rotation, angle)
             if angle:
                 pieces[at] = pieces[at]._replace(angle=min(max(float(angle), -self.max_rotation), self.max_rotation))
