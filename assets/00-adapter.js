@@ -35,7 +35,6 @@ reachlab.plotly = {
     }
     return true;
   },
-  drawnSize: ({ _fullLayout: { width, height } }) => ({ width, height }),
   // The change for Plotly.relayout that takes every axis back to its range before any zoom.
   unzoomed: ({ _fullLayout: layout }) =>
     Object.fromEntries(Object.entries(layout)

@@ -62,7 +62,8 @@
       const held = name.startsWith("yaxis") && div.layout[name]?.range;
       if (held && held[0] <= axis.range[0] && axis.range[1] <= held[1]) axis.range = [...held];
     }
-    if (figure.stack) stack(layout, figure.stack, (div.size ??= [div.clientWidth, div.clientHeight]));
+    div.size ??= [div.clientWidth, div.clientHeight];
+    if (figure.stack) stack(layout, figure.stack, div.size);
     div.dispatchEvent(new Event("reachlab:painting", { bubbles: true }));
     const { shapes, ...rest } = layout;
     const drawn = { frame: JSON.stringify([rest, data.map(({ x, y, ...style }) => style)]), marks: JSON.stringify(shapes) };
@@ -100,13 +101,12 @@
       div.on("plotly_relayout", (change) => "xaxis.range[0]" in change && (div.drawn = null));
       div.on("plotly_doubleclick", () => div.figure.stack || Plotly.relayout(div, reachlab.plotly.unzoomed(div)));
       const resizes = new ResizeObserver(() => {
-        const { width, height } = reachlab.plotly.drawnSize(div);
-        const differs = Math.abs(width - div.clientWidth) + Math.abs(height - div.clientHeight) > 2;
-        if (!div.clientWidth || !(differs || div.figure.stack)) return;
+        const [width, height] = [div.clientWidth, div.clientHeight];
+        if (!width || String(div.size) === String([width, height])) return;
+        div.size = [width, height];
+        if (div.figure.stack) return void paint(div, div.figure);
         // A legend that wraps anew changes the margin, and is put in its place only by a second drawing.
-        if (!div.figure.stack) return void Plotly.relayout(div, { autosize: true }).then(() => div.data && Plotly.redraw(div));
-        div.size = null;
-        paint(div, div.figure);
+        Plotly.relayout(div, { autosize: true }).then(() => div.data && Plotly.redraw(div));
       });
       const sights = new IntersectionObserver((entries) => setSeen(entries.at(-1).isIntersecting), { rootMargin: "200px" });
       resizes.observe(div);

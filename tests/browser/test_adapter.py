@@ -10,7 +10,6 @@ const probes = {
   "plotly.lineLayers": () => holdsPath(plotly.lineLayers(div)),
   "plotly.markLayers": () => holdsPath(plotly.markLayers(div)),
   "plotly.traceSelector": () => holdsPath(div.querySelectorAll(plotly.traceSelector("n0"))),
-  "plotly.drawnSize": () => plotly.drawnSize(div).width === 321 && plotly.drawnSize(div).height === 234,
   "plotly.unzoomed": () => String(plotly.unzoomed(div)["xaxis.range"]) === "0,5",
   "plotly.isDataArea": () => [...div.querySelectorAll("rect")].filter(plotly.isDataArea).length === 1,
   "plotly.moveLines": () => {

@@ -19,7 +19,7 @@ MAY_END_IN_AN_ELLIPSIS = ".whose"
 """It repeats a name of any length, which is whole in its tooltip and in the inspector."""
 AT_REST = """!reachlab.state.queue.length && !document.querySelector(".progress, [aria-busy]")
     && [...reachlab.plotly.plots()]
-        .every((plot) => !plot.clientWidth || Math.abs(reachlab.plotly.drawnSize(plot).width - plot.clientWidth) <= 2)
+        .every((plot) => !plot.clientWidth || Math.abs(plot.querySelector("svg").clientWidth - plot.clientWidth) <= 2)
     && !/starting…|Working…/.test(document.querySelector("#page").textContent)"""
 SCROLL_ON = """const page = document.querySelector("#papers-body article, .canvas"), before = page?.scrollTop;
     page?.scrollBy(0, page.clientHeight); return page?.scrollTop !== before"""
