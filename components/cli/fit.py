@@ -15,6 +15,7 @@ from reachlab.components.figures.fit import result_figure
 from reachlab.models.data.summaries.windows import Window
 from reachlab.models.errors import InputError
 from reachlab.models.fitting import api
+from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.outputs import same_file
 from reachlab.models.presets.loading import load
 from reachlab.models.study.files import SUFFIXES, write
@@ -88,6 +89,8 @@ def command(
         read = data.read()
         with working(scheduler, data.fingerprint, sorted(options.items())) as workers:
             result = api.fit(read, models, parameters, only=only, workers=workers, **given)
+            for people in result.people if isinstance(result, Comparison) else ():
+                people.measure_bias(workers)
         for note in result.data.notes[len(read.notes) :]:
             remark(note)
 

@@ -159,8 +159,6 @@ def _fit(
         people[0].solve(workers)
     if workers.preview:
         workers.preview(result())
-    if people and not defer:
-        people[0].measure_bias(workers)
     if method.folds:
         tasks = [_held_out(p, s, method.folds, method.seed) for p, s in zip(problems, starts, strict=True)]
         errors = run("holding out", tasks)

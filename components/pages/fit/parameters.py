@@ -9,11 +9,13 @@ from reachlab.components.export import fit_report
 from reachlab.components.figures.fit_people import people_figure
 from reachlab.components.pages.fit.results import MAX_ROWS, explained_table, in_focus
 from reachlab.components.pages.fit.state import work
+from reachlab.components.runtime import jobs
 from reachlab.components.runtime.page import Screen
-from reachlab.components.widgets.frames import plot
+from reachlab.components.widgets.frames import plot, progress
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.people import FEWEST_REACHES, People
 from reachlab.models.fitting.verdict import competes
+from reachlab.models.fitting.workers import Workers
 
 _MOST_IN_A_ROW = 4
 
@@ -24,7 +26,7 @@ def dots(screen: Screen) -> Any:
         return None
     model, people = in_focus(screen, result), _people(screen)
     if people and people.free:
-        figure = people_figure(result, people, typical=people.bias is not None)
+        figure = people_figure(result, people, typical=screen.once(_bias_job).result is not None)
         rows = -(-len(figure.panels) // _MOST_IN_A_ROW)
         return plot(screen, replace(figure, columns=-(-len(figure.panels) // rows), lettered=False), width=860)
     if people:
@@ -37,10 +39,10 @@ def dots(screen: Screen) -> Any:
 
 
 def tables(screen: Screen) -> Any:
-    """They wait for the bias, which is measured after the verdict is shown."""
-    people = _people(screen)
-    if not people or people.bias is None:
+    if not (people := _people(screen)):
         return None
+    if (job := screen.once(_bias_job)).result is None:
+        return html.P(job.error, className="problem") if job.error else progress(job.progress, "Finding typical values")
     typical, differences = fit_report.typical_rows(people), fit_report.difference_rows(people)
     typical[0][0] = f"{people.model.title}, {typical[0][0]}"
     shown = [
@@ -49,6 +51,17 @@ def tables(screen: Screen) -> Any:
         if len(rows) > 1
     ]
     return html.Div([*shown, html.P(fit_report.fixed_note(people), className="quiet")], className="fitted-people")
+
+
+def _bias_job(screen: Screen) -> jobs.Job:
+    """Typical values take longer than the fits did, so they are found only for the learner that is looked at."""
+    people = _people(screen)
+    assert people
+
+    def measure(job: jobs.Job) -> Any:
+        return people.measure_bias(Workers(lambda share, _stage: job.report(share)))
+
+    return jobs.watch(screen, "bias", people, measure)
 
 
 def _people(screen: Screen) -> People | None:

@@ -1,8 +1,9 @@
 """What the Fit page remembers, all of it in `session.private`, and the background work that follows from it."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from pydantic import Field
@@ -28,6 +29,7 @@ from reachlab.models.fields import Frozen
 from reachlab.models.fitting import api
 from reachlab.models.fitting.comparison import Comparison, joined
 from reachlab.models.fitting.fits import Method, fewest_participants
+from reachlab.models.fitting.verdict import competes
 from reachlab.models.fitting.workers import Workers
 from reachlab.models.presets.loading import load
 from reachlab.models.study.edits.places import changed
@@ -36,6 +38,7 @@ from reachlab.models.trials.compiling import prepare
 
 EXAMPLE = "simulated-example"
 """The key of the one file that the server makes itself."""
+_GIVING_WAY_SECONDS = 0.03
 _BRIEF_SECONDS = 0.3
 """How long a drawing waits for a file to be read, which spares a flicker."""
 
@@ -219,20 +222,33 @@ def _wanted(screen: Screen, choices: Choices) -> dict[str, tuple[Any, Callable[[
     if not isinstance(data, Data):
         return {}
 
+    tab, judged = screen.session.tab, [name for name in choices.models if competes(known[name])]
+
     def fitting(name: str) -> tuple[Any, Callable[[jobs.Job], Any]]:
         model, settings = known[name], choices.settings.get(name)
         plain = method.model_copy(update={"bootstrap": 0, "folds": 0})
         resampled = fewest_participants(data, method.by) > 1 and (choices.resample_slow or not model.learner.samples)
         full = method.model_copy(update={"folds": 5 if method.folds is None else method.folds}) if resampled else plain
 
+        def show_first(job: jobs.Job, first: Comparison) -> None:
+            """The verdict needs every learner's first fits, so intervals and held-out errors give way to those."""
+            job.result = first
+            while any(_has_nothing_yet(jobs.find(tab, f"fit-{other}")) for other in judged):
+                job.report(job.progress)
+                time.sleep(_GIVING_WAY_SECONDS)
+
         def do(job: jobs.Job) -> Any:
             prepare(model.learner)
-            show = Workers(lambda share, _stage: job.report(share), preview=lambda first: setattr(job, "result", first))
+            show = Workers(lambda share, _stage: job.report(share), preview=partial(show_first, job))
             return api.fit(data, model, settings, workers=show, **full.model_dump())
 
         return (data, model, settings, full), do
 
     return {name: fitting(name) for name in choices.models}
+
+
+def _has_nothing_yet(job: jobs.Job | None) -> bool:
+    return job is not None and job.result is None and not job.done
 
 
 @cache
