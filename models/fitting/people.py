@@ -124,7 +124,7 @@ class People:
     def differences(self) -> list[Difference]:
         """For each parameter and pair of groups that had it fitted, the Hodges–Lehmann shift and its test."""
         compared = [
-            (name, pair, *(self.estimates(name, group) for group in pair))
+            (name, pair, self.estimates(name, pair[0]), self.estimates(name, pair[1]))
             for name in self.free
             for pair in combinations([group for group in self.groups if self.moved(name, group).any()], 2)
         ]
