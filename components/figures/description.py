@@ -70,8 +70,8 @@ class Series:
 
     @property
     def is_data(self) -> bool:
-        """A ghost without `meta`, such as a diagonal, only guides the eye, and the exported table leaves it out."""
-        return bool(self.meta) or self.style.emphasis != "ghost"
+        """A ghost or a guide without `meta`, such as a diagonal, is no data, and the exported table leaves it out."""
+        return bool(self.meta) or self.style.emphasis not in ("ghost", "guide")
 
 
 @dataclass(frozen=True)

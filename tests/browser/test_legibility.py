@@ -1,16 +1,14 @@
 """No text is clipped or lies on other text, in any preset or on any page, at three sizes of window."""
 
-from typing import get_args
-
 import reachlab
 from reachlab import Day, Group, Model, Repeat, Rest, Study
+from reachlab.components.figures.catalog import FIGURES, showing
 from reachlab.models.presets import PRESETS
 from reachlab.models.presets.preset import arm, wrist
 from reachlab.models.study import links
 from reachlab.models.study.edits.learners import with_model
 from reachlab.models.study.edits.looks import with_pin_toggled
 from reachlab.models.study.edits.places import changed, put
-from reachlab.models.study.views.reach import PapersView
 from support import ROOT
 
 SIZES = [(1024, 768), (1280, 720), (1920, 1080)]
@@ -58,10 +56,10 @@ def awkward_studies():
 
 
 def other_pages():
-    sections = get_args(PapersView.model_fields["section"].annotation)
     example = reachlab.load("example")
     return {
-        **{f"papers, {s}": viewed(example, page="papers", papers={"section": s}) for s in sections},
+        **{f"papers, {name}": showing(example, name) for name, entry in FIGURES.items() if entry.section},
+        "papers, findings": viewed(example, page="papers", papers={"section": "findings"}),
         **{f"explore, {m}": viewed(example, page="explore", explore={"mode": m}) for m in ("fan", "map", "cohort")},
         **{page: viewed(example, page=page) for page in ("reach", "fit")},
     }
