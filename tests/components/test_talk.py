@@ -48,6 +48,7 @@ def page_of(study, **options):
     return api.content_of(study if isinstance(study, Session) else Session.of(study), ".html", **options)
 
 
+@pytest.mark.slow
 def test_each_place_of_a_slider_holds_the_curve_of_the_value_that_it_shows():
     content = page_of(SHORT)
     ((places,),) = (slide["sliders"] for slide in slides_in(content))
@@ -80,6 +81,7 @@ def test_a_page_that_holds_no_study_is_refused_in_plain_words():
         files.read(b"<!doctype html><title>Learning curves</title>", "figure.html")
 
 
+@pytest.mark.slow
 def test_sliders_give_way_to_the_limits_and_a_huge_talk_is_refused(monkeypatch):
     monkeypatch.setattr(api, "SLIDER_BYTES", api.talk_page.SHELL_BYTES + 15_000)
     content = page_of(SHORT)
