@@ -4,7 +4,7 @@ import numpy as np
 
 from reachlab.components.figures.description import Axis, Figure, Panel, Series, Style
 from reachlab.components.figures.perturbation import open_loop_label, open_loop_marks, traces_of
-from reachlab.models.analysis.design.results import Compared, Design, Refit
+from reachlab.models.analysis.design.results import Design, Refit
 from reachlab.models.study.sequence import Group
 from reachlab.models.trials.schedule import schedule_of
 from reachlab.models.trials.simulation import simulate
@@ -12,16 +12,13 @@ from reachlab.models.trials.simulation import simulate
 
 def design_figure(design: Design) -> Figure:
     """A row for each lane, and a column for each learner that is taken as true. A colour is a learner."""
-    panels = tuple(
-        _panel(design, f"{key}-{column + 1}", lane, refit)
-        for key, lane in (("after", design.after), ("before", design.before))
-        for column, refit in enumerate(lane.refits)
-    )
-    return Figure("Design", panels, design.study, len(design.after.refits), caption=str(design))
+    study, lanes = design.study, (design.after, design.before)
+    panels = tuple(_panel(design, study.stepped(lane.group), refit) for lane in lanes for refit in lane.refits)
+    return Figure("Design", panels, study, len(design.after.refits), caption=str(design))
 
 
-def _panel(design: Design, key: str, lane: Compared, refit: Refit) -> Panel:
-    group = design.study.stepped(Group(name=lane.group.name, sequence=lane.group.sequence))
+def _panel(design: Design, lane: Group, refit: Refit) -> Panel:
+    group = Group(name=lane.name, sequence=lane.sequence)  # the refit's models hold the lane's own values already
     schedule, labels = schedule_of(group), [model.label for model in design.models]
     curves = [
         Series(
@@ -35,7 +32,7 @@ def _panel(design: Design, key: str, lane: Compared, refit: Refit) -> Panel:
     ]
     marks = open_loop_marks(schedule)
     return Panel(
-        key,
+        f"{group.name}, {refit.truth.title}",
         Axis("step", (0.5, len(schedule) + 0.5)),
         Axis("hand angle (°)"),
         (*traces_of(schedule, group.name), *curves),

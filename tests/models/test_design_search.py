@@ -151,6 +151,16 @@ def test_only_the_marked_blocks_change_and_the_lane_keeps_its_length_and_its_own
     assert found.ratio > 1
 
 
+@pytest.mark.parametrize("width", [None, 30])
+def test_several_targets_do_not_keep_two_rates_from_imitating_one(width, brief):
+    lane = Group(name="Spread", sequence=tuple(arm(angle, 24, targets=(0, 45, 90, 135)) for angle in (0, 30)))
+    pair = [Model(name="two_rate", parameters={"width": width}), "single_rate"]
+    found = reachlab.design(pair, Study(groups=(lane,)), change=2)
+    assert [refit.truth.name for refit in found.after.refits] == ["two_rate"]
+    assert {block.targets for block in found.group.sequence} == {(0, 45, 90, 135)}
+    assert found.ratio > 1
+
+
 def test_a_lane_that_no_allowed_change_improves_is_left_alone(brief):
     with pytest.raises(InputError, match=r"no allowed change was found that widens the gap of 3\.97°"):
         reachlab.design(PAIR, REBOUND, change=[2], max_rotation=5, blocks=4)

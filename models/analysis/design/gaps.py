@@ -2,7 +2,7 @@
 
     gap = min over the rival's parameters of Σ (truth − rival)²
 
-This is the criterion of T-optimality (Atkinson & Fedorov 1975). Any values of the rival give an upper bound on it, so a
+This is Atkinson and Fedorov's criterion of T-optimality. Any values of the rival give an upper bound on it, so a
 refit that stops short can only overstate it.
 """
 
@@ -17,7 +17,9 @@ from reachlab.models.fitting.matching import match, model_at, refit_space
 from reachlab.models.fitting.problems import derives_in, records_of
 from reachlab.models.fitting.search import least_squares
 from reachlab.models.fitting.workers import quiet
+from reachlab.models.learners.common import WIDTH
 from reachlab.models.study.batches import batch_of
+from reachlab.models.study.edits.places import changed
 from reachlab.models.study.experiment import Experiment, Model
 from reachlab.models.study.sequence import Group
 from reachlab.models.trials.engine import engine_of
@@ -37,7 +39,11 @@ class Contest:
 
     def __init__(self, truth: Model, rival: Model, examples: Sequence[Group]) -> None:
         """`examples` hold all that a schedule may, which decides the parameters that are refitted."""
-        self.truth, self.rival = truth, rival
+        # No width within bounds is the same as none, so a free one could not follow a truth that has none.
+        unspread = truth.parameters.get(WIDTH.name, 0) is None and WIDTH in rival.learner.parameters
+        self._held = {WIDTH.name: None} if unspread else {}
+        self.truth, self.rival = truth, (rival := changed(rival, parameters=rival.parameters | self._held))
+        examples = [self._holding(group) for group in examples]
         self._space = refit_space(rival, examples, [schedule_of(group) for group in examples])
         self._true_values, self._derives = batch_of(truth, {}).reshape(1), derives_in(self._space)
         self._true_engine, self._engine = engine_of(truth.learner), engine_of(rival.learner)
@@ -53,7 +59,8 @@ class Contest:
     def confirm(self, group: Group, seed: int, tick: Tick) -> Refit:
         """The gap after a thorough refit. Its values are remembered, so no later estimate misses them."""
         start = model_at(self.rival, self._space, self._descend(schedule_of(group), 0.0)[1])
-        found = match(Experiment(groups=(group,), seed=seed), start, self.truth, pulse=lambda _: tick())
+        experiment = Experiment(groups=(self._holding(group),), models=(start,), seed=seed)
+        found = match(experiment, start, self.truth, pulse=lambda _: tick())
         if self._space.free:
             values = np.array([found.model.parameters[parameter.name] for parameter in self._space.free], dtype=float)
             position = self._space.positions(values)
@@ -65,6 +72,10 @@ class Contest:
         """The true learner's prediction, unless it runs away or is undefined."""
         self._true_engine.run(schedule, self._true_values, out := np.empty((2, 1, len(schedule))))
         return out[1, 0] if np.abs(out[1]).max() < FURTHEST else None
+
+    def _holding(self, group: Group) -> Group:
+        """A refit leaves alone the values that a group has of its own."""
+        return changed(group, parameters={self.rival.label: self._held})
 
     def _descend(self, schedule: Schedule, to_beat: float) -> tuple[float, Array]:
         goal, predict = self.goal(schedule), partial(self._predict, schedule)
