@@ -18,7 +18,7 @@ CLEAR = 6
 """A difference in an information criterion that counts as strong evidence."""
 NONE_EXPLAINS = "None of these learners explains the data: none beats a baseline that does not learn."
 LEFT_OUT = "is left out of the verdict, because its likelihood varies with the seed."
-_SAME_LOG_LIKELIHOOD, _SAME_DEGREES = 1, 0.1
+_SAME_LOG_LIKELIHOOD, _SAME_DEGREES = 1, 0.5
 
 
 @dataclass(frozen=True, eq=False)

@@ -94,7 +94,7 @@ def test_groups_jointly_settle_the_kalman_prior():
     data = simulated("kalman", reachlab.load("krakauer-2006-exp3").groups, truth=truth, noise=0, participants=1)
     (fit,) = reachlab.fit(data, "kalman").fits
     assert values(fit, truth) == pytest.approx(list(truth.values()), rel=1e-3)
-    assert not fit.warnings
+    assert (fit.parameters["rest_steps"], fit.warnings) == (0, {"rest_steps": "sits on its lower bound"})
 
 
 def test_one_effector_cannot_and_the_fit_says_so():

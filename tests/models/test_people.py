@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import multivariate_normal, quantile_test, wilcoxon
 
 import reachlab
-from reachlab import Block, Day, Group, Model, Rest
+from reachlab import Block, Day, Group, Model, Rest, Study
 from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.fitting.fits import candidates_of
 from reachlab.models.fitting.methods import methods_paragraph
@@ -194,3 +194,10 @@ def test_a_spare_parameter_does_not_lose_a_learner_the_verdict():
     result = reachlab.fit(cohort("premo", participants=8), ["premo", "pea"], folds=0, starts=1)
     assert result.people[0].found("estimated").max() == 4 + 4  # its six act as A − B·wp, B·η·wv, B·η·wp and B·sat
     assert result.winner != "pea"
+
+
+@pytest.mark.slow
+def test_a_difference_that_no_participant_can_show_does_not_go_to_the_learner_with_fewer_parameters():
+    washout = Study(groups=(Group(name="a", sequence=(arm(0, 20), arm(45, 80), arm(0, 40))),))
+    result = reachlab.fit(reachlab.cohort(washout, model="pea", participants=20), ["pea", "premo"], folds=0, starts=1)
+    assert result.verdict().endswith("are one model on this schedule.")
