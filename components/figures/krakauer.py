@@ -143,7 +143,7 @@ def contrasts(study: Study, solve: Solver = outcome_of) -> Figure:
         (_called(gated), standing("gated")),
     ]
     if not any((mine.name, mine.parameters) == (model.name, model.parameters) for model in (kalman, gated)):
-        rivals.append((_called(mine, " (yours)"), replicate(mine, study.seed, solve)))
+        rivals.append((_called(mine, f" ({mine.whose})"), replicate(mine, study.seed, solve)))
     misses = {model.title: found.miss for model, found in rivals if found} | baselines()
     opened = changed(study_of(*groups_in(CONTRASTS), selected="7"), models=(mine,), seed=study.seed)
     caption = (

@@ -62,6 +62,11 @@ class Model(Frozen):
         default = re.fullmatch(rf"{re.escape(self.name)}( \d+)?", self.label)
         return self.learner.title + (default[1] or "") if default else self.label
 
+    @property
+    def whose(self) -> str:
+        """Whose values it has: "defaults" until one is changed, and then, or if its equations were typed, "yours"."""
+        return "yours" if self.equations or self.parameters != Model(name=self.name).parameters else "defaults"
+
     def __getstate__(self) -> dict[Any, Any]:
         """A learner that the user has registered goes along to the processes that share a fit."""
         own = {} if self.name in BUILT_IN or self.name == TYPED else {self.name: self.learner}

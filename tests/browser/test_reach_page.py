@@ -84,7 +84,12 @@ def test_the_claims_follow_the_learner_and_the_observer(start):
         rows = tab.all(f'[data-testid="{table}"] tr:has(td:last-child .fails)')
         return [row.text.split("\n")[0].split(":")[0] for row in rows]
 
+    def whose():
+        return [each.text for each in tab.all(".claims th:last-child small")]
+
+    assert whose() == ["defaults"] * 3
     assert failing("contrasts") == ["Group 3", "Group 6", "Group 8", "Group 9"]
     tab.click("set-generic").type("#papers-observer input.number", "0")
     assert [each.text for each in tab.all("miss")] == ["9.64°", "1.87°", "3.49°"]
+    assert whose() == ["yours"] * 3
     assert failing("reach-claims") == ["The second of two conflicting flashes wins", "Belief drifts without feedback"]

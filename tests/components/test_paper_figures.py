@@ -77,7 +77,14 @@ def test_the_bars_differ_by_the_contrasts_beneath_them():
 
 def test_the_nine_contrasts_give_each_miss_beside_its_baselines():
     caption = krakauer.contrasts(OWN).caption
-    assert all(words in caption for words in ("(published) 9.64°", "(yours)", "no effect at all 4.91°", "in-sample"))
+    assert all(words in caption for words in ("(published) 9.64°", "no effect at all 4.91°", "in-sample"))
+
+
+@pytest.mark.parametrize(("parameters", "whose"), [({}, "defaults"), ({"fast_rate": 0.3}, "yours")])
+def test_a_learner_is_called_yours_only_once_it_is_changed(parameters, whose):
+    figure = krakauer.contrasts(Study(models=[Model(name="two_rate", parameters=parameters)]))
+    assert figure.panels[0].series[-1].label == f"Two rates ({whose})"
+    assert f"Two rates ({whose})" in figure.caption
 
 
 def test_figs_6_and_7_plot_every_condition_with_a_flash():

@@ -40,7 +40,7 @@ def krakauer_tables(screen: Screen) -> list[html.Section]:
     columns = {
         (published().title, "published"): standing("kalman"),
         (Model(name="gated").title, "ours"): standing("gated"),
-        (mine.title, f"yours{sampled}"): yours,
+        (mine.title, mine.whose + sampled): yours,
     }
     against = ", ".join(f"{label} {miss:.2f}°" for label, miss in baselines().items())
     misses = [
@@ -69,11 +69,11 @@ def krakauer_tables(screen: Screen) -> list[html.Section]:
 
 
 def vetter_table(screen: Screen) -> html.Section:
-    rivals = [RIVALS["no_transitions"], RIVALS["no_noise"]]
+    rivals, mine = [RIVALS["no_transitions"], RIVALS["no_noise"]], screen.study.observer
     columns = {
         ("observer", "published"): PUBLISHED,
         **{(rival.label, "its rival"): rival.observer(PUBLISHED) for rival in rivals},
-        ("observer", "yours"): screen.study.observer,
+        ("observer", "defaults" if mine == PUBLISHED else "yours"): mine,
     }
     return _section("Vetter & Wolpert", _table(columns, _rows(CLAIMS, columns), "reach-claims"))
 

@@ -162,7 +162,7 @@ def _draw(learner: Learner, job: Job) -> Array:
 
 def _head(column: Column, selected: Model) -> html.Th:
     model = column.model
-    whose = "yours" if model.equations or model.parameters != Model(name=model.name).parameters else "defaults"
+    whose = model.whose
     if column.runs is not None and column.runs < model.parameters["runs"]:
         whose = f"{column.runs} of {model.parameters['runs']} runs"
     return html.Th(
