@@ -87,7 +87,11 @@ def test_any_learner_can_be_judged(name):
     quick = {"runs": 1, "particles": 10} if LEARNERS[name].samples else {}
     found = replicate(Model(name=name, parameters=quick))
     assert np.isfinite([found.miss, *found.contrasts.values()]).all()
-    assert all(claim.judge(found).holds in (True, False) for claim in PATTERNS + MATCHES)
+    within_two_errors = [abs(found.contrasts[contrast.key] - contrast.people) <= 4.4 for contrast in CONTRASTS]
+    assert [claim.judge(found).holds for claim in MATCHES] == within_two_errors
+    if not quick:
+        error = reachlab.simulate(reachlab.load("krakauer-2006").groups[1], name)["error"]
+        assert found.contrasts["2"] == pytest.approx(error[:6].mean() - error[33:39].mean(), abs=1e-9)
 
 
 def test_there_is_no_replication_while_a_solver_is_waiting():
