@@ -56,12 +56,13 @@
   const tip = element("div", { className: "curve-tip" });
   let scrolling = null;
 
-  // In each panel that holds a wanted trace, the others fade. The lanes and small plots of these groups light up.
+  // In each panel that holds a wanted trace, the others fade, with their names. The lanes and small plots of these groups light up.
   function light(wanted, groups) {
     const traces = plot()?.data ?? [];
     const panels = new Set(traces.filter(wanted).map((trace) => trace.yaxis));
     const faded = traces.filter((trace) => panels.has(trace.yaxis) && !wanted(trace) && !trace.stackgroup);
-    const rules = faded.map(({ uid }) => `#plots ${reachlab.plotly.traceSelector(uid)} { opacity: 0.2 !important; }`).join("");
+    const selectors = (uid) => `#plots ${reachlab.plotly.traceSelector(uid)}, .curve-names [data-trace="${CSS.escape(uid)}"]`;
+    const rules = faded.map(({ uid }) => `${selectors(uid)} { opacity: 0.2 !important; }`).join("");
     if (rules !== dimmer.textContent) dimmer.textContent = rules;
     for (const lane of document.querySelectorAll(".workbench [data-group]")) lane.classList.toggle("lit", groups.includes(reachlab.data(lane, "group")));
     clearTimeout(scrolling);
@@ -169,6 +170,7 @@
       for (const trace of traces) {
         const part = label.appendChild(element("b", { textContent: texts.get(trace) }));
         part.style.setProperty("--hue", trace.line.color);
+        part.dataset.trace = trace.uid;
       }
       const others = lines.filter((each) => !traces.includes(each) && each.yaxis === traces[0].yaxis).map((each) => outlines.get(each));
       const box = placeFor(columns, others, taken, scalesOf(div, traces[0]), label.offsetWidth, label.offsetHeight);
