@@ -49,7 +49,8 @@ def open_preset(session: Session, name: str, scenes: str | None = None) -> Sessi
     if scenes == "add":
         added = f"Added {len(study.scenes)} scenes after your {len(own.scenes)}."
         return session.with_study(with_scenes_of(own, study)).with_notice(added)
-    opened = session.replaced(study, preset.title) if study.scenes else session.opened(study, preset.title)
+    origin = "" if name == "empty" else preset.title  # what is built from nothing is known by its groups
+    opened = session.replaced(study, origin) if study.scenes else session.opened(study, origin)
     return opened.with_notice(preset.summary)
 
 

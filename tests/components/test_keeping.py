@@ -14,6 +14,7 @@ from reachlab.components.chrome.respond import applied, respond
 from reachlab.components.export import api
 from reachlab.components.figures.catalog import name_in
 from reachlab.components.runtime import file_store
+from reachlab.components.runtime.naming import title_of
 from reachlab.components.runtime.session import Session, parsed
 from reachlab.models.explore.selection import planned_models
 from reachlab.models.study import links
@@ -300,3 +301,9 @@ def test_saving_the_untouched_one_reach_page_saves_the_reaches_on_it(monkeypatch
     monkeypatch.setattr(file_store, "download", lambda session, content, _name: saved.append(content) or session)
     Visitor().do("save_file").do("show_page", page="reach").do("save_file")
     assert [len(json.loads(each).get("reaches", [])) for each in saved] == [0, 3]
+
+
+@pytest.mark.parametrize(("preset", "title"), [("empty", "Group 1"), ("rebound", "Rebound")])
+def test_work_is_known_by_its_preset_unless_that_was_empty(preset, title):
+    visitor = Visitor().do("open_preset", name=preset).do("paste_cells", text="1\n5\n2")
+    assert title_of(Session.from_store(visitor.stored)).startswith(title)
