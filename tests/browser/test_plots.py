@@ -146,6 +146,10 @@ def test_pointing_names_a_curve_and_lights_its_lane_and_the_reverse(start):
     assert faded(tab.mouse(tab.point("#header"))) == set()
     tab.until(lambda: {name.text for name in tab.all(".curve-names b")} == {"Group 1", "Group 7", "Your group"})
 
+    tab.mouse(tab.point(tab.find("lane", 1), 0.9))
+    lit = {name.text for name in tab.all(".curve-names b") if name.value_of_css_property("opacity") == "1"}
+    assert lit == {"Group 7"}
+
 
 def test_each_of_many_groups_has_a_small_plot_that_follows_a_slider(start):
     tab = start(reachlab.load("krakauer-2006"))
@@ -161,7 +165,8 @@ def test_each_of_many_groups_has_a_small_plot_that_follows_a_slider(start):
 
     assert tab.click(tab.find("multiple", 2)).study.view.group == "Group 3"
     tab.until(lambda: len(faded(tab)) == 12 and "Group 3" not in faded(tab))
-    assert tab.click("readout-cursor").find(".why .whose").text == "Kalman learner in Group 3"
+    assert tab.click("readout-cursor").find(".why .whose").text == "Kalman learner in Group 3, at 1 on the axis"
+    assert tab.find(".why h3").text.startswith("Step 67")
     assert not tab.all("multiple")
 
 

@@ -103,7 +103,8 @@ def _pictures(screen: Screen, outcome: Outcome, steps: range) -> list[str]:
     schedule, theme, parameters = outcome.schedule, screen.look().theme, in_effect(outcome.model)
     fills = [fill_of(style, theme) for _, style in reversed(drawn_signals(outcome, "posterior"))]
     hue = pen_of(Compared(screen.study).curve(outcome.group.name, outcome.model.label), theme).colour
-    whose = f'<p class="whose">{escape(outcome.model.title)} in {escape(outcome.group.name)}</p>'
+    whose = escape(f"{outcome.model.title} in {outcome.group.name}")
+    offset = offset_of(outcome.group, screen.study.view.align)
     plane = Plane(outcome) if "w_wrist" in outcome.own else None
     courses = outcome.within_reaches(steps) if outcome.watched else None
 
@@ -121,8 +122,9 @@ def _pictures(screen: Screen, outcome: Outcome, steps: range) -> list[str]:
             sketches.append(within_reach(courses[step - steps.start], fills, screen.study.observer["duration"]))
         lines = outcome.model.learner.explain(at)
         working = "".join(f"<div><dt>{_maths(rule)}</dt><dd>{_maths(numbers)}</dd></div>" for rule, numbers in lines)
+        where = f", at {shown(offset + step + 1, 0)} on the axis" if offset else ""
         pictures.append(
-            f"<h3>Step {step + 1:,} <span>{escape(describe(block))}</span></h3>{whose}"
+            f'<h3>Step {step + 1:,} <span>{escape(describe(block))}</span></h3><p class="whose">{whose}{where}</p>'
             f'<div class="sketches" style="--hue:{hue}">{"".join(sketches)}</div><dl>{working}</dl>'
         )
     return pictures
