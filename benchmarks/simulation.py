@@ -1,6 +1,9 @@
 """The Kalman learner through Python and the command line, beside two general filtering libraries."""
 
+import subprocess
+import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -8,6 +11,7 @@ from pathlib import Path
 import jax
 import jax.numpy as jnp
 import numpy as np
+import psutil
 from dynamax.linear_gaussian_ssm import lgssm_filter
 from dynamax.linear_gaussian_ssm.inference import make_lgssm_params
 from filterpy.kalman import KalmanFilter
@@ -58,6 +62,17 @@ def with_dynamax(cues: np.ndarray, rotations: np.ndarray, noise: np.ndarray) -> 
     return lambda: jax.block_until_ready(compiled(noise))
 
 
+def _seconds_and_memory(*arguments: str) -> tuple[float, float]:
+    """Of one command, whose output is thrown away. The memory is the most that it was seen to hold, in MB."""
+    start, peak = time.perf_counter(), 0
+    process = psutil.Popen([sys.executable, "-m", "reachlab", *arguments], stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        peak = max(peak, process.memory_info().rss)
+        time.sleep(0.02)
+    assert process.returncode == 0
+    return time.perf_counter() - start, peak / 1e6
+
+
 def measure() -> Iterator[Row]:
     jax.config.update("jax_enable_x64", True)
     for steps, noise, goals in ((3000, np.array(NOISE), (100, 10)), (300, np.linspace(1, 9, 1000), (400, 5))):
@@ -78,6 +93,10 @@ def measure() -> Iterator[Row]:
     yield Row("Python: `run`, 1,000,000 steps", timed(lambda: reachlab.run(large), 3), "ten times 100,000", 10 * tenth)
     with tempfile.TemporaryDirectory() as folder:
         reachlab.save(small, path := Path(folder) / "study.json")
-        yield Row(
-            "command: `run`, 100,000 steps", timed(lambda: command("run", str(path)), 3), IMPORTS[0], imports, within=2
-        )
+        one = timed(lambda: command("run", str(path)), 3)
+        yield Row("command: `run`, 100,000 steps", one, IMPORTS[0], imports, within=2)
+        twelve = tuple(reachlab.Model(name="kalman", label=f"copy {number}") for number in range(12))
+        reachlab.save(reachlab.Study(groups=large.groups, models=twelve), path)
+        seconds, megabytes = _seconds_and_memory("run", str(path))
+        what = f"command: `run`, 1,000,000 steps × 12 learners, in {megabytes:,.0f} MB"
+        yield Row(what, seconds, "120 runs of 100,000 steps", 120 * one)
