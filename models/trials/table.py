@@ -44,15 +44,30 @@ class Results:
 
     def parts(self, report: Report = unreported) -> Iterator[pd.DataFrame]:
         """The rows of each group and model, in order. Every part has all the columns."""
+        return (pd.DataFrame(values, copy=False) for values in self._values(report))
+
+    def whole(self) -> pd.DataFrame:
+        """Filled in place, since joining the parts would take twice the memory."""
+        columns: dict[str, Any] = {}
+        first = 0
+        for values in self._values(unreported):
+            last = first + len(values["step"])
+            for name, value in values.items():
+                if name not in columns:
+                    kind = object if pd.api.types.is_string_dtype(pd.Series(value).dtype) else np.result_type(value)
+                    columns[name] = np.empty(self.rows, kind)
+                columns[name][first:last] = value
+            first = last
+        texts = {name: pd.array(each, "str", copy=False) for name, each in columns.items() if each.dtype == object}
+        return pd.DataFrame(columns | texts, copy=False)
+
+    def _values(self, report: Report) -> Iterator[dict[str, Any]]:
         for index, (group, model) in enumerate(self._pairs):
             report(index / len(self._pairs))
             outcome = self._kept.get(index) or outcome_of(self._study, group, model)
             values = {"group": group.name, "model": model.label} | schedule_columns(schedule_of(group), self._design)
             values |= {name: outcome[name] for name in _signals_of(outcome)} | {"hand_angle": 0 - outcome["prediction"]}
-            yield pd.DataFrame({name: values.get(name, np.nan) for name in self.columns}, copy=False)
-
-    def whole(self) -> pd.DataFrame:
-        return pd.concat(self.parts(), ignore_index=True)
+            yield {name: values.get(name, np.nan) for name in self.columns}
 
 
 def _signals_of(outcome: Outcome) -> list[str]:
