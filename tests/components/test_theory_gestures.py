@@ -120,6 +120,20 @@ def test_the_remedy_for_a_rest_makes_it_no_longer_than_a_day(minutes, steps):
     assert page.study.selected_model.parameters["rest_steps"] == steps
 
 
+def test_the_papers_groups_need_no_caution_until_they_or_the_learner_change():
+    study = reachlab.load("krakauer-2006-exp3")
+    assert Page(study).caution is None
+    assert "The rest has" in Page(changed(study, models=(Model(name="two_rate"),))).caution
+    assert "The rest has" in Page(study_of("kalman", arm(), Rest(), arm(), trials_per_step=8)).caution
+
+
+def test_a_clamp_offers_a_panel_that_shows_what_is_learned():
+    page = Page(study_of("two_rate", arm(0, feedback="clamp", clamp=5)))
+    assert page.caution == "A clamped error does not show learning."
+    assert "hand" in page.click("remedy").study.view.panels
+    assert page.caution is None
+
+
 def test_a_remedy_reaches_a_groups_own_value():
     group = Group(name="A", sequence=(arm(), Rest(), arm()), parameters={"two_rate": {"rest_steps": 0}})
     assert Page(Study(groups=(group,), models=(Model(name="two_rate"),))).click("remedy").caution is None

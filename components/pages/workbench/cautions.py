@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from reachlab.components.pages.workbench.viewing import toggle_panel
 from reachlab.components.runtime import jobs
 from reachlab.components.runtime.gestures import Gesture, do, gesture, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.models.parameters import Value
 from reachlab.models.presets.findings import PEOPLES_WIDTH
+from reachlab.models.presets.krakauer import GROUPS
 from reachlab.models.study.edits import learners
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.experiment import Model
@@ -100,7 +102,7 @@ def runaways(study: Study, curves: list[Outcome], inner: Outcome | None) -> Iter
 
 def mismatches(screen: Screen, outcome: Outcome) -> Iterator[Caution]:
     study, model, trials = screen.study, outcome.model, screen.study.trials_per_step
-    for feature, setting in _inert(screen, model, outcome.schedule):
+    for feature, setting in () if _as_published(outcome) else _inert(screen, model, outcome.schedule):
         remedy = _rival(study, *_RIVALS[feature])
         if setting:
             name, value = setting
@@ -112,6 +114,19 @@ def mismatches(screen: Screen, outcome: Outcome) -> Iterator[Caution]:
         theirs = "single trials" if unit.trials == 1 else f"cycles of {unit.trials}"
         text = f"A step is {_counted(trials)}, but the defaults are for {theirs}."
         yield Caution("step", text, _to(study, unit.trials))
+
+
+def unseen_adaptation(study: Study, outcome: Outcome) -> Iterator[Caution]:
+    """Under a clamp the error panel is flat, so another panel has to show what is learned."""
+    clamped = any("clamp" in block.feedbacks for block in outcome.schedule.blocks)
+    if clamped and not {"hand", "prediction"} & set(study.view.panels):
+        remedy = "Show the hand angle", do(toggle_panel, panel="hand")
+        yield Caution("clamp", "A clamped error does not show learning.", remedy)
+
+
+def _as_published(outcome: Outcome) -> bool:
+    """Krakauer et al.'s learner ignores the rests of their own groups, and that needs no remedy."""
+    return outcome.model.name == "kalman" and any(outcome.group.sequence == each.sequence for each in GROUPS.values())
 
 
 def _inert(screen: Screen, model: Model, schedule: Schedule) -> tuple[Inert, ...]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from dash import html
 
-from reachlab.components.pages.workbench.cautions import Caution, mismatches, runaways
+from reachlab.components.pages.workbench.cautions import Caution, mismatches, runaways, unseen_adaptation
 from reachlab.components.pages.workbench.panels import results
 from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.page import Screen
@@ -59,7 +59,7 @@ def _cautions(screen: Screen) -> dict[str, Caution]:
     session, found = screen.session, screen.once(results)
     cautions = list(runaways(screen.study, found.curves, found.inner))
     if found.inner and not session.presenting:
-        cautions += mismatches(screen, found.inner)
+        cautions += [*unseen_adaptation(screen.study, found.inner), *mismatches(screen, found.inner)]
     keyed = {f"{session.work} {each.kind} {screen.study.selected_model.label}": each for each in cautions}
     return {key: each for key, each in keyed.items() if key not in session.looking.get("dismissed", [])}
 
