@@ -92,7 +92,7 @@ def test_a_parameter_is_fixed_or_bounded_and_the_fit_is_saved(start, tmp_path):
 
 def test_slow_work_can_be_cancelled_and_the_rest_stays(start):
     tab = start()
-    fitted(tab.click(tab.button("Fit")).click("example-data")).type("bootstrap", "100000")
+    fitted(tab.click(tab.button("Fit")).click("example-data")).click("fit-more").type("bootstrap", "100000")
     tab.until(lambda: tab.all("cancel-fit") and any("explains the data" in each.text for each in tab.all("verdict")))
     tab.js("document.querySelector('[data-testid=cancel-fit]').click()")
     tab.find("resume-fit")

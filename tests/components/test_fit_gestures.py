@@ -12,7 +12,7 @@ from reachlab.components.pages.fit import adjusting, gestures, opening, regions,
 from reachlab.components.pages.fit.candidates import listed
 from reachlab.components.pages.fit.page import open_data
 from reachlab.components.pages.fit.staleness import DATA_CHANGED, LANES_CHANGED
-from reachlab.components.pages.fit.state import with_choices, work
+from reachlab.components.pages.fit.state import choices_of, with_choices, work
 from reachlab.components.pages.papers import contrast_fit
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.page import Screen
@@ -67,10 +67,26 @@ def test_no_verdict_file_or_study_comes_from_only_some_of_the_learners(session):
         gestures.use_in_workbench(stopped)
 
 
+MINE = Model(name="equations", label="Mine", equations="prediction = x\nx <- x + B*error", parameters={"B": 0.3})
+TYPED = changed(REBOUND, models=(MINE,))
+
+
+def test_a_typed_learner_is_fitted_until_it_is_unticked():
+    typed = with_choices(Session.of(REBOUND), models=("delta",)).with_study(TYPED)
+    without = with_choices(gestures.toggle_fitted(typed, "Mine", value=False), focus="delta")
+    again = gestures.toggle_fitted(without, "Mine", value=True)
+    both = ("delta", "Mine")
+    assert [choices_of(each).models for each in (typed, without, again)] == [both, ("delta",), both]
+
+
+def test_a_bound_past_a_typed_learners_range_widens_it():
+    session = gestures.set_fit_parameter(Session.of(TYPED), "Mine", "B", "high", "60")
+    assert gestures.space_for(session, "Mine", choices_of(session).settings["Mine"]).bounds["B"] == (0, 60)
+
+
 def test_a_typed_learner_that_was_not_fitted_stays_in_the_study(session):
-    mine = Model(name="equations", label="Mine", equations="prediction = x\nx <- x + B*error", parameters={"B": 0.3})
-    study = gestures.use_in_workbench(session.with_study(changed(REBOUND, models=(mine,)))).study
-    assert (study.models[0].name, study.models[1:]) == ("single_rate", (mine,))
+    study = gestures.use_in_workbench(gestures.toggle_fitted(session.with_study(TYPED), "Mine", value=False)).study
+    assert (study.models[0].name, study.models[1:]) == ("single_rate", (MINE,))
     assert [is_hidden(study.view, model.label) for model in study.models] == [False, True]
 
 

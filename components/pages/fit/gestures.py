@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from reachlab.components.pages.fit.candidates import offered, with_typed_kept
+from reachlab.components.pages.fit.candidates import key_of, offered, with_typed_kept
 from reachlab.components.pages.fit.memory import remembered
 from reachlab.components.pages.fit.staleness import checksum_of
 from reachlab.components.pages.fit.state import (
@@ -26,6 +26,7 @@ from reachlab.models.fitting.freeing import freed_in
 from reachlab.models.fitting.methods import methods_paragraph
 from reachlab.models.fitting.space import Space, space_of
 from reachlab.models.observer import tracking
+from reachlab.models.study.edits.equations import widened
 from reachlab.models.study.edits.places import changed, toggled
 
 
@@ -47,9 +48,17 @@ def toggle_fitted(session: Session, name: str, value: bool) -> Session:
     return with_choices(session, models=models, focus=name if value else None, paused=False)
 
 
+def _with_room_for(session: Session, model: str, name: str, value: Any) -> Session:
+    """A typed learner's range widens to hold a bound or a value, as it does on the workbench."""
+    models = [widened(each, name, value) if key_of(each) == model else each for each in session.study.models]
+    return session.with_study(changed(session.study, models=models))
+
+
 @gesture
 def set_fit_parameter(session: Session, model: str, name: str, key: str, value: Any) -> Session:
     """`key` is "state" (free or fixed), "value", "low" or "high"."""
+    if key != "state" and value != "":
+        session = _with_room_for(session, model, name, value)
     settings = choices_of(session).settings
     if key in ("low", "high"):
         low, high = space_for(session, model, settings.get(model, {})).bounds[name]

@@ -95,7 +95,7 @@ def method_card(screen: Screen) -> Any:
         "What is fitted",
         "by",
     )
-    parts = [html.H2("Curves", title=_CURVES), field("Fit", by), search]
+    parts = [search]
     if fewest_participants(data, method.by) > 1:
         folds = box(
             "folds",
@@ -114,7 +114,8 @@ def method_card(screen: Screen) -> Any:
                     gesture,
                 )
             )
-    return parts
+    more = html.Details([html.Summary("Search and intervals", className="quiet", **attributes("fit-more")), *parts])
+    return [html.H2("Curves", title=_CURVES), field("Fit", by), more]
 
 
 def _parameters(screen: Screen, model: str) -> list[Any]:

@@ -62,6 +62,8 @@ class Upload(Frozen):
 class Choices(Frozen):
     previewing: bool = False
     models: tuple[str, ...] = ("two_rate", "single_rate", "kalman")
+    unticked: tuple[str, ...] = ()
+    """The typed learners that are left out. Any other is fitted, since that is what it was typed for."""
     focus: str | None = None
     """The model whose parameters are shown; None is the best."""
     settings: dict[str, dict[str, Any]] = {}  # noqa: RUF012
@@ -84,8 +86,9 @@ def choices_of(session: Session) -> Choices:
     stored = session.private.get("fit-choices", {}) | session.looking.get("fit", {})
     choices = Choices.model_validate({key: value for key, value in stored.items() if key in Choices.model_fields})
     known = offered(session.study)
+    typed = [name for name, model in known.items() if model.equations and name not in choices.unticked]
     current = {
-        "models": tuple(name for name in choices.models if name in known),
+        "models": tuple(name for name in dict.fromkeys([*choices.models, *typed]) if name in known),
         "settings": {
             key: still_valid(known[key], own) if key in known else own for key, own in choices.settings.items()
         },
@@ -99,6 +102,8 @@ def with_upload(session: Session, upload: Upload | None) -> Session:
 
 def with_choices(session: Session, **fields: Any) -> Session:
     choices = changed(choices_of(session), **fields)
+    typed = [name for name, model in offered(session.study).items() if model.equations]
+    choices = changed(choices, unticked=[name for name in typed if name not in choices.models])
     usual = Choices().model_dump(mode="json")
     settings = {key: v for key, v in choices.model_dump(mode="json", exclude=_LOOKING).items() if v != usual[key]}
     return session.with_private("fit-choices", settings).with_looking("fit", choices.model_dump(include=_LOOKING))
