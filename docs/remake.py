@@ -58,9 +58,9 @@ def pictures(folder: Path) -> None:
 
         tab.visit(address).click("dismiss")
         shoot("workbench")
-        for page in ("One reach", "Papers", "Explore"):
-            tab.click(tab.button(page))
-            shoot(page.split()[-1].lower())
+        for name, title in {"reach": "One reach", "papers": "Papers", "explore": "Sweeps"}.items():
+            tab.click(tab.button(title))
+            shoot(name)
         tab.click(tab.button("Fit")).click("example-data").find("verdict")
         shoot("fit")
         tab.click("close-data")

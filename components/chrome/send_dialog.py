@@ -15,7 +15,7 @@ from reachlab.components.widgets.frames import progress
 from reachlab.models.numerals import counted
 from reachlab.models.study import links
 
-NAME = "Send as a file"
+NAME = "Send as a talk"
 _SLOT = "send"
 _FORMATS = {
     ".html": ("Web page", "One file that opens in any browser, offline, with playback, hover and the sliders at hand."),

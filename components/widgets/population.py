@@ -1,4 +1,4 @@
-"""The settings of simulated participants, which the Explore and Plan pages share."""
+"""The settings of simulated participants, which the Sweeps and Plan pages share."""
 
 from typing import Any
 

@@ -21,13 +21,13 @@ def cohort(
     """Simulated participants for each group, as a data file's rows: one for each participant and step.
 
     `participants` (a group), `noise` (the SD of motor noise, in degrees) and `spread` (of the parameters between
-    people) replace those of the study's Explore page. `model` is a label in the study, or any learner.
+    people) replace those of the study's Sweeps page. `model` is a label in the study, or any learner.
     """
     return data_table(cohorts_of(populated(study, model, seed, **population)))
 
 
 def populated(study: Study, model: str | Model | None = None, seed: int | None = None, **population: Any) -> Study:
-    """The study with its Explore page on this cohort."""
+    """The study with its Sweeps page on this cohort."""
     study = focused(study, model)
     people = changed(study.view.explore.population, **{k: v for k, v in population.items() if v is not None})
     study = put(study, ["view", "explore"], changed(study.view.explore, mode="cohort", population=people))

@@ -94,7 +94,7 @@ def true_models(study: Study) -> tuple[Model, ...]:
 
 
 def participants_of(study: Study, pilot: Pilot | None = None) -> Participants:
-    """What the plan sets comes first, then the pilot's, then what was set for the Explore page's cohort."""
+    """What the plan sets comes first, then the pilot's, then what was set for the Sweeps page's cohort."""
     cohort = study.view.explore.population.model_dump(include={"noise", "spread"})
     usual = Participants(**{key: value for key, value in cohort.items() if value != getattr(Population(), key)})
     own = study.view.plan.model_dump(include={"noise", "planning_noise", "spread"}, exclude_none=True)

@@ -8,7 +8,7 @@ from reachlab.models.study.study import Study
 
 
 def focused(study: Study, model: str | Model | None = None, group: str | None = None) -> Study:
-    """The study on its Explore page, with this model and group selected. A model that it lacks is added."""
+    """The study on its Sweeps page, with this model and group selected. A model that it lacks is added."""
     if not isinstance(study, Study):
         raise InputError(f"give a study, as reachlab.load returns it, not a {type(study).__name__}")
     names = [each.name for each in study.groups]

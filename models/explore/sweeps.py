@@ -34,7 +34,7 @@ def sweep(
     """A table of a sweep over one or two parameters, or a block's length or rotation (block2_steps, block2_rotation).
 
     Give each as a keyword with its values, or as text: "noise=1:9:50" is 50 values from 1 to 9, and "noise" its usual
-    range. With neither, it is the sweep of the study's Explore page. Varying one thing gives a row for each value and
+    range. With neither, it is the sweep of the study's Sweeps page. Varying one thing gives a row for each value and
     step, with the measure beside it; with a `measure`, or two things, there is a row for each cell.
     """
     study = sweeping(study, *ranges, measure=measure, block=block, model=model, group=group)
@@ -52,7 +52,7 @@ def sweeping(
     model: str | Model | None = None,
     group: str | None = None,
 ) -> Study:
-    """The study with its Explore page on this sweep, so that its figure is the sweep's. Arguments are `sweep`'s."""
+    """The study with its Sweeps page on this sweep, so that its figure is the sweep's. Arguments are `sweep`'s."""
     study = focused(study, model, group)
     known = variables_of(study.selected_model, study.selected_group)
     given = [_range_in(text, known) for text in ranges]

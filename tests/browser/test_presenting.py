@@ -62,7 +62,7 @@ def test_leaving_a_talk_brings_back_the_speakers_work_and_its_history(start, tmp
 def test_the_browsers_back_leaves_the_talk(start):
     tab = start(reachlab.load("krakauer-2006-talk"))
     mine = tab.study
-    tab.click(tab.button("Explore")).press("p").press(Keys.PAGE_DOWN).press(Keys.PAGE_DOWN).driver.back()
+    tab.click(tab.button("Sweeps")).press("p").press(Keys.PAGE_DOWN).press(Keys.PAGE_DOWN).driver.back()
     tab.until("!document.body.matches('.presenting')")
     assert tab.settle().study == mine
 

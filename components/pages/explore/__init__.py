@@ -1,4 +1,4 @@
-"""The Explore page."""
+"""The Sweeps page."""
 
 from reachlab.components.pages.explore.page import PAGE
 

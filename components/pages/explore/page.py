@@ -1,4 +1,4 @@
-"""The Explore page: sweeps and simulated cohorts of the selected group and model."""
+"""The Sweeps page: sweeps and simulated cohorts of the selected group and model."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -119,7 +119,7 @@ def _layout() -> Any:
 
 
 PAGE = Page(
-    "Explore",
+    "Sweeps & cohorts",
     _layout,
     {
         "explore-head": _head,

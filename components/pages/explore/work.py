@@ -1,4 +1,4 @@
-"""The simulation behind the Explore page, as a background job."""
+"""The simulation behind the Sweeps page, as a background job."""
 
 import time
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""What the Explore page shows. It explores the selected group and model."""
+"""What the Sweeps page shows. It explores the selected group and model."""
 
 from typing import Annotated, Literal
 

@@ -1,4 +1,4 @@
-"""What the Plan page asks. The planned number of participants is that of the Explore page's cohort."""
+"""What the Plan page asks. The planned number of participants is that of the Sweeps page's cohort."""
 
 from typing import Annotated, Literal
 
