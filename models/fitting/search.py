@@ -62,14 +62,15 @@ def least_squares(
         return float(left @ left)
 
     least = np.inf
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a start may end without converging
-        # Every start goes far enough to be ranked, or until it meets the best so far. Only the best goes all the way.
-        for index, start in enumerate(starts):
-            pulse(index / len(starts))
-            if (cost := descend(start, 1e-4)) < least:
-                least, best[:] = cost, position
-        reach[:] = 0
-        descend(best, tolerance)
+    # A start may end without converging. The filter stays, since taking it away would do so for all threads.
+    warnings.filterwarnings("ignore", category=RuntimeWarning, module=__name__)
+    # Every start goes far enough to be ranked, or until it meets the best so far. Only the best goes all the way.
+    for index, start in enumerate(starts):
+        pulse(index / len(starts))
+        if (cost := descend(start, 1e-4)) < least:
+            least, best[:] = cost, position
+    reach[:] = 0
+    descend(best, tolerance)
     return position.copy()
 
 

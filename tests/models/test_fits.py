@@ -1,3 +1,4 @@
+import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ import reachlab
 from reachlab import Block, Group, InputError, Model, Study
 from reachlab.models.analysis.cohorts import simulate_cohort
 from reachlab.models.data.recordings import Data, Recording
+from reachlab.models.fitting import search
 from reachlab.models.fitting.likelihood import log_likelihood
 from reachlab.models.fitting.search import evolved
 from reachlab.models.fitting.verdict import NONE_EXPLAINS
@@ -221,3 +223,11 @@ def test_contrasts_in_sample_and_left_out():
     assert result.miss == pytest.approx(np.sqrt(squares.mean(axis=1).min()), abs=1e-3)
     best = (squares.sum(axis=1, keepdims=True) - squares).argmin(axis=0)
     np.testing.assert_allclose(result.left_out, grid[best, range(9)], atol=0.05)
+
+
+def test_a_fit_that_ends_leaves_the_unconverged_starts_of_other_threads_silent():
+    with warnings.catch_warnings(record=True, action="always") as warned:
+        reachlab.fit(simulated(participants=1), "single_rate")
+        for module in (search.__name__, __name__):
+            warnings.warn_explicit(f"maxfev, in {module}", RuntimeWarning, module, 1, module)
+    assert [str(each.message) for each in warned] == [f"maxfev, in {__name__}"]
