@@ -18,6 +18,7 @@ from reachlab.models.analysis.design.limits import KINDS
 from reachlab.models.study import files
 from reachlab.models.study.edits.matches import matched_pair
 from reachlab.models.study.edits.places import changed
+from reachlab.models.study.looks import dashes_of
 
 pytestmark = pytest.mark.slow
 
@@ -257,3 +258,9 @@ def test_the_design_is_an_ordinary_study_that_shows_the_refit_and_costs_no_learn
     assert (added.models[0], added.visible_groups) == (edited.models[0], [found.group])
     assert matched_pair(added)[1].parameters == Model(name="two_rate").parameters
     assert found.added_to(study).groups == study.groups
+
+
+def test_the_two_curves_of_a_design_have_neighbouring_colours_whatever_learners_are_hidden():
+    numbers = dashes_of(usual_design().added_to(REBOUND))
+    assert (numbers["two_rate"], numbers["Single rate, refitted"]) == (0, 1)
+    assert len(set(numbers.values())) == len(numbers) == 4

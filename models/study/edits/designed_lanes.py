@@ -7,7 +7,7 @@ from reachlab.models.study.edits.looks import with_looks_of
 from reachlab.models.study.edits.matches import with_match
 from reachlab.models.study.edits.places import changed, unused_name
 from reachlab.models.study.experiment import Model
-from reachlab.models.study.looks import line_key
+from reachlab.models.study.looks import dashes_of, line_key, to_store
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
 
@@ -38,7 +38,15 @@ def with_designed_lane(study: Study, lane: Group, pair: Sequence[Model], refitte
         model=truth.label,
         hidden_groups=names,
         hidden_lines=[line_key(label) for label in models if label not in (truth.label, refitted.label)],
+        dashes=_side_by_side(dashes_of(added), truth.label, refitted.label),
         zoom=None,
         plan=changed(study.view.plan, learners=tuple(labels.values())),
     )
     return with_match(changed(added, view=view), refitted, truth)
+
+
+def _side_by_side(numbers: dict[str, int], first: str, second: str) -> dict[str, int]:
+    """`second` trades its look for the one that follows `first`'s, since neighbouring colours are the least alike."""
+    own, wanted = numbers[second], numbers[first] + 1
+    traded = {label: own if number == wanted else number for label, number in numbers.items()}
+    return to_store(traded | {second: wanted}, list(numbers))
