@@ -38,6 +38,8 @@ class Job:
     halt: Array = field(default_factory=lambda: np.zeros(1))
     """Nonzero once cancelled. It is an array so that a compiled kernel can read it in mid-run."""
     finished: threading.Event = field(default_factory=threading.Event)
+    kept: dict[Any, Any] = field(default_factory=dict)
+    """Finished parts of the work. If it is cancelled, the next job with the same request inherits them."""
 
     @property
     def done(self) -> bool:
@@ -73,7 +75,7 @@ class Job:
 
     def run(self, work: Work) -> None:
         try:
-            self.result = work(self)
+            self.result, self.kept = work(self), {}
         except CancelledError:
             self.cancel()
         except Exception as error:
@@ -97,6 +99,7 @@ class Jobs:
             if job is None or job.cancelled or job.request != new.request:
                 if job:
                     job.cancel()
+                    new.kept = job.kept if job.request == new.request else {}
                 if not self._make_room((job := new).size):
                     job.cancel()
                     job.finished.set()

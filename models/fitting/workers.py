@@ -40,6 +40,8 @@ class Workers:
     """A file that keeps each finished task, so that the same run can go on after an interruption."""
     preview: Callable[[Any], None] | None = None
     """Is called with the fits as soon as they exist, before their intervals and held-out errors do."""
+    kept: dict[str, dict[int, Array]] | None = None
+    """As `journal`, but in memory: by stage, the finished tasks."""
 
     def run(self, stage: str, tasks: Sequence[Task], threaded: bool = False) -> list[Array]:
         """Run the tasks, and give their results in order. Tasks that are `threaded` use all cores themselves."""
@@ -62,7 +64,7 @@ class Workers:
         return [done[index] for index in range(len(tasks))]
 
     def _recalled(self, stage: str) -> dict[int, Array]:
-        done = {}
+        done = {} if self.kept is None else self.kept.setdefault(stage, {})
         for line in self.journal.read_text().splitlines() if self.journal and self.journal.exists() else ():
             with suppress(ValueError):  # the interruption may have cut a line short
                 kept, index, result = json.loads(line)

@@ -26,7 +26,7 @@ __all__ = ["figures_of", "head", "side", "stage", "status"]
 def head(screen: Screen) -> list[Any]:
     so_far = screen.once(planned)
     if so_far.doing and screen.session.looking.get(PAUSED):
-        again = button("Start again", do(pause_plan, value=False), name="resume-plan")
+        again = button("Resume", do(pause_plan, value=False), name="resume-plan")
         return [html.Span("Cancelled", className="quiet"), again]
     if so_far.doing:
         cancel = button("Cancel", do(pause_plan, value=True), name="cancel-plan")
