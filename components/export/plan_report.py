@@ -14,7 +14,8 @@ def confusion_rows(plan: Plan, names: list[str]) -> Rows:
 
 def plan_text(plan: Plan) -> str:
     parts = [plan.answer, textwrap.fill(" ".join([plan.detail, str(plan.people), *plan.notes]), 100)]
-    parts.append(aligned([["power, at n =", *map(str, plan.sizes)], *_percentages(plan.labels, plan.power)]))
+    sizes, power = plan.sizes[plan.shown], plan.power[:, plan.shown]
+    parts.append(aligned([["power, at n =", *map(str, sizes)], *_percentages(plan.labels, power)]))
     if not plan.contrast:
         parts.append(f"Verdicts with {plan.participants:,} a group:\n" + aligned(confusion_rows(plan, plan.labels)))
     if not plan.contrast and plan.detected is not None:

@@ -15,15 +15,17 @@ _MOST_DOTS = 200
 
 
 def power_figure(plan: Plan) -> Figure:
-    at = np.log10(plan.sizes)
+    shown, sizes = plan.shown, plan.sizes[plan.shown]
+    at = np.log10(sizes)
     series = tuple(
         Series(
-            f"if {plan.titles[label]} is true", at, 100 * curve.power, _style(plan, label), low=100 * curve.low,
-            high=100 * curve.high, meta={"model": label, "signal": "power"}, dotted=True,
+            f"if {plan.titles[label]} is true", at, 100 * curve.power[shown], _style(plan, label),
+            low=100 * curve.low[shown], high=100 * curve.high[shown], meta={"model": label, "signal": "power"},
+            dotted=True,
         )
         for label, curve in plan.curves.items()
     )  # fmt: skip
-    ticks = tuple((float(np.log10(size)), str(size)) for size in _TICKS if plan.sizes[0] <= size <= plan.sizes[-1])
+    ticks = tuple((float(np.log10(size)), str(size)) for size in _TICKS if sizes[0] <= size <= sizes[-1])
     x = Axis("participants a group" + LOG_NOTE, (at[0] - 0.03, at[-1] + 0.03), ticks, log=True)
     marks = [Mark(100 * WANTED, kind="dashed", axis="y")]
     if plan.needed:

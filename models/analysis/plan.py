@@ -1,5 +1,6 @@
 """The result of planning a study: its answer in a sentence, and the numbers behind that."""
 
+from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -54,6 +55,11 @@ class Plan:
     def sizes(self) -> tuple[int, ...]:
         """Participants in each group."""
         return self.curves[self.labels[0]].sizes
+
+    @property
+    def shown(self) -> slice:
+        """Of `sizes`, all but those too small for a verdict to be tested, whose power is not comparable."""
+        return slice(0 if self.contrast else bisect_left(self.sizes, self.reach[0]), None)
 
     @property
     def power(self) -> Array:
@@ -112,6 +118,8 @@ class Plan:
         planned = self.power[:, self.sizes.index(self.participants)]
         weakest = f" if {self.titles[self.labels[planned.argmin()]]} is true" if np.ptp(planned) else ""
         parts.append(f"With {self.participants:,} a group the power is {planned.min():.0%}{weakest}.")
+        if self.participants not in self.sizes[self.shown]:
+            parts.append("A verdict on so few is not tested, and speaks only for them.")
         if self.difference is not None:
             size = f"{self.difference:z.2f}°" if isinstance(self.contrast, InWindow) else f"{self.difference:.3g}"
             parts.append(f"The true difference is {size.replace('-', '−')}.")

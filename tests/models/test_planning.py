@@ -6,6 +6,7 @@ from scipy import stats
 
 import reachlab
 from reachlab import Block, Group, InputError, Model, Study
+from reachlab.components.figures.plan import power_figure
 from reachlab.models.analysis.participants import Participants, simulate_participants
 from reachlab.models.analysis.planning import Setting, participants_needed, plan_of
 from reachlab.models.analysis.pools import Pool, default_fits
@@ -221,3 +222,12 @@ def test_a_cluster_gives_the_same_plan():
 def test_what_cannot_be_planned_is_refused_with_its_cause(study, options, cause):
     with pytest.raises(InputError, match=cause):
         reachlab.plan(study, **options)
+
+
+@pytest.mark.slow
+def test_four_participants_are_not_shown_to_have_power_since_their_verdict_is_not_tested():
+    study = Study(groups=two_groups().groups[:1], models=RATES)
+    plan = reachlab.plan(study, participants=4, repeats=3)
+    assert (plan.sizes[0], plan.sizes[plan.shown][0]) == (4, 6)
+    assert 10 ** power_figure(plan).panels[0].series[0].x[0] == pytest.approx(6)
+    assert "speaks only for them" in plan.detail
