@@ -308,3 +308,19 @@ def test_a_narrower_range_takes_the_value_along_and_a_larger_value_widens_it():
     model = with_range(typed("prediction = A", A=0.9), "A", "−1", "0,5")
     assert (model.ranges["A"], model.parameters["A"]) == ((-1, 0.5), 0.5)
     assert with_typed_value(model, "A", "3").ranges["A"] == (-1, 5)
+
+
+@pytest.mark.parametrize(
+    ("update", "in_degrees"),
+    [
+        ("B*clip(error, -L, L)", True),
+        ("B*error*(abs(error) < L)", True),
+        ("B*tanh(error/L)", True),
+        ("B*error + L*sign(error)", False),
+        ("min(B, L)*error", False),
+    ],
+)
+def test_a_new_size_of_error_starts_in_degrees(update, in_degrees):
+    study = reachlab.Study(models=(typed("prediction = x\nx <- x + B*error"),))
+    (model,) = retyped(study, 0, f"prediction = x\nx <- x + {update}", {}).models
+    assert (model.ranges, model.parameters["L"]) == (({"L": (0, 60)}, 10) if in_degrees else ({}, 0.5))

@@ -1,6 +1,7 @@
 """Parsing a learner's equations into checked lines, and finding its states, quantities and parameters."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -59,6 +60,11 @@ class Equations:
         known = {*INPUTS, *self.updates, *self.quantities}
         return tuple(dict.fromkeys(name for line in self.lines for name in line.term.names if name not in known))
 
+    @cached_property
+    def sizes_of_error(self) -> set[str]:
+        """The parameters that limit the error, divide it or are compared with it, and so are in degrees."""
+        return {name for line in self.lines for name in _set_against_error(line.term) if name in self.parameters}
+
     def sources(self, name: str) -> set[str]:
         """Every name that the line of this name uses, itself or through the quantities above it."""
         found = {name}
@@ -66,6 +72,22 @@ class Equations:
             if line.name == name or (line.name in found and not line.updates):
                 found.update(line.term.names)
         return found
+
+
+def _set_against_error(term: Term) -> Iterator[str]:
+    names = [_bare_name(part) for part in term.parts]
+    alike = term.kind == "comparison" or (term.kind == "call" and term.text in ("clip", "min", "max"))
+    if (alike and "error" in names) or (term.text == "/" and names[0] == "error"):
+        yield from names
+    for part in term.parts:
+        yield from _set_against_error(part)
+
+
+def _bare_name(term: Term) -> str:
+    """The name in `x`, `-x` or `abs(x)`, and nothing for any other term."""
+    if term.kind == "negative" or (term.kind, term.text) == ("call", "abs"):
+        return _bare_name(term.parts[0])
+    return term.text if term.kind == "name" else ""
 
 
 @lru_cache(maxsize=64)

@@ -63,12 +63,16 @@ def settings_of(study: Study, model: Model) -> dict[str, Setting]:
 
 
 def retyped(study: Study, index: int, text: str, earlier: Mapping[str, Setting]) -> Study:
-    """With other equations. A parameter keeps its setting through a rename, or takes back the one in `earlier`."""
+    """With other equations. A parameter keeps its setting through a rename, or takes back the one in `earlier`.
+
+    A new one that is a size of error starts in degrees, since 0 to 1 would leave it almost nothing to learn from.
+    """
     model, names = study.models[index], equations_in(text).parameters
     old = settings_of(study, model)
     gone, come = [name for name in old if name not in names], [name for name in names if name not in old]
     renamed = {come[0]: old[gone[0]]} if len(gone) == len(come) == 1 else {}
-    known = {**renamed, **earlier, **old}
+    angles = {name: Setting(value=10, range=(0, 60), groups={}) for name in equations_in(text).sizes_of_error}
+    known = {**angles, **renamed, **earlier, **old}
     kept = {name: known[name] for name in names if name in known}
     values = {name: each["value"] for name, each in kept.items()}
     ranges = {name: each["range"] for name, each in kept.items() if tuple(each["range"]) != USUAL_RANGE}
