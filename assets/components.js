@@ -78,7 +78,7 @@
     }
     const moved = [...data.keys()].filter((index) => differ(data[index], div.data[index]));
     // The lines are handed over first, so that a frame still to be painted can never bring back older ones.
-    for (const index of moved) Object.assign(div.data[index], { x: data[index].x, y: data[index].y });
+    data.forEach(({ x, y }, index) => Object.assign(div.data[index], { x, y }));
     // Plotly's own hover and zoom would not know of lines that are moved in place, but a stack uses neither.
     if (figure.stack && reachlab.plotly.moveLines(div, moved)) return;
     Plotly.animate(div, { data: data.map(() => ({})), traces: [...data.keys()] }, AT_ONCE).catch(() => {}); // a newer one interrupts

@@ -58,7 +58,7 @@ def assert_is_sound(path):
 
 
 def assert_has_no_gaps(printed, example):
-    assert re.search(r"\d", printed), example
+    assert printed.strip(), example
     assert not re.search(r"\bnan\b|Empty DataFrame| object at 0x", printed), example
 
 

@@ -53,9 +53,9 @@ def reachlab(context: click.Context) -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     """A user's mistake exits with 2 and one sentence."""
-    # Looking for garbage among the libraries' objects, as they load and at the end, is a fifth of a short command.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    if arguments is None:  # looking for garbage, as libraries load and at the end, is a third of a short command
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: remark(f"reachlab: warning: {message}")

@@ -91,9 +91,10 @@ def choice(options: Mapping[Any, Any], value: Any, gesture: Gesture, label: str,
     return html.Div(buttons, className="choice", role="group", title=label, **attributes(label=label))
 
 
-def menu(label: Any, content: Any, name: str | None = None, tip: str | None = None) -> html.Details:
+def menu(label: Any, content: Any, name: str, tip: str | None = None) -> html.Details:
+    """Its `name` is also its key, so that it stays open while its neighbours come and go."""
     summary = html.Summary(label, className="button quiet", title=tip, **attributes(name))
-    return html.Details([summary, html.Div(content, className="sheet")], className="menu")
+    return html.Details([summary, html.Div(content, className="sheet")], className="menu", key=name)
 
 
 def menu_item(label: str, gesture: Gesture, detail: str | None = None, name: str | None = None) -> html.Button:

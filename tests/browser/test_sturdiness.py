@@ -21,6 +21,7 @@ GESTURE = """
 const [kind, selector, value] = arguments, element = document.querySelector(selector);
 if (!element) return false;
 if (kind === "click") element.click();
+if (kind === "key") dispatchEvent(new Event("pointerdown")); // Delete spares an item that the user has not gone to
 if (kind === "key") element.dispatchEvent(new KeyboardEvent("keydown", { key: value, bubbles: true }));
 if (kind === "set") {
   element.value = value;

@@ -39,11 +39,11 @@ def head(screen: Screen) -> list[Any]:
         parts.append(file_button("Open another", "quiet", "open-data"))
     parts.append(html.Span(className="gap"))
     parts += results.methods_menu(screen)
-    if items := saving.menu_items(screen):
-        parts.append(menu("Save", items, "save-fit"))
     if results.figures_of(screen):
         tip = "Open the schedule with the fitted models"
         parts.append(button("Use in workbench", act(gestures.use_in_workbench), tip, name="use-fit"))
+    if items := saving.menu_items(screen):  # last, so that an arriving fit does not move it
+        parts.append(menu("Save", items, "save-fit"))
     return parts
 
 

@@ -39,14 +39,10 @@ def menu_items(screen: Screen) -> list[Any]:
 
 
 def _files(screen: Screen) -> dict[str, _File]:
-    """By the test id of the menu's item."""
+    """By the test id of the menu's item. The fits come last, so that their arrival moves no other item."""
     so_far, summary = screen.once(work), screen.once(summary_on_show)
     result = so_far.result
     files = {}
-    if result is not None and not so_far.running:
-        files["fit-csv"] = _File("Fits", "As CSV, for a spreadsheet", "fit.csv", lambda: as_csv(result.table()))
-        detail = "As JSON, with the method and notes"
-        files["fit-json"] = _File("Fits in full", detail, "fit.json", lambda: json_text(result.document()))
     if found := screen.once(shown):
         detail = "CSV with a row for each participant and trial, after your changes"
         files["data-csv"] = _File("Tidy data", detail, "data.csv", lambda: as_csv(tidy_table(found.data)))
@@ -55,4 +51,8 @@ def _files(screen: Screen) -> dict[str, _File]:
         files["windows-csv"] = _File("Windows", detail, "windows.csv", lambda: as_csv(summary.table()))
         detail = "CSV with the groups' means, the differences and their tests"
         files["statistics-csv"] = _File("Statistics", detail, "statistics.csv", lambda: as_csv(summary.statistics()))
+    if result is not None and not so_far.running:
+        files["fit-csv"] = _File("Fits", "As CSV, for a spreadsheet", "fit.csv", lambda: as_csv(result.table()))
+        detail = "As JSON, with the method and notes"
+        files["fit-json"] = _File("Fits in full", detail, "fit.json", lambda: json_text(result.document()))
     return files
