@@ -31,7 +31,7 @@ _HOMES = {
     "cohort": "models.explore.cohorts",
     "schedule": "models.explore.schedules",
     "read_schedule": "models.data.schedules.reading",
-    "figure": "components.export.api",
+    "figure": "components.chrome.figure_files",
     "talk": "components.chrome.talk.api",
     "data": "models.data.api",
     "read_data": "models.data.api",

@@ -14,6 +14,8 @@ def imports_of(path):
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import | ast.ImportFrom):
             yield from (f"{getattr(node, 'module', '')}.{alias.name}".lstrip(".") for alias in node.names)
+        elif isinstance(node, ast.Call) and getattr(node.func, "id", "") == "import_module":
+            yield from (name.value for name in node.args if isinstance(name, ast.Constant))
 
 
 def folder_of(parts):

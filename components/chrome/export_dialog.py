@@ -16,8 +16,9 @@ from reachlab.components.chrome.export_source import (
     previewing,
     with_dialog,
 )
+from reachlab.components.chrome.figure_files import render
 from reachlab.components.chrome.schedule_export import people_of
-from reachlab.components.export import api, finishing
+from reachlab.components.export import finishing
 from reachlab.components.export.schedules import schedule_content
 from reachlab.components.figures.description import Figure
 from reachlab.components.runtime import file_store, jobs
@@ -53,7 +54,7 @@ def save_export(session: Session, name: str) -> Session:
         if name.startswith("schedule"):
             study = as_ticked(session) if session.study.view.page == "workbench" else figure.study
             return schedule_content(study, Path(name).suffix, **people_of(session))
-        return api.render(figure, Path(name).suffix)
+        return render(figure, Path(name).suffix)
 
     job = jobs.watch(Screen(session), "export-file", (name, source.request, session.study.view.export), work)
     if not job.finished.wait(_PATIENCE_SECONDS) or job.cancelled:

@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+from reachlab.components.chrome.figure_files import ALL_SUFFIXES, render
 from reachlab.components.cli.figure_options import figure_options
 from reachlab.components.cli.options import output_option, study_argument
 from reachlab.components.cli.output import output_to
@@ -12,7 +13,7 @@ from reachlab.components.export.spreadsheet import TABLE_ENDINGS
 from reachlab.components.figures.catalog import FIGURES, remakes
 from reachlab.models.study.study import Study
 
-_FORMATS = [suffix[1:] for suffix in api.ALL_SUFFIXES]
+_FORMATS = [suffix[1:] for suffix in ALL_SUFFIXES]
 _EPILOG = """The output's ending gives the format: .pdf, .svg or .png; .csv, .tsv or .xlsx for the plotted numbers,
 .html for an interactive page, .py for a script and .txt for the caption.
 What you do not choose is as the study's view has it.
@@ -33,7 +34,7 @@ def command(
     study: Study, output: Path | None, figure: dict[str, Any], groups: tuple[str, ...], kind: str | None, schedule: bool
 ) -> None:
     """Export a figure, its numbers, script or caption, or the schedule."""
-    endings = TABLE_ENDINGS if schedule else api.ALL_SUFFIXES
+    endings = TABLE_ENDINGS if schedule else ALL_SUFFIXES
     if kind and f".{kind}" not in endings:
         raise click.UsageError(f"the schedule is a table, and cannot be written as {kind}")
     out = output_to(output, (f".{kind}", "") if kind else endings, remakes=remakes(study, figure.get("name")))
@@ -41,4 +42,4 @@ def command(
     if schedule:
         out.write(schedule_content(api.with_groups(study, groups), ending))
     else:
-        out.write(api.content_of(study, ending, groups=groups, **figure))
+        out.write(render(api.describe(study, groups=groups, **figure), ending))

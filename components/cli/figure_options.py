@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from reachlab.components.chrome.figure_files import ALL_SUFFIXES
 from reachlab.components.cli.output import Output, output_to
 from reachlab.components.export import api
 from reachlab.models.errors import InputError
@@ -49,7 +50,7 @@ def figure_output(path: Any, as_json: bool) -> Output:
     """Where a result's figure goes. The ending chooses the picture, its numbers or its caption."""
     if path is None or str(path) == "-" or as_json:
         raise InputError("a figure needs an output, as in -o figure.pdf; .csv gives its numbers and .txt its caption")
-    return output_to(path, [each for each in api.ALL_SUFFIXES if each != ".py"])
+    return output_to(path, [each for each in ALL_SUFFIXES if each != ".py"])
 
 
 def window_option(help_text: str) -> Callable[[Command], Command]:

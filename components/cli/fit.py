@@ -3,13 +3,14 @@ from typing import Any
 
 import click
 
+from reachlab.components.chrome.figure_files import render
 from reachlab.components.cli.data_options import GivenData, pairs, reads_data
 from reachlab.components.cli.figure_options import figure_options, figure_output, window_option
 from reachlab.components.cli.options import json_option, output_option
 from reachlab.components.cli.output import FIGURE_HELP, JSON, REPORT, note_inputs, output_to
 from reachlab.components.cli.progress import scheduler_option, working
 from reachlab.components.cli.terminal import remark
-from reachlab.components.export.api import content_of
+from reachlab.components.export.api import describe
 from reachlab.components.export.fit_report import fit_text
 from reachlab.components.figures.fit import result_figure
 from reachlab.models.data.summaries.windows import Window
@@ -97,6 +98,6 @@ def command(
     if save_study:
         study_out.write(write(result.study()))
     if figure:
-        out.write(content_of(result, out.ending, **figure))
+        out.write(render(describe(result, **figure), out.ending))
         return
     out.deliver(result.table, lambda: result_figure(result), lambda: fit_text(result), result.document)

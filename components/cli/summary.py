@@ -3,12 +3,13 @@ from typing import Any
 
 import click
 
+from reachlab.components.chrome.figure_files import render
 from reachlab.components.cli.data_options import GivenData, reads_data
 from reachlab.components.cli.figure_options import figure_options, figure_output, window_option
 from reachlab.components.cli.options import json_option, output_option
 from reachlab.components.cli.output import FIGURE_HELP, REPORT, output_to
 from reachlab.components.cli.terminal import remark
-from reachlab.components.export.api import content_of
+from reachlab.components.export.api import describe
 from reachlab.components.export.summary_report import summary_text
 from reachlab.components.figures.participants import A_SHEET
 from reachlab.components.figures.results import figure_of
@@ -33,7 +34,7 @@ def command(
     if figure.get("name") == "participants" and len(summary.data.participants) > A_SHEET:
         remark(f"This sheet holds the first {A_SHEET}; --figure participants-2 gives the next.")
     if figure:
-        out.write(content_of(summary, out.ending, **figure))
+        out.write(render(describe(summary, **figure), out.ending))
         return
     table, text = (summary.statistics, None) if statistics else (summary.table, lambda: summary_text(summary))
     out.deliver(table, lambda: figure_of(summary), text, summary.document)

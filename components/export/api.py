@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from reachlab.components.export import finishing
 from reachlab.components.export.spreadsheet import TABLE_ENDINGS, table_content
@@ -13,43 +12,13 @@ from reachlab.components.figures import catalog
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.sequence import possible_panels
 from reachlab.models.errors import InputError, not_one_of
-from reachlab.models.outputs import Destination
 from reachlab.models.presets.loading import load
 from reachlab.models.study import embedding
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.study import Study
 from reachlab.models.study.views.export import SIZES, ExportView
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure as Canvas
-
 SUFFIXES = embedding.SUFFIXES
-ALL_SUFFIXES = (*SUFFIXES, *TABLE_ENDINGS, ".html", ".py", ".txt")
-"""Besides the pictures: the plotted numbers, the interactive page, the script and the caption."""
-
-
-def figure(source: Any, path: str | Path | None = None, **choices: Any) -> "Canvas":
-    """The matplotlib figure of a study, a preset, a file, or what `fit`, `plan`, `summary` or `read_data` gave.
-
-    A `path` is written too, in the format of its ending. What is not chosen is as the study's view has it:
-
-    - name: which figure, such as "curves", "vetter-fig6" or, of data or a fit, "results"
-    - size: "one-column", "two-columns" or "slide"; or width_mm, and perhaps height_mm
-    - font_pt, dpi
-    - panels, groups: the names of those to show; a results figure has its panels in that order
-    - windows: for a results figure, as in {"late": (201, 280)}
-    - letters, strip, greyscale: True or False
-    """
-    from reachlab.components.export import sheet
-
-    destination = Destination.checked(path, ALL_SUFFIXES, _inputs(source, choices.get("name"))) if path else None
-    suffix = destination.ending if destination else ".pdf"
-    described = describe(source, **choices)
-    drawn = sheet.sheet_of(described, suffix)
-    if destination:
-        content = sheet.content_of(drawn, described, suffix) if suffix in SUFFIXES else render(described, suffix)
-        destination.write(content)
-    return drawn
 
 
 def content_of(source: Any, suffix: str, **choices: Any) -> bytes:
@@ -113,8 +82,6 @@ def render(described: Figure, suffix: str) -> bytes:
         from reachlab.components.export import tables
 
         return table_content(tables.numbers(described), suffix)
-    if suffix == ".html":  # a talk of one, which the app's own pages draw; they stand above this folder
-        return import_module("reachlab.components.chrome.talk.api").figure_page(described).encode()
     from reachlab.components.export import caption, script
 
     return {".py": script.script, ".txt": caption.caption}[suffix](described).encode()
@@ -127,13 +94,6 @@ def with_groups(study: Study, groups: Iterable[str] | None) -> Study:
     names = [group.name for group in study.groups]
     shown = _chosen(groups, names, "groups")
     return changed(study, view=changed(study.view, hidden_groups=[name for name in names if name not in shown]))
-
-
-def _inputs(source: Any, name: str | None) -> Iterable[str | Path]:
-    """The files behind `source` that its figure must not replace."""
-    if not isinstance(source, str | Path):
-        return getattr(getattr(source, "data", source), "sources", ())
-    return () if Path(source).suffix.lower() in SUFFIXES and catalog.remakes(load(source), name) else [source]
 
 
 def settings_with(saved: ExportView, size: str | None = None, **given: Any) -> ExportView:

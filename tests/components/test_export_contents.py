@@ -13,6 +13,7 @@ from sheets import AWKWARD, study_of
 
 import reachlab
 from reachlab import Block, Day, Group, InputError, Rest, Study
+from reachlab.components.chrome.figure_files import render
 from reachlab.components.export import api
 from reachlab.components.export.schedules import schedule_content
 from reachlab.components.figures.catalog import FIGURES
@@ -145,6 +146,6 @@ def test_the_caption_gives_the_parameters_in_effect_and_cites_only_what_is_drawn
 def test_names_stay_text_in_spreadsheets_and_the_page():
     study = study_of(AWKWARD, view={"group": "</script>"})
     assert set(table_of(study).group) == {"'=1+1" if name == "=1+1" else name for name in AWKWARD}
-    page = api.content_of(study, ".html").decode()
-    assert page.count("</script>") == api.content_of(study_of("a"), ".html").count(b"</script>")
+    page = render(api.describe(study), ".html").decode()
+    assert page.count("</script>") == render(api.describe(study_of("a")), ".html").count(b"</script>")
     assert not re.search(r"<(script|link)[^>]* (src|href)=\"(?!data:)", page)

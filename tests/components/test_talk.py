@@ -9,10 +9,11 @@ import pytest
 from pypdf import PdfReader
 
 import reachlab
+from reachlab.components.chrome.figure_files import render
 from reachlab.components.chrome.respond import applied
 from reachlab.components.chrome.talk import api
 from reachlab.components.cli import main
-from reachlab.components.export.api import content_of
+from reachlab.components.export.api import describe
 from reachlab.components.pages.workbench.step_diagrams import Plane
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.session import Session
@@ -69,7 +70,7 @@ def test_each_place_of_a_slider_holds_the_curve_of_the_value_that_it_shows():
 
 def test_a_figure_is_a_talk_of_one_without_scenes_or_hidden_groups():
     study = put(with_scene(SHORT, "Private thoughts"), ["view", "hidden_groups"], ["Other"])
-    content = content_of(study, ".html")
+    content = render(describe(study), ".html")
     reopened = files.read(content, "figure.html")
     assert ([group.name for group in reopened.groups], reopened.scenes) == (["Shown"], ())
     assert "param-retention" in (text := text_of(content)) and "Shown" in text
