@@ -5,6 +5,7 @@ from typing import Any
 
 from dash import html
 
+from reachlab.components.chrome.send_dialog import show_send_dialog
 from reachlab.components.runtime import scene_values
 from reachlab.components.runtime.documents import open_preset, show_dialog
 from reachlab.components.runtime.gestures import do, gesture, on, set_value
@@ -125,7 +126,10 @@ def scenes_dialog(screen: Screen) -> list[Any]:
     return [
         html.P(about, className="quiet"),
         html.Ol(rows, className="scenes"),
-        button("Add what is on screen", do(keep_scene), kind="primary", name="add-scene"),
+        row(
+            button("Add what is on screen", do(keep_scene), kind="primary", name="add-scene"),
+            button("Send as a talk…", do(show_send_dialog), name="send") if rows else None,
+        ),
     ]
 
 

@@ -37,7 +37,7 @@ class Verdict:
         return [
             each
             for each in self.ranked
-            if is_clear(each.baseline_aic - each.aic) and each.found("free_run_gain").sum() > 0
+            if is_clear(each.baseline_aic - each.aic) and follows(each.found("free_run_gain"))
         ]
 
     @cached_property
@@ -94,6 +94,14 @@ def is_clear(leads: Array) -> bool:
     if leads.sum() < CLEAR or len(leads) < FEWEST_TO_TEST:
         return bool(leads.sum() >= CLEAR)
     return signed_rank_p(leads) < 0.025
+
+
+def follows(gains: Array) -> bool:
+    """Whether participants' gains in squared error add up to a gain.
+
+    No loss counts for more than the largest gain, or one person's unstable fit would outweigh everyone else's.
+    """
+    return bool(np.maximum(gains, -gains.max(initial=0)).sum() > 0)
 
 
 @lru_cache(maxsize=8)

@@ -11,6 +11,7 @@ from reachlab.models.fitting.fits import candidates_of
 from reachlab.models.fitting.methods import methods_paragraph
 from reachlab.models.fitting.ranks import median_of, signed_rank_p
 from reachlab.models.fitting.replay import Replay
+from reachlab.models.fitting.verdict import follows
 from reachlab.models.trials.outcome import outcome_of
 from reachlab.models.trials.schedule import schedule_of
 from support import shared
@@ -201,3 +202,19 @@ def test_a_difference_that_no_participant_can_show_does_not_go_to_the_learner_wi
     washout = Study(groups=(Group(name="a", sequence=(arm(0, 20), arm(45, 80), arm(0, 40))),))
     result = reachlab.fit(reachlab.cohort(washout, model="pea", participants=20), ["pea", "premo"], folds=0, starts=1)
     assert result.verdict().endswith("are one model on this schedule.")
+
+
+@pytest.mark.parametrize(
+    ("gains", "expected"),
+    [([-4e7, 5e4, 5e4], True), ([-9, -9, 5], False), ([-1, -2], False), ([0, 0, 0, 3], True), ([-4e7, 5e4], False)],
+)
+def test_one_unstable_participant_does_not_outweigh_all_who_are_followed(gains, expected):
+    assert follows(np.array(gains, float)) is expected
+
+
+@pytest.mark.slow
+def test_a_typed_learner_beats_single_rate_on_public_data_though_one_persons_fit_is_unstable():
+    text = "prediction = x\nx <- A*x + B*error + C*habit\nhabit <- habit + D*(x - habit)"
+    habit = Model(name="equations", label="Habit", equations=text, parameters={"A": 0.98, "B": 0.1})
+    result = reachlab.fit(shared("data/ruttle-rebound/Continuous_Reaches.csv"), [habit, "single_rate"], folds=0)
+    assert result.winner == "Habit"

@@ -64,7 +64,7 @@ def _learner_boxes(study: Study) -> Any:
             each.title, label in ticked, do(gestures.toggle_planned, name=label), each.learner.summary, f"plan-{label}"
         )
         for label, each in offered_models(study).items()
-        if competes(each)
+        if competes(each) and (label != "gated" or label in ticked or each in study.models)  # as on the Fit page
     ]
     return html.Div(boxes, className="boxes")
 
