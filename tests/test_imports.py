@@ -52,6 +52,7 @@ def test_pages_do_not_import_each_other_and_the_runtime_imports_none():
         ("components/export", ("dash", "reachlab.components.runtime")),
     ],
 )
+@pytest.mark.slow
 def test_what_is_headless_stays_so(folder, banned):
     found = [(path.name, name) for path in (ROOT / folder).rglob("*.py") for name in imports_of(path)]
     assert found

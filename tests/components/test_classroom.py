@@ -5,6 +5,7 @@ import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
+import pytest
 
 import reachlab
 from driving import served
@@ -36,6 +37,7 @@ class Visitor:
         return reply
 
 
+@pytest.mark.slow
 def test_thirty_visitors_keep_their_own_studies_and_memory_levels_off(compiled_coin):
     with served() as address, ThreadPoolExecutor(30) as pool:
         (server,) = [child for child in psutil.Process().children() if "serve" in child.cmdline()]

@@ -76,6 +76,7 @@ def test_the_page_starts_without_the_heavy_libraries():
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
 
 
+@pytest.mark.slow
 def test_a_built_wheel_is_whole_and_serves_without_writing_to_its_folder(tmp_path):
     require(shutil.which("uv"), "building the wheel needs uv")
     shutil.copytree(

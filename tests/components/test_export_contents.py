@@ -143,6 +143,7 @@ def test_the_caption_gives_the_parameters_in_effect_and_cites_only_what_is_drawn
     assert [words for words in ("Smith", "Vetter", "(A)") if words in less] == []
 
 
+@pytest.mark.slow
 def test_names_stay_text_in_spreadsheets_and_the_page():
     study = study_of(AWKWARD, view={"group": "</script>"})
     assert set(table_of(study).group) == {"'=1+1" if name == "=1+1" else name for name in AWKWARD}

@@ -121,6 +121,7 @@ def test_python_the_command_line_and_the_figure_itself_give_the_same_bytes(suffi
     assert first.read_bytes() == second.read_bytes() == third.read_bytes()
 
 
+@pytest.mark.slow
 def test_the_script_remakes_the_file_in_another_process(tmp_path):
     study = study_of(AWKWARD, view={"pinned": study_of(AWKWARD[:1], 9).essentials, "hidden_groups": ["$x_"]})
     script = api.content_of(study, ".py", size="one-column")

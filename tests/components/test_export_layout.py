@@ -26,6 +26,7 @@ def legend_of(axes):
 
 @pytest.mark.parametrize("size", ["one-column", "two-columns", "slide"])
 @pytest.mark.parametrize("name", STUDIES)
+@pytest.mark.slow
 def test_curves_fit(name, size):
     assert faults(reachlab.figure(STUDIES[name], size=size)) == []
 

@@ -30,6 +30,7 @@ def as_json(result):
     return json.loads(json.dumps(result.document()))
 
 
+@pytest.mark.slow
 def test_the_command_and_python_agree(file, capsys):
     options = "--model two_rate --model single_rate --baseline 1:32 --outliers 2 --bootstrap 20"
     found = printed(capsys, "fit", file, *options.split(), "--set", "slow_retention=1", "--set", "rate=0:0.5")
@@ -89,12 +90,14 @@ def test_an_interrupted_run_fits_nobody_twice(file, capsys, monkeypatch, tmp_pat
     assert not list(tmp_path.glob("cache/*/*"))
 
 
+@pytest.mark.slow
 def test_all_cores_give_the_same_result(file, monkeypatch):
     here = reachlab.fit(file, bootstrap=200).document()
     monkeypatch.setattr(workers, "_WORTH_PROCESSES", -1)
     assert reachlab.fit(file, bootstrap=200).document() == here
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_result_though_a_worker_dies(file):
     distributed = pytest.importorskip("distributed")
     here = reachlab.fit(file, bootstrap=1500).document()

@@ -102,6 +102,7 @@ def test_colour_or_dash_tells_learners_apart_but_never_both():
     assert (looks(data), looks(replace(data, recordings=tuple(apart)))) == ((2, 1), (3, 2))
 
 
+@pytest.mark.slow
 def test_the_contrasts_and_their_learner_are_under_papers():
     assert "gated" in listed(REBOUND, ["gated"]).keys() - listed(REBOUND, []).keys()
     old = Session.of(REBOUND).with_view(page="fit")

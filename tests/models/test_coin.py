@@ -93,6 +93,7 @@ def test_contexts_out_of_use_keep_gathering_statistics():
     assert_allclose(contexts["beta"].sum(axis=1), 1)
 
 
+@pytest.mark.slow
 def test_retention_drift_and_bias_are_drawn_from_their_posteriors():
     p = record(bias=True, retention_mean=0.5, retention_sd=0.02, drift_sd=0.05, process_noise=0.1).reshape(1)[0]
     before, after = np.array([0.9, 1.0, 1.2, 1.1]), np.array([0.6, 0.7, 0.75, 0.6])

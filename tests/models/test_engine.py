@@ -140,6 +140,7 @@ def own_learner(update=lambda state, trial, p: State(p.keep * state.x + taken(tr
     return Learner(name, (keep,), lambda p: State(), lambda state, trial, p: state.x, update)
 
 
+@pytest.mark.slow
 def test_ordinary_functions_are_compiled_for_a_large_job_and_follow_a_changed_global(register, monkeypatch):
     name, lane, keep = register(own_learner()), group(arm(30, 100)), np.linspace(0, 1, 2001)
     assert_allclose(

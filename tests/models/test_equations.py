@@ -183,6 +183,7 @@ SOUND = st.recursive(_LEAVES, lambda inner: st.builds(str.format, st.sampled_fro
         max_size=20,
     )
 )
+@pytest.mark.slow
 def test_any_text_runs_to_finite_numbers_or_is_refused_by_its_line(texts):
     lane = Group(name="g", sequence=(arm(30, 3), arm(0, 1, feedback="none")))
     for text in texts:

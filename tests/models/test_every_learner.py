@@ -166,6 +166,7 @@ def test_finite_at_each_bound(learner):
             assert_finite(learner, simulate(group, learner.name, **quick(learner, 1) | {parameter.name: bound}))
 
 
+@pytest.mark.slow
 def test_finite_at_corners_of_the_fitted_bounds(learner):
     random = np.random.default_rng(0)
     corners = {p.name: random.choice([p.low, p.high], 64) for p in learner.parameters if p.fitted}

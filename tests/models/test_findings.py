@@ -72,6 +72,7 @@ def test_a_learner_that_does_nothing_or_is_unstable_passes_nothing(text):
     assert not any(result.holds for result in judged(typed(text)).values())
 
 
+@pytest.mark.slow
 def test_draws_speak_for_the_theory_and_not_for_its_present_values():
     table = reachlab.findings("single_rate").set_index("finding")
     assert table.loc["error-size", ["share", "usually"]].tolist() == [0, "never"]  # any linear learner gives 4

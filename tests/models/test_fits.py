@@ -166,6 +166,7 @@ def test_each_participant_and_each_group():
     assert [fit.scope for fit in reachlab.fit(data, by="group").fits] == [{"group": g.name} for g in groups]
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth_about_95_times_in_100():
     fits = [
         reachlab.fit(simulated(seed=seed, noise=5), bootstrap=100, starts=2, seed=seed).fits[0] for seed in range(80)
@@ -212,6 +213,7 @@ def test_the_observer_gives_back_its_parameters():
     assert result.study().observer == result.fit.parameters
 
 
+@pytest.mark.slow
 def test_contrasts_in_sample_and_left_out():
     held = reachlab.fit_contrasts("kalman", only=[])
     assert held.miss == held.leave_one_out_miss == pytest.approx(9.64, abs=0.005)

@@ -34,6 +34,7 @@ def inner(x):
 @pytest.mark.parametrize(
     ("imported", "call"), [("from helper import inner", "inner"), ("import helper", "helper.inner")]
 )
+@pytest.mark.slow
 def test_the_cache_follows_a_helper_and_a_constant_in_another_file(tmp_path, imported, call):
     (tmp_path / "main.py").write_text(SCRIPT.format(imported=imported, call=call))
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "PYTHONDONTWRITEBYTECODE": "1"}

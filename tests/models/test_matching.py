@@ -30,6 +30,7 @@ def test_a_match_does_as_well_as_a_fine_grid_over_all_values():
     )
 
 
+@pytest.mark.slow
 def test_rests_and_targets_are_refitted_too_and_a_groups_own_values_stay():
     lane = (arm(30, 30), Rest(minutes=2), arm(30, 10), arm(0, 8, feedback="none", targets=(0, 30, 60, 90)))
     own = {"single_rate": {"rate": 0.05}, "truth": {"rate": 0.05}}
@@ -41,6 +42,7 @@ def test_rests_and_targets_are_refitted_too_and_a_groups_own_values_stay():
     assert found.model.parameters == pytest.approx(truth.parameters, rel=1e-3)
 
 
+@pytest.mark.slow
 def test_a_typed_learner_is_refitted_and_what_changes_nothing_keeps_its_value():
     text = "prediction = x + C*cue\nx <- A*x + B*error"
     mine = Model(name="equations", equations=text, parameters={"C": 0.123})
