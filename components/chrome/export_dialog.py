@@ -26,7 +26,7 @@ from reachlab.components.runtime.gestures import do, gesture, on
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, button
-from reachlab.components.widgets.frames import row
+from reachlab.components.widgets.frames import alert, note, row
 from reachlab.models.errors import InputError
 
 _PATIENCE_SECONDS = 3
@@ -67,7 +67,7 @@ def save_export(session: Session, name: str) -> Session:
 
 def dialog(screen: Screen) -> list[Any]:
     if not offered_figures(screen.session):
-        return [html.P("This page has no figure yet.", className="quiet")]
+        return [note("This page has no figure yet.")]
     source = describing(screen)
     figure, drawing = None if source.error else source.result, previewing(screen, source)
     problem = source.error or (drawing.error if source.done else None)
@@ -80,7 +80,7 @@ def _stage(preview: Preview | None, problem: str | None, busy: str) -> html.Div:
     shown: list[Any] = []
     words = ""
     if problem:
-        shown = [html.P(f"{problem[0].upper()}{problem[1:]}.", className="problem", role="alert")]
+        shown = [alert(problem)]
     elif preview:
         words = f"{preview.width_mm:.5g} × {preview.height_mm:.1f} mm, text at {preview.font_pt:g} pt"
         size = {"--width": f"{preview.width_mm:.2f}mm", "--shape": f"{preview.width_mm / preview.height_mm:.4f}"}
@@ -118,6 +118,6 @@ def _waiting(screen: Screen, source: jobs.Job) -> Any:
         screen.again()
         return _working(f"Making {name}")
     if job and job.error and job.request == (name, source.request, screen.study.view.export):
-        return html.P(job.error, className="problem", role="alert")
+        return alert(job.error)
     # If the figure has changed meanwhile, as when another fit has arrived, this starts on the new one.
     return html.Small(f"Saving {name}", key=str(id(job)), **on(now=do(save_export, name=name)))

@@ -6,12 +6,11 @@ from dash import html
 
 from reachlab.components.runtime import drafts, file_store, jobs
 from reachlab.components.runtime.documents import file_stem, show_dialog
-from reachlab.components.runtime.failures import sentence
 from reachlab.components.runtime.gestures import do, gesture, on
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import button, checkbox
-from reachlab.components.widgets.frames import progress
+from reachlab.components.widgets.frames import alert, progress
 from reachlab.models.numerals import counted
 from reachlab.models.study import links
 
@@ -97,7 +96,7 @@ def _making(screen: Screen, suffix: str, uploads: list[dict]) -> Any:
 
     job = jobs.watch(screen, _SLOT, (suffix, session.study, uploads), work)
     if job.error:
-        return html.P(sentence(job.error), className="problem", role="alert")
+        return alert(job.error)
     if job.result:
         return html.Small("Saving", **on(now=do(save_talk)))
     return html.Div([progress(job.progress, "Drawing the scenes"), button("Cancel", do(choose_to_send))])

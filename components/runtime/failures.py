@@ -79,5 +79,5 @@ def _name_at(place: Place, study: Study | None) -> str | None:
 
 
 def sentence(text: str) -> str:
-    """The message with a capital and a full stop, unless it is empty."""
-    return f"{text[0].upper()}{text[1:]}." if text else ""
+    """The message with a capital and one full stop, unless it is empty."""
+    return f"{text[0].upper()}{text[1:].removesuffix('.')}." if text else ""

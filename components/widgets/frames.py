@@ -9,6 +9,7 @@ from reachlab.components.figures.description import Entry, Figure, Style
 from reachlab.components.figures.palette import fill_of, mix, pen_of
 from reachlab.components.figures.screen import to_plotly
 from reachlab.components.runtime.documents import show_dialog
+from reachlab.components.runtime.failures import sentence
 from reachlab.components.runtime.gestures import Gesture, do
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, icon_button
@@ -52,6 +53,25 @@ def labelled(label: str, control: Any, unit: str = "") -> html.Label:
 
 def row(*children: Any) -> html.Div:
     return html.Div([child for child in children if child is not None], className="row")
+
+
+def field(title: str, *controls: Any) -> html.Div:
+    """A row of a form: its title, and then its controls."""
+    return row(html.Span(title, className="title"), *controls)
+
+
+def note(text: Any) -> html.P:
+    return html.P(text, className="quiet")
+
+
+def headline(text: str, name: str) -> html.P:
+    """A page's answer, in a sentence."""
+    return html.P(text, className="verdict", role="status", **attributes(name))
+
+
+def alert(problem: str, name: str | None = None) -> html.P:
+    """What went wrong, as a sentence."""
+    return html.P(sentence(problem), className="problem", role="alert", **attributes(name))
 
 
 def table(heads: Sequence[Any], rows: Iterable[Sequence[Any]], name: str | None = None) -> html.Table:

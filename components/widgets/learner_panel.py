@@ -18,7 +18,7 @@ from reachlab.components.widgets.controls import (
     text_box,
 )
 from reachlab.components.widgets.equation_editor import EDITOR, editor, range_rows
-from reachlab.components.widgets.frames import labelled, row, stroke
+from reachlab.components.widgets.frames import labelled, note, row, stroke
 from reachlab.components.widgets.group_values import folded_difference, own_rows, own_value_menu
 from reachlab.components.widgets.learner_list import learner_list
 from reachlab.components.widgets.match import match_control
@@ -126,7 +126,7 @@ def learner_panel(screen: Screen) -> list[Any]:
         for p in tracking.PARAMETERS
         if p.name in _OBSERVER
     ]
-    cited = html.P(f"The observer is that of {tracking.SOURCE}.", className="quiet")
+    cited = note(f"The observer is that of {tracking.SOURCE}.")
     label = text_box(model.title, do(relabel_learner, model=model.label), "Its name in legends and tables")
     about = f"{learner.summary} {learner.source}. Its defaults take a step as {learner.step_unit}."
     more = [
@@ -134,7 +134,7 @@ def learner_panel(screen: Screen) -> list[Any]:
         *(slider(parameter) for parameter in learner.parameters if parameter.advanced),
         own_value_menu(screen),
         row(labelled("Label", label)),
-        *(range_rows(model) if model.equations else [html.P(about, className="quiet")]),
+        *(range_rows(model) if model.equations else [note(about)]),
         *([html.H3("Context observer"), *watcher, cited] if watching else []),
     ]
     main = [slider(parameter) for parameter in learner.parameters if not parameter.advanced]

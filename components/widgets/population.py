@@ -2,11 +2,9 @@
 
 from typing import Any
 
-from dash import html
-
 from reachlab.components.runtime.gestures import do, set_value
 from reachlab.components.widgets.controls import button, text_box
-from reachlab.components.widgets.frames import labelled, row
+from reachlab.components.widgets.frames import field, labelled
 from reachlab.models.study.study import Study
 
 PEOPLE = {
@@ -35,10 +33,6 @@ def seed_field(study: Study) -> Any:
     seed = text_box(study.seed, do(set_value, place=["seed"]), "The same seed gives the same people", name="seed")
     reseed = do(set_value, place=["seed"], value=(study.seed + 1) % 2**32)
     return field("Seed", seed, button("Draw again", reseed, "Take the next seed", name="reseed"))
-
-
-def field(title: str, *controls: Any) -> Any:
-    return row(html.Span(title, className="title"), *controls)
 
 
 def _cohort_field(study: Study, key: str, title: str, unit: str, tip: str) -> Any:

@@ -115,7 +115,7 @@ def _scenes(session: Session, data: bool) -> Iterator[_Scene]:
 
 def _scene(title: str, session: Session, data: bool) -> _Scene:
     page, upload = session.study.view.page, session.private.get(scene_values.DATA)
-    of_data = page == "fit" and session.looking.get("fit", {}).get("mode", "data") == "data"
+    of_data = page == "fit"
     if upload and data and (of_data or (page == "workbench" and upload["overlaid"])):
         return _Scene(title, session)
     return _Scene(title, session.with_private(scene_values.DATA, None), _NO_DATA if of_data else "")

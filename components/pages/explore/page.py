@@ -20,7 +20,7 @@ from reachlab.components.widgets.learner_panel import learner_panel
 from reachlab.models.analysis.cohorts import data_table
 from reachlab.models.analysis.sweeps import Grid, Sweep, table_of
 from reachlab.models.explore.sweeps import applied, grid_of, ranges_of
-from reachlab.models.numerals import shown
+from reachlab.models.numerals import counted, shown
 from reachlab.models.study.edits.places import changed, put
 
 _MODES = {"fan": "Fan of curves", "map": "Heat map", "cohort": "Cohort"}
@@ -96,8 +96,7 @@ def _foot(screen: Screen) -> Any:
         return None
     if now.share is not None:
         runs = result.runs if isinstance(result, Sweep) else None
-        so_many = "1 run" if runs == 1 else f"{runs} runs"
-        return progress(now.share, f"Refining: {so_many} a cell so far" if runs else "Simulating")
+        return progress(now.share, f"Refining: {counted(runs, 'run')} a cell so far" if runs else "Simulating")
     if not isinstance(result, Sweep):
         return html.Span("These participants are simulated, and their data file says so.", className="quiet")
     extremes, grid = [], result.grid

@@ -2,16 +2,14 @@
 
 from typing import Any
 
-from dash import html
-
 from reachlab.components.figures.sweep import SIGNALS
 from reachlab.components.figures.timeline import describe
 from reachlab.components.runtime.gestures import Gesture, do, gesture, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import choice, select, text_box
-from reachlab.components.widgets.frames import labelled
-from reachlab.components.widgets.population import field, population_fields
+from reachlab.components.widgets.frames import field, labelled, note
+from reachlab.components.widgets.population import population_fields
 from reachlab.models.analysis.scores import MEASURES
 from reachlab.models.analysis.sweep_axes import Variable, variables_of, written_blocks
 from reachlab.models.explore.sweeps import ranges_of, usual_count
@@ -72,7 +70,7 @@ def settings(screen: Screen) -> list[Any]:
         parts.append(
             field("In", select(blocks, chosen, do(set_measured_block), "The block that is measured", "measured"))
         )
-    return [*parts, html.P(measure.meaning, className="quiet")]
+    return [*parts, note(measure.meaning)]
 
 
 def _range_rows(study: Study, title: str, axis: str, variable: Variable, given: Range) -> list[Any]:

@@ -10,7 +10,7 @@ from reachlab.components.pages.fit.state import (
     Loaded,
     Upload,
     loaded,
-    upload_of,
+    required_upload,
     with_adjustments,
     with_choices,
     with_upload,
@@ -19,12 +19,11 @@ from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import button, checkbox, text_box
-from reachlab.components.widgets.frames import labelled
-from reachlab.components.widgets.population import field
+from reachlab.components.widgets.frames import field, labelled
 from reachlab.models.data.mirroring import opposed
 from reachlab.models.data.options import Reading
 from reachlab.models.data.summaries.windows import ends_of
-from reachlab.models.errors import InputError, explained
+from reachlab.models.errors import explained
 from reachlab.models.numerals import counted
 from reachlab.models.study.edits.places import changed, toggled
 
@@ -32,9 +31,7 @@ from reachlab.models.study.edits.places import changed, toggled
 @gesture
 def adjust(session: Session, option: str, value: Any) -> Session:
     """An empty value turns the option off. One that the data cannot take is refused."""
-    upload, file = upload_of(session), loaded(Screen(session))
-    if upload is None:
-        raise InputError("no data is open")
+    upload, file = required_upload(session), loaded(Screen(session))
     if value in ("", False):
         value = Reading.model_fields[option].default
     elif option == "baseline":

@@ -6,11 +6,10 @@ from reachlab.components.pages.fit.candidates import key_of, offered, with_typed
 from reachlab.components.pages.fit.memory import remembered
 from reachlab.components.pages.fit.staleness import checksum_of
 from reachlab.components.pages.fit.state import (
-    Upload,
     choices_of,
     finished,
     loaded,
-    upload_of,
+    required_upload,
     with_choices,
     with_upload,
     work,
@@ -19,7 +18,6 @@ from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.models.data.recordings import Data
-from reachlab.models.errors import InputError
 from reachlab.models.fitting.comparison import study_of
 from reachlab.models.fitting.fits import candidates_of
 from reachlab.models.fitting.freeing import freed_in
@@ -77,7 +75,7 @@ def use_in_workbench(session: Session) -> Session:
     study = with_typed_kept(study, session.study)
     if not isinstance(data, Data):
         return session.opened(study).with_view(page="reach").with_notice("The observer has the fitted values.")
-    upload = changed(_upload(session), overlaid=True, fitted_to=result and checksum_of(data))
+    upload = changed(required_upload(session), overlaid=True, fitted_to=result and checksum_of(data))
     session = with_upload(session.opened(study), upload)
     notice = "The pale lines are your data. Links and saved studies leave it out."
     return session.with_view(panels=("hand", "state")).with_notice(notice)
@@ -94,9 +92,3 @@ def space_for(session: Session, model: str, settings: dict[str, Any]) -> Space:
     data = file.data if (file := loaded(Screen(session))) else None
     freed = remembered(data, "freed", lambda: freed_in(data.recordings)) if isinstance(data, Data) else ()
     return candidates_of([offered(session.study)[model]], {model: settings}, freed)[0][1]
-
-
-def _upload(session: Session) -> Upload:
-    if upload := upload_of(session):
-        return upload
-    raise InputError("no data is open")

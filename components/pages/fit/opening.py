@@ -10,7 +10,7 @@ from reachlab.components.pages.fit.state import (
     EXAMPLE,
     Upload,
     last_read,
-    upload_of,
+    required_upload,
     with_choices,
     with_upload,
 )
@@ -40,7 +40,7 @@ def open_example_data(session: Session) -> Session:
 @gesture
 def close_data(session: Session) -> Session:
     closed = with_upload(remembering.with_answers_kept(session), None)
-    return closed.removed(f"the data “{_upload(session).name}” from the page")
+    return closed.removed(f"the data “{required_upload(session).name}” from the page")
 
 
 @gesture
@@ -49,13 +49,13 @@ def set_reading(session: Session, option: str, value: Any) -> Session:
     said = {option: None if value == "" else value}
     if option == "sheet":  # another sheet has other columns
         said["columns"] = {}
-    return _answered(session, reading=changed(_upload(session).reading, **said))
+    return _answered(session, reading=changed(required_upload(session).reading, **said))
 
 
 @gesture
 def set_role(session: Session, column: str, value: str, previewing: bool = True) -> Session:
     """To give a role to one column is to take it from any other, unless several can have it. Empty takes it back."""
-    chosen = {name: role for name, role in _upload(session).reading.columns.items() if name != column}
+    chosen = {name: role for name, role in required_upload(session).reading.columns.items() if name != column}
     file = last_read(session)
     roles = roles_of(file.table, chosen, strict=False) if file and file.table else {}
     is_wide = "participant" not in roles.values() and list(roles.values()).count("hand") > 1
@@ -70,7 +70,9 @@ def set_schedule(session: Session, value: bool = True) -> Session:
     """Give the data the workbench's lanes as they are now, or go back to the file's own schedule."""
     study = session.study
     lanes = Study(groups=tuple(study.visible_groups), reaches=study.reaches, trials_per_step=study.trials_per_step)
-    return _answered(session, schedule=lanes if value else None, reading=changed(_upload(session).reading, lane=None))
+    return _answered(
+        session, schedule=lanes if value else None, reading=changed(required_upload(session).reading, lane=None)
+    )
 
 
 @gesture
@@ -92,7 +94,7 @@ def answer_as_before(session: Session) -> Session:
 
 @gesture
 def copy_command(session: Session, name: str = "data", more: Sequence[str] = ()) -> Session:
-    upload = _upload(session)
+    upload = required_upload(session)
     names = ["simulated.csv"] if upload.key == EXAMPLE else names_in(file_store.read(upload.key), upload.name)
     paths = [shlex.quote(f"./{each}" if each.startswith("-") else each) for each in names]
     schedule = ["--schedule study.json"] if upload.schedule else []
@@ -106,15 +108,9 @@ def copy_command(session: Session, name: str = "data", more: Sequence[str] = ())
 
 
 def _answered(session: Session, **fields: Any) -> Session:
-    upload = _upload(session)
+    upload = required_upload(session)
     upload = changed(upload, layout=upload.layout or remembering.layout_of(last_read(session)), **fields)
     return with_choices(with_upload(session, upload), paused=False)
-
-
-def _upload(session: Session) -> Upload:
-    if upload := upload_of(session):
-        return upload
-    raise InputError("no data is open")
 
 
 def _shown(session: Session, upload: Upload) -> Session:

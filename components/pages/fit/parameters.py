@@ -11,7 +11,7 @@ from reachlab.components.pages.fit.results import MAX_ROWS, explained_table, in_
 from reachlab.components.pages.fit.state import work
 from reachlab.components.runtime import jobs
 from reachlab.components.runtime.page import Screen
-from reachlab.components.widgets.frames import plot, progress
+from reachlab.components.widgets.frames import alert, note, plot, progress
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.people import FEWEST_REACHES, People
 from reachlab.models.fitting.verdict import competes
@@ -35,14 +35,14 @@ def dots(screen: Screen) -> Any:
         why = f"No participant has the {FEWEST_REACHES} reaches that a fit of their own needs."
     else:
         why = f"{model.title} is fitted only to the mean. Its values are under Means and fits."
-    return html.P(why, className="quiet")
+    return note(why)
 
 
 def tables(screen: Screen) -> Any:
     if not (people := _people(screen)):
         return None
     if (job := screen.once(_bias_job)).result is None:
-        return html.P(job.error, className="problem") if job.error else progress(job.progress, "Finding typical values")
+        return alert(job.error) if job.error else progress(job.progress, "Finding typical values")
     typical, differences = fit_report.typical_rows(people), fit_report.difference_rows(people)
     typical[0][0] = f"{people.model.title}, {typical[0][0]}"
     shown = [
@@ -50,7 +50,7 @@ def tables(screen: Screen) -> Any:
         for rows, name in ((typical, "typical"), (differences, "parameter-differences"))
         if len(rows) > 1
     ]
-    return html.Div([*shown, html.P(fit_report.fixed_note(people), className="quiet")], className="fitted-people")
+    return html.Div([*shown, note(fit_report.fixed_note(people))], className="fitted-people")
 
 
 def _bias_job(screen: Screen) -> jobs.Job:

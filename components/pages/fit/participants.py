@@ -21,7 +21,7 @@ from reachlab.components.pages.fit.state import choices_of, focus_of, work
 from reachlab.components.runtime.gestures import on
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice
-from reachlab.components.widgets.frames import row, stroke
+from reachlab.components.widgets.frames import note, row, stroke
 from reachlab.components.widgets.native import Drawing
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.summaries.participant_flags import Flag
@@ -79,7 +79,7 @@ def grid(screen: Screen, shown: Shown) -> Any:
     parts = [
         _bar(screen, {key: len(own) for key, own in among.items()}, bool(flags.keys() - excluded)),
         _legend(screen, everyone, people[0].panel, fitted),
-        html.Div(cards or html.P(empty, className="quiet"), className=f"people {size}", **attributes("participants")),
+        html.Div(cards or note(empty), className=f"people {size}", **attributes("participants")),
         _pages(len(listed), sheet),
     ]
     return html.Div(parts, className="participants", key="participants")

@@ -8,7 +8,7 @@ from reachlab.components.pages.fit import answers, opening
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import Loaded, Upload
 from reachlab.components.widgets.controls import button, file_button, select
-from reachlab.components.widgets.frames import row, table
+from reachlab.components.widgets.frames import note, row, table
 from reachlab.models.data.columns.names import ROLES
 from reachlab.models.data.columns.roles import roles_of
 from reachlab.models.data.columns.table import Table
@@ -28,8 +28,8 @@ def invitation() -> Any:
         html.H2("Drop your reach data here"),
         html.P("See which learner explains it, and how sure that is."),
         row(file_button("Choose files", "primary", "open-data"), example),
-        html.P(formats, className="quiet"),
-        html.P("No other visitor sees your data, and it never enters a link.", className="quiet"),
+        note(formats),
+        note("No other visitor sees your data, and it never enters a link."),
     ]
     return html.Div(parts, className="invitation")
 
@@ -63,9 +63,7 @@ def _columns(file: Table, upload: Upload) -> Any:
         shown += f", and {_COLUMNS} of {len(file.names):,} columns"
     return html.Div(
         [
-            html.P(
-                f"{shown}. Each menu says what its column was taken for; change any that is wrong.", className="quiet"
-            ),
+            note(f"{shown}. Each menu says what its column was taken for; change any that is wrong."),
             html.Div(table([head(*each) for each in roles.items()], rows, "preview"), className="scrolls"),
         ],
         className="preview",

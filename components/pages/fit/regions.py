@@ -23,10 +23,9 @@ from reachlab.components.pages.fit.memory import remembered
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.staleness import DATA_CHANGED, LANES_CHANGED, checksum_of, lanes_changed
 from reachlab.components.pages.fit.state import choices_of, loaded, upload_of, work
-from reachlab.components.runtime.failures import sentence
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, file_button, icon_button, menu
-from reachlab.components.widgets.frames import progress
+from reachlab.components.widgets.frames import alert, headline, progress
 from reachlab.models.data.recordings import Data
 from reachlab.models.fitting.comparison import Comparison
 
@@ -63,11 +62,11 @@ def status(screen: Screen) -> list[Any]:
         return parts
     if (result := so_far.result) is not None:
         verdict = result.verdict(titles=True) if isinstance(result, Comparison) else str(result)
-        parts.append(html.P(verdict, className="verdict", role="status", **attributes("verdict")))
+        parts.append(headline(verdict, "verdict"))
     if isinstance(result, Comparison) and (found := screen.once(shown)):
         left_out = result.data.notes[len(found.data.notes) :]
         parts += [html.P(note, className="quiet told", title=note, **attributes("left-out")) for note in left_out]
-    return [*parts, *(html.P(sentence(each), className="problem", role="alert") for each in so_far.problems)]
+    return [*parts, *(alert(each) for each in so_far.problems)]
 
 
 def _views(screen: Screen) -> list[Any]:

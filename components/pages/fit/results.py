@@ -19,7 +19,7 @@ from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import focus_of, work
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import button, menu
-from reachlab.components.widgets.frames import plot, stroke, table
+from reachlab.components.widgets.frames import note, plot, stroke, table
 from reachlab.models.data.summaries.summary import Summary
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.methods import methods_paragraph
@@ -131,9 +131,7 @@ def _parameters(fits: list[Fit] | tuple[Fit, ...], title: str) -> Any:
     starred = any("*" in cell for cells in rows[1:] for cell in cells[1:])
     more = f"The first {MAX_ROWS} of {len(fits):,}; Save has all." if len(fits) > MAX_ROWS else ""
     notes = [
-        html.P(text, className="quiet")
-        for text in (fit_report.STARRED if starred else "", fit_report.idle_note(fits[0]), more)
-        if text
+        note(text) for text in (fit_report.STARRED if starred else "", fit_report.idle_note(fits[0]), more) if text
     ]
     return html.Div([explained_table(rows, "fitted"), *notes], className="one" if len(fits) == 1 else None)
 

@@ -13,8 +13,7 @@ from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import choices_of, focus_of, loaded, upload_of
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, checkbox, choice, select, text_box
-from reachlab.components.widgets.frames import labelled, row
-from reachlab.components.widgets.population import field
+from reachlab.components.widgets.frames import field, labelled, row
 from reachlab.components.widgets.sliders import parameter_name
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.recordings import Data

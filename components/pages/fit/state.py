@@ -81,6 +81,12 @@ def upload_of(session: Session) -> Upload | None:
     return Upload.model_validate(stored) if (stored := session.private.get("fit")) else None
 
 
+def required_upload(session: Session) -> Upload:
+    if upload := upload_of(session):
+        return upload
+    raise InputError("no data is open")
+
+
 def choices_of(session: Session) -> Choices:
     """Without what they say of typed learners that the study no longer has."""
     stored = session.private.get("fit-choices", {}) | session.looking.get("fit", {})

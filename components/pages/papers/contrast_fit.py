@@ -8,12 +8,11 @@ from dash import html
 
 from reachlab.components.figures.description import Figure
 from reachlab.components.runtime import jobs
-from reachlab.components.runtime.failures import sentence
 from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, button
-from reachlab.components.widgets.frames import plot, progress, row, table
+from reachlab.components.widgets.frames import alert, plot, progress, row, table
 from reachlab.models.errors import InputError
 from reachlab.models.study.model import Model
 from reachlab.models.trials.compiling import prepare_for_many
@@ -54,7 +53,7 @@ def contrast_section(screen: Screen) -> html.Section:
         if not job.done:
             controls = [progress(job.progress, "Fitting"), button("Cancel", do(stop_fitting_contrasts))]
         elif job.error:
-            found = [html.P(sentence(job.error), className="problem", role="alert")]
+            found = [alert(job.error)]
         elif job.result:
             controls.append(button("Open in workbench", do(use_contrast_fit), name="use-contrast-fit"))
             found = _shown(screen, job.result)

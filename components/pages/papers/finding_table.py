@@ -13,7 +13,7 @@ from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.runtime.solver import solver_of
 from reachlab.components.widgets.controls import attributes
-from reachlab.components.widgets.frames import row
+from reachlab.components.widgets.frames import note, row
 from reachlab.models.analysis import findings
 from reachlab.models.analysis.findings import FINDINGS, Finding, Result
 from reachlab.models.errors import InputError
@@ -81,7 +81,7 @@ def finding_table(screen: Screen) -> list[Any]:
 def finding_key(screen: Screen) -> list[Any] | None:
     if screen.study.view.papers.section != "findings":
         return None
-    return [row(html.H2("Reading the table")), *(html.P(each, className="quiet") for each in _KEY)]
+    return [row(html.H2("Reading the table")), *(note(each) for each in _KEY)]
 
 
 def _columns(screen: Screen) -> list[Column]:

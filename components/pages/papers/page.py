@@ -15,7 +15,7 @@ from reachlab.components.runtime.page import Page, Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.runtime.solver import solver_of
 from reachlab.components.widgets.controls import attributes, button, choice
-from reachlab.components.widgets.frames import plot, region, row, table
+from reachlab.components.widgets.frames import note, plot, region, row, table
 from reachlab.components.widgets.learner_panel import learner_panel
 from reachlab.components.widgets.observer_card import observer_card
 from reachlab.models.observer.tracking import PUBLISHED
@@ -81,7 +81,7 @@ def _other_figures(name: str) -> Any:
 def _body(screen: Screen) -> html.Article:
     section = screen.study.view.papers.section
     title, about = _HEADINGS[section]
-    head = html.Header([html.H1(title), html.P(about, className="quiet")])
+    head = html.Header([html.H1(title), note(about)])
     parts = finding_table(screen) if section == "findings" else [_exhibit(screen, name_in(screen.study))]
     if section == "claims":
         parts = [
@@ -127,7 +127,7 @@ def _drawn_with(screen: Screen) -> list[Any] | None:
         for p in published().learner.parameters
         if not p.advanced and p.default is not None
     ]
-    return [*card, html.P(about, className="quiet"), table(["", "fitted", "generic"], rows)]
+    return [*card, note(about), table(["", "fitted", "generic"], rows)]
 
 
 def _groups(screen: Screen) -> list[Any] | None:

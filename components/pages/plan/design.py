@@ -27,7 +27,7 @@ from reachlab.components.runtime.failures import sentence
 from reachlab.components.runtime.gestures import do, on
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button
-from reachlab.components.widgets.frames import plot, progress, table
+from reachlab.components.widgets.frames import alert, headline, plot, progress, table
 from reachlab.models.analysis.design.results import Design, Needed
 from reachlab.models.explore.design import design
 from reachlab.models.explore.plans import participants_of, pilot_for
@@ -58,13 +58,13 @@ def head(screen: Screen) -> list[Any]:
 
 def status(screen: Screen) -> Any:
     if problem := problem_of(screen.session):
-        return html.P(sentence(problem), className="problem", role="alert", **attributes("design-problem"))
+        return alert(problem, "design-problem")
     if not (found := screen.once(_found)):
         return None
     outdated = Designing.of(screen.session).readjusted or _outdated(found, screen.study)
     since = html.Strong(" The settings, the lane or a learner have changed since this search.") if outdated else None
     return [
-        html.P(found.headline, className="verdict", role="status", **attributes("design-answer")),
+        headline(found.headline, "design-answer"),
         html.P([found.direction, since], className="quiet", **attributes("design-direction")),
     ]
 

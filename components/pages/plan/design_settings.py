@@ -16,8 +16,7 @@ from reachlab.components.pages.plan.design_gestures import (
 from reachlab.components.runtime.gestures import do, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import checkbox, choice, select, text_box
-from reachlab.components.widgets.frames import labelled
-from reachlab.components.widgets.population import field
+from reachlab.components.widgets.frames import field, labelled
 from reachlab.models.analysis.design.kinds import that_matter
 from reachlab.models.analysis.design.limits import KINDS, MAX_STEPS, MIN_STEPS, Limits
 from reachlab.models.study.group_values import model_in

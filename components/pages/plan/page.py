@@ -36,8 +36,7 @@ def _of_tab(name: str) -> Callable[[Screen], Any]:
 
 
 def _head(screen: Screen) -> list[Any]:
-    tab = _tab_of(screen.session)
-    tabs = choice(TABS, tab, do(show_plan_tab), "What to plan", "plan-tab") if len(TABS) > 1 else html.H2(TABS[tab])
+    tabs = choice(TABS, _tab_of(screen.session), do(show_plan_tab), "What to plan", "plan-tab")
     return [tabs, html.Span(className="gap"), *_of_tab("head")(screen)]
 
 

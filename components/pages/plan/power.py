@@ -13,11 +13,10 @@ from reachlab.components.figures.plan import confusion_figure, power_figure, rec
 from reachlab.components.pages.plan.gestures import PAUSED, RECOVERY, pause_plan, save_plan, show_recovery
 from reachlab.components.pages.plan.power_settings import side
 from reachlab.components.pages.plan.work import latest, planned
-from reachlab.components.runtime.failures import sentence
 from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.page import Screen
-from reachlab.components.widgets.controls import attributes, button, choice, menu, menu_item
-from reachlab.components.widgets.frames import plot, progress, row, table
+from reachlab.components.widgets.controls import button, choice, menu, menu_item
+from reachlab.components.widgets.frames import alert, headline, note, plot, progress, row, table
 from reachlab.models.analysis.plan import Plan
 
 __all__ = ["figures_of", "head", "side", "stage", "status"]
@@ -41,11 +40,11 @@ def head(screen: Screen) -> list[Any]:
 def status(screen: Screen) -> Any:
     so_far = screen.once(planned)
     if so_far.problem:
-        return html.P(sentence(so_far.problem), className="problem", role="alert")
+        return alert(so_far.problem)
     if not (plan := so_far.plan):
         return None
-    answer = html.P(plan.answer, className="verdict", role="status", **attributes("answer"))
-    detail = html.P(" ".join([plan.detail, *plan.notes]), className="quiet")
+    answer = headline(plan.answer, "answer")
+    detail = note(" ".join([plan.detail, *plan.notes]))
     return html.Div([answer, detail], className="outdated" if so_far.outdated else None)
 
 

@@ -12,8 +12,8 @@ from reachlab.components.pages.plan.work import pilot_data, planned
 from reachlab.components.runtime.gestures import do, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import checkbox, select, text_box
-from reachlab.components.widgets.frames import labelled
-from reachlab.components.widgets.population import PEOPLE, field, participants_field, seed_field
+from reachlab.components.widgets.frames import field, labelled
+from reachlab.components.widgets.population import PEOPLE, participants_field, seed_field
 from reachlab.models.analysis.questions import InParameter
 from reachlab.models.errors import InputError
 from reachlab.models.explore import plans

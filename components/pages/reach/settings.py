@@ -10,7 +10,7 @@ from reachlab.components.pages.reach.tracks import SIDES
 from reachlab.components.runtime.gestures import do, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import button, checkbox, choice, icon_button, text_box
-from reachlab.components.widgets.frames import labelled, row, stroke
+from reachlab.components.widgets.frames import labelled, note, row, stroke
 from reachlab.components.widgets.observer_card import observer_card
 from reachlab.components.widgets.sliders import parameter_row
 from reachlab.models.observer.conditions import CONTEXTS
@@ -85,5 +85,5 @@ def inspector(screen: Screen) -> list[Any] | None:
                 icon_button("close", "Remove this flash", do(editing.remove_reach_flash, **which)),
             )
         )
-    nothing = html.P("No flashes: drag one onto the reach.", className="quiet")
+    nothing = note("No flashes: drag one onto the reach.")
     return [row(html.H2("Reach"), name, remove), *(rows or [nothing])]

@@ -5,11 +5,11 @@ from typing import Any
 from dash import html
 
 from reachlab.components.pages.workbench import design_editing as edit
-from reachlab.components.pages.workbench.fields import At, Scale, field, note, number
+from reachlab.components.pages.workbench.fields import At, Scale, field, number
 from reachlab.components.runtime.gestures import do, on, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, checkbox, select, text_box
-from reachlab.components.widgets.frames import labelled, row
+from reachlab.components.widgets.frames import labelled, note, row
 from reachlab.models.study.edits.designs import RANDOM_KINDS
 from reachlab.models.study.sequence import MAX_STEPS, Block
 from reachlab.models.study.stretches import MAX_CUE

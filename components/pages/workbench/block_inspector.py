@@ -7,11 +7,11 @@ from dash import html
 from reachlab.components.pages.workbench import editing
 from reachlab.components.pages.workbench.actions import FEEDBACKS
 from reachlab.components.pages.workbench.block_design import more
-from reachlab.components.pages.workbench.fields import ANGLES, COUNTS, At, field, note
+from reachlab.components.pages.workbench.fields import ANGLES, COUNTS, At, field
 from reachlab.components.runtime.gestures import on
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, icon, icon_button
-from reachlab.components.widgets.frames import row
+from reachlab.components.widgets.frames import note, row
 from reachlab.models.observer.flashes import REACH_CM
 from reachlab.models.study.sequence import Block
 

@@ -55,7 +55,3 @@ def number(
 
 def field(at: At, item: Any, key: str, label: str, tip: str, scale: Scale, unit: str = "") -> html.Label:
     return number(label, getattr(item, key), at.set(key), tip, scale, unit, key)
-
-
-def note(text: str) -> html.P:
-    return html.P(text, className="quiet")

@@ -8,13 +8,13 @@ from dash import html
 from reachlab.components.figures.timeline import describe
 from reachlab.components.pages.workbench import actions, editing, grouping
 from reachlab.components.pages.workbench.block_inspector import block_fields
-from reachlab.components.pages.workbench.fields import COUNTS, At, Scale, field, note, number
+from reachlab.components.pages.workbench.fields import COUNTS, At, Scale, field, number
 from reachlab.components.pages.workbench.table_inspector import table_fields
 from reachlab.components.runtime.gestures import do, set_value
 from reachlab.components.runtime.ids import slots_of
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import button, checkbox, text_box
-from reachlab.components.widgets.frames import labelled, row
+from reachlab.components.widgets.frames import labelled, note, row
 from reachlab.models.numerals import counted
 from reachlab.models.study.edits.places import get
 from reachlab.models.study.sequence import Item, Repeat, Rest
@@ -43,14 +43,14 @@ def _several() -> list[Any]:
             button("Repeat shuffled", do(editing.repeat_items, shuffle=True), name="shuffle"),
         ),
         actions.for_several(),
-        html.P("Drag any of them to move all. Shift+click adds an item, or takes one out.", className="quiet"),
+        note("Drag any of them to move all. Shift+click adds an item, or takes one out."),
     ]
 
 
 def _group(screen: Screen) -> list[Any]:
     study, group = screen.study, screen.study.selected_group
     if group is None:
-        return [row(html.H2("Group")), html.P("Add a group, or show a hidden one.", className="quiet")]
+        return [row(html.H2("Group")), note("Add a group, or show a hidden one.")]
     own = screen.session.ids[study.groups.index(group)][0]
     per_step = number(
         "Trials per step",
@@ -71,10 +71,7 @@ def _group(screen: Screen) -> list[Any]:
             per_step,
             labelled("Seed", text_box(study.seed, do(set_value, place=["seed"]), "Seed of the study's noise")),
         ),
-        html.P(
-            f"{counted(group.steps, 'step')}. Click an item to edit it here, or paste cells to add a lane.",
-            className="quiet",
-        ),
+        note(f"{counted(group.steps, 'step')}. Click an item to edit it here, or paste cells to add a lane."),
     ]
 
 

@@ -14,7 +14,7 @@ from reachlab.components.runtime.gestures import do, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.solver import solver_of
 from reachlab.components.widgets.controls import attributes, choice, icon_button, text_box
-from reachlab.components.widgets.frames import row
+from reachlab.components.widgets.frames import note, row
 from reachlab.models.numerals import shown
 from reachlab.models.trials.measures import WINDOW, early_error, late_error, naive_group
 from reachlab.models.trials.outcome import Outcome
@@ -56,7 +56,7 @@ def blocks(screen: Screen) -> list[Any] | None:
     if outcome is None:
         waiting = screen.once(results).awaited
         words = "Working…" if waiting else "Add a block to see its early and late error."
-        return [html.H3("Blocks"), html.P(words, className="quiet")]
+        return [html.H3("Blocks"), note(words)]
     count = len(outcome.schedule.blocks)
     first = min(screen.study.view.first_block, count) - 1 if count > _ROWS else 0
     rows = [_row(screen, outcome, index) for index in range(first, min(first + _ROWS, count))]

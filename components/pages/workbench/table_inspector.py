@@ -8,11 +8,11 @@ from reachlab.components.pages.workbench import design_editing as edit
 from reachlab.components.pages.workbench import editing
 from reachlab.components.pages.workbench.block_design import averaged_note
 from reachlab.components.pages.workbench.block_inspector import EFFECTORS
-from reachlab.components.pages.workbench.fields import At, Scale, note, number
+from reachlab.components.pages.workbench.fields import At, Scale, number
 from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, checkbox, choice, icon_button, select, text_box
-from reachlab.components.widgets.frames import row
+from reachlab.components.widgets.frames import note, row
 from reachlab.models.study.sequence import Table
 
 _ROWS = 5
