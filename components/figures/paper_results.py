@@ -72,6 +72,6 @@ def _states(comparison: Comparison, pools: Sequence[Pool]) -> Iterator[Panel]:
 
 
 def _parameters(comparison: Comparison) -> Iterator[Panel]:
-    people = next((each for each in comparison.people if each.model.label == comparison.best), None)
+    people = comparison.people_of(comparison.best)
     for panel in people_figure(comparison, people).panels if people and people.free else ():
         yield replace(panel, key=f"parameters: {panel.key}", small=True, weight=1.5)

@@ -44,8 +44,8 @@ def _figures_of(result: object) -> dict[str, Callable[[], Figure]]:
     """By name, the usual one first."""
     if isinstance(result, Comparison):
         each = participant_figures(result.data, partial(fit.fitted_to_participants, result, result.best))
-        leading = next((own for own in result.people if own.model.label == result.best and own.space.free), None)
-        dots = {"parameters": partial(people_figure, result, leading)} if leading else {}
+        leading = result.people_of(result.best)
+        dots = {"parameters": partial(people_figure, result, leading)} if leading and leading.space.free else {}
         return {"means": partial(fit.result_figure, result)} | each | dots
     if isinstance(result, ContrastFit | ObserverFit):
         return {"fit": partial(fit.result_figure, result)}

@@ -12,7 +12,7 @@ from reachlab.models.errors import InputError
 from reachlab.models.fields import Array, Records
 from reachlab.models.learners.common import WIDTH
 from reachlab.models.parameters import Parameter
-from reachlab.models.progress import Report, unreported
+from reachlab.models.progress import Report, part_of, unreported
 from reachlab.models.study.batches import batch_of
 from reachlab.models.study.experiment import Model
 from reachlab.models.study.group_values import model_in
@@ -78,11 +78,10 @@ def simulate_cohorts(
     _within_limit(population.participants * sum(group.steps for group in groups))
     return [
         simulate_cohort(
-            group, model, population, seed, zlib.crc32(group.name.encode()),
-            lambda share, done=done: report((done + share) / len(groups)),  # type: ignore[misc]
+            group, model, population, seed, zlib.crc32(group.name.encode()), part_of(report, done, len(groups))
         )
         for done, group in enumerate(groups)
-    ]  # fmt: skip
+    ]
 
 
 def data_table(cohorts: list[Cohort]) -> "pd.DataFrame":

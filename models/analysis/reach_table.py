@@ -2,15 +2,14 @@
 
 import pandas as pd
 
-from reachlab.models.errors import InputError
 from reachlab.models.observer.endpoints import mixed, posteriors, spans
 from reachlab.models.study.experiment import Experiment
+from reachlab.models.study.study import require_study
 
 
 def reach(study: Experiment) -> pd.DataFrame:
     """A row for each reach: the final probability of the rightward context, and the end point in cm."""
-    if not isinstance(study, Experiment):
-        raise InputError(f"give a study, as reachlab.load returns it, not a {type(study).__name__}")
+    require_study(study, Experiment)
     posterior = posteriors(study.reaches, study.observer)
     return pd.DataFrame(
         {

@@ -26,7 +26,7 @@ from reachlab.models.fitting.workers import Workers
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.experiment import Model
 from reachlab.models.study.sequence import Group
-from reachlab.models.study.study import Study
+from reachlab.models.study.study import Study, require_study
 from reachlab.models.study.views.explore import Population
 
 
@@ -49,8 +49,7 @@ def plan(
     difference between two `groups`, by default the first two, under the first of `models`. With `data`, the simulated
     people are like its participants. The other keywords are noise, planning_noise, spread and repeats.
     """
-    if not isinstance(study, Study):
-        raise InputError(f"give a study, as reachlab.load returns it, not a {type(study).__name__}")
+    require_study(study)
     asked: dict[str, Any] = {key: value for key, value in settings.items() if value is not None}
     asked |= _question(study, window, parameter, groups)
     if models:

@@ -2,10 +2,9 @@
 
 import pandas as pd
 
-from reachlab.models.errors import InputError
 from reachlab.models.progress import Report, unreported
 from reachlab.models.study.experiment import Experiment
-from reachlab.models.study.study import Shown
+from reachlab.models.study.study import Shown, require_study
 from reachlab.models.trials.table import Results
 
 
@@ -18,6 +17,5 @@ def run(study: Experiment) -> pd.DataFrame:
 
 
 def results_of(study: Experiment, report: Report = unreported) -> Results:
-    if not isinstance(study, Experiment):
-        raise InputError(f"give a study, as reachlab.load returns it, not a {type(study).__name__}")
+    require_study(study, Experiment)
     return Results(study, isinstance(study, Shown) and "hand" in study.view.panels, report)

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from reachlab.models.errors import InputError
-from reachlab.models.study.study import Study
+from reachlab.models.study.study import Study, require_study
 from reachlab.models.trials.running_order import running_order
 
 
@@ -16,8 +16,7 @@ def schedule(study: Study, participants: Any = None, *, seed: Any = None, counte
     or draws is drawn afresh for each, from `seed` (by default the study's). With `counterbalance`, every second
     person of a group gets the opposite signs.
     """
-    if not isinstance(study, Study):
-        raise InputError(f"give a study, as reachlab.load returns it, not a {type(study).__name__}")
+    require_study(study)
     groups = [group for group in study.visible_groups if group.steps]
     if not groups:
         raise InputError("there is no schedule to write; give a visible group at least one block")

@@ -1,16 +1,15 @@
 """Choosing the model and the group that are explored."""
 
-from reachlab.models.errors import InputError, not_one_of
+from reachlab.models.errors import not_one_of
 from reachlab.models.learners import LEARNERS
 from reachlab.models.study.edits.places import changed, unused_name
 from reachlab.models.study.experiment import MAX_MODELS, Model
-from reachlab.models.study.study import Study
+from reachlab.models.study.study import Study, require_study
 
 
 def focused(study: Study, model: str | Model | None = None, group: str | None = None) -> Study:
     """The study on its Sweeps page, with this model and group selected. A model that it lacks is added."""
-    if not isinstance(study, Study):
-        raise InputError(f"give a study, as reachlab.load returns it, not a {type(study).__name__}")
+    require_study(study)
     names = [each.name for each in study.groups]
     if group is not None and group not in names:
         raise not_one_of(group, names, ["group"])

@@ -76,7 +76,10 @@ class Comparison:
         return any(sum(map(lead, self.of(model.label))) >= CLEAR for model in self.models)
 
     def title(self, label: str) -> str:
-        return next(model.title for model in self.models if model.label == label)
+        return self._model(label).title
+
+    def people_of(self, label: str) -> People | None:
+        return next((each for each in self.people if each.model.label == label), None)
 
     def verdict(self, titles: bool = False) -> str:
         """It calls the models by their labels, or else by their `titles`."""
@@ -116,7 +119,7 @@ class Comparison:
 
     def state_curves(self, label: str, state: str) -> list[Array]:
         """Like `curves`, for one of the model's states, with the sign of the hand."""
-        model = next(model for model in self.models if model.label == label)
+        model = self._model(label)
         found: dict[str, list[Array]] = {each.lane.name: [] for each in self.data.recordings}
         for fit, recordings in zip(self.of(label), self.scopes, strict=True):
             for each in recordings:
@@ -156,7 +159,7 @@ class Comparison:
     def fitted(self, label: str) -> Model:
         """A model with its fitted values; over several scopes, with the median of each."""
         fits = self.of(label)
-        model = next(model for model in self.models if model.label == label)
+        model = self._model(label)
         kept = {"runs": model.parameters["runs"]} if model.learner.samples else {}
         return changed(model, parameters=fits[0].parameters | _medians(fits) | kept)
 
@@ -171,6 +174,9 @@ class Comparison:
             recordings = self.data.recordings[: len(lanes)]
             lanes = tuple(changed(each.lane, parameters=self._values_in(each.group)) for each in recordings)
         return changed(study, groups=lanes, models=tuple(map(self.fitted, labels)))
+
+    def _model(self, label: str) -> Model:
+        return next(model for model in self.models if model.label == label)
 
     def _values_in(self, group: str) -> dict[str, dict[str, float]]:
         own = {m.label: [fit for fit in self.of(m.label) if fit.scope.get("group", "") == group] for m in self.models}

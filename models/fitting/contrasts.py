@@ -13,8 +13,9 @@ from reachlab.models.fitting.fits import Candidate, Method
 from reachlab.models.fitting.problems import derives_in, records_of
 from reachlab.models.fitting.results import Fit, effective, least_squares_fit
 from reachlab.models.fitting.search import least_squares, without_slopes
-from reachlab.models.fitting.workers import Pulse, Workers
+from reachlab.models.fitting.workers import Workers
 from reachlab.models.presets.krakauer import GROUPS, study_of
+from reachlab.models.progress import Report
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.experiment import Model
 from reachlab.models.study.study import Study
@@ -86,7 +87,7 @@ def _predict(candidate: Candidate, seed: int, rows: Array) -> Array:
     return predicted(model.learner, records_of(model.learner, rows, derives_in(space)), seed)
 
 
-def _solve(candidate: Candidate, weight: Array, method: Method, pulse: Pulse) -> Array:
+def _solve(candidate: Candidate, weight: Array, method: Method, report: Report) -> Array:
     model, space = candidate
     predict = partial(_predict, candidate, method.seed)
 
@@ -94,7 +95,7 @@ def _solve(candidate: Candidate, weight: Array, method: Method, pulse: Pulse) ->
         return (predict(space.rows(positions)) - PEOPLE) ** 2 @ weight
 
     if model.learner.samples:
-        return without_slopes(lambda at: costs(at[None])[0], space.starts(method.starts, method.seed), pulse)
+        return without_slopes(lambda at: costs(at[None])[0], space.starts(method.starts, method.seed), report)
     # Nine data points leave many local minima, so the starts are the best of a wide sample.
     sample = space.starts(_SAMPLE, method.seed)
-    return least_squares(predict, space, PEOPLE, weight, sample[costs(sample).argsort()[: method.starts]], pulse)
+    return least_squares(predict, space, PEOPLE, weight, sample[costs(sample).argsort()[: method.starts]], report)

@@ -13,9 +13,9 @@ from reachlab.models.fitting.fits import Method
 from reachlab.models.fitting.results import Fit, effective, least_squares_fit
 from reachlab.models.fitting.search import least_squares
 from reachlab.models.fitting.space import Settings, space_of
-from reachlab.models.fitting.workers import quiet
 from reachlab.models.observer.endpoints import beliefs, mixed, moments_of, spans
 from reachlab.models.observer.tracking import PARAMETERS
+from reachlab.models.progress import unreported
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.study import Study
 
@@ -51,5 +51,5 @@ def observer_fit(data: Endpoints, study: Study, settings: Settings, method: Meth
     with explained("observer"):
         space = effective(predict, space_of(PARAMETERS, study.observer, settings), len(data.mean))
     weight = np.ones(len(data.mean))
-    best = least_squares(predict, space, data.mean, weight, space.starts(method.starts, method.seed), quiet)
+    best = least_squares(predict, space, data.mean, weight, space.starts(method.starts, method.seed), unreported)
     return ObserverFit(data, least_squares_fit("observer", predict, space, best, data.mean, weight))

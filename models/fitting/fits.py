@@ -20,7 +20,8 @@ from reachlab.models.fitting.problems import Problem
 from reachlab.models.fitting.results import effective
 from reachlab.models.fitting.space import Settings, Space, space_of
 from reachlab.models.fitting.verdict import competes
-from reachlab.models.fitting.workers import Pulse, Task, Workers
+from reachlab.models.fitting.workers import Task, Workers
+from reachlab.models.progress import Report, part_of
 from reachlab.models.study.experiment import Model
 
 SAMPLED_RUNS = 16
@@ -181,11 +182,11 @@ def _held_out(problem: Problem, starts: Array, folds: int, seed: int) -> list[Ta
     return [partial(_predict, problem, order[fold::folds], starts) for fold in range(min(folds, len(order)))]
 
 
-def _predict(problem: Problem, left_out: np.ndarray, starts: Array, pulse: Pulse) -> Array:
+def _predict(problem: Problem, left_out: np.ndarray, starts: Array, report: Report) -> Array:
     """Rows of (participant, error) for those left out. The search starts afresh, so their data cannot guide it."""
     counts = problem.everyone.copy()
     counts[left_out] = 0
-    return np.column_stack([left_out, problem.errors(problem.solve(counts, starts, pulse))[left_out]])
+    return np.column_stack([left_out, problem.errors(problem.solve(counts, starts, report))[left_out]])
 
 
 def _resampled(problem: Problem, best: Array, starts: Array, method: Method) -> list[Task]:
@@ -193,14 +194,14 @@ def _resampled(problem: Problem, best: Array, starts: Array, method: Method) -> 
     return [partial(_refit, problem, best, starts, draws[first : first + size]) for first in draws[::size]]
 
 
-def _refit(problem: Problem, best: Array, starts: Array, draws: range, pulse: Pulse) -> Array:
+def _refit(problem: Problem, best: Array, starts: Array, draws: range, report: Report) -> Array:
     """Each draw resamples within groups, and starts from the best fit and from one other start in turn."""
     groups, found = _groups(problem), []
     for done, draw in enumerate(draws):
         random = np.random.default_rng([problem.seed, 2, draw])
         drawn = np.concatenate([members[random.integers(len(members), size=len(members))] for members in groups])
         counts = np.bincount(drawn, minlength=len(drawn)).astype(float)
-        part = partial(lambda done, share: pulse((done + share) / len(draws)), done)
+        part = part_of(report, done, len(draws))
         found.append(problem.solve(counts, np.array([best, starts[draw % len(starts)]]), part))
     return np.array(found)
 

@@ -14,7 +14,7 @@ from reachlab.models.fields import Array
 from reachlab.models.fitting.problems import Problem, records_of
 from reachlab.models.fitting.results import Fit, fit_at
 from reachlab.models.fitting.search import Predict, evolved, without_slopes
-from reachlab.models.fitting.workers import Pulse
+from reachlab.models.progress import Report, part_of
 from reachlab.models.trials.simulation import sample_runs
 
 _COHORTS = 200
@@ -44,7 +44,7 @@ class SampledProblem(Problem):
     def predictor(self) -> Predict:
         return lambda rows: np.array([np.concatenate([runs[0] for runs in self._runs(row, 1)]) for row in rows])
 
-    def solve(self, counts: Array, starts: Array, pulse: Pulse) -> Array:
+    def solve(self, counts: Array, starts: Array, report: Report) -> Array:
         """Search widely with a cheaper version of the model, then refine the best result with the full one."""
         if not self.space.free:
             return np.empty(0)
@@ -53,9 +53,9 @@ class SampledProblem(Problem):
         light = {name: min(self._value(name), most) for name, most in limits.items()}
         lighter = replace(self, space=replace(self.space, values=self.space.values | light))
         rough, ranges = partial(lighter._cost, tallies), self._likely_ranges()
-        found = evolved(rough, ranges, searches, self.seed, lambda share: pulse(share / 2))
+        found = evolved(rough, ranges, searches, self.seed, part_of(report, 0, 2))
         rivals = np.array([*found, starts[0]])
-        return without_slopes(partial(self._cost, tallies), rivals, lambda share: pulse((1 + share) / 2), _TRIES)
+        return without_slopes(partial(self._cost, tallies), rivals, part_of(report, 1, 2), _TRIES)
 
     def _cost(self, tallies: list[tuple[Array, Array, float]], position: Array) -> float:
         return -self._score(position, tallies)[0]
@@ -76,13 +76,13 @@ class SampledProblem(Problem):
     def curve(self, position: Array) -> Array:
         return self._score(position, self.tallies(self.everyone))[1]
 
-    def assess(self, position: Array, pulse: Pulse) -> Fit:
+    def assess(self, position: Array, report: Report) -> Fit:
         # The search is biased toward its own seed's runs, so the fit is scored on fresh ones.
         fresh, tallies = replace(self, seed=self.seed + 1), self.tallies(self.everyone)
         score, curve = fresh._score(position, tallies)
         vague = []
         for index, move in enumerate(np.diag(np.diff(self.space.usual, axis=0)[0] / 2)):
-            pulse(index / len(position))
+            report(index / len(position))
             sides = (np.clip(position + side * move, 0, 1) for side in (-1, 1))
             vague.append(all(fresh._score(side, tallies)[0] > score - 2 for side in sides))
         target, weight = self.targets(self.everyone)

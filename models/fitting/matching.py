@@ -14,8 +14,8 @@ from reachlab.models.fitting.freeing import freed_by
 from reachlab.models.fitting.problems import records_of
 from reachlab.models.fitting.search import Predict, least_squares
 from reachlab.models.fitting.space import Space, space_of
-from reachlab.models.fitting.workers import Pulse, quiet
 from reachlab.models.learners.common import FIXED_RATE_NOISE, WIDTH
+from reachlab.models.progress import Report, unreported
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.experiment import Experiment, Model
 from reachlab.models.study.group_values import model_in
@@ -46,7 +46,7 @@ def match(
     target: Model,
     groups: Sequence[Group] | None = None,
     solve: Solver = outcome_of,
-    pulse: Pulse = quiet,
+    report: Report = unreported,
 ) -> Match:
     """The model with the values that bring its prediction nearest to the target's, in these groups or in all.
 
@@ -68,15 +68,15 @@ def match(
         return Match(model, before, before)
     tried, costs = space.starts(_SCREENED, experiment.seed), np.empty(_SCREENED)
     for first in range(0, _SCREENED, _BATCH):
-        pulse(0.1 * first / _SCREENED)
+        report(0.1 * first / _SCREENED)
         costs[first : first + _BATCH] = gaps(space.rows(tried[first : first + _BATCH]))
     starts = np.vstack([tried[:1], tried[np.argsort(costs)[:_BEST_STARTS]], tried[1 : 1 + _OTHER_STARTS]])
 
     # Each search goes all the way by itself. In one call, a start would be dropped for merely passing near the best.
     least = before
     for done, start in enumerate(starts):
-        pulse(0.1 + 0.9 * done / len(starts))
-        found = model_at(model, space, least_squares(predict, space, goal, np.ones(len(goal)), start[None], quiet))
+        report(0.1 + 0.9 * done / len(starts))
+        found = model_at(model, space, least_squares(predict, space, goal, np.ones(len(goal)), start[None], unreported))
         gap = float(gaps(np.array([list(found.parameters.values())], dtype=float))[0])
         if gap < least - _WORTH_A_CHANGE:
             best, least = found, gap

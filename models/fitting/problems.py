@@ -11,8 +11,8 @@ from reachlab.models.fitting.ordering import slow_lasting
 from reachlab.models.fitting.results import Fit, least_squares_fit
 from reachlab.models.fitting.search import Predict, least_squares
 from reachlab.models.fitting.space import Space
-from reachlab.models.fitting.workers import Pulse
 from reachlab.models.learners.learner import Learner
+from reachlab.models.progress import Report
 from reachlab.models.study.experiment import Model
 from reachlab.models.trials.engine import engine_of
 
@@ -61,18 +61,18 @@ class Problem:
         weights = [np.sqrt(people) * (reaches > 0) for _, reaches, people in tallies]
         return np.concatenate([target for target, _, _ in tallies]), np.concatenate(weights)
 
-    def solve(self, counts: Array, starts: Array, pulse: Pulse) -> Array:
+    def solve(self, counts: Array, starts: Array, report: Report) -> Array:
         target, weight = self.targets(counts)
 
         def search(predict: Predict) -> Array:
-            return least_squares(predict, self.space, target, weight, starts, pulse)
+            return least_squares(predict, self.space, target, weight, starts, report)
 
         return slow_lasting(self.predictor(), self.space, search)
 
     def curve(self, position: Array) -> Array:
         return self.predictor()(self.space.rows(np.tile(position, (len(position) + 1, 1))))[0].copy()
 
-    def assess(self, position: Array, pulse: Pulse) -> Fit:
+    def assess(self, position: Array, report: Report) -> Fit:
         return least_squares_fit(self.model.label, self.predictor(), self.space, position, *self.targets(self.everyone))
 
     def errors(self, position: Array) -> Array:

@@ -30,7 +30,7 @@ from reachlab.models.trials.schedule import Schedule
 
 STARTS = 5
 _BASELINE_STARTS = 2
-NOISE = OFFSET, DRIFT_RETENTION, PLANNING_SHARE = (  # a space in each name keeps it apart from those of typed learners
+NOISE = _, DRIFT_RETENTION, _ = (  # a space in each name keeps it apart from those of typed learners
     Parameter("hand offset", "", "The hand's constant bias", 0.0, -90, 90, usual=(-2, 2)),
     Parameter("drift retention", "", "Share of the drift kept per step", 0.9, usual=(0.7, 1)),
     Parameter("planning share", "", "Planning noise's share of a step's new variance", 0.03, usual=(0, 0.2)),

@@ -11,8 +11,8 @@ from scipy.optimize import differential_evolution, leastsq, minimize
 
 from reachlab.models.fields import Array
 from reachlab.models.fitting.space import Space, value_at
-from reachlab.models.fitting.workers import Pulse
 from reachlab.models.kernels import Kernel
+from reachlab.models.progress import Report
 
 Predict = Callable[[Array], Array]
 """From rows of all the parameters to a row of predictions for each. It may reuse its result's memory."""
@@ -27,7 +27,13 @@ _SAME_VALLEY = 0.15
 
 
 def least_squares(
-    predict: Predict, space: Space, target: Array, weight: Array, starts: Array, pulse: Pulse, tolerance: float = 1e-10
+    predict: Predict,
+    space: Space,
+    target: Array,
+    weight: Array,
+    starts: Array,
+    report: Report,
+    tolerance: float = 1e-10,
 ) -> Array:
     """The position with the least sum of (weight × (prediction − target))², from each start in turn.
 
@@ -66,7 +72,7 @@ def least_squares(
     warnings.filterwarnings("ignore", category=RuntimeWarning, module=__name__)
     # Every start goes far enough to be ranked, or until it meets the best so far. Only the best goes all the way.
     for index, start in enumerate(starts):
-        pulse(index / len(starts))
+        report(index / len(starts))
         if (cost := descend(start, 1e-4)) < least:
             least, best[:] = cost, position
     reach[:] = 0
@@ -74,14 +80,14 @@ def least_squares(
     return position.copy()
 
 
-def without_slopes(rough_cost: Callable[[Array], float], starts: Array, pulse: Pulse, effort: int = 30) -> Array:
+def without_slopes(rough_cost: Callable[[Array], float], starts: Array, report: Report, effort: int = 30) -> Array:
     """The position of least cost, by Nelder–Mead from the best start, in `effort` evaluations for each parameter."""
     if not starts.shape[1]:
         return np.empty(0)
     budget, tries = effort * starts.shape[1], count()
 
     def cost(position: Array) -> float:
-        pulse(min(next(tries) / (budget + len(starts)), 1))
+        report(min(next(tries) / (budget + len(starts)), 1))
         return rough_cost(position)
 
     best = min(starts, key=cost)
@@ -90,12 +96,14 @@ def without_slopes(rough_cost: Callable[[Array], float], starts: Array, pulse: P
     return minimize(cost, best, method="Nelder-Mead", bounds=[(0, 1)] * len(best), options=options).x
 
 
-def evolved(rough_cost: Callable[[Array], float], ranges: Array, searches: int, seed: int, pulse: Pulse) -> list[Array]:
+def evolved(
+    rough_cost: Callable[[Array], float], ranges: Array, searches: int, seed: int, report: Report
+) -> list[Array]:
     """The results of several small differential evolutions. One large one ends in a poor local minimum more often."""
     budget, tries = searches * max(_POPULATION * ranges.shape[1], 5) * (_GENERATIONS + 1), count()
 
     def cost(position: Array) -> float:
-        pulse(min(next(tries) / budget, 1))
+        report(min(next(tries) / budget, 1))
         return rough_cost(position)
 
     how = {"popsize": _POPULATION, "maxiter": _GENERATIONS, "tol": 0, "polish": False}

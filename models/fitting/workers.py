@@ -15,20 +15,15 @@ import numpy as np
 
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
+from reachlab.models.progress import Report, unreported
 
-Pulse = Callable[[float], None]
-"""Takes the share of the work that is done. It cancels the work by raising."""
-Task = Callable[[Pulse], Array]
+Task = Callable[[Report], Array]
 
 _WORTH_PROCESSES = 4.0
 """Other processes are started only if more than this many seconds of work are left. They are the processor's seconds:
 where work is slow because the machine is busy, more processes would only slow it further."""
 _pool = threading.Lock()
 """joblib has one pool of processes, so one visitor uses it at a time."""
-
-
-def quiet(_share: float) -> None:
-    pass
 
 
 @dataclass(frozen=True)
@@ -43,24 +38,29 @@ class Workers:
     kept: dict[str, dict[int, Array]] | None = None
     """As `journal`, but in memory: by stage, the finished tasks."""
 
+    @classmethod
+    def reporting(cls, report: Report, **fields: Any) -> "Workers":
+        """For a caller that wants only the share of the work that is done, and not the name of its stage."""
+        return cls(lambda share, _stage: report(share), **fields)
+
     def run(self, stage: str, tasks: Sequence[Task], threaded: bool = False) -> list[Array]:
         """Run the tasks, and give their results in order. Tasks that are `threaded` use all cores themselves."""
         done = self._recalled(stage)
         left = {index: task for index, task in enumerate(tasks) if index not in done}
         told = f"{stage} ({len(done):,} kept from the interrupted run)" if done else stage
 
-        def pulse(share: float) -> None:
+        def report(share: float) -> None:
             self.progress((len(done) + share) / max(len(tasks), 1), told)
 
-        pulse(0)
-        results: Any = _on_dask(left, pulse, self.scheduler) if self.scheduler else _nearby(left, pulse, threaded)
+        report(0)
+        results: Any = _on_dask(left, report, self.scheduler) if self.scheduler else _nearby(left, report, threaded)
         with closing(results):
             for index, result in results:
                 done[index] = result
                 if self.journal:
                     with suppress(OSError), self.journal.open("a") as file:
                         file.write("\n" + json.dumps([stage, index, result.tolist()]))
-                pulse(0)
+                report(0)
         return [done[index] for index in range(len(tasks))]
 
     def _recalled(self, stage: str) -> dict[int, Array]:
@@ -73,7 +73,7 @@ class Workers:
         return done
 
 
-def _nearby(tasks: Mapping[int, Task], pulse: Pulse, threaded: bool) -> Iterator[tuple[int, Array]]:
+def _nearby(tasks: Mapping[int, Task], report: Report, threaded: bool) -> Iterator[tuple[int, Array]]:
     """Run tasks in this process, and move the rest to all cores once they look long enough."""
     left, spent = dict(tasks), 0.0
     for index, task in tasks.items():
@@ -86,7 +86,7 @@ def _nearby(tasks: Mapping[int, Task], pulse: Pulse, threaded: bool) -> Iterator
                 _pool.release()
             return
         start = time.thread_time()
-        result = task(pulse)
+        result = task(report)
         if len(left) < len(tasks):
             spent += time.thread_time() - start
         del left[index]
@@ -109,7 +109,7 @@ def _on_all_cores(tasks: Mapping[int, Task]) -> Iterator[tuple[int, Array]]:
         list(results)
 
 
-def _on_dask(tasks: Mapping[int, Task], pulse: Pulse, scheduler: str) -> Iterator[tuple[int, Array]]:
+def _on_dask(tasks: Mapping[int, Task], report: Report, scheduler: str) -> Iterator[tuple[int, Array]]:
     if not tasks:
         return
     try:
@@ -122,10 +122,10 @@ def _on_dask(tasks: Mapping[int, Task], pulse: Pulse, scheduler: str) -> Iterato
         raise InputError(f"no Dask scheduler answers at {scheduler}") from None
     with client:
         futures = [client.submit(_numbered, *each, pure=False) for each in tasks.items()]
-        pulse(0)
+        report(0)
         for future in as_completed(futures, loop=client.loop):
             yield future.result()
 
 
 def _numbered(index: int, task: Task) -> tuple[int, Array]:
-    return index, task(quiet)
+    return index, task(unreported)

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from reachlab.models.errors import InputError
 from reachlab.models.fields import Name, between
 from reachlab.models.study.experiment import Experiment, Model
 from reachlab.models.study.sequence import Group
@@ -49,3 +50,9 @@ class Study(Shown):
         """The study as plain JSON values, with every parameter spelled out."""
         head = {"format": self.format} | ({"name": self.name} if self.name else {})
         return head | self.model_dump(mode="json", exclude={"name"})
+
+
+def require_study(given: object, kind: type[Experiment] = Study) -> None:
+    """For the functions that users call from Python."""
+    if not isinstance(given, kind):
+        raise InputError(f"give a study, as reachlab.load returns it, not a {type(given).__name__}")

@@ -59,7 +59,7 @@ def _bias_job(screen: Screen) -> jobs.Job:
     assert people
 
     def measure(job: jobs.Job) -> Any:
-        return people.measure_bias(Workers(lambda share, _stage: job.report(share)))
+        return people.measure_bias(Workers.reporting(job.report))
 
     return jobs.watch(screen, "bias", people, measure)
 
@@ -68,4 +68,4 @@ def _people(screen: Screen) -> People | None:
     result = screen.once(work).result
     if not isinstance(result, Comparison):
         return None
-    return next((each for each in result.people if each.model == in_focus(screen, result)), None)
+    return result.people_of(in_focus(screen, result).label)

@@ -76,7 +76,7 @@ def _fit(model: Model, seed: int, job: jobs.Job) -> "ContrastFit":
     from reachlab.models.fitting.workers import Workers
 
     prepare_for_many(model.learner)
-    return api.fit_contrasts(model, workers=Workers(lambda share, _stage: job.report(share)), seed=seed)
+    return api.fit_contrasts(model, workers=Workers.reporting(job.report), seed=seed)
 
 
 def _figure(result: "ContrastFit") -> Figure:

@@ -101,4 +101,4 @@ def _watched(screen: Screen, slot: str, request: Any, work: jobs.Work, meanwhile
 def _workers(job: jobs.Job, study: Study) -> Workers:
     for model in plans.true_models(study):
         prepare(model.learner)
-    return Workers(lambda share, _stage: job.report(share), kept=job.kept)
+    return Workers.reporting(job.report, kept=job.kept)

@@ -16,8 +16,8 @@ from reachlab.models.fields import Array
 from reachlab.models.fitting.matching import match, model_at, refit_space
 from reachlab.models.fitting.problems import derives_in, records_of
 from reachlab.models.fitting.search import least_squares
-from reachlab.models.fitting.workers import quiet
 from reachlab.models.learners.common import WIDTH
+from reachlab.models.progress import unreported
 from reachlab.models.study.batches import batch_of
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.experiment import Experiment, Model
@@ -60,7 +60,7 @@ class Contest:
         """The gap after a thorough refit. Its values are remembered, so no later estimate misses them."""
         start = model_at(self.rival, self._space, self._descend(schedule_of(group), 0.0)[1])
         experiment = Experiment(groups=(self._holding(group),), models=(start,), seed=seed)
-        found = match(experiment, start, self.truth, pulse=lambda _: tick())
+        found = match(experiment, start, self.truth, report=lambda _: tick())
         if self._space.free:
             values = np.array([found.model.parameters[parameter.name] for parameter in self._space.free], dtype=float)
             position = self._space.positions(values)
@@ -86,7 +86,7 @@ class Contest:
         least, start = float(bounds.min()), starts[bounds.argmin()]
         if least <= to_beat or not self._space.free:
             return least, start
-        position = least_squares(predict, self._space, goal, np.ones(len(goal)), start[None], quiet)
+        position = least_squares(predict, self._space, goal, np.ones(len(goal)), start[None], unreported)
         found = float(_rms(predict(self._space.rows(position[None])) - goal)[0])
         self._recent = np.vstack([position, self._recent])[:_MAX_RECENT]
         return (found, position) if found < least else (least, start)

@@ -88,7 +88,7 @@ class Design(Frozen):
         from reachlab.models.fitting.workers import Workers
 
         def on(lane: Compared, report: Report) -> dict[str, int | None]:
-            workers = Workers(lambda share, _stage: report(share))
+            workers = Workers.reporting(report)
             counts = participants_needed(self.study.stepped(lane.group), self.models, people, self.seed, workers)
             return {model.label: count for model, count in zip(self.models, counts, strict=True)}
 
