@@ -48,7 +48,7 @@ def sequence_figure(
     last_compared = [key for key in keys if key in COMPARED][-1:]
 
     def filled(key: str) -> Panel:
-        panel = Panel(key, x, Axis(axes[key]), marks=marks, note=_note(now, key, first=key == keys[0]))
+        panel = Panel(key, x, Axis(axes[key]), marks=marks, note=_note(study, now, key, first=key == keys[0]))
         if key not in COMPARED:
             return _inner_panel(panel, study, now)
         if key in last_compared:
@@ -145,10 +145,10 @@ def _series(study: Study, outcome: Outcome, signal: str, label: str, style: Styl
     return Series(label, x, y, style, low=low, high=high, meta=meta)
 
 
-def _note(results: Results, panel: str, first: bool) -> str:
+def _note(study: Study, results: Results, panel: str, first: bool) -> str:
     if first and results.awaited:
         return f"{', '.join(results.awaited)}: starting…"
-    sampled = [outcome for outcome in results.curves if outcome.runs]
+    sampled = [each for each in results.curves if each.runs and not is_hidden(study.view, each.model.label)]
     if first and sampled:
         slowest = min(sampled, key=lambda outcome: outcome.runs / outcome.model.parameters["runs"])
         wanted = slowest.model.parameters["runs"]

@@ -14,7 +14,7 @@ from reachlab.components.figures.thinning import thinned
 from reachlab.models.presets.preset import arm
 from reachlab.models.study.edits.lanes import renamed_group, with_group, without_group
 from reachlab.models.study.edits.learners import with_model
-from reachlab.models.study.edits.looks import with_pin_toggled
+from reachlab.models.study.edits.looks import with_line_toggled, with_pin_toggled
 from reachlab.models.study.edits.places import put
 
 RIVALS = [Model(name=name) for name in ("two_rate", "single_rate", "kalman")]
@@ -140,3 +140,10 @@ def test_a_band_that_takes_over_slowly_has_room_for_its_name():
     panel = panels_of(Study(groups=[ramp]))["posterior"]
     found = [room for room in rooms(panel.series, panel.x.span) if room.label == "+30°"]
     assert any(room.right - room.left > 0.1 and room.top - room.bottom > 0.5 for room in found)
+
+
+def test_a_hidden_learners_runs_are_not_mentioned():
+    coin = Model(name="coin", parameters={"runs": 2, "particles": 10})
+    study = Study(groups=[Group(name="A", sequence=[arm(30, 3)])], models=[Model(name="two_rate"), coin])
+    notes = [panels_of(each)["error"].note for each in (study, with_line_toggled(study, "coin", "error"))]
+    assert notes == ["COIN: mean ± SD of 2 runs", ""]
