@@ -24,3 +24,7 @@ def counted(count: int, noun: str) -> str:
     """A count with its noun in the singular or the plural: "1 trial", "1,200 reaches"."""
     plural = f"{noun}es" if noun.endswith("ch") else f"{noun}s"
     return f"{count:,} {noun if count == 1 else plural}"
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"

@@ -15,7 +15,7 @@ from reachlab.models.data.summaries.summary import Summary
 from reachlab.models.data.summaries.windows import Window, step_name, step_numbers
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
-from reachlab.models.numerals import shown
+from reachlab.models.numerals import p_value, shown
 
 _SLOT = 0.8
 """How much of the distance between two windows their dots take."""
@@ -125,8 +125,7 @@ def _tests(summary: Summary) -> str:
 
 def p_words(p: float) -> str:
     """The spaces do not break."""
-    words = "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
-    return words.replace(" ", "\N{NO-BREAK SPACE}")
+    return p_value(p).replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def targets_figure(summary: Summary, only: str | None = None) -> Figure:

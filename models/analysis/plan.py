@@ -110,6 +110,9 @@ class Plan:
         """How sure the answer is, the power at the planned size, and the size of the difference."""
         if self.difference == 0:
             return "Give one of them a value of its own. Until then, the curve shows only false alarms."
+        if self.twins:
+            advice = "Leave one of the two out" if len(self.labels) > 2 else "Choose other learners"
+            return f"{advice}, or design a schedule that parts them."
         fewest, most = self.needed_interval
         parts = []
         if self.needed and fewest != most:

@@ -1,5 +1,7 @@
 """A paragraph for a paper that says how a comparison's verdict was reached."""
 
+from importlib.metadata import version
+
 from reachlab.models.fitting.bias import PAIRS
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.people import People
@@ -24,7 +26,8 @@ def methods_paragraph(comparison: Comparison) -> str:
     test = " and a two-sided signed-rank test of participants' differences gave p < 0.05 (Wilcoxon 1945)"
     sentences = [
         *comparison.data.public_notes,
-        f"With reachlab, we fitted {who} individually by maximum likelihood, from {STARTS} starting points.",
+        f"With reachlab {version('reachlab')}, we fitted {who} individually by maximum likelihood, from {STARTS} "
+        "starting points.",
         f"We left out {everyone - len(members)} more for having too few reaches." if everyone > len(members) else "",
         *map(_learner, comparison.people),
         "A learner was updated with the errors that the participant saw. Hand angle was its prediction with the sign "
@@ -32,7 +35,8 @@ def methods_paragraph(comparison: Comparison) -> str:
         "likelihood was computed with a Kalman filter (after van der Vliet et al. 2018). A missing reach was replaced "
         "by its expectation.",
         "A learner was preferred to a rival, or to the same noise without learning, if its AIC (Akaike 1974) summed "
-        f"over participants was lower by at least {CLEAR}{test if tested else ''}.",
+        f"over participants was lower by at least {CLEAR}{test if tested else ''}. Run on its own errors, it also "
+        "had to follow the data better than a constant.",
         _TYPICAL if tested else "",
     ]
     if len({person.group for person in members}) > 1:
@@ -45,7 +49,7 @@ def methods_paragraph(comparison: Comparison) -> str:
 
 def _learner(people: People) -> str:
     source = f" ({people.model.learner.source})" if people.model.learner.source else ""
-    free = ", ".join(name.replace("_", " ") for name in people.free) or "none"
+    free = ", ".join(_bounded(name, *people.space.bounds[name]) for name in people.free) or "none"
     main = [p.name for p in people.space.declared if p.fitted and p.name not in people.space.bounds]
     held = ", ".join(
         f"{name.replace('_', ' ')} at {people.space.values[name]:g}"
@@ -53,3 +57,7 @@ def _learner(people: People) -> str:
         if people.space.values[name] is not None
     )
     return f"The free parameters of “{people.model.title}”{source} were: {free}{f'; we held {held}' if held else ''}."
+
+
+def _bounded(name: str, low: float, high: float) -> str:
+    return f"{name.replace('_', ' ')} ({low:g} to {high:g})".replace("(-", "(−").replace(" -", " −")

@@ -10,7 +10,7 @@ from reachlab.models.fields import Array
 from reachlab.models.fitting.matching import MAX_STEPS, match
 from reachlab.models.fitting.people import FEWEST_TO_TEST, People
 from reachlab.models.fitting.ranks import signed_rank_p
-from reachlab.models.numerals import counted
+from reachlab.models.numerals import counted, p_value
 from reachlab.models.study.model import Model
 from reachlab.models.study.study import Study
 
@@ -47,7 +47,7 @@ class Verdict:
     @cached_property
     def twin(self) -> People | None:
         """A rival that is the same model as the leader on this schedule."""
-        return next((each for each in self._rivals if _are_one_model(self.leader, each)), None)
+        return next(iter(self._twins), None)
 
     @cached_property
     def winner(self) -> str | None:
@@ -59,21 +59,32 @@ class Verdict:
         if not self.explaining:
             return NONE_EXPLAINS
         first = names[self.leader.model.label]
-        if self.twin:
-            return f"No clear winner: {first} and {names[self.twin.model.label]} are one model on this schedule."
-        rival = (self._unbeaten or self._rivals)[0]
+        rivals = [each for each in self._rivals if each not in self._twins]
+        unbeaten = [each for each in self._unbeaten if each in rivals]
+        alike = " and ".join(names[each.model.label] for each in (self.leader, *self._twins))
+        one_model = f"{alike} are one model on this schedule"
+        if not rivals:
+            return f"No clear winner: {one_model}."
+        rival = (unbeaten or rivals)[0]
         leads, second = rival.aic - self.leader.aic, names[rival.model.label]
         if leads.sum() < 0:
-            return (
-                f"No clear winner: {second} has the lower AIC, but only {first} follows the data and beats a baseline."
-            )
-        opening = f"{first} explains the data best: its AIC" if self.winner else f"No clear winner: the AIC of {first}"
-        text = f"{opening} is {leads.sum():,.1f} below that of {second}"
-        if len(leads) > 1:
-            text += f" in all, and lower for {(leads > 0).sum()} of {len(leads)} participants"
-        if self.winner and len(leads) < FEWEST_TO_TEST:
+            only = f"only {first} follows the data and beats a baseline"
+            text = f"No clear winner: {second} has the lower AIC, but {only}"
+        elif unbeaten:
+            text = f"No clear winner: the AIC of {first} is {_lead_over(second, leads)}"
+        elif self.twin:
+            text = f"{one_model}, and it explains the data best: the AIC of {first} is {_lead_over(second, leads)}"
+        else:
+            text = f"{first} explains the data best: its AIC is {_lead_over(second, leads)}"
+        if unbeaten:
+            return f"{text}. {one_model}." if self.twin else f"{text}."
+        if len(leads) < FEWEST_TO_TEST:
             return f"{text}. This speaks only for the {counted(len(leads), 'participant')} fitted."
         return f"{text}."
+
+    @cached_property
+    def _twins(self) -> list[People]:
+        return [each for each in self._rivals if _are_one_model(self.leader, each)]
 
     @cached_property
     def _rivals(self) -> list[People]:
@@ -102,6 +113,15 @@ def follows(gains: Array) -> bool:
     No loss counts for more than the largest gain, or one person's unstable fit would outweigh everyone else's.
     """
     return bool(np.maximum(gains, -gains.max(initial=0)).sum() > 0)
+
+
+def _lead_over(rival: str, leads: Array) -> str:
+    text = f"{leads.sum():,.1f} below that of {rival}"
+    if len(leads) > 1:
+        text += f" in all, and lower for {(leads > 0).sum()} of {len(leads)} participants"
+    if len(leads) < FEWEST_TO_TEST:
+        return text
+    return f"{text} (Wilcoxon {p_value(min(2 * signed_rank_p(leads), 2 * signed_rank_p(-leads), 1))})"
 
 
 @lru_cache(maxsize=8)

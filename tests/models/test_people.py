@@ -12,6 +12,7 @@ from reachlab.models.fitting.methods import methods_paragraph
 from reachlab.models.fitting.ranks import median_of, signed_rank_p
 from reachlab.models.fitting.replay import Replay
 from reachlab.models.fitting.verdict import follows
+from reachlab.models.numerals import p_value
 from reachlab.models.trials.outcome import outcome_of
 from reachlab.models.trials.schedule import schedule_of
 from support import shared
@@ -59,6 +60,17 @@ def test_two_names_for_one_model_have_no_winner():
     result = reachlab.fit(cohort("two_rate", participants=8), ["two_rate", "competition"], folds=0)
     assert result.winner is None
     assert result.verdict().endswith("are one model on this schedule.")
+
+
+def test_a_twin_of_the_leader_does_not_hide_that_the_other_rivals_lose_or_by_what_test():
+    result = reachlab.fit(cohort("single_rate", spread=0.8, seed=3), [*BOTH, "kalman"], folds=0, starts=1)
+    leads = result.people[1].aic - result.people[0].aic
+    assert result.winner is None
+    assert result.verdict() == (
+        "single_rate and kalman are one model on this schedule, and it explains the data best: the AIC of single_rate "
+        f"is {leads.sum():.1f} below that of two_rate in all, and lower for {(leads > 0).sum()} of 20 participants "
+        f"(Wilcoxon {p_value(wilcoxon(leads).pvalue)})."
+    )
 
 
 def test_each_participant_is_replayed_with_their_own_instructions():
@@ -187,6 +199,8 @@ def test_the_study_of_fits_by_group_draws_each_group_s_fitted_curve():
 def test_the_methods_say_what_was_done_to_these_data():
     many, few = (methods_paragraph(reachlab.fit(d)) for d in (two_groups(), cohort("two_rate", participants=3)))
     assert "20 participants" in many
+    bounded = reachlab.fit(cohort("two_rate", participants=1), "two_rate", {"fast_rate": (0, 0.4)})
+    assert "fast retention (0 to 1), fast rate (0 to 0.4)" in methods_paragraph(bounded)
     assert "3 simulated participants" in few
     assert [(word in many, word in few) for word in ("Wilcoxon", "Bonferroni")] == [(True, False)] * 2
 

@@ -129,6 +129,7 @@ def test_learners_that_are_one_model_cannot_be_told_apart():
     plan = reachlab.plan(reachlab.load("rebound"), ["competition", "two_rate"], repeats=3)
     assert plan.needed is None and not plan.power.any()
     assert "one model on this schedule" in str(plan)
+    assert plan.detail == "Choose other learners, or design a schedule that parts them."
 
 
 def test_a_lane_too_short_to_fit_has_no_answer():
