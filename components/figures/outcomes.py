@@ -48,4 +48,5 @@ def _results(study: Study, experiment: Experiment, solve: Solver) -> Results:
     chosen = (study.selected_group and study.selected_group.name, study.selected_model.label)
     inner = next((o for o in curves if (o.group.name, o.model.label) == chosen), None)
     arrived = Counter(outcome.model.label for outcome in curves)
-    return Results(curves, inner, tuple(m.title for m in experiment.models if arrived[m.label] < len(groups)))
+    awaited = [m.title for m in experiment.models if m.learner.samples and arrived[m.label] < len(groups)]
+    return Results(curves, inner, tuple(awaited))

@@ -173,6 +173,17 @@ def test_a_runaway_is_said_with_its_step():
     assert "never shrinks" in Page(study_of("single_rate", arm(0, 99, feedback="clamp", clamp=45))).caution
 
 
+def test_a_clamps_runaway_is_told_by_the_largest_curve_on_screen():
+    study = changed(reachlab.load("error-size"), models=(Model(name="single_rate"),))
+    assert f"reaches {95 * 0.1 * (1 - 0.98**79) / 0.02:.0f}°" in Page(study).caution
+
+
+def test_equations_that_fail_are_not_said_to_be_starting():
+    page = Page(study_of(typed("prediction = x\nx <- error/0"), arm()))
+    assert "divides by zero" in str(page.regions)
+    assert "starting" not in str(page.regions)
+
+
 RIVALS = changed(study_of("two_rate", arm(steps=40)), models=(Model(name="single_rate"), Model(name="two_rate")))
 
 

@@ -91,7 +91,8 @@ def runaways(study: Study, curves: list[Outcome], inner: Outcome | None) -> Iter
         if size.max() <= (_FAR_DEGREES if clamped else FURTHEST) or is_hidden(study.view, model.label):
             continue
         if clamped and size.max() <= 2 * np.abs(outcome.schedule.steps["clamp"]).sum() + FURTHEST:
-            text = f"A clamped error never shrinks, so {model.title} reaches {size.max():,.0f}°, far past people."
+            most = max(np.abs(each["prediction"]).max() for each in curves if each.model.label == model.label)
+            text = f"A clamped error never shrinks, so {model.title} reaches {most:,.0f}°, far past people."
             yield Caution("runaway", text, _rival(study, "pea", {}))
         else:
             where = f" in {outcome.group.name}" if len(study.groups) > 1 else ""
