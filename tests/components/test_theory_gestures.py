@@ -179,8 +179,8 @@ def test_a_clamps_runaway_is_told_by_the_largest_curve_on_screen():
 
 
 def test_equations_that_fail_are_not_said_to_be_starting():
-    page = Page(study_of(typed("prediction = x\nx <- error/0"), arm()))
-    assert "divides by zero" in str(page.regions)
+    page = Page(study_of(typed("prediction = x\nx <- error/0"), arm(), view={"readout": "blocks"}))
+    assert "divides by zero" in str(page.regions["blocks"])
     assert "starting" not in str(page.regions)
 
 

@@ -12,7 +12,7 @@ from reachlab.components.pages.workbench.panels import panels_on_screen, results
 from reachlab.components.pages.workbench.viewing import show_blocks_from
 from reachlab.components.runtime.gestures import do, set_value
 from reachlab.components.runtime.page import Screen
-from reachlab.components.runtime.solver import solver_of
+from reachlab.components.runtime.solver import failures, solver_of
 from reachlab.components.widgets.controls import attributes, choice, icon_button, text_box
 from reachlab.components.widgets.frames import note, row
 from reachlab.models.numerals import shown
@@ -56,7 +56,7 @@ def blocks(screen: Screen) -> list[Any] | None:
     if outcome is None:
         waiting = screen.once(results).awaited
         words = "Working…" if waiting else "Add a block to see its early and late error."
-        return [html.H3("Blocks"), note(words)]
+        return [html.H3("Blocks"), note(screen.once(failures).get(screen.study.selected_model.label, words))]
     count = len(outcome.schedule.blocks)
     first = min(screen.study.view.first_block, count) - 1 if count > _ROWS else 0
     rows = [_row(screen, outcome, index) for index in range(first, min(first + _ROWS, count))]
