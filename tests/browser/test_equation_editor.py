@@ -38,8 +38,8 @@ def test_three_lines_give_curves_sliders_states_and_working_and_a_mistake_keeps_
 
 def test_a_value_that_divides_by_zero_names_the_step_and_leaves_the_other_learner(start):
     tab = start().click("overlay").click("overlay-equations")
-    set_value(retype(tab, "prediction = x\nx <- 0.9*x + error/T"), "T", 17)
-    assert tab.study.models[1].ranges == {"T": (0, 50)}
+    set_value(retype(tab, "prediction = x\nx <- 0.9*x + error/T"), "T", 170)
+    assert tab.study.models[1].ranges == {"T": (0, 500)}
     set_value(tab, "T", 0)
     assert "at step 1, x on line 2 divides by zero" in tab.find("p.mistake").text
     assert {model for _, model, _ in tab.plotted()} == {"kalman"}
