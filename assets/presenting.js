@@ -1,6 +1,6 @@
 // The lab-meeting view: it grows with the screen, and its keys work wherever the focus is.
 (() => {
-  const HEIGHT = 720, NARROWEST = 1024; // the screen on which a talk has the sizes that Python gives it
+  const HEIGHT = 720, NARROWEST = 960; // the screen on which a talk has the sizes that Python gives it
   const SIZES = /^(size|width|thickness|ticklen|standoff|[xy]shift|\w+width|[lrtb]|gap|pad)$/;
   const presenting = () => reachlab.state.session?.presenting;
   const scale = () => Math.min(innerHeight / HEIGHT, innerWidth / NARROWEST);

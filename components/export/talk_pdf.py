@@ -1,15 +1,17 @@
-"""A talk as a PDF: a slide for each scene, with its title above its printed figure."""
+"""A talk as a PDF: a slide for each scene, with its title and verdict above its printed figure or table."""
 
 import io
 from collections.abc import Iterable
 from typing import Any
 
+from matplotlib.patches import Rectangle
 from pypdf import PageObject, PdfReader, PdfWriter
 
 from reachlab.components.export import api, sheet
 from reachlab.components.export.lettering import Type, faces_for
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.palette import LIGHT
+from reachlab.components.figures.table import Cell, Table
 from reachlab.models.errors import InputError
 from reachlab.models.study import embedding
 from reachlab.models.study.study import Study
@@ -17,19 +19,31 @@ from reachlab.models.study.views.export import SIZES
 
 _MM = 72 / 25.4
 _WIDTH, _HEIGHT = (_MM * float(each or 0) for each in SIZES["slide"])
-_MARGIN, _TITLE_PT, _TEXT_PT = 28, 22, 15
+_MARGIN, _TITLE_PT, _TEXT_PT, _KEY_PT = 28, 22, 15, 11
+_INSIDE = _WIDTH - 2 * _MARGIN
+_NAMES = _INSIDE / 6
+"""The width of a table's first column."""
+_SHADE = "#ccece3"
+_TABLE_PT = range(13, 3, -1)
 _FIGURE_PT = (15, 13, 11, 9, 7)
 """A crowded figure gets the first of these that it has room for."""
 
 
-def document(title: str, scenes: Iterable[tuple[str, Figure | str]], count: int, study: Study) -> bytes:
-    """Each scene is a title with a figure, or with a sentence that says why it has none."""
+def document(title: str, scenes: Iterable[tuple[str, str, Figure | Table | str]], count: int, study: Study) -> bytes:
+    """Each scene is a title, perhaps a verdict, and a figure, a table or a sentence that says why it has neither."""
     writer = PdfWriter()
-    for number, (heading, content) in enumerate(scenes, 1):
-        top = _MARGIN + _type(heading, _TITLE_PT).height(lines := _wrapped(heading, _TITLE_PT, _WIDTH - 120))
+    for number, (heading, verdict, content) in enumerate(scenes, 1):
+        words = _Words()
+        top = words.write(_wrapped(heading, _TITLE_PT, _WIDTH - 120), _MARGIN, _MARGIN * 0.8, points=_TITLE_PT) + 6
+        words.write(f"{number} / {count}" if count > 1 else "", _WIDTH - _MARGIN, _MARGIN, LIGHT.muted, ha="right")
+        if verdict:
+            top = words.write(_wrapped(verdict, _TEXT_PT, _INSIDE), _MARGIN, top) + 6
         drawn = _drawn(content, _HEIGHT - top - _MARGIN / 2) if isinstance(content, Figure) else content
-        place = f"{number} / {count}" if count > 1 else ""
-        page = writer.add_page(_page_of(_words(lines, place, drawn if isinstance(drawn, str) else "")))
+        if isinstance(drawn, Table):
+            _write_table(words, drawn, top)
+        elif isinstance(drawn, str):
+            words.write(_wrapped(drawn, _TEXT_PT, _WIDTH / 2), _WIDTH / 2, _HEIGHT / 2, LIGHT.muted, ha="center")
+        page = writer.add_page(words.page())
         if isinstance(drawn, bytes):
             figure = _page_of(drawn)
             page.merge_translated_page(figure, (_WIDTH - figure.mediabox.width) / 2, _MARGIN / 2)
@@ -42,7 +56,7 @@ def document(title: str, scenes: Iterable[tuple[str, Figure | str]], count: int,
 
 
 def _drawn(figure: Figure, height: float) -> bytes | str:
-    wide, high = (_WIDTH - 2 * _MARGIN) / _MM, height / _MM
+    wide, high = _INSIDE / _MM, height / _MM
     for points in _FIGURE_PT:
         try:
             return api.render(api.describe(figure, font_pt=points, width_mm=wide, height_mm=high), ".pdf")
@@ -51,20 +65,67 @@ def _drawn(figure: Figure, height: float) -> bytes | str:
     return f"This scene cannot be drawn on a slide: {cause}."
 
 
-def _words(title: str, place: str, note: str) -> bytes:
-    """A slide with only its text."""
-    words = sheet.Sheet((_WIDTH / 72, _HEIGHT / 72))
-    words.settings = {"pdf.fonttype": 42, "text.parse_math": False}
+class _Words:
+    """A slide with only its text. Places are in points from the top left."""
 
-    def write(x: float, y: float, text: str, points: float, **style: Any) -> None:
-        font = _type(text, points).properties()
-        words.text(x / _WIDTH, 1 - y / _HEIGHT, text, fontproperties=font, parse_math=False, va="top", **style)
+    def __init__(self) -> None:
+        self._sheet = sheet.Sheet((_WIDTH / 72, _HEIGHT / 72))
+        self._sheet.settings = {"pdf.fonttype": 42, "text.parse_math": False}
 
-    write(_MARGIN, _MARGIN * 0.8, title, _TITLE_PT, color=LIGHT.ink)
-    write(_WIDTH - _MARGIN, _MARGIN, place, _TEXT_PT, color=LIGHT.muted, ha="right")
-    write(_WIDTH / 2, _HEIGHT / 2, _wrapped(note, _TEXT_PT, _WIDTH / 2), _TEXT_PT, color=LIGHT.muted, ha="center")
-    words.savefig(file := io.BytesIO(), format="pdf")
-    return file.getvalue()
+    def write(
+        self, text: str, x: float, y: float, colour: str = LIGHT.ink, points: float = _TEXT_PT, ha: str = "left"
+    ) -> float:
+        """Gives the place where the text ends below."""
+        face = _type(text, points)
+        style: dict[str, Any] = {"fontproperties": face.properties(), "parse_math": False, "color": colour}
+        self._sheet.text(x / _WIDTH, 1 - y / _HEIGHT, text, va="top", ha=ha, **style)
+        return y + face.height(text)
+
+    def shade(self, x: float, y: float, width: float, height: float) -> None:
+        corner = (x / _WIDTH, 1 - y / _HEIGHT)
+        self._sheet.add_artist(Rectangle(corner, width / _WIDTH, -height / _HEIGHT, facecolor=_SHADE, zorder=0))
+
+    def page(self) -> PageObject:
+        self._sheet.savefig(file := io.BytesIO(), format="pdf")
+        return _page_of(file.getvalue())
+
+
+def _write_table(words: _Words, table: Table, top: float) -> None:
+    """With text as large as there is room for."""
+    key = _wrapped(table.key, _KEY_PT, _INSIDE)
+    bottom = _HEIGHT - _MARGIN / 2 - _type(key, _KEY_PT).height(key)
+    words.write(key, _MARGIN, bottom, LIGHT.muted, _KEY_PT)
+    for points in _TABLE_PT:
+        face = _type("".join(cell.text + cell.beneath for row in table.rows for cell in row), points)
+        needed = [_width_needed(column, face) for column in zip(*table.rows, strict=True)][1:]
+        widths = [_NAMES, *(each * (_INSIDE - _NAMES) / sum(needed) for each in needed)]
+        texts = [
+            [
+                (face.wrapped(cell.text, width - 4), face.wrapped(cell.beneath, width - 4))
+                for cell, width in zip(row, widths, strict=True)
+            ]
+            for row in table.rows
+        ]
+        heights = [max(sum(map(face.height, cell)) for cell in row) + 6 for row in texts]
+        if (spare := (bottom - top - 6 - sum(heights)) / len(heights)) >= 0 and sum(needed) <= _INSIDE - _NAMES:
+            break
+    for row, lines, height in zip(table.rows, texts, heights, strict=True):
+        left, height = float(_MARGIN), height + spare
+        for index, (cell, (text, beneath), width) in enumerate(zip(row, lines, widths, strict=True)):
+            if cell.shaded:
+                words.shade(left + 1, top + 1, width - 2, height - 2)
+            x, align = (left + width / 2, "center") if index else (left, "left")
+            y = top + (height - face.height(text) - face.height(beneath)) / 2 + 2
+            words.write(beneath, x, words.write(text, x, y, LIGHT.ink, points, align), LIGHT.muted, points, align)
+            left += width
+        top += height
+
+
+def _width_needed(column: tuple[Cell, ...], face: Type) -> float:
+    """Only its heading may wrap."""
+    head, *cells = column
+    lines = [*head.text.split(), *head.beneath.split(), *(text for cell in cells for text in (cell.text, cell.beneath))]
+    return max(map(face.width, lines)) + 6
 
 
 def _type(text: str, points: float) -> Type:

@@ -131,7 +131,9 @@ def _residual_panel(comparison: Comparison, pools: Sequence[Pool]) -> Panel:
         meta = {"group": pool.name, "model": best, "signal": "residual"}
         residuals.append(Series("", positions(comparison.data, pool.steps), misses, style, meta=meta))
     x, y = trial_axis(comparison.data), _residual_axis(residuals)
-    return Panel("residuals", x, y, tuple(residuals), marks=ZERO, note=f"data − {comparison.title(best)}", weight=0.28)
+    title = comparison.title(best)
+    told = f"The residuals: the mean hand angle minus the fit of {title}."
+    return Panel("residuals", x, y, tuple(residuals), marks=ZERO, note=f"data − {title}", weight=0.28, caption=told)
 
 
 def _residual_axis(residuals: list[Series]) -> Axis:

@@ -79,7 +79,8 @@ def to_plotly(figure: Figure, look: Look = Look()) -> Json:
         if index == owner:
             domain = _domain(column, [1.0] * columns, column_gap)
             layout[f"xaxis{x[1:]}"] = _axis(panel.x, span, look) | {"domain": domain, "anchor": y}
-        vertical = {"domain": _domain(rows - 1 - row, weights, row_gap), "anchor": x, "fixedrange": True, "nticks": 6}
+        upward = _domain(rows - 1 - row, weights, row_gap)
+        vertical = {"domain": upward, "anchor": x, "fixedrange": True, "nticks": 6}
         layout[f"yaxis{y[1:]}"] = _axis(panel.y, y_span(panel), look) | vertical
         # Plotly's time grows with the number of shapes, so a rule at 0 is the axis's own, and one
         # that all the panels of a stack have is drawn once through them.
@@ -88,6 +89,7 @@ def to_plotly(figure: Figure, look: Look = Look()) -> Json:
         if look.margins:
             layout[f"yaxis{y[1:]}"].pop("title")
         else:
+            layout[f"yaxis{y[1:]}"]["title"]["text"] = _upright(panel.y.label, upward, look)
             layout["annotations"] += [*_texts(panel, span, x, y, look), *_band_names(panel, span, x, y, look)]
 
         traces = [_heatmap(panel.heatmap, look) | _cell_tips(panel)] if panel.heatmap else []
@@ -103,6 +105,12 @@ def to_plotly(figure: Figure, look: Look = Look()) -> Json:
 
 def _plain(text: str) -> str:
     return escape(text, quote=False)
+
+
+def _upright(label: str, domain: Span, look: Look) -> str:
+    """The title of a y axis. If it is longer than its panel is tall, its unit gets a line of its own."""
+    too_long = 0.55 * look.font * len(label) > (domain[1] - domain[0]) * look.height
+    return _plain(label).replace(" (", "<br>(", 1) if too_long else _plain(label)
 
 
 def _axis_id(letter: str, index: int) -> str:

@@ -80,8 +80,10 @@ def test_the_clicker_and_space_work_whatever_was_last_touched(start):
 
 def test_a_talk_grows_with_the_screen_and_has_no_small_print(start):
     tab = start(reachlab.load("krakauer-2006-talk")).press("p")
-    for width, height in ((1920, 1080), (1280, 720)):
-        tab.resize(width, height).until(f"reachlab.plotly.plots()[0].layout.font.size === {16 * height / 720}")
+    for width, height in ((1920, 1080), (1024, 768), (1280, 720)):
+        tab.resize(width, height).until(
+            f"Math.abs(reachlab.plotly.plots()[0].layout.font.size - {16 * height / 720}) < 0.01"
+        )
         assert 0.02 <= tab.settle().js(SMALLEST_TEXT) / height < 0.022
 
 

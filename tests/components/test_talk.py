@@ -14,9 +14,13 @@ from reachlab.components.chrome.respond import applied
 from reachlab.components.chrome.talk import api
 from reachlab.components.cli import main
 from reachlab.components.export.api import describe
+from reachlab.components.figures.description import Axis, Figure, Panel
+from reachlab.components.figures.screen import Look, to_plotly
+from reachlab.components.pages.plan.gestures import WITHOUT_DATA
 from reachlab.components.pages.workbench.step_diagrams import Plane
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.session import Session
+from reachlab.models.analysis import findings
 from reachlab.models.study import files
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.edits.scenes import with_scene
@@ -43,6 +47,10 @@ def text_of(content):
     """All that the scenes can show."""
     pictures = [each for s in slides_in(content) for row in ([s["kept"]], *s["sliders"]) for each in row if each]
     return "".join(unpack(each[part], "a picture").decode() for each in pictures for part in ("regions", "frames"))
+
+
+def words_of(pdf):
+    return " ".join(PdfReader(io.BytesIO(pdf)).pages[0].extract_text().split())
 
 
 def page_of(study, **options):
@@ -132,6 +140,41 @@ def test_the_pdf_has_a_slide_for_each_scene_and_reopens(tmp_path):
     assert [text[: len(title)] for text, title in zip(texts, titles, strict=True)] == titles
     assert "Shown" in texts[0] and "Transition strategy" in texts[2]
     assert reachlab.load(path) == study
+
+
+@pytest.mark.slow
+def test_the_slide_of_a_fit_has_its_verdict():
+    table = reachlab.cohort(reachlab.load("rebound"), model="two_rate", participants=4)
+    file_store.keep("talk-fit", table.to_csv(index=False).encode())
+    session, models = Session.of(SHORT), ["two_rate", "single_rate"]
+    session = applied({"do": "on_fit_page", "what": "set_fit_choice", "name": "models", "value": models}, session)
+    session = applied({"do": "open_file", "key": "talk-fit", "name": "simulated.csv"}, session)
+    assert reachlab.fit(table, models).verdict(titles=True) in words_of(api.content_of(session, ".pdf", True))
+
+
+@pytest.mark.slow
+def test_the_slide_of_the_findings_has_their_table(monkeypatch):
+    model = reachlab.Model(name="two_rate")
+    study = changed(SHORT, view={"page": "papers", "papers": {"section": "findings"}}, models=[model])
+    monkeypatch.setattr(findings, "models_of", lambda _: [study.selected_model])
+    printed = words_of(api.content_of(Session.of(study), ".pdf")).replace(" ", "")
+    for finding, result in zip(findings.FINDINGS, findings.results_of(model), strict=True):
+        row = finding.paradigm.title + ("✓" if result.holds else "✗") + result.number(finding)
+        assert row.replace(" ", "") in printed
+
+
+def test_a_plan_that_rests_on_data_is_never_sent_with_another_answer():
+    session = Session.of(put(SHORT, ["view", "page"], "plan")).with_private("fit", {"key": "k", "name": "pilot.csv"})
+    assert [upload["name"] for upload in api.uploads_in(session)] == ["pilot.csv"]
+    assert "was left out" in text_of(page_of(session))
+    assert api.uploads_in(session.with_private(WITHOUT_DATA, True)) == []
+
+
+def test_a_y_title_that_is_longer_than_its_panel_puts_its_unit_beneath():
+    axis = Axis("residual (°)", (0, 1))
+    figure = Figure("", (Panel("tall", axis, axis), Panel("low", axis, axis, weight=0.28)), SHORT, shared_x=True)
+    layout = to_plotly(figure, Look(font=16))["layout"]
+    assert [layout[key]["title"]["text"] for key in ("yaxis", "yaxis2")] == ["residual (°)", "residual<br>(°)"]
 
 
 def test_the_command_writes_the_page_and_refuses_other_endings(tmp_path, capsys):

@@ -15,6 +15,7 @@ from reachlab.components.export import grid, talk_page
 from reachlab.components.export.caption import caption
 from reachlab.components.figures import catalog
 from reachlab.components.figures.description import Figure
+from reachlab.components.pages.plan.gestures import WITHOUT_DATA
 from reachlab.components.runtime import file_store, jobs, scene_values, solver
 from reachlab.components.runtime.naming import title_of
 from reachlab.components.runtime.page import Screen
@@ -36,7 +37,7 @@ MAX_BYTES = 50_000_000
 SLIDER_SECONDS, SLIDER_BYTES = 60, 9_500_000
 """Sliders get values until they have taken this much CPU time in all, or the whole file is this large."""
 
-_NO_DATA = "This scene shows data, which was left out of this file."
+_NO_DATA = "This scene needs data, which was left out of this file."
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def content_of(session: Session, suffix: str, data: bool = False, report: Report
 
         reports = (partial(report, index / len(scenes)) for index in range(len(scenes)))
         pages = (
-            (scene.title, scene.missing or printed(scene.session, waiting))
+            (scene.title, *(("", scene.missing) if scene.missing else printed(scene.session, waiting)))
             for scene, waiting in zip(scenes, reports, strict=True)
         )
         return talk_pdf.document(title, pages, len(scenes), study)
@@ -116,6 +117,8 @@ def _scenes(session: Session, data: bool) -> Iterator[_Scene]:
 def _scene(title: str, session: Session, data: bool) -> _Scene:
     page, upload = session.study.view.page, session.private.get(scene_values.DATA)
     of_data = page == "fit"
+    if page == "plan":  # whose answer rests on the data that is open, unless it was told not to
+        of_data = bool(upload) and not session.private.get(WITHOUT_DATA)
     if upload and data and (of_data or (page == "workbench" and upload["overlaid"])):
         return _Scene(title, session)
     return _Scene(title, session.with_private(scene_values.DATA, None), _NO_DATA if of_data else "")

@@ -79,13 +79,18 @@ class Slider:
         return 10 ** self.props["value"] if self._log else self.props["value"]
 
 
-def sliders_in(node: Any) -> Iterator[Slider]:
+def props_in(node: Any) -> Iterator[Node]:
+    """Those of the node, and of all within it."""
     if isinstance(node, list):
         for each in node:
-            yield from sliders_in(each)
+            yield from props_in(each)
     elif isinstance(node, dict):
-        props = node["props"]
-        yield from [Slider(props)] if _is_slider(props) else sliders_in(props.get("children"))
+        yield node["props"]
+        yield from props_in(node["props"].get("children"))
+
+
+def sliders_in(node: Any) -> Iterator[Slider]:
+    return (Slider(props) for props in props_in(node) if _is_slider(props))
 
 
 def inert(node: Any, sliders: list[Slider], moved: tuple[Slider, float] | None = None) -> Any:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from dash import html
 
+from reachlab.components.figures.table import Cell, Table
 from reachlab.components.runtime import jobs
 from reachlab.components.runtime.gestures import do, gesture, on
 from reachlab.components.runtime.jobs import Job, Jobs
@@ -36,6 +37,10 @@ _KEY = (
     f"A learner that samples has {findings.SAMPLED_DRAWS} draws of {findings.SAMPLED_RUNS} rough runs, so a small "
     "margin or a rare pass may be chance.",
     "Computed figures are our sums on the authors’ public data, and ± is the SE. The rules and margins are ours.",
+)
+_PRINTED_KEY = (
+    "Each cell is simulated: the learner’s number at its present values, and whether the finding then holds (✓) or "
+    "fails (✗). Beneath is how often it holds in draws over the ranges of its sliders."
 )
 
 
@@ -76,6 +81,25 @@ def finding_table(screen: Screen) -> list[Any]:
     ]
     table = html.Table([html.Thead(html.Tr(heads)), *bodies], style={"--columns": len(columns)})
     return [html.Div(table, className="findings", **attributes("findings"))]
+
+
+def printed_findings(screen: Screen) -> Table:
+    """The table as a slide prints it."""
+    columns = _columns(screen)
+
+    def cell(finding: Finding, index: int, column: Column) -> Cell:
+        if isinstance(column.results, str) or not (result := column.results[index]):
+            return Cell("cannot run")
+        drawn = column.verdicts is not None and len(verdicts := column.verdicts[:, index])
+        often = findings.usually(column.model, result, verdicts) if drawn else "no draws"
+        return Cell(f"{'✓' if result.holds else '✗'} {result.number(finding)}", often, result.holds)
+
+    rows = [
+        [Cell(finding.paradigm.title), *(cell(finding, index, column) for column in columns)]
+        for index, finding in enumerate(FINDINGS)
+    ]
+    heads = [Cell(""), *(Cell(column.model.title, column.model.whose) for column in columns)]
+    return Table([heads, *rows], _PRINTED_KEY)
 
 
 def finding_key(screen: Screen) -> list[Any] | None:
