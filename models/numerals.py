@@ -6,6 +6,11 @@ def shown(value: float, digits: int = 1) -> str:
     return f"{value:z.{digits}f}".replace("-", "−")
 
 
+def significant(value: float, digits: int = 4) -> str:
+    """A number with at most so many significant digits, and a true minus sign."""
+    return f"{value:z.{digits}g}".replace("-", "−")
+
+
 def added(value: float) -> str:
     """A term of a sum, with its sign as the operator: "+ 3.0" or "− 3.0"."""
     return f"{'−' if round(value, 1) < 0 else '+'} {shown(abs(value))}"

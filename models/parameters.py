@@ -36,6 +36,15 @@ class Parameter:
     """How to go past `low` and `high`, where a user can. It follows the refusal of a value."""
 
     @property
+    def words(self) -> str:
+        return self.name.replace("_", " ")
+
+    @property
+    def label(self) -> str:
+        """For an axis, with its unit."""
+        return f"{self.words} ({self.unit})" if self.unit else self.words
+
+    @property
     def span(self) -> tuple[float, float]:
         return self.usual or (self.low, self.high)
 

@@ -14,7 +14,7 @@ from reachlab.components.figures.scales import x_span
 from reachlab.components.figures.timeline import describe, whole_span
 from reachlab.models.learners.equations.parsing import equations_in
 from reachlab.models.learners.equations.writing import in_one_line
-from reachlab.models.numerals import counted
+from reachlab.models.numerals import counted, significant
 from reachlab.models.observer import tracking
 from reachlab.models.parameters import Parameter, Values
 from reachlab.models.study.edits.learners import in_effect
@@ -155,10 +155,10 @@ def _listed(declared: Iterable[Parameter], values: Values, off: bool = False) ->
     """`off` names the parameters that are switched off too."""
 
     def one(parameter: Parameter) -> str:
-        value, name = values[parameter.name], parameter.name.replace("_", " ")
+        value, name = values[parameter.name], parameter.words
         if parameter.scale == "switch" or value is None:
             return f"{name} {'on' if value else 'off'}"
-        number = f"{value:.6g}".replace("-", "−")
+        number = significant(value, 6)
         unit = parameter.unit if parameter.unit == "°" else f" {parameter.unit.replace('1/', 'per ')}"
         return f"{name} {parameter.symbol}".strip() + f" = {number}{unit}".rstrip()
 

@@ -1,14 +1,15 @@
 """A design in words and rounded numbers, for a terminal and for the page's table."""
 
+from reachlab.components.export.text_tables import Rows
 from reachlab.components.figures.timeline import describe
 from reachlab.models.analysis.design.results import Design, Needed
 from reachlab.models.analysis.power import MOST
-from reachlab.models.study.sequence import Group, stretches_in
+from reachlab.models.study.sequence import Group, has_two_effectors
 
 _MAX_TOLD = 12
 
 
-def design_rows(design: Design, needed: Needed | None) -> list[list[str]]:
+def design_rows(design: Design, needed: Needed | None) -> Rows:
     """A heading, the design and the earlier lane, with the participants needed once they are known."""
     rows = [["lane", "steps", *(f"participants if {model.title} is true" for model in design.models)]]
     for lane, counts in ((design.after, needed and needed.after), (design.before, needed and needed.before)):
@@ -31,6 +32,6 @@ def _count(participants: int | None) -> str:
 
 def blocks_in_words(group: Group) -> str:
     items = group.sequence[:_MAX_TOLD]
-    two_effectors = len({each for stretch in stretches_in(items) for each in stretch.effectors}) > 1
+    two_effectors = has_two_effectors(items)
     words = [f"{item.steps:,} × {describe(item, two_effectors)}" if item.steps else describe(item) for item in items]
     return " · ".join(words) + (" · …" if group.sequence[_MAX_TOLD:] else "")

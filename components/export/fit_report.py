@@ -1,20 +1,18 @@
 """Fits in words and rounded numbers, for a terminal and for the page's tables."""
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
+from reachlab.components.export.text_tables import Rows, aligned, fixed, paragraphs, short
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.contrasts import ContrastFit
 from reachlab.models.fitting.endpoints import ObserverFit
 from reachlab.models.fitting.methods import methods_paragraph
 from reachlab.models.fitting.people import People
 from reachlab.models.fitting.results import NO_EFFECT, Fit
-
-Rows = list[list[str]]
-"""A table whose first row is its header."""
 
 
 def ranking_rows(comparison: Comparison) -> Rows:
@@ -145,21 +143,3 @@ def fit_text(result: Comparison | ContrastFit | ObserverFit) -> str:
         parts.append("\n".join(filter(None, [label, table, STARRED if "*" in table else "", idle_note(fits[0])])))
     methods = methods_paragraph(result)
     return paragraphs([*parts, methods and textwrap.fill(f"Methods. {methods}", 100)])
-
-
-def short(value: float | None) -> str:
-    return "–" if value is None else f"{value:.4g}".replace("-", "−")
-
-
-def fixed(value: float, digits: int) -> str:
-    return "–" if value != value else f"{value:z,.{digits}f}".replace("-", "−")
-
-
-def aligned(rows: Rows) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)) for row in rows]
-    return "\n".join(line.rstrip() for line in lines)
-
-
-def paragraphs(parts: Iterable[str]) -> str:
-    return "\n\n".join(filter(None, parts)) + "\n"

@@ -61,9 +61,8 @@ class Type:
             while end > 1 and self.width(text[:end]) > room:
                 end -= 1
             spaces = [at for at in range(1, min(end + 1, len(text))) if text[at] == " "]
-            end = ([at for at in spaces if text[at + 1 : at + 2] != "("] or spaces or [end])[
-                -1
-            ]  # a unit is not left alone
+            not_before_a_unit = [at for at in spaces if text[at + 1 : at + 2] != "("]
+            end = (not_before_a_unit or spaces or [end])[-1]
             lines.append(text[:end])
             text = text[end:].lstrip()
         return "\n".join([*lines, text]).rstrip("\n")
@@ -106,7 +105,7 @@ def font_rules(texts: list[str], bold: bool) -> str:
     """CSS that carries the fonts of these texts, and enough besides to correct a word."""
     used = _USUAL | frozenset("".join(texts))
     faces = [(face, used & _characters(face.fname) if face is not _REGULAR else used) for face in faces_for(texts)]
-    faces += [(_SEMIBOLD, frozenset(string.ascii_uppercase))] * bold
+    faces += [(_SEMIBOLD, frozenset(string.ascii_uppercase))] if bold else []
     return "".join(
         f"@font-face{{font-family:'{face.name}';font-weight:{face.weight};"
         f"src:url(data:font/woff;base64,{_subset(face.fname, characters)})}}"

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from reachlab.components.export.fit_report import Rows, aligned, paragraphs, short
+from reachlab.components.export.text_tables import Rows, aligned, paragraphs, short
 from reachlab.components.figures.plan import NO_WINNER
 from reachlab.models.analysis.plan import Plan, recovered
 from reachlab.models.fields import Array

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from reachlab.components.export.fit_report import Rows, aligned, fixed, paragraphs
+from reachlab.components.export.text_tables import Rows, aligned, fixed, paragraphs
 from reachlab.models.data.summaries.summary import Contrast, Summary
 from reachlab.models.data.summaries.windows import step_name
 

@@ -9,6 +9,7 @@ from pypdf import PageObject, PdfReader, PdfWriter
 
 from reachlab.components.export import api, sheet
 from reachlab.components.export.lettering import Type, faces_for
+from reachlab.components.export.placement import POINTS_PER_MM
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.palette import LIGHT
 from reachlab.components.figures.table import Cell, Table
@@ -17,8 +18,7 @@ from reachlab.models.study import embedding
 from reachlab.models.study.study import Study
 from reachlab.models.study.views.export import SIZES
 
-_MM = 72 / 25.4
-_WIDTH, _HEIGHT = (_MM * float(each or 0) for each in SIZES["slide"])
+_WIDTH, _HEIGHT = (POINTS_PER_MM * float(each or 0) for each in SIZES["slide"])
 _MARGIN, _TITLE_PT, _TEXT_PT, _KEY_PT = 28, 22, 15, 11
 _INSIDE = _WIDTH - 2 * _MARGIN
 _NAMES = _INSIDE / 6
@@ -56,7 +56,7 @@ def document(title: str, scenes: Iterable[tuple[str, str, Figure | Table | str]]
 
 
 def _drawn(figure: Figure, height: float) -> bytes | str:
-    wide, high = _INSIDE / _MM, height / _MM
+    wide, high = _INSIDE / POINTS_PER_MM, height / POINTS_PER_MM
     for points in _FIGURE_PT:
         try:
             return api.render(api.describe(figure, font_pt=points, width_mm=wide, height_mm=high), ".pdf")

@@ -93,7 +93,7 @@ def _number(value: float, step: float, largest: float) -> str:
         return "0"
     power = math.floor(math.log10(step) + 1e-3)
     if 1e-4 < largest < 1e7:
-        text = f"{value:{',' * (largest >= 1e4)}.{max(-power, 0)}f}"
+        text = f"{value:{',' if largest >= 1e4 else ''}.{max(-power, 0)}f}"
     else:
         text = re.sub(r"e\+?(-?)0*", r"e\1", f"{value:.{max(math.floor(math.log10(largest)) - power, 0)}e}")
     return text.replace("-", "−")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from reachlab.components.figures.breaks import broken
-from reachlab.components.figures.description import Axis, Figure, Mark, Panel, Series, Style
+from reachlab.components.figures.description import ZERO, Axis, Figure, Panel, Series, Style
 from reachlab.components.figures.identity import hue_of
 from reachlab.components.figures.timeline import lane_of, offset_of, step_axis, whole_span
 from reachlab.models.analysis.cohorts import Cohort
@@ -18,7 +18,7 @@ def cohort_figure(study: Study, cohorts: list[Cohort] | None = None) -> Figure:
     series = tuple(_mean_of(study, cohort) for cohort in cohorts)
     note = f"simulated; mean ± SE of {population.participants:,}" + (" in each group" if len(cohorts) > 1 else "")
     x = step_axis(study, whole_span(study))
-    panel = Panel("cohort", x, Axis("hand angle (°)"), series, marks=(Mark(0, axis="y"),), note=note)
+    panel = Panel("cohort", x, Axis("hand angle (°)"), series, marks=(ZERO,), note=note)
     caption = (
         f"Simulated participants under {study.selected_model.title}: mean ± SE of {population.participants:,} a group, "
         f"with motor noise of {population.noise:g}°, a spread of {population.spread:g} and seed {study.seed}."

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reachlab.components.figures.description import Axis, Mark, Panel, Series, Style
+from reachlab.components.figures.description import ZERO, Axis, Panel, Series, Style
 from reachlab.components.figures.perturbation import TRACE, open_loop_label, open_loop_marks, traces_of
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.summaries.group_means import Pool, mean_and_error, pools_of
@@ -18,7 +18,6 @@ from reachlab.models.study.study import Study
 MAX_CURVES = 13
 PALE = 4
 """The variant of a hue that data takes beneath a fit."""
-ZERO = (Mark(0, axis="y"),)
 HAND = Axis("hand angle (°)")
 _FEW_LANES = 6
 
@@ -54,7 +53,7 @@ def hand_panel(data: Data, pools: Sequence[Pool], pale: bool = False) -> Panel:
     note = _note(data, pools) + (f"; shaded: {open_loop_label(pools[0].schedule)}" if shaded else "")
     traces = _traces(pools, offset) if data.has_rotations else ()
     series = (*traces, *means(data, pools, "hand", pale))
-    return Panel("hand", trial_axis(data), HAND, series, marks=(*ZERO, *shaded), note=note)
+    return Panel("hand", trial_axis(data), HAND, series, marks=(ZERO, *shaded), note=note)
 
 
 def means(data: Data, pools: Sequence[Pool], measure: str, pale: bool) -> Iterator[Series]:

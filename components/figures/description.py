@@ -104,6 +104,9 @@ class Mark:
     """A sentence that the caption has while such a mark is in view."""
 
 
+ZERO = Mark(0, axis="y")
+
+
 @dataclass(frozen=True, eq=False)
 class Bracket:
     """A comparison of two places on the x axis. It is printed above its panel; a page has a table for it."""

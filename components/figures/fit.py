@@ -8,7 +8,6 @@ import pandas as pd
 
 from reachlab.components.figures.data import (
     PALE,
-    ZERO,
     curves_of,
     hand_panel,
     legend_only,
@@ -19,7 +18,7 @@ from reachlab.components.figures.data import (
     trial_axis,
     with_band,
 )
-from reachlab.components.figures.description import Axis, Figure, Panel, Series, Style
+from reachlab.components.figures.description import ZERO, Axis, Figure, Panel, Series, Style
 from reachlab.components.figures.identity import Compared, hue_of
 from reachlab.components.figures.outcomes import COMPARED
 from reachlab.components.figures.participants import Fitted
@@ -119,7 +118,7 @@ def _aim_panel(data: Data, pools: Sequence[Pool], comparison: Comparison | None)
         note += ", and the fitted explicit state"
         if all(each.schedule.steps["aim"].all() for each in data.recordings):
             note += "; without no-aim probes, it could be either state"
-    yield Panel("aim", trial_axis(data), Axis("aim (°)"), tuple(series), marks=ZERO, note=note, weight=0.6)
+    yield Panel("aim", trial_axis(data), Axis("aim (°)"), tuple(series), marks=(ZERO,), note=note, weight=0.6)
 
 
 def _residual_panel(comparison: Comparison, pools: Sequence[Pool]) -> Panel:
@@ -133,7 +132,7 @@ def _residual_panel(comparison: Comparison, pools: Sequence[Pool]) -> Panel:
     x, y = trial_axis(comparison.data), _residual_axis(residuals)
     title = comparison.title(best)
     told = f"The residuals: the mean hand angle minus the fit of {title}."
-    return Panel("residuals", x, y, tuple(residuals), marks=ZERO, note=f"data − {title}", weight=0.28, caption=told)
+    return Panel("residuals", x, y, tuple(residuals), marks=(ZERO,), note=f"data − {title}", weight=0.28, caption=told)
 
 
 def _residual_axis(residuals: list[Series]) -> Axis:
@@ -185,11 +184,7 @@ def comparison_figure(comparison: Comparison) -> Figure:
     table = comparison.ranking()
     if comparison.people:
         table = pd.DataFrame({"people": {each.model.label: each.aic.sum() for each in comparison.judged.ranked}})
-    x = Axis(
-        "",
-        (-0.6, len(table) - 0.4),
-        tuple((float(index), comparison.title(label)) for index, label in enumerate(table.index)),
-    )
+    x = Axis.of("", map(comparison.title, table.index))
     names = {
         "people": "AIC, summed over participants",
         "aic": "AIC",
@@ -202,7 +197,7 @@ def comparison_figure(comparison: Comparison) -> Figure:
         for index, (label, excess) in enumerate((table[key] - table[key].min()).items()):
             style, meta = model_style(comparison, label), {"model": label, "signal": key}
             dots.append(Series("", np.array([index], float), np.array([excess]), style, "points", meta=meta))
-        return Panel(key, x, Axis(f"Δ {names[key]}"), tuple(dots), marks=ZERO)
+        return Panel(key, x, Axis(f"Δ {names[key]}"), tuple(dots), marks=(ZERO,))
 
     panels = tuple(panel(key) for key in names if key in table)
     caption = f"How far each model falls behind the best. {comparison.verdict(titles=True)}"
@@ -223,7 +218,7 @@ def parameters_figure(comparison: Comparison, label: str) -> Figure:
         low, high = ends if fits[0].intervals else (None, None)
         style, meta = model_style(comparison, label), {"model": label, "signal": parameter.name}
         series = Series("", places, values, style, "points", low, high, meta=meta)
-        y = Axis(parameter.name.replace("_", " ") + (f" ({parameter.unit})" if parameter.unit else ""))
+        y = Axis(parameter.label)
         panels.append(Panel(parameter.name, x, y, (series,)))
     caption = f"The fitted parameters of {model.title}{', with 95% bootstrap intervals' if fits[0].intervals else ''}."
     study = on_fit_page(changed(comparison.study(), models=(model,)))
@@ -233,29 +228,16 @@ def parameters_figure(comparison: Comparison, label: str) -> Figure:
 def contrasts_figure(result: ContrastFit) -> Figure:
     at, label = np.arange(len(CONTRASTS), dtype=float), result.fit.model
     ends = PEOPLE - STANDARD_ERROR, PEOPLE + STANDARD_ERROR
-    series = (
-        Series(
-            "people ± SE",
-            at,
-            PEOPLE,
-            Style(emphasis="ghost"),
-            "bars",
-            *ends,
-            0.25,
-            meta={"signal": "people"},
-            shift=-0.27,
-        ),
-        *(
-            Series(
-                text, at, values, Style(hue), "bars", width=0.25, meta={"model": label, "signal": key}, shift=0.27 * hue
-            )
-            for hue, (text, key, values) in enumerate(
-                (("fitted to all nine", "fitted", result.fit.predicted), ("left out", "left_out", result.left_out))
-            )
-        ),
-    )
-    x = Axis("contrast, by its group", (-0.6, at[-1] + 0.6), tuple((float(i), c.key) for i, c in enumerate(CONTRASTS)))
-    panel = Panel("contrasts", x, Axis("naive − experienced early error (°)"), series, marks=ZERO)
+    people = Series("people ± SE", at, PEOPLE, Style(emphasis="ghost"), "bars", *ends, 0.25, meta={"signal": "people"})
+
+    def bars(hue: int, text: str, signal: str, values: Array) -> Series:
+        meta = {"model": label, "signal": signal}
+        return Series(text, at, values, Style(hue), "bars", width=0.25, meta=meta, shift=0.27 * hue)
+
+    fitted = bars(0, "fitted to all nine", "fitted", result.fit.predicted)
+    series = (replace(people, shift=-0.27), fitted, bars(1, "left out", "left_out", result.left_out))
+    x = Axis.of("contrast, by its group", (contrast.key for contrast in CONTRASTS))
+    panel = Panel("contrasts", x, Axis("naive − experienced early error (°)"), series, marks=(ZERO,))
     caption = f"The nine contrasts of Krakauer et al. 2006; the SE is our estimate. {result}"
     return Figure("Fit to the contrasts", (panel,), on_fit_page(result.study()), caption=caption)
 

@@ -33,13 +33,7 @@ def people_figure(comparison: Comparison, people: People, typical: bool = True) 
 
     x = Axis.of("", (group or "everyone" for group in groups))
     panels = tuple(
-        Panel(
-            p.name,
-            x,
-            Axis(p.name.replace("_", " ") + (f" ({p.unit})" if p.unit else "")),
-            (*series(p.name),),
-            remarks=(told,),
-        )
+        Panel(p.name, x, Axis(p.label), (*series(p.name),), remarks=(told,))
         for p in people.space.free
         if p.name in people.free
     )

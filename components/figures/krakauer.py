@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reachlab.components.figures.description import Axis, Figure, Mark, Panel, Series, Style
+from reachlab.components.figures.description import ZERO, Axis, Figure, Panel, Series, Style
 from reachlab.components.figures.scales import y_span
 from reachlab.components.figures.sequence import sequence_figure
 from reachlab.models.fields import Array
@@ -24,7 +24,6 @@ from reachlab.models.trials.outcome import Solver, outcome_of
 from reachlab.models.trials.schedule import schedule_of
 
 _CYCLE = f"cycle of {TRIALS_PER_CYCLE} reaches"
-_ZERO = (Mark(0, axis="y"),)
 _PEOPLE = f"People's values are those printed in the paper, with ± {TOLERANCE:g}° (2 SE, our estimate)."
 _AFTER = f"Simulated after {SOURCE}."
 _EARLY = "The early error is the mean over the first six cycles of a block."
@@ -96,7 +95,7 @@ def fig6(study: Study, solve: Solver = outcome_of) -> Figure:
         Panel(
             letter, Axis(_CYCLE, (0, 34)), Axis("error (°)"),
             (*curve("naive", naive, Style(None, 1)), *curve("experienced", later, Style(0))),
-            f"{letter}  {title}", _ZERO,
+            f"{letter}  {title}", (ZERO,),
             caption=f"The error in {_block(later)}, beside the naive error in {_block(naive)}.",
             remarks=tuple(words for sign, words in _SIGNS.items() if sign in title),
         )
@@ -222,7 +221,7 @@ def _contrasts(key: str, contrasts: list[Contrast], models: list[tuple[Model, Re
         _groups(contrasts),
         Axis("naive − experienced (°)"),
         _side_by_side([replace(each, details=whose) for each in series]),
-        marks=_ZERO,
+        marks=(ZERO,),
         caption=f"Naive minus experienced early error{where}.",
         remarks=(_EARLY, _PEOPLE),
     )

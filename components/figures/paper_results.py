@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from reachlab.components.figures.data import ZERO, curves_of, hue_among, legend_only, positions, trial_axis
-from reachlab.components.figures.description import Axis, Figure, Panel, Series, Style
+from reachlab.components.figures.data import curves_of, hue_among, legend_only, positions, trial_axis
+from reachlab.components.figures.description import ZERO, Axis, Figure, Panel, Series, Style
 from reachlab.components.figures.fit import data_figure
 from reachlab.components.figures.fit_people import people_figure
 from reachlab.components.figures.summary import dots_panel
@@ -68,7 +68,9 @@ def _states(comparison: Comparison, pools: Sequence[Pool]) -> Iterator[Panel]:
             meta = {"group": pool.name, "model": model.label, "signal": signal.name}
             series.append(Series("", positions(data, pool.steps), y, replace(style, hue=hue), meta=meta))
     caption = f"The states of {model.title} as it was fitted, with the sign of the hand."
-    yield Panel("states", trial_axis(data), Axis("state (°)"), tuple(series), marks=ZERO, weight=1.5, caption=caption)
+    yield Panel(
+        "states", trial_axis(data), Axis("state (°)"), tuple(series), marks=(ZERO,), weight=1.5, caption=caption
+    )
 
 
 def _parameters(comparison: Comparison) -> Iterator[Panel]:

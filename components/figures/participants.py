@@ -9,16 +9,8 @@ from itertools import islice
 
 import numpy as np
 
-from reachlab.components.figures.data import (
-    HAND,
-    PALE,
-    ZERO,
-    hue_among,
-    positions,
-    study_for,
-    trial_axis,
-)
-from reachlab.components.figures.description import Axis, Entry, Figure, Panel, Series, Span, Style
+from reachlab.components.figures.data import HAND, PALE, hue_among, positions, study_for, trial_axis
+from reachlab.components.figures.description import ZERO, Axis, Entry, Figure, Panel, Series, Span, Style
 from reachlab.components.figures.perturbation import traces_of
 from reachlab.components.figures.scales import round_step
 from reachlab.models.data.recordings import Data
@@ -57,7 +49,7 @@ def participant_panels(data: Data) -> Iterator[Panel]:
             for name, hand in zip(recording.participants, recording.hand, strict=True):
                 meta = {"group": pool.name, "participant": name, "model": "data", "signal": "hand_angle"}
                 own = Series(pool.name if len(pools) > 1 else "data", at, hand, style, meta=meta)
-                panels.append(Panel("", x, y, (*traces, own), name, ZERO))
+                panels.append(Panel("", x, y, (*traces, own), name, (ZERO,)))
         yield from sorted(panels, key=lambda panel: _in_natural_order(panel.title))
 
 

@@ -7,6 +7,7 @@ from reachlab.components.figures.scales import round_step
 from reachlab.models.analysis.plan import Plan, recovered
 from reachlab.models.analysis.power import ALPHA, WANTED
 from reachlab.models.analysis.questions import InWindow
+from reachlab.models.numerals import shown, significant
 
 NO_WINNER = "no clear winner"
 _TICKS = (1, 2, 4, 8, 16, 32, 64, 100, 200, 500, 1000)
@@ -15,13 +16,13 @@ _MOST_DOTS = 200
 
 
 def power_figure(plan: Plan) -> Figure:
-    shown, sizes = plan.shown, plan.sizes[plan.shown]
+    sizes = plan.sizes[plan.shown]
     at = np.log10(sizes)
     series = tuple(
         Series(
-            f"if {plan.titles[label]} is true", at, 100 * curve.power[shown], _style(plan, label),
-            low=100 * curve.low[shown], high=100 * curve.high[shown], meta={"model": label, "signal": "power"},
-            dotted=True,
+            f"if {plan.titles[label]} is true", at, 100 * curve.power[plan.shown], _style(plan, label),
+            low=100 * curve.low[plan.shown], high=100 * curve.high[plan.shown],
+            meta={"model": label, "signal": "power"}, dotted=True,
         )
         for label, curve in plan.curves.items()
     )  # fmt: skip
@@ -61,7 +62,7 @@ def recovery_figure(plan: Plan, label: str) -> Figure:
         ends = np.array([true.min(), true.max()])
         dots = Series("", true, fitted, _style(plan, label), "points", meta=meta)
         series = (dots, Series("", ends, ends, Style(emphasis="guide")))
-        title = name.replace("_", " ") + ("" if r is None else f", r = {r:.2f}".replace("-", "−"))
+        title = name.replace("_", " ") + ("" if r is None else f", r = {shown(r, 2)}")
         label_below = "" if index + columns < count else "true"  # the title of a panel below needs the room
         across = Axis(label_below, ticks=_few_ticks(*ends))
         panels.append(Panel(name, across, Axis("" if index % columns else "fitted"), series, title))
@@ -81,7 +82,7 @@ def _few_ticks(low: float, high: float) -> Ticks | None:
         step = round_step(high - low, count)
         if len(values := (step * np.arange(np.ceil(low / step), high / step)).tolist()) > 1:
             break
-    return tuple((at, f"{at:z.6g}".replace("-", "−")) for at in (values[0], values[-1]))
+    return tuple((at, significant(at, 6)) for at in (values[0], values[-1]))
 
 
 def _style(plan: Plan, label: str) -> Style:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from reachlab.components.figures.description import Axis, Figure, Heatmap, Mark, Panel, Series, Span
+from reachlab.components.figures.description import ZERO, Axis, Figure, Heatmap, Mark, Panel, Series, Span
 from reachlab.components.figures.geometry import as_drawn, repeats_title, repeats_y
 from reachlab.components.figures.palette import DIVERGING, FONT, LIGHT, SEQUENTIAL, Theme, fill_of, pen_of
 from reachlab.components.figures.scales import isolated, x_span, y_span
@@ -17,7 +17,6 @@ from reachlab.components.figures.thinning import thinned
 
 Json = dict[str, Any]
 
-_ZERO = Mark(0, axis="y")
 _VISIBLE_STEPS = 800
 """More steps than this are too narrow to be worth a corner each."""
 
@@ -84,8 +83,8 @@ def to_plotly(figure: Figure, look: Look = Look()) -> Json:
         layout[f"yaxis{y[1:]}"] = _axis(panel.y, y_span(panel), look) | vertical
         # Plotly's time grows with the number of shapes, so a rule at 0 is the axis's own, and one
         # that all the panels of a stack have is drawn once through them.
-        layout[f"yaxis{y[1:]}"] |= {"zeroline": _ZERO in panel.marks, "zerolinecolor": theme.hairline}
-        layout["shapes"] += _marks([m for m in panel.marks if m not in through | {_ZERO}], x, y, theme)
+        layout[f"yaxis{y[1:]}"] |= {"zeroline": ZERO in panel.marks, "zerolinecolor": theme.hairline}
+        layout["shapes"] += _marks([m for m in panel.marks if m not in through | {ZERO}], x, y, theme)
         if look.margins:
             layout[f"yaxis{y[1:]}"].pop("title")
         else:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reachlab.components.figures.breaks import broken
-from reachlab.components.figures.description import Axis, Entry, Figure, Mark, Panel, Series, Span, Style
+from reachlab.components.figures.description import ZERO, Axis, Entry, Figure, Mark, Panel, Series, Span, Style
 from reachlab.components.figures.entries import compared_entries, inner_entries
 from reachlab.components.figures.identity import Compared
 from reachlab.components.figures.outcomes import COMPARED, Results, meta_of, results_of, values_of
@@ -35,7 +35,6 @@ WATCHED = "inferred by an observer of the sequence"
 _MAX_MARKS = 40
 _CROWD = 5
 """With more groups than this, all but the selected one are thin."""
-_ZERO = Mark(0, axis="y")
 
 
 def sequence_figure(
@@ -78,7 +77,7 @@ def _compared_panel(panel: Panel, study: Study, now: Results, compared: Compared
     signal, group = COMPARED[panel.key], study.selected_group
     ghosts = _curves(study, now.pinned, compared, signal, ghost=True) if now.pinned else ()
     series = [*ghosts, *_curves(study, now, compared, signal)]
-    legend, marks = list(compared_entries(study, compared, panel.key)), [*panel.marks, _ZERO]
+    legend, marks = list(compared_entries(study, compared, panel.key)), [*panel.marks, ZERO]
     if panel.key == "hand" and group and group.steps:
         schedule, offset = schedule_of(group), offset_of(group, study.view.align)
         for trace in traces_of(schedule, group.name, offset):
@@ -114,7 +113,7 @@ def _inner_panel(panel: Panel, study: Study, now: Results) -> Panel:
         y = replace(panel.y, span=(0, 1), ticks=((0, "0"), (1, "1")))
         return replace(panel, y=y, series=(*lines, *ghosts), legend=legend, weight=0.75)
     constant = bool(lines) and all(np.fmax.reduce(line.y) == np.fmin.reduce(line.y) for line in lines)
-    marks = (*panel.marks, _ZERO)
+    marks = (*panel.marks, ZERO)
     return replace(
         panel, series=(*ghosts, *uncovered(lines)), marks=marks, legend=legend, weight=0.55 if constant else 1
     )

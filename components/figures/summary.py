@@ -7,8 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from reachlab.components.figures.data import HAND, MAX_CURVES, ZERO, hand_panel, hue_among, study_for
-from reachlab.components.figures.description import Axis, Bracket, Figure, Mark, Panel, Series, Style
+from reachlab.components.figures.data import HAND, MAX_CURVES, hand_panel, hue_among, study_for
+from reachlab.components.figures.description import ZERO, Axis, Bracket, Figure, Mark, Panel, Series, Style
 from reachlab.components.figures.participants import participant_figures
 from reachlab.models.data.summaries.estimates import Mean
 from reachlab.models.data.summaries.summary import Summary
@@ -53,7 +53,7 @@ def means_figure(summary: Summary, selected: str | None = None) -> Figure:
         for each, label in zip(summary.windows, labels, strict=True)
     ]
     panel = replace(
-        hand_panel(data, summary.pools[:MAX_CURVES]), y=Axis("hand angle ± SE (°)"), marks=(*ZERO, *marks), note=""
+        hand_panel(data, summary.pools[:MAX_CURVES]), y=Axis("hand angle ± SE (°)"), marks=(ZERO, *marks), note=""
     )
     return _figure("Means and windows", summary, [panel], f"Hand angle of {data}, as mean ± SE.")
 
@@ -85,7 +85,9 @@ def dots_panel(summary: Summary, tested: bool) -> Panel:
     caption = (
         "Each pale dot is one participant's mean hand angle in a window, beside the group's mean with its 95% interval."
     )
-    panel = Panel("windows", x, HAND, tuple(series), marks=ZERO, caption=caption, remarks=(windows_sentence(summary),))
+    panel = Panel(
+        "windows", x, HAND, tuple(series), marks=(ZERO,), caption=caption, remarks=(windows_sentence(summary),)
+    )
     if not tested or len(pools) == 1:
         return replace(panel, note="participants; mean and 95% interval")
     return replace(panel, brackets=tuple(_brackets(summary, shifts)), caption=f"{caption} {_tests(summary)}".strip())
@@ -138,7 +140,7 @@ def targets_figure(summary: Summary, only: str | None = None) -> Figure:
             series = tuple(_tuning(summary, found))
             title, note = ("", f"{window.name}; mean and 95% interval") if only else (window.name, "")
             x, span = Axis("target direction (°)", ticks=ticks), f"{step_name(summary.data).capitalize()}s {window}."
-            panels.append(Panel(window.name, x, HAND, series, title, ZERO, note=note, caption=span))
+            panels.append(Panel(window.name, x, HAND, series, title, (ZERO,), note=note, caption=span))
     if not panels:
         raise InputError("no reach in the windows has a target")
     told = f"Hand angle at each target, of {summary.data}, as the mean over participants with its 95% interval."

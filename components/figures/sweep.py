@@ -5,12 +5,13 @@ import math
 import numpy as np
 
 from reachlab.components.figures.breaks import broken
-from reachlab.components.figures.description import LOG_NOTE, Axis, Figure, Heatmap, Mark, Panel, Series, Style
+from reachlab.components.figures.description import LOG_NOTE, ZERO, Axis, Figure, Heatmap, Mark, Panel, Series, Style
 from reachlab.components.figures.timeline import step_axis
 from reachlab.models.analysis.sweep_axes import Variable, with_blocks_set
 from reachlab.models.analysis.sweeps import Grid, Sweep, run_sweep
 from reachlab.models.explore.sweeps import grid_of
 from reachlab.models.fields import Array
+from reachlab.models.numerals import significant
 from reachlab.models.study.edits.learners import in_effect
 from reachlab.models.study.edits.places import put
 from reachlab.models.study.study import Study
@@ -51,7 +52,7 @@ def _fan(study: Study, found: Sweep) -> Panel:
     common = np.intersect1d(schedules[0].edges[1:-1], schedules[-1].edges[1:-1])
     rules = [Mark(edge + 0.5, meaning="A faint rule parts the blocks.") for edge in common]
     x = step_axis(put(study, ["view", "align"], "start"), (0.5, max(map(len, schedules)) + 0.5))
-    marks = (*(rules if len(rules) <= _MAX_RULES else ()), Mark(0, axis="y"))
+    marks = (*(rules if len(rules) <= _MAX_RULES else ()), ZERO)
     caption = f"Each curve is the {SIGNALS[signal]} at one value."
     return Panel("fan", x, Axis(f"{SIGNALS[signal]} (°)"), tuple(series), marks=marks, caption=caption)
 
@@ -120,7 +121,7 @@ def setting(variable: Variable, value: float, full: bool = False) -> str:
     """One value in a few characters, or in `full` with the name of what it sets."""
     if variable.parameter.scale == "switch":
         return f"{variable.words} {'on' if value else 'off'}"
-    text = f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}".replace("-", "−")
+    text = f"{value:,.0f}" if abs(value) >= 1000 else significant(value)
     if full:
         return f"{variable.words} = {text}"
     if variable.place:

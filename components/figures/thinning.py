@@ -24,14 +24,17 @@ def thinned(series: Series, span: Span) -> Series:
         x, y = (np.add.reduceat(values[keep], starts) / sizes for values in (series.x, series.y))
         return replace(series, x=x, y=y)
     if len(keep) > 4 * BUCKETS:
-        size = -(-len(keep) // BUCKETS)
-        buckets = np.pad(keep, (0, -len(keep) % size), mode="edge").reshape(-1, size)
-        values, rows = series.y[buckets], np.arange(len(buckets))
-        gaps = np.isnan(values)
-        lowest = buckets[rows, np.where(gaps, np.inf, values).argmin(axis=1)]
-        highest = buckets[rows, np.where(gaps, -np.inf, values).argmax(axis=1)]
-        # Breaks stay while there is room to see them.
-        breaks = buckets[gaps] if gaps.sum() < BUCKETS / 4 else keep[:0]
-        keep = np.unique(np.concatenate([lowest, highest, breaks, keep[[0, -1]]]))
+        gaps = keep[np.isnan(series.y[keep])]
+        breaks = gaps if len(gaps) < BUCKETS / 4 else keep[:0]  # they stay while there is room to see them
+        outline = keep[extremes(series.y[keep], -(-len(keep) // BUCKETS))]
+        keep = np.unique(np.concatenate([outline, breaks, keep[[0, -1]]]))
     low, high = (None if edge is None else edge[keep] for edge in (series.low, series.high))
     return replace(series, x=series.x[keep], y=series.y[keep], low=low, high=high)
+
+
+def extremes(values: np.ndarray, size: int) -> np.ndarray:
+    """The indices, in order, of the lowest and the highest in each run of `size` values. NaN is passed over."""
+    buckets = np.pad(values, (0, -len(values) % size), mode="edge").reshape(-1, size)
+    gaps, first = np.isnan(buckets), np.arange(0, len(values), size)
+    lowest, highest = np.where(gaps, np.inf, buckets).argmin(axis=1), np.where(gaps, -np.inf, buckets).argmax(axis=1)
+    return np.unique(np.concatenate([first + lowest, first + highest]))

@@ -8,6 +8,7 @@ import numpy as np
 from reachlab.components.figures.description import Panel, Series
 from reachlab.components.figures.palette import Theme, pen_of
 from reachlab.components.figures.scales import x_span, y_span
+from reachlab.components.figures.thinning import extremes
 
 _WIDTH, _HEIGHT = 1000, 200
 """The drawing's own units, which the page stretches to its place."""
@@ -48,13 +49,7 @@ def _outline(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     Of a long line, only each bucket's lowest and highest values are kept.
     """
     size = -(-len(values) // _BUCKETS)
-    kept = np.arange(len(values))
-    if size > 2:
-        buckets = np.minimum(np.arange(-(-len(values) // size) * size), len(values) - 1).reshape(-1, size)
-        inside, first = values[buckets], buckets[:, 0]
-        gaps = np.isnan(inside)
-        lowest, highest = np.where(gaps, np.inf, inside).argmin(axis=1), np.where(gaps, -np.inf, inside).argmax(axis=1)
-        kept = np.unique(np.concatenate([first + lowest, first + highest]))
+    kept = extremes(values, size) if size > 2 else np.arange(len(values))
     kept = kept[np.isfinite(values[kept])]
     missing = np.cumsum(np.isnan(values))[kept]
     return kept, np.flatnonzero(np.diff(missing) >= size) + 1

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reachlab.components.figures.description import Axis, Figure, Mark, Panel, Series, Style
+from reachlab.components.figures.description import ZERO, Axis, Figure, Mark, Panel, Series, Style
 from reachlab.components.figures.reach import (
     END_POINT,
     UNDECIDED,
@@ -125,7 +125,7 @@ def _end_points(number: int, experiment: str, study: Study) -> Figure:
 
     def panel(key: str, title: str, series: list[Series], caption: str) -> Panel:
         y = Axis(END_POINT, (-limit, limit))
-        return Panel(key, x, y, tuple(series), title, (Mark(0, axis="y"),), caption=caption)
+        return Panel(key, x, y, tuple(series), title, (ZERO,), caption=caption)
 
     agreeing, conflicting = [], []
     for hue, (context, other) in enumerate((contexts, contexts[::-1])):

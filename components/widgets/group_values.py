@@ -57,7 +57,7 @@ def own_rows(screen: Screen, parameter: Parameter) -> list[html.Div]:
 
 def _own_row(screen: Screen, index: int, parameter: Parameter) -> html.Div:
     group, model = screen.study.groups[index], screen.study.selected_model
-    value, words = own_values(group, model)[parameter.name], parameter.name.replace("_", " ")
+    value, words = own_values(group, model)[parameter.name], parameter.words
     which = {"group": screen.session.ids[index][0], "model": model.label, "name": parameter.name}
     tip, change = f"{words} in {group.name}", do(set_own_value, **which)
     if parameter.scale == "switch":

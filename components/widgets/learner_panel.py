@@ -109,10 +109,7 @@ def learner_panel(screen: Screen) -> list[Any]:
 
     if screen.session.presenting:
         kept = _at_hand(study)
-        boxes = [
-            checkbox(p.name.replace("_", " "), p.name in kept, do(keep_at_hand, name=p.name))
-            for p in learner.parameters
-        ]
+        boxes = [checkbox(p.words, p.name in kept, do(keep_at_hand, name=p.name)) for p in learner.parameters]
         head = row(html.H2(model.title), menu("Sliders", boxes, "at-hand", "Choose the sliders to keep at hand"))
         return [
             head,

@@ -14,7 +14,7 @@ from reachlab.models.parameters import Parameter, Value, find
 
 def parameter_row(parameter: Parameter, value: Value, gesture: Gesture, derived: bool = False) -> html.Div:
     """Sends the new `value` with the gesture. `derived` marks one that another parameter now sets."""
-    words = parameter.name.replace("_", " ")
+    words = parameter.words
     tip = f"{parameter.symbol or words}: {parameter.meaning}" + (f" ({parameter.unit})" if parameter.unit else "")
     if parameter.scale == "switch":
         switch = checkbox(parameter.meaning, bool(value), gesture)
@@ -41,7 +41,7 @@ def as_entered(parameters: Sequence[Parameter], name: str, value: Any) -> Any:
 
 def parameter_name(parameter: Parameter) -> html.Span:
     """A typed parameter has no symbol but its name."""
-    words = parameter.name.replace("_", " ") if parameter.symbol else None
+    words = parameter.words if parameter.symbol else None
     return html.Span([html.Var(parameter.symbol or parameter.name), words], className="name")
 
 

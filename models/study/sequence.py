@@ -157,3 +157,7 @@ def stretches_in(sequence: Iterable[Item]) -> Iterator[Block | Table]:
 
 def mirror_of(sequence: Iterable[Item]) -> tuple[Item, ...]:
     return tuple(item.mirrored() for item in sequence)
+
+
+def has_two_effectors(sequence: Iterable[Item]) -> bool:
+    return len({each for stretch in stretches_in(sequence) for each in stretch.effectors}) > 1

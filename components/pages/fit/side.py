@@ -126,7 +126,7 @@ def _parameters(screen: Screen, model: str) -> list[Any]:
 
 
 def _parameter(model: str, space: Space, parameter: Parameter) -> Any:
-    name, words = parameter.name, parameter.name.replace("_", " ")
+    name, words = parameter.name, parameter.words
 
     def setter(key: str) -> Any:
         return act(gestures.set_fit_parameter, model=model, name=name, key=key)

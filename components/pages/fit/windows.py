@@ -7,7 +7,7 @@ from typing import Any
 from dash import html
 
 from reachlab.components.export import summary_report
-from reachlab.components.export.fit_report import fixed
+from reachlab.components.export.text_tables import fixed
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.summary import dots_figure, means_figure, summary_figures, targets_figure
 from reachlab.components.pages.fit import answers, naming, opening

@@ -18,6 +18,7 @@ from reachlab.components.widgets.controls import attributes, button, choice
 from reachlab.components.widgets.frames import note, plot, region, row, table
 from reachlab.components.widgets.learner_panel import learner_panel
 from reachlab.components.widgets.observer_card import observer_card
+from reachlab.models.numerals import significant
 from reachlab.models.observer.tracking import PUBLISHED
 from reachlab.models.presets.krakauer import GROUPS
 from reachlab.models.study.edits.learners import in_effect
@@ -122,8 +123,8 @@ def _drawn_with(screen: Screen) -> list[Any] | None:
         return card
     sets = [in_effect(published(name)) for name in ("fitted", "generic")]
     rows = [
-        [html.Abbr([html.B(p.symbol), " ", p.name.replace("_", " ")], title=p.meaning)]
-        + [f"{values[p.name]:.4g} {p.unit}".replace("-", "−") for values in sets]
+        [html.Abbr([html.B(p.symbol), " ", p.words], title=p.meaning)]
+        + [f"{significant(values[p.name])} {p.unit}" for values in sets]
         for p in published().learner.parameters
         if not p.advanced and p.default is not None
     ]

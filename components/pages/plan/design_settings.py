@@ -20,7 +20,7 @@ from reachlab.components.widgets.frames import field, labelled
 from reachlab.models.analysis.design.kinds import that_matter
 from reachlab.models.analysis.design.limits import KINDS, MAX_STEPS, MIN_STEPS, Limits
 from reachlab.models.study.group_values import model_in
-from reachlab.models.study.sequence import Group, stretches_in
+from reachlab.models.study.sequence import Group, has_two_effectors
 
 _ALWAYS_OFFERED = ("rotation", "washout", "clamp", "angled_clamp", "no_feedback")
 _MAX_LISTED = 100
@@ -68,7 +68,7 @@ def _kind(kind: str, limits: Limits) -> Any:
 
 def _marks(lane: Group, limits: Limits) -> Any:
     blocks = [item for item in lane.sequence if item.steps][:_MAX_LISTED]
-    two_effectors = len({each for stretch in stretches_in(blocks) for each in stretch.effectors}) > 1
+    two_effectors = has_two_effectors(blocks)
     boxes = [
         checkbox(
             [describe(block, two_effectors), html.Span(f"{block.steps:,} steps", className="quiet")],

@@ -15,7 +15,7 @@ from reachlab.components.figures.scales import round_step
 from reachlab.components.pages.workbench.step_diagrams import points, svg, text
 from reachlab.models.fields import Array
 from reachlab.models.learners.learner import Learner, Trial
-from reachlab.models.numerals import shown
+from reachlab.models.numerals import shown, significant
 from reachlab.models.presets.findings import AtDirection, paradigm_of
 from reachlab.models.study.batches import batch_of
 from reachlab.models.trials.compiling import compile_soon
@@ -116,10 +116,7 @@ class _Axes:
             [
                 f'<path class="axis" d="M{_LEFT} {_TOP}V{self.bottom}M{_LEFT} {level:.1f}H{self.right}"/>',
                 text(_LEFT, 9, title, "start"),
-                *(
-                    text(_LEFT - 3, y + 3, f"{v:z.3g}".replace("-", "−"), "end")
-                    for y, v in ((_TOP, high), (self.bottom, low))
-                ),
+                *(text(_LEFT - 3, y + 3, significant(v, 3), "end") for y, v in ((_TOP, high), (self.bottom, low))),
                 text(_LEFT - 4, self.bottom + 12, f"{shown(left, 0)}°", "start"),
                 text((_LEFT + self.right) / 2 + 2, self.bottom + 12, across),
                 text(self.size[0], self.bottom + 12, f"{shown(right, 0)}°", "end"),
