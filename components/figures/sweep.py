@@ -75,7 +75,7 @@ def _map(found: Sweep) -> Panel:
     grid = found.grid
     centres = [_positions(*axis) for axis in grid.axes.items()]
     x, y = (np.linspace(each[0], each[-1], len(each)) for each in centres)  # evenly, even where values were rounded
-    diverging = grid.measure.diverging and found.scores.min() < 0 < found.scores.max()
+    diverging = grid.measure.diverging and (found.scores < 0).any() and (found.scores > 0).any()
     columns, rows = grid.axes.values()
     heatmap = Heatmap(x, y, found.scores.T, f"{_measure_words(grid)} (°)", bool(diverging), (columns, rows))
     here = [_now(grid, variable) for variable in grid.axes]

@@ -11,10 +11,13 @@ import reachlab
 from reachlab import Block, Day, Group, Model, Rest, Study
 from reachlab.components.chrome.respond import respond
 from reachlab.components.figures.plan import power_figure, recovery_figure
+from reachlab.components.figures.sweep import sweep_figure
 from reachlab.components.pages.papers import finding_table
 from reachlab.components.pages.workbench.probe_diagrams import probe_diagrams
 from reachlab.components.runtime.session import Session, parsed
 from reachlab.models.analysis import findings
+from reachlab.models.analysis.sweeps import Sweep
+from reachlab.models.explore.sweeps import grid_of, sweeping
 from reachlab.models.study.edits.equations import typed_copy
 from reachlab.models.study.edits.matches import matched_pair
 from reachlab.models.study.edits.places import changed
@@ -255,3 +258,24 @@ def test_a_plan_calls_learners_by_their_titles():
     assert recovery_figure(plan, "equations").title == "Recovery of Your learner"
     five = replace(plan, recovery={"equations": dict.fromkeys("abcde", plan.recovery["equations"]["B"])})
     assert [panel.x.label for panel in recovery_figure(five, "equations").panels] == ["", "", "true", "true", "true"]
+
+
+def test_a_click_on_a_sweeps_curve_is_not_taken_by_a_value_that_has_no_curve():
+    model = typed("prediction = x\nx <- 0.9*x + 0.01*error/(1 - T)", T=0.5)
+    view = {"page": "explore", "explore": {"x": {"name": "T", "low": 0, "high": 1, "count": 3}}}
+    page = Page(study_of(model, arm(), view=view)).settled()
+    page.send({"do": "apply_cell", "x": 2, "y": 30 - 0.01 * 30, "panel": "fan"})
+    assert page.study.selected_model.parameters["T"] == 0
+
+
+def test_a_heat_map_parts_its_colours_at_zero_though_a_cell_is_undefined():
+    study = sweeping(
+        reachlab.load("savings"), "fast_rate=0.1:0.3:2", "slow_rate=0.01:0.03:2", measure="savings", model="two_rate"
+    )
+    found = Sweep(grid_of(study), np.array([[-1, 2], [3, np.nan]]), [])
+    assert sweep_figure(study, found).panels[0].heatmap.diverging
+
+
+def test_a_problem_on_the_plan_page_ends_in_one_full_stop():
+    status = Page(study_of("coin", arm(), view={"page": "plan"})).regions["plan-status"]
+    assert status["props"]["children"].endswith(" to plan with.")

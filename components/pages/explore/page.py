@@ -35,7 +35,7 @@ def apply_cell(session: Session, x: float, y: float, panel: str) -> Session:
     if panel != "fan":
         return apply_values(session, nearest_cell(found.grid, (x, y)))
     curves, step = (curve[session.study.view.explore.signal] for curve in found.curves), round(x) - 1
-    gaps = [abs(curve[step] - y) if step < len(curve) else np.inf for curve in curves]
+    gaps = [np.fmin(abs(curve[step] - y), np.inf) if step < len(curve) else np.inf for curve in curves]
     return apply_values(session, [min(reversed(range(len(gaps))), key=gaps.__getitem__)])  # of equals, the one on top
 
 
