@@ -10,8 +10,8 @@ from reachlab.components.figures.description import ZERO, Axis, Entry, Figure, M
 from reachlab.components.figures.entries import compared_entries, inner_entries
 from reachlab.components.figures.identity import Compared
 from reachlab.components.figures.outcomes import COMPARED, Results, meta_of, results_of, values_of
-from reachlab.components.figures.people import with_people
 from reachlab.components.figures.perturbation import open_loop_label, open_loop_marks, traces_of
+from reachlab.components.figures.published_means import with_people
 from reachlab.components.figures.signals import drawn_signals, uncovered
 from reachlab.components.figures.timeline import lane_of, offset_of, step_axis
 from reachlab.models.study.edits.matches import matched_pair

@@ -9,7 +9,7 @@ from reaches import ROTATION, people, table
 import reachlab
 from reachlab.components.cli import main
 from reachlab.components.export.spreadsheet import as_csv
-from reachlab.components.pages.fit import adjusting, naming, opening, saving
+from reachlab.components.pages.fit import adjusting, opening, saving, window_editing
 from reachlab.components.pages.fit.looking import required, shown
 from reachlab.components.pages.fit.page import open_data
 from reachlab.components.pages.fit.state import with_choices
@@ -62,6 +62,8 @@ def test_excluding_does_not_read_the_file_again_and_the_last_participant_stays(s
 
 
 def test_a_window_drawn_over_cycles_covers_their_trials(session):
-    session = naming.add_window(adjusting.adjust(session, "cycle", "8"), 4, 5, "mine")  # the baseline has 3 cycles
-    windows = naming.windows_of(required(adjusting.adjust(session, "cycle", "")))
+    session = window_editing.add_window(
+        adjusting.adjust(session, "cycle", "8"), 4, 5, "mine"
+    )  # the baseline has 3 cycles
+    windows = window_editing.windows_of(required(adjusting.adjust(session, "cycle", "")))
     assert [str(each) for each in windows if each.name == "mine"] == ["21–36"]

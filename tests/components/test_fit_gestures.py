@@ -12,7 +12,8 @@ from reachlab.components.pages.fit import adjusting, gestures, opening, regions,
 from reachlab.components.pages.fit.candidates import listed
 from reachlab.components.pages.fit.page import open_data
 from reachlab.components.pages.fit.staleness import DATA_CHANGED, LANES_CHANGED
-from reachlab.components.pages.fit.state import choices_of, with_choices, work
+from reachlab.components.pages.fit.state import choices_of, with_choices
+from reachlab.components.pages.fit.work import work
 from reachlab.components.pages.papers import contrast_fit
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.page import Screen

@@ -5,6 +5,7 @@ import pytest
 import reachlab
 from reachlab.app import create_app
 from reachlab.components.chrome.respond import respond
+from reachlab.components.chrome.site import PAGES
 from reachlab.components.figures.timeline import describe
 from reachlab.components.runtime.session import Session, parsed
 
@@ -47,7 +48,11 @@ def test_only_what_changed_is_sent_and_looking_around_is_no_undo():
 @pytest.mark.parametrize("page", ["workbench", "reach", "papers", "explore", "fit", "plan"])
 @pytest.mark.parametrize("study", [reachlab.Study(), reachlab.load("empty"), reachlab.load("vetter-wolpert-2000")])
 def test_every_page_draws_a_study_without_steps(page, study):
-    assert Visitor(study).do("show_page", page=page)["link"]
+    visitor = Visitor(study)
+    visitor.stored["drawn"] = {}
+    regions = visitor.do("show_page", page=page)["regions"]
+    assert regions.keys() >= {"page", *PAGES[page].regions}
+    assert visitor.study.view.page == page
 
 
 def test_a_moved_prior_slider_takes_over_from_the_history():

@@ -4,17 +4,10 @@ from typing import Any
 
 from dash import html
 
+from reachlab.components.pages.fit.loading import Loaded, loaded, with_adjustments
 from reachlab.components.pages.fit.looking import required
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import (
-    Loaded,
-    Upload,
-    loaded,
-    required_upload,
-    with_adjustments,
-    with_choices,
-    with_upload,
-)
+from reachlab.components.pages.fit.state import Upload, required_upload, with_choices, with_upload
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session

@@ -4,9 +4,10 @@ from typing import Any
 
 from dash import html
 
-from reachlab.components.pages.fit import opening, remembering
+from reachlab.components.pages.fit import earlier_answers, opening
+from reachlab.components.pages.fit.loading import Loaded
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import Loaded, Upload
+from reachlab.components.pages.fit.state import Upload
 from reachlab.components.runtime.failures import sentence, told
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, button
@@ -56,7 +57,7 @@ def asked(problem: InputError) -> Any:
 
 def offer(session: Session, file: Loaded | None) -> Any:
     """The answers that were given for the last file with these columns, if this one has none yet."""
-    earlier = remembering.offered(session, file)
+    earlier = earlier_answers.offered(session, file)
     if earlier is None:
         return None
     said = [*_worded(earlier.reading), *(["the workbench's lanes"] if earlier.schedule else [])]

@@ -2,18 +2,12 @@
 
 from typing import Any
 
+from reachlab.components.pages.fit.cache import remembered
 from reachlab.components.pages.fit.candidates import key_of, offered, with_typed_kept
-from reachlab.components.pages.fit.memory import remembered
+from reachlab.components.pages.fit.loading import loaded
 from reachlab.components.pages.fit.staleness import checksum_of
-from reachlab.components.pages.fit.state import (
-    choices_of,
-    finished,
-    loaded,
-    required_upload,
-    with_choices,
-    with_upload,
-    work,
-)
+from reachlab.components.pages.fit.state import choices_of, required_upload, with_choices, with_upload
+from reachlab.components.pages.fit.work import finished, work
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session

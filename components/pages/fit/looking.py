@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from reachlab.components.pages.fit.memory import remembered
-from reachlab.components.pages.fit.state import Upload, choices_of, loaded, upload_of, with_adjustments, with_choices
+from reachlab.components.pages.fit.cache import remembered
+from reachlab.components.pages.fit.loading import loaded, with_adjustments
+from reachlab.components.pages.fit.state import Upload, choices_of, upload_of, with_choices
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session

@@ -4,16 +4,10 @@ import shlex
 from collections.abc import Sequence
 from typing import Any
 
-from reachlab.components.pages.fit import remembering
+from reachlab.components.pages.fit import earlier_answers
 from reachlab.components.pages.fit.dropped import files_in, names_in
-from reachlab.components.pages.fit.state import (
-    EXAMPLE,
-    Upload,
-    last_read,
-    required_upload,
-    with_choices,
-    with_upload,
-)
+from reachlab.components.pages.fit.loading import last_read
+from reachlab.components.pages.fit.state import EXAMPLE, Upload, required_upload, with_choices, with_upload
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.session import Session
@@ -39,7 +33,7 @@ def open_example_data(session: Session) -> Session:
 
 @gesture
 def close_data(session: Session) -> Session:
-    closed = with_upload(remembering.with_answers_kept(session), None)
+    closed = with_upload(earlier_answers.with_answers_kept(session), None)
     return closed.removed(f"the data “{required_upload(session).name}” from the page")
 
 
@@ -86,7 +80,7 @@ def build_schedule(session: Session, blocks: list[int]) -> Session:
 
 @gesture
 def answer_as_before(session: Session) -> Session:
-    earlier = remembering.offered(session, last_read(session))
+    earlier = earlier_answers.offered(session, last_read(session))
     if earlier is None:
         raise InputError("no earlier file had these columns")
     return _answered(session, reading=earlier.reading, schedule=earlier.schedule)
@@ -109,10 +103,10 @@ def copy_command(session: Session, name: str = "data", more: Sequence[str] = ())
 
 def _answered(session: Session, **fields: Any) -> Session:
     upload = required_upload(session)
-    upload = changed(upload, layout=upload.layout or remembering.layout_of(last_read(session)), **fields)
+    upload = changed(upload, layout=upload.layout or earlier_answers.layout_of(last_read(session)), **fields)
     return with_choices(with_upload(session, upload), paused=False)
 
 
 def _shown(session: Session, upload: Upload) -> Session:
-    opened = with_upload(remembering.with_answers_kept(session), upload)
+    opened = with_upload(earlier_answers.with_answers_kept(session), upload)
     return with_choices(opened, focus=None, previewing=False, paused=False).with_view(page="fit")

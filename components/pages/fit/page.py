@@ -43,7 +43,7 @@ def with_data(screen: Screen, figure: Figure) -> Figure:
 
 def reaches_loaded(screen: Screen) -> Any:
     """The file that is open here, as far as it has been read, for the Plan page."""
-    return screen.once(_part("state").loaded) if screen.session.private.get("fit") else None
+    return screen.once(_part("loading").loaded) if screen.session.private.get("fit") else None
 
 
 def _late(module: str, name: str) -> Region:

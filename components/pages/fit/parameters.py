@@ -8,7 +8,7 @@ from dash import html
 from reachlab.components.export import fit_report
 from reachlab.components.figures.fit_people import people_figure
 from reachlab.components.pages.fit.results import MAX_ROWS, explained_table, in_focus
-from reachlab.components.pages.fit.state import work
+from reachlab.components.pages.fit.work import work
 from reachlab.components.runtime import jobs
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.frames import alert, note, plot, progress

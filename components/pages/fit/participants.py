@@ -14,10 +14,11 @@ from reachlab.components.figures.perturbation import TRACE
 from reachlab.components.figures.thumbnails import thumbnail
 from reachlab.components.pages.fit import gestures
 from reachlab.components.pages.fit.adjusting import exclude_flagged, toggle_excluded
+from reachlab.components.pages.fit.cache import remembered
 from reachlab.components.pages.fit.looking import Shown, look_at, looking_of
-from reachlab.components.pages.fit.memory import remembered
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import choices_of, focus_of, work
+from reachlab.components.pages.fit.state import choices_of
+from reachlab.components.pages.fit.work import focus_of, work
 from reachlab.components.runtime.gestures import on
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice

@@ -5,8 +5,9 @@ from typing import Any
 from dash import html
 
 from reachlab.components.pages.fit import answers, opening
+from reachlab.components.pages.fit.loading import Loaded
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import Loaded, Upload
+from reachlab.components.pages.fit.state import Upload
 from reachlab.components.widgets.controls import button, file_button, select
 from reachlab.components.widgets.frames import note, row, table
 from reachlab.models.data.columns.names import ROLES

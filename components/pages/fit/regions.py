@@ -17,12 +17,14 @@ from reachlab.components.pages.fit import (
     saving,
     windows,
 )
+from reachlab.components.pages.fit.cache import remembered
 from reachlab.components.pages.fit.candidates import offered
+from reachlab.components.pages.fit.loading import loaded
 from reachlab.components.pages.fit.looking import look_at, shown, view_of
-from reachlab.components.pages.fit.memory import remembered
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.staleness import DATA_CHANGED, LANES_CHANGED, checksum_of, lanes_changed
-from reachlab.components.pages.fit.state import choices_of, loaded, upload_of, work
+from reachlab.components.pages.fit.state import choices_of, upload_of
+from reachlab.components.pages.fit.work import work
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, file_button, icon_button, menu
 from reachlab.components.widgets.frames import alert, headline, progress

@@ -16,7 +16,7 @@ from reachlab.components.figures.paper_results import results_figure
 from reachlab.components.pages.fit import gestures, participants, windows
 from reachlab.components.pages.fit.looking import shown, view_of
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import focus_of, work
+from reachlab.components.pages.fit.work import focus_of, work
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import button, menu
 from reachlab.components.widgets.frames import note, plot, stroke, table

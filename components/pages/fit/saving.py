@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from reachlab.components.export.spreadsheet import as_csv
 from reachlab.components.pages.fit.looking import shown
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import work
 from reachlab.components.pages.fit.windows import summary_on_show
+from reachlab.components.pages.fit.work import work
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.page import Screen

@@ -8,9 +8,11 @@ from dash import html
 from reachlab.components.pages.fit import answers, gestures, opening, windows
 from reachlab.components.pages.fit.adjusting import adjustment_fields
 from reachlab.components.pages.fit.candidates import listed, offered
+from reachlab.components.pages.fit.loading import loaded
 from reachlab.components.pages.fit.looking import shown, view_of
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import choices_of, focus_of, loaded, upload_of
+from reachlab.components.pages.fit.state import choices_of, upload_of
+from reachlab.components.pages.fit.work import focus_of
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, checkbox, choice, select, text_box
 from reachlab.components.widgets.frames import field, labelled, row

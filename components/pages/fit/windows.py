@@ -10,7 +10,7 @@ from reachlab.components.export import summary_report
 from reachlab.components.export.text_tables import fixed
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.summary import dots_figure, means_figure, summary_figures, targets_figure
-from reachlab.components.pages.fit import answers, naming, opening
+from reachlab.components.pages.fit import answers, opening, window_editing
 from reachlab.components.pages.fit.looking import Shown, look_at, looking_of, shown, with_looking
 from reachlab.components.pages.fit.page import act
 from reachlab.components.runtime.gestures import gesture, on
@@ -37,7 +37,7 @@ _MEANINGS = {
 def summary_on_show(screen: Screen) -> Summary | Question | None:
     found = screen.once(shown)
     try:
-        return summary_of(found.data, naming.windows_of(found)) if found else None
+        return summary_of(found.data, window_editing.windows_of(found)) if found else None
     except Question as question:
         return question
 
@@ -54,7 +54,7 @@ def figures(screen: Screen) -> dict[str, Callable[[], Figure]]:
 
 def spanned(content: Any, name: str | None = None, picks: bool = False) -> Any:
     """Around plots over trials, on which a drag then makes a window."""
-    triggers = on(span=act(naming.add_window), pick=act(naming.pick_window) if picks else None)
+    triggers = on(span=act(window_editing.add_window), pick=act(window_editing.pick_window) if picks else None)
     return html.Div(content, className="spanned", **triggers, **attributes(name))
 
 
@@ -62,7 +62,7 @@ def view(screen: Screen) -> Any:
     summary = screen.once(summary_on_show)
     if not isinstance(summary, Summary):
         return html.Div(answers.asked(summary) if summary else None, className="reading")
-    selected = naming.selected_of(screen.session, summary.windows)
+    selected = window_editing.selected_of(screen.session, summary.windows)
     means = spanned(plot(screen, means_figure(summary, selected), width=500), "window-plot", picks=True)
     if selected is None:
         hint = html.P(
@@ -108,13 +108,16 @@ def identify_dot(session: Session, x: float, y: float, panel: str) -> Session:
 
 
 def card(screen: Screen, found: Shown) -> list[Any]:
-    windows, looking = naming.windows_of(found), looking_of(screen.session)
-    selected, unit = naming.selected_of(screen.session, windows), f"{step_name(found.data)}s"
+    windows, looking = window_editing.windows_of(found), looking_of(screen.session)
+    selected, unit = window_editing.selected_of(screen.session, windows), f"{step_name(found.data)}s"
     rows = [_row(each, unit, each.name == selected, looking.naming and each.name == looking.window) for each in windows]
     taken = {each.name for each in windows}
     offers = [
         button(
-            f"+ {each.name}", act(naming.add_window, **each.model_dump()), f"{unit.capitalize()} {each}", name="offer"
+            f"+ {each.name}",
+            act(window_editing.add_window, **each.model_dump()),
+            f"{unit.capitalize()} {each}",
+            name="offer",
         )
         for each in usual_windows(found.everyone)
         if each.name not in taken
@@ -133,7 +136,7 @@ def card(screen: Screen, found: Shown) -> list[Any]:
 
 
 def _row(window: Window, unit: str, selected: bool, fresh: bool) -> Any:
-    rename = act(naming.rename_window, name=window.name)
+    rename = act(window_editing.rename_window, name=window.name)
     name = text_box(
         "" if fresh else window.name,
         rename,
@@ -146,11 +149,14 @@ def _row(window: Window, unit: str, selected: bool, fresh: bool) -> Any:
     parts = [
         name,
         text_box(
-            span, act(naming.move_window, name=window.name), f"Its first and last {unit[:-1]}", name="window-span"
+            span,
+            act(window_editing.move_window, name=window.name),
+            f"Its first and last {unit[:-1]}",
+            name="window-span",
         ),
         html.Span(unit, className="quiet"),
         icon_button(
-            "close", f"Remove {window.name}", act(naming.remove_window, name=window.name), name="remove-window"
+            "close", f"Remove {window.name}", act(window_editing.remove_window, name=window.name), name="remove-window"
         ),
     ]
     return html.Div(parts, className="row window selected" if selected else "row window", key=window.name)

@@ -3,7 +3,8 @@
 import hashlib
 import re
 
-from reachlab.components.pages.fit.state import Loaded, Upload, upload_of
+from reachlab.components.pages.fit.loading import Loaded
+from reachlab.components.pages.fit.state import Upload, upload_of
 from reachlab.components.runtime.session import Session
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import Question

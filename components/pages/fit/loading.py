@@ -1,0 +1,86 @@
+"""Reading the open file in the background, and applying the user's adjustments to it."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+
+from reachlab.components.export.spreadsheet import as_csv
+from reachlab.components.pages.fit.cache import remembered
+from reachlab.components.pages.fit.dropped import files_in
+from reachlab.components.pages.fit.state import EXAMPLE, Upload, upload_of
+from reachlab.components.runtime import file_store, jobs
+from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.session import Session
+from reachlab.models.data.api import read_table
+from reachlab.models.data.cleaning import ADJUSTMENTS, adjusted
+from reachlab.models.data.columns.table import Table
+from reachlab.models.data.endpoints import Endpoints
+from reachlab.models.data.formats.opening import Contents, contents_of, table_from
+from reachlab.models.data.options import Reading
+from reachlab.models.data.recordings import Data
+from reachlab.models.errors import InputError
+from reachlab.models.explore.cohorts import cohort
+from reachlab.models.presets.loading import load
+
+_BRIEF_SECONDS = 0.3
+"""How long a drawing waits for a file to be read, which spares a flicker."""
+
+
+@dataclass(frozen=True, eq=False)
+class Loaded:
+    table: Table | None = None
+    data: Data | Endpoints | None = None
+    problem: InputError | None = None
+    as_read: Data | None = None
+    """The hand angles before the user's adjustments."""
+    contents: Contents | None = None
+    """The upload unpacked, which is kept from one answer to the next."""
+
+
+def loaded(screen: Screen) -> Loaded | None:
+    """The upload as far as it could be read; None while it is being read, or where there is none."""
+    upload = upload_of(screen.session)
+    if upload is None:
+        return None
+    unadjusted = upload.reading.model_copy(update={key: getattr(Reading(), key) for key in ADJUSTMENTS})
+    file = _read(screen, upload.model_copy(update={"reading": unadjusted}))
+    if not file or not isinstance(file.data, Data):
+        return file
+    try:
+        return replace(file, data=with_adjustments(file.data, upload.reading), as_read=file.data)
+    except InputError as problem:
+        return replace(file, data=None, problem=problem, as_read=file.data)
+
+
+def with_adjustments(as_read: Data, reading: Reading) -> Data:
+    """The same object for the same adjustments, so that its fits are kept. Unknown names are passed over."""
+    known = set(as_read.participants)
+    reading = reading.model_copy(update={"exclude": tuple(sorted(known.intersection(reading.exclude)))})
+    return remembered(as_read, tuple(getattr(reading, key) for key in ADJUSTMENTS), lambda: adjusted(as_read, reading))
+
+
+def last_read(session: Session) -> Loaded | None:
+    """What the latest reading of the open file gave, if that has ended. It starts no reading."""
+    upload, job = upload_of(session), jobs.find(session.tab, "fit-file")
+    return job.result if upload and job and job.request[0] == upload.key else None
+
+
+def _read(screen: Screen, upload: Upload) -> Loaded | None:
+    content = _example() if upload.key == EXAMPLE else file_store.read(upload.key)
+    before = last_read(screen.session)
+
+    def read(_job: jobs.Job) -> Loaded:
+        table, contents = None, before.contents if before else None
+        try:
+            contents = contents or contents_of(files_in(content, upload.name))
+            table = table_from(contents, upload.reading)
+            return Loaded(table, read_table(table, upload.reading, upload.schedule), contents=contents)
+        except InputError as problem:
+            return Loaded(table, problem=problem.with_traceback(None), contents=contents)
+
+    job = jobs.watch(screen, "fit-file", (upload.key, upload.reading, upload.schedule), read, patience=_BRIEF_SECONDS)
+    return Loaded(problem=InputError(job.error)) if job.error else job.result
+
+
+@cache
+def _example() -> bytes:
+    return as_csv(cohort(load("rebound"), model="two_rate", participants=24, noise=6)).encode()

@@ -1,0 +1,116 @@
+"""The fits behind the Fit page, as a background job for each learner."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from reachlab.components.pages.fit.candidates import OTHER_WORK, offered
+from reachlab.components.pages.fit.loading import loaded
+from reachlab.components.pages.fit.state import Choices, choices_of
+from reachlab.components.runtime import jobs
+from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.session import Session
+from reachlab.models.data.endpoints import Endpoints
+from reachlab.models.data.recordings import Data
+from reachlab.models.errors import InputError
+from reachlab.models.fitting import api
+from reachlab.models.fitting.comparison import Comparison, joined
+from reachlab.models.fitting.fits import fewest_participants
+from reachlab.models.fitting.verdict import competes
+from reachlab.models.fitting.workers import Workers
+from reachlab.models.trials.compiling import prepare
+
+_GIVING_WAY_SECONDS = 0.03
+
+
+@dataclass(frozen=True)
+class Work:
+    """The page's fits, as far as they have come."""
+
+    result: Any = None
+    running: tuple[tuple[str, float], ...] = ()
+    """What is not done yet, and its progress."""
+    problems: tuple[str, ...] = ()
+
+
+def work(screen: Screen) -> Work:
+    choices = choices_of(screen.session)
+    wanted, found, running = _wanted(screen, choices), [], []
+    for name in {*offered(screen.study), *OTHER_WORK} - wanted.keys():
+        if (job := jobs.find(screen.session.tab, f"fit-{name}")) and not job.done:
+            jobs.cancel(screen.session.tab, f"fit-{name}")
+    for name, (request, do) in wanted.items():
+        job = jobs.find(screen.session.tab, f"fit-{name}")
+        if not choices.paused:
+            job = jobs.watch(screen, f"fit-{name}", request, do)
+        elif job and not job.done:
+            job.cancel()
+        if job and job.request == request:
+            found.append(job)
+        if job not in found or not job.done or job.cancelled:
+            running.append((name, job.progress if job else 0.0))
+    results = [job.result for job in found if job.result is not None]
+    result = next(iter(results), None)
+    if isinstance(result, Comparison):
+        known, there = offered(screen.study), {each.models[0].label for each in results}
+        result = replace(joined(results), awaited=tuple(known[name] for name, _ in running if name not in there))
+    return Work(result, tuple(running), tuple(dict.fromkeys(job.error for job in found if job.error)))
+
+
+def focus_of(screen: Screen) -> str | None:
+    """Which of the learners fitted to the data has its parameters shown."""
+    choices, result = choices_of(screen.session), screen.once(work).result
+    wanted = (choices.focus, result.best if isinstance(result, Comparison) else None, *choices.models)
+    return next((name for name in wanted if name in choices.models), None)
+
+
+def finished(session: Session) -> Any:
+    """The result on screen, for a gesture that takes it elsewhere."""
+    so_far = work(Screen(session))
+    if so_far.result is None:
+        raise InputError(so_far.problems[0] if so_far.problems else "there is no fit yet")
+    if isinstance(so_far.result, Comparison) and so_far.result.awaited:
+        raise InputError(f"{so_far.result.awaited[0].title} has not been fitted yet; let it finish, or untick it")
+    return so_far.result
+
+
+def _wanted(screen: Screen, choices: Choices) -> dict[str, tuple[Any, Callable[[jobs.Job], Any]]]:
+    """By slot, what is asked for and how to do it. Each learner has its own, so that none waits for another."""
+    method, known = choices.method, offered(screen.study)
+    file = screen.once(loaded)
+    data = file and file.data
+    if isinstance(data, Endpoints):
+        settings = choices.settings.get("observer")
+        return {"observer": ((data, settings), lambda _: api.fit(data, "observer", settings))}
+    if not isinstance(data, Data):
+        return {}
+
+    tab, judged = screen.session.tab, [name for name in choices.models if competes(known[name])]
+
+    def fitting(name: str) -> tuple[Any, Callable[[jobs.Job], Any]]:
+        model, settings = known[name], choices.settings.get(name)
+        plain = method.model_copy(update={"bootstrap": 0, "folds": 0})
+        resampled = fewest_participants(data, method.by) > 1 and (choices.resample_slow or not model.learner.samples)
+        full = method.model_copy(update={"folds": 5 if method.folds is None else method.folds}) if resampled else plain
+
+        def show_first(job: jobs.Job, first: Comparison) -> None:
+            """The verdict needs every learner's first fits, so intervals and held-out errors give way to those."""
+            job.result = first
+            while any(_has_nothing_yet(jobs.find(tab, f"fit-{other}")) for other in judged):
+                job.report(job.progress)
+                time.sleep(_GIVING_WAY_SECONDS)
+
+        def do(job: jobs.Job) -> Any:
+            prepare(model.learner)
+            show = Workers.reporting(job.report, preview=partial(show_first, job))
+            return api.fit(data, model, settings, workers=show, **full.model_dump())
+
+        return (data, model, settings, full), do
+
+    return {name: fitting(name) for name in choices.models}
+
+
+def _has_nothing_yet(job: jobs.Job | None) -> bool:
+    return job is not None and job.result is None and not job.done
