@@ -30,7 +30,8 @@ def trial(tab, number, trials=100):
 def test_a_click_excludes_a_flagged_participant_and_undo_brings_them_back(start, file, tmp_path):
     tab = start().open(file)
     assert "1 flagged" in tab.find("view-participants").text
-    tab.click("view-participants").until(lambda: len(tab.all(".person .fitted")) == 13)
+    tab.click("view-participants").until(lambda: len(tab.all(".person .model")) == 13)
+    tab.js("document.fonts.dispatchEvent(new Event('loadingdone'))")  # a late font must refit only text, without errors
     assert tab.find(".person.flagged").text.split("\n") == ["odd", "wrong sign"]
 
     tab.click(".person.flagged")

@@ -115,7 +115,7 @@ def _card(person: _Person, fit: str | None, flags: list[Flag], excluded: bool) -
         html.B(name),
         html.Small(", ".join(words)) if words else None,
         Drawing(markup=person.drawing, className="curve"),
-        Drawing(markup=fit, className="curve fitted") if fit else None,
+        Drawing(markup=fit, className="curve model") if fit else None,
     ]
     extra = on(click=act(toggle_excluded, name=name)) | attributes("participant", pressed=excluded)
     return html.Button(parts, className="person flagged" if flags else "person", title=tip, key=f"p{name}", **extra)

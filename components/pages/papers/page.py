@@ -121,10 +121,12 @@ def _drawn_with(screen: Screen) -> list[Any] | None:
     card = [row(html.H2("Draw with"), options)]
     if view.learner == "study":
         return card
-    sets = [in_effect(published(name)) for name in ("fitted", "generic")]
+    sets: list[Any] = [in_effect(published(name)) for name in ("fitted", "generic")]
     rows = [
-        [html.Abbr([html.B(p.symbol), " ", p.words], title=p.meaning)]
-        + [f"{significant(values[p.name])} {p.unit}" for values in sets]
+        [
+            html.Abbr([html.B(p.symbol), " ", p.words], title=p.meaning),
+            *(f"{significant(values[p.name])} {p.unit}" for values in sets),
+        ]
         for p in published().learner.parameters
         if not p.advanced and p.default is not None
     ]
