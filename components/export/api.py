@@ -57,7 +57,7 @@ def describe(
 
 
 def _with_panels(figure: Figure, wanted: Iterable[str]) -> Figure:
-    """One word of their keys names several panels, such as a row or a column of a grid."""
+    """The figure with only these panels. A word that their keys share names several, such as a row of a grid."""
     keys, study = [panel.key for panel in figure.panels], figure.study
     named = {key: [key] for key in keys}
     for word in dict.fromkeys(word for key in keys for word in _words(key) if word not in keys):
@@ -106,7 +106,7 @@ def settings_with(saved: ExportView, size: str | None = None, **given: Any) -> E
 
 
 def _chosen(wanted: Iterable[str], offered: list[str], what: str) -> list[str]:
-    """Letter case is forgiven."""
+    """The wanted names as they are offered, whatever their letter case. Any other is refused."""
     known = {name.casefold(): name for name in offered}
     names = [wanted] if isinstance(wanted, str) else list(map(str, wanted))
     for name in names:

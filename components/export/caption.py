@@ -28,7 +28,7 @@ _MAX_ITEMS = 16
 
 
 def caption(figure: Figure, on_paper: bool = True) -> str:
-    """Only paper has letters and a strip."""
+    """The caption. Only a figure `on_paper` has letters and a strip of lanes to explain."""
     study = figure.study
     with_letters = [(letter if on_paper else "", panel) for letter, panel in lettered(figure)]
     panels = [panel for _, panel in with_letters]
@@ -66,7 +66,7 @@ def _panels(panels: list[tuple[str, Panel]]) -> Iterator[str]:
 
 
 def _meanings(panel: Panel) -> Iterator[str]:
-    """Of the marks that are in view."""
+    """The sentences that explain the marks in view."""
     low, high = x_span(panel)
     for mark in panel.marks:
         if mark.axis == "y" or (mark.start < high and low < (mark.start if mark.end is None else mark.end)):
@@ -94,7 +94,7 @@ def _among(names: Iterable[str], drawn: set[str]) -> set[str]:
 
 
 def _sequences(figure: Figure, drawn: set[str]) -> Iterator[str]:
-    """A pinned one only if it differs."""
+    """A sentence for each drawn group's sequence, and for a pinned one if it differs."""
     now = {group.name: group.sequence for group in figure.study.groups}
     for experiment, state in _experiments(figure):
         names = _among((group.name for group in experiment.groups), drawn)

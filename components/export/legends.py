@@ -31,7 +31,7 @@ class Legend:
 
 
 def legends_of(figure: Figure) -> list[Legend]:
-    """One for each panel. It lists nothing if earlier legends have said it all."""
+    """A legend for each panel. It is empty if earlier legends list all its entries."""
     named = [series for panel in figure.panels for series in _named(panel)]
     legends, said = [], set[Entry]()
     for panel in figure.panels:
@@ -48,7 +48,7 @@ def legends_of(figure: Figure) -> list[Legend]:
 
 
 def set_within(legend: Legend, font: "Type", room: float, height: float = 0.0) -> Legend:
-    """In as few rows as `room` is wide enough for or, given a `height`, in as few columns as are no taller."""
+    """The legend in the fewest rows that fit the width `room` or, given a `height`, the fewest columns that fit it."""
     em, heading = font.size, font.wrapped(legend.heading, room)
     if not legend.entries:
         return Legend(heading, width=font.width(heading), height=font.height(heading))

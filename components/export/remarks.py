@@ -21,7 +21,7 @@ class Words(NamedTuple):
 
 
 def remarks_of(panel: Panel, span: Span, wide: float, font: Type) -> list[Words]:
-    """Each on the lowest line that has room for it."""
+    """The words above a panel, each on the lowest line that has room for it."""
     low, high = span
     scale, em = wide / (high - low), font.size
     wanted: list[tuple[str, float, Span | None]] = []

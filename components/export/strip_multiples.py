@@ -39,7 +39,7 @@ class Multiples(NamedTuple):
 def multiples_of(
     lanes: Sequence[Lane], panels: Sequence[Panel], top: float, width: float, font: "Type"
 ) -> Multiples | None:
-    """Of the first panel that compares the groups, if they are too many for colour to tell apart."""
+    """Small plots of the first panel that compares the groups, if they are too many for colour to tell apart."""
     panel = next((panel for panel in panels if panel.key in COMPARED), None)
     names = tuple(lane.label for lane in lanes if lane.group.steps)
     if not panel or len(names) <= FEW_GROUPS:

@@ -9,7 +9,7 @@ from reachlab.components.figures.description import Figure, Panel, Series
 
 
 def as_drawn(figure: Figure) -> Figure:
-    """Its numbers are then drawing coordinates, and no longer fit for a table."""
+    """The figure with drawing coordinates in place of its data, so no longer fit for a table."""
     if all(_is_plain(series) for panel in figure.panels for series in panel.series):
         return figure
     return replace(figure, panels=tuple(map(_panel_as_drawn, figure.panels)))

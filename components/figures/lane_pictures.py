@@ -90,7 +90,7 @@ def pictures_of(lanes: Sequence[Lane], span: Span, kept: tuple[str, int] | None 
 
 
 def _notes(tiles: tuple[Tile, ...], span: Span, two_effectors: bool) -> tuple[Note, ...]:
-    """None where the slivers are so many that their pattern says more than a list would."""
+    """A note under each run of items too narrow for labels, unless they are so many that their pattern says more."""
     narrow = _SLIVER * (span[1] - span[0])
     blocks = (tile for tile in tiles if tile.start < tile.end)
     runs = [tuple(run) for sliver, run in groupby(blocks, lambda tile: tile.item.steps < narrow) if sliver]

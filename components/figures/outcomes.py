@@ -33,7 +33,7 @@ def results_of(study: Study, solve: Solver = outcome_of) -> Results:
 
 
 def values_of(outcome: Outcome, signal: str) -> Array:
-    """The hand moves against the rotation that is predicted."""
+    """A signal's values. The hand angle is the prediction with its sign turned."""
     return 0 - outcome["prediction"] if signal == "hand_angle" else outcome[signal]
 
 

@@ -53,7 +53,7 @@ def _schedule(hand: Panel) -> Iterator[Panel]:
 
 
 def _states(comparison: Comparison, pools: Sequence[Pool]) -> Iterator[Panel]:
-    """Of the leading learner. With several groups a colour is a group and a dash a state; with one, a colour is."""
+    """The leading learner's states. A state has its own colour or, where colour is the group, its own dash."""
     data, model = comparison.data, comparison.fitted(comparison.best)
     signals = [each for each in model.learner.signals if each.panel == "state" and not (each.occasional or each.total)]
     if model.learner.samples or not 1 < len(signals) <= _MAX_STATES:

@@ -37,7 +37,7 @@ class Fitted:
 
 
 def participant_panels(data: Data) -> Iterator[Panel]:
-    """Group by group, without fits. All have the same axes, and each has its participant's name as its title."""
+    """A panel for each participant, group by group and without fits. All have the same axes."""
     pools = pools_of(data)
     x, y = trial_axis(data), Axis(HAND.label, _common_span(pools))
     for index, pool in enumerate(pools):

@@ -52,7 +52,7 @@ def confusion_figure(plan: Plan) -> Figure:
 
 
 def recovery_figure(plan: Plan, label: str) -> Figure:
-    """It leaves out the parameters in which the simulated people do not differ."""
+    """Fitted against true values, with a panel for each parameter in which the simulated people differ."""
     varied = {name: pair for name, pair in plan.recovery[label].items() if np.ptp(pair[0])} or plan.recovery[label]
     panels, count = [], len(varied)
     columns = count if count <= 4 else (count + 1) // 2
@@ -75,7 +75,7 @@ def recovery_figure(plan: Plan, label: str) -> Figure:
 
 
 def _few_ticks(low: float, high: float) -> Ticks | None:
-    """Two round values, since the panels are narrow and the values have many digits."""
+    """Ticks at two round values, since the panels are narrow and the values have many digits."""
     if high <= low:
         return None
     for count in (2, 3, 5):

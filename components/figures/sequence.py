@@ -120,7 +120,7 @@ def _inner_panel(panel: Panel, study: Study, now: Results) -> Panel:
 
 
 def _signals(study: Study, outcome: Outcome | None, panel: str, ghost: bool = False) -> Iterator[Series]:
-    """From the last of the legend to the first, which puts a sum beneath its parts and stacks shares as listed."""
+    """A panel's inner signals, in the reverse of its legend, so that a sum lies beneath its parts."""
     if not outcome:
         return
     for signal, style in reversed(drawn_signals(outcome, panel)):
@@ -175,7 +175,7 @@ def _breaks(study: Study, group: Group, span: Span) -> tuple[Mark, ...]:
 
 
 def _disagreement(study: Study, results: Results) -> Iterator[Mark]:
-    """Between the two learners that were matched, while that stands, and otherwise among them all."""
+    """The stretch where learners differ most: the two that were matched if the match stands, and otherwise all."""
     rivals = [
         outcome
         for outcome in results.curves

@@ -99,7 +99,7 @@ def windows_sentence(summary: Summary) -> str:
 
 
 def _brackets(summary: Summary, shifts: dict[str, float]) -> Iterator[Bracket]:
-    """The narrow ones first, since those lie lowest."""
+    """A bracket for each pair of groups in each window. The narrow ones come first, since they lie lowest."""
     for at, window in enumerate(summary.values):
         pairs = [each for each in summary.differences(window) if {each.first, each.second} <= shifts.keys()]
         for each in sorted(pairs, key=lambda each: shifts[each.second] - shifts[each.first]):
@@ -126,7 +126,7 @@ def _tests(summary: Summary) -> str:
 
 
 def p_words(p: float) -> str:
-    """The spaces do not break."""
+    """A p value as a paper gives it, with spaces that do not break."""
     return p_value(p).replace(" ", "\N{NO-BREAK SPACE}")
 
 

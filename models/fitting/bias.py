@@ -58,7 +58,7 @@ def simulated_errors(
 
 
 def without_bias(positions: Array, bias: float) -> Array:
-    """A position on a bound stays there."""
+    """The positions less a bias in their log odds. One on a bound stays there."""
     moved = (expit(_log_odds(positions) - bias) - _MARGIN) / (1 - 2 * _MARGIN)
     return np.where((positions > 0) & (positions < 1), moved.clip(0, 1), positions)
 

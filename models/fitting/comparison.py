@@ -187,7 +187,7 @@ class Comparison:
 
 
 def _medians(fits: Sequence[Fit]) -> dict[str, float]:
-    """Of each parameter that any of these fits moved."""
+    """The median of each parameter that any of these fits moved."""
     names = dict.fromkeys(name for fit in fits for name in fit.bounds)
     return {name: float(np.median(np.array([fit.parameters[name] for fit in fits], float))) for name in names}
 

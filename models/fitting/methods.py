@@ -17,7 +17,7 @@ _TYPICAL = (
 
 
 def methods_paragraph(comparison: Comparison) -> str:
-    """Empty where no participant was fitted by their own likelihood."""
+    """The paragraph, which is empty where no participant was fitted by their own likelihood."""
     if not comparison.people:
         return ""
     members, everyone = comparison.people[0].members, len(comparison.data.participants)

@@ -20,7 +20,7 @@ class Typical(NamedTuple):
 
 
 def median_of(values: Array) -> Typical:
-    """The interval is between order statistics."""
+    """The median, with an interval between order statistics."""
     values = np.sort(values)
     outside = int((bdtr(np.arange(len(values)), len(values), 0.5) <= 0.025).sum())
     ends = (float(values[outside - 1]), float(values[-outside])) if outside else (None, None)

@@ -25,7 +25,7 @@ def offered(study: Study) -> dict[str, Model]:
 
 
 def listed(study: Study, ticked: Collection[str]) -> dict[str, Model]:
-    """Those with a box to tick. `gated` was made for one paper's contrasts, so it has one only while it is in use."""
+    """The learners with a box to tick. `gated` is made for one paper, so it has a box only while it is in use."""
     in_use = "gated" in ticked or any(model.name == "gated" for model in study.models)
     return {name: model for name, model in offered(study).items() if name != "gated" or in_use}
 

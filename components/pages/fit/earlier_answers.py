@@ -35,7 +35,7 @@ def layout_of(file: Loaded | None) -> str | None:
 
 
 def with_answers_kept(session: Session) -> Session:
-    """Before the open file leaves the page. Who was excluded from it says nothing of another."""
+    """Keeps the open file's answers as it leaves the page, but for its exclusions, which fit no other file."""
     upload = upload_of(session)
     if upload is None or upload.layout is None or not has_answers(upload):
         return session

@@ -50,7 +50,7 @@ def fitted_on_show(screen: Screen) -> tuple[Comparison, str] | None:
 
 
 def figures(screen: Screen, shown: Shown) -> dict[str, Callable[[], Figure]]:
-    """For export, by title. They hold only those who are included."""
+    """The figures of the included participants, by title, for Export."""
     on_show, count = fitted_on_show(screen), len(shown.data.participants)
     sheets = participant_figures(shown.data, partial(fitted_to_participants, *on_show) if on_show else Fitted).values()
     ranges = (f" {start + 1:,} to {min(start + A_SHEET, count):,}" for start in range(0, count, A_SHEET))

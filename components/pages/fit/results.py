@@ -67,7 +67,7 @@ def _fit_figures(result: Comparison) -> dict[str, Callable[[], Figure]]:
 
 
 def _people_figures(screen: Screen, result: Comparison) -> dict[str, Callable[[], Figure]]:
-    """That of the learner in focus first."""
+    """By title, a figure of the participants' parameters for each learner, the one in focus first."""
     focus = in_focus(screen, result)
     return {
         f"Participants' parameters of {people.model.title}": partial(people_figure, result, people)

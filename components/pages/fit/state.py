@@ -63,7 +63,7 @@ def required_upload(session: Session) -> Upload:
 
 
 def choices_of(session: Session) -> Choices:
-    """Without what they say of typed learners that the study no longer has."""
+    """The user's choices, less any for typed learners that the study no longer has."""
     stored = session.private.get("fit-choices", {}) | session.looking.get("fit", {})
     choices = Choices.model_validate({key: value for key, value in stored.items() if key in Choices.model_fields})
     known = offered(session.study)

@@ -43,7 +43,7 @@ def summary_on_show(screen: Screen) -> Summary | Question | None:
 
 
 def figures(screen: Screen) -> dict[str, Callable[[], Figure]]:
-    """For export, by title."""
+    """The figures of the windows, by title, for Export."""
     summary = screen.once(summary_on_show)
     titles = {"windows": "Windows", "means": "Means and windows", "targets": "Hand against target"}
     if looking_of(screen.session).beside == "targets":

@@ -94,7 +94,7 @@ def _found(screen: Screen) -> Design | None:
 
 
 def _search(screen: Screen) -> jobs.Job:
-    """It starts afresh if what it was asked changes on the way, as it can by Undo."""
+    """The search's job. It starts afresh if the question changes on the way, as it can by Undo."""
     study, asked = screen.study, Question.of(screen.session)
 
     def work(job: jobs.Job) -> Design:

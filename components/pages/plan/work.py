@@ -90,7 +90,7 @@ def _planned(screen: Screen) -> Planned:
 
 
 def _watched(screen: Screen, slot: str, request: Any, work: jobs.Work, meanwhile: Any = None) -> jobs.Job:
-    """After Cancel no work starts, and what had been found stays."""
+    """`jobs.watch`, except that after Cancel no work starts, and what had been found stays."""
     if not screen.session.looking.get(PAUSED):
         return jobs.watch(screen, slot, request, work, meanwhile)
     if (job := jobs.find(screen.session.tab, slot)) and not job.done:

@@ -84,7 +84,7 @@ def split_steps(session: Session, parts: int) -> Session:
 
 
 def runaways(study: Study, curves: list[Outcome], inner: Outcome | None) -> Iterator[Caution]:
-    """Of any curve on screen, since one that runs away flattens the rest. The selected one comes first."""
+    """A caution for the first curve on screen that runs away and so flattens the rest, the selected one first."""
     for outcome in sorted(curves, key=lambda each: each is not inner):
         model, size = outcome.model, np.abs(outcome["prediction"])
         clamped = outcome.schedule.steps["clamp"][: size.argmax() + 1].any()

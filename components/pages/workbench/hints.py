@@ -32,7 +32,7 @@ def show_caution(session: Session, number: int) -> Session:
 
 @gesture
 def dismiss_caution(session: Session, key: str) -> Session:
-    """It stays away for this study and this learner."""
+    """Hides a caution for this study and this learner."""
     own = [each for each in session.looking.get("dismissed", []) if each.startswith(session.work)]
     return session.with_looking("dismissed", [*own, key])
 

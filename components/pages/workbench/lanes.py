@@ -204,7 +204,7 @@ def shape(picture: Picture) -> html.Div | None:
 
 
 def _scale(picture: Picture) -> html.Div | None:
-    """Beside the track, each at its own height."""
+    """The lowest and the highest angle, written beside the track at their own heights."""
     low, high = picture.angles
     ticks = [html.Span(text, style={"--at": round((at - low) / (high - low), 3)}) for at, text in picture.scale]
     return html.Div(ticks, className="scale") if ticks else None

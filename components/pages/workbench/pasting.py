@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 @gesture
 def paste_cells(session: Session, text: str) -> Session:
-    """They take the place of a selected table, and otherwise become a lane."""
+    """Pasted cells replace a selected table, and otherwise become a lane."""
     from reachlab.models.data.schedules.reading import pasted
 
     try:

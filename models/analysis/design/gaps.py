@@ -98,6 +98,6 @@ class Contest:
 
 
 def _rms(differences: Array) -> Array:
-    """Of each row. One that is undefined counts as infinite."""
+    """The root mean square of each row, and infinity where it is undefined."""
     with np.errstate(all="ignore"):
         return np.fmin(np.sqrt((differences**2).mean(axis=1)), np.inf)
