@@ -107,7 +107,7 @@ def _under_way(screen: Screen) -> list[Any]:
         return []
     switch = act(gestures.set_fit_choice, name="paused", value=not choices.paused)
     if choices.paused:
-        return [html.Span("Cancelled", className="quiet"), button("Start again", switch, name="resume-fit")]
+        return [html.Span("Cancelled", className="quiet"), button("Resume", switch, name="resume-fit")]
     names, shares = zip(*running, strict=True)
     first = offered(screen.study).get(names[0])
     which = first.title if first else names[0]

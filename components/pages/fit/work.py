@@ -104,7 +104,7 @@ def _wanted(screen: Screen, choices: Choices) -> dict[str, tuple[Any, Callable[[
 
         def do(job: jobs.Job) -> Any:
             prepare(model.learner)
-            show = Workers.reporting(job.report, preview=partial(show_first, job))
+            show = Workers.reporting(job.report, preview=partial(show_first, job), kept=job.kept)
             return api.fit(data, model, settings, workers=show, **full.model_dump())
 
         return (data, model, settings, full), do
