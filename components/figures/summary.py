@@ -120,7 +120,8 @@ def _tests(summary: Summary) -> str:
                 size, low, high = (shown(value, 1) for value in each.found[1:4])
                 pair = f"{window}, {each.first} − {each.second}"
                 told.append(f"{pair}: {size}° (95% interval {low} to {high}), {p_words(each.p_holm)}")
-    corrected = ", with p corrected by Holm's method within each window" if len(summary.pools) > 2 else ""
+    holm = ", with p (but not the interval) corrected by Holm's method within each window"
+    corrected = holm if len(summary.pools) > 2 else ""
     which = "Differences with p < 0.05" if many else "Brackets give the differences between groups"
     return f"{which}, by Welch's test{corrected}: {'; '.join(told)}." if told else ""
 
