@@ -26,6 +26,13 @@ def needed_in_words(design: Design, needed: Needed) -> str:
     )
 
 
+def caution(design: Design, needed: Needed) -> str:
+    """A sentence if the design needs more participants than the earlier lane does, to cover either learner."""
+    before, after = (max(count or MOST + 1 for count in counts.values()) for counts in needed)
+    more = f"Despite its wider gap, the design needs more participants than “{design.before.group.name}”."
+    return more if after > before else ""
+
+
 def _count(participants: int | None) -> str:
     return f"over {MOST}" if participants is None else str(participants)
 

@@ -17,6 +17,7 @@ def test_a_search_gives_pythons_design_which_is_kept_undone_and_opened_in_the_wo
     expected = reachlab.design(["two_rate", "single_rate"], reachlab.load("rebound"), steps=60)
     assert tab.until(lambda: tab.all("design-answer"))[0].text == expected.headline
     tab.until(lambda: [cell.text for cell in tab.all("#plan-stage td:last-child")] == ["60", "164"])
+    assert "needs more participants" not in tab.find("#plan-stage").text
 
     assert not tab.click("undo").all("design-answer")
     tab.click("redo").reload()
@@ -40,3 +41,11 @@ def test_a_search_can_be_stopped_and_says_when_two_learners_are_one(start, monke
     tab.settle().click("design-no_aim").click("start-design")
     assert "cannot be told apart" in tab.until(lambda: tab.all("design-problem"))[0].text
     assert not tab.click("design-no_aim").all("design-problem")
+
+
+def test_the_page_says_when_the_design_needs_more_people_and_what_the_open_data_gave_them(start, monkeypatch):
+    tab = design_tab(start, monkeypatch, 50)
+    tab.click(tab.button("Fit")).click("example-data").click(tab.button("Plan"))
+    tab.type("design-steps", "170").click("start-design")
+    tab.until(lambda: "the design needs more participants than “Rebound”" in tab.find("#plan-stage").text)
+    assert "as those of the open data do, but learn with the workbench's values" in tab.find("#plan-stage").text

@@ -6,7 +6,7 @@ from typing import Any
 
 from dash import html
 
-from reachlab.components.export.design_report import design_rows
+from reachlab.components.export.design_report import caution, design_rows
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.design import design_figure
 from reachlab.components.pages.plan.design_gestures import (
@@ -38,6 +38,7 @@ from reachlab.models.study.study import Study
 __all__ = ["figures_of", "head", "side", "stage", "status"]
 
 _NEEDED = "design-needed"
+_LIKE_THE_DATA = "They scatter and differ as those of the open data do, but learn with the workbench's values."
 _INVITATION = (
     "Two theories differ only by what is left once one has been refitted to the other. "
     "Search finds the schedule that leaves the most, and compares it with your lane."
@@ -104,13 +105,15 @@ def _search(screen: Screen) -> jobs.Job:
 
 
 def _needed(screen: Screen, found: Design) -> tuple[Needed | None, Any]:
-    """The participants needed, once they are known, and a line about them. They are those of the first tab."""
+    """The participants needed, once they are known, and a line about them. Their noise is that of the first tab."""
     study, data = screen.study, None if screen.session.private.get(WITHOUT_DATA) else screen.once(pilot_data)
 
     def work(job: jobs.Job) -> tuple[Needed, str]:
         pilot = pilot_for(study, data, Workers(lambda *_: job.report(0))) if data else None
         people = participants_of(study, pilot)
-        return found.needed(people, partial(job.report, rest=True)), f"For 80% power. {people}"
+        needed = found.needed(people, partial(job.report, rest=True))
+        notes = [caution(found, needed), f"The counts are for 80% power. {people}", _LIKE_THE_DATA if data else ""]
+        return needed, " ".join(filter(None, notes))
 
     job = jobs.watch(screen, _NEEDED, (found, participants_of(study), data), work)
     if job.error:
