@@ -35,7 +35,6 @@ def _bar(current: str, study_name: str, title: str) -> list[Any]:
         file_button("Open a study, a figure or data…", kind="menu-item"),
         menu_item("Save the study", do(save_file)),
         menu_item("Scenes for a talk…", do(show_dialog, name="Scenes")),
-        menu_item("Send as a talk…", do(show_send_dialog)),
         menu_item("Keys and gestures…", do(show_dialog, name="Keys and gestures")),
         html.Div(className="autosaves"),
     ]
@@ -48,6 +47,7 @@ def _bar(current: str, study_name: str, title: str) -> list[Any]:
         icon_button("undo", "Undo (Ctrl+Z)", {"do": "undo"}, name="undo"),
         icon_button("redo", "Redo (Ctrl+Shift+Z)", {"do": "redo"}, name="redo"),
         button("Share", do(share), "Copy a link to this study, for people who run reachlab", name="share"),
+        button("Send", do(show_send_dialog), "One file with the scenes, which anyone can open", name="send"),
         button("Export", do(show_dialog, name="Export"), "Figures, numbers and a script", name="export"),
         button("Present", do(toggle_presenting), "The lab-meeting view (P)", kind="primary", name="present"),
     ]

@@ -128,7 +128,7 @@ def scenes_dialog(screen: Screen) -> list[Any]:
         html.Ol(rows, className="scenes"),
         row(
             button("Add what is on screen", do(keep_scene), kind="primary", name="add-scene"),
-            button("Send as a talk…", do(show_send_dialog), name="send") if rows else None,
+            button("Send as a talk…", do(show_send_dialog), name="send-scenes") if rows else None,
         ),
     ]
 
