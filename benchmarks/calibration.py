@@ -165,7 +165,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("tables", nargs="*", default=["verdicts", "pairs"])
     parser.add_argument("--studies", type=int, default=60, help="for each row; pairs get a third as many")
-    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--seed", type=int, default=2029)
     given = parser.parse_args()
     tables = {"verdicts": (VERDICTS, "covered", given.studies), "pairs": (PAIRS, "one model", given.studies // 3)}
     for name in given.tables:
