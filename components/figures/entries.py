@@ -44,14 +44,14 @@ def compared_entries(study: Study, compared: Compared, panel: str) -> Iterator[E
         yield Entry("pinned", _GHOST)
 
 
-def inner_entries(study: Study, results: Results, panel: str) -> Iterator[Entry]:
+def inner_entries(study: Study, results: Results, panel: str, pinned: bool) -> Iterator[Entry]:
     if not (inner := results.inner):
         return
     for signal, style in drawn_signals(inner, panel):
         hidden = is_hidden(study.view, inner.model.label, signal.label)
         kind = "share" if panel == "posterior" else "line"
         yield Entry(signal.label, style, kind, "signal", meta_of(inner, signal.name), hidden)  # type: ignore[arg-type]
-    if results.pinned and results.pinned.inner:
+    if pinned:
         yield Entry("pinned", _GHOST)
 
 

@@ -106,9 +106,11 @@ def _curves(study: Study, results: Results, compared: Compared, signal: str, gho
 
 
 def _inner_panel(panel: Panel, study: Study, now: Results) -> Panel:
-    legend = tuple(inner_entries(study, now, panel.key))
     lines = list(_signals(study, now.inner, panel.key))
     ghosts = list(_signals(study, now.pinned.inner if now.pinned else None, panel.key, ghost=True))
+    if panel.key == "posterior" and _coincide(ghosts, lines):
+        ghosts = []  # they would only outline the bands
+    legend = tuple(inner_entries(study, now, panel.key, pinned=bool(ghosts)))
     if panel.key == "posterior":
         y = replace(panel.y, span=(0, 1), ticks=((0, "0"), (1, "1")))
         return replace(panel, y=y, series=(*lines, *ghosts), legend=legend, weight=0.75)
@@ -117,6 +119,13 @@ def _inner_panel(panel: Panel, study: Study, now: Results) -> Panel:
     return replace(
         panel, series=(*ghosts, *uncovered(lines)), marks=marks, legend=legend, weight=0.55 if constant else 1
     )
+
+
+def _coincide(ghosts: list[Series], lines: list[Series]) -> bool:
+    def same(ghost: Series, line: Series) -> bool:
+        return np.array_equal(ghost.x, line.x) and np.allclose(ghost.y, line.y, atol=1e-3)
+
+    return len(ghosts) == len(lines) and all(map(same, ghosts, lines))
 
 
 def _signals(study: Study, outcome: Outcome | None, panel: str, ghost: bool = False) -> Iterator[Series]:

@@ -147,3 +147,14 @@ def test_a_hidden_learners_runs_are_not_mentioned():
     study = Study(groups=[Group(name="A", sequence=[arm(30, 3)])], models=[Model(name="two_rate"), coin])
     notes = [panels_of(each)["error"].note for each in (study, with_line_toggled(study, "coin", "error"))]
     assert notes == ["COIN: mean ± SD of 2 runs", ""]
+
+
+def test_the_posterior_has_ghosts_only_where_it_has_changed():
+    def ghosts(study):
+        posterior = sequence_figure(study).panels[-1]
+        drawn = any(series.style.emphasis == "ghost" for series in posterior.series)
+        return drawn, "pinned" in [entry.label for entry in posterior.legend]
+
+    pinned = with_pin_toggled(reachlab.load("example"))
+    assert ghosts(put(pinned, ("models", 0, "parameters", "noise"), 9)) == (False, False)
+    assert ghosts(put(pinned, ("observer", "switch_rate"), 0.5)) == (True, True)
