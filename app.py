@@ -42,16 +42,18 @@ def create_app(study: Study | None = None) -> Dash:
             html.Div("reachlab has stopped. Your work is kept here: start it again to go on.", id="gone"),
             dcc.Store("session", data=first.to_store()),
             dcc.Store("start", data={"given": study is not None, "pages": pages}),
-            *(dcc.Store(name) for name in ("request", "reply", "frames-request", "frames-reply")),
+            *(dcc.Store(f"{kind}{way}") for kind in ("", "early-", "frames-") for way in ("request", "reply")),
         ],
         className="app",
     )
     session, quiet = State("session", "data"), {"prevent_initial_call": True}
     outputs = Output("session", "data"), Output("reply", "data")
     app.callback(*outputs, Input("request", "data"), session, **quiet)(respond)
+    app.callback(Output("early-reply", "data"), Input("early-request", "data"), session, **quiet)(respond)
     app.callback(Output("frames-reply", "data"), Input("frames-request", "data"), session, **quiet)(frames)
     app.clientside_callback(ClientsideFunction("reachlab", "start"), Input("start", "data"), session)
     app.clientside_callback(ClientsideFunction("reachlab", "receive"), Input("reply", "data"), session, **quiet)
+    app.clientside_callback(ClientsideFunction("reachlab", "receiveEarly"), Input("early-reply", "data"), **quiet)
     app.clientside_callback(ClientsideFunction("reachlab", "receiveFrames"), Input("frames-reply", "data"), **quiet)
     return app
 

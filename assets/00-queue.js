@@ -36,7 +36,15 @@ reachlab.announce = (name, detail) => document.dispatchEvent(new CustomEvent(`re
     if (flight || !state.session || !state.queue.length) return;
     const entry = state.queue[0];
     flight = { entry, gesture: resolved(entry) };
-    transmit();
+    const early = reachlab.takeEarlyAnswer(flight.gesture);
+    if (!early) return transmit();
+    const n = ++sent;
+    early.then((answer) => n === sent && (answer ? adopt(n, ...answer) : transmit()));
+  }
+
+  function adopt(n, session, reply) {
+    reachlab.set("session", { data: session });
+    reachlab.receive({ ...reply, n }, session);
   }
 
   function transmit() {

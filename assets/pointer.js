@@ -59,6 +59,7 @@
     function show(event) {
       const { gesture, area } = aim(event);
       [latest, aimed] = [event, gesture];
+      reachlab.askEarly(gesture);
       ghost.show(event, gesture?.copy ? "copy" : gesture && gesture === out ? "remove" : "", area);
     }
 

@@ -20,7 +20,6 @@ STOPWATCH = """
 window.watch = { event: 0, paints: [] };
 for (const name of ["pointermove", "pointerup"]) addEventListener(name, (e) => (watch.event = e.timeStamp), true);
 const painted = () => requestAnimationFrame(() => setTimeout(() => watch.paints.push(performance.now())));
-for (const plot of document.querySelectorAll(".js-plotly-plot:has(.gl-canvas)")) plot.on("plotly_afterplot", painted);
 new MutationObserver((changes) => {
   if (changes.some(({ target }) => target.closest?.(".scatterlayer, .heatmaplayer"))) painted();
 }).observe(document.body, { subtree: true, childList: true, attributeFilter: ["d", "href"] });
@@ -60,10 +59,13 @@ def repaint_interval(tab: Tab, handle: tuple[int, int], pixels: int, upright: bo
     return 1 / count
 
 
-def drop_latency(tab: Tab) -> float:
+def drop_latency(tab: Tab, pause: float) -> float:
+    """From a release that comes `pause` seconds after the block has reached its place."""
+
     def drop() -> float:
         x, y = tab.point("lane", 0.5)
         tab.mouse(tab.point("palette-arm"), "down", (x, y - 9), (x, y))
+        time.sleep(pause)
         seconds = to_paint(tab, lambda: tab.mouse("up"))
         tab.click("undo")
         return seconds
@@ -76,7 +78,7 @@ def _stock_latency(tab: Tab, groups: int, steps: int) -> float:
         tab.driver.get(address)
         tab.until("[...document.querySelectorAll('.js-plotly-plot')].filter((plot) => plot.data?.length).length == 4")
         time.sleep(3)
-        return slide_latency(tab, tab.point('[role="slider"]'), 6, quiet=1.5)
+        return slide_latency(tab, tab.point('[role="slider"]'), 6, quiet=1.0)
 
 
 def _sizes(tab: Tab, folder: Path) -> Iterator[Row]:
@@ -91,7 +93,9 @@ def _sizes(tab: Tab, folder: Path) -> Iterator[Row]:
                 yield Row(f"page: slider to paint, {size}", slider, "the same, 3 × 100", small)
                 continue
             twelfth = "a twelfth of a second", 1 / 12
-            yield Row(f"page: drop to paint, {size}", drop_latency(tab), "a slider move", slider, within=1.5)
+            for how, pause in (("after a pause of 0.1 s", 0.1), ("with no pause", 0)):
+                drop = drop_latency(tab, pause)
+                yield Row(f"page: drop to paint {how}, {size}", drop, "a slider move", slider, within=1.5)
             yield Row(
                 f"page: each repaint in a slider drag, {size}",
                 repaint_interval(tab, tab.point(SLIDER, 0.6), -50),

@@ -1,7 +1,7 @@
 """The baseline page: four dcc.Graphs of plotly.express lines behind a slider, as Dash's tutorial would have them.
 
-It simulates nothing, and draws only two lines a panel for each group. Run as `python -m benchmarks.stock GROUPS STEPS`,
-it prints its address and serves.
+It simulates nothing, draws only two lines a panel for each group, and keeps to SVG, as WebGL is slow without a GPU.
+Run as `python -m benchmarks.stock GROUPS STEPS`, it prints its address and serves.
 """
 
 import logging
@@ -28,7 +28,7 @@ def main(groups: int, steps: int) -> None:
     def draw(decay: float) -> list:
         table = pd.DataFrame({"group": group, "line": line, "step": step})
         table["value"] = group + line / 2 + (1 - 1 / decay) ** step
-        return [px.line(table, "step", "value", color="group", line_dash="line") for _ in graphs]
+        return [px.line(table, "step", "value", color="group", line_dash="line", render_mode="svg") for _ in graphs]
 
     listener = socket.create_server(("127.0.0.1", 0))
     print(f"stock is at http://127.0.0.1:{listener.getsockname()[1]}/", file=sys.stderr, flush=True)
