@@ -13,6 +13,7 @@ from reachlab.models.fitting.endpoints import ObserverFit
 from reachlab.models.fitting.methods import methods_paragraph
 from reachlab.models.fitting.people import People
 from reachlab.models.fitting.results import NO_EFFECT, Fit
+from reachlab.models.numerals import p_value
 
 
 def ranking_rows(comparison: Comparison) -> Rows:
@@ -65,7 +66,7 @@ def typical_rows(people: People) -> Rows:
 def difference_rows(people: People) -> Rows:
     """A column for each pair of groups."""
     cells = {
-        (d.parameter, d.groups): f"{_with_interval(d.difference, d.low, d.high)}, p = {d.p:.2g}"
+        (d.parameter, d.groups): f"{_with_interval(d.difference, d.low, d.high)}, {p_value(d.p)}"
         for d in people.differences()
     }
     names, pairs = dict.fromkeys(name for name, _ in cells), dict.fromkeys(pair for _, pair in cells)

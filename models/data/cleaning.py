@@ -112,7 +112,7 @@ def _unseen_without_aim(recordings: Sequence[Recording], notes: list[str]) -> li
         unseen = np.broadcast_to(np.isinf(steps["blur"]), each.hand.shape)
         result.append(replace(each, aim=np.where(unseen, 0.0, steps["aim"] if each.aim is None else each.aim)))
         count += int(unseen.sum())
-    notes.append(f"Trials without a cursor were taken as probes without aiming ({count:,}).")
+    notes.append(f"Trials without a cursor were taken as probes without aiming ({counted(count, 'trial')}).")
     return result
 
 
@@ -138,7 +138,9 @@ def _with_instructions(recording: Recording) -> Recording:
 
 def _without_far_reaches(recordings: Sequence[Recording], limit: float, notes: list[str]) -> list[Recording]:
     far = [np.abs(each.hand) > limit for each in recordings]
-    notes.append(f"Reaches more than {limit:g}° from the target were dropped ({sum(map(np.sum, far)):,}).")
+    notes.append(
+        f"Reaches more than {limit:g}° from the target were dropped ({counted(sum(map(np.sum, far)), 'reach')})."
+    )
     recordings = _dropping(recordings, far)
     kept, names = leaving_out(recordings, [np.isnan(each.hand).all(axis=1) for each in recordings])
     if not kept:
@@ -161,7 +163,7 @@ def _minus_baseline(
     if not kept:
         raise InputError(f"no participant has a reach in trials {first}–{last}", ["baseline"])
     people = sum(len(each.participants) for each in kept)
-    notes.append(f"Each participant's mean of trials {first}–{last} was subtracted ({people:,}).")
+    notes.append(f"Each participant's mean of trials {first}–{last} was subtracted ({counted(people, 'participant')}).")
     if names:
         notes.append(left_out_note(names, "having no reach in the baseline"))
     return [replace(each, hand=each.hand - mean_of(each.hand[:, trials], axis=1)[:, None]) for each in kept]
@@ -169,7 +171,7 @@ def _minus_baseline(
 
 def _without_outliers(recordings: Sequence[Recording], limit: float, notes: list[str]) -> list[Recording]:
     far = [np.abs(each.hand - each.mean) > limit * spread_of(each.hand) for each in recordings]
-    notes.append(f"Values past {limit:g} SD of their trial were dropped ({sum(map(np.sum, far)):,}).")
+    notes.append(f"Values past {limit:g} SD of their trial were dropped ({counted(sum(map(np.sum, far)), 'value')}).")
     return _dropping(recordings, far)
 
 
@@ -190,7 +192,7 @@ def _in_cycles(recordings: Sequence[Recording], cycle: int, notes: list[str]) ->
         result.append(replace(each, lane=lane, **arrays))
         cycles, short = cycles + len(starts), short + int(np.sum(np.diff(starts, append=each.lane.steps) < cycle))
     ends = f", {short:,} of them cut short by a block's end" if short else ""
-    notes.append(f"Trials were averaged in cycles of {cycle}, one step each ({cycles:,}{ends}).")
+    notes.append(f"Trials were averaged in cycles of {cycle}, one step each ({counted(cycles, 'cycle')}{ends}).")
     return result
 
 

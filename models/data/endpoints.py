@@ -10,6 +10,7 @@ from reachlab.models.data.columns.table import Table
 from reachlab.models.data.options import Reading
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
+from reachlab.models.numerals import counted
 from reachlab.models.observer.conditions import Reach
 from reachlab.models.observer.paper_conditions import conditions
 from reachlab.models.study.study import Study
@@ -49,6 +50,8 @@ def endpoints_in(table: Table, roles: Mapping[str, str], reading: Reading, study
     if used.empty:
         raise InputError("the file holds no end point: every one is missing")
     summary = used.groupby(["code", "who"])["cm"].mean().groupby("code").agg(["mean", "sem"])
-    notes = [f"Missing end points were skipped ({len(rows) - len(used):,})."] if len(used) < len(rows) else []
+    notes = (
+        [f"Missing end points were skipped ({counted(len(rows) - len(used), 'row')})."] if len(used) < len(rows) else []
+    )
     reaches = tuple(known[names[code].casefold()] for code in summary.index)
     return Endpoints(reaches, summary["mean"].to_numpy(copy=True), summary["sem"].to_numpy(), (*table.notes, *notes))

@@ -26,7 +26,8 @@ def with_signs_checked(data: Data, reading: Reading, notes: list[str]) -> list[R
     recordings = list(data.recordings)
     if reading.sign == "flip":
         recordings = [each.flipped() for each in recordings]
-        notes.append(f"The sign of every value was flipped ({sum(np.isfinite(r.hand).sum() for r in recordings):,}).")
+        count = sum(np.isfinite(each.hand).sum() for each in recordings)
+        notes.append(f"The sign of every value was flipped ({counted(count, 'value')}).")
     expected = map(typical_hand, recordings) if data.has_rotations else repeat(_commonest_curve(recordings))
     agreement = [_agreement(each.hand, curve) for each, curve in zip(recordings, expected, strict=False)]
     everyone = np.concatenate(agreement)

@@ -32,7 +32,7 @@ def test_from_upload_to_exported_figure(start, table, tmp_path):
     )
     assert result.verdict().startswith("two_rate explains the data best")
     tab.until(lambda: tab.find("verdict").text == result.verdict(titles=True))
-    assert "mean of trials 1–32 was subtracted (6)" in tab.find("notes").text
+    assert "mean of trials 1–32 was subtracted (6 participants)" in tab.find("notes").text
     np.testing.assert_allclose(tab.plotted()["Data", "two_rate", "hand_angle"], result.curves("two_rate")[0], atol=1e-3)
 
     tab.click(tab.button("Parameters")).find("typical")

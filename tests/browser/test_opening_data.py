@@ -55,6 +55,6 @@ def test_answers_are_copied_as_a_command_and_offered_for_the_next_file(start, tm
     assert pd.read_csv("out.csv")["hand_angle"].isna().sum() == 4
 
     shows(tab.open(tmp_path / "second.csv"), "first one.csv had the same columns").click("same-answers")
-    assert "were dropped (3)" in shows(tab, "3 participants, 164 trials").find("notes").text
+    assert "were dropped (3 reaches)" in shows(tab, "3 participants, 164 trials").find("notes").text
     assert not tab.all("earlier-answers")
     shows(tab.click(tab.button("exclude → excluded ×")), "may mark the bad reaches")

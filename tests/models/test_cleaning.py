@@ -43,7 +43,7 @@ def test_the_cut_off_is_on_the_reach_itself_before_the_baseline():
     data = read_data(rows, beyond=60, baseline=(1, 20))
     kept = rows.hand_angle.where(rows.hand_angle.abs() <= 60).to_numpy().reshape(3, -1)
     np.testing.assert_allclose(data.recordings[0].hand, kept - np.nanmean(kept[:, :20], axis=1, keepdims=True))
-    assert "Reaches more than 60° from the target were dropped (2)." in data.notes
+    assert "Reaches more than 60° from the target were dropped (2 reaches)." in data.notes
 
 
 def test_a_participant_without_a_baseline_is_named_and_blocks_no_one():

@@ -288,7 +288,7 @@ def test_a_code_is_asked_about_among_angles_that_are_wrapped():
     hand[1, 7] = 999
     data, answers = answering(partial(read, long(hand)))
     assert answers == ["--missing-code 999"]
-    assert "Angles past ±180° were wrapped (79)." in data.notes
+    assert "Angles past ±180° were wrapped (79 values)." in data.notes
 
 
 def test_simulated_angles_are_never_wrapped():
@@ -315,7 +315,7 @@ def test_a_large_clamp_is_read_without_a_warning():
 
 
 def test_a_failed_formula_is_a_missing_reach_but_no_rotation():
-    assert "Missing reaches were skipped (1)." in read(long(np.where(HAND[2, 9] == HAND, "#DIV/0!", HAND))).notes
+    assert "Missing reaches were skipped (1 reach)." in read(long(np.where(HAND[2, 9] == HAND, "#DIV/0!", HAND))).notes
     with pytest.raises(InputError, match='"#REF!" in row 17 of column "rotation"'):
         read(long(rotation=np.where(np.arange(80) == 16, "#REF!", ROTATION)))
 

@@ -83,8 +83,8 @@ def test_every_form_gives_the_clean_result(form):
 
 def test_what_was_assumed_is_counted():
     assert read(WIDE).notes == (
-        "Rows with no rotation were taken as a clamp at 0° (1).",
-        "Missing reaches were skipped (1).",
+        "Rows with no rotation were taken as a clamp at 0° (1 row).",
+        "Missing reaches were skipped (1 reach).",
     )
     assert read(WIDE).recordings[0].mean[1] == -1.25
 
@@ -256,7 +256,7 @@ def test_baseline_outliers_and_cycles():
     table.loc[1, "p4"] = -170
     data = read(csv(table), outliers=3)
     assert np.argwhere(np.isnan(data.recordings[0].hand)).tolist() == [[4, 1]]
-    assert data.notes[-1] == "Values past 3 SD of their trial were dropped (1)."
+    assert data.notes[-1] == "Values past 3 SD of their trial were dropped (1 value)."
 
 
 def bomb():

@@ -20,6 +20,7 @@ from reachlab.models.data.formats.files import stem_of
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import Answer, Question
 from reachlab.models.errors import InputError, quoted
+from reachlab.models.numerals import counted
 
 Chosen = Mapping[str, str]
 """The roles that the user gave to columns."""
@@ -209,7 +210,9 @@ def _joined(table: Table, side: Table, names: list[str], chosen: Chosen) -> Tabl
     added = side.frame[new].reset_index(drop=True).reindex(found).reset_index(drop=True)
     note = f"Columns were matched by {' and '.join(keys)}: {', '.join(map(quoted, new))} from {names[0]}."
     lost = len(side.frame) - len(np.unique(found[found >= 0]))
-    notes = [note, f"Rows that match no reach were left out ({lost:,}): in {names[0]}."] if lost else [note]
+    notes = (
+        [note, f"Rows that match no reach were left out ({counted(lost, 'row')}): in {names[0]}."] if lost else [note]
+    )
     hints = {name: role for name, role in roles_in_part(table, chosen).items() if role == "hand" and name not in chosen}
     hints |= {name: "ignore" for name in new if role_by_name(name) is None}
     frame = pd.concat([table.frame, added], axis=1)

@@ -16,6 +16,7 @@ from reachlab.models.data.reading.evidence import jump_in
 from reachlab.models.data.recordings import Recording
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
+from reachlab.models.numerals import counted
 
 _SAMPLE = 5_000
 _FIRST_TRIALS = 5
@@ -31,7 +32,7 @@ def wrapped(angle: Array) -> Array:
 def within_a_turn(hand: Array, notes: list[str]) -> Array:
     """Wraps the hand angles, and notes how many that changed."""
     if count := (np.abs(hand) > 180).sum():
-        notes.append(f"Angles past ±180° were wrapped ({count:,}).")
+        notes.append(f"Angles past ±180° were wrapped ({counted(count, 'value')}).")
     return wrapped(hand) if count else hand
 
 
@@ -51,9 +52,8 @@ def from_the_target(
             ways = {"absolute": "they are directions in the room; subtract the target", "hand": AS_THEY_ARE}
             raise Question("the first reaches lie at the target's direction, and not at 0°", "angles", ways)
         return hand
-    notes.append(
-        f"The values are directions in the room, so the target's was subtracted ({np.isfinite(hand).sum():,})."
-    )
+    reaches = counted(np.isfinite(hand).sum(), "reach")
+    notes.append(f"The values are directions in the room, so the target's was subtracted ({reaches}).")
     return wrapped(np.round(hand - target, 10))
 
 
@@ -135,7 +135,9 @@ def from_errors(recordings: list[Recording], name: str, reading: Reading, notes:
     if lost := sum(
         np.isfinite(each.hand).sum() - np.isfinite(hand).sum() for each, hand in zip(recordings, hands, strict=True)
     ):
-        notes.append(f"Errors that only repeat the clamp say nothing of the hand, and were dropped ({lost:,}).")
+        notes.append(
+            f"Errors that only repeat the clamp say nothing of the hand, and were dropped ({counted(lost, 'reach')})."
+        )
     return [replace(each, hand=hand) for each, hand in zip(recordings, hands, strict=True)]
 
 

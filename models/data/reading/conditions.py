@@ -71,14 +71,16 @@ def shown_in(columns: Columns, layout: Layout, reached: np.ndarray, reading: Rea
     if "hidden" in columns:
         feedback[_marks_of(columns["hidden"], UNSEEN) == 1] = UNSEEN
     if reading.blanks == "previous":
-        notes.append(f"Rows with no rotation were given the one above ({np.isnan(rotation).sum():,}).")
+        notes.append(f"Rows with no rotation were given the one above ({counted(np.isnan(rotation).sum(), 'row')}).")
         rotation = pd.Series(rotation).ffill().fillna(0).to_numpy()
     blank, coded = np.isnan(rotation), rotation == (np.nan if reading.clamp_code is None else reading.clamp_code)
     clamped, angle = _clamps(columns, feedback == CLAMPED, np.where(blank | coded, 0.0, rotation), blank, notes)
     if "rotated" in columns:
         off = unrotated(columns["rotated"]) & (angle != 0)
         angle = np.where(off, 0.0, angle)
-        notes.append(f"The rotation was 0° where column {quoted(columns['rotated'].name)} says so ({off.sum():,}).")
+        notes.append(
+            f"The rotation was 0° where column {quoted(columns['rotated'].name)} says so ({counted(off.sum(), 'row')})."
+        )
     angle = _within_a_turn(angle, notes)
     if "direction" in columns:
         angle = _with_signs(angle, columns["direction"], layout, notes)
@@ -91,9 +93,11 @@ def shown_in(columns: Columns, layout: Layout, reached: np.ndarray, reading: Rea
         )
     meaning = "a rotation of" if reading.blanks == "zero" else "a clamp at"
     if blank.any():
-        notes.append(f"Rows with no rotation were taken as {meaning} 0° ({blank.sum():,}).")
+        notes.append(f"Rows with no rotation were taken as {meaning} 0° ({counted(blank.sum(), 'row')}).")
     if count := (coded & seen).sum():
-        notes.append(f"Rows with a rotation of {reading.clamp_code:g} were taken as a clamp at 0° ({count:,}).")
+        notes.append(
+            f"Rows with a rotation of {reading.clamp_code:g} were taken as a clamp at 0° ({counted(count, 'row')})."
+        )
     feedback[(clamped | coded | (blank & (reading.blanks != "zero"))) & seen] = CLAMPED
 
     conditions = np.zeros((len(rotation), DAYS + 1), order="F")
@@ -111,7 +115,7 @@ def shown_in(columns: Columns, layout: Layout, reached: np.ndarray, reading: Rea
         conditions[:, REST] = np.nan_to_num(numbers(columns["rest"]))
     elif "break" in columns and (breaks := marks(columns["break"]) == 1).any():
         conditions[:, REST] = breaks * Rest().minutes
-        notes.append(f"Each break became a rest of {Rest().minutes:g} minutes ({breaks.sum():,}).")
+        notes.append(f"Each break became a rest of {Rest().minutes:g} minutes ({counted(breaks.sum(), 'break')}).")
     return Shown(conditions, flashes, blank)
 
 
@@ -230,7 +234,7 @@ def _within_a_turn(angle: Array, notes: list[str]) -> Array:
     """Reads a rotation such as 330° as −30°. Others past 180°, such as 360 or 333, are asked about as codes."""
     wild = np.unique(angle[np.abs(angle) > 180])
     if len(wild) and ((wild >= 270) & (wild < 360)).all() and (len(wild) > 1 or wild[0] % 5 == 0):
-        notes.append(f"Rotations from 270° to 360° were taken as negative ({(angle > 180).sum():,}).")
+        notes.append(f"Rotations from 270° to 360° were taken as negative ({counted((angle > 180).sum(), 'row')}).")
         return np.where(angle > 180, np.round(angle - 360, 10), angle)
     if len(wild) == 1:
         code = f"{wild[0]:.15g}"

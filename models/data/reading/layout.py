@@ -92,7 +92,9 @@ def layout_of(columns: Columns, unused: pd.DataFrame, hand: Array, reading: Read
             )
         if twice.any():
             kept = ~twice if reading.duplicates == "first" else kept
-            notes.append(f"Duplicate trials were {'averaged' if kept.all() else 'dropped'} ({twice.sum():,}).")
+            notes.append(
+                f"Duplicate trials were {'averaged' if kept.all() else 'dropped'} ({counted(twice.sum(), 'row')})."
+            )
     else:
         position = pd.Series(unit).groupby(unit).cumcount().to_numpy()
         if "trial" in columns:

@@ -21,6 +21,7 @@ from reachlab.models.data.reading.layout import Layout, layout_of
 from reachlab.models.data.recordings import UNUSED, Data, Recording
 from reachlab.models.errors import InputError, explained, quoted
 from reachlab.models.fields import Array
+from reachlab.models.numerals import counted
 from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.sequence import Group
 
@@ -289,7 +290,7 @@ def _recordings(
 
 def _closing_notes(recordings: list[Recording], has_rotations: bool) -> Iterator[str]:
     if missing := sum(np.isnan(each.hand).sum() for each in recordings):
-        yield f"Missing reaches were skipped ({missing:,})."
+        yield f"Missing reaches were skipped ({counted(missing, 'reach')})."
     if not has_rotations:
         yield "The file gives no rotations, so it cannot be fitted, and the sign of its hand angles was not checked."
     elif all(np.isinf(each.schedule.steps["blur"]).all() for each in recordings):

@@ -15,6 +15,7 @@ from reachlab.models.data.reading.conditions import Shown
 from reachlab.models.data.reading.layout import Layout
 from reachlab.models.errors import InputError, explained, not_one_of, quoted
 from reachlab.models.fields import Array
+from reachlab.models.numerals import counted
 from reachlab.models.study.experiment import MAX_TOTAL_STEPS, Experiment
 from reachlab.models.study.sequence import Item
 
@@ -129,7 +130,9 @@ def _distinct_schedules(
         guessed += len(template) - len(given)
         schedules.append((table, sorted(members)))
     if guessed:
-        notes.append(f"Trials that no row describes were given the conditions of the trial before ({guessed:,}).")
+        notes.append(
+            f"Trials that no row describes were given the conditions of the trial before ({counted(guessed, 'trial')})."
+        )
     return sorted(schedules, key=lambda each: each[1][0])
 
 

@@ -12,6 +12,7 @@ from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import Question
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
+from reachlab.models.numerals import counted
 
 _RADIANS = 3.2
 
@@ -23,7 +24,7 @@ def without_codes(hand: Array, reading: Reading, simulated: bool, notes: list[st
     """
     if reading.missing_code not in (None, "none") and (count := (hand == reading.missing_code).sum()):
         hand = np.where(hand == reading.missing_code, np.nan, hand)
-        notes.append(f"Values of {reading.missing_code:g} were taken as missing ({count:,}).")
+        notes.append(f"Values of {reading.missing_code:g} were taken as missing ({counted(count, 'value')}).")
     if not np.isfinite(hand).any():
         raise InputError("the file holds no hand angle: every reach is missing")
     if reading.missing_code is None:
@@ -99,7 +100,7 @@ def degrees_per_unit(hand: Array, angles: Array, reading: Reading, notes: list[s
 def reports_without_codes(report: Array, notes: list[str]) -> Array:
     """The aim reports with NaN for a code such as 999, which files often write where there was no report."""
     if count := (coded := np.abs(report) > 360).sum():
-        notes.append(f"Aim reports past ±360 were taken as missing ({count:,}).")
+        notes.append(f"Aim reports past ±360 were taken as missing ({counted(count, 'report')}).")
     return np.where(coded, np.nan, report)
 
 
@@ -121,6 +122,7 @@ def without_marked(hand: Array, columns: Columns, notes: list[str]) -> Array:
     for role in ("excluded", "valid"):
         if role in columns:
             out = bad_reaches(columns[role], role) & np.isfinite(hand)
-            notes.append(f"Reaches that column {quoted(columns[role].name)} rules out were dropped ({out.sum():,}).")
+            count = counted(out.sum(), "reach")
+            notes.append(f"Reaches that column {quoted(columns[role].name)} rules out were dropped ({count}).")
             hand = np.where(out, np.nan, hand)
     return hand
