@@ -1,5 +1,7 @@
 """Numbers and counts as text for people to read, with a true minus sign."""
 
+import re
+
 
 def shown(value: float, digits: int = 1) -> str:
     """A number with so many decimals, and a true minus sign."""
@@ -33,3 +35,8 @@ def counted(count: int, noun: str) -> str:
 
 def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
+
+
+def unbroken(text: str) -> str:
+    """The text with spaces that do not break inside each p value."""
+    return re.sub(r"\bp [<=] ", lambda found: found[0].replace(" ", "\N{NO-BREAK SPACE}"), text)

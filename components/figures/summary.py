@@ -15,7 +15,7 @@ from reachlab.models.data.summaries.summary import Summary
 from reachlab.models.data.summaries.windows import Window, step_name, step_numbers
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
-from reachlab.models.numerals import p_value, shown
+from reachlab.models.numerals import p_value, shown, unbroken
 
 _SLOT = 0.8
 """How much of the distance between two windows their dots take."""
@@ -107,7 +107,7 @@ def _brackets(summary: Summary, shifts: dict[str, float]) -> Iterator[Bracket]:
             numbers = {"difference": found.difference, "low": found.low, "high": found.high, "p": found.p}
             row: dict[str, str | float] = {**whose, "signal": "difference", "x_name": window, **numbers}
             printed = len(shifts) <= _MAX_BRACKETED and not math.isnan(found.p)
-            label = f"{shown(found.difference, 1)}°, {p_words(each.p_holm)}" if printed else ""
+            label = f"{shown(found.difference, 1)}°, {unbroken(p_value(each.p_holm))}" if printed else ""
             yield Bracket(at + shifts[each.first], at + shifts[each.second], label, row | {"p_holm": each.p_holm})
 
 
@@ -119,16 +119,11 @@ def _tests(summary: Summary) -> str:
             if each.p_holm < (0.05 if many else math.inf):
                 size, low, high = (shown(value, 1) for value in each.found[1:4])
                 pair = f"{window}, {each.first} − {each.second}"
-                told.append(f"{pair}: {size}° (95% interval {low} to {high}), {p_words(each.p_holm)}")
+                told.append(f"{pair}: {size}° (95% interval {low} to {high}), {unbroken(p_value(each.p_holm))}")
     holm = ", with p (but not the interval) corrected by Holm's method within each window"
     corrected = holm if len(summary.pools) > 2 else ""
     which = "Differences with p < 0.05" if many else "Brackets give the differences between groups"
     return f"{which}, by Welch's test{corrected}: {'; '.join(told)}." if told else ""
-
-
-def p_words(p: float) -> str:
-    """A p value as a paper gives it, with spaces that do not break."""
-    return p_value(p).replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def targets_figure(summary: Summary, only: str | None = None) -> Figure:

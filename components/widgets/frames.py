@@ -14,6 +14,7 @@ from reachlab.components.runtime.gestures import Gesture, do
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, icon_button
 from reachlab.components.widgets.native import Drawing, Plot, Region
+from reachlab.models.numerals import unbroken
 
 
 def region(name: str, classes: str = "", tag: str = "div") -> Region:
@@ -66,7 +67,7 @@ def note(text: Any) -> html.P:
 
 def headline(text: str, name: str) -> html.P:
     """A page's answer, in a sentence."""
-    return html.P(text, className="verdict", role="status", **attributes(name))
+    return html.P(unbroken(text), className="verdict", role="status", **attributes(name))
 
 
 def alert(problem: str, name: str | None = None) -> html.P:

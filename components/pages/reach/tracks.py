@@ -52,7 +52,8 @@ def _card(screen: Screen, line: Line, number: int, span: Span, others: bool) -> 
     selected = line.style.emphasis == "strong"
     choose = do(editing.bring_out_reach, value=reach.name)
     words = re.sub(rf"(?i)^(edited )?{reach.experiment},? ", r"\1", reach.name)
-    head = [button([html.B(number), html.Span(words)], choose, reach.name, kind="quiet", pressed=selected)]
+    breakable = [piece for word in re.split("(?=@)", words) for piece in (word, html.Wbr())]  # never inside a number
+    head = [button([html.B(number), html.Span(breakable)], choose, reach.name, kind="quiet", pressed=selected)]
     if others:
         away = do(editing.put_away_reach, reach=reach.name)
         head.append(icon_button("close", f"Put {reach.name} away; it stays in the study", away, name="put-away"))
