@@ -101,6 +101,7 @@
   let last = null;
   document.addEventListener("pointermove", (event) => point((last = event)));
   document.documentElement.addEventListener("pointerleave", () => point((last = {})));
+  document.addEventListener("reachlab:idle", () => plot() || tip.remove()); // a key may turn the page under a resting pointer
 
   // The group of the curve under the pointer. The selected one lies on top, so it wins where several coincide.
   reachlab.groupAt = (event) => tracesAt(event)[0]?.trace.meta.group;

@@ -94,11 +94,17 @@ def _traces(pools: Sequence[Pool], offset: int) -> Iterator[Series]:
     if all(np.array_equal(pool.schedule.angles, pools[0].schedule.angles) for pool in pools):
         # The mean of several schedules is ragged, and is paler so as not to pass for data.
         style = TRACE if len(pools[0].recordings) == 1 else Style(emphasis="ghost")
-        yield from (replace(each, style=style) for each in traces_of(pools[0].schedule, pools[0].name, offset))
+        yield from _one_name([replace(t, style=style) for t in traces_of(pools[0].schedule, pools[0].name, offset)])
         return
     traces = [(hue, each) for hue, pool in enumerate(pools) for each in traces_of(pool.schedule, pool.name, offset)]
-    yield from (legend_only(label, TRACE) for label in dict.fromkeys(each.label for _, each in traces))
+    yield from (legend_only(each.label, TRACE) for each in _one_name([each for _, each in traces])[:1])
     yield from (replace(each, label="", style=Style(hue, emphasis="ghost")) for hue, each in traces)
+
+
+def _one_name(traces: list[Series]) -> list[Series]:
+    """A rotation and a clamp are drawn alike, so a legend has one entry for both."""
+    label = " or ".join(dict.fromkeys(each.label for each in traces))
+    return [replace(each, label=label) for each in traces]
 
 
 def _note(data: Data, pools: Sequence[Pool]) -> str:

@@ -29,7 +29,7 @@ from reachlab.models.data.recordings import Data, mean_of
 from reachlab.models.data.summaries.group_means import Pool
 from reachlab.models.data.summaries.windows import step_numbers
 from reachlab.models.fields import Array
-from reachlab.models.fitting.comparison import Comparison, study_of
+from reachlab.models.fitting.comparison import FITTED_TO, Comparison, study_of
 from reachlab.models.fitting.contrasts import ContrastFit
 from reachlab.models.fitting.endpoints import ObserverFit
 from reachlab.models.learners import LEARNERS
@@ -40,7 +40,6 @@ from reachlab.models.trials.schedule import schedule_of
 _DASHES = (2, 3, 5, 8, 9)
 _FIRST_HUES = ("two_rate", "single_rate", "kalman", "competition")
 """The learners that are most often fitted together take the colours that differ most."""
-_FITTED_TO = {"all": "the mean", "group": "each group's mean", "participant": "each participant"}
 
 
 def result_figure(result: Comparison | ContrastFit | ObserverFit) -> Figure:
@@ -65,7 +64,7 @@ def data_figure(data: Data, comparison: Comparison | None = None) -> Figure:
         curves = [s for label in labels for s in _fitted(comparison, pools, label, comparison.curves(label))]
         curves = uncovered(curves) if len(pools) == 1 else curves
         by = comparison.method["by"]
-        told = f"{hand.caption} Lines are fits to {_FITTED_TO[by]}{', averaged' if by == 'participant' else ''}."
+        told = f"{hand.caption} Lines are fits to {FITTED_TO[by]}{', averaged' if by == 'participant' else ''}."
         hand = replace(hand, series=(*hand.series, *curves), caption=told)
         panels = [hand, *panels[1:], _residual_panel(comparison, pools)]
         caption += [comparison.verdict(titles=True)]
@@ -83,7 +82,7 @@ def data_figure(data: Data, comparison: Comparison | None = None) -> Figure:
 
 def fitted_to_participants(comparison: Comparison, label: str) -> Fitted:
     """One model's fits, for the grid of participants."""
-    to = _FITTED_TO[comparison.method["by"]]
+    to = FITTED_TO[comparison.method["by"]]
     style = replace(model_style(comparison, label), emphasis="strong")
     study = changed(study_of(comparison.data), models=(comparison.fitted(label),))
     return Fitted(label, comparison.title(label), comparison.participant_curves(label), style, to, study)

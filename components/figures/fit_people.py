@@ -10,6 +10,8 @@ from reachlab.components.figures.fit import model_style
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.people import People
 
+NOT_THE_CURVES = "These come from each participant's own errors and noise, so they can differ from the curves' values."
+
 
 def people_figure(comparison: Comparison, people: People, typical: bool = True) -> Figure:
     """A panel for each free parameter: a dot for each participant, beside their group's `typical` value."""
@@ -17,6 +19,7 @@ def people_figure(comparison: Comparison, people: People, typical: bool = True) 
     hues = range(len(groups)) if len(groups) > 1 else [model_style(comparison, people.model.label).hue]
     beside = ", beside the typical value (the median, corrected for bias) with its 95% interval" if typical else ""
     told = f"For the parameters of {people.model.title}, each dot is the fit to one participant{beside}."
+    told += f" {NOT_THE_CURVES}"
 
     def series(name: str) -> Iterator[Series]:
         for at, (group, hue) in enumerate(zip(groups, hues, strict=True)):
@@ -33,7 +36,7 @@ def people_figure(comparison: Comparison, people: People, typical: bool = True) 
 
     x = Axis.of("", (group or "everyone" for group in groups))
     panels = tuple(
-        Panel(p.name, x, Axis(p.label), (*series(p.name),), remarks=(told,))
+        Panel(p.name, x, Axis(p.label), (*series(p.name),), caption=f"Each participant's {p.label}.", remarks=(told,))
         for p in people.space.free
         if p.name in people.free
     )

@@ -20,6 +20,9 @@ from reachlab.models.study.experiment import MAX_GROUPS, Model
 from reachlab.models.study.study import Study
 from reachlab.models.trials.simulation import simulate
 
+FITTED_TO = {"all": "the mean", "group": "each group's mean", "participant": "each participant"}
+"""What the curves are fitted to, by a method's `by`."""
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:

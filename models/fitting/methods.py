@@ -3,7 +3,7 @@
 from importlib.metadata import version
 
 from reachlab.models.fitting.bias import PAIRS
-from reachlab.models.fitting.comparison import Comparison
+from reachlab.models.fitting.comparison import FITTED_TO, Comparison
 from reachlab.models.fitting.people import People
 from reachlab.models.fitting.replay import STARTS
 from reachlab.models.fitting.verdict import CLEAR, FEWEST_TO_TEST
@@ -44,7 +44,16 @@ def methods_paragraph(comparison: Comparison) -> str:
             "Groups were compared on each parameter by the rank test of Mann & Whitney (1947) and the shift of "
             "Hodges & Lehmann (1963), with Bonferroni's correction over a learner's parameters and the pairs of groups."
         )
-    return " ".join(filter(None, sentences))
+    return " ".join(filter(None, [*sentences, _curves(comparison)]))
+
+
+def _curves(comparison: Comparison) -> str:
+    method, resampled = comparison.method, any(fit.intervals for fit in comparison.fits)
+    intervals = f", with 95% intervals from {method['bootstrap']:,} resamples of the participants" if resampled else ""
+    return (
+        "The curves describe the data, and played no part in that comparison: they are least-squares fits to "
+        f"{FITTED_TO[method['by']]}, from {counted(method['starts'], 'starting point')}{intervals}."
+    )
 
 
 def _learner(people: People) -> str:

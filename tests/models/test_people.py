@@ -202,6 +202,9 @@ def test_the_methods_say_what_was_done_to_these_data():
     bounded = reachlab.fit(cohort("two_rate", participants=1), "two_rate", {"fast_rate": (0, 0.4)})
     assert "fast retention (0 to 1), fast rate (0 to 0.4)" in methods_paragraph(bounded)
     assert "3 simulated participants" in few
+    assert few.endswith("least-squares fits to the mean, from 10 starting points.")
+    resampled = reachlab.fit(two_groups(), by="group", starts=3, bootstrap=20)
+    assert "each group's mean, from 3 starting points, with 95% intervals from 20 " in methods_paragraph(resampled)
     assert [(word in many, word in few) for word in ("Wilcoxon", "Bonferroni")] == [(True, False)] * 2
 
 

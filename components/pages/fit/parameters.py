@@ -6,7 +6,7 @@ from typing import Any
 from dash import html
 
 from reachlab.components.export import fit_report
-from reachlab.components.figures.fit_people import people_figure
+from reachlab.components.figures.fit_people import NOT_THE_CURVES, people_figure
 from reachlab.components.pages.fit.results import MAX_ROWS, explained_table, in_focus
 from reachlab.components.pages.fit.work import work
 from reachlab.components.runtime import jobs
@@ -50,7 +50,7 @@ def tables(screen: Screen) -> Any:
         for rows, name in ((typical, "typical"), (differences, "parameter-differences"))
         if len(rows) > 1
     ]
-    return html.Div([*shown, note(fit_report.fixed_note(people))], className="fitted-people")
+    return html.Div([*shown, note(f"{NOT_THE_CURVES} {fit_report.fixed_note(people)}")], className="fitted-people")
 
 
 def _bias_job(screen: Screen) -> jobs.Job:

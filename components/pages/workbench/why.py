@@ -62,7 +62,8 @@ def frames_at(screen: Screen, positions: range) -> dict[str, dict[str, Any]]:
 
     def steps_of(outcome: Outcome) -> tuple[int, range]:
         first = offset_of(outcome.group, study.view.align) + 1
-        return first, range(max(positions.start - first, 0), min(positions.stop - first, len(outcome.schedule)))
+        start, stop = (max(position - first, 0) for position in (positions.start, positions.stop))
+        return first, range(len(outcome.schedule))[start:stop]
 
     def read(outcome: Outcome, numbers: Array, key: str, digits: int = 1, unit: str = "") -> None:
         first, steps = steps_of(outcome)

@@ -200,9 +200,7 @@ def _notes_on_unused(table: Table, roles: Mapping[str, str], measured: list[str]
     notes = [f"{UNUSED}: {', '.join([*unused, *table.left_out])}."] if unused or table.left_out else []
     others = [name for name in unused if hand_rank(name) > 2 and table.kind(name) == "measure"]
     if len(measured) == 1 and others:
-        notes.append(
-            f"The hand angle is column {quoted(measured[0])}, and not another measure of it: {', '.join(others)}."
-        )
+        notes.append(f"The hand angle is column {quoted(measured[0])}: the file also has {', '.join(others)}.")
     return notes
 
 
