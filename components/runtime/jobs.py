@@ -19,6 +19,8 @@ from reachlab.models.trials.sampling import CORES
 _LIFE_SECONDS = 1800
 _LEASE_SECONDS = 3.0
 """A tab that waits for a job is redrawn several times a second, so one that is quiet for this long has left."""
+_YOUNG_SECONDS = 1.0
+"""Most jobs end within this time, so until then they are looked at more often."""
 
 Work = Callable[["Job"], Any]
 _waiting: PriorityQueue[tuple[float, int, "Job", Callable[[], Any], Future]] = PriorityQueue()
@@ -34,6 +36,7 @@ class Job:
     progress: float = 0.0
     error: str | None = None
     tabs: set[str] = field(default_factory=set)
+    made: float = field(default_factory=time.monotonic)
     watched: float = field(default_factory=time.monotonic)
     halt: Array = field(default_factory=lambda: np.zeros(1))
     """Nonzero once cancelled. It is an array so that a compiled kernel can read it in mid-run."""
@@ -144,7 +147,7 @@ def watch(screen: Screen, slot: str, request: Any, work: Work, meanwhile: Any = 
     new = Job(request, result=meanwhile)
     job = SLOTS.watch(screen.session.tab, (screen.session.tab, slot), new, work)
     if not job.finished.wait(patience if job is new else 0) or job.cancelled:
-        screen.again()
+        screen.again(50 if time.monotonic() - job.made < _YOUNG_SECONDS else 200)
     return job
 
 
