@@ -138,8 +138,8 @@ def starts() -> Iterator[Row]:
     first, ever = (statistics.median(_first_visit(compiled) for _ in range(3)) for compiled in (True, False))
     imports = IMPORTS[0], timed(IMPORTS[1])
     yield Row("page: start to first plot", again, *imports, within=2)
-    yield Row("page: the same with an empty browser cache", first, *imports, within=2)
-    yield Row("page: the same with nothing compiled either", ever, *imports, within=2)
+    yield Row("page: start to first plot, with an empty browser cache", first, *imports, within=2)
+    yield Row("page: start to first plot, with nothing cached or compiled", ever, *imports, within=2)
 
 
 def measure() -> Iterator[Row]:
