@@ -144,6 +144,11 @@ def test_pointing_names_a_curve_and_lights_its_lane_and_the_reverse(start):
     assert (faded(tab), tab.all(".curve-tip")) == ({"Group 7", "Your group"}, [])
     assert tab.click(on_curve(tab, "Group 7", 45)).study.view.group == "Group 7"
     assert faded(tab.mouse(tab.point("#header"))) == set()
+    tab.until(lambda: {name.text for name in tab.all(".curve-names b")} == {"Group 1", "Group 7", "Your group"})
+
+    tab.mouse(tab.point(tab.find("lane", 1), 0.9))
+    lit = {name.text for name in tab.all(".curve-names b") if name.value_of_css_property("opacity") == "1"}
+    assert lit == {"Group 7"}
 
 
 def test_the_name_of_a_curve_goes_with_its_page(start):
@@ -151,11 +156,6 @@ def test_the_name_of_a_curve_goes_with_its_page(start):
     tab.click(tab.button("Fit")).click(tab.button("Workbench")).mouse(on_curve(tab, "Group 7", 45)).find(".curve-tip")
     tab.driver.back()
     tab.until(lambda: tab.all(".fit") and not tab.all(".curve-tip"))
-    tab.until(lambda: {name.text for name in tab.all(".curve-names b")} == {"Group 1", "Group 7", "Your group"})
-
-    tab.mouse(tab.point(tab.find("lane", 1), 0.9))
-    lit = {name.text for name in tab.all(".curve-names b") if name.value_of_css_property("opacity") == "1"}
-    assert lit == {"Group 7"}
 
 
 def test_each_of_many_groups_has_a_small_plot_that_follows_a_slider(start):
