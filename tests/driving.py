@@ -213,7 +213,8 @@ class Tab:
 
         def arrived():
             new = set(folder.iterdir()) - before
-            return [path for path in new if path.suffix != ".crdownload" and not path.name.startswith(".")]
+            named = [path for path in new if path.suffix != ".crdownload" and not path.name.startswith(".")]
+            return [path for path in named if path.stat().st_size]  # Chromium first holds the name with an empty file
 
         return self.until(arrived)[0]
 
