@@ -51,7 +51,7 @@ def _curves(comparison: Comparison) -> str:
     method, resampled = comparison.method, any(fit.intervals for fit in comparison.fits)
     intervals = f", with 95% intervals from {method['bootstrap']:,} resamples of the participants" if resampled else ""
     return (
-        "The curves describe the data, and played no part in that comparison: they are least-squares fits to "
+        "The curves of these learners only describe the data: they are least-squares fits to "
         f"{FITTED_TO[method['by']]}, from {counted(method['starts'], 'starting point')}{intervals}."
     )
 
