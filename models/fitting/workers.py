@@ -1,7 +1,7 @@
 """Running independent fits: here, on all cores, or on a Dask cluster. Where they run changes no result."""
 
 import json
-import signal
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -15,6 +15,7 @@ import numpy as np
 
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
+from reachlab.models.processes import work_for
 from reachlab.models.progress import Report, unreported
 
 Task = Callable[[Report], Array]
@@ -65,11 +66,12 @@ class Workers:
 
     def _recalled(self, stage: str) -> dict[int, Array]:
         done = {} if self.kept is None else self.kept.setdefault(stage, {})
-        for line in self.journal.read_text().splitlines() if self.journal and self.journal.exists() else ():
-            with suppress(ValueError):  # the interruption may have cut a line short
-                kept, index, result = json.loads(line)
-                if kept == stage:
-                    done[index] = np.array(result, dtype=float)
+        with suppress(OSError):
+            for line in self.journal.read_bytes().splitlines() if self.journal else ():
+                with suppress(ValueError, TypeError):  # the interruption may have cut a line short
+                    kept, index, result = json.loads(line)
+                    if kept == stage:
+                        done[index] = np.array(result, dtype=float)
         return done
 
 
@@ -96,11 +98,10 @@ def _nearby(tasks: Mapping[int, Task], report: Report, threaded: bool) -> Iterat
 def _on_all_cores(tasks: Mapping[int, Task]) -> Iterator[tuple[int, Array]]:
     from joblib import Parallel, delayed
 
-    # Ctrl+C reaches every process of a terminal, and each would print a traceback. This one stops the others.
-    deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+    ours = {"initializer": work_for, "initargs": (os.getpid(),)}
     how = {"return_as": "generator_unordered", "batch_size": 1, "max_nbytes": None, "idle_worker_timeout": 10}
     stopped = threading.Event()
-    results = Parallel(-1, **how, **deaf)(delayed(_numbered)(*each) for each in tasks.items() if not stopped.is_set())
+    results = Parallel(-1, **how, **ours)(delayed(_numbered)(*each) for each in tasks.items() if not stopped.is_set())
     try:
         yield from iter(partial(next, results, None), None)
     finally:

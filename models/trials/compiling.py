@@ -4,13 +4,10 @@ numba compiles under one lock and mostly holds the GIL, so in a server's own pro
 The other process fills numba's cache on disk, from which this one then loads in a moment.
 """
 
-import atexit
 import os
-import subprocess
 import sys
 import threading
 from functools import cache, partial
-from subprocess import DEVNULL, PIPE
 
 import numpy as np
 
@@ -20,6 +17,7 @@ from reachlab.models.learners.equations.learner import TYPED, typed_learner
 from reachlab.models.learners.kalman import PRIOR_FROM_HISTORY
 from reachlab.models.learners.learner import Learner
 from reachlab.models.observer.tracking import FILTER, INVERSION
+from reachlab.models.processes import run_python
 from reachlab.models.study.sequence import Block, Group
 from reachlab.models.trials.engine import Loop, engine_of
 from reachlab.models.trials.sampling import one_run
@@ -105,11 +103,7 @@ def _is_on_disk(learner: Learner) -> bool:
 
 def _elsewhere(how: str, name: str = "", equations: str = "") -> None:
     """If this fails, as it does for a learner that only this process knows, the caller compiles it itself."""
-    command = [sys.executable, "-P", "-m", __name__, how, name]
-    with subprocess.Popen(command, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL) as compiler:
-        atexit.register(stop := compiler.terminate)
-        compiler.communicate(equations.encode())
-        atexit.unregister(stop)
+    run_python(["-m", __name__, how, name], equations.encode())
 
 
 def _try_out(learner: Learner) -> None:
