@@ -1,5 +1,8 @@
 """Workbooks, MATLAB files and R files give the same table as text does."""
 
+import subprocess
+import sys
+import tempfile
 from functools import partial
 
 import h5py
@@ -255,9 +258,12 @@ def pointing_outside(folder):
     return path.read_bytes()
 
 
-def far_cell(folder):
+def far_cell(folder, cell):
     book = Workbook()
-    book.active["A1"] = book.active["XFD1048576"] = 1
+    book.active.title = "reaches"
+    for row in [long().columns.tolist(), *long().to_numpy().tolist()]:
+        book.active.append(row)
+    book.active[cell] = "x"
     book.save(folder / "far.xlsx")
     return (folder / "far.xlsx").read_bytes()
 
@@ -267,9 +273,40 @@ def far_cell(folder):
     [
         (lambda _: matlab(s={"hand": np.zeros(MAX_BYTES // 8 + 1)}), "unpacks to more than 100 MB"),
         (pointing_outside, "refers to data outside itself"),
-        (far_cell, "too large|unpacks to more"),
+        (partial(far_cell, cell="XFD1048576"), "“reaches”, that spans 17,179,869,184 cells.* stray cell"),
+        (partial(far_cell, cell="CA1048576"), "(needs more memory|spans 1,048,576 rows).* stray cell"),
+        (partial(far_cell, cell="T1048576"), "“reaches”, that spans 1,048,576 rows and 20 columns.* stray cell"),
+        (lambda _: workbook(data=long())[:-200], "is damaged"),
     ],
 )
 def test_a_refusal_names_its_cause(make, cause, tmp_path):
     with pytest.raises(InputError, match=cause):
         read(make(tmp_path))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there is the reader's memory limited")
+def test_a_workbook_is_read_under_a_lower_limit_of_memory():
+    limited = "import resource, sys, reachlab; resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))"
+    script = f"{limited}; print(len(reachlab.read_data(sys.argv[1]).participants))"
+    assert subprocess.check_output([sys.executable, "-c", script, CASES / "merged-header.xlsx"]).strip() == b"4"
+
+
+@pytest.mark.parametrize(
+    ("library", "cause"),
+    [
+        ("raise ImportError('no such symbol')", r"a library does not load \(no such symbol\)"),
+        ("raise MemoryError", "needs more memory"),
+        ("import os; os.kill(os.getpid(), 9)", "was stopped"),
+    ],
+)
+def test_a_sound_file_is_not_blamed_for_its_reader(library, cause, tmp_path, monkeypatch):
+    (tmp_path / "python_calamine.py").write_text(library)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with pytest.raises(InputError, match=cause):
+        reachlab.read_data(CASES / "merged-header.xlsx")
+
+
+def test_a_temporary_folder_that_cannot_be_written_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
+    with pytest.raises(InputError, match="temporary folder"):
+        reachlab.read_data(CASES / "merged-header.xlsx")

@@ -11,6 +11,7 @@ import base64
 import csv
 import io
 import json
+import re
 import struct
 import sys
 import warnings
@@ -19,6 +20,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+STRAY_CELL = "look for a stray cell far from it (Ctrl+End goes there), and delete that cell's row and column"
 _MAX_MEMORY = 2 * 2**30
 _ZLIB_ELEMENT = 15
 
@@ -31,7 +33,8 @@ class Allowance:
     """How much all the files together may hold, once unpacked."""
 
     def __init__(self, limit: int, unit: str, scale: int = 1) -> None:
-        self.left, self.message = limit, f"unpacks to more than {limit // scale:,} {unit}, which is the limit"
+        self.limit = self.left = limit
+        self.message = f"unpacks to more than {limit // scale:,} {unit}, which is the limit"
 
     def spend(self, amount: int) -> None:
         self.left -= amount
@@ -40,11 +43,21 @@ class Allowance:
 
 
 def workbook(path: str, _size: Allowance, cells: Allowance) -> dict[str, str]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+    from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum
 
-    book, sheets = CalamineWorkbook.from_filelike(io.BytesIO(Path(path).read_bytes())), {}
+    try:
+        book, sheets = CalamineWorkbook.from_filelike(io.BytesIO(Path(path).read_bytes())), {}
+    except PasswordError:
+        raise Refused("is protected by a password; save a copy without one") from None
     for name in (each.name for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet):
-        sheet = book.get_sheet_by_name(name)
+        try:
+            sheet = book.get_sheet_by_name(name)
+        except CalamineError as error:
+            if spanned := re.search(r"Cell limit exceeded \((\d+)", str(error)):
+                raise _too_wide(name, f"{int(spanned[1]):,} cells") from None
+            raise
+        if sheet.height * sheet.width > cells.limit:
+            raise _too_wide(name, f"{sheet.height:,} rows and {sheet.width:,} columns")
         cells.spend(sheet.height * sheet.width)
         rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
         try:
@@ -60,6 +73,12 @@ def workbook(path: str, _size: Allowance, cells: Allowance) -> dict[str, str]:
         csv.writer(text, delimiter="\t").writerows(map(_typed, row) for row in rows)
         sheets[name] = text.getvalue()
     return sheets
+
+
+def _too_wide(sheet: str, span: str) -> Refused:
+    return Refused(
+        f"has a sheet, “{sheet}”, that spans {span}, which is too large. If its table is smaller, {STRAY_CELL}"
+    )
 
 
 def _typed(cell: Any) -> Any:
@@ -164,7 +183,9 @@ def main() -> None:
     if sys.platform == "linux":
         import resource
 
-        resource.setrlimit(resource.RLIMIT_DATA, (_MAX_MEMORY, _MAX_MEMORY))
+        now, most = resource.getrlimit(resource.RLIMIT_DATA)
+        if now == resource.RLIM_INFINITY or now > _MAX_MEMORY:  # a lower limit, as on a cluster, stays
+            resource.setrlimit(resource.RLIMIT_DATA, (_MAX_MEMORY, most))
     warnings.simplefilter("ignore")
     asked = json.load(sys.stdin)
     size, cells = Allowance(asked["bytes"], "MB", 10**6), Allowance(asked["cells"], "cells")
