@@ -4,6 +4,7 @@ A search that stops short would pass for such a difference, so this one is much 
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +12,10 @@ import numpy as np
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
 from reachlab.models.fitting.freeing import freed_by
+from reachlab.models.fitting.ordering import slow_lasting
 from reachlab.models.fitting.problems import records_of
 from reachlab.models.fitting.search import Predict, least_squares
-from reachlab.models.fitting.space import Space, space_of
+from reachlab.models.fitting.space import Settings, Space, space_of
 from reachlab.models.learners.common import FIXED_RATE_NOISE, WIDTH
 from reachlab.models.progress import Report, unreported
 from reachlab.models.study.edits.places import changed
@@ -51,6 +53,7 @@ def match(
     """The model with the values that bring its prediction nearest to the target's, in these groups or in all.
 
     Switches stay as they are, since they choose the theory, and so do the values that a group has of its own.
+    The state that is called slow is the one that lasts, in every group.
     """
     groups = [group for group in (experiment.groups if groups is None else groups) if group.steps]
     _require_possible(model, groups)
@@ -72,11 +75,14 @@ def match(
         costs[first : first + _BATCH] = gaps(space.rows(tried[first : first + _BATCH]))
     starts = np.vstack([tried[:1], tried[np.argsort(costs)[:_BEST_STARTS]], tried[1 : 1 + _OTHER_STARTS]])
 
+    def searched(start: Array, curves: Predict) -> Array:
+        return least_squares(curves, space, goal, np.ones(len(goal)), start[None], unreported)
+
     # Each search goes all the way by itself. In one call, a start would be dropped for merely passing near the best.
     least = before
     for done, start in enumerate(starts):
         report(0.1 + 0.9 * done / len(starts))
-        found = model_at(model, space, least_squares(predict, space, goal, np.ones(len(goal)), start[None], unreported))
+        found = model_at(model, space, slow_lasting(predict, space, partial(searched, start)))
         gap = float(gaps(np.array([list(found.parameters.values())], dtype=float))[0])
         if gap < least - _WORTH_A_CHANGE:
             best, least = found, gap
@@ -133,7 +139,7 @@ def refit_space(model: Model, groups: Sequence[Group], schedules: Sequence[Sched
     declared, freed = model.learner.parameters, freed_by(schedules)
     settings = {p.name: "free" for p in declared if p.name in freed or applies.get(p.name)}
     settings |= {p.name: "free" for p in declared if p.default is None and _is_source(model, p.name)}
-    space = space_of(declared, model.parameters, settings)
+    space = space_of(declared, model.parameters, settings | _within_own_retentions(model, groups))
     # A parameter that changes nothing, wherever the others stand, keeps its value.
     idle, predict = np.ones(len(space.free), bool), _predictor(model, groups, schedules)
     for position in space.starts(9, 0) if space.free else ():
@@ -141,6 +147,18 @@ def refit_space(model: Model, groups: Sequence[Group], schedules: Sequence[Sched
         curves = predict(space.rows(position + moves))
         idle &= np.isclose(curves[1:], curves[0], rtol=1e-12, atol=1e-12, equal_nan=True).all(axis=1)
     return space.holding([parameter.name for parameter, still in zip(space.free, idle, strict=True) if still])
+
+
+def _within_own_retentions(model: Model, groups: Sequence[Group]) -> Settings:
+    """A group that has one of the two retentions of its own bounds the other, which it shares."""
+    if model.equations:
+        return {}
+    slow, fast = "slow_retention", "fast_retention"
+    owns = [group.parameters.get(model.label, {}) for group in groups]
+    least = max((own[fast] for own in owns if fast in own and slow not in own), default=0)
+    most = min((own[slow] for own in owns if slow in own and fast not in own), default=1)
+    raised: Settings = {slow: (least, 1) if least < 1 else 1} if least > 0 else {}
+    return {**raised, **({fast: (0, most) if most > 0 else 0} if most < 1 else {})}
 
 
 def _is_source(model: Model, name: str) -> bool:

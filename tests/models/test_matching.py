@@ -30,6 +30,19 @@ def test_a_match_does_as_well_as_a_fine_grid_over_all_values():
     )
 
 
+@pytest.mark.parametrize("own", [{}, {"slow_retention": 0.9}, {"fast_retention": 0.9}])
+def test_the_slow_state_of_a_match_is_the_one_that_lasts(own):
+    values = {"slow_retention": 0.6, "slow_rate": 0.2, "fast_retention": 0.99, "fast_rate": 0.03}
+    upside_down = Model(name="two_rate", label="truth", parameters=values)
+    start = Model(name="two_rate", parameters=values | {"slow_rate": 0.19})
+    group = changed(REBOUND.groups[0], parameters={"two_rate": own} if own else {})
+    found = match(Study(groups=(group,), models=(start, upside_down)), start, upside_down)
+    in_group = found.model.parameters | own
+    assert in_group["slow_retention"] >= in_group["fast_retention"]
+    if not own:
+        assert [in_group[name] for name in values] == pytest.approx([0.99, 0.03, 0.6, 0.2], rel=1e-3)
+
+
 @pytest.mark.slow
 def test_rests_and_targets_are_refitted_too_and_a_groups_own_values_stay():
     lane = (arm(30, 30), Rest(minutes=2), arm(30, 10), arm(0, 8, feedback="none", targets=(0, 30, 60, 90)))
