@@ -25,9 +25,14 @@ class InputError(ValueError):
     """Something that the user gave cannot be used. The page and the command line show the message alone."""
 
     def __init__(self, cause: str, place: Place = ()) -> None:
-        self.cause, self.place = cause, tuple(place)
+        self.cause, self.place = _printable(cause), tuple(place)
         where = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)
-        super().__init__(f"{where.removeprefix('.')}: {cause}" if where else cause)
+        super().__init__(_printable(f"{where.removeprefix('.')}: {cause}" if where else cause))
+
+
+def _printable(text: str) -> str:
+    """Half of a surrogate pair cannot be written to a terminal or a page, so it is spelled as in JSON."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 class RunawayWarning(UserWarning):
@@ -73,6 +78,8 @@ def _translate(error: Any) -> InputError:
             return not_one_of(value["kind"], _KINDS, ["kind"])
         case "union_tag_not_found":
             return InputError(f"missing; give one of {', '.join(_KINDS)}", ["kind"])
+        case "string_unicode":
+            return InputError(f"{quoted(value)} holds a character that cannot be shown")
         case "missing":
             return InputError("missing")
         case "too_long":

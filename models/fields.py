@@ -22,7 +22,8 @@ EDIT = "edit"
 class Frozen(BaseModel):
     """A model that cannot be changed, and that refuses unknown keys."""
 
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+    # With any bound on its length, pydantic also refuses text that UTF-8 cannot hold, and so no file could.
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True, str_max_length=2**31)
 
     @model_validator(mode="before")
     @classmethod

@@ -1,5 +1,6 @@
 """The one callback: a gesture and the session come in; the next session and what to repaint go out."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -68,12 +69,17 @@ def _respond(request: Json, before: Session) -> tuple[Session, Json]:
 
 def applied(gesture: Json, session: Session) -> Session:
     """The session after the gesture. One that is refused leaves it as it was, with a problem to tell."""
-    arguments = {key: value for key, value in gesture.items() if key not in ("do", "also")}
+    arguments = {key: _well_formed(value) for key, value in gesture.items() if key not in ("do", "also")}
     try:
         return upgraded(HANDLERS[gesture["do"]](session, **arguments))
     except Exception as error:
         problem = told(error, f"The gesture {gesture['do']}", "; your work is as it was", session.study)
     return session.with_effect(problem=problem)
+
+
+def _well_formed(value: Any) -> Any:
+    """Text as its box shows it: half of a surrogate pair, which no reply could carry, is the replacement character."""
+    return re.sub("[\ud800-\udfff]", "\ufffd", value) if isinstance(value, str) else value
 
 
 def _dialog(screen: Screen) -> Any:

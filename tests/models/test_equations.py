@@ -325,3 +325,28 @@ def test_a_new_size_of_error_starts_in_degrees(update, in_degrees):
     study = reachlab.Study(models=(typed("prediction = x\nx <- x + B*error"),))
     (model,) = retyped(study, 0, f"prediction = x\nx <- x + {update}", {}).models
     assert (model.ranges, model.parameters["L"]) == (({"L": (0, 60)}, 10) if in_degrees else ({}, 0.5))
+
+
+def test_the_micro_sign_and_mu_are_one_letter_in_a_name():
+    model = typed("prediction = x\nx <- (1 - \u00b5)*x + \u03bc*error", **{"\u00b5": 0.2})
+    expected = simulate(LANE, typed("prediction = x\nx <- (1 - B)*x + B*error", B=0.2))
+    assert_allclose(simulate(LANE, model)["prediction"], expected["prediction"])
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        {"name": "\ud800"},
+        {"\ud800": 1},
+        {"groups": [{"name": "a\ud800"}]},
+        {"groups": [{"name": "a", "sequence": [{"kind": "\ud800"}]}]},
+        {"models": [{"name": "\ud800"}]},
+        {"models": [{"name": "pea", "label": "\udc00"}]},
+        {"models": [{"name": "pea", "parameters": {"\ud800": 1}}]},
+        {"view": {"hidden_groups": ["\ud800"]}},
+    ],
+)
+def test_half_a_surrogate_pair_is_refused_in_words_that_can_be_printed(part):
+    with pytest.raises(InputError) as refusal:
+        files.read(json.dumps({"format": 1, **part}).encode())
+    assert b"\\ud" in str(refusal.value).encode()

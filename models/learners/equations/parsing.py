@@ -94,6 +94,7 @@ def _bare_name(term: Term) -> str:
 def equations_in(text: str) -> Equations:
     lines: list[Line] = []
     shared: dict[str, int] = {}
+    spellings: dict[str, str] = {}
     length = 0
     for number, typed in enumerate(re.split(r"\r\n?|\n", text[: MAX_LENGTH + 2]), 1):
         try:
@@ -101,7 +102,7 @@ def equations_in(text: str) -> Equations:
                 raise InputError(f"the text is longer than the limit of {MAX_LENGTH:,} characters")
             if re.search(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]", typed):
                 raise InputError("it holds a character that cannot be shown")
-            code = typed.partition("#")[0].strip()
+            code = _spelled_alike(typed.partition("#")[0].strip(), spellings)
             if names := re.fullmatch(rf"global\s+({NAME}(?:\s*,\s*{NAME})*)", code):
                 shared |= dict.fromkeys(re.findall(NAME, names[1]), number)
             elif code:
@@ -109,6 +110,11 @@ def equations_in(text: str) -> Equations:
         except InputError as error:
             raise LineError(number, error.cause) from None
     return _checked(Equations(tuple(lines), tuple(shared)), shared)
+
+
+def _spelled_alike(code: str, spellings: dict[str, str]) -> str:
+    """The micro sign and the Greek mu look the same, so they are one letter. A name keeps its first spelling."""
+    return re.sub(NAME, lambda name: spellings.setdefault(name[0].replace("µ", "μ"), name[0]), code)
 
 
 def _line(number: int, code: str, above: list[Line]) -> Line:
