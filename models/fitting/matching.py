@@ -139,7 +139,7 @@ def refit_space(model: Model, groups: Sequence[Group], schedules: Sequence[Sched
     declared, freed = model.learner.parameters, freed_by(schedules)
     settings = {p.name: "free" for p in declared if p.name in freed or applies.get(p.name)}
     settings |= {p.name: "free" for p in declared if p.default is None and _is_source(model, p.name)}
-    space = space_of(declared, model.parameters, settings | _within_own_retentions(model, groups))
+    space = space_of(declared, model.parameters, {**settings, **_within_own_retentions(model, groups)})
     # A parameter that changes nothing, wherever the others stand, keeps its value.
     idle, predict = np.ones(len(space.free), bool), _predictor(model, groups, schedules)
     for position in space.starts(9, 0) if space.free else ():
