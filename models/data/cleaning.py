@@ -12,7 +12,7 @@ from reachlab.models.data.lanes import cycles_in, in_cycles
 from reachlab.models.data.mirroring import unmirrored
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import Question
-from reachlab.models.data.recordings import Data, Recording, mean_of, spread_of
+from reachlab.models.data.recordings import MEASURES, Data, Recording, mean_of, spread_of
 from reachlab.models.data.signs import with_signs_checked
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import MAX_NAME, Array
@@ -185,7 +185,7 @@ def _in_cycles(recordings: Sequence[Recording], cycle: int, notes: list[str]) ->
     for each in recordings:
         starts = cycle_starts(each, cycle)
         arrays: dict[str, Any] = {
-            name: (_cycle_means if name in ("hand", "aim_report") else _shared_in_cycle)(values, starts)
+            name: (_cycle_means if name in MEASURES else _shared_in_cycle)(values, starts)
             for name, values in each.per_trial.items()
         }
         lane = Group(name=each.lane.name, sequence=in_cycles(each.lane.sequence, cycle))

@@ -15,7 +15,11 @@ from reachlab.models.study.sequence import Group
 from reachlab.models.trials.schedule import Schedule, schedule_of
 
 UNUSED = "Columns not used"
-PER_TRIAL = ("hand", "target", "cue", "aim", "aim_report")
+MEASURES = ("hand", "aim_report", "probe")
+"""The fields of a Recording that say what people did. They share one sign and one unit."""
+OWN = ("target", "cue", "aim")
+"""The conditions in which the participants of one lane may differ."""
+PER_TRIAL = (*MEASURES, *OWN)
 """The fields of a Recording that have a value for each participant and step."""
 
 
@@ -40,10 +44,27 @@ class Recording:
     """0 where the participant was told not to aim, and otherwise 1."""
     aim_report: Array | None = None
     """Where the participant said that they aimed, in degrees from the target, with the sign of `hand`."""
+    probe: Array | None = None
+    """A reach without a cursor and without aiming, made beside the trial, signed like `hand`. It teaches nothing."""
 
     @cached_property
     def schedule(self) -> Schedule:
         return schedule_of(self.lane)
+
+    @cached_property
+    def schedules(self) -> tuple[Schedule, ...]:
+        """Each participant's schedule: the lane's, with their own conditions. Equal ones are the same object."""
+        own = {name: values for name in OWN if (values := getattr(self, name)) is not None}
+        distinct = {self.schedule.steps.tobytes(): self.schedule}
+
+        def of(row: int) -> Schedule:
+            steps = self.schedule.steps.copy()
+            for name, values in own.items():
+                steps[name] = np.where(np.isnan(values[row]), steps[name], values[row])
+            steps.flags.writeable = False
+            return distinct.setdefault(steps.tobytes(), replace(self.schedule, steps=steps))
+
+        return tuple(of(row) if own else self.schedule for row in range(len(self.participants)))
 
     @cached_property
     def mean(self) -> Array:
@@ -74,10 +95,10 @@ class Recording:
         return replace(self, participants=tuple(self.participants[row] for row in rows), **arrays)
 
     def flipped(self, signs: Array | float = -1.0) -> Self:
-        """With the hand angles and aim reports multiplied by one sign, or by one for each participant."""
+        """With every measure multiplied by one sign, or by one for each participant."""
         factor = np.reshape(signs, (-1, 1))
-        report = None if self.aim_report is None else factor * self.aim_report + 0.0
-        return replace(self, hand=factor * self.hand + 0.0, aim_report=report)
+        turned: dict[str, Any] = {name: factor * own + 0.0 for name, own in self.per_trial.items() if name in MEASURES}
+        return replace(self, **turned)
 
     def joined(self, other: "Recording") -> Self:
         """With the participants of another recording of the same file and length after its own."""
