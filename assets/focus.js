@@ -31,8 +31,9 @@
   }
 
   // What inherits the focus after a removal was not chosen, so Delete spares it until the user has moved on.
-  let inherited = false;
-  addEventListener("pointerdown", () => (inherited = false), true);
+  let inherited = false, pressed = false;
+  addEventListener("pointerdown", (event) => ([inherited, pressed] = [false, event.buttons === 1]), true);
+  for (const name of ["pointerup", "pointercancel"]) addEventListener(name, () => (pressed = false), true);
   addEventListener("keydown", (event) => {
     const { key, target } = event;
     if (/^(Arrow.*|Tab|Enter|Home|End| )$/.test(key)) inherited = false;
@@ -41,10 +42,21 @@
     inherited = true;
   }, true);
 
+  // Keys act on what has the focus, so in the lanes it goes to what is highlighted.
+  function followHighlight() {
+    const stop = document.activeElement.closest(".lanes .lane:not(.hidden) .stop:not(.chosen)");
+    const highlighted = document.querySelector('.lanes .stop[tabindex="0"]');
+    if (!stop || !highlighted || stop === highlighted) return;
+    if (highlighted.matches(".chosen") || (stop.matches(".name") && !inherited)) highlighted.focus({ preventScroll: true });
+    else inherited = true;
+  }
+  addEventListener("mousedown", (event) => event.button && event.target.closest(".lanes .stop") && event.preventDefault());
+
   document.addEventListener("reachlab:settled", ({ detail: reply }) => {
     if (reply.offer_undo && !reachlab.state.queue.length) inherited = true;
     const named = reply.focus && document.getElementById(`stop-${reply.focus}`);
     if (named) named.focus({ preventScroll: true });
     else if (last && !usable(document.activeElement)) heirOf(last)?.focus({ preventScroll: true });
+    if (!reachlab.state.queue.length && !pressed) followHighlight();
   });
 })();

@@ -27,6 +27,7 @@ reachlab.snap = (ruler, value) => {
     for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(event.target) && !gesture;
     if (!gesture) return;
     if ("extend" in gesture) gesture.extend = event.shiftKey || event.ctrlKey || event.metaKey;
+    if ("at" in gesture) gesture.at = reachlab.along(element.closest("[data-ruler]"), event);
     if (data(element, "grain")) gesture.value = reachlab.snap(element, reachlab.along(element, event));
     send(gesture);
   });

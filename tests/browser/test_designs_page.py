@@ -75,6 +75,14 @@ def test_pasted_cells_become_a_lane_whose_line_does_not_break(start):
     assert 'row 2, column "feedback"' in tab.message
     assert tab.study == study
 
+    paste(tab.click("item").click(tab.find("cell-rotation", 1)), "7\r\n8\r\n9\r\n").press(Keys.ENTER)
+    assert (tab.study.groups[0].sequence[0].rotation, tab.message) == (
+        (4, 7, 8, 9),
+        "Pasted rotation in rows 2 to 4.Undo",
+    )
+    paste(tab.click("cell-target"), "rotation\tcue\n5\t1\n6\t2\n")
+    assert tab.study.groups[0].sequence == (Table(effector="arm", rotation=[5, 6], cue=[1, 2]),)
+
 
 def test_participants_schedules_are_saved_and_come_back(start, tmp_path):
     lane = reachlab.Group(name="A", sequence=[arm(30, 8, targets=[0, 90]), arm(0, 4, feedback="none", aim=False)])

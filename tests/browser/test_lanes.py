@@ -75,6 +75,34 @@ def test_a_second_delete_spares_what_was_never_chosen(start):
     assert ([group.name for group in tab.study.groups], focus(tab)) == (["A", "C"], ["group", "C"])
 
 
+def test_whatever_is_drawn_can_be_clicked_and_keys_act_on_the_highlight(start):
+    crowd = Group(name="B", sequence=[arm(n % 2, 1) for n in range(200)])
+    tab = start(Study(groups=[Group(name="A", sequence=[arm(1, 150), arm(2, 2), arm(3, 150)]), crowd]))
+
+    def highlighted():
+        titles = tab.js("return [...document.querySelectorAll('.chosen')].map((each) => each.ariaLabel)")
+        return [title.partition(",")[0] for title in titles]
+
+    for index, share in ((2, 0.99), (1, 0.5), (0, 0.99), (1, 0.9)):
+        tab.click(tab.point(tab.find("item", index), share, 0.8))
+        assert highlighted() == [f"arm +{index + 1}°"]
+    tab.click("flip")
+    assert highlighted() == ["arm −1°"]
+    tab.click(".narrow .part")
+    assert (highlighted(), focus(tab)[1]) == (["arm +2°"], "arm +2°, 2 steps")
+    x, y = tab.point(tab.find(".edge", 2))
+    tab.drag((x, y), (x - 30, y))
+    assert highlighted() == ["arm +3°"]
+
+    for _ in range(2):  # into the selection, and out again
+        tab.click(tab.point("item", 0.7), Keys.SHIFT)
+    assert lanes(tab.press(Keys.DELETE))[0] == ["arm −1°", "arm +2°"]
+    tab.click(tab.point(tab.find(".track", 1), 0.5))
+    assert len(lanes(tab.press(Keys.DELETE))[1]) == 199
+    tab.click("group").press("d").press(Keys.DELETE)
+    assert [group.name for group in tab.study.groups] == ["A", "B"]
+
+
 def test_drags_arrive_below_the_fold_and_the_divider_makes_room(start):
     tab = start(THIRTY)
     (x, y), below = tab.point("item", 0.3), tab.point(".lanes", 0.8, 1)

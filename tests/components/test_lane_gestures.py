@@ -1,5 +1,6 @@
 """What the lanes' gestures do to a study, without a browser."""
 
+import json
 from itertools import combinations
 
 import pytest
@@ -8,7 +9,7 @@ from reachlab import Day, Group, Repeat, Rest, Study
 from reachlab.components.figures.identity import hue_of
 from reachlab.components.figures.timeline import describe, shown_span
 from reachlab.components.pages.reach import editing as reach_editing
-from reachlab.components.pages.workbench import editing, grouping, selecting
+from reachlab.components.pages.workbench import design_editing, editing, grouping, pasting, selecting
 from reachlab.components.runtime.session import Session, parsed
 from reachlab.models.errors import InputError
 from reachlab.models.fields import MAX_NAME
@@ -170,3 +171,68 @@ def test_what_is_added_or_selected_comes_into_a_zoomed_view():
     low, high = shown_span(added.study)
     assert low <= 300.5 < 333.5 <= high
     assert shown_span(selecting.select_item(added, added.ids[0][1]).study)[0] < 100
+
+
+def test_a_click_on_a_lanes_shape_or_on_a_note_selects_the_item_there():
+    session = session_of([arm(n % 2, 2) for n in range(400)], [arm(1, 1000)])
+    own, *items = session.ids[0]
+    assert selecting.select_at(session, own, 301.2).selection == [items[150]]
+    assert selecting.select_at(session, own, 90, among=(10.5, 14.5)).selection == [items[6]]
+    beside = selecting.select_at(choosing(session, (1, 0)), own, 900)
+    assert (beside.selection, beside.study.view.group) == ([], "A")
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        arm(30, feedback="clamp", clamp=15),
+        arm(30, feedback="flashes", flashes=[{"at_cm": 3}, {"at_cm": 17}]),
+        Repeat(times=2, sequence=(arm(0, feedback="clamp", clamp=4), Rest(), arm(0, feedback="clamp", clamp=-9))),
+        Table(effector="arm", rotation=[1, 2, 3], feedback="clamp", clamp=[5, 0, -5]),
+    ],
+)
+def test_what_belongs_to_a_feedback_comes_back_with_it(item):
+    session = session_of([item])
+    own = getattr(item, "feedback", "clamp")
+    for feedback in ("none", "full", own):
+        session = editing.set_feedback(session, feedback, session.ids[0][1])
+        session = Session.from_store(json.loads(json.dumps(session.to_store())))
+    assert session.study.groups[0].sequence == (item,)
+
+
+def test_randomness_probes_shuffling_and_a_rows_clamp_come_back_with_their_switches():
+    block = arm(30, jitter=7, walk=2, stay=0.9, mirror=True, seed=41, probe_every=3, probe="clamp")
+    table = Table(effector="arm", rotation=[1, 2], feedback=["full", "clamp"], clamp=12)
+    session = start = session_of([block, arm(5, targets=[0, 90], shuffle=True, seed=9), table])
+    _, first, second, third = session.ids[0]
+    for on in (False, True):
+        for kind in ("jitter", "walk", "stay"):
+            session = design_editing.set_random(session, first, [], kind, on)
+        session = design_editing.set_probes(session, first, [], "3" if on else "")
+        session = design_editing.toggle_target(session, second, [], 90)
+        session = design_editing.set_cell(session, third, [], "feedback", 1, "clamp" if on else "none")
+        assert (session.study.groups == start.study.groups) == on
+
+
+def test_each_shuffled_repeat_starts_with_a_seed_of_its_own():
+    session = choosing(session_of([arm(1), arm(2, jitter=1)], [arm(3), arm(4)], [PAIR]), (0, 0), (1, 0), (1, 1))
+    session = editing.shuffle_repeat(editing.repeat_items(session, True), session.ids[2][1], [], True)
+    assert [group.sequence[0].seed for group in session.study.groups] == [1, 2, 3]
+    for on in (False, True):
+        session = editing.shuffle_repeat(session, session.ids[0][1], [], on)
+    assert session.study.groups[0].sequence[0].seed == 1
+
+
+def test_values_pasted_at_a_cell_go_down_and_to_the_right():
+    session = session_of([Table(effector="arm", rotation=[1, 2, 3], cue=4)])
+
+    def pasted(keys, text):
+        return pasting.paste_at_cell(session, session.ids[0][1], [], keys, 1, text)
+
+    longer = pasted(["rotation", "feedback", "target"], "7,5\tNone\r\n8\tfull\r\n9\tfull\r\n")
+    expected = Table(effector="arm", rotation=[1, 7.5, 8, 9], feedback=["full", "none", "full", "full"], cue=4)
+    assert longer.study.groups[0].sequence == (expected,)
+    assert longer.effects["notice"] == "Pasted rotation, feedback in rows 2 to 4."
+    assert pasted(["target"], "45\n90").study.groups[0].sequence[0].target == (0, 45, 90)
+    with pytest.raises(InputError, match=r"Nothing was pasted: .*in row 3"):
+        pasted(["rotation"], "5\n\n6")

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from reachlab.components.pages.workbench.switched_off import remembering
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.ids import slots_of
 from reachlab.components.runtime.session import Session
@@ -22,12 +23,14 @@ def _edited(session: Session, item: str, path: Path, change: Callable[[Any], Any
 
 
 @gesture
+@remembering
 def set_targets(session: Session, item: str, path: Path, value: str) -> Session:
     """`value` is a typed list of directions."""
     return _edited(session, item, path, lambda block: designs.with_targets(block, designs.numbers_in(value)))
 
 
 @gesture
+@remembering
 def arrange_targets(session: Session, item: str, path: Path, value: str) -> Session:
     """`value` is "even N" or "fan WIDTH". A lone target is where the pattern starts, or its middle."""
 
@@ -42,6 +45,7 @@ def arrange_targets(session: Session, item: str, path: Path, value: str) -> Sess
 
 
 @gesture
+@remembering
 def toggle_target(session: Session, item: str, path: Path, direction: float) -> Session:
     return _edited(session, item, path, lambda block: designs.with_target_toggled(block, direction))
 
@@ -59,6 +63,7 @@ def set_passes(session: Session, item: str, path: Path, value: Any) -> Session:
 
 
 @gesture
+@remembering
 def set_random(session: Session, item: str, path: Path, kind: str, value: bool) -> Session:
     return _edited(session, item, path, lambda block: designs.with_random(block, kind, value, session.study))
 
@@ -70,6 +75,7 @@ def draw_again(session: Session, item: str, path: Path) -> Session:
 
 
 @gesture
+@remembering
 def set_probes(session: Session, item: str, path: Path, value: Any) -> Session:
     """`value` is how many steps there are from one probe to the next, or empty for no probes."""
     changes = {"probe_every": value} if value else {"probe_every": None, "probe": "no_aim"}
@@ -78,13 +84,13 @@ def set_probes(session: Session, item: str, path: Path, value: Any) -> Session:
 
 @gesture
 def write_out(session: Session, item: str, path: Path) -> Session:
-    return _edited(session, item, path, table_of)
+    notice = "Wrote the steps out, in place of the block’s rule."
+    return _edited(session, item, path, table_of).with_effect(notice=notice, offer_undo=True)
 
 
 @gesture
+@remembering
 def set_cell(session: Session, item: str, path: Path, key: str, row: int, value: Any) -> Session:
-    if key == "flashes":
-        value = [{"at_cm": at} for at in designs.numbers_in(value)]
     return _edited(session, item, path, lambda table: designs.with_cell(table, key, row, value))
 
 

@@ -12,14 +12,16 @@ from typing import Any
 from reachlab.components.figures.timeline import describe
 from reachlab.components.pages.workbench.grouping import add_group
 from reachlab.components.pages.workbench.selecting import acted_on, select_group, selected
+from reachlab.components.pages.workbench.switched_off import remembering
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.ids import group_index, slots_of
 from reachlab.components.runtime.session import Session
 from reachlab.models.errors import InputError, Place
 from reachlab.models.study.edits import lanes as lane_edits
+from reachlab.models.study.edits.designs import unused_seed, with_shuffle
 from reachlab.models.study.edits.lanes import Slot
 from reachlab.models.study.edits.places import get, update
-from reachlab.models.study.sequence import Block, Day, Feedback, Item, Rest
+from reachlab.models.study.sequence import Block, Day, Feedback, Item, Rest, Table
 
 Path = list[str | int]
 Move = tuple[list[Slot], Slot, list[Item]]
@@ -80,10 +82,11 @@ def _with_baselines_settled(session: Session) -> Session:
 def _edit(
     session: Session, change: Callable[[Any], Item], item: str | None, path: Path | None, group: str | None = None
 ) -> Session:
-    """Change the items acted on or, with a `path`, one item inside a repeat."""
+    """Change the items acted on or, with a `path`, one item inside a repeat. What was changed is highlighted."""
     if item and path:
         return session.with_study(update(session.study, _place(session, item, path), change))
-    return session.with_study(lane_edits.edited(session.study, acted_on(session, item, group), change))
+    session = session.with_study(lane_edits.edited(session.study, acted_on(session, item, group), change))
+    return selected(session, [item]) if item and item not in session.selection else session
 
 
 @gesture
@@ -142,9 +145,12 @@ def duplicate_items(session: Session, item: str | None = None, mirrored: bool = 
 
 @gesture
 def repeat_items(session: Session, shuffle: bool, item: str | None = None, group: str | None = None) -> Session:
-    """In each lane, a repeat stands where the first of its items stood."""
-    lanes = _by_lane(acted_on(session, item, group))
-    moves: list[Move] = [(slots, slots[0], [lane_edits.repeat_of(session.study, slots, shuffle)]) for slots in lanes]
+    """In each lane, a repeat stands where the first of its items stood. A shuffled one has its own seed."""
+    moves: list[Move] = []
+    seed = -1
+    for slots in _by_lane(acted_on(session, item, group)):
+        seed = unused_seed(session.study, seed + 1) if shuffle else 0
+        moves.append((slots, slots[0], [lane_edits.repeat_of(session.study, slots, shuffle, seed)]))
     return _rearrange(session, moves, focus=bool(item))
 
 
@@ -174,6 +180,12 @@ def remove_items(session: Session, item: str | None = None) -> Session:
 
 
 @gesture
+def shuffle_repeat(session: Session, item: str, path: Path, value: bool) -> Session:
+    change = partial(with_shuffle, on=value, experiment=session.study)
+    return session.with_study(update(session.study, _place(session, item, path), change))
+
+
+@gesture
 def set_field(session: Session, item: str, path: Path, value: Any) -> Session:
     """An emptied box switches a ramp off."""
     return session.put(_place(session, item, path), None if value == "" and path[-1] == "rotation_to" else value)
@@ -198,6 +210,7 @@ def resize_item(
 
 
 @gesture
+@remembering
 def set_feedback(
     session: Session,
     value: Feedback,
@@ -218,11 +231,11 @@ def set_feedback(
     session = _edit(session, lambda each: each.mapped(change), item, path, group)
     if not found:
         raise InputError("a break has no feedback; choose a block")
-    if value != "flashes" and any(stretch.flashes for stretch in found):
+    if any(isinstance(stretch, Table) and stretch.varies("feedback") for stretch in found):
+        session = session.removed("the feedback that the table’s rows had of their own")
+    elif value != "flashes" and any(stretch.flashes for stretch in found):
         session = session.removed("the flashes")
-    if group:
-        return select_group(session, group)
-    return selected(session, [item]) if item and item not in session.selection else session
+    return select_group(session, group) if group else session
 
 
 @gesture

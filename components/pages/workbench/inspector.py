@@ -100,7 +100,7 @@ def _repeat(screen: Screen, at: At, repeat: Repeat) -> list[Any]:
     unwrap = button("Unwrap", do(editing.unwrap_repeat, item=at.item), "Put its items back in the lane")
     settings = row(
         field(at, repeat, "times", "", "Number of passes", COUNTS, "times"),
-        checkbox("shuffle", repeat.shuffle, at.set("shuffle"), "Reorder the items on each pass"),
+        checkbox("shuffle", repeat.shuffle, at.do(editing.shuffle_repeat), "Reorder the items on each pass"),
         text_box(repeat.seed, at.set("seed"), "Seed of the order", name="seed") if repeat.shuffle else None,
         None if at.path else unwrap,
     )

@@ -169,6 +169,7 @@ def _head(own: str, names: tuple[str, ...], hidden: bool, selected: bool, is_sto
 def _track(screen: Screen, index: int, picture: Picture | None, stop: str) -> html.Div:
     span, (own, *items) = screen.once(span_of), screen.session.ids[index]
     choose, more = do(selecting.select_group, group=own), {}
+    pick = do(selecting.select_at, group=own, at=None, extend=False)
     parts: list[Any]
     if picture is None:
         parts = [html.Span("hidden", className="empty")]
@@ -177,7 +178,7 @@ def _track(screen: Screen, index: int, picture: Picture | None, stop: str) -> ht
         parts = [html.Span(words, id=f"stop-{own}-empty", className="empty stop", tabIndex=-1, **on(click=choose))]
     else:
         parts = [shape(picture), *_items(picture, items, span, set(screen.session.selection), stop)]
-        parts += [_scale(picture), *map(_note, picture.notes)]
+        parts += [_scale(picture), *(_note(note, pick) for note in picture.notes)]
         if len(picture.tiles) < len(items):
             placed = zip(items, extents(picture.lane.group.sequence, picture.lane.offset), strict=True)
             beyond = next((name for name, (_, start, end) in placed if end > span[1] <= start), None)
@@ -191,7 +192,7 @@ def _track(screen: Screen, index: int, picture: Picture | None, stop: str) -> ht
         parts,
         className="track",
         style={"--low": span[0], "--high": span[1]},
-        **on(click=choose, ruler=span, pan=do(move_zoom) if zoomed else None) | more,
+        **on(click=pick, ruler=span, pan=do(move_zoom) if zoomed else None) | more,
     )
 
 
@@ -210,7 +211,7 @@ def _scale(picture: Picture) -> html.Div | None:
     return html.Div(ticks, className="scale") if ticks else None
 
 
-def _note(note: Note) -> html.Div:
+def _note(note: Note, pick: Gesture) -> html.Div:
     """A bracket under the narrow items, and their labels as near to its middle as the room allows."""
     low, high = note.room
     words = Fitted(wordings=[[each] for each in note.wordings], className="words", children=html.Span(className="part"))
@@ -219,7 +220,7 @@ def _note(note: Note) -> html.Div:
         html.I(style={"--from": note.start, "--to": note.end}),
         html.Div(words, style={"--from": low, "--to": high} | middle),
     ]
-    return html.Div(parts, className="narrow")
+    return html.Div(parts, className="narrow", **on(click=pick | {"among": (note.start, note.end)}))
 
 
 class _Seat(NamedTuple):
@@ -254,7 +255,7 @@ def _items(picture: Picture, ids: list[str], span: Span, selection: set[str], st
 def _item(name: str, tile: Tile, seat: _Seat, two_effectors: bool, chosen: bool, is_stop: bool) -> html.Div:
     """Placed in steps, which the track turns into pixels, so that an edit leaves most items as they were."""
     item, words = tile.item, describe(tile.item)
-    drop = None
+    drop, choose = None, do(selecting.select_item, item=name, extend=False)
     parts: list[Any]
     if tile.start == tile.end:
         parts = [icon(item.kind)]
@@ -267,7 +268,7 @@ def _item(name: str, tile: Tile, seat: _Seat, two_effectors: bool, chosen: bool,
         if not tile.cut and item.kind != "table":
             slide = do(editing.resize_item, item=name, held=None, also=["lanes", "multiples"])
             tip = "Drag to change the length"
-            parts.append(html.Div(className="edge", title=tip, **on(slide=slide, at=item.steps)))
+            parts.append(html.Div(className="edge", title=tip, **on(slide=slide, at=item.steps, click=choose)))
     drag = {
         "kind": "item",
         "gesture": do(editing.drop_item, item=name, copy=False),
@@ -281,7 +282,7 @@ def _item(name: str, tile: Tile, seat: _Seat, two_effectors: bool, chosen: bool,
         title=words,
         tabIndex=0 if is_stop else -1,
         role="group",
-        **on(id=name, click=do(selecting.select_item, item=name, extend=False), drag=drag, drop=drop),
+        **on(id=name, click=choose, drag=drag, drop=drop),
         **attributes("item", label=words, current=chosen),
     )
 

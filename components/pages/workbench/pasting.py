@@ -1,18 +1,20 @@
 """Schedules that come in as cells: pasted from a spreadsheet, or dropped as a file."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from reachlab.components.runtime.failures import told
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.ids import slots_of
 from reachlab.components.runtime.session import Session
 from reachlab.models.data.formats.files import File
 from reachlab.models.errors import InputError
 from reachlab.models.numerals import counted
-from reachlab.models.study.edits.designs import with_lanes
+from reachlab.models.study.edits.designs import with_cells, with_lanes
 from reachlab.models.study.edits.lanes import items_at, rearranged
-from reachlab.models.study.edits.places import changed
+from reachlab.models.study.edits.places import changed, get
 from reachlab.models.study.sequence import Table
 
 if TYPE_CHECKING:
@@ -33,6 +35,30 @@ def paste_cells(session: Session, text: str) -> Session:
         study = rearranged(session.study, slots, slots[0], lanes.groups[0].sequence)
         return _told(session.with_study(study), "Replaced the table with", lanes).with_effect(offer_undo=True)
     return _added(session, lanes)
+
+
+@gesture
+def paste_at_cell(session: Session, item: str, path: list[str | int], keys: list[str], row: int, text: str) -> Session:
+    """As in a spreadsheet, values go down from the cell in `row`, and rightward through the columns `keys`.
+
+    Cells under a row of names are a table of their own.
+    """
+    rows = [[cell.strip().lower() for cell in line.split("\t")] for line in text.rstrip("\r\n").splitlines()]
+    if re.match(r"[^\W\d]", rows[0][0]):  # only a column of numbers has boxes
+        return paste_cells(session, text)
+    width, last = max(map(len, rows)), row + len(rows)
+    if width > len(keys):
+        raise InputError(f"Nothing was pasted: there are {width} columns, and only {len(keys)} from this cell on")
+    rows = [cells + [""] * (width - len(cells)) for cells in rows]
+    place = (*slots_of(session.ids, [item])[0].place, *path)
+    try:
+        table = with_cells(get(session.study, place), keys[:width], row, rows)
+    except InputError as error:
+        raise InputError(f"Nothing was pasted: {told(error)}") from None
+    where = f"rows {row + 1:,} to {last:,}" if len(rows) > 1 else f"row {last:,}"
+    return session.put(place, table).with_effect(
+        notice=f"Pasted {', '.join(keys[:width])} in {where}.", offer_undo=True
+    )
 
 
 def opened_schedule(session: Session, files: Sequence[File]) -> Session | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from reachlab.components.figures.description import Span
 from reachlab.components.figures.timeline import extents, offset_of, shown_span
 from reachlab.components.pages.workbench.viewing import set_zoom
 from reachlab.components.runtime.gestures import gesture
@@ -46,6 +47,22 @@ def _panned_to(session: Session, slot: Slot) -> Session:
 @gesture
 def select_item(session: Session, item: str, extend: bool = False) -> Session:
     return selected(session, list(toggled(tuple(session.selection), item)) if extend else [item], item)
+
+
+@gesture
+def select_at(session: Session, group: str, at: float, among: Span | None = None, extend: bool = False) -> Session:
+    """A click on a lane's shape selects the item there, though it be too narrow for a tile; beside it, the group.
+
+    A click on the label of some narrow items selects the nearest `among` their steps.
+    """
+    index = group_index(session.ids, group)
+    lane, view = session.study.groups[index], session.study.view
+    at = min(max(at, among[0]), among[1] - 0.5) if among else at
+    placed = zip(session.ids[index][1:], extents(lane.sequence, offset_of(lane, view.align)), strict=True)
+    item = next((name for name, (_, start, end) in placed if start <= at < end), None)
+    if item is None or lane.name in view.hidden_groups:
+        return select_group(session, group)
+    return select_item(session, item, extend).with_effect(focus=item)
 
 
 @gesture

@@ -9,7 +9,8 @@ from reachlab.components.pages.workbench import editing
 from reachlab.components.pages.workbench.block_design import averaged_note
 from reachlab.components.pages.workbench.block_inspector import EFFECTORS
 from reachlab.components.pages.workbench.fields import At, Scale, number
-from reachlab.components.runtime.gestures import do
+from reachlab.components.pages.workbench.pasting import paste_at_cell
+from reachlab.components.runtime.gestures import do, on
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, checkbox, choice, icon_button, select, text_box
 from reachlab.components.widgets.frames import note, row
@@ -35,7 +36,7 @@ def table_fields(screen: Screen, at: At, table: Table) -> list[Any]:
         ),
         html.Div(_cells(at, table, range(first - 1, min(first - 1 + _ROWS, table.steps))), className="cells-frame"),
         averaged_note(screen) if table.varies("target") or table.target else None,
-        *([] if at.path else [note("Cells that you paste now replace this table.")]),
+        *([] if at.path else [note("Pasted cells replace this table, or fill down from a box.")]),
     ]
 
 
@@ -44,7 +45,12 @@ def _cells(at: At, table: Table, rows: range) -> html.Table:
     keys = ("effector", "rotation", "feedback", "clamp", "flashes", "target", "cue", "aim")
     columns = {key: table.column(key) for key in keys if wanted.get(key, True)}
     head = html.Tr([html.Th(text) for text in ("", *columns)])
-    body = [html.Tr([html.Th(f"{n + 1:,}"), *(html.Td(_cell(at, columns, key, n)) for key in columns)]) for n in rows]
+
+    def cell(place: int, key: str, index: int) -> html.Td:
+        paste = at.do(paste_at_cell, keys=list(columns)[place:], row=index)
+        return html.Td(_cell(at, columns, key, index), **on(paste=paste))
+
+    body = [html.Tr([html.Th(f"{n + 1:,}"), *(cell(*each, n) for each in enumerate(columns))]) for n in rows]
     return html.Table([html.Thead(head), html.Tbody(body)], className="cells", **attributes("cells"))
 
 

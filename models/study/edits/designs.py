@@ -1,7 +1,7 @@
 """Edits to a block's targets and randomness, and to a table's cells; and adding whole lanes."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from typing import Any
 
@@ -9,7 +9,7 @@ from reachlab.models.errors import InputError
 from reachlab.models.observer.flashes import Flash
 from reachlab.models.study.edits.places import changed, distinct_name
 from reachlab.models.study.experiment import Experiment
-from reachlab.models.study.sequence import Block, Group, Table
+from reachlab.models.study.sequence import Block, Group, Item, Repeat, Table
 from reachlab.models.study.study import Study
 from reachlab.models.study.tables import COLUMNS
 
@@ -61,30 +61,55 @@ def with_random(block: Block, kind: str, on: bool, experiment: Experiment) -> Bl
     return changed(block, seed=block.seed if block.random else 0, mirror=block.mirror and block.irregular)
 
 
+def with_shuffle(repeat: Repeat, on: bool, experiment: Experiment) -> Repeat:
+    """A repeat that is shuffled for the first time gets a seed that no other has."""
+    first = on and not repeat.shuffle and not repeat.seed
+    return changed(repeat, shuffle=on, seed=unused_seed(experiment) if first else repeat.seed)
+
+
 def unused_seed(experiment: Experiment, start: int = 0) -> int:
-    taken = set()
-
-    def noted(stretch: Block | Table) -> Block | Table:
-        if isinstance(stretch, Block) and stretch.random:
-            taken.add(stretch.seed)
-        return stretch
-
-    for group in experiment.groups:
-        for item in group.sequence:
-            item.mapped(noted)
+    """The first seed from `start` on that no random block and no shuffled repeat has."""
+    taken = {seed for group in experiment.groups for seed in _seeds_in(group.sequence)}
     return next(seed for seed in (each % 2**32 for each in count(start)) if seed not in taken)
 
 
+def _seeds_in(sequence: Iterable[Item]) -> Iterator[int]:
+    for item in sequence:
+        if (isinstance(item, Block) and item.random) or (isinstance(item, Repeat) and item.shuffle):
+            yield item.seed
+        if isinstance(item, Repeat):
+            yield from _seeds_in(item.sequence)
+
+
 def with_cell(table: Table, key: str, row: int, value: Any) -> Table:
-    """A row that changes its feedback loses its clamp and flashes, or gets the flashes of the other rows."""
-    if not 0 <= row < table.steps:
-        raise InputError(f"the table has no row {row + 1:,}")
-    columns = {name: list(table.column(name)) for name in COLUMNS}
-    if key == "feedback" and value != columns[key][row]:
-        columns["clamp"][row] = 0.0
-        columns["flashes"][row] = next(filter(None, columns["flashes"]), _FIRST_FLASH) if value == "flashes" else ()
-    columns[key][row] = value
+    return with_cells(table, [key], row, [[value]])
+
+
+def with_cells(table: Table, keys: Sequence[str], first: int, rows: Sequence[Sequence[Any]]) -> Table:
+    """With these rows of values for `keys`, from the row `first` down. Those past the end begin as the last one is.
+
+    A row that changes its feedback loses its clamp and flashes, or gets the flashes of the other rows.
+    """
+    if not 0 <= first < table.steps:
+        raise InputError(f"the table has no row {first + 1:,}")
+    more = max(first + len(rows) - table.steps, 0)
+    columns = {name: [*(column := table.column(name)), *column[-1:] * more] for name in COLUMNS}
+    usual_flashes = next(filter(None, columns["flashes"]), _FIRST_FLASH)
+    for row, values in enumerate(rows, first):
+        for key, value in zip(keys, values, strict=True):
+            if key == "feedback" and value != columns[key][row]:
+                columns["clamp"][row] = 0.0
+                columns["flashes"][row] = usual_flashes if value == "flashes" else ()
+            columns[key][row] = _as_typed(key, value) if isinstance(value, str) else value
     return Table.of(**columns)
+
+
+def _as_typed(key: str, text: str) -> Any:
+    if key == "flashes":
+        return [{"at_cm": at} for at in numbers_in(text)]
+    if key == "aim":
+        return {"1": True, "true": True, "0": False, "false": False}.get(text, text)
+    return 0.0 if key == "clamp" and not text else text
 
 
 def with_lanes(study: Study, lanes: Sequence[Group], named: bool) -> Study:

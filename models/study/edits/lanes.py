@@ -70,9 +70,9 @@ def copies_of(items: Sequence[Item], mirrored: bool = False) -> list[Item]:
     return [item.model_copy() for item in (mirror_of(items) if mirrored else items)]
 
 
-def repeat_of(study: Study, slots: Sequence[Slot], shuffle: bool) -> Repeat:
+def repeat_of(study: Study, slots: Sequence[Slot], shuffle: bool, seed: int) -> Repeat:
     with explained(*slots[0].place):
-        return Repeat(times=2, shuffle=shuffle, sequence=tuple(items_at(study, slots)))
+        return Repeat(times=2, shuffle=shuffle, seed=seed, sequence=tuple(items_at(study, slots)))
 
 
 def washout_at(study: Study, at: Slot, steps: int) -> Block:
