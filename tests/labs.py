@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.io import savemat
 
-from reachlab.models.data.api import read_table
 from reachlab.models.data.formats.files import File
-from reachlab.models.data.formats.opening import table_of
-from reachlab.models.data.options import Reading
+from reachlab.models.data.formats.opening import contents_of
+from reachlab.models.data.interpretation import interpret
+from reachlab.models.data.options import Reading, flags_of
 from reachlab.models.data.questions import Question
 
 ROTATION = np.repeat([0.0, 30.0, 0.0], [16, 48, 16])
@@ -76,9 +76,17 @@ def files_of(content):
     return [File("data", content.encode() if isinstance(content, str) else content)]
 
 
+def asking(contents, study=None, **options):
+    """The data. Its first question is raised instead, worded as the command line words it."""
+    found = interpret(contents, Reading(**options), study)
+    for question in found.questions:
+        question.args = (question.worded(flags_of),)
+        raise question
+    return found.settled()
+
+
 def read(content, study=None, **options):
-    reading = Reading(**options)
-    return read_table(table_of(files_of(content), reading), reading, study)
+    return asking(contents_of(files_of(content)), study, **options)
 
 
 def answering(reader, **options):
@@ -88,13 +96,12 @@ def answering(reader, **options):
         try:
             return reader(**options), answers
         except Question as question:
-            first = question.answers[0]
-        assert first.flag not in answers, "the answer did not settle its question"
-        answers.append(first.flag)
-        if first.column is None:
-            options[first.option] = first.value
-        else:
-            options["columns"] = options.get("columns", {}) | {first.column: first.value}
+            if not question.answers:
+                raise
+            first = question.answers[0].settings
+        assert flags_of(first) not in answers, "the answer did not settle its question"
+        answers.append(flags_of(first))
+        options = Reading(**options).answered(first).model_dump(exclude_defaults=True)
 
 
 def assert_same(data, hand=HAND, rotation=ROTATION):

@@ -11,11 +11,12 @@ import click
 
 from reachlab.components.cli.output import note_inputs
 from reachlab.components.cli.terminal import remark
-from reachlab.models.data.api import read_table
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.formats.files import File, files_at, paths_in
-from reachlab.models.data.formats.opening import table_of
-from reachlab.models.data.options import Reading
+from reachlab.models.data.formats.opening import contents_of
+from reachlab.models.data.interpretation import interpret
+from reachlab.models.data.options import Reading, flags_of
+from reachlab.models.data.questions import Unanswered
 from reachlab.models.data.recordings import Data
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.presets.loading import load
@@ -47,9 +48,13 @@ class GivenData:
         digests = [(file.name, hashlib.sha256(file.content).hexdigest()) for file in self._files]
         return hashlib.sha256(repr((self.reading, self.study, digests)).encode()).hexdigest()
 
-    def read(self, needs_schedule: bool = True) -> Data | Endpoints:
+    def read(self, needs_schedule: bool = True, averaged: bool = False) -> Data | Endpoints:
         """The data. Its notes go to standard error."""
-        data = read_table(table_of(self._files, self.reading), self.reading, self.study, needs_schedule)
+        contents = contents_of(self._files)
+        found = interpret(contents, self.reading, self.study, needs_schedule=needs_schedule, averaged=averaged)
+        if found.questions:
+            raise InputError(Unanswered(found.questions, found.problem).worded(flags_of))
+        data = found.settled()
         for note in data.notes:
             remark(note)
         return data

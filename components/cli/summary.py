@@ -30,7 +30,7 @@ def command(
 ) -> None:  # fmt: skip
     """Compare groups in windows of trials, and list the participants who stand out."""
     out = figure_output(output, as_json) if figure else output_to(output, REPORT, as_json=as_json)
-    summary = summary_of(data.read(needs_schedule=False), windows)
+    summary = summary_of(data.read(needs_schedule=False, averaged=True), windows)
     if figure.get("name") == "participants" and len(summary.data.participants) > A_SHEET:
         remark(f"This sheet holds the first {A_SHEET}; --figure participants-2 gives the next.")
     if figure:

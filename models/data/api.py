@@ -1,6 +1,5 @@
-"""The Python functions that read data. The command line and the page call `read_table` too."""
+"""The Python functions that read data. The command line and the page call `interpret` too."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,14 +7,11 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from reachlab.models.data.columns.roles import roles_of
-from reachlab.models.data.columns.table import Table
-from reachlab.models.data.endpoints import Endpoints, endpoints_in
+from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.formats.files import File, files_at, paths_in
-from reachlab.models.data.formats.opening import table_of
+from reachlab.models.data.formats.opening import contents_of
+from reachlab.models.data.interpretation import interpret
 from reachlab.models.data.options import Reading
-from reachlab.models.data.questions import NoSchedule, Question
-from reachlab.models.data.reading.pipeline import data_in
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.tidy import tidy_table
 from reachlab.models.errors import InputError
@@ -45,30 +41,20 @@ def data(source: Source | Data, schedule: GivenSchedule = None, **options: Any) 
     return tidy_table(read_to_describe(source, schedule, **options))
 
 
-def read_to_describe(source: Source | Data, schedule: GivenSchedule = None, **options: Any) -> Data | Endpoints:
+def read_to_describe(
+    source: Source | Data, schedule: GivenSchedule = None, averaged: bool = False, **options: Any
+) -> Data | Endpoints:
     """As `read_data`, for a table or a summary, which need no schedule. Data that has been read is given back."""
     if not isinstance(source, Data | Endpoints):
-        return _read(source, schedule, options, needs_schedule=False)
+        return _read(source, schedule, options, needs_schedule=False, averaged=averaged)
     if given := [*(["schedule"] if schedule else []), *options]:
         raise InputError(f"this data has been read already; give {', '.join(given)} to read_data")
     return source
 
 
-def read_table(table: Table, reading: Reading, study: Study | None, needs_schedule: bool = True) -> Data | Endpoints:
-    """The reaches in a table that has been opened. Where it is ambiguous, a `Question` is raised."""
-    roles = roles_of(table, reading.columns)
-    if "endpoint" in roles.values() and "hand" not in roles.values():
-        return endpoints_in(table, roles, reading, study)
-    try:
-        return data_in(table, roles, reading, study)
-    except NoSchedule:
-        if needs_schedule or study or reading.angles == "error":  # an error is the hand plus the rotation
-            raise
-    roles = {name: "ignore" if role == "rotation" else role for name, role in roles.items()}
-    return data_in(table, roles, reading, None, has_rotations=False)
-
-
-def _read(source: Source, schedule: GivenSchedule, options: dict[str, Any], needs_schedule: bool) -> Data | Endpoints:
+def _read(
+    source: Source, schedule: GivenSchedule, options: dict[str, Any], needs_schedule: bool, averaged: bool = False
+) -> Data | Endpoints:
     reading = changed(Reading(), **options)
     study = load(schedule) if isinstance(schedule, str | Path) else schedule
     study = Study(groups=(study,)) if isinstance(study, Group) else study
@@ -77,20 +63,8 @@ def _read(source: Source, schedule: GivenSchedule, options: dict[str, Any], need
     else:
         paths = paths_in(_listed(source))
         files = files_at(paths)
-    try:
-        read = read_table(table_of(files, reading), reading, study, needs_schedule)
-    except Question as question:
-        raise question.for_python() from None
-    except InputError as error:
-        raise InputError(_with_keywords(error.cause), error.place) from None
+    read = interpret(contents_of(files), reading, study, needs_schedule=needs_schedule, averaged=averaged).settled()
     return replace(read, sources=tuple(path.absolute() for path in paths))
-
-
-def _with_keywords(message: str) -> str:
-    """A message that names options of the command line, with Python's keyword arguments in their place."""
-    message = re.sub(r"--column (.+)=(\w+)$", r'columns={"\1": "\2"}', message)
-    message = re.sub(r"--(schedule|target) [A-Z]+", r"\1=", message)
-    return message.replace("--units degrees", 'units="degrees"')
 
 
 def _listed(source: Any) -> list[str | Path]:

@@ -8,6 +8,7 @@ from reachlab.models.data.columns.cells import labels, measurements
 from reachlab.models.data.columns.roles import column_for
 from reachlab.models.data.columns.table import Table
 from reachlab.models.data.options import Reading
+from reachlab.models.data.questions import Question, setting
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
 from reachlab.models.numerals import counted
@@ -41,7 +42,8 @@ def endpoints_in(table: Table, roles: Mapping[str, str], reading: Reading, study
     everything = (*conditions("rotation"), *conditions("translation"), *(study.reaches if study else ()))
     known = {" ".join(each.name.casefold().split()): each for each in everything}
     if unknown := [name for name in names if name.casefold() not in known]:
-        raise InputError(f"no reach is named {quoted(unknown[0])}; give --schedule STUDY, a study that holds it")
+        study_with_it = setting("schedule", "STUDY", "a study that holds it")
+        raise Question(f"no reach is named {quoted(unknown[0])}", templates=[study_with_it])
 
     rows = frame.assign(
         code=codes, cm=measurements(frame[endpoint]), who=labels(frame[person])[0] if person else frame.index

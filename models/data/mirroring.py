@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from reachlab.models.data.options import Reading
-from reachlab.models.data.questions import Question
-from reachlab.models.data.recordings import Recording
+from reachlab.models.data.questions import Question, choice
+from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.numerals import counted
 from reachlab.models.study.sequence import mirror_of
 
@@ -42,7 +42,14 @@ def question_about(first: Recording, second: Recording) -> Question:
     """The question to ask about two recordings that would cancel in a mean."""
     pair = f"participants {first.participants[0]} and {second.participants[0]}"
     ways = {"flip": "flip one side, and average all", "keep": "keep a mean for each side"}
-    return Question(f"{pair} had mirrored schedules, which would cancel in a mean", "mirrored", ways)
+    return choice(f"{pair} had mirrored schedules, which would cancel in a mean", "mirrored", ways)
+
+
+def ask_about_opposites(data: Data) -> None:
+    """Asks about opposite schedules in one group, which would cancel in its mean."""
+    for recordings in data.by_group.values():
+        if data.mirrored is None and (pair := opposed(recordings)):
+            raise question_about(*pair)
 
 
 def unmirrored(recordings: Sequence[Recording], reading: Reading, notes: list[str]) -> list[Recording]:

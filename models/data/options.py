@@ -1,12 +1,15 @@
 """The options with which a data file is read. The page, the command line and Python all set these."""
 
+import shlex
 from collections.abc import Iterable
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator
 
-from reachlab.models.data.questions import Answer
+from reachlab.models.data.columns.names import SHARED_ROLES
+from reachlab.models.data.questions import Settings
 from reachlab.models.fields import Frozen, between, number
+from reachlab.models.study.edits.places import changed
 from reachlab.models.study.sequence import MAX_STEPS
 
 Trial = Annotated[int, between(1, MAX_STEPS, whole=True)]
@@ -62,16 +65,23 @@ class Reading(Frozen):
     outliers: Annotated[float, between(0.5, 100)] | None = None
     cycle: Annotated[int, between(1, 100, whole=True)] | None = None
 
+    def answered(self, settings: Settings) -> Self:
+        """With an answer added. A role that only one column can have is taken from any other that was given it."""
+        said = dict(settings)
+        if roles := said.get("columns"):
+            taken = set(roles.values()) - set(SHARED_ROLES)
+            said["columns"] = {name: role for name, role in self.columns.items() if role not in taken} | roles
+        return changed(self, **said)
 
-def flags_of(reading: Reading) -> list[str]:
-    """The command-line options that give this reading."""
-    answers = []
-    for option, value in reading.model_dump(exclude_defaults=True).items():
+
+def flags_of(settings: Settings) -> str:
+    """The settings as options of the command line."""
+    words = []
+    for option, value in settings.items():
         if option == "columns":
-            answers += [Answer(option, role, column=name) for name, role in value.items()]
+            option, value = "column", tuple(f"{name}={role}" for name, role in value.items())
         elif option == "baseline":
-            answers.append(Answer(option, "{}:{}".format(*value)))
-        else:
-            values = value if isinstance(value, tuple) else [value]
-            answers += [Answer(option, each if isinstance(each, str) else f"{each:.15g}") for each in values]
-    return [answer.flag for answer in answers]
+            value = "{}:{}".format(*value)
+        for each in value if isinstance(value, tuple | list) else [value]:
+            words += [f"--{option.replace('_', '-')}", each if isinstance(each, str) else f"{each:.15g}"]
+    return shlex.join(words)

@@ -1,79 +1,106 @@
-"""Questions about a file that only the user can answer.
+"""Questions about a file that only the user can answer. They are data: each interface words them in its own way."""
 
-The page shows a button for each answer. The command line and Python refuse the file, and name the options.
-"""
-
-import shlex
+import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from reachlab.models.errors import InputError, quoted
 
+Settings = Mapping[str, Any]
+"""Values for some options of a Reading."""
+
 
 class Answer(NamedTuple):
-    """A value for an option of a Reading, and what it would mean. For `columns`, it is the role of one `column`."""
+    """One way to settle a question: what it would mean, and the options that say so."""
 
-    option: str
-    value: str
-    meaning: str = ""
-    column: str | None = None
+    meaning: str
+    settings: Settings
 
-    @property
-    def flag(self) -> str:
-        """The answer as an option of the command line."""
-        if self.column is not None:
-            return f"--column {shlex.quote(f'{self.column}={self.value}')}"
-        return f"--{self.option.replace('_', '-')} {shlex.quote(self.value)}"
 
-    @property
-    def keyword(self) -> str:
-        """The answer as a keyword argument in Python."""
-        if self.column is not None:
-            return f"columns={{{quoted(self.column)}: {quoted(self.value)}}}"
-        is_number = self.option.endswith(("code", "target")) and self.value != "none"
-        return f"{self.option}={self.value if is_number else quoted(self.value)}"
+def setting(option: str, value: Any, meaning: str) -> Answer:
+    return Answer(meaning, {option: value})
+
+
+def giving(column: str, role: str, meaning: str) -> Answer:
+    """The answer that gives a column a role."""
+    return Answer(meaning, {"columns": {column: role}})
 
 
 class Question(InputError):
-    """Something that is unclear about a file, with the possible answers, the likeliest first.
+    """Something that is unclear about a file. The reading goes on as if the first of the `answers` had been given.
 
-    `choices` maps each value of the option to what it would mean.
+    `columns` are those that it is about, and `by_column` has answers that settle one of them. If it has a `role`, any
+    column may be given that. `templates` are answers that the user must complete, such as the name of a study.
     """
 
-    def __init__(self, doubt: str, option: str, choices: Mapping[str, str], more: Iterable[Answer] = ()) -> None:
-        self.doubt = doubt
-        self.answers = (*(Answer(option, value, meaning) for value, meaning in choices.items()), *more)
-        super().__init__(self._worded(lambda answer: answer.flag))
+    def __init__(
+        self, doubt: str, answers: Iterable[Answer] = (), *, columns: Iterable[str] = (), role: str | None = None,
+        by_column: Mapping[str, Sequence[Answer]] | None = None, templates: Iterable[Answer] = (),
+    ) -> None:  # fmt: skip
+        self.doubt, self.answers, self.role = doubt, tuple(answers), role
+        self.by_column = dict(by_column or {})
+        self.columns = tuple(columns) or tuple(self.by_column)
+        any_column = [giving("NAME", role, "any other column" if self.answers else "name its column")] if role else []
+        self.templates = (*templates, *any_column)
+        super().__init__(self.worded(keywords_of))
 
-    @staticmethod
-    def among(doubt: str, answers: Iterable[Answer]) -> "Question":
-        """A question whose answers set different options."""
-        return Question(doubt, "", {}, answers)
+    def worded(self, spell: Callable[[Settings], str]) -> str:
+        """The question and its answers as text, in which `spell` writes the options of an answer."""
 
-    def for_python(self) -> InputError:
-        """The same refusal, with keyword arguments in place of the command line's options."""
-        return InputError(self._worded(lambda answer: answer.keyword))
+        def ways(answers: Sequence[Answer]) -> str:
+            return " or ".join(f"{spell(answer.settings)} ({answer.meaning})" for answer in answers)
 
-    def _worded(self, spell: Callable[[Answer], str]) -> str:
-        ways = " or ".join(f"{spell(answer)} ({answer.meaning})" for answer in self.answers)
-        return f"{self.doubt}; give {ways}"
+        each = [f"\n    for {name}: {ways(answers)}" for name, answers in self.by_column.items() if answers]
+        return f"{self.doubt}; give {ways([*self.answers, *self.templates])}{''.join(each)}"
 
 
-class ColumnQuestion(Question):
+def choice(doubt: str, option: str, meanings: Mapping[str, str], more: Iterable[Answer] = ()) -> Question:
+    """A question whose answers are values of one option, each with what it would mean."""
+    return Question(doubt, [*(setting(option, value, meaning) for value, meaning in meanings.items()), *more])
+
+
+def about_column(doubt: str, column: str, meanings: Mapping[str, str]) -> Question:
     """A question whose answers are roles for one column. To ignore the column is always one of them."""
-
-    def __init__(self, doubt: str, column: str, choices: Mapping[str, str]) -> None:
-        roles = {**choices, "ignore": choices.get("ignore", "do not use the column")}
-        answers = [Answer("columns", role, meaning, column) for role, meaning in roles.items()]
-        super().__init__(f"column {quoted(column)} {doubt}", "columns", {}, answers)
+    roles = {**meanings, "ignore": meanings.get("ignore", "do not use the column")}
+    answers = [giving(column, role, meaning) for role, meaning in roles.items()]
+    return Question(f"column {quoted(column)} {doubt}", answers, columns=[column])
 
 
-class NoSchedule(InputError):
+class NoSchedule(Question):
     """The file does not say what the participants were shown, or a given schedule does not fit it.
 
-    `blocks` are the lengths of its phases, as far as the file names them.
+    `blocks` are the lengths of its phases, as far as the file names them. No answer to it is ever assumed.
     """
 
-    def __init__(self, doubt: str, blocks: Sequence[int]) -> None:
-        self.doubt, self.blocks, self.trials = doubt, tuple(blocks), sum(blocks)
-        super().__init__(f"{doubt}; give --schedule STUDY, a study whose lane has {self.trials:,} steps")
+    def __init__(self, doubt: str, blocks: Sequence[int], role: str | None = None, more: Iterable[Answer] = ()) -> None:
+        self.blocks, self.trials = tuple(blocks), sum(blocks)
+        study = setting("schedule", "STUDY", f"a study whose lane has {self.trials:,} steps")
+        super().__init__(doubt, more, role=role, templates=[study])
+
+
+class Unanswered(InputError):
+    """The reading has questions, so it gives no result. A `problem` is what stopped it after them."""
+
+    def __init__(self, questions: Sequence[Question], problem: InputError | None = None) -> None:
+        self.questions, self.problem = tuple(questions), problem
+        super().__init__(self.worded(keywords_of))
+
+    def worded(self, spell: Callable[[Settings], str]) -> str:
+        texts = [question.worded(spell) for question in self.questions]
+        if len(texts) > 1:
+            heading = f"{len(texts)} questions; each takes those above it to have their first answers"
+            texts = [heading, *(f"{number}. {text}" for number, text in enumerate(texts, 1))]
+        return "\n".join([*texts, *([f"Even so, {self.problem}"] if self.problem else [])])
+
+
+def keywords_of(settings: Settings) -> str:
+    """The settings as keyword arguments in Python."""
+
+    def spelt(value: Any) -> str:
+        if isinstance(value, Mapping):
+            return "{" + ", ".join(f"{spelt(key)}: {spelt(each)}" for key, each in value.items()) + "}"
+        if isinstance(value, tuple | list):
+            return spelt(value[0]) if len(value) == 1 else f"[{', '.join(map(spelt, value))}]"
+        return f"{value:.15g}" if isinstance(value, int | float) else json.dumps(value, ensure_ascii=False)
+
+    return ", ".join(f"{option}={spelt(value)}" for option, value in settings.items())

@@ -139,6 +139,13 @@ class Data:
         return list(dict.fromkeys(recording.group for recording in self.recordings))
 
     @property
+    def by_group(self) -> dict[str, list[Recording]]:
+        groups: dict[str, list[Recording]] = {}
+        for each in self.recordings:
+            groups.setdefault(each.group, []).append(each)
+        return groups
+
+    @property
     def public_notes(self) -> list[str]:
         """The notes for a caption. The lists that end some notes are cut off, since they may name participants."""
         return [re.sub(r": .*", ".", note) for note in self.notes if not re.match(r"\w+ not used", note)]

@@ -7,7 +7,7 @@ from itertools import repeat
 import numpy as np
 
 from reachlab.models.data.options import Reading
-from reachlab.models.data.questions import Question
+from reachlab.models.data.questions import choice
 from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.errors import RunawayWarning
 from reachlab.models.fields import Array
@@ -36,14 +36,14 @@ def with_signs_checked(data: Data, reading: Reading, notes: list[str]) -> list[R
         if reading.mirrored is None:
             way = "with the rotation" if data.has_rotations else "the opposite way to the others"
             doubt = f"{wrong} of {len(everyone)} participants move {way}, as if their schedule were mirrored"
-            raise Question(doubt, "mirrored", {"flip": "flip their values", "keep": "leave them as they are"})
+            raise choice(doubt, "mirrored", {"flip": "flip their values", "keep": "leave them as they are"})
         if reading.mirrored == "flip":
             notes.append(f"The values of {counted((everyone < 0).sum(), 'participant')} were flipped.")
             signs = [np.where(each < 0, -1.0, 1.0) for each in agreement]
             return [each.flipped(sign) for each, sign in zip(recordings, signs, strict=True)]
     elif data.has_rotations and reading.sign is None and wrong > right and everyone.mean() < -1 / len(everyone) ** 0.5:
         ways = {"flip": "flip their sign", "keep": "leave them as they are"}
-        raise Question("the values run with the rotation, where a hand runs against it", "sign", ways)
+        raise choice("the values run with the rotation, where a hand runs against it", "sign", ways)
     return recordings
 
 

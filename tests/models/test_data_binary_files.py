@@ -23,6 +23,7 @@ from labs import (
     ROTATION,
     YOUNG,
     answering,
+    asking,
     assert_same,
     csv,
     long,
@@ -34,10 +35,8 @@ from labs import (
     zipped,
 )
 from reachlab import Block, Group, InputError, Study
-from reachlab.models.data.api import read_table
 from reachlab.models.data.formats.files import MAX_BYTES, File
-from reachlab.models.data.formats.opening import contents_of, table_from
-from reachlab.models.data.options import Reading
+from reachlab.models.data.formats.opening import contents_of
 from support import ROOT
 
 pytestmark = pytest.mark.slow  # the process that reads these files takes over a second to start
@@ -207,22 +206,17 @@ def opened(tmp_path_factory):
     return {kind: [each for each in contents if each[0].name.split("/")[0] == kind] for kind in files}
 
 
-def read_opened(contents, study=None, **options):
-    reading = Reading(**options)
-    return read_table(table_from(contents, reading), reading, study)
-
-
 @pytest.mark.parametrize("kind", BINARY)
 def test_workbooks_matlab_and_r(kind, opened):
-    data, answers = answering(partial(read_opened, opened[kind]))
+    data, answers = answering(partial(asking, opened[kind]))
     assert (data.groups, answers) == BINARY[kind][1:]
     assert_same(data)
 
 
 def test_a_column_option_reaches_any_matrix_and_all_others_are_listed(opened):
-    assert read_opened(opened["matrices"]).notes[0] == "Columns not used: RT, fs."
-    assert read_opened(opened["matrices"], columns={"RT": "aim_report"}).columns["RT"] == "aim_report"
-    assert_same(read_opened(opened["a struct for each group"], sheet="old"), HAND[2:])
+    assert asking(opened["matrices"]).notes[0] == "Columns not used: RT, fs."
+    assert asking(opened["matrices"], columns={"RT": "aim_report"}).columns["RT"] == "aim_report"
+    assert_same(asking(opened["a struct for each group"], sheet="old"), HAND[2:])
 
 
 @pytest.mark.parametrize("name", ["old.xls", "calc.ods", "merged-header.xlsx", "v73.mat"])
@@ -231,22 +225,22 @@ def test_formats_that_other_programs_wrote(name):
 
 
 def test_which_way_a_matrix_lies(opened):
-    assert_same(read_opened(opened["many, beside a rotation"]), MANY)
-    data, answers = answering(partial(read_opened, opened["many, alone"], LANE))
+    assert_same(asking(opened["many, beside a rotation"]), MANY)
+    data, answers = answering(partial(asking, opened["many, alone"], LANE))
     assert answers == ["--trials-in columns"]
     assert_same(data, MANY)
     assert_same(read(csv(pd.DataFrame(HAND), header=False), LANE))
 
 
 def test_participants_of_a_struct_array_may_differ_in_length(opened):
-    data = read_opened(opened["one is short"])
+    data = asking(opened["one is short"])
     assert data.participants == NAMES
     assert_same(data, np.where((np.arange(4) == 1)[:, None] & (np.arange(80) >= 50), np.nan, HAND))
 
 
 @pytest.mark.parametrize("kind", ["a matrix and a list", "a vector and a list"])
 def test_a_list_of_trial_numbers_marks_those_trials(kind, opened):
-    data, _ = answering(partial(read_opened, opened[kind]))
+    data, _ = answering(partial(asking, opened[kind]))
     assert np.flatnonzero(np.isinf(data.recordings[0].schedule.steps["blur"])).tolist() == list(range(64, 70))
 
 

@@ -115,6 +115,6 @@ def test_a_type_of_trial_may_be_a_clamp():
     table = long(hand, rotation=rotation, kind=np.where(clamped, "c", np.tile(["a", "b"], 40)))
     with pytest.raises(Question) as caught:
         read(table)
-    assert [answer.value for answer in caught.value.answers] == ["kind: c=hidden", "kind: c=clamp", "ignore"]
+    assert "kind: c=clamp" in str(caught.value)
     (recording,) = read(table, trial_types="Kind: C=clamp").recordings
     assert (recording.schedule.steps["clamped"] > 0).tolist() == clamped.tolist()

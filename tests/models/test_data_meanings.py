@@ -378,7 +378,7 @@ def test_our_own_table_reads_back_as_the_same_data(ending, tmp_path):
 
 def test_a_reading_is_spelt_as_options():
     reading = Reading(columns={"my id": "participant"}, missing_code=-99, baseline=(1, 8), exclude=("a", "b"))
-    assert " ".join(flags_of(reading)) == (
+    assert flags_of(reading.model_dump(exclude_defaults=True)) == (
         "--column 'my id=participant' --missing-code -99 --exclude a --exclude b --baseline 1:8"
     )
 
@@ -396,7 +396,7 @@ def test_negative_cues_keep_their_numbers():
 
 
 def test_python_is_not_told_to_give_an_option_of_the_command_line():
-    with pytest.raises(InputError, match=r'give target= or columns=\{"NAME": "target"\}'):
+    with pytest.raises(InputError, match=r'give target="DEGREES" .* or columns=\{"NAME": "target"\}'):
         reachlab.read_data(long(), angles="absolute")
-    with pytest.raises(InputError, match='give units="degrees"'):
+    with pytest.raises(InputError, match='units="degrees"'):
         reachlab.read_data(long(rotation=(BLOCK == 2) * 1))

@@ -6,12 +6,10 @@ import numpy as np
 import pytest
 
 import reachlab
-from labs import answering
+from labs import answering, asking
 from reachlab import Block, Group, Study
-from reachlab.models.data.api import read_table
 from reachlab.models.data.formats.files import files_at
-from reachlab.models.data.formats.opening import contents_of, table_from
-from reachlab.models.data.options import Reading
+from reachlab.models.data.formats.opening import contents_of
 from support import shared
 
 pytestmark = pytest.mark.slow
@@ -19,7 +17,7 @@ pytestmark = pytest.mark.slow
 
 def reader(name, study=None):
     contents = contents_of(files_at([shared(f"data/{name}")]))
-    return lambda **options: read_table(table_from(contents, Reading(**options)), Reading(**options), study)
+    return partial(asking, contents, study)
 
 
 def adaptation(data, first, last, group=None):

@@ -280,7 +280,7 @@ REFUSED = {
     r'"\(1.25\)" in row 2': lambda: WIDE.replace("-1.25", "(1.25)").replace("-4.5", "(4)").replace("-12.5", "(2)"),
     "more cells than the header": lambda: WIDE.replace("-4.5", "-4,5"),
     "uneven": lambda: WIDE + "0,1,2\n" * 100 + "0,1,5,2\n",
-    "--schedule STUDY, a study whose lane has 6": lambda: csv(long().drop(columns="rotation")),
+    r"--schedule STUDY \(a study whose lane has 6": lambda: csv(long().drop(columns="rotation")),
     "could each be the rotation": lambda: csv(long().assign(distortion=1)),
     "--column NAME=hand": lambda: csv(long().assign(hand_angle="left")),
     "is in cm": lambda: csv(long().rename(columns={"hand_angle": "reach deviation (cm)"})),

@@ -37,7 +37,7 @@ def test_the_commands_give_the_reaches_and_invent_no_rotation(kind, tmp_path, ca
     main(["summary", str(path), "--window", "late=55:64", "--json"])
     (window,) = json.loads(capsys.readouterr().out)["windows"]
     assert window["groups"][0]["mean"] == pytest.approx(HAND[:, 54:64].mean())
-    with pytest.raises(InputError, match="give schedule=, a study whose lane has 80 steps"):
+    with pytest.raises(InputError, match=r'schedule="STUDY" \(a study whose lane has 80 steps'):
         reachlab.fit(path)
 
 

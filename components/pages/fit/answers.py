@@ -12,7 +12,7 @@ from reachlab.components.runtime.failures import sentence, told
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, button
 from reachlab.models.data.formats.opening import ALL
-from reachlab.models.data.options import Reading
+from reachlab.models.data.options import Reading, flags_of
 from reachlab.models.data.questions import Answer, NoSchedule, Question
 from reachlab.models.errors import InputError
 
@@ -36,21 +36,18 @@ _OPTIONS = (
 
 
 def asked(problem: InputError) -> Any:
+    text, answers = told(problem), []
     if isinstance(problem, Question):
         text, answers = problem.doubt, [_answer(answer, problem) for answer in problem.answers]
-    elif isinstance(problem, NoSchedule):
+    if isinstance(problem, NoSchedule):
         text = f"{problem.doubt}. It needs a lane of {problem.trials:,} steps"
         build = act(opening.build_schedule, blocks=list(problem.blocks))
-        answers = [
+        answers += [
             button("Use the workbench's lanes", act(opening.set_schedule), name="use-lanes"),
             button("Build a lane in the workbench", build, name="build-lane"),
         ]
-    else:
-        # What follows the cause is about options of the command line.
-        cause, _, remedy = told(problem).partition("; ")
-        text, answers = f"{cause}; change a column's role below" if "--column" in remedy else told(problem), []
-        if "--schedule" in remedy:
-            text, answers = cause, [button("Use the reaches of the One reach page", act(opening.set_schedule))]
+    elif isinstance(problem, Question) and any("schedule" in each.settings for each in problem.templates):
+        answers = [button("Use the reaches of the One reach page", act(opening.set_schedule))]
     parts = [html.P(sentence(text)), html.Div(answers, className="chips") if answers else None]
     return html.Div(parts, className="question", role="alert", **attributes("question"))
 
@@ -89,18 +86,20 @@ def copy_button() -> Any:
 
 
 def _answer(answer: Answer, question: Question) -> Any:
+    option, value = next(iter(answer.settings.items()))
     label = sentence(answer.meaning)[:-1]
-    if answer.option in ("sheet", "lane") and answer.value != ALL:
-        label = f"{'Read' if answer.option == 'sheet' else 'Use'} {answer.value}"
-    elif (answer.column is not None and len({each.column for each in question.answers} - {None}) > 1) or (
-        answer.column is not None and answer.value == "hand" and answer.column not in question.doubt
-    ):
-        label = answer.column
-    if answer.column is not None:
-        gesture = act(opening.set_role, column=answer.column, value=answer.value, previewing=False)
-    else:
-        gesture = act(opening.set_reading, option=answer.option, value=answer.value)
-    return button(label, gesture, answer.flag, name=f"answer-{answer.value}")
+    if option in ("sheet", "lane") and value != ALL:
+        label = f"{'Read' if option == 'sheet' else 'Use'} {value}"
+    elif option == "columns":
+        column, value = next(iter(value.items()))
+        label = column if [each.meaning for each in question.answers].count(answer.meaning) > 1 else label
+    gesture = act(opening.give_answer, settings=dict(answer.settings))
+    return button(
+        label,
+        gesture,
+        flags_of(answer.settings),
+        name=f"answer-{value:g}" if isinstance(value, float) else f"answer-{value}",
+    )
 
 
 def _worded(reading: Reading) -> list[str]:

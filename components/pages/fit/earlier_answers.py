@@ -27,7 +27,7 @@ def layout_of(file: Loaded | None) -> str | None:
     if file and file.table:
         names = list(file.table.names)
     elif file and isinstance(file.problem, Question):
-        names = [f"{answer.option} {answer.value}" for answer in file.problem.answers]
+        names = [str(answer.settings) for answer in file.problem.answers]
     else:
         return None
     kinds = sorted({re.sub(r"\d+", "#", name.casefold()) for name in names})

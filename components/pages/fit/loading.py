@@ -10,11 +10,11 @@ from reachlab.components.pages.fit.state import EXAMPLE, Upload, upload_of
 from reachlab.components.runtime import file_store, jobs
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
-from reachlab.models.data.api import read_table
 from reachlab.models.data.cleaning import ADJUSTMENTS, adjusted
 from reachlab.models.data.columns.table import Table
 from reachlab.models.data.endpoints import Endpoints
-from reachlab.models.data.formats.opening import Contents, contents_of, table_from
+from reachlab.models.data.formats.opening import Contents, contents_of
+from reachlab.models.data.interpretation import interpret
 from reachlab.models.data.options import Reading
 from reachlab.models.data.recordings import Data
 from reachlab.models.errors import InputError
@@ -69,13 +69,13 @@ def _read(screen: Screen, upload: Upload) -> Loaded | None:
     before = last_read(screen.session)
 
     def read(_job: jobs.Job) -> Loaded:
-        table, contents = None, before.contents if before else None
         try:
-            contents = contents or contents_of(files_in(content, upload.name))
-            table = table_from(contents, upload.reading)
-            return Loaded(table, read_table(table, upload.reading, upload.schedule), contents=contents)
+            contents = (before.contents if before else None) or contents_of(files_in(content, upload.name))
         except InputError as problem:
-            return Loaded(table, problem=problem.with_traceback(None), contents=contents)
+            return Loaded(problem=problem.with_traceback(None))
+        found = interpret(contents, upload.reading, upload.schedule)
+        stop = found.questions[0] if found.questions else found.problem
+        return Loaded(found.table, None if stop else found.data, stop, contents=contents)
 
     job = jobs.watch(screen, "fit-file", (upload.key, upload.reading, upload.schedule), read, patience=_BRIEF_SECONDS)
     return Loaded(problem=InputError(job.error)) if job.error else job.result

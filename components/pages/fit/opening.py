@@ -47,6 +47,11 @@ def set_reading(session: Session, option: str, value: Any) -> Session:
 
 
 @gesture
+def give_answer(session: Session, settings: dict[str, Any]) -> Session:
+    return _answered(session, reading=required_upload(session).reading.answered(settings))
+
+
+@gesture
 def set_role(session: Session, column: str, value: str, previewing: bool = True) -> Session:
     """To give a role to one column is to take it from any other, unless several can have it. Empty takes it back."""
     chosen = {name: role for name, role in required_upload(session).reading.columns.items() if name != column}
@@ -97,7 +102,8 @@ def copy_command(session: Session, name: str = "data", more: Sequence[str] = ())
         notice += " Its options also work with reachlab fit and reachlab summary."
     if upload.schedule:
         notice += " For its schedule, save the workbench's lanes as study.json."
-    command = " ".join(["reachlab", name, *paths, *schedule, *flags_of(upload.reading), *map(shlex.quote, more)])
+    flags = flags_of(upload.reading.model_dump(exclude_defaults=True))
+    command = " ".join(filter(None, ["reachlab", name, *paths, *schedule, flags, *map(shlex.quote, more)]))
     return session.with_effect(copy_text=command).with_notice(notice)
 
 

@@ -68,13 +68,13 @@ def _tidied(number: str) -> str:
     return number.replace("−", "-").replace(",", ".").rstrip("° ")
 
 
-def labels(column: pd.Series) -> tuple[Any, list[str]]:
+def labels(column: pd.Series, digits: int = 15) -> tuple[Any, list[str]]:
     """The index of each row's label, or −1 where it is empty, and the distinct labels.
 
     Labels that differ only in letter case, spaces or a final full stop are the same label.
     """
     codes, cells = pd.factorize(column)
-    texts = [text_of(cell) for cell in cells.tolist()]
+    texts = [text_of(cell, digits) for cell in cells.tolist()]
     merged, _ = pd.factorize(np.array([label_key(text) or None for text in texts], dtype=object))
     firsts = dict(zip(merged[::-1], texts[::-1], strict=True))
     return np.append(merged, -1)[codes], [firsts[code] for code in range(merged.max(initial=-1) + 1)]

@@ -34,6 +34,8 @@ ROLES = {
     "endpoint": "Where that reach ended, in cm",
     "ignore": "Not used",
 }
+SHARED_ROLES = ("hand", "feedback", "ignore")
+"""Several columns can have one of these."""
 
 _NUMBERED = "(s|id|idx|index|n|no|nr|num|number|code|name|label|count)?"
 _SIZED = "(angle|ang|size|magnitude|mag|amount|value|val|theta|offset)"

@@ -9,13 +9,14 @@ import pandas as pd
 from reachlab.models.data.columns.cells import labels, words_in
 from reachlab.models.data.columns.names import ROLES, bare, coordinates_among, hand_rank, mentions, role_by_name
 from reachlab.models.data.columns.table import Table, like_angles, same_reaches
-from reachlab.models.data.questions import Answer, Question
+from reachlab.models.data.questions import Question, giving
 from reachlab.models.errors import InputError, explained, not_one_of, quoted
 from reachlab.models.fields import one_of
 
 Columns = dict[str, pd.Series]
 """The column that has each role, such as columns["rotation"]."""
 
+_OF_NUMBERS = ("hand", "trial", "clamp_size", "target", "aim_report", "rest", "endpoint")
 _FEEDBACK_PAIR = re.compile(r"(online|endpoint|terminal)(fb|feedback)")
 """Two flags that together say whether the cursor was seen at all."""
 
@@ -58,6 +59,11 @@ def roles_of(table: Table, chosen: Mapping[str, str], strict: bool = True) -> di
     return {name: "ignore" if role is None or role in displaced else role for name, role in guessed.items()} | picked
 
 
+def roles_for(table: Table, name: str) -> list[str]:
+    """The roles that a column's values allow."""
+    return [role for role in ROLES if role not in _OF_NUMBERS or not table.is_wordy(name)]
+
+
 def roles_in_part(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
     """The roles in one of several files or sheets, which need not have every column that the user named."""
     return roles_of(table, chosen, strict=False)
@@ -72,8 +78,10 @@ def column_for(roles: Mapping[str, str], role: str) -> str | None:
     """The name of the column with this role, if there is one. It asks if there are several."""
     names = [name for name in roles if roles[name] == role]
     if len(names) > 1:
-        answers = [Answer("columns", role, "use this one", name) for name in names[:8]]
-        raise Question.among(f"{' and '.join(map(quoted, names[:2]))} could each be the {role} column", answers)
+        answers = [giving(name, role, "use this one") for name in names[:8]]
+        raise Question(
+            f"{' and '.join(map(quoted, names[:2]))} could each be the {role} column", answers, columns=names
+        )
     return names[0] if names else None
 
 

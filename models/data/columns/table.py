@@ -16,6 +16,8 @@ from reachlab.models.fields import Array
 
 MAX_COLUMNS = 10_000
 MAX_CELLS = 20_000_000
+FEW_VALUES = 8
+"""A column with no more values than this could say what kind of trial each row is."""
 HEAD_ROWS = 60
 """How many rows are looked at to find the header."""
 _SAMPLE = 2_000

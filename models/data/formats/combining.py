@@ -18,7 +18,7 @@ from reachlab.models.data.formats.file_names import origins_of
 from reachlab.models.data.formats.file_order import in_order
 from reachlab.models.data.formats.files import stem_of
 from reachlab.models.data.options import Reading
-from reachlab.models.data.questions import Answer, Question
+from reachlab.models.data.questions import Question, giving, setting
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.numerals import counted
 
@@ -181,10 +181,10 @@ def _are_groups(table: Table, origin: str, roles: Mapping[str, str], tables: Map
         names = sorted(
             tables, key=lambda name: rotation in tables[name].names and not tables[name].values(rotation).any()
         )
-        answers = [Answer("sheet", name, "read only these reaches") for name in names]
-        answers += [Answer("columns", "group", "compare them as groups", origin)]
-        answers += [Answer("columns", "day", "they are days, in this order", origin)]
-        raise Question.among(f"both {' and '.join(names[:2])} hold the same trials of the same participants", answers)
+        answers = [setting("sheet", name, "read only these reaches") for name in names]
+        answers += [giving(origin, "group", "compare them as groups")]
+        answers += [giving(origin, "day", "they are days, in this order")]
+        raise Question(f"both {' and '.join(names[:2])} hold the same trials of the same participants", answers)
     return False
 
 

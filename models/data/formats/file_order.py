@@ -11,7 +11,7 @@ from reachlab.models.data.columns.names import in_running_order
 from reachlab.models.data.columns.roles import names_by_role
 from reachlab.models.data.columns.table import Table
 from reachlab.models.data.options import Reading
-from reachlab.models.data.questions import Answer, Question
+from reachlab.models.data.questions import Question, giving, setting
 from reachlab.models.errors import InputError, quoted
 
 Session = dict[str, Table]
@@ -95,11 +95,11 @@ def _question(parts: list[str], sessions: list[Session], what: str, reading: Rea
         key=lambda order: offsets[order[0]] + sum(jumps[pair] for pair in pairwise(order)),
     )
     named = ([parts[at] for at in order] for order in orders[:_ANSWERS])
-    answers = [Answer("order", ",".join(order), f"first {', then '.join(order)}") for order in named]
+    answers = [setting("order", ",".join(order), f"first {', then '.join(order)}") for order in named]
     if len(sessions) == 1:
-        answers.append(Answer("columns", "participant", "they are different participants", "part"))
+        answers.append(giving("part", "participant", "they are different participants"))
     doubt = f"nothing says in which order the {what}s {', '.join(parts)} were run"
-    return Question.among(f"{doubt} (if it is none of these, or differs between people, number them)", answers)
+    return Question(f"{doubt} (if it is none of these, or differs between people, number them)", answers)
 
 
 def _hand(table: Table, reading: Reading) -> np.ndarray:

@@ -14,7 +14,7 @@ from reachlab.models.data.formats.orientation import with_trials_in_rows
 from reachlab.models.data.formats.text import KINDS, NoTable, decoded, table_in_text
 from reachlab.models.data.formats.variables import variables_in
 from reachlab.models.data.options import Reading
-from reachlab.models.data.questions import Question
+from reachlab.models.data.questions import Question, choice
 from reachlab.models.errors import InputError, not_one_of
 
 ALL = "all"
@@ -105,7 +105,7 @@ def _sheets(texts: Mapping[str, str], chosen: str | None) -> dict[str, Table]:
     if not sheets:
         raise problems[0] if problems else NoTable("no sheet of the workbook holds a table of numbers")
     if problems and chosen is None:
-        raise Question(str(problems[0]), "sheet", dict.fromkeys(sheets, "read only this one"))
+        raise choice(str(problems[0]), "sheet", dict.fromkeys(sheets, "read only this one"))
     return {name: table for name, table in sheets.items() if len(table.frame) > 2 or name == chosen} or sheets
 
 
@@ -119,7 +119,7 @@ def _choose_table(tables: dict[str, Table], reading: Reading, doubt: str) -> Tab
         wanted = main
     elif reading.sheet is None:
         one, every = dict.fromkeys(main, "read only this one"), {ALL: "read them all, as participants or groups"}
-        raise Question(doubt, "sheet", every | one if combining.alike([tables[name] for name in main]) else one | every)
+        raise choice(doubt, "sheet", every | one if combining.alike([tables[name] for name in main]) else one | every)
     else:
         raise not_one_of(reading.sheet, tables, ["sheet"])
     kept = {name: table for name, table in tables.items() if name in wanted or (name not in main and wanted[0] in main)}

@@ -7,7 +7,7 @@ from reachlab.models.data.columns.cells import labels
 from reachlab.models.data.columns.names import role_by_name
 from reachlab.models.data.columns.table import Table, distinct, within_limits
 from reachlab.models.data.options import Reading
-from reachlab.models.data.questions import Question
+from reachlab.models.data.questions import choice
 from reachlab.models.fields import Array
 
 _CLEAR = 0.75
@@ -28,7 +28,7 @@ def trials_in_rows(name: str, matrix: Array) -> bool:
     }
     likely = by_length if by_values is None else by_values
     doubt = f"{name} has {rows:,} rows and {columns:,} columns, and its trials may run either way"
-    raise Question(doubt, "trials_in", ways if likely else dict(reversed(ways.items())))
+    raise choice(doubt, "trials_in", ways if likely else dict(reversed(ways.items())))
 
 
 def with_trials_in_rows(table: Table, reading: Reading) -> Table:

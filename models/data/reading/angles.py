@@ -11,10 +11,10 @@ import numpy as np
 from reachlab.models.data.columns.names import mentions, role_by_name
 from reachlab.models.data.columns.table import Table
 from reachlab.models.data.options import Reading
-from reachlab.models.data.questions import Answer, ColumnQuestion, Question
+from reachlab.models.data.questions import Question, about_column, choice, setting
 from reachlab.models.data.reading.evidence import jump_in
 from reachlab.models.data.recordings import Recording
-from reachlab.models.errors import InputError, quoted
+from reachlab.models.errors import quoted
 from reachlab.models.fields import Array
 from reachlab.models.numerals import counted
 
@@ -44,13 +44,14 @@ def from_the_target(
     `hand` is (columns of hand angles, rows); `target` and `position` have a value for each row.
     """
     if reading.angles == "absolute" and target is None:
-        raise InputError("directions in the room need the targets' too; give --target DEGREES or --column NAME=target")
+        only = setting("target", "DEGREES", "the only target's direction")
+        raise Question("directions in the room need the targets' too", role="target", templates=[only])
     if target is None or reading.angles in ("hand", "error"):
         return hand
     if reading.angles is None and reading.target is None and not follows(hand[0], target):
         if _first_distance(hand - target, position) < _first_distance(hand, position) - 25:
             ways = {"absolute": "they are directions in the room; subtract the target", "hand": AS_THEY_ARE}
-            raise Question("the first reaches lie at the target's direction, and not at 0°", "angles", ways)
+            raise choice("the first reaches lie at the target's direction, and not at 0°", "angles", ways)
         return hand
     reaches = counted(np.isfinite(hand).sum(), "reach")
     notes.append(f"The values are directions in the room, so the target's was subtracted ({reaches}).")
@@ -86,7 +87,7 @@ def ask_about_unnamed_targets(table: Table, unused: Sequence[str], hand: Array) 
     for name in (name for name in unused if table.kind(name) == "setting"):
         if follows(hand[0], table.values(name)):
             doubt = "may hold the targets: the values follow it, as directions in the room would"
-            raise ColumnQuestion(doubt, name, {"target": "it is the target's direction"})
+            raise about_column(doubt, name, {"target": "it is the target's direction"})
 
 
 def ask_about_directions(unused: Sequence[str], hand: Array, position: np.ndarray) -> None:
@@ -95,11 +96,11 @@ def ask_about_directions(unused: Sequence[str], hand: Array, position: np.ndarra
         first = np.radians(hand[:, position < _FIRST_TRIALS])
         mean = np.nanmean(np.exp(1j * first))
         only = f"{15 * round(np.degrees(np.angle(mean)) / 15) % 360}"
-        answers = [Answer("target", only, f"the only target was at {only}°")] if abs(mean) > 0.9 else []
+        answers = [setting("target", int(only), f"the only target was at {only}°")] if abs(mean) > 0.9 else []
         doubt = f"the first reaches are about {start:.0f}° from 0, like directions in the room, but there is no target"
         if name := next((name for name in unused if role_by_name(name) == "target"), None):
             doubt += f": column {quoted(name)} only names them, so put their directions in it"
-        raise Question.among(doubt, [*answers, Answer("angles", "hand", AS_THEY_ARE)])
+        raise Question(doubt, [*answers, setting("angles", "hand", AS_THEY_ARE)])
 
 
 def from_errors(recordings: list[Recording], name: str, reading: Reading, notes: list[str]) -> list[Recording]:
@@ -112,22 +113,20 @@ def from_errors(recordings: list[Recording], name: str, reading: Reading, notes:
     if reading.angles is None and not (is_named and (is_cursor or is_opposite)):
         ways = {"error": "they are the cursor's errors", "hand": AS_THEY_ARE}
         if is_cursor or is_opposite:
-            raise Question(
-                "the values jump with the rotation at once and then shrink, as an error does", "angles", ways
-            )
+            raise choice("the values jump with the rotation at once and then shrink, as an error does", "angles", ways)
         if is_named and abs(jump.share) + 2 * jump.error > 0.6:
             likely = ways if abs(jump.level) < 0.45 else dict(reversed(ways.items()))
-            raise Question("the values may be the hand's error or the cursor's", "angles", likely)
+            raise choice("the values may be the hand's error or the cursor's", "angles", likely)
         if reading.sign is None and jump.error > 0.5 and 0.1 < jump.level < 0.45:  # as under a gradual rotation
             signs = [
-                Answer("sign", "flip", "they are hand angles of the other sign"),
-                Answer("sign", "keep", AS_THEY_ARE),
+                setting("sign", "flip", "they are hand angles of the other sign"),
+                setting("sign", "keep", AS_THEY_ARE),
             ]
-            raise Question("the values run a little with the rotation", "angles", {"error": ways["error"]}, signs)
+            raise choice("the values run a little with the rotation", "angles", {"error": ways["error"]}, signs)
         return recordings
     if is_opposite and reading.sign is None:
         doubt = "the errors start against the rotation, as the target less the cursor does"
-        raise Question.among(doubt, [Answer("sign", "flip", "flip their sign"), Answer("sign", "keep", "leave it")])
+        raise Question(doubt, [setting("sign", "flip", "flip their sign"), setting("sign", "keep", "leave it")])
 
     sign = -1 if reading.sign == "flip" else 1  # the flip itself comes later
     hands = [_without_rotation(each, sign) for each in recordings]

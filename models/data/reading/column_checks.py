@@ -11,7 +11,7 @@ from reachlab.models.data.columns.names import coordinates_among, hand_rank, is_
 from reachlab.models.data.columns.roles import Columns, measure_one_person, participants_among
 from reachlab.models.data.columns.table import Table, like_angles
 from reachlab.models.data.lanes import ANGLE, CLAMPED, FEEDBACK, FULL, UNSEEN
-from reachlab.models.data.questions import Answer, ColumnQuestion, Question
+from reachlab.models.data.questions import Question, about_column, giving
 from reachlab.models.data.reading import trial_numbers
 from reachlab.models.data.reading.conditions import DIRECTIONS, directions_in, feedback_named, unrotated, wrong_signs
 from reachlab.models.data.reading.evidence import UNUSUAL_CURSOR, feedback_marked_by, late_start, marks_wild_reaches
@@ -34,7 +34,7 @@ def missing_hand_error(table: Table, roles: Mapping[str, str], unused: Sequence[
     """The error for a table with no column of hand angles. It offers the columns that might hold them."""
     if name := next((name for name, role in roles.items() if role == "aim_report"), None):
         doubt = f"column {quoted(name)} holds aim reports, which are read together with the file of reaches"
-        return Question.among(doubt, [Answer("columns", "hand", "look at them alone, in place of the hand", name)])
+        return Question(doubt, [giving(name, "hand", "look at them alone, in place of the hand")])
     rotation = next((table.values(name) for name, role in roles.items() if role == "rotation"), None)
 
     def likeness(name: str) -> tuple[bool, bool, float]:
@@ -52,29 +52,29 @@ def missing_hand_error(table: Table, roles: Mapping[str, str], unused: Sequence[
         )
     if not measures:
         listed = ", ".join(table.names)
-        return InputError(f"none of the columns ({listed}) holds hand angles; name one, as in --column NAME=hand")
-    answers = [Answer("columns", "hand", "it holds the hand angles", name) for name in measures[:_ANSWERS]]
-    return Question.among("no column has a name for hand angles", answers)
+        return Question(f"none of the columns ({listed}) holds hand angles", role="hand")
+    answers = [giving(name, "hand", "it holds the hand angles") for name in measures[:_ANSWERS]]
+    return Question("no column has a name for hand angles", answers, role="hand")
 
 
 def ask_about_wide_columns(table: Table, measured: Sequence[str], unused: Sequence[str]) -> None:
     """Asks which columns are participants, if that is unclear in a table with no participant column."""
     if len(measured) > 1 and not table.hints and measure_one_person(table, list(measured)):
-        answers = [Answer("columns", "hand", "it holds the hand angles", name) for name in measured[:_ANSWERS]]
+        answers = [giving(name, "hand", "it holds the hand angles") for name in measured[:_ANSWERS]]
         both = " and ".join(map(quoted, measured[:2]))
-        raise Question.among(f"{both} look like measures of one person's reaches, and not like participants", answers)
+        raise Question(f"{both} look like measures of one person's reaches, and not like participants", answers)
     if any(map(hand_rank, measured)):
         return
     initials = re.compile(r"[A-Z]{2,3}").fullmatch
     for name in unused if len(measured) > 1 and all(map(initials, measured)) else ():
         if initials(name) and table.kind(name) == "measure" and like_angles(table.values(name)):
-            raise ColumnQuestion("may be a participant's initials", name, {"hand": "it holds their hand angles"})
+            raise about_column("may be a participant's initials", name, {"hand": "it holds their hand angles"})
     nameless = [name for name in unused if role_by_name(name) is None]
     if len(measured) > 1 and nameless:
         alike = participants_among(table, [*measured, *nameless], by_values=False)
         if odd := [name for name in nameless if name in alike]:
             ways = {"ignore": "do not use the column", "hand": "it is a participant too"}
-            raise ColumnQuestion("holds values unlike the other participants' hand angles", odd[0], ways)
+            raise about_column("holds values unlike the other participants' hand angles", odd[0], ways)
 
 
 def ask_about_long_columns(table: Table, unused: Sequence[str], columns: Columns) -> None:
@@ -90,14 +90,14 @@ def ask_about_long_columns(table: Table, unused: Sequence[str], columns: Columns
         parts = len(pd.unique(part))
         divides_people = person is not None and parts == person.max() + 1
         if person is None and mentions(name, "person") and not mentions(name, "stage", "other", "group", "session"):
-            raise ColumnQuestion("may say whose reach each row is", name, {"participant": "it names participants"})
+            raise about_column("may say whose reach each row is", name, {"participant": "it names participants"})
         is_grouping = re.search(r"cond|group|cohort", name, re.IGNORECASE) or (
             mentions(name, "group") and table.kind(name) == "words"
         )
         if divides_people and "group" not in columns and is_grouping:
-            raise ColumnQuestion("divides the participants", name, {"group": "it names their groups"})
+            raise about_column("divides the participants", name, {"group": "it names their groups"})
         if person is not None and not divides_people and "day" not in columns and mentions(name, "session"):
-            raise ColumnQuestion("may mark day breaks", name, {"day": "each change is a new day"})
+            raise about_column("may mark day breaks", name, {"day": "each change is a new day"})
         # Where trial numbers repeat, they are asked about; where they run on in one participant, nothing is lost.
         if divides_people or codes.min() < 0 or mentions(name, "stage") or ("trial" in columns and person is not None):
             continue
@@ -108,7 +108,7 @@ def ask_about_long_columns(table: Table, unused: Sequence[str], columns: Columns
         if (in_runs or in_turns) and len(part) >= 5 * parts and trial_numbers.are_whole_sessions(part, columns):
             roles = trial_numbers.roles_for(name, whole=True, has_people=person is not None)
             ways = {role: meaning for role, meaning in roles.items() if role != "block" or "trial" in columns}
-            raise ColumnQuestion("has a whole schedule of trials for each of its values", name, ways)
+            raise about_column("has a whole schedule of trials for each of its values", name, ways)
 
 
 def ask_about_exclusions(table: Table, unused: Sequence[str]) -> None:
@@ -118,7 +118,7 @@ def ask_about_exclusions(table: Table, unused: Sequence[str]) -> None:
         role = "excluded" if _BAD.search(name) else "valid" if _GOOD.search(name) else "excluded" if crosses else None
         if role and 0 < (count := bad_reaches(table.frame[name], role).sum()) < len(table.frame):
             doubt = f"may mark the {'bad' if role == 'excluded' else 'good'} reaches"
-            raise ColumnQuestion(doubt, name, {role: f"drop the {count:,} that it rules out"})
+            raise about_column(doubt, name, {role: f"drop the {count:,} that it rules out"})
 
 
 def ask_about_the_rotation(table: Table, unused: Sequence[str]) -> None:
@@ -129,7 +129,7 @@ def ask_about_the_rotation(table: Table, unused: Sequence[str]) -> None:
             values = table.values(name)[np.isfinite(table.values(name))]
             in_blocks = name in named or (np.diff(values) != 0).mean() < 0.3
             if in_blocks and 0 in values and np.abs(values).max() <= 360 and (np.diff(np.unique(values)) != 1).any():
-                raise ColumnQuestion("may hold the rotation", name, {"rotation": "it is the cursor's rotation"})
+                raise about_column("may hold the rotation", name, {"rotation": "it is the cursor's rotation"})
 
 
 def ask_about_phases(table: Table, unused: Sequence[str], conditions: Array) -> None:
@@ -140,7 +140,7 @@ def ask_about_phases(table: Table, unused: Sequence[str], conditions: Array) -> 
         is_switch = table.kind(name) == "flag" and is_perturbed(name)
         if (is_switch or table.kind(name) == "words") and 0 < unrotated(table.frame[name]).mean() < 1:
             doubt = "marks trials without a rotation, though the rotation is never 0"
-            raise ColumnQuestion(doubt, name, {"rotated": "the rotation was off on those trials"})
+            raise about_column(doubt, name, {"rotated": "the rotation was off on those trials"})
 
 
 def ask_about_the_start(
@@ -154,7 +154,7 @@ def ask_about_the_start(
     if is_one_size and (conditions[:, FEEDBACK] == FULL).any() and (trials := late_start(layout, conditions, hand)):
         doubt = f"gives a rotation on every trial, but nobody adapts for the first {trials:,} or so"
         ways = {"ignore": "it gives only the size; take the schedule from a study", "rotation": "it was always on"}
-        raise ColumnQuestion(doubt, name, ways)
+        raise about_column(doubt, name, ways)
 
 
 def ask_about_feedback(table: Table, unused: Sequence[str], columns: Columns, conditions: Array) -> None:
@@ -166,7 +166,7 @@ def ask_about_feedback(table: Table, unused: Sequence[str], columns: Columns, co
             for text in (texts[code] for code in pd.unique(codes[full]) if code >= 0):
                 if (code := feedback_named(text)) is not None:
                     ways = {_MARKS[code] if "feedback" in columns else "feedback": "go by this column"}
-                    raise ColumnQuestion(f"says {quoted(text)} on rows that would count as full feedback", name, ways)
+                    raise about_column(f"says {quoted(text)} on rows that would count as full feedback", name, ways)
         if table.kind(name) not in ("flag", "setting"):
             continue
         there, code = table.values(name)[full], feedback_named(name)
@@ -175,10 +175,10 @@ def ask_about_feedback(table: Table, unused: Sequence[str], columns: Columns, co
             and (np.nan_to_num(there) != 0).any()
             and (table.kind(name) == "flag" or _MARKS[code] == "clamp")
         ):
-            raise ColumnQuestion("may mark trials without full feedback", name, {_MARKS[code]: "it marks them"})
+            raise about_column("may mark trials without full feedback", name, {_MARKS[code]: "it marks them"})
         mixed = table.kind(name) == "flag" and (there == 0).any() and (there == 1).any()
         if code is None and mixed and re.search(r"feedb|fb|curs|vis", name, re.IGNORECASE):
-            raise ColumnQuestion("may say when the cursor was seen", name, {"feedback": _MEANINGS["feedback"]})
+            raise about_column("may say when the cursor was seen", name, {"feedback": _MEANINGS["feedback"]})
 
 
 def ask_about_wild_reaches(table: Table, unused: Sequence[str], hand: Array) -> None:
@@ -189,7 +189,7 @@ def ask_about_wild_reaches(table: Table, unused: Sequence[str], hand: Array) -> 
         for role, bad in (("excluded", table.values(name) == 1), ("valid", table.values(name) == 0)):
             if marks_wild_reaches(bad, hand[0]):
                 ways = {role: f"drop the {bad.sum():,} that it rules out"}
-                raise ColumnQuestion("marks reaches that lie far from their neighbours", name, ways)
+                raise about_column("marks reaches that lie far from their neighbours", name, ways)
 
 
 def ask_about_cursor_flags(table: Table, unused: Sequence[str], layout: Layout, conditions: Array, hand: Array) -> None:
@@ -197,14 +197,14 @@ def ask_about_cursor_flags(table: Table, unused: Sequence[str], layout: Layout, 
     for name in (name for name in unused if not mentions(name, "other", "stage")):
         if table.kind(name) == "flag":
             if roles := feedback_marked_by(table.values(name), layout, conditions, hand):
-                raise ColumnQuestion(UNUSUAL_CURSOR, name, {role: _MEANINGS[role] for role in roles})
+                raise about_column(UNUSUAL_CURSOR, name, {role: _MEANINGS[role] for role in roles})
         elif table.kind(name) in ("words", "setting") and (rarer := rarer_label(table.frame[name])):
             flag, label = rarer
             ways = {"hidden": f"{quoted(label)} means hidden"}
             if table.kind(name) == "words":  # numbers would be the clamp's angles
                 ways["clamp"] = f"{quoted(label)} marks a clamp"
             if roles := [role for role in feedback_marked_by(flag, layout, conditions, hand) if role in ways]:
-                raise ColumnQuestion(UNUSUAL_CURSOR, name, {role: ways[role] for role in roles})
+                raise about_column(UNUSUAL_CURSOR, name, {role: ways[role] for role in roles})
 
 
 def ask_about_direction(table: Table, unused: Sequence[str], layout: Layout, conditions: Array) -> None:
@@ -215,7 +215,7 @@ def ask_about_direction(table: Table, unused: Sequence[str], layout: Layout, con
         flagged = re.search(r"cw", name, re.IGNORECASE) and len(texts) == 2 and table.kind(name) == "flag"
         says = signed or flagged or any(DIRECTIONS.get(text, 1) < 0 for text in texts)
         if says and wrong_signs(conditions[:, ANGLE], directions_in(table.frame[name]), layout).any():
-            raise ColumnQuestion("may give the rotations their sign", name, {"direction": "clockwise is negative"})
+            raise about_column("may give the rotations their sign", name, {"direction": "clockwise is negative"})
 
 
 def ask_about_the_clamp(table: Table, columns: Columns, chosen: Mapping[str, str]) -> None:
@@ -226,4 +226,4 @@ def ask_about_the_clamp(table: Table, columns: Columns, chosen: Mapping[str, str
     named = "feedback" in columns and any(feedback_named(text) for text in labels(columns["feedback"])[1])
     if not named and np.nan_to_num(table.values(name)).all():
         doubt = "gives a clamp on every row, and no column says when it was on"
-        raise ColumnQuestion(doubt, name, {"clamp": "every trial with a cursor was clamped"})
+        raise about_column(doubt, name, {"clamp": "every trial with a cursor was clamped"})

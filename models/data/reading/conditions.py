@@ -33,7 +33,7 @@ from reachlab.models.data.lanes import (
     Flashes,
 )
 from reachlab.models.data.options import Reading
-from reachlab.models.data.questions import ColumnQuestion, Question
+from reachlab.models.data.questions import Question, about_column, choice, setting
 from reachlab.models.data.reading.layout import Layout
 from reachlab.models.errors import InputError, explained, quoted
 from reachlab.models.fields import Array, number
@@ -214,7 +214,7 @@ def _feedback_in(column: pd.Series, reading: Reading, notes: list[str]) -> Array
     if others := sorted(text for text in texts - words.keys() if not is_number(text)):
         if "feedback" not in map(str.lower, reading.columns.values()):
             doubt = f"says {quoted(others[0])}, which is not one of {', '.join(FEEDBACKS)}"
-            raise ColumnQuestion(doubt, str(column.name), {"feedback": "every unknown word is full feedback"})
+            raise about_column(doubt, str(column.name), {"feedback": "every unknown word is full feedback"})
         words |= dict.fromkeys(others, FULL)
         notes.append(f"In column {quoted(column.name)}, other words were taken as full feedback: {', '.join(others)}.")
     _refuse_other_values(column, words)
@@ -225,7 +225,7 @@ def _ask_about_blanks(blank: np.ndarray, odd: bool) -> None:
     """Asks what a missing rotation means, if most are missing or it would be `odd` to take them for clamps."""
     if blank.any() and (odd or blank.mean() > 0.5):
         ways = {"clamp": "a clamp at 0°", "zero": "a rotation of 0°", "previous": "the same as the row above"}
-        raise Question(
+        raise choice(
             f"a missing rotation, as on {counted(blank.sum(), 'row')}, may mean several things", "blanks", ways
         )
 
@@ -239,9 +239,8 @@ def _within_a_turn(angle: Array, notes: list[str]) -> Array:
     if len(wild) == 1:
         code = f"{wild[0]:.15g}"
         turned = f" (if it is an angle, write {(wild[0] + 180) % 360 - 180:g})" if abs(wild[0]) < 360 else ""
-        raise Question(
-            f"a rotation of {code} looks like a code{turned}", "clamp_code", {code: "it marks a clamp at 0°"}
-        )
+        clamp = setting("clamp_code", float(wild[0]), "it marks a clamp at 0°")
+        raise Question(f"a rotation of {code} looks like a code{turned}", [clamp])
     if len(wild):
         raise InputError(f"the rotations {wild[0]:g} and {wild[-1]:g} are out of range; give −180 to 180")
     return angle
@@ -252,8 +251,7 @@ def _refuse_other_values(column: pd.Series, words: dict[str, float], flags: bool
     for text in labels(column)[1]:
         if text.lower() not in words and not (flags and re.fullmatch(r"[01]([.,]0*)?", text)):
             allowed = ", ".join([*(("0", "1") if flags else ()), *(word for word in words if word not in FLAGS)])
-            cause = f"{quoted(text)} in column {quoted(column.name)} is not one of {allowed}"
-            raise InputError(f"{cause}; correct it, or give --column {column.name}=ignore")
+            raise about_column(f"says {quoted(text)}, which is not one of {allowed}", str(column.name), {})
 
 
 def _flashes(text: str) -> Flashes:

@@ -12,7 +12,7 @@ from reachlab.models.data.columns.names import mentions, role_by_name
 from reachlab.models.data.columns.table import Table
 from reachlab.models.data.lanes import CLAMPED, FEEDBACK, FULL, UNSEEN
 from reachlab.models.data.options import Reading
-from reachlab.models.data.questions import Answer, Question
+from reachlab.models.data.questions import Question, giving, setting
 from reachlab.models.data.reading.angles import AS_THEY_ARE, wrapped
 from reachlab.models.data.reading.evidence import UNUSUAL_CURSOR, feedback_marked_by, misfit_under
 from reachlab.models.data.reading.layout import Layout
@@ -94,12 +94,12 @@ def ask_about_numbered_targets(
             said = {text: f"{angle:g}" for text, angle in sorted(zip(texts, directions, strict=True))}
             where = ", ".join(f"{text} at {angle}°" for text, angle in said.items())
             answers = [
-                Answer("targets", _as_option(name, said), f"the targets were {where}, as the first reaches suggest")
+                setting("targets", _as_option(name, said), f"the targets were {where}, as the first reaches suggest")
             ]
-            raise Question.among(
+            raise Question(
                 f"the first reaches differ by {apart:.0f}° with column {quoted(name)}, like directions in the room,"
                 " but it only names the targets",
-                [*answers, Answer("angles", "hand", AS_THEY_ARE)],
+                [*answers, setting("angles", "hand", AS_THEY_ARE)],
             )
 
 
@@ -112,10 +112,10 @@ def ask_about_trial_types(table: Table, unused: Sequence[str], layout: Layout, c
             for roles in (found, dict.fromkeys(found, "hidden"), dict.fromkeys(found, "clamp")):
                 said = {texts[code]: role for code, role in sorted(roles.items())}
                 meaning = " and ".join(f"trials of {quoted(text)} {_MEANINGS[role]}" for text, role in said.items())
-                answers.append(Answer("trial_types", _as_option(name, said), meaning))
-            raise Question.among(
+                answers.append(setting("trial_types", _as_option(name, said), meaning))
+            raise Question(
                 f"column {quoted(name)} {UNUSUAL_CURSOR}",
-                [*dict.fromkeys(answers), Answer("columns", "ignore", "do not use the column", name)],
+                [*{each.meaning: each for each in answers}.values(), giving(name, "ignore", "do not use the column")],
             )
 
 

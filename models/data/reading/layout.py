@@ -10,7 +10,7 @@ from reachlab.models.data.columns.cells import MISSING, labels, numbers, numbers
 from reachlab.models.data.columns.roles import Columns
 from reachlab.models.data.columns.table import MAX_CELLS, kind_of
 from reachlab.models.data.options import Reading
-from reachlab.models.data.questions import ColumnQuestion, Question
+from reachlab.models.data.questions import about_column, choice
 from reachlab.models.data.reading import trial_numbers
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
@@ -155,11 +155,11 @@ def _ask_about_row_counts(units: list[tuple[str, str]], unit: np.ndarray, unused
     for name, column in unused.items():
         values = numbers_among(column)
         if kind_of(values) == "counter" and (np.diff(values)[np.diff(unit) == 0] > 1).any():
-            raise ColumnQuestion(
+            raise about_column(
                 "counts up with gaps, as where rows were dropped", str(name), {"trial": "it numbers the trials"}
             )
     if pd.Series(np.bincount(unit)).groupby([group for group, _ in units]).nunique().max() > 1:
         doubt = (
             "no column numbers the trials, and participants differ in their rows: a dropped one would shift the rest"
         )
-        raise Question(doubt, "duplicates", ways)
+        raise choice(doubt, "duplicates", ways)

@@ -14,6 +14,7 @@ from reachlab.models.data.columns.names import ROLES, hand_rank, role_by_name
 from reachlab.models.data.columns.roles import Columns, column_for, unchosen
 from reachlab.models.data.columns.table import Table
 from reachlab.models.data.lanes import ANGLE, CLAMPED, FEEDBACK
+from reachlab.models.data.mirroring import ask_about_opposites
 from reachlab.models.data.options import Reading
 from reachlab.models.data.reading import angles, column_checks, label_checks, schedules, value_checks
 from reachlab.models.data.reading.conditions import Shown, shown_in
@@ -44,15 +45,17 @@ class Rows(NamedTuple):
 
 
 def data_in(
-    table: Table, roles: Mapping[str, str], reading: Reading, study: Experiment | None, has_rotations: bool = True
-) -> Data:
+    table: Table, roles: Mapping[str, str], reading: Reading, study: Experiment | None, has_rotations: bool,
+    averaged: bool,
+) -> Data:  # fmt: skip
     """The recordings in a table whose columns have these roles.
 
     The lanes of a `study` take the place of the file's own schedule. Without `has_rotations`, every rotation is left
     at 0°, and nothing is concluded from the rotations.
     """
     notes: list[str] = []
-    rows = _rows_in(table, dict(roles), reading, notes)
+    roles = {name: "ignore" if role == "rotation" and not has_rotations else role for name, role in roles.items()}
+    rows = _rows_in(table, roles, reading, notes)
     followed, conditions, factor = _schedules(rows, reading, study, has_rotations, notes)
 
     beside = _beside_the_hand(rows.columns, rows.layout, factor, notes)
@@ -77,7 +80,10 @@ def data_in(
         tuple(recordings), tuple(notes), rows.roles,
         simulated=rows.simulated, first_trial=rows.layout.skipped + 1, has_rotations=has_rotations,
     )  # fmt: skip
-    return cleaned(data, reading)
+    data = cleaned(data, reading)
+    if averaged:
+        ask_about_opposites(data)
+    return data
 
 
 def _rows_in(table: Table, roles: dict[str, str], reading: Reading, notes: list[str]) -> Rows:

@@ -10,7 +10,7 @@ from reachlab.models.data.columns.cells import is_number, labels
 from reachlab.models.data.columns.roles import Columns
 from reachlab.models.data.lanes import ANGLE, CLAMPED, DAYS, FEEDBACK, REST, in_trials, sequence_of
 from reachlab.models.data.options import Reading
-from reachlab.models.data.questions import NoSchedule, Question
+from reachlab.models.data.questions import NoSchedule, choice, setting
 from reachlab.models.data.reading.conditions import Shown
 from reachlab.models.data.reading.layout import Layout
 from reachlab.models.errors import InputError, explained, not_one_of, quoted
@@ -34,7 +34,7 @@ def require_rotations(columns: Columns, layout: Layout) -> None:
     words = labels(columns["rotation"])[1] if "rotation" in columns else []
     if not any(map(is_number, words)):
         holds = f"its rotations are words, such as {', '.join(words[:4])}" if words else "no column holds the rotation"
-        raise NoSchedule(f"the file has no usable schedule: {holds}", _phase_lengths(columns, layout))
+        raise NoSchedule(f"the file has no usable schedule: {holds}", _phase_lengths(columns, layout), "rotation")
 
 
 def require_sizes(shown: Shown, columns: Columns, layout: Layout) -> None:
@@ -42,8 +42,8 @@ def require_sizes(shown: Shown, columns: Columns, layout: Layout) -> None:
     size = np.abs(shown.conditions[shown.conditions[:, FEEDBACK] != CLAMPED, ANGLE])
     if size.max(initial=0) == 1 and not (size % 1).any():
         name = quoted(columns["rotation"].name)
-        doubt = f"column {name} says when the rotation was on, but not its size (if that is 1°, give --units degrees)"
-        raise NoSchedule(doubt, _phase_lengths(columns, layout))
+        doubt = f"column {name} says when the rotation was on, but not its size"
+        raise NoSchedule(doubt, _phase_lengths(columns, layout), "rotation", [setting("units", "degrees", "it is 1°")])
 
 
 def own_schedules(shown: Shown, layout: Layout, reached: np.ndarray, notes: list[str]) -> list[Followed]:
@@ -80,7 +80,7 @@ def given_schedules(
         key = (reading.lane or group).casefold()
         if key not in lanes and len(fitting) > 1:
             ways = {lane.name: "this lane" for lane in fitting.values()}
-            raise Question(f"{len(fitting)} lanes of the study have {trials:,} trials", "lane", ways)
+            raise choice(f"{len(fitting)} lanes of the study have {trials:,} trials", "lane", ways)
         lane = fitting.get(key) if key in lanes else next(iter(fitting.values()), None)
         if lane is None:
             lengths = sorted({each.steps for each in ([lanes[key]] if key in lanes else lanes.values())}) or [0]

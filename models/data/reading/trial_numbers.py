@@ -9,7 +9,7 @@ import pandas as pd
 from reachlab.models.data.columns.cells import is_number, labels, numbers, text_of
 from reachlab.models.data.columns.names import in_running_order, mentions, role_by_name
 from reachlab.models.data.columns.roles import Columns
-from reachlab.models.data.questions import ColumnQuestion, Question
+from reachlab.models.data.questions import Question, about_column, choice
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
 from reachlab.models.numerals import counted
@@ -128,7 +128,7 @@ def question_about(
             is_stretch = len(np.unique(part)) <= len(part) / 3
             if is_stretch and repeated(part, position).sum() <= _MANY * twice.sum():
                 roles = roles_for(name, are_whole_sessions(part, columns), has_people)
-                return ColumnQuestion("has its own trial numbers for each of its values", name, roles)
+                return about_column("has its own trial numbers for each of its values", name, roles)
         again = restarts(numbers(columns["trial"]), unit)
         if not answered and 0 < again.max() <= np.bincount(unit).max() / 3:
             ways = {"blocks": "each start is a new block"}
@@ -136,7 +136,7 @@ def question_about(
                 people = {"people": "each start is another participant"}
                 ways = people | ways if are_whole_sessions(again, columns) else ways | people
             doubt = f"the trial numbers start again {counted(again.max(), 'time')}, and no column says why"
-            return Question(doubt, "duplicates", ways)
+            return choice(doubt, "duplicates", ways)
 
     row = int(twice.argmax())
     whose = f" of participant {text_of(columns['participant'].iloc[row])}" if "participant" in columns else ""
@@ -149,7 +149,7 @@ def question_about(
             "mean": ways["mean"],
             "first": ways["first"],
         }
-    return Question(doubt, "duplicates", ways)
+    return choice(doubt, "duplicates", ways)
 
 
 def _extremes(key: np.ndarray, position: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -9,7 +9,7 @@ import pandas as pd
 from reachlab.models.data.columns.cells import marks
 from reachlab.models.data.columns.roles import Columns
 from reachlab.models.data.options import Reading
-from reachlab.models.data.questions import Question
+from reachlab.models.data.questions import choice
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
 from reachlab.models.numerals import counted
@@ -42,7 +42,7 @@ def _ask_about_large_values(large: Array, reading: Reading, simulated: bool) -> 
     if len(wild) == 1:
         code = f"{wild[0]:.15g}"
         ways = {code: "it marks a missing reach"} | ({"none": "it is an angle"} if abs(wild[0]) < 720 else {})
-        raise Question(f"a hand angle of {code} looks like a code", "missing_code", ways)
+        raise choice(f"a hand angle of {code} looks like a code", "missing_code", ways)
     if len(wild):
         raise InputError(f"{wild[0]:g} and {wild[-1]:g} cannot be hand angles; give degrees from the target")
 
@@ -57,7 +57,7 @@ def _ask_about_fillers(hand: Array) -> None:
             near = hand[(np.abs(hand - filler) <= 5) & (hand != filler)]
             if lone > 5 * np.unique(near, return_counts=True)[1].max(initial=0):
                 ways = {str(filler): "they mark missing reaches", "none": "they are real angles"}
-                raise Question(f"{equal.sum():,} hand angles are exactly {filler}", "missing_code", ways)
+                raise choice(f"{equal.sum():,} hand angles are exactly {filler}", "missing_code", ways)
 
 
 def refuse_summary_rows(values: Array) -> None:
@@ -87,7 +87,7 @@ def degrees_per_unit(hand: Array, angles: Array, reading: Reading, notes: list[s
     suspects = [name for name, largest in small.items() if 0 < largest <= limits[name]]
     if suspects and reading.units is None:
         doubt = f"the {' and '.join(suspects)} stay within ±{max(small[name] for name in suspects):.2g}, as radians do"
-        raise Question(doubt, "units", {"radians": "convert them to degrees", "degrees": "leave them as they are"})
+        raise choice(doubt, "units", {"radians": "convert them to degrees", "degrees": "leave them as they are"})
     if reading.units != "radians":
         return 1.0, 1.0
     if not suspects:

@@ -63,16 +63,9 @@ class Pool:
         return np.vstack([np.pad(a, ((0, 0), (0, self.steps - a.shape[1])), constant_values=np.nan) for a in arrays])
 
 
-def by_group(data: Data) -> dict[str, list[Recording]]:
-    groups: dict[str, list[Recording]] = {}
-    for each in data.recordings:
-        groups.setdefault(each.group, []).append(each)
-    return groups
-
-
 def pools_of(data: Data) -> list[Pool]:
     """A pool for each group, or for each side of a group whose mirrored schedules were not flipped."""
-    return [pool for group, own in by_group(data).items() for pool in _sides(group or "Data", own)]
+    return [pool for group, own in data.by_group.items() for pool in _sides(group or "Data", own)]
 
 
 def mean_and_error(values: Array) -> tuple[Array, Array]:

@@ -7,7 +7,6 @@ import numpy as np
 
 from reachlab.models.data.recordings import Data, Recording, mean_of
 from reachlab.models.data.signs import typical_hand
-from reachlab.models.data.summaries.group_means import by_group
 from reachlab.models.fields import Array
 
 _NOISY = 2.0
@@ -25,7 +24,7 @@ class Flag(NamedTuple):
 def flags_by_participant(data: Data) -> dict[str, list[Flag]]:
     """The flags of each participant who has any."""
     found = {}
-    for recordings in by_group(data).values():
+    for recordings in data.by_group.values():
         names = [name for each in recordings for name in each.participants]
         measures = np.hstack([_measures(each) for each in recordings])
         usual = np.array([_median(row) for row in measures])

@@ -10,8 +10,7 @@ import pandas as pd
 
 from reachlab.models.data.api import read_to_describe
 from reachlab.models.data.endpoints import Endpoints
-from reachlab.models.data.mirroring import opposed, question_about
-from reachlab.models.data.questions import Question
+from reachlab.models.data.mirroring import ask_about_opposites, opposed
 from reachlab.models.data.recordings import Data, mean_of
 from reachlab.models.data.summaries.estimates import (
     Difference,
@@ -21,7 +20,7 @@ from reachlab.models.data.summaries.estimates import (
     mean_with_interval,
     within_participants,
 )
-from reachlab.models.data.summaries.group_means import Pool, by_group, pools_of
+from reachlab.models.data.summaries.group_means import Pool, pools_of
 from reachlab.models.data.summaries.participant_flags import Flag, flags_by_participant
 from reachlab.models.data.summaries.windows import Window, Windows, step_name, windows_for
 from reachlab.models.errors import InputError, quoted
@@ -198,19 +197,14 @@ def summary(data: Any, windows: Windows | None = None, **options: Any) -> Summar
     `data` is what `read_data` gave, or what it takes, with its options; a file need not have a schedule. `windows` is
     like {"late": (201, 280)}; by default they are the usual ones for the schedule.
     """
-    try:
-        return summary_of(read_to_describe(data, **options), windows)
-    except Question as question:
-        raise question.for_python() from None
+    return summary_of(read_to_describe(data, averaged=True, **options), windows)
 
 
 def summary_of(data: Data | Endpoints, windows: Windows | None = None) -> Summary:
     """The summary of data that has been read. It asks about opposite schedules in a group, which would cancel."""
     if not isinstance(data, Data):
         raise InputError("a summary is of hand angles over trials, and this data holds end points")
-    for recordings in by_group(data).values():
-        if data.mirrored is None and (pair := opposed(recordings)):
-            raise question_about(*pair)
+    ask_about_opposites(data)
     return Summary(data, tuple(windows_for(data, windows)))
 
 
