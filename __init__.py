@@ -7,6 +7,7 @@ from typing import Any
 _HOMES = {
     "InputError": "models.errors",
     "RunawayWarning": "models.errors",
+    "MissingInputWarning": "models.errors",
     "Block": "models.study.sequence",
     "Day": "models.study.sequence",
     "Flash": "models.observer.flashes",

@@ -39,6 +39,10 @@ class RunawayWarning(UserWarning):
     """A learner's numbers are as its equations give them, but no hand could go where they say."""
 
 
+class MissingInputWarning(UserWarning):
+    """A learner reads a condition that no step of the lane has, and was given 0 for it."""
+
+
 def quoted(value: object) -> str:
     """A value as the user would have typed it, cut short."""
     text = json.dumps(value, ensure_ascii=False, default=str)

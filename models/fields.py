@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from numbers import Real
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,11 +25,24 @@ class Frozen(BaseModel):
     # With any bound on its length, pydantic also refuses text that UTF-8 cannot hold, and so no file could.
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True, str_max_length=2**31)
 
+    other_names: ClassVar[dict[str, str]] = {}
+    """A second name under which a key may be given."""
+    set_by_study: ClassVar[tuple[str, ...]] = ()
+    """The fields that a study fills in for this part of it, and so are no keys of a file."""
+
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, given: Any) -> Any:
-        if isinstance(given, dict) and (unknown := given.keys() - cls.__pydantic_fields__.keys()):
-            raise InputError(f"unknown key; the keys here are {', '.join(cls.model_fields)}", [str(unknown.pop())])
+        if not isinstance(given, dict) or not (others := given.keys() - cls.__pydantic_fields__.keys()):
+            return given
+        for key, other in cls.other_names.items():
+            if other in others and key in cls.__pydantic_fields__:
+                others.remove(other)
+                if key in given:
+                    raise InputError(f'is another name for "{key}"; give only one of them', [other])
+        if others:
+            keys = ", ".join(key for key in cls.model_fields if key not in cls.set_by_study)
+            raise InputError(f"unknown key; the keys here are {keys}", [str(others.pop())])
         return given
 
 
@@ -74,7 +87,7 @@ def switch(value: object) -> bool:
     return bool(value)
 
 
-def _name(text: str) -> str:
+def checked_name(text: str) -> str:
     text = text.strip()
     if not 1 <= len(text) <= MAX_NAME or re.search(r"[\x00-\x1f\x7f\ufffe\uffff]", text):
         raise InputError(f"{quoted(text)} is not a name; give 1 to {MAX_NAME} characters on one line")
@@ -89,5 +102,5 @@ def require_unique(names: Iterable[str], section: str, key: str) -> None:
             raise InputError(cause, [section, index, key])
 
 
-Name = Annotated[str, AfterValidator(_name)]
+Name = Annotated[str, AfterValidator(checked_name)]
 Seed = Annotated[int, between(0, 2**32 - 1, whole=True)]

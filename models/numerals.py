@@ -13,9 +13,9 @@ def significant(value: float, digits: int = 4) -> str:
     return f"{value:z.{digits}g}".replace("-", "−")
 
 
-def added(value: float) -> str:
+def added(value: float, digits: int = 1) -> str:
     """A term of a sum, with its sign as the operator: "+ 3.0" or "− 3.0"."""
-    return f"{'−' if round(value, 1) < 0 else '+'} {shown(abs(value))}"
+    return f"{'−' if round(value, digits) < 0 else '+'} {shown(abs(value), digits)}"
 
 
 def pair(first: float, second: float, digits: int = 1) -> str:

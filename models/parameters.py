@@ -1,13 +1,14 @@
 """The declaration of a model's parameter, from which its slider, checks, fit bounds and docs are made."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from reachlab.models.errors import InputError, explained
 from reachlab.models.fields import Array, number, switch
+from reachlab.models.paradigms import Paradigm
 
 Value = float | int | bool | None
 Values = dict[str, Value]
@@ -34,6 +35,35 @@ class Parameter:
     """Another parameter that, when given, derives this one."""
     widening: str = ""
     """How to go past `low` and `high`, where a user can. It follows the refusal of a value."""
+    varies: bool = True
+    """Whether simulated people take a draw for it. A draw more would change every saved cohort."""
+    power: int | None = None
+    """The power of the study's unit that it has. By default that is 1 for "°", 2 for "deg²", and otherwise 0."""
+
+    def __post_init__(self) -> None:
+        if self.power is None:
+            vars(self)["power"] = {"°": 1, "deg²": 2}.get(self.unit, 0)
+
+    def within(self, paradigm: Paradigm) -> "Parameter":
+        """A parameter that was declared in degrees, with its default and ranges in this paradigm's unit."""
+        if not self.power:
+            return self
+        factor = paradigm.scale**self.power
+        return replace(
+            self,
+            default=self.default and self.default * factor,
+            low=self.low * factor,
+            high=self.high * factor,
+            usual=self.usual and (self.usual[0] * factor, self.usual[1] * factor),
+            unit=paradigm.unit_to(self.power),
+        )
+
+    def moved_to(self, other: "Parameter", value: Value, ratio: float) -> Value:
+        """A value of this parameter as one of `other`, which is the same in a unit that is `ratio` times as fine."""
+        if not self.power or value is None:
+            return value
+        moved = float(f"{value * ratio**self.power:.14g}")
+        return other.default if value == self.default else min(max(moved, other.low), other.high)
 
     @property
     def words(self) -> str:

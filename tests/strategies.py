@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 from reachlab import Block, Day, Flash, Group, Repeat, Rest, Study, Table
-from reachlab.models.study.tables import COLUMNS
+from reachlab.models.study.conditions import CONDITIONS
 
 degrees = st.floats(-180, 180)
 names = st.text(st.characters(exclude_categories=["C", "Z"]), min_size=1, max_size=12)
@@ -41,8 +41,8 @@ def blocks(draw):
 @st.composite
 def tables(draw):
     rows = draw(st.lists(blocks(), min_size=1, max_size=4))
-    columns = {key: [getattr(row, key) for row in rows] for key in COLUMNS if key != "target"}
-    return Table.of(target=[row.targets[0] for row in rows], **columns)
+    columns = {key: [getattr(row, key) for row in rows] for key in CONDITIONS if key != "target"}
+    return Table.of(columns | {"target": [row.targets[0] for row in rows]})
 
 
 _plain = blocks() | tables() | st.just(Day()) | st.builds(Rest, minutes=st.floats(0, 60))

@@ -10,7 +10,6 @@ import numpy as np
 
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array, Records
-from reachlab.models.learners.common import WIDTH
 from reachlab.models.parameters import Parameter
 from reachlab.models.progress import Report, part_of, unreported
 from reachlab.models.study.batches import batch_of
@@ -34,7 +33,8 @@ class Cohort:
     parameters: Records
     """Each participant's true values."""
     hand: Array
-    """The hand's angle in degrees, (participants, steps): −prediction plus motor noise."""
+    """The measure, (participants, steps): the prediction with the paradigm's sign, plus motor noise. NaN on a step
+    that gives none."""
 
     @property
     def mean(self) -> Array:
@@ -52,7 +52,7 @@ def simulate_cohort(
 ) -> Cohort:
     """One group's participants. Each `stream` gives other people, and a larger cohort begins with the smaller."""
     model = model_in(group, model)
-    schedule, learner = schedule_of(group), model.learner
+    schedule, learner, sign = schedule_of(group), model.learner, group.paradigm.sign
     _within_limit(population.participants * len(schedule))
     draws = [np.random.default_rng([seed, stream, person]) for person in range(population.participants)]
     people = varied_people(model, population.spread, draws)
@@ -63,11 +63,12 @@ def simulate_cohort(
         runs = in_order(learner, seed, ((schedule, *each) for each in zip(people, numbers, strict=True)))
         predictions = (run[learner.outputs.index("prediction")] for run in runs)
     else:
-        alone = (run_batch(learner, schedule, people[i, ...], slips=hand[i : i + 1]) for i in range(len(hand)))
+        alone = (run_batch(learner, schedule, people[i, ...], slips=-sign * hand[i : i + 1]) for i in range(len(hand)))
         predictions = (verified(model, group, result)["prediction"] for result in alone)
     for person, prediction in enumerate(predictions):
-        hand[person] -= prediction
+        hand[person] += sign * prediction
         report((person + 1) / len(hand))
+    hand[:, ~schedule.measured] = np.nan
     return Cohort(group, people, hand)
 
 
@@ -89,20 +90,19 @@ def data_table(cohorts: list[Cohort]) -> "pd.DataFrame":
     import pandas as pd
 
     from reachlab.models.data.tidy import reach_rows
-    from reachlab.models.trials.table import schedule_columns, uses_design
+    from reachlab.models.trials.table import design_columns, design_of
 
-    design = ("target", "cue", "aim") if uses_design(each.group for each in cohorts) else ()
+    design = design_of(each.group for each in cohorts)
     parts, numbers = [], count(1)
     for each in cohorts:
         schedule, names = schedule_of(each.group), [f"sim{next(numbers):03}" for _ in each.hand]
-        plan = schedule_columns(schedule, design=True)
-        parts.append(reach_rows(each.group.name, schedule, names, each.hand, True, {key: plan[key] for key in design}))
+        parts.append(reach_rows(each.group.name, schedule, names, each.hand, True, design_columns(schedule, design)))
     return pd.concat(parts, ignore_index=True)
 
 
 def varied_people(model: Model, spread: float, draws: Sequence[np.random.Generator]) -> Records:
     """One participant's parameters for each source of random numbers."""
-    drawn = [each for each in model.learner.parameters if each != WIDTH]  # a draw more would change every saved cohort
+    drawn = [each for each in model.learner.parameters if each.varies]
     scores = np.array([draw.standard_normal(len(drawn)) for draw in draws])
     return np.broadcast_to(batch_of(model, _varied(model, drawn, spread * scores)), len(draws)).copy()
 

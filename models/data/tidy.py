@@ -1,6 +1,7 @@
 """Reaches as one tidy table, with a row for each participant and trial. It reads back as the same data."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -36,20 +37,21 @@ def reach_rows(
     `hand` is (participants, steps), and each of `more` is that or (steps,).
     """
     plan, (people, steps) = schedule_columns(schedule), hand.shape
+    paradigm = schedule.paradigm
     clamped, breaks = ~np.isnan(plan["clamp"]), (schedule.steps["days"] > 0) | (plan["rest_minutes"] > 0)
-    columns = {
+    columns: dict[str, Any] = {
         "group": group,
         "trial": first_trial + np.arange(steps),
-        "rotation": np.where(clamped, plan["clamp"], plan["rotation"]),
+        paradigm.perturbation_column: schedule.angles,
         "clamp": pd.array(np.where(clamped, 1, np.nan), dtype="Int64"),
         "fb_visible": np.isfinite(schedule.steps["blur"]).astype(int),
         "break_before": breaks.astype(int),
-        **{key: plan[key] for key in ("effector", "day", "rest_minutes", "flashes_cm")},
+        **{key: plan[key] for key in ("effector", "day", "rest_minutes", "flashes_cm") if key in plan},
         "simulated": simulated,
     }
     rows = pd.DataFrame(columns).take(np.tile(np.arange(steps), people))
     rows.insert(0, "subject", np.repeat(names, steps))
-    rows.insert(3, "hand_angle", hand.ravel())
+    rows.insert(3, paradigm.measure_column, hand.ravel())
     return rows.assign(**{name: np.broadcast_to(values, hand.shape).ravel() for name, values in more.items()})
 
 

@@ -31,7 +31,7 @@ def _check_names(learner: Learner) -> None:
 
 def _check_functions(learner: Learner) -> None:
     assert learner.start and learner.predict and learner.update
-    p, trial = learner.named(*np.array(learner.defaults)), Trial(1.0, 1.0, 0.0, 0.0, 1.0, 1.0, 0.0, 0.0)
+    p, trial = learner.named(*np.array(learner.defaults)), learner.trial(Trial(1.0, 1.0, 0.0, 0.0, 1.0, 1.0, 0.0, 0.0))
     with np.errstate(all="ignore"), suppress(ArithmeticError):  # a run tells of that, with its step
         state = learner.start(p)
         blind, told = (learner.predict(state, trial._replace(error=error), p) for error in (np.nan, 1.0))

@@ -12,7 +12,7 @@ from reachlab.models.learners.common import (
     FLASH_NOISE,
     REST_STEPS,
 )
-from reachlab.models.learners.explanation import Explanation, error_line
+from reachlab.models.learners.explanation import Explanation, error_line, paradigm_at
 from reachlab.models.learners.learner import Learner, MotorNoise, Pooling, Signal
 from reachlab.models.numerals import shown
 from reachlab.models.parameters import Parameter
@@ -20,7 +20,7 @@ from reachlab.models.parameters import Parameter
 
 def explain(at: Mapping[str, Any]) -> Explanation:
     return [
-        ("u = Σ P(context)·state", f"{shown(at['prediction'])}°"),
+        ("u = Σ P(context)·state", paradigm_at(at).amount(at["prediction"])),
         error_line(at, "u"),
         ("k = Σ P(context | y)·V / (V + σ²)", shown(at["gain"], 3)),
     ]
@@ -68,7 +68,7 @@ LEARNER = Learner(
             "cue_concentration", "αₑ", "How far all contexts share their cue probabilities", 25.0, 0.01, 10_000,
             scale="log", usual=(0.1, 1000), advanced=True,
         ),
-        Parameter("scale", "", "The rotation that counts as 1", 30.0, 1, 180, "°", usual=(5, 90), **_HELD),
+        Parameter("scale", "", "The perturbation that counts as 1", 30.0, 1, 180, "°", usual=(5, 90), **_HELD),
         Parameter("particles", "P", "Particles in each run", 100, 1, 2000, "", "count", (10, 500), **_HELD),
         Parameter("max_contexts", "K", "Most contexts that it can hold", 10, 1, MAX_CONTEXTS, scale="count", **_HELD),
         DAY_STEPS,

@@ -27,7 +27,7 @@ FIXED_RATE_NOISE = Parameter(
 )  # fmt: skip
 WIDTH = Parameter(
     "width", "w", "How far learning spreads to other targets (SD); off treats all directions as one", None, 1, 360, "°",
-    usual=(5, 90), fitted=False, advanced=True,
+    usual=(5, 90), fitted=False, advanced=True, varies=False, power=0,
 )  # fmt: skip
 SHARED = (DAY_STEPS, REST_STEPS, FIXED_RATE_NOISE, FLASH_NOISE, WIDTH)
 

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reachlab.models.fields import Array
-from reachlab.models.learners.explanation import Explanation, error_line, state_line
+from reachlab.models.learners.explanation import Explanation, error_line, paradigm_at, state_line
 from reachlab.models.learners.learner import Learner, Signal, Trial
 from reachlab.models.numerals import shown
 from reachlab.models.parameters import Parameter
 
-CENTRES = np.linspace(-180, 180, 73)
-"""The errors that the basis functions prefer, every 5°."""
+CENTRES = np.arange(-36.0, 37.0)
+"""The errors that the basis functions prefer, in units of `spacing`: by default every 5° from −180° to 180°."""
 
 
 class State(NamedTuple):
@@ -31,7 +31,7 @@ class Report(NamedTuple):
 
 def basis(error: float, centre: float, p: Any) -> float:
     """gᵢ(e) = exp(−(e − cᵢ)² / 2σ²)"""
-    distance = (min(max(error, -180.0), 180.0) - centre) / p.tuning
+    distance = (min(max(error, -36 * p.spacing), 36 * p.spacing) - centre * p.spacing) / p.tuning
     return np.exp(-0.5 * distance**2) if abs(distance) < 9 else 0.0  # past 9 SD it is below the sum's rounding
 
 
@@ -73,7 +73,7 @@ def explain(at: Mapping[str, Any]) -> Explanation:
     return [
         error_line(at, "x"),
         ("k = clip(B + wᵀg(e), 0, 1)", shown(at["gain"], 3)),
-        state_line("x ← A·x + k·e", at["retention"], at["state"], at["gain"], at["error"]),
+        state_line("x ← A·x + k·e", at["retention"], at["state"], at["gain"], at["error"], paradigm_at(at)),
     ]
 
 
@@ -88,6 +88,10 @@ LEARNER = Learner(
         Parameter("rate", "B", "Share of an error that is learned at first", 0.1),
         Parameter("sensitivity_rate", "β", "Change in sensitivity after each pair of errors", 0.002, usual=(0, 0.02)),
         Parameter("tuning", "σ", "How far that spreads to errors of other sizes", 10.0, 2, 180, "°", "log", (3, 40)),
+        Parameter(
+            "spacing", "Δ", "Distance between the 73 errors that it keeps a sensitivity for", 5.0, 0.1, 5, "°",
+            fitted=False, advanced=True, varies=False,
+        ),
     ),
     start=start,
     predict=predict,

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reachlab.models.learners import kalman, wrist_and_arm
-from reachlab.models.learners.explanation import Explanation, error_line
+from reachlab.models.learners.explanation import Explanation, error_line, paradigm_at
 from reachlab.models.learners.kalman import State, blend, observe, prior_of, spread
 from reachlab.models.learners.learner import Learner, Signal, Trial
 from reachlab.models.numerals import pair, shown
@@ -70,7 +70,7 @@ def explain(at: Mapping[str, Any]) -> Explanation:
     error = error_line(at, "(1 − h)·cᵀŵ")
     if at["blur"] == np.inf:
         keep = at["retention"]
-        return [error, ("ŵ ← A·ŵ", pair(keep * at["w_upper_arm"], keep * at["w_wrist"]))]
+        return [error, ("ŵ ← A·ŵ", pair(keep * at["w_upper_arm"], keep * at["w_wrist"], paradigm_at(at).digits()))]
     return [
         error,
         ("g = P(naive | r)", shown(at["posterior_naive"], 3)),
@@ -81,13 +81,13 @@ def explain(at: Mapping[str, Any]) -> Explanation:
 LEARNER = Learner(
     name="gated",
     title="Gated Kalman (ours)",
-    summary="A Kalman learner that starts afresh when no rotation at all explains what it sees better than its memory.",
+    summary="A Kalman learner that starts afresh when no perturbation explains what it sees better than its memory.",
     source=f"Ours, after a suggestion in {wrist_and_arm.SOURCE}",
     family=wrist_and_arm.FAMILY,
     step_unit=wrist_and_arm.STEP_UNIT,
     parameters=(
         Parameter("hazard", "h", "Prior chance on each step that the memory no longer applies", 0.02, usual=(0, 0.3)),
-        Parameter("spread", "s", "SD of the rotation that a hypothesis allows", 8.0, 0.1, 180, "°", "log", (1, 60)),
+        Parameter("spread", "s", "SD of the perturbation that a hypothesis allows", 8.0, 0.1, 180, "°", "log", (1, 60)),
         *kalman.PARAMETERS,
     ),
     signals=(

@@ -13,7 +13,7 @@ from reachlab.models.fields import Records
 from reachlab.models.kernels import PatientKernel
 from reachlab.models.learners import wrist_and_arm
 from reachlab.models.learners.common import FLASH_NOISE, REST_STEPS
-from reachlab.models.learners.explanation import Explanation
+from reachlab.models.learners.explanation import Explanation, paradigm_at
 from reachlab.models.learners.learner import Learner, Signal, Trial
 from reachlab.models.numerals import pair, shown
 from reachlab.models.parameters import Parameter
@@ -146,7 +146,8 @@ def explain(at: Mapping[str, Any]) -> Explanation:
     c1, p12 = at["upper_arm"], at["covariance"]
     pc1, pc2 = c1 * at["variance_upper_arm"] + p12, c1 * p12 + at["variance_wrist"]
     noise = f"{at['noise']:.3g}" + (f" + {at['blur'] * at['flash_noise']:.3g}" if at["blur"] else "")
-    numbers = f"{pair(pc1, pc2, 2)} / ({shown(c1 * pc1 + pc2, 2)} + {noise})"
+    digits = max(2 * paradigm_at(at).digits(), 2)
+    numbers = f"{pair(pc1, pc2, digits)} / ({shown(c1 * pc1 + pc2, digits)} + {noise})"
     return wrist_and_arm.explanation(at, f"k = Pc / (cᵀPc + σ²{' + v' if at['blur'] else ''})", numbers)
 
 

@@ -1,9 +1,10 @@
 """The declaration of a learner: how it starts, what it predicts and how it updates."""
 
+import keyword
 from collections import namedtuple
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache, partial
 from numbers import Real
 from typing import Any, Literal, NamedTuple
 
@@ -14,18 +15,19 @@ from reachlab.models.fields import Array, Records
 from reachlab.models.learners.common import DAY_STEPS, FIXED_RATE_NOISE, SHARED
 from reachlab.models.learners.explanation import Explanation, error_line
 from reachlab.models.learners.reserved_names import SCHEDULE, is_among
-from reachlab.models.parameters import Parameter, Values
+from reachlab.models.paradigms import ROTATION, Paradigm
+from reachlab.models.parameters import Parameter, Values, find
 
 OWN_FAMILY = "Your own"
 RUNAWAY = 1e12
-"""Degrees. A learner whose error is larger stays where it is, which keeps its numbers finite for a fit or a sweep."""
+"""A learner whose error is larger stays where it is, which keeps its numbers finite for a fit or a sweep."""
 
 
 class Trial(NamedTuple):
-    """What a learner can know of a step. It never knows the rotation."""
+    """What a learner can know of a step. It never knows the rotation. Its `inputs` follow these, by name."""
 
     error: float
-    """In degrees: 0 without feedback, and NaN while the prediction is being made."""
+    """In the study's unit: 0 without feedback, and NaN while the prediction is being made."""
     seen: float
     """1 if there is feedback, and 0 if not."""
     variance: float
@@ -107,6 +109,8 @@ class Learner:
     """Whether it uses `trial.variance` itself. Otherwise the engine applies a share of its update."""
     global_states: tuple[str, ...] = ()
     """The states that are the same for all directions, such as an aim."""
+    inputs: tuple[str, ...] = ()
+    """What else it reads of a trial: `dt`, the seconds until the next, and conditions of the user's own by name."""
 
     title: str = ""
     summary: str = ""
@@ -143,6 +147,9 @@ class Learner:
     lighter: Mapping[str, float] = field(default_factory=dict)
     """Upper limits on parameters that make runs slow, for the rough first stage of such a fit."""
 
+    in_degrees: "Learner | None" = None
+    """The learner as it was declared, where this is its form in another paradigm."""
+
     def __post_init__(self) -> None:
         if not (self.kernel if self.samples else self.start and self.predict and self.update):
             needs = "a kernel" if self.samples else "the functions start, predict and update"
@@ -153,6 +160,28 @@ class Learner:
         own["signals"] = self.signals or self._default_signals()
         panels = dict.fromkeys(signal.panel for signal in self.signals if signal.panel)
         own["axes"] = {panel: self.axes.get(panel, _AXES[panel]) for panel in panels}
+
+    def within(self, paradigm: Paradigm) -> "Learner":
+        """The same learner with its defaults, ranges and axes in a paradigm's unit."""
+        declared = self.in_degrees or self
+        return declared if paradigm == ROTATION else _within(declared, paradigm)
+
+    @cached_property
+    def input_fields(self) -> tuple[str, ...]:
+        """The field of a trial that holds each input: its name, if Python allows that."""
+        plain = [name.isascii() and name.isidentifier() and name[0] != "_" for name in self.inputs]
+        return tuple(
+            name if allowed and not keyword.iskeyword(name) and name not in Trial._fields else f"input_{index}_"
+            for index, (name, allowed) in enumerate(zip(self.inputs, plain, strict=True))
+        )
+
+    @cached_property
+    def trial_class(self) -> Any:
+        return namedtuple("Trial", Trial._fields + self.input_fields) if self.inputs else Trial
+
+    def trial(self, usual: Trial, inputs: Iterable[float] = ()) -> Any:
+        """A trial as this learner takes it. Its inputs are 0 unless they are given."""
+        return self.trial_class(*usual, *(tuple(inputs) or np.zeros(len(self.inputs))))
 
     @cached_property
     def record(self) -> np.dtype[np.void]:
@@ -180,7 +209,7 @@ class Learner:
         p = self.named(*np.array(self.defaults))
         with np.errstate(all="ignore"):
             state = self.start(p)
-            report = self.report(state, Trial(*np.ones(len(Trial._fields))), p) if self.report else None
+            report = self.report(state, self.trial(Trial(*np.ones(len(Trial._fields)))), p) if self.report else None
         for function, values in {"start": state, **({"report": report} if self.report else {})}.items():
             if not hasattr(values, "_fields"):
                 raise InputError(f"{self.name}: {function} must return a NamedTuple, so that each value has a name")
@@ -213,6 +242,40 @@ class Learner:
             Signal(f"own_{name}" if is_among(name, taken) else name, name, panel, field=name)
             for name, panel in panels.items()
         )
+
+
+@lru_cache(maxsize=256)
+def _within(learner: Learner, paradigm: Paradigm) -> Learner:
+    parameters = tuple(parameter.within(paradigm) for parameter in learner.parameters)
+
+    def moved(name: str, value: Any) -> Any:
+        return find(learner.parameters, name).moved_to(find(parameters, name), value, paradigm.scale)
+
+    return replace(
+        learner,
+        parameters=parameters,
+        axes={panel: paradigm.reworded(label) for panel, label in learner.axes.items()},
+        parameter_sets={
+            title: {name: moved(name, value) for name, value in values.items()}
+            for title, values in learner.parameter_sets.items()
+        },
+        derive=learner.derive and partial(_derive_within, learner, paradigm.scale),
+        in_degrees=learner,
+    )
+
+
+def _derive_within(learner: Learner, scale: float, runs: Records) -> None:
+    """Derives values as the learner does in degrees, and puts them back in the other unit."""
+    assert learner.derive
+    factors = {each.name: scale ** (each.power or 0) for each in learner.parameters}
+    in_degrees = runs.copy()
+    for name, factor in factors.items():
+        in_degrees[name] /= factor
+    learner.derive(in_degrees)
+    for parameter in learner.parameters:
+        if parameter.overridden_by:
+            given = ~np.isnan(runs[parameter.overridden_by])
+            runs[parameter.name][given] = in_degrees[parameter.name][given] * factors[parameter.name]
 
 
 def panel_of(quantity: str) -> Literal["gain"] | None:

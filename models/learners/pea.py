@@ -20,7 +20,7 @@ state <- retention*state + rate*felt""",
         Parameter("rate", "B", "Share of the felt error that is learned", 0.208),
         Parameter("felt_sd", "σp", "SD of the hand's felt direction", 11.119, 0.01, 1000, "°", "log", (1, 50)),
         Parameter("seen_sd", "a", "SD of a cursor that is on the target", 1.853, 0.01, 1000, "°", "log", (0.2, 20)),
-        Parameter("seen_slope", "b", "What each degree of error adds to the cursor's SD", 0.309, 0, 10, usual=(0, 1)),
+        Parameter("seen_slope", "b", "Share of the error that adds to the cursor's SD", 0.309, 0, 10, usual=(0, 1)),
         # Scaling the four terms together changes nothing, so a fit holds this one.
         Parameter(
             "predicted_sd", "σu", "SD of the expectation that the hand goes to the target", 5.048, 0.01, 1000, "°",

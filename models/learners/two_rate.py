@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from reachlab.models.learners.explanation import Explanation, error_line, state_line
+from reachlab.models.learners.explanation import Explanation, error_line, paradigm_at, state_line
 from reachlab.models.learners.learner import Learner, Signal, Trial
 from reachlab.models.parameters import Parameter
 
@@ -57,10 +57,11 @@ fast <- fast_retention*fast + fast_rate*error"""
 
 
 def explain(at: Mapping[str, Any]) -> Explanation:
+    error, paradigm = at["error"], paradigm_at(at)
     return [
         error_line(at, "(slow + fast)"),
-        state_line("slow ← As·slow + Bs·e", at["slow_retention"], at["slow"], at["gain_slow"], at["error"]),
-        state_line("fast ← Af·fast + Bf·e", at["fast_retention"], at["fast"], at["gain_fast"], at["error"]),
+        state_line("slow ← As·slow + Bs·e", at["slow_retention"], at["slow"], at["gain_slow"], error, paradigm),
+        state_line("fast ← Af·fast + Bf·e", at["fast_retention"], at["fast"], at["gain_fast"], error, paradigm),
     ]
 
 

@@ -6,7 +6,7 @@ This is the form of the learners in Krakauer et al. 2006.
 from collections.abc import Mapping
 from typing import Any
 
-from reachlab.models.learners.explanation import Explanation, error_line
+from reachlab.models.learners.explanation import Explanation, error_line, paradigm_at
 from reachlab.models.learners.learner import Signal
 from reachlab.models.numerals import added, pair
 from reachlab.models.parameters import Parameter
@@ -35,10 +35,10 @@ def kept_over_break(steps: float, days: float, p: Any) -> float:
 def explanation(at: Mapping[str, Any], gain_rule: str, gain_numbers: str = "") -> Explanation:
     """The lines that explain one step: the error, the gain by `gain_rule`, and the new weights."""
     w1, w2, k1, k2 = at["w_upper_arm"], at["w_wrist"], at["gain_upper_arm"], at["gain_wrist"]
-    error, keep = at["error"], at["retention"]
-    after = pair(keep * (w1 + k1 * error), keep * (w2 + k2 * error))
+    error, keep, digits = at["error"], at["retention"], paradigm_at(at).digits()
+    after = pair(keep * (w1 + k1 * error), keep * (w2 + k2 * error), digits)
     return [
         error_line(at, "cᵀŵ"),
         (gain_rule, f"{gain_numbers} = {pair(k1, k2, 3)}".removeprefix(" = ")),
-        ("ŵ ← A (ŵ + e·k)", f"{keep:.4g} ({pair(w1, w2)} {added(error)}·k) = {after}"),
+        ("ŵ ← A (ŵ + e·k)", f"{keep:.4g} ({pair(w1, w2, digits)} {added(error, digits)}·k) = {after}"),
     ]

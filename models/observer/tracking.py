@@ -16,11 +16,12 @@ from reachlab.models.parameters import Parameter
 
 SOURCE = "Vetter & Wolpert 2000, Journal of Neurophysiology 84:1026"
 VISUAL_NOISE = 0.22
+DURATION = 1.15
 
 PARAMETERS = (
     Parameter("switch_rate", "q", "How often the context is believed to change", 0.45, 0, 100, "1/s", usual=(0, 3)),
     Parameter("visual_noise", "σᵥ²", "Variance of the seen cursor", VISUAL_NOISE, 0, 100, "cm²", usual=(0, 2)),
-    Parameter("duration", "T", "How long a reach takes", 1.15, 0.05, 60, "s", usual=(0.2, 3), fitted=False),
+    Parameter("duration", "T", "How long a reach takes", DURATION, 0.05, 60, "s", usual=(0.2, 3), fitted=False),
     Parameter("span_rotation", "Dᵣ", "End point's shift when sure, under rotation", 1.3, 0, 25, "cm", usual=(0, 3)),
     Parameter(
         "span_translation", "Dₜ", "End point's shift when sure, under translation", 1.3, 0, 25, "cm", usual=(0, 3)

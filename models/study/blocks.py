@@ -7,32 +7,29 @@ from statistics import NormalDist
 from typing import Annotated, Literal, Self, TypeVar
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, PlainValidator, model_validator
 
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Seed, between
+from reachlab.models.study.conditions import CLAMPING, CONDITIONS, Effector, Feedback, OwnConditions, own_conditions
 from reachlab.models.study.stretches import (
-    MAX_ANGLE,
     MAX_STEPS,
     Count,
-    Cue,
-    Degrees,
-    Direction,
-    Effector,
-    Feedback,
     Flashes,
     Rows,
-    Sight,
     Size,
     Stretch,
-    opposite,
+    checked_as,
+    column_of,
+    either_name,
+    times,
 )
 
+Perturbation = Annotated[float, checked_as("rotation")]
+Spread = Annotated[float, between(0, CONDITIONS["rotation"].high)]
 _SEED_STRIDE = 1_000_003
-_OPTIONAL = (
-    "rotation_to", "targets", "shuffle", "cue", "aim", "probe_every", "probe", "jitter", "walk", "stay", "mirror",
-    "seed",
-)  # fmt: skip
+_SIGNED = ("rotation_to", *(name for name, each in CONDITIONS.items() if each.in_study_unit))
+_SPREADS = ("jitter", "walk")
 
 Draw = Callable[[], float]
 Member = TypeVar("Member")
@@ -40,22 +37,26 @@ Member = TypeVar("Member")
 
 class Block(Stretch):
     kind: Literal["block"] = "block"
-    effector: Effector
-    rotation: Degrees
-    rotation_to: Degrees | None = None
+    effector: Effector = "arm"
+    rotation: Annotated[Perturbation, either_name("rotation")] = 0.0
+    rotation_to: Annotated[Perturbation | None, either_name("rotation_to")] = None
     steps: Count
     feedback: Feedback = "full"
     flashes: Flashes = ()
-    clamp: Degrees = 0.0
-    targets: Annotated[tuple[Direction, ...], Field(max_length=MAX_STEPS)] = (0.0,)
+    clamp: Perturbation = 0.0
+    targets: Annotated[tuple[Annotated[float, checked_as("target")], ...], Field(max_length=MAX_STEPS)] = (0.0,)
     shuffle: bool = False
-    cue: Cue = 0
+    cue: Annotated[int, checked_as("cue")] = 0
     aim: bool = True
+    interval: Annotated[float | None, checked_as("interval")] = None
+    conditions: Annotated[dict[str, float], PlainValidator(own_conditions)] = Field(default=OwnConditions())
     probe_every: Annotated[int, between(2, MAX_STEPS, whole=True)] | None = None
-    probe: Literal["no_aim", "none", "clamp"] = "no_aim"
-    """What a probe is: unseen and without aiming, only unseen, or clamped at 0°."""
-    jitter: Annotated[float, between(0, MAX_ANGLE)] = 0.0
-    walk: Annotated[float, between(0, MAX_ANGLE)] = 0.0
+    probe: Literal["no_aim", "none", "clamp", "channel"] = "no_aim"
+    """What a probe is: unseen and without aiming, only unseen, clamped at 0, or a channel trial."""
+    probe_shuffle: bool = False
+    """Whether the probe falls at random among each `probe_every` steps, and not on the last of them."""
+    jitter: Spread = 0.0
+    walk: Spread = 0.0
     stay: Annotated[float, between(0, 1)] | None = None
     mirror: bool = False
     """Whether the draws of `jitter` and `walk` are subtracted, as in the mirror image of another block."""
@@ -66,14 +67,16 @@ class Block(Stretch):
         for key in ("flashes", "clamp"):
             if getattr(self, key) and self.feedback != key:
                 raise InputError(f'has no effect unless "feedback" is "{key}"', [key])
-        if self.probe != "no_aim" and self.probe_every is None:
-            raise InputError('has no effect without "probe_every"', ["probe"])
+        if self.probe_every is None and (self.probe != "no_aim" or self.probe_shuffle):
+            raise InputError(
+                'has no effect without "probe_every"', ["probe_shuffle" if self.probe_shuffle else "probe"]
+            )
         if not self.targets:
             raise InputError("give at least one direction, or leave the key out for one target at 0°", ["targets"])
         return self
 
-    def _unused_keys(self) -> set[str]:
-        return self._at_default(*_OPTIONAL) | ({"flashes", "clamp"} - {self.feedback})
+    def _always_written(self) -> set[str]:
+        return super()._always_written() | {self.feedback}
 
     @property
     def size(self) -> Size:
@@ -86,7 +89,12 @@ class Block(Stretch):
     @property
     def angle(self) -> float:
         """The angle that it trains toward: the clamp's, a ramp's end, or else the rotation."""
-        return self.clamp if self.feedback == "clamp" else self.last_rotation or self.rotation
+        return self.clamp if self.feedback in CLAMPING else self.last_rotation or self.rotation
+
+    @property
+    def extents(self) -> dict[str, float]:
+        """By key, each value that is in the study's unit."""
+        return {key: value for key in (*_SIGNED, *_SPREADS) if (value := getattr(self, key))}
 
     @property
     def irregular(self) -> bool:
@@ -101,7 +109,7 @@ class Block(Stretch):
     @property
     def random(self) -> bool:
         """Whether its seed matters."""
-        return self.irregular or self.shuffle
+        return self.irregular or self.shuffle or self.probe_shuffle
 
     @property
     def feedbacks(self) -> set[Feedback]:
@@ -109,26 +117,22 @@ class Block(Stretch):
 
     @property
     def _probe_feedback(self) -> Feedback:
-        return "clamp" if self.probe == "clamp" else "none"
+        return "none" if self.probe == "no_aim" else self.probe
 
     @property
     def effectors(self) -> set[Effector]:
         return {self.effector}
 
     def rows(self) -> Rows:
-        rotation: float | list[float] = self.rotation
-        clamp: float | list[float] = self.clamp
+        rows = {name: getattr(self, name) for name in CONDITIONS if name != "target"} | self.conditions
         if self.rotation_to is not None:
-            rotation = np.linspace(self.rotation, self.rotation_to, self.steps).tolist()
+            rows["rotation"] = np.linspace(self.rotation, self.rotation_to, self.steps).tolist()
         draw = random.Random(self.seed).random if self.random else _no_draw
-        if self.irregular and self.feedback == "clamp":
-            clamp = self._drawn(clamp, draw)
-        elif self.irregular:
-            rotation = self._drawn(rotation, draw)
-        target = self._targets(self.steps, draw) if len(self.targets) > 1 else self.targets[0]
-        sight = Sight(self.feedback, tuple(flash.at_cm for flash in self.flashes))
-        rows = Rows(rotation, self.effector == "arm", clamp, target, self.cue, self.aim, sight)
-        return self._probed(rows, self.probe_every) if self.probe_every else rows
+        if self.irregular:
+            varied = "clamp" if self.feedback == "clamp" else "rotation"
+            rows[varied] = self._drawn(rows[varied], draw)
+        rows["target"] = self._targets(self.steps, draw) if len(self.targets) > 1 else self.targets[0]
+        return rows | self._probed(rows, self.probe_every) if self.probe_every else rows
 
     def trial_targets(self, trials_per_step: int) -> list[float]:
         """A target for each trial. Their order is drawn after the angles, as in `rows`."""
@@ -137,15 +141,11 @@ class Block(Stretch):
             self._drawn(0.0, draw)
         return self._targets(self.steps * trials_per_step, draw)
 
-    def mirrored(self) -> Self:
-        """Every rotation and clamp changes its sign, the drawn ones too. The targets stay where they are."""
-        changes = {
-            "rotation": opposite(self.rotation),
-            "rotation_to": None if self.rotation_to is None else opposite(self.rotation_to),
-            "clamp": opposite(self.clamp),
-            "mirror": not self.mirror if self.jitter or self.walk else self.mirror,
-        }
-        return self.model_copy(update=changes)
+    def scaled(self, factor: float) -> Self:
+        changes = {key: times(getattr(self, key), factor) for key in _SIGNED}
+        changes |= {key: getattr(self, key) * abs(factor) for key in _SPREADS}
+        turned = factor < 0 and bool(self.jitter or self.walk)
+        return self.model_copy(update=changes | {"mirror": self.mirror != turned})
 
     def unrolled(self, earlier: int = 0) -> Iterator[Self]:
         """The block itself, with a new seed if it is random and has occurred in `earlier` passes of a repeat."""
@@ -156,21 +156,30 @@ class Block(Stretch):
 
     def opening(self, steps: int) -> Self:
         """The shortest block whose first `steps` steps have the same conditions as this one's."""
-        whole = self.rotation_to is not None or (self.irregular and self.shuffle)
+        whole = self.rotation_to is not None or (self.irregular and self.shuffle) or self.probe_shuffle
         return self if whole else self.model_copy(update={"steps": min(self.steps, steps)})
 
     def at_one_target(self) -> Self:
         return self.model_copy(update={"targets": (0.0,)}) if any(self.targets) else self
 
     def _probed(self, rows: Rows, every: int) -> Rows:
-        probe = {"sight": Sight(self._probe_feedback), "clamp": 0.0, "aim": self.aim and self.probe != "no_aim"}
-        columns = {key: rows.column(key, self.steps) for key in probe}
+        """The conditions that probes change. Their places have a stream of their own, so they move nothing else."""
+        draw = random.Random(self.seed + 2**32).random
+        starts = range(0, self.steps - every + 1, every)
+        places = [start + (int(draw() * every) if self.probe_shuffle else every - 1) for start in starts]
+        aim = self.aim and self.probe != "no_aim"
+        probe = {"feedback": self._probe_feedback, "clamp": 0.0, "aim": aim} | ({"flashes": ()} if self.flashes else {})
+        columns = {key: column_of(rows, key, self.steps) for key in probe}
         for key, value in probe.items():
-            columns[key][every - 1 :: every] = [value] * (self.steps // every)
-        return rows._replace(**columns)
+            for place in places:
+                columns[key][place] = value
+        return columns
 
     def _drawn(self, stated: float | list[float], draw: Draw) -> list[float]:
-        """Each step's angle, from draws for sign, walk and jitter in turn. The first step draws only its jitter."""
+        """Each step's angle, from draws for sign, walk and jitter in turn. The first step draws only its jitter.
+
+        They may pass the paradigm's limit, to which a schedule holds them.
+        """
         quantile, way = NormalDist().inv_cdf, -1 if self.mirror else 1
         sign, walked, angles = 1, 0.0, []
         for step, angle in enumerate(stated if isinstance(stated, list) else [stated] * self.steps):
@@ -179,7 +188,7 @@ class Block(Stretch):
             if step and self.walk:
                 walked += self.walk * quantile(draw())
             jitter = self.jitter * quantile(draw()) if self.jitter else 0.0
-            angles.append(min(max(sign * angle + way * (walked + jitter), -MAX_ANGLE), MAX_ANGLE) + 0.0)
+            angles.append(sign * angle + way * (walked + jitter) + 0.0)
         return angles
 
     def _targets(self, count: int, draw: Draw) -> list[float]:

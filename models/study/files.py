@@ -15,7 +15,7 @@ from reachlab.models.study.study import FORMAT, Study
 MAX_FIGURE_BYTES = 100_000_000
 SUFFIXES = (".json", *embedding.CARRIERS)
 _WORDS = {"kind", "effector", "feedback", "probe", "experiment", "context"}
-_KEYED_BY_NAME = {"hues", "dashes", "parameters", "ranges"}
+_KEYED_BY_NAME = {"hues", "dashes", "parameters", "ranges", "conditions"}
 
 
 def save(study: Study, path: str | Path) -> None:

@@ -9,6 +9,8 @@ from reachlab.models.study.sequence import Group
 
 def model_in(group: Group, model: Model) -> Model:
     """The model with this group's own values. Setting a derived parameter turns its source off, as a slider does."""
+    if not group.paradigm.is_rotation:  # a group that is in no study says "rotation" for want of another
+        model = model.within(group.paradigm)
     if not (own := group.parameters.get(model.label)):
         return model
     declared, values = model.learner.parameters, model.parameters | own

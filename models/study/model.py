@@ -1,7 +1,7 @@
 """A model: a learner, built in or typed as equations, with every one of its parameters set."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import (
     AfterValidator,
@@ -19,6 +19,7 @@ from reachlab.models.learners import BUILT_IN, LEARNERS
 from reachlab.models.learners.equations.learner import MAX_VALUE, TYPED, USUAL_RANGE, range_for, typed_learner
 from reachlab.models.learners.equations.parsing import equations_in
 from reachlab.models.learners.learner import Learner
+from reachlab.models.paradigms import ROTATION, AnyParadigm, Paradigm
 from reachlab.models.parameters import Values, spell_out
 
 
@@ -29,7 +30,11 @@ class Model(Frozen):
     """The text of a learner whose name is "equations"."""
     ranges: dict[str, tuple[float, float]] = Field(default={})
     """Of those of its parameters that do not run from 0 to 1."""
+    paradigm: AnyParadigm = ROTATION
+    """In whose unit the parameters are."""
     parameters: dict[str, Any] = Field(default={}, validate_default=True)
+
+    set_by_study: ClassVar[tuple[str, ...]] = ("paradigm",)
 
     @model_validator(mode="before")
     @classmethod
@@ -46,11 +51,37 @@ class Model(Frozen):
     @field_validator("parameters")
     @classmethod
     def _spell_out(cls, given: dict[str, Any], info: ValidationInfo) -> Values:
-        return spell_out(_learner_of(info.data).parameters, given) if "name" in info.data else given
+        return (
+            spell_out(_learner_of(info.data).parameters, given) if {"name", "paradigm"} <= info.data.keys() else given
+        )
 
     @model_serializer(mode="wrap")
     def _only_what_applies(self, serialize: SerializerFunctionWrapHandler) -> Any:
-        return {key: value for key, value in serialize(self).items() if value not in (None, {})}
+        usual = {"ranges": {}, "parameters": {}, "paradigm": ROTATION.document}
+        return {key: value for key, value in serialize(self).items() if value != usual.get(key)}
+
+    def within(self, paradigm: Paradigm) -> Self:
+        """The model as a study of this paradigm holds it: defaults follow the unit, and other values are in it."""
+        if paradigm == self.paradigm:
+            return self
+        defaults = spell_out(self.learner.parameters, {})
+        given = {name: value for name, value in self.parameters.items() if value != defaults[name]}
+        with explained():
+            return self.model_validate(vars(self) | {"paradigm": paradigm, "parameters": given})
+
+    def converted(self, paradigm: Paradigm) -> Self:
+        """The same learner in another paradigm's unit, where it gives the same curves, scaled."""
+        if paradigm == self.paradigm:
+            return self
+        return self.model_validate(
+            vars(self) | {"paradigm": paradigm, "parameters": self.values_in(paradigm, self.parameters)}
+        )
+
+    def values_in(self, paradigm: Paradigm, values: Values) -> Values:
+        """Some values of this model's parameters, in another paradigm's unit."""
+        pairs = zip(self.learner.parameters, self.learner.within(paradigm).parameters, strict=True)
+        ratio = paradigm.size / self.paradigm.size
+        return {old.name: old.moved_to(new, values[old.name], ratio) for old, new in pairs if old.name in values}
 
     @property
     def learner(self) -> Learner:
@@ -65,11 +96,11 @@ class Model(Frozen):
     @property
     def whose(self) -> str:
         """Whose values it has: "defaults" until one is changed, and then, or if its equations were typed, "yours"."""
-        return "yours" if self.equations or self.parameters != Model(name=self.name).parameters else "defaults"
+        return "yours" if self.equations or self.parameters != spell_out(self.learner.parameters, {}) else "defaults"
 
     def __getstate__(self) -> dict[Any, Any]:
         """A learner that the user has registered goes along to the processes that share a fit."""
-        own = {} if self.name in BUILT_IN or self.name == TYPED else {self.name: self.learner}
+        own = {} if self.name in BUILT_IN or self.name == TYPED else {self.name: LEARNERS[self.name]}
         return super().__getstate__() | {"learners": own}
 
     def __setstate__(self, state: dict[Any, Any]) -> None:
@@ -79,8 +110,8 @@ class Model(Frozen):
 
 def _learner_of(fields: dict[str, Any]) -> Learner:
     if fields["name"] != TYPED:
-        return LEARNERS[fields["name"]]
-    return typed_learner(fields["equations"], tuple(fields["ranges"].items()))
+        return LEARNERS[fields["name"]].within(fields["paradigm"])
+    return typed_learner(fields["equations"], tuple(fields["ranges"].items())).within(fields["paradigm"])
 
 
 def _ranges_in(given: dict[str, Any]) -> dict[str, tuple[float, float]]:

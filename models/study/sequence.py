@@ -14,14 +14,17 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
-from reachlab.models.errors import InputError
-from reachlab.models.fields import Frozen, Name, Seed, between
+from reachlab.models.errors import InputError, Place, explained
+from reachlab.models.fields import Frozen, Name, Seed, between, number
+from reachlab.models.observer.tracking import DURATION
+from reachlab.models.paradigms import ROTATION, AnyParadigm, Paradigm
 from reachlab.models.study.blocks import Block, later_seed, shuffled
-from reachlab.models.study.stretches import MAX_STEPS, Count, Degrees, Feedback, Size
+from reachlab.models.study.conditions import Feedback
+from reachlab.models.study.stretches import GENERAL_NAMES, MAX_STEPS, Count, Size
 from reachlab.models.study.tables import Table
 
 __all__ = [
-    "MAX_DEPTH", "MAX_ITEMS", "MAX_STEPS", "Block", "Break", "Count", "Day", "Degrees", "Feedback", "Group", "Item",
+    "MAX_DEPTH", "MAX_ITEMS", "MAX_STEPS", "Block", "Break", "Count", "Day", "Feedback", "Group", "Item",
     "Repeat", "Rest", "Size", "Table", "mirror_of", "size", "stretches_in", "unroll",
 ]  # fmt: skip
 
@@ -114,13 +117,47 @@ class Group(Frozen):
     sequence: tuple[Item, ...] = ()
     parameters: Annotated[dict[str, dict[str, Any]], AfterValidator(_without_empty)] = Field(default={})
     """By a model's label, the values in which this group differs. The experiment checks them."""
+    paradigm: AnyParadigm = ROTATION
+    usual_interval: float = DURATION
+    """The seconds of a step that gives no interval."""
+
+    set_by_study: ClassVar[tuple[str, ...]] = ("paradigm", "usual_interval")
 
     def __hash__(self) -> int:
         return hash((self.name, self.sequence))
 
     @model_serializer(mode="wrap")
     def _only_what_applies(self, serialize: SerializerFunctionWrapHandler) -> Any:
-        return {key: value for key, value in serialize(self).items() if key != "parameters" or value}
+        usual = {"parameters": {}, "paradigm": ROTATION.document, "usual_interval": DURATION}
+        written = {key: value for key, value in serialize(self).items() if value != usual.get(key)}
+        return written if self.paradigm.is_rotation else _in_general_words(written)
+
+    def within(self, paradigm: Paradigm, usual_interval: float) -> Self:
+        """The group as a study with this paradigm and this length of a reach holds it."""
+        if self.paradigm == paradigm and self.usual_interval == usual_interval:
+            return self
+        return self.model_copy(update={"paradigm": paradigm, "usual_interval": usual_interval})
+
+    def doing(self, sequence: Iterable[Item], name: str = "") -> "Group":
+        """A group of the same study with another sequence, and no values of its own."""
+        with explained():
+            return Group(name=name or self.name, sequence=tuple(sequence)).within(self.paradigm, self.usual_interval)
+
+    def require_in_range(self) -> None:
+        """Refuses a value that its paradigm does not have. A group can be made before it is known whose it is."""
+        limit, names = self.paradigm.limit * (1 + 1e-12), {} if self.paradigm.is_rotation else GENERAL_NAMES
+        for place, stretch in _placed(self.sequence, ("sequence",)):
+            for key, value in stretch.extents.items():
+                if abs(value) > limit:
+                    rows = (
+                        [getattr(stretch, key).index(value)] if stretch.kind == "table" and stretch.varies(key) else []
+                    )
+                    with explained(*place, names.get(key, key), *rows):
+                        number(
+                            int(value) if value % 1 == 0 else value, 0 if key in ("jitter", "walk") else -limit, limit
+                        )
+            if names and "flashes" in stretch.feedbacks:
+                raise InputError("only a rotation study has flashes", [*place, "feedback"])
 
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
@@ -133,6 +170,22 @@ class Group(Frozen):
     @property
     def steps(self) -> int:
         return sum(item.steps for item in self.sequence)
+
+
+def _in_general_words(written: dict[str, Any]) -> dict[str, Any]:
+    """A group or an item as a file has it outside a rotation study, where the arm goes without saying."""
+    inner = {"sequence": [_in_general_words(item) for item in written["sequence"]]} if "sequence" in written else {}
+    kept = ((key, value) for key, value in written.items() if key != "effector" or value != "arm")
+    return {GENERAL_NAMES.get(key, key): value for key, value in kept} | inner
+
+
+def _placed(sequence: Iterable[Item], under: Place) -> Iterator[tuple[Place, Block | Table]]:
+    """Each block and table as it is written, before repeats, with its place."""
+    for index, item in enumerate(sequence):
+        if isinstance(item, Repeat):
+            yield from _placed(item.sequence, (*under, index, "sequence"))
+        elif not isinstance(item, Break):
+            yield (*under, index), item
 
 
 def size(sequence: Iterable[Item]) -> Size:

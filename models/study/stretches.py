@@ -1,25 +1,23 @@
 """What blocks and tables share: each is a stretch of steps, with a row of conditions for each step."""
 
 from collections.abc import Callable, Iterator
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
-from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
+from pydantic import AliasChoices, BeforeValidator, Field, SerializerFunctionWrapHandler, model_serializer
 
 from reachlab.models.fields import Frozen, between
 from reachlab.models.observer.flashes import MAX_FLASHES, Flash
+from reachlab.models.study.conditions import CONDITIONS
 
 MAX_STEPS = 100_000
-MAX_ANGLE = 180
-MAX_DIRECTION = 360
-MAX_CUE = 999
+GENERAL_NAMES = {"rotation": "perturbation", "rotation_to": "perturbation_to"}
+"""What two keys are called outside a rotation study. Either name is read in any."""
 
-Degrees = Annotated[float, between(-MAX_ANGLE, MAX_ANGLE)]
-Direction = Annotated[float, between(-MAX_DIRECTION, MAX_DIRECTION)]
-Cue = Annotated[int, between(-MAX_CUE, MAX_CUE, whole=True)]
 Count = Annotated[int, between(1, MAX_STEPS, whole=True)]
-Effector = Literal["wrist", "arm"]
-Feedback = Literal["full", "none", "flashes", "clamp"]
 Flashes = Annotated[tuple[Flash, ...], Field(max_length=MAX_FLASHES)]
+
+Rows = dict[str, Any]
+"""Every condition of a stretch by name, its own too: one value for all its steps, or a `list` with a value for each."""
 
 
 class Size(NamedTuple):
@@ -28,43 +26,43 @@ class Size(NamedTuple):
     depth: int
 
 
-class Sight(NamedTuple):
-    """What is seen of the cursor during a reach."""
-
-    feedback: Feedback
-    flashes_cm: tuple[float, ...] = ()
+def checked_as(name: str) -> BeforeValidator:
+    """Annotates a field that holds one value of this condition."""
+    return BeforeValidator(CONDITIONS[name].check)
 
 
-class Rows(NamedTuple):
-    """The conditions of a stretch. Each is one value for all its steps, or a `list` with a value for each."""
+def either_name(key: str) -> Any:
+    """Annotates a field that may be given under its general name."""
+    return Field(validation_alias=AliasChoices(key, GENERAL_NAMES[key]))
 
-    rotation: float | list[float]
-    arm: bool | list[bool]
-    clamp: float | list[float]
-    target: float | list[float]
-    cue: int | list[int]
-    aim: bool | list[bool]
-    sight: Sight | list[Sight]
 
-    def column(self, key: str, steps: int) -> Any:
-        """A new list of one condition, with a value for each of so many steps."""
-        value = getattr(self, key)
-        return list(value) if isinstance(value, list) else [value] * steps
+def column_of(rows: Rows, name: str, steps: int) -> list[Any]:
+    """A new list of one condition, with a value for each of so many steps."""
+    return list(rows[name]) if isinstance(rows[name], list) else [rows[name]] * steps
 
 
 class Stretch(Frozen):
     """The base of `Block` and `Table`."""
 
+    other_names: ClassVar[dict[str, str]] = GENERAL_NAMES
+
     @model_serializer(mode="wrap")
     def _only_what_applies(self, serialize: SerializerFunctionWrapHandler) -> Any:
-        unused = self._unused_keys()
+        fields, always = self.__pydantic_fields__, self._always_written()
+        unused = {key for key, value in vars(self).items() if key not in always and value == fields[key].default}
         return {key: value for key, value in serialize(self).items() if key not in unused}
 
-    def _unused_keys(self) -> set[str]:
+    def _always_written(self) -> set[str]:
+        """The keys that a file has even at their defaults."""
+        return {"kind", "effector", "rotation", "feedback"}
+
+    def scaled(self, factor: float) -> Self:
+        """With every perturbation multiplied by this factor."""
         raise NotImplementedError
 
-    def _at_default(self, *keys: str) -> set[str]:
-        return {key for key in keys if getattr(self, key) == self.__pydantic_fields__[key].default}
+    def mirrored(self) -> Self:
+        """Every rotation and clamp changes its sign, the drawn ones too. The targets stay where they are."""
+        return self.scaled(-1)
 
     def unrolled(self, earlier: int = 0) -> Iterator[Self]:
         yield self
@@ -76,6 +74,8 @@ class Stretch(Frozen):
         return change(self)
 
 
-def opposite(angle: float) -> float:
-    """Minus the angle, and never −0."""
-    return 0.0 - angle
+def times(value: Any, factor: float) -> Any:
+    """One value, a tuple of them or None, multiplied by the factor. It is never −0."""
+    if isinstance(value, tuple):
+        return tuple(each * factor + 0.0 for each in value)
+    return None if value is None else value * factor + 0.0

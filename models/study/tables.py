@@ -1,48 +1,59 @@
 """A table: any schedule, written out step by step."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import BeforeValidator, TypeAdapter, model_validator
+from pydantic import BeforeValidator, Field, PlainValidator, TypeAdapter, model_validator
 
 from reachlab.models.errors import InputError, explained
-from reachlab.models.fields import number, one_of, switch
 from reachlab.models.observer.flashes import Flash
+from reachlab.models.paradigms import ROTATION, Paradigm
 from reachlab.models.study.blocks import Block
-from reachlab.models.study.stretches import (
-    MAX_ANGLE,
-    MAX_CUE,
-    MAX_DIRECTION,
-    MAX_STEPS,
+from reachlab.models.study.conditions import (
+    CLAMPING,
+    CONDITIONS,
+    Condition,
     Effector,
     Feedback,
-    Flashes,
-    Rows,
-    Sight,
-    Size,
-    Stretch,
-    opposite,
+    OwnConditions,
+    condition_called,
+    own_conditions,
 )
-
-COLUMNS = ("rotation", "effector", "feedback", "flashes", "clamp", "target", "cue", "aim")
+from reachlab.models.study.stretches import MAX_STEPS, Flashes, Rows, Size, Stretch, column_of, either_name, times
 
 _FLASHES: TypeAdapter[tuple[Flash, ...]] = TypeAdapter(Flashes, config={"defer_build": True})
+_SIGNED = tuple(name for name, each in CONDITIONS.items() if each.in_study_unit)
 
 
-def _column(cell: Callable[[Any], Any], all_valid: Callable[[Any], bool] = lambda _: False) -> Callable[[Any], Any]:
-    """A validator for one value or a list of them. `all_valid` can pass a whole list at once, which is much quicker."""
+def _column(condition: Condition, given: Any) -> Any:
+    """One checked value, or a tuple of them."""
+    given = given.tolist() if hasattr(given, "tolist") else given
+    flashes = condition.kind == "flashes"
+    check = _FLASHES.validate_python if flashes else condition.check
+    if not (_nested(given) if flashes else isinstance(given, list | tuple | range)):
+        return check(given)
+    if len(given) > MAX_STEPS:
+        raise InputError(f"{len(given):,} rows; the limit is {MAX_STEPS:,}")
+    if _all_valid(condition, given):
+        return tuple(given)
+    return tuple(_in_row(check, each, row) for row, each in enumerate(given))
 
-    def checked(given: Any) -> Any:
-        given = given.tolist() if hasattr(given, "tolist") else given
-        if not isinstance(given, list | tuple | range):
-            return cell(given)
-        if len(given) > MAX_STEPS:
-            raise InputError(f"{len(given):,} rows; the limit is {MAX_STEPS:,}")
-        return tuple(given) if all_valid(given) else tuple(_in_row(cell, each, row) for row, each in enumerate(given))
 
-    return checked
+def _all_valid(condition: Condition, values: Any) -> bool:
+    """Passes a list that needs no change at once, which is much quicker than a check of each value."""
+    if condition.kind == "word":
+        return sum(map(values.count, condition.words)) == len(values)
+    if set(map(type, values)) != {{"number": float, "whole": int, "switch": bool}.get(condition.kind)}:
+        return False
+    array = np.array(values)
+    within = condition.kind == "switch" or (array.min() >= condition.low and array.max() <= condition.high)
+    return bool(within) and (condition.kind != "number" or not np.signbit(array[array == 0]).any())
+
+
+def _column_of(name: str) -> BeforeValidator:
+    return BeforeValidator(partial(_column, CONDITIONS[name]))
 
 
 def _in_row(cell: Callable[[Any], Any], value: Any, row: int) -> Any:
@@ -53,26 +64,6 @@ def _in_row(cell: Callable[[Any], Any], value: Any, row: int) -> Any:
         raise InputError(f"in row {row + 1:,}, {error.cause}", [row, *error.place]) from None
 
 
-def _numbers(limit: float, whole: bool = False) -> BeforeValidator:
-    def all_valid(values: Any) -> bool:
-        if set(map(type, values)) != {int if whole else float}:
-            return False
-        array = np.array(values)
-        return bool(np.abs(array).max() <= limit) and (whole or not np.signbit(array[array == 0]).any())
-
-    return BeforeValidator(_column(partial(number, low=-limit, high=limit, whole=whole), all_valid))
-
-
-def _words(kind: Any) -> BeforeValidator:
-    allowed = get_args(kind)
-    cell = partial(one_of, allowed=allowed)
-    return BeforeValidator(_column(cell, lambda values: sum(map(values.count, allowed)) == len(values)))
-
-
-def _flashes(given: Any) -> Any:
-    return _column(_FLASHES.validate_python)(given) if _nested(given) else _FLASHES.validate_python(given)
-
-
 def _nested(flashes: Any) -> bool:
     return isinstance(flashes, list | tuple) and bool(flashes) and isinstance(flashes[0], list | tuple)
 
@@ -81,62 +72,84 @@ class Table(Stretch):
     """A step for each entry of `rotation`. Every other column is one value, or has an entry for each step."""
 
     kind: Literal["table"] = "table"
-    effector: Annotated[Effector | tuple[Effector, ...], _words(Effector)]
-    rotation: Annotated[tuple[float, ...], _numbers(MAX_ANGLE)]
-    feedback: Annotated[Feedback | tuple[Feedback, ...], _words(Feedback)] = "full"
-    flashes: Annotated[tuple[Flash, ...] | tuple[tuple[Flash, ...], ...], BeforeValidator(_flashes)] = ()
-    clamp: Annotated[float | tuple[float, ...], _numbers(MAX_ANGLE)] = 0.0
-    target: Annotated[float | tuple[float, ...], _numbers(MAX_DIRECTION)] = 0.0
-    cue: Annotated[int | tuple[int, ...], _numbers(MAX_CUE, whole=True)] = 0
-    aim: Annotated[
-        bool | tuple[bool, ...], BeforeValidator(_column(switch, lambda values: set(map(type, values)) == {bool}))
-    ] = True
+    effector: Annotated[Effector | tuple[Effector, ...], _column_of("effector")] = "arm"
+    rotation: Annotated[tuple[float, ...], _column_of("rotation"), either_name("rotation")] = ()
+    feedback: Annotated[Feedback | tuple[Feedback, ...], _column_of("feedback")] = "full"
+    flashes: Annotated[tuple[Flash, ...] | tuple[tuple[Flash, ...], ...], _column_of("flashes")] = ()
+    clamp: Annotated[float | tuple[float, ...], _column_of("clamp")] = 0.0
+    target: Annotated[float | tuple[float, ...], _column_of("target")] = 0.0
+    cue: Annotated[int | tuple[int, ...], _column_of("cue")] = 0
+    aim: Annotated[bool | tuple[bool, ...], _column_of("aim")] = True
+    interval: Annotated[float | tuple[float | None, ...] | None, _column_of("interval")] = None
+    conditions: Annotated[dict[str, Any], PlainValidator(lambda given: own_conditions(given, _column))] = Field(
+        default=OwnConditions()
+    )
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
+        lengths = {key: len(self._given(key)) for key in self.keys if self.varies(key)}
+        if "rotation" not in self.model_fields_set:
+            vars(self)["rotation"] = (0.0,) * max(lengths.values())
+            del lengths["rotation"]
         if not self.rotation:
             raise InputError("a table needs at least one row", ["rotation"])
-        for key in filter(self.varies, COLUMNS):
-            if (rows := len(getattr(self, key))) != self.steps:
+        for key, rows in lengths.items():
+            if rows != self.steps:
                 lacking = f"row {min(rows, self.steps) + 1:,} has no {key if rows < self.steps else 'rotation'}"
-                raise InputError(f"{rows:,} entries for {self.steps:,} rotations, so {lacking}", [key])
-        for key in ("flashes", "clamp"):
-            cause = f'has no effect unless "feedback" is "{key}"'
+                place = [key] if key in CONDITIONS else ["conditions", key]
+                raise InputError(f"{rows:,} entries for {self.steps:,} rotations, so {lacking}", place)
+        for key, needed in ((key, each.only_with) for key, each in CONDITIONS.items() if each.only_with):
+            cause = f'has no effect unless "feedback" is "{needed}"'
             if self.varies(key):
                 for row, (value, feedback) in enumerate(zip(getattr(self, key), self.column("feedback"), strict=True)):
-                    if value and feedback != key:
+                    if value and feedback != needed:
                         raise InputError(f"in row {row + 1:,}, it {cause}", [key, row])
-            elif getattr(self, key) and key not in self.feedbacks:
+            elif getattr(self, key) and needed not in self.feedbacks:
                 raise InputError(cause, [key])
         return self
 
-    def _unused_keys(self) -> set[str]:
-        return self._at_default("flashes", "clamp", "target", "cue", "aim")
-
     @classmethod
-    def of(cls, **columns: Any) -> Self:
-        """From a list for each column. A column whose entries are all alike is written as one value."""
+    def of(cls, columns: Mapping[str, Any]) -> Self:
+        """From a list for each condition, built in or not. One whose entries are all alike is written as one value."""
+        own = {key: values for key, values in columns.items() if key not in CONDITIONS}
         with explained():
-            table = cls(**columns)
+            table = cls(**{key: values for key, values in columns.items() if key in CONDITIONS}, conditions=own)
         alike = {}
-        for key in filter(table.varies, COLUMNS[1:]):
+        for key in (key for key in table.keys if key != "rotation" and table.varies(key)):
+            condition = condition_called(key)
             rows = zip(table.column(key), table.column("feedback"), strict=True)
-            values = {value for value, feedback in rows if key not in ("clamp", "flashes") or feedback == key}
+            values = {value for value, feedback in rows if condition.only_with in (None, feedback)}
             if len(values) <= 1:
-                alike[key] = values.pop() if values else cls.model_fields[key].default
-        return table.model_copy(update=alike)
+                alike[key] = values.pop() if values else condition.default
+        own = OwnConditions({key: alike.pop(key, values) for key, values in table.conditions.items()})
+        return table.model_copy(update=alike | {"conditions": own})
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """The names of its conditions: those that are built in, and then its own."""
+        return (*CONDITIONS, *self.conditions)
+
+    @property
+    def columns(self) -> dict[str, list[Any]]:
+        """A new list of each condition, with a value for each step."""
+        return {key: list(self.column(key)) for key in self.keys}
+
+    def _given(self, key: str) -> Any:
+        return getattr(self, key) if key in CONDITIONS else self.conditions[key]
 
     def varies(self, key: str) -> bool:
         """Whether a column has an entry for each step."""
-        return _nested(self.flashes) if key == "flashes" else isinstance(getattr(self, key), tuple)
+        return _nested(self.flashes) if key == "flashes" else isinstance(self._given(key), tuple)
 
     def column(self, key: str) -> tuple[Any, ...]:
         """A value for each step. One clamp or one set of flashes goes only to the steps with that feedback."""
-        value = getattr(self, key)
+        value, condition = self._given(key), condition_called(key)
         if self.varies(key):
             return value
-        if key in ("clamp", "flashes"):
-            return tuple(value if feedback == key else type(value)() for feedback in self.column("feedback"))
+        if condition.only_with and value:
+            return tuple(
+                value if seen == condition.only_with else condition.default for seen in self.column("feedback")
+            )
         return (value,) * self.steps
 
     @property
@@ -151,7 +164,13 @@ class Table(Stretch):
     def angle(self) -> float:
         """The first rotation or clamp that is not 0."""
         rows = zip(self.rotation, self.column("clamp"), self.column("feedback"), strict=True)
-        return next(filter(None, (clamp if seen == "clamp" else rotation for rotation, clamp, seen in rows)), 0.0)
+        return next(filter(None, (clamp if seen in CLAMPING else rotation for rotation, clamp, seen in rows)), 0.0)
+
+    @property
+    def extents(self) -> dict[str, float]:
+        """By key, the furthest value of each column that is in the study's unit."""
+        found = {key: getattr(self, key) for key in _SIGNED}
+        return {key: max(max(v), min(v), key=abs) if isinstance(v, tuple) else v for key, v in found.items()}
 
     @property
     def irregular(self) -> bool:
@@ -170,25 +189,20 @@ class Table(Stretch):
         return set(self.effector) if isinstance(self.effector, tuple) else {self.effector}
 
     def rows(self) -> Rows:
-        seen = zip(self.column("feedback"), self.column("flashes"), strict=True)
-        return Rows(
-            arm=[effector == "arm" for effector in self.column("effector")],
-            sight=[Sight(feedback, tuple(flash.at_cm for flash in flashes)) for feedback, flashes in seen],
-            **{key: list(self.column(key)) for key in ("rotation", "clamp", "target", "cue", "aim")},
-        )
+        by_step = {
+            key for key in self.keys if self.varies(key) or (condition_called(key).only_with and self._given(key))
+        }
+        return {key: list(self.column(key)) if key in by_step else self._given(key) for key in self.keys}
 
     def trial_targets(self, trials_per_step: int) -> list[float]:
         return np.repeat(self.column("target"), trials_per_step).tolist()
 
-    def mirrored(self) -> Self:
-        """Every rotation and clamp changes its sign. The targets stay where they are."""
-        clamp = tuple(map(opposite, self.clamp)) if isinstance(self.clamp, tuple) else opposite(self.clamp)
-        return self.model_copy(update={"rotation": tuple(map(opposite, self.rotation)), "clamp": clamp})
+    def scaled(self, factor: float) -> Self:
+        return self.model_copy(update={key: times(getattr(self, key), factor) for key in _SIGNED})
 
     def taken(self, rows: Any) -> Self:
         """A table of these rows, which are counted from 0."""
-        columns = {key: self.column(key) for key in COLUMNS}
-        return self.of(**{key: [column[row] for row in rows] for key, column in columns.items()})
+        return self.of({key: [column[row] for row in rows] for key, column in self.columns.items()})
 
     def opening(self, steps: int) -> Self:
         return self.taken(range(min(self.steps, steps)))
@@ -197,15 +211,10 @@ class Table(Stretch):
         return self.model_copy(update={"target": 0.0})
 
 
-def table_of(stretch: Block | Table) -> Table:
-    """The same steps, written out."""
+def table_of(stretch: Block | Table, paradigm: Paradigm = ROTATION) -> Table:
+    """The same steps, written out. Random ones are held to the paradigm's limit."""
     if isinstance(stretch, Table):
         return stretch
     rows = stretch.rows()
-    feedback = [sight.feedback for sight in rows.column("sight", stretch.steps)]
-    return Table.of(
-        effector=stretch.effector,
-        feedback=feedback,
-        flashes=stretch.flashes,
-        **{key: rows.column(key, stretch.steps) for key in ("rotation", "clamp", "target", "cue", "aim")},
-    )
+    columns = {key: column_of(rows, key, stretch.steps) for key in rows}
+    return Table.of(columns | {key: np.clip(columns[key], -paradigm.limit, paradigm.limit) for key in _SIGNED})

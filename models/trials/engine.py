@@ -20,14 +20,11 @@ from reachlab.models.kernels import PatientKernel
 from reachlab.models.learners.common import require_short_breaks
 from reachlab.models.learners.learner import Learner
 from reachlab.models.trials.loop import loop_of
-from reachlab.models.trials.schedule import STEP, Schedule
+from reachlab.models.trials.schedule import Schedule, lay_out
 
 MAX_DIRECTIONS = 720
 
-_Step = namedtuple("_Step", STEP.names or ())  # type: ignore[misc]
 _NO_REPLAY, _NO_ROWS, _NO_VALUES = np.empty((0, 0, 2)), np.empty((0, 0)), np.empty(0)
-_NO_STEPS = np.empty(0, STEP)
-_NO_STEPS.flags.writeable = False
 
 
 class Probes(NamedTuple):
@@ -73,7 +70,7 @@ class Engine:
         """
         if len(_directions_of(schedule)) > 1 or not (self.plain.ready and self._quick_breaks):
             return partial(self._run, schedule, out, errors, weights)
-        kernel, steps = self.plain.compiled, schedule.steps
+        kernel, steps = self.plain.compiled, steps_for(self.learner, schedule)
         return lambda runs: kernel(steps, runs, out, errors, weights, _NO_VALUES, 0, _NO_VALUES, _NO_ROWS)
 
     def probe(self, schedule: Schedule, record: Records, steps: range, directions: Array, sizes: Array) -> Probes:
@@ -102,7 +99,17 @@ class Loop(PatientKernel):
 
     def __init__(self, learner: Learner, directed: bool) -> None:
         runs, out = np.empty(0, learner.record), np.empty((0, 0, 0))
-        no_work = (_NO_STEPS, runs, out, _NO_ROWS, _NO_REPLAY, _NO_VALUES, 0, _NO_VALUES, _NO_ROWS)
+        no_work = (
+            steps_for(learner, lay_out(())),
+            runs,
+            out,
+            _NO_ROWS,
+            _NO_REPLAY,
+            _NO_VALUES,
+            0,
+            _NO_VALUES,
+            _NO_ROWS,
+        )
         super().__init__(loop_of(learner, directed), no_work, inline=True)
         self.learner, self.directed = learner, directed
 
@@ -112,17 +119,17 @@ class Loop(PatientKernel):
     ) -> None:  # fmt: skip
         steps, refused_before = len(runs) * len(schedule) * max(len(directions), 1), self.uncompilable
         if self.ready or self.made_ready_for(steps):
-            self.compiled(schedule.steps, runs, out, given, replay, directions, *probes)
+            self.compiled(steps_for(self.learner, schedule), runs, out, given, replay, directions, *probes)
             return
         if self.uncompilable and not refused_before:
             slow = f"{self.learner.name} could not be compiled{self.refused_at}, so it runs slowly, as Python"
             warnings.warn(slow, RuntimeWarning, stacklevel=1)
-        out[:] = np.nan
+        out[:], rows = np.nan, _as_tuples(schedule, self.learner.inputs, self.learner.input_fields)
         with self.as_python(steps) as loop:
             for run, record in enumerate(runs.tolist()):
                 p, own = self.learner.named._make(np.array(record)), slice(run, run + 1) if len(given) > 1 else slice(1)
                 with _stopping_where_undefined():
-                    loop(_steps_of(schedule), [p], out[:, run : run + 1], given[own], replay[own], directions, *probes)
+                    loop(rows, [p], out[:, run : run + 1], given[own], replay[own], directions, *probes)
 
 
 @contextmanager
@@ -138,6 +145,7 @@ def _stopping_where_undefined() -> Iterator[None]:
 
 def engine_of(learner: Learner) -> Engine:
     """A user's functions are looked at afresh each time, since what they refer to may have been redefined."""
+    learner = learner.in_degrees or learner
     if not learner.by_a_user:
         return _engine_of(learner)
     functions = (learner.start, learner.predict, learner.update, learner.report, learner.rest)
@@ -154,6 +162,29 @@ def _directions_of(schedule: Schedule) -> Array:
     return np.unique(schedule.steps["target"] % 360)
 
 
+def steps_for(learner: Learner, schedule: Schedule) -> Records:
+    """The schedule's steps as the loop takes them: with a field for each of the learner's inputs."""
+    return _with_inputs(schedule, learner.inputs, learner.input_fields) if learner.inputs else schedule.steps
+
+
+@lru_cache(maxsize=64)
+def _with_inputs(schedule: Schedule, inputs: tuple[str, ...], fields: tuple[str, ...]) -> Records:
+    steps = np.empty(len(schedule), [*schedule.steps.dtype.descr, *((field, float) for field in fields)])
+    for field in schedule.steps.dtype.names or ():
+        steps[field] = schedule.steps[field]
+    for name, field in zip(inputs, fields, strict=True):
+        steps[field] = 0.0 if (values := schedule.input(name)) is None else values
+    steps.flags.writeable = False
+    return steps
+
+
 @lru_cache(maxsize=16)
-def _steps_of(schedule: Schedule) -> list[Any]:
-    return list(map(_Step._make, schedule.steps.tolist()))
+def _as_tuples(schedule: Schedule, inputs: tuple[str, ...], fields: tuple[str, ...]) -> list[Any]:
+    """The steps for the loop while it runs as Python."""
+    steps = _with_inputs(schedule, inputs, fields) if inputs else schedule.steps
+    return list(map(_step_class(steps.dtype.names)._make, steps.tolist()))
+
+
+@lru_cache(maxsize=64)
+def _step_class(fields: tuple[str, ...]) -> Any:
+    return namedtuple("Step", fields)

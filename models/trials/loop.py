@@ -37,16 +37,24 @@ def loop_of(learner: Learner, directed: bool) -> Callable[..., None]:
     mix, mix_reports = states.mixer(example), states.mixer(example_report or _Nothing(0.0))
     with_globals, write = states.sharer(example, learner.global_states), states.writer(learner)
     share_of = _whole_share if learner.weighs_flashes else _flash_share
-    learn, pause = _learning(update, mix), _pausing(learner, update, states.fader(example))
+    attach = states.attacher(learner, "source.{}")
+
+    def trial_of(step: Any, error: float, variance: float) -> Any:
+        return attach(_trial(step, error, variance), step)
+
+    def unseen(trial: Any) -> Any:
+        return attach(_unseen(trial), trial)
+
+    learn, pause = _learning(update, mix, unseen), _pausing(learner, update, states.fader(example))
 
     def probe(state: Any, copies: Any, step: Any, p: Any, directions: Array, sizes: Array, found: Array) -> None:
         """Writes the prediction for each direction, and then the next prediction after each size of error."""
         for k, direction in enumerate(directions):
-            ahead = Trial(np.nan, 1.0, 0.0, 0.0, step.aim, step.upper_arm, step.cue, direction)
+            ahead = attach(Trial(np.nan, 1.0, 0.0, 0.0, step.aim, step.upper_arm, step.cue, direction), step)
             found[k] = predict(copies[k] if len(copies) else state, ahead, p)
-        ahead = _trial(step, np.nan, 0.0)
+        ahead = trial_of(step, np.nan, 0.0)
         for k, size in enumerate(sizes):
-            found[len(directions) + k] = predict(learn(state, _trial(step, size, 0.0), 1.0, p), ahead, p)
+            found[len(directions) + k] = predict(learn(state, trial_of(step, size, 0.0), 1.0, p), ahead, p)
 
     def loop(
         steps: Any, runs: Any, out: Array, given: Array, replay: Array, directions: Array, first: int,
@@ -69,7 +77,7 @@ def loop_of(learner: Learner, directed: bool) -> Callable[..., None]:
                     probe(state, copies, step, p, directions, sizes, probed[t - first])
 
                 variance = flash_variance(step, p) if step.blur else 0.0
-                prediction = predict(state, _trial(step, np.nan, variance), p)
+                prediction = predict(state, trial_of(step, np.nan, variance), p)
                 error = error_of(step, prediction)
                 if len(replay):
                     seen = step.rotation - prediction + drift if np.isnan(given[row, t]) else given[row, t]
@@ -80,12 +88,12 @@ def loop_of(learner: Learner, directed: bool) -> Callable[..., None]:
 
                 runaway = abs(error) > RUNAWAY
                 if not variance and not runaway:  # the usual case has a short path, for speed
-                    trial, share = _trial(step, error, 0.0), 1.0
+                    trial, share = trial_of(step, error, 0.0), 1.0
                     shown, after = report(state, trial, p), update(state, trial, p)
                 else:
-                    trial, share = _trial(step, error, variance), share_of(variance, p)
-                    trial = trial if trial.seen else _unseen(trial)
-                    shown = mix_reports(report(state, _unseen(trial), p), report(state, trial, p), share)
+                    trial, share = trial_of(step, error, variance), share_of(variance, p)
+                    trial = trial if trial.seen else unseen(trial)
+                    shown = mix_reports(report(state, unseen(trial), p), report(state, trial, p), share)
                     after = state if runaway else learn(state, trial, share, p)
                 write(out, run, t, error, prediction, state, shown)
 
@@ -98,11 +106,11 @@ def loop_of(learner: Learner, directed: bool) -> Callable[..., None]:
     return loop
 
 
-def _learning(update: Any, mix: Any) -> Callable[..., Any]:
+def _learning(update: Any, mix: Any, unseen: Any) -> Callable[..., Any]:
     def learn(state: Any, trial: Trial, share: float, p: Any) -> Any:
         """The next state, where the trial teaches this share of what it would in full."""
         after = update(state, trial, p)
-        return mix(update(state, _unseen(trial), p), after, share) if share < 1 and trial.seen else after
+        return mix(update(state, unseen(trial), p), after, share) if share < 1 and trial.seen else after
 
     return learn
 
@@ -110,13 +118,13 @@ def _learning(update: Any, mix: Any) -> Callable[..., Any]:
 def _pausing(learner: Learner, update: Any, fade: Any) -> Callable[..., Any]:
     """The function that takes a state through the rests and day breaks before a step."""
     rest: Any = learner.rest and states.guarded(learner.rest, learner)
-    decays = learner.decays
+    decays, without_inputs = learner.decays, states.attacher(learner, "0.0")
 
     def own_way(state: Any, step: Any, p: Any) -> Any:
         return rest(state, step.rest_minutes * p.rest_steps, step.days, p)
 
     def without_feedback(state: Any, step: Any, p: Any) -> Any:
-        trial, left = _unseen(_trial(step, 0.0, np.inf)), idle_steps(step, p)
+        trial, left = without_inputs(_unseen(_trial(step, 0.0, np.inf)), step), idle_steps(step, p)
         while left > 0:
             taken = np.floor(left) if decays and left >= 1 else min(left, 1.0)
             state = fade(state, update(state, trial, p), taken)

@@ -3,20 +3,22 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from reachlab.models.fields import Array
+from reachlab.models.learners.explanation import PARADIGM, Explanation
 from reachlab.models.learners.learner import Signal
-from reachlab.models.numerals import degrees
 from reachlab.models.observer.across_trials import Reaches, WithinReach, watch, watch_closely
+from reachlab.models.parameters import Values
 from reachlab.models.progress import Report, unreported
 from reachlab.models.study.batches import batch_of
 from reachlab.models.study.experiment import Experiment, Model
 from reachlab.models.study.group_values import model_in
 from reachlab.models.study.sequence import Group
 from reachlab.models.trials.sampling import Tally, tallies
-from reachlab.models.trials.schedule import Schedule, schedule_of
+from reachlab.models.trials.schedule import STEP, Schedule, schedule_of
 from reachlab.models.trials.simulation import simulate
 from reachlab.models.trials.watched import contexts_of, reaches_of
 
@@ -65,19 +67,35 @@ class Outcome:
     def __getitem__(self, name: str) -> Array:
         return self.own[name] if name in self.own else self._posteriors[name]
 
+    @property
+    def measure(self) -> Array:
+        """What an experimenter would record on each step, such as the hand angle."""
+        return self.schedule.paradigm.sign * self.own["prediction"] + 0.0
+
+    def explained(self, step: int, parameters: Values) -> Explanation:
+        """The learner's update on one step, with its numbers."""
+        schedule, learner = self.schedule, self.model.learner
+        at: dict[str, Any] = dict(zip(STEP.names or (), schedule.steps[step].item(), strict=True))
+        at |= {name: 0.0 if (given := schedule.input(name)) is None else given[step] for name in learner.inputs}
+        at |= parameters | {name: float(values[step]) for name, values in self.own.items()}
+        return learner.explain(at | {PARADIGM: schedule.paradigm})
+
     def within_reaches(self, steps: range) -> list[WithinReach]:
         return watch_closely(self._reaches, self.experiment.observer, steps)
 
     @cached_property
     def _contexts(self) -> tuple[Signal, ...]:
         return tuple(
-            Signal(f"posterior_{np.format_float_positional(r, trim='-')}", degrees(r), "posterior")
+            Signal(
+                f"posterior_{np.format_float_positional(r, trim='-')}", self.schedule.paradigm.signed(r), "posterior"
+            )
             for r in contexts_of(self.schedule)
         )
 
     @cached_property
     def _reaches(self) -> Reaches:
-        return reaches_of(self.schedule, self.own["error"] + self.own["prediction"])
+        apparent = self.own["error"] + self.own["prediction"]
+        return reaches_of(self.schedule, apparent, self.experiment.observer["duration"])
 
     @cached_property
     def _posteriors(self) -> dict[str, Array]:
@@ -90,7 +108,8 @@ Solver = Callable[[Experiment, Group, Model], Outcome | None]
 
 
 def outcome_of(experiment: Experiment, group: Group, model: Model, report: Report = unreported) -> Outcome:
-    model, stepped = model_in(group, model), experiment.stepped(group)
+    stepped = experiment.stepped(group)
+    model = model_in(stepped, model)
     if not model.learner.samples:
         return Outcome(experiment, group, model, simulate(stepped, model))
     (tally,) = tallies(model.learner, schedule_of(stepped), batch_of(model, {}).reshape(1), experiment.seed, report)

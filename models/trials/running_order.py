@@ -10,9 +10,9 @@ import pandas as pd
 from reachlab.models.errors import InputError, explained
 from reachlab.models.fields import number
 from reachlab.models.study.experiment import Experiment
-from reachlab.models.study.sequence import Group, Item, mirror_of
+from reachlab.models.study.sequence import Group, mirror_of
 from reachlab.models.trials.schedule import lay_out
-from reachlab.models.trials.table import schedule_columns, uses_design
+from reachlab.models.trials.table import design_of, schedule_columns
 
 MAX_TRIALS = 2_000_000
 MAX_PARTICIPANTS = 1_000
@@ -27,16 +27,19 @@ def running_order(
         raise InputError("a seed and counterbalancing are for participants' own schedules; say how many participants")
     each = 1 if participants is None else checked_participants(participants)
     if (trials := each * study.trials_per_step * sum(group.steps for group in groups)) > MAX_TRIALS:
-        raise InputError(f"the schedule would have {trials:,} trials; the limit is {MAX_TRIALS:,}, so hide some groups")
+        raise InputError(
+            f"the schedule would have {trials:,} trials; the limit is {MAX_TRIALS:,}, so choose fewer groups"
+        )
     with explained("seed"):
         seed = study.seed if seed is None else int(number(seed, 0, 2**32 - 1, whole=True))
 
-    lanes = [({"group": group.name}, group.sequence) for group in groups]
+    lanes = [({"group": group.name}, group) for group in groups]
     if participants is not None:
         lanes = list(_people(groups, each, seed, counterbalance))
-    design = uses_design(groups)
-    parts = [pd.DataFrame(whose | _trials(sequence, study.trials_per_step, design)) for whose, sequence in lanes]
-    return pd.concat(parts, ignore_index=True)
+    design = design_of(groups)
+    parts = [pd.DataFrame(whose | _trials(lane, study.trials_per_step, design)) for whose, lane in lanes]
+    table = pd.concat(parts, ignore_index=True)
+    return table if study.paradigm.is_rotation else table.assign(paradigm=study.paradigm.text)
 
 
 def checked_participants(participants: Any) -> int:
@@ -44,9 +47,7 @@ def checked_participants(participants: Any) -> int:
         return int(number(participants, 1, MAX_PARTICIPANTS, whole=True))
 
 
-def _people(
-    groups: list[Group], each: int, seed: int, counterbalance: bool
-) -> Iterator[tuple[dict[str, Any], tuple[Item, ...]]]:
+def _people(groups: list[Group], each: int, seed: int, counterbalance: bool) -> Iterator[tuple[dict[str, Any], Group]]:
     """People join the groups in turn, so a larger study begins with the smaller."""
     draw = random.Random(seed).random
     for turn in range(each):
@@ -56,14 +57,17 @@ def _people(
             sequence = tuple(item.reseeded(shift) for item in group.sequence)
             name = f"p{turn * len(groups) + index + 1:03}"
             whose = {"participant": name, "group": group.name, "mirrored": int(mirrored)}
-            yield whose, mirror_of(sequence) if mirrored else sequence
+            yield whose, group.model_copy(update={"sequence": mirror_of(sequence) if mirrored else sequence})
 
 
-def _trials(sequence: tuple[Item, ...], per_step: int, design: bool) -> dict[str, Any]:
-    laid_out = lay_out.__wrapped__(sequence)  # past the cache, which holds what the page is showing
+def _trials(lane: Group, per_step: int, design: tuple[str, ...]) -> dict[str, Any]:
+    # Past the cache, which holds what the page is showing.
+    laid_out = lay_out.__wrapped__(lane.sequence, lane.paradigm, lane.usual_interval)
     trial = np.arange(len(laid_out) * per_step)
     columns = {name: column.take(trial // per_step) for name, column in schedule_columns(laid_out, design).items()}
     columns["rest_minutes"] *= trial % per_step == 0
-    if design and per_step > 1:
+    if "interval" in design:
+        columns["interval"] /= per_step
+    if "target" in design and per_step > 1:
         columns["target"] = np.concatenate([block.trial_targets(per_step) for block in laid_out.blocks])
     return {"trial": trial + 1} | columns

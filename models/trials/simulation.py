@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reachlab.models.errors import InputError, RunawayWarning, explained, quoted
+from reachlab.models.errors import InputError, MissingInputWarning, RunawayWarning, explained, quoted
 from reachlab.models.fields import Array, Records, number
 from reachlab.models.learners import LEARNERS
 from reachlab.models.learners.learner import Learner
@@ -54,12 +54,15 @@ def _prepared(group: Group, model: str | Model, parameters: dict[str, Any]) -> t
     if not isinstance(group, Group):
         raise InputError(f"give one group, such as study.groups[0], not a {type(group).__name__}")
     chosen = model_in(group, model if isinstance(model, Model) else default_model(model))
+    if group.paradigm.is_rotation:  # it may be in no study, which would have checked it
+        group = group.within(chosen.paradigm, group.usual_interval)
+        group.require_in_range()
     schedule = schedule_of(group)
     return chosen, schedule, batch_of(chosen, parameters, len(schedule))
 
 
 def verified(model: Model, group: Group, outputs: dict[str, Array]) -> dict[str, Array]:
-    """Refuses outputs that are undefined, and warns of a learner that runs away."""
+    """Refuses outputs that are undefined, and warns of a learner that runs away or lacks an input."""
     prediction, verify = outputs["prediction"], model.learner.verify
     peak = max(prediction.max(), -prediction.min()) if prediction.size else 0
     try:
@@ -71,10 +74,13 @@ def verified(model: Model, group: Group, outputs: dict[str, Array]) -> dict[str,
             )
     except InputError as error:
         raise InputError(f"{model.title} in {quoted(group.name)}: {error}") from None
-    if peak > FURTHEST:
-        step = _first_step(np.abs(prediction) > FURTHEST)
-        reach = f"it passes {FURTHEST}° at step {step:,}, and reaches {peak:,.4g}°"
+    if peak > (furthest := FURTHEST * model.paradigm.scale):
+        step, suffix = _first_step(np.abs(prediction) > furthest), model.paradigm.suffix
+        reach = f"it passes {model.paradigm.stated(furthest)} at step {step:,}, and reaches {peak:,.4g}{suffix}"
         warnings.warn(f"{model.label} runs away in {quoted(group.name)}: {reach}", RunawayWarning, stacklevel=3)
+    for name in schedule_of(group).lacks(model.learner.inputs) if model.learner.inputs and prediction.size else ():
+        lacking = f"{model.label} reads {quoted(name)}, which no step of {quoted(group.name)} has, so it is taken as 0"
+        warnings.warn(lacking, MissingInputWarning, stacklevel=3)
     return outputs
 
 

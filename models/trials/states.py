@@ -8,7 +8,7 @@ import numpy as np
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
 from reachlab.models.functions import defined
-from reachlab.models.learners.learner import Learner
+from reachlab.models.learners.learner import Learner, Trial
 
 
 def mixer(example: Any) -> Callable[..., Any]:
@@ -58,6 +58,13 @@ def sharer(example: Any, global_states: Iterable[str]) -> Callable[..., Any]:
             raise InputError(f"{name} is called global, but the states are {', '.join(example._fields)}")
     values = (f"{'present' if f in global_states else 'copy'}.{f}" for f in example._fields)
     return _by_field(example, "copy, present", values)
+
+
+def attacher(learner: Learner, value: str) -> Callable[..., Any]:
+    """attach(trial, source) gives a `Trial` followed by the learner's inputs, each as `value` says with its field."""
+    values = [*(f"trial.{f}" for f in Trial._fields), *(value.format(f) for f in learner.input_fields)]
+    source = f"def attach(trial, source): return Fields({', '.join(values)})"
+    return defined(source, "attach", {"Fields": learner.trial_class})
 
 
 def writer(learner: Learner) -> Callable[..., None]:

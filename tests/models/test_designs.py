@@ -121,11 +121,11 @@ def read(item):
     [
         (
             {"feedback": ["full", "ful", "none"]},
-            'feedback[1]: in row 2, "ful" is not one of full, none, flashes, clamp',
+            'feedback[1]: in row 2, "ful" is not one of full, none, flashes, clamp, channel',
         ),
         ({"target": [0, 45]}, "target: 2 entries for 3 rotations, so row 3 has no target"),
         ({"rotation": [1, 2, None]}, "rotation[2]: in row 3, null is not a number"),
-        ({"rotation": [1.0, float("nan"), 2.0]}, "rotation[1]: in row 2, NaN is out of range; give -180 to 180"),
+        ({"rotation": [1.0, float("nan"), 2.0]}, "rotation[1]: in row 2, NaN is out of range"),
         ({"rotation": []}, "rotation: a table needs at least one row"),
         ({"rotation": 3}, "rotation: 3.0 is not a list in [ ]"),
         ({"cue": [0, 1, 1.5]}, "cue[2]: in row 3, 1.5 is not a whole number"),

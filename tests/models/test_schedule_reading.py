@@ -49,7 +49,7 @@ def test_any_export_comes_back_with_the_same_trials(study, trials):
     assert_frame_equal(after.drop(columns="step"), before.drop(columns="step"), rtol=0, atol=1e-9)
 
 
-@pytest.mark.parametrize("lines", [("4", "−4,5", "", "0"), ("4|-4.5|0",), ("Rotation (°)", "4", "-4,5", "0")])
+@pytest.mark.parametrize("lines", [("4", "−4,5", "0", ""), ("4|-4.5|0",), ("Rotation (°)", "4", "-4,5", "0")])
 def test_numbers_alone_are_rotations(lines):
     assert sequence_in(*lines) == (Table(effector="arm", rotation=[4, -4.5, 0]),)
 
@@ -80,6 +80,30 @@ def test_the_ways_to_write_a_clamp(lines):
     assert sequence_in(*lines) == (Table(effector="arm", rotation=[30, 0], feedback=["full", "clamp"], clamp=15),)
 
 
+@pytest.mark.parametrize("heading", ["Trials", "N trials", "Steps", "n_trials", "Number of trials", "# trials"])
+def test_a_row_can_be_a_block(heading):
+    sequence = sequence_in(f"Block|{heading}|Rotation", "baseline|40|0", "adaptation|80|30", "washout|20|0")
+    assert sequence == (arm(0, 40), arm(30, 80), arm(0, 20))
+
+
+def test_blocks_in_rows_keep_their_breaks_and_may_give_their_first_and_last_trial():
+    sequence = sequence_in(
+        "Trials|Rotation|Rest minutes|Feedback", "1-40|30||full", "41–80|30|2|full", "81 to 90|||none"
+    )
+    assert sequence == (arm(30, 40), Rest(minutes=2), arm(30, 40), arm(0, 10, feedback="none"))
+
+
+def test_rows_that_are_numbered_under_a_plural_are_trials():
+    rows = [f"{trial}|{angle}" for trial, angle in enumerate([0, 5, 5, 0], 1)]
+    assert sequence_in("Trials|Rotation", *rows) == (Table(rotation=[0, 5, 5, 0]),)
+
+
+def test_any_other_column_of_numbers_is_a_condition():
+    found = pasted("Rotation\tReward\tITI (s)\n30\t1\t4\n30\t\t30\n")
+    assert found.groups[0].sequence == (Table(rotation=[30, 30], interval=[4, 30], conditions={"Reward": [1, 0]}),)
+    assert found.notes == ("Conditions of your own: Reward.",)
+
+
 def test_rests_and_days_stand_between_tables():
     sequence = sequence_in("day|rest_minutes|rotation", "1||1", "1|2|2", "1||3", "3||4")
     assert [item.kind for item in sequence] == ["table", "rest", "table", "day", "day", "table"]
@@ -97,7 +121,18 @@ def test_rests_and_days_stand_between_tables():
         (("rotation", "200"), 'row 1, column "rotation": "200" is out of range'),
         (("rotation|targte", "1|0"), 'no column is called "targte"; did you mean target?'),
         (("rotaton|feedback", "1|full"), "did you mean rotation?"),
-        (("rotation|gain", "1|2"), 'no column is called "gain"; the columns are rotation'),
+        (("rotation|error", "1|2"), 'a schedule has no column "error"; rename it'),
+        (("0", "0", "30", "", "30"), 'row 4, column "rotation": the cell is empty'),
+        (("Rotation", "0", "", "30"), 'row 2, column "rotation": the cell is empty'),
+        (("|0|30",), 'row 1, column "rotation": the cell is empty'),
+        (
+            ("Block|Trial|Rotation", "a|40|0", "b|80|30", "c|20|0"),
+            'column "Trial" could count the trials of each block',
+        ),
+        (("Step|Rotation", "40|0", "40|30"), 'column "Step" could count'),
+        (("Block|Trials|Rotation", "a|1|0", "b|2|30", "c|3|0"), 'column "Trials" could count'),
+        (("Trials|Rotation", "40|0", "|30"), "row 2"),
+        (("N trials|Rotation", "40|0", "0|30"), 'row 2, column "N trials": "0" is out of range'),
         (("1|2", "3|4", "5|6"), "needs a row of names on top"),
         (("rotation|hand_angle", "1|2"), "this is data"),
         (("rotation|feedback|clamp", "1|clamp|", "2|clamp|3"), 'row 1, column "clamp": the cell is empty'),

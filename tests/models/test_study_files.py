@@ -50,7 +50,7 @@ def nested(depth, times=2, inner=BLOCK):
         (with_items(BLOCK | {"rotation": float("nan")}), "groups[0].sequence[0].rotation: NaN is out of range"),
         (with_items(BLOCK | {"clamp": 5}), 'groups[0].sequence[0].clamp: has no effect unless "feedback" is "clamp"'),
         (with_items({"kind": "nap"}), 'groups[0].sequence[0].kind: "nap" is not one of block, rest, day, repeat'),
-        (with_items({"kind": "block"}), "groups[0].sequence[0].effector: missing"),
+        (with_items({"kind": "block"}), "groups[0].sequence[0].steps: missing"),
         (with_items(nested(5)), "groups[0].sequence[0]: repeats nest more than 4 deep"),
         (with_items(nested(2, 100)), "groups[0].sequence: 330,000 steps after repeats; the limit is 100,000"),
         (with_items(nested(4, 100_000, {"kind": "day"})), "groups[0].sequence: 100,000,000,000,000,000,000 items"),
@@ -185,7 +185,7 @@ def test_memory_grows_in_proportion_up_to_the_limit_of_steps():
         tracemalloc.stop()
         return found
 
-    peak(1)
+    peak(100_000)  # which may compile the learner
     assert peak(100_000) < 11 * peak(10_000)
 
 

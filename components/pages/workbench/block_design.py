@@ -10,9 +10,9 @@ from reachlab.components.runtime.gestures import do, on, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, checkbox, select, text_box
 from reachlab.components.widgets.frames import labelled, note, row
+from reachlab.models.study.conditions import MAX_CUE
 from reachlab.models.study.edits.designs import RANDOM_KINDS
 from reachlab.models.study.sequence import MAX_STEPS, Block
-from reachlab.models.study.stretches import MAX_CUE
 
 _DIAL = range(0, 360, 15)
 _PATTERNS = {

@@ -87,10 +87,13 @@ def _is_nonlinear(learner: Learner) -> bool:
     p = learner.named(*np.array(learner.defaults))
 
     def after(state: Any, error: float) -> Any:
-        return rule.update(state, Trial(error, 1.0, 0.0, 0.0, 1.0, 1.0, 0.0, 0.0), p)
+        return rule.update(state, rule.trial(Trial(error, 1.0, 0.0, 0.0, 1.0, 1.0, 0.0, 0.0)), p)
 
     with np.errstate(all="ignore"), suppress(ArithmeticError):
-        state, ahead = after(after(rule.start(p), 10.0), 10.0), Trial(np.nan, 1.0, 0.0, 0.0, 1.0, 1.0, 0.0, 0.0)
+        state, ahead = (
+            after(after(rule.start(p), 10.0), 10.0),
+            rule.trial(Trial(np.nan, 1.0, 0.0, 0.0, 1.0, 1.0, 0.0, 0.0)),
+        )
         sizes = np.array([0, -20, 0.1, 10, 90])
         next_ones = np.array([rule.predict(after(state, size), ahead, p) for size in sizes])
         return bool(np.ptp((next_ones[1:] - next_ones[0]) / sizes[1:]) > 1e-9)

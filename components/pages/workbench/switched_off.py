@@ -12,7 +12,6 @@ from reachlab.components.runtime.session import Session
 from reachlab.models.errors import Place
 from reachlab.models.study.edits.places import changed, get
 from reachlab.models.study.sequence import Block, Item, Repeat, Table
-from reachlab.models.study.tables import COLUMNS
 
 Arguments = ParamSpec("Arguments")
 Kept = dict[str, Any]
@@ -22,6 +21,7 @@ _IN_EFFECT: dict[str, Callable[[Block], object]] = {
     "clamp": lambda block: block.feedback == "clamp",
     "flashes": lambda block: block.feedback == "flashes",
     "probe": lambda block: block.probe_every,
+    "probe_shuffle": lambda block: block.probe_every,
     "shuffle": lambda block: len(block.targets) > 1,
     "jitter": lambda block: block.jitter,
     "walk": lambda block: block.walk,
@@ -77,7 +77,7 @@ def _of_block(old: Block, new: Block, kept: Kept) -> tuple[Kept, Block]:
 
 
 def _of_table(old: Table, new: Table, kept: Kept) -> tuple[Kept, Table]:
-    columns, restored = {key: list(new.column(key)) for key in COLUMNS}, False
+    columns, restored = new.columns, False
     kept = dict(kept)
     for key in ("clamp", "flashes"):
         rows = dict(kept.get(key, {}))
@@ -89,4 +89,4 @@ def _of_table(old: Table, new: Table, kept: Kept) -> tuple[Kept, Table]:
             elif now == key != was and str(row) in rows:
                 columns[key][row], restored = rows.pop(str(row)), True
         kept[key] = rows
-    return kept, Table.of(**columns) if restored else new
+    return kept, Table.of(columns) if restored else new

@@ -111,17 +111,15 @@ def _pictures(screen: Screen, outcome: Outcome, steps: range) -> list[str]:
 
     by_direction, pictures = len(targets_of(schedule)) > 1 and not outcome.model.learner.samples, []
     for step, probed in zip(steps, probe_diagrams(outcome, steps, sensitivity=not plane), strict=True):
-        at: dict[str, Any] = parameters | dict(
-            zip(schedule.steps.dtype.names or (), schedule.steps[step].item(), strict=True)
-        )
-        at |= {name: float(values[step]) for name, values in outcome.own.items()}
         block = schedule.block_at(step)
         sketches = [plane.at(step) if plane else ""]
-        sketches += probed or [top_view(-at["prediction"], None if block.feedback == "none" else at["error"])]
+        sketches += probed or [
+            top_view(outcome.measure[step], None if block.feedback == "none" else outcome["error"][step])
+        ]
         # There is room for two beside the plane, and without that a plot by direction takes it all.
         if courses and len(probed) < 2 and (plane or not by_direction):
             sketches.append(within_reach(courses[step - steps.start], fills, screen.study.observer["duration"]))
-        lines = outcome.model.learner.explain(at)
+        lines = outcome.explained(step, parameters)
         working = "".join(f"<div><dt>{_maths(rule)}</dt><dd>{_maths(numbers)}</dd></div>" for rule, numbers in lines)
         where = f", at {shown(offset + step + 1, 0)} on the axis" if offset else ""
         pictures.append(

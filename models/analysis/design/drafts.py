@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from reachlab.models.analysis.design.limits import BLOCKS, BREAKS
 from reachlab.models.study.sequence import Block, Day, Item, Rest, stretches_in
-from reachlab.models.study.stretches import opposite
+from reachlab.models.study.stretches import times
 
 _ANGLED = ("rotation", "angled_clamp")
 _FEEDBACK = {"clamp": "clamp", "angled_clamp": "clamp", "no_feedback": "none", "no_aim": "none"}
@@ -35,7 +35,7 @@ Draft = tuple[Piece, ...]
 
 
 def mirrored(pieces: Sequence[Piece]) -> Draft:
-    return tuple(piece._replace(angle=opposite(piece.angle)) for piece in pieces)
+    return tuple(piece._replace(angle=times(piece.angle, -1)) for piece in pieces)
 
 
 def items_of(piece: Piece, pattern: Block) -> Iterator[Item]:

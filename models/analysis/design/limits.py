@@ -8,8 +8,8 @@ from pydantic import BeforeValidator
 
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Frozen, between, number, one_of
+from reachlab.models.paradigms import MAX_DEGREES
 from reachlab.models.study.sequence import MAX_ITEMS
-from reachlab.models.study.stretches import MAX_ANGLE
 
 MIN_STEPS, MAX_STEPS = 10, 2_000
 MAX_BLOCKS = 20
@@ -48,7 +48,7 @@ def _numbers(given: Any) -> tuple[int, ...]:
 class Limits(Frozen):
     steps: Annotated[int, between(MIN_STEPS, MAX_STEPS, whole=True)] | None = None
     """None takes the length of the lane that is to be improved on."""
-    max_rotation: Annotated[float, between(1, MAX_ANGLE)] = 30.0
+    max_rotation: Annotated[float, between(1, MAX_DEGREES)] = 30.0
     allow: Annotated[tuple[str, ...], BeforeValidator(_kinds)] = (
         "rotation", "washout", "clamp", "no_feedback", "no_aim",
     )  # fmt: skip

@@ -11,15 +11,23 @@ from reachlab.models.data.columns.names import bare, role_by_name
 from reachlab.models.errors import InputError, not_one_of, quoted
 from reachlab.models.fields import number
 from reachlab.models.observer.flashes import MAX_FLASHES, REACH_CM, Flash
-from reachlab.models.study.stretches import MAX_ANGLE, MAX_CUE, MAX_DIRECTION
+from reachlab.models.paradigms import Paradigm
+from reachlab.models.study.conditions import CONDITIONS, Condition, condition_called, is_taken
+from reachlab.models.study.sequence import MAX_STEPS
 
 Columns = dict[str, list[Any]]
 """By key, a value for each row; None where a cell is empty."""
 
 _YES_NO = {"1": True, "0": False}
 _FLAGS = _YES_NO | {word: bool(flag) for word, flag in FLAGS.items()}
-_FEEDBACK = {word: word for word in ("full", "none", "flashes", "clamp")}
-_FEEDBACK_TOO = {"flash": "flashes", "clamped": "clamp"} | {k: "full" if seen else "none" for k, seen in _FLAGS.items()}
+_FORGIVEN = {
+    "feedback": {"flash": "flashes", "clamped": "clamp"} | {k: "full" if seen else "none" for k, seen in _FLAGS.items()}
+}
+_COUNTED = "(trials?|steps?|reach(es)?|cycles?)"
+_COUNT = re.compile(
+    f"(n|no|nr|num|number)(of)?{_COUNTED}|{_COUNTED}(count|perblock)|n|count|(block)?length|repetitions|reps"
+)
+_PLURAL = re.compile("trials|steps|reaches|cycles")
 
 
 def _word(allowed: Mapping[str, Any], forgiven: Mapping[str, Any], cell: str) -> Any:
@@ -29,13 +37,21 @@ def _word(allowed: Mapping[str, Any], forgiven: Mapping[str, Any], cell: str) ->
     return allowed[word] if word in allowed else forgiven[word]
 
 
-def _angle(limit: float, cell: str) -> float:
-    """An angle within ±`limit`. No angle is in the thousands, so a comma in one is a decimal comma."""
-    return number(cell.replace(",", ".") if re.fullmatch(r"[-+−]?\d*,\d+\s?°?", cell) else cell, -limit, limit)
+def _number(condition: Condition, paradigm: Paradigm, cell: str) -> float:
+    """A number, perhaps with its unit. Where none is in the thousands, a comma in one is a decimal comma."""
+    low, high = (-paradigm.limit, paradigm.limit) if condition.in_study_unit else (condition.low, condition.high)
+    if cell.casefold() in _FLAGS and (condition.name == "clamp" or condition.name not in CONDITIONS):
+        return float(_FLAGS[cell.casefold()])
+    text = cell.removesuffix(paradigm.unit if condition.in_study_unit else condition.unit).strip() or cell
+    text = text.replace(",", ".") if high < 1000 and re.fullmatch(r"[-+−]?\d*,\d+", text) else text
+    return number(text, low, high, whole=condition.kind == "whole")
 
 
-def _clamp(cell: str) -> float:
-    return float(_FLAGS[cell.casefold()]) if cell.casefold() in _FLAGS else _angle(MAX_ANGLE, cell)
+def _count(cell: str) -> int:
+    """A number of trials, given as such or as the first and the last: "41-120"."""
+    if ends := re.fullmatch(r"(\d+)\s*(?:-|–|:|to)\s*(\d+)", cell):
+        cell = str(int(ends[2]) - int(ends[1]) + 1)
+    return int(number(cell, 1, MAX_STEPS, whole=True))
 
 
 def _flashes(cell: str) -> tuple[Flash, ...]:
@@ -45,34 +61,73 @@ def _flashes(cell: str) -> tuple[Flash, ...]:
     return tuple(Flash(at_cm=number(at, 0, REACH_CM)) for at in places)
 
 
-_READERS: dict[str, Callable[[str], Any]] = {
-    "rotation": partial(_angle, MAX_ANGLE),
-    "feedback": partial(_word, _FEEDBACK, _FEEDBACK_TOO),
-    "clamp": _clamp,
-    "flashes": _flashes,
-    "effector": partial(_word, {"wrist": "wrist", "arm": "arm"}, {}),
-    "target": partial(_angle, MAX_DIRECTION),
-    "cue": partial(number, low=-MAX_CUE, high=MAX_CUE, whole=True),
-    "aim": partial(_word, _YES_NO, _FLAGS),
+_NAMING = ("step", "block", "group", "participant", "paradigm")
+_OTHER_READERS: dict[str, Callable[[str], Any]] = {
     "no_aim": partial(_word, _YES_NO, _FLAGS),
     "hidden": partial(_word, _YES_NO, _FLAGS),
     "rest": partial(number, low=0, high=10_080),
     "day": partial(number, low=0, high=10_000, whole=True),
     "trial": partial(number, low=0, high=10**9, whole=True),
-    "step": str,
-    "block": str,
-    "group": str,
-    "participant": str,
+    "count": _count,
+    **dict.fromkeys(_NAMING, str),
 }
-_SPELLINGS = {bare(key): key for key in _READERS} | {"restminutes": "rest"}
+"""For the columns that are no condition."""
+KEYS = (*CONDITIONS, *_OTHER_READERS)
+_SPELLINGS = {bare(key): key for key in KEYS} | {"restminutes": "rest"}
 _BOOKKEEPING = {"", "mirrored", "cycle", "phase", "epoch", "index", "row", "note", "notes", "comment", "comments"}
-NAMES = "rotation, feedback, clamp, flashes_cm, effector, target, cue, aim, rest_minutes, day, block, group"
+NAMES = ", ".join([*(each.header for each in CONDITIONS.values()), "rest_minutes", "day", "block", "group"])
+
+
+def _reader(key: str, paradigm: Paradigm) -> Callable[[str], Any]:
+    if key in _OTHER_READERS:
+        return _OTHER_READERS[key]
+    match (condition := condition_called(key)).kind:
+        case "word":
+            return partial(_word, {word: word for word in condition.words}, _FORGIVEN.get(key, {}))
+        case "switch":
+            return partial(_word, _YES_NO, _FLAGS)
+        case "flashes":
+            return _flashes
+    return partial(_number, condition, paradigm)
 
 
 def key_of(name: str) -> str | None:
     """Which of a schedule's columns this name stands for, by its name in schedules or in data files."""
-    key = _SPELLINGS.get(bare(name)) or role_by_name(name)
-    return "clamp" if key == "clamp_size" else key if key in _READERS else None
+    if _COUNT.fullmatch(bare(name)) or _PLURAL.fullmatch(bare(name)) or re.fullmatch(r"#\s*(of )?\w+s", name):
+        return "count"
+    spelled = (key for key, each in CONDITIONS.items() if each.spellings and re.fullmatch(each.spellings, bare(name)))
+    key = _SPELLINGS.get(bare(name)) or next(spelled, None) or role_by_name(name)
+    return {"clamp_size": "clamp", "perturbation": "rotation"}.get(key or "", key if key in KEYS else None)
+
+
+def may_be_own(name: str) -> bool:
+    """Whether a column of numbers with this name can be a condition of the user's own."""
+    return not is_taken(name) and name not in KEYS
+
+
+def counts_or_numbers(key: str, name: str, cells: Sequence[str], blocks: Sequence[str] | None) -> str:
+    """Whether a column such as Trial or Trials holds each block's "count", or numbers the rows ("trial" or "step").
+
+    Its name and its values must agree, unless the name can mean only one thing.
+    """
+    if not re.fullmatch(_COUNTED, bare(name)) or name.startswith("#") or not cells:
+        return key
+    if not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
+        return "count" if all(re.fullmatch(r"\d+\s*(-|–|:|to)\s*\d+", cell) for cell in cells) else key
+    values = [int(cell) for cell in cells]
+    distinct = set(values)
+    dense = max(values) - min(values) < 2 * len(distinct) and (len(distinct) > 1 or values[0] <= 1)
+    a_block_each = blocks is not None and len(set(blocks)) == len(blocks) > 1
+    if key != "count" and dense:
+        return key
+    if key == "count" and not (dense and min(values) <= 1 < max(values)):
+        return key
+    if key == "count" and len(distinct) > 3 and not a_block_each:
+        return "trial"
+    raise InputError(
+        f"column {quoted(name)} could count the trials of each block, or number the rows; "
+        'head it "N trials" for the one, or "Trial number" for the other'
+    )
 
 
 def is_bookkeeping(name: str) -> bool:
@@ -86,13 +141,14 @@ def meant_by(name: str) -> str | None:
     return _SPELLINGS[close[0]] if close else None
 
 
-def read_column(key: str, name: str, cells: Sequence[str]) -> list[Any]:
+def read_column(key: str, name: str, cells: Sequence[str], paradigm: Paradigm) -> list[Any]:
     """The checked value of each cell, and None for an empty one."""
-    values: dict[str, Any] = dict.fromkeys(MISSING)
+    values: dict[str, Any] = dict.fromkeys([""] if key in _NAMING else MISSING)
+    read = _reader(key, paradigm)
     for row, cell in enumerate(cells):
         if cell not in values:
             try:
-                values[cell] = _READERS[key](cell)
+                values[cell] = read(cell)
             except InputError as error:
                 raise refusal(row, name, error.cause) from None
     return [values[cell] for cell in cells]

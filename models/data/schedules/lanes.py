@@ -1,37 +1,34 @@
 """Building lanes from the checked columns of a schedule."""
 
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import Any
 
-import numpy as np
-
-from reachlab.models.data.schedules.cells import Columns, refusal
-from reachlab.models.errors import explained
+from reachlab.models.data.schedules.cells import KEYS, Columns, refusal
+from reachlab.models.errors import InputError, explained
 from reachlab.models.fields import MAX_NAME
-from reachlab.models.study.sequence import Block, Day, Group, Item, Rest, Table
-from reachlab.models.study.tables import COLUMNS
+from reachlab.models.paradigms import Paradigm
+from reachlab.models.study.building import sequence_from
+from reachlab.models.study.conditions import CONDITIONS
+from reachlab.models.study.sequence import Group, stretches_in
+from reachlab.models.trials.running_order import MAX_TRIALS
 
-_USUAL = {
-    "effector": "arm",
-    "target": 0.0,
-    "cue": 0,
-    "aim": True,
+_USUAL = {name: each.default for name, each in CONDITIONS.items()} | {
     "day": 1,
     "block": "",
     "group": "",
     "participant": "",
 }
-_STRAIGHT = 1e-9
-"""How many degrees a ramp may stray from a line, as when a spreadsheet has rounded its last digits."""
+_MAY_BE_EMPTY = {"rotation", "clamp", "flashes", "interval", "rest", "paradigm"}
 
 
 def completed(given: Columns, notes: list[str]) -> Columns:
     """Every column that a lane needs, with a value in each row. An empty cell that needs one is refused."""
     rows = len(next(iter(given.values())))
-    for key in given.keys() & {*_USUAL, "feedback", "no_aim", "hidden", "trial", "step"}:
+    for key in (key for key in KEYS if key in given and key not in _MAY_BE_EMPTY):
         if None in given[key]:
             raise refusal(given[key].index(None), key, "the cell is empty, and others in the column are not")
     columns = {key: [usual] * rows for key, usual in _USUAL.items()} | given
+    columns |= {key: [value or 0.0 for value in values] for key, values in given.items() if key not in KEYS}
     if "no_aim" in given:
         columns["aim"] = [free and not told for free, told in zip(columns["aim"], given["no_aim"], strict=True)]
     columns["rest"] = [minutes or 0.0 for minutes in given.get("rest", [0] * rows)]
@@ -42,7 +39,22 @@ def completed(given: Columns, notes: list[str]) -> Columns:
             raise refusal(row, "flashes", f"flashes have no effect where the feedback is {feedback}")
         if feedback == "flashes" and not flashes and "step" not in given:  # our own export may have none
             raise refusal(row, "flashes_cm", "the feedback is flashes, so say where they are, such as 5 10")
-    return columns
+    return _by_trial(columns) if "count" in given else columns
+
+
+def _by_trial(columns: Columns) -> Columns:
+    """From a row for each block to a row for each of its trials. `row` keeps the place of each in the table."""
+    counts = columns.pop("count")
+    if sum(counts) > MAX_TRIALS:
+        raise InputError(f"{sum(counts):,} trials; the limit is {MAX_TRIALS:,}")
+    rows = [row for row, count in enumerate(counts) for _ in range(count)]
+    rests = [
+        0.0 if trial else minutes
+        for minutes, count in zip(columns["rest"], counts, strict=True)
+        for trial in range(count)
+    ]
+    repeated = {key: [values[row] for row in rows] for key, values in columns.items() if key not in ("trial", "step")}
+    return repeated | {"rest": rests, "block": [row + 1 for row in rows], "row": rows}
 
 
 def _perturbations(given: Columns, flashes: list[Any], notes: list[str]) -> Columns:
@@ -98,7 +110,7 @@ def trials_per_step(columns: Columns, lanes: dict[str, list[int]]) -> int:
     if "step" not in columns or "trial" not in columns:
         return 1
     steps = [list(alike) for rows in lanes.values() for _, alike in groupby(rows, columns["step"].__getitem__)]
-    same = [columns[key] for key in (*COLUMNS, "day", "block") if key != "target"]
+    same = [columns[key] for key in (*_conditions_among(columns), "day", "block") if key != "target"]
     for first, *others in steps:
         differs = any(column[row] != column[first] for row in others for column in same)
         if differs or len(others) + 1 != len(steps[0]) or any(columns["rest"][row] for row in others):
@@ -106,56 +118,28 @@ def trials_per_step(columns: Columns, lanes: dict[str, list[int]]) -> int:
     return len(steps[0]) if len(steps[0]) <= 100 else 1
 
 
-def lane_of(name: str, columns: Columns, rows: list[int], per_step: int) -> Group | None:
+def _conditions_among(columns: Columns) -> list[str]:
+    return [key for key in columns if key in CONDITIONS or key not in (*KEYS, "row")]
+
+
+def lane_of(name: str, columns: Columns, rows: list[int], per_step: int, paradigm: Paradigm) -> Group | None:
     """The lane of these rows, or None if their targets need a step for each trial.
 
     Each stretch between breaks becomes a table. With a column of blocks, each block becomes a `Block` if it is regular,
     and a table if not.
     """
-    day, exported = columns["day"], "step" in columns and columns["block"][0]
-    before = [1 if exported else day[rows[0]], *(day[row] for row in rows)]
-    starts = [
-        at
-        for at, row in enumerate(rows)
-        if not at
-        or day[row] != before[at]
-        or columns["rest"][row]
-        or columns["block"][row] != columns["block"][rows[at - 1]]
-    ]
-    items: list[Item] = []
-    for start, stop in pairwise([*starts, len(rows)]):
-        first = rows[start]
-        if start and day[first] < before[start]:
-            raise refusal(first, "day", f"day {day[first]} comes after day {before[start]}")
-        items += [Rest(minutes=columns["rest"][first])] if columns["rest"][first] else []
-        items += [Day() for _ in range(day[first] - before[start])]
-        table = Table.of(**{key: [columns[key][row] for row in rows[start:stop:per_step]] for key in COLUMNS})
-        targets = [columns["target"][row] for row in rows[start:stop]]
-        block = _as_block(table, targets, per_step) if columns["block"][first] else None
-        if not block and table.trial_targets(per_step) != targets:
-            return None
-        items.append(block or table)
-    with explained():
-        return Group(name=name, sequence=tuple(items))
-
-
-def _as_block(table: Table, targets: list[float], per_step: int) -> Block | None:
-    """The block with the same steps and this target on each trial, if there is one."""
-    first, last = table.rotation[0], table.rotation[-1]
-    straight = np.abs(np.linspace(first, last, table.steps) - table.rotation).max() <= _STRAIGHT
-    if not straight or any(table.varies(key) for key in COLUMNS if key not in ("rotation", "target")):
+    own = {key: [columns[key][row] for row in rows] for key in (*_conditions_among(columns), "rest", "day", "block")}
+    day, exported = own.pop("day"), "step" in columns and columns["block"][0]
+    own["days"] = [today - before for before, today in zip([1 if exported else day[0], *day], day, strict=False)]
+    own["days"][0] = max(own["days"][0], 0)
+    if (back := next((at for at, days in enumerate(own["days"]) if days < 0), None)) is not None:
+        row = columns["row"][rows[back]] if "row" in columns else rows[back]
+        raise refusal(row, "day", f"day {day[back]} comes after day {day[back - 1]}")
+    own["rest_minutes"] = own.pop("rest")
+    own["interval"] = [seconds and seconds * per_step for seconds in own["interval"]]
+    most_blocks = 1 if own["block"][0] else 0
+    sequence = sequence_from(own, most_blocks=most_blocks, rounding=1e-9 * paradigm.scale, trials_per_step=per_step)
+    if [target for stretch in stretches_in(sequence) for target in stretch.trial_targets(per_step)] != own["target"]:
         return None
-    turn = list(dict.fromkeys(targets))
-    if any(target != turn[trial % len(turn)] for trial, target in enumerate(targets)):
-        if per_step == 1:
-            return None
-        turn = targets
-    shared = {key: getattr(table, key) for key in COLUMNS if key not in ("rotation", "target")}
     with explained():
-        return Block(
-            rotation=first,
-            rotation_to=None if last == first else last,
-            steps=table.steps,
-            targets=tuple(turn),
-            **shared,
-        )
+        return Group(name=name, sequence=sequence, paradigm=paradigm)

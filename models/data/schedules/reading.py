@@ -1,9 +1,10 @@
 """Reading a schedule from a table: cells pasted from a spreadsheet, a file, or our own export."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,9 +16,19 @@ from reachlab.models.data.formats.files import File, files_at, unpacked
 from reachlab.models.data.formats.opening import table_of
 from reachlab.models.data.formats.text import NoTable, Ragged, table_in_text
 from reachlab.models.data.options import Reading
-from reachlab.models.data.schedules.cells import NAMES, Columns, is_bookkeeping, key_of, meant_by, read_column
+from reachlab.models.data.schedules.cells import (
+    NAMES,
+    Columns,
+    counts_or_numbers,
+    is_bookkeeping,
+    key_of,
+    may_be_own,
+    meant_by,
+    read_column,
+)
 from reachlab.models.data.schedules.lanes import completed, lane_of, rows_by_lane, trials_per_step
 from reachlab.models.errors import InputError, explained, quoted
+from reachlab.models.paradigms import ROTATION, Paradigm, paradigm_of
 from reachlab.models.study.edits.places import changed, distinct_name
 from reachlab.models.study.experiment import MAX_GROUPS
 from reachlab.models.study.sequence import Group
@@ -27,6 +38,8 @@ from reachlab.models.trials.running_order import MAX_TRIALS
 TEXTS = (".csv", ".tsv", ".txt")
 WORKBOOKS = (".xlsx", ".xls", ".ods")
 _ANGLES = {"rotation", "clamp"}
+_EXPORTED = {"trial", "step", "day", "block", "feedback", "clamp", "rest_minutes"}
+"""Columns that our own exported schedules have together, and no table of reaches."""
 _GLANCE_BYTES = 50_000
 """Of a text file, enough to tell what it holds."""
 _MAX_WORKBOOK_BYTES = 3_000_000
@@ -42,25 +55,30 @@ class Lanes:
     """Whether the table names its groups."""
     notes: tuple[str, ...]
 
+    @property
+    def paradigm(self) -> Paradigm:
+        return self.groups[0].paradigm
 
-def read_schedule(path: str | Path) -> Study:
-    """A study with a lane for each group in a table that has a row for each trial, such as `schedule` writes.
 
-    A zip or a folder may hold several such tables.
+def read_schedule(path: str | Path, paradigm: str | dict[str, Any] | Paradigm = ROTATION) -> Study:
+    """A study with a lane for each group in a table that has a row for each trial or for each block.
+
+    A zip or a folder may hold several such tables. `paradigm` is for one that does not state its own, as those of
+    `schedule` do outside a rotation study.
     """
-    found = _lanes_in_files(unpacked(files_at([path])))
+    found = _lanes_in_files(unpacked(files_at([path])), paradigm_of(paradigm))
     with explained():
-        return Study(groups=found.groups, trials_per_step=found.trials_per_step)
+        return Study(paradigm=found.paradigm, groups=found.groups, trials_per_step=found.trials_per_step)
 
 
-def schedule_in(given: Sequence[File]) -> Lanes | None:
+def schedule_in(given: Sequence[File], paradigm: Paradigm = ROTATION) -> Lanes | None:
     """The lanes in these files if all of them hold schedules, and None if any holds something else, such as data."""
     files = unpacked(given) if any(_suffix(file) == ".zip" for file in given) else given
     if len(files) == 1 and _suffix(files[0]) in WORKBOOKS and len(files[0].content) <= _MAX_WORKBOOK_BYTES:
         table = _if_schedule(files[0])
-        return _lanes_in(table, Path(files[0].name).stem) if table else None
+        return _lanes_in(table, Path(files[0].name).stem, paradigm) if table else None
     if all(_suffix(file) in TEXTS and _begins_as_schedule(file) for file in files):
-        return _lanes_in_files(files)
+        return _lanes_in_files(files, paradigm)
     return None
 
 
@@ -93,20 +111,22 @@ def _if_schedule(file: File) -> Table | None:
     return table if _is_schedule(table.names, _without_numbers(table)) else None
 
 
-def _lanes_in_files(files: Sequence[File]) -> Lanes:
+def _lanes_in_files(files: Sequence[File], paradigm: Paradigm) -> Lanes:
     """The lanes of several files. If their trials per step differ, every trial becomes a step."""
     if len(files) == 1:
-        return _lanes_in_file(files[0])
+        return _lanes_in_file(files[0], paradigm)
     _within_limit(len(files))
 
     def read(by_trial: bool) -> Iterator[Lanes]:
         for file in files:
             try:
-                yield _lanes_in_file(file, by_trial)
+                yield _lanes_in_file(file, paradigm, by_trial)
             except InputError as error:
                 raise InputError(f"{file.name}: {error}") from None
 
     found = list(read(by_trial=False))
+    if len({each.paradigm for each in found}) > 1:
+        raise InputError("the files are of different paradigms, and a study has one")
     notes = dict.fromkeys(note for each in found for note in each.notes)
     if len({each.trials_per_step for each in found}) > 1:
         found = list(read(by_trial=True))
@@ -117,10 +137,10 @@ def _lanes_in_files(files: Sequence[File]) -> Lanes:
     return Lanes(tuple(groups), found[0].trials_per_step, True, tuple(notes))
 
 
-def _lanes_in_file(file: File, by_trial: bool = False) -> Lanes:
+def _lanes_in_file(file: File, paradigm: Paradigm, by_trial: bool = False) -> Lanes:
     with _by_row():
         table = table_of([file], Reading())
-    return _lanes_in(table, Path(file.name).stem, by_trial)
+    return _lanes_in(table, Path(file.name).stem, paradigm, by_trial)
 
 
 def _within_limit(lanes: int) -> None:
@@ -128,18 +148,22 @@ def _within_limit(lanes: int) -> None:
         raise InputError(f"{lanes:,} groups or participants; a study holds {MAX_GROUPS}")
 
 
-def pasted(text: str) -> Lanes:
+def pasted(text: str, paradigm: Paradigm = ROTATION) -> Lanes:
     """The lanes in pasted cells. One column or row of numbers is rotations; anything else needs a row of names."""
     lines = [line.strip() for line in text.splitlines() if line.strip()]
-    cells = lines[0].split("\t") if len(lines) == 1 else lines
-    if cells and is_number(cells[0]):
-        return _lanes({"rotation": read_column("rotation", "rotation", cells)}, "Pasted", [])
+    cells = [cell.strip() for cell in (text.rstrip().split("\t") if len(lines) == 1 else text.rstrip().splitlines())]
+    if lines and len(lines) > 1 and key_of(lines[0]) == "rotation" and "\t" not in text:
+        cells = cells[cells.index(lines[0]) + 1 :]
+    elif not (lines and is_number(next(filter(None, cells)).removesuffix(paradigm.unit))):
+        cells = []
+    if cells:  # an empty one is a trial too, so it is kept, and refused by its row
+        return _lanes({"rotation": read_column("rotation", "rotation", cells, paradigm)}, "Pasted", [], paradigm)
     try:
         with _by_row():
             table = table_in_text(text, "\t" if "\t" in text or (lines and key_of(lines[0])) else None)
     except NoTable:
         raise InputError(_NO_NAMES) from None
-    return _lanes_in(table, "Pasted")
+    return _lanes_in(table, "Pasted", paradigm)
 
 
 @contextmanager
@@ -153,36 +177,52 @@ def _by_row() -> Iterator[None]:
         raise InputError(f"row {ragged.row:,} has more cells than the {len(ragged.names)} of the header") from None
 
 
-def _lanes_in(table: Table, name: str, by_trial: bool = False) -> Lanes:
+def _lanes_in(table: Table, name: str, paradigm: Paradigm, by_trial: bool = False) -> Lanes:
     """The lanes in a table. One is called `name` unless a column names groups. With `by_trial`, each row is a step."""
     names = _names_by_key(table)
     if len(table.frame) > MAX_TRIALS:
         raise InputError(f"{len(table.frame):,} rows; the limit is {MAX_TRIALS:,}")
-    given = {}
-    for key, column in names.items():
-        codes, cells = pd.factorize(table.frame[column])
-        if len(cells):
-            given[key] = read_column(key, column, np.array([*map(text_of, cells), ""], object)[codes].tolist())
+    cells = {key: _cells(table, column) for key, column in names.items() if table.frame[column].notna().any()}
+    for key in sorted(cells.keys() & {"trial", "count"} or cells.keys() & {"step"}):
+        if (meant := counts_or_numbers(key, names[key], cells[key], cells.get("block"))) not in cells:
+            cells[meant], names[meant] = cells.pop(key), names.pop(key)
+    if stated := set(cells.pop("paradigm", ())) - {""}:
+        with explained("paradigm"):
+            paradigm = paradigm_of(stated.pop() if len(stated) == 1 else sorted(stated))
+    given = {key: read_column(key, names[key], each, paradigm) for key, each in cells.items()}
     if not given.keys() & _ANGLES:
         raise InputError("the rotation is empty in every row")
     unused = [column for column in table.names if column not in names.values() and not is_bookkeeping(column)]
-    return _lanes(given, name, [f"Not used: {', '.join(unused)}."] if unused else [], by_trial)
+    own = [key for key in given if key_of(names[key]) is None]
+    notes = [
+        f"{what}: {', '.join(found)}."
+        for what, found in (("Conditions of your own", own), ("Not used", unused))
+        if found
+    ]
+    return _lanes(given, name, notes, paradigm, by_trial)
 
 
-def _lanes(given: Columns, name: str, notes: list[str], by_trial: bool = False) -> Lanes:
+def _cells(table: Table, column: str) -> list[str]:
+    codes, values = pd.factorize(table.frame[column])
+    return np.array([*map(text_of, values), ""], object)[codes].tolist()
+
+
+def _lanes(given: Columns, name: str, notes: list[str], paradigm: Paradigm, by_trial: bool = False) -> Lanes:
     columns = completed(given, notes)
     lanes = rows_by_lane(columns, name.strip() or "Schedule")
     _within_limit(len(lanes))
     per_step = 1 if by_trial else trials_per_step(columns, lanes)
-    groups = [lane_of(label, columns, rows, per_step) for label, rows in lanes.items()]
+    groups = [lane_of(label, columns, rows, per_step, paradigm) for label, rows in lanes.items()]
     if None in groups:
-        per_step, groups = 1, [lane_of(label, columns, rows, 1) for label, rows in lanes.items()]
+        per_step, groups = 1, [lane_of(label, columns, rows, 1, paradigm) for label, rows in lanes.items()]
         notes.append("Each trial became a step, so as to keep its own target.")
     return Lanes(tuple(filter(None, groups)), per_step, bool(given.keys() & {"group", "participant"}), tuple(notes))
 
 
-def _is_schedule(names: Iterable[str], harmless: Iterable[str] = ()) -> bool:
+def _is_schedule(names: Collection[str], harmless: Iterable[str] = ()) -> bool:
     """Whether there is a rotation or a clamp, and no column that could hold hand angles. Misspelt names count."""
+    if set(names) >= _EXPORTED and not any(role_by_name(name) in ("hand", "adaptation") for name in names):
+        return True
     keys = {name: key_of(name) or (None if role_by_name(name) else meant_by(name)) for name in names}
     others = {name for name, key in keys.items() if key is None and not is_bookkeeping(name)}
     return not _ANGLES.isdisjoint(keys.values()) and others <= set(harmless)
@@ -194,7 +234,7 @@ def _without_numbers(table: Table) -> set[str]:
 
 
 def _names_by_key(table: Table) -> dict[str, str]:
-    """The table's name for each column of a schedule. An unknown column is refused, unless it holds only words."""
+    """The table's name for each column of a schedule. Any other column of numbers is a condition of the user's own."""
     names: dict[str, str] = {}
     for name in table.names:
         if (key := key_of(name)) and names.setdefault(key, name) != name:
@@ -207,10 +247,12 @@ def _names_by_key(table: Table) -> dict[str, str]:
             raise InputError(f"{quoted(name)} holds hand angles, so this is data; open it as a file on the Fit page")
         if role_by_name(name) == "direction":
             raise InputError(f"{quoted(name)} cannot be used; write clockwise rotations as negative, and remove it")
-        if meant := meant_by(name):
+        if (meant := meant_by(name)) and meant not in names and not set(table.names) >= _EXPORTED:
             raise InputError(f"no column is called {quoted(name)}; did you mean {meant}?")
         if names and name not in harmless:
-            raise InputError(f"no column is called {quoted(name)}; the columns are {NAMES}")
+            if not may_be_own(name):
+                raise InputError(f"a schedule has no column {quoted(name)}; rename it, or use one of {NAMES}")
+            names[name] = name
     if not names.keys() & _ANGLES:
         raise InputError(_NO_NAMES)
     return names

@@ -10,7 +10,9 @@ _ZERO, _CONSTANT, _OTHER = "(zero)", "(constant)", "(other)"
 
 def only_decays(equations: Equations) -> bool:
     """Whether, without feedback, each update is its own state times something that no state changes."""
-    forms = dict.fromkeys(("error", "seen", "clamped"), _ZERO) | {name: name for name in equations.updates}
+    forms = dict.fromkeys(("error", "seen", "clamped", *equations.inputs), _ZERO) | {
+        name: name for name in equations.updates
+    }
     for name, line in equations.quantities.items():
         forms[name] = _form(line.term, forms)
     return all(_form(line.term, forms) in (name, _ZERO) for name, line in equations.updates.items())

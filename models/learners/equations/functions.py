@@ -11,6 +11,7 @@ from reachlab.models.functions import defined
 from reachlab.models.learners.equations.arithmetic import OPERATIONS
 from reachlab.models.learners.equations.expressions import Term
 from reachlab.models.learners.equations.parsing import INPUTS, Equations
+from reachlab.models.learners.learner import Trial
 
 _TEMPLATES = {
     "+": "({} + {})", "-": "({} - {})", "*": "({} * {})", "/": "divide({}, {})", "^": "power({}, {})",
@@ -36,7 +37,9 @@ def functions_of(equations: Equations, parameters: Sequence[str]) -> Functions:
     fields = fields_of(equations)
     states = [fields[name] for name in equations.updates] or ["none"]
     quantities = [fields[name] for name in equations.quantities]
-    spelled = {name: f"p[{index}]" for index, name in enumerate(parameters)} | {n: f"trial.{n}" for n in INPUTS}
+    spelled = {name: f"p[{index}]" for index, name in enumerate(parameters)}
+    spelled |= {name: f"trial[{Trial._fields.index(name)}]" for name in INPUTS}
+    spelled |= {name: f"trial[{index}]" for index, name in enumerate(equations.inputs, len(Trial._fields))}
     spelled |= fields | {name: f"state.{fields[name]}" for name in equations.updates}
     known = OPERATIONS | {"State": namedtuple("State", states), "Report": namedtuple("Report", quantities)}
 

@@ -35,6 +35,7 @@ def learner_from(text: str, parameters: tuple[Parameter, ...], **more: Any) -> L
     return Learner(
         parameters=parameters,
         **functions._asdict(),
+        inputs=equations.inputs,
         decays=only_decays(equations),
         global_states=tuple(fields[name] for name in equations.global_states),
         signals=tuple(replace(each, field=fields[each.field or each.name]) for each in signals),

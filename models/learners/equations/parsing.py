@@ -12,6 +12,7 @@ from reachlab.models.learners.reserved_names import OWN_USE, SCHEDULE, is_among
 MAX_LENGTH = 4_000
 MAX_LINES = 40
 MAX_PARAMETERS = 30
+MAX_INPUTS = 20
 
 INPUTS = ("error", "seen", "clamped", "aim", "arm", "cue", "target")
 _TAKEN = {
@@ -44,6 +45,8 @@ class Line:
 class Equations:
     lines: tuple[Line, ...]
     global_states: tuple[str, ...]
+    inputs: tuple[str, ...] = ()
+    """What it reads besides INPUTS: `dt`, and conditions of the user's own."""
 
     @cached_property
     def updates(self) -> dict[str, Line]:
@@ -57,12 +60,12 @@ class Equations:
     @cached_property
     def parameters(self) -> tuple[str, ...]:
         """In the order that they first appear."""
-        known = {*INPUTS, *self.updates, *self.quantities}
+        known = {*INPUTS, *self.inputs, *self.updates, *self.quantities}
         return tuple(dict.fromkeys(name for line in self.lines for name in line.term.names if name not in known))
 
     @cached_property
     def sizes_of_error(self) -> set[str]:
-        """The parameters that limit the error, divide it or are compared with it, and so are in degrees."""
+        """The parameters that limit the error, divide it or are compared with it, and so have its unit."""
         return {name for line in self.lines for name in _set_against_error(line.term) if name in self.parameters}
 
     def sources(self, name: str) -> set[str]:
@@ -93,7 +96,7 @@ def _bare_name(term: Term) -> str:
 @lru_cache(maxsize=64)
 def equations_in(text: str) -> Equations:
     lines: list[Line] = []
-    shared: dict[str, int] = {}
+    declared: dict[str, dict[str, int]] = {"global": {}, "input": {}}
     spellings: dict[str, str] = {}
     length = 0
     for number, typed in enumerate(re.split(r"\r\n?|\n", text[: MAX_LENGTH + 2]), 1):
@@ -103,13 +106,31 @@ def equations_in(text: str) -> Equations:
             if re.search(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]", typed):
                 raise InputError("it holds a character that cannot be shown")
             code = _spelled_alike(typed.partition("#")[0].strip(), spellings)
-            if names := re.fullmatch(rf"global\s+({NAME}(?:\s*,\s*{NAME})*)", code):
-                shared |= dict.fromkeys(re.findall(NAME, names[1]), number)
+            if names := re.fullmatch(rf"(global|input)\s+({NAME}(?:\s*,\s*{NAME})*)", code):
+                declared[names[1]] |= dict.fromkeys(map(checked_name, re.findall(NAME, names[2])), number)
             elif code:
                 lines.append(_line(number, code, lines))
         except InputError as error:
             raise LineError(number, error.cause) from None
-    return _checked(Equations(tuple(lines), tuple(shared)), shared)
+    inputs = _checked_inputs(declared["input"], lines)
+    return _checked(Equations(tuple(lines), tuple(declared["global"]), inputs), declared["global"])
+
+
+def _checked_inputs(declared: dict[str, int], lines: list[Line]) -> tuple[str, ...]:
+    """`declared` has the line of each. To declare one that all equations have is harmless."""
+    inputs = tuple(name for name in declared if name not in INPUTS)
+    for name in inputs:
+        if name in FUNCTIONS or name == "interval" or any(is_among(name, taken) for taken in _TAKEN.values()):
+            instead = (
+                "read dt, the seconds to the next step" if name == "interval" else "give the condition another name"
+            )
+            raise LineError(declared[name], f"{quoted(name)} cannot be an input; {instead}")
+    for line in lines:
+        if line.name in inputs:
+            raise LineError(line.number, f"{line.name} is an input, so it cannot be set")
+    if surplus := inputs[MAX_INPUTS:]:
+        raise LineError(declared[surplus[0]], f"there are more inputs than the limit of {MAX_INPUTS}")
+    return inputs
 
 
 def _spelled_alike(code: str, spellings: dict[str, str]) -> str:
@@ -147,7 +168,7 @@ def _checked(equations: Equations, shared: dict[str, int]) -> Equations:
             if quantities[name].number > line.number:
                 raise LineError(line.number, f"{name} is defined below, on line {quantities[name].number}; move it up")
     if "prediction" not in quantities:
-        raise LineError(1, 'a line "prediction = …" is missing; it gives the rotation that the learner expects')
+        raise LineError(1, 'a line "prediction = …" is missing; it gives the perturbation that the learner expects')
     if "error" in equations.sources("prediction"):
         raise LineError(quantities["prediction"].number, "the prediction cannot use the error, which comes after it")
     for name in shared:

@@ -10,7 +10,7 @@ from reachlab.models.learners.common import flash_variance, trust
 from reachlab.models.learners.equations.expressions import Term
 from reachlab.models.learners.equations.functions import Functions, fields_of
 from reachlab.models.learners.equations.parsing import Equations
-from reachlab.models.learners.explanation import Explanation, error_line
+from reachlab.models.learners.explanation import Explanation, error_line, paradigm_at
 from reachlab.models.learners.learner import Trial
 from reachlab.models.numerals import shown
 
@@ -46,7 +46,13 @@ def written(term: Term, spell: Callable[[str], str], times: str = "·", least: i
 def in_one_line(equations: Equations) -> str:
     """All the equations on one line, for a caption."""
     rules = [f"{line.name} {'←' if line.updates else '='} {written(line.term, str)}" for line in equations.lines]
-    return "; ".join([*rules, *(f"global {name}" for name in equations.global_states)])
+    return "; ".join(
+        [
+            *(f"input {name}" for name in equations.inputs),
+            *rules,
+            *(f"global {name}" for name in equations.global_states),
+        ]
+    )
 
 
 def explanation_of(
@@ -58,15 +64,16 @@ def explanation_of(
     trial = Trial(
         at["error"] * seen, seen, variance, at["clamped"], at["aim"], at["upper_arm"], at["cue"], at["target"]
     )
+    given = (*trial, *(at[name] for name in equations.inputs))
     p = np.array([at[name] for name in symbols], dtype=float)
     state = functions.start(p)._replace(**{fields[name]: np.float64(at[name]) for name in equations.updates})
     with np.errstate(all="ignore"):
-        results = functions.report(state, trial, p)._asdict() | functions.update(state, trial, p)._asdict()
+        results = functions.report(state, given, p)._asdict() | functions.update(state, given, p)._asdict()
     values = {**at, **trial._asdict(), **{name: results[fields[name]] for name in equations.quantities}}
 
     def number(name: str, value: float) -> str:
         digits = 4 if name in symbols else 3 if abs(value) < 1 or abs(value) > 1e6 else 0
-        return f"{value:z.{digits}g}".replace("-", "−") if digits else shown(value)
+        return f"{value:z.{digits}g}".replace("-", "−") if digits else paradigm_at(at).number(value)
 
     lines = []
     for line in equations.lines:

@@ -11,7 +11,6 @@ from reachlab.models.study.edits.places import changed, distinct_name
 from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.sequence import Block, Group, Item, Repeat, Table
 from reachlab.models.study.study import Study
-from reachlab.models.study.tables import COLUMNS
 
 RANDOM_KINDS: dict[str, tuple[Any, Any]] = {
     "jitter": (0.0, 4.0),
@@ -93,7 +92,7 @@ def with_cells(table: Table, keys: Sequence[str], first: int, rows: Sequence[Seq
     if not 0 <= first < table.steps:
         raise InputError(f"the table has no row {first + 1:,}")
     more = max(first + len(rows) - table.steps, 0)
-    columns = {name: [*(column := table.column(name)), *column[-1:] * more] for name in COLUMNS}
+    columns = {name: [*column, *column[-1:] * more] for name, column in table.columns.items()}
     usual_flashes = next(filter(None, columns["flashes"]), _FIRST_FLASH)
     for row, values in enumerate(rows, first):
         for key, value in zip(keys, values, strict=True):
@@ -101,7 +100,7 @@ def with_cells(table: Table, keys: Sequence[str], first: int, rows: Sequence[Seq
                 columns["clamp"][row] = 0.0
                 columns["flashes"][row] = usual_flashes if value == "flashes" else ()
             columns[key][row] = _as_typed(key, value) if isinstance(value, str) else value
-    return Table.of(**columns)
+    return Table.of(columns)
 
 
 def _as_typed(key: str, text: str) -> Any:
