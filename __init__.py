@@ -8,6 +8,7 @@ _HOMES = {
     "InputError": "models.errors",
     "RunawayWarning": "models.errors",
     "MissingInputWarning": "models.errors",
+    "OtherDataWarning": "models.data.analysis",
     "Block": "models.study.sequence",
     "Day": "models.study.sequence",
     "Flash": "models.observer.flashes",

@@ -6,7 +6,7 @@ import dash
 
 from reachlab.components.pages import explore
 from reachlab.components.pages.fit import page as fit
-from reachlab.components.pages.fit.dropped import files_in
+from reachlab.components.pages.fit.dropped import analysis_among, files_in
 from reachlab.components.pages.papers import page as papers
 from reachlab.components.pages.plan import open_data
 from reachlab.components.pages.plan import page as plan
@@ -39,8 +39,10 @@ def register_pages() -> None:
 
 @gesture
 def open_file(session: Session, key: str, name: str) -> Session:
-    """A study or a figure opens as the study, and a schedule adds its lanes; anything else is data for the Fit page."""
+    """A study or a figure opens as the study, and a schedule adds its lanes; data and analyses go to the Fit page."""
     try:
+        if analysis_among(file_store.read(key), name):
+            return fit.open_analysis(session, key, name)
         if PurePath(name).suffix.lower() not in files.SUFFIXES:
             dropped = files_in(file_store.read(key), name)
             return opened_schedule(session, dropped) or fit.open_data(session, key, name)

@@ -13,4 +13,6 @@ from reachlab.models.data.tidy import tidy_table
 @output_option
 def command(data: GivenData, output: Path | None) -> None:
     """Show data as it was understood: CSV, a row per participant and trial."""
-    output_to(output, TABLE).deliver(lambda: tidy_table(data.read(needs_schedule=False)))
+    out, read = output_to(output, TABLE), data.read(needs_schedule=False)
+    data.saved.write(read.analysis)
+    out.deliver(lambda: tidy_table(read))

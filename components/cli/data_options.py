@@ -11,17 +11,16 @@ import click
 
 from reachlab.components.cli.output import note_inputs
 from reachlab.components.cli.terminal import remark
+from reachlab.models.data.analysis import Analysis, AnalysisFile, analysis_from, choices_in_words
+from reachlab.models.data.api import read_files
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.formats.files import File, files_at, paths_in
-from reachlab.models.data.formats.opening import contents_of
-from reachlab.models.data.interpretation import interpret
 from reachlab.models.data.options import Reading, flags_of
 from reachlab.models.data.questions import Unanswered
 from reachlab.models.data.recordings import Data
 from reachlab.models.errors import InputError, quoted
+from reachlab.models.outputs import same_file
 from reachlab.models.presets.loading import load
-from reachlab.models.study.edits.places import changed
-from reachlab.models.study.study import Study
 
 
 @dataclass(frozen=True)
@@ -29,32 +28,27 @@ class GivenData:
     """The data that a command was given, and how to read it."""
 
     paths: tuple[Path, ...]
-    reading: Reading
-    schedule: str | None
-    """The file or preset whose lanes take the place of the data's own schedule."""
+    analysis: Analysis
+    """That of --analysis, with the other options over it."""
+    saved: AnalysisFile
+    """Where --save-analysis writes. A command ends by giving it the record that its result has."""
 
     @property
     def has_options(self) -> bool:
-        return self.reading != Reading() or self.schedule is not None
-
-    @property
-    def inputs(self) -> list[Path]:
-        """Every file that is read, so that no output replaces one."""
-        return [*paths_in(self.paths), *([Path(self.schedule)] if self.schedule else [])]
+        return self.analysis != Analysis() or self.saved.destination is not None
 
     @property
     def fingerprint(self) -> str:
-        """Differs whenever the files, the options or the schedule do."""
+        """Differs whenever the files or any choice of the analysis do."""
         digests = [(file.name, hashlib.sha256(file.content).hexdigest()) for file in self._files]
-        return hashlib.sha256(repr((self.reading, self.study, digests)).encode()).hexdigest()
+        return hashlib.sha256(repr((self.analysis, digests)).encode()).hexdigest()
 
     def read(self, needs_schedule: bool = True, averaged: bool = False) -> Data | Endpoints:
         """The data. Its notes go to standard error."""
-        contents = contents_of(self._files)
-        found = interpret(contents, self.reading, self.study, needs_schedule=needs_schedule, averaged=averaged)
-        if found.questions:
-            raise InputError(Unanswered(found.questions, found.problem).worded(flags_of))
-        data = found.settled()
+        try:
+            data = read_files(self._files, self.paths, self.analysis, needs_schedule, averaged)
+        except Unanswered as questions:
+            raise InputError(questions.worded(flags_of)) from None
         for note in data.notes:
             remark(note)
         return data
@@ -64,10 +58,6 @@ class GivenData:
         if not self.paths:
             raise InputError("give DATA: one or more files of reaches, a folder or a zip")
         return files_at(self.paths)
-
-    @cached_property
-    def study(self) -> Study | None:
-        return load(self.schedule) if self.schedule else None
 
 
 def pairs(_context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -90,6 +80,8 @@ def _choice(flag: str, words: str, meaning: str) -> Callable:
 
 _OPTIONS = (
     click.argument("paths", metavar="DATA...", nargs=-1, type=click.Path(path_type=Path)),
+    click.option("--analysis", metavar="FILE", help="Choose all as this saved analysis did. Other options win."),
+    click.option("--save-analysis", metavar="FILE", help="Also save all that was chosen, as .json. It holds no reach."),
     click.option("--schedule", metavar="STUDY", help="Take the schedule from this study, not from the file."),
     click.option("--lane", metavar="GROUP", help="Which of that study's groups."),
     click.option("--sheet", metavar="NAME", help="Which sheet, MATLAB variable, R object or file; or all."),
@@ -129,11 +121,20 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command DATA and the reading options. It receives them all as `data`, a GivenData."""
 
     @wraps(command)
-    def gathered(paths: tuple[Path, ...], schedule: str | None, **others: Any) -> None:
+    def gathered(
+        paths: tuple[Path, ...], schedule: str | None, analysis: str | None, save_analysis: str | None, **others: Any
+    ) -> None:
         said = {key: value for key in Reading.model_fields if (value := others.pop(key))}
-        data = GivenData(paths, changed(Reading(), **said), schedule)
-        note_inputs(data.inputs)
-        command(data=data, **others)
+        inputs = [*paths_in(paths), *([Path(schedule)] if schedule else [])]
+        note_inputs([*inputs, *([Path(analysis)] if analysis else [])])
+        for name in ("output", "save_study"):
+            if save_analysis and others.get(name) and same_file(save_analysis, others[name]):
+                raise InputError(f"two outputs are named {save_analysis}; give each a file of its own")
+        before = analysis_from(analysis)
+        if chosen := choices_in_words(before):
+            remark(f"{analysis} chooses, unless an option says otherwise: {'; '.join(chosen)}.")
+        chosen_now = before.with_options(load(schedule) if schedule else None, **said)
+        command(data=GivenData(paths, chosen_now, AnalysisFile(save_analysis, inputs)), **others)
 
     for option in reversed(_OPTIONS):
         gathered = option(gathered)

@@ -2,15 +2,19 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from reachlab.components.chrome.figure_files import ALL_SUFFIXES
+from reachlab.components.chrome.figure_files import ALL_SUFFIXES, render
 from reachlab.components.cli.output import Output, output_to
 from reachlab.components.export import api
+from reachlab.components.figures.description import Figure
 from reachlab.models.errors import InputError
 from reachlab.models.study.views.export import SIZES, ExportView
+
+if TYPE_CHECKING:
+    from reachlab.models.data.analysis import AnalysisFile
 
 Command = Callable[..., None]
 
@@ -47,10 +51,16 @@ def figure_options(which: str) -> Callable[[Command], Command]:
 
 
 def figure_output(path: Any, as_json: bool) -> Output:
-    """Where a result's figure goes. The ending chooses the picture, its numbers or its caption."""
+    """Where a result's figure goes. The ending chooses the picture, its numbers, its script or its caption."""
     if path is None or str(path) == "-" or as_json:
         raise InputError("a figure needs an output, as in -o figure.pdf; .csv gives its numbers and .txt its caption")
-    return output_to(path, [each for each in ALL_SUFFIXES if each != ".py"])
+    return output_to(path, ALL_SUFFIXES)
+
+
+def write_figure(figure: Figure, out: Output, saved: "AnalysisFile") -> None:
+    """Writes a result's figure, and the analysis with the choices for it."""
+    out.write(render(figure, out.ending))
+    saved.write(figure.analysis)
 
 
 def window_option(help_text: str) -> Callable[[Command], Command]:

@@ -3,16 +3,15 @@ from typing import Any
 
 import click
 
-from reachlab.components.chrome.figure_files import render
 from reachlab.components.cli.data_options import GivenData, pairs, reads_data
-from reachlab.components.cli.figure_options import figure_options, figure_output, window_option
+from reachlab.components.cli.figure_options import figure_options, figure_output, window_option, write_figure
 from reachlab.components.cli.options import json_option, output_option
 from reachlab.components.cli.output import FIGURE_HELP, JSON, REPORT, note_inputs, output_to
 from reachlab.components.cli.progress import scheduler_option, working
 from reachlab.components.cli.terminal import remark
 from reachlab.components.export.api import describe
 from reachlab.components.export.fit_report import fit_text
-from reachlab.components.figures.fit import result_figure
+from reachlab.components.figures.results import figure_of
 from reachlab.models.data.summaries.windows import Window
 from reachlab.models.errors import InputError
 from reachlab.models.fitting import api
@@ -69,7 +68,7 @@ def command(
     """Fit learners to data, and compare them."""
     if contrasts == bool(data.paths):
         raise InputError("give either a data file or --contrasts")
-    options["models"] = _models(options["models"], data.study)
+    options["models"] = _models(options["models"], data.analysis.schedule)
     figure |= {"windows": windows} if windows else {}
     out = figure_output(output, as_json) if figure else output_to(output, REPORT, as_json=as_json)
     study_out = output_to(save_study, JSON)
@@ -89,7 +88,7 @@ def command(
     else:
         read = data.read()
         with working(scheduler, data.fingerprint, sorted(options.items())) as workers:
-            result = api.fit(read, models, parameters, only=only, workers=workers, **given)
+            result = api.fit(read, models, parameters, only=only, workers=workers, analysis=read.analysis, **given)
             for people in result.people if isinstance(result, Comparison) else ():
                 people.measure_bias(workers)
         for note in result.data.notes[len(read.notes) :]:
@@ -98,6 +97,7 @@ def command(
     if save_study:
         study_out.write(write(result.study()))
     if figure:
-        out.write(render(describe(result, **figure), out.ending))
+        write_figure(describe(result, **figure), out, data.saved)
         return
-    out.deliver(result.table, lambda: result_figure(result), lambda: fit_text(result), result.document)
+    data.saved.write(None if contrasts else result.data.analysis)
+    out.deliver(result.table, lambda: figure_of(result), lambda: fit_text(result), result.document)

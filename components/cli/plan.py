@@ -45,4 +45,5 @@ def command(
     pilot = data.read() if data.paths or data.has_options else None
     with working(scheduler, study, sorted(options.items()), data.paths and data.fingerprint) as workers:
         result = plan(study, data=pilot, workers=workers, **options)
+    data.saved.write(pilot.analysis if pilot else None)
     out.deliver(result.table, lambda: power_figure(result), lambda: plan_text(result), result.document)

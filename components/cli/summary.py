@@ -3,9 +3,8 @@ from typing import Any
 
 import click
 
-from reachlab.components.chrome.figure_files import render
 from reachlab.components.cli.data_options import GivenData, reads_data
-from reachlab.components.cli.figure_options import figure_options, figure_output, window_option
+from reachlab.components.cli.figure_options import figure_options, figure_output, window_option, write_figure
 from reachlab.components.cli.options import json_option, output_option
 from reachlab.components.cli.output import FIGURE_HELP, REPORT, output_to
 from reachlab.components.cli.terminal import remark
@@ -13,7 +12,7 @@ from reachlab.components.export.api import describe
 from reachlab.components.export.summary_report import summary_text
 from reachlab.components.figures.participants import A_SHEET
 from reachlab.components.figures.results import figure_of
-from reachlab.models.data.summaries.summary import summary_of
+from reachlab.models.data.summaries.summary import recorded_summary
 from reachlab.models.data.summaries.windows import Window
 
 
@@ -30,11 +29,13 @@ def command(
 ) -> None:  # fmt: skip
     """Compare groups in windows of trials, and list the participants who stand out."""
     out = figure_output(output, as_json) if figure else output_to(output, REPORT, as_json=as_json)
-    summary = summary_of(data.read(needs_schedule=False, averaged=True), windows)
+    read = data.read(needs_schedule=False, averaged=True)
+    summary = recorded_summary(read, read.analysis or data.analysis, windows)
     if figure.get("name") == "participants" and len(summary.data.participants) > A_SHEET:
         remark(f"This sheet holds the first {A_SHEET}; --figure participants-2 gives the next.")
     if figure:
-        out.write(render(describe(summary, **figure), out.ending))
+        write_figure(describe(summary, **figure), out, data.saved)
         return
+    data.saved.write(summary.data.analysis)
     table, text = (summary.statistics, None) if statistics else (summary.table, lambda: summary_text(summary))
     out.deliver(table, lambda: figure_of(summary), text, summary.document)

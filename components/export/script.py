@@ -1,4 +1,4 @@
-"""A Python script that remakes a figure, with its study written out as one would type it."""
+"""A Python script that remakes a figure, with its study or its analysis written out as one would type it."""
 
 from typing import Any
 
@@ -18,8 +18,17 @@ _CELL = 24
 def script(figure: Figure) -> str:
     if figure.study.view.page == "plan":
         raise InputError("a script cannot remake this figure; `reachlab plan` repeats the plan")
+    if figure.recipe and figure.analysis:
+        return (
+            '"""Remakes a figure from your data. `figure` is a matplotlib figure, which you can edit."""\n\n'
+            "import reachlab\n\n"
+            f"data = {figure.recipe.data}\n"
+            f"analysis = {_source(figure.analysis.document())}\n"
+            f"result = reachlab.{figure.recipe.function}(data, analysis=analysis)\n"
+            'figure = reachlab.figure(result, "figure.pdf")\n'
+        )
     if figure.study.view.page == "fit":
-        raise InputError("a script cannot remake this figure, which needs your data; `reachlab fit` repeats the fit")
+        raise InputError("a script cannot remake this figure; `reachlab fit --contrasts` repeats the fit")
     study = _call(figure.study, "", models=figure.study.models)
     used = sorted(kind.__name__ for kind in _NAMED if f"{kind.__name__}(" in study)
     return (
@@ -48,7 +57,7 @@ def _source(value: Any, indent: str = "") -> str:
     if isinstance(value, BaseModel | dict):
         items = (_changed(value) if isinstance(value, BaseModel) else value).items()
         return _bracketed("{", [f"{key!r}: {_source(each, inner)}" for key, each in items], "}", indent)
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list):
         return _bracketed("[", [_source(each, inner) for each in value], "]", indent)
     return repr(value)
 

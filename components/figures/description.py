@@ -6,12 +6,15 @@ All text is plain text, never markup. A NaN in a series breaks its line.
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from reachlab.models.fields import Array
 from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
+
+if TYPE_CHECKING:
+    from reachlab.models.data.analysis import Analysis
 
 Span = tuple[float, float]
 Ticks = tuple[tuple[float, str], ...]
@@ -227,3 +230,24 @@ class Figure:
     """Learners that it draws besides its study's, so that the caption can give their parameters."""
     ordered_freely: bool = False
     """Whether users may put its panels in another order."""
+    recipe: "Recipe | None" = None
+    """How a figure of data is made again, which its study cannot say."""
+
+    @property
+    def analysis(self) -> "Analysis | None":
+        """That of its recipe, with the choices that the figure has now. No exported picture carries it."""
+        if self.recipe is None:
+            return None
+        export = self.study.view.export.model_copy(update={"figure": self.recipe.name})
+        return self.recipe.analysis.model_copy(update={"export": export})
+
+
+@dataclass(frozen=True)
+class Recipe:
+    function: Literal["read_data", "summary", "fit"]
+    """Which of reachlab's functions gives the result that is drawn."""
+    name: str
+    """Of the figure, among that result's."""
+    analysis: "Analysis"
+    data: str
+    """Python for the data, such as its file's name in quotes."""

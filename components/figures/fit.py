@@ -157,7 +157,7 @@ def _dash(comparison: Comparison, label: str) -> int:
     return _DASHES[others.index(label) % len(_DASHES)] if label in others else 0
 
 
-def with_data(figure: Figure, data: Data, note: str = "") -> Figure:
+def with_data(figure: Figure, data: Data) -> Figure:
     """The workbench's figure, with the data under each lane that still has the data's schedule."""
     study = figure.study
 
@@ -174,7 +174,7 @@ def with_data(figure: Figure, data: Data, note: str = "") -> Figure:
 
     def over(panel: Panel) -> Panel:
         series = tuple(laid(panel))
-        return replace(panel, series=(*series, *panel.series), note=note or panel.note) if series else panel
+        return replace(panel, series=(*series, *panel.series)) if series else panel
 
     return replace(figure, panels=tuple(map(over, figure.panels)))
 

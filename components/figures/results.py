@@ -1,58 +1,131 @@
-"""The figures that each kind of result can draw."""
+"""The figures that each kind of result can draw. The page, the command line and Python all choose among these."""
 
+import os
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
+from typing import Literal, NamedTuple
 
 from reachlab.components.figures import fit
-from reachlab.components.figures.description import Figure
+from reachlab.components.figures.description import Figure, Recipe
 from reachlab.components.figures.fit_people import people_figure
 from reachlab.components.figures.paper_results import results_figure
-from reachlab.components.figures.participants import participant_figures
+from reachlab.components.figures.participants import A_SHEET, Fitted, participant_figures
 from reachlab.components.figures.plan import power_figure
 from reachlab.components.figures.summary import summary_figures
 from reachlab.models.analysis.plan import Plan
+from reachlab.models.data.analysis import Analysis
+from reachlab.models.data.endpoints import Endpoints
+from reachlab.models.data.questions import Question
 from reachlab.models.data.recordings import Data
-from reachlab.models.data.summaries.summary import Summary, summary_of
+from reachlab.models.data.summaries.summary import Summary, recorded_summary
 from reachlab.models.data.summaries.windows import Windows
-from reachlab.models.errors import InputError, explained
-from reachlab.models.fields import one_of
+from reachlab.models.errors import InputError, not_one_of
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.contrasts import ContrastFit
 from reachlab.models.fitting.endpoints import ObserverFit
+from reachlab.models.study.edits.places import changed, put
+
+_OF_A_SUMMARY = {"windows": "Windows", "means": "Means and windows", "targets": "Hand against target"}
+
+
+class NamedFigure(NamedTuple):
+    title: str
+    draw: Callable[[], Figure]
 
 
 def figure_of(result: object, name: str | None = None, windows: Windows | None = None) -> Figure:
-    """`windows` are for the results figure, and so choose that one."""
-    figures = _figures_of(result)
-    if isinstance(result, Comparison | Data | Summary):
-        figures["results"] = partial(_results, result, windows)
-    name = name or ("results" if windows else next(iter(figures)))
-    with explained("figure"):
-        name = one_of(name.lower(), figures)
-    if windows and name != "results":
-        raise InputError(f"windows belong to the results figure, and not to {name}")
-    return figures[name]()
+    """By default as the result's analysis chose. `windows` are for the results figure, and so choose that one.
+
+    A name such as "parameters:kalman" is that figure of one learner, where "parameters" is that of the best.
+    """
+    data = result if isinstance(result, Data) else getattr(result, "data", None)
+    analysis = data.analysis or Analysis() if isinstance(data, Data | Endpoints) else Analysis()
+    if windows and isinstance(data, Data):
+        analysis = recorded_summary(data, analysis, windows).data.analysis or analysis
+    chosen, export = analysis.export.figure, analysis.export
+
+    def offered(name: str | None) -> dict[str, NamedFigure]:
+        return figures_for(result, analysis, (name or "").partition(":")[2] or None)
+
+    name = name or ("results" if windows else chosen if chosen in offered(chosen) else next(iter(offered(None))))
+    figures = offered(name)
+    if (found := next((each for each in figures if each.casefold() == name.casefold()), None)) is None:
+        raise not_one_of(name, figures, ["figure"])
+    if windows and found != "results":
+        raise InputError(f"windows belong to the results figure, and not to {found}")
+    if chosen not in (None, found):
+        export = changed(export, hidden_panels=(), panel_order=())
+    figure = figures[found].draw()
+    if not isinstance(data, Data | Endpoints):
+        return figure
+    recipe = Recipe(function_for(result), found, analysis, _source_of(data, analysis))
+    return replace(figure, study=put(figure.study, ["view", "export"], changed(export, figure=None)), recipe=recipe)
 
 
-def _results(result: Comparison | Data | Summary, windows: Windows | None) -> Figure:
+def function_for(result: object) -> Literal["read_data", "summary", "fit"]:
+    return "read_data" if isinstance(result, Data) else "summary" if isinstance(result, Summary) else "fit"
+
+
+def figures_for(result: object, analysis: Analysis, focus: str | None = None) -> dict[str, NamedFigure]:
+    """By name, the usual one first. Figures of one learner are of the one in `focus`, and then end in its label."""
+    if isinstance(result, Plan):
+        return {"power": NamedFigure("Power", partial(power_figure, result))}
+    if isinstance(result, ContrastFit | ObserverFit):
+        return {"fit": NamedFigure("Fit", partial(fit.result_figure, result))}
+    if isinstance(result, Comparison):
+        found = _of_a_fit(result, focus)
+    elif isinstance(result, Summary):
+        found = {name: NamedFigure(_OF_A_SUMMARY[name], draw) for name, draw in summary_figures(result).items()}
+        found |= _sheets(result.data, Fitted)
+    elif isinstance(result, Data):
+        found = {"means": NamedFigure("Data", partial(fit.data_figure, result))} | _sheets(result, Fitted)
+    else:
+        raise InputError(f"give a study, as reachlab.load returns it, or a fit; not a {type(result).__name__}")
+    return found | {"results": NamedFigure("Results for a paper", partial(_results, result, analysis))}
+
+
+def _of_a_fit(result: Comparison, focus: str | None) -> dict[str, NamedFigure]:
+    labels = {model.label.casefold(): model.label for model in result.models}
+    label = labels.get((focus or "").casefold())
+    label, ending = label or result.best, f":{label}" if label else ""
+    title, people = result.title(label), result.people_of(label)
+    own = _sheets(result.data, partial(fit.fitted_to_participants, result, label))
+    if people and people.free:
+        own["parameters"] = NamedFigure(f"Participants' parameters of {title}", partial(people_figure, result, people))
+    if result.of(label)[0].bounds:
+        own["values"] = NamedFigure(f"Parameters of {title}", partial(fit.parameters_figure, result, label))
+    found = {"means": NamedFigure("Data and fits", partial(fit.result_figure, result))}
+    if len(result.models) > 1:
+        found["comparison"] = NamedFigure("Model comparison", partial(fit.comparison_figure, result))
+    return found | {name + ending: each for name, each in own.items()}
+
+
+def _sheets(data: Data, fitted: Callable[[], Fitted]) -> dict[str, NamedFigure]:
+    count, found = len(data.participants), {}
+    for sheet, (name, draw) in enumerate(participant_figures(data, fitted).items()):
+        which = f" {sheet * A_SHEET + 1:,} to {min((sheet + 1) * A_SHEET, count):,}" if count > A_SHEET else ""
+        found[name] = NamedFigure(f"Participants{which}", draw)
+    return found
+
+
+def _results(result: Comparison | Data | Summary, analysis: Analysis) -> Figure:
     data = result if isinstance(result, Data) else result.data
-    summary = result if isinstance(result, Summary) and not windows else summary_of(data, windows)
+    try:
+        summary = recorded_summary(data, analysis)
+    except Question:  # the windows of opposite schedules would cancel
+        if analysis.windows:
+            raise
+        summary = None
     return results_figure(data, summary, result if isinstance(result, Comparison) else None)
 
 
-def _figures_of(result: object) -> dict[str, Callable[[], Figure]]:
-    """By name, the usual one first."""
-    if isinstance(result, Comparison):
-        each = participant_figures(result.data, partial(fit.fitted_to_participants, result, result.best))
-        leading = result.people_of(result.best)
-        dots = {"parameters": partial(people_figure, result, leading)} if leading and leading.space.free else {}
-        return {"means": partial(fit.result_figure, result)} | each | dots
-    if isinstance(result, ContrastFit | ObserverFit):
-        return {"fit": partial(fit.result_figure, result)}
-    if isinstance(result, Data):
-        return {"means": partial(fit.data_figure, result)} | participant_figures(result)
-    if isinstance(result, Summary):
-        return summary_figures(result)
-    if isinstance(result, Plan):
-        return {"power": partial(power_figure, result)}
-    raise InputError(f"give a study, as reachlab.load returns it, or a fit; not a {type(result).__name__}")
+def _source_of(data: Data | Endpoints, analysis: Analysis) -> str:
+    """Python for the files that the data came from: their folder, if that is what was given."""
+    if not data.sources:
+        return "...  # put your DataFrame here"
+    shared, given = Path(os.path.commonpath(data.sources)), analysis.data.files if analysis.data else ()
+    paths = [each for each in (shared, *shared.parents) if (each.name,) == given][:1] or data.sources
+    near = [str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path) for path in paths]
+    return repr(near[0] if len(near) == 1 else near)

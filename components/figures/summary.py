@@ -9,7 +9,6 @@ import numpy as np
 
 from reachlab.components.figures.data import HAND, MAX_CURVES, hand_panel, hue_among, study_for
 from reachlab.components.figures.description import ZERO, Axis, Bracket, Figure, Mark, Panel, Series, Style
-from reachlab.components.figures.participants import participant_figures
 from reachlab.models.data.summaries.estimates import Mean
 from reachlab.models.data.summaries.summary import Summary
 from reachlab.models.data.summaries.windows import Window, step_name, step_numbers
@@ -32,7 +31,7 @@ def summary_figures(summary: Summary) -> dict[str, Callable[[], Figure]]:
         found = {"windows": partial(dots_figure, summary, tested=True)} | found
     if summary.windows and summary.data.recordings[0].target is not None:
         found["targets"] = partial(targets_figure, summary)
-    return found | participant_figures(summary.data)
+    return found
 
 
 def means_figure(summary: Summary, selected: str | None = None) -> Figure:

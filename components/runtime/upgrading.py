@@ -1,10 +1,25 @@
-"""Sessions that were autosaved while planning and the published contrasts were modes of the Fit page."""
+"""Bringing the pages' values in an earlier version's autosave, and in the scenes that it kept, to today's shape."""
 
-from reachlab.components.runtime.session import Session
+from dataclasses import replace
+from typing import Any
+
+from reachlab.components.runtime.session import KEPT, Session
+
+Values = dict[str, Any]
+"""`private` and `looking`, as a session, a scene or the work that a talk sets aside has them."""
+
+_FITTED = {"models": ["two_rate", "single_rate", "kalman"], "method": {"bootstrap": 200}}
+"""What version 0.1 fitted where its settings said nothing."""
 
 
 def upgraded(session: Session) -> Session:
-    """With a plan's settings moved to the Plan page, and the page open that now has what was in view."""
+    session = _with_plan_moved(session)
+    own = session.own and session.own | _with_analysis(session.own)
+    return replace(session, own=own, **_with_analysis({"private": session.private, "looking": session.looking}))
+
+
+def _with_plan_moved(session: Session) -> Session:
+    """Planning and the published contrasts were modes of the Fit page. The page that has what was in view opens."""
     choices = dict(session.private.get("fit-choices", {}))
     if "effort" not in choices:
         return session
@@ -15,3 +30,34 @@ def upgraded(session: Session) -> Session:
     elif session.study.view.page == "fit" and mode == "contrasts":
         session = session.with_view(page="papers").put(["view", "papers", "section"], "claims")
     return session.with_private("fit-choices", choices)
+
+
+def _with_analysis(values: Values) -> Values:
+    """Version 0.1 kept the reading and the windows with Fit's file, and the fit's settings apart from any file."""
+    private, looking = dict(values.get("private", {})), dict(values.get("looking", {}))
+    upload, choices = dict(private.get("fit", {})), private.pop("fit-choices", {})
+    analysis = _said({key: upload.pop(key, None) for key in ("reading", "schedule", "windows")})
+    if choices.keys() & {"models", "settings", "method"}:
+        chosen = {key: choices.get(key, usual) for key, usual in _FITTED.items()}
+        analysis["fit"] = chosen | {"parameters": choices.get("settings", {})}
+    earlier = [
+        {"name": each["name"], "layout": layout, "analysis": _said(each | {"name": None})}
+        for layout, each in private.pop("fit-answers", [])
+    ]
+    new = {
+        "fit": upload,
+        "fit-analysis": analysis,
+        "fit-unticked": choices.get("unticked"),
+        "fit-earlier": earlier,
+        KEPT: {key: _with_analysis(each) for key, each in private.get(KEPT, {}).items()},
+    }
+    if "fit-data" in looking or "key" not in looking.get("fit", {"key": ""}):
+        key, views = upload.get("key", ""), looking.pop("fit-data", {})
+        slow = {"resample_slow": True} if choices.get("resample_slow") else {}
+        looking["fit"] = looking.get("fit", {}) | (views if views.get("key") == key else {}) | slow | {"key": key}
+    return {"private": private | {key: value for key, value in new.items() if value}, "looking": looking}
+
+
+def _said(parts: Values) -> Values:
+    """Without the parts, and the options of a reading, for which nothing was chosen."""
+    return {key: _said(each) if key == "reading" else each for key, each in parts.items() if each is not None}

@@ -1,5 +1,6 @@
 """The Python functions that read data. The command line and the page call `interpret` too."""
 
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -7,11 +8,11 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
+from reachlab.models.data.analysis import Analysis, AnalysisFile, GivenAnalysis, Origin, OtherDataWarning, analysis_from
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.formats.files import File, files_at, paths_in
 from reachlab.models.data.formats.opening import contents_of
 from reachlab.models.data.interpretation import interpret
-from reachlab.models.data.options import Reading
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.tidy import tidy_table
 from reachlab.models.errors import InputError
@@ -24,47 +25,98 @@ Source: TypeAlias = str | Path | Sequence[str | Path] | pd.DataFrame
 GivenSchedule: TypeAlias = Study | Group | str | Path | None
 
 
-def read_data(source: Source, schedule: GivenSchedule = None, **options: Any) -> Data | Endpoints:
+def read_data(
+    source: Source,
+    schedule: GivenSchedule = None,
+    *,
+    analysis: GivenAnalysis = None,
+    save_analysis: str | Path | None = None,
+    **options: Any,
+) -> Data | Endpoints:
     """The reaches in a file, a list of files, a folder, a zip or a DataFrame, with their schedule.
 
     `schedule` takes the place of the file's own. The options are those of `Reading`, such as baseline=(33, 64),
-    outliers=3 or clamp_code=360.
+    outliers=3 or clamp_code=360. What is not given is as the `analysis` has it, and `save_analysis` names a file
+    for all that was chosen.
     """
-    return _read(source, schedule, options, needs_schedule=True)
+    return _saved(data_for(source, analysis_from(analysis), schedule, **options), save_analysis)
 
 
-def data(source: Source | Data, schedule: GivenSchedule = None, **options: Any) -> pd.DataFrame:
+def data(
+    source: Source | Data,
+    schedule: GivenSchedule = None,
+    *,
+    analysis: GivenAnalysis = None,
+    save_analysis: str | Path | None = None,
+    **options: Any,
+) -> pd.DataFrame:
     """The data as it was understood, with a row for each participant and trial.
 
     It takes what `read_data` takes, or what that gave. The file need not have a schedule.
     """
-    return tidy_table(read_to_describe(source, schedule, **options))
+    read = data_for(source, analysis_from(analysis), schedule, needs_schedule=False, **options)
+    return tidy_table(_saved(read, save_analysis))
 
 
-def read_to_describe(
-    source: Source | Data, schedule: GivenSchedule = None, averaged: bool = False, **options: Any
+def data_for(
+    source: Source | Data | Endpoints,
+    analysis: Analysis,
+    schedule: GivenSchedule = None,
+    *,
+    needs_schedule: bool = True,
+    averaged: bool = False,
+    **options: Any,
 ) -> Data | Endpoints:
-    """As `read_data`, for a table or a summary, which need no schedule. Data that has been read is given back."""
+    """The data as an analysis, with these options over it, reads it. Data that has been read is given back."""
     if not isinstance(source, Data | Endpoints):
-        return _read(source, schedule, options, needs_schedule=False, averaged=averaged)
-    if given := [*(["schedule"] if schedule else []), *options]:
+        study = load(schedule) if isinstance(schedule, str | Path) else schedule
+        analysis = analysis.with_options(Study(groups=(study,)) if isinstance(study, Group) else study, **options)
+        if isinstance(source, pd.DataFrame):
+            table = File("table", source.to_csv(sep="\t", index=False, na_rep="NA").encode())
+            return read_files([table], [], analysis, needs_schedule, averaged)
+        paths = list(map(Path, _listed(source)))
+        return read_files(files_at(paths), paths, analysis, needs_schedule, averaged)
+    own = source.analysis or Analysis()
+    lacking = analysis.reading.model_dump(exclude_defaults=True).keys() - own.reading.model_dump(exclude_defaults=True)
+    unheeded = ["analysis"] if lacking or (analysis.schedule and not own.schedule) else []
+    if given := [*(["schedule"] if schedule else []), *options, *unheeded]:
         raise InputError(f"this data has been read already; give {', '.join(given)} to read_data")
+    _say_what_differs(analysis, own.data)
     return source
 
 
-def _read(
-    source: Source, schedule: GivenSchedule, options: dict[str, Any], needs_schedule: bool, averaged: bool = False
+def record_of(data: Data | Endpoints, analysis: Analysis) -> Analysis:
+    """The analysis, with how this data was in fact read. Where nothing was chosen, it is the data's own."""
+    own = data.analysis or Analysis()
+    return (
+        own if analysis == Analysis() else changed(analysis, data=own.data, reading=own.reading, schedule=own.schedule)
+    )
+
+
+def read_files(
+    files: Sequence[File], paths: Sequence[Path], analysis: Analysis, needs_schedule: bool, averaged: bool
 ) -> Data | Endpoints:
-    reading = changed(Reading(), **options)
-    study = load(schedule) if isinstance(schedule, str | Path) else schedule
-    study = Study(groups=(study,)) if isinstance(study, Group) else study
-    if isinstance(source, pd.DataFrame):
-        paths, files = [], [File("table", source.to_csv(sep="\t", index=False, na_rep="NA").encode())]
-    else:
-        paths = paths_in(_listed(source))
-        files = files_at(paths)
-    read = interpret(contents_of(files), reading, study, needs_schedule=needs_schedule, averaged=averaged).settled()
-    return replace(read, sources=tuple(path.absolute() for path in paths))
+    """The data in these files, which were found at these paths, with a record of how it was read."""
+    origin, reading = Origin.of(files, (path.expanduser().resolve().name for path in paths)), analysis.reading
+    _say_what_differs(analysis, origin)
+    contents = contents_of(files)
+    if reading.exclude and analysis.data and analysis.data.sha256 != origin.sha256:  # which may lack those people
+        everyone = interpret(contents, changed(reading, exclude=()), analysis.schedule).data
+        there = {name.casefold() for name in everyone.participants} if isinstance(everyone, Data) else set()
+        reading = changed(reading, exclude=[name for name in reading.exclude if name.casefold() in there])
+    read = interpret(contents, reading, analysis.schedule, needs_schedule=needs_schedule, averaged=averaged).settled()
+    sources = tuple(path.absolute() for path in paths_in(paths))
+    return replace(read, sources=sources, analysis=changed(analysis, data=origin, reachlab=None))
+
+
+def _saved(read: Data | Endpoints, path: str | Path | None) -> Data | Endpoints:
+    AnalysisFile(path, read.sources).write(read.analysis)
+    return read
+
+
+def _say_what_differs(analysis: Analysis, data: Origin | None) -> None:
+    for sentence in analysis.differences(data) if data else ():
+        warnings.warn(sentence, OtherDataWarning, stacklevel=2)
 
 
 def _listed(source: Any) -> list[str | Path]:

@@ -55,6 +55,9 @@ def adjusted(data: Data, reading: Reading) -> Data:
     if reading.outliers:
         recordings = _without_outliers(recordings, reading.outliers, notes)
     if (cycle := reading.cycle or 1) > 1:
+        longest = max(data.recordings, key=lambda each: len(each.schedule))
+        edges = np.append(cycle_starts(longest, cycle), len(longest.schedule)) + data.first_trial
+        data = replace(data, cycle_edges=tuple(edges.tolist()))
         recordings = _in_cycles(recordings, cycle, notes)
     return replace(data, recordings=tuple(recordings), notes=tuple(notes), trials_per_step=cycle)
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from reachlab.models.data.columns.cells import labels, measurements
 from reachlab.models.data.columns.roles import column_for
@@ -16,6 +17,9 @@ from reachlab.models.observer.conditions import Reach
 from reachlab.models.observer.paper_conditions import conditions
 from reachlab.models.study.study import Study
 
+if TYPE_CHECKING:
+    from reachlab.models.data.analysis import Analysis
+
 
 @dataclass(frozen=True, eq=False)
 class Endpoints:
@@ -26,6 +30,8 @@ class Endpoints:
     notes: tuple[str, ...]
     sources: tuple[Path, ...] = ()
     """The files that it was read from."""
+    analysis: "Analysis | None" = None
+    """A record of how it was read, and in a result, of all else that was chosen."""
 
 
 def endpoints_in(table: Table, roles: Mapping[str, str], reading: Reading, study: Study | None) -> Endpoints:

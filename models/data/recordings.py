@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from reachlab.models.fields import Array
 from reachlab.models.numerals import counted
 from reachlab.models.study.sequence import Group
 from reachlab.models.trials.schedule import Schedule, schedule_of
+
+if TYPE_CHECKING:
+    from reachlab.models.data.analysis import Analysis
 
 UNUSED = "Columns not used"
 MEASURES = ("hand", "aim_report", "probe")
@@ -124,6 +127,10 @@ class Data:
     """What the user said to do with mirrored schedules: "flip", "keep", or nothing."""
     has_rotations: bool = True
     """False where the file gave none and none was needed. The lanes then hold 0°, so no learner can be fitted."""
+    cycle_edges: tuple[int, ...] = ()
+    """In cycles, the file's number for the first trial of each, and for the trial after the last."""
+    analysis: "Analysis | None" = None
+    """A record of how it was read, and in a result, of all else that was chosen."""
 
     @property
     def participants(self) -> list[str]:

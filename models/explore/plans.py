@@ -14,7 +14,8 @@ from reachlab.models.analysis.plan import Plan
 from reachlab.models.analysis.planning import Setting, plan_of
 from reachlab.models.analysis.pools import default_fits
 from reachlab.models.analysis.questions import Contrast, InParameter, InWindow
-from reachlab.models.data.api import read_data
+from reachlab.models.data.analysis import Analysis, AnalysisFile, GivenAnalysis, analysis_from
+from reachlab.models.data.api import data_for
 from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.data.summaries.windows import ends_of
 from reachlab.models.errors import InputError, explained, not_one_of
@@ -41,13 +42,16 @@ def plan(
     participants: int | None = None,
     seed: int | None = None,
     workers: Workers | str | None = None,
+    analysis: GivenAnalysis = None,
+    save_analysis: str | Path | None = None,
     **settings: float | None,
 ) -> Plan:
     """The participants a group that give 80% power to tell the learners apart, or to find a difference between groups.
 
     `models` replace the study's own. A `window` (first and last step, or "early") or a `parameter` asks for the
     difference between two `groups`, by default the first two, under the first of `models`. With `data`, the simulated
-    people are like its participants. The other keywords are noise, planning_noise, spread and repeats.
+    people are like its participants; an `analysis` says how to read it, and `save_analysis` names a file for that.
+    The other keywords are noise, planning_noise, spread and repeats.
     """
     require_study(study)
     asked: dict[str, Any] = {key: value for key, value in settings.items() if value is not None}
@@ -61,7 +65,13 @@ def plan(
     if parameter is not None and parameter not in (names := fitted_parameters(study)):
         raise not_one_of(parameter, names, ["parameter"])
     workers = workers_of(workers)
-    return planned(study, None if data is None else pilot_for(study, _reaches(data), workers), workers)
+    if data is None:
+        if analysis is not None or save_analysis is not None:
+            raise InputError("an analysis is one of data; give the data too")
+        return planned(study, None, workers)
+    reaches = _reaches(data, analysis_from(analysis))
+    AnalysisFile(save_analysis, reaches.sources).write(reaches.analysis)
+    return planned(study, pilot_for(study, reaches, workers), workers)
 
 
 def planned(study: Study, pilot: Pilot | None, workers: Workers) -> Plan:
@@ -161,8 +171,8 @@ def _with_models(study: Study, models: tuple[Model, ...]) -> Study:
     return changed(study, models=models, view=changed(study.view, model=models[0].label))
 
 
-def _reaches(data: Data | str | Path | pd.DataFrame) -> Data:
-    found = data if isinstance(data, Data) else read_data(data)
+def _reaches(data: Data | str | Path | pd.DataFrame, analysis: Analysis) -> Data:
+    found = data_for(data, analysis)
     if not isinstance(found, Data):
         raise InputError("a plan takes its people from hand angles, and this data has end points")
     return found

@@ -1,19 +1,22 @@
 """Fitting, as Python calls. The command line goes through these too."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from reachlab.models.data.api import read_data
+from reachlab.models.data.analysis import AnalysisFile, Fitting, GivenAnalysis, analysis_from
+from reachlab.models.data.api import data_for, record_of
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.recordings import Data
 from reachlab.models.errors import InputError, explained
+from reachlab.models.fit_method import Method
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.contrasts import ContrastFit, contrast_fit
 from reachlab.models.fitting.endpoints import ObserverFit, observer_fit
-from reachlab.models.fitting.fits import Candidate, Method, candidates_of, compare
+from reachlab.models.fitting.fits import Candidate, candidates_of, compare
 from reachlab.models.fitting.freeing import freed_in
 from reachlab.models.fitting.space import Settings
 from reachlab.models.fitting.workers import Workers
@@ -33,25 +36,45 @@ def fit(
     *,
     only: Sequence[str] | None = None,
     workers: Workers | str | None = None,
+    analysis: GivenAnalysis = None,
+    save_analysis: str | Path | None = None,
     **method: Any,
 ) -> Comparison | ObserverFit:
     """Fit each model to the data: by default `two_rate`, or the observer where the data is end points.
 
     `parameters` holds, by name or as "model.name", a value to fix, (low, high), "free" or "fixed"; `only` frees
     just those named. `workers` may be a Dask scheduler's address. The other keywords are those of `Method`:
-    by, starts, bootstrap, folds and seed.
+    by, starts, bootstrap, folds and seed. What is not given is as the `analysis` has it, and `save_analysis` names
+    a file for all that was chosen.
     """
-    how = changed(Method(), **method)
-    data = data if isinstance(data, Data | Endpoints) else read_data(data)
-    named = listed(models or ("two_rate" if isinstance(data, Data) else "observer"))
+    analysis = analysis_from(analysis)
+    before = analysis.fit or Fitting()
+    how = changed(before.method, **method)
+    data = data_for(data, analysis)
+    saved = AnalysisFile(save_analysis, data.sources)
+    own = {each.label: each for each in before.models if isinstance(each, Model)}
+    named = listed(models or before.models or ("two_rate" if isinstance(data, Data) else "observer"))
+    named = [own.get(each, each) if isinstance(each, str) else each for each in named]
     if isinstance(data, Endpoints) != (named == ["observer"]):
         raise InputError("the observer is fitted to end points (reach, endpoint_cm), and learners to hand angles")
+    learners = [model_of(each) for each in named] if isinstance(data, Data) else []
+    declared = {model.label: model.learner.parameters for model in learners} or {"observer": PARAMETERS}
+    given = _settings(declared, parameters, only)
+    settings = {label: before.parameters.get(label, {}) | given[label] for label in declared}
+
+    result: Comparison | ObserverFit
     if isinstance(data, Data):
-        candidates = _candidates(named, parameters, only, freed_in(data.recordings))
-        return compare(data, candidates, how, workers_of(workers), defer=workers is None)
-    if how.by != "all" or how.bootstrap or how.folds:
+        candidates = candidates_of(learners, settings, freed_in(data.recordings))
+        result = compare(data, candidates, how, workers_of(workers), defer=workers is None)
+    elif how.by != "all" or how.bootstrap or how.folds:
         raise InputError("the observer is fitted to the mean end points only, with no bootstrap or folds")
-    return observer_fit(data, Study(), _settings({"observer": PARAMETERS}, parameters, only)["observer"], how)
+    else:
+        result = observer_fit(data, Study(), settings["observer"], how)
+
+    names = [each.lower().strip() if isinstance(each, str) else each for each in named]
+    chosen = changed(before, models=names, parameters={key: own for key, own in settings.items() if own}, method=how)
+    saved.write(record := changed(record_of(data, analysis), fit=chosen))
+    return replace(result, data=replace(result.data, analysis=record))  # type: ignore[arg-type]
 
 
 def fit_contrasts(

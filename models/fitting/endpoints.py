@@ -9,7 +9,7 @@ import pandas as pd
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.errors import explained
 from reachlab.models.fields import Array
-from reachlab.models.fitting.fits import Method
+from reachlab.models.fit_method import Method
 from reachlab.models.fitting.results import Fit, effective, least_squares_fit
 from reachlab.models.fitting.search import least_squares
 from reachlab.models.fitting.space import Settings, space_of

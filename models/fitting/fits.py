@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtr, stdtrit
@@ -11,7 +11,8 @@ from scipy.special import ndtr, stdtrit
 from reachlab.models.data.cleaning import leaving_out, left_out_note
 from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.errors import InputError, explained
-from reachlab.models.fields import Array, Frozen, Seed, between, require_unique
+from reachlab.models.fields import Array, require_unique
+from reachlab.models.fit_method import Method
 from reachlab.models.fitting.comparison import Comparison, joined
 from reachlab.models.fitting.freeing import freed_in
 from reachlab.models.fitting.likelihood import SampledProblem
@@ -30,15 +31,6 @@ _CHUNK = 50
 """How many bootstrap refits make one task."""
 _ENOUGH_REACHES = 10
 """How many reaches a participant needs for a fit of their own, counted from the start of the perturbation."""
-
-
-class Method(Frozen):
-    by: Literal["all", "group", "participant"] = "all"
-    starts: Annotated[int, between(1, 1000, whole=True)] = 10
-    bootstrap: Annotated[int, between(0, 100_000, whole=True)] = 0
-    folds: Annotated[int, between(0, 1000, whole=True)] | None = None
-    """The folds of cross-validation over participants. None is 5 where models are compared, and otherwise 0."""
-    seed: Seed = 0
 
 
 Candidate = tuple[Model, Space]

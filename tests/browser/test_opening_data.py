@@ -1,7 +1,5 @@
 """Dropping files and folders, answering questions, and using the answers again."""
 
-import shlex
-
 import pandas as pd
 
 import reachlab
@@ -39,7 +37,7 @@ def test_a_folder_and_several_files_can_be_dropped(start, tmp_path):
     assert "and 1 more" in shows(tab, "2 participants, 164 trials").find(".file").text
 
 
-def test_answers_are_copied_as_a_command_and_offered_for_the_next_file(start, tmp_path, monkeypatch, capsys):
+def test_answers_are_saved_and_offered_for_the_next_file(start, tmp_path, monkeypatch, capsys):
     table = PEOPLE.rename(columns={"subject": "the code"}).assign(exclude=lambda t: t.trial.map({7: "x"}))
     table.to_csv(tmp_path / "first one.csv", index=False)
     table[table["the code"] != "sim004"].to_csv(tmp_path / "second.csv", index=False)
@@ -48,13 +46,12 @@ def test_answers_are_copied_as_a_command_and_offered_for_the_next_file(start, tm
     shows(tab, "may mark the bad reaches").click("answer-excluded")
     shows(tab, "4 participants, 164 trials")
 
-    tab.js("navigator.clipboard.writeText = async (text) => (window.copied = text)")
-    command = shlex.split(tab.click("copy-command").js("return window.copied"))
+    analysis = tab.click("save-fit").download("analysis-json", tmp_path)
     monkeypatch.chdir(tmp_path)
-    main([*command[1:], "-o", "out.csv"])
+    main(["data", "first one.csv", "--analysis", str(analysis), "-o", "out.csv"])
     assert pd.read_csv("out.csv")["hand_angle"].isna().sum() == 4
 
-    shows(tab.open(tmp_path / "second.csv"), "first one.csv had the same columns").click("same-answers")
+    shows(tab.open(tmp_path / "second.csv"), "For first one.csv you chose").click("same-answers")
     assert "were dropped (3 reaches)" in shows(tab, "3 participants, 164 trials").find("notes").text
     assert not tab.all("earlier-answers")
     shows(tab.click(tab.button("exclude → excluded ×")), "may mark the bad reaches")

@@ -1,7 +1,5 @@
 """The Fit page's gestures on data, without a browser."""
 
-import shlex
-
 import numpy as np
 import pytest
 from reaches import ROTATION, people, table
@@ -9,10 +7,10 @@ from reaches import ROTATION, people, table
 import reachlab
 from reachlab.components.cli import main
 from reachlab.components.export.spreadsheet import as_csv
-from reachlab.components.pages.fit import adjusting, opening, saving, window_editing
+from reachlab.components.pages.fit import adjusting, saving, window_editing
 from reachlab.components.pages.fit.looking import required, shown
 from reachlab.components.pages.fit.page import open_data
-from reachlab.components.pages.fit.state import with_choices
+from reachlab.components.pages.fit.state import with_fitting
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session, new_key
@@ -27,7 +25,7 @@ def session(tmp_path, monkeypatch):
     rows = table(people(3, group="a", **seen), people(3, "q", rotation=-ROTATION, group="b", **seen))
     (tmp_path / "x.csv").write_text(text := rows.to_csv(index=False))
     file_store.keep(key := new_key(), text.encode())
-    return once_read(with_choices(open_data(Session.of(reachlab.Study()), key, "x.csv"), models=()))
+    return once_read(with_fitting(open_data(Session.of(reachlab.Study()), key, "x.csv"), models=()))
 
 
 def once_read(session):
@@ -39,7 +37,7 @@ def saved(session, which):
     return file_store.read(saving.save_result(session, which).effects["download"].split("/")[2]).decode("utf-8-sig")
 
 
-def test_the_page_saves_what_python_and_its_copied_command_give(session, capsys):
+def test_the_page_saves_what_python_and_its_saved_analysis_give(session, capsys, tmp_path):
     session = once_read(adjusting.adjust(session, "mirrored", "flip"))
     for option, value in (("unseen", True), ("beyond", "28"), ("baseline", "11–20")):
         session = adjusting.adjust(session, option, value)
@@ -47,7 +45,8 @@ def test_the_page_saves_what_python_and_its_copied_command_give(session, capsys)
     options = {"mirrored": "flip", "unseen": "no_aim", "beyond": 28, "baseline": (11, 20), "exclude": "q2"}
     assert saved(session, "data-csv") == as_csv(reachlab.data("x.csv", **options))
 
-    main([*shlex.split(opening.copy_command(session, "summary").effects["copy_text"])[1:], "--statistics"])
+    (tmp_path / "a.json").write_text(saved(session, "analysis-json"))
+    main(["summary", "x.csv", "--analysis", "a.json", "--statistics"])
     assert capsys.readouterr().out == saved(session, "statistics-csv")
 
 

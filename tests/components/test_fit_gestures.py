@@ -12,7 +12,7 @@ from reachlab.components.pages.fit import adjusting, gestures, opening, regions,
 from reachlab.components.pages.fit.candidates import listed
 from reachlab.components.pages.fit.page import open_data
 from reachlab.components.pages.fit.staleness import DATA_CHANGED, LANES_CHANGED
-from reachlab.components.pages.fit.state import choices_of, with_choices
+from reachlab.components.pages.fit.state import fitting_of, with_fitting, with_looking
 from reachlab.components.pages.fit.work import work
 from reachlab.components.pages.papers import contrast_fit
 from reachlab.components.runtime import file_store
@@ -31,7 +31,7 @@ TABLE = reachlab.cohort(REBOUND, model="two_rate", participants=3)
 def session():
     file_store.keep(key := new_key(), TABLE.to_csv(index=False).encode())
     opened = open_data(Session.of(REBOUND), key, "x.csv")
-    return fitted(with_choices(opened, models=("single_rate",), method={"bootstrap": 0}))
+    return fitted(with_fitting(opened, models=("single_rate",), method={"bootstrap": 0}))
 
 
 def fitted(session):
@@ -57,10 +57,12 @@ def test_the_workbench_says_when_its_curves_were_fitted_to_other_data(session):
     rebased = fitted(adjusting.adjust(used, "baseline", "1:32"))
     again = gestures.use_in_workbench(rebased)
     assert [warned(each) for each in (used, rebased, again)] == [False, True, False]
+    rescheduled = opening.set_schedule(used.put(["groups", 0, "sequence", 1, "rotation"], 20))
+    assert warned(rescheduled) and warned(rescheduled.with_study(used.study))
 
 
 def test_no_verdict_file_or_study_comes_from_only_some_of_the_learners(session):
-    stopped = with_choices(session, models=("single_rate", "two_rate"), paused=True)
+    stopped = with_looking(with_fitting(session, models=("single_rate", "two_rate")), paused=True)
     assert work(Screen(stopped)).result.verdict() == "No verdict yet: it waits for two_rate."
     with pytest.raises(reachlab.InputError, match="not ready"):
         saving.save_result(stopped, "fit-csv")
@@ -73,16 +75,16 @@ TYPED = changed(REBOUND, models=(MINE,))
 
 
 def test_a_typed_learner_is_fitted_until_it_is_unticked():
-    typed = with_choices(Session.of(REBOUND), models=("delta",)).with_study(TYPED)
-    without = with_choices(gestures.toggle_fitted(typed, "Mine", value=False), focus="delta")
+    typed = with_fitting(Session.of(REBOUND), models=("delta",)).with_study(TYPED)
+    without = with_looking(gestures.toggle_fitted(typed, "Mine", value=False), focus="delta")
     again = gestures.toggle_fitted(without, "Mine", value=True)
     both = ("delta", "Mine")
-    assert [choices_of(each).models for each in (typed, without, again)] == [both, ("delta",), both]
+    assert [fitting_of(each).models for each in (typed, without, again)] == [both, ("delta",), both]
 
 
 def test_a_bound_past_a_typed_learners_range_widens_it():
     session = gestures.set_fit_parameter(Session.of(TYPED), "Mine", "B", "high", "60")
-    assert gestures.space_for(session, "Mine", choices_of(session).settings["Mine"]).bounds["B"] == (0, 60)
+    assert gestures.space_for(session, "Mine", fitting_of(session).parameters["Mine"]).bounds["B"] == (0, 60)
 
 
 def test_a_typed_learner_that_was_not_fitted_stays_in_the_study(session):
@@ -105,7 +107,7 @@ def test_colour_or_dash_tells_learners_apart_but_never_both():
 
 @pytest.mark.slow
 def test_the_contrasts_and_their_learner_are_under_papers():
-    assert "gated" in listed(REBOUND, ["gated"]).keys() - listed(REBOUND, []).keys()
+    assert "gated" in listed(REBOUND, {"gated": Model(name="gated")}).keys() - listed(REBOUND, {}).keys()
     old = Session.of(REBOUND).with_view(page="fit")
     session = upgraded(old.with_private("fit-choices", {"mode": "contrasts", "effort": {"repeats": 3}}))
     assert (session.study.view.page, session.study.view.papers.section) == ("papers", "claims")

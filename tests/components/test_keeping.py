@@ -144,13 +144,13 @@ def test_an_autosave_from_when_the_fit_page_held_the_plan_opens_with_its_setting
     saved["private"] = {"fit-choices": {"mode": "plan", "effort": {"repeats": 3}, "models": ["delta"]}}
     visitor = Visitor().do("resume", saved=saved, shared=False, hint=0)
     assert (visitor.study.view.page, visitor.study.view.plan.repeats) == (opened, 3)
-    assert visitor.do("show_page", page="fit").stored["private"] == {"fit-choices": {"models": ["delta"]}}
+    assert visitor.do("show_page", page="fit").stored["private"]["fit-analysis"]["fit"]["models"] == ["delta"]
 
 
 def test_fits_settings_and_the_closing_of_its_data_are_undone_but_looking_is_not():
     visitor = Visitor().on_fit("set_fit_method", name="starts", value=3)
     set_up = visitor.stored["private"]
-    assert not visitor.on_fit("set_fit_choice", name="previewing", value=True).reply["undoable"]
+    assert not visitor.on_fit("look_at", name="previewing", value=True).reply["undoable"]
     visitor.stored["private"] = with_data = set_up | {"fit": {"key": "simulated-example", "name": "people.csv"}}
     assert visitor.on_fit("close_data").reply["offer_undo"]
     assert visitor.undo().stored["private"] == with_data
@@ -256,10 +256,11 @@ def test_a_talk_stays_one_entry_and_work_that_is_no_scene_gets_its_own():
 
 
 def test_scenes_of_the_fit_page_show_what_each_kept_and_no_file_holds_that():
-    visitor = Visitor().do("show_page", page="fit").on_fit("set_fit_choice", name="paused", value=True)
+    visitor = Visitor().do("show_page", page="fit")
     data = {"key": "simulated-example", "name": "people.csv"}
     visitor.stored["private"] = {"fit": data}
-    visitor.do("keep_scene").on_fit("close_data").on_fit("set_fit_choice", name="focus", value="kalman")
+    visitor.stored["looking"] = {"fit": {"key": data["key"], "paused": True, "focus": None}}
+    visitor.do("keep_scene").on_fit("close_data").on_fit("look_at", name="focus", value="kalman")
     visitor.do("keep_scene").on_fit("set_fit_method", name="starts", value=3)
     own = visitor.stored["private"]
 

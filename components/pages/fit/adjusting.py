@@ -7,13 +7,15 @@ from dash import html
 from reachlab.components.pages.fit.loading import Loaded, loaded, with_adjustments
 from reachlab.components.pages.fit.looking import required
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import Upload, required_upload, with_choices, with_upload
+from reachlab.components.pages.fit.state import (
+    analysis_of,
+    with_analysis,
+)
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import button, checkbox, text_box
 from reachlab.components.widgets.frames import field, labelled
-from reachlab.models.data.mirroring import opposed
 from reachlab.models.data.options import Reading
 from reachlab.models.data.summaries.windows import ends_of
 from reachlab.models.errors import explained
@@ -24,7 +26,7 @@ from reachlab.models.study.edits.places import changed, toggled
 @gesture
 def adjust(session: Session, option: str, value: Any) -> Session:
     """An empty value turns the option off. One that the data cannot take is refused."""
-    upload, file = required_upload(session), loaded(Screen(session))
+    file = loaded(Screen(session))
     if value in ("", False):
         value = Reading.model_fields[option].default
     elif option == "baseline":
@@ -32,15 +34,15 @@ def adjust(session: Session, option: str, value: Any) -> Session:
             value = ends_of(value)
     elif option == "unseen":
         value = "no_aim"
-    reading = changed(upload.reading, **{option: value})
+    reading = changed(analysis_of(session).reading, **{option: value})
     if file and file.as_read and file.data:  # where it is unusable already, every change is allowed
         with_adjustments(file.as_read, reading)
-    return with_choices(with_upload(session, changed(upload, reading=reading)), paused=False)
+    return with_analysis(session, reading=reading)
 
 
 @gesture
 def toggle_excluded(session: Session, name: str) -> Session:
-    excluded = required(session).upload.reading.exclude
+    excluded = required(session).analysis.reading.exclude
     session = adjust(session, "exclude", toggled(excluded, name))
     return session if name in excluded else session.removed(f"participant {name} from the analysis")
 
@@ -48,16 +50,14 @@ def toggle_excluded(session: Session, name: str) -> Session:
 @gesture
 def exclude_flagged(session: Session) -> Session:
     found = required(session)
-    excluded = found.upload.reading.exclude
+    excluded = found.analysis.reading.exclude
     more = [name for name in found.flags if name not in excluded]
     return adjust(session, "exclude", (*excluded, *more)).removed(
         f"{counted(len(more), 'participant')} from the analysis"
     )
 
 
-def adjustment_fields(upload: Upload, file: Loaded | None) -> list[Any]:
-    reading = upload.reading
-
+def adjustment_fields(reading: Reading, file: Loaded | None) -> list[Any]:
     def box(option: str, value: Any, tip: str, unit: str) -> Any:
         return labelled("", text_box(value, act(adjust, option=option), tip, placeholder="off", name=option), unit)
 
@@ -74,10 +74,6 @@ def adjustment_fields(upload: Upload, file: Loaded | None) -> list[Any]:
     if reading.unseen or any(sight.feedback == "none" for each in recordings for sight in each.schedule.sights):
         label, tip = "Trials without a cursor were probes without aiming", "Learners that aim leave the aim out there"
         fields.append(checkbox(label, bool(reading.unseen), act(adjust, option="unseen"), tip, "unseen"))
-    if reading.mirrored is None and opposed(recordings):
-        turn = act(adjust, option="mirrored", value="flip")
-        tip = "Some were perturbed in the opposite direction. This flips their schedules and their hand angles"
-        fields.append(field("Mirrored", button("Turn all the same way", turn, tip, name="turn-all")))
     if reading.exclude:
         again = button("Include all", act(adjust, option="exclude", value=""), name="include-all")
         fields.append(field("Excluded", html.Span(counted(len(reading.exclude), "participant")), again))

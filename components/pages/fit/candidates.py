@@ -1,6 +1,6 @@
 """The learners that the Fit page offers, and the user's settings for each."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -24,10 +24,10 @@ def offered(study: Study) -> dict[str, Model]:
     return {name: default_model(name) for name in LEARNERS} | {model.label: model for model in typed}
 
 
-def listed(study: Study, ticked: Collection[str]) -> dict[str, Model]:
+def listed(study: Study, ticked: Mapping[str, Model]) -> dict[str, Model]:
     """The learners with a box to tick. `gated` is made for one paper, so it has a box only while it is in use."""
-    in_use = "gated" in ticked or any(model.name == "gated" for model in study.models)
-    return {name: model for name, model in offered(study).items() if name != "gated" or in_use}
+    in_use = any(model.name == "gated" for model in study.models)
+    return {name: model for name, model in offered(study).items() if name != "gated" or in_use} | dict(ticked)
 
 
 def with_typed_kept(fitted: Study, before: Study) -> Study:

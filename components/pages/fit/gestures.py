@@ -3,10 +3,17 @@
 from typing import Any
 
 from reachlab.components.pages.fit.cache import remembered
-from reachlab.components.pages.fit.candidates import key_of, offered, with_typed_kept
+from reachlab.components.pages.fit.candidates import key_of, with_typed_kept
 from reachlab.components.pages.fit.loading import loaded
 from reachlab.components.pages.fit.staleness import checksum_of
-from reachlab.components.pages.fit.state import choices_of, required_upload, with_choices, with_upload
+from reachlab.components.pages.fit.state import (
+    fitting_of,
+    known_learners,
+    required_upload,
+    with_fitting,
+    with_looking,
+    with_upload,
+)
 from reachlab.components.pages.fit.work import finished, work
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.page import Screen
@@ -19,25 +26,22 @@ from reachlab.models.fitting.methods import methods_paragraph
 from reachlab.models.fitting.space import Space, space_of
 from reachlab.models.observer import tracking
 from reachlab.models.study.edits.equations import widened
-from reachlab.models.study.edits.places import changed, toggled
-
-
-@gesture
-def set_fit_choice(session: Session, name: str, value: Any) -> Session:
-    looking = name in ("previewing", "focus")
-    return with_choices(session, **({} if looking else {"paused": False}) | {name: value})
+from reachlab.models.study.edits.places import changed
 
 
 @gesture
 def set_fit_method(session: Session, name: str, value: Any) -> Session:
-    return set_fit_choice(session, "method", changed(choices_of(session).method, **{name: value or 0}))
+    return with_fitting(session, method=changed(fitting_of(session).method, **{name: value or 0}))
 
 
 @gesture
 def toggle_fitted(session: Session, name: str, value: bool) -> Session:
-    choices = choices_of(session)
-    models = toggled(choices.models, name) if value != (name in choices.models) else choices.models
-    return with_choices(session, models=models, focus=name if value else None, paused=False)
+    fitting = fitting_of(session)
+    ticked = dict(zip(fitting.labels, fitting.models, strict=True))
+    models = (
+        {**ticked, name: ticked.get(name, name)} if value else {k: v for k, v in ticked.items() if k != name}
+    ).values()
+    return with_looking(with_fitting(session, models=tuple(models)), focus=name if value else None)
 
 
 def _with_room_for(session: Session, model: str, name: str, value: Any) -> Session:
@@ -51,13 +55,13 @@ def set_fit_parameter(session: Session, model: str, name: str, key: str, value: 
     """`key` is "state" (free or fixed), "value", "low" or "high"."""
     if key != "state" and value != "":
         session = _with_room_for(session, model, name, value)
-    settings = choices_of(session).settings
+    settings = fitting_of(session).parameters
     if key in ("low", "high"):
         low, high = space_for(session, model, settings.get(model, {})).bounds[name]
         value = [value, high] if key == "low" else [low, value]
     own = settings.get(model, {}) | {name: "fixed" if value == "" else value}
     space_for(session, model, own)  # refuses what cannot be
-    return set_fit_choice(with_choices(session, focus=model), "settings", settings | {model: own})
+    return with_looking(with_fitting(session, parameters=settings | {model: own}), focus=model)
 
 
 @gesture
@@ -85,4 +89,4 @@ def space_for(session: Session, model: str, settings: dict[str, Any]) -> Space:
         return space_of(tracking.PARAMETERS, dict(tracking.PUBLISHED), settings)
     data = file.data if (file := loaded(Screen(session))) else None
     freed = remembered(data, "freed", lambda: freed_in(data.recordings)) if isinstance(data, Data) else ()
-    return candidates_of([offered(session.study)[model]], {model: settings}, freed)[0][1]
+    return candidates_of([known_learners(session)[model]], {model: settings}, freed)[0][1]

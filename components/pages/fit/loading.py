@@ -5,11 +5,17 @@ from functools import cache
 
 from reachlab.components.export.spreadsheet import as_csv
 from reachlab.components.pages.fit.cache import remembered
-from reachlab.components.pages.fit.dropped import files_in
-from reachlab.components.pages.fit.state import EXAMPLE, Upload, upload_of
+from reachlab.components.pages.fit.dropped import files_in, names_of
+from reachlab.components.pages.fit.state import (
+    EXAMPLE,
+    Upload,
+    analysis_of,
+    upload_of,
+)
 from reachlab.components.runtime import file_store, jobs
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
+from reachlab.models.data.analysis import Origin
 from reachlab.models.data.cleaning import ADJUSTMENTS, adjusted
 from reachlab.models.data.columns.table import Table
 from reachlab.models.data.endpoints import Endpoints
@@ -20,7 +26,10 @@ from reachlab.models.data.recordings import Data
 from reachlab.models.errors import InputError
 from reachlab.models.explore.cohorts import cohort
 from reachlab.models.presets.loading import load
+from reachlab.models.study.study import Study
 
+EXAMPLE_SOURCE = 'reachlab.cohort(reachlab.load("rebound"), model="two_rate", participants=24, noise=6)'
+"""Python for the simulated example, for a script."""
 _BRIEF_SECONDS = 0.3
 """How long a drawing waits for a file to be read, which spares a flicker."""
 
@@ -34,6 +43,7 @@ class Loaded:
     """The hand angles before the user's adjustments."""
     contents: Contents | None = None
     """The upload unpacked, which is kept from one answer to the next."""
+    origin: Origin | None = None
 
 
 def loaded(screen: Screen) -> Loaded | None:
@@ -41,12 +51,13 @@ def loaded(screen: Screen) -> Loaded | None:
     upload = upload_of(screen.session)
     if upload is None:
         return None
-    unadjusted = upload.reading.model_copy(update={key: getattr(Reading(), key) for key in ADJUSTMENTS})
-    file = _read(screen, upload.model_copy(update={"reading": unadjusted}))
+    analysis = analysis_of(screen.session)
+    unadjusted = analysis.reading.model_copy(update={key: getattr(Reading(), key) for key in ADJUSTMENTS})
+    file = _read(screen, upload, unadjusted, analysis.schedule)
     if not file or not isinstance(file.data, Data):
         return file
     try:
-        return replace(file, data=with_adjustments(file.data, upload.reading), as_read=file.data)
+        return replace(file, data=with_adjustments(file.data, analysis.reading), as_read=file.data)
     except InputError as problem:
         return replace(file, data=None, problem=problem, as_read=file.data)
 
@@ -64,20 +75,24 @@ def last_read(session: Session) -> Loaded | None:
     return job.result if upload and job and job.request[0] == upload.key else None
 
 
-def _read(screen: Screen, upload: Upload) -> Loaded | None:
+def _read(screen: Screen, upload: Upload, reading: Reading, schedule: Study | None) -> Loaded | None:
     content = _example() if upload.key == EXAMPLE else file_store.read(upload.key)
     before = last_read(screen.session)
 
     def read(_job: jobs.Job) -> Loaded:
-        try:
-            contents = (before.contents if before else None) or contents_of(files_in(content, upload.name))
-        except InputError as problem:
-            return Loaded(problem=problem.with_traceback(None))
-        found = interpret(contents, upload.reading, upload.schedule)
+        if before and before.contents:
+            contents, origin = before.contents, before.origin
+        else:
+            try:
+                files = files_in(content, upload.name)
+                contents, origin = contents_of(files), Origin.of(files, names_of(files))
+            except InputError as problem:
+                return Loaded(problem=problem.with_traceback(None))
+        found = interpret(contents, reading, schedule)
         stop = found.questions[0] if found.questions else found.problem
-        return Loaded(found.table, None if stop else found.data, stop, contents=contents)
+        return Loaded(found.table, None if stop else found.data, stop, contents=contents, origin=origin)
 
-    job = jobs.watch(screen, "fit-file", (upload.key, upload.reading, upload.schedule), read, patience=_BRIEF_SECONDS)
+    job = jobs.watch(screen, "fit-file", (upload.key, reading, schedule), read, patience=_BRIEF_SECONDS)
     return Loaded(problem=InputError(job.error)) if job.error else job.result
 
 

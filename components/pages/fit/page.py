@@ -36,6 +36,10 @@ def open_data(session: Session, key: str, name: str) -> Session:
     return _part("opening").open_data(session, key, name)
 
 
+def open_analysis(session: Session, key: str, name: str) -> Session:
+    return _part("opening").open_analysis(session, key, name)
+
+
 def with_data(screen: Screen, figure: Figure) -> Figure:
     """The workbench's figure, with the data that "Use in workbench" carried over."""
     return _part("regions").overlaid(screen, figure) if screen.session.private.get("fit") else figure
@@ -60,5 +64,5 @@ PAGE = Page(
     "Fit",
     _layout,
     {f"fit-{name}": _late("regions" if name in _STAGE else "side", name) for name in (*_STAGE, *_SIDE)},
-    data_figures=lambda session: _part("results").figures_of(Screen(session)),
+    data_figures=lambda session: _part("figures").figures_of(Screen(session)),
 )

@@ -1,23 +1,21 @@
 """The grid of participants: each one's own curve and fit, their flags, and the click that excludes them."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any, NamedTuple
 
 from dash import html
 
-from reachlab.components.figures.description import Figure, Panel, Style
+from reachlab.components.figures.description import Panel, Style
 from reachlab.components.figures.fit import fitted_to_participants
 from reachlab.components.figures.palette import Theme
-from reachlab.components.figures.participants import A_SHEET, Fitted, fit_in, participant_figures, participant_panels
+from reachlab.components.figures.participants import Fitted, fit_in, participant_panels
 from reachlab.components.figures.perturbation import TRACE
 from reachlab.components.figures.thumbnails import thumbnail
 from reachlab.components.pages.fit import gestures
 from reachlab.components.pages.fit.adjusting import exclude_flagged, toggle_excluded
 from reachlab.components.pages.fit.cache import remembered
-from reachlab.components.pages.fit.looking import Shown, look_at, looking_of
+from reachlab.components.pages.fit.looking import Shown, look_at
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import choices_of
+from reachlab.components.pages.fit.state import fitting_of, looking_of
 from reachlab.components.pages.fit.work import focus_of, work
 from reachlab.components.runtime.gestures import on
 from reachlab.components.runtime.page import Screen
@@ -49,18 +47,10 @@ def fitted_on_show(screen: Screen) -> tuple[Comparison, str] | None:
     return (result, label) if found and label else None
 
 
-def figures(screen: Screen, shown: Shown) -> dict[str, Callable[[], Figure]]:
-    """The figures of the included participants, by title, for Export."""
-    on_show, count = fitted_on_show(screen), len(shown.data.participants)
-    sheets = participant_figures(shown.data, partial(fitted_to_participants, *on_show) if on_show else Fitted).values()
-    ranges = (f" {start + 1:,} to {min(start + A_SHEET, count):,}" for start in range(0, count, A_SHEET))
-    return {f"Participants{which if count > A_SHEET else ''}": draw for which, draw in zip(ranges, sheets, strict=True)}
-
-
 def grid(screen: Screen, shown: Shown) -> Any:
     theme, looking, everyone = screen.look().theme, looking_of(screen.session), shown.everyone
     people = remembered(everyone, theme, lambda: _people(everyone, theme))
-    flags, excluded = shown.flags, set(shown.upload.reading.exclude)
+    flags, excluded = shown.flags, set(shown.analysis.reading.exclude)
     fitted, fits = _fits(screen, everyone, people, theme)
 
     among = {"all": people} | {
@@ -125,7 +115,7 @@ def _bar(screen: Screen, counts: dict[str, int], can_exclude: bool) -> Any:
     among = looking_of(screen.session).among
     names = {key: f"{key.capitalize()} {count:,}" for key, count in counts.items()}
     each = act(gestures.set_fit_method, name="by", value="participant")
-    shared = choices_of(screen.session).method.by != "participant" and counts["all"] > 1
+    shared = fitting_of(screen.session).method.by != "participant" and counts["all"] > 1
     return row(
         choice(names, among, act(look_at, name="among"), "Whom to show", "among"),
         html.Span("Click a participant to exclude them, or to include them again.", className="quiet told"),

@@ -1,5 +1,6 @@
 """The Fit page's main column."""
 
+from dataclasses import replace
 from typing import Any
 
 from dash import html
@@ -7,8 +8,9 @@ from dash import html
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.fit import with_data
 from reachlab.components.pages.fit import (
-    answers,
+    analyses,
     gestures,
+    in_sight,
     opening,
     parameters,
     participants,
@@ -18,12 +20,17 @@ from reachlab.components.pages.fit import (
     windows,
 )
 from reachlab.components.pages.fit.cache import remembered
-from reachlab.components.pages.fit.candidates import offered
+from reachlab.components.pages.fit.figures import figures_of
 from reachlab.components.pages.fit.loading import loaded
 from reachlab.components.pages.fit.looking import look_at, shown, view_of
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.staleness import DATA_CHANGED, LANES_CHANGED, checksum_of, lanes_changed
-from reachlab.components.pages.fit.state import choices_of, upload_of
+from reachlab.components.pages.fit.state import (
+    analysis_of,
+    known_learners,
+    looking_of,
+    upload_of,
+)
 from reachlab.components.pages.fit.work import work
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, file_button, icon_button, menu
@@ -40,7 +47,7 @@ def head(screen: Screen) -> list[Any]:
         parts.append(file_button("Open another", "quiet", "open-data"))
     parts.append(html.Span(className="gap"))
     parts += results.methods_menu(screen)
-    if results.figures_of(screen):
+    if figures_of(screen):
         tip = "Open the schedule with the fitted models"
         parts.append(button("Use in workbench", act(gestures.use_in_workbench), tip, name="use-fit"))
     if items := saving.menu_items(screen):  # last, so that an arriving fit does not move it
@@ -54,37 +61,38 @@ def status(screen: Screen) -> list[Any]:
     parts: list[Any] = []
     if line := [*_views(screen), *_under_way(screen)]:
         parts.append(html.Div(line, className="row"))
-    if upload := upload_of(screen.session):
-        file = screen.once(loaded)
-        parts.append(answers.offer(screen.session, file))
-        if file and lanes_changed(screen.study, upload, file.data):
+    if file := screen.once(loaded):
+        parts.append(analyses.offer(screen))
+        if lanes_changed(screen.study, analysis_of(screen.session).schedule, file.data):
             update = button("Update", act(opening.set_schedule), "Take the lanes as they are now", name="update-lanes")
             parts.append(html.Div([LANES_CHANGED, update], className="offer", role="status"))
+    shaping = [*in_sight.cautions(screen), in_sight.chips(screen)]
     if view_of(screen) == "windows":
-        return parts
+        return [*parts, *shaping]
     if (result := so_far.result) is not None:
         verdict = result.verdict(titles=True) if isinstance(result, Comparison) else str(result)
         parts.append(headline(verdict, "verdict"))
     if isinstance(result, Comparison) and (found := screen.once(shown)):
         left_out = result.data.notes[len(found.data.notes) :]
         parts += [html.P(note, className="quiet told", title=note, **attributes("left-out")) for note in left_out]
-    return [*parts, *(alert(each) for each in so_far.problems)]
+    return [*parts, *shaping, *(alert(each) for each in so_far.problems)]
 
 
 def _views(screen: Screen) -> list[Any]:
-    choices, upload, found = choices_of(screen.session), upload_of(screen.session), screen.once(shown)
+    looking, upload, found = looking_of(screen.session), upload_of(screen.session), screen.once(shown)
+    reading = analysis_of(screen.session).reading
     if not upload:
         return []
     if not (file := screen.once(loaded)):
         return [progress(0, f"Reading {upload.name}")]
     if not (file.table and file.data):
         return []
-    look = act(gestures.set_fit_choice, name="previewing", value=not choices.previewing)
-    columns = button("Columns", look, "What each column was taken for", pressed=choices.previewing, name="columns")
-    told = preview.summary(upload, file.table)
+    look = act(look_at, name="previewing", value=not looking.previewing)
+    columns = button("Columns", look, "What each column was taken for", pressed=looking.previewing, name="columns")
+    told = preview.summary(reading, file.table)
     if not found:
         return [columns, html.Span(told, className="quiet told", title=told)]
-    flagged = len(found.flags.keys() - set(upload.reading.exclude))
+    flagged = len(found.flags.keys() - set(reading.exclude))
     badge = html.Span(f"{flagged:,} flagged", className="badge") if flagged else None
     views = {
         "means": "Means and fits",
@@ -93,7 +101,7 @@ def _views(screen: Screen) -> list[Any]:
         "windows": "Windows",
     }
     tabs = choice(views, view_of(screen), act(look_at, name="view"), "How to look at the data", "view")
-    hand = preview.summary(upload, file.table, only="hand")
+    hand = preview.summary(reading, file.table, only="hand")
     return [
         tabs,
         columns,
@@ -102,31 +110,31 @@ def _views(screen: Screen) -> list[Any]:
 
 
 def _under_way(screen: Screen) -> list[Any]:
-    choices, running = choices_of(screen.session), screen.once(work).running
+    looking, running = looking_of(screen.session), screen.once(work).running
     if not running:
         return []
-    switch = act(gestures.set_fit_choice, name="paused", value=not choices.paused)
-    if choices.paused:
+    switch = act(look_at, name="paused", value=not looking.paused)
+    if looking.paused:
         return [html.Span("Cancelled", className="quiet"), button("Resume", switch, name="resume-fit")]
     names, shares = zip(*running, strict=True)
-    first = offered(screen.study).get(names[0])
+    first = known_learners(screen.session).get(names[0])
     which = first.title if first else names[0]
     what = f"Fitting {which if len(names) == 1 else f'{len(names)} learners'}"
     return [html.Div([progress(min(shares), what), button("Cancel", switch, name="cancel-fit")], className="progress")]
 
 
 def _previewing(screen: Screen) -> bool:
-    choices = choices_of(screen.session)
+    looking = looking_of(screen.session)
     file = screen.once(loaded)
-    return bool(file and (file.problem or choices.previewing))
+    return bool(file and (file.problem or looking.previewing))
 
 
 def stage(screen: Screen) -> Any:
     upload = upload_of(screen.session)
     if not upload:
-        return preview.invitation()
+        return preview.invitation(analysis_of(screen.session))
     if _previewing(screen) and (file := screen.once(loaded)):
-        return html.Div(preview.preview(upload, file), className="reading")
+        return html.Div(preview.preview(analysis_of(screen.session).reading, file), className="reading")
     view, found = view_of(screen), screen.once(shown)
     if view == "participants" and found:
         return participants.grid(screen, found)
@@ -144,7 +152,11 @@ def details(screen: Screen) -> Any:
 def overlaid(screen: Screen, figure: Figure) -> Figure:
     upload = upload_of(screen.session)
     file = screen.once(loaded) if upload and upload.overlaid else None
-    if not (upload and file and isinstance(data := file.data, Data)):
+    if not (upload and file):
         return figure
-    stale = upload.fitted_to not in (None, remembered(data, "checksum", lambda: checksum_of(data)))
-    return with_data(figure, data, DATA_CHANGED if stale else "")
+    data = file.data if isinstance(file.data, Data) else None
+    now = remembered(data, "checksum", lambda: checksum_of(data)) if data else ""
+    figure = with_data(figure, data) if data else figure
+    if now.startswith(upload.fitted_to or "") or not figure.panels:
+        return figure
+    return replace(figure, panels=(replace(figure.panels[0], note=DATA_CHANGED), *figure.panels[1:]))

@@ -1,8 +1,6 @@
 """What the Fit page has found: its figures, and the tables beneath them."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from dash import html
@@ -11,16 +9,14 @@ from reachlab.components.export import fit_report
 from reachlab.components.figures import fit as figures
 from reachlab.components.figures.data import curves_of
 from reachlab.components.figures.description import Figure, Panel
-from reachlab.components.figures.fit_people import people_figure
-from reachlab.components.figures.paper_results import results_figure
-from reachlab.components.pages.fit import gestures, participants, windows
-from reachlab.components.pages.fit.looking import shown, view_of
+from reachlab.components.pages.fit import gestures, windows
+from reachlab.components.pages.fit.figures import figures_of
+from reachlab.components.pages.fit.looking import look_at, shown
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.work import focus_of, work
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import button, menu
 from reachlab.components.widgets.frames import note, plot, stroke, table
-from reachlab.models.data.summaries.summary import Summary
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.methods import methods_paragraph
 from reachlab.models.fitting.results import Fit
@@ -37,43 +33,6 @@ _MEANINGS = {
     "95% interval": "By bootstrap over participants",
     "difference (95% interval)": "Hodges–Lehmann shift and Mann–Whitney test, adjusted for the number of comparisons",
 }
-
-
-def figures_of(screen: Screen) -> dict[str, Callable[[], Figure]]:
-    """All that there is to draw, that of the view on show first."""
-    result, found = screen.once(work).result, screen.once(shown)
-    if not found:
-        return {"Fit": partial(figures.result_figure, result)} if result is not None else {}
-    views = {
-        "means": _fit_figures(result) if result else {"Data": partial(figures.data_figure, found.data)},
-        "parameters": _people_figures(screen, result) if result else {},
-        "participants": participants.figures(screen, found),
-        "windows": windows.figures(screen),
-    }
-    first, summary = views[view_of(screen) or "means"], screen.once(windows.summary_on_show)
-    paper = partial(results_figure, found.data, summary if isinstance(summary, Summary) else None, result)
-    return (
-        first | {"Results for a paper": paper} | {title: draw for own in views.values() for title, draw in own.items()}
-    )
-
-
-def _fit_figures(result: Comparison) -> dict[str, Callable[[], Figure]]:
-    found: dict[str, Callable[[], Figure]] = {"Data and fits": partial(figures.result_figure, result)}
-    if len(result.models) > 1:
-        found["Model comparison"] = partial(figures.comparison_figure, result)
-    for model in (model for model in result.models if result.of(model.label)[0].bounds):
-        found[f"Parameters of {model.title}"] = partial(figures.parameters_figure, result, model.label)
-    return found
-
-
-def _people_figures(screen: Screen, result: Comparison) -> dict[str, Callable[[], Figure]]:
-    """By title, a figure of the participants' parameters for each learner, the one in focus first."""
-    focus = in_focus(screen, result)
-    return {
-        f"Participants' parameters of {people.model.title}": partial(people_figure, result, people)
-        for people in sorted(result.people, key=lambda each: each.model != focus)
-        if people.free
-    }
 
 
 def main_plot(screen: Screen) -> Any:
@@ -106,7 +65,7 @@ def details(screen: Screen) -> list[Any]:
     for cells in rows[1 : 1 + len(result.models)]:
         label = cells[0]
         face = [stroke(screen, figures.model_style(result, label)) if lone else None, result.title(label)]
-        pick, pressed = act(gestures.set_fit_choice, name="focus", value=label), label == focus.label
+        pick, pressed = act(look_at, name="focus", value=label), label == focus.label
         cells[0] = button(face, pick, "Show its parameters", kind="quiet", pressed=pressed, name=f"show-{label}")
     return [explained_table(rows, "ranking"), _parameters(result.of(focus.label), f"Curve of {focus.title}")]
 

@@ -1,9 +1,11 @@
-"""The Save menu: the fits, the data and the windows as files."""
+"""The Save menu: the analysis, the fits, the data and the windows as files."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from reachlab.components.export.spreadsheet import as_csv
+from reachlab.components.pages.fit.analyses import whole_analysis
+from reachlab.components.pages.fit.loading import loaded
 from reachlab.components.pages.fit.looking import shown
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.windows import summary_on_show
@@ -43,6 +45,11 @@ def _files(screen: Screen) -> dict[str, _File]:
     so_far, summary = screen.once(work), screen.once(summary_on_show)
     result = so_far.result
     files = {}
+    if (file := screen.once(loaded)) and file.data:
+        detail = "All that you chose, and no reach. Drop it here with any data, or give it to a command"
+        files["analysis-json"] = _File(
+            "Analysis", detail, "analysis.json", lambda: json_text(whole_analysis(screen).document())
+        )
     if found := screen.once(shown):
         detail = "CSV with a row for each participant and trial, after your changes"
         files["data-csv"] = _File("Tidy data", detail, "data.csv", lambda: as_csv(tidy_table(found.data)))

@@ -1,17 +1,23 @@
 """The Fit page's settings: how the file is read, what is fitted, and by what method."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from typing import Any
 
 from dash import html
 
 from reachlab.components.pages.fit import answers, gestures, opening, windows
 from reachlab.components.pages.fit.adjusting import adjustment_fields
-from reachlab.components.pages.fit.candidates import listed, offered
+from reachlab.components.pages.fit.candidates import listed
 from reachlab.components.pages.fit.loading import loaded
-from reachlab.components.pages.fit.looking import shown, view_of
+from reachlab.components.pages.fit.looking import look_at, shown, view_of
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import choices_of, upload_of
+from reachlab.components.pages.fit.state import (
+    analysis_of,
+    fitting_of,
+    known_learners,
+    looking_of,
+    upload_of,
+)
 from reachlab.components.pages.fit.work import focus_of
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, checkbox, choice, select, text_box
@@ -23,6 +29,7 @@ from reachlab.models.fitting.fits import fewest_participants
 from reachlab.models.fitting.space import Space, can_be_free
 from reachlab.models.learners import LEARNERS
 from reachlab.models.parameters import Parameter
+from reachlab.models.study.model import Model
 
 _CURVES = "These settings change the curves that are drawn, and leave the verdict as it is"
 
@@ -31,42 +38,45 @@ def reading_card(screen: Screen) -> Any:
     upload, file = upload_of(screen.session), screen.once(loaded)
     if not upload:
         return None
-    reading = upload.reading
+    analysis = analysis_of(screen.session)
+    reading = analysis.reading
 
     sources, signs = {False: "the file's", True: "the workbench's"}, {"keep": "as in the file", "flip": "flipped"}
-    source = choice(sources, bool(upload.schedule), act(opening.set_schedule), "Whose schedule", "schedule")
+    source = choice(sources, bool(analysis.schedule), act(opening.set_schedule), "Whose schedule", "schedule")
     changes = [
         field("Schedule", source),
         field("Sign", choice(signs, reading.sign or "keep", act(opening.set_reading, option="sign"), "Sign", "sign")),
-        *adjustment_fields(upload, file),
+        *adjustment_fields(reading, file),
     ]
     data = file and file.data
     if isinstance(data, Endpoints) and not data.notes:
         return None
     return [
-        html.Div([html.H2("Reading"), answers.copy_button()], className="reading-title"),
+        html.H2("Reading"),
         *([] if isinstance(data, Endpoints) else changes),
-        answers.given(upload),
+        answers.given(reading),
         html.Ul([html.Li(note) for note in data.notes], className="notes", **attributes("notes")) if data else None,
     ]
 
 
 def learners_card(screen: Screen) -> Any:
-    choices, file = choices_of(screen.session), screen.once(loaded)
+    choices, file = fitting_of(screen.session), screen.once(loaded)
     if view_of(screen) == "windows" and (found := screen.once(shown)):
         return windows.card(screen, found)
     if file and isinstance(file.data, Endpoints):
         return [html.H2("Observer"), *_parameters(screen, "observer")]
 
-    parts = [html.H2("Learners"), _boxes(screen, choices.models)]
+    known = known_learners(screen.session)
+    ticked = {label: known[label] for label in choices.labels}
+    parts = [html.H2("Learners"), _boxes(screen, ticked)]
     if focus := focus_of(screen):
-        titles = {name: offered(screen.study)[name].title for name in choices.models}
-        picker = select(titles, focus, act(gestures.set_fit_choice, name="focus"), "Learner", "focus")
+        titles = {name: model.title for name, model in ticked.items()}
+        picker = select(titles, focus, act(look_at, name="focus"), "Learner", "focus")
         parts += [row(html.H3("Parameters of"), picker), *_parameters(screen, focus)]
     return parts
 
 
-def _boxes(screen: Screen, ticked: Collection[str]) -> Any:
+def _boxes(screen: Screen, ticked: Mapping[str, Model]) -> Any:
     toggle = gestures.toggle_fitted
     boxes = [
         checkbox(each.title, name in ticked, act(toggle, name=name), f"{name}: {each.learner.summary}", f"fit-{name}")
@@ -76,7 +86,7 @@ def _boxes(screen: Screen, ticked: Collection[str]) -> Any:
 
 
 def method_card(screen: Screen) -> Any:
-    choices, file = choices_of(screen.session), screen.once(loaded)
+    choices, file = fitting_of(screen.session), screen.once(loaded)
     data, method = file and file.data, choices.method
     if not isinstance(data, Data) or view_of(screen) == "windows":
         return None
@@ -106,12 +116,12 @@ def method_card(screen: Screen) -> Any:
         )
         refits = box("bootstrap", method.bootstrap, "Resamples of the participants, for 95% intervals; 0 for none")
         parts.append(field("Bootstrap", refits, html.Span("Held out", className="title"), folds))
-        for name in (name for name in choices.models if name in LEARNERS and LEARNERS[name].samples):
-            gesture = act(gestures.set_fit_choice, name="resample_slow")
+        for name in (name for name in choices.labels if name in LEARNERS and LEARNERS[name].samples):
+            gesture = act(look_at, name="resample_slow")
             parts.append(
                 checkbox(
                     f"Resample {LEARNERS[name].title} too; each refit takes as long as its fit",
-                    choices.resample_slow,
+                    looking_of(screen.session).resample_slow,
                     gesture,
                 )
             )
@@ -120,7 +130,7 @@ def method_card(screen: Screen) -> Any:
 
 
 def _parameters(screen: Screen, model: str) -> list[Any]:
-    space = gestures.space_for(screen.session, model, choices_of(screen.session).settings.get(model, {}))
+    space = gestures.space_for(screen.session, model, fitting_of(screen.session).parameters.get(model, {}))
     main = gestures.space_for(screen.session, model, {}).bounds
     usual = [_parameter(model, space, p) for p in space.declared if p.fitted or p.name in main]
     others = [_parameter(model, space, p) for p in space.declared if not (p.fitted or p.name in main)]

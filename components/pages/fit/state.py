@@ -1,55 +1,58 @@
-"""What the session keeps of the Fit page: the open file, and the choices of what is fitted."""
+"""What the session keeps of the Fit page: the open file, its analysis, and what of them is in view."""
 
-from typing import Any
-
-from pydantic import Field
+from typing import Any, Literal
 
 from reachlab.components.pages.fit.candidates import offered, still_valid
 from reachlab.components.runtime.session import Session
-from reachlab.models.data.options import Reading
-from reachlab.models.data.summaries.windows import Window
+from reachlab.models.data.analysis import Analysis, Fitting
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Frozen
-from reachlab.models.fitting.fits import Method
+from reachlab.models.fit_method import Method
 from reachlab.models.study.edits.places import changed
-from reachlab.models.study.study import Study
+from reachlab.models.study.model import Model
 
 EXAMPLE = "simulated-example"
 """The key of the one file that the server makes itself."""
+USUAL = Fitting(models=("two_rate", "single_rate", "kalman"), method=Method(bootstrap=200))
+"""What the page fits until the analysis says otherwise."""
+_UNTICKED = "fit-unticked"
+"""The study's typed learners that are left out. Any other is fitted, since that is what it was typed for."""
 
 
 class Upload(Frozen):
     key: str
     name: str
-    reading: Reading = Field(default_factory=Reading)
-    schedule: Study | None = None
-    """The workbench's lanes and reaches, as they were when the user gave them to this file."""
     layout: str | None = None
-    """Under what its answers are remembered; it is set with the first of them."""
+    """A digest of its columns, by which its answers are offered again; it is set with the first of them."""
     overlaid: bool = False
     """Whether the workbench shows the data."""
     fitted_to: str | None = None
     """A checksum of the data to which the workbench's curves were fitted."""
-    windows: tuple[Window, ...] | None = None
-    """In the file's trial numbers. None stands for the usual ones."""
 
 
-class Choices(Frozen):
+class Looking(Frozen):
+    """What changes no number, and is no step to undo."""
+
+    key: str = ""
+    """Of the upload. Another file starts afresh."""
+    view: Literal["means", "parameters", "participants", "windows"] = "means"
     previewing: bool = False
-    models: tuple[str, ...] = ("two_rate", "single_rate", "kalman")
-    unticked: tuple[str, ...] = ()
-    """The typed learners that are left out. Any other is fitted, since that is what it was typed for."""
+    """Whether the reading is on show in place of that view."""
     focus: str | None = None
-    """The model whose parameters are shown; None is the best."""
-    settings: dict[str, dict[str, Any]] = {}  # noqa: RUF012
-    method: Method = Method(bootstrap=200)
+    """The learner whose parameters are shown; None is the best."""
+    paused: bool = False
     resample_slow: bool = False
     """Whether a learner that samples is resampled too."""
-    paused: bool = False
-
-
-_LOOKING = {"previewing", "focus", "paused"}
-"""The choices that are no step to undo."""
+    declined: bool = False
+    """Whether the offer of an earlier analysis was put away."""
+    among: Literal["all", "flagged", "excluded"] = "all"
+    sheet: int = 0
+    """Which page of the grid."""
+    window: str | None = None
+    beside: Literal["dots", "targets"] = "dots"
+    """The plot beside that of the means."""
+    naming: bool = False
+    """Whether that window was just made, and waits for its name."""
 
 
 def upload_of(session: Session) -> Upload | None:
@@ -62,29 +65,51 @@ def required_upload(session: Session) -> Upload:
     raise InputError("no data is open")
 
 
-def choices_of(session: Session) -> Choices:
-    """The user's choices, less any for typed learners that the study no longer has."""
-    stored = session.private.get("fit-choices", {}) | session.looking.get("fit", {})
-    choices = Choices.model_validate({key: value for key, value in stored.items() if key in Choices.model_fields})
-    known = offered(session.study)
-    typed = [name for name, model in known.items() if model.equations and name not in choices.unticked]
-    current = {
-        "models": tuple(name for name in dict.fromkeys([*choices.models, *typed]) if name in known),
-        "settings": {
-            key: still_valid(known[key], own) if key in known else own for key, own in choices.settings.items()
-        },
-    }
-    return choices.model_copy(update=current)
-
-
 def with_upload(session: Session, upload: Upload | None) -> Session:
     return session.with_private("fit", upload and upload.model_dump(mode="json"))
 
 
-def with_choices(session: Session, **fields: Any) -> Session:
-    choices = changed(choices_of(session), **fields)
-    typed = [name for name, model in offered(session.study).items() if model.equations]
-    choices = changed(choices, unticked=[name for name in typed if name not in choices.models])
-    usual = Choices().model_dump(mode="json")
-    settings = {key: v for key, v in choices.model_dump(mode="json", exclude=_LOOKING).items() if v != usual[key]}
-    return session.with_private("fit-choices", settings).with_looking("fit", choices.model_dump(include=_LOOKING))
+def analysis_of(session: Session) -> Analysis:
+    """It names the study's typed learners by their labels, so that it follows their equations."""
+    return Analysis.model_validate(session.private.get("fit-analysis", {}))
+
+
+def with_analysis(session: Session, **fields: Any) -> Session:
+    """With these parts of the analysis replaced. Work that was cancelled starts again."""
+    analysis = changed(analysis_of(session), **fields)
+    return with_looking(session.with_private("fit-analysis", analysis.choices()), paused=False)
+
+
+def without_analysis(session: Session) -> Session:
+    return session.with_private("fit-analysis", None).with_private(_UNTICKED, None)
+
+
+def known_learners(session: Session) -> dict[str, Model]:
+    """By label, all that can be fitted: what the study offers, and the models that the analysis brought along."""
+    brought = (analysis_of(session).fit or USUAL).models
+    return offered(session.study) | {each.label: each for each in brought if isinstance(each, Model)}
+
+
+def fitting_of(session: Session) -> Fitting:
+    """What is to be fitted and how, as far as the study's typed learners still allow it."""
+    fitting, known = analysis_of(session).fit or USUAL, known_learners(session)
+    passed_over = {*fitting.labels, *session.private.get(_UNTICKED, ())}
+    typed = [label for label, model in known.items() if model.equations and label not in passed_over]
+    models = (*(each for each in fitting.models if isinstance(each, Model) or each in known), *typed)
+    valid = {key: still_valid(known[key], own) if key in known else own for key, own in fitting.parameters.items()}
+    return fitting.model_copy(update={"models": models, "parameters": valid})
+
+
+def with_fitting(session: Session, **fields: Any) -> Session:
+    fitting = changed(fitting_of(session), **fields)
+    unticked = [key for key, model in offered(session.study).items() if model.equations and key not in fitting.labels]
+    return with_analysis(session.with_private(_UNTICKED, unticked), fit=None if fitting == USUAL else fitting)
+
+
+def looking_of(session: Session) -> Looking:
+    key, looking = session.private.get("fit", {}).get("key", ""), Looking.model_validate(session.looking.get("fit", {}))
+    return looking if looking.key == key else Looking(key=key)
+
+
+def with_looking(session: Session, **fields: Any) -> Session:
+    return session.with_looking("fit", changed(looking_of(session), **{"naming": False} | fields).model_dump())

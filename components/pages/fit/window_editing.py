@@ -2,22 +2,31 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from reachlab.components.pages.fit.looking import Shown, looking_of, required, with_looking
-from reachlab.components.pages.fit.state import with_upload
+from reachlab.components.pages.fit.looking import Shown, required
+from reachlab.components.pages.fit.state import (
+    looking_of,
+    with_analysis,
+    with_looking,
+)
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.session import Session
-from reachlab.models.data.cleaning import cycle_starts
-from reachlab.models.data.summaries.windows import Window, step_numbers, usual_windows, window_of, windows_for
+from reachlab.models.data.summaries.windows import (
+    Window,
+    in_steps,
+    in_trials,
+    step_numbers,
+    usual_windows,
+    window_of,
+    windows_for,
+)
 from reachlab.models.errors import InputError
 from reachlab.models.study.edits.places import changed, unused_name
 
 
 def windows_of(shown: Shown) -> list[Window]:
     """In the steps on show, and cut to those that the data has. Until the user changes one, they are the usual."""
-    (first, last), kept = step_numbers(shown.data), shown.upload.windows
-    windows = usual_windows(shown.everyone) if kept is None else [_in_steps(shown, each) for each in kept]
+    (first, last), kept = step_numbers(shown.data), shown.analysis.windows
+    windows = usual_windows(shown.everyone) if kept is None else [in_steps(shown.data, each) for each in kept]
     within = (each for each in windows if each.first <= last and each.last >= first)
     return [changed(each, first=max(each.first, first), last=min(each.last, last)) for each in within]
 
@@ -68,28 +77,15 @@ def _named(shown: Shown, name: str) -> Window:
 
 def _put(session: Session, shown: Shown, old: str | None, new: Window | None) -> Session:
     """With one window taken out, or one put in, or both. The others keep their exact trials."""
-    before = windows_of(shown)
-    windows = windows_for(shown.data, [*(each for each in before if each.name != old), *([new] if new else [])])
-    exact = {each.name: each for each in shown.upload.windows or ()}
-    kept = [exact[each.name] if each in before and each.name in exact else _in_trials(shown, each) for each in windows]
-    return with_upload(session, changed(shown.upload, windows=sorted(kept, key=lambda w: (w.first, w.last))))
+    windows = windows_for(
+        shown.data, [*(each for each in windows_of(shown) if each.name != old), *([new] if new else [])]
+    )
+    return with_analysis(session, windows=sorted(kept_windows(shown, windows), key=lambda w: (w.first, w.last)))
 
 
-def _cycle_edges(shown: Shown) -> np.ndarray:
-    """The file's number for the first trial of each cycle, and for the trial after the last."""
-    longest = max(shown.as_read.recordings, key=lambda each: len(each.schedule))
-    return np.append(cycle_starts(longest, shown.data.trials_per_step), len(longest.schedule)) + shown.data.first_trial
-
-
-def _in_steps(shown: Shown, window: Window) -> Window:
-    if shown.data.trials_per_step == 1:
-        return window
-    first, last = np.searchsorted(_cycle_edges(shown), [window.first, window.last], "right").tolist()
-    return changed(window, first=first, last=last)
-
-
-def _in_trials(shown: Shown, window: Window) -> Window:
-    if shown.data.trials_per_step == 1:
-        return window
-    first, after = _cycle_edges(shown).take([window.first - 1, window.last], mode="clip").tolist()
-    return changed(window, first=min(first, after - 1), last=after - 1)
+def kept_windows(shown: Shown, windows: Sequence[Window] | None = None) -> list[Window]:
+    """These windows, by default those on show, in trials. One that is as it was keeps its exact trials."""
+    exact = {in_steps(shown.data, each): each for each in shown.analysis.windows or ()}
+    return [
+        exact.get(each) or in_trials(shown.data, each) for each in (windows_of(shown) if windows is None else windows)
+    ]

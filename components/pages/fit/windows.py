@@ -1,18 +1,17 @@
 """The Windows view: where the windows lie, a dot for each participant, and the tests."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 from dash import html
 
 from reachlab.components.export import summary_report
 from reachlab.components.export.text_tables import fixed
-from reachlab.components.figures.description import Figure
-from reachlab.components.figures.summary import dots_figure, means_figure, summary_figures, targets_figure
-from reachlab.components.pages.fit import answers, opening, window_editing
-from reachlab.components.pages.fit.looking import Shown, look_at, looking_of, shown, with_looking
+from reachlab.components.figures.summary import dots_figure, means_figure, targets_figure
+from reachlab.components.pages.fit import answers, window_editing
+from reachlab.components.pages.fit.looking import Shown, look_at, shown
 from reachlab.components.pages.fit.page import act
+from reachlab.components.pages.fit.state import looking_of, with_looking
 from reachlab.components.runtime.gestures import gesture, on
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
@@ -40,16 +39,6 @@ def summary_on_show(screen: Screen) -> Summary | Question | None:
         return summary_of(found.data, window_editing.windows_of(found)) if found else None
     except Question as question:
         return question
-
-
-def figures(screen: Screen) -> dict[str, Callable[[], Figure]]:
-    """The figures of the windows, by title, for Export."""
-    summary = screen.once(summary_on_show)
-    titles = {"windows": "Windows", "means": "Means and windows", "targets": "Hand against target"}
-    if looking_of(screen.session).beside == "targets":
-        titles = {"targets": titles["targets"]} | titles
-    found = summary_figures(summary) if isinstance(summary, Summary) else {}
-    return {title: found[name] for name, title in titles.items() if name in found}
 
 
 def spanned(content: Any, name: str | None = None, picks: bool = False) -> Any:
@@ -122,13 +111,10 @@ def card(screen: Screen, found: Shown) -> list[Any]:
         for each in usual_windows(found.everyone)
         if each.name not in taken
     ]
-    origin = "These come from the schedule. " if found.upload.windows is None else ""
+    origin = "These come from the schedule. " if found.analysis.windows is None else ""
     hint = html.P(f"{origin}Drag across the plot of the means to add your own.", className="quiet")
-    flags = [f"--window={each.name}={each.first}:{each.last}" for each in windows]
-    copy, tip = act(opening.copy_command, name="summary", more=flags), "Copy a command that gives these numbers"
-    title = [html.H2("Windows"), button("Copy as a command", copy, tip, kind="quiet", name="copy-summary")]
     return [
-        html.Div(title, className="reading-title"),
+        html.H2("Windows"),
         *rows,
         html.Div(offers, className="chips") if offers else None,
         hint,

@@ -6,9 +6,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from reachlab.components.pages.fit.candidates import OTHER_WORK, offered
+from reachlab.components.pages.fit.candidates import OTHER_WORK
 from reachlab.components.pages.fit.loading import loaded
-from reachlab.components.pages.fit.state import Choices, choices_of
+from reachlab.components.pages.fit.state import (
+    fitting_of,
+    known_learners,
+    looking_of,
+)
 from reachlab.components.runtime import jobs
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
@@ -36,14 +40,14 @@ class Work:
 
 
 def work(screen: Screen) -> Work:
-    choices = choices_of(screen.session)
-    wanted, found, running = _wanted(screen, choices), [], []
-    for name in {*offered(screen.study), *OTHER_WORK} - wanted.keys():
+    known = known_learners(screen.session)
+    wanted, found, running = _wanted(screen), [], []
+    for name in {*known, *OTHER_WORK} - wanted.keys():
         if (job := jobs.find(screen.session.tab, f"fit-{name}")) and not job.done:
             jobs.cancel(screen.session.tab, f"fit-{name}")
     for name, (request, do) in wanted.items():
         job = jobs.find(screen.session.tab, f"fit-{name}")
-        if not choices.paused:
+        if not looking_of(screen.session).paused:
             job = jobs.watch(screen, f"fit-{name}", request, do)
         elif job and not job.done:
             job.cancel()
@@ -54,16 +58,16 @@ def work(screen: Screen) -> Work:
     results = [job.result for job in found if job.result is not None]
     result = next(iter(results), None)
     if isinstance(result, Comparison):
-        known, there = offered(screen.study), {each.models[0].label for each in results}
+        there = {each.models[0].label for each in results}
         result = replace(joined(results), awaited=tuple(known[name] for name, _ in running if name not in there))
     return Work(result, tuple(running), tuple(dict.fromkeys(job.error for job in found if job.error)))
 
 
 def focus_of(screen: Screen) -> str | None:
     """Which of the learners fitted to the data has its parameters shown."""
-    choices, result = choices_of(screen.session), screen.once(work).result
-    wanted = (choices.focus, result.best if isinstance(result, Comparison) else None, *choices.models)
-    return next((name for name in wanted if name in choices.models), None)
+    ticked, result = fitting_of(screen.session).labels, screen.once(work).result
+    wanted = (looking_of(screen.session).focus, result.best if isinstance(result, Comparison) else None, *ticked)
+    return next((name for name in wanted if name in ticked), None)
 
 
 def finished(session: Session) -> Any:
@@ -76,23 +80,24 @@ def finished(session: Session) -> Any:
     return so_far.result
 
 
-def _wanted(screen: Screen, choices: Choices) -> dict[str, tuple[Any, Callable[[jobs.Job], Any]]]:
+def _wanted(screen: Screen) -> dict[str, tuple[Any, Callable[[jobs.Job], Any]]]:
     """By slot, what is asked for and how to do it. Each learner has its own, so that none waits for another."""
-    method, known = choices.method, offered(screen.study)
+    choices, known = fitting_of(screen.session), known_learners(screen.session)
+    method, slow_too = choices.method, looking_of(screen.session).resample_slow
     file = screen.once(loaded)
     data = file and file.data
     if isinstance(data, Endpoints):
-        settings = choices.settings.get("observer")
+        settings = choices.parameters.get("observer")
         return {"observer": ((data, settings), lambda _: api.fit(data, "observer", settings))}
     if not isinstance(data, Data):
         return {}
 
-    tab, judged = screen.session.tab, [name for name in choices.models if competes(known[name])]
+    tab, judged = screen.session.tab, [name for name in choices.labels if competes(known[name])]
 
     def fitting(name: str) -> tuple[Any, Callable[[jobs.Job], Any]]:
-        model, settings = known[name], choices.settings.get(name)
+        model, settings = known[name], choices.parameters.get(name)
         plain = method.model_copy(update={"bootstrap": 0, "folds": 0})
-        resampled = fewest_participants(data, method.by) > 1 and (choices.resample_slow or not model.learner.samples)
+        resampled = fewest_participants(data, method.by) > 1 and (slow_too or not model.learner.samples)
         full = method.model_copy(update={"folds": 5 if method.folds is None else method.folds}) if resampled else plain
 
         def show_first(job: jobs.Job, first: Comparison) -> None:
@@ -109,7 +114,7 @@ def _wanted(screen: Screen, choices: Choices) -> dict[str, tuple[Any, Callable[[
 
         return (data, model, settings, full), do
 
-    return {name: fitting(name) for name in choices.models}
+    return {name: fitting(name) for name in choices.labels}
 
 
 def _has_nothing_yet(job: jobs.Job | None) -> bool:

@@ -1,14 +1,16 @@
 """Each participant's mean hand angle in named windows, and how groups and windows differ."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.api import read_to_describe
+from reachlab.models.data.analysis import Analysis, AnalysisFile, GivenAnalysis, analysis_from
+from reachlab.models.data.api import data_for, record_of
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.mirroring import ask_about_opposites, opposed
 from reachlab.models.data.recordings import Data, mean_of
@@ -22,9 +24,10 @@ from reachlab.models.data.summaries.estimates import (
 )
 from reachlab.models.data.summaries.group_means import Pool, pools_of
 from reachlab.models.data.summaries.participant_flags import Flag, flags_by_participant
-from reachlab.models.data.summaries.windows import Window, Windows, step_name, windows_for
+from reachlab.models.data.summaries.windows import Window, Windows, in_steps, in_trials, step_name, windows_for
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
+from reachlab.models.study.edits.places import changed
 
 MAX_COMPARED = 20
 """Of more groups than this, no pairs are compared."""
@@ -191,13 +194,34 @@ class Summary:
         return "; ".join(flag.kind for flag in self.flags.get(participant, ()))
 
 
-def summary(data: Any, windows: Windows | None = None, **options: Any) -> Summary:
+def summary(
+    data: Any,
+    windows: Windows | None = None,
+    *,
+    analysis: GivenAnalysis = None,
+    save_analysis: str | Path | None = None,
+    **options: Any,
+) -> Summary:
     """Each participant's mean hand angle in each window, with the groups' means and differences.
 
     `data` is what `read_data` gave, or what it takes, with its options; a file need not have a schedule. `windows` is
-    like {"late": (201, 280)}; by default they are the usual ones for the schedule.
+    like {"late": (201, 280)}; by default they are those of the `analysis`, or the usual ones for the schedule.
+    `save_analysis` names a file for all that was chosen.
     """
-    return summary_of(read_to_describe(data, averaged=True, **options), windows)
+    analysis = analysis_from(analysis)
+    read = data_for(data, analysis, needs_schedule=False, averaged=True, **options)
+    found = recorded_summary(read, record_of(read, analysis), windows)
+    AnalysisFile(save_analysis, read.sources).write(found.data.analysis)
+    return found
+
+
+def recorded_summary(data: Data | Endpoints, analysis: Analysis, windows: Windows | None = None) -> Summary:
+    """The summary in these windows, or else in those of the analysis. Its data has a record of which they were."""
+    if isinstance(data, Data) and windows is None and analysis.windows is not None:
+        windows = [in_steps(data, each) for each in analysis.windows]
+    elif isinstance(data, Data) and windows is not None:
+        analysis = changed(analysis, windows=[in_trials(data, each) for each in windows_for(data, windows)])
+    return summary_of(replace(data, analysis=analysis), windows)
 
 
 def summary_of(data: Data | Endpoints, windows: Windows | None = None) -> Summary:

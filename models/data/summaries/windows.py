@@ -72,6 +72,22 @@ def windows_for(data: Data, given: Windows | None) -> list[Window]:
     return windows
 
 
+def in_steps(data: Data, window: Window) -> Window:
+    """A window of trials as one of the data's steps, which may be cycles."""
+    if data.trials_per_step == 1:
+        return window
+    first, last = np.searchsorted(data.cycle_edges, [window.first, window.last], "right").tolist()
+    return Window(name=window.name, first=first, last=last)
+
+
+def in_trials(data: Data, window: Window) -> Window:
+    """A window of the data's steps as one of the file's trials."""
+    if data.trials_per_step == 1:
+        return window
+    first, after = np.take(data.cycle_edges, [window.first - 1, window.last], mode="clip").tolist()
+    return Window(name=window.name, first=min(first, after - 1), last=after - 1)
+
+
 def step_name(data: Data) -> str:
     return "trial" if data.trials_per_step == 1 else "cycle"
 

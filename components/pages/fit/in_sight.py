@@ -1,0 +1,96 @@
+"""Whatever shapes the result on show, on a line beside it: what is fixed, bounded, excluded or left unmirrored."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from dash import html
+
+from reachlab.components.pages.fit.adjusting import adjust
+from reachlab.components.pages.fit.cache import remembered
+from reachlab.components.pages.fit.gestures import space_for
+from reachlab.components.pages.fit.loading import loaded
+from reachlab.components.pages.fit.looking import Shown, shown, view_of
+from reachlab.components.pages.fit.page import act
+from reachlab.components.pages.fit.state import analysis_of, fitting_of, known_learners, with_analysis, with_fitting
+from reachlab.components.runtime.gestures import Gesture, gesture
+from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.session import Session
+from reachlab.components.widgets.controls import attributes, button, icon_button
+from reachlab.models.data.analysis import OBSERVER, setting_in_words
+from reachlab.models.data.endpoints import Endpoints
+from reachlab.models.data.mirroring import opposed
+from reachlab.models.numerals import counted
+
+_MOST_NAMED = 4
+
+
+@gesture
+def unset_fit_parameter(session: Session, model: str, name: str) -> Session:
+    parameters = fitting_of(session).parameters
+    own = {key: setting for key, setting in parameters.get(model, {}).items() if key != name}
+    return with_fitting(session, parameters={key: each for key, each in (parameters | {model: own}).items() if each})
+
+
+@gesture
+def accept_other_data(session: Session) -> Session:
+    return with_analysis(session, data=None, reachlab=None)
+
+
+def cautions(screen: Screen) -> Iterator[Any]:
+    """What a reader of the result must know first: that the data is other data, or runs both ways."""
+    file, found = screen.once(loaded), screen.once(shown)
+    if file and file.origin and (said := " ".join(analysis_of(screen.session).differences(file.origin))):
+        done = icon_button("close", "That is as meant", act(accept_other_data), name="accept-other-data")
+        yield html.Div([html.Span(said), done], className="caution", role="status", **attributes("other-data"))
+    if found and view_of(screen) and (pair := remembered(found.data, "opposed", lambda: _opposed(found))):
+        tip = "This flips the schedules and the reaches of one side"
+        turn = button("Turn all the same way", act(adjust, option="mirrored", value="flip"), tip, name="turn-all")
+        said = f"{pair} were perturbed in opposite directions, and are not flipped."
+        yield html.Div([html.Span(said), turn], className="caution", role="status", **attributes("unmirrored"))
+
+
+def chips(screen: Screen) -> Any:
+    """A chip for each, which takes it back."""
+    file, found = screen.once(loaded), screen.once(shown)
+    fitted = view_of(screen) not in (None, "windows") or (file and isinstance(file.data, Endpoints))
+    every = [*(_settings(screen) if fitted else ()), *(_changes(found) if found and view_of(screen) else ())]
+    parts = [button([words, html.I("×")], undo, "Take this back", name="shaping") for words, undo in every]
+    return html.Div(parts, className="chips shaping", **attributes("shaped-by")) if parts else None
+
+
+def _opposed(found: Shown) -> str:
+    if not (pair := opposed(found.data.recordings)):
+        return ""
+    first, second = pair
+    return f"Some of {first.group}" if first.group == second.group else f"{first.group} and {second.group}"
+
+
+def _settings(screen: Screen) -> Iterator[tuple[str, Gesture]]:
+    session, file = screen.session, screen.once(loaded)
+    fitting, known = fitting_of(session), known_learners(session)
+    for label in [OBSERVER] if file and isinstance(file.data, Endpoints) else fitting.labels:
+        if not (own := fitting.parameters.get(label)):
+            continue
+        usual, space = space_for(session, label, {}), space_for(session, label, own)
+        for name, setting in own.items():
+            if (space.bounds.get(name), space.values[name]) != (usual.bounds.get(name), usual.values[name]):
+                words = setting_in_words(name, space.values[name] if setting == "fixed" else setting)
+                title = known[label].title if label in known else "Observer"
+                yield f"{title}: {words}", act(unset_fit_parameter, model=label, name=name)
+
+
+def _changes(found: Shown) -> Iterator[tuple[str, Gesture]]:
+    reading = found.analysis.reading
+    gone = [name for name in found.as_read.participants if name in reading.exclude] if reading.exclude else []
+    who = ", ".join(gone) if len(gone) <= _MOST_NAMED else counted(len(gone), "participant")
+    said = {
+        "exclude": gone and f"without {who}",
+        "beyond": reading.beyond and f"without reaches past {reading.beyond:g}°",
+        "outliers": reading.outliers and f"without values past {reading.outliers:g} SD",
+        "baseline": reading.baseline and "less the mean of trials {}–{}".format(*reading.baseline),
+        "cycle": reading.cycle and f"in cycles of {reading.cycle}",
+        "unseen": reading.unseen and "no aiming without a cursor",
+        "sign": reading.sign == "flip" and "sign flipped",
+        "mirrored": reading.mirrored == "flip" and "all turned the same way",
+    }
+    return ((words, act(adjust, option=option, value="")) for option, words in said.items() if isinstance(words, str))
