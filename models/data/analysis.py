@@ -45,7 +45,9 @@ def _learner(given: Any) -> str | Model:
 def _setting(given: Any) -> Any:
     """Numbers that were typed are kept as numbers."""
     if isinstance(given, list | tuple):
-        return [_setting(each) for each in given]
+        if len(given) != 2:
+            raise InputError(f"{quoted(given)} is not a lower bound and then a higher")
+        return [number(each, -1e300, 1e300) for each in given]
     if given is None or isinstance(given, bool) or given in ("free", "fixed"):
         return given
     return number(given, -1e300, 1e300)

@@ -48,9 +48,9 @@ def fit(
     a file for all that was chosen.
     """
     analysis = analysis_from(analysis)
-    before = analysis.fit or Fitting()
-    how = changed(before.method, **method)
     data = data_for(data, analysis)
+    before = (analysis if models else record_of(data, analysis)).fit or Fitting()
+    how = changed(before.method, **method)
     saved = AnalysisFile(save_analysis, data.sources)
     own = {each.label: each for each in before.models if isinstance(each, Model)}
     named = listed(models or before.models or ("two_rate" if isinstance(data, Data) else "observer"))
