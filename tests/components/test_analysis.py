@@ -4,6 +4,7 @@ import json
 import runpy
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -48,7 +49,7 @@ def printed(capsys, arguments):
 
 
 def dropped(session, *names):
-    contents = [open(name, "rb").read() for name in names]  # noqa: SIM115
+    contents = [Path(name).read_bytes() for name in names]
     listed = json.dumps([[name, len(content)] for name, content in zip(names, contents, strict=True)])
     packed = contents[0] if len(names) == 1 else b"".join([f"reachlab files\n{listed}\n".encode(), *contents])
     file_store.keep(key := new_key(), packed)
