@@ -19,7 +19,7 @@ from reachlab.components.export import api, finishing
 from reachlab.components.pages.fit import adjusting, analyses, gestures, opening, regions, saving, window_editing
 from reachlab.components.pages.fit.figures import figures_of
 from reachlab.components.pages.fit.loading import loaded
-from reachlab.components.pages.fit.looking import required, view_of
+from reachlab.components.pages.fit.looking import look_at, required, view_of
 from reachlab.components.pages.fit.staleness import DATA_CHANGED
 from reachlab.components.pages.fit.state import USUAL, analysis_of, fitting_of, with_fitting
 from reachlab.components.pages.fit.windows import summary_on_show
@@ -76,7 +76,7 @@ def worked_on():
     session = fitted(dropped(with_fitting(session, models=("single_rate", "Mine")), "clean.csv"))
     session = gestures.set_fit_parameter(session, "single_rate", "retention", "value", "0,95")
     session = adjusting.toggle_excluded(window_editing.add_window(session, 41, 50, "mine"), "P2")
-    return fitted(adjusting.adjust(session, "cycle", "2"))
+    return fitted(look_at(adjusting.adjust(session, "cycle", "2"), "view", "means"))
 
 
 def test_a_command_gives_its_numbers_again_from_the_analysis_that_it_saved(capsys):
