@@ -29,14 +29,21 @@ class Account:
 
     def believed(self, belief: Array, shown: ArrayLike) -> Array:
         """This account's belief at each moment, given the filter's belief and whether the cursor was shown."""
-        if not self.holds:
-            return belief
-        latest = np.maximum.accumulate(np.where(shown, np.arange(len(belief)), -1))
-        return np.append(belief, 0.5)[latest]
+        return _as_last_shown(belief, shown) if self.holds else belief
 
-    def acted_on(self, belief: Array) -> Array:
+    def acted_on(self, belief: Array, shown: ArrayLike) -> Array:
         """The weight of the context in the movement: the belief itself, or under switching 0 or 1, and ½ at a tie."""
-        return np.where(np.abs(belief - 0.5) < _TIE, 0.5, belief > 0.5) if self.switches else belief
+        if not self.switches:
+            return belief
+        # While nothing is seen a belief fades toward ½ but never reaches it, so the likelier context stays the same.
+        seen = _as_last_shown(belief, shown)
+        return np.where(np.abs(seen - 0.5) < _TIE, 0.5, seen > 0.5)
+
+
+def _as_last_shown(belief: Array, shown: ArrayLike) -> Array:
+    """For each moment along the last axis, the belief when the cursor was last shown, and ½ before the first time."""
+    latest = np.maximum.accumulate(np.where(shown, np.arange(belief.shape[-1]), -1), axis=-1)
+    return np.where(latest < 0, 0.5, np.take_along_axis(belief, latest, axis=-1))
 
 
 MODEL = Account("model", "Expects the context to change, sees with noise, and mixes the two movements")

@@ -26,7 +26,7 @@ def sample(reaches: Sequence[Reach], observer: Observer, trials: int, seed: int,
     # Drawn in this order, a new flash leaves the noise of everything else as it was.
     toss, scatter = random.integers(2, size=trials), random.normal(0, motor_noise, trials)
     noise = random.normal(0, np.sqrt(observer["visual_noise"]), moments.seen.shape[::-1]).T
-    belief = beliefs(moments._replace(seen=moments.seen + noise), observer)[:, -1]
-    chosen = RIVALS["switching"].acted_on(belief)
+    course = beliefs(moments._replace(seen=moments.seen + noise), observer)
+    belief, chosen = course[:, -1], RIVALS["switching"].acted_on(course, moments.apart > 0)[:, -1]
     span = spans(reaches, observer)[which]
     return Trials(mixed(belief, span) + scatter, mixed(np.where(chosen == 0.5, toss, chosen), span) + scatter)

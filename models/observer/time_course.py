@@ -47,9 +47,10 @@ class Course:
 def course_of(reach: Reach, observer: Observer, account: Account = MODEL) -> Course:
     steady = observer["constant_speed"]
     moments = moments_of([reach], [*distance_at(_PHASES, steady), *{flash.at_cm for flash in reach.flashes}])
-    belief = account.believed(beliefs(moments, account.observer(observer))[0], moments.apart[0] > 0)
+    shown = moments.apart[0] > 0
+    belief = account.believed(beliefs(moments, account.observer(observer))[0], shown)
+    aim = mixed(account.acted_on(belief, shown), spans([reach], observer))
     # Flashes at one place are one event, so what lies between them is no part of the course.
     moves = np.diff(moments.distance[0], prepend=-1, append=-1) != 0
-    distance, belief = (values[moves[:-1] | moves[1:]] for values in (moments.distance[0], belief))
-    aim = mixed(account.acted_on(belief), spans([reach], observer))
+    distance, belief, aim = (values[moves[:-1] | moves[1:]] for values in (moments.distance[0], belief, aim))
     return Course(phase_at(distance, steady) * observer["duration"], distance, belief, aim)

@@ -49,4 +49,4 @@ def drift_of(run: Run, observer: Observer, account: Account = MODEL) -> Drift:
     movement = np.concatenate([np.arange(1, SEEN_MOVEMENTS), blind], dtype=float)
     seconds, shown = movement * observer["duration"], movement <= SEEN_MOVEMENTS
     belief = follow(seconds, 0 * seconds, shown, run.other - run.shown, observer, account)
-    return Drift(movement, belief, run.other + (run.shown - run.other) * account.acted_on(belief))
+    return Drift(movement, belief, run.other + (run.shown - run.other) * account.acted_on(belief, shown))

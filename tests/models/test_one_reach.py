@@ -155,3 +155,13 @@ def test_the_transition_experiment_follows_its_closed_form():
     left = 2 * np.exp(-2 * 0.45 * 1.15 * np.maximum(rising.movement - 3, 0))
     np.testing.assert_allclose([rising.height, falling.height, before.height], [6 - left, 6 + left, 2 + left])
     np.testing.assert_allclose(drift_of(RUNS[0], PUBLISHED, RIVALS["weighting"]).height, 4)
+
+
+@pytest.mark.parametrize("rate", [0.45, 2.4, 100])
+def test_switching_keeps_to_the_likelier_context_however_far_the_belief_has_faded(rate):
+    observer, reach = PUBLISHED | {"switch_rate": rate}, condition("rotation", ("rotated", 12))
+    for run in RUNS:
+        np.testing.assert_array_equal(drift_of(run, observer, RIVALS["switching"]).height, run.shown)
+    assert course_of(reach, observer, RIVALS["switching"]).endpoint == -1.3
+    wrong = norm.sf(12 * np.sin(np.radians(7)) / 2 / 0.22**0.5)
+    assert np.mean(sample([reach], observer, 4000, seed=1).switching > 0) == pytest.approx(wrong, abs=0.015)
