@@ -57,11 +57,11 @@ class Finding:
         return [group for group in self.paradigm.groups if not self.only or group.name in self.only]
 
     def pair(self, curves: Sequence[Array]) -> Pair:
-        """NaN for an unstable learner, which never passes by luck: one that goes further than its clamps could push."""
-        by_name = {}
-        for group, curve in zip(self.groups, curves, strict=True):
-            limit = FURTHEST + 2 * np.abs(schedule_of(group).steps["clamp"]).sum()
-            by_name[group.name] = np.where(np.abs(curve).max(axis=-1, keepdims=True) <= limit, curve, np.nan)
+        """NaN for a learner that runs away, under a clamp too. Where no hand could go, nothing is explained."""
+        by_name = {
+            group.name: np.where(np.abs(curve).max(axis=-1, keepdims=True) <= FURTHEST, curve, np.nan)
+            for group, curve in zip(self.groups, curves, strict=True)
+        }
         if self.measure:
             return self.measure(*by_name.values())
         first, second = (by_name[m.group][..., m.first - 1 : m.last].mean(axis=-1) for m in self.paradigm.means)
@@ -72,13 +72,13 @@ class Result(NamedTuple):
     """One finding under one model."""
 
     value: float
-    """NaN where the learner is unstable, or learns nothing to compare."""
+    """NaN where the learner runs away, or learns nothing to compare."""
     holds: bool
     pair: tuple[float, float]
 
     def number(self, finding: Finding) -> str:
         if np.isnan(self.value):
-            return "–"
+            return "runaway" if np.isnan(self.pair).any() else "–"
         if finding.unit == "×" and self.value > 99:  # a ratio to next to nothing says less than its two terms
             return "/".join(f"{shown(term, 0 if abs(term) >= 9.95 else 1).removesuffix('.0')}°" for term in self.pair)
         digits = 0 if abs(self.value) >= 100 else 2 if finding.unit == "×" else 1

@@ -72,6 +72,13 @@ def test_a_learner_that_does_nothing_or_is_unstable_passes_nothing(text):
     assert not any(result.holds for result in judged(typed(text)).values())
 
 
+def test_a_learner_that_a_clamp_drives_where_no_hand_could_go_is_not_scored():
+    # It learns ever less, so without the limit it would pass for one whose relearning is weaker.
+    tiring = judged(typed("prediction = x\nx <- 0.9*x + 2*exp(-n/500)*error*clamped\nn <- n + 1"))
+    for result in (tiring["implicit-relearning"], judged(Model(name="error_memory"))["error-size"]):
+        assert (np.isnan(result.value), result.holds, result.number(findings.FINDINGS[0])) == (True, False, "runaway")
+
+
 @pytest.mark.slow
 def test_draws_speak_for_the_theory_and_not_for_its_present_values():
     table = reachlab.findings("single_rate").set_index("finding")

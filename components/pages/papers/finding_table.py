@@ -25,6 +25,7 @@ from reachlab.models.study.edits.places import changed
 from reachlab.models.study.experiment import MAX_MODELS, Experiment, Model
 from reachlab.models.study.looks import line_key
 from reachlab.models.trials.compiling import compile_soon, prepare_for_many
+from reachlab.models.trials.simulation import FURTHEST
 
 DRAWN = Jobs(200)
 """Each learner's draws. They do not depend on its present values, so all visitors share them."""
@@ -212,7 +213,7 @@ def _cell(finding: Finding, index: int, column: Column) -> Any:
     word = "holds" if result.holds else "fails"
     tip = [f"{model.title} {word} at its present values."]
     if np.isnan(result.pair).any():
-        tip.append("It runs away, or its numbers are undefined.")
+        tip.append(f"It runs away, past {FURTHEST}°, or its numbers are undefined.")
     else:
         tip.append(f"The means that are compared are {shown(result.pair[0], 2)}° and {shown(result.pair[1], 2)}°.")
     if column.verdicts is None:
