@@ -80,6 +80,16 @@ def one_of(value: str, allowed: Iterable[str]) -> str:
     return value
 
 
+def chosen_names(wanted: Iterable[str], offered: list[str], what: str) -> list[str]:
+    """The wanted names as they are offered, whatever their letter case. Any other is refused."""
+    known = {name.casefold(): name for name in offered}
+    names = [wanted] if isinstance(wanted, str) else list(map(str, wanted))
+    for name in names:
+        if name.casefold() not in known:
+            raise not_one_of(name, offered, [what])
+    return [name if name in offered else known[name.casefold()] for name in names]
+
+
 def switch(value: object) -> bool:
     """True or false, given as such or as 1 or 0."""
     if value not in (False, True):

@@ -15,7 +15,7 @@ from reachlab.components.chrome.export_source import (
     with_key,
     with_tick,
 )
-from reachlab.components.chrome.schedule_export import schedule_options
+from reachlab.components.chrome.schedule_export import design_of, schedule_options, tick_scheduled_group, ticked_groups
 from reachlab.components.export.grid import in_order
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.sequence import axis_labels, possible_panels, shown_panels
@@ -77,7 +77,11 @@ def choices(session: Session, figure: Figure | None, preview: Preview | None) ->
         _groups(study),
     ]
     if figure and figure.study.groups:
-        sections.append(_folded("A schedule for each participant", "export-schedules", *schedule_options(session)))
+        design = design_of(session, figure)
+        names = {group.name: group.name for group in design.groups if group.steps}
+        ticks = _members("Scheduled groups", names, ticked_groups(session, design), tick_scheduled_group)
+        title = "The schedule’s groups and participants" if ticks else "A schedule for each participant"
+        sections.append(_folded(title, "export-schedules", *schedule_options(session), ticks))
     return html.Div(sections, className="choices")
 
 
@@ -161,7 +165,7 @@ def _groups(study: Study) -> html.Div | None:
 
 
 def _members(title: str, names: dict[str, str], shown: list[str], show: Callable[..., Session]) -> html.Div | None:
-    test_id, longest = f"export-{title.lower()}", max(map(len, names.values()), default=0)
+    test_id, longest = f"export-{title.lower().replace(' ', '-')}", max(map(len, names.values()), default=0)
     columns = {"--columns": 3 if longest <= 11 else 2 if longest <= 17 else 1}
     boxes = [checkbox(html.Span(name), key in shown, do(show, key=key), name, test_id) for key, name in names.items()]
     return _section(title, html.Div(boxes, className="checks", style=columns)) if len(names) > 1 else None

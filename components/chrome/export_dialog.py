@@ -8,7 +8,6 @@ from dash import html
 from reachlab.components.chrome.export_choices import choices
 from reachlab.components.chrome.export_source import (
     Preview,
-    as_ticked,
     awaited,
     describing,
     in_dialog,
@@ -17,7 +16,7 @@ from reachlab.components.chrome.export_source import (
     with_dialog,
 )
 from reachlab.components.chrome.figure_files import render
-from reachlab.components.chrome.schedule_export import people_of
+from reachlab.components.chrome.schedule_export import design_of, groups_written, people_of, ticked_groups
 from reachlab.components.export import finishing
 from reachlab.components.export.schedules import schedule_content
 from reachlab.components.figures.description import Figure
@@ -52,8 +51,10 @@ def save_export(session: Session, name: str) -> Session:
     def work(_: jobs.Job) -> bytes:
         figure = finishing.finished(awaited(source), session.study.view.export)
         if name.startswith("schedule"):
-            study = as_ticked(session) if session.study.view.page == "workbench" else figure.study
-            return schedule_content(study, Path(name).suffix, **people_of(session))
+            study = design_of(session, figure)
+            return schedule_content(
+                study, Path(name).suffix, groups=ticked_groups(session, study), **people_of(session)
+            )
         return render(figure, Path(name).suffix)
 
     job = jobs.watch(Screen(session), "export-file", (name, source.request, session.study.view.export), work)
@@ -62,7 +63,8 @@ def save_export(session: Session, name: str) -> Session:
     jobs.cancel(session.tab, "export-file")
     if job.error:
         raise InputError(job.error)
-    return file_store.download(with_dialog(session, saving=None), job.result, name)
+    saved = file_store.download(with_dialog(session, saving=None), job.result, name)
+    return saved.with_notice(groups_written(session, source.result)) if name.startswith("schedule") else saved
 
 
 def dialog(screen: Screen) -> list[Any]:

@@ -1,17 +1,50 @@
-"""The Export dialog's choice between a schedule for each group and one for each participant."""
+"""The Export dialog's choices for a schedule: which groups, and whether each participant has their own."""
 
 from typing import Any
 
 from dash import html
 
+from reachlab.components.chrome.export_source import with_dialog
+from reachlab.components.figures.description import Figure
 from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import checkbox, text_box
 from reachlab.components.widgets.frames import labelled, row
 from reachlab.models.errors import explained
 from reachlab.models.fields import number
+from reachlab.models.study.study import Study
 
 _KEY = "schedule"
+
+
+def design_of(session: Session, figure: Figure) -> Study:
+    """The study whose schedule is written: the whole of the user's own, unless the figure shows another."""
+    own = {(group.name, group.sequence) for group in session.study.groups}
+    return session.study if all((g.name, g.sequence) in own for g in figure.study.groups) else figure.study
+
+
+def ticked_groups(session: Session, design: Study) -> list[str]:
+    """All whenever the dialog opens, since a group that is left out changes who joins the others."""
+    return [group.name for group in design.groups if group.name not in _unticked(session)]
+
+
+def groups_written(session: Session, figure: Figure) -> str:
+    """What to tell of a saved schedule, whose groups need not be those of the figure."""
+    design = design_of(session, figure)
+    names = [group.name for group in design.groups if group.steps]
+    count = len(set(names) & set(ticked_groups(session, design)))
+    of_all = f"all {count} groups" if count == len(names) else f"{count} of the {len(names)} groups"
+    return f"Saved the schedule of {of_all if len(names) > 1 else 'one group'}."
+
+
+def _unticked(session: Session) -> list[str]:
+    return session.looking.get("dialog", {}).get("unscheduled", [])
+
+
+@gesture
+def tick_scheduled_group(session: Session, key: str, value: bool) -> Session:
+    others = [name for name in _unticked(session) if name != key]
+    return with_dialog(session, unscheduled=others if value else [*others, key])
 
 
 def people_of(session: Session) -> dict[str, Any]:

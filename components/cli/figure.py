@@ -40,6 +40,6 @@ def command(
     out = output_to(output, (f".{kind}", "") if kind else endings, remakes=remakes(study, figure.get("name")))
     ending = out.ending or (f".{kind}" if kind else ".csv" if schedule else ".svg")
     if schedule:
-        out.write(schedule_content(api.with_groups(study, groups), ending))
+        out.write(schedule_content(study, ending, groups=groups or None))
     else:
         out.write(render(api.describe(study, groups=groups, **figure), ending))

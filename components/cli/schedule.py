@@ -5,7 +5,6 @@ import click
 
 from reachlab.components.cli.options import output_option, study_argument
 from reachlab.components.cli.output import TABLE_HELP, output_to
-from reachlab.components.export.api import with_groups
 from reachlab.components.export.schedules import ENDINGS, schedule_content
 from reachlab.models.outputs import PLAIN
 from reachlab.models.study.study import Study
@@ -18,9 +17,11 @@ from reachlab.models.study.study import Study
 @click.option(
     "--counterbalance/--no-counterbalance", default=True, help="Give every second participant the opposite signs."
 )
-@click.option("--group", "groups", multiple=True, metavar="NAME", help="Write only this group; may be repeated.")
+@click.option(
+    "--group", "groups", multiple=True, metavar="NAME", help="Write only this group; may be repeated. By default all."
+)
 @output_option
 def command(study: Study, groups: tuple[str, ...], output: Path | None, **people: Any) -> None:
     """Write the trials to run, for each group or each participant."""
     out = output_to(output, (*ENDINGS, *PLAIN))
-    out.write(schedule_content(with_groups(study, groups), out.ending, **people))
+    out.write(schedule_content(study, out.ending, groups=groups or None, **people))

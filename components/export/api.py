@@ -11,7 +11,8 @@ from reachlab.components.export.spreadsheet import TABLE_ENDINGS, table_content
 from reachlab.components.figures import catalog
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.sequence import possible_panels
-from reachlab.models.errors import InputError, not_one_of
+from reachlab.models.errors import InputError
+from reachlab.models.fields import chosen_names
 from reachlab.models.presets.loading import load
 from reachlab.models.study import embedding
 from reachlab.models.study.edits.places import changed
@@ -51,7 +52,7 @@ def describe(
         study = catalog.showing(study, name.lower() if name else catalog.name_in(study))
         view = changed(study.view, export=settings_with(study.view.export, **settings))
         if panels and view.page == "workbench":
-            view, panels = changed(view, panels=_chosen(panels, possible_panels(study), "panels")), None
+            view, panels = changed(view, panels=chosen_names(panels, possible_panels(study), "panels")), None
         described = finishing.describe(changed(study, view=view))
     return _with_panels(described, panels) if panels else described
 
@@ -62,7 +63,7 @@ def _with_panels(figure: Figure, wanted: Iterable[str]) -> Figure:
     named = {key: [key] for key in keys}
     for word in dict.fromkeys(word for key in keys for word in _words(key) if word not in keys):
         named[word] = [key for key in keys if word in _words(key)]
-    shown = dict.fromkeys(key for name in _chosen(wanted, list(named), "panels") for key in named[name])
+    shown = dict.fromkeys(key for name in chosen_names(wanted, list(named), "panels") for key in named[name])
     hidden, order = [key for key in keys if key not in shown], list(shown) if figure.ordered_freely else []
     export = changed(study.view.export, hidden_panels=hidden, panel_order=order)
     return replace(figure, study=changed(study, view=changed(study.view, export=export)))
@@ -92,7 +93,7 @@ def with_groups(study: Study, groups: Iterable[str] | None) -> Study:
     if not groups:
         return study
     names = [group.name for group in study.groups]
-    shown = _chosen(groups, names, "groups")
+    shown = chosen_names(groups, names, "groups")
     return changed(study, view=changed(study.view, hidden_groups=[name for name in names if name not in shown]))
 
 
@@ -100,16 +101,6 @@ def settings_with(saved: ExportView, size: str | None = None, **given: Any) -> E
     """The saved settings with those given. A new width also gives up the saved height."""
     given = {key: value for key, value in given.items() if value is not None}
     if size is not None:
-        (size,) = _chosen(size, list(SIZES), "size")
+        (size,) = chosen_names(size, list(SIZES), "size")
         given = dict(zip(("width_mm", "height_mm"), SIZES[size], strict=True)) | given
     return changed(saved, **({"height_mm": None} if "width_mm" in given else {}) | given)
-
-
-def _chosen(wanted: Iterable[str], offered: list[str], what: str) -> list[str]:
-    """The wanted names as they are offered, whatever their letter case. Any other is refused."""
-    known = {name.casefold(): name for name in offered}
-    names = [wanted] if isinstance(wanted, str) else list(map(str, wanted))
-    for name in names:
-        if name.casefold() not in known:
-            raise not_one_of(name, offered, [what])
-    return [name if name in offered else known[name.casefold()] for name in names]

@@ -95,6 +95,21 @@ def test_participants_schedules_are_saved_and_come_back(start, tmp_path):
     assert [group.name for group in tab.click("undo").open(archive.filename).study.groups] == ["A", "A p001", "A p002"]
 
 
+def test_a_hidden_group_is_in_the_schedule_until_it_is_unticked(start, tmp_path):
+    groups = [reachlab.Group(name=name, sequence=[arm(30, 2)]) for name in ("Shown", "Hidden", "Third")]
+    tab = start(Study(groups=groups, view={"hidden_groups": ["Hidden"]})).click("export").click("export-schedules")
+    save = '[data-testid="save-schedule.csv"]:enabled'
+
+    def written():
+        groups = reachlab.read_schedule(path := tab.download(save, tmp_path)).groups
+        path.unlink()
+        return [group.name for group in groups]
+
+    assert written() == ["Shown", "Hidden", "Third"]
+    tab.click("export-scheduled-groups")
+    assert written() == ["Hidden", "Third"]
+
+
 def test_bands_that_a_slider_does_not_move_stay_on_screen_during_its_drag(start):
     tab = start(Study(groups=[reachlab.Group(name="A", sequence=[arm(10, 600, walk=1)])]))
 

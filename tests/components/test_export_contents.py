@@ -115,7 +115,7 @@ def test_the_schedule_has_a_row_for_each_trial():
     clamp = Block(effector="arm", rotation=0, steps=1, feedback="clamp", clamp=-3)
     groups = [Group(name="=1+1", sequence=[ramp, Rest(minutes=4), Day(), clamp]), Group(name="off", sequence=[ramp])]
     study = Study(groups=groups, trials_per_step=2, view={"hidden_groups": ["off"]})
-    table = pd.read_csv(io.BytesIO(schedule_content(study)))
+    table = pd.read_csv(io.BytesIO(schedule_content(study, groups=["=1+1"])))
     assert table.drop(columns=["flashes_cm", "clamp"]).to_dict("list") == {
         "group": ["'=1+1"] * 6,
         "trial": [1, 2, 3, 4, 5, 6],

@@ -6,9 +6,12 @@ import zipfile
 import pandas as pd
 import pytest
 
+import reachlab
 from reachlab import Block, Group, InputError, Repeat, Rest, Study
+from reachlab.components.cli import main
 from reachlab.components.export.schedules import schedule_content
 from reachlab.models.explore.schedules import schedule
+from reachlab.models.study.edits.places import put
 
 TARGETS = [0, 90, 180, 270]
 TRAINING = Block(effector="arm", rotation=30, steps=12, targets=TARGETS, shuffle=True, cue=2)
@@ -71,3 +74,18 @@ def test_an_archive_holds_a_table_for_each():
 def test_a_mistake_is_named(options, message):
     with pytest.raises(InputError, match=message):
         schedule(STUDY, **options)
+
+
+def test_hiding_a_group_does_not_change_who_joins_which(tmp_path):
+    study = reachlab.load("krakauer-2006-exp3")
+    first, second, *_ = names = [group.name for group in study.groups]
+    hidden = put(study, ("view", "hidden_groups"), [first])
+    people = reachlab.schedule(hidden, 2)
+    assert people.equals(reachlab.schedule(study, 2))
+    assert people.drop_duplicates("participant").group.tolist() == names * 2
+    assert set(reachlab.schedule(hidden, groups=[first.upper()]).group) == {first}
+    reachlab.save(hidden, path := tmp_path / "study.json")
+    for command in (["schedule"], ["figure", "--schedule"]):
+        for more, expected in (([], names), (["--group", second], [second])):
+            main([*command, str(path), *more, "-o", str(out := tmp_path / "schedule.csv")])
+            assert pd.read_csv(out).group.unique().tolist() == expected
