@@ -50,7 +50,8 @@
     if (highlighted.matches(".chosen") || (stop.matches(".name") && !inherited)) highlighted.focus({ preventScroll: true });
     else inherited = true;
   }
-  addEventListener("mousedown", (event) => event.button && event.target.closest(".lanes .stop") && event.preventDefault());
+  // A press that selects nothing, on a block's angle or with another button, leaves the focus where it is.
+  addEventListener("mousedown", (event) => event.target.closest(event.button ? ".lanes .stop" : ".item button") && event.preventDefault());
 
   document.addEventListener("reachlab:settled", ({ detail: reply }) => {
     if (reply.offer_undo && !reachlab.state.queue.length) inherited = true;

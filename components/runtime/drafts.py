@@ -15,6 +15,12 @@ def draft_of(session: Session, model: Model) -> dict[str, Any] | None:
     return draft if draft and draft["of"] == model.equations else None
 
 
+def with_draft(session: Session, label: str, draft: dict[str, Any] | None) -> Session:
+    """With this as the learner's draft, or with none."""
+    drafts = session.private.get(DRAFTS, {}) | {label: draft}
+    return session.with_private(DRAFTS, {key: each for key, each in drafts.items() if each})
+
+
 def left_out(session: Session) -> str:
     """What to tell someone who saves or shares the study while it has a draft."""
     titles = [f"“{model.title}”" for model in session.study.models if draft_of(session, model)]

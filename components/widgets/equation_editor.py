@@ -1,14 +1,17 @@
 """The editor of a typed learner's equations.
 
-Text with a mistake is a draft in the session. The study keeps the last good text, so the last good curves stay.
+Text with a mistake is a draft in the session. The study keeps the last good text that has no half-typed name, so
+its curves and sliders stay.
 """
 
+import hashlib
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
+import orjson
 from dash import html
 
-from reachlab.components.runtime.drafts import DRAFTS, draft_of
+from reachlab.components.runtime.drafts import draft_of, with_draft
 from reachlab.components.runtime.failures import sentence
 from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.page import Screen
@@ -20,7 +23,7 @@ from reachlab.components.widgets.native import Editor
 from reachlab.models.errors import InputError
 from reachlab.models.learners.equations.expressions import FUNCTIONS
 from reachlab.models.learners.equations.parsing import MAX_LENGTH, MAX_PARAMETERS, equations_in
-from reachlab.models.study.edits.equations import retyped, settings_of, with_range
+from reachlab.models.study.edits.equations import Setting, retyped, settings_of, with_range, words_in
 from reachlab.models.study.edits.learners import index_of
 from reachlab.models.study.model import Model
 from reachlab.models.study.study import Study
@@ -28,8 +31,9 @@ from reachlab.models.trials.outcome import outcome_of
 
 EDITOR = "equations"
 """Names the text box, for a gesture that gives it the focus."""
-_DROPPED = "dropped parameters"
-"""The settings of those that have left the text being typed, in case they come back."""
+_TYPING = "typing"
+"""The session's entry for the runs of typing, by the learner's label."""
+_WORKED = 4
 _SYNTAX = {
     "name = …": "a quantity of this step; prediction is required",
     "name <- …": "the next value of a state, which starts at 0",
@@ -42,24 +46,59 @@ _SYNTAX = {
 }
 
 
+class _Run(NamedTuple):
+    """Typing in which no value was set. What it makes of the parameters does not depend on the keys along the way."""
+
+    since: str
+    """The text before it."""
+    settings: dict[str, Setting]
+    """Of that text's parameters, and of those that earlier runs dropped."""
+    worked: list[str]
+    """The latest texts without a mistake or a name that has since turned out to be half typed."""
+    left: str = ""
+    """A digest of the learner as the last key left it."""
+
+
 @gesture
 def type_equations(session: Session, model: str, value: str) -> Session:
-    index = index_of(session.study, model)
-    old, text = session.study.models[index], value[: MAX_LENGTH + 1000]
-    earlier = session.looking.get(_DROPPED, {}).get(model, {})
-    drafts = {label: each for label, each in session.private.get(DRAFTS, {}).items() if label != model}
+    study, index = session.study, index_of(session.study, model)
+    old, text, run = study.models[index], value[: MAX_LENGTH + 1000], _run_of(session, index)
+    worked = [each for each in run.worked if not _has_fragment(each, text, run.since)]
     try:
-        study = retyped(session.study, index, text, earlier)
+        study = retyped(study, index, text, run.settings, run.since)
         # New parameters may only need other values, for which they need their sliders.
         if set(equations_in(text).parameters) <= set(old.parameters):
             _try_out(study, study.models[index])
+        draft, worked = None, [*worked[1 - _WORKED :], text]
     except InputError as error:
-        draft = {"of": old.equations, "text": text, "problem": error.cause}
-        return session.with_private(DRAFTS, drafts | {model: draft})
-    known = earlier | settings_of(session.study, old)
-    dropped = [(name, each) for name, each in known.items() if name not in study.models[index].parameters]
-    remembered = {model: dict(dropped[-2 * MAX_PARAMETERS :])}
-    return session.with_study(study).with_private(DRAFTS, drafts).with_looking(_DROPPED, remembered)
+        whole = worked[-1] if worked else run.since
+        study = retyped(session.study, index, whole, run.settings, run.since)
+        draft = {"of": whole, "text": text, "problem": error.cause}
+    runs = session.looking.get(_TYPING, {}) | {model: list(run._replace(worked=worked, left=_digest(study, index)))}
+    runs = {each.label: runs[each.label] for each in study.models if each.label in runs}
+    return with_draft(session.with_study(study), model, draft).with_looking(_TYPING, runs)
+
+
+def _run_of(session: Session, index: int) -> _Run:
+    """The run that goes on, or a new one if anything else has changed the learner."""
+    study, model = session.study, session.study.models[index]
+    run = _Run(*session.looking.get(_TYPING, {}).get(model.label, ("", {}, [])))
+    if run.left == _digest(study, index):
+        return run
+    own = settings_of(study, model)
+    dropped = [(name, each) for name, each in run.settings.items() if name not in own]
+    return _Run(model.equations or "", dict(dropped[-2 * MAX_PARAMETERS :]) | own, [])
+
+
+def _digest(study: Study, index: int) -> str:
+    model = study.models[index]
+    return hashlib.sha256(orjson.dumps([model.equations, settings_of(study, model)])).hexdigest()[:16]
+
+
+def _has_fragment(earlier: str, text: str, since: str) -> bool:
+    """Whether a parameter that the typing brought into `earlier` is none in `text`, which may have a mistake."""
+    heads = {word for line in text.splitlines() for word in words_in(line)[:1]}
+    return not set(equations_in(earlier).parameters) <= {*equations_in(since).parameters, *{*words_in(text)} - heads}
 
 
 @gesture
@@ -68,7 +107,10 @@ def set_typed_range(session: Session, model: str, name: str, end: int, value: st
     old = session.study.models[index]
     ends: list[object] = next(list(each.span) for each in old.learner.parameters if each.name == name)
     ends[end] = value
-    return session.put(("models", index), with_range(old, name, *ends))
+    new = with_range(old, name, *ends)
+    session, was, now = session.put(("models", index), new), old.parameters[name], new.parameters[name]
+    notice = f"Moved {name} from {was:.6g} to {now:.6g}, into its range."
+    return session if now == was else session.with_effect(notice=notice, offer_undo=True)
 
 
 def _try_out(study: Study, model: Model) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 from dash import html
 
 from reachlab.components.figures.identity import Compared
+from reachlab.components.runtime.drafts import draft_of, with_draft
 from reachlab.components.runtime.gestures import do, gesture, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
@@ -25,7 +26,7 @@ from reachlab.components.widgets.match import match_control
 from reachlab.components.widgets.sliders import as_entered, parameter_row
 from reachlab.models.learners.equations.learner import TYPED
 from reachlab.models.observer import tracking
-from reachlab.models.parameters import Parameter
+from reachlab.models.parameters import Parameter, find
 from reachlab.models.study.edits import learners
 from reachlab.models.study.edits.places import toggled
 from reachlab.models.study.experiment import Model
@@ -37,14 +38,22 @@ _OBSERVER = ("switch_rate", "visual_noise", "duration", "constant_speed")
 @gesture
 def set_parameter(session: Session, model: str, name: str, value: Any) -> Session:
     index = learners.index_of(session.study, model)
-    value = as_entered(session.study.models[index].learner.parameters, name, value)
-    return session.with_study(learners.with_parameter(session.study, index, name, value))
+    old = session.study.models[index]
+    value = as_entered(old.learner.parameters, name, value)
+    session = session.with_study(learners.with_parameter(session.study, index, name, value))
+    source = find(old.learner.parameters, name).overridden_by
+    if not source or old.parameters[source] is None:
+        return session
+    derived = ", ".join(p.words for p in old.learner.parameters if p.overridden_by == source)
+    return session.with_effect(notice=f"Turned {source} off, so it no longer sets {derived}.", offer_undo=True)
 
 
 @gesture
 def use_parameter_set(session: Session, model: str, value: str) -> Session:
     index = learners.index_of(session.study, model)
-    return session.put(("models", index, "parameters"), session.study.models[index].learner.parameter_sets[value])
+    old = session.study.models[index]
+    session = session.put(("models", index), learners.with_parameter_set(old, value))
+    return session if learners.parameter_set_of(old) else session.removed(f"the values that were set for “{old.title}”")
 
 
 @gesture
@@ -55,7 +64,7 @@ def choose_learner(session: Session, value: str, replacing: str | None = None) -
         return session
     chosen = session.with_study(learners.with_model(session.study, value, index))
     if old and (work := _work_in(session.study, old)):
-        chosen = chosen.removed(f"{work} “{old.title}”")
+        chosen = with_draft(chosen, old.label, None).removed(f"{work} “{old.title}”")
     return chosen.with_effect(focus=EDITOR) if value == TYPED else chosen
 
 
@@ -65,8 +74,11 @@ def _work_in(study: Study, model: Model) -> str | None:
         return "the equations of"
     if any(group.parameters.get(model.label) for group in study.groups):
         return "the shared and the groups’ own values of"
-    usual = learners.parameter_set_of(model) or model.parameters == Model(name=model.name).parameters
-    return None if usual else "the values that were set for"
+    sets = [{}, *model.learner.parameter_sets.values()]
+    usual = any(model.parameters == Model(name=model.name, parameters=each).parameters for each in sets)
+    if not usual:
+        return "the values that were set for"
+    return "the label" if model.title == model.label else None
 
 
 @gesture
@@ -79,12 +91,17 @@ def copy_as_equations(session: Session, model: str) -> Session:
 def remove_learner(session: Session, model: str) -> Session:
     index = learners.index_of(session.study, model)
     what = f"the learner “{session.study.models[index].title}”"
-    return session.with_study(learners.without_model(session.study, index)).removed(what)
+    return with_draft(session, model, None).with_study(learners.without_model(session.study, index)).removed(what)
 
 
 @gesture
 def relabel_learner(session: Session, model: str, value: str) -> Session:
-    return session.with_study(learners.relabelled_model(session.study, learners.index_of(session.study, model), value))
+    index = learners.index_of(session.study, model)
+    draft, study = (
+        draft_of(session, session.study.models[index]),
+        learners.relabelled_model(session.study, index, value),
+    )
+    return with_draft(with_draft(session, model, None), study.models[index].label, draft).with_study(study)
 
 
 @gesture

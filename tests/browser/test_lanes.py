@@ -87,8 +87,8 @@ def test_whatever_is_drawn_can_be_clicked_and_keys_act_on_the_highlight(start):
         tab.click(tab.point(tab.find("item", index), share, 0.8))
         assert highlighted() == [f"arm +{index + 1}°"]
     tab.click("flip")
-    assert highlighted() == ["arm −1°"]
-    tab.click(".narrow .part")
+    assert (highlighted(), focus(tab)[1]) == (["arm +2°"], "arm +2°, 2 steps")
+    tab.click("group").click(".narrow .part")
     assert (highlighted(), focus(tab)[1]) == (["arm +2°"], "arm +2°, 2 steps")
     x, y = tab.point(tab.find(".edge", 2))
     tab.drag((x, y), (x - 30, y))

@@ -8,11 +8,13 @@ import time
 import numpy as np
 import pytest
 from flask import request
+from invariants import checking
 from selenium import webdriver
 
 import reachlab
 from driving import Tab, served
 from reachlab import Group, Study
+from reachlab.components.chrome.respond import respond
 from reachlab.models.presets.preset import wrist
 from support import require
 
@@ -76,7 +78,9 @@ def random_gesture(tab, books, ids, chance):
 
 
 @pytest.mark.parametrize("delay", [0, 0.12])
-def test_no_edit_is_lost_in_a_long_random_session(start, delay):
+def test_no_edit_is_lost_in_a_long_random_session(start, delay, monkeypatch):
+    faults = []
+    monkeypatch.setattr("reachlab.app.respond", checking(respond, (), faults))
     chance, lag = random.Random(delay), random.Random(1)
     study = Study(groups=(Group(name="g", sequence=[wrist(5 * n, 20 + n) for n in range(1, 11)]),))
     tab = start(study, before_request=lambda: time.sleep(lag.uniform(0, delay) * (request.method == "POST")))
@@ -95,6 +99,7 @@ def test_no_edit_is_lost_in_a_long_random_session(start, delay):
         for (_, _, signal), values in tab.plotted().items():
             np.testing.assert_array_equal(values, table[signal])
     assert len(books.past) > 20
+    assert faults == []
 
 
 def test_firefox_builds_slides_and_remembers():

@@ -17,7 +17,9 @@ from reachlab.components.runtime import file_store
 from reachlab.components.runtime.naming import title_of
 from reachlab.components.runtime.session import Session, parsed
 from reachlab.models.explore.selection import planned_models
+from reachlab.models.learners.equations.parsing import equations_in
 from reachlab.models.study import links
+from reachlab.models.study.edits.learners import parameter_set_of
 from reachlab.models.study.edits.places import changed
 
 STEP = ("study", "ids", "work", "edited", "origin", "private", "scene", "own")
@@ -99,6 +101,60 @@ def test_a_name_is_saved_with_the_study_and_stays_out_of_its_figures(tmp_path):
 
 def typed(visitor, update):
     return visitor.do("type_equations", model="equations", value=f"prediction = x\nx <- {update}")
+
+
+def keyed(visitor, start, keys, end=""):
+    """Types key by key between two texts, with backspaces too."""
+    for key in keys:
+        start = start[:-1] if key == "\b" else start + key
+        typed(visitor, start + end)
+    return visitor
+
+
+def own_values(visitor):
+    model = visitor.study.selected_model
+    return {name: model.parameters[name] for name in equations_in(model.equations).parameters}
+
+
+@pytest.mark.parametrize("name", ["eta", "Alpha", "xi", "error_gain", "aim2", "expo"])
+def test_a_rename_keeps_the_value_whatever_is_spelled_on_the_way(name):
+    visitor = keyed(Visitor().do("choose_learner", value="equations"), "", "A*x + B*error")
+    assert own_values(visitor) == {"A": 0.98, "B": 0.1}
+    keyed(visitor.do("set_parameter", model="equations", name="B", value=0.07), "A*x + B", f"\b{name}", "*error")
+    assert own_values(visitor) == {"A": 0.98, name: 0.07}
+    keyed(visitor, "A", "\bkeep", f"*x + {name}*error")
+    keyed(visitor, f"keep*x + {name}*error", " + C*cue")
+    assert own_values(visitor) == {"keep": 0.98, name: 0.07, "C": 0.5}
+
+
+@pytest.mark.parametrize("keys", [" + tanh(", " + habit\b\b\b\b\b", " + hab\nhab <- ", " + 0.5*clip(error, "])
+def test_while_there_is_a_mistake_no_slider_belongs_to_half_a_name(keys):
+    visitor = keyed(Visitor().do("choose_learner", value="equations"), "A*x + B*error", " + C*cue" + keys)
+    assert own_values(visitor) == {"A": 0.98, "B": 0.1, "C": 0.5}
+    visitor.do("relabel_learner", model="equations", value="Mine")
+    assert "have a mistake" in visitor.do("share").reply["notice"]
+
+
+def test_a_published_set_leaves_what_it_does_not_speak_of_and_tells_what_it_replaces():
+    visitor = Visitor().do("set_parameter", model="kalman", name="rest_steps", value=4)
+    assert "notice" not in visitor.do("use_parameter_set", model="kalman", value="generic").reply
+    model = visitor.study.selected_model
+    assert (model.parameters["rest_steps"], model.parameters["history"], parameter_set_of(model)) == (
+        4,
+        0.95,
+        "generic",
+    )
+    visitor.do("set_parameter", model="kalman", name="noise", value=9)
+    assert visitor.do("use_parameter_set", model="kalman", value="fitted").reply["offer_undo"]
+    assert visitor.study.selected_model == reachlab.Model(name="kalman", parameters={"rest_steps": 4})
+
+
+def test_building_a_lane_for_data_keeps_the_learners():
+    visitor = typed(Visitor().do("choose_learner", value="equations"), "A*x + eta*error")
+    models = visitor.study.models
+    study = visitor.on_fit("build_schedule", blocks=[3, 4]).study
+    assert (study.models, study.selected_model, study.view.page) == (models, models[-1], "workbench")
+    assert [item.steps for group in study.groups for item in group.sequence] == [3, 4]
 
 
 def test_saving_or_sharing_says_that_equations_with_a_mistake_are_left_out():

@@ -19,6 +19,8 @@ from reachlab.models.presets.preset import arm, wrist
 from reachlab.models.study import files, links
 from reachlab.models.study.edits.equations import retyped, settings_of, typed_copy, with_range, with_typed_value
 from reachlab.models.study.edits.group_values import with_own_value
+from reachlab.models.study.edits.learners import with_typed_hidden
+from reachlab.models.study.looks import is_hidden
 from reachlab.models.trials.schedule import schedule_of
 
 TWO_RATES = "prediction = slow + fast\nslow <- As*slow + Bs*error\nfast <- Af*fast + Bf*error"
@@ -350,3 +352,10 @@ def test_half_a_surrogate_pair_is_refused_in_words_that_can_be_printed(part):
     with pytest.raises(InputError) as refusal:
         files.read(json.dumps({"format": 1, **part}).encode())
     assert b"\\ud" in str(refusal.value).encode()
+
+
+def test_typed_learners_come_along_hidden_into_a_study_that_replaces_theirs():
+    mine = typed(TWO_RATES, **VALUES)
+    study = with_typed_hidden(Study(models=(typed("prediction = 0"),)), Study(models=(Model(name="pea"), mine)))
+    assert [(model.label, model.parameters) for model in study.models[1:]] == [("equations 2", mine.parameters)]
+    assert [is_hidden(study.view, model.label) for model in study.models] == [False, True]

@@ -24,6 +24,7 @@ from reachlab.models.data.formats.opening import glance_at
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.sequence import Block, Group
 from reachlab.models.study.study import Study
+from reachlab.models.study.views.view import View
 
 
 def open_data(session: Session, key: str, name: str) -> Session:
@@ -98,7 +99,8 @@ def build_schedule(session: Session, blocks: list[int]) -> Session:
     notice = (
         f"Set the {lane.steps:,} trials' rotations here; then, on the Fit page, choose “Use the workbench's lanes”."
     )
-    return session.opened(Study(groups=(lane,))).with_notice(notice)
+    study = changed(session.study, groups=(lane,), trials_per_step=1, view=View(model=session.study.view.model))
+    return session.opened(study).with_effect(notice=f"{notice} Undo brings your own lanes back.", offer_undo=True)
 
 
 def _answered(session: Session, **fields: Any) -> Session:

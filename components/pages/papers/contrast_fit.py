@@ -14,6 +14,7 @@ from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, button
 from reachlab.components.widgets.frames import alert, plot, progress, row, table
 from reachlab.models.errors import InputError
+from reachlab.models.study.edits.learners import with_typed_hidden
 from reachlab.models.study.model import Model
 from reachlab.models.trials.compiling import prepare_for_many
 
@@ -42,7 +43,8 @@ def stop_fitting_contrasts(session: Session) -> Session:
 def use_contrast_fit(session: Session) -> Session:
     if not (result := _finished(session)):
         raise InputError("there is no fit yet")
-    return session.opened(result.study()).with_notice("The learner has the fitted values. Undo brings yours back.")
+    study = with_typed_hidden(result.study(), session.study)
+    return session.opened(study).with_notice("The learner has the fitted values. Undo brings yours back.")
 
 
 def contrast_section(screen: Screen) -> html.Section:

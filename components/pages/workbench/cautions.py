@@ -67,6 +67,13 @@ def give_effect(session: Session, model: str, name: str, value: Value) -> Sessio
 
 
 @gesture
+def use_defaults(session: Session, model: str) -> Session:
+    index = learners.index_of(session.study, model)
+    what = f"the values that were set for “{session.study.models[index].title}”"
+    return session.put(("models", index, "parameters"), {}).removed(what)
+
+
+@gesture
 def overlay_rival(session: Session, name: str, parameters: dict[str, float]) -> Session:
     return session.with_study(learners.with_model(session.study, Model(name=name, parameters=parameters)))
 
@@ -152,11 +159,10 @@ def _rival(study: Study, name: str, parameters: dict[str, float]) -> tuple[str, 
 
 
 def _defaults(study: Study, label: str) -> tuple[str, Gesture] | None:
-    index = learners.index_of(study, label)
-    model = study.models[index]
+    model = learners.model_labelled(study, label)
     if model.equations or model.parameters == Model(name=model.name).parameters:
         return None
-    return "Use its defaults", do(set_value, place=["models", index, "parameters"], value={})
+    return "Use its defaults", do(use_defaults, model=label)
 
 
 def _to(study: Study, trials: int) -> tuple[str, Gesture]:

@@ -82,10 +82,13 @@ def _with_baselines_settled(session: Session) -> Session:
 def _edit(
     session: Session, change: Callable[[Any], Item], item: str | None, path: Path | None, group: str | None = None
 ) -> Session:
-    """Change the items acted on or, with a `path`, one item inside a repeat. What was changed is highlighted."""
+    """Change the items acted on or, with a `path`, one item inside a repeat."""
     if item and path:
         return session.with_study(update(session.study, _place(session, item, path), change))
-    session = session.with_study(lane_edits.edited(session.study, acted_on(session, item, group), change))
+    return session.with_study(lane_edits.edited(session.study, acted_on(session, item, group), change))
+
+
+def _highlighting(session: Session, item: str | None) -> Session:
     return selected(session, [item]) if item and item not in session.selection else session
 
 
@@ -206,7 +209,7 @@ def resize_item(
     held: Any = None,
 ) -> Session:
     """To `value` steps, or `by` steps or passes. `held` is for the drawing: the axis stays put during the drag."""
-    return _edit(session, partial(lane_edits.resized, steps=value, by=by), item, None, group)
+    return _highlighting(_edit(session, partial(lane_edits.resized, steps=value, by=by), item, None, group), item)
 
 
 @gesture
@@ -235,7 +238,7 @@ def set_feedback(
         session = session.removed("the feedback that the table’s rows had of their own")
     elif value != "flashes" and any(stretch.flashes for stretch in found):
         session = session.removed("the flashes")
-    return select_group(session, group) if group else session
+    return select_group(session, group) if group else _highlighting(session, item)
 
 
 @gesture

@@ -63,7 +63,8 @@ def toggle_line(session: Session, model: str, entry: str = "error") -> Session:
 
 @gesture
 def toggle_pin(session: Session) -> Session:
-    return session.with_study(with_pin_toggled(session.study))
+    toggled = session.with_study(with_pin_toggled(session.study))
+    return toggled if toggled.study.view.pinned else toggled.removed("the ghosts")
 
 
 def cursor_of(study: Study) -> int:

@@ -1,11 +1,14 @@
 """Making and editing a model whose learner is typed equations."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
+from difflib import SequenceMatcher
 from typing import TypedDict
 
 from reachlab.models.errors import InputError
 from reachlab.models.fields import number
 from reachlab.models.learners.common import SHARED
+from reachlab.models.learners.equations.expressions import NAME
 from reachlab.models.learners.equations.learner import (
     FIRST_EQUATIONS,
     FIRST_VALUES,
@@ -62,17 +65,20 @@ def settings_of(study: Study, model: Model) -> dict[str, Setting]:
     }
 
 
-def retyped(study: Study, index: int, text: str, earlier: Mapping[str, Setting]) -> Study:
+def retyped(study: Study, index: int, text: str, earlier: Mapping[str, Setting], since: str | None = None) -> Study:
     """With other equations. A parameter keeps its setting through a rename, or takes back the one in `earlier`.
 
-    A new one that is a size of error starts in degrees, since 0 to 1 would leave it almost nothing to learn from.
+    `since` is the text before the typing began, whose settings are in `earlier`. Renames are found by comparing with
+    it, so the half-typed names on the way leave no trace. A new parameter that is a size of error starts in degrees,
+    since 0 to 1 would leave it almost nothing to learn from.
     """
     model, names = study.models[index], equations_in(text).parameters
-    old = settings_of(study, model)
+    old, since = settings_of(study, model), since or model.equations or ""
     gone, come = [name for name in old if name not in names], [name for name in names if name not in old]
-    renamed = {come[0]: old[gone[0]]} if len(gone) == len(come) == 1 else {}
+    carried = {come[0]: old[gone[0]]} if len(gone) == len(come) == 1 else {}
     angles = {name: Setting(value=10, range=(0, 60), groups={}) for name in equations_in(text).sizes_of_error}
-    known = {**angles, **renamed, **earlier, **old}
+    renamed = {new: {**earlier, **old}[was] for was, new in _renames(since, text)}
+    known = {**angles, **carried, **earlier, **renamed, **old}
     kept = {name: known[name] for name in names if name in known}
     values = {name: each["value"] for name, each in kept.items()}
     ranges = {name: each["range"] for name, each in kept.items() if tuple(each["range"]) != USUAL_RANGE}
@@ -83,6 +89,22 @@ def retyped(study: Study, index: int, text: str, earlier: Mapping[str, Setting])
             own = group.parameters.get(model.label, {}) | own
             study = put(study, ("groups", place, "parameters"), group.parameters | {model.label: own})
     return study
+
+
+def _renames(before: str, after: str) -> Iterator[tuple[str, str]]:
+    """Each parameter with the new one that stands in its place."""
+    olds, news = (equations_in(text).parameters for text in (before, after))
+    were, are = words_in(before), words_in(after)
+    # In a long text the matcher skips the commonest words, which keeps it quick.
+    for change, start, stop, first, last in SequenceMatcher(None, were, are).get_opcodes():
+        if change == "replace" and stop - start == last - first:
+            pairs = zip(were[start:stop], are[first:last], strict=True)
+            yield from ((was, new) for was, new in pairs if was in olds and new in news and new not in olds)
+
+
+def words_in(text: str) -> list[str]:
+    """The names, digits and signs of equations, which may have mistakes."""
+    return re.findall(rf"{NAME}|\S", re.sub("#.*", "", text))
 
 
 def widened(model: Model, name: str, value: object) -> Model:

@@ -8,8 +8,9 @@ from reachlab.models.study.batches import batch_of
 from reachlab.models.study.edits.equations import first_typed, typed_copy, with_typed_value
 from reachlab.models.study.edits.group_values import relabelled
 from reachlab.models.study.edits.looks import with_looks_of
-from reachlab.models.study.edits.places import changed, put, unused_name
+from reachlab.models.study.edits.places import changed, distinct_name, put, unused_name
 from reachlab.models.study.experiment import Model
+from reachlab.models.study.looks import line_key
 from reachlab.models.study.study import Study
 
 
@@ -41,10 +42,16 @@ def with_parameter(study: Study, index: int, name: str, value: object) -> Study:
     return put(study, ("models", index, "parameters"), values | {name: value})
 
 
-def parameter_set_of(model: Model) -> str | None:
-    """The name of the published set that the model's parameters are, if any."""
+def with_parameter_set(model: Model, name: str) -> Model:
+    """With a published set of values. The advanced ones that no set speaks of, such as rest steps, stay as they are."""
     sets = model.learner.parameter_sets
-    return next((k for k in sets if Model(name=model.name, parameters=sets[k]).parameters == model.parameters), None)
+    apart = (p.name for p in model.learner.parameters if p.advanced and all(p.name not in s for s in sets.values()))
+    return changed(model, parameters={each: model.parameters[each] for each in apart} | dict(sets[name]))
+
+
+def parameter_set_of(model: Model) -> str | None:
+    """The name of the published set that the model has, if any."""
+    return next((name for name in model.learner.parameter_sets if with_parameter_set(model, name) == model), None)
 
 
 def with_model(study: Study, model: str | Model, replacing: int | None = None) -> Study:
@@ -73,6 +80,15 @@ def with_typed_copy(study: Study, index: int) -> Study:
         if values:
             study = put(study, ("groups", number, "parameters"), group.parameters | {copy.label: values})
     return study
+
+
+def with_typed_hidden(study: Study, before: Study) -> Study:
+    """With the typed learners of the study that it replaces, hidden, since nothing else holds their equations."""
+    models, hidden = list(study.models), list(study.view.hidden_lines)
+    for model in (each for each in before.models if each.equations and each not in study.models):
+        models.append(changed(model, label=distinct_name(model.label, [each.label for each in models])))
+        hidden.append(line_key(models[-1].label))
+    return changed(study, models=models, view=changed(study.view, hidden_lines=hidden))
 
 
 def without_model(study: Study, index: int) -> Study:
