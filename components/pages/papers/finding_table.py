@@ -32,7 +32,7 @@ DRAWN = Jobs(200)
 
 _KEY = (
     "Each cell has the learner’s number at its present values, and whether the finding then holds. The sliders above "
-    "move the shaded learner’s.",
+    f"move the shaded learner’s. A runaway passes {FURTHEST}°, where no hand could go, and so fails.",
     f"Beneath is how often it holds in {findings.DRAWS} draws over the ranges of the sliders, that of rest steps "
     "included: never, sometimes or always. The bar shows the share, and pointing gives the count.",
     f"A learner that samples has {findings.SAMPLED_DRAWS} draws of {findings.SAMPLED_RUNS} rough runs, so a small "
