@@ -12,9 +12,11 @@ import click
 from reachlab.components.cli.output import note_inputs
 from reachlab.components.cli.terminal import remark
 from reachlab.models.data.analysis import Analysis, AnalysisFile, analysis_from, choices_in_words
-from reachlab.models.data.api import read_files
+from reachlab.models.data.api import read_files, with_measure_files
+from reachlab.models.data.design_lines import design_lines
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.formats.files import File, files_at, paths_in
+from reachlab.models.data.interpretation import offers_for
 from reachlab.models.data.options import Reading, flags_of
 from reachlab.models.data.questions import Unanswered
 from reachlab.models.data.recordings import Data
@@ -44,13 +46,15 @@ class GivenData:
         return hashlib.sha256(repr((self.analysis, digests)).encode()).hexdigest()
 
     def read(self, needs_schedule: bool = True, averaged: bool = False) -> Data | Endpoints:
-        """The data. Its notes go to standard error."""
+        """The data. Its design and its notes go to standard error."""
         try:
             data = read_files(self._files, self.paths, self.analysis, needs_schedule, averaged)
         except Unanswered as questions:
             raise InputError(questions.worded(flags_of)) from None
-        for note in data.notes:
-            remark(note)
+        for line in (*design_lines(data), *data.notes):
+            remark(line)
+        for offer in offers_for(data, self.analysis.reading):
+            remark(f"If you like: {offer.worded(flags_of)}.")
         return data
 
     @cached_property
@@ -84,6 +88,14 @@ _OPTIONS = (
     click.option("--save-analysis", metavar="FILE", help="Also save all that was chosen, as .json. It holds no reach."),
     click.option("--schedule", metavar="STUDY", help="Take the schedule from this study, not from the file."),
     click.option("--lane", metavar="GROUP", help="Which of that study's groups."),
+    click.option("--paradigm", metavar="NAME", help="rotation, force_field, or your own as JSON."),
+    click.option("--aims", metavar="FILE", help="The same people's aim reports, one for each trial."),
+    click.option("--probes", metavar="FILE", help="Their reaches without a cursor or aiming, one for each trial."),
+    click.option("--aims-from", metavar="TRIAL", help="Where the aim reports begin, if they are fewer or more."),
+    click.option("--probes-from", metavar="TRIAL", help="Where the probes begin, if they are fewer or more."),
+    click.option(
+        "--file", "files", multiple=True, metavar="NAME=WHAT", callback=pairs, help="read or ignore an unusual file."
+    ),
     click.option("--sheet", metavar="NAME", help="Which sheet, MATLAB variable, R object or file; or all."),
     click.option(
         "--column",
@@ -93,22 +105,36 @@ _OPTIONS = (
         callback=pairs,
         help="Say what a column is: hand, participant, group, trial, rotation, target, ignore, …",
     ),
+    _choice("--others", "ignore", "No column without a role is part of the schedule."),
+    _choice("--groups", "names none", "Whether names such as control_01 give the groups."),
+    _choice("--empty-rows", "keep skip", "Whether rows with neither a reach nor a rotation are trials."),
+    _choice("--returns", "skip turn keep", "For every second reach, if it points the opposite way."),
     _choice("--trials-in", "rows columns", "Which way a matrix lies."),
     click.option("--order", metavar="PART,PART", help="The order in which each participant's files were run."),
-    click.option("--trial-types", metavar="LABELS", help="Such as 'type: probe=hidden, catch=clamp'."),
+    click.option(
+        "--trial-types",
+        multiple=True,
+        metavar="LABELS",
+        help="Such as 'type: probe=hidden, 2=channel'; or clamp, no_aim, skip.",
+    ),
     _choice("--angles", "hand absolute error", "The hand from the target or in the room, or the cursor's error."),
     click.option("--target", metavar="DEGREES", help="The only target, for values that are directions in the room."),
     click.option("--targets", metavar="LABELS", help="Numbered targets' directions, such as 'target: 1=-20, 2=20'."),
-    _choice("--units", "degrees radians", "For values that look like radians."),
+    _choice("--units", "degrees radians percent", "For values that look like radians, or an index in percent."),
+    click.option(
+        "--field-size", metavar="NUMBER", help="The value that counts as a field of 1; by default the largest."
+    ),
+    _choice("--time-unit", "s ms", "Of the column of times."),
     click.option("--clamp-code", metavar="NUMBER", help="A rotation that stands for a clamp at 0°."),
     click.option("--missing-code", metavar="NUMBER", help="A hand angle that stands for a missing reach, or none."),
     _choice("--blanks", "clamp zero previous", "What a missing rotation means."),
     _choice("--duplicates", "first mean order blocks people", "For trial numbers that repeat."),
     _choice("--sign", "flip keep", "For values that run with the rotation."),
-    _choice("--mirrored", "flip keep", "For participants with mirrored schedules."),
+    _choice("--overshoot", "clamp keep", "For a rotation that the hand goes well past."),
+    _choice("--mirrored", "flip overall keep", "For participants with mirrored schedules."),
     _choice("--unseen", "no_aim", "Trials without a cursor were probes without aiming."),
     click.option("--exclude", multiple=True, metavar="ID", help="Leave out this participant; may repeat."),
-    click.option("--beyond", metavar="DEGREES", help="Drop reaches further than this from the target."),
+    click.option("--beyond", metavar="SIZE", help="Drop reaches further than this from the target."),
     click.option(
         "--baseline", metavar="FIRST:LAST", callback=_span, help="Subtract each participant's mean of these trials."
     ),
@@ -125,7 +151,8 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
         paths: tuple[Path, ...], schedule: str | None, analysis: str | None, save_analysis: str | None, **others: Any
     ) -> None:
         said = {key: value for key in Reading.model_fields if (value := others.pop(key))}
-        inputs = [*paths_in(paths), *([Path(schedule)] if schedule else [])]
+        given, said = with_measure_files(paths, said)
+        inputs = [*paths_in(given), *([Path(schedule)] if schedule else [])]
         note_inputs([*inputs, *([Path(analysis)] if analysis else [])])
         for name in ("output", "save_study"):
             if save_analysis and others.get(name) and same_file(save_analysis, others[name]):
@@ -134,7 +161,7 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
         if chosen := choices_in_words(before):
             remark(f"{analysis} chooses, unless an option says otherwise: {'; '.join(chosen)}.")
         chosen_now = before.with_options(load(schedule) if schedule else None, **said)
-        command(data=GivenData(paths, chosen_now, AnalysisFile(save_analysis, inputs)), **others)
+        command(data=GivenData(tuple(given), chosen_now, AnalysisFile(save_analysis, inputs)), **others)
 
     for option in reversed(_OPTIONS):
         gathered = option(gathered)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from reachlab.models.data.analysis import Analysis, AnalysisFile, GivenAnalysis, Origin, OtherDataWarning, analysis_from
 from reachlab.models.data.endpoints import Endpoints
+from reachlab.models.data.formats import measure_files
 from reachlab.models.data.formats.files import File, files_at, paths_in
 from reachlab.models.data.formats.opening import contents_of
 from reachlab.models.data.interpretation import interpret
@@ -70,11 +71,11 @@ def data_for(
     """The data as an analysis, with these options over it, reads it. Data that has been read is given back."""
     if not isinstance(source, Data | Endpoints):
         study = load(schedule) if isinstance(schedule, str | Path) else schedule
+        paths = [] if isinstance(source, pd.DataFrame) else list(map(Path, _listed(source)))
+        paths, options = with_measure_files(paths, options)
         analysis = analysis.with_options(Study(groups=(study,)) if isinstance(study, Group) else study, **options)
         if isinstance(source, pd.DataFrame):
-            table = File("table", source.to_csv(sep="\t", index=False, na_rep="NA").encode())
-            return read_files([table], [], analysis, needs_schedule, averaged)
-        paths = list(map(Path, _listed(source)))
+            return read_files([_as_file(source), *files_at(paths)], paths, analysis, needs_schedule, averaged)
         return read_files(files_at(paths), paths, analysis, needs_schedule, averaged)
     own = source.analysis or Analysis()
     lacking = analysis.reading.model_dump(exclude_defaults=True).keys() - own.reading.model_dump(exclude_defaults=True)
@@ -83,6 +84,29 @@ def data_for(
         raise InputError(f"this data has been read already; give {', '.join(given)} to read_data")
     _say_what_differs(analysis, own.data)
     return source
+
+
+def with_measure_files(paths: Sequence[Path], options: Mapping[str, Any]) -> tuple[list[Path], dict[str, Any]]:
+    """The paths with those that the options `aims` and `probes` give, and the options with just their names."""
+    paths, options = list(paths), dict(options)
+    for option in measure_files.ROLES:
+        if isinstance(given := options.get(option), str | Path) and (path := Path(given).expanduser()).exists():
+            path = path.resolve()
+            is_taken = any(other.name == path.name and other.resolve() != path for other in paths_in(paths))
+            options[option] = f"{path.parent.name}/{path.name}" if is_taken else path.name
+            paths.append(path)
+        elif isinstance(given, Path):
+            options[option] = str(given)
+    return paths, options
+
+
+def _as_file(table: pd.DataFrame) -> File:
+    """A missing number is written NA, so that no row is empty. A missing text is left empty, since NA may be a name."""
+    texts = [at for at, kind in enumerate(table.dtypes) if kind.kind not in "fiub" and table.iloc[:, at].hasnans]
+    cells = table.copy(deep=False)
+    for at in texts:
+        cells.isetitem(at, table.iloc[:, at].astype(object).fillna("").to_numpy())
+    return File("table.tsv", cells.to_csv(sep="\t", index=False, na_rep="NA").encode())
 
 
 def record_of(data: Data | Endpoints, analysis: Analysis) -> Analysis:

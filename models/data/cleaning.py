@@ -2,23 +2,24 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from reachlab.models.data.lanes import cycles_in, in_cycles
-from reachlab.models.data.mirroring import unmirrored
+from reachlab.models.data.mirroring import ask_if_nobody_was_turned, unmirrored
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import Question
 from reachlab.models.data.recordings import MEASURES, Data, Recording, mean_of, spread_of
+from reachlab.models.data.shared_lanes import with_typical_lane, without_scattered_channels
 from reachlab.models.data.signs import with_signs_checked
-from reachlab.models.errors import InputError, quoted
-from reachlab.models.fields import MAX_NAME, Array
+from reachlab.models.errors import InputError, explained, quoted
+from reachlab.models.fields import MAX_NAME, Array, number
 from reachlab.models.numerals import counted
 from reachlab.models.study.edits.places import distinct_name
-from reachlab.models.study.sequence import Block, Group, Table, unroll
+from reachlab.models.study.sequence import Block, Table, unroll
 from reachlab.models.study.tables import table_of
 
 ADJUSTMENTS = ("exclude", "unseen", "beyond", "baseline", "outliers", "cycle")
@@ -27,8 +28,8 @@ _MAX_LISTED = 12
 """How many participants an error lists."""
 
 
-def cleaned(data: Data, reading: Reading) -> Data:
-    """The data as it was read, after the flips and changes that the user asked for."""
+def cleaned(data: Data, reading: Reading, check: Callable[[Data, Reading], None] | None = None) -> Data:
+    """The data as it was read, after the flips and changes that the user asked for. `check` sees it once flipped."""
     try:
         turned = _flipped(data, reading)
     except Question:
@@ -37,6 +38,8 @@ def cleaned(data: Data, reading: Reading) -> Data:
         # The doubt may be only about those who are excluded.
         data = adjusted(data, Reading(exclude=reading.exclude))
         turned, reading = _flipped(data, reading), reading.model_copy(update={"exclude": ()})
+    if check:
+        check(turned, reading)
     return adjusted(turned, reading)
 
 
@@ -75,13 +78,17 @@ def left_out_note(names: Sequence[str], why: str) -> str:
 
 def cycle_starts(recording: Recording, cycle: int) -> np.ndarray:
     """The trial, from 0, with which each cycle starts. No cycle crosses from one block to the next."""
-    schedule = recording.schedule
-    return np.concatenate([cycles_in(b, cycle) + at for b, at in zip(schedule.blocks, schedule.edges, strict=False)])
+    schedule = without_scattered_channels(recording, cycle).schedule
+    blocks = zip(schedule.blocks, schedule.edges, strict=False)
+    return np.concatenate([cycles_in(block, cycle, schedule.paradigm) + at for block, at in blocks])
 
 
 def _flipped(data: Data, reading: Reading) -> Data:
     notes = list(data.notes)
-    recordings = unmirrored(with_signs_checked(data, reading, notes), reading, notes)
+    recordings, opposite = with_signs_checked(data, reading, notes)
+    recordings = unmirrored(recordings, reading, notes)
+    if reading.mirrored == "flip" and len(notes) == len(data.notes) + (reading.sign == "flip"):
+        ask_if_nobody_was_turned(recordings, opposite, notes)
     return replace(data, recordings=tuple(_with_lane_names(recordings)), notes=tuple(notes), mirrored=reading.mirrored)
 
 
@@ -133,21 +140,26 @@ def _with_instructions(recording: Recording) -> Recording:
         own = next(stretches)
         if (own == own[0]).all():
             return stretch.model_copy(update={"aim": bool(own[0])})
-        return table_of(stretch).model_copy(update={"aim": tuple(own.tolist())})
+        return table_of(stretch, recording.paradigm).model_copy(update={"aim": tuple(own.tolist())})
 
     sequence = tuple(item.mapped(instructed) for item in unroll(recording.lane.sequence))
     return replace(recording, lane=recording.lane.model_copy(update={"sequence": sequence}))
 
 
 def _without_far_reaches(recordings: Sequence[Recording], limit: float, notes: list[str]) -> list[Recording]:
+    paradigm = recordings[0].paradigm
+    with explained("beyond"):
+        number(limit if limit % 1 else int(limit), paradigm.scale, 2 * paradigm.limit)
+    distance = f"{paradigm.stated(limit)} from {'the target' if paradigm.is_rotation else '0'}"
     far = [np.abs(each.hand) > limit for each in recordings]
-    notes.append(
-        f"Reaches more than {limit:g}° from the target were dropped ({counted(sum(map(np.sum, far)), 'reach')})."
-    )
-    recordings = _dropping(recordings, far)
+    notes.append(f"Reaches more than {distance} were dropped ({counted(sum(map(np.sum, far)), 'reach')}).")
+    recordings = [
+        each if each.probe is None else replace(each, probe=np.where(np.abs(each.probe) > limit, np.nan, each.probe))
+        for each in _dropping(recordings, far)
+    ]
     kept, names = leaving_out(recordings, [np.isnan(each.hand).all(axis=1) for each in recordings])
     if not kept:
-        raise InputError(f"every reach is more than {limit:g}° from the target", ["beyond"])
+        raise InputError(f"every reach is more than {distance}", ["beyond"])
     if names:
         notes.append(left_out_note(names, "having no other reach"))
     return kept
@@ -169,7 +181,14 @@ def _minus_baseline(
     notes.append(f"Each participant's mean of trials {first}–{last} was subtracted ({counted(people, 'participant')}).")
     if names:
         notes.append(left_out_note(names, "having no reach in the baseline"))
-    return [replace(each, hand=each.hand - mean_of(each.hand[:, trials], axis=1)[:, None]) for each in kept]
+
+    def less_baseline(values: Array) -> Array:
+        return values - np.nan_to_num(mean_of(values[:, trials], axis=1))[:, None]
+
+    return [
+        replace(each, hand=less_baseline(each.hand), probe=None if each.probe is None else less_baseline(each.probe))
+        for each in kept
+    ]
 
 
 def _without_outliers(recordings: Sequence[Recording], limit: float, notes: list[str]) -> list[Recording]:
@@ -186,13 +205,18 @@ def _in_cycles(recordings: Sequence[Recording], cycle: int, notes: list[str]) ->
     """Averages each cycle into one step, which keeps a target, cue or instruction only if all its trials share it."""
     result, cycles, short = [], 0, 0
     for each in recordings:
-        starts = cycle_starts(each, cycle)
+        starts, each = cycle_starts(each, cycle), without_scattered_channels(each, cycle)
+        if each.interval is None and each.schedule.timed:
+            each = replace(each, interval=np.broadcast_to(each.schedule.steps["interval"], each.hand.shape))
+        ways = dict.fromkeys(MEASURES, _cycle_means) | dict.fromkeys(("interval", "rest_minutes"), _cycle_sums)
         arrays: dict[str, Any] = {
-            name: (_cycle_means if name in MEASURES else _shared_in_cycle)(values, starts)
-            for name, values in each.per_trial.items()
+            name: ways.get(name, _shared_in_cycle)(values, starts) for name, values in each.per_trial.items()
         }
-        lane = Group(name=each.lane.name, sequence=in_cycles(each.lane.sequence, cycle))
-        result.append(replace(each, lane=lane, **arrays))
+        if each.rows is not None:
+            trials = starts[:, None] + np.arange(cycle)
+            within = trials < np.append(starts[1:], each.lane.steps)[:, None]
+            arrays["rows"] = np.where(within, each.rows[:, np.where(within, trials, 0), 0], -1)
+        result.append(with_typical_lane(replace(each, lane=in_cycles(each.lane, cycle), **arrays)))
         cycles, short = cycles + len(starts), short + int(np.sum(np.diff(starts, append=each.lane.steps) < cycle))
     ends = f", {short:,} of them cut short by a block's end" if short else ""
     notes.append(f"Trials were averaged in cycles of {cycle}, one step each ({counted(cycles, 'cycle')}{ends}).")
@@ -203,6 +227,10 @@ def _cycle_means(values: Array, starts: np.ndarray) -> Array:
     seen = np.isfinite(values)
     with np.errstate(invalid="ignore"):
         return np.add.reduceat(np.where(seen, values, 0), starts, 1) / np.add.reduceat(seen, starts, 1, int)
+
+
+def _cycle_sums(values: Array, starts: np.ndarray) -> Array:
+    return _cycle_means(values, starts) * np.diff(starts, append=values.shape[1])
 
 
 def _shared_in_cycle(values: Array, starts: np.ndarray) -> Array:

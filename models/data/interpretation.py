@@ -5,15 +5,19 @@ from functools import cached_property
 from typing import NamedTuple
 
 from reachlab.models.data.columns.cells import labels
+from reachlab.models.data.columns.names import GENERAL_ROLES
 from reachlab.models.data.columns.roles import roles_for, roles_of
-from reachlab.models.data.columns.table import FEW_VALUES, Table
+from reachlab.models.data.columns.table import FEW_VALUES, Table, listed
+from reachlab.models.data.design_lines import design_lines
 from reachlab.models.data.endpoints import Endpoints, endpoints_in
-from reachlab.models.data.formats.opening import Contents, table_from
+from reachlab.models.data.formats.opening import OPENING_OPTIONS, Contents, table_from
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import NoSchedule, Question, Unanswered
+from reachlab.models.data.reading.participants import offer_of_groups
 from reachlab.models.data.reading.pipeline import data_in
 from reachlab.models.data.recordings import Data
 from reachlab.models.errors import InputError
+from reachlab.models.study.edits.places import changed
 from reachlab.models.study.study import Study
 
 _MAX_QUESTIONS = 30
@@ -33,6 +37,8 @@ class ColumnView(NamedTuple):
     """Whether the sample holds all its values, so that each can be given a type of trial."""
     is_asked: bool
     """Whether a question is about it."""
+    trial_types: dict[str, str]
+    """Those that its labels have been given."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +61,26 @@ class Interpretation:
     def settled(self) -> Data | Endpoints:
         """The data, if nothing about it is in doubt. Otherwise the questions or the problem are raised."""
         if self.questions:
-            raise Unanswered(self.questions, self.problem)
+            raise Unanswered(self.questions, self.problem, self.as_read)
         if self.data is None:
             raise self.problem or AssertionError
         return self.data
+
+    @property
+    def as_read(self) -> list[str]:
+        """A few lines that go with the questions: the design as it stands, and what each column was taken for."""
+        by_role: dict[str, list[str]] = {}
+        for name, role in self.roles.items():
+            by_role.setdefault(self._called(role), []).append(name)
+        unused = by_role.pop("ignore", [])
+        taken = [f"{listed(names, 3)} → {role}" for role, names in by_role.items()]
+        taken += [f"no role for {listed(unused, 12)}"] if unused else []
+        return [*(design_lines(self.data) if self.data else ()), *([f"Columns: {'; '.join(taken)}."] if taken else [])]
+
+    @property
+    def offers(self) -> list[Question]:
+        """What the user may want to say, though nothing is wrong without it."""
+        return offers_for(self.data, self.reading)
 
     @cached_property
     def roles(self) -> dict[str, str]:
@@ -77,8 +99,23 @@ class Interpretation:
         texts = labels(table.frame[name].iloc[:_SAMPLED_ROWS], digits=6)[1]
         if len(texts) <= FEW_VALUES:
             texts = labels(table.frame[name])[1]
-        roles = tuple(dict.fromkeys([*roles_for(table, name), self.roles[name]]))
-        return ColumnView(name, self.roles[name], roles, tuple(texts[:FEW_VALUES]), len(texts) <= FEW_VALUES, is_asked)
+        roles = tuple(map(self._called, dict.fromkeys([*roles_for(table, name), self.roles[name]])))
+        sample, types = tuple(texts[:FEW_VALUES]), self.reading.trial_types_of(name)
+        return ColumnView(
+            name, self._called(self.roles[name]), roles, sample, len(texts) <= FEW_VALUES, is_asked, types
+        )
+
+    def _called(self, role: str) -> str:
+        paradigm = self.data.paradigm if isinstance(self.data, Data) else self.reading.paradigm
+        return role if paradigm is None or paradigm.is_rotation else GENERAL_ROLES.get(role, role)
+
+
+def offers_for(data: Data | Endpoints | None, reading: Reading) -> list[Question]:
+    """Questions that need no answer, such as whether names like PD01 and C01 give groups."""
+    if not isinstance(data, Data) or reading.groups is not None:
+        return []
+    people = [(each.group, name) for each in data.recordings for name in each.participants]
+    return list(filter(None, [offer_of_groups(people)]))
 
 
 def interpret(
@@ -91,11 +128,12 @@ def interpret(
     so schedules that would cancel in it are asked about.
     """
     questions: list[Question] = []
-    table, has_rotations = None, True
+    table, is_stale, has_rotations = None, True, True
     while True:
         try:
-            table = table_from(contents, reading)
-            data = _data_in(table, reading, study if has_rotations else None, has_rotations, averaged)
+            if table is None or is_stale:
+                table, is_stale = table_from(contents, reading), False
+            data = _data_in(table, reading, study, has_rotations, averaged)
             return Interpretation(reading, tuple(questions), data, table)
         except NoSchedule as question:
             if needs_schedule or study or reading.angles == "error":  # an error is the hand plus the rotation
@@ -108,7 +146,7 @@ def interpret(
             assumed = reading.answered(question.answers[0].settings) if question.answers else reading
             if assumed == reading or len(questions) == _MAX_QUESTIONS:
                 return Interpretation(reading, tuple(questions), table=table)
-            reading = assumed
+            reading, is_stale = assumed, is_stale or not OPENING_OPTIONS.isdisjoint(question.answers[0].settings)
         except InputError as problem:
             return Interpretation(reading, tuple(questions), table=table, problem=problem.with_traceback(None))
 
@@ -117,6 +155,7 @@ def _data_in(
     table: Table, reading: Reading, study: Study | None, has_rotations: bool, averaged: bool
 ) -> Data | Endpoints:
     roles = roles_of(table, reading.columns)
+    reading = changed(reading, **{key: value for key, value in table.stated.items() if not getattr(reading, key)})
     if "endpoint" in roles.values() and "hand" not in roles.values():
         return endpoints_in(table, roles, reading, study)
     return data_in(table, roles, reading, study, has_rotations, averaged)

@@ -46,12 +46,11 @@ class Question(InputError):
 
     def worded(self, spell: Callable[[Settings], str]) -> str:
         """The question and its answers as text, in which `spell` writes the options of an answer."""
-
-        def ways(answers: Sequence[Answer]) -> str:
-            return " or ".join(f"{spell(answer.settings)} ({answer.meaning})" for answer in answers)
-
-        each = [f"\n    for {name}: {ways(answers)}" for name, answers in self.by_column.items() if answers]
-        return f"{self.doubt}; give {ways([*self.answers, *self.templates])}{''.join(each)}"
+        single = [answer for answers in self.by_column.values() for answer in answers]
+        ways = [f"{spell(answer.settings)} ({answer.meaning})" for answer in (*self.answers, *single, *self.templates)]
+        if len(ways) < 3:
+            return f"{self.doubt}; give {' or '.join(ways)}"
+        return "\n    ".join([f"{self.doubt}; give", *dict.fromkeys(ways)])
 
 
 def choice(doubt: str, option: str, meanings: Mapping[str, str], more: Iterable[Answer] = ()) -> Question:
@@ -79,10 +78,13 @@ class NoSchedule(Question):
 
 
 class Unanswered(InputError):
-    """The reading has questions, so it gives no result. A `problem` is what stopped it after them."""
+    """The reading has questions, so it gives no result.
 
-    def __init__(self, questions: Sequence[Question], problem: InputError | None = None) -> None:
-        self.questions, self.problem = tuple(questions), problem
+    A `problem` is what stopped it after them, and `as_read` are lines on the reading that their first answers give.
+    """
+
+    def __init__(self, questions: Sequence[Question], problem: InputError | None, as_read: Sequence[str]) -> None:
+        self.questions, self.problem, self.as_read = tuple(questions), problem, tuple(as_read)
         super().__init__(self.worded(keywords_of))
 
     def worded(self, spell: Callable[[Settings], str]) -> str:
@@ -90,7 +92,9 @@ class Unanswered(InputError):
         if len(texts) > 1:
             heading = f"{len(texts)} questions; each takes those above it to have their first answers"
             texts = [heading, *(f"{number}. {text}" for number, text in enumerate(texts, 1))]
-        return "\n".join([*texts, *([f"Even so, {self.problem}"] if self.problem else [])])
+        if self.as_read:
+            texts += ["So far, and with the first answers:", *(f"    {line}" for line in self.as_read)]
+        return "\n".join([*texts, *([f"Then it stops: {self.problem}"] if self.problem else [])])
 
 
 def keywords_of(settings: Settings) -> str:

@@ -1,16 +1,23 @@
 """Reach data once it has been read: who did which schedule, and where their hand went."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+import pandas as pd
 
+from reachlab.models.data.columns.cells import FLAGS, labels, numbers
+from reachlab.models.data.lanes import lane_with
+from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
 from reachlab.models.numerals import counted
+from reachlab.models.paradigms import Paradigm
+from reachlab.models.study.conditions import as_input
 from reachlab.models.study.sequence import Group
 from reachlab.models.trials.schedule import Schedule, schedule_of
 
@@ -20,7 +27,7 @@ if TYPE_CHECKING:
 UNUSED = "Columns not used"
 MEASURES = ("hand", "aim_report", "probe")
 """The fields of a Recording that say what people did. They share one sign and one unit."""
-OWN = ("target", "cue", "aim")
+OWN = ("target", "cue", "aim", "channel", "interval", "rest_minutes")
 """The conditions in which the participants of one lane may differ."""
 PER_TRIAL = (*MEASURES, *OWN)
 """The fields of a Recording that have a value for each participant and step."""
@@ -30,15 +37,15 @@ PER_TRIAL = (*MEASURES, *OWN)
 class Recording:
     """The participants of one group who shared one schedule of rotations and feedback.
 
-    Their targets, cues and instructions may differ. Each of those is (participants, steps) like `hand`, with NaN
-    where a trial has none, and is None where the file does not give it at all.
+    The conditions in OWN may differ between them. Each of those is (participants, steps) like `hand`, with NaN where
+    a trial has none, and is None where the file does not give it. The lane holds what is typical of them.
     """
 
     group: str
     lane: Group
     participants: tuple[str, ...]
     hand: Array
-    """(participants, steps), in degrees; NaN where a reach is missing."""
+    """(participants, steps) of the paradigm's measure, such as the hand angle; NaN where nothing was measured."""
     target: Array | None = None
     """The target's direction in degrees."""
     cue: Array | None = None
@@ -49,6 +56,20 @@ class Recording:
     """Where the participant said that they aimed, in degrees from the target, with the sign of `hand`."""
     probe: Array | None = None
     """A reach without a cursor and without aiming, made beside the trial, signed like `hand`. It teaches nothing."""
+    channel: Array | None = None
+    """1 on a channel trial. The lane has only those that are one for everybody."""
+    interval: Array | None = None
+    """The seconds from the start of the step to the start of the next, less any break."""
+    rest_minutes: Array | None = None
+    """Before the step."""
+    conditions: Mapping[str, Array] = field(default_factory=dict)
+    """The columns that `Data.with_inputs` made conditions of, by the names that equations use."""
+    rows: np.ndarray | None = None
+    """(participants, steps, trials in a step): the rows of `Data.others` that belong to each step, or −1."""
+
+    @property
+    def paradigm(self) -> Paradigm:
+        return self.lane.paradigm
 
     @cached_property
     def schedule(self) -> Schedule:
@@ -57,17 +78,29 @@ class Recording:
     @cached_property
     def schedules(self) -> tuple[Schedule, ...]:
         """Each participant's schedule: the lane's, with their own conditions. Equal ones are the same object."""
-        own = {name: values for name in OWN if (values := getattr(self, name)) is not None}
-        distinct = {self.schedule.steps.tobytes(): self.schedule}
+        lane = self.schedule
+        usual = {name: lane.steps[name] for name in OWN if name != "channel"} | {"channel": channels_in(lane)}
+        usual |= {name: lane.conditions.get(name, np.zeros(len(lane))) for name in self.conditions}
+        given = {name: values for name in OWN if (values := getattr(self, name)) is not None} | dict(self.conditions)
+        own = {name: np.where(np.isnan(values), usual[name], values) for name, values in given.items()}
+        distinct = {b"".join(usual[name].astype(float).tobytes() for name in own): lane}
 
         def of(row: int) -> Schedule:
-            steps = self.schedule.steps.copy()
-            for name, values in own.items():
-                steps[name] = np.where(np.isnan(values[row]), steps[name], values[row])
-            steps.flags.writeable = False
-            return distinct.setdefault(steps.tobytes(), replace(self.schedule, steps=steps))
+            columns = {name: values[row] for name, values in own.items()}
+            if (key := b"".join(values.tobytes() for values in columns.values())) not in distinct:
+                if (channel := columns.pop("channel", None)) is not None:
+                    columns["feedback"] = np.where(channel, "channel", lane.column("feedback"))
+                    columns["clamp"] = np.where(channel, 0.0, lane.steps["clamp"])
+                distinct[key] = lane.changed(columns)
+            return distinct[key]
 
-        return tuple(of(row) if own else self.schedule for row in range(len(self.participants)))
+        return tuple(map(of, range(len(self.participants))))
+
+    @cached_property
+    def measured(self) -> np.ndarray:
+        """(participants, steps): where a measurement is due. In a force field, that is on channel trials."""
+        own = self.paradigm.is_force_field and self.channel is not None and self.channel == 1
+        return np.broadcast_to(self.schedule.measured | own, self.hand.shape)
 
     @cached_property
     def mean(self) -> Array:
@@ -93,20 +126,21 @@ class Recording:
 
     def among(self, indices: Sequence[int] | np.ndarray) -> Self:
         """The recording of the participants at these indices."""
-        rows = np.asarray(indices, int)
-        arrays: dict[str, Any] = {name: values[rows] for name, values in self.per_trial.items()}
-        return replace(self, participants=tuple(self.participants[row] for row in rows), **arrays)
+        at = np.asarray(indices, int)
+        return self.remade(tuple(self.participants[index] for index in at), lambda values_of: values_of(self)[at])
+
+    def remade(self, participants: tuple[str, ...], make: Callable[[Callable[[Any], Any]], np.ndarray]) -> Self:
+        """With other participants. `make` gives each array, from a function that finds it in a recording."""
+        names = [*self.per_trial, *([] if self.rows is None else ["rows"])]
+        arrays: dict[str, Any] = {name: make(attrgetter(name)) for name in names}
+        conditions = {name: make(lambda each, name=name: each.conditions[name]) for name in self.conditions}  # type: ignore[misc]
+        return replace(self, participants=participants, conditions=conditions, **arrays)
 
     def flipped(self, signs: Array | float = -1.0) -> Self:
         """With every measure multiplied by one sign, or by one for each participant."""
         factor = np.reshape(signs, (-1, 1))
         turned: dict[str, Any] = {name: factor * own + 0.0 for name, own in self.per_trial.items() if name in MEASURES}
         return replace(self, **turned)
-
-    def joined(self, other: "Recording") -> Self:
-        """With the participants of another recording of the same file and length after its own."""
-        arrays: dict[str, Any] = {name: np.vstack([own, other.per_trial[name]]) for name, own in self.per_trial.items()}
-        return replace(self, participants=self.participants + other.participants, **arrays)
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,13 +158,53 @@ class Data:
     sources: tuple[Path, ...] = ()
     """The files that it was read from."""
     mirrored: str | None = None
-    """What the user said to do with mirrored schedules: "flip", "keep", or nothing."""
+    """What the user said to do with mirrored schedules, if anything."""
     has_rotations: bool = True
     """False where the file gave none and none was needed. The lanes then hold 0°, so no learner can be fitted."""
     cycle_edges: tuple[int, ...] = ()
     """In cycles, the file's number for the first trial of each, and for the trial after the last."""
     analysis: "Analysis | None" = None
     """A record of how it was read, and in a result, of all else that was chosen."""
+    others: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The file's columns that are no field of a Recording, as it had them. `numbers` and `labels` lay them out."""
+
+    @property
+    def paradigm(self) -> Paradigm:
+        return self.recordings[0].paradigm
+
+    def numbers(self, column: str) -> list[Array]:
+        """For each recording, (participants, steps) of one of the `others`. A cycle has the mean of its trials."""
+        values = np.append(numbers(self.others[column], FLAGS), np.nan)
+        return [mean_of(values[np.asarray(each.rows)], axis=2) for each in self.recordings]
+
+    def labels(self, column: str) -> list[np.ndarray]:
+        """As `numbers`, but as texts. A step has None if it has no row, an empty cell, or several labels."""
+        codes, texts = labels(self.others[column])
+        codes, named, found = np.append(codes, -1), np.array([*texts, None], object), []
+        for each in self.recordings:
+            own = codes[np.asarray(each.rows)]
+            highest = own.max(axis=2)
+            found.append(named[np.where(((own == highest[..., None]) | (own < 0)).all(axis=2), highest, -1)])
+        return found
+
+    def with_inputs(self, inputs: Iterable[str]) -> Self:
+        """With the columns of these names as conditions, for learners that read them. An empty cell is 0.
+
+        Each participant's schedule has their own values, and each lane their mean. A missing input is refused.
+        """
+        by_input = {as_input(str(column)): str(column) for column in reversed(self.others.columns)}
+        wanted = [name for name in dict.fromkeys(map(as_input, inputs)) if name != "dt"]
+        for name in (name for name in wanted if name not in by_input):
+            if any(each.schedule.lacks([name]) for each in self.recordings):
+                offered = f"; its other columns are {', '.join(reversed(by_input))}" if by_input else ""
+                raise InputError(f"the data has no column for the input {quoted(name)}{offered}")
+        found = {name: self.numbers(by_input[name]) for name in wanted if name in by_input}
+        recordings = []
+        for at, each in enumerate(self.recordings if found else ()):
+            own = {name: np.nan_to_num(values[at]) for name, values in found.items()}
+            means = {name: np.nan_to_num(mean_of(values[at])) for name, values in found.items()}
+            recordings.append(replace(each, lane=lane_with(each.lane, means), conditions={**each.conditions, **own}))
+        return replace(self, recordings=tuple(recordings)) if found else self
 
     @property
     def participants(self) -> list[str]:
@@ -165,6 +239,11 @@ class Data:
         if len(self.recordings) > len(self.groups):
             parts.append(counted(len(self.recordings), "lane"))
         return ", ".join([*parts, counted(steps, "trial" if self.trials_per_step == 1 else "cycle")])
+
+
+def channels_in(schedule: Schedule) -> np.ndarray:
+    """Which steps are channel trials."""
+    return np.array([sight.feedback == "channel" for sight in schedule.sights], bool)[schedule.sight_of_step]
 
 
 def mean_of(values: Array, axis: int = 0) -> Array:

@@ -18,39 +18,46 @@ _COMPARED = 50
 """At most so many participants are compared with one another."""
 
 
-def with_signs_checked(data: Data, reading: Reading, notes: list[str]) -> list[Recording]:
-    """The recordings after the flips that the user chose. It asks if hands seem to move the wrong way.
+def with_signs_checked(data: Data, reading: Reading, notes: list[str]) -> tuple[list[Recording], int]:
+    """The recordings after the flips that the user chose, and how many participants still move the wrong way.
 
-    The right way is against the rotation or, where the file gives no rotations, the way that the others move.
+    The right way is that of a learner or, where the file gives no perturbations, the way that the others move. It asks
+    if many do not.
     """
-    recordings = list(data.recordings)
+    recordings, paradigm = list(data.recordings), data.paradigm
     if reading.sign == "flip":
         recordings = [each.flipped() for each in recordings]
         count = sum(np.isfinite(each.hand).sum() for each in recordings)
         notes.append(f"The sign of every value was flipped ({counted(count, 'value')}).")
+    if reading.sign is not None and reading.mirrored == "keep":
+        return recordings, 0
     expected = map(typical_hand, recordings) if data.has_rotations else repeat(_commonest_curve(recordings))
     agreement = [_agreement(each.hand, curve) for each, curve in zip(recordings, expected, strict=False)]
     everyone = np.concatenate(agreement)
-    wrong, right = (everyone < -1).sum(), (everyone > 1).sum()
-    if min(wrong, right) >= len(everyone) / 5:
-        if reading.mirrored is None:
-            way = "with the rotation" if data.has_rotations else "the opposite way to the others"
-            doubt = f"{wrong} of {len(everyone)} participants move {way}, as if their schedule were mirrored"
-            raise choice(doubt, "mirrored", {"flip": "flip their values", "keep": "leave them as they are"})
-        if reading.mirrored == "flip":
-            notes.append(f"The values of {counted((everyone < 0).sum(), 'participant')} were flipped.")
-            signs = [np.where(each < 0, -1.0, 1.0) for each in agreement]
-            return [each.flipped(sign) for each, sign in zip(recordings, signs, strict=True)]
-    elif data.has_rotations and reading.sign is None and wrong > right and everyone.mean() < -1 / len(everyone) ** 0.5:
-        ways = {"flip": "flip their sign", "keep": "leave them as they are"}
-        raise choice("the values run with the rotation, where a hand runs against it", "sign", ways)
-    return recordings
+    wrong, right = int((everyone < -1).sum()), int((everyone > 1).sum())
+    are_divided = min(wrong, right) >= len(everyone) / 5
+    wrongly, rightly = ("with", "against")[:: -paradigm.sign]
+    if are_divided and reading.mirrored is None:
+        way = f"{wrongly} the {paradigm.perturbation}" if data.has_rotations else "the opposite way to the others"
+        doubt = f"{wrong} of {len(everyone)} participants move {way}, as if their schedule were mirrored"
+        raise choice(doubt, "mirrored", {"flip": "flip their values", "keep": "leave them as they are"})
+    if (are_divided and reading.mirrored == "flip") or (0 < wrong <= right and reading.mirrored == "overall"):
+        least = 0 if are_divided else -1
+        notes.append(f"The values of {counted((everyone < least).sum(), 'participant')} were flipped.")
+        signs = [np.where(each < least, -1.0, 1.0) for each in agreement]
+        return [each.flipped(sign) for each, sign in zip(recordings, signs, strict=True)], 0
+    is_reversed = not are_divided and wrong > right and everyone.mean() < -1 / len(everyone) ** 0.5
+    if data.has_rotations and reading.sign is None and is_reversed:
+        what = "a hand" if paradigm.is_rotation else f"the {paradigm.measure}"
+        doubt = f"the values run {wrongly} the {paradigm.perturbation}, where {what} runs {rightly} it"
+        raise choice(doubt, "sign", {"flip": "flip their sign", "keep": "leave them as they are"})
+    return recordings, wrong if wrong <= right else 0
 
 
 def typical_hand(recording: Recording) -> Array:
-    """The hand angles of `single_rate` on this schedule. Only their shape is used, so they may run away."""
+    """What `single_rate` does on this schedule. Only its shape is used, so it may run away."""
     with warnings.catch_warnings(action="ignore", category=RunawayWarning):
-        return -simulate(recording.lane, "single_rate")["prediction"]
+        return recording.paradigm.sign * simulate(recording.lane, "single_rate")["prediction"]
 
 
 def _commonest_curve(recordings: Sequence[Recording]) -> Array:

@@ -68,7 +68,7 @@ def test_other_outputs(file, tmp_path, capsys):
 def test_a_mistake_exits_with_one_sentence(file, capsys, arguments, cause):
     with pytest.raises(SystemExit, match="2"):
         main(["fit", file, *arguments.split()])
-    (line,) = capsys.readouterr().err.splitlines()
+    (line,) = [each for each in capsys.readouterr().err.splitlines() if not each.startswith(("Read:", "Schedule:"))]
     assert cause in line
 
 

@@ -159,7 +159,7 @@ BINARY = {
     "two measures": (
         lambda _: matlab(handAngle_early=HAND, handAngle_late=HAND + TIMES / 1000, rot=ROTATION),
         [""],
-        ["--sheet handAngle_early"],
+        ["--column handAngle_early=hand"],
     ),
     "a matrix beside the names of its columns": (
         lambda _: matlab(D=long(subject=np.repeat([1, 2, 3, 4], 80)).to_numpy(), names=cells(*long().columns)),
@@ -203,7 +203,7 @@ def opened(tmp_path_factory):
     folder = tmp_path_factory.mktemp("binary")
     files = {kind: make(folder) for kind, (make, *_) in BINARY.items()} | OTHERS
     contents = contents_of([File(*each) for each in files.items()])
-    return {kind: [each for each in contents if each[0].name.split("/")[0] == kind] for kind in files}
+    return {kind: [each for each in contents if each.file.name.split("/")[0] == kind] for kind in files}
 
 
 @pytest.mark.parametrize("kind", BINARY)

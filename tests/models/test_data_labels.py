@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from labs import BLOCK, HAND, ROTATION, TRIAL_IN_BLOCK, answering, assert_same, long, read, simulated, zipped
+from labs import BLOCK, HAND, ROTATION, TRIAL_IN_BLOCK, answering, assert_same, long, read, zipped
 from reachlab import InputError
 from reachlab.models.data.columns.names import in_running_order, is_unperturbed
 from reachlab.models.data.questions import Question
@@ -50,12 +50,17 @@ TYPE = np.where(np.arange(80) < 13, 0, np.array([0, 2, 1, 2, 0, 3])[np.arange(80
 
 
 @pytest.mark.parametrize("names", [("std", "bonus", "probe", "catch"), (1, 2, 3, 4)])
-@pytest.mark.parametrize("unseen", [(2,), (2, 3), ()])
-def test_types_of_trial_without_a_cursor(names, unseen):
-    seen = ~np.isin(TYPE, unseen)
-    data, answers = answering(partial(read, long(simulated(seen=seen), kind=np.array(names)[TYPE])))
-    assert len(answers) == bool(unseen)
-    assert np.isfinite(data.recordings[0].schedule.steps["blur"]).tolist() == seen.tolist()
+def test_types_of_trial_are_asked_about_and_explained(names):
+    table = long(kind=np.array(names)[TYPE])
+    with pytest.raises(Question, match="--trial-types 'NAME: LABEL=TYPE'"):
+        read(table)
+    said = "Kind: {1}=no_aim, {2}=hidden, {3}=clamp".format(*names).upper()
+    (recording,) = read(table, trial_types=said).recordings
+    steps = recording.schedules[0].steps
+    assert (np.isinf(steps["blur"]) == (TYPE == 2)).all()
+    assert (steps["clamped"] == (TYPE == 3)).all()
+    assert (steps["aim"] == (TYPE != 1)).all()
+    assert_same(read(table, others="ignore"))
 
 
 def in_parts(names, trial, people=4, path="{}_{}.csv"):
@@ -107,14 +112,3 @@ def test_positions_are_not_offered_as_hand_angles(names, dropped):
 def test_the_same_words_give_a_phase_its_place_and_its_rotation(phases):
     assert in_running_order(sorted(phases)) == list(phases)
     assert [*map(is_unperturbed, phases)] == [True, False, True]
-
-
-def test_a_type_of_trial_may_be_a_clamp():
-    rotation, clamped = np.repeat([0.0, 30, 0], [16, 40, 24]), np.arange(80) >= 56
-    hand = simulated(rotation, seen=~clamped)  # a clamp at 0° teaches nothing
-    table = long(hand, rotation=rotation, kind=np.where(clamped, "c", np.tile(["a", "b"], 40)))
-    with pytest.raises(Question) as caught:
-        read(table)
-    assert "kind: c=clamp" in str(caught.value)
-    (recording,) = read(table, trial_types="Kind: C=clamp").recordings
-    assert (recording.schedule.steps["clamped"] > 0).tolist() == clamped.tolist()

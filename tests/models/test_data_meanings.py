@@ -67,14 +67,14 @@ SAME = {
     "a hand with a long name": (renamed(long(), hand_angle="HandAngleAtPeakVelocity"), []),
     "which hand beside the angle": (renamed(long().assign(hand=1), hand_angle="theta"), []),
     "a rotation of unknown name": (renamed(long(), rotation="shift"), ["--column shift=rotation"]),
-    "a size beside phases": (long(rotation=30, phase=PHASES), ["--column phase=rotated"]),
+    "a size beside phases": (long(rotation=30, phase=PHASES), ["--column phase=rotated --others ignore"]),
     "a size beside a switch": (long(rotation=30, perturbation=(BLOCK == 2) * 1), []),
     "a limb that is a side": (long(limb="right"), []),
     "feedback in a lab's own words": (
         long(feedback_type=np.where(BLOCK == 1, "online_fb", "dot")),
         ["--column feedback_type=feedback"],
     ),
-    "participants as R names them": (wide(["X11", "X12", "X13", "X14"], foo=NOISE[0]), []),
+    "participants as R names them": (wide(["X11", "X12", "X13", "X14"], foo=NOISE[0]), ["--column foo=ignore"]),
     "participants named for the hand": (wide(["hand_al", "hand_bo", "hand_cy", "hand_di"]), []),
     "a hand and a cursor for each participant": (
         wide(
@@ -99,9 +99,9 @@ SAME = {
     ),
     "a size beside abbreviated phases": (
         long(rotation=30, epoch=np.array(["BL", "ROT", "WO"])[BLOCK - 1]),
-        ["--column epoch=rotated"],
+        ["--column epoch=rotated --others ignore"],
     ),
-    "groups by age": (long(age=HALVES), ["--column age=group"]),
+    "groups by age": (long(age=HALVES), ["--column age=group --others ignore"]),
     "German headings": (long().set_axis(["Proband", "Handwinkel", "Durchgang", "Drehung"], axis=1), []),
     "blocks from 0": (long(trial=TRIAL_IN_BLOCK - 1, block_num=BLOCK - 1), []),
     "blocks with trials that run on": (long(block=BLOCK), []),
@@ -131,8 +131,8 @@ SAME = {
     "numbers reused in named groups": (REUSED.assign(group=HALVES), []),
     "times among initials": (wide(["AB", "CD", "EF", "GH"], RT=300 + 20 * NOISE[0]), []),
     "times among codes": (wide(["kq", "mz", "xb", "dv"], lat=0.3 + NOISE[0] / 50), ["--column lat=ignore"]),
-    "flags among codes": (wide(["kq", "mz", "xb", "dv"], zz=TARGETS > 100, nn=np.arange(80)), []),
-    "a flag that changes nothing": (long(zz=(NOISE[0] > 0) * 1), []),
+    "flags among codes": (wide(["kq", "mz", "xb", "dv"], zz=TARGETS > 100, nn=np.arange(80)), ["--others ignore"]),
+    "a flag that changes nothing": (long(zz=(NOISE[0] > 0) * 1), ["--others ignore"]),
     "no header": (
         csv(long(subject=ROWS // 80 + 1)[["subject", "trial", "rotation", "hand_angle"]], header=False),
         ["--column 'column 1=participant'", "--column 'column 4=hand'", "--column 'column 3=rotation'"],
@@ -193,12 +193,10 @@ UNSEEN_HAND = simulated(seen=SEEN)
         ({"online_fb": SEEN * (TARGETS > 100), "endpoint_fb": SEEN * (TARGETS < 100)}, []),
         ({"curseur": np.where(SEEN, "oui", "non")}, []),
         ({"feedback": np.where(SEEN, "ja", "nee")}, []),
-        ({"zz": np.where(SEEN, "training", "probe")}, ["--column zz=hidden"]),
-        ({"zz": 2 - SEEN}, ["--column zz=hidden"]),
-        ({"zz": SEEN}, ["--column zz=feedback"]),
-        ({"zz": 1 - SEEN}, ["--column zz=hidden"]),
+        ({"zz": np.where(SEEN, "training", "no cursor")}, ["--trial-types 'zz: no cursor=hidden' --others ignore"]),
+        ({"saw_cursor": SEEN}, ["--column saw_cursor=feedback --others ignore"]),
     ],
-    ids=str,
+    ids=lambda each: " ".join(each),
 )
 def test_trials_without_a_cursor_are_found(columns, expected):
     data, answers = answering(partial(read, long(UNSEEN_HAND, **columns)))
@@ -303,12 +301,6 @@ def test_errors_under_a_gradual_rotation_and_rotations_from_0_to_360():
     assert_same(read(long(-HAND, rotation=-ROTATION % 360)), -HAND, -ROTATION)
 
 
-def test_a_hidden_cursor_shows_in_the_correction_of_slips_where_the_mean_curve_is_flat():
-    seen, flat = np.random.default_rng(2).integers(0, 2, 2000), np.zeros(2000)
-    table = long(simulated(flat, seen), trial=np.arange(2000), rotation=flat, yy=np.roll(seen, 9), zz=seen)
-    assert answering(partial(read, table))[1] == ["--column zz=feedback"]
-
-
 @pytest.mark.filterwarnings("error")
 def test_a_large_clamp_is_read_without_a_warning():
     assert read(long(-np.abs(HAND), rotation=135, clamp=1)).recordings[0].schedule.angles.max() == 135
@@ -387,7 +379,7 @@ def test_a_flag_of_wild_reaches_is_asked_about_under_a_given_schedule_too():
     wild = np.isin(ROWS, [5, 100, 200]).reshape(4, 80)
     table = long(np.where(wild, 150, HAND), zz=1 * wild.ravel()).drop(columns="rotation")
     data, answers = answering(partial(read, table, Study(groups=[read(long()).recordings[0].lane])))
-    assert answers == ["--column zz=excluded"]
+    assert answers == ["--column zz=excluded --others ignore"]
     assert_same(data, np.where(wild, np.nan, HAND))
 
 

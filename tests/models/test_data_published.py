@@ -35,9 +35,10 @@ def test_r_data_whose_trials_start_again_in_each_block():
 def test_a_folder_of_reaches_probes_and_aim_reports():
     read = reader("thart-aiming")
     data, answers = answering(read)
-    assert (repr(data), answers) == ("37 participants, 120 trials", ["--sheet aiming_reaches.csv"])
+    assert (repr(data), answers) == ("37 participants, 120 trials", ["--probes aiming_nocursors.csv"])
     (reaches,), (probes,) = data.recordings, read(sheet="aiming_nocursors").recordings
-    means = [np.nanmean(values[:, 100:]) for values in (reaches.hand, probes.hand, reaches.aim_report)]
+    np.testing.assert_array_equal(reaches.probe, probes.hand)
+    means = [np.nanmean(values[:, 100:]) for values in (reaches.hand, reaches.probe, reaches.aim_report)]
     assert means == pytest.approx([-40.17, -20.91, -23.81], abs=0.005)
 
 
@@ -67,7 +68,7 @@ def test_a_matrix_for_each_group():
 
 
 def test_a_table_with_cues():
-    data = reader("avraham-cues/AssociativeAdaptation_Exp1_Differential_trials.mat")()
+    data = reader("avraham-cues/AssociativeAdaptation_Exp1_Differential_trials.mat")(others="ignore")
     assert repr(data) == "16 participants, 16 lanes, 800 trials"
     assert adaptation(data, 501, 600) == pytest.approx(17.8, abs=0.05)
     for each in data.recordings:

@@ -1,7 +1,9 @@
 """A small table in many forms: what is read, what is asked and what is refused."""
 
 import io
+import json
 import zipfile
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,14 +12,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import reachlab
-from labs import matlab, read, workbook
+from labs import answering, matlab, read, workbook
 from reachlab import Block, Day, Flash, Group, InputError, Rest, Study
 from reachlab.components.figures.fit import data_figure
 from reachlab.models.data.formats.files import MAX_BYTES
-from reachlab.models.data.lanes import sequence_of
 from reachlab.models.data.questions import NoSchedule, Question
 from reachlab.models.presets.preset import arm
-from reachlab.models.trials.schedule import schedule_of
 
 WIDE = "rotation,p1,p2\n0,1.5,-0.5\n0,-1.25,NA\n30,-4.5,-6.5\n30,-12.5,-15.5\n30,-20.5,-22.5\nNA,-14.5,-16.5\n"
 HAND = [[1.5, -1.25, -4.5, -12.5, -20.5, -14.5], [-0.5, np.nan, -6.5, -15.5, -22.5, -16.5]]
@@ -63,7 +63,7 @@ FORMS = {
     "long": csv(long()),
     "one group, typed four ways": csv(long().assign(group=["Âgé", "a\u0302ge\u0301", "Âgé.", "Âｇé"] * 3)),
     "long, counting on across participants": csv(long().assign(trial=range(1, 13))),
-    "a phase that the schedule already tells": csv(long().assign(condition=(["train"] * 5 + ["clamp"]) * 2)),
+    "a phase that the schedule already tells": csv(long().assign(phase=(["train"] * 5 + ["clamp"]) * 2)),
     "feedback in words": csv(long().assign(fb=(["Online"] * 5 + ["error_clamp"]) * 2).fillna({"rotation": 0})),
     "long, in any order": csv(long().sort_values(["trial", "subject"], ascending=[False, True])),
     "long, without the missing reach": csv(long().dropna(subset="hand_angle")),
@@ -110,10 +110,17 @@ def test_a_simulated_cohort_reads_back_as_its_study():
 @given(st.lists(st.tuples(st.integers(-6, 6), st.integers(-6, 6), st.integers(1, 7)), min_size=1, max_size=8))
 def test_any_rotations_become_a_lane_that_gives_them_back(stretches):
     angles = np.concatenate([np.linspace(5 * first, 5 * last, steps) for first, last, steps in stretches])
-    conditions = np.zeros((len(angles), 6))
-    conditions[:, 0], conditions[:, 1] = angles, 1
-    sequence = sequence_of(conditions, [()])
-    np.testing.assert_allclose(schedule_of(Group(name="a", sequence=sequence)).steps["rotation"], angles, atol=0.011)
+    table = pd.DataFrame({"rotation": angles, "hand_angle": np.linspace(4, 9, len(angles))})
+    (recording,) = read(
+        table,
+        units="degrees",
+        sign="keep",
+        angles="hand",
+        overshoot="keep",
+        mirrored="keep",
+        columns={"rotation": "rotation", "hand_angle": "hand"},
+    ).recordings
+    np.testing.assert_allclose(recording.schedule.steps["rotation"], angles, atol=0.011)
 
 
 def test_trials_may_count_afresh_each_day():
@@ -168,15 +175,14 @@ OMISSIONS = {
 @pytest.mark.parametrize("role", OMISSIONS)
 def test_an_unknown_column_that_would_change_the_result_is_asked_about(role):
     content, name = csv(OMISSIONS[role]), OMISSIONS[role].columns[-1]
-    with pytest.raises(Question, match=f"--column {name}={role} .* or --column {name}=ignore"):
-        read(content)
+    assert_clean(answering(partial(read, content))[0])
     assert_clean(read(content, columns={name: role}))
     assert name in read(content, columns={name: "ignore"}).notes[0]
 
 
 def test_words_for_clamps_add_to_a_column_of_visibility():
     content = csv(OMISSIONS["feedback"].assign(fb_visible=[0, 1, 1, 1, 1, 1] * 2))
-    with pytest.raises(Question, match="--column kind=clamp"):
+    with pytest.raises(Question, match="kind: Error clamp=clamp"):
         read(content)
     assert read(content, columns={"kind": "clamp"}).recordings[0].lane.sequence == (
         arm(0, 1, feedback="none"), arm(0, 1), *SEQUENCE[1:],
@@ -194,11 +200,9 @@ def test_a_caption_names_no_participant():
 
 def test_conditions_sessions_and_hidden_cursors_are_asked_about():
     table = long().assign(condition=["young"] * 6 + ["old"] * 6, session=[1, 1, 1, 2, 2, 2] * 2, online_fb=[0, 1] * 6)
-    answers = {}
-    for name, role in (("condition", "group"), ("session", "day"), ("online_fb", "feedback")):
-        with pytest.raises(InputError, match=f'columns={{"{name}": "{role}"}}'):
-            reachlab.read_data(table, columns=answers)
-        answers[name] = role
+    answers = {"condition": "group", "session": "day", "online_fb": "feedback"}
+    with pytest.raises(InputError, match=f"columns={json.dumps(answers)}"):
+        reachlab.read_data(table)
     data = reachlab.read_data(table, columns=answers)
     assert data.groups == ["young", "old"]
     assert data.recordings[0].lane.sequence[2:4] == (arm(30, 1, feedback="none"), Day())
@@ -209,7 +213,7 @@ def test_a_filler_among_measured_angles_is_asked_about(filler):
     table = reachlab.cohort(reachlab.load("rebound"), model="two_rate", participants=2)
     assert read(csv(table.round())).notes == ()
     table.loc[::20, "hand_angle"] = filler
-    with pytest.raises(Question, match=f"17 hand angles are exactly {filler}"):
+    with pytest.raises(Question, match=f"17 values of the hand angle are exactly {filler}"):
         read(csv(table))
     assert [np.isnan(read(csv(table), missing_code=c).recordings[0].hand).sum() for c in (filler, "none")] == [17, 0]
 

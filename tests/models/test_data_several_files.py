@@ -60,7 +60,7 @@ FILES = {
     "a folder for each group": (
         zipped({f"{'ab'[at // 2]}/{at % 2}.csv": rows for at, rows in enumerate(EACH.values())}),
         ["a", "b"],
-        [],
+        ["--column folder=group"],
     ),
     "a file for each day": (
         zipped({f"{name}_day{day}.csv": by_day(rows, day) for name, rows in EACH.items() for day in (1, 2)}),

@@ -84,7 +84,7 @@ def split_steps(session: Session, parts: int) -> Session:
     from reachlab.models.data.lanes import in_trials
 
     study = session.study
-    groups = [changed(group, sequence=in_trials(group.sequence, parts)) for group in study.groups]
+    groups = [changed(group, sequence=in_trials(group, parts).sequence) for group in study.groups]
     view = changed(study.view, zoom=None, cursor=None)
     study = changed(study, groups=groups, trials_per_step=study.trials_per_step // parts, view=view)
     return session.with_study(study).with_effect(notice=f"Each step is now {parts}.", offer_undo=True)

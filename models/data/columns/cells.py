@@ -47,6 +47,16 @@ def measurements(column: pd.Series) -> Array:
     return _converted(column, {}, lambda text: text in MISSING or bool(_FAILED.fullmatch(text)))
 
 
+def seconds_in(column: pd.Series) -> Array:
+    """A column of times as seconds: numbers, in milliseconds if its name says so, or texts such as 14:03:27.5."""
+    values = numbers_among(column)
+    if np.isfinite(values).any():
+        return values / 1000 if re.search(r"(?<![a-z])ms\W?$|Ms$", str(column.name)) else values
+    texts = column.astype("str").str.strip().str.replace(r"^(?=\d\d?:)", "2000-01-01 ", regex=True)
+    moments = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)
+    return (moments - moments.min()).dt.total_seconds().to_numpy(float)
+
+
 def _converted(column: pd.Series, words: Mapping[str, float], is_missing: Callable[[str], bool]) -> Array:
     if column.dtype.kind in "fiub" and not np.isinf(values := column.to_numpy(float)).any():
         return values

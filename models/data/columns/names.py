@@ -7,15 +7,18 @@ from itertools import takewhile
 
 ROLES = {
     "hand": "Hand angle in degrees, opposite in sign to the rotation",
+    "adaptation": "What was measured outside a rotation, such as an adaptation index",
     "participant": "Whose reach the row is",
     "group": "The participant's group",
     "trial": "The trial's number",
     "block": "The block, where trial numbers start again in each",
     "rotation": "The cursor's rotation in degrees; missing means a clamp at 0°",
+    "perturbation": "The field, or any perturbation other than a rotation",
     "rotated": "0, baseline or washout where the rotation was off, though its column gives its size",
     "direction": "CW or −1 where the rotation was clockwise, though it is not written so",
     "clamp": "1 where the cursor was clamped at the rotation, or else the clamp's angle",
     "clamp_size": "The clamp's angle, where another column says when it was on",
+    "channel": "1 on channel trials, where the error was held at 0",
     "feedback": "0 where the cursor was hidden; or full, none, clamp, flashes",
     "hidden": "1 where the cursor was hidden",
     "flashes": "Where the cursor was flashed, in cm",
@@ -24,17 +27,22 @@ ROLES = {
     "aim": "0 where the participant was told not to aim",
     "no_aim": "1 where the participant was told not to aim",
     "aim_report": "Where the participant said that they aimed, in degrees from the target",
+    "probe": "A reach without a cursor and without aiming, made beside each trial",
     "effector": "wrist or arm",
     "day": "A change in it is a day break",
     "break": "Not 0 where a break came before the trial",
     "rest": "Minutes of rest before the trial",
+    "time": "When the trial began, in seconds",
+    "interval": "The seconds from the trial's start to that of the next",
     "excluded": "1, x or any other mark where the reach is to be left out",
     "valid": "0 where the reach is to be left out",
     "reach": "The name of a single reach in the study",
     "endpoint": "Where that reach ended, in cm",
-    "ignore": "Not used",
+    "ignore": "Kept with the data, but no part of the schedule",
 }
-SHARED_ROLES = ("hand", "feedback", "ignore")
+GENERAL_ROLES = {"hand": "adaptation", "rotation": "perturbation"}
+"""What two roles are called outside a rotation. Either name may be given."""
+SHARED_ROLES = ("hand", "feedback", "excluded", "valid", "ignore")
 """Several columns can have one of these."""
 
 _NUMBERED = "(s|id|idx|index|n|no|nr|num|number|code|name|label|count)?"
@@ -48,14 +56,15 @@ _NAMES = {
     "trial": f"(trial|durchgang|essai|ensayo){_NUMBERED}|tn|step",
     "block": f"(block|blk){_NUMBERED}|bn",
     "rotation": f"(cursor|visuomotor)?(rotation|rot|distortion|perturbation|perturb|pert)s?{_SIZED}?|ri|schedule|vmr"
-    "|drehung|rotatie|rotaci[oó]n",
+    "|drehung|rotatie|rotaci[oó]n|(force)?field",
     "direction": "(rotation|rot|perturbation|pert|clamp)(direction|dir|sign)|direction|dir",
     "clamp": "(is)?(error)?clamp(ed|i|on|flag|trials?|edfb|edfeedback|fb)?",
     "clamp_size": f"(error)?clamp({_SIZED}|rotation|rot)",
+    "channel": "(is)?channel(trials?|on|flag)?",
     "feedback": f"(show|has|is)?{_CURSOR}(type|vis|visible|visibility|shown|show|on|flag)?|fbi|visible",
     "hidden": f"(is)?(no|hide){_CURSOR}|{_CURSOR}(hidden|off)",
     "flashes": "flashes",
-    "target": "(aiming)?(target|tgt|targ)s?(angle|ang|theta|direction|dir|location|loc|position|pos)?|ti"
+    "target": "(aiming)?(target|tgt|targ|tar)s?(angle|ang|theta|direction|dir|location|loc|position|pos)?|ti"
     "|ziel(winkel)?|cible",
     "cue": "(context|contextual)?cue(id|type)?|context|cstone|tone",
     "aim": "aim|aiming",
@@ -65,6 +74,8 @@ _NAMES = {
     "day": f"day{_NUMBERED}",
     "break": "(is|set|after)?breaks?(before|trial)?",
     "rest": "restminutes",
+    "time": "(trial)?(starttime|onset|onsettime|timestamp)(s|sec|ms)?|trialstart|times",
+    "interval": "interval(s|sec)?",
     "reach": "reach",
     "endpoint": "endpoint",
     "ignore": "cycle|phase|epoch|session|condition|time|rt|mt|index|x|n|mean|average|avg|median|sd|std|se|sem|total"
@@ -86,6 +97,12 @@ _WORDS = {
     "aim": "aims?|aiming|reports?|explicit",
 }
 _TOPICS = {topic: re.compile(words) for topic, words in _WORDS.items()}
+_PLAINLY = (
+    "phase|epoch|stage|cycle|bin|block|blk|part|file|sheet|folder|repetition|rep"  # where a trial lies
+    "|hit|success|correct|points?|score|reward(ed)?|rt|mt|(reaction|movement)time"  # how it turned out
+)
+_BESIDE = "is|this|move|trials?|in|within|of|target|tgt|total|n|no|nr|num|number|name|label|id|idx|index|count|ms|s"
+_SOMETHING_ELSE = re.compile(f"({_BESIDE})*(({_PLAINLY})({_BESIDE})*)+")
 _PLACE = "(hand|reach|cursor|pen|stylus|mouse|robot|target|tgt|start|home|end|final|point|pos|position|coord|mm|px|m)*"
 _COORDINATE = re.compile(f"{_PLACE}[xyz]{_PLACE}")
 
@@ -127,8 +144,23 @@ def mentions(name: str, *topics: str) -> bool:
 
 @lru_cache(maxsize=16_384)
 def _topics_of(name: str) -> frozenset[str]:
-    words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+    words = [] if re.fullmatch(r"[A-Za-z]\W?\d+", name) else _words_of(name)  # Y01 is a participant, not a position
     return frozenset(topic for topic, known in _TOPICS.items() if any(map(known.fullmatch, words)))
+
+
+def _words_of(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+
+
+def says_something_else(name: str) -> bool:
+    """Whether a name plainly says that its column is no part of the schedule, as "phase", "cycle" and "hit" do."""
+    words = "".join(_words_of(re.sub(r"\(.*\)|\[.*\]", "", name)))
+    return bool(_SOMETHING_ELSE.fullmatch(words))
+
+
+def are_numbered_afresh(names: Sequence[str]) -> bool:
+    """Whether participants' names are plain numbers, such as P1 and P2, which each group may have for itself."""
+    return all(re.fullmatch(r"\D*\d{1,3}", name) for name in names)
 
 
 def in_running_order(phases: Sequence[str]) -> list[str] | None:

@@ -6,17 +6,25 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.columns.cells import labels, words_in
-from reachlab.models.data.columns.names import ROLES, bare, coordinates_among, hand_rank, mentions, role_by_name
+from reachlab.models.data.columns.cells import labels, seconds_in, words_in
+from reachlab.models.data.columns.names import (
+    GENERAL_ROLES,
+    ROLES,
+    SHARED_ROLES,
+    bare,
+    coordinates_among,
+    hand_rank,
+    mentions,
+    role_by_name,
+)
 from reachlab.models.data.columns.table import Table, like_angles, same_reaches
 from reachlab.models.data.questions import Question, giving
-from reachlab.models.errors import InputError, explained, not_one_of, quoted
-from reachlab.models.fields import one_of
+from reachlab.models.errors import InputError, not_one_of, quoted
 
 Columns = dict[str, pd.Series]
 """The column that has each role, such as columns["rotation"]."""
 
-_OF_NUMBERS = ("hand", "trial", "clamp_size", "target", "aim_report", "rest", "endpoint")
+_OF_NUMBERS = ("hand", "trial", "clamp_size", "target", "aim_report", "probe", "rest", "interval", "endpoint")
 _FEEDBACK_PAIR = re.compile(r"(online|endpoint|terminal)(fb|feedback)")
 """Two flags that together say whether the cursor was seen at all."""
 
@@ -61,7 +69,8 @@ def roles_of(table: Table, chosen: Mapping[str, str], strict: bool = True) -> di
 
 def roles_for(table: Table, name: str) -> list[str]:
     """The roles that a column's values allow."""
-    return [role for role in ROLES if role not in _OF_NUMBERS or not table.is_wordy(name)]
+    barred = {*GENERAL_ROLES.values(), *(_OF_NUMBERS if table.is_wordy(name) else ())}
+    return [role for role in ROLES if role not in barred]
 
 
 def roles_in_part(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
@@ -104,7 +113,7 @@ def participants_among(table: Table, unknown: list[str], by_values: bool = True)
     likely = [name for name in likely if re.search(r"\d", name)] if _are_numbered(likely) else likely
     # R calls participants X1 and X2, so numbered names are kept even if all of them seem to be about something else.
     for topic in ("other", "summary", "error"):
-        rest = [name for name in likely if not mentions(f"{name} {table.over.get(name, '')}", topic)]
+        rest = [name for name in likely if not (mentions(name, topic) or mentions(table.over.get(name, ""), topic))]
         likely = rest if rest or (topic == "other" and not _are_numbered(likely)) else likely
     measured = [name for name in likely if table.kind(name) == "measure"]
     if measured and _are_numbered(likely):
@@ -142,14 +151,12 @@ def _chosen_by_user(table: Table, chosen: Mapping[str, str], strict: bool) -> di
         key = typed.strip().casefold()
         names = [by_case[each] for each in (typed, key) if each in by_case][:1]
         names = names or [name for name in table.names if re.fullmatch(rf"{re.escape(key)} \d+", name.casefold())]
-        with explained("columns", typed):
-            role = one_of(role.strip().lower(), ROLES)
         if not names and strict:
             if key not in map(str.casefold, table.left_out):
                 raise not_one_of(typed, table.names, ["columns"])
             if role != "ignore":
                 raise InputError(f"{quoted(typed)} has a value neither for each trial nor for each participant")
-        if strict and names and role in picked.values() and role not in ("hand", "feedback", "ignore"):
+        if strict and names and role in picked.values() and role not in SHARED_ROLES:
             raise InputError(f"only one column can be the {role}", ["columns", typed])
         picked |= dict.fromkeys(names, role)
     return picked
@@ -182,9 +189,22 @@ def _guess(table: Table, name: str) -> str | None:
             return "aim_report" if kind in ("measure", "setting") else "ignore"
         case "aim_report" if kind in ("words", "flag"):
             return "ignore"
+        case "channel" if kind != "flag":
+            return "ignore"
+        case "time" if not 0.5 <= usual_gap(table, name) <= 120:
+            return "ignore"
+        case "interval" if kind == "words" or not np.nanmin(table.values(name), initial=1) > 0:
+            return "ignore"
         case "cue" if kind in ("measure", "counter") and table.frame[name].nunique() > 16:
             return "ignore"
     return role
+
+
+def usual_gap(table: Table, name: str) -> float:
+    """How much a column of times usually rises from row to row, in seconds if its name has a unit; NaN if it falls."""
+    gaps = np.diff(seconds_in(table.frame[name].iloc[:500]))
+    gaps = gaps[np.isfinite(gaps)]
+    return float(np.median(gaps)) if len(gaps) and (gaps > 0).mean() > 0.85 else np.nan
 
 
 def _gives_signs(table: Table, name: str) -> bool:
@@ -205,7 +225,7 @@ def _without_copies(table: Table, guessed: dict[str, str | None]) -> dict[str, s
     """Ignores a column that repeats another, as id may repeat SN, and any second target, cue or block."""
     firsts: dict[str, str] = {}
     for name, role in guessed.items():
-        if role in (None, "ignore", "hand") or firsts.setdefault(role, name) == name:
+        if role in (None, "ignore", "hand") or name in table.hints or firsts.setdefault(role, name) == name:
             continue
         pair = [table.frame[each] for each in (firsts[role], name)]
         if role in ("participant", "group"):
@@ -213,6 +233,6 @@ def _without_copies(table: Table, guessed: dict[str, str | None]) -> dict[str, s
         else:
             equal = np.array_equal(table.values(firsts[role]), table.values(name), equal_nan=True)
             same = equal and not table.is_wordy(name)
-        if same or role in ("target", "cue", "block") or table.kind(name) == "empty":
+        if same or role in ("target", "cue", "block", "time") or table.kind(name) == "empty":
             guessed[name] = "ignore"
     return guessed

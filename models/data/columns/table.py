@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.columns.cells import FLAGS, numbers_among, text_of
+from reachlab.models.data.columns.cells import FLAGS, labels, numbers_among, text_of
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
 
@@ -38,7 +38,12 @@ class Table:
     left_out: tuple[str, ...] = ()
     """The variables and sheets that are in no column."""
     notes: tuple[str, ...] = ()
+    empty_rows: tuple[int, ...] = ()
+    """For each empty row that could be a trial, how many rows of the frame lie above it."""
+    stated: Mapping[str, Any] = field(default_factory=dict)
+    """The options of a Reading that the file's format settles. The user's own win."""
     _values: dict[str, Array] = field(default_factory=dict, init=False)
+    _labels: dict[str, tuple[np.ndarray, list[str]]] = field(default_factory=dict, init=False)
     _kinds: dict[str, Kind] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -55,6 +60,17 @@ class Table:
             self._values[name] = numbers_among(self.frame[name], FLAGS)
         return self._values[name]
 
+    def labels(self, name: str) -> tuple[np.ndarray, list[str]]:
+        """A column as `cells.labels` gives it."""
+        if name not in self._labels:
+            self._labels[name] = labels(self.frame[name])
+        return self._labels[name]
+
+    def has_few(self, name: str) -> bool:
+        """Whether a column has at most FEW_VALUES values."""
+        start = self.frame[name].iloc[:_SAMPLE]
+        return start.nunique() <= 3 * FEW_VALUES and len(self.labels(name)[1]) <= FEW_VALUES
+
     def is_wordy(self, name: str) -> bool:
         return name in self._texts and _is_wordy(self.frame[name])
 
@@ -69,7 +85,12 @@ class Table:
 
     def noting(self, heading: str, names: Collection[str]) -> Self:
         """The table with a note that lists these names, if there are any."""
-        return replace(self, notes=(*self.notes, f"{heading}: {', '.join(sorted(names))}.")) if names else self
+        return replace(self, notes=(*self.notes, f"{heading}: {listed(sorted(names), 40)}.")) if names else self
+
+
+def listed(names: Sequence[str], most: int = FEW_VALUES) -> str:
+    """The first few names, and how many more there are."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def kind_of(values: Array) -> Kind:

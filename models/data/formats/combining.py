@@ -1,6 +1,6 @@
 """Combining several files or sheets into one table.
 
-Tables of reaches are stacked. Those of aim reports, a schedule or facts about participants are joined to them.
+Tables of reaches are stacked. Those of another measure, a schedule or facts about participants are joined to them.
 """
 
 import re
@@ -10,13 +10,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.columns.cells import label_key, labels
-from reachlab.models.data.columns.names import bare, hand_rank, mentions, role_by_name
+from reachlab.models.data.columns.cells import label_key
+from reachlab.models.data.columns.names import are_numbered_afresh, bare, hand_rank, mentions, role_by_name
 from reachlab.models.data.columns.roles import names_by_role, roles_in_part
-from reachlab.models.data.columns.table import Table, within_limits
+from reachlab.models.data.columns.table import FEW_VALUES, Table, distinct, within_limits
+from reachlab.models.data.formats import measure_files
+from reachlab.models.data.formats.empty_rows import with_empty_rows
 from reachlab.models.data.formats.file_names import origins_of
 from reachlab.models.data.formats.file_order import in_order
-from reachlab.models.data.formats.files import stem_of
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import Question, giving, setting
 from reachlab.models.errors import InputError, quoted
@@ -30,13 +31,11 @@ _NEEDED = ("participant", "trial", "rotation", "feedback", "hand")
 _KEYS = ("participant", "group", "day", "block", "trial")
 
 
-def with_reaches(tables: Mapping[str, Table], chosen: Chosen) -> list[str]:
-    """The names of the tables that hold reaches, and not aim reports, a schedule or a row about each participant."""
-    found = [name for name, table in tables.items() if not _is_supplement(table, chosen)]
-    reports = [
-        name for name in found if _is_named_for_aims(name) and "aim_report" not in names_by_role(tables[name], chosen)
-    ]
-    return [name for name in found if name not in reports] or found or list(tables)
+def with_reaches(tables: Mapping[str, Table], reading: Reading) -> list[str]:
+    """The names of the tables that hold reaches, and not another measure, a schedule or a row about each person."""
+    measures = measure_files.measures_among(tables, reading)
+    rest = [name for name in tables if name not in measures]
+    return [name for name in rest if not _is_supplement(tables[name], reading.columns)] or rest or list(tables)
 
 
 def alike(tables: Sequence[Table]) -> bool:
@@ -48,64 +47,43 @@ def combined(tables: Mapping[str, Table], what: str, reading: Reading) -> Table:
     """All the tables as one. A new column named `what`, "file" or "sheet", says where each row came from."""
     if len(tables) == 1:
         return next(iter(tables.values()))
-    chosen = reading.columns
-    main = with_reaches(tables, chosen)
-    tables = _aims_made_long(tables, main, chosen)
-    kinds: dict[tuple[str, ...], dict[str, Table]] = {}
+    chosen, main = reading.columns, with_reaches(tables, reading)
+    measure_files.ask_about_probes(main, what, reading)
+    measures = {name: role for name, role in measure_files.measures_among(tables, reading).items() if name not in main}
+    tables = {
+        name: measure_files.long(each, measures.get(name, "hand"), name, chosen)
+        if measures and (name in main or name in measures)
+        else each
+        for name, each in ((name, with_empty_rows(each, reading)) for name, each in tables.items())
+    }
+    kinds: dict[str | tuple[str, ...], dict[str, Table]] = {}
     for name in (name for name in tables if name not in main):
-        kinds.setdefault(tables[name].names, {})[name] = tables[name]
+        kinds.setdefault(measures.get(name) or tables[name].names, {})[name] = tables[name]
 
     # A table that is alone of its kind, such as participants.tsv, is not named as the others are.
-    origins = origins_of([*main, *(name for sides in kinds.values() if len(sides) > 1 for name in sides)], what)
+    owned = [name for sides in kinds.values() if len(sides) > 1 for name in sides]
+    owned = [name for name in owned if "participant" not in names_by_role(tables[name], chosen)]
+    origins = origins_of([*main, *owned], what)
     ordered, notes = in_order(origins.loc[main], tables, what, reading)
     table = _stacked(tables, ordered, what, chosen)
     table = replace(table, notes=(*table.notes, *notes))
-    for sides in kinds.values():
-        side = _stacked(sides, origins.loc[list(sides)], what, chosen) if len(sides) > 1 else next(iter(sides.values()))
-        table = _joined(table, side, list(sides), chosen)
+    for kind, sides in kinds.items():
+        own = origins.loc[list(sides)] if sides.keys() <= set(owned) else pd.DataFrame(index=list(sides))
+        table = _joined(table, _stacked(sides, own, what, chosen), list(sides), reading, str(kind))
     return table
 
 
 def _is_supplement(table: Table, chosen: Chosen) -> bool:
-    """Whether a table holds no reaches, but only aim reports, a schedule or a row about each participant."""
+    """Whether a table holds no reaches, but only a schedule or a row about each participant."""
     roles = roles_in_part(table, chosen)
     hands = [name for name, role in roles.items() if role == "hand"]
     said = {name.casefold() for name in chosen}
     if "endpoint" in roles.values() or any(hand_rank(name) > 2 or name.casefold() in said for name in hands):
         return False
     person = next((name for name, role in roles.items() if role == "participant"), None)
-    if "aim_report" in roles.values() or (person and table.frame[person].is_unique):
+    if person and table.frame[person].is_unique:
         return True
     return not any(table.kind(name) == "measure" for name, role in roles.items() if role in ("hand", "ignore"))
-
-
-def _is_named_for_aims(name: str) -> bool:
-    """True for a name like "aim_reports.csv". "aiming.csv" may be a group's reaches, so it is false for that."""
-    return bool(re.search(r"report|(?<![a-z])aims?(?![a-z])", stem_of(name).rpartition("/")[2], re.IGNORECASE))
-
-
-def _aims_made_long(tables: Mapping[str, Table], main: list[str], chosen: Chosen) -> Mapping[str, Table]:
-    """The tables in long form, if some hold aim reports that only their file's name identifies."""
-    reports = [name for name in tables if name not in main and not _is_supplement(tables[name], chosen)]
-    if not reports:
-        return tables
-    longer = {name: _long(tables[name], "aim_report" if name in reports else "hand", chosen) for name in main + reports}
-    return {**tables, **longer}
-
-
-def _long(table: Table, role: str, chosen: Chosen) -> Table:
-    roles = roles_in_part(table, chosen)
-    hands = [name for name in roles if roles[name] == "hand"]
-    frame = table.frame if "trial" in roles.values() or "participant" in roles.values() else _numbered(table.frame)
-    if len(hands) > 1 and "participant" not in frame:
-        frame = frame.melt([name for name in frame if name not in hands], hands, "participant", f"{role} (deg)")
-    elif role != "hand":
-        frame = frame.rename(columns=dict.fromkeys(hands[:1], f"{role} (deg)"))
-    return replace(table, frame=frame, hints={})
-
-
-def _numbered(frame: pd.DataFrame) -> pd.DataFrame:
-    return frame.assign(trial=np.arange(1, len(frame) + 1))
 
 
 def _stacked(tables: Mapping[str, Table], origins: pd.DataFrame, what: str, chosen: Chosen) -> Table:
@@ -135,7 +113,7 @@ def _stacked(tables: Mapping[str, Table], origins: pd.DataFrame, what: str, chos
     if what in added and added[what] not in said:
         if "participant" not in roles and not is_wide:
             hints[added[what]] = "participant"
-        elif "group" not in roles and "folder" not in added and _are_groups(table, added[what], roles, tables):
+        elif "group" not in roles and "folder" not in added and _are_groups(table, added[what], roles, tables, chosen):
             hints[added[what]] = "group"
     return replace(table, hints=hints)
 
@@ -165,31 +143,51 @@ def _aligned(tables: Mapping[str, Table], chosen: Chosen) -> tuple[list[pd.DataF
     return frames, hints, is_wide
 
 
-def _are_groups(table: Table, origin: str, roles: Mapping[str, str], tables: Mapping[str, Table]) -> bool:
+def _are_groups(
+    table: Table, origin: str, roles: Mapping[str, str], tables: Mapping[str, Table], chosen: Chosen
+) -> bool:
     """Whether each table is a group's: it holds several participants, and none of another's."""
-    if "participant" not in roles or table.hints.get(roles["participant"]):
+    if "participant" not in roles:
+        heads = [
+            name.casefold()
+            for each in tables.values()
+            for name, role in roles_in_part(each, chosen).items()
+            if role == "hand" and name not in each.hints and not re.fullmatch(r"(column|row) \d+", name)
+        ]
+        if len(set(heads)) < len(heads):
+            raise _same_people(tables, origin, roles, are_numbered_afresh(list(set(heads))))
         return True
-    person, people = labels(table.frame[roles["participant"]])
+    if table.hints.get(roles["participant"]):
+        return True
+    person, people = table.labels(roles["participant"])
     pairs = pd.DataFrame({"origin": table.frame[origin], "person": person}).drop_duplicates()
     if pairs["person"].is_unique:
         return not pairs["origin"].is_unique
     keys = [name for role, name in roles.items() if role in _KEYS]
     repeated = "trial" in roles and table.frame.duplicated(keys).mean() > 0.1
-    if repeated and not all(re.fullmatch(r"\D*\d{1,3}", name) for name in people) and not mentions(origin, "session"):
-        # Plain numbers may have been given afresh in each group. Other names are the same people's.
-        rotation = roles.get("rotation", "")
-        names = sorted(
-            tables, key=lambda name: rotation in tables[name].names and not tables[name].values(rotation).any()
-        )
-        answers = [setting("sheet", name, "read only these reaches") for name in names]
-        answers += [giving(origin, "group", "compare them as groups")]
-        answers += [giving(origin, "day", "they are days, in this order")]
-        raise Question(f"both {' and '.join(names[:2])} hold the same trials of the same participants", answers)
+    if repeated and not mentions(origin, "session"):
+        raise _same_people(tables, origin, roles, are_numbered_afresh(people))
     return False
 
 
-def _joined(table: Table, side: Table, names: list[str], chosen: Chosen) -> Table:
-    """The table with the columns that `side` adds, matched by participant and trial."""
+def _same_people(tables: Mapping[str, Table], origin: str, roles: Mapping[str, str], afresh: bool) -> Question:
+    """Asks about tables that have the same names of participants. Plain numbers may have been given `afresh`."""
+    rotation = roles.get("rotation", "")
+    names = sorted(tables, key=lambda name: rotation in tables[name].names and not tables[name].values(rotation).any())
+    groups = giving(origin, "group", "they are groups of different people")
+    answers = [setting("sheet", name, "read only these reaches") for name in names[:FEW_VALUES]]
+    answers = [groups, *answers] if afresh else [*answers, groups]
+    answers += [giving(origin, "day", "they are days, in this order"), giving(origin, "block", "they are blocks")]
+    if len(names) == 2:
+        answers += [setting("probes", name, "it holds probes without a cursor or aiming") for name in names[::-1]]
+        answers += [setting("aims", name, "it holds aim reports") for name in names[::-1]]
+    doubt = f"both {' and '.join(names[:2])} hold the same trials of participants with the same names"
+    return Question(doubt, answers, columns=[origin])
+
+
+def _joined(table: Table, side: Table, names: list[str], reading: Reading, kind: str) -> Table:
+    """The table with the columns that `side` adds, matched by participant and trial. A measure adds only itself."""
+    chosen, is_measure = reading.columns, kind in measure_files.ROLES.values()
     own, other = names_by_role(table, chosen), names_by_role(side, chosen)
     keys = [role for role in _KEYS if role in own and role in other]
     known = {bare(name) for name in table.names}
@@ -198,31 +196,39 @@ def _joined(table: Table, side: Table, names: list[str], chosen: Chosen) -> Tabl
         for name, role in roles_in_part(side, chosen).items()
         if bare(name) not in known and (role not in own or role in ("ignore", "hand")) and role not in keys
     ]
-    rows = _row_keys(side, [other[role] for role in keys]) if keys else None
-    found = rows.get_indexer(_row_keys(table, [own[role] for role in keys])) if keys and rows.is_unique else None  # type: ignore[union-attr]
+    ours, theirs = (_row_keys(each, [roles[role] for role in keys]) for each, roles in ((table, own), (side, other)))
+    if is_measure:
+        new, trials = [other[kind]], measure_files.trials_to_match(table, side, names[0], kind, reading)
+        if trials is not None:
+            keys = [*(role for role in keys if role in ("participant", "group")), "trial"]
+            ours, theirs = [*ours[: len(keys) - 1], trials[0]], [*theirs[: len(keys) - 1], trials[1]]
+    rows = pd.MultiIndex.from_arrays(theirs) if keys else None
+    found = rows.get_indexer(pd.MultiIndex.from_arrays(ours)) if rows is not None and rows.is_unique else None
     if found is None or not new or (found < 0).all():
-        if "aim_report" in other:
-            raise InputError(
-                f"the aim reports in {names[0]} cannot be matched with the reaches by participant and trial"
-            )
+        if is_measure:
+            what = f"{kind.replace('_', ' ')}s"
+            raise InputError(f"the {what} in {names[0]} cannot be matched with the reaches by participant and trial")
         return table.noting("Tables not used, as they add nothing to the reaches", names)
 
     added = side.frame[new].reset_index(drop=True).reindex(found).reset_index(drop=True)
-    note = f"Columns were matched by {' and '.join(keys)}: {', '.join(map(quoted, new))} from {names[0]}."
+    added.columns = pd.Index(distinct([*table.names, *new])[len(table.names) :])
+    note = f"Columns were matched by {' and '.join(keys)}: {', '.join(map(quoted, added))} from {names[0]}."
     lost = len(side.frame) - len(np.unique(found[found >= 0]))
     notes = (
         [note, f"Rows that match no reach were left out ({counted(lost, 'row')}): in {names[0]}."] if lost else [note]
     )
     hints = {name: role for name, role in roles_in_part(table, chosen).items() if role == "hand" and name not in chosen}
     hints |= {name: "ignore" for name in new if role_by_name(name) is None}
+    if is_measure:
+        hints |= ({own[kind]: "ignore"} if kind in own else {}) | {added.columns[0]: kind}
     frame = pd.concat([table.frame, added], axis=1)
     return replace(table, frame=frame, hints={**table.hints, **hints}, notes=(*table.notes, *notes))
 
 
-def _row_keys(table: Table, names: list[str]) -> pd.MultiIndex:
+def _row_keys(table: Table, names: list[str]) -> list[np.ndarray]:
     """Each row's labels in these columns, without case or leading zeros."""
     levels = []
     for name in names:
-        codes, texts = labels(table.frame[name])
+        codes, texts = table.labels(name)
         levels.append(np.array([*(label_key(text).lstrip("0") for text in texts), "\0"], object)[codes])
-    return pd.MultiIndex.from_arrays(levels)
+    return levels

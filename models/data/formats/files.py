@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import mimetypes
 import re
 import zipfile
 import zlib
@@ -16,8 +17,14 @@ from reachlab.models.errors import InputError
 
 MAX_BYTES = 100_000_000
 MAX_FILES = 10_000
+_MAX_LISTED = 20 * MAX_FILES
+"""Of any kind, in one folder."""
 _MAX_NESTING = 3
 _ENDINGS = re.compile(r"(\.(csv|tsv|tab|txt|dat|xls[xmb]?|ods|mat|rda|rds|rdata|gz|bz2|xz|zip))+$", re.IGNORECASE)
+_MORE_ENDINGS = re.compile(
+    r"\.(csv|tsv|txt|xlsx?|mat)([ ._-]?\(?\d+\)?|~|[ ._](bak|old|orig|copy|part))$", re.IGNORECASE
+)
+"""What a second download or a backup adds to a data file's name."""
 _COMPRESSED: dict[bytes, Callable[..., Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY": bz2.open,
@@ -33,12 +40,38 @@ class File(NamedTuple):
 
 def stem_of(name: str) -> str:
     """A file's name without the endings of data files, such as .csv.gz."""
-    return _ENDINGS.sub("", name)
+    return _ENDINGS.sub("", _MORE_ENDINGS.sub("", name))
 
 
 def is_data(name: str) -> bool:
-    """Whether a file that was found in a folder or a zip is to be read."""
-    return bool(_ENDINGS.search(name)) and not _is_hidden(name)
+    """Whether a file has the ending of a data file."""
+    return bool(_ENDINGS.search(name))
+
+
+def pattern_of(name: str) -> str:
+    """A file's name without its endings and with * for its numbers, which is the same for every participant's."""
+    return re.sub(r"\d+", "*", _without_any_ending(name))
+
+
+def data_among(names: Iterable[str]) -> list[str]:
+    """The files of a folder or a zip that are to be opened, with P2 before P10.
+
+    Those are the data files, and any that lack only the ending to be one: P4.csv.1, or P4 beside P3.csv.
+    """
+    shown = [name for name in names if not _is_hidden(name)]
+    if any(name.endswith("trial_results.csv") for name in shown):  # UXF saves the path of each reach in a file
+        shown = [name for name in shown if "trackers" not in name.split("/")]
+    found = [name for name in shown if is_data(name)]
+    stems, patterns = {*map(stem_of, found)}, {*map(pattern_of, found)}
+    for name in (name for name in shown if found and not is_data(name)):
+        is_alike = pattern_of(name) in patterns and _without_any_ending(name) not in stems
+        if _MORE_ENDINGS.search(name) or (is_alike and mimetypes.guess_type(name)[0] in (None, "text/plain")):
+            found.append(name)
+    return sorted(found, key=_natural)
+
+
+def _without_any_ending(name: str) -> str:
+    return stem_of(name) if stem_of(name) != name else re.sub(r"\.\w+$", "", name)
 
 
 def paths_in(given: Iterable[str | Path]) -> list[Path]:
@@ -46,8 +79,10 @@ def paths_in(given: Iterable[str | Path]) -> list[Path]:
     found: list[Path] = []
     for path in (Path(each).expanduser() for each in given):
         if path.is_dir():
-            inside = (each for each in path.rglob("*") if is_data(each.relative_to(path).as_posix()) and each.is_file())
-            listed = sorted(islice(inside, MAX_FILES + 1), key=lambda each: _natural(each.as_posix()))
+            inside = [each.relative_to(path).as_posix() for each in islice(path.rglob("*"), _MAX_LISTED + 1)]
+            if len(inside) > _MAX_LISTED:
+                raise InputError(f"the folder {path} holds more than {_MAX_LISTED:,} files, which is the limit")
+            listed = [path / name for name in data_among(inside) if (path / name).is_file()]
             if not listed:
                 raise InputError(f"the folder {path} holds no data file")
             found += listed
@@ -74,7 +109,9 @@ def files_at(given: Iterable[str | Path]) -> list[File]:
 
 def in_folder(files: Iterable[File]) -> list[File]:
     """The data files among those of a folder, with P2 before P10."""
-    found = sorted((file for file in files if is_data(file.name)), key=lambda file: _natural(file.name))
+    listed = list(files)
+    places = {name: at for at, name in enumerate(data_among(file.name for file in listed))}
+    found = sorted((file for file in listed if file.name in places), key=lambda file: places[file.name])
     if not found:
         raise InputError("none of the files is a data file")
     return found
@@ -122,7 +159,8 @@ def _members(file: File, room: int, spend: Callable[..., None]) -> list[File] | 
     if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):  # a workbook
         spend(sum(part.file_size for part in archive.infolist()))
         return None
-    parts = [part for part in archive.infolist() if is_data(part.filename)]
+    wanted = set(data_among(archive.namelist()))
+    parts = [part for part in archive.infolist() if part.filename in wanted]
     spend(sum(part.file_size for part in parts), len(parts))
     folder = stem_of(file.name)
     return in_folder(

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from reachlab.models.data.columns.names import hand_rank, role_by_name, shared_start
-from reachlab.models.data.columns.table import Table, distinct, like_angles, same_reaches, within_limits
+from reachlab.models.data.columns.table import Table, distinct, like_angles, listed, same_reaches, within_limits
 from reachlab.models.data.formats.orientation import trials_in_rows
 from reachlab.models.data.formats.text import NoTable
 from reachlab.models.data.formats.variables import Struct, Variable
 from reachlab.models.data.options import Reading
+from reachlab.models.data.questions import Question, giving
 
 Scope = dict[str, Variable]
 """The arrays of one struct or table, or those at the top of the file."""
@@ -34,6 +35,10 @@ def tables_in(file: Struct, reading: Reading) -> tuple[dict[str, Table], bool]:
     best = {path: max(own.values(), default=0) for path, own in ranks.items()}
     least = 2 if max(best.values()) >= 2 else 1
     holders = [path for path in scopes if best[path] >= least or _is_picked(path, reading.sheet, scopes[path])]
+    if not holders:  # what is measured may be no angle
+        ranks = {path: {name: int(each.is_measure) for name, each in scope.items()} for path, scope in scopes.items()}
+        best = {path: max(own.values(), default=0) for path, own in ranks.items()}
+        holders = [path for path in scopes if best[path]]
     if not holders:
         deep = [name for scope in scopes.values() for name, each in scope.items() if each.values.ndim > 2]
         aside = f"; {', '.join(deep)} cannot be read, having more than two dimensions or being no array" if deep else ""
@@ -51,14 +56,15 @@ def tables_in(file: Struct, reading: Reading) -> tuple[dict[str, Table], bool]:
             length = _commonest([scope[name].values.size for name in hands])
             tables[path or "variables"] = _of_vectors(scope, length)
             continue
+        if len(matrices) > 1 and reading.sheet is None and _are_measures([scope[name] for name in matrices]):
+            answers = [giving(name, "hand", "it holds the hand angles") for name in matrices]
+            raise Question(f"{listed(matrices)} look like measures of the same reaches", answers, columns=matrices)
         stem = shared_start(matrices) if len(matrices) > 1 else ""
         for name in matrices:
             own = _variables_of_matrix(matrices, name, stem, scope)
             single = len(matrices) == 1 and path and name != reading.sheet
             tables[path if single else name] = _of_matrix(name, own, best[path] > 1, said, reading)
-        are_groups = (
-            hand_rank(stem) > 2 and len(holders) == 1 and not _share_reaches([scope[name] for name in matrices])
-        )
+        are_groups = hand_rank(stem) > 2 and len(holders) == 1
     return tables, are_groups
 
 
@@ -72,9 +78,9 @@ def _scopes(struct: Struct, path: str) -> Iterator[tuple[str, Scope]]:
 def _rank(name: str, variable: Variable, said: Mapping[str, str], sheet: str | None) -> int:
     """How likely a variable is to hold the reaches: 0 if it cannot, 1 by its values alone, and more by its name."""
     role = said.get(name.casefold())
-    if not variable.is_numeric or variable.values.ndim not in (1, 2) or role not in (None, "hand"):
+    if not variable.is_numeric or variable.values.ndim not in (1, 2) or role not in (None, "hand", "adaptation"):
         return 0
-    if role == "hand" or (name == sheet and variable.values.ndim == 2):
+    if role or (name == sheet and variable.values.ndim == 2):
         return _CHOSEN
     if role_by_name(name) not in (None, "hand", "endpoint", "aim_report"):
         return 0
@@ -117,7 +123,7 @@ def _variables_of_matrix(matrices: list[str], name: str, stem: str, scope: Scope
     return own
 
 
-def _share_reaches(matrices: list[Variable]) -> bool:
+def _are_measures(matrices: list[Variable]) -> bool:
     """Whether any two of the matrices are measures of the same reaches."""
     pairs = combinations((each.values for each in matrices[:10]), 2)
     return any(one.shape == other.shape and same_reaches(one.ravel(), other.ravel()) for one, other in pairs)
@@ -180,7 +186,7 @@ def _of_matrix(name: str, scope: Scope, is_hand: bool, said: Mapping[str, str], 
         shape = each.values.shape
         if shape in (stored, stored[::-1]):
             matrices[key] = each.values if in_rows == (shape == stored) else each.values.T
-        elif _describes_one_person(key, each) or (
+        elif (_describes_one_person(key, each) and (people == 1 or roles[key] != "participant")) or (
             shape == (people,) and (people != trials or roles[key] in _OF_PEOPLE)
         ):
             of_people[key] = np.broadcast_to(each.values, people)

@@ -1,28 +1,55 @@
 """Opening files of any format as one table of named columns."""
 
 import codecs
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from reachlab.models.data.columns.table import Table
-from reachlab.models.data.formats import combining, matrices
+from reachlab.models.data.formats import combining, file_choices, matrices, measure_files
 from reachlab.models.data.formats.binary_files import binary_kind, read_binary
-from reachlab.models.data.formats.files import File, stem_of, unpacked
+from reachlab.models.data.formats.empty_rows import with_empty_rows
+from reachlab.models.data.formats.files import File, is_data, stem_of, unpacked
 from reachlab.models.data.formats.orientation import with_trials_in_rows
+from reachlab.models.data.formats.stated import with_stated_roles
 from reachlab.models.data.formats.text import KINDS, NoTable, decoded, table_in_text
 from reachlab.models.data.formats.variables import variables_in
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import Question, choice
-from reachlab.models.errors import InputError, not_one_of
+from reachlab.models.errors import InputError, not_one_of, quoted
 
 ALL = "all"
 """The answer that takes every sheet."""
 _GLANCE_BYTES = 1_000_000
 
-Contents = list[tuple[File, Any]]
-"""Each file after unpacking, with what `binary_reader` made of it; for text, that is None."""
+OPENING_OPTIONS = frozenset(
+    ("sheet", "trials_in", "order", "columns", "files", "empty_rows", "aims", "probes", "aims_from", "probes_from")
+)
+"""The options of a Reading on which the table depends."""
+
+
+class Opened(NamedTuple):
+    """A file after unpacking."""
+
+    file: File
+    found: Any
+    """What `binary_reader` made of it; for text, None."""
+    parsed: dict[tuple[str, frozenset[str]], Table]
+    """The tables of its text or its sheets, so that an answer does not have them parsed again."""
+
+    def table(self, sheet: str, reading: Reading) -> Table:
+        naming = frozenset(
+            name.casefold() for name, role in reading.columns.items() if role in ("participant", "group")
+        )
+        if (sheet, naming) not in self.parsed:
+            text, separator = (self.found[sheet], "\t") if self.found else (decoded(self.file.content), None)
+            self.parsed[sheet, naming] = table_in_text(text, separator, naming)
+        return self.parsed[sheet, naming]
+
+
+Contents = list[Opened]
 
 
 def table_of(files: Sequence[File], reading: Reading) -> Table:
@@ -33,7 +60,7 @@ def table_of(files: Sequence[File], reading: Reading) -> Table:
 def contents_of(given: Sequence[File]) -> Contents:
     """Unpacks and parses the files. This is the slow part of opening them, and no option changes its result."""
     files = unpacked(given)
-    return list(zip(files, read_binary(files), strict=True))
+    return [Opened(file, found, {}) for file, found in zip(files, read_binary(files), strict=True)]
 
 
 def glance_at(given: Sequence[File]) -> None:
@@ -47,55 +74,68 @@ def glance_at(given: Sequence[File]) -> None:
             raise InputError(f"the file is not a table; {KINDS}")
 
 
-def table_from(opened: Contents, reading: Reading) -> Table:
+def table_from(contents: Contents, reading: Reading) -> Table:
     """The table in files that `contents_of` has opened. Several are combined, with their names as a column."""
-    if len(opened) == 1:
-        return _table_in(*opened[0], reading)
+    table = _table_in(contents[0], reading) if len(contents) == 1 else _table_in_several(contents, reading)
+    for option, role in measure_files.ROLES.items():
+        if (name := getattr(reading, option)) and role not in table.hints.values():
+            raise InputError(f"no file or sheet beside the reaches is named {quoted(name)}", [option])
+    return with_stated_roles(table, reading)
 
-    files = [file for file, _ in opened]
-    named = [file.name for file in files if reading.sheet in (file.name, PurePosixPath(stem_of(file.name)).name)]
+
+def _table_in_several(contents: Contents, reading: Reading) -> Table:
+    names = [each.file.name for each in contents]
+    if len(set(names)) < len(names):
+        raise InputError(f"two files are named {Counter(names).most_common(1)[0][0]}; rename one")
+    named = [name for name in names if reading.sheet in (name, PurePosixPath(stem_of(name)).name)]
     inner = reading.model_copy(update={"sheet": None}) if named else reading
-    tables, skipped = {}, []
-    for file, found in opened:
-        if file.name in tables:
-            raise InputError(f"two files are named {file.name}; rename one")
+    tables, empty = {}, {}
+    for name, each in zip(names, contents, strict=True):
         try:
-            tables[file.name] = _table_in(file, found, inner)
-        except NoTable:
-            skipped.append(file.name)
+            if file_choices.said_of(name, reading) != "ignore":
+                tables[name] = _table_in(each, inner)
+        except NoTable as error:
+            empty[name] = error.cause
         except Question:
             raise
         except InputError as error:
-            raise InputError(f"{file.name}: {error}") from None
+            if is_data(name) or not any(map(is_data, names)):
+                raise InputError(f"{name}: {error}") from None
+            empty[name] = error.cause
     if not tables:
         raise NoTable(f"none of the files holds a table of numbers; {KINDS}")
+    main = combining.with_reaches(tables, reading)
     if named:
-        others = [name for name in combining.with_reaches(tables, reading.columns) if name not in named]
-        tables, skipped = {name: each for name, each in tables.items() if name not in others}, skipped + others
-    return combining.combined(tables, "file", reading).noting("Files not used", skipped)
+        others = [name for name in main if name not in named]
+    else:
+        others = file_choices.passed_over({name: tables[name] for name in main}, empty, reading)
+    tables = {name: each for name, each in tables.items() if name not in others}
+    return combining.combined(tables, "file", reading).noting("Files not used", set(names) - tables.keys())
 
 
-def _table_in(file: File, found: Any, reading: Reading) -> Table:
-    """The table in one file. `found` is what `binary_reader` found in it, if it is not text."""
-    match binary_kind(file):
+def _table_in(opened: Opened, reading: Reading) -> Table:
+    """The table in one file."""
+    found = opened.found
+    match binary_kind(opened.file):
         case None:
-            return with_trials_in_rows(table_in_text(decoded(file.content)), reading)
+            return with_empty_rows(with_trials_in_rows(opened.table("", reading), reading), reading)
         case "workbook":
-            sheets = _sheets(found, reading.sheet)
+            sheets = _sheets(opened, reading)
             table = _choose_table(sheets, reading, "the workbook has several sheets of numbers")
-            return with_trials_in_rows(table, reading).noting("Sheets not used", found.keys() - sheets.keys())
+            table = with_empty_rows(with_trials_in_rows(table, reading), reading)
+            return table.noting("Sheets not used", found.keys() - sheets.keys())
     tables, are_groups = matrices.tables_in(variables_in(found), reading)
     if are_groups and reading.sheet is None:
         reading = reading.model_copy(update={"sheet": ALL})
     return _choose_table(tables, reading, "the file has several sets of numbers")
 
 
-def _sheets(texts: Mapping[str, str], chosen: str | None) -> dict[str, Table]:
+def _sheets(opened: Opened, reading: Reading) -> dict[str, Table]:
     """The sheets that hold a table of numbers. Others, such as a sheet of notes, are skipped."""
-    sheets, problems = {}, []
-    for name, text in texts.items():
+    sheets, problems, chosen = {}, [], reading.sheet
+    for name in opened.found:
         try:
-            sheets[name] = table_in_text(text, "\t")
+            sheets[name] = opened.table(name, reading)
         except NoTable:
             continue
         except InputError as error:
@@ -111,7 +151,7 @@ def _sheets(texts: Mapping[str, str], chosen: str | None) -> dict[str, Table]:
 
 def _choose_table(tables: dict[str, Table], reading: Reading, doubt: str) -> Table:
     """Picks the sheets or variables that hold the reaches, asking if need be, and joins any that add columns."""
-    main = combining.with_reaches(tables, reading.columns)
+    main = combining.with_reaches(tables, reading)
     by_case = {name.casefold(): name for name in tables} | {name: name for name in tables}
     if reading.sheet is not None and (name := by_case.get(reading.sheet) or by_case.get(reading.sheet.casefold())):
         wanted = [name]

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from math import inf
 
@@ -47,12 +47,15 @@ def decoded(content: bytes) -> str:
     return text if content else ""
 
 
-def table_in_text(text: str, separator: str | None = None) -> Table:
-    """The table in a text. Without a `separator`, the one that splits its first rows is used."""
+def table_in_text(text: str, separator: str | None = None, as_typed: Collection[str] = ()) -> Table:
+    """The table in a text. Without a `separator`, the one that splits its first rows is used.
+
+    Columns that name people or groups stay as they were typed, and so do those in `as_typed`, which is in lower case.
+    """
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     comments = re.findall(r"(?m)^[#%] (.*)", text[:10_000])
-    text = _without_empty_rows(text)
+    whole, text = text, _without_empty_rows(text)
     if not text:
         raise NoTable("the file is empty")
     separator = separator or _separator_of(text)
@@ -80,10 +83,24 @@ def table_in_text(text: str, separator: str | None = None) -> Table:
     names = distinct([*cells, *[""] * (width - len(cells))], header.over)
     starts = (0, *ends)
     body = text[starts[header.rows] :]
-    if header.rows and {"participant", "trial"} & set(map(role_by_name, names)):  # files joined with their headers
+    is_numbered = bool({"participant", "trial"} & set(map(role_by_name, names)))
+    if header.rows and is_numbered:  # files joined with their headers
         body = body.replace(f"\n{text[starts[header.rows - 1] : starts[header.rows]]}", "\n")
-    frame = _parsed(body, separator, names, head)
-    return Table(frame, over={name: label for name, label in zip(names, header.over, strict=False) if label})
+    naming = {name for name in names if role_by_name(name) in ("participant", "group") or name.casefold() in as_typed}
+    frame = _parsed(body, separator, names, naming, head)
+    over = {name: label for name, label in zip(names, header.over, strict=False) if label}
+    gaps = () if is_numbered or len(whole) <= len(text) else _empty_rows(whole, separator, header.rows, width)
+    return Table(frame, over=over, empty_rows=tuple(at for at in gaps if at < len(frame)))
+
+
+def _empty_rows(text: str, separator: str, header_rows: int, width: int) -> Iterator[int]:
+    """For each row of empty cells below the header, how many rows of data lie above it. A blank line has one cell."""
+    above = -header_rows
+    for line in text.split("\n"):
+        if not _NO_TRIAL.match(f"\n{line}\n"):
+            above += 1
+        elif above >= (not header_rows) and (width == 1 or separator in line) and not re.search(r"--|[#%=]", line):
+            yield above
 
 
 def _without_empty_rows(text: str) -> str:
@@ -93,11 +110,10 @@ def _without_empty_rows(text: str) -> str:
     return text[first.end() :] if first else text
 
 
-def _parsed(body: str, separator: str, names: Sequence[str], head: Sequence[Row]) -> pd.DataFrame:
-    """The rows below the header. Names of people, and columns that do not begin with plain numbers, stay as text."""
+def _parsed(body: str, separator: str, names: Sequence[str], naming: set[str], head: Sequence[Row]) -> pd.DataFrame:
+    """The rows below the header. Columns `naming` people, or not beginning with plain numbers, stay as text."""
     commas = separator != "," and any(re.fullmatch(r"-?\d+,\d+", cell) for row in head for cell in row)
-    texts = {name for name in names if role_by_name(name) in ("participant", "group")}
-    groups = {name for name in texts if role_by_name(name) == "group"}  # one may be called "null"
+    texts = set(naming)
     for row in head[: 10 if len(names) < 100 else 1]:
         cells = zip(names, row, strict=False)
         texts |= {name for name, cell in cells if cell not in MISSING and not _PLAIN_NUMBER.fullmatch(cell)}
@@ -110,7 +126,7 @@ def _parsed(body: str, separator: str, names: Sequence[str], head: Sequence[Row]
                 index_col=False,
                 dtype=dict.fromkeys(texts, "category"),
                 decimal="," if commas else ".",
-                na_values={name: [""] if name in groups else MISSING for name in names} if groups else MISSING,
+                na_values={name: [""] if name in naming else MISSING for name in names} if naming else MISSING,
                 keep_default_na=False,
                 skipinitialspace=True,
             )

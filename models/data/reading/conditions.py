@@ -1,6 +1,7 @@
-"""Reading each row's conditions: the rotation or the clamp, the feedback, the effector and any rest."""
+"""Reading each row's conditions: the rotation or the clamp, the feedback, and the effector."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -18,37 +19,32 @@ from reachlab.models.data.columns.cells import (
 )
 from reachlab.models.data.columns.names import is_unperturbed
 from reachlab.models.data.columns.roles import Columns
-from reachlab.models.data.lanes import (
-    ANGLE,
-    ARM,
-    CLAMPED,
-    DAYS,
-    FEEDBACK,
-    FEEDBACKS,
-    FLASHED,
-    FLASHES,
-    FULL,
-    REST,
-    UNSEEN,
-    Flashes,
-)
-from reachlab.models.data.options import Reading
-from reachlab.models.data.questions import Question, about_column, choice, setting
+from reachlab.models.data.options import Reading, labelled
+from reachlab.models.data.questions import Question, about_column, choice, giving, setting
 from reachlab.models.data.reading.layout import Layout
 from reachlab.models.errors import InputError, explained, quoted
 from reachlab.models.fields import Array, number
 from reachlab.models.numerals import counted
 from reachlab.models.observer.flashes import MAX_FLASHES, REACH_CM
-from reachlab.models.study.sequence import Rest
+from reachlab.models.paradigms import Paradigm
+
+ANGLE, FEEDBACK, ARM, FLASHES = range(4)
+"""The columns of a table of conditions. ANGLE is the clamp's on a clamped trial, and otherwise the perturbation."""
+FEEDBACKS = ("none", "full", "clamp", "flashes", "channel")
+UNSEEN, FULL, CLAMPED, FLASHED, CHANNEL = range(len(FEEDBACKS))
+"""The values of the column FEEDBACK, which index FEEDBACKS."""
+
+Flashes = tuple[float, ...]
 
 _FEEDBACK = {word: float(code) for code, word in enumerate(FEEDBACKS)} | FLAGS
 _FEEDBACK |= dict.fromkeys(("visible", "on", "cursor"), FULL)
 _FEEDBACK |= dict.fromkeys(("hidden", "off", "invisible"), UNSEEN)
 _UNSEEN_WORDS = re.compile(r"(?<![a-z])no[\W_]?(fb|feedback|cursor|vision)", re.IGNORECASE)
-_CLAMP_WORDS = re.compile(r"(?<!no)(?<!non)(?<!un)(?<!no.)(?<!non.)(clamp|channel)", re.IGNORECASE)
+_CLAMP_WORDS = re.compile(r"(?<!no)(?<!non)(?<!un)(?<!no.)(?<!non.)(?:(clamp)|channel)", re.IGNORECASE)
 DIRECTIONS = dict.fromkeys(("cw", "clockwise"), -1.0)
 DIRECTIONS |= dict.fromkeys(("ccw", "counterclockwise", "counter-clockwise", "anticlockwise", "anti-clockwise"), 1.0)
 _FULL_WORDS = re.compile(r"online|endpoint|terminal|continuous|veridical|rotat|aligned|normal", re.IGNORECASE)
+_ALIKE = {UNSEEN: (UNSEEN,), CLAMPED: (CLAMPED, CHANNEL), CHANNEL: (CLAMPED, CHANNEL)}
 _EFFECTORS = {"wrist": 0.0, "arm": 1.0, "shoulder": 1.0}
 
 
@@ -56,66 +52,74 @@ class Shown(NamedTuple):
     """What the participant was shown, for each row of a file."""
 
     conditions: Array
-    """A row for each of the file's, as `lanes.sequence_of` takes them, but with no day breaks yet."""
+    """A row for each of the file's."""
     flashes: list[Flashes]
     blank: np.ndarray
     """Which rows have no rotation."""
 
 
-def shown_in(columns: Columns, layout: Layout, reached: np.ndarray, reading: Reading, notes: list[str]) -> Shown:
-    """The conditions of each row. `columns` must hold a rotation, and `reached` says which rows have a reach."""
-    rotation = numbers(columns["rotation"])
+def feedback_in(columns: Columns, typed: Mapping[str, np.ndarray], reading: Reading, notes: list[str]) -> Array:
+    """The code of each row's feedback, as far as it is named. `typed` has the rows of each type of trial."""
+    rows = len(typed["hidden"])
     feedback = (
-        _feedback_in(columns["feedback"], reading, notes) if "feedback" in columns else np.full(len(rotation), FULL)
+        _feedback_in(columns["feedback"], reading, notes) if "feedback" in columns else np.full(rows, float(FULL))
     )
     if "hidden" in columns:
         feedback[_marks_of(columns["hidden"], UNSEEN) == 1] = UNSEEN
+    feedback[typed["hidden"]] = UNSEEN
+    if "channel" in columns:
+        feedback[_marks_of(columns["channel"], CHANNEL) == 1] = CHANNEL
+    feedback[typed["channel"]] = CHANNEL
+    return feedback
+
+
+def shown_in(
+    columns: Columns, feedback: Array, typed_clamps: np.ndarray, layout: Layout, reached: np.ndarray,
+    paradigm: Paradigm, reading: Reading, notes: list[str],
+) -> Shown:  # fmt: skip
+    """The conditions of each row. `columns` must hold a rotation, and `reached` says which rows have a reach."""
+    word, zero, channel = paradigm.perturbation, paradigm.stated(0), feedback == CHANNEL
+    rotation = np.where(channel, 0.0, numbers(columns["rotation"]))
     if reading.blanks == "previous":
-        notes.append(f"Rows with no rotation were given the one above ({counted(np.isnan(rotation).sum(), 'row')}).")
-        rotation = pd.Series(rotation).ffill().fillna(0).to_numpy()
+        notes.append(f"Rows with no {word} were given the one above ({counted(np.isnan(rotation).sum(), 'row')}).")
+        rotation = pd.Series(np.where(channel, np.nan, rotation)).ffill().fillna(0).to_numpy()
     blank, coded = np.isnan(rotation), rotation == (np.nan if reading.clamp_code is None else reading.clamp_code)
     clamped, angle = _clamps(columns, feedback == CLAMPED, np.where(blank | coded, 0.0, rotation), blank, notes)
+    clamped = clamped | typed_clamps
     if "rotated" in columns:
         off = unrotated(columns["rotated"]) & (angle != 0)
-        angle = np.where(off, 0.0, angle)
-        notes.append(
-            f"The rotation was 0° where column {quoted(columns['rotated'].name)} says so ({counted(off.sum(), 'row')})."
-        )
-    angle = _within_a_turn(angle, notes)
+        angle, name = np.where(off, 0.0, angle), quoted(columns["rotated"].name)
+        notes.append(f"The {word} was {zero} where column {name} says so ({counted(off.sum(), 'row')}).")
+    if paradigm.is_rotation:
+        angle = _within_a_turn(angle, notes)
     if "direction" in columns:
         angle = _with_signs(angle, columns["direction"], layout, notes)
+    if reading.overshoot == "clamp":
+        clamped = clamped | (angle != 0)
+        notes.append("Every rotation was taken for a clamp of that angle.")
 
-    seen = feedback != UNSEEN
+    seen = (feedback != UNSEEN) & ~channel
     blank &= ~clamped & seen
     if reading.blanks is None:
-        _ask_about_blanks(
-            blank[reached], odd=bool((clamped | coded).any() or (blank & reached)[layout.position == 0].any())
-        )
-    meaning = "a rotation of" if reading.blanks == "zero" else "a clamp at"
+        is_odd = bool((clamped | coded | channel).any() or (blank & reached)[layout.position == 0].any())
+        _ask_about_blanks(blank if paradigm.is_force_field else blank[reached], is_odd, paradigm)
     if blank.any():
-        notes.append(f"Rows with no rotation were taken as {meaning} 0° ({counted(blank.sum(), 'row')}).")
+        meaning = f"a {word} of" if reading.blanks == "zero" else "a clamp at"
+        notes.append(f"Rows with no {word} were taken as {meaning} {zero} ({counted(blank.sum(), 'row')}).")
     if count := (coded & seen).sum():
-        notes.append(
-            f"Rows with a rotation of {reading.clamp_code:g} were taken as a clamp at 0° ({counted(count, 'row')})."
-        )
-    feedback[(clamped | coded | (blank & (reading.blanks != "zero"))) & seen] = CLAMPED
+        code = f"{reading.clamp_code:g}"
+        notes.append(f"Rows with a {word} of {code} were taken as a clamp at {zero} ({counted(count, 'row')}).")
+    feedback = np.where((clamped | coded | (blank & (reading.blanks != "zero"))) & seen, CLAMPED, feedback)
 
-    conditions = np.zeros((len(rotation), DAYS + 1), order="F")
+    conditions = np.zeros((len(rotation), FLASHES + 1), order="F")
     flashes: list[Flashes] = [()]
     if "flashes" in columns:
         codes, texts = labels(columns["flashes"])
         flashes += [_flashes(text) for text in texts]
         conditions[:, FLASHES] = codes + 1
         feedback[codes >= 0] = FLASHED
-    conditions[:, ANGLE], conditions[:, FEEDBACK], conditions[:, ARM] = angle + 0.0, feedback, 1
-    if "effector" in columns:
-        _refuse_other_values(columns["effector"], _EFFECTORS, flags=False)
-        conditions[:, ARM] = pd.Series(numbers(columns["effector"], _EFFECTORS)).ffill().fillna(1)
-    if "rest" in columns:
-        conditions[:, REST] = np.nan_to_num(numbers(columns["rest"]))
-    elif "break" in columns and (breaks := marks(columns["break"]) == 1).any():
-        conditions[:, REST] = breaks * Rest().minutes
-        notes.append(f"Each break became a rest of {Rest().minutes:g} minutes ({counted(breaks.sum(), 'break')}).")
+    conditions[:, ANGLE], conditions[:, FEEDBACK] = np.where(channel, 0.0, angle) + 0.0, feedback
+    conditions[:, ARM] = _arms_in(columns["effector"]) if "effector" in columns else 1
     return Shown(conditions, flashes, blank)
 
 
@@ -165,7 +169,7 @@ def _marks_of(column: pd.Series, code: int) -> Array:
     Among words, an x or a name for that feedback counts as 1. If there is neither, the rarer of two labels does.
     """
     texts = [] if column.dtype.kind in "fiu" else [text.lower() for text in labels(column)[1] if not is_number(text)]
-    words = {text: float(feedback_named(text) == code or text == "x") for text in texts}
+    words = {text: float(feedback_named(text) in _ALIKE[code] or text == "x") for text in texts}
     if not any(words.values()) and (texts or code == UNSEEN) and (two := rarer_label(column)):
         return two[0]
     return numbers(column, words | FLAGS if any(words.values()) else FLAGS)
@@ -202,8 +206,10 @@ def _clamps(
 
 
 def feedback_named(text: str) -> int | None:
-    """The code of a clamp or of no feedback, where a text such as "error_clamp" or "No cursor 2" names one."""
-    return CLAMPED if _CLAMP_WORDS.search(text) else UNSEEN if _UNSEEN_WORDS.search(text) else None
+    """The code of a clamp, a channel or no feedback, where a text such as "error_clamp" or "No cursor 2" names one."""
+    if found := _CLAMP_WORDS.search(text):
+        return CLAMPED if found[1] else CHANNEL
+    return UNSEEN if _UNSEEN_WORDS.search(text) else None
 
 
 def _feedback_in(column: pd.Series, reading: Reading, notes: list[str]) -> Array:
@@ -212,22 +218,28 @@ def _feedback_in(column: pd.Series, reading: Reading, notes: list[str]) -> Array
     words = {text: float(FULL) for text in texts if _FULL_WORDS.search(text)}
     words |= {text: float(code) for text in texts if (code := feedback_named(text)) is not None} | _FEEDBACK
     if others := sorted(text for text in texts - words.keys() if not is_number(text)):
-        if "feedback" not in map(str.lower, reading.columns.values()):
+        if "feedback" not in reading.columns.values():
             doubt = f"says {quoted(others[0])}, which is not one of {', '.join(FEEDBACKS)}"
             raise about_column(doubt, str(column.name), {"feedback": "every unknown word is full feedback"})
         words |= dict.fromkeys(others, FULL)
         notes.append(f"In column {quoted(column.name)}, other words were taken as full feedback: {', '.join(others)}.")
-    _refuse_other_values(column, words)
+    if codes := sorted(text for text in texts if is_number(text) and not re.fullmatch(r"[01]([.,]0*)?", text)):
+        name, shown = str(column.name), ", ".join(sorted(texts)[:8])
+        kinds = setting("trial_types", labelled(name, dict.fromkeys(codes[:3], "TYPE")), "hidden, clamp or channel")
+        raise Question(
+            f"column {quoted(name)} holds {shown}, where 0 or 1 says whether the cursor was seen",
+            columns=[name],
+            templates=[kinds, giving(name, "ignore", "it is no part of the schedule")],
+        )
     return np.nan_to_num(numbers(column, words), nan=FULL)
 
 
-def _ask_about_blanks(blank: np.ndarray, odd: bool) -> None:
-    """Asks what a missing rotation means, if most are missing or it would be `odd` to take them for clamps."""
-    if blank.any() and (odd or blank.mean() > 0.5):
-        ways = {"clamp": "a clamp at 0°", "zero": "a rotation of 0°", "previous": "the same as the row above"}
-        raise choice(
-            f"a missing rotation, as on {counted(blank.sum(), 'row')}, may mean several things", "blanks", ways
-        )
+def _ask_about_blanks(blank: np.ndarray, is_odd: bool, paradigm: Paradigm) -> None:
+    """Asks what a missing rotation means, if most are missing or it would be odd to take them for clamps."""
+    if blank.any() and (is_odd or blank.mean() > 0.5):
+        word, zero = paradigm.perturbation, paradigm.stated(0)
+        ways = {"clamp": f"a clamp at {zero}", "zero": f"a {word} of {zero}", "previous": "the same as the row above"}
+        raise choice(f"a missing {word}, as on {counted(blank.sum(), 'row')}, may mean several things", "blanks", ways)
 
 
 def _within_a_turn(angle: Array, notes: list[str]) -> Array:
@@ -246,12 +258,13 @@ def _within_a_turn(angle: Array, notes: list[str]) -> Array:
     return angle
 
 
-def _refuse_other_values(column: pd.Series, words: dict[str, float], flags: bool = True) -> None:
-    """Refuses any cell that is not one of the words or, with `flags`, 0 or 1."""
-    for text in labels(column)[1]:
-        if text.lower() not in words and not (flags and re.fullmatch(r"[01]([.,]0*)?", text)):
-            allowed = ", ".join([*(("0", "1") if flags else ()), *(word for word in words if word not in FLAGS)])
-            raise about_column(f"says {quoted(text)}, which is not one of {allowed}", str(column.name), {})
+def _arms_in(column: pd.Series) -> Array:
+    """1 for the arm and 0 for the wrist."""
+    if others := sorted(words_in(column) - _EFFECTORS.keys()):
+        raise about_column(
+            f"says {quoted(others[0])}, which is not one of {', '.join(_EFFECTORS)}", str(column.name), {}
+        )
+    return pd.Series(numbers(column, _EFFECTORS)).ffill().fillna(1).to_numpy()
 
 
 def _flashes(text: str) -> Flashes:

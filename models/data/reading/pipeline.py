@@ -1,47 +1,81 @@
-"""The steps from a table to recordings. `data_in` runs them in order."""
+"""The steps from a table to recordings. `data_in` runs them in order, and any of them may raise a Question."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from reachlab.models.data.cleaning import cleaned, left_out_note
-from reachlab.models.data.columns.cells import FLAGS, labels, marks, measurements, numbers
-from reachlab.models.data.columns.names import ROLES, hand_rank, role_by_name
+from reachlab.models.data.columns.cells import FLAGS, MISSING, labels, marks, measurements, numbers
+from reachlab.models.data.columns.names import ROLES, SHARED_ROLES, hand_rank, role_by_name
 from reachlab.models.data.columns.roles import Columns, column_for, unchosen
-from reachlab.models.data.columns.table import Table
-from reachlab.models.data.lanes import ANGLE, CLAMPED, FEEDBACK
+from reachlab.models.data.columns.table import Table, listed
 from reachlab.models.data.mirroring import ask_about_opposites
-from reachlab.models.data.options import Reading
-from reachlab.models.data.reading import angles, column_checks, label_checks, schedules, value_checks
-from reachlab.models.data.reading.conditions import Shown, shown_in
+from reachlab.models.data.options import TRIAL_TYPES, Reading
+from reachlab.models.data.reading import (
+    angles,
+    behaviour,
+    force_fields,
+    labelled,
+    measure,
+    other_columns,
+    participants,
+    schedules,
+    trial_rows,
+    value_checks,
+)
+from reachlab.models.data.reading.conditions import ANGLE, CHANNEL, CLAMPED, FEEDBACK, feedback_in, shown_in
 from reachlab.models.data.reading.layout import Layout, layout_of
+from reachlab.models.data.reading.times import timing_in
 from reachlab.models.data.recordings import UNUSED, Data, Recording
-from reachlab.models.errors import InputError, explained, quoted
+from reachlab.models.data.shared_lanes import with_typical_lane
+from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
 from reachlab.models.numerals import counted
+from reachlab.models.paradigms import Paradigm
 from reachlab.models.study.experiment import Experiment
-from reachlab.models.study.sequence import Group
+
+_KEPT_ROLES = ("ignore", "block", "time", "direction", "rotated", "excluded", "valid")
+"""A column of one of these is kept as it is, since no field of a Recording holds what it says."""
 
 
-class Rows(NamedTuple):
-    """The rows of a table, once it is known which columns hold the reaches and where each row belongs."""
+@dataclass(frozen=True, eq=False)
+class Trials:
+    """The rows of a table, once it is known which columns hold the measure and where each row belongs."""
 
     table: Table
+    paradigm: Paradigm
     roles: dict[str, str]
     columns: Columns
     measured: list[str]
-    """The names of the columns of hand angles. A wide table has several."""
+    """The names of the columns of the measure. A wide table has several."""
     unused: list[str]
     """The columns that have no role, and about which the user has said nothing."""
+    typed: dict[str, np.ndarray]
+    """The rows of each of the TRIAL_TYPES."""
     values: Array
-    """(columns of hand angles, rows), in the file's own unit."""
+    """(columns of the measure, rows), in the file's own unit."""
     layout: Layout
     simulated: bool
-    trial_types: label_checks.LabelValues | None
+    source_rows: np.ndarray
+    """For each row, that of the table from which it came."""
+
+
+@dataclass(frozen=True, eq=False)
+class Followed:
+    """What the participants were shown."""
+
+    lanes: list[schedules.Followed]
+    conditions: Array | None
+    """Of each row, where the file's own columns give them."""
+    channel: np.ndarray
+    """Which rows are channel trials."""
+    factor: float = 1.0
+    """The degrees in one unit of a hand angle."""
 
 
 def data_in(
@@ -50,160 +84,196 @@ def data_in(
 ) -> Data:  # fmt: skip
     """The recordings in a table whose columns have these roles.
 
-    The lanes of a `study` take the place of the file's own schedule. Without `has_rotations`, every rotation is left
-    at 0°, and nothing is concluded from the rotations.
+    The lanes of a `study` take the place of the file's own schedule. Without `has_rotations`, every perturbation is
+    left at 0, and nothing is concluded from them. With `averaged`, schedules that would cancel are asked about.
     """
     notes: list[str] = []
-    roles = {name: "ignore" if role == "rotation" and not has_rotations else role for name, role in roles.items()}
-    rows = _rows_in(table, roles, reading, notes)
-    followed, conditions, factor = _schedules(rows, reading, study, has_rotations, notes)
+    paradigm = measure.paradigm_in(table, roles, reading, study)
+    trials = _trials_in(table, dict(roles), paradigm, reading, notes)
+    if study is not None and has_rotations:
+        followed = _given_schedules(trials, study, reading, notes)
+    else:
+        followed = _own_schedules(trials, reading, has_rotations, notes)
 
-    beside = _beside_the_hand(rows.columns, rows.layout, factor, notes)
-    if reading.target is not None:
-        beside["target"] = np.full(rows.values.shape[1], reading.target)
-    hand = _hand_angles(rows, factor * rows.values, beside.get("target"), conditions, reading, notes)
-    column_checks.ask_about_wild_reaches(table, rows.unused, hand)
-    if conditions is not None:
-        column_checks.ask_about_the_start(rows.columns, reading.columns, rows.layout, conditions, hand)
-        column_checks.ask_about_cursor_flags(table, rows.unused, rows.layout, conditions, hand)
-        if rows.trial_types is None:
-            label_checks.ask_about_trial_types(table, rows.unused, rows.layout, conditions, hand)
+    beside = _beside_the_hand(trials, followed.factor, reading, notes)
+    hand = _measure(trials, followed, beside.get("target"), reading, notes)
+    if reading.others is None:
+        own = other_columns.Others(
+            trials.table, trials.unused, trials.roles, trials.layout, hand, followed.conditions, paradigm.scale
+        )
+        other_columns.ask_about(own)
 
-    groups = _groups_over(table, rows.measured, notes)
-    recordings = list(_recordings(followed, rows.layout, hand, beside, rows.measured, groups, notes))
+    grids = {name: trials.layout.first_of(column) for name, column in beside.items()}
+    grids |= (
+        timing_in(trials.columns, trials.layout, reading, notes) if study is None or "time" in trials.columns else {}
+    )
+    recordings = list(_recordings(trials, followed.lanes, hand, grids, followed.channel, reading, notes))
     if not recordings:
-        raise InputError("the file holds no hand angle on a trial that has a schedule")
-    if not rows.simulated or reading.angles:
-        recordings = angles.from_errors(recordings, rows.measured[0], reading, notes)
+        raise InputError(f"the file holds no {paradigm.measure} on a trial that has a schedule")
+    if paradigm.is_force_field and not table.stated:
+        recordings = force_fields.measured_on_channels(recordings, bool(followed.channel.any()), notes)
+    if paradigm.is_rotation and (not trials.simulated or reading.angles):
+        recordings = angles.from_errors(recordings, trials.measured[0], reading, notes)
     notes += _closing_notes(recordings, has_rotations)
+    kept = [name for name, role in trials.roles.items() if role in _KEPT_ROLES and not _is_ours(table, name)]
     data = Data(
-        tuple(recordings), tuple(notes), rows.roles,
-        simulated=rows.simulated, first_trial=rows.layout.skipped + 1, has_rotations=has_rotations,
+        tuple(map(with_typical_lane, recordings)), tuple(notes), trials.roles, simulated=trials.simulated,
+        first_trial=trials.layout.skipped + 1, has_rotations=has_rotations, others=trials.table.frame[kept],
     )  # fmt: skip
-    data = cleaned(data, reading)
+    data = cleaned(data, reading, check=None if study or table.stated else behaviour.check)
     if averaged:
         ask_about_opposites(data)
     return data
 
 
-def _rows_in(table: Table, roles: dict[str, str], reading: Reading, notes: list[str]) -> Rows:
-    """Finds the reaches, drops those that are marked as bad or missing, and gives each row its place."""
-    unused = unchosen(roles, reading.columns)
-    targets, types = label_checks.targets_in(table, reading), label_checks.trial_types_in(table, reading)
-    measured = [name for name, role in roles.items() if role == "hand"]
-    if not measured:
-        raise column_checks.missing_hand_error(table, roles, unused)
-    value_checks.refuse_lengths(measured)
-    columns = _by_role(table, roles)
-    for role, said in (("target", targets), ("feedback", types)):
-        if said is not None:
-            roles[said.column] = role
-            unused = [name for name in unused if name != said.column]
-    if targets is not None:
-        columns["target"] = pd.Series(targets.values(table), name=targets.column)
-    if "participant" not in columns and "hand" not in map(str.lower, reading.columns.values()):
-        column_checks.ask_about_wide_columns(table, measured, unused)
-    simulated = any(name.casefold() == "simulated" and (marks(table.frame[name]) == 1).any() for name in roles)
-    notes += [*_notes_on_unused(table, roles, measured), *table.notes]
-    columns |= _filled_down(columns, notes)
+def _trials_in(table: Table, roles: dict[str, str], paradigm: Paradigm, reading: Reading, notes: list[str]) -> Trials:
+    """Finds the measure, drops what is no trial or is marked as bad or missing, and gives each row its place."""
+    types, targets = labelled.trial_types_in(table, reading), labelled.targets_in(table, reading)
+    for name, _ in types:  # its labels say all, unless it is a flag or holds the rotation
+        if roles[name] in ("feedback", "hidden", "clamp", "channel") and table.kind(name) == "setting":
+            roles[name] = "ignore"
+    explained_columns = {name for name, _ in types} | ({targets[0]} if targets else set())
+    unused = [name for name in unchosen(roles, reading.columns) if name not in explained_columns]
+    unused = [name for name in unused if not (table.stated and name in table.hints)]
+    measured = measure.measured_in(table, roles, unused, paradigm)
+    if "participant" not in roles.values():
+        measure.ask_about_wide_columns(table, measured, unused, "hand" in reading.columns.values())
+    notes += [*_notes_on_unused(table, roles, measured, explained_columns), *table.notes]
+    table = _filled_down(table, roles, notes)
 
+    typed = {kind: labelled.rows_of_type(table, types, kind) for kind in TRIAL_TYPES}
+    is_trial = ~trial_rows.skipped_in(table, roles, typed["skip"], reading, notes)
+    if not is_trial.all():
+        table, typed = trial_rows.only(table, roles, is_trial), {kind: rows[is_trial] for kind, rows in typed.items()}
+    notes += [f"The types of trial follow the labels of column {quoted(name)}." for name, _ in types]
+    columns = _by_role(table, roles, reading)
+    if targets is not None:
+        columns["target"] = pd.Series(targets[1][is_trial], name=targets[0])
+
+    simulated = any(name.casefold() == "simulated" and (marks(table.frame[name]) == 1).any() for name in roles)
     values = np.array([measurements(table.frame[name]) for name in measured])
     value_checks.refuse_summary_rows(values)
+    values = value_checks.without_marked(values, table, roles, notes)
+    source_rows = np.arange(len(table.frame))
     if "participant" in columns and len(measured) > 1:
+        source_rows, typed = source_rows.repeat(len(values)), {kind: np.zeros(values.size, bool) for kind in typed}
         columns, values = _trials_across(columns, values, roles)
         unused, measured = [], [""]
     if len(measured) == 1:
-        column_checks.ask_about_long_columns(table, unused, columns)
-    column_checks.ask_about_exclusions(table, unused)
-    values = value_checks.without_codes(value_checks.without_marked(values, columns, notes), reading, simulated, notes)
+        participants.ask_about_long_columns(table, unused, columns)
+    values = value_checks.without_codes(values, paradigm, reading, simulated, notes)
     layout = layout_of(columns, table.frame[unused], values, reading, notes)
-    return Rows(table, roles, columns, measured, unused, values, layout, simulated, types)
+    return Trials(table, paradigm, roles, columns, measured, unused, typed, values, layout, simulated, source_rows)
 
 
-def _schedules(
-    rows: Rows, reading: Reading, study: Experiment | None, has_rotations: bool, notes: list[str]
-) -> tuple[list[schedules.Followed], Array | None, float]:
-    """Who followed which schedule, each row's conditions if the file has them, and the degrees per unit of a value."""
-    if study is not None:
-        followed = list(schedules.given_schedules(study, rows.columns, rows.layout, reading, notes))
-        return followed, None, value_checks.degrees_per_unit(rows.values, np.empty(0), reading, notes)[0]
-
-    reached = np.logical_or.reduce(np.isfinite(rows.values))
-    shown = _shown(rows, reached, reading, has_rotations, notes)
-    rotations = shown.conditions[:, ANGLE][shown.conditions[:, FEEDBACK] != CLAMPED]
-    factor, angle_factor = value_checks.degrees_per_unit(rows.values, rotations, reading, notes)
-    if angle_factor != 1:
-        shown.conditions[:, ANGLE] = np.round(shown.conditions[:, ANGLE] * angle_factor, 9)
-    followed = schedules.own_schedules(shown, rows.layout, reached, notes)
-    return followed, shown.conditions if has_rotations else None, factor
+def _given_schedules(trials: Trials, study: Experiment, reading: Reading, notes: list[str]) -> Followed:
+    lanes = list(schedules.given_schedules(study, trials.columns, trials.layout, reading, notes))
+    marking = {role: column for role, column in trials.columns.items() if role == "channel"}
+    channel = feedback_in(marking, trials.typed, reading, notes) == CHANNEL
+    if not trials.paradigm.is_rotation:
+        return Followed(lanes, None, channel)
+    return Followed(lanes, None, channel, value_checks.degrees_per_unit(trials.values, np.empty(0), reading, notes)[0])
 
 
-def _shown(rows: Rows, reached: np.ndarray, reading: Reading, has_rotations: bool, notes: list[str]) -> Shown:
-    """The conditions of each row. Any unused column that seems to contradict them is asked about."""
-    table, columns, unused, layout = rows.table, rows.columns, rows.unused, rows.layout
-    column_checks.ask_about_the_clamp(table, columns, reading.columns)
-    if "rotation" not in columns:
-        column_checks.ask_about_the_rotation(table, unused)
-        clamp = columns.get("clamp_size", columns.get("clamp"))
-        only_clamps = clamp is not None and table.kind(str(clamp.name)) not in ("flag", "words", "empty")
-        if only_clamps or not has_rotations:
-            columns = columns | {"rotation": pd.Series(np.zeros(len(reached)))}
-    schedules.require_rotations(columns, layout)
-    shown = shown_in(columns, layout, reached, reading, notes)
-    if reading.units is None:
-        schedules.require_sizes(shown, columns, layout)
-    column_checks.ask_about_phases(table, unused, shown.conditions)
-    column_checks.ask_about_feedback(table, unused, columns, shown.conditions)
-    column_checks.ask_about_direction(table, unused, layout, shown.conditions)
-    if rows.trial_types is None:
-        return shown
-    notes.append(f"The feedback follows the labels of column {quoted(rows.trial_types.column)}.")
-    return shown._replace(conditions=label_checks.with_feedback(shown.conditions, rows.trial_types.values(table)))
+def _own_schedules(trials: Trials, reading: Reading, has_rotations: bool, notes: list[str]) -> Followed:
+    """The schedules in the file's own columns."""
+    table, columns, layout, paradigm = trials.table, trials.columns, trials.layout, trials.paradigm
+    reached = np.logical_or.reduce(np.isfinite(trials.values))
+    feedback = feedback_in(columns, trials.typed, reading, notes)
+    if paradigm.is_force_field and not table.stated:
+        feedback = force_fields.with_channels(
+            feedback, trials.typed["clamp"], table, columns, trials.unused, trials.values, reading
+        )
+    schedules.ask_about_the_clamp(table, columns, reading)
+    if "rotation" not in columns and has_rotations:
+        schedules.ask_about_the_rotation(table, trials.unused, feedback == CHANNEL, paradigm)
+    clamp = columns.get("clamp_size", columns.get("clamp"))
+    only_clamps = clamp is not None and table.kind(str(clamp.name)) not in ("flag", "words", "empty")
+    if not has_rotations or (only_clamps and "rotation" not in columns):
+        columns = columns | {"rotation": pd.Series(np.zeros(len(reached)))}
+    schedules.require_rotations(columns, layout, paradigm)
+    shown = shown_in(columns, feedback, trials.typed["clamp"], layout, reached, paradigm, reading, notes)
+    conditions, factor = shown.conditions, 1.0
+    is_clamped = conditions[:, FEEDBACK] == CLAMPED
+    if paradigm.is_rotation:
+        if reading.units is None:
+            schedules.require_sizes(shown, columns, layout)
+        factor, scale = value_checks.degrees_per_unit(trials.values, conditions[~is_clamped, ANGLE], reading, notes)
+        conditions[:, ANGLE] = conditions[:, ANGLE] if scale == 1 else np.round(conditions[:, ANGLE] * scale, 9)
+    elif paradigm.is_force_field:
+        conditions[is_clamped & (conditions[:, ANGLE] == 0), FEEDBACK] = CHANNEL
+        conditions[:, ANGLE] = force_fields.in_fields(conditions[:, ANGLE], reading, notes)
+    schedules.require_in_range(conditions[:, ANGLE], str(columns["rotation"].name), paradigm)
+
+    # A row with neither a rotation nor a reach says nothing, if other rows can say what its trial was.
+    is_empty = table.frame.isna().all(axis=1).to_numpy()[trials.source_rows] if reading.empty_rows == "keep" else False
+    silent = (shown.blank & ~reached & (len(layout.units) > 1) & (not paradigm.is_force_field)) | is_empty
+    lanes = schedules.own_schedules(shown, layout, ~silent, paradigm, notes)
+    return Followed(lanes, conditions, (conditions[:, FEEDBACK] == CHANNEL) & ~silent, factor)
 
 
-def _hand_angles(
-    rows: Rows, degrees: Array, target: Array | None, conditions: Array | None, reading: Reading, notes: list[str]
-) -> Array:
-    """The values as angles from the target, within ±180°. Simulated ones are taken as they are."""
-    position = rows.layout.position
-    if not rows.simulated or reading.angles or reading.target is not None:
+def _measure(trials: Trials, followed: Followed, target: Array | None, reading: Reading, notes: list[str]) -> Array:
+    """The values in the paradigm's unit: in a rotation, as angles from the target within ±180° unless simulated."""
+    paradigm, position, values = trials.paradigm, trials.layout.position, trials.values
+    if paradigm.is_force_field:
+        values = force_fields.as_index(values, reading, notes)
+    value_checks.ask_about_large_values(values, paradigm, reading, trials.simulated)
+    if not paradigm.is_rotation:
+        return values
+    degrees = followed.factor * values
+    if reading.returns == "turn":
+        degrees = np.round(degrees - 180 * trial_rows.return_rows(trials.table, trials.roles), 10)
+    if not trials.simulated or reading.angles or reading.target is not None:
         if target is None and reading.angles is None:
+            conditions = followed.conditions
             perturbed = np.zeros(1, int) if conditions is None else position[conditions[:, ANGLE] != 0]
-            baseline = int(perturbed.min(initial=rows.layout.shape[1]))
-            angles.ask_about_unnamed_targets(rows.table, rows.unused, degrees)
-            label_checks.ask_about_numbered_targets(rows.table, rows.unused, degrees, position, baseline)
-            angles.ask_about_directions(rows.unused, degrees, position)
+            baseline = int(perturbed.min(initial=trials.layout.shape[1]))
+            angles.ask_about_unnamed_targets(trials.table, trials.unused, degrees, position)
+            if reading.returns is None:
+                trial_rows.ask_about_returns(angles.wrapped(degrees), position)
+            angles.ask_about_numbered_targets(trials.table, trials.unused, degrees, position, baseline)
+            angles.ask_about_directions(trials.unused, degrees, position)
         degrees = angles.from_the_target(degrees, target, position, reading, notes)
-    return degrees if rows.simulated else angles.within_a_turn(degrees, notes)
+    degrees = degrees if trials.simulated else angles.within_a_turn(degrees, notes)
+    if reading.returns is None:
+        trial_rows.ask_about_returns(degrees, position)
+    return degrees
 
 
-def _by_role(table: Table, roles: Mapping[str, str]) -> Columns:
+def _by_role(table: Table, roles: Mapping[str, str], reading: Reading) -> Columns:
     """The column of each role. Several flags of feedback, such as online and end point, become one: any will do."""
     flags = [name for name, role in roles.items() if role == "feedback"]
-    merged = len(flags) > 1 and all(table.kind(name) == "flag" and role_by_name(name) != "feedback" for name in flags)
-    named = {
-        role: column_for(roles, role) for role in ROLES if role not in ("hand", "ignore", "feedback" if merged else "")
-    }
-    columns = {role: table.frame[name] for role, name in named.items() if name is not None}
+    are_meant = list(reading.columns.values()).count("feedback") > 1 or "feedback" not in map(role_by_name, flags)
+    merged = len(flags) > 1 and are_meant and all(table.kind(name) == "flag" for name in flags)
+    single = [role for role in ROLES if role not in SHARED_ROLES or (role == "feedback" and not merged)]
+    columns = {role: table.frame[name] for role in single if (name := column_for(roles, role)) is not None}
     if merged:
         columns["feedback"] = pd.Series(np.fmax.reduce([table.values(name) for name in flags]), name=flags[0])
     return columns
 
 
-def _filled_down(columns: Columns, notes: list[str]) -> Columns:
+def _filled_down(table: Table, roles: Mapping[str, str], notes: list[str]) -> Table:
     """Copies a participant, group, day or block down its rows, where it is written only on the first of them."""
-    filled: Columns = {}
-    for role in ("participant", "group", "day", "block"):
-        if role in columns and (blank := columns[role].isna()).mean() > 0.6 and not blank.iloc[0]:
-            filled[role] = columns[role].ffill()
-            notes.append(f"Empty cells in column {quoted(columns[role].name)} were given the {role} above them.")
-    return filled
+    filled = {}
+    for name in (name for name, role in roles.items() if role in ("participant", "group", "day", "block")):
+        codes, texts = table.labels(name)
+        blank = (codes < 0) | np.isin(codes, [code for code, text in enumerate(texts) if text in MISSING])
+        if blank.mean() > 0.6 and not blank[0]:
+            filled[name] = table.frame[name].mask(blank).ffill()
+            notes.append(f"Empty cells in column {quoted(name)} were given the {roles[name]} above them.")
+    return replace(table, frame=table.frame.assign(**filled)) if filled else table
 
 
-def _notes_on_unused(table: Table, roles: Mapping[str, str], measured: list[str]) -> list[str]:
+def _is_ours(table: Table, name: str) -> bool:
+    """Whether a column only says that the data is simulated, or what its paradigm is."""
+    return name.casefold() == "simulated" or (bool(table.stated) and name.casefold() == "paradigm")
+
+
+def _notes_on_unused(table: Table, roles: Mapping[str, str], measured: list[str], explained: set[str]) -> list[str]:
     """Notes that list the unused columns, and any other measure of the hand among them."""
-    unused = [name for name, role in roles.items() if role == "ignore" and name.casefold() != "simulated"]
-    notes = [f"{UNUSED}: {', '.join([*unused, *table.left_out])}."] if unused or table.left_out else []
+    unused = [name for name, role in roles.items() if role == "ignore" and not _is_ours(table, name)]
+    unused = [name for name in unused if name not in explained]
+    notes = [f"{UNUSED}: {listed([*unused, *table.left_out], 100)}."] if unused or table.left_out else []
     others = [name for name in unused if hand_rank(name) > 2 and table.kind(name) == "measure"]
     if len(measured) == 1 and others:
         notes.append(f"The hand angle is column {quoted(measured[0])}: the file also has {', '.join(others)}.")
@@ -215,14 +285,16 @@ def _trials_across(columns: Columns, values: Array, roles: Mapping[str, str]) ->
     owners = pd.DataFrame({role: columns[role] for role in ("participant", "group") if role in columns})
     if owners.duplicated().any():
         column_for(roles, "hand")  # it is a long table, which has one
-    kept = {role: column for role, column in columns.items() if role in ("participant", "group", "excluded", "valid")}
-    return {role: column.repeat(len(values)) for role, column in kept.items()}, values.T.reshape(1, -1)
+    return {str(role): column.repeat(len(values)) for role, column in owners.items()}, values.T.reshape(1, -1)
 
 
-def _beside_the_hand(columns: Columns, layout: Layout, factor: float, notes: list[str]) -> dict[str, Array]:
-    """Each row's target, cue, instruction and aim report, by their names in a Recording, where the file has any."""
+def _beside_the_hand(trials: Trials, factor: float, reading: Reading, notes: list[str]) -> dict[str, Array]:
+    """Each row's target, cue, instruction, aim report and probe, by their names in a Recording, if the file has any."""
+    columns = trials.columns
     found: dict[str, Array] = {}
-    if "target" in columns:
+    if reading.target is not None:
+        found["target"] = np.full(trials.values.shape[1], reading.target)
+    elif "target" in columns:
         found["target"] = value_checks.in_degrees(measurements(columns["target"]), factor)
     if "cue" in columns:
         found["cue"] = _cues(columns["cue"], notes)
@@ -230,10 +302,18 @@ def _beside_the_hand(columns: Columns, layout: Layout, factor: float, notes: lis
         found["aim"] = 1 - np.nan_to_num(marks(columns["no_aim"]))
     elif "aim" in columns:
         found["aim"] = np.nan_to_num(numbers(columns["aim"], FLAGS), nan=1).astype(bool).astype(float)
+    if trials.typed["no_aim"].any():
+        found["aim"] = np.where(trials.typed["no_aim"], 0.0, found.get("aim", 1.0))
     found = {name: values for name, values in found.items() if np.isfinite(values).any()}
-    if "aim_report" in columns and np.isfinite(report := measurements(columns["aim_report"])).any():
-        report = value_checks.reports_without_codes(value_checks.in_degrees(report, factor), notes)
-        found["aim_report"] = angles.reports_from_the_target(report, found.get("target"), layout.position, notes)
+    for role, what in (("aim_report", "aim reports"), ("probe", "probes")):
+        if role in columns and np.isfinite(values := measurements(columns[role])).any():
+            values = np.where(values == reading.missing_code, np.nan, values) if reading.missing_code else values
+            if trials.paradigm.is_rotation and not trials.table.stated:
+                values = value_checks.reports_without_codes(value_checks.in_degrees(values, factor), what, notes)
+                values = angles.reports_from_the_target(
+                    values, found.get("target"), trials.layout.position, what, notes
+                )
+            found[role] = values
     return found
 
 
@@ -247,57 +327,61 @@ def _cues(column: pd.Series, notes: list[str]) -> Array:
     return np.array([*(order.index(text) + 1.0 for text in texts), np.nan])[codes]
 
 
-def _groups_over(table: Table, measured: list[str], notes: list[str]) -> list[str]:
-    """For each column of hand angles, its group, if headings that span several columns divide them."""
-    over = [table.over.get(name, "") for name in measured]
-    if not all(over) or not 1 < len(set(over)) <= len(over) / 2:
-        return [""] * len(measured)
-    notes.append("The headings above the participants' names were taken for their groups.")
-    return over
-
-
 def _recordings(
-    followed: list[schedules.Followed], layout: Layout, values: Array, beside: Mapping[str, Array],
-    measured: list[str], groups: list[str], notes: list[str],
+    trials: Trials, lanes: list[schedules.Followed], values: Array, grids: dict[str, Array], channel: np.ndarray,
+    reading: Reading, notes: list[str],
 ) -> Iterator[Recording]:  # fmt: skip
-    """A recording for each group and schedule. `values` is (columns, rows), and `groups` has one for each column."""
+    """A recording for each group and lane. `values` is (columns, rows), and each of the `grids` is (units, trials)."""
+    layout = trials.layout
     hand = np.stack([layout.spread(column) for column in values], axis=1)
-    grids = {name: layout.first_of(column) for name, column in beside.items()}
     present = np.logical_or.reduce(np.isfinite(hand), axis=2)
-    # The columns of one group's file are empty in the rows of another's.
-    exists = present | ~present.any(axis=0) if len(measured) > 1 else np.ones_like(present)
-    if len(measured) == 1 and hand_rank(measured[0]):
-        measured = ["1"]  # the only participant of a file that names none
-    people = {
-        (unit, at): (layout.units[unit][0] or groups[at], layout.units[unit][1] or measured[at])
-        for unit, at in np.argwhere(exists).tolist()
-    }
+    people = _people(trials, present, reading, notes)
     shared = Counter(person for _, person in people.values())
     names = {key: f"{group} {person}" if shared[person] > 1 else person for key, (group, person) in people.items()}
     if left := [name for key, name in names.items() if not present[key]]:
         notes.append(left_out_note(left, "having no reach"))
 
-    for sequence, units in followed:
-        with explained("schedule"):
-            lane = Group(name="Data", sequence=sequence)
+    grids = grids | ({"channel": layout.first_of(channel.astype(float))} if channel.any() else {})
+    sources = np.nan_to_num(layout.first_of(trials.source_rows.astype(float)), nan=-1).astype(np.int32)[..., None]
+    for lane, units in lanes:
         members: dict[str, list[tuple[int, int]]] = {}
         for unit in units:
             for at in np.flatnonzero(present[unit]).tolist():
                 members.setdefault(people[unit, at][0], []).append((unit, at))
         for group, keys in members.items():
-            rows, columns = np.array(keys).T
-            arrays: dict[str, Any] = {name: grid[rows, : lane.steps] for name, grid in grids.items()}
+            (rows, columns), steps = np.array(keys).T, lane.steps
+            arrays: dict[str, Any] = {name: grid[rows, :steps] for name, grid in (grids | {"rows": sources}).items()}
             if "aim" in arrays:
                 arrays["aim"] = np.nan_to_num(arrays["aim"], nan=1)
-            yield Recording(group, lane, tuple(names[key] for key in keys), hand[rows, columns, : lane.steps], **arrays)
+            yield Recording(group, lane, tuple(names[key] for key in keys), hand[rows, columns, :steps], **arrays)
+
+
+def _people(
+    trials: Trials, present: np.ndarray, reading: Reading, notes: list[str]
+) -> dict[tuple[int, int], participants.Person]:
+    """The group and name for each unit of the layout and column of the measure."""
+    table, measured, units = trials.table, trials.measured, trials.layout.units
+    groups = participants.groups_over(table, measured, notes)
+    # The columns of one group's file are empty in the rows of another's.
+    exists = present | ~present.any(axis=0) if len(measured) > 1 else np.ones_like(present)
+    if len(measured) == 1 and hand_rank(measured[0]):
+        measured = ["1"]  # the only participant of a file that names none
+    keys = [(unit, at) for unit, at in np.argwhere(exists).tolist()]
+    people = [(units[unit][0] or groups[at], units[unit][1] or measured[at]) for unit, at in keys]
+    if {"group", "participant"} <= trials.columns.keys():
+        participants.ask_about_shared_names(table, people, str(trials.columns["group"].name), reading)
+    are_files = "participant" in trials.columns and trials.columns["participant"].name in ("file", "sheet")
+    return dict(zip(keys, participants.grouped_by_names(people, reading, are_files, notes), strict=True))
 
 
 def _closing_notes(recordings: list[Recording], has_rotations: bool) -> Iterator[str]:
-    if missing := sum(np.isnan(each.hand).sum() for each in recordings):
+    paradigm = recordings[0].paradigm
+    word = paradigm.perturbation
+    if missing := sum((np.isnan(each.hand) & each.measured).sum() for each in recordings):
         yield f"Missing reaches were skipped ({counted(missing, 'reach')})."
     if not has_rotations:
-        yield "The file gives no rotations, so it cannot be fitted, and the sign of its hand angles was not checked."
+        yield f"The file gives no {word}s, so it cannot be fitted, and the sign of its values was not checked."
     elif all(np.isinf(each.schedule.steps["blur"]).all() for each in recordings):
         yield "No trial has feedback, so a learner has nothing to learn from."
     elif not any(each.schedule.angles.any() for each in recordings):
-        yield "The rotation is 0° on every trial, so a learner has nothing to learn."
+        yield f"The {word} is {paradigm.stated(0)} on every trial, so a learner has nothing to learn."

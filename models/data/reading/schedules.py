@@ -1,58 +1,145 @@
 """Finding the schedule that each participant followed, in the file's own columns or among a study's lanes."""
 
-from collections.abc import Iterator
-from itertools import groupby
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby, islice
 
 import numpy as np
 import pandas as pd
 
 from reachlab.models.data.columns.cells import is_number, labels
+from reachlab.models.data.columns.names import mentions
 from reachlab.models.data.columns.roles import Columns
-from reachlab.models.data.lanes import ANGLE, CLAMPED, DAYS, FEEDBACK, REST, in_trials, sequence_of
+from reachlab.models.data.columns.table import FEW_VALUES, Table
+from reachlab.models.data.lanes import ROUNDING, in_trials
 from reachlab.models.data.options import Reading
-from reachlab.models.data.questions import NoSchedule, choice, setting
-from reachlab.models.data.reading.conditions import Shown
+from reachlab.models.data.questions import NoSchedule, Question, about_column, choice, giving, setting
+from reachlab.models.data.reading.conditions import (
+    ANGLE,
+    ARM,
+    CHANNEL,
+    CLAMPED,
+    FEEDBACK,
+    FEEDBACKS,
+    FLASHED,
+    FLASHES,
+    Shown,
+    feedback_named,
+)
 from reachlab.models.data.reading.layout import Layout
+from reachlab.models.data.shared_lanes import MAX_COMPARED, SCATTERED, run_lengths
 from reachlab.models.errors import InputError, explained, not_one_of, quoted
 from reachlab.models.fields import Array
 from reachlab.models.numerals import counted
+from reachlab.models.observer.flashes import Flash
+from reachlab.models.paradigms import Paradigm
+from reachlab.models.study.building import sequence_from
 from reachlab.models.study.experiment import MAX_TOTAL_STEPS, Experiment
-from reachlab.models.study.sequence import Item
+from reachlab.models.study.sequence import Group
 
 _MAX_PHASES = 40
-_TEMPLATES = 50
-"""How many of a group's schedules are searched for the trials that a participant's rows leave out."""
+_A_PERTURBATION = re.compile(r"rot|pert|shift|offset|vmr|field|force|gain|jump", re.IGNORECASE)
 
-Followed = tuple[tuple[Item, ...], list[int]]
-"""A sequence, and the units of a layout that followed it."""
+Followed = tuple[Group, list[int]]
+"""A lane, and the units of a layout that followed it."""
 
 
-def require_rotations(columns: Columns, layout: Layout) -> None:
-    """Raises NoSchedule unless a column gives the rotations as numbers."""
+def ask_about_the_rotation(table: Table, unused: Sequence[str], is_channel: np.ndarray, paradigm: Paradigm) -> None:
+    """Asks which unused column holds the perturbation, if any is 0 at times and has a few other values."""
+    found = {}
+    for name in (name for name in unused if not table.is_wordy(name)):
+        values = table.values(name)[~is_channel & np.isfinite(table.values(name))]
+        if not (0 in values and values.any()):
+            continue
+        levels, is_named = np.unique(values), bool(_A_PERTURBATION.search(name))
+        is_plain = table.kind(name) == "setting" and not mentions(name, "stage", "session", "other", "person")
+        in_blocks = is_named or (is_plain and (np.diff(values) != 0).mean() < 0.3)
+        is_count = bool((np.diff(levels) == 1).all() and levels[0] == 0)
+        if in_blocks and (not paradigm.is_rotation or (np.abs(values).max() <= 360 and not is_count)):
+            found[name] = (not is_named, is_count, len(levels) > 16)
+    if names := sorted(found, key=found.__getitem__)[:FEW_VALUES]:
+        answers = [giving(name, paradigm.perturbation_column, f"it is the {paradigm.perturbation}") for name in names]
+        answers.append(setting("columns", dict.fromkeys(names, "ignore"), "the file does not give it"))
+        raise Question(
+            f"no column is named for the {paradigm.perturbation}",
+            answers,
+            columns=names,
+            role=paradigm.perturbation_column,
+        )
+
+
+def ask_about_the_clamp(table: Table, columns: Columns, reading: Reading) -> None:
+    """Asks about a clamp size that is on every row, if no column says on which trials the clamp was on."""
+    name = str(columns["clamp_size"].name) if "clamp_size" in columns else None
+    if (
+        name is None
+        or "clamp" in columns
+        or reading.trial_types
+        or name.casefold() in map(str.casefold, reading.columns)
+    ):
+        return
+    named = "feedback" in columns and any(feedback_named(text) for text in labels(columns["feedback"])[1])
+    if not named and np.nan_to_num(table.values(name)).all():
+        doubt = "gives a clamp on every row, and no column says when it was on"
+        raise about_column(doubt, name, {"clamp": "every trial with a cursor was clamped"})
+
+
+def require_rotations(columns: Columns, layout: Layout, paradigm: Paradigm) -> None:
+    """Raises NoSchedule unless a column gives the perturbations as numbers."""
     if "rotation" in columns and columns["rotation"].dtype.kind in "fi" and columns["rotation"].notna().any():
         return
-    words = labels(columns["rotation"])[1] if "rotation" in columns else []
+    words, what = labels(columns["rotation"])[1] if "rotation" in columns else [], paradigm.perturbation
     if not any(map(is_number, words)):
-        holds = f"its rotations are words, such as {', '.join(words[:4])}" if words else "no column holds the rotation"
-        raise NoSchedule(f"the file has no usable schedule: {holds}", _phase_lengths(columns, layout), "rotation")
+        holds = f"its {what}s are words, such as {', '.join(words[:4])}" if words else f"no column holds the {what}"
+        raise NoSchedule(
+            f"the file has no usable schedule: {holds}", _phase_lengths(columns, layout), paradigm.perturbation_column
+        )
 
 
 def require_sizes(shown: Shown, columns: Columns, layout: Layout) -> None:
     """Raises NoSchedule if the rotations are only 0 and ±1, which says when they were on but not their size."""
     size = np.abs(shown.conditions[shown.conditions[:, FEEDBACK] != CLAMPED, ANGLE])
     if size.max(initial=0) == 1 and not (size % 1).any():
-        name = quoted(columns["rotation"].name)
-        doubt = f"column {name} says when the rotation was on, but not its size"
+        doubt = f"column {quoted(columns['rotation'].name)} says when the rotation was on, but not its size"
         raise NoSchedule(doubt, _phase_lengths(columns, layout), "rotation", [setting("units", "degrees", "it is 1°")])
 
 
-def own_schedules(shown: Shown, layout: Layout, reached: np.ndarray, notes: list[str]) -> list[Followed]:
-    """The schedules that the file's own columns give."""
-    # A row with neither a rotation nor a reach is skipped, so that other participants' rows fill it in.
-    silent = shown.blank & ~reached & (len(layout.units) > 1)
+def require_in_range(angles: Array, column: str, paradigm: Paradigm) -> None:
+    """Refuses a perturbation that the paradigm does not have."""
+    if (wild := np.abs(angles) > paradigm.limit).any():
+        place = f"row {wild.argmax() + 1:,} of column {quoted(column)}"
+        cause = f"{angles[wild.argmax()]:g} in {place} is out of range"
+        raise InputError(
+            f"{cause}; a {paradigm.perturbation} of this paradigm is at most ±{paradigm.stated(paradigm.limit)}"
+        )
+
+
+def own_schedules(
+    shown: Shown, layout: Layout, known: np.ndarray, paradigm: Paradigm, notes: list[str]
+) -> list[Followed]:
+    """The lanes that the file's own columns give. Rows that are not `known` say nothing of their trials."""
     with explained("schedule"):
-        tables = _distinct_schedules(layout, shown.conditions, ~silent, notes)
-        return [(sequence_of(table, shown.flashes), units) for table, units in tables]
+        tables = _distinct_schedules(layout, shown.conditions, known, notes)
+        return [(_lane_of(table, days, shown, paradigm), units) for table, days, units in tables]
+
+
+def _lane_of(conditions: Array, days: np.ndarray, shown: Shown, paradigm: Paradigm) -> Group:
+    feedback, angle = conditions[:, FEEDBACK].astype(int), conditions[:, ANGLE]
+    if (channel := feedback == CHANNEL).any():
+        scattered = channel & (run_lengths(channel) < SCATTERED)
+        angle = pd.Series(np.where(scattered, np.nan, angle)).ffill().fillna(0).to_numpy()
+    flashes = np.fromiter((tuple(Flash(at_cm=at) for at in each) for each in [*shown.flashes, ()]), object)
+    columns = {
+        "rotation": np.where(feedback == CLAMPED, 0.0, angle),
+        "clamp": np.where(feedback == CLAMPED, angle, 0.0),
+        "feedback": np.array(FEEDBACKS, object)[feedback],
+        "effector": np.array(["wrist", "arm"], object)[conditions[:, ARM].astype(int)],
+        "flashes": flashes[np.where(feedback == FLASHED, conditions[:, FLASHES].astype(int), -1)],
+        "days": days,
+    }
+    lane = Group(name="Data", sequence=sequence_from(columns, rounding=ROUNDING * paradigm.scale), paradigm=paradigm)
+    lane.require_in_range()
+    return lane
 
 
 def _phase_lengths(columns: Columns, layout: Layout) -> list[int]:
@@ -87,53 +174,52 @@ def given_schedules(
             doubt = f"the data has {trials:,} trials, but the study's lanes have {', '.join(map(str, lengths))} steps"
             raise NoSchedule(doubt, _phase_lengths(columns, layout) if trials == layout.shape[1] else [trials])
         notes.append(f"The schedule{f' of group {group}' if group else ''} is the lane {quoted(lane.name)}.")
-        yield in_trials(lane.sequence, trials // lane.steps), units
+        yield in_trials(lane, trials // lane.steps), units
 
 
 def _distinct_schedules(
     layout: Layout, conditions: Array, known: np.ndarray, notes: list[str]
-) -> list[tuple[Array, list]]:
-    """Each distinct table of conditions, with the units that followed it.
+) -> list[tuple[Array, np.ndarray, list[int]]]:
+    """Each distinct table of conditions, with its day breaks and the units that followed it.
 
-    A trial that a participant's rows leave out takes its conditions from others in the group who agree on the rest.
+    A trial that a participant's rows leave out, or that was a channel for them, is as others in the group had it who
+    agree on the rest.
     """
-    conditions[:, DAYS] = layout.day
     code, kinds = _distinct_rows(conditions)
-    grid = np.full(layout.shape, -1, np.int32)
+    is_channel = conditions[:, FEEDBACK] == CHANNEL
+    kinds = np.vstack([conditions[is_channel.argmax()], kinds])
+    # For each trial its kind and its day, both from 1. A channel's kind is 0, and a trial without a row has −1.
+    grid = np.full((layout.shape[0], 2, layout.shape[1]), -1, np.int32)
     rows = np.flatnonzero(known)[::-1]  # of two rows in one place, the first is written last
-    grid[layout.unit[rows], layout.position[rows]] = code[rows]
+    grid[layout.unit[rows], :, layout.position[rows]] = np.c_[np.where(is_channel, 0, code + 1), layout.day + 1][rows]
 
     found: dict[str, dict[bytes, tuple[np.ndarray, list[int]]]] = {group: {} for group, _ in layout.units}
     steps = 0
-    for unit in np.argsort((grid < 0).sum(axis=1), kind="stable").tolist():
+    for unit in np.argsort((grid < 1).sum(axis=(1, 2)), kind="stable").tolist():
         row, templates = grid[unit], found[layout.units[unit][0]]
         match = templates.get(row.tobytes())
-        if match is None and row.min() < 0:
-            others = (other for other, _ in zip(templates.values(), range(_TEMPLATES), strict=False))
-            match = next((other for other in others if ((other[0] == row) | (other[0] < 0) | (row < 0)).all()), None)
+        if match is None and row.min() < 1:
+            others = islice(templates.values(), MAX_COMPARED)
+            match = next((other for other in others if ((other[0] == row) | (other[0] < 1) | (row < 1)).all()), None)
         if match is None:
             match = templates[row.tobytes()] = (row.copy(), [])
-            if (steps := steps + len(row)) > MAX_TOTAL_STEPS:
+            if (steps := steps + layout.shape[1]) > MAX_TOTAL_STEPS:
                 raise InputError(f"the different schedules have over {MAX_TOTAL_STEPS:,} trials, which is the limit")
         np.maximum(match[0], row, out=match[0])
         match[1].append(unit)
 
     schedules, guessed = [], 0
     for template, members in (each for templates in found.values() for each in templates.values()):
-        given = np.flatnonzero(template >= 0)
-        if not len(given):
+        if not len(given := np.flatnonzero(template[0] >= 0)):
             continue
-        template = template[: given[-1] + 1]
-        table = kinds[template[given[np.maximum(np.cumsum(template >= 0) - 1, 0)]]]
-        table[template < 0, REST] = 0
-        table[:, DAYS] = np.diff(table[:, DAYS], prepend=table[0, DAYS]) != 0
-        guessed += len(template) - len(given)
-        schedules.append((table, sorted(members)))
+        kind, day = template[:, given[np.maximum(np.cumsum(template[0, : given[-1] + 1] >= 0) - 1, 0)]]
+        guessed += len(kind) - len(given)
+        schedules.append((kinds[kind], np.diff(day, prepend=day[0]) != 0, sorted(members)))
     if guessed:
         notes.append(
             f"Trials that no row describes were given the conditions of the trial before ({counted(guessed, 'trial')})."
         )
-    return sorted(schedules, key=lambda each: each[1][0])
+    return sorted(schedules, key=lambda each: each[2][0])
 
 
 def _distinct_rows(table: Array) -> tuple[np.ndarray, Array]:

@@ -101,7 +101,7 @@ def _if_schedule(file: File) -> Table | None:
     """The file's table, if it is a schedule. One with a row that is too long is refused."""
     with _by_row():
         try:
-            table = table_of([file], Reading())
+            table = table_of([file], Reading(empty_rows="skip"))
         except Ragged as ragged:
             if _is_schedule(ragged.names):
                 raise
@@ -139,7 +139,7 @@ def _lanes_in_files(files: Sequence[File], paradigm: Paradigm) -> Lanes:
 
 def _lanes_in_file(file: File, paradigm: Paradigm, by_trial: bool = False) -> Lanes:
     with _by_row():
-        table = table_of([file], Reading())
+        table = table_of([file], Reading(empty_rows="skip"))
     return _lanes_in(table, Path(file.name).stem, paradigm, by_trial)
 
 

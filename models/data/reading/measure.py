@@ -1,0 +1,142 @@
+"""Finding the column that was measured, and the paradigm that it was measured in."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from reachlab.models.data.columns.names import coordinates_among, hand_rank, mentions, role_by_name
+from reachlab.models.data.columns.roles import measure_one_person, participants_among
+from reachlab.models.data.columns.table import FEW_VALUES, Table, like_angles, listed
+from reachlab.models.data.options import Reading
+from reachlab.models.data.questions import Answer, Question, giving, setting
+from reachlab.models.errors import InputError, quoted
+from reachlab.models.paradigms import ROTATION, Paradigm
+from reachlab.models.study.experiment import Experiment
+
+OWN_PARADIGM = setting(
+    "paradigm",
+    {"measure": "NAME", "unit": "UNIT", "size": 1},
+    "a measure of your own, with a usual perturbation's size",
+)
+IN_A_FIELD = setting("paradigm", "force_field", "it is a force field, and the values are its adaptation index")
+_OF_A_FIELD = re.compile(r"channel|field|force|curl|viscous|(?<![a-z])ff(?![a-z])", re.IGNORECASE)
+_AN_INDEX = re.compile(r"adapt|index|coeff|compens|force", re.IGNORECASE)
+_LENGTH = re.compile(r"[\s_(\[](cm|mm|px|pixels|N)[)\]]?$", re.IGNORECASE)
+
+
+def paradigm_in(table: Table, roles: Mapping[str, str], reading: Reading, study: Experiment | None) -> Paradigm:
+    """The paradigm that the user, the format or a study states. It asks if the file looks like a force field's."""
+    if study is not None and study.groups:
+        if reading.paradigm is not None and reading.paradigm != study.paradigm:
+            cause = f"the data's paradigm is {reading.paradigm.name.lower()}, but the study's is"
+            raise InputError(f"{cause} {study.paradigm.name.lower()}", ["schedule"])
+        if not study.paradigm.is_rotation:
+            return study.paradigm
+    if reading.paradigm is not None or study is not None or reading.units in ("degrees", "radians"):
+        return reading.paradigm or ROTATION
+    measured = [name for name, role in roles.items() if role == "hand"]
+    indices = [name for name in measured or table.names if _AN_INDEX.search(name) and table.kind(name) == "measure"]
+    fields = [name for name in table.names if _OF_A_FIELD.search(name) or _says_channel(table, name, roles)]
+    is_small = bool(measured) and np.nanpercentile(np.abs(np.append(table.values(measured[0]), 0)), 95) < 3
+    if (is_small and (indices or fields)) or (fields and (indices or not measured)):
+        why = [f"column {quoted(name)} looks like an adaptation index" for name in indices[:1]]
+        why += [f"column {quoted(name)} speaks of a field or a channel" for name in fields[:1] if name not in indices]
+        rotation = setting("paradigm", "rotation", "it is a rotation, and the values are hand angles")
+        raise Question(
+            ", and ".join(why), [IN_A_FIELD, rotation], columns=[*indices[:1], *fields[:1]], templates=[OWN_PARADIGM]
+        )
+    return ROTATION
+
+
+def _says_channel(table: Table, name: str, roles: Mapping[str, str]) -> bool:
+    is_kinds = roles[name] in ("ignore", "feedback", "rotation") and table.is_wordy(name) and table.has_few(name)
+    return is_kinds and any("channel" in text.lower() for text in table.labels(name)[1])
+
+
+def measured_in(table: Table, roles: Mapping[str, str], unused: Sequence[str], paradigm: Paradigm) -> list[str]:
+    """The columns of the measure: one, or in a wide table one for each participant. It asks if there is none."""
+    measured = [name for name, role in roles.items() if role == "hand"]
+    if not measured:
+        raise _no_measure(table, roles, unused, paradigm)
+    for name in measured if paradigm.is_rotation else ():
+        if unit := _LENGTH.search(name):
+            doubt = f"column {quoted(name)} is in {unit[1]}, but a hand angle is in degrees from the target"
+            raise Question(doubt, columns=[name], role="hand", templates=[OWN_PARADIGM])
+    return measured
+
+
+def _no_measure(table: Table, roles: Mapping[str, str], unused: Sequence[str], paradigm: Paradigm) -> InputError:
+    """What to raise for a table with no column of the measure. It offers the columns that might hold it."""
+    if name := next((name for name, role in roles.items() if role == "aim_report"), None):
+        alone = giving(name, "hand", "look at them alone, in place of the hand")
+        if not any(table.kind(each) == "measure" and like_angles(table.values(each)) for each in unused):
+            doubt = f"column {quoted(name)} holds aim reports, which are read together with the file of reaches"
+            return Question(doubt, [alone], columns=[name], role="hand")
+    rotation = next((table.values(name) for name, role in roles.items() if role == "rotation"), None)
+
+    def likeness(name: str) -> tuple[bool, bool, float]:
+        values = table.values(name)
+        along = 0.0 if rotation is None else pd.Series(values).corr(pd.Series(rotation + 1e-9 * values))
+        return not mentions(name, "other"), like_angles(values), paradigm.sign * np.nan_to_num(along)
+
+    measures = sorted((name for name in unused if table.kind(name) == "measure"), key=likeness, reverse=True)
+    positions = [name for name in coordinates_among(table.names) if name in unused and not table.is_wordy(name)]
+    measures = [name for name in measures if name not in positions]
+    if paradigm.is_rotation:
+        if len(positions) > 1 and all(
+            mentions(name, "other") or not like_angles(table.values(name)) for name in measures
+        ):
+            return InputError(
+                f"the file holds positions ({', '.join(positions)}) and no hand angles; add a column with each reach's"
+                " direction from its start, in degrees, which is atan2(y, x), and keep one row for each reach"
+            )
+        if all(mentions(name, "other") and not like_angles(table.values(name)) for name in measures):
+            doubt = f"no column holds hand angles; the columns are {listed(table.names, 20)}"
+            return Question(doubt, role="hand", templates=[OWN_PARADIGM] if measures else [])
+    role = "hand" if paradigm.is_rotation else "adaptation"
+    answers = [giving(name, role, f"it holds the {paradigm.measure}") for name in measures[:FEW_VALUES]]
+    return Question(f"no column is named for the {paradigm.measure}", answers, role=role)
+
+
+def ask_about_wide_columns(table: Table, measured: Sequence[str], unused: Sequence[str], is_chosen: bool) -> None:
+    """Asks which columns are participants in a table that has no column of their names. None is dropped unasked."""
+    if len(measured) < 2:
+        return
+    if not is_chosen and not table.hints and measure_one_person(table, list(measured)):
+        answers = [giving(name, "hand", "it holds the hand angles") for name in measured[:FEW_VALUES]]
+        both = " and ".join(map(quoted, measured[:2]))
+        doubt = f"{both} look like measures of one person's reaches, and not like participants"
+        raise Question(doubt, answers, columns=measured, role="hand")
+    if any(map(hand_rank, measured)) or measured[0] in table.hints:
+        return
+    initials = re.compile(r"[A-Z]{2,3}").fullmatch
+    numeric = [name for name in unused if table.kind(name) == "measure" and not re.fullmatch(r"column \d+", name)]
+    nameless = [name for name in numeric if role_by_name(name) is None]
+    alike = [
+        name
+        for name in numeric
+        if like_angles(table.values(name))
+        and (
+            (name in nameless and not mentions(name, "summary", "error", "aim"))
+            or (initials(name) and all(map(initials, measured)))
+        )
+    ]
+    odd = [name for name in participants_among(table, [*measured, *nameless], by_values=False) if name in nameless]
+    if doubtful := list(dict.fromkeys([*alike, *odd])):
+        ways = {"hand": "a participant too", "ignore": "no participant"}
+        likely = {name: "hand" if name in alike and _is_named_like(name, measured) else "ignore" for name in doubtful}
+        first = Answer(", and ".join(f"{name} is {ways[role]}" for name, role in likely.items()), {"columns": likely})
+        by_column = {name: [giving(name, role, f"it is {ways[role]}") for role in ways] for name in doubtful}
+        doubt = f"{listed([*map(quoted, doubtful)])} may be a participant's, like the {len(measured):,} that are read"
+        raise Question(doubt, [first], by_column=by_column)
+
+
+def _is_named_like(name: str, others: Sequence[str]) -> bool:
+    """Whether a name has the form of some others, as SD has that of AB and CD, and Q7 that of P1."""
+
+    def form(text: str) -> str:
+        return re.sub(r"[a-z]+", "a", re.sub(r"[A-Z]+", "A", re.sub(r"\d+", "0", text)))
+
+    return form(name) in map(form, others)

@@ -1,0 +1,234 @@
+"""The one question about the columns that have no role, and that could yet be part of the schedule.
+
+Which columns are asked about follows from a rule. Names and labels only add to them, and say what to offer first.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from reachlab.models.data.columns.cells import words_in
+from reachlab.models.data.columns.names import is_perturbed, mentions, role_by_name, says_something_else
+from reachlab.models.data.columns.roles import usual_gap
+from reachlab.models.data.columns.table import Table
+from reachlab.models.data.options import TRIAL_TYPES, labelled
+from reachlab.models.data.questions import Answer, Question, giving, setting
+from reachlab.models.data.reading.conditions import (
+    ANGLE,
+    CHANNEL,
+    CLAMPED,
+    DIRECTIONS,
+    FEEDBACK,
+    FULL,
+    UNSEEN,
+    directions_in,
+    feedback_named,
+    unrotated,
+    wrong_signs,
+)
+from reachlab.models.data.reading.layout import Layout
+from reachlab.models.data.reading.value_checks import bad_reaches
+from reachlab.models.errors import quoted
+from reachlab.models.fields import Array
+
+_TYPES = {UNSEEN: "hidden", CLAMPED: "clamp", CHANNEL: "channel"}
+_BAD = re.compile(r"outl|excl|invalid|reject|bad|remov|discard|drop|omit|art[ie]fact|abort", re.IGNORECASE)
+_GOOD = re.compile(r"valid|good|incl|keep|usable|accept|select|(?<![a-z])(ok|use)(?![a-z])", re.IGNORECASE)
+_SIGNS = re.compile(r"dir|sign|cw|counter|flip|mirror|^cb$", re.IGNORECASE)
+_OF_THE_CURSOR = re.compile(r"feedb|fb|curs|vis", re.IGNORECASE)
+_MAX_LABELS = 100
+"""Of a column with more, the labels are not read."""
+_NONE_IS = "no other column is part of the schedule"
+
+
+class Others(NamedTuple):
+    """The unused columns of a table, and what is known of its rows without them."""
+
+    table: Table
+    unused: Sequence[str]
+    roles: Mapping[str, str]
+    layout: Layout
+    hand: Array
+    """(columns of the measure, rows)"""
+    conditions: Array | None
+    """None where a study gives the schedule."""
+    scale: float
+
+
+def ask_about(others: Others) -> None:
+    """Asks about every column that changes within a participant and has few values, or that seems to have a role."""
+    likely = {name: next(_likely_answers(others, name), None) for name in others.unused}
+    asked = [name for name, answer in likely.items() if answer or _could_be_schedule(others, name)]
+    if not asked:
+        return
+    by_column = {name: [*filter(None, [likely[name]])] for name in asked}
+    for name, answers in by_column.items():
+        answers += [
+            each for each in _possible_answers(others, name) if each.settings != getattr(likely[name], "settings", 0)
+        ]
+    answers = [setting("others", "ignore", "none of them is part of the schedule")]
+    if suggested := {name: answer for name, answer in likely.items() if answer}:
+        answers.insert(0, _together(suggested))
+    kinds = setting("trial_types", "NAME: LABEL=TYPE", f"a type is one of {', '.join(TRIAL_TYPES)}")
+    described = "; ".join(f"{quoted(name)} ({_values_of(others.table, name)})" for name in asked)
+    doubt = f"{'this column has' if len(asked) == 1 else 'these columns have'} no role, and could change the result"
+    templates = [giving("NAME", "ROLE", "any role"), kinds]
+    raise Question(f"{doubt}: {described}", answers, by_column=by_column, templates=templates)
+
+
+def _could_be_schedule(others: Others, name: str) -> bool:
+    table = others.table
+    if others.conditions is None or says_something_else(name) or not table.has_few(name):
+        return False
+    role = role_by_name(name)
+    if role == "target" and not table.is_wordy(name):  # they are only numbered
+        return False
+    if role not in (None, "ignore") and role in others.roles.values() and role not in ("hand", "feedback", "cue"):
+        return False  # it repeats the column that has this role, or the user chose another in its place
+    codes, texts = table.labels(name)
+    if role == "feedback" and table.kind(name) == "flag":
+        return bool(((table.values(name) == 1) & (others.conditions[:, FEEDBACK] == UNSEEN)).any())
+    return 0 < len(texts) < len(codes) and _changes_within(others.layout, codes)
+
+
+def _changes_within(layout: Layout, codes: np.ndarray) -> bool:
+    """Whether any participant has several of these codes."""
+    first = np.zeros(len(layout.units), int)
+    first[layout.unit] = codes
+    return bool((first[layout.unit] != codes).any())
+
+
+def _values_of(table: Table, name: str) -> str:
+    codes, texts = table.labels(name)
+    shown = [text if len(text) <= 24 else f"{text[:23]}…" for text in texts[: 8 if len(texts) <= 8 else 3]]
+    return ", ".join([*shown, *(["…"] if len(texts) > 8 else ["empty"] if codes.min() < 0 else [])])
+
+
+def _together(answers: Mapping[str, Answer]) -> Answer:
+    """One answer that gives each of these, and settles the other columns. A role goes to the first that wants it."""
+    settings: dict[str, Any] = {}
+    meanings = []
+    for name, answer in answers.items():
+        roles = answer.settings.get("columns", {})
+        if set(roles.values()) & set(settings.get("columns", {}).values()) - {"feedback", "excluded", "valid"}:
+            continue
+        meanings.append(f"{name}: {answer.meaning}")
+        for option, value in answer.settings.items():
+            if option == "columns":
+                value = settings.get(option, {}) | value
+            elif option == "trial_types":
+                value = [*settings.get(option, []), value]
+            settings[option] = value
+    return Answer("; ".join([*meanings, _NONE_IS]), settings | {"others": "ignore"})
+
+
+def _typed(name: str, kinds: Mapping[str, str]) -> Answer:
+    meaning = " and ".join(f"on {quoted(label)} {TRIAL_TYPES[kind]}" for label, kind in kinds.items())
+    return setting("trial_types", labelled(name, kinds), meaning)
+
+
+def _possible_answers(others: Others, name: str) -> Iterator[Answer]:
+    """What a column of two or three values most often says."""
+    table, taken = others.table, set(others.roles.values())
+    texts = table.labels(name)[1]
+    if others.conditions is not None and _changes_within(others.layout, table.labels(name)[0]):
+        if table.kind(name) == "flag" and not taken & {"feedback", "hidden", "clamp"}:
+            yield giving(name, "hidden", "1 means no cursor")
+            yield giving(name, "feedback", "0 means no cursor")
+            yield giving(name, "clamp", "1 marks a clamp")
+        elif len(texts) <= 3:
+            yield from (_typed(name, {text: "hidden"}) for text in texts)
+    yield giving(name, "ignore", "it is no part of the schedule")
+
+
+def _likely_answers(others: Others, name: str) -> Iterator[Answer]:
+    """What a column's name or labels suggest that it is, where that would change the result."""
+    table, taken = others.table, set(others.roles.values())
+    kind = table.kind(name)
+    is_a_start = re.search(r"time|onset|clock|stamp", name, re.IGNORECASE) and not re.search(r"(?i)end|stop|fin", name)
+    if is_a_start and "time" not in taken and kind != "counter" and (gap := usual_gap(table, name)) >= 0.5:
+        unit = {"time_unit": "ms"} if gap > 300 else {}
+        yield Answer(f"it is when each trial began{', in ms' if unit else ''}", {"columns": {name: "time"}} | unit)
+    if kind in ("measure", "counter", "empty") or table.frame[name].iloc[:2_000].nunique() > _MAX_LABELS:
+        return
+    codes, texts = table.labels(name)
+    changes = _changes_within(others.layout, codes)
+    yield from _of_rows(others, name)
+    if others.conditions is not None:
+        yield from _of_feedback(others, name, others.conditions)
+        yield from _of_the_rotation(others, name, others.conditions)
+    if "participant" in taken and len(texts) > 1:
+        is_grouping = re.search(r"cond|group|cohort", name, re.IGNORECASE) or (
+            mentions(name, "group") and kind == "words"
+        )
+        if not changes and is_grouping and "group" not in taken and len(texts) < max(len(others.layout.units), 3):
+            yield giving(name, "group", "it names the groups")
+        if changes and "day" not in taken and mentions(name, "session"):
+            yield giving(name, "day", "each change is a new day")
+
+
+def _of_rows(others: Others, name: str) -> Iterator[Answer]:
+    """Where a column seems to mark bad reaches, or rows that are no trials."""
+    table, reached = others.table, np.isfinite(others.hand).any(axis=0)
+    column, kind = table.frame[name], table.kind(name)
+    if kind in ("words", "flag"):
+        crosses = words_in(column) in ({"x"}, {"*"})
+        role = "excluded" if _BAD.search(name) else "valid" if _GOOD.search(name) else "excluded" if crosses else None
+        for each in (
+            [role] if role else ["excluded", "valid"] if kind == "flag" and not says_something_else(name) else []
+        ):
+            bad = bad_reaches(column, each) & reached
+            if 0 < bad.sum() < reached.sum() and (role or _are_wild(bad, others.hand[0] / others.scale)):
+                yield giving(name, each, f"drop the {bad.sum():,} reaches that it rules out")
+
+
+def _are_wild(marked: np.ndarray, hand: Array) -> bool:
+    """Whether the marked rows are few, and lie several times as far from the reach before as the others do."""
+    jumps = np.abs(np.diff(hand, prepend=np.nan))
+    theirs, others = (jumps[rows & np.isfinite(jumps)] for rows in (marked, ~marked))
+    return 3 <= len(theirs) < len(others) / 8 and bool(np.median(theirs) > max(8 * np.median(others), 25))
+
+
+def _of_feedback(others: Others, name: str, conditions: Array) -> Iterator[Answer]:
+    """Where a column speaks of the cursor, and disagrees with the feedback as it has been read."""
+    table, full = others.table, conditions[:, FEEDBACK] == FULL
+    codes, texts = table.labels(name)
+    if table.kind(name) == "words":
+        named = {texts[code]: feedback_named(texts[code]) for code in pd.unique(codes[full]) if code >= 0}
+        if kinds := {text: _TYPES[code] for text, code in named.items() if code is not None}:
+            yield _typed(name, kinds)
+        return
+    values, code, is_flag = table.values(name), feedback_named(name), table.kind(name) == "flag"
+    if code is not None:
+        if np.nan_to_num(values[full]).any() and is_flag:
+            yield _typed(name, {texts[codes[np.argmax(values == 1)]]: _TYPES[code]})
+        elif np.nan_to_num(values[full]).any() and code == CLAMPED:
+            yield giving(name, "clamp", "it is the clamp's angle")
+    elif is_flag and _OF_THE_CURSOR.search(name) and role_by_name(name) != "feedback":
+        flags = [each for each, role in others.roles.items() if role == "feedback"]
+        if not flags and (values[full] == 0).any() and (values[full] == 1).any():
+            yield giving(name, "feedback", "0 means no cursor")
+        elif (
+            all(table.kind(each) == "flag" for each in flags)
+            and flags
+            and (values[conditions[:, FEEDBACK] == UNSEEN] == 1).any()
+        ):
+            meaning = f"the cursor was seen where it or {' or '.join(flags)} is 1"
+            yield Answer(meaning, {"columns": dict.fromkeys([*flags, name], "feedback")})
+
+
+def _of_the_rotation(others: Others, name: str, conditions: Array) -> Iterator[Answer]:
+    """Where a column says that a rotation which is never 0° was off, or calls some clockwise that are positive."""
+    table, angles = others.table, conditions[:, ANGLE]
+    column, kind, texts = table.frame[name], table.kind(name), words_in(others.table.frame[name])
+    is_a_switch = kind == "words" or (kind == "flag" and is_perturbed(name))
+    if is_a_switch and angles.all() and 0 < unrotated(column).mean() < 1:
+        yield giving(name, "rotated", "it says when the rotation was off")
+    signed = _SIGNS.search(name) and texts in ({"-1", "1"}, {"-1", "0", "1"}, {"-1"})
+    flagged = re.search(r"cw", name, re.IGNORECASE) and len(texts) == 2 and kind == "flag"
+    says = signed or flagged or any(DIRECTIONS.get(text, 1) < 0 for text in texts)
+    if says and wrong_signs(angles, directions_in(column), others.layout).any():
+        yield giving(name, "direction", "it gives the rotations their sign, and clockwise is negative")
