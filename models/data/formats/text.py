@@ -124,7 +124,8 @@ def _parsed(body: str, separator: str, names: Sequence[str], naming: set[str], h
                 sep=r"\s+" if separator == " " else separator,
                 names=names,
                 index_col=False,
-                dtype=dict.fromkeys(texts, "category"),
+                dtype=dict.fromkeys(texts, "category")
+                | dict.fromkeys(naming, "str"),  # categories would become numbers
                 decimal="," if commas else ".",
                 na_values={name: [""] if name in naming else MISSING for name in names} if naming else MISSING,
                 keep_default_na=False,
