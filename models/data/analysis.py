@@ -196,6 +196,8 @@ def answers_in_words(reading: Reading, but: Iterable[str] = ()) -> dict[str, str
     def shown(value: Any) -> str:
         if isinstance(value, tuple):
             return ("–" if isinstance(value[0], int) else ", ").join(map(str, value))
+        if isinstance(value, dict):
+            return ", ".join(f"{each} {name}" for name, each in value.items())
         return f"{value:g}" if isinstance(value, float) else str(getattr(value, "name", value))
 
     said = [key for key in reading.model_dump(exclude_defaults=True) if key not in ("columns", *but)]

@@ -31,7 +31,6 @@ from reachlab.models.data.analysis import OBSERVER, Analysis, choices_in_words
 from reachlab.models.data.cleaning import ADJUSTMENTS
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.options import Reading
-from reachlab.models.data.questions import Question
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Frozen
 from reachlab.models.fitting.fits import candidates_of
@@ -104,10 +103,10 @@ def put_aside(session: Session) -> Session:
 
 def layout_of(file: Loaded | None) -> str | None:
     """A digest of a file's columns, or of its sheets if one is yet to be chosen. Numbers in names do not count."""
-    if file and file.table:
-        names = list(file.table.names)
-    elif file and isinstance(file.problem, Question):
-        names = [f"{key} {value}" for answer in file.problem.answers for key, value in answer.settings.items()]
+    if file and file.found.table:
+        names = list(file.found.table.names)
+    elif file and file.found.questions:
+        names = [f"{key} {value}" for each in file.found.questions[0].answers for key, value in each.settings.items()]
     else:
         return None
     kinds = sorted({re.sub(r"\d+", "#", name.casefold()) for name in names})

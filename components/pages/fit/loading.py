@@ -17,10 +17,9 @@ from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.models.data.analysis import Origin
 from reachlab.models.data.cleaning import ADJUSTMENTS, adjusted
-from reachlab.models.data.columns.table import Table
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.formats.opening import Contents, contents_of
-from reachlab.models.data.interpretation import interpret
+from reachlab.models.data.interpretation import Interpretation, interpret
 from reachlab.models.data.options import Reading
 from reachlab.models.data.recordings import Data
 from reachlab.models.errors import InputError
@@ -36,14 +35,18 @@ _BRIEF_SECONDS = 0.3
 
 @dataclass(frozen=True, eq=False)
 class Loaded:
-    table: Table | None = None
+    found: Interpretation
+    """How the files read, with any questions."""
     data: Data | Endpoints | None = None
+    """With the user's adjustments. There is none while there is a question or a problem."""
     problem: InputError | None = None
     as_read: Data | None = None
     """The hand angles before the user's adjustments."""
     contents: Contents | None = None
     """The upload unpacked, which is kept from one answer to the next."""
     origin: Origin | None = None
+    outdated: bool = False
+    """Whether it stands in for a reading that is under way."""
 
 
 def loaded(screen: Screen) -> Loaded | None:
@@ -54,7 +57,9 @@ def loaded(screen: Screen) -> Loaded | None:
     analysis = analysis_of(screen.session)
     unadjusted = analysis.reading.model_copy(update={key: getattr(Reading(), key) for key in ADJUSTMENTS})
     file = _read(screen, upload, unadjusted, analysis.schedule)
-    if not file or not isinstance(file.data, Data):
+    if not file or file.outdated:
+        return None
+    if not isinstance(file.data, Data):
         return file
     try:
         return replace(file, data=with_adjustments(file.data, analysis.reading), as_read=file.data)
@@ -70,7 +75,7 @@ def with_adjustments(as_read: Data, reading: Reading) -> Data:
 
 
 def last_read(session: Session) -> Loaded | None:
-    """What the latest reading of the open file gave, if that has ended. It starts no reading."""
+    """What the latest reading of the open file that has ended gave. It starts no reading."""
     upload, job = upload_of(session), jobs.find(session.tab, "fit-file")
     return job.result if upload and job and job.request[0] == upload.key else None
 
@@ -87,13 +92,13 @@ def _read(screen: Screen, upload: Upload, reading: Reading, schedule: Study | No
                 files = files_in(content, upload.name)
                 contents, origin = contents_of(files), Origin.of(files, names_of(files))
             except InputError as problem:
-                return Loaded(problem=problem.with_traceback(None))
-        found = interpret(contents, reading, schedule)
-        stop = found.questions[0] if found.questions else found.problem
-        return Loaded(found.table, None if stop else found.data, stop, contents=contents, origin=origin)
+                return Loaded(Interpretation(reading), problem=problem.with_traceback(None))
+        found = interpret(contents, reading, schedule, averaged=True)
+        return Loaded(found, found.data if found.is_settled else None, found.problem, contents=contents, origin=origin)
 
-    job = jobs.watch(screen, "fit-file", (upload.key, reading, schedule), read, patience=_BRIEF_SECONDS)
-    return Loaded(problem=InputError(job.error)) if job.error else job.result
+    request, meanwhile = (upload.key, reading, schedule), before and replace(before, outdated=True)
+    job = jobs.watch(screen, "fit-file", request, read, meanwhile, patience=_BRIEF_SECONDS)
+    return Loaded(Interpretation(reading), problem=InputError(job.error)) if job.error else job.result
 
 
 @cache

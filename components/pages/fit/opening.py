@@ -4,7 +4,7 @@ from typing import Any
 
 from reachlab.components.pages.fit import analyses
 from reachlab.components.pages.fit.dropped import analysis_among, files_in, names_of
-from reachlab.components.pages.fit.loading import last_read
+from reachlab.components.pages.fit.loading import last_read, loaded
 from reachlab.components.pages.fit.state import (
     EXAMPLE,
     Upload,
@@ -17,10 +17,14 @@ from reachlab.components.pages.fit.state import (
 )
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.gestures import gesture
+from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.models.data.analysis import analysis_in
-from reachlab.models.data.columns.roles import roles_of
+from reachlab.models.data.cleaning import ADJUSTMENTS
 from reachlab.models.data.formats.opening import glance_at
+from reachlab.models.data.options import Reading
+from reachlab.models.errors import InputError
+from reachlab.models.paradigms import ROTATION
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.sequence import Block, Group
 from reachlab.models.study.study import Study
@@ -59,36 +63,54 @@ def close_data(session: Session) -> Session:
 @gesture
 def set_reading(session: Session, option: str, value: Any) -> Session:
     """An empty value takes an answer back."""
-    said = {option: None if value == "" else value}
+    said = {option: Reading.model_fields[option].default if value == "" else value}
     if option == "sheet":  # another sheet has other columns
         said["columns"] = {}
-    return _answered(session, reading=changed(analysis_of(session).reading, **said))
+    return answered(session, reading=changed(analysis_of(session).reading, **said))
 
 
 @gesture
-def give_answer(session: Session, settings: dict[str, Any]) -> Session:
-    return _answered(session, reading=analysis_of(session).reading.answered(settings))
+def give_answer(session: Session, settings: dict[str, Any], stay: bool = False) -> Session:
+    """After the last answer the results follow, unless the reading is to `stay` on show."""
+    session = with_looking(session, previewing=True) if stay else session
+    return answered(session, reading=analysis_of(session).reading.answered(settings))
 
 
 @gesture
-def set_role(session: Session, column: str, value: str, previewing: bool = True) -> Session:
-    """To give a role to one column is to take it from any other, unless several can have it. Empty takes it back."""
-    chosen = {name: role for name, role in analysis_of(session).reading.columns.items() if name != column}
-    file = last_read(session)
-    roles = roles_of(file.table, chosen, strict=False) if file and file.table else {}
-    is_wide = "participant" not in roles.values() and list(roles.values()).count("hand") > 1
-    if value and not (is_wide and previewing and value == roles.get(column) == "hand"):  # not just put back
-        shared = value == "ignore" or (value == "hand" and is_wide)
-        chosen = {name: role for name, role in chosen.items() if shared or role != value} | {column: value}
-    return set_reading(with_looking(session, previewing=previewing), "columns", chosen)
+def give_role_to(session: Session, role: str, value: str) -> Session:
+    return give_answer(session, {"columns": {value: role}}, stay=True) if value else session
+
+
+@gesture
+def accept_reading(session: Session) -> Session:
+    """Gives every question the answer that the reading on show has assumed."""
+    if not (file := loaded(Screen(session))):
+        raise InputError("the data is still being read")
+    own = analysis_of(session).reading
+    reading = changed(file.found.reading, **{key: getattr(own, key) for key in ADJUSTMENTS})
+    session = with_looking(session, previewing=False, ticked=(), typing=None)
+    return session if reading == own else answered(session, reading=reading)
+
+
+@gesture
+def set_paradigm(session: Session, value: str) -> Session:
+    return give_answer(session, {"paradigm": {"size": 1} if value == "own" else value}, stay=True)
+
+
+@gesture
+def set_own_paradigm(session: Session, key: str, value: str) -> Session:
+    paradigm = analysis_of(session).reading.paradigm
+    own = paradigm.document if paradigm else None
+    return give_answer(session, {"paradigm": (own if isinstance(own, dict) else {"size": 1}) | {key: value}}, stay=True)
 
 
 @gesture
 def set_schedule(session: Session, value: bool = True) -> Session:
     """Give the data the workbench's lanes as they are now, or go back to the file's own schedule."""
     study = session.study
-    lanes = Study(groups=tuple(study.visible_groups), reaches=study.reaches, trials_per_step=study.trials_per_step)
-    return _answered(
+    kept = {key: getattr(study, key) for key in ("paradigm", "reaches", "trials_per_step")}
+    lanes = Study(groups=tuple(changed(group, parameters={}) for group in study.visible_groups), **kept)
+    return answered(
         session, schedule=lanes if value else None, reading=changed(analysis_of(session).reading, lane=None)
     )
 
@@ -99,11 +121,14 @@ def build_schedule(session: Session, blocks: list[int]) -> Session:
     notice = (
         f"Set the {lane.steps:,} trials' rotations here; then, on the Fit page, choose “Use the workbench's lanes”."
     )
-    study = changed(session.study, groups=(lane,), trials_per_step=1, view=View(model=session.study.view.model))
+    paradigm = analysis_of(session).reading.paradigm or ROTATION
+    study = session.study if session.study.paradigm == paradigm else Study(paradigm=paradigm)
+    study = changed(study, groups=(lane,), trials_per_step=1, view=View(model=session.study.view.model))
     return session.opened(study).with_effect(notice=f"{notice} Undo brings your own lanes back.", offer_undo=True)
 
 
-def _answered(session: Session, **fields: Any) -> Session:
+def answered(session: Session, **fields: Any) -> Session:
+    """With the reading or the schedule of the analysis replaced."""
     upload = required_upload(session)
     upload = changed(upload, layout=upload.layout or analyses.layout_of(last_read(session)))
     return with_analysis(with_upload(session, upload), **fields)

@@ -14,7 +14,7 @@ from reachlab.components.pages.fit import (
     opening,
     parameters,
     participants,
-    preview,
+    reading,
     results,
     saving,
     windows,
@@ -26,6 +26,7 @@ from reachlab.components.pages.fit.looking import look_at, shown, view_of
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.staleness import DATA_CHANGED, LANES_CHANGED, checksum_of, lanes_changed
 from reachlab.components.pages.fit.state import (
+    USUAL,
     analysis_of,
     known_learners,
     looking_of,
@@ -34,7 +35,9 @@ from reachlab.components.pages.fit.state import (
 from reachlab.components.pages.fit.work import work
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, file_button, icon_button, menu
-from reachlab.components.widgets.frames import alert, headline, progress
+from reachlab.components.widgets.frames import alert, headline, note, progress, row
+from reachlab.models.data.analysis import Analysis, choices_in_words
+from reachlab.models.data.design_lines import design_lines
 from reachlab.models.data.recordings import Data
 from reachlab.models.fitting.comparison import Comparison
 
@@ -57,6 +60,9 @@ def head(screen: Screen) -> list[Any]:
 
 def status(screen: Screen) -> list[Any]:
     """The views of the data, what is still under way, and the answer in a sentence."""
+    if file := reading.on_show(screen):
+        line = html.Div(reading.bar(screen, file), className="row")
+        return [line, analyses.offer(screen), *in_sight.cautions(screen)]
     so_far = screen.once(work)
     parts: list[Any] = []
     if line := [*_views(screen), *_under_way(screen)]:
@@ -79,20 +85,16 @@ def status(screen: Screen) -> list[Any]:
 
 
 def _views(screen: Screen) -> list[Any]:
-    looking, upload, found = looking_of(screen.session), upload_of(screen.session), screen.once(shown)
-    reading = analysis_of(screen.session).reading
+    upload, found = upload_of(screen.session), screen.once(shown)
     if not upload:
         return []
-    if not (file := screen.once(loaded)):
+    if not screen.once(loaded):
         return [progress(0, f"Reading {upload.name}")]
-    if not (file.table and file.data):
-        return []
-    look = act(look_at, name="previewing", value=not looking.previewing)
-    columns = button("Columns", look, "What each column was taken for", pressed=looking.previewing, name="columns")
-    told = preview.summary(reading, file.table)
+    look = act(look_at, name="previewing", value=True)
+    read = button("Reading", look, "The schedule and the columns, as they were read", name="columns")
     if not found:
-        return [columns, html.Span(told, className="quiet told", title=told)]
-    flagged = len(found.flags.keys() - set(reading.exclude))
+        return [read]
+    flagged = len(found.flags.keys() - set(found.analysis.reading.exclude))
     badge = html.Span(f"{flagged:,} flagged", className="badge") if flagged else None
     views = {
         "means": "Means and fits",
@@ -101,12 +103,7 @@ def _views(screen: Screen) -> list[Any]:
         "windows": "Windows",
     }
     tabs = choice(views, view_of(screen), act(look_at, name="view"), "How to look at the data", "view")
-    hand = preview.summary(reading, file.table, only="hand")
-    return [
-        tabs,
-        columns,
-        html.Span(f"{found.data}; {hand}" if hand else str(found.data), className="quiet told", title=told),
-    ]
+    return [tabs, read, html.Span(str(found.data), className="quiet told", title="\n".join(design_lines(found.data)))]
 
 
 def _under_way(screen: Screen) -> list[Any]:
@@ -123,18 +120,30 @@ def _under_way(screen: Screen) -> list[Any]:
     return [html.Div([progress(min(shares), what), button("Cancel", switch, name="cancel-fit")], className="progress")]
 
 
-def _previewing(screen: Screen) -> bool:
-    looking = looking_of(screen.session)
-    file = screen.once(loaded)
-    return bool(file and (file.problem or looking.previewing))
+def _invitation(analysis: Analysis) -> Any:
+    example = button("Try a simulated example", act(opening.open_example_data), name="example-data")
+    formats = (
+        "Text, a workbook, MATLAB or R; files, a folder or a zip. Long, with a row for each reach (subject, "
+        "trial, hand_angle, rotation, …), or wide, with the rotation and then a column for each participant. "
+        "Drop files of aim reports or probes, or a saved analysis, together with the reaches."
+    )
+    said = "; ".join(each for each in choices_in_words(analysis) if each not in choices_in_words(Analysis(fit=USUAL)))
+    parts = [
+        html.H2("Drop your reach data here"),
+        html.P(f"Chosen for it so far: {said}." if said else "See which learner explains it, and how sure that is."),
+        row(file_button("Choose files", "primary", "open-data"), example),
+        note(formats),
+        note("No other visitor sees your data, and it never enters a link."),
+    ]
+    return html.Div(parts, className="invitation")
 
 
 def stage(screen: Screen) -> Any:
     upload = upload_of(screen.session)
     if not upload:
-        return preview.invitation(analysis_of(screen.session))
-    if _previewing(screen) and (file := screen.once(loaded)):
-        return html.Div(preview.preview(analysis_of(screen.session).reading, file), className="reading")
+        return _invitation(analysis_of(screen.session))
+    if file := reading.on_show(screen):
+        return reading.stage(screen, file)
     view, found = view_of(screen), screen.once(shown)
     if view == "participants" and found:
         return participants.grid(screen, found)
@@ -144,7 +153,7 @@ def stage(screen: Screen) -> Any:
 
 
 def details(screen: Screen) -> Any:
-    if _previewing(screen) or (view := view_of(screen)) in ("participants", "windows"):
+    if reading.on_show(screen) or (view := view_of(screen)) in ("participants", "windows"):
         return None
     return parameters.tables(screen) if view == "parameters" else results.details(screen) or None
 

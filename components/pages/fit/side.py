@@ -1,11 +1,11 @@
-"""The Fit page's settings: how the file is read, what is fitted, and by what method."""
+"""The Fit page's settings: how the data is cleaned, what is fitted, and by what method."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from dash import html
 
-from reachlab.components.pages.fit import answers, gestures, opening, windows
+from reachlab.components.pages.fit import gestures, windows
 from reachlab.components.pages.fit.adjusting import adjustment_fields
 from reachlab.components.pages.fit.candidates import listed
 from reachlab.components.pages.fit.loading import loaded
@@ -16,7 +16,6 @@ from reachlab.components.pages.fit.state import (
     fitting_of,
     known_learners,
     looking_of,
-    upload_of,
 )
 from reachlab.components.pages.fit.work import focus_of
 from reachlab.components.runtime.page import Screen
@@ -35,28 +34,14 @@ _CURVES = "These settings change the curves that are drawn, and leave the verdic
 
 
 def reading_card(screen: Screen) -> Any:
-    upload, file = upload_of(screen.session), screen.once(loaded)
-    if not upload:
-        return None
-    analysis = analysis_of(screen.session)
-    reading = analysis.reading
-
-    sources, signs = {False: "the file's", True: "the workbench's"}, {"keep": "as in the file", "flip": "flipped"}
-    source = choice(sources, bool(analysis.schedule), act(opening.set_schedule), "Whose schedule", "schedule")
-    changes = [
-        field("Schedule", source),
-        field("Sign", choice(signs, reading.sign or "keep", act(opening.set_reading, option="sign"), "Sign", "sign")),
-        *adjustment_fields(reading, file),
-    ]
+    """The changes to the data once it is read, and all that was assumed or changed on the way."""
+    file = screen.once(loaded)
     data = file and file.data
-    if isinstance(data, Endpoints) and not data.notes:
+    if not data or (isinstance(data, Endpoints) and not data.notes):
         return None
-    return [
-        html.H2("Reading"),
-        *([] if isinstance(data, Endpoints) else changes),
-        answers.given(reading),
-        html.Ul([html.Li(note) for note in data.notes], className="notes", **attributes("notes")) if data else None,
-    ]
+    changes = [] if isinstance(data, Endpoints) else adjustment_fields(analysis_of(screen.session).reading, file)
+    notes = html.Ul([html.Li(note) for note in data.notes], className="notes", **attributes("notes"))
+    return [html.H2("Data"), *changes, notes]
 
 
 def learners_card(screen: Screen) -> Any:

@@ -38,6 +38,11 @@ class Looking(Frozen):
     view: Literal["means", "parameters", "participants", "windows"] = "means"
     previewing: bool = False
     """Whether the reading is on show in place of that view."""
+    ticked: tuple[str, ...] = ()
+    """The reading's columns that are to be set at once."""
+    search: str = ""
+    typing: str | None = None
+    """The column whose labels are being given types of trial."""
     focus: str | None = None
     """The learner whose parameters are shown; None is the best."""
     paused: bool = False

@@ -8,7 +8,7 @@ from dash import html
 from reachlab.components.export import summary_report
 from reachlab.components.export.text_tables import fixed
 from reachlab.components.figures.summary import dots_figure, means_figure, targets_figure
-from reachlab.components.pages.fit import answers, window_editing
+from reachlab.components.pages.fit import reading, window_editing
 from reachlab.components.pages.fit.looking import Shown, look_at, shown
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import looking_of, with_looking
@@ -50,7 +50,7 @@ def spanned(content: Any, name: str | None = None, picks: bool = False) -> Any:
 def view(screen: Screen) -> Any:
     summary = screen.once(summary_on_show)
     if not isinstance(summary, Summary):
-        return html.Div(answers.asked(summary) if summary else None, className="reading")
+        return html.Div(reading.question_card(summary) if summary else None)
     selected = window_editing.selected_of(screen.session, summary.windows)
     means = spanned(plot(screen, means_figure(summary, selected), width=500), "window-plot", picks=True)
     if selected is None:

@@ -1,0 +1,195 @@
+"""The reading on one screen: its questions, the schedule and the mean as they stand, and what each column is."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from dash import html
+
+from reachlab.components.figures.data import curves_of, hand_panel, means, study_for
+from reachlab.components.figures.description import Figure
+from reachlab.components.pages.fit import columns, opening
+from reachlab.components.pages.fit.loading import Loaded, last_read, loaded
+from reachlab.components.pages.fit.page import act
+from reachlab.components.pages.fit.state import analysis_of, looking_of
+from reachlab.components.runtime.failures import sentence, told
+from reachlab.components.runtime.page import Screen
+from reachlab.components.widgets.controls import attributes, button, choice, select, text_box
+from reachlab.components.widgets.frames import labelled, plot, progress, row
+from reachlab.models.data.analysis import Analysis, answers_in_words
+from reachlab.models.data.design_lines import design_lines
+from reachlab.models.data.interpretation import Interpretation
+from reachlab.models.data.options import Reading, flags_of
+from reachlab.models.data.questions import Answer, NoSchedule, Question
+from reachlab.models.data.recordings import Data
+from reachlab.models.paradigms import ROTATION
+
+_PARADIGMS = {"rotation": "Rotation", "force_field": "Force field", "own": "Your own…"}
+_MEASURES = {"aims": "Aim reports", "probes": "Probes"}
+_OWN_CONTROL = ("paradigm", "sign", "trial_types", *_MEASURES)
+_MOST_LISTED = 500
+"""Of columns or files in one menu."""
+
+
+def on_show(screen: Screen) -> Loaded | None:
+    """The file, if its reading is on show. It stays there while an answer is being worked through."""
+    previewing = looking_of(screen.session).previewing
+    file = screen.once(loaded) or last_read(screen.session)
+    return file if file and (previewing or file.data is None) else None
+
+
+def bar(screen: Screen, file: Loaded) -> list[Any]:
+    """The design in two lines, and the one click that accepts it."""
+    found, busy = file.found, screen.once(loaded) is None
+    data = file.data or found.data
+    lines = design_lines(data) if isinstance(data, Data) else []
+    design = html.Div([html.P(line, title=line) for line in lines], className="design", **attributes("design"))
+    assumed = sum(bool(each.answers) and not isinstance(each, NoSchedule) for each in found.questions)
+    label = "Done" if not found.questions else "Accept this reading"
+    tip = "Take the marked answer to each question" if found.questions else "Go on to the results"
+    possible = not busy and (file.data or assumed)
+    accept = button(
+        label, act(opening.accept_reading), tip, kind="primary", disabled=not possible, name="accept-reading"
+    )
+    return [design, progress(0, "Reading") if busy else None, accept]
+
+
+def stage(screen: Screen, file: Loaded) -> Any:
+    analysis, found = analysis_of(screen.session), file.found
+    cards = [question_card(each, found) for each in found.questions]
+    if problem := file.problem:
+        said = sentence(told(problem))
+        cards.append(
+            html.Div(
+                html.P(f"With the marked answers: {said}" if cards else said),
+                className="question stop",
+                role="alert",
+                **attributes("question"),
+            )
+        )
+    cards += [question_card(each, found, optional=True) for each in found.offers]
+    data = file.data or found.data
+    drawn = plot(screen, _figure(data), width=700) if isinstance(data, Data) else None
+    notes = [html.Li(each) for each in data.notes] if data else []
+    left = [
+        html.Div(cards, className="questions", key="questions") if cards else None,
+        html.Div(drawn, className="drawn", key="drawn", **attributes("reading-plot")) if drawn else None,
+        row(*_settings(analysis, file)),
+        _own_paradigm(analysis.reading),
+        _answers(analysis.reading),
+        html.Ul(notes, className="notes", **attributes("reading-notes")) if notes else None,
+    ]
+    right = columns.listing(screen, found) if found.table else None
+    return html.Div([html.Div(left, className="so-far"), right], className="reading", key="reading")
+
+
+def question_card(question: Question, found: Interpretation | None = None, optional: bool = False) -> Any:
+    """The answer that the reading has assumed is marked. An `optional` question needs no answer."""
+    assumes = not optional and not isinstance(question, NoSchedule)
+    ways = [_answer(each, question, assumes and not at) for at, each in enumerate(question.answers)]
+    text = question.doubt
+    if isinstance(question, NoSchedule):
+        text = f"{text}. It needs a lane of {question.trials:,} steps"
+        build = act(opening.build_schedule, blocks=list(question.blocks))
+        ways.append(button("Build a lane in the workbench", build, name="build-lane"))
+    ways += filter(None, (_to_complete(each, found) for each in question.templates))
+    parts = [html.P(sentence(text)), html.Div(ways, className="chips") if ways else None]
+    if optional:
+        return html.Div(parts, className="question optional", **attributes("optional-question"))
+    return html.Div(parts, className="question", role="alert", **attributes("question"))
+
+
+def _answer(answer: Answer, question: Question, assumed: bool) -> Any:
+    option, value = next(iter(answer.settings.items()))
+    label = sentence(answer.meaning)[:-1]
+    if isinstance(value, dict):
+        about, value = next(iter(value.items()))
+    else:
+        about = str(value)
+    if [each.meaning for each in question.answers].count(answer.meaning) > 1:
+        label = about
+    elif option in ("sheet", "lane", "experiment", "columns") and len(answer.settings) == 1 and not question.columns:
+        label = label if about in answer.meaning else f"{about}: {answer.meaning}"
+    gesture = act(opening.give_answer, settings=dict(answer.settings))
+    name = f"answer-{value:g}" if isinstance(value, float) else f"answer-{value}"
+    return button(label, gesture, flags_of(answer.settings), pressed=assumed, name=name)
+
+
+def _to_complete(template: Answer, found: Interpretation | None) -> Any:
+    """The control for an answer that needs more than a click."""
+    option, value = next(iter(template.settings.items()))
+    if option == "schedule":
+        return button("Use the workbench's lanes", act(opening.set_schedule), template.meaning, name="use-lanes")
+    if option == "columns":
+        names = {name: name for name in list(found.roles if found else ())[:_MOST_LISTED]}
+        give = act(opening.give_role_to, role=next(iter(value.values())))
+        return select({"": "Another column…"} | names, "", give, "Any column can be chosen", "other-column")
+    if option == "paradigm":
+        return button(
+            "A measure of your own…", act(opening.set_paradigm, value="own"), template.meaning, name="own-paradigm"
+        )
+    box = text_box("", act(opening.set_reading, option=option), template.meaning, placeholder=str(value), name=option)
+    return labelled(sentence(template.meaning)[:-1], box)
+
+
+def _figure(data: Data) -> Figure:
+    pools = curves_of(data)
+    panel = hand_panel(data, pools)
+    others = (("aim_report", "aim reports", 1), ("probe", "probes", 2))
+    more = [
+        replace(each, label="" if at else label, style=replace(each.style, variant=dash), low=None, high=None)
+        for measure, label, dash in others
+        for at, each in enumerate(means(data, pools, measure, pale=False))
+    ]
+    return Figure("The reading", (replace(panel, series=(*panel.series, *more)),), study_for(data), lettered=False)
+
+
+def _settings(analysis: Analysis, file: Loaded) -> Iterator[Any]:
+    reading = analysis.reading
+    kind = _paradigm_of(analysis, file).kind
+    yield labelled("Paradigm", select(_PARADIGMS, kind, act(opening.set_paradigm), "What was measured", "paradigm"))
+    sources = {False: "the file's", True: "the workbench's" if not analysis.schedule else "given"}
+    yield html.Span(
+        ["Schedule", choice(sources, bool(analysis.schedule), act(opening.set_schedule), "Whose schedule", "schedule")],
+        className="labelled",
+    )
+    flip = act(opening.set_reading, option="sign")
+    yield html.Span(
+        ["Sign", choice({"keep": "as saved", "flip": "flipped"}, reading.sign or "keep", flip, "Sign", "sign")],
+        className="labelled",
+    )
+    names = [each.file.name for each in file.contents or ()]
+    for option, label in _MEASURES.items() if len(names) > 1 else ():
+        chosen = getattr(reading, option)
+        files = {"": "as found"} | {name: name for name in [*([chosen] if chosen else []), *names[:_MOST_LISTED]]}
+        tip = "Which of the files that you dropped holds them"
+        yield labelled(label, select(files, chosen or "", act(opening.set_reading, option=option), tip, option))
+
+
+def _paradigm_of(analysis: Analysis, file: Loaded) -> Any:
+    data = file.found.data
+    return analysis.reading.paradigm or (data.paradigm if isinstance(data, Data) else ROTATION)
+
+
+def _own_paradigm(reading: Reading) -> Any:
+    if not (paradigm := reading.paradigm) or paradigm.kind != "own":
+        return None
+    tips = {"measure": "What is recorded on a trial", "unit": "Such as mm or %", "size": "A usual perturbation"}
+    return row(
+        *(
+            labelled(
+                key.capitalize(),
+                text_box(getattr(paradigm, key), act(opening.set_own_paradigm, key=key), tip, name=f"paradigm-{key}"),
+            )
+            for key, tip in tips.items()
+        )
+    )
+
+
+def _answers(reading: Reading) -> Any:
+    """A chip for each answer that has no control of its own, which takes it back."""
+    chips = [
+        button([words, html.I("×")], act(opening.set_reading, option=option, value=""), "Take this back")
+        for option, words in answers_in_words(reading, but=_OWN_CONTROL).items()
+    ]
+    return html.Div(chips, className="chips shaping", **attributes("answers")) if chips else None
