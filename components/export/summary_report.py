@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from reachlab.components.export.text_tables import Rows, aligned, fixed, paragraphs
 from reachlab.models.data.summaries.summary import Contrast, Summary
 from reachlab.models.data.summaries.windows import step_name
+from reachlab.models.paradigms import Paradigm
 
 _TESTED = ["n", "difference", "95% interval", "t (df)", "p", "Holm's p"]
 
 
 def mean_rows(summary: Summary, window: str) -> Rows:
+    unit = summary.data.paradigm
     rows = [
-        [group, f"{mean.n:,}", _degrees(mean.mean), _interval(mean.low, mean.high), _degrees(mean.sd)]
+        [group, f"{mean.n:,}", amount(mean.mean, unit), _interval(mean.low, mean.high, unit), amount(mean.sd, unit)]
         for group, mean in summary.means(window).items()
     ]
     return [["group", "n", "mean", "95% interval", "SD"], *rows]
@@ -19,13 +21,14 @@ def mean_rows(summary: Summary, window: str) -> Rows:
 
 def difference_rows(summary: Summary, window: str) -> Rows:
     """Between the groups in one window."""
-    return [["between groups", *_TESTED, "g"], *(_row("", each) for each in summary.differences(window))]
+    rows = [_row("", each, summary.data.paradigm) for each in summary.differences(window)]
+    return [["between groups", *_TESTED, "g"], *rows]
 
 
 def change_rows(summary: Summary, window: str | None = None) -> Rows:
     """Between the windows of each group: all pairs, or those that include one window."""
     rows = [
-        _row(f"{pool.name}: " if len(summary.pools) > 1 else "", each)
+        _row(f"{pool.name}: " if len(summary.pools) > 1 else "", each, summary.data.paradigm)
         for pool in summary.pools
         for each in summary.changes(pool.name)
         if window in (None, each.first, each.second)
@@ -34,7 +37,7 @@ def change_rows(summary: Summary, window: str | None = None) -> Rows:
 
 
 def summary_text(summary: Summary) -> str:
-    parts = [f"{summary.data}. Each value is a participant's mean hand angle in the window."]
+    parts = [f"{summary.data}. Each value is a participant's mean {summary.data.paradigm.measure} in the window."]
     for window in summary.windows:
         tables = _tables([mean_rows(summary, window.name), difference_rows(summary, window.name)])
         parts.append("\n".join([f"{window.name}, {step_name(summary.data)}s {window}", *tables]))
@@ -49,14 +52,14 @@ def _tables(tables: Sequence[Rows]) -> list[str]:
     return [aligned(rows) for rows in tables if len(rows) > 1]
 
 
-def _row(prefix: str, contrast: Contrast) -> list[str]:
+def _row(prefix: str, contrast: Contrast, unit: Paradigm) -> list[str]:
     found = contrast.found
     df = fixed(found.df, 1).removesuffix(".0")
     return [
         f"{prefix}{contrast.first} − {contrast.second}",
         f"{found.n:,}",
-        _degrees(found.difference),
-        _interval(found.low, found.high),
+        amount(found.difference, unit),
+        _interval(found.low, found.high, unit),
         "–" if found.t != found.t else f"{fixed(found.t, 2)} ({df})",
         _p(found.p),
         _p(contrast.p_holm),
@@ -64,12 +67,12 @@ def _row(prefix: str, contrast: Contrast) -> list[str]:
     ]
 
 
-def _degrees(value: float) -> str:
-    return "–" if value != value else f"{fixed(value, 2)}°"
+def amount(value: float, unit: Paradigm) -> str:
+    return "–" if value != value else fixed(value, unit.digits(2)) + unit.suffix
 
 
-def _interval(low: float, high: float) -> str:
-    return "–" if low != low else f"{fixed(low, 2)} to {fixed(high, 2)}"
+def _interval(low: float, high: float, unit: Paradigm) -> str:
+    return "–" if low != low else f"{fixed(low, unit.digits(2))} to {fixed(high, unit.digits(2))}"
 
 
 def _p(p: float) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reachlab.components.figures.description import ZERO, Axis, Panel, Series, Style
+from reachlab.components.figures.description import ZERO, Axis, Panel, Series, Span, Style
 from reachlab.components.figures.perturbation import TRACE, open_loop_label, open_loop_marks, traces_of
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.summaries.group_means import Pool, mean_and_error, pools_of
@@ -18,7 +18,6 @@ from reachlab.models.study.study import Study
 MAX_CURVES = 13
 PALE = 4
 """The variant of a hue that data takes beneath a fit."""
-HAND = Axis("hand angle (°)")
 _FEW_LANES = 6
 
 
@@ -40,6 +39,17 @@ def trial_axis(data: Data) -> Axis:
     return Axis(unit, (first - 0.5, last + 0.5))
 
 
+def measure_axis(data: Data, span: Span | None = None) -> Axis:
+    return Axis(data.paradigm.measure_axis, span)
+
+
+def measured(data: Data, x: Array, *values: Array) -> tuple[Array, ...]:
+    """In a force field a line runs from one channel trial to the next, since no other has a value."""
+    if not data.paradigm.is_force_field:
+        return x, *values
+    return tuple(each[np.isfinite(values[0])] for each in (x, *values))
+
+
 def positions(data: Data, steps: int) -> Array:
     return np.arange(float(steps)) + step_numbers(data)[0]
 
@@ -53,18 +63,20 @@ def hand_panel(data: Data, pools: Sequence[Pool], pale: bool = False) -> Panel:
     note = _note(data, pools) + (f"; shaded: {open_loop_label(pools[0].schedule)}" if shaded else "")
     traces = _traces(pools, offset) if data.has_rotations else ()
     series = (*traces, *means(data, pools, "hand", pale))
-    return Panel("hand", trial_axis(data), HAND, series, marks=(ZERO, *shaded), note=note)
+    return Panel("hand", trial_axis(data), measure_axis(data), series, marks=(ZERO, *shaded), note=note)
 
 
 def means(data: Data, pools: Sequence[Pool], measure: str, pale: bool) -> Iterator[Series]:
-    """`measure` is "hand" or "aim_report"."""
+    """`measure` is "hand", "aim_report" or "probe"."""
     for index, pool in enumerate(pools):
         values = pool.hand if measure == "hand" else pool.per_trial(measure)
         if values is not None:
             style = Style(hue_among(pools, index), PALE if pale else 0)
-            meta = {"group": pool.name, "model": "data", "signal": "hand_angle" if measure == "hand" else measure}
+            signal = data.paradigm.measure_column if measure == "hand" else measure
+            meta = {"group": pool.name, "model": "data", "signal": signal}
             label = pool.name if len(pools) > 1 else "data"
-            yield with_band(label, positions(data, pool.steps), *mean_and_error(values), style, meta)
+            x, y, error = measured(data, positions(data, pool.steps), *mean_and_error(values))
+            yield with_band(label, x, y, error, style, meta)
 
 
 def with_band(label: str, x: Array, y: Array, error: Array, style: Style, meta: dict[str, str]) -> Series:

@@ -12,6 +12,7 @@ from reachlab.models.data.recordings import Data
 from reachlab.models.data.summaries.group_means import Pool
 from reachlab.models.data.summaries.summary import Summary
 from reachlab.models.fitting.comparison import Comparison
+from reachlab.models.paradigms import Paradigm
 
 _DASHES = (0, 1, 2, 3, 5)
 _MAX_STATES = 5
@@ -21,7 +22,7 @@ def results_figure(data: Data, summary: Summary | None = None, comparison: Compa
     """Without a `comparison` it has no fits, and without a `summary` no windows."""
     over_trials = data_figure(data, comparison)
     (hand, *others), pools = over_trials.panels, curves_of(data)
-    panels = [*_schedule(hand), replace(hand, key="data and fits" if comparison else "data", weight=2.4)]
+    panels = [*_schedule(hand, data.paradigm), replace(hand, key="data and fits" if comparison else "data", weight=2.4)]
     panels += [_with_groups(each, pools) for each in (*others, *(_states(comparison, pools) if comparison else ()))]
     if summary and summary.windows:
         panels.append(replace(dots_panel(summary, tested=True), weight=2, note=""))
@@ -36,7 +37,7 @@ def _with_groups(panel: Panel, pools: Sequence[Pool]) -> Panel:
     return replace(panel, series=(*panel.series, *names))
 
 
-def _schedule(hand: Panel) -> Iterator[Panel]:
+def _schedule(hand: Panel, paradigm: Paradigm) -> Iterator[Panel]:
     """The traces that the hand is drawn over, if any, with the sign that the perturbation had."""
     traces = [each for each in hand.series if each.meta.get("model") == "schedule"]
     kinds = list(dict.fromkeys(each.meta["signal"] for each in traces))
@@ -44,9 +45,14 @@ def _schedule(hand: Panel) -> Iterator[Panel]:
     def as_given(trace: Series) -> Series:
         kind, hue = trace.meta["signal"], trace.style.hue
         words = [trace.meta["group"] if hue is not None else "", kind if len(kinds) > 1 else ""]
-        return replace(trace, label=", ".join(filter(None, words)), y=0 - trace.y, style=Style(hue, kinds.index(kind)))
+        return replace(
+            trace,
+            label=", ".join(filter(None, words)),
+            y=paradigm.sign * trace.y + 0.0,
+            style=Style(hue, kinds.index(kind)),
+        )
 
-    y = Axis(f"{kinds[0] if len(kinds) == 1 else 'perturbation'} (°)")
+    y = Axis(paradigm.axis(kinds[0] if len(kinds) == 1 else "perturbation"))
     caption = "The perturbation, averaged over any schedules that a group has."
     if traces:
         yield Panel("schedule", hand.x, y, tuple(map(as_given, traces)), marks=hand.marks, weight=0.55, caption=caption)
@@ -69,7 +75,13 @@ def _states(comparison: Comparison, pools: Sequence[Pool]) -> Iterator[Panel]:
             series.append(Series("", positions(data, pool.steps), y, replace(style, hue=hue), meta=meta))
     caption = f"The states of {model.title} as it was fitted, with the sign of the hand."
     yield Panel(
-        "states", trial_axis(data), Axis("state (°)"), tuple(series), marks=(ZERO,), weight=1.5, caption=caption
+        "states",
+        trial_axis(data),
+        Axis(data.paradigm.axis("state")),
+        tuple(series),
+        marks=(ZERO,),
+        weight=1.5,
+        caption=caption,
     )
 
 

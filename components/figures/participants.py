@@ -9,8 +9,8 @@ from itertools import islice
 
 import numpy as np
 
-from reachlab.components.figures.data import HAND, PALE, hue_among, positions, study_for, trial_axis
-from reachlab.components.figures.description import ZERO, Axis, Entry, Figure, Panel, Series, Span, Style
+from reachlab.components.figures.data import PALE, hue_among, measure_axis, measured, positions, study_for, trial_axis
+from reachlab.components.figures.description import ZERO, Entry, Figure, Panel, Series, Span, Style
 from reachlab.components.figures.perturbation import traces_of
 from reachlab.components.figures.scales import round_step
 from reachlab.models.data.recordings import Data
@@ -25,7 +25,7 @@ A_SHEET = 28
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """One learner's hand angle for each participant who has a fit."""
+    """One learner's curve for each participant who has a fit."""
 
     label: str = ""
     title: str = ""
@@ -39,7 +39,7 @@ class Fitted:
 def participant_panels(data: Data) -> Iterator[Panel]:
     """A panel for each participant, group by group and without fits. All have the same axes."""
     pools = pools_of(data)
-    x, y = trial_axis(data), Axis(HAND.label, _common_span(pools))
+    x, y = trial_axis(data), measure_axis(data, _common_span(pools, data.paradigm.sign))
     for index, pool in enumerate(pools):
         style = Style(hue_among(pools, index), 0 if len(pools) > 1 else PALE, "thin")
         panels = []
@@ -47,8 +47,14 @@ def participant_panels(data: Data) -> Iterator[Panel]:
             traces = tuple(traces_of(recording.schedule, pool.name, data.first_step - 1)) if data.has_rotations else ()
             at = positions(data, recording.hand.shape[1])
             for name, hand in zip(recording.participants, recording.hand, strict=True):
-                meta = {"group": pool.name, "participant": name, "model": "data", "signal": "hand_angle"}
-                own = Series(pool.name if len(pools) > 1 else "data", at, hand, style, meta=meta)
+                meta = {
+                    "group": pool.name,
+                    "participant": name,
+                    "model": "data",
+                    "signal": data.paradigm.measure_column,
+                }
+                x_own, y_own = measured(data, at, hand)
+                own = Series(pool.name if len(pools) > 1 else "data", x_own, y_own, style, meta=meta)
                 panels.append(Panel("", x, y, (*traces, own), name, (ZERO,)))
         yield from sorted(panels, key=lambda panel: _in_natural_order(panel.title))
 
@@ -59,7 +65,8 @@ def fit_in(panel: Panel, fitted: Fitted) -> Series | None:
     if curve is None:
         return None
     style = fitted.style if own.style.hue is None else Style(emphasis="strong")
-    return Series(fitted.title, own.x, curve, style, meta={**own.meta, "model": fitted.label})
+    x = np.arange(len(curve)) + (panel.x.span or (0.5, 0))[0] + 0.5
+    return Series(fitted.title, x, curve, style, meta={**own.meta, "model": fitted.label})
 
 
 def participant_figures(data: Data, fitted: Callable[[], Fitted] = Fitted) -> dict[str, Callable[[], Figure]]:
@@ -86,7 +93,7 @@ def _sheet(data: Data, fit_them: Callable[[], Fitted], sheet: int) -> Figure:
     first, last = sheet * A_SHEET + 1, sheet * A_SHEET + len(panels)
     which = "Each of" if len(panels) == len(data.participants) else f"Numbers {first:,} to {last:,} of"
     fit_told = f"The lines are of {fitted.title}, fitted to {fitted.to}." if fitted.curves else ""
-    parts = [f"{which} {data}, on the same axes; reaches beyond them are cut off.", fit_told, *data.public_notes]
+    parts = [f"{which} {data}, on the same axes; values beyond them are cut off.", fit_told, *data.public_notes]
     columns = min(math.ceil(math.sqrt(len(panels))), 4)
     study = study_for(data, fitted.study)
     return Figure(
@@ -99,12 +106,12 @@ def _in_natural_order(name: str) -> str:
     return re.sub(r"\d+", lambda number: number[0].zfill(20), name.casefold())
 
 
-def _common_span(pools: list[Pool]) -> Span:
+def _common_span(pools: list[Pool], sign: int) -> Span:
     """Room for nearly every reach, so that a few wild ones do not flatten all the curves."""
     ends = [0.0]
     for pool in pools:
         ends += np.nanpercentile(pool.hand, [0.3, 99.7]).tolist()
-        ends += (0 - np.percentile(pool.schedule.angles, [2, 98])).tolist()
+        ends += (sign * np.percentile(pool.schedule.angles, [2, 98])).tolist()
     low, high = min(ends), max(ends)
     step = round_step(high - low or 1, 14)
     return math.floor(low / step - 0.2) * step, math.ceil(high / step + 0.2) * step

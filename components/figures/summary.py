@@ -7,14 +7,14 @@ from functools import partial
 
 import numpy as np
 
-from reachlab.components.figures.data import HAND, MAX_CURVES, hand_panel, hue_among, study_for
+from reachlab.components.figures.data import MAX_CURVES, hand_panel, hue_among, measure_axis, study_for
 from reachlab.components.figures.description import ZERO, Axis, Bracket, Figure, Mark, Panel, Series, Style
 from reachlab.models.data.summaries.estimates import Mean
 from reachlab.models.data.summaries.summary import Summary
 from reachlab.models.data.summaries.windows import Window, step_name, step_numbers
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
-from reachlab.models.numerals import p_value, shown, unbroken
+from reachlab.models.numerals import p_value, unbroken
 
 _SLOT = 0.8
 """How much of the distance between two windows their dots take."""
@@ -51,15 +51,15 @@ def means_figure(summary: Summary, selected: str | None = None) -> Figure:
         )
         for each, label in zip(summary.windows, labels, strict=True)
     ]
-    panel = replace(
-        hand_panel(data, summary.pools[:MAX_CURVES]), y=Axis("hand angle ± SE (°)"), marks=(ZERO, *marks), note=""
-    )
-    return _figure("Means and windows", summary, [panel], f"Hand angle of {data}, as mean ± SE.")
+    paradigm = data.paradigm
+    y = Axis(paradigm.measure_axis.replace(paradigm.measure, f"{paradigm.measure} ± SE", 1))
+    panel = replace(hand_panel(data, summary.pools[:MAX_CURVES]), y=y, marks=(ZERO, *marks), note="")
+    return _figure("Means and windows", summary, [panel], f"{_measure(summary)} of {data}, as mean ± SE.")
 
 
 def dots_figure(summary: Summary, tested: bool = False) -> Figure:
     """`tested` adds the differences between groups, which the page has in a table."""
-    return _figure("Windows", summary, [dots_panel(summary, tested)], f"Hand angle of {summary.data}.")
+    return _figure("Windows", summary, [dots_panel(summary, tested)], f"{_measure(summary)} of {summary.data}.")
 
 
 def dots_panel(summary: Summary, tested: bool) -> Panel:
@@ -74,7 +74,7 @@ def dots_panel(summary: Summary, tested: bool) -> Panel:
             np.concatenate(values),
             Style(hue_among(pools, index), 0, "ghost"),
             "points",
-            meta={"group": pool.name, "model": "data", "signal": "hand_angle"},
+            meta={"group": pool.name, "model": "data", "signal": summary.data.paradigm.measure_column},
             shift=shifts[pool.name] + width * (0.2 * np.concatenate(list(map(_scatter, values))) - 0.12),
             details={"participant": list(pool.participants) * len(places)},
         )
@@ -82,10 +82,17 @@ def dots_panel(summary: Summary, tested: bool) -> Panel:
         series += [dots, replace(means, shift=shifts[pool.name] + 0.26 * width)]
     x = Axis.of("window", (each.name for each in summary.windows))
     caption = (
-        "Each pale dot is one participant's mean hand angle in a window, beside the group's mean with its 95% interval."
+        f"Each pale dot is one participant's mean {summary.data.paradigm.measure} in a window, beside the group's mean "
+        "with its 95% interval."
     )
     panel = Panel(
-        "windows", x, HAND, tuple(series), marks=(ZERO,), caption=caption, remarks=(windows_sentence(summary),)
+        "windows",
+        x,
+        measure_axis(summary.data),
+        tuple(series),
+        marks=(ZERO,),
+        caption=caption,
+        remarks=(windows_sentence(summary),),
     )
     if not tested or len(pools) == 1:
         return replace(panel, note="participants; mean and 95% interval")
@@ -106,19 +113,20 @@ def _brackets(summary: Summary, shifts: dict[str, float]) -> Iterator[Bracket]:
             numbers = {"difference": found.difference, "low": found.low, "high": found.high, "p": found.p}
             row: dict[str, str | float] = {**whose, "signal": "difference", "x_name": window, **numbers}
             printed = len(shifts) <= _MAX_BRACKETED and not math.isnan(found.p)
-            label = f"{shown(found.difference, 1)}°, {unbroken(p_value(each.p_holm))}" if printed else ""
+            size = summary.data.paradigm.amount(found.difference)
+            label = f"{size}, {unbroken(p_value(each.p_holm))}" if printed else ""
             yield Bracket(at + shifts[each.first], at + shifts[each.second], label, row | {"p_holm": each.p_holm})
 
 
 def _tests(summary: Summary) -> str:
     """The differences between groups in words. Of many groups, only those that the corrected test finds."""
-    many, told = len(summary.pools) > _MAX_BRACKETED, []
+    many, told, paradigm = len(summary.pools) > _MAX_BRACKETED, [], summary.data.paradigm
     for window in summary.values:
         for each in summary.differences(window):
             if each.p_holm < (0.05 if many else math.inf):
-                size, low, high = (shown(value, 1) for value in each.found[1:4])
+                size, (low, high) = paradigm.amount(each.found.difference), map(paradigm.number, each.found[2:4])
                 pair = f"{window}, {each.first} − {each.second}"
-                told.append(f"{pair}: {size}° (95% interval {low} to {high}), {unbroken(p_value(each.p_holm))}")
+                told.append(f"{pair}: {size} (95% interval {low} to {high}), {unbroken(p_value(each.p_holm))}")
     holm = ", with p (but not the interval) corrected by Holm's method within each window"
     corrected = holm if len(summary.pools) > 2 else ""
     which = "Differences with p < 0.05" if many else "Brackets give the differences between groups"
@@ -135,10 +143,14 @@ def targets_figure(summary: Summary, only: str | None = None) -> Figure:
             series = tuple(_tuning(summary, found))
             title, note = ("", f"{window.name}; mean and 95% interval") if only else (window.name, "")
             x, span = Axis("target direction (°)", ticks=ticks), f"{step_name(summary.data).capitalize()}s {window}."
-            panels.append(Panel(window.name, x, HAND, series, title, (ZERO,), note=note, caption=span))
+            panels.append(
+                Panel(window.name, x, measure_axis(summary.data), series, title, (ZERO,), note=note, caption=span)
+            )
     if not panels:
         raise InputError("no reach in the windows has a target")
-    told = f"Hand angle at each target, of {summary.data}, as the mean over participants with its 95% interval."
+    told = (
+        f"{_measure(summary)} at each target, of {summary.data}, as the mean over participants with its 95% interval."
+    )
     return replace(
         _figure("Hand against target", summary, panels, told), columns=min(math.ceil(math.sqrt(len(panels))), 3)
     )
@@ -158,6 +170,12 @@ def _with_intervals(summary: Summary, index: int, x: Array, means: Sequence[Mean
     meta, details = {"group": name, "model": "data", "signal": "mean"}, {"n": [mean.n for mean in means]}
     label = "" if hue is None else name
     return Series(label, x, y, Style(hue, 0, "strong"), "points", low, high, meta=meta, details=details)
+
+
+def _measure(summary: Summary) -> str:
+    """Its name, at the start of a sentence."""
+    name = summary.data.paradigm.measure
+    return name[0].upper() + name[1:]
 
 
 def _scatter(values: Array) -> Array:

@@ -20,6 +20,7 @@ from reachlab.models.data.options import Reading
 from reachlab.models.data.summaries.windows import ends_of
 from reachlab.models.errors import explained
 from reachlab.models.numerals import counted
+from reachlab.models.paradigms import ROTATION
 from reachlab.models.study.edits.places import changed, toggled
 
 
@@ -64,7 +65,9 @@ def adjustment_fields(reading: Reading, file: Loaded | None) -> list[Any]:
     trials = "{}:{}".format(*reading.baseline) if reading.baseline else ""
     baseline = box("baseline", trials, "Subtract each participant's mean of these trials, as 33:64", "trials")
     cycle = box("cycle", reading.cycle, "Average this many trials into one step", "trials")
-    beyond = box("beyond", reading.beyond, "Drop reaches further than this from the target", "°")
+    paradigm = file.as_read.paradigm if file and file.as_read else ROTATION
+    tip = f"Drop reaches whose {paradigm.measure} is further than this from 0"
+    beyond = box("beyond", reading.beyond, tip, paradigm.unit)
     outliers = box("outliers", reading.outliers, "Drop values this far from their trial's mean", "SD")
     fields = [
         field("Baseline", baseline, html.Span("Cycles", className="title"), cycle),

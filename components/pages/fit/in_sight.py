@@ -85,12 +85,12 @@ def _changes(found: Shown) -> Iterator[tuple[str, Gesture]]:
     who = ", ".join(gone) if len(gone) <= _MOST_NAMED else counted(len(gone), "participant")
     said = {
         "exclude": gone and f"without {who}",
-        "beyond": reading.beyond and f"without reaches past {reading.beyond:g}°",
+        "beyond": reading.beyond and f"without reaches past {found.data.paradigm.stated(reading.beyond)}",
         "outliers": reading.outliers and f"without values past {reading.outliers:g} SD",
         "baseline": reading.baseline and "less the mean of trials {}–{}".format(*reading.baseline),
         "cycle": reading.cycle and f"in cycles of {reading.cycle}",
         "unseen": reading.unseen and "no aiming without a cursor",
         "sign": reading.sign == "flip" and "sign flipped",
-        "mirrored": reading.mirrored == "flip" and "all turned the same way",
+        "mirrored": reading.mirrored not in (None, "keep") and "all turned the same way",
     }
     return ((words, act(adjust, option=option, value="")) for option, words in said.items() if isinstance(words, str))

@@ -128,12 +128,13 @@ def _bar(screen: Screen, counts: dict[str, int], can_exclude: bool) -> Any:
 
 def _legend(screen: Screen, data: Data, panel: Panel, fitted: Fitted) -> Any:
     (first, last), (low, high) = step_numbers(data), panel.y.span or (0, 0)
-    axes = f"Each shows {step_name(data)}s {first:,} to {last:,}, and hand angles from {low:g}° to {high:g}°."
+    values = f"the {data.paradigm.measure} from {data.paradigm.stated(low)} to {data.paradigm.stated(high)}"
+    axes = f"Each shows {step_name(data)}s {first:,} to {last:,}, and {values}."
     lines = [(TRACE, ", ".join(each.label for each in panel.series[:-1]))] if len(panel.series) > 1 else []
     if fit := fitted.curves and fitted.style:
         lines.append((fit if panel.series[-1].style.hue is None else Style(), f"{fitted.title}, fitted to {fitted.to}"))
     keys = [html.Span([stroke(screen, style), label], className="key") for style, label in lines]
-    return row(*keys, html.Span(axes.replace("-", "−"), className="quiet told axes"))
+    return row(*keys, html.Span(axes, className="quiet told axes"))
 
 
 def _pages(count: int, sheet: int) -> Any:

@@ -6,7 +6,6 @@ from typing import Any
 from dash import html
 
 from reachlab.components.export import summary_report
-from reachlab.components.export.text_tables import fixed
 from reachlab.components.figures.summary import dots_figure, means_figure, targets_figure
 from reachlab.components.pages.fit import reading, window_editing
 from reachlab.components.pages.fit.looking import Shown, look_at, shown
@@ -22,7 +21,7 @@ from reachlab.models.data.summaries.summary import Summary, summary_of
 from reachlab.models.data.summaries.windows import Window, step_name, usual_windows
 
 _MEANINGS = {
-    "mean": "The mean over participants of each one's mean hand angle in the window",
+    "mean": "The mean over participants of each one's mean in the window",
     "SD": "Between participants",
     "between groups": "The first minus the second, by Welch's t test",
     "between windows": "The later minus the earlier in the same participants, by the paired t test",
@@ -93,7 +92,8 @@ def identify_dot(session: Session, x: float, y: float, panel: str) -> Session:
         if math.isclose(value, y, abs_tol=1e-9)
     ]
     session = with_looking(session, window=window)
-    return session.with_notice(f"Participant {', '.join(whose[:5])}: {fixed(y, 2)}° in {window}.") if whose else session
+    value = summary_report.amount(y, summary.data.paradigm)
+    return session.with_notice(f"Participant {', '.join(whose[:5])}: {value} in {window}.") if whose else session
 
 
 def card(screen: Screen, found: Shown) -> list[Any]:

@@ -8,6 +8,7 @@ import numpy as np
 from reachlab.models.data.recordings import Data, Recording, mean_of
 from reachlab.models.data.signs import typical_hand
 from reachlab.models.fields import Array
+from reachlab.models.paradigms import Paradigm
 
 _NOISY = 2.0
 """Times the group's median noise."""
@@ -29,19 +30,21 @@ def flags_by_participant(data: Data) -> dict[str, list[Flag]]:
         measures = np.hstack([_measures(each) for each in recordings])
         usual = np.array([_median(row) for row in measures])
         for name, own in zip(names, measures.T, strict=True):
-            if flags := list(_flags(own, usual, "reaches" if data.trials_per_step == 1 else "cycles")):
+            if flags := list(_flags(own, usual, "reaches" if data.trials_per_step == 1 else "cycles", data.paradigm)):
                 found[name] = flags
     return found
 
 
-def _flags(own: Array, usual: Array, unit: str) -> Iterator[Flag]:
+def _flags(own: Array, usual: Array, unit: str, paradigm: Paradigm) -> Iterator[Flag]:
     """The flags that one participant's `_measures` earn, against the medians of their group."""
     (reaches, noise, learning, error), (usual_reaches, usual_noise, usual_learning, _) = own, usual
     if reaches < usual_reaches / 2:
         yield Flag("few reaches", f"{reaches:,.0f} {unit}, where the group's median is {usual_reaches:,.0f}")
         return
-    if noise > _NOISY * usual_noise and noise > 0.5:
-        yield Flag("noisy", f"{noise:.1f}° of noise, where the group's median is {usual_noise:.1f}°")
+    if noise > _NOISY * usual_noise and noise > 0.5 * paradigm.scale:
+        yield Flag(
+            "noisy", f"{paradigm.amount(noise)} of noise, where the group's median is {paradigm.amount(usual_noise)}"
+        )
     little = _LITTLE * abs(usual_learning)
     if learning < -max(little, 3 * error):
         yield Flag("wrong sign", "the hand moves with the perturbation, not against it")

@@ -125,7 +125,8 @@ class Summary:
                 strict=True,
             )
         ]
-        columns = ["window", "first", "last", "group", "participant", "hand_angle", f"{step_name(self.data)}s", "flags"]
+        measure = self.data.paradigm.measure_column
+        columns = ["window", "first", "last", "group", "participant", measure, f"{step_name(self.data)}s", "flags"]
         return pd.DataFrame(rows, columns=columns)
 
     def statistics(self) -> pd.DataFrame:
