@@ -227,8 +227,9 @@ def choices_in_words(analysis: Analysis) -> list[str]:
     said += ["a schedule of its own"] if analysis.schedule else []
     said += [f"window {quoted(each.name)}: {each}" for each in analysis.windows or ()]
     if fit := analysis.fit:
-        said += [f"learners: {', '.join(fit.labels)}"] if fit.models else []
-        for label in fit.labels:
-            said += [f"{label}'s {setting_in_words(*each)}" for each in fit.parameters.get(label, {}).items()]
+        titles = {label: LEARNERS[label].title if label in LEARNERS else label for label in fit.labels}
+        said += [f"learners: {', '.join(titles.values())}"] if titles else []
+        for label, title in titles.items():
+            said += [f"{title}: {setting_in_words(*each)}" for each in fit.parameters.get(label, {}).items()]
         said += [f"{key}: {value}" for key, value in fit.method.model_dump(exclude_defaults=True).items()]
     return said

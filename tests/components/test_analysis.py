@@ -83,7 +83,7 @@ def test_a_command_gives_its_numbers_again_from_the_analysis_that_it_saved(capsy
     first = printed(capsys, f"fit clean.csv {CHOSEN} --json --save-analysis a.json").out
     again = printed(capsys, "fit clean.csv --analysis a.json --json")
     assert again.out == first != printed(capsys, "fit clean.csv --model single_rate --json").out
-    assert "single_rate's retention fixed at 0.95" in again.err and "differs" not in again.err
+    assert "Single rate: retention fixed at 0.95" in again.err and "differs" not in again.err
     wanted = reachlab.fit(reachlab.read_data("clean.csv", baseline=(1, 10), exclude="P2", cycle=2), "single_rate", HELD)
     assert reachlab.fit("clean.csv", analysis="a.json").table().equals(wanted.table())
     assert reachlab.fit(reachlab.read_data("clean.csv", analysis="a.json")).table().equals(wanted.table())

@@ -45,8 +45,8 @@ def bar(screen: Screen, file: Loaded) -> list[Any]:
     lines = design_lines(data) if isinstance(data, Data) else []
     design = html.Div([html.P(line, title=line) for line in lines], className="design", **attributes("design"))
     assumed = sum(bool(each.answers) and not isinstance(each, NoSchedule) for each in found.questions)
-    label = "Done" if not found.questions else "Accept this reading"
-    tip = "Take the marked answer to each question" if found.questions else "Go on to the results"
+    label = "Done" if not found.questions else "Accept the ticked answers"
+    tip = "The reading on show rests on them" if found.questions else "Go on to the results"
     possible = not busy and (file.data or assumed)
     accept = button(
         label, act(opening.accept_reading), tip, kind="primary", disabled=not possible, name="accept-reading"
@@ -61,7 +61,7 @@ def stage(screen: Screen, file: Loaded) -> Any:
         said = sentence(told(problem))
         cards.append(
             html.Div(
-                html.P(f"With the marked answers: {said}" if cards else said),
+                html.P(f"With the ticked answers: {said}" if cards else said),
                 className="question stop",
                 role="alert",
                 **attributes("question"),
@@ -69,11 +69,10 @@ def stage(screen: Screen, file: Loaded) -> Any:
         )
     cards += [question_card(each, found, optional=True) for each in found.offers]
     data = file.data or found.data
-    drawn = plot(screen, _figure(data), width=700) if isinstance(data, Data) else None
     notes = [html.Li(each) for each in data.notes] if data else []
     left = [
         html.Div(cards, className="questions", key="questions") if cards else None,
-        html.Div(drawn, className="drawn", key="drawn", **attributes("reading-plot")) if drawn else None,
+        _drawn(screen, data) if isinstance(data, Data) else None,
         row(*_settings(analysis, file)),
         _own_paradigm(analysis.reading),
         _answers(analysis.reading),
@@ -84,7 +83,7 @@ def stage(screen: Screen, file: Loaded) -> Any:
 
 
 def question_card(question: Question, found: Interpretation | None = None, optional: bool = False) -> Any:
-    """The answer that the reading has assumed is marked. An `optional` question needs no answer."""
+    """The answer that the reading has assumed is ticked. An `optional` question needs no answer."""
     assumes = not optional and not isinstance(question, NoSchedule)
     ways = [_answer(each, question, assumes and not at) for at, each in enumerate(question.answers)]
     text = question.doubt
@@ -92,7 +91,7 @@ def question_card(question: Question, found: Interpretation | None = None, optio
         text = f"{text}. It needs a lane of {question.trials:,} steps"
         build = act(opening.build_schedule, blocks=list(question.blocks))
         ways.append(button("Build a lane in the workbench", build, name="build-lane"))
-    ways += filter(None, (_to_complete(each, found) for each in question.templates))
+    ways += [_to_complete(each, found) for each in question.templates]
     parts = [html.P(sentence(text)), html.Div(ways, className="chips") if ways else None]
     if optional:
         return html.Div(parts, className="question optional", **attributes("optional-question"))
@@ -132,7 +131,7 @@ def _to_complete(template: Answer, found: Interpretation | None) -> Any:
     return labelled(sentence(template.meaning)[:-1], box)
 
 
-def _figure(data: Data) -> Figure:
+def _drawn(screen: Screen, data: Data) -> Any:
     pools = curves_of(data)
     panel = hand_panel(data, pools)
     others = (("aim_report", "aim reports", 1), ("probe", "probes", 2))
@@ -141,7 +140,8 @@ def _figure(data: Data) -> Figure:
         for measure, label, dash in others
         for at, each in enumerate(means(data, pools, measure, pale=False))
     ]
-    return Figure("The reading", (replace(panel, series=(*panel.series, *more)),), study_for(data), lettered=False)
+    figure = Figure("The reading", (replace(panel, series=(*panel.series, *more)),), study_for(data), lettered=False)
+    return html.Div(plot(screen, figure, width=700), className="drawn", key="drawn", **attributes("reading-plot"))
 
 
 def _settings(analysis: Analysis, file: Loaded) -> Iterator[Any]:
@@ -150,15 +150,21 @@ def _settings(analysis: Analysis, file: Loaded) -> Iterator[Any]:
     yield labelled("Paradigm", select(_PARADIGMS, kind, act(opening.set_paradigm), "What was measured", "paradigm"))
     sources = {False: "the file's", True: "the workbench's" if not analysis.schedule else "given"}
     yield html.Span(
-        ["Schedule", choice(sources, bool(analysis.schedule), act(opening.set_schedule), "Whose schedule", "schedule")],
+        [
+            html.Span("Schedule"),
+            choice(sources, bool(analysis.schedule), act(opening.set_schedule), "Whose schedule", "schedule"),
+        ],
         className="labelled",
     )
     flip = act(opening.set_reading, option="sign")
     yield html.Span(
-        ["Sign", choice({"keep": "as saved", "flip": "flipped"}, reading.sign or "keep", flip, "Sign", "sign")],
+        [
+            html.Span("Sign"),
+            choice({"keep": "as saved", "flip": "flipped"}, reading.sign or "keep", flip, "Sign", "sign"),
+        ],
         className="labelled",
     )
-    names = [each.file.name for each in file.contents or ()]
+    names = [each[0].name for each in file.contents or ()]
     for option, label in _MEASURES.items() if len(names) > 1 else ():
         chosen = getattr(reading, option)
         files = {"": "as found"} | {name: name for name in [*([chosen] if chosen else []), *names[:_MOST_LISTED]]}
