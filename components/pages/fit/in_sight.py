@@ -62,7 +62,7 @@ def _opposed(found: Shown) -> str:
     if not (pair := opposed(found.data.recordings)):
         return ""
     first, second = pair
-    return f"Some of {first.group}" if first.group == second.group else f"{first.group} and {second.group}"
+    return "Participants" if first.group == second.group else f"{first.group} and {second.group}"
 
 
 def _settings(screen: Screen) -> Iterator[tuple[str, Gesture]]:

@@ -45,8 +45,8 @@ def bar(screen: Screen, file: Loaded) -> list[Any]:
     lines = design_lines(data) if isinstance(data, Data) else []
     design = html.Div([html.P(line, title=line) for line in lines], className="design", **attributes("design"))
     assumed = sum(bool(each.answers) and not isinstance(each, NoSchedule) for each in found.questions)
-    label = "Done" if not found.questions else "Accept the ticked answers"
-    tip = "The reading on show rests on them" if found.questions else "Go on to the results"
+    label = "Done" if not found.questions else "Accept this reading"
+    tip = "Give each question the answer marked ✓" if found.questions else "Go on to the results"
     possible = not busy and (file.data or assumed)
     accept = button(
         label, act(opening.accept_reading), tip, kind="primary", disabled=not possible, name="accept-reading"
@@ -61,7 +61,7 @@ def stage(screen: Screen, file: Loaded) -> Any:
         said = sentence(told(problem))
         cards.append(
             html.Div(
-                html.P(f"With the ticked answers: {said}" if cards else said),
+                html.P(f"With the answers marked ✓: {said}" if cards else said),
                 className="question stop",
                 role="alert",
                 **attributes("question"),
@@ -83,7 +83,7 @@ def stage(screen: Screen, file: Loaded) -> Any:
 
 
 def question_card(question: Question, found: Interpretation | None = None, optional: bool = False) -> Any:
-    """The answer that the reading has assumed is ticked. An `optional` question needs no answer."""
+    """The answer that the reading has assumed is marked. An `optional` question needs no answer."""
     assumes = not optional and not isinstance(question, NoSchedule)
     ways = [_answer(each, question, assumes and not at) for at, each in enumerate(question.answers)]
     text = question.doubt
@@ -121,8 +121,9 @@ def _to_complete(template: Answer, found: Interpretation | None) -> Any:
         return button("Use the workbench's lanes", act(opening.set_schedule), template.meaning, name="use-lanes")
     if option == "columns":
         names = {name: name for name in list(found.roles if found else ())[:_MOST_LISTED]}
-        give = act(opening.give_role_to, role=next(iter(value.values())))
-        return select({"": "Another column…"} | names, "", give, "Any column can be chosen", "other-column")
+        role = next(iter(value.values()))
+        prompt, give = f"Take the {role.replace('_', ' ')} from column…", act(opening.give_role_to, role=role)
+        return select({"": prompt} | names, "", give, "Any column can be chosen", "other-column")
     if option == "paradigm":
         return button(
             "A measure of your own…", act(opening.set_paradigm, value="own"), template.meaning, name="own-paradigm"
