@@ -63,10 +63,10 @@ def test_from_upload_to_exported_figure(start, table, tmp_path):
 def test_a_file_without_a_schedule_takes_the_workbenchs_and_a_bad_file_loses_nothing(start, table, tmp_path):
     table.pivot(index="trial", columns="subject", values="hand_angle").to_csv(path := tmp_path / "wide.csv")
     tab = start(reachlab.load("rebound")).open(path)
-    assert "a lane of 164 steps" in tab.find("question").text
-    fitted(tab.click("use-lanes")).click("columns").find("role", 1).send_keys("ignore")
+    assert "a lane of 164 steps" in tab.find("optional-question").text
+    fitted(tab.click("use-lanes")).click("columns").find("role", 1).send_keys("not used")
     tab.until(lambda: "5 participants" in tab.find("#fit-status").text)
-    verdict = fitted(tab.click("columns")).find("verdict").text
+    verdict = fitted(tab.click("accept-reading")).find("verdict").text
 
     for content, cause in (
         (b"", "empty"),

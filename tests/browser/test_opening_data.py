@@ -42,8 +42,7 @@ def test_answers_are_saved_and_offered_for_the_next_file(start, tmp_path, monkey
     table.to_csv(tmp_path / "first one.csv", index=False)
     table[table["the code"] != "sim004"].to_csv(tmp_path / "second.csv", index=False)
     tab = start().open(tmp_path / "first one.csv")
-    shows(tab, "may say whose reach").click("answer-participant")
-    shows(tab, "may mark the bad reaches").click("answer-excluded")
+    shows(tab, "may say whose reach").click("accept-reading")
     shows(tab, "4 participants, 164 trials")
 
     analysis = tab.click("save-fit").download("analysis-json", tmp_path)
@@ -54,4 +53,5 @@ def test_answers_are_saved_and_offered_for_the_next_file(start, tmp_path, monkey
     shows(tab.open(tmp_path / "second.csv"), "For first one.csv you chose").click("same-answers")
     assert "were dropped (3 reaches)" in shows(tab, "3 participants, 164 trials").find("notes").text
     assert not tab.all("earlier-answers")
-    shows(tab.click(tab.button("exclude → excluded ×")), "may mark the bad reaches")
+    tab.click("columns").find('[aria-label="exclude"] select').send_keys("as found")
+    shows(tab.settle().click(tab.button("others: ignore")), 'could change the result: "exclude"')

@@ -189,7 +189,7 @@ def test_what_shapes_a_result_stands_beside_it_and_a_new_file_starts_clean(worke
         assert words in status(worked_on)
     second = dropped(worked_on, "other.csv")
     assert analysis_of(second).choices() == {} and fitting_of(second).labels == [*USUAL.labels, "Mine"]
-    assert "For clean.csv you chose" in status(second) and "Single rate: retention" not in status(second)
+    assert "For clean.csv you chose" in status(second) and "shaped-by" not in status(second)
     assert "For clean.csv" not in status(analyses.decline_earlier_analysis(second))
     again = analyses.use_earlier_analysis(second)
     assert fitting_of(again) == fitting_of(worked_on)

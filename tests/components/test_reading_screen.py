@@ -4,14 +4,13 @@ import json
 from pathlib import Path
 
 import numpy as np
-import pytest
 
 import reachlab
 from reachlab.components.chrome.respond import respond
 from reachlab.components.pages.fit.looking import required
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.session import Session, new_key
-from support import shared, until
+from support import until
 
 
 class FitPage:
@@ -53,7 +52,7 @@ class FitPage:
         return self.send(json.loads(control["data-click"]))
 
     def set(self, name, value, column=None, index=0):
-        within = column and next(each for each in self.all("column") if each["data-column"] == column)
+        within = column and next(each for each in self.all("column") if each["aria-label"] == column)
         control = self.all(name, within)[index]
         assert "options" not in control or value in dict(control["options"])
         return self.send(json.loads(control["data-change"]) | {"value": value})

@@ -36,7 +36,7 @@ def adjust(session: Session, option: str, value: Any) -> Session:
     elif option == "unseen":
         value = "no_aim"
     reading = changed(analysis_of(session).reading, **{option: value})
-    if file and file.as_read and file.data:  # where it is unusable already, every change is allowed
+    if file and file.as_read and file.settled:  # where it is unusable already, every change is allowed
         with_adjustments(file.as_read, reading)
     return with_analysis(session, reading=reading)
 

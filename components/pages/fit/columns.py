@@ -124,7 +124,7 @@ def _row(column: ColumnView, found: Interpretation, said: Reading, ticked: bool,
         ]
         parts.append(html.Div(buttons, className="under chips"))
     kind = "asked" if column.is_asked else "unused" if chosen == "ignore" else ""
-    return html.Div(parts, className=f"column {kind}", key=name, **attributes("column"), **{"data-column": name})
+    return html.Div(parts, className=f"column {kind}", key=name, role="group", **attributes("column", label=name))
 
 
 def _type_menu(column: str, label: str, types: dict[str, str]) -> Any:

@@ -21,6 +21,7 @@ from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.formats.opening import Contents, contents_of
 from reachlab.models.data.interpretation import Interpretation, interpret
 from reachlab.models.data.options import Reading
+from reachlab.models.data.questions import NoSchedule
 from reachlab.models.data.recordings import Data
 from reachlab.models.errors import InputError
 from reachlab.models.explore.cohorts import cohort
@@ -37,7 +38,7 @@ _BRIEF_SECONDS = 0.3
 class Loaded:
     found: Interpretation
     """How the files read, with any questions."""
-    data: Data | Endpoints | None = None
+    settled: Data | Endpoints | None = None
     """With the user's adjustments. There is none while there is a question or a problem."""
     problem: InputError | None = None
     as_read: Data | None = None
@@ -47,6 +48,11 @@ class Loaded:
     origin: Origin | None = None
     outdated: bool = False
     """Whether it stands in for a reading that is under way."""
+
+    @property
+    def data(self) -> Data | Endpoints | None:
+        """What can be fitted. Without a schedule, data can only be looked at."""
+        return None if isinstance(self.settled, Data) and not self.settled.has_rotations else self.settled
 
 
 def loaded(screen: Screen) -> Loaded | None:
@@ -59,12 +65,12 @@ def loaded(screen: Screen) -> Loaded | None:
     file = _read(screen, upload, unadjusted, analysis.schedule)
     if not file or file.outdated:
         return None
-    if not isinstance(file.data, Data):
+    if not isinstance(as_read := file.settled, Data):
         return file
     try:
-        return replace(file, data=with_adjustments(file.data, analysis.reading), as_read=file.data)
+        return replace(file, settled=with_adjustments(as_read, analysis.reading), as_read=as_read)
     except InputError as problem:
-        return replace(file, data=None, problem=problem, as_read=file.data)
+        return replace(file, settled=None, problem=problem, as_read=as_read)
 
 
 def with_adjustments(as_read: Data, reading: Reading) -> Data:
@@ -94,7 +100,8 @@ def _read(screen: Screen, upload: Upload, reading: Reading, schedule: Study | No
             except InputError as problem:
                 return Loaded(Interpretation(reading), problem=problem.with_traceback(None))
         found = interpret(contents, reading, schedule, averaged=True)
-        return Loaded(found, found.data if found.is_settled else None, found.problem, contents=contents, origin=origin)
+        doubts = [each for each in found.questions if schedule or not isinstance(each, NoSchedule)]
+        return Loaded(found, None if doubts else found.data, found.problem, contents=contents, origin=origin)
 
     request, meanwhile = (upload.key, reading, schedule), before and replace(before, outdated=True)
     job = jobs.watch(screen, "fit-file", request, read, meanwhile, patience=_BRIEF_SECONDS)

@@ -42,8 +42,8 @@ class Shown:
 def shown(screen: Screen) -> Shown | None:
     """The hand angles that the page has, if they could be read."""
     file = screen.once(loaded)
-    if file and file.as_read and isinstance(file.data, Data):
-        return Shown(analysis_of(screen.session), file.as_read, file.data)
+    if file and file.as_read and isinstance(file.settled, Data):
+        return Shown(analysis_of(screen.session), file.as_read, file.settled)
     return None
 
 

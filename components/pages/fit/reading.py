@@ -1,6 +1,7 @@
 """The reading on one screen: its questions, the schedule and the mean as they stand, and what each column is."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,23 +11,29 @@ from reachlab.components.figures.data import curves_of, hand_panel, means, study
 from reachlab.components.figures.description import Figure
 from reachlab.components.pages.fit import columns, opening
 from reachlab.components.pages.fit.loading import Loaded, last_read, loaded
+from reachlab.components.pages.fit.looking import view_of
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import analysis_of, looking_of
 from reachlab.components.runtime.failures import sentence, told
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, select, text_box
-from reachlab.components.widgets.frames import labelled, plot, progress, row
+from reachlab.components.widgets.frames import labelled, note, plot, progress, row
 from reachlab.models.data.analysis import Analysis, answers_in_words
 from reachlab.models.data.design_lines import design_lines
+from reachlab.models.data.formats.opening import ALL
 from reachlab.models.data.interpretation import Interpretation
 from reachlab.models.data.options import Reading, flags_of
 from reachlab.models.data.questions import Answer, NoSchedule, Question
 from reachlab.models.data.recordings import Data
-from reachlab.models.paradigms import ROTATION
+from reachlab.models.paradigms import ROTATION, Paradigm
 
 _PARADIGMS = {"rotation": "Rotation", "force_field": "Force field", "own": "Your own…"}
 _MEASURES = {"aims": "Aim reports", "probes": "Probes"}
 _OWN_CONTROL = ("paradigm", "sign", "trial_types", *_MEASURES)
+_ACCEPT = "Accept this reading", "Give each question the answer marked ✓"
+_NAMING = ("columns", "sheet", "lane", "experiment")
+_FEW_FILES = 6
+"""Of more files than this, each is a participant's, and no one of them holds everyone's aim reports."""
 _MOST_LISTED = 500
 """Of columns or files in one menu."""
 
@@ -35,19 +42,18 @@ def on_show(screen: Screen) -> Loaded | None:
     """The file, if its reading is on show. It stays there while an answer is being worked through."""
     previewing = looking_of(screen.session).previewing
     file = screen.once(loaded) or last_read(screen.session)
-    return file if file and (previewing or file.data is None) else None
+    return file if file and (previewing or file.settled is None) else None
 
 
 def bar(screen: Screen, file: Loaded) -> list[Any]:
     """The design in two lines, and the one click that accepts it."""
     found, busy = file.found, screen.once(loaded) is None
-    data = file.data or found.data
-    lines = design_lines(data) if isinstance(data, Data) else []
+    data = file.settled or found.data
+    lines = design_lines(data) if data else ()
     design = html.Div([html.P(line, title=line) for line in lines], className="design", **attributes("design"))
     assumed = sum(bool(each.answers) and not isinstance(each, NoSchedule) for each in found.questions)
-    label = "Done" if not found.questions else "Accept this reading"
-    tip = "Give each question the answer marked ✓" if found.questions else "Go on to the results"
-    possible = not busy and (file.data or assumed)
+    label, tip = ("Done", "Go on to the results") if file.settled else _ACCEPT
+    possible = not busy and (file.settled or assumed)
     accept = button(
         label, act(opening.accept_reading), tip, kind="primary", disabled=not possible, name="accept-reading"
     )
@@ -56,7 +62,7 @@ def bar(screen: Screen, file: Loaded) -> list[Any]:
 
 def stage(screen: Screen, file: Loaded) -> Any:
     analysis, found = analysis_of(screen.session), file.found
-    cards = [question_card(each, found) for each in found.questions]
+    cards = [question_card(each, found, optional=bool(file.settled)) for each in found.questions]
     if problem := file.problem:
         said = sentence(told(problem))
         cards.append(
@@ -68,7 +74,7 @@ def stage(screen: Screen, file: Loaded) -> Any:
             )
         )
     cards += [question_card(each, found, optional=True) for each in found.offers]
-    data = file.data or found.data
+    data = file.settled or found.data
     notes = [html.Li(each) for each in data.notes] if data else []
     left = [
         html.Div(cards, className="questions", key="questions") if cards else None,
@@ -82,54 +88,71 @@ def stage(screen: Screen, file: Loaded) -> Any:
     return html.Div([html.Div(left, className="so-far"), right], className="reading", key="reading")
 
 
+def invitation_to_fit(screen: Screen, file: Loaded) -> Any:
+    """Where a verdict would stand, if the data has no schedule."""
+    lacking = file.found.questions if file.settled and view_of(screen) in ("means", "parameters") else ()
+    return question_card(lacking[0], file.found, optional=True) if lacking else None
+
+
 def question_card(question: Question, found: Interpretation | None = None, optional: bool = False) -> Any:
     """The answer that the reading has assumed is marked. An `optional` question needs no answer."""
     assumes = not optional and not isinstance(question, NoSchedule)
-    ways = [_answer(each, question, assumes and not at) for at, each in enumerate(question.answers)]
+    names = list(found.roles) if found else []
+    ways = [_answer(each, question, names, assumes and not at) for at, each in enumerate(question.answers)]
     text = question.doubt
     if isinstance(question, NoSchedule):
-        text = f"{text}. It needs a lane of {question.trials:,} steps"
+        text = f"{text}. {'A fit' if optional else 'It'} needs a lane of {question.trials:,} steps"
         build = act(opening.build_schedule, blocks=list(question.blocks))
         ways.append(button("Build a lane in the workbench", build, name="build-lane"))
-    ways += [_to_complete(each, found) for each in question.templates]
-    parts = [html.P(sentence(text)), html.Div(ways, className="chips") if ways else None]
+    ways += [_to_complete(each, question, names) for each in question.templates]
+    parts = [html.P(f"{_capitalised(text, names)}."), html.Div(ways, className="chips") if ways else None]
     if optional:
         return html.Div(parts, className="question optional", **attributes("optional-question"))
     return html.Div(parts, className="question", role="alert", **attributes("question"))
 
 
-def _answer(answer: Answer, question: Question, assumed: bool) -> Any:
+def _capitalised(text: str, names: Sequence[str]) -> str:
+    """With a capital, unless it begins with the name of a column or a file."""
+    first = re.split(r"[\s:,]", text)[0]
+    return text if first in names or not first.replace("'", "").isalpha() else text[0].upper() + text[1:]
+
+
+def _answer(answer: Answer, question: Question, names: Sequence[str], assumed: bool = False) -> Any:
+    """Its label names the column or the sheet that it is about, unless the question has."""
     option, value = next(iter(answer.settings.items()))
-    label = sentence(answer.meaning)[:-1]
-    if isinstance(value, dict):
-        about, value = next(iter(value.items()))
-    else:
-        about = str(value)
+    about, value = next(iter(value.items())) if isinstance(value, dict) else (str(value), value)
+    label = _capitalised(answer.meaning, names)
     if [each.meaning for each in question.answers].count(answer.meaning) > 1:
         label = about
-    elif option in ("sheet", "lane", "experiment", "columns") and len(answer.settings) == 1 and not question.columns:
-        label = label if about in answer.meaning else f"{about}: {answer.meaning}"
+    elif option in _NAMING and about != ALL and about not in answer.meaning:
+        is_plain = option == "columns" and about in question.doubt and len(question.columns) == 1
+        label = label if is_plain else f"{about}: {answer.meaning}"
     gesture = act(opening.give_answer, settings=dict(answer.settings))
     name = f"answer-{value:g}" if isinstance(value, float) else f"answer-{value}"
     return button(label, gesture, flags_of(answer.settings), pressed=assumed, name=name)
 
 
-def _to_complete(template: Answer, found: Interpretation | None) -> Any:
-    """The control for an answer that needs more than a click."""
+def _to_complete(template: Answer, question: Question, names: Sequence[str]) -> Any:
+    """The control for an answer that needs more than a click. The list of columns has those for roles and labels."""
     option, value = next(iter(template.settings.items()))
     if option == "schedule":
         return button("Use the workbench's lanes", act(opening.set_schedule), template.meaning, name="use-lanes")
-    if option == "columns":
-        names = {name: name for name in list(found.roles if found else ())[:_MOST_LISTED]}
-        role = next(iter(value.values()))
-        prompt, give = f"Take the {role.replace('_', ' ')} from column…", act(opening.give_role_to, role=role)
-        return select({"": prompt} | names, "", give, "Any column can be chosen", "other-column")
     if option == "paradigm":
-        return button(
-            "A measure of your own…", act(opening.set_paradigm, value="own"), template.meaning, name="own-paradigm"
-        )
-    box = text_box("", act(opening.set_reading, option=option), template.meaning, placeholder=str(value), name=option)
-    return labelled(sentence(template.meaning)[:-1], box)
+        own = act(opening.set_paradigm, value="own")
+        return button("A measure of your own…", own, template.meaning, name="own-paradigm")
+    if option == "trial_types":
+        return note("Or choose in the list of columns.") if question.columns else None
+    if option != "columns":
+        give = act(opening.set_reading, option=option)
+        box = text_box("", give, template.meaning, placeholder=str(value).lower(), name=option)
+        return labelled(_capitalised(template.meaning, names), box)
+    ((column, role),) = value.items()
+    if column in names:
+        return _answer(template, question, names)
+    if role != question.role:
+        return None
+    options = {"": f"Take the {role.replace('_', ' ')} from…"} | {name: name for name in names[:_MOST_LISTED]}
+    return select(options, "", act(opening.give_role_to, role=role), "Any column can be chosen", "other-column")
 
 
 def _drawn(screen: Screen, data: Data) -> Any:
@@ -165,15 +188,15 @@ def _settings(analysis: Analysis, file: Loaded) -> Iterator[Any]:
         ],
         className="labelled",
     )
-    names = [each[0].name for each in file.contents or ()]
-    for option, label in _MEASURES.items() if len(names) > 1 else ():
+    names = [each.file.name for each in file.contents or ()]
+    for option, label in _MEASURES.items() if 1 < len(names) <= _FEW_FILES or reading.aims or reading.probes else ():
         chosen = getattr(reading, option)
         files = {"": "as found"} | {name: name for name in [*([chosen] if chosen else []), *names[:_MOST_LISTED]]}
         tip = "Which of the files that you dropped holds them"
         yield labelled(label, select(files, chosen or "", act(opening.set_reading, option=option), tip, option))
 
 
-def _paradigm_of(analysis: Analysis, file: Loaded) -> Any:
+def _paradigm_of(analysis: Analysis, file: Loaded) -> Paradigm:
     data = file.found.data
     return analysis.reading.paradigm or (data.paradigm if isinstance(data, Data) else ROTATION)
 

@@ -50,7 +50,7 @@ def head(screen: Screen) -> list[Any]:
         parts.append(file_button("Open another", "quiet", "open-data"))
     parts.append(html.Span(className="gap"))
     parts += results.methods_menu(screen)
-    if figures_of(screen):
+    if (file := screen.once(loaded)) and file.data and figures_of(screen):
         tip = "Open the schedule with the fitted models"
         parts.append(button("Use in workbench", act(gestures.use_in_workbench), tip, name="use-fit"))
     if items := saving.menu_items(screen):  # last, so that an arriving fit does not move it
@@ -61,14 +61,17 @@ def head(screen: Screen) -> list[Any]:
 def status(screen: Screen) -> list[Any]:
     """The views of the data, what is still under way, and the answer in a sentence."""
     if file := reading.on_show(screen):
-        line = html.Div(reading.bar(screen, file), className="row")
-        return [line, analyses.offer(screen), *in_sight.cautions(screen)]
+        return [
+            html.Div(reading.bar(screen, file), className="row"),
+            analyses.offer(screen),
+            *in_sight.cautions(screen),
+        ]
     so_far = screen.once(work)
     parts: list[Any] = []
     if line := [*_views(screen), *_under_way(screen)]:
         parts.append(html.Div(line, className="row"))
     if file := screen.once(loaded):
-        parts.append(analyses.offer(screen))
+        parts += [analyses.offer(screen), reading.invitation_to_fit(screen, file)]
         if lanes_changed(screen.study, analysis_of(screen.session).schedule, file.data):
             update = button("Update", act(opening.set_schedule), "Take the lanes as they are now", name="update-lanes")
             parts.append(html.Div([LANES_CHANGED, update], className="offer", role="status"))

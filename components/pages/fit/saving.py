@@ -45,7 +45,7 @@ def _files(screen: Screen) -> dict[str, _File]:
     so_far, summary = screen.once(work), screen.once(summary_on_show)
     result = so_far.result
     files = {}
-    if (file := screen.once(loaded)) and file.data:
+    if (file := screen.once(loaded)) and file.settled:
         detail = "All that you chose, and no reach. Drop it here with any data, or give it to a command"
         files["analysis-json"] = _File(
             "Analysis", detail, "analysis.json", lambda: json_text(whole_analysis(screen).document())

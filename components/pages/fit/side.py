@@ -36,7 +36,7 @@ _CURVES = "These settings change the curves that are drawn, and leave the verdic
 def reading_card(screen: Screen) -> Any:
     """The changes to the data once it is read, and all that was assumed or changed on the way."""
     file = screen.once(loaded)
-    data = file and file.data
+    data = file and file.settled
     if not data or (isinstance(data, Endpoints) and not data.notes):
         return None
     changes = [] if isinstance(data, Endpoints) else adjustment_fields(analysis_of(screen.session).reading, file)
