@@ -24,7 +24,7 @@ reachlab.snap = (ruler, value) => {
   document.addEventListener("click", (event) => {
     const element = event.target.closest("[data-click], [data-slide]");
     const gesture = data(element, "click");
-    for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(event.target) && !gesture;
+    for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(event.target) && (!gesture || !!event.target.closest(".stays-open"));
     if (!gesture) return;
     if ("extend" in gesture) gesture.extend = event.shiftKey || event.ctrlKey || event.metaKey;
     if ("at" in gesture) gesture.at = reachlab.along(element.closest("[data-ruler]"), event);

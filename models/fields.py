@@ -69,6 +69,12 @@ def _typed(text: str) -> float | None:
         return None
 
 
+def tidied(value: float) -> float:
+    """A rescaled value, rounded only if that makes it short. So 20° comes back from a force field as 20°."""
+    short = float(f"{value:.10g}")
+    return (short if abs(short - value) <= 1e-14 * abs(value) else value) + 0.0
+
+
 def between(low: float, high: float, whole: bool = False) -> BeforeValidator:
     """Annotates a field that holds a number from `low` to `high`."""
     return BeforeValidator(lambda value: number(value, low, high, whole))

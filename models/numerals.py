@@ -22,11 +22,6 @@ def pair(first: float, second: float, digits: int = 1) -> str:
     return f"({shown(first, digits)}, {shown(second, digits)})"
 
 
-def degrees(rotation: float) -> str:
-    """A rotation as people write it: +30°, 0°, −22.5°."""
-    return f"{rotation:+.4g}°".replace("-", "−") if rotation else "0°"
-
-
 def counted(count: int, noun: str) -> str:
     """A count with its noun in the singular or the plural: "1 trial", "1,200 reaches"."""
     plural = f"{noun}es" if noun.endswith("ch") else f"{noun}s"

@@ -102,7 +102,7 @@ class Paradigm:
 
     def axis(self, what: str, power: int = 1) -> str:
         """A label with the unit: "error (°)"."""
-        unit = ("× field", "× field²")[power - 1] if self.is_force_field else self.unit_to(power)
+        unit = "×\N{NO-BREAK SPACE}field" + "²" * (power - 1) if self.is_force_field else self.unit_to(power)
         return f"{what} ({unit})" if unit else what
 
     @property

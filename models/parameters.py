@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from reachlab.models.errors import InputError, explained
-from reachlab.models.fields import Array, number, switch
+from reachlab.models.fields import Array, number, switch, tidied
 from reachlab.models.paradigms import Paradigm
 
 Value = float | int | bool | None
@@ -35,6 +35,8 @@ class Parameter:
     """Another parameter that, when given, derives this one."""
     widening: str = ""
     """How to go past `low` and `high`, where a user can. It follows the refusal of a value."""
+    rotation_only: bool = False
+    """Whether it is about flashes or the wrist, and so is not offered in other paradigms."""
     varies: bool = True
     """Whether simulated people take a draw for it. A draw more would change every saved cohort."""
     power: int | None = None
@@ -51,9 +53,9 @@ class Parameter:
         factor = paradigm.scale**self.power
         return replace(
             self,
-            default=self.default and self.default * factor,
-            low=self.low * factor,
-            high=self.high * factor,
+            default=self.default and tidied(self.default * factor),
+            low=tidied(self.low * factor),
+            high=tidied(self.high * factor),
             usual=self.usual and (self.usual[0] * factor, self.usual[1] * factor),
             unit=paradigm.unit_to(self.power),
         )
@@ -62,7 +64,7 @@ class Parameter:
         """A value of this parameter as one of `other`, which is the same in a unit that is `ratio` times as fine."""
         if not self.power or value is None:
             return value
-        moved = float(f"{value * ratio**self.power:.14g}")
+        moved = tidied(value * ratio**self.power)
         return other.default if value == self.default else min(max(moved, other.low), other.high)
 
     @property

@@ -20,9 +20,10 @@ _KEYS = {
         ("Ctrl+Z, Ctrl+Shift+Z", "undo, redo"),
     ),
     "Reading a lane": (
-        ("Above or below the line", "the rotation; pale for the wrist, dark for the arm"),
-        ("Grey, hatched, stippled", "a hidden cursor, a clamp, reaches without aiming"),
+        ("Above or below the line", "the perturbation; pale for the wrist, dark for the arm"),
+        ("Grey, hatched, stippled", "a hidden cursor, a clamp or a channel, reaches without aiming"),
         ("A bar at the foot, dots on a circle", "a cue, the targets"),
+        ("A bar at the top", "a condition of your own that is not 0"),
     ),
     "Plots": (
         ("Click, or ← and →", "place the cursor"),

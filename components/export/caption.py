@@ -16,11 +16,12 @@ from reachlab.models.learners.equations.parsing import equations_in
 from reachlab.models.learners.equations.writing import in_one_line
 from reachlab.models.numerals import counted, significant
 from reachlab.models.observer import tracking
+from reachlab.models.paradigms import Paradigm
 from reachlab.models.parameters import Parameter, Values
 from reachlab.models.study.edits.learners import in_effect
 from reachlab.models.study.experiment import Experiment, Model
 from reachlab.models.study.group_values import own_values
-from reachlab.models.study.sequence import Item
+from reachlab.models.study.sequence import Item, has_two_effectors
 
 _OBSERVER_SOURCE = "Vetter & Wolpert 2000, Journal of Neurophysiology 84:1026"
 _MAX_ITEMS = 16
@@ -100,17 +101,19 @@ def _sequences(figure: Figure, drawn: set[str]) -> Iterator[str]:
         names = _among((group.name for group in experiment.groups), drawn)
         for group in (each for each in experiment.groups if each.name in names and each.sequence):
             if not state or now.get(group.name) != group.sequence:
-                yield f"{group.name}{state}: {_in_words(group.sequence)}."
+                yield f"{group.name}{state}: {_in_words(group.sequence, group.paradigm)}."
 
 
-def _in_words(items: tuple[Item, ...]) -> str:
+def _in_words(items: tuple[Item, ...], paradigm: Paradigm) -> str:
+    effector = paradigm.is_rotation or has_two_effectors(items)
+
     def one(item: Item) -> str:
         if item.kind == "repeat":
-            return f"{item.times:,} × ({_in_words(item.sequence)}){', shuffled' if item.shuffle else ''}"
+            return f"{item.times:,} × ({_in_words(item.sequence, paradigm)}){', shuffled' if item.shuffle else ''}"
         if not item.steps:
-            return describe(item)
+            return describe(item, paradigm, effector)
         directions = ", ".join(f"{each:g}°" for each in directions_of(item))
-        return f"{counted(item.steps, 'step')} of {describe(item)}" + (
+        return f"{counted(item.steps, 'step')} of {describe(item, paradigm, effector)}" + (
             f" (at {directions})" if "," in directions else ""
         )
 
@@ -125,7 +128,7 @@ def _models(figure: Figure, groups: set[str], drawn: set[str]) -> Iterator[str]:
         labels = _among(models, ghosts if state else drawn) if experiment.groups else set()
         shown = [model for label, model in models.items() if label in labels]
         for model in shown:
-            yield f"{_named(model, state)}, with {_listed(model.learner.parameters, in_effect(model))}."
+            yield f"{_named(model, state)}, with {_listed(model.learner.offered, in_effect(model))}."
         names = _among((group.name for group in experiment.groups), groups)
         for group, model in product(experiment.groups, shown):
             if group.name in names and (values := own_values(group, model)):
@@ -159,7 +162,7 @@ def _listed(declared: Iterable[Parameter], values: Values, off: bool = False) ->
         if parameter.scale == "switch" or value is None:
             return f"{name} {'on' if value else 'off'}"
         number = significant(value, 6)
-        unit = parameter.unit if parameter.unit == "°" else f" {parameter.unit.replace('1/', 'per ')}"
+        unit = parameter.unit if parameter.unit in ("°", "%") else f" {parameter.unit.replace('1/', 'per ')}"
         return f"{name} {parameter.symbol}".strip() + f" = {number}{unit}".rstrip()
 
     return ", ".join(one(p) for p in declared if p.name in values and (off or values[p.name] is not None))

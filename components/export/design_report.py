@@ -40,5 +40,7 @@ def _count(participants: int | None) -> str:
 def blocks_in_words(group: Group) -> str:
     items = group.sequence[:_MAX_TOLD]
     two_effectors = has_two_effectors(items)
-    words = [f"{item.steps:,} × {describe(item, two_effectors)}" if item.steps else describe(item) for item in items]
+    words = [
+        (f"{item.steps:,} × " if item.steps else "") + describe(item, group.paradigm, two_effectors) for item in items
+    ]
     return " · ".join(words) + (" · …" if group.sequence[_MAX_TOLD:] else "")

@@ -135,13 +135,15 @@ def key_of(lanes: tuple[Lane, ...], span: Span) -> str:
     shapes = [picture.shape for picture in pictures if picture.shape]
     items = [tile.item for picture in pictures for tile in picture.tiles]
     found = {name for shape in shapes for name in (*shape.textures, *shape.breaks)} | {item.kind for item in items}
+    paradigm = lanes[0].group.paradigm
     meanings = (
-        ("the line is the rotation", shapes),
+        (f"the line is the {paradigm.perturbation}", shapes),
         ("pale is the wrist and dark the arm", pictures[0].two_effectors),
-        ("grey marks a hidden cursor", "hidden" in found),
-        ("hatching marks a clamp", "clamp" in found),
+        (f"grey marks {'a hidden cursor' if paradigm.is_rotation else 'no feedback'}", "hidden" in found),
+        (f"hatching marks {'channel trials' if paradigm.is_force_field else 'a clamp'}", "clamp" in found),
         ("stippling marks reaches without aiming", "no-aim" in found),
         ("a bar at the foot is a cue", any(shape.cues for shape in shapes)),
+        ("a bar at the top marks where another condition is not 0", "own" in found),
         ("dots on a circle are the targets", any(map(directions_of, items))),
         ("a ring is a rest", "rest" in found),
         ("a diamond is a day break", "day" in found),

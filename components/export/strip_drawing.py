@@ -136,8 +136,11 @@ class StripPainter:
                 {"hatch": _HATCHES[name], "hatchcolor": mix(theme.muted, theme.paper, 0.5)} if name in _HATCHES else {}
             )
             for left, right in across(stretches):
-                colour = "none" if hatch else mix(theme.muted, theme.paper, 0.83)
-                self._area(_box(left, top, right, bottom), colour, _TEXTURE, **hatch)
+                if name == "own":
+                    self._area(_box(left, top, right, top + 0.15 * self.font.size), theme.ink, _COVER)
+                else:
+                    colour = "none" if hatch else mix(theme.muted, theme.paper, 0.83)
+                    self._area(_box(left, top, right, bottom), colour, _TEXTURE, **hatch)
         zero = [(x, up(0)) for x in across(shape.span)]
         self._stroke(zero, mix(theme.muted, theme.paper, 0.6), hairline * 0.8)
         for effector, steps in shape.fills.items():
@@ -170,7 +173,7 @@ class StripPainter:
         if text and self.strip.tabs:
             inset, end = self.inks.hairline / 2, start + self.font.width(text) + 0.3 * em
             self._area(_box(left + inset, top + inset, end, bottom - inset), theme.paper, _COVER)
-        elif text and not headroom and "clamp" in text:  # hatching would run through the words
+        elif text and not headroom and ("clamp" in text or "channel" in text):  # hatching would run through the words
             end = start + self.font.width(text)
             self._area(_box(start, centre - 0.45 * em, end, centre + 0.45 * em), mix(hue, theme.paper, 0.95), _COVER)
         if right - left > TARGETS * em and (turns := np.radians(directions_of(piece.tile.item))).size:

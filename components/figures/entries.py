@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from reachlab.components.figures.description import Entry, Panel, Style
 from reachlab.components.figures.identity import Compared
-from reachlab.components.figures.outcomes import COMPARED, PINNED, Results, meta_of
+from reachlab.components.figures.outcomes import PINNED, Results, meta_of, signal_of
 from reachlab.components.figures.signals import drawn_signals
 from reachlab.models.study.looks import is_hidden
 from reachlab.models.study.study import Study
@@ -21,7 +21,7 @@ def compared_entries(study: Study, compared: Compared, panel: str) -> Iterator[E
     ghosts = [model for model in pinned.models if model.label in compared.models] if pinned else []
 
     def meta(name: str = chosen, label: str = study.selected_model.label) -> dict[str, str]:
-        return {"group": name, "model": label, "signal": COMPARED[panel]}
+        return {"group": name, "model": label, "signal": signal_of(panel, study.paradigm)}
 
     if not compared.of_groups or len(labels) > 1 or compared.models != labels:
         for model in study.models:

@@ -20,7 +20,7 @@ from reachlab.components.figures.data import (
 )
 from reachlab.components.figures.description import ZERO, Axis, Figure, Panel, Series, Style
 from reachlab.components.figures.identity import Compared, hue_of
-from reachlab.components.figures.outcomes import COMPARED
+from reachlab.components.figures.outcomes import signal_of
 from reachlab.components.figures.participants import Fitted
 from reachlab.components.figures.scales import round_step
 from reachlab.components.figures.signals import uncovered
@@ -165,10 +165,10 @@ def with_data(figure: Figure, data: Data) -> Figure:
         for each in data.recordings[: len(study.groups)] if panel.key in ("error", "hand") else ():
             group = next((group for group in study.visible_groups if group.name == each.lane.name), None)
             if group and np.array_equal(steps := schedule_of(group).steps, each.schedule.steps):
-                error = np.where(steps["clamped"], np.nan, steps["rotation"] + each.mean)
+                error = np.where(steps["clamped"], np.nan, steps["rotation"] - study.paradigm.sign * each.mean)
                 style = Style(hue_of(study, group.name) if Compared(study).of_groups else None, PALE)
                 x = np.arange(1.0, len(steps) + 1) + offset_of(group, study.view.align)
-                meta = {"group": each.lane.name, "model": "data", "signal": COMPARED[panel.key]}
+                meta = {"group": each.lane.name, "model": "data", "signal": signal_of(panel.key, study.paradigm)}
                 y = error if panel.key == "error" else each.mean
                 yield with_band("data", x, y, each.standard_error, style, meta)
 

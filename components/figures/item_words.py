@@ -4,12 +4,15 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from reachlab.models.numerals import counted, degrees
+from reachlab.models.numerals import counted, significant
+from reachlab.models.paradigms import ROTATION, Paradigm
+from reachlab.models.study.conditions import condition_called
 from reachlab.models.study.sequence import Block, Item, Repeat, Table
 from reachlab.models.trials.schedule import lay_out
 
 _MAX_LISTED = 4
-_PROBES = {"no_aim": "no-aim", "none": "no-feedback", "clamp": "clamp"}
+_PROBES = {"no_aim": "no-aim probe", "none": "no-feedback probe", "clamp": "clamp probe", "channel": "channel"}
+_SEEN = {"clamp": "clamped", "channel": "in a channel", "none": "without feedback", "flashes": "with flashes"}
 
 
 class Wording(NamedTuple):
@@ -24,33 +27,33 @@ class Wording(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def wordings(item: Item, effector: bool) -> tuple[Wording, ...]:
+def wordings(item: Item, paradigm: Paradigm, effector: bool) -> tuple[Wording, ...]:
     """An item's labels from the fullest to the shortest; `effector` says whether that is worth naming.
 
     A shorter one says less, and never something else: no number is cut, and "+30°" is never a clamp.
     """
     match item.kind:
         case "block":
-            found = _of_block(item, effector)
+            found = _of_block(item, paradigm, effector)
         case "table":
-            found = _of_table(item, effector)
+            found = _of_table(item, paradigm, effector)
         case "repeat":
-            found = _of_repeat(item, effector)
+            found = _of_repeat(item, paradigm, effector)
         case _:
             return (Wording("", f"rest, {item.minutes:g} min" if item.kind == "rest" else "day break"),)
     return tuple(dict.fromkeys(found))
 
 
-def joint_wordings(items: Sequence[Item], effector: bool) -> tuple[str, ...]:
+def joint_wordings(items: Sequence[Item], paradigm: Paradigm, effector: bool) -> tuple[str, ...]:
     """Labels for several items in a row: first with their lengths, and then ever shorter."""
-    fullest = [str(wordings(item, effector)[0]) for item in items]
+    fullest = [str(wordings(item, paradigm, effector)[0]) for item in items]
     lengths = [counted(items[0].steps, "step"), *(f"{item.steps:,}" for item in items[1:])]
     timed = [f"{words} for {length}" for words, length in zip(fullest, lengths, strict=True)]
-    return (_between(fullest).join(timed), *_in_a_row(items, effector))
+    return (_between(fullest).join(timed), *_in_a_row(items, paradigm, effector))
 
 
-def _in_a_row(items: Sequence[Item], effector: bool, more: bool = False) -> Iterator[str]:
-    own = [[str(each) for each in wordings(item, effector)] for item in items]
+def _in_a_row(items: Sequence[Item], paradigm: Paradigm, effector: bool, more: bool = False) -> Iterator[str]:
+    own = [[str(each) for each in wordings(item, paradigm, effector)] for item in items]
     between = _between([texts[0] for texts in own])
     for level in range(max(map(len, own))):
         yield between.join([*(texts[min(level, len(texts) - 1)] for texts in own), *(["…"] if more else [])])
@@ -60,20 +63,23 @@ def _between(texts: list[str]) -> str:
     return "; " if any("," in text for text in texts) else ", "
 
 
-def _of_block(block: Block, effector: bool) -> Iterator[Wording]:
+def _of_block(block: Block, paradigm: Paradigm, effector: bool) -> Iterator[Wording]:
     clamp = "clamp " if block.feedback == "clamp" else ""
     limb = f"{block.effector}{',' if clamp else ''} " if effector else ""
-    angle, seen, chance = _angle(block), _feedback(block), _chance(block)
-    notes = _notes(len(set(block.targets)), block.targets[0], {block.cue}, block.aim)
+    angle, seen, notes = _angle(block, paradigm), _feedback(block), _notes(block)
+    chance = _chance(block, paradigm) if angle != "channel" else []
+    named = limb + (clamp or ("field " if paradigm.is_force_field and not angle.isalpha() else ""))
     if block.probe_every:
-        notes.insert(0, f"{_PROBES[block.probe]} probe every {block.probe_every:,}")
-    yield Wording(limb + clamp, angle, _listed(*chance, seen, *notes))
+        every = f"1 in {block.probe_every:,}" if block.probe_shuffle else f"every {block.probe_every:,}"
+        notes.insert(0, f"{_PROBES[block.probe]} {every}")
+    yield Wording(named, angle, _listed(*chance, seen, *notes))
     rule = "random" if chance else ""
     for kept in range(len(notes), -1, -1):
         if kept or block.aim:
-            yield Wording(limb + clamp, angle, _listed(rule, seen, *notes[:kept]))
+            yield Wording(named, angle, _listed(rule, seen, *notes[:kept]))
     if seen == "no feedback":
-        briefs = (seen, "no cursor") if block.aim else ("no cursor, no aim", "no aim")
+        unseen = "no cursor" if paradigm.is_rotation else "unseen"
+        briefs = (seen, unseen) if block.aim else (f"{unseen}, no aim", "no aim")
         yield from (Wording("", angle, _listed(rule, brief)) for brief in briefs)
         yield from (Wording(briefs[-1], ""), Wording("no FB", ""))
         return
@@ -81,19 +87,23 @@ def _of_block(block: Block, effector: bool) -> Iterator[Wording]:
     if clamp or rule:
         yield Wording(clamp.strip() or rule, "")
     elif "→" in angle:
-        end = f"→{degrees(block.last_rotation)}"
-        yield from (Wording("", text) for text in (angle.replace(" ", ""), end, end.rstrip("°")))
+        end = f"→{paradigm.signed(block.last_rotation)}"
+        yield from (Wording("", text) for text in (angle.replace(" → ", "→"), end, end.removesuffix(paradigm.suffix)))
     else:
         yield Wording("", angle)
         if block.rotation:
-            yield Wording("", angle.rstrip("°"))
+            yield Wording("", angle.removesuffix(paradigm.suffix))
 
 
-def _angle(block: Block) -> str:
+def _angle(block: Block, paradigm: Paradigm) -> str:
+    if block.feedback == "channel":
+        return "channel"
     angle = block.clamp if block.feedback == "clamp" else block.rotation
     if block.feedback != "clamp" and block.last_rotation != angle:
-        return f"{degrees(angle)} → {degrees(block.last_rotation)}"
-    return f"±{degrees(angle)[1:]}" if angle and block.stay not in (None, 1) else degrees(angle)
+        return f"{paradigm.signed(angle)} → {paradigm.signed(block.last_rotation)}"
+    if paradigm.is_force_field and not (angle or block.irregular or block.feedback == "clamp"):
+        return "null"
+    return f"±{paradigm.stated(abs(angle))}" if angle and block.stay not in (None, 1) else paradigm.signed(angle)
 
 
 def _feedback(block: Block) -> str:
@@ -102,46 +112,49 @@ def _feedback(block: Block) -> str:
     return "no feedback" if block.feedback in ("none", "flashes") else ""
 
 
-def _chance(block: Block) -> list[str]:
+def _chance(block: Block, paradigm: Paradigm) -> list[str]:
     rules = (
         (block.stay is not None, f"same sign {100 * (block.stay or 0):.4g}%"),
-        (block.walk, f"random walk, SD {block.walk:.4g}°"),
-        (block.jitter, f"jitter, SD {block.jitter:.4g}°"),
+        (block.walk, f"random walk, SD {paradigm.stated(block.walk)}"),
+        (block.jitter, f"jitter, SD {paradigm.stated(block.jitter)}"),
     )
     return [words for applies, words in rules if applies]
 
 
-def _notes(targets: int, first_target: float, cues: set[int], aim: bool) -> list[str]:
+def _notes(stretch: Block | Table) -> list[str]:
     """What else people are told and shown, the most telling first."""
-    notes = [] if aim else ["no aim"]
+
+    def values(name: str) -> set:
+        return set(stretch.distinct(name)) - {None}
+
+    aims, cues, targets = values("aim"), values("cue"), values("target")
+    notes = [] if all(aims) else ["some without aim" if any(aims) else "no aim"]
     if any(cues):
-        notes.append(f"cue {min(cues)}".replace("-", "−") if len(cues) == 1 else f"{len(cues)} cues")
-    if targets > 1 or first_target:
-        notes.append(f"{targets} targets" if targets > 1 else f"target {degrees(first_target).lstrip('+')}")
+        notes.append(f"cue {significant(min(cues))}" if len(cues) == 1 else f"{len(cues)} cues")
+    for name in stretch.further:
+        low, high, condition = min(values(name)), max(values(name)), condition_called(name)
+        span = significant(low) if low == high else f"{significant(low)} to {significant(high)}"
+        notes.append(f"{name} {span} {condition.unit}".rstrip())
+    if len(targets) > 1 or any(targets):
+        notes.append(f"{len(targets)} targets" if len(targets) > 1 else f"target {ROTATION.stated(min(targets))}")
     return notes
 
 
-def _of_table(table: Table, effector: bool) -> Iterator[Wording]:
-    schedule = lay_out((table,))
-    steps = schedule.steps
-    low, high = (degrees(float(f"{angle:.3g}")) for angle in (schedule.angles.min(), schedule.angles.max()))
+def _of_table(table: Table, paradigm: Paradigm, effector: bool) -> Iterator[Wording]:
+    found = lay_out((table,), paradigm).angles
+    low, high = (paradigm.signed(float(f"{angle:.3g}")) for angle in (found.min(), found.max()))
     limb = f"{' and '.join(sorted(table.effectors, reverse=True))} " if effector else ""
     angles = low if low == high else f"{low} to {high}"
     some = "" if len(table.feedbacks) == 1 else "some "
-    kinds = {"clamp": "clamped", "none": "without feedback", "flashes": "with flashes"}
-    seen = [some + words for kind, words in kinds.items() if kind in table.feedbacks]
-    aimed = bool(steps["aim"].any())
-    notes = _notes(len(set(steps["target"])), steps["target"][0], set(map(int, steps["cue"])), aimed)
-    if aimed and not steps["aim"].all():
-        notes.insert(0, "some without aim")
-    for kept in range(len(seen) + len(notes), -1, -1):
-        yield Wording(f"{limb}table, ", angles, _listed(*[*seen, *notes][:kept]))
+    notes = [*(some + words for kind, words in _SEEN.items() if kind in table.feedbacks), *_notes(table)]
+    for kept in range(len(notes), -1, -1):
+        yield Wording(f"{limb}table, ", angles, _listed(*notes[:kept]))
     yield from (Wording("table, ", angles), Wording("table", ""))
 
 
-def _of_repeat(repeat: Repeat, effector: bool) -> Iterator[Wording]:
+def _of_repeat(repeat: Repeat, paradigm: Paradigm, effector: bool) -> Iterator[Wording]:
     times, order = f"{repeat.times:,} ×", " shuffled" if repeat.shuffle else ""
-    for inner in _in_a_row(repeat.sequence[:_MAX_LISTED], effector, more=len(repeat.sequence) > _MAX_LISTED):
+    for inner in _in_a_row(repeat.sequence[:_MAX_LISTED], paradigm, effector, len(repeat.sequence) > _MAX_LISTED):
         yield Wording("", times, f" ({inner}){order}")
     yield from (Wording("", times, order), Wording("", times))
 

@@ -10,6 +10,7 @@ from reachlab.components.figures.scales import y_span
 from reachlab.components.figures.sequence import sequence_figure
 from reachlab.models.fields import Array
 from reachlab.models.learners.wrist_and_arm import SOURCE
+from reachlab.models.paradigms import ROTATION
 from reachlab.models.presets.krakauer import GROUPS, TRIALS_PER_CYCLE, study_of
 from reachlab.models.presets.preset import arm, wrist
 from reachlab.models.study.edits.places import changed
@@ -51,7 +52,7 @@ _BARS = {"1C": ("2", "3"), "2C": ("5a", "4"), "3B": ("7", "8"), "4B": ("9",)}
 
 def model_of(study: Study) -> Model:
     choice = study.view.papers.learner
-    return study.selected_model if choice == "study" else published(choice)
+    return study.selected_model.converted(ROTATION) if choice == "study" else published(choice)
 
 
 def fig5(study: Study, solve: Solver = outcome_of) -> Figure:
@@ -136,7 +137,7 @@ def bars(study: Study, solve: Solver = outcome_of) -> Figure:
 
 def contrasts(study: Study, solve: Solver = outcome_of) -> Figure:
     """The published learner, ours and the study's on all nine contrasts."""
-    kalman, gated, mine = published(), Model(name="gated"), study.selected_model
+    kalman, gated, mine = published(), Model(name="gated"), study.selected_model.converted(ROTATION)
     rivals: list[tuple[Model, Replication | None]] = [
         (_called(kalman, " (published)"), standing("kalman")),
         (_called(gated), standing("gated")),

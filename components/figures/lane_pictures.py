@@ -14,7 +14,7 @@ from reachlab.components.figures.item_words import Wording, joint_wordings, word
 from reachlab.components.figures.lane_shapes import Shape, angle_range, effectors_of, shape_of
 from reachlab.components.figures.timeline import extents
 from reachlab.models.fields import Array
-from reachlab.models.numerals import degrees
+from reachlab.models.paradigms import Paradigm
 from reachlab.models.study.sequence import Block, Item, stretches_in
 from reachlab.models.trials.schedule import Schedule, lay_out, schedule_of
 
@@ -67,7 +67,7 @@ class Picture:
     """The lowest and the highest angle, in a lane whose labels do not give them."""
 
     def wordings(self, tile: Tile) -> tuple[Wording, ...]:
-        return wordings(tile.item, self.two_effectors)
+        return wordings(tile.item, self.lane.group.paradigm, self.two_effectors)
 
 
 def pictures_of(lanes: Sequence[Lane], span: Span, kept: tuple[str, int] | None = None) -> list[Picture]:
@@ -84,12 +84,12 @@ def pictures_of(lanes: Sequence[Lane], span: Span, kept: tuple[str, int] | None 
         steps = _steps_within(lane, span)
         first, last = steps.start, min(steps.stop, len(schedule))
         shape = shape_of(schedule, first, last) if first < last else None
-        notes = _notes(own, span, two_effectors) if len(lanes) <= _MOST_NOTED_LANES else ()
+        notes = _notes(own, span, lane.group.paradigm, two_effectors) if len(lanes) <= _MOST_NOTED_LANES else ()
         pictures.append(Picture(lane, own, shape, angles, two_effectors, headroom, notes, _scale(lane, schedule)))
     return pictures
 
 
-def _notes(tiles: tuple[Tile, ...], span: Span, two_effectors: bool) -> tuple[Note, ...]:
+def _notes(tiles: tuple[Tile, ...], span: Span, paradigm: Paradigm, two_effectors: bool) -> tuple[Note, ...]:
     """A note under each run of items too narrow for labels, unless they are so many that their pattern says more."""
     narrow = _SLIVER * (span[1] - span[0])
     blocks = (tile for tile in tiles if tile.start < tile.end)
@@ -98,7 +98,7 @@ def _notes(tiles: tuple[Tile, ...], span: Span, two_effectors: bool) -> tuple[No
         return ()
     bounds = [span[0], *((one[-1].end + other[0].start) / 2 for one, other in pairwise(runs)), span[1]]
     return tuple(
-        Note(run[0].start, run[-1].end, room, joint_wordings([tile.item for tile in run], two_effectors))
+        Note(run[0].start, run[-1].end, room, joint_wordings([tile.item for tile in run], paradigm, two_effectors))
         for run, room in zip(runs, pairwise(bounds), strict=True)
     )
 
@@ -106,9 +106,9 @@ def _notes(tiles: tuple[Tile, ...], span: Span, two_effectors: bool) -> tuple[No
 def _scale(lane: Lane, schedule: Schedule) -> Ticks:
     if not _wanders(lane.group.sequence):
         return ()
-    return tuple(
-        (angle, degrees(round(angle, 0 if abs(angle) >= 10 else 1))) for angle in dict.fromkeys(angle_range(schedule))
-    )
+    paradigm, ends = schedule.paradigm, dict.fromkeys(angle_range(schedule))
+    digits = [paradigm.digits(0 if abs(angle) >= 10 * paradigm.scale else 1) for angle in ends]
+    return tuple((angle, paradigm.signed(round(angle, places))) for angle, places in zip(ends, digits, strict=True))
 
 
 @lru_cache(maxsize=128)

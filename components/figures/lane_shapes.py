@@ -1,6 +1,6 @@
 """A schedule as a shape: the angle that each step imposes, and the stretches in which something else is special.
 
-Positions are the group's own step numbers, with step n centred on n, and heights are degrees.
+Positions are the group's own step numbers, with step n centred on n, and heights are in the study's unit.
 """
 
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from reachlab.models.fields import Array
 from reachlab.models.trials.schedule import Schedule
 
-Texture = Literal["hidden", "clamp", "no-aim"]
+Texture = Literal["hidden", "clamp", "no-aim", "own"]
 Mask = NDArray[np.bool_]
 
 MAX_LEVELS = 800
@@ -40,7 +40,8 @@ class Shape:
     lines: dict[str, Steps]
     """The angle, where the cursor is "seen" and where the reach is "blind"."""
     textures: dict[Texture, Array]
-    """Where the cursor is hidden (wholly, or but for flashes), where it is clamped, and where people do not aim."""
+    """Where the cursor is hidden (wholly, or but for flashes), where it is clamped, where people do not aim, and where
+    a condition of the user's own is not 0."""
     cues: dict[int, Array]
     """Where a cue is given, by the shade that stands for it."""
     breaks: dict[str, Array]
@@ -70,10 +71,12 @@ def shape_of(schedule: Schedule, first: int, last: int) -> Shape:
         present = {name: mask[kept] for name, mask in masks.items() if mask[kept].any()}
         return {name: Steps(edges + origin, np.where(mask, angles[kept], otherwise)) for name, mask in present.items()}
 
+    own = np.reshape([each[first:last] for each in schedule.conditions.values()], (-1, len(steps)))
     textures: dict[Texture, Mask] = {
         "hidden": steps["blur"] > 0,
         "clamp": steps["clamped"] > 0,
         "no-aim": steps["aim"] == 0,
+        "own": np.count_nonzero(own, axis=0) > 0,
     }
     shades = np.where(steps["cue"] != 0, (steps["cue"] - 1) % CUE_SHADES, -1)
     breaks = {"rest": np.flatnonzero(steps["rest_minutes"]), "day": np.flatnonzero(steps["days"])}

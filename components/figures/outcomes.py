@@ -4,14 +4,15 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from reachlab.models.fields import Array
+from reachlab.models.paradigms import Paradigm
 from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.study import Study
 from reachlab.models.trials.outcome import Outcome, Solver, outcome_of
 
 PINNED = " (pinned)"
 """Follows the model's label in the `meta` of a ghost."""
-COMPARED = {"error": "error", "hand": "hand_angle", "prediction": "prediction"}
-"""The panels that compare every group and model, and the signal of each."""
+COMPARED = ("error", "hand", "prediction")
+"""The panels that compare every group and model. "hand" is that of the paradigm's measure."""
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,14 @@ def results_of(study: Study, solve: Solver = outcome_of) -> Results:
     return replace(_results(study, study, solve), pinned=_results(study, pinned, solve) if pinned else None)
 
 
-def values_of(outcome: Outcome, signal: str) -> Array:
-    """A signal's values. The hand angle is the prediction with its sign turned."""
-    return 0 - outcome["prediction"] if signal == "hand_angle" else outcome[signal]
+def signal_of(panel: str, paradigm: Paradigm) -> str:
+    """The column that a comparing panel draws."""
+    return paradigm.measure_column if panel == "hand" else panel
+
+
+def values_of(outcome: Outcome, panel: str) -> Array:
+    """What a comparing panel draws of an outcome."""
+    return outcome.measure if panel == "hand" else outcome[panel]
 
 
 def meta_of(outcome: Outcome, signal: str, ghost: bool = False) -> dict[str, str]:

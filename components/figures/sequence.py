@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 
@@ -9,28 +10,23 @@ from reachlab.components.figures.breaks import broken
 from reachlab.components.figures.description import ZERO, Axis, Entry, Figure, Mark, Panel, Series, Span, Style
 from reachlab.components.figures.entries import compared_entries, inner_entries
 from reachlab.components.figures.identity import Compared
-from reachlab.components.figures.outcomes import COMPARED, Results, meta_of, results_of, values_of
+from reachlab.components.figures.outcomes import COMPARED, Results, meta_of, results_of, signal_of, values_of
 from reachlab.components.figures.perturbation import open_loop_label, open_loop_marks, traces_of
 from reachlab.components.figures.published_means import with_people
 from reachlab.components.figures.signals import drawn_signals, uncovered
 from reachlab.components.figures.timeline import lane_of, offset_of, step_axis
+from reachlab.models.fields import Array
 from reachlab.models.study.edits.matches import matched_pair
 from reachlab.models.study.looks import is_hidden
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
+from reachlab.models.study.views.view import PanelName
 from reachlab.models.trials.disagreement import disagreement, gap_over
+from reachlab.models.trials.mismatches import constant_panels
 from reachlab.models.trials.outcome import Outcome, Solver, outcome_of
 from reachlab.models.trials.schedule import schedule_of
 
-PANELS = {
-    "error": "error (°)",
-    "hand": "hand angle (°)",
-    "prediction": "adaptation (°)",
-    "state": "state (°)",
-    "gain": "gain",
-    "posterior": "P(context)",
-    "uncertainty": "uncertainty",
-}
+PANELS = get_args(PanelName)
 WATCHED = "inferred by an observer of the sequence"
 _MAX_MARKS = 40
 _CROWD = 5
@@ -60,23 +56,33 @@ def sequence_figure(
 
 
 def axis_labels(study: Study) -> dict[str, str]:
-    return PANELS | dict(study.selected_model.learner.axes)
+    paradigm = study.paradigm
+    in_unit = {"error": "error", "prediction": "adaptation", "state": "state"}
+    usual = {"hand": paradigm.measure_axis, "gain": "gain", "posterior": "P(context)", "uncertainty": "uncertainty"}
+    return usual | {key: paradigm.axis(what) for key, what in in_unit.items()} | dict(study.selected_model.learner.axes)
 
 
 def possible_panels(study: Study) -> list[str]:
-    """Those that the selected learner can fill."""
-    filled = {*COMPARED, "posterior", *(signal.panel for signal in study.selected_model.learner.signals)}
+    """Those that the selected learner can fill.
+
+    Outside a rotation study the prediction is the measure itself, and a constant gets no panel.
+    """
+    learner, group = study.selected_model.learner, study.selected_group
+    filled = {*COMPARED, "posterior", *(signal.panel for signal in learner.signals)}
+    if not study.paradigm.is_rotation:
+        filled -= {"prediction", *(constant_panels(study.selected_model, schedule_of(group)) if group else ())}
     return [key for key in PANELS if key in filled]
 
 
 def shown_panels(study: Study) -> list[str]:
-    return [key for key in possible_panels(study) if key in study.view.panels] or ["error"]
+    chosen = {"hand" if key == "prediction" and not study.paradigm.is_rotation else key for key in study.view.panels}
+    return [key for key in possible_panels(study) if key in chosen] or ["error"]
 
 
 def _compared_panel(panel: Panel, study: Study, now: Results, compared: Compared) -> Panel:
-    signal, group = COMPARED[panel.key], study.selected_group
-    ghosts = _curves(study, now.pinned, compared, signal, ghost=True) if now.pinned else ()
-    series = [*ghosts, *_curves(study, now, compared, signal)]
+    group = study.selected_group
+    ghosts = _curves(study, now.pinned, compared, panel.key, ghost=True) if now.pinned else ()
+    series = [*ghosts, *_curves(study, now, compared, panel.key)]
     legend, marks = list(compared_entries(study, compared, panel.key)), [*panel.marks, ZERO]
     if panel.key == "hand" and group and group.steps:
         schedule, offset = schedule_of(group), offset_of(group, study.view.align)
@@ -90,7 +96,7 @@ def _compared_panel(panel: Panel, study: Study, now: Results, compared: Compared
     return replace(panel, series=tuple(series), marks=tuple(marks), legend=tuple(legend), weight=weight)
 
 
-def _curves(study: Study, results: Results, compared: Compared, signal: str, ghost: bool = False) -> Iterator[Series]:
+def _curves(study: Study, results: Results, compared: Compared, panel: str, ghost: bool = False) -> Iterator[Series]:
     selected = study.selected_group
     # Where curves coincide the selected group lies on top, and a short one above a long one that would hide it.
     for outcome in sorted(results.curves, key=lambda each: (each.group is selected, -len(each.schedule))):
@@ -102,7 +108,13 @@ def _curves(study: Study, results: Results, compared: Compared, signal: str, gho
             label = name if len(compared.models) == 1 else f"{name}, {model.title}"
             usual = "thin" if len(compared.groups) > _CROWD else "normal"
             style = replace(style, emphasis="strong" if outcome.group is selected else usual)  # type: ignore[arg-type]
-        yield broken(_series(study, outcome, signal, label, style, ghost), outcome.schedule)
+        series = _series(
+            study, outcome, signal_of(panel, study.paradigm), values_of(outcome, panel), label, style, ghost
+        )
+        if not ghost and (band := outcome.bands.get("prediction" if panel == "hand" else panel)):
+            low, high = (-band[1], -band[0]) if panel == "hand" and study.paradigm.sign < 0 else band
+            series = replace(series, low=low, high=high)
+        yield broken(series, outcome.schedule)
 
 
 def _inner_panel(panel: Panel, study: Study, now: Results) -> Panel:
@@ -135,22 +147,18 @@ def _signals(study: Study, outcome: Outcome | None, panel: str, ghost: bool = Fa
     for signal, style in reversed(drawn_signals(outcome, panel)):
         if is_hidden(study.view, outcome.model.label, signal.label):
             continue
-        series = _series(study, outcome, signal.name, signal.label, style, ghost)
+        series = _series(study, outcome, signal.name, outcome[signal.name], signal.label, style, ghost)
         if panel == "posterior":
-            yield replace(series, y=np.nan_to_num(series.y), kind="share", low=None, high=None)
+            yield replace(series, y=np.nan_to_num(series.y), kind="share")
         else:
             yield broken(series, outcome.schedule)
 
 
-def _series(study: Study, outcome: Outcome, signal: str, label: str, style: Style, ghost: bool) -> Series:
+def _series(study: Study, outcome: Outcome, signal: str, y: Array, label: str, style: Style, ghost: bool) -> Series:
     x = np.arange(1.0, len(outcome.schedule) + 1) + offset_of(outcome.group, study.view.align)
-    y, meta = values_of(outcome, signal), meta_of(outcome, signal, ghost)
     if ghost:
-        return Series(f"{label}, pinned", x, y, replace(style, emphasis="ghost"), meta=meta)
-    low, high = outcome.bands.get(signal, (None, None))
-    if signal == "hand_angle" and (band := outcome.bands.get("prediction")):
-        low, high = -band[1], -band[0]
-    return Series(label, x, y, style, low=low, high=high, meta=meta)
+        label, style = f"{label}, pinned", replace(style, emphasis="ghost")
+    return Series(label, x, y, style, meta=meta_of(outcome, signal, ghost))
 
 
 def _note(study: Study, results: Results, panel: str, first: bool) -> str:
@@ -196,10 +204,10 @@ def _disagreement(study: Study, results: Results) -> Iterator[Mark]:
     if len(pair) == 2:
         who = "learners" if len(rivals) == 2 else " and ".join(outcome.model.title for outcome in pair)
         label, among = f"{who} differ most here, even after a refit", pair
-    if study.selected_group and (steps := disagreement([outcome["prediction"] for outcome in among])):
+    if study.selected_group and (steps := disagreement([outcome["prediction"] for outcome in among], study.paradigm)):
         if among is pair:
             gap, by_chance = gap_over(steps, *pair)
-            label += f": {gap:.1f}°, which may be chance" if by_chance else f": {gap:.1f}°"
+            label += f": {study.paradigm.amount(gap)}{', which may be chance' if by_chance else ''}"
         offset = offset_of(study.selected_group, study.view.align) + 0.5
         meaning = f"The highlighted stretch is where {label}."
         yield Mark(steps.start + offset, steps.stop + offset, label, "highlight", meaning=meaning)
@@ -209,7 +217,8 @@ def _caption(study: Study) -> str:
     group, panels = study.selected_group, shown_panels(study)
     parts = ["Simulated learning, step by step."]
     if group and "hand" in panels:
-        parts.append(f"The grey trace is the hand angle that would cancel the rotation of {group.name}.")
+        measure, perturbation = study.paradigm.measure, study.paradigm.perturbation
+        parts.append(f"The grey trace is the {measure} that would cancel the {perturbation} of {group.name}.")
     if group and set(panels) - set(COMPARED):
         parts.append(f"The inner signals are those of {group.name} under {study.selected_model.title}.")
     if "posterior" in panels:

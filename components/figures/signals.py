@@ -8,8 +8,8 @@ import numpy as np
 
 from reachlab.components.figures.description import Series, Style
 from reachlab.models.learners.learner import Signal
-from reachlab.models.numerals import degrees
 from reachlab.models.observer.across_trials import MAX_CONTEXTS
+from reachlab.models.paradigms import Paradigm
 from reachlab.models.trials.outcome import Outcome
 from reachlab.models.trials.watched import contexts_of
 
@@ -34,19 +34,22 @@ def drawn_signals(outcome: Outcome, panel: str) -> tuple[Drawn, ...]:
     likely = {signal.label for signal in outcome.signals if signal.panel == "posterior"}
     parts = list(dict.fromkeys(signal.label for signal in declared if signal.label not in totals | contexts))
     watched = [signal.name for signal in outcome.signals if signal.name not in outcome.own]
-    rotations = dict(zip(watched, contexts_of(outcome.schedule).tolist(), strict=True)) if watched else {}
+    paradigm = outcome.schedule.paradigm  # a context's colour goes by its size in degrees
+    rotations = (
+        dict(zip(watched, (contexts_of(outcome.schedule) / paradigm.scale).tolist(), strict=True)) if watched else {}
+    )
 
     def style_of(signal: Signal) -> Style:
         if signal.name in rotations:
             return Style(rotation=rotations[signal.name])
         if signal.label in contexts:
-            return Style(rotation=_believed(outcome, states[signal.label], shares[signal.label]))
+            return Style(rotation=_believed(outcome, states[signal.label], shares[signal.label]) / paradigm.scale)
         return Style() if signal.label in totals else Style(part=parts.index(signal.label))
 
     signals = [s for s in outcome.signals if s.panel == panel and s.label not in contexts - likely]
     drawn = [Drawn(signal, style_of(signal)) for signal in signals]
     if panel == "posterior":
-        drawn = _rounded(drawn) if outcome.watched else drawn
+        drawn = _rounded(drawn, paradigm) if outcome.watched else drawn
         drawn.sort(key=lambda each: -np.inf if each.style.rotation is None else -each.style.rotation)
     return tuple(drawn)
 
@@ -75,9 +78,9 @@ def _believed(outcome: Outcome, state: str, share: str) -> float:
     return float(round(weights @ np.nan_to_num(outcome[state]) / weights.sum())) if weights.any() else 0.0
 
 
-def _rounded(contexts: list[Drawn]) -> list[Drawn]:
+def _rounded(contexts: list[Drawn], paradigm: Paradigm) -> list[Drawn]:
     """The observer's even grid over many rotations is named in whole degrees, if those tell its contexts apart."""
-    whole = [round(style.rotation or 0) for _, style in contexts]
+    whole = [round((style.rotation or 0) * paradigm.scale, paradigm.digits(0)) for _, style in contexts]
     if len(set(whole)) < MAX_CONTEXTS or all(2 * (style.rotation or 0) % 1 == 0 for _, style in contexts):
         return contexts
-    return [Drawn(replace(s, label=degrees(r)), style) for (s, style), r in zip(contexts, whole, strict=True)]
+    return [Drawn(replace(s, label=paradigm.signed(r)), style) for (s, style), r in zip(contexts, whole, strict=True)]

@@ -54,7 +54,7 @@ def _fan(study: Study, found: Sweep) -> Panel:
     x = step_axis(put(study, ["view", "align"], "start"), (0.5, max(map(len, schedules)) + 0.5))
     marks = (*(rules if len(rules) <= _MAX_RULES else ()), ZERO)
     caption = f"Each curve is the {SIGNALS[signal]} at one value."
-    return Panel("fan", x, Axis(f"{SIGNALS[signal]} (°)"), tuple(series), marks=marks, caption=caption)
+    return Panel("fan", x, Axis(study.paradigm.axis(SIGNALS[signal])), tuple(series), marks=marks, caption=caption)
 
 
 def _trend(found: Sweep) -> Panel:
@@ -67,7 +67,7 @@ def _trend(found: Sweep) -> Panel:
     series = (Series("", x, found.scores, Style(emphasis="ghost")), *dots)
     meaning = "The dashed rule marks the study's own value."
     marks = () if (now := _now(grid, variable)) is None else (Mark(now, label="now", kind="dashed", meaning=meaning),)
-    y = Axis(f"{_measure_words(grid)} (°)")
+    y = Axis(grid.group.paradigm.axis(_measure_words(grid)))
     return Panel("measure", _axis(variable, values), y, series, marks=marks, caption=_measure_caption(grid))
 
 
@@ -77,7 +77,9 @@ def _map(found: Sweep) -> Panel:
     x, y = (np.linspace(each[0], each[-1], len(each)) for each in centres)  # evenly, even where values were rounded
     diverging = grid.measure.diverging and (found.scores < 0).any() and (found.scores > 0).any()
     columns, rows = grid.axes.values()
-    heatmap = Heatmap(x, y, found.scores.T, f"{_measure_words(grid)} (°)", bool(diverging), (columns, rows))
+    heatmap = Heatmap(
+        x, y, found.scores.T, grid.group.paradigm.axis(_measure_words(grid)), bool(diverging), (columns, rows)
+    )
     here = [_now(grid, variable) for variable in grid.axes]
     now = Series(
         "present values",
@@ -125,7 +127,8 @@ def setting(variable: Variable, value: float, full: bool = False) -> str:
     if full:
         return f"{variable.words} = {text}"
     if variable.place:
-        return text + (variable.parameter.unit or " steps")
+        unit = "steps" if variable.parameter.scale == "count" else variable.parameter.unit
+        return f"{text} {unit}" if unit[:1].isalpha() else text + unit
     return f"{variable.parameter.symbol or variable.words} = {text}"
 
 

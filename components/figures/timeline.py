@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from reachlab.components.figures.description import Axis, Lane, Span
 from reachlab.components.figures.identity import lane_hue
 from reachlab.components.figures.item_words import wordings
+from reachlab.models.paradigms import Paradigm
 from reachlab.models.study.sequence import Group, Item
 from reachlab.models.study.study import Study
 from reachlab.models.trials.schedule import schedule_of
@@ -38,9 +39,9 @@ def step_axis(study: Study, span: Span | None = None) -> Axis:
     return Axis(f"step ({unit}){origin}", span or shown_span(study))
 
 
-def describe(item: Item, effector: bool = True) -> str:
-    """An item in words, such as "arm +30°, no feedback". A study of one effector need not name it."""
-    return str(wordings(item, effector)[0])
+def describe(item: Item, paradigm: Paradigm, effector: bool | None = None) -> str:
+    """An item in words, such as "arm +30°, no feedback". Unless told, it names the effector in a rotation study."""
+    return str(wordings(item, paradigm, paradigm.is_rotation if effector is None else effector)[0])
 
 
 def extents(items: Iterable[Item], offset: int) -> Iterator[tuple[Item, float, float]]:

@@ -37,9 +37,10 @@ _WORKED = 4
 _SYNTAX = {
     "name = …": "a quantity of this step; prediction is required",
     "name <- …": "the next value of a state, which starts at 0",
-    "error": "in degrees, and 0 without feedback",
+    "error": "in the study's unit, and 0 without feedback",
     "seen clamped aim arm": "each 1 or 0",
     "cue target": "the step's cue and direction",
+    "input dt, reward": "reads the seconds to the next step, and conditions of your own",
     "any other name": "a parameter, with a slider",
     "+ - * / ^ < > ==": "and a if c else b",
     "functions": " ".join(FUNCTIONS),

@@ -94,9 +94,7 @@ def own_value_menu(screen: Screen) -> html.Div | None:
     if group is None:
         return None
     taken = group.parameters.get(model.label, ())
-    options = {
-        p.name: f"{p.name.replace('_', ' ')} {p.symbol}" for p in model.learner.parameters if p.name not in taken
-    }
+    options = {p.name: f"{p.name.replace('_', ' ')} {p.symbol}" for p in model.learner.offered if p.name not in taken}
     add = do(add_own_value, group=screen.session.ids[study.groups.index(group)][0], model=model.label)
     tip = f"Give {group.name} its own value of a parameter of {model.title}"
     return row(labelled("This group differs in", select({"": "choose…"} | options, "", add, tip, "own-value")))

@@ -28,7 +28,7 @@ from reachlab.models.learners.equations.learner import TYPED
 from reachlab.models.observer import tracking
 from reachlab.models.parameters import Parameter, find
 from reachlab.models.study.edits import learners
-from reachlab.models.study.edits.places import toggled
+from reachlab.models.study.edits.places import changed, toggled
 from reachlab.models.study.experiment import Model
 from reachlab.models.study.study import Study
 
@@ -75,7 +75,7 @@ def _work_in(study: Study, model: Model) -> str | None:
     if any(group.parameters.get(model.label) for group in study.groups):
         return "the shared and the groups’ own values of"
     sets = [{}, *model.learner.parameter_sets.values()]
-    usual = any(model.parameters == Model(name=model.name, parameters=each).parameters for each in sets)
+    usual = any(model.parameters == changed(model, parameters=each).parameters for each in sets)
     if not usual:
         return "the values that were set for"
     return "the label" if model.title == model.label else None
@@ -111,7 +111,7 @@ def keep_at_hand(session: Session, name: str, value: bool) -> Session:
 
 
 def _at_hand(study: Study) -> tuple[str, ...]:
-    first = tuple(parameter.name for parameter in study.selected_model.learner.parameters[:2])
+    first = tuple(parameter.name for parameter in study.selected_model.learner.offered[:2])
     return first if study.view.at_hand is None else study.view.at_hand
 
 
@@ -126,7 +126,7 @@ def learner_panel(screen: Screen) -> list[Any]:
 
     if screen.session.presenting:
         kept = _at_hand(study)
-        boxes = [checkbox(p.words, p.name in kept, do(keep_at_hand, name=p.name)) for p in learner.parameters]
+        boxes = [checkbox(p.words, p.name in kept, do(keep_at_hand, name=p.name)) for p in learner.offered]
         head = row(html.H2(model.title), menu("Sliders", boxes, "at-hand", "Choose the sliders to keep at hand"))
         return [
             head,
@@ -145,13 +145,13 @@ def learner_panel(screen: Screen) -> list[Any]:
     about = f"{learner.summary} {learner.source}. Its defaults take a step as {learner.step_unit}."
     more = [
         html.Summary(["More, and the context observer" if watching else "More", folded_difference(screen)]),
-        *(slider(parameter) for parameter in learner.parameters if parameter.advanced),
+        *(slider(parameter) for parameter in learner.offered if parameter.advanced),
         own_value_menu(screen),
         row(labelled("Label", label)),
         *(range_rows(model) if model.equations else [note(about)]),
         *([html.H3("Context observer"), *watcher, cited] if watching else []),
     ]
-    main = [slider(parameter) for parameter in learner.parameters if not parameter.advanced]
+    main = [slider(parameter) for parameter in learner.offered if not parameter.advanced]
     caveat = html.P(learner.caveat, className="caveat") if learner.caveat else None
     return [
         _head(model, removable=len(study.models) > 1),
@@ -169,7 +169,9 @@ def learner_panel(screen: Screen) -> list[Any]:
 
 def _head(model: Model, removable: bool) -> html.Div:
     learner, label = model.learner, model.label
-    others = learner_list(lambda name: do(choose_learner, value=name, replacing=label), "learner", model.name)
+    others = learner_list(
+        lambda name: do(choose_learner, value=name, replacing=label), model.paradigm, "learner", model.name
+    )
     chooser = menu(html.Span(model.title), others, "learner", "Choose another learner")
     sets = {name: name for name in learner.parameter_sets}
     published = (
@@ -184,7 +186,7 @@ def _head(model: Model, removable: bool) -> html.Div:
         kind="quiet", name="edit-copy",
     )  # fmt: skip
     remove = icon_button("trash", f"Remove {model.title}", do(remove_learner, model=label), name="remove-model")
-    rivals = learner_list(lambda name: do(choose_learner, value=name), "overlay")
+    rivals = learner_list(lambda name: do(choose_learner, value=name), model.paradigm, "overlay")
     return row(
         html.Div(chooser, className="chooser"),
         published,

@@ -48,9 +48,10 @@ def finish_match(session: Session) -> Session:
         return session.with_effect(problem=job.error)
     refitted, before, after = job.result
     session = session.with_study(with_match(session.study, refitted, target))
+    was, now = (session.study.paradigm.amount(gap, 2) for gap in (before, after))
     if refitted == model:
-        return session.with_notice(f"No values bring {model.title} nearer to {target.title}: {after:.2f}° RMS apart.")
-    told = f"Refitted {model.title} to {target.title}: from {before:,.2f}° to {after:,.2f}° RMS apart."
+        return session.with_notice(f"No values bring {model.title} nearer to {target.title}: {now} RMS apart.")
+    told = f"Refitted {model.title} to {target.title}: from {was} to {now} RMS apart."
     return session.with_effect(notice=told, offer_undo=True)
 
 

@@ -8,15 +8,19 @@ from reachlab.components.widgets.frames import field, labelled
 from reachlab.models.study.study import Study
 
 PEOPLE = {
-    "noise": ("Motor noise", "° SD on each step", "How far the hand strays from its aim; that error is learned from"),
-    "planning_noise": ("Planning noise", "° SD on each step", "How far the aim itself wanders; this noise accumulates"),
+    "noise": ("Motor noise", "{} SD on each step", "How far the hand strays from its aim; that error is learned from"),
+    "planning_noise": (
+        "Planning noise",
+        "{} SD on each step",
+        "How far the aim itself wanders; this noise accumulates",
+    ),
     "spread": (
         "Spread",
         "SD of log odds",
         "How much the parameters differ between people: 0.2 moves a small rate, or 1 − retention, by about 20%",
     ),
 }
-"""The title, the unit and the meaning of each setting."""
+"""The title, the unit (with a place for the study's) and the meaning of each setting."""
 
 
 def population_fields(study: Study) -> list[Any]:
@@ -38,5 +42,10 @@ def seed_field(study: Study) -> Any:
 def _cohort_field(study: Study, key: str, title: str, unit: str, tip: str) -> Any:
     setter = do(set_value, place=["view", "explore", "population", key])
     return field(
-        title, labelled("", text_box(getattr(study.view.explore.population, key), setter, tip, name=key), unit)
+        title,
+        labelled(
+            "",
+            text_box(getattr(study.view.explore.population, key), setter, tip, name=key),
+            unit.format(study.paradigm.unit).strip(),
+        ),
     )

@@ -76,6 +76,8 @@ def simulate_cohorts(
     groups: Sequence[Group], model: Model, population: Population, seed: int = 0, report: Report = unreported
 ) -> list[Cohort]:
     """A cohort for each group. The seed and a group's name decide who its people are."""
+    if not any(schedule_of(group).measured.any() for group in groups):
+        raise InputError("nothing would be measured; add channel trials, which give the adaptation index")
     _within_limit(population.participants * sum(group.steps for group in groups))
     return [
         simulate_cohort(

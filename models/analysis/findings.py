@@ -16,9 +16,10 @@ from reachlab.models.learners import LEARNERS
 from reachlab.models.learners.common import REST_STEPS
 from reachlab.models.learners.learner import Learner
 from reachlab.models.numerals import shown
+from reachlab.models.paradigms import ROTATION
 from reachlab.models.parameters import Parameter
 from reachlab.models.presets import findings as paradigms
-from reachlab.models.presets.findings import Paradigm
+from reachlab.models.presets.findings import PublishedStudy
 from reachlab.models.study.batches import batch_of
 from reachlab.models.study.edits.places import unused_name
 from reachlab.models.study.experiment import Experiment, Model
@@ -41,7 +42,7 @@ Pair = tuple[Array, Array]
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    paradigm: Paradigm
+    paradigm: PublishedStudy
     rule: str
     unit: Literal["°", "×"]
     value: Callable[[Array, Array], Array]
@@ -91,11 +92,11 @@ def _ratio(above: Array, below: Array) -> Array:
     return np.where(below > _ROUNDING, above / np.maximum(below, _ROUNDING), unmatched)
 
 
-def _gain(paradigm: Paradigm, rule: str) -> Finding:
+def _gain(paradigm: PublishedStudy, rule: str) -> Finding:
     return Finding(paradigm, rule, "°", lambda first, second: second - first, lambda first, second: second - first > 1)
 
 
-def _loss(paradigm: Paradigm, rule: str) -> Finding:
+def _loss(paradigm: PublishedStudy, rule: str) -> Finding:
     return Finding(paradigm, rule, "°", lambda first, second: first - second, lambda first, second: first - second > 1)
 
 
@@ -177,13 +178,16 @@ def usually(model: Model, result: Result, verdicts: Array) -> Literal["never", "
 
 
 def models_of(experiment: Experiment) -> list[Model]:
-    """The experiment's typed models, and then every learner: as the experiment has it, or else at its defaults."""
+    """The experiment's typed models, and then every learner: as the experiment has it, or else at its defaults.
+
+    The findings are of rotations, so all are in degrees.
+    """
     labels = [model.label for model in experiment.models]
     found = [model for model in experiment.models if model.equations]
     for name in LEARNERS:
         own = [model for model in experiment.models if model.name == name]
         found += own or [Model(name=name, label=unused_name(name, labels) if name in labels else name)]
-    return found
+    return [model.converted(ROTATION) for model in found]
 
 
 def findings(*models: Experiment | Model | str, draws: bool = True, seed: int | None = None) -> "pd.DataFrame":
@@ -196,7 +200,7 @@ def findings(*models: Experiment | Model | str, draws: bool = True, seed: int | 
 
     rows = []
     for given in models or tuple(LEARNERS):
-        for model in _models_in(given):
+        for model in (each.converted(ROTATION) for each in _models_in(given)):
             own_seed = given.seed if isinstance(given, Experiment) else 0
             results = results_of(model, own_seed if seed is None else checked_seed(seed))
             verdicts = np.vstack(list(drawn_verdicts(model.learner))) if draws else None

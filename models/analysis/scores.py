@@ -1,4 +1,4 @@
-"""The measures that a sweep can map: one number in degrees for each run of a group."""
+"""The measures that a sweep can map: one number in the study's unit for each run of a group."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from reachlab.models.analysis.sweep_axes import written_blocks
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array, Records
 from reachlab.models.learners.learner import Learner
+from reachlab.models.paradigms import Paradigm
 from reachlab.models.study.edits.places import put
-from reachlab.models.study.sequence import Block, Group, Table, stretches_in
+from reachlab.models.study.sequence import Block, Group, Table, stretches_in, written_blocks
 from reachlab.models.trials import contrasts
 from reachlab.models.trials.measures import direction, early_error, late_error, naive_group
 from reachlab.models.trials.schedule import Schedule, schedule_of
@@ -46,7 +46,7 @@ class Measure:
 
 
 def _savings(batch: Batch, index: int) -> Array:
-    naive = replace(batch, schedule=schedule_of(naive_group(batch.schedule.blocks[index])))
+    naive = replace(batch, schedule=schedule_of(naive_group(batch.schedule, index)))
     return early_error(naive.result["error"], naive.schedule) - early_error(
         batch.result["error"], batch.schedule, index
     )
@@ -98,12 +98,12 @@ MEASURES = {
         "savings", "A naive learner's early error in the block, minus this one's.", _savings, _guided, diverging=True
     ),
     "recovery": Measure(
-        "recovery", "How far adaptation to the group's first rotation comes back in the block. Plain decay scores 0.",
-        _recovery, _untaught, needs="a block with a clamp at 0° or without feedback",
+        "recovery", "How far adaptation to the first perturbation comes back in the block. Plain decay scores 0.",
+        _recovery, _untaught, needs="a block with a clamp at 0, a channel or no feedback",
     ),
     "rebound": Measure(
-        "peak adaptation", "The most adaptation to the group's first rotation in the block, whether kept or regained.",
-        _peak, lambda block: not _guided(block), diverging=True, needs="a block with a clamp or without feedback",
+        "peak adaptation", "The most adaptation to the group's first perturbation in the block, kept or regained.",
+        _peak, lambda block: not _guided(block), diverging=True, needs="a block with a clamp, a channel or no feedback",
     ),
     "miss": Measure(
         "miss on the human contrasts",
@@ -111,6 +111,11 @@ MEASURES = {
         _miss, None,
     ),
 }  # fmt: skip
+
+
+def measures_in(paradigm: Paradigm) -> dict[str, Measure]:
+    """The contrasts of Krakauer et al. are for rotations."""
+    return {name: each for name, each in MEASURES.items() if each.suits or paradigm.is_rotation}
 
 
 def measured_block(group: Group, measure: Measure, number: int | None) -> tuple[int, int]:

@@ -1,6 +1,6 @@
 """What a sweep can vary: each of a model's parameters, and the length and rotation of each of a group's blocks."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,7 +11,7 @@ from reachlab.models.fields import Array
 from reachlab.models.parameters import Parameter
 from reachlab.models.study.edits.places import changed, get, update
 from reachlab.models.study.experiment import Model
-from reachlab.models.study.sequence import MAX_STEPS, Block, Group, Item, Repeat, Table
+from reachlab.models.study.sequence import MAX_STEPS, Block, Group, Table, written_blocks
 from reachlab.models.study.views.explore import Range
 
 
@@ -59,7 +59,8 @@ class Variable:
 
 
 def variables_of(model: Model, group: Group | None) -> dict[str, Variable]:
-    found = [Variable(parameter, model.parameters[parameter.name]) for parameter in model.learner.parameters]
+    found = [Variable(parameter, model.parameters[parameter.name]) for parameter in model.learner.offered]
+    paradigm = model.paradigm
     for number, (place, block) in enumerate(written_blocks(group.sequence if group else ()), 1):
         if isinstance(block, Table):  # it has no one length or rotation to vary
             continue
@@ -67,18 +68,12 @@ def variables_of(model: Model, group: Group | None) -> dict[str, Variable]:
             f"block{number}_steps", "", "Its length", 1, 1, MAX_STEPS, scale="count",
             usual=(max(block.steps // 5, 1), min(max(2 * block.steps, 10), MAX_STEPS)),
         )  # fmt: skip
-        angle = Parameter(f"block{number}_rotation", "", "Its rotation", 0.0, -180, 180, "°", usual=(-60, 60))
+        angle = Parameter(
+            f"block{number}_{paradigm.perturbation_column}", "", f"Its {paradigm.perturbation}", 0.0, -180, 180, "°",
+            usual=(-60, 60),
+        ).within(paradigm)  # fmt: skip
         found += [Variable(steps, block.steps, place), Variable(angle, getattr(block, _angle_of(block)), place)]
     return {variable.name: variable for variable in found}
-
-
-def written_blocks(sequence: Iterable[Item], place: Place = ()) -> Iterator[tuple[Place, Block | Table]]:
-    """Each block and table once, as it is written: one inside a repeat stands for all its passes."""
-    for index, item in enumerate(sequence):
-        if isinstance(item, Block | Table):
-            yield (*place, "sequence", index), item
-        elif isinstance(item, Repeat):
-            yield from written_blocks(item.sequence, (*place, "sequence", index))
 
 
 def with_blocks_set(group: Group, values: Mapping[Variable, float]) -> Group:

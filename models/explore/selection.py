@@ -29,7 +29,9 @@ def focused(study: Study, model: str | Model | None = None, group: str | None = 
 def offered_models(study: Study) -> dict[str, Model]:
     """By label: the study's models with their values, and then the other built-in learners at their defaults."""
     taken = {word for model in study.models for word in (model.label, model.name)}
-    return {model.label: model for model in study.models} | {n: Model(name=n) for n in LEARNERS if n not in taken}
+    return {model.label: model for model in study.models} | {
+        n: Model(name=n, paradigm=study.paradigm) for n in LEARNERS if n not in taken
+    }
 
 
 def planned_models(study: Study) -> tuple[Model, ...]:
@@ -41,9 +43,9 @@ def planned_models(study: Study) -> tuple[Model, ...]:
 def _model_of(study: Study, model: str | Model) -> Model:
     """The study's model with this label or this learner, or else that learner with its defaults."""
     if isinstance(model, Model):
-        return model
+        return model.within(study.paradigm)
     name = str(model).strip().lower()
     own = [each for each in study.models if each.label == model] + [each for each in study.models if each.name == name]
     if not own and name not in LEARNERS:
         raise not_one_of(model, dict.fromkeys([*(each.label for each in study.models), *LEARNERS]), ["model"])
-    return own[0] if own else Model(name=name)
+    return own[0] if own else Model(name=name, paradigm=study.paradigm)

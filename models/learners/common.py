@@ -11,7 +11,7 @@ from reachlab.models.parameters import Parameter
 
 FLASH_NOISE = Parameter(
     "flash_noise", "σᵥ²", "Variance of a flashed cursor", VISUAL_NOISE, 0, 100, "cm²",
-    usual=(0, 2), fitted=False, advanced=True,
+    usual=(0, 2), fitted=False, advanced=True, rotation_only=True,
 )  # fmt: skip
 REST_STEPS = Parameter(
     "rest_steps", "n", "Steps without feedback that a minute of rest counts as", 0.0, 0, 100, "1/min",
@@ -23,7 +23,7 @@ DAY_STEPS = Parameter(
 )  # fmt: skip
 FIXED_RATE_NOISE = Parameter(
     "noise", "σ²", "Variance of full feedback; flashes scale learning by σ² / (σ² + v)", 3.8, 1e-6, 1e6, "deg²",
-    "log", usual=(0.1, 100), fitted=False, advanced=True,
+    "log", usual=(0.1, 100), fitted=False, advanced=True, rotation_only=True,
 )  # fmt: skip
 WIDTH = Parameter(
     "width", "w", "How far learning spreads to other targets (SD); off treats all directions as one", None, 1, 360, "°",

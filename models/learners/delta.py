@@ -47,6 +47,7 @@ LEARNER = Learner(
     summary="Moves the weight of each part that took part by a fixed share of the error, whatever came before.",
     source=wrist_and_arm.SOURCE,
     family=wrist_and_arm.FAMILY,
+    theory_of=wrist_and_arm.THEORY_OF,
     step_unit=wrist_and_arm.STEP_UNIT,
     parameters=(
         Parameter("rate", "η", "Share of the error that each moving part learns", 0.1),

@@ -84,6 +84,7 @@ LEARNER = Learner(
     summary="A Kalman learner that starts afresh when no perturbation explains what it sees better than its memory.",
     source=f"Ours, after a suggestion in {wrist_and_arm.SOURCE}",
     family=wrist_and_arm.FAMILY,
+    theory_of=wrist_and_arm.THEORY_OF,
     step_unit=wrist_and_arm.STEP_UNIT,
     parameters=(
         Parameter("hazard", "h", "Prior chance on each step that the memory no longer applies", 0.02, usual=(0, 0.3)),

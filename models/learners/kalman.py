@@ -195,6 +195,7 @@ LEARNER = Learner(
     summary="Shares each error between the upper arm and the wrist by how unsure it is of each.",
     source=wrist_and_arm.SOURCE,
     family=wrist_and_arm.FAMILY,
+    theory_of=wrist_and_arm.THEORY_OF,
     step_unit=wrist_and_arm.STEP_UNIT,
     parameters=(*PARAMETERS, RELAX_OVERNIGHT),
     signals=SIGNALS,

@@ -1,6 +1,5 @@
 """The declaration of a learner: how it starts, what it predicts and how it updates."""
 
-import keyword
 from collections import namedtuple
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -10,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from reachlab.models.errors import InputError
+from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array, Records
 from reachlab.models.learners.common import DAY_STEPS, FIXED_RATE_NOISE, SHARED
 from reachlab.models.learners.explanation import Explanation, error_line
@@ -121,6 +120,8 @@ class Learner:
     """What one step was in the work that the defaults come from."""
     caveat: str = ""
     """Known faults, shown wherever it is offered."""
+    theory_of: str = ""
+    """What it is about, where only a rotation study has that. Other paradigms say so wherever it is offered."""
     signals: tuple[Signal, ...] = ()
     """By default, each number in the state and in the report."""
     axes: Mapping[str, str] = field(default_factory=dict)
@@ -167,13 +168,25 @@ class Learner:
         return declared if paradigm == ROTATION else _within(declared, paradigm)
 
     @cached_property
+    def offered(self) -> tuple[Parameter, ...]:
+        """The parameters that apply in its paradigm."""
+        return tuple(each for each in self.parameters if not (self.in_degrees and each.rotation_only))
+
+    @cached_property
     def input_fields(self) -> tuple[str, ...]:
-        """The field of a trial that holds each input: its name, if Python allows that."""
-        plain = [name.isascii() and name.isidentifier() and name[0] != "_" for name in self.inputs]
-        return tuple(
-            name if allowed and not keyword.iskeyword(name) and name not in Trial._fields else f"input_{index}_"
-            for index, (name, allowed) in enumerate(zip(self.inputs, plain, strict=True))
-        )
+        """The field of a trial that holds each input. Those of equations are numbered, since any name will do."""
+        if not self.by_a_user:
+            return tuple(f"input_{index}" for index in range(len(self.inputs)))
+        for name in self.inputs:
+            if (
+                not name.isidentifier()
+                or name[0] == "_"
+                or is_among(name, " ".join([SCHEDULE, *Trial._fields, "interval"]))
+            ):
+                raise InputError(
+                    f"{self.name}: {quoted(name)} cannot be an input; give dt, or a name such as target_jump"
+                )
+        return self.inputs
 
     @cached_property
     def trial_class(self) -> Any:
@@ -251,8 +264,10 @@ def _within(learner: Learner, paradigm: Paradigm) -> Learner:
     def moved(name: str, value: Any) -> Any:
         return find(learner.parameters, name).moved_to(find(parameters, name), value, paradigm.scale)
 
+    remark = learner.theory_of and f"A theory of {learner.theory_of}; here its values are only rescaled from degrees."
     return replace(
         learner,
+        caveat=f"{remark} {learner.caveat}".strip(),
         parameters=parameters,
         axes={panel: paradigm.reworded(label) for panel, label in learner.axes.items()},
         parameter_sets={

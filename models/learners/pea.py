@@ -32,6 +32,7 @@ state <- retention*state + rate*felt""",
     summary="Learns from where the hand is felt to be; large errors are seen less sharply, so adaptation saturates.",
     source="Zhang, Wang, Zhang, Nie & Wei 2024, eLife 94608",
     family="Implicit adaptation and its limits",
+    theory_of="seen angles",
     step_unit="a cycle of 4 targets",
     signals=(
         Signal("state", "state", "state"),

@@ -78,7 +78,7 @@ LEARNER = Learner(
         Parameter("fast_rate", "Bf", "Share of the error that the fast state learns", 0.21),
         Parameter(
             "slow_per_effector", "", "Give the wrist and the arm a slow state each; they share the fast one", False,
-            scale="switch", fitted=False,
+            scale="switch", fitted=False, rotation_only=True,
         ),
     ),
     signals=(

@@ -13,6 +13,7 @@ from reachlab.models.parameters import Parameter
 
 SOURCE = "Krakauer, Mazzoni, Ghazizadeh, Ravindran & Shadmehr 2006, PLoS Biology 4:e316"
 FAMILY = "Effectors and contexts"
+THEORY_OF = "rotations of the wrist and the arm"
 STEP_UNIT = "a cycle of 8 reaches"
 
 RETENTION = Parameter("retention", "A", "Share of ŵ kept from one step to the next", 0.9968, usual=(0.9, 1))

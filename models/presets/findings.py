@@ -32,7 +32,7 @@ class AtDirection(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Paradigm:
+class PublishedStudy:
     name: str
     title: str
     source: str
@@ -63,18 +63,18 @@ def _unseen(steps: int, aim: bool = True) -> Block:
     return arm(0, steps, feedback="none", aim=aim)
 
 
-SATURATION = Paradigm(
+SATURATION = PublishedStudy(
     "error-size", "Adaptation saturates with error size", "Zhang et al. 2024, Exp. 2",
     tuple(_group(f"{angle}° clamp", _clamped(angle, 80, aim=False)) for angle in (2, 4, 8, 16, 32, 64, 95)),
     "about equal at 8°, 16° and 32°, and less at 64° and 95°", "direction only", trials_per_step=4, cursor=10,
 )  # fmt: skip
-SAVINGS = Paradigm(
+SAVINGS = PublishedStudy(
     "long-washout", "Savings outlasts a long washout", "Hadjiosif, Morehead & Smith 2023, Exp. 2",
     (_group("Long washout", arm(0, 220), arm(30, 80), arm(0, 800), arm(30, 80)),),
     "15.2 ± 1.6° in trials 2–10, then 8.1 ± 1.2° more", "computed",
     (Mean("Long washout", 222, 230, 15.2, 1.6), Mean("Long washout", 1102, 1110, 15.2 + 8.1)), cursor=1102,
 )  # fmt: skip
-WAIT = Paradigm(
+WAIT = PublishedStudy(
     "minute-wait", "A minute’s wait undoes part of it", "Hadjiosif, Morehead & Smith 2023, Exps. 1–2",
     (_group("Wait", arm(30, 70), Rest(minutes=1), arm(30, 10)),),
     "from 26.7 ± 0.4°, a drop of 7.5 ± 0.6°", "computed",
@@ -82,19 +82,19 @@ WAIT = Paradigm(
 )  # fmt: skip
 _CLAMPED_THEN_UNSEEN = (_clamped(15, 100, aim=False), _unseen(10, aim=False))
 _WASHOUT = (_clamped(-15, 23, aim=False), arm(0, 37, aim=False))
-RELEARNING = Paradigm(
+RELEARNING = PublishedStudy(
     "implicit-relearning", "Implicit relearning is weaker", "Avraham, Morehead, Kim & Ivry 2021, Exp. 2",
     (_group("Relearning", *_CLAMPED_THEN_UNSEEN, *_WASHOUT, *_CLAMPED_THEN_UNSEEN),),
     "24.9 ± 2.7° in the first unseen cycle, then 5.0 ± 1.3° less", "computed",
     (Mean("Relearning", 101, 101, 24.9, 2.7), Mean("Relearning", 271, 271, 24.9 - 5.0)), trials_per_step=4, cursor=271,
 )  # fmt: skip
-RECOVERY = Paradigm(
+RECOVERY = PublishedStudy(
     "recovery-in-clamp", "Spontaneous recovery follows a reversal", "Ruttle, ’t Hart & Henriques 2021",
     (_group("Recovery", arm(0, 64), arm(30, 160), arm(-30, 16), _clamped(0, 48)),),
     "−11.0 ± 1.5° in the last 4 reversed trials, then +6.2 ± 1.6° in the clamp", "computed",
     (Mean("Recovery", 237, 240, -11.0, 1.5), Mean("Recovery", 241, 288, 6.2, 1.6)), cursor=245,
 )  # fmt: skip
-CONSISTENCY = Paradigm(
+CONSISTENCY = PublishedStudy(
     "consistency", "Consistent errors teach more", "after Herzfeld et al. 2014; the schedule is ours",
     tuple(
         _group(name, arm(10, 300, stay=stay), _unseen(50), _clamped(10, 1), _unseen(1))
@@ -102,7 +102,7 @@ CONSISTENCY = Paradigm(
     ),
     "more is learned from one error after errors that persisted", "direction only", cursor=351,
 )  # fmt: skip
-STEPWISE = Paradigm(
+STEPWISE = PublishedStudy(
     "steps-or-jump", "Steps build more implicit learning than a jump", "Albert et al. 2022, Exp. 1",
     (
         _group("Steps", *(arm(angle, 66) for angle in (15, 30, 45, 60)), _unseen(10, aim=False)),
@@ -111,7 +111,7 @@ STEPWISE = Paradigm(
     "21.36° after steps, against 11.72° after a jump", "printed",
     (Mean("Steps", 265, 265, 21.36), Mean("Jump", 265, 265, 11.72)), cursor=265,
 )  # fmt: skip
-GENERALIZATION = Paradigm(
+GENERALIZATION = PublishedStudy(
     "generalization", "Learning spreads to nearby directions", "Hadjiosif, Morehead & Smith 2023, Exp. 4",
     (
         _group(
@@ -127,25 +127,36 @@ GENERALIZATION = Paradigm(
     cursor=149,
 )  # fmt: skip
 PEOPLES_WIDTH = 38.0
-PARADIGMS = (SATURATION, SAVINGS, WAIT, RELEARNING, RECOVERY, CONSISTENCY, STEPWISE, GENERALIZATION)
+PUBLISHED_STUDIES = (SATURATION, SAVINGS, WAIT, RELEARNING, RECOVERY, CONSISTENCY, STEPWISE, GENERALIZATION)
 
-_STEPS = {group.steps for paradigm in PARADIGMS for group in paradigm.groups}
+_STEPS = {group.steps for published in PUBLISHED_STUDIES for group in published.groups}
 
 
-def paradigm_of(experiment: Experiment, group: Group) -> tuple[Paradigm, str] | None:
-    """The paradigm in which people did just what this group does, and the name of their group."""
-    if group.steps not in _STEPS:
+def fading_learner() -> Model:
+    """Two rates, of which the fast one fades with the seconds, and not with the trials. The values are ours."""
+    equations = (
+        "input dt\nprediction = slow + fast\nslow <- A*slow + Bs*error\nfast <- (fast + Bf*error) * exp(-dt/tau)"
+    )
+    values = {"A": 0.995, "Bs": 0.04, "Bf": 0.15, "tau": 20}
+    return Model(name="equations", label="Fades in seconds", equations=equations, parameters=values)
+
+
+def published_like(experiment: Experiment, group: Group) -> tuple[PublishedStudy, str] | None:
+    """The published study in which people did just what this group does, and the name of their group."""
+    if group.steps not in _STEPS or not experiment.paradigm.is_rotation:
         return None
-    alike = (paradigm for paradigm in PARADIGMS if paradigm.trials_per_step == experiment.trials_per_step)
+    alike = (published for published in PUBLISHED_STUDIES if published.trials_per_step == experiment.trials_per_step)
     return next(((p, own.name) for p in alike for own in p.groups if own.sequence == group.sequence), None)
 
 
-def _study(paradigm: Paradigm, names: tuple[str, ...], parameters: dict[str, float]) -> Study:
-    return paradigm.study(*(Model(name=name, parameters=parameters) for name in names))
+def _study(published: PublishedStudy, names: tuple[str, ...], parameters: dict[str, float]) -> Study:
+    return published.study(*(Model(name=name, parameters=parameters) for name in names))
 
 
-def _preset(paradigm: Paradigm, summary: str, *learners: str, **parameters: float) -> Preset:
-    return Preset(paradigm.name, "Findings", paradigm.title, summary, partial(_study, paradigm, learners, parameters))
+def _preset(published: PublishedStudy, summary: str, *learners: str, **parameters: float) -> Preset:
+    return Preset(
+        published.name, "Findings", published.title, summary, partial(_study, published, learners, parameters)
+    )
 
 
 PRESETS = (

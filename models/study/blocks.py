@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Iterable, Iterator
 from math import inf
 from statistics import NormalDist
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 import numpy as np
 from pydantic import Field, PlainValidator, model_validator
@@ -123,6 +123,9 @@ class Block(Stretch):
     def effectors(self) -> set[Effector]:
         return {self.effector}
 
+    def stated(self, name: str) -> Any:
+        return self.targets if name == "target" else super().stated(name)
+
     def rows(self) -> Rows:
         rows = {name: getattr(self, name) for name in CONDITIONS if name != "target"} | self.conditions
         if self.rotation_to is not None:
@@ -143,7 +146,7 @@ class Block(Stretch):
 
     def scaled(self, factor: float) -> Self:
         changes = {key: times(getattr(self, key), factor) for key in _SIGNED}
-        changes |= {key: getattr(self, key) * abs(factor) for key in _SPREADS}
+        changes |= {key: times(getattr(self, key), abs(factor)) for key in _SPREADS}
         turned = factor < 0 and bool(self.jitter or self.walk)
         return self.model_copy(update=changes | {"mirror": self.mirror != turned})
 

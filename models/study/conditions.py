@@ -7,6 +7,7 @@ of every table that is read or written. A user's own conditions are numbers unde
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal, get_args
 
 from reachlab.models.errors import InputError, explained, quoted
@@ -58,6 +59,11 @@ class Condition:
         vars(self)["header"] = self.header or self.name
         vars(self)["field"] = self.name if self.field == "" else self.field
 
+    @property
+    def is_plain_number(self) -> bool:
+        """Whether it is a number that the page has no control or words of its own for, as it has for a target."""
+        return self.optional and self.kind in ("number", "whole") and self.name not in ("target", "cue")
+
     def check(self, value: object) -> Any:
         """One step's value, as a study stores it."""
         if value is None and self.default is None:
@@ -108,6 +114,7 @@ _OTHER_COLUMNS = (
 _TAKEN = {*CONDITIONS, *(each.header for each in _DECLARED), *_OTHER_COLUMNS.split()}
 
 
+@lru_cache(maxsize=1024)
 def condition_called(name: str) -> Condition:
     """A built-in condition, or else one of the user's own."""
     own = Condition(name, 0.0, name, "A condition of your own", low=-MAX_OWN_VALUE, high=MAX_OWN_VALUE, optional=True)

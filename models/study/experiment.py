@@ -49,7 +49,7 @@ class Experiment(Frozen):
         for index, model in enumerate(models):
             if isinstance(model, Model):
                 with explained(index):
-                    models[index] = model.within(paradigm)
+                    models[index] = model.converted(paradigm) if info.context == EDIT else model.within(paradigm)
             elif isinstance(model, dict):
                 models[index] = model | {"paradigm": paradigm}
         return models

@@ -61,9 +61,12 @@ class Model(Frozen):
         return {key: value for key, value in serialize(self).items() if value != usual.get(key)}
 
     def within(self, paradigm: Paradigm) -> Self:
-        """The model as a study of this paradigm holds it: defaults follow the unit, and other values are in it."""
-        if paradigm == self.paradigm:
-            return self
+        """The model as a study of this paradigm holds it.
+
+        One that was made without a paradigm has its defaults follow the unit, and the values that were given are in it.
+        """
+        if paradigm == self.paradigm or not self.paradigm.is_rotation:
+            return self.converted(paradigm)
         defaults = spell_out(self.learner.parameters, {})
         given = {name: value for name, value in self.parameters.items() if value != defaults[name]}
         with explained():

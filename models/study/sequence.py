@@ -146,7 +146,7 @@ class Group(Frozen):
     def require_in_range(self) -> None:
         """Refuses a value that its paradigm does not have. A group can be made before it is known whose it is."""
         limit, names = self.paradigm.limit * (1 + 1e-12), {} if self.paradigm.is_rotation else GENERAL_NAMES
-        for place, stretch in _placed(self.sequence, ("sequence",)):
+        for place, stretch in written_blocks(self.sequence):
             for key, value in stretch.extents.items():
                 if abs(value) > limit:
                     rows = (
@@ -179,13 +179,13 @@ def _in_general_words(written: dict[str, Any]) -> dict[str, Any]:
     return {GENERAL_NAMES.get(key, key): value for key, value in kept} | inner
 
 
-def _placed(sequence: Iterable[Item], under: Place) -> Iterator[tuple[Place, Block | Table]]:
-    """Each block and table as it is written, before repeats, with its place."""
+def written_blocks(sequence: Iterable[Item], place: Place = ()) -> Iterator[tuple[Place, Block | Table]]:
+    """Each block and table once, as it is written, with its place: one inside a repeat stands for all its passes."""
     for index, item in enumerate(sequence):
         if isinstance(item, Repeat):
-            yield from _placed(item.sequence, (*under, index, "sequence"))
+            yield from written_blocks(item.sequence, (*place, "sequence", index))
         elif not isinstance(item, Break):
-            yield (*under, index), item
+            yield (*place, "sequence", index), item
 
 
 def size(sequence: Iterable[Item]) -> Size:

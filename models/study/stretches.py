@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 from pydantic import AliasChoices, BeforeValidator, Field, SerializerFunctionWrapHandler, model_serializer
 
-from reachlab.models.fields import Frozen, between
+from reachlab.models.fields import Frozen, between, tidied
 from reachlab.models.observer.flashes import MAX_FLASHES, Flash
 from reachlab.models.study.conditions import CONDITIONS
 
@@ -56,6 +56,29 @@ class Stretch(Frozen):
         """The keys that a file has even at their defaults."""
         return {"kind", "effector", "rotation", "feedback"}
 
+    @property
+    def condition_names(self) -> tuple[str, ...]:
+        """The names of its conditions: those that are built in, and then its own."""
+        return (*CONDITIONS, *vars(self)["conditions"])
+
+    @property
+    def further(self) -> list[str]:
+        """Its own conditions, and those other plain numbers that it sets, such as an interval."""
+        plain = (name for name, each in CONDITIONS.items() if each.is_plain_number)
+        return [
+            *(name for name in plain if set(self.distinct(name)) != {CONDITIONS[name].default}),
+            *self.condition_names[len(CONDITIONS) :],
+        ]
+
+    def stated(self, name: str) -> Any:
+        """A condition as it is written: one value, or a tuple of them."""
+        return getattr(self, name) if name in CONDITIONS else vars(self)["conditions"][name]
+
+    def distinct(self, name: str) -> tuple[Any, ...]:
+        """The values that it states for a condition other than the flashes, each once."""
+        given = self.stated(name)
+        return tuple(dict.fromkeys(given)) if isinstance(given, tuple) else (given,)
+
     def scaled(self, factor: float) -> Self:
         """With every perturbation multiplied by this factor."""
         raise NotImplementedError
@@ -77,5 +100,7 @@ class Stretch(Frozen):
 def times(value: Any, factor: float) -> Any:
     """One value, a tuple of them or None, multiplied by the factor. It is never −0."""
     if isinstance(value, tuple):
-        return tuple(each * factor + 0.0 for each in value)
-    return None if value is None else value * factor + 0.0
+        return tuple(times(each, factor) for each in value)
+    if value is None or abs(factor) == 1:
+        return value and value * factor
+    return tidied(value * factor)

@@ -1,14 +1,14 @@
 """The study: the saved file, the shared link, a preset and the page's state, all in one."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from reachlab.models.errors import InputError
-from reachlab.models.fields import Name, between
+from reachlab.models.errors import InputError, explained
+from reachlab.models.fields import Name, between, number, tidied
 from reachlab.models.study.experiment import Experiment, Model
 from reachlab.models.study.sequence import Group
-from reachlab.models.study.views.view import View
+from reachlab.models.study.views.view import PANELS_WITH_MEASURE, View
 
 FORMAT = 1
 MAX_SCENES = 100
@@ -18,6 +18,23 @@ class Shown(Experiment):
     """An experiment together with how it is shown."""
 
     view: View = Field(default_factory=View)
+
+    @model_validator(mode="after")
+    def _view_in_paradigm(self) -> Self:
+        """What the view leaves out follows the paradigm, and its noises are at most three usual perturbations."""
+        view, people, paradigm = self.view, self.view.explore.population, self.paradigm
+        if not paradigm.is_rotation and "noise" not in people.model_fields_set:
+            people = people.model_copy(update={"noise": tidied(people.noise * paradigm.scale)})
+            view = view.model_copy(update={"explore": view.explore.model_copy(update={"population": people})})
+        if not paradigm.is_rotation and "panels" not in view.model_fields_set:
+            view = view.model_copy(update={"panels": PANELS_WITH_MEASURE})
+        noises: dict[tuple[str, ...], float] = {("explore", "population", "noise"): people.noise}
+        noises |= {("plan", key): getattr(view.plan, key) or 0 for key in ("noise", "planning_noise")}
+        for place, noise in noises.items():
+            with explained("view", *place):
+                number(noise, 0, 3 * paradigm.size)
+        vars(self)["view"] = view
+        return self
 
     @property
     def visible_groups(self) -> list[Group]:

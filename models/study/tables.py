@@ -87,7 +87,7 @@ class Table(Stretch):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        lengths = {key: len(self._given(key)) for key in self.keys if self.varies(key)}
+        lengths = {key: len(self.stated(key)) for key in self.condition_names if self.varies(key)}
         if "rotation" not in self.model_fields_set:
             vars(self)["rotation"] = (0.0,) * max(lengths.values())
             del lengths["rotation"]
@@ -115,7 +115,7 @@ class Table(Stretch):
         with explained():
             table = cls(**{key: values for key, values in columns.items() if key in CONDITIONS}, conditions=own)
         alike = {}
-        for key in (key for key in table.keys if key != "rotation" and table.varies(key)):
+        for key in (key for key in table.condition_names if key != "rotation" and table.varies(key)):
             condition = condition_called(key)
             rows = zip(table.column(key), table.column("feedback"), strict=True)
             values = {value for value, feedback in rows if condition.only_with in (None, feedback)}
@@ -125,25 +125,17 @@ class Table(Stretch):
         return table.model_copy(update=alike | {"conditions": own})
 
     @property
-    def keys(self) -> tuple[str, ...]:
-        """The names of its conditions: those that are built in, and then its own."""
-        return (*CONDITIONS, *self.conditions)
-
-    @property
     def columns(self) -> dict[str, list[Any]]:
         """A new list of each condition, with a value for each step."""
-        return {key: list(self.column(key)) for key in self.keys}
-
-    def _given(self, key: str) -> Any:
-        return getattr(self, key) if key in CONDITIONS else self.conditions[key]
+        return {key: list(self.column(key)) for key in self.condition_names}
 
     def varies(self, key: str) -> bool:
         """Whether a column has an entry for each step."""
-        return _nested(self.flashes) if key == "flashes" else isinstance(self._given(key), tuple)
+        return _nested(self.flashes) if key == "flashes" else isinstance(self.stated(key), tuple)
 
     def column(self, key: str) -> tuple[Any, ...]:
         """A value for each step. One clamp or one set of flashes goes only to the steps with that feedback."""
-        value, condition = self._given(key), condition_called(key)
+        value, condition = self.stated(key), condition_called(key)
         if self.varies(key):
             return value
         if condition.only_with and value:
@@ -190,9 +182,11 @@ class Table(Stretch):
 
     def rows(self) -> Rows:
         by_step = {
-            key for key in self.keys if self.varies(key) or (condition_called(key).only_with and self._given(key))
+            key
+            for key in self.condition_names
+            if self.varies(key) or (condition_called(key).only_with and self.stated(key))
         }
-        return {key: list(self.column(key)) if key in by_step else self._given(key) for key in self.keys}
+        return {key: list(self.column(key)) if key in by_step else self.stated(key) for key in self.condition_names}
 
     def trial_targets(self, trials_per_step: int) -> list[float]:
         return np.repeat(self.column("target"), trials_per_step).tolist()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reachlab.models.fields import Array
+from reachlab.models.paradigms import ROTATION, Paradigm
 from reachlab.models.trials.measures import WINDOW
 from reachlab.models.trials.outcome import Outcome
 
@@ -12,7 +13,7 @@ NEGLIGIBLE = 0.1
 """Degrees: no experiment would see a smaller gap."""
 
 
-def disagreement(errors: Sequence[Array]) -> range | None:
+def disagreement(errors: Sequence[Array], paradigm: Paradigm = ROTATION) -> range | None:
     """The steps, from 0, over which the error curves lie furthest apart; None if they never part.
 
     It is the widest gap averaged over a window of steps, and the steps around it where the gap is over half as wide.
@@ -24,7 +25,7 @@ def disagreement(errors: Sequence[Array]) -> range | None:
     width = min(WINDOW, len(gap))
     start = int(np.convolve(gap, np.ones(width), "valid").argmax())
     window = gap[start : start + width]
-    if not window.max() >= NEGLIGIBLE:
+    if not window.max() >= NEGLIGIBLE * paradigm.scale:
         return None
     peak = start + int(window.argmax())
     narrow = np.flatnonzero(gap < window.mean() / 2)

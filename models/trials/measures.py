@@ -30,6 +30,7 @@ def late_error(error: Array, schedule: Schedule, index: int = -1) -> Array:
     return np.mean(signed(error, schedule, index)[..., -WINDOW:], axis=-1)
 
 
-def naive_group(block: Block | Table) -> Group:
-    """A group that meets the block first. Savings are its early error minus the experienced group's."""
-    return Group(name="naive", sequence=(block.opening(WINDOW),))
+def naive_group(schedule: Schedule, index: int) -> Group:
+    """A group that meets this block first. Savings are its early error minus the experienced group's."""
+    opening = schedule.blocks[index].opening(WINDOW)
+    return Group(name="naive", sequence=(opening,), paradigm=schedule.paradigm, usual_interval=schedule.usual_interval)

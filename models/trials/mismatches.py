@@ -16,17 +16,20 @@ from reachlab.models.fields import Array
 from reachlab.models.learners import LEARNERS
 from reachlab.models.learners.common import DAY_STEPS, REST_STEPS, WIDTH
 from reachlab.models.learners.learner import Learner
+from reachlab.models.observer.tracking import DURATION
 from reachlab.models.parameters import Value
 from reachlab.models.presets.findings import PEOPLES_WIDTH
 from reachlab.models.study.batches import batch_of
+from reachlab.models.study.conditions import as_input
 from reachlab.models.study.experiment import Model
 from reachlab.models.trials.schedule import Schedule
 from reachlab.models.trials.simulation import run_batch
+from reachlab.models.trials.watched import contexts_of
 
-Feature = Literal["rest_minutes", "days", "target", "cue", "aim"]
+Feature = Literal["rest_minutes", "days", "target", "cue", "aim", "interval"]
 """A field of a schedule's steps."""
 
-_ABSENT: dict[Feature, float] = {"rest_minutes": 0, "days": 0, "target": 0, "cue": 0, "aim": 1}
+_ABSENT: dict[Feature, float] = {"rest_minutes": 0, "days": 0, "target": 0, "cue": 0, "aim": 1, "interval": DURATION}
 _SETTINGS: dict[Feature, tuple[str, Value]] = {
     "rest_minutes": (REST_STEPS.name, 5.0),
     "days": (DAY_STEPS.name, DAY_STEPS.default),
@@ -56,6 +59,7 @@ def features_of(schedule: Schedule) -> list[Feature]:
     present = {key: bool((later[key] != absent).any()) for key, absent in _ABSENT.items()}
     present |= {key: bool(np.ptp(schedule.steps[key])) for key in ("target", "cue")}
     present["aim"] = bool(np.ptp(schedule.steps["aim"][taught[0] :]))  # never to aim suits a learner that cannot
+    present["interval"] &= schedule.timed
     return [key for key in _ABSENT if present[key]]
 
 
@@ -110,9 +114,36 @@ def _differ(first: Array, second: Array) -> bool:
     return not np.allclose(first, second, rtol=1e-9, atol=1e-9, equal_nan=True)
 
 
+def unread_conditions(learner: Learner, schedule: Schedule) -> list[str]:
+    """The user's own conditions that the learner has no input for."""
+    read = set(map(as_input, learner.inputs))
+    return [name for name in schedule.conditions if as_input(name) not in read]
+
+
+def constant_panels(model: Model, schedule: Schedule) -> set[str]:
+    """The inner panels whose lines would all be level, were the learner at its defaults. So no slider moves a panel."""
+    return _constant_panels(model.learner, schedule) if len(schedule) else set()
+
+
+@lru_cache(maxsize=64)
+def _constant_panels(learner: Learner, schedule: Schedule) -> set[str]:
+    if learner.samples:
+        return set()
+    try:
+        found = run_batch(learner, schedule, np.array(learner.defaults, learner.record))
+    except InputError:  # which the panels themselves will tell of
+        return set()
+    moving = {signal.panel for signal in learner.signals if not np.ptp(found[signal.name]) <= 0}
+    return {"gain", "uncertainty", *(["posterior"] if len(contexts_of(schedule)) < 2 else [])} - moving
+
+
 def step_unit_of(model: Model) -> StepUnit | None:
     """How many trials a step was in the work that the model's values come from, while it still has any of them."""
-    sources = [each for each in LEARNERS.values() if each.equations] if model.equations else [model.learner]
+    sources = (
+        [each.within(model.paradigm) for each in LEARNERS.values() if each.equations]
+        if model.equations
+        else [model.learner]
+    )
     source = max(sources, key=lambda learner: _defaults_kept(model, learner))
     found = re.search(r"\d+|one trial", source.step_unit)
     if not (found and _defaults_kept(model, source)):

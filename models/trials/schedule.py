@@ -62,6 +62,7 @@ class Schedule:
     """Each kind of feedback that occurs."""
     sight_of_step: NDArray[np.intp]
     paradigm: Paradigm = ROTATION
+    usual_interval: float = DURATION
     conditions: Mapping[str, Array] = field(default_factory=dict)
     """The user's own, by name: a value for each step, which is 0 where a block does not have it."""
     timed: bool = False
@@ -100,6 +101,8 @@ class Schedule:
         """What a learner reads under this name on each step, or None if no step has it."""
         if name == "dt":
             return self.dt
+        if name in CONDITIONS:
+            return self.column(name).astype(float)
         alike = [values for key, values in self.conditions.items() if as_input(key) == as_input(name)]
         return sum(alike[1:], alike[0]) if alike else None
 
@@ -214,7 +217,9 @@ def lay_out(sequence: tuple[Item, ...], paradigm: Paradigm = ROTATION, usual_int
     sights, sight_of_step = _seen(steps, [sights_of[id(block)] for block in blocks], edges)
     steps.flags.writeable = False
     after = minutes * 60 + days * DAY_SECONDS
-    return Schedule(steps, tuple(blocks), edges, sights, sight_of_step, paradigm, own, not untimed.all(), after)
+    return Schedule(
+        steps, tuple(blocks), edges, sights, sight_of_step, paradigm, usual_interval, own, not untimed.all(), after
+    )
 
 
 def _code(condition: Condition, value: Any) -> Any:

@@ -9,7 +9,7 @@ from reachlab.models.presets.preset import arm, wrist
 
 
 def lanes(tab):
-    return [[describe(item) for item in group.sequence] for group in tab.study.groups]
+    return [[describe(item, group.paradigm) for item in group.sequence] for group in tab.study.groups]
 
 
 @pytest.fixture

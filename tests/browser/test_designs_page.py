@@ -123,3 +123,30 @@ def test_bands_that_a_slider_does_not_move_stay_on_screen_during_its_drag(start)
     tab.release(x - 6, y).settle()
     assert len(during) == len(before)
     assert during[-1] == before[-1]
+
+
+def test_smiths_experiment_is_built_with_the_mouse(start):
+    tab = start(reachlab.load("empty"))
+    tab.click("paradigm").click("paradigm-force_field").click("paradigm")
+    for chip, more in (("null", 7), ("field", 87), ("field", -18), ("channel", 17)):
+        tab.drag(f"palette-{chip}", tab.point("lane", 0.82))
+        scrub(tab, "steps", more)
+        if more == -18:
+            tab.click("flip-selection")
+        elif chip != "channel":
+            choose(tab, "probes", "every 8th step")
+    smith = reachlab.load("smith-2006")
+    assert tab.study.groups[0].sequence == smith.groups[0].sequence
+    drawn = tab.plotted()["Group 1", "two_rate", "adaptation"]
+    assert np.allclose(drawn, reachlab.simulate(smith.groups[0], "two_rate")["prediction"], atol=1e-3)
+    for _ in range(30):
+        tab.study.paradigm.is_rotation or tab.click("undo")
+    assert tab.study.paradigm.is_rotation
+
+
+def test_a_paradigm_of_ones_own_is_named_in_its_menu(start):
+    tab = start(reachlab.load("rebound"))
+    tab.click("paradigm").click("paradigm-own")
+    tab.type("paradigm-unit", "mm").type("paradigm-measure", "<b>shift").type("paradigm-size", "6")
+    assert [item.rotation for item in tab.study.groups[0].sequence] == [0, 6, -6, 0]
+    assert "<b>shift (mm)" in tab.find("#legends").text

@@ -22,7 +22,7 @@ THIRTY = Study(
 
 
 def lanes(tab):
-    return [[describe(item) for item in group.sequence] for group in tab.study.groups]
+    return [[describe(item, group.paradigm) for item in group.sequence] for group in tab.study.groups]
 
 
 def focus(tab):

@@ -95,7 +95,10 @@ def picture_of(figure):
         return panel.title, panel.x, panel.y, panel.marks, panel.note, looks, [each.tobytes() for each in arrays]
 
     groups = [lane.group for lane in figure.strip if figure.study.view.export.strip]
-    lanes = [(each.name, schedule_of(each).angles.tobytes(), list(map(describe, each.sequence))) for each in groups]
+    lanes = [
+        (each.name, schedule_of(each).angles.tobytes(), [describe(item, each.paradigm) for item in each.sequence])
+        for each in groups
+    ]
     return [of_panel(panel) for panel in grid.shown(as_drawn(figure))], lanes
 
 

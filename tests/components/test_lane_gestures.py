@@ -31,7 +31,7 @@ def choosing(session, *slots):
 
 
 def lanes(session):
-    return [[describe(item) for item in group.sequence] for group in session.study.groups]
+    return [[describe(item, group.paradigm) for item in group.sequence] for group in session.study.groups]
 
 
 def test_a_key_on_one_selected_item_flips_them_all_and_on_another_only_that():

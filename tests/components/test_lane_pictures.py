@@ -20,6 +20,7 @@ from reachlab.components.figures.lane_shapes import MAX_LEVELS, MAX_STRETCHES
 from reachlab.components.figures.sequence import sequence_figure
 from reachlab.components.figures.short_names import short_names
 from reachlab.components.figures.timeline import describe, lane_of, whole_span
+from reachlab.models.paradigms import ROTATION
 from reachlab.models.presets.preset import arm, wrist
 from reachlab.models.study.sequence import Table
 from reachlab.models.trials.schedule import lay_out
@@ -118,8 +119,8 @@ def test_only_lanes_of_two_effectors_name_them():
 )
 def test_a_shorter_label_has_no_number_that_the_full_one_lacks(item, words):
     numbers = re.compile(r"[+−±]?[\d.]+")
-    assert describe(item) == words
-    for wording in map(str, wordings(item, True)):
+    assert describe(item, ROTATION) == words
+    for wording in map(str, wordings(item, ROTATION, True)):
         assert set(numbers.findall(wording)) <= set(numbers.findall(words))
         assert "clamp" in wording or "clamp" not in words
 

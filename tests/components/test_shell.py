@@ -32,7 +32,7 @@ def test_gestures_made_on_an_outdated_screen_find_their_items():
     visitor.do("drop_item", item=arm, group=first)
     visitor.do("flip_item", item=arm)
     visitor.do("remove_items", item=rest)
-    lanes = [[describe(item) for item in group.sequence] for group in visitor.study.groups[:2]]
+    lanes = [[describe(item, group.paradigm) for item in group.sequence] for group in visitor.study.groups[:2]]
     assert lanes == [["wrist +30°", "arm +30°"], ["day break", "wrist +30°"]]
     assert visitor.do("flip_item", item=wrist)["problem"] == "that has just been removed"
 

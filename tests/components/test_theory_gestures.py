@@ -8,13 +8,12 @@ import numpy as np
 import pytest
 
 import reachlab
+from pages import Page, elements
 from reachlab import Block, Day, Group, Model, Rest, Study
-from reachlab.components.chrome.respond import respond
 from reachlab.components.figures.plan import power_figure, recovery_figure
 from reachlab.components.figures.sweep import sweep_figure
 from reachlab.components.pages.papers import finding_table
 from reachlab.components.pages.workbench.probe_diagrams import probe_diagrams
-from reachlab.components.runtime.session import Session, parsed
 from reachlab.models.analysis import findings
 from reachlab.models.analysis.sweeps import Sweep
 from reachlab.models.explore.sweeps import grid_of, sweeping
@@ -22,7 +21,6 @@ from reachlab.models.study.edits.equations import typed_copy
 from reachlab.models.study.edits.matches import matched_pair
 from reachlab.models.study.edits.places import changed
 from reachlab.models.trials.outcome import outcome_of
-from support import until
 
 pytestmark = pytest.mark.filterwarnings("ignore::reachlab.RunawayWarning")
 
@@ -38,45 +36,6 @@ def typed(text, **parameters):
 def study_of(model, *items, **more):
     models = (model if isinstance(model, Model) else Model(name=model),)
     return Study(groups=(Group(name="A", sequence=items),), models=models, **more)
-
-
-def elements(part):
-    """The props of everything in a region."""
-    if isinstance(part, dict):
-        yield part
-    for child in part.values() if isinstance(part, dict) else part if isinstance(part, list) else ():
-        yield from elements(child)
-
-
-class Page:
-    def __init__(self, study):
-        self.stored, self.regions = Session.of(study).to_store(), {}
-        self.send({"do": "refresh"})
-
-    def send(self, gesture):
-        self.stored, self.reply = respond({"n": 1, "gesture": gesture}, self.stored)
-        assert "a bug" not in str(self.reply)
-        self.regions |= {name: json.loads(text) for name, text in self.reply["regions"].items()}
-        self.study = parsed(self.stored["study"])
-        return self
-
-    def settled(self):
-        until(lambda: not self.send({"do": "refresh"}).reply["again"])
-        return self
-
-    def find(self, name, key="data-testid"):
-        return next((each for each in elements(self.regions) if key in each and name in (None, each[key])), None)
-
-    def click(self, name):
-        return self.send(json.loads(self.find(name)["data-click"]))
-
-    def due(self):
-        """Sends the gesture that the page makes by itself."""
-        return self.send(json.loads(self.settled().find(None, "data-now")["data-now"]))
-
-    @property
-    def caution(self):
-        return (self.find("caution") or {}).get("children")
 
 
 PLAIN = typed("prediction = x\nx <- A*x + B*error", A=0.9, B=0.2)

@@ -2,6 +2,8 @@
 
 import json
 import math
+from collections import namedtuple
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -12,7 +14,7 @@ from reachlab import Block, Day, Group, InputError, MissingInputWarning, Model, 
 from reachlab.components.export.schedules import schedule_content
 from reachlab.models.data.formats.files import File
 from reachlab.models.data.schedules.reading import schedule_in
-from reachlab.models.learners import BUILT_IN
+from reachlab.models.learners import BUILT_IN, LEARNERS
 from reachlab.models.paradigms import FORCE_FIELD, paradigm_of
 from reachlab.models.study import files, links
 from reachlab.models.trials.engine import engine_of
@@ -164,6 +166,21 @@ def test_equations_read_time_and_conditions(compiled):
         expected.append(x)
         x = (0.99 * x + (0.2 + 0.1 * reward) * (30 - x) / 2) * math.exp(-seconds / 20)
     assert_allclose(reachlab.simulate(Group(name="A", sequence=[lane]), model)["prediction"], expected, rtol=1e-12)
+
+
+def test_a_learner_in_python_reads_its_inputs_from_the_trial():
+    state = namedtuple("State", "x")
+    learner = reachlab.Learner(
+        name="timed",
+        inputs=("dt", "reward"),
+        start=lambda p: state(0.0),
+        predict=lambda now, trial, p: now.x,
+        update=lambda now, trial, p: state(now.x + trial.dt * trial.reward),
+    )
+    group = Group(name="A", sequence=[Block(steps=3, interval=4, conditions={"Reward": 2})])
+    with mock.patch.dict(LEARNERS):
+        reachlab.register(learner)
+        assert reachlab.simulate(group, "timed")["prediction"].tolist() == [0, 8, 16]
 
 
 def test_an_input_that_no_step_has_is_zero_and_named():

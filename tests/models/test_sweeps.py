@@ -133,7 +133,7 @@ def test_coin_is_swept_on_the_studys_seed():
         (["history", "prior_wrist"], {}, "history sets prior_wrist"),
         (["block1_steps"], {"measure": "miss"}, "does not depend on this group's blocks"),
         (["noise"], {"measure": "rebound"}, "needs a block with a clamp"),
-        (["noise"], {"measure": "recovery"}, "needs a block with a clamp at 0°"),
+        (["noise"], {"measure": "recovery"}, "needs a block with a clamp at 0"),
         (["noise"], {"block": 3}, "has no block 3"),
         (["noise"], {"model": "kalmann"}, "is not one of kalman"),
         (["noise"], {"group": "other"}, "is not one of relearning"),

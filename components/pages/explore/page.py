@@ -20,7 +20,7 @@ from reachlab.components.widgets.learner_panel import learner_panel
 from reachlab.models.analysis.cohorts import data_table
 from reachlab.models.analysis.sweeps import Grid, Sweep, table_of
 from reachlab.models.explore.sweeps import applied, grid_of, ranges_of
-from reachlab.models.numerals import counted, shown
+from reachlab.models.numerals import counted
 from reachlab.models.study.edits.places import changed, put
 
 _MODES = {"fan": "Fan of curves", "map": "Heat map", "cohort": "Cohort"}
@@ -72,7 +72,9 @@ def _head(screen: Screen) -> list[Any]:
     if (group := study.selected_group) and mode != "cohort":
         names = {each.name: each.name for each in study.visible_groups}
         parts.append(select(names, group.name, do(set_value, place=["view", "group"]), "Group", "explore-group"))
-        sequence = " · ".join(describe(item) for item in group.sequence[:12]) + (" · …" if group.sequence[12:] else "")
+        sequence = " · ".join(describe(item, group.paradigm) for item in group.sequence[:12]) + (
+            " · …" if group.sequence[12:] else ""
+        )
         parts.append(html.Span(sequence, className="quiet sequence", title=sequence))
     label, tip = ("Save data", "A row for each participant and step") if mode == "cohort" else ("Save table", "As CSV")
     return [*parts, button(label, do(save_explored), tip, name="explore-save")]
@@ -104,7 +106,10 @@ def _foot(screen: Screen) -> Any:
         return html.Span("The learner's equations are undefined at all of these values.", className="quiet")
     for word, flat in (("Lowest", np.nanargmin(result.scores)), ("Highest", np.nanargmax(result.scores))):
         cell = [int(index) for index in np.unravel_index(flat, grid.shape)]
-        text, tip = f"{word}: {shown(result.scores.flat[flat], 2)}°", f"Set {_cell_text(grid, cell)}"
+        text, tip = (
+            f"{word}: {grid.group.paradigm.amount(result.scores.flat[flat], 2)}",
+            f"Set {_cell_text(grid, cell)}",
+        )
         extremes.append(button(text, do(apply_values, cell=cell), tip, name=word.lower()))
     what = "cell" if len(grid.axes) == 2 else "curve or a dot"
     gaps = " Values at which the learner is undefined are left empty." if np.isnan(result.scores).any() else ""

@@ -10,10 +10,11 @@ from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import choice, select, text_box
 from reachlab.components.widgets.frames import field, labelled, note
 from reachlab.components.widgets.population import population_fields
-from reachlab.models.analysis.scores import MEASURES
-from reachlab.models.analysis.sweep_axes import Variable, variables_of, written_blocks
+from reachlab.models.analysis.scores import MEASURES, measures_in
+from reachlab.models.analysis.sweep_axes import Variable, variables_of
 from reachlab.models.explore.sweeps import ranges_of, usual_count
 from reachlab.models.study.edits.places import changed, put
+from reachlab.models.study.sequence import written_blocks
 from reachlab.models.study.study import Study
 from reachlab.models.study.views.explore import Range
 
@@ -58,11 +59,11 @@ def settings(screen: Screen) -> list[Any]:
         parts += _range_rows(study, title, axis, variable, given)
     if view.mode == "fan":
         parts.append(field("Curves", choice(SIGNALS, view.signal, setter("signal"), "What the curves show", "signal")))
-    labels, measure = {name: each.label for name, each in MEASURES.items()}, MEASURES[view.measure]
+    labels, measure = {name: each.label for name, each in measures_in(study.paradigm).items()}, MEASURES[view.measure]
     parts.append(field("Measure", select(labels, view.measure, setter("measure"), "Measure", "measure")))
     if measure.suits and study.selected_group:
         blocks = {"": "the last block that suits it"} | {
-            str(number): f"block {number}: {describe(block)}"
+            str(number): f"block {number}: {describe(block, study.paradigm)}"
             for number, (_, block) in enumerate(written_blocks(study.selected_group.sequence), 1)
             if number <= _MAX_BLOCKS or number == view.block
         }

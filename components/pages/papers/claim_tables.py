@@ -13,6 +13,7 @@ from reachlab.models.learners import LEARNERS
 from reachlab.models.observer.paper_claims import CLAIMS
 from reachlab.models.observer.rivals import RIVALS
 from reachlab.models.observer.tracking import PUBLISHED
+from reachlab.models.paradigms import ROTATION
 from reachlab.models.study.experiment import Model
 from reachlab.models.trials.claims import (
     MATCHES,
@@ -34,7 +35,7 @@ _WAITING = html.Span("…", className="quiet", title="Still running")
 
 
 def krakauer_tables(screen: Screen) -> list[html.Section]:
-    mine = screen.study.selected_model
+    mine = screen.study.selected_model.converted(ROTATION)
     yours = replicate(mine, screen.study.seed, screen.once(solver_of))
     sampled = f", runs: {yours.runs}" if yours and yours.runs else ""
     columns = {

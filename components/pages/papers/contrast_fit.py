@@ -14,6 +14,7 @@ from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, button
 from reachlab.components.widgets.frames import alert, plot, progress, row, table
 from reachlab.models.errors import InputError
+from reachlab.models.paradigms import ROTATION
 from reachlab.models.study.edits.learners import with_typed_hidden
 from reachlab.models.study.model import Model
 from reachlab.models.trials.compiling import prepare_for_many
@@ -30,7 +31,7 @@ _ABOUT = (
 
 @gesture
 def fit_contrasts(session: Session) -> Session:
-    return session.with_looking(_SLOT, session.study.selected_model.model_dump(mode="json"))
+    return session.with_looking(_SLOT, session.study.selected_model.converted(ROTATION).model_dump(mode="json"))
 
 
 @gesture

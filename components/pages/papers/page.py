@@ -138,7 +138,9 @@ def _groups(screen: Screen) -> list[Any] | None:
         return None
     rows = []
     for number, group in GROUPS.items():
-        days = " ".join(describe(item) if item.kind == "block" else item.kind for item in group.sequence)
+        days = " ".join(
+            describe(item, group.paradigm) if item.kind == "block" else item.kind for item in group.sequence
+        )
         first, _, second = days.replace(" rest", ",").partition(" day ")
         rows.append([number, first, second])
     shoulder = html.Small("Groups 5b and 5d used the shoulder alone, which counts here as the arm.")

@@ -71,7 +71,7 @@ def _marks(lane: Group, limits: Limits) -> Any:
     two_effectors = has_two_effectors(blocks)
     boxes = [
         checkbox(
-            [describe(block, two_effectors), html.Span(f"{block.steps:,} steps", className="quiet")],
+            [describe(block, lane.paradigm, two_effectors), html.Span(f"{block.steps:,} steps", className="quiet")],
             number in limits.change,
             do(toggle_design_limit, key="change", member=number),
             "This block may change",

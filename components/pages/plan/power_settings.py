@@ -116,5 +116,5 @@ def _people(screen: Screen) -> list[Any]:
     for key, (title, unit, tip) in PEOPLE.items():
         value = float(f"{getattr(people, key):.3g}")
         box = text_box(value, do(set_plan, name=key), f"{tip}. Empty it to take the data's, or the usual", name=key)
-        parts.append(field(title, labelled("", box, unit)))
+        parts.append(field(title, labelled("", box, unit.format(study.paradigm.unit).strip())))
     return parts

@@ -5,12 +5,12 @@ from typing import Any
 from dash import html
 
 from reachlab.components.pages.workbench import editing, grouping, selecting
-from reachlab.components.pages.workbench.palette import FEEDBACK
+from reachlab.components.pages.workbench.palette import feedbacks_in
 from reachlab.components.runtime.gestures import do
 from reachlab.components.widgets.controls import button, choice, icon_button
 from reachlab.components.widgets.frames import row
+from reachlab.models.paradigms import Paradigm
 
-FEEDBACKS = {"full": "Full"} | {key: texts[0] for key, texts in FEEDBACK.items()}
 _MIRROR = "Duplicate, mirrored (M)"
 
 
@@ -29,10 +29,12 @@ def item_buttons() -> list[Any]:
     ]
 
 
-def for_several() -> html.Div:
+def for_several(paradigm: Paradigm) -> html.Div:
     """What a single block has boxes for."""
     return row(
-        choice(FEEDBACKS, None, do(editing.set_feedback), "Feedback of every block among them", "all-feedback"),
+        choice(
+            feedbacks_in(paradigm), None, do(editing.set_feedback), "Feedback of every block among them", "all-feedback"
+        ),
         button("Shorter", do(editing.resize_item, by=-1), "Each by one step, or one pass (−)", name="shorter"),
         button("Longer", do(editing.resize_item, by=1), "Each by one step, or one pass (+)", name="longer"),
     )

@@ -1,18 +1,20 @@
-"""A block's "More": its targets, cue and instruction, its probes, and what is random in it."""
+"""A block's "More": its targets, cue and instruction, its interval and own conditions, its probes and chance."""
 
+import math
 from typing import Any
 
 from dash import html
 
 from reachlab.components.pages.workbench import design_editing as edit
-from reachlab.components.pages.workbench.fields import At, Scale, field, number
+from reachlab.components.pages.workbench.fields import At, Scale, field, number, perturbations
 from reachlab.components.runtime.gestures import do, on, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, checkbox, select, text_box
 from reachlab.components.widgets.frames import labelled, note, row
-from reachlab.models.study.conditions import MAX_CUE
-from reachlab.models.study.edits.designs import RANDOM_KINDS
-from reachlab.models.study.sequence import MAX_STEPS, Block
+from reachlab.models.paradigms import Paradigm
+from reachlab.models.study.conditions import MAX_CUE, condition_called
+from reachlab.models.study.edits.designs import RANDOM_KINDS, own_conditions_of
+from reachlab.models.study.sequence import MAX_STEPS, Block, Table
 
 _DIAL = range(0, 360, 15)
 _PATTERNS = {
@@ -21,18 +23,21 @@ _PATTERNS = {
     **{f"even {count}": f"{count} evenly spaced" for count in (2, 3, 4, 6, 12, 16, 24)},
     **{f"fan {width}": f"{2 * width // 15 + 1} targets, 15° apart" for width in (45, 90, 135)},
 }
-_PROBES = {"no_aim": "unseen, no aiming", "none": "unseen", "clamp": "clamped at 0°"}
+_PROBES = {"no_aim": "unseen, no aiming", "none": "unseen", "clamp": "clamped at {}", "channel": "a channel"}
 _RANDOM = {
-    "jitter": ("Jitter", "Add an independent draw to each step's angle"),
-    "walk": ("Walk", "Add a random walk to the angle"),
-    "stay": ("Switching sign", "Let the angle change its sign at random"),
+    "jitter": ("Jitter", "Add an independent draw to each step"),
+    "walk": ("Walk", "Add a random walk"),
+    "stay": ("Switching sign", "Let the sign change at random"),
 }
-_SDS = Scale(0.5, 180, 0.5)
 
 
 def more(screen: Screen, at: At, block: Block) -> html.Details:
-    used = ", ".join(_in_use(block))
-    summary = html.Summary(["More", html.Span(used or "targets, cue, probes, random")], **attributes("block-more"))
+    paradigm = screen.study.paradigm
+    used = ", ".join(_in_use(block, paradigm))
+    summary = html.Summary(
+        ["More", html.Span(used or f"targets, cue, time, {'' if paradigm.is_force_field else 'probes, '}random")],
+        **attributes("block-more"),
+    )
     no_aim = at.set("aim") | {"value": not block.aim}
     content = [
         html.Div([_dial(at, block), html.Div(_targets(screen, at, block))], className="targets"),
@@ -42,22 +47,24 @@ def more(screen: Screen, at: At, block: Block) -> html.Details:
             button("No aiming", no_aim, "People are told not to aim", pressed=not block.aim, name="no-aim"),
             button("As a table", at.do(edit.write_out), "Write the steps out, to edit each one", name="write-out"),
         ),
-        _probes(at, block),
-        *_random(at, block),
+        conditions_row(screen, at, block),
+        None if paradigm.is_force_field else probes(at, block, paradigm),
+        *_random(at, block, paradigm),
     ]
     # The id keeps it open while the rows above it come and go.
     name = "-".join(map(str, ("more", *at.path)))
     return html.Details([summary, html.Div(content)], id=name, className="design used" if used else "design")
 
 
-def _in_use(block: Block) -> list[str]:
+def _in_use(block: Block, paradigm: Paradigm) -> list[str]:
     count = len(set(block.targets))
     targets = f"{count} targets" if count > 1 else f"target {block.targets[0]:g}°"
     words = {
         targets.replace("-", "−"): block.targets != (0,),
         f"cue {block.cue}": block.cue,
         "no aiming": not block.aim,
-        "probes": block.probe_every,
+        **dict.fromkeys(block.further, True),
+        "probes": block.probe_every and not paradigm.is_force_field,
         "random": block.irregular,
     }
     return [text for text, used in words.items() if used]
@@ -118,19 +125,59 @@ def averaged_note(screen: Screen) -> html.Div | None:
     )
 
 
-def _probes(at: At, block: Block) -> html.Div:
+def conditions_row(screen: Screen, at: At, stretch: Block | Table) -> html.Div:
+    """A box for the interval and for each of the study's own conditions, and one that adds another."""
+    boxes = []
+    for name in dict.fromkeys([*stretch.condition_names, *own_conditions_of(screen.study)]):
+        condition, value = condition_called(name), stretch.stated(name) if name in stretch.condition_names else None
+        if condition.is_plain_number and not isinstance(value, tuple):
+            scale, change = Scale(math.ceil(condition.low), condition.high), at.do(edit.set_condition, name=name)
+            empty = f"{screen.study.observer['duration']:g}" if name == "interval" else "none"
+            box = number(
+                condition.label,
+                value,
+                change,
+                condition.meaning,
+                scale,
+                condition.unit,
+                f"condition-{name}",
+                empty=empty,
+            )
+            boxes.append(box)
+    tip = "Name a number of your own, such as reward, that typed equations can read with input"
+    new = text_box("", at.do(edit.add_condition), tip, placeholder="+ a condition", name="new-condition")
+    return html.Div([*boxes, new], className="row conditions")
+
+
+def probes(at: At, block: Block, paradigm: Paradigm) -> html.Div:
+    """In a force field they are the channel trials."""
     counts = sorted({*range(2, 13), 15, 16, 20, 25, 30, 40, 50, block.probe_every or 2})
-    options = {"": "none"} | {str(count): f"every {_ordinal(count)} step" for count in counts}
-    every = select(options, str(block.probe_every or ""), at.do(edit.set_probes), "Which steps are probes", "probes")
-    kind = select(_PROBES, block.probe, at.set("probe"), "What a probe is", "probe")
-    return row(labelled("Probes", every), kind if block.probe_every else None)
+    options = {"": "none"} | {
+        str(n): f"1 step in {n}" if block.probe_shuffle else f"every {_ordinal(n)} step" for n in counts
+    }
+    what = "Channel trials" if paradigm.is_force_field else "Probes"
+    every = select(
+        options, str(block.probe_every or ""), at.do(edit.set_probes), f"Which steps are {what.lower()}", "probes"
+    )
+    if not block.probe_every:
+        return row(labelled(what, every))
+    offered = ("channel",) if paradigm.is_force_field else ("no_aim", "none", "clamp")
+    kinds = {key: _PROBES[key].format(paradigm.stated(0)) for key in (*offered, block.probe)}
+    tip, shuffle = "Put each at a random place among its steps", at.do(edit.set_random, kind="probe_shuffle")
+    return row(
+        labelled(what, every),
+        select(kinds, block.probe, at.set("probe"), "What a probe is", "probe") if len(kinds) > 1 else None,
+        checkbox("at random", block.probe_shuffle, shuffle, tip, "shuffle-probes"),
+    )
 
 
 def _ordinal(count: int) -> str:
     return f"{count}{'th' if 10 < count % 100 < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(count % 10, 'th')}"
 
 
-def _random(at: At, block: Block) -> list[html.Div]:
+def _random(at: At, block: Block, paradigm: Paradigm) -> list[html.Div]:
+    half = perturbations(paradigm).grain / 2
+    sds, unit = Scale(half, paradigm.limit, half), paradigm.unit
     used = {kind: getattr(block, kind) != RANDOM_KINDS[kind][False] for kind in _RANDOM}
     switches = [
         button(
@@ -139,8 +186,8 @@ def _random(at: At, block: Block) -> list[html.Div]:
         for kind, (text, tip) in _RANDOM.items()
     ]
     amounts = {
-        "jitter": field(at, block, "jitter", "Jitter SD", "The SD of each step's draw", _SDS, "°"),
-        "walk": field(at, block, "walk", "Walk SD", "The SD of each step of the walk", _SDS, "°"),
+        "jitter": field(at, block, "jitter", "Jitter SD", "The SD of each step's draw", sds, unit),
+        "walk": field(at, block, "walk", "Walk SD", "The SD of each step of the walk", sds, unit),
         "stay": field(
             at, block, "stay", "P(stay)", "The chance that a step keeps the last one's sign", Scale(0, 1, 0.05)
         ),

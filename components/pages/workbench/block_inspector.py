@@ -5,40 +5,58 @@ from typing import Any
 from dash import html
 
 from reachlab.components.pages.workbench import editing
-from reachlab.components.pages.workbench.actions import FEEDBACKS
-from reachlab.components.pages.workbench.block_design import more
-from reachlab.components.pages.workbench.fields import ANGLES, COUNTS, At, field
+from reachlab.components.pages.workbench.block_design import more, probes
+from reachlab.components.pages.workbench.fields import COUNTS, At, field, perturbations
+from reachlab.components.pages.workbench.palette import feedbacks_in
 from reachlab.components.runtime.gestures import on
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, icon, icon_button
 from reachlab.components.widgets.frames import note, row
 from reachlab.models.observer.flashes import REACH_CM
-from reachlab.models.study.sequence import Block
+from reachlab.models.paradigms import Paradigm
+from reachlab.models.study.sequence import Block, Table
+from reachlab.models.trials.schedule import schedule_of
 
 EFFECTORS = {"wrist": "Wrist", "arm": "Arm"}
 _FLASH_GRAIN = 0.5
 
 
 def block_fields(screen: Screen, at: At, block: Block) -> list[Any]:
+    paradigm, channel = screen.study.paradigm, block.feedback == "channel"
+    effector = effector_choice(screen, at, block)
+    steps = field(at, block, "steps", "for" if effector else "Length", "Number of steps", COUNTS, "steps")
+    feedback = choice(
+        feedbacks_in(paradigm, block.feedback), block.feedback, at.do(editing.set_feedback), "Feedback", "feedback"
+    )
+    flip = button("±", at.do(editing.flip_item), "Flip the sign (F)")
     return [
-        row(
-            choice(EFFECTORS, block.effector, at.set("effector"), "Effector", "effector"),
-            field(at, block, "steps", "for", "Number of steps", COUNTS, "steps"),
-        ),
-        row(*_angles(at, block), button("±", at.do(editing.flip_item), "Flip the sign (F)")),
-        row(choice(FEEDBACKS, block.feedback, at.do(editing.set_feedback), "Feedback", "feedback")),
+        row(effector or (feedback if paradigm.is_force_field else None), steps),
+        None if channel else row(*_angles(at, block, paradigm), flip),
+        row(feedback) if effector or not paradigm.is_force_field else None,
+        probes(at, block, paradigm) if paradigm.is_force_field and not channel else None,
         *(_flashes(at, block) if block.feedback == "flashes" else []),
         more(screen, at, block),
     ]
 
 
-def _angles(at: At, block: Block) -> list[Any]:
-    """Under a clamp the rotation does nothing, so the clamp takes its place."""
+def effector_choice(screen: Screen, at: At, stretch: Block | Table) -> Any:
+    """Only a rotation study has a wrist and an arm, unless a lane brought the wrist with it."""
+    study = screen.study
+    if not study.paradigm.is_rotation and not any("effector" in schedule_of(group).used for group in study.groups):
+        return None
+    chosen = stretch.effector if isinstance(stretch.effector, str) else None
+    return choice(EFFECTORS, chosen, at.set("effector"), "Effector of all its steps", "effector")
+
+
+def _angles(at: At, block: Block, paradigm: Paradigm) -> list[Any]:
+    """Under a clamp the perturbation does nothing, so the clamp takes its place."""
+    scale, unit, word = perturbations(paradigm), paradigm.unit, paradigm.perturbation.capitalize()
     if block.feedback == "clamp":
-        return [field(at, block, "clamp", "Clamp at", "The error that the clamp shows", ANGLES, "°")]
+        return [field(at, block, "clamp", "Clamp at", "The error that the clamp shows", scale, unit)]
+    way = {"rotation": "; counter-clockwise is positive", "force_field": "; 1 is the trained one, and 0 none"}
     return [
-        field(at, block, "rotation", "Rotation", "Rotation; counter-clockwise is positive", ANGLES, "°"),
-        field(at, block, "rotation_to", "ramp to", "Rotation on the last step; empty for no ramp", ANGLES, "°"),
+        field(at, block, "rotation", word, word + way.get(paradigm.kind, ""), scale, unit),
+        field(at, block, "rotation_to", "ramp to", f"{word} on the last step; empty for no ramp", scale, unit),
     ]
 
 

@@ -7,7 +7,7 @@ from dash import html
 
 from reachlab.components.figures.description import Figure, Mark, Panel, Span
 from reachlab.components.figures.identity import Compared
-from reachlab.components.figures.outcomes import COMPARED, PINNED
+from reachlab.components.figures.outcomes import COMPARED, PINNED, signal_of
 from reachlab.components.figures.palette import pen_of
 from reachlab.components.figures.sequence import WATCHED
 from reachlab.components.figures.shares import Room, rooms
@@ -57,7 +57,7 @@ def curve_names(screen: Screen, figure: Figure) -> list[dict[str, str]]:
         ghosts = [m for m in study.view.pinned.models if m.label not in titles] if study.view.pinned else []
         titles |= {model.label + PINNED: f"{model.title}, pinned" for model in ghosts}
         named = [(name, label, title) for name in several for label, title in titles.items()]
-    signals = [COMPARED[panel.key] for panel in figure.panels if panel.key in COMPARED]
+    signals = [signal_of(panel.key, study.paradigm) for panel in figure.panels if panel.key in COMPARED]
     return [{"group": name, "model": label, "signal": s, "text": text} for s in signals for name, label, text in named]
 
 

@@ -12,15 +12,23 @@ from reachlab.components.runtime.gestures import Gesture, do, gesture, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.models.parameters import Value
-from reachlab.models.presets.findings import PEOPLES_WIDTH
+from reachlab.models.presets.findings import PEOPLES_WIDTH, fading_learner
 from reachlab.models.presets.krakauer import GROUPS
+from reachlab.models.study.conditions import as_input
 from reachlab.models.study.edits import learners
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.experiment import Model
 from reachlab.models.study.looks import is_hidden
 from reachlab.models.study.study import Study
 from reachlab.models.trials.compiling import prepare
-from reachlab.models.trials.mismatches import Feature, Inert, features_of, inert_features, step_unit_of
+from reachlab.models.trials.mismatches import (
+    Feature,
+    Inert,
+    features_of,
+    inert_features,
+    step_unit_of,
+    unread_conditions,
+)
 from reachlab.models.trials.outcome import Outcome
 from reachlab.models.trials.schedule import Schedule, schedule_of
 from reachlab.models.trials.simulation import FURTHEST
@@ -32,6 +40,7 @@ _SUBJECTS: dict[Feature, str] = {
     "target": "The targets have",
     "cue": "The cue has",
     "aim": "“Do not aim” has",
+    "interval": "The intervals have",
 }
 _SETTINGS = {
     "rest_steps": "Count a minute as {:g} steps",
@@ -79,6 +88,11 @@ def overlay_rival(session: Session, name: str, parameters: dict[str, float]) -> 
 
 
 @gesture
+def overlay_fading(session: Session) -> Session:
+    return session.with_study(learners.with_model(session.study, fading_learner()))
+
+
+@gesture
 def split_steps(session: Session, parts: int) -> Session:
     """Each step becomes several shorter ones, so that the experiment keeps its trials."""
     from reachlab.models.data.lanes import in_trials
@@ -95,15 +109,20 @@ def runaways(study: Study, curves: list[Outcome], inner: Outcome | None) -> Iter
     for outcome in sorted(curves, key=lambda each: each is not inner):
         model, size = outcome.model, np.abs(outcome["prediction"])
         clamped = outcome.schedule.steps["clamp"][: size.argmax() + 1].any()
-        if size.max() <= (_FAR_DEGREES if clamped else FURTHEST) or is_hidden(study.view, model.label):
+        paradigm = outcome.schedule.paradigm
+        furthest = FURTHEST * paradigm.scale
+        if size.max() <= (_FAR_DEGREES * paradigm.scale if clamped else furthest) or is_hidden(study.view, model.label):
             continue
-        if clamped and size.max() <= 2 * np.abs(outcome.schedule.steps["clamp"]).sum() + FURTHEST:
+        if clamped and size.max() <= 2 * np.abs(outcome.schedule.steps["clamp"]).sum() + furthest:
             most = max(np.abs(each["prediction"]).max() for each in curves if each.model.label == model.label)
-            text = f"A clamped error never shrinks, so {model.title} reaches {most:,.0f}°, far past people."
+            text = (
+                f"A clamped error never shrinks, so {model.title} reaches {paradigm.amount(most, 0)}, far past people."
+            )
             yield Caution("runaway", text, _rival(study, "pea", {}))
         else:
             where = f" in {outcome.group.name}" if len(study.groups) > 1 else ""
-            text = f"{model.title} runs away{where}: it passes {FURTHEST}° at step {(size > FURTHEST).argmax() + 1:,}."
+            passing = f"it passes {paradigm.stated(furthest)} at step {(size > furthest).argmax() + 1:,}"
+            text = f"{model.title} runs away{where}: {passing}."
             yield Caution("runaway", text, _defaults(study, model.label))
         return
 
@@ -111,11 +130,14 @@ def runaways(study: Study, curves: list[Outcome], inner: Outcome | None) -> Iter
 def mismatches(screen: Screen, outcome: Outcome) -> Iterator[Caution]:
     study, model, trials = screen.study, outcome.model, screen.study.trials_per_step
     for feature, setting in () if _as_published(outcome) else _inert(screen, model, outcome.schedule):
-        remedy = _rival(study, *_RIVALS[feature])
+        remedy = _rival(study, *_RIVALS[feature]) if feature in _RIVALS else _fading(study)
         if setting:
             name, value = setting
             remedy = _SETTINGS[name].format(value), do(give_effect, model=model.label, name=name, value=value)
         yield Caution(feature, f"{_SUBJECTS[feature]} no effect on {model.title}.", remedy)
+    for name in unread_conditions(model.learner, outcome.schedule):
+        text = f"“{name}” has no effect on {model.title}. Typed equations read it with: input {as_input(name)}"
+        yield Caution(f"condition {name}", text)
     if trials > 1 and "target" in features_of(schedule_of(outcome.group)):
         yield Caution("target", f"The targets have no effect: a step of {trials} trials averages them.", _to(study, 1))
     if (unit := step_unit_of(model)) and unit.trials != trials:
@@ -124,12 +146,32 @@ def mismatches(screen: Screen, outcome: Outcome) -> Iterator[Caution]:
         yield Caution("step", text, _to(study, unit.trials))
 
 
+def missing_inputs(curves: list[Outcome], inner: Outcome | None) -> Iterator[Caution]:
+    """A caution for each input that a curve on screen lacks, the selected curve's first."""
+    for outcome in sorted(curves, key=lambda each: each is not inner):
+        for name in outcome.schedule.lacks(outcome.model.learner.inputs):
+            lacking = f"No step of {outcome.group.name} has “{name}”, so {outcome.model.title} takes it as 0."
+            yield Caution(f"input {name} {outcome.group.name}", f"{lacking} Set it under a block’s More.")
+
+
 def unseen_adaptation(study: Study, outcome: Outcome) -> Iterator[Caution]:
     """Under a clamp the error panel is flat, so another panel has to show what is learned."""
-    clamped = any("clamp" in block.feedbacks for block in outcome.schedule.blocks)
-    if clamped and not {"hand", "prediction"} & set(study.view.panels):
-        remedy = "Show the hand angle", do(toggle_panel, panel="hand")
-        yield Caution("clamp", "A clamped error does not show learning.", remedy)
+    if outcome.schedule.steps["clamped"].any() and not {"hand", "prediction"} & set(study.view.panels):
+        remedy = f"Show the {study.paradigm.measure}", do(toggle_panel, panel="hand")
+        flat = "A channel’s error" if study.paradigm.is_force_field else "A clamped error"
+        yield Caution("clamp", f"{flat} does not show learning.", remedy)
+
+
+def _fading(study: Study) -> tuple[str, Gesture] | None:
+    """Only equations read time."""
+    timed = next((model for model in study.models if "dt" in model.learner.inputs), None)
+    if timed is None:
+        return "Overlay one that fades in seconds", do(overlay_fading)
+    return (
+        None
+        if timed is study.selected_model
+        else (f"Show {timed.title}", do(set_value, place=["view", "model"], value=timed.label))
+    )
 
 
 def _as_published(outcome: Outcome) -> bool:
@@ -160,7 +202,7 @@ def _rival(study: Study, name: str, parameters: dict[str, float]) -> tuple[str, 
 
 def _defaults(study: Study, label: str) -> tuple[str, Gesture] | None:
     model = learners.model_labelled(study, label)
-    if model.equations or model.parameters == Model(name=model.name).parameters:
+    if model.equations or model.whose == "defaults":
         return None
     return "Use its defaults", do(use_defaults, model=label)
 

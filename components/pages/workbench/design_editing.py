@@ -1,6 +1,7 @@
 """The gestures behind a block's "More" and a table's cells."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from reachlab.components.pages.workbench.switched_off import remembering
@@ -11,7 +12,7 @@ from reachlab.models.errors import explained
 from reachlab.models.fields import number
 from reachlab.models.study.edits import designs
 from reachlab.models.study.edits.places import changed, update
-from reachlab.models.study.sequence import MAX_STEPS, Block
+from reachlab.models.study.sequence import MAX_STEPS, Block, Table
 from reachlab.models.study.tables import table_of
 
 Path = list[str | int]
@@ -78,14 +79,38 @@ def draw_again(session: Session, item: str, path: Path) -> Session:
 @remembering
 def set_probes(session: Session, item: str, path: Path, value: Any) -> Session:
     """`value` is how many steps there are from one probe to the next, or empty for no probes."""
-    changes = {"probe_every": value} if value else {"probe_every": None, "probe": "no_aim"}
-    return _edited(session, item, path, lambda block: changed(block, **changes))
+
+    def probed(block: Block) -> Block:
+        if not value:
+            in_order = designs.with_random(block, "probe_shuffle", False, session.study)
+            return changed(in_order, probe_every=None, probe="no_aim")
+        first = session.study.paradigm.is_force_field and not block.probe_every
+        return changed(block, probe_every=value, probe="channel" if first else block.probe)
+
+    return _edited(session, item, path, probed)
+
+
+@gesture
+def set_condition(session: Session, item: str, path: Path, name: str, value: Any) -> Session:
+    return _edited(session, item, path, lambda stretch: designs.with_condition(stretch, name, value))
+
+
+@gesture
+def add_condition(session: Session, item: str, path: Path, value: str) -> Session:
+    """`value` is its name. It is 1 here, and so 0 on all other steps."""
+
+    def added(stretch: Block | Table) -> Block | Table:
+        return changed(stretch, conditions={**stretch.conditions, name: stretch.conditions.get(name, 1)})
+
+    return _edited(session, item, path, added) if (name := value.strip()) else session
 
 
 @gesture
 def write_out(session: Session, item: str, path: Path) -> Session:
     notice = "Wrote the steps out, in place of the block’s rule."
-    return _edited(session, item, path, table_of).with_effect(notice=notice, offer_undo=True)
+    return _edited(session, item, path, partial(table_of, paradigm=session.study.paradigm)).with_effect(
+        notice=notice, offer_undo=True
+    )
 
 
 @gesture

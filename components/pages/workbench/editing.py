@@ -20,8 +20,9 @@ from reachlab.models.errors import InputError, Place
 from reachlab.models.study.edits import lanes as lane_edits
 from reachlab.models.study.edits.designs import unused_seed, with_shuffle
 from reachlab.models.study.edits.lanes import Slot
-from reachlab.models.study.edits.places import get, update
+from reachlab.models.study.edits.places import changed, get, update
 from reachlab.models.study.sequence import Block, Day, Feedback, Item, Rest, Table
+from reachlab.models.study.study import Study
 
 Path = list[str | int]
 Move = tuple[list[Slot], Slot, list[Item]]
@@ -30,12 +31,19 @@ Move = tuple[list[Slot], Slot, list[Item]]
 _STEPS = 33
 _BASELINES = "baselines"
 """Where the session lists the washouts whose effector is only a guess, each with that guess."""
-PALETTE: dict[str, Item] = {
-    "wrist": Block(effector="wrist", rotation=30, steps=_STEPS),
-    "arm": Block(effector="arm", rotation=30, steps=_STEPS),
-    "day": Day(),
-    "rest": Rest(),
-}
+
+
+def _fresh(study: Study, kind: str, at: Slot) -> Item:
+    """What the palette's chip of this kind puts down here."""
+    match kind:
+        case "day" | "rest":
+            return Day() if kind == "day" else Rest()
+        case "wrist" | "arm":
+            return Block(effector=kind, rotation=study.paradigm.size, steps=_STEPS)
+    plain = lane_edits.washout_at(study, at, _STEPS)
+    if kind == "washout":
+        return plain
+    return changed(plain, feedback="channel") if kind == "channel" else changed(plain, rotation=study.paradigm.size)
 
 
 def _place(session: Session, item: str, path: Place = ()) -> Place:
@@ -100,7 +108,7 @@ def add_item(session: Session, kind: str, group: str | None = None, before: str 
         session = session if session.study.selected_group else add_group(session)
         group = session.ids[session.study.groups.index(session.study.selected_group)][0]
     at = _landing(session, group, before)
-    item = lane_edits.washout_at(session.study, at, _STEPS) if kind == "washout" else PALETTE[kind].model_copy()
+    item = _fresh(session.study, kind, at)
     session = _rearrange(session, [([], at, [item])], focus=dropped)
     if isinstance(item, Block) and not lane_edits.is_trained(session.study.groups[at.group]):
         guess = {f"{session.work} {session.selection[0]}": item.effector}
@@ -169,7 +177,7 @@ def remove_items(session: Session, item: str | None = None) -> Session:
     """The focus passes to the item that takes their place. That is not selected, since the user has not chosen it."""
     slots = acted_on(session, item)
     items, lane = lane_edits.items_at(session.study, slots), slots[0].group
-    what = f"“{describe(items[0])}”" if len(items) == 1 else f"{len(items):,} items"
+    what = f"“{describe(items[0], session.study.paradigm)}”" if len(items) == 1 else f"{len(items):,} items"
     if slots[-1].group == lane:
         what += f" from {session.study.groups[lane].name}"
     session = session.with_study(lane_edits.rearranged(session.study, slots)).removed(what)

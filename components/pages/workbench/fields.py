@@ -5,9 +5,11 @@ from typing import Any
 
 from dash import html
 
+from reachlab.components.figures.scales import round_step
 from reachlab.components.pages.workbench import editing
 from reachlab.components.runtime.gestures import Gesture, do, on
 from reachlab.components.widgets.controls import text_box
+from reachlab.models.paradigms import Paradigm
 
 
 @dataclass(frozen=True)
@@ -36,20 +38,31 @@ class Scale:
     grain: float = 1
 
 
-ANGLES = Scale(-180, 180)
 COUNTS = Scale(1, 100_000)
 
 
+def perturbations(paradigm: Paradigm) -> Scale:
+    return Scale(-paradigm.limit, paradigm.limit, round_step(paradigm.size, 30))
+
+
 def number(
-    label: str, value: float | None, gesture: Gesture, tip: str, scale: Scale, unit: str = "", name: str | None = None
+    label: str,
+    value: float | None,
+    gesture: Gesture,
+    tip: str,
+    scale: Scale,
+    unit: str = "",
+    name: str | None = None,
+    also: str = "inspector",
+    empty: str = "none",
 ) -> html.Label:
-    """A box to type a number in, between words that can be dragged sideways to change it."""
-    drag = {"gesture": gesture | {"also": ["inspector", "lanes"]}, "at": value or 0, **vars(scale)}
+    """A box to type a number in, between words that can be dragged sideways to change it. `also` is its region."""
+    drag = {"gesture": gesture | {"also": [also, "lanes"]}, "at": value or 0, **vars(scale)}
 
     def handle(words: str) -> html.Span:
         return html.Span(words, title="Drag sideways to change the number", **on(scrub=drag))
 
-    box = text_box(value, gesture, tip, placeholder="none", name=name)
+    box = text_box(value, gesture, tip, placeholder=empty, name=name)
     return html.Label([handle(label), box, handle(unit)], className="labelled")
 
 

@@ -5,7 +5,13 @@ from typing import Any
 
 from dash import html
 
-from reachlab.components.pages.workbench.cautions import Caution, mismatches, runaways, unseen_adaptation
+from reachlab.components.pages.workbench.cautions import (
+    Caution,
+    mismatches,
+    missing_inputs,
+    runaways,
+    unseen_adaptation,
+)
 from reachlab.components.pages.workbench.panels import results
 from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.page import Screen
@@ -14,7 +20,7 @@ from reachlab.components.widgets.controls import attributes, button, icon_button
 from reachlab.models.trials.outcome import Outcome
 
 _HINTS = (
-    "Drag a block into a lane, or click a block's angle to flip it.",
+    "Drag a block into a lane, or click a block's number to flip it.",
     "Point at a plot to see why; drag across it to zoom.",
     "Pin the curves, then move a slider to compare.",
 )
@@ -55,9 +61,9 @@ def remark(screen: Screen) -> list[Any] | None:
 
 
 def _cautions(screen: Screen) -> dict[str, Caution]:
-    """By the key that dismisses each. An audience is only told of a learner that runs away."""
+    """By the key that dismisses each. An audience is only told of a learner that runs away or lacks an input."""
     session, found = screen.session, screen.once(results)
-    cautions = list(runaways(screen.study, found.curves, found.inner))
+    cautions = [*missing_inputs(found.curves, found.inner), *runaways(screen.study, found.curves, found.inner)]
     if found.inner and not session.presenting:
         cautions += [*unseen_adaptation(screen.study, found.inner), *mismatches(screen, found.inner)]
     keyed = {f"{session.work} {each.kind} {screen.study.selected_model.label}": each for each in cautions}

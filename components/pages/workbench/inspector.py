@@ -8,9 +8,9 @@ from dash import html
 from reachlab.components.figures.timeline import describe
 from reachlab.components.pages.workbench import actions, editing, grouping
 from reachlab.components.pages.workbench.block_inspector import block_fields
-from reachlab.components.pages.workbench.fields import COUNTS, At, Scale, field, number
+from reachlab.components.pages.workbench.fields import COUNTS, At, Scale, field
 from reachlab.components.pages.workbench.table_inspector import table_fields
-from reachlab.components.runtime.gestures import do, set_value
+from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.ids import slots_of
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import button, checkbox, text_box
@@ -27,7 +27,7 @@ def inspector(screen: Screen) -> list[Any]:
     if not selection:
         return _group(screen)
     if len(selection) > 1:
-        return [_head(f"{len(selection)} items"), *_several()]
+        return [_head(f"{len(selection)} items"), *_several(screen)]
     item = get(screen.study, slots_of(screen.session.ids, selection)[0].place)
     return [_head(_KINDS[item.kind][0]), *_fields(screen, At(selection[0]), item)]
 
@@ -36,13 +36,13 @@ def _head(title: str) -> html.Div:
     return row(html.H2(title), *actions.item_buttons())
 
 
-def _several() -> list[Any]:
+def _several(screen: Screen) -> list[Any]:
     return [
         row(
             button("Repeat in order", do(editing.repeat_items, shuffle=False), name="repeat"),
             button("Repeat shuffled", do(editing.repeat_items, shuffle=True), name="shuffle"),
         ),
-        actions.for_several(),
+        actions.for_several(screen.study.paradigm),
         note("Drag any of them to move all. Shift+click adds an item, or takes one out."),
     ]
 
@@ -52,13 +52,6 @@ def _group(screen: Screen) -> list[Any]:
     if group is None:
         return [row(html.H2("Group")), note("Add a group, or show a hidden one.")]
     own = screen.session.ids[study.groups.index(group)][0]
-    per_step = number(
-        "Trials per step",
-        study.trials_per_step,
-        do(set_value, place=["trials_per_step"]),
-        "Trials in one step; it names the axis, and converts no rates",
-        Scale(1, 100),
-    )
     return [
         row(html.H2("Group"), *actions.group_buttons(own)),
         row(
@@ -66,10 +59,6 @@ def _group(screen: Screen) -> list[Any]:
                 "Name",
                 text_box(group.name, do(grouping.rename_group, group=own), "Name of the group", name="group-name"),
             )
-        ),
-        row(
-            per_step,
-            labelled("Seed", text_box(study.seed, do(set_value, place=["seed"]), "Seed of the study's noise")),
         ),
         note(f"{counted(group.steps, 'step')}. Click an item to edit it here, or paste cells to add a lane."),
     ]
@@ -82,7 +71,7 @@ def _fields(screen: Screen, at: At, item: Item) -> list[Any]:
 def _rest(_: Screen, at: At, rest: Rest) -> list[Any]:
     return [
         row(field(at, rest, "minutes", "Length", "Minutes of rest", Scale(0, 10_080), "min")),
-        note("A rest changes nothing in the learner, unless its rest steps (under More) are above 0."),
+        note("A learner forgets in a rest if its rest steps (under More) are above 0, or its equations read dt."),
     ]
 
 
@@ -93,7 +82,8 @@ def _day(*_: Any) -> list[Any]:
 def _repeat(screen: Screen, at: At, repeat: Repeat) -> list[Any]:
     inner = [
         html.Details(
-            [html.Summary(describe(item)), *_fields(screen, at.within("sequence", index), item)], className="inner"
+            [html.Summary(describe(item, screen.study.paradigm)), *_fields(screen, at.within("sequence", index), item)],
+            className="inner",
         )
         for index, item in enumerate(repeat.sequence[:_MAX_LISTED])
     ]

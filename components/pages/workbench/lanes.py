@@ -14,7 +14,7 @@ from reachlab.components.figures.short_names import short_names
 from reachlab.components.figures.timeline import describe, extents, lane_of, whole_span
 from reachlab.components.pages.workbench import editing, grouping, selecting
 from reachlab.components.pages.workbench.lane_drawing import shape_markup, targets_markup
-from reachlab.components.pages.workbench.palette import FEEDBACK
+from reachlab.components.pages.workbench.palette import DROPPED_FEEDBACK, first_blocks
 from reachlab.components.pages.workbench.panels import span_of
 from reachlab.components.pages.workbench.viewing import move_zoom
 from reachlab.components.runtime.gestures import Gesture, do, on
@@ -23,6 +23,7 @@ from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, icon
 from reachlab.components.widgets.native import Drawing, Fitted
 from reachlab.models.numerals import counted
+from reachlab.models.paradigms import Paradigm
 from reachlab.models.study.sequence import Block, Item
 
 _NAME_LETTERS, _MOST_ON_TWO_LINES = 15, 6
@@ -163,7 +164,7 @@ def _head(own: str, names: tuple[str, ...], hidden: bool, selected: bool, is_sto
         **attributes("group", pressed=selected, label=names[0]),
     )
     parts = [html.Button(className="quiet icon-button dot", title=toggle, tabIndex=-1, **dot), name]
-    return html.Div(parts, className="head", **on(drop={key: {"group": own} for key in FEEDBACK}))
+    return html.Div(parts, className="head", **on(drop={key: {"group": own} for key in DROPPED_FEEDBACK}))
 
 
 def _track(screen: Screen, index: int, picture: Picture | None, stop: str) -> html.Div:
@@ -174,7 +175,7 @@ def _track(screen: Screen, index: int, picture: Picture | None, stop: str) -> ht
     if picture is None:
         parts = [html.Span("hidden", className="empty")]
     elif not items:
-        words = "Drag a wrist or arm block here, or click one above"
+        words = f"Drag {first_blocks(screen.study.paradigm)} here, or click one above"
         parts = [html.Span(words, id=f"stop-{own}-empty", className="empty stop", tabIndex=-1, **on(click=choose))]
     else:
         parts = [shape(picture), *_items(picture, items, span, set(screen.session.selection), stop)]
@@ -245,24 +246,32 @@ def _items(picture: Picture, ids: list[str], span: Span, selection: set[str], st
             seats[host.number] = _Seat(classes, (*style, ("--trail" if breaks.leftward else "--lead", count)))
     return [
         _item(
-            name := ids[tile.number], tile, seats[tile.number], picture.two_effectors, name in selection, name == stop
+            name := ids[tile.number],
+            tile,
+            seats[tile.number],
+            picture.lane.group.paradigm,
+            picture.two_effectors,
+            name in selection,
+            name == stop,
         )
         for tile in picture.tiles
     ]
 
 
 @lru_cache(maxsize=2048)
-def _item(name: str, tile: Tile, seat: _Seat, two_effectors: bool, chosen: bool, is_stop: bool) -> html.Div:
+def _item(
+    name: str, tile: Tile, seat: _Seat, paradigm: Paradigm, two_effectors: bool, chosen: bool, is_stop: bool
+) -> html.Div:
     """Placed in steps, which the track turns into pixels, so that an edit leaves most items as they were."""
-    item, words = tile.item, describe(tile.item)
+    item, words = tile.item, describe(tile.item, paradigm, two_effectors or None)
     drop, choose = None, do(selecting.select_item, item=name, extend=False)
     parts: list[Any]
     if tile.start == tile.end:
         parts = [icon(item.kind)]
     else:
-        drop = {key: {"item": name} for key in FEEDBACK}
+        drop = {key: {"item": name} for key in DROPPED_FEEDBACK}
         words += f", {counted(item.steps, 'step')}"
-        parts = [_label(name, item, wordings(item, two_effectors))]
+        parts = [_label(name, item, paradigm, wordings(item, paradigm, two_effectors))]
         if directions := directions_of(item):
             parts.append(Drawing(markup=targets_markup(directions), className="targets"))
         if not tile.cut and item.kind != "table":
@@ -287,12 +296,12 @@ def _item(name: str, tile: Tile, seat: _Seat, two_effectors: bool, chosen: bool,
     )
 
 
-def _label(name: str, item: Item, choices: tuple[Wording, ...]) -> Fitted:
+def _label(name: str, item: Item, paradigm: Paradigm, choices: tuple[Wording, ...]) -> Fitted:
     """A block's angle is the button that flips it."""
     main: Any = html.B(className="part")
-    if isinstance(item, Block):
+    if isinstance(item, Block) and (paradigm.is_rotation or item.angle or item.irregular):
         way = "Counter-clockwise" if item.angle > 0 else "Clockwise" if item.angle < 0 else "No rotation"
-        tip = f"{way}; click to flip the sign (F)"
+        tip = f"{way}; click to flip the sign (F)" if paradigm.is_rotation else "Click to flip the sign (F)"
         extra = on(click=do(editing.flip_item, item=name)) | attributes("flip", label=tip)
         main = html.Button(className="quiet part", title=tip, tabIndex=-1, **extra)
     parts = [html.Span(className="part"), main, html.Span(className="part")]

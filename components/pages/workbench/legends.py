@@ -15,14 +15,15 @@ from reachlab.components.runtime.gestures import Gesture, do, on, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, icon
 from reachlab.components.widgets.frames import sample
+from reachlab.models.paradigms import Paradigm
 
 FigureOf = Callable[[Screen], Figure]
 
-MEANINGS = {
-    "error": "Error: the rotation minus the learner's prediction of it",
-    "hand": "Hand angle: where the hand goes, over the angle that would cancel the rotation",
+_MEANINGS = {
+    "error": "Error: the {perturbation} minus the learner's prediction of it",
+    "hand": "{Measure}: what would be measured, over what would cancel the {perturbation}",
     "prediction": "Adaptation: the rotation that the learner predicts, and aims against",
-    "state": "What the learner believes about the rotation",
+    "state": "What the learner believes about the {perturbation}",
     "gain": "The share of an error that each state takes up",
     "posterior": "How probable each context is, after the step's feedback",
     "uncertainty": "How unsure the learner is of its state",
@@ -32,6 +33,11 @@ _MAX_GROUPS = 14
 """Of more groups than this, a legend lists only the selected one, unless its panel is enlarged."""
 _HALF_LINE, _ONE_LINE, _TWO_LINES = 9, 14, 24
 """The letters of a name that fit."""
+
+
+def meaning_of(panel: str, paradigm: Paradigm) -> str:
+    measure = paradigm.measure[0].upper() + paradigm.measure[1:]
+    return _MEANINGS[panel].format(perturbation=paradigm.perturbation, Measure=measure)
 
 
 def legends(shown: FigureOf, screen: Screen) -> list[Any]:
@@ -69,7 +75,7 @@ def _pieces(form: str) -> tuple[int, int, int]:
 
 def _name(screen: Screen, panel: Panel, enlarged: bool) -> html.Div:
     """With several panels the name is a button."""
-    name = html.Abbr(panel.y.label, title=MEANINGS[panel.key])
+    name = html.Abbr(panel.y.label, title=meaning_of(panel.key, screen.study.paradigm))
     if len(shown_panels(screen.study)) == 1:
         return html.Div(name, className="axis-name")
     tip = "Show all the panels again" if enlarged else f"Enlarge {panel.y.label}"

@@ -64,7 +64,9 @@ def _layout() -> Any:
     ]
     return html.Div(
         [
-            html.Div([palette(), html.Div(stage, className="stage"), _transport()], className="bench"),
+            html.Div(
+                [region("palette", "palette"), html.Div(stage, className="stage"), _transport()], className="bench"
+            ),
             html.Aside(side, className="side"),
         ],
         className="workbench with-side",
@@ -79,6 +81,7 @@ def page_with(overlay: Overlay) -> Page:
 
     shown = partial(panels.figure_of, overlay)
     regions: dict[str, Region] = {
+        "palette": palette,
         "lanes": lanes.lanes,
         "remark": hints.remark,
         "tools": panels.tools,

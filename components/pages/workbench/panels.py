@@ -8,7 +8,7 @@ from reachlab.components.figures.screen import to_plotly
 from reachlab.components.figures.sequence import axis_labels, possible_panels, sequence_figure, shown_panels
 from reachlab.components.figures.timeline import shown_span, whole_span
 from reachlab.components.pages.workbench.captions import captions, curve_names, headline
-from reachlab.components.pages.workbench.legends import MEANINGS, FigureOf
+from reachlab.components.pages.workbench.legends import FigureOf, meaning_of
 from reachlab.components.pages.workbench.viewing import (
     move_zoom,
     set_alignment,
@@ -79,7 +79,7 @@ def tools(screen: Screen) -> list[Any]:
     zoomed = shown_span(study) != whole_span(study)
     axes = axis_labels(study)
     panels = [
-        checkbox(axes[key], key in view.panels, do(toggle_panel, panel=key), MEANINGS[key], key)
+        checkbox(axes[key], key in view.panels, do(toggle_panel, panel=key), meaning_of(key, study.paradigm), key)
         for key in possible_panels(study)
     ]
     return [
@@ -98,7 +98,7 @@ def tools(screen: Screen) -> list[Any]:
         )
         if len(study.groups) > 1 or view.align != "start"
         else None,
-        menu("Panels", panels, "panels", "Choose the panels, such as the hand angle"),
+        menu("Panels", panels, "panels", f"Choose the panels, such as the {study.paradigm.measure}"),
         button(
             [icon("pin"), "Pin"],
             do(toggle_pin),

@@ -14,6 +14,7 @@ from reachlab.models.errors import InputError
 from reachlab.models.numerals import counted
 from reachlab.models.study.edits.designs import with_cells, with_lanes
 from reachlab.models.study.edits.lanes import items_at, rearranged
+from reachlab.models.study.edits.paradigms import in_paradigm
 from reachlab.models.study.edits.places import changed, get
 from reachlab.models.study.sequence import Table
 
@@ -27,9 +28,10 @@ def paste_cells(session: Session, text: str) -> Session:
     from reachlab.models.data.schedules.reading import pasted
 
     try:
-        lanes = pasted(text)
+        lanes = pasted(text, session.study.paradigm)
     except InputError as error:
         raise InputError(f"Nothing was pasted: {error}") from None
+    session = _in_paradigm_of(lanes, session)
     slots = slots_of(session.ids, session.selection) if len(session.selection) == 1 else []
     if slots and len(lanes.groups) == 1 and isinstance(items_at(session.study, slots)[0], Table):
         study = rearranged(session.study, slots, slots[0], lanes.groups[0].sequence)
@@ -65,8 +67,21 @@ def opened_schedule(session: Session, files: Sequence[File]) -> Session | None:
     """With the files' lanes added, or None unless they hold schedules."""
     from reachlab.models.data.schedules.reading import schedule_in
 
-    lanes = schedule_in(files)
-    return _added(session, lanes) if lanes else None
+    lanes = schedule_in(files, session.study.paradigm)
+    return _added(_in_paradigm_of(lanes, session), lanes) if lanes else None
+
+
+def _in_paradigm_of(lanes: "Lanes", session: Session) -> Session:
+    """An empty study takes the paradigm that a table states. Any other must have it already."""
+    study = session.study
+    if lanes.paradigm == study.paradigm:
+        return session
+    if any(group.steps for group in study.groups):
+        theirs, ours = lanes.paradigm.name, study.paradigm.name
+        raise InputError(
+            f"the table’s paradigm is “{theirs}”, and this study’s is “{ours}”; change it, or start from Empty"
+        )
+    return session.with_study(in_paradigm(study, lanes.paradigm)[0])
 
 
 def _added(session: Session, lanes: "Lanes") -> Session:

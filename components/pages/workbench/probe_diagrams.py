@@ -15,8 +15,9 @@ from reachlab.components.figures.scales import round_step
 from reachlab.components.pages.workbench.step_diagrams import points, svg, text
 from reachlab.models.fields import Array
 from reachlab.models.learners.learner import Learner, Trial
-from reachlab.models.numerals import shown, significant
-from reachlab.models.presets.findings import AtDirection, paradigm_of
+from reachlab.models.numerals import significant
+from reachlab.models.paradigms import ROTATION, Paradigm
+from reachlab.models.presets.findings import AtDirection, published_like
 from reachlab.models.study.batches import batch_of
 from reachlab.models.trials.compiling import compile_soon
 from reachlab.models.trials.engine import engine_of
@@ -35,20 +36,24 @@ def probe_diagrams(outcome: Outcome, steps: range, sensitivity: bool = True) -> 
     """For each step, the plots that apply, as SVG. `sensitivity` is off where another drawing takes half the room."""
     learner, schedule = outcome.model.learner, outcome.schedule
     targets = targets_of(schedule)
-    by_direction, by_error = len(targets) > 1, sensitivity and not learner.samples and _is_nonlinear(learner)
+    by_direction, by_error = (
+        len(targets) > 1,
+        sensitivity and not learner.samples and _is_nonlinear(learner.in_degrees or learner),
+    )
     copies = len(targets) + _SAMPLES if by_direction and outcome.model.parameters.get("width") else 1
     too_large = len(schedule) * copies > _MAX_WORK
     if learner.samples or too_large or not (by_direction or by_error):
         return [[] for _ in steps]
 
     directions = _directions(targets) if by_direction else np.empty(0)
-    widest = min(30 * math.ceil(np.abs(schedule.angles).max() / 29 or 1), 180)
+    paradigm = schedule.paradigm
+    widest = min(30 * math.ceil(np.abs(schedule.angles).max() / paradigm.scale / 29 or 1), 180) * paradigm.scale
     sizes = np.linspace(-widest, widest, _SAMPLES) if by_error else np.empty(0)
     found = engine_of(learner).probe(schedule, batch_of(outcome.model, {}), steps, directions, sizes)
     compile_soon(learner)
 
-    paradigm = paradigm_of(outcome.experiment, outcome.group)
-    people = paradigm[0].by_direction if paradigm else ()
+    published = published_like(outcome.experiment, outcome.group)
+    people = published[0].by_direction if published else ()
     whole_run = np.array([outcome["prediction"].min(), outcome["prediction"].max(), *(p.degrees for p in people)])
     diagrams, alone = [], sensitivity and not by_error
     for step, spread, change in zip(steps, *found, strict=True):
@@ -56,9 +61,10 @@ def probe_diagrams(outcome: Outcome, steps: range, sensitivity: bool = True) -> 
         if by_direction:
             target = (float(_signed(now["target"])), float(outcome["prediction"][step]))
             axes = _Axes(directions, np.append(spread[np.isfinite(spread)], whole_run), _LARGE if alone else _SMALL)
-            own.append(_direction_plot(axes, directions, spread, target, people))
+            own.append(_direction_plot(axes, directions, spread, target, people, paradigm))
         if by_error:
-            own.append(_sensitivity_plot(sizes, change / sizes, outcome["error"][step] if now["blur"] == 0 else None))
+            error = outcome["error"][step] if now["blur"] == 0 else None
+            own.append(_sensitivity_plot(sizes, change / sizes, error, paradigm))
         diagrams.append(own)
     return diagrams
 
@@ -113,16 +119,16 @@ class _Axes:
     def at(self, x: Any, y: Any) -> tuple[Any, Any]:
         return np.interp(x, self.x_span, (_LEFT, self.right)), np.interp(y, self.y_span, (self.bottom, _TOP))
 
-    def frame(self, title: str, across: str) -> str:
+    def frame(self, title: str, across: str, paradigm: Paradigm = ROTATION) -> str:
         (left, right), (low, high), level = self.x_span, self.y_span, self.at(0, 0)[1]
         return "".join(
             [
                 f'<path class="axis" d="M{_LEFT} {_TOP}V{self.bottom}M{_LEFT} {level:.1f}H{self.right}"/>',
                 text(_LEFT, 9, title, "start"),
                 *(text(_LEFT - 3, y + 3, significant(v, 3), "end") for y, v in ((_TOP, high), (self.bottom, low))),
-                text(_LEFT - 4, self.bottom + 12, f"{shown(left, 0)}°", "start"),
+                text(_LEFT - 4, self.bottom + 12, paradigm.stated(left), "start"),
                 text((_LEFT + self.right) / 2 + 2, self.bottom + 12, across),
-                text(self.size[0], self.bottom + 12, f"{shown(right, 0)}°", "end"),
+                text(self.size[0], self.bottom + 12, paradigm.stated(right), "end"),
             ]
         )
 
@@ -136,10 +142,15 @@ class _Axes:
 
 
 def _direction_plot(
-    axes: _Axes, directions: Array, spread: Array, target: tuple[float, float], people: tuple[AtDirection, ...]
+    axes: _Axes,
+    directions: Array,
+    spread: Array,
+    target: tuple[float, float],
+    people: tuple[AtDirection, ...],
+    paradigm: Paradigm,
 ) -> str:
     about = "What the learner would predict now for a reach in each direction. The dot is this step's target."
-    parts = [axes.frame("adaptation (°)", "direction"), axes.curve(directions, spread), axes.dot(*target)]
+    parts = [axes.frame(paradigm.axis("adaptation"), "direction"), axes.curve(directions, spread), axes.dot(*target)]
     for each in people:
         x, (low, high) = axes.at(each.direction, [each.degrees - each.se, each.degrees + each.se])
         parts += [f'<path class="people" d="M{x:.1f} {low:.1f}V{high:.1f}"/>', axes.dot(*each[:2], "people", 1.7)]
@@ -149,10 +160,10 @@ def _direction_plot(
     return svg("by-direction", *axes.size, about, *parts)
 
 
-def _sensitivity_plot(sizes: Array, shares: Array, error: float | None) -> str:
+def _sensitivity_plot(sizes: Array, shares: Array, error: float | None, paradigm: Paradigm) -> str:
     axes = _Axes(sizes, shares[np.isfinite(shares)])
     about = "The share of an error of each size that the learner would take up now. The dot is this step's error."
-    parts = [axes.frame("sensitivity", "error"), axes.curve(sizes, shares)]
+    parts = [axes.frame("sensitivity", "error", paradigm), axes.curve(sizes, shares)]
     if error is not None and sizes[0] <= error <= sizes[-1]:
         parts.append(axes.dot(error, float(np.interp(error, sizes, shares))))
     return svg("by-error", *axes.size, about, *parts)

@@ -15,15 +15,15 @@ from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.solver import failures, solver_of
 from reachlab.components.widgets.controls import attributes, choice, icon_button, text_box
 from reachlab.components.widgets.frames import note, row
-from reachlab.models.numerals import shown
+from reachlab.models.study.conditions import CLAMPING
 from reachlab.models.trials.measures import WINDOW, early_error, late_error, naive_group
 from reachlab.models.trials.outcome import Outcome
 
 _ROWS = 40
 _EARLY, _LATE = f"The mean of the block's first {WINDOW} steps", f"The mean of its last {WINDOW} steps"
 _MEASURES = {
-    "adaptation (°)": ("The rotation that the learner predicts; the hand angle is its negative", 2),
-    "error (°)": ("Signed so that positive is under-compensation", 3),
+    "adaptation": ("The perturbation that the learner predicts, and acts against", 2),
+    "error": ("Signed so that positive is under-compensation", 3),
 }
 _COLUMNS = (
     ("early", _EARLY), ("late", _LATE), ("early", _EARLY), ("late", _LATE),
@@ -60,7 +60,10 @@ def blocks(screen: Screen) -> list[Any] | None:
     count = len(outcome.schedule.blocks)
     first = min(screen.study.view.first_block, count) - 1 if count > _ROWS else 0
     rows = [_row(screen, outcome, index) for index in range(first, min(first + _ROWS, count))]
-    measures = [html.Th(html.Abbr(name, title=tip), colSpan=span) for name, (tip, span) in _MEASURES.items()]
+    measures = [
+        html.Th(html.Abbr(screen.study.paradigm.axis(name), title=tip), colSpan=span)
+        for name, (tip, span) in _MEASURES.items()
+    ]
     columns = [html.Th(html.Abbr(name, title=tip)) for name, tip in _COLUMNS]
     whose = f"{outcome.model.title} in {outcome.group.name}"
     head = html.Thead([html.Tr([html.Th("block", rowSpan=2), *measures]), html.Tr(columns)])
@@ -75,16 +78,17 @@ def blocks(screen: Screen) -> list[Any] | None:
 
 def _row(screen: Screen, outcome: Outcome, index: int) -> html.Tr:
     schedule, block = outcome.schedule, outcome.schedule.blocks[index]
+    shown = schedule.paradigm.number
     adaptation = outcome["prediction"][schedule.span(index)]
-    name = html.Td([html.Span(f"{index + 1:,} ", className="quiet"), describe(block)])
+    name = html.Td([html.Span(f"{index + 1:,} ", className="quiet"), describe(block, schedule.paradigm)])
     cells = [html.Td(shown(float(np.mean(part)))) for part in (adaptation[:WINDOW], adaptation[-WINDOW:])]
-    if block.feedbacks == {"clamp"}:
+    if block.feedbacks <= set(CLAMPING):
         # The error is then the clamp's whatever is learnt, and a rebound peaks between early and late.
         reach = f"adaptation {shown(adaptation.min())} to {shown(adaptation.max())}"
-        tip = "The lowest and highest adaptation in the block. Under a clamp the error is fixed."
+        tip = "The lowest and highest adaptation in the block. Its error is fixed."
         return html.Tr([name, *cells, html.Td(reach, colSpan=3, className="quiet", title=tip)])
     early, late = (float(measure(outcome["error"], schedule, index)) for measure in (early_error, late_error))
-    naive = screen.once(solver_of)(screen.study, naive_group(block), outcome.model)
+    naive = screen.once(solver_of)(screen.study, naive_group(schedule, index), outcome.model)
     savings = shown(float(early_error(naive["error"], naive.schedule)) - early) if naive else "…"
     return html.Tr([name, *cells, *map(html.Td, (shown(early), shown(late), savings))])
 

@@ -11,9 +11,9 @@ from dash import html
 from reachlab.components.figures.description import Style
 from reachlab.components.figures.identity import Compared
 from reachlab.components.figures.lane_pictures import Picture
-from reachlab.components.figures.outcomes import COMPARED
+from reachlab.components.figures.outcomes import signal_of
 from reachlab.components.figures.palette import pen_of
-from reachlab.components.figures.sequence import PANELS
+from reachlab.components.figures.sequence import axis_labels
 from reachlab.components.figures.short_names import short_names
 from reachlab.components.pages.workbench.lanes import pictures, shape
 from reachlab.components.pages.workbench.panels import span_of
@@ -36,12 +36,16 @@ def small_multiples(screen: Screen) -> list[Any] | None:
     cells = [_cell(screen, picture, forms[picture.lane.label], hues[picture.lane.label]) for picture in shown]
     (low, high), (least, most) = screen.once(span_of), shown[0].angles if shown else (0, 0)
     columns = min(math.ceil(math.sqrt(len(cells))), _MOST_COLUMNS)
-    sign = -1 if panel == "hand" else 1  # the hand moves against the rotation
+    paradigm, label = screen.study.paradigm, axis_labels(screen.study)[panel]
+    sign = paradigm.sign if panel == "hand" else 1
     style = {"--columns": columns, "--low": low, "--high": high, "--least": least, "--most": most, "--sign": sign}
     return [
-        html.H3(PANELS[panel].capitalize()),
-        html.P(f"Same axes. Shaded: {'−' if sign < 0 else ''}rotation. Grey: the other groups.", className="whose"),
-        html.Div(cells, className="multiples", style=style, **on(signal=COMPARED[panel])),
+        html.H3(label[0].upper() + label[1:]),
+        html.P(
+            f"Same axes. Shaded: {'−' if sign < 0 else ''}{paradigm.perturbation}. Grey: the other groups.",
+            className="whose",
+        ),
+        html.Div(cells, className="multiples", style=style, **on(signal=signal_of(panel, paradigm))),
     ]
 
 

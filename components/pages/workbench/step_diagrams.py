@@ -38,7 +38,7 @@ class Plane:
 
     def __init__(self, outcome: Outcome) -> None:
         own = self.own = outcome.own
-        self.steps = outcome.schedule.steps
+        self.paradigm = outcome.schedule.paradigm
         w = np.stack([own["w_upper_arm"], own["w_wrist"]])
         gain = np.stack([own["gain_upper_arm"], own["gain_wrist"]])
         sizes = np.hypot(*gain)
@@ -46,7 +46,7 @@ class Plane:
         arrows = gain * _LONGEST_ARROW / np.sqrt(np.maximum(sizes * self.largest_gain, 1e-300))
         sds = np.sqrt(np.abs([own["variance_upper_arm"], own["variance_wrist"]])) if "covariance" in own else 0 * w
         widest = float(np.hypot(*sds).max())
-        self.reach = max(float(np.ptp(w, axis=1).max()) / 2, 5.0)
+        self.reach = max(float(np.ptp(w, axis=1).max()) / 2, 5.0 * self.paradigm.scale)
         # The largest scale at which the origin, the dot, the ellipse and the arrow of every step have room.
         for smaller in range(20):
             self.scale = 48 / self.reach * 0.93**smaller
@@ -69,7 +69,7 @@ class Plane:
         (x0, y0), unit = self.origin, round_step(self.reach, 2)
         level, length = _SIZE - 4, unit * self.scale
         self.words = [
-            (length + 3, level + 3, f"{unit:g}°", "start"),
+            (length + 3, level + 3, self.paradigm.stated(unit), "start"),
             (_SIZE, level + 3, f"ellipse: SD × {self.magnified:g}" if self.magnified else "", "end"),
             (_SIZE, _BOTTOM + 10, "ŵ upper arm →", "end"),
             (min(max(x0, 18), _SIZE - 18), 8, "ŵ wrist", "middle"),

@@ -9,7 +9,7 @@ from html import escape
 from typing import Any
 
 from reachlab.components.figures.identity import Compared
-from reachlab.components.figures.outcomes import COMPARED, meta_of, values_of
+from reachlab.components.figures.outcomes import COMPARED, meta_of, signal_of, values_of
 from reachlab.components.figures.palette import fill_of, pen_of
 from reachlab.components.figures.perturbation import traces_of
 from reachlab.components.figures.sequence import shown_panels
@@ -34,7 +34,6 @@ from reachlab.models.trials.schedule import schedule_of
 
 _MAX_FRAMES = 200
 _MAX_STOPS = 500
-_DIGITS = {"state": 1, "gain": 3}
 
 
 def cursor(screen: Screen) -> Cursor:
@@ -65,26 +64,28 @@ def frames_at(screen: Screen, positions: range) -> dict[str, dict[str, Any]]:
         start, stop = (max(position - first, 0) for position in (positions.start, positions.stop))
         return first, range(len(outcome.schedule))[start:stop]
 
-    def read(outcome: Outcome, numbers: Array, key: str, digits: int = 1, unit: str = "") -> None:
+    def read(outcome: Outcome, numbers: Array, key: str, digits: int, unit: str = "") -> None:
         first, steps = steps_of(outcome)
         for step, value in zip(steps, numbers[steps.start : steps.stop].tolist(), strict=True):
             values[first + step][key] = shown(value, digits) + unit if math.isfinite(value) else ""
 
     label, name = study.selected_model.label, study.selected_group and study.selected_group.name
     lanes = {group.name: index for index, group in enumerate(study.groups)}
-    signals = [COMPARED[key] for key in shown_panels(study) if key in COMPARED]
+    paradigm, panels = study.paradigm, [key for key in shown_panels(study) if key in COMPARED]
+    digits = {"state": paradigm.digits(), "gain": 3, "uncertainty": 2 * max(paradigm.digits(), 1)}
     for ghost, among in ((False, found.curves), (True, found.pinned.curves if found.pinned else [])):
         for outcome in among:
             if outcome.model.label == label and not ghost:
-                read(outcome, outcome["error"], f"group {lanes[outcome.group.name]}", unit="°")
-            for signal in signals if outcome.model.label == label or outcome.group.name == name else ():
-                read(outcome, values_of(outcome, signal), reading(meta_of(outcome, signal, ghost)))
+                read(outcome, outcome["error"], f"group {lanes[outcome.group.name]}", digits["state"], paradigm.suffix)
+            for panel in panels if outcome.model.label == label or outcome.group.name == name else ():
+                key = reading(meta_of(outcome, signal_of(panel, paradigm), ghost))
+                read(outcome, values_of(outcome, panel), key, digits["state"])
     pictures: dict[int, str] = {}
     if inner := found.inner:
         for each in (each for each in inner.signals if each.panel):
-            read(inner, inner[each.name], reading(meta_of(inner, each.name)), _DIGITS.get(each.panel or "", 2))
-        for trace in traces_of(inner.schedule, inner.group.name) if "hand_angle" in signals else ():
-            read(inner, trace.y, reading(trace.meta))
+            read(inner, inner[each.name], reading(meta_of(inner, each.name)), digits.get(each.panel or "", 2))
+        for trace in traces_of(inner.schedule, inner.group.name) if "hand" in panels else ():
+            read(inner, trace.y, reading(trace.meta), digits["state"])
         first, steps = steps_of(inner)
         if open_tab(screen) == "cursor":
             pictures = {first + step: html for step, html in zip(steps, _pictures(screen, inner, steps), strict=True)}
@@ -113,17 +114,17 @@ def _pictures(screen: Screen, outcome: Outcome, steps: range) -> list[str]:
     for step, probed in zip(steps, probe_diagrams(outcome, steps, sensitivity=not plane), strict=True):
         block = schedule.block_at(step)
         sketches = [plane.at(step) if plane else ""]
-        sketches += probed or [
-            top_view(outcome.measure[step], None if block.feedback == "none" else outcome["error"][step])
-        ]
+        cursor = None if block.feedback == "none" else outcome["error"][step]
+        sketches += probed or ([top_view(outcome.measure[step], cursor)] if schedule.paradigm.is_rotation else [])
         # There is room for two beside the plane, and without that a plot by direction takes it all.
         if courses and len(probed) < 2 and (plane or not by_direction):
             sketches.append(within_reach(courses[step - steps.start], fills, screen.study.observer["duration"]))
         lines = outcome.explained(step, parameters)
         working = "".join(f"<div><dt>{_maths(rule)}</dt><dd>{_maths(numbers)}</dd></div>" for rule, numbers in lines)
         where = f", at {shown(offset + step + 1, 0)} on the axis" if offset else ""
+        what = escape(describe(block, schedule.paradigm))
         pictures.append(
-            f'<h3>Step {step + 1:,} <span>{escape(describe(block))}</span></h3><p class="whose">{whose}{where}</p>'
+            f'<h3>Step {step + 1:,} <span>{what}</span></h3><p class="whose">{whose}{where}</p>'
             f'<div class="sketches" style="--hue:{hue}">{"".join(sketches)}</div><dl>{working}</dl>'
         )
     return pictures

@@ -137,7 +137,7 @@ def is_bookkeeping(name: str) -> bool:
 
 def meant_by(name: str) -> str | None:
     """The column that an unknown name may be a misspelling of."""
-    close = get_close_matches(bare(name), _SPELLINGS, 1, 0.75)
+    close = get_close_matches(bare(name), _SPELLINGS, 1, 0.8)
     return _SPELLINGS[close[0]] if close else None
 
 

@@ -120,7 +120,11 @@ def _checked_inputs(declared: dict[str, int], lines: list[Line]) -> tuple[str, .
     """`declared` has the line of each. To declare one that all equations have is harmless."""
     inputs = tuple(name for name in declared if name not in INPUTS)
     for name in inputs:
-        if name in FUNCTIONS or name == "interval" or any(is_among(name, taken) for taken in _TAKEN.values()):
+        if (
+            name in FUNCTIONS
+            or name in ("interval", "flashes")
+            or any(is_among(name, taken) for taken in _TAKEN.values())
+        ):
             instead = (
                 "read dt, the seconds to the next step" if name == "interval" else "give the condition another name"
             )

@@ -7,9 +7,10 @@ from typing import Any
 
 from reachlab.models.errors import InputError
 from reachlab.models.observer.flashes import Flash
+from reachlab.models.study.conditions import CONDITIONS, as_input
 from reachlab.models.study.edits.places import changed, distinct_name
 from reachlab.models.study.experiment import Experiment
-from reachlab.models.study.sequence import Block, Group, Item, Repeat, Table
+from reachlab.models.study.sequence import Block, Group, Item, Repeat, Table, written_blocks
 from reachlab.models.study.study import Study
 
 RANDOM_KINDS: dict[str, tuple[Any, Any]] = {
@@ -17,8 +18,9 @@ RANDOM_KINDS: dict[str, tuple[Any, Any]] = {
     "walk": (0.0, 1.0),
     "stay": (None, 0.5),
     "shuffle": (False, True),
+    "probe_shuffle": (False, True),
 }
-"""Each field's value when it is off, and when it has just been switched on."""
+"""Each field's value when it is off, and when it has just been switched on. An SD is in degrees."""
 
 _FIRST_FLASH = (Flash(at_cm=10),)
 
@@ -56,7 +58,10 @@ def with_target_toggled(block: Block, direction: float) -> Block:
 def with_random(block: Block, kind: str, on: bool, experiment: Experiment) -> Block:
     """Switch one kind of randomness. A block that becomes random gets a seed that no other has."""
     seed = unused_seed(experiment) if on and not block.random else block.seed
-    block = changed(block, seed=seed, **{kind: RANDOM_KINDS[kind][on]})
+    value = RANDOM_KINDS[kind][on]
+    if kind in ("jitter", "walk"):
+        value = float(f"{value * experiment.paradigm.scale:.1g}")
+    block = changed(block, seed=seed, **{kind: value})
     return changed(block, seed=block.seed if block.random else 0, mirror=block.mirror and block.irregular)
 
 
@@ -109,6 +114,22 @@ def _as_typed(key: str, text: str) -> Any:
     if key == "aim":
         return {"1": True, "true": True, "0": False, "false": False}.get(text, text)
     return 0.0 if key == "clamp" and not text else text
+
+
+def with_condition(stretch: Block | Table, name: str, value: Any) -> Block | Table:
+    """Sets a condition on all its steps. An empty value takes one of the user's own away, and resets any other."""
+    if name in CONDITIONS:
+        return changed(stretch, **{name: CONDITIONS[name].default if value == "" else value})
+    own = stretch.conditions | {name: value}
+    return changed(stretch, conditions={key: each for key, each in own.items() if each != ""})
+
+
+def own_conditions_of(experiment: Experiment) -> list[str]:
+    """The names of the user's own conditions: those that any lane has, and then those that a learner reads in vain."""
+    stretches = (stretch for group in experiment.groups for _, stretch in written_blocks(group.sequence))
+    names = {as_input(name): name for stretch in stretches for name in stretch.conditions}
+    read = (name for model in experiment.models for name in model.learner.inputs if name not in ("dt", *CONDITIONS))
+    return list(dict.fromkeys([*names.values(), *(name for name in read if as_input(name) not in names)]))
 
 
 def with_lanes(study: Study, lanes: Sequence[Group], named: bool) -> Study:

@@ -41,7 +41,7 @@ def typed_copy(model: Model) -> Model:
         for each in own
         if (each.low, each.high) != USUAL_RANGE
     }
-    return Model(name=TYPED, equations=text, ranges=ranges, parameters=values | _shared(model))
+    return Model(name=TYPED, equations=text, ranges=ranges, paradigm=model.paradigm, parameters=values | _shared(model))
 
 
 class Setting(TypedDict):
@@ -69,14 +69,18 @@ def retyped(study: Study, index: int, text: str, earlier: Mapping[str, Setting],
     """With other equations. A parameter keeps its setting through a rename, or takes back the one in `earlier`.
 
     `since` is the text before the typing began, whose settings are in `earlier`. Renames are found by comparing with
-    it, so the half-typed names on the way leave no trace. A new parameter that is a size of error starts in degrees,
-    since 0 to 1 would leave it almost nothing to learn from.
+    it, so the half-typed names on the way leave no trace. A new parameter that is a size of error starts at a third of
+    the usual perturbation, since 0 to 1 could leave it almost nothing to learn from.
     """
     model, names = study.models[index], equations_in(text).parameters
     old, since = settings_of(study, model), since or model.equations or ""
     gone, come = [name for name in old if name not in names], [name for name in names if name not in old]
     carried = {come[0]: old[gone[0]]} if len(gone) == len(come) == 1 else {}
-    angles = {name: Setting(value=10, range=(0, 60), groups={}) for name in equations_in(text).sizes_of_error}
+    size = model.paradigm.size
+    angles = {
+        name: Setting(value=float(f"{size / 3:.2g}"), range=(0, 2 * size), groups={})
+        for name in equations_in(text).sizes_of_error
+    }
     renamed = {new: {**earlier, **old}[was] for was, new in _renames(since, text)}
     known = {**angles, **carried, **earlier, **renamed, **old}
     kept = {name: known[name] for name in names if name in known}

@@ -8,6 +8,7 @@ import numpy as np
 from reachlab.models.errors import Place, explained
 from reachlab.models.fields import MAX_NAME
 from reachlab.models.observer.flashes import Flash, free_place
+from reachlab.models.study.conditions import CLAMPING
 from reachlab.models.study.edits.looks import with_looks_of
 from reachlab.models.study.edits.places import changed, get, put, unused_name
 from reachlab.models.study.sequence import (
@@ -76,7 +77,7 @@ def repeat_of(study: Study, slots: Sequence[Slot], shuffle: bool, seed: int) -> 
 
 
 def washout_at(study: Study, at: Slot, steps: int) -> Block:
-    """A block without rotation, with the effector and the targets that were last trained before this place.
+    """A block without rotation, with the effector, targets and interval that were last trained before this place.
 
     Where nothing has been trained yet it is a baseline for what the lane trains first, or else for what is nearest.
     """
@@ -88,9 +89,11 @@ def washout_at(study: Study, at: Slot, steps: int) -> Block:
     later = stretches_in([*sequence[at.item :], *(item for group in study.groups for item in group.sequence)])
     model = next(trained, None) or (earlier[-1] if earlier else next(later, None))
     if model is None:
-        return Block(effector="wrist", rotation=0, steps=steps)
+        return Block(effector="wrist" if study.paradigm.is_rotation else "arm", steps=steps)
     if isinstance(model, Block):
-        return Block(effector=model.effector, rotation=0, steps=steps, targets=model.targets, shuffle=model.shuffle)
+        return Block(
+            steps=steps, **{key: getattr(model, key) for key in ("effector", "targets", "shuffle", "interval")}
+        )
     last = max(np.flatnonzero(_trained_steps(model)), default=-1)
     return Block(effector=model.column("effector")[last], rotation=0, steps=steps)
 
@@ -105,7 +108,7 @@ def _trained_steps(stretch: Block | Table) -> list[bool]:
     if isinstance(stretch, Block):
         return [stretch.feedback != "none" and bool(stretch.angle or stretch.irregular)]
     rows = zip(*map(stretch.column, ("feedback", "rotation", "clamp")), strict=True)
-    return [seen != "none" and bool(clamp if seen == "clamp" else rotation) for seen, rotation, clamp in rows]
+    return [seen != "none" and bool(clamp if seen in CLAMPING else rotation) for seen, rotation, clamp in rows]
 
 
 def resized(item: Item, steps: float | None = None, by: int = 0) -> Item:

@@ -11,7 +11,8 @@ MAX_VALUES = 200
 
 MeasureName = Literal["early_error", "late_error", "savings", "recovery", "rebound", "miss"]
 Bound = Annotated[float, between(-1e6, 1e6)]
-Degrees = Annotated[float, between(0, 90)]
+Noise = Annotated[float, between(0, 1e9)]
+"""In the study's unit. The study holds it to the paradigm's own range."""
 Spread = Annotated[float, between(0, 3)]
 
 
@@ -30,8 +31,8 @@ class Population(Frozen):
 
     participants: Annotated[int, between(1, MAX_PARTICIPANTS, whole=True)] = 20
     """In each group."""
-    noise: Degrees = 3.0
-    """The SD of motor noise on each step, in degrees."""
+    noise: Noise = 3.0
+    """The SD of motor noise on each step. The default is in degrees, and follows the paradigm."""
     spread: Spread = 0.2
     """The SD between participants of each fitted parameter's log odds within its range."""
 

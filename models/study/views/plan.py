@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from reachlab.models.fields import Frozen, between
 from reachlab.models.study.sequence import MAX_STEPS
-from reachlab.models.study.views.explore import Degrees, Spread
+from reachlab.models.study.views.explore import Noise, Spread
 
 Step = Annotated[int, between(-MAX_STEPS, MAX_STEPS, whole=True)]
 
@@ -19,8 +19,8 @@ class PlanView(Frozen):
     """Its first and last step, counted back from the end if negative. None is the start of the last block."""
     parameter: str | None = None
     """Of the selected model. None is one in which the groups differ."""
-    noise: Degrees | None = None
-    planning_noise: Degrees | None = None
+    noise: Noise | None = None
+    planning_noise: Noise | None = None
     spread: Spread | None = None
     """Each of these three that is None comes from data, or else is the usual."""
     repeats: Annotated[int, between(3, 10_000, whole=True)] = 40

@@ -15,6 +15,7 @@ from reachlab.models.study.views.reach import PapersView, ReachView
 
 PageName = Literal["workbench", "reach", "papers", "explore", "fit", "plan"]
 PanelName = Literal["error", "hand", "prediction", "state", "gain", "posterior", "uncertainty"]
+PANELS_WITH_MEASURE: tuple[PanelName, ...] = ("error", "hand", "state", "posterior")
 Style = Annotated[int, between(0, 1_000, whole=True)]
 Position = Annotated[float, between(-2 * MAX_STEPS, 2 * MAX_STEPS)]
 

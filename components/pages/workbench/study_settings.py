@@ -1,0 +1,85 @@
+"""What holds for the whole study: its paradigm, the trials in a step, and its seed."""
+
+from typing import Any
+
+from dash import html
+
+from reachlab.components.pages.workbench.fields import Scale, number
+from reachlab.components.runtime.gestures import do, gesture, set_value
+from reachlab.components.runtime.session import Session
+from reachlab.components.widgets.controls import choice, menu, text_box
+from reachlab.components.widgets.frames import labelled, note, row
+from reachlab.models.errors import explained
+from reachlab.models.paradigms import BUILT_IN, Paradigm, paradigm_of
+from reachlab.models.study.edits.paradigms import in_paradigm
+from reachlab.models.study.study import Study
+
+_KINDS = {kind: paradigm.name for kind, paradigm in BUILT_IN.items()} | {"own": "Your own"}
+_ABOUT = {
+    "rotation": "The cursor is turned about the start, and the hand angle is measured in degrees.",
+    "force_field": "A robot pushes the hand. The trained field is 1, and channel trials measure the adaptation index.",
+    "own": "The learners’ defaults and ranges follow the usual size, as they follow 30° in a rotation.",
+}
+_OWN = {
+    "name": ("Name", "What the paradigm is called, such as Saccades"),
+    "measure": ("Measure", "What is recorded on a trial, such as gain change"),
+    "unit": ("Unit", "Of the measure and the perturbation, such as % or mm; it may be empty"),
+    "size": ("Usual size", "A usual perturbation, in that unit. Changing it rescales the whole study"),
+}
+_LAST_OWN = "own paradigm"
+"""Where the session keeps the user's own paradigm while another is chosen."""
+
+
+@gesture
+def choose_paradigm(session: Session, value: str) -> Session:
+    now = session.study.paradigm
+    if value == now.kind:
+        return session
+    if now.kind == "own":
+        session = session.with_looking(_LAST_OWN, now.document)
+    return _converted(session, (session.looking.get(_LAST_OWN) or {"size": now.size}) if value == "own" else value)
+
+
+@gesture
+def set_own_paradigm(session: Session, key: str, value: str) -> Session:
+    own = session.study.paradigm.document
+    return _converted(session, own | {key: value}) if isinstance(own, dict) else session
+
+
+def _converted(session: Session, given: Any) -> Session:
+    with explained("paradigm"):
+        old, new = session.study.paradigm, paradigm_of(given)
+    study, notes = in_paradigm(session.study, new)
+    if old.size != new.size and any(group.steps for group in study.groups):
+        notes.insert(0, f"Rescaled the study: {old.stated(old.size)} is now {new.stated(new.size)}.")
+    session = session.with_study(study)
+    return session.with_effect(notice=" ".join(notes), offer_undo=True) if notes else session
+
+
+def study_settings(study: Study) -> html.Details:
+    paradigm = study.paradigm
+    per_step = number(
+        "Trials per step",
+        study.trials_per_step,
+        do(set_value, place=["trials_per_step"]),
+        "Trials in one step; it names the axis, and converts no rates",
+        Scale(1, 100),
+        name="trials-per-step",
+        also="palette",
+    )
+    seed = text_box(study.seed, do(set_value, place=["seed"]), "Seed of the study's noise", name="study-seed")
+    content = [
+        choice(_KINDS, paradigm.kind, do(choose_paradigm), "Paradigm", "paradigm"),
+        html.Div(_own_fields(paradigm), className="own") if paradigm.kind == "own" else None,
+        note(_ABOUT[paradigm.kind]),
+        row(per_step, labelled("Seed", seed)),
+    ]
+    tip = "The study’s paradigm and unit, its trials per step, and its seed"
+    return menu(html.Span(paradigm.name), html.Div(content, className="study-settings stays-open"), "paradigm", tip)
+
+
+def _own_fields(paradigm: Paradigm) -> list[Any]:
+    return [
+        labelled(label, text_box(getattr(paradigm, key), do(set_own_paradigm, key=key), tip, name=f"paradigm-{key}"))
+        for key, (label, tip) in _OWN.items()
+    ]
