@@ -149,9 +149,10 @@ def test_a_published_set_leaves_what_it_does_not_speak_of_and_tells_what_it_repl
     assert visitor.study.selected_model == reachlab.Model(name="kalman", parameters={"rest_steps": 4})
 
 
-def test_building_a_lane_for_data_keeps_the_learners():
-    visitor = typed(Visitor().do("choose_learner", value="equations"), "A*x + eta*error")
-    models = visitor.study.models
+@pytest.mark.parametrize("preset", ["example", "smith-2006"])
+def test_building_a_lane_for_data_keeps_the_learners(preset):
+    visitor = typed(Visitor(preset).do("choose_learner", value="equations"), "A*x + eta*error")
+    models = tuple(model.converted(Visitor().study.paradigm) for model in visitor.study.models)
     study = visitor.on_fit("build_schedule", blocks=[3, 4]).study
     assert (study.models, study.selected_model, study.view.page) == (models, models[-1], "workbench")
     assert [item.steps for group in study.groups for item in group.sequence] == [3, 4]

@@ -177,6 +177,11 @@ def test_a_cell_opens_its_experiment_and_keeps_the_users_learners(monkeypatch):
     assert (opened.groups, opened.view.page) == (reachlab.load("error-size").groups, "workbench")
     assert (opened.selected_model.name, opened.models[1]) == ("single_rate", study.models[0])
 
+    in_a_field = Page(Study(paradigm="force_field", models=study.models, view=study.view)).settled()
+    assert [each["className"] for each in elements(in_a_field.find("findings")) if each.get("scope") == "col"][:1] == [
+        "selected"
+    ]
+
 
 def diagrams(study, step):
     (found,) = probe_diagrams(outcome_of(study, study.groups[0], study.models[0]), range(step, step + 1))

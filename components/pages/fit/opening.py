@@ -122,7 +122,8 @@ def build_schedule(session: Session, blocks: list[int]) -> Session:
         f"Set the {lane.steps:,} trials' rotations here; then, on the Fit page, choose “Use the workbench's lanes”."
     )
     paradigm = analysis_of(session).reading.paradigm or ROTATION
-    study = session.study if session.study.paradigm == paradigm else Study(paradigm=paradigm)
+    models = tuple(model.converted(paradigm) for model in session.study.models)
+    study = session.study if session.study.paradigm == paradigm else Study(paradigm=paradigm, models=models)
     study = changed(study, groups=(lane,), trials_per_step=1, view=View(model=session.study.view.model))
     return session.opened(study).with_effect(notice=f"{notice} Undo brings your own lanes back.", offer_undo=True)
 

@@ -21,6 +21,7 @@ from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
 from reachlab.models.learners.learner import Learner
 from reachlab.models.numerals import shown
+from reachlab.models.paradigms import ROTATION
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.experiment import MAX_MODELS, Experiment, Model
 from reachlab.models.study.looks import line_key
@@ -60,7 +61,8 @@ def open_finding(session: Session, name: str, model: str) -> Session:
     chosen = next((each for each in findings.models_of(study) if each.label == model), None)
     if not chosen:
         raise InputError("that learner has just been removed")
-    own = [each for each in study.models if each.label != model and (each.equations or each != Model(name=each.name))]
+    others = (each for each in study.models if each.label != model)
+    own = [each.converted(ROTATION) for each in others if each.whose == "yours" or each.label != each.name]
     opened = paradigm.study(chosen, *own[: MAX_MODELS - 1])
     view = changed(opened.view, papers=study.view.papers, hidden_lines=[line_key(m.label) for m in opened.models[1:]])
     session = session.opened(changed(opened, view=view, seed=study.seed), paradigm.title)
@@ -110,8 +112,8 @@ def finding_key(screen: Screen) -> list[Any] | None:
 
 
 def _columns(screen: Screen) -> list[Column]:
-    models, selected = findings.models_of(screen.study), screen.study.selected_model
-    others = [model.model_dump_json() for model in models if model is not selected and not model.learner.samples]
+    models, selected = findings.models_of(screen.study), screen.study.selected_model.label
+    others = [model.model_dump_json() for model in models if model.label != selected and not model.learner.samples]
     so_far = jobs.watch(screen, "findings", others, partial(_add_results, others), meanwhile={}).result or {}
     verdicts = _verdicts(screen, [model.learner for model in models])
     columns = []
@@ -119,7 +121,7 @@ def _columns(screen: Screen) -> list[Column]:
         text, runs = model.model_dump_json(), None
         if model.learner.samples:
             results, runs = _sampled(screen, model)
-        elif model is selected:
+        elif model.label == selected:
             results = _results(text)
             compile_soon(model.learner)
         else:
@@ -193,7 +195,7 @@ def _head(column: Column, selected: Model) -> html.Th:
     return html.Th(
         [html.B(model.title), html.Small(whose)],
         title=f"{model.title}. {model.learner.summary}",
-        className="selected" if model is selected else None,
+        className="selected" if model.label == selected.label else None,
         scope="col",
     )
 
