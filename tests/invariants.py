@@ -25,6 +25,7 @@ NAMED = {
     "shuffle_repeat": "shuffle seed",
     "set_probes": "probe_every probe",
     **dict.fromkeys(("set_targets", "arrange_targets", "toggle_target"), "targets shuffle seed"),
+    **dict.fromkeys(("add_condition", "set_condition"), "conditions"),
     "rename_group": "name",
     "relabel_learner": "label",
     "type_equations": "equations",
