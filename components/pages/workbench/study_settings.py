@@ -41,7 +41,7 @@ def choose_paradigm(session: Session, value: str) -> Session:
 
 
 @gesture
-def set_own_paradigm(session: Session, key: str, value: str) -> Session:
+def define_paradigm(session: Session, key: str, value: str) -> Session:
     own = session.study.paradigm.document
     return _converted(session, own | {key: value}) if isinstance(own, dict) else session
 
@@ -80,6 +80,6 @@ def study_settings(study: Study) -> html.Details:
 
 def _own_fields(paradigm: Paradigm) -> list[Any]:
     return [
-        labelled(label, text_box(getattr(paradigm, key), do(set_own_paradigm, key=key), tip, name=f"paradigm-{key}"))
+        labelled(label, text_box(getattr(paradigm, key), do(define_paradigm, key=key), tip, name=f"paradigm-{key}"))
         for key, (label, tip) in _OWN.items()
     ]
