@@ -29,17 +29,22 @@ class Report(NamedTuple):
     gain: float
 
 
-def basis(error: float, centre: float, p: Any) -> float:
-    """gᵢ(e) = exp(−(e − cᵢ)² / 2σ²)"""
-    distance = (min(max(error, -36 * p.spacing), 36 * p.spacing) - centre * p.spacing) / p.tuning
-    return np.exp(-0.5 * distance**2) if abs(distance) < 9 else 0.0  # past 9 SD it is below the sum's rounding
+def basis(error: float, centre: float, tuning: float) -> float:
+    """gᵢ(e) = exp(−(e − cᵢ)² / 2σ²), with all three in units of `spacing`."""
+    distance = error - centre
+    return np.exp(-0.5 * (distance / tuning) ** 2) if abs(distance) < 9 * tuning else 0.0  # else below the rounding
+
+
+def in_spacings(error: float, p: Any) -> tuple[float, float]:
+    """The error, held within the outermost centres, and the tuning."""
+    return min(max(error / p.spacing, CENTRES[0]), CENTRES[-1]), p.tuning / p.spacing
 
 
 def sensitivity(weights: Array, error: float, p: Any) -> float:
-    total = p.rate
+    total, (size, tuning) = p.rate, in_spacings(error, p)
     for index, weight in enumerate(weights):
         if weight:
-            total += weight * basis(error, CENTRES[index], p)
+            total += weight * basis(size, CENTRES[index], tuning)
     return min(max(total, 0.0), 1.0)
 
 
@@ -61,8 +66,9 @@ def update(state: State, trial: Trial, p: Any) -> State:
     if not change:
         return State(x, trial.error, state.weights)
     weights, length = np.empty(len(CENTRES)), 0.0
+    size, tuning = in_spacings(state.last_error, p)
     for index, centre in enumerate(CENTRES):
-        weights[index] = basis(state.last_error, centre, p)
+        weights[index] = basis(size, centre, tuning)
         length += weights[index] ** 2
     for index, weight in enumerate(state.weights):
         weights[index] = weight + change * weights[index] / length  # w ← w + β·sign(e·e′)·g(e′) / g(e′)ᵀg(e′)

@@ -83,6 +83,14 @@ class Schedule:
         return np.where(self.steps["clamped"], self.steps["clamp"], self.steps["rotation"])
 
     @cached_property
+    def at_its_limit(self) -> bool:
+        """Whether any perturbation is the paradigm's largest, to which a larger one is held."""
+        return (
+            bool(len(self))
+            and max(np.abs(self.steps[key]).max() for key in ("rotation", "clamp")) >= self.paradigm.limit
+        )
+
+    @cached_property
     def measured(self) -> NDArray[np.bool_]:
         """The steps that give a measurement. In a force field, only channel trials do."""
         return self.steps["clamped"] > 0 if self.paradigm.is_force_field else np.ones(len(self), bool)

@@ -54,10 +54,10 @@ def _prepared(group: Group, model: str | Model, parameters: dict[str, Any]) -> t
     if not isinstance(group, Group):
         raise InputError(f"give one group, such as study.groups[0], not a {type(group).__name__}")
     chosen = model_in(group, model if isinstance(model, Model) else default_model(model))
-    if group.paradigm.is_rotation:  # it may be in no study, which would have checked it
-        group = group.within(chosen.paradigm, group.usual_interval)
-        group.require_in_range()
+    group = group.within(chosen.paradigm, group.usual_interval)
     schedule = schedule_of(group)
+    if schedule.at_its_limit:  # a group that is in no study has not been checked
+        group.require_in_range()
     return chosen, schedule, batch_of(chosen, parameters, len(schedule))
 
 
