@@ -1,13 +1,15 @@
 """How often verdicts, intervals and group differences are right, in simulated studies.
 
-    python -m benchmarks.calibration [verdicts] [pairs] [--studies N] [--seed N]
+    python -m benchmarks.calibration [--studies N] [--seed N] [--cases 0,3]
 
-Each study draws its own design of a kind, and its own people. Those with one or two rates are simulated here by a loop
-of their own, with planning noise in the state that lasts. The others come from the engine, with a drift in their slips.
+Each study draws its own design of a kind, and its own people, who learn from their own scatter. Those with one or two
+rates are simulated here by a loop of their own, with planning noise in the state that lasts. The others come from the
+engine, with a drift in their slips. Neither is the model that is fitted.
 """
 
 import argparse
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -19,41 +21,54 @@ from scipy.special import expit, logit
 import reachlab
 from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.fields import Array
-from reachlab.models.fitting.fits import entrants_of
-from reachlab.models.fitting.verdict import Verdict
+from reachlab.models.paradigms import FORCE_FIELD, ROTATION
 from reachlab.models.study.batches import batch_of
 from reachlab.models.trials.engine import engine_of
-from reachlab.models.trials.schedule import schedule_of
+from reachlab.models.trials.schedule import Schedule, schedule_of
 
-TRUTHS = {
-    "single_rate": {"retention": 0.98, "rate": 0.1},
-    "two_rate": {"slow_retention": 0.992, "slow_rate": 0.02, "fast_retention": 0.59, "fast_rate": 0.21},
+RATES = {
+    "single_rate": {"retention": 0.97, "rate": 0.15},
+    "two_rate": {"slow_retention": 0.995, "slow_rate": 0.04, "fast_retention": 0.7, "fast_rate": 0.25},
 }
+"""The typical person's values. They are not the defaults, on which the priors are centred."""
+_AWAY_FROM_DEFAULTS = 0.3
+"""For the other learners, the SD in log odds by which each study's typical values are drawn."""
 Blocks = tuple[reachlab.Block, ...]
-_arm = partial(reachlab.Block, effector="arm", rotation=0)
+_block = partial(reachlab.Block, effector="arm", rotation=0)
 
 
 def _reversal(random: Generator) -> Blocks:
     size, first, taught, turned, last = random.integers((20, 15, 80, 8, 20), (46, 41, 161, 21, 51)).tolist()
-    learning = _arm(rotation=size, steps=taught), _arm(rotation=-size, steps=turned)
-    return _arm(steps=first), *learning, _arm(steps=last, feedback="clamp", clamp=0)
+    learning = _block(rotation=size, steps=taught), _block(rotation=-size, steps=turned)
+    return _block(steps=first), *learning, _block(steps=last, feedback="clamp", clamp=0)
 
 
 def _washout(random: Generator) -> Blocks:
     size, first, taught, last = random.integers((20, 15, 60, 30), (46, 41, 141, 81)).tolist()
-    return _arm(steps=first), _arm(rotation=size, steps=taught), _arm(steps=last)
+    return _block(steps=first), _block(rotation=size, steps=taught), _block(steps=last)
 
 
 def _clamps(random: Generator) -> Blocks:
     sizes, steps = random.permutation(random.integers((2, 10, 45), (6, 21, 91))).tolist(), int(random.integers(30, 51))
-    pairs = ((_arm(steps=steps, feedback="clamp", clamp=size), _arm(steps=20)) for size in sizes)
-    return _arm(steps=15), *(block for pair in pairs for block in pair)
+    pairs = ((_block(steps=steps, feedback="clamp", clamp=size), _block(steps=20)) for size in sizes)
+    return _block(steps=15), *(block for pair in pairs for block in pair)
 
 
 def _probes(random: Generator) -> Blocks:
     size, taught, probed, passes = random.integers((25, 12, 2, 4), (61, 25, 6, 7)).tolist()
-    one = _arm(rotation=size, steps=taught), _arm(steps=probed, aim=False, feedback="none")
-    return _arm(steps=25), *one * passes, _arm(steps=30)
+    one = _block(rotation=size, steps=taught), _block(steps=probed, aim=False, feedback="none")
+    return _block(steps=25), *one * passes, _block(steps=30)
+
+
+def _channels(random: Generator) -> Blocks:
+    """In a force field, where only the channel trials are measured."""
+    every, first, taught, turned, last = random.integers((4, 4, 18, 10, 30), (8, 9, 31, 21, 81)).tolist()
+
+    def stretch(field: int) -> Blocks:
+        return _block(rotation=field, steps=every - 1), _block(steps=1, feedback="channel")
+
+    reversal = _block(rotation=-1, steps=turned), _block(steps=last, feedback="channel")
+    return *stretch(0) * first, *stretch(1) * taught, *reversal
 
 
 DESIGNS: dict[str, Callable[[Generator], tuple]] = {
@@ -62,6 +77,7 @@ DESIGNS: dict[str, Callable[[Generator], tuple]] = {
     "washout": _washout,
     "clamps": _clamps,
     "probes": _probes,
+    "channels": _channels,
 }
 
 
@@ -70,104 +86,133 @@ class Case(NamedTuple):
     rival: str
     design: str
     people: int
-    spread: float
-    planning: float
-    messy: bool
-    """Whether the noise has heavy tails, and 5% of reaches are missing."""
+    spread: float = 0.5
+    planning: float = 0.5
+    besides: str = ""
+    """"tails": heavy ones, and 5% of reaches missing; "wild": 1% of reaches go anywhere; "aims": they are reported."""
 
 
-VERDICTS = (
-    Case("two_rate", "single_rate", "`rebound`", 60, 0.5, 1.0, True),
-    Case("two_rate", "single_rate", "`rebound`", 20, 0.5, 1.0, False),
-    Case("two_rate", "single_rate", "reversal", 60, 0.5, 0.7, True),
-    Case("two_rate", "single_rate", "reversal", 20, 0.8, 0.3, True),
-    Case("single_rate", "two_rate", "washout", 60, 0.5, 1.0, True),
-    Case("single_rate", "two_rate", "reversal", 20, 0.8, 0.5, True),
-    Case("single_rate", "two_rate", "`rebound`", 20, 0.2, 0.0, False),
+CASES = (
+    Case("two_rate", "single_rate", "`rebound`", 20, planning=1),
+    Case("two_rate", "single_rate", "reversal", 20, 0.8, besides="tails"),
+    Case("two_rate", "single_rate", "reversal", 20, besides="wild"),
+    Case("two_rate", "single_rate", "channels", 20),
+    Case("two_rate", "single_rate", "reversal", 60, besides="tails"),
+    Case("two_rate", "single_rate", "reversal", 6),
+    Case("single_rate", "two_rate", "`rebound`", 20, 0.2, 0),
+    Case("single_rate", "two_rate", "reversal", 20, 0.8, besides="wild"),
+    Case("single_rate", "two_rate", "channels", 20),
+    Case("single_rate", "two_rate", "washout", 60, planning=1, besides="tails"),
+    Case("single_rate", "two_rate", "reversal", 6),
+    Case("pea", "premo", "clamps", 20, besides="tails"),
+    Case("premo", "pea", "clamps", 20, besides="tails"),
+    Case("pea", "premo", "washout", 20),
+    Case("premo", "pea", "washout", 20),
+    Case("competition", "two_rate", "washout", 20, besides="aims"),
+    Case("two_rate", "competition", "reversal", 20, besides="aims"),
+    Case("competition", "two_rate", "probes", 20, besides="tails"),
+    Case("competition", "two_rate", "reversal", 20),
 )
-PAIRS = (
-    Case("pea", "premo", "clamps", 20, 0.5, 0.5, True),
-    Case("premo", "pea", "clamps", 20, 0.5, 0.5, True),
-    Case("premo", "pea", "washout", 20, 0.5, 0.5, True),
-    Case("pea", "premo", "washout", 20, 0.5, 0.5, True),
-    Case("competition", "two_rate", "probes", 20, 0.5, 0.5, True),
-    Case("two_rate", "competition", "probes", 20, 0.5, 0.5, True),
-    Case("competition", "two_rate", "reversal", 20, 0.5, 0.5, True),
-)
 
 
-def study(case: Case, random: Generator) -> Data:
-    """Two equal groups, with 3° of execution noise and offsets with an SD of 1°."""
-    lane = reachlab.Group(name="a", sequence=DESIGNS[case.design](random))
-    shape = (case.people, lane.steps)
-    slips = 3 * (random.standard_t(3, shape) / np.sqrt(3) if case.messy else random.standard_normal(shape))
-    simulate = _by_own_loop if {case.truth, case.rival} == set(TRUTHS) else _by_engine
-    hand = simulate(case, lane, slips, random) + random.standard_normal((case.people, 1))
-    hand[random.random(shape) < (0.05 if case.messy else 0)] = np.nan
-    return Data(
-        tuple(
-            Recording(name, lane.model_copy(update={"name": name}), tuple(f"{name}{n}" for n in range(len(h))), h)
-            for name, h in zip("ab", np.split(hand, 2), strict=True)
-        ),
-        simulated=True,
-    )
+def study(case: Case, random: Generator) -> tuple[Data, dict[str, float]]:
+    """Two equal groups, with 3° of execution noise and offsets with an SD of 1°, and their typical values."""
+    paradigm = FORCE_FIELD if case.design == "channels" else ROTATION
+    lane = reachlab.Group(name="a", sequence=DESIGNS[case.design](random), paradigm=paradigm)
+    schedule, shape = schedule_of(lane), (case.people, lane.steps)
+    slips = 3 * (random.standard_t(3, shape) / np.sqrt(3) if case.besides == "tails" else random.standard_normal(shape))
+    simulate = _by_own_loop if case.truth in RATES else _by_engine
+    typical, hand, aims = simulate(case, schedule, slips, random)
+    hand += paradigm.scale * random.standard_normal((case.people, 1))
+    if case.besides == "wild":
+        hand = np.where(random.random(shape) < 0.01, random.uniform(-180, 180, shape), hand)
+    hand[~schedule.measured | (random.random(shape) < (0.05 if case.besides == "tails" else 0))] = np.nan
+    aims = aims + 2 * random.standard_normal(shape) if case.besides == "aims" else None
+    everyone = Recording("", lane, tuple(map(str, range(case.people))), hand, aim_report=aims)
+    halves = zip("ab", np.split(np.arange(case.people), 2), strict=True)
+    groups = (replace(everyone.among(rows), group=g, lane=lane.model_copy(update={"name": g})) for g, rows in halves)
+    return Data(tuple(groups), simulated=True), typical
 
 
-def _by_own_loop(case: Case, lane: reachlab.Group, slips: Array, random: Generator) -> Array:
-    typical = np.array(list(TRUTHS[case.truth].values()))
+Simulated = tuple[dict[str, float], Array, Array]
+"""The typical values, what is measured, and the aims."""
+
+
+def _by_own_loop(case: Case, schedule: Schedule, slips: Array, random: Generator) -> Simulated:
+    typical, scale = np.array(list(RATES[case.truth].values())), schedule.paradigm.scale
     own = expit(logit(typical) + case.spread * random.standard_normal((case.people, len(typical))))
-    hand, state = slips.copy(), np.zeros((case.people, len(typical) // 2))
-    for t, step in enumerate(schedule_of(lane).steps):
-        hand[:, t] -= state.sum(axis=1)
-        error = np.full(case.people, step["clamp"]) if step["clamped"] else step["rotation"] + hand[:, t]
+    done, state = scale * slips, np.zeros((case.people, len(typical) // 2))
+    for t, step in enumerate(schedule.steps):
+        done[:, t] += state.sum(axis=1)
+        error = np.full(case.people, step["clamp"]) if step["clamped"] else step["rotation"] - done[:, t]
         state = own[:, ::2] * state + own[:, 1::2] * error[:, None]
-        state[:, 0] += case.planning * random.standard_normal(case.people)
-    return hand
+        state[:, 0] += scale * case.planning * random.standard_normal(case.people)
+    return RATES[case.truth], schedule.paradigm.sign * done, 0 * done
 
 
-def _by_engine(case: Case, lane: reachlab.Group, slips: Array, random: Generator) -> Array:
-    model, own = reachlab.Model(name=case.truth), {}
+def _by_engine(case: Case, schedule: Schedule, slips: Array, random: Generator) -> Simulated:
+    model, typical, own = reachlab.Model(name=case.truth), {}, {}
     for p in (p for p in model.learner.parameters if p.fitted):
-        value, apart = np.array(p.default), case.spread * random.standard_normal(case.people)
-        own[p.name] = expit(logit(value) + apart) if p.high == 1 else value * np.exp(apart)
+        middle = logit((np.array(p.default) - p.low) / (p.high - p.low)) + _AWAY_FROM_DEFAULTS * random.normal()
+        values = p.low + (p.high - p.low) * expit(middle + case.spread * np.append(0, random.normal(size=case.people)))
+        typical[p.name], own[p.name] = float(values[0]), values[1:]
     slips = slips + lfilter([case.planning], [1, -0.95], random.standard_normal(slips.shape))
-    engine_of(model.learner).run(schedule_of(lane), batch_of(model, own), out := np.empty((2, *slips.shape)), slips)
-    return slips - out[1]
+    outputs = model.learner.outputs
+    engine_of(model.learner).run(schedule, batch_of(model, own), out := np.empty((len(outputs), *slips.shape)), slips)
+    return typical, slips - out[1], -out[outputs.index("explicit")] if "explicit" in outputs else 0 * slips
 
 
-def row(case: Case, seeds: Iterator[Generator]) -> str:
-    truths = TRUTHS[case.truth] if case in VERDICTS else {}
-    winners, twins, differ, covered = [], 0, 0, np.zeros(len(truths), int)
+@dataclass
+class Tally:
+    """Counts of studies."""
+
+    studies: int = 0
+    right: int = 0
+    wrong: int = 0
+    unconverged: int = 0
+    groups_differ: int = 0
+    misses: int = 0
+    """The true learner failed a check of itself."""
+    covered: dict[str, int] = field(default_factory=dict)
+
+
+def tally(case: Case, seeds: Iterable[Generator]) -> Tally:
+    found = Tally()
     for random in seeds:
-        models = [reachlab.Model(name=name) for name in (case.truth, case.rival)]
-        entrants = entrants_of(models, study(case, random).recordings)
-        verdict, people = Verdict(entrants), entrants[0]
-        winners.append(verdict.winner)
-        twins += verdict.twin is not None
-        differ += any(each.p < 0.05 for each in people.differences())
-        for index, (name, value) in enumerate(truths.items()):
-            _, low, high = people.typical(name)
-            covered[index] += low is not None and high is not None and low <= value <= high
-    who = f"`{case.truth}`", case.design, case.people, case.spread, f"{case.planning:g}°", "yes" if case.messy else "no"
-    last = ", ".join(map(str, covered)) if truths else twins
-    counts = len(winners), winners.count(case.truth), winners.count(case.rival), differ, last
-    return f"| {' | '.join(map(str, (*who, *counts)))} |"
+        data, typical = study(case, random)
+        result = reachlab.fit(data, [case.truth, case.rival])
+        fit, checks = result.populations[case.truth], result.checks_by_model[case.truth]
+        found.studies += 1
+        found.right += result.winner == case.truth
+        found.wrong += result.winner == case.rival
+        found.unconverged += bool(result.judged.unconverged)
+        found.groups_differ += any(each.p < 0.05 for each in fit.differences)
+        found.misses += any(each.fails(len(checks), result.paradigm.scale) for each in checks)
+        intervals = fit.typical()
+        for name, value in typical.items():
+            inside = name in intervals and intervals[name].low <= value <= intervals[name].high
+            found.covered[name] = found.covered.get(name, 0) + inside
+    return found
 
 
-def table(cases: tuple[Case, ...], last: str, studies: int, seed: int) -> Iterator[str]:
-    yield f"| truth | design | people | spread | planning noise | tails, gaps | studies | right | wrong | groups differ | {last} |"  # noqa: E501
-    yield "| --- " * 11 + "|"
-    for number, case in enumerate(cases):
-        yield row(case, (np.random.default_rng([seed, len(last), number, each]) for each in range(studies)))
+def row(case: Case, found: Tally) -> str:
+    def share(count: int) -> str:
+        return f"{100 * count / found.studies:.0f}"
+
+    who = f"`{case.truth}`", f"`{case.rival}`", case.design, case.people, case.spread, f"{case.planning:g}°"
+    counts = map(share, (found.right, found.wrong, found.unconverged, found.groups_differ, found.misses))
+    cells = (*who, case.besides, *counts, ", ".join(map(share, found.covered.values())))
+    return f"| {' | '.join(map(str, cells))} |"
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
-    parser.add_argument("tables", nargs="*", default=["verdicts", "pairs"])
-    parser.add_argument("--studies", type=int, default=60, help="for each row; pairs get a third as many")
-    parser.add_argument("--seed", type=int, default=2029)
+    parser.add_argument("--studies", type=int, default=200, help="for each row")
+    parser.add_argument("--seed", type=int, default=2031)
+    parser.add_argument("--cases", default=",".join(map(str, range(len(CASES)))), help="the rows, counted from 0")
     given = parser.parse_args()
-    tables = {"verdicts": (VERDICTS, "covered", given.studies), "pairs": (PAIRS, "one model", given.studies // 3)}
-    for name in given.tables:
-        for line in table(*tables[name], given.seed):
-            print(line, flush=True)
+    heads = "truth, rival, design, people, spread, planning noise, besides, right, wrong, no convergence, groups differ"
+    print(f"| {heads.replace(',', ' |')} | misses | covered |\n{'| --- ' * 13}|")
+    for number in map(int, given.cases.split(",")):
+        seeds = (np.random.default_rng([given.seed, number, each]) for each in range(given.studies))
+        print(row(CASES[number], tally(CASES[number], seeds)), flush=True)

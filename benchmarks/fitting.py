@@ -2,9 +2,9 @@
 
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,11 +14,11 @@ import reachlab
 from benchmarks.page import IMPORTS
 from benchmarks.timing import Row, command, timed
 from reachlab.models.data.recordings import Data
-from reachlab.models.fitting.fits import candidates_of, entrants_of
-from reachlab.models.fitting.people import members_of
+from reachlab.models.fitting.fits import candidates_of
 from tests.driving import browser, served
 
 RECORDED = Path(__file__).resolve().parents[2] / "shared/data/ruttle-rebound/Continuous_Reaches.csv"
+_SIZES = 250, 2500
 PLAIN = "the same starts, a Python loop under `least_squares`"
 
 
@@ -42,68 +42,44 @@ def _plain_fit(data: Data) -> float:
     return min(2 * least_squares(residuals, start, bounds=(0, 1)).cost / len(hand) for start in starts)
 
 
-def own_likelihoods(data: Data) -> Row:
-    """`single_rate` for each participant, beside the same likelihood as a statsmodels `MLEModel` from one start."""
-    from statsmodels.tsa.statespace.mlemodel import MLEModel
-
-    class SingleRate(MLEModel):
-        """The states are the learner's and the drift. After a missing reach, the learner sees what it expected."""
-
-        def __init__(self, hand: np.ndarray, steps: np.ndarray) -> None:
-            super().__init__(hand, k_states=2, k_posdef=1)
-            self.taught, self.seen = 1 - steps["clamped"], np.isfinite(hand)
-            self.shown = np.where(steps["clamped"], steps["clamp"], steps["rotation"] + np.nan_to_num(hand))
-            self["design"], self["selection"] = [[-1.0, 1.0]], [[0.0], [1.0]]
-
-        def update(self, params: np.ndarray, **options: Any) -> None:
-            retention, rate, offset, kept, planning, execution = super().update(params, **options)
-            expected, nothing = rate * self.taught * ~self.seen, np.zeros(self.nobs)
-            self["transition"] = np.array([[retention - expected, expected], [nothing, nothing + kept]])
-            self["state_intercept"] = np.array([rate * (self.shown - offset * self.taught * self.seen), nothing])
-            self["obs_intercept", 0, 0], self["obs_cov", 0, 0] = offset, execution**2
-            self["state_cov", 0, 0] = planning**2
-            self.ssm.initialize_known(np.zeros(2), np.diag([0, planning**2]))
-
-    def theirs() -> list[float]:
-        bounds = [(0, 1), (0, 1), (-90, 90), (0, 1), (0, None), (0.01, None)]
-        found = []
-        for person in members_of(data.recordings):
-            model = SingleRate(person.hand[0], person.schedule.steps)
-            best = model.fit([0.98, 0.1, 0, 0.9, 1, 5], bounds=bounds, disp=False, maxiter=200, return_params=True)
-            found.append(model.loglike(best))
-        return found
-
-    def ours() -> np.ndarray:
-        return entrants_of([reachlab.Model(name="single_rate")], data.recordings)[0].found("log_likelihood")
-
-    leads = ours() - theirs()
-    assert abs(np.median(leads)) < 0.01, "the two likelihoods are not the same"
-    assert leads.sum() > -0.1, "statsmodels finds better fits"
-    what = f"Python: `single_rate` and the baseline by each participant's likelihood, {data}"
-    return Row(what, timed(ours), "a statsmodels `MLEModel`, from one start", timed(theirs, 1), faster=30)
-
-
 def _simulated(path: Path, preset: str, participants: int) -> Path:
     study = reachlab.Study(groups=reachlab.load(preset).groups[:1])
     reachlab.cohort(study, model="two_rate", participants=participants, noise=8).to_csv(path, index=False)
     return path
 
 
+def _in_proportion() -> Iterator[Row]:
+    """Everyone on one schedule, and then each with targets of their own."""
+    cohort = partial(reachlab.cohort, reachlab.load("rebound"), model="two_rate")
+    few, many = (reachlab.read_data(cohort(participants=size)) for size in _SIZES)
+    for how, change in (("", lambda data: data), (", each on a schedule of their own", _with_own_targets)):
+        small, large = (timed(partial(reachlab.fit, change(data)), 3) for data in (few, many))
+        what = f"Python: `fit` of `two_rate`, {many}{how}"
+        yield Row(what, large, f"{_SIZES[0]} of them", small, within=_SIZES[1] / _SIZES[0])
+
+
+def _with_own_targets(data: Data) -> Data:
+    (people,) = data.recordings
+    targets = 45.0 * np.random.default_rng(0).integers(2, size=people.hand.shape)
+    return Data((replace(people, target=targets),), simulated=True)
+
+
 def _fits(usual: Path, other: Path) -> Iterator[Row]:
+    of_the_mean = partial(reachlab.fit, method="mean")
     for path in (other, usual):
         data = reachlab.read_data(path)
-        assert reachlab.fit(data).fits[0].mse <= 1.001 * _plain_fit(data)
-        plain = timed(partial(_plain_fit, data))
-        yield Row(
-            f"Python: `fit` of `two_rate`, {data}", timed(partial(reachlab.fit, data), 31), PLAIN, plain, faster=50
-        )
-    bootstrap = timed(partial(reachlab.fit, data, bootstrap=1000), 3)
+        assert of_the_mean(data).fits[0].mse <= 1.001 * _plain_fit(data)
+        plain, what = timed(partial(_plain_fit, data)), f"Python: `fit` of `two_rate` to the mean, {data}"
+        yield Row(what, timed(partial(of_the_mean, data), 31), PLAIN, plain, faster=50)
+    bootstrap = timed(partial(of_the_mean, data, bootstrap=1000), 3)
     yield Row("Python: the same with 1,000 bootstrap refits", bootstrap, "one such plain fit", plain, within=10)
-    each = timed(partial(reachlab.fit, data, by="participant"), 3)
-    yield Row("Python: the same for each participant", each, "one such plain fit", plain)
-    yield own_likelihoods(data)
+    everyone = timed(lambda: reachlab.fit(data, ["two_rate", "single_rate"]).verdict())
+    yield Row(
+        "Python: the verdict of a population fit of two learners", everyone, "one such plain fit", plain, within=1
+    )
     planned = timed(partial(reachlab.plan, reachlab.load("rebound"), ["single_rate", "two_rate"]), 1)
     yield Row("Python: `plan`, the participants that tell 2 learners apart", planned, "one such plain fit", plain)
+    yield from _in_proportion()
 
 
 def measure() -> Iterator[Row]:
@@ -126,6 +102,7 @@ def measure() -> Iterator[Row]:
                 tab.open(usual).until(lambda: tab.all("verdict") and not tab.all(".fit .progress"))
 
             tab.visit(address)
-            models = ["two_rate", "single_rate", "kalman"]
-            python = timed(lambda: reachlab.fit(usual, models, bootstrap=200), 3)
-            yield Row("page: from upload to three fits with intervals", timed(upload, 3), "the same in Python", python)
+            python = timed(lambda: reachlab.fit(usual, ["two_rate", "single_rate"]).verdict(), 3)
+            yield Row(
+                "page: from upload to the verdict, with intervals", timed(upload, 3), "the same in Python", python
+            )

@@ -11,8 +11,6 @@ import reachlab
 from reachlab.models.analysis.participants import simulate_participants
 from reachlab.models.analysis.plan import Plan
 from reachlab.models.data.recordings import Data, Recording
-from reachlab.models.fitting.fits import entrants_of
-from reachlab.models.fitting.verdict import Verdict
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.model import Model
 
@@ -33,12 +31,11 @@ def row(question: str, plan: Plan, truth: Model, succeeds: Callable[[Data], bool
 
 
 def is_named(truth: Model, data: Data) -> bool:
-    return Verdict(entrants_of(RATES, data.recordings)).winner == truth.label
+    return reachlab.fit(data, RATES).winner == truth.label
 
 
 def differ_in_rate(data: Data) -> bool:
-    (people,) = entrants_of(RATES[:1], data.recordings)
-    return next(each.p for each in people.differences() if each.parameter == "rate") < 0.05
+    return reachlab.fit(data, RATES[0]).differences().set_index("parameter")["p"]["rate"] < 0.05
 
 
 def differ_in_window(data: Data) -> bool:

@@ -1,6 +1,7 @@
 """Numbers and counts as text for people to read, with a true minus sign."""
 
 import re
+from collections.abc import Sequence
 
 
 def shown(value: float, digits: int = 1) -> str:
@@ -35,3 +36,8 @@ def p_value(p: float) -> str:
 def unbroken(text: str) -> str:
     """The text with spaces that do not break inside each p value."""
     return re.sub(r"\bp [<=] ", lambda found: found[0].replace(" ", "\N{NO-BREAK SPACE}"), text)
+
+
+def joined_with_and(words: Sequence[str]) -> str:
+    """As a sentence lists them: "a", "a and b", "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

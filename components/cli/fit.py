@@ -15,7 +15,6 @@ from reachlab.components.figures.results import figure_of
 from reachlab.models.data.summaries.windows import Window
 from reachlab.models.errors import InputError
 from reachlab.models.fitting import api
-from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.outputs import same_file
 from reachlab.models.presets.loading import load
 from reachlab.models.study.files import SUFFIXES, write
@@ -48,10 +47,12 @@ def _setting(text: str) -> Any:
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", callback=pairs,
               help="Fix a parameter; NAME=LOW:HIGH bounds it, and NAME=free frees it.")  # fmt: skip
 @click.option("--only", metavar="NAME,NAME", help="Free just these parameters.")
-@click.option("--each", "by", flag_value="participant", help="Fit each participant, not the mean.")
-@click.option("--by-group", "by", flag_value="group", help="Fit each group, not all of them jointly.")
-@click.option("--bootstrap", metavar="N", help="Give 95% intervals from N resamples of the participants.")
-@click.option("--folds", metavar="N", help="Folds of held-out participants; 5 when models are compared.")
+@click.option("--method", type=click.Choice(["population", "mean"], case_sensitive=False),
+              help="One mixed-effects fit of everyone (the default), or least squares on the mean.")  # fmt: skip
+@click.option("--each", "by", flag_value="participant", help="Give a row for each participant.")
+@click.option("--by-group", "by", flag_value="group", help="Fit each group's mean, not all the means jointly.")
+@click.option("--bootstrap", metavar="N", help="Fit the mean, with 95% intervals from N resamples of the participants.")
+@click.option("--folds", metavar="N", help="Fit the mean, with N folds of held-out participants; 5 if compared.")
 @click.option("--starts", metavar="N", help="How many starting points the search tries; 10.")
 @click.option("--seed", metavar="N", help="The seed of the starts and the resamples; 0.")
 @figure_options("Write this figure: means, results (for a paper), parameters or participants.")
@@ -89,8 +90,6 @@ def command(
         read = data.read()
         with working(scheduler, data.fingerprint, sorted(options.items())) as workers:
             result = api.fit(read, models, parameters, only=only, workers=workers, analysis=read.analysis, **given)
-            for people in result.people if isinstance(result, Comparison) else ():
-                people.measure_bias(workers)
         for note in result.data.notes[len(read.notes) :]:
             remark(note)
 

@@ -1,104 +1,139 @@
 """Fits in words and rounded numbers, for a terminal and for the page's tables."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from reachlab.components.export.text_tables import Rows, aligned, fixed, paragraphs, short
+from reachlab.models.fitting.checks import MEASURE_WORDS, failures
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.contrasts import ContrastFit
 from reachlab.models.fitting.endpoints import ObserverFit
-from reachlab.models.fitting.methods import methods_paragraph
-from reachlab.models.fitting.people import People
+from reachlab.models.fitting.fitted_learner import FittedLearner, FittedToEveryone
+from reachlab.models.fitting.methods import held_values, methods_paragraphs, value_in_words
 from reachlab.models.fitting.results import NO_EFFECT, Fit
-from reachlab.models.numerals import p_value
+from reachlab.models.numerals import p_value, significant
+
+Namer = Callable[[str], str]
+"""What a parameter is called: in a terminal as it is typed, and on the page in words."""
+MISSES = "misses"
+
+
+def in_words(name: str) -> str:
+    return name.replace("_", " ")
 
 
 def ranking_rows(comparison: Comparison) -> Rows:
-    table = comparison.ranking()
-    for criterion in ("aic", "bic"):
-        table[criterion] -= table[criterion].min()
-    heads = {"free": "free", "mse": "MSE", "r_squared": "R²", "aic": "ΔAIC", "bic": "ΔBIC", "held_out_mse": "held out"}
-    digits = dict(zip(heads, (0, 2, 3, 1, 1, 2), strict=True))
-    keys = [key for key in heads if key in table]
-    rows = [[label, *(fixed(row[key], digits[key]) for key in keys)] for label, row in table.iterrows()]
-    return [["model", *(heads[key] for key in keys)], *rows]
-
-
-def evidence_rows(comparison: Comparison) -> Rows:
-    """What the verdict rests on: AIC summed over participants, above the lowest, and for how many each is lowest."""
-    ranked = comparison.judged.ranked
-    names = [*(each.model.label for each in ranked), "no learning"]
-    aic = np.array([*(each.aic for each in ranked), ranked[0].baseline_aic])
-    behind, lowest = aic.sum(axis=1) - aic.sum(axis=1).min(), np.bincount(aic.argmin(axis=0), minlength=len(aic))
-    rows = [[name, fixed(gap, 1), str(count)] for name, gap, count in zip(names, behind, lowest, strict=True)]
-    return [["each participant", "ΔAIC", "best for"], *rows]
-
-
-def standing_rows(comparison: Comparison) -> Rows:
-    """`evidence_rows` beside the errors of the fitted curves. The learners come first, and then the baseline."""
-    heads, *rows = ranking_rows(comparison)
-    kept = [index for index, head in enumerate(heads) if head in ("MSE", "R²", "held out")]
-    curves = {cells[0]: [cells[index] for index in kept] for cells in rows}
-    if not comparison.people:
-        return [["learner", *(heads[index] for index in kept)], *([label, *own] for label, own in curves.items())]
-    evidence_heads, *judged, baseline = evidence_rows(comparison)
-    judged += [[label, "–", "–"] for label in curves if label not in (cells[0] for cells in judged)]
-    return [
-        ["learner", *evidence_heads[1:], *(heads[index] for index in kept)],
-        *([*cells, *curves[cells[0]]] for cells in judged),
-        [*baseline, *("" for _ in kept)],
+    """The verdict's evidence, with the baseline last, or for a fit of the mean its criteria."""
+    table, baseline = comparison.ranking(), comparison.baseline
+    errors = 2 * comparison.paradigm.digits(1)
+    columns = {"free": ("free", 0), "mse": ("MSE", errors), "r_squared": ("R²", 3)}
+    if baseline:
+        table.loc["no learning", "log_evidence"] = baseline.evidence.sum()
+        table["best_for"] = table["best_for"].fillna(len(baseline.sample) - table["best_for"].sum())
+        table["log_evidence"] -= table["log_evidence"].max()
+        columns = {
+            "log_evidence": ("Δ log evidence", 1),
+            "best_for": ("best for", 0),
+            "r_squared": columns["r_squared"],
+        }
+    else:
+        table[["aic", "bic"]] -= table[["aic", "bic"]].min()
+        columns |= {"aic": ("ΔAIC", 1), "bic": ("ΔBIC", 1), "held_out_mse": ("held out", errors)}
+    shown = {key: each for key, each in columns.items() if key in table}
+    rows = [
+        [label, *(fixed(row[key], digits) for key, (_, digits) in shown.items())] for label, row in table.iterrows()
     ]
+    return [["learner", *(head for head, _ in shown.values())], *rows]
 
 
-def typical_rows(people: People) -> Rows:
-    """A column for each group."""
+def typical_rows(fitted: FittedToEveryone, named: Namer = str, noises: bool = True) -> Rows:
+    """A column for each group. A star marks a value that has a warning."""
+    population = fitted.population
 
-    def cell(name: str, group: str) -> str:
-        return _with_interval(*people.typical(name, group)) if people.moved(name, group).any() else "held"
+    def cell(fit: Fit, name: str) -> str:
+        if fit.warnings.get(name) == NO_EFFECT:
+            return "no effect"
+        value: Any = fit.noise[name] if name in fit.noise else fit.parameters[name]
+        text = _with_interval(value, *fit.intervals[name]) if name in fit.intervals else significant(value, 3)
+        return text + ("*" if name in fit.warnings else "")
 
-    rows = [[name, *(cell(name, group) for group in people.groups)] for name in people.free]
-    return [["typical (95% interval)", *(group or "everyone" for group in people.groups)], *rows]
+    names = [*population.free, *(name for name in population.noise_names if noises or name in fitted.fits[0].intervals)]
+    rows = [[named(name), *(cell(fit, name) for fit in fitted.fits)] for name in names]
+    rows = [["typical (95% interval)", *(group or "everyone" for group in population.sample.groups)], *rows]
+    if not (noises and population.spread):
+        return rows
+    spreads = ["spread", *(significant(population.spread[name], 2) for name in names)]
+    return [[*cells, spread] for cells, spread in zip(rows, spreads, strict=True)]
 
 
-def difference_rows(people: People) -> Rows:
+def difference_rows(fitted: FittedToEveryone, named: Namer = str) -> Rows:
     """A column for each pair of groups."""
     cells = {
         (d.parameter, d.groups): f"{_with_interval(d.difference, d.low, d.high)}, {p_value(d.p)}"
-        for d in people.differences()
+        for d in fitted.population.differences
     }
     names, pairs = dict.fromkeys(name for name, _ in cells), dict.fromkeys(pair for _, pair in cells)
-    rows = [[name, *(cells.get((name, pair), "–") for pair in pairs)] for name in names]
+    rows = [[named(name), *(cells.get((name, pair), "–") for pair in pairs)] for name in names]
     return [["difference (95% interval)", *(" − ".join(pair) for pair in pairs)], *rows]
 
 
-def fixed_note(people: People) -> str:
-    free = people.free
-    values = {name: value for name, value in people.space.values.items() if name not in free and value is not None}
-    held = [f"{name} {('on' if v else 'off') if isinstance(v, bool) else short(v)}" for name, v in values.items()]
+def check_rows(comparison: Comparison, label: str) -> Rows:
+    """Its last column marks the checks that fail."""
+    checks, paradigm = comparison.checks_by_model[label], comparison.paradigm
+    failed = set(failures(checks, paradigm.scale))
+    where = {
+        "group": [each.group for each in checks],
+        "measure": [MEASURE_WORDS[each.measure] for each in checks],
+    }
+    columns = {head: cells for head, cells in where.items() if len(set(cells)) > 1} | {
+        "window": [f"{each.window.name} {each.window}" for each in checks],
+        "people ± SE": [
+            paradigm.amount(each.observed) if each.se is None
+            else f"{paradigm.number(each.observed)} ± {paradigm.amount(each.se)}"
+            for each in checks
+        ],
+        "predicted": [paradigm.amount(each.predicted) for each in checks],
+        "": [MISSES if each in failed else "" for each in checks],
+    }  # fmt: skip
+    return [list(columns), *map(list, zip(*columns.values(), strict=True))]
+
+
+def people_rows(fits: Sequence[Fit], named: Namer = str) -> Rows:
+    """A row for each participant of a population fit: their own values, offsets and noises."""
+    names, noises = list(dict.fromkeys(name for fit in fits for name in fit.bounds)), list(fits[0].noise)
+
+    def row(fit: Fit) -> list[str]:
+        values = [short(fit.parameters[name] if name in fit.bounds else None) for name in names]
+        return [*fit.scope.values(), *values, *(significant(fit.noise[name], 3) for name in noises)]
+
+    return [[*fits[0].scope, *map(named, (*names, *noises))], *map(row, fits)]
+
+
+def fixed_note(fitted: FittedLearner, named: Namer = str) -> str:
+    held = [f"{named(name)} {value_in_words(value)}" for name, value in held_values(fitted).items()]
     return f"Fixed: {', '.join(held)}." if held else ""
 
 
-def _with_interval(value: float, low: float | None, high: float | None) -> str:
+def _with_interval(value: Any, low: float, high: float) -> str:
     """Rounded to two digits of the interval's width, unless that spans orders of magnitude."""
-    if low is None or high is None:
-        return short(value)
     plain = 1e-6 < high - low < 100
     rounded = partial(fixed, digits=1 - int(np.floor(np.log10(high - low)))) if plain else short
     return f"{rounded(value)} ({rounded(low)} to {rounded(high)})"
 
 
-def parameter_rows(fit: Fit) -> Rows:
+def parameter_rows(fit: Fit, named: Namer = str) -> Rows:
     rows = [["parameter", "value", *(["95% interval"] if fit.intervals else []), ""]]
     for name in fit.bounds:
         interval = [" to ".join(map(short, fit.intervals[name]))] if fit.intervals else []
-        rows.append([name, short(fit.parameters[name]), *interval, fit.warnings.get(name, "")])
+        rows.append([named(name), short(fit.parameters[name]), *interval, fit.warnings.get(name, "")])
     return rows
 
 
-def scope_rows(fits: Sequence[Fit]) -> Rows:
+def scope_rows(fits: Sequence[Fit], named: Namer = str) -> Rows:
     """One model's fits to several groups or participants. A star marks a value that has a warning."""
     names = list(dict.fromkeys(name for fit in fits for name in fit.bounds))
 
@@ -106,15 +141,15 @@ def scope_rows(fits: Sequence[Fit]) -> Rows:
         interval = f" ({' to '.join(map(short, fit.intervals[name]))})" if name in fit.intervals else ""
         return short(fit.parameters[name]) + ("*" if name in fit.warnings else "") + interval
 
-    rows = [[*fit.scope.values(), *(cell(fit, name) for name in names), fixed(fit.mse, 2)] for fit in fits]
-    return [[*fits[0].scope, *names, "MSE"], *rows]
+    rows = [[*fit.scope.values(), *(cell(fit, name) for name in names), significant(fit.mse, 3)] for fit in fits]
+    return [[*fits[0].scope, *map(named, names), "MSE"], *rows]
 
 
 STARRED = "* sits on a bound, or cannot be identified"
 
 
-def idle_note(fit: Fit) -> str:
-    idle = [name for name, text in fit.warnings.items() if text == NO_EFFECT]
+def idle_note(fit: Fit, named: Namer = str) -> str:
+    idle = [named(name) for name, text in fit.warnings.items() if text == NO_EFFECT]
     return f"Held, having no effect here: {', '.join(idle)}." if idle else ""
 
 
@@ -131,16 +166,23 @@ def fit_text(result: Comparison | ContrastFit | ObserverFit) -> str:
     if not isinstance(result, Comparison):
         contrasts = [aligned(contrast_rows(result))] if isinstance(result, ContrastFit) else []
         return paragraphs([str(result), *contrasts, aligned(parameter_rows(result.fit)), idle_note(result.fit)])
-    parts = [f"{result.data}.\n{result.verdict()}"]
-    if result.people:
-        parts.append(aligned(evidence_rows(result)))
-    for people in result.judged.ranked:
-        tables = [aligned(rows) for rows in (typical_rows(people), difference_rows(people)) if len(rows) > 1]
-        parts.append("\n".join(filter(None, [people.model.label, *tables, fixed_note(people)])))
-    parts.append(f"The fitted curves, which describe the data and decide nothing:\n{aligned(ranking_rows(result))}")
+    parts = [f"{result.data}.\n{textwrap.fill(result.verdict(), 100)}", *_tables(result)]
+    if result.apart:
+        parts += ["Fitted to the mean, and so listed apart:", *_tables(result.apart)]
+    first, *others = methods_paragraphs(result)
+    return paragraphs([*parts, *(textwrap.fill(each, 100) for each in (f"Methods. {first}", *others))])
+
+
+def _tables(result: Comparison) -> list[str]:
+    parts = [aligned(ranking_rows(result))]
     for label in result.ranking().index:
-        fits = result.of(label)
-        table = aligned(parameter_rows(fits[0]) if len(fits) == 1 else scope_rows(fits))
-        parts.append("\n".join(filter(None, [label, table, STARRED if "*" in table else "", idle_note(fits[0])])))
-    methods = methods_paragraph(result)
-    return paragraphs([*parts, methods and textwrap.fill(f"Methods. {methods}", 100)])
+        fitted, fits = result.learner(label), result.of(label)
+        if isinstance(fitted, FittedToEveryone):
+            own = [people_rows(fits)] if result.method["by"] == "participant" else []
+            tables = [typical_rows(fitted), difference_rows(fitted), *own, check_rows(result, label)]
+        else:
+            tables = [parameter_rows(fits[0]) if len(fits) == 1 else scope_rows(fits)]
+        first, *others = (aligned(rows) if len(rows) > 1 else "" for rows in tables)
+        notes = [STARRED if "*" in first else "", fixed_note(fitted)]
+        parts += ["\n".join(filter(None, [label, first, *notes])), *others]
+    return parts

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from reachlab.components.figures.data import (
     PALE,
@@ -29,14 +28,19 @@ from reachlab.models.data.recordings import Data, mean_of
 from reachlab.models.data.summaries.group_means import Pool
 from reachlab.models.data.summaries.windows import step_numbers
 from reachlab.models.fields import Array
-from reachlab.models.fitting.comparison import FITTED_TO, Comparison, study_of
+from reachlab.models.fitting.comparison import Comparison, study_of
 from reachlab.models.fitting.contrasts import ContrastFit
 from reachlab.models.fitting.endpoints import ObserverFit
+from reachlab.models.fitting.fitted_learner import FittedToMeans
 from reachlab.models.learners import LEARNERS
+from reachlab.models.numerals import joined_with_and
+from reachlab.models.paradigms import Paradigm
 from reachlab.models.study.edits.places import changed
 from reachlab.models.trials.contrasts import CONTRASTS, PEOPLE, STANDARD_ERROR
 from reachlab.models.trials.schedule import schedule_of
 
+_OTHER_MEASURES = {"aim_report": ("aim", "reported aims"), "probe": ("probe", "no-cursor probes without aiming")}
+"""The key and the note of each one's panel."""
 _DASHES = (2, 3, 5, 8, 9)
 _FIRST_HUES = ("two_rate", "single_rate", "kalman", "competition")
 """The learners that are most often fitted together take the colours that differ most."""
@@ -49,26 +53,22 @@ def result_figure(result: Comparison | ContrastFit | ObserverFit) -> Figure:
 
 
 def data_figure(data: Data, comparison: Comparison | None = None) -> Figure:
-    """The mean ± SE under the fitted curves, any aim reports, and the residuals.
+    """The mean ± SE under the fitted curves, any aim reports and probes, and the residuals.
 
     Colour is the model, or with several means the group.
     """
     pools, study = curves_of(data), study_for(data, comparison.study() if comparison else None)
-    hand = hand_panel(data, pools, pale=comparison is not None)
-    hand = replace(hand, caption="The hand angle as mean ± SE, over the perturbation with its sign turned.")
+    paradigm = data.paradigm
+    over = f"over the {paradigm.perturbation if paradigm.is_force_field else 'perturbation'}"
+    told = f"The {paradigm.measure} as mean ± SE, {over}{' with its sign turned' if paradigm.sign < 0 else ''}."
+    hand = replace(hand_panel(data, pools, pale=comparison is not None), caption=told)
     caption = [f"Data of {data}."]
-    panels = [hand, *_aim_panel(data, pools, comparison)]
+    panels = [hand, *(panel for measure in _OTHER_MEASURES for panel in _other_panel(data, pools, comparison, measure))]
     if comparison:
-        # With many groups only the best model is drawn.
-        labels = [comparison.best] if len(pools) > 3 else [model.label for model in comparison.models]
-        curves = [s for label in labels for s in _fitted(comparison, pools, label, comparison.curves(label))]
-        curves = uncovered(curves) if len(pools) == 1 else curves
-        by = comparison.method["by"]
-        told = f"{hand.caption} Lines are fits to {FITTED_TO[by]}{', averaged' if by == 'participant' else ''}."
-        hand = replace(hand, series=(*hand.series, *curves), caption=told)
+        curves = list(_fitted(comparison, pools, "hand"))
+        hand = replace(hand, series=(*hand.series, *curves), caption=f"{told} {_lines_told(comparison, pools)}")
         panels = [hand, *panels[1:], _residual_panel(comparison, pools)]
         caption += [comparison.verdict(titles=True)]
-        caption += ["Where a parameter was fitted several times, its median is given."] if by != "all" else []
     lanes = study.groups if all(len(pool.recordings) == 1 for pool in pools) and step_numbers(data)[0] == 1 else ()
     return Figure(
         "Data and fits" if comparison else "Data",
@@ -77,19 +77,49 @@ def data_figure(data: Data, comparison: Comparison | None = None) -> Figure:
         shared_x=True,
         strip=tuple(lane_of(study, group) for group in lanes),
         caption=" ".join([*caption, *data.public_notes]),
+        models=tuple(map(comparison.fitted, comparison.order)) if comparison else (),
     )
+
+
+def _drawn(comparison: Comparison, pools: Sequence[Pool]) -> list[str]:
+    """With many groups only the best learner is drawn."""
+    return [comparison.best] if len(pools) > 3 else [model.label for model in comparison.models]
+
+
+def _lines_told(comparison: Comparison, pools: Sequence[Pool]) -> str:
+    sentences, offsets = [], []
+    for fitted in map(comparison.learner, _drawn(comparison, pools)):
+        if isinstance(fitted, FittedToMeans):
+            lines = f"The line of {fitted.model.title} is its fit" if comparison.judged else "Lines are fits"
+            several = ", averaged" if "participant" in fitted.fits[0].scope else ""
+            medians = " Where a parameter was fitted several times, its median is given." if fitted.fits[1:] else ""
+            sentences.append(f"{lines} to {fitted.to}{several}.{medians}")
+        else:
+            own = [comparison.paradigm.amount(fit.noise[fitted.population.noise_names[0]]) for fit in fitted.fits]
+            offsets.append(f"{joined_with_and(own)} for {fitted.model.title}")
+    whose = "each group's" if len(comparison.data.groups) > 1 else "the"
+    typical = [f"Lines are what {whose} typical values predict, with an offset of {'; '.join(offsets)}."]
+    return " ".join(dict.fromkeys([*(typical if offsets else []), *sentences]))
 
 
 def fitted_to_participants(comparison: Comparison, label: str) -> Fitted:
     """One model's fits, for the grid of participants."""
-    to = FITTED_TO[comparison.method["by"]]
-    style = replace(model_style(comparison, label), emphasis="strong")
+    fitted, style = comparison.learner(label), replace(model_style(comparison, label), emphasis="strong")
     study = changed(study_of(comparison.data), models=(comparison.fitted(label),))
-    return Fitted(label, comparison.title(label), comparison.participant_curves(label), style, to, study)
+    return Fitted(label, comparison.title(label), fitted.participant_curves(), style, fitted.to, study)
 
 
-def _fitted(
-    comparison: Comparison, pools: Sequence[Pool], label: str, curves: Sequence[Array], signal: str = "hand_angle"
+def _fitted(comparison: Comparison, pools: Sequence[Pool], measure: str) -> list[Series]:
+    """The lines of each learner that predicts this measure."""
+    signal, lines = comparison.paradigm.measure_column if measure == "hand" else measure, list[Series]()
+    for label in _drawn(comparison, pools):
+        if curves := comparison.learner(label).curves(measure):
+            lines += _lines(comparison, pools, label, curves, signal)
+    return list(uncovered(lines)) if len(pools) == 1 else lines
+
+
+def _lines(
+    comparison: Comparison, pools: Sequence[Pool], label: str, curves: Sequence[Array], signal: str
 ) -> Iterator[Series]:
     """A line for each pool, from a model's curve for each recording. Lines that groups share are in ink."""
     data, style = comparison.data, model_style(comparison, label)
@@ -106,40 +136,41 @@ def _fitted(
         yield Series(title if coincide else "", positions(data, pool.steps), y, own, meta=meta)
 
 
-def _aim_panel(data: Data, pools: Sequence[Pool], comparison: Comparison | None) -> Iterator[Panel]:
-    """Where the data has aim reports: those, and the explicit state of each fitted model that has one."""
-    series, note = list(means(data, pools, "aim_report", pale=comparison is not None)), "reported aims"
+def _other_panel(data: Data, pools: Sequence[Pool], comparison: Comparison | None, measure: str) -> Iterator[Panel]:
+    """Where the data has this measure: its mean, and what each learner predicts of it."""
+    series, (key, note) = list(means(data, pools, measure, pale=comparison is not None)), _OTHER_MEASURES[measure]
     if not series:
         return
-    if comparison and (aiming := [model.label for model in comparison.models if "explicit" in model.learner.outputs]):
-        for label in aiming:
-            series += _fitted(comparison, pools, label, comparison.state_curves(label, "explicit"), "explicit")
-        note += ", and the fitted explicit state"
-        if all(each.schedule.steps["aim"].all() for each in data.recordings):
-            note += "; without no-aim probes, it could be either state"
-    yield Panel("aim", trial_axis(data), Axis("aim (°)"), tuple(series), marks=(ZERO,), note=note, weight=0.6)
+    if comparison and (lines := _fitted(comparison, pools, measure)):
+        series += lines
+        note += ", fitted with the reaches" if comparison.judged else ", and the aim of the fit to the reaches alone"
+    y = Axis(data.paradigm.axis(key))
+    yield Panel(key, trial_axis(data), y, tuple(series), marks=(ZERO,), note=note, weight=0.6)
 
 
 def _residual_panel(comparison: Comparison, pools: Sequence[Pool]) -> Panel:
-    best = comparison.best
-    curves, residuals = dict(zip(comparison.data.recordings, comparison.curves(best), strict=True)), []
+    best, paradigm, residuals = comparison.best, comparison.paradigm, []
+    curves = dict(zip(comparison.data.recordings, comparison.learner(best).curves() or (), strict=True))
     for hue, pool in enumerate(pools):
+        at = positions(comparison.data, pool.steps)
         misses = mean_of(pool.hand) - pool.average(curves[each] for each in pool.recordings)
+        drawn = np.isfinite(misses) | (not paradigm.is_force_field)
         style = Style(model_style(comparison, best).hue if len(pools) == 1 else hue, emphasis="thin")
         meta = {"group": pool.name, "model": best, "signal": "residual"}
-        residuals.append(Series("", positions(comparison.data, pool.steps), misses, style, meta=meta))
-    x, y = trial_axis(comparison.data), _residual_axis(residuals)
+        residuals.append(Series("", at[drawn], misses[drawn], style, meta=meta))
+    x, y = trial_axis(comparison.data), _residual_axis(residuals, paradigm)
     title = comparison.title(best)
-    told = f"The residuals: the mean hand angle minus the fit of {title}."
+    told = f"The residuals: the mean {paradigm.measure} minus the fit of {title}."
     return Panel("residuals", x, y, tuple(residuals), marks=(ZERO,), note=f"data − {title}", weight=0.28, caption=told)
 
 
-def _residual_axis(residuals: list[Series]) -> Axis:
+def _residual_axis(residuals: list[Series], paradigm: Paradigm) -> Axis:
     """Even about zero, with three ticks, since the panel may be low."""
     largest = max(float(np.nan_to_num(np.abs(series.y)).max()) for series in residuals) or 1.0
     tick = round_step(largest, 1)
     end = 1.1 * max(largest, tick)
-    return Axis("residual (°)", (-end, end), ((-tick, f"−{tick:g}"), (0, "0"), (tick, f"{tick:g}")))
+    label = "residual" if paradigm.is_force_field else paradigm.axis("residual")
+    return Axis(label, (-end, end), ((-tick, f"−{tick:g}"), (0, "0"), (tick, f"{tick:g}")))
 
 
 def model_style(comparison: Comparison, label: str) -> Style:
@@ -170,7 +201,9 @@ def with_data(figure: Figure, data: Data) -> Figure:
                 x = np.arange(1.0, len(steps) + 1) + offset_of(group, study.view.align)
                 meta = {"group": each.lane.name, "model": "data", "signal": signal_of(panel.key, study.paradigm)}
                 y = error if panel.key == "error" else each.mean
-                yield with_band("data", x, y, each.standard_error, style, meta)
+                drawn = np.isfinite(y) | (not study.paradigm.is_force_field)
+                if drawn.any():
+                    yield with_band("data", x[drawn], y[drawn], each.standard_error[drawn], style, meta)
 
     def over(panel: Panel) -> Panel:
         series = tuple(laid(panel))
@@ -180,20 +213,15 @@ def with_data(figure: Figure, data: Data) -> Figure:
 
 
 def comparison_figure(comparison: Comparison) -> Figure:
-    table = comparison.ranking()
-    if comparison.people:
-        table = pd.DataFrame({"people": {each.model.label: each.aic.sum() for each in comparison.judged.ranked}})
+    table, unit = comparison.ranking(), comparison.paradigm.axis("held-out MSE", 2)
     x = Axis.of("", map(comparison.title, table.index))
-    names = {
-        "people": "AIC, summed over participants",
-        "aic": "AIC",
-        "bic": "BIC",
-        "held_out_mse": "held-out MSE (deg²)",
-    }
+    names = {"log_evidence": "log evidence", "aic": "AIC", "bic": "BIC", "held_out_mse": unit}
 
     def panel(key: str) -> Panel:
         dots = []
-        for index, (label, excess) in enumerate((table[key] - table[key].min()).items()):
+        for index, (label, excess) in enumerate(
+            (table[key] - table[key].agg("max" if comparison.judged else "min")).items()
+        ):
             style, meta = model_style(comparison, label), {"model": label, "signal": key}
             dots.append(Series("", np.array([index], float), np.array([excess]), style, "points", meta=meta))
         return Panel(key, x, Axis(f"Δ {names[key]}"), tuple(dots), marks=(ZERO,))
@@ -205,14 +233,16 @@ def comparison_figure(comparison: Comparison) -> Figure:
 
 def parameters_figure(comparison: Comparison, label: str) -> Figure:
     """Each free parameter of one model, for each group or participant, with its interval where it has one."""
-    fits, model = comparison.of(label), comparison.fitted(label)
+    fits, model = comparison.learner(label).fits, comparison.fitted(label)
     places = np.arange(1.0, len(fits) + 1)
-    named = tuple((float(at), fit.scope.get("group", "all")) for at, fit in zip(places, fits, strict=True))
-    each = comparison.method["by"] == "participant"
+    named = tuple((float(at), fit.scope.get("group", "everyone")) for at, fit in zip(places, fits, strict=True))
+    each = "participant" in fits[0].scope
     x = Axis("participant" if each else "", (0.4, len(fits) + 0.6), None if each else named)
     panels = []
     for parameter in (p for p in model.learner.parameters if any(p.name in fit.bounds for fit in fits)):
-        values = np.array([fit.parameters[parameter.name] for fit in fits], float)
+        values = np.array(
+            [fit.parameters[parameter.name] if parameter.name in fit.bounds else None for fit in fits], float
+        )
         ends = np.array([fit.intervals.get(parameter.name, (np.nan, np.nan)) for fit in fits]).T
         low, high = ends if fits[0].intervals else (None, None)
         style, meta = model_style(comparison, label), {"model": label, "signal": parameter.name}
@@ -220,6 +250,8 @@ def parameters_figure(comparison: Comparison, label: str) -> Figure:
         y = Axis(parameter.label)
         panels.append(Panel(parameter.name, x, y, (series,)))
     caption = f"The fitted parameters of {model.title}{', with 95% bootstrap intervals' if fits[0].intervals else ''}."
+    if label in comparison.populations:
+        caption = f"The typical values of {model.title}, with 95% intervals."
     study = on_fit_page(changed(comparison.study(), models=(model,)))
     return Figure("Fitted parameters", tuple(panels), study, columns=2, caption=caption)
 

@@ -66,14 +66,14 @@ def _states(comparison: Comparison, pools: Sequence[Pool]) -> Iterator[Panel]:
         return
     series = []
     for number, signal in enumerate(signals):
-        curves = dict(zip(data.recordings, comparison.state_curves(model.label, signal.name), strict=True))
+        curves = dict(zip(data.recordings, comparison.learner(model.label).state_curves(signal.name), strict=True))
         style = Style(part=number) if len(pools) == 1 else Style(variant=_DASHES[number])
         series.append(legend_only(signal.label, style))
         for index, pool in enumerate(pools):
             y, hue = pool.average(curves[each] for each in pool.recordings), hue_among(pools, index)
             meta = {"group": pool.name, "model": model.label, "signal": signal.name}
             series.append(Series("", positions(data, pool.steps), y, replace(style, hue=hue), meta=meta))
-    caption = f"The states of {model.title} as it was fitted, with the sign of the hand."
+    caption = f"The states of {model.title} as it was fitted, with the sign of the data."
     yield Panel(
         "states",
         trial_axis(data),
@@ -86,6 +86,5 @@ def _states(comparison: Comparison, pools: Sequence[Pool]) -> Iterator[Panel]:
 
 
 def _parameters(comparison: Comparison) -> Iterator[Panel]:
-    people = comparison.people_of(comparison.best)
-    for panel in people_figure(comparison, people).panels if people and people.free else ():
+    for panel in people_figure(comparison, comparison.best).panels if comparison.judged else ():
         yield replace(panel, key=f"parameters: {panel.key}", small=True, weight=1.5)

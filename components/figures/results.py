@@ -1,7 +1,7 @@
 """The figures that each kind of result can draw. The page, the command line and Python all choose among these."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from reachlab.components.figures import fit
 from reachlab.components.figures.description import Figure, Recipe
-from reachlab.components.figures.fit_people import people_figure
+from reachlab.components.figures.fit_people import pair_among, pair_figure, people_figure
 from reachlab.components.figures.paper_results import results_figure
 from reachlab.components.figures.participants import A_SHEET, Fitted, participant_figures
 from reachlab.components.figures.plan import power_figure
@@ -27,6 +27,8 @@ from reachlab.models.fitting.contrasts import ContrastFit
 from reachlab.models.fitting.endpoints import ObserverFit
 from reachlab.models.study.edits.places import changed, put
 
+AGAINST = "-against-"
+"""Stands between two parameters in a figure's name."""
 _OF_A_SUMMARY = {"windows": "Windows", "means": "Means and windows", "targets": "Hand against target"}
 
 
@@ -47,7 +49,8 @@ def figure_of(result: object, name: str | None = None, windows: Windows | None =
     chosen, export = analysis.export.figure, analysis.export
 
     def offered(name: str | None) -> dict[str, NamedFigure]:
-        return figures_for(result, analysis, (name or "").partition(":")[2] or None)
+        figure, _, focus = (name or "").partition(":")
+        return figures_for(result, analysis, focus or None, figure.split(AGAINST))
 
     name = name or ("results" if windows else chosen if chosen in offered(chosen) else next(iter(offered(None))))
     figures = offered(name)
@@ -68,14 +71,19 @@ def function_for(result: object) -> Literal["read_data", "summary", "fit"]:
     return "read_data" if isinstance(result, Data) else "summary" if isinstance(result, Summary) else "fit"
 
 
-def figures_for(result: object, analysis: Analysis, focus: str | None = None) -> dict[str, NamedFigure]:
-    """By name, the usual one first. Figures of one learner are of the one in `focus`, and then end in its label."""
+def figures_for(
+    result: object, analysis: Analysis, focus: str | None = None, pair: Sequence[str] = ()
+) -> dict[str, NamedFigure]:
+    """By name, the usual one first. Figures of one learner are of the one in `focus`, and then end in its label.
+
+    `pair` names the parameters that are plotted against each other.
+    """
     if isinstance(result, Plan):
         return {"power": NamedFigure("Power", partial(power_figure, result))}
     if isinstance(result, ContrastFit | ObserverFit):
         return {"fit": NamedFigure("Fit", partial(fit.result_figure, result))}
     if isinstance(result, Comparison):
-        found = _of_a_fit(result, focus)
+        found = _of_a_fit(result, focus, pair)
     elif isinstance(result, Summary):
         found = {name: NamedFigure(_OF_A_SUMMARY[name], draw) for name, draw in summary_figures(result).items()}
         found |= _sheets(result.data, Fitted)
@@ -86,18 +94,22 @@ def figures_for(result: object, analysis: Analysis, focus: str | None = None) ->
     return found | {"results": NamedFigure("Results for a paper", partial(_results, result, analysis))}
 
 
-def _of_a_fit(result: Comparison, focus: str | None) -> dict[str, NamedFigure]:
+def _of_a_fit(result: Comparison, focus: str | None, pair: Sequence[str]) -> dict[str, NamedFigure]:
     labels = {model.label.casefold(): model.label for model in result.models}
     label = labels.get((focus or "").casefold())
     label, ending = label or result.best, f":{label}" if label else ""
-    title, people = result.title(label), result.people_of(label)
+    title, population = result.title(label), result.populations.get(label)
     own = _sheets(result.data, partial(fit.fitted_to_participants, result, label))
-    if people and people.free:
-        own["parameters"] = NamedFigure(f"Participants' parameters of {title}", partial(people_figure, result, people))
-    if result.of(label)[0].bounds:
+    if population and population.free:
+        own["parameters"] = NamedFigure(f"Participants' parameters of {title}", partial(people_figure, result, label))
+    if population and len(population.sample) > 1:
+        y, x = pair_among(population, pair)
+        draw = partial(pair_figure, result, label, y, x)
+        own[f"{y}{AGAINST}{x}"] = NamedFigure(f"One parameter of {title} against another", draw)
+    if result.learner(label).fits[0].bounds:
         own["values"] = NamedFigure(f"Parameters of {title}", partial(fit.parameters_figure, result, label))
     found = {"means": NamedFigure("Data and fits", partial(fit.result_figure, result))}
-    if len(result.models) > 1:
+    if len(result.populations or result.models) > 1:
         found["comparison"] = NamedFigure("Model comparison", partial(fit.comparison_figure, result))
     return found | {name + ending: each for name, each in own.items()}
 

@@ -8,7 +8,7 @@ from reachlab.components.runtime.session import KEPT, Session
 Values = dict[str, Any]
 """`private` and `looking`, as a session, a scene or the work that a talk sets aside has them."""
 
-_FITTED = {"models": ["two_rate", "single_rate", "kalman"], "method": {"bootstrap": 200}}
+_FITTED = {"models": ["two_rate", "single_rate", "kalman"], "method": {}}
 """What version 0.1 fitted where its settings said nothing."""
 
 
@@ -39,7 +39,7 @@ def _with_analysis(values: Values) -> Values:
     analysis = _said({key: upload.pop(key, None) for key in ("reading", "schedule", "windows")})
     if choices.keys() & {"models", "settings", "method"}:
         chosen = {key: choices.get(key, usual) for key, usual in _FITTED.items()}
-        analysis["fit"] = chosen | {"parameters": choices.get("settings", {})}
+        analysis["fit"] = chosen | {"parameters": choices.get("settings", {}), "method": _method(chosen["method"])}
     earlier = [
         {"name": each["name"], "layout": layout, "analysis": _said(each | {"name": None})}
         for layout, each in private.pop("fit-answers", [])
@@ -56,6 +56,14 @@ def _with_analysis(values: Values) -> Values:
         slow = {"resample_slow": True} if choices.get("resample_slow") else {}
         looking["fit"] = looking.get("fit", {}) | (views if views.get("key") == key else {}) | slow | {"key": key}
     return {"private": private | {key: value for key, value in new.items() if value}, "looking": looking}
+
+
+def _method(stored: Values) -> Values:
+    """Version 0.1 drew fits of the mean, with 200 resamples unless told otherwise. Other resampling was a choice."""
+    resampling = {key: stored.get(key, usual) for key, usual in (("bootstrap", 200), ("folds", None))}
+    if resampling == {"bootstrap": 200, "folds": None}:
+        return {key: value for key, value in stored.items() if key not in resampling}
+    return stored | {"method": "mean"}
 
 
 def _said(parts: Values) -> Values:

@@ -18,7 +18,7 @@ from reachlab.models.analysis.questions import UNDECIDED, Contrast, InParameter,
 from reachlab.models.data.recordings import Recording
 from reachlab.models.errors import InputError
 from reachlab.models.fitting.fits import require_learning
-from reachlab.models.fitting.people import FEWEST_REACHES, FEWEST_TO_TEST
+from reachlab.models.fitting.verdict import FEWEST_TO_TEST
 from reachlab.models.fitting.workers import Workers
 from reachlab.models.study.batches import batch_of
 from reachlab.models.study.experiment import Model
@@ -26,6 +26,8 @@ from reachlab.models.study.group_values import model_in
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
 
+FEWEST_STEPS = 10
+"""A shorter lane says too little of a person to plan a fit."""
 _FIRST_POOL, _LARGEST_POOL, _WINDOW_POOL = 5, 50, 250
 """People for each repeat: in all groups together, and for a window in each group."""
 _MOST_STEPS = 50_000_000
@@ -70,7 +72,7 @@ def participants_needed(
     None if 200 would not do.
     """
     setting = Setting((lane,), people or Participants(), seed=seed)
-    if lane.steps < FEWEST_REACHES:
+    if lane.steps < FEWEST_STEPS:
         return [None] * len(models)
     reach = setting.reach(None)
     *_, found = _rounds(_pools(models, setting), verdicts, setting, reach, workers or Workers())
@@ -80,7 +82,7 @@ def participants_needed(
 def plan_of(study: Study, setting: Setting, participants: int, contrast: Contrast | None, workers: Workers) -> Plan:
     """Simulate people from each of the study's models in turn. `workers.preview` is given each earlier answer."""
     require_learning([Recording(each.name, each, ("",), np.zeros((1, each.steps))) for each in setting.groups])
-    fitted = replace(setting, groups=tuple(each for each in setting.groups if each.steps >= FEWEST_REACHES))
+    fitted = replace(setting, groups=tuple(each for each in setting.groups if each.steps >= FEWEST_STEPS))
     planner = _Planner(study, setting, fitted, participants, workers)
     if isinstance(contrast, InWindow):
         plans = planner.window(contrast)
@@ -137,7 +139,7 @@ class _Planner:
 
     def parameter(self, contrast: InParameter) -> Iterator[Plan]:
         if self.fitted != self.setting:
-            raise InputError(f"each group needs {FEWEST_REACHES} steps for its participants' parameters to be fitted")
+            raise InputError(f"each group needs {FEWEST_STEPS} steps for its participants' parameters to be fitted")
         pools, reach = _pools(self.study.models, self.setting), self.setting.reach(contrast)
         first, second = (batch_of(model_in(group, pools[0].truth), {})[contrast.name] for group in contrast.groups)
         for found in _rounds(pools, contrast.studies, self.setting, reach, self.workers):
@@ -159,7 +161,7 @@ class _Planner:
         recovery = {pool.truth.label: own for pool in pools if (own := pool.recovery())}
         short = [group.name for group in self.setting.groups if group not in self.fitted.groups]
         notes = tuple(
-            f"{name} has under {FEWEST_REACHES} steps, too few for a fit of each participant." for name in short
+            f"{name} has under {FEWEST_STEPS} steps, too few for a fit of each participant." for name in short
         )
         setting = self.setting
         return Plan(

@@ -1,22 +1,21 @@
 """What a plan can ask, each with the analysis that the real study would get."""
 
 import math
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from itertools import combinations
-from typing import ClassVar
 
 import numpy as np
 from scipy.stats import ttest_ind
 
 from reachlab.models.analysis.participants import Participants, simulate_participants
 from reachlab.models.analysis.pools import Pool
-from reachlab.models.analysis.power import ALPHA, Studies
+from reachlab.models.analysis.power import ALPHA, Judge, Studies
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
-from reachlab.models.fitting.people import People
-from reachlab.models.fitting.ranks import groups_p
-from reachlab.models.fitting.verdict import Verdict
+from reachlab.models.fitting.mixed import Estimate
+from reachlab.models.fitting.population import PopulationFit
+from reachlab.models.fitting.verdict import are_one_model, clear_winner
 from reachlab.models.fitting.workers import Workers
 from reachlab.models.progress import Report
 from reachlab.models.study.experiment import Model
@@ -26,39 +25,47 @@ from reachlab.models.trials.schedule import schedule_of
 
 UNDECIDED = -1
 """The outcome of a study that has no clear winner."""
+_PEOPLE_AT_ONCE = 5_000
 _STEPS_A_TASK = 200_000
 _MOST_STEPS = 50_000_000
 """Over all the people of a group who are simulated for a window."""
 
 
-class _VerdictOfKnownRivals(Verdict):
-    """Whether two learners are one model depends on the schedule, so it is asked once, of the whole pool."""
-
-    twin: ClassVar[None] = None
-
-
 def twins_in(pool: Pool) -> list[tuple[str, str]]:
     """The labels of each pair of learners that are one model on the pool's schedules."""
-    return [(a.model.label, b.model.label) for a, b in combinations(pool.fits, 2) if Verdict([a, b]).twin]
+    return [(a.label, b.label) for a, b in combinations(pool.fits, 2) if are_one_model(a, b)]
 
 
 def verdicts(pool: Pool, count: int) -> Studies:
-    """Studies whose outcome is the place of their clear winner among the pool's models."""
-    labels, twins = [model.label for model in pool.models], {label for pair in twins_in(pool) for label in pair}
-    outcomes = {label: index for index, label in enumerate(labels) if label not in twins}
-    places = pool.by_group(np.arange(len(pool.fits[0].members)))
-    fits = [(each, each.solve(Workers())) for each in pool.fits]
+    """Studies whose outcome is the place of their clear winner among the pool's models.
 
-    def outcome(drawn: np.ndarray) -> int:
-        chosen = np.take_along_axis(places, drawn, axis=1).ravel()
-        members = tuple(fits[0][0].members[index] for index in chosen.tolist())
-        entrants = [People(each.model, each.space, members, rows[chosen]) for each, rows in fits]
-        return outcomes.get(_VerdictOfKnownRivals(entrants).winner or "", UNDECIDED)
+    Each study has typical values of its own, and the pool's spread. Whether two learners are one model depends on the
+    schedule, so it is asked once, of the whole pool.
+    """
+    assert pool.verdict
+    labels, twins = [model.label for model in pool.models], {label for pair in twins_in(pool) for label in pair}
+    outcomes: dict[int | None, int] = {index: index for index, label in enumerate(labels) if label not in twins}
+    estimates, size = [each.estimate for each in (*pool.fits, pool.verdict.baseline)], pool.size
 
     def judge(studies: np.ndarray) -> np.ndarray:
-        return np.array([outcome(drawn) for drawn in studies])
+        places = _places_among(studies, size)
+        evidence = np.stack([each.of_studies(places).evidence for each in estimates], axis=1)
+        return np.array([outcomes.get(clear_winner(each[:-1], each[-1]), UNDECIDED) for each in evidence])
 
-    return Studies(judge, labels.index(pool.truth.label), len(pool.groups), pool.size, count, pool.seed)
+    return Studies(_in_parts(judge), labels.index(pool.truth.label), len(pool.groups), size, count, pool.seed)
+
+
+def _places_among(studies: np.ndarray, size: int) -> np.ndarray:
+    """From places within groups of this size, as (study, group, participant), to places among all their people."""
+    return studies + size * np.arange(studies.shape[1])[:, None]
+
+
+def _in_parts(judge: Judge) -> Judge:
+    def judged(studies: np.ndarray) -> np.ndarray:
+        parts = np.array_split(studies, min(math.ceil(studies.size / _PEOPLE_AT_ONCE), len(studies)))
+        return np.concatenate([judge(each) for each in parts])
+
+    return judged
 
 
 @dataclass(frozen=True)
@@ -73,15 +80,21 @@ class InParameter:
 
     def studies(self, pool: Pool, count: int) -> Studies:
         (fitted,) = pool.fits
-        compared = [name for name in fitted.free if all(fitted.moved(name, group).any() for group in fitted.groups)]
-        if self.name not in compared:
+        if self.name not in fitted.free or not fitted.moves[:, fitted.free.index(self.name)].all():
             raise InputError(f"{self} has no effect in one of these groups, so it cannot be fitted; choose another")
-        first, second = pool.by_group(fitted.values(self.name))
+        size = pool.size
 
         def judge(studies: np.ndarray) -> np.ndarray:
-            return groups_p(first[studies[:, 0]], second[studies[:, 1]], len(compared)) < ALPHA
+            estimate = _with_spread_of(fitted, studies.shape[-1] / size).of_studies(_places_among(studies, size))
+            return fitted.tested(estimate, (0, 1)).p[:, fitted.free.index(self.name)] < ALPHA
 
-        return Studies(judge, True, 2, pool.size, count, pool.seed)
+        return Studies(_in_parts(judge), True, 2, size, count, pool.seed)
+
+
+@lru_cache(maxsize=1)
+def _with_spread_of(fitted: PopulationFit, share: float) -> Estimate:
+    """With the spread that a study of this share of the people would find. In a small one the prior counts for more."""
+    return replace(fitted.solution, variance=fitted.solution.next_variance(share)).estimate
 
 
 @dataclass(frozen=True)

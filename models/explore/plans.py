@@ -5,23 +5,23 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from reachlab.models.analysis.participants import Participants
 from reachlab.models.analysis.pilot import Pilot, pilot_of
 from reachlab.models.analysis.plan import Plan
 from reachlab.models.analysis.planning import Setting, plan_of
-from reachlab.models.analysis.pools import default_fits
 from reachlab.models.analysis.questions import Contrast, InParameter, InWindow
 from reachlab.models.data.analysis import Analysis, AnalysisFile, GivenAnalysis, analysis_from
 from reachlab.models.data.api import data_for
-from reachlab.models.data.recordings import Data, Recording
+from reachlab.models.data.recordings import Data
 from reachlab.models.data.summaries.windows import ends_of
 from reachlab.models.errors import InputError, explained, not_one_of
 from reachlab.models.explore.cohorts import groups_to, populated
 from reachlab.models.explore.selection import planned_models
 from reachlab.models.fitting.api import Models, listed, model_of, workers_of
+from reachlab.models.fitting.fits import candidates_of
+from reachlab.models.fitting.freeing import freed_by
 from reachlab.models.fitting.verdict import LEFT_OUT, competes
 from reachlab.models.fitting.workers import Workers
 from reachlab.models.study.edits.places import changed, put
@@ -29,6 +29,7 @@ from reachlab.models.study.experiment import Model
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study, require_study
 from reachlab.models.study.views.explore import Population
+from reachlab.models.trials.schedule import schedule_of
 
 
 def plan(
@@ -142,11 +143,11 @@ def compared_groups(study: Study) -> tuple[Group, Group]:
 
 def fitted_parameters(study: Study) -> list[str]:
     """Those of the true learner in which the groups can be compared."""
-    blank = tuple(Recording(g.name, g, ("",), np.zeros((1, g.steps))) for g in compared_groups(study))
-    (fits,) = default_fits(true_models(study)[:1], blank)
-    if not fits.space.free:
-        raise InputError(f"{fits.model.title} has no parameters to fit")
-    return [parameter.name for parameter in fits.space.free]
+    freed = freed_by(map(schedule_of, compared_groups(study)))
+    ((model, space),) = candidates_of(true_models(study)[:1], {}, freed)
+    if not space.free:
+        raise InputError(f"{model.title} has no parameters to fit")
+    return [parameter.name for parameter in space.free]
 
 
 def _question(study: Study, window: Any, parameter: str | None, groups: Sequence[str] | None) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -16,9 +16,9 @@ from reachlab.models.fit_method import Method
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.contrasts import ContrastFit, contrast_fit
 from reachlab.models.fitting.endpoints import ObserverFit, observer_fit
-from reachlab.models.fitting.fits import Candidate, candidates_of, compare
+from reachlab.models.fitting.fits import candidates_of, compare
 from reachlab.models.fitting.freeing import freed_in
-from reachlab.models.fitting.space import Settings
+from reachlab.models.fitting.space import Candidate, Settings
 from reachlab.models.fitting.workers import Workers
 from reachlab.models.observer.tracking import PARAMETERS
 from reachlab.models.parameters import Parameter
@@ -35,29 +35,35 @@ def fit(
     parameters: Settings | None = None,
     *,
     only: Sequence[str] | None = None,
+    method: Literal["population", "mean"] | None = None,
+    by: Literal["all", "group", "participant"] | None = None,
+    starts: int | None = None,
+    seed: int | None = None,
+    bootstrap: int | None = None,
+    folds: int | None = None,
     workers: Workers | str | None = None,
     analysis: GivenAnalysis = None,
     save_analysis: str | Path | None = None,
-    **method: Any,
 ) -> Comparison | ObserverFit:
     """Fit each model to the data: by default `two_rate`, or the observer where the data is end points.
 
     `parameters` holds, by name or as "model.name", a value to fix, (low, high), "free" or "fixed"; `only` frees
-    just those named. `workers` may be a Dask scheduler's address. The other keywords are those of `Method`:
-    by, starts, bootstrap, folds and seed. What is not given is as the `analysis` has it, and `save_analysis` names
-    a file for all that was chosen.
+    just those named. The usual `method` is one mixed-effects fit of everyone, which gives a verdict. "mean" is least
+    squares on the mean, `by` all, group or participant, and `bootstrap` resamples or `folds` of held-out participants
+    choose it. The search has so many `starts`, from a `seed`. `workers` may be a Dask scheduler's address. What is not
+    given is as the `analysis` has it, and `save_analysis` names a file for all that was chosen.
     """
     analysis = analysis_from(analysis)
     data = data_for(data, analysis)
     before = (analysis if models else record_of(data, analysis)).fit or Fitting()
-    how = changed(before.method, **method)
+    how = before.method.with_options(method=method, by=by, starts=starts, seed=seed, bootstrap=bootstrap, folds=folds)
     saved = AnalysisFile(save_analysis, data.sources)
     own = {each.label: each for each in before.models if isinstance(each, Model)}
     named = listed(models or before.models or ("two_rate" if isinstance(data, Data) else "observer"))
     named = [own.get(each, each) if isinstance(each, str) else each for each in named]
     if isinstance(data, Endpoints) != (named == ["observer"]):
         raise InputError("the observer is fitted to end points (reach, endpoint_cm), and learners to hand angles")
-    learners = [model_of(each) for each in named] if isinstance(data, Data) else []
+    learners = [model_of(each).converted(data.paradigm) for each in named] if isinstance(data, Data) else []
     declared = {model.label: model.learner.parameters for model in learners} or {"observer": PARAMETERS}
     given = _settings(declared, parameters, only)
     settings = {label: before.parameters.get(label, {}) | given[label] for label in declared}
@@ -65,7 +71,7 @@ def fit(
     result: Comparison | ObserverFit
     if isinstance(data, Data):
         candidates = candidates_of(learners, settings, freed_in(data.recordings))
-        result = compare(data, candidates, how, workers_of(workers), defer=workers is None)
+        result = compare(data, candidates, how, workers_of(workers))
     elif how.by != "all" or how.bootstrap or how.folds:
         raise InputError("the observer is fitted to the mean end points only, with no bootstrap or folds")
     else:

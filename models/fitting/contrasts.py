@@ -10,10 +10,10 @@ import pandas as pd
 from reachlab.models.errors import explained
 from reachlab.models.fields import Array
 from reachlab.models.fit_method import Method
-from reachlab.models.fitting.fits import Candidate
 from reachlab.models.fitting.problems import derives_in, records_of
 from reachlab.models.fitting.results import Fit, effective, least_squares_fit
 from reachlab.models.fitting.search import least_squares, without_slopes
+from reachlab.models.fitting.space import Candidate
 from reachlab.models.fitting.workers import Workers
 from reachlab.models.presets.krakauer import GROUPS, study_of
 from reachlab.models.progress import Report

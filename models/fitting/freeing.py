@@ -6,7 +6,6 @@ import numpy as np
 
 from reachlab.models.data.recordings import Recording
 from reachlab.models.fields import Records
-from reachlab.models.fitting.replay import own_schedule
 from reachlab.models.learners.common import DAY_STEPS, REST_STEPS, WIDTH
 from reachlab.models.trials.schedule import Schedule
 
@@ -17,9 +16,8 @@ def freed_by(schedules: Iterable[Schedule]) -> set[str]:
 
 
 def freed_in(recordings: Sequence[Recording]) -> set[str]:
-    """The same for data, in which each participant may have targets of their own."""
-    own = (each.only(i) for each in recordings if each.target is not None for i in range(len(each.participants)))
-    return freed_by([*(each.schedule for each in recordings), *map(own_schedule, own)])
+    """The same for data, in which each participant may have a schedule of their own."""
+    return freed_by({schedule for each in recordings for schedule in each.schedules})
 
 
 def _freed_by(schedule: Schedule) -> list[str]:

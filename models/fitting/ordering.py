@@ -8,16 +8,16 @@ from reachlab.models.fields import Array
 from reachlab.models.fitting.search import Predict
 from reachlab.models.fitting.space import Space
 
-_SLOW, _FAST = "slow_retention", "fast_retention"
+SLOW, FAST = "slow_retention", "fast_retention"
 
 
 def slow_lasting(predict: Predict, space: Space, solve: Callable[[Predict], Array]) -> Array:
     """The position that `solve` finds, among those where the slow state retains at least as much as the fast one."""
     position = solve(predict)
     names, declared = [p.name for p in space.free], [p.name for p in space.declared]
-    if not {_SLOW, _FAST} <= set(declared) or {_SLOW, _FAST}.isdisjoint(names):
+    if not {SLOW, FAST} <= set(declared) or {SLOW, FAST}.isdisjoint(names):
         return position
-    slow, fast = declared.index(_SLOW), declared.index(_FAST)
+    slow, fast = declared.index(SLOW), declared.index(FAST)
     row = space.rows(position[None])[0]
     if row[slow] >= row[fast]:
         return position
@@ -32,9 +32,9 @@ def slow_lasting(predict: Predict, space: Space, solve: Callable[[Predict], Arra
     # Bounds or fixed values forbid the swap, so search again with one retention stopped at the other.
     def ordered(rows: Array) -> Array:
         rows = rows.copy()
-        if _FAST in names:
-            rows[:, fast] = np.maximum(np.minimum(rows[:, fast], rows[:, slow]), space.bounds[_FAST][0])
-        if _SLOW in names:
+        if FAST in names:
+            rows[:, fast] = np.maximum(np.minimum(rows[:, fast], rows[:, slow]), space.bounds[FAST][0])
+        if SLOW in names:
             rows[:, slow] = np.maximum(rows[:, fast], rows[:, slow])
         return rows
 

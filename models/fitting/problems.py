@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -14,12 +15,16 @@ from reachlab.models.fitting.space import Space
 from reachlab.models.learners.learner import Learner
 from reachlab.models.progress import Report
 from reachlab.models.study.experiment import Model
-from reachlab.models.trials.engine import engine_of
+from reachlab.models.trials.engine import engine_of, steps_for
+from reachlab.models.trials.schedule import Schedule
+
+_OF_THE_LANE = ("target", "cue", "aim", "interval")
+"""A learner reads an interval only as its input `dt`."""
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """A least-squares problem. It fits the learner's prediction to −hand, with the recordings laid end to end."""
+    """A least-squares problem. It fits the learner's prediction to the means, with the recordings laid end to end."""
 
     model: Model
     space: Space
@@ -31,17 +36,33 @@ class Problem:
         """A count of 1 for each participant. A bootstrap draws other counts, and holding out sets some to 0."""
         return np.ones(sum(len(each.participants) for each in self.recordings))
 
+    @property
+    def sign(self) -> int:
+        return self.recordings[0].schedule.paradigm.sign
+
+    @cached_property
+    def _schedules(self) -> list[list[tuple[Schedule, Array]]]:
+        return [_shares(self.model.learner, each) for each in self.recordings]
+
     def predictor(self) -> Predict:
         learner, runs = self.model.learner, len(self.space.free) + 1
-        engine = engine_of(learner)
+        engine, derives = engine_of(learner), derives_in(self.space)
         outs = [np.empty((2, runs, len(each.schedule))) for each in self.recordings]
-        lanes = [engine.runner(each.schedule, out) for each, out in zip(self.recordings, outs, strict=True)]
-        curves, derives = [out[1] for out in outs], derives_in(self.space)
+        lanes = [[(engine.runner(schedule), share) for schedule, share in each] for each in self._schedules]
+
+        def curve(lane: list[tuple[Any, Array]], records: Records, out: Array) -> Any:
+            if len(lane) == 1:
+                lane[0][0](records, out)
+                return out[1]
+            total = np.zeros(out[1].shape)
+            for run, share in lane:
+                run(records, out)
+                total += share * out[1]
+            return total
 
         def predict(rows: Array) -> Array:
             records = records_of(learner, rows, derives)
-            for run in lanes:
-                run(records)
+            curves = [curve(lane, records, out) for lane, out in zip(lanes, outs, strict=True)]
             return curves[0] if len(curves) == 1 else np.hstack(curves)
 
         return predict
@@ -52,7 +73,7 @@ class Problem:
         for each in self.recordings:
             own = counts[start : (start := start + len(each.participants))]
             total, reaches = own @ each.summable
-            found.append((-total / np.maximum(reaches, 1), reaches, own.sum()))
+            found.append((self.sign * total / np.maximum(reaches, 1), reaches, own.sum()))
         return found
 
     def targets(self, counts: Array) -> tuple[Array, Array]:
@@ -79,8 +100,27 @@ class Problem:
         """Each participant's mean squared error."""
         curves = by_recording(self.curve(position), self.recordings)
         return np.concatenate(
-            [mean_of((r.hand + c) ** 2, axis=1) for r, c in zip(self.recordings, curves, strict=True)]
+            [mean_of((r.hand - self.sign * c) ** 2, axis=1) for r, c in zip(self.recordings, curves, strict=True)]
         )
+
+
+def _shares(learner: Learner, recording: Recording) -> list[tuple[Schedule, Array]]:
+    """The schedules behind a recording's mean, each with its share of the mean on each step.
+
+    People who differ only in their targets, cues or instructions have the lane's.
+    """
+    fields = [name for name in steps_for(learner, recording.schedule).dtype.names or () if name not in _OF_THE_LANE]
+
+    def key(schedule: Schedule) -> bytes:
+        return b"".join(steps_for(learner, schedule)[name].tobytes() for name in fields)
+
+    keys = {each: key(each) for each in {recording.schedule, *recording.schedules}}
+    standing_for, counts = {keys[recording.schedule]: recording.schedule}, dict[Schedule, Any]()
+    for schedule, seen in zip(recording.schedules, np.isfinite(recording.hand), strict=True):
+        schedule = standing_for.setdefault(keys[schedule], schedule)
+        counts[schedule] = counts.get(schedule, 0) + seen + 1e-9  # where no one was measured, all count alike
+    total = sum(counts.values())
+    return [(schedule, count / total) for schedule, count in counts.items()]
 
 
 def by_recording(values: Array, recordings: tuple[Recording, ...]) -> list[Array]:

@@ -31,41 +31,48 @@ class Fit:
     predicted: Array = field(repr=False)
     mse: float
     r_squared: float
-    log_likelihood: float
     points: int
-    estimated: int
+    log_likelihood: float | None = None
+    """None in a population fit, which is judged by its evidence, and not by AIC or BIC."""
+    estimated: int = 0
     """How many quantities AIC and BIC count: the free parameters, and the residual variance if it is estimated."""
     scope: Mapping[str, str] = field(default_factory=dict)
     """The group and the participant, where the fit is not to everyone."""
     intervals: Mapping[str, tuple[float, float]] = field(default_factory=dict)
-    """The 95% interval of each free parameter, by bootstrap over participants."""
+    """The 95% interval of each free parameter, and in a population fit of each offset."""
+    noise: Mapping[str, float] = field(default_factory=dict)
+    """In a population fit: the offset and both noises, for each measure."""
     held_out: Array | None = field(default=None, repr=False)
     """The squared error of each participant, or each contrast, under a fit to others."""
 
     @property
     def aic(self) -> float:
-        return 2 * self.estimated - 2 * self.log_likelihood
+        return math.nan if self.log_likelihood is None else 2 * self.estimated - 2 * self.log_likelihood
 
     @property
     def bic(self) -> float:
-        return float(self.estimated * np.log(self.points) - 2 * self.log_likelihood)
+        if self.log_likelihood is None:
+            return math.nan
+        return self.estimated * math.log(self.points) - 2 * self.log_likelihood
 
     @property
     def measures(self) -> dict[str, float]:
         held_out = {} if self.held_out is None else {"held_out_mse": float(self.held_out.mean())}
-        return {key: getattr(self, key) for key in ("mse", "r_squared", "log_likelihood", "aic", "bic")} | held_out
+        criteria = () if self.log_likelihood is None else ("log_likelihood", "aic", "bic")
+        return {key: getattr(self, key) for key in ("mse", "r_squared", *criteria)} | held_out
 
     def row(self) -> dict[str, Any]:
         """Its measures, and each free parameter with its interval, for a table."""
         row: dict[str, Any] = {"model": self.model, **self.scope, **self.measures}
-        for name in self.bounds:
-            row[name] = self.parameters[name]
+        for name, value in {**{name: self.parameters[name] for name in self.bounds}, **self.noise}.items():
+            row[name] = value
             row |= dict(zip((f"{name}_low", f"{name}_high"), self.intervals.get(name, ()), strict=False))
         return row | {"warnings": "; ".join(f"{name} {text}" for name, text in self.warnings.items())}
 
     def document(self) -> dict[str, Any]:
         told = {key: dict(getattr(self, key)) for key in ("bounds", "warnings", "intervals")}
-        counts = {"points": self.points, "estimated": self.estimated}
+        told |= {"noise": dict(self.noise)} if self.noise else {}
+        counts = {"points": self.points} | ({} if self.log_likelihood is None else {"estimated": self.estimated})
         return {"model": self.model, **self.scope, "parameters": self.parameters} | self.measures | counts | told
 
 
@@ -108,10 +115,12 @@ def fit_at(
             warnings[parameter.name] = f"sits on its {side} bound" + (f", and {UNIDENTIFIED}" if unsure else "")
         elif unsure:
             warnings[parameter.name] = UNIDENTIFIED
-    share = weight**2 / np.sum(weight**2)
+    goodness = goodness_of(curve, target, weight)
+    return Fit(label, space.at(position), space.bounds, warnings, curve, *goodness, log_likelihood, estimated)
+
+
+def goodness_of(curve: Array, target: Array, weight: Array) -> tuple[float, float, int]:
+    """The weighted mean squared error, the share of the variance that is explained, and the number of points."""
+    share = weight**2 / (np.sum(weight**2) or 1)
     mse, spread = float(share @ (curve - target) ** 2), float(share @ (target - share @ target) ** 2)
-    explained = 1 - mse / spread if spread else 0.0
-    points = int(np.count_nonzero(weight))
-    return Fit(
-        label, space.at(position), space.bounds, warnings, curve, mse, explained, log_likelihood, points, estimated
-    )
+    return mse, 1 - mse / spread if spread else 0.0, int(np.count_nonzero(weight))

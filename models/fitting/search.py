@@ -145,7 +145,7 @@ def _differences(curves: Array, target: Array, weight: Array, state: Array, jaco
     for point in range(points):
         vectors[size, point] = weight[point] * (curves[0, point] - target[point])
     jacobian[:] = 0
-    cost = _dot(vectors[size], vectors[size])
+    cost = dot(vectors[size], vectors[size])
     if not cost < _FAR_OFF or (np.abs(position - best) < reach).all():  # diverged, or near the best so far
         reduced[size, size] = np.sqrt(cost if cost < _FAR_OFF else _FAR_OFF)
         return reduced[size]
@@ -154,12 +154,12 @@ def _differences(curves: Array, target: Array, weight: Array, state: Array, jaco
         per_step = 1 / (-_STEP if at > 0.5 else _STEP)
         for point in range(points):
             vectors[index, point] = per_step * weight[point] * (curves[index + 1, point] - curves[0, point])
-        if at in (0.0, 1.0) and (_dot(vectors[index], vectors[size]) > 0) == (at == 0):
+        if at in (0.0, 1.0) and (dot(vectors[index], vectors[size]) > 0) == (at == 0):
             vectors[index] = 0  # it presses against its bound
     for index in range(size + 1):
-        reduced[index, index] = length = np.sqrt(_dot(vectors[index], vectors[index]))
+        reduced[index, index] = length = np.sqrt(dot(vectors[index], vectors[index]))
         for later in range(index + 1, size + 1 if length else 0):
-            reduced[later, index] = _dot(vectors[later], vectors[index]) / length
+            reduced[later, index] = dot(vectors[later], vectors[index]) / length
             share = reduced[later, index] / length
             for point in range(points):
                 vectors[later, point] -= share * vectors[index, point]
@@ -168,7 +168,7 @@ def _differences(curves: Array, target: Array, weight: Array, state: Array, jaco
 
 
 @njit(fastmath={"reassoc"})
-def _dot(first: Array, second: Array) -> float:
+def dot(first: Array, second: Array) -> float:
     total = 0.0
     for index in range(len(first)):
         total += first[index] * second[index]

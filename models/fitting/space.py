@@ -14,6 +14,7 @@ from reachlab.models.errors import InputError, explained, quoted
 from reachlab.models.fields import Array
 from reachlab.models.kernels import Kernel
 from reachlab.models.parameters import Parameter, Values, find
+from reachlab.models.study.model import Model
 
 Settings = Mapping[str, Any]
 """By a parameter's name: a value to hold it at, (low, high) to bound it, "free" or "fixed"."""
@@ -53,7 +54,7 @@ class Space:
 
     def numbers(self, positions: Array) -> Array:
         """The free parameters' values, for one position or a row of values for each of several."""
-        return self.rows(np.atleast_2d(positions))[:, self._columns].reshape(positions.shape)
+        return self.rows(np.atleast_2d(positions))[:, self.columns].reshape(positions.shape)
 
     def positions(self, numbers: Array) -> Array:
         _, low, high, shift = self.axes.T
@@ -82,17 +83,21 @@ class Space:
         return np.vstack([self.position_of(self.base), low + (high - low) * _hypercube(count - 1, len(low), seed)])
 
     @cached_property
-    def _columns(self) -> np.ndarray:
+    def columns(self) -> np.ndarray:
         return self.axes[:, 0].astype(int)
 
     def position_of(self, row: Array) -> Array:
         """From a row of all the parameters. One that is off stands halfway."""
-        position = self.positions(row[self._columns])
+        position = self.positions(row[self.columns])
         return np.where(np.isnan(position), 0.5, position)
 
     def holding(self, names: Collection[str]) -> Self:
         bounds = {name: span for name, span in self.bounds.items() if name not in names}
         return replace(self, bounds=bounds, idle=tuple(names)) if names else self
+
+
+Candidate = tuple[Model, Space]
+"""A model, and what a fit may change of it."""
 
 
 def value_at(position: float, low: float, high: float, shift: float) -> float:

@@ -30,6 +30,7 @@ explicit <- explicit_retention*explicit + gain_explicit*error""",
     summary="An aim and an implicit state compete for one error, so more aiming leaves less implicit learning.",
     source="Albert et al. 2022, eLife 65361",
     family="Implicit adaptation and its limits",
+    aim_report="explicit",
     signals=(
         Signal("implicit", "implicit", "state"),
         Signal("explicit", "explicit", "state"),

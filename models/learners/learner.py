@@ -108,6 +108,8 @@ class Learner:
     """Whether it uses `trial.variance` itself. Otherwise the engine applies a share of its update."""
     global_states: tuple[str, ...] = ()
     """The states that are the same for all directions, such as an aim."""
+    aim_report: str = "aim_report"
+    """The signal that is the aim which it would report. If it has no such signal, it reports a constant."""
     inputs: tuple[str, ...] = ()
     """What else it reads of a trial: `dt`, the seconds until the next, and conditions of the user's own by name."""
 

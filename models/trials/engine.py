@@ -3,12 +3,13 @@
 Small jobs never wait for the compiler: the loop runs as Python until compiling it would have been quicker.
 """
 
+import math
 import re
 import warnings
 from collections import namedtuple
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,7 +25,7 @@ from reachlab.models.trials.schedule import Schedule, lay_out
 
 MAX_DIRECTIONS = 720
 
-_NO_REPLAY, _NO_ROWS, _NO_VALUES = np.empty((0, 0, 2)), np.empty((0, 0)), np.empty(0)
+_NO_ROWS, _NO_VALUES = np.empty((0, 0)), np.empty(0)
 
 
 class Probes(NamedTuple):
@@ -49,29 +50,28 @@ class Engine:
         """Fills out[output, run, step] with the learner's outputs, as they are before that step's feedback is used.
 
         `slips` are added to its errors, as motor noise is. `errors` take their place, except where they are NaN. Each
-        has a row for each run, or one for all. Neither changes what a clamp shows.
+        has a row for each run, or one for all. Neither changes what a clamp shows. A row of `out` past the last output
+        takes what the learner would have predicted, had it been told not to aim.
         """
         given = slips if errors is None else errors
         rows = _NO_ROWS if given is None else np.array(given, dtype=float, order="C")
-        self._run(schedule, out, rows, _NO_REPLAY if errors is None else np.zeros((*rows.shape, 2)), runs)
-
-    def _run(self, schedule: Schedule, out: Array, given: Array, replay: Array, runs: Records) -> None:
         directions = self._checked_directions(schedule, runs)
         loop = self.directed if len(directions) else self.plain
-        loop.fill(schedule, runs, out, given, replay, directions, 0, _NO_VALUES, _NO_ROWS)
+        loop.fill(schedule, runs, out, rows, errors is not None, directions, 0, _NO_VALUES, _NO_ROWS)
 
-    def runner(
-        self, schedule: Schedule, out: Array, errors: Array = _NO_ROWS, weights: Array = _NO_REPLAY
-    ) -> Callable[[Records], None]:
-        """`run` for a fit, which calls it thousands of times with one schedule, and so cannot check it each time.
+    def runner(self, schedule: Schedule) -> Callable[[Records, Array], None]:
+        """`run` for a fit, which calls it thousands of times with one schedule, and so cannot check it each time."""
+        steps = steps_for(self.learner, schedule)
+        one_direction = not len(steps) or steps["target"].min() == steps["target"].max()
+        unchecked = self._quick_breaks or not schedule.pauses.any()
 
-        A NaN among `errors` is the learner's own error plus a drift. With `weights[run, step]` as (kept, learned),
-        the next drift is kept · drift + learned · (the error − the learner's own). Both arrays are read at each call.
-        """
-        if len(_directions_of(schedule)) > 1 or not (self.plain.ready and self._quick_breaks):
-            return partial(self._run, schedule, out, errors, weights)
-        kernel, steps = self.plain.compiled, steps_for(self.learner, schedule)
-        return lambda runs: kernel(steps, runs, out, errors, weights, _NO_VALUES, 0, _NO_VALUES, _NO_ROWS)
+        def run(runs: Records, out: Array) -> None:
+            if self.plain.ready and unchecked and (one_direction or math.isnan(runs[0]["width"])):
+                self.plain.compiled(steps, runs, out, _NO_ROWS, False, _NO_VALUES, 0, _NO_VALUES, _NO_ROWS)
+            else:
+                self.run(schedule, runs, out)
+
+        return run
 
     def probe(self, schedule: Schedule, record: Records, steps: range, directions: Array, sizes: Array) -> Probes:
         """The learner's answers at these steps, for one record of parameters. Asking does not disturb it."""
@@ -79,7 +79,7 @@ class Engine:
         own, sizes = _directions_of(schedule), np.append(sizes, 0.0)
         every, out = np.append(own, directions), np.empty((len(self.learner.outputs), 1, len(schedule)))
         probed = np.full((len(steps), len(every) + len(sizes)), np.nan)
-        self.directed.fill(schedule, runs, out, _NO_ROWS, _NO_REPLAY, every, steps.start, sizes, probed)
+        self.directed.fill(schedule, runs, out, _NO_ROWS, False, every, steps.start, sizes, probed)
         return Probes(probed[:, len(own) : len(every)], probed[:, len(every) : -1] - probed[:, -1:])
 
     def _checked_directions(self, schedule: Schedule, runs: Records) -> Array:
@@ -99,27 +99,18 @@ class Loop(PatientKernel):
 
     def __init__(self, learner: Learner, directed: bool) -> None:
         runs, out = np.empty(0, learner.record), np.empty((0, 0, 0))
-        no_work = (
-            steps_for(learner, lay_out(())),
-            runs,
-            out,
-            _NO_ROWS,
-            _NO_REPLAY,
-            _NO_VALUES,
-            0,
-            _NO_VALUES,
-            _NO_ROWS,
-        )
+        no_steps = steps_for(learner, lay_out(()))
+        no_work = (no_steps, runs, out, _NO_ROWS, False, _NO_VALUES, 0, _NO_VALUES, _NO_ROWS)
         super().__init__(loop_of(learner, directed), no_work, inline=True)
         self.learner, self.directed = learner, directed
 
     def fill(
-        self, schedule: Schedule, runs: Records, out: Array, given: Array, replay: Array, directions: Array,
+        self, schedule: Schedule, runs: Records, out: Array, given: Array, replays: bool, directions: Array,
         *probes: Any,
     ) -> None:  # fmt: skip
         steps, refused_before = len(runs) * len(schedule) * max(len(directions), 1), self.uncompilable
         if self.ready or self.made_ready_for(steps):
-            self.compiled(steps_for(self.learner, schedule), runs, out, given, replay, directions, *probes)
+            self.compiled(steps_for(self.learner, schedule), runs, out, given, replays, directions, *probes)
             return
         if self.uncompilable and not refused_before:
             slow = f"{self.learner.name} could not be compiled{self.refused_at}, so it runs slowly, as Python"
@@ -129,7 +120,7 @@ class Loop(PatientKernel):
             for run, record in enumerate(runs.tolist()):
                 p, own = self.learner.named._make(np.array(record)), slice(run, run + 1) if len(given) > 1 else slice(1)
                 with _stopping_where_undefined():
-                    loop(rows, [p], out[:, run : run + 1], given[own], replay[own], directions, *probes)
+                    loop(rows, [p], out[:, run : run + 1], given[own], replays, directions, *probes)
 
 
 @contextmanager

@@ -37,7 +37,7 @@ def loop_of(learner: Learner, directed: bool) -> Callable[..., None]:
     mix, mix_reports = states.mixer(example), states.mixer(example_report or _Nothing(0.0))
     with_globals, write = states.sharer(example, learner.global_states), states.writer(learner)
     share_of = _whole_share if learner.weighs_flashes else _flash_share
-    attach = states.attacher(learner, "source.{}")
+    attach, outputs = states.attacher(learner, "source.{}"), len(learner.outputs)
 
     def trial_of(step: Any, error: float, variance: float) -> Any:
         return attach(_trial(step, error, variance), step)
@@ -57,12 +57,12 @@ def loop_of(learner: Learner, directed: bool) -> Callable[..., None]:
             found[len(directions) + k] = predict(learn(state, trial_of(step, size, 0.0), 1.0, p), ahead, p)
 
     def loop(
-        steps: Any, runs: Any, out: Array, given: Array, replay: Array, directions: Array, first: int,
+        steps: Any, runs: Any, out: Array, given: Array, replays: bool, directions: Array, first: int,
         sizes: Array, probed: Array,
     ) -> None:  # fmt: skip
         for run, p in enumerate(runs):
             state = mix(start(p), start(p), 0.0)  # which makes floats of any whole numbers
-            row, drift = run if len(given) > 1 else 0, 0.0
+            row = run if len(given) > 1 else 0
             spreads = directed and len(directions) > 1 and not np.isnan(p.width)
             copies = [state] * (len(directions) if spreads else 0) if directed else _NO_COPIES
             for t, step in enumerate(steps):
@@ -79,12 +79,11 @@ def loop_of(learner: Learner, directed: bool) -> Callable[..., None]:
                 variance = flash_variance(step, p) if step.blur else 0.0
                 prediction = predict(state, trial_of(step, np.nan, variance), p)
                 error = error_of(step, prediction)
-                if len(replay):
-                    seen = step.rotation - prediction + drift if np.isnan(given[row, t]) else given[row, t]
-                    drift = replay[row, t, 0] * drift + replay[row, t, 1] * (seen - step.rotation + prediction)
-                    error = error if step.clamped else seen
-                elif len(given) and not step.clamped and not np.isnan(given[row, t]):
-                    error += given[row, t]
+                if len(given) and not step.clamped and not np.isnan(given[row, t]):
+                    error = given[row, t] if replays else error + given[row, t]
+                if len(out) > outputs:
+                    unaimed = Trial(np.nan, 0.0, np.inf, 0.0, 0.0, step.upper_arm, step.cue, step.target)
+                    out[outputs, run, t] = predict(state, attach(unaimed, step), p)
 
                 runaway = abs(error) > RUNAWAY
                 if not variance and not runaway:  # the usual case has a short path, for speed

@@ -8,6 +8,7 @@ from pypdf import PdfReader
 
 import reachlab
 from reachlab.components.runtime import file_store, jobs
+from reachlab.models.numerals import shown
 from reachlab.models.study import links
 
 
@@ -21,30 +22,42 @@ def fitted(tab):
     return tab.settle()
 
 
+def verdict_on(tab):
+    return " ".join(tab.find("verdict").text.split())
+
+
 def test_from_upload_to_exported_figure(start, table, tmp_path):
     table.loc[table["trial"] > 144, "rotation"] = 360
     table[["subject", "trial", "rotation", "hand_angle"]].to_csv(path := tmp_path / "mine.csv", index=False)
     tab = start().open(path)
     assert "360 looks like a code" in tab.find("question").text
     fitted(fitted(tab.click("answer-360")).type("baseline", "1:32"))
-    result = reachlab.fit(
-        reachlab.read_data(path, clamp_code=360, baseline=(1, 32)), ["two_rate", "single_rate", "kalman"]
-    )
+    result = reachlab.fit(reachlab.read_data(path, clamp_code=360, baseline=(1, 32)), ["two_rate", "single_rate"])
+    verdict, (curve,) = result.verdict(titles=True), result.learner("two_rate").curves()
     assert result.verdict().startswith("two_rate explains the data best")
-    tab.until(lambda: tab.find("verdict").text == result.verdict(titles=True))
+    tab.until(lambda: verdict_on(tab) == verdict)
     assert "mean of trials 1–32 was subtracted (6 participants)" in tab.find("notes").text
-    np.testing.assert_allclose(tab.plotted()["Data", "two_rate", "hand_angle"], result.curves("two_rate")[0], atol=1e-3)
+    np.testing.assert_allclose(tab.plotted()["Data", "two_rate", "hand_angle"], curve, atol=1e-3)
 
-    tab.click(tab.button("Parameters")).find("typical")
+    late = result.checks().query("model == 'two_rate' and window == 'late'").iloc[0]
+    assert shown(late["predicted"]) in tab.click(tab.button("Checks")).find("checks").text
+
+    own = result.people().query("model == 'two_rate'")
+    assert "fast retention" in tab.click(tab.button("Parameters")).find("typical").text
     np.testing.assert_allclose(
-        tab.plotted()[result.data.groups[0], "two_rate", "fast_rate"], result.people[0].values("fast_rate"), atol=1e-3
+        tab.plotted()[result.data.groups[0], "two_rate", "fast_rate"], own["fast_rate"], atol=1e-3
     )
-    assert "Fixed: slow_per_effector off" in tab.find("#fit-details").text
+    assert "Fixed" not in tab.find("#fit-details").text
+    tab.click(tab.button("One against another")).find("pair-y").send_keys("execution noise")
+    key = result.data.groups[0], "two_rate", "execution_noise"
+    tab.until(lambda: key in tab.plotted())
+    np.testing.assert_allclose(tab.plotted()[key], own["execution_noise"], atol=1e-3)
+    assert len(tab.click(tab.button("Table")).find("own-values").find_elements("css selector", "tbody tr")) == 6
     tab.click(tab.button("Means and fits"))
 
     file_store._files.clear()  # as after a restart of the server
     jobs.SLOTS.held.clear()
-    assert fitted(tab.reload()).find("verdict").text == result.verdict(titles=True)
+    assert verdict_on(fitted(tab.reload())) == verdict
 
     tab.click("export").until("document.querySelector('.export [aria-busy=false]')")
     figure = tab.download('[data-testid="save-figure.pdf"]', tmp_path)
@@ -81,20 +94,24 @@ def test_a_file_without_a_schedule_takes_the_workbenchs_and_a_bad_file_loses_not
 def test_a_parameter_is_fixed_or_bounded_and_the_fit_is_saved(start, tmp_path):
     tab = start()
     fitted(tab.click(tab.button("Fit")).click("example-data")).type("high-fast_rate", "0,1")
-    tab.until(lambda: "sits on its upper bound" in fitted(tab).find("#fit-details").text)
+    tab.until(lambda: "sits on a bound" in fitted(tab).find("#fit-details").text)
     assert "lower bound and then a higher" in tab.type("low-fast_rate", "0.5").message
     tab.find("state-slow_retention").send_keys("fixed")
     fitted(tab.type("value-slow_retention", "1")).click("save-fit")
     saved = json.loads(tab.download("fit-json", tmp_path).read_text())
-    assert [saved["fits"][0]["parameters"][name] for name in ("slow_retention", "fast_rate")] == [1, 0.1]
+    assert [saved["fits"][0]["parameters"][name] for name in ("slow_retention", "fast_rate")] == [
+        1,
+        pytest.approx(0.1, abs=1e-3),
+    ]
     assert saved["data"]["simulated"]
 
 
 def test_slow_work_can_be_cancelled_and_the_rest_stays(start):
     tab = start()
-    fitted(tab.click(tab.button("Fit")).click("example-data")).click("fit-more").type("bootstrap", "100000")
-    tab.until(lambda: tab.all("cancel-fit") and any("explains the data" in each.text for each in tab.all("verdict")))
+    fitted(tab.click(tab.button("Fit")).click("example-data")).click(tab.button("the mean"))
+    fitted(tab).click("fit-more").type("bootstrap", "100000")
+    tab.until(lambda: tab.all("cancel-fit") and any("lowest AIC" in each.text for each in tab.all("verdict")))
     tab.js("document.querySelector('[data-testid=cancel-fit]').click()")
     tab.find("resume-fit")
     tab.until(lambda: all(job.done for (_, slot), job in list(jobs.SLOTS.held.items()) if slot.startswith("fit")))
-    assert "Two rates explains the data best" in tab.find("verdict").text
+    assert "Two rates has the lowest AIC" in tab.find("verdict").text

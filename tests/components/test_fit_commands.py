@@ -8,7 +8,7 @@ import reachlab
 from reachlab.components.cli import main, progress
 from reachlab.components.figures.fit import data_figure, with_data
 from reachlab.components.figures.sequence import sequence_figure
-from reachlab.models.fitting import workers
+from reachlab.models.fitting import population, workers
 from reachlab.models.fitting.problems import Problem
 from reachlab.models.fitting.workers import Workers
 from reachlab.models.study.edits.places import put
@@ -46,7 +46,9 @@ def test_the_command_and_python_agree(file, capsys):
 def test_other_outputs(file, tmp_path, capsys):
     main(["fit", file, "--each", "-o", str(tmp_path / "fits.csv"), "--save-study", str(tmp_path / "study.json")])
     table, study = pd.read_csv(tmp_path / "fits.csv"), reachlab.load(tmp_path / "study.json")
-    assert study.models[0].parameters["fast_rate"] == pytest.approx(table["fast_rate"].median())
+    assert study.models[0].parameters["fast_rate"] == reachlab.fit(file).fits[0].parameters["fast_rate"]
+    assert table["participant"].tolist() == [f"sim00{n}" for n in range(1, 9)]
+    assert table["execution_noise"].between(2, 4).all()
     assert study.groups == reachlab.load("rebound").groups
     main(["fit", "--contrasts", "--model", "delta", "--only", "rate"])
     assert "delta misses by 3.92° in sample" in capsys.readouterr().out
@@ -63,6 +65,7 @@ def test_other_outputs(file, tmp_path, capsys):
         ("--set slow_rate=7", "out of range"),
         ("--column trial=nothing", "not one of"),
         ("--contrasts", "either"),
+        ("--method population --folds 3", "belong to the fit of the mean"),
     ],
 )
 def test_a_mistake_exits_with_one_sentence(file, capsys, arguments, cause):
@@ -73,7 +76,7 @@ def test_a_mistake_exits_with_one_sentence(file, capsys, arguments, cause):
 
 
 def test_an_interrupted_run_fits_nobody_twice(file, capsys, monkeypatch, tmp_path):
-    whole, solve, fitted = printed(capsys, "fit", file, "--each"), Problem.solve, []
+    whole, solve, fitted = printed(capsys, "fit", file, "--each", "--method=mean"), Problem.solve, []
 
     def solve_or_stop(problem, *arguments):
         fitted.extend(problem.recordings[0].participants)
@@ -84,10 +87,28 @@ def test_an_interrupted_run_fits_nobody_twice(file, capsys, monkeypatch, tmp_pat
     monkeypatch.setattr(Problem, "solve", solve_or_stop)
     monkeypatch.setattr(workers, "_WORTH_PROCESSES", float("inf"))
     with pytest.raises(SystemExit, match="130"):
-        main(["fit", file, "--each"])
-    assert printed(capsys, "fit", file, "--each") == whole
+        main(["fit", file, "--each", "--method=mean"])
+    assert printed(capsys, "fit", file, "--each", "--method=mean") == whole
     assert fitted == [f"sim00{n}" for n in (1, 2, 3, 4, 4, 5, 6, 7, 8)]
     assert not list(tmp_path.glob("cache/*/*"))
+
+
+def test_an_interrupted_population_fit_keeps_the_learners_that_it_finished(file, capsys, monkeypatch):
+    arguments = ["fit", file, "--model", "two_rate", "--model", "single_rate"]
+    whole, search, begun = printed(capsys, *arguments), population._search, []
+
+    def search_or_stop(model, *others):
+        begun.append(model and model.label)
+        if len(begun) == 2:
+            raise KeyboardInterrupt
+        return search(model, *others)
+
+    monkeypatch.setattr(population, "_search", search_or_stop)
+    monkeypatch.setattr(workers, "_WORTH_PROCESSES", float("inf"))
+    with pytest.raises(SystemExit, match="130"):
+        main(arguments)
+    assert printed(capsys, *arguments) == whole
+    assert begun == ["two_rate", "single_rate", "single_rate", None]
 
 
 @pytest.mark.slow
@@ -111,6 +132,8 @@ def test_a_cluster_gives_the_same_result_though_a_worker_dies(file):
                 victim._process.kill()
 
         there = reachlab.fit(file, bootstrap=1500, workers=Workers(progress, cluster.scheduler_address))
+        everyone = reachlab.fit(file, ["two_rate", "single_rate"], workers=cluster.scheduler_address)
+    assert everyone.document() == reachlab.fit(file, ["two_rate", "single_rate"]).document()
     assert stopped.is_set()
     assert there.document() == here
 
@@ -120,7 +143,8 @@ def test_a_figure_carries_the_fit_but_not_the_data(file):
     figure = data_figure(result.data, result)
     assert "sim00" not in figure.study.model_dump_json()
     drawn = {(series.meta["model"], series.meta["signal"]): series.y for p in figure.panels for series in p.series}
-    curve = -reachlab.simulate(figure.study.groups[0], figure.study.models[0])["prediction"]
+    prediction = reachlab.simulate(figure.study.groups[0], figure.study.models[0])["prediction"]
+    curve = result.fits[0].noise["offset"] - prediction
     mean = pd.read_csv(file).groupby("trial")["hand_angle"].mean()
     assert drawn["two_rate", "hand_angle"] == pytest.approx(curve)
     assert drawn["two_rate", "residual"] == pytest.approx(mean - curve)

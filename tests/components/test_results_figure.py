@@ -65,10 +65,10 @@ def test_panels_come_in_the_order_given_with_the_same_bytes_from_the_command_lin
     assert "(A) Each pale dot" in told.read_text(encoding="utf-8-sig")
 
 
-def test_the_states_add_up_to_the_fitted_hand_angle(fit):
+def test_the_states_and_the_offset_add_up_to_the_fitted_hand_angle(fit):
     table = numbers(api.describe(fit, name="results")).query("model == 'two_rate' and group == 'a'")
     states, line = table[table.panel == "states"], table[table.panel == "data and fits"]
-    np.testing.assert_allclose(states.groupby("x").y.sum(), line.y, atol=1e-9)
+    np.testing.assert_allclose(states.groupby("x").y.sum() + fit.fits[0].noise["offset"], line.y, atol=1e-9)
 
 
 def test_the_window_figure_prints_and_lists_the_difference_between_groups(file):

@@ -59,9 +59,10 @@ def test_a_participant_without_a_baseline_is_named_and_blocks_no_one():
 def test_a_dropout_is_named_and_the_others_are_fitted(reaches):
     rows = people(4)
     rows.loc[(rows.subject == "p3") & (rows.trial > reaches), "hand_angle"] = np.nan
-    result = reachlab.fit(rows, ["single_rate", "two_rate"], by="participant")
+    result = reachlab.fit(rows, ["single_rate", "two_rate"], method="mean", by="participant")
     assert [fit.scope["participant"] for fit in result.of("single_rate")] == ["p1", "p2", "p4"]
     assert result.data.notes[-1].endswith("too few reaches for a fit of their own: p3.")
+    assert len(reachlab.fit(rows, "single_rate").people()) == 4  # among everyone, a few reaches do no harm
 
 
 @pytest.mark.slow

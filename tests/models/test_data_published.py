@@ -47,7 +47,7 @@ def test_matrices_with_trials_without_a_cursor():
     assert repr(data) == "60 participants, 21 lanes, 900 trials"
     assert sum(len(each.hand) * np.isinf(each.schedule.steps["blur"]).sum() for each in data.recordings) == 16_500
     assert sum(np.isnan(each.hand).sum() for each in data.recordings) == 528
-    fitted = reachlab.fit(data, "single_rate", starts=2).fits[0].parameters
+    fitted = reachlab.fit(data, "single_rate", method="mean", starts=2).fits[0].parameters
     assert [fitted["retention"], fitted["rate"]] == pytest.approx([0.9812, 0.1286], abs=1e-4)
 
 

@@ -1,5 +1,6 @@
 import warnings
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,10 +9,13 @@ from scipy.stats import norm
 
 import reachlab
 from reachlab import Block, Group, InputError, Model, Study
+from reachlab.components.export.caption import caption
+from reachlab.components.figures.fit import data_figure
 from reachlab.models.analysis.cohorts import simulate_cohort
 from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.fitting import search
-from reachlab.models.fitting.likelihood import log_likelihood
+from reachlab.models.fitting.methods import methods_text
+from reachlab.models.fitting.sampled import log_likelihood
 from reachlab.models.fitting.search import evolved
 from reachlab.models.fitting.verdict import NONE_EXPLAINS
 from reachlab.models.study.batches import batch_of
@@ -22,6 +26,7 @@ from support import shared
 RATES = ("slow_retention", "slow_rate", "fast_retention", "fast_rate")
 TRUTH = dict(zip(RATES, (0.99, 0.05, 0.6, 0.3), strict=True))
 REBOUND = reachlab.load("rebound").groups[0]
+fit_mean = partial(reachlab.fit, method="mean")
 
 
 def arm(rotation, steps):
@@ -55,7 +60,7 @@ def values(fit, names=RATES):
     ],
 )
 def test_reference_fits(file, options, parameters, mse):
-    (fit,) = reachlab.fit(reachlab.read_data(shared(f"data/{file}"), **options)).fits
+    (fit,) = fit_mean(reachlab.read_data(shared(f"data/{file}"), **options)).fits
     assert fit.mse == pytest.approx(mse, rel=1e-4)
     assert values(fit) == pytest.approx(parameters, abs=1e-3)
     assert fit.warnings == ({"slow_retention": "sits on its upper bound"} if parameters[0] == 1 else {})
@@ -78,29 +83,31 @@ def test_noiseless_data_gives_back_its_parameters_the_right_way_round(seed):
         zip(RATES, np.random.default_rng(seed).uniform((0.9, 0.02, 0.2, 0.1), (1, 0.3, 0.8, 0.5)), strict=True)
     )
     upside_down = Model(name="two_rate", parameters={"slow_retention": 0.3, "fast_retention": 0.99})
-    (fit,) = reachlab.fit(simulated(truth=truth, noise=0), upside_down, starts=1).fits
+    (fit,) = fit_mean(simulated(truth=truth, noise=0), upside_down, starts=1).fits
     assert values(fit) == pytest.approx(list(truth.values()), abs=1e-4)
 
 
 def test_noisy_people_who_differ_each_get_back_their_own_parameters():
     people = Population(participants=30, spread=0.6, noise=3)
     cohort = simulate_cohort(REBOUND, Model(name="two_rate", parameters=TRUTH), people, 0, 0)
-    (found,) = reachlab.fit(Data((Recording("", REBOUND, tuple(map(str, range(30))), cohort.hand),))).people
+    (found,) = reachlab.fit(
+        Data((Recording("", REBOUND, tuple(map(str, range(30))), cohort.hand),))
+    ).populations.values()
     for name in RATES:
-        assert np.corrcoef(found.values(name), cohort.parameters[name])[0, 1] > 0.7
-    assert np.median(found.found("execution_noise")) == pytest.approx(3, rel=0.1)
+        assert np.corrcoef(found.own[name], cohort.parameters[name])[0, 1] > 0.7
+    assert np.median(found.own["execution_noise"]) == pytest.approx(3, rel=0.1)
 
 
 def test_groups_jointly_settle_the_kalman_prior():
     truth = {"prior_upper_arm": 0.9, "prior_wrist": 2.5, "prior_correlation": -0.5, "overnight": 0.6, "drift": 0.02}
     data = simulated("kalman", reachlab.load("krakauer-2006-exp3").groups, truth=truth, noise=0, participants=1)
-    (fit,) = reachlab.fit(data, "kalman").fits
+    (fit,) = fit_mean(data, "kalman").fits
     assert values(fit, truth) == pytest.approx(list(truth.values()), rel=1e-3)
     assert (fit.parameters["rest_steps"], fit.warnings) == (0, {"rest_steps": "sits on its lower bound"})
 
 
 def test_one_effector_cannot_and_the_fit_says_so():
-    (fit,) = reachlab.fit(simulated("kalman", truth={}), "kalman").fits
+    (fit,) = fit_mean(simulated("kalman", truth={}), "kalman").fits
     assert all("cannot be identified" in fit.warnings[name] for name in ("prior_upper_arm", "prior_wrist"))
     assert "no effect" in fit.warnings["overnight"]
     assert "overnight" not in fit.bounds
@@ -108,13 +115,13 @@ def test_one_effector_cannot_and_the_fit_says_so():
 
 def test_a_derived_prior_follows_the_fitted_history():
     data = simulated("kalman", reachlab.load("krakauer-2006-exp2").groups, truth={"history": 0.7}, noise=0)
-    (fit,) = reachlab.fit(data, "kalman", only=["history"]).fits
+    (fit,) = fit_mean(data, "kalman", only=["history"]).fits
     assert fit.parameters["history"] == pytest.approx(0.7, abs=1e-4)
 
 
 def test_parameters_can_be_fixed_and_bounded():
     data = simulated()
-    (fit,) = reachlab.fit(data, parameters={"slow_retention": 1, "fast_rate": (0, 0.1)}).fits
+    (fit,) = fit_mean(data, parameters={"slow_retention": 1, "fast_rate": (0, 0.1)}).fits
     assert (fit.parameters["slow_retention"], fit.parameters["fast_rate"], len(fit.bounds)) == (1, 0.1, 3)
     assert fit.warnings["fast_rate"].startswith("sits on its upper bound")
     for wrong, cause in (({"rat": 1}, "unknown parameter"), ({"slow_rate": (1, 0)}, "lower bound and then a higher")):
@@ -129,7 +136,7 @@ def test_a_schedule_without_a_rotation_is_refused():
 
 def test_the_measures_of_a_fit_with_nothing_free():
     data = simulated()
-    (fit,) = reachlab.fit(data, parameters=TRUTH).fits
+    (fit,) = fit_mean(data, parameters=TRUTH).fits
     left = data.recordings[0].hand.mean(axis=0) + reachlab.simulate(REBOUND, "two_rate", **TRUTH)["prediction"]
     score = norm.logpdf(left, scale=np.sqrt(np.mean(left**2))).sum()
     assert (fit.mse, fit.aic, fit.bic) == pytest.approx((np.mean(left**2), 2 - 2 * score, np.log(164) - 2 * score))
@@ -137,32 +144,35 @@ def test_the_measures_of_a_fit_with_nothing_free():
 
 @pytest.mark.parametrize(("model", "truth"), [("two_rate", TRUTH), ("single_rate", {})])
 def test_the_true_learner_wins(model, truth):
-    assert reachlab.fit(simulated(model, truth=truth), ["single_rate", "two_rate"]).winner == model
+    studies = (simulated(model, truth=truth, seed=seed, spread=0.3) for seed in range(8))
+    winners = [reachlab.fit(each, ["single_rate", "two_rate"]).winner for each in studies]
+    assert set(winners) <= {model, None}
+    assert winners.count(model) >= 6  # a plan gives the simpler one 9 in 10 with these 20 people
 
 
 @pytest.mark.parametrize("kind", ["noise", "wrong way"])
 def test_no_learner_wins_on_noise_or_on_hands_that_go_the_wrong_way(kind):
     (people,) = simulated().recordings
     hand = np.random.default_rng(0).normal(0, 3, people.hand.shape) if kind == "noise" else -people.hand
-    result = reachlab.fit(Data((replace(people, hand=hand),)), ["single_rate", "two_rate"], folds=0)
-    assert (result.winner, result.verdict()) == (None, NONE_EXPLAINS)
+    result = reachlab.fit(Data((replace(people, hand=hand),)), ["single_rate", "two_rate"])
+    assert (result.winner, result.answer().finding) == (None, f"{NONE_EXPLAINS}.")
 
 
 def test_held_out_participants_are_predicted_from_the_others():
     data = simulated(participants=4, spread=0.5)
-    (fit,) = reachlab.fit(data, folds=4).fits
+    (fit,) = fit_mean(data, folds=4).fits
     hand = data.recordings[0].hand
-    (others,) = reachlab.fit(Data((Recording("", REBOUND, ("a", "b", "c"), hand[[0, 1, 3]]),))).fits
+    (others,) = fit_mean(Data((Recording("", REBOUND, ("a", "b", "c"), hand[[0, 1, 3]]),))).fits
     assert fit.held_out[2] == pytest.approx(np.mean((hand[2] + others.predicted) ** 2), rel=1e-5)
 
 
 def test_each_participant_and_each_group():
     groups = (REBOUND, Group(name="Other", sequence=(arm(-20, 60),)))
     data = simulated("single_rate", groups, truth={}, participants=3, noise=0, spread=0.4)
-    each = reachlab.fit(data, "single_rate", by="participant")
+    each = fit_mean(data, "single_rate", by="participant")
     true = simulate_cohort(groups[1], Model(name="single_rate"), Population(participants=3, spread=0.4), 0, 1)
     assert [fit.parameters["rate"] for fit in each.fits[3:]] == pytest.approx(true.parameters["rate"], abs=1e-6)
-    np.testing.assert_allclose(each.curves("single_rate")[1], data.recordings[1].mean, atol=1e-5)
+    np.testing.assert_allclose(each.learner("single_rate").curves()[1], data.recordings[1].mean, atol=1e-5)
     assert [fit.scope for fit in reachlab.fit(data, by="group").fits] == [{"group": g.name} for g in groups]
 
 
@@ -188,8 +198,14 @@ def test_coin_gives_back_its_motor_noise():
     (fit,) = reachlab.fit(data, "coin", light, only=["motor_noise"], starts=1).fits
     assert fit.parameters["motor_noise"] == pytest.approx(0.1, rel=0.3)
     assert fit.estimated == 1
-    both = reachlab.fit(data, ["coin", "delta"], light, only=[], folds=0)
+    both = reachlab.fit(data, ["coin", "delta"], light, only=[])
     assert both.verdict().endswith("coin is left out of the verdict, because its likelihood varies with the seed.")
+    document = both.document()
+    assert [[fit["model"] for fit in document[key]] for key in ("fits", "apart")] == [["delta"], ["coin"]]
+    assert both.ranking().index.tolist() == both.table()["model"].tolist() == ["delta"]
+    assert "by its own likelihood" in methods_text(both)
+    assert "runs R = 16," in caption(data_figure(data, both))
+    assert both.study().models[1].parameters["runs"] == 100
 
 
 def test_several_evolutions_find_a_narrow_valley_far_from_a_wide_one():

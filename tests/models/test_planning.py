@@ -9,7 +9,7 @@ from reachlab import Block, Group, InputError, Model, Study
 from reachlab.components.figures.plan import power_figure
 from reachlab.models.analysis.participants import Participants, simulate_participants
 from reachlab.models.analysis.planning import Setting, participants_needed, plan_of
-from reachlab.models.analysis.pools import Pool, default_fits
+from reachlab.models.analysis.pools import Pool, unknowing
 from reachlab.models.analysis.power import Studies
 from reachlab.models.analysis.questions import InWindow, verdicts
 from reachlab.models.data.recordings import Data, Recording
@@ -103,7 +103,7 @@ def test_a_drawn_study_gets_the_verdict_that_a_fit_of_its_data_gives():
     named = []
     for (people,) in drawn:
         data = Data((Recording("a", rebound(), tuple("abcdef"), hand[people]),))
-        named.append(reachlab.fit(data, ["single_rate", "two_rate"], folds=0, starts=1).document()["best"])
+        named.append(reachlab.fit(data, ["single_rate", "two_rate"]).document()["best"])
     assert [("single_rate", "two_rate", None)[outcome] for outcome in studies.judge(drawn)] == named
     assert len(set(named)) > 1
 
@@ -155,19 +155,18 @@ def test_a_learner_that_takes_no_part_in_verdicts_is_left_out_and_none_is_told_i
     study = reachlab.load("rebound")
     plan = reachlab.plan(study, ["coin", "two_rate"], repeats=3)
     assert plan.labels == ["two_rate", "single_rate"] and plan.notes[0].startswith("COIN is left out")
-    (fits,) = default_fits([Model(name="single_rate", parameters={"rate": 0.777})], ())
-    assert fits.space.values == RATES[0].parameters
+    assert unknowing([Model(name="single_rate", parameters={"rate": 0.777})]) == [RATES[0]]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("spread", [0.0, 0.6])
 def test_people_like_a_pilots_have_its_values_noise_and_true_spread(spread):
     truth = Model(name="single_rate", parameters={"retention": 0.95, "rate": 0.15})
-    data = data_of(truth, Participants(noise=7, planning_noise=1, spread=spread), 60, seed=1)
+    data = data_of(truth, Participants(noise=7, planning_noise=2, spread=spread, drift_retention=0.8), 60, seed=1)
     pilot = pilot_for(put(two_groups(), ["view", "plan", "question"], "window"), data, Workers())
     assert pilot.people.spread == pytest.approx(spread, abs=0.2)
-    assert pilot.people.noise == pytest.approx(7, rel=0.1)
-    assert pilot.people.planning_noise == pytest.approx(1, abs=0.4)
+    scatter = np.hypot(pilot.people.noise, pilot.people.planning_noise / 0.6)  # a drift's SD is its step / √(1 − 0.8²)
+    assert scatter == pytest.approx(np.hypot(7, 2 / 0.6), rel=0.05)
     assert pilot.models[0].parameters["rate"] == pytest.approx(0.15, rel=0.2)
 
 

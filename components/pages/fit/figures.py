@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from reachlab.components.figures.description import Figure, Recipe
-from reachlab.components.figures.results import figures_for, function_for
+from reachlab.components.figures.results import AGAINST, figures_for, function_for
 from reachlab.components.pages.fit.analyses import whole_analysis
 from reachlab.components.pages.fit.loading import EXAMPLE_SOURCE
 from reachlab.components.pages.fit.looking import shown, view_of
@@ -22,18 +22,20 @@ def figures_of(screen: Screen) -> dict[str, Callable[[], Figure]]:
     found, summary, result = screen.once(shown), screen.once(summary_on_show), screen.once(work).result
     if (result := result or (found and found.data)) is None:
         return {}
-    analysis = screen.once(whole_analysis)
+    analysis, looking = screen.once(whole_analysis), looking_of(screen.session)
     names = analysis.data.files if analysis.data else ()
     source = repr(names[0] if len(names) == 1 else list(names))
     if required_upload(screen.session).key == EXAMPLE:
         analysis, source = changed(analysis, data=None), EXAMPLE_SOURCE
 
-    every = [(result, *each) for each in figures_for(result, analysis, focus_of(screen)).items()]
+    every = [(result, *each) for each in figures_for(result, analysis, focus_of(screen), looking.pair).items()]
     if isinstance(summary, Summary):
         own = figures_for(summary, analysis).items()
         every += [(summary, name, each) for name, each in own if name in ("windows", "means", "targets")]
     view = view_of(screen) or "means"
-    first = "targets" if view == "windows" and looking_of(screen.session).beside == "targets" else view
+    first = "targets" if view == "windows" and looking.beside == "targets" else view
+    if view == "parameters" and looking.own_values == "pair":
+        first = next((name.partition(":")[0] for _, name, _ in every if AGAINST in name), view)
     leading = summary if view == "windows" else result
     every.sort(key=lambda each: (each[0] is not leading or each[1].partition(":")[0] != first, each[1] != "results"))
     return {

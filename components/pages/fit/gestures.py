@@ -22,16 +22,26 @@ from reachlab.models.data.recordings import Data
 from reachlab.models.fitting.comparison import study_of
 from reachlab.models.fitting.fits import candidates_of
 from reachlab.models.fitting.freeing import freed_in
-from reachlab.models.fitting.methods import methods_paragraph
+from reachlab.models.fitting.methods import methods_text
 from reachlab.models.fitting.space import Space, space_of
 from reachlab.models.observer import tracking
 from reachlab.models.study.edits.equations import widened
 from reachlab.models.study.edits.places import changed
 
+_USUAL_BOOTSTRAP = 200
+
 
 @gesture
 def set_fit_method(session: Session, name: str, value: Any) -> Session:
-    return with_fitting(session, method=changed(fitting_of(session).method, **{name: value or 0}))
+    """A fit of the mean starts with a bootstrap, which is where its intervals come from."""
+    options = {name: value or 0} | ({"bootstrap": _USUAL_BOOTSTRAP} if value == "mean" else {})
+    options |= {"by": "all"} if value == "population" else {}
+    return with_fitting(session, method=fitting_of(session).method.with_options(**options))
+
+
+@gesture
+def set_fit_pair(session: Session, y: str, x: str, axis: str, value: str) -> Session:
+    return with_looking(session, pair=(value, x) if axis == "y" else (y, value))
 
 
 @gesture
@@ -81,7 +91,7 @@ def use_in_workbench(session: Session) -> Session:
 
 @gesture
 def copy_methods(session: Session) -> Session:
-    return session.with_effect(copy_text=methods_paragraph(finished(session))).with_notice("Methods copied.")
+    return session.with_effect(copy_text=methods_text(finished(session))).with_notice("Methods copied.")
 
 
 def space_for(session: Session, model: str, settings: dict[str, Any]) -> Space:
@@ -89,4 +99,6 @@ def space_for(session: Session, model: str, settings: dict[str, Any]) -> Space:
         return space_of(tracking.PARAMETERS, dict(tracking.PUBLISHED), settings)
     data = file.data if (file := loaded(Screen(session))) else None
     freed = remembered(data, "freed", lambda: freed_in(data.recordings)) if isinstance(data, Data) else ()
-    return candidates_of([known_learners(session)[model]], {model: settings}, freed)[0][1]
+    known = known_learners(session)[model]
+    known = known.converted(data.paradigm) if isinstance(data, Data) else known
+    return candidates_of([known], {model: settings}, freed)[0][1]

@@ -1,4 +1,4 @@
-"""The Fit page's view of one learner's parameters: a dot for each participant, typical values and differences."""
+"""The Fit page's view of one learner's parameters: each participant's own, the typical values and the differences."""
 
 from dataclasses import replace
 from typing import Any
@@ -6,16 +6,19 @@ from typing import Any
 from dash import html
 
 from reachlab.components.export import fit_report
-from reachlab.components.figures.fit_people import NOT_THE_CURVES, people_figure
-from reachlab.components.pages.fit.results import MAX_ROWS, explained_table, in_focus
+from reachlab.components.figures.fit_people import DRAWN_IN, pair_among, pair_figure, people_figure
+from reachlab.components.pages.fit import gestures
+from reachlab.components.pages.fit.looking import look_at
+from reachlab.components.pages.fit.page import act
+from reachlab.components.pages.fit.results import MAX_ROWS, explained_table, in_focus, typical_table
+from reachlab.components.pages.fit.state import looking_of
 from reachlab.components.pages.fit.work import work
-from reachlab.components.runtime import jobs
 from reachlab.components.runtime.page import Screen
-from reachlab.components.widgets.frames import alert, note, plot, progress
+from reachlab.components.widgets.controls import button, choice, select
+from reachlab.components.widgets.frames import note, plot, row
 from reachlab.models.fitting.comparison import Comparison
-from reachlab.models.fitting.people import FEWEST_REACHES, People
+from reachlab.models.fitting.fitted_learner import FittedToEveryone
 from reachlab.models.fitting.verdict import competes
-from reachlab.models.fitting.workers import Workers
 
 _MOST_IN_A_ROW = 4
 
@@ -24,48 +27,46 @@ def dots(screen: Screen) -> Any:
     result = screen.once(work).result
     if not isinstance(result, Comparison):
         return None
-    model, people = in_focus(screen, result), _people(screen)
-    if people and people.free:
-        figure = people_figure(result, people, typical=screen.once(_bias_job).result is not None)
+    model = in_focus(screen, result)
+    if not isinstance(fitted := result.learner(model.label), FittedToEveryone):
+        everyone = button("Fit everyone", act(gestures.set_fit_method, name="method", value="population"))
+        why = f"{model.title} is fitted to {fitted.to}, and its values are under Means and fits."
+        return html.Div([note(why), everyone if competes(model) else None], className="no-people")
+    population, looking = fitted.population, looking_of(screen.session)
+    ways = {"dots": "Each parameter"} if population.free else {}
+    ways |= ({"pair": "One against another"} if len(population.sample) > 1 else {}) | {"table": "Table"}
+    way = looking.own_values if looking.own_values in ways else "table"
+    bar: list[Any] = [
+        choice(ways, way, act(look_at, name="own_values"), "How to show the participants' values", "own-view")
+    ]
+    if way == "pair":
+        y, x = pair_among(population, looking.pair)
+        names = {name: fit_report.in_words(name) for name in population.own}
+        pick = [act(gestures.set_fit_pair, y=y, x=x, axis=axis) for axis in "yx"]
+        bar += [select(names, y, pick[0], "Up", "pair-y"), "against", select(names, x, pick[1], "Across", "pair-x")]
+        shown = plot(screen, pair_figure(result, model.label, y, x), width=860)
+    elif way == "dots":
+        figure = people_figure(result, model.label)
         rows = -(-len(figure.panels) // _MOST_IN_A_ROW)
-        return plot(screen, replace(figure, columns=-(-len(figure.panels) // rows), lettered=False), width=860)
-    if people:
-        why = f"{model.title} has no free parameters here."
-    elif competes(model):
-        why = f"No participant has the {FEWEST_REACHES} reaches that a fit of their own needs."
+        shown = plot(screen, replace(figure, columns=-(-len(figure.panels) // rows), lettered=False), width=860)
     else:
-        why = f"{model.title} is fitted only to the mean. Its values are under Means and fits."
-    return note(why)
+        shown = _table(fitted)
+    told = html.Span(f"{model.title}. {DRAWN_IN}", className="quiet told", title=DRAWN_IN)
+    return html.Div([row(*bar, None if way == "pair" else told), shown], className="own-values")
+
+
+def _table(fitted: FittedToEveryone) -> Any:
+    fits = fitted.own_fits
+    more = note(f"The first {MAX_ROWS} of {len(fits):,}; Save has all.") if len(fits) > MAX_ROWS else None
+    rows = fit_report.people_rows(fits[:MAX_ROWS], fit_report.in_words)
+    return html.Div([explained_table(rows, "own-values"), more], className="scrolls")
 
 
 def tables(screen: Screen) -> Any:
-    if not (people := _people(screen)):
-        return None
-    if (job := screen.once(_bias_job)).result is None:
-        return alert(job.error) if job.error else progress(job.progress, "Finding typical values")
-    typical, differences = fit_report.typical_rows(people), fit_report.difference_rows(people)
-    typical[0][0] = f"{people.model.title}, {typical[0][0]}"
-    shown = [
-        explained_table(rows[:MAX_ROWS], name)
-        for rows, name in ((typical, "typical"), (differences, "parameter-differences"))
-        if len(rows) > 1
-    ]
-    return html.Div([*shown, note(f"{NOT_THE_CURVES} {fit_report.fixed_note(people)}")], className="fitted-people")
-
-
-def _bias_job(screen: Screen) -> jobs.Job:
-    """Typical values take longer than the fits did, so they are found only for the learner that is looked at."""
-    people = _people(screen)
-    assert people
-
-    def measure(job: jobs.Job) -> Any:
-        return people.measure_bias(Workers.reporting(job.report))
-
-    return jobs.watch(screen, "bias", people, measure)
-
-
-def _people(screen: Screen) -> People | None:
     result = screen.once(work).result
-    if not isinstance(result, Comparison):
+    fitted = result.learner(in_focus(screen, result).label) if isinstance(result, Comparison) else None
+    if not isinstance(fitted, FittedToEveryone):
         return None
-    return result.people_of(in_focus(screen, result).label)
+    differences = fit_report.difference_rows(fitted, fit_report.in_words)
+    compared = explained_table(differences, "parameter-differences") if len(differences) > 1 else None
+    return html.Div([typical_table(fitted, noises=True), compared], className="fitted-people")

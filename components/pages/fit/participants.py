@@ -93,7 +93,7 @@ def _fits(screen: Screen, everyone: Data, people: list[_Person], theme: Theme) -
         lines = ((each.panel, fit_in(each.panel, fitted)) for each in people)
         return fitted, {panel.title: thumbnail(panel, [line], theme, drawn) for panel, line in lines if line}
 
-    return remembered(comparison.of(label)[0], theme, draw)
+    return remembered(comparison.learner(label), theme, draw)
 
 
 def _card(person: _Person, fit: str | None, flags: list[Flag], excluded: bool) -> Any:
@@ -115,7 +115,8 @@ def _bar(screen: Screen, counts: dict[str, int], can_exclude: bool) -> Any:
     among = looking_of(screen.session).among
     names = {key: f"{key.capitalize()} {count:,}" for key, count in counts.items()}
     each = act(gestures.set_fit_method, name="by", value="participant")
-    shared = fitting_of(screen.session).method.by != "participant" and counts["all"] > 1
+    method = fitting_of(screen.session).method
+    shared = method.method == "mean" and method.by != "participant" and counts["all"] > 1
     return row(
         choice(names, among, act(look_at, name="among"), "Whom to show", "among"),
         html.Span("Click a participant to exclude them, or to include them again.", className="quiet told"),

@@ -35,7 +35,7 @@ from reachlab.components.pages.fit.state import (
 from reachlab.components.pages.fit.work import work
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, file_button, icon_button, menu
-from reachlab.components.widgets.frames import alert, headline, note, progress, row
+from reachlab.components.widgets.frames import alert, note, progress, row
 from reachlab.models.data.analysis import Analysis, choices_in_words
 from reachlab.models.data.design_lines import design_lines
 from reachlab.models.data.recordings import Data
@@ -79,8 +79,7 @@ def status(screen: Screen) -> list[Any]:
     if view_of(screen) == "windows":
         return [*parts, *shaping]
     if (result := so_far.result) is not None:
-        verdict = result.verdict(titles=True) if isinstance(result, Comparison) else str(result)
-        parts.append(headline(verdict, "verdict"))
+        parts.append(results.answer(result))
     if isinstance(result, Comparison) and (found := screen.once(shown)):
         left_out = result.data.notes[len(found.data.notes) :]
         parts += [html.P(note, className="quiet told", title=note, **attributes("left-out")) for note in left_out]

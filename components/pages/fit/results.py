@@ -1,5 +1,6 @@
 """What the Fit page has found: its figures, and the tables beneath them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,49 +9,63 @@ from dash import html
 from reachlab.components.export import fit_report
 from reachlab.components.figures import fit as figures
 from reachlab.components.figures.data import curves_of
-from reachlab.components.figures.description import Figure, Panel
+from reachlab.components.figures.description import Figure
 from reachlab.components.pages.fit import gestures, windows
 from reachlab.components.pages.fit.figures import figures_of
 from reachlab.components.pages.fit.looking import look_at, shown
 from reachlab.components.pages.fit.page import act
+from reachlab.components.pages.fit.state import looking_of
 from reachlab.components.pages.fit.work import focus_of, work
 from reachlab.components.runtime.page import Screen
-from reachlab.components.widgets.controls import button, menu
-from reachlab.components.widgets.frames import note, plot, stroke, table
+from reachlab.components.widgets.controls import attributes, button, choice, menu
+from reachlab.components.widgets.frames import headline, note, plot, row, stroke, table
+from reachlab.models.fitting.checks import failures
 from reachlab.models.fitting.comparison import Comparison
-from reachlab.models.fitting.methods import methods_paragraph
+from reachlab.models.fitting.fitted_learner import FittedToEveryone, FittedToMeans
+from reachlab.models.fitting.methods import methods_paragraphs
 from reachlab.models.fitting.results import Fit
 from reachlab.models.learners import LEARNERS
+from reachlab.models.numerals import unbroken
 from reachlab.models.study.model import Model
 
 MAX_ROWS = 200
 _MEANINGS = {
-    "ΔAIC": "Akaike's criterion by each participant's own likelihood, summed, above the lowest. It decides the verdict",
-    "best for": "The number of participants for whom it has the lowest AIC",
-    "MSE": "The mean squared error of the curve that is drawn, in deg²",
-    "R²": "The share of the variance that the curve explains",
-    "held out": "The mean squared error, in deg², of single participants under a curve fitted to the others",
+    "Δ log evidence": "How far its log evidence is below the highest. It decides the verdict, where 3 is a clear lead",
+    "best for": "The number of participants for whom it has the highest evidence",
+    "MSE": "The mean squared error of the curve that is drawn",
+    "R²": "The share of the variance of the mean that the curve explains",
+    "ΔAIC": "Akaike's criterion, above the lowest. For a fit of the mean it overstates a lead",
+    "held out": "The mean squared error of single participants under a curve fitted to the others",
     "95% interval": "By bootstrap over participants",
-    "difference (95% interval)": "Hodges–Lehmann shift and Mann–Whitney test, adjusted for the number of comparisons",
+    "difference (95% interval)": "The first group minus the second, adjusted for the number of comparisons",
+    "spread": "The SD between people: of a parameter's log odds, of a noise's logarithm, and of the offset itself",
+    "predicted": "By the group's typical values and offset, on the same trials",
 }
 
 
 def main_plot(screen: Screen) -> Any:
     figure = next((draw() for draw in figures_of(screen).values()), None)
     if figure and screen.once(shown):
-        return windows.spanned(plot(screen, _hinted(figure), width=860), "means")
+        return windows.spanned(plot(screen, _hinted(figure, screen.once(work).result), width=860), "means")
     return figure and plot(screen, figure, width=860)
 
 
-def _hinted(figure: Figure) -> Figure:
-    """Aim reports without a model's aim beside them say how to get one."""
+def _hinted(figure: Figure, result: Any) -> Figure:
+    """Aim reports without a learner's aim beside them say how to get one."""
+    models = result.models if isinstance(result, Comparison) else ()
+    if any(model.learner.aim_report in model.learner.outputs for model in models):
+        return figure
+    hint = f"; tick “{LEARNERS['competition'].title}” for a learner that aims"
+    return replace(figure, panels=tuple(replace(p, note=p.note + hint) if p.key == "aim" else p for p in figure.panels))
 
-    def hinted(panel: Panel) -> Panel:
-        alone = panel.key == "aim" and all(each.meta.get("model") == "data" for each in panel.series)
-        hint = f"; tick “{LEARNERS['competition'].title}” for its explicit state"
-        return replace(panel, note=panel.note + hint) if alone else panel
 
-    return replace(figure, panels=tuple(map(hinted, figure.panels)))
+def answer(result: Any) -> Any:
+    """The verdict: its finding first, then how well the learner does and whether the groups differ."""
+    if not isinstance(result, Comparison):
+        return headline(str(result), "verdict")
+    finding, *rest = map(unbroken, result.answer(titles=True))
+    parts: list[Any] = [html.Strong(finding), " ", html.Span(" ".join(filter(None, rest)))]
+    return html.P(parts, className="answer", role="status", **attributes("verdict"))
 
 
 def details(screen: Screen) -> list[Any]:
@@ -58,16 +73,48 @@ def details(screen: Screen) -> list[Any]:
     if result is None:
         return []
     if not isinstance(result, Comparison):
-        return [_parameters([result.fit], result.fit.model)]
+        return [_of_a_mean([result.fit], result.fit.model)]
+    focus = in_focus(screen, result)
+    rankings = [_ranking(screen, each, result, focus) for each in (result, result.apart) if each]
+    fitted = result.learner(focus.label)
+    if isinstance(fitted, FittedToMeans):
+        return [html.Div(rankings), _of_a_mean(fitted.fits, f"{focus.title}, fitted to {fitted.to}")]
+    beneath = looking_of(screen.session).beneath
+    failed = failures(result.checks_by_model[focus.label], result.paradigm.scale)
+    badge = html.Span(f"{len(failed):,}", className="badge", title="The checks that it fails") if failed else None
+    faces = {"values": "Typical values", "checks": ["Checks", badge]}
+    switch = choice(faces, beneath, act(look_at, name="beneath"), f"What to show of {focus.title}", "beneath")
+    shown = _checks(result, focus.label) if beneath == "checks" else typical_table(fitted, noises=False)
+    return [html.Div(rankings), html.Div([row(switch, html.Span(focus.title, className="quiet told")), shown])]
 
-    rows: list[list[Any]] = list(fit_report.standing_rows(result))
-    focus, lone = in_focus(screen, result), len(curves_of(result.data)) == 1
-    for cells in rows[1 : 1 + len(result.models)]:
+
+def _ranking(screen: Screen, listed: Comparison, result: Comparison, focus: Model) -> Any:
+    """`listed` is the result itself, or what it lists apart."""
+    rows: list[list[Any]] = list(fit_report.ranking_rows(listed))
+    lone = len(curves_of(result.data)) == 1
+    for cells in rows[1 : 1 + len(listed.populations or listed.models)]:
         label = cells[0]
         face = [stroke(screen, figures.model_style(result, label)) if lone else None, result.title(label)]
         pick, pressed = act(look_at, name="focus", value=label), label == focus.label
         cells[0] = button(face, pick, "Show its parameters", kind="quiet", pressed=pressed, name=f"show-{label}")
-    return [explained_table(rows, "ranking"), _parameters(result.of(focus.label), f"Curve of {focus.title}")]
+    if listed is result:
+        return explained_table(rows, "ranking")
+    kept = [rows[0].index(head) for head in ("learner", "MSE", "R²")]
+    rows[0][0] = "fitted to the mean"
+    return explained_table([[cells[index] for index in kept] for cells in rows], "apart")
+
+
+def typical_table(fitted: FittedToEveryone, noises: bool) -> Any:
+    rows = fit_report.typical_rows(fitted, fit_report.in_words, noises)
+    starred = any("*" in cell for cells in rows[1:] for cell in cells[1:])
+    notes = [fit_report.STARRED + "." if starred else "", fit_report.fixed_note(fitted, fit_report.in_words)]
+    return html.Div([explained_table(rows, "typical"), note(" ".join(notes).strip()) if any(notes) else None])
+
+
+def _checks(result: Comparison, label: str) -> Any:
+    heads, *rows = fit_report.check_rows(result, label)
+    marked = [[*cells[:-1], html.Span(cells[-1], className="miss")] for cells in rows[:MAX_ROWS]]
+    return explained_table([heads, *marked], "checks")
 
 
 def in_focus(screen: Screen, result: Comparison) -> Model:
@@ -78,20 +125,22 @@ def in_focus(screen: Screen, result: Comparison) -> Model:
 
 def methods_menu(screen: Screen) -> list[Any]:
     result = screen.once(work).result
-    if not isinstance(result, Comparison) or result.awaited or not (text := methods_paragraph(result)):
+    if not isinstance(result, Comparison) or result.awaited:
         return []
+    text = html.Div([html.P(each) for each in methods_paragraphs(result)])
     copy = button("Copy", act(gestures.copy_methods), name="copy-methods")
-    return [menu("Methods", html.Div([html.P(text), copy], className="methods"), "methods", "A paragraph for a paper")]
+    return [menu("Methods", html.Div([text, copy], className="methods"), "methods", "Text for a paper")]
 
 
-def _parameters(fits: list[Fit] | tuple[Fit, ...], title: str) -> Any:
-    rows = fit_report.parameter_rows(fits[0]) if len(fits) == 1 else fit_report.scope_rows(fits[:MAX_ROWS])
+def _of_a_mean(fits: Sequence[Fit], title: str) -> Any:
+    named = fit_report.in_words
+    rows = (
+        fit_report.parameter_rows(fits[0], named) if len(fits) == 1 else fit_report.scope_rows(fits[:MAX_ROWS], named)
+    )
     rows[0][0] = title if len(fits) == 1 else rows[0][0]
     starred = any("*" in cell for cells in rows[1:] for cell in cells[1:])
     more = f"The first {MAX_ROWS} of {len(fits):,}; Save has all." if len(fits) > MAX_ROWS else ""
-    notes = [
-        note(text) for text in (fit_report.STARRED if starred else "", fit_report.idle_note(fits[0]), more) if text
-    ]
+    notes = [note(text) for text in (fit_report.STARRED if starred else "", more) if text]
     return html.Div([explained_table(rows, "fitted"), *notes], className="one" if len(fits) == 1 else None)
 
 

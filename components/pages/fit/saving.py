@@ -18,6 +18,7 @@ from reachlab.components.widgets.controls import menu_item
 from reachlab.models.data.summaries.summary import Summary
 from reachlab.models.data.tidy import tidy_table
 from reachlab.models.errors import InputError
+from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.outputs import json_text
 
 
@@ -60,6 +61,9 @@ def _files(screen: Screen) -> dict[str, _File]:
         files["statistics-csv"] = _File("Statistics", detail, "statistics.csv", lambda: as_csv(summary.statistics()))
     if result is not None and not so_far.running:
         files["fit-csv"] = _File("Fits", "As CSV, for a spreadsheet", "fit.csv", lambda: as_csv(result.table()))
+        if isinstance(result, Comparison) and result.populations:
+            detail = "CSV with each participant's own values and noises"
+            files["people-csv"] = _File("Participants' values", detail, "people.csv", lambda: as_csv(result.people()))
         detail = "As JSON, with the method and notes"
         files["fit-json"] = _File("Fits in full", detail, "fit.json", lambda: json_text(result.document()))
     return files

@@ -24,13 +24,14 @@ from reachlab.components.widgets.frames import field, labelled, row
 from reachlab.components.widgets.sliders import parameter_name
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.recordings import Data
-from reachlab.models.fitting.fits import fewest_participants
+from reachlab.models.fitting.fits import USUAL_FOLDS
+from reachlab.models.fitting.means import fewest_participants
 from reachlab.models.fitting.space import Space, can_be_free
 from reachlab.models.learners import LEARNERS
 from reachlab.models.parameters import Parameter
 from reachlab.models.study.model import Model
 
-_CURVES = "These settings change the curves that are drawn, and leave the verdict as it is"
+_METHODS = "One mixed-effects fit of everyone, which gives a verdict, or least squares on the mean, which gives none"
 
 
 def reading_card(screen: Screen) -> Any:
@@ -82,8 +83,13 @@ def method_card(screen: Screen) -> Any:
 
     seed = html.Span("Seed", className="title"), box("seed", method.seed, "The same seed gives the same fit")
     search = field("Starts", box("starts", method.starts, "How many places the search starts from"), *seed)
-    scopes = {"all": "all jointly", "group": "each group"} if len(data.groups) > 1 else {"all": "the mean"}
-    scopes["participant"] = "each participant"
+    ways = {"population": "everyone", "mean": "the mean"}
+    way = field("Fit", choice(ways, method.method, act(gestures.set_fit_method, name="method"), _METHODS, "method"))
+    if method.method == "population":
+        more = html.Details([html.Summary("Search", className="quiet", **attributes("fit-more")), search])
+        return [html.H2("Method"), way, more]
+    scopes = {"all": "all jointly", "group": "each group"} if len(data.groups) > 1 else {"all": "all jointly"}
+    scopes["participant"] = "each person"
     by = choice(
         scopes,
         method.by if method.by in scopes else "all",
@@ -95,7 +101,7 @@ def method_card(screen: Screen) -> Any:
     if fewest_participants(data, method.by) > 1:
         folds = box(
             "folds",
-            5 if method.folds is None else method.folds,
+            USUAL_FOLDS if method.folds is None else method.folds,
             "Folds of participants, each held out in turn; 0 for none",
             "folds",
         )
@@ -111,7 +117,7 @@ def method_card(screen: Screen) -> Any:
                 )
             )
     more = html.Details([html.Summary("Search and intervals", className="quiet", **attributes("fit-more")), *parts])
-    return [html.H2("Curves", title=_CURVES), field("Fit", by), more]
+    return [html.H2("Method"), way, field("Of", by), more]
 
 
 def _parameters(screen: Screen, model: str) -> list[Any]:

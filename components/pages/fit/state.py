@@ -7,13 +7,12 @@ from reachlab.components.runtime.session import Session
 from reachlab.models.data.analysis import Analysis, Fitting
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Frozen
-from reachlab.models.fit_method import Method
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.model import Model
 
 EXAMPLE = "simulated-example"
 """The key of the one file that the server makes itself."""
-USUAL = Fitting(models=("two_rate", "single_rate", "kalman"), method=Method(bootstrap=200))
+USUAL = Fitting(models=("two_rate", "single_rate"))
 """What the page fits until the analysis says otherwise."""
 _UNTICKED = "fit-unticked"
 """The study's typed learners that are left out. Any other is fitted, since that is what it was typed for."""
@@ -45,6 +44,12 @@ class Looking(Frozen):
     """The column whose labels are being given types of trial."""
     focus: str | None = None
     """The learner whose parameters are shown; None is the best."""
+    beneath: Literal["values", "checks"] = "values"
+    """That learner's table beneath the means."""
+    own_values: Literal["dots", "pair", "table"] = "dots"
+    """How the participants' values are shown."""
+    pair: tuple[str, ...] = ()
+    """The parameters that are plotted against each other: y, and then x."""
     paused: bool = False
     resample_slow: bool = False
     """Whether a learner that samples is resampled too."""

@@ -1,11 +1,11 @@
 """The fits behind the Fit page, as a background job for each learner."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from reachlab.components.pages.fit.cache import remembered
 from reachlab.components.pages.fit.candidates import OTHER_WORK
 from reachlab.components.pages.fit.loading import loaded
 from reachlab.components.pages.fit.state import (
@@ -21,12 +21,12 @@ from reachlab.models.data.recordings import Data
 from reachlab.models.errors import InputError
 from reachlab.models.fitting import api
 from reachlab.models.fitting.comparison import Comparison, joined
-from reachlab.models.fitting.fits import fewest_participants
+from reachlab.models.fitting.fits import USUAL_FOLDS
+from reachlab.models.fitting.means import fewest_participants
 from reachlab.models.fitting.verdict import competes
 from reachlab.models.fitting.workers import Workers
+from reachlab.models.study.model import Model
 from reachlab.models.trials.compiling import prepare
-
-_GIVING_WAY_SECONDS = 0.03
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,20 @@ def work(screen: Screen) -> Work:
     result = next(iter(results), None)
     if isinstance(result, Comparison):
         there = {each.models[0].label for each in results}
-        result = replace(joined(results), awaited=tuple(known[name] for name, _ in running if name not in there))
+        awaited = tuple(known[name] for name, _ in running if name not in there)
+        result = _together(tuple(results), awaited, fitting_of(screen.session).method.method)
     return Work(result, tuple(running), tuple(dict.fromkeys(job.error for job in found if job.error)))
+
+
+def _together(parts: tuple[Comparison, ...], awaited: tuple[Model, ...], method: str) -> Comparison:
+    """It is kept with its last part, since its verdict and its checks are asked for at every gesture."""
+
+    def made() -> Comparison:
+        whole = joined(parts)
+        waiting = {"method": method} if any(map(competes, awaited)) else {}
+        return replace(whole, awaited=awaited, method={**whole.method, **waiting})
+
+    return remembered(parts[-1], (*(part.learners for part in parts), *(model.label for model in awaited)), made)
 
 
 def focus_of(screen: Screen) -> str | None:
@@ -92,30 +104,19 @@ def _wanted(screen: Screen) -> dict[str, tuple[Any, Callable[[jobs.Job], Any]]]:
     if not isinstance(data, Data):
         return {}
 
-    tab, judged = screen.session.tab, [name for name in choices.labels if competes(known[name])]
-
     def fitting(name: str) -> tuple[Any, Callable[[jobs.Job], Any]]:
         model, settings = known[name], choices.parameters.get(name)
-        plain = method.model_copy(update={"bootstrap": 0, "folds": 0})
-        resampled = fewest_participants(data, method.by) > 1 and (slow_too or not model.learner.samples)
-        full = method.model_copy(update={"folds": 5 if method.folds is None else method.folds}) if resampled else plain
-
-        def show_first(job: jobs.Job, first: Comparison) -> None:
-            """The verdict needs every learner's first fits, so intervals and held-out errors give way to those."""
-            job.result = first
-            while any(_has_nothing_yet(jobs.find(tab, f"fit-{other}")) for other in judged):
-                job.report(job.progress)
-                time.sleep(_GIVING_WAY_SECONDS)
+        own = method
+        if method.method == "mean":
+            resampled = fewest_participants(data, method.by) > 1 and (slow_too or not model.learner.samples)
+            folds = USUAL_FOLDS if method.folds is None else method.folds
+            own = method.model_copy(update={"folds": folds} if resampled else {"bootstrap": 0, "folds": 0})
 
         def do(job: jobs.Job) -> Any:
             prepare(model.learner)
-            show = Workers.reporting(job.report, preview=partial(show_first, job), kept=job.kept)
-            return api.fit(data, model, settings, workers=show, **full.model_dump())
+            show = Workers.reporting(job.report, preview=partial(setattr, job, "result"), kept=job.kept)
+            return api.fit(data, model, settings, workers=show, **own.model_dump())
 
-        return (data, model, settings, full), do
+        return (data, model, settings, own), do
 
     return {name: fitting(name) for name in choices.labels}
-
-
-def _has_nothing_yet(job: jobs.Job | None) -> bool:
-    return job is not None and job.result is None and not job.done

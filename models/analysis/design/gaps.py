@@ -93,7 +93,7 @@ class Contest:
 
     def _predict(self, schedule: Schedule, rows: Array) -> Array:
         out = np.empty((2, len(rows), len(schedule)))
-        self._engine.runner(schedule, out)(records_of(self.rival.learner, rows, self._derives))
+        self._engine.runner(schedule)(records_of(self.rival.learner, rows, self._derives), out)
         return out[1]
 
 
