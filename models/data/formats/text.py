@@ -119,18 +119,19 @@ def _parsed(body: str, separator: str, names: Sequence[str], naming: set[str], h
         texts |= {name for name, cell in cells if cell not in MISSING and not _PLAIN_NUMBER.fullmatch(cell)}
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            return pd.read_csv(
+            frame = pd.read_csv(
                 io.BytesIO(body.encode()),
                 sep=r"\s+" if separator == " " else separator,
                 names=names,
                 index_col=False,
                 dtype=dict.fromkeys(texts, "category")
-                | dict.fromkeys(naming, "str"),  # categories would become numbers
+                | dict.fromkeys(naming, "str"),  # or 001 would become 1
                 decimal="," if commas else ".",
                 na_values={name: [""] if name in naming else MISSING for name in names} if naming else MISSING,
                 keep_default_na=False,
                 skipinitialspace=True,
             )
+        return frame.astype(dict.fromkeys(naming, "category"))
     except ValueError as error:
         cause, line = str(error).split(": ")[-1].strip(), re.search(r"fields in line (\d+)", str(error))
         raise Ragged(f"the rows below the header are uneven: {cause}", names, int(line[1]) if line else None) from None

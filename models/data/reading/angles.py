@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reachlab.models.data.columns.cells import labels
 from reachlab.models.data.columns.names import mentions, role_by_name
 from reachlab.models.data.columns.table import Table
 from reachlab.models.data.options import Reading, labelled
@@ -20,6 +21,7 @@ from reachlab.models.fields import Array
 from reachlab.models.numerals import counted
 
 _SAMPLE = 5_000
+_MANY_ROWS = 20_000
 _FIRST_TRIALS = 5
 """On these, nobody has adapted much yet."""
 _MAX_TARGETS = 36
@@ -121,11 +123,12 @@ def ask_about_numbered_targets(
 
     Only the first trials count, or the `baseline` trials before any rotation, since learning differs by target too.
     """
+    hand, position = hand[:, :_MANY_ROWS], position[:_MANY_ROWS]
     for name in unused:
         is_whole = table.kind(name) != "empty" and np.isin(np.nan_to_num(table.values(name)[:500]), range(100)).all()
-        if not is_whole or not 2 <= len((found_labels := table.labels(name))[1]) <= _MAX_TARGETS:
+        codes, texts = labels(table.frame[name].iloc[:_MANY_ROWS]) if is_whole else (position, [])
+        if not 2 <= len(texts) <= _MAX_TARGETS:
             continue
-        codes, texts = found_labels
         is_named = role_by_name(name) == "target" or re.search(r"targ|tgt", name, re.IGNORECASE)
         if not is_named and (np.diff(codes) != 0).mean() < 0.3:
             continue

@@ -185,7 +185,7 @@ def _own_schedules(trials: Trials, reading: Reading, has_rotations: bool, notes:
             feedback, trials.typed["clamp"], table, columns, trials.unused, trials.values, reading
         )
     schedules.ask_about_the_clamp(table, columns, reading)
-    if "rotation" not in columns and has_rotations:
+    if "rotation" not in columns and has_rotations and reading.others is None:
         schedules.ask_about_the_rotation(table, trials.unused, feedback == CHANNEL, paradigm)
     clamp = columns.get("clamp_size", columns.get("clamp"))
     only_clamps = clamp is not None and table.kind(str(clamp.name)) not in ("flag", "words", "empty")

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import model_validator
 
 from reachlab.models.data.recordings import Data, Recording
+from reachlab.models.data.shared_lanes import SCATTERED, without_scattered_channels
 from reachlab.models.data.summaries.group_means import pools_of
 from reachlab.models.errors import InputError, explained, quoted
 from reachlab.models.fields import Array, Frozen, Name, between
@@ -101,6 +102,7 @@ def usual_windows(data: Data) -> list[Window]:
     """Whichever of baseline, early, late, reversal, relearning, aftereffect and rebound the schedule has.
 
     They come from the largest group that was perturbed, and from the mean of its schedules if it had several.
+    One that would hold no channel trial of a force field is left out.
     Without rotations nothing says when learning began or ended, so there are only the first and the last trials.
     """
     shown = ((pool.average(map(_shown, pool.recordings)), len(pool.participants)) for pool in pools_of(data))
@@ -109,12 +111,14 @@ def usual_windows(data: Data) -> list[Window]:
     return [
         Window(name=names.get(name, name), first=first + start, last=first + stop - 1)
         for name, start, stop in _usual(perturbation)
+        if any(each.measured[:, start:stop].any() for each in data.recordings)
     ]
 
 
 def _shown(recording: Recording) -> Array:
-    """The perturbation on the steps that have a cursor, and 0 on the others."""
-    return np.where(np.isfinite(recording.schedule.steps["blur"]), recording.schedule.angles, 0)
+    """The perturbation on the steps that have a cursor, and 0 on the others. A few channel trials do not end it."""
+    schedule = without_scattered_channels(recording, SCATTERED).schedule
+    return np.where(np.isfinite(schedule.steps["blur"]), schedule.angles, 0)
 
 
 def _usual(perturbation: Array) -> Iterator[tuple[str, int, int]]:
