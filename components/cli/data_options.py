@@ -115,7 +115,7 @@ _OPTIONS = (
         "--trial-types",
         multiple=True,
         metavar="LABELS",
-        help="Such as 'type: probe=hidden, 2=channel'; or clamp, no_aim, skip.",
+        help="Such as 'type: probe=hidden, 2=channel'; or full, clamp, no_aim, skip.",
     ),
     _choice("--angles", "hand absolute error", "The hand from the target or in the room, or the cursor's error."),
     click.option("--target", metavar="DEGREES", help="The only target, for values that are directions in the room."),

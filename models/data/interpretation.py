@@ -71,7 +71,8 @@ class Interpretation:
         """A few lines that go with the questions: the design as it stands, and what each column was taken for."""
         by_role: dict[str, list[str]] = {}
         for name, role in self.roles.items():
-            by_role.setdefault(self._called(role), []).append(name)
+            is_typed = role == "ignore" and self.reading.trial_types_of(name)
+            by_role.setdefault("types of trial" if is_typed else self._called(role), []).append(name)
         unused = by_role.pop("ignore", [])
         taken = [f"{listed(names, 3)} → {role}" for role, names in by_role.items()]
         taken += [f"no role for {listed(unused, 12)}"] if unused else []

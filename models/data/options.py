@@ -16,6 +16,7 @@ from reachlab.models.study.edits.places import changed
 from reachlab.models.study.sequence import MAX_STEPS
 
 TRIAL_TYPES = {
+    "full": "the usual cursor was seen",
     "hidden": "no cursor was seen",
     "clamp": "the cursor was clamped at the rotation",
     "channel": "the error was held at 0",
@@ -85,7 +86,7 @@ class Reading(Frozen):
     units: Literal["degrees", "radians", "percent"] | None = None
     """Of the hand angles; or percent, of an adaptation index."""
     field_size: Annotated[float, between(1e-12, 1e12)] | None = None
-    """The value in the file that counts as a field of 1. By default, the largest off the channel trials."""
+    """The value in the file that counts as a perturbation of 1. In a force field, it is the largest by default."""
     time_unit: Literal["s", "ms"] | None = None
     angles: Literal["hand", "absolute", "error"] | None = None
     """What the values are: the hand from the target, the hand's direction in the room, or the cursor's error."""

@@ -38,7 +38,7 @@ def test_learning_and_small_biases_may_differ_by_target():
         ({"targets": "goal: 1=0"}, "one of the file's columns"),
         ({"targets": "target: 1=0, 2"}, "LABEL=VALUE"),
         ({"trial_types": "target: 4=hidden"}, '"4" is not one of 1, 2, 3'),
-        ({"trial_types": "target: 1=dark"}, '"dark" is not one of hidden, clamp'),
+        ({"trial_types": "target: 1=dark"}, '"dark" is not one of full, hidden, clamp'),
     ],
 )
 def test_mistyped_labels_are_refused(options, cause):

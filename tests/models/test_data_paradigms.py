@@ -147,6 +147,12 @@ def test_times_that_do_not_rise_are_no_clock():
         read(long(start_time=GAPS.ravel()), columns={"start_time": "time"})
 
 
+def test_times_with_a_separator_of_thousands_are_refused():
+    times = np.array([f"{time:,}" for time in 880 + 4 * np.arange(80)])
+    with pytest.raises(InputError, match=r"row 31 .* separator of thousands"):
+        answering(partial(read, long(start_time=times)))
+
+
 def test_any_column_is_an_input_and_a_missing_one_is_named():
     table = long(**{"Target jump (cm)": np.where(CHANNEL, 2.5, np.nan).ravel()}, tester="Al")
     data = read(table[::-1], others="ignore", exclude="P2").with_inputs(["target_jump_cm", "dt"])

@@ -124,6 +124,24 @@ SAME = {
         zipped(FILES | {f"{name}_path.csv": pd.DataFrame({"x": HAND[0], "y": HAND[1]}) for name in NAMES}),
         [],
     ),
+    "one number in everyone's file": (
+        zipped({name: rows.assign(subject=1) for name, rows in FILES.items()}),
+        ["--column file=participant"],
+    ),
+    "a participant named like a measure": (
+        wide(["Anna", "Dev", "Max", "Ed"]),
+        ["--column Dev=hand --column Anna=hand --column Max=hand --column Ed=hand"],
+    ),
+    "numbers that skip what was no trial": (long(trial=2 * TRIAL + 1), ["--duplicates order"]),
+    "rows of another task": (
+        between(long(task="reach"), task="localize", rotation=0),
+        ["--trial-types 'task: localize=skip' --others ignore"],
+    ),
+    "attempts that were made again": (
+        pd.concat([long(status="ok"), long(HAND / 9, status="too slow")[::17]]).sort_index(),
+        ["--trial-types 'status: too slow=skip'"],
+    ),
+    "a code fence": (b"```csv\n" + csv(wide()) + b"```\n", []),
     "initials among numbered participants": (wide(["P1", "P2", "P3", "Q"]), ["--column Q=ignore"]),
     "participants named like coordinates": (wide(["X1", "X2", "Y1", "Y2"]), []),
     "rows for instructions": (between(long(screen="reach"), screen="Instructions"), []),
@@ -142,6 +160,26 @@ def test_nothing_that_could_be_a_participant_a_trial_or_a_file_is_dropped_unaske
     data, answers = answering(partial(read, content))
     assert answers == expected
     assert_same(data, HAND[:3] if "initials" in kind else HAND)
+
+
+def test_the_name_of_a_block_may_say_that_it_had_no_cursor():
+    data, answers = answering(partial(read, long(block=np.array(["baseline", "training", "no feedback"])[BLOCK - 1])))
+    assert answers == ["--trial-types 'block: no feedback=hidden' --others ignore"]
+    assert (np.isinf(data.recordings[0].schedule.steps["blur"]) == (BLOCK == 3)).all()
+
+
+def test_codes_and_empty_cells_in_a_column_of_feedback():
+    (question,) = found_in(table := long(feedback=BLOCK - 1)).questions
+    steps = read(table, **question.answers[2].settings).recordings[0].schedule.steps
+    assert (np.isinf(steps["blur"]).tolist(), steps["clamped"].tolist()) == ([*(BLOCK == 1)], [*(BLOCK == 3)])
+    data, answers = answering(partial(read, long(feedback=np.where(BLOCK == 3, np.nan, 1))))
+    assert answers == ["--trial-types 'feedback: empty=hidden'"]
+    assert (np.isinf(data.recordings[0].schedule.steps["blur"]) == (BLOCK == 3)).all()
+
+
+def test_a_row_of_totals_is_refused_whatever_it_holds():
+    with pytest.raises(reachlab.InputError, match='the last row is headed "Total"'):
+        read(csv(long()) + b"Total,5,81,0\n")
 
 
 def test_other_answers_for_rows():

@@ -64,8 +64,7 @@ def test_a_type_of_trial_under_a_cryptic_name():
 
 
 def test_a_clamp_saved_as_a_rotation():
-    (question,) = found_in("cases/rigs/unmarked-clamp.csv").questions
-    data = found_in("cases/rigs/unmarked-clamp.csv", **question.answers[1].settings).settled()
+    data = found_in("cases/rigs/unmarked-clamp.csv").data
     steps = data.recordings[0].schedule.steps
     assert steps["clamp"].tolist() == [0] * 20 + [15] * 110 + [0] * 20
     assert (np.isinf(steps["blur"]) == (steps["clamp"] == 0)).all()
@@ -76,6 +75,12 @@ def test_probes_that_begin_later():
     (recording,) = found_in("cases/rigs/two-measures").data.recordings
     probes = pd.read_csv(shared("cases/rigs/two-measures/exp_nocursors.csv")).iloc[:, 1:].to_numpy().T
     np.testing.assert_array_equal(recording.probe, np.hstack([np.full((6, 10), np.nan), probes]))
+
+
+@pytest.mark.slow
+def test_aims_in_a_cell_of_structs():
+    data = found_in("cases/rigs/cell-of-structs.mat").data
+    assert mean(data, 71, 80, "aim_report") == pytest.approx(-16.01, abs=0.005)
 
 
 def test_empty_trials_keep_their_places():

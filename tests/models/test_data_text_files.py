@@ -36,6 +36,8 @@ TEXTS = {
     "a wide title": (f"Study 3,June,lab 2,final\n{TEXT}", [""]),
     "headers between the participants": (b"".join(csv(rows) for _, rows in long().groupby("subject")), [""]),
     "groups above the participants": (",Young,,Old,\n" + csv(wide(["1", "2", "1 ", "2 "])).decode(), ["Young", "Old"]),
+    "a row of groups below them": (csv(wide()).replace(b"\n", b"\ngroup,a,a,b,b\n", 1), ["a", "b"]),
+    "a row of groups above them": (b"Group,a,a,b,b\n" + csv(wide()), ["a", "b"]),
     "gzip": (gzip.compress(csv(long())), [""]),
     "xz": (lzma.compress(csv(long())), [""]),
 }

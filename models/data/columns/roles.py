@@ -94,12 +94,6 @@ def column_for(roles: Mapping[str, str], role: str) -> str | None:
     return names[0] if names else None
 
 
-def unchosen(roles: Mapping[str, str], chosen: Mapping[str, str]) -> list[str]:
-    """The columns that are unused, though the user did not say to ignore them."""
-    said = {name.strip().casefold() for name in chosen}
-    return [name for name, role in roles.items() if role == "ignore" and name.casefold() not in said]
-
-
 def participants_among(table: Table, unknown: list[str], by_values: bool = True) -> list[str]:
     """The columns of a wide table that could each be a participant, such as p1, p2 and p3 but not "gain"."""
     numeric = [name for name in unknown if not table.is_wordy(name)]

@@ -177,6 +177,12 @@ def _same_people(tables: Mapping[str, Table], origin: str, roles: Mapping[str, s
     groups = giving(origin, "group", "they are groups of different people")
     answers = [setting("sheet", name, "read only these reaches") for name in names[:FEW_VALUES]]
     answers = [groups, *answers] if afresh else [*answers, groups]
+    if "participant" in roles and all(
+        each.frame[roles["participant"]].nunique() == 1
+        for each in tables.values()
+        if roles["participant"] in each.names
+    ):
+        answers.insert(0, giving(origin, "participant", "each is another participant's"))
     answers += [giving(origin, "day", "they are days, in this order"), giving(origin, "block", "they are blocks")]
     if len(names) == 2:
         answers += [setting("probes", name, "it holds probes without a cursor or aiming") for name in names[::-1]]

@@ -46,6 +46,9 @@ def header_of(rows: Sequence[Row], row_names: bool) -> Header:
         first -= 1
     row, above, below = rows[first], rows[first - 1] if first else [], rows[first + 1 :]
 
+    for names, groups in ((above, row), (row, above)):  # a row that gives each participant's group
+        if len(above) == len(row) > 2 and role_by_name(groups[0]) == "group" and len(set(groups)) < len(groups):
+            return Header(names, ["", *groups[1:]], first + 1)
     if above and all(map(_UNIT.fullmatch, row)):
         units = (f"{name} ({unit.strip('()[]')})" if unit else name for name, unit in zip(above, row, strict=False))
         return Header([*units, *above[len(row) :]], [], first + 1)

@@ -20,8 +20,8 @@ from reachlab.models.errors import InputError, quoted
 KINDS = "give text such as CSV, a workbook, a MATLAB or R file, or a zip of these"
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_NO_TRIAL = re.compile(r'\n(?![\dA-Za-rt-z])(?:[ \t\xa0,;|"-]*+|[#%](?: .*)?|"?sep=."?)(?=\n)')
-"""Empty rows, rules of dashes, comments and Excel's "sep=" line."""
+_NO_TRIAL = re.compile(r'\n(?![\dA-Za-rt-z])(?:[ \t\xa0,;|"-]*+|[#%](?: .*)?|"?sep=."?|```\w*)(?=\n)')
+"""Empty rows, rules of dashes, comments, code fences and Excel's "sep=" line."""
 _PLAIN_NUMBER = re.compile(r"[-+]?(?!0\d)(\d+[.,]?\d*|[.,]\d+)([eE][-+]\d+)?")
 
 
@@ -99,7 +99,9 @@ def _empty_rows(text: str, separator: str, header_rows: int, width: int) -> Iter
     for line in text.split("\n"):
         if not _NO_TRIAL.match(f"\n{line}\n"):
             above += 1
-        elif above >= (not header_rows) and (width == 1 or separator in line) and not re.search(r"--|[#%=]", line):
+            continue
+        is_a_row = (width == 1 or separator in line) and not re.search(r"--|[#%=`]", line)
+        if is_a_row and (above > 0 or (above == 0 and header_rows and "-" not in line)):  # dashes there are units
             yield above
 
 
@@ -124,8 +126,7 @@ def _parsed(body: str, separator: str, names: Sequence[str], naming: set[str], h
                 sep=r"\s+" if separator == " " else separator,
                 names=names,
                 index_col=False,
-                dtype=dict.fromkeys(texts, "category")
-                | dict.fromkeys(naming, "str"),  # or 001 would become 1
+                dtype=dict.fromkeys(texts, "category") | dict.fromkeys(naming, "str"),  # or 001 would become 1
                 decimal="," if commas else ".",
                 na_values={name: [""] if name in naming else MISSING for name in names} if naming else MISSING,
                 keep_default_na=False,

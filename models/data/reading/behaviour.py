@@ -37,9 +37,10 @@ def _ask_about_overshoot(data: Data, column: str) -> None:
             whose = f" of group {group}" if group and len(data.groups) > 1 else ""
             clamp = setting("overshoot", "clamp", "every rotation was a clamp of that angle")
             unseen = {**clamp.settings, "trial_types": labelled(column, {"0": "hidden"})}
-            answers = [clamp, Answer("so it was, and the other trials had no cursor", unseen)]
-            if "feedback" in data.columns.values() or recordings[0].schedule.angles.all():
-                answers.pop()
+            answers = [clamp]
+            if "feedback" not in data.columns.values() and not recordings[0].schedule.angles.all():
+                at = 0 if _lingers(recordings[0]) else 1
+                answers.insert(at, Answer(f"{clamp.meaning}, and the other trials had no cursor", unseen))
             raise Question(
                 f"the hand{whose} goes to {hands[known].mean():.0f}°, well past the rotation of"
                 f" {sizes[known].mean():.3g}°, as it does under a clamp",
@@ -47,6 +48,13 @@ def _ask_about_overshoot(data: Data, column: str) -> None:
                 columns=[column],
                 role="clamp",
             )
+
+
+def _lingers(recording: Recording) -> bool:
+    """Whether the hand keeps half its angle for ten trials after the last rotation, as it seldom does with a cursor."""
+    end = np.flatnonzero(np.append(1, recording.schedule.angles))[-1]
+    before, after = (mean_of(recording.mean[max(end + at, 0) : end + at + 5]) for at in (-5, 8))
+    return bool(abs(after) > abs(before) / 2)
 
 
 def _late_hands(recording: Recording) -> Array | None:

@@ -19,8 +19,10 @@ from reachlab.models.data.columns.cells import (
 )
 from reachlab.models.data.columns.names import is_unperturbed
 from reachlab.models.data.columns.roles import Columns
-from reachlab.models.data.options import Reading, labelled
+from reachlab.models.data.columns.table import FEW_VALUES
+from reachlab.models.data.options import TRIAL_TYPES, Reading, labelled
 from reachlab.models.data.questions import Question, about_column, choice, giving, setting
+from reachlab.models.data.reading.labelled import EMPTY
 from reachlab.models.data.reading.layout import Layout
 from reachlab.models.errors import InputError, explained, quoted
 from reachlab.models.fields import Array, number
@@ -224,14 +226,30 @@ def _feedback_in(column: pd.Series, reading: Reading, notes: list[str]) -> Array
         words |= dict.fromkeys(others, FULL)
         notes.append(f"In column {quoted(column.name)}, other words were taken as full feedback: {', '.join(others)}.")
     if codes := sorted(text for text in texts if is_number(text) and not re.fullmatch(r"[01]([.,]0*)?", text)):
-        name, shown = str(column.name), ", ".join(sorted(texts)[:8])
-        kinds = setting("trial_types", labelled(name, dict.fromkeys(codes[:3], "TYPE")), "hidden, clamp or channel")
-        raise Question(
-            f"column {quoted(name)} holds {shown}, where 0 or 1 says whether the cursor was seen",
-            columns=[name],
-            templates=[kinds, giving(name, "ignore", "it is no part of the schedule")],
-        )
+        name = str(column.name)
+        if len(codes) > FEW_VALUES:
+            raise about_column("holds other numbers than 0 and 1, which say whether the cursor was seen", name, {})
+        said = reading.trial_types_of(name)
+        answers = [
+            setting("trial_types", labelled(name, said | dict.fromkeys(codes, kind)), f"there {TRIAL_TYPES[kind]}")
+            for kind in ("full", "hidden", "clamp")
+        ]
+        each = setting("trial_types", labelled(name, dict.fromkeys(codes[:3], "TYPE")), "a type for each")
+        doubt = f"column {quoted(name)} also holds {', '.join(codes)}, where 0 or 1 says whether the cursor was seen"
+        ignored = giving(name, "ignore", "it is no part of the schedule")
+        raise Question(doubt, [*answers, ignored], columns=[name], templates=[each])
     return np.nan_to_num(numbers(column, words), nan=FULL)
+
+
+def ask_about_empty_feedback(column: pd.Series, feedback: Array, reached: np.ndarray) -> None:
+    """Asks about the empty cells of a column that otherwise only says that the cursor was seen."""
+    empty, name = column.isna().to_numpy(), str(column.name)
+    if not empty.all() and (feedback[~empty] == FULL).all() and (count := (empty & reached & (feedback == FULL)).sum()):
+        answers = [
+            setting("trial_types", labelled(name, {EMPTY: kind}), f"there {TRIAL_TYPES[kind]}")
+            for kind in ("hidden", "full")
+        ]
+        raise Question(f"column {quoted(name)} is empty on {counted(count, 'reach')}", answers, columns=[name])
 
 
 def _ask_about_blanks(blank: np.ndarray, is_odd: bool, paradigm: Paradigm) -> None:

@@ -30,7 +30,8 @@ def with_channels(
     feedback = np.where(clamped, CHANNEL, feedback)
     if (feedback == CHANNEL).any():
         return feedback
-    rows = (np.isfinite(values) & (values != 0)).any(axis=0)
+    measured = np.isfinite(values) & (values != 0)
+    rows = measured.any(axis=0)
     answers = []
     for name in sorted(unused, key=lambda name: not re.search(r"type|chan|kind", name, re.IGNORECASE)):
         if reading.others is None and table.has_few(name):
@@ -41,7 +42,7 @@ def with_channels(
                 marking = says or [texts[code] for code in own]
                 meaning = f"those on which {name} is {' or '.join(map(quoted, marking))}"
                 answers.append(setting("trial_types", labelled(name, dict.fromkeys(marking, "channel")), meaning))
-    if is_everywhere := rows.mean() > 0.95:
+    if is_everywhere := measured.mean() > 0.95:
         answers.append(setting("paradigm", _EVERY_TRIAL, "none: every trial had the field, and has an index"))
     if answers:
         answers += [] if is_everywhere else [setting("others", "ignore", "those that have an index")]

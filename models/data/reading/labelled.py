@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from reachlab.models.data.columns.cells import label_key
 from reachlab.models.data.columns.table import Table
@@ -11,6 +12,8 @@ from reachlab.models.data.options import TRIAL_TYPES, Reading, pairs_in
 from reachlab.models.errors import InputError, explained, not_one_of, quoted
 from reachlab.models.fields import Array, number, one_of
 
+EMPTY = "empty"
+"""The label of an empty cell."""
 _MAX_LISTED = 36
 
 
@@ -47,6 +50,13 @@ def rows_of_type(table: Table, types: list[Labelled], kind: str) -> np.ndarray:
     return rows
 
 
+def unexplained(table: Table, types: list[Labelled], name: str, usual: int) -> pd.Series:
+    """A column with a `usual` value in place of the labels that have been given a type."""
+    codes = [code for column, said in types if column == name for code in said]
+    column = table.frame[name]
+    return column.astype(object).mask(np.isin(table.labels(name)[0], codes), usual) if codes else column
+
+
 def _parsed(text: str, table: Table, value_of: Callable[[str], Any]) -> Labelled:
     """Reads a text such as "type: probe=hidden, catch=clamp"."""
     named = [name for name in table.names if text.casefold().startswith(f"{name.casefold()}:")]
@@ -56,6 +66,7 @@ def _parsed(text: str, table: Table, value_of: Callable[[str], Any]) -> Labelled
     texts = table.labels(column)[1]
     codes = {label_key(label): code for code, label in enumerate(texts)}
     codes |= {key[:-2]: code for key, code in codes.items() if key.endswith((".0", ",0"))}
+    codes.setdefault(EMPTY, -1)
     if unknown := [label for label in pairs if label_key(label) not in codes]:
         raise not_one_of(unknown[0], texts[:_MAX_LISTED], [])
     return Labelled(column, {codes[label_key(label)]: value_of(value) for label, value in pairs.items()})

@@ -8,7 +8,7 @@ import pandas as pd
 
 from reachlab.models.data.columns.names import coordinates_among, hand_rank, mentions, role_by_name
 from reachlab.models.data.columns.roles import measure_one_person, participants_among
-from reachlab.models.data.columns.table import FEW_VALUES, Table, like_angles, listed
+from reachlab.models.data.columns.table import FEW_VALUES, Table, like_angles, listed, same_reaches
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import Answer, Question, giving, setting
 from reachlab.models.errors import InputError, quoted
@@ -21,9 +21,9 @@ OWN_PARADIGM = setting(
     "a measure of your own, with a usual perturbation's size",
 )
 IN_A_FIELD = setting("paradigm", "force_field", "it is a force field, and the values are its adaptation index")
-_OF_A_FIELD = re.compile(r"channel|field|force|curl|viscous|(?<![a-z])ff(?![a-z])", re.IGNORECASE)
-_AN_INDEX = re.compile(r"adapt|index|coeff|compens|force", re.IGNORECASE)
-_LENGTH = re.compile(r"[\s_(\[](cm|mm|px|pixels|N)[)\]]?$", re.IGNORECASE)
+_OF_A_FIELD = re.compile(r"channel|field|force|curl|viscos|viscous|(?<![a-z])ff(?![a-z])", re.IGNORECASE)
+_AN_INDEX = re.compile(r"adapt|index|coef|compens|force", re.IGNORECASE)
+_OTHER_UNIT = re.compile(r"[\s_(\[](cm|mm|px|pixels|N|percent|pct|%)[)\]]?$", re.IGNORECASE)
 
 
 def paradigm_in(table: Table, roles: Mapping[str, str], reading: Reading, study: Experiment | None) -> Paradigm:
@@ -39,13 +39,18 @@ def paradigm_in(table: Table, roles: Mapping[str, str], reading: Reading, study:
     measured = [name for name, role in roles.items() if role == "hand"]
     indices = [name for name in measured or table.names if _AN_INDEX.search(name) and table.kind(name) == "measure"]
     fields = [name for name in table.names if _OF_A_FIELD.search(name) or _says_channel(table, name, roles)]
+    fields = [name for name in fields if table.frame[name].nunique() > 1]
     is_small = bool(measured) and np.nanpercentile(np.abs(np.append(table.values(measured[0]), 0)), 95) < 3
     if (is_small and (indices or fields)) or (fields and (indices or not measured)):
         why = [f"column {quoted(name)} looks like an adaptation index" for name in indices[:1]]
         why += [f"column {quoted(name)} speaks of a field or a channel" for name in fields[:1] if name not in indices]
         rotation = setting("paradigm", "rotation", "it is a rotation, and the values are hand angles")
+        is_likely = is_small or not measured or any("channel" in name.lower() for name in fields)
         raise Question(
-            ", and ".join(why), [IN_A_FIELD, rotation], columns=[*indices[:1], *fields[:1]], templates=[OWN_PARADIGM]
+            ", and ".join(why),
+            [IN_A_FIELD, rotation] if is_likely else [rotation, IN_A_FIELD],
+            columns=[*indices[:1], *fields[:1]],
+            templates=[OWN_PARADIGM],
         )
     return ROTATION
 
@@ -61,7 +66,7 @@ def measured_in(table: Table, roles: Mapping[str, str], unused: Sequence[str], p
     if not measured:
         raise _no_measure(table, roles, unused, paradigm)
     for name in measured if paradigm.is_rotation else ():
-        if unit := _LENGTH.search(name):
+        if unit := _OTHER_UNIT.search(name):
             doubt = f"column {quoted(name)} is in {unit[1]}, but a hand angle is in degrees from the target"
             raise Question(doubt, columns=[name], role="hand", templates=[OWN_PARADIGM])
     return measured
@@ -102,7 +107,9 @@ def _no_measure(table: Table, roles: Mapping[str, str], unused: Sequence[str], p
 
 def ask_about_wide_columns(table: Table, measured: Sequence[str], unused: Sequence[str], is_chosen: bool) -> None:
     """Asks which columns are participants in a table that has no column of their names. None is dropped unasked."""
-    if len(measured) < 2:
+    if len(measured) == 1:
+        if not is_chosen and hand_rank(measured[0]) < 3 and measured[0] not in table.hints:
+            _ask_about_one_person(table, measured[0], unused)
         return
     if not is_chosen and not table.hints and measure_one_person(table, list(measured)):
         answers = [giving(name, "hand", "it holds the hand angles") for name in measured[:FEW_VALUES]]
@@ -131,6 +138,17 @@ def ask_about_wide_columns(table: Table, measured: Sequence[str], unused: Sequen
         by_column = {name: [giving(name, role, f"it is {ways[role]}") for role in ways] for name in doubtful}
         doubt = f"{listed([*map(quoted, doubtful)])} may be a participant's, like the {len(measured):,} that are read"
         raise Question(doubt, [first], by_column=by_column)
+
+
+def _ask_about_one_person(table: Table, name: str, unused: Sequence[str]) -> None:
+    """Asks whether the only column that is read is one participant's of several, whose names misled."""
+    own = table.values(name)
+    alike = [each for each in unused if table.kind(each) == "measure" and like_angles(table.values(each))]
+    alike = [each for each in alike if not mentions(each, "error") and not same_reaches(own, table.values(each))]
+    if len(alike := [each for each in alike if each not in coordinates_among(table.names)]) > 1:
+        everyone = setting("columns", dict.fromkeys([name, *alike], "hand"), "each is a participant")
+        doubt = f"{listed([*map(quoted, alike)])} may be participants, as well as {quoted(name)}"
+        raise Question(doubt, [everyone, giving(name, "hand", "there is only one")], columns=alike, role="hand")
 
 
 def _is_named_like(name: str, others: Sequence[str]) -> bool:

@@ -4,7 +4,8 @@ Which columns are asked about follows from a rule. Names and labels only add to 
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +34,7 @@ from reachlab.models.data.reading.layout import Layout
 from reachlab.models.data.reading.value_checks import bad_reaches
 from reachlab.models.errors import quoted
 from reachlab.models.fields import Array
+from reachlab.models.paradigms import Paradigm
 
 _TYPES = {UNSEEN: "hidden", CLAMPED: "clamp", CHANNEL: "channel"}
 _BAD = re.compile(r"outl|excl|invalid|reject|bad|remov|discard|drop|omit|art[ie]fact|abort", re.IGNORECASE)
@@ -49,18 +51,27 @@ class Others(NamedTuple):
 
     table: Table
     unused: Sequence[str]
+    said: Collection[str]
+    """The columns that the user has given a role, or whose labels they have explained."""
     roles: Mapping[str, str]
     layout: Layout
     hand: Array
     """(columns of the measure, rows)"""
     conditions: Array | None
     """None where a study gives the schedule."""
-    scale: float
+    paradigm: Paradigm
 
 
 def ask_about(others: Others) -> None:
     """Asks about every column that changes within a participant and has few values, or that seems to have a role."""
     likely = {name: next(_likely_answers(others, name), None) for name in others.unused}
+    if others.conditions is not None:  # the name of a block may say what was seen in it
+        blocks = [name for name, role in others.roles.items() if role == "block" and others.table.is_wordy(name)]
+        for name in (name for name in blocks if name not in others.said):
+            suggested = chain(
+                _of_feedback(others, name, others.conditions), _of_the_rotation(others, name, others.conditions)
+            )
+            likely |= dict(zip([name], suggested, strict=False))
     asked = [name for name, answer in likely.items() if answer or _could_be_schedule(others, name)]
     if not asked:
         return
@@ -69,9 +80,15 @@ def ask_about(others: Others) -> None:
         answers += [
             each for each in _possible_answers(others, name) if each.settings != getattr(likely[name], "settings", 0)
         ]
-    answers = [setting("others", "ignore", "none of them is part of the schedule")]
-    if suggested := {name: answer for name, answer in likely.items() if answer}:
-        answers.insert(0, _together(suggested))
+    answers = [
+        setting(
+            "others",
+            "ignore",
+            "it is no part of the schedule" if len(asked) == 1 else "none of them is part of the schedule",
+        )
+    ]
+    if first := {name: answer for name, answer in likely.items() if answer}:
+        answers.insert(0, _together(first))
     kinds = setting("trial_types", "NAME: LABEL=TYPE", f"a type is one of {', '.join(TRIAL_TYPES)}")
     described = "; ".join(f"{quoted(name)} ({_values_of(others.table, name)})" for name in asked)
     doubt = f"{'this column has' if len(asked) == 1 else 'these columns have'} no role, and could change the result"
@@ -135,7 +152,13 @@ def _possible_answers(others: Others, name: str) -> Iterator[Answer]:
     table, taken = others.table, set(others.roles.values())
     texts = table.labels(name)[1]
     if others.conditions is not None and _changes_within(others.layout, table.labels(name)[0]):
-        if table.kind(name) == "flag" and not taken & {"feedback", "hidden", "clamp"}:
+        if "rotation" not in taken and not table.is_wordy(name):
+            yield giving(name, others.paradigm.perturbation_column, f"it is the {others.paradigm.perturbation}")
+        if others.paradigm.is_force_field:
+            in_the_field = pd.unique(table.labels(name)[0][others.conditions[:, FEEDBACK] == FULL])
+            labels = [texts[code] for code in in_the_field if code >= 0]
+            yield from (_typed(name, {text: "channel"}) for text in labels if 1 < len(labels) <= 3)
+        elif table.kind(name) == "flag" and not taken & {"feedback", "hidden", "clamp"}:
             yield giving(name, "hidden", "1 means no cursor")
             yield giving(name, "feedback", "0 means no cursor")
             yield giving(name, "clamp", "1 marks a clamp")
@@ -149,7 +172,7 @@ def _likely_answers(others: Others, name: str) -> Iterator[Answer]:
     table, taken = others.table, set(others.roles.values())
     kind = table.kind(name)
     is_a_start = re.search(r"time|onset|clock|stamp", name, re.IGNORECASE) and not re.search(r"(?i)end|stop|fin", name)
-    if is_a_start and "time" not in taken and kind != "counter" and (gap := usual_gap(table, name)) >= 0.5:
+    if is_a_start and "time" not in taken and kind != "counter" and (gap := usual_gap(table, name)) > 0:
         unit = {"time_unit": "ms"} if gap > 300 else {}
         yield Answer(f"it is when each trial began{', in ms' if unit else ''}", {"columns": {name: "time"}} | unit)
     if kind in ("measure", "counter", "empty") or table.frame[name].iloc[:2_000].nunique() > _MAX_LABELS:
@@ -161,7 +184,7 @@ def _likely_answers(others: Others, name: str) -> Iterator[Answer]:
         yield from _of_feedback(others, name, others.conditions)
         yield from _of_the_rotation(others, name, others.conditions)
     if "participant" in taken and len(texts) > 1:
-        is_grouping = re.search(r"cond|group|cohort", name, re.IGNORECASE) or (
+        is_grouping = re.search(r"cond|group|cohort|^exp(?!l)|study|treatment|diagnos", name, re.IGNORECASE) or (
             mentions(name, "group") and kind == "words"
         )
         if not changes and is_grouping and "group" not in taken and len(texts) < max(len(others.layout.units), 3):
@@ -181,8 +204,14 @@ def _of_rows(others: Others, name: str) -> Iterator[Answer]:
             [role] if role else ["excluded", "valid"] if kind == "flag" and not says_something_else(name) else []
         ):
             bad = bad_reaches(column, each) & reached
-            if 0 < bad.sum() < reached.sum() and (role or _are_wild(bad, others.hand[0] / others.scale)):
+            if 0 < bad.sum() < reached.sum() and (role or _are_wild(bad, others.hand[0] / others.paradigm.scale)):
                 yield giving(name, each, f"drop the {bad.sum():,} reaches that it rules out")
+    if kind == "words" and not others.paradigm.is_force_field and not says_something_else(name):
+        codes, texts = table.labels(name)
+        unreached = np.isin(codes, np.setdiff1d(codes[codes >= 0], codes[reached]))
+        counts = np.bincount(others.layout.unit, unreached)
+        if counts.min() == counts.max() > 0:  # by design, and not by accident
+            yield _typed(name, {texts[code]: "skip" for code in np.unique(codes[unreached])})
 
 
 def _are_wild(marked: np.ndarray, hand: Array) -> bool:
@@ -224,7 +253,7 @@ def _of_the_rotation(others: Others, name: str, conditions: Array) -> Iterator[A
     """Where a column says that a rotation which is never 0° was off, or calls some clockwise that are positive."""
     table, angles = others.table, conditions[:, ANGLE]
     column, kind, texts = table.frame[name], table.kind(name), words_in(others.table.frame[name])
-    is_a_switch = kind == "words" or (kind == "flag" and is_perturbed(name))
+    is_a_switch = kind == "words" or (kind == "flag" and (is_perturbed(name) or not table.values(name)[:5].any()))
     if is_a_switch and angles.all() and 0 < unrotated(column).mean() < 1:
         yield giving(name, "rotated", "it says when the rotation was off")
     signed = _SIGNS.search(name) and texts in ({"-1", "1"}, {"-1", "0", "1"}, {"-1"})

@@ -12,7 +12,7 @@ import pandas as pd
 from reachlab.models.data.cleaning import cleaned, left_out_note
 from reachlab.models.data.columns.cells import FLAGS, MISSING, labels, marks, measurements, numbers
 from reachlab.models.data.columns.names import ROLES, SHARED_ROLES, hand_rank, role_by_name
-from reachlab.models.data.columns.roles import Columns, column_for, unchosen
+from reachlab.models.data.columns.roles import Columns, column_for
 from reachlab.models.data.columns.table import Table, listed
 from reachlab.models.data.mirroring import ask_about_opposites
 from reachlab.models.data.options import TRIAL_TYPES, Reading
@@ -28,7 +28,15 @@ from reachlab.models.data.reading import (
     trial_rows,
     value_checks,
 )
-from reachlab.models.data.reading.conditions import ANGLE, CHANNEL, CLAMPED, FEEDBACK, feedback_in, shown_in
+from reachlab.models.data.reading.conditions import (
+    ANGLE,
+    CHANNEL,
+    CLAMPED,
+    FEEDBACK,
+    ask_about_empty_feedback,
+    feedback_in,
+    shown_in,
+)
 from reachlab.models.data.reading.layout import Layout, layout_of
 from reachlab.models.data.reading.times import timing_in
 from reachlab.models.data.recordings import UNUSED, Data, Recording
@@ -39,8 +47,9 @@ from reachlab.models.numerals import counted
 from reachlab.models.paradigms import Paradigm
 from reachlab.models.study.experiment import Experiment
 
+_UNMARKED = {"feedback": 1, "hidden": 0, "clamp": 0, "channel": 0}
+"""What a column of each of these roles holds on a usual trial."""
 _KEPT_ROLES = ("ignore", "block", "time", "direction", "rotated", "excluded", "valid")
-"""A column of one of these is kept as it is, since no field of a Recording holds what it says."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +64,8 @@ class Trials:
     """The names of the columns of the measure. A wide table has several."""
     unused: list[str]
     """The columns that have no role, and about which the user has said nothing."""
+    said: set[str]
+    """The columns about which they have."""
     typed: dict[str, np.ndarray]
     """The rows of each of the TRIAL_TYPES."""
     values: Array
@@ -98,10 +109,12 @@ def data_in(
     beside = _beside_the_hand(trials, followed.factor, reading, notes)
     hand = _measure(trials, followed, beside.get("target"), reading, notes)
     if reading.others is None:
-        own = other_columns.Others(
-            trials.table, trials.unused, trials.roles, trials.layout, hand, followed.conditions, paradigm.scale
-        )
-        other_columns.ask_about(own)
+        other_columns.ask_about(
+            other_columns.Others(
+                trials.table, trials.unused, trials.said, trials.roles, trials.layout, hand, followed.conditions,
+                paradigm,
+            )
+        )  # fmt: skip
 
     grids = {name: trials.layout.first_of(column) for name, column in beside.items()}
     grids |= (
@@ -115,7 +128,7 @@ def data_in(
     if paradigm.is_rotation and (not trials.simulated or reading.angles):
         recordings = angles.from_errors(recordings, trials.measured[0], reading, notes)
     notes += _closing_notes(recordings, has_rotations)
-    kept = [name for name, role in trials.roles.items() if role in _KEPT_ROLES and not _is_ours(table, name)]
+    kept = _kept_columns(trials, has_own_schedule=study is None and has_rotations)
     data = Data(
         tuple(map(with_typical_lane, recordings)), tuple(notes), trials.roles, simulated=trials.simulated,
         first_trial=trials.layout.skipped + 1, has_rotations=has_rotations, others=trials.table.frame[kept],
@@ -129,12 +142,11 @@ def data_in(
 def _trials_in(table: Table, roles: dict[str, str], paradigm: Paradigm, reading: Reading, notes: list[str]) -> Trials:
     """Finds the measure, drops what is no trial or is marked as bad or missing, and gives each row its place."""
     types, targets = labelled.trial_types_in(table, reading), labelled.targets_in(table, reading)
-    for name, _ in types:  # its labels say all, unless it is a flag or holds the rotation
-        if roles[name] in ("feedback", "hidden", "clamp", "channel") and table.kind(name) == "setting":
-            roles[name] = "ignore"
     explained_columns = {name for name, _ in types} | ({targets[0]} if targets else set())
-    unused = [name for name in unchosen(roles, reading.columns) if name not in explained_columns]
-    unused = [name for name in unused if not (table.stated and name in table.hints)]
+    chosen = {name.strip().casefold() for name in reading.columns}
+    said = {name for name in roles if name.casefold() in chosen or (table.stated and name in table.hints)}
+    said |= explained_columns
+    unused = [name for name, role in roles.items() if role == "ignore" and name not in said]
     measured = measure.measured_in(table, roles, unused, paradigm)
     if "participant" not in roles.values():
         measure.ask_about_wide_columns(table, measured, unused, "hand" in reading.columns.values())
@@ -143,16 +155,20 @@ def _trials_in(table: Table, roles: dict[str, str], paradigm: Paradigm, reading:
 
     typed = {kind: labelled.rows_of_type(table, types, kind) for kind in TRIAL_TYPES}
     is_trial = ~trial_rows.skipped_in(table, roles, typed["skip"], reading, notes)
+    whole = table
     if not is_trial.all():
         table, typed = trial_rows.only(table, roles, is_trial), {kind: rows[is_trial] for kind, rows in typed.items()}
     notes += [f"The types of trial follow the labels of column {quoted(name)}." for name, _ in types]
     columns = _by_role(table, roles, reading)
+    for role in columns.keys() & _UNMARKED.keys():
+        if any(name == columns[role].name for name, _ in types):
+            columns[role] = labelled.unexplained(whole, types, str(columns[role].name), _UNMARKED[role])[is_trial]
     if targets is not None:
         columns["target"] = pd.Series(targets[1][is_trial], name=targets[0])
 
     simulated = any(name.casefold() == "simulated" and (marks(table.frame[name]) == 1).any() for name in roles)
     values = np.array([measurements(table.frame[name]) for name in measured])
-    value_checks.refuse_summary_rows(values)
+    value_checks.refuse_summary_rows(table, values)
     values = value_checks.without_marked(values, table, roles, notes)
     source_rows = np.arange(len(table.frame))
     if "participant" in columns and len(measured) > 1:
@@ -163,7 +179,11 @@ def _trials_in(table: Table, roles: dict[str, str], paradigm: Paradigm, reading:
         participants.ask_about_long_columns(table, unused, columns)
     values = value_checks.without_codes(values, paradigm, reading, simulated, notes)
     layout = layout_of(columns, table.frame[unused], values, reading, notes)
-    return Trials(table, paradigm, roles, columns, measured, unused, typed, values, layout, simulated, source_rows)
+    if "trial" in columns and not paradigm.is_force_field and not table.stated:
+        trial_rows.ask_about_gaps(layout, str(columns["trial"].name), reading)
+    return Trials(
+        table, paradigm, roles, columns, measured, unused, said, typed, values, layout, simulated, source_rows
+    )
 
 
 def _given_schedules(trials: Trials, study: Experiment, reading: Reading, notes: list[str]) -> Followed:
@@ -184,6 +204,8 @@ def _own_schedules(trials: Trials, reading: Reading, has_rotations: bool, notes:
         feedback = force_fields.with_channels(
             feedback, trials.typed["clamp"], table, columns, trials.unused, trials.values, reading
         )
+    if "feedback" in columns and columns["feedback"].name not in trials.said:
+        ask_about_empty_feedback(columns["feedback"], feedback, reached)
     schedules.ask_about_the_clamp(table, columns, reading)
     if "rotation" not in columns and has_rotations and reading.others is None:
         schedules.ask_about_the_rotation(table, trials.unused, feedback == CHANNEL, paradigm)
@@ -200,8 +222,8 @@ def _own_schedules(trials: Trials, reading: Reading, has_rotations: bool, notes:
             schedules.require_sizes(shown, columns, layout)
         factor, scale = value_checks.degrees_per_unit(trials.values, conditions[~is_clamped, ANGLE], reading, notes)
         conditions[:, ANGLE] = conditions[:, ANGLE] if scale == 1 else np.round(conditions[:, ANGLE] * scale, 9)
-    elif paradigm.is_force_field:
-        conditions[is_clamped & (conditions[:, ANGLE] == 0), FEEDBACK] = CHANNEL
+    elif paradigm.is_force_field or reading.field_size:
+        conditions[is_clamped & (conditions[:, ANGLE] == 0) & paradigm.is_force_field, FEEDBACK] = CHANNEL
         conditions[:, ANGLE] = force_fields.in_fields(conditions[:, ANGLE], reading, notes)
     schedules.require_in_range(conditions[:, ANGLE], str(columns["rotation"].name), paradigm)
 
@@ -262,6 +284,16 @@ def _filled_down(table: Table, roles: Mapping[str, str], notes: list[str]) -> Ta
             filled[name] = table.frame[name].mask(blank).ffill()
             notes.append(f"Empty cells in column {quoted(name)} were given the {roles[name]} above them.")
     return replace(table, frame=table.frame.assign(**filled)) if filled else table
+
+
+def _kept_columns(trials: Trials, has_own_schedule: bool) -> list[str]:
+    """The columns whose values no field of a Recording holds."""
+    roles = set(_KEPT_ROLES)
+    if list(trials.roles.values()).count("feedback") > 1:
+        roles.add("feedback")
+    if not has_own_schedule and not trials.table.stated:
+        roles.add("rotation")
+    return [name for name, role in trials.roles.items() if role in roles and not _is_ours(trials.table, name)]
 
 
 def _is_ours(table: Table, name: str) -> bool:

@@ -109,9 +109,11 @@ def require_in_range(angles: Array, column: str, paradigm: Paradigm) -> None:
     if (wild := np.abs(angles) > paradigm.limit).any():
         place = f"row {wild.argmax() + 1:,} of column {quoted(column)}"
         cause = f"{angles[wild.argmax()]:g} in {place} is out of range"
-        raise InputError(
-            f"{cause}; a {paradigm.perturbation} of this paradigm is at most ±{paradigm.stated(paradigm.limit)}"
-        )
+        cause += f"; a {paradigm.perturbation} of this paradigm is at most ±{paradigm.stated(paradigm.limit)}"
+        if paradigm.is_rotation:
+            raise InputError(cause)
+        usual = setting("field_size", float(np.abs(angles).max()) / paradigm.size, "the largest is a usual one")
+        raise Question(cause, templates=[usual], columns=[column])
 
 
 def own_schedules(

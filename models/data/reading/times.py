@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.columns.cells import marks, numbers, seconds_in
+from reachlab.models.data.columns.cells import marks, measurements, numbers, numbers_among, seconds_in
 from reachlab.models.data.columns.roles import Columns
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import about_column, choice
@@ -44,11 +44,22 @@ def _within(column: pd.Series, low: float, high: float, unit: str) -> Array:
     return values
 
 
+def _refuse_thousands(column: pd.Series) -> None:
+    """Refuses times among which some are no numbers, or in which 1,004 follows 996 and would be read as 1.004."""
+    values = measurements(column) if np.isfinite(numbers_among(column)).any() else np.empty(0)
+    if (wrong := (values[1:] >= 1) & (values[:-1] > 500) & (values[:-1] < 1000) & (values[1:] < 2)).any():
+        row = wrong.argmax() + 1
+        if (after := values[row : row + 2]).max() < 2 and len(after) > 1 and 0 < np.diff(after)[0] < 0.2:
+            place = f"row {row + 1:,} of column {quoted(column.name)}"
+            raise InputError(f"the time in {place} seems to have a separator of thousands; save the times without one")
+
+
 def _from_the_clock(column: pd.Series, layout: Layout, reading: Reading, notes: list[str]) -> dict[str, Array]:
     """Intervals and rests that add up to the times. A clock may start again, and a trial may lack its time."""
     seconds = seconds_in(column.rename("") if reading.time_unit else column) / (
         1000 if reading.time_unit == "ms" else 1
     )
+    _refuse_thousands(column)
     clock = pd.DataFrame(layout.first_of(seconds).T).interpolate(limit_area="inside").to_numpy().T
     gaps = np.round(np.diff(clock, axis=1, append=np.nan), 6)
     if not (gaps > 0).sum() > 0.75 * np.isfinite(gaps).sum():

@@ -9,7 +9,8 @@ import pandas as pd
 from reachlab.models.data.columns.cells import is_number, labels, numbers, text_of
 from reachlab.models.data.columns.names import in_running_order, mentions, role_by_name
 from reachlab.models.data.columns.roles import Columns
-from reachlab.models.data.questions import Question, about_column, choice
+from reachlab.models.data.options import labelled
+from reachlab.models.data.questions import Answer, Question, about_column, choice, setting
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
 from reachlab.models.numerals import counted
@@ -128,7 +129,12 @@ def question_about(
             is_stretch = len(np.unique(part)) <= len(part) / 3
             if is_stretch and repeated(part, position).sum() <= _MANY * twice.sum():
                 roles = roles_for(name, are_whole_sessions(part, columns), has_people)
-                return about_column("has its own trial numbers for each of its values", name, roles)
+                question = about_column("has its own trial numbers for each of its values", name, roles)
+                both = [question.answers, _only_one_label(unused[name])]
+                is_lopsided = np.bincount(coded[name]).max() > 0.8 * len(unit) and not mentions(name, "stage")
+                is_scattered = np.count_nonzero(np.diff(part)) > 2 * len(np.unique(part))
+                both = both[::-1] if is_lopsided and is_scattered else both
+                return Question(question.doubt, [*both[0], *both[1]], columns=[name])
         again = restarts(numbers(columns["trial"]), unit)
         if not answered and 0 < again.max() <= np.bincount(unit).max() / 3:
             ways = {"blocks": "each start is a new block"}
@@ -150,6 +156,18 @@ def question_about(
             "first": ways["first"],
         }
     return choice(doubt, "duplicates", ways)
+
+
+def _only_one_label(column: pd.Series) -> list[Answer]:
+    """The answers that read only the rows of one label, the commonest first, for a column of two or three."""
+    codes, texts = labels(column)
+    texts = [texts[code] for code in np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")]
+    others = {text: dict.fromkeys((other for other in texts if other != text), "skip") for text in texts[:3]}
+    answers = [
+        setting("trial_types", labelled(str(column.name), skipped), f"only the rows of {quoted(text)} are trials")
+        for text, skipped in others.items()
+    ]
+    return answers if 1 < len(texts) <= 3 else []
 
 
 def _extremes(key: np.ndarray, position: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -10,9 +10,10 @@ import pandas as pd
 from reachlab.models.data.columns.table import Table
 from reachlab.models.data.formats.empty_rows import EMPTY_ROWS
 from reachlab.models.data.options import Reading
-from reachlab.models.data.questions import choice
+from reachlab.models.data.questions import Question, choice, setting
 from reachlab.models.data.reading.angles import wrapped
-from reachlab.models.errors import InputError
+from reachlab.models.data.reading.layout import Layout
+from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
 from reachlab.models.numerals import counted
 
@@ -75,6 +76,20 @@ def ask_about_returns(hand: Array, position: np.ndarray) -> None:
             "keep": "leave it as it is",
         }
         raise choice("every second reach lies near 180° from the target", "returns", ways)
+
+
+def ask_about_gaps(layout: Layout, column: str, reading: Reading) -> None:
+    """Asks about trial numbers that nobody has, if they are many. `column` holds the numbers."""
+    gaps = layout.shape[1] - len(np.unique(layout.position))
+    if gaps > max(layout.shape[1] / 5, 3) and reading.empty_rows != "keep":
+        answers = [
+            setting("duplicates", "order", "they were no trials; number the rows in the file's order"),
+            setting("empty_rows", "keep", "they were trials like the one before, and their reaches are missing"),
+        ]
+        doubt = (
+            f"no row has {gaps:,} of the {layout.shape[1]:,} trial numbers that column {quoted(column)} runs through"
+        )
+        raise Question(doubt, answers, columns=[column])
 
 
 def _between_trials(table: Table, roles: Roles, empty: np.ndarray, skipped: np.ndarray, reading: Reading) -> np.ndarray:

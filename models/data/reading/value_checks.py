@@ -1,5 +1,6 @@
 """Checks that the numbers were measured, and are not codes or sums, and that angles are not in radians."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -16,6 +17,7 @@ from reachlab.models.numerals import counted
 from reachlab.models.paradigms import Paradigm
 
 _RADIANS = 3.2
+_SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|median|sd):?", re.IGNORECASE)
 
 
 def without_codes(hand: Array, paradigm: Paradigm, reading: Reading, simulated: bool, notes: list[str]) -> Array:
@@ -66,8 +68,12 @@ def _ask_about_fillers(hand: Array, paradigm: Paradigm) -> None:
                 raise Question(f"{equal.sum():,} values of the {paradigm.measure} are exactly {filler}", answers)
 
 
-def refuse_summary_rows(values: Array) -> None:
+def refuse_summary_rows(table: Table, values: Array) -> None:
     """Refuses a final row of sums or means, which would pass for a trial. `values` is (columns, rows)."""
+    last = table.frame.iloc[-1]
+    for name in (name for name, cell in last.iloc[:50].items() if _SUMMARY.fullmatch(str(cell))):
+        if (table.frame[name] == last[name]).sum() == 1:
+            raise InputError(f"the last row is headed {quoted(last[name])}, and is no trial; remove it")
     values = values[:50]
     for row in range(max(values.shape[1] - 4, 4), values.shape[1]):
         above, last = values[:, :row], values[:, row]
