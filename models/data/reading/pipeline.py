@@ -3,24 +3,22 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from reachlab.models.data.cleaning import cleaned, left_out_note
-from reachlab.models.data.columns.cells import FLAGS, MISSING, labels, marks, measurements, numbers
-from reachlab.models.data.columns.names import ROLES, SHARED_ROLES, hand_rank, role_by_name
-from reachlab.models.data.columns.roles import Columns, column_for
-from reachlab.models.data.columns.table import Table, listed
+from reachlab.models.data.columns.cells import FLAGS, labels, marks, measurements, numbers
+from reachlab.models.data.columns.names import hand_rank
+from reachlab.models.data.columns.table import Table
 from reachlab.models.data.mirroring import ask_about_opposites
-from reachlab.models.data.options import TRIAL_TYPES, Reading
+from reachlab.models.data.options import Reading
 from reachlab.models.data.reading import (
     angles,
     behaviour,
     force_fields,
-    labelled,
     measure,
     other_columns,
     participants,
@@ -37,43 +35,14 @@ from reachlab.models.data.reading.conditions import (
     feedback_in,
     shown_in,
 )
-from reachlab.models.data.reading.layout import Layout, layout_of
 from reachlab.models.data.reading.times import timing_in
-from reachlab.models.data.recordings import UNUSED, Data, Recording
+from reachlab.models.data.reading.trials import Trials, kept_columns, trials_in
+from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.data.shared_lanes import with_typical_lane
-from reachlab.models.errors import InputError, quoted
+from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
 from reachlab.models.numerals import counted
-from reachlab.models.paradigms import Paradigm
 from reachlab.models.study.experiment import Experiment
-
-_UNMARKED = {"feedback": 1, "hidden": 0, "clamp": 0, "channel": 0}
-"""What a column of each of these roles holds on a usual trial."""
-_KEPT_ROLES = ("ignore", "block", "time", "direction", "rotated", "excluded", "valid")
-
-
-@dataclass(frozen=True, eq=False)
-class Trials:
-    """The rows of a table, once it is known which columns hold the measure and where each row belongs."""
-
-    table: Table
-    paradigm: Paradigm
-    roles: dict[str, str]
-    columns: Columns
-    measured: list[str]
-    """The names of the columns of the measure. A wide table has several."""
-    unused: list[str]
-    """The columns that have no role, and about which the user has said nothing."""
-    said: set[str]
-    """The columns about which they have."""
-    typed: dict[str, np.ndarray]
-    """The rows of each of the TRIAL_TYPES."""
-    values: Array
-    """(columns of the measure, rows), in the file's own unit."""
-    layout: Layout
-    simulated: bool
-    source_rows: np.ndarray
-    """For each row, that of the table from which it came."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +69,7 @@ def data_in(
     """
     notes: list[str] = []
     paradigm = measure.paradigm_in(table, roles, reading, study)
-    trials = _trials_in(table, dict(roles), paradigm, reading, notes)
+    trials = trials_in(table, dict(roles), paradigm, reading, notes)
     if study is not None and has_rotations:
         followed = _given_schedules(trials, study, reading, notes)
     else:
@@ -128,7 +97,7 @@ def data_in(
     if paradigm.is_rotation and (not trials.simulated or reading.angles):
         recordings = angles.from_errors(recordings, trials.measured[0], reading, notes)
     notes += _closing_notes(recordings, has_rotations)
-    kept = _kept_columns(trials, has_own_schedule=study is None and has_rotations)
+    kept = kept_columns(trials, has_own_schedule=study is None and has_rotations)
     data = Data(
         tuple(map(with_typical_lane, recordings)), tuple(notes), trials.roles, simulated=trials.simulated,
         first_trial=trials.layout.skipped + 1, has_rotations=has_rotations, others=trials.table.frame[kept],
@@ -137,53 +106,6 @@ def data_in(
     if averaged:
         ask_about_opposites(data)
     return data
-
-
-def _trials_in(table: Table, roles: dict[str, str], paradigm: Paradigm, reading: Reading, notes: list[str]) -> Trials:
-    """Finds the measure, drops what is no trial or is marked as bad or missing, and gives each row its place."""
-    types, targets = labelled.trial_types_in(table, reading), labelled.targets_in(table, reading)
-    explained_columns = {name for name, _ in types} | ({targets[0]} if targets else set())
-    chosen = {name.strip().casefold() for name in reading.columns}
-    said = {name for name in roles if name.casefold() in chosen or (table.stated and name in table.hints)}
-    said |= explained_columns
-    unused = [name for name, role in roles.items() if role == "ignore" and name not in said]
-    measured = measure.measured_in(table, roles, unused, paradigm)
-    if "participant" not in roles.values():
-        measure.ask_about_wide_columns(table, measured, unused, "hand" in reading.columns.values())
-    notes += [*_notes_on_unused(table, roles, measured, explained_columns), *table.notes]
-    table = _filled_down(table, roles, notes)
-
-    typed = {kind: labelled.rows_of_type(table, types, kind) for kind in TRIAL_TYPES}
-    is_trial = ~trial_rows.skipped_in(table, roles, typed["skip"], reading, notes)
-    whole = table
-    if not is_trial.all():
-        table, typed = trial_rows.only(table, roles, is_trial), {kind: rows[is_trial] for kind, rows in typed.items()}
-    notes += [f"The types of trial follow the labels of column {quoted(name)}." for name, _ in types]
-    columns = _by_role(table, roles, reading)
-    for role in columns.keys() & _UNMARKED.keys():
-        if any(name == columns[role].name for name, _ in types):
-            columns[role] = labelled.unexplained(whole, types, str(columns[role].name), _UNMARKED[role])[is_trial]
-    if targets is not None:
-        columns["target"] = pd.Series(targets[1][is_trial], name=targets[0])
-
-    simulated = any(name.casefold() == "simulated" and (marks(table.frame[name]) == 1).any() for name in roles)
-    values = np.array([measurements(table.frame[name]) for name in measured])
-    value_checks.refuse_summary_rows(table, values)
-    values = value_checks.without_marked(values, table, roles, notes)
-    source_rows = np.arange(len(table.frame))
-    if "participant" in columns and len(measured) > 1:
-        source_rows, typed = source_rows.repeat(len(values)), {kind: np.zeros(values.size, bool) for kind in typed}
-        columns, values = _trials_across(columns, values, roles)
-        unused, measured = [], [""]
-    if len(measured) == 1:
-        participants.ask_about_long_columns(table, unused, columns)
-    values = value_checks.without_codes(values, paradigm, reading, simulated, notes)
-    layout = layout_of(columns, table.frame[unused], values, reading, notes)
-    if "trial" in columns and not paradigm.is_force_field and not table.stated:
-        trial_rows.ask_about_gaps(layout, str(columns["trial"].name), reading)
-    return Trials(
-        table, paradigm, roles, columns, measured, unused, said, typed, values, layout, simulated, source_rows
-    )
 
 
 def _given_schedules(trials: Trials, study: Experiment, reading: Reading, notes: list[str]) -> Followed:
@@ -260,64 +182,6 @@ def _measure(trials: Trials, followed: Followed, target: Array | None, reading: 
     if reading.returns is None:
         trial_rows.ask_about_returns(degrees, position)
     return degrees
-
-
-def _by_role(table: Table, roles: Mapping[str, str], reading: Reading) -> Columns:
-    """The column of each role. Several flags of feedback, such as online and end point, become one: any will do."""
-    flags = [name for name, role in roles.items() if role == "feedback"]
-    are_meant = list(reading.columns.values()).count("feedback") > 1 or "feedback" not in map(role_by_name, flags)
-    merged = len(flags) > 1 and are_meant and all(table.kind(name) == "flag" for name in flags)
-    single = [role for role in ROLES if role not in SHARED_ROLES or (role == "feedback" and not merged)]
-    columns = {role: table.frame[name] for role in single if (name := column_for(roles, role)) is not None}
-    if merged:
-        columns["feedback"] = pd.Series(np.fmax.reduce([table.values(name) for name in flags]), name=flags[0])
-    return columns
-
-
-def _filled_down(table: Table, roles: Mapping[str, str], notes: list[str]) -> Table:
-    """Copies a participant, group, day or block down its rows, where it is written only on the first of them."""
-    filled = {}
-    for name in (name for name, role in roles.items() if role in ("participant", "group", "day", "block")):
-        codes, texts = table.labels(name)
-        blank = (codes < 0) | np.isin(codes, [code for code, text in enumerate(texts) if text in MISSING])
-        if blank.mean() > 0.6 and not blank[0]:
-            filled[name] = table.frame[name].mask(blank).ffill()
-            notes.append(f"Empty cells in column {quoted(name)} were given the {roles[name]} above them.")
-    return replace(table, frame=table.frame.assign(**filled)) if filled else table
-
-
-def _kept_columns(trials: Trials, has_own_schedule: bool) -> list[str]:
-    """The columns whose values no field of a Recording holds."""
-    roles = set(_KEPT_ROLES)
-    if list(trials.roles.values()).count("feedback") > 1:
-        roles.add("feedback")
-    if not has_own_schedule and not trials.table.stated:
-        roles.add("rotation")
-    return [name for name, role in trials.roles.items() if role in roles and not _is_ours(trials.table, name)]
-
-
-def _is_ours(table: Table, name: str) -> bool:
-    """Whether a column only says that the data is simulated, or what its paradigm is."""
-    return name.casefold() == "simulated" or (bool(table.stated) and name.casefold() == "paradigm")
-
-
-def _notes_on_unused(table: Table, roles: Mapping[str, str], measured: list[str], explained: set[str]) -> list[str]:
-    """Notes that list the unused columns, and any other measure of the hand among them."""
-    unused = [name for name, role in roles.items() if role == "ignore" and not _is_ours(table, name)]
-    unused = [name for name in unused if name not in explained]
-    notes = [f"{UNUSED}: {listed([*unused, *table.left_out], 100)}."] if unused or table.left_out else []
-    others = [name for name in unused if hand_rank(name) > 2 and table.kind(name) == "measure"]
-    if len(measured) == 1 and others:
-        notes.append(f"The hand angle is column {quoted(measured[0])}: the file also has {', '.join(others)}.")
-    return notes
-
-
-def _trials_across(columns: Columns, values: Array, roles: Mapping[str, str]) -> tuple[Columns, Array]:
-    """Makes a long table of one that has a row for each participant and a column for each trial."""
-    owners = pd.DataFrame({role: columns[role] for role in ("participant", "group") if role in columns})
-    if owners.duplicated().any():
-        column_for(roles, "hand")  # it is a long table, which has one
-    return {str(role): column.repeat(len(values)) for role, column in owners.items()}, values.T.reshape(1, -1)
 
 
 def _beside_the_hand(trials: Trials, factor: float, reading: Reading, notes: list[str]) -> dict[str, Array]:
