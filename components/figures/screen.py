@@ -180,7 +180,11 @@ def _texts(panel: Panel, span: Span, x: str, y: str, look: Look) -> Iterator[Jso
         if mark.axis == "y":
             yield text(mark.label, look.font * 0.9, muted, x=1, xanchor="right", yref=y, y=middle)
         elif span[0] <= middle <= span[1]:
-            yield text(mark.label, look.font * 0.9, muted, x=(middle - span[0]) / (span[1] - span[0]), xanchor="center")
+            at = (middle - span[0]) / (span[1] - span[0])
+            is_cut = 1 - at < 0.25 * look.font * len(mark.label) / look.width
+            yield text(
+                mark.label, look.font * 0.9, muted, x=1 if is_cut else at, xanchor="right" if is_cut else "center"
+            )
 
 
 def _band_names(panel: Panel, span: Span, x: str, y: str, look: Look) -> Iterator[Json]:

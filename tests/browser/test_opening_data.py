@@ -1,5 +1,6 @@
 """Dropping files and folders, answering questions, and using the answers again."""
 
+import numpy as np
 import pandas as pd
 
 import reachlab
@@ -35,6 +36,20 @@ def test_a_folder_and_several_files_can_be_dropped(start, tmp_path):
 
     drop(tab, *(folder / "old").iterdir())
     assert "and 1 more" in shows(tab, "2 participants, 164 trials").find(".file").text
+
+
+def test_the_reading_is_corrected_with_the_mouse_and_its_plot_follows(start, tmp_path):
+    PEOPLE.pivot(index="trial", columns="subject", values="hand_angle").assign(
+        rotation=PEOPLE.groupby("trial")["rotation"].first().fillna(360)
+    ).to_csv(path := tmp_path / "wide.csv")
+    tab = shows(start().open(path), "360 looks like a code")
+    for name in ("sim001", "sim002"):
+        tab.click(f'[aria-label="{name}"] input')
+    tab.find("roles").send_keys("not used")
+    shows(tab, "Read: 2 participants")
+    mean = PEOPLE[PEOPLE.subject > "sim002"].groupby("trial")["hand_angle"].mean()
+    np.testing.assert_allclose(tab.plotted()["Data", "data", "hand_angle"], mean, atol=1e-3)
+    tab.click("accept-reading").find("verdict")
 
 
 def test_answers_are_saved_and_offered_for_the_next_file(start, tmp_path, monkeypatch, capsys):

@@ -65,3 +65,103 @@ class FitPage:
         """Over participants, of each one's mean."""
         own = [getattr(each, measure)[:, first - 1 : last] for each in self.data.recordings]
         return float(np.nanmean(np.nanmean(np.vstack(own), axis=1)))
+
+
+def accepted(page):
+    """With the first answers taken, which leaves no question."""
+    if page.all("question"):
+        page.click("accept-reading")
+    assert not page.all("question") and not page.all("accept-reading")
+    return page
+
+
+def text(page, region="fit-stage"):
+    return json.dumps(page.regions[region], ensure_ascii=False)
+
+
+PLAIN = """clean.csv windows.csv unicode.txt spaces.txt r-write-table.tsv zipped.csv.gz old.xls calc.ods
+merged-header.xlsx one-each.zip unwrapped.csv restarts.csv absolute.csv cursor-error.csv wide-with-rt.csv"""
+
+
+@pytest.mark.parametrize("name", [*PLAIN.split(), "code-column.csv", "reused-numbers.csv"])
+def test_an_awkward_file_gives_the_clean_one_after_at_most_one_click(name):
+    page, clean = FitPage(shared(f"cases/{name}")), reachlab.read_data(shared("cases/clean.csv")).recordings[0]
+    assert bool(page.all("question")) == (name not in PLAIN)
+    hand = np.vstack([each.hand for each in accepted(page).data.recordings])
+    np.testing.assert_allclose(hand.mean(axis=0), clean.mean, atol=0.011)
+
+
+@pytest.mark.parametrize(
+    ("name", "asks", "people", "window", "mean"),
+    [
+        ("cases/rigs/endpoint-feedback.csv", True, 6, (71, 80), -26.53),
+        ("cases/rigs/unmarked-clamp.csv", True, 8, (121, 130), -22.42),
+        ("cases/rigs/continuous-targets.csv", True, 4, (71, 80), -26.45),
+        ("cases/rigs/return-reaches.csv", True, 4, (71, 80), -26.60),
+        ("cases/rigs/two-measures", True, 6, (71, 80), -26.46),
+        ("cases/rigs/bare-matrix.mat", False, 8, (71, 80), -26.27),
+        ("cases/rigs/psychopy", False, 3, (71, 80), -26.21),
+        ("cases/rigs/jspsych.csv", False, 3, (71, 80), -25.99),
+        ("cases/rigs/uxf", False, 3, (71, 80), -26.28),
+        ("cases/rigs/timestamps.csv", False, 6, (71, 80), -26.23),
+        ("cases/rigs/force-field.csv", True, 6, (81, 100), 0.714),
+        ("data/thart-rebound/tworatedata.rda", False, 17, (113, 132), 27.79),
+        ("data/thart-aiming", True, 37, (101, 120), -40.17),
+        ("data/heald-force-field", True, 8, (146, 175), 0.852),
+    ],
+)
+def test_other_labs_files_give_their_known_means_after_at_most_one_screen(name, asks, people, window, mean):
+    page = FitPage(shared(name))
+    assert bool(page.all("question")) == bool(page.all("reading-plot")) == asks
+    assert len(accepted(page).data.participants) == people
+    assert page.mean(*window) == pytest.approx(mean, abs=0.011 if abs(mean) > 1 else 0.001)
+
+
+def unseen(data):
+    return sum(int(np.isinf(each.schedule.steps["blur"]).sum()) * len(each.participants) for each in data.recordings)
+
+
+def test_a_columns_labels_are_given_types_of_trial_and_taken_back():
+    page = FitPage(shared("cases/rigs/trial-type.csv")).set("role", "types of trial", "ttype")
+    page.set("trial-type", "hidden", "ttype", index=1)
+    assert unseen(page.data) == 264 and page.all("accept-reading") and not page.all("question")
+    assert "ttype" in str(page.set("role", "as found", "ttype").all("question"))
+    assert unseen(page.click("answer-hidden").data) == 264
+
+
+def test_several_columns_are_found_by_name_and_set_at_once():
+    page = FitPage(shared("data/ruttle-rebound/Continuous_Reaches.csv")).click("columns")
+    page.set("find-columns", "P1").set("tick-all", True).set("tick-column", False, "p10").set("roles", "ignore")
+    assert page.data.participants == [f"p{number}" for number in (*range(2, 11), *range(20, 33))]
+    assert len(page.set("tick-all", True).set("roles", "as found").click("accept-reading").data.participants) == 32
+
+
+def test_any_column_or_file_can_be_given_a_measure():
+    page = FitPage(shared("cases/rigs/cell-of-structs.mat")).set("role", "hand", "head_dir")
+    assert accepted(page.set("role", "aim_report", "aim_dir").click("accept-reading")).mean(
+        71, 80, "aim_report"
+    ) == pytest.approx(-16.01, abs=0.01)
+    files = FitPage(shared("data/thart-aiming")).set("probes", "aiming_nocursors.csv")
+    assert [files.mean(101, 120, each) for each in ("probe", "aim_report")] == pytest.approx([-20.91, -23.81], abs=0.01)
+
+
+def test_no_view_of_a_force_field_speaks_of_degrees():
+    page = accepted(FitPage(shared("data/heald-force-field")))
+    for view in ("means", "participants", "windows"):
+        drawn = json.dumps(
+            [page.click(f"view-{view}").regions[f"fit-{each}"] for each in ("stage", "status", "reading_card")],
+            ensure_ascii=False,
+        )
+        assert "adaptation index" in drawn and "°" not in drawn and "hand angle" not in drawn, view
+
+
+def test_a_measure_of_ones_own_is_named_on_the_screen():
+    page = FitPage(shared("cases/rigs/distances.mat"))
+    assert "No column holds hand angles" in text(page) and page.all("accept-reading")[0]["disabled"]
+    page.click("own-paradigm").set("paradigm-measure", "reach distance").set("paradigm-unit", "cm")
+    assert "reach distance (cm)" in text(page.click("accept-reading"))
+
+
+def test_a_refusal_names_its_cause_beside_the_columns_and_cannot_be_accepted():
+    page = FitPage(shared("cases/rigs/positions.csv"))
+    assert "holds positions" in text(page) and page.all("column") and page.all("accept-reading")[0]["disabled"]

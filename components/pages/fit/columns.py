@@ -112,7 +112,8 @@ def _row(column: ColumnView, found: Interpretation, said: Reading, ticked: bool,
         html.Span(sample, className="quiet sample", title=sample),
         select(options, chosen, act(set_roles, column=name), f"{name}: {ROLES.get(chosen, chosen)}", "role"),
     ]
-    offered = [answer for question in found.questions for answer in question.by_column.get(name, ())]
+    asking = [question for question in found.questions if len(question.by_column) > 1]
+    offered = [answer for question in asking for answer in question.by_column.get(name, ())]
     if chosen == _TYPES or types:
         parts.append(html.Div([_type_menu(name, label, types) for label in column.sample], className="under"))
     if offered:

@@ -25,7 +25,7 @@ from reachlab.models.data.interpretation import Interpretation
 from reachlab.models.data.options import Reading, flags_of
 from reachlab.models.data.questions import Answer, NoSchedule, Question
 from reachlab.models.data.recordings import Data
-from reachlab.models.paradigms import ROTATION, Paradigm
+from reachlab.models.paradigms import ROTATION
 
 _PARADIGMS = {"rotation": "Rotation", "force_field": "Force field", "own": "Your own…"}
 _MEASURES = {"aims": "Aim reports", "probes": "Probes"}
@@ -34,6 +34,8 @@ _ACCEPT = "Accept this reading", "Give each question the answer marked ✓"
 _NAMING = ("columns", "sheet", "lane", "experiment")
 _FEW_FILES = 6
 """Of more files than this, each is a participant's, and no one of them holds everyone's aim reports."""
+_BESIDE_PLOT = 2
+"""Below more questions than this the plot would be out of sight, so it stands above the columns."""
 _MOST_LISTED = 500
 """Of columns or files in one menu."""
 
@@ -76,15 +78,21 @@ def stage(screen: Screen, file: Loaded) -> Any:
     cards += [question_card(each, found, optional=True) for each in found.offers]
     data = file.settled or found.data
     notes = [html.Li(each) for each in data.notes] if data else []
+    drawn = _drawn(screen, data) if isinstance(data, Data) else None
+    crowded = len(cards) > _BESIDE_PLOT
     left = [
         html.Div(cards, className="questions", key="questions") if cards else None,
-        _drawn(screen, data) if isinstance(data, Data) else None,
+        None if crowded else drawn,
         row(*_settings(analysis, file)),
         _own_paradigm(analysis.reading),
         _answers(analysis.reading),
         html.Ul(notes, className="notes", **attributes("reading-notes")) if notes else None,
     ]
-    right = columns.listing(screen, found) if found.table else None
+    right = (
+        html.Div([drawn if crowded else None, columns.listing(screen, found)], className="of-table")
+        if found.table
+        else None
+    )
     return html.Div([html.Div(left, className="so-far"), right], className="reading", key="reading")
 
 
@@ -99,6 +107,8 @@ def question_card(question: Question, found: Interpretation | None = None, optio
     assumes = not optional and not isinstance(question, NoSchedule)
     names = list(found.roles) if found else []
     ways = [_answer(each, question, names, assumes and not at) for at, each in enumerate(question.answers)]
+    if len(question.by_column) == 1:  # those of several columns stand in the list of columns
+        ways += [_answer(each, question, names) for each in _further_answers(question)]
     text = question.doubt
     if isinstance(question, NoSchedule):
         text = f"{text}. {'A fit' if optional else 'It'} needs a lane of {question.trials:,} steps"
@@ -109,6 +119,15 @@ def question_card(question: Question, found: Interpretation | None = None, optio
     if optional:
         return html.Div(parts, className="question optional", **attributes("optional-question"))
     return html.Div(parts, className="question", role="alert", **attributes("question"))
+
+
+def _further_answers(question: Question) -> Iterator[Answer]:
+    """The answers for its one column that its own answers do not already say."""
+    ((column, own),) = question.by_column.items()
+    for answer in own:
+        is_said = any(answer.meaning in each.meaning for each in question.answers)
+        if not (is_said or (question.answers and answer.settings == {"columns": {column: "ignore"}})):
+            yield answer
 
 
 def _capitalised(text: str, names: Sequence[str]) -> str:
@@ -125,7 +144,9 @@ def _answer(answer: Answer, question: Question, names: Sequence[str], assumed: b
     if [each.meaning for each in question.answers].count(answer.meaning) > 1:
         label = about
     elif option in _NAMING and about != ALL and about not in answer.meaning:
-        is_plain = option == "columns" and about in question.doubt and len(question.columns) == 1
+        is_plain = option == "columns" and (
+            value == "ignore" or (about in question.doubt and len(question.columns) == 1)
+        )
         label = label if is_plain else f"{about}: {answer.meaning}"
     gesture = act(opening.give_answer, settings=dict(answer.settings))
     name = f"answer-{value:g}" if isinstance(value, float) else f"answer-{value}"
@@ -141,7 +162,7 @@ def _to_complete(template: Answer, question: Question, names: Sequence[str]) -> 
         own = act(opening.set_paradigm, value="own")
         return button("A measure of your own…", own, template.meaning, name="own-paradigm")
     if option == "trial_types":
-        return note("Or choose in the list of columns.") if question.columns else None
+        return note("The list of columns has more choices.") if question.columns else None
     if option != "columns":
         give = act(opening.set_reading, option=option)
         box = text_box("", give, template.meaning, placeholder=str(value).lower(), name=option)
@@ -169,8 +190,8 @@ def _drawn(screen: Screen, data: Data) -> Any:
 
 
 def _settings(analysis: Analysis, file: Loaded) -> Iterator[Any]:
-    reading = analysis.reading
-    kind = _paradigm_of(analysis, file).kind
+    reading, data = file.found.reading, file.found.data
+    kind = (reading.paradigm or (data.paradigm if isinstance(data, Data) else ROTATION)).kind
     yield labelled("Paradigm", select(_PARADIGMS, kind, act(opening.set_paradigm), "What was measured", "paradigm"))
     sources = {False: "the file's", True: "the workbench's" if not analysis.schedule else "given"}
     yield html.Span(
@@ -194,11 +215,6 @@ def _settings(analysis: Analysis, file: Loaded) -> Iterator[Any]:
         files = {"": "as found"} | {name: name for name in [*([chosen] if chosen else []), *names[:_MOST_LISTED]]}
         tip = "Which of the files that you dropped holds them"
         yield labelled(label, select(files, chosen or "", act(opening.set_reading, option=option), tip, option))
-
-
-def _paradigm_of(analysis: Analysis, file: Loaded) -> Paradigm:
-    data = file.found.data
-    return analysis.reading.paradigm or (data.paradigm if isinstance(data, Data) else ROTATION)
 
 
 def _own_paradigm(reading: Reading) -> Any:
