@@ -4,20 +4,21 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import reachlab
-from reachlab.components.chrome.respond import respond
+from pages import Page, elements
 from reachlab.components.pages.fit.looking import required
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.session import Session, new_key
-from support import until
+from support import shared
 
 
-class FitPage:
-    """The page as a browser holds it. No learner is ticked, so nothing waits for a fit."""
+class FitPage(Page):
+    """The page after a drop of these files and folders. No learner is ticked, so nothing waits for a fit."""
 
     def __init__(self, *paths):
-        self.stored, self.regions = Session.of(reachlab.Study()).to_store(), {}
+        super().__init__(reachlab.Study())
         self.stored["private"] = {"fit-analysis": {"fit": {"models": []}}}
         files = [
             (each.relative_to(path.parent).as_posix(), each.read_bytes())
@@ -28,34 +29,25 @@ class FitPage:
         listed = json.dumps([[name, len(content)] for name, content in files])
         packed = b"".join([f"reachlab files\n{listed}\n".encode(), *(content for _, content in files)])
         file_store.keep(key := new_key(), packed if len(files) > 1 else files[0][1])
-        self.send({"do": "open_file", "key": key, "name": Path(paths[0]).name})
+        self.do({"do": "open_file", "key": key, "name": Path(paths[0]).name})
 
-    def send(self, gesture):
-        def answered(gesture):
-            self.stored, reply = respond({"n": 0, "gesture": gesture}, self.stored)
-            assert "problem" not in reply and "a bug" not in str(reply["regions"]), reply.get("problem")
-            self.regions |= {name: json.loads(text) for name, text in reply["regions"].items()}
-            return not reply["again"]
-
-        return (answered(gesture) or until(lambda: answered({"do": "refresh"}))) and self
+    def do(self, gesture):
+        assert "problem" not in self.send(gesture).reply, self.reply["problem"]
+        return self.settled()
 
     def all(self, name, within=None):
-        """The props of each element with this test id."""
-        part = self.regions if within is None else within
-        inner = part.values() if isinstance(part, dict) else part if isinstance(part, list) else ()
-        found = [each for child in inner if child is not None for each in self.all(name, child)]
-        return [part, *found] if isinstance(part, dict) and part.get("data-testid") == name else found
+        return [each for each in elements(within or self.regions) if each.get("data-testid") == name]
 
     def click(self, name, text=""):
         control = next(each for each in self.all(name) if text in str(each["children"]))
         assert not control.get("disabled")
-        return self.send(json.loads(control["data-click"]))
+        return self.do(json.loads(control["data-click"]))
 
     def set(self, name, value, column=None, index=0):
         within = column and next(each for each in self.all("column") if each["aria-label"] == column)
         control = self.all(name, within)[index]
         assert "options" not in control or value in dict(control["options"])
-        return self.send(json.loads(control["data-change"]) | {"value": value})
+        return self.do(json.loads(control["data-change"]) | {"value": value})
 
     @property
     def data(self):
