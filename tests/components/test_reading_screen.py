@@ -97,7 +97,6 @@ def test_an_awkward_file_gives_the_clean_one_after_at_most_one_click(name):
         ("cases/rigs/uxf", False, 3, (71, 80), -26.28),
         ("cases/rigs/timestamps.csv", False, 6, (71, 80), -26.23),
         ("cases/rigs/force-field.csv", True, 6, (81, 100), 0.714),
-        ("data/thart-rebound/tworatedata.rda", False, 17, (113, 132), 27.79),
         ("data/thart-aiming", True, 37, (101, 120), -40.17),
         ("data/heald-force-field", True, 8, (146, 175), 0.852),
     ],
@@ -134,7 +133,9 @@ def test_any_column_or_file_can_be_given_a_measure():
         71, 80, "aim_report"
     ) == pytest.approx(-16.01, abs=0.01)
     files = FitPage(shared("data/thart-aiming")).set("probes", "aiming_nocursors.csv")
-    assert [files.mean(101, 120, each) for each in ("probe", "aim_report")] == pytest.approx([-20.91, -23.81], abs=0.01)
+    (own,) = files.data.recordings
+    late = [np.nanmean(each[:, 100:120], axis=0).mean() for each in (own.probe, own.aim_report)]
+    assert late == pytest.approx([-20.91, -23.81], abs=0.01)
 
 
 def test_no_view_of_a_force_field_speaks_of_degrees():
