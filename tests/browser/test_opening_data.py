@@ -39,9 +39,9 @@ def test_a_folder_and_several_files_can_be_dropped(start, tmp_path):
 
 
 def test_the_reading_is_corrected_with_the_mouse_and_its_plot_follows(start, tmp_path):
-    PEOPLE.pivot(index="trial", columns="subject", values="hand_angle").assign(
-        rotation=PEOPLE.groupby("trial")["rotation"].first().fillna(360)
-    ).to_csv(path := tmp_path / "wide.csv")
+    wide = PEOPLE.pivot(index="trial", columns="subject", values="hand_angle")
+    wide["rotation"] = PEOPLE.groupby("trial")["rotation"].first().where(wide.index <= 144, 360)
+    wide.to_csv(path := tmp_path / "wide.csv")
     tab = shows(start().open(path), "360 looks like a code")
     for name in ("sim001", "sim002"):
         tab.click(f'[aria-label="{name}"] input')
