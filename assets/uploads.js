@@ -56,6 +56,9 @@
   for (const name of ["kept", "tidied"]) document.addEventListener(`reachlab:${name}`, sweepSoon);
   document.addEventListener("reachlab:settled", sweep, { once: true });
 
+  // So that the server stops working for a tab that has been closed.
+  addEventListener("pagehide", () => state.session && navigator.sendBeacon(`/left/${state.session.tab}`));
+
   // Python asks for an upload when it first needs it, and again if it has since let go of it.
   reachlab.uploadAgain = async (key) => {
     const file = await caches.match(address(key));

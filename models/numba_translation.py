@@ -17,6 +17,7 @@ from numba.core import event
 
 from reachlab.models import numba_extensions
 from reachlab.models.functions import closed_over, defined, digest_of, globals_of, is_ours, names_in
+from reachlab.models.numba_cache import with_cache
 
 _EXTENSIONS = zlib.crc32(Path(numba_extensions.__file__).read_bytes())
 _INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
@@ -31,7 +32,7 @@ def jitted(function: Any, inline: bool) -> Any:
     entry = defined(f"def entry({arguments}): return inner({arguments})", "entry", {"inner": inner})
     entry.__code__ = entry.__code__.replace(co_filename=__file__)  # its cache goes beside this file
     entry.__qualname__ = name
-    return njit(cache=True, nogil=True)(entry)
+    return with_cache(njit(nogil=True)(entry))
 
 
 def without_compiling(call: Callable[[], object]) -> bool:

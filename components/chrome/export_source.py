@@ -117,9 +117,8 @@ def previewing(screen: Screen, source: jobs.Job) -> jobs.Job:
         job.report(0.5)
         width, height = drawn.get_size_inches()
         picture = sheet.pixels_of(drawn, min(_PREVIEW_PIXELS / width, 4 * _PREVIEW_PIXELS / height))
-        return Preview(
-            file_store.url_of(picture, "preview.png"), width * 25.4, height * 25.4, drawn.settings["font.size"]
-        )
+        url = file_store.url_of(picture, "preview.png", job.uploads)
+        return Preview(url, width * 25.4, height * 25.4, drawn.settings["font.size"])
 
     return _watched(screen, "export-preview", (source.request, settings), work)
 

@@ -43,6 +43,7 @@ def respond(request: Json, stored: Json) -> tuple[Json, Json]:
 def _respond(request: Json, before: Session) -> tuple[Session, Json]:
     gesture, live = request["gesture"], request.get("live", False)
     session = applied(gesture, before)
+    file_store.follow(session)
     new_step = gesture["do"] not in ("resume", "restore")
     same_work = session.work == before.work
     edit = new_step and same_work and (session.private != before.private or is_edit(before.study, session.study))

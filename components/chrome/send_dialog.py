@@ -78,7 +78,7 @@ def dialog(screen: Screen) -> list[Any]:
         html.P(f"Anyone can open these, with nothing installed. They show {what}."),
         *formats,
         checkbox(f"Show my data ({names})", data, do(choose_to_send), name="send-data") if uploads else None,
-        html.Small("Each holds the whole study, with any hidden groups. Dropping it on reachlab opens that."),
+        html.Small("Each holds the study, less hidden groups that no scene shows. Drop it on reachlab to open that."),
         _making(screen, suffix, uploads if data else []) if suffix else None,
     ]
     return [html.Div(parts, className="sending")]

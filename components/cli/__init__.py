@@ -2,7 +2,10 @@
 
 import atexit
 import gc
+import os
+import signal
 import sys
+import threading
 import warnings
 from importlib import import_module
 
@@ -27,9 +30,15 @@ COMMANDS = (
     "plan",
     "design",
 )
+_CLEARING_UP_SECONDS = 10
 
 
 class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Options without a command are those of `serve`, as in `python app.py --port 8050`."""
+        serving = args and args[0].partition("=")[0] in ("--port", "--no-browser")
+        return super().parse_args(ctx, ["serve", *args] if serving else args)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -56,6 +65,7 @@ def main(arguments: list[str] | None = None) -> None:
     if arguments is None:  # looking for garbage, as libraries load and at the end, is a third of a short command
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)
+        _exit_when_told()
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: remark(f"reachlab: warning: {message}")
@@ -64,5 +74,21 @@ def main(arguments: list[str] | None = None) -> None:
         message = error.format_message() if isinstance(error, click.ClickException) else error
         click.echo(f"reachlab: {message}", err=True)
         sys.exit(2)
-    except click.Abort:
+    except click.Abort as abort:
+        if isinstance(abort.__cause__, EOFError):  # click takes it for Ctrl+D, but no command asks for input
+            raise abort.__cause__ from None
         sys.exit(130)
+
+
+def _exit_when_told() -> None:
+    """SIGTERM and a closed terminal end a command as Ctrl+C does: its drafts, temporary files and workers go first."""
+
+    def leave(number: int, _: object) -> None:
+        # The exception is lost if it is raised inside a library's callback, and the command must end all the same.
+        (last_resort := threading.Timer(_CLEARING_UP_SECONDS, os._exit, [128 + number])).daemon = True
+        last_resort.start()
+        sys.exit(128 + number)
+
+    for each in signal.Signals:
+        if each.name in ("SIGTERM", "SIGHUP") and signal.getsignal(each) == signal.SIG_DFL:  # nohup ignores one
+            signal.signal(each, leave)

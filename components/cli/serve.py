@@ -1,18 +1,18 @@
 import gc
 import logging
 import os
-import signal
 import socket
-import sys
 import threading
+import traceback
 import warnings
 import webbrowser
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import click
 
-from reachlab.models.errors import InputError, RunawayWarning
+from reachlab.models.errors import InputError, MissingInputWarning, RunawayWarning
 from reachlab.models.kernels import PatientKernel
 from reachlab.models.presets.loading import load
 from reachlab.models.study.study import Study
@@ -38,20 +38,31 @@ def command(study: str | None, port: int | None, no_browser: bool) -> None:
     if not no_browser:  # it starts while Dash loads, and its first request waits on the socket
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
+    with suppress(KeyboardInterrupt, SystemExit):  # to be stopped is how a server ends well
+        _serve(listener, address, start)
+
+
+def _serve(listener: socket.socket, address: str, start: Study | None) -> None:
+    """Answers the browser from another thread, while this one builds the app and then waits to be stopped."""
     import waitress
 
     from reachlab.components.runtime.early_start import started_early
 
-    app = ThreadPoolExecutor(1).submit(_build, start)
-    click.echo(f"reachlab is at {address} (Ctrl+C stops it)", err=True)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the workers of a fit end with the server
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    warnings.simplefilter("ignore", RunawayWarning)  # the page says so itself
-    try:
-        waitress.serve(started_early(app), sockets=[listener], threads=8)
-    finally:
-        from reachlab.components.runtime import jobs
+    for kind in (RunawayWarning, MissingInputWarning):  # the page says so itself
+        warnings.simplefilter("ignore", kind)
+    app, how = Future["Flask"](), {"sockets": [listener], "threads": 8}
+    (server := threading.Thread(target=waitress.serve, args=[started_early(app)], kwargs=how, daemon=True)).start()
+    click.echo(f"reachlab is at {address} (Ctrl+C stops it)", err=True)
+    built = _build(start)
 
+    from reachlab.components.runtime import jobs
+
+    try:
+        app.set_result(built)
+        while server.is_alive():
+            server.join(0.5)  # Windows delivers Ctrl+C only between waits
+    finally:
         jobs.stop_all()
 
 
@@ -65,9 +76,14 @@ def _listen(ports: list[int]) -> socket.socket:
 
 
 def _build(start: Study | None) -> "Flask":
-    from reachlab.app import create_app
+    try:
+        from reachlab.app import create_app
 
-    server = create_app(start).server
+        server = create_app(start).server
+    except Exception as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        cause = f"{type(error).__name__}: {error} (line {place.lineno} of {place.filename})"
+        raise InputError(f"the app cannot be built, and has stopped: {cause}") from error
     _compile_after_first_plot(server)
     return server
 

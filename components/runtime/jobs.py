@@ -1,6 +1,8 @@
 """All work in the background. A region says what it wants done, and draws whatever there is so far."""
 
+import gc
 import itertools
+import multiprocessing
 import threading
 import time
 from collections.abc import Callable, Container, Hashable
@@ -11,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from reachlab.components.runtime import file_store
 from reachlab.components.runtime.failures import told
 from reachlab.components.runtime.page import Screen
 from reachlab.models.fields import Array
@@ -19,6 +22,10 @@ from reachlab.models.trials.sampling import CORES
 _LIFE_SECONDS = 1800
 _LEASE_SECONDS = 3.0
 """A tab that waits for a job is redrawn several times a second, so one that is quiet for this long has left."""
+_RELOADING_SECONDS = 5.0
+"""A tab that has left its page is given this long to come back, as it does after a reload."""
+_UNWINDING_SECONDS = 1.0
+"""By then, the threads that worked on a dropped job no longer refer to it."""
 _YOUNG_SECONDS = 1.0
 """Most jobs end within this time, so until then they are looked at more often."""
 
@@ -43,6 +50,8 @@ class Job:
     finished: threading.Event = field(default_factory=threading.Event)
     kept: dict[Any, Any] = field(default_factory=dict)
     """Finished parts of the work. If it is cancelled, the next job with the same request inherits them."""
+    uploads: frozenset[str] = frozenset()
+    """The files that its tab had open when it began. It may hold anything of theirs, and so goes with any of them."""
 
     @property
     def done(self) -> bool:
@@ -82,7 +91,7 @@ class Job:
         except CancelledError:
             self.cancel()
         except Exception as error:
-            self.error = told(error, "A job")
+            self.error = None if self.cancelled else told(error, "A job")  # its processes may have been stopped
         finally:
             self.finished.set()
 
@@ -123,6 +132,14 @@ class Jobs:
                     job.cancel()
         return released
 
+    def drop(self, unwanted: Callable[[Job], bool]) -> list[Job]:
+        """Cancels and forgets these jobs, and gives them."""
+        with self.lock:
+            dropped = [self.held.pop(key) for key, job in list(self.held.items()) if unwanted(job)]
+        for job in dropped:
+            job.cancel()
+        return dropped
+
     def _make_room(self, size: int) -> bool:
         size += sum(job.size for job in self.held.values())
         for key, job in list(self.held.items()):
@@ -144,7 +161,7 @@ def watch(screen: Screen, slot: str, request: Any, work: Work, meanwhile: Any = 
     `meanwhile` is a new job's result until it has one of its own. It is waited for `patience` seconds, which saves a
     round trip and a flicker where the work is quick.
     """
-    new = Job(request, result=meanwhile)
+    new = Job(request, result=meanwhile, uploads=file_store.uploads_of(screen.session))
     job = SLOTS.watch(screen.session.tab, (screen.session.tab, slot), new, work)
     if not job.finished.wait(patience if job is new else 0) or job.cancelled:
         screen.again(50 if time.monotonic() - job.made < _YOUNG_SECONDS else 200)
@@ -160,15 +177,48 @@ def cancel(tab: str, slot: str) -> None:
         SLOTS.held.pop((tab, slot), Job()).cancel()
 
 
-def stop_all(patience: float = 5.0) -> None:
-    """Cancel every tab's jobs, and wait for them to end. One that has other processes must stop those before exit."""
-    with SLOTS.lock:
-        running = [job for job in SLOTS.held.values() if not job.done]
-    for job in running:
-        job.cancel()
+def tab_left(tab: str) -> None:
+    """A tab was closed or is reloading. What it has not asked for again in a moment stops, and can later go on."""
+
+    def stop() -> None:
+        with SLOTS.lock:
+            for job in SLOTS.held.values():
+                if tab in job.tabs and not (job.done or job.wanted):
+                    job.cancel()
+
+    (timer := threading.Timer(_RELOADING_SECONDS, stop)).daemon = True
+    timer.start()
+
+
+def stop_all(patience: float = 2.0) -> None:
+    """For a server that is ending: starts no more jobs, cancels all, ends their workers, and waits for them."""
+    SLOTS.capacity = 0
+    running = SLOTS.drop(lambda job: not job.done)
+    for worker in multiprocessing.active_children():
+        worker.terminate()
     deadline = time.monotonic() + patience
     for job in running:
         job.finished.wait(max(deadline - time.monotonic(), 0))
+
+
+def _drop_jobs_of_closed_files() -> None:
+    if ends := [job.finished for job in SLOTS.drop(lambda job: not file_store.holds(job.uploads))]:
+        threading.Thread(target=_collect_garbage, args=[ends], daemon=True).start()
+
+
+file_store.AFTER_LETTING_GO.append(_drop_jobs_of_closed_files)
+
+
+def _collect_garbage(ends: list[threading.Event]) -> None:
+    """Objects that refer to each other wait for a collection, which an idle server would never make."""
+    for end in ends:
+        end.wait()
+    time.sleep(_UNWINDING_SECONDS)
+    frozen = gc.get_freeze_count()  # a server exempts all that it held at its start, which may include data
+    gc.unfreeze()
+    gc.collect()
+    if frozen:
+        gc.freeze()
 
 
 def _serve() -> None:

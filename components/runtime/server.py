@@ -1,4 +1,4 @@
-"""The Flask side: who may call, and the few routes that carry files."""
+"""The Flask side: who may call, and the few routes besides Dash's."""
 
 import io
 import mimetypes
@@ -36,6 +36,7 @@ def equip(server: Flask) -> None:
     server.add_url_rule(PLOTLY_URL, view_func=_plotly)
     server.add_url_rule("/files/<key>", view_func=_receive, methods=["PUT", "DELETE"])
     server.add_url_rule("/files/<key>/<name>", view_func=_send)
+    server.add_url_rule("/left/<tab>", view_func=_left, methods=["POST"])
 
 
 def _refuse_other_pages() -> None:
@@ -64,6 +65,13 @@ def _plotly() -> Response:
 
 def _receive(key: str) -> tuple[str, int]:
     file_store.keep(key, request.get_data() if request.method == "PUT" else None)
+    return "", 204
+
+
+def _left(tab: str) -> tuple[str, int]:
+    from reachlab.components.runtime import jobs  # which the early start does not wait for
+
+    jobs.tab_left(tab)
     return "", 204
 
 

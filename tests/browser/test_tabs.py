@@ -205,7 +205,7 @@ def test_a_data_file_is_kept_only_while_something_can_bring_it_back(start, tmp_p
     tab.click("redo")
     browser.open(browser.close())
     tab.until(f"{CACHED}.then((urls) => !urls.length)")
-    tab.until(lambda: DATA.encode() not in [content for _, content in file_store._files.values()])
+    tab.until(lambda: DATA.encode() not in [file.content for file in list(file_store._files.values())])
     browser.go_to(other)
 
 

@@ -243,7 +243,7 @@ def test_a_csv_file_is_marked_as_utf8_for_excel_and_standard_output_is_not(comma
 
 def test_the_page_marks_its_csv_files_too_unless_they_are_ascii(monkeypatch):
     sent = []
-    monkeypatch.setattr(file_store, "url_of", lambda content, _: sent.append(content))
+    monkeypatch.setattr(file_store, "url_of", lambda content, *_: sent.append(content))
     for text, name in (("°", "a.csv"), ("a", "a.csv"), ("°", "a.json")):
         file_store.download(Session.of(STUDY), text, name)
     assert [content.startswith(codecs.BOM_UTF8) for content in sent] == [True, False, False]

@@ -22,8 +22,10 @@ from reachlab.components.runtime import file_store
 from reachlab.components.runtime.session import Session
 from reachlab.models.analysis import findings
 from reachlab.models.study import files
+from reachlab.models.study.edits.looks import with_pin_toggled
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.edits.scenes import with_scene
+from reachlab.models.study.looks import hues_of
 from reachlab.models.study.packing import unpack
 from reachlab.models.trials.outcome import outcome_of
 
@@ -83,6 +85,31 @@ def test_a_figure_is_a_talk_of_one_without_scenes_or_hidden_groups():
     assert ([group.name for group in reopened.groups], reopened.scenes) == (["Shown"], ())
     assert "param-retention" in (text := text_of(content)) and "Shown" in text
     assert "Other" not in text and "Private" not in text
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("suffix", api.SUFFIXES)
+@pytest.mark.parametrize("with_scenes", [False, True])
+def test_a_hidden_group_is_sent_only_if_a_scene_shows_it(suffix, with_scenes, monkeypatch):
+    monkeypatch.setattr(api, "SLIDER_SECONDS", -1)
+    secret = reachlab.Group(name="Secret", sequence=[changed(BLOCK, rotation=77.125)])
+    study = with_pin_toggled(changed(SHORT, groups=[secret, *SHORT.groups]))
+    named = {"group": "Secret", "plan": {"groups": ["Secret", "Shown"]}, "hidden_groups": ["Secret", "Other"]}
+    study = changed(study, view=changed(study.view, **named))
+    if with_scenes:
+        study = with_scene(put(with_scene(study, "One"), ["view", "hidden_groups"], ["Secret"]), "Both")
+        study = put(study, ["groups", 2], changed(secret, name="Other"))  # it was edited after the scene was kept
+        study = put(study, ["view", "hidden_groups"], ["Secret", "Other"])
+
+    content = api.content_of(Session.of(study), suffix)
+    reopened = files.read(content, f"talk{suffix}")
+    held = files.write(reopened) + (text_of(content) if suffix == ".html" else words_of(content))
+    assert "Shown" in held and not re.search(r"Secret|77\.125", held)
+    assert ("Other" in held) == with_scenes
+    assert [group.name for group in reopened.groups] == ["Shown"]
+    assert hues_of(reopened)["Shown"] == hues_of(study)["Shown"] == 1
+    for sent, kept in zip(reopened.scenes, study.scenes, strict=True):
+        assert (sent.groups, sent.visible_groups) == (kept.groups[1:], kept.visible_groups)
 
 
 def test_a_page_that_holds_no_study_is_refused_in_plain_words():

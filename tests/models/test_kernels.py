@@ -1,12 +1,15 @@
 """A compiled kernel is never stale, gives the numbers of its plain function, and is not waited for in vain."""
 
+import errno
 import os
+import pickle
 import subprocess
 import sys
 
 import numpy as np
 import pytest
 
+from reachlab.models.kernels import Kernel
 from reachlab.models.observer.tracking import FILTER, INVERSION
 
 SCRIPT = """
@@ -47,6 +50,51 @@ def test_the_cache_follows_a_helper_and_a_constant_in_another_file(tmp_path, imp
     assert run("*", 2) == "True 21.0\n"
     assert run("-", 2) == "False 9.0\n"
     assert run("-", 3) == "False 8.0\n"
+
+
+@pytest.fixture
+def doubled(tmp_path, monkeypatch):
+    """Calls a new kernel, as a new process would. Gives whether it was on disk, and its result."""
+    from numba import config
+
+    from reachlab.models.numba_translation import without_compiling
+
+    def call():
+        kernel = Kernel(lambda x: 2 * x)
+        return without_compiling(lambda: kernel(4.0)), kernel(4.0)
+
+    monkeypatch.setattr(config, "CACHE_DIR", str(tmp_path))
+    return call
+
+
+DAMAGE = {
+    "empty": lambda content: b"",
+    "half written": lambda content: content[: len(content) // 2],
+    "zeros within": lambda content: content[: len(content) // 4] + bytes(64) + content[len(content) // 4 + 64 :],
+    "another pickle": lambda content: pickle.dumps(7),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.parametrize("ending", ["nbi", "nbc"])
+def test_a_damaged_cache_is_compiled_again_and_mended(doubled, tmp_path, ending, damage):
+    assert doubled() == (False, 8)
+    (path,) = tmp_path.rglob(f"*.{ending}")
+    path.write_bytes(DAMAGE[damage](path.read_bytes()))
+    assert [doubled(), doubled()] == [(False, 8), (True, 8)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("step", ["tempfile.TemporaryFile", "os.replace"])
+def test_a_cache_that_cannot_be_written_is_done_without(doubled, monkeypatch, step):
+    """The first step is how numba tries each folder, and the second how it ends a file."""
+
+    def refuse(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(step, refuse)
+    assert [doubled(), doubled()] == [(False, 8), (False, 8)]
 
 
 def test_the_observer_gives_the_same_numbers_as_python_and_compiled():

@@ -9,6 +9,7 @@ from itertools import product
 from pathlib import Path
 
 from reachlab.components.chrome.talk import slides
+from reachlab.components.chrome.talk.hidden_groups import without_hidden_groups
 from reachlab.components.chrome.talk.printing import printed
 from reachlab.components.chrome.talk.recording import Recording
 from reachlab.components.export import grid, talk_page
@@ -52,7 +53,7 @@ class _Scene:
 def talk(source: Study | str | Path, path: str | Path) -> None:
     """Write the scenes of a study, a preset or a file as one offline page (.html), or as slides (.pdf).
 
-    A study without scenes is a talk of one.
+    A study without scenes is a talk of one. Hidden groups that no scene shows are left out.
     """
     destination = Destination.checked(path, SUFFIXES, () if isinstance(source, Study) else [source])
     destination.write(content_of(Session.of(source if isinstance(source, Study) else load(source)), destination.ending))
@@ -60,10 +61,10 @@ def talk(source: Study | str | Path, path: str | Path) -> None:
 
 def content_of(session: Session, suffix: str, data: bool = False, report: Report = unreported) -> bytes:
     """The talk of a session's study. Only with `data` does it show what the user has uploaded."""
-    study = session.study
+    study = without_hidden_groups(session.study)
     embedding.metadata_of(study, ".pdf")  # which refuses a study that no file can hold
     with _own_tab() as tab:
-        scenes = list(_scenes(replace(session, tab=tab), data))
+        scenes = list(_scenes(replace(session, study=study, tab=tab), data))
         _refuse_too_long([scene.session.study for scene in scenes])
         title = study.name or scenes[0].title
         if suffix == ".html":
