@@ -9,18 +9,19 @@ from reachlab.components.chrome.send_dialog import show_send_dialog
 from reachlab.components.runtime import scene_values
 from reachlab.components.runtime.documents import open_preset, show_dialog
 from reachlab.components.runtime.gestures import do, gesture, on, set_value
+from reachlab.components.runtime.history import is_edit
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import button, icon_button, text_box
 from reachlab.components.widgets.frames import row
 from reachlab.models.presets import PRESETS
-from reachlab.models.study.edits.places import unused_name
+from reachlab.models.study.edits.places import put, unused_name
 from reachlab.models.study.edits.scenes import at_scene, moved_scene, scenes_on_screen, with_scene
 
 
 @gesture
 def toggle_presenting(session: Session, to: bool | None = None) -> Session:
-    """Leaving brings back the work that was on screen before the first scene."""
+    """Leaving brings back the work that was on screen when the talk began."""
     presenting = not session.presenting if to is None else to
     if session.own and not presenting:
         kept = (
@@ -28,6 +29,14 @@ def toggle_presenting(session: Session, to: bool | None = None) -> Session:
         )
         session = session.with_own_work().with_effect(undoable=False, **kept)
     return replace(session, presenting=presenting, dialog=None, selection=[], scene=_scene_on_screen(session))
+
+
+def sparing_own_work(before: Session, after: Session) -> Session:
+    """The first edit in a talk is made on a copy. The choice of sliders prepares a talk, and so stays."""
+    if not (before.presenting and after.presenting) or before.own or before.work != after.work:
+        return after
+    prepared = put(before.study, ("view", "at_hand"), after.study.view.at_hand)
+    return after.as_copy_of(before) if after.private != before.private or is_edit(prepared, after.study) else after
 
 
 @gesture
@@ -42,7 +51,7 @@ def show_scene(session: Session, index: int) -> Session:
     if scene_values.lacking(shown, study.scenes[index]):
         shown = shown.with_notice(scene_values.ELSEWHERE)
     if session.own and session.edited:
-        return shown.with_notice("The scene stays as it was saved; Ctrl+Z brings your changes back.")
+        return shown.with_notice("Your scenes and work stay as they were; Ctrl+Z brings your changes back.")
     return shown.with_effect(undoable=False) if session.own else shown
 
 

@@ -47,6 +47,7 @@ def _respond(request: Json, before: Session) -> tuple[Session, Json]:
     new_step = gesture["do"] not in ("resume", "restore")
     same_work = session.work == before.work
     edit = new_step and same_work and (session.private != before.private or is_edit(before.study, session.study))
+    session = presenting.sparing_own_work(before, session) if edit else session
     if same_work and "displaced" not in session.effects and gesture["do"] != "resume":
         session = replace(session, last_edit=edit_in_words(before.study, session.study) or session.last_edit)
     if made_on := session.effects.get("made_on"):

@@ -27,7 +27,8 @@ def title_of(session: Session) -> str:
     study = session.study
     if session.own and session.scene is not None and session.scene < len(study.scenes):
         return f"Scene “{study.scenes[session.scene].title}”, as changed in a talk"
-    return study.name or session.origin or _members(study) or "Empty study"
+    title = study.name or session.origin or _members(study) or "Empty study"
+    return f"{title}, as changed in a talk" if session.own and session.edited else title
 
 
 def summary_of(session: Session) -> str:

@@ -108,6 +108,10 @@ class Session:
         study, edited = changed(self.study, scenes=(), name=None), self.edited and self.last_edit != ""
         return replace(self, study=study, work=new_key(), edited=edited, scene=None, dialog=None).pruned()
 
+    def as_copy_of(self, own: Self) -> Self:
+        """As a piece of work of its own, for the rest of a talk. The speaker's is set aside."""
+        return replace(self, own=own._set_aside(), work=new_key())
+
     def with_own_work(self) -> Self:
         """With the work that a talk has set aside back on screen."""
         if not self.own:

@@ -51,7 +51,8 @@ def test_scenes_are_kept_reordered_and_stepped_through(start):
 def test_leaving_a_talk_brings_back_the_speakers_work_and_its_history(start, tmp_path):
     tab = start(reachlab.load("krakauer-2006-talk"))
     first, mine = tab.study, tab.click("flip").study
-    tab.press("p").press(Keys.PAGE_DOWN).press(Keys.PAGE_DOWN).click("flip").press(Keys.PAGE_DOWN).reload()
+    assert tab.press("p").click('[role="slider"]').study != mine  # before the first scene
+    tab.press(Keys.PAGE_DOWN).press(Keys.PAGE_DOWN).click("flip").press(Keys.PAGE_DOWN).reload()
     assert tab.find("#talk h1").text == mine.scenes[2].title
     assert tab.click("leave").study == mine
     assert reachlab.load(tab.click("file").download(tab.button("Save the study"), tmp_path)) == mine

@@ -158,6 +158,19 @@ def test_building_a_lane_for_data_keeps_the_learners(preset):
     assert [item.steps for group in study.groups for item in group.sequence] == [3, 4]
 
 
+@pytest.mark.parametrize("preset", ["example", "krakauer-2006-talk"])
+def test_a_slider_moved_before_the_first_scene_leaves_the_speakers_study_alone(preset):
+    visitor = Visitor(preset).do("toggle_presenting").do("keep_at_hand", name="noise", value=True)
+    mine, work = visitor.study, visitor.stored["work"]
+    for value in (7, 9):
+        visitor.do("set_parameter", model="kalman", name="noise", value=value)
+    assert (visitor.study.selected_model.parameters["noise"], visitor.stored["work"] != work) == (9, True)
+    assert visitor.undo().study.selected_model.parameters["noise"] == 7
+    visitor.do("step_scene", by=1).do("toggle_presenting")
+    assert (visitor.study, visitor.stored["work"]) == (mine, work)
+    assert "noise" in mine.view.at_hand
+
+
 def test_saving_or_sharing_says_that_equations_with_a_mistake_are_left_out():
     visitor = typed(Visitor().do("choose_learner", value="equations"), "A*x + (")
     for gesture in ("save_file", "share"):
