@@ -91,8 +91,8 @@ def with_measure_files(paths: Sequence[Path], options: Mapping[str, Any]) -> tup
     paths, options = list(paths), dict(options)
     for option in measure_files.ROLES:
         if isinstance(given := options.get(option), str | Path) and (path := Path(given).expanduser()).exists():
-            path = path.resolve()
-            is_taken = any(other.name == path.name and other.resolve() != path for other in paths_in(paths))
+            path = path.absolute()
+            is_taken = any(other.name == path.name and other.resolve() != path.resolve() for other in paths_in(paths))
             options[option] = f"{path.parent.name}/{path.name}" if is_taken else path.name
             paths.append(path)
         elif isinstance(given, Path):

@@ -266,6 +266,8 @@ def test_aims_and_probes_from_files_of_any_name(layout, tmp_path, capsys):
         else:
             table.drop(columns=["trial"] * (layout == "unnumbered")).to_csv(tmp_path / f"{name}.csv", index=False)
     reaches, probes, aims = sorted(tmp_path.iterdir())
+    (tmp_path / "elsewhere").mkdir()
+    aims = aims.rename(tmp_path / "elsewhere" / aims.name)
     data = reachlab.read_data(reaches, probes=probes, aims=aims)
     assert_same(data)
     assert data.participants == NAMES

@@ -60,15 +60,20 @@ def combined(tables: Mapping[str, Table], what: str, reading: Reading) -> Table:
     for name in (name for name in tables if name not in main):
         kinds.setdefault(measures.get(name) or tables[name].names, {})[name] = tables[name]
 
-    # A table that is alone of its kind, such as participants.tsv, is not named as the others are.
-    owned = [name for sides in kinds.values() if len(sides) > 1 for name in sides]
-    owned = [name for name in owned if "participant" not in names_by_role(tables[name], chosen)]
-    origins = origins_of([*main, *owned], what)
+    # Those of a kind are named as the reaches beside them are, unless one is alone, such as participants.tsv.
+    folders = {name.rpartition("/")[0] for name in main}
+    unnamed = {
+        kind: [name for name in sides if len(sides) > 1 and "participant" not in names_by_role(sides[name], chosen)]
+        for kind, sides in kinds.items()
+    }
+    beside = [name for names in unnamed.values() for name in names if name.rpartition("/")[0] in folders]
+    origins = origins_of([*main, *beside], what)
     ordered, notes = in_order(origins.loc[main], tables, what, reading)
     table = _stacked(tables, ordered, what, chosen)
     table = replace(table, notes=(*table.notes, *notes))
     for kind, sides in kinds.items():
-        own = origins.loc[list(sides)] if sides.keys() <= set(owned) else pd.DataFrame(index=list(sides))
+        own = origins_of(list(sides), what) if unnamed[kind] else pd.DataFrame(index=list(sides))
+        own = origins.loc[list(sides)] if sides.keys() <= set(beside) else own
         table = _joined(table, _stacked(sides, own, what, chosen), list(sides), reading, str(kind))
     return table
 
@@ -218,11 +223,10 @@ def _joined(table: Table, side: Table, names: list[str], reading: Reading, kind:
 
     added = side.frame[new].reset_index(drop=True).reindex(found).reset_index(drop=True)
     added.columns = pd.Index(distinct([*table.names, *new])[len(table.names) :])
-    note = f"Columns were matched by {' and '.join(keys)}: {', '.join(map(quoted, added))} from {names[0]}."
+    source = names[0].rpartition("/")[2]
+    note = f"Columns were matched by {' and '.join(keys)}: {', '.join(map(quoted, added))} from {source}."
     lost = len(side.frame) - len(np.unique(found[found >= 0]))
-    notes = (
-        [note, f"Rows that match no reach were left out ({counted(lost, 'row')}): in {names[0]}."] if lost else [note]
-    )
+    notes = [note, f"Rows that match no reach were left out ({counted(lost, 'row')}): in {source}."] if lost else [note]
     hints = {name: role for name, role in roles_in_part(table, chosen).items() if role == "hand" and name not in chosen}
     hints |= {name: "ignore" for name in new if role_by_name(name) is None}
     if is_measure:

@@ -58,10 +58,10 @@ def return_rows(table: Table, roles: Roles) -> np.ndarray:
     numbered = [table.values(name) for name in _having(roles, "trial")]
     turn = (numbered[0] if numbered else pd.Series(person).groupby(person).cumcount().to_numpy()) % 2
     hands = np.array([table.values(name) for name in _having(roles, "hand")[:10]])
-    targets = [table.values(name) for name in _having(roles, "target")]
     distance = pd.DataFrame(np.abs(wrapped(hands)).T).median(axis=1)
-    if targets and distance.min() > 0 and np.nanmedian(np.abs(wrapped(hands[0] - targets[0]))) < distance.median():
-        distance = pd.Series(np.abs(wrapped(hands[0] - targets[0])))
+    for name in _having(roles, "target"):  # the values may be directions in the room
+        from_target = pd.Series(np.abs(wrapped(hands[0] - table.values(name))))
+        distance = from_target if from_target.quantile(0.25) < distance.quantile(0.25) else distance
     return (distance.groupby([person, np.nan_to_num(turn)]).transform("median") > _BEHIND).to_numpy()
 
 

@@ -157,7 +157,8 @@ class Summary:
             for name, flags in self.flags.items()
             for flag in flags
         ]
-        data = {"participants": len(self.data.participants), "simulated": self.data.simulated}
+        data: dict[str, Any] = {"participants": len(self.data.participants), "simulated": self.data.simulated}
+        data = data if self.data.paradigm.is_rotation else data | {"paradigm": self.data.paradigm.document}
         return _without_nan(
             {
                 "windows": [self._document_of(window) for window in self.windows],
