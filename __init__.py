@@ -35,6 +35,7 @@ _HOMES = {
     "read_schedule": "models.data.schedules.reading",
     "figure": "components.chrome.figure_files",
     "talk": "components.chrome.talk.api",
+    "task": "components.export.task_file",
     "data": "models.data.api",
     "read_data": "models.data.api",
     "summary": "models.data.summaries.summary",

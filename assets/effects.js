@@ -60,7 +60,7 @@
       document.documentElement.requestFullscreen().catch(() => {});
       document.querySelector(".toast")?.remove();
     }
-    if (!presenting && document.fullscreenElement) document.exitFullscreen();
+    if (!presenting && document.fullscreenElement === document.documentElement) document.exitFullscreen();
     classes.toggle("presenting", presenting);
     classes.toggle("dark", reply.dark);
     classes.toggle("no-undo", !state.past.length);
@@ -73,6 +73,7 @@
     send({ do: "show_dialog" });
   }, true);
   document.addEventListener("fullscreenchange", () => {
-    if (!document.fullscreenElement && state.session.presenting) send({ do: "toggle_presenting", to: false });
+    const reaching = document.querySelector(".task:not([data-phase=ready], [data-phase=done])"); // where Esc only pauses
+    if (!document.fullscreenElement && state.session.presenting && !reaching) send({ do: "toggle_presenting", to: false });
   });
 })();

@@ -79,6 +79,8 @@
     arriving.delete(key);
   }
 
+  reachlab.openFile = open;
+
   // Several files go as one, which components/pages/fit/dropped.py takes apart. Each comes with its path.
   function together(files, name) {
     const list = JSON.stringify(files.map(([path, file]) => [path, file.size]));

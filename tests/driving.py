@@ -38,6 +38,7 @@ def _first_on_path(*names):
 
 CHROMIUM = os.environ.get("CHROME_BIN") or _first_on_path("chromium", "chromium-browser", "google-chrome")
 CHROMEDRIVER = _first_on_path("chromedriver")
+FIREFOX, GECKODRIVER = _first_on_path("firefox", "firefox-esr"), _first_on_path("geckodriver")
 
 
 def chromium_options():
@@ -78,6 +79,20 @@ def served(*arguments, module=("reachlab", "serve", "--no-browser", "--port", "0
 def browser(width=1280, height=720):
     with webdriver.Chrome(chromium_options()) as driver:
         yield Tab(driver).resize(width, height)
+
+
+@contextmanager
+def firefox(downloads=None):
+    """A tab of Firefox, which saves files into the folder `downloads`."""
+    options = webdriver.FirefoxOptions()
+    options.binary_location = FIREFOX
+    for flag in ("--headless", "--width=1280", "--height=820"):
+        options.add_argument(flag)
+    if downloads:
+        options.set_preference("browser.download.folderList", 2)
+        options.set_preference("browser.download.dir", str(downloads))
+    with webdriver.Firefox(options, webdriver.FirefoxService(GECKODRIVER)) as driver:
+        yield Tab(driver)
 
 
 class Tab:

@@ -26,6 +26,7 @@ def _bar(current: str, study_name: str, title: str) -> list[Any]:
     pages = [
         button(page.title, do(show_page, page=name), kind="nav", pressed=name == current)
         for name, page in PAGES.items()
+        if name != "task"  # a lane leads there
     ]
     presets = [
         html.Div([html.H3(section), *(menu_item(p.title, do(open_preset, name=p.name), p.summary) for p in members)])

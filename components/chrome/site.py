@@ -11,6 +11,7 @@ from reachlab.components.pages.papers import page as papers
 from reachlab.components.pages.plan import open_data
 from reachlab.components.pages.plan import page as plan
 from reachlab.components.pages.reach import page as reach
+from reachlab.components.pages.task import page as task
 from reachlab.components.pages.workbench import page as workbench
 from reachlab.components.pages.workbench.pasting import opened_schedule
 from reachlab.components.runtime import file_store
@@ -26,6 +27,7 @@ PAGES = {
     "explore": explore.PAGE,
     "fit": fit.PAGE,
     "plan": plan.PAGE,
+    "task": task.PAGE,
 }
 open_data.read_with(fit.reaches_loaded)
 

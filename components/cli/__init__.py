@@ -22,6 +22,7 @@ COMMANDS = (
     "figure",
     "talk",
     "schedule",
+    "task",
     "sweep",
     "cohort",
     "data",

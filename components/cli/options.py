@@ -9,6 +9,7 @@ from reachlab.components.cli.output import note_inputs
 from reachlab.models.presets.loading import load
 from reachlab.models.study.study import Study
 
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 _SCHEDULES = (".csv", ".tsv", ".xlsx", ".zip")
 
 
@@ -38,16 +39,29 @@ model_option = click.option(
 )
 
 
-def population_options(spread: float) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def population_options(spread: float) -> Decorator:
     """The options that describe simulated participants, who usually have this spread."""
     unless = "unless the study says otherwise."
-    options = (
+    return _together(
         click.option("-n", "--participants", metavar="N", help=f"Participants in each group; 20 {unless}"),
         click.option("--noise", metavar="DEGREES", help=f"The SD of motor noise; 3 {unless}"),
         click.option("--spread", metavar="SD", help=f"The SD of people's parameters in log odds; {spread:g} {unless}"),
         click.option("--seed", type=int, help="By default the study's."),
     )
 
+
+def schedule_options(participants_help: str) -> Decorator:
+    """The options that say who gets which schedule."""
+    signs, only = "Give every second participant the opposite signs.", "Write only this group; may be repeated."
+    return _together(
+        click.option("-n", "--participants", metavar="N", help=participants_help),
+        click.option("--seed", metavar="N", help="Of the participants' orders and draws. By default the study's."),
+        click.option("--counterbalance/--no-counterbalance", default=True, help=signs),
+        click.option("--group", "groups", multiple=True, metavar="NAME", help=f"{only} By default all."),
+    )
+
+
+def _together(*options: Decorator) -> Decorator:
     def with_options(command: Callable[..., None]) -> Callable[..., None]:
         for option in reversed(options):
             command = option(command)

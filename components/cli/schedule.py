@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from reachlab.components.cli.options import output_option, study_argument
+from reachlab.components.cli.options import output_option, schedule_options, study_argument
 from reachlab.components.cli.output import TABLE_HELP, output_to
 from reachlab.components.export.schedules import ENDINGS, schedule_content
 from reachlab.models.outputs import PLAIN
@@ -12,14 +12,7 @@ from reachlab.models.study.study import Study
 
 @click.command("schedule", epilog=f"{TABLE_HELP} A .zip holds a CSV for each participant, or else for each group.")
 @study_argument
-@click.option("-n", "--participants", metavar="N", help="Write a schedule for each of N people a group.")
-@click.option("--seed", metavar="N", help="Of the participants' orders and draws. By default the study's.")
-@click.option(
-    "--counterbalance/--no-counterbalance", default=True, help="Give every second participant the opposite signs."
-)
-@click.option(
-    "--group", "groups", multiple=True, metavar="NAME", help="Write only this group; may be repeated. By default all."
-)
+@schedule_options("Write a schedule for each of N people a group.")
 @output_option
 def command(study: Study, groups: tuple[str, ...], output: Path | None, **people: Any) -> None:
     """Write the trials to run, for each group or each participant."""

@@ -1,7 +1,5 @@
 """The fonts of a figure, and how much room its text takes. All lengths are in points."""
 
-import base64
-import io
 import string
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,6 +11,7 @@ from matplotlib.font_manager import FontEntry, FontProperties, fontManager
 from matplotlib.ft2font import FT2Font
 from matplotlib.textpath import text_to_path
 
+from reachlab.components.export.web_fonts import font_rule
 from reachlab.components.figures.palette import FONT
 from reachlab.models.errors import InputError, quoted
 
@@ -106,21 +105,4 @@ def font_rules(texts: list[str], bold: bool) -> str:
     used = _USUAL | frozenset("".join(texts))
     faces = [(face, used & _characters(face.fname) if face is not _REGULAR else used) for face in faces_for(texts)]
     faces += [(_SEMIBOLD, frozenset(string.ascii_uppercase))] if bold else []
-    return "".join(
-        f"@font-face{{font-family:'{face.name}';font-weight:{face.weight};"
-        f"src:url(data:font/woff;base64,{_subset(face.fname, characters)})}}"
-        for face, characters in faces
-    )
-
-
-@lru_cache(maxsize=32)
-def _subset(path: str, characters: frozenset[str]) -> str:
-    from fontTools import subset  # type: ignore[import-untyped]
-
-    options = subset.Options(flavor="woff", font_number=0, hinting=False)
-    options.drop_tables += ["FFTM"]
-    subsetter, font, file = subset.Subsetter(options), subset.load_font(path, options), io.BytesIO()
-    subsetter.populate(text="".join(characters))
-    subsetter.subset(font)
-    subset.save_font(font, file, options)
-    return base64.b64encode(file.getvalue()).decode()
+    return "".join(font_rule(face.name, face.weight, face.fname, characters) for face, characters in faces)

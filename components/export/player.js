@@ -9,10 +9,7 @@ crypto.randomUUID ??= () => String(Math.random()); // which a page has only from
   let wanted = { scene: 0 }; // and perhaps a `slider` at a `value`, the cursor `at` a step, and a `zoom`
   let frames = {};
 
-  function inflated(text) {
-    const bytes = Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (letter) => letter.charCodeAt(0));
-    return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")));
-  }
+  const { inflated } = reachlab;
   const unpacked = (text) => inflated(text).json();
 
   // A region as the viewer is looking at it. Lanes, plots and the cursor all take the zoom.

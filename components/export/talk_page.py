@@ -20,6 +20,7 @@ from reachlab.models.study.study import Study
 _ASSETS = Path(__file__).parents[2] / "assets"
 _PAINTERS = (
     "components.js", "cursor.js", "fitted.js", "gestures.js", "naming.js", "presenting.js", "small-multiples.js",
+    "task.js", "task-page.js",
 )  # fmt: skip
 SHELL_BYTES = 2_700_000
 """About what a talk of no scenes would take. Most of it is Plotly."""
@@ -50,7 +51,7 @@ def page(title: str, slides: Sequence[Slide], study: Study) -> str:
     scripts = [
         *adapter.react_scripts(),
         _ASSETS / "00-adapter.js",
-        Path(__file__).with_name("player.js"),
+        *map(Path(__file__).with_name, ("inflating.js", "player.js")),
         *(_ASSETS / name for name in _PAINTERS),
     ]
     styles = "".join(path.read_text(encoding="utf-8") for path in sorted(_ASSETS.glob("*.css")))

@@ -18,6 +18,7 @@ _NAVIGATION = (
     *((key,) for key in ("page", "group", "model", "zoom", "cursor", "readout", "dark", "export", "papers")),
     ("enlarged",),
     ("first_block",),
+    ("task_in_full",),
     ("reach", "selected"),
     ("reach", "experiment"),
     ("explore", "mode"),

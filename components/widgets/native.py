@@ -38,3 +38,7 @@ class Editor(_Native):
 
 class Cursor(_Native):
     """Hands the workbench's cursor what it paints; see assets/cursor.js."""
+
+
+class Reaching(_Native):
+    """The reaching `task`, beside a Plotly `figure` on which the reaches arrive; see assets/task-page.js."""

@@ -2,17 +2,15 @@
 
 import json
 import random
-import shutil
 import time
 
 import numpy as np
 import pytest
 from flask import request
 from invariants import checking
-from selenium import webdriver
 
 import reachlab
-from driving import Tab, served
+from driving import FIREFOX, GECKODRIVER, firefox, served
 from reachlab import Group, Study
 from reachlab.components.chrome.respond import respond
 from reachlab.models.presets.preset import wrist
@@ -103,14 +101,9 @@ def test_no_edit_is_lost_in_a_long_random_session(start, delay, monkeypatch):
 
 
 def test_firefox_builds_slides_and_remembers():
-    binary, gecko = shutil.which("firefox") or shutil.which("firefox-esr"), shutil.which("geckodriver")
-    require(binary and gecko, "this test needs Firefox and geckodriver on the PATH")
-    options = webdriver.FirefoxOptions()
-    options.binary_location = binary
-    for flag in ("--headless", "--width=1280", "--height=820"):
-        options.add_argument(flag)
-    with served("empty") as address, webdriver.Firefox(options, webdriver.FirefoxService(gecko)) as driver:
-        tab = Tab(driver).visit(address)
+    require(FIREFOX and GECKODRIVER, "this test needs Firefox and geckodriver on the PATH")
+    with served("empty") as address, firefox() as tab:
+        tab.visit(address)
         tab.drag("palette-wrist", "lane").drag("palette-arm", tab.point("lane", 0.9)).click(tab.find("flip", 1))
         slider = '[data-testid="param-noise"] [role="slider"]'
         tab.drag(slider, tab.point(slider, 0.1))

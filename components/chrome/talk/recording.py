@@ -25,6 +25,7 @@ MAX_FRAMES = 400
 _FOR_THE_SPEAKER = (
     "inspector", "tools", "readout-tabs", "reach-toolbar", "reach-inspector", "explore-settings",
     "explore-foot", "fit-head", "fit-reading_card", "fit-learners_card", "fit-method_card", "plan-side",
+    "task-head",
 )  # fmt: skip
 
 Waiting = Callable[[], None]

@@ -16,7 +16,7 @@ from reachlab.components.pages.workbench import editing, grouping, selecting
 from reachlab.components.pages.workbench.lane_drawing import shape_markup, targets_markup
 from reachlab.components.pages.workbench.palette import DROPPED_FEEDBACK, first_blocks
 from reachlab.components.pages.workbench.panels import span_of
-from reachlab.components.pages.workbench.viewing import move_zoom
+from reachlab.components.pages.workbench.viewing import move_zoom, try_lane
 from reachlab.components.runtime.gestures import Gesture, do, on
 from reachlab.components.runtime.ids import slots_of
 from reachlab.components.runtime.page import Screen
@@ -127,11 +127,13 @@ def _lane(screen: Screen, index: int, picture: Picture | None, stop: str) -> htm
     classes["noted"] = bool(picture and picture.notes)
     drop = {"group": {"before": own}} | ({"item": {"group": own}} if picture else {})
     names = short_names(tuple(each.name for each in study.groups))[index]
+    is_rotation = study.paradigm.is_rotation
     return html.Div(
         [
             _head(own, tuple(names), not picture, classes["selected"], own == stop),
             _track(screen, index, picture, stop),
             html.Span(className="tail", title="Error at the cursor", **on(reads=f"group {index}")),
+            _try_button(group.name, classes["selected"]) if picture and group.steps and is_rotation else None,
         ],
         id=f"lane-{own}",
         className=_classes(classes),
@@ -139,6 +141,12 @@ def _lane(screen: Screen, index: int, picture: Picture | None, stop: str) -> htm
         **on(drop=drop, group=group.name),
         **attributes("lane"),
     )
+
+
+def _try_button(name: str, selected: bool) -> html.Button:
+    tip = f"Do {name} yourself, with the mouse or a trackpad"
+    extra = on(click=do(try_lane, group=name)) | attributes("try-it")
+    return html.Button("Try it", className="plain try", title=tip, tabIndex=0 if selected else -1, **extra)
 
 
 @lru_cache(maxsize=256)

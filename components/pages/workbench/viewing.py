@@ -71,3 +71,8 @@ def cursor_of(study: Study) -> int:
     """Where the cursor rests while the pointer is elsewhere."""
     low, high = shown_span(study)
     return min(max(1 if study.view.cursor is None else study.view.cursor, math.ceil(low)), math.floor(high))
+
+
+@gesture
+def try_lane(session: Session, group: str) -> Session:
+    return session.with_view(page="task", group=group)

@@ -13,7 +13,7 @@ from reachlab.models.study.views.export import ExportView
 from reachlab.models.study.views.plan import PlanView
 from reachlab.models.study.views.reach import PapersView, ReachView
 
-PageName = Literal["workbench", "reach", "papers", "explore", "fit", "plan"]
+PageName = Literal["workbench", "reach", "papers", "explore", "fit", "plan", "task"]
 PanelName = Literal["error", "hand", "prediction", "state", "gain", "posterior", "uncertainty"]
 PANELS_WITH_MEASURE: tuple[PanelName, ...] = ("error", "hand", "state", "posterior")
 Style = Annotated[int, between(0, 1_000, whole=True)]
@@ -56,6 +56,8 @@ class View(Frozen):
     """Whether the lab-meeting view is dark."""
     at_hand: tuple[str, ...] | None = None
     """The parameters whose sliders the lab-meeting view keeps; None takes the first two."""
+    task_in_full: bool = False
+    """Whether a long lane is tried whole, and not in its short version."""
     reach: ReachView = Field(default_factory=ReachView)
     papers: PapersView = Field(default_factory=PapersView)
     explore: ExploreView = Field(default_factory=ExploreView)
