@@ -85,8 +85,7 @@ class Visitor:
     def on_fit(self, what, **arguments):
         return self.do("on_fit_page", what=what, **arguments)
 
-    def open(self, models=()):
-        self.on_fit("set_fit_choice", name="models", value=list(models))
+    def open(self):
         return self.do("open_file", key=self.file.key, name="simulated.csv")
 
 
@@ -111,7 +110,7 @@ def test_the_search_finds_what_a_cache_holds(file):
 
 @pytest.mark.slow
 def test_closed_data_goes_with_all_that_every_page_has_made_from_it(file):
-    visitor = Visitor(file).open(["single_rate", "two_rate"])
+    visitor = Visitor(file).open()
     for view in ("participants", "windows", "means"):
         visitor.on_fit("look_at", name="view", value=view)
         visitor.do("show_dialog", name="Export").do("show_dialog", name=None)
