@@ -16,6 +16,7 @@ from reachlab.components.cli import main
 from reachlab.components.export.api import describe
 from reachlab.components.figures.description import Axis, Figure, Panel
 from reachlab.components.figures.screen import Look, to_plotly
+from reachlab.components.pages.fit.state import with_fitting
 from reachlab.components.pages.plan.gestures import WITHOUT_DATA
 from reachlab.components.pages.workbench.step_diagrams import Plane
 from reachlab.components.runtime import file_store
@@ -137,7 +138,6 @@ def test_data_is_shown_only_when_it_is_ticked():
     file_store.keep("talk-data", f"participant,trial,rotation,hand\n{rows}".encode())
     session = Session.of(SHORT)
     for gesture in (
-        {"do": "on_fit_page", "what": "set_fit_choice", "name": "models", "value": []},
         {"do": "open_file", "key": "talk-data", "name": "patients.csv"},
         {"do": "on_fit_page", "what": "look_at", "name": "view", "value": "participants"},
         {"do": "keep_scene"},
@@ -174,8 +174,8 @@ def test_the_slide_of_a_fit_has_its_verdict():
     table = reachlab.cohort(reachlab.load("rebound"), model="two_rate", participants=4)
     file_store.keep("talk-fit", table.to_csv(index=False).encode())
     session, models = Session.of(SHORT), ["two_rate", "single_rate"]
-    session = applied({"do": "on_fit_page", "what": "set_fit_choice", "name": "models", "value": models}, session)
     session = applied({"do": "open_file", "key": "talk-fit", "name": "simulated.csv"}, session)
+    session = with_fitting(session, models=tuple(models))
     assert reachlab.fit(table, models).verdict(titles=True) in words_of(api.content_of(session, ".pdf", True))
 
 
