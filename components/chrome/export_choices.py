@@ -11,36 +11,36 @@ from reachlab.components.chrome.export_source import (
     chosen_figure,
     has_groups,
     offered_figures,
+    settings_of,
     with_dialog,
     with_key,
+    with_settings,
     with_tick,
 )
 from reachlab.components.chrome.schedule_export import design_of, schedule_options, tick_scheduled_group, ticked_groups
 from reachlab.components.export.grid import in_order
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.sequence import axis_labels, possible_panels, shown_panels
-from reachlab.components.runtime.gestures import do, gesture, set_value
+from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, checkbox, choice, icon_button, select, text_box
 from reachlab.components.widgets.frames import labelled
-from reachlab.models.study.edits.places import changed
 from reachlab.models.study.study import Study
 from reachlab.models.study.views.export import SIZES, ExportView
 
-_VIEW = ("view", "export")
 _SIZES = {"one-column": "One column", "two-columns": "Two columns", "slide": "Slide"}
 
 
 @gesture
 def set_export_size(session: Session, value: str) -> Session:
     width, height = SIZES[value]
-    return session.put(_VIEW, changed(session.study.view.export, width_mm=width, height_mm=height, font_pt=None))
+    return with_settings(session, width_mm=width, height_mm=height, font_pt=None)
 
 
 @gesture
-def set_export_number(session: Session, key: str, value: str) -> Session:
+def set_export_choice(session: Session, key: str, value: str | bool) -> Session:
     """An empty box leaves the choice to reachlab."""
-    return session.put((*_VIEW, key), value if str(value).strip() else ExportView.model_fields[key].default)
+    return with_settings(session, **{key: value if str(value).strip() else ExportView.model_fields[key].default})
 
 
 @gesture
@@ -50,14 +50,14 @@ def choose_export_figure(session: Session, value: str) -> Session:
 
 @gesture
 def order_exported_panels(session: Session, keys: list[str]) -> Session:
-    return session.put((*_VIEW, "panel_order"), keys)
+    return with_settings(session, panel_order=keys)
 
 
 @gesture
 def show_exported_panel(session: Session, key: str, value: bool) -> Session:
     if session.study.view.page == "workbench":
         return with_tick(session, "export-panels", key, value, key in shown_panels(session.study))
-    return session.put((*_VIEW, "hidden_panels"), with_key(session.study.view.export.hidden_panels, key, not value))
+    return with_settings(session, hidden_panels=with_key(settings_of(session).hidden_panels, key, not value))
 
 
 @gesture
@@ -95,7 +95,7 @@ def _section(title: str, *content: Any) -> html.Div:
 
 def _size(settings: ExportView, preview: Preview | None) -> html.Div:
     def box(label: str, key: str, unit: str, usual: str) -> Any:
-        send = do(set_export_number, key=key)
+        send = do(set_export_choice, key=key)
         field = text_box(getattr(settings, key), send, f"{label} in {unit}", placeholder=usual, name=f"export-{key}")
         return labelled(label, field, unit)
 
@@ -112,7 +112,7 @@ def _size(settings: ExportView, preview: Preview | None) -> html.Div:
 
 def _style(settings: ExportView, figure: Figure | None) -> html.Div:
     def switch(label: str, key: str, tip: str) -> Any:
-        return checkbox(label, getattr(settings, key), do(set_value, place=[*_VIEW, key]), tip, f"export-{key}")
+        return checkbox(label, getattr(settings, key), do(set_export_choice, key=key), tip, f"export-{key}")
 
     switches = [
         switch("Letters", "letters", "Letter the panels A, B, C…"),

@@ -13,7 +13,9 @@ from reachlab.components.chrome.export_source import (
     in_dialog,
     offered_figures,
     previewing,
+    settings_of,
     with_dialog,
+    with_settings,
 )
 from reachlab.components.chrome.figure_files import render
 from reachlab.components.chrome.schedule_export import design_of, groups_written, people_of, ticked_groups
@@ -49,7 +51,7 @@ def save_export(session: Session, name: str) -> Session:
     source = describing(Screen(session))
 
     def work(_: jobs.Job) -> bytes:
-        figure = finishing.finished(awaited(source), session.study.view.export)
+        figure = finishing.finished(awaited(source), settings_of(session))
         if name.startswith("schedule"):
             study = design_of(session, figure)
             return schedule_content(
@@ -57,12 +59,14 @@ def save_export(session: Session, name: str) -> Session:
             )
         return render(figure, Path(name).suffix)
 
-    job = jobs.watch(Screen(session), "export-file", (name, source.request, session.study.view.export), work)
+    job = jobs.watch(Screen(session), "export-file", (name, source.request, settings_of(session)), work)
     if not job.finished.wait(_PATIENCE_SECONDS) or job.cancelled:
         return with_dialog(session, saving=name)
     jobs.cancel(session.tab, "export-file")
     if job.error:
         raise InputError(job.error)
+    if recipe := source.result.recipe:  # so that a saved analysis draws this figure again
+        session = with_settings(session, figure=recipe.name)
     saved = file_store.download(with_dialog(session, saving=None), job.result, name)
     return saved.with_notice(groups_written(session, source.result)) if name.startswith("schedule") else saved
 
@@ -102,7 +106,7 @@ def _saving(screen: Screen, source: jobs.Job, figure: Figure | None, drawable: b
 
     possible = {
         "schedule.csv": figure and figure.study.groups,
-        "remake_figure.py": figure and not figure.study.view.shows_results,
+        "remake_figure.py": figure and (figure.recipe or not figure.study.view.shows_results),
     }
     pictures = [save(name, *words, figure and drawable) for name, words in _PICTURES.items()]
     renamed = {"schedule.csv": "schedules.zip"} if people_of(screen.session) else {}
@@ -119,7 +123,7 @@ def _waiting(screen: Screen, source: jobs.Job) -> Any:
     if job and not job.done:
         screen.again()
         return _working(f"Making {name}")
-    if job and job.error and job.request == (name, source.request, screen.study.view.export):
+    if job and job.error and job.request == (name, source.request, settings_of(screen.session)):
         return alert(job.error)
     # If the figure has changed meanwhile, as when another fit has arrived, this starts on the new one.
     return html.Small(f"Saving {name}", key=str(id(job)), **on(now=do(save_export, name=name)))

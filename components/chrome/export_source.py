@@ -40,6 +40,15 @@ def with_dialog(session: Session, **values: Any) -> Session:
     return session.with_looking("dialog", session.looking.get("dialog", {}) | values)
 
 
+def settings_of(session: Session) -> ExportView:
+    """The size, style and panels of the page's figures."""
+    return PAGES[session.study.view.page].export(session)
+
+
+def with_settings(session: Session, **fields: Any) -> Session:
+    return PAGES[session.study.view.page].with_export(session, changed(settings_of(session), **fields))
+
+
 def with_tick(session: Session, which: str, key: str, value: bool, on_screen: bool) -> Session:
     """Remembers where the file is to differ from the screen."""
     ticks = {name: ticked for name, ticked in _ticks(session, which).items() if name != key}
@@ -60,7 +69,7 @@ def as_ticked(session: Session) -> Study:
     for key, ticked in _ticks(session, "export-panels").items():
         panels = with_key(panels, key, ticked)
     shown = panels if study.view.page == "workbench" else study.view.panels
-    return changed(study, view=changed(study.view, hidden_groups=hidden, panels=shown))
+    return changed(study, view=changed(study.view, hidden_groups=hidden, panels=shown, export=settings_of(session)))
 
 
 def has_groups(study: Study) -> bool:
@@ -91,7 +100,7 @@ def chosen_figure(session: Session) -> str:
 def describing(screen: Screen) -> jobs.Job:
     """The job that describes the figure. It is the slow part, so a change of size or style leaves it alone."""
     session, key = screen.session, chosen_figure(screen.session)
-    study = put(as_ticked(session), ("view", "export"), ExportView(strip=session.study.view.export.strip))
+    study = put(as_ticked(session), ("view", "export"), ExportView(strip=settings_of(session).strip))
     if study.view.page == "papers":
         study = catalog.showing(study, key)
 
@@ -106,7 +115,7 @@ def describing(screen: Screen) -> jobs.Job:
 
 
 def previewing(screen: Screen, source: jobs.Job) -> jobs.Job:
-    settings = screen.study.view.export
+    settings = settings_of(screen.session)
 
     def work(job: jobs.Job) -> Preview:
         from reachlab.components.export import sheet

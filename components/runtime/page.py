@@ -10,6 +10,7 @@ from reachlab.components.figures.screen import Look
 from reachlab.components.runtime.gestures import Gesture
 from reachlab.components.runtime.session import Session
 from reachlab.models.study.study import Study
+from reachlab.models.study.views.export import ExportView
 
 Found = TypeVar("Found")
 
@@ -63,3 +64,6 @@ class Page:
     """Builds the page's figure for export, where the page has more than the study: finished work, or data."""
     data_figures: Callable[[Session], Mapping[str, Callable[[], Figure]]] = lambda _: {}
     """By title, the figures of data and fits, which no study makes and `figures/catalog.py` therefore cannot list."""
+    export: Callable[[Session], ExportView] = lambda session: session.study.view.export
+    with_export: Callable[[Session, ExportView], Session] = lambda session, export: session.with_view(export=export)
+    """Where the choices of the Export dialog are kept, if that is not in the study."""

@@ -14,8 +14,9 @@ _FITTED = {"models": ["two_rate", "single_rate", "kalman"], "method": {}}
 
 def upgraded(session: Session) -> Session:
     session = _with_plan_moved(session)
+    export = session.study.view.export.model_dump(mode="json", exclude_defaults=True, exclude={"figure"})
     own = session.own and session.own | _with_analysis(session.own)
-    return replace(session, own=own, **_with_analysis({"private": session.private, "looking": session.looking}))
+    return replace(session, own=own, **_with_analysis({"private": session.private, "looking": session.looking}, export))
 
 
 def _with_plan_moved(session: Session) -> Session:
@@ -32,11 +33,15 @@ def _with_plan_moved(session: Session) -> Session:
     return session.with_private("fit-choices", choices)
 
 
-def _with_analysis(values: Values) -> Values:
-    """Version 0.1 kept the reading and the windows with Fit's file, and the fit's settings apart from any file."""
+def _with_analysis(values: Values, export: Values | None = None) -> Values:
+    """Version 0.1 kept the reading and the windows with Fit's file, and the fit's settings apart from any file.
+
+    Its figures were exported with the study's choices, which are `export`.
+    """
     private, looking = dict(values.get("private", {})), dict(values.get("looking", {}))
     upload, choices = dict(private.get("fit", {})), private.pop("fit-choices", {})
     analysis = _said({key: upload.pop(key, None) for key in ("reading", "schedule", "windows")})
+    analysis |= {"export": export} if export and analysis else {}
     if choices.keys() & {"models", "settings", "method"}:
         chosen = {key: choices.get(key, usual) for key, usual in _FITTED.items()}
         analysis["fit"] = chosen | {"parameters": choices.get("settings", {}), "method": _method(chosen["method"])}

@@ -12,6 +12,9 @@ import pytest
 
 import reachlab
 from reachlab import Model
+from reachlab.components.chrome.export_choices import choose_export_figure, set_export_size
+from reachlab.components.chrome.export_dialog import save_export
+from reachlab.components.chrome.export_source import settings_of
 from reachlab.components.chrome.respond import applied
 from reachlab.components.chrome.site import open_file
 from reachlab.components.cli import main
@@ -211,16 +214,25 @@ def test_groups_that_ran_opposite_ways_are_said_above_their_difference():
 def test_the_script_of_each_of_fits_figures_remakes_it(worked_on, folder, monkeypatch):
     remade = []
     monkeypatch.setattr(reachlab, "figure", lambda result, _path: remade.append(api.describe(result)), raising=False)
-    session = worked_on.put(["view", "export", "width_mm"], 85)
+    session = set_export_size(worked_on, "one-column")
     figures = figures_of(Screen(session))
     assert len(figures) > 5
     for title, draw in figures.items():
-        figure = finishing.finished(draw(), session.study.view.export)
+        figure = finishing.finished(draw(), settings_of(session))
         (folder / "remake.py").write_bytes(api.render(figure, ".py"))
         runpy.run_path("remake.py")
         for ending in (".csv", ".txt"):
             assert api.render(remade[-1], ending) == api.render(figure, ending), title
         assert remade[-1].study.view.export.width_mm == 85
+
+
+def test_the_figure_that_was_exported_is_part_of_the_pages_analysis_and_not_of_the_study(worked_on, folder):
+    chosen = choose_export_figure(set_export_size(worked_on, "one-column"), "Results for a paper")
+    exported = until(lambda: (after := save_export(chosen, "figure.svg")).effects.get("download") and after)
+    (folder / "a.json").write_text(saved(exported, "analysis-json"))
+    main(["fit", "clean.csv", "--analysis", "a.json", "-o", "again.svg"])
+    assert (folder / "again.svg").read_bytes() == file_store.read(exported.effects["download"].split("/")[2])
+    assert exported.study == worked_on.study and settings_of(dropped(exported, "other.csv")).width_mm == 174
 
 
 def test_a_figures_choices_are_saved_and_no_picture_carries_the_analysis(folder):

@@ -51,7 +51,7 @@ class Earlier(Frozen):
 
 
 def whole_analysis(screen: Screen) -> Analysis:
-    """The analysis as it runs anywhere: with its data's checksum, its learners spelled out, and Export's choices."""
+    """The analysis as it runs anywhere: with its data's checksum, and its typed learners spelled out."""
     session, file, found = screen.session, screen.once(loaded), screen.once(shown)
     analysis, fitting, known = analysis_of(session), fitting_of(session), known_learners(session)
     models = [known[each] if isinstance(each, str) and each not in LEARNERS else each for each in fitting.models]
@@ -63,14 +63,12 @@ def whole_analysis(screen: Screen) -> Analysis:
         there = set(found.as_read.participants)
         reading = changed(analysis.reading, exclude=[name for name in analysis.reading.exclude if name in there])
         analysis = changed(analysis, reading=reading, windows=analysis.windows and kept_windows(found))
-    export = changed(session.study.view.export, figure=analysis.export.figure)
-    return changed(analysis, data=file and file.origin, fit=changed(fitting, parameters=parameters), export=export)
+    return changed(analysis, data=file and file.origin, fit=changed(fitting, parameters=parameters))
 
 
 def with_dropped(session: Session, analysis: Analysis) -> Session:
-    """With the analysis from a file in place of the page's own. Its figure's size and style go to Export."""
-    export = changed(analysis.export, figure=session.study.view.export.figure)
-    taken = _taken_up(session.put(["view", "export"], export), analysis)
+    """With the analysis from a file in place of the page's own."""
+    taken = _taken_up(session, analysis)
     fitting, known = fitting_of(taken), known_learners(taken)
     if fitting.models:  # which refuses a bound that cannot be
         candidates_of([known[label] for label in fitting.labels], fitting.parameters)

@@ -65,4 +65,6 @@ PAGE = Page(
     _layout,
     {f"fit-{name}": _late("regions" if name in _STAGE else "side", name) for name in (*_STAGE, *_SIDE)},
     data_figures=lambda session: _part("figures").figures_of(Screen(session)),
+    export=lambda session: _part("state").analysis_of(session).export,
+    with_export=lambda session, export: _part("state").with_export(session, export),
 )

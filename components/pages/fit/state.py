@@ -9,6 +9,7 @@ from reachlab.models.errors import InputError
 from reachlab.models.fields import Frozen
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.model import Model
+from reachlab.models.study.views.export import ExportView
 
 EXAMPLE = "simulated-example"
 """The key of the one file that the server makes itself."""
@@ -88,6 +89,10 @@ def with_analysis(session: Session, **fields: Any) -> Session:
     """With these parts of the analysis replaced. Work that was cancelled starts again."""
     analysis = changed(analysis_of(session), **fields)
     return with_looking(session.with_private("fit-analysis", analysis.choices()), paused=False)
+
+
+def with_export(session: Session, export: ExportView) -> Session:
+    return session.with_private("fit-analysis", changed(analysis_of(session), export=export).choices())
 
 
 def without_analysis(session: Session) -> Session:
