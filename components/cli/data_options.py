@@ -151,13 +151,13 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
         paths: tuple[Path, ...], schedule: str | None, analysis: str | None, save_analysis: str | None, **others: Any
     ) -> None:
         said = {key: value for key in Reading.model_fields if (value := others.pop(key))}
-        given, said = with_measure_files(paths, said)
+        before = analysis_from(analysis)
+        given, said = with_measure_files(paths, said, before.reading)
         inputs = [*paths_in(given), *([Path(schedule)] if schedule else [])]
         note_inputs([*inputs, *([Path(analysis)] if analysis else [])])
         for name in ("output", "save_study"):
             if save_analysis and others.get(name) and same_file(save_analysis, others[name]):
                 raise InputError(f"two outputs are named {save_analysis}; give each a file of its own")
-        before = analysis_from(analysis)
         if chosen := choices_in_words(before):
             remark(f"{analysis} chooses, unless an option says otherwise: {'; '.join(chosen)}.")
         chosen_now = before.with_options(load(schedule) if schedule else None, **said)

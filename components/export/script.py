@@ -22,7 +22,7 @@ def script(figure: Figure) -> str:
         return (
             '"""Remakes a figure from your data. `figure` is a matplotlib figure, which you can edit."""\n\n'
             "import reachlab\n\n"
-            f"data = {figure.recipe.data}\n"
+            f"data = {_data_source(figure.recipe.data)}\n"
             f"analysis = {_source(figure.analysis.document())}\n"
             f"result = reachlab.{figure.recipe.function}(data, analysis=analysis)\n"
             'figure = reachlab.figure(result, "figure.pdf")\n'
@@ -38,6 +38,10 @@ def script(figure: Figure) -> str:
         f"study = {study}\n"
         'figure = reachlab.figure(study, "figure.pdf")\n'
     )
+
+
+def _data_source(data: tuple[str, ...] | str) -> str:
+    return data if isinstance(data, str) else _source(data[0] if len(data) == 1 else data)
 
 
 def _changed(part: BaseModel) -> dict[str, Any]:

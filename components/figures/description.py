@@ -249,5 +249,5 @@ class Recipe:
     name: str
     """Of the figure, among that result's."""
     analysis: "Analysis"
-    data: str
-    """Python for the data, such as its file's name in quotes."""
+    data: tuple[str, ...] | str
+    """The paths of the files, or else Python that gives the data."""

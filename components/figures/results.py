@@ -133,11 +133,11 @@ def _results(result: Comparison | Data | Summary, analysis: Analysis) -> Figure:
     return results_figure(data, summary, result if isinstance(result, Comparison) else None)
 
 
-def _source_of(data: Data | Endpoints, analysis: Analysis) -> str:
-    """Python for the files that the data came from: their folder, if that is what was given."""
+def _source_of(data: Data | Endpoints, analysis: Analysis) -> tuple[str, ...] | str:
+    """The files that the data came from: their folder, if that is what was given."""
     if not data.sources:
         return "...  # put your DataFrame here"
     shared, given = Path(os.path.commonpath(data.sources)), analysis.data.files if analysis.data else ()
     paths = [each for each in (shared, *shared.parents) if (each.name,) == given][:1] or data.sources
     near = [str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path) for path in paths]
-    return repr(near[0] if len(near) == 1 else near)
+    return tuple(near)

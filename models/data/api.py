@@ -14,6 +14,7 @@ from reachlab.models.data.formats import measure_files
 from reachlab.models.data.formats.files import File, files_at, paths_in
 from reachlab.models.data.formats.opening import contents_of
 from reachlab.models.data.interpretation import interpret
+from reachlab.models.data.options import Reading
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.tidy import tidy_table
 from reachlab.models.errors import InputError
@@ -72,7 +73,7 @@ def data_for(
     if not isinstance(source, Data | Endpoints):
         study = load(schedule) if isinstance(schedule, str | Path) else schedule
         paths = [] if isinstance(source, pd.DataFrame) else list(map(Path, _listed(source)))
-        paths, options = with_measure_files(paths, options)
+        paths, options = with_measure_files(paths, options, analysis.reading)
         analysis = analysis.with_options(Study(groups=(study,)) if isinstance(study, Group) else study, **options)
         if isinstance(source, pd.DataFrame):
             return read_files([_as_file(source), *files_at(paths)], paths, analysis, needs_schedule, averaged)
@@ -86,8 +87,13 @@ def data_for(
     return source
 
 
-def with_measure_files(paths: Sequence[Path], options: Mapping[str, Any]) -> tuple[list[Path], dict[str, Any]]:
-    """The paths with those that the options `aims` and `probes` give, and the options with just their names."""
+def with_measure_files(
+    paths: Sequence[Path], options: Mapping[str, Any], saved: Reading
+) -> tuple[list[Path], dict[str, Any]]:
+    """The paths with those that the options `aims` and `probes` give, and the options with just their names.
+
+    A file that only a `saved` reading names is looked for beside the data.
+    """
     paths, options = list(paths), dict(options)
     for option in measure_files.ROLES:
         if isinstance(given := options.get(option), str | Path) and (path := Path(given).expanduser()).exists():
@@ -97,6 +103,9 @@ def with_measure_files(paths: Sequence[Path], options: Mapping[str, Any]) -> tup
             paths.append(path)
         elif isinstance(given, Path):
             options[option] = str(given)
+        elif given is None and paths and (name := getattr(saved, option)) and Path(name).name == name:
+            is_given = any(name in path.parts for path in paths_in(paths))
+            paths += [beside] if not is_given and (beside := paths[0].expanduser().parent / name).exists() else []
     return paths, options
 
 

@@ -122,6 +122,15 @@ def test_a_schedule_travels_in_the_analysis_and_a_plan_reads_its_pilot_by_it(fol
         reachlab.plan(reachlab.load("rebound"), data="clean.csv", analysis="a.json")
 
 
+def test_a_file_of_aim_reports_is_found_again_beside_the_data(capsys):
+    reaches = reachlab.data("clean.csv")
+    reaches.assign(aim_angle=reaches.hand_angle / 2)[["subject", "trial", "aim_angle"]].to_csv("said.csv", index=False)
+    first = printed(capsys, "data clean.csv --aims said.csv --save-analysis a.json").out
+    again = printed(capsys, "data clean.csv --analysis a.json")
+    assert again.out == first and "aim_report" in first and "differs" not in again.err
+    assert "aim_report" in reachlab.data("clean.csv", analysis="a.json")
+
+
 def test_other_data_and_another_version_are_said_and_absent_people_are_passed_over(folder):
     reachlab.read_data("clean.csv", exclude=["P2", "P3"], save_analysis="a.json")
     with pytest.warns(reachlab.OtherDataWarning, match="differs from that with which the analysis was made: clean.csv"):

@@ -23,8 +23,7 @@ def figures_of(screen: Screen) -> dict[str, Callable[[], Figure]]:
     if (result := result or (found and found.data)) is None:
         return {}
     analysis, looking = screen.once(whole_analysis), looking_of(screen.session)
-    names = analysis.data.files if analysis.data else ()
-    source = repr(names[0] if len(names) == 1 else list(names))
+    source: tuple[str, ...] | str = analysis.data.files if analysis.data else ()
     if required_upload(screen.session).key == EXAMPLE:
         analysis, source = changed(analysis, data=None), EXAMPLE_SOURCE
 
