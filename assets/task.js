@@ -45,7 +45,8 @@
 
     keep(reaches) {
       this.reaches = reaches;
-      this.unkept = !(store(this.key, reaches) && store(`reachlab.task.${this.task.id}`, this.number));
+      store(this.key, reaches);
+      store(`reachlab.task.${this.task.id}`, this.number);
     }
 
     get file() {
@@ -66,9 +67,10 @@
   }
 
   // A browser may be full, or set to keep nothing. The task then goes on, and says so.
+  const unstored = new Map();
   function stored(key) {
     try {
-      return JSON.parse(localStorage.getItem(key));
+      return unstored.get(key) ?? JSON.parse(localStorage.getItem(key));
     } catch {
       return null;
     }
@@ -76,9 +78,9 @@
   function store(key, value) {
     try {
       localStorage.setItem(key, JSON.stringify(value));
-      return true;
+      unstored.delete(key);
     } catch {
-      return false;
+      unstored.set(key, value);
     }
   }
 
@@ -107,7 +109,7 @@
       Object.values(timers).forEach(clearTimeout);
       root.dataset.phase = phase = next;
       delete root.dataset.target;
-      const unkept = content.length && run?.unkept && make("p", "task-problem", "This browser is not keeping your reaches. Save them before you close the tab.");
+      const unkept = content.length && unstored.has(run?.key) && make("p", "task-problem", "This browser is not keeping your reaches. Save them before you close the tab.");
       card.replaceChildren(...[...content, unkept].filter(Boolean));
       bar.style.scale = `${run ? run.reaches.length / run.count : 0} 1`;
     }
@@ -123,6 +125,7 @@
 
     function ready() {
       run = host && new Run(task, 1);
+      read = -1;
       const last = stored(`reachlab.task.${task.id}`);
       const unfinished = !host && last && new Run(task, last);
       const usual = unfinished?.reaches?.length < unfinished?.count ? last : "";
@@ -168,7 +171,6 @@
       const [earlier, { reaches }] = [run, run];
       if (!host) earlier.save();
       earlier.keep([]);
-      read = -1;
       watched();
       host?.forgot(() => (earlier.keep(reaches), open()));
     }
@@ -196,6 +198,8 @@
       if (phase === "pause" && card.querySelector(".task-told")) read = run.reaches.length;
       document.activeElement.blur();
       if (locked()) return next();
+      run = new Run(task, run.number); // another tab may have gone further
+      if (!root.requestPointerLock) return refused();
       root.requestPointerLock()?.catch(() => {}); // `pointerlockerror` tells of it
       if (document.fullscreenElement || SCREENLESS) return;
       const screen = host?.screen() ?? root;
@@ -234,9 +238,10 @@
       if (run.reaches.length === run.count) return done();
       pause({ title: "Paused", lines: [`${run.reaches.length} of ${run.count} reaches are made, and kept.`] });
     });
-    listen(document, "pointerlockerror", () => {
-      if (run) pause({ title: "The browser kept the pointer", lines: ["The task needs to hide it. Wait a moment and try again, or open this in another browser."] });
-    });
+    listen(document, "pointerlockerror", refused);
+    function refused() {
+      pause({ title: "The browser kept the pointer", lines: ["Wait a moment, and try again. The task needs a computer with a mouse or a trackpad."] });
+    }
 
     // A window that changes its size changes the reach, and moves the pointer. The trial begins again.
     listen(window, "resize", () => phase === "go" && next());

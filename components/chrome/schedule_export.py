@@ -47,10 +47,10 @@ def tick_scheduled_group(session: Session, key: str, value: bool) -> Session:
     return with_dialog(session, unscheduled=others if value else [*others, key])
 
 
-def people_of(session: Session) -> dict[str, Any]:
-    """The options of `reachlab.schedule`; none while there is to be one schedule for each group."""
+def people_of(session: Session, usual: int | None = None) -> dict[str, Any]:
+    """The options of `reachlab.schedule`; none while there is no number of participants, given or `usual`."""
     chosen = session.looking.get(_KEY, {})
-    return chosen if chosen.get("participants") else {}
+    return chosen | {"participants": count} if (count := chosen.get("participants") or usual) else {}
 
 
 @gesture
@@ -67,15 +67,17 @@ def set_schedule_option(session: Session, key: str, value: Any) -> Session:
     return session.with_looking(_KEY, session.looking.get(_KEY, {}) | {key: value})
 
 
-def schedule_options(session: Session) -> list[html.Div]:
-    people = people_of(session)
+def schedule_options(session: Session, usual: int | None = None) -> list[html.Div]:
+    """The task has them too, with a `usual` number, so that it and the exported schedule agree."""
+    people = people_of(session, usual)
 
     def box(key: str, tip: str, usual: str) -> Any:
         change = do(set_schedule_option, key=key)
         return text_box(people.get(key), change, tip, placeholder=usual, name=f"schedule-{key}")
 
-    count = box("participants", "Empty for one schedule a group; with a number, a zip with a CSV for each person", "–")
-    rows = [row(labelled("One each for", count, "participants a group"))]
+    either = "Empty for one schedule a group; with a number, a zip with a CSV for each person"
+    count = box("participants", "Each has a schedule of their own" if usual else either, "–")
+    rows = [row(labelled("Room for" if usual else "One each for", count, "participants a group"))]
     if people:
         balanced, tip = people.get("counterbalance", True), "Every second participant gets the opposite signs"
         seed = box("seed", "Seeds each person's shuffled orders and random draws", str(session.study.seed))

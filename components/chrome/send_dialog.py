@@ -1,20 +1,26 @@
-"""The Send dialog: the talk as a file, for people who have nothing installed."""
+"""The Send dialog: the talk or the task as a file, for people who have nothing installed."""
 
 from typing import Any
 
 from dash import html
 
+from reachlab.components.chrome.export_source import with_dialog
+from reachlab.components.chrome.schedule_export import people_of, schedule_options
 from reachlab.components.runtime import drafts, file_store, jobs
 from reachlab.components.runtime.documents import file_stem, show_dialog
+from reachlab.components.runtime.failures import sentence
 from reachlab.components.runtime.gestures import do, gesture, on
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import button, checkbox
-from reachlab.components.widgets.frames import alert, progress
+from reachlab.components.widgets.frames import alert, note, progress
+from reachlab.models.errors import InputError
 from reachlab.models.numerals import counted
 from reachlab.models.study import links
+from reachlab.models.study.study import Study
+from reachlab.models.task.shortening import is_long, shortened
 
-NAME = "Send as a talk"
+NAME = "Send a file"
 _SLOT = "send"
 _FORMATS = {
     ".html": ("Web page", "One file that opens in any browser, offline, with playback, hover and the sliders at hand."),
@@ -81,7 +87,56 @@ def dialog(screen: Screen) -> list[Any]:
         html.Small("Each holds the study, less hidden groups that no scene shows. Drop it on reachlab to open that."),
         _making(screen, suffix, uploads if data else []) if suffix else None,
     ]
-    return [html.Div(parts, className="sending")]
+    return [
+        html.Div(
+            [html.H3("A talk, to look at"), *parts, html.H3("A task, to do"), *_task(session)], className="sending"
+        )
+    ]
+
+
+def _task(session: Session) -> list[Any]:
+    from reachlab.models.task.layout import USUAL_PARTICIPANTS, left_out, length_of, task_of
+
+    try:
+        study = _to_be_done(session)
+        length = length_of(*task_of(study).people)
+    except InputError as error:
+        about: list[Any] = [note(sentence(error.cause))]
+    else:
+        words = f"Each participant types a number, reaches with the mouse and saves a CSV: {length}."
+        about = [
+            html.Div([button("Task", do(save_task), kind="primary", name="send-task"), words]),
+            *schedule_options(session, USUAL_PARTICIPANTS),
+            html.Small(unshown) if (unshown := left_out(study)) else None,
+        ]
+    tip = "One reach for each step, brief rests, and about 100 reaches or fewer"
+    short = checkbox("Short version", _is_short(session), do(choose_short_task), tip, "send-short")
+    return [*about, short if session.study.paradigm.is_rotation and is_long(session.study) else None]
+
+
+def _is_short(session: Session) -> bool:
+    return session.looking.get("dialog", {}).get("short", False)
+
+
+def _to_be_done(session: Session) -> Study:
+    return shortened(session.study) if _is_short(session) else session.study
+
+
+@gesture
+def choose_short_task(session: Session, value: bool) -> Session:
+    return with_dialog(session, short=value)
+
+
+@gesture
+def save_task(session: Session) -> Session:
+    """The file's name is not the study's, which might tell participants what is coming."""
+    from reachlab.components.export.task_file import task_page
+    from reachlab.models.task.layout import USUAL_PARTICIPANTS
+
+    study, people = _to_be_done(session), people_of(session, USUAL_PARTICIPANTS)
+    saved = file_store.download(session, task_page(study, **people), name := "reaching-task.html")
+    numbers = people["participants"] * sum(bool(group.steps) for group in study.groups)
+    return saved.with_notice(f"Saved {name}. Give each participant a number of their own, from 1 up to {numbers:,}.")
 
 
 def _making(screen: Screen, suffix: str, uploads: list[dict]) -> Any:

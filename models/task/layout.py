@@ -40,7 +40,7 @@ class Person:
     trials: dict[str, np.ndarray]
     """A value for each trial: the recorded columns, and `glimpses`, `colour`, `reminder` and `interval`."""
     pauses: dict[int, Pause]
-    days: int
+    nights: int
 
     @property
     def reaches(self) -> int:
@@ -62,9 +62,9 @@ class Task:
 
 def length_of(*people: Person) -> str:
     """How long the task is for these people: "99 reaches, about 4 minutes"."""
-    reaches, minutes, days = ({getattr(each, key) for each in people} for key in ("reaches", "minutes", "days"))
-    over = f", over {_range(days, 'day')}" if max(days) > 1 else ""
-    return f"{_range(reaches, 'reach')}, about {_range(minutes, 'minute')}{over}"
+    reaches, minutes, nights = ({getattr(each, key) for each in people} for key in ("reaches", "minutes", "nights"))
+    breaks = f", with {_range(nights, 'day break')}" if max(nights) else ""
+    return f"{_range(reaches, 'reach')}, about {_range(minutes, 'minute')}{breaks}"
 
 
 def to_be_done(study: Study, groups: Iterable[str] | None = None, short: bool = False) -> Study:
@@ -99,7 +99,7 @@ def task_of(study: Study, participants: Any = None, seed: Any = None, counterbal
         own = {name: values[start:end] for name, values in columns.items()}
         whose = (own["participant"][0], own["group"][0], int(own["mirrored"][0]))
         trials = {name: values[start:end] for name, values in shown.items()}
-        people.append(Person(whose, trials, pauses_of(own, names_effector), int(own["day"][-1])))
+        people.append(Person(whose, trials, pauses_of(own, names_effector), int(own["day"][-1] - own["day"][0])))
     return Task(people, recorded)
 
 
@@ -148,4 +148,5 @@ def _colours(cues: np.ndarray) -> np.ndarray:
 
 
 def _range(counts: set[int], noun: str) -> str:
-    return (f"{min(counts):,} to " if len(counts) > 1 else "") + counted(max(counts), noun)
+    low = "" if len(counts) == 1 else f"{min(counts):,} to " if min(counts) else "up to "
+    return low + counted(max(counts), noun)

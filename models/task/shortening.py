@@ -1,9 +1,11 @@
 """The short version of a long lane, for someone who has a few minutes."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 
+from reachlab.models.study.conditions import CONDITIONS
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.sequence import Block, Item, Repeat, Rest, Table
 from reachlab.models.study.study import Study
@@ -12,7 +14,7 @@ LONG = 120
 """A lane of more reaches than this has a short version."""
 _SHORT = 100
 """About how many reaches that has at most."""
-_FEWEST_STEPS = 4
+_FEWEST_STEPS, _FEWEST_PASSES = 4, 3
 _REST_MINUTES = 0.25
 
 
@@ -29,8 +31,19 @@ def shortened(study: Study) -> Study:
         return study
     longest = max(group.steps for group in study.groups)
     factor = _SHORT / longest if longest > LONG else 1.0
-    groups = [changed(group, sequence=_shrunk(group.sequence, factor)) for group in study.groups]
+    paced = partial(_paced, trials_per_step=study.trials_per_step)
+    groups = [changed(g, sequence=_shrunk((item.mapped(paced) for item in g.sequence), factor)) for g in study.groups]
     return changed(study, groups=groups, trials_per_step=1)
+
+
+def _paced(stretch: Block | Table, trials_per_step: int) -> Block | Table:
+    """With the interval of one trial in place of that of a step."""
+
+    def of_one(interval: float | None) -> float | None:
+        return interval and max(interval / trials_per_step, CONDITIONS["interval"].low)
+
+    given = stretch.interval
+    return changed(stretch, interval=tuple(map(of_one, given)) if isinstance(given, tuple) else of_one(given))
 
 
 def _shrunk(sequence: Iterable[Item], factor: float) -> tuple[Item, ...]:
@@ -41,8 +54,8 @@ def _smaller(item: Item, factor: float) -> Item:
     if isinstance(item, Rest):
         return Rest(minutes=min(item.minutes, _REST_MINUTES))
     if isinstance(item, Repeat):  # fewer passes come first, so that each keeps its pattern
-        times = max(round(item.times * factor), 1)
-        inner = min(factor * item.times, 1.0) if times == 1 else 1.0
+        wanted, fewest = item.times * factor, min(item.times, _FEWEST_PASSES)
+        times, inner = max(round(wanted), fewest), min(wanted / fewest, 1.0)
         return changed(item, times=times, sequence=_shrunk(item.sequence, inner))
     if isinstance(item, Block):  # which still visits each of its targets, and has a probe
         fewest = max(_FEWEST_STEPS, len(set(item.targets)), item.probe_every or 0)

@@ -88,8 +88,10 @@ def _each_number_once(table: Table, reading: Reading) -> pd.DataFrame:
         doubt = f"an earlier file has the same participant's number as {listed(unsaid)}"
         raise Question(doubt, ways[::-1] if is_copy else ways)
     renamed = {file: f"{name} ({turn + 1})" for name, file, _, turn in again.itertuples(index=False)}
+    if not renamed:
+        return table.frame
     names = table.frame["file"].astype(str).map(renamed).fillna(table.frame["participant"].astype(str))
-    return table.frame.assign(participant=names) if renamed else table.frame
+    return table.frame.assign(participant=names)
 
 
 _FORMATS: tuple[Callable[[Table, Reading], Table | None], ...] = (_our_own, _of_our_task)
