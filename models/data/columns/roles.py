@@ -75,7 +75,9 @@ def roles_for(table: Table, name: str) -> list[str]:
 
 def roles_in_part(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
     """The roles in one of several files or sheets, which need not have every column that the user named."""
-    return roles_of(table, chosen, strict=False)
+    if (key := tuple(chosen.items())) not in table.known_roles:
+        table.known_roles[key] = roles_of(table, chosen, strict=False)
+    return table.known_roles[key]
 
 
 def names_by_role(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:

@@ -42,6 +42,8 @@ class Table:
     """For each empty row that could be a trial, how many rows of the frame lie above it."""
     stated: Mapping[str, Any] = field(default_factory=dict)
     """The options of a Reading that the file's format settles. The user's own win."""
+    known_roles: dict[tuple, dict[str, str]] = field(default_factory=dict, init=False)
+    """What `roles_in_part` has found, by the user's choices."""
     _values: dict[str, Array] = field(default_factory=dict, init=False)
     _labels: dict[str, tuple[np.ndarray, list[str]]] = field(default_factory=dict, init=False)
     _kinds: dict[str, Kind] = field(default_factory=dict, init=False)

@@ -132,7 +132,7 @@ def _parsed(body: str, separator: str, names: Sequence[str], naming: set[str], h
                 keep_default_na=False,
                 skipinitialspace=True,
             )
-        return frame.astype(dict.fromkeys(naming, "category"))
+        return frame.astype(dict.fromkeys(naming, "category")) if naming else frame
     except ValueError as error:
         cause, line = str(error).split(": ")[-1].strip(), re.search(r"fields in line (\d+)", str(error))
         raise Ragged(f"the rows below the header are uneven: {cause}", names, int(line[1]) if line else None) from None

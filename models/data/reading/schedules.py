@@ -192,8 +192,10 @@ def _distinct_schedules(
     kinds = np.vstack([conditions[is_channel.argmax()], kinds])
     # For each trial its kind and its day, both from 1. A channel's kind is 0, and a trial without a row has −1.
     grid = np.full((layout.shape[0], 2, layout.shape[1]), -1, np.int32)
-    rows = np.flatnonzero(known)[::-1]  # of two rows in one place, the first is written last
-    grid[layout.unit[rows], :, layout.position[rows]] = np.c_[np.where(is_channel, 0, code + 1), layout.day + 1][rows]
+    rows = slice(None, None, -1) if known.all() else np.flatnonzero(known)[::-1]  # of two in a place, the first wins
+    place = (layout.unit * 2 * layout.shape[1] + layout.position)[rows]
+    grid.reshape(-1)[place] = np.where(is_channel, 0, code + 1)[rows]
+    grid.reshape(-1)[place + layout.shape[1]] = layout.day[rows] + 1
 
     found: dict[str, dict[bytes, tuple[np.ndarray, list[int]]]] = {group: {} for group, _ in layout.units}
     steps = 0

@@ -80,7 +80,7 @@ def ask_about_returns(hand: Array, position: np.ndarray) -> None:
 
 def ask_about_gaps(layout: Layout, column: str, reading: Reading) -> None:
     """Asks about trial numbers that nobody has, if they are many. `column` holds the numbers."""
-    gaps = layout.shape[1] - len(np.unique(layout.position))
+    gaps = int((np.bincount(layout.position) == 0).sum())
     if gaps > max(layout.shape[1] / 5, 3) and reading.empty_rows != "keep":
         answers = [
             setting("duplicates", "order", "they were no trials; number the rows in the file's order"),

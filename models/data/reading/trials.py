@@ -127,7 +127,7 @@ def _filled_down(table: Table, roles: Mapping[str, str], notes: list[str]) -> Ta
     filled = {}
     for name in (name for name, role in roles.items() if role in ("participant", "group", "day", "block")):
         codes, texts = table.labels(name)
-        blank = (codes < 0) | np.isin(codes, [code for code, text in enumerate(texts) if text in MISSING])
+        blank = np.array([*(text in MISSING for text in texts), True])[codes]
         if blank.mean() > 0.6 and not blank[0]:
             filled[name] = table.frame[name].mask(blank).ffill()
             notes.append(f"Empty cells in column {quoted(name)} were given the {roles[name]} above them.")
