@@ -5,7 +5,7 @@ from importlib import import_module
 
 from benchmarks.timing import Row
 
-NAMES = ("fitting", "looking", "page", "simulation", "learners", "reach", "rivals", "export", "design")
+NAMES = ("fitting", "nuts", "looking", "page", "simulation", "learners", "reach", "rivals", "export", "design")
 
 
 def duration(seconds: float) -> str:

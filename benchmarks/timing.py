@@ -22,14 +22,14 @@ class Row:
     """The goal, where it is to take at most this many times the baseline."""
 
 
-def timed(work: Callable[[], object], repeats: int = 5) -> float:
+def timed(work: Callable[[], object], repeats: int = 5, clock: Callable[[], float] = time.perf_counter) -> float:
     """The median of `repeats` calls in seconds, after one call to warm up."""
     work()
     seconds = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         work()
-        seconds.append(time.perf_counter() - start)
+        seconds.append(clock() - start)
     return statistics.median(seconds)
 
 

@@ -44,7 +44,7 @@ def pair_figure(comparison: Comparison, label: str, y: str, x: str) -> Figure:
     fit, series = comparison.populations[label], []
     for group, people, style in _groups(comparison, fit, [x, y]):
         meta, name = {"group": group, "model": label, "signal": y}, group if len(fit.sample.groups) > 1 else ""
-        values = fit.own[x][people], fit.own[y][people]
+        values, style = (fit.own[x][people], fit.own[y][people]), Style(style.hue)
         series += [Series(name, *values, style, "points", meta=meta, details=_whose(comparison, people))] * bool(
             len(people)
         )

@@ -18,7 +18,7 @@ from reachlab.models.fitting.likelihood import DRIFT_RETENTION
 from reachlab.models.fitting.population import PopulationFit
 from reachlab.models.fitting.results import Fit
 from reachlab.models.fitting.verdict import LEFT_OUT, Verdict, competes
-from reachlab.models.numerals import joined_with_and, p_value
+from reachlab.models.numerals import counted, joined_with_and, p_value
 from reachlab.models.paradigms import Paradigm
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.experiment import MAX_GROUPS, Model
@@ -27,7 +27,7 @@ from reachlab.models.study.study import Study
 MEANS_MISLEAD = (
     "A fit of the mean names no winner, since the mean of people who each have one rate looks like two rates."
 )
-_MOST_DIFFERENCES_TOLD = 3
+_MOST_DIFFERENCES_TOLD = 2
 
 
 class Answer(NamedTuple):
@@ -120,7 +120,7 @@ class Comparison:
     def answer(self, titles: bool = False) -> Answer:
         names = {model.label: model.title if titles else model.label for model in (*self.models, *self.awaited)}
         if self.method["method"] == "mean":
-            return Answer(self._of_means(names))
+            return Answer(self._of_means(names), grounds=MEANS_MISLEAD)
         if not self.judged or any(map(competes, self.awaited)):
             awaited = [names[model.label] for model in self.awaited if competes(model)]
             return Answer(f"No verdict yet: it waits for {joined_with_and(awaited)}.")
@@ -132,7 +132,7 @@ class Comparison:
         whose = "Its typical values" if self.winner else f"The typical values of {first}"
         quality = f"{whose} explain {self._explained(self.best)}"
         if failed := failures(checks, self.paradigm.scale):
-            finding += (", but " if self.winner else f". {first} ") + shortfall(failed, self.data)
+            finding += (", but " if self.winner else f". {first} leads, and ") + shortfall(failed, self.data)
         elif any(each.se is not None for each in checks):
             quality += ", and miss no window by more than chance allows"
         return Answer(f"{finding}.", f"{quality}.", self._of_groups(), grounds, left_out)
@@ -288,7 +288,7 @@ class Comparison:
 
     def _of_means(self, names: Mapping[str, str]) -> str:
         lowest = " has the lowest AIC, and" if len(self.learners) > 1 else ""
-        return f"{names[self.best]}{lowest} explains {self._explained(self.best)}. {MEANS_MISLEAD}"
+        return f"{names[self.best]}{lowest} explains {self._explained(self.best)}."
 
     def _of_groups(self) -> str:
         differences = self.populations[self.best].differences
@@ -298,8 +298,8 @@ class Comparison:
         for each in clear[:_MOST_DIFFERENCES_TOLD]:
             higher, lower = each.groups if each.difference > 0 else each.groups[::-1]
             told.append(f"{each.parameter.replace('_', ' ')} is higher in {higher} than in {lower} ({p_value(each.p)})")
-        more = [f"there are {len(clear) - len(told):,} more differences"] if len(clear) > len(told) else []
-        return f"The groups differ: {joined_with_and([*told, *more])}."
+        more = f", with {counted(len(clear) - len(told), 'other difference')}" if len(clear) > len(told) else ""
+        return f"The groups differ: {joined_with_and(told)}{more}."
 
     def __repr__(self) -> str:
         return self.verdict()

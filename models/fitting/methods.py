@@ -1,5 +1,6 @@
 """Text for a paper that says all that a comparison did, with its references."""
 
+import re
 from collections.abc import Iterator
 from importlib.metadata import version
 
@@ -15,6 +16,8 @@ from reachlab.models.learners.equations.writing import in_one_line
 from reachlab.models.numerals import counted, joined_with_and, significant
 from reachlab.models.parameters import Value, Values
 
+_PAPER = r"(?:[A-Z][\w-]+(?:, | & | et al\. | (?=\d)))+\d{4}(?:, [^,]*\d)?"
+"""Authors, a year and perhaps a journal, within a learner's source."""
 _REFERENCES = {
     "Akaike 1974": "Akaike 1974, IEEE Transactions on Automatic Control 19:716",
     "Efron & Tibshirani 1993": "Efron & Tibshirani 1993, An Introduction to the Bootstrap, Chapman & Hall",
@@ -36,7 +39,7 @@ def methods_paragraphs(comparison: Comparison) -> list[str]:
     parts = [[*opening, *map(_learner, learners)], _population(comparison), _means(means) if means else []]
     paragraphs = list(filter(None, map(" ".join, parts)))
     cited = [full for short, full in _REFERENCES.items() if any(short in each for each in paragraphs)]
-    cited += [each.model.learner.source for each in learners if any(map(str.isdigit, each.model.learner.source))]
+    cited += [paper for each in learners for paper in re.findall(_PAPER, each.model.learner.source)]
     return [*paragraphs, f"References: {'; '.join(sorted(set(cited), key=str.casefold))}."] if cited else paragraphs
 
 
@@ -63,7 +66,7 @@ def _learner(fitted: FittedLearner) -> str:
     what = in_one_line(equations_in(model.equations)) if model.equations else model.learner.source
     free = [f"{_words(name)} ({significant(low, 6)} to {significant(high, 6)})" for name, (low, high) in bounds.items()]
     held = [f"{_words(name)} at {value_in_words(value)}" for name, value in held_values(fitted).items()]
-    text = f"“{model.title}” ({what}) had " + (f"{joined_with_and(free)} free" if free else "no free parameters")
+    text = f"The free parameters of “{model.title}” ({what}) were: {joined_with_and(free) or 'none'}"
     return f"{text}; we held {joined_with_and(held)}." if held else f"{text}."
 
 

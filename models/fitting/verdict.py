@@ -70,8 +70,8 @@ class Verdict:
         first = names[self.leader.label]
         alike = joined_with_and([names[each.label] for each in (self.leader, *self.twins)])
         if self._unbeaten:
-            rivals = joined_with_and([names.get(each.label, "no learning") for each in self._unbeaten])
-            return f"No clear winner: {first} is ahead of {rivals}, though not clearly"
+            rivals = [names.get(each.label, "no learning") for each in (self.leader, *self.twins, *self._unbeaten)]
+            return f"No clear winner between {joined_with_and(rivals)}"
         if self.twins:
             best = ", which explains the data best" if self._rivals else ""
             return f"No clear winner: {alike} are one model on this schedule{best}"

@@ -8,9 +8,9 @@ import reachlab
 from reachlab.components.cli import main
 from reachlab.components.export.spreadsheet import as_csv
 from reachlab.components.pages.fit import adjusting, saving, window_editing
+from reachlab.components.pages.fit.candidates import with_fitting
 from reachlab.components.pages.fit.looking import required, shown
 from reachlab.components.pages.fit.page import open_data
-from reachlab.components.pages.fit.state import with_fitting
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session, new_key

@@ -9,10 +9,11 @@ from reachlab import Model
 from reachlab.components.figures.fit import data_figure
 from reachlab.components.figures.sequence import sequence_figure
 from reachlab.components.pages.fit import adjusting, gestures, opening, regions, saving
-from reachlab.components.pages.fit.candidates import listed
+from reachlab.components.pages.fit.candidates import fitting_of, listed, with_fitting
+from reachlab.components.pages.fit.loading import loaded
 from reachlab.components.pages.fit.page import open_data
 from reachlab.components.pages.fit.staleness import DATA_CHANGED, LANES_CHANGED
-from reachlab.components.pages.fit.state import fitting_of, with_fitting, with_looking
+from reachlab.components.pages.fit.state import with_looking
 from reachlab.components.pages.fit.work import work
 from reachlab.components.pages.papers import contrast_fit
 from reachlab.components.runtime import file_store
@@ -105,9 +106,25 @@ def test_colour_or_dash_tells_learners_apart_but_never_both():
     assert (looks(data), looks(replace(data, recordings=tuple(apart)))) == ((2, 1), (3, 2))
 
 
+@pytest.mark.parametrize(
+    ("columns", "ticked", "wrist_and_arm"),
+    [
+        ({}, [], False),
+        ({"aim_report": TABLE["hand_angle"] / 2}, ["competition"], False),
+        ({"effector": ["wrist", "arm"] * (len(TABLE) // 2)}, ["kalman"], True),
+    ],
+)
+def test_the_learners_on_offer_suit_the_data(columns, ticked, wrist_and_arm):
+    file_store.keep(key := new_key(), TABLE.assign(**columns).to_csv(index=False).encode())
+    session = open_data(Session.of(REBOUND), key, "x.csv")
+    until(lambda: loaded(Screen(session)))
+    assert fitting_of(session).labels == ["two_rate", "single_rate", *ticked]
+    assert [name in listed(session, {}) for name in ("kalman", "delta", "pea")] == [wrist_and_arm, wrist_and_arm, True]
+    assert "delta" in listed(session, {"delta": Model(name="delta")})
+
+
 @pytest.mark.slow
-def test_the_contrasts_and_their_learner_are_under_papers():
-    assert "gated" in listed(REBOUND, {"gated": Model(name="gated")}).keys() - listed(REBOUND, {}).keys()
+def test_the_contrasts_are_under_papers():
     old = Session.of(REBOUND).with_view(page="fit")
     session = upgraded(old.with_private("fit-choices", {"mode": "contrasts", "effort": {"repeats": 3}}))
     assert (session.study.view.page, session.study.view.papers.section) == ("papers", "claims")

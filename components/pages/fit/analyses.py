@@ -6,19 +6,15 @@ from typing import Any
 
 from dash import html
 
-from reachlab.components.pages.fit.candidates import offered
+from reachlab.components.pages.fit.candidates import USUAL, fitting_of, known_learners, offered, with_fitting
 from reachlab.components.pages.fit.loading import Loaded, last_read, loaded
 from reachlab.components.pages.fit.looking import shown
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import (
-    USUAL,
     analysis_of,
-    fitting_of,
-    known_learners,
     looking_of,
     upload_of,
     with_analysis,
-    with_fitting,
     with_looking,
     without_analysis,
 )

@@ -3,17 +3,10 @@
 from typing import Any
 
 from reachlab.components.pages.fit.cache import remembered
-from reachlab.components.pages.fit.candidates import key_of, with_typed_kept
+from reachlab.components.pages.fit.candidates import fitting_of, key_of, known_learners, with_fitting, with_typed_kept
 from reachlab.components.pages.fit.loading import loaded
 from reachlab.components.pages.fit.staleness import checksum_of
-from reachlab.components.pages.fit.state import (
-    fitting_of,
-    known_learners,
-    required_upload,
-    with_fitting,
-    with_looking,
-    with_upload,
-)
+from reachlab.components.pages.fit.state import required_upload, with_looking, with_upload
 from reachlab.components.pages.fit.work import finished, work
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.page import Screen

@@ -7,11 +7,12 @@ from dash import html
 
 from reachlab.components.pages.fit.adjusting import adjust
 from reachlab.components.pages.fit.cache import remembered
+from reachlab.components.pages.fit.candidates import fitting_of, known_learners, with_fitting
 from reachlab.components.pages.fit.gestures import space_for
 from reachlab.components.pages.fit.loading import loaded
 from reachlab.components.pages.fit.looking import Shown, shown, view_of
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import analysis_of, fitting_of, known_learners, with_analysis, with_fitting
+from reachlab.components.pages.fit.state import analysis_of, with_analysis
 from reachlab.components.runtime.gestures import Gesture, gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session

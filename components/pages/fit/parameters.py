@@ -51,15 +51,15 @@ def dots(screen: Screen) -> Any:
         shown = plot(screen, replace(figure, columns=-(-len(figure.panels) // rows), lettered=False), width=860)
     else:
         shown = _table(fitted)
-    told = html.Span(f"{model.title}. {DRAWN_IN}", className="quiet told", title=DRAWN_IN)
-    return html.Div([row(*bar, None if way == "pair" else told), shown], className="own-values")
+    told = html.Span(model.title, className="quiet", title=DRAWN_IN)
+    return html.Div([row(*bar, told), shown], className="own-values")
 
 
 def _table(fitted: FittedToEveryone) -> Any:
     fits = fitted.own_fits
     more = note(f"The first {MAX_ROWS} of {len(fits):,}; Save has all.") if len(fits) > MAX_ROWS else None
     rows = fit_report.people_rows(fits[:MAX_ROWS], fit_report.in_words)
-    return html.Div([explained_table(rows, "own-values"), more], className="scrolls")
+    return html.Div([explained_table(rows, "own-values"), more], className="each-person")
 
 
 def tables(screen: Screen) -> Any:
@@ -69,4 +69,4 @@ def tables(screen: Screen) -> Any:
         return None
     differences = fit_report.difference_rows(fitted, fit_report.in_words)
     compared = explained_table(differences, "parameter-differences") if len(differences) > 1 else None
-    return html.Div([typical_table(fitted, noises=True), compared], className="fitted-people")
+    return html.Div([typical_table(fitted, noises=True), compared, note(DRAWN_IN)], className="fitted-people")

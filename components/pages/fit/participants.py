@@ -13,9 +13,10 @@ from reachlab.components.figures.thumbnails import thumbnail
 from reachlab.components.pages.fit import gestures
 from reachlab.components.pages.fit.adjusting import exclude_flagged, toggle_excluded
 from reachlab.components.pages.fit.cache import remembered
+from reachlab.components.pages.fit.candidates import fitting_of
 from reachlab.components.pages.fit.looking import Shown, look_at
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import fitting_of, looking_of
+from reachlab.components.pages.fit.state import looking_of
 from reachlab.components.pages.fit.work import focus_of, work
 from reachlab.components.runtime.gestures import on
 from reachlab.components.runtime.page import Screen

@@ -20,18 +20,13 @@ from reachlab.components.pages.fit import (
     windows,
 )
 from reachlab.components.pages.fit.cache import remembered
+from reachlab.components.pages.fit.candidates import USUAL, known_learners
 from reachlab.components.pages.fit.figures import figures_of
 from reachlab.components.pages.fit.loading import loaded
 from reachlab.components.pages.fit.looking import look_at, shown, view_of
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.staleness import DATA_CHANGED, LANES_CHANGED, checksum_of, lanes_changed
-from reachlab.components.pages.fit.state import (
-    USUAL,
-    analysis_of,
-    known_learners,
-    looking_of,
-    upload_of,
-)
+from reachlab.components.pages.fit.state import analysis_of, looking_of, upload_of
 from reachlab.components.pages.fit.work import work
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, file_button, icon_button, menu

@@ -46,7 +46,8 @@ _MEANINGS = {
 def main_plot(screen: Screen) -> Any:
     figure = next((draw() for draw in figures_of(screen).values()), None)
     if figure and screen.once(shown):
-        return windows.spanned(plot(screen, _hinted(figure, screen.once(work).result), width=860), "means")
+        drawn = windows.spanned(plot(screen, _hinted(figure, screen.once(work).result), width=860), "means")
+        return html.Div(drawn, className=f"over-trials panels-{len(figure.panels)}")
     return figure and plot(screen, figure, width=860)
 
 

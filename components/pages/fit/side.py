@@ -7,16 +7,11 @@ from dash import html
 
 from reachlab.components.pages.fit import gestures, windows
 from reachlab.components.pages.fit.adjusting import adjustment_fields
-from reachlab.components.pages.fit.candidates import listed
+from reachlab.components.pages.fit.candidates import fitting_of, known_learners, listed
 from reachlab.components.pages.fit.loading import loaded
 from reachlab.components.pages.fit.looking import look_at, shown, view_of
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import (
-    analysis_of,
-    fitting_of,
-    known_learners,
-    looking_of,
-)
+from reachlab.components.pages.fit.state import analysis_of, looking_of
 from reachlab.components.pages.fit.work import focus_of
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, checkbox, choice, select, text_box
@@ -66,7 +61,7 @@ def _boxes(screen: Screen, ticked: Mapping[str, Model]) -> Any:
     toggle = gestures.toggle_fitted
     boxes = [
         checkbox(each.title, name in ticked, act(toggle, name=name), f"{name}: {each.learner.summary}", f"fit-{name}")
-        for name, each in listed(screen.study, ticked).items()
+        for name, each in listed(screen.session, ticked).items()
     ]
     return html.Div(boxes, className="boxes")
 

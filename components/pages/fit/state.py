@@ -2,20 +2,16 @@
 
 from typing import Any, Literal
 
-from reachlab.components.pages.fit.candidates import offered, still_valid
 from reachlab.components.runtime.session import Session
-from reachlab.models.data.analysis import Analysis, Fitting
+from reachlab.models.data.analysis import Analysis
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Frozen
 from reachlab.models.study.edits.places import changed
-from reachlab.models.study.model import Model
 from reachlab.models.study.views.export import ExportView
 
 EXAMPLE = "simulated-example"
 """The key of the one file that the server makes itself."""
-USUAL = Fitting(models=("two_rate", "single_rate"))
-"""What the page fits until the analysis says otherwise."""
-_UNTICKED = "fit-unticked"
+UNTICKED = "fit-unticked"
 """The study's typed learners that are left out. Any other is fitted, since that is what it was typed for."""
 
 
@@ -96,29 +92,7 @@ def with_export(session: Session, export: ExportView) -> Session:
 
 
 def without_analysis(session: Session) -> Session:
-    return session.with_private("fit-analysis", None).with_private(_UNTICKED, None)
-
-
-def known_learners(session: Session) -> dict[str, Model]:
-    """By label, all that can be fitted: what the study offers, and the models that the analysis brought along."""
-    brought = (analysis_of(session).fit or USUAL).models
-    return offered(session.study) | {each.label: each for each in brought if isinstance(each, Model)}
-
-
-def fitting_of(session: Session) -> Fitting:
-    """What is to be fitted and how, as far as the study's typed learners still allow it."""
-    fitting, known = analysis_of(session).fit or USUAL, known_learners(session)
-    passed_over = {*fitting.labels, *session.private.get(_UNTICKED, ())}
-    typed = [label for label, model in known.items() if model.equations and label not in passed_over]
-    models = (*(each for each in fitting.models if isinstance(each, Model) or each in known), *typed)
-    valid = {key: still_valid(known[key], own) if key in known else own for key, own in fitting.parameters.items()}
-    return fitting.model_copy(update={"models": models, "parameters": valid})
-
-
-def with_fitting(session: Session, **fields: Any) -> Session:
-    fitting = changed(fitting_of(session), **fields)
-    unticked = [key for key, model in offered(session.study).items() if model.equations and key not in fitting.labels]
-    return with_analysis(session.with_private(_UNTICKED, unticked), fit=None if fitting == USUAL else fitting)
+    return session.with_private("fit-analysis", None).with_private(UNTICKED, None)
 
 
 def looking_of(session: Session) -> Looking:

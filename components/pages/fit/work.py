@@ -6,13 +6,9 @@ from functools import partial
 from typing import Any
 
 from reachlab.components.pages.fit.cache import remembered
-from reachlab.components.pages.fit.candidates import OTHER_WORK
+from reachlab.components.pages.fit.candidates import OTHER_WORK, fitting_of, known_learners
 from reachlab.components.pages.fit.loading import loaded
-from reachlab.components.pages.fit.state import (
-    fitting_of,
-    known_learners,
-    looking_of,
-)
+from reachlab.components.pages.fit.state import looking_of
 from reachlab.components.runtime import jobs
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
