@@ -60,6 +60,18 @@ def _probes(random: Generator) -> Blocks:
     return _block(steps=25), *one * passes, _block(steps=30)
 
 
+def _relearning(random: Generator) -> Blocks:
+    size, first, taught, washed, again = random.integers((25, 10, 40, 8, 30), (61, 31, 91, 31, 61)).tolist()
+    learning = _block(rotation=size, steps=taught), _block(steps=washed), _block(rotation=size, steps=again)
+    return _block(steps=first), *learning, _block(steps=20, feedback="none")
+
+
+def _staircase(random: Generator) -> Blocks:
+    count, steps = random.integers((6, 12), (11, 31)).tolist()
+    sizes = random.choice([-30, -15, 0, 15, 30, 45], count).tolist()
+    return _block(steps=15), _block(rotation=30, steps=steps), *(_block(rotation=size, steps=steps) for size in sizes)
+
+
 def _channels(random: Generator) -> Blocks:
     """In a force field, where only the channel trials are measured."""
     every, first, taught, turned, last = random.integers((4, 4, 18, 10, 30), (8, 9, 31, 21, 81)).tolist()
@@ -78,6 +90,8 @@ DESIGNS: dict[str, Callable[[Generator], tuple]] = {
     "clamps": _clamps,
     "probes": _probes,
     "channels": _channels,
+    "relearning": _relearning,
+    "staircase": _staircase,
 }
 
 
@@ -97,11 +111,15 @@ CASES = (
     Case("two_rate", "single_rate", "reversal", 20, 0.8, besides="tails"),
     Case("two_rate", "single_rate", "reversal", 20, besides="wild"),
     Case("two_rate", "single_rate", "channels", 20),
+    Case("two_rate", "single_rate", "relearning", 20),
+    Case("two_rate", "single_rate", "staircase", 20, besides="wild"),
     Case("two_rate", "single_rate", "reversal", 60, besides="tails"),
     Case("two_rate", "single_rate", "reversal", 6),
     Case("single_rate", "two_rate", "`rebound`", 20, 0.2, 0),
     Case("single_rate", "two_rate", "reversal", 20, 0.8, besides="wild"),
     Case("single_rate", "two_rate", "channels", 20),
+    Case("single_rate", "two_rate", "relearning", 20, planning=1),
+    Case("single_rate", "two_rate", "staircase", 6, 0.8, besides="tails"),
     Case("single_rate", "two_rate", "washout", 60, planning=1, besides="tails"),
     Case("single_rate", "two_rate", "reversal", 6),
     Case("pea", "premo", "clamps", 20, besides="tails"),
@@ -207,7 +225,7 @@ def row(case: Case, found: Tally) -> str:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
-    parser.add_argument("--studies", type=int, default=200, help="for each row")
+    parser.add_argument("--studies", type=int, default=100, help="for each row")
     parser.add_argument("--seed", type=int, default=2031)
     parser.add_argument("--cases", default=",".join(map(str, range(len(CASES)))), help="the rows, counted from 0")
     given = parser.parse_args()

@@ -165,7 +165,7 @@ class Likelihood:
         idle = [name for name, moves in zip(self.coordinates.names, moving, strict=True) if not moves]
         return replace(self, coordinates=Coordinates(self.coordinates.space.holding(idle))) if idle else self
 
-    def parabolas(self, at: Array) -> Parabolas:
+    def parabolas(self, at: Array, tails_from: float = TAILS_FROM) -> Parabolas:
         (count, size), free, paradigm = at.shape, self.free, self.sample.paradigm
         found = Parabolas(at, np.zeros(count), np.zeros((count, size)), np.zeros((count, size, size)))
         nudged = at[:, None, :free] + _NUDGE * np.eye(free + 1, free, -1)
@@ -173,9 +173,13 @@ class Likelihood:
         for batch, curves in self._curves(self.coordinates.rows(nudged)):
             for index, curve in enumerate(curves):
                 first = free + len(NOISES) * index
-                add(batch.measured[index], 1 / paradigm.scale, curve, gain, batch.people, first, *found)
+                add(batch.measured[index], 1 / paradigm.scale, curve, gain, batch.people, first, tails_from, *found)
         found.height[~np.isfinite(found.height + found.information.sum(axis=(1, 2)))] = -np.inf
         return found
+
+    def information(self, at: Array) -> Array:
+        """Fisher's, with no reach taken to be wild, so that it depends on the parameters alone."""
+        return self.parabolas(at, math.inf).information
 
     def bends(self, at: Array) -> Array:
         """Of log odds, of an offset, and of the logarithm of an SD, since the likelihood takes its square."""
@@ -247,7 +251,7 @@ class Likelihood:
 
 @Kernel
 def _add_measure(
-    measured: Array, per_unit: float, curves: Array, gain: float, people: np.ndarray, first: int,
+    measured: Array, per_unit: float, curves: Array, gain: float, people: np.ndarray, first: int, tails_from: float,
     at: Array, height: Array, slope: Array, information: Array,
 ) -> None:  # fmt: skip
     """Adds one measure to these people's parabolas. Its `NOISES` begin at the coordinate `first`.
@@ -275,9 +279,9 @@ def _add_measure(
                 per_variance = 1 / (doubt + noise)
                 innovation = per_unit * measured[row, t] - gain * base[t] - offset - drift
                 square, weight, turn = innovation * innovation * per_variance, 1.0, 1.0
-                if square > TAILS_FROM**2:
-                    weight = TAILS_FROM**2 / square
-                    total, turn = total - TAILS_FROM**2 * (1 - np.log(weight)) / 2, -weight
+                if square > tails_from**2:
+                    weight = tails_from**2 / square
+                    total, turn = total - tails_from**2 * (1 - np.log(weight)) / 2, -weight
                 else:
                     total -= square / 2
                 product, count = product * per_variance, count + 1

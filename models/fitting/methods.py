@@ -21,6 +21,7 @@ _PAPER = r"(?:[A-Z][\w-]+(?:, | & | et al\. | (?=\d)))+\d{4}(?:, [^,]*\d)?"
 _REFERENCES = {
     "Akaike 1974": "Akaike 1974, IEEE Transactions on Automatic Control 19:716",
     "Efron & Tibshirani 1993": "Efron & Tibshirani 1993, An Introduction to the Bootstrap, Chapman & Hall",
+    "Huber 1967": "Huber 1967, Proceedings of the Fifth Berkeley Symposium 1:221",
     "Kass & Raftery 1995": "Kass & Raftery 1995, Journal of the American Statistical Association 90:773",
     "Lindstrom & Bates 1990": "Lindstrom & Bates 1990, Biometrics 46:673",
     "Nelder & Mead 1965": "Nelder & Mead 1965, The Computer Journal 7:308",
@@ -104,11 +105,12 @@ def _population(comparison: Comparison) -> Iterator[str]:
         "In the log odds between its bounds, each parameter was normal over participants, about a typical value for "
         f"each group. Weak priors put that value within an SD of {PRIOR_SD:g} of the learner's default, and took the "
         f"variance as if {PRIOR_PEOPLE} more participants had one of {PRIOR_VARIANCE:g}. The 95% intervals come from "
-        "the curvature of the posterior, with Student's t."
+        "the curvature of the posterior or, where that is wider, from the sandwich estimate (Huber 1967), "
+        "with Student's t."
     )
     if len(sample.groups) > 1:
         yield (
-            "Groups were compared on each parameter by the same curvature, with Bonferroni's correction over a "
+            "Groups were compared on each parameter by the same standard errors, with Bonferroni's correction over a "
             "learner's parameters and the pairs of groups."
         )
     test = ", and a two-sided signed-rank test of participants' differences gave p < 0.05 (Wilcoxon 1945)"

@@ -4,7 +4,8 @@
 
 Each round takes every person's log likelihood as a parabola about where they stand. The model is then linear, so μ, τ²
 and everyone's next θ follow in closed form (Lindstrom & Bates 1990). A person whose move did less than it promised is
-damped, as in Levenberg–Marquardt. μ is integrated out, which makes τ² a restricted (REML) estimate.
+damped, as in Levenberg–Marquardt. μ is integrated out, which makes τ² a restricted (REML) estimate. A rough search
+does only that, and the last one also follows the slope of Laplace's volume term.
 """
 
 from dataclasses import dataclass
@@ -19,11 +20,13 @@ from reachlab.models.progress import Report, unreported
 PRIOR_PEOPLE = 2
 """τ² is estimated as if so many more people had the prior's variance."""
 MOST_ROUNDS = 300
-_SETTLED = 2e-4
+_ROUGHLY, _SETTLED = 1e-3, 5e-5
 """For each person, the gain in log density that is not worth another round."""
 _STEADY = 0.01
 """The same for a change in log τ²."""
-_LONGEST_MOVE = 2.0
+_LONGEST_MOVE, _FASTEST_FALL = 2.0, 0.4
+"""In one round: of a coordinate, and of log τ², which would collapse while everyone still stands at their start."""
+_NUDGE = 0.003
 
 
 class Prior(NamedTuple):
@@ -73,9 +76,19 @@ class Estimate:
     @cached_property
     def covariance(self) -> Array:
         """(groups, coordinates, coordinates): of each group's μ."""
-        each = self.marginals.information
-        summed = self.members @ each.reshape(*each.shape[:-2], -1)
-        return _inverse(summed.reshape(*summed.shape[:-1], *each.shape[-2:]) + np.diag(self.prior.sd**-2.0))
+        return _inverse(self._by_group(self.marginals.information) + np.diag(self.prior.sd**-2.0))
+
+    @cached_property
+    def covariances(self) -> Array:
+        """That, and then the sandwich of Huber (1967), which takes people's scatter as it is. A doubt is the larger.
+
+        The model has people's values normal and unrelated, and their drift brief. The sandwich needs none of this,
+        but from few people it is often too small.
+        """
+        at, _, slope, information = self.marginals
+        scores, sizes = slope - _times(information, self.own_means - at), self.members.sum(axis=1)[:, None, None]
+        scatter = self._by_group(scores[..., :, None] * scores[..., None, :]) * sizes / np.maximum(sizes - 1, 1)
+        return np.array([self.covariance, self.covariance @ (scatter + np.diag(self.prior.sd**-2.0)) @ self.covariance])
 
     @cached_property
     def means(self) -> Array:
@@ -108,6 +121,11 @@ class Estimate:
         """Those of τ². One person's doubt comes from their trials alone, which are many."""
         groups, people = self.members.shape
         return people - groups + PRIOR_PEOPLE if people > 1 else np.inf
+
+    def _by_group(self, matrices: Array) -> Array:
+        """The sum over each group's people."""
+        summed = self.members @ matrices.reshape(*matrices.shape[:-2], -1)
+        return summed.reshape(*summed.shape[:-1], *matrices.shape[-2:])
 
     def of_studies(self, people: np.ndarray) -> "Estimate":
         """For studies that are drawn from these people, as their places (study, group, participant)."""
@@ -169,11 +187,46 @@ class Likelihoods(Protocol):
         """For each coordinate z of a value v, v″(z) / v′(z)."""
 
 
+class Measurable(Likelihoods, Protocol):
+    def information(self, at: Array) -> Array: ...
+
+
+@dataclass(frozen=True, eq=False)
+class WithVolumes:
+    """Likelihoods with Laplace's term for the volume about each person's θ, −½·log det(information + 1/τ²).
+
+    Without it, μ is drawn to where people's differences are cheapest to fit, and where the data leaves a ridge it goes
+    far along that. Its slope is by finite differences in the first coordinates. The others stay as in `near`.
+    """
+
+    people: Measurable
+    near: Solution
+    first: int
+
+    def parabolas(self, at: Array) -> Parabolas:
+        found, held = self.people.parabolas(at), self.near.parabolas.at.copy()
+        held[:, : self.first] = at[:, : self.first]
+        nudges, precision = _NUDGE * np.eye(self.first + 1, at.shape[1], -1), np.diag(1 / self.near.variance)
+        volumes = np.array([-np.linalg.slogdet(self.people.information(held + e) + precision)[1] / 2 for e in nudges])
+        found.slope[:, : self.first] += (volumes[1:] - volumes[0]).T / _NUDGE
+        return found._replace(height=np.where(np.isfinite(volumes).all(axis=0), found.height + volumes[0], -np.inf))
+
+    def bends(self, at: Array) -> Array:
+        return self.people.bends(at)
+
+
 def solved(
-    people: Likelihoods, start: Array, members: Array, prior: Prior, report: Report = unreported
-) -> tuple[Solution, bool]:
-    """The solution from each person's `start`, and whether the search converged."""
-    here, variance, damping = people.parabolas(start), prior.variance, np.full(len(start), 4.0)
+    people: Likelihoods, start: Array, members: Array, prior: Prior, report: Report = unreported,
+    variance: Array | None = None,
+) -> tuple[Solution, bool]:  # fmt: skip
+    """The solution from each person's `start`, and whether the search converged.
+
+    With a `variance` the start is taken to be near, and the search goes further.
+    """
+    first_damping, enough = (4.0, _ROUGHLY) if variance is None else (0.05, _SETTLED)
+    here, damping = people.parabolas(start), np.full(len(start), first_damping)
+    variance = prior.variance if variance is None else variance
+    change, pace = np.zeros(len(variance)), np.ones(len(variance))
     for done in range(MOST_ROUNDS):
         report(1 - 0.92**done)
         # Toward a bound, a coordinate flattens the likelihood by a curvature that Fisher's information leaves out.
@@ -189,15 +242,17 @@ def solved(
         for old, new in zip(here, there, strict=True):
             new[stays] = old[stays]
         worse, as_promised = ~(gained > promised / 4) & (promised > 1e-7), gained > promised * 0.6
-        own_damping = np.where(worse, np.maximum(damping * 5, 1), np.where(as_promised, damping / 3, damping))
+        own_damping = np.where(worse, np.maximum(damping * 5, 0.3), np.where(as_promised, damping / 3, damping))
         if _log_density(there, members, prior, variance) >= _log_density(here, members, prior, variance):
             here, damping = there, own_damping
         else:  # each did better about the new μ, but that was a poor one
-            damping = np.maximum(np.maximum(damping * 3, own_damping), 1)
+            damping = np.maximum(np.maximum(damping * 3, own_damping), 0.3)
 
         solution = settled(people, here, members, prior, variance)
-        variance, before = np.maximum(solution.next_variance(), variance / 1.5), variance
-        if promised.mean() < _SETTLED and np.abs(np.log(variance / before)).max() < _STEADY:
+        change, before = np.maximum(np.log(solution.next_variance() / variance), -_FASTEST_FALL), change
+        pace = np.where(change * before < 0, pace / 2, np.minimum(pace * 1.2, 1))  # or τ² might swing for ever
+        variance = variance * np.exp(pace * change)
+        if promised.mean() < enough and np.abs(pace * change).max() < _STEADY:
             return solution, True
     return solution, False
 

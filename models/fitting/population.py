@@ -13,7 +13,7 @@ from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
 from reachlab.models.fitting.coordinates import Coordinates
 from reachlab.models.fitting.likelihood import NOISES, Likelihood, Sample
-from reachlab.models.fitting.mixed import Estimate, Prior, Solution, settled, solved
+from reachlab.models.fitting.mixed import Estimate, Prior, Solution, WithVolumes, settled, solved
 from reachlab.models.fitting.problems import Problem
 from reachlab.models.fitting.space import Candidate, Space
 from reachlab.models.fitting.workers import Workers
@@ -138,11 +138,12 @@ class PopulationFit:
 
     def typical(self, group: str | None = None) -> dict[str, Typical]:
         """The values that have an effect in this group, and the offsets. Without a group, those of everyone."""
-        mean, covariance = self._pooled(group)
-        middle, sds = own_log_odds(self.coordinates, mean, covariance)
+        mean, covariances = self._pooled(group)
+        middle, sds = own_log_odds(self.coordinates, mean, covariances)
         sides = np.array([[0], [-1], [1]]) * stdtrit(self.estimate.degrees_of_freedom, 0.975)
         values = self.coordinates.from_own_log_odds(middle + sides * sds)
-        offsets = (mean + sides * np.sqrt(np.diag(covariance)))[:, self._offsets] * self.sample.paradigm.scale
+        errors = np.sqrt(np.diagonal(covariances, 0, 1, 2).max(axis=0))
+        offsets = (mean + sides * errors)[:, self._offsets] * self.sample.paradigm.scale
         names = [*self.free, *self.noise_names[:: len(NOISES)]]
         found = dict(zip(names, map(Typical._make, np.hstack([values, offsets]).T.tolist()), strict=True))
         return {name: each for name, each in found.items() if name not in self.free or self.has_effect(name, group)}
@@ -171,7 +172,7 @@ class PopulationFit:
     def tested(self, estimate: Estimate, pair: tuple[int, int]) -> "GroupTest":
         """Student's test of each free parameter between two groups, in this fit or in studies drawn from it."""
         middles, sds = own_log_odds(
-            self.coordinates, estimate.means[..., pair, :], estimate.covariance[..., pair, :, :]
+            self.coordinates, estimate.means[..., pair, :], estimate.covariances[..., pair, :, :]
         )
         telling = self.moves.sum(axis=0)
         comparisons, freedom = max((telling * (telling - 1) // 2).sum(), 1), estimate.degrees_of_freedom
@@ -199,14 +200,14 @@ class PopulationFit:
         return dict(zip([*self.free, *self.noise_names], values.T, strict=True))
 
     def _pooled(self, group: str | None) -> tuple[Array, Array]:
-        """A group's μ and its covariance, or their mean by size over the groups in which each value has an effect."""
+        """A group's μ and its covariances, or their mean by size over the groups in which each value has an effect."""
         estimate = self.estimate
         if group is not None:
-            return estimate.means[index := self.sample.groups.index(group)], estimate.covariance[index]
+            return estimate.means[index := self.sample.groups.index(group)], estimate.covariances[:, index]
         shares = estimate.members.sum(axis=1, keepdims=True) * np.ones(estimate.means.shape)
         shares[:, : len(self.free)] *= self.moves | ~self.moves.any(axis=0)
         shares /= shares.sum(axis=0)
-        return (shares * estimate.means).sum(axis=0), np.einsum("gj,gk,gjk->jk", shares, shares, estimate.covariance)
+        return (shares * estimate.means).sum(axis=0), np.einsum("gj,gk,cgjk->cjk", shares, shares, estimate.covariances)
 
 
 class GroupTest(NamedTuple):
@@ -219,12 +220,12 @@ class GroupTest(NamedTuple):
     p: Array
 
 
-def own_log_odds(coordinates: Coordinates, mean: Array, covariance: Array) -> tuple[Array, Array]:
-    """Each free parameter's own log odds and its standard error, by the delta method."""
+def own_log_odds(coordinates: Coordinates, mean: Array, covariances: Array) -> tuple[Array, Array]:
+    """Each free parameter's own log odds and its larger standard error, by the delta method."""
     free = len(coordinates.names)
     nudged = coordinates.own_log_odds(mean[..., None, :free] + _NUDGE * np.eye(free + 1, free, -1))
     slopes = (nudged[..., 1:, :] - nudged[..., :1, :]) / _NUDGE
-    return nudged[..., 0, :], np.sqrt(((covariance[..., :free, :free] @ slopes) * slopes).sum(axis=-2))
+    return nudged[..., 0, :], np.sqrt(((covariances[..., :free, :free] @ slopes) * slopes).sum(axis=-2).max(axis=0))
 
 
 def population_fits(
@@ -280,22 +281,29 @@ def _search(model: Model | None, space: Space, sample: Sample, starts: int, seed
     everyone = _likelihood((model, space), sample)
     scouts = replace(everyone, sample=sample.thinned(_SCOUTS))
     prior, origins = _prior(model, everyone), _origins(model, scouts, starts, seed)
-    parts = len(origins) if scouts.sample is sample else 1 + len(sample) // _SCOUTS
+    rough_part = 0.4 * len(scouts.sample) / len(sample)
 
-    def run(likelihood: Likelihood, origin: Array, report: Report) -> tuple[Solution, bool]:
-        start = likelihood.start(origin)
-        return solved(likelihood, start, likelihood.sample.members, prior, report)
+    def run(likelihood: Likelihood, origin: Array, report: Report) -> Solution:
+        return solved(likelihood, likelihood.start(origin), likelihood.sample.members, prior, report)[0]
 
     with np.errstate(all="ignore"):
         usable = [each for each in origins if np.isfinite(scouts.parabolas(scouts.start(each)).height).all()]
         if not usable:
             raise InputError(f"{model.title if model else 'the fit'} overflows or divides by zero at every start")
-        tried = [run(scouts, each, part_of(report, min(index, parts - 1), parts)) for index, each in enumerate(usable)]
-        solution, converged = max(tried, key=lambda each: each[0].estimate.evidence.sum() - (0 if each[1] else 3))
+        rough = _between(report, 0, rough_part)
+        tried = [run(scouts, each, part_of(rough, index, len(usable))) for index, each in enumerate(usable)]
+        near = max(tried, key=lambda each: each.estimate.evidence.sum())
         if scouts.sample is not sample:
-            origin = sample.members.T @ solution.estimate.means[:, : everyone.free]
-            solution, converged = run(everyone, origin, lambda share: report((1 + share * (parts - 1)) / parts))
+            origin = sample.members.T @ near.estimate.means[:, : everyone.free]
+            near = run(everyone, origin, _between(report, rough_part, 0.4))
+        exact = WithVolumes(everyone, near, everyone.free) if everyone.free else everyone
+        start, last = near.parabolas.at, _between(report, 0.4, 1)
+        solution, converged = solved(exact, start, sample.members, prior, last, near.variance)
     return np.vstack([np.full(len(prior.sd), converged), solution.variance, solution.parabolas.at])
+
+
+def _between(report: Report, first: float, last: float) -> Report:
+    return lambda share: report(first + share * (last - first))
 
 
 def _origins(model: Model | None, likelihood: Likelihood, starts: int, seed: int) -> list[Array]:
