@@ -163,7 +163,7 @@ def _by_own_loop(case: Case, schedule: Schedule, slips: Array, random: Generator
     for t, step in enumerate(schedule.steps):
         done[:, t] += state.sum(axis=1)
         error = np.full(case.people, step["clamp"]) if step["clamped"] else step["rotation"] - done[:, t]
-        state = own[:, ::2] * state + own[:, 1::2] * error[:, None]
+        state = own[:, ::2] * state + own[:, 1::2] * error[:, None] * np.isfinite(step["blur"])
         state[:, 0] += scale * case.planning * random.standard_normal(case.people)
     return RATES[case.truth], schedule.paradigm.sign * done, 0 * done
 

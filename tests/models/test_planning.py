@@ -112,8 +112,9 @@ def test_a_drawn_study_gets_the_verdict_that_a_fit_of_its_data_gives():
 def test_a_plan_says_how_many_tell_learners_apart_and_noise_makes_that_more():
     study = reachlab.load("rebound")
     quiet, noisy = (reachlab.plan(study, RATES, repeats=6, noise=noise) for noise in (3, 40))
-    assert 6 <= quiet.needed <= 12
-    assert noisy.needed is None or noisy.needed > 2 * quiet.needed
+    simpler, richer = quiet.power[:, quiet.sizes.index(8)]
+    assert simpler < 0.8 < richer  # two rates can imitate one, so it is confirming one that takes the people
+    assert noisy.needed is None or noisy.needed > quiet.needed > 8
     assert quiet.power[:, quiet.sizes.index(quiet.needed)].min() >= 0.8
     assert str(quiet) == f"{quiet.needed} participants a group give 80% power to tell Single rate from Two rates."
     document = quiet.document()
