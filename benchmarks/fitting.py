@@ -18,7 +18,6 @@ from reachlab.models.fitting.fits import candidates_of
 from tests.driving import browser, served
 
 RECORDED = Path(__file__).resolve().parents[2] / "shared/data/ruttle-rebound/Continuous_Reaches.csv"
-_SIZES = 250, 2500
 PLAIN = "the same starts, a Python loop under `least_squares`"
 
 
@@ -50,12 +49,13 @@ def _simulated(path: Path, preset: str, participants: int) -> Path:
 
 def _in_proportion() -> Iterator[Row]:
     """Everyone on one schedule, and then each with targets of their own."""
-    cohort = partial(reachlab.cohort, reachlab.load("rebound"), model="two_rate")
-    few, many = (reachlab.read_data(cohort(participants=size)) for size in _SIZES)
+    parts = [reachlab.cohort(reachlab.load("rebound"), model="two_rate", participants=250, seed=n) for n in range(10)]
+    everyone = pd.concat(each.assign(subject=each["subject"] + f"-{n}") for n, each in enumerate(parts))
+    few, many = reachlab.read_data(parts[0]), reachlab.read_data(everyone)
     for how, change in (("", lambda data: data), (", each on a schedule of their own", _with_own_targets)):
         small, large = (timed(partial(reachlab.fit, change(data)), 3) for data in (few, many))
         what = f"Python: `fit` of `two_rate`, {many}{how}"
-        yield Row(what, large, f"{_SIZES[0]} of them", small, within=_SIZES[1] / _SIZES[0])
+        yield Row(what, large, "a tenth of them", small, within=10)
 
 
 def _with_own_targets(data: Data) -> Data:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
@@ -118,7 +118,6 @@ def clear_winner(evidence: Array, baseline: Array) -> int | None:
     return best if all(is_clear(evidence[best] - each) for each in rivals) else None
 
 
-@lru_cache(maxsize=8)
 def are_one_model(first: PopulationFit, second: PopulationFit) -> bool:
     """Whether their fitted curves agree, and each can also be refitted to give the other's usual curves.
 
