@@ -16,7 +16,7 @@ from reachlab.components.cli import main
 from reachlab.components.export.api import describe
 from reachlab.components.figures.description import Axis, Figure, Panel
 from reachlab.components.figures.screen import Look, to_plotly
-from reachlab.components.pages.fit.state import with_fitting
+from reachlab.components.pages.fit.candidates import with_fitting
 from reachlab.components.pages.plan.gestures import WITHOUT_DATA
 from reachlab.components.pages.workbench.step_diagrams import Plane
 from reachlab.components.runtime import file_store
