@@ -133,7 +133,7 @@ def test_a_file_of_aim_reports_is_found_again_beside_the_data(capsys):
 
 
 def test_other_data_and_another_version_are_said_and_absent_people_are_passed_over(folder):
-    reachlab.read_data("clean.csv", exclude=["P2", "P3"], save_analysis="a.json")
+    reachlab.read_data("clean.csv", exclude="p2, p3", save_analysis="a.json")
     with pytest.warns(reachlab.OtherDataWarning, match="differs from that with which the analysis was made: clean.csv"):
         assert reachlab.read_data("other.csv", analysis="a.json").participants == ["P1", "P4"]
     older = json.loads((folder / "a.json").read_text()) | {"reachlab": "0.0.1"}
@@ -195,6 +195,14 @@ def test_the_pages_analysis_gives_its_numbers_in_a_command_and_on_another_page(w
             session = dropped(session, *names)
         assert saved(fitted(session), "fit-csv") == fits and "differs" not in status(session)
     assert "The data differs" in status(dropped(empty, "a.json", "other.csv"))
+
+
+def test_exclusions_that_were_typed_loosely_hold_on_the_page(capsys):
+    printed(capsys, "data clean.csv --exclude p2,p3 --save-analysis a.json")
+    session = fitted(dropped(Session.of(reachlab.Study()), "a.json", "clean.csv"))
+    assert required(session).data.participants == ["P1", "P4"] and "without P2, P3" in status(session)
+    assert json.loads(saved(session, "analysis-json"))["reading"]["exclude"] == ["P2", "P3"]
+    assert required(adjusting.toggle_excluded(session, "P2")).data.participants == ["P1", "P2", "P4"]
 
 
 def test_what_shapes_a_result_stands_beside_it_and_a_new_file_starts_clean(worked_on):
