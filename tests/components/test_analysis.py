@@ -169,7 +169,7 @@ def test_a_faulty_analysis_is_refused_by_place_and_cause(content, cause, folder,
         main(["fit", "clean.csv", "--analysis", "a.json"])
     assert cause in capsys.readouterr().err
     if "format" not in content:
-        assert cause in dropped(Session.of(reachlab.Study()), "a.json").effects["problem"]
+        assert cause in dropped(Session.of(reachlab.Study()), "a.json", "clean.csv").effects["problem"]
 
 
 @pytest.mark.parametrize("outputs", ["--save-analysis clean.csv", "--save-analysis b.json -o b.json", "-o a.json"])
