@@ -3,7 +3,7 @@
 (() => {
   const STILL_MS = 300; // before a target comes
   const SEEN_MS = 450; // for which the end of a reach stays on screen
-  const READING_MS = 1000; // for a new reminder
+  const READING_MS = 1000; // for a few words
   const FLASH_MS = 100;
   const SLOW_MS = 400;
   const NIGHT_MS = 6 * 3600e3; // a break this long starts a new day
@@ -104,6 +104,7 @@
     let earliest = 0; // when the next target may come
     let read = -1; // the trial whose pause has been read
     let filled = false; // whether it was the task that filled the screen
+    const putOff = (ms) => (earliest = Math.max(earliest, performance.now() + ms));
 
     function enter(next, ...content) {
       Object.values(timers).forEach(clearTimeout);
@@ -232,7 +233,7 @@
 
     listen(document, "pointerlockchange", () => {
       root.classList.toggle("task-locked", locked());
-      earliest = Math.max(earliest, performance.now() + READING_MS); // the screen may still be filling
+      putOff(READING_MS); // the screen may still be filling
       if (locked()) return next();
       if (phase !== "wait" && phase !== "go") return;
       if (run.reaches.length === run.count) return done();
@@ -244,7 +245,10 @@
     }
 
     // A window that changes its size changes the reach, and moves the pointer. The trial begins again.
-    listen(window, "resize", () => phase === "go" && next());
+    listen(window, "resize", () => {
+      putOff(READING_MS);
+      if (phase === "go") next();
+    });
 
     listen(window, "keydown", (event) => {
       const goesOn = phase === "pause" && event.key === " " && !event.target.closest("input, textarea, dialog, .task button");
@@ -263,7 +267,7 @@
       const trial = run.trial(index);
       const told = run.pauses[index];
       if (told && read !== index) return pause(told, "task-told");
-      if (reminder.textContent !== trial.reminder && !told) earliest = Math.max(earliest, performance.now() + READING_MS);
+      if (reminder.textContent !== trial.reminder && !told) putOff(READING_MS);
       reminder.textContent = trial.reminder;
       if (phase !== "wait") {
         enter("wait");
@@ -340,7 +344,7 @@
       target.classList.toggle("task-hit", !trial.glimpses && Math.abs(wrapped(seen - trial.target)) * RADIANS <= TARGET);
       remark.textContent = now - left > SLOW_MS ? "Faster" : "";
       earliest = shown + 1000 * trial.interval;
-      if (remark.textContent) earliest = Math.max(earliest, now + READING_MS);
+      if (remark.textContent) putOff(READING_MS);
       later("seen", SEEN_MS, next);
       // The plot waits until the end of the reach is on screen.
       if (!filled) later("plot", FLASH_MS, watched);

@@ -49,6 +49,8 @@ def assert_is_sound(path):
     if path.suffix in (".csv", ".xlsx"):
         numbers = (pd.read_csv if path.suffix == ".csv" else pd.read_excel)(path).select_dtypes("number")
         assert np.isfinite(numbers).any(axis=None), path
+    elif path.name == "task.html":  # which holds no study, since participants get it
+        assert "reachlab.runTask" in path.read_text(encoding="utf-8"), path
     elif path.suffix in (".pdf", ".svg", ".png", ".html"):
         assert reachlab.load(path).models, path
     elif path.suffix == ".zip":

@@ -9,7 +9,6 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from reachlab.models.data.analysis import Analysis, AnalysisFile, GivenAnalysis, Origin, OtherDataWarning, analysis_from
-from reachlab.models.data.cleaning import excluded_among
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.formats import measure_files
 from reachlab.models.data.formats.files import File, files_at, paths_in
@@ -136,7 +135,8 @@ def read_files(
     contents = contents_of(files)
     if reading.exclude and analysis.data and analysis.data.sha256 != origin.sha256:  # which may lack those people
         everyone = interpret(contents, changed(reading, exclude=()), analysis.schedule).data
-        reading = excluded_among(reading, everyone) if isinstance(everyone, Data) else changed(reading, exclude=())
+        there = {name.casefold() for name in everyone.participants} if isinstance(everyone, Data) else set()
+        reading = changed(reading, exclude=[name for name in reading.exclude if name.casefold() in there])
     read = interpret(contents, reading, analysis.schedule, needs_schedule=needs_schedule, averaged=averaged).settled()
     sources = tuple(path.absolute() for path in paths_in(paths))
     return replace(read, sources=sources, analysis=changed(analysis, data=origin, reachlab=None))

@@ -92,24 +92,17 @@ def _flipped(data: Data, reading: Reading) -> Data:
     return replace(data, recordings=tuple(_with_lane_names(recordings)), notes=tuple(notes), mirrored=reading.mirrored)
 
 
-def excluded_among(reading: Reading, data: Data) -> Reading:
-    """With its exclusions spelled as the data spells them, and without any whom the data lacks."""
-    found = _participants_named(reading.exclude, data.participants, strict=False) if reading.exclude else set()
-    return reading.model_copy(update={"exclude": tuple(sorted(found))})
-
-
-def _participants_named(names: Sequence[str], participants: Sequence[str], strict: bool = True) -> set[str]:
+def _participants_named(names: Sequence[str], participants: Sequence[str]) -> set[str]:
     """The participants whom the user named. Letter case is forgiven, and so is a list with commas."""
     exact, folded = set(participants), {name.casefold(): name for name in participants}
     found = set()
     for given in names:
         for name in [given] if given in exact or given.casefold() in folded else map(str.strip, given.split(",")):
-            if name in exact or name.casefold() in folded:
-                found.add(name if name in exact else folded[name.casefold()])
-            elif strict:
+            if name not in exact and name.casefold() not in folded:
                 more = f" and {len(participants) - _MAX_LISTED:,} more" if len(participants) > _MAX_LISTED else ""
                 listed = ", ".join(participants[:_MAX_LISTED]) + more
                 raise InputError(f"no participant is named {quoted(name)}; they are {listed}", ["exclude"])
+            found.add(name if name in exact else folded[name.casefold()])
     return found
 
 

@@ -19,16 +19,7 @@ from reachlab.components.chrome.respond import applied
 from reachlab.components.chrome.site import open_file
 from reachlab.components.cli import main
 from reachlab.components.export import api, finishing
-from reachlab.components.pages.fit import (
-    adjusting,
-    analyses,
-    gestures,
-    in_sight,
-    opening,
-    regions,
-    saving,
-    window_editing,
-)
+from reachlab.components.pages.fit import adjusting, analyses, gestures, opening, regions, saving, window_editing
 from reachlab.components.pages.fit.candidates import USUAL, fitting_of, with_fitting
 from reachlab.components.pages.fit.figures import figures_of
 from reachlab.components.pages.fit.loading import loaded
@@ -142,7 +133,7 @@ def test_a_file_of_aim_reports_is_found_again_beside_the_data(capsys):
 
 
 def test_other_data_and_another_version_are_said_and_absent_people_are_passed_over(folder):
-    reachlab.read_data("clean.csv", exclude="p2, p3", save_analysis="a.json")
+    reachlab.read_data("clean.csv", exclude=["P2", "P3"], save_analysis="a.json")
     with pytest.warns(reachlab.OtherDataWarning, match="differs from that with which the analysis was made: clean.csv"):
         assert reachlab.read_data("other.csv", analysis="a.json").participants == ["P1", "P4"]
     older = json.loads((folder / "a.json").read_text()) | {"reachlab": "0.0.1"}
@@ -169,6 +160,7 @@ def test_data_that_was_read_otherwise_is_not_passed_off_as_the_analysis_and_a_re
         ('{"analysis": 1, "reading": {"cycle": 0}}', "reading.cycle: 0 is out of range"),
         ('{"analysis": 1, "fit": {"models": ["three_rate"]}}', 'fit.models[0]: "three_rate" is not one of'),
         ('{"analysis": 1, "fit": {"models": ["delta"], "parameters": {"delta": {"rate": [1]}}}}', "lower bound"),
+        ('{"analysis": 1, "fit": {"models": ["delta"], "parameters": {"delta": {"rate": 7}}}}', "7.0 is out of range"),
     ],
 )
 def test_a_faulty_analysis_is_refused_by_place_and_cause(content, cause, folder, capsys):
@@ -177,7 +169,7 @@ def test_a_faulty_analysis_is_refused_by_place_and_cause(content, cause, folder,
         main(["fit", "clean.csv", "--analysis", "a.json"])
     assert cause in capsys.readouterr().err
     if "format" not in content:
-        assert cause in dropped(Session.of(reachlab.Study()), "a.json", "clean.csv").effects["problem"]
+        assert cause in dropped(Session.of(reachlab.Study()), "a.json").effects["problem"]
 
 
 @pytest.mark.parametrize("outputs", ["--save-analysis clean.csv", "--save-analysis b.json -o b.json", "-o a.json"])
@@ -203,38 +195,6 @@ def test_the_pages_analysis_gives_its_numbers_in_a_command_and_on_another_page(w
             session = dropped(session, *names)
         assert saved(fitted(session), "fit-csv") == fits and "differs" not in status(session)
     assert "The data differs" in status(dropped(empty, "a.json", "other.csv"))
-
-
-def test_a_setting_that_cannot_be_is_said_and_can_be_taken_back(folder):
-    (folder / "a.json").write_text(
-        '{"analysis": 1, "fit": {"models": ["delta"], "parameters": {"delta": {"rate": 7}}}}'
-    )
-    session = dropped(Session.of(reachlab.Study()), "a.json", "clean.csv")
-    assert "is out of range" in status(session) and "rate fixed at 7" in status(session)
-    assert work(Screen(fitted(in_sight.unset_fit_parameter(session, "delta", "rate")))).result
-
-
-@pytest.mark.parametrize("kind", ["force field", "aims", "end points"])
-def test_every_kind_of_data_gives_a_commands_fit_on_the_page_and_back(kind, folder, capsys):
-    rows = reachlab.data("clean.csv")
-    table, options = {
-        "force field": (reachlab.cohort(reachlab.load("smith-2006"), participants=3), "--set slow_retention=0.99"),
-        "aims": (rows.assign(aim_report=rows.hand_angle / 2), "--model two_rate --model single_rate"),
-        "end points": (reachlab.reach(reachlab.load("vetter-wolpert-2000"))[["reach", "endpoint_cm"]], "--seed 1"),
-    }[kind]
-    table.to_csv("x.csv", index=False)
-    first = printed(capsys, f"fit x.csv {options} --json --save-analysis a.json").out
-    session = fitted(dropped(dropped(Session.of(reachlab.Study()), "a.json"), "x.csv"))
-    assert json.loads(saved(session, "fit-json")) == json.loads(first)
-    assert saved(session, "analysis-json") == (folder / "a.json").read_text()
-
-
-def test_exclusions_that_were_typed_loosely_hold_on_the_page(capsys):
-    printed(capsys, "data clean.csv --exclude p2,p3 --save-analysis a.json")
-    session = fitted(dropped(Session.of(reachlab.Study()), "a.json", "clean.csv"))
-    assert required(session).data.participants == ["P1", "P4"] and "without P2, P3" in status(session)
-    assert json.loads(saved(session, "analysis-json"))["reading"]["exclude"] == ["P2", "P3"]
-    assert required(adjusting.toggle_excluded(session, "P2")).data.participants == ["P1", "P2", "P4"]
 
 
 def test_what_shapes_a_result_stands_beside_it_and_a_new_file_starts_clean(worked_on):

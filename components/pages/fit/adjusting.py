@@ -16,7 +16,6 @@ from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import button, checkbox, text_box
 from reachlab.components.widgets.frames import field, labelled
-from reachlab.models.data.cleaning import excluded_among
 from reachlab.models.data.options import Reading
 from reachlab.models.data.summaries.windows import ends_of
 from reachlab.models.errors import explained
@@ -78,7 +77,7 @@ def adjustment_fields(reading: Reading, file: Loaded | None) -> list[Any]:
     if reading.unseen or any(sight.feedback == "none" for each in recordings for sight in each.schedule.sights):
         label, tip = "Trials without a cursor were probes without aiming", "Learners that aim leave the aim out there"
         fields.append(checkbox(label, bool(reading.unseen), act(adjust, option="unseen"), tip, "unseen"))
-    if file and file.as_read and (excluded := excluded_among(reading, file.as_read).exclude):
+    if reading.exclude:
         again = button("Include all", act(adjust, option="exclude", value=""), name="include-all")
-        fields.append(field("Excluded", html.Span(counted(len(excluded), "participant")), again))
+        fields.append(field("Excluded", html.Span(counted(len(reading.exclude), "participant")), again))
     return fields

@@ -29,7 +29,7 @@ from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.options import Reading
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Frozen
-from reachlab.models.fit_method import Method
+from reachlab.models.fitting.fits import candidates_of
 from reachlab.models.learners import LEARNERS
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.model import Model
@@ -53,17 +53,26 @@ def whole_analysis(screen: Screen) -> Analysis:
     models = [known[each] if isinstance(each, str) and each not in LEARNERS else each for each in fitting.models]
     fitting = changed(fitting, models=models)
     if file and isinstance(file.data, Endpoints):
-        fitting = changed(
-            fitting, models=[OBSERVER], method=Method(starts=fitting.method.starts, seed=fitting.method.seed)
-        )
+        fitting = changed(fitting, models=[OBSERVER], method=changed(fitting.method, by="all", bootstrap=0, folds=None))
     parameters = {label: own for label, own in fitting.parameters.items() if own and label in fitting.labels}
     if found:
-        analysis = changed(found.analysis, windows=analysis.windows and kept_windows(found))
+        there = set(found.as_read.participants)
+        reading = changed(analysis.reading, exclude=[name for name in analysis.reading.exclude if name in there])
+        analysis = changed(analysis, reading=reading, windows=analysis.windows and kept_windows(found))
     return changed(analysis, data=file and file.origin, fit=changed(fitting, parameters=parameters))
 
 
-def with_taken_up(session: Session, analysis: Analysis) -> Session:
-    """With this analysis in place of the page's own. A typed learner that the study has too is then the study's."""
+def with_dropped(session: Session, analysis: Analysis) -> Session:
+    """With the analysis from a file in place of the page's own."""
+    taken = _taken_up(session, analysis)
+    fitting, known = fitting_of(taken), known_learners(taken)
+    if fitting.models:  # which refuses a bound that cannot be
+        candidates_of([known[label] for label in fitting.labels], fitting.parameters)
+    return taken
+
+
+def _taken_up(session: Session, analysis: Analysis) -> Session:
+    """A typed learner that the study has too is the study's from now on."""
     own = offered(session.study)
     session = with_analysis(without_analysis(session), **vars(analysis))
     if analysis.fit is None:
@@ -71,8 +80,7 @@ def with_taken_up(session: Session, analysis: Analysis) -> Session:
     models = [
         each.label if isinstance(each, Model) and own.get(each.label) == each else each for each in analysis.fit.models
     ]
-    fitting = changed(analysis.fit, models=models)
-    return with_analysis(with_fitting(session, **vars(fitting)), fit=fitting)  # also where these are the usual learners
+    return with_fitting(session, models=models)
 
 
 def put_aside(session: Session) -> Session:
@@ -120,7 +128,7 @@ def offer(screen: Screen) -> Any:
 def use_earlier_analysis(session: Session) -> Session:
     if not (earlier := _on_offer(Screen(session))):
         raise InputError("there is no earlier analysis to use")
-    return with_looking(with_taken_up(session, earlier.analysis), declined=True)
+    return with_looking(_taken_up(session, earlier.analysis), declined=True)
 
 
 @gesture

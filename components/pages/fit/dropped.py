@@ -9,7 +9,6 @@ from reachlab.models.study.packing import MAX_BYTES
 
 _START = b"reachlab files\n"
 """It is followed by a line of JSON with each file's path and size, and then by their contents."""
-_HEAD_BYTES = 200
 
 
 def files_in(content: bytes, name: str) -> list[File]:
@@ -31,8 +30,8 @@ def analysis_among(content: bytes, name: str) -> File | None:
 def _is_analysis(file: File) -> bool:
     try:
         document = json.loads(file.content[:MAX_BYTES])
-    except (ValueError, RecursionError):  # a broken one must be refused, and not passed over
-        return b'"analysis"' in file.content[:_HEAD_BYTES]
+    except (ValueError, RecursionError):
+        return False
     return isinstance(document, dict) and "analysis" in document
 
 

@@ -20,7 +20,6 @@ from reachlab.components.widgets.controls import attributes, button, icon_button
 from reachlab.models.data.analysis import OBSERVER, setting_in_words
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.mirroring import opposed
-from reachlab.models.errors import InputError
 from reachlab.models.numerals import counted
 
 _MOST_NAMED = 4
@@ -73,22 +72,12 @@ def _settings(screen: Screen) -> Iterator[tuple[str, Gesture]]:
     for label in [OBSERVER] if file and isinstance(file.data, Endpoints) else fitting.labels:
         if not (own := fitting.parameters.get(label)):
             continue
-        title = known[label].title if label in known else "Observer"
-        for name, setting in _unusual(session, label, own).items():
-            yield f"{title}: {setting_in_words(name, setting)}", act(unset_fit_parameter, model=label, name=name)
-
-
-def _unusual(session: Session, label: str, settings: dict[str, Any]) -> dict[str, Any]:
-    """The settings that change anything. If one does not suit this data all are given, to be taken back."""
-    try:
-        usual, space = space_for(session, label, {}), space_for(session, label, settings)
-    except InputError:
-        return settings
-    return {
-        name: space.values[name] if setting == "fixed" else setting
-        for name, setting in settings.items()
-        if (space.bounds.get(name), space.values[name]) != (usual.bounds.get(name), usual.values[name])
-    }
+        usual, space = space_for(session, label, {}), space_for(session, label, own)
+        for name, setting in own.items():
+            if (space.bounds.get(name), space.values[name]) != (usual.bounds.get(name), usual.values[name]):
+                words = setting_in_words(name, space.values[name] if setting == "fixed" else setting)
+                title = known[label].title if label in known else "Observer"
+                yield f"{title}: {words}", act(unset_fit_parameter, model=label, name=name)
 
 
 def _changes(found: Shown) -> Iterator[tuple[str, Gesture]]:

@@ -16,7 +16,7 @@ from reachlab.components.runtime import file_store, jobs
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.models.data.analysis import Origin
-from reachlab.models.data.cleaning import ADJUSTMENTS, adjusted, excluded_among
+from reachlab.models.data.cleaning import ADJUSTMENTS, adjusted
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.formats.opening import Contents, contents_of
 from reachlab.models.data.interpretation import Interpretation, interpret
@@ -75,7 +75,8 @@ def loaded(screen: Screen) -> Loaded | None:
 
 def with_adjustments(as_read: Data, reading: Reading) -> Data:
     """The same object for the same adjustments, so that its fits are kept. Unknown names are passed over."""
-    reading = excluded_among(reading, as_read)
+    known = set(as_read.participants)
+    reading = reading.model_copy(update={"exclude": tuple(sorted(known.intersection(reading.exclude)))})
     return remembered(as_read, tuple(getattr(reading, key) for key in ADJUSTMENTS), lambda: adjusted(as_read, reading))
 
 

@@ -14,7 +14,6 @@ from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.models.data.analysis import Analysis
-from reachlab.models.data.cleaning import excluded_among
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.summaries.participant_flags import Flag, flags_by_participant
 from reachlab.models.errors import InputError
@@ -24,7 +23,6 @@ from reachlab.models.study.edits.places import changed
 @dataclass(frozen=True, eq=False)
 class Shown:
     analysis: Analysis
-    """Its exclusions are those that this data has."""
     as_read: Data
     data: Data
     """With the user's adjustments."""
@@ -45,10 +43,7 @@ def shown(screen: Screen) -> Shown | None:
     """The hand angles that the page has, if they could be read."""
     file = screen.once(loaded)
     if file and file.as_read and isinstance(file.settled, Data):
-        analysis = analysis_of(screen.session)
-        return Shown(
-            changed(analysis, reading=excluded_among(analysis.reading, file.as_read)), file.as_read, file.settled
-        )
+        return Shown(analysis_of(screen.session), file.as_read, file.settled)
     return None
 
 

@@ -45,7 +45,7 @@ def open_analysis(session: Session, key: str, name: str) -> Session:
     if file.content is not content:
         first, *others = names_of(files_in(content, name))
         session = open_data(session, key, f"{first} and {len(others):,} more" if others else first)
-    session = analyses.with_taken_up(session, analysis).with_view(page="fit")
+    session = analyses.with_dropped(session, analysis).with_view(page="fit")
     return session.with_notice(f"Opened {file.name}." + ("" if upload_of(session) else " Now drop its data."))
 
 

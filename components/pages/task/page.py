@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from dash import html
 
-from reachlab.components.figures.description import Figure, Mark, Panel, Series, Style
+from reachlab.components.figures.description import Figure, Series, Style
 from reachlab.components.figures.identity import hue_of
 from reachlab.components.figures.scales import y_span
 from reachlab.components.figures.screen import to_plotly
@@ -74,15 +74,11 @@ def _figure(screen: Screen, lane: Study) -> Figure:
     yours = Series("Your reaches", x, np.full(len(x), np.nan), Style(), "points", meta=meta)
     low, high = y_span(panel)
     y = replace(panel.y, span=(low - _SCATTER, high + _SCATTER))
-    return replace(figure, panels=(replace(panel, series=(*panel.series, yours), y=y, marks=_named_marks(panel)),))
-
-
-def _named_marks(panel: Panel) -> tuple[Mark, ...]:
-    """This plot's legend has only lines and points, so the widest shaded stretch says what the shading is."""
-    name = next((entry.label for entry in panel.legend or () if entry.kind == "stretch"), "")
-    marks = [mark for mark in panel.marks if mark.kind != "highlight"]
-    widest = max(marks, key=lambda mark: (mark.end or mark.start) - mark.start)
-    return tuple(replace(mark, label=name) if mark is widest else mark for mark in marks)
+    shading = (f"shaded: {entry.label}" for entry in panel.legend or () if entry.kind == "stretch")
+    remark = "; ".join(filter(None, (panel.note, *shading)))
+    marks = tuple(mark for mark in panel.marks if mark.kind != "highlight")
+    shown = replace(panel, series=(*panel.series, yours), y=y, marks=marks, note=remark)
+    return replace(figure, panels=(shown,))
 
 
 def _layout() -> Any:
