@@ -106,7 +106,7 @@ def _row(column: ColumnView, found: Interpretation, said: Reading, ticked: bool,
     chosen = _TYPES if typing or (types and column.role == "ignore") else column.role
     options = _worded(column.roles, chosen) | ({_TYPES: _TYPES} if column.has_few else {})
     options |= {_AS_FOUND: _AS_FOUND} if name in said.columns or said.trial_types_of(name) else {}
-    sample = ", ".join(each or "empty" for each in column.sample) + ("" if column.has_few else ", …")
+    sample = ", ".join(each or "empty" for each in column.sample or [""]) + ("" if column.has_few else ", …")
     parts = [
         checkbox(html.Span(name), ticked, act(tick_columns, column=name), name, "tick-column"),
         html.Span(sample, className="quiet sample", title=sample),
