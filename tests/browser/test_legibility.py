@@ -62,7 +62,7 @@ def other_pages():
         "papers, findings": viewed(example, page="papers", papers={"section": "findings"}),
         **{f"explore, {m}": viewed(example, page="explore", explore={"mode": m}) for m in ("fan", "map", "cohort")},
         "plan": viewed(reachlab.load("rebound"), page="plan", plan={"repeats": 3}),
-        **{page: viewed(example, page=page) for page in ("reach", "fit")},
+        **{page: viewed(example, page=page) for page in ("reach", "fit", "task")},
     }
 
 
