@@ -96,6 +96,8 @@ _OPTIONS = (
     click.option(
         "--file", "files", multiple=True, metavar="NAME=WHAT", callback=pairs, help="read or ignore an unusual file."
     ),
+    click.option("--experiment", metavar="NAME", help="Which experiment of an OpenMotor set."),
+    _choice("--authors-exclusions", "follow ignore", "Whether what that set's authors excluded is left out."),
     click.option("--sheet", metavar="NAME", help="Which sheet, MATLAB variable, R object or file; or all."),
     click.option(
         "--column",
@@ -138,7 +140,9 @@ _OPTIONS = (
     click.option(
         "--baseline", metavar="FIRST:LAST", callback=_span, help="Subtract each participant's mean of these trials."
     ),
+    _choice("--baseline-by", "target", "Take a baseline for each target."),
     click.option("--outliers", metavar="SD", help="Drop values this far from their trial's mean."),
+    click.option("--outlier-window", metavar="N", help="Judge them by each one's own moving average of N reaches."),
     click.option("--cycle", metavar="N", help="Average every N trials into one step."),
 )
 

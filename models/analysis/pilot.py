@@ -27,6 +27,7 @@ class Pilot:
 
 def pilot_of(data: Data, models: Sequence[Model], workers: Workers) -> Pilot:
     """Fit each model to everyone. The noise and the spread are those of the one that fits best."""
+    data.require_learnable()
     require_learning(data.recordings)
     if (count := len(data.participants)) < FEWEST_TO_TEST:
         raise InputError(f"it takes {FEWEST_TO_TEST} participants to say how people differ, and the data has {count}")

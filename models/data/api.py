@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import pandas as pd
 
@@ -14,10 +14,12 @@ from reachlab.models.data.formats import measure_files
 from reachlab.models.data.formats.files import File, files_at, paths_in
 from reachlab.models.data.formats.opening import contents_of
 from reachlab.models.data.interpretation import interpret
+from reachlab.models.data.openmotor_table import openmotor_table
 from reachlab.models.data.options import Reading
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.tidy import tidy_table
-from reachlab.models.errors import InputError
+from reachlab.models.errors import InputError, explained
+from reachlab.models.fields import one_of
 from reachlab.models.presets.loading import load
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.sequence import Group
@@ -48,16 +50,20 @@ def data(
     source: Source | Data,
     schedule: GivenSchedule = None,
     *,
+    format: Literal["reachlab", "openmotor"] = "reachlab",
     analysis: GivenAnalysis = None,
     save_analysis: str | Path | None = None,
     **options: Any,
 ) -> pd.DataFrame:
     """The data as it was understood, with a row for each participant and trial.
 
-    It takes what `read_data` takes, or what that gave. The file need not have a schedule.
+    It takes what `read_data` takes, or what that gave. The file need not have a schedule. The `format` chooses the
+    columns: our own, or OpenMotor's.
     """
+    with explained("format"):
+        table_of = openmotor_table if one_of(format, ["reachlab", "openmotor"]) == "openmotor" else tidy_table
     read = data_for(source, analysis_from(analysis), schedule, needs_schedule=False, **options)
-    return tidy_table(_saved(read, save_analysis))
+    return table_of(_saved(read, save_analysis))
 
 
 def data_for(

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from reachlab.models.data.lanes import cycles_in, in_cycles
 from reachlab.models.data.mirroring import ask_if_nobody_was_turned, unmirrored
@@ -22,8 +23,12 @@ from reachlab.models.study.edits.places import distinct_name
 from reachlab.models.study.sequence import Block, Table, unroll
 from reachlab.models.study.tables import table_of
 
-ADJUSTMENTS = ("exclude", "unseen", "beyond", "baseline", "outliers", "cycle")
+ADJUSTMENTS = ("exclude", "unseen", "beyond", "baseline", "baseline_by", "outliers", "outlier_window", "cycle")
 """The options of a Reading that `adjusted` applies. They can change without the file being read again."""
+REFINEMENTS = {"baseline_by": "baseline", "outlier_window": "outliers"}
+"""Options that mean something only beside another."""
+USUAL_WINDOW = 5
+"""The reaches in a moving average."""
 _MAX_LISTED = 12
 """How many participants an error lists."""
 
@@ -46,6 +51,9 @@ def cleaned(data: Data, reading: Reading, check: Callable[[Data, Reading], None]
 def adjusted(data: Data, reading: Reading) -> Data:
     """The data after the options in ADJUSTMENTS, which are applied in that order."""
     notes, recordings = list(data.notes), list(data.recordings)
+    for option, needed in REFINEMENTS.items():
+        if getattr(reading, option) and not getattr(reading, needed):
+            raise InputError(f"give {needed} too", [option])
     if reading.exclude:
         recordings = _without_excluded(recordings, _participants_named(reading.exclude, data.participants), notes)
     if reading.unseen:
@@ -54,9 +62,10 @@ def adjusted(data: Data, reading: Reading) -> Data:
     if reading.beyond:
         recordings = _without_far_reaches(recordings, reading.beyond, notes)
     if reading.baseline:
-        recordings = _minus_baseline(recordings, *reading.baseline, data.first_trial - 1, notes)
+        by_target = reading.baseline_by == "target"
+        recordings = _minus_baseline(recordings, *reading.baseline, data.first_trial - 1, by_target, notes)
     if reading.outliers:
-        recordings = _without_outliers(recordings, reading.outliers, notes)
+        recordings = _without_outliers(recordings, reading.outliers, reading.outlier_window, notes)
     if (cycle := reading.cycle or 1) > 1:
         longest = max(data.recordings, key=lambda each: len(each.schedule))
         edges = np.append(cycle_starts(longest, cycle), len(longest.schedule)) + data.first_trial
@@ -89,7 +98,11 @@ def _flipped(data: Data, reading: Reading) -> Data:
     recordings = unmirrored(recordings, reading, notes)
     if reading.mirrored == "flip" and len(notes) == len(data.notes) + (reading.sign == "flip"):
         ask_if_nobody_was_turned(recordings, opposite, notes)
-    return replace(data, recordings=tuple(_with_lane_names(recordings)), notes=tuple(notes), mirrored=reading.mirrored)
+    saved = {name: hand for each in data.recordings for name, hand in zip(each.participants, each.hand, strict=True)}
+    now = (pair for each in recordings for pair in zip(each.participants, each.hand, strict=True))
+    turned = frozenset(name for name, hand in now if np.nansum(hand * saved[name]) < 0)
+    recordings = list(_with_lane_names(recordings))
+    return replace(data, recordings=tuple(recordings), notes=tuple(notes), mirrored=reading.mirrored, turned=turned)
 
 
 def _participants_named(names: Sequence[str], participants: Sequence[str]) -> set[str]:
@@ -166,7 +179,7 @@ def _without_far_reaches(recordings: Sequence[Recording], limit: float, notes: l
 
 
 def _minus_baseline(
-    recordings: Sequence[Recording], first: int, last: int, skipped: int, notes: list[str]
+    recordings: Sequence[Recording], first: int, last: int, skipped: int, by_target: bool, notes: list[str]
 ) -> list[Recording]:
     """Subtracts each participant's mean of trials `first` to `last`. The data begins at trial `skipped` + 1."""
     end = skipped + max(each.hand.shape[1] for each in recordings)
@@ -177,24 +190,88 @@ def _minus_baseline(
     kept, names = leaving_out(recordings, [np.isnan(each.hand[:, trials]).all(axis=1) for each in recordings])
     if not kept:
         raise InputError(f"no participant has a reach in trials {first}–{last}", ["baseline"])
-    people = sum(len(each.participants) for each in kept)
-    notes.append(f"Each participant's mean of trials {first}–{last} was subtracted ({counted(people, 'participant')}).")
+    if by_target and any(each.target is None for each in kept):
+        raise InputError("the data gives no targets; give their column the role target", ["baseline_by"])
+    result, lacking = [], 0
+    for each in kept:
+        targets = each.target if by_target else None
+        means, without = _baselines(each.hand, targets, trials)
+        probe = None if each.probe is None else each.probe - _baselines(each.probe, targets, trials)[0]
+        result.append(replace(each, hand=each.hand - means, probe=probe))
+        lacking += int(without.sum())
+    if 2 * lacking > sum(np.isfinite(each.hand).sum() for each in kept):
+        raise InputError(f"most reaches went to targets that have no reach in trials {first}–{last}", ["baseline_by"])
+    people, where = counted(sum(len(each.participants) for each in kept), "participant"), " at each target" * by_target
+    notes.append(f"Each participant's mean of trials {first}–{last}{where} was subtracted ({people}).")
+    if lacking:
+        notes.append(f"A target without a reach there has the mean of all targets ({counted(lacking, 'reach')}).")
     if names:
         notes.append(left_out_note(names, "having no reach in the baseline"))
-
-    def less_baseline(values: Array) -> Array:
-        return values - np.nan_to_num(mean_of(values[:, trials], axis=1))[:, None]
-
-    return [
-        replace(each, hand=less_baseline(each.hand), probe=None if each.probe is None else less_baseline(each.probe))
-        for each in kept
-    ]
+    return result
 
 
-def _without_outliers(recordings: Sequence[Recording], limit: float, notes: list[str]) -> list[Recording]:
-    far = [np.abs(each.hand - each.mean) > limit * spread_of(each.hand) for each in recordings]
-    notes.append(f"Values past {limit:g} SD of their trial were dropped ({counted(sum(map(np.sum, far)), 'value')}).")
+def _baselines(values: Array, targets: Array | None, trials: slice) -> tuple[Array, np.ndarray]:
+    """What is subtracted from each value, and where that is the whole baseline's mean for want of its target's."""
+    overall = np.broadcast_to(np.nan_to_num(mean_of(values[:, trials], axis=1))[:, None], values.shape)
+    if targets is None:
+        return overall, np.zeros(values.shape, bool)
+    rows = pd.DataFrame({"person": np.indices(values.shape)[0].ravel(), "target": np.round(targets, 1).ravel() % 360})
+    within = np.full(values.shape, np.nan)
+    within[:, trials] = values[:, trials]
+    own = rows.assign(value=within.ravel()).groupby(["person", "target"])["value"].transform("mean").to_numpy()
+    lacking = np.isnan(own := own.reshape(values.shape))
+    return np.where(lacking, overall, own), lacking & np.isfinite(values)
+
+
+def _without_outliers(
+    recordings: Sequence[Recording], limit: float, window: int | None, notes: list[str]
+) -> list[Recording]:
+    """Drops values far from their trial's mean or, with a `window`, from the participant's own moving average.
+
+    Of n values none lies more than (n − 1)/√n SD from their mean. Where that is no more than the limit, the trial's
+    mean could show nothing, so the moving average is used there too.
+    """
+    far, counts = [], Counter[str]()
+    for each in recordings:
+        seen = np.isfinite(each.hand)
+        by_trial = seen & _can_stand_out(seen.sum(axis=0), limit) & (window is None)
+        by_own = seen & ~by_trial & _can_stand_out(0.8 * seen.sum(axis=1, keepdims=True), limit)
+        found = {"trial": by_trial & (np.abs(each.hand - each.mean) > limit * spread_of(each.hand))}
+        found["own"] = by_own & _far_from_own(each.hand, limit, window or USUAL_WINDOW) if by_own.any() else by_own
+        far.append(found["trial"] | found["own"])
+        counts.update({key: int(out.sum()) for key, out in found.items()})
+        counts.update(by_trial=int(by_trial.sum()), by_own=int(by_own.sum()), seen=int(seen.sum()))
+    if not (judged := counts["by_trial"] + counts["by_own"]):
+        raise InputError(f"there are too few reaches for any to lie {limit:g} SD from their mean", ["outliers"])
+    if counts["by_trial"]:
+        notes.append(f"Values past {limit:g} SD of their trial were dropped ({counted(counts['trial'], 'value')}).")
+    if counts["by_own"]:
+        start = "Values" if window else "Where a trial has too few participants to show an outlier, values"
+        average = f"the participant's own moving average of {window or USUAL_WINDOW} reaches"
+        notes.append(f"{start} past {limit:g} SD of {average} were dropped ({counted(counts['own'], 'value')}).")
+    if left := counts["seen"] - judged:
+        notes.append(f"Participants with too few reaches to show an outlier keep them ({counted(left, 'value')}).")
     return _dropping(recordings, far)
+
+
+def _can_stand_out(count: np.ndarray, limit: float) -> np.ndarray:
+    """Whether one of so many values can lie past `limit` SD, with some room for the scatter of the others."""
+    return count - 1 > 1.05 * limit * np.sqrt(count)
+
+
+def _far_from_own(hand: Array, limit: float, window: int) -> np.ndarray:
+    """The reaches past `limit` SD of a participant's deviations from their centred moving average.
+
+    A wild reach drags the average from its neighbours, so a reach must be as far from the moving median too.
+    """
+    order = np.argsort(np.isnan(hand), axis=1, kind="stable")
+    in_a_row = np.take_along_axis(hand, order, axis=1).T
+    moving = pd.DataFrame(in_a_row).rolling(window, center=True, min_periods=1)
+    from_mean, from_median = in_a_row - moving.mean().to_numpy(), in_a_row - moving.median().to_numpy()
+    far = np.zeros(hand.shape, bool)
+    distance = np.minimum(np.abs(from_mean), np.abs(from_median))
+    np.put_along_axis(far, order, (distance > limit * spread_of(from_mean)).T, axis=1)
+    return far
 
 
 def _dropping(recordings: Sequence[Recording], reaches: Sequence[np.ndarray]) -> list[Recording]:

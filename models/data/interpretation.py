@@ -11,6 +11,7 @@ from reachlab.models.data.columns.table import FEW_VALUES, Table, listed
 from reachlab.models.data.design_lines import design_lines
 from reachlab.models.data.endpoints import Endpoints, endpoints_in
 from reachlab.models.data.formats.opening import OPENING_OPTIONS, Contents, table_from
+from reachlab.models.data.formats.openmotor import offer_of_the_excluded
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import NoSchedule, Question, Unanswered
 from reachlab.models.data.reading.participants import offer_of_groups
@@ -113,10 +114,10 @@ class Interpretation:
 
 def offers_for(data: Data | Endpoints | None, reading: Reading) -> list[Question]:
     """Questions that need no answer, such as whether names like PD01 and C01 give groups."""
-    if not isinstance(data, Data) or reading.groups is not None:
+    if not isinstance(data, Data):
         return []
     people = [(each.group, name) for each in data.recordings for name in each.participants]
-    return list(filter(None, [offer_of_groups(people)]))
+    return list(filter(None, [None if reading.groups else offer_of_groups(people), offer_of_the_excluded(data)]))
 
 
 def interpret(

@@ -53,6 +53,10 @@ class Reading(Frozen):
     """What was perturbed and measured: rotation, force_field or your own. By default, a rotation."""
     sheet: str | None = None
     """Which sheet of a workbook, table or struct of a MATLAB file, or object of an R file."""
+    experiment: Annotated[str, BeforeValidator(str)] | None = None
+    """Which experiment of an OpenMotor set."""
+    authors_exclusions: Literal["follow", "ignore"] | None = None
+    """Whether the participants and trials that such a set marks as excluded are left out. By default they are."""
     trials_in: Literal["rows", "columns"] | None = None
     """Which way a matrix lies."""
     files: dict[str, Literal["read", "ignore"]] = {}  # noqa: RUF012
@@ -108,7 +112,12 @@ class Reading(Frozen):
     beyond: Annotated[float, between(1e-9, 1e9)] | None = None
     """Reaches further than this from the target are dropped."""
     baseline: tuple[Trial, Trial] | None = None
+    baseline_by: Literal["target"] | None = None
+    """With "target", each participant has a baseline for each target."""
     outliers: Annotated[float, between(0.5, 100)] | None = None
+    """Values further than this many SDs from their trial's mean are dropped."""
+    outlier_window: Annotated[int, between(3, 1001, whole=True)] | None = None
+    """They are judged against the participant's own moving average of this many reaches instead."""
     cycle: Annotated[int, between(1, 100, whole=True)] | None = None
 
     def answered(self, settings: Settings) -> Self:

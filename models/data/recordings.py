@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from reachlab.models.data.analysis import Analysis
 
 UNUSED = "Columns not used"
+UNLEARNED = "unlearned_feedback"
+"""A column that names the feedback, such as a mirror, of the trials on which no learner could take part."""
 MEASURES = ("hand", "aim_report", "probe")
 """The fields of a Recording that say what people did. They share one sign and one unit."""
 OWN = ("target", "cue", "aim", "channel", "interval", "rest_minutes")
@@ -159,6 +161,8 @@ class Data:
     """The files that it was read from."""
     mirrored: str | None = None
     """What the user said to do with mirrored schedules, if anything."""
+    turned: frozenset[str] = frozenset()
+    """The participants whose measures were flipped. Their values in `others` are as the file had them."""
     has_rotations: bool = True
     """False where the file gave none and none was needed. The lanes then hold 0°, so no learner can be fitted."""
     cycle_edges: tuple[int, ...] = ()
@@ -186,6 +190,15 @@ class Data:
             highest = own.max(axis=2)
             found.append(named[np.where(((own == highest[..., None]) | (own < 0)).all(axis=2), highest, -1)])
         return found
+
+    def require_learnable(self) -> None:
+        """Refuses trials whose feedback no learner sees, such as a mirror's, by name."""
+        if UNLEARNED not in self.others:
+            return
+        rows = np.concatenate([np.ravel(np.asarray(each.rows)) for each in self.recordings])
+        counts = self.others[UNLEARNED].iloc[rows[rows >= 0]].value_counts()
+        if kinds := " and ".join(counted(count, f"{kind} trial") for kind, count in counts.items() if count):
+            raise InputError(f"no learner sees the feedback of the data's {kinds}; it can be looked at, but not fitted")
 
     def with_inputs(self, inputs: Iterable[str]) -> Self:
         """With the columns of these names as conditions, for learners that read them. An empty cell is 0.

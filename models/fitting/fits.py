@@ -58,6 +58,7 @@ def default_verdict(
 
 def compare(data: Data, candidates: Sequence[Candidate], method: Method, workers: Workers) -> Comparison:
     """A learner that samples is always fitted to the mean. `workers.preview` is given each fit of the mean early."""
+    data.require_learnable()
     require_learning(data.recordings)
     data = data.with_inputs([name for model, _ in candidates for name in model.learner.inputs])
     judged = [each for each in candidates if method.method == "population" and competes(each[0])]

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from reachlab.models.data.columns.table import Table
-from reachlab.models.data.formats import combining, file_choices, matrices, measure_files
+from reachlab.models.data.formats import combining, file_choices, matrices, measure_files, openmotor
 from reachlab.models.data.formats.binary_files import binary_kind, read_binary
 from reachlab.models.data.formats.empty_rows import with_empty_rows
 from reachlab.models.data.formats.files import File, is_data, stem_of, unpacked
@@ -26,7 +26,7 @@ _GLANCE_BYTES = 1_000_000
 
 OPENING_OPTIONS = frozenset(
     ("sheet", "trials_in", "order", "columns", "files", "empty_rows", "aims", "probes", "aims_from", "probes_from")
-)
+) | {"experiment", "authors_exclusions"}
 """The options of a Reading on which the table depends."""
 
 
@@ -77,6 +77,9 @@ def glance_at(given: Sequence[File]) -> None:
 def table_from(contents: Contents, reading: Reading) -> Table:
     """The table in files that `contents_of` has opened. Several are combined, with their names as a column."""
     table = _table_in(contents[0], reading) if len(contents) == 1 else _table_in_several(contents, reading)
+    for option in () if openmotor.is_openmotor(table) else ("experiment", "authors_exclusions"):
+        if getattr(reading, option):
+            raise InputError("this is for a set in the OpenMotor format, and the data is in another", [option])
     for option, role in measure_files.ROLES.items():
         if (name := getattr(reading, option)) and role not in table.hints.values():
             raise InputError(f"no file or sheet beside the reaches is named {quoted(name)}", [option])
@@ -87,6 +90,8 @@ def _table_in_several(contents: Contents, reading: Reading) -> Table:
     names = [each.file.name for each in contents]
     if len(set(names)) < len(names):
         raise InputError(f"two files are named {Counter(names).most_common(1)[0][0]}; rename one")
+    if table := _openmotor_set(contents, reading):
+        return table
     named = [name for name in names if reading.sheet in (name, PurePosixPath(stem_of(name)).name)]
     inner = reading.model_copy(update={"sheet": None}) if named else reading
     tables, empty = {}, {}
@@ -111,6 +116,23 @@ def _table_in_several(contents: Contents, reading: Reading) -> Table:
         others = file_choices.passed_over({name: tables[name] for name in main}, empty, reading)
     tables = {name: each for name, each in tables.items() if name not in others}
     return combining.combined(tables, "file", reading).noting("Files not used", set(names) - tables.keys())
+
+
+def _openmotor_set(contents: Contents, reading: Reading) -> Table | None:
+    """The trials of a set, if that is what the files are, with what it says of its participants."""
+    main = [each for each in contents if not openmotor.is_companion(each.file.name)]
+    if len(main) > 1:
+        main = [each for each in main if not PurePosixPath(each.file.name).name.casefold().startswith("readme")]
+    if len(main) != 1 or b"trial_kind" not in main[0].file.content[:_GLANCE_BYTES].replace(b"\0", b"").lower():
+        return None
+    if not openmotor.is_openmotor(table := _table_in(main[0], reading)):
+        return None
+    for each in (each for each in contents if each.file.name.casefold().endswith("participants.csv")):
+        try:
+            table = openmotor.with_participants(table, each.table("", reading))
+        except InputError:
+            table = table.noting("Files not used", [each.file.name])
+    return table
 
 
 def _table_in(opened: Opened, reading: Reading) -> Table:

@@ -12,6 +12,7 @@ import pandas as pd
 
 from reachlab.models.data.columns.table import Table, listed
 from reachlab.models.data.formats.file_choices import for_files, said_of
+from reachlab.models.data.formats.openmotor import as_specified
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import Question
 from reachlab.models.errors import InputError, explained
@@ -94,7 +95,7 @@ def _each_number_once(table: Table, reading: Reading) -> pd.DataFrame:
     return table.frame.assign(participant=names)
 
 
-_FORMATS: tuple[Callable[[Table, Reading], Table | None], ...] = (_our_own, _of_our_task)
+_FORMATS: tuple[Callable[[Table, Reading], Table | None], ...] = (_our_own, _of_our_task, as_specified)
 
 
 def with_stated_roles(table: Table, reading: Reading) -> Table:

@@ -143,7 +143,8 @@ def _notes_on_unused(table: Table, roles: Mapping[str, str], measured: list[str]
     """Notes that list the unused columns, and any other measure of the hand among them."""
     unused = [name for name, role in roles.items() if role == "ignore" and not _is_ours(table, name)]
     unused = [name for name in unused if name not in explained]
-    notes = [f"{UNUSED}: {listed([*unused, *table.left_out], 100)}."] if unused or table.left_out else []
+    most = 6 if table.stated else 100  # a format that states its roles leaves no column in doubt
+    notes = [f"{UNUSED}: {listed([*unused, *table.left_out], most)}."] if unused or table.left_out else []
     others = [name for name in unused if hand_rank(name) > 2 and table.kind(name) == "measure"]
     if len(measured) == 1 and others:
         notes.append(f"The hand angle is column {quoted(measured[0])}: the file also has {', '.join(others)}.")
