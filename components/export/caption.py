@@ -128,7 +128,8 @@ def _models(figure: Figure, groups: set[str], drawn: set[str]) -> Iterator[str]:
         labels = _among(models, ghosts if state else drawn) if experiment.groups else set()
         shown = [model for label, model in models.items() if label in labels]
         for model in shown:
-            yield f"{_named(model, state)}, with {_listed(model.learner.offered, in_effect(model))}."
+            told = [p for p in model.learner.offered if p.name in figure.mattering.get(model.label, [p.name])]
+            yield f"{_named(model, state)}, with {_listed(told, in_effect(model)) or 'no parameters'}."
         names = _among((group.name for group in experiment.groups), groups)
         for group, model in product(experiment.groups, shown):
             if group.name in names and (values := own_values(group, model)):

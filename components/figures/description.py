@@ -4,7 +4,7 @@ Its numbers are the data, as the exported table gives them; `geometry.py` works 
 All text is plain text, never markup. A NaN in a series breaks its line.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, Self
 
@@ -228,6 +228,8 @@ class Figure:
     """What holds whichever panels are shown. Export adds their captions and marks, parameters and citations."""
     models: tuple[Model, ...] = ()
     """Learners that it draws besides its study's, so that the caption can give their parameters."""
+    mattering: Mapping[str, Collection[str]] = field(default_factory=dict)
+    """By a fitted learner's label, the parameters that the caption gives. The others have no effect on the data."""
     ordered_freely: bool = False
     """Whether users may put its panels in another order."""
     recipe: "Recipe | None" = None

@@ -32,6 +32,7 @@ from reachlab.models.fitting.comparison import Comparison, study_of
 from reachlab.models.fitting.contrasts import ContrastFit
 from reachlab.models.fitting.endpoints import ObserverFit
 from reachlab.models.fitting.fitted_learner import FittedToMeans
+from reachlab.models.fitting.methods import held_values
 from reachlab.models.learners import LEARNERS
 from reachlab.models.numerals import joined_with_and
 from reachlab.models.paradigms import Paradigm
@@ -70,15 +71,21 @@ def data_figure(data: Data, comparison: Comparison | None = None) -> Figure:
         panels = [hand, *panels[1:], _residual_panel(comparison, pools)]
         caption += [comparison.verdict(titles=True)]
     lanes = study.groups if all(len(pool.recordings) == 1 for pool in pools) and step_numbers(data)[0] == 1 else ()
-    return Figure(
+    figure = Figure(
         "Data and fits" if comparison else "Data",
         tuple(panels),
         study,
         shared_x=True,
         strip=tuple(lane_of(study, group) for group in lanes),
         caption=" ".join([*caption, *data.public_notes]),
-        models=tuple(map(comparison.fitted, comparison.order)) if comparison else (),
     )
+    return as_fitted(figure, comparison) if comparison else figure
+
+
+def as_fitted(figure: Figure, comparison: Comparison) -> Figure:
+    """So that its caption gives each learner's values as the fit had them, and only those that had an effect."""
+    mattering = {each.model.label: {*each.values(), *held_values(each)} for each in comparison.learners}
+    return replace(figure, models=tuple(map(comparison.fitted, comparison.order)), mattering=mattering)
 
 
 def _drawn(comparison: Comparison, pools: Sequence[Pool]) -> list[str]:

@@ -111,7 +111,12 @@ def _of_a_fit(result: Comparison, focus: str | None, pair: Sequence[str]) -> dic
     found = {"means": NamedFigure("Data and fits", partial(fit.result_figure, result))}
     if len(result.populations or result.models) > 1:
         found["comparison"] = NamedFigure("Model comparison", partial(fit.comparison_figure, result))
-    return found | {name + ending: each for name, each in own.items()}
+    found |= {name + ending: each for name, each in own.items()}
+    return {name: each._replace(draw=partial(_as_fitted, each.draw, result)) for name, each in found.items()}
+
+
+def _as_fitted(draw: Callable[[], Figure], result: Comparison) -> Figure:
+    return fit.as_fitted(draw(), result)
 
 
 def _sheets(data: Data, fitted: Callable[[], Fitted]) -> dict[str, NamedFigure]:

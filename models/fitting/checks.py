@@ -88,5 +88,5 @@ def shortfall(failed: Sequence[Check], data: Data) -> str:
     steps = f"{step_name(data)}{'s' if window.last > window.first else ''} {window}"
     what = "" if worst.measure == "hand" else f" for the {MEASURE_WORDS[worst.measure]}"
     whose = f" of {worst.group}" if len(pools_of(data)) > 1 else ""
-    others = f", and fails {counted(len(failed) - 1, 'other check')}" if failed[1:] else ""
+    others = f" and fails {counted(len(failed) - 1, 'other check')}" if failed[1:] else ""
     return f"{how}{what} in {_PLACES.get(name, f'the {name}')}{whose} ({steps}){others}"

@@ -132,7 +132,7 @@ class Comparison:
         whose = "Its typical values" if self.winner else f"The typical values of {first}"
         quality = f"{whose} explain {self._explained(self.best)}"
         if failed := failures(checks, self.paradigm.scale):
-            finding += (", but " if self.winner else f". {first} leads, and ") + shortfall(failed, self.data)
+            finding += (", but " if self.winner else f". {first} leads, but ") + shortfall(failed, self.data)
         elif any(each.se is not None for each in checks):
             quality += ", and miss no window by more than chance allows"
         return Answer(f"{finding}.", f"{quality}.", self._of_groups(), grounds, left_out)

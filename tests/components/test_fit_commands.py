@@ -6,8 +6,11 @@ import pytest
 
 import reachlab
 from reachlab.components.cli import main, progress
+from reachlab.components.export.caption import caption
 from reachlab.components.figures.fit import data_figure, with_data
+from reachlab.components.figures.results import figure_of
 from reachlab.components.figures.sequence import sequence_figure
+from reachlab.models import numerals
 from reachlab.models.fitting import population, workers
 from reachlab.models.fitting.problems import Problem
 from reachlab.models.fitting.workers import Workers
@@ -148,6 +151,15 @@ def test_a_figure_carries_the_fit_but_not_the_data(file):
     mean = pd.read_csv(file).groupby("trial")["hand_angle"].mean()
     assert drawn["two_rate", "hand_angle"] == pytest.approx(curve)
     assert drawn["two_rate", "residual"] == pytest.approx(mean - curve)
+
+
+def test_a_caption_gives_the_offset_and_no_value_that_had_no_effect(file):
+    result = reachlab.fit(file, parameters={"slow_retention": 1})
+    for name in ("means", "parameters", "participants", "fast_rate-against-execution_noise"):
+        told = caption(figure_of(result, name))
+        assert "slow retention As = 1, slow rate" in told
+        assert not any(word in told for word in ("day steps", "flash noise", "per effector"))
+    assert f"an offset of {numerals.shown(result.fits[0].noise['offset'])}°" in caption(figure_of(result))
 
 
 def test_the_workbench_shows_data_only_under_its_own_schedule(file):
