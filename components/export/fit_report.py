@@ -103,14 +103,18 @@ def check_rows(comparison: Comparison, label: str) -> Rows:
 
 
 def people_rows(fits: Sequence[Fit], named: Namer = str) -> Rows:
-    """A row for each participant of a population fit: their own values, offsets and noises."""
-    names, noises = list(dict.fromkeys(name for fit in fits for name in fit.bounds)), list(fits[0].noise)
+    """A row for each participant of a population fit: their own values, offsets and noises.
 
-    def row(fit: Fit) -> list[str]:
-        values = [short(fit.parameters[name] if name in fit.bounds else None) for name in names]
-        return [*fit.scope.values(), *values, *(significant(fit.noise[name], 3) for name in noises)]
-
-    return [[*fits[0].scope, *map(named, (*names, *noises))], *map(row, fits)]
+    A column has the decimals that give two digits of its SD.
+    """
+    own = [{**{name: fit.parameters[name] for name in fit.bounds}, **fit.noise} for fit in fits]
+    names, columns = dict.fromkeys([*(name for fit in fits for name in fit.bounds), *fits[0].noise]), []
+    for name in names:
+        values = np.array([each.get(name) for each in own], float)
+        size = min(np.nanstd(values) or np.inf, np.nanmax(np.abs(values)) or 1)
+        columns.append([fixed(value, int(np.clip(1 - np.floor(np.log10(size)), 0, 6))) for value in values])
+    rows = ([*fit.scope.values(), *cells] for fit, *cells in zip(fits, *columns, strict=True))
+    return [[*fits[0].scope, *map(named, names)], *rows]
 
 
 def fixed_note(fitted: FittedLearner, named: Namer = str) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.integrate import quad
 from scipy.stats import multivariate_normal, wilcoxon
@@ -11,6 +12,7 @@ import reachlab
 from reachlab import Block, Day, Group, InputError, Model, Rest, Study
 from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.fitting import mixed
+from reachlab.models.fitting.comparison import joined
 from reachlab.models.fitting.coordinates import Coordinates
 from reachlab.models.fitting.fits import candidates_of
 from reachlab.models.fitting.likelihood import Likelihood, Sample
@@ -266,6 +268,23 @@ def test_a_second_measure_tells_an_aim_from_a_fast_state(measure):
         assert result.fits[0].parameters[rate] == pytest.approx(0.2, rel=0.1)
         assert result.fits[0].noise[f"{measure}_offset"] == pytest.approx(1, abs=0.5)
         assert set(result.checks()["measure"]) == {"hand_angle", measure}
+
+
+@pytest.mark.parametrize("method", ["population", "mean"])
+def test_a_typed_learner_gets_its_values_back_where_each_person_had_their_own_rewards(method):
+    text, truth = "input reward\nprediction = x\nx <- A*x + (B + R*reward)*error", {"A": 0.95, "B": 0.1, "R": 0.3}
+    random, rotation, people = np.random.default_rng(0), np.repeat([0, 30, -15, 30, 0], 25), []
+    for person in "abcdefgh":
+        rewards, states = random.integers(2, size=len(rotation)), [0.0]
+        for size, reward in zip(rotation[:-1], rewards, strict=False):
+            states.append(0.95 * states[-1] + (0.1 + 0.3 * reward) * (size - states[-1]))
+        columns = {"rotation": rotation, "reward": rewards, "hand_angle": random.normal(-np.array(states), 0.5)}
+        people.append(pd.DataFrame({"subject": person, "trial": np.arange(1, 126)} | columns))
+    data = reachlab.read_data(pd.concat(people), others="ignore")
+    parts = [reachlab.fit(data, m, method=method) for m in ("single_rate", Model(name="equations", equations=text))]
+    result = joined(parts)  # as the page does, where only one of the two has read the column
+    assert result.learner(result.best).values() == pytest.approx(truth, rel=0.05)
+    assert result.document()["best"] == (result.best if method == "population" else None)
 
 
 def test_a_learner_whose_input_the_data_lacks_is_refused():

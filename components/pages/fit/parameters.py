@@ -19,6 +19,7 @@ from reachlab.components.widgets.frames import note, plot, row
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.fitted_learner import FittedToEveryone
 from reachlab.models.fitting.verdict import competes
+from reachlab.models.numerals import unbroken
 
 _MOST_IN_A_ROW = 4
 
@@ -67,6 +68,6 @@ def tables(screen: Screen) -> Any:
     fitted = result.learner(in_focus(screen, result).label) if isinstance(result, Comparison) else None
     if not isinstance(fitted, FittedToEveryone):
         return None
-    differences = fit_report.difference_rows(fitted, fit_report.in_words)
+    differences = [list(map(unbroken, cells)) for cells in fit_report.difference_rows(fitted, fit_report.in_words)]
     compared = explained_table(differences, "parameter-differences") if len(differences) > 1 else None
     return html.Div([typical_table(fitted, noises=True), compared, note(DRAWN_IN)], className="fitted-people")
