@@ -11,13 +11,13 @@ from reachlab.components.pages.workbench.why import frames
 from reachlab.components.runtime.server import PAGE_START, equip
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.frames import region
-from reachlab.models.presets import PRESETS
+from reachlab.models.presets import FIRST, PRESETS
 from reachlab.models.presets.loading import load
 from reachlab.models.study.study import Study
 
 
 def create_app(study: Study | None = None) -> Dash:
-    """Without a `study`, a new tab takes up the last closed one's work, or else shows the worked example."""
+    """Without a `study`, a new tab takes up the last closed one's work, or else shows the first example."""
     app = Dash(
         __name__,
         title="reachlab",
@@ -30,7 +30,7 @@ def create_app(study: Study | None = None) -> Dash:
     )
     register_pages()
     pages = {name: {"path": page["relative_path"], "title": page["title"]} for name, page in page_registry.items()}
-    first = Session.of(study) if study else replace(Session.of(load("example")), origin=PRESETS["example"].title)
+    first = Session.of(study) if study else replace(Session.of(load(FIRST)), origin=PRESETS[FIRST].title)
     equip(app.server)
     app.index_string = PAGE_START + app.index_string.partition("<head>")[2]
     app.layout = html.Div(

@@ -30,8 +30,7 @@
     state.queue = [...(queue ?? []).map(({ gesture }) => ({ gesture })), ...reachlab.arrive(pages, own, reloaded)];
     const shared = Boolean(own) && !reloaded && held.has(own.session.tab);
     if (shared) Object.assign(state, { past: [], future: [] }); // or a copy of a tab could undo the original's autosave
-    const hint = Number(localStorage.getItem("reachlab.hint"));
-    reachlab.begin(session, { do: "resume", saved: saved ?? null, shared, hint, newer: Boolean(own && stored) });
+    reachlab.begin(session, { do: "resume", saved: saved ?? null, shared, newer: Boolean(own && stored) });
   };
 
   // Gestures still on their way, and text still being typed, are kept too, and made again after a reload.
@@ -71,7 +70,6 @@
     guarded(() => {
       const { places } = archive;
       sessionStorage.setItem("reachlab.tab", JSON.stringify({ session, queue, link, places, setAside, untouched }));
-      localStorage.setItem("reachlab.hint", Math.max(session.hint, localStorage.getItem("reachlab.hint")));
     });
     reachlab.announce("kept");
   }

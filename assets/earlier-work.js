@@ -32,11 +32,19 @@
     reachlab.announce("tidied");
   }
 
-  function row(alike, list) {
+  // What sets a version apart from the others of its title, the one on screen among them.
+  function differences(record, all) {
+    const others = all.filter((other) => other.title === record.title && other.content !== record.content && other.facts);
+    const own = (record.facts ?? []).filter((fact) => others.some((other) => !other.facts.includes(fact)));
+    return own.length > 3 ? [...own.slice(0, 2), `and ${own.length - 2} more differences`] : own;
+  }
+
+  function row(alike, list, all) {
     const [record] = alike;
     const when = new Date(record.saved).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
     const edit = !archive.unedited(record) && record.session.last_edit;
-    const details = [record.summary, edit && `Last edit: ${edit}`, when].filter(Boolean).map((text) => element("small", {}, text));
+    const apart = differences(record, all);
+    const details = [record.summary, ...(apart.length ? apart : [edit && `Last edit: ${edit}`]), when].filter(Boolean).map((text) => element("small", {}, text));
     const opener = element("button", { className: "menu-item", onclick: () => open(record, list) }, nameOf(record), ...details);
     const label = `Remove ${nameOf(record)}`;
     const remover = element("button", { className: "quiet icon-button trash", title: label, ariaLabel: label });
@@ -51,10 +59,11 @@
   function draw(list) {
     const { work } = state.session;
     const ownKey = archive.overtaking(work) ? null : archive.placeOf(work).key;
-    const others = archive.all().filter(({ key, content }) => key !== ownKey && content !== reachlab.contentShown());
+    const all = archive.all();
+    const others = all.filter(({ key, content }) => key !== ownKey && content !== reachlab.contentShown());
     const entries = [...Map.groupBy(others.sort((a, b) => archive.unedited(a) - archive.unedited(b)), archive.sameness).values()];
     const sections = Map.groupBy(entries, ([first]) => (archive.unedited(first) ? "Opened lately" : "Earlier work in this browser"));
-    list.replaceChildren(...[...sections].flatMap(([title, members]) => [element("h3", {}, title), ...members.map((alike) => row(alike, list))]));
+    list.replaceChildren(...[...sections].flatMap(([title, members]) => [element("h3", {}, title), ...members.map((alike) => row(alike, list, all))]));
   }
   document.addEventListener("toggle", ({ target }) => target.open && target.querySelectorAll(".autosaves").forEach(draw), true);
 })();

@@ -30,7 +30,7 @@
     go(stop.matches(".name") || !items.length ? name : items.reduce((best, item) => (away(item) < away(best) ? item : best)));
   }
 
-  const firstBox = () => ['[data-testid="steps"]', "input", "button"].map((kind) => document.querySelector(`#inspector ${kind}`)).find(Boolean);
+  const firstBox = () => [':is([data-testid="times"], [data-testid="steps"])', ".cells input", "input", ".actions button"].map((kind) => document.querySelector(`#inspector ${kind}`)).find(Boolean);
 
   document.addEventListener("keydown", (event) => {
     const { key, target } = event;

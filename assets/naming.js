@@ -99,6 +99,11 @@
     light((trace) => sought && matches(trace), [sought?.group]);
   }
   let last = null;
+  // Going from lane to lane by keyboard lights each, as pointing does.
+  document.addEventListener("focusin", ({ target }) => {
+    if (target.matches(".lanes .stop:focus-visible")) point((last = { target }));
+    else if (last?.target && !last.type) point((last = {}));
+  });
   document.addEventListener("pointermove", (event) => point((last = event)));
   document.documentElement.addEventListener("pointerleave", () => point((last = {})));
   document.addEventListener("reachlab:idle", () => plot() || tip.remove()); // a key may turn the page under a resting pointer

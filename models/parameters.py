@@ -30,7 +30,7 @@ class Parameter:
     fitted: bool = True
     """Whether a fit frees it unless told otherwise."""
     advanced: bool = False
-    """Whether the page folds it away under "More"."""
+    """Whether the page lists it last, among those that are folded away."""
     overridden_by: str | None = None
     """Another parameter that, when given, derives this one."""
     widening: str = ""

@@ -39,8 +39,11 @@ def compiled_coin():
 
 
 @pytest.fixture
-def start(request):
-    """start(study) serves the app, opens it at 1280×720 and gives the Tab. The console must stay clean."""
+def start(request, monkeypatch):
+    """start(study) serves the app, opens it at 1280×720 and gives the Tab. The console must stay clean.
+
+    Without a study, the preset `opening` takes the place of the one that the page opens with.
+    """
     require(CHROMIUM and CHROMEDRIVER, "browser tests need Chromium or Chrome, and chromedriver, on the PATH")
     from reachlab.app import create_app
     from reachlab.components.runtime import jobs, solver
@@ -48,7 +51,8 @@ def start(request):
     tab = Tab(request.getfixturevalue("dash_br").driver).resize(1280, 720)
     servers = []
 
-    def serve(study=None, before_request=lambda: None):
+    def serve(study=None, before_request=lambda: None, opening="example"):
+        monkeypatch.setattr("reachlab.app.FIRST", opening)
         app = create_app(study)
         app.index_string = app.index_string.replace("<head>", f"<head><script>{LASTING_MESSAGES}</script>")
         app.server.before_request(before_request)

@@ -95,6 +95,12 @@ def firefox(downloads=None):
         yield Tab(driver)
 
 
+_FOLDS_AROUND = """
+const closed = [...document.querySelectorAll("details:not([open])")].filter((fold) => fold.contains(arguments[0]));
+return closed.map((fold) => fold.querySelector("summary")).filter((summary) => !summary.contains(arguments[0]));
+"""
+
+
 class Tab:
     """Wherever an element is wanted, give one, a test id, or a CSS selector that is no bare word."""
 
@@ -147,11 +153,17 @@ class Tab:
         return until(lambda: self.js(script, text), f"the button {text}")
 
     def point(self, target, x=0.5, y=0.5):
-        """The pixel at these shares of an element's width and height. A pixel stands for itself."""
+        """The pixel at these shares of an element's width and height. A pixel stands for itself.
+
+        A menu or a fold that hides the element is opened first, with a click.
+        """
         if isinstance(target, tuple):
             return target
+        element = self.find(target)
+        for summary in self.js(_FOLDS_AROUND, element):
+            self.click(summary)
         script = "arguments[0].scrollIntoView({block: 'nearest'}); return arguments[0].getBoundingClientRect()"
-        box = self.js(script, self.find(target))
+        box = self.js(script, element)
         return round(box["x"] + x * box["width"]), round(box["y"] + y * box["height"])
 
     def mouse(self, *steps):

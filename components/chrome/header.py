@@ -34,10 +34,23 @@ def _bar(current: str, study_name: str, title: str) -> list[Any]:
     ]
     file = [
         file_button("Open a study, a figure or data…", kind="menu-item"),
-        menu_item("Save the study", do(save_file)),
+        menu_item("Save the study", do(save_file), "Your own copy, to open again here"),
         menu_item("Scenes for a talk…", do(show_dialog, name="Scenes")),
         menu_item("Keys and gestures…", do(show_dialog, name="Keys and gestures")),
         html.Div(className="autosaves"),
+    ]
+    outward = [
+        html.H3("For a paper, or the lab"),
+        menu_item(
+            "Export…",
+            do(show_dialog, name="Export"),
+            "A figure with its caption and numbers, or the schedule to run",
+            "export",
+        ),
+        html.H3("For anyone, with nothing installed"),
+        menu_item("Send…", do(show_send_dialog), "A talk, or a task for participants, as one file", "send"),
+        html.H3("For people who run reachlab"),
+        menu_item("Share a link", do(share), "It holds this study, and never your data", "share"),
     ]
     return [
         html.H1(["reach", html.Span("lab")]),
@@ -47,8 +60,6 @@ def _bar(current: str, study_name: str, title: str) -> list[Any]:
         menu("File", file, name="file"),
         icon_button("undo", "Undo (Ctrl+Z)", {"do": "undo"}, name="undo"),
         icon_button("redo", "Redo (Ctrl+Shift+Z)", {"do": "redo"}, name="redo"),
-        button("Share", do(share), "Copy a link to this study, for people who run reachlab", name="share"),
-        button("Send", do(show_send_dialog), "One file with the scenes, which anyone can open", name="send"),
-        button("Export", do(show_dialog, name="Export"), "Figures, numbers and a script", name="export"),
+        menu("Export & share", outward, name="outward"),
         button("Present", do(toggle_presenting), "The lab-meeting view (P)", kind="primary", name="present"),
     ]

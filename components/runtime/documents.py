@@ -20,19 +20,19 @@ ADD_OR_REPLACE = "Add or replace scenes"
 
 
 @gesture
-def resume(session: Session, saved: dict[str, Any] | None, shared: bool, hint: int, newer: bool = False) -> Session:
+def resume(session: Session, saved: dict[str, Any] | None, shared: bool, newer: bool = False) -> Session:
     """The first gesture of every page load.
 
     `shared` says that `saved` is a copy of another open tab's, and `newer` that it has overtaken this tab's own.
     """
-    fresh = replace(session, tab=new_key(), work=new_key(), hint=hint)
+    fresh = replace(session, tab=new_key(), work=new_key())
     if not saved:
         return fresh
     try:
         study = files.read(saved["study"].encode())
     except InputError as error:
         return fresh.with_effect(problem=f"The autosave cannot be opened, and is kept as it is. {told(error)}")
-    anew: dict[str, Any] = {"study": study.model_dump_json(), "drawn": {}, "dialog": None, "hint": hint}
+    anew: dict[str, Any] = {"study": study.model_dump_json(), "drawn": {}, "dialog": None}
     session = Session.from_store(saved | anew | ({"tab": fresh.tab} if shared else {}))
     notice = "This study was changed in another tab, and this is the newer version. Undo shows the one you left here."
     return session.with_notice(notice) if newer else session

@@ -110,7 +110,7 @@ class Jobs:
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
         self.held: dict[Hashable, Job] = {}
-        self.lock = threading.Lock()
+        self.lock = threading.RLock()
 
     def watch(self, tab: str, key: Hashable, new: Job, work: Work) -> Job:
         """The job under `key` if it has the request of `new`; otherwise `new`, which is cancelled if it has no room."""
@@ -210,8 +210,9 @@ def stop_all(patience: float = 2.0) -> None:
 
 
 def _drop_jobs_of_closed_files() -> None:
-    if ends := [job.finished for job in SLOTS.drop(lambda job: not file_store.holds(job.uploads))]:
-        threading.Thread(target=_collect_garbage, args=[ends], daemon=True).start()
+    with SLOTS.lock:
+        if ends := [job.finished for job in SLOTS.drop(lambda job: not file_store.holds(job.uploads))]:
+            threading.Thread(target=_collect_garbage, args=[ends], name="collector", daemon=True).start()
 
 
 file_store.AFTER_LETTING_GO.append(_drop_jobs_of_closed_files)

@@ -1,17 +1,48 @@
 """The words by which a piece of work is known in the header and under File."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
 
+from reachlab.components.figures.timeline import describe
 from reachlab.components.runtime.failures import place_in_words
 from reachlab.components.runtime.history import digest, place_of_edit
 from reachlab.components.runtime.session import Session
+from reachlab.models.numerals import significant
 from reachlab.models.study.edits.places import get
+from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
 
+_ITEMS, _LETTERS = 6, 80
+"""How much of a lane, and of typed equations, is put into words."""
 
-def entry_of(session: Session) -> dict[str, str]:
-    """What the browser lists the work by, and the digest by which it tells versions apart."""
-    return {"title": title_of(session), "summary": summary_of(session), "content": digest(session)}
+
+def entry_of(session: Session) -> dict[str, Any]:
+    """What the browser lists the work by, the digest by which it tells versions apart, and what to say of them."""
+    listed = {"title": title_of(session), "summary": summary_of(session)}
+    return listed | {"content": digest(session), "facts": facts_of(session.study)}
+
+
+def facts_of(study: Study) -> list[str]:
+    """Its lanes and its changed values, in a few words each. Versions are listed with those that they do not share."""
+    facts = [_lane_in_words(group) for group in study.groups]
+    for model in study.models:
+        usual = model.learner.parameters
+        changed = [
+            (each.words, model.parameters[each.name]) for each in usual if model.parameters[each.name] != each.default
+        ]
+        facts += [f"{model.title}, {name} {significant(value or 0)}" for name, value in changed]
+        facts += [f"{model.title}: {model.equations[-_LETTERS:]}"] if model.equations else []
+    return facts
+
+
+@lru_cache(maxsize=256)
+def _lane_in_words(group: Group) -> str:
+    items = group.sequence[:_ITEMS]
+    words = [describe(item, group.paradigm) + (f" × {item.steps:,}" if item.steps else "") for item in items]
+    return f"{group.name}: {' · '.join(words) or 'empty'}" + (
+        f" … {group.steps:,} steps" if group.sequence[_ITEMS:] else ""
+    )
 
 
 def edit_in_words(before: Study, after: Study) -> str | None:

@@ -43,7 +43,6 @@ class Session:
     scene: int | None = None
     own: dict[str, Any] | None = None
     """In a talk, the speaker's own work, set aside while something else is on screen."""
-    hint: int = 0
     drawn: dict[str, int] = field(default_factory=dict)
     """A checksum of what each region shows."""
     effects: dict[str, Any] = field(default_factory=dict)

@@ -80,14 +80,6 @@ def _own_row(screen: Screen, index: int, parameter: Parameter) -> html.Div:
     )
 
 
-def folded_difference(screen: Screen) -> html.B | None:
-    """Says on the closed "More" that a group differs in one of the parameters there."""
-    model = screen.study.selected_model
-    folded = {parameter.name for parameter in model.learner.parameters if parameter.advanced}
-    differs = any(folded & group.parameters.get(model.label, {}).keys() for group in screen.study.visible_groups)
-    return html.B(" · a group differs") if differs else None
-
-
 def own_value_menu(screen: Screen) -> html.Div | None:
     """Chooses a parameter of the selected learner in which the selected group is to differ."""
     study, group, model = screen.study, screen.study.selected_group, screen.study.selected_model
@@ -97,4 +89,9 @@ def own_value_menu(screen: Screen) -> html.Div | None:
     options = {p.name: f"{p.name.replace('_', ' ')} {p.symbol}" for p in model.learner.offered if p.name not in taken}
     add = do(add_own_value, group=screen.session.ids[study.groups.index(group)][0], model=model.label)
     tip = f"Give {group.name} its own value of a parameter of {model.title}"
-    return row(labelled("This group differs in", select({"": "choose…"} | options, "", add, tip, "own-value")))
+    return row(
+        labelled(
+            "Its learner differs in",
+            select({"": "another way…" if taken else "nothing"} | options, "", add, tip, "own-value"),
+        )
+    )

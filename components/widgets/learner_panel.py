@@ -10,6 +10,7 @@ from reachlab.components.runtime.gestures import do, gesture, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import (
+    attributes,
     button,
     checkbox,
     choice,
@@ -20,10 +21,11 @@ from reachlab.components.widgets.controls import (
 )
 from reachlab.components.widgets.equation_editor import EDITOR, editor, range_rows
 from reachlab.components.widgets.frames import labelled, note, row, stroke
-from reachlab.components.widgets.group_values import folded_difference, own_rows, own_value_menu
+from reachlab.components.widgets.group_values import own_rows
 from reachlab.components.widgets.learner_list import learner_list
 from reachlab.components.widgets.match import match_control
 from reachlab.components.widgets.sliders import as_entered, parameter_row
+from reachlab.models.learners.common import WIDTH
 from reachlab.models.learners.equations.learner import TYPED
 from reachlab.models.observer import tracking
 from reachlab.models.parameters import Parameter, find
@@ -31,7 +33,9 @@ from reachlab.models.study.edits import learners
 from reachlab.models.study.edits.places import changed, toggled
 from reachlab.models.study.experiment import Model
 from reachlab.models.study.study import Study
+from reachlab.models.trials.schedule import schedule_of
 
+_FIRST = 4
 _OBSERVER = ("switch_rate", "visual_noise", "duration", "constant_speed")
 
 
@@ -143,15 +147,16 @@ def learner_panel(screen: Screen) -> list[Any]:
     cited = note(f"The observer is that of {tracking.SOURCE}.")
     label = text_box(model.title, do(relabel_learner, model=model.label), "Its name in legends and tables")
     about = f"{learner.summary} {learner.source}. Its defaults take a step as {learner.step_unit}."
+    first = _first_sliders(study)
     more = [
-        html.Summary(["More, and the context observer" if watching else "More", folded_difference(screen)]),
-        *(slider(parameter) for parameter in learner.offered if parameter.advanced),
-        own_value_menu(screen),
+        html.Summary("All parameters", **attributes("all-parameters")),
+        _published(model),
+        *(slider(p) for p in sorted(learner.offered, key=lambda p: p.advanced) if p.name not in first),
         row(labelled("Label", label)),
         *(range_rows(model) if model.equations else [note(about)]),
         *([html.H3("Context observer"), *watcher, cited] if watching else []),
     ]
-    main = [slider(parameter) for parameter in learner.offered if not parameter.advanced]
+    main = [slider(parameter) for parameter in learner.offered if parameter.name in first]
     caveat = html.P(learner.caveat, className="caveat") if learner.caveat else None
     return [
         _head(model, removable=len(study.models) > 1),
@@ -167,20 +172,27 @@ def learner_panel(screen: Screen) -> list[Any]:
     ]
 
 
+def _first_sliders(study: Study) -> set[str]:
+    """The learner's main parameters, those in which a group differs, and the width where there are targets for it."""
+    model, groups = study.selected_model, study.visible_groups
+    usual = [parameter.name for parameter in model.learner.offered if not parameter.advanced]
+    first = set(usual if model.equations else model.learner.main or usual[:_FIRST])
+    spreads = study.trials_per_step == 1 and any("target" in schedule_of(group).used for group in groups)
+    return first.union([WIDTH.name] if spreads else [], *(group.parameters.get(model.label, ()) for group in groups))
+
+
+def _published(model: Model) -> html.Div | None:
+    sets, use = {name: name for name in model.learner.parameter_sets}, do(use_parameter_set, model=model.label)
+    chosen = choice(sets, learners.parameter_set_of(model), use, "Published parameters", "set")
+    return row(html.Span("Published values", className="quiet"), chosen) if sets else None
+
+
 def _head(model: Model, removable: bool) -> html.Div:
     learner, label = model.learner, model.label
     others = learner_list(
         lambda name: do(choose_learner, value=name, replacing=label), model.paradigm, "learner", model.name
     )
     chooser = menu(html.Span(model.title), others, "learner", "Choose another learner")
-    sets = {name: name for name in learner.parameter_sets}
-    published = (
-        choice(
-            sets, learners.parameter_set_of(model), do(use_parameter_set, model=label), "Published parameters", "set"
-        )
-        if sets
-        else None
-    )
     copy = button(
         "Edit a copy", do(copy_as_equations, model=label), "Overlay this learner as equations that you can change",
         kind="quiet", name="edit-copy",
@@ -189,7 +201,6 @@ def _head(model: Model, removable: bool) -> html.Div:
     rivals = learner_list(lambda name: do(choose_learner, value=name), model.paradigm, "overlay")
     return row(
         html.Div(chooser, className="chooser"),
-        published,
         copy if learner.equations and not model.equations else None,
         remove if removable else None,
         menu(icon("plus"), rivals, "overlay", "Overlay another learner"),

@@ -85,6 +85,7 @@ LEARNER = Learner(
         Signal("contexts", "known contexts", None),
         Signal("share_kept", "particles kept", None),
     ),
+    main=("stickiness", "retention_mean", "process_noise", "runs"),
     kernel=kernel,
     samples=True,
     motor_noise=MotorNoise("motor_noise", "scale"),

@@ -109,5 +109,6 @@ LEARNER = Learner(
         "them is in-sample. Its aftereffects last about one step, and an opposite wrist block wipes out the arm's "
         "savings."
     ),
+    main=("hazard", "spread", "noise", "history"),
     derive=kalman.derive_prior,
 )  # fmt: skip

@@ -207,6 +207,7 @@ LEARNER = Learner(
     weighs_flashes=True,
     axes={"state": "ŵ (°)", "gain": "Kalman gain", "uncertainty": "P (deg²)"},
     explain=explain,
+    main=("retention", "noise", "history"),
     parameter_sets={
         "fitted": {},
         "generic": {

@@ -132,6 +132,8 @@ class Learner:
     """The update of one step, from that step's schedule, signals and the parameters, all by name."""
     notes: Callable[[Mapping[str, Array]], Mapping[str, str]] | None = None
     """From its outputs, a few words for each panel that needs them."""
+    main: tuple[str, ...] = ()
+    """The parameters whose sliders show first. By default they are the first four."""
     parameter_sets: Mapping[str, Values] = field(default_factory=dict)
     """Published sets of values, each as its departures from the defaults."""
     derive: Callable[[Records], None] | None = None

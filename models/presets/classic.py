@@ -10,6 +10,14 @@ from reachlab.models.study.views.explore import ExploreView
 from reachlab.models.study.views.view import View
 
 _SIZE = 30
+_QUESTIONS = {
+    "spontaneous-recovery": "Does an undone skill return by itself?",
+    "evoked-recovery": "Can two reminders bring a skill back?",
+    "rebound": "Does an undone skill swing back?",
+    "gradual-abrupt": "Is a slow change learned like a sudden one?",
+    "savings": "Is it quicker the second time?",
+    "cued-alternation": "Can two opposite turns be kept apart?",
+}
 
 
 def _clamped(steps: int) -> Block:
@@ -29,7 +37,7 @@ def _study(measure: str, sequences: dict[str, tuple[Item, ...]]) -> Study:
 
 
 def _preset(name: str, title: str, summary: str, measure: str, **groups: tuple[Item, ...]) -> Preset:
-    return Preset(name, "Classic paradigms", title, summary, partial(_study, measure, groups))
+    return Preset(name, "Classic paradigms", title, summary, partial(_study, measure, groups), _QUESTIONS[name])
 
 
 _REVERSED = (arm(0, 50), arm(_SIZE, 125), arm(-_SIZE, 15))

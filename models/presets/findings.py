@@ -129,6 +129,7 @@ GENERALIZATION = PublishedStudy(
 PEOPLES_WIDTH = 38.0
 PUBLISHED_STUDIES = (SATURATION, SAVINGS, WAIT, RELEARNING, RECOVERY, CONSISTENCY, STEPWISE, GENERALIZATION)
 
+_CLAMP_TASK = "People reach while the cursor misses by a fixed angle, and their hand drifts the other way."
 _STEPS = {group.steps for published in PUBLISHED_STUDIES for group in published.groups}
 
 
@@ -153,19 +154,54 @@ def _study(published: PublishedStudy, names: tuple[str, ...], parameters: dict[s
     return published.study(*(Model(name=name, parameters=parameters) for name in names))
 
 
-def _preset(published: PublishedStudy, summary: str, *learners: str, **parameters: float) -> Preset:
+def _preset(published: PublishedStudy, summary: str, question: str, *learners: str, **parameters: float) -> Preset:
+    task = _CLAMP_TASK if published in (SATURATION, RELEARNING) else ""
     return Preset(
-        published.name, "Findings", published.title, summary, partial(_study, published, learners, parameters)
+        published.name,
+        "Findings",
+        published.title,
+        summary,
+        partial(_study, published, learners, parameters),
+        question,
+        task,
     )
 
 
 PRESETS = (
-    _preset(SATURATION, "Clamps from 2° to 95° (Zhang et al. 2024).", "pea"),
-    _preset(SAVINGS, "Relearning after 800 trials (Hadjiosif et al. 2023).", "error_memory", "two_rate"),
-    _preset(WAIT, "One rest, late in learning (Hadjiosif et al. 2023).", "two_rate"),
-    _preset(RELEARNING, "The same clamp twice (Avraham et al. 2021).", "pea", "premo"),
-    _preset(RECOVERY, "A reversal, then a clamp (Ruttle et al. 2021).", "two_rate", "single_rate"),
-    _preset(CONSISTENCY, "Signs that stay or switch (Herzfeld et al. 2014).", "error_memory"),
-    _preset(STEPWISE, "To 60° in four steps or one (Albert et al. 2022).", "competition"),
-    _preset(GENERALIZATION, "Probes at 19 targets (Hadjiosif et al. 2023).", "two_rate", width=PEOPLES_WIDTH),
+    _preset(SATURATION, "Clamps from 2° to 95° (Zhang et al. 2024).", "Do larger errors teach more?", "pea"),
+    _preset(
+        SAVINGS,
+        "Relearning after 800 trials (Hadjiosif et al. 2023).",
+        "Does a skill outlast a long washout?",
+        "error_memory",
+        "two_rate",
+    ),
+    _preset(WAIT, "One rest, late in learning (Hadjiosif et al. 2023).", "How much is lost in a minute?", "two_rate"),
+    _preset(RELEARNING, "The same clamp twice (Avraham et al. 2021).", "Is it weaker the second time?", "pea", "premo"),
+    _preset(
+        RECOVERY,
+        "A reversal, then a clamp (Ruttle et al. 2021).",
+        "Does an undone skill return?",
+        "two_rate",
+        "single_rate",
+    ),
+    _preset(
+        CONSISTENCY,
+        "Signs that stay or switch (Herzfeld et al. 2014).",
+        "Do lasting errors teach more?",
+        "error_memory",
+    ),
+    _preset(
+        STEPWISE,
+        "To 60° in four steps or one (Albert et al. 2022).",
+        "Do small steps teach more than a jump?",
+        "competition",
+    ),
+    _preset(
+        GENERALIZATION,
+        "Probes at 19 targets (Hadjiosif et al. 2023).",
+        "Does a skill spread to other directions?",
+        "two_rate",
+        width=PEOPLES_WIDTH,
+    ),
 )

@@ -45,11 +45,12 @@ PRESETS = (
     Preset(
         "smith-2006", _SECTION, "Force field: Smith et al. 2006",
         "A field, its brief reverse, then channel trials, where the first memory returns. The lengths are ours.",
-        _smith,
+        _smith, "Does an undone skill return by itself?",
     ),
     Preset(
         "saccades", _SECTION, "Saccades, in % of gain",
         "The target steps back in each saccade, and each minute’s rest undoes some learning. All its numbers are ours.",
-        _saccades,
+        _saccades, "What does a minute’s rest undo?",
+        "The target steps back while the eyes move, and people learn to make shorter saccades.",
     ),
 )  # fmt: skip

@@ -15,7 +15,12 @@ class Preset:
     """Its heading in the Presets menu."""
     title: str
     summary: str
+    """What it shows, for the menu."""
     build: Callable[[], Study]
+    question: str = ""
+    """What the experiment asks, in words that need no paper."""
+    task: str = ""
+    """What people do in it, where that is not what they usually do in its paradigm."""
 
 
 def wrist(rotation: float, steps: int = 33, **more: Any) -> Block:

@@ -5,6 +5,7 @@ from selenium.webdriver import Keys
 import reachlab
 from reachlab import Day, Group, Study
 from reachlab.components.figures.timeline import describe
+from reachlab.models.presets import FIRST
 from reachlab.models.presets.preset import arm, wrist
 
 
@@ -144,3 +145,30 @@ def test_groups_are_added_named_duplicated_hidden_and_removed(two_lanes):
     assert {group for group, _, _ in tab.plotted()} == {f"{name} copy", "B"}
     tab.type("group-name", "B")
     assert '"B" is already the name' in tab.message
+
+
+CONTROLS_IN_SIGHT = """return [...document.querySelectorAll("button, input, select, textarea, summary, a[href]")]
+  .filter((each) => each.checkVisibility({ visibilityProperty: true, opacityProperty: true })).length"""
+
+
+def test_the_first_screen_says_what_it_shows_with_few_controls(start):
+    tab = start(opening=FIRST)
+    assert tab.js(CONTROLS_IN_SIGHT) <= 60
+    assert tab.find("story").text.startswith("Does learning the opposite erase a skill? People steer a cursor")
+    assert [each.text for each in tab.all(".gloss")][:2] == ["how far it misses", "what it has learned"]
+    assert tab.all(".why .top") and not tab.all(".why dl")
+    assert "the learner expects +13.6°, so the cursor misses by 16.4°" in tab.find(".why .said").text
+    tab.click("readout-maths").until("document.querySelector('.why dl') && document.querySelector('.why .plane')")
+    assert all(max(values) > min(values) for (*_, signal), values in tab.plotted().items() if signal != "posterior_0")
+
+
+def test_selecting_by_keyboard_fades_the_other_curves_and_enter_reaches_every_items_values(start):
+    table, repeat = reachlab.Table(rotation=[1, 2]), reachlab.Repeat(times=2, sequence=[reachlab.Block(steps=2)])
+    lane = reachlab.Group(name="All", sequence=[table, reachlab.Rest(), repeat, reachlab.Block(steps=5)])
+    tab = start(reachlab.Study(groups=[reachlab.Group(name="Other", sequence=[table]), lane]))
+    tab.js("document.querySelector('.lanes .name').focus()")
+    tab.press(Keys.DOWN)
+    assert [each.get_attribute("data-group") for each in tab.all(".lane.lit")] == ['"All"']
+    for box in ("cell-rotation", "minutes", "times", "steps"):
+        tab.press(Keys.RIGHT).press(Keys.ENTER).until(f"document.activeElement.dataset.testid === '{box}'")
+        tab.press(Keys.ESCAPE)

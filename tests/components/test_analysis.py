@@ -257,7 +257,7 @@ def test_an_autosave_of_version_0_1_opens_with_its_data_settings_and_scenes(fold
     """The numbers are those that version 0.1 showed when it wrote the autosave."""
     file_store.keep("clean", (folder / "clean.csv").read_bytes())
     stored = json.loads((ROOT / "tests/format-1/fit-autosave.json").read_text())
-    session = applied({"do": "resume", "saved": stored, "shared": True, "hint": 0}, Session.of(reachlab.Study()))
+    session = applied({"do": "resume", "saved": stored, "shared": True}, Session.of(reachlab.Study()))
 
     def seen(session):
         summary, fitting = summary_on_show(Screen(fitted(session))), fitting_of(session)

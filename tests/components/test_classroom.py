@@ -16,7 +16,7 @@ from support import DEADLINE_SECONDS, until
 class Visitor:
     def __init__(self, address):
         self.address, self.stored = address, Session.of(reachlab.load("example")).to_store()
-        self.do("resume", saved=None, shared=False, hint=0)
+        self.do("resume", saved=None, shared=False)
 
     def do(self, gesture, **arguments):
         call = {

@@ -212,7 +212,7 @@ def test_plan_and_export_leave_the_workbench_alone():
 def test_an_autosave_from_when_the_fit_page_held_the_plan_opens_with_its_settings(page, opened):
     saved = Visitor().do("show_page", page=page).stored
     saved["private"] = {"fit-choices": {"mode": "plan", "effort": {"repeats": 3}, "models": ["delta"]}}
-    visitor = Visitor().do("resume", saved=saved, shared=False, hint=0)
+    visitor = Visitor().do("resume", saved=saved, shared=False)
     assert (visitor.study.view.page, visitor.study.view.plan.repeats) == (opened, 3)
     assert visitor.do("show_page", page="fit").stored["private"]["fit-analysis"]["fit"]["models"] == ["delta"]
 

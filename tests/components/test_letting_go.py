@@ -21,8 +21,6 @@ from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session, new_key
 from support import until
 
-SECONDS_TO_LET_GO = 30
-
 
 class SimulatedFile:
     """A file with names and hand angles that nothing else in the process has. It keeps neither in one piece."""
@@ -58,7 +56,13 @@ class SimulatedFile:
         return found
 
     def goes(self):
-        until(lambda: not self.traces(), "the data to leave memory", SECONDS_TO_LET_GO)
+        """The search holds every object while it runs, so it waits for the server's own collection to end."""
+        until(lambda: not file_store.holds([self.key]))
+        until(lambda: not any(self.key in job.uploads for job in list(jobs.SLOTS.held.values())))
+        with jobs.SLOTS.lock:  # under which the collection is started
+            pass
+        until(lambda: not any(thread.name == "collector" for thread in threading.enumerate()))
+        assert not self.traces()
 
 
 class Visitor:

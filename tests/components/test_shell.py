@@ -3,17 +3,21 @@
 import pytest
 
 import reachlab
+from pages import Page
 from reachlab.app import create_app
 from reachlab.components.chrome.respond import respond
 from reachlab.components.chrome.site import PAGES
 from reachlab.components.figures.timeline import describe
+from reachlab.components.runtime.naming import facts_of
 from reachlab.components.runtime.session import Session, parsed
+from reachlab.models.presets import PRESETS, story_of
+from reachlab.models.study.edits.places import put
 
 
 class Visitor:
     def __init__(self, study):
         self.stored = Session.of(study).to_store()
-        self.do("resume", saved=None, shared=False, hint=0)
+        self.do("resume", saved=None, shared=False)
 
     def do(self, gesture, **arguments):
         self.stored, reply = respond({"n": 0, "gesture": {"do": gesture, **arguments}}, self.stored)
@@ -80,3 +84,23 @@ def test_other_web_pages_are_refused(headers):
     own = client.get("/_dash-layout", headers={"Sec-Fetch-Site": "same-origin", "Origin": "http://localhost"})
     assert own.status_code == 200
     assert "frame-ancestors 'none'" in own.headers["Content-Security-Policy"]
+
+
+@pytest.mark.parametrize("name", [name for name, each in PRESETS.items() if each.build().view.page == "workbench"])
+def test_every_preset_with_lanes_of_its_own_asks_a_question(name):
+    question, task = story_of(study := reachlab.load(name))
+    assert task.endswith(".") and (question.endswith("?") or study.scenes)
+
+
+def test_an_empty_lane_gives_no_warning_with_its_first_block_and_an_edit_ends_its_question():
+    page = Page(reachlab.load("empty")).click("palette-wrist")
+    assert page.caution is None and story_of(page.study)[0] == ""
+
+
+def test_versions_of_a_study_have_facts_that_tell_them_apart():
+    first = reachlab.load("first")
+    second = put(put(first, ["models", 0, "parameters", "noise"], 2), ["groups", 0, "sequence", 0, "steps"], 9)
+    assert set(facts_of(second)) - set(facts_of(first)) == {
+        "Kalman learner, noise 2",
+        "Wrist reversed: wrist +30° × 9 · wrist −30° × 33 · day break · wrist +30° × 33",
+    }

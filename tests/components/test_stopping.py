@@ -9,6 +9,8 @@ import sys
 import tomllib
 import urllib.request
 from contextlib import suppress
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import psutil
 import pytest
@@ -53,8 +55,8 @@ class Started:
             "inputs": [{"id": "request", "property": "data", "value": request}],
             "state": [{"id": "session", "property": "data", "value": Session.of(reachlab.load("empty")).to_store()}],
         }
-        as_json = json.dumps(call).encode(), {"Content-Type": "application/json"}
-        urllib.request.urlopen(urllib.request.Request(f"{address}_dash-update-component", *as_json)).close()
+        self._page = HTTPConnection(urlsplit(address).netloc)  # the answer is not waited for
+        self._page.request("POST", "/_dash-update-component", json.dumps(call), {"Content-Type": "application/json"})
 
     def wait_for_child(self, word):
         def found():

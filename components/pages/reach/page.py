@@ -18,6 +18,8 @@ from reachlab.models.observer.conditions import CONTEXTS
 from reachlab.models.study.edits import reaches
 from reachlab.models.study.views.reach import ExperimentName
 
+_QUESTION = "How much does one glimpse tell?"
+_TASK = "People point without seeing their hand, and flashes of a cursor hint which way it is displaced."
 _TRANSITION = "People have learnt to point 4 or 8 cm too high. Three movements show them which; then the cursor goes."
 
 
@@ -67,7 +69,8 @@ def _layout() -> Any:
     plots = html.Div([region("reach-plots"), key], className="reach-plots")
     stage = html.Div([region("reach-tracks"), plots], className="reach-stage")
     side = [region(name, "card") for name in ("reach-observer", "reach-rivals", "reach-trials", "reach-inspector")]
-    main = html.Div([region("reach-toolbar"), stage], className="reach-bench")
+    story = html.Div(html.P([html.B(_QUESTION), " ", _TASK]), className="story")
+    main = html.Div([story, region("reach-toolbar"), stage], className="reach-bench")
     return html.Div([main, html.Aside(side, className="side")], className="one-reach with-side")
 
 

@@ -1,4 +1,4 @@
-"""A block's "More": its targets, cue and instruction, its interval and own conditions, its probes and chance."""
+"""What a block folds away: its targets, cue and instruction, its interval and own conditions, its probes and chance."""
 
 import math
 from typing import Any
@@ -35,7 +35,10 @@ def more(screen: Screen, at: At, block: Block) -> html.Details:
     paradigm = screen.study.paradigm
     used = ", ".join(_in_use(block, paradigm))
     summary = html.Summary(
-        ["More", html.Span(used or f"targets, cue, time, {'' if paradigm.is_force_field else 'probes, '}random")],
+        [
+            f"Targets, cue, time, {'' if paradigm.is_force_field else 'probes, '}chance",
+            html.Span(used) if used else None,
+        ],
         **attributes("block-more"),
     )
     no_aim = at.set("aim") | {"value": not block.aim}

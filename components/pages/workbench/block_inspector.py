@@ -28,7 +28,7 @@ def block_fields(screen: Screen, at: At, block: Block) -> list[Any]:
     feedback = choice(
         feedbacks_in(paradigm, block.feedback), block.feedback, at.do(editing.set_feedback), "Feedback", "feedback"
     )
-    flip = button("±", at.do(editing.flip_item), "Flip the sign (F)")
+    flip = button("Flip", at.do(editing.flip_item), "Flip the sign (F)")
     return [
         row(effector or (feedback if paradigm.is_force_field else None), steps),
         None if channel else row(*_angles(at, block, paradigm), flip),

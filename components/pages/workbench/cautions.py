@@ -72,7 +72,7 @@ def give_effect(session: Session, model: str, name: str, value: Value) -> Sessio
         session = session.put(("groups", study.groups.index(group), "parameters", model, name), value)
     else:
         session = session.with_study(learners.with_parameter(study, learners.index_of(study, model), name, value))
-    return session.with_notice(f"Set {name.replace('_', ' ')} to {value:g}, as a start. Its slider is under More.")
+    return session.with_notice(f"Set {name.replace('_', ' ')} to {value:g}, as a start.")
 
 
 @gesture
@@ -151,7 +151,7 @@ def missing_inputs(curves: list[Outcome], inner: Outcome | None) -> Iterator[Cau
     for outcome in sorted(curves, key=lambda each: each is not inner):
         for name in outcome.schedule.lacks(outcome.model.learner.inputs):
             lacking = f"No step of {outcome.group.name} has “{name}”, so {outcome.model.title} takes it as 0."
-            yield Caution(f"input {name} {outcome.group.name}", f"{lacking} Set it under a block’s More.")
+            yield Caution(f"input {name} {outcome.group.name}", f"{lacking} Select a block to set it.")
 
 
 def unseen_adaptation(study: Study, outcome: Outcome) -> Iterator[Caution]:

@@ -1,4 +1,4 @@
-"""The gestures behind a block's "More" and a table's cells."""
+"""The gestures behind what a block folds away, and a table's cells."""
 
 from collections.abc import Callable
 from functools import partial

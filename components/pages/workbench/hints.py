@@ -1,6 +1,5 @@
-"""One line above the plots: a caution with its remedy, why a true result looks like a bug or, at first, a hint."""
+"""One line above the plots: a caution with its remedy, why a true result looks like a bug or else a hint."""
 
-from dataclasses import replace
 from typing import Any
 
 from dash import html
@@ -19,16 +18,7 @@ from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, button, icon_button
 from reachlab.models.trials.outcome import Outcome
 
-_HINTS = (
-    "Drag a block into a lane, or click a block's number to flip it.",
-    "Point at a plot to see why; drag across it to zoom.",
-    "Pin the curves, then move a slider to compare.",
-)
-
-
-@gesture
-def show_hint(session: Session, number: int) -> Session:
-    return replace(session, hint=number)
+_HINT = "The curves are a model’s. Drag a block into a lane, flip one by its number, or point at a plot."
 
 
 @gesture
@@ -44,20 +34,12 @@ def dismiss_caution(session: Session, key: str) -> Session:
 
 
 def remark(screen: Screen) -> list[Any] | None:
-    inner, number = screen.once(results).inner, screen.session.hint
+    inner = screen.once(results).inner
     if cautions := _cautions(screen):
         return _caution(screen, cautions)
     if inner and (oddity := _oddity(inner)):
         return [html.Span(oddity, title=oddity)]
-    if number >= len(_HINTS) or screen.session.presenting:
-        return None
-    return [
-        html.Span(_HINTS[number], className="hint"),
-        button("Next", do(show_hint, number=number + 1), "The next hint", kind="quiet")
-        if number + 1 < len(_HINTS)
-        else None,
-        icon_button("close", "Dismiss the hints", do(show_hint, number=len(_HINTS)), name="dismiss"),
-    ]
+    return None if screen.session.presenting else [html.Span(_HINT, className="hint")]
 
 
 def _cautions(screen: Screen) -> dict[str, Caution]:

@@ -15,6 +15,7 @@ from reachlab.components.runtime.ids import slots_of
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import button, checkbox, text_box
 from reachlab.components.widgets.frames import labelled, note, row
+from reachlab.components.widgets.group_values import own_value_menu
 from reachlab.models.numerals import counted
 from reachlab.models.study.edits.places import get
 from reachlab.models.study.sequence import Item, Repeat, Rest
@@ -60,7 +61,8 @@ def _group(screen: Screen) -> list[Any]:
                 text_box(group.name, do(grouping.rename_group, group=own), "Name of the group", name="group-name"),
             )
         ),
-        note(f"{counted(group.steps, 'step')}. Click an item to edit it here, or paste cells to add a lane."),
+        own_value_menu(screen),
+        note(f"{counted(group.steps, 'step')}. Click a block to edit it, or paste a table."),
     ]
 
 
@@ -71,7 +73,7 @@ def _fields(screen: Screen, at: At, item: Item) -> list[Any]:
 def _rest(_: Screen, at: At, rest: Rest) -> list[Any]:
     return [
         row(field(at, rest, "minutes", "Length", "Minutes of rest", Scale(0, 10_080), "min")),
-        note("A learner forgets in a rest if its rest steps (under More) are above 0, or its equations read dt."),
+        note("A learner forgets in a rest if its parameter “rest steps” is above 0, or its equations read dt."),
     ]
 
 

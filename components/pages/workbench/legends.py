@@ -20,14 +20,21 @@ from reachlab.models.paradigms import Paradigm
 FigureOf = Callable[[Screen], Figure]
 
 _MEANINGS = {
-    "error": "Error: the {perturbation} minus the learner's prediction of it",
-    "hand": "{Measure}: what would be measured, over what would cancel the {perturbation}",
-    "prediction": "Adaptation: the rotation that the learner predicts, and aims against",
-    "state": "What the learner believes about the {perturbation}",
-    "gain": "The share of an error that each state takes up",
-    "posterior": "How probable each context is, after the step's feedback",
-    "uncertainty": "How unsure the learner is of its state",
+    "error": ("how far it misses", "The {perturbation} minus what the learner expects. Learning shrinks it."),
+    "hand": ("what is measured", "The {measure}, over a grey trace of what would cancel the {perturbation}."),
+    "prediction": ("what it expects", "The rotation that the learner predicts, and aims against."),
+    "state": (
+        "what it has learned",
+        "What the learner believes the {perturbation} to be, and the parts of that belief.",
+    ),
+    "gain": ("how much a miss teaches", "The share of an error that each state takes up on that step."),
+    "posterior": ("which {perturbation} seems to be on", "How probable each context is, after the step's feedback."),
+    "uncertainty": (
+        "how unsure it is",
+        "The variance of the learner's belief. The larger it is, the more an error teaches.",
+    ),
 }
+"""For each panel, a few words that stand under its name, and a sentence for when that is pointed at."""
 _FEW = 3
 _MAX_GROUPS = 14
 """Of more groups than this, a legend lists only the selected one, unless its panel is enlarged."""
@@ -35,9 +42,8 @@ _HALF_LINE, _ONE_LINE, _TWO_LINES = 9, 14, 24
 """The letters of a name that fit."""
 
 
-def meaning_of(panel: str, paradigm: Paradigm) -> str:
-    measure = paradigm.measure[0].upper() + paradigm.measure[1:]
-    return _MEANINGS[panel].format(perturbation=paradigm.perturbation, Measure=measure)
+def meaning_of(panel: str, paradigm: Paradigm, briefly: bool = False) -> str:
+    return _MEANINGS[panel][not briefly].format(perturbation=paradigm.perturbation, measure=paradigm.measure)
 
 
 def legends(shown: FigureOf, screen: Screen) -> list[Any]:
@@ -75,7 +81,9 @@ def _pieces(form: str) -> tuple[int, int, int]:
 
 def _name(screen: Screen, panel: Panel, enlarged: bool) -> html.Div:
     """With several panels the name is a button."""
-    name = html.Abbr(panel.y.label, title=meaning_of(panel.key, screen.study.paradigm))
+    paradigm = screen.study.paradigm
+    gloss = html.Span(meaning_of(panel.key, paradigm, briefly=True), className="gloss")
+    name = html.Abbr([panel.y.label, gloss], title=meaning_of(panel.key, paradigm))
     if len(shown_panels(screen.study)) == 1:
         return html.Div(name, className="axis-name")
     tip = "Show all the panels again" if enlarged else f"Enlarge {panel.y.label}"
@@ -132,6 +140,10 @@ def _click(screen: Screen, entry: Entry) -> tuple[Gesture | None, str]:
     if entry.meta.get("model") not in {model.label for model in screen.study.models}:
         return None, ""
     if entry.names == "group":
+        if screen.study.selected_group and entry.meta["group"] == screen.study.selected_group.name:
+            return None, ""
         return do(set_value, place=["view", "group"], value=entry.meta["group"]), "select"
+    if entry.kind == "share" and not entry.hidden:  # a stack of probabilities needs all its bands
+        return None, ""
     line = entry.label if entry.names == "signal" else "error"
     return do(toggle_line, model=entry.meta["model"], entry=line), "show" if entry.hidden else "hide"

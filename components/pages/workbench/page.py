@@ -11,6 +11,7 @@ from reachlab.components.pages.workbench import grouping, hints, inspector, lane
 from reachlab.components.pages.workbench.legends import legends
 from reachlab.components.pages.workbench.palette import palette
 from reachlab.components.pages.workbench.small_multiples import small_multiples
+from reachlab.components.pages.workbench.story import story
 from reachlab.components.runtime.gestures import do, on
 from reachlab.components.runtime.page import Overlay, Page, Region, Screen
 from reachlab.components.runtime.session import Session
@@ -65,7 +66,13 @@ def _layout() -> Any:
     return html.Div(
         [
             html.Div(
-                [region("palette", "palette"), html.Div(stage, className="stage"), _transport()], className="bench"
+                [
+                    region("story", "story"),
+                    region("palette", "palette"),
+                    html.Div(stage, className="stage"),
+                    _transport(),
+                ],
+                className="bench",
             ),
             html.Aside(side, className="side"),
         ],
@@ -81,6 +88,7 @@ def page_with(overlay: Overlay) -> Page:
 
     shown = partial(panels.figure_of, overlay)
     regions: dict[str, Region] = {
+        "story": story,
         "palette": palette,
         "lanes": lanes.lanes,
         "remark": hints.remark,

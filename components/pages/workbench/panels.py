@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from dash import html
+
 from reachlab.components.figures.description import Figure, Span
 from reachlab.components.figures.outcomes import Results, results_of
 from reachlab.components.figures.screen import to_plotly
@@ -20,7 +22,7 @@ from reachlab.components.pages.workbench.viewing import (
 from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.page import Overlay, Screen
 from reachlab.components.runtime.solver import solver_of
-from reachlab.components.widgets.controls import button, checkbox, choice, icon, icon_button, menu
+from reachlab.components.widgets.controls import button, checkbox, choice, icon, icon_button, menu, menu_item
 from reachlab.components.widgets.native import Plot
 from reachlab.models.study.study import Study
 
@@ -82,23 +84,23 @@ def tools(screen: Screen) -> list[Any]:
         checkbox(axes[key], key in view.panels, do(toggle_panel, panel=key), meaning_of(key, study.paradigm), key)
         for key in possible_panels(study)
     ]
+    align = choice(
+        {"start": "Start", "last_block": "Last block"}, view.align, do(set_alignment), "Align the groups at", "align"
+    )
+    views = [
+        html.H3("Panels"),
+        *panels,
+        *([html.H3("Line the groups up at their"), align] if len(study.groups) > 1 or view.align != "start" else []),
+        html.H3("Zoom"),
+        menu_item("Zoom in at the cursor", do(move_zoom, scale=0.5), "Or drag across a plot", name="zoom"),
+    ]
     return [
         icon_button("left", "Pan left (Shift+←)", do(move_zoom, shift=-0.5)) if zoomed else None,
         icon_button("right", "Pan right (Shift+→)", do(move_zoom, shift=0.5)) if zoomed else None,
         button("Show all", do(set_zoom), "Undo the zoom (double click)", kind="quiet", name="unzoom")
         if zoomed
         else None,
-        icon_button("zoom", "Zoom in at the cursor, or drag across a plot", do(move_zoom, scale=0.5), name="zoom"),
-        choice(
-            {"start": "Start", "last_block": "Last block"},
-            view.align,
-            do(set_alignment),
-            "Align the groups at",
-            "align",
-        )
-        if len(study.groups) > 1 or view.align != "start"
-        else None,
-        menu("Panels", panels, "panels", f"Choose the panels, such as the {study.paradigm.measure}"),
+        menu("View", views, "panels", f"Choose the panels, such as the {study.paradigm.measure}; align and zoom"),
         button(
             [icon("pin"), "Pin"],
             do(toggle_pin),

@@ -32,13 +32,13 @@ _MAX_WORK = 1_000_000
 """Steps times copies of the state. Past this there are no plots, so that pointing and sliders stay quick."""
 
 
-def probe_diagrams(outcome: Outcome, steps: range, sensitivity: bool = True) -> list[list[str]]:
-    """For each step, the plots that apply, as SVG. `sensitivity` is off where another drawing takes half the room."""
+def probe_diagrams(outcome: Outcome, steps: range) -> list[list[str]]:
+    """For each step, the plots that apply, as SVG."""
     learner, schedule = outcome.model.learner, outcome.schedule
     targets = targets_of(schedule)
     by_direction, by_error = (
         len(targets) > 1,
-        sensitivity and not learner.samples and _is_nonlinear(learner.in_degrees or learner),
+        not learner.samples and _is_nonlinear(learner.in_degrees or learner),
     )
     copies = len(targets) + _SAMPLES if by_direction and outcome.model.parameters.get("width") else 1
     too_large = len(schedule) * copies > _MAX_WORK
@@ -55,7 +55,7 @@ def probe_diagrams(outcome: Outcome, steps: range, sensitivity: bool = True) -> 
     published = published_like(outcome.experiment, outcome.group)
     people = published[0].by_direction if published else ()
     whole_run = np.array([outcome["prediction"].min(), outcome["prediction"].max(), *(p.degrees for p in people)])
-    diagrams, alone = [], sensitivity and not by_error
+    diagrams, alone = [], not by_error
     for step, spread, change in zip(steps, *found, strict=True):
         now, own = schedule.steps[step], []
         if by_direction:

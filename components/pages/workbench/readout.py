@@ -32,13 +32,17 @@ _COLUMNS = (
 
 
 def tabs(screen: Screen) -> Any:
-    options = ({"groups": "Groups"} if screen.once(repeated_panel) else {}) | {"cursor": "Why", "blocks": "Blocks"}
+    options = ({"groups": "Groups"} if screen.once(repeated_panel) else {}) | {
+        "cursor": "Why",
+        "maths": "Maths",
+        "blocks": "Blocks",
+    }
     return choice(options, open_tab(screen), do(set_value, place=["view", "readout"]), "Readout", "readout")
 
 
 def open_tab(screen: Screen) -> str:
     chosen = screen.study.view.readout
-    if chosen in ("cursor", "blocks"):
+    if chosen in ("cursor", "maths", "blocks"):
         return chosen
     return "groups" if screen.once(repeated_panel) else "cursor"
 

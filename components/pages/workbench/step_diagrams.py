@@ -7,7 +7,6 @@ import numpy as np
 
 from reachlab.components.figures.scales import round_step
 from reachlab.models.fields import Array
-from reachlab.models.numerals import shown
 from reachlab.models.observer.across_trials import WithinReach
 from reachlab.models.trials.outcome import Outcome
 
@@ -140,17 +139,20 @@ def _column(tops: Array, bottom: float, fills: list[str]) -> list[str]:
 
 def top_view(hand: float, cursor: float | None) -> str:
     """The reach from above, toward a target straight ahead. Angles are counter-clockwise; None is no cursor."""
-    x0, y0, length = _SIZE / 2, 70, 58
+    x0, y0, length = _SIZE / 2, 76, 60
 
-    def ray(degrees: float, kind: str) -> str:
+    def ray(degrees: float, kind: str, left: bool) -> str:
         x, y = x0 - length * math.sin(math.radians(degrees)), y0 - length * math.cos(math.radians(degrees))
+        label = text(
+            x + (-7 if left else 7), y + 3, kind, "end" if left else "start", "hue" if kind == "cursor" else ""
+        )
         tip = f'<circle class="{kind}" cx="{x:.1f}" cy="{y:.1f}" r="2.8"/>'
-        return f'<path class="{kind}" d="M{x0} {y0}L{x:.1f} {y:.1f}"/>{tip}'
+        return f'<path class="{kind}" d="M{x0} {y0}L{x:.1f} {y:.1f}"/>{tip}{label}'
 
-    seen = "hidden" if cursor is None else f"{shown(cursor, 0)}°"
+    hand_left = hand > (cursor or 0)
     return svg(
-        "top", _SIZE, 74, "The reach from above: the ring is the target.",
-        f'<circle class="target" cx="{x0}" cy="{y0 - length}" r="5.5"/>',
-        ray(hand, "hand"), "" if cursor is None else ray(cursor, "cursor"),
-        text(2, y0 + 2, f"cursor {seen}", "start", "hue"), text(_SIZE - 2, y0 + 2, f"hand {shown(hand, 0)}°", "end"),
+        "top", _SIZE, 80, "The reach from above. The participant sees the cursor, but not the hand.",
+        f'<circle class="target" cx="{x0}" cy="{y0 - length}" r="5.5"/>', text(x0, y0 - length - 9, "target"),
+        ray(hand, "hand", hand_left),
+        text(2, y0, "no cursor", "start", "hue") if cursor is None else ray(cursor, "cursor", not hand_left),
     )  # fmt: skip

@@ -31,7 +31,7 @@ def table_fields(screen: Screen, at: At, table: Table) -> list[Any]:
     return [
         row(
             effector_choice(screen, at, table),
-            button("±", at.do(editing.flip_item), "Flip every sign (F)"),
+            button("Flip", at.do(editing.flip_item), "Flip every sign (F)"),
             number("Row", first, show, "The first row shown", Scale(1, table.steps), f"of {table.steps:,}", "row"),
             icon_button("up", "Earlier rows", show | {"value": max(first - _ROWS, 1)}, disabled=first == 1),
             icon_button("down", "Later rows", show | {"value": first + _ROWS}, disabled=first + _ROWS > table.steps),

@@ -5,6 +5,7 @@ neither pointing nor playback makes a request for each step.
 """
 
 import math
+from collections.abc import Iterator
 from html import escape
 from typing import Any
 
@@ -20,6 +21,7 @@ from reachlab.components.pages.workbench.panels import results, span_of
 from reachlab.components.pages.workbench.probe_diagrams import probe_diagrams, targets_of
 from reachlab.components.pages.workbench.readout import open_tab
 from reachlab.components.pages.workbench.step_diagrams import Plane, top_view, within_reach
+from reachlab.components.pages.workbench.step_words import step_in_words
 from reachlab.components.pages.workbench.viewing import cursor_of, set_cursor, set_zoom
 from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.page import Screen
@@ -87,7 +89,7 @@ def frames_at(screen: Screen, positions: range) -> dict[str, dict[str, Any]]:
         for trace in traces_of(inner.schedule, inner.group.name) if "hand" in panels else ():
             read(inner, trace.y, reading(trace.meta), digits["state"])
         first, steps = steps_of(inner)
-        if open_tab(screen) == "cursor":
+        if open_tab(screen) in ("cursor", "maths"):
             pictures = {first + step: html for step, html in zip(steps, _pictures(screen, inner, steps), strict=True)}
 
     group = study.selected_group
@@ -102,32 +104,44 @@ def frames_at(screen: Screen, positions: range) -> dict[str, dict[str, Any]]:
 def _pictures(screen: Screen, outcome: Outcome, steps: range) -> list[str]:
     if not steps:
         return []
-    schedule, theme, parameters = outcome.schedule, screen.look().theme, in_effect(outcome.model)
-    fills = [fill_of(style, theme) for _, style in reversed(drawn_signals(outcome, "posterior"))]
-    hue = pen_of(Compared(screen.study).curve(outcome.group.name, outcome.model.label), theme).colour
+    schedule, offset = outcome.schedule, offset_of(outcome.group, screen.study.view.align)
+    hue = pen_of(Compared(screen.study).curve(outcome.group.name, outcome.model.label), screen.look().theme).colour
     whose = escape(f"{outcome.model.title} in {outcome.group.name}")
-    offset = offset_of(outcome.group, screen.study.view.align)
+    contents = _worked_out(screen, outcome, steps) if open_tab(screen) == "maths" else _as_seen(outcome, steps)
+    pictures = []
+    for step, (sketches, words) in zip(steps, contents, strict=True):
+        what = escape(describe(schedule.block_at(step), schedule.paradigm))
+        where = f", at {shown(offset + step + 1, 0)} on the axis" if offset else ""
+        drawn = f'<div class="sketches" style="--hue:{hue}">{"".join(sketches)}</div>' if sketches else ""
+        pictures.append(
+            f'<h3>Step {step + 1:,} <span>{what}</span></h3><p class="whose">{whose}{where}</p>{drawn}{words}'
+        )
+    return pictures
+
+
+def _as_seen(outcome: Outcome, steps: range) -> Iterator[tuple[list[str], str]]:
+    """For each step: the reach from above, with what the learner would do if asked otherwise, and a sentence."""
+    schedule, measure = outcome.schedule, outcome.measure
+    for step, probed in zip(steps, probe_diagrams(outcome, steps), strict=True):
+        cursor = None if schedule.steps["blur"][step] == math.inf else outcome["error"][step]
+        reach = [top_view(measure[step], cursor)] if schedule.paradigm.is_rotation and len(probed) < 2 else []
+        alone = len(probed) == 1 and len(targets_of(schedule)) > 1  # a plot by direction takes all the room
+        yield probed if alone else [*reach, *probed], f'<p class="said">{escape(step_in_words(outcome, step))}</p>'
+
+
+def _worked_out(screen: Screen, outcome: Outcome, steps: range) -> Iterator[tuple[list[str], str]]:
+    """For each step: the plane of ŵ and the observer's posterior, where there are such, and the update's numbers."""
+    parameters, theme = in_effect(outcome.model), screen.look().theme
+    fills = [fill_of(style, theme) for _, style in reversed(drawn_signals(outcome, "posterior"))]
     plane = Plane(outcome) if "w_wrist" in outcome.own else None
     courses = outcome.within_reaches(steps) if outcome.watched else None
-
-    by_direction, pictures = len(targets_of(schedule)) > 1 and not outcome.model.learner.samples, []
-    for step, probed in zip(steps, probe_diagrams(outcome, steps, sensitivity=not plane), strict=True):
-        block = schedule.block_at(step)
-        sketches = [plane.at(step) if plane else ""]
-        cursor = None if block.feedback == "none" else outcome["error"][step]
-        sketches += probed or ([top_view(outcome.measure[step], cursor)] if schedule.paradigm.is_rotation else [])
-        # There is room for two beside the plane, and without that a plot by direction takes it all.
-        if courses and len(probed) < 2 and (plane or not by_direction):
+    for step in steps:
+        sketches = [plane.at(step)] if plane else []
+        if courses:
             sketches.append(within_reach(courses[step - steps.start], fills, screen.study.observer["duration"]))
         lines = outcome.explained(step, parameters)
         working = "".join(f"<div><dt>{_maths(rule)}</dt><dd>{_maths(numbers)}</dd></div>" for rule, numbers in lines)
-        where = f", at {shown(offset + step + 1, 0)} on the axis" if offset else ""
-        what = escape(describe(block, schedule.paradigm))
-        pictures.append(
-            f'<h3>Step {step + 1:,} <span>{what}</span></h3><p class="whose">{whose}{where}</p>'
-            f'<div class="sketches" style="--hue:{hue}">{"".join(sketches)}</div><dl>{working}</dl>'
-        )
-    return pictures
+        yield sketches, f"<dl>{working}</dl>"
 
 
 def _maths(text: str) -> str:

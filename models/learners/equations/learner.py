@@ -23,7 +23,7 @@ FIRST_EQUATIONS = "prediction = x\nx <- A*x + B*error"
 FIRST_VALUES = {"A": 0.98, "B": 0.1}
 USUAL_RANGE = (0.0, 1.0)
 MAX_VALUE = 1e6
-_WIDENING = 'widen its range, under "More" on the page or as "ranges" in the study'
+_WIDENING = 'widen its range, under "All parameters" on the page or as "ranges" in the study'
 
 
 def learner_from(text: str, parameters: tuple[Parameter, ...], **more: Any) -> Learner:

@@ -23,6 +23,7 @@ def in_paradigm(study: Study, paradigm: Paradigm) -> tuple[Study, list[str]]:
     two_effectors = any("wrist" in stretch.effectors for stretch in stretches)
     if study.paradigm.is_rotation and not paradigm.is_rotation and not two_effectors and _is_untouched(study):
         fields["models"] = [Model(name="two_rate", paradigm=paradigm)]
+        fields |= {} if stretches else {"trials_per_step": 1}
         notes.append("Two rates has taken the place of the Kalman learner, which is a theory of wrist and arm.")
     return changed(study, **fields, view=view), notes
 

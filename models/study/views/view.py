@@ -48,7 +48,7 @@ class View(Frozen):
     """An earlier state, drawn as ghosts."""
     matched: tuple[int, int] | None = None
     """Checksums of the last refit of one model to another, by which `edits/matches.py` knows that it still stands."""
-    readout: Literal["cursor", "blocks", "groups"] | None = None
+    readout: Literal["cursor", "maths", "blocks", "groups"] | None = None
     """The tab at the lower right. None opens the groups' small plots if there are any, and otherwise Why."""
     first_block: Annotated[int, between(1, MAX_STEPS, whole=True)] = 1
     """Where the table of blocks begins."""
