@@ -47,4 +47,10 @@ def _content(screen: Screen) -> Figure | Table | str:
 
 
 def _verdicts(region: Any) -> list[str]:
-    return [props["children"] for props in props_in(region) if props.get("className") == "verdict"]
+    return [_text(props["children"]) for props in props_in(region) if "verdict" in str(props.get("className")).split()]
+
+
+def _text(children: Any) -> str:
+    if isinstance(children, list):
+        return "".join(map(_text, children))
+    return _text(children["props"]["children"]) if isinstance(children, dict) else children

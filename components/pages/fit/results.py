@@ -66,7 +66,7 @@ def answer(result: Any) -> Any:
         return headline(str(result), "verdict")
     finding, *rest = map(unbroken, result.answer(titles=True))
     parts: list[Any] = [html.Strong(finding), " ", html.Span(" ".join(filter(None, rest)))]
-    return html.P(parts, className="answer", role="status", **attributes("verdict"))
+    return html.P(parts, className="verdict answer", role="status", **attributes("verdict"))
 
 
 def details(screen: Screen) -> list[Any]:
