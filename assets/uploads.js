@@ -1,6 +1,6 @@
 // Files that are dropped or chosen. The browser's cache holds each for as long as anything can bring it back.
 (() => {
-  const MAX_FILE_BYTES = 100e6;
+  const MAX_FILE_BYTES = 250e6;
   const MAX_FILES = 10_000;
   const DATA_ENDINGS = /\.(csv|tsv|tab|txt|dat|xls[xmb]?|ods|mat|rda|rds|rdata|gz|bz2|xz|zip)$/i;
   const SWEEP_MS = 1000;
@@ -66,7 +66,7 @@
   };
 
   async function open(file) {
-    if (file.size > MAX_FILE_BYTES) return reachlab.tell(`${file.name} is larger than the limit of 100 MB.`, true);
+    if (file.size > MAX_FILE_BYTES) return reachlab.tell(`${file.name} is larger than the limit of ${MAX_FILE_BYTES / 1e6} MB.`, true);
     const key = crypto.randomUUID();
     arriving.add(key);
     try {

@@ -7,7 +7,7 @@ from reachlab.components.figures.data import curves_of, hue_among, legend_only, 
 from reachlab.components.figures.description import ZERO, Axis, Figure, Panel, Series, Style
 from reachlab.components.figures.fit import data_figure
 from reachlab.components.figures.fit_people import people_figure
-from reachlab.components.figures.summary import dots_panel
+from reachlab.components.figures.summary import dots_panel, split_panel
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.summaries.group_means import Pool
 from reachlab.models.data.summaries.summary import Summary
@@ -26,6 +26,10 @@ def results_figure(data: Data, summary: Summary | None = None, comparison: Compa
     panels += [_with_groups(each, pools) for each in (*others, *(_states(comparison, pools) if comparison else ()))]
     if summary and summary.windows:
         panels.append(replace(dots_panel(summary, tested=True), weight=2, note=""))
+        split = [
+            split_panel(summary, each, tested=True) for each in summary.windows if len(summary.levels(each.name)) > 1
+        ]
+        panels += [replace(each, weight=2, small=True) for each in split]
     if comparison:
         panels += _parameters(comparison)
     return replace(over_trials, title="Results", panels=tuple(panels), strip=(), shared_x=False, ordered_freely=True)

@@ -29,7 +29,12 @@ from reachlab.models.study.edits.places import changed, put
 
 AGAINST = "-against-"
 """Stands between two parameters in a figure's name."""
-_OF_A_SUMMARY = {"windows": "Windows", "means": "Means and windows", "targets": "Hand against target"}
+_OF_A_SUMMARY = {
+    "windows": "Windows",
+    "splits": "Split windows",
+    "means": "Means and windows",
+    "targets": "Hand against target",
+}
 
 
 class NamedFigure(NamedTuple):

@@ -1,25 +1,38 @@
-"""Figures of named windows: where they lie, a dot for each participant, and the hand against the target."""
+"""Figures of named windows: where they lie, a dot for each participant, the levels of a split, and the targets."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from reachlab.components.figures.data import MAX_CURVES, hand_panel, hue_among, measure_axis, study_for
+from reachlab.components.figures.data import (
+    MAX_CURVES,
+    hand_panel,
+    hue_among,
+    measured,
+    positions,
+    study_for,
+    trial_axis,
+    with_band,
+)
 from reachlab.components.figures.description import ZERO, Axis, Bracket, Figure, Mark, Panel, Series, Style
 from reachlab.models.data.summaries.estimates import Mean
-from reachlab.models.data.summaries.summary import Summary
+from reachlab.models.data.summaries.group_means import mean_and_error
+from reachlab.models.data.summaries.summary import Contrast, Summary, summary_of
 from reachlab.models.data.summaries.windows import Window, step_name, step_numbers
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
 from reachlab.models.numerals import p_value, unbroken
+from reachlab.models.study.edits.places import changed
 
 _SLOT = 0.8
 """How much of the distance between two windows their dots take."""
 _MAX_BRACKETED = 4
 """Of more groups than this, the differences are only in the caption and the numbers."""
+_MAX_PLACES = 9
+"""Each group has its own row of levels along the axis while they take no more places than this."""
 _LETTERS = 75
 """About how many letters of the windows' names fit along the axis."""
 
@@ -31,6 +44,8 @@ def summary_figures(summary: Summary) -> dict[str, Callable[[], Figure]]:
         found = {"windows": partial(dots_figure, summary, tested=True)} | found
     if summary.windows and summary.data.recordings[0].target is not None:
         found["targets"] = partial(targets_figure, summary)
+    if any(map(summary.levels, summary.by_level)):
+        found = {"splits": partial(splits_figure, summary)} | found
     return found
 
 
@@ -51,10 +66,28 @@ def means_figure(summary: Summary, selected: str | None = None) -> Figure:
         )
         for each, label in zip(summary.windows, labels, strict=True)
     ]
-    paradigm = data.paradigm
-    y = Axis(paradigm.measure_axis.replace(paradigm.measure, f"{paradigm.measure} ± SE", 1))
-    panel = replace(hand_panel(data, summary.pools[:MAX_CURVES]), y=y, marks=(ZERO, *marks), note="")
-    return _figure("Means and windows", summary, [panel], f"{_measure(summary)} of {data}, as mean ± SE.")
+    plain = summary_of(data, (), changed(summary.comparing, change=False, split=None))
+    quantity, panel = plain.quantity, hand_panel(data, summary.pools[:MAX_CURVES])
+    if quantity.column != data.paradigm.measure_column:
+        panel = Panel("measure", trial_axis(data), panel.y, tuple(_over_steps(plain)))
+    y = Axis(quantity.axis.replace(quantity.name, f"{quantity.name} ± SE", 1))
+    panel = replace(panel, y=y, marks=(*_zero(plain), *marks), note="")
+    return _figure("Means and windows", summary, [panel], f"{_measure(plain)} of {data}, as mean ± SE.")
+
+
+def _over_steps(summary: Summary) -> Iterator[Series]:
+    pools = summary.pools[:MAX_CURVES]
+    for index, pool in enumerate(pools):
+        x, y, error = measured(
+            summary.data, positions(summary.data, pool.steps), *mean_and_error(summary.over_steps[pool.name])
+        )
+        meta = {"group": pool.name, "model": "data", "signal": summary.quantity.column}
+        yield with_band(pool.name if len(pools) > 1 else "data", x, y, error, Style(hue_among(pools, index)), meta)
+
+
+def _zero(summary: Summary) -> tuple[Mark, ...]:
+    """A line at 0, unless the measure is far from it, as a reaction time is."""
+    return (ZERO,) if summary.quantity.suffix or summary.comparing.change or not summary.comparing.of else ()
 
 
 def dots_figure(summary: Summary, tested: bool = False) -> Figure:
@@ -74,7 +107,7 @@ def dots_panel(summary: Summary, tested: bool) -> Panel:
             np.concatenate(values),
             Style(hue_among(pools, index), 0, "ghost"),
             "points",
-            meta={"group": pool.name, "model": "data", "signal": summary.data.paradigm.measure_column},
+            meta={"group": pool.name, "model": "data", "signal": summary.quantity.column},
             shift=shifts[pool.name] + width * (0.2 * np.concatenate(list(map(_scatter, values))) - 0.12),
             details={"participant": list(pool.participants) * len(places)},
         )
@@ -82,15 +115,15 @@ def dots_panel(summary: Summary, tested: bool) -> Panel:
         series += [dots, replace(means, shift=shifts[pool.name] + 0.26 * width)]
     x = Axis.of("window", (each.name for each in summary.windows))
     caption = (
-        f"Each pale dot is one participant's mean {summary.data.paradigm.measure} in a window, beside the group's mean "
+        f"Each pale dot is one participant's mean {summary.quantity.name} in a window, beside the group's mean "
         "with its 95% interval."
     )
     panel = Panel(
         "windows",
         x,
-        measure_axis(summary.data),
+        Axis(summary.quantity.axis),
         tuple(series),
-        marks=(ZERO,),
+        marks=_zero(summary),
         caption=caption,
         remarks=(windows_sentence(summary),),
     )
@@ -109,28 +142,146 @@ def _brackets(summary: Summary, shifts: dict[str, float]) -> Iterator[Bracket]:
     for at, window in enumerate(summary.values):
         pairs = [each for each in summary.differences(window) if {each.first, each.second} <= shifts.keys()]
         for each in sorted(pairs, key=lambda each: shifts[each.second] - shifts[each.first]):
-            found, whose = each.found, {"group": each.first, "minus": each.second, "model": "data"}
-            numbers = {"difference": found.difference, "low": found.low, "high": found.high, "p": found.p}
-            row: dict[str, str | float] = {**whose, "signal": "difference", "x_name": window, **numbers}
-            printed = len(shifts) <= _MAX_BRACKETED and not math.isnan(found.p)
-            size = summary.data.paradigm.amount(found.difference)
-            label = f"{size}, {unbroken(p_value(each.p_holm))}" if printed else ""
-            yield Bracket(at + shifts[each.first], at + shifts[each.second], label, row | {"p_holm": each.p_holm})
+            row = {"group": each.first, "minus": each.second, "x_name": window}
+            prefix = "" if len(shifts) <= _MAX_BRACKETED else None
+            yield _bracket(summary, at + shifts[each.first], at + shifts[each.second], each, row, prefix)
 
 
 def _tests(summary: Summary) -> str:
     """The differences between groups in words. Of many groups, only those that the corrected test finds."""
-    many, told, paradigm = len(summary.pools) > _MAX_BRACKETED, [], summary.data.paradigm
+    many, told = len(summary.pools) > _MAX_BRACKETED, []
+    omnibus = [
+        f"{window}: F({anova.df}, {anova.df_error:.1f}) = {anova.f:.2f}, {unbroken(p_value(anova.p))}"
+        for window in summary.values
+        if (anova := summary.anova(window)) and not math.isnan(anova.p)
+    ]
     for window in summary.values:
         for each in summary.differences(window):
             if each.p_holm < (0.05 if many else math.inf):
-                size, (low, high) = paradigm.amount(each.found.difference), map(paradigm.number, each.found[2:4])
-                pair = f"{window}, {each.first} − {each.second}"
-                told.append(f"{pair}: {size} (95% interval {low} to {high}), {unbroken(p_value(each.p_holm))}")
+                told.append(_told(summary, f"{window}, {each.first} − {each.second}", each))
     holm = ", with p (but not the interval) corrected by Holm's method within each window"
     corrected = holm if len(summary.pools) > 2 else ""
     which = "Differences with p < 0.05" if many else "Brackets give the differences between groups"
-    return f"{which}, by Welch's test{corrected}: {'; '.join(told)}." if told else ""
+    sentences = {"Welch's ANOVA gives, in ": omnibus, f"{which}, by Welch's test{corrected}: ": told}
+    return " ".join(f"{start}{'; '.join(parts)}." for start, parts in sentences.items() if parts)
+
+
+def splits_figure(summary: Summary, only: str | None = None) -> Figure:
+    """The levels of the split in each window, or without the tests in one."""
+    panels = [
+        split_panel(summary, each, tested=not only)
+        for each in summary.windows
+        if only in (None, each.name) and summary.levels(each.name)
+    ]
+    drawn = [each for panel in panels for series in panel.series for each in (series.y, series.low, series.high)]
+    ends = np.concatenate([each for each in drawn if each is not None])
+    if len(panels) > 1 and (room := 0.06 * (np.nanmax(ends) - np.nanmin(ends))):
+        y = Axis(summary.quantity.axis, (np.nanmin(ends) - room, np.nanmax(ends) + room))
+        panels = [replace(each, y=y) for each in panels]
+    told = f"{_measure(summary)} of {summary.data}, by {summary.comparing.split_words}."
+    return replace(_figure("Split windows", summary, panels, told), columns=min(math.ceil(math.sqrt(len(panels))), 3))
+
+
+def split_panel(summary: Summary, window: Window, tested: bool) -> Panel:
+    """Each participant's levels joined by a line, beside their group's means."""
+    assert summary.split
+    levels, pools = summary.levels(window.name), summary.pools[:MAX_CURVES]
+    width, series, shifts = _SLOT / 2 / len(pools), [], {}
+    apart = len(levels) * len(pools) <= _MAX_PLACES
+    for index, pool in enumerate(pools):
+        if not (own := summary.by_level[window.name][pool.name]):
+            continue
+        start, shift = (index * len(levels), 0.0) if apart else (0, (index + 0.5 - len(pools) / 2) * width)
+        shifts[pool.name] = start + shift
+        x, gap = start + np.array([*map(levels.index, own), np.nan]), np.full(len(pool.participants), np.nan)
+        beside = np.where(x[:-1] - start < len(levels) / 2 - 0.5, -0.3, 0.3) * (_SLOT / 2 if apart else width)
+        meta = {"group": pool.name, "model": "data", "signal": summary.quantity.column}
+        people = Series(
+            "", np.tile(x, len(gap)), np.column_stack([*own.values(), gap]).ravel(),
+            Style(hue_among(pools, index), 0, "ghost", marked=False), meta=meta, dotted=True, shift=shift,
+            details={"participant": np.repeat(pool.participants, len(x)).tolist()},
+        )  # fmt: skip
+        means = _with_intervals(summary, index, x[:-1], list(summary.level_means(window.name)[pool.name].values()))
+        series += [people, replace(means, shift=shift + beside)]
+    axis = Axis.of(summary.comparing.split_words, map(summary.split.named, levels * len(pools) if apart else levels))
+    panel = Panel(
+        f"{window.name} split", axis, Axis(summary.quantity.axis), tuple(series), marks=_zero(summary),
+        caption=f"{step_name(summary.data).capitalize()}s {window}.",
+        remarks=("Each pale line joins one participant's means, beside the group's mean with its 95% interval.",),
+    )  # fmt: skip
+    if not tested:
+        return replace(panel, note=f"{window.name}; participants, mean and 95% interval")
+    brackets = tuple(_level_brackets(summary, window.name, shifts))
+    return replace(
+        panel,
+        title=window.name,
+        brackets=brackets,
+        caption=f"{panel.caption} {_level_tests(summary, window.name)}".strip(),
+    )
+
+
+def _level_brackets(summary: Summary, window: str, shifts: dict[str, float]) -> Iterator[Bracket]:
+    assert summary.split
+    levels, named = summary.levels(window), summary.split.named
+    pairs = [(group, each) for group in shifts for each in summary.level_differences(window, group)]
+    for group, each in sorted(pairs, key=lambda pair: levels.index(pair[1].second) - levels.index(pair[1].first)):
+        row = {"group": group, "x_name": named(each.first), "minus": named(each.second)}
+        start, end = (levels.index(level) + shifts[group] for level in each[:2])
+        whose = f"{group}: " if len(shifts) > 1 else ""
+        yield _bracket(summary, start, end, each, row, whose if len(pairs) <= _MAX_BRACKETED else None)
+
+
+def _level_tests(summary: Summary, window: str) -> str:
+    """The differences between levels, and their interactions with the group. Of many, only those that are found."""
+    assert summary.split
+    named, several = summary.split.named, len(summary.pools) > 1
+    within = [
+        (f"{pool.name}, " * several + f"{named(each.first)} minus {named(each.second)}", each)
+        for pool in summary.pools
+        for each in summary.level_differences(window, pool.name)
+    ]
+    crossed = [
+        (f"{named(found.first)} minus {named(found.second)}, {each.first} − {each.second}", each)
+        for found in summary.interactions(window)
+        for each in found.differences
+    ]
+    tests = {
+        "By the paired t test": [pair for pair in within if pair[1].paired],
+        "In different participants, by Welch's test": [pair for pair in within if not pair[1].paired],
+        "Between groups, those differences differ, by Welch's test": crossed,
+    }
+    sentences = []
+    for start, pairs in tests.items():
+        many = len(pairs) > 2 * _MAX_BRACKETED
+        holm = ", with p corrected by Holm's method" if any(each.p_holm > each.found.p for _, each in pairs) else ""
+        if told := [_told(summary, *pair) for pair in pairs if pair[1].p_holm < (0.05 if many else math.inf)]:
+            sentences.append(f"{start}{holm}{', where p < 0.05' * many}: {'; '.join(told)}.")
+    return " ".join(sentences)
+
+
+def _told(summary: Summary, what: str, contrast: Contrast) -> str:
+    size, (low, high) = (
+        summary.quantity.amount(contrast.found.difference),
+        map(summary.quantity.number, contrast.found[2:4]),
+    )
+    return f"{what}: {size} (95% interval {low} to {high}), {unbroken(p_value(contrast.p_holm))}"
+
+
+def _bracket(
+    summary: Summary, start: float, end: float, contrast: Contrast, row: Mapping[str, str], prefix: str | None
+) -> Bracket:
+    """`row` says what is compared. Without a `prefix` for its label, the bracket is only in the exported table."""
+    found = contrast.found
+    numbers = {
+        "difference": found.difference,
+        "low": found.low,
+        "high": found.high,
+        "p": found.p,
+        "p_holm": contrast.p_holm,
+    }
+    label = f"{prefix}{summary.quantity.amount(found.difference)}, {unbroken(p_value(contrast.p_holm))}"
+    printed = prefix is not None and not math.isnan(found.p)
+    return Bracket(start, end, label if printed else "", {**row, "model": "data", "signal": "difference", **numbers})
 
 
 def targets_figure(summary: Summary, only: str | None = None) -> Figure:
@@ -144,7 +295,9 @@ def targets_figure(summary: Summary, only: str | None = None) -> Figure:
             title, note = ("", f"{window.name}; mean and 95% interval") if only else (window.name, "")
             x, span = Axis("target direction (°)", ticks=ticks), f"{step_name(summary.data).capitalize()}s {window}."
             panels.append(
-                Panel(window.name, x, measure_axis(summary.data), series, title, (ZERO,), note=note, caption=span)
+                Panel(
+                    window.name, x, Axis(summary.quantity.axis), series, title, _zero(summary), note=note, caption=span
+                )
             )
     if not panels:
         raise InputError("no reach in the windows has a target")
@@ -174,8 +327,9 @@ def _with_intervals(summary: Summary, index: int, x: Array, means: Sequence[Mean
 
 def _measure(summary: Summary) -> str:
     """Its name, at the start of a sentence."""
-    name = summary.data.paradigm.measure
-    return name[0].upper() + name[1:]
+    name, is_a_column = summary.quantity.name, summary.quantity.name == summary.quantity.column
+    before = f" from the {step_name(summary.data)} before" if summary.comparing.change else ""
+    return (name if is_a_column else name[0].upper() + name[1:]) + before
 
 
 def _scatter(values: Array) -> Array:

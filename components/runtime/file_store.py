@@ -18,8 +18,8 @@ from reachlab.components.runtime.session import Session, new_key
 from reachlab.models.errors import InputError
 from reachlab.models.outputs import file_content
 
-MAX_FILE_BYTES = 100_000_000
-_MAX_BYTES = 400_000_000
+MAX_FILE_BYTES = 250_000_000
+_MAX_BYTES = 500_000_000
 _MAX_FILES = 300
 _LIFE_SECONDS = 3600
 

@@ -14,6 +14,7 @@ from pydantic import BeforeValidator, Field
 
 from reachlab.models.data.formats.files import File
 from reachlab.models.data.options import Reading
+from reachlab.models.data.summaries.comparing import Comparing
 from reachlab.models.data.summaries.windows import MAX_WINDOWS, Window
 from reachlab.models.errors import InputError, explained, quoted
 from reachlab.models.fields import Frozen, number, one_of
@@ -98,6 +99,8 @@ class Analysis(Frozen):
     """Lanes, or single reaches, that take the place of the file's own schedule."""
     windows: Annotated[tuple[Window, ...], Field(max_length=MAX_WINDOWS)] | None = None
     """In the file's trial numbers, also where trials are averaged in cycles. None stands for the usual ones."""
+    compare: Comparing = Comparing()
+    """What the windows measure, and by what they are split."""
     fit: Fitting | None = None
     """None until a fit was made, or something was chosen for one."""
     export: ExportView = ExportView()
@@ -226,6 +229,7 @@ def choices_in_words(analysis: Analysis) -> list[str]:
     said += answers_in_words(analysis.reading).values()
     said += ["a schedule of its own"] if analysis.schedule else []
     said += [f"window {quoted(each.name)}: {each}" for each in analysis.windows or ()]
+    said += analysis.compare.in_words()
     if fit := analysis.fit:
         titles = {label: LEARNERS[label].title if label in LEARNERS else label for label in fit.labels}
         said += [f"learners: {', '.join(titles.values())}"] if titles else []

@@ -276,7 +276,7 @@ REFUSED = {
     "not a table": lambda: b"\x89PNG\r\n\x1a\n\0\0",
     "damaged": lambda: workbook(a=long())[:900],
     "is not a MATLAB file": lambda: FORMS["MATLAB"][:336] + b"\xff\x01" + FORMS["MATLAB"][338:],  # crashes SciPy
-    "larger than 100 MB": lambda: bytes(MAX_BYTES + 1),
+    "larger than 250 MB": lambda: bytes(MAX_BYTES + 1),
     "unpacks to more": bomb,
     "10,000 columns": lambda: "1," * 20_000,
     "the limits are 100,000 trials": lambda: "trial,rotation,p1\n1,0,9\n90000000,0,9\n",

@@ -53,9 +53,9 @@ def test_each_form_is_read_without_a_question(kind):
 
 HALF = bytes(MAX_BYTES // 2 + 1)
 REFUSED = {
-    "gzip": (lambda: 2 * gzip.compress(HALF, 1), "unpacks to more than 100 MB"),
-    "zip": (lambda: zipped({"a.csv": HALF, "b.csv": HALF}), "unpacks to more than 100 MB"),
-    "nested": (lambda: zipped(dict.fromkeys(["a.gz", "b.gz"], gzip.compress(HALF, 1))), "unpacks to more than 100 MB"),
+    "gzip": (lambda: 2 * gzip.compress(HALF, 1), "unpacks to more than 250 MB"),
+    "zip": (lambda: zipped({"a.csv": HALF, "b.csv": HALF}), "unpacks to more than 250 MB"),
+    "nested": (lambda: zipped(dict.fromkeys(["a.gz", "b.gz"], gzip.compress(HALF, 1))), "unpacks to more than 250 MB"),
     "cut off": (lambda: gzip.compress(csv(long()))[:-20], "is damaged"),
     "pickle": (lambda: pickle.dumps(long()), "is not a table"),
 }

@@ -145,7 +145,8 @@ def _on_offer(screen: Screen) -> Earlier | None:
     upload, now, kept = upload_of(session), analysis_of(session), session.private.get(_EARLIER)
     if not (kept and upload and file) or looking_of(session).declined:
         return None
-    if now.fit or now.windows is not None or now.data or any(getattr(now.reading, key) for key in ADJUSTMENTS):
+    has_chosen = now.fit or now.windows is not None or now.data or any(now.compare.in_words())
+    if has_chosen or any(getattr(now.reading, key) for key in ADJUSTMENTS):
         return None
     layout = upload.layout or layout_of(file)
     earlier = Earlier.model_validate(next((each for each in kept if each["layout"] == layout), kept[0]))

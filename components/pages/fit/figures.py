@@ -10,7 +10,7 @@ from reachlab.components.pages.fit.analyses import whole_analysis
 from reachlab.components.pages.fit.loading import EXAMPLE_SOURCE
 from reachlab.components.pages.fit.looking import shown, view_of
 from reachlab.components.pages.fit.state import EXAMPLE, looking_of, required_upload
-from reachlab.components.pages.fit.windows import summary_on_show
+from reachlab.components.pages.fit.windows import beside_of, summary_on_show
 from reachlab.components.pages.fit.work import focus_of, work
 from reachlab.components.runtime.page import Screen
 from reachlab.models.data.summaries.summary import Summary
@@ -30,9 +30,9 @@ def figures_of(screen: Screen) -> dict[str, Callable[[], Figure]]:
     every = [(result, *each) for each in figures_for(result, analysis, focus_of(screen), looking.pair).items()]
     if isinstance(summary, Summary):
         own = figures_for(summary, analysis).items()
-        every += [(summary, name, each) for name, each in own if name in ("windows", "means", "targets")]
+        every += [(summary, name, each) for name, each in own if name in ("splits", "windows", "means", "targets")]
     view = view_of(screen) or "means"
-    first = "targets" if view == "windows" and looking.beside == "targets" else view
+    first = beside_of(screen) if view == "windows" else view
     if view == "parameters" and looking.own_values == "pair":
         first = next((name.partition(":")[0] for _, name, _ in every if AGAINST in name), view)
     leading = summary if view == "windows" else result

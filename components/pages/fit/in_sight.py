@@ -19,6 +19,7 @@ from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, button, icon_button
 from reachlab.models.data.analysis import OBSERVER, setting_in_words
 from reachlab.models.data.endpoints import Endpoints
+from reachlab.models.data.formats.openmotor import follows_authors
 from reachlab.models.data.mirroring import opposed
 from reachlab.models.numerals import counted
 
@@ -84,14 +85,21 @@ def _changes(found: Shown) -> Iterator[tuple[str, Gesture]]:
     reading = found.analysis.reading
     gone = [name for name in found.as_read.participants if name in reading.exclude] if reading.exclude else []
     who = ", ".join(gone) if len(gone) <= _MOST_NAMED else counted(len(gone), "participant")
+    moving = f" of a moving average of {reading.outlier_window}" if reading.outlier_window else ""
+    each_target = " at each target" if reading.baseline_by else ""
+    if follows_authors(found.as_read):
+        yield "without what the authors excluded", act(adjust, option="authors_exclusions", value=True)
     said = {
+        "authors_exclusions": reading.authors_exclusions == "ignore" and "with what the authors excluded",
         "exclude": gone and f"without {who}",
         "beyond": reading.beyond and f"without reaches past {found.data.paradigm.stated(reading.beyond)}",
-        "outliers": reading.outliers and f"without values past {reading.outliers:g} SD",
-        "baseline": reading.baseline and "less the mean of trials {}–{}".format(*reading.baseline),
+        "outliers": reading.outliers and f"without values past {reading.outliers:g} SD{moving}",
+        "baseline": reading.baseline and "less the mean of trials {}–{}{}".format(*reading.baseline, each_target),
         "cycle": reading.cycle and f"in cycles of {reading.cycle}",
         "unseen": reading.unseen and "no aiming without a cursor",
         "sign": reading.sign == "flip" and "sign flipped",
         "mirrored": reading.mirrored not in (None, "keep") and "all turned the same way",
     }
-    return ((words, act(adjust, option=option, value="")) for option, words in said.items() if isinstance(words, str))
+    for option, words in said.items():
+        if isinstance(words, str):
+            yield words, act(adjust, option=option, value="")

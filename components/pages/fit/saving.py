@@ -1,8 +1,10 @@
 """The Save menu: the analysis, the fits, the data and the windows as files."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
+from reachlab.components.export.openmotor_files import openmotor_content
 from reachlab.components.export.spreadsheet import as_csv
 from reachlab.components.pages.fit.analyses import whole_analysis
 from reachlab.components.pages.fit.loading import loaded
@@ -26,7 +28,7 @@ class _File(NamedTuple):
     label: str
     detail: str
     name: str
-    content: Callable[[], str]
+    content: Callable[[], str | bytes]
 
 
 @gesture
@@ -54,6 +56,12 @@ def _files(screen: Screen) -> dict[str, _File]:
     if found := screen.once(shown):
         detail = "CSV with a row for each participant and trial, after your changes"
         files["data-csv"] = _File("Tidy data", detail, "data.csv", lambda: as_csv(tidy_table(found.data)))
+        if found.data.paradigm.is_rotation and found.data.trials_per_step == 1:
+            detail, whole = (
+                "The same in the field's common format",
+                partial(openmotor_content, found.data, "data", ".zip"),
+            )
+            files["openmotor-zip"] = _File("OpenMotor set", detail, "data.zip", whole)
     if isinstance(summary, Summary) and summary.windows:
         detail = "CSV with each participant's mean in each window"
         files["windows-csv"] = _File("Windows", detail, "windows.csv", lambda: as_csv(summary.table()))

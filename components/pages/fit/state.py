@@ -56,8 +56,8 @@ class Looking(Frozen):
     sheet: int = 0
     """Which page of the grid."""
     window: str | None = None
-    beside: Literal["dots", "targets"] = "dots"
-    """The plot beside that of the means."""
+    beside: Literal["dots", "levels", "targets"] | None = None
+    """The plot beside that of the means. By default it is that of the levels, if there is a split."""
     naming: bool = False
     """Whether that window was just made, and waits for its name."""
 

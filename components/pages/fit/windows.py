@@ -6,38 +6,69 @@ from typing import Any
 from dash import html
 
 from reachlab.components.export import summary_report
-from reachlab.components.figures.summary import dots_figure, means_figure, targets_figure
+from reachlab.components.figures.summary import dots_figure, means_figure, splits_figure, targets_figure
 from reachlab.components.pages.fit import reading, window_editing
+from reachlab.components.pages.fit.cache import remembered
 from reachlab.components.pages.fit.looking import Shown, look_at, shown
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import looking_of, with_looking
+from reachlab.components.pages.fit.state import analysis_of, looking_of, with_analysis, with_looking
+from reachlab.components.runtime.failures import sentence
 from reachlab.components.runtime.gestures import gesture, on
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
-from reachlab.components.widgets.controls import attributes, button, choice, icon_button, text_box
-from reachlab.components.widgets.frames import plot, row
+from reachlab.components.widgets.controls import attributes, button, checkbox, choice, icon_button, select, text_box
+from reachlab.components.widgets.frames import field, plot, row
 from reachlab.models.data.questions import Question
-from reachlab.models.data.summaries.summary import Summary, summary_of
+from reachlab.models.data.summaries.comparing import PREVIOUS, Comparing
+from reachlab.models.data.summaries.summary import Summary, comparing_in, summary_of
+from reachlab.models.data.summaries.variables import SignInDoubt, measures_in, splits_in
 from reachlab.models.data.summaries.windows import Window, step_name, usual_windows
+from reachlab.models.errors import InputError
 
+_FIGURES = {"dots": "windows", "levels": "splits", "targets": "targets"}
+_MOST_LISTED = 500
 _MEANINGS = {
     "mean": "The mean over participants of each one's mean in the window",
     "SD": "Between participants",
     "between groups": "The first minus the second, by Welch's t test",
     "between windows": "The later minus the earlier in the same participants, by the paired t test",
+    "between levels": "The first minus the second in the same participants, by the paired t test",
+    "between levels, in other people": "No participant has both, so this is Welch's t test",
+    "level × group": "Each participant's difference between the levels, compared between groups by Welch's test",
+    "window × group": "Each participant's difference between the windows, compared between groups by Welch's test",
     "p": "Two-sided, and not corrected",
-    "Holm's p": "Corrected for all the pairs of groups in this window, or all the pairs of windows in this group",
+    "Holm's p": "Corrected for all pairs of groups in this window, or of windows or levels in this group",
     "g": "Hedges' g: the difference in pooled SDs",
     "dz": "Cohen's dz: the mean change in SDs of the changes",
 }
 
 
-def summary_on_show(screen: Screen) -> Summary | Question | None:
+def summary_on_show(screen: Screen) -> Summary | InputError | None:
+    """An error stands in its place where the analysis names a column that this data lacks, or there is a question."""
     found = screen.once(shown)
     try:
-        return summary_of(found.data, window_editing.windows_of(found)) if found else None
-    except Question as question:
-        return question
+        return summary_of(found.data, window_editing.windows_of(found), found.analysis.compare) if found else None
+    except InputError as problem:
+        return problem.with_traceback(None)
+
+
+def beside_of(screen: Screen) -> str:
+    """The name of the figure beside that of the means."""
+    return _FIGURES[_beside(screen)]
+
+
+def _beside(screen: Screen) -> str:
+    wanted = (looking_of(screen.session).beside or "levels", "dots")
+    return next(way for way in wanted if way in screen.once(_ways))
+
+
+def _ways(screen: Screen) -> dict[str, str]:
+    """What the second plot can show of the selected window."""
+    summary, ways = screen.once(summary_on_show), {"dots": "By window"}
+    if isinstance(summary, Summary) and (selected := window_editing.selected_of(screen.session, summary.windows)):
+        ways |= {"levels": "By level"} if summary.levels(selected) else {}
+        ways |= {"targets": "By target"} if any(len(own) > 1 for own in summary.by_target(selected).values()) else {}
+    return ways
 
 
 def spanned(content: Any, name: str | None = None, picks: bool = False) -> Any:
@@ -49,7 +80,7 @@ def spanned(content: Any, name: str | None = None, picks: bool = False) -> Any:
 def view(screen: Screen) -> Any:
     summary = screen.once(summary_on_show)
     if not isinstance(summary, Summary):
-        return html.Div(reading.question_card(summary) if summary else None)
+        return html.Div(_obstacle(summary) if summary else None)
     selected = window_editing.selected_of(screen.session, summary.windows)
     means = spanned(plot(screen, means_figure(summary, selected), width=500), "window-plot", picks=True)
     if selected is None:
@@ -57,25 +88,58 @@ def view(screen: Screen) -> Any:
             "Drag across the plot to name a stretch of trials, and compare the groups in it.", className="quiet"
         )
         return html.Div([html.Div(means, className="plots"), hint], className="windows")
-    has_targets = any(len(own) > 1 for own in summary.by_target(selected).values())
-    beside = looking_of(screen.session).beside if has_targets else "dots"
-    if beside == "targets":
-        drawn = plot(screen, targets_figure(summary, selected), width=380)
-    else:
+    ways, beside = screen.once(_ways), _beside(screen)
+    if beside == "dots":
         drawn = plot(screen, dots_figure(summary), click=act(identify_dot), width=380)
+    else:
+        drawn = plot(screen, (splits_figure if beside == "levels" else targets_figure)(summary, selected), width=380)
     plots = [means, html.Div(drawn, key=beside, **attributes(f"window-{beside}"))]
     names = {each.name: each.name for each in summary.windows}
-    ways = {"dots": "By window", "targets": "By target"}
     bar = row(
         choice(names, selected, act(look_at, name="window"), "Which window's numbers", "window"),
         html.Span(className="gap"),
         choice(ways, beside, act(look_at, name="beside"), "What the second plot shows", "beside")
-        if has_targets
+        if len(ways) > 1
         else None,
     )
     return html.Div(
         [html.Div(plots, className="plots"), bar, _numbers(summary, selected)], className="windows", key="windows"
     )
+
+
+def _obstacle(problem: InputError) -> Any:
+    if isinstance(problem, SignInDoubt):
+        said = problem.doubt
+        ways = [
+            button(
+                sentence(meaning).removesuffix("."),
+                act(compare_by, option="of_sign", value=given["of_sign"]),
+                name=f"answer-{given['of_sign']}",
+            )
+            for meaning, given in problem.answers
+        ]
+    elif isinstance(problem, Question):
+        return reading.question_card(problem)
+    else:
+        said, ways = problem.cause, [button("Compare plain windows", act(compare_plainly), name="compare-plainly")]
+    parts = [html.P(sentence(said)), html.Div(ways, className="chips")]
+    return html.Div(parts, className="question", role="alert", **attributes("question"))
+
+
+@gesture
+def compare_by(session: Session, option: str, value: Any) -> Session:
+    """Sets one option of a Comparing, or with "previous" whether the split is by the trial before."""
+    now = (analysis := analysis_of(session)).compare
+    if option in ("split", "previous"):
+        column, previous = (value, now.by_previous) if option == "split" else (now.split_column, value)
+        option, value = "split", PREVIOUS * previous + column if column else ""
+        session = with_looking(session, beside=None)
+    return with_analysis(session, compare=comparing_in(analysis, **{option: value}).compare)
+
+
+@gesture
+def compare_plainly(session: Session) -> Session:
+    return with_analysis(session, compare=Comparing())
 
 
 @gesture
@@ -92,7 +156,7 @@ def identify_dot(session: Session, x: float, y: float, panel: str) -> Session:
         if math.isclose(value, y, abs_tol=1e-9)
     ]
     session = with_looking(session, window=window)
-    value = summary_report.amount(y, summary.data.paradigm)
+    value = summary_report.amount(y, summary.quantity)
     return session.with_notice(f"Participant {', '.join(whose[:5])}: {value} in {window}.") if whose else session
 
 
@@ -118,7 +182,31 @@ def card(screen: Screen, found: Shown) -> list[Any]:
         *rows,
         html.Div(offers, className="chips") if offers else None,
         hint,
+        *_comparing(found),
     ]
+
+
+def _comparing(found: Shown) -> list[Any]:
+    """What the windows measure, and by what they are split."""
+    now, data = found.analysis.compare, found.as_read
+    measures, splits = remembered(data, "variables", lambda: (measures_in(data), splits_in(data)))
+
+    def menu(option: str, none: str, names: list[str], chosen: str | None, tip: str) -> Any:
+        options = {"": none} | {name: name for name in [*names[:_MOST_LISTED], *filter(None, [chosen])]}
+        return select(options, chosen or "", act(compare_by, option=option), tip, option)
+
+    def tick(option: str, label: str, ticked: bool, tip: str) -> Any:
+        return field("", checkbox(label, ticked, act(compare_by, option=option), tip, option))
+
+    before = f"the {step_name(found.data)} before"
+    parts = [
+        field("Measure", menu("of", data.paradigm.measure, measures, now.of, "The column that each window averages")),
+        tick("change", f"its change from {before}", now.change, "Each value less the one before it"),
+        field("Split by", menu("split", "nothing", splits, now.split_column, "Compare the trials of its values")),
+    ]
+    if now.split:
+        parts.append(tick("previous", f"its value on {before}", now.by_previous, "What came just before each reach"))
+    return [html.Div(parts, className="comparing")]
 
 
 def _row(window: Window, unit: str, selected: bool, fresh: bool) -> Any:
@@ -149,12 +237,8 @@ def _row(window: Window, unit: str, selected: bool, fresh: bool) -> Any:
 
 
 def _numbers(summary: Summary, selected: str) -> Any:
-    tables = {
-        "window-means": summary_report.mean_rows(summary, selected),
-        "window-differences": summary_report.difference_rows(summary, selected),
-        "window-changes": summary_report.change_rows(summary, selected),
-    }
-    bodies = [_section(rows, name) for name, rows in tables.items() if len(rows) > 1]
+    tables = summary_report.window_tables(summary, selected) | summary_report.change_tables(summary, selected)
+    bodies = [_section(rows, f"window-{name}") for name, rows in tables.items()]
     notes = [html.P(note, className="quiet") for note in summary.notes]
     return html.Div([html.Table(bodies), *notes], className="numbers")
 

@@ -15,7 +15,8 @@ from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
 
 MAX_COLUMNS = 10_000
-MAX_CELLS = 20_000_000
+MAX_ROWS = 20_000_000
+MAX_CELLS = 60_000_000
 FEW_VALUES = 8
 """A column with no more values than this could say what kind of trial each row is."""
 HEAD_ROWS = 60
@@ -125,8 +126,9 @@ def same_reaches(first: Array, second: Array) -> bool:
 
 
 def within_limits(rows: int, columns: int) -> None:
-    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
-        raise InputError(f"the table is too large; the limits are {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells")
+    if columns > MAX_COLUMNS or rows > MAX_ROWS or rows * columns > MAX_CELLS:
+        limits = f"{MAX_COLUMNS:,} columns, {MAX_ROWS:,} rows and {MAX_CELLS:,} cells"
+        raise InputError(f"the table is too large; the limits are {limits}")
 
 
 def distinct(header: Sequence[str], over: Sequence[str] = ()) -> list[str]:

@@ -9,12 +9,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from reachlab.models.data.columns.table import MAX_CELLS
 from reachlab.models.data.formats import binary_reader
-from reachlab.models.data.formats.files import MAX_BYTES, File
+from reachlab.models.data.formats.files import File
 from reachlab.models.errors import InputError
 from reachlab.models.processes import run_python
 
+MAX_BYTES, MAX_CELLS = 100_000_000, 20_000_000
+"""Less than for text, since their libraries take several times the memory."""
 _SECONDS = 120
 _STOPPED = (-9, -15)
 """The status of a process that SIGKILL or SIGTERM has ended."""

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from reachlab.models.errors import InputError
 
-MAX_BYTES = 100_000_000
+MAX_BYTES = 250_000_000
 MAX_FILES = 10_000
 _MAX_LISTED = 20 * MAX_FILES
 """Of any kind, in one folder."""
@@ -98,7 +98,8 @@ def files_at(given: Iterable[str | Path]) -> list[File]:
     size = 0
     for path in paths_in(given):
         try:
-            with path.open("rb") as file:
+            _within_limits(len(files), size + path.stat().st_size)
+            with path.open("rb") as file:  # which may be a pipe, and have no size
                 content = file.read(MAX_BYTES + 1 - size)
         except OSError as error:
             raise InputError(f"{path} cannot be read: {error.strerror}") from None

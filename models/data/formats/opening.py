@@ -44,8 +44,10 @@ class Opened(NamedTuple):
             name.casefold() for name, role in reading.columns.items() if role in ("participant", "group")
         )
         if (sheet, naming) not in self.parsed:
-            text, separator = (self.found[sheet], "\t") if self.found else (decoded(self.file.content), None)
-            self.parsed[sheet, naming] = table_in_text(text, separator, naming)
+            separator = "\t" if self.found else None
+            self.parsed[sheet, naming] = table_in_text(
+                self.found[sheet] if self.found else decoded(self.file.content), separator, naming
+            )
         return self.parsed[sheet, naming]
 
 

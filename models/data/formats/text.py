@@ -54,6 +54,7 @@ def table_in_text(text: str, separator: str | None = None, as_typed: Collection[
     """
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
+    within_limits(lines := text.count("\n"), 1)
     comments = re.findall(r"(?m)^[#%] (.*)", text[:10_000])
     whole, text = text, _without_empty_rows(text)
     if not text:
@@ -68,7 +69,7 @@ def table_in_text(text: str, separator: str | None = None, as_typed: Collection[
     if not head:
         raise NoTable(f"the file has no rows of data; {KINDS}")
     width = max(len(header.names), *map(len, head))
-    within_limits(text.count("\n"), width)
+    within_limits(lines if text is whole else text.count("\n"), width)
     for number, row in enumerate(head, 1):
         if any(row[len(header.names) :]):
             cause = f"the row {quoted(separator.join(row))} has more cells than the header above it"
@@ -87,9 +88,12 @@ def table_in_text(text: str, separator: str | None = None, as_typed: Collection[
     if header.rows and is_numbered:  # files joined with their headers
         body = body.replace(f"\n{text[starts[header.rows - 1] : starts[header.rows]]}", "\n")
     naming = {name for name in names if role_by_name(name) in ("participant", "group") or name.casefold() in as_typed}
-    frame = _parsed(body, separator, names, naming, head)
     over = {name: label for name, label in zip(names, header.over, strict=False) if label}
-    gaps = () if is_numbered or len(whole) <= len(text) else _empty_rows(whole, separator, header.rows, width)
+    gaps = [] if is_numbered or len(whole) <= len(text) else list(_empty_rows(whole, separator, header.rows, width))
+    del whole, text  # each copy of a large file counts, and parsing takes most
+    content = body.encode()
+    del body
+    frame = _parsed(content, separator, names, naming, head)
     return Table(frame, over=over, empty_rows=tuple(at for at in gaps if at < len(frame)))
 
 
@@ -112,7 +116,7 @@ def _without_empty_rows(text: str) -> str:
     return text[first.end() :] if first else text
 
 
-def _parsed(body: str, separator: str, names: Sequence[str], naming: set[str], head: Sequence[Row]) -> pd.DataFrame:
+def _parsed(body: bytes, separator: str, names: Sequence[str], naming: set[str], head: Sequence[Row]) -> pd.DataFrame:
     """The rows below the header. Columns `naming` people, or not beginning with plain numbers, stay as text."""
     commas = separator != "," and any(re.fullmatch(r"-?\d+,\d+", cell) for row in head for cell in row)
     texts = set(naming)
@@ -122,7 +126,7 @@ def _parsed(body: str, separator: str, names: Sequence[str], naming: set[str], h
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             frame = pd.read_csv(
-                io.BytesIO(body.encode()),
+                io.BytesIO(body),
                 sep=r"\s+" if separator == " " else separator,
                 names=names,
                 index_col=False,

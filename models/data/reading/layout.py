@@ -8,7 +8,7 @@ import pandas as pd
 
 from reachlab.models.data.columns.cells import MISSING, labels, numbers, numbers_among
 from reachlab.models.data.columns.roles import Columns
-from reachlab.models.data.columns.table import MAX_CELLS, kind_of
+from reachlab.models.data.columns.table import kind_of
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import about_column, choice
 from reachlab.models.data.reading import trial_numbers
@@ -18,6 +18,7 @@ from reachlab.models.numerals import counted
 from reachlab.models.study.sequence import MAX_STEPS
 
 MAX_PARTICIPANTS = 10_000
+MAX_REACHES = 20_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,8 +105,8 @@ def layout_of(columns: Columns, unused: pd.DataFrame, hand: Array, reading: Read
         _ask_about_row_counts(units, unit, unused)
 
     trials = int(position.max()) + 1
-    if trials > MAX_STEPS or trials * len(units) * width > MAX_CELLS:
-        limits = f"{MAX_STEPS:,} trials each and {MAX_CELLS:,} in all"
+    if trials > MAX_STEPS or trials * len(units) * width > MAX_REACHES:
+        limits = f"{MAX_STEPS:,} trials each and {MAX_REACHES:,} in all"
         raise InputError(f"{trials:,} trials for {counted(len(units) * width, 'participant')}; the limits are {limits}")
     return Layout(units, unit, position, day, kept, skipped)
 

@@ -105,6 +105,8 @@ def kept_columns(trials: Trials, has_own_schedule: bool) -> list[str]:
     roles = set(_KEPT_ROLES)
     if list(trials.roles.values()).count("feedback") > 1:
         roles.add("feedback")
+    if "cue" in trials.columns and trials.table.is_wordy(str(trials.columns["cue"].name)):  # which are numbered there
+        roles.add("cue")
     if not has_own_schedule and not trials.table.stated:
         roles.add("rotation")
     return [name for name, role in trials.roles.items() if role in roles and not _is_ours(trials.table, name)]

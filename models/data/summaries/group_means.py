@@ -32,7 +32,7 @@ class Pool:
     @cached_property
     def hand(self) -> Array:
         """(participants, steps)"""
-        return self._stacked(each.hand for each in self.recordings)
+        return self.stacked(each.hand for each in self.recordings)
 
     @cached_property
     def schedule(self) -> Schedule:
@@ -50,16 +50,17 @@ class Pool:
         """(participants, steps) of `target` or `aim_report`, where the file gives it."""
         if name not in self.recordings[0].per_trial:
             return None
-        return self._stacked(each.per_trial[name] for each in self.recordings)
+        return self.stacked(each.per_trial[name] for each in self.recordings)
 
     def average(self, curves: Iterable[Array]) -> Array:
         """The mean of one curve for each recording, each weighted by its number of participants."""
-        stacked = self._stacked(np.asarray(curve, float)[None] for curve in curves)
+        stacked = self.stacked(np.asarray(curve, float)[None] for curve in curves)
         people = np.array([[len(each.participants)] for each in self.recordings]) * np.isfinite(stacked)
         with np.errstate(invalid="ignore"):
             return (people * np.nan_to_num(stacked)).sum(axis=0) / people.sum(axis=0)
 
-    def _stacked(self, arrays: Iterable[Array]) -> Array:
+    def stacked(self, arrays: Iterable[Array]) -> Array:
+        """One array for each recording, as one for the pool."""
         return np.vstack([np.pad(a, ((0, 0), (0, self.steps - a.shape[1])), constant_values=np.nan) for a in arrays])
 
 
