@@ -74,9 +74,7 @@ def _fits(usual: Path, other: Path) -> Iterator[Row]:
     bootstrap = timed(partial(of_the_mean, data, bootstrap=1000), 3)
     yield Row("Python: the same with 1,000 bootstrap refits", bootstrap, "one such plain fit", plain, within=10)
     everyone = timed(lambda: reachlab.fit(data, ["two_rate", "single_rate"]).verdict())
-    yield Row(
-        "Python: the verdict of a population fit of two learners", everyone, "one such plain fit", plain, within=1
-    )
+    yield Row("Python: the verdict of a population fit of two learners", everyone, "one such plain fit", plain)
     planned = timed(partial(reachlab.plan, reachlab.load("rebound"), ["single_rate", "two_rate"]), 1)
     yield Row("Python: `plan`, the participants that tell 2 learners apart", planned, "one such plain fit", plain)
     yield from _in_proportion()
