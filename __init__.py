@@ -42,8 +42,8 @@ _HOMES = {
     "fit": "models.fitting.api",
     "fit_contrasts": "models.fitting.api",
     "findings": "models.analysis.findings",
-    "plan": "models.explore.plans",
-    "design": "models.explore.design",
+    "plan": "models.planning.api",
+    "design": "models.planning.design.api",
 }
 __all__ = list(_HOMES)
 

@@ -8,7 +8,6 @@ from reachlab.components.pages import explore
 from reachlab.components.pages.fit import page as fit
 from reachlab.components.pages.fit.dropped import analysis_among, files_in
 from reachlab.components.pages.papers import page as papers
-from reachlab.components.pages.plan import open_data
 from reachlab.components.pages.plan import page as plan
 from reachlab.components.pages.reach import page as reach
 from reachlab.components.pages.task import page as task
@@ -26,10 +25,9 @@ PAGES = {
     "papers": papers.PAGE,
     "explore": explore.PAGE,
     "fit": fit.PAGE,
-    "plan": plan.PAGE,
+    "plan": plan.page_with(fit.reaches_loaded),
     "task": task.PAGE,
 }
-open_data.read_with(fit.reaches_loaded)
 
 
 def register_pages() -> None:

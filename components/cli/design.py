@@ -6,9 +6,9 @@ import click
 from reachlab.components.cli.options import optional_study_argument, output_option
 from reachlab.components.cli.output import JSON, PICTURES, output_to
 from reachlab.components.cli.terminal import progress_bar, remark
-from reachlab.components.export.design_report import blocks_in_words, needed_in_words
-from reachlab.models.analysis.design.limits import KINDS, MAX_STEPS, Limits
-from reachlab.models.explore.design import design
+from reachlab.components.export.design_report import advice, blocks_in_words, needed_in_words
+from reachlab.models.planning.design.api import design
+from reachlab.models.planning.design.limits import KINDS, MAX_STEPS, USUAL_KINDS
 from reachlab.models.study.files import write
 from reachlab.models.study.study import Study
 
@@ -22,16 +22,21 @@ _EPILOG = (
 @optional_study_argument
 @click.option("--model", "models", multiple=True, help="A model's label or a learner; give two, or take the study's.")
 @click.option("--steps", metavar="N", help=f"Up to {MAX_STEPS:,}. By default the lane's.")
-@click.option("--max-rotation", metavar="DEGREES", help="The largest rotation or clamp; 30.")
+@click.option(
+    "--max-rotation",
+    metavar="SIZE",
+    help="The largest perturbation or clamp, in the study's unit; 30°, or its usual one.",
+)
 @click.option(
     "--allow", metavar="KINDS", multiple=True,
-    help=f"Any of {', '.join(KINDS)}, with commas between. By default {', '.join(Limits().allow)}.",
+    help=f"Any of {', '.join(KINDS)}, with commas between. By default {', '.join(USUAL_KINDS)}. "
+    "A force field has field, null and channel.",
 )  # fmt: skip
 @click.option("--blocks", metavar="N", help="The most blocks; 6.")
 @click.option("--group", help="The study's lane to improve on. By default the selected one.")
 @click.option("--change", metavar="NUMBERS", multiple=True, help="Only these blocks of the lane may change, as in 3,4.")
 @click.option("--seed", type=int, help="By default the study's.")
-@click.option("--power", is_flag=True, help="Also simulate the participants needed before and after.")
+@click.option("--power/--no-power", default=True, help="Whether to simulate the participants that each lane needs.")
 @output_option
 def command(study: Study | None, output: Path | None, power: bool, **options: Any) -> None:
     """Search for the schedule that best tells two learners apart."""
@@ -45,13 +50,15 @@ def command(study: Study | None, output: Path | None, power: bool, **options: An
         out.write(content_of(design_figure(found), out.ending))
     else:
         out.write(write(found.study))
-    remark(f"{found}\n{blocks_in_words(found.group)}")
+    schedule = f"{found.headline} {found.direction}\n{blocks_in_words(found.group)}"
     if not power:
-        remark("With --power it also gives the participants needed before and after.")
+        remark(schedule)
         return
-    from reachlab.models.explore.plans import participants_of  # which imports pandas
+    from reachlab.models.planning.assumptions import people_of  # these import pandas
+    from reachlab.models.planning.result import people_in_words
 
-    people = participants_of(study or found.study)
+    whose = study or found.study
+    people = people_of(whose, whose.view.plan)
     with progress_bar("simulating studies") as show:
         needed = found.needed(people, show)
-    remark(f"{needed_in_words(found, needed)} {people}")
+    remark(f"{advice(found, needed)}\n{needed_in_words(found, needed)} {people_in_words(people, whose)}\n{schedule}")

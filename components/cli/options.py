@@ -44,7 +44,7 @@ def population_options(spread: float) -> Decorator:
     unless = "unless the study says otherwise."
     return _together(
         click.option("-n", "--participants", metavar="N", help=f"Participants in each group; 20 {unless}"),
-        click.option("--noise", metavar="DEGREES", help=f"The SD of motor noise; 3 {unless}"),
+        click.option("--noise", metavar="SD", help=f"The SD of motor noise, in the study's unit; 3° {unless}"),
         click.option("--spread", metavar="SD", help=f"The SD of people's parameters in log odds; {spread:g} {unless}"),
         click.option("--seed", type=int, help="By default the study's."),
     )

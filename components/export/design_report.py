@@ -2,8 +2,8 @@
 
 from reachlab.components.export.text_tables import Rows
 from reachlab.components.figures.timeline import describe
-from reachlab.models.analysis.design.results import Design, Needed
-from reachlab.models.analysis.power import MOST
+from reachlab.models.planning.design.results import Design, Needed
+from reachlab.models.planning.result import MOST
 from reachlab.models.study.sequence import Group, has_two_effectors
 
 _MAX_TOLD = 12
@@ -26,11 +26,19 @@ def needed_in_words(design: Design, needed: Needed) -> str:
     )
 
 
-def caution(design: Design, needed: Needed) -> str:
-    """A sentence if the design needs more participants than the earlier lane does, to cover either learner."""
-    before, after = (max(count or MOST + 1 for count in counts.values()) for counts in needed)
-    more = f"Despite its wider gap, the design needs more participants than “{design.before.group.name}”."
-    return more if after > before else ""
+def advice(design: Design, needed: Needed) -> str:
+    """Which lane to run, by the participants that cover either learner."""
+    before, after = (
+        None if None in each.values() else max(filter(None, each.values())) for each in (needed.before, needed.after)
+    )
+    lane = f"“{design.before.group.name}”"
+    if needed.saves_people:
+        return f"The design needs {after} participants for 80% power, where {lane} needs {_count(before)}."
+    if before is None and after is None:
+        return f"Neither the design nor {lane} gives 80% power with {MOST} participants."
+    within = ", which is within the simulation's error" if after and after < (before or MOST + 1) else ""
+    counts = f"it needs {_count(before)} participants, and the design {_count(after)}{within}"
+    return f"Keep {lane}, which is as good: {counts}."
 
 
 def _count(participants: int | None) -> str:

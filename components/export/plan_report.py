@@ -4,8 +4,8 @@ import textwrap
 
 from reachlab.components.export.text_tables import Rows, aligned, paragraphs, short
 from reachlab.components.figures.plan import NO_WINNER
-from reachlab.models.analysis.plan import Plan, recovered
 from reachlab.models.fields import Array
+from reachlab.models.planning.result import Plan, recovered
 
 
 def confusion_rows(plan: Plan, names: list[str]) -> Rows:
@@ -13,17 +13,18 @@ def confusion_rows(plan: Plan, names: list[str]) -> Rows:
 
 
 def plan_text(plan: Plan) -> str:
-    parts = [plan.answer, textwrap.fill(" ".join([plan.detail, str(plan.people), *plan.notes]), 100)]
+    basis = plan.basis.text if plan.basis and not plan.hopeless else ""
+    detail = " ".join(filter(None, [plan.detail, plan.people_in_words, *plan.notes]))
+    parts = [plan.answer, textwrap.fill(basis, 100), textwrap.fill(detail, 100)]
     sizes, power = plan.sizes[plan.shown], plan.power[:, plan.shown]
     parts.append(aligned([["power, at n =", *map(str, sizes)], *_percentages(plan.labels, power)]))
-    if not plan.contrast:
+    if plan.wins is not None:
         parts.append(f"Verdicts with {plan.participants:,} a group:\n" + aligned(confusion_rows(plan, plan.labels)))
-    if not plan.contrast and plan.detected is not None:
-        heads = ["first two groups differ early in their last block, at n =", *map(str, plan.sizes)]
-        parts.append(aligned([heads, *_percentages(plan.labels, plan.detected)]))
     for label, parameters in plan.recovery.items():
         rows = [[name, *map(short, recovered(*pair).values())] for name, pair in parameters.items()]
         parts.append(aligned([[f"recovery of individuals, {label}", "r", "bias", "RMSE"], *rows]))
+    if plan.preregistration:
+        parts.append("For a preregistration:\n" + textwrap.fill(plan.preregistration, 100))
     return paragraphs(parts)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from reachlab.components.figures.description import Axis, Figure, Panel, Series, Style
 from reachlab.components.figures.perturbation import open_loop_label, open_loop_marks, traces_of
-from reachlab.models.analysis.design.results import Design, Refit
+from reachlab.models.planning.design.results import Design, Refit
 from reachlab.models.study.sequence import Group
 from reachlab.models.trials.schedule import schedule_of
 from reachlab.models.trials.simulation import simulate
@@ -14,19 +14,20 @@ def design_figure(design: Design) -> Figure:
     """A row for each lane, and a column for each learner that is taken as true. A colour is a learner."""
     study, lanes = design.study, (design.after, design.before)
     panels = tuple(_panel(design, study.stepped(lane.group), refit) for lane in lanes for refit in lane.refits)
-    return Figure("Design", panels, study, len(design.after.refits), caption=str(design))
+    return Figure("Design", panels, study, len(design.after.refits), caption=f"{design.headline} {design.direction}")
 
 
 def _panel(design: Design, lane: Group, refit: Refit) -> Panel:
-    group = Group(name=lane.name, sequence=lane.sequence)  # the refit's models hold the lane's own values already
+    group = lane.doing(lane.sequence)  # the refit's models hold the lane's own values already
     schedule, labels = schedule_of(group), [model.label for model in design.models]
+    paradigm, measured = lane.paradigm, schedule.measured
     curves = [
         Series(
             f"{model.title}, refitted" if refitted else model.title,
             np.arange(1.0, len(schedule) + 1),
-            0 - simulate(group, model)["prediction"],
+            paradigm.sign * simulate(group, model)["prediction"] + 0.0,
             Style(labels.index(model.label), variant=int(refitted)),
-            meta={"group": group.name, "model": model.label, "signal": "hand_angle"},
+            meta={"group": group.name, "model": model.label, "signal": paradigm.measure_column},
         )
         for refitted, model in ((False, refit.truth), (True, refit.rival))
     ]
@@ -34,9 +35,9 @@ def _panel(design: Design, lane: Group, refit: Refit) -> Panel:
     return Panel(
         f"{group.name}, {refit.truth.title}",
         Axis("step", (0.5, len(schedule) + 0.5)),
-        Axis("hand angle (°)"),
+        Axis(paradigm.measure_axis),
         (*traces_of(schedule, group.name), *curves),
-        f"{group.name}: {refit.rms:.2f}° RMS",
+        f"{group.name}: {paradigm.amount(refit.rms, 2)} RMS" + ("" if measured.all() else " on channel trials"),
         marks,
         note=f"shaded: {open_loop_label(schedule)}" if marks else "",
         caption=f"{refit.truth.title} in “{group.name}”, and {refit.rival.title} refitted to it.",

@@ -4,10 +4,8 @@ import numpy as np
 
 from reachlab.components.figures.description import LOG_NOTE, Axis, Figure, Heatmap, Mark, Panel, Series, Style, Ticks
 from reachlab.components.figures.scales import round_step
-from reachlab.models.analysis.plan import Plan, recovered
-from reachlab.models.analysis.power import ALPHA, WANTED
-from reachlab.models.analysis.questions import InWindow
 from reachlab.models.numerals import shown, significant
+from reachlab.models.planning.result import PILOT, WANTED, Plan, recovered
 
 NO_WINNER = "no clear winner"
 _TICKS = (1, 2, 4, 8, 16, 32, 64, 100, 200, 500, 1000)
@@ -20,23 +18,20 @@ def power_figure(plan: Plan) -> Figure:
     at = np.log10(sizes)
     series = tuple(
         Series(
-            f"if {plan.titles[label]} is true", at, 100 * curve.power[plan.shown], _style(plan, label),
+            "" if label == PILOT else f"if {plan.titles[label]} is true",
+            at, 100 * curve.power[plan.shown], _style(plan, label),
             low=100 * curve.low[plan.shown], high=100 * curve.high[plan.shown],
             meta={"model": label, "signal": "power"}, dotted=True,
         )
         for label, curve in plan.curves.items()
     )  # fmt: skip
     ticks = tuple((float(np.log10(size)), str(size)) for size in _TICKS if sizes[0] <= size <= sizes[-1])
-    x = Axis("participants a group" + LOG_NOTE, (at[0] - 0.03, at[-1] + 0.03), ticks, log=True)
+    x = Axis(plan.counted + LOG_NOTE, (at[0] - 0.03, at[-1] + 0.03), ticks, log=True)
     marks = [Mark(100 * WANTED, kind="dashed", axis="y")]
     if plan.needed:
         marks.append(Mark(float(np.log10(plan.needed)), kind="dashed"))
-    if plan.contrast:
-        test = "Welch's test" if isinstance(plan.contrast, InWindow) else "the fit's corrected Mann–Whitney test"
-        success = f"{test} gives p < {ALPHA}"
-    else:
-        success = "a fit names the true learner as the clear winner"
-    caption = f"Power is the share of simulated studies in which {success}. Bands are 95% intervals."
+    banded = any(np.any(curve.high > curve.low) for curve in plan.curves.values())
+    caption = f"Power is the chance that {plan.test}." + " Bands are 95% intervals of the simulation." * banded
     panel = Panel("power", x, Axis("power (%)", (-3, 103), _PERCENTAGES), series, marks=tuple(marks), caption=caption)
     return Figure("Power", (panel,), plan.study, caption=_caption(plan))
 
@@ -90,4 +85,5 @@ def _style(plan: Plan, label: str) -> Style:
 
 
 def _caption(plan: Plan, opening: str = "") -> str:
-    return " ".join([opening or plan.answer, f"{plan.people} The seed is {plan.study.seed}.", *plan.notes])
+    basis = plan.basis.text if plan.basis and not opening else ""
+    return " ".join(filter(None, [opening or plan.answer, basis, plan.people_in_words, plan.method, *plan.notes]))

@@ -14,7 +14,6 @@ from reachlab.components.figures.paper_results import results_figure
 from reachlab.components.figures.participants import A_SHEET, Fitted, participant_figures
 from reachlab.components.figures.plan import power_figure
 from reachlab.components.figures.summary import summary_figures
-from reachlab.models.analysis.plan import Plan
 from reachlab.models.data.analysis import Analysis
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.questions import Question
@@ -25,6 +24,7 @@ from reachlab.models.errors import InputError, not_one_of
 from reachlab.models.fitting.comparison import Comparison
 from reachlab.models.fitting.contrasts import ContrastFit
 from reachlab.models.fitting.endpoints import ObserverFit
+from reachlab.models.planning.result import Plan
 from reachlab.models.study.edits.places import changed, put
 
 AGAINST = "-against-"

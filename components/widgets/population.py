@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from reachlab.components.runtime.gestures import do, set_value
+from reachlab.components.runtime.gestures import Gesture, do, set_value
 from reachlab.components.widgets.controls import button, text_box
 from reachlab.components.widgets.frames import field, labelled
 from reachlab.models.study.study import Study
@@ -24,19 +24,19 @@ PEOPLE = {
 
 
 def population_fields(study: Study) -> list[Any]:
-    """Those of a cohort, which has no planning noise."""
+    """Those of a cohort. A plan starts from the same people."""
     people = [_cohort_field(study, key, *PEOPLE[key]) for key in ("noise", "spread")]
-    return [participants_field(study, "Participants"), *people, seed_field(study)]
+    size = _cohort_field(
+        study, "participants", "Participants", "in each group", "The number of participants in each group"
+    )
+    return [size, *people, seed_field(study.seed, do(set_value, place=["seed"]))]
 
 
-def participants_field(study: Study, title: str) -> Any:
-    return _cohort_field(study, "participants", title, "in each group", "The number of participants in each group")
-
-
-def seed_field(study: Study) -> Any:
-    seed = text_box(study.seed, do(set_value, place=["seed"]), "The same seed gives the same people", name="seed")
-    reseed = do(set_value, place=["seed"], value=(study.seed + 1) % 2**32)
-    return field("Seed", seed, button("Draw again", reseed, "Take the next seed", name="reseed"))
+def seed_field(seed: int, setter: Gesture) -> Any:
+    box = text_box(seed, setter, "The same seed gives the same people", name="seed")
+    return field(
+        "Seed", box, button("Draw again", setter | {"value": (seed + 1) % 2**32}, "Take the next seed", name="reseed")
+    )
 
 
 def _cohort_field(study: Study, key: str, title: str, unit: str, tip: str) -> Any:

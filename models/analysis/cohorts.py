@@ -1,10 +1,16 @@
-"""Simulated participants: each has parameters of their own, and a hand that strays from where it was aimed."""
+"""Simulated participants, for cohorts and plans. Each has their own parameters, and the noises that a fit allows for.
+
+measured = sign · prediction + offset + drift + motor noise
+next drift = 0.8 · drift + planning noise
+
+The drift and the motor noise move the cursor too, and so are learned from.
+"""
 
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol, Self
 
 import numpy as np
 
@@ -25,6 +31,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MAX_ROWS = 5_000_000
+_STEPS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,29 +54,88 @@ class Cohort:
         return self.hand.std(axis=0, ddof=1) / np.sqrt(people) if people > 1 else np.full(steps, np.nan)
 
 
+class Chance(Protocol):
+    """Where the random numbers of some people come from."""
+
+    def normals(self, width: int) -> Array:
+        """(people, width)"""
+
+    def seeds(self) -> list[int]:
+        """One for each person's run of a learner that samples."""
+
+
+class EachTheirOwn:
+    """A stream for each person, so that a larger cohort begins with the smaller."""
+
+    def __init__(self, count: int, *seed: int) -> None:
+        self._streams = [np.random.default_rng([*seed, person]) for person in range(count)]
+
+    def normals(self, width: int) -> Array:
+        return np.array([each.standard_normal(width) for each in self._streams])
+
+    def seeds(self) -> list[int]:
+        return [int(each.integers(2**62)) for each in self._streams]
+
+
+class AllAtOnce:
+    """Quick, for thousands of people. One seed gives the same people on lanes of any length.
+
+    In `mirrored` pairs, the second of each has the opposite luck, which cancels most of the error in their mean.
+    """
+
+    def __init__(self, count: int, *seed: int, mirrored: bool = False) -> None:
+        self._count, self._seed, self._mirrored = count, seed, mirrored
+        self._drawn: dict[tuple[int, int], Array] = {}
+        self._turn = 0
+
+    def again(self) -> Self:
+        """From the start, so that the same people can do another lane."""
+        self._turn = 0
+        return self
+
+    def normals(self, width: int) -> Array:
+        turn, self._turn = self._turn, self._turn + 1
+        if (turn, width) not in self._drawn:
+            random = np.random.default_rng([*self._seed, turn])
+            drawn = random.standard_normal((width, self._count // 2 if self._mirrored else self._count)).T
+            self._drawn[turn, width] = np.vstack([drawn, -drawn]) if self._mirrored else drawn
+        return self._drawn[turn, width]
+
+    def seeds(self) -> list[int]:
+        return list(range(self._count))
+
+
+def simulate_people(
+    group: Group, model: Model, people: Population, chance: Chance, seed: int = 0, report: Report = unreported
+) -> Cohort:
+    """As many participants as `chance` has. `seed` is that of a learner that samples."""
+    model = model_in(group, model)
+    schedule, learner, sign = schedule_of(group), model.learner, group.paradigm.sign
+    records, numbers = _varied_people(model, people, chance), chance.seeds()
+    hand = _noise(people, chance, len(schedule))
+    if learner.samples:  # each is one run, whose observations already hold the model's own motor noise
+        runs = in_order(learner, seed, ((schedule, *each) for each in zip(records, numbers, strict=True)))
+        for person, run in enumerate(runs):
+            hand[person] += sign * run[learner.outputs.index("prediction")]
+            report((person + 1) / len(hand))
+    else:
+        batch = max(_STEPS_AT_ONCE // len(schedule), 1)
+        for some in (slice(first, first + batch) for first in range(0, len(hand), batch)):
+            result = run_batch(learner, schedule, records[some], slips=-sign * hand[some])
+            hand[some] += sign * verified(model, group, result)["prediction"]
+            report(min(some.stop / len(hand), 1))
+    if people.offset:
+        hand += people.offset * chance.normals(1)
+    hand[:, ~schedule.measured] = np.nan
+    return Cohort(group, records, hand)
+
+
 def simulate_cohort(
     group: Group, model: Model, population: Population, seed: int = 0, stream: int = 0, report: Report = unreported
 ) -> Cohort:
     """One group's participants. Each `stream` gives other people, and a larger cohort begins with the smaller."""
-    model = model_in(group, model)
-    schedule, learner, sign = schedule_of(group), model.learner, group.paradigm.sign
-    _within_limit(population.participants * len(schedule))
-    draws = [np.random.default_rng([seed, stream, person]) for person in range(population.participants)]
-    people = varied_people(model, population.spread, draws)
-    numbers = [int(draw.integers(2**62)) for draw in draws]
-    hand = np.array([population.noise * draw.standard_normal(len(schedule)) for draw in draws])
-
-    if learner.samples:  # each is one run, whose observations already hold the model's own motor noise
-        runs = in_order(learner, seed, ((schedule, *each) for each in zip(people, numbers, strict=True)))
-        predictions = (run[learner.outputs.index("prediction")] for run in runs)
-    else:
-        alone = (run_batch(learner, schedule, people[i, ...], slips=-sign * hand[i : i + 1]) for i in range(len(hand)))
-        predictions = (verified(model, group, result)["prediction"] for result in alone)
-    for person, prediction in enumerate(predictions):
-        hand[person] += sign * prediction
-        report((person + 1) / len(hand))
-    hand[:, ~schedule.measured] = np.nan
-    return Cohort(group, people, hand)
+    _within_limit(population.participants * group.steps)
+    return simulate_people(group, model, population, EachTheirOwn(population.participants, seed, stream), seed, report)
 
 
 def simulate_cohorts(
@@ -102,11 +168,24 @@ def data_table(cohorts: list[Cohort]) -> "pd.DataFrame":
     return pd.concat(parts, ignore_index=True)
 
 
-def varied_people(model: Model, spread: float, draws: Sequence[np.random.Generator]) -> Records:
-    """One participant's parameters for each source of random numbers."""
+def _noise(people: Population, chance: Chance, steps: int) -> Array:
+    """(people, steps): how far the hand strays from its aim."""
+    noise = np.multiply(people.noise, chance.normals(steps), order="C")
+    sizes = np.exp((people.noise_spread or 0) * chance.normals(2))
+    noise *= sizes[:, :1]
+    if people.planning_noise:
+        from scipy.signal import lfilter  # these are slow to import, and most cohorts do without
+
+        from reachlab.models.fitting.likelihood import DRIFT_RETENTION
+
+        noise += sizes[:, 1:] * lfilter([people.planning_noise], [1, -DRIFT_RETENTION], chance.normals(steps))
+    return noise
+
+
+def _varied_people(model: Model, people: Population, chance: Chance) -> Records:
     drawn = [each for each in model.learner.parameters if each.varies]
-    scores = np.array([draw.standard_normal(len(drawn)) for draw in draws])
-    return np.broadcast_to(batch_of(model, _varied(model, drawn, spread * scores)), len(draws)).copy()
+    shifts = chance.normals(len(drawn)) * [people.spreads.get(each.name, people.spread) for each in drawn]
+    return np.broadcast_to(batch_of(model, _varied(model, drawn, shifts)), len(shifts)).copy()
 
 
 def _varied(model: Model, parameters: list[Parameter], shifts: Array) -> dict[str, Array]:

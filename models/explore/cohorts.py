@@ -20,8 +20,8 @@ def cohort(
 ) -> "pd.DataFrame":
     """Simulated participants for each group, as a data file's rows: one for each participant and step.
 
-    `participants` (a group), `noise` (the SD of motor noise, in degrees) and `spread` (of the parameters between
-    people) replace those of the study's Sweeps page. `model` is a label in the study, or any learner.
+    `participants` (a group), `noise` (the SD of motor noise, in the study's unit), `spread` (of the parameters between
+    people) and the other keys of a plan's `people` replace the study's. `model` is a study's label, or any learner.
     """
     return data_table(cohorts_of(populated(study, model, seed, **population)))
 

@@ -5,6 +5,7 @@ from reachlab.models.learners import LEARNERS
 from reachlab.models.study.edits.places import changed, unused_name
 from reachlab.models.study.experiment import MAX_MODELS, Model
 from reachlab.models.study.study import Study, require_study
+from reachlab.models.study.views.plan import PlanSettings
 
 
 def focused(study: Study, model: str | Model | None = None, group: str | None = None) -> Study:
@@ -13,7 +14,7 @@ def focused(study: Study, model: str | Model | None = None, group: str | None = 
     names = [each.name for each in study.groups]
     if group is not None and group not in names:
         raise not_one_of(group, names, ["group"])
-    chosen = study.selected_model if model is None else _model_of(study, model)
+    chosen = study.selected_model if model is None else model_for(study, model)
     models = study.models
     if chosen not in models:
         if chosen.label in (labels := [each.label for each in models]):
@@ -34,13 +35,13 @@ def offered_models(study: Study) -> dict[str, Model]:
     }
 
 
-def planned_models(study: Study) -> tuple[Model, ...]:
-    """The learners that are ticked on the Plan page, or else the study's."""
-    ticked = study.view.plan.learners
+def planned_models(study: Study, settings: PlanSettings) -> tuple[Model, ...]:
+    """The learners that a plan's settings tick, or else the study's."""
+    ticked = settings.learners
     return tuple(model for label, model in offered_models(study).items() if label in ticked) or study.models
 
 
-def _model_of(study: Study, model: str | Model) -> Model:
+def model_for(study: Study, model: str | Model) -> Model:
     """The study's model with this label or this learner, or else that learner with its defaults."""
     if isinstance(model, Model):
         return model.within(study.paradigm)

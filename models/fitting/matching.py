@@ -49,17 +49,23 @@ def match(
     groups: Sequence[Group] | None = None,
     solve: Solver = outcome_of,
     report: Report = unreported,
+    measured_only: bool = False,
 ) -> Match:
     """The model with the values that bring its prediction nearest to the target's, in these groups or in all.
 
     Switches stay as they are, since they choose the theory, and so do the values that a group has of its own.
-    The state that is called slow is the one that lasts, in every group.
+    The state that is called slow is the one that lasts, in every group. With `measured_only`, steps that give no
+    measurement do not count.
     """
     groups = [group for group in (experiment.groups if groups is None else groups) if group.steps]
     _require_possible(model, groups)
     schedules = [schedule_of(experiment.stepped(group)) for group in groups]
     goal = np.concatenate([_prediction(solve, experiment, group, target) for group in groups])
-    predict = _predictor(model, groups, schedules)
+    counted = np.concatenate([each.measured for each in schedules]) if measured_only else slice(None)
+    goal, everywhere = goal[counted], _predictor(model, groups, schedules)
+
+    def predict(rows: Array) -> Array:
+        return everywhere(rows)[:, counted]
 
     def gaps(rows: Array) -> Array:
         with np.errstate(all="ignore"):

@@ -8,6 +8,7 @@ from reachlab.models.errors import InputError, explained
 from reachlab.models.fields import Name, between, number, tidied
 from reachlab.models.study.experiment import Experiment, Model
 from reachlab.models.study.sequence import Group
+from reachlab.models.study.views.explore import noises_of
 from reachlab.models.study.views.view import PANELS_WITH_MEASURE, View
 
 FORMAT = 1
@@ -28,11 +29,10 @@ class Shown(Experiment):
             view = view.model_copy(update={"explore": view.explore.model_copy(update={"population": people})})
         if not paradigm.is_rotation and "panels" not in view.model_fields_set:
             view = view.model_copy(update={"panels": PANELS_WITH_MEASURE})
-        noises: dict[tuple[str, ...], float] = {("explore", "population", "noise"): people.noise}
-        noises |= {("plan", key): getattr(view.plan, key) or 0 for key in ("noise", "planning_noise")}
-        for place, noise in noises.items():
-            with explained("view", *place):
-                number(noise, 0, 3 * paradigm.size)
+        for place, settings in ((("explore", "population"), people), (("plan",), view.plan)):
+            for key, noise in noises_of(settings).items():
+                with explained("view", *place, key):
+                    number(noise, 0, 3 * paradigm.size)
         vars(self)["view"] = view
         return self
 

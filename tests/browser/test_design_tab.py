@@ -1,13 +1,15 @@
 from selenium.webdriver.support.select import Select
 
 import reachlab
-from reachlab.models.analysis.design import search
+from reachlab.models.planning import fitted
+from reachlab.models.planning.design import search
+from reachlab.models.planning.result import SampleSize
 from reachlab.models.study.edits.places import put
 
 
 def design_tab(start, monkeypatch, tries):
     monkeypatch.setattr(search, "_ROUNDS", ((8, tries),))
-    monkeypatch.setattr("reachlab.models.analysis.planning.participants_needed", lambda lane, *_: [6, lane.steps])
+    monkeypatch.setattr(fitted, "participants_needed", lambda lane, *_: [SampleSize(n, n, n) for n in (6, lane.steps)])
     return start(put(reachlab.load("rebound"), ["view", "page"], "plan")).click("plan-tab-design")
 
 
@@ -15,13 +17,14 @@ def test_a_search_gives_pythons_design_which_is_kept_undone_and_opened_in_the_wo
     tab = design_tab(start, monkeypatch, 200)
     tab.type("design-steps", "60").click("start-design")
     expected = reachlab.design(["two_rate", "single_rate"], reachlab.load("rebound"), steps=60)
-    assert tab.until(lambda: tab.all("design-answer"))[0].text == expected.headline
+    answer = "The design needs 60 participants for 80% power, where “Rebound” needs 164."
+    assert tab.until(lambda: tab.all("design-answer"))[0].text == answer
+    assert expected.headline in tab.find("design-direction").text
     tab.until(lambda: [cell.text for cell in tab.all("#plan-stage td:last-child")] == ["60", "164"])
-    assert "needs more participants" not in tab.find("#plan-stage").text
 
     assert not tab.click("undo").all("design-answer")
     tab.click("redo").reload()
-    assert tab.until(lambda: tab.all("design-answer"))[0].text == expected.headline
+    assert tab.until(lambda: tab.all("design-answer"))[0].text == answer
 
     tab.click("use-design")
     assert (tab.study.view.page, tab.study.visible_groups) == ("workbench", [expected.group])
@@ -47,5 +50,5 @@ def test_the_page_says_when_the_design_needs_more_people_and_what_the_open_data_
     tab = design_tab(start, monkeypatch, 50)
     tab.click(tab.button("Fit")).click("example-data").click(tab.button("Plan"))
     tab.type("design-steps", "170").click("start-design")
-    tab.until(lambda: "the design needs more participants than “Rebound”" in tab.find("#plan-stage").text)
+    tab.until(lambda: "Keep “Rebound”, which is as good" in tab.find("#plan-status").text)
     assert "as those of the open data do, but learn with the workbench's values" in tab.find("#plan-stage").text

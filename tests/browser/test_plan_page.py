@@ -27,10 +27,12 @@ def test_the_page_answers_as_python_does_and_saves_that(start, tmp_path):
     assert tab.find("plan-two_rate").is_selected()
 
     Select(tab.find("question")).select_by_value("parameter")
-    Select(tab.find("parameter")).select_by_value("rate")
+    Select(tab.settle().find("parameter")).select_by_value("rate")
     tab.until(lambda: "do not differ in rate" in answer(tab))
-    plan = reachlab.plan(tab.type("value-1", "0.3").study)
+    Select(tab.find("effect")).select_by_value("ratio")
+    plan = reachlab.plan(tab.settle().type("effect-size", "0.4").study)
     assert plan.needed and answer(tab) == str(plan)
+    assert "a rate of 0.1 against 0.04" in tab.find("basis").text
     assert json.loads(tab.click("save-plan").download("plan-json", tmp_path).read_text()) == plan.document()
 
 
@@ -42,9 +44,13 @@ def test_a_plan_is_cancelled_and_started_again(start):
     assert "participants a group" in answer(tab.type("repeats", "3"))
 
 
-def test_the_people_are_like_those_of_the_open_data(start):
-    tab = start(on_plan(question="window"))
+def test_a_window_takes_its_scatter_from_the_open_data_and_changes_no_other_pages_settings(start):
+    tab = start(on_plan(question="window", window=(40, 60), effect={"kind": "difference", "size": 2}))
     tab.click(tab.button("Fit")).click("example-data").click(tab.button("Plan"))
-    answer(tab)
-    assert 5 < float(tab.find("noise").get_attribute("value")) < 7  # the example was simulated with 6°
-    assert tab.click("like-data").find("noise").get_attribute("value") == "3"
+    tab.until(lambda: answer(tab) and "from the pilot's 24 participants" in tab.find("basis").text)
+    assert tab.find("preregistration").text.startswith("We will test") and not tab.all("noise")
+    assert not tab.all(".scatters")
+    before = tab.click("like-data").study
+    after = tab.type("participants", "33").type("noise", "5").study
+    assert "With the planned 33" in tab.until(lambda: answer(tab) and tab.find("#plan-status").text)
+    assert changed(after, view=changed(after.view, plan=before.view.plan)) == before

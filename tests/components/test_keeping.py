@@ -204,8 +204,9 @@ def test_plan_and_export_leave_the_workbench_alone():
     assert visitor.do("show_exported_group", key="Group 1", value=False).study == mine
     assert visitor.do("show_exported_panel", key="gain", value=False).study == mine
     study = visitor.do("toggle_planned", name="kalman", value=False).study
-    assert (study.models, planned_models(study)) == (mine.models, mine.models[1:])
-    assert planned_models(visitor.do("toggle_planned", name="kalman", value=True).study)[:2] == mine.models
+    assert (study.models, planned_models(study, study.view.plan)) == (mine.models, mine.models[1:])
+    study = visitor.do("toggle_planned", name="kalman", value=True).study
+    assert planned_models(study, study.view.plan)[:2] == mine.models
 
 
 @pytest.mark.parametrize(("page", "opened"), [("fit", "plan"), ("explore", "explore")])

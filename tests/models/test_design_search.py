@@ -10,15 +10,18 @@ from scipy.optimize import differential_evolution, least_squares
 
 import reachlab
 from reachlab import Block, Day, Group, InputError, Model, Repeat, Rest, Study, Table
-from reachlab.models.analysis.design import search
-from reachlab.models.analysis.design.drafts import Frame
-from reachlab.models.analysis.design.gaps import Contest
-from reachlab.models.analysis.design.kinds import that_matter
-from reachlab.models.analysis.design.limits import KINDS
+from reachlab.models.paradigms import paradigm_of
+from reachlab.models.planning.design import search
+from reachlab.models.planning.design.drafts import Frame
+from reachlab.models.planning.design.gaps import Contest
+from reachlab.models.planning.design.kinds import that_matter
+from reachlab.models.planning.design.limits import KINDS
 from reachlab.models.study import files
 from reachlab.models.study.edits.matches import matched_pair
+from reachlab.models.study.edits.paradigms import in_paradigm
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.looks import dashes_of
+from reachlab.models.trials.schedule import schedule_of
 
 pytestmark = pytest.mark.slow
 
@@ -264,3 +267,39 @@ def test_the_two_curves_of_a_design_have_neighbouring_colours_whatever_learners_
     numbers = dashes_of(usual_design().added_to(REBOUND))
     assert (numbers["two_rate"], numbers["Single rate, refitted"]) == (0, 1)
     assert len(set(numbers.values())) == len(numbers) == 4
+
+
+def test_the_most_blocks_hold_when_some_are_marked(brief):
+    assert len(reachlab.design(PAIR, REBOUND, change=[1, 2, 3, 4], blocks=3).group.sequence) <= 3
+    with pytest.raises(InputError, match="keeps 3 blocks and the marked ones need another"):
+        reachlab.design(PAIR, REBOUND, change=[4], blocks=3)
+
+
+def test_in_a_force_field_only_channel_trials_count(brief):
+    lane = (Block(perturbation=1, steps=60, probe_every=6, probe="channel"), Block(steps=20, feedback="channel"))
+    study = Study(paradigm="force_field", groups=(Group(name="Field", sequence=lane),))
+    found = reachlab.design(PAIR, study)
+    assert all(abs(block.rotation) <= 1 and block.feedbacks <= {"full", "channel"} for block in found.group.sequence)
+    for each in (found.after, found.before):
+        refit, measured = each.nearest, schedule_of(each.group).measured
+        truth, rival = (reachlab.simulate(each.group, model)["prediction"] for model in (refit.truth, refit.rival))
+        assert each.gap == pytest.approx(((truth - rival)[measured] ** 2).sum())
+    assert found.ratio > 1 and "°" not in str(found)
+    assert type(found).model_validate(found.model_dump(mode="json")) == found
+    assert files.read(files.write(found.study).encode()).groups[0] == found.group
+    with pytest.raises(InputError, match="it has field, null, channel"):
+        reachlab.design(PAIR, study, allow="field, no aim")
+
+
+def test_a_design_in_another_unit_is_the_same_design(brief):
+    own = in_paradigm(REBOUND, paradigm_of({"unit": "mm", "size": 300}))[0]
+    degrees, millimetres = (reachlab.design(PAIR, each, steps=40) for each in (REBOUND, own))
+    assert millimetres.after.rms == pytest.approx(10 * degrees.after.rms, rel=0.03)
+    assert "mm RMS" in str(millimetres)
+
+
+def test_a_plan_still_compares_the_groups_that_a_design_has_hidden():
+    study = changed(REBOUND, groups=[changed(REBOUND.groups[0], name=name) for name in ("Controls", "Patients")])
+    assert "Controls and Patients differ" in str(
+        reachlab.plan(usual_design().added_to(study), window="40:50", difference=2)
+    )

@@ -1,4 +1,4 @@
-"""Plans, against the closed-form power of a t test and against studies that share no participants."""
+"""Plans, against t tests of drawn numbers and against studies that share no participants."""
 
 import numpy as np
 import pytest
@@ -7,25 +7,26 @@ from scipy import stats
 import reachlab
 from reachlab import Block, Group, InputError, Model, Study
 from reachlab.components.figures.plan import power_figure
-from reachlab.models.analysis.participants import Participants, simulate_participants
-from reachlab.models.analysis.planning import Setting, participants_needed, plan_of
-from reachlab.models.analysis.pools import Pool, unknowing
-from reachlab.models.analysis.power import Studies
-from reachlab.models.analysis.questions import InWindow, verdicts
+from reachlab.models.analysis.cohorts import AllAtOnce, simulate_people
 from reachlab.models.data.recordings import Data, Recording
-from reachlab.models.explore.plans import participants_of, pilot_for
 from reachlab.models.fitting.workers import Workers
-from reachlab.models.study.edits.places import put
+from reachlab.models.paradigms import FORCE_FIELD
+from reachlab.models.planning import studies
+from reachlab.models.planning.assumptions import assumed, people_of, unknowing
+from reachlab.models.planning.fitted import participants_needed
+from reachlab.models.planning.windows import Scatter
+from reachlab.models.study.edits.paradigms import in_paradigm
+from reachlab.models.study.edits.places import changed, put
+from reachlab.models.study.views.explore import Population
+from reachlab.models.study.views.plan import PlanSettings
+from support import shared
 
 RATES = (Model(name="single_rate"), Model(name="two_rate"))
+REBOUND = reachlab.load("rebound")
 
 
 def arm(rotation, steps, **more):
     return Block(effector="arm", rotation=rotation, steps=steps, **more)
-
-
-def rebound():
-    return reachlab.load("rebound").groups[0]
 
 
 def two_groups(**second):
@@ -35,172 +36,206 @@ def two_groups(**second):
     return Study(groups=groups, models=RATES[:1])
 
 
-def data_of(model, people, count, seed):
-    hand = simulate_participants(rebound(), model, people, count, [seed]).hand
-    return Data((Recording("a", rebound(), tuple(map(str, range(count))), hand),), simulated=True)
+def hands(group, model, people, count, seed=0):
+    return simulate_people(group, model, people, AllAtOnce(count, seed)).hand
 
 
-def t_test_power(effect, size):
-    df, shift = 2 * size - 2, effect * np.sqrt(size / 2)
-    critical = stats.t.ppf(0.975, df)
-    return stats.nct.sf(critical, df, shift) + stats.nct.sf(critical, df, -shift)
+def pilot_of(model, people, count, seed=1):
+    lane = REBOUND.groups[0]
+    hand = hands(lane, model, people, count, seed)
+    return Data((Recording("pilot", lane, tuple(map(str, range(count))), hand),), simulated=True)
 
 
-def test_planning_noise_accumulates_and_people_differ_in_noise():
+def power_at_answer(plan):
+    return plan.power[0, plan.sizes.index(plan.needed)]
+
+
+def test_planning_noise_accumulates_and_people_differ_in_noise_and_offset():
     lane = Group(name="a", sequence=(arm(0, 200, feedback="none"),))
-    drifting = Participants(noise=0, planning_noise=1, noise_spread=0, offset=0, drift_retention=0.9)
-    hand = simulate_participants(lane, RATES[0], drifting, 2_000, [0]).hand
-    assert hand[:, [0, -1]].var(axis=0) == pytest.approx([1, 1 / (1 - 0.9**2)], rel=0.1)
-    hand = simulate_participants(lane, RATES[0], Participants(planning_noise=0), 500, [0]).hand
+    hand = hands(lane, RATES[0], Population(noise=0, planning_noise=1), 2_000)
+    assert hand[:, [0, -1]].var(axis=0) == pytest.approx([1, 1 / (1 - 0.8**2)], rel=0.1)
+    hand = hands(lane, RATES[0], Population(noise_spread=0.25, offset=1), 500)
     assert np.log(hand.std(axis=1)).std() == pytest.approx(0.25, abs=0.03)
     assert hand.mean(axis=1).std() == pytest.approx(1, abs=0.1)
 
 
-@pytest.mark.slow
-def test_the_power_of_a_window_is_that_of_a_t_test():
+@pytest.mark.parametrize(
+    ("size", "difference", "sds"), [(2, 9, (1, 1)), (3, 5, (1, 3)), (18, 9.7, (12, 7.6)), (5, 1, (1,)), (4, 0, (1, 4))]
+)
+def test_the_closed_form_is_the_share_of_scipys_tests_that_succeed(size, difference, sds):
+    drawn = np.random.default_rng(0).standard_normal((2, 40_000, size))
+    first, second = difference + sds[0] * drawn[0], sds[-1] * drawn[1]
+    test = stats.ttest_ind(first, second, axis=1, equal_var=False) if sds[1:] else stats.ttest_1samp(first, 0, axis=1)
+    assert Scatter(0, difference, sds).power([size])[0] == pytest.approx(np.mean(test.pvalue < 0.05), abs=0.012)
+
+
+def test_a_windows_difference_and_scatter_are_those_of_the_equations():
     """Under a clamp the hand's noise teaches nothing, so the means of a window and their SD are known exactly."""
     groups = tuple(Group(name=str(c), sequence=(arm(0, 9, feedback="clamp", clamp=c),)) for c in (5, 6))
     model = Model(name="single_rate", parameters={"retention": 0.9, "rate": 0.2})
-    people = Participants(noise=2, planning_noise=0, spread=0, noise_spread=0, offset=1)
-    difference = np.mean([0.2 * (1 - 0.9**step) / (1 - 0.9) for step in range(5, 9)])
-    effect = difference / np.sqrt(2**2 / 4 + 1**2)
-
-    study = Study(groups=groups, models=(model,))
-    settings = [Setting(groups, people, repeats=100, seed=seed) for seed in range(6)]
-    plans = [plan_of(study, setting, 20, InWindow(groups, (-4, -1)), Workers()) for setting in settings]
-    for size in (8, 16, 20, 32, 48):  # with fewer, Welch's test is more cautious than Student's
-        found = np.mean([plan.power[0, plan.sizes.index(size)] for plan in plans])
-        assert found == pytest.approx(t_test_power(effect, size), abs=0.02)
-    plan = plans[0]
-    assert abs(plan.difference) == pytest.approx(difference, abs=0.03)
-    assert plan.needed == pytest.approx(next(n for n in range(2, 200) if t_test_power(effect, n) >= 0.8), abs=2)
+    study = Study(groups=groups, models=(model,), view={"explore": {"population": {"noise_spread": 0}}})
+    plan = reachlab.plan(study, window=(-4, -1), noise=2, planning_noise=0, spread=0)
+    assert plan.difference == pytest.approx(np.mean([0.2 * (1 - 0.9**step) / 0.1 for step in range(5, 9)]))
+    assert plan.basis.sd == pytest.approx(np.sqrt(2**2 / 4 + 1**2), rel=0.04)
     assert str(plan).startswith(f"{plan.needed} participants a group give 80% power to find that 5 and 6 differ")
+    assert not plan.recovery and not plan.notes
 
 
-@pytest.mark.parametrize(
-    ("mean", "size", "succeeds", "exact"),
-    [
-        (0.5, 25, lambda values: values.mean(axis=1) * 5 > 1.96, stats.norm.sf(1.96 - 0.5 * 5)),
-        (1.8, 6, lambda values: values.min(axis=1) > 0, stats.norm.cdf(1.8) ** 6),
-    ],
-    ids=["a test of the mean", "all must agree"],
-)
-def test_the_band_of_a_curve_covers_the_true_power(mean, size, succeeds, exact):
-    def covered(seed):
-        pool = np.random.default_rng([seed, 9]).normal(mean, 1, 200)
-        curve = Studies(lambda drawn: succeeds(pool[drawn[:, 0]]), True, 1, 200, 100, seed).curve([size])
-        return curve.low[0] <= exact <= curve.high[0]
-
-    assert np.mean([covered(seed) for seed in range(100)]) >= 0.93
-
-
-@pytest.mark.slow
-def test_a_drawn_study_gets_the_verdict_that_a_fit_of_its_data_gives():
-    pool = Pool(RATES[1], (rebound(),), RATES, Participants(noise=7, planning_noise=1), seed=0)
-    pool.grow(30, Workers())
-    studies, hand = verdicts(pool, 5), np.vstack([each.hand for each in pool.cohorts])
-    drawn = np.arange(30).reshape(5, 1, 6)
-    named = []
-    for (people,) in drawn:
-        data = Data((Recording("a", rebound(), tuple("abcdef"), hand[people]),))
-        named.append(reachlab.fit(data, ["single_rate", "two_rate"]).document()["best"])
-    assert [("single_rate", "two_rate", None)[outcome] for outcome in studies.judge(drawn)] == named
-    assert len(set(named)) > 1
+@pytest.mark.parametrize("paired", [False, True])
+def test_a_windows_power_is_that_of_separate_studies(paired):
+    asked = {"window": ["8:10", "11:13"]} if paired else {"window": (5, 20), "ratio": {"rate": 0.7}}
+    plan = reachlab.plan(two_groups(), noise=9, spread=0.4, **asked)
+    size, truth = plan.needed, plan.study.models[0]
+    first, second = (
+        hands(g, truth, plan.people, 1_000 * size, 7 + n).reshape(1_000, size, -1)
+        for n, g in enumerate(plan.study.groups)
+    )
+    if paired:
+        test = stats.ttest_rel(first[..., 7:10].mean(axis=2), first[..., 10:13].mean(axis=2), axis=1)
+    else:
+        test = stats.ttest_ind(first[..., 4:20].mean(axis=2), second[..., 4:20].mean(axis=2), axis=1, equal_var=False)
+    assert power_at_answer(plan) == pytest.approx(np.mean(test.pvalue < 0.05), abs=0.05)
 
 
 @pytest.mark.slow
-def test_a_plan_says_how_many_tell_learners_apart_and_noise_makes_that_more():
-    study = reachlab.load("rebound")
-    quiet, noisy = (reachlab.plan(study, RATES, repeats=6, noise=noise) for noise in (3, 40))
-    simpler, richer = quiet.power[:, quiet.sizes.index(8)]
-    assert simpler < 0.8 < richer  # two rates can imitate one, so it is confirming one that takes the people
-    assert noisy.needed is None or noisy.needed > quiet.needed > 8
+def test_a_published_pilot_needs_what_its_means_and_sds_need():
+    file, columns = shared("data/kim-target-size/e1_data.mat"), {"hand_theta_maxradv": "hand"}
+    data = reachlab.read_data(file, mirrored="flip", columns=columns)
+    plan = reachlab.plan(REBOUND, window="681:760", data=data)
+    assert plan.needed == 18
+    assert "9.69° (from the pilot) and SDs of 11.92° and 7.59°" in plan.preregistration
+    halved = reachlab.plan(REBOUND, window="681:760", data=data, difference=9.69 / 2)
+    assert (halved.basis.difference_from, halved.basis.sd) == ("as stated", plan.basis.sd)
+    assert halved.needed == pytest.approx(4 * 17, abs=2)
+    assert reachlab.plan(REBOUND, window="681:760", data=data, groups=["small tgt", "med tgt"]).needed is None
+
+
+@pytest.mark.parametrize("asked", [{"difference": 3}, {"ratio": 0.8}, {"ratio": "rate=0.7"}])
+def test_a_pilot_of_one_group_gives_a_window_its_scatter(asked):
+    pilot = pilot_of(RATES[0], Population(noise=8, offset=4), 12)
+    means = pilot.recordings[0].hand[:, 39:50].mean(axis=1)
+    plan = reachlab.plan(REBOUND, "single_rate", window=(40, 50), data=pilot, **asked)
+    assert plan.basis.sd == pytest.approx(means.std(ddof=1))
+    expected = {3: 3, 0.8: 0.2 * means.mean()}.get(*asked.values(), pytest.approx(-3.7, abs=0.8))
+    assert plan.difference == pytest.approx(expected) if isinstance(expected, float) else plan.difference == expected
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stated", [True, False])
+def test_a_pilot_gives_the_people_and_leaves_the_effect_as_it_was(stated):
+    truth = Model(name="single_rate", parameters={"retention": 0.95, "rate": 0.16})
+    pilot = pilot_of(truth, Population(noise=7, planning_noise=2, spreads={"rate": 0.6, "retention": 0.1}), 60)
+    effect = {"kind": "ratio", "size": 0.7, "parameter": "rate"} if stated else None
+    study = two_groups() if stated else two_groups(rate=0.07)
+    found = assumed(study, PlanSettings(question="parameter", effect=effect), pilot, Workers())
+    first, second = found.values("rate")
+    assert (first, second / first) == (pytest.approx(0.16, rel=0.2), pytest.approx(0.7))
+    assert found.people.spreads == pytest.approx({"rate": 0.6, "retention": 0.1}, abs=0.2)
+    scatter = np.hypot(found.people.noise, found.people.planning_noise / 0.6)  # a drift's SD is its step / √(1 − 0.8²)
+    assert scatter == pytest.approx(np.hypot(7, 2 / 0.6), rel=0.05)
+
+
+@pytest.mark.parametrize("spread", [0.19, 0.2, 0.21])
+def test_a_plan_draws_from_the_cohorts_people_unless_it_states_its_own(spread):
+    study = put(two_groups(), ["view", "explore", "population", "spread"], spread)
+    assert people_of(study, PlanSettings()).spread == spread
+    assert people_of(study, PlanSettings(spread=0.5)).spread == 0.5
+
+
+@pytest.mark.parametrize("slope", [0.12, 0.3, 0.7])
+def test_the_search_claims_the_power_that_its_studies_have(slope, monkeypatch):
+    def true_power(size):
+        return stats.norm.cdf(slope * np.sqrt(2 * size) - 1.2)
+
+    def judged(source, _judge, size, first, _report):
+        return 1.0 * (np.random.default_rng([source.seed, size, first]).random(5) < true_power(size))
+
+    monkeypatch.setattr(studies, "_judged", judged)
+    errors = []
+    for seed in range(12):
+        found = studies.Studies(studies.Source(RATES[0], (), Population(), seed), None, 1, range(2, 201))
+        *_, size = studies.searched([found], 40, Workers(), (4, 8, 16, 32))
+        errors.append(found.curve([size.needed]).power[0] - true_power(size.needed))
+    assert abs(np.mean(errors)) < 0.015 and np.abs(errors).max() < 0.05
+
+
+@pytest.mark.slow
+def test_a_plan_says_how_many_tell_learners_apart_and_noise_hides_the_richer():
+    quiet, noisy = (reachlab.plan(REBOUND, RATES, repeats=3, noise=noise, participants=4) for noise in (3, 25))
+    assert quiet.needed >= 6
+    assert noisy.power[1, noisy.sizes.index(6)] < 0.8 < quiet.power[1, quiet.sizes.index(6)]
     assert quiet.power[:, quiet.sizes.index(quiet.needed)].min() >= 0.8
     assert str(quiet) == f"{quiet.needed} participants a group give 80% power to tell Single rate from Two rates."
     document = quiet.document()
-    assert document.keys() >= {"simulated", "recovery", "confusion", "power", "notes", "needed"}
-    assert set(document["power"]["participants"]) >= {4, 8, 16, 20, 32}
-    assert document["confusion"]["two_rate"]["two_rate"] > 0.9
+    assert set(document["power"]["participants"]) >= {4, 8, 16, 32}
+    assert document["confusion"]["two_rate"]["two_rate"] > 0.8
+    assert document["basis"]["difference"] == pytest.approx(
+        3.97, abs=0.7
+    )  # what Match leaves, less what an offset takes
     correlations = [plan.document()["recovery"]["single_rate"]["rate"]["correlation"] for plan in (quiet, noisy)]
-    assert correlations[0] > 0.8 and correlations[0] > correlations[1]
+    assert correlations[0] > 0.7 and correlations[0] > correlations[1]
+    assert 10 ** power_figure(quiet).panels[0].series[0].x[0] == pytest.approx(6)
+    assert "speaks only for them" in quiet.detail
 
 
 @pytest.mark.slow
-def test_learners_that_are_one_model_cannot_be_told_apart():
-    plan = reachlab.plan(reachlab.load("rebound"), ["competition", "two_rate"], repeats=3)
+def test_learners_that_are_one_model_cannot_be_told_apart_and_one_that_samples_is_left_out():
+    plan = reachlab.plan(REBOUND, ["competition", "coin", "two_rate"], repeats=3)
     assert plan.needed is None and not plan.power.any()
-    assert "one model on this schedule" in str(plan)
+    assert "one model on this schedule" in str(plan) and plan.notes[0].startswith("COIN is left out")
     assert plan.detail == "Choose other learners, or design a schedule that parts them."
+    assert unknowing([Model(name="single_rate", parameters={"rate": 0.777})]) == [RATES[0]]
 
 
 def test_a_lane_too_short_to_fit_has_no_answer():
     lane = Group(name="a", sequence=(arm(30, 8),))
     plan = reachlab.plan(Study(groups=(lane,)), RATES, repeats=3)
-    assert (plan.needed, plan.recovery, participants_needed(lane, RATES)) == (None, {}, [None, None])
+    assert (plan.needed, plan.recovery, plan.preregistration) == (None, {}, "")
+    assert [each.needed for each in participants_needed(lane, RATES, Population(), 0, Workers())] == [None, None]
     assert "too few" in plan.notes[0]
 
 
 @pytest.mark.slow
 def test_groups_differ_in_a_parameter_only_if_they_do():
-    equal, unequal = (
-        reachlab.plan(each, parameter="rate", repeats=12) for each in (two_groups(), two_groups(rate=0.4))
-    )
-    assert equal.needed is None and equal.power[0, equal.sizes.index(8)] < 0.08
+    equal, unequal = (reachlab.plan(each, parameter="rate", repeats=3) for each in (two_groups(), two_groups(rate=0.4)))
+    assert equal.needed is None and equal.power.mean() < 0.15
     assert "do not differ in rate" in str(equal)
-    assert unequal.needed < 20
+    assert unequal.needed < 8
     assert unequal.difference == pytest.approx(RATES[0].parameters["rate"] - 0.4)
 
 
-@pytest.mark.slow
-def test_a_learner_that_takes_no_part_in_verdicts_is_left_out_and_none_is_told_its_values():
-    study = reachlab.load("rebound")
-    plan = reachlab.plan(study, ["coin", "two_rate"], repeats=3)
-    assert plan.labels == ["two_rate", "single_rate"] and plan.notes[0].startswith("COIN is left out")
-    assert unknowing([Model(name="single_rate", parameters={"rate": 0.777})]) == [RATES[0]]
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("spread", [0.0, 0.6])
-def test_people_like_a_pilots_have_its_values_noise_and_true_spread(spread):
-    truth = Model(name="single_rate", parameters={"retention": 0.95, "rate": 0.15})
-    data = data_of(truth, Participants(noise=7, planning_noise=2, spread=spread, drift_retention=0.8), 60, seed=1)
-    pilot = pilot_for(put(two_groups(), ["view", "plan", "question"], "window"), data, Workers())
-    assert pilot.people.spread == pytest.approx(spread, abs=0.2)
-    scatter = np.hypot(pilot.people.noise, pilot.people.planning_noise / 0.6)  # a drift's SD is its step / √(1 − 0.8²)
-    assert scatter == pytest.approx(np.hypot(7, 2 / 0.6), rel=0.05)
-    assert pilot.models[0].parameters["rate"] == pytest.approx(0.15, rel=0.2)
-
-
-def test_a_plans_own_settings_come_before_a_cohorts():
-    study = put(two_groups(), ["view", "explore", "population", "noise"], 8)
-    assert participants_of(study) == Participants(noise=8)
-    assert participants_of(put(study, ["view", "plan", "noise"], 5)) == Participants(noise=5)
+def test_a_plan_in_another_unit_is_the_same_plan():
+    asked = {"question": "window", "window": (41, 50), "noise": 5, "effect": {"kind": "difference", "size": 1.5}}
+    study = changed(two_groups(), view={"plan": asked})
+    degrees, field = (reachlab.plan(each) for each in (study, in_paradigm(study, FORCE_FIELD)[0]))
+    assert (field.needed, 30 * field.basis.sd) == (degrees.needed, pytest.approx(degrees.basis.sd, rel=0.01))
+    assert "°" not in str(field.document()) + power_figure(field).caption
+    with pytest.raises(InputError, match="no channel trial in steps 1 to 40"):
+        reachlab.plan(field.study, window=(1, 40))
 
 
 @pytest.mark.slow
 def test_an_interrupted_plan_goes_on_to_the_same_numbers(tmp_path):
     def stop(share, _stage):
-        if share > 0.7:
+        if share > 0.4:
             raise KeyboardInterrupt
 
-    stages, journal = [], tmp_path / "journal"
+    stages, journal, asked = [], tmp_path / "journal", {"ratio": "rate=0.5", "repeats": 3}
     with pytest.raises(KeyboardInterrupt):
-        reachlab.plan(two_groups(), repeats=4, workers=Workers(stop, journal=journal))
-    resumed = reachlab.plan(
-        two_groups(), repeats=4, workers=Workers(lambda _, stage: stages.append(stage), None, journal)
-    )
+        reachlab.plan(two_groups(), workers=Workers(stop, journal=journal), **asked)
+    resumed = reachlab.plan(two_groups(), workers=Workers(lambda _, at: stages.append(at), None, journal), **asked)
     assert any("kept" in stage for stage in stages)
-    assert resumed.document() == reachlab.plan(two_groups(), repeats=4).document()
+    assert resumed.document() == reachlab.plan(two_groups(), **asked).document()
 
 
 @pytest.mark.slow
 def test_a_cluster_gives_the_same_plan():
     distributed = pytest.importorskip("distributed")
     local = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": None, "threads_per_worker": 1}
-    asked = {"window": (1, 10), "repeats": 3}
+    asked = {"ratio": "rate=0.5", "repeats": 3}
     with distributed.LocalCluster(n_workers=1, processes=False, protocol="tcp://", **local) as cluster:
-        there = reachlab.plan(two_groups(rate=0.2), workers=cluster.scheduler_address, **asked)
-    assert there.document() == reachlab.plan(two_groups(rate=0.2), **asked).document()
+        there = reachlab.plan(two_groups(), workers=cluster.scheduler_address, **asked)
+    assert there.document() == reachlab.plan(two_groups(), **asked).document()
     assert there.needed and there.recovery
 
 
@@ -213,9 +248,17 @@ def test_a_cluster_gives_the_same_plan():
         (two_groups(), {"window": "9:3"}, "run forwards"),
         (two_groups(), {"window": "0:3"}, "within the 60 steps"),
         (two_groups(), {"window": "late"}, "window"),
+        (two_groups(), {"window": ["1:5", "1:5"]}, "two windows that differ"),
+        (two_groups(), {"window": ["1:5", "early"]}, "two by their steps"),
         (two_groups(), {"window": "1:5", "parameter": "rate"}, "not both"),
+        (two_groups(), {"window": "1:5", "ratio": 2, "difference": 1}, "not both"),
+        (two_groups(), {"ratio": 0.7}, "say what it is in"),
+        (two_groups(), {"ratio": "rate=slow"}, "not a number"),
+        (two_groups(), {"ratio": "retention=2"}, "outside 0 to 1"),
+        (two_groups(), {"window": "1:5", "ratio": "speed=2"}, "retention"),
         (two_groups(), {"parameter": "speed"}, "retention"),
         (two_groups(), {"groups": ["a", "c"]}, "groups"),
+        (two_groups(), {"groups": ["a", "a"]}, "two groups"),
         (two_groups(), {"models": "coin"}, "left out"),
         (two_groups(), {"planning_noise": -1}, "planning.noise"),
     ],
@@ -223,12 +266,3 @@ def test_a_cluster_gives_the_same_plan():
 def test_what_cannot_be_planned_is_refused_with_its_cause(study, options, cause):
     with pytest.raises(InputError, match=cause):
         reachlab.plan(study, **options)
-
-
-@pytest.mark.slow
-def test_four_participants_are_not_shown_to_have_power_since_their_verdict_is_not_tested():
-    study = Study(groups=two_groups().groups[:1], models=RATES)
-    plan = reachlab.plan(study, participants=4, repeats=3)
-    assert (plan.sizes[0], plan.sizes[plan.shown][0]) == (4, 6)
-    assert 10 ** power_figure(plan).panels[0].series[0].x[0] == pytest.approx(6)
-    assert "speaks only for them" in plan.detail

@@ -8,11 +8,12 @@ from pydantic import Field
 from reachlab.components.runtime import jobs
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.session import Session, new_key
-from reachlab.models.analysis.design.limits import Limits
-from reachlab.models.analysis.design.results import Design
 from reachlab.models.errors import InputError
 from reachlab.models.explore.selection import offered_models, planned_models
 from reachlab.models.fields import Frozen
+from reachlab.models.paradigms import ROTATION, AnyParadigm
+from reachlab.models.planning.design.limits import Limits
+from reachlab.models.planning.design.results import Design
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.experiment import Model
 from reachlab.models.study.sequence import Group
@@ -27,36 +28,55 @@ class Designing(Frozen):
     """The tab's settings and its last result. Undo and the autosave cover both."""
 
     learners: tuple[str, ...] = ()
+    group: str | None = None
+    """The lane to improve on. None is the selected one."""
     limits: Limits = Field(default_factory=Limits)
     marking: bool = False
     """Whether only the blocks in `limits.change` may change."""
     found: Design | None = None
     readjusted: bool = False
     """Whether a setting has changed since that was found."""
+    made_on: int | None = None
+    """The checksum of the lane to which the marks and the length belong."""
+    paradigm: AnyParadigm = ROTATION
+    """That of the limits."""
 
     @classmethod
     def of(cls, session: Session) -> Self:
-        return cls.model_validate(session.private.get(_KEY, {}))
+        """Without whatever was chosen or found for a lane or a paradigm that the study no longer has."""
+        kept, study = cls.model_validate(session.private.get(_KEY, {})), session.study
+        if kept.paradigm != study.paradigm:
+            return cls(paradigm=study.paradigm)
+        if kept.found and all(group.sequence != kept.found.before.group.sequence for group in study.groups):
+            kept = kept.model_copy(update={"found": None})
+        if kept.made_on not in (None, _checksum(kept.lane(study))):
+            kept = kept.model_copy(update={"marking": False, "limits": changed(kept.limits, change=(), steps=None)})
+        return kept
+
+    def lane(self, study: Study) -> Group | None:
+        return next((group for group in study.groups if group.name == self.group), study.selected_group)
 
     def pair(self, study: Study) -> tuple[Model, Model]:
         """The chosen learners, or else those of the first tab, made up to two with the usual rivals."""
         offered = choosable(study)
         if len(self.learners) == 2 and all(label in offered for label in self.learners):
             return offered[self.learners[0]], offered[self.learners[1]]
-        own = [model.label for model in planned_models(study)]
+        own = [model.label for model in planned_models(study, study.view.plan)]
         rivals = ["single_rate", "two_rate"] if "two_rate" in own else ["two_rate", "single_rate"]
         first, second, *_ = (each for each in dict.fromkeys([*own, *rivals, *offered]) if each in offered)
         return offered[first], offered[second]
 
-    def asked(self, lane: Group) -> Limits:
-        """The limits that apply. Marks past the end of the lane were made on another."""
-        if not self.marking:
-            return changed(self.limits, change=())
-        count = sum(1 for item in lane.sequence if item.steps)
-        return changed(self.limits, steps=None, change=[number for number in self.limits.change if number <= count])
+    @property
+    def asked(self) -> Limits:
+        """The limits that apply."""
+        return changed(self.limits, steps=None) if self.marking else changed(self.limits, change=())
 
 
-class Question(NamedTuple):
+def _checksum(lane: Group | None) -> int:
+    return zlib.crc32(lane.model_dump_json(include={"sequence"}).encode()) if lane else 0
+
+
+class Searched(NamedTuple):
     """All that decides the result of a search."""
 
     pair: tuple[Model, Model]
@@ -68,9 +88,7 @@ class Question(NamedTuple):
     @classmethod
     def of(cls, session: Session) -> Self:
         study, designing = session.study, Designing.of(session)
-        lane = study.selected_group
-        limits = designing.asked(lane) if lane else designing.limits
-        return cls(designing.pair(study), lane, limits, study.seed, study.trials_per_step)
+        return cls(designing.pair(study), designing.lane(study), designing.asked, study.seed, study.trials_per_step)
 
     @property
     def checksum(self) -> int:
@@ -80,7 +98,7 @@ class Question(NamedTuple):
 def problem_of(session: Session) -> str | None:
     """Why the last search found nothing, for as long as the question is the same."""
     checksum, problem = session.looking.get(_PROBLEM) or (None, None)
-    return problem if problem and checksum == Question.of(session).checksum else None
+    return problem if problem and checksum == Searched.of(session).checksum else None
 
 
 def choosable(study: Study) -> dict[str, Model]:
@@ -88,8 +106,14 @@ def choosable(study: Study) -> dict[str, Model]:
 
 
 def _with(session: Session, **fields: Any) -> Session:
-    kept = changed(Designing.of(session), readjusted="found" not in fields, **fields).model_dump(mode="json")
-    return stop_design(session).with_private(_KEY, kept)
+    kept = changed(Designing.of(session), readjusted="found" not in fields, **fields)
+    kept = changed(kept, made_on=_checksum(kept.lane(session.study)))
+    return stop_design(session).with_private(_KEY, kept.model_dump(mode="json"))
+
+
+@gesture
+def choose_design_lane(session: Session, value: str) -> Session:
+    return _with(session, group=value, limits=changed(Designing.of(session).limits, change=(), steps=None))
 
 
 @gesture
@@ -105,14 +129,17 @@ def choose_design_learner(session: Session, index: int, value: str) -> Session:
 @gesture
 def set_design_limit(session: Session, key: str, value: Any) -> Session:
     """An empty box takes the usual value."""
-    return _with(session, limits=changed(Designing.of(session).limits, **{key: value or getattr(Limits(), key)}))
+    limits = changed(Designing.of(session).limits, **{key: value or None})
+    limits.largest_in(session.study.paradigm)  # refuses a size that the paradigm does not have
+    return _with(session, limits=limits)
 
 
 @gesture
 def toggle_design_limit(session: Session, key: str, member: Any, value: bool) -> Session:
     """Allow a kind of block or mark a block, or take that back."""
     limits = Designing.of(session).limits
-    others = [each for each in getattr(limits, key) if each != member]
+    members = limits.allowed_in(session.study.paradigm) if key == "allow" else limits.change
+    others = [each for each in members if each != member]
     return _with(session, limits=changed(limits, **{key: [*others, member] if value else others}))
 
 
@@ -123,7 +150,7 @@ def set_design_marking(session: Session, value: bool) -> Session:
 
 @gesture
 def start_design(session: Session) -> Session:
-    if Designing.of(session).marking and not Question.of(session).limits.change:
+    if Designing.of(session).marking and not Searched.of(session).limits.change:
         raise InputError("tick the blocks that may change first")
     return stop_design(session).with_looking(SEARCH, new_key())
 
@@ -140,7 +167,7 @@ def finish_design(session: Session) -> Session:
     if not (job and job.done) or job.cancelled:
         return session
     if job.error:
-        return stop_design(session).with_looking(_PROBLEM, [Question.of(session).checksum, job.error])
+        return stop_design(session).with_looking(_PROBLEM, [Searched.of(session).checksum, job.error])
     return _with(session, found=job.result)
 
 

@@ -10,20 +10,27 @@ from dash import html
 from reachlab.components.export.plan_report import confusion_rows
 from reachlab.components.figures.description import Figure, Panel
 from reachlab.components.figures.plan import confusion_figure, power_figure, recovery_figure
-from reachlab.components.pages.plan.gestures import PAUSED, RECOVERY, pause_plan, save_plan, show_recovery
+from reachlab.components.pages.plan.gestures import (
+    PAUSED,
+    RECOVERY,
+    copy_preregistration,
+    pause_plan,
+    save_plan,
+    show_recovery,
+)
 from reachlab.components.pages.plan.power_settings import side
-from reachlab.components.pages.plan.work import latest, planned
+from reachlab.components.pages.plan.work import Planner, latest
 from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.page import Screen
-from reachlab.components.widgets.controls import button, choice, menu, menu_item
+from reachlab.components.widgets.controls import attributes, button, choice, menu, menu_item
 from reachlab.components.widgets.frames import alert, headline, note, plot, progress, row, table
-from reachlab.models.analysis.plan import Plan
+from reachlab.models.planning.result import Plan
 
 __all__ = ["figures_of", "head", "side", "stage", "status"]
 
 
-def head(screen: Screen) -> list[Any]:
-    so_far = screen.once(planned)
+def head(screen: Screen, planner: Planner) -> list[Any]:
+    so_far = planner.planned(screen)
     if so_far.doing and screen.session.looking.get(PAUSED):
         again = button("Resume", do(pause_plan, value=False), name="resume-plan")
         return [html.Span("Cancelled", className="quiet"), again]
@@ -32,37 +39,47 @@ def head(screen: Screen) -> list[Any]:
         return [html.Div([progress(so_far.share, so_far.doing), cancel], className="progress")]
     files = [
         menu_item("Power", do(save_plan, form="csv"), "As CSV, for a spreadsheet", "plan-csv"),
-        menu_item("Plan in full", do(save_plan, form="json"), "As JSON, with recovery and notes", "plan-json"),
+        menu_item("Plan in full", do(save_plan, form="json"), "As JSON, with what it rests on", "plan-json"),
     ]
     return [menu("Save", files, "save-plan")] if so_far.plan else []
 
 
-def status(screen: Screen) -> Any:
-    so_far = screen.once(planned)
+def status(screen: Screen, planner: Planner) -> Any:
+    so_far = planner.planned(screen)
     if so_far.problem:
         return alert(so_far.problem)
     if not (plan := so_far.plan):
         return None
     answer = headline(plan.answer, "answer")
     detail = note(" ".join([plan.detail, *plan.notes]))
-    return html.Div([answer, detail], className="outdated" if so_far.outdated else None)
+    basis = html.P(plan.basis.text, **attributes("basis")) if plan.basis and not plan.hopeless else None
+    return html.Div([answer, basis, detail], className="outdated" if so_far.outdated else None)
 
 
-def stage(screen: Screen) -> Any:
-    so_far = screen.once(planned)
+def stage(screen: Screen, planner: Planner) -> Any:
+    so_far = planner.planned(screen)
     if not (plan := so_far.plan):
         return None
-    curve = plot(screen, power_figure(plan), width=860 if plan.contrast else 520)
-    power = html.Div([curve] if plan.contrast else [curve, _verdicts(plan)], className="power")
-    return html.Div([power, _recovery(screen, plan)], className="planned outdated" if so_far.outdated else "planned")
+    curve = plot(screen, power_figure(plan), width=860 if plan.wins is None else 520)
+    power = html.Div([curve] if plan.wins is None else [curve, _verdicts(plan)], className="power")
+    parts = [power, None if so_far.doing else _preregistration(plan), _recovery(screen, plan)]
+    return html.Div(parts, className="planned outdated" if so_far.outdated else "planned")
 
 
-def figures_of(screen: Screen) -> dict[str, Callable[[], Figure]]:
+def figures_of(screen: Screen, _planner: Planner) -> dict[str, Callable[[], Figure]]:
     if not (plan := latest(screen.session)):
         return {}
-    confusion = {} if plan.contrast else {"Confusion": partial(confusion_figure, plan)}
+    confusion = {} if plan.wins is None else {"Confusion": partial(confusion_figure, plan)}
     recoveries = {f"Recovery of {plan.titles[label]}": partial(recovery_figure, plan, label) for label in plan.recovery}
     return {"Power": partial(power_figure, plan), **confusion, **recoveries}
+
+
+def _preregistration(plan: Plan) -> Any:
+    if not plan.preregistration:
+        return None
+    copy = button("Copy", do(copy_preregistration), kind="quiet", name="copy-preregistration")
+    text = html.P(plan.preregistration, className="quiet", **attributes("preregistration"))
+    return html.Div([row(html.H3("For a preregistration"), copy), text], className="preregistration")
 
 
 def _verdicts(plan: Plan) -> Any:

@@ -1,5 +1,6 @@
-"""The settings of a plan: its question, and who is simulated."""
+"""The settings of a plan: its question, the effect, and who is simulated. Only what the question needs is shown."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -7,58 +8,67 @@ from dash import html
 
 from reachlab.components.pages.plan import gestures
 from reachlab.components.pages.plan.gestures import set_plan
-from reachlab.components.pages.plan.open_data import file_name
-from reachlab.components.pages.plan.work import pilot_data, planned
-from reachlab.components.runtime.gestures import do, set_value
+from reachlab.components.pages.plan.work import Planner
+from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import checkbox, select, text_box
 from reachlab.components.widgets.frames import field, labelled
-from reachlab.components.widgets.population import PEOPLE, participants_field, seed_field
-from reachlab.models.analysis.questions import InParameter
+from reachlab.components.widgets.population import PEOPLE, seed_field
+from reachlab.models.data.recordings import Data
 from reachlab.models.errors import InputError
-from reachlab.models.explore import plans
-from reachlab.models.explore.cohorts import groups_to
 from reachlab.models.explore.selection import offered_models
 from reachlab.models.fitting.verdict import competes
-from reachlab.models.study.edits.learners import in_effect
-from reachlab.models.study.group_values import model_in
+from reachlab.models.planning import assumptions
+from reachlab.models.planning.windows import pilot_groups
 from reachlab.models.study.study import Study
+from reachlab.models.study.views.plan import Span
 
 _QUESTIONS = {
     "learners": "Which learner is true?",
     "window": "Do two groups differ in a window?",
+    "change": "Do people change between windows?",
     "parameter": "Do two groups differ in a parameter?",
 }
-_WINDOW_TIP = (
-    "The first and last step, such as 41:60, or -10:-1 for the last ten. "
-    "Left empty, it is the error at the start of each group's last block"
-)
+_STEPS_TIP = "The first and last step, such as 41:60, or -10:-1 for the last ten"
+_EFFECT_TIPS = {"ratio": "The second as a multiple of the first", "difference": "The first minus the second"}
 
 
-def side(screen: Screen) -> list[Any]:
-    study, view = screen.study, screen.study.view.plan
-    parts = [
-        html.H2("Question"),
-        select(_QUESTIONS, view.question, do(set_plan, name="question"), "Question", "question"),
-    ]
+def side(screen: Screen, planner: Planner) -> list[Any]:
+    study, settings, pilot = screen.study, screen.study.view.plan, planner.pilot(screen)
+    question = select(_QUESTIONS, settings.question, do(gestures.ask_question), "Question", "question")
+    parts, in_window = [html.H2("Question"), question], settings.question in ("window", "change")
     with suppress(InputError):  # which the page tells in place of the answer
-        parts += [_learner_boxes(study)] if view.question == "learners" else _between_groups(screen)
-    repeats = text_box(view.repeats, do(set_plan, name="repeats"), "More make the answer surer", name="repeats")
-    return [
-        *parts,
-        html.H2("Simulated people"),
-        *_people(screen),
-        html.H2("Simulated studies"),
-        participants_field(study, "Planned"),
-        field("Repeats", labelled("", repeats, "more are surer, and slower")),
-        seed_field(study),
-    ]
+        parts += [_learner_boxes(study)] if settings.question == "learners" else _comparison(study, pilot)
+    people = assumptions.people_of(study, settings)
+    size = text_box(
+        people.participants, do(set_plan, name="participants"), "The size that you plan", name="participants"
+    )
+    parts.append(field("Planned", labelled("", size, "people" if settings.question == "change" else "in each group")))
+
+    parts.append(html.H2("People"))
+    if planner.open_data(screen):
+        like = f"Like those in {planner.file_name(screen)}"
+        parts.append(checkbox(like, bool(pilot), do(gestures.plan_from_data), "Take it as the pilot", "like-data"))
+    if pilot and in_window:
+        return parts
+    so_far = planner.planned(screen)
+    if pilot and so_far.plan and not so_far.outdated:
+        people = so_far.plan.people or people
+    for key, (title, unit, tip) in PEOPLE.items():
+        value = float(f"{getattr(people, key):.3g}")
+        box = text_box(value, do(set_plan, name=key), f"{tip}. Empty it to take the data's, or the study's", name=key)
+        parts.append(field(title, labelled("", box, unit.format(study.paradigm.unit).strip())))
+    if in_window:
+        return parts
+    repeats = text_box(settings.repeats, do(set_plan, name="repeats"), "More make the answer surer", name="repeats")
+    seed = seed_field(study.seed if settings.seed is None else settings.seed, do(set_plan, name="seed"))
+    return [*parts, html.H2("Simulated studies"), field("Repeats", labelled("", repeats, "more are surer")), seed]
 
 
 def _learner_boxes(study: Study) -> Any:
     ticked = []
     with suppress(InputError):
-        ticked = [model.label for model in plans.true_models(study)]
+        ticked = [model.label for model in assumptions.true_models(study, study.view.plan)]
     boxes = [
         checkbox(
             each.title, label in ticked, do(gestures.toggle_planned, name=label), each.learner.summary, f"plan-{label}"
@@ -69,52 +79,74 @@ def _learner_boxes(study: Study) -> Any:
     return html.Div(boxes, className="boxes")
 
 
-def _between_groups(screen: Screen) -> list[Any]:
-    study, parts = screen.study, []
-    names = [group.name for group in plans.compared_groups(study)]
-    if len(offered := {group.name: group.name for group in groups_to(study, "plan")}) > 2:
-        for index, title in enumerate(("Between", "and")):
-            choose = do(gestures.set_planned_group, names=names, index=index)
-            parts.append(field(title, select(offered, names[index], choose, "Group", f"compared-{index}")))
-    if len(models := {model.label: model.title for model in study.models if competes(model)}) > 1:
-        choose = do(set_value, place=["view", "model"])
-        parts.append(
-            field("Learner", select(models, plans.true_models(study)[0].label, choose, "The true learner", "truth"))
+def _comparison(study: Study, pilot: Data | None) -> list[Any]:
+    settings, parts = study.view.plan, []
+    shown_by = pilot if settings.question != "parameter" else None
+    of_pilot = pilot_groups(study, settings, shown_by) if shown_by else []
+    offered = list(
+        dict.fromkeys([*filter(None, shown_by.groups if shown_by else ()), *assumptions.offered_groups(study)])
+    )
+    names = of_pilot or list(
+        dict.fromkeys([*(name for name in settings.groups if name in offered), *assumptions.offered_groups(study)])
+    )
+    titles = ("In",) if settings.question == "change" else ("Between", "and")
+    if len(offered) > len(titles) and len(names) >= len(titles):
+        for index, title in enumerate(titles):
+            choose = do(gestures.set_planned_group, names=names[: len(titles)], index=index)
+            options = {name: name for name in [*offered, names[index]]}
+            parts.append(field(title, select(options, names[index], choose, "Group", f"compared-{index}")))
+
+    effect = settings.effect
+    simulates = not shown_by or (effect.parameter if effect else not of_pilot)
+    if simulates and len(models := {model.label: model.title for model in study.models if competes(model)}) > 1:
+        truth = assumptions.true_models(study, settings)[0].label
+        parts.append(field("Learner", select(models, truth, do(set_plan, name="learner"), "The true learner", "truth")))
+    if settings.question == "parameter":
+        options, name = (
+            _words(assumptions.fitted_parameters(study, settings)),
+            assumptions.compared_parameter(study, settings),
         )
-    if study.view.plan.question == "parameter":
-        return [*parts, *_parameter_fields(screen)]
-    typed = ":".join(map(str, study.view.plan.window or ()))
-    box = text_box(typed, do(gestures.set_planned_window), _WINDOW_TIP, placeholder="early", name="window")
-    return [*parts, field("Steps", labelled("", box, "as 41:60, or -10:-1"))]
+        parts.append(
+            field("Parameter", select(options, name, do(set_plan, name="parameter"), "Parameter", "parameter"))
+        )
+    elif settings.question == "window":
+        tip = f"{_STEPS_TIP}. Left empty, it is the error at the start of each group's last block"
+        box = text_box(
+            _typed(settings.window), do(gestures.set_planned_window), tip, placeholder="early", name="window"
+        )
+        parts.append(field("Steps", labelled("", box, "as 41:60")))
+    else:
+        for index, (title, span) in enumerate(zip(("From steps", "to steps"), settings.windows, strict=True)):
+            box = text_box(
+                _typed(span), do(gestures.set_planned_window, index=index), _STEPS_TIP, name=f"window-{index}"
+            )
+            parts.append(field(title, box))
+    return [*parts, *_effect_fields(study, bool(of_pilot))]
 
 
-def _parameter_fields(screen: Screen) -> list[Any]:
-    study, pilot = screen.study, screen.once(planned).pilot
-    contrast, truth = plans.contrast_of(study), (pilot.models if pilot else plans.true_models(study))[0]
-    assert isinstance(contrast, InParameter)
-    names = {name: name.replace("_", " ") for name in plans.fitted_parameters(study)}
-    parts = [field("Parameter", select(names, contrast.name, do(set_plan, name="parameter"), "Parameter", "parameter"))]
-    for index, group in enumerate(contrast.groups):
-        value = in_effect(model_in(group, truth))[contrast.name]
-        change = do(gestures.set_planned_value, group=group.name, model=truth.label, name=contrast.name)
-        box = text_box(value and float(f"{value:.4g}"), change, f"{contrast} in {group.name}", name=f"value-{index}")
-        parts.append(field("", labelled("", box, f"in {group.name}")))
+def _effect_fields(study: Study, shown_by_pilot: bool) -> list[Any]:
+    settings, effect = study.view.plan, study.view.plan.effect
+    usual = "As in the pilot" if shown_by_pilot else "As simulated"
+    kinds = {"": usual, "ratio": "A ratio", "difference": "A difference"}
+    tip = "The effect that the study is to find. One that you state stays as it is, whatever the pilot"
+    parts = [field("Effect", select(kinds, effect.kind if effect else "", do(gestures.choose_effect), tip, "effect"))]
+    if not effect:
+        return parts
+    of_window = settings.question != "parameter" and not effect.parameter
+    unit = "× the first" if effect.kind == "ratio" else f"{study.paradigm.unit * of_window} first − second".strip()
+    box = text_box(effect.size, do(gestures.set_effect, name="size"), _EFFECT_TIPS[effect.kind], name="effect-size")
+    parts.append(field("of", labelled("", box, unit)))
+    with suppress(InputError):  # a learner without parameters to fit
+        if settings.question == "window":
+            options = {"": f"the {study.paradigm.measure}"} | _words(assumptions.fitted_parameters(study, settings))
+            choose = do(gestures.set_effect, name="parameter")
+            parts.append(field("in", select(options, effect.parameter or "", choose, "What differs", "effect-in")))
     return parts
 
 
-def _people(screen: Screen) -> list[Any]:
-    study, parts = screen.study, []
-    if screen.once(pilot_data):
-        used, tip = (
-            not screen.session.private.get(gestures.WITHOUT_DATA),
-            "Take their values, spread and noise from its fit",
-        )
-        parts.append(
-            checkbox(f"Like those in {file_name(screen)}", used, do(gestures.plan_from_data), tip, "like-data")
-        )
-    people = plans.participants_of(study, screen.once(planned).pilot)
-    for key, (title, unit, tip) in PEOPLE.items():
-        value = float(f"{getattr(people, key):.3g}")
-        box = text_box(value, do(set_plan, name=key), f"{tip}. Empty it to take the data's, or the usual", name=key)
-        parts.append(field(title, labelled("", box, unit.format(study.paradigm.unit).strip())))
-    return parts
+def _words(names: Sequence[str]) -> dict[str, str]:
+    return {name: name.replace("_", " ") for name in names}
+
+
+def _typed(span: Span | None) -> str:
+    return ":".join(map(str, span or ()))

@@ -1,26 +1,25 @@
-"""The simulated studies behind the Plan page, as background jobs."""
+"""The plan behind the Plan page, as a background job."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from reachlab.components.pages.plan.gestures import PAUSED, WITHOUT_DATA
-from reachlab.components.pages.plan.open_data import file_name, open_file
 from reachlab.components.runtime import jobs
-from reachlab.components.runtime.failures import told
 from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.scene_values import DATA
 from reachlab.components.runtime.session import Session
-from reachlab.models.analysis.pilot import Pilot
-from reachlab.models.analysis.plan import Plan
 from reachlab.models.data.recordings import Data
-from reachlab.models.errors import InputError
-from reachlab.models.explore import plans
-from reachlab.models.explore.cohorts import groups_to
-from reachlab.models.explore.selection import planned_models
 from reachlab.models.fitting.workers import Workers
-from reachlab.models.study.study import Study
+from reachlab.models.planning.api import plan_of
+from reachlab.models.planning.assumptions import true_models
+from reachlab.models.planning.result import Plan
 from reachlab.models.trials.compiling import prepare
 
-_PLAN, _PILOT = "plan", "plan-pilot"
+_PLAN = "plan"
+_PATIENCE = 0.15
+"""Seconds. A window's plan is then in the reply to the gesture that asked for it."""
 
 
 @dataclass(frozen=True)
@@ -30,75 +29,66 @@ class Planned:
     plan: Plan | None = None
     outdated: bool = False
     """Whether the plan is of earlier settings, and only stands in until the next is ready."""
-    pilot: Pilot | None = None
     doing: str | None = None
     """What is under way, while something is."""
     share: float = 0.0
     problem: str | None = None
 
 
-def pilot_data(screen: Screen) -> Data | None:
-    """The hand angles that are open on the Fit page, once they have been read."""
-    file = screen.once(open_file) if file_name(screen) else None
-    return file.data if file and isinstance(file.data, Data) else None
+@dataclass(frozen=True)
+class Planner:
+    """What the page's tabs draw from. Pages do not import each other, so the site says how to get Fit's file."""
 
+    read: Callable[[Screen], Any]
+    """Gives an object with the file's `data`, or None while the file is being read."""
 
-def planned(screen: Screen) -> Planned:
-    try:
-        return _planned(screen)
-    except InputError as error:
-        jobs.cancel(screen.session.tab, _PLAN)
-        return Planned(problem=told(error, study=screen.study))
+    def file_name(self, screen: Screen) -> str | None:
+        return screen.session.private.get(DATA, {}).get("name")
+
+    def open_data(self, screen: Screen) -> Data | None:
+        """The trials that are open on the Fit page, once they have been read."""
+        file = screen.once(self.read) if self.file_name(screen) else None
+        return file.data if file and isinstance(file.data, Data) else None
+
+    def pilot(self, screen: Screen) -> Data | None:
+        return None if screen.session.private.get(WITHOUT_DATA) else self.open_data(screen)
+
+    def planned(self, screen: Screen) -> Planned:
+        return screen.once(self._planned)
+
+    def _planned(self, screen: Screen) -> Planned:
+        session, study, settings = screen.session, screen.study, screen.study.view.plan
+        if self.file_name(screen) and not session.private.get(WITHOUT_DATA) and not screen.once(self.read):
+            return Planned(doing="Reading the data")
+        pilot, fitted = self.pilot(screen), settings.question in ("learners", "parameter")
+
+        def work(job: jobs.Job) -> Planned:
+            for model in true_models(study, settings) if fitted else ():
+                prepare(model.learner)
+            workers = Workers.reporting(
+                partial(job.report, rest=True),
+                kept=job.kept,
+                preview=lambda plan: setattr(job, "result", Planned(plan)),
+            )
+            return Planned(plan_of(study, settings, pilot, workers))
+
+        view = study.view
+        request = (study.essentials, view.hidden_groups, view.model, view.explore.population, settings, pilot)
+        last = jobs.find(session.tab, _PLAN)
+        before = replace(last.result, outdated=True) if last and last.result and not last.error else Planned()
+        if not session.looking.get(PAUSED):
+            job = jobs.watch(screen, _PLAN, request, work, before, 0.05 if fitted else _PATIENCE)
+        else:  # after Cancel no work starts, and what had been found stays
+            if last and not last.done:
+                last.cancel()
+            job = last if last and last.request == request else jobs.Job(request, result=before)
+        if job.error:
+            return Planned(problem=job.error)
+        doing = "Refining" if job.result.plan and not job.result.outdated else "Simulating"
+        return replace(job.result, doing=doing if job.cancelled or not job.done else None, share=job.progress)
 
 
 def latest(session: Session) -> Plan | None:
     """The plan that the page last showed, if it is complete."""
     job = jobs.find(session.tab, _PLAN)
     return job.result.plan if job and job.done and not job.cancelled and not job.error else None
-
-
-def _planned(screen: Screen) -> Planned:
-    study, models, pilot = screen.study, plans.true_models(screen.study), None
-    question = plans.contrast_of(study) or (groups_to(study, "plan"), planned_models(study))
-    if file_name(screen) and not screen.session.private.get(WITHOUT_DATA):
-        if not screen.once(open_file):
-            return Planned(doing="Reading the data")
-        if data := screen.once(pilot_data):
-
-            def fit(job: jobs.Job) -> Pilot:
-                return plans.pilot_for(study, data, _workers(job, study))
-
-            job = _watched(screen, _PILOT, (data, models, study.trials_per_step), fit)
-            if job.error or job.result is None:
-                jobs.cancel(screen.session.tab, _PLAN)
-                return Planned(doing=None if job.error else "Fitting the data", share=job.progress, problem=job.error)
-            pilot = job.result
-
-    def simulate(job: jobs.Job) -> Planned:
-        workers = replace(_workers(job, study), preview=lambda plan: setattr(job, "result", Planned(plan)))
-        return Planned(plans.planned(study, pilot, workers))
-
-    size, people = study.view.explore.population.participants, plans.participants_of(study, pilot)
-    request = (question, models, pilot, people, size, study.view.plan.repeats, study.seed)
-    last = jobs.find(screen.session.tab, _PLAN)
-    before = replace(last.result, outdated=True) if last and last.result and not last.error else Planned()
-    job = _watched(screen, _PLAN, request, simulate, before)
-    if job.error:
-        return Planned(pilot=pilot, problem=job.error)
-    doing = "Refining" if job.result.plan and not job.result.outdated else "Simulating"
-    return replace(job.result, pilot=pilot, doing=doing if job.cancelled or not job.done else None, share=job.progress)
-
-
-def _watched(screen: Screen, slot: str, request: Any, work: jobs.Work, meanwhile: Any = None) -> jobs.Job:
-    """`jobs.watch`, except that after Cancel no work starts, and what had been found stays."""
-    if not screen.session.looking.get(PAUSED):
-        return jobs.watch(screen, slot, request, work, meanwhile)
-    if (job := jobs.find(screen.session.tab, slot)) and not job.done:
-        job.cancel()
-    return job if job and job.request == request else jobs.Job(request, result=meanwhile)
-
-
-def _workers(job: jobs.Job, study: Study) -> Workers:
-    for model in plans.true_models(study):
-        prepare(model.learner)
-    return Workers.reporting(job.report, kept=job.kept)

@@ -16,6 +16,7 @@ def with_designed_lane(study: Study, lane: Group, pair: Sequence[Model], refitte
     """The study with this lane first, and nothing in view but one of the pair there and the other refitted to it.
 
     `refitted` has the label of the one that it is a refit of. It is added beside that one, which keeps its values.
+    A plan goes on comparing the groups that it did.
     """
     models, labels = {model.label: model for model in study.models}, {}
     for model in pair:
@@ -32,6 +33,7 @@ def with_designed_lane(study: Study, lane: Group, pair: Sequence[Model], refitte
         lane = changed(lane, name=unused_name(lane.name, names))
     added = with_looks_of(study, changed(study, groups=(lane, *others), models=tuple(models.values())))
 
+    compared = [group.name for group in study.visible_groups if group.name in names][:2]
     view = changed(
         added.view,
         group=lane.name,
@@ -40,7 +42,7 @@ def with_designed_lane(study: Study, lane: Group, pair: Sequence[Model], refitte
         hidden_lines=[line_key(label) for label in models if label not in (truth.label, refitted.label)],
         dashes=_side_by_side(dashes_of(added), truth.label, refitted.label),
         zoom=None,
-        plan=changed(study.view.plan, learners=tuple(labels.values())),
+        plan=changed(study.view.plan, learners=tuple(labels.values()), groups=study.view.plan.groups or compared),
     )
     return with_match(changed(added, view=view), refitted, truth)
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from reachlab.models.fields import tidied
 from reachlab.models.paradigms import Paradigm
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.experiment import Experiment, Model
@@ -67,18 +66,11 @@ def _with_its_feedback(stretch: Block | Table, paradigm: Paradigm) -> Block | Ta
 def _view_in(study: Study, paradigm: Paradigm) -> View:
     """Noises follow the unit, and a sweep's ranges become the usual ones if the unit changes."""
     view, ratio = study.view, paradigm.size / study.paradigm.size
-
-    def scaled(value: float | None) -> float | None:
-        return value and tidied(value * ratio)
-
-    explore = changed(
-        view.explore, population=changed(view.explore.population, noise=scaled(view.explore.population.noise))
-    )
+    explore = changed(view.explore, population=view.explore.population.scaled(ratio))
     if ratio != 1:
         explore = changed(explore, x=Range(name=explore.x.name), y=Range(name=explore.y.name))
     if explore.measure == "miss" and not paradigm.is_rotation:
         explore = changed(explore, measure="early_error")
-    plan = changed(view.plan, noise=scaled(view.plan.noise), planning_noise=scaled(view.plan.planning_noise))
     pinned = view.pinned and changed(view.pinned, **_converted(view.pinned, paradigm))
     panels = PANELS_WITH_MEASURE if view.panels == View().panels and not paradigm.is_rotation else view.panels
-    return changed(view, explore=explore, plan=plan, pinned=pinned, panels=panels)
+    return changed(view, explore=explore, plan=view.plan.scaled(ratio), pinned=pinned, panels=panels)

@@ -10,7 +10,7 @@ from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.sequence import MAX_STEPS
 from reachlab.models.study.views.explore import ExploreView
 from reachlab.models.study.views.export import ExportView
-from reachlab.models.study.views.plan import PlanView
+from reachlab.models.study.views.plan import PlanSettings
 from reachlab.models.study.views.reach import PapersView, ReachView
 
 PageName = Literal["workbench", "reach", "papers", "explore", "fit", "plan", "task"]
@@ -61,7 +61,7 @@ class View(Frozen):
     reach: ReachView = Field(default_factory=ReachView)
     papers: PapersView = Field(default_factory=PapersView)
     explore: ExploreView = Field(default_factory=ExploreView)
-    plan: PlanView = Field(default_factory=PlanView)
+    plan: PlanSettings = Field(default_factory=PlanSettings)
     export: ExportView = Field(default_factory=ExportView)
 
     @property

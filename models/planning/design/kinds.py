@@ -4,9 +4,10 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from reachlab.models.analysis.design.drafts import example_of, items_of
-from reachlab.models.analysis.design.limits import BLOCKS, KINDS
 from reachlab.models.fields import Array
+from reachlab.models.paradigms import Paradigm
+from reachlab.models.planning.design.drafts import example_of, items_of
+from reachlab.models.planning.design.limits import BLOCKS, KINDS
 from reachlab.models.study.batches import batch_of
 from reachlab.models.study.experiment import Model
 from reachlab.models.study.sequence import Block, Group
@@ -17,11 +18,12 @@ _ARM = Block(effector="arm", rotation=0, steps=1)
 _ANGLE = 10.0
 
 
-def sampler(kinds: Collection[str], angle: float = _ANGLE, pattern: Block = _ARM) -> Group:
-    """A short lane that has each of these kinds between two rotations."""
+def sampler(kinds: Collection[str], paradigm: Paradigm, angle: float = _ANGLE) -> Group:
+    """A short lane that has each of these kinds between two perturbations of so many degrees."""
     rotation = example_of("rotation", 12, angle)
     pieces = [rotation, *(piece for kind in kinds for piece in (example_of(kind, 6, angle), rotation))]
-    return Group(name="sampler", sequence=tuple(item for piece in pieces for item in items_of(piece, pattern)))
+    items = (item for piece in pieces for item in items_of(piece, piece.angle * paradigm.scale, _ARM, paradigm))
+    return Group(name="sampler", sequence=tuple(items), paradigm=paradigm)
 
 
 def that_matter(kinds: Collection[str], models: Sequence[Model]) -> list[str]:
@@ -36,5 +38,5 @@ def that_matter(kinds: Collection[str], models: Sequence[Model]) -> list[str]:
 
 
 def _curves(kind: str, models: Sequence[Model]) -> Array:
-    schedule = schedule_of(sampler([kind]))
+    schedule = schedule_of(sampler([kind], models[0].paradigm))
     return np.array([run_batch(model.learner, schedule, batch_of(model, {}))["prediction"] for model in models])

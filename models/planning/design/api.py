@@ -1,13 +1,12 @@
 """Designing the schedule that best tells two of a study's learners apart."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from reachlab.models.analysis.design.designing import design_of
-from reachlab.models.analysis.design.limits import Limits
-from reachlab.models.analysis.design.results import Design
 from reachlab.models.errors import InputError
-from reachlab.models.explore.selection import focused
+from reachlab.models.explore.selection import focused, model_for
+from reachlab.models.planning.design.designing import design_of
+from reachlab.models.planning.design.limits import Limits
+from reachlab.models.planning.design.results import Design
 from reachlab.models.presets.loading import load
 from reachlab.models.progress import Report, unreported
 from reachlab.models.study.edits.places import changed, unused_name
@@ -21,17 +20,22 @@ def design(
     study: Study | None = None,
     *,
     group: str | None = None,
+    steps: int | None = None,
+    max_rotation: float | None = None,
+    allow: str | Sequence[str] | None = None,
+    blocks: int | None = None,
+    change: int | str | Sequence[int] = (),
     seed: int | None = None,
     progress: Report = unreported,
-    **limits: Any,
 ) -> Design:
     """The schedule that leaves the widest gap between two learners, once one has been refitted to the other.
 
-    `models` are labels in the study, learners' names or Models; by default the study's two. The limits are `steps`,
-    `max_rotation`, `allow`, `blocks` and `change`. The result is compared with the study's selected lane or `group`,
-    and without a study with `rebound`, scaled to the same limits.
+    `models` are labels in the study, learners' names or Models; by default the study's two. The schedule has so many
+    `steps` in at most so many `blocks`, of the kinds in `allow`, with perturbations up to `max_rotation` in the study's
+    unit. With `change`, only those blocks of the lane may change. The result is compared with the study's selected lane
+    or `group`, and without a study with `rebound`, scaled to the same limits. Its `needed()` counts the people.
     """
-    asked = changed(Limits(), **{key: value for key, value in limits.items() if value is not None})
+    asked = changed(Limits(), steps=steps, max_rotation=max_rotation, allow=allow, blocks=blocks, change=change or ())
     if isinstance(models, Study):
         raise InputError('give the two learners first and then the study: design(["two_rate", "single_rate"], study)')
     given = Study(groups=(_rebound(asked),)) if study is None else study
@@ -41,7 +45,7 @@ def design(
     chosen = [models] if isinstance(models, str | Model) else list(models or (study.models if study else ()))
     if len(chosen) != 2:
         raise InputError(f"give two learners to tell apart, not {len(chosen)}", ["model"])
-    first, second = (each if isinstance(each, Model) else focused(given, each).selected_model for each in chosen)
+    first, second = (model_for(given, each) for each in chosen)
     if first.label == second.label and first != second:
         second = changed(second, label=unused_name(second.label, [first.label]))
     return design_of(given if seed is None else changed(given, seed=seed), lane, (first, second), asked, progress)
@@ -55,7 +59,7 @@ def _rebound(limits: Limits) -> Group:
     lengths = [max(block.steps * steps // lane.steps, 1) for block in blocks]
     lengths[lengths.index(max(lengths))] += steps - sum(lengths)
     scaled = (
-        changed(block, steps=length, rotation=block.rotation / largest * limits.max_rotation)
+        changed(block, steps=length, rotation=block.rotation / largest * limits.largest_in(lane.paradigm))
         for block, length in zip(blocks, lengths, strict=True)
     )
     return changed(lane, sequence=tuple(scaled))

@@ -13,12 +13,12 @@ from math import inf
 from random import Random
 from typing import NamedTuple
 
-from reachlab.models.analysis.design.drafts import Draft, Frame, mirrored
-from reachlab.models.analysis.design.gaps import Contest, Tick
+from reachlab.models.planning.design.drafts import Draft, Frame, mirrored
+from reachlab.models.planning.design.gaps import Contest, Tick
 from reachlab.models.progress import Report
 from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.sequence import Group
-from reachlab.models.trials.schedule import lay_out
+from reachlab.models.trials.schedule import lay_out, schedule_of
 
 _STARTS = 200
 _ROUNDS = ((60, 2000), (30, 2000), (12, 1500), (4, 1000), (1, 500))
@@ -88,7 +88,8 @@ class Search:
 
     def _estimate(self, draft: Draft, to_beat: float) -> float:
         """A score that is under `to_beat` may be too high, since the work stops as soon as that is known."""
-        schedule = lay_out.__wrapped__(self._group(draft).sequence)  # past the cache, which holds the lanes on screen
+        group = self._group(draft)  # laid out past the cache, which holds the lanes on screen
+        schedule = lay_out.__wrapped__(group.sequence, group.paradigm, group.usual_interval)
         weight, score = _weight(draft), inf
         for contest in self._contests:
             score = min(score, weight * contest.estimate(schedule, to_beat / weight))
@@ -101,8 +102,9 @@ class Search:
     def _confirmed(self, draft: Draft, tick: Tick) -> Scored:
         if not self._estimate(draft, 0.0):
             return Scored(0.0, draft)
-        gaps = [contest.confirm(self._group(draft), self._experiment.seed, tick).rms for contest in self._contests]
-        return Scored(_weight(draft) * min(gaps), draft)
+        group = self._group(draft)
+        gaps = [contest.confirm(group, self._experiment.seed, tick).rms for contest in self._contests]
+        return Scored(_weight(draft) * min(gaps) * float(schedule_of(group).measured.mean()) ** 0.5, draft)
 
     def _group(self, draft: Draft) -> Group:
         return self._experiment.stepped(Group.model_construct(name="draft", sequence=self._frame.filled(draft)))

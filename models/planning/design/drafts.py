@@ -6,14 +6,17 @@ from functools import cached_property
 from itertools import pairwise
 from math import copysign
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from reachlab.models.analysis.design.limits import BLOCKS, BREAKS
+from reachlab.models.fields import tidied
+from reachlab.models.paradigms import ROTATION, Paradigm
+from reachlab.models.planning.design.limits import BLOCKS, BREAKS
 from reachlab.models.study.sequence import Block, Day, Item, Rest, stretches_in
 from reachlab.models.study.stretches import times
 
 _ANGLED = ("rotation", "angled_clamp")
 _FEEDBACK = {"clamp": "clamp", "angled_clamp": "clamp", "no_feedback": "none", "no_aim": "none"}
+_UNPROBED = {"probe_every": None, "probe": "no_aim", "probe_shuffle": False}
 _PAUSES: dict[str, Rest | Day] = {"rest": Rest(), "day": Day()}
 
 
@@ -23,6 +26,7 @@ class Piece(NamedTuple):
     steps: int
     kind: str
     angle: float = 0.0
+    """In degrees, whatever the paradigm."""
     pause: str = ""
     """The kind of break before it, if any."""
     switched: bool = False
@@ -38,8 +42,8 @@ def mirrored(pieces: Sequence[Piece]) -> Draft:
     return tuple(piece._replace(angle=times(piece.angle, -1)) for piece in pieces)
 
 
-def items_of(piece: Piece, pattern: Block) -> Iterator[Item]:
-    """The piece as a lane holds it. It has the effector, the targets and the cue of the pattern."""
+def items_of(piece: Piece, size: float, pattern: Block, paradigm: Paradigm) -> Iterator[Item]:
+    """The piece as a lane holds it, with its angle as a `size` in the study's unit. The rest is the pattern's."""
     if piece.pause:
         yield _PAUSES[piece.pause].model_copy()
     other = "wrist" if pattern.effector == "arm" else "arm"
@@ -47,11 +51,12 @@ def items_of(piece: Piece, pattern: Block) -> Iterator[Item]:
         update={
             "steps": piece.steps,
             "effector": other if piece.switched else pattern.effector,
-            "rotation": piece.angle if piece.kind == "rotation" else 0.0,
-            "clamp": piece.angle if piece.kind == "angled_clamp" else 0.0,
+            "rotation": size if piece.kind == "rotation" else 0.0,
+            "clamp": size if piece.kind == "angled_clamp" else 0.0,
             "feedback": _FEEDBACK.get(piece.kind, "full"),
             "aim": piece.kind != "no_aim",
         }
+        | ({"feedback": "channel", **_UNPROBED} if paradigm.is_force_field and piece.kind == "clamp" else {})
     )
 
 
@@ -71,8 +76,10 @@ class Frame:
     """The indices of the open items."""
     kinds: Collection[str]
     max_rotation: float
+    """In degrees, whatever the paradigm."""
     room: int
     """The most pieces in a draft."""
+    paradigm: Paradigm = ROTATION
 
     def filled(self, draft: Draft) -> tuple[Item, ...]:
         """The lane with the draft in place of the open items."""
@@ -80,8 +87,17 @@ class Frame:
         for index, item in enumerate(self.sequence):
             if index not in self._patterns:
                 items.append(item)
-            items += (new for piece in draft if piece.place == index for new in items_of(piece, self._patterns[index]))
+            for piece in (piece for piece in draft if piece.place == index):
+                items += items_of(piece, self._in_unit(piece.angle), self._patterns[index], self.paradigm)
         return tuple(items)
+
+    def _in_unit(self, angle: float) -> float:
+        """The largest size stays as it was given, and the others are rounded as finely as whole degrees."""
+        paradigm = self.paradigm
+        if paradigm.is_rotation or abs(angle) == self.max_rotation:
+            return tidied(angle * paradigm.scale)
+        rounded = round(abs(angle) * paradigm.scale, paradigm.digits(0))
+        return tidied(copysign(min(rounded, self.max_rotation * paradigm.scale), angle))
 
     def drawn(self, random: Random) -> Draft:
         count = random.randint((self._most + 1) // 2, self._most)
@@ -195,11 +211,18 @@ class Frame:
         return {place: pattern_of(self.sequence[place : place + 1]) for place in self.places}
 
 
+def scattered_channels(items: Sequence[Item]) -> dict[str, Any]:
+    """The fields with which the first of these blocks that does so scatters channel trials."""
+    probed = (each for each in stretches_in(items) if isinstance(each, Block) and each.probe == "channel")
+    return next(({key: getattr(each, key) for key in _UNPROBED} for each in probed), {})
+
+
 def pattern_of(items: Sequence[Item]) -> Block:
-    """A plain block with the effector, the targets and the cue with which these items begin."""
+    """A plain block with the effector, the targets and the cue with which these items begin, and their channels."""
     first = next(stretches_in(items))
     if isinstance(first, Block):
-        return Block(rotation=0, steps=1, **first.model_dump(include={"effector", "targets", "shuffle", "cue", "seed"}))
+        kept = first.model_dump(include={"effector", "targets", "shuffle", "cue", "seed"})
+        return Block(rotation=0, steps=1, **kept, **scattered_channels(items))
     targets = tuple(dict.fromkeys(first.column("target")))
     return Block(effector=first.column("effector")[0], rotation=0, steps=1, targets=targets, cue=first.column("cue")[0])
 

@@ -5,13 +5,15 @@ from dataclasses import replace
 from functools import partial
 from random import Random
 
-from reachlab.models.analysis.design.drafts import Frame, pattern_of
-from reachlab.models.analysis.design.gaps import Contest, Tick
-from reachlab.models.analysis.design.kinds import sampler, that_matter
-from reachlab.models.analysis.design.limits import KINDS, MAX_STEPS, Limits
-from reachlab.models.analysis.design.results import SMALLEST_GAP, Compared, Design
-from reachlab.models.analysis.design.search import Search
 from reachlab.models.errors import InputError, quoted
+from reachlab.models.fields import tidied
+from reachlab.models.numerals import counted
+from reachlab.models.planning.design.drafts import Frame, pattern_of, scattered_channels
+from reachlab.models.planning.design.gaps import Contest, Tick
+from reachlab.models.planning.design.kinds import sampler, that_matter
+from reachlab.models.planning.design.limits import MAX_STEPS, Limits, kinds_in
+from reachlab.models.planning.design.results import SMALLEST_GAP, Compared, Design
+from reachlab.models.planning.design.search import Search
 from reachlab.models.progress import Report, unreported
 from reachlab.models.study.edits.places import changed, unused_name
 from reachlab.models.study.experiment import Experiment, Model
@@ -34,8 +36,8 @@ def design_of(
 ) -> Design:
     """The schedule within these limits that best tells the models apart, with the values that they have in the lane."""
     _require_refittable(models)
-    pair = [model_in(lane, model) for model in models]
-    frame = _frame(lane, limits, that_matter(limits.allow, pair))
+    paradigm, pair = experiment.paradigm, [model_in(lane, model) for model in models]
+    frame = _frame(lane, limits, that_matter(limits.allowed_in(paradigm), pair))
     _prepare(experiment, lane, pair)
     contests = _contests(experiment, frame, pair, partial(report, 0))
     labels = {model.label for model in models}
@@ -47,10 +49,11 @@ def design_of(
         draft = Search(experiment, frame, contests).best(report)
         group = changed(lane, name=name, sequence=frame.filled(draft))
         after = _compared(experiment, group, contests, partial(report, 1))
-        if after.rms >= SMALLEST_GAP:
+        if after.rms >= SMALLEST_GAP * paradigm.scale:
             before = _compared(experiment, lane, contests, partial(report, 1))
             if limits.change and after.gap <= before.gap * (1 + 1e-6):
-                raise InputError(f"no allowed change was found that widens the gap of {before.rms:.2f}° RMS")
+                gap = paradigm.amount(before.rms, 2)
+                raise InputError(f"no allowed change was found that widens the gap of {gap} RMS")
             return Design(
                 models=models, after=after, before=before, trials_per_step=experiment.trials_per_step,
                 seed=experiment.seed,
@@ -76,15 +79,21 @@ def _frame(lane: Group, limits: Limits, kinds: Sequence[str]) -> Frame:
         raise InputError(f"{quoted(lane.name)} has no blocks to improve on; add one, or choose another group")
     if lane.steps > MAX_STEPS and (limits.change or limits.steps is None):
         raise InputError(f"{quoted(lane.name)} has {lane.steps:,} steps, and a design at most {MAX_STEPS:,}")
+    paradigm, most = lane.paradigm, limits.most_blocks(lane)
+    largest = tidied(limits.largest_in(paradigm) / paradigm.scale)
     if not limits.change:
-        whole = Block(effector=pattern_of(lane.sequence).effector, rotation=0, steps=limits.steps or lane.steps)
-        return Frame((whole,), (0,), kinds, limits.max_rotation, limits.blocks)
+        effector, channels = pattern_of(lane.sequence).effector, scattered_channels(lane.sequence)
+        whole = Block(effector=effector, steps=limits.steps or lane.steps, **channels)
+        return Frame((whole,), (0,), kinds, largest, most, paradigm)
     if limits.change[-1] > len(blocks):
         raise InputError(f"{quoted(lane.name)} has no block {limits.change[-1]}; its last is {len(blocks)}", ["change"])
     if limits.steps not in (None, lane.steps):
         raise InputError(f"a lane keeps its {lane.steps:,} steps when only some of its blocks change", ["steps"])
     places = tuple(blocks[number - 1] for number in limits.change)
-    return Frame(lane.sequence, places, kinds, limits.max_rotation, len(places) + max(limits.blocks - len(blocks), 0))
+    if (kept := len(blocks) - len(places)) >= most:
+        cause = f"the lane keeps {counted(kept, 'block')} and the marked ones need another"
+        raise InputError(f"{cause}; allow at least {kept + 1}, or mark more", ["blocks"])
+    return Frame(lane.sequence, places, kinds, largest, most - kept, paradigm)
 
 
 def _prepare(experiment: Experiment, lane: Group, pair: Sequence[Model]) -> None:
@@ -107,21 +116,21 @@ def _contests(experiment: Experiment, frame: Frame, pair: Sequence[Model], tick:
     random = Random(experiment.seed)
     drawn = (Group(name=NAME, sequence=frame.filled(frame.drawn(random))) for _ in range(_SAMPLED))
     samples = [experiment.stepped(group) for group in drawn]
-    examples = [sampler(frame.kinds, frame.max_rotation), *samples[:2]]
+    examples = [experiment.stepped(sampler(frame.kinds, frame.paradigm, frame.max_rotation)), *samples[:2]]
     contests = (Contest(truth, rival, examples) for truth, rival in (pair, pair[::-1]))
     return [contest for contest in contests if _differs(contest, samples, experiment.seed, tick)]
 
 
 def _differs(contest: Contest, samples: Sequence[Group], seed: int, tick: Tick) -> bool:
-    schedules = {group: schedule_of(group) for group in samples}
+    schedules, imitated = {group: schedule_of(group) for group in samples}, _IMITATED * samples[0].paradigm.scale
     if all(contest.goal(schedule) is None for schedule in schedules.values()):
         raise InputError(f"{contest.truth.title} runs away or is undefined on these schedules; change its values")
     for _ in range(_SAMPLES_CONFIRMED):
-        estimates = {group: contest.estimate(schedule, _IMITATED) for group, schedule in schedules.items()}
+        estimates = {group: contest.estimate(schedule, imitated) for group, schedule in schedules.items()}
         widest = max(estimates, key=estimates.__getitem__)
-        if estimates[widest] <= _IMITATED:
+        if estimates[widest] <= imitated:
             return False
-        if contest.confirm(widest, seed, tick).rms > _IMITATED:
+        if contest.confirm(widest, seed, tick).rms > imitated:
             return True
     return False
 
@@ -136,12 +145,13 @@ def _compared(experiment: Experiment, group: Group, contests: Sequence[Contest],
 
 def _alike(experiment: Experiment, frame: Frame, pair: Sequence[Model], limits: Limits, tick: Tick) -> str:
     """Says that two learners cannot be told apart, and what else would make them differ."""
-    helpful = []
-    for kind in that_matter(KINDS, pair):
-        if kind not in limits.allow and _contests(experiment, replace(frame, kinds=[*frame.kinds, kind]), pair, tick):
-            helpful.append(KINDS[kind])
+    paradigm, helpful = frame.paradigm, []
+    words, allowed = kinds_in(paradigm), limits.allowed_in(paradigm)
+    for kind in that_matter(words, pair):
+        if kind not in allowed and _contests(experiment, replace(frame, kinds=[*frame.kinds, kind]), pair, tick):
+            helpful.append(words[kind])
     remedy = f"; they differ once you allow {' or '.join(helpful)}" if helpful else ""
     return (
         f"{pair[0].title} and {pair[1].title} cannot be told apart within these limits: refitted, each follows the "
-        f"other to within {SMALLEST_GAP}° RMS{remedy}"
+        f"other to within {paradigm.stated(SMALLEST_GAP * paradigm.scale, 2)} RMS{remedy}"
     )

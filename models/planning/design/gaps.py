@@ -2,8 +2,8 @@
 
     gap = min over the rival's parameters of Σ (truth − rival)²
 
-This is Atkinson and Fedorov's criterion of T-optimality. Any values of the rival give an upper bound on it, so a
-refit that stops short can only overstate it.
+The sum is over the steps that are measured. This is Atkinson and Fedorov's criterion of T-optimality. Any values of
+the rival give an upper bound on it, so a refit that stops short can only overstate it.
 """
 
 from collections.abc import Callable, Sequence
@@ -11,12 +11,12 @@ from functools import partial
 
 import numpy as np
 
-from reachlab.models.analysis.design.results import Refit
 from reachlab.models.fields import Array
 from reachlab.models.fitting.matching import match, model_at, refit_space
 from reachlab.models.fitting.problems import derives_in, records_of
 from reachlab.models.fitting.search import least_squares
 from reachlab.models.learners.common import WIDTH
+from reachlab.models.planning.design.results import Refit
 from reachlab.models.progress import unreported
 from reachlab.models.study.batches import batch_of
 from reachlab.models.study.edits.places import changed
@@ -52,15 +52,18 @@ class Contest:
     def estimate(self, schedule: Schedule, to_beat: float = 0.0) -> float:
         """The RMS gap after one descent from the best known values, or any bound on it that is under `to_beat`.
 
-        It is 0 where there is no `goal`, since no experiment could be built on that.
+        A step that is not measured counts as no gap. It is 0 where there is no `goal`, since no experiment could be
+        built on that.
         """
         return self._descend(schedule, to_beat)[0]
 
     def confirm(self, group: Group, seed: int, tick: Tick) -> Refit:
         """The gap after a thorough refit. Its values are remembered, so no later estimate misses them."""
+        if not schedule_of(group).measured.any():
+            return Refit(truth=self.truth, rival=self.rival, rms=0)
         start = model_at(self.rival, self._space, self._descend(schedule_of(group), 0.0)[1])
-        experiment = Experiment(groups=(self._holding(group),), models=(start,), seed=seed)
-        found = match(experiment, start, self.truth, report=lambda _: tick())
+        experiment = Experiment(paradigm=group.paradigm, groups=(self._holding(group),), models=(start,), seed=seed)
+        found = match(experiment, start, self.truth, report=lambda _: tick(), measured_only=True)
         if self._space.free:
             values = np.array([found.model.parameters[parameter.name] for parameter in self._space.free], dtype=float)
             position = self._space.positions(values)
@@ -71,7 +74,7 @@ class Contest:
     def goal(self, schedule: Schedule) -> Array | None:
         """The true learner's prediction, unless it runs away or is undefined."""
         self._true_engine.run(schedule, self._true_values, out := np.empty((2, 1, len(schedule))))
-        return out[1, 0] if np.abs(out[1]).max() < FURTHEST else None
+        return out[1, 0] if np.abs(out[1]).max() < FURTHEST * schedule.paradigm.scale else None
 
     def _holding(self, group: Group) -> Group:
         """A refit leaves alone the values that a group has of its own."""
@@ -79,15 +82,17 @@ class Contest:
 
     def _descend(self, schedule: Schedule, to_beat: float) -> tuple[float, Array]:
         goal, predict = self.goal(schedule), partial(self._predict, schedule)
-        if goal is None:
+        if goal is None or not (measured := schedule.measured).any():
             return 0.0, self._known[0]
         starts = np.concatenate([self._known, self._recent])
-        bounds = _rms(predict(self._space.rows(starts)) - goal)
+        bounds = _rms(measured * (predict(self._space.rows(starts)) - goal))
         least, start = float(bounds.min()), starts[bounds.argmin()]
         if least <= to_beat or not self._space.free:
             return least, start
-        position = least_squares(predict, self._space, goal, np.ones(len(goal)), start[None], unreported)
-        found = float(_rms(predict(self._space.rows(position[None])) - goal)[0])
+        position = least_squares(
+            predict, self._space, goal, measured / schedule.paradigm.scale, start[None], unreported
+        )
+        found = float(_rms(measured * (predict(self._space.rows(position[None])) - goal))[0])
         self._recent = np.vstack([position, self._recent])[:_MAX_RECENT]
         return (found, position) if found < least else (least, start)
 
