@@ -2,10 +2,13 @@
 
 import pandas as pd
 import pytest
+from pypdf import PdfReader
 from reaches import person, table, two_groups
 from selenium.webdriver import Keys
+from selenium.webdriver.support.ui import Select
 
 import reachlab
+from support import shared
 
 
 @pytest.fixture
@@ -57,3 +60,16 @@ def test_a_drag_names_a_window_which_keeps_its_trials_through_cycles_and_a_reloa
     tab.until(lambda: values(tab, "window-span") == ["11:20", "21:30", "41:60", "71:80"])
     assert "not within trials 1–100" in tab.type("window-span", "90:120").message
     assert values(idle(tab).click("offer"), "window-span")[::4] == ["11:20", "81:85"]
+
+
+def test_avraham_et_als_result_is_reached_and_exported_without_leaving_the_page(start, tmp_path):
+    tab = start().open(shared("data/avraham-cues/AssociativeAdaptation_Exp1_Differential_trials.mat"))
+    tab.until(lambda: tab.all("question"))
+    tab.click("accept-reading").until(lambda: tab.all("view-windows"))
+    tab.click("view-windows").type("beyond", "60").type("window-span", "2:600").click("change")
+    Select(tab.find("split")).select_by_visible_text("rotation (ri)")
+    assert "0° − 15° 16 0.961° 0.301 to 1.620 3.11 (15)" in tab.settle().find("window-level-differences").text
+    assert "0° − 15° 16 1.285° 0.520 to 2.051 3.58 (15)" in tab.click("previous").find("window-level-differences").text
+    tab.click("export").until("document.querySelector('.export [aria-busy=false]')")
+    text = PdfReader(tab.download('[data-testid="save-figure.pdf"]', tmp_path)).pages[0].extract_text()
+    assert "rotation on the trial before" in text and "1.29°" in text

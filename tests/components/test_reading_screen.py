@@ -158,3 +158,24 @@ def test_a_measure_of_ones_own_is_named_on_the_screen():
 def test_a_refusal_names_its_cause_beside_the_columns_and_cannot_be_accepted():
     page = FitPage(shared("cases/rigs/positions.csv"))
     assert "holds positions" in text(page) and page.all("column") and page.all("accept-reading")[0]["disabled"]
+
+
+def test_an_openmotor_set_takes_one_screen_and_its_authors_exclusions_can_be_undone():
+    page = FitPage(shared("cases/rigs/openmotor.zip"))
+    assert len(page.all("question")) == 2 and len(accepted(page).data.participants) == 8
+    assert len(page.click("shaping", "without what the authors excluded").data.participants) == 9
+    assert len(page.set("authors_exclusions", False).data.participants) == 8
+    other = accepted(FitPage(shared("cases/rigs/openmotor.zip")).click("answer-exp2"))
+    assert other.mean(61, 70) == pytest.approx(-17.58, abs=0.005)
+
+
+def test_windows_take_another_measure_whose_sign_is_asked_and_cleaning_takes_its_refinements_back_with_it():
+    page = accepted(FitPage(shared("cases/rigs/openmotor.zip"))).click("view-windows").set("of", "cursor_error")
+    assert "negative values" in text(page) and "flipped with the hand" in text(page.click("answer-flip"))
+    assert page.set("of", "rt_ms").set("split", "hit").all("window-interactions") and not page.all("question")
+    page.set("baseline", "1:20").set("baseline_by", True).set("outliers", "3").set("outlier_window", True)
+    assert (
+        "at each target" in page.data.notes[-2]
+        and "moving average of 7" in page.set("outlier-reaches", "7").data.notes[-1]
+    )
+    assert "flipped" in page.set("baseline", "").set("outliers", "").data.notes[-1]

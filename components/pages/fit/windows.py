@@ -190,9 +190,12 @@ def _comparing(found: Shown) -> list[Any]:
     """What the windows measure, and by what they are split."""
     now, data = found.analysis.compare, found.as_read
     measures, splits = remembered(data, "variables", lambda: (measures_in(data), splits_in(data)))
+    called = {role: f"{role} ({name})" for name, role in data.columns.items() if role not in (name, *data.others)}
 
     def menu(option: str, none: str, names: list[str], chosen: str | None, tip: str) -> Any:
-        options = {"": none} | {name: name for name in [*names[:_MOST_LISTED], *filter(None, [chosen])]}
+        options = {"": none} | {
+            name: called.get(name, name) for name in [*names[:_MOST_LISTED], *filter(None, [chosen])]
+        }
         return select(options, chosen or "", act(compare_by, option=option), tip, option)
 
     def tick(option: str, label: str, ticked: bool, tip: str) -> Any:

@@ -67,7 +67,7 @@ def data_among(names: Iterable[str]) -> list[str]:
         is_alike = pattern_of(name) in patterns and _without_any_ending(name) not in stems
         if _MORE_ENDINGS.search(name) or (is_alike and mimetypes.guess_type(name)[0] in (None, "text/plain")):
             found.append(name)
-    return sorted(found, key=_natural)
+    return sorted(found, key=natural_key)
 
 
 def _without_any_ending(name: str) -> str:
@@ -189,6 +189,6 @@ def _is_hidden(name: str) -> bool:
     return any(part.startswith((".", "~$", "__MACOSX")) for part in PurePosixPath(name).parts)
 
 
-def _natural(name: str) -> list[str]:
+def natural_key(name: str) -> list[str]:
     """A key that sorts P2 before P10."""
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())]

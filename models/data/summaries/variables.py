@@ -1,7 +1,6 @@
 """Any column of the data, laid out by participant and step, as a window's measure or as the levels that split it."""
 
 import math
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -12,6 +11,7 @@ import pandas as pd
 from reachlab.models.data.columns.cells import FLAGS, MISSING, is_number, labels, numbers_among
 from reachlab.models.data.columns.names import GENERAL_ROLES, hand_rank
 from reachlab.models.data.columns.table import listed
+from reachlab.models.data.formats.files import natural_key
 from reachlab.models.data.questions import Question, setting
 from reachlab.models.data.reading.value_checks import bad_reaches
 from reachlab.models.data.recordings import MEASURES, Data, Recording, channels_in
@@ -255,20 +255,15 @@ def _split(data: Data, name: str) -> Split:
         "" if grids is None else "°" if key == "target" else data.paradigm.suffix * (key in (*MEASURES, "rotation"))
     )
     if grids is None:
-        texts = [text for text in labels(data.others[key].drop_duplicates())[1] if text not in MISSING]
-        if not _are_numbers(texts) and data.others[key].dtype.kind not in "fiu":
-            if len(texts) > MAX_LEVELS:
-                raise InputError(f"column {quoted(key)} has {len(texts):,} labels, and a split takes {MAX_LEVELS}")
-            levels = sorted(
-                texts,
-                key=lambda text: [
-                    part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", text.casefold())
-                ],
-            )
-            return Split(tuple(levels), _coded(data, key, {text: at for at, text in enumerate(levels)}))
-        if len(texts) > MAX_LEVELS:
+        if (column := data.others[key]).dtype.kind not in "fiu":
+            codes, texts = labels(column)
+            if not _are_numbers(texts):
+                if len(levels := sorted(texts, key=natural_key)) > MAX_LEVELS:
+                    raise InputError(f"column {quoted(key)} has {len(texts):,} labels, and a split takes {MAX_LEVELS}")
+                return Split(tuple(levels), _coded(data, np.append(list(map(levels.index, texts)), np.nan)[codes]))
+        if pd.Series(by_row := numbers_among(column)).nunique() > MAX_LEVELS:
             return Split(HALVES, dict(zip(data.recordings, data.numbers(key), strict=True)), is_halved=True)
-        grids = _coded(data, key, dict(zip(texts, numbers_among(pd.Series(texts)), strict=True)))
+        grids = _coded(data, by_row)
     rounded = {each: np.round(grid, 9) + 0.0 for each, grid in grids.items()}
     values = np.sort(pd.Series(np.concatenate(list(rounded.values()), None)).dropna().unique())
     if len(values) > MAX_LEVELS:
@@ -279,10 +274,13 @@ def _split(data: Data, name: str) -> Split:
     )
 
 
-def _coded(data: Data, column: str, codes: dict[str, float]) -> Grids:
-    """A cycle has a code only if all its trials share it."""
-    lookup = np.vectorize(lambda text: codes.get(text, np.nan), otypes=[float])
-    return dict(zip(data.recordings, map(lookup, data.labels(column)), strict=True))
+def _coded(data: Data, by_row: Array) -> Grids:
+    """A value for each row of the other columns, laid out. A cycle has one only if all its trials share it."""
+    values, grids = np.append(by_row, np.nan), {}
+    for each in data.recordings:
+        lowest = np.fmin.reduce(own := values[np.asarray(each.rows)], axis=2)
+        grids[each] = np.where(lowest == np.fmax.reduce(own, axis=2), lowest, np.nan)
+    return grids
 
 
 def _are_numbers(texts: list[str], with_flags: bool = False) -> bool:
