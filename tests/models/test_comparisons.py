@@ -107,7 +107,7 @@ def test_another_column_turns_with_the_hand_if_it_is_a_hand_angle_and_is_asked_a
     [
         ({"of": "speed"}, 'no column "speed"; it has .*RT'),
         ({"of": "aim_report"}, "no column"),
-        ({"of": "phase"}, "is not 0 or 1|not a number"),
+        ({"of": "phase"}, "holds words"),
         ({"split": "group"}, "told apart already"),
         ({"baseline_by": "target"}, "give baseline too"),
         ({"baseline": (1, 20), "baseline_by": "target"}, "no targets"),

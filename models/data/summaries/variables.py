@@ -110,8 +110,7 @@ class Split:
 
 def measure_of(data: Data, comparing: Comparing) -> Measure:
     """The values that windows average."""
-    with explained("of"):
-        found = _measure(data, comparing.of or "hand", comparing.of_sign, is_named=bool(comparing.of))
+    found = _measure(data, comparing.of, comparing.of_sign)
     if not comparing.change:
         return found
     own = found.quantity
@@ -192,8 +191,9 @@ def _grids(data: Data, values_of: Callable[[Recording], np.ndarray | None]) -> G
     return {each: np.broadcast_to(np.asarray(values_of(each), float), each.hand.shape) for each in data.recordings}
 
 
-def _measure(data: Data, name: str, sign: str | None, is_named: bool) -> Measure:
-    key, grids = _find(data, name) if is_named else (name, _grids(data, _BY_ROLE[name]))
+def _measure(data: Data, name: str | None, sign: str | None) -> Measure:
+    with explained("of"):
+        key, grids = _find(data, name) if name else ("hand", _grids(data, _BY_ROLE["hand"]))
     paradigm, notes = data.paradigm, list[str]()
     if grids is not None and key == "hand":
         own = Quantity(
@@ -207,7 +207,7 @@ def _measure(data: Data, name: str, sign: str | None, is_named: bool) -> Measure
         grids = _turned(data, key, sign, notes) if grids is None else grids
         values = np.concatenate(list(grids.values()), None)
         if not len(values := values[np.isfinite(values)]):
-            raise InputError(f"column {quoted(key)} holds no number")
+            raise InputError(f"column {quoted(key)} holds no number", ["of"])
         size = float(np.median(np.abs(values)) or np.abs(values).mean()) or 1.0
         quantity = Quantity(key, key, key, "", min(max(2 - math.floor(math.log10(size)), 0), 8))
     if data.others.columns.isin([key]).any() and any(
@@ -219,6 +219,10 @@ def _measure(data: Data, name: str, sign: str | None, is_named: bool) -> Measure
 
 def _turned(data: Data, column: str, sign: str | None, notes: list[str]) -> Grids:
     """One of the other columns. Another measure of the hand turns with it, and one of a single sign does not."""
+    if data.others[column].dtype.kind not in "fiub" and not _are_numbers(
+        labels(data.others[column])[1], with_flags=True
+    ):
+        raise InputError(f"column {quoted(column)} holds words, so it can split a window but not be measured", ["of"])
     grids = dict(zip(data.recordings, data.numbers(column), strict=True))
     if not (flipped := data.turned.intersection(data.participants)):
         return grids
