@@ -56,7 +56,7 @@ def pictures(folder: Path) -> None:
         def preset(title: str) -> None:
             tab.click("presets").click(tab.button(title))
 
-        tab.visit(address).click("dismiss")
+        tab.visit(address)
         shoot("workbench")
         for name, title in {"reach": "One reach", "papers": "Papers", "explore": "Sweeps"}.items():
             tab.click(tab.button(title))

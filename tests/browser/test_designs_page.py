@@ -34,7 +34,7 @@ def test_the_generalization_experiment_is_built_with_the_mouse(start):
     scrub(tab, "steps", 87)
     tab.click("palette-washout").click("feedback-none").click("block-more")
     choose(tab, "patterns", "19 targets, 15° apart")
-    tab.click("shuffle-targets")
+    tab.click("single").click("shuffle-targets")
     scrub(tab, "passes", 1)
     probes = arm(0, 57, feedback="none", targets=range(-135, 136, 15), shuffle=True)
     assert tab.study.groups[0].sequence == (arm(30, 120), probes)

@@ -25,7 +25,7 @@ def test_three_lines_give_curves_sliders_states_and_working_and_a_mistake_keeps_
     expected, good = reachlab.simulate(tab.study.groups[2], "two_rate"), tab.plotted()
     for signal in ("error", "slow", "fast"):
         np.testing.assert_allclose(good["Your group", "equations", signal], expected[signal], atol=1e-9)
-    assert "0.992 × " in tab.find(".why").get_attribute("textContent")
+    assert "0.992 × " in tab.click("readout-maths").find(".why:has(dl)").get_attribute("textContent")
 
     tab.click("equations").press(Keys.END, Keys.CONTROL).press(")")
     assert tab.find(".editor .wrong").get_attribute("textContent").endswith("Bf*error)")

@@ -122,7 +122,7 @@ def test_text_that_is_still_being_typed_survives_a_close_that_gives_no_warning(s
 
 def test_the_page_says_when_the_server_is_gone_and_catches_up_when_it_is_back(start):
     tab = start()
-    with served() as address:
+    with served("example") as address:
         tab.visit(address)
     tab.mouse(tab.point("flip"), "down", "up", tab.point("palette-day"), "down", "up")
     tab.until(lambda: "reachlab has stopped" in tab.find("#gone").text)

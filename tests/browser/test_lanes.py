@@ -49,7 +49,7 @@ def test_no_key_or_double_click_removes_more_than_was_meant(start):
     tab.click(tab.point("item", 0.7)).press(Keys.DELETE).press(Keys.DELETE)
     assert (lanes(tab), focus(tab)[0] != "BODY") == ([[]], True)
 
-    # The group's bin takes the place of the block's, under the pointer.
+    # The group's card takes the place of the block's, under the pointer.
     x, y = tab.click("undo").click(tab.point("item", 0.7)).point("remove")
     for count in (1, 2):
         for kind in ("mousePressed", "mouseReleased"):
@@ -171,7 +171,7 @@ def test_a_flash_is_carried_to_the_next_reach(start):
 
 def test_the_lanes_are_one_stop_and_the_focus_survives(start):
     tab = start(reachlab.load("krakauer-2006"))
-    tab.js("arguments[0].focus()", tab.find("palette-clamp"))
+    tab.js("arguments[0].focus()", tab.find("paradigm"))
     assert focus(tab.press(Keys.TAB)) == ["group", "Group 7"]
     tab.press(Keys.ARROW_UP).press(Keys.ARROW_RIGHT).press(Keys.END)
     assert (focus(tab), tab.study.view.group) == (["item", "wrist +30°, 33 steps"], "Group 6")

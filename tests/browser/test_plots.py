@@ -32,7 +32,7 @@ def test_plots_follow_a_slider_end_on_its_last_value_and_undo_in_one(start):
 
 
 def test_the_history_slider_sets_the_prior_and_turns_the_ellipse(start):
-    tab = start()
+    tab = start().click("readout-maths").click("all-parameters")
     turn = tab.find(".why ellipse").get_attribute("transform")
     tab.type('[data-testid="param-history"] [type="text"]', "0.95")
     assert tab.find('[data-testid="param-prior_wrist"] [type="text"]').get_property("value") == "2.534"
@@ -56,7 +56,7 @@ def test_zoom_is_shared_with_the_lanes_and_survives_an_edit_and_its_undo(start):
 
 def test_the_cursor_shows_that_steps_update(start):
     tab = start(reachlab.load("krakauer-2006-exp3"))
-    tab.click("align-start").mouse(tab.point("#cursor", 33.5 / 99, 0.6))
+    tab.click("readout-maths").click("align-start").mouse(tab.point("#cursor", 33.5 / 99, 0.6))
     tab.until(lambda: tab.js("return document.querySelector('.why h3').textContent") == "Step 34 arm −30°")
     step = reachlab.run(tab.study).query("group == 'Group 7' and step == 34").iloc[0]
     assert f"{step.error:.1f}°".replace("-", "−") in tab.find(".why dl").text

@@ -112,4 +112,4 @@ def test_firefox_builds_slides_and_remembers():
         assert study.models[0].parameters["noise"] < 1
         assert tab.reload().study == study
         assert tab.plotted()["Group 1", "kalman", "error"] == reachlab.run(study)["error"].tolist()
-        assert tab.all(".why ellipse")
+        assert tab.all(".why .top")

@@ -18,9 +18,10 @@ Action = tuple[str, str, Gesture, str]
 def item_buttons() -> list[Any]:
     return _shown_and_folded(
         [
-            ("Duplicate", "D, or drag with Alt", do(editing.duplicate_items), "duplicate"),
-            ("Repeat", "R", do(editing.repeat_items, shuffle=False), "repeat-selection"),
+            # Remove is first, where the group's card has no button for a double click to land on.
             ("Remove", "Delete, or drag out", do(editing.remove_items), "remove"),
+            ("Repeat", "R", do(editing.repeat_items, shuffle=False), "repeat-selection"),
+            ("Duplicate", "D, or drag with Alt", do(editing.duplicate_items), "duplicate"),
         ],
         [
             ("Flip the sign", "F", do(editing.flip_item), "flip-selection"),
