@@ -35,7 +35,7 @@ def _krakauer() -> Study:
             ),
             "Arm errors are shared, so the wrist gets a head start": _groups("1", "5a", panels=estimates, cursor=1),
             "The cause is history: most everyday movements use the whole arm": _groups(
-                "4", "5a", panels=estimates, models=(history,), cursor=-32, at_hand=("history",)
+                "4", "5a", panels=estimates, models=(history,), cursor=-32, at_hand=("history",), readout="maths"
             ),
             "After wrist training the upper arm takes the blame, and the wrist is spared": _groups(
                 "8", "7", panels=gains, cursor=-32

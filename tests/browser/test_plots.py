@@ -202,7 +202,7 @@ def test_an_overlaid_learners_own_posterior_is_one_click_away(start):
     tab = start().click("overlay").click("overlay-gated").click("model")
     assert ("Your group", "gated", "posterior_memory") not in tab.plotted()
     assert ("Your group", "gated", "posterior_memory") in tab.click("own-posterior").plotted()
-    assert tab.find(".why .whose").text == "Gated Kalman (ours) in Your group"
+    tab.until(lambda: tab.find(".why .whose").text == "Gated Kalman (ours) in Your group")
 
 
 def test_blocks_reaches_the_last_block_and_gives_the_adaptation_under_a_clamp(start):
