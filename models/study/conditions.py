@@ -101,7 +101,7 @@ _DECLARED = (
     Condition("aim", True, "Aim", "Whether people may aim", "switch", optional=True),
     Condition(
         "interval", None, "Interval", "The seconds from the start of a step to the start of the next",
-        low=0.001, high=MAX_INTERVAL, unit="s", spellings="(intertrial|trial)?interval(s|sec|seconds)?|iti(s|sec)?",
+        low=0.001, high=MAX_INTERVAL, unit="s", spellings="((intertrial|trial)?interval|iti)(s|sec|seconds|ms)?",
         optional=True,
     ),
 )  # fmt: skip
@@ -109,7 +109,8 @@ CONDITIONS = {each.name: each for each in _DECLARED}
 
 _OTHER_COLUMNS = (
     "kind conditions perturbation paradigm step steps trial day days block rest rest_minutes dt group model "
-    "participant mirrored error prediction hand_angle adaptation aim_report simulated seen clamped arm upper_arm blur"
+    "participant mirrored error prediction hand_angle adaptation aim_report simulated seen clamped arm upper_arm blur "
+    "channel"
 )
 _TAKEN = {*CONDITIONS, *(each.header for each in _DECLARED), *_OTHER_COLUMNS.split()}
 

@@ -162,3 +162,25 @@ def test_any_column_is_an_input_and_a_missing_one_is_named():
         data.with_inputs(["reward"])
     with pytest.raises(InputError, match='"Al" in row 1 of column "tester"'):
         data.with_inputs(["tester"])
+
+
+def test_intervals_are_read_in_the_unit_that_their_column_names():
+    (recording,) = read(long(**{"Interval (ms)": 2500})).recordings
+    np.testing.assert_allclose(recording.schedules[0].dt, 2.5)
+
+
+@pytest.mark.parametrize("size", [50_000, 0.0002])
+def test_a_learner_of_reward_and_time_gets_its_values_back_from_the_mean_of_its_cohort(size):
+    truth = {"A": 0.98, "B": 0.1, "R": 0.15, "tau": 100}
+    text = "input reward, dt\nprediction = x\nx <- (A*x + (B + R*reward)*error) * exp(-dt/tau)"
+    model = reachlab.Model(name="equations", equations=text, parameters=truth)
+    lane = [
+        Block(perturbation=size, steps=40, interval=2, conditions={"reward": 1}),
+        Block(perturbation=size, steps=40, interval=12),
+        Block(perturbation=-size, steps=40, interval=2),
+    ]
+    study = Study(paradigm=SACCADES | {"size": size}, groups=[Group(name="NA", sequence=lane)], models=[model])
+    people = reachlab.cohort(study, participants=10, spread=0, noise=size / 100)
+    guess = reachlab.Model(name="equations", equations=text, parameters={"tau": 60})
+    result = reachlab.fit(people, guess, method="mean", bootstrap=0)
+    assert result.learner(result.best).values() == pytest.approx(truth, rel=0.03)

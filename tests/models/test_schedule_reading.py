@@ -10,6 +10,7 @@ from reachlab import Block, Day, Flash, Group, InputError, Rest, Study, Table, s
 from reachlab.components.export.schedules import schedule_content
 from reachlab.models.data.formats.files import File
 from reachlab.models.data.schedules.reading import pasted, schedule_in
+from reachlab.models.paradigms import FORCE_FIELD
 from reachlab.models.presets.preset import arm
 from strategies import studies
 
@@ -179,3 +180,42 @@ def test_several_files_give_a_lane_each_unless_one_holds_data():
     assert schedule_in([*files, File("p1.csv", b"rotation,hand\n30,-2.5\n30,-4.1\n")]) is None
     with pytest.raises(InputError, match=r"^bad\.csv: row 2 has more cells"):
         schedule_in([*files, File("bad.csv", b"rotation,cue\n5,1\n6,1,4\n7,1\n")])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Block|Trials|Field|Feedback\nnull|4|0|full\nfield|8|1|full\nchannel|2||channel",
+        "Trials|Field|Channel\n4|0|0\n8|1|\n2|0|yes",
+        "Phase|First trial|Last trial|Field|Channel\nnull|1|4|0|0\nfield|5|12|1|0\nchannel|13|14||1",
+        "Start|End|Trials|Field|Channel\n1|4|4|0|0\n5|12|8|1|0\n13|14|2|0|1",
+        "Block|Field|Channel\n" + "null|0|0\n" * 4 + "field|1|0\n" * 8 + "last|0|1\n" * 2,
+    ],
+)
+def test_a_force_field_is_read_as_people_keep_it(text):
+    lane = (Block(steps=4), Block(perturbation=1, steps=8), Block(steps=2, feedback="channel"))
+    assert pasted(text.replace("|", "\t"), FORCE_FIELD).groups[0].sequence == lane
+    assert schedule_in([File("design.csv", text.replace("|", ",").encode())], FORCE_FIELD).groups[0].sequence == lane
+
+
+def test_a_start_and_an_end_that_are_no_trials_stay_conditions():
+    (table,) = sequence_in("Rotation|Start|End", "0|2|10", "30|2|12")
+    assert set(table.conditions) == {"Start", "End"}
+
+
+def test_a_unit_in_a_name_is_converted():
+    rest, block = sequence_in("N trials|Rotation (rad)|ITI (ms)|Rest (s)", "5|0,5|1500|90")
+    assert (rest.minutes, block.interval, block.rotation) == (1.5, 1.5, pytest.approx(28.6479))
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (("Trials|Rotation|Type", "40|30|training", "20|0|Error clamp"), 'row 2, column "Type": "Error clamp" is only'),
+        (("Block|Trials|Rotation", "a|40|30", "no feedback|20|0"), 'row 2, column "Block": "no feedback" is only'),
+        (("Trials|Field", "40|0", "80|1"), '"Field" is of a force field'),
+    ],
+)
+def test_a_table_that_would_be_run_as_another_experiment_is_refused(lines, message):
+    with pytest.raises(InputError, match=message):
+        sequence_in(*lines)

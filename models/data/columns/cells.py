@@ -8,6 +8,7 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
+from reachlab.models.data.columns.names import unit_factor
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
 
@@ -48,10 +49,10 @@ def measurements(column: pd.Series) -> Array:
 
 
 def seconds_in(column: pd.Series) -> Array:
-    """A column of times as seconds: numbers, in milliseconds if its name says so, or texts such as 14:03:27.5."""
+    """A column of times as seconds: numbers, in another unit if its name says so, or texts such as 14:03:27.5."""
     values = numbers_among(column)
     if np.isfinite(values).any():
-        return values / 1000 if re.search(r"(?<![a-z])ms\W?$|Ms$", str(column.name)) else values
+        return values * unit_factor(str(column.name), "s")
     texts = column.astype("str").str.strip().str.replace(r"^(?=\d\d?:)", "2000-01-01 ", regex=True)
     moments = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)
     return (moments - moments.min()).dt.total_seconds().to_numpy(float)

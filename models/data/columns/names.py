@@ -1,5 +1,6 @@
 """The roles that a column can have, and what the names of columns and phases suggest."""
 
+import math
 import re
 from collections.abc import Sequence
 from functools import lru_cache
@@ -75,7 +76,7 @@ _NAMES = {
     "break": "(is|set|after)?breaks?(before|trial)?",
     "rest": "restminutes",
     "time": "(trial)?(starttime|onset|onsettime|timestamp)(s|sec|ms)?|trialstart|times",
-    "interval": "interval(s|sec)?",
+    "interval": "interval(s|sec|ms)?",
     "reach": "reach",
     "endpoint": "endpoint",
     "ignore": "cycle|phase|epoch|session|condition|time|rt|mt|index|x|n|mean|average|avg|median|sd|std|se|sem|total"
@@ -122,6 +123,11 @@ _PHASES = (
 )
 """How the names of an experiment's phases begin, in their usual order."""
 
+_UNITS = (
+    {"ms|msecs?|milliseconds?": 0.001, "s|secs?|seconds?": 1.0, "mins?|minutes?": 60.0, "h|hours?": 3600.0},
+    {"°": 1.0, "rad|radians?": math.degrees(1)},
+)
+
 
 @lru_cache(maxsize=16_384)
 def role_by_name(name: str) -> str | None:
@@ -135,6 +141,18 @@ def bare(name: str) -> str:
     """A name without its case, punctuation, unit, or the number that set it apart from its twin."""
     letters = re.sub(r"[\W_]", "", re.sub(r"\(.*\)|\[.*\]", "", name.casefold()))
     return re.sub(r"(?<=.)(degrees|deg|radians|rad|cm)$", "", letters)
+
+
+def unit_factor(name: str, unit: str) -> float:
+    """What takes a column into `unit` from the one that its name ends in: 0.001 for "ITI (ms)" and "s". Or else 1."""
+    last = "".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)[-1:]).lower()
+    for sizes in _UNITS:
+        stated, wanted = (
+            next((size for words, size in sizes.items() if re.fullmatch(words, each)), None) for each in (last, unit)
+        )
+        if stated and wanted:
+            return stated / wanted
+    return 1.0
 
 
 def mentions(name: str, *topics: str) -> bool:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from reachlab.models.data.columns.cells import marks, measurements, numbers, numbers_among, seconds_in
+from reachlab.models.data.columns.names import unit_factor
 from reachlab.models.data.columns.roles import Columns
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import about_column, choice
@@ -37,7 +38,7 @@ def timing_in(columns: Columns, layout: Layout, reading: Reading, notes: list[st
 
 
 def _within(column: pd.Series, low: float, high: float, unit: str) -> Array:
-    values = numbers(column)
+    values = numbers(column) * unit_factor(str(column.name), unit)
     if (outside := (values < low) | (values > high)).any():
         place = f"row {outside.argmax() + 1:,} of column {quoted(column.name)}"
         raise InputError(f"{values[outside.argmax()]:g} in {place} is out of range; give {low:g} to {high:,g} {unit}")

@@ -7,9 +7,9 @@ from functools import partial
 from typing import Any
 
 from reachlab.models.data.columns.cells import FLAGS, MISSING
-from reachlab.models.data.columns.names import bare, role_by_name
+from reachlab.models.data.columns.names import bare, role_by_name, unit_factor
 from reachlab.models.errors import InputError, not_one_of, quoted
-from reachlab.models.fields import number
+from reachlab.models.fields import number, tidied
 from reachlab.models.observer.flashes import MAX_FLASHES, REACH_CM, Flash
 from reachlab.models.paradigms import Paradigm
 from reachlab.models.study.conditions import CONDITIONS, Condition, condition_called, is_taken
@@ -37,14 +37,22 @@ def _word(allowed: Mapping[str, Any], forgiven: Mapping[str, Any], cell: str) ->
     return allowed[word] if word in allowed else forgiven[word]
 
 
-def _number(condition: Condition, paradigm: Paradigm, cell: str) -> float:
+def _number(condition: Condition, paradigm: Paradigm, name: str, cell: str) -> float:
     """A number, perhaps with its unit. Where none is in the thousands, a comma in one is a decimal comma."""
     low, high = (-paradigm.limit, paradigm.limit) if condition.in_study_unit else (condition.low, condition.high)
     if cell.casefold() in _FLAGS and (condition.name == "clamp" or condition.name not in CONDITIONS):
         return float(_FLAGS[cell.casefold()])
-    text = cell.removesuffix(paradigm.unit if condition.in_study_unit else condition.unit).strip() or cell
+    unit = paradigm.unit if condition.in_study_unit else condition.unit
+    text = cell.removesuffix(unit).strip() or cell
     text = text.replace(",", ".") if high < 1000 and re.fullmatch(r"[-+−]?\d*,\d+", text) else text
-    return number(text, low, high, whole=condition.kind == "whole")
+    return _in_unit(unit, low, high, name, text, whole=condition.kind == "whole")
+
+
+def _in_unit(unit: str, low: float, high: float, name: str, cell: str, whole: bool = False) -> float:
+    """A number in `unit`, from a column whose name may state another."""
+    if (factor := unit_factor(name, unit)) == 1:
+        return number(cell, low, high, whole=whole)
+    return tidied(number(cell, low / factor, high / factor) * factor)
 
 
 def _count(cell: str) -> int:
@@ -65,20 +73,22 @@ _NAMING = ("step", "block", "group", "participant", "paradigm")
 _OTHER_READERS: dict[str, Callable[[str], Any]] = {
     "no_aim": partial(_word, _YES_NO, _FLAGS),
     "hidden": partial(_word, _YES_NO, _FLAGS),
-    "rest": partial(number, low=0, high=10_080),
+    "channel": partial(_word, _YES_NO, _FLAGS),
     "day": partial(number, low=0, high=10_000, whole=True),
     "trial": partial(number, low=0, high=10**9, whole=True),
     "count": _count,
     **dict.fromkeys(_NAMING, str),
 }
 """For the columns that are no condition."""
-KEYS = (*CONDITIONS, *_OTHER_READERS)
+KEYS = (*CONDITIONS, "rest", *_OTHER_READERS)
 _SPELLINGS = {bare(key): key for key in KEYS} | {"restminutes": "rest"}
 _BOOKKEEPING = {"", "mirrored", "cycle", "phase", "epoch", "index", "row", "note", "notes", "comment", "comments"}
 NAMES = ", ".join([*(each.header for each in CONDITIONS.values()), "rest_minutes", "day", "block", "group"])
 
 
-def _reader(key: str, paradigm: Paradigm) -> Callable[[str], Any]:
+def _reader(key: str, name: str, paradigm: Paradigm) -> Callable[[str], Any]:
+    if key == "rest":
+        return partial(_in_unit, "minutes", 0, 10_080, name)
     if key in _OTHER_READERS:
         return _OTHER_READERS[key]
     match (condition := condition_called(key)).kind:
@@ -88,7 +98,7 @@ def _reader(key: str, paradigm: Paradigm) -> Callable[[str], Any]:
             return partial(_word, _YES_NO, _FLAGS)
         case "flashes":
             return _flashes
-    return partial(_number, condition, paradigm)
+    return partial(_number, condition, paradigm, name)
 
 
 def key_of(name: str) -> str | None:
@@ -144,7 +154,7 @@ def meant_by(name: str) -> str | None:
 def read_column(key: str, name: str, cells: Sequence[str], paradigm: Paradigm) -> list[Any]:
     """The checked value of each cell, and None for an empty one."""
     values: dict[str, Any] = dict.fromkeys([""] if key in _NAMING else MISSING)
-    read = _reader(key, paradigm)
+    read = _reader(key, name, paradigm)
     for row, cell in enumerate(cells):
         if cell not in values:
             try:

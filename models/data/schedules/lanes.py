@@ -18,7 +18,7 @@ _USUAL = {name: each.default for name, each in CONDITIONS.items()} | {
     "group": "",
     "participant": "",
 }
-_MAY_BE_EMPTY = {"rotation", "clamp", "flashes", "interval", "rest", "paradigm"}
+_MAY_BE_EMPTY = {"rotation", "clamp", "flashes", "interval", "rest", "paradigm", "block", "channel"}
 
 
 def completed(given: Columns, notes: list[str]) -> Columns:
@@ -29,6 +29,8 @@ def completed(given: Columns, notes: list[str]) -> Columns:
             raise refusal(given[key].index(None), key, "the cell is empty, and others in the column are not")
     columns = {key: [usual] * rows for key, usual in _USUAL.items()} | given
     columns |= {key: [value or 0.0 for value in values] for key, values in given.items() if key not in KEYS}
+    if "block" in given:  # where "null" has been read as a missing value
+        columns["block"] = [label or "null" for label in given["block"]]
     if "no_aim" in given:
         columns["aim"] = [free and not told for free, told in zip(columns["aim"], given["no_aim"], strict=True)]
     columns["rest"] = [minutes or 0.0 for minutes in given.get("rest", [0] * rows)]
@@ -73,9 +75,10 @@ def _perturbations(given: Columns, flashes: list[Any], notes: list[str]) -> Colu
         notes.append("On clamped rows, the rotation was taken as the clamp's angle.")
 
     columns: Columns = {"feedback": [], "rotation": [], "clamp": []}
-    hidden = given.get("hidden", blank)
+    hidden, channel = (given.get(key, blank) for key in ("hidden", "channel"))
     for row, (rotation, clamp, feedback) in enumerate(zip(rotations, clamps, stated, strict=True)):
         feedback = "none" if hidden[row] else feedback or ("flashes" if flashes[row] else "full")
+        feedback = "channel" if channel[row] else feedback
         if feedback == "full" and not named and (clamp or (clamp == 0 and sparse and not marks)):
             feedback = "clamp"
         if feedback == "clamp" and from_rotation:

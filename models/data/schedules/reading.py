@@ -1,16 +1,17 @@
 """Reading a schedule from a table: cells pasted from a spreadsheet, a file, or our own export."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.columns.cells import is_number, text_of
-from reachlab.models.data.columns.names import role_by_name
+from reachlab.models.data.columns.cells import is_number, numbers_among, text_of
+from reachlab.models.data.columns.names import bare, role_by_name
 from reachlab.models.data.columns.table import Table
 from reachlab.models.data.formats.files import File, files_at, unpacked
 from reachlab.models.data.formats.opening import table_of
@@ -25,6 +26,7 @@ from reachlab.models.data.schedules.cells import (
     may_be_own,
     meant_by,
     read_column,
+    refusal,
 )
 from reachlab.models.data.schedules.lanes import completed, lane_of, rows_by_lane, trials_per_step
 from reachlab.models.errors import InputError, explained, quoted
@@ -38,6 +40,8 @@ from reachlab.models.trials.running_order import MAX_TRIALS
 TEXTS = (".csv", ".tsv", ".txt")
 WORKBOOKS = (".xlsx", ".xls", ".ods")
 _ANGLES = {"rotation", "clamp"}
+_FEEDBACKS = {"feedback", "clamp", "channel", "hidden"}
+_WITHOUT_FEEDBACK = re.compile(r"((error)?clamp(ed)?|channel|no(feedback|cursor|vision))(trials?|block|phase)?\d*")
 _EXPORTED = {"trial", "step", "day", "block", "feedback", "clamp", "rest_minutes"}
 """Columns that our own exported schedules have together, and no table of reaches."""
 _GLANCE_BYTES = 50_000
@@ -101,7 +105,7 @@ def _if_schedule(file: File) -> Table | None:
     """The file's table, if it is a schedule. One with a row that is too long is refused."""
     with _by_row():
         try:
-            table = table_of([file], Reading(empty_rows="skip"))
+            table = _with_counts(table_of([file], Reading(empty_rows="skip")))
         except Ragged as ragged:
             if _is_schedule(ragged.names):
                 raise
@@ -179,6 +183,7 @@ def _by_row() -> Iterator[None]:
 
 def _lanes_in(table: Table, name: str, paradigm: Paradigm, by_trial: bool = False) -> Lanes:
     """The lanes in a table. One is called `name` unless a column names groups. With `by_trial`, each row is a step."""
+    table = _with_counts(table)
     names = _names_by_key(table)
     if len(table.frame) > MAX_TRIALS:
         raise InputError(f"{len(table.frame):,} rows; the limit is {MAX_TRIALS:,}")
@@ -189,6 +194,10 @@ def _lanes_in(table: Table, name: str, paradigm: Paradigm, by_trial: bool = Fals
     if stated := set(cells.pop("paradigm", ())) - {""}:
         with explained("paradigm"):
             paradigm = paradigm_of(stated.pop() if len(stated) == 1 else sorted(stated))
+    if paradigm.is_rotation and bare(field := names.get("rotation", "")).endswith("field"):
+        raise InputError(f"{quoted(field)} is of a force field, and the study is of a rotation; change its paradigm")
+    if not cells.keys() & _FEEDBACKS:
+        _refuse_feedback_in_labels(table)
     given = {key: read_column(key, names[key], each, paradigm) for key, each in cells.items()}
     if not given.keys() & _ANGLES:
         raise InputError("the rotation is empty in every row")
@@ -200,6 +209,31 @@ def _lanes_in(table: Table, name: str, paradigm: Paradigm, by_trial: bool = Fals
         if found
     ]
     return _lanes(given, name, notes, paradigm, by_trial)
+
+
+def _with_counts(table: Table) -> Table:
+    """Columns of each block's first and last trial become one of its length, if they follow on from row to row."""
+    first, last = (
+        next((name for name in table.names if re.fullmatch(f"(trial)?({words})(trial|step)?", bare(name))), None)
+        for words in ("start|first|from|begin", "end|last|to|stop")
+    )
+    if first is None or last is None:
+        return table
+    starts, ends = numbers_among(table.frame[first]), numbers_among(table.frame[last])
+    if not (ends >= starts).all() or not ((starts == 1) | (starts == np.roll(ends, 1) + 1))[1:].all():
+        return table
+    counts = {} if "count" in map(key_of, table.names) else {"N trials": ends - starts + 1}
+    return replace(table, frame=table.frame.drop(columns=[first, last]).assign(**counts))
+
+
+def _refuse_feedback_in_labels(table: Table) -> None:
+    """A block that is only called "channel" or "no feedback" would be run with full feedback."""
+    for name in table.names:
+        if key_of(name) in (None, "block") and table.kind(name) == "words":
+            cells = _cells(table, name)
+            if label := next((each for each in dict.fromkeys(cells) if _WITHOUT_FEEDBACK.fullmatch(bare(each))), None):
+                advice = 'add a column "feedback" that says full, none, clamp or channel'
+                raise refusal(cells.index(label), name, f"{quoted(label)} is only a label; {advice}")
 
 
 def _cells(table: Table, column: str) -> list[str]:
