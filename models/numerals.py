@@ -10,8 +10,9 @@ def shown(value: float, digits: int = 1) -> str:
 
 
 def significant(value: float, digits: int = 4) -> str:
-    """A number with at most so many significant digits, and a true minus sign."""
-    return f"{value:z.{digits}g}".replace("-", "−")
+    """A number with so many significant digits, or more if its whole part needs them, and a true minus sign."""
+    text = f"{value:z.{digits}g}"
+    return shown(value, 0) if "e+" in text and abs(value) < 1e9 else text.replace("-", "−")
 
 
 def added(value: float, digits: int = 1) -> str:

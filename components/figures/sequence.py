@@ -209,7 +209,7 @@ def _disagreement(study: Study, results: Results) -> Iterator[Mark]:
             gap, by_chance = gap_over(steps, *pair)
             label += f": {study.paradigm.amount(gap)}{', which may be chance' if by_chance else ''}"
         offset = offset_of(study.selected_group, study.view.align) + 0.5
-        meaning = f"The highlighted stretch is where {label}."
+        meaning = f"The highlighted stretch is where {label.replace(' most here,', ' most,')}."
         yield Mark(steps.start + offset, steps.stop + offset, label, "highlight", meaning=meaning)
 
 

@@ -60,6 +60,14 @@ def test_a_figure_and_its_caption_never_speak_of_degrees(view, tmp_path):
         assert not re.search("°|hand angle|wrist|flash", re.sub(r"(?s)<metadata>.*</metadata>", "", path.read_text()))
 
 
+def test_a_large_unit_is_written_out():
+    large = paradigm_of({"unit": "µm", "size": 50_000})
+    page = Page(in_paradigm(reachlab.load("smith-2006"), large)[0])
+    page.send({"do": "select_item", "item": page.stored["ids"][0][2], "extend": False})
+    assert "+50000 µm" in str(page.find("lane"))
+    assert [text for text in words_on(page) if re.search(r"\de\+", text) and "<svg" not in text] == []
+
+
 def test_only_what_applies_is_offered():
     page = Page(reachlab.load("smith-2006"))
     chips = [
