@@ -172,7 +172,7 @@ def test_an_openmotor_set_takes_one_screen_and_its_authors_exclusions_can_be_und
 def test_windows_take_another_measure_whose_sign_is_asked_and_cleaning_takes_its_refinements_back_with_it():
     page = accepted(FitPage(shared("cases/rigs/openmotor.zip"))).click("view-windows").set("of", "cursor_error")
     assert "negative values" in text(page) and "flipped with the hand" in text(page.click("answer-flip"))
-    assert page.set("of", "rt_ms").set("split", "hit").all("window-interactions") and not page.all("question")
+    assert page.set("of", "rt_ms").set("split", "target").all("window-interactions") and not page.all("question")
     page.set("baseline", "1:20").set("baseline_by", True).set("outliers", "3").set("outlier_window", True)
     assert (
         "at each target" in page.data.notes[-2]

@@ -78,6 +78,7 @@ def as_specified(table: Table, reading: Reading) -> Table | None:
     frame = _one_experiment(table.frame.rename(columns=str.casefold), reading.experiment, notes)
     follows = reading.authors_exclusions != "ignore"
     frame = _without_excluded_runs(frame, notes) if follows else frame
+    frame = frame.assign(**{name: _as_labelled(frame[name]) for name in VALUES if name in frame})
     # A gap says nothing of its trial, which is then as the others in the group had it.
     frame = _rows(
         frame, ~(_is(frame, "trial_kind", "missing") & ~_is(frame, "fb_mode", "veridical", "rotated", "clamped"))
@@ -160,30 +161,32 @@ def _conditions(frame: pd.DataFrame, reading: Reading, notes: list[str]) -> Iter
 
 def _timing(frame: pd.DataFrame, notes: list[str]) -> Iterator[tuple[str, Array]]:
     """Days, rests and intervals, which add up to the clock where there is one."""
-    rows = pd.DataFrame({name: _numbers(frame, name) for name in ("trial", "session", "time_s")}).sort_values("trial")
-    steps = rows.groupby(runs := pd.Series(labels(frame["subject"])[0])).diff()
-    follows, since = (steps["trial"] > 0).sort_index().to_numpy(), steps["time_s"].where(steps["time_s"] > 0)
-    usual = since.groupby(runs).transform("median").sort_index().to_numpy()
-    since, gap = since.sort_index().to_numpy(), _numbers(frame, "gap_before_s")
-    paused = follows & (_marked(frame, "break_before") | (np.where(np.isnan(gap), since, gap) > _LONG_GAP))
-    gap = np.where(np.isnan(gap), np.maximum(since - usual, 0), gap)
-    new_day = (steps["session"] > 0).sort_index().to_numpy() & ~(gap < _NIGHT)
+    runs = labels(frame["subject"])[0]
+    order = np.lexsort((_numbers(frame, "trial"), runs))
+    runs, as_saved = runs[order], np.argsort(order, kind="stable")
+    follows = np.diff(runs, prepend=-2) == 0
+    trials, sessions, since = (
+        np.where(follows, np.diff(_numbers(frame, name)[order], prepend=np.nan), np.nan)
+        for name in ("trial", "session", "time_s")
+    )
+    since[~((since > 0) & (trials > 0))] = np.nan
+    usual, gap = pd.Series(since).groupby(runs).transform("median").to_numpy(), _numbers(frame, "gap_before_s")[order]
+    paused = follows & (_marked(frame, "break_before")[order] | (np.where(np.isnan(gap), since, gap) > _LONG_GAP))
+    gap = np.where(np.isnan(gap), np.maximum(since - usual * trials, 0), gap)
+    new_day = (sessions > 0) & ~(gap < _NIGHT)
     if (untimed := paused & np.isnan(gap) & ~new_day).any():
         breaks = counted(untimed.sum(), "break")
         notes.append(f"Each break without a time became a rest of {Rest().minutes:g} minutes ({breaks}).")
     if new_day.any():
-        notes.append(
-            f"A new session is a new day, unless it is timed within 8 hours ({counted(new_day.sum(), 'day')})."
-        )
-        yield "day", pd.Series(new_day)[rows.index].groupby(runs).cumsum().sort_index().to_numpy()
+        days = counted(new_day.sum(), "day break")
+        notes.append(f"A new session is a new day, unless it is timed within 8 hours ({days}).")
+        yield "day", pd.Series(new_day).groupby(runs).cumsum().to_numpy()[as_saved]
     away = np.where(untimed, 60 * Rest().minutes, np.nan_to_num(gap) * (paused | new_day))
     if (rest := np.clip(away - DAY_SECONDS * new_day, 0, _MAX_REST)).any():
-        yield "rest_minutes", rest / 60
+        yield "rest_minutes", rest[as_saved] / 60
     if np.isfinite(since).any():
-        left = (since - away) / steps["trial"].where(steps["trial"] > 0).sort_index().to_numpy()
-        until_next = pd.Series(np.where(left > 0, left, usual))[rows.index].groupby(runs).shift(-1).sort_index()
-        limits = CONDITIONS["interval"]
-        yield "interval", np.round(until_next.fillna(pd.Series(usual)).to_numpy(), 6).clip(limits.low, limits.high)
+        until_next, limits = np.roll((since - away) / trials, -1), CONDITIONS["interval"]
+        yield "interval", np.where(until_next > 0, until_next, usual).round(6).clip(limits.low, limits.high)[as_saved]
 
 
 def _measures(frame: pd.DataFrame, notes: list[str]) -> Iterator[tuple[str, Array]]:
@@ -205,14 +208,19 @@ def _filled(frame: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
             yield name, frame[name].astype(object).fillna(0 if is_numbered else empty)
 
 
+def _as_labelled(column: pd.Series) -> pd.Categorical:
+    """A column of VALUES, spelt as they are. A label that the specification does not have is refused."""
+    (codes, texts), known = labels(column), VALUES[str(column.name)]
+    if odd := [text for text in texts if text.casefold() not in known]:
+        raise InputError(f"column {quoted(column.name)} says {quoted(odd[0])}, where OpenMotor has {', '.join(known)}")
+    return pd.Categorical.from_codes(codes, [text.casefold() for text in texts])
+
+
 def _is(frame: pd.DataFrame, name: str, *wanted: str) -> np.ndarray:
-    """The rows that have one of these labels. A label that the specification does not have is refused."""
+    """The rows that have one of these labels."""
     if name not in frame:
         return np.zeros(len(frame), bool)
-    codes, texts = labels(frame[name])
-    if odd := [text for text in texts if text.casefold() not in VALUES[name]]:
-        raise InputError(f"column {quoted(name)} says {quoted(odd[0])}, where OpenMotor has {', '.join(VALUES[name])}")
-    return np.array([*(text.casefold() in wanted for text in texts), False])[codes]
+    return np.append(frame[name].cat.categories.isin(wanted), False)[frame[name].cat.codes]
 
 
 def _marked(frame: pd.DataFrame, name: str) -> np.ndarray:
