@@ -122,6 +122,13 @@ def test_a_trial_that_the_authors_excluded_gives_no_other_measure():
     assert reachlab.summary(rows, {"all": (1, 100)}, of="rt_ms").means("all")["Data"].mean == 300
 
 
+def test_a_table_whose_headings_were_retyped_reads_the_same():
+    rows = on(specified(MoCA=28), [3], excluded_by_authors=True)
+    retyped = rows.rename(columns=lambda name: name if name == "MoCA" else name.replace("_", " ").title())
+    pd.testing.assert_frame_equal(read := reachlab.data(retyped), reachlab.data(rows))
+    assert read.hand_angle.isna().sum() == 3 and "MoCA" in read
+
+
 def test_a_label_that_the_format_lacks_is_refused():
     with pytest.raises(InputError, match='"fb_mode" says "rotation", where OpenMotor has none'):
         reachlab.read_data(on(specified(), [30], fb_mode="rotation"))

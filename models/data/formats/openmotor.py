@@ -39,6 +39,10 @@ _ROLES = {
     "clamp": "clamp_size", "target_angle": "target", "aim_report": "aim_report", "cue_elements": "cue",
     **{name: name for name in OUR_EXTRAS},
 }  # fmt: skip
+_READ = {
+    *_ROLES, *VALUES, RUN_EXCLUDED, TRIAL_EXCLUDED, "experiment", "person", "session", "time_s", "gap_before_s",
+    "break_before", "hand_angle_fb",
+}  # fmt: skip
 _STATED = {
     "paradigm": "rotation", "units": "degrees", "angles": "hand", "groups": "none", "returns": "keep",
     "others": "ignore", "sign": "keep", "missing_code": "none",
@@ -55,7 +59,7 @@ def is_companion(name: str) -> bool:
 
 
 def is_openmotor(table: Table) -> bool:
-    return {name.casefold() for name in table.names} >= _REQUIRED
+    return set(map(_spelt, table.names)) >= _REQUIRED
 
 
 def with_participants(table: Table, people: Table) -> Table:
@@ -75,7 +79,7 @@ def as_specified(table: Table, reading: Reading) -> Table | None:
     if not is_openmotor(table):
         return None
     notes = list(table.notes)
-    frame = _one_experiment(table.frame.rename(columns=str.casefold), reading.experiment, notes)
+    frame = _one_experiment(table.frame.rename(columns=_spelt), reading.experiment, notes)
     follows = reading.authors_exclusions != "ignore"
     frame = _without_excluded_runs(frame, notes) if follows else frame
     frame = frame.assign(**{name: _as_labelled(frame[name]) for name in VALUES if name in frame})
@@ -110,6 +114,12 @@ def follows_authors(data: Data) -> bool:
 def offer_of_the_excluded(data: Data) -> Question | None:
     again = setting("authors_exclusions", "ignore", "include them all")
     return Question("what the authors excluded is left out", [again]) if follows_authors(data) else None
+
+
+def _spelt(name: str) -> str:
+    """A column's name as the format spells it, if it is one of those that are read."""
+    key = name.casefold().replace(" ", "_")
+    return key if key in _READ else name
 
 
 def _one_experiment(frame: pd.DataFrame, chosen: str | None, notes: list[str]) -> pd.DataFrame:

@@ -53,7 +53,7 @@ def table_in_text(text: str, separator: str | None = None, as_typed: Collection[
     Columns that name people or groups stay as they were typed, and so do those in `as_typed`, which is in lower case.
     """
     if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        text = re.sub(r"\r(?!\n)", "\n", text).replace("\r", "")
     within_limits(lines := text.count("\n"), 1)
     comments = re.findall(r"(?m)^[#%] (.*)", text[:10_000])
     whole, text = text, _without_empty_rows(text)
