@@ -18,6 +18,7 @@ from reachlab.components.figures.data import (
     with_band,
 )
 from reachlab.components.figures.description import ZERO, Axis, Bracket, Figure, Mark, Panel, Series, Style
+from reachlab.models.data.recordings import mean_of
 from reachlab.models.data.summaries.estimates import Mean
 from reachlab.models.data.summaries.group_means import mean_and_error
 from reachlab.models.data.summaries.summary import Contrast, Summary, summary_of
@@ -33,6 +34,8 @@ _MAX_BRACKETED = 4
 """Of more groups than this, the differences are only in the caption and the numbers."""
 _MAX_PLACES = 9
 """Each group has its own row of levels along the axis while they take no more places than this."""
+_MAX_DOTS = 150
+"""For one group in one window, on the screen."""
 _LETTERS = 75
 """About how many letters of the windows' names fit along the axis."""
 
@@ -100,16 +103,17 @@ def dots_panel(summary: Summary, tested: bool) -> Panel:
     places, width = np.arange(float(len(summary.windows))), _SLOT / len(pools)
     shifts = {pool.name: (index + 0.5) * width - _SLOT / 2 for index, pool in enumerate(pools)}
     for index, pool in enumerate(pools):
-        values = [groups[pool.name] for groups in summary.values.values()]
+        drawn = [_drawn(groups[pool.name], every=tested) for groups in summary.values.values()]
+        values = [groups[pool.name][rows] for groups, rows in zip(summary.values.values(), drawn, strict=True)]
         dots = Series(
             "",
-            np.repeat(places, len(pool.participants)),
+            np.repeat(places, list(map(len, drawn))),
             np.concatenate(values),
             Style(hue_among(pools, index), 0, "ghost"),
             "points",
             meta={"group": pool.name, "model": "data", "signal": summary.quantity.column},
             shift=shifts[pool.name] + width * (0.2 * np.concatenate(list(map(_scatter, values))) - 0.12),
-            details={"participant": list(pool.participants) * len(places)},
+            details={"participant": np.take(pool.participants, np.concatenate(drawn)).tolist()},
         )
         means = _with_intervals(summary, index, places, [summary.means(window)[pool.name] for window in summary.values])
         series += [dots, replace(means, shift=shifts[pool.name] + 0.26 * width)]
@@ -128,8 +132,21 @@ def dots_panel(summary: Summary, tested: bool) -> Panel:
         remarks=(windows_sentence(summary),),
     )
     if not tested or len(pools) == 1:
-        return replace(panel, note="participants; mean and 95% interval")
+        return replace(panel, note=f"{_whom(summary, tested)}; mean and 95% interval")
     return replace(panel, brackets=tuple(_brackets(summary, shifts)), caption=f"{caption} {_tests(summary)}".strip())
+
+
+def _drawn(values: Array, every: bool) -> np.ndarray:
+    """Which participants get a dot. Of very many, the screen has some at even steps from the lowest to the highest."""
+    if every or len(values) <= _MAX_DOTS:
+        return np.arange(len(values))
+    ranked = np.argsort(values)[: np.isfinite(values).sum()]
+    return ranked[np.linspace(0, len(ranked) - 1, min(_MAX_DOTS, len(ranked))).round().astype(int)]
+
+
+def _whom(summary: Summary, every: bool) -> str:
+    is_whole = every or all(len(pool.participants) <= _MAX_DOTS for pool in summary.pools)
+    return "participants" if is_whole else f"{_MAX_DOTS} people a group"
 
 
 def windows_sentence(summary: Summary) -> str:
@@ -191,18 +208,20 @@ def split_panel(summary: Summary, window: Window, tested: bool) -> Panel:
     for index, pool in enumerate(pools):
         if not (own := summary.by_level[window.name][pool.name]):
             continue
+        rows = _drawn(mean_of(np.array(list(own.values()))), every=tested)
         start, shift = (index * len(levels), 0.0) if apart else (0, (index + 0.5 - len(pools) / 2) * width)
         shifts[pool.name] = start + shift
-        x, gap = start + np.array([*map(levels.index, own), np.nan]), np.full(len(pool.participants), np.nan)
+        x, gap = start + np.array([*map(levels.index, own), np.nan]), np.full(len(rows), np.nan)
         beside = np.where(x[:-1] - start < len(levels) / 2 - 0.5, -0.3, 0.3) * (_SLOT / 2 if apart else width)
         meta = {"group": pool.name, "model": "data", "signal": summary.quantity.column}
         people = Series(
-            "", np.tile(x, len(gap)), np.column_stack([*own.values(), gap]).ravel(),
+            "", np.tile(x, len(gap)), np.column_stack([*(each[rows] for each in own.values()), gap]).ravel(),
             Style(hue_among(pools, index), 0, "ghost", marked=False), meta=meta, dotted=True, shift=shift,
-            details={"participant": np.repeat(pool.participants, len(x)).tolist()},
+            details={"participant": np.repeat(np.take(pool.participants, rows), len(x)).tolist()},
         )  # fmt: skip
         means = _with_intervals(summary, index, x[:-1], list(summary.level_means(window.name)[pool.name].values()))
         series += [people, replace(means, shift=shift + beside)]
+    series.sort(key=lambda each: each.kind == "points")  # no group's lines cover another's means
     axis = Axis.of(summary.comparing.split_words, map(summary.split.named, levels * len(pools) if apart else levels))
     panel = Panel(
         f"{window.name} split", axis, Axis(summary.quantity.axis), tuple(series), marks=_zero(summary),
@@ -210,7 +229,7 @@ def split_panel(summary: Summary, window: Window, tested: bool) -> Panel:
         remarks=("Each pale line joins one participant's means, beside the group's mean with its 95% interval.",),
     )  # fmt: skip
     if not tested:
-        return replace(panel, note=f"{window.name}; participants, mean and 95% interval")
+        return replace(panel, note=f"{window.name}; {_whom(summary, tested)}, mean and 95% interval")
     brackets = tuple(_level_brackets(summary, window.name, shifts))
     return replace(
         panel,

@@ -17,6 +17,7 @@ from reachlab.components.export.caption import caption
 from reachlab.components.figures.description import Axis, Panel, Series
 from reachlab.components.figures.palette import LIGHT
 from reachlab.components.figures.results import figure_of
+from reachlab.components.figures.summary import dots_figure
 from reachlab.components.figures.thumbnails import thumbnail
 
 
@@ -24,6 +25,14 @@ from reachlab.components.figures.thumbnails import thumbnail
 def file(tmp_path):
     table(two_groups(), person("odd", gain=-1, group="old")).to_csv(path := tmp_path / "groups.csv", index=False)
     return str(path)
+
+
+def test_the_screen_draws_a_large_group_by_rank_and_a_file_draws_everyone():
+    summary = reachlab.summary(people(200), {"late": (61, 80)})
+    values, dots = summary.values["late"]["Data"], dots_figure(summary).panels[0].series[0]
+    assert (len(dots.y), dots.y.min(), dots.y.max()) == (150, values.min(), values.max())
+    assert dots.details["participant"][0] == f"p{values.argmin() + 1}"
+    assert len(figure_of(summary).panels[0].series[0].y) == 200
 
 
 def test_the_command_gives_pythons_numbers_in_every_form(file, tmp_path, capsys):

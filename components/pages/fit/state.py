@@ -82,9 +82,10 @@ def analysis_of(session: Session) -> Analysis:
 
 
 def with_analysis(session: Session, **fields: Any) -> Session:
-    """With these parts of the analysis replaced. Work that was cancelled starts again."""
+    """With these parts of the analysis replaced. Cancelled work starts again, unless only windows changed."""
     analysis = changed(analysis_of(session), **fields)
-    return with_looking(session.with_private("fit-analysis", analysis.choices()), paused=False)
+    paused = looking_of(session).paused and fields.keys() <= {"windows", "compare"}
+    return with_looking(session.with_private("fit-analysis", analysis.choices()), paused=paused)
 
 
 def with_export(session: Session, export: ExportView) -> Session:

@@ -143,7 +143,7 @@ def _without_excluded_runs(frame: pd.DataFrame, notes: list[str]) -> pd.DataFram
     if (gone := frame["subject"].isin(names).to_numpy()).all():
         raise choice("the authors excluded every participant", "authors_exclusions", {"ignore": "include them all"})
     if names:
-        notes.append(f"{counted(len(names), 'participant')} {_LEFT_OUT}: {listed(names, 12)}.")
+        notes.append(f"{counted(len(names), 'participant')} {_LEFT_OUT}: {listed(names, 3)}.")
     return _rows(frame, ~gone)
 
 
