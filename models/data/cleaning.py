@@ -71,7 +71,8 @@ def adjusted(data: Data, reading: Reading) -> Data:
         edges = np.append(cycle_starts(longest, cycle), len(longest.schedule)) + data.first_trial
         data = replace(data, cycle_edges=tuple(edges.tolist()))
         recordings = _in_cycles(recordings, cycle, notes)
-    return replace(data, recordings=tuple(recordings), notes=tuple(notes), trials_per_step=cycle)
+    is_cleaned = bool(reading.beyond or reading.baseline or reading.outliers)
+    return replace(data, recordings=tuple(recordings), notes=tuple(notes), trials_per_step=cycle, is_cleaned=is_cleaned)
 
 
 def leaving_out(recordings: Sequence[Recording], gone: Sequence[Any]) -> tuple[list[Recording], list[str]]:

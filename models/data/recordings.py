@@ -163,6 +163,8 @@ class Data:
     """What the user said to do with mirrored schedules, if anything."""
     turned: frozenset[str] = frozenset()
     """The participants whose measures were flipped. Their values in `others` are as the file had them."""
+    is_cleaned: bool = False
+    """Whether a cut-off, a baseline or outliers changed the hand. They change none of the `others`."""
     has_rotations: bool = True
     """False where the file gave none and none was needed. The lanes then hold 0°, so no learner can be fitted."""
     cycle_edges: tuple[int, ...] = ()

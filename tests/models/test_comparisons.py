@@ -82,6 +82,11 @@ def test_words_many_numbers_and_traits_of_people_can_all_split():
     assert contrast.found.p == pytest.approx(stats.ttest_ind(own.f.dropna(), own.m.dropna(), equal_var=False).pvalue)
 
 
+def test_cleaning_the_hand_leaves_another_measure_as_it_is_and_says_so():
+    plain, cleaned = (reachlab.summary(people(3, RT=300.5), LATE, of="RT", **more) for more in ({}, {"beyond": 28}))
+    assert plain.table().equals(cleaned.table()) and not plain.notes and "do not change RT" in cleaned.notes[0]
+
+
 def test_a_cycle_has_a_level_only_if_all_its_trials_share_it():
     rows = people(3, reward=np.tile([0, 0, 0, 1, 1, 1, 1, 0, 0, 0], 10))
     found = reachlab.summary(rows, {"first": (1, 5)}, split="reward", cycle=2)

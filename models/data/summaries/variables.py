@@ -42,7 +42,7 @@ _BY_ROLE: dict[str, Callable[[Recording], np.ndarray | None]] = {
     "hand": lambda each: each.hand,
     "aim_report": lambda each: each.aim_report,
     "probe": lambda each: each.probe,
-    "rotation": lambda each: each.schedule.angles,
+    "rotation": lambda each: np.where(each.per_trial.get("channel", 0) == 1, 0.0, each.schedule.angles),
     "clamp": lambda each: each.schedule.steps["clamped"],
     "clamp_size": lambda each: np.where(each.schedule.steps["clamped"], each.schedule.angles, np.nan),
     "channel": lambda each: channels_in(each.schedule) if each.channel is None else each.channel,
@@ -210,9 +210,7 @@ def _measure(data: Data, name: str | None, sign: str | None) -> Measure:
             raise InputError(f"column {quoted(key)} holds no number", ["of"])
         size = float(np.median(np.abs(values)) or np.abs(values).mean()) or 1.0
         quantity = Quantity(key, key, key, "", min(max(2 - math.floor(math.log10(size)), 0), 8))
-    if data.others.columns.isin([key]).any() and any(
-        " dropped " in each or " subtracted " in each for each in data.notes
-    ):
+    if data.is_cleaned and key != "probe":
         notes.append(f"Cut-offs, baselines and outliers are those of the {paradigm.measure}, and do not change {key}.")
     return Measure(quantity, _without_marked(data, grids), tuple(notes))
 
