@@ -213,6 +213,7 @@ def test_a_unit_in_a_name_is_converted():
     [
         (("Trials|Rotation|Type", "40|30|training", "20|0|Error clamp"), 'row 2, column "Type": "Error clamp" is only'),
         (("Block|Trials|Rotation", "a|40|30", "no feedback|20|0"), 'row 2, column "Block": "no feedback" is only'),
+        (("Trials|Rotation|ITI (ms)", "40|22,5|1.500"), '"1.500" is ambiguous'),
         (("Trials|Field", "40|0", "80|1"), '"Field" is of a force field'),
     ],
 )

@@ -74,6 +74,7 @@ def _from_the_clock(column: pd.Series, layout: Layout, reading: Reading, notes: 
     gaps = np.where(np.isnan(gaps), usual, np.where(days, np.maximum(gaps - DAY_SECONDS, usual), gaps))
     intervals = np.where((gaps > LONG_GAP) | days, np.minimum(gaps, usual), gaps)
     rests = np.roll((gaps - intervals) / 60, 1, axis=1).clip(0, _MAX_REST)
-    long = f"gaps over {LONG_GAP} s became rests ({counted(int(np.count_nonzero(rests)), 'rest')})"
-    notes.append(f"Column {quoted(column.name)} gave intervals of about {overall:.3g} s, and {long}.")
+    count = int(np.count_nonzero(rests))
+    long = f", and gaps over {LONG_GAP} s became rests ({counted(count, 'rest')})" if count else ""
+    notes.append(f"Column {quoted(column.name)} gave intervals of about {overall:.3g} s{long}.")
     return {"interval": intervals.clip(_INTERVAL.low, _INTERVAL.high), "rest_minutes": rests}

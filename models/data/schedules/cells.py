@@ -52,6 +52,8 @@ def _in_unit(unit: str, low: float, high: float, name: str, cell: str, whole: bo
     """A number in `unit`, from a column whose name may state another."""
     if (factor := unit_factor(name, unit)) == 1:
         return number(cell, low, high, whole=whole)
+    if factor < 0.01 and re.fullmatch(r"\d{1,3}\.\d{3}", cell):  # milliseconds are more often in the thousands
+        raise InputError(f"{quoted(cell)} is ambiguous; write it without a separator of thousands")
     return tidied(number(cell, low / factor, high / factor) * factor)
 
 
