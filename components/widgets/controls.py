@@ -63,7 +63,7 @@ def text_box(
     A `focused` box takes the focus when it first appears.
     """
     numeric = not isinstance(value, str)
-    text = "" if value is None else f"{value:.10g}" if numeric else value
+    text = "" if value is None else f"{value:.10g}".replace("e-0", "e-") if numeric else value
     extra = on(change=gesture) | attributes(name, label=label)
     extra |= {"autoFocus": True} if focused else {}
     kind = "number" if numeric else "text"

@@ -56,7 +56,9 @@ def value_controls(parameter: Parameter, value: Value, gesture: Gesture, words: 
 
 def _short(value: Value) -> Value:
     """A long number is cut to fit its box; the study keeps all of it."""
-    return value if value is None or len(f"{value:.10g}") <= 8 else float(f"{value:.4g}")
+    if value is None or len(f"{value:.10g}") <= 8:
+        return value
+    return float(f"{value:.{4 if abs(value) >= 0.001 else 3}g}")
 
 
 def _slider(parameter: Parameter, value: Value, gesture: Gesture, label: str) -> Any:

@@ -3,7 +3,7 @@ import pytest
 from selenium.webdriver import Keys
 
 import reachlab
-from reachlab import Day, Group, Study
+from reachlab import Block, Day, Group, Study
 from reachlab.components.figures.timeline import describe
 from reachlab.models.presets import FIRST
 from reachlab.models.presets.preset import arm, wrist
@@ -172,3 +172,10 @@ def test_selecting_by_keyboard_fades_the_other_curves_and_enter_reaches_every_it
     for box in ("cell-rotation", "minutes", "times", "steps"):
         tab.press(Keys.RIGHT).press(Keys.ENTER).until(f"document.activeElement.dataset.testid === '{box}'")
         tab.press(Keys.ESCAPE)
+
+
+def test_a_number_that_reaches_the_edge_of_a_narrow_block_still_flips_it(start):
+    lane = [Block(perturbation=1, steps=186), Block(perturbation=1, steps=15)]
+    tab = start(Study(paradigm="force_field", groups=[Group(name="A", sequence=lane)]))
+    assert tab.point(tab.find("flip", 1))[0] > tab.point(tab.find(".edge", 1), 0)[0]
+    assert tab.click(tab.find("flip", 1)).study.groups[0].sequence[1].rotation == -1

@@ -68,6 +68,15 @@ def test_a_large_unit_is_written_out():
     assert [text for text in words_on(page) if re.search(r"\de\+", text) and "<svg" not in text] == []
 
 
+def test_a_tiny_value_keeps_its_power_of_ten_in_sight():
+    page = Page(Study(paradigm={"unit": "m", "size": 0.0002}, models=[Model(name="pea")]))
+    (box,) = (each for each in elements(page.find("param-felt_sd")) if "Exact" in each.get("aria-label", ""))
+    assert box["value"] == "7.41e-5"
+    assert (
+        page.send(json.loads(box["data-change"]) | {"value": "7.5e-5"}).study.models[0].parameters["felt_sd"] == 7.5e-5
+    )
+
+
 def test_only_what_applies_is_offered():
     page = Page(reachlab.load("smith-2006"))
     chips = [

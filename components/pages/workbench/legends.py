@@ -84,13 +84,14 @@ def _name(screen: Screen, panel: Panel, enlarged: bool) -> html.Div:
     paradigm = screen.study.paradigm
     gloss = html.Span(meaning_of(panel.key, paradigm, briefly=True), className="gloss")
     name = html.Abbr([panel.y.label, gloss], title=meaning_of(panel.key, paradigm))
+    classes = "axis-name" if 0.05 <= paradigm.size <= 500 else "axis-name long-ticks"
     if len(shown_panels(screen.study)) == 1:
-        return html.Div(name, className="axis-name")
+        return html.Div(name, className=classes)
     tip = "Show all the panels again" if enlarged else f"Enlarge {panel.y.label}"
     gesture = do(set_value, place=["view", "enlarged"], value=None if enlarged else panel.key)
     face = [name, html.Small([icon("shrink"), "All panels"]) if enlarged else icon("enlarge")]
     extra = on(click=gesture) | attributes(f"enlarge-{panel.key}", label=tip)
-    return html.Div(html.Button(face, className="quiet", title=tip, **extra), className="axis-name")
+    return html.Div(html.Button(face, className="quiet", title=tip, **extra), className=classes)
 
 
 def _entries(screen: Screen, figure: Figure, panel: Panel, enlarged: bool) -> list[Any]:
