@@ -6,6 +6,7 @@ from itertools import repeat
 
 import numpy as np
 
+from reachlab.models.data.formats.openmotor import has_stated_signs
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import choice
 from reachlab.models.data.recordings import Data, Recording
@@ -29,7 +30,7 @@ def with_signs_checked(data: Data, reading: Reading, notes: list[str]) -> tuple[
         recordings = [each.flipped() for each in recordings]
         count = sum(np.isfinite(each.hand).sum() for each in recordings)
         notes.append(f"The sign of every value was flipped ({counted(count, 'value')}).")
-    if reading.sign is not None and reading.mirrored == "keep":
+    if reading.sign is not None and (reading.mirrored == "keep" or has_stated_signs(data)):
         return recordings, 0
     expected = map(typical_hand, recordings) if data.has_rotations else repeat(_commonest_curve(recordings))
     agreement = [_agreement(each.hand, curve) for each, curve in zip(recordings, expected, strict=False)]

@@ -129,6 +129,13 @@ def test_a_table_whose_headings_were_retyped_reads_the_same():
     assert read.hand_angle.isna().sum() == 3 and "MoCA" in read
 
 
+def test_people_who_go_the_wrong_way_are_neither_asked_about_nor_turned():
+    rows = specified(4)
+    rows.loc[rows.subject > "p2", "hand_angle"] *= -1
+    for options in ({}, {"mirrored": "flip"}):
+        assert reachlab.data(rows, **options).hand_angle.values == pytest.approx(rows.hand_angle.values)
+
+
 def test_a_label_that_the_format_lacks_is_refused():
     with pytest.raises(InputError, match='"fb_mode" says "rotation", where OpenMotor has none'):
         reachlab.read_data(on(specified(), [30], fb_mode="rotation"))

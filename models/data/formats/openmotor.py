@@ -106,6 +106,11 @@ def as_specified(table: Table, reading: Reading) -> Table | None:
     return Table(frame, hints, notes=tuple(notes), stated=_STATED)
 
 
+def has_stated_signs(data: Data) -> bool:
+    """Whether the data came from a set, whose signs are the specification's whatever people did."""
+    return data.columns.keys() >= _REQUIRED
+
+
 def follows_authors(data: Data) -> bool:
     """Whether participants or trials were left out because the authors had."""
     return data.columns.get(TRIAL_EXCLUDED) == "excluded" or any(_LEFT_OUT in note for note in data.notes)
