@@ -65,7 +65,7 @@ def pictures(folder: Path) -> None:
         shoot("fit")
         tab.click("close-data")
         preset("Rebound")
-        tab.click(tab.button("Plan")).find(".plan .js-plotly-plot")
+        tab.click(tab.button("Plan")).until(lambda: tab.all("save-plan"), 300)
         shoot("plan")
         preset("Evoked recovery")
         shoot("rivals")

@@ -59,7 +59,7 @@ class Assumed:
         """Where these amounts of the people came from."""
         if any(getattr(self.settings, key) is not None for key in keys):
             return "as stated"
-        return "from the fit of the pilot" if self.piloted else "assumed, without a pilot"
+        return "from the fit of the pilot" if self.piloted else "assumed"
 
     def values(self, name: str) -> list[float]:
         """Each group's typical value of a parameter."""
@@ -94,7 +94,6 @@ def true_models(study: Study, settings: PlanSettings) -> tuple[Model, ...]:
 
 def offered_groups(study: Study) -> dict[str, Group]:
     """By name, those that can be compared: the visible ones, and then the hidden."""
-    groups_to(study, "plan")
     ordered = sorted(study.groups, key=lambda group: group.name in study.view.hidden_groups)
     return {group.name: study.stepped(group) for group in ordered if group.steps}
 
@@ -103,7 +102,7 @@ def simulated_groups(study: Study, settings: PlanSettings) -> tuple[Group, ...]:
     """All that are visible, or those that are compared. With a stated effect, one lane serves two groups."""
     if settings.question == "learners":
         return groups_to(study, "plan")
-    known = offered_groups(study)
+    known = offered_groups(study) or {group.name: group for group in groups_to(study, "plan")}  # which says what lacks
     first, *others = (known[name] for name in dict.fromkeys([*settings.groups, *known]) if name in known)
     if settings.question == "change":
         return (first,)

@@ -191,7 +191,7 @@ class Plan:
             self.basis.text,
             self.people_in_words,
             self.method,
-            f"At this size it is {power:.0%}. The calculation was made with reachlab.",
+            f"At this size the power is {power:.0%}. The calculation was made with reachlab.",
         ]
         return " ".join(filter(None, parts))
 

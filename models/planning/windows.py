@@ -258,7 +258,7 @@ def _simulated(study: Study, settings: PlanSettings, pilot: Data | None, workers
     if effect and effect.parameter and not paired:
         values = " and ".join(significant(each, 3) for each in found.values(effect.parameter))
         source += f", with a {effect.parameter.replace('_', ' ')} of {values}"
-    sd_from = f"simulated, with noise and spread {found.source_of('noise', 'planning_noise', 'spread')}"
+    sd_from = f"simulated; noise and spread {found.source_of('noise', 'planning_noise', 'spread')}"
     names = [group.name for group in found.groups]
     return _Sources(scatter, names, source, sd_from, 1.96 / math.sqrt(len(first)), found, found.notes)
 

@@ -13,7 +13,7 @@ def design_tab(start, monkeypatch, tries):
     return start(put(reachlab.load("rebound"), ["view", "page"], "plan")).click("plan-tab-design")
 
 
-def test_a_search_gives_pythons_design_which_is_kept_undone_and_opened_in_the_workbench(start, monkeypatch):
+def test_a_search_gives_pythons_design_which_is_kept_undone_and_opened_in_the_workbench(start, monkeypatch, tmp_path):
     tab = design_tab(start, monkeypatch, 200)
     tab.type("design-steps", "60").click("start-design")
     expected = reachlab.design(["two_rate", "single_rate"], reachlab.load("rebound"), steps=60)
@@ -29,6 +29,12 @@ def test_a_search_gives_pythons_design_which_is_kept_undone_and_opened_in_the_wo
     tab.click("use-design")
     assert (tab.study.view.page, tab.study.visible_groups) == ("workbench", [expected.group])
     assert tab.click("undo").study.groups == reachlab.load("rebound").groups
+
+    tab.click("design-marking-True").click("design-block-2")
+    reachlab.save(put(reachlab.load("savings"), ["view", "page"], "plan"), other := tmp_path / "other.json")
+    tab.open(other)
+    tab.until(lambda: tab.all("design-steps"))  # the result and the marks went with their lane
+    assert not tab.all("design-table")
 
 
 def test_a_search_can_be_stopped_and_says_when_two_learners_are_one(start, monkeypatch):

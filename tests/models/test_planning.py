@@ -101,7 +101,7 @@ def test_a_windows_power_is_that_of_separate_studies(paired):
 def test_a_published_pilot_needs_what_its_means_and_sds_need():
     file, columns = shared("data/kim-target-size/e1_data.mat"), {"hand_theta_maxradv": "hand"}
     data = reachlab.read_data(file, mirrored="flip", columns=columns)
-    plan = reachlab.plan(REBOUND, window="681:760", data=data)
+    plan = reachlab.plan(Study(), window="681:760", data=data)
     assert plan.needed == 18
     assert "9.69° (from the pilot) and SDs of 11.92° and 7.59°" in plan.preregistration
     halved = reachlab.plan(REBOUND, window="681:760", data=data, difference=9.69 / 2)
@@ -110,14 +110,16 @@ def test_a_published_pilot_needs_what_its_means_and_sds_need():
     assert reachlab.plan(REBOUND, window="681:760", data=data, groups=["small tgt", "med tgt"]).needed is None
 
 
-@pytest.mark.parametrize("asked", [{"difference": 3}, {"ratio": 0.8}, {"ratio": "rate=0.7"}])
-def test_a_pilot_of_one_group_gives_a_window_its_scatter(asked):
+@pytest.mark.parametrize(
+    ("asked", "expected", "tolerance"),
+    [({"difference": 3}, 3, 1e-9), ({"ratio": 0.8}, None, 1e-9), ({"ratio": "rate=0.7"}, -3.7, 0.2)],
+)
+def test_a_pilot_of_one_group_gives_a_window_its_scatter(asked, expected, tolerance):
     pilot = pilot_of(RATES[0], Population(noise=8, offset=4), 12)
     means = pilot.recordings[0].hand[:, 39:50].mean(axis=1)
     plan = reachlab.plan(REBOUND, "single_rate", window=(40, 50), data=pilot, **asked)
     assert plan.basis.sd == pytest.approx(means.std(ddof=1))
-    expected = {3: 3, 0.8: 0.2 * means.mean()}.get(*asked.values(), pytest.approx(-3.7, abs=0.8))
-    assert plan.difference == pytest.approx(expected) if isinstance(expected, float) else plan.difference == expected
+    assert plan.difference == pytest.approx(expected or 0.2 * means.mean(), rel=tolerance)
 
 
 @pytest.mark.slow
