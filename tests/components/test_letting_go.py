@@ -120,7 +120,8 @@ def test_closed_data_goes_with_all_that_every_page_has_made_from_it(file):
         visitor.do("show_dialog", name="Export").do("show_dialog", name=None)
     visitor.on_fit("save_result", which="data-csv")
     visitor.on_fit("use_in_workbench").do("ask_question", value="window")
-    effect = {"kind": "ratio", "size": 0.9, "parameter": visitor.study.selected_model.learner.parameters[0].name}
+    learner = Session.from_store(visitor.stored).study.selected_model.learner
+    effect = {"kind": "ratio", "size": 0.9, "parameter": learner.parameters[0].name}
     visitor.do("set_plan", name="effect", value=effect)  # which takes both the pilot's windows and its fit
     visitor.do("set_value", place=["view", "page"], value="plan")
     assert file.traces() == {str, bytes, np.ndarray}
