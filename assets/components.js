@@ -1,4 +1,4 @@
-// The few components that dash.html lacks. Their Python side is components/widgets/native.py.
+// The few components that HTML lacks. Their Python side is components/widgets/native.py.
 (() => {
   const make = (...parts) => window.React.createElement(...parts);
 

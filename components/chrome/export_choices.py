@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.chrome.export_source import (
     Preview,
     as_ticked,

@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.chrome.export_choices import choices
 from reachlab.components.chrome.export_source import (
     Preview,

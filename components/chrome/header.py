@@ -4,8 +4,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.chrome.presenting import toggle_presenting
 from reachlab.components.chrome.send_dialog import share, show_send_dialog
 from reachlab.components.chrome.site import PAGES

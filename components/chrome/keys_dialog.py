@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.runtime.page import Screen
 
 _KEYS = {

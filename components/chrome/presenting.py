@@ -3,8 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.chrome.send_dialog import show_send_dialog
 from reachlab.components.runtime import scene_values
 from reachlab.components.runtime.documents import open_preset, show_dialog

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.chrome.export_source import with_dialog
 from reachlab.components.figures.description import Figure
 from reachlab.components.runtime.gestures import do, gesture

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.chrome.export_source import with_dialog
 from reachlab.components.chrome.schedule_export import people_of, schedule_options
 from reachlab.components.runtime import drafts, file_store, jobs

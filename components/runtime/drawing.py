@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 import orjson
-from dash import html
 
-from reachlab.components import adapter
+from reachlab.components import adapter, html
 from reachlab.components.runtime.failures import told
 from reachlab.components.runtime.page import Page, Region, Screen
 

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.runtime.gestures import Gesture, on
 from reachlab.components.widgets.native import Field
 

@@ -9,8 +9,8 @@ import re
 from typing import Any, NamedTuple
 
 import orjson
-from dash import html
 
+from reachlab.components import html
 from reachlab.components.runtime.drafts import draft_of, with_draft
 from reachlab.components.runtime.failures import sentence
 from reachlab.components.runtime.gestures import do, gesture

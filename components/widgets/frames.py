@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.figures.description import Entry, Figure, Style
 from reachlab.components.figures.palette import fill_of, mix, pen_of
 from reachlab.components.figures.screen import to_plotly

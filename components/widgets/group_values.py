@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.figures.description import Style
 from reachlab.components.figures.identity import hue_of
 from reachlab.components.figures.palette import pen_of

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.runtime.gestures import Gesture, on
 from reachlab.components.widgets.controls import attributes
 from reachlab.models.learners import LEARNERS

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.figures.identity import Compared
 from reachlab.components.runtime.drafts import draft_of, with_draft
 from reachlab.components.runtime.gestures import do, gesture, set_value

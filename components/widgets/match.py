@@ -3,8 +3,7 @@
 from functools import partial
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.runtime import jobs
 from reachlab.components.runtime.gestures import do, gesture, on
 from reachlab.components.runtime.page import Screen

@@ -25,7 +25,7 @@ class Plot(_Native):
 
 
 class Drawing(_Native):
-    """`markup` that Python has built and escaped, such as SVG, for which dash.html has no elements."""
+    """`markup` that Python has built and escaped, such as SVG, for which `html` has no elements."""
 
 
 class Fitted(_Native):

@@ -3,8 +3,7 @@
 from collections.abc import Container
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.runtime.gestures import do, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import button, choice

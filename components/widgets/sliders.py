@@ -4,8 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.runtime.gestures import Gesture, on
 from reachlab.components.widgets.controls import attributes, checkbox, icon_button, text_box
 from reachlab.components.widgets.native import Field

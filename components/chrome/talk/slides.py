@@ -4,8 +4,7 @@ from dataclasses import replace
 from html import escape
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.chrome.presenting import heading
 from reachlab.components.chrome.talk.inert import Slider
 from reachlab.components.export import grid

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from dash import html
 
+from reachlab.components import html
 from reachlab.components.figures.sweep import nearest_cell, setting
 from reachlab.components.figures.timeline import describe
 from reachlab.components.pages.explore.settings import VIEW, setter, settings

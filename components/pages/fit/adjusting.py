@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.pages.fit.loading import Loaded, loaded, with_adjustments
 from reachlab.components.pages.fit.looking import required
 from reachlab.components.pages.fit.page import act

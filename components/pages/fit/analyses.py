@@ -4,8 +4,7 @@ import hashlib
 import re
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.pages.fit.candidates import USUAL, fitting_of, known_learners, offered, with_fitting
 from reachlab.components.pages.fit.loading import Loaded, last_read, loaded
 from reachlab.components.pages.fit.looking import shown

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.pages.fit import opening
 from reachlab.components.pages.fit.cache import remembered
 from reachlab.components.pages.fit.loading import last_read

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.pages.fit.adjusting import adjust
 from reachlab.components.pages.fit.cache import remembered
 from reachlab.components.pages.fit.candidates import fitting_of, known_learners, with_fitting

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.figures.description import Figure
 from reachlab.components.runtime.gestures import HANDLERS, Gesture, do, gesture
 from reachlab.components.runtime.page import Page, Region, Screen

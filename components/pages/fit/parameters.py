@@ -3,8 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.export import fit_report
 from reachlab.components.figures.fit_people import DRAWN_IN, pair_among, pair_figure, people_figure
 from reachlab.components.pages.fit import gestures

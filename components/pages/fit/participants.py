@@ -2,8 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.figures.description import Panel, Style
 from reachlab.components.figures.fit import fitted_to_participants
 from reachlab.components.figures.palette import Theme

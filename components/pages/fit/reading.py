@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.figures.data import curves_of, hand_panel, means, study_for
 from reachlab.components.figures.description import Figure
 from reachlab.components.pages.fit import columns, opening

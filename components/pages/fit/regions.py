@@ -3,8 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.fit import with_data
 from reachlab.components.pages.fit import (

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.export import fit_report
 from reachlab.components.figures import fit as figures
 from reachlab.components.figures.data import curves_of

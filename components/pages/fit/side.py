@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.pages.fit import gestures, windows
 from reachlab.components.pages.fit.adjusting import adjustment_fields
 from reachlab.components.pages.fit.candidates import fitting_of, known_learners, listed

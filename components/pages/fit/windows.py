@@ -3,8 +3,7 @@
 import math
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.export import summary_report
 from reachlab.components.figures.summary import dots_figure, means_figure, splits_figure, targets_figure
 from reachlab.components.pages.fit import reading, window_editing

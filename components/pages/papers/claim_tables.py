@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.solver import solver_of
 from reachlab.components.widgets.controls import attributes

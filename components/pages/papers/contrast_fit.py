@@ -4,8 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.figures.description import Figure
 from reachlab.components.runtime import jobs
 from reachlab.components.runtime.gestures import do, gesture

@@ -4,8 +4,8 @@ from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from dash import html
 
+from reachlab.components import html
 from reachlab.components.figures.table import Cell, Table
 from reachlab.components.runtime import jobs
 from reachlab.components.runtime.gestures import do, gesture, on

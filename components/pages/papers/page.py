@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.figures import krakauer
 from reachlab.components.figures.catalog import FIGURES, SECTIONS, name_in, names_in_section
 from reachlab.components.figures.timeline import describe

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.export.design_report import advice, design_rows
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.design import design_figure

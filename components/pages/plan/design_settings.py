@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.figures.timeline import describe
 from reachlab.components.pages.plan.design_gestures import (
     Designing,

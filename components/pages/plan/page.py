@@ -5,8 +5,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.pages.plan import design_gestures, gestures  # noqa: F401
 from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.page import Page, Screen

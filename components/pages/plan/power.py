@@ -5,8 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.export.plan_report import confusion_rows
 from reachlab.components.figures.description import Figure, Panel
 from reachlab.components.figures.plan import confusion_figure, power_figure, recovery_figure

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.pages.plan import gestures
 from reachlab.components.pages.plan.gestures import set_plan
 from reachlab.components.pages.plan.work import Planner

@@ -3,8 +3,7 @@
 from dataclasses import replace
 from typing import Any, get_args
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.figures.description import Axis, Panel
 from reachlab.components.figures.reach import reach_figure
 from reachlab.components.figures.screen import to_plotly

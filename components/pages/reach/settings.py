@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.figures.reach import rival_style
 from reachlab.components.pages.reach import editing
 from reachlab.components.pages.reach.tracks import SIDES

@@ -3,8 +3,7 @@
 import re
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.figures.description import Span
 from reachlab.components.figures.palette import pen_of
 from reachlab.components.figures.reach import Line, end_point_limit, lines_of

@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from dash import html
 
+from reachlab.components import html
 from reachlab.components.figures.description import Figure, Series, Style
 from reachlab.components.figures.identity import hue_of
 from reachlab.components.figures.scales import y_span

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.pages.workbench import editing, grouping, selecting
 from reachlab.components.pages.workbench.palette import feedbacks_in
 from reachlab.components.runtime.gestures import Gesture, do

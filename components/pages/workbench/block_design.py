@@ -3,8 +3,7 @@
 import math
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.pages.workbench import design_editing as edit
 from reachlab.components.pages.workbench.fields import At, Scale, field, number, perturbations
 from reachlab.components.runtime.gestures import do, on, set_value

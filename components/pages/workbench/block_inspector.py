@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.pages.workbench import editing
 from reachlab.components.pages.workbench.block_design import more, probes
 from reachlab.components.pages.workbench.fields import COUNTS, At, field, perturbations

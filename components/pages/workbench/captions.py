@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.figures.description import Figure, Mark, Panel, Span
 from reachlab.components.figures.identity import Compared
 from reachlab.components.figures.outcomes import COMPARED, PINNED, signal_of

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.figures.scales import round_step
 from reachlab.components.pages.workbench import editing
 from reachlab.components.runtime.gestures import Gesture, do, on

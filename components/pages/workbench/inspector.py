@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.figures.timeline import describe
 from reachlab.components.pages.workbench import actions, editing, grouping
 from reachlab.components.pages.workbench.block_inspector import block_fields

@@ -3,8 +3,7 @@
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.figures.description import Span, Style
 from reachlab.components.figures.identity import hue_of
 from reachlab.components.figures.item_words import Wording, wordings

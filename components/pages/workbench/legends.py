@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.figures.description import Entry, Figure, Panel, Style
 from reachlab.components.figures.entries import entries_of
 from reachlab.components.figures.sequence import shown_panels

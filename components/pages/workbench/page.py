@@ -3,8 +3,7 @@
 from functools import partial
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.sequence import sequence_figure
 from reachlab.components.pages.workbench import grouping, hints, inspector, lanes, panels, readout, why

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.pages.workbench import editing
 from reachlab.components.pages.workbench.study_settings import study_settings
 from reachlab.components.runtime.gestures import Gesture, do, on

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.figures.description import Figure, Span
 from reachlab.components.figures.outcomes import Results, results_of
 from reachlab.components.figures.screen import to_plotly

@@ -3,8 +3,8 @@
 from typing import Any
 
 import numpy as np
-from dash import html
 
+from reachlab.components import html
 from reachlab.components.figures.identity import Compared
 from reachlab.components.figures.outcomes import COMPARED
 from reachlab.components.figures.timeline import describe

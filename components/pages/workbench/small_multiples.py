@@ -6,8 +6,7 @@ small-multiples.js copies the curves from the plot, so a slider's move sends not
 import math
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.figures.description import Style
 from reachlab.components.figures.identity import Compared
 from reachlab.components.figures.lane_pictures import Picture

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.pages.workbench.fields import Scale, number
 from reachlab.components.runtime.gestures import do, gesture, set_value
 from reachlab.components.runtime.session import Session

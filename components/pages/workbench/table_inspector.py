@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from dash import html
-
+from reachlab.components import html
 from reachlab.components.pages.workbench import design_editing as edit
 from reachlab.components.pages.workbench import editing
 from reachlab.components.pages.workbench.block_design import averaged_note, conditions_row
