@@ -105,6 +105,6 @@ def test_a_built_wheel_is_whole_and_serves_without_writing_to_its_folder(tmp_pat
         assert address.startswith("http://127.0.0.1:")
         with urllib.request.urlopen(f"{address}_dash-layout", timeout=DEADLINE_SECONDS) as answer:
             assert answer.headers["Server"] == "waitress"
-            assert "Your group" in json.dumps(json.load(answer))
+            assert "Arm reversed" in json.dumps(json.load(answer))
         with urllib.request.urlopen(f"{address}assets/fonts/Inter-Regular.ttf", timeout=DEADLINE_SECONDS) as answer:
             assert answer.status == 200
