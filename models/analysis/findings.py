@@ -18,7 +18,7 @@ from reachlab.models.learners.learner import Learner
 from reachlab.models.numerals import shown
 from reachlab.models.paradigms import ROTATION
 from reachlab.models.parameters import Parameter
-from reachlab.models.presets import findings as paradigms
+from reachlab.models.presets import findings as studies
 from reachlab.models.presets.findings import PublishedStudy
 from reachlab.models.study.batches import batch_of
 from reachlab.models.study.edits.places import unused_name
@@ -42,7 +42,7 @@ Pair = tuple[Array, Array]
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    paradigm: PublishedStudy
+    published: PublishedStudy
     rule: str
     unit: Literal["°", "×"]
     value: Callable[[Array, Array], Array]
@@ -55,7 +55,7 @@ class Finding:
 
     @property
     def groups(self) -> list[Group]:
-        return [group for group in self.paradigm.groups if not self.only or group.name in self.only]
+        return [group for group in self.published.groups if not self.only or group.name in self.only]
 
     def pair(self, curves: Sequence[Array]) -> Pair:
         """NaN for a learner that runs away, under a clamp too. Where no hand could go, nothing is explained."""
@@ -65,7 +65,7 @@ class Finding:
         }
         if self.measure:
             return self.measure(*by_name.values())
-        first, second = (by_name[m.group][..., m.first - 1 : m.last].mean(axis=-1) for m in self.paradigm.means)
+        first, second = (by_name[m.group][..., m.first - 1 : m.last].mean(axis=-1) for m in self.published.means)
         return first, second
 
 
@@ -92,34 +92,34 @@ def _ratio(above: Array, below: Array) -> Array:
     return np.where(below > _ROUNDING, above / np.maximum(below, _ROUNDING), unmatched)
 
 
-def _gain(paradigm: PublishedStudy, rule: str) -> Finding:
-    return Finding(paradigm, rule, "°", lambda first, second: second - first, lambda first, second: second - first > 1)
+def _gain(published: PublishedStudy, rule: str) -> Finding:
+    return Finding(published, rule, "°", lambda first, second: second - first, lambda first, second: second - first > 1)
 
 
-def _loss(paradigm: PublishedStudy, rule: str) -> Finding:
-    return Finding(paradigm, rule, "°", lambda first, second: first - second, lambda first, second: first - second > 1)
+def _loss(published: PublishedStudy, rule: str) -> Finding:
+    return Finding(published, rule, "°", lambda first, second: first - second, lambda first, second: first - second > 1)
 
 
 FINDINGS = (
     Finding(
-        paradigms.SATURATION, "the last 10 cycles at 64° are at most 1.5 times those at 16°", "×",
+        studies.SATURATION, "the last 10 cycles at 64° are at most 1.5 times those at 16°", "×",
         _ratio, lambda large, small: _ratio(large, small) <= 1.5,
         lambda at_16, at_64: (at_64[..., -10:].mean(axis=-1), at_16[..., -10:].mean(axis=-1)),
         only=("16° clamp", "64° clamp"),
     ),
-    _gain(paradigms.SAVINGS, "trials 2–10 gain over 1° the second time"),
-    _loss(paradigms.WAIT, "the next trial is over 1° below the last 10"),
-    _loss(paradigms.RELEARNING, "it is over 1° less"),
+    _gain(studies.SAVINGS, "trials 2–10 gain over 1° the second time"),
+    _loss(studies.WAIT, "the next trial is over 1° below the last 10"),
+    _loss(studies.RELEARNING, "it is over 1° less"),
     Finding(
-        paradigms.RECOVERY, "below 0°, then above 0.5°", "°",
+        studies.RECOVERY, "below 0°, then above 0.5°", "°",
         lambda _, clamp: clamp, lambda reversal, clamp: (reversal < 0) & (clamp > 0.5),
     ),
     Finding(
-        paradigms.CONSISTENCY, "one clamp teaches over 1.1 times as much", "×",
+        studies.CONSISTENCY, "one clamp teaches over 1.1 times as much", "×",
         _ratio, lambda consistent, switching: _ratio(consistent, switching) > 1.1,
         lambda consistent, switching: (np.diff(consistent)[..., -1], np.diff(switching)[..., -1]),
     ),
-    _loss(paradigms.STEPWISE, "the first trial without aiming is over 1° more after steps"),
+    _loss(studies.STEPWISE, "the first trial without aiming is over 1° more after steps"),
 )  # fmt: skip
 
 
@@ -205,7 +205,7 @@ def findings(*models: Experiment | Model | str, draws: bool = True, seed: int | 
             results = results_of(model, own_seed if seed is None else checked_seed(seed))
             verdicts = np.vstack(list(drawn_verdicts(model.learner))) if draws else None
             for index, (finding, result) in enumerate(zip(FINDINGS, results, strict=True)):
-                row = {"finding": finding.paradigm.name, "model": model.label, "value": result.value}
+                row = {"finding": finding.published.name, "model": model.label, "value": result.value}
                 row |= {"unit": finding.unit, "holds": result.holds}
                 if verdicts is not None:
                     row |= {"share": verdicts[:, index].mean(), "usually": usually(model, result, verdicts[:, index])}

@@ -143,7 +143,7 @@ def test_findings_judge_a_learner_of_another_paradigm_in_degrees():
 
 
 def test_a_fast_state_that_fades_in_seconds_explains_the_minutes_wait():
-    (index,) = (n for n, each in enumerate(findings.FINDINGS) if each.paradigm.name == "minute-wait")
+    (index,) = (n for n, each in enumerate(findings.FINDINGS) if each.published.name == "minute-wait")
     assert findings.results_of(fading_learner())[index].holds
     assert not any(findings.results_of(Model(name=name))[index].holds for name in BUILT_IN - {"coin"})
 

@@ -186,7 +186,7 @@ def test_the_slide_of_the_findings_has_their_table(monkeypatch):
     monkeypatch.setattr(findings, "models_of", lambda _: [study.selected_model])
     printed = words_of(api.content_of(Session.of(study), ".pdf")).replace(" ", "")
     for finding, result in zip(findings.FINDINGS, findings.results_of(model), strict=True):
-        row = finding.paradigm.title + ("✓" if result.holds else "✗") + result.number(finding)
+        row = finding.published.title + ("✓" if result.holds else "✗") + result.number(finding)
         assert row.replace(" ", "") in printed
 
 

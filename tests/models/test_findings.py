@@ -12,7 +12,7 @@ from support import shared
 
 
 def judged(model):
-    return {f.paradigm.name: result for f, result in zip(findings.FINDINGS, findings.results_of(model), strict=True)}
+    return {f.published.name: result for f, result in zip(findings.FINDINGS, findings.results_of(model), strict=True)}
 
 
 def typed(text, **parameters):

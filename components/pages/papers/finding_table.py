@@ -57,15 +57,15 @@ class Column(NamedTuple):
 @gesture
 def open_finding(session: Session, name: str, model: str) -> Session:
     """The learners that the user has typed or adjusted come along, hidden, so that the table keeps their columns."""
-    study, paradigm = session.study, next(each.paradigm for each in FINDINGS if each.paradigm.name == name)
+    study, published = session.study, next(each.published for each in FINDINGS if each.published.name == name)
     chosen = next((each for each in findings.models_of(study) if each.label == model), None)
     if not chosen:
         raise InputError("that learner has just been removed")
     others = (each for each in study.models if each.label != model)
     own = [each.converted(ROTATION) for each in others if each.whose == "yours" or each.label != each.name]
-    opened = paradigm.study(chosen, *own[: MAX_MODELS - 1])
+    opened = published.study(chosen, *own[: MAX_MODELS - 1])
     view = changed(opened.view, papers=study.view.papers, hidden_lines=[line_key(m.label) for m in opened.models[1:]])
-    session = session.opened(changed(opened, view=view, seed=study.seed), paradigm.title)
+    session = session.opened(changed(opened, view=view, seed=study.seed), published.title)
     return session.with_notice("Opened the finding’s experiment. Undo brings your study back.")
 
 
@@ -78,7 +78,7 @@ def finding_table(screen: Screen) -> list[Any]:
                 html.Tr(html.Th(_statement(finding), colSpan=len(columns), scope="rowgroup")),
                 html.Tr([html.Td(_cell(finding, index, column)) for column in columns]),
             ],
-            **attributes(f"finding-{finding.paradigm.name}"),
+            **attributes(f"finding-{finding.published.name}"),
         )
         for index, finding in enumerate(FINDINGS)
     ]
@@ -98,7 +98,7 @@ def printed_findings(screen: Screen) -> Table:
         return Cell(f"{'✓' if result.holds else '✗'} {result.number(finding)}", often, result.holds)
 
     rows = [
-        [Cell(finding.paradigm.title), *(cell(finding, index, column) for column in columns)]
+        [Cell(finding.published.title), *(cell(finding, index, column) for column in columns)]
         for index, finding in enumerate(FINDINGS)
     ]
     heads = [Cell(""), *(Cell(column.model.title, column.model.whose) for column in columns)]
@@ -201,9 +201,9 @@ def _head(column: Column, selected: Model) -> html.Th:
 
 
 def _statement(finding: Finding) -> html.Div:
-    paradigm = finding.paradigm
-    about = f"People: {paradigm.people} ({paradigm.origin}). Holds if {finding.rule}."
-    return html.Div([html.B(paradigm.title), html.Span(paradigm.source), html.Small(about)])
+    published = finding.published
+    about = f"People: {published.people} ({published.origin}). Holds if {finding.rule}."
+    return html.Div([html.B(published.title), html.Span(published.source), html.Small(about)])
 
 
 def _cell(finding: Finding, index: int, column: Column) -> Any:
@@ -230,5 +230,5 @@ def _cell(finding: Finding, index: int, column: Column) -> Any:
         [html.Span([html.I(**attributes(label=word), role="img"), result.number(finding)]), often],
         className=word,
         title=" ".join([*tip, "Click to open the experiment."]),
-        **on(click=do(open_finding, name=finding.paradigm.name, model=model.label)),
+        **on(click=do(open_finding, name=finding.published.name, model=model.label)),
     )
