@@ -306,7 +306,7 @@ def test_the_servers_copy_of_a_file_expires_though_no_other_arrives(monkeypatch)
 def test_every_page_is_registered_with_dash_and_another_site_may_link_to_it():
     client = create_app(changed(reachlab.load("empty"), name="Given")).server.test_client()
     paths = [page["path"] for page in dash.page_registry.values()]
-    assert paths == ["/workbench", "/reach", "/papers", "/explore", "/fit", "/plan"]
+    assert paths == ["/workbench", "/reach", "/papers", "/explore", "/fit", "/plan", "/task"]
     assert {client.get(path, headers={"Sec-Fetch-Site": "cross-site"}).status_code for path in paths} == {200}
 
 

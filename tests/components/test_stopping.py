@@ -110,7 +110,8 @@ def test_an_app_that_cannot_be_built_exits_with_its_cause(started):
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
 def test_a_stopped_command_leaves_the_old_output_and_no_draft(started, name):
     endless_write = "import os, time; os.fsync = lambda _: time.sleep(600)"
-    run = started("run", "example", "-o", "table.csv", sitecustomize=endless_write)
+    not_under_nohup = "import signal; signal.signal(signal.SIGHUP, signal.SIG_DFL)"
+    run = started("run", "example", "-o", "table.csv", sitecustomize=f"{endless_write}\n{not_under_nohup}")
     (old := run.outputs / "table.csv").write_text("old")
     until(lambda: any(_size(draft) for draft in run.outputs.glob(".reachlab-*")), "a draft")
     assert run.stop(signal.Signals[name]) == (128 + signal.Signals[name], "")
@@ -155,7 +156,7 @@ def test_the_workers_of_a_fit_end_with_it_in_mid_task(started, command, name):
     run = started(*(SERVE if command == "serve" else ("fit", data, "--each")), sitecustomize=ENDLESS_WORKERS)
     if command == "serve":
         run.open_in_page(data)
-    assert "working" in run.process.stderr.readline()
+    assert any("working" in line for line in run.process.stderr)
     status, messages = run.stop(signal.Signals[name])
     if name == "SIGTERM":
         assert (status, messages.replace("working", "").strip()) == (0 if command == "serve" else 143, "")
