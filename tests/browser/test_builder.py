@@ -168,7 +168,7 @@ def test_selecting_by_keyboard_fades_the_other_curves_and_enter_reaches_every_it
     tab = start(reachlab.Study(groups=[reachlab.Group(name="Other", sequence=[table]), lane]))
     tab.js("document.querySelector('.lanes .name').focus()")
     tab.press(Keys.DOWN)
-    assert [each.get_attribute("data-group") for each in tab.all(".lane.lit")] == ['"All"']
+    tab.until(lambda: [each.get_attribute("data-group") for each in tab.all(".lane.lit")] == ['"All"'])
     for box in ("cell-rotation", "minutes", "times", "steps"):
         tab.press(Keys.RIGHT).press(Keys.ENTER).until(f"document.activeElement.dataset.testid === '{box}'")
         tab.press(Keys.ESCAPE)
