@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import TYPE_CHECKING, Protocol, Self
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
@@ -85,21 +85,12 @@ class AllAtOnce:
 
     def __init__(self, count: int, *seed: int, mirrored: bool = False) -> None:
         self._count, self._seed, self._mirrored = count, seed, mirrored
-        self._drawn: dict[tuple[int, int], Array] = {}
-        self._turn = 0
-
-    def again(self) -> Self:
-        """From the start, so that the same people can do another lane."""
-        self._turn = 0
-        return self
+        self._turns = 0
 
     def normals(self, width: int) -> Array:
-        turn, self._turn = self._turn, self._turn + 1
-        if (turn, width) not in self._drawn:
-            random = np.random.default_rng([*self._seed, turn])
-            drawn = random.standard_normal((width, self._count // 2 if self._mirrored else self._count)).T
-            self._drawn[turn, width] = np.vstack([drawn, -drawn]) if self._mirrored else drawn
-        return self._drawn[turn, width]
+        random, self._turns = np.random.default_rng([*self._seed, self._turns]), self._turns + 1
+        drawn = random.standard_normal((width, self._count // 2 if self._mirrored else self._count)).T
+        return np.vstack([drawn, -drawn]) if self._mirrored else drawn
 
     def seeds(self) -> list[int]:
         return list(range(self._count))
@@ -109,12 +100,39 @@ def simulate_people(
     group: Group, model: Model, people: Population, chance: Chance, seed: int = 0, report: Report = unreported
 ) -> Cohort:
     """As many participants as `chance` has. `seed` is that of a learner that samples."""
+    return _on_lane(group, model, people, _Luck.drawn(model, people, chance, group.steps), seed, report)
+
+
+def simulate_same_people(groups: Sequence[Group], model: Model, people: Population, chance: Chance) -> list[Cohort]:
+    """The same participants on each lane, with the same noise on each step."""
+    luck = _Luck.drawn(model, people, chance, max(group.steps for group in groups))
+    return [_on_lane(group, model, people, luck) for group in groups]
+
+
+class _Luck(NamedTuple):
+    """All that chance decides about some people, whatever their lane."""
+
+    shifts: Array
+    """(people, parameters that vary), in SDs."""
+    seeds: list[int]
+    noise: Array
+    offsets: Array | float
+
+    @classmethod
+    def drawn(cls, model: Model, people: Population, chance: Chance, steps: int) -> "_Luck":
+        shifts, seeds = chance.normals(sum(each.varies for each in model.learner.parameters)), chance.seeds()
+        noise = _noise(people, chance, steps)
+        return cls(shifts, seeds, noise, people.offset * chance.normals(1) if people.offset else 0.0)
+
+
+def _on_lane(
+    group: Group, model: Model, people: Population, luck: _Luck, seed: int = 0, report: Report = unreported
+) -> Cohort:
     model = model_in(group, model)
     schedule, learner, sign = schedule_of(group), model.learner, group.paradigm.sign
-    records, numbers = _varied_people(model, people, chance), chance.seeds()
-    hand = _noise(people, chance, len(schedule))
+    records, hand = _varied_people(model, people, luck.shifts), luck.noise[:, : len(schedule)].copy()
     if learner.samples:  # each is one run, whose observations already hold the model's own motor noise
-        runs = in_order(learner, seed, ((schedule, *each) for each in zip(records, numbers, strict=True)))
+        runs = in_order(learner, seed, ((schedule, *each) for each in zip(records, luck.seeds, strict=True)))
         for person, run in enumerate(runs):
             hand[person] += sign * run[learner.outputs.index("prediction")]
             report((person + 1) / len(hand))
@@ -124,8 +142,7 @@ def simulate_people(
             result = run_batch(learner, schedule, records[some], slips=-sign * hand[some])
             hand[some] += sign * verified(model, group, result)["prediction"]
             report(min(some.stop / len(hand), 1))
-    if people.offset:
-        hand += people.offset * chance.normals(1)
+    hand += luck.offsets
     hand[:, ~schedule.measured] = np.nan
     return Cohort(group, records, hand)
 
@@ -182,9 +199,9 @@ def _noise(people: Population, chance: Chance, steps: int) -> Array:
     return noise
 
 
-def _varied_people(model: Model, people: Population, chance: Chance) -> Records:
+def _varied_people(model: Model, people: Population, normals: Array) -> Records:
     drawn = [each for each in model.learner.parameters if each.varies]
-    shifts = chance.normals(len(drawn)) * [people.spreads.get(each.name, people.spread) for each in drawn]
+    shifts = normals * [people.spreads.get(each.name, people.spread) for each in drawn]
     return np.broadcast_to(batch_of(model, _varied(model, drawn, shifts)), len(shifts)).copy()
 
 
