@@ -17,7 +17,7 @@ from reachlab.models.fitting.workers import Workers
 from reachlab.models.planning.assumptions import assumed, compared_parameter, fitted_parameters, offered_groups
 from reachlab.models.planning.fitted import in_parameter, which_learner
 from reachlab.models.planning.result import Plan
-from reachlab.models.planning.windows import in_window
+from reachlab.models.planning.windows import in_window, pilot_groups
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.study import Study, require_study
 from reachlab.models.study.views.explore import noises_of
@@ -83,6 +83,8 @@ def plan(
             f"give {'the name of one group' if settings.question == 'change' else 'the names of two groups'}",
             ["groups"],
         )
+    if pilot and not set(names) <= set(offered_groups(study)) and names != pilot_groups(study, settings, pilot):
+        raise InputError("give two groups of the pilot or two of the study, not one of each", ["groups"])
     return plan_of(study, settings, pilot, workers_of(workers))
 
 

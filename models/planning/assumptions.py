@@ -55,9 +55,9 @@ class Assumed:
         own = [changed(each, parameters=groups.get(each.name, each.parameters)) for each in self.study.groups]
         return changed(self.study, models=self.models, groups=own, view=view)
 
-    def source_of(self, *keys: str) -> str:
-        """Where these amounts of the people came from."""
-        if any(getattr(self.settings, key) is not None for key in keys):
+    def source_of(self, key: str) -> str:
+        """Where this amount of the people came from."""
+        if getattr(self.settings, key) is not None:
             return "as stated"
         return "from the fit of the pilot" if self.piloted else "assumed"
 
@@ -164,9 +164,13 @@ def require_same_paradigm(study: Study, pilot: Data) -> None:
 def require_same_steps(study: Study, pilot: Data) -> None:
     require_same_paradigm(study, pilot)
     if pilot.trials_per_step != study.trials_per_step:
+        theirs, ours = (
+            "one trial" if each.trials_per_step == 1 else f"a cycle of {each.trials_per_step} trials"
+            for each in (pilot, study)
+        )
         raise InputError(
-            f"the data has {pilot.trials_per_step} trials a step and the study has {study.trials_per_step}, so its "
-            "rates and noise do not carry over; make the two the same, or plan without the data"
+            f"a step is {theirs} in the data and {ours} in the study, so rates and noise do not carry over; give the "
+            "data the study's cycles, use its fit in the workbench, or plan without it"
         )
 
 

@@ -186,12 +186,12 @@ class Plan:
         power = self.power[:, self.sizes.index(self.needed)].min()
         whichever = ", whichever is true" if self.question == "learners" else ""
         parts = [
-            f"We will test {self.needed} {self.counted}, which gives {WANTED:.0%} power {self.aim}{whichever}.",
+            f"We will test {self.needed} {self.counted}, which gives {_percent(power)} power {self.aim}{whichever}.",
             f"The result counts as found if {self.test}.",
             self.basis.text,
             self.people_in_words,
             self.method,
-            f"At this size the power is {power:.0%}. The calculation was made with reachlab.",
+            "The calculation was made with reachlab.",
         ]
         return " ".join(filter(None, parts))
 
@@ -249,7 +249,12 @@ class Plan:
         weakest = self.labels[self.power[:, at].argmin()]
         curve, true = self.curves[weakest], f" if {self.titles[weakest]} is true" if len(self.labels) > 1 else ""
         band = f" ({curve.low[at]:.0%} to {curve.high[at]:.0%})" if curve.high[at] - curve.low[at] > 0.1 else ""
-        return f"With {which}{size:,} the power is {curve.power[at]:.0%}{band}{true}."
+        return f"With {which}{size:,} the power is {_percent(curve.power[at])}{band}{true}."
+
+
+def _percent(power: float) -> str:
+    """No study is certain to succeed."""
+    return "over 99%" if power >= 0.995 else f"{power:.0%}"
 
 
 def people_in_words(people: Population, study: Study) -> str:

@@ -7,14 +7,14 @@ Without one, they are those of some thousands of simulated people.
 import math
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import betaincinv, nctdtr, ndtr, stdtrit
 
-from reachlab.models.analysis.cohorts import AllAtOnce, simulate_people
+from reachlab.models.analysis.cohorts import AllAtOnce, simulate_same_people
 from reachlab.models.data.recordings import Data, mean_of
 from reachlab.models.data.summaries.estimates import between_groups, within_participants
 from reachlab.models.data.summaries.group_means import Pool
@@ -22,6 +22,7 @@ from reachlab.models.data.summaries.summary import summary_of
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
 from reachlab.models.fitting.workers import Workers
+from reachlab.models.learners.learner import Learner
 from reachlab.models.numerals import joined_with_and, shown, significant
 from reachlab.models.paradigms import Paradigm
 from reachlab.models.planning.assumptions import (
@@ -59,6 +60,8 @@ _REACH = range(2, MOST + 1)
 _LADDER = (2, 3, 6, 12, 24, 48, 64, 100, 140, MOST)
 _PEOPLE_A_REPEAT = 75
 _STEPS_A_TASK, _MOST_STEPS = 200_000, 50_000_000
+_TASKS_KEPT = 32
+"""About 100 MB at most, which holds the usual number of people on lanes of up to 2,000 steps."""
 _QUANTILES = (np.arange(16) + 0.5) / 16
 _FEWEST_IN_A_PILOT = 3
 _ROUNDING = 1e-9
@@ -168,6 +171,19 @@ class _Sources(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class _Sample:
+    """Some simulated people, who do every lane."""
+
+    groups: tuple[Group, ...]
+    truth: Model = field(hash=False)
+    learner: Learner
+    """A name may be registered again for another."""
+    people: Population = field(hash=False)
+    count: int
+    seed: tuple[int, int]
+
+
 def windows_of(settings: PlanSettings) -> list[Steps]:
     return [Steps(each) for each in settings.windows] if settings.question == "change" else [Steps(settings.window)]
 
@@ -176,7 +192,8 @@ def pilot_groups(study: Study, settings: PlanSettings, pilot: Data) -> list[str]
     """The groups of the pilot that are compared. There are none if it lacks them, or if the study's were chosen."""
     names, count = [name or "Data" for name in pilot.groups], 1 if settings.question == "change" else 2
     own = [group.name for group in study.visible_groups]
-    if any(name not in names and name in (group.name for group in study.groups) for name in settings.groups):
+    lanes = {group.name for group in study.groups}
+    if lanes.difference(names).intersection(settings.groups) and settings.groups[0] in lanes:
         return []
     chosen = [name for name in dict.fromkeys([*settings.groups, *own, *names]) if name in names]
     return chosen[:count] if len(chosen) >= count else []
@@ -191,7 +208,7 @@ def in_window(study: Study, settings: PlanSettings, pilot: Data | None, workers:
     scatter, effect = found.scatter, settings.effect
     if effect and not effect.parameter:
         scatter = scatter._replace(difference=scatter.first - effect.applied_to(scatter.first))
-        ratio = f"stated as a ratio of {significant(effect.size)} to {paradigm.amount(scatter.first)}"
+        ratio = f"stated as a ratio: the second is {significant(effect.size)} times {paradigm.amount(scatter.first)}"
         found = found._replace(scatter=scatter, difference_from=ratio if effect.kind == "ratio" else "as stated")
     if paired:
         what = f"the {paradigm.measure} of {found.names[0]}"
@@ -258,7 +275,10 @@ def _simulated(study: Study, settings: PlanSettings, pilot: Data | None, workers
     if effect and effect.parameter and not paired:
         values = " and ".join(significant(each, 3) for each in found.values(effect.parameter))
         source += f", with a {effect.parameter.replace('_', ' ')} of {values}"
-    sd_from = f"simulated; noise and spread {found.source_of('noise', 'planning_noise', 'spread')}"
+    by_source: dict[str, list[str]] = {}
+    for key, words in {"noise": "motor noise", "planning_noise": "planning noise", "spread": "spread"}.items():
+        by_source.setdefault(found.source_of(key), []).append(words)
+    sd_from = "simulated; " + "; ".join(f"{joined_with_and(words)} {origin}" for origin, words in by_source.items())
     names = [group.name for group in found.groups]
     return _Sources(scatter, names, source, sd_from, 1.96 / math.sqrt(len(first)), found, found.notes)
 
@@ -271,18 +291,22 @@ def _simulated_means(found: Assumed, windows: Sequence[Steps], workers: Workers)
     steps, truth = max(group.steps for group in found.groups), found.models[0]
     pairs = max(min(_PEOPLE_A_REPEAT * found.settings.repeats, _MOST_STEPS // steps) // 2, 10)
     parts = min(math.ceil(2 * pairs * steps / _STEPS_A_TASK), pairs)
-    simulate = partial(_means_of, found.groups, truth, found.people, windows, 2 * math.ceil(pairs / parts))
-    tasks = [partial(simulate, (found.seed, part)) for part in range(parts)]
+    people = found.people.model_copy(update={"participants": 1})  # the planned size has no part in who they are
+    sample = partial(_Sample, found.groups, truth, truth.learner, people, 2 * math.ceil(pairs / parts))
+    tasks = [partial(_means_of, sample((found.seed, part)), windows) for part in range(parts)]
     return np.hstack(workers.run(f"{truth.label}: simulating the window", tasks))
 
 
-def _means_of(
-    groups: Sequence[Group], truth: Model, people: Population, windows: Sequence[Steps], count: int,
-    seed: tuple[int, int], _report: Report,
-) -> Array:  # fmt: skip
-    chance = AllAtOnce(count, *seed, mirrored=True)
-    hands = [(group, simulate_people(group, truth, people, chance.again()).hand) for group in groups]
+def _means_of(sample: _Sample, windows: Sequence[Steps], _report: Report) -> Array:
+    hands = zip(sample.groups, _hands_of(sample), strict=True)
     return np.array([each.means(hand, schedule_of(group), "") for group, hand in hands for each in windows])
+
+
+@lru_cache(maxsize=_TASKS_KEPT)
+def _hands_of(sample: _Sample) -> list[Array]:
+    """They are kept, so that another window, planned size or effect in the measure needs no new simulation."""
+    chance = AllAtOnce(sample.count, *sample.seed, mirrored=True)
+    return [each.hand for each in simulate_same_people(sample.groups, sample.truth, sample.people, chance)]
 
 
 def _from_pilot(study: Study, settings: PlanSettings, pilot: Data, workers: Workers) -> _Sources:
@@ -300,8 +324,8 @@ def _from_pilot(study: Study, settings: PlanSettings, pilot: Data, workers: Work
         if not effect:
             tested = (within_participants if paired else between_groups)(means[0], means[1])
             ends = sorted(np.sign(scatter.difference) * np.array([tested.low, tested.high]))
-            interval = " and ".join(pilot.paradigm.amount(end) for end in ends)
-            notes.append(f"The pilot leaves that difference between {interval} (95% interval).")
+            interval = " to ".join(pilot.paradigm.amount(end) for end in ends)
+            notes.append(f"The pilot's difference has a 95% interval of {interval}.")
     else:
         require_same_steps(study, pilot)
         means = [np.array([_pilot_means(pool, each) for each in windows_of(settings)]) for pool in pools.values()]

@@ -2,6 +2,7 @@
 
 import json
 
+from reaches import table, two_groups
 from selenium.webdriver.support.ui import Select
 
 import reachlab
@@ -54,3 +55,14 @@ def test_a_window_takes_its_scatter_from_the_open_data_and_changes_no_other_page
     after = tab.type("participants", "33").type("noise", "5").study
     assert "With the planned 33" in tab.until(lambda: answer(tab) and tab.find("#plan-status").text)
     assert changed(after, view=changed(after.view, plan=before.view.plan)) == before
+
+
+def test_the_groups_that_are_chosen_are_those_that_are_compared(start, tmp_path):
+    table(two_groups()).to_csv(path := tmp_path / "groups.csv", index=False)
+    tab = start(on_plan(question="window", window=(40, 60), effect={"kind": "difference", "size": 2})).open(path)
+    tab.click(tab.button("Plan")).until(lambda: "young and old differ" in answer(tab))
+    for first, second in (("Patients", "Controls"), ("old", "young")):
+        Select(tab.find("compared-0")).select_by_value(first)
+        tab.until(lambda pair=f"{first} and {second} differ": pair in answer(tab))
+        other = Select(tab.find("compared-1"))
+        assert (other.first_selected_option.text, {each.text for each in other.options}) == (second, {first, second})

@@ -119,7 +119,7 @@ def test_a_schedule_travels_in_the_analysis_and_a_plan_reads_its_pilot_by_it(fol
     reachlab.read_data("bare.csv", schedule=lane, save_analysis="a.json")
     assert reachlab.read_data("bare.csv", analysis="a.json").recordings[0].lane.sequence == lane.sequence
     reachlab.read_data("clean.csv", cycle=2, save_analysis="a.json")
-    with pytest.raises(reachlab.InputError, match="the data has 2 trials a step"):
+    with pytest.raises(reachlab.InputError, match="a cycle of 2 trials in the data"):
         reachlab.plan(reachlab.load("rebound"), data="clean.csv", analysis="a.json")
 
 

@@ -11,7 +11,7 @@ from reachlab.models.analysis.cohorts import AllAtOnce, simulate_people
 from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.fitting.workers import Workers
 from reachlab.models.paradigms import FORCE_FIELD
-from reachlab.models.planning import studies
+from reachlab.models.planning import studies, windows
 from reachlab.models.planning.assumptions import assumed, people_of, unknowing
 from reachlab.models.planning.fitted import participants_needed
 from reachlab.models.planning.windows import Scatter
@@ -120,6 +120,28 @@ def test_a_pilot_of_one_group_gives_a_window_its_scatter(asked, expected, tolera
     plan = reachlab.plan(REBOUND, "single_rate", window=(40, 50), data=pilot, **asked)
     assert plan.basis.sd == pytest.approx(means.std(ddof=1))
     assert plan.difference == pytest.approx(expected or 0.2 * means.mean(), rel=tolerance)
+
+
+def test_a_group_of_the_pilot_is_never_replaced_by_one_of_the_study():
+    pilot = pilot_of(RATES[0], Population(), 5)
+    with pytest.raises(InputError, match="not one of each"):
+        reachlab.plan(two_groups(), window="40:50", difference=3, data=pilot, groups=["pilot", "b"])
+
+
+def test_only_what_was_stated_is_said_to_be():
+    plan = reachlab.plan(two_groups(), window="5:9", difference=30, noise=5)
+    assert plan.basis.sd_from == "simulated; motor noise as stated; planning noise and spread assumed"
+    assert "With the planned 20 the power is over 99%." in plan.detail
+
+
+def test_another_window_or_size_takes_the_same_people_and_other_noise_does_not():
+    asked = {"study": two_groups(rate=0.2), "window": "11:20"}
+    windows._hands_of.cache_clear()
+    fresh = reachlab.plan(**asked).document()
+    reachlab.plan(**asked | {"window": "early", "participants": 9})
+    assert reachlab.plan(**asked).document() == fresh
+    assert windows._hands_of.cache_info().misses == 1
+    assert reachlab.plan(**asked, noise=9).basis.sd > 1.2 * fresh["basis"]["sd"]
 
 
 @pytest.mark.slow

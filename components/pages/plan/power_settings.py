@@ -82,16 +82,14 @@ def _comparison(study: Study, pilot: Data | None) -> list[Any]:
     settings, parts = study.view.plan, []
     shown_by = pilot if settings.question != "parameter" else None
     of_pilot = pilot_groups(study, settings, shown_by) if shown_by else []
-    offered = list(
-        dict.fromkeys([*filter(None, shown_by.groups if shown_by else ()), *assumptions.offered_groups(study)])
-    )
-    names = of_pilot or list(
-        dict.fromkeys([*(name for name in settings.groups if name in offered), *assumptions.offered_groups(study)])
-    )
     titles = ("In",) if settings.question == "change" else ("Between", "and")
-    if len(offered) > len(titles) and len(names) >= len(titles):
+    lanes, recorded = list(assumptions.offered_groups(study)), list(filter(None, shown_by.groups if shown_by else ()))
+    sources = [each for each in (recorded, lanes) if len(each) >= len(titles)]
+    names = of_pilot or list(dict.fromkeys([*(name for name in settings.groups if name in lanes), *lanes]))
+    if len({name for each in sources for name in each}) > len(titles) and len(names) >= len(titles):
         for index, title in enumerate(titles):
             choose = do(gestures.set_planned_group, names=names[: len(titles)], index=index)
+            offered = [name for each in sources if not index or names[0] in each for name in each]  # never one of each
             options = {name: name for name in [*offered, names[index]]}
             parts.append(field(title, select(options, names[index], choose, "Group", f"compared-{index}")))
 
