@@ -130,7 +130,7 @@ class Analysis(Frozen):
         if self.data and self.data.sha256 != data.sha256:
             since = ", whose content has changed since" if self.data.files == data.files else ""
             yield f"The data differs from that with which the analysis was made: {self.data}{since}."
-        if self.reachlab not in (None, now := version("reachlab")):
+        if self.reachlab and self.reachlab != (now := version("reachlab")):
             yield f"The analysis was made with reachlab {self.reachlab}, and this is {now}."
 
 

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, Unpack
 
 import pandas as pd
 
@@ -15,7 +15,7 @@ from reachlab.models.data.formats.files import File, files_at, paths_in
 from reachlab.models.data.formats.opening import contents_of
 from reachlab.models.data.interpretation import interpret
 from reachlab.models.data.openmotor_table import openmotor_table
-from reachlab.models.data.options import Reading
+from reachlab.models.data.options import Reading, ReadingOptions
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.tidy import tidy_table
 from reachlab.models.errors import InputError, explained
@@ -35,7 +35,7 @@ def read_data(
     *,
     analysis: GivenAnalysis = None,
     save_analysis: str | Path | None = None,
-    **options: Any,
+    **options: Unpack[ReadingOptions],
 ) -> Data | Endpoints:
     """The reaches in a file, a list of files, a folder, a zip or a DataFrame, with their schedule.
 
@@ -53,7 +53,7 @@ def data(
     format: Literal["reachlab", "openmotor"] = "reachlab",
     analysis: GivenAnalysis = None,
     save_analysis: str | Path | None = None,
-    **options: Any,
+    **options: Unpack[ReadingOptions],
 ) -> pd.DataFrame:
     """The data as it was understood, with a row for each participant and trial.
 

@@ -99,11 +99,16 @@ def _flipped(data: Data, reading: Reading) -> Data:
     recordings = unmirrored(recordings, reading, notes)
     if reading.mirrored == "flip" and len(notes) == len(data.notes) + (reading.sign == "flip"):
         ask_if_nobody_was_turned(recordings, opposite, notes)
-    saved = {name: hand for each in data.recordings for name, hand in zip(each.participants, each.hand, strict=True)}
-    now = (pair for each in recordings for pair in zip(each.participants, each.hand, strict=True))
-    turned = frozenset(name for name, hand in now if np.nansum(hand * saved[name]) < 0)
+    turned = _turned(data.recordings, recordings) if reading.sign or reading.mirrored else frozenset()
     recordings = list(_with_lane_names(recordings))
     return replace(data, recordings=tuple(recordings), notes=tuple(notes), mirrored=reading.mirrored, turned=turned)
+
+
+def _turned(saved: Sequence[Recording], now: Sequence[Recording]) -> frozenset[str]:
+    """The participants whose values now have the other sign."""
+    hands = {name: hand for each in saved for name, hand in zip(each.participants, each.hand, strict=True)}
+    pairs = (pair for each in now for pair in zip(each.participants, each.hand, strict=True))
+    return frozenset(name for name, hand in pairs if np.nansum(hand * hands[name]) < 0)
 
 
 def _participants_named(names: Sequence[str], participants: Sequence[str]) -> set[str]:

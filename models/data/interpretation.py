@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from reachlab.models.data.columns.cells import labels
@@ -13,7 +14,7 @@ from reachlab.models.data.endpoints import Endpoints, endpoints_in
 from reachlab.models.data.formats.opening import OPENING_OPTIONS, Contents, table_from
 from reachlab.models.data.formats.openmotor import offer_of_the_excluded
 from reachlab.models.data.options import Reading
-from reachlab.models.data.questions import NoSchedule, Question, Unanswered
+from reachlab.models.data.questions import NoSchedule, Question, Settings, Unanswered
 from reachlab.models.data.reading.participants import offer_of_groups
 from reachlab.models.data.reading.pipeline import data_in
 from reachlab.models.data.recordings import Data
@@ -58,6 +59,17 @@ class Interpretation:
     @property
     def is_settled(self) -> bool:
         return not self.questions and self.problem is None
+
+    @property
+    def has_open_question(self) -> bool:
+        """Whether to take every first answer would be to guess."""
+        return any(question.is_open for question in self.questions)
+
+    @property
+    def assumed_of_columns(self) -> list[Settings]:
+        """The first answers that gave columns their roles, before the question about all the others."""
+        firsts = [each.answers[0].settings for each in self.questions if each.answers and not each.is_open]
+        return [each for each in takewhile(lambda each: "others" not in each, firsts) if "columns" in each]
 
     def settled(self) -> Data | Endpoints:
         """The data, if nothing about it is in doubt. Otherwise the questions or the problem are raised."""

@@ -3,15 +3,16 @@
 import json
 import re
 import shlex
-from collections.abc import Iterable, Mapping
-from typing import Annotated, Literal, Self
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypedDict
 
 from pydantic import AfterValidator, BeforeValidator
 
 from reachlab.models.data.columns.names import GENERAL_ROLES, ROLES, SHARED_ROLES
 from reachlab.models.data.questions import Settings
 from reachlab.models.fields import Frozen, between, number, one_of
-from reachlab.models.paradigms import AnyParadigm
+from reachlab.models.paradigms import AnyParadigm, Paradigm
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.sequence import MAX_STEPS
 
@@ -143,6 +144,50 @@ class Reading(Frozen):
         said = {key: each for key, each in (self.trial_types_of(column) | {label: kind}).items() if each}
         others = [text for text in self.trial_types if not text.casefold().startswith(f"{column.casefold()}:")]
         return changed(self, trial_types=[*others, *([labelled(column, said)] if said else [])])
+
+
+class ReadingOptions(TypedDict, total=False):
+    """The fields of a Reading as keyword arguments, which an editor can complete."""
+
+    paradigm: Literal["rotation", "force_field"] | Mapping[str, Any] | Paradigm
+    sheet: str
+    experiment: str | int
+    authors_exclusions: Literal["follow", "ignore"]
+    trials_in: Literal["rows", "columns"]
+    files: Mapping[str, Literal["read", "ignore"]]
+    aims: str | Path
+    probes: str | Path
+    aims_from: int
+    probes_from: int
+    empty_rows: Literal["keep", "skip"]
+    returns: Literal["skip", "turn", "keep"]
+    groups: Literal["names", "none"]
+    order: str
+    columns: Mapping[str, str]
+    others: Literal["ignore"]
+    lane: str
+    clamp_code: float
+    missing_code: float | Literal["none"]
+    blanks: Literal["clamp", "zero", "previous"]
+    duplicates: Literal["mean", "first", "order", "blocks", "people"]
+    units: Literal["degrees", "radians", "percent"]
+    field_size: float
+    time_unit: Literal["s", "ms"]
+    angles: Literal["hand", "absolute", "error"]
+    target: float
+    targets: str
+    trial_types: str | Sequence[str]
+    overshoot: Literal["clamp", "keep"]
+    sign: Literal["flip", "keep"]
+    mirrored: Literal["flip", "overall", "keep"]
+    unseen: Literal["no_aim"]
+    exclude: str | int | Sequence[str | int]
+    beyond: float
+    baseline: tuple[int, int]
+    baseline_by: Literal["target"]
+    outliers: float
+    outlier_window: int
+    cycle: int
 
 
 def labelled(column: str, said: Mapping[str, str]) -> str:

@@ -31,13 +31,15 @@ class Question(InputError):
 
     `columns` are those that it is about, and `by_column` has answers that settle one of them. If it has a `role`, any
     column may be given that. `templates` are answers that the user must complete, such as the name of a study.
+    It `is_open` if nothing in the file favours the first answer, which is then never taken unless it is chosen.
     """
 
     def __init__(
         self, doubt: str, answers: Iterable[Answer] = (), *, columns: Iterable[str] = (), role: str | None = None,
         by_column: Mapping[str, Sequence[Answer]] | None = None, templates: Iterable[Answer] = (),
+        is_open: bool = False,
     ) -> None:  # fmt: skip
-        self.doubt, self.answers, self.role = doubt, tuple(answers), role
+        self.doubt, self.answers, self.role, self.is_open = doubt, tuple(answers), role, is_open
         self.by_column = dict(by_column or {})
         self.columns = tuple(columns) or tuple(self.by_column)
         any_column = [giving("NAME", role, "any other column" if self.answers else "name its column")] if role else []

@@ -8,7 +8,7 @@ import pandas as pd
 
 from reachlab.models.data.columns.table import distinct
 from reachlab.models.data.endpoints import Endpoints
-from reachlab.models.data.formats.stated import OUR_COLUMNS
+from reachlab.models.data.formats.stated import KEPT, OUR_COLUMNS
 from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
@@ -29,7 +29,7 @@ def tidy_table(data: Data | Endpoints) -> pd.DataFrame:
         table[data.paradigm.perturbation_column] = np.nan
     names = [f"{name} (file)" if name.casefold() in OUR_COLUMNS else name for name in data.others]
     others = dict(zip(distinct([*table, *names])[table.shape[1] :], _others(data), strict=True))
-    return pd.concat([table, pd.DataFrame(others, copy=False)], axis=1) if others else table
+    return _with_count(pd.concat([table, pd.DataFrame(others, copy=False)], axis=1) if others else table)
 
 
 def reach_rows(
@@ -38,7 +38,16 @@ def reach_rows(
     """A row for each reach of people who share a schedule, with the columns of `more` after our own."""
     if any(name not in OUR_COLUMNS for name in more):  # our tables have other columns only after those of the design
         more = _design(schedule) | dict(more)
-    return _rows(group, schedule, names, hand, simulated, more, 1)
+    return _with_count(_rows(group, schedule, names, hand, simulated, more, 1))
+
+
+def _with_count(table: pd.DataFrame) -> pd.DataFrame:
+    """With the column KEPT before the first that is not our own, if there is one."""
+    first = next((at for at, name in enumerate(table.columns) if name not in OUR_COLUMNS), None)
+    if first is None:
+        return table
+    count = pd.Series(table.shape[1] - first, table.index, name=KEPT)
+    return pd.concat([table.iloc[:, :first], count, table.iloc[:, first:]], axis=1)
 
 
 def _rows(

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import reachlab
+from labs import BLOCK, assert_same, long
 from pages import Page, elements
 from reachlab.components.pages.fit.looking import required
 from reachlab.components.runtime import file_store
@@ -88,7 +89,6 @@ def test_an_awkward_file_gives_the_clean_one_after_at_most_one_click(name):
     [
         ("cases/rigs/endpoint-feedback.csv", True, 6, (71, 80), -26.53),
         ("cases/rigs/unmarked-clamp.csv", True, 8, (121, 130), -22.42),
-        ("cases/rigs/continuous-targets.csv", True, 4, (71, 80), -26.45),
         ("cases/rigs/return-reaches.csv", True, 4, (71, 80), -26.60),
         ("cases/rigs/two-measures", True, 6, (71, 80), -26.46),
         ("cases/rigs/bare-matrix.mat", False, 8, (71, 80), -26.27),
@@ -118,6 +118,19 @@ def test_a_columns_labels_are_given_types_of_trial_and_taken_back():
     assert unseen(page.data) == 264 and page.all("accept-reading") and not page.all("question")
     assert "ttype" in str(page.set("role", "as found", "ttype").all("question"))
     assert unseen(page.click("answer-hidden").data) == 264
+
+
+def test_one_click_never_guesses_what_a_cryptic_column_means():
+    page = FitPage(shared("cases/rigs/trial-type.csv"))
+    assert page.all("accept-reading")[0]["disabled"] and "'aria-pressed': 'true'" not in str(page.all("question"))
+    assert "first choose" in str(page.send({"do": "accept_reading"}).reply["problem"])
+    page = accepted(FitPage(shared("cases/rigs/continuous-targets.csv")).click("answer-ignore"))
+    assert page.mean(71, 80) == pytest.approx(-26.45, abs=0.011)
+
+
+def test_to_pass_over_the_other_columns_keeps_the_roles_on_show(tmp_path):
+    long(code=BLOCK).rename(columns={"rotation": "Visual Rotation"}).to_csv(path := tmp_path / "rig.csv", index=False)
+    assert_same(accepted(FitPage(path).click("answer-ignore", "no part of the schedule")).data)
 
 
 def test_several_columns_are_found_by_name_and_set_at_once():
@@ -152,7 +165,7 @@ def test_a_measure_of_ones_own_is_named_on_the_screen():
     page = FitPage(shared("cases/rigs/distances.mat"))
     assert "No column holds hand angles" in text(page) and page.all("accept-reading")[0]["disabled"]
     page.click("own-paradigm").set("paradigm-measure", "reach distance").set("paradigm-unit", "cm")
-    assert "reach distance (cm)" in text(page.click("accept-reading"))
+    assert "reach distance (cm)" in text(page.click("answer-ignore").click("accept-reading"))
 
 
 def test_a_refusal_names_its_cause_beside_the_columns_and_cannot_be_accepted():

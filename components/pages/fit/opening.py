@@ -73,7 +73,11 @@ def set_reading(session: Session, option: str, value: Any) -> Session:
 def give_answer(session: Session, settings: dict[str, Any], stay: bool = False) -> Session:
     """After the last answer the results follow, unless the reading is to `stay` on show."""
     session = with_looking(session, previewing=True) if stay else session
-    return answered(session, reading=analysis_of(session).reading.answered(settings))
+    reading = analysis_of(session).reading
+    if "others" in settings and (file := last_read(session)):  # "no other column" leaves those on show their roles
+        for assumed in file.found.assumed_of_columns:
+            reading = reading.answered(assumed)
+    return answered(session, reading=reading.answered(settings))
 
 
 @gesture
@@ -86,6 +90,8 @@ def accept_reading(session: Session) -> Session:
     """Gives every question the answer that the reading on show has assumed."""
     if not (file := loaded(Screen(session))):
         raise InputError("the data is still being read")
+    if file.found.has_open_question:
+        raise InputError("first choose an answer to each question that has none marked ✓")
     own = analysis_of(session).reading
     reading = changed(file.found.reading, **{key: getattr(own, key) for key in ADJUSTMENTS})
     session = with_looking(session, previewing=False, ticked=(), typing=None)

@@ -30,6 +30,7 @@ _PARADIGMS = {"rotation": "Rotation", "force_field": "Force field", "own": "Your
 _MEASURES = {"aims": "Aim reports", "probes": "Probes"}
 _OWN_CONTROL = ("paradigm", "sign", "trial_types", *_MEASURES)
 _ACCEPT = "Accept this reading", "Give each question the answer marked ✓"
+_CHOOSE = "Choose an answer first", "The file does not say which answer is right, so none is marked ✓"
 _NAMING = ("columns", "sheet", "lane", "experiment")
 _FEW_FILES = 6
 """Of more files than this, each is a participant's, and no one of them holds everyone's aim reports."""
@@ -54,7 +55,8 @@ def bar(screen: Screen, file: Loaded) -> list[Any]:
     design = html.Div([html.P(line, title=line) for line in lines], className="design", **attributes("design"))
     assumed = sum(bool(each.answers) and not isinstance(each, NoSchedule) for each in found.questions)
     label, tip = ("Done", "Go on to the results") if file.settled else _ACCEPT
-    possible = not busy and (file.settled or assumed)
+    label, tip = _CHOOSE if found.has_open_question else (label, tip)
+    possible = not busy and not found.has_open_question and (file.settled or assumed)
     accept = button(
         label, act(opening.accept_reading), tip, kind="primary", disabled=not possible, name="accept-reading"
     )
@@ -102,8 +104,8 @@ def invitation_to_fit(screen: Screen, file: Loaded) -> Any:
 
 
 def question_card(question: Question, found: Interpretation | None = None, optional: bool = False) -> Any:
-    """The answer that the reading has assumed is marked. An `optional` question needs no answer."""
-    assumes = not optional and not isinstance(question, NoSchedule)
+    """The answer that the reading has assumed is marked, unless it is a guess. An `optional` question needs none."""
+    assumes = not optional and not question.is_open and not isinstance(question, NoSchedule)
     names = list(found.roles) if found else []
     ways = [_answer(each, question, names, assumes and not at) for at, each in enumerate(question.answers)]
     if len(question.by_column) == 1:  # those of several columns stand in the list of columns
@@ -113,6 +115,8 @@ def question_card(question: Question, found: Interpretation | None = None, optio
         text = f"{text}. {'A fit' if optional else 'It'} needs a lane of {question.trials:,} steps"
         build = act(opening.build_schedule, blocks=list(question.blocks))
         ways.append(button("Build a lane in the workbench", build, name="build-lane"))
+    elif question.is_open:
+        text = f"{text}. Only you can say which answer is right"
     ways += [_to_complete(each, question, names) for each in question.templates]
     parts = [html.P(f"{_capitalised(text, names)}."), html.Div(ways, className="chips") if ways else None]
     if optional:

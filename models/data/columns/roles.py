@@ -17,7 +17,7 @@ from reachlab.models.data.columns.names import (
     mentions,
     role_by_name,
 )
-from reachlab.models.data.columns.table import Table, like_angles, same_reaches
+from reachlab.models.data.columns.table import Table, is_unnamed, like_angles, same_reaches
 from reachlab.models.data.questions import Question, giving
 from reachlab.models.errors import InputError, not_one_of, quoted
 
@@ -99,7 +99,7 @@ def column_for(roles: Mapping[str, str], role: str) -> str | None:
 def participants_among(table: Table, unknown: list[str], by_values: bool = True) -> list[str]:
     """The columns of a wide table that could each be a participant, such as p1, p2 and p3 but not "gain"."""
     numeric = [name for name in unknown if not table.is_wordy(name)]
-    likely = [name for name in numeric if not re.fullmatch(r"column \d+", name)] or numeric
+    likely = [name for name in numeric if not is_unnamed(name)] or numeric
     numbered = [name for name in likely if re.search(r"\d", name)]
     is_series = 2 * len(numbered) > len(likely) and len({re.sub(r"\d", "", name) for name in numbered}) == 1
     if is_series and "rotation" in map(role_by_name, table.names) and table.kind(numbered[0]) == "measure":

@@ -145,6 +145,11 @@ def distinct(header: Sequence[str], over: Sequence[str] = ()) -> list[str]:
     return list(names)
 
 
+def is_unnamed(name: str) -> bool:
+    """Whether `distinct` made this name up, for a column that had none."""
+    return bool(re.fullmatch(r"column \d+", name))
+
+
 def _is_wordy(column: pd.Series) -> bool:
     """Whether its first cells are mostly words. A badly spelt number, such as (1.5), does not count as a word."""
     first = column.iloc[:_SAMPLE].dropna()

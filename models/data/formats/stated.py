@@ -24,10 +24,12 @@ _ALWAYS = {
     "break_before": "break", "day": "day", "rest_minutes": "rest", "simulated": "ignore",
 }  # fmt: skip
 _DESIGN = {"target": "target", "cue": "cue", "aim": "aim"}
+KEPT = "kept_columns"
+"""In our tables, it counts the columns that follow it. Any further one was added since, and may be asked about."""
 OUR_COLUMNS = _ALWAYS | _DESIGN | {
     "hand_angle": "hand", "adaptation": "hand", "rotation": "rotation", "perturbation": "rotation",
     "effector": "effector", "flashes_cm": "flashes", "paradigm": "ignore", "interval": "interval",
-    "aim_report": "aim_report", "probe": "probe",
+    "aim_report": "aim_report", "probe": "probe", KEPT: "ignore",
 }  # fmt: skip
 """The role of each column that `reachlab data` and `reachlab cohort` write. No other in them has such a name."""
 _TASK = {
@@ -41,7 +43,7 @@ _UNCHECKED = {"others": "ignore", "sign": "keep", "mirrored": "keep", "missing_c
 
 
 def _our_own(table: Table, _reading: Reading) -> Table | None:
-    """A table of ours. It has columns beyond our own only after those of the design, and those mean nothing."""
+    """A table of ours. The columns that it was written with beyond our own mean nothing."""
     names = {name.casefold(): name for name in table.names}
     if not names.keys() >= _ALWAYS.keys():
         return None
@@ -52,10 +54,17 @@ def _our_own(table: Table, _reading: Reading) -> Table | None:
             raise InputError("the column paradigm must name the same paradigm on every row")
         with explained("paradigm"):
             stated["paradigm"] = paradigm_of(str(texts[0])).document
+    frame = table.frame
+    if KEPT in names:
+        start, count = table.names.index(names[KEPT]) + 1, np.nan_to_num(table.values(names[KEPT])[:1]).sum()
+        hints = dict.fromkeys(table.names[start : start + int(count)], "ignore") | hints
+        frame = frame.drop(columns=names[KEPT])
+    hints |= table.hints
     if names.keys() >= _DESIGN.keys():
-        hints = dict.fromkeys(table.names, "ignore") | hints
         stated |= _UNCHECKED
-    return replace(table, hints=hints | dict(table.hints), stated=stated)
+        if not hints.keys() >= {*table.names}:
+            del stated["others"]
+    return replace(table, frame=frame, hints=hints, stated=stated)
 
 
 def _of_our_task(table: Table, reading: Reading) -> Table | None:

@@ -171,6 +171,20 @@ def ask_about_directions(unused: Sequence[str], hand: Array, position: np.ndarra
         raise Question(doubt, [*answers, setting("angles", "hand", AS_THEY_ARE)], role="target")
 
 
+def ask_about_unsigned(name: str, hand: Array, rotation: Array, position: np.ndarray) -> None:
+    """Asks about values that scatter down to 0 before any rotation and never pass it, as absolute errors do."""
+    if (hand < 0).any():
+        return
+    before = hand[:, position < position[rotation != 0].min(initial=position.max() + 1)]
+    before = before[np.isfinite(before)]
+    if len(before) >= 30 and len(np.unique(before)) > 5 and before.min() < np.median(before) / 4:
+        doubt = (
+            f"column {quoted(name)} is never negative, as if it held the sizes of errors without their directions;"
+            " a learner needs angles that have a sign"
+        )
+        raise Question(doubt, [setting("angles", "hand", AS_THEY_ARE)], columns=[name], role="hand", is_open=True)
+
+
 def from_errors(recordings: list[Recording], name: str, reading: Reading, notes: list[str]) -> list[Recording]:
     """Subtracts the rotation, if the values are the cursor's errors. `name` is that of their column."""
     if reading.angles in ("hand", "absolute"):

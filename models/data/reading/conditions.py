@@ -237,7 +237,7 @@ def _feedback_in(column: pd.Series, reading: Reading, notes: list[str]) -> Array
         each = setting("trial_types", labelled(name, dict.fromkeys(codes[:3], "TYPE")), "a type for each")
         doubt = f"column {quoted(name)} also holds {', '.join(codes)}, where 0 or 1 says whether the cursor was seen"
         ignored = giving(name, "ignore", "it is no part of the schedule")
-        raise Question(doubt, [*answers, ignored], columns=[name], templates=[each])
+        raise Question(doubt, [*answers, ignored], columns=[name], templates=[each], is_open=True)
     return np.nan_to_num(numbers(column, words), nan=FULL)
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from reachlab.models.data.columns.names import coordinates_among, hand_rank, mentions, role_by_name
 from reachlab.models.data.columns.roles import measure_one_person, participants_among
-from reachlab.models.data.columns.table import FEW_VALUES, Table, like_angles, listed, same_reaches
+from reachlab.models.data.columns.table import FEW_VALUES, Table, is_unnamed, like_angles, listed, same_reaches
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import Answer, Question, giving, setting
 from reachlab.models.errors import InputError, quoted
@@ -105,6 +105,19 @@ def _no_measure(table: Table, roles: Mapping[str, str], unused: Sequence[str], p
     return Question(f"no column is named for the {paradigm.measure}", answers, role=role)
 
 
+def rivals_among(table: Table, unused: Sequence[str]) -> list[str]:
+    """The columns that are named as other measures of the hand, such as its angle at peak velocity."""
+    return [name for name in unused if hand_rank(name) > 2 and table.kind(name) == "measure"]
+
+
+def ask_about_rivals(table: Table, measured: str, unused: Sequence[str], paradigm: Paradigm) -> None:
+    """Asks which measure of the hand to read, since labs differ in which they report."""
+    if paradigm.is_rotation and (rivals := rivals_among(table, unused)):
+        names = [measured, *rivals]
+        answers = [giving(name, "hand", "read this one") for name in names[:FEW_VALUES]]
+        raise Question("several columns measure the hand's angle", answers, columns=names, role="hand")
+
+
 def ask_about_wide_columns(table: Table, measured: Sequence[str], unused: Sequence[str], is_chosen: bool) -> None:
     """Asks which columns are participants in a table that has no column of their names. None is dropped unasked."""
     if len(measured) == 1:
@@ -119,7 +132,7 @@ def ask_about_wide_columns(table: Table, measured: Sequence[str], unused: Sequen
     if any(map(hand_rank, measured)) or measured[0] in table.hints:
         return
     initials = re.compile(r"[A-Z]{2,3}").fullmatch
-    numeric = [name for name in unused if table.kind(name) == "measure" and not re.fullmatch(r"column \d+", name)]
+    numeric = [name for name in unused if table.kind(name) == "measure" and not is_unnamed(name)]
     nameless = [name for name in numeric if role_by_name(name) is None]
     alike = [
         name

@@ -4,17 +4,17 @@ Which columns are asked about follows from a rule. Names and labels only add to 
 """
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.columns.cells import words_in
+from reachlab.models.data.columns.cells import labels, words_in
 from reachlab.models.data.columns.names import is_perturbed, mentions, role_by_name, says_something_else
 from reachlab.models.data.columns.roles import usual_gap
-from reachlab.models.data.columns.table import Table
+from reachlab.models.data.columns.table import FEW_VALUES, Table
 from reachlab.models.data.options import TRIAL_TYPES, labelled
 from reachlab.models.data.questions import Answer, Question, giving, setting
 from reachlab.models.data.reading.conditions import (
@@ -30,6 +30,7 @@ from reachlab.models.data.reading.conditions import (
     unrotated,
     wrong_signs,
 )
+from reachlab.models.data.reading.labelled import EMPTY
 from reachlab.models.data.reading.layout import Layout
 from reachlab.models.data.reading.value_checks import bad_reaches
 from reachlab.models.errors import quoted
@@ -43,6 +44,10 @@ _SIGNS = re.compile(r"dir|sign|cw|counter|flip|mirror|^cb$", re.IGNORECASE)
 _OF_THE_CURSOR = re.compile(r"feedb|fb|curs|vis", re.IGNORECASE)
 _MAX_LABELS = 100
 """Of a column with more, the labels are not read."""
+_ROUNDING = 0.11
+"""In degrees: a cursor lies this near to the hand plus the rotation, if both were saved to one decimal."""
+_LEAST_TRIALS = 3
+"""Fewer than this of a kind, for each participant, may be accidents."""
 _NONE_IS = "no other column is part of the schedule"
 
 
@@ -60,6 +65,8 @@ class Others(NamedTuple):
     conditions: Array | None
     """None where a study gives the schedule."""
     paradigm: Paradigm
+    has_types: bool
+    """Whether the labels of any column have been given types of trial."""
 
 
 def ask_about(others: Others) -> None:
@@ -93,7 +100,15 @@ def ask_about(others: Others) -> None:
     described = "; ".join(f"{quoted(name)} ({_values_of(others.table, name)})" for name in asked)
     doubt = f"{'this column has' if len(asked) == 1 else 'these columns have'} no role, and could change the result"
     templates = [giving("NAME", "ROLE", "any role"), kinds]
-    raise Question(f"{doubt}: {described}", answers, by_column=by_column, templates=templates)
+    is_open = len(first) < len(asked) and not _is_feedback_known(others, first.values())
+    raise Question(f"{doubt}: {described}", answers, by_column=by_column, templates=templates, is_open=is_open)
+
+
+def _is_feedback_known(others: Others, likely: Iterable[Answer]) -> bool:
+    """Whether anything says what was seen on each trial. If not, any unexplained column may be the one that does."""
+    roles = {*others.roles.values(), *(role for each in likely for role in each.settings.get("columns", {}).values())}
+    is_typed = others.has_types or any("trial_types" in each.settings for each in likely)
+    return is_typed or not roles.isdisjoint(("feedback", "hidden", "clamp", "channel"))
 
 
 def _could_be_schedule(others: Others, name: str) -> bool:
@@ -119,9 +134,9 @@ def _changes_within(layout: Layout, codes: np.ndarray) -> bool:
 
 
 def _values_of(table: Table, name: str) -> str:
-    codes, texts = table.labels(name)
+    codes, texts = table.labels(name) if table.has_few(name) else labels(table.frame[name].iloc[:2_000], digits=4)
     shown = [text if len(text) <= 24 else f"{text[:23]}…" for text in texts[: 8 if len(texts) <= 8 else 3]]
-    return ", ".join([*shown, *(["…"] if len(texts) > 8 else ["empty"] if codes.min() < 0 else [])])
+    return ", ".join([*shown, *(["…"] if len(texts) > 8 else []), *([EMPTY] if codes.min() < 0 else [])])
 
 
 def _together(answers: Mapping[str, Answer]) -> Answer:
@@ -151,13 +166,15 @@ def _possible_answers(others: Others, name: str) -> Iterator[Answer]:
     """What a column of two or three values most often says."""
     table, taken = others.table, set(others.roles.values())
     texts = table.labels(name)[1]
-    if others.conditions is not None and _changes_within(others.layout, table.labels(name)[0]):
+    if others.conditions is not None and (kinds := _cursor_kinds(others, name, others.conditions)):
+        yield _typed(name, dict.fromkeys(kinds, "hidden"))
+    elif others.conditions is not None and _changes_within(others.layout, table.labels(name)[0]):
         if "rotation" not in taken and not table.is_wordy(name):
             yield giving(name, others.paradigm.perturbation_column, f"it is the {others.paradigm.perturbation}")
         if others.paradigm.is_force_field:
             in_the_field = pd.unique(table.labels(name)[0][others.conditions[:, FEEDBACK] == FULL])
-            labels = [texts[code] for code in in_the_field if code >= 0]
-            yield from (_typed(name, {text: "channel"}) for text in labels if 1 < len(labels) <= 3)
+            found = [texts[code] for code in in_the_field if code >= 0]
+            yield from (_typed(name, {text: "channel"}) for text in found if 1 < len(found) <= 3)
         elif table.kind(name) == "flag" and not taken & {"feedback", "hidden", "clamp"}:
             yield giving(name, "hidden", "1 means no cursor")
             yield giving(name, "feedback", "0 means no cursor")
@@ -175,6 +192,8 @@ def _likely_answers(others: Others, name: str) -> Iterator[Answer]:
     if is_a_start and "time" not in taken and kind != "counter" and (gap := usual_gap(table, name)) > 0:
         unit = {"time_unit": "ms"} if gap > 300 else {}
         yield Answer(f"it is when each trial began{', in ms' if unit else ''}", {"columns": {name: "time"}} | unit)
+    if others.conditions is not None and (kinds := _cursor_kinds(others, name, others.conditions)):
+        yield _typed(name, kinds)
     if kind in ("measure", "counter", "empty") or table.frame[name].iloc[:2_000].nunique() > _MAX_LABELS:
         return
     codes, texts = table.labels(name)
@@ -247,6 +266,31 @@ def _of_feedback(others: Others, name: str, conditions: Array) -> Iterator[Answe
         ):
             meaning = f"the cursor was seen where it or {' or '.join(flags)} is 1"
             yield Answer(meaning, {"columns": dict.fromkeys([*flags, name], "feedback")})
+
+
+def _cursor_kinds(others: Others, name: str, conditions: Array) -> dict[str, str]:
+    """The types of trial that a record of the cursor shows, by being empty or fixed where it was read as usual."""
+    table, hand, angles, unit = others.table, others.hand[0], conditions[:, ANGLE], others.layout.unit
+    if len(others.hand) > 1 or not others.paradigm.is_rotation or table.kind(name) not in ("measure", "setting"):
+        return {}
+    values, is_named = table.values(name), _OF_THE_CURSOR.search(name)
+    seen = (conditions[:, FEEDBACK] == FULL) & np.isfinite(hand)
+    follows = seen & (np.abs(values - hand - angles) < _ROUNDING)
+    is_cursor = (follows & (is_named is not None or angles != 0)).sum() > seen.sum() / 10
+    if not (is_cursor or is_named) or table.has_few(name):
+        return {}
+
+    def by_design(rows: np.ndarray) -> bool:
+        counts = np.bincount(unit, rows)
+        return bool(np.median(counts[np.bincount(unit, seen & np.isfinite(values)) > 0]) >= _LEAST_TRIALS)
+
+    kinds = {EMPTY: "hidden"} if (seen & np.isfinite(values)).any() and by_design(seen & np.isnan(values)) else {}
+    for value in pd.Series(values[seen & ~follows]).value_counts().index[: FEW_VALUES * bool(is_cursor)]:
+        rows = seen & ~follows & (values == value)
+        kind = "channel" if value == 0 else "clamp" if (angles[rows] == value).all() else None
+        if (kind or abs(value) > 360) and rows.sum() > (~follows & seen).sum() / 20 and by_design(rows):
+            kinds[f"{value:.15g}"] = kind or "hidden"
+    return kinds
 
 
 def _of_the_rotation(others: Others, name: str, conditions: Array) -> Iterator[Answer]:

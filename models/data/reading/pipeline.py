@@ -70,6 +70,8 @@ def data_in(
     notes: list[str] = []
     paradigm = measure.paradigm_in(table, roles, reading, study)
     trials = trials_in(table, dict(roles), paradigm, reading, notes)
+    if reading.others is None and len(trials.measured) == 1 and "hand" not in reading.columns.values():
+        measure.ask_about_rivals(trials.table, trials.measured[0], trials.unused, paradigm)
     if study is not None and has_rotations:
         followed = _given_schedules(trials, study, reading, notes)
     else:
@@ -81,7 +83,7 @@ def data_in(
         other_columns.ask_about(
             other_columns.Others(
                 trials.table, trials.unused, trials.said, trials.roles, trials.layout, hand, followed.conditions,
-                paradigm,
+                paradigm, bool(reading.trial_types),
             )
         )  # fmt: skip
 
@@ -179,6 +181,8 @@ def _measure(trials: Trials, followed: Followed, target: Array | None, reading: 
             angles.ask_about_directions(trials.unused, degrees, position)
         degrees = angles.from_the_target(degrees, target, position, reading, notes)
     degrees = degrees if trials.simulated else angles.within_a_turn(degrees, notes)
+    if reading.angles is None and followed.conditions is not None and not trials.simulated:
+        angles.ask_about_unsigned(trials.measured[0], degrees, followed.conditions[:, ANGLE], position)
     if reading.returns is None:
         trial_rows.ask_about_returns(degrees, position)
     return degrees

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from reachlab.models.data.columns.cells import MISSING, marks, measurements
-from reachlab.models.data.columns.names import ROLES, SHARED_ROLES, hand_rank, role_by_name
+from reachlab.models.data.columns.names import ROLES, SHARED_ROLES, role_by_name
 from reachlab.models.data.columns.roles import Columns, column_for
-from reachlab.models.data.columns.table import Table, listed
+from reachlab.models.data.columns.table import Table, is_unnamed, listed
 from reachlab.models.data.options import TRIAL_TYPES, Reading
 from reachlab.models.data.reading import (
     labelled,
@@ -89,7 +89,7 @@ def trials_in(table: Table, roles: dict[str, str], paradigm: Paradigm, reading: 
         source_rows, typed = source_rows.repeat(len(values)), {kind: np.zeros(values.size, bool) for kind in typed}
         columns, values = _trials_across(columns, values, roles)
         unused, measured = [], [""]
-    if len(measured) == 1:
+    if len(measured) == 1 or all(map(is_unnamed, measured)):
         participants.ask_about_long_columns(table, unused, columns)
     values = value_checks.without_codes(values, paradigm, reading, simulated, notes)
     layout = layout_of(columns, table.frame[unused], values, reading, notes)
@@ -147,7 +147,7 @@ def _notes_on_unused(table: Table, roles: Mapping[str, str], measured: list[str]
     unused = [name for name in unused if name not in explained]
     most = 6 if table.stated else 100  # a format that states its roles leaves no column in doubt
     notes = [f"{UNUSED}: {listed([*unused, *table.left_out], most)}."] if unused or table.left_out else []
-    others = [name for name in unused if hand_rank(name) > 2 and table.kind(name) == "measure"]
+    others = measure.rivals_among(table, unused)
     if len(measured) == 1 and others:
         notes.append(f"The hand angle is column {quoted(measured[0])}: the file also has {', '.join(others)}.")
     return notes

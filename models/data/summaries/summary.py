@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Unpack
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from reachlab.models.data.analysis import Analysis, AnalysisFile, GivenAnalysis,
 from reachlab.models.data.api import data_for, record_of
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.mirroring import ask_about_opposites, opposed
+from reachlab.models.data.options import ReadingOptions
 from reachlab.models.data.recordings import Data, mean_of
 from reachlab.models.data.summaries.comparing import Comparing
 from reachlab.models.data.summaries.estimates import (
@@ -275,7 +276,7 @@ def summary(
     of_sign: Literal["flip", "keep"] | None = None,
     analysis: GivenAnalysis = None,
     save_analysis: str | Path | None = None,
-    **options: Any,
+    **options: Unpack[ReadingOptions],
 ) -> Summary:
     """Each participant's mean in each window, with the groups' means and differences.
 
