@@ -244,7 +244,8 @@ class Data:
     @property
     def public_notes(self) -> list[str]:
         """The notes for a caption. The lists that end some notes are cut off, since they may name participants."""
-        return [re.sub(r": .*", ".", note) for note in self.notes if not re.match(r"\w+ not used", note)]
+        notes = (re.sub(r": .*", ".", note) for note in self.notes if not re.match(r"\w+ not used", note))
+        return list(dict.fromkeys(notes))
 
     def __repr__(self) -> str:
         steps = max(recording.hand.shape[1] for recording in self.recordings)

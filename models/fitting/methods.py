@@ -66,9 +66,14 @@ def _learner(fitted: FittedLearner) -> str:
     model, bounds = fitted.model, {name: span for fit in fitted.fits for name, span in fit.bounds.items()}
     what = in_one_line(equations_in(model.equations)) if model.equations else model.learner.source
     free = [f"{_words(name)} ({significant(low, 6)} to {significant(high, 6)})" for name, (low, high) in bounds.items()]
-    held = [f"{_words(name)} at {value_in_words(value)}" for name, value in held_values(fitted).items()]
+    held = [_held_at(name, value) for name, value in held_values(fitted).items()]
     text = f"The free parameters of “{model.title}” ({what}) were: {joined_with_and(free) or 'none'}"
     return f"{text}; we held {joined_with_and(held)}." if held else f"{text}."
+
+
+def _held_at(name: str, value: Value) -> str:
+    words = value_in_words(value)
+    return f"the option “{_words(name)}” {words}" if words in ("on", "off") else f"{_words(name)} at {words}"
 
 
 def _words(name: str) -> str:

@@ -9,6 +9,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -105,6 +106,11 @@ class Steps:
             where = self.written if self.steps else "its last block"
             raise InputError(f"{whose} has {lacking} in {where}; choose other steps", ["window"])
         return mean_of(values, axis=1)
+
+    def perturbation_in(self, schedule: Schedule, whose: str) -> float:
+        """Its mean size there. Early in a block, that is the error of a hand that stays at 0."""
+        sizes = np.abs(schedule.steps["rotation"]) * bool(self.steps)
+        return float(abs(self.means(sizes[None], schedule, whose)[0]))
 
     def require_in(self, group: Group) -> None:
         schedule = schedule_of(group)
@@ -331,12 +337,27 @@ def _from_pilot(study: Study, settings: PlanSettings, pilot: Data, workers: Work
         means = [np.array([_pilot_means(pool, each) for each in windows_of(settings)]) for pool in pools.values()]
         scatter = _pooled([each[0] - each[1] if paired else each[0] for each in means], means, paired)
         sd_from = f"from the pilot's {sum(np.isfinite(each).all(axis=0).sum() for each in means):,} participants"
+        notes += _unlike_the_pilot(simulated_groups(study, settings), windows_of(settings), list(pools.values()))
     if (effect and effect.parameter and not paired) or not (effect or names):
         found = _simulated(study, changed(settings, groups=names or settings.groups), pilot, workers)
         scatter = scatter._replace(difference=found.scatter.difference)
         return found._replace(scatter=scatter, sd_from=sd_from, doubt=0.0, notes=tuple(notes))
     names = names or [group.name for group in simulated_groups(study, settings)]
     return _Sources(scatter, names, "from the pilot", sd_from, notes=tuple(notes))
+
+
+def _unlike_the_pilot(groups: Sequence[Group], windows: Sequence[Steps], pools: Sequence[Pool]) -> list[str]:
+    """Says so if the pilot's people, whose scatter is taken, met a perturbation of another size in a window."""
+    for group, window in product(groups, windows):
+        ours = window.perturbation_in(schedule_of(group), quoted(group.name))
+        theirs = min((window.perturbation_in(pool.schedule, "") for pool in pools), key=lambda each: abs(each - ours))
+        if not math.isclose(ours, theirs, rel_tol=0.1):
+            amount, where = group.paradigm.amount, window.written if window.steps else "the last block"
+            return [
+                f"In {where} the perturbation is {amount(ours)} for {group.name}, and was {amount(theirs)} in the"
+                " pilot, whose scatter may not carry over."
+            ]
+    return []
 
 
 def _pooled(tested: Sequence[Array], means: Sequence[Array], paired: bool) -> Scatter:

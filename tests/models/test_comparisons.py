@@ -99,7 +99,7 @@ def test_another_column_turns_with_the_hand_if_it_is_a_hand_angle_and_is_asked_a
     rows = rows.assign(hand_theta_maxv=rows.hand_angle, curl=rows.hand_angle, RT=rows.trial * 2.0)
 
     def mean(of=None, **more):
-        return reachlab.summary(rows, LATE, of=of, mirrored="flip", **more).means("late")["Data"].mean
+        return reachlab.summary(rows, LATE, of=of, mirrored="flip", others="ignore", **more).means("late")["Data"].mean
 
     assert mean("hand_theta_maxv") == mean("curl", of_sign="flip") == mean("hand_angle") == mean() < -20
     assert abs(mean("curl", of_sign="keep")) < 1 and mean("RT") == 121

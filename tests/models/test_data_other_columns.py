@@ -82,3 +82,8 @@ def test_an_editor_can_complete_every_option():
     assert list(ReadingOptions.__annotations__) == list(Reading.model_fields)
     for function in (reachlab.read_data, reachlab.data, reachlab.summary):
         assert "ReadingOptions" in str(function.__annotations__["options"])
+
+
+def test_a_caption_says_which_label_was_which_type():
+    data = read(long(kind=np.tile(np.where(SEEN, "A", "B"), 4)), trial_types="kind: A=full, B=hidden")
+    assert 'The types of trial follow the labels of column "kind" (A = full, B = hidden).' in data.public_notes

@@ -122,6 +122,14 @@ def test_a_pilot_of_one_group_gives_a_window_its_scatter(asked, expected, tolera
     assert plan.difference == pytest.approx(expected or 0.2 * means.mean(), rel=tolerance)
 
 
+@pytest.mark.parametrize(("angle", "said"), [(-30, False), (60, True)])
+def test_a_plan_says_when_its_pilot_met_another_perturbation(angle, said):
+    study = Study(groups=[reachlab.Group(name="Mine", sequence=[reachlab.Block(rotation=angle, steps=60)])])
+    plan = reachlab.plan(study, "single_rate", window=(40, 50), difference=3, data=pilot_of(RATES[0], Population(), 5))
+    assert any("60.0° for Mine, and was 30.0° in the pilot" in note for note in plan.notes) == said
+    assert len(plan.notes) == said
+
+
 def test_a_group_of_the_pilot_is_never_replaced_by_one_of_the_study():
     pilot = pilot_of(RATES[0], Population(), 5)
     with pytest.raises(InputError, match="not one of each"):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reachlab.models.data.columns.cells import label_key
-from reachlab.models.data.columns.table import Table
+from reachlab.models.data.columns.table import FEW_VALUES, Table
 from reachlab.models.data.options import TRIAL_TYPES, Reading, pairs_in
 from reachlab.models.errors import InputError, explained, not_one_of, quoted
 from reachlab.models.fields import Array, number, one_of
@@ -48,6 +48,14 @@ def rows_of_type(table: Table, types: list[Labelled], kind: str) -> np.ndarray:
     for column, said in types:
         rows |= np.isin(table.labels(column)[0], [code for code in said if said[code] == kind])
     return rows
+
+
+def note_on_types(table: Table, typed: Labelled) -> str:
+    """Which label is which type, if there are few enough to say."""
+    texts = [*table.labels(typed.column)[1], EMPTY]
+    pairs = ", ".join(f"{texts[code]} = {kind}" for code, kind in typed.said.items())
+    which = f" ({pairs})" if len(typed.said) <= FEW_VALUES else ""
+    return f"The types of trial follow the labels of column {quoted(typed.column)}{which}."
 
 
 def unexplained(table: Table, types: list[Labelled], name: str, usual: int) -> pd.Series:

@@ -72,7 +72,7 @@ def trials_in(table: Table, roles: dict[str, str], paradigm: Paradigm, reading: 
     whole = table
     if not is_trial.all():
         table, typed = trial_rows.only(table, roles, is_trial), {kind: rows[is_trial] for kind, rows in typed.items()}
-    notes += [f"The types of trial follow the labels of column {quoted(name)}." for name, _ in types]
+    notes += [labelled.note_on_types(whole, each) for each in types]
     columns = _by_role(table, roles, reading)
     for role in columns.keys() & _UNMARKED.keys():
         if any(name == columns[role].name for name, _ in types):
