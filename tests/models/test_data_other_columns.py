@@ -87,3 +87,8 @@ def test_an_editor_can_complete_every_option():
 def test_a_caption_says_which_label_was_which_type():
     data = read(long(kind=np.tile(np.where(SEEN, "A", "B"), 4)), trial_types="kind: A=full, B=hidden")
     assert 'The types of trial follow the labels of column "kind" (A = full, B = hidden).' in data.public_notes
+
+
+def test_a_separator_at_the_end_of_each_row_adds_no_column():
+    plain = long().to_csv(index=False, lineterminator="\n")
+    assert tidy_table(read(plain.replace("\n", ",\n").encode())).equals(tidy_table(read(plain.encode())))

@@ -109,7 +109,8 @@ def kept_columns(trials: Trials, has_own_schedule: bool) -> list[str]:
         roles.add("cue")
     if not has_own_schedule and not trials.table.stated:
         roles.add("rotation")
-    return [name for name, role in trials.roles.items() if role in roles and not _is_ours(trials.table, name)]
+    kept = [name for name, role in trials.roles.items() if role in roles and not _is_ours(trials.table, name)]
+    return [name for name in kept if not (is_unnamed(name) and trials.table.kind(name) == "empty")]
 
 
 def _by_role(table: Table, roles: Mapping[str, str], reading: Reading) -> Columns:
