@@ -42,7 +42,7 @@ class Prior(NamedTuple):
 
 
 class Parabolas(NamedTuple):
-    """Each person's log likelihood about one point. Axes before that of the people hold separate studies."""
+    """Each person's log likelihood about one point."""
 
     at: Array
     """(people, coordinates)"""
@@ -50,9 +50,6 @@ class Parabolas(NamedTuple):
     slope: Array
     information: Array
     """(people, coordinates, coordinates): Fisher's."""
-
-    def among(self, people: np.ndarray) -> "Parabolas":
-        return Parabolas(*(each[people] for each in self))
 
     def damped(self, by: Array) -> "Parabolas":
         return self._replace(information=self.information + by[..., None] * np.eye(self.at.shape[-1]))
@@ -113,8 +110,8 @@ class Estimate:
         own, ratio = marginals.height + marginals.gain(self.own_means - marginals.at), prior.variance / self.variance
         narrowed = 2 * np.log(prior.sd).sum() - np.linalg.slogdet(self.covariance)[1]
         of_means = (((self.means - prior.centre) / prior.sd) ** 2).sum(axis=-1) + narrowed
-        of_spreads = PRIOR_PEOPLE * (ratio - 1 - np.log(ratio)).sum() + prior.spreads * np.log(own.shape[-1])
-        return own - (of_means.sum(axis=-1) + of_spreads)[..., None] / (2 * own.shape[-1])
+        of_spreads = PRIOR_PEOPLE * (ratio - 1 - np.log(ratio)).sum() + prior.spreads * np.log(len(own))
+        return own - (of_means.sum() + of_spreads) / (2 * len(own))
 
     @property
     def degrees_of_freedom(self) -> float:
@@ -124,14 +121,7 @@ class Estimate:
 
     def _by_group(self, matrices: Array) -> Array:
         """The sum over each group's people."""
-        summed = self.members @ matrices.reshape(*matrices.shape[:-2], -1)
-        return summed.reshape(*summed.shape[:-1], *matrices.shape[-2:])
-
-    def of_studies(self, people: np.ndarray) -> "Estimate":
-        """For studies that are drawn from these people, as their places (study, group, participant)."""
-        studies, groups, size = people.shape
-        members = np.repeat(np.eye(groups), size, axis=1)
-        return Estimate(self.marginals.among(people.reshape(studies, -1)), members, self.prior, self.variance)
+        return (self.members @ matrices.reshape(len(matrices), -1)).reshape(-1, *matrices.shape[1:])
 
 
 @dataclass(frozen=True, eq=False)
