@@ -39,11 +39,11 @@ _HOMES = {
     "data": "models.data.api",
     "read_data": "models.data.api",
     "summary": "models.data.summaries.summary",
-    "fit": "models.fitting.api",
-    "fit_contrasts": "models.fitting.api",
+    "fit": "models.fit.api",
+    "fit_contrasts": "models.fit.api",
     "findings": "models.analysis.findings",
-    "plan": "models.planning.api",
-    "design": "models.planning.design.api",
+    "plan": "models.plan.api",
+    "design": "models.plan.design.api",
 }
 __all__ = list(_HOMES)
 

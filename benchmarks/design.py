@@ -6,7 +6,7 @@ from functools import partial
 
 import reachlab
 from benchmarks.timing import Row, timed
-from reachlab.models.fitting.matching import match
+from reachlab.models.fit.matching import match
 
 PAIR = (reachlab.Model(name="two_rate"), reachlab.Model(name="single_rate"))
 

@@ -16,8 +16,8 @@ from numpyro.infer import NUTS
 import reachlab
 from benchmarks.timing import Row, timed
 from reachlab.models.data.recordings import Recording
-from reachlab.models.fitting.likelihood import DRIFT_RETENTION, LEAST_NOISE, TAILS_FROM
-from reachlab.models.fitting.mixed import PRIOR_PEOPLE, Prior
+from reachlab.models.fit.likelihood import DRIFT_RETENTION, LEAST_NOISE, TAILS_FROM
+from reachlab.models.fit.mixed import PRIOR_PEOPLE, Prior
 
 RECORDED = Path(__file__).resolve().parents[2] / "shared/data/thart-rebound/tworatedata.rda"
 WARM_UP, SAMPLES = 500, 1000

@@ -12,7 +12,7 @@ from functools import partial
 import reachlab
 from reachlab.models.analysis.cohorts import simulate_cohort
 from reachlab.models.data.recordings import Data, Recording
-from reachlab.models.planning.result import Plan
+from reachlab.models.plan.result import Plan
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.model import Model
 from reachlab.models.study.study import Study

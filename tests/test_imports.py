@@ -59,7 +59,7 @@ def test_what_is_headless_stays_so(folder, banned):
     assert [(file, name) for file, name in found if name.startswith(banned)] == []
 
 
-@pytest.mark.parametrize("folder", ["analysis", "trials", "fitting", "data"])
+@pytest.mark.parametrize("folder", ["analysis", "trials", "fit", "data"])
 def test_the_science_never_reads_the_view(folder):
     of_the_view = {"view", "visible_groups", "selected_group", "selected_model"}
     trees = {

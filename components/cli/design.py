@@ -7,8 +7,8 @@ from reachlab.components.cli.options import optional_study_argument, output_opti
 from reachlab.components.cli.output import JSON, PICTURES, output_to
 from reachlab.components.cli.terminal import progress_bar, remark
 from reachlab.components.export.design_report import advice, blocks_in_words, needed_in_words
-from reachlab.models.planning.design.api import design
-from reachlab.models.planning.design.limits import KINDS, MAX_STEPS, USUAL_KINDS
+from reachlab.models.plan.design.api import design
+from reachlab.models.plan.design.limits import KINDS, MAX_STEPS, USUAL_KINDS
 from reachlab.models.study.files import write
 from reachlab.models.study.study import Study
 
@@ -54,8 +54,8 @@ def command(study: Study | None, output: Path | None, power: bool, **options: An
     if not power:
         remark(schedule)
         return
-    from reachlab.models.planning.assumptions import people_of  # these import pandas
-    from reachlab.models.planning.result import people_in_words
+    from reachlab.models.plan.assumptions import people_of  # these import pandas
+    from reachlab.models.plan.result import people_in_words
 
     whose = study or found.study
     people = people_of(whose, whose.view.plan)

@@ -14,7 +14,7 @@ from reachlab.components.export.fit_report import fit_text
 from reachlab.components.figures.results import figure_of
 from reachlab.models.data.summaries.windows import Window
 from reachlab.models.errors import InputError
-from reachlab.models.fitting import api
+from reachlab.models.fit import api
 from reachlab.models.outputs import same_file
 from reachlab.models.presets.loading import load
 from reachlab.models.study.files import SUFFIXES, write

@@ -9,8 +9,8 @@ from reachlab.components.cli.output import FIGURE_HELP, REPORT, output_to
 from reachlab.components.cli.progress import scheduler_option, working
 from reachlab.components.export.plan_report import plan_text
 from reachlab.components.figures.plan import power_figure
-from reachlab.models.planning.api import plan, window_ends
-from reachlab.models.planning.assumptions import PLANNING_NOISE
+from reachlab.models.plan.api import plan, window_ends
+from reachlab.models.plan.assumptions import PLANNING_NOISE
 from reachlab.models.study.study import Study
 from reachlab.models.study.views.explore import Population
 

@@ -13,7 +13,7 @@ from platformdirs import user_cache_path
 
 import reachlab.models
 from reachlab.components.cli.terminal import progress_bar, remark
-from reachlab.models.fitting.workers import Workers
+from reachlab.models.fit.workers import Workers
 
 scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Run the fits on this Dask cluster.")
 

@@ -2,8 +2,8 @@
 
 from reachlab.components.export.text_tables import Rows
 from reachlab.components.figures.timeline import describe
-from reachlab.models.planning.design.results import Design, Needed
-from reachlab.models.planning.result import MOST
+from reachlab.models.plan.design.results import Design, Needed
+from reachlab.models.plan.result import MOST
 from reachlab.models.study.sequence import Group, has_two_effectors
 
 _MAX_TOLD = 12

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from reachlab.components.export.text_tables import Rows, aligned, fixed, paragraphs, short
-from reachlab.models.fitting.checks import MEASURE_WORDS, failures
-from reachlab.models.fitting.comparison import Comparison
-from reachlab.models.fitting.contrasts import ContrastFit
-from reachlab.models.fitting.endpoints import ObserverFit
-from reachlab.models.fitting.fitted_learner import FittedLearner, FittedToEveryone
-from reachlab.models.fitting.methods import held_values, methods_paragraphs, value_in_words
-from reachlab.models.fitting.results import NO_EFFECT, Fit
+from reachlab.models.fit.checks import MEASURE_WORDS, failures
+from reachlab.models.fit.comparison import Comparison
+from reachlab.models.fit.contrasts import ContrastFit
+from reachlab.models.fit.endpoints import ObserverFit
+from reachlab.models.fit.fitted_learner import FittedLearner, FittedToEveryone
+from reachlab.models.fit.methods import held_values, methods_paragraphs, value_in_words
+from reachlab.models.fit.results import NO_EFFECT, Fit
 from reachlab.models.numerals import p_value, significant
 
 Namer = Callable[[str], str]

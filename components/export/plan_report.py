@@ -5,7 +5,7 @@ import textwrap
 from reachlab.components.export.text_tables import Rows, aligned, paragraphs, short
 from reachlab.components.figures.plan import NO_WINNER
 from reachlab.models.fields import Array
-from reachlab.models.planning.result import Plan, recovered
+from reachlab.models.plan.result import Plan, recovered
 
 
 def confusion_rows(plan: Plan, names: list[str]) -> Rows:

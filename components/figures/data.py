@@ -11,7 +11,7 @@ from reachlab.models.data.recordings import Data
 from reachlab.models.data.summaries.group_means import Pool, mean_and_error, pools_of
 from reachlab.models.data.summaries.windows import step_numbers
 from reachlab.models.fields import Array
-from reachlab.models.fitting.comparison import study_of
+from reachlab.models.fit.comparison import study_of
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.study import Study
 

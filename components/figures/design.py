@@ -4,7 +4,7 @@ import numpy as np
 
 from reachlab.components.figures.description import Axis, Figure, Panel, Series, Style
 from reachlab.components.figures.perturbation import open_loop_label, open_loop_marks, traces_of
-from reachlab.models.planning.design.results import Design, Refit
+from reachlab.models.plan.design.results import Design, Refit
 from reachlab.models.study.sequence import Group
 from reachlab.models.trials.schedule import schedule_of
 from reachlab.models.trials.simulation import simulate

@@ -28,11 +28,11 @@ from reachlab.models.data.recordings import Data, mean_of
 from reachlab.models.data.summaries.group_means import Pool
 from reachlab.models.data.summaries.windows import step_numbers
 from reachlab.models.fields import Array
-from reachlab.models.fitting.comparison import Comparison, study_of
-from reachlab.models.fitting.contrasts import ContrastFit
-from reachlab.models.fitting.endpoints import ObserverFit
-from reachlab.models.fitting.fitted_learner import FittedToMeans
-from reachlab.models.fitting.methods import held_values
+from reachlab.models.fit.comparison import Comparison, study_of
+from reachlab.models.fit.contrasts import ContrastFit
+from reachlab.models.fit.endpoints import ObserverFit
+from reachlab.models.fit.fitted_learner import FittedToMeans
+from reachlab.models.fit.methods import held_values
 from reachlab.models.learners import LEARNERS
 from reachlab.models.numerals import joined_with_and
 from reachlab.models.paradigms import Paradigm

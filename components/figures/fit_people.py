@@ -7,8 +7,8 @@ import numpy as np
 from reachlab.components.figures.data import on_fit_page
 from reachlab.components.figures.description import Axis, Figure, Panel, Series, Style
 from reachlab.components.figures.fit import model_style
-from reachlab.models.fitting.comparison import Comparison
-from reachlab.models.fitting.population import PopulationFit
+from reachlab.models.fit.comparison import Comparison
+from reachlab.models.fit.population import PopulationFit
 
 DRAWN_IN = "Each person's values are drawn toward their group's, as far as their own data leaves them in doubt."
 

@@ -11,7 +11,7 @@ from reachlab.components.figures.summary import dots_panel, split_panel
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.summaries.group_means import Pool
 from reachlab.models.data.summaries.summary import Summary
-from reachlab.models.fitting.comparison import Comparison
+from reachlab.models.fit.comparison import Comparison
 from reachlab.models.paradigms import Paradigm
 
 _DASHES = (0, 1, 2, 3, 5)

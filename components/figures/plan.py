@@ -5,7 +5,7 @@ import numpy as np
 from reachlab.components.figures.description import LOG_NOTE, Axis, Figure, Heatmap, Mark, Panel, Series, Style, Ticks
 from reachlab.components.figures.scales import round_step
 from reachlab.models.numerals import shown, significant
-from reachlab.models.planning.result import PILOT, WANTED, Plan, recovered
+from reachlab.models.plan.result import PILOT, WANTED, Plan, recovered
 
 NO_WINNER = "no clear winner"
 _TICKS = (1, 2, 4, 8, 16, 32, 64, 100, 200, 500, 1000)

@@ -21,10 +21,10 @@ from reachlab.models.data.recordings import Data
 from reachlab.models.data.summaries.summary import Summary, recorded_summary
 from reachlab.models.data.summaries.windows import Windows
 from reachlab.models.errors import InputError, not_one_of
-from reachlab.models.fitting.comparison import Comparison
-from reachlab.models.fitting.contrasts import ContrastFit
-from reachlab.models.fitting.endpoints import ObserverFit
-from reachlab.models.planning.result import Plan
+from reachlab.models.fit.comparison import Comparison
+from reachlab.models.fit.contrasts import ContrastFit
+from reachlab.models.fit.endpoints import ObserverFit
+from reachlab.models.plan.result import Plan
 from reachlab.models.study.edits.places import changed, put
 
 AGAINST = "-against-"

@@ -98,7 +98,7 @@ def _pair_under_way(session: Session) -> tuple[Model, Model] | None:
 
 
 def _refit(study: Study, model: Model, target: Model, job: jobs.Job) -> Any:
-    from reachlab.models.fitting.matching import match  # which imports SciPy
+    from reachlab.models.fit.matching import match  # which imports SciPy
 
     groups = study.visible_groups
     prepare_for_many(model.learner)

@@ -193,7 +193,7 @@ def _noise(people: Population, chance: Chance, steps: int) -> Array:
     if people.planning_noise:
         from scipy.signal import lfilter  # these are slow to import, and most cohorts do without
 
-        from reachlab.models.fitting.likelihood import DRIFT_RETENTION
+        from reachlab.models.fit.likelihood import DRIFT_RETENTION
 
         noise += sizes[:, 1:] * lfilter([people.planning_noise], [1, -DRIFT_RETENTION], chance.normals(steps))
     return noise

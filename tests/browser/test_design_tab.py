@@ -1,9 +1,9 @@
 from selenium.webdriver.support.select import Select
 
 import reachlab
-from reachlab.models.planning import fitted
-from reachlab.models.planning.design import search
-from reachlab.models.planning.result import SampleSize
+from reachlab.models.plan import fitted
+from reachlab.models.plan.design import search
+from reachlab.models.plan.result import SampleSize
 from reachlab.models.study.edits.places import put
 
 

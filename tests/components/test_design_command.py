@@ -2,8 +2,8 @@ import pytest
 
 import reachlab
 from reachlab.components.cli import main
-from reachlab.models.planning.design import search
-from reachlab.models.planning.result import SampleSize
+from reachlab.models.plan.design import search
+from reachlab.models.plan.result import SampleSize
 from reachlab.models.study import files
 
 pytestmark = pytest.mark.slow
@@ -28,7 +28,7 @@ def test_it_improves_on_marked_blocks_of_a_studys_lane_and_gives_the_participant
     def needed(lane, models, people, *_):
         return [SampleSize(n, n, n) for n in ([6, None] if lane.name == "Abrupt" else [7, round(people.noise)])]
 
-    monkeypatch.setattr("reachlab.models.planning.fitted.participants_needed", needed)
+    monkeypatch.setattr("reachlab.models.plan.fitted.participants_needed", needed)
     line = "design gradual-abrupt --group Abrupt --model two_rate --model single_rate --change 3,4"
     main(line.split())
     printed = capsys.readouterr()

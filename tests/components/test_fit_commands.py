@@ -11,9 +11,9 @@ from reachlab.components.figures.fit import data_figure, with_data
 from reachlab.components.figures.results import figure_of
 from reachlab.components.figures.sequence import sequence_figure
 from reachlab.models import numerals
-from reachlab.models.fitting import population, workers
-from reachlab.models.fitting.problems import Problem
-from reachlab.models.fitting.workers import Workers
+from reachlab.models.fit import population, workers
+from reachlab.models.fit.problems import Problem
+from reachlab.models.fit.workers import Workers
 from reachlab.models.study.edits.places import put
 
 

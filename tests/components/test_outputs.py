@@ -163,8 +163,8 @@ def test_a_failed_write_leaves_the_old_file_and_no_other(write, monkeypatch, cap
 @pytest.mark.parametrize(
     ("line", "work"),
     [
-        ("fit d.csv -o no/r.csv", "models.fitting.api.fit"),
-        ("fit d.csv --save-study no/r.json", "models.fitting.api.fit"),
+        ("fit d.csv -o no/r.csv", "models.fit.api.fit"),
+        ("fit d.csv --save-study no/r.json", "models.fit.api.fit"),
         ("plan s.json -o no/r.csv", "components.cli.plan.plan"),
         ("sweep s.json -o no/r.csv", "components.cli.sweep.run_sweep"),
         ("run s.json -o no/r.csv", "components.cli.run.results_of"),

@@ -8,7 +8,7 @@ import pytest
 import reachlab.models
 from reachlab.components.cli import progress
 from reachlab.components.runtime.jobs import Job, Jobs
-from reachlab.models.fitting.workers import Workers
+from reachlab.models.fit.workers import Workers
 
 
 @pytest.mark.parametrize(("again", "expected"), [("same", [0, 1, 2, 3]), ("other", [0, 1, 0, 1, 2, 3])])

@@ -139,10 +139,10 @@ def test_stopping_while_a_workbook_is_read_leaves_no_copy_and_no_reader(started,
 ENDLESS_WORKERS = """
 import sys, time
 if "joblib.externals.loky.backend.popen_loky_posix" in sys.orig_argv:
-    from reachlab.models.fitting import workers
+    from reachlab.models.fit import workers
     workers._numbered = lambda *_: (print("working", file=sys.stderr, flush=True), time.sleep(600))
 elif "reachlab" in sys.orig_argv:
-    from reachlab.models.fitting import workers
+    from reachlab.models.fit import workers
     workers._WORTH_PROCESSES = -1
 """
 

@@ -11,11 +11,11 @@ from scipy.optimize import differential_evolution, least_squares
 import reachlab
 from reachlab import Block, Day, Group, InputError, Model, Repeat, Rest, Study, Table
 from reachlab.models.paradigms import paradigm_of
-from reachlab.models.planning.design import search
-from reachlab.models.planning.design.drafts import Frame
-from reachlab.models.planning.design.gaps import Contest
-from reachlab.models.planning.design.kinds import that_matter
-from reachlab.models.planning.design.limits import KINDS
+from reachlab.models.plan.design import search
+from reachlab.models.plan.design.drafts import Frame
+from reachlab.models.plan.design.gaps import Contest
+from reachlab.models.plan.design.kinds import that_matter
+from reachlab.models.plan.design.limits import KINDS
 from reachlab.models.study import files
 from reachlab.models.study.edits.matches import matched_pair
 from reachlab.models.study.edits.paradigms import in_paradigm

@@ -13,11 +13,11 @@ from reachlab.components.export.caption import caption
 from reachlab.components.figures.fit import data_figure
 from reachlab.models.analysis.cohorts import simulate_cohort
 from reachlab.models.data.recordings import Data, Recording
-from reachlab.models.fitting import search
-from reachlab.models.fitting.methods import methods_text
-from reachlab.models.fitting.sampled import log_likelihood
-from reachlab.models.fitting.search import evolved
-from reachlab.models.fitting.verdict import NONE_EXPLAINS
+from reachlab.models.fit import search
+from reachlab.models.fit.methods import methods_text
+from reachlab.models.fit.sampled import log_likelihood
+from reachlab.models.fit.search import evolved
+from reachlab.models.fit.verdict import NONE_EXPLAINS
 from reachlab.models.study.batches import batch_of
 from reachlab.models.study.views.explore import Population
 from reachlab.models.trials.contrasts import PEOPLE, predicted

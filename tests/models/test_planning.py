@@ -9,12 +9,12 @@ from reachlab import Block, Group, InputError, Model, Study
 from reachlab.components.figures.plan import power_figure
 from reachlab.models.analysis.cohorts import AllAtOnce, simulate_people
 from reachlab.models.data.recordings import Data, Recording
-from reachlab.models.fitting.workers import Workers
+from reachlab.models.fit.workers import Workers
 from reachlab.models.paradigms import FORCE_FIELD
-from reachlab.models.planning import studies, windows
-from reachlab.models.planning.assumptions import assumed, people_of, unknowing
-from reachlab.models.planning.fitted import participants_needed
-from reachlab.models.planning.windows import Scatter
+from reachlab.models.plan import studies, windows
+from reachlab.models.plan.assumptions import assumed, people_of, unknowing
+from reachlab.models.plan.fitted import participants_needed
+from reachlab.models.plan.windows import Scatter
 from reachlab.models.study.edits.paradigms import in_paradigm
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.views.explore import Population

@@ -14,7 +14,7 @@ from reachlab.components.runtime.session import Session
 from reachlab.models.data.analysis import Fitting
 from reachlab.models.data.recordings import Data
 from reachlab.models.errors import InputError
-from reachlab.models.fitting.space import space_of
+from reachlab.models.fit.space import space_of
 from reachlab.models.learners import LEARNERS
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.experiment import MAX_MODELS

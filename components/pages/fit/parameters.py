@@ -15,9 +15,9 @@ from reachlab.components.pages.fit.work import work
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import button, choice, select
 from reachlab.components.widgets.frames import note, plot, row
-from reachlab.models.fitting.comparison import Comparison
-from reachlab.models.fitting.fitted_learner import FittedToEveryone
-from reachlab.models.fitting.verdict import competes
+from reachlab.models.fit.comparison import Comparison
+from reachlab.models.fit.fitted_learner import FittedToEveryone
+from reachlab.models.fit.verdict import competes
 from reachlab.models.numerals import unbroken
 
 _MOST_IN_A_ROW = 4

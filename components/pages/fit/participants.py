@@ -25,7 +25,7 @@ from reachlab.components.widgets.native import Drawing
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.summaries.participant_flags import Flag
 from reachlab.models.data.summaries.windows import step_name, step_numbers
-from reachlab.models.fitting.comparison import Comparison
+from reachlab.models.fit.comparison import Comparison
 from reachlab.models.numerals import counted
 
 _A_PAGE = 500

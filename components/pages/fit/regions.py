@@ -33,7 +33,7 @@ from reachlab.components.widgets.frames import alert, note, progress, row
 from reachlab.models.data.analysis import Analysis, choices_in_words
 from reachlab.models.data.design_lines import design_lines
 from reachlab.models.data.recordings import Data
-from reachlab.models.fitting.comparison import Comparison
+from reachlab.models.fit.comparison import Comparison
 
 
 def head(screen: Screen) -> list[Any]:

@@ -15,12 +15,12 @@ from reachlab.components.runtime.session import Session
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.recordings import Data
 from reachlab.models.errors import InputError
-from reachlab.models.fitting import api
-from reachlab.models.fitting.comparison import Comparison, joined
-from reachlab.models.fitting.fits import USUAL_FOLDS
-from reachlab.models.fitting.means import fewest_participants
-from reachlab.models.fitting.verdict import competes
-from reachlab.models.fitting.workers import Workers
+from reachlab.models.fit import api
+from reachlab.models.fit.comparison import Comparison, joined
+from reachlab.models.fit.fits import USUAL_FOLDS
+from reachlab.models.fit.means import fewest_participants
+from reachlab.models.fit.verdict import competes
+from reachlab.models.fit.workers import Workers
 from reachlab.models.study.model import Model
 from reachlab.models.trials.compiling import prepare
 

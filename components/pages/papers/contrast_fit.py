@@ -19,7 +19,7 @@ from reachlab.models.study.model import Model
 from reachlab.models.trials.compiling import prepare_for_many
 
 if TYPE_CHECKING:
-    from reachlab.models.fitting.contrasts import ContrastFit
+    from reachlab.models.fit.contrasts import ContrastFit
 
 _SLOT = "contrast-fit"
 _ABOUT = (
@@ -74,8 +74,8 @@ def _finished(session: Session) -> "ContrastFit | None":
 
 
 def _fit(model: Model, seed: int, job: jobs.Job) -> "ContrastFit":
-    from reachlab.models.fitting import api
-    from reachlab.models.fitting.workers import Workers
+    from reachlab.models.fit import api
+    from reachlab.models.fit.workers import Workers
 
     prepare_for_many(model.learner)
     return api.fit_contrasts(model, workers=Workers.reporting(job.report), seed=seed)

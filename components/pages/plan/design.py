@@ -28,11 +28,11 @@ from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import Kind, attributes, button
 from reachlab.components.widgets.frames import alert, headline, plot, progress, table
 from reachlab.models.explore.selection import offered_models
-from reachlab.models.fitting.workers import Workers
-from reachlab.models.planning.assumptions import people_of, pilot_fit
-from reachlab.models.planning.design.api import design
-from reachlab.models.planning.design.results import Design, Needed
-from reachlab.models.planning.result import people_in_words
+from reachlab.models.fit.workers import Workers
+from reachlab.models.plan.assumptions import people_of, pilot_fit
+from reachlab.models.plan.design.api import design
+from reachlab.models.plan.design.results import Design, Needed
+from reachlab.models.plan.result import people_in_words
 from reachlab.models.study.study import Study
 
 __all__ = ["figures_of", "head", "side", "stage", "status"]

@@ -12,8 +12,8 @@ from reachlab.models.errors import InputError
 from reachlab.models.explore.selection import offered_models, planned_models
 from reachlab.models.fields import Frozen
 from reachlab.models.paradigms import ROTATION, AnyParadigm
-from reachlab.models.planning.design.limits import Limits
-from reachlab.models.planning.design.results import Design
+from reachlab.models.plan.design.limits import Limits
+from reachlab.models.plan.design.results import Design
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.experiment import Model
 from reachlab.models.study.sequence import Group

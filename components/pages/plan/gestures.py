@@ -12,7 +12,7 @@ from reachlab.models.study.edits.places import changed
 from reachlab.models.study.views.plan import PlanSettings
 
 if TYPE_CHECKING:
-    from reachlab.models.planning.result import Plan
+    from reachlab.models.plan.result import Plan
 
 PAUSED, RECOVERY, WITHOUT_DATA = "plan-paused", "plan-recovery", "plan-without-data"
 
@@ -26,7 +26,7 @@ def set_plan(session: Session, name: str, value: Any) -> Session:
 @gesture
 def toggle_planned(session: Session, name: str, value: bool) -> Session:
     """A lone learner is given a rival, which then stands ticked too."""
-    from reachlab.models.planning.assumptions import true_models
+    from reachlab.models.plan.assumptions import true_models
 
     others = []
     with suppress(InputError):  # none of the study's learners competes
@@ -54,7 +54,7 @@ def set_planned_group(session: Session, names: list[str], index: int, value: str
 @gesture
 def set_planned_window(session: Session, value: str, index: int | None = None) -> Session:
     """With an `index`, it is one of the two windows of the same people."""
-    from reachlab.models.planning.api import window_ends
+    from reachlab.models.plan.api import window_ends
 
     ends = window_ends(value)
     if index is None:

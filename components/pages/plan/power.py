@@ -23,7 +23,7 @@ from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, menu, menu_item
 from reachlab.components.widgets.frames import alert, headline, note, plot, progress, row, table
-from reachlab.models.planning.result import Plan
+from reachlab.models.plan.result import Plan
 
 __all__ = ["figures_of", "head", "side", "stage", "status"]
 

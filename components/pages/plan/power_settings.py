@@ -16,9 +16,9 @@ from reachlab.components.widgets.population import PEOPLE, seed_field
 from reachlab.models.data.recordings import Data
 from reachlab.models.errors import InputError
 from reachlab.models.explore.selection import offered_models
-from reachlab.models.fitting.verdict import competes
-from reachlab.models.planning import assumptions
-from reachlab.models.planning.windows import pilot_groups
+from reachlab.models.fit.verdict import competes
+from reachlab.models.plan import assumptions
+from reachlab.models.plan.windows import pilot_groups
 from reachlab.models.study.study import Study
 from reachlab.models.study.views.plan import Span
 

@@ -11,10 +11,10 @@ from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.scene_values import DATA
 from reachlab.components.runtime.session import Session
 from reachlab.models.data.recordings import Data
-from reachlab.models.fitting.workers import Workers
-from reachlab.models.planning.api import plan_of
-from reachlab.models.planning.assumptions import true_models
-from reachlab.models.planning.result import Plan
+from reachlab.models.fit.workers import Workers
+from reachlab.models.plan.api import plan_of
+from reachlab.models.plan.assumptions import true_models
+from reachlab.models.plan.result import Plan
 from reachlab.models.trials.compiling import prepare
 
 _PLAN = "plan"

@@ -1,0 +1,140 @@
+"""Fitting, as Python calls. The command line goes through these too."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+
+from reachlab.models.data.analysis import AnalysisFile, Fitting, GivenAnalysis, analysis_from
+from reachlab.models.data.api import data_for, record_of
+from reachlab.models.data.endpoints import Endpoints
+from reachlab.models.data.recordings import Data
+from reachlab.models.errors import InputError, explained
+from reachlab.models.fit.comparison import Comparison
+from reachlab.models.fit.contrasts import ContrastFit, contrast_fit
+from reachlab.models.fit.endpoints import ObserverFit, observer_fit
+from reachlab.models.fit.fits import candidates_of, compare
+from reachlab.models.fit.freeing import freed_in
+from reachlab.models.fit.space import Candidate, Settings
+from reachlab.models.fit.workers import Workers
+from reachlab.models.fit_method import Method
+from reachlab.models.observer.tracking import PARAMETERS
+from reachlab.models.parameters import Parameter
+from reachlab.models.study.edits.places import changed
+from reachlab.models.study.experiment import Model
+from reachlab.models.study.study import Study
+
+Models = str | Model | Sequence[str | Model]
+
+
+def fit(
+    data: Data | Endpoints | str | Path | pd.DataFrame,
+    models: Models | None = None,
+    parameters: Settings | None = None,
+    *,
+    only: Sequence[str] | None = None,
+    method: Literal["population", "mean"] | None = None,
+    by: Literal["all", "group", "participant"] | None = None,
+    starts: int | None = None,
+    seed: int | None = None,
+    bootstrap: int | None = None,
+    folds: int | None = None,
+    workers: Workers | str | None = None,
+    analysis: GivenAnalysis = None,
+    save_analysis: str | Path | None = None,
+) -> Comparison | ObserverFit:
+    """Fit each model to the data: by default `two_rate`, or the observer where the data is end points.
+
+    `parameters` holds, by name or as "model.name", a value to fix, (low, high), "free" or "fixed"; `only` frees
+    just those named. The usual `method` is one mixed-effects fit of everyone, which gives a verdict. "mean" is least
+    squares on the mean, `by` all, group or participant, and `bootstrap` resamples or `folds` of held-out participants
+    choose it. The search has so many `starts`, from a `seed`. `workers` may be a Dask scheduler's address. What is not
+    given is as the `analysis` has it, and `save_analysis` names a file for all that was chosen.
+    """
+    analysis = analysis_from(analysis)
+    data = data_for(data, analysis)
+    before = (analysis if models else record_of(data, analysis)).fit or Fitting()
+    how = before.method.with_options(method=method, by=by, starts=starts, seed=seed, bootstrap=bootstrap, folds=folds)
+    saved = AnalysisFile(save_analysis, data.sources)
+    own = {each.label: each for each in before.models if isinstance(each, Model)}
+    named = listed(models or before.models or ("two_rate" if isinstance(data, Data) else "observer"))
+    named = [own.get(each, each) if isinstance(each, str) else each for each in named]
+    if isinstance(data, Endpoints) != (named == ["observer"]):
+        raise InputError("the observer is fitted to end points (reach, endpoint_cm), and learners to hand angles")
+    learners = [model_of(each).converted(data.paradigm) for each in named] if isinstance(data, Data) else []
+    declared = {model.label: model.learner.parameters for model in learners} or {"observer": PARAMETERS}
+    given = _settings(declared, parameters, only)
+    settings = {label: before.parameters.get(label, {}) | given[label] for label in declared}
+
+    result: Comparison | ObserverFit
+    if isinstance(data, Data):
+        candidates = candidates_of(learners, settings, freed_in(data.recordings))
+        result = compare(data, candidates, how, workers_of(workers))
+    elif how.by != "all" or how.bootstrap or how.folds:
+        raise InputError("the observer is fitted to the mean end points only, with no bootstrap or folds")
+    else:
+        result = observer_fit(data, Study(), settings["observer"], how)
+
+    names = [each.lower().strip() if isinstance(each, str) else each for each in named]
+    chosen = changed(before, models=names, parameters={key: own for key, own in settings.items() if own}, method=how)
+    saved.write(record := changed(record_of(data, analysis), fit=chosen))
+    return replace(result, data=replace(result.data, analysis=record))  # type: ignore[arg-type]
+
+
+def fit_contrasts(
+    model: str | Model = "gated",
+    parameters: Settings | None = None,
+    *,
+    only: Sequence[str] | None = None,
+    workers: Workers | str | None = None,
+    starts: int = 10,
+    seed: int = 0,
+) -> ContrastFit:
+    """Fit a learner to the nine contrasts of Krakauer et al. 2006, and again with each left out in turn."""
+    (candidate,) = _candidates([model], parameters, only)
+    return contrast_fit(candidate, changed(Method(), starts=starts, seed=seed), workers_of(workers))
+
+
+def listed(models: Models) -> list[str | Model]:
+    return [models] if isinstance(models, str | Model) else list(models)
+
+
+def model_of(model: str | Model) -> Model:
+    with explained("model"):
+        return model if isinstance(model, Model) else Model(name=model)
+
+
+def workers_of(workers: Workers | str | None) -> Workers:
+    return workers if isinstance(workers, Workers) else Workers(scheduler=workers)
+
+
+def _candidates(
+    named: list[str | Model],
+    parameters: Settings | None,
+    only: Sequence[str] | None,
+    freed: Collection[str] = (),
+) -> list[Candidate]:
+    models = [model_of(each) for each in named]
+    return candidates_of(models, _settings({m.label: m.learner.parameters for m in models}, parameters, only), freed)
+
+
+def _settings(
+    declared: Mapping[str, tuple[Parameter, ...]], parameters: Settings | None, only: Sequence[str] | None
+) -> dict[str, dict[str, Any]]:
+    """The settings by model. A parameter that is named without a model applies to every model that has it."""
+    found: dict[str, dict[str, Any]] = {
+        label: {p.name: "fixed" for p in own if only is not None and p.scale != "count"}
+        for label, own in declared.items()
+    }
+    freed = dict.fromkeys([only] if isinstance(only, str) else only or (), "free")
+    for key, setting in {**freed, **(parameters or {})}.items():
+        owner, _, name = key.rpartition(".")
+        having = [label for label, own in declared.items() if owner in ("", label) and name in (p.name for p in own)]
+        if not having:
+            names = dict.fromkeys(p.name for own in declared.values() for p in own)
+            raise InputError(f"unknown parameter; those of {' and '.join(declared)} are {', '.join(names)}", [key])
+        for label in having:
+            found[label][name] = setting
+    return found
