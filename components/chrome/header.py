@@ -5,9 +5,9 @@ from itertools import groupby
 from typing import Any
 
 from reachlab.components import html
-from reachlab.components.chrome.presenting import toggle_presenting
-from reachlab.components.chrome.send_dialog import share, show_send_dialog
 from reachlab.components.chrome.site import PAGES
+from reachlab.components.chrome.talk.presenting import toggle_presenting
+from reachlab.components.chrome.talk.send_dialog import share, show_send_dialog
 from reachlab.components.runtime.documents import name_study, open_preset, save_file, show_dialog, show_page
 from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.naming import title_of

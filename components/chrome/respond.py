@@ -5,8 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from reachlab.components.chrome import export_dialog, header, keys_dialog, presenting, send_dialog
+from reachlab.components.chrome import export_dialog, header, keys_dialog
 from reachlab.components.chrome.site import PAGES
+from reachlab.components.chrome.talk import presenting, scenes, send_dialog
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.documents import ADD_OR_REPLACE
 from reachlab.components.runtime.drawing import draw
@@ -25,10 +26,10 @@ Json = dict[str, Any]
 
 DIALOGS = {
     "Export": export_dialog.dialog,
-    "Scenes": presenting.scenes_dialog,
+    "Scenes": scenes.scenes_dialog,
     "Keys and gestures": keys_dialog.dialog,
     send_dialog.NAME: send_dialog.dialog,
-    ADD_OR_REPLACE: presenting.add_or_replace_dialog,
+    ADD_OR_REPLACE: scenes.add_or_replace_dialog,
 }
 
 

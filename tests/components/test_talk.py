@@ -120,7 +120,7 @@ def test_a_page_that_holds_no_study_is_refused_in_plain_words():
 
 @pytest.mark.slow
 def test_sliders_give_way_to_the_limits_and_a_huge_talk_is_refused(monkeypatch):
-    monkeypatch.setattr(api, "SLIDER_BYTES", api.talk_page.SHELL_BYTES + 15_000)
+    monkeypatch.setattr(api, "SLIDER_BYTES", api.web_page.SHELL_BYTES + 15_000)
     content = page_of(SHORT)
     assert 1 < len(slides_in(content)[0]["sliders"][0]) < 8 and len(content) < api.SLIDER_BYTES
     monkeypatch.setattr(api, "SLIDER_SECONDS", -1)

@@ -1,1 +1,1 @@
-"""A talk to send: the scenes as the page draws them, recorded into one file."""
+"""Talks: made in `scenes`, given in `presenting`, and sent through `api` as a `web_page` or a `pdf`."""

@@ -1,18 +1,17 @@
 """A talk as a file. The page, the command line and Python all come through here."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from pathlib import Path
+from typing import TypeVar
 
-from reachlab.components.chrome.talk import slides
-from reachlab.components.chrome.talk.hidden_groups import without_hidden_groups
-from reachlab.components.chrome.talk.printing import printed
-from reachlab.components.chrome.talk.recording import Recording
-from reachlab.components.export import grid, talk_page
+from reachlab.components.chrome.talk import web_page
+from reachlab.components.chrome.talk.recording import Recording, Slide
+from reachlab.components.export import grid
 from reachlab.components.export.caption import caption
 from reachlab.components.figures import catalog
 from reachlab.components.figures.description import Figure
@@ -29,7 +28,9 @@ from reachlab.models.study import embedding
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.edits.scenes import at_scene
 from reachlab.models.study.group_values import model_in
-from reachlab.models.study.study import Study
+from reachlab.models.study.looks import hues_of, to_store
+from reachlab.models.study.sequence import Group
+from reachlab.models.study.study import Shown, Study
 
 SUFFIXES = (".html", ".pdf")
 MAX_STEPS = 3_000_000
@@ -38,6 +39,7 @@ MAX_BYTES = 50_000_000
 SLIDER_SECONDS, SLIDER_BYTES = 60, 9_500_000
 """Sliders get values until they have taken this much CPU time in all, or the whole file is this large."""
 
+Part = TypeVar("Part", bound=Shown)
 _NO_DATA = "This scene needs data, which was left out of this file."
 
 
@@ -69,14 +71,14 @@ def content_of(session: Session, suffix: str, data: bool = False, report: Report
         title = study.name or scenes[0].title
         if suffix == ".html":
             return _page(title, scenes, study, report).encode()
-        from reachlab.components.export import talk_pdf
+        from reachlab.components.chrome.talk import pdf
 
         reports = (partial(report, index / len(scenes)) for index in range(len(scenes)))
         pages = (
-            (scene.title, *(("", scene.missing) if scene.missing else printed(scene.session, waiting)))
+            (scene.title, *(("", scene.missing) if scene.missing else pdf.printed(scene.session, waiting)))
             for scene, waiting in zip(scenes, reports, strict=True)
         )
-        return talk_pdf.document(title, pages, len(scenes), study)
+        return pdf.document(title, pages, len(scenes), study)
 
 
 def figure_page(figure: Figure) -> str:
@@ -86,8 +88,8 @@ def figure_page(figure: Figure) -> str:
         scene = _Scene(figure.title, _presenting(replace(Session.of(study), tab=tab), study))
         if _is_on_its_page(figure):
             return _page(figure.title, [scene], study, unreported, words)
-    alone = Recording.of_content(slides.figure_alone(Screen(scene.session), figure))
-    return talk_page.page(figure.title, [alone.slide(slides.bar(figure.title, 0, 1, [], False, words))], study)
+    alone = Recording.of_content(web_page.figure_alone(Screen(scene.session), figure))
+    return web_page.page(figure.title, [alone.slide(web_page.bar(figure.title, 0, 1, [], False, words))], study)
 
 
 def uploads_in(session: Session) -> list[dict]:
@@ -160,11 +162,11 @@ def _refuse_too_long(studies: list[Study]) -> None:
 
 
 def _page(title: str, scenes: list[_Scene], study: Study, report: Report, words: str = "") -> str:
-    recordings, size = [], talk_page.SHELL_BYTES
+    recordings, size = [], web_page.SHELL_BYTES
     for index, scene in enumerate(scenes):
         (waiting := partial(part_of(report, 0, 5), index / len(scenes)))()
         recording = (
-            Recording.of_content(slides.note(scene.missing))
+            Recording.of_content(web_page.note(scene.missing))
             if scene.missing
             else Recording.of_page(scene.session, waiting)
         )
@@ -179,12 +181,12 @@ def _page(title: str, scenes: list[_Scene], study: Study, report: Report, words:
         left, waiting = len(sliders) - index, partial(report, 0.2 + 0.8 * index / len(sliders))
         size += recording.record(slider, (deadline - time.process_time()) / left, (SLIDER_BYTES - size) / left, waiting)
 
-    def slide(index: int, scene: _Scene, recording: Recording) -> talk_page.Slide:
+    def slide(index: int, scene: _Scene, recording: Recording) -> Slide:
         plays = scene.session.study.view.page == "workbench"
-        bar = slides.bar(scene.title, index, len(scenes), recording.sliders, plays, words)
+        bar = web_page.bar(scene.title, index, len(scenes), recording.sliders, plays, words)
         return replace(recording.slide(bar), scrolled_to=scene.scrolled_to)
 
-    return talk_page.page(title, list(map(slide, range(len(scenes)), scenes, recordings)), study)
+    return web_page.page(title, list(map(slide, range(len(scenes)), scenes, recordings)), study)
 
 
 def _is_on_its_page(figure: Figure) -> bool:
@@ -195,3 +197,31 @@ def _is_on_its_page(figure: Figure) -> bool:
     remade = catalog.FIGURES[catalog.name_in(study)].figure(study, solver.whole)
     drawn, made = ([(p.key, [s.label for s in p.series]) for p in each] for each in (grid.shown(figure), remade.panels))
     return drawn == made
+
+
+def without_hidden_groups(study: Study) -> Study:
+    """The study as it is sent. A hidden group stays only where a scene shows that very group, under that name."""
+    shown = [group for scene in study.scenes for group in scene.visible_groups]
+    return changed(_keeping(study, shown), scenes=[_keeping(scene, shown) for scene in study.scenes])
+
+
+def _keeping(part: Part, shown: Sequence[Group]) -> Part:
+    """Without its other hidden groups, their ghosts and their names. The rest keep their colours."""
+    view = part.view
+
+    def kept(groups: Sequence[Group]) -> list[Group]:
+        return [group for group in groups if group.name not in view.hidden_groups or group in shown]
+
+    pinned = view.pinned and changed(view.pinned, groups=kept(view.pinned.groups))
+    less = changed(part, groups=kept(part.groups), view=changed(view, pinned=pinned))
+    names = list(hues_of(less))
+    if not view.hidden_groups or (less == part and set(view.hidden_groups) <= set(names)):
+        return part
+    unnamed = changed(
+        less.view,
+        group=view.group if view.group in names else None,
+        hidden_groups=[name for name in view.hidden_groups if name in names],
+        hues=to_store(hues_of(part), names),
+        plan=changed(view.plan, groups=[name for name in view.plan.groups if name in names]),
+    )
+    return changed(less, view=unnamed)

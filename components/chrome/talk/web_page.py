@@ -1,12 +1,21 @@
-"""What a talk's file shows besides the pages: its bar, a figure that is on no page, and a note in a scene's place."""
+"""A recorded talk as one HTML file that needs nothing else.
 
+It holds the page's own style sheets and the scripts that paint, and player.js in place of the server.
+"""
+
+import base64
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 from html import escape
+from pathlib import Path
 from typing import Any
 
-from reachlab.components import html
-from reachlab.components.chrome.presenting import heading
-from reachlab.components.chrome.talk.inert import Slider
+import orjson
+
+from reachlab.components import adapter, html
+from reachlab.components.chrome.talk.presenting import heading
+from reachlab.components.chrome.talk.recording import Slide, Slider
 from reachlab.components.export import grid
 from reachlab.components.export.legends import legends_of
 from reachlab.components.figures.description import Figure
@@ -14,11 +23,55 @@ from reachlab.components.figures.screen import Json, to_plotly
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, icon_button, menu
 from reachlab.components.widgets.native import Plot
+from reachlab.models.study import embedding
+from reachlab.models.study.packing import pack
+from reachlab.models.study.study import Study
 
+_ASSETS = Path(__file__).parents[3] / "assets"
+_PAINTERS = (
+    "components.js", "cursor.js", "fitted.js", "gestures.js", "naming.js", "presenting.js", "small-multiples.js",
+    "task.js", "task-page.js",
+)  # fmt: skip
+SHELL_BYTES = 2_700_000
+"""About what a talk of no scenes would take. Most of it is Plotly."""
 _KEYS = "The arrow keys or a clicker step through the scenes."
 _PLAYING = "Space plays the trials. Point at a curve to read it, drag to zoom, and double-click to see it all."
 _SLIDERS = "Sliders move one at a time, through these values, which were computed in advance:"
 _REOPENING = "Drop this file on reachlab to open its study and change anything."
+
+
+def page(title: str, slides: Sequence[Slide], study: Study) -> str:
+    scripts = [
+        *adapter.react_scripts(),
+        _ASSETS / "00-adapter.js",
+        _ASSETS.parent / "components/export/inflating.js",
+        Path(__file__).with_name("player.js"),
+        *(_ASSETS / name for name in _PAINTERS),
+    ]
+    styles = "".join(path.read_text(encoding="utf-8") for path in sorted(_ASSETS.glob("*.css")))
+    styles = re.sub(r"fonts/[\w-]+\.ttf", _font, styles)
+    code = "".join(f"<script>{path.read_text(encoding='utf-8')}</script>" for path in scripts)
+    return f"""<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+{embedding.html_tag_of(study)}
+<meta name="viewport" content="width=1280">
+<meta http-equiv="Content-Security-Policy" content="default-src 'unsafe-inline' data: blob:">
+<link rel="icon" href="data:,">
+<title>{escape(title)}</title>
+<style>{styles}</style>
+<body class="presenting sent{" dark" if study.view.dark else ""}">
+<noscript>This talk needs JavaScript. Open it in a web browser.</noscript>
+<div class="app"></div>
+<script id="slides" type="application/json">{orjson.dumps(slides).decode()}</script>
+<script id="plotly" type="text/plain">{pack(adapter.quick_plotly_script())}</script>
+{code}
+</html>
+"""
+
+
+def _font(name: re.Match[str]) -> str:
+    return f"data:font/ttf;base64,{base64.b64encode((_ASSETS / name[0]).read_bytes()).decode()}"
 
 
 def bar(title: str, index: int, count: int, sliders: list[Slider], plays: bool, caption: str = "") -> list[Any]:
