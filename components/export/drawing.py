@@ -20,7 +20,7 @@ from reachlab.components.export.remarks import BRACKET
 from reachlab.components.export.strip_drawing import StripPainter
 from reachlab.components.export.ticks import Scale
 from reachlab.components.figures.description import Entry, Heatmap, Mark, Series, Span
-from reachlab.components.figures.palette import DIVERGING, SEQUENTIAL, mix
+from reachlab.components.figures.palette import DIVERGING, SEQUENTIAL
 from reachlab.components.figures.scales import isolated
 from reachlab.components.figures.shares import rooms, stacked
 from reachlab.components.figures.thinning import thinned
@@ -101,18 +101,16 @@ class Painter:
             alike = [mark for mark in marks if (mark.axis, mark.kind, mark.end is not None) == (axis, kind, shaded)]
             corners = np.array([[(m.start, 0), (m.start, 1), (m.end or 0, 1), (m.end or 0, 0)] for m in alike])
             shapes = list((corners if axis == "x" else corners[..., ::-1])[:, : 4 if shaded else 2])
-            colour = {"faint": theme.hairline, "dashed": theme.muted, "highlight": theme.highlight}[kind]
             place: Options = {"transform": axes.get_xaxis_transform() if axis == "x" else axes.get_yaxis_transform()}
             if shaded and kind == "highlight" and self.inks.greyscale:  # it would pass for any other shading
                 bar: Options = {"color": theme.muted, "linewidth": self.inks.line * 2, "clip_on": True}
                 axes.add_collection(LineCollection([shape[1:3] for shape in shapes], **bar, **place), False)
             elif shaded:
-                pale = mix(colour, theme.paper, 0.55 if kind == "faint" else 0.8)
-                axes.add_collection(PolyCollection(shapes, facecolor=pale, linewidth=0, zorder=0, **place), False)
+                axes.add_collection(PolyCollection(shapes, zorder=0, **self.inks.stretch(kind), **place), False)
             else:
                 dashes: Any = (0, (4, 4)) if kind == "dashed" else "-"
-                line = {"color": colour, "linewidth": self.inks.hairline, "linestyle": dashes, "zorder": 0.5}
-                axes.add_collection(LineCollection(shapes, **line, **place), False)
+                line = {"color": theme.of_mark(kind), "linewidth": self.inks.hairline, "linestyle": dashes}
+                axes.add_collection(LineCollection(shapes, zorder=0.5, **line, **place), False)
         for mark in (mark for mark in marks if mark.label and mark.axis == "y"):
             where: Options = {"transform": axes.get_yaxis_transform(), "ha": "right", "va": "bottom", "clip_on": True}
             axes.text(1, mark.start, mark.label, color=theme.muted, fontproperties=self.font.properties(), **where)
@@ -213,6 +211,6 @@ def _handle(entry: Entry, inks: Inks) -> Artist:
         return Patch(**inks.bar(entry.style))
     if entry.kind == "share":
         return Patch(**inks.band(entry.style))
-    if entry.kind == "stretch":
-        return Patch(facecolor=mix(inks.theme.hairline, inks.theme.paper, 0.55), linewidth=0)
+    if entry.kind in ("faint", "clamped"):
+        return Patch(**inks.stretch(entry.kind))
     return Line2D([], [], **(inks.point if entry.kind == "points" else inks.stroke)(entry.style))

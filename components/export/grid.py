@@ -40,11 +40,11 @@ def lettered(figure: Figure) -> list[tuple[str, Panel]]:
     ]
 
 
-def places(figure: Figure, most_columns: int) -> list[tuple[int, int]]:
+def places(figure: Figure, most_columns: int, ems: float = math.inf) -> list[tuple[int, int]]:
     """The row and column of each. Panels flow into fewer columns, unless each column has an x axis of its own."""
     panels, most_columns = shown(figure), max(most_columns, 1)
     if figure.columns == 1:
-        return [(row, column) for row, count in enumerate(_rows(panels, most_columns)) for column in range(count)]
+        return [(row, column) for row, count in enumerate(_rows(panels, ems)) for column in range(count)]
     if figure.shared_x and len({panel.x for panel in figure.panels}) > 1:
         rows, columns = zip(*(divmod(figure.panels.index(panel), figure.columns) for panel in panels), strict=True)
         return [(sorted({*rows}).index(r), sorted({*columns}).index(c)) for r, c in zip(rows, columns, strict=True)]
@@ -53,9 +53,9 @@ def places(figure: Figure, most_columns: int) -> list[tuple[int, int]]:
     return [divmod(index, count) for index in range(len(panels))]
 
 
-def _rows(stack: list[Panel], most_columns: int) -> Iterator[int]:
+def _rows(stack: list[Panel], ems: float) -> Iterator[int]:
     """How many panels each row of a stack has. Small ones that follow each other share rows evenly."""
     for small, run in groupby(stack, lambda panel: panel.small):
-        count = len(list(run))
-        rows = math.ceil(count / most_columns) if small else count
-        yield from map(len, np.array_split(range(count), rows))
+        widths = [panel.least_ems for panel in run]
+        abreast = int(np.clip(ems / max(widths), 1, len(widths))) if small else 1
+        yield from map(len, np.array_split(widths, math.ceil(len(widths) / abreast)))

@@ -157,7 +157,7 @@ def colour_span(heatmap: Heatmap) -> Span:
 
 def _cells(figure: Figure, ems: float) -> list[Cell]:
     """The panels in a grid that suits a sheet `ems` font sizes wide."""
-    panels, places = grid.lettered(figure), grid.places(figure, int(ems / _GOOD_WIDTH))
+    panels, places = grid.lettered(figure), grid.places(figure, int(ems / _GOOD_WIDTH), ems)
     legends = legends_of(replace(figure, panels=tuple(panel for _, panel in panels)))
     cells = {
         place: Cell(panel, *place, letter, legend, (x_span(panel), y_span(panel)), counts_steps(panel))
@@ -190,7 +190,7 @@ class _Fitting:
         self.grids: dict[int, list[Cell]] = defaultdict(list)
         for row in self.rows:
             self.grids[max(columns, len(row))] += row
-        self.lanes = figure.strip if settings.strip and list(self.grids) == [1] else ()
+        self.lanes = figure.strip if settings.strip and next(iter(self.grids)) == 1 else ()
         weights = np.array([row[0].panel.weight if figure.columns == 1 else 1.0 for row in self.rows])
         self.weights = weights / weights.mean()
         shape = 0.6 if columns > 1 else 0.5 / min(len(self.rows), 4) ** 0.85

@@ -9,7 +9,9 @@ from reachlab.components.figures.palette import HUES, LIGHT, PARTS, Theme, fill_
 # A shape, and whether it is filled.
 _MARKERS = tuple(zip("oos^sD^vDxv+*<>Pp*<>Pp", "1011010101011111100000", strict=True))
 _POINTS = "osD^"
-_GREYS = ("#000000", "#8c8c8c", "#4d4d4d")
+_PALEST = "#969696"
+_DASHES = ((), (3.6, 1.5), (), (1.1, 1.1), (6.0, 1.3, 1.1, 1.3))
+"""In grey, those of the hues in turn, where dashes mean nothing else."""
 _BARS = (("#b8b8b8", ""), ("#555555", ""), ("#ffffff", "//////"), ("#e4e4e4", ""), ("#ffffff", "xxxxxx"))
 _PLAIN_BANDS = (("#ffffff", "////"), ("#e6e6e6", "...."), ("#ffffff", "xxxx"), ("#dddddd", ""))
 # On screen these variants are solid, and differ by shade alone.
@@ -35,6 +37,8 @@ class Inks:
     rotations: frozenset[float]
     """Those of the stacked contexts. In grey they are spread evenly from white to dark."""
     on_heatmap: bool
+    dashed: frozenset[int | None]
+    """The hues whose lines take a dash in grey. Data takes none, nor do hues that have lines of several dashes."""
 
     @classmethod
     def of(cls, figure: Figure, font_pt: float, greyscale: bool) -> "Inks":
@@ -51,7 +55,10 @@ class Inks:
         on_heatmap = any(panel.heatmap for panel in figure.panels)
         rotations = frozenset(s.style.rotation for s in series if s.kind == "share" and s.style.rotation is not None)
         looks = tuple(sorted(hues)), tuple(bars), tuple(parts), markers, pale, rotations
-        return cls(theme, font_pt * 0.13, greyscale, *looks, on_heatmap)
+        hued = [s for s in series if s.kind == "line" and s.style.hue is not None and s.style not in pale]
+        free = not any(each.style.variant or each.meta.get("model") == "data" for each in hued)
+        dashed = frozenset(each.style.hue for each in hued if free and each.style.marked)
+        return cls(theme, font_pt * 0.13, greyscale, *looks, on_heatmap, dashed)
 
     @property
     def hairline(self) -> float:
@@ -68,17 +75,29 @@ class Inks:
             return "#777777"
         if style.emphasis == "ghost" or style in self.pale:  # paler than any other; markers say whose they are
             return "#bcbcbc"
-        grey = _GREYS[1 + self._rank(style) % 2] if _part_of(style) else _GREYS[self._rank(style) % len(_GREYS)]
-        return mix(grey, "#ffffff", 0.2 * (style.variant % 3))
+        if (part := _part_of(style)) in self.parts:  # the sum of the parts is black
+            return mix("#000000", _PALEST, 0.45 + 0.55 * _shade(self.parts.index(part), len(self.parts)))
+        grey = mix("#000000", _PALEST, _shade(self._rank(style), len(self.hues)))
+        return mix(grey, "#ffffff", 0.2 * (style.variant % 3)) if len(self.hues) < 2 or style.hue is None else grey
 
     def stroke(self, style: Style) -> dict[str, Any]:
         """The properties of a line."""
         pen = pen_of(style)
-        dashes = (
-            _SPARE_DASHES.get(style.variant, pen.dashes) if self.greyscale and style not in self.pale else pen.dashes
-        )
+        dashes = pen.dashes
+        if self.greyscale and not style.variant and style.hue in self.dashed:
+            dashes = _DASHES[self._rank(style) % len(_DASHES)]
+        elif self.greyscale and style not in self.pale:
+            dashes = _SPARE_DASHES.get(style.variant, dashes)
         line = {"color": self.colour(style), "linewidth": self.line * pen.weight}
         return line | {"linestyle": (0, dashes) if dashes else "-"} | self._marker(style, 3.1)
+
+    def stretch(self, kind: str) -> dict[str, Any]:
+        """The properties of a shaded mark. A clamp is hatched, as in the lanes."""
+        theme = self.theme
+        if kind == "clamped":
+            ink = mix(theme.muted, theme.paper, 0.72)
+            return {"facecolor": "none", "hatch": "/////", "hatchcolor": ink, "linewidth": 0}
+        return {"facecolor": mix(theme.of_mark(kind), theme.paper, 0.35 if kind == "faint" else 0.8), "linewidth": 0}
 
     def point(self, style: Style) -> dict[str, Any]:
         plain = {"marker": _POINTS[style.variant % 4], "markersize": self.line * 3.4, "markeredgewidth": 0}
@@ -128,6 +147,11 @@ class Inks:
             "markerfacecolor": face,
             "markeredgewidth": self.line * 0.6,
         }
+
+
+def _shade(rank: int, count: int) -> float:
+    """From 0 to 1, and another for each rank. The darker and the paler half take turns, so neighbours differ most."""
+    return (rank // 2 + rank % 2 * ((count + 1) // 2)) / max(count - 1, 1)
 
 
 def _part_of(style: Style) -> Style | None:

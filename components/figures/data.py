@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reachlab.components.figures.description import ZERO, Axis, Panel, Series, Span, Style
-from reachlab.components.figures.perturbation import TRACE, open_loop_label, open_loop_marks, traces_of
+from reachlab.components.figures.perturbation import TRACE, open_loop_marks, traces_of
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.summaries.group_means import Pool, mean_and_error, pools_of
 from reachlab.models.data.summaries.windows import step_numbers
@@ -60,7 +60,7 @@ def hand_panel(data: Data, pools: Sequence[Pool], pale: bool = False) -> Panel:
     shaded = sorted(
         set.intersection(*(set(open_loop_marks(pool.schedule, offset)) for pool in pools)), key=lambda mark: mark.start
     )
-    note = _note(data, pools) + (f"; shaded: {open_loop_label(pools[0].schedule)}" if shaded else "")
+    note = _note(data, pools)
     traces = _traces(pools, offset) if data.has_rotations else ()
     series = (*traces, *means(data, pools, "hand", pale))
     return Panel("hand", trial_axis(data), measure_axis(data), series, marks=(ZERO, *shaded), note=note)

@@ -4,7 +4,7 @@ Its numbers are the data, as the exported table gives them; `geometry.py` works 
 All text is plain text, never markup. A NaN in a series breaks its line.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, Self
 
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 Span = tuple[float, float]
 Ticks = tuple[tuple[float, str], ...]
 Kind = Literal["line", "points", "bars", "share", "histogram", "rows"]
+MarkKind = Literal["faint", "dashed", "highlight", "clamped"]
+"""A clamped stretch is hatched in print, and tinted on screen."""
 LOG_NOTE = ", log scale"
 
 
@@ -83,8 +85,8 @@ class Entry:
 
     label: str
     style: Style
-    kind: Kind | Literal["stretch"] = "line"
-    """A stretch stands for the panel's shaded marks."""
+    kind: Kind | MarkKind = "line"
+    """That of a mark stands for the panel's stretches of that kind."""
     names: Literal["group", "model", "signal"] | None = field(default=None, compare=False)
     """Which part of its `meta` it stands for."""
     meta: Mapping[str, str] = field(default_factory=dict, compare=False)
@@ -101,10 +103,12 @@ class Mark:
     end: float | None = None
     """None makes a rule; otherwise the stretch is shaded."""
     label: str = ""
-    kind: Literal["faint", "dashed", "highlight"] = "faint"
+    kind: MarkKind = "faint"
     axis: Literal["x", "y"] = "x"
     meaning: str = field(default="", compare=False)
     """A sentence that the caption has while such a mark is in view."""
+    entry: str = ""
+    """What the legend calls a stretch of its kind."""
 
 
 ZERO = Mark(0, axis="y")
@@ -194,6 +198,8 @@ class Panel:
     brackets: tuple[Bracket, ...] = ()
     small: bool = False
     """Whether it shares a row of a printed stack with the small panels next to it."""
+    least_ems: float = 14.5
+    """The width, in font sizes, that a small panel needs in such a row."""
 
 
 @dataclass(frozen=True)
@@ -232,6 +238,8 @@ class Figure:
     """By a fitted learner's label, the parameters that the caption gives. The others have no effect on the data."""
     ordered_freely: bool = False
     """Whether users may put its panels in another order."""
+    redrawn: "Callable[[Study], Figure] | None" = None
+    """Builds it from another study, from which its caption finds which of the observer's values have an effect."""
     recipe: "Recipe | None" = None
     """How a figure of data is made again, which its study cannot say."""
 

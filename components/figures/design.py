@@ -3,7 +3,7 @@
 import numpy as np
 
 from reachlab.components.figures.description import Axis, Figure, Panel, Series, Style
-from reachlab.components.figures.perturbation import open_loop_label, open_loop_marks, traces_of
+from reachlab.components.figures.perturbation import open_loop_marks, traces_of
 from reachlab.models.plan.design.results import Design, Refit
 from reachlab.models.study.sequence import Group
 from reachlab.models.trials.schedule import schedule_of
@@ -39,6 +39,5 @@ def _panel(design: Design, lane: Group, refit: Refit) -> Panel:
         (*traces_of(schedule, group.name), *curves),
         f"{group.name}: {paradigm.amount(refit.rms, 2)} RMS" + ("" if measured.all() else " on channel trials"),
         marks,
-        note=f"shaded: {open_loop_label(schedule)}" if marks else "",
         caption=f"{refit.truth.title} in “{group.name}”, and {refit.rival.title} refitted to it.",
     )

@@ -56,9 +56,10 @@ def inner_entries(study: Study, results: Results, panel: str, pinned: bool) -> I
 
 
 def entries_of(panel: Panel) -> tuple[Entry, ...]:
-    """A panel's own legend, with any data that was laid over it; or else its series, by their labels."""
+    """A panel's own legend, with any data that was laid over it; or else its series. Then its shading."""
     entries: dict[str, Entry] = {}
     for series in panel.series:
         if series.label and (panel.legend is None or series.meta.get("model") == "data"):
             entries.setdefault(series.label, Entry(series.label, series.style, series.kind))
-    return (*(panel.legend or ()), *entries.values())
+    shading = dict.fromkeys(Entry(mark.entry, Style(), mark.kind) for mark in panel.marks if mark.entry)
+    return (*(panel.legend or ()), *entries.values(), *shading)

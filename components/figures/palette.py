@@ -38,6 +38,10 @@ class Theme:
     muted: str
     hairline: str
     highlight: str
+    clamp: str = "#4f8fe0"
+
+    def of_mark(self, kind: str) -> str:
+        return {"faint": self.hairline, "dashed": self.muted, "highlight": self.highlight, "clamped": self.clamp}[kind]
 
 
 LIGHT = Theme(paper="#ffffff", ink="#1b2430", muted="#5b6675", hairline="#dfe3e8", highlight="#f0c419")

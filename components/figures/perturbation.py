@@ -1,6 +1,7 @@
 """The perturbation's trace, over which models and data alike draw the hand angle."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from reachlab.models.trials.schedule import Schedule
 
 TRACE = Style(emphasis="guide")
 _MAX_STRETCHES = 60
-_KINDS = {"clamp": "a clamp", "channel": "a channel"}
 
 
 def traces_of(schedule: Schedule, name: str, offset: int = 0) -> Iterator[Series]:
@@ -26,24 +26,23 @@ def traces_of(schedule: Schedule, name: str, offset: int = 0) -> Iterator[Series
 
 
 def open_loop_marks(schedule: Schedule, offset: int = 0) -> tuple[Mark, ...]:
-    """The stretches under a clamp or without feedback; none if they would crowd."""
-    edges = np.flatnonzero(np.diff(_open_loop(schedule), prepend=False, append=False)).reshape(-1, 2) + offset + 0.5
-    if not 0 < len(edges) <= _MAX_STRETCHES:
-        return ()
-    kinds = " or ".join(_KINDS.get(kind, kind) for kind in open_loop_label(schedule).split(", "))
-    meaning = f"Grey shading marks steps with {kinds}."
-    return tuple(Mark(start, end, meaning=meaning) for start, end in edges.tolist())
-
-
-def open_loop_label(schedule: Schedule) -> str:
-    clamped, paradigm = schedule.steps["clamped"] != 0, schedule.paradigm
-    clamp, unseen = (
-        "channel" if paradigm.is_force_field else "clamp",
-        "no cursor" if paradigm.is_rotation else "no feedback",
-    )
-    if not clamped.any():
-        return unseen
-    return f"{clamp}, {unseen}" if (_open_loop(schedule) & ~clamped).any() else clamp
+    """The stretches under a clamp and those without feedback, each in its own shading; none that would crowd."""
+    paradigm, clamped = schedule.paradigm, schedule.steps["clamped"] != 0
+    clamp, unseen = Mark(0, kind="clamped", entry="clamp"), Mark(0, entry="no feedback")
+    held = "trials in an error clamp, where the error is fixed whatever is done"
+    if paradigm.is_force_field:
+        clamp, held = replace(clamp, entry="channel"), "channel trials, on which the index is measured"
+    if paradigm.is_rotation:
+        unseen = replace(unseen, entry="no cursor")
+    marks: list[Mark] = []
+    for mark, steps, meaning in (
+        (clamp, clamped, f"Hatching marks {held}."),
+        (unseen, _open_loop(schedule) & ~clamped, f"Grey shading marks trials with {unseen.entry}."),
+    ):
+        edges = np.flatnonzero(np.diff(steps, prepend=False, append=False)).reshape(-1, 2) + offset + 0.5
+        if len(edges) <= _MAX_STRETCHES:
+            marks += (replace(mark, start=start, end=end, meaning=meaning) for start, end in edges.tolist())
+    return tuple(marks)
 
 
 def _open_loop(schedule: Schedule) -> np.ndarray:

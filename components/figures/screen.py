@@ -159,7 +159,7 @@ def _marks(marks: list[Mark], x: str, y: str | None, theme: Theme) -> Iterator[J
         refs = (
             {"xref": x, "yref": f"{y} domain" if y else "paper"} if axis == "x" else {"xref": f"{x} domain", "yref": y}
         )
-        colour = {"faint": theme.hairline, "dashed": theme.muted, "highlight": theme.highlight}[style]
+        colour = theme.of_mark(style)
         line = {"color": colour, "width": 0 if shaded else 1, "dash": "3px,3px" if style == "dashed" else "solid"}
         fill = {"fillcolor": colour, "opacity": 0.45 if style == "faint" else 0.16} if shaded else {}
         yield {"type": "path", "path": path, "layer": "below", "line": line, **refs, **fill}
@@ -173,8 +173,9 @@ def _texts(panel: Panel, span: Span, x: str, y: str, look: Look) -> Iterator[Jso
     ink, muted = look.theme.ink, look.theme.muted
     if panel.title:
         yield text(panel.title, look.font * 1.05, ink, x=0, xanchor="left", yshift=4)
-    if panel.note:
-        yield text(panel.note, look.font * 0.9, muted, x=1, xanchor="right")
+    shading = (f"{'blue' if mark.kind == 'clamped' else 'grey'}: {mark.entry}" for mark in panel.marks if mark.entry)
+    if note := "; ".join(filter(None, dict.fromkeys((panel.note, *shading)))):
+        yield text(note, look.font * 0.9, muted, x=1, xanchor="right")
     for mark in (mark for mark in panel.marks if mark.label):
         middle = mark.start if mark.end is None else (mark.start + mark.end) / 2
         if mark.axis == "y":

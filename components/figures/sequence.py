@@ -11,7 +11,7 @@ from reachlab.components.figures.description import ZERO, Axis, Entry, Figure, M
 from reachlab.components.figures.entries import compared_entries, inner_entries
 from reachlab.components.figures.identity import Compared
 from reachlab.components.figures.outcomes import COMPARED, Results, meta_of, results_of, signal_of, values_of
-from reachlab.components.figures.perturbation import open_loop_label, open_loop_marks, traces_of
+from reachlab.components.figures.perturbation import open_loop_marks, traces_of
 from reachlab.components.figures.published_means import with_people
 from reachlab.components.figures.signals import drawn_signals, uncovered
 from reachlab.components.figures.timeline import lane_of, offset_of, step_axis
@@ -89,9 +89,7 @@ def _compared_panel(panel: Panel, study: Study, now: Results, compared: Compared
         for trace in traces_of(schedule, group.name, offset):
             series.insert(0, trace)
             legend.append(Entry(trace.label, trace.style, names="signal", meta=trace.meta))
-        if shaded := open_loop_marks(schedule, offset):
-            marks = [*shaded, *marks]
-            legend.append(Entry(open_loop_label(schedule), Style(), "stretch"))
+        marks = [*open_loop_marks(schedule, offset), *marks]
     weight = (1.3 if panel.key == "hand" else 1) + 0.1 * min(len(compared.groups), 10)
     return replace(panel, series=tuple(series), marks=tuple(marks), legend=tuple(legend), weight=weight)
 

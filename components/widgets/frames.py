@@ -41,9 +41,10 @@ def sample(screen: Screen, entry: Entry) -> Any:
     if entry.kind == "points":
         point = f'<circle cx="10" cy="3" r="3" fill="{pen_of(entry.style, theme).colour}"/>'
         return Drawing(markup=f'<svg viewBox="0 0 20 6">{point}</svg>', className="stroke")
-    if entry.kind not in ("share", "stretch"):
+    if entry.kind not in ("share", "faint", "clamped"):
         return stroke(screen, entry.style)
-    colour = fill_of(entry.style, theme) if entry.kind == "share" else mix(theme.hairline, theme.paper, 0.4)
+    pale = 0.4 if entry.kind == "faint" else 0.8
+    colour = fill_of(entry.style, theme) if entry.kind == "share" else mix(theme.of_mark(entry.kind), theme.paper, pale)
     return html.I(className="patch", style={"background": colour})
 
 

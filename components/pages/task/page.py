@@ -74,10 +74,8 @@ def _figure(screen: Screen, lane: Study) -> Figure:
     yours = Series("Your reaches", x, np.full(len(x), np.nan), Style(), "points", meta=meta)
     low, high = y_span(panel)
     y = replace(panel.y, span=(low - _SCATTER, high + _SCATTER))
-    shading = (f"shaded: {entry.label}" for entry in panel.legend or () if entry.kind == "stretch")
-    remark = "; ".join(filter(None, (panel.note, *shading)))
     marks = tuple(mark for mark in panel.marks if mark.kind != "highlight")
-    shown = replace(panel, series=(*panel.series, yours), y=y, marks=marks, note=remark)
+    shown = replace(panel, series=(*panel.series, yours), y=y, marks=marks)
     return replace(figure, panels=(shown,))
 
 
