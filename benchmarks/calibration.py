@@ -22,7 +22,7 @@ import reachlab
 from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.fields import Array
 from reachlab.models.paradigms import FORCE_FIELD, ROTATION
-from reachlab.models.study.batches import batch_of
+from reachlab.models.study.values import batch_of
 from reachlab.models.trials.engine import engine_of
 from reachlab.models.trials.schedule import Schedule, schedule_of
 

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from functools import partial
 
 import reachlab
-from reachlab.models.analysis.cohorts import simulate_cohort
 from reachlab.models.data.recordings import Data, Recording
+from reachlab.models.explore.people import simulate_cohort
 from reachlab.models.plan.result import Plan
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.model import Model

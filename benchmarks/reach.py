@@ -12,10 +12,10 @@ from benchmarks.page import IMPORTS, SLIDER, repaint_interval, slide_latency
 from benchmarks.studies import study_of
 from benchmarks.timing import Row, command, timed
 from reachlab.components.figures.catalog import FIGURES
-from reachlab.models.observer.conditions import CONTEXTS, Reach
 from reachlab.models.observer.endpoints import endpoints
-from reachlab.models.observer.sampling import sample
+from reachlab.models.observer.reaches import CONTEXTS, Reach
 from reachlab.models.observer.tracking import PUBLISHED
+from reachlab.models.reach.accounts import sample
 from tests.driving import browser, served
 
 

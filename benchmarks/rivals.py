@@ -12,7 +12,7 @@ from benchmarks.page import IMPORTS, SLIDER, slide_latency
 from benchmarks.simulation import cues_and_rotations, with_filterpy
 from benchmarks.studies import study_of
 from benchmarks.timing import Row, command, timed
-from reachlab.models.explore.sweeps import sweeping
+from reachlab.models.explore.api import sweeping
 from tests.driving import browser, served
 
 

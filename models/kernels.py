@@ -26,7 +26,7 @@ class Kernel:
 
     @cached_property
     def compiled(self) -> Any:
-        from reachlab.models.numba_translation import jitted
+        from reachlab.models.compiler.translation import jitted
 
         return jitted(self.function, self._inline)
 
@@ -86,7 +86,7 @@ class PatientKernel(Kernel):
 
     def load(self) -> bool:
         """Take up the machine code if it is on disk, and say whether it is."""
-        from reachlab.models.numba_translation import without_compiling
+        from reachlab.models.compiler.translation import without_compiling
 
         self.ready = self.ready or without_compiling(lambda: self(*self._no_work))
         self._looked, PatientKernel._seconds_before_loading = True, 0.0

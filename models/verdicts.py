@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 Subject = TypeVar("Subject")
 
 
-class Verdict(NamedTuple):
+class Judgement(NamedTuple):
     number: str
     holds: bool | None
     """None where the number is shown but not scored."""
@@ -20,7 +20,7 @@ class Claim(Generic[Subject]):
     rule: str
     people: str
     """What the paper prints, or says in words."""
-    judge: Callable[[Subject], Verdict]
+    judge: Callable[[Subject], Judgement]
 
 
 def exceeds(value: float, other: float = 0.0) -> bool:

@@ -59,11 +59,13 @@ def test_what_is_headless_stays_so(folder, banned):
     assert [(file, name) for file, name in found if name.startswith(banned)] == []
 
 
-@pytest.mark.parametrize("folder", ["analysis", "trials", "fit", "data"])
+@pytest.mark.parametrize("folder", ["explore", "trials", "fit", "data"])
 def test_the_science_never_reads_the_view(folder):
     of_the_view = {"view", "visible_groups", "selected_group", "selected_model"}
     trees = {
-        path.name: ast.parse(path.read_text(encoding="utf-8")) for path in (ROOT / "models" / folder).rglob("*.py")
+        path.name: ast.parse(path.read_text(encoding="utf-8"))
+        for path in (ROOT / "models" / folder).rglob("*.py")
+        if (folder, path.name) not in {("explore", "api.py"), ("trials", "run.py")}  # these turn a view into arguments
     }
     assert trees
     reads = [(name, node) for name, tree in trees.items() for node in ast.walk(tree) if isinstance(node, ast.Attribute)]

@@ -24,8 +24,8 @@ from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, checkbox, choice, icon_button, select, text_box
 from reachlab.components.widgets.frames import labelled
+from reachlab.models.study.export_view import SIZES, ExportView
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.export import SIZES, ExportView
 
 _SIZES = {"one-column": "One column", "two-columns": "Two columns", "slide": "Slide"}
 

@@ -16,8 +16,8 @@ from reachlab.components.runtime.session import Session
 from reachlab.components.runtime.solver import whole
 from reachlab.models.errors import InputError
 from reachlab.models.study.edits.places import changed, put
+from reachlab.models.study.export_view import ExportView
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.export import ExportView
 from reachlab.models.trials.compiling import prepare
 
 _PREVIEW_PIXELS = 1500

@@ -7,10 +7,10 @@ from reachlab.components.cli.output import FIGURE_HELP, TABLE_OR_FIGURE, output_
 from reachlab.components.cli.terminal import progress_bar
 from reachlab.components.figures.catalog import remakes
 from reachlab.components.figures.cohort import cohort_figure
-from reachlab.models.analysis.cohorts import data_table
-from reachlab.models.explore.cohorts import cohorts_of, populated
+from reachlab.models.explore.api import cohorts_of, populated
+from reachlab.models.explore.people import data_table
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.explore import Population
+from reachlab.models.study.view import Population
 
 
 @click.command("cohort", epilog=FIGURE_HELP)

@@ -11,7 +11,7 @@ from reachlab.components.cli.output import Output, output_to
 from reachlab.components.export import api
 from reachlab.components.figures.description import Figure
 from reachlab.models.errors import InputError
-from reachlab.models.study.views.export import SIZES, ExportView
+from reachlab.models.study.export_view import SIZES, ExportView
 
 if TYPE_CHECKING:
     from reachlab.models.data.analysis import AnalysisFile

@@ -12,7 +12,7 @@ from reachlab.components.figures.plan import power_figure
 from reachlab.models.plan.api import plan, window_ends
 from reachlab.models.plan.assumptions import PLANNING_NOISE
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.explore import Population
+from reachlab.models.study.view import Population
 
 _WINDOW_HELP = """Compare two groups over these steps; given twice, compare two windows of the same people. Negative
 steps count from the end, and early is the error at the start of the last block."""

@@ -5,7 +5,7 @@ import click
 from reachlab.components.cli.options import output_option, study_argument
 from reachlab.components.cli.output import TABLE, TABLE_HELP, output_to
 from reachlab.components.cli.terminal import remark
-from reachlab.models.analysis.reach_table import reach
+from reachlab.models.reach.table import reach
 from reachlab.models.study.study import Study
 
 

@@ -5,9 +5,9 @@ import click
 from reachlab.components.cli.options import output_option, study_argument
 from reachlab.components.cli.output import TABLE, TABLE_HELP, output_to
 from reachlab.components.cli.terminal import progress_bar
-from reachlab.models.explore.results import results_of
 from reachlab.models.kernels import PatientKernel
 from reachlab.models.study.study import Study
+from reachlab.models.trials.run import results_of
 
 
 @click.command("run", epilog=TABLE_HELP)

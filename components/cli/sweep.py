@@ -7,9 +7,9 @@ from reachlab.components.cli.output import FIGURE_HELP, TABLE_OR_FIGURE, output_
 from reachlab.components.cli.terminal import progress_bar
 from reachlab.components.figures.catalog import remakes
 from reachlab.components.figures.sweep import sweep_figure
-from reachlab.models.analysis.scores import MEASURES
-from reachlab.models.analysis.sweeps import run_sweep, table_of
-from reachlab.models.explore.sweeps import grid_of, sweeping
+from reachlab.models.explore.api import grid_of, sweeping
+from reachlab.models.explore.grids import run_sweep, table_of
+from reachlab.models.explore.scores import MEASURES
 from reachlab.models.study.study import Study
 
 

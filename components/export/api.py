@@ -16,8 +16,8 @@ from reachlab.models.fields import chosen_names
 from reachlab.models.presets.loading import load
 from reachlab.models.study import embedding
 from reachlab.models.study.edits.places import changed
+from reachlab.models.study.export_view import SIZES, ExportView
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.export import SIZES, ExportView
 
 SUFFIXES = embedding.SUFFIXES
 

@@ -12,16 +12,17 @@ from reachlab.components.figures.lane_pictures import directions_of
 from reachlab.components.figures.outcomes import PINNED
 from reachlab.components.figures.scales import x_span
 from reachlab.components.figures.timeline import describe, whole_span
+from reachlab.models.learners.equations.learner import in_one_line
 from reachlab.models.learners.equations.parsing import equations_in
-from reachlab.models.learners.equations.writing import in_one_line
 from reachlab.models.numerals import counted, significant
 from reachlab.models.observer import tracking
 from reachlab.models.paradigms import Paradigm
 from reachlab.models.parameters import Parameter, Values
 from reachlab.models.study.edits.learners import in_effect
-from reachlab.models.study.experiment import Experiment, Model
-from reachlab.models.study.group_values import own_values
+from reachlab.models.study.experiment import Experiment
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Item, has_two_effectors
+from reachlab.models.study.values import own_values
 
 _OBSERVER_SOURCE = "Vetter & Wolpert 2000, Journal of Neurophysiology 84:1026"
 _MAX_ITEMS = 16

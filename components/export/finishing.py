@@ -8,8 +8,8 @@ from reachlab.components.figures.catalog import FIGURES, name_in, showing
 from reachlab.components.figures.description import Figure
 from reachlab.models.errors import InputError
 from reachlab.models.study.edits.places import changed
+from reachlab.models.study.export_view import ExportView
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.export import ExportView
 
 
 def describe(study: Study, build: Callable[[Study], Figure] | None = None) -> Figure:

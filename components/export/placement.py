@@ -21,7 +21,7 @@ from reachlab.components.figures.description import Axis, Figure, Heatmap, Panel
 from reachlab.components.figures.geometry import repeats_title
 from reachlab.components.figures.scales import x_span, y_span
 from reachlab.models.errors import InputError
-from reachlab.models.study.views.export import PAGE_MM, ExportView
+from reachlab.models.study.export_view import PAGE_MM, ExportView
 
 POINTS_PER_MM = 72 / 25.4
 # In font sizes.

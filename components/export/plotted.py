@@ -9,11 +9,12 @@ from reachlab.components.figures.outcomes import COMPARED
 from reachlab.components.figures.sequence import shown_panels
 from reachlab.components.figures.timeline import shown_span, whole_span
 from reachlab.models.study.edits.places import changed
-from reachlab.models.study.experiment import Experiment, Model
+from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.looks import dashes_of, hidden_entries, hues_of, is_hidden, line_key, to_store
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.view import View
+from reachlab.models.study.view import View
 
 
 def cut(study: Study) -> Study:

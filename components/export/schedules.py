@@ -14,7 +14,7 @@ ENDINGS = (*TABLE_ENDINGS, ".zip")
 
 def schedule_content(study: Study, ending: str = ".csv", **people: Any) -> bytes:
     """`people` are the options of `reachlab.schedule`."""
-    from reachlab.models.explore.schedules import schedule
+    from reachlab.models.trials.running_order import schedule
 
     table = schedule(study, **people)
     if ending != ".zip":

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from reachlab.components.figures.description import Figure
 from reachlab.models.errors import InputError
-from reachlab.models.study.experiment import Model
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Block, Day, Group, Repeat, Rest, Table
 from reachlab.models.study.study import Study
 

@@ -15,7 +15,7 @@ from reachlab.components.export.spreadsheet import as_csv
 from reachlab.components.export.web_fonts import font_rule
 from reachlab.models.outputs import Destination, byte_order_mark
 from reachlab.models.presets.loading import load
-from reachlab.models.study.packing import pack
+from reachlab.models.study.embedding import pack
 from reachlab.models.study.study import Study
 from reachlab.models.task.layout import USUAL_PARTICIPANTS, WHOSE, Task, left_out, length_of, task_of, to_be_done
 

@@ -8,8 +8,8 @@ from reachlab.components.figures.breaks import broken
 from reachlab.components.figures.description import ZERO, Axis, Figure, Panel, Series, Style
 from reachlab.components.figures.identity import hue_of
 from reachlab.components.figures.timeline import lane_of, offset_of, step_axis, whole_span
-from reachlab.models.analysis.cohorts import Cohort
-from reachlab.models.explore.cohorts import cohorts_of
+from reachlab.models.explore.api import cohorts_of
+from reachlab.models.explore.people import Cohort
 from reachlab.models.study.study import Study
 from reachlab.models.trials.schedule import schedule_of
 

@@ -14,13 +14,12 @@ from reachlab.models.paradigms import ROTATION
 from reachlab.models.presets.krakauer import GROUPS, TRIALS_PER_CYCLE, study_of
 from reachlab.models.presets.preset import arm, wrist
 from reachlab.models.study.edits.places import changed
-from reachlab.models.study.experiment import Model
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group, Rest
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.reach import PapersView
-from reachlab.models.study.views.view import View
+from reachlab.models.study.view import PapersView, View
 from reachlab.models.trials.claims import TOLERANCE, Replication, baselines, published, replicate, standing
-from reachlab.models.trials.contrasts import CONTRASTS, Contrast, Phase, early, groups_in
+from reachlab.models.trials.contrasts import CONTRASTS, Phase, PrintedContrast, early, groups_in
 from reachlab.models.trials.outcome import Solver, outcome_of
 from reachlab.models.trials.schedule import schedule_of
 
@@ -118,7 +117,7 @@ def bars(study: Study, solve: Solver = outcome_of) -> Figure:
             meta, details = {"model": model.label, "signal": "early_error"}, {"group": _names(phases)}
             yield Series(label, _places(phases), values, Style(hue, 4), "bars", meta=meta, details=details)
 
-    def above(figure: str, compared: list[Contrast]) -> Panel:
+    def above(figure: str, compared: list[PrintedContrast]) -> Panel:
         naive = errors("naive", [contrast.naive for contrast in compared], None)
         later = errors("experienced", [contrast.experienced for contrast in compared], 0)
         caption = f"The model's early error in {_listed(compared)}, beside a naive learner's."
@@ -185,7 +184,7 @@ def _names(phases: Iterable[Phase]) -> list[str]:
     return [GROUPS[number].name for number, _ in phases]
 
 
-def _listed(contrasts: list[Contrast]) -> str:
+def _listed(contrasts: list[PrintedContrast]) -> str:
     return " and ".join(_block(contrast.experienced) for contrast in contrasts)
 
 
@@ -193,7 +192,7 @@ def _places(bars: Sequence[object]) -> Array:
     return np.arange(float(len(bars)))
 
 
-def _groups(contrasts: list[Contrast]) -> Axis:
+def _groups(contrasts: list[PrintedContrast]) -> Axis:
     """A lone group has as much room as two, so that all bars are equally wide."""
     axis = Axis.of("group", (c.key if c.key in GROUPS else "arm − wrist" for c in contrasts))
     return axis if len(contrasts) > 1 else replace(axis, span=(-1.05, 1.05))
@@ -204,7 +203,7 @@ def _side_by_side(bars: list[Series]) -> tuple[Series, ...]:
     return tuple(replace(each, shift=(at + 0.5) * width - 0.36, width=0.9 * width) for at, each in enumerate(bars))
 
 
-def _contrasts(key: str, contrasts: list[Contrast], models: list[tuple[Model, Replication | None]]) -> Panel:
+def _contrasts(key: str, contrasts: list[PrintedContrast], models: list[tuple[Model, Replication | None]]) -> Panel:
     at, printed = _places(contrasts), np.array([contrast.people for contrast in contrasts])
     whose = {
         "group": _names(contrast.experienced for contrast in contrasts),

@@ -8,16 +8,13 @@ import numpy as np
 
 from reachlab.components.figures.description import Axis, Figure, Mark, Panel, Series, Style
 from reachlab.models.fields import Array
-from reachlab.models.observer.conditions import CONTEXTS, Reach
 from reachlab.models.observer.endpoints import Observer, spans
-from reachlab.models.observer.flashes import REACH_CM
-from reachlab.models.observer.rivals import MODEL, RIVALS, Account
-from reachlab.models.observer.sampling import Trials, sample
-from reachlab.models.observer.time_course import Course, course_of
-from reachlab.models.observer.transition import BLIND_MOVEMENTS, RISING, RUNS, SEEN_MOVEMENTS, drift_of
-from reachlab.models.study.edits.reaches import available, experiment_of, selected, shown
+from reachlab.models.observer.reaches import CONTEXTS, REACH_CM, Reach
+from reachlab.models.reach.accounts import MODEL, RIVALS, Account, Course, EndPoints, course_of, sample
+from reachlab.models.reach.edits import available, experiment_of, selected, shown
+from reachlab.models.reach.transition import BLIND_MOVEMENTS, RISING, RUNS, SEEN_MOVEMENTS, drift_of
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.view import View
+from reachlab.models.study.view import View
 
 END_POINT = "end point (cm)"
 UNDECIDED = Mark(0.5, axis="y")
@@ -139,7 +136,7 @@ def end_point_limit(reaches: Sequence[Reach], observer: Observer, motor_noise: f
     return float(np.floor(2 * (spans(reaches, observer).max() + 3.5 * motor_noise) + 1.2) / 2)
 
 
-def histogram(key: str, trials: Trials, motor_noise: float, limit: float, title: str, hue: int | None) -> Panel:
+def histogram(key: str, trials: EndPoints, motor_noise: float, limit: float, title: str, hue: int | None) -> Panel:
     edges, width = np.linspace(-limit, limit, _BINS + 1, retstep=True)
     centres = (edges[:-1] + edges[1:]) / 2
 

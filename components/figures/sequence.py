@@ -16,11 +16,11 @@ from reachlab.components.figures.published_means import with_people
 from reachlab.components.figures.signals import drawn_signals, uncovered
 from reachlab.components.figures.timeline import lane_of, offset_of, step_axis
 from reachlab.models.fields import Array
-from reachlab.models.study.edits.matches import matched_pair
+from reachlab.models.study.edits.learners import matched_pair
 from reachlab.models.study.looks import is_hidden
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.view import PanelName
+from reachlab.models.study.view import PanelName
 from reachlab.models.trials.disagreement import disagreement, gap_over
 from reachlab.models.trials.mismatches import constant_panels
 from reachlab.models.trials.outcome import Outcome, Solver, outcome_of

@@ -10,8 +10,7 @@ from reachlab.components.figures.description import Series, Style
 from reachlab.models.learners.learner import Signal
 from reachlab.models.observer.across_trials import MAX_CONTEXTS
 from reachlab.models.paradigms import Paradigm
-from reachlab.models.trials.outcome import Outcome
-from reachlab.models.trials.watched import contexts_of
+from reachlab.models.trials.outcome import Outcome, contexts_of
 
 _SAMPLES = 100
 _NEAR = 0.015

@@ -7,9 +7,8 @@ import numpy as np
 from reachlab.components.figures.breaks import broken
 from reachlab.components.figures.description import LOG_NOTE, ZERO, Axis, Figure, Heatmap, Mark, Panel, Series, Style
 from reachlab.components.figures.timeline import step_axis
-from reachlab.models.analysis.sweep_axes import Variable, with_blocks_set
-from reachlab.models.analysis.sweeps import Grid, Sweep, run_sweep
-from reachlab.models.explore.sweeps import grid_of
+from reachlab.models.explore.api import grid_of
+from reachlab.models.explore.grids import Grid, Sweep, Varied, run_sweep, with_blocks_set
 from reachlab.models.fields import Array
 from reachlab.models.numerals import significant
 from reachlab.models.study.edits.learners import in_effect
@@ -93,11 +92,11 @@ def _map(found: Sweep) -> Panel:
     return Panel("map", across, up, () if None in here else (now,), heatmap=heatmap, caption=_measure_caption(grid))
 
 
-def _positions(variable: Variable, values: Array) -> Array:
+def _positions(variable: Varied, values: Array) -> Array:
     return np.log10(values) if variable.logarithmic(values) else values
 
 
-def _now(grid: Grid, variable: Variable) -> float | None:
+def _now(grid: Grid, variable: Varied) -> float | None:
     """Where the study's own value lies, if within the sweep."""
     values = grid.axes[variable]
     value = variable.value if variable.place else in_effect(grid.model)[variable.name]
@@ -106,7 +105,7 @@ def _now(grid: Grid, variable: Variable) -> float | None:
     return math.log10(value) if variable.logarithmic(values) else float(value)
 
 
-def _axis(variable: Variable, values: Array) -> Axis:
+def _axis(variable: Varied, values: Array) -> Axis:
     if variable.parameter.scale == "switch":
         return Axis(variable.label, ticks=((0, "off"), (1, "on")))
     if not variable.logarithmic(values):
@@ -119,7 +118,7 @@ def _axis(variable: Variable, values: Array) -> Axis:
     return Axis(variable.label + LOG_NOTE, ticks=tuple((math.log10(tick), f"{tick:.4g}") for tick in ticks), log=True)
 
 
-def setting(variable: Variable, value: float, full: bool = False) -> str:
+def setting(variable: Varied, value: float, full: bool = False) -> str:
     """One value in a few characters, or in `full` with the name of what it sets."""
     if variable.parameter.scale == "switch":
         return f"{variable.words} {'on' if value else 'off'}"
@@ -144,7 +143,7 @@ def _measure_caption(grid: Grid) -> str:
     return f"The {_measure_words(grid)}. {grid.measure.meaning}"
 
 
-def _range_words(variable: Variable, values: Array) -> str:
+def _range_words(variable: Varied, values: Array) -> str:
     if variable.parameter.scale == "switch":
         return f"{variable.words} off and on"
     return f"{len(values)} values of {variable.words} from {values[0]:.6g} to {values[-1]:.6g}".replace(" -", " −")

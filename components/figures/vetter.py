@@ -17,23 +17,22 @@ from reachlab.components.figures.reach import (
     time_axis,
     transition_figure,
 )
-from reachlab.models.observer.conditions import CONTEXTS, Reach
 from reachlab.models.observer.endpoints import endpoints
-from reachlab.models.observer.flashes import REACH_CM
-from reachlab.models.observer.paper_conditions import (
+from reachlab.models.observer.reaches import (
+    CONTEXTS,
     PLACES_CM,
+    REACH_CM,
+    Reach,
     condition,
     conditions,
     doubles,
     singles,
     trio,
 )
-from reachlab.models.observer.rivals import MODEL, RIVALS
-from reachlab.models.observer.sampling import sample
-from reachlab.models.observer.time_course import course_of
 from reachlab.models.observer.tracking import phase_at
-from reachlab.models.observer.transition import follow
 from reachlab.models.presets import vetter
+from reachlab.models.reach.accounts import MODEL, RIVALS, course_of, sample
+from reachlab.models.reach.transition import follow
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.study import Study
 

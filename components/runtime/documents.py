@@ -10,8 +10,8 @@ from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.session import Session, new_key
 from reachlab.models.errors import InputError
 from reachlab.models.presets import PRESETS
+from reachlab.models.reach import edits
 from reachlab.models.study import files, links
-from reachlab.models.study.edits import reaches
 from reachlab.models.study.edits.scenes import with_scenes_of
 from reachlab.models.study.study import Study
 
@@ -79,7 +79,7 @@ def name_study(session: Session, value: str) -> Session:
 def save_file(session: Session) -> Session:
     """In mid-talk, it is the speaker's own work that is saved, and not the scene."""
     own = session.with_own_work()
-    study, left_out = reaches.as_shown(own.study), drafts.left_out(own)
+    study, left_out = edits.as_shown(own.study), drafts.left_out(own)
     saved = file_store.download(session, files.write(study), f"{file_stem(study, 'study')}.json")
     return saved.with_notice(f"Saved the study. {left_out}") if left_out else saved
 

@@ -9,8 +9,8 @@ from reachlab.components.figures.palette import DARK, LIGHT
 from reachlab.components.figures.screen import Look
 from reachlab.components.runtime.gestures import Gesture
 from reachlab.components.runtime.session import Session
+from reachlab.models.study.export_view import ExportView
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.export import ExportView
 
 Found = TypeVar("Found")
 

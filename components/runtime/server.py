@@ -11,7 +11,7 @@ from flask import Flask, Response, abort, request, send_file
 from reachlab.components import adapter
 from reachlab.components.runtime import file_store
 from reachlab.models.errors import InputError
-from reachlab.models.study.views.view import PageName
+from reachlab.models.study.view import PageName
 
 PLOTLY_URL = "/plotly.min.js"
 PAGE_START = f'<!DOCTYPE html><html lang="en"><head><meta charset="UTF-8"><script src="{PLOTLY_URL}"></script>'

@@ -12,10 +12,10 @@ from functools import partial
 from reachlab.components.runtime.jobs import Job, Jobs
 from reachlab.components.runtime.page import Screen
 from reachlab.models.errors import InputError
-from reachlab.models.study.batches import batch_of
-from reachlab.models.study.experiment import Experiment, Model
-from reachlab.models.study.group_values import model_in
+from reachlab.models.study.experiment import Experiment
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group
+from reachlab.models.study.values import batch_of, model_in
 from reachlab.models.trials.compiling import compile_soon, prepare
 from reachlab.models.trials.outcome import Outcome, Solver, outcome_of, outcome_so_far
 from reachlab.models.trials.sampling import CORES, Tally, one_run

@@ -21,8 +21,7 @@ from reachlab.components.widgets.controls import attributes, text_box
 from reachlab.components.widgets.frames import labelled, row
 from reachlab.components.widgets.native import Editor
 from reachlab.models.errors import InputError
-from reachlab.models.learners.equations.expressions import FUNCTIONS
-from reachlab.models.learners.equations.parsing import MAX_LENGTH, MAX_PARAMETERS, equations_in
+from reachlab.models.learners.equations.parsing import FUNCTIONS, MAX_LENGTH, MAX_PARAMETERS, equations_in
 from reachlab.models.study.edits.equations import Setting, retyped, settings_of, with_range, words_in
 from reachlab.models.study.edits.learners import index_of
 from reachlab.models.study.model import Model

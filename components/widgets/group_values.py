@@ -14,9 +14,8 @@ from reachlab.components.widgets.controls import attributes, checkbox, icon_butt
 from reachlab.components.widgets.frames import labelled, row
 from reachlab.components.widgets.sliders import as_entered, value_controls
 from reachlab.models.parameters import Parameter
-from reachlab.models.study.edits.group_values import with_own_value, without_own_value
-from reachlab.models.study.edits.learners import in_effect, model_labelled
-from reachlab.models.study.group_values import model_in, own_values
+from reachlab.models.study.edits.learners import in_effect, model_labelled, with_own_value, without_own_value
+from reachlab.models.study.values import model_in, own_values
 
 
 @gesture

@@ -30,7 +30,7 @@ from reachlab.models.observer import tracking
 from reachlab.models.parameters import Parameter, find
 from reachlab.models.study.edits import learners
 from reachlab.models.study.edits.places import changed, toggled
-from reachlab.models.study.experiment import Model
+from reachlab.models.study.model import Model
 from reachlab.models.study.study import Study
 from reachlab.models.trials.schedule import schedule_of
 

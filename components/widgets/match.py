@@ -11,9 +11,8 @@ from reachlab.components.runtime.session import Session
 from reachlab.components.runtime.solver import whole
 from reachlab.components.widgets.controls import button, menu, menu_item
 from reachlab.models.errors import InputError
-from reachlab.models.study.edits.learners import model_labelled
-from reachlab.models.study.edits.matches import checksum_of, with_match
-from reachlab.models.study.experiment import Model
+from reachlab.models.study.edits.learners import checksum_of, model_labelled, with_match
+from reachlab.models.study.model import Model
 from reachlab.models.study.study import Study
 from reachlab.models.trials.compiling import prepare_for_many
 from reachlab.models.trials.schedule import schedule_of

@@ -22,10 +22,10 @@ from reachlab.models.fit_method import Method
 from reachlab.models.learners import LEARNERS
 from reachlab.models.outputs import PLAIN, Destination, json_text
 from reachlab.models.study.edits.places import changed
+from reachlab.models.study.embedding import MAX_BYTES
+from reachlab.models.study.export_view import ExportView
 from reachlab.models.study.model import Model
-from reachlab.models.study.packing import MAX_BYTES
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.export import ExportView
 
 FORMAT = 1
 OBSERVER = "observer"

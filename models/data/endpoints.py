@@ -13,8 +13,7 @@ from reachlab.models.data.questions import Question, setting
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
 from reachlab.models.numerals import counted
-from reachlab.models.observer.conditions import Reach
-from reachlab.models.observer.paper_conditions import conditions
+from reachlab.models.observer.reaches import Reach, conditions
 from reachlab.models.study.study import Study
 
 if TYPE_CHECKING:

@@ -12,8 +12,8 @@ from reachlab.models.data.formats.stated import KEPT, OUR_COLUMNS
 from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
+from reachlab.models.trials.run import schedule_columns
 from reachlab.models.trials.schedule import Schedule
-from reachlab.models.trials.table import schedule_columns
 
 
 def tidy_table(data: Data | Endpoints) -> pd.DataFrame:

@@ -1,1 +1,1 @@
-"""Turning a study's view into the settings of a sweep, a cohort or a plan. `analysis` takes those as arguments."""
+"""Explore: sweeps over a grid of values, and cohorts of simulated people. Plans draw on the same people."""

@@ -23,7 +23,7 @@ from reachlab.models.fit_method import Method
 from reachlab.models.observer.tracking import PARAMETERS
 from reachlab.models.parameters import Parameter
 from reachlab.models.study.edits.places import changed
-from reachlab.models.study.experiment import Model
+from reachlab.models.study.model import Model
 from reachlab.models.study.study import Study
 
 Models = str | Model | Sequence[str | Model]

@@ -21,7 +21,8 @@ from reachlab.models.fit.verdict import LEFT_OUT, Verdict, competes
 from reachlab.models.numerals import counted, joined_with_and, p_value
 from reachlab.models.paradigms import Paradigm
 from reachlab.models.study.edits.places import changed
-from reachlab.models.study.experiment import MAX_GROUPS, Model
+from reachlab.models.study.experiment import MAX_GROUPS
+from reachlab.models.study.model import Model
 from reachlab.models.study.study import Study
 
 MEANS_MISLEAD = (

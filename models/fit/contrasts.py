@@ -18,7 +18,7 @@ from reachlab.models.fit_method import Method
 from reachlab.models.presets.krakauer import GROUPS, study_of
 from reachlab.models.progress import Report
 from reachlab.models.study.edits.places import changed
-from reachlab.models.study.experiment import Model
+from reachlab.models.study.model import Model
 from reachlab.models.study.study import Study
 from reachlab.models.trials.contrasts import CONTRASTS, PEOPLE, miss, predicted
 

@@ -19,7 +19,7 @@ from reachlab.models.fit.verdict import Verdict, competes
 from reachlab.models.fit.workers import Workers
 from reachlab.models.fit_method import Method
 from reachlab.models.numerals import counted
-from reachlab.models.study.experiment import Model
+from reachlab.models.study.model import Model
 
 SAMPLED_RUNS = 16
 """How many runs each evaluation of a learner that samples takes, unless `runs` is set."""

@@ -19,9 +19,10 @@ from reachlab.models.fit.space import Settings, Space, space_of
 from reachlab.models.learners.common import FIXED_RATE_NOISE, WIDTH
 from reachlab.models.progress import Report, unreported
 from reachlab.models.study.edits.places import changed
-from reachlab.models.study.experiment import Experiment, Model
-from reachlab.models.study.group_values import model_in
+from reachlab.models.study.experiment import Experiment
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group
+from reachlab.models.study.values import model_in
 from reachlab.models.trials.engine import engine_of
 from reachlab.models.trials.outcome import Solver, outcome_of
 from reachlab.models.trials.schedule import Schedule, schedule_of

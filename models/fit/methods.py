@@ -11,8 +11,8 @@ from reachlab.models.fit.likelihood import DRIFT_RETENTION, TAILS_FROM
 from reachlab.models.fit.mixed import PRIOR_PEOPLE
 from reachlab.models.fit.population import PRIOR_SD, PRIOR_VARIANCE, PopulationFit
 from reachlab.models.fit.verdict import CLEAR, FEWEST_TO_TEST
+from reachlab.models.learners.equations.learner import in_one_line
 from reachlab.models.learners.equations.parsing import equations_in
-from reachlab.models.learners.equations.writing import in_one_line
 from reachlab.models.numerals import counted, joined_with_and, significant
 from reachlab.models.parameters import Value, Values
 

@@ -14,7 +14,7 @@ from reachlab.models.fit.search import Predict, least_squares
 from reachlab.models.fit.space import Space
 from reachlab.models.learners.learner import Learner
 from reachlab.models.progress import Report
-from reachlab.models.study.experiment import Model
+from reachlab.models.study.model import Model
 from reachlab.models.trials.engine import engine_of, steps_for
 from reachlab.models.trials.schedule import Schedule
 

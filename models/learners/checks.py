@@ -5,9 +5,8 @@ from contextlib import suppress
 import numpy as np
 
 from reachlab.models.errors import InputError, quoted
-from reachlab.models.learners.common import FIXED_RATE_NOISE, SHARED
+from reachlab.models.learners.common import FIXED_RATE_NOISE, OWN_USE, SCHEDULE, SHARED, is_among
 from reachlab.models.learners.learner import Learner, Trial
-from reachlab.models.learners.reserved_names import OWN_USE, SCHEDULE, is_among
 
 
 def check(learner: Learner) -> None:

@@ -1,5 +1,6 @@
-"""The parameters that all learners share, and the rules for clamps, flashes and breaks."""
+"""What all learners share: parameters, the rules for clamps, flashes and breaks, and the names that none may take."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -61,3 +62,15 @@ def require_short_breaks(name: str, steps: Records, runs: Records) -> None:
     idle = (minutes * runs["rest_steps"] + days * runs["day_steps"]).max(initial=0) if minutes or days else 0
     if idle > MAX_IDLE_STEPS:
         raise InputError(f"the rests and day breaks count as {idle:,.0f} steps; {name}'s limit is {MAX_IDLE_STEPS:,}")
+
+
+SCHEDULE = "step day days block effector rotation feedback clamp flashes_cm rest_minutes blur upper_arm trial"
+OWN_USE = (
+    "seed runs group model study measure participant mse r_squared log_likelihood aic bic held_out_mse warnings "
+    r"early_error late_error savings rebound recovery miss posterior_\w* block\d+_(steps|rotation)"
+)
+
+
+def is_among(name: str, taken: str) -> bool:
+    """Whether the name matches one of a list of patterns, such as SCHEDULE."""
+    return bool(re.fullmatch(taken.replace(" ", "|"), name))

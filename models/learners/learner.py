@@ -11,9 +11,8 @@ import numpy as np
 
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array, Records
-from reachlab.models.learners.common import DAY_STEPS, FIXED_RATE_NOISE, SHARED
+from reachlab.models.learners.common import DAY_STEPS, FIXED_RATE_NOISE, SCHEDULE, SHARED, is_among
 from reachlab.models.learners.explanation import Explanation, error_line
-from reachlab.models.learners.reserved_names import SCHEDULE, is_among
 from reachlab.models.paradigms import ROTATION, Paradigm
 from reachlab.models.parameters import Parameter, Values, find
 

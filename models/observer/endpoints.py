@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reachlab.models.fields import Array
-from reachlab.models.observer.conditions import Reach, separation
-from reachlab.models.observer.flashes import REACH_CM
+from reachlab.models.observer.reaches import REACH_CM, Reach, separation
 from reachlab.models.observer.tracking import PUBLISHED, phase_at, track
 
 Observer = Mapping[str, Any]

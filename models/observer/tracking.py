@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from reachlab.models.fields import Array
 from reachlab.models.kernels import PatientKernel
-from reachlab.models.observer.flashes import REACH_CM
+from reachlab.models.observer.reaches import REACH_CM
 from reachlab.models.parameters import Parameter
 
 SOURCE = "Vetter & Wolpert 2000, Journal of Neurophysiology 84:1026"

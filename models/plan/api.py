@@ -20,8 +20,7 @@ from reachlab.models.plan.result import Plan
 from reachlab.models.plan.windows import in_window, pilot_groups
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.study import Study, require_study
-from reachlab.models.study.views.explore import noises_of
-from reachlab.models.study.views.plan import Effect, PlanSettings
+from reachlab.models.study.view import Effect, PlanSettings, noises_of
 
 GivenEffect = float | str | Mapping[str, float] | None
 

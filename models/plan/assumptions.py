@@ -7,8 +7,7 @@ import numpy as np
 
 from reachlab.models.data.recordings import Data
 from reachlab.models.errors import InputError, explained, not_one_of
-from reachlab.models.explore.cohorts import groups_to
-from reachlab.models.explore.selection import planned_models
+from reachlab.models.explore.api import groups_to, planned_models
 from reachlab.models.fields import MAX_NAME, tidied
 from reachlab.models.fit.fits import candidates_of, default_verdict, require_learning
 from reachlab.models.fit.freeing import freed_by
@@ -19,12 +18,11 @@ from reachlab.models.numerals import significant
 from reachlab.models.parameters import find
 from reachlab.models.study.edits.learners import in_effect
 from reachlab.models.study.edits.places import changed
-from reachlab.models.study.experiment import Model
-from reachlab.models.study.group_values import model_in
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.explore import Population
-from reachlab.models.study.views.plan import Effect, PlanSettings
+from reachlab.models.study.values import model_in
+from reachlab.models.study.view import Effect, PlanSettings, Population
 from reachlab.models.trials.schedule import schedule_of
 
 PLANNING_NOISE, NOISE_SPREAD, OFFSET = 0.4, 0.25, 1.0

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reachlab.models.analysis.cohorts import MAX_ROWS
 from reachlab.models.data.recordings import Recording
 from reachlab.models.errors import InputError
-from reachlab.models.explore.selection import planned_models
+from reachlab.models.explore.api import planned_models
+from reachlab.models.explore.people import MAX_ROWS
 from reachlab.models.fields import Array
 from reachlab.models.fit.coordinates import logit
 from reachlab.models.fit.fits import candidates_of, default_verdict, require_learning
@@ -29,9 +29,9 @@ from reachlab.models.plan.result import ALPHA, ALWAYS, MOST, NO_EFFECT, OUT_OF_R
 from reachlab.models.plan.studies import Source, Studies, recordings_of, searched
 from reachlab.models.plan.windows import early_power
 from reachlab.models.progress import part_of
-from reachlab.models.study.experiment import Model
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group
-from reachlab.models.study.views.explore import Population
+from reachlab.models.study.view import Population
 from reachlab.models.trials.schedule import schedule_of
 
 FEWEST_STEPS = 10

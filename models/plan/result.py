@@ -10,7 +10,7 @@ import pandas as pd
 
 from reachlab.models.fields import Array
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.explore import Population
+from reachlab.models.study.view import Population
 
 ALPHA = 0.05
 WANTED = 0.8

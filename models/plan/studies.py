@@ -13,15 +13,15 @@ from functools import partial
 import numpy as np
 from scipy.special import expit
 
-from reachlab.models.analysis.cohorts import AllAtOnce, Cohort, simulate_people
 from reachlab.models.data.recordings import Recording
+from reachlab.models.explore.people import AllAtOnce, Cohort, simulate_people
 from reachlab.models.fields import Array
 from reachlab.models.fit.workers import Task, Workers
 from reachlab.models.plan.result import WANTED, Curve, SampleSize
 from reachlab.models.progress import Report
-from reachlab.models.study.experiment import Model
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group
-from reachlab.models.study.views.explore import Population
+from reachlab.models.study.view import Population
 
 STUDIES_A_REPEAT = 12
 _STUDIES_A_TASK = 5

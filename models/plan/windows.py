@@ -15,12 +15,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betaincinv, nctdtr, ndtr, stdtrit
 
-from reachlab.models.analysis.cohorts import AllAtOnce, simulate_same_people
 from reachlab.models.data.recordings import Data, mean_of
 from reachlab.models.data.summaries.estimates import between_groups, within_participants
 from reachlab.models.data.summaries.group_means import Pool
 from reachlab.models.data.summaries.summary import summary_of
 from reachlab.models.errors import InputError, quoted
+from reachlab.models.explore.people import AllAtOnce, simulate_same_people
 from reachlab.models.fields import Array
 from reachlab.models.fit.workers import Workers
 from reachlab.models.learners.learner import Learner
@@ -49,11 +49,10 @@ from reachlab.models.plan.result import (
 )
 from reachlab.models.progress import Report
 from reachlab.models.study.edits.places import changed
-from reachlab.models.study.experiment import Model
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.explore import Population
-from reachlab.models.study.views.plan import PlanSettings, Span
+from reachlab.models.study.view import PlanSettings, Population, Span
 from reachlab.models.trials.measures import WINDOW, signed
 from reachlab.models.trials.schedule import Schedule, schedule_of
 

@@ -3,11 +3,10 @@
 from functools import partial
 
 from reachlab.models.presets.preset import Preset, arm, wrist
-from reachlab.models.study.experiment import Model
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Block, Group, Item, Repeat, stretches_in
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.explore import ExploreView
-from reachlab.models.study.views.view import View
+from reachlab.models.study.view import ExploreView, View
 
 _SIZE = 30
 _QUESTIONS = {

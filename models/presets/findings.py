@@ -5,10 +5,11 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from reachlab.models.presets.preset import Preset, arm
-from reachlab.models.study.experiment import Experiment, Model
+from reachlab.models.study.experiment import Experiment
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Block, Group, Item, Rest
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.view import View
+from reachlab.models.study.view import View
 
 
 class Mean(NamedTuple):

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from reachlab.models.observer.flashes import Flash
+from reachlab.models.observer.reaches import Flash
 from reachlab.models.presets.preset import Preset, arm, wrist
 from reachlab.models.study.sequence import Day, Group, Item, Rest
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.view import View
+from reachlab.models.study.view import View
 
 TRIALS_PER_CYCLE = 8
 _SECTION = "Krakauer et al. 2006"

@@ -3,11 +3,10 @@
 from reachlab.models.paradigms import FORCE_FIELD, paradigm_of
 from reachlab.models.presets.findings import fading_learner
 from reachlab.models.presets.preset import Preset
-from reachlab.models.study.experiment import Model
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Block, Group, Rest
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.explore import ExploreView
-from reachlab.models.study.views.view import View
+from reachlab.models.study.view import ExploreView, View
 
 _SECTION = "Other paradigms"
 _SACCADES = paradigm_of({"name": "Saccades", "measure": "gain change", "unit": "%", "size": 35})

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from reachlab.models.observer.paper_conditions import condition, trio
+from reachlab.models.observer.reaches import condition, trio
 from reachlab.models.presets import krakauer, vetter
 from reachlab.models.presets.preset import Preset
 from reachlab.models.study.edits.places import changed
-from reachlab.models.study.experiment import Model
+from reachlab.models.study.model import Model
 from reachlab.models.study.study import Scene, Study
 
 

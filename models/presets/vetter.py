@@ -3,12 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
-from reachlab.models.observer.conditions import CONTEXTS, Reach
-from reachlab.models.observer.paper_conditions import conditions, doubles, singles, trio
+from reachlab.models.observer.reaches import CONTEXTS, Reach, conditions, doubles, singles, trio
 from reachlab.models.presets.preset import Preset
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.reach import ReachView
-from reachlab.models.study.views.view import View
+from reachlab.models.study.view import ReachView, View
 
 _SECTION = "Vetter & Wolpert 2000"
 

@@ -1,12 +1,34 @@
-"""The study that an exported figure or talk carries in its metadata."""
+"""A study packed into compact text, which a link carries, and so does the metadata of an exported figure or talk."""
 
+import base64
 import io
 import logging
 import re
+import zlib
 
 from reachlab.models.errors import InputError
-from reachlab.models.study.packing import pack, unpack
 from reachlab.models.study.study import Study
+
+MAX_BYTES = 20_000_000
+
+
+def pack(content: bytes) -> str:
+    return base64.urlsafe_b64encode(zlib.compress(content)).decode().rstrip("=")
+
+
+def unpack(text: str, what: str) -> bytes:
+    """Never inflates more than the limit for a study. `what` names the text in a refusal."""
+    inflater = zlib.decompressobj()
+    try:
+        content = inflater.decompress(base64.urlsafe_b64decode(text + "=="), MAX_BYTES + 1)
+    except (zlib.error, ValueError):
+        content = b""
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{what} unpacks to more than {MAX_BYTES // 10**6} MB, the limit for a study")
+    if not (content and inflater.eof):
+        raise InputError(f"{what} is cut off or damaged; ask for it again, whole")
+    return content
+
 
 MAX_LENGTH = 2_000_000
 _PREFIX = "reachlab-study-1:"

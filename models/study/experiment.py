@@ -15,7 +15,7 @@ from pydantic import (
 from reachlab.models.errors import InputError, explained
 from reachlab.models.fields import EDIT, Frozen, Seed, between, require_unique
 from reachlab.models.observer import tracking
-from reachlab.models.observer.conditions import Reach
+from reachlab.models.observer.reaches import Reach
 from reachlab.models.paradigms import ROTATION, AnyParadigm
 from reachlab.models.parameters import Parameter, spell_out
 from reachlab.models.study.model import Model

@@ -9,7 +9,7 @@ from typing import Any
 from reachlab.models.errors import InputError, explained, quoted
 from reachlab.models.outputs import PLAIN, Destination
 from reachlab.models.study import embedding
-from reachlab.models.study.packing import MAX_BYTES
+from reachlab.models.study.embedding import MAX_BYTES
 from reachlab.models.study.study import FORMAT, Study
 
 MAX_FIGURE_BYTES = 100_000_000

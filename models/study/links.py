@@ -2,7 +2,7 @@
 
 from reachlab.models.errors import InputError
 from reachlab.models.study import files
-from reachlab.models.study.packing import pack, unpack
+from reachlab.models.study.embedding import pack, unpack
 from reachlab.models.study.study import Study
 
 VERSION = 1

@@ -4,21 +4,21 @@ from collections.abc import Iterable
 from itertools import count
 
 from reachlab.models.study.experiment import Experiment
-from reachlab.models.study.study import Shown
-from reachlab.models.study.views.view import View
+from reachlab.models.study.study import ShownExperiment
+from reachlab.models.study.view import View
 
 
-def hues_of(study: Shown) -> dict[str, int]:
+def hues_of(study: ShownExperiment) -> dict[str, int]:
     """A number for each group's name, the pinned ones included."""
     return numbered((group.name for each in experiments_of(study) for group in each.groups), study.view.hues)
 
 
-def dashes_of(study: Shown) -> dict[str, int]:
+def dashes_of(study: ShownExperiment) -> dict[str, int]:
     """A number for each model's label, the pinned ones included."""
     return numbered((model.label for each in experiments_of(study) for model in each.models), study.view.dashes)
 
 
-def experiments_of(study: Shown) -> list[Experiment]:
+def experiments_of(study: ShownExperiment) -> list[Experiment]:
     """The study's own experiment, and then the pinned one if there is one."""
     return [study, study.view.pinned] if study.view.pinned else [study]
 
@@ -47,7 +47,7 @@ def is_hidden(view: View, label: str, entry: str = "error") -> bool:
     return line_key(label, entry) in view.hidden_lines or (entry != "error" and entry in view.hidden_lines)
 
 
-def hidden_entries(study: Shown) -> list[tuple[str, str]]:
+def hidden_entries(study: ShownExperiment) -> list[tuple[str, str]]:
     """The hidden lines as pairs of a model's label and an entry."""
     labels = sorted(dashes_of(study), key=len, reverse=True)  # one label may end with another
     pairs = []

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, NamedTuple, Self
 from pydantic import AliasChoices, BeforeValidator, Field, SerializerFunctionWrapHandler, model_serializer
 
 from reachlab.models.fields import Frozen, between, tidied
-from reachlab.models.observer.flashes import MAX_FLASHES, Flash
+from reachlab.models.observer.reaches import MAX_FLASHES, Flash
 from reachlab.models.study.conditions import CONDITIONS
 
 MAX_STEPS = 100_000

@@ -6,16 +6,16 @@ from pydantic import Field, model_validator
 
 from reachlab.models.errors import InputError, explained
 from reachlab.models.fields import Name, between, number, tidied
-from reachlab.models.study.experiment import Experiment, Model
+from reachlab.models.study.experiment import Experiment
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group
-from reachlab.models.study.views.explore import noises_of
-from reachlab.models.study.views.view import PANELS_WITH_MEASURE, View
+from reachlab.models.study.view import PANELS_WITH_MEASURE, View, noises_of
 
 FORMAT = 1
 MAX_SCENES = 100
 
 
-class Shown(Experiment):
+class ShownExperiment(Experiment):
     """An experiment together with how it is shown."""
 
     view: View = Field(default_factory=View)
@@ -50,7 +50,7 @@ class Shown(Experiment):
         return next((model for model in self.models if model.label == self.view.model), self.models[0])
 
 
-class Scene(Shown):
+class Scene(ShownExperiment):
     title: Name
     scrolled_to: Annotated[int, between(0, 1_000, whole=True)] | None = None
     """On a page that scrolls, which of its sections was at the top."""
@@ -58,7 +58,7 @@ class Scene(Shown):
     """The key under which the browser holds what else the scene shows, such as data. No file has those values."""
 
 
-class Study(Shown):
+class Study(ShownExperiment):
     format: Literal[1] = 1
     name: Name | None = None
     scenes: Annotated[tuple[Scene, ...], Field(max_length=MAX_SCENES)] = ()

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field, PlainValidator, TypeAdapter, model_validator
 
 from reachlab.models.errors import InputError, explained
-from reachlab.models.observer.flashes import Flash
+from reachlab.models.observer.reaches import Flash
 from reachlab.models.paradigms import ROTATION, Paradigm
 from reachlab.models.study.blocks import Block
 from reachlab.models.study.conditions import (

@@ -11,13 +11,14 @@ from reachlab.models.learners import LEARNERS
 from reachlab.models.numerals import shown
 from reachlab.models.presets.krakauer import GROUPS
 from reachlab.models.presets.preset import arm, wrist
-from reachlab.models.study.experiment import Experiment, Model
+from reachlab.models.study.experiment import Experiment
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Day, Group, Rest
-from reachlab.models.trials.contrasts import CONTRASTS, CONTROLS, STANDARD_ERROR, Contrast, early, measured, miss
+from reachlab.models.trials.contrasts import CONTRASTS, CONTROLS, STANDARD_ERROR, PrintedContrast, early, measured, miss
 from reachlab.models.trials.measures import early_error
 from reachlab.models.trials.outcome import Solver, outcome_of
 from reachlab.models.trials.schedule import schedule_of
-from reachlab.models.verdicts import Claim, Verdict, exceeds
+from reachlab.models.verdicts import Claim, Judgement, exceeds
 
 TOLERANCE = 2 * STANDARD_ERROR
 
@@ -85,24 +86,24 @@ def baselines() -> dict[str, float]:
 def _pattern(statement: str, rule: str, larger: str, smaller: str | None = None) -> Claim[Replication]:
     """That one contrast exceeds another, or else zero."""
 
-    def verdict(contrasts: Mapping[str, float], digits: int = 1) -> Verdict:
+    def verdict(contrasts: Mapping[str, float], digits: int = 1) -> Judgement:
         first, second = contrasts[larger], contrasts[smaller] if smaller else 0
         detail = f"{shown(first)}° against {shown(second)}°" if smaller else ""
-        return Verdict(f"{shown(first - second, digits)}°", exceeds(first, second), detail)
+        return Judgement(f"{shown(first - second, digits)}°", exceeds(first, second), detail)
 
     people = verdict({contrast.key: contrast.people for contrast in CONTRASTS}, 2)
     return Claim(statement, rule, people.number, lambda found: verdict(found.contrasts))
 
 
-def _arm_keeps_savings(found: Replication) -> Verdict:
+def _arm_keeps_savings(found: Replication) -> Judgement:
     kept, whole = found.arm_savings(ARM_DESPITE_WRIST), found.arm_savings(ARM_AGAIN)
-    return Verdict(f"{shown(kept)}°", exceeds(kept, max(whole / 2, 0)), f"of {shown(whole)}°")
+    return Judgement(f"{shown(kept)}°", exceeds(kept, max(whole / 2, 0)), f"of {shown(whole)}°")
 
 
-def _matching(contrast: Contrast, scored: bool) -> Claim[Replication]:
-    def judge(found: Replication) -> Verdict:
+def _matching(contrast: PrintedContrast, scored: bool) -> Claim[Replication]:
+    def judge(found: Replication) -> Judgement:
         value = found.contrasts[contrast.key]
-        return Verdict(f"{shown(value)}°", abs(value - contrast.people) <= TOLERANCE if scored else None)
+        return Judgement(f"{shown(value)}°", abs(value - contrast.people) <= TOLERANCE if scored else None)
 
     group = f"Group {contrast.key}: {contrast.label}" if contrast.key in GROUPS else contrast.label.capitalize()
     return Claim(group, "", f"{contrast.people:g}°".replace("-", "−"), judge)

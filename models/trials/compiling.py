@@ -96,7 +96,7 @@ def _prepare(learner: Learner) -> None:
 
 
 def _is_on_disk(learner: Learner) -> bool:
-    from reachlab.models.numba_translation import without_compiling
+    from reachlab.models.compiler.translation import without_compiling
 
     return without_compiling(partial(_try_out, learner))
 

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from reachlab.models.compiler.functions import digest_of
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array, Records
-from reachlab.models.functions import digest_of
 from reachlab.models.kernels import PatientKernel
 from reachlab.models.learners.common import require_short_breaks
 from reachlab.models.learners.learner import Learner

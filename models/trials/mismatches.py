@@ -19,12 +19,12 @@ from reachlab.models.learners.learner import Learner
 from reachlab.models.observer.tracking import DURATION
 from reachlab.models.parameters import Value
 from reachlab.models.presets.findings import PEOPLES_WIDTH
-from reachlab.models.study.batches import batch_of
 from reachlab.models.study.conditions import as_input
-from reachlab.models.study.experiment import Model
+from reachlab.models.study.model import Model
+from reachlab.models.study.values import batch_of
+from reachlab.models.trials.outcome import contexts_of
 from reachlab.models.trials.schedule import Schedule
 from reachlab.models.trials.simulation import run_batch
-from reachlab.models.trials.watched import contexts_of
 
 Feature = Literal["rest_minutes", "days", "target", "cue", "aim", "interval"]
 """A field of a schedule's steps."""

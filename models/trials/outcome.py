@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,17 +10,18 @@ import numpy as np
 from reachlab.models.fields import Array
 from reachlab.models.learners.explanation import PARADIGM, Explanation
 from reachlab.models.learners.learner import Signal
-from reachlab.models.observer.across_trials import Reaches, WithinReach, watch, watch_closely
+from reachlab.models.observer.across_trials import Reaches, WithinReach, contexts_among, watch, watch_closely
+from reachlab.models.observer.reaches import REACH_CM
 from reachlab.models.parameters import Values
 from reachlab.models.progress import Report, unreported
-from reachlab.models.study.batches import batch_of
-from reachlab.models.study.experiment import Experiment, Model
-from reachlab.models.study.group_values import model_in
-from reachlab.models.study.sequence import Group
+from reachlab.models.study.conditions import CLAMPING
+from reachlab.models.study.experiment import Experiment
+from reachlab.models.study.model import Model
+from reachlab.models.study.sequence import Block, Group
+from reachlab.models.study.values import batch_of, model_in
 from reachlab.models.trials.sampling import Tally, tallies
-from reachlab.models.trials.schedule import STEP, Schedule, schedule_of
+from reachlab.models.trials.schedule import STEP, Schedule, Sight, schedule_of
 from reachlab.models.trials.simulation import simulate
-from reachlab.models.trials.watched import contexts_of, reaches_of
 
 FAINT = 0.03
 """A context whose posterior never reaches this would only be a legend entry."""
@@ -119,3 +120,27 @@ def outcome_of(experiment: Experiment, group: Group, model: Model, report: Repor
 def outcome_so_far(experiment: Experiment, group: Group, model: Model, tally: Tally) -> Outcome:
     own = dict(zip(model.learner.outputs, tally.means(), strict=True))
     return Outcome(experiment, group, model_in(group, model), own, tally.bands(), tally.runs)
+
+
+@lru_cache(maxsize=8)
+def contexts_of(schedule: Schedule) -> Array:
+    """The rotations that the observer knows of in advance: a plain block's last, and all those of any other."""
+    plain = {block.last_rotation for block in schedule.blocks if isinstance(block, Block) and not block.irregular}
+    irregular = np.repeat([block.irregular for block in schedule.blocks], np.diff(schedule.edges)).astype(bool)
+    return contexts_among([*plain, *np.unique(schedule.steps["rotation"][irregular]).tolist()])
+
+
+def reaches_of(schedule: Schedule, apparent: Array, duration: float) -> Reaches:
+    """`apparent` is the perturbation that each step seemed to have, and `duration` the seconds that a reach takes.
+
+    The observer thinks in degrees, whatever the paradigm.
+    """
+    waits = np.append(0, (schedule.steps["interval"] - duration).clip(0))[:-1] if schedule.timed else 0
+    sightings, scale = [_sightings(sight) for sight in schedule.sights], schedule.paradigm.scale
+    return Reaches(
+        contexts_of(schedule) / scale, sightings, schedule.sight_of_step, schedule.pauses + waits, apparent / scale
+    )
+
+
+def _sightings(sight: Sight) -> tuple[float, ...]:
+    return (REACH_CM,) if sight.feedback in ("full", *CLAMPING) else sight.flashes_cm

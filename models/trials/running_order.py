@@ -1,18 +1,43 @@
-"""The schedule that an experimenter follows: a row for each trial, of each group or of each participant."""
+"""`reachlab.schedule`: what an experimenter follows, with a row for each trial of each group or participant."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from reachlab.models.errors import InputError, explained
-from reachlab.models.fields import number
+from reachlab.models.fields import chosen_names, number
 from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.sequence import Group, mirror_of
+from reachlab.models.study.study import Study, require_study
+from reachlab.models.trials.run import design_of, schedule_columns
 from reachlab.models.trials.schedule import lay_out
-from reachlab.models.trials.table import design_of, schedule_columns
+
+
+def schedule(
+    study: Study,
+    participants: Any = None,
+    *,
+    seed: Any = None,
+    counterbalance: bool = True,
+    groups: Iterable[str] | None = None,
+) -> pd.DataFrame:
+    """A row for each trial of each group, hidden or not, or of the `groups` named. A rest stands on the trial after it.
+
+    With `participants`, each group has that many people, each with rows of their own. All that the design shuffles
+    or draws is drawn afresh for each, from `seed` (by default the study's). With `counterbalance`, every second
+    person of a group gets the opposite signs.
+    """
+    require_study(study)
+    names = [group.name for group in study.groups]
+    wanted = names if groups is None else chosen_names(groups, names, "groups")
+    written = [group for group in study.groups if group.steps and group.name in wanted]
+    if not written:
+        raise InputError("there is no schedule to write; choose a group that has at least one block")
+    return running_order(study, written, participants, seed, counterbalance)
+
 
 MAX_TRIALS = 2_000_000
 MAX_PARTICIPANTS = 1_000

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reachlab.models.fields import Array, Records
-from reachlab.models.observer.flashes import Flash
+from reachlab.models.observer.reaches import Flash
 from reachlab.models.observer.tracking import DURATION
 from reachlab.models.paradigms import ROTATION, Paradigm
 from reachlab.models.study.conditions import CLAMPING, CONDITIONS, Condition, Feedback, as_input, condition_called

@@ -11,10 +11,9 @@ from reachlab.models.errors import InputError, MissingInputWarning, RunawayWarni
 from reachlab.models.fields import Array, Records, number
 from reachlab.models.learners import LEARNERS
 from reachlab.models.learners.learner import Learner
-from reachlab.models.study.batches import batch_of
-from reachlab.models.study.experiment import Model
-from reachlab.models.study.group_values import model_in
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group
+from reachlab.models.study.values import batch_of, model_in
 from reachlab.models.trials.engine import engine_of
 from reachlab.models.trials.sampling import in_order, tallies
 from reachlab.models.trials.schedule import Schedule, schedule_of

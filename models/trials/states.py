@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from reachlab.models.compiler.functions import defined
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
-from reachlab.models.functions import defined
 from reachlab.models.learners.learner import Learner, Trial
 
 

@@ -6,8 +6,7 @@ from numpy.testing import assert_allclose
 from selenium.webdriver.support.select import Select
 
 import reachlab
-from reachlab.models.explore.cohorts import populated
-from reachlab.models.explore.sweeps import sweeping
+from reachlab.models.explore.api import populated, sweeping
 from reachlab.models.study.edits.places import put
 
 

@@ -6,8 +6,8 @@ import reachlab
 from reachlab import Day, Group, Repeat, Rest, Study
 from reachlab.components.figures.timeline import describe
 from reachlab.models.presets.preset import arm, wrist
-from reachlab.models.study.edits import reaches
-from reachlab.models.study.views.view import View
+from reachlab.models.reach import edits
+from reachlab.models.study.view import View
 
 THIRTY = Study(
     groups=[
@@ -157,7 +157,7 @@ def test_a_flash_is_carried_to_the_next_reach(start):
     tab = start(Study(view=View(page="reach")))
 
     def flashes():
-        return [[flash.at_cm for flash in reach.flashes] for reach in reaches.shown(tab.study)]
+        return [[flash.at_cm for flash in reach.flashes] for reach in edits.shown(tab.study)]
 
     first, second, third = before = flashes()
     tab.drag("reach-flash", tab.point(tab.find("track", 1), 0.5, 0.2), moves=8)

@@ -5,9 +5,9 @@ import pytest
 from selenium.webdriver import Keys
 
 import reachlab
-from reachlab.models.observer.paper_conditions import condition
+from reachlab.models.observer.reaches import condition
 from reachlab.models.presets.vetter import study_of
-from reachlab.models.study.views.view import View
+from reachlab.models.study.view import View
 
 
 def flashes(tab):

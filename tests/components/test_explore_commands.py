@@ -8,7 +8,7 @@ import reachlab
 from reachlab.components.cli import main
 from reachlab.components.export.spreadsheet import as_csv
 from reachlab.components.figures.sweep import nearest_cell, sweep_figure
-from reachlab.models.explore.sweeps import grid_of, sweeping
+from reachlab.models.explore.api import grid_of, sweeping
 
 
 def printed(capsys, line):

@@ -18,7 +18,7 @@ from reachlab.components.export import api
 from reachlab.components.export.schedules import schedule_content
 from reachlab.components.figures.catalog import FIGURES
 from reachlab.components.figures.sequence import PANELS, sequence_figure
-from reachlab.models.explore.sweeps import sweeping
+from reachlab.models.explore.api import sweeping
 from reachlab.models.study import files
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.edits.scenes import with_scene

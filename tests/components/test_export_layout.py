@@ -8,7 +8,7 @@ from sheets import faults, study_of
 
 import reachlab
 from reachlab.components.figures.catalog import FIGURES
-from reachlab.models.explore.sweeps import sweeping
+from reachlab.models.explore.api import sweeping
 
 LONG = "Participants who trained the wrist on the first day, and the whole arm on the second, with no feedback, "
 MODELS = [{"name": name} for name in ("kalman", "two_rate", "delta")]

@@ -16,7 +16,7 @@ from reachlab.components.figures.catalog import name_in
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.naming import title_of
 from reachlab.components.runtime.session import Session, parsed
-from reachlab.models.explore.selection import planned_models
+from reachlab.models.explore.api import planned_models
 from reachlab.models.learners.equations.parsing import equations_in
 from reachlab.models.study import links
 from reachlab.models.study.edits.learners import parameter_set_of

@@ -13,9 +13,9 @@ from reachlab.components.pages.workbench import design_editing, editing, groupin
 from reachlab.components.runtime.session import Session, parsed
 from reachlab.models.errors import InputError
 from reachlab.models.fields import MAX_NAME
-from reachlab.models.observer.flashes import MAX_FLASHES
+from reachlab.models.observer.reaches import MAX_FLASHES
 from reachlab.models.presets.preset import arm, wrist
-from reachlab.models.study.edits import reaches
+from reachlab.models.reach import edits
 from reachlab.models.study.sequence import Table
 
 PAIR = Repeat(times=3, sequence=(wrist(10, 5), Rest(), arm(-20, 5)))
@@ -150,7 +150,7 @@ def test_new_flashes_keep_apart_and_the_last_to_go_leaves_no_feedback():
 
 def test_every_removal_says_what_went():
     session = session_of([arm(1), Day(), arm(2)])
-    reach = reaches.selected(session.study).name
+    reach = edits.selected(session.study).name
     removals = {
         "“day break” from A": editing.remove_items(session, session.ids[0][2]),
         "2 items from A": editing.remove_items(choosing(session, (0, 0), (0, 2))),

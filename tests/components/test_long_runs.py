@@ -15,7 +15,7 @@ from driving import until
 from reachlab import Block, Group, Model, Study
 from reachlab.components.cli import main, terminal
 from reachlab.components.export.spreadsheet import table_content
-from reachlab.models.explore.results import results_of
+from reachlab.models.trials.run import results_of
 
 
 def study_of(groups, steps, models=("kalman", "two_rate")):
@@ -36,7 +36,7 @@ def test_pandas_reads_back_exactly_what_was_written(ending, separator, rows):
 
 
 def test_a_run_written_in_parts_is_the_table_that_python_gives(tmp_path, monkeypatch):
-    monkeypatch.setattr("reachlab.models.trials.table._ROWS_KEPT", 0)
+    monkeypatch.setattr("reachlab.models.trials.run._ROWS_KEPT", 0)
     monkeypatch.setattr("reachlab.components.export.spreadsheet._ROWS_AT_ONCE", 7)
     reachlab.save(study := study_of(3, 20), tmp_path / "study.json")
     main(["run", str(tmp_path / "study.json"), "-o", str(out := tmp_path / "run.csv")])
@@ -48,7 +48,7 @@ def test_a_run_written_in_parts_is_the_table_that_python_gives(tmp_path, monkeyp
 
 @pytest.mark.slow
 def test_the_memory_of_a_long_run_is_that_of_one_part(monkeypatch):
-    monkeypatch.setattr("reachlab.models.trials.table._ROWS_KEPT", 0)
+    monkeypatch.setattr("reachlab.models.trials.run._ROWS_KEPT", 0)
 
     def peak(models):
         study = study_of(2, 20_000)

@@ -7,9 +7,9 @@ import reachlab
 from reachlab import Model, Study
 from reachlab.components.figures import krakauer, vetter
 from reachlab.components.figures.reach import reach_figure
-from reachlab.models.observer.rivals import RIVALS
+from reachlab.models.reach import edits
+from reachlab.models.reach.accounts import RIVALS
 from reachlab.models.study import files
-from reachlab.models.study.edits import reaches
 from reachlab.models.study.edits.places import changed, put
 
 KRAKAUER = [krakauer.fig5, krakauer.fig6, krakauer.bars, krakauer.contrasts]
@@ -19,9 +19,9 @@ OWN = Study(models=[Model(name="two_rate")], observer={"switch_rate": 1}, seed=3
 STUDIES = [
     Study(),
     put(OWN, ["view", "papers", "learner"], "study"),
-    reaches.viewing(put(PAPER, ["view", "papers", "learner"], "generic"), pooled=True, rivals=tuple(RIVALS)),
-    reaches.viewing(OWN, experiment="transition", rivals=tuple(RIVALS)),
-    reaches.viewing(PAPER, experiment="translation", selected="translation right@15"),
+    edits.viewing(put(PAPER, ["view", "papers", "learner"], "generic"), pooled=True, rivals=tuple(RIVALS)),
+    edits.viewing(OWN, experiment="transition", rivals=tuple(RIVALS)),
+    edits.viewing(PAPER, experiment="translation", selected="translation right@15"),
 ]
 
 
@@ -96,7 +96,7 @@ def test_figs_6_and_7_plot_every_condition_with_a_flash():
 
 def test_a_figure_carries_only_the_reaches_that_it_shows():
     study = changed(PAPER, groups=reachlab.load("example").groups)
-    assert (reach_figure(study).study.reaches, reach_figure(study).study.groups) == (tuple(reaches.shown(study)), ())
+    assert (reach_figure(study).study.reaches, reach_figure(study).study.groups) == (tuple(edits.shown(study)), ())
 
 
 @pytest.mark.parametrize("name", ["krakauer-2006-talk", "vetter-wolpert-2000-talk"])

@@ -12,8 +12,8 @@ from pages import Page, elements
 from reachlab import Block, Flash, Group, Model, Study, Table
 from reachlab.components.chrome.site import PAGES
 from reachlab.components.figures.sequence import sequence_figure
-from reachlab.models.analysis import findings
 from reachlab.models.learners import BUILT_IN
+from reachlab.models.papers import findings
 from reachlab.models.paradigms import FORCE_FIELD, ROTATION, paradigm_of
 from reachlab.models.presets.findings import fading_learner
 from reachlab.models.study.edits.looks import with_pin_toggled

@@ -21,13 +21,13 @@ from reachlab.components.pages.plan.gestures import WITHOUT_DATA
 from reachlab.components.pages.workbench.step_diagrams import Plane
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.session import Session
-from reachlab.models.analysis import findings
+from reachlab.models.papers import findings
 from reachlab.models.study import files
 from reachlab.models.study.edits.looks import with_pin_toggled
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.edits.scenes import with_scene
+from reachlab.models.study.embedding import unpack
 from reachlab.models.study.looks import hues_of
-from reachlab.models.study.packing import unpack
 from reachlab.models.trials.outcome import outcome_of
 
 BLOCK = reachlab.Block(effector="arm", rotation=30, steps=6)

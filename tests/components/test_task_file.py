@@ -12,7 +12,7 @@ from pages import Page
 from reachlab import Block, Group, InputError, Repeat, Study
 from reachlab.components.cli import main
 from reachlab.components.runtime import file_store
-from reachlab.models.study.packing import unpack
+from reachlab.models.study.embedding import unpack
 
 TARGETS = {"targets": tuple(range(0, 360, 45)), "shuffle": True}
 SHUFFLED = Repeat(

@@ -14,11 +14,11 @@ from reachlab.components.figures.plan import power_figure, recovery_figure
 from reachlab.components.figures.sweep import sweep_figure
 from reachlab.components.pages.papers import finding_table
 from reachlab.components.pages.workbench.probe_diagrams import probe_diagrams
-from reachlab.models.analysis import findings
-from reachlab.models.analysis.sweeps import Sweep
-from reachlab.models.explore.sweeps import grid_of, sweeping
+from reachlab.models.explore.api import grid_of, sweeping
+from reachlab.models.explore.grids import Sweep
+from reachlab.models.papers import findings
 from reachlab.models.study.edits.equations import typed_copy
-from reachlab.models.study.edits.matches import matched_pair
+from reachlab.models.study.edits.learners import matched_pair
 from reachlab.models.study.edits.places import changed
 from reachlab.models.trials.outcome import outcome_of
 

@@ -5,10 +5,10 @@ from scipy.special import logit
 
 import reachlab
 from reachlab import Day, Flash, Group, InputError, Model, Rest, Study, simulate
-from reachlab.models.analysis.cohorts import simulate_cohort
+from reachlab.models.explore.people import simulate_cohort
 from reachlab.models.learners import LEARNERS
 from reachlab.models.presets.preset import arm, wrist
-from reachlab.models.study.views.explore import Population
+from reachlab.models.study.view import Population
 
 GROUP = Group(name="g", sequence=(arm(30, 40),))
 SINGLE = Model(name="single_rate", parameters={"retention": 0.95, "rate": 0.3})

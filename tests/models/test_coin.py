@@ -14,7 +14,7 @@ from reachlab import Day, Group, InputError, Model, Study, simulate
 from reachlab.models.kernels import Kernel
 from reachlab.models.learners import coin, coin_filter, draws
 from reachlab.models.presets.preset import arm, wrist
-from reachlab.models.study.batches import batch_of
+from reachlab.models.study.values import batch_of
 from reachlab.models.trials import sampling
 from reachlab.models.trials.outcome import outcome_of
 from reachlab.models.trials.schedule import schedule_of

@@ -17,7 +17,7 @@ from reachlab.models.plan.design.gaps import Contest
 from reachlab.models.plan.design.kinds import that_matter
 from reachlab.models.plan.design.limits import KINDS
 from reachlab.models.study import files
-from reachlab.models.study.edits.matches import matched_pair
+from reachlab.models.study.edits.learners import matched_pair
 from reachlab.models.study.edits.paradigms import in_paradigm
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.looks import dashes_of

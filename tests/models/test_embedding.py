@@ -12,7 +12,7 @@ from sheets import AWKWARD, study_of
 from reachlab import InputError
 from reachlab.components.export import api
 from reachlab.models.study import embedding, files
-from reachlab.models.study.packing import pack
+from reachlab.models.study.embedding import pack
 
 STUDY = api.describe(study_of([*AWKWARD, "<dc:description>reachlab-study-1:x"]), width_mm=60, panels="error").study
 

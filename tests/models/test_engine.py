@@ -15,7 +15,7 @@ from reachlab import Day, Flash, Group, InputError, Learner, Model, Parameter, R
 from reachlab.components.cli import main
 from reachlab.models.learners import LEARNERS
 from reachlab.models.presets.preset import arm
-from reachlab.models.study.batches import batch_of
+from reachlab.models.study.values import batch_of
 from reachlab.models.trials.engine import engine_of
 from reachlab.models.trials.schedule import schedule_of
 from support import REFERENCE

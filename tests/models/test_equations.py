@@ -13,13 +13,12 @@ import reachlab
 from reachlab import Day, Flash, Group, InputError, Model, Rest, Study, simulate
 from reachlab.components.cli import main
 from reachlab.models.learners import LEARNERS
-from reachlab.models.learners.equations.decay import only_decays
+from reachlab.models.learners.equations.functions import only_decays
 from reachlab.models.learners.equations.parsing import LineError, equations_in
 from reachlab.models.presets.preset import arm, wrist
 from reachlab.models.study import files, links
 from reachlab.models.study.edits.equations import retyped, settings_of, typed_copy, with_range, with_typed_value
-from reachlab.models.study.edits.group_values import with_own_value
-from reachlab.models.study.edits.learners import with_typed_hidden
+from reachlab.models.study.edits.learners import with_own_value, with_typed_hidden
 from reachlab.models.study.looks import is_hidden
 from reachlab.models.trials.schedule import schedule_of
 

@@ -11,8 +11,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from reachlab import Day, Flash, Group, Model, Repeat, Rest, Study, run, simulate
 from reachlab.models.learners import LEARNERS
 from reachlab.models.presets.preset import arm, wrist
-from reachlab.models.study.batches import batch_of
 from reachlab.models.study.edits.learners import in_effect
+from reachlab.models.study.values import batch_of
 from reachlab.models.trials.engine import Engine
 from reachlab.models.trials.schedule import schedule_of
 from support import ROOT

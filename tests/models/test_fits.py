@@ -11,15 +11,15 @@ import reachlab
 from reachlab import Block, Group, InputError, Model, Study
 from reachlab.components.export.caption import caption
 from reachlab.components.figures.fit import data_figure
-from reachlab.models.analysis.cohorts import simulate_cohort
 from reachlab.models.data.recordings import Data, Recording
+from reachlab.models.explore.people import simulate_cohort
 from reachlab.models.fit import search
 from reachlab.models.fit.methods import methods_text
 from reachlab.models.fit.sampled import log_likelihood
 from reachlab.models.fit.search import evolved
 from reachlab.models.fit.verdict import NONE_EXPLAINS
-from reachlab.models.study.batches import batch_of
-from reachlab.models.study.views.explore import Population
+from reachlab.models.study.values import batch_of
+from reachlab.models.study.view import Population
 from reachlab.models.trials.contrasts import PEOPLE, predicted
 from support import shared
 

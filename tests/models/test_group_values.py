@@ -10,11 +10,11 @@ from reachlab import Block, Group, InputError, Model, Study
 from reachlab.components.export.caption import caption
 from reachlab.components.export.script import script
 from reachlab.components.figures.sequence import sequence_figure
-from reachlab.models.explore.sweeps import applied, grid_over
+from reachlab.models.explore.api import applied, grid_over
 from reachlab.models.study import files, links
 from reachlab.models.study.edits import learners
-from reachlab.models.study.edits.group_values import with_own_value, without_own_value
-from reachlab.models.study.group_values import model_in
+from reachlab.models.study.edits.learners import with_own_value, without_own_value
+from reachlab.models.study.values import model_in
 from reachlab.models.trials.outcome import outcome_of
 
 LANE = [Block(effector="arm", rotation=30, steps=20)]

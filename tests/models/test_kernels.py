@@ -14,7 +14,7 @@ from reachlab.models.observer.tracking import FILTER, INVERSION
 
 SCRIPT = """
 from reachlab.models.kernels import Kernel
-from reachlab.models.numba_translation import without_compiling
+from reachlab.models.compiler.translation import without_compiling
 {imported}
 
 def outer(x):
@@ -57,7 +57,7 @@ def doubled(tmp_path, monkeypatch):
     """Calls a new kernel, as a new process would. Gives whether it was on disk, and its result."""
     from numba import config
 
-    from reachlab.models.numba_translation import without_compiling
+    from reachlab.models.compiler.translation import without_compiling
 
     def call():
         kernel = Kernel(lambda x: 2 * x)

@@ -6,8 +6,7 @@ from reachlab import Block, Group, InputError, Model, Rest, Study
 from reachlab.components.figures.sequence import sequence_figure
 from reachlab.models.fit.matching import match
 from reachlab.models.study import files
-from reachlab.models.study.edits.learners import relabelled_model
-from reachlab.models.study.edits.matches import with_match
+from reachlab.models.study.edits.learners import relabelled_model, with_match
 from reachlab.models.study.edits.places import changed, put
 
 ONE, TWO = Model(name="single_rate"), Model(name="two_rate")

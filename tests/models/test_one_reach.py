@@ -13,14 +13,11 @@ from scipy.stats import norm
 
 import reachlab
 from reachlab.components.cli import main
-from reachlab.models.observer.conditions import CONTEXTS
 from reachlab.models.observer.endpoints import endpoints, posteriors
-from reachlab.models.observer.paper_conditions import condition, conditions, trio
-from reachlab.models.observer.rivals import MODEL, RIVALS
-from reachlab.models.observer.sampling import sample
-from reachlab.models.observer.time_course import course_of
+from reachlab.models.observer.reaches import CONTEXTS, condition, conditions, trio
 from reachlab.models.observer.tracking import PUBLISHED
-from reachlab.models.observer.transition import RUNS, drift_of
+from reachlab.models.reach.accounts import MODEL, RIVALS, course_of, sample
+from reachlab.models.reach.transition import RUNS, drift_of
 from support import REFERENCE
 
 PLACES = st.one_of(st.sampled_from([0, 10, 25]), st.floats(0, 25))

@@ -10,8 +10,8 @@ from numpy.testing import assert_allclose
 
 import reachlab
 from reachlab import Day, Flash, Group, InputError, Learner, Model, Parameter, Study, simulate
+from reachlab.models.compiler.translation import jitted
 from reachlab.models.learners import LEARNERS
-from reachlab.models.numba_translation import jitted
 from reachlab.models.presets.preset import arm
 from reachlab.models.trials.engine import engine_of
 
@@ -101,5 +101,5 @@ def test_a_mistake_is_named_when_the_learner_is_registered(mistake, told):
 
 def test_compiled_code_is_renewed_when_the_extensions_to_numba_change(monkeypatch):
     before = jitted(in_place, False).py_func.__qualname__
-    monkeypatch.setattr("reachlab.models.numba_translation._EXTENSIONS", 1)
+    monkeypatch.setattr("reachlab.models.compiler.translation._EXTENSIONS", 1)
     assert jitted(in_place, False).py_func.__qualname__ != before

@@ -5,12 +5,12 @@ import pytest
 
 import reachlab
 from reachlab.models.learners import LEARNERS
-from reachlab.models.observer.paper_claims import CLAIMS
 from reachlab.models.observer.tracking import PUBLISHED
+from reachlab.models.papers.vetter_claims import CLAIMS
 from reachlab.models.presets.preset import arm, wrist
-from reachlab.models.study.batches import batch_of
-from reachlab.models.study.experiment import Model
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group
+from reachlab.models.study.values import batch_of
 from reachlab.models.trials.claims import MATCHES, PATTERNS, UNSCORED, baselines, published, replicate, standing
 from reachlab.models.trials.contrasts import CONTRASTS, predicted
 

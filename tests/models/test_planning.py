@@ -7,8 +7,8 @@ from scipy import stats
 import reachlab
 from reachlab import Block, Group, InputError, Model, Study
 from reachlab.components.figures.plan import power_figure
-from reachlab.models.analysis.cohorts import AllAtOnce, simulate_people
 from reachlab.models.data.recordings import Data, Recording
+from reachlab.models.explore.people import AllAtOnce, simulate_people
 from reachlab.models.fit.workers import Workers
 from reachlab.models.paradigms import FORCE_FIELD
 from reachlab.models.plan import studies, windows
@@ -17,8 +17,7 @@ from reachlab.models.plan.fitted import participants_needed
 from reachlab.models.plan.windows import Scatter
 from reachlab.models.study.edits.paradigms import in_paradigm
 from reachlab.models.study.edits.places import changed, put
-from reachlab.models.study.views.explore import Population
-from reachlab.models.study.views.plan import PlanSettings
+from reachlab.models.study.view import PlanSettings, Population
 from support import shared
 
 RATES = (Model(name="single_rate"), Model(name="two_rate"))

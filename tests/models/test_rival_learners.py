@@ -7,7 +7,7 @@ from scipy.stats import norm
 
 from reachlab import Day, Flash, Group, Model, Rest, simulate
 from reachlab.models.presets.preset import arm, wrist
-from reachlab.models.study.batches import batch_of
+from reachlab.models.study.values import batch_of
 from reachlab.models.trials import contrasts
 
 

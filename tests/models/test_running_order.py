@@ -10,8 +10,8 @@ import reachlab
 from reachlab import Block, Group, InputError, Repeat, Rest, Study
 from reachlab.components.cli import main
 from reachlab.components.export.schedules import schedule_content
-from reachlab.models.explore.schedules import schedule
 from reachlab.models.study.edits.places import put
+from reachlab.models.trials.running_order import schedule
 
 TARGETS = [0, 90, 180, 270]
 TRAINING = Block(effector="arm", rotation=30, steps=12, targets=TARGETS, shuffle=True, cue=2)

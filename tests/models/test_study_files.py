@@ -16,7 +16,7 @@ from reachlab.models.presets import PRESETS
 from reachlab.models.presets.preset import arm, wrist
 from reachlab.models.study import files, links
 from reachlab.models.study.edits.places import get
-from reachlab.models.study.packing import pack
+from reachlab.models.study.embedding import pack
 from reachlab.models.trials.schedule import schedule_of
 from strategies import studies
 from support import ROOT

@@ -4,8 +4,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import reachlab
 from reachlab import Day, Group, InputError, Model, Repeat, Study, simulate, sweep
-from reachlab.models.analysis.sweeps import run_sweep
-from reachlab.models.explore.sweeps import applied, grid_of, sweeping
+from reachlab.models.explore.api import applied, grid_of, sweeping
+from reachlab.models.explore.grids import run_sweep
 from reachlab.models.presets.preset import arm, wrist
 from reachlab.models.study import files
 from reachlab.models.trials.disagreement import disagreement

@@ -27,10 +27,10 @@ from reachlab.models.progress import Report, part_of, unreported
 from reachlab.models.study import embedding
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.edits.scenes import at_scene
-from reachlab.models.study.group_values import model_in
 from reachlab.models.study.looks import hues_of, to_store
 from reachlab.models.study.sequence import Group
-from reachlab.models.study.study import Shown, Study
+from reachlab.models.study.study import ShownExperiment, Study
+from reachlab.models.study.values import model_in
 
 SUFFIXES = (".html", ".pdf")
 MAX_STEPS = 3_000_000
@@ -39,7 +39,7 @@ MAX_BYTES = 50_000_000
 SLIDER_SECONDS, SLIDER_BYTES = 60, 9_500_000
 """Sliders get values until they have taken this much CPU time in all, or the whole file is this large."""
 
-Part = TypeVar("Part", bound=Shown)
+Part = TypeVar("Part", bound=ShownExperiment)
 _NO_DATA = "This scene needs data, which was left out of this file."
 
 

@@ -24,8 +24,8 @@ from reachlab.components.runtime.session import Session
 from reachlab.models.errors import InputError
 from reachlab.models.study import embedding
 from reachlab.models.study.edits.places import changed
+from reachlab.models.study.export_view import SIZES
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.export import SIZES
 
 _WIDTH, _HEIGHT = (POINTS_PER_MM * float(each or 0) for each in SIZES["slide"])
 _MARGIN, _TITLE_PT, _TEXT_PT, _KEY_PT = 28, 22, 15, 11

@@ -19,7 +19,7 @@ from reachlab.components.runtime.gestures import HANDLERS, Gesture, on
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.models.errors import InputError
-from reachlab.models.study.packing import pack
+from reachlab.models.study.embedding import pack
 
 MAX_FRAMES = 400
 """Of a longer design, the cursor reads only every few steps."""

@@ -24,7 +24,7 @@ from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, icon_button, menu
 from reachlab.components.widgets.native import Plot
 from reachlab.models.study import embedding
-from reachlab.models.study.packing import pack
+from reachlab.models.study.embedding import pack
 from reachlab.models.study.study import Study
 
 _ASSETS = Path(__file__).parents[3] / "assets"

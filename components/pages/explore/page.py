@@ -17,9 +17,9 @@ from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import button, choice, select
 from reachlab.components.widgets.frames import plot, progress, region
 from reachlab.components.widgets.learner_panel import learner_panel
-from reachlab.models.analysis.cohorts import data_table
-from reachlab.models.analysis.sweeps import Grid, Sweep, table_of
-from reachlab.models.explore.sweeps import applied, grid_of, ranges_of
+from reachlab.models.explore.api import applied, grid_of, ranges_of
+from reachlab.models.explore.grids import Grid, Sweep, table_of
+from reachlab.models.explore.people import data_table
 from reachlab.models.numerals import counted
 from reachlab.models.study.edits.places import changed, put
 

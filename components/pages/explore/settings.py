@@ -10,13 +10,13 @@ from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import choice, select, text_box
 from reachlab.components.widgets.frames import field, labelled, note
 from reachlab.components.widgets.population import population_fields
-from reachlab.models.analysis.scores import MEASURES, measures_in
-from reachlab.models.analysis.sweep_axes import Variable, variables_of
-from reachlab.models.explore.sweeps import ranges_of, usual_count
+from reachlab.models.explore.api import ranges_of, usual_count
+from reachlab.models.explore.grids import Varied, variables_of
+from reachlab.models.explore.scores import MEASURES, measures_in
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.sequence import written_blocks
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.explore import Range
+from reachlab.models.study.view import Range
 
 VIEW = ("view", "explore")
 _MAX_BLOCKS = 100
@@ -74,7 +74,7 @@ def settings(screen: Screen) -> list[Any]:
     return [*parts, note(measure.meaning)]
 
 
-def _range_rows(study: Study, title: str, axis: str, variable: Variable, given: Range) -> list[Any]:
+def _range_rows(study: Study, title: str, axis: str, variable: Varied, given: Range) -> list[Any]:
     def box(key: str, value: float, label: str) -> Any:
         return text_box(value, do(set_range, axis=axis, key=key), label, name=f"{axis}-{key}")
 

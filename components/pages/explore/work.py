@@ -12,11 +12,10 @@ from reachlab.components.runtime import jobs
 from reachlab.components.runtime.failures import told
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
-from reachlab.models.analysis.cohorts import Cohort
-from reachlab.models.analysis.sweeps import Grid, Sweep, run_sweep
 from reachlab.models.errors import InputError
-from reachlab.models.explore.cohorts import cohorts_of, groups_to
-from reachlab.models.explore.sweeps import applied, grid_of
+from reachlab.models.explore.api import applied, cohorts_of, grid_of, groups_to
+from reachlab.models.explore.grids import Grid, Sweep, run_sweep
+from reachlab.models.explore.people import Cohort
 from reachlab.models.study.study import Study
 from reachlab.models.trials.compiling import prepare
 

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from reachlab.models.data.formats.files import File, in_folder
 from reachlab.models.errors import InputError
-from reachlab.models.study.packing import MAX_BYTES
+from reachlab.models.study.embedding import MAX_BYTES
 
 _START = b"reachlab files\n"
 """It is followed by a line of JSON with each file's path and size, and then by their contents."""

@@ -24,7 +24,7 @@ from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import NoSchedule
 from reachlab.models.data.recordings import Data
 from reachlab.models.errors import InputError
-from reachlab.models.explore.cohorts import cohort
+from reachlab.models.explore.api import cohort
 from reachlab.models.presets.loading import load
 from reachlab.models.study.study import Study
 

@@ -28,7 +28,7 @@ from reachlab.models.paradigms import ROTATION
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.sequence import Block, Group
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.view import View
+from reachlab.models.study.view import View
 
 
 def open_data(session: Session, key: str, name: str) -> Session:

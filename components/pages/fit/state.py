@@ -7,7 +7,7 @@ from reachlab.models.data.analysis import Analysis
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Frozen
 from reachlab.models.study.edits.places import changed
-from reachlab.models.study.views.export import ExportView
+from reachlab.models.study.export_view import ExportView
 
 EXAMPLE = "simulated-example"
 """The key of the one file that the server makes itself."""

@@ -9,11 +9,11 @@ from reachlab.components.runtime.solver import solver_of
 from reachlab.components.widgets.controls import attributes
 from reachlab.components.widgets.frames import row, table
 from reachlab.models.learners import LEARNERS
-from reachlab.models.observer.paper_claims import CLAIMS
-from reachlab.models.observer.rivals import RIVALS
 from reachlab.models.observer.tracking import PUBLISHED
+from reachlab.models.papers.vetter_claims import CLAIMS
 from reachlab.models.paradigms import ROTATION
-from reachlab.models.study.experiment import Model
+from reachlab.models.reach.accounts import RIVALS
+from reachlab.models.study.model import Model
 from reachlab.models.trials.claims import (
     MATCHES,
     PATTERNS,
@@ -24,7 +24,7 @@ from reachlab.models.trials.claims import (
     replicate,
     standing,
 )
-from reachlab.models.verdicts import Claim, Verdict
+from reachlab.models.verdicts import Claim, Judgement
 
 Columns = Mapping[tuple[str, str], Any]
 """The model or observer that each column judges, by its heading and subheading. None is still being computed."""
@@ -104,7 +104,7 @@ def _statement(text: str, rule: str) -> Any:
     return [text, html.Small(rule)] if rule else text
 
 
-def _verdict(verdict: Verdict) -> Any:
+def _verdict(verdict: Judgement) -> Any:
     if verdict.holds is None:
         return verdict.number
     word = "holds" if verdict.holds else "fails"

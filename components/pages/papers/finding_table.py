@@ -15,16 +15,17 @@ from reachlab.components.runtime.session import Session
 from reachlab.components.runtime.solver import solver_of
 from reachlab.components.widgets.controls import attributes
 from reachlab.components.widgets.frames import note, row
-from reachlab.models.analysis import findings
-from reachlab.models.analysis.findings import FINDINGS, Finding, Result
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
 from reachlab.models.learners.learner import Learner
 from reachlab.models.numerals import shown
+from reachlab.models.papers import findings
+from reachlab.models.papers.findings import FINDINGS, Finding, Result
 from reachlab.models.paradigms import ROTATION
 from reachlab.models.study.edits.places import changed
-from reachlab.models.study.experiment import MAX_MODELS, Experiment, Model
+from reachlab.models.study.experiment import MAX_MODELS, Experiment
 from reachlab.models.study.looks import line_key
+from reachlab.models.study.model import Model
 from reachlab.models.trials.compiling import compile_soon, prepare_for_many
 from reachlab.models.trials.simulation import FURTHEST
 

@@ -27,7 +27,7 @@ from reachlab.components.runtime.gestures import do, on
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import Kind, attributes, button
 from reachlab.components.widgets.frames import alert, headline, plot, progress, table
-from reachlab.models.explore.selection import offered_models
+from reachlab.models.explore.api import offered_models
 from reachlab.models.fit.workers import Workers
 from reachlab.models.plan.assumptions import people_of, pilot_fit
 from reachlab.models.plan.design.api import design

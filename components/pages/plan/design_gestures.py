@@ -9,13 +9,13 @@ from reachlab.components.runtime import jobs
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.session import Session, new_key
 from reachlab.models.errors import InputError
-from reachlab.models.explore.selection import offered_models, planned_models
+from reachlab.models.explore.api import offered_models, planned_models
 from reachlab.models.fields import Frozen
 from reachlab.models.paradigms import ROTATION, AnyParadigm
 from reachlab.models.plan.design.limits import Limits
 from reachlab.models.plan.design.results import Design
 from reachlab.models.study.edits.places import changed
-from reachlab.models.study.experiment import Model
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
 

@@ -20,8 +20,8 @@ from reachlab.components.widgets.controls import checkbox, choice, select, text_
 from reachlab.components.widgets.frames import field, labelled
 from reachlab.models.plan.design.kinds import that_matter
 from reachlab.models.plan.design.limits import MAX_STEPS, MIN_STEPS, Limits, kinds_in
-from reachlab.models.study.group_values import model_in
 from reachlab.models.study.sequence import Group, has_two_effectors
+from reachlab.models.study.values import model_in
 
 _ALWAYS_OFFERED = ("rotation", "washout", "clamp", "angled_clamp", "no_feedback")
 _MAX_LISTED = 100

@@ -9,7 +9,7 @@ from reachlab.components.runtime.session import Session
 from reachlab.models.errors import InputError
 from reachlab.models.outputs import json_text
 from reachlab.models.study.edits.places import changed
-from reachlab.models.study.views.plan import PlanSettings
+from reachlab.models.study.view import PlanSettings
 
 if TYPE_CHECKING:
     from reachlab.models.plan.result import Plan

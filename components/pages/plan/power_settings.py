@@ -15,12 +15,12 @@ from reachlab.components.widgets.frames import field, labelled
 from reachlab.components.widgets.population import PEOPLE, seed_field
 from reachlab.models.data.recordings import Data
 from reachlab.models.errors import InputError
-from reachlab.models.explore.selection import offered_models
+from reachlab.models.explore.api import offered_models
 from reachlab.models.fit.verdict import competes
 from reachlab.models.plan import assumptions
 from reachlab.models.plan.windows import pilot_groups
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.plan import Span
+from reachlab.models.study.view import Span
 
 _QUESTIONS = {
     "learners": "Which learner is true?",

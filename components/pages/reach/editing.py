@@ -4,66 +4,66 @@ from typing import Any
 
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.session import Session
-from reachlab.models.study.edits import reaches
+from reachlab.models.reach import edits
 from reachlab.models.study.edits.places import toggled
 
 
 @gesture
 def bring_out_reach(session: Session, value: str) -> Session:
-    return session.with_study(reaches.bring_out(session.study, value)) if value else session
+    return session.with_study(edits.bring_out(session.study, value)) if value else session
 
 
 @gesture
 def put_away_reach(session: Session, reach: str) -> Session:
-    return session.with_study(reaches.put_away(session.study, reach))
+    return session.with_study(edits.put_away(session.study, reach))
 
 
 @gesture
 def add_reach(session: Session) -> Session:
-    return session.with_study(reaches.add_reach(session.study))
+    return session.with_study(edits.add_reach(session.study))
 
 
 @gesture
 def remove_reach(session: Session, reach: str) -> Session:
-    only = len(reaches.available(session.study)) == 1  # the last reach stays, and loses its flashes
+    only = len(edits.available(session.study)) == 1  # the last reach stays, and loses its flashes
     what = f"the flashes of “{reach}”" if only else f"the reach “{reach}”"
-    return session.with_study(reaches.remove_reach(session.study, reach)).removed(what)
+    return session.with_study(edits.remove_reach(session.study, reach)).removed(what)
 
 
 @gesture
 def rename_reach(session: Session, reach: str, value: str) -> Session:
-    return session.with_study(reaches.rename(session.study, reach, value))
+    return session.with_study(edits.rename(session.study, reach, value))
 
 
 @gesture
 def add_reach_flash(session: Session, context: str, reach: str | None = None, value: Any = None) -> Session:
-    name = reach or reaches.selected(session.study).name
-    return session.with_study(reaches.add_flash(session.study, name, context, value))
+    name = reach or edits.selected(session.study).name
+    return session.with_study(edits.add_flash(session.study, name, context, value))
 
 
 @gesture
 def move_reach_flash(session: Session, reach: str, index: int, value: Any) -> Session:
-    return session.with_study(reaches.move_flash(session.study, reach, index, value))
+    return session.with_study(edits.move_flash(session.study, reach, index, value))
 
 
 @gesture
 def nudge_reach_flash(session: Session, reach: str, index: int, by: float) -> Session:
-    return session.with_study(reaches.nudge_flash(session.study, reach, index, by))
+    return session.with_study(edits.nudge_flash(session.study, reach, index, by))
 
 
 @gesture
 def flip_reach_flash(session: Session, reach: str, index: int) -> Session:
-    return session.with_study(reaches.flip_flash(session.study, reach, index))
+    return session.with_study(edits.flip_flash(session.study, reach, index))
 
 
 @gesture
 def remove_reach_flash(session: Session, reach: str, index: int) -> Session:
-    return session.with_study(reaches.remove_flash(session.study, reach, index)).removed(f"a flash from “{reach}”")
+    return session.with_study(edits.remove_flash(session.study, reach, index)).removed(f"a flash from “{reach}”")
 
 
 @gesture
 def carry_reach_flash(session: Session, source: str, index: int, reach: str, value: Any, copy: bool = False) -> Session:
-    return session.with_study(reaches.carry_flash(session.study, source, index, reach, value, copy))
+    return session.with_study(edits.carry_flash(session.study, source, index, reach, value, copy))
 
 
 @gesture

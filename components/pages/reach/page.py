@@ -13,9 +13,9 @@ from reachlab.components.runtime.page import Page, Screen
 from reachlab.components.widgets.controls import attributes, button, choice, icon, select
 from reachlab.components.widgets.frames import region
 from reachlab.components.widgets.native import Plot
-from reachlab.models.observer.conditions import CONTEXTS
-from reachlab.models.study.edits import reaches
-from reachlab.models.study.views.reach import ExperimentName
+from reachlab.models.observer.reaches import CONTEXTS
+from reachlab.models.reach import edits
+from reachlab.models.study.view import ExperimentName
 
 _QUESTION = "How much does one glimpse tell?"
 _TASK = "People point without seeing their hand, and flashes of a cursor hint which way it is displaced."
@@ -23,7 +23,7 @@ _TRANSITION = "People have learnt to point 4 or 8 cm too high. Three movements s
 
 
 def _toolbar(screen: Screen) -> list[Any]:
-    experiment = reaches.experiment_of(screen.study)
+    experiment = edits.experiment_of(screen.study)
     names = {name: name.capitalize() for name in get_args(ExperimentName)}
     tabs = choice(names, experiment, do(set_value, place=["view", "reach", "experiment"]), "Experiment", "experiment")
     if experiment not in CONTEXTS:
@@ -35,8 +35,8 @@ def _toolbar(screen: Screen) -> list[Any]:
         extra = on(click=add, drag={"kind": "reach-flash", "gesture": add}) | attributes(f"palette-{context}")
         tip = f"A glimpse of the cursor under the {context} context. Drag it onto a reach, or click."
         chips.append(html.Button([html.I(className=f"glimpse {side}"), context.capitalize()], title=tip, **extra))
-    shown = reaches.shown(screen.study)
-    others = {reach.name: reach.name for reach in reaches.available(screen.study) if reach not in shown}
+    shown = edits.shown(screen.study)
+    others = {reach.name: reach.name for reach in edits.available(screen.study) if reach not in shown}
     more = {"": f"Show one of {len(others)} more"} | others
     return [
         tabs,

@@ -12,11 +12,11 @@ from reachlab.components.widgets.controls import button, checkbox, choice, icon_
 from reachlab.components.widgets.frames import labelled, note, row, stroke
 from reachlab.components.widgets.observer_card import observer_card
 from reachlab.components.widgets.sliders import parameter_row
-from reachlab.models.observer.conditions import CONTEXTS
-from reachlab.models.observer.rivals import RIVALS
+from reachlab.models.observer.reaches import CONTEXTS
 from reachlab.models.parameters import Parameter
-from reachlab.models.study.edits import reaches
-from reachlab.models.study.views.reach import MAX_MOTOR_NOISE
+from reachlab.models.reach import edits
+from reachlab.models.reach.accounts import RIVALS
+from reachlab.models.study.view import MAX_MOTOR_NOISE
 
 _MOTOR_NOISE = Parameter(
     "motor_noise", "σₘ", "Standard deviation added to each end point; ours, not in the paper's model",
@@ -30,7 +30,7 @@ _IDLE = {
 
 
 def observer(screen: Screen) -> list[Any]:
-    return observer_card(screen, _IDLE[reaches.experiment_of(screen.study)])
+    return observer_card(screen, _IDLE[edits.experiment_of(screen.study)])
 
 
 def rivals(screen: Screen) -> list[Any]:
@@ -49,13 +49,13 @@ def rivals(screen: Screen) -> list[Any]:
 
 def trials(screen: Screen) -> list[Any] | None:
     study, view = screen.study, screen.study.view.reach
-    if reaches.experiment_of(study) not in CONTEXTS:
+    if edits.experiment_of(study) not in CONTEXTS:
         return None
 
     def setting(field: str) -> Any:
         return do(set_value, place=["view", "reach", field])
 
-    whose = {False: "selected", True: f"all {len(reaches.available(study))}"}
+    whose = {False: "selected", True: f"all {len(edits.available(study))}"}
     return [
         row(html.H2("Simulated trials"), choice(whose, view.pooled, setting("pooled"), "Which reaches", "pooled")),
         parameter_row(_MOTOR_NOISE, view.motor_noise, setting("motor_noise")),
@@ -67,9 +67,9 @@ def trials(screen: Screen) -> list[Any] | None:
 
 
 def inspector(screen: Screen) -> list[Any] | None:
-    if reaches.experiment_of(screen.study) not in CONTEXTS:
+    if edits.experiment_of(screen.study) not in CONTEXTS:
         return None
-    reach = reaches.selected(screen.study)
+    reach = edits.selected(screen.study)
     name = text_box(reach.name, do(editing.rename_reach, reach=reach.name), "The reach's name", name="reach-name")
     remove = icon_button("trash", "Remove this reach", do(editing.remove_reach, reach=reach.name), name="remove-reach")
     rows: list[Any] = []

@@ -15,10 +15,9 @@ from reachlab.components.widgets.controls import attributes, button, icon_button
 from reachlab.components.widgets.native import Drawing
 from reachlab.models.fields import Array
 from reachlab.models.numerals import shown
-from reachlab.models.observer.conditions import CONTEXTS, cursor_offsets
-from reachlab.models.observer.flashes import REACH_CM
-from reachlab.models.observer.rivals import MODEL
-from reachlab.models.study.edits.reaches import experiment_of
+from reachlab.models.observer.reaches import CONTEXTS, REACH_CM, cursor_offsets
+from reachlab.models.reach.accounts import MODEL
+from reachlab.models.reach.edits import experiment_of
 
 _GRAIN_CM = 0.1
 _NUDGE_CM = 0.5

@@ -22,7 +22,7 @@ from reachlab.models.errors import InputError
 from reachlab.models.numerals import counted
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.view import View
+from reachlab.models.study.view import View
 from reachlab.models.task.shortening import is_long, shortened
 
 _SCATTER = 15

@@ -12,7 +12,7 @@ from reachlab.components.widgets.controls import attributes, button, checkbox, s
 from reachlab.components.widgets.frames import labelled, note, row
 from reachlab.models.paradigms import Paradigm
 from reachlab.models.study.conditions import MAX_CUE, condition_called
-from reachlab.models.study.edits.designs import RANDOM_KINDS, own_conditions_of
+from reachlab.models.study.edits.blocks import RANDOM_KINDS, own_conditions_of
 from reachlab.models.study.sequence import MAX_STEPS, Block, Table
 
 _DIAL = range(0, 360, 15)

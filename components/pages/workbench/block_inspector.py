@@ -11,7 +11,7 @@ from reachlab.components.runtime.gestures import on
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, icon, icon_button
 from reachlab.components.widgets.frames import note, row
-from reachlab.models.observer.flashes import REACH_CM
+from reachlab.models.observer.reaches import REACH_CM
 from reachlab.models.paradigms import Paradigm
 from reachlab.models.study.sequence import Block, Table
 from reachlab.models.trials.schedule import schedule_of

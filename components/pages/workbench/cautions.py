@@ -17,8 +17,8 @@ from reachlab.models.presets.krakauer import GROUPS
 from reachlab.models.study.conditions import as_input
 from reachlab.models.study.edits import learners
 from reachlab.models.study.edits.places import changed
-from reachlab.models.study.experiment import Model
 from reachlab.models.study.looks import is_hidden
+from reachlab.models.study.model import Model
 from reachlab.models.study.study import Study
 from reachlab.models.trials.compiling import prepare
 from reachlab.models.trials.mismatches import (

@@ -10,7 +10,7 @@ from reachlab.components.runtime.ids import slots_of
 from reachlab.components.runtime.session import Session
 from reachlab.models.errors import explained
 from reachlab.models.fields import number
-from reachlab.models.study.edits import designs
+from reachlab.models.study.edits import blocks
 from reachlab.models.study.edits.places import changed, update
 from reachlab.models.study.sequence import MAX_STEPS, Block, Table
 from reachlab.models.study.tables import table_of
@@ -27,7 +27,7 @@ def _edited(session: Session, item: str, path: Path, change: Callable[[Any], Any
 @remembering
 def set_targets(session: Session, item: str, path: Path, value: str) -> Session:
     """`value` is a typed list of directions."""
-    return _edited(session, item, path, lambda block: designs.with_targets(block, designs.numbers_in(value)))
+    return _edited(session, item, path, lambda block: blocks.with_targets(block, blocks.numbers_in(value)))
 
 
 @gesture
@@ -38,9 +38,7 @@ def arrange_targets(session: Session, item: str, path: Path, value: str) -> Sess
     def arranged(block: Block) -> Block:
         pattern, size = value.split()
         around = block.targets[0] if len(block.targets) == 1 else 0
-        return designs.with_targets(
-            block, (designs.fan if pattern == "fan" else designs.evenly_spaced)(int(size), around)
-        )
+        return blocks.with_targets(block, (blocks.fan if pattern == "fan" else blocks.evenly_spaced)(int(size), around))
 
     return _edited(session, item, path, arranged) if value else session
 
@@ -48,7 +46,7 @@ def arrange_targets(session: Session, item: str, path: Path, value: str) -> Sess
 @gesture
 @remembering
 def toggle_target(session: Session, item: str, path: Path, direction: float) -> Session:
-    return _edited(session, item, path, lambda block: designs.with_target_toggled(block, direction))
+    return _edited(session, item, path, lambda block: blocks.with_target_toggled(block, direction))
 
 
 @gesture
@@ -66,13 +64,13 @@ def set_passes(session: Session, item: str, path: Path, value: Any) -> Session:
 @gesture
 @remembering
 def set_random(session: Session, item: str, path: Path, kind: str, value: bool) -> Session:
-    return _edited(session, item, path, lambda block: designs.with_random(block, kind, value, session.study))
+    return _edited(session, item, path, lambda block: blocks.with_random(block, kind, value, session.study))
 
 
 @gesture
 def draw_again(session: Session, item: str, path: Path) -> Session:
     study = session.study
-    return _edited(session, item, path, lambda block: changed(block, seed=designs.unused_seed(study, block.seed + 1)))
+    return _edited(session, item, path, lambda block: changed(block, seed=blocks.unused_seed(study, block.seed + 1)))
 
 
 @gesture
@@ -82,7 +80,7 @@ def set_probes(session: Session, item: str, path: Path, value: Any) -> Session:
 
     def probed(block: Block) -> Block:
         if not value:
-            in_order = designs.with_random(block, "probe_shuffle", False, session.study)
+            in_order = blocks.with_random(block, "probe_shuffle", False, session.study)
             return changed(in_order, probe_every=None, probe="no_aim")
         first = session.study.paradigm.is_force_field and not block.probe_every
         return changed(block, probe_every=value, probe="channel" if first else block.probe)
@@ -92,7 +90,7 @@ def set_probes(session: Session, item: str, path: Path, value: Any) -> Session:
 
 @gesture
 def set_condition(session: Session, item: str, path: Path, name: str, value: Any) -> Session:
-    return _edited(session, item, path, lambda stretch: designs.with_condition(stretch, name, value))
+    return _edited(session, item, path, lambda stretch: blocks.with_condition(stretch, name, value))
 
 
 @gesture
@@ -116,7 +114,7 @@ def write_out(session: Session, item: str, path: Path) -> Session:
 @gesture
 @remembering
 def set_cell(session: Session, item: str, path: Path, key: str, row: int, value: Any) -> Session:
-    return _edited(session, item, path, lambda table: designs.with_cell(table, key, row, value))
+    return _edited(session, item, path, lambda table: blocks.with_cell(table, key, row, value))
 
 
 @gesture

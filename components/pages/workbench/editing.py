@@ -18,7 +18,7 @@ from reachlab.components.runtime.ids import group_index, slots_of
 from reachlab.components.runtime.session import Session
 from reachlab.models.errors import InputError, Place
 from reachlab.models.study.edits import lanes as lane_edits
-from reachlab.models.study.edits.designs import unused_seed, with_shuffle
+from reachlab.models.study.edits.blocks import unused_seed, with_shuffle
 from reachlab.models.study.edits.lanes import Slot
 from reachlab.models.study.edits.places import changed, get, update
 from reachlab.models.study.sequence import Block, Day, Feedback, Item, Rest, Table

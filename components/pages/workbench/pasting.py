@@ -12,7 +12,7 @@ from reachlab.components.runtime.session import Session
 from reachlab.models.data.formats.files import File
 from reachlab.models.errors import InputError
 from reachlab.models.numerals import counted
-from reachlab.models.study.edits.designs import with_cells, with_lanes
+from reachlab.models.study.edits.blocks import with_cells, with_lanes
 from reachlab.models.study.edits.lanes import items_at, rearranged
 from reachlab.models.study.edits.paradigms import in_paradigm
 from reachlab.models.study.edits.places import changed, get

@@ -18,7 +18,7 @@ from reachlab.models.learners.learner import Learner, Trial
 from reachlab.models.numerals import significant
 from reachlab.models.paradigms import ROTATION, Paradigm
 from reachlab.models.presets.findings import AtDirection, published_like
-from reachlab.models.study.batches import batch_of
+from reachlab.models.study.values import batch_of
 from reachlab.models.trials.compiling import compile_soon
 from reachlab.models.trials.engine import engine_of
 from reachlab.models.trials.outcome import Outcome

@@ -27,7 +27,7 @@ from reachlab.models.data.reading.layout import Layout
 from reachlab.models.errors import InputError, explained, quoted
 from reachlab.models.fields import Array, number
 from reachlab.models.numerals import counted
-from reachlab.models.observer.flashes import MAX_FLASHES, REACH_CM
+from reachlab.models.observer.reaches import MAX_FLASHES, REACH_CM
 from reachlab.models.paradigms import Paradigm
 
 ANGLE, FEEDBACK, ARM, FLASHES = range(4)

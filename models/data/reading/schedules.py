@@ -31,7 +31,7 @@ from reachlab.models.data.shared_lanes import MAX_COMPARED, SCATTERED, run_lengt
 from reachlab.models.errors import InputError, explained, not_one_of, quoted
 from reachlab.models.fields import Array
 from reachlab.models.numerals import counted
-from reachlab.models.observer.flashes import Flash
+from reachlab.models.observer.reaches import Flash
 from reachlab.models.paradigms import Paradigm
 from reachlab.models.study.building import sequence_from
 from reachlab.models.study.experiment import MAX_TOTAL_STEPS, Experiment

@@ -10,7 +10,7 @@ from reachlab.models.data.columns.cells import FLAGS, MISSING
 from reachlab.models.data.columns.names import bare, role_by_name, unit_factor
 from reachlab.models.errors import InputError, not_one_of, quoted
 from reachlab.models.fields import number, tidied
-from reachlab.models.observer.flashes import MAX_FLASHES, REACH_CM, Flash
+from reachlab.models.observer.reaches import MAX_FLASHES, REACH_CM, Flash
 from reachlab.models.paradigms import Paradigm
 from reachlab.models.study.conditions import CONDITIONS, Condition, condition_called, is_taken
 from reachlab.models.study.sequence import MAX_STEPS

@@ -1,17 +1,72 @@
 """Checked equations as the plain functions that the engine runs.
 
-The source is written from the parsed tree alone: each of the user's names becomes a numbered field.
+The source is written from the parsed tree alone: each of the user's names becomes a numbered field. An operation that
+has no answer gives NaN, and every operation passes NaN on.
 """
 
 from collections import namedtuple
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from reachlab.models.functions import defined
-from reachlab.models.learners.equations.arithmetic import OPERATIONS
-from reachlab.models.learners.equations.expressions import Term
-from reachlab.models.learners.equations.parsing import INPUTS, Equations
+import numpy as np
+
+from reachlab.models.compiler.functions import defined
+from reachlab.models.learners.equations.parsing import INPUTS, Equations, Term
 from reachlab.models.learners.learner import Trial
+
+
+def divide(a: float, b: float) -> float:
+    return a / b if b else np.nan
+
+
+def power(a: float, b: float) -> float:
+    undefined = np.isnan(a) or np.isnan(b) or (a == 0 and b < 0)
+    return np.nan if undefined else a * a if b == 2 else np.power(a, b)
+
+
+def log(a: float) -> float:
+    return np.log(a) if a > 0 else np.nan
+
+
+def least(a: float, b: float) -> float:
+    return a if a < b or np.isnan(a) else b
+
+
+def most(a: float, b: float) -> float:
+    return a if a > b or np.isnan(a) else b
+
+
+def clip(a: float, low: float, high: float) -> float:
+    return least(most(a, low), high)
+
+
+def truth(holds: bool, a: float, b: float) -> float:
+    """The result of comparing a with b, as 1 or 0."""
+    return np.nan if np.isnan(a) or np.isnan(b) else 1.0 if holds else 0.0
+
+
+def choose(if_so: float, condition: float, if_not: float) -> float:
+    return np.nan if np.isnan(condition) else if_so if condition else if_not
+
+
+def below(a: float, b: float) -> float:
+    return truth(a < b, a, b)
+
+
+def above(a: float, b: float) -> float:
+    return truth(a > b, a, b)
+
+
+def equal(a: float, b: float) -> float:
+    return truth(a == b, a, b)
+
+
+OPERATIONS = {
+    "divide": divide, "power": power, "choose": choose, "below": below, "above": above, "equal": equal,
+    "abs": abs, "sign": np.sign, "min": least, "max": most, "clip": clip,
+    "exp": np.exp, "log": log, "sqrt": np.sqrt, "tanh": np.tanh,
+}  # fmt: skip
+
 
 _TEMPLATES = {
     "+": "({} + {})", "-": "({} - {})", "*": "({} * {})", "/": "divide({}, {})", "^": "power({}, {})",
@@ -78,3 +133,34 @@ def _source(term: Term, spelled: Mapping[str, str]) -> str:
 def _in_pairs(function: str, parts: list[str]) -> str:
     half = len(parts) // 2
     return f"{function}({_in_pairs(function, parts[:half])}, {_in_pairs(function, parts[half:])})" if half else parts[0]
+
+
+_ZERO, _CONSTANT, _OTHER = "(zero)", "(constant)", "(other)"
+
+
+def only_decays(equations: Equations) -> bool:
+    """Whether, without feedback, each update is its own state times something that no state changes."""
+    forms = dict.fromkeys(("error", "seen", "clamped", *equations.inputs), _ZERO) | {
+        name: name for name in equations.updates
+    }
+    for name, line in equations.quantities.items():
+        forms[name] = _form(line.term, forms)
+    return all(_form(line.term, forms) in (name, _ZERO) for name, line in equations.updates.items())
+
+
+def _form(term: Term, forms: Mapping[str, str]) -> str:
+    """What a term is without feedback: zero, a constant, a multiple of one state (its name), or something else."""
+    parts = [_form(part, forms) for part in term.parts]
+    kinds = set(parts)
+    if term.kind == "name":
+        return forms.get(term.text, _CONSTANT)
+    if term.kind == "negative":
+        return parts[0]
+    if term.text == "*":
+        varying = [part for part in parts if part != _CONSTANT] or [_CONSTANT]
+        return _ZERO if _ZERO in kinds else varying[0] if len(varying) == 1 else _OTHER
+    if term.text == "/" and parts[1] == _CONSTANT:
+        return parts[0]
+    if term.text in ("+", "-") and len(kinds - {_ZERO}) <= 1:
+        return next(iter(kinds - {_ZERO}), _ZERO)
+    return _CONSTANT if kinds <= {_ZERO, _CONSTANT} else _OTHER

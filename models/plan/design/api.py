@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from reachlab.models.errors import InputError
-from reachlab.models.explore.selection import focused, model_for
+from reachlab.models.explore.api import focused, model_for
 from reachlab.models.plan.design.designing import design_of
 from reachlab.models.plan.design.limits import Limits
 from reachlab.models.plan.design.results import Design
 from reachlab.models.presets.loading import load
 from reachlab.models.progress import Report, unreported
 from reachlab.models.study.edits.places import changed, unused_name
-from reachlab.models.study.experiment import Model
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Block, Group
 from reachlab.models.study.study import Study
 

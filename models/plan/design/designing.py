@@ -16,9 +16,10 @@ from reachlab.models.plan.design.results import SMALLEST_GAP, Compared, Design
 from reachlab.models.plan.design.search import Search
 from reachlab.models.progress import Report, unreported
 from reachlab.models.study.edits.places import changed, unused_name
-from reachlab.models.study.experiment import Experiment, Model
-from reachlab.models.study.group_values import model_in
+from reachlab.models.study.experiment import Experiment
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Block, Group
+from reachlab.models.study.values import model_in
 from reachlab.models.trials.compiling import prepare_for_many
 from reachlab.models.trials.schedule import schedule_of
 from reachlab.models.trials.simulation import simulate

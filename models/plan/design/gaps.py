@@ -18,10 +18,11 @@ from reachlab.models.fit.search import least_squares
 from reachlab.models.learners.common import WIDTH
 from reachlab.models.plan.design.results import Refit
 from reachlab.models.progress import unreported
-from reachlab.models.study.batches import batch_of
 from reachlab.models.study.edits.places import changed
-from reachlab.models.study.experiment import Experiment, Model
+from reachlab.models.study.experiment import Experiment
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group
+from reachlab.models.study.values import batch_of
 from reachlab.models.trials.engine import engine_of
 from reachlab.models.trials.schedule import Schedule, schedule_of
 from reachlab.models.trials.simulation import FURTHEST

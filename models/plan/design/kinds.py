@@ -8,9 +8,9 @@ from reachlab.models.fields import Array
 from reachlab.models.paradigms import Paradigm
 from reachlab.models.plan.design.drafts import example_of, items_of
 from reachlab.models.plan.design.limits import BLOCKS, KINDS
-from reachlab.models.study.batches import batch_of
-from reachlab.models.study.experiment import Model
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Block, Group
+from reachlab.models.study.values import batch_of
 from reachlab.models.trials.schedule import schedule_of
 from reachlab.models.trials.simulation import run_batch
 

@@ -8,10 +8,10 @@ from reachlab.models.fields import Frozen, Seed
 from reachlab.models.paradigms import Paradigm
 from reachlab.models.progress import Report, part_of, unreported
 from reachlab.models.study.edits.designed_lanes import with_designed_lane
-from reachlab.models.study.experiment import Model
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.explore import Population
+from reachlab.models.study.view import Population
 from reachlab.models.trials.schedule import schedule_of
 
 SMALLEST_GAP = 0.1

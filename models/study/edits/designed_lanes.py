@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from reachlab.models.fields import MAX_NAME
+from reachlab.models.study.edits.learners import with_match
 from reachlab.models.study.edits.looks import with_looks_of
-from reachlab.models.study.edits.matches import with_match
 from reachlab.models.study.edits.places import changed, unused_name
-from reachlab.models.study.experiment import Model
 from reachlab.models.study.looks import dashes_of, line_key, to_store
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
 

@@ -8,7 +8,6 @@ from typing import TypedDict
 from reachlab.models.errors import InputError
 from reachlab.models.fields import number
 from reachlab.models.learners.common import SHARED
-from reachlab.models.learners.equations.expressions import NAME
 from reachlab.models.learners.equations.learner import (
     FIRST_EQUATIONS,
     FIRST_VALUES,
@@ -17,7 +16,7 @@ from reachlab.models.learners.equations.learner import (
     USUAL_RANGE,
     range_for,
 )
-from reachlab.models.learners.equations.parsing import equations_in
+from reachlab.models.learners.equations.parsing import NAME, equations_in
 from reachlab.models.parameters import Value
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.model import Model

@@ -7,7 +7,7 @@ import numpy as np
 
 from reachlab.models.errors import Place, explained
 from reachlab.models.fields import MAX_NAME
-from reachlab.models.observer.flashes import Flash, free_place
+from reachlab.models.observer.reaches import Flash, free_place
 from reachlab.models.study.conditions import CLAMPING
 from reachlab.models.study.edits.looks import with_looks_of
 from reachlab.models.study.edits.places import changed, get, put, unused_name

@@ -1,17 +1,19 @@
-"""Edits to a study's models, each a pure function from one study to the next."""
+"""Edits to a study's models: their values, those in which groups differ, and the match of one model to another."""
+
+import zlib
 
 from reachlab.models.errors import InputError, explained
 from reachlab.models.fields import MAX_NAME
 from reachlab.models.learners.equations.learner import TYPED
 from reachlab.models.parameters import Values, find
-from reachlab.models.study.batches import batch_of
-from reachlab.models.study.edits.equations import first_typed, typed_copy, with_typed_value
-from reachlab.models.study.edits.group_values import relabelled
+from reachlab.models.study.edits.equations import first_typed, typed_copy, widened, with_typed_value
 from reachlab.models.study.edits.looks import with_looks_of
 from reachlab.models.study.edits.places import changed, distinct_name, put, unused_name
-from reachlab.models.study.experiment import Model
 from reachlab.models.study.looks import line_key
+from reachlab.models.study.model import Model
+from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
+from reachlab.models.study.values import batch_of
 
 
 def index_of(study: Study, label: str) -> int:
@@ -101,3 +103,57 @@ def relabelled_model(study: Study, index: int, label: str) -> Study:
     old, new = study.models[index].label, after.models[index].label
     after = changed(after, groups=relabelled(study.groups, old, new))
     return with_looks_of(study, put(after, ("view", "model"), new), models={old: new} if new != old else None)
+
+
+def with_own_value(study: Study, index: int, model: Model, name: str, value: object) -> Study:
+    """Give the group at `index` its own value of one of a model's parameters."""
+    own, place = study.groups[index].parameters, ("groups", index, "parameters")
+    with explained(*place, model.label, name):
+        wide = widened(model, name, value)
+        value = find(wide.learner.parameters, name).check(value)
+    if wide is not model:
+        study = changed(study, models=[wide if each.label == model.label else each for each in study.models])
+    return put(study, place, own | {model.label: own.get(model.label, {}) | {name: value}})
+
+
+def without_own_value(study: Study, index: int, model: Model, name: str) -> Study:
+    own = study.groups[index].parameters
+    rest = {key: value for key, value in own.get(model.label, {}).items() if key != name}
+    return put(study, ("groups", index, "parameters"), own | {model.label: rest})
+
+
+def relabelled(groups: tuple[Group, ...], old: str, new: str) -> tuple[Group, ...]:
+    """The groups, with their values for the model `old` passed to its new label."""
+    return tuple(
+        changed(group, parameters={new if label == old else label: own for label, own in group.parameters.items()})
+        if old in group.parameters
+        else group
+        for group in groups
+    )
+
+
+def with_match(study: Study, refitted: Model, target: Model) -> Study:
+    study = put(study, ("models", index_of(study, refitted.label)), refitted)
+    return put(study, ("view", "matched"), checksum_of(study, refitted, target))
+
+
+def matched_pair(study: Study) -> tuple[Model, Model] | None:
+    """The refitted model and its target, unless either of them or a visible group has changed since."""
+    if not study.view.matched:
+        return None
+    pairs = ((model, target) for model in study.models for target in study.models if model is not target)
+    pair = next((pair for pair in pairs if _of_models(*pair) == study.view.matched[0]), None)
+    return pair if pair and checksum_of(study, *pair) == study.view.matched else None
+
+
+def checksum_of(study: Study, model: Model, target: Model) -> tuple[int, int]:
+    """Checksums of the two models, and of all else that decides their curves. Names and labels do not count."""
+    parts = [str((study.seed, study.trials_per_step))]
+    for group in study.visible_groups:
+        own = [sorted(group.parameters.get(each.label, {}).items()) for each in (model, target)]
+        parts += [group.model_dump_json(include={"sequence"}), str(own)]
+    return _of_models(model, target), zlib.crc32("".join(parts).encode())
+
+
+def _of_models(*models: Model) -> int:
+    return zlib.crc32("".join(model.model_dump_json(exclude={"label"}) for model in models).encode())

@@ -4,11 +4,11 @@ from typing import Any
 
 from reachlab.models.paradigms import Paradigm
 from reachlab.models.study.edits.places import changed
-from reachlab.models.study.experiment import Experiment, Model
+from reachlab.models.study.experiment import Experiment
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Block, Group, Table, stretches_in
 from reachlab.models.study.study import Study
-from reachlab.models.study.views.explore import Range
-from reachlab.models.study.views.view import PANELS_WITH_MEASURE, View
+from reachlab.models.study.view import PANELS_WITH_MEASURE, Range, View
 
 
 def in_paradigm(study: Study, paradigm: Paradigm) -> tuple[Study, list[str]]:

@@ -1,4 +1,4 @@
-"""A study's results as one tidy table."""
+"""`reachlab.run`: a study's results as one tidy table."""
 
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
@@ -10,15 +10,30 @@ from reachlab.models.progress import Report, part_of, unreported
 from reachlab.models.study.conditions import CONDITIONS, condition_called
 from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.sequence import Group
+from reachlab.models.study.study import ShownExperiment, require_study
 from reachlab.models.trials.outcome import Outcome, outcome_of
 from reachlab.models.trials.schedule import Schedule, schedule_of
+
+
+def run(study: Experiment) -> pd.DataFrame:
+    """A row for each group, model and step. A cell that does not apply is NaN.
+
+    Targets, cues and instructions have columns if the design uses them, and the hand angle if the study plots it.
+    """
+    return results_of(study).whole()
+
+
+def results_of(study: Experiment, report: Report = unreported) -> "ResultsTable":
+    require_study(study, Experiment)
+    return ResultsTable(study, isinstance(study, ShownExperiment) and "hand" in study.view.panels, report)
+
 
 _ROWS_KEPT = 1_000_000
 _TOGETHER = ("target", "cue", "aim")
 """A table that has one of these columns has them all."""
 
 
-class Results:
+class ResultsTable:
     """A table with a row for each group, model and step, which can be taken in parts so that it is never held whole.
 
     Making it runs every model once, to learn the columns and to meet any error early. `hand` adds the measure.

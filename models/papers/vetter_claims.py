@@ -4,11 +4,10 @@ import numpy as np
 
 from reachlab.models.fields import Array
 from reachlab.models.numerals import shown
-from reachlab.models.observer.conditions import CONTEXTS, Reach
 from reachlab.models.observer.endpoints import Observer, endpoints
-from reachlab.models.observer.paper_conditions import conditions, singles
-from reachlab.models.observer.transition import RISING, drift_of
-from reachlab.models.verdicts import Claim, Verdict, exceeds
+from reachlab.models.observer.reaches import CONTEXTS, Reach, conditions, singles
+from reachlab.models.reach.transition import RISING, drift_of
+from reachlab.models.verdicts import Claim, Judgement, exceeds
 
 FLAT_SHARE = 0.1
 
@@ -28,33 +27,33 @@ def _cm(value: float) -> str:
     return f"{shown(value, 2)} cm"
 
 
-def _growth(pull: Array, holds: bool) -> Verdict:
-    return Verdict(_cm(pull[-1] - pull[0]), holds, f"from {shown(pull[0], 2)} to {shown(pull[-1], 2)}")
+def _growth(pull: Array, holds: bool) -> Judgement:
+    return Judgement(_cm(pull[-1] - pull[0]), holds, f"from {shown(pull[0], 2)} to {shown(pull[-1], 2)}")
 
 
-def _later_counts_more(observer: Observer) -> Verdict:
+def _later_counts_more(observer: Observer) -> Judgement:
     pull = _pull(singles("rotation", "rotated"), observer)
     return _growth(pull, exceeds(np.diff(pull).min()))
 
 
-def _second_wins(observer: Observer) -> Verdict:
+def _second_wins(observer: Observer) -> Judgement:
     least = _pull(_doubles(agreeing=False), observer).min()
-    return Verdict(_cm(least), exceeds(least), "at the least")
+    return Judgement(_cm(least), exceeds(least), "at the least")
 
 
-def _adding_up(observer: Observer) -> Verdict:
+def _adding_up(observer: Observer) -> Judgement:
     pairs = _doubles(agreeing=True)
     alone = [[reach.model_copy(update={"flashes": (reach.flashes[i],)}) for reach in pairs] for i in (0, 1)]
     gain = _pull(pairs, observer) - np.maximum(*(_pull(each, observer) for each in alone))
-    return Verdict(f"{shown(gain.mean(), 3)} cm", exceeds(gain.mean()) and not exceeds(0, gain.min()), "on average")
+    return Judgement(f"{shown(gain.mean(), 3)} cm", exceeds(gain.mean()) and not exceeds(0, gain.min()), "on average")
 
 
-def _drifting(observer: Observer) -> Verdict:
+def _drifting(observer: Observer) -> Judgement:
     height = drift_of(RISING, observer).height
-    return Verdict(_cm(height[-1] - RISING.shown), exceeds(height[-1], max(height.min(), RISING.shown)))
+    return Judgement(_cm(height[-1] - RISING.shown), exceeds(height[-1], max(height.min(), RISING.shown)))
 
 
-def _place_is_immaterial(observer: Observer) -> Verdict:
+def _place_is_immaterial(observer: Observer) -> Judgement:
     pull = _pull(singles("translation", "right"), observer)
     return _growth(pull, exceeds(FLAT_SHARE * pull.mean(), np.ptp(pull)))
 

@@ -20,10 +20,11 @@ from reachlab.models.paradigms import ROTATION
 from reachlab.models.parameters import Parameter
 from reachlab.models.presets import findings as studies
 from reachlab.models.presets.findings import PublishedStudy
-from reachlab.models.study.batches import batch_of
 from reachlab.models.study.edits.places import unused_name
-from reachlab.models.study.experiment import Experiment, Model
+from reachlab.models.study.experiment import Experiment
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group
+from reachlab.models.study.values import batch_of
 from reachlab.models.trials.schedule import schedule_of
 from reachlab.models.trials.simulation import FURTHEST, checked_seed, default_model, run_batch
 

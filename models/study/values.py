@@ -1,4 +1,4 @@
-"""A model's parameters as the array that the engine takes, with one record for each run."""
+"""The values with which a model runs: as the engine's array of records, and with a group's own in place."""
 
 import math
 from collections.abc import Mapping
@@ -8,8 +8,10 @@ import numpy as np
 
 from reachlab.models.errors import InputError, explained
 from reachlab.models.fields import Records
-from reachlab.models.parameters import find
-from reachlab.models.study.experiment import Model
+from reachlab.models.parameters import Values, find
+from reachlab.models.study.edits.places import changed
+from reachlab.models.study.model import Model
+from reachlab.models.study.sequence import Group
 
 MAX_RUN_STEPS = 50_000_000
 
@@ -43,3 +45,24 @@ def batch_of(model: Model, changes: Mapping[str, Any], steps: int = 1) -> Record
     if learner.derive:
         learner.derive(runs.reshape(-1))
     return runs
+
+
+def model_in(group: Group, model: Model) -> Model:
+    """The model with this group's own values. Setting a derived parameter turns its source off, as a slider does."""
+    if not group.paradigm.is_rotation:  # a group that is in no study says "rotation" for want of another
+        model = model.within(group.paradigm)
+    if not (own := group.parameters.get(model.label)):
+        return model
+    declared, values = model.learner.parameters, model.parameters | own
+    sources = {find(declared, name).overridden_by for name in own} - {None, *own}
+    derived = [p.name for p in declared if p.overridden_by in sources and values[str(p.overridden_by)] is not None]
+    if derived:
+        run = batch_of(changed(model, parameters=values), {})
+        values |= {name: float(run[name]) for name in derived} | dict.fromkeys(map(str, sources)) | own
+    return changed(model, parameters=values)
+
+
+def own_values(group: Group, model: Model) -> Values:
+    """The values that the group sets for a model, checked and in the learner's order."""
+    own, values = group.parameters.get(model.label, {}), model_in(group, model).parameters
+    return {name: value for name, value in values.items() if name in own}

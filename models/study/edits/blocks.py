@@ -6,7 +6,7 @@ from itertools import count
 from typing import Any
 
 from reachlab.models.errors import InputError
-from reachlab.models.observer.flashes import Flash
+from reachlab.models.observer.reaches import Flash
 from reachlab.models.study.conditions import CONDITIONS, as_input
 from reachlab.models.study.edits.places import changed, distinct_name
 from reachlab.models.study.experiment import Experiment

@@ -1,22 +1,34 @@
-"""The sweep that a study's view describes: of the selected model, in the selected group."""
+"""`reachlab.sweep` and `reachlab.cohort`: the sweep and the cohorts that a study's view describes.
+
+They are of the selected model and group, unless the caller chooses others.
+"""
 
 from collections.abc import Container, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from reachlab.models.analysis.scores import MEASURES, measured_block
-from reachlab.models.analysis.sweep_axes import Variable, variables_of, with_blocks_set, written_blocks
-from reachlab.models.analysis.sweeps import Grid, run_sweep, table_of
 from reachlab.models.errors import InputError, explained, not_one_of, quoted
-from reachlab.models.explore.selection import focused
+from reachlab.models.explore.grids import (
+    Grid,
+    Varied,
+    run_sweep,
+    table_of,
+    variables_of,
+    with_blocks_set,
+    written_blocks,
+)
+from reachlab.models.explore.people import Cohort, data_table, simulate_cohorts
+from reachlab.models.explore.scores import MEASURES, measured_block
 from reachlab.models.fields import Array
-from reachlab.models.study.edits.group_values import with_own_value
-from reachlab.models.study.edits.learners import with_parameter
-from reachlab.models.study.edits.places import changed, put
-from reachlab.models.study.experiment import Model
-from reachlab.models.study.group_values import model_in
+from reachlab.models.learners import LEARNERS
+from reachlab.models.progress import Report, unreported
+from reachlab.models.study.edits.learners import with_own_value, with_parameter
+from reachlab.models.study.edits.places import changed, put, unused_name
+from reachlab.models.study.experiment import MAX_MODELS
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group
-from reachlab.models.study.study import Study
-from reachlab.models.study.views.explore import Range
+from reachlab.models.study.study import Study, require_study
+from reachlab.models.study.values import model_in
+from reachlab.models.study.view import PlanSettings, Range
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -65,12 +77,12 @@ def sweeping(
     return put(study, ["view", "explore"], explore)
 
 
-def ranges_of(study: Study) -> dict[Variable, Range]:
+def ranges_of(study: Study) -> dict[Varied, Range]:
     """The view's one or two axes. An axis that names nothing in this model or group takes the first free name."""
     view, variables = study.view.explore, variables_of(study.selected_model, study.selected_group)
     wanted = [view.x, view.y] if view.mode == "map" else [view.x]
     spare = (name for name in variables if name not in [each.name for each in wanted])
-    found: dict[Variable, Range] = {}
+    found: dict[Varied, Range] = {}
     for each in wanted:
         usable = each.name in variables and variables[each.name] not in found
         if not (name := each.name if usable else next(spare, None)):
@@ -114,7 +126,7 @@ def applied(study: Study, grid: Grid, cell: Sequence[int]) -> Study:
     return study
 
 
-def _grid(study: Study, axes: Mapping[Variable, Array]) -> Grid:
+def _grid(study: Study, axes: Mapping[Varied, Array]) -> Grid:
     view, group = study.view.explore, _group_of(study)
     blocks = len(list(written_blocks(group.sequence)))
     wanted = view.block if view.block and view.block <= blocks else None  # it may have been chosen for another group
@@ -128,7 +140,7 @@ def _group_of(study: Study) -> Group:
     return group
 
 
-def _targets_named(study: Study, names: list[str]) -> list[Variable]:
+def _targets_named(study: Study, names: list[str]) -> list[Varied]:
     variables = variables_of(study.selected_model, study.selected_group)
     if len(names) > 2 or len(set(names)) < len(names):
         raise InputError(f"a sweep varies one or two different things, not {', '.join(names)}")
@@ -147,3 +159,83 @@ def _range_in(text: str, known: Container[str]) -> Range:
         raise InputError(f"{quoted(text)} is not a range; write NAME, NAME=LOW:HIGH or NAME=LOW:HIGH:COUNT")
     with explained(name.strip()):
         return Range.model_validate(dict(zip(("low", "high", "count"), parts, strict=False), name=name))
+
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def cohort(
+    study: Study, *, model: str | Model | None = None, seed: int | None = None, **population: float
+) -> "pd.DataFrame":
+    """Simulated participants for each group, as a data file's rows: one for each participant and step.
+
+    `participants` (a group), `noise` (the SD of motor noise, in the study's unit), `spread` (of the parameters between
+    people) and the other keys of a plan's `people` replace the study's. `model` is a study's label, or any learner.
+    """
+    return data_table(cohorts_of(populated(study, model, seed, **population)))
+
+
+def populated(study: Study, model: str | Model | None = None, seed: int | None = None, **population: Any) -> Study:
+    """The study with its Sweeps page on this cohort."""
+    study = focused(study, model)
+    people = changed(study.view.explore.population, **{k: v for k, v in population.items() if v is not None})
+    study = put(study, ["view", "explore"], changed(study.view.explore, mode="cohort", population=people))
+    return study if seed is None else put(study, ["seed"], seed)
+
+
+def cohorts_of(study: Study, report: Report = unreported) -> list[Cohort]:
+    """A cohort for each visible group, under the selected model."""
+    population = study.view.explore.population
+    return simulate_cohorts(groups_to(study, "simulate"), study.selected_model, population, study.seed, report)
+
+
+def groups_to(study: Study, verb: str) -> tuple[Group, ...]:
+    """The visible groups that have steps, as learners meet them. `verb` words the error where there are none."""
+    if not (groups := tuple(study.stepped(group) for group in study.visible_groups if group.steps)):
+        raise InputError(f"there is nothing to {verb} yet; give a visible group at least one block")
+    return groups
+
+
+def focused(study: Study, model: str | Model | None = None, group: str | None = None) -> Study:
+    """The study on its Sweeps page, with this model and group selected. A model that it lacks is added."""
+    require_study(study)
+    names = [each.name for each in study.groups]
+    if group is not None and group not in names:
+        raise not_one_of(group, names, ["group"])
+    chosen = study.selected_model if model is None else model_for(study, model)
+    models = study.models
+    if chosen not in models:
+        if chosen.label in (labels := [each.label for each in models]):
+            chosen = changed(chosen, label=unused_name(chosen.label, labels))
+        models = (*models[: MAX_MODELS - 1], chosen)
+    hidden = tuple(name for name in study.view.hidden_groups if name != group)
+    view = changed(
+        study.view, page="explore", model=chosen.label, group=group or study.view.group, hidden_groups=hidden
+    )
+    return changed(study, models=models, view=view)
+
+
+def offered_models(study: Study) -> dict[str, Model]:
+    """By label: the study's models with their values, and then the other built-in learners at their defaults."""
+    taken = {word for model in study.models for word in (model.label, model.name)}
+    return {model.label: model for model in study.models} | {
+        n: Model(name=n, paradigm=study.paradigm) for n in LEARNERS if n not in taken
+    }
+
+
+def planned_models(study: Study, settings: PlanSettings) -> tuple[Model, ...]:
+    """The learners that a plan's settings tick, or else the study's."""
+    ticked = settings.learners
+    return tuple(model for label, model in offered_models(study).items() if label in ticked) or study.models
+
+
+def model_for(study: Study, model: str | Model) -> Model:
+    """The study's model with this label or this learner, or else that learner with its defaults."""
+    if isinstance(model, Model):
+        return model.within(study.paradigm)
+    name = str(model).strip().lower()
+    own = [each for each in study.models if each.label == model] + [each for each in study.models if each.name == name]
+    if not own and name not in LEARNERS:
+        raise not_one_of(model, dict.fromkeys([*(each.label for each in study.models), *LEARNERS]), ["model"])
+    return own[0] if own else Model(name=name, paradigm=study.paradigm)

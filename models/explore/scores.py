@@ -19,7 +19,7 @@ from reachlab.models.trials.simulation import run_batch
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
+class Runs:
     """Some sets of parameters in one group."""
 
     learner: Learner
@@ -33,10 +33,10 @@ class Batch:
 
 
 @dataclass(frozen=True)
-class Measure:
+class Score:
     label: str
     meaning: str
-    score: Callable[[Batch, int], Array]
+    score: Callable[[Runs, int], Array]
     """Of the block with this index after repeats."""
     suits: Callable[[Block | Table], bool] | None
     """The blocks that it makes most sense of; None if it does not look at the group at all."""
@@ -45,25 +45,25 @@ class Measure:
     """What a group must have for it to mean anything."""
 
 
-def _savings(batch: Batch, index: int) -> Array:
+def _savings(batch: Runs, index: int) -> Array:
     naive = replace(batch, schedule=schedule_of(naive_group(batch.schedule, index)))
     return early_error(naive.result["error"], naive.schedule) - early_error(
         batch.result["error"], batch.schedule, index
     )
 
 
-def _adaptation(batch: Batch) -> tuple[Array, float]:
+def _adaptation(batch: Runs) -> tuple[Array, float]:
     """The adaptation on every step, signed so that the group's first rotation is positive, and that sign."""
     blocks = batch.schedule.blocks
     sign = direction(next((block for block in blocks if block.angle and _guided(block)), blocks[0]))
     return sign * batch.result["prediction"], sign
 
 
-def _peak(batch: Batch, index: int) -> Array:
+def _peak(batch: Runs, index: int) -> Array:
     return _adaptation(batch)[0][..., batch.schedule.span(index)].max(axis=-1)
 
 
-def _recovery(batch: Batch, index: int) -> Array:
+def _recovery(batch: Runs, index: int) -> Array:
     """The largest rise of adaptation above both zero and its lowest so far. Decay from either side scores 0."""
     (adaptation, sign), span = _adaptation(batch), batch.schedule.span(index)
     # The step before counts, so that recovery over a break does too, unless that step itself trained this way.
@@ -72,7 +72,7 @@ def _recovery(batch: Batch, index: int) -> Array:
     return (regained - np.minimum.accumulate(regained, axis=-1)).max(axis=-1)
 
 
-def _miss(batch: Batch, _: int) -> Array:
+def _miss(batch: Runs, _: int) -> Array:
     return contrasts.miss(contrasts.predicted(batch.learner, batch.records, batch.seed))
 
 
@@ -86,26 +86,26 @@ def _untaught(block: Block | Table) -> bool:
 
 
 MEASURES = {
-    "early_error": Measure(
+    "early_error": Score(
         "early error", "The mean error of the block's first six steps; positive falls short.",
         lambda batch, index: early_error(batch.result["error"], batch.schedule, index), _guided,
     ),
-    "late_error": Measure(
+    "late_error": Score(
         "late error", "The mean error of the block's last six steps; positive falls short.",
         lambda batch, index: late_error(batch.result["error"], batch.schedule, index), _guided,
     ),
-    "savings": Measure(
+    "savings": Score(
         "savings", "A naive learner's early error in the block, minus this one's.", _savings, _guided, diverging=True
     ),
-    "recovery": Measure(
+    "recovery": Score(
         "recovery", "How far adaptation to the first perturbation comes back in the block. Plain decay scores 0.",
         _recovery, _untaught, needs="a block with a clamp at 0, a channel or no feedback",
     ),
-    "rebound": Measure(
+    "rebound": Score(
         "peak adaptation", "The most adaptation to the group's first perturbation in the block, kept or regained.",
         _peak, lambda block: not _guided(block), diverging=True, needs="a block with a clamp, a channel or no feedback",
     ),
-    "miss": Measure(
+    "miss": Score(
         "miss on the human contrasts",
         "The root mean square distance from the nine contrasts of Krakauer et al. 2006, in their own groups.",
         _miss, None,
@@ -113,12 +113,12 @@ MEASURES = {
 }  # fmt: skip
 
 
-def measures_in(paradigm: Paradigm) -> dict[str, Measure]:
+def measures_in(paradigm: Paradigm) -> dict[str, Score]:
     """The contrasts of Krakauer et al. are for rotations."""
     return {name: each for name, each in MEASURES.items() if each.suits or paradigm.is_rotation}
 
 
-def measured_block(group: Group, measure: Measure, number: int | None) -> tuple[int, int]:
+def measured_block(group: Group, measure: Score, number: int | None) -> tuple[int, int]:
     """The block's number as written, from 1, and the index after repeats of its last pass.
 
     Without a `number` it is the last block that suits the measure, or failing that the last of all.

@@ -2,11 +2,16 @@
 
 numba's own cache looks only at the file of the function that it compiled, so it would go on running an old copy of a
 helper from another file. Here the cache entry is named after a digest of the function and of everything it refers to.
+
+The cache is never a reason to fail. A damaged entry is compiled again and replaced, and where nothing can be written,
+each process compiles for itself.
 """
 
+import pickle
 import threading
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from types import CellType, FunctionType, ModuleType
@@ -14,12 +19,13 @@ from typing import Any
 
 from numba import njit
 from numba.core import event
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.serialize import dumps
 
-from reachlab.models import numba_extensions
-from reachlab.models.functions import closed_over, defined, digest_of, globals_of, is_ours, names_in
-from reachlab.models.numba_cache import with_cache
+from reachlab.models.compiler import extensions
+from reachlab.models.compiler.functions import closed_over, defined, digest_of, globals_of, is_ours, names_in
 
-_EXTENSIONS = zlib.crc32(Path(numba_extensions.__file__).read_bytes())
+_EXTENSIONS = zlib.crc32(Path(extensions.__file__).read_bytes())
 _INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
@@ -99,3 +105,40 @@ def _constructor(fields: Any) -> Callable[..., Any]:
     function = defined(f"def make({names}): return _Fields({names})", "make", {"_Fields": fields})
     function.__defaults__ = tuple(fields._field_defaults.values())
     return function
+
+
+def with_cache(dispatcher: Any) -> Any:
+    """The jitted function, which now keeps its machine code on disk if it can."""
+    with suppress(RuntimeError, OSError):  # no folder can be written
+        dispatcher._cache = _ForgivingCache(dispatcher.py_func)
+    return dispatcher
+
+
+class _Checksummed(CompileResultCacheImpl):
+    """Damaged machine code may well load, and would then crash the process or give wrong numbers."""
+
+    def reduce(self, compiled: Any) -> tuple[int, bytes]:
+        content = dumps(super().reduce(compiled))
+        return zlib.crc32(content), content
+
+    def rebuild(self, target_context: Any, payload: tuple[int, bytes]) -> Any:
+        checksum, content = payload
+        return super().rebuild(target_context, pickle.loads(content)) if zlib.crc32(content) == checksum else None
+
+
+class _ForgivingCache(FunctionCache):
+    _impl_class: Any = _Checksummed
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            found = super().load_overload(sig, target_context)
+        except Exception:  # unpickling fails with errors of any kind
+            with suppress(OSError):
+                self.flush()  # saving reads the index too
+            return None
+        # Two processes that save different signatures at once can give them the same file.
+        return found if found and found.signature.args == tuple(sig) else None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(Exception):  # a full disk, or a damaged index that could not be replaced
+            super().save_overload(sig, data)

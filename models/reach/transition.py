@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from reachlab.models.fields import Array
 from reachlab.models.observer.endpoints import Observer
-from reachlab.models.observer.rivals import MODEL, Account
 from reachlab.models.observer.tracking import track
+from reachlab.models.reach.accounts import MODEL, Account
 
 SEEN_MOVEMENTS, BLIND_MOVEMENTS = 3, 4
 

@@ -3,9 +3,7 @@
 from typing import Any
 
 from reachlab.models.errors import InputError, quoted
-from reachlab.models.observer.conditions import CONTEXTS, Reach
-from reachlab.models.observer.flashes import REACH_CM, free_place
-from reachlab.models.observer.paper_conditions import conditions, trio
+from reachlab.models.observer.reaches import CONTEXTS, REACH_CM, Reach, conditions, free_place, trio
 from reachlab.models.study.edits.places import changed, distinct_name, get, put, toggled, unused_name, update
 from reachlab.models.study.study import Study
 

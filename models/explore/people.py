@@ -18,11 +18,10 @@ from reachlab.models.errors import InputError
 from reachlab.models.fields import Array, Records
 from reachlab.models.parameters import Parameter
 from reachlab.models.progress import Report, part_of, unreported
-from reachlab.models.study.batches import batch_of
-from reachlab.models.study.experiment import Model
-from reachlab.models.study.group_values import model_in
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group
-from reachlab.models.study.views.explore import Population
+from reachlab.models.study.values import batch_of, model_in
+from reachlab.models.study.view import Population
 from reachlab.models.trials.sampling import in_order
 from reachlab.models.trials.schedule import schedule_of
 from reachlab.models.trials.simulation import run_batch, verified
@@ -175,7 +174,7 @@ def data_table(cohorts: list[Cohort]) -> "pd.DataFrame":
     import pandas as pd
 
     from reachlab.models.data.tidy import reach_rows
-    from reachlab.models.trials.table import design_columns, design_of
+    from reachlab.models.trials.run import design_columns, design_of
 
     design = design_of(each.group for each in cohorts)
     parts, numbers = [], count(1)

@@ -1,0 +1,1 @@
+"""How a kernel's plain Python becomes machine code, and is cached."""
