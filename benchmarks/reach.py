@@ -11,7 +11,7 @@ import reachlab
 from benchmarks.page import IMPORTS, SLIDER, repaint_interval, slide_latency
 from benchmarks.studies import study_of
 from benchmarks.timing import Row, command, timed
-from reachlab.components.figures.catalog import FIGURES
+from reachlab.components.pages.papers.report import FIGURES
 from reachlab.models.observer.endpoints import endpoints
 from reachlab.models.observer.reaches import CONTEXTS, Reach
 from reachlab.models.observer.tracking import PUBLISHED

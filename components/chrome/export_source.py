@@ -7,9 +7,9 @@ from typing import Any
 
 from reachlab.components.chrome.site import PAGES
 from reachlab.components.export import finishing
-from reachlab.components.figures import catalog
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.sequence import shown_panels
+from reachlab.components.pages.papers import report as catalog
 from reachlab.components.runtime import file_store, jobs
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from reachlab.components.export import api
 from reachlab.components.export.spreadsheet import TABLE_ENDINGS
-from reachlab.components.figures import catalog
 from reachlab.components.figures.description import Figure
+from reachlab.components.pages.papers import report as catalog
 from reachlab.models.outputs import Destination
 from reachlab.models.presets.loading import load
 

@@ -5,8 +5,8 @@ import click
 from reachlab.components.cli.options import model_option, output_option, population_options, study_argument
 from reachlab.components.cli.output import FIGURE_HELP, TABLE_OR_FIGURE, output_to
 from reachlab.components.cli.terminal import progress_bar
-from reachlab.components.figures.catalog import remakes
-from reachlab.components.figures.cohort import cohort_figure
+from reachlab.components.pages.explore.cohort_figure import cohort_figure
+from reachlab.components.pages.papers.report import remakes
 from reachlab.models.explore.api import cohorts_of, populated
 from reachlab.models.explore.people import data_table
 from reachlab.models.study.study import Study

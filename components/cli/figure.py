@@ -10,7 +10,7 @@ from reachlab.components.cli.output import output_to
 from reachlab.components.export import api
 from reachlab.components.export.schedules import schedule_content
 from reachlab.components.export.spreadsheet import TABLE_ENDINGS
-from reachlab.components.figures.catalog import FIGURES, remakes
+from reachlab.components.pages.papers.report import FIGURES, remakes
 from reachlab.models.study.study import Study
 
 _FORMATS = [suffix[1:] for suffix in ALL_SUFFIXES]

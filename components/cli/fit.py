@@ -10,8 +10,8 @@ from reachlab.components.cli.output import FIGURE_HELP, JSON, REPORT, note_input
 from reachlab.components.cli.progress import scheduler_option, working
 from reachlab.components.cli.terminal import remark
 from reachlab.components.export.api import describe
-from reachlab.components.export.fit_report import fit_text
-from reachlab.components.figures.results import figure_of
+from reachlab.components.pages.fit.fit_report import fit_text
+from reachlab.components.pages.fit.report import figure_of
 from reachlab.models.data.summaries.windows import Window
 from reachlab.models.errors import InputError
 from reachlab.models.fit import api

@@ -7,8 +7,8 @@ from reachlab.components.cli.data_options import GivenData, reads_data
 from reachlab.components.cli.options import json_option, output_option, population_options, study_argument
 from reachlab.components.cli.output import FIGURE_HELP, REPORT, output_to
 from reachlab.components.cli.progress import scheduler_option, working
-from reachlab.components.export.plan_report import plan_text
-from reachlab.components.figures.plan import power_figure
+from reachlab.components.pages.plan.power_figures import power_figure
+from reachlab.components.pages.plan.power_report import plan_text
 from reachlab.models.plan.api import plan, window_ends
 from reachlab.models.plan.assumptions import PLANNING_NOISE
 from reachlab.models.study.study import Study

@@ -9,9 +9,9 @@ from reachlab.components.cli.options import json_option, output_option
 from reachlab.components.cli.output import FIGURE_HELP, REPORT, output_to
 from reachlab.components.cli.terminal import remark
 from reachlab.components.export.api import describe
-from reachlab.components.export.summary_report import summary_text
-from reachlab.components.figures.participants import A_SHEET
-from reachlab.components.figures.results import figure_of
+from reachlab.components.pages.fit.figures.participants import A_SHEET
+from reachlab.components.pages.fit.report import figure_of
+from reachlab.components.pages.fit.summary_report import summary_text
 from reachlab.models.data.options import flags_of
 from reachlab.models.data.questions import Question
 from reachlab.models.data.summaries.summary import comparing_in, recorded_summary

@@ -5,8 +5,8 @@ import click
 from reachlab.components.cli.options import model_option, output_option, study_argument
 from reachlab.components.cli.output import FIGURE_HELP, TABLE_OR_FIGURE, output_to
 from reachlab.components.cli.terminal import progress_bar
-from reachlab.components.figures.catalog import remakes
-from reachlab.components.figures.sweep import sweep_figure
+from reachlab.components.pages.explore.sweep_figure import sweep_figure
+from reachlab.components.pages.papers.report import remakes
 from reachlab.models.explore.api import grid_of, sweeping
 from reachlab.models.explore.grids import run_sweep, table_of
 from reachlab.models.explore.scores import MEASURES

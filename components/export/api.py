@@ -8,9 +8,9 @@ from typing import Any
 
 from reachlab.components.export import finishing
 from reachlab.components.export.spreadsheet import TABLE_ENDINGS, table_content
-from reachlab.components.figures import catalog
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.sequence import possible_panels
+from reachlab.components.pages.papers import report as catalog
 from reachlab.models.errors import InputError
 from reachlab.models.fields import chosen_names
 from reachlab.models.presets.loading import load
@@ -38,7 +38,7 @@ def describe(
 ) -> Figure:
     """The figure to export. Its study records these choices, and leaves out whatever is hidden."""
     if not isinstance(source, Study | Figure | str | Path):
-        from reachlab.components.figures.results import figure_of
+        from reachlab.components.pages.fit.report import figure_of
 
         source, name = figure_of(source, name, windows), None
     elif windows:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from reachlab.components.export import plotted
-from reachlab.components.figures.catalog import FIGURES, name_in, showing
 from reachlab.components.figures.description import Figure
+from reachlab.components.pages.papers.report import FIGURES, name_in, showing
 from reachlab.models.errors import InputError
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.export_view import ExportView

@@ -2,7 +2,7 @@
 
 import reachlab
 from reachlab import Day, Group, Model, Repeat, Rest, Study
-from reachlab.components.figures.catalog import FIGURES, showing
+from reachlab.components.pages.papers.report import FIGURES, showing
 from reachlab.models.presets import PRESETS
 from reachlab.models.presets.preset import arm, wrist
 from reachlab.models.study import links

@@ -21,9 +21,9 @@ from reachlab.components.cli import main
 from reachlab.components.export import api, finishing
 from reachlab.components.pages.fit import adjusting, analyses, gestures, opening, regions, saving, window_editing
 from reachlab.components.pages.fit.candidates import USUAL, fitting_of, with_fitting
-from reachlab.components.pages.fit.figures import figures_of
 from reachlab.components.pages.fit.loading import loaded
 from reachlab.components.pages.fit.looking import look_at, required, view_of
+from reachlab.components.pages.fit.on_show import figures_of
 from reachlab.components.pages.fit.staleness import DATA_CHANGED
 from reachlab.components.pages.fit.state import analysis_of
 from reachlab.components.pages.fit.windows import summary_on_show

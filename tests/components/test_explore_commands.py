@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 import reachlab
 from reachlab.components.cli import main
 from reachlab.components.export.spreadsheet import as_csv
-from reachlab.components.figures.sweep import nearest_cell, sweep_figure
+from reachlab.components.pages.explore.sweep_figure import nearest_cell, sweep_figure
 from reachlab.models.explore.api import grid_of, sweeping
 
 

@@ -7,7 +7,7 @@ from PIL import Image
 from sheets import faults, study_of
 
 import reachlab
-from reachlab.components.figures.catalog import FIGURES
+from reachlab.components.pages.papers.report import FIGURES
 from reachlab.models.explore.api import sweeping
 
 LONG = "Participants who trained the wrist on the first day, and the whole arm on the second, with no feedback, "

@@ -16,9 +16,9 @@ from reachlab import Block, Group, InputError, Study
 from reachlab.components.export import api, grid
 from reachlab.components.export.caption import caption
 from reachlab.components.export.tables import numbers
-from reachlab.components.figures.catalog import FIGURES, showing
 from reachlab.components.figures.geometry import as_drawn
 from reachlab.components.figures.timeline import describe
+from reachlab.components.pages.papers.report import FIGURES, showing
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.trials.schedule import schedule_of
 

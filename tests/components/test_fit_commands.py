@@ -7,9 +7,9 @@ import pytest
 import reachlab
 from reachlab.components.cli import main, progress
 from reachlab.components.export.caption import caption
-from reachlab.components.figures.fit import data_figure, with_data
-from reachlab.components.figures.results import figure_of
 from reachlab.components.figures.sequence import sequence_figure
+from reachlab.components.pages.fit.figures.fit import data_figure, with_data
+from reachlab.components.pages.fit.report import figure_of
 from reachlab.models import numerals
 from reachlab.models.fit import population, workers
 from reachlab.models.fit.problems import Problem

@@ -6,10 +6,10 @@ import pytest
 
 import reachlab
 from reachlab import Model
-from reachlab.components.figures.fit import data_figure
 from reachlab.components.figures.sequence import sequence_figure
 from reachlab.components.pages.fit import adjusting, gestures, opening, regions, saving
 from reachlab.components.pages.fit.candidates import fitting_of, listed, with_fitting
+from reachlab.components.pages.fit.figures.fit import data_figure
 from reachlab.components.pages.fit.loading import loaded
 from reachlab.components.pages.fit.page import open_data
 from reachlab.components.pages.fit.staleness import DATA_CHANGED, LANES_CHANGED

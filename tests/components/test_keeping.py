@@ -12,7 +12,7 @@ from reachlab.app import create_app
 from reachlab.components.chrome.export_source import chosen_figure
 from reachlab.components.chrome.respond import applied, respond
 from reachlab.components.export import api
-from reachlab.components.figures.catalog import name_in
+from reachlab.components.pages.papers.report import name_in
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.naming import title_of
 from reachlab.components.runtime.session import Session, parsed

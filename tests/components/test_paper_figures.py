@@ -5,8 +5,9 @@ import pytest
 
 import reachlab
 from reachlab import Model, Study
-from reachlab.components.figures import krakauer, vetter
 from reachlab.components.figures.reach import reach_figure
+from reachlab.components.pages.papers import krakauer_figures as krakauer
+from reachlab.components.pages.papers import vetter_figures as vetter
 from reachlab.models.reach import edits
 from reachlab.models.reach.accounts import RIVALS
 from reachlab.models.study import files

@@ -16,9 +16,9 @@ from reachlab.components.export.api import describe
 from reachlab.components.export.caption import caption
 from reachlab.components.figures.description import Axis, Panel, Series
 from reachlab.components.figures.palette import LIGHT
-from reachlab.components.figures.results import figure_of
-from reachlab.components.figures.summary import dots_figure
-from reachlab.components.figures.thumbnails import thumbnail
+from reachlab.components.pages.fit.figures.summary import dots_figure
+from reachlab.components.pages.fit.figures.thumbnails import thumbnail
+from reachlab.components.pages.fit.report import figure_of
 
 
 @pytest.fixture

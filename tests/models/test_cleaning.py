@@ -6,7 +6,7 @@ from reaches import ROTATION, people, person, table, two_groups
 
 import reachlab
 from reachlab import InputError, read_data
-from reachlab.components.figures.fit import data_figure
+from reachlab.components.pages.fit.figures.fit import data_figure
 
 
 def hands(data):

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import reachlab
 from labs import answering, matlab, read, workbook
 from reachlab import Block, Day, Flash, Group, InputError, Rest, Study
-from reachlab.components.figures.fit import data_figure
+from reachlab.components.pages.fit.figures.fit import data_figure
 from reachlab.models.data.formats.files import MAX_BYTES
 from reachlab.models.data.questions import NoSchedule, Question
 from reachlab.models.presets.preset import arm

@@ -11,7 +11,7 @@ import reachlab
 from labs import BLOCK, HAND, NAMES, ROTATION, long, simulated, wide
 from reachlab import InputError
 from reachlab.components.cli import main
-from reachlab.components.figures.results import figure_of
+from reachlab.components.pages.fit.report import figure_of
 
 BARE = long().drop(columns="rotation")
 FILES = {

@@ -10,7 +10,7 @@ from scipy.stats import norm
 import reachlab
 from reachlab import Block, Group, InputError, Model, Study
 from reachlab.components.export.caption import caption
-from reachlab.components.figures.fit import data_figure
+from reachlab.components.pages.fit.figures.fit import data_figure
 from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.explore.people import simulate_cohort
 from reachlab.models.fit import search

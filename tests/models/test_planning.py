@@ -6,7 +6,7 @@ from scipy import stats
 
 import reachlab
 from reachlab import Block, Group, InputError, Model, Study
-from reachlab.components.figures.plan import power_figure
+from reachlab.components.pages.plan.power_figures import power_figure
 from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.explore.people import AllAtOnce, simulate_people
 from reachlab.models.fit.workers import Workers

@@ -13,8 +13,8 @@ from reachlab.components.chrome.talk import web_page
 from reachlab.components.chrome.talk.recording import Recording, Slide
 from reachlab.components.export import grid
 from reachlab.components.export.caption import caption
-from reachlab.components.figures import catalog
 from reachlab.components.figures.description import Figure
+from reachlab.components.pages.papers import report as catalog
 from reachlab.components.pages.plan.gestures import WITHOUT_DATA
 from reachlab.components.runtime import file_store, jobs, scene_values, solver
 from reachlab.components.runtime.naming import title_of

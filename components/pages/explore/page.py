@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from reachlab.components import html
-from reachlab.components.figures.sweep import nearest_cell, setting
 from reachlab.components.figures.timeline import describe
 from reachlab.components.pages.explore.settings import VIEW, setter, settings
+from reachlab.components.pages.explore.sweep_figure import nearest_cell, setting
 from reachlab.components.pages.explore.work import finished, progress_of, so_far
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.gestures import do, gesture, set_value

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from reachlab.components.figures.sweep import SIGNALS
 from reachlab.components.figures.timeline import describe
+from reachlab.components.pages.explore.sweep_figure import SIGNALS
 from reachlab.components.runtime.gestures import Gesture, do, gesture, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session

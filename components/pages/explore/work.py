@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
 
-from reachlab.components.figures.cohort import cohort_figure
 from reachlab.components.figures.description import Figure
-from reachlab.components.figures.sweep import sweep_figure
+from reachlab.components.pages.explore.cohort_figure import cohort_figure
+from reachlab.components.pages.explore.sweep_figure import sweep_figure
 from reachlab.components.runtime import jobs
 from reachlab.components.runtime.failures import told
 from reachlab.components.runtime.page import Screen

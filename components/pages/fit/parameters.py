@@ -4,9 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from reachlab.components import html
-from reachlab.components.export import fit_report
-from reachlab.components.figures.fit_people import DRAWN_IN, pair_among, pair_figure, people_figure
-from reachlab.components.pages.fit import gestures
+from reachlab.components.pages.fit import fit_report, gestures
+from reachlab.components.pages.fit.figures.fit_people import DRAWN_IN, pair_among, pair_figure, people_figure
 from reachlab.components.pages.fit.looking import look_at
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.results import MAX_ROWS, explained_table, in_focus, typical_table

@@ -4,15 +4,15 @@ from typing import Any, NamedTuple
 
 from reachlab.components import html
 from reachlab.components.figures.description import Panel, Style
-from reachlab.components.figures.fit import fitted_to_participants
 from reachlab.components.figures.palette import Theme
-from reachlab.components.figures.participants import Fitted, fit_in, participant_panels
 from reachlab.components.figures.perturbation import TRACE
-from reachlab.components.figures.thumbnails import thumbnail
 from reachlab.components.pages.fit import gestures
 from reachlab.components.pages.fit.adjusting import exclude_flagged, toggle_excluded
 from reachlab.components.pages.fit.cache import remembered
 from reachlab.components.pages.fit.candidates import fitting_of
+from reachlab.components.pages.fit.figures.fit import fitted_to_participants
+from reachlab.components.pages.fit.figures.participants import Fitted, fit_in, participant_panels
+from reachlab.components.pages.fit.figures.thumbnails import thumbnail
 from reachlab.components.pages.fit.looking import Shown, look_at
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import looking_of

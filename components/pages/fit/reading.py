@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from reachlab.components import html
-from reachlab.components.figures.data import curves_of, hand_panel, means, study_for
 from reachlab.components.figures.description import Figure
 from reachlab.components.pages.fit import columns, opening
+from reachlab.components.pages.fit.figures.data import curves_of, hand_panel, means, study_for
 from reachlab.components.pages.fit.loading import Loaded, last_read, loaded
 from reachlab.components.pages.fit.looking import view_of
 from reachlab.components.pages.fit.page import act

@@ -5,7 +5,6 @@ from typing import Any
 
 from reachlab.components import html
 from reachlab.components.figures.description import Figure
-from reachlab.components.figures.fit import with_data
 from reachlab.components.pages.fit import (
     analyses,
     gestures,
@@ -20,9 +19,10 @@ from reachlab.components.pages.fit import (
 )
 from reachlab.components.pages.fit.cache import remembered
 from reachlab.components.pages.fit.candidates import USUAL, known_learners
-from reachlab.components.pages.fit.figures import figures_of
+from reachlab.components.pages.fit.figures.fit import with_data
 from reachlab.components.pages.fit.loading import loaded
 from reachlab.components.pages.fit.looking import look_at, shown, view_of
+from reachlab.components.pages.fit.on_show import figures_of
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.staleness import DATA_CHANGED, LANES_CHANGED, checksum_of, lanes_changed
 from reachlab.components.pages.fit.state import analysis_of, looking_of, upload_of

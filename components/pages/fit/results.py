@@ -5,13 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from reachlab.components import html
-from reachlab.components.export import fit_report
-from reachlab.components.figures import fit as figures
-from reachlab.components.figures.data import curves_of
 from reachlab.components.figures.description import Figure
-from reachlab.components.pages.fit import gestures, windows
-from reachlab.components.pages.fit.figures import figures_of
+from reachlab.components.pages.fit import fit_report, gestures, windows
+from reachlab.components.pages.fit.figures import fit as figures
+from reachlab.components.pages.fit.figures.data import curves_of
 from reachlab.components.pages.fit.looking import look_at, shown
+from reachlab.components.pages.fit.on_show import figures_of
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import looking_of
 from reachlab.components.pages.fit.work import focus_of, work

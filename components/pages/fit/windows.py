@@ -4,10 +4,9 @@ import math
 from typing import Any
 
 from reachlab.components import html
-from reachlab.components.export import summary_report
-from reachlab.components.figures.summary import dots_figure, means_figure, splits_figure, targets_figure
-from reachlab.components.pages.fit import reading, window_editing
+from reachlab.components.pages.fit import reading, summary_report, window_editing
 from reachlab.components.pages.fit.cache import remembered
+from reachlab.components.pages.fit.figures.summary import dots_figure, means_figure, splits_figure, targets_figure
 from reachlab.components.pages.fit.looking import Shown, look_at, shown
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import analysis_of, looking_of, with_analysis, with_looking

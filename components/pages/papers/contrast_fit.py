@@ -82,13 +82,13 @@ def _fit(model: Model, seed: int, job: jobs.Job) -> "ContrastFit":
 
 
 def _figure(result: "ContrastFit") -> Figure:
-    from reachlab.components.figures.fit import contrasts_figure
+    from reachlab.components.pages.fit.figures.fit import contrasts_figure
 
     return contrasts_figure(result)
 
 
 def _shown(screen: Screen, result: "ContrastFit") -> list[Any]:
-    from reachlab.components.export.fit_report import parameter_rows
+    from reachlab.components.pages.fit.fit_report import parameter_rows
 
     heads, *rows = parameter_rows(result.fit)
     answer = html.P(html.B(result.sentence(result.model.title)), **attributes("contrast-miss"))

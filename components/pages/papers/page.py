@@ -3,12 +3,12 @@
 from typing import Any
 
 from reachlab.components import html
-from reachlab.components.figures import krakauer
-from reachlab.components.figures.catalog import FIGURES, SECTIONS, name_in, names_in_section
 from reachlab.components.figures.timeline import describe
 from reachlab.components.pages.papers import claim_tables
+from reachlab.components.pages.papers import krakauer_figures as krakauer
 from reachlab.components.pages.papers.contrast_fit import contrast_figures, contrast_section
 from reachlab.components.pages.papers.finding_table import finding_key, finding_table
+from reachlab.components.pages.papers.report import FIGURES, SECTIONS, name_in, names_in_section
 from reachlab.components.runtime.gestures import do, gesture, set_value
 from reachlab.components.runtime.page import Page, Screen
 from reachlab.components.runtime.session import Session

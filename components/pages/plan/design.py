@@ -6,9 +6,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from reachlab.components import html
-from reachlab.components.export.design_report import advice, design_rows
 from reachlab.components.figures.description import Figure
-from reachlab.components.figures.design import design_figure
+from reachlab.components.pages.plan.design_figure import design_figure
 from reachlab.components.pages.plan.design_gestures import (
     SEARCH,
     Designing,
@@ -19,6 +18,7 @@ from reachlab.components.pages.plan.design_gestures import (
     stop_design,
     use_design,
 )
+from reachlab.components.pages.plan.design_report import advice, design_rows
 from reachlab.components.pages.plan.design_settings import side
 from reachlab.components.pages.plan.work import Planner
 from reachlab.components.runtime import jobs

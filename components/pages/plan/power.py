@@ -6,9 +6,7 @@ from functools import partial
 from typing import Any
 
 from reachlab.components import html
-from reachlab.components.export.plan_report import confusion_rows
 from reachlab.components.figures.description import Figure, Panel
-from reachlab.components.figures.plan import confusion_figure, power_figure, recovery_figure
 from reachlab.components.pages.plan.gestures import (
     PAUSED,
     RECOVERY,
@@ -17,6 +15,8 @@ from reachlab.components.pages.plan.gestures import (
     save_plan,
     show_recovery,
 )
+from reachlab.components.pages.plan.power_figures import confusion_figure, power_figure, recovery_figure
+from reachlab.components.pages.plan.power_report import confusion_rows
 from reachlab.components.pages.plan.power_settings import side
 from reachlab.components.pages.plan.work import Planner, latest
 from reachlab.components.runtime.gestures import do

@@ -7,7 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from reachlab.components.figures.data import (
+from reachlab.components.figures.description import ZERO, Axis, Bracket, Figure, Mark, Panel, Series, Style
+from reachlab.components.pages.fit.figures.data import (
     MAX_CURVES,
     hand_panel,
     hue_among,
@@ -17,7 +18,6 @@ from reachlab.components.figures.data import (
     trial_axis,
     with_band,
 )
-from reachlab.components.figures.description import ZERO, Axis, Bracket, Figure, Mark, Panel, Series, Style
 from reachlab.models.data.recordings import mean_of
 from reachlab.models.data.summaries.estimates import Mean
 from reachlab.models.data.summaries.group_means import mean_and_error

@@ -9,10 +9,18 @@ from itertools import islice
 
 import numpy as np
 
-from reachlab.components.figures.data import PALE, hue_among, measure_axis, measured, positions, study_for, trial_axis
 from reachlab.components.figures.description import ZERO, Entry, Figure, Panel, Series, Span, Style
 from reachlab.components.figures.perturbation import traces_of
 from reachlab.components.figures.scales import round_step
+from reachlab.components.pages.fit.figures.data import (
+    PALE,
+    hue_among,
+    measure_axis,
+    measured,
+    positions,
+    study_for,
+    trial_axis,
+)
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.summaries.group_means import Pool, pools_of
 from reachlab.models.data.summaries.participant_flags import flags_by_participant

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from reachlab.components.export.text_tables import Rows, aligned, fixed, paragraphs, short
+from reachlab.components.figures.tables import Rows, aligned, fixed, paragraphs, short
 from reachlab.models.fit.checks import MEASURE_WORDS, failures
 from reachlab.models.fit.comparison import Comparison
 from reachlab.models.fit.contrasts import ContrastFit

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from reachlab.components.export.text_tables import Rows, aligned, fixed, paragraphs
+from reachlab.components.figures.tables import Rows, aligned, fixed, paragraphs
 from reachlab.models.data.summaries.estimates import Anova, Mean
 from reachlab.models.data.summaries.summary import Contrast, Interaction, Summary
 from reachlab.models.data.summaries.variables import Quantity

@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import partial
 
 from reachlab.components.figures.description import Figure, Recipe
-from reachlab.components.figures.results import AGAINST, figures_for, function_for
 from reachlab.components.pages.fit.analyses import whole_analysis
 from reachlab.components.pages.fit.loading import EXAMPLE_SOURCE
 from reachlab.components.pages.fit.looking import shown, view_of
+from reachlab.components.pages.fit.report import AGAINST, figures_for, function_for
 from reachlab.components.pages.fit.state import EXAMPLE, looking_of, required_upload
 from reachlab.components.pages.fit.windows import beside_of, summary_on_show
 from reachlab.components.pages.fit.work import focus_of, work

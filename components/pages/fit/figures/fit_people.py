@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from reachlab.components.figures.data import on_fit_page
 from reachlab.components.figures.description import Axis, Figure, Panel, Series, Style
-from reachlab.components.figures.fit import model_style
+from reachlab.components.pages.fit.figures.data import on_fit_page
+from reachlab.components.pages.fit.figures.fit import model_style
 from reachlab.models.fit.comparison import Comparison
 from reachlab.models.fit.population import PopulationFit
 

@@ -5,7 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from reachlab.components.figures.data import (
+from reachlab.components.figures.description import ZERO, Axis, Figure, Panel, Series, Style
+from reachlab.components.figures.identity import Compared, hue_of
+from reachlab.components.figures.outcomes import signal_of
+from reachlab.components.figures.scales import round_step
+from reachlab.components.figures.signals import uncovered
+from reachlab.components.figures.timeline import lane_of, offset_of
+from reachlab.components.pages.fit.figures.data import (
     PALE,
     curves_of,
     hand_panel,
@@ -17,13 +23,7 @@ from reachlab.components.figures.data import (
     trial_axis,
     with_band,
 )
-from reachlab.components.figures.description import ZERO, Axis, Figure, Panel, Series, Style
-from reachlab.components.figures.identity import Compared, hue_of
-from reachlab.components.figures.outcomes import signal_of
-from reachlab.components.figures.participants import Fitted
-from reachlab.components.figures.scales import round_step
-from reachlab.components.figures.signals import uncovered
-from reachlab.components.figures.timeline import lane_of, offset_of
+from reachlab.components.pages.fit.figures.participants import Fitted
 from reachlab.models.data.recordings import Data, mean_of
 from reachlab.models.data.summaries.group_means import Pool
 from reachlab.models.data.summaries.windows import step_numbers

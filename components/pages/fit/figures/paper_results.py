@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from reachlab.components.figures.data import curves_of, hue_among, legend_only, positions, trial_axis
 from reachlab.components.figures.description import ZERO, Axis, Figure, Panel, Series, Style
-from reachlab.components.figures.fit import data_figure
-from reachlab.components.figures.fit_people import people_figure
-from reachlab.components.figures.summary import dots_panel, split_panel
+from reachlab.components.pages.fit.figures.data import curves_of, hue_among, legend_only, positions, trial_axis
+from reachlab.components.pages.fit.figures.fit import data_figure
+from reachlab.components.pages.fit.figures.fit_people import people_figure
+from reachlab.components.pages.fit.figures.summary import dots_panel, split_panel
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.summaries.group_means import Pool
 from reachlab.models.data.summaries.summary import Summary

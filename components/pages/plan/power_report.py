@@ -2,8 +2,8 @@
 
 import textwrap
 
-from reachlab.components.export.text_tables import Rows, aligned, paragraphs, short
-from reachlab.components.figures.plan import NO_WINNER
+from reachlab.components.figures.tables import Rows, aligned, paragraphs, short
+from reachlab.components.pages.plan.power_figures import NO_WINNER
 from reachlab.models.fields import Array
 from reachlab.models.plan.result import Plan, recovered
 

@@ -7,13 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from reachlab.components.figures import fit
 from reachlab.components.figures.description import Figure, Recipe
-from reachlab.components.figures.fit_people import pair_among, pair_figure, people_figure
-from reachlab.components.figures.paper_results import results_figure
-from reachlab.components.figures.participants import A_SHEET, Fitted, participant_figures
-from reachlab.components.figures.plan import power_figure
-from reachlab.components.figures.summary import summary_figures
+from reachlab.components.pages.fit.figures import fit
+from reachlab.components.pages.fit.figures.fit_people import pair_among, pair_figure, people_figure
+from reachlab.components.pages.fit.figures.paper_results import results_figure
+from reachlab.components.pages.fit.figures.participants import A_SHEET, Fitted, participant_figures
+from reachlab.components.pages.fit.figures.summary import summary_figures
+from reachlab.components.pages.plan.power_figures import power_figure
 from reachlab.models.data.analysis import Analysis
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.questions import Question

@@ -1,6 +1,6 @@
 """A design in words and rounded numbers, for a terminal and for the page's table."""
 
-from reachlab.components.export.text_tables import Rows
+from reachlab.components.figures.tables import Rows
 from reachlab.components.figures.timeline import describe
 from reachlab.models.plan.design.results import Design, Needed
 from reachlab.models.plan.result import MOST
