@@ -9,7 +9,7 @@ from pathlib import Path
 
 import reachlab
 from benchmarks.timing import Row, command, python, timed
-from reachlab.components.export import api
+from reachlab.components.chrome import figure_files
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.timeline import describe, extents
 
@@ -52,9 +52,9 @@ def measure() -> Iterator[Row]:
         "100,000 steps": (long, None),
     }
     for what, (study, name) in cases.items():
-        described = api.describe(study, name=name)
-        for suffix in api.SUFFIXES:
-            ours = timed(partial(api.content_of, study, suffix, name=name), 3)
+        described = figure_files.describe(study, name=name)
+        for suffix in figure_files.SUFFIXES:
+            ours = timed(partial(figure_files.content_of, study, suffix, name=name), 3)
             plain = timed(partial(by_hand, described, suffix), 3)
             yield Row(f"Python: export {what} as {suffix[1:].upper()}", ours, "matplotlib alone", plain, within=1.5)
     with tempfile.TemporaryDirectory() as folder:
@@ -67,4 +67,4 @@ def measure() -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    by_hand(api.describe(sys.argv[1]), Path(sys.argv[2]).suffix, sys.argv[2])
+    by_hand(figure_files.describe(sys.argv[1]), Path(sys.argv[2]).suffix, sys.argv[2])

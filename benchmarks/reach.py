@@ -11,7 +11,7 @@ import reachlab
 from benchmarks.page import IMPORTS, SLIDER, repaint_interval, slide_latency
 from benchmarks.studies import study_of
 from benchmarks.timing import Row, command, timed
-from reachlab.components.pages.papers.report import FIGURES
+from reachlab.components.pages.papers.report import papers_report
 from reachlab.models.observer.endpoints import endpoints
 from reachlab.models.observer.reaches import CONTEXTS, Reach
 from reachlab.models.observer.tracking import PUBLISHED
@@ -43,7 +43,7 @@ def _python() -> Iterator[Row]:
     yield Row("Python: end points, 66 reaches × 200 values of q", batch, "a call for each value", loop)
     many, few = (timed(lambda n=n: sample(paper.reaches, PUBLISHED, n, 0)) for n in (100_000, 10_000))
     yield Row("Python: 100,000 simulated trials", many, "10,000", few, within=15)
-    figures = timed(lambda: [exhibit.figure(paper) for exhibit in FIGURES.values() if exhibit.section])
+    figures = timed(lambda: [exhibit.draw() for exhibit in papers_report(paper).exhibits.values()])
     table = reachlab.load("krakauer-2006")
     yield Row("Python: all nine figures of the papers", figures, "`run`, 13 groups", timed(lambda: reachlab.run(table)))
 

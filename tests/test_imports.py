@@ -1,6 +1,8 @@
 """Folders import downward only, pages do not import each other, and the science is headless."""
 
 import ast
+import subprocess
+import sys
 from graphlib import TopologicalSorter
 
 import pytest
@@ -41,7 +43,17 @@ def test_no_folders_import_in_a_circle():
 
 def test_pages_do_not_import_each_other_and_the_runtime_imports_none():
     importers = {own for own, used in folder_graph().items() if any(f.startswith("components/pages") for f in used)}
-    assert importers == {"components/chrome"}
+    assert importers == {"components/chrome", "components/cli"}
+
+
+def test_reports_and_figures_beside_the_pages_need_no_dash():
+    beside = (path.relative_to(ROOT) for path in (ROOT / "components/pages").rglob("*.py"))
+    paths = [path for path in beside if "report" in str(path) or "figure" in str(path)]
+    modules = [".".join(("reachlab", *path.with_suffix("").parts)) for path in paths]
+    assert "reachlab.components.pages.fit.report" in modules
+    loaded = "[name for name in sys.modules if name in ('dash', 'flask') or 'components.runtime' in name]"
+    program = f"import sys, reachlab.components.chrome.figure_files, {', '.join(modules)}; print({loaded})"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
 
 
 @pytest.mark.parametrize(

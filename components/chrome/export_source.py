@@ -1,19 +1,18 @@
 """Which figure the Export dialog is about, and the jobs that describe it and draw its preview."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
+from reachlab.components.chrome.reports import name_in
 from reachlab.components.chrome.site import PAGES
 from reachlab.components.export import finishing
 from reachlab.components.figures.description import Figure
+from reachlab.components.figures.report import Exhibit
 from reachlab.components.figures.sequence import shown_panels
-from reachlab.components.pages.papers import report as catalog
 from reachlab.components.runtime import file_store, jobs
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
-from reachlab.components.runtime.solver import whole
 from reachlab.models.errors import InputError
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.export_view import ExportView
@@ -73,22 +72,16 @@ def as_ticked(session: Session) -> Study:
 
 
 def has_groups(study: Study) -> bool:
-    return catalog.name_in(study) in ("curves", "cohort") and not study.view.shows_results
+    return name_in(study) in ("curves", "cohort") and not study.view.shows_results
 
 
 def with_key(keys: Sequence[str], key: str, present: bool) -> list[str]:
     return [each for each in keys if each != key] + ([key] if present else [])
 
 
-def offered_figures(session: Session) -> dict[str, tuple[str, Callable[[], Figure]]]:
-    """The page's figures with their titles, each under its name on the command line if it has one."""
-    page, study = PAGES[session.study.view.page], session.study
-    offered = {title: (title, build) for title, build in page.data_figures(session).items()}
-    for name in catalog.names_on_page(study):
-        entry = catalog.FIGURES[name]
-        build = partial(page.own_figure, session) if page.own_figure else partial(entry.figure, study, whole)
-        offered[name] = entry.full_title, build
-    return offered
+def offered_figures(session: Session) -> Mapping[str, Exhibit]:
+    """The exhibits of the page's report."""
+    return PAGES[session.study.view.page].report(Screen(session)).exhibits
 
 
 def chosen_figure(session: Session) -> str:
@@ -101,16 +94,14 @@ def describing(screen: Screen) -> jobs.Job:
     """The job that describes the figure. It is the slow part, so a change of size or style leaves it alone."""
     session, key = screen.session, chosen_figure(screen.session)
     study = put(as_ticked(session), ("view", "export"), ExportView(strip=settings_of(session).strip))
-    if study.view.page == "papers":
-        study = catalog.showing(study, key)
 
     def work(_: jobs.Job) -> Figure:
         for model in study.models if study.view.page in ("workbench", "papers") else ():
             prepare(model.learner)
-        return finishing.describe(study, lambda cut: offered_figures(replace(session, study=cut))[key][1]())
+        return finishing.describe(study, lambda cut: offered_figures(replace(session, study=cut))[key].draw())
 
     # Fits arrive one by one with no change to the session, and each alters the caption.
-    so_far = offered_figures(session)[key][1]().caption if study.view.shows_results else None
+    so_far = offered_figures(session)[key].draw().caption if study.view.shows_results else None
     return _watched(screen, "export-figure", (study, key, session.private, so_far), work)
 
 

@@ -4,7 +4,7 @@ from pathlib import PurePath
 
 import dash
 
-from reachlab.components.pages import explore
+from reachlab.components.pages.explore import page as explore
 from reachlab.components.pages.fit import page as fit
 from reachlab.components.pages.fit.dropped import analysis_among, files_in
 from reachlab.components.pages.papers import page as papers

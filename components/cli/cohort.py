@@ -2,13 +2,12 @@ from pathlib import Path
 
 import click
 
+from reachlab.components.chrome.reports import remakes
 from reachlab.components.cli.options import model_option, output_option, population_options, study_argument
 from reachlab.components.cli.output import FIGURE_HELP, TABLE_OR_FIGURE, output_to
 from reachlab.components.cli.terminal import progress_bar
-from reachlab.components.pages.explore.cohort_figure import cohort_figure
-from reachlab.components.pages.papers.report import remakes
+from reachlab.components.pages.explore.report import explore_report
 from reachlab.models.explore.api import cohorts_of, populated
-from reachlab.models.explore.people import data_table
 from reachlab.models.study.study import Study
 from reachlab.models.study.view import Population
 
@@ -24,4 +23,4 @@ def command(study: Study, seed: int | None, model: str | None, output: Path | No
     study = populated(study, model, seed, **population)
     with progress_bar("cohort") as report:
         cohorts = cohorts_of(study, report)
-    out.deliver(lambda: data_table(cohorts), lambda: cohort_figure(study, cohorts))
+    out.deliver(explore_report(study, lambda: cohorts))

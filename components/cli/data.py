@@ -6,6 +6,7 @@ from reachlab.components.cli.data_options import GivenData, reads_data
 from reachlab.components.cli.options import output_option
 from reachlab.components.cli.output import TABLE, TABLE_HELP, output_to
 from reachlab.components.export.openmotor_files import openmotor_content
+from reachlab.components.figures.report import Report
 from reachlab.models.data.tidy import tidy_table
 
 
@@ -23,5 +24,5 @@ def command(data: GivenData, layout: str, output: Path | None) -> None:
     if layout == "openmotor":
         out.write(openmotor_content(read, out.destination.path.stem if out.destination else "reachlab", out.ending))
     else:
-        out.deliver(lambda: tidy_table(read))
+        out.deliver(Report(table=lambda: tidy_table(read)))
     data.saved.write(read.analysis)

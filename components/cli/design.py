@@ -6,7 +6,7 @@ import click
 from reachlab.components.cli.options import optional_study_argument, output_option
 from reachlab.components.cli.output import JSON, PICTURES, output_to
 from reachlab.components.cli.terminal import progress_bar, remark
-from reachlab.components.pages.plan.design_report import advice, blocks_in_words, needed_in_words
+from reachlab.components.pages.plan.design_report import advice, blocks_in_words, design_report, needed_in_words
 from reachlab.models.plan.design.api import design
 from reachlab.models.plan.design.limits import KINDS, MAX_STEPS, USUAL_KINDS
 from reachlab.models.study.files import write
@@ -44,10 +44,7 @@ def command(study: Study | None, output: Path | None, power: bool, **options: An
     with progress_bar("searching") as show:
         found = design(study=study, progress=show, **{key: value for key, value in options.items() if value != ()})
     if out.ending in PICTURES:
-        from reachlab.components.export.api import content_of
-        from reachlab.components.pages.plan.design_figure import design_figure
-
-        out.write(content_of(design_figure(found), out.ending))
+        out.deliver(design_report(found))
     else:
         out.write(write(found.study))
     schedule = f"{found.headline} {found.direction}\n{blocks_in_words(found.group)}"

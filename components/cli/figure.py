@@ -3,14 +3,14 @@ from typing import Any
 
 import click
 
+from reachlab.components.chrome import figure_files
 from reachlab.components.chrome.figure_files import ALL_SUFFIXES, render
+from reachlab.components.chrome.reports import PAGE_OF, remakes
 from reachlab.components.cli.figure_options import figure_options
 from reachlab.components.cli.options import output_option, study_argument
 from reachlab.components.cli.output import output_to
-from reachlab.components.export import api
 from reachlab.components.export.schedules import schedule_content
 from reachlab.components.export.spreadsheet import TABLE_ENDINGS
-from reachlab.components.pages.papers.report import FIGURES, remakes
 from reachlab.models.study.study import Study
 
 _FORMATS = [suffix[1:] for suffix in ALL_SUFFIXES]
@@ -20,7 +20,7 @@ What you do not choose is as the study's view has it.
 
 \b
 Figures:
-""" + "\n".join("  " + "  ".join(list(FIGURES)[start : start + 4]) for start in range(0, len(FIGURES), 4))
+""" + "\n".join("  " + "  ".join(list(PAGE_OF)[start : start + 4]) for start in range(0, len(PAGE_OF), 4))
 
 
 @click.command("figure", epilog=_EPILOG)
@@ -42,4 +42,4 @@ def command(
     if schedule:
         out.write(schedule_content(study, ending, groups=groups or None))
     else:
-        out.write(render(api.describe(study, groups=groups, **figure), ending))
+        out.write(render(figure_files.describe(study, groups=groups, **figure), ending))

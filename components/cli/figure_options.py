@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from reachlab.components.chrome import figure_files
 from reachlab.components.chrome.figure_files import ALL_SUFFIXES, render
 from reachlab.components.cli.output import Output, output_to
-from reachlab.components.export import api
 from reachlab.components.figures.description import Figure
 from reachlab.models.errors import InputError
 from reachlab.models.study.export_view import SIZES, ExportView
@@ -40,7 +40,7 @@ def figure_options(which: str) -> Callable[[Command], Command]:
         def gathered(**others: Any) -> None:
             given = {key: value for key in ("name", *_OPTIONS) if (value := others.pop(key)) not in (None, ())}
             # A mistake in these is told before any long work.
-            api.settings_with(ExportView(), **{k: v for k, v in given.items() if k not in ("name", "panels")})
+            figure_files.settings_with(ExportView(), **{k: v for k, v in given.items() if k not in ("name", "panels")})
             command(figure=given, **others)
 
         for option in reversed([click.option("--figure", "name", metavar="NAME", help=which), *_OPTIONS.values()]):

@@ -3,15 +3,14 @@ from typing import Any
 
 import click
 
+from reachlab.components.chrome.figure_files import describe
+from reachlab.components.chrome.reports import report_of
 from reachlab.components.cli.data_options import GivenData, pairs, reads_data
 from reachlab.components.cli.figure_options import figure_options, figure_output, window_option, write_figure
 from reachlab.components.cli.options import json_option, output_option
 from reachlab.components.cli.output import FIGURE_HELP, JSON, REPORT, note_inputs, output_to
 from reachlab.components.cli.progress import scheduler_option, working
 from reachlab.components.cli.terminal import remark
-from reachlab.components.export.api import describe
-from reachlab.components.pages.fit.fit_report import fit_text
-from reachlab.components.pages.fit.report import figure_of
 from reachlab.models.data.summaries.windows import Window
 from reachlab.models.errors import InputError
 from reachlab.models.fit import api
@@ -99,4 +98,4 @@ def command(
         write_figure(describe(result, **figure), out, data.saved)
         return
     data.saved.write(None if contrasts else result.data.analysis)
-    out.deliver(result.table, lambda: figure_of(result), lambda: fit_text(result), result.document)
+    out.deliver(report_of(result))

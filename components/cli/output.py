@@ -3,11 +3,11 @@
 A command calls `output_to` before it starts to work, and a method of the `Output` when it has finished.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -20,7 +20,7 @@ from reachlab.models.study.embedding import SUFFIXES as PICTURES
 if TYPE_CHECKING:
     import pandas as pd
 
-    from reachlab.components.figures.description import Figure
+    from reachlab.components.figures.report import Report
 
 TABLE = (*TABLE_ENDINGS, *PLAIN)
 TABLE_OR_FIGURE = (*TABLE_ENDINGS, *PICTURES, *PLAIN)
@@ -63,24 +63,18 @@ class Output:
         for piece in pieces:
             self.write(piece)
 
-    def deliver(
-        self,
-        table: Callable[[], "pd.DataFrame"],
-        figure: Callable[[], "Figure"] | None = None,
-        text: Callable[[], str] | None = None,
-        document: Callable[[], Any] | None = None,
-    ) -> None:
+    def deliver(self, report: "Report") -> None:
         """Write whichever form the ending asks for. Where it names no format: the text, or else the table as CSV."""
-        if document and (self.as_json or self.ending == ".json"):
-            self.write(json_text(document()))
-        elif figure and self.ending in PICTURES:
-            from reachlab.components.export.api import content_of
+        if report.document and (self.as_json or self.ending == ".json"):
+            self.write(json_text(report.document()))
+        elif self.ending in PICTURES:
+            from reachlab.components.chrome.figure_files import content_of
 
-            self.write(content_of(figure(), self.ending))
-        elif text and self.ending in PLAIN:
-            self.write(text())
-        else:
-            self.write(table_content(table(), self.ending))
+            self.write(content_of(report.figure(), self.ending))
+        elif report.text and self.ending in PLAIN:
+            self.write(report.text())
+        elif report.table:
+            self.write(table_content(report.table(), self.ending))
 
 
 def output_to(path: Path | None, endings: Sequence[str], *, as_json: bool = False, remakes: bool = False) -> Output:

@@ -7,8 +7,7 @@ from reachlab.components.cli.data_options import GivenData, reads_data
 from reachlab.components.cli.options import json_option, output_option, population_options, study_argument
 from reachlab.components.cli.output import FIGURE_HELP, REPORT, output_to
 from reachlab.components.cli.progress import scheduler_option, working
-from reachlab.components.pages.plan.power_figures import power_figure
-from reachlab.components.pages.plan.power_report import plan_text
+from reachlab.components.pages.plan.power_report import power_report
 from reachlab.models.plan.api import plan, window_ends
 from reachlab.models.plan.assumptions import PLANNING_NOISE
 from reachlab.models.study.study import Study
@@ -54,4 +53,4 @@ def command(
     with working(scheduler, study, sorted(options.items()), data.paths and data.fingerprint) as workers:
         result = plan(study, data=pilot, workers=workers, **options)
     data.saved.write(pilot.analysis if pilot else None)
-    out.deliver(result.table, lambda: power_figure(result), lambda: plan_text(result), result.document)
+    out.deliver(power_report(result))

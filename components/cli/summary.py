@@ -1,17 +1,17 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
+from reachlab.components.chrome.figure_files import describe
+from reachlab.components.chrome.reports import report_of
 from reachlab.components.cli.data_options import GivenData, reads_data
 from reachlab.components.cli.figure_options import figure_options, figure_output, window_option, write_figure
 from reachlab.components.cli.options import json_option, output_option
 from reachlab.components.cli.output import FIGURE_HELP, REPORT, output_to
 from reachlab.components.cli.terminal import remark
-from reachlab.components.export.api import describe
 from reachlab.components.pages.fit.figures.participants import A_SHEET
-from reachlab.components.pages.fit.report import figure_of
-from reachlab.components.pages.fit.summary_report import summary_text
 from reachlab.models.data.options import flags_of
 from reachlab.models.data.questions import Question
 from reachlab.models.data.summaries.summary import comparing_in, recorded_summary
@@ -50,5 +50,5 @@ def command(
         write_figure(describe(summary, **figure), out, data.saved)
         return
     data.saved.write(summary.data.analysis)
-    table, text = (summary.statistics, None) if statistics else (summary.table, lambda: summary_text(summary))
-    out.deliver(table, lambda: figure_of(summary), text, summary.document)
+    report = report_of(summary)
+    out.deliver(replace(report, table=summary.statistics, text=None) if statistics else report)

@@ -1,12 +1,13 @@
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
+from reachlab.components.chrome.reports import remakes
 from reachlab.components.cli.options import model_option, output_option, study_argument
 from reachlab.components.cli.output import FIGURE_HELP, TABLE_OR_FIGURE, output_to
 from reachlab.components.cli.terminal import progress_bar
-from reachlab.components.pages.explore.sweep_figure import sweep_figure
-from reachlab.components.pages.papers.report import remakes
+from reachlab.components.pages.explore.report import explore_report
 from reachlab.models.explore.api import grid_of, sweeping
 from reachlab.models.explore.grids import run_sweep, table_of
 from reachlab.models.explore.scores import MEASURES
@@ -40,4 +41,4 @@ def command(
     study = sweeping(study, *vary, measure=measure, block=block, model=model, group=group)
     with progress_bar("sweep") as report:
         found = run_sweep(grid_of(study), report)
-    out.deliver(lambda: table_of(found, curves=measure is None), lambda: sweep_figure(study, found))
+    out.deliver(replace(explore_report(study, lambda: found), table=lambda: table_of(found, curves=measure is None)))

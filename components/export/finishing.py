@@ -5,23 +5,18 @@ from dataclasses import replace
 
 from reachlab.components.export import plotted
 from reachlab.components.figures.description import Figure
-from reachlab.components.pages.papers.report import FIGURES, name_in, showing
 from reachlab.models.errors import InputError
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.export_view import ExportView
 from reachlab.models.study.study import Study
 
 
-def describe(study: Study, build: Callable[[Study], Figure] | None = None) -> Figure:
-    """The figure that the study's view shows, ready for export. A page may `build` it from results that it has."""
-    if study.view.page == "workbench" or not build:
-        study = showing(study, name_in(study) if not build else "curves")
+def describe(study: Study, build: Callable[[Study], Figure]) -> Figure:
+    """The figure that `build` makes of the study, ready for export."""
     if study.view.page == "workbench":
         study = plotted.cut(study)  # first, so that the file is the very figure that its study makes
-    figure = (build or FIGURES[name_in(study)].figure)(study)
-    if study.view.page == "papers":
-        figure = replace(figure, study=showing(figure.study, name_in(study)))
-    elif study.view.shows_results:
+    figure = build(study)
+    if study.view.shows_results:
         figure = replace(figure, study=changed(figure.study, view=changed(figure.study.view, page=study.view.page)))
     return finished(figure, study.view.export)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reachlab.components.figures.description import Axis, Figure, Mark, Panel, Series, Style
+from reachlab.components.figures.report import Exhibit, Report
 from reachlab.models.fields import Array
 from reachlab.models.observer.endpoints import Observer, spans
 from reachlab.models.observer.reaches import CONTEXTS, REACH_CM, Reach
@@ -187,3 +188,7 @@ def _plotted(study: Study, reaches: Sequence[Reach], **view: object) -> Study:
     """The study cut down to what the figure shows."""
     shown = View(page="reach", reach=study.view.reach.model_copy(update={"shown": (), "selected": None} | view))
     return Study(reaches=tuple(reaches), observer=study.observer, seed=study.seed, view=shown)
+
+
+def reach_report(study: Study) -> Report:
+    return Report({"reach": Exhibit("One reach", lambda: reach_figure(study))})

@@ -13,6 +13,7 @@ from reachlab.components.figures.identity import Compared
 from reachlab.components.figures.outcomes import COMPARED, Results, meta_of, results_of, signal_of, values_of
 from reachlab.components.figures.perturbation import open_loop_marks, traces_of
 from reachlab.components.figures.published_means import with_people
+from reachlab.components.figures.report import Exhibit, Report
 from reachlab.components.figures.signals import drawn_signals, uncovered
 from reachlab.components.figures.timeline import lane_of, offset_of, step_axis
 from reachlab.models.fields import Array
@@ -224,3 +225,7 @@ def _caption(study: Study) -> str:
     if study.view.pinned:
         parts.append("Pale lines are an earlier, pinned state.")
     return " ".join(parts)
+
+
+def curves_report(study: Study, solve: Solver = outcome_of) -> Report:
+    return Report({"curves": Exhibit("Learning curves", lambda: sequence_figure(study, solve))})

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.palette import DARK, LIGHT
+from reachlab.components.figures.report import Report
 from reachlab.components.figures.screen import Look
 from reachlab.components.runtime.gestures import Gesture
 from reachlab.components.runtime.session import Session
@@ -60,10 +61,8 @@ class Page:
     """What fills each of those elements, by id. A region is sent only when it has changed."""
     live: tuple[str, ...] = ()
     """The regions that follow a drag. The others wait for its end."""
-    own_figure: Callable[[Session], Figure] | None = None
-    """Builds the page's figure for export, where the page has more than the study: finished work, or data."""
-    data_figures: Callable[[Session], Mapping[str, Callable[[], Figure]]] = lambda _: {}
-    """By title, the figures of data and fits, which no study makes and `figures/catalog.py` therefore cannot list."""
+    report: Callable[[Screen], Report] = lambda _: Report()
+    """What Export offers and a talk prints. Its first exhibit is the one on screen."""
     export: Callable[[Session], ExportView] = lambda session: session.study.view.export
     with_export: Callable[[Session, ExportView], Session] = lambda session, export: session.with_view(export=export)
     """Where the choices of the Export dialog are kept, if that is not in the study."""

@@ -4,8 +4,7 @@ import pandas as pd
 from sheets import AWKWARD, study_of
 
 import reachlab
-from reachlab.components.chrome import export_dialog
-from reachlab.components.export import api
+from reachlab.components.chrome import export_dialog, figure_files
 from reachlab.models.study import links
 from reachlab.models.study.edits.places import changed
 
@@ -34,7 +33,7 @@ def test_the_saved_figure_is_pythons_and_brings_back_what_it_plots(start, tmp_pa
     assert (study.view.hidden_groups, study.view.panels) == ((), reachlab.load("example").view.panels)
     saved = save(tab, "figure.pdf", tmp_path)
     ticked = changed(study, view=changed(study.view, hidden_groups=["Group 1"], panels=["error", "gain", "posterior"]))
-    assert saved.read_bytes() == api.content_of(ticked, ".pdf")
+    assert saved.read_bytes() == figure_files.content_of(ticked, ".pdf")
 
     tab.click("#dialog .close")
     tab.visit(f"{tab.js('return location.origin')}/#{links.encode(ticked)}").until(lambda: tab.study == ticked)
@@ -49,7 +48,7 @@ def test_a_papers_figure_reopens_on_its_page(start, tmp_path):
     drawn(tab.click(tab.button("Papers")).click("export"))
     tab.find("export-figure").send_keys("Vetter")
     saved = save(drawn(tab), "figure.svg", tmp_path)
-    assert saved.read_bytes() == api.content_of(reachlab.load("example"), ".svg", name="vetter-fig5")
+    assert saved.read_bytes() == figure_files.content_of(reachlab.load("example"), ".svg", name="vetter-fig5")
     tab.click("#dialog .close").click(tab.button("Workbench")).open(saved)
     first = saved.rename(tmp_path / "first.svg").read_bytes()
     assert save(drawn(tab.click("export")), "figure.svg", tmp_path).read_bytes() == first

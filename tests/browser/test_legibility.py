@@ -2,7 +2,7 @@
 
 import reachlab
 from reachlab import Day, Group, Model, Repeat, Rest, Study
-from reachlab.components.pages.papers.report import FIGURES, showing
+from reachlab.components.chrome.reports import PAGE_OF, showing
 from reachlab.models.presets import PRESETS
 from reachlab.models.presets.preset import arm, wrist
 from reachlab.models.study import links
@@ -58,7 +58,7 @@ def awkward_studies():
 def other_pages():
     example = reachlab.load("example")
     return {
-        **{f"papers, {name}": showing(example, name) for name, entry in FIGURES.items() if entry.section},
+        **{f"papers, {name}": showing(example, name) for name, page in PAGE_OF.items() if page == "papers"},
         "papers, findings": viewed(example, page="papers", papers={"section": "findings"}),
         **{f"explore, {m}": viewed(example, page="explore", explore={"mode": m}) for m in ("fan", "map", "cohort")},
         "plan": viewed(reachlab.load("rebound"), page="plan", plan={"repeats": 3}),

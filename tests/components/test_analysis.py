@@ -12,18 +12,19 @@ import pytest
 
 import reachlab
 from reachlab import Model
+from reachlab.components.chrome import figure_files
 from reachlab.components.chrome.export_choices import choose_export_figure, set_export_size
 from reachlab.components.chrome.export_dialog import save_export
 from reachlab.components.chrome.export_source import settings_of
 from reachlab.components.chrome.respond import applied
 from reachlab.components.chrome.site import open_file
 from reachlab.components.cli import main
-from reachlab.components.export import api, finishing
+from reachlab.components.export import finishing
 from reachlab.components.pages.fit import adjusting, analyses, gestures, opening, regions, saving, window_editing
 from reachlab.components.pages.fit.candidates import USUAL, fitting_of, with_fitting
 from reachlab.components.pages.fit.loading import loaded
 from reachlab.components.pages.fit.looking import look_at, required, view_of
-from reachlab.components.pages.fit.on_show import figures_of
+from reachlab.components.pages.fit.on_show import report_on_show
 from reachlab.components.pages.fit.staleness import DATA_CHANGED
 from reachlab.components.pages.fit.state import analysis_of
 from reachlab.components.pages.fit.windows import summary_on_show
@@ -223,16 +224,18 @@ def test_groups_that_ran_opposite_ways_are_said_above_their_difference():
 
 def test_the_script_of_each_of_fits_figures_remakes_it(worked_on, folder, monkeypatch):
     remade = []
-    monkeypatch.setattr(reachlab, "figure", lambda result, _path: remade.append(api.describe(result)), raising=False)
+    monkeypatch.setattr(
+        reachlab, "figure", lambda result, _path: remade.append(figure_files.describe(result)), raising=False
+    )
     session = set_export_size(worked_on, "one-column")
-    figures = figures_of(Screen(session))
+    figures = report_on_show(Screen(session)).exhibits
     assert len(figures) > 5
-    for title, draw in figures.items():
+    for title, draw in figures.values():
         figure = finishing.finished(draw(), settings_of(session))
-        (folder / "remake.py").write_bytes(api.render(figure, ".py"))
+        (folder / "remake.py").write_bytes(figure_files.render(figure, ".py"))
         runpy.run_path("remake.py")
         for ending in (".csv", ".txt"):
-            assert api.render(remade[-1], ending) == api.render(figure, ending), title
+            assert figure_files.render(remade[-1], ending) == figure_files.render(figure, ending), title
         assert remade[-1].study.view.export.width_mm == 85
 
 
@@ -267,7 +270,7 @@ def test_an_autosave_of_version_0_1_opens_with_its_data_settings_and_scenes(fold
 
     latest = ("3 participants, 40 cycles", {"retention": 0.95, "rate": [0, 0.5]}, "means")
     assert seen(session) == latest
-    curves = regions.overlaid(Screen(session), api.describe(session.study))
+    curves = regions.overlaid(Screen(session), figure_files.describe(session.study))
     assert curves.panels[0].note != DATA_CHANGED and curves.panels[0].series[0].meta["model"] == "data"
     scenes = [applied({"do": "show_scene", "index": index}, replace(session, presenting=True)) for index in (0, 1)]
     assert list(map(seen, scenes)) == [("3 participants, 80 trials", {"retention": 0.95}, "windows"), latest]

@@ -13,11 +13,11 @@ from sheets import AWKWARD, study_of
 
 import reachlab
 from reachlab import Block, Day, Group, InputError, Rest, Study
+from reachlab.components.chrome import figure_files
 from reachlab.components.chrome.figure_files import render
-from reachlab.components.export import api
+from reachlab.components.chrome.reports import PAGE_OF
 from reachlab.components.export.schedules import schedule_content
 from reachlab.components.figures.sequence import PANELS, sequence_figure
-from reachlab.components.pages.papers.report import FIGURES
 from reachlab.models.explore.api import sweeping
 from reachlab.models.study import files
 from reachlab.models.study.edits.places import changed, put
@@ -28,7 +28,7 @@ MODELS = [{"name": name, "label": label} for name, label in zip(("kalman", "two_
 
 
 def table_of(source, **choices):
-    return pd.read_csv(io.BytesIO(api.content_of(source, ".csv", **choices)))
+    return pd.read_csv(io.BytesIO(figure_files.content_of(source, ".csv", **choices)))
 
 
 def lines_of(figure):
@@ -67,11 +67,11 @@ def test_the_study_that_goes_out_draws_the_screens_lines_and_names_nothing_else(
     screen = lines_of(sequence_figure(study))
     if not screen:
         with pytest.raises(InputError, match="nothing to draw"):
-            api.describe(study)
+            figure_files.describe(study)
         return
-    described = api.describe(study)
+    described = figure_files.describe(study)
     assert lines_of(described) == screen
-    assert api.describe(described.study).study == described.study
+    assert figure_files.describe(described.study).study == described.study
     drawn = json.dumps([meta for _, _, meta, _ in screen])
     drawn += " ".join(group.name for group in study.visible_groups) * view["export"]["strip"]
     inside = files.write(described.study)
@@ -81,17 +81,17 @@ def test_the_study_that_goes_out_draws_the_screens_lines_and_names_nothing_else(
         assert [label for label in LABELS if label in inside and label not in drawn] == []
 
 
-@pytest.mark.parametrize("name", FIGURES)
+@pytest.mark.parametrize("name", PAGE_OF)
 def test_every_figure_is_remade_by_its_study_which_hides_nothing(name):
     study = changed(reachlab.load("vetter-wolpert-2000"), groups=study_of(["secret", "a", "b"]).groups, seed=3)
     study = with_scene(put(study, ["view", "hidden_groups"], ["secret"]), "secret")
-    first = api.describe(study, name=name, width_mm=99)
-    again = api.describe(files.read(files.write(first.study).encode()))
+    first = figure_files.describe(study, name=name, width_mm=99)
+    again = figure_files.describe(files.read(files.write(first.study).encode()))
     assert (again.title, again.study, lines_of(again)) == (first.title, first.study, lines_of(first))
     assert again.study.view.export.width_mm == 99
     assert "secret" not in files.write(first.study)
     assert len(table_of(first)) > 0
-    assert re.search(r"2006, PLoS|2000, Journal", api.content_of(first, ".txt").decode())
+    assert re.search(r"2006, PLoS|2000, Journal", figure_files.content_of(first, ".txt").decode())
 
 
 def test_the_numbers_are_those_of_the_simulation():
@@ -137,9 +137,11 @@ def test_an_endless_schedule_is_refused():
 
 def test_the_caption_gives_the_parameters_in_effect_and_cites_only_what_is_drawn():
     study = study_of("a", models=[{"name": "kalman", "parameters": {"noise": 7.25}}, {"name": "two_rate"}])
-    whole = api.content_of(study, ".txt").decode()
+    whole = figure_files.content_of(study, ".txt").decode()
     assert [words for words in ("σ² = 7.25 deg²", "Krakauer", "Smith", "Vetter", "(D)") if words not in whole] == []
-    less = api.content_of(put(study, ["view", "hidden_lines"], ["error of two_rate"]), ".txt", panels="error").decode()
+    less = figure_files.content_of(
+        put(study, ["view", "hidden_lines"], ["error of two_rate"]), ".txt", panels="error"
+    ).decode()
     assert [words for words in ("Smith", "Vetter", "(A)") if words in less] == []
 
 
@@ -147,6 +149,6 @@ def test_the_caption_gives_the_parameters_in_effect_and_cites_only_what_is_drawn
 def test_names_stay_text_in_spreadsheets_and_the_page():
     study = study_of(AWKWARD, view={"group": "</script>"})
     assert set(table_of(study).group) == {"'=1+1" if name == "=1+1" else name for name in AWKWARD}
-    page = render(api.describe(study), ".html").decode()
-    assert page.count("</script>") == render(api.describe(study_of("a")), ".html").count(b"</script>")
+    page = render(figure_files.describe(study), ".html").decode()
+    assert page.count("</script>") == render(figure_files.describe(study_of("a")), ".html").count(b"</script>")
     assert not re.search(r"<(script|link)[^>]* (src|href)=\"(?!data:)", page)

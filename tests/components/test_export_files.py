@@ -18,15 +18,15 @@ from sheets import AWKWARD, study_of
 
 import reachlab
 from reachlab import Block, Group, InputError, Study
+from reachlab.components.chrome import figure_files
 from reachlab.components.cli import main
-from reachlab.components.export import api
 
 SVG = "{http://www.w3.org/2000/svg}"
 PAIR = study_of(["σ² low", "other"])
 
 
 def pdf_page(study, **choices):
-    (page,) = PdfReader(io.BytesIO(api.content_of(study, ".pdf", **choices))).pages
+    (page,) = PdfReader(io.BytesIO(figure_files.content_of(study, ".pdf", **choices))).pages
     return page
 
 
@@ -57,7 +57,7 @@ def test_a_pdfs_text_is_live_at_its_true_size_in_embedded_fonts():
 
 
 def test_an_svg_has_its_width_live_text_and_its_font():
-    content = api.content_of(PAIR, ".svg", width_mm=85, font_pt=7)
+    content = figure_files.content_of(PAIR, ".svg", width_mm=85, font_pt=7)
     root, texts = ElementTree.fromstring(content), svg_texts(content)
     points = float(root.get("width").removesuffix("pt"))
     assert points / 72 * 25.4 == pytest.approx(85, abs=1e-3)
@@ -70,14 +70,14 @@ def test_an_svg_has_its_width_live_text_and_its_font():
 
 @pytest.mark.parametrize(("dpi", "least"), [(None, 600), (300, 300)])
 def test_a_png_is_tagged_with_the_resolution_that_gives_its_width(dpi, least):
-    image = Image.open(io.BytesIO(api.content_of(PAIR, ".png", width_mm=85, dpi=dpi, panels=["error"])))
+    image = Image.open(io.BytesIO(figure_files.content_of(PAIR, ".png", width_mm=85, dpi=dpi, panels=["error"])))
     assert least <= image.info["dpi"][0] < least + 1
     assert image.width / image.info["dpi"][0] * 25.4 == pytest.approx(85, abs=0.005)
 
 
 def test_greyscale_has_no_colour():
     study = study_of("abc", models=[{"name": "kalman"}, {"name": "two_rate"}])
-    content = api.content_of(study, ".png", width_mm=85, dpi=300, greyscale=True)
+    content = figure_files.content_of(study, ".png", width_mm=85, dpi=300, greyscale=True)
     pixels = np.asarray(Image.open(io.BytesIO(content)).convert("RGB"))
     assert np.ptp(pixels, axis=2).max() == 0
     assert pixels.min() == 0
@@ -85,7 +85,7 @@ def test_greyscale_has_no_colour():
 
 def test_awkward_names_stay_text():
     study = study_of(AWKWARD)
-    texts = svg_texts(api.content_of(study, ".svg"))
+    texts = svg_texts(figure_files.content_of(study, ".svg"))
     assert [name for name in AWKWARD if texts.count(name) < 2] == []  # in its lane, and in the legend
     text = pdf_page(study).extract_text()
     assert [name for name in AWKWARD if name not in text] == []
@@ -101,16 +101,16 @@ def test_a_character_that_no_font_has_is_refused_by_name(monkeypatch):
 
     monkeypatch.setattr(fontManager, "ttflist", fontManager.ttflist[:3])
     with pytest.raises(InputError, match=r'no font on this machine has "组", in "组 1"'):
-        api.content_of(study_of(["组 1"]), ".pdf")
+        figure_files.content_of(study_of(["组 1"]), ".pdf")
 
 
 def test_a_long_line_loses_no_step():
     study = Study(groups=[Group(name="long", sequence=[Block(effector="wrist", rotation=30, steps=100_000)])])
-    paths = ElementTree.fromstring(api.content_of(study, ".svg", panels=["error"])).iter(f"{SVG}path")
+    paths = ElementTree.fromstring(figure_files.content_of(study, ".svg", panels=["error"])).iter(f"{SVG}path")
     assert max(path.get("d").count("L") for path in paths) == 99_999
 
 
-@pytest.mark.parametrize("suffix", api.SUFFIXES)
+@pytest.mark.parametrize("suffix", figure_files.SUFFIXES)
 def test_python_the_command_line_and_the_figure_itself_give_the_same_bytes(suffix, tmp_path):
     first, second, third = (tmp_path / f"{name}{suffix}" for name in "abc")
     with matplotlib.rc_context({"lines.linewidth": 9, "savefig.bbox": "tight", "font.family": "serif"}):
@@ -124,14 +124,14 @@ def test_python_the_command_line_and_the_figure_itself_give_the_same_bytes(suffi
 @pytest.mark.slow
 def test_the_script_remakes_the_file_in_another_process(tmp_path):
     study = study_of(AWKWARD, view={"pinned": study_of(AWKWARD[:1], 9).essentials, "hidden_groups": ["$x_"]})
-    script = api.content_of(study, ".py", size="one-column")
+    script = figure_files.content_of(study, ".py", size="one-column")
     subprocess.run([sys.executable, "-"], input=script, cwd=tmp_path, check=True)
-    assert (tmp_path / "figure.pdf").read_bytes() == api.content_of(study, ".pdf", size="one-column")
+    assert (tmp_path / "figure.pdf").read_bytes() == figure_files.content_of(study, ".pdf", size="one-column")
 
 
 def test_exports_at_the_same_time_do_not_mix():
     def export(font_pt):
-        return api.content_of(PAIR, ".svg", font_pt=font_pt, greyscale=font_pt % 2 == 1, panels=["error"])
+        return figure_files.content_of(PAIR, ".svg", font_pt=font_pt, greyscale=font_pt % 2 == 1, panels=["error"])
 
     with ThreadPoolExecutor(4) as pool:
         together = list(pool.map(export, range(6, 10)))

@@ -13,12 +13,13 @@ from sheets import study_of
 
 import reachlab
 from reachlab import Block, Group, InputError, Study
-from reachlab.components.export import api, grid
+from reachlab.components.chrome import figure_files
+from reachlab.components.chrome.reports import PAGE_OF, showing
+from reachlab.components.export import grid
 from reachlab.components.export.caption import caption
 from reachlab.components.export.tables import numbers
 from reachlab.components.figures.geometry import as_drawn
 from reachlab.components.figures.timeline import describe
-from reachlab.components.pages.papers.report import FIGURES, showing
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.trials.schedule import schedule_of
 
@@ -132,16 +133,16 @@ def assert_redrawn(figure):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", FIGURES)
+@pytest.mark.parametrize("name", PAGE_OF)
 def test_whatever_changes_the_picture_changes_the_caption_and_the_numbers_redraw_it(name):
     study = base_of(name)
-    before = api.describe(study, name=name)
+    before = figure_files.describe(study, name=name)
     picture, told, table, changes = picture_of(before), caption(before), numbers(before), 0
     untold = []
     for place, value in choices_of(study):
         after = None
         with suppress(InputError):
-            after = api.describe(put(study, place, value), name=name)
+            after = figure_files.describe(put(study, place, value), name=name)
         if after and picture_of(after) != picture:
             changes += 1
             assert_redrawn(after)
@@ -150,12 +151,12 @@ def test_whatever_changes_the_picture_changes_the_caption_and_the_numbers_redraw
     assert (untold, changes >= 2) == ([], True)
 
 
-@pytest.mark.parametrize("name", FIGURES)
+@pytest.mark.parametrize("name", PAGE_OF)
 def test_a_caption_has_the_letters_and_the_groups_of_the_panels_that_are_left(name):
-    whole = api.describe(base_of(name), name=name)
+    whole = figure_files.describe(base_of(name), name=name)
     keys = [panel.key for panel in whole.panels]
     for kept in (keys, keys[1:] or keys, keys[-1:]):
-        figure = api.describe(base_of(name), name=name, panels=kept, strip=False)
+        figure = figure_files.describe(base_of(name), name=name, panels=kept, strip=False)
         told, table = caption(figure), numbers(figure)
         assert set(re.findall(r"\(([A-Z])\) ", told)) == {letter for letter, _ in grid.lettered(figure) if letter}
         assert set(table.panel) == set(kept)
@@ -174,20 +175,20 @@ def fitted():
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["means", "parameters", "participants", "results"])
 def test_the_numbers_redraw_the_figures_of_a_fit(fitted, name):
-    assert_redrawn(api.describe(fitted, name=name))
+    assert_redrawn(figure_files.describe(fitted, name=name))
 
 
 def test_marks_are_explained_only_where_they_are_in_view():
     plain = Study(groups=[Group(name="a", sequence=[Block(effector="arm", rotation=30, steps=9)])])
     with_a_day = study_of("ab", 8, view={"group": "b"})
     zoomed = put(with_a_day, ["view", "zoom"], (1.5, 6.5))
-    told = [caption(api.describe(each)) for each in (plain, with_a_day, zoomed)]
+    told = [caption(figure_files.describe(each)) for each in (plain, with_a_day, zoomed)]
     assert ["dashed rule" in each for each in told] == [False, True, False]
     assert not re.search("day|rest\\b(?! steps)", told[0])
 
 
 def test_the_bars_name_the_group_of_every_row():
-    table = numbers(api.describe("example", name="krakauer-bars"))
+    table = numbers(figure_files.describe("example", name="krakauer-bars"))
     errors = table[table.panel == "errors 2C"]
     assert list(errors.group) == ["Group 1", "Group 5a", "Group 5a", "Group 4"]
     assert (len(table), table.group.notna().all(), table.x.isna().all()) == (28, True, True)
@@ -195,13 +196,13 @@ def test_the_bars_name_the_group_of_every_row():
 
 def test_each_end_point_stands_once_at_its_value():
     study = reachlab.load("vetter-wolpert-2000-fig10")
-    ends = numbers(api.describe(study, panels=["endpoints"]))
+    ends = numbers(figure_files.describe(study, panels=["endpoints"]))
     assert list(ends.x) == pytest.approx(list(reachlab.reach(study).endpoint_cm))
     assert list(ends.y_name) == ["reach 1", "reach 2", "reach 3"]
 
 
 def test_the_contrasts_give_the_parameters_of_every_learner_that_is_drawn():
-    told = caption(api.describe(Study(models=[{"name": "two_rate"}]), name="krakauer-contrasts"))
+    told = caption(figure_files.describe(Study(models=[{"name": "two_rate"}]), name="krakauer-contrasts"))
     for name in ("kalman", "gated", "two_rate"):
         learner = reachlab.Model(name=name).learner
         assert re.search(rf"{re.escape(learner.title)}[^.]*\({re.escape(learner.source)}\), with", told)

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 import reachlab
+from reachlab.components.chrome.reports import report_of
 from reachlab.components.cli import main, progress
 from reachlab.components.export.caption import caption
 from reachlab.components.figures.sequence import sequence_figure
 from reachlab.components.pages.fit.figures.fit import data_figure, with_data
-from reachlab.components.pages.fit.report import figure_of
 from reachlab.models import numerals
 from reachlab.models.fit import population, workers
 from reachlab.models.fit.problems import Problem
@@ -156,10 +156,10 @@ def test_a_figure_carries_the_fit_but_not_the_data(file):
 def test_a_caption_gives_the_offset_and_no_value_that_had_no_effect(file):
     result = reachlab.fit(file, parameters={"slow_retention": 1})
     for name in ("means", "parameters", "participants", "fast_rate-against-execution_noise"):
-        told = caption(figure_of(result, name))
+        told = caption(report_of(result, name).figure())
         assert "slow retention As = 1, slow rate" in told
         assert not any(word in told for word in ("day steps", "flash noise", "per effector"))
-    assert f"an offset of {numerals.shown(result.fits[0].noise['offset'])}°" in caption(figure_of(result))
+    assert f"an offset of {numerals.shown(result.fits[0].noise['offset'])}°" in caption(report_of(result).figure())
 
 
 def test_the_workbench_shows_data_only_under_its_own_schedule(file):

@@ -9,10 +9,10 @@ import pytest
 
 import reachlab
 from reachlab.app import create_app
+from reachlab.components.chrome import figure_files
 from reachlab.components.chrome.export_source import chosen_figure
+from reachlab.components.chrome.reports import name_in
 from reachlab.components.chrome.respond import applied, respond
-from reachlab.components.export import api
-from reachlab.components.pages.papers.report import name_in
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.naming import title_of
 from reachlab.components.runtime.session import Session, parsed
@@ -95,7 +95,7 @@ def test_a_name_is_saved_with_the_study_and_stays_out_of_its_figures(tmp_path):
     assert visitor.do("save_file").reply["download"].endswith("/Grant%20aim%202%203.json")
     reachlab.save(visitor.study, tmp_path / "study.json")
     assert reachlab.load(tmp_path / "study.json").name == "Grant: aim 2/3"
-    assert api.describe(visitor.study).study.name is None
+    assert figure_files.describe(visitor.study).study.name is None
     assert "name" not in visitor.do("name_study", value="").study.document()
 
 
@@ -364,7 +364,10 @@ def test_a_paper_figure_is_what_export_offers_and_what_undo_returns_to():
 
 def test_fig_5_opens_in_one_reach_with_its_motor_noise():
     study = Visitor().do("open_exhibit", name="vetter-fig5").study
-    opened, printed = api.describe(study).panels[-1], api.describe(study, name="vetter-fig5").panels[1]
+    opened, printed = (
+        figure_files.describe(study).panels[-1],
+        figure_files.describe(study, name="vetter-fig5").panels[1],
+    )
     assert [list(each.y) for each in opened.series] == [list(each.y) for each in printed.series]
 
 

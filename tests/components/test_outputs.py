@@ -168,7 +168,7 @@ def test_a_failed_write_leaves_the_old_file_and_no_other(write, monkeypatch, cap
         ("plan s.json -o no/r.csv", "components.cli.plan.plan"),
         ("sweep s.json -o no/r.csv", "components.cli.sweep.run_sweep"),
         ("run s.json -o no/r.csv", "components.cli.run.results_of"),
-        ("figure s.json -o no/r.pdf", "components.export.api.describe"),
+        ("figure s.json -o no/r.pdf", "components.chrome.figure_files.describe"),
     ],
 )
 def test_the_destination_is_checked_before_the_work(line, work, refusal, monkeypatch):

@@ -6,15 +6,14 @@ import pytest
 import reachlab
 from reachlab import Model, Study
 from reachlab.components.figures.reach import reach_figure
-from reachlab.components.pages.papers import krakauer_figures as krakauer
-from reachlab.components.pages.papers import vetter_figures as vetter
+from reachlab.components.pages.papers import krakauer_figures, vetter_figures
 from reachlab.models.reach import edits
 from reachlab.models.reach.accounts import RIVALS
 from reachlab.models.study import files
 from reachlab.models.study.edits.places import changed, put
 
-KRAKAUER = [krakauer.fig5, krakauer.fig6, krakauer.bars, krakauer.contrasts]
-VETTER = [vetter.fig5, vetter.fig6, vetter.fig7, vetter.fig9, vetter.fig10]
+KRAKAUER = [krakauer_figures.fig5, krakauer_figures.fig6, krakauer_figures.bars, krakauer_figures.contrasts]
+VETTER = [vetter_figures.fig5, vetter_figures.fig6, vetter_figures.fig7, vetter_figures.fig9, vetter_figures.fig10]
 PAPER = reachlab.load("vetter-wolpert-2000")
 OWN = Study(models=[Model(name="two_rate")], observer={"switch_rate": 1}, seed=3)
 STUDIES = [
@@ -51,7 +50,7 @@ def test_a_slow_learner_leaves_the_frame_standing(draw):
 
 
 def test_fig_5_has_three_columns_of_four_rows_and_is_the_published_model_by_default():
-    figure = krakauer.fig5(OWN)
+    figure = krakauer_figures.fig5(OWN)
     assert (len(figure.panels), figure.columns) == (12, 3)
     assert next(s for s in panel(figure, "state A").series if s.label == "upper arm").y[-1] == pytest.approx(
         -22.3, abs=0.1
@@ -60,7 +59,7 @@ def test_fig_5_has_three_columns_of_four_rows_and_is_the_published_model_by_defa
 
 
 def test_fig_6_plots_the_blocks_that_the_run_command_prints():
-    figure = krakauer.fig6(Study())
+    figure = krakauer_figures.fig6(Study())
     table = reachlab.run(figure.study)
     assert [each.key for each in figure.panels] == list("ABCDEFG")
     for key, group, block in (("E", "Group 7", 3), ("F", "Group 3", 2)):
@@ -69,7 +68,7 @@ def test_fig_6_plots_the_blocks_that_the_run_command_prints():
 
 
 def test_the_bars_differ_by_the_contrasts_beneath_them():
-    figure = krakauer.bars(Study())
+    figure = krakauer_figures.bars(Study())
     naive, experienced = panel(figure, "errors 2C").series
     people, model = panel(figure, "contrasts 2C").series
     np.testing.assert_allclose(naive.y - experienced.y, model.y)
@@ -77,19 +76,19 @@ def test_the_bars_differ_by_the_contrasts_beneath_them():
 
 
 def test_the_nine_contrasts_give_each_miss_beside_its_baselines():
-    caption = krakauer.contrasts(OWN).caption
+    caption = krakauer_figures.contrasts(OWN).caption
     assert all(words in caption for words in ("(published) 9.64°", "no effect at all 4.91°", "in-sample"))
 
 
 @pytest.mark.parametrize(("parameters", "whose"), [({}, "defaults"), ({"fast_rate": 0.3}, "yours")])
 def test_a_learner_is_called_yours_only_once_it_is_changed(parameters, whose):
-    figure = krakauer.contrasts(Study(models=[Model(name="two_rate", parameters=parameters)]))
+    figure = krakauer_figures.contrasts(Study(models=[Model(name="two_rate", parameters=parameters)]))
     assert figure.panels[0].series[-1].label == f"Two rates ({whose})"
     assert f"Two rates ({whose})" in figure.caption
 
 
 def test_figs_6_and_7_plot_every_condition_with_a_flash():
-    for draw in (vetter.fig6, vetter.fig7):
+    for draw in (vetter_figures.fig6, vetter_figures.fig7):
         figure = draw(OWN)
         plotted = np.concatenate([s.y for p in figure.panels for s in p.series])
         np.testing.assert_allclose(np.sort(plotted), np.sort(reachlab.reach(figure.study).endpoint_cm[1:]))

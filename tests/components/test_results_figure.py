@@ -11,8 +11,8 @@ from sheets import faults, study_of
 
 import reachlab
 from reachlab import InputError
+from reachlab.components.chrome import figure_files
 from reachlab.components.cli import main
-from reachlab.components.export import api
 from reachlab.components.export.tables import numbers
 from support import shared
 
@@ -66,7 +66,7 @@ def test_panels_come_in_the_order_given_with_the_same_bytes_from_the_command_lin
 
 
 def test_the_states_and_the_offset_add_up_to_the_fitted_hand_angle(fit):
-    table = numbers(api.describe(fit, name="results")).query("model == 'two_rate' and group == 'a'")
+    table = numbers(figure_files.describe(fit, name="results")).query("model == 'two_rate' and group == 'a'")
     states, line = table[table.panel == "states"], table[table.panel == "data and fits"]
     np.testing.assert_allclose(states.groupby("x").y.sum() + fit.fits[0].noise["offset"], line.y, atol=1e-9)
 
@@ -75,22 +75,22 @@ def test_the_window_figure_prints_and_lists_the_difference_between_groups(file):
     rows = pd.read_csv(file).query("trial >= 21").groupby(["group", "subject"]).hand_angle.mean()
     difference, p = rows["a"].mean() - rows["b"].mean(), ttest_ind(rows["a"], rows["b"], equal_var=False).pvalue
     summary = reachlab.summary(file, LATE)
-    (row,) = numbers(api.describe(summary)).query("signal == 'difference'").itertuples()
+    (row,) = numbers(figure_files.describe(summary)).query("signal == 'difference'").itertuples()
     assert (row.group, row.minus, row.difference, row.p) == ("a", "b", pytest.approx(difference), pytest.approx(p))
-    words = " ".join(PdfReader(io.BytesIO(api.content_of(summary, ".pdf"))).pages[0].extract_text().split())
+    words = " ".join(PdfReader(io.BytesIO(figure_files.content_of(summary, ".pdf"))).pages[0].extract_text().split())
     assert f"{difference:.1f}°, p = {p:.2f}".replace("-", "−") in words
 
 
 def test_a_mistake_names_what_there_is(fit):
     with pytest.raises(InputError, match="is not one of schedule, data and fits, residuals"):
-        api.describe(fit, name="results", panels=["nothing"])
+        figure_files.describe(fit, name="results", panels=["nothing"])
     with pytest.raises(InputError, match="windows belong to the results figure"):
-        api.describe(fit, name="means", windows=LATE)
+        figure_files.describe(fit, name="means", windows=LATE)
 
 
 def test_a_published_difference_is_in_the_figure():
     options = {"columns": {"hand_theta_maxradv": "hand"}, "mirrored": "flip"}
     data = reachlab.read_data(shared("data/kim-target-size/e1_data.mat"), **options)
-    table = numbers(api.describe(data, windows={"late": (681, 760)})).query("signal == 'difference'")
+    table = numbers(figure_files.describe(data, windows={"late": (681, 760)})).query("signal == 'difference'")
     found = table.set_index(["group", "minus"]).difference["small tgt", "big tgt"]
     assert abs(found) == pytest.approx(28.92 - 19.23, abs=0.01)

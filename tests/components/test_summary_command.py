@@ -11,14 +11,14 @@ from pypdf import PdfReader
 from reaches import people, person, table, two_groups
 
 import reachlab
+from reachlab.components.chrome.figure_files import describe
+from reachlab.components.chrome.reports import report_of
 from reachlab.components.cli import main
-from reachlab.components.export.api import describe
 from reachlab.components.export.caption import caption
 from reachlab.components.figures.description import Axis, Panel, Series
 from reachlab.components.figures.palette import LIGHT
 from reachlab.components.pages.fit.figures.summary import dots_figure
 from reachlab.components.pages.fit.figures.thumbnails import thumbnail
-from reachlab.components.pages.fit.report import figure_of
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def test_the_screen_draws_a_large_group_by_rank_and_a_file_draws_everyone():
     values, dots = summary.values["late"]["Data"], dots_figure(summary).panels[0].series[0]
     assert (len(dots.y), dots.y.min(), dots.y.max()) == (150, values.min(), values.max())
     assert dots.details["participant"][0] == f"p{values.argmin() + 1}"
-    assert len(figure_of(summary).panels[0].series[0].y) == 200
+    assert len(report_of(summary).figure().panels[0].series[0].y) == 200
 
 
 def test_the_command_gives_pythons_numbers_in_every_form(file, tmp_path, capsys):
@@ -70,15 +70,19 @@ def test_a_mistake_is_one_sentence(file, arguments, cause, capsys, monkeypatch, 
 
 def test_the_dots_are_the_participants_and_the_bars_their_intervals(file):
     summary = reachlab.summary(file, {"late": (61, 80)})
-    old = {each.meta["signal"]: each for each in figure_of(summary).panels[0].series if each.meta["group"] == "old"}
+    old = {
+        each.meta["signal"]: each
+        for each in report_of(summary).figure().panels[0].series
+        if each.meta["group"] == "old"
+    }
     np.testing.assert_array_equal(old["hand_angle"].y, summary.table().query("group == 'old'").hand_angle)
     assert (old["mean"].y, old["mean"].low, old["mean"].high) == summary.means("late")["old"][1:4]
 
 
 def test_every_participant_is_on_a_sheet_with_their_own_fit():
     result = reachlab.fit(table(people(29), person("weak", gain=0.5)), "single_rate", by="participant", starts=1)
-    assert len(figure_of(result, "participants").panels) == 28
-    last = figure_of(result, "participants-2").panels[-1]
+    assert len(report_of(result, "participants").figure().panels) == 28
+    last = report_of(result, "participants-2").figure().panels[-1]
     assert last.title == "weak"
     np.testing.assert_array_equal(last.series[-1].y, -result.fits[-1].predicted)
 
@@ -97,7 +101,7 @@ def test_aim_reports_are_drawn_beside_the_explicit_state():
     columns = {"rotation": 30, "fb_visible": np.tile([1] * 8 + [0] * 2, 10), "aim_report": -truth["explicit"]}
     rows = pd.DataFrame({"subject": "a", "trial": np.arange(1, 101), "hand_angle": -truth["prediction"]} | columns)
     result = reachlab.fit(reachlab.read_data(rows, unseen="no_aim"), "competition")
-    reports, state = next(each for each in figure_of(result).panels if each.key == "aim").series
+    reports, state = next(each for each in report_of(result).figure().panels if each.key == "aim").series
     np.testing.assert_allclose(reports.y, -truth["explicit"], atol=1e-9)
     np.testing.assert_allclose(state.y, reports.y, atol=0.01)
 

@@ -9,11 +9,10 @@ import pytest
 from pypdf import PdfReader
 
 import reachlab
-from reachlab.components.chrome.figure_files import render
+from reachlab.components.chrome.figure_files import describe, render
 from reachlab.components.chrome.respond import applied
 from reachlab.components.chrome.talk import api
 from reachlab.components.cli import main
-from reachlab.components.export.api import describe
 from reachlab.components.figures.description import Axis, Figure, Panel
 from reachlab.components.figures.screen import Look, to_plotly
 from reachlab.components.pages.fit.candidates import with_fitting

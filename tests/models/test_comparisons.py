@@ -8,8 +8,8 @@ from reaches import ROTATION, people, table
 from scipy import stats
 
 import reachlab
+from reachlab.components.chrome.figure_files import describe
 from reachlab.components.cli import main
-from reachlab.components.export.api import describe
 from reachlab.components.export.caption import caption
 from reachlab.models.errors import InputError
 from support import shared

@@ -10,8 +10,8 @@ import pytest
 import reachlab
 from labs import BLOCK, HAND, NAMES, ROTATION, long, simulated, wide
 from reachlab import InputError
+from reachlab.components.chrome.reports import report_of
 from reachlab.components.cli import main
-from reachlab.components.pages.fit.report import figure_of
 
 BARE = long().drop(columns="rotation")
 FILES = {
@@ -56,7 +56,11 @@ def test_the_usual_windows_are_the_first_and_last_trials_and_nobody_is_flagged_f
 @pytest.mark.parametrize("name", ["means", "participants"])
 def test_no_figure_draws_a_rotation(name):
     def labels(table):
-        return {series.label for panel in figure_of(reachlab.summary(table), name).panels for series in panel.series}
+        return {
+            series.label
+            for panel in report_of(reachlab.summary(table), name).figure().panels
+            for series in panel.series
+        }
 
     assert labels(long()) - labels(BARE) == {"−rotation"}
 

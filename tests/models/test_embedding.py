@@ -10,16 +10,18 @@ from pypdf import PdfWriter
 from sheets import AWKWARD, study_of
 
 from reachlab import InputError
-from reachlab.components.export import api
+from reachlab.components.chrome import figure_files
 from reachlab.models.study import embedding, files
 from reachlab.models.study.embedding import pack
 
-STUDY = api.describe(study_of([*AWKWARD, "<dc:description>reachlab-study-1:x"]), width_mm=60, panels="error").study
+STUDY = figure_files.describe(
+    study_of([*AWKWARD, "<dc:description>reachlab-study-1:x"]), width_mm=60, panels="error"
+).study
 
 
 @pytest.fixture(scope="module", params=embedding.SUFFIXES)
 def exported(request):
-    return api.content_of(STUDY, request.param), f"figure{request.param.upper()}"
+    return figure_files.content_of(STUDY, request.param), f"figure{request.param.upper()}"
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +51,7 @@ def test_a_figure_gives_back_its_study(exported):
 
 def test_a_pdf_that_another_program_saved_again_still_does():
     file = io.BytesIO()
-    PdfWriter(clone_from=io.BytesIO(api.content_of(STUDY, ".pdf"))).write(file)
+    PdfWriter(clone_from=io.BytesIO(figure_files.content_of(STUDY, ".pdf"))).write(file)
     assert files.read(file.getvalue(), "again.pdf") == STUDY
 
 

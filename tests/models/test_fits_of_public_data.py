@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import reachlab
-from reachlab.components.export import api
+from reachlab.components.chrome import figure_files
 from reachlab.components.export.caption import caption
 from reachlab.components.pages.fit.fit_report import fit_text
 from support import shared
@@ -62,7 +62,7 @@ def test_a_force_field_is_one_mean_that_two_rates_follow_and_has_no_degrees(meth
     result = reachlab.fit(reachlab.read_data(shared("data/heald-force-field"), **HEALD), method=method)
     (curve,) = result.learner("two_rate").curves()
     assert [curve[145:175].mean(), curve[210:240].mean()] == pytest.approx([0.852, 0.177], abs=0.04)
-    figures = [api.describe(result, name=name) for name in ("means", "results", "values", "participants")]
+    figures = [figure_files.describe(result, name=name) for name in ("means", "results", "values", "participants")]
     labels = [panel.y.label for figure in figures for panel in figure.panels]
     assert "°" not in " ".join([fit_text(result), *map(caption, figures), *labels])
 

@@ -9,12 +9,12 @@ from itertools import product
 from pathlib import Path
 from typing import TypeVar
 
+from reachlab.components.chrome.reports import study_report
 from reachlab.components.chrome.talk import web_page
 from reachlab.components.chrome.talk.recording import Recording, Slide
 from reachlab.components.export import grid
 from reachlab.components.export.caption import caption
 from reachlab.components.figures.description import Figure
-from reachlab.components.pages.papers import report as catalog
 from reachlab.components.pages.plan.gestures import WITHOUT_DATA
 from reachlab.components.runtime import file_store, jobs, scene_values, solver
 from reachlab.components.runtime.naming import title_of
@@ -194,7 +194,7 @@ def _is_on_its_page(figure: Figure) -> bool:
     study = figure.study
     if study.view.page not in ("workbench", "reach"):
         return False
-    remade = catalog.FIGURES[catalog.name_in(study)].figure(study, solver.whole)
+    remade = study_report(study, solver.whole).figure()
     drawn, made = ([(p.key, [s.label for s in p.series]) for p in each] for each in (grid.shown(figure), remade.panels))
     return drawn == made
 

@@ -9,14 +9,15 @@ import orjson
 from matplotlib.patches import Rectangle
 from pypdf import PageObject, PdfReader, PdfWriter
 
+from reachlab.components.chrome import figure_files
 from reachlab.components.chrome.site import PAGES
 from reachlab.components.chrome.talk.recording import Waiting, props_in, settled
-from reachlab.components.export import api, finishing, sheet
+from reachlab.components.export import finishing, sheet
 from reachlab.components.export.lettering import Type, faces_for
 from reachlab.components.export.placement import POINTS_PER_MM
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.palette import LIGHT
-from reachlab.components.figures.table import Cell, Table
+from reachlab.components.figures.tables import Cell, Table
 from reachlab.components.pages.papers.finding_table import printed_findings
 from reachlab.components.runtime.failures import sentence
 from reachlab.components.runtime.page import Screen
@@ -56,12 +57,10 @@ def _content(screen: Screen) -> Figure | Table | str:
     session, view = screen.session, screen.study.view
     if view.page == "papers" and view.papers.section == "findings":
         return printed_findings(screen)
-    page = PAGES[view.page]
-    if of_data := next(iter(page.data_figures(session).values()), None):
-        return finishing.finished(of_data(), view.export)
-    if own := page.own_figure:
-        return finishing.describe(session.study, lambda study: own(replace(session, study=study)))
-    return _NO_FIGURE if view.shows_results else api.describe(session.study)
+    report = PAGES[view.page].report
+    if not report(screen).exhibits:
+        return _NO_FIGURE
+    return finishing.describe(session.study, lambda study: report(Screen(replace(session, study=study))).figure())
 
 
 def _verdicts(region: Any) -> list[str]:
@@ -104,7 +103,9 @@ def _drawn(figure: Figure, height: float) -> bytes | str:
     wide, high = _INSIDE / POINTS_PER_MM, height / POINTS_PER_MM
     for points in _FIGURE_PT:
         try:
-            return api.render(api.describe(figure, font_pt=points, width_mm=wide, height_mm=high), ".pdf")
+            return figure_files.render(
+                figure_files.describe(figure, font_pt=points, width_mm=wide, height_mm=high), ".pdf"
+            )
         except InputError as error:
             cause = error.cause
     return f"This scene cannot be drawn on a slide: {cause}."

@@ -1,5 +1,1 @@
 """The Sweeps page."""
-
-from reachlab.components.pages.explore.page import PAGE
-
-__all__ = ["PAGE"]

@@ -7,6 +7,7 @@ import numpy as np
 
 from reachlab.components import html
 from reachlab.components.figures.timeline import describe
+from reachlab.components.pages.explore.report import explore_report
 from reachlab.components.pages.explore.settings import VIEW, setter, settings
 from reachlab.components.pages.explore.sweep_figure import nearest_cell, setting
 from reachlab.components.pages.explore.work import finished, progress_of, so_far
@@ -133,5 +134,5 @@ PAGE = Page(
         "explore-learner": learner_panel,
     },
     live=("explore-plot", "explore-foot"),
-    own_figure=lambda session: finished(session).figure(),
+    report=lambda screen: explore_report(screen.study, lambda: finished(screen.session).result),
 )

@@ -1,24 +1,21 @@
 """Fits in words and rounded numbers, for a terminal and for the page's tables."""
 
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from reachlab.components.figures.tables import Rows, aligned, fixed, paragraphs, short
+from reachlab.components.figures.tables import Namer, Rows, aligned, fixed, idle_note, paragraphs, parameter_rows, short
 from reachlab.models.fit.checks import MEASURE_WORDS, failures
 from reachlab.models.fit.comparison import Comparison
-from reachlab.models.fit.contrasts import ContrastFit
 from reachlab.models.fit.endpoints import ObserverFit
 from reachlab.models.fit.fitted_learner import FittedLearner, FittedToEveryone
 from reachlab.models.fit.methods import held_values, methods_paragraphs, value_in_words
 from reachlab.models.fit.results import NO_EFFECT, Fit
 from reachlab.models.numerals import p_value, significant
 
-Namer = Callable[[str], str]
-"""What a parameter is called: in a terminal as it is typed, and on the page in words."""
 MISSES = "misses"
 
 
@@ -129,14 +126,6 @@ def _with_interval(value: Any, low: float, high: float) -> str:
     return f"{rounded(value)} ({rounded(low)} to {rounded(high)})"
 
 
-def parameter_rows(fit: Fit, named: Namer = str) -> Rows:
-    rows = [["parameter", "value", *(["95% interval"] if fit.intervals else []), ""]]
-    for name in fit.bounds:
-        interval = [" to ".join(map(short, fit.intervals[name]))] if fit.intervals else []
-        rows.append([named(name), short(fit.parameters[name]), *interval, fit.warnings.get(name, "")])
-    return rows
-
-
 def scope_rows(fits: Sequence[Fit], named: Namer = str) -> Rows:
     """One model's fits to several groups or participants. A star marks a value that has a warning."""
     names = list(dict.fromkeys(name for fit in fits for name in fit.bounds))
@@ -152,24 +141,9 @@ def scope_rows(fits: Sequence[Fit], named: Namer = str) -> Rows:
 STARRED = "* sits on a bound, or cannot be identified"
 
 
-def idle_note(fit: Fit, named: Namer = str) -> str:
-    idle = [named(name) for name, text in fit.warnings.items() if text == NO_EFFECT]
-    return f"Held, having no effect here: {', '.join(idle)}." if idle else ""
-
-
-def contrast_rows(result: ContrastFit) -> Rows:
-    keys = ("people", "fitted", "left_out")
-    rows = [
-        [f"{row['key']}: {row['contrast']}", *(fixed(row[key], 2) for key in keys)]
-        for row in result.document()["contrasts"]
-    ]
-    return [["contrast (°)", "people", "fitted", "left out"], *rows]
-
-
-def fit_text(result: Comparison | ContrastFit | ObserverFit) -> str:
+def fit_text(result: Comparison | ObserverFit) -> str:
     if not isinstance(result, Comparison):
-        contrasts = [aligned(contrast_rows(result))] if isinstance(result, ContrastFit) else []
-        return paragraphs([str(result), *contrasts, aligned(parameter_rows(result.fit)), idle_note(result.fit)])
+        return paragraphs([str(result), aligned(parameter_rows(result.fit)), idle_note(result.fit)])
     parts = [f"{result.data}.\n{textwrap.fill(result.verdict(), 100)}", *_tables(result)]
     if result.apart:
         parts += ["Fitted to the mean, and so listed apart:", *_tables(result.apart)]

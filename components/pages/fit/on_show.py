@@ -1,14 +1,12 @@
-"""The figures that the Fit page has for its stage and for Export, each with the recipe for its Script."""
+"""The report of what the Fit page has, for its stage and for Export."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
-from reachlab.components.figures.description import Figure, Recipe
+from reachlab.components.figures.report import Report
 from reachlab.components.pages.fit.analyses import whole_analysis
 from reachlab.components.pages.fit.loading import EXAMPLE_SOURCE
 from reachlab.components.pages.fit.looking import shown, view_of
-from reachlab.components.pages.fit.report import AGAINST, figures_for, function_for
+from reachlab.components.pages.fit.report import AGAINST, data_report
 from reachlab.components.pages.fit.state import EXAMPLE, looking_of, required_upload
 from reachlab.components.pages.fit.windows import beside_of, summary_on_show
 from reachlab.components.pages.fit.work import focus_of, work
@@ -16,32 +14,29 @@ from reachlab.components.runtime.page import Screen
 from reachlab.models.data.summaries.summary import Summary
 from reachlab.models.study.edits.places import changed
 
+_OF_WINDOWS = "summary-"
+"""Tells the exhibits of the summary from those of the fit, since both have one called "means"."""
 
-def figures_of(screen: Screen) -> dict[str, Callable[[], Figure]]:
-    """By title, all that there is to draw, that of the view on show first."""
+
+def report_on_show(screen: Screen) -> Report:
+    """All that there is to draw, with that of the view on show first."""
     found, summary, result = screen.once(shown), screen.once(summary_on_show), screen.once(work).result
-    if (result := result or (found and found.data)) is None:
-        return {}
+    if (result := result or (found.data if found else None)) is None:
+        return Report()
     analysis, looking = screen.once(whole_analysis), looking_of(screen.session)
     source: tuple[str, ...] | str = analysis.data.files if analysis.data else ()
     if required_upload(screen.session).key == EXAMPLE:
         analysis, source = changed(analysis, data=None), EXAMPLE_SOURCE
 
-    every = [(result, *each) for each in figures_for(result, analysis, focus_of(screen), looking.pair).items()]
+    report = data_report(result, analysis, source, focus_of(screen), looking.pair)
+    exhibits = dict(sorted(report.exhibits.items(), key=lambda each: each[0] != "results"))
     if isinstance(summary, Summary):
-        own = figures_for(summary, analysis).items()
-        every += [(summary, name, each) for name, each in own if name in ("splits", "windows", "means", "targets")]
-    view = view_of(screen) or "means"
-    first = beside_of(screen) if view == "windows" else view
-    if view == "parameters" and looking.own_values == "pair":
-        first = next((name.partition(":")[0] for _, name, _ in every if AGAINST in name), view)
-    leading = summary if view == "windows" else result
-    every.sort(key=lambda each: (each[0] is not leading or each[1].partition(":")[0] != first, each[1] != "results"))
-    return {
-        figure.title: partial(_with_recipe, figure.draw, Recipe(function_for(owner), name, analysis, source))
-        for owner, name, figure in every
-    }
-
-
-def _with_recipe(draw: Callable[[], Figure], recipe: Recipe) -> Figure:
-    return replace(draw(), recipe=recipe)
+        own = data_report(summary, analysis, source).exhibits.items()
+        exhibits |= {_OF_WINDOWS + name: each for name, each in own if not name.startswith(("participants", "results"))}
+    first = view_of(screen) or "means"
+    if first == "windows":
+        first = _OF_WINDOWS + beside_of(screen)
+    elif first == "parameters" and looking.own_values == "pair":
+        first = next((name.partition(":")[0] for name in exhibits if AGAINST in name), first)
+    name = next((name for name in exhibits if name.partition(":")[0] == first), None)
+    return replace(report, exhibits=exhibits).led_by(name)

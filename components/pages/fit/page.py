@@ -63,7 +63,7 @@ PAGE = Page(
     "Fit",
     _layout,
     {f"fit-{name}": _late("regions" if name in _STAGE else "side", name) for name in (*_STAGE, *_SIDE)},
-    data_figures=lambda session: _part("figures").figures_of(Screen(session)),
+    report=_late("on_show", "report_on_show"),
     export=lambda session: _part("state").analysis_of(session).export,
     with_export=lambda session, export: _part("state").with_export(session, export),
 )

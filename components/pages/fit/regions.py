@@ -22,7 +22,7 @@ from reachlab.components.pages.fit.candidates import USUAL, known_learners
 from reachlab.components.pages.fit.figures.fit import with_data
 from reachlab.components.pages.fit.loading import loaded
 from reachlab.components.pages.fit.looking import look_at, shown, view_of
-from reachlab.components.pages.fit.on_show import figures_of
+from reachlab.components.pages.fit.on_show import report_on_show
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.staleness import DATA_CHANGED, LANES_CHANGED, checksum_of, lanes_changed
 from reachlab.components.pages.fit.state import analysis_of, looking_of, upload_of
@@ -44,7 +44,7 @@ def head(screen: Screen) -> list[Any]:
         parts.append(file_button("Open another", "quiet", "open-data"))
     parts.append(html.Span(className="gap"))
     parts += results.methods_menu(screen)
-    if (file := screen.once(loaded)) and file.data and figures_of(screen):
+    if (file := screen.once(loaded)) and file.data and report_on_show(screen).exhibits:
         tip = "Open the schedule with the fitted models"
         parts.append(button("Use in workbench", act(gestures.use_in_workbench), tip, name="use-fit"))
     if items := saving.menu_items(screen):  # last, so that an arriving fit does not move it

@@ -1,121 +1,125 @@
-"""The figures that each kind of result can draw. The page, the command line and Python all choose among these."""
+"""The report of data, of its summary or of a fit to it."""
 
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from reachlab.components.figures.description import Figure, Recipe
+from reachlab.components.figures.report import Exhibit, Report
 from reachlab.components.pages.fit.figures import fit
 from reachlab.components.pages.fit.figures.fit_people import pair_among, pair_figure, people_figure
 from reachlab.components.pages.fit.figures.paper_results import results_figure
 from reachlab.components.pages.fit.figures.participants import A_SHEET, Fitted, participant_figures
-from reachlab.components.pages.fit.figures.summary import summary_figures
-from reachlab.components.pages.plan.power_figures import power_figure
+from reachlab.components.pages.fit.figures.summary import dots_figure, means_figure, splits_figure, targets_figure
+from reachlab.components.pages.fit.fit_report import fit_text
+from reachlab.components.pages.fit.summary_report import summary_text
 from reachlab.models.data.analysis import Analysis
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.questions import Question
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.summaries.summary import Summary, recorded_summary
 from reachlab.models.data.summaries.windows import Windows
-from reachlab.models.errors import InputError, not_one_of
+from reachlab.models.errors import InputError
 from reachlab.models.fit.comparison import Comparison
-from reachlab.models.fit.contrasts import ContrastFit
 from reachlab.models.fit.endpoints import ObserverFit
-from reachlab.models.plan.result import Plan
 from reachlab.models.study.edits.places import changed, put
 
 AGAINST = "-against-"
 """Stands between two parameters in a figure's name."""
-_OF_A_SUMMARY = {
-    "windows": "Windows",
-    "splits": "Split windows",
-    "means": "Means and windows",
-    "targets": "Hand against target",
-}
 
 
-class NamedFigure(NamedTuple):
-    title: str
-    draw: Callable[[], Figure]
+def analysed_report(result: object, name: str | None = None, windows: Windows | None = None) -> Report:
+    """Led by the exhibit that the result's analysis chose, unless another is named, and drawn as that analysis says.
 
-
-def figure_of(result: object, name: str | None = None, windows: Windows | None = None) -> Figure:
-    """By default as the result's analysis chose. `windows` are for the results figure, and so choose that one.
-
-    A name such as "parameters:kalman" is that figure of one learner, where "parameters" is that of the best.
+    A name such as "parameters:kalman" is that exhibit of one learner, where "parameters" is that of the best.
+    `windows` are for the results figure, and so choose that one.
     """
-    data = result if isinstance(result, Data) else getattr(result, "data", None)
-    analysis = data.analysis or Analysis() if isinstance(data, Data | Endpoints) else Analysis()
+    if not isinstance(result, Data | Summary | Comparison | ObserverFit):
+        raise InputError(f"give a study, as reachlab.load returns it, or a fit; not a {type(result).__name__}")
+    data = result if isinstance(result, Data) else result.data
+    analysis = data.analysis or Analysis()
     if windows and isinstance(data, Data):
         analysis = recorded_summary(data, analysis, windows).data.analysis or analysis
-    chosen, export = analysis.export.figure, analysis.export
+    chosen, export = analysis.export.figure, changed(analysis.export, figure=None)
 
-    def offered(name: str | None) -> dict[str, NamedFigure]:
+    def offering(name: str | None) -> Report:
         figure, _, focus = (name or "").partition(":")
-        return figures_for(result, analysis, focus or None, figure.split(AGAINST))
+        return data_report(result, analysis, _source_of(data, analysis), focus or None, figure.split(AGAINST))
 
-    name = name or ("results" if windows else chosen if chosen in offered(chosen) else next(iter(offered(None))))
-    figures = offered(name)
-    if (found := next((each for each in figures if each.casefold() == name.casefold()), None)) is None:
-        raise not_one_of(name, figures, ["figure"])
-    if windows and found != "results":
-        raise InputError(f"windows belong to the results figure, and not to {found}")
-    if chosen not in (None, found):
-        export = changed(export, hidden_panels=(), panel_order=())
-    figure = figures[found].draw()
-    if not isinstance(data, Data | Endpoints):
-        return figure
-    recipe = Recipe(function_for(result), found, analysis, _source_of(data, analysis))
-    return replace(figure, study=put(figure.study, ["view", "export"], changed(export, figure=None)), recipe=recipe)
+    name = name or ("results" if windows else chosen if chosen in offering(chosen).exhibits else None)
+    report = offering(name).led_by(name)
+    if windows and report.leading != "results":
+        raise InputError(f"windows belong to the results figure, and not to {report.leading}")
+
+    def as_chosen(name: str, figure: Figure) -> Figure:
+        settings = export if chosen in (None, name) else changed(export, hidden_panels=(), panel_order=())
+        return replace(figure, study=put(figure.study, ["view", "export"], settings))
+
+    return report.finished_by(as_chosen)
 
 
-def function_for(result: object) -> Literal["read_data", "summary", "fit"]:
-    return "read_data" if isinstance(result, Data) else "summary" if isinstance(result, Summary) else "fit"
+def data_report(
+    result: Data | Summary | Comparison | ObserverFit,
+    analysis: Analysis,
+    source: tuple[str, ...] | str,
+    focus: str | None = None,
+    pair: Sequence[str] = (),
+) -> Report:
+    """Exhibits of one learner are of the one in `focus`, and their names then end in its label.
 
-
-def figures_for(
-    result: object, analysis: Analysis, focus: str | None = None, pair: Sequence[str] = ()
-) -> dict[str, NamedFigure]:
-    """By name, the usual one first. Figures of one learner are of the one in `focus`, and then end in its label.
-
-    `pair` names the parameters that are plotted against each other.
+    `source` is where a script finds the data, and `pair` names the parameters that are plotted against each other.
     """
-    if isinstance(result, Plan):
-        return {"power": NamedFigure("Power", partial(power_figure, result))}
-    if isinstance(result, ContrastFit | ObserverFit):
-        return {"fit": NamedFigure("Fit", partial(fit.result_figure, result))}
-    if isinstance(result, Comparison):
-        found = _of_a_fit(result, focus, pair)
+    function: Literal["read_data", "summary", "fit"] = "fit"
+    if isinstance(result, ObserverFit):
+        exhibits = {"fit": Exhibit("Fit", partial(fit.endpoints_figure, result))}
+    elif isinstance(result, Comparison):
+        exhibits = _of_a_fit(result, focus, pair)
     elif isinstance(result, Summary):
-        found = {name: NamedFigure(_OF_A_SUMMARY[name], draw) for name, draw in summary_figures(result).items()}
-        found |= _sheets(result.data, Fitted)
-    elif isinstance(result, Data):
-        found = {"means": NamedFigure("Data", partial(fit.data_figure, result))} | _sheets(result, Fitted)
+        exhibits, function = _of_a_summary(result) | _sheets(result.data, Fitted), "summary"
     else:
-        raise InputError(f"give a study, as reachlab.load returns it, or a fit; not a {type(result).__name__}")
-    return found | {"results": NamedFigure("Results for a paper", partial(_results, result, analysis))}
+        exhibits = {"means": Exhibit("Data", partial(fit.data_figure, result))} | _sheets(result, Fitted)
+        function = "read_data"
+    if not isinstance(result, ObserverFit):
+        exhibits["results"] = Exhibit("Results for a paper", partial(_results, result, analysis))
+    report = Report(exhibits)
+    if not isinstance(result, Data):
+        text = partial(summary_text, result) if isinstance(result, Summary) else partial(fit_text, result)
+        report = Report(exhibits, text, result.table, result.document)
+    return report.finished_by(lambda name, figure: replace(figure, recipe=Recipe(function, name, analysis, source)))
 
 
-def _of_a_fit(result: Comparison, focus: str | None, pair: Sequence[str]) -> dict[str, NamedFigure]:
+def _of_a_summary(summary: Summary) -> dict[str, Exhibit]:
+    found = {}
+    if any(map(summary.levels, summary.by_level)):
+        found["splits"] = Exhibit("Split windows", partial(splits_figure, summary))
+    if summary.windows:
+        found["windows"] = Exhibit("Windows", partial(dots_figure, summary, tested=True))
+    found["means"] = Exhibit("Means and windows", partial(means_figure, summary))
+    if summary.windows and summary.data.recordings[0].target is not None:
+        found["targets"] = Exhibit("Hand against target", partial(targets_figure, summary))
+    return found
+
+
+def _of_a_fit(result: Comparison, focus: str | None, pair: Sequence[str]) -> dict[str, Exhibit]:
     labels = {model.label.casefold(): model.label for model in result.models}
     label = labels.get((focus or "").casefold())
     label, ending = label or result.best, f":{label}" if label else ""
     title, population = result.title(label), result.populations.get(label)
     own = _sheets(result.data, partial(fit.fitted_to_participants, result, label))
     if population and population.free:
-        own["parameters"] = NamedFigure(f"Participants' parameters of {title}", partial(people_figure, result, label))
+        own["parameters"] = Exhibit(f"Participants' parameters of {title}", partial(people_figure, result, label))
     if population and len(population.sample) > 1:
         y, x = pair_among(population, pair)
         draw = partial(pair_figure, result, label, y, x)
-        own[f"{y}{AGAINST}{x}"] = NamedFigure(f"One parameter of {title} against another", draw)
+        own[f"{y}{AGAINST}{x}"] = Exhibit(f"One parameter of {title} against another", draw)
     if result.learner(label).fits[0].bounds:
-        own["values"] = NamedFigure(f"Parameters of {title}", partial(fit.parameters_figure, result, label))
-    found = {"means": NamedFigure("Data and fits", partial(fit.result_figure, result))}
+        own["values"] = Exhibit(f"Parameters of {title}", partial(fit.parameters_figure, result, label))
+    found = {"means": Exhibit("Data and fits", partial(fit.data_figure, result.data, result))}
     if len(result.populations or result.models) > 1:
-        found["comparison"] = NamedFigure("Model comparison", partial(fit.comparison_figure, result))
+        found["comparison"] = Exhibit("Model comparison", partial(fit.comparison_figure, result))
     found |= {name + ending: each for name, each in own.items()}
     return {name: each._replace(draw=partial(_as_fitted, each.draw, result)) for name, each in found.items()}
 
@@ -124,11 +128,11 @@ def _as_fitted(draw: Callable[[], Figure], result: Comparison) -> Figure:
     return fit.as_fitted(draw(), result)
 
 
-def _sheets(data: Data, fitted: Callable[[], Fitted]) -> dict[str, NamedFigure]:
+def _sheets(data: Data, fitted: Callable[[], Fitted]) -> dict[str, Exhibit]:
     count, found = len(data.participants), {}
     for sheet, (name, draw) in enumerate(participant_figures(data, fitted).items()):
         which = f" {sheet * A_SHEET + 1:,} to {min((sheet + 1) * A_SHEET, count):,}" if count > A_SHEET else ""
-        found[name] = NamedFigure(f"Participants{which}", draw)
+        found[name] = Exhibit(f"Participants{which}", draw)
     return found
 
 

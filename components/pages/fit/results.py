@@ -6,11 +6,12 @@ from typing import Any
 
 from reachlab.components import html
 from reachlab.components.figures.description import Figure
+from reachlab.components.figures.tables import parameter_rows
 from reachlab.components.pages.fit import fit_report, gestures, windows
 from reachlab.components.pages.fit.figures import fit as figures
 from reachlab.components.pages.fit.figures.data import curves_of
 from reachlab.components.pages.fit.looking import look_at, shown
-from reachlab.components.pages.fit.on_show import figures_of
+from reachlab.components.pages.fit.on_show import report_on_show
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import looking_of
 from reachlab.components.pages.fit.work import focus_of, work
@@ -42,7 +43,7 @@ _MEANINGS = {
 
 
 def main_plot(screen: Screen) -> Any:
-    figure = next((draw() for draw in figures_of(screen).values()), None)
+    figure = report.figure() if (report := report_on_show(screen)).exhibits else None
     if figure and screen.once(shown):
         drawn = windows.spanned(plot(screen, _hinted(figure, screen.once(work).result), width=860), "means")
         return html.Div(drawn, className=f"over-trials panels-{len(figure.panels)}")
@@ -133,9 +134,7 @@ def methods_menu(screen: Screen) -> list[Any]:
 
 def _of_a_mean(fits: Sequence[Fit], title: str) -> Any:
     named = fit_report.in_words
-    rows = (
-        fit_report.parameter_rows(fits[0], named) if len(fits) == 1 else fit_report.scope_rows(fits[:MAX_ROWS], named)
-    )
+    rows = parameter_rows(fits[0], named) if len(fits) == 1 else fit_report.scope_rows(fits[:MAX_ROWS], named)
     rows[0][0] = title if len(fits) == 1 else rows[0][0]
     starred = any("*" in cell for cells in rows[1:] for cell in cells[1:])
     more = f"The first {MAX_ROWS} of {len(fits):,}; Save has all." if len(fits) > MAX_ROWS else ""

@@ -1,11 +1,12 @@
 """Fitting a learner to the nine contrasts of Krakauer et al. 2006. SciPy is imported only once a fit is asked for."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from reachlab.components import html
 from reachlab.components.figures.description import Figure
+from reachlab.components.figures.report import Exhibit
+from reachlab.components.figures.tables import parameter_rows
 from reachlab.components.runtime import jobs
 from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.page import Screen
@@ -63,9 +64,9 @@ def contrast_section(screen: Screen) -> html.Section:
     return html.Section([top, html.P(_ABOUT), *found], className="contrast-fit")
 
 
-def contrast_figures(session: Session) -> dict[str, Callable[[], Figure]]:
+def contrast_exhibits(session: Session) -> dict[str, Exhibit]:
     result = _finished(session) if session.study.view.papers.section == "claims" else None
-    return {"Fit to the contrasts": partial(_figure, result)} if result else {}
+    return {"fit": Exhibit("Fit to the contrasts", partial(_figure, result))} if result else {}
 
 
 def _finished(session: Session) -> "ContrastFit | None":
@@ -82,14 +83,12 @@ def _fit(model: Model, seed: int, job: jobs.Job) -> "ContrastFit":
 
 
 def _figure(result: "ContrastFit") -> Figure:
-    from reachlab.components.pages.fit.figures.fit import contrasts_figure
+    from reachlab.components.pages.papers.contrast_report import contrast_report
 
-    return contrasts_figure(result)
+    return contrast_report(result).figure()
 
 
 def _shown(screen: Screen, result: "ContrastFit") -> list[Any]:
-    from reachlab.components.pages.fit.fit_report import parameter_rows
-
     heads, *rows = parameter_rows(result.fit)
     answer = html.P(html.B(result.sentence(result.model.title)), **attributes("contrast-miss"))
     return [answer, plot(screen, _figure(result), 280), table(heads, rows, "fitted")]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reachlab.components import html
-from reachlab.components.figures.table import Cell, Table
+from reachlab.components.figures.tables import Cell, Table
 from reachlab.components.runtime import jobs
 from reachlab.components.runtime.gestures import do, gesture, on
 from reachlab.components.runtime.jobs import Job, Jobs

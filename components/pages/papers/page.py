@@ -3,16 +3,16 @@
 from typing import Any
 
 from reachlab.components import html
+from reachlab.components.figures.report import Report
 from reachlab.components.figures.timeline import describe
-from reachlab.components.pages.papers import claim_tables
-from reachlab.components.pages.papers import krakauer_figures as krakauer
-from reachlab.components.pages.papers.contrast_fit import contrast_figures, contrast_section
+from reachlab.components.pages.papers import claim_tables, krakauer_figures
+from reachlab.components.pages.papers.contrast_fit import contrast_exhibits, contrast_section
 from reachlab.components.pages.papers.finding_table import finding_key, finding_table
-from reachlab.components.pages.papers.report import FIGURES, SECTIONS, name_in, names_in_section
+from reachlab.components.pages.papers.report import EXHIBITS, SECTIONS, exhibit_in, names_in_section, papers_report
 from reachlab.components.runtime.gestures import do, gesture, set_value
 from reachlab.components.runtime.page import Page, Screen
 from reachlab.components.runtime.session import Session
-from reachlab.components.runtime.solver import solver_of
+from reachlab.components.runtime.solver import solver_of, whole
 from reachlab.components.widgets.controls import attributes, button, choice
 from reachlab.components.widgets.frames import note, plot, region, row, table
 from reachlab.components.widgets.learner_panel import learner_panel
@@ -47,7 +47,7 @@ _HEADINGS = {
 @gesture
 def open_exhibit(session: Session, name: str) -> Session:
     # Only the figure's study is wanted, so no learner need run. Coming back finds the same figure.
-    study = FIGURES[name].figure(session.study, lambda *_: None).study
+    study = EXHIBITS[name].draw(session.study, lambda *_: None).study
     study = put(study, ["view", "papers", "section"], session.study.view.papers.section)
     study = put(study, ["view", "export", "figure"], name)
     return session.opened(study).with_notice("Opened the figure's study. Undo brings yours back.")
@@ -59,8 +59,8 @@ def _tabs(screen: Screen) -> Any:
 
 
 def _exhibit(screen: Screen, name: str) -> html.Section:
-    exhibit = FIGURES[name]
-    figure = exhibit.figure(screen.study, screen.once(solver_of))
+    exhibit = EXHIBITS[name]
+    figure = exhibit.draw(screen.study, screen.once(solver_of))
     where = "One reach" if figure.study.view.page == "reach" else "workbench"
     tip = "Load this figure's study; Undo brings yours back"
     opener = button(f"Open in {where}", do(open_exhibit, name=name), tip, name=f"open-{name}")
@@ -72,8 +72,8 @@ def _exhibit(screen: Screen, name: str) -> html.Section:
 
 def _other_figures(name: str) -> Any:
     """One figure is shown at a time, so that a scene, a link and Export all know which is meant."""
-    names = names_in_section(FIGURES[name].section or "")
-    numbers = {each: FIGURES[each].title.rpartition(". ")[0] for each in names}
+    names = names_in_section(EXHIBITS[name].section)
+    numbers = {each: EXHIBITS[each].title.rpartition(". ")[0] for each in names}
     go = do(set_value, place=["view", "export", "figure"])
     return choice(numbers, name, go, "Figure", "figure") if len(names) > 1 else None
 
@@ -82,7 +82,7 @@ def _body(screen: Screen) -> html.Article:
     section = screen.study.view.papers.section
     title, about = _HEADINGS[section]
     head = html.Header([html.H1(title), note(about)])
-    parts = finding_table(screen) if section == "findings" else [_exhibit(screen, name_in(screen.study))]
+    parts = finding_table(screen) if section == "findings" else [_exhibit(screen, exhibit_in(screen.study))]
     if section == "claims":
         parts = [
             *claim_tables.krakauer_tables(screen),
@@ -97,7 +97,7 @@ def _body(screen: Screen) -> html.Article:
 def _departure(screen: Screen) -> html.P | None:
     """A caveat, where the figures are drawn with other values than the published ones."""
     study, view = screen.study, screen.study.view.papers
-    model = krakauer.model_of(study)
+    model = krakauer_figures.model_of(study)
     if view.section == "krakauer" and model.parameters != published().parameters:
         return html.P(
             f"Drawn with {model.title}, as set here; the notes describe the published fit.", className="caveat"
@@ -156,6 +156,10 @@ def _observer(screen: Screen) -> list[Any] | None:
     return observer_card(screen) if screen.study.view.papers.section in ("vetter", "claims") else None
 
 
+def _report(screen: Screen) -> Report:
+    return Report({**papers_report(screen.study, whole).exhibits, **contrast_exhibits(screen.session)})
+
+
 def _layout() -> Any:
     main = html.Div([region("papers-tabs"), region("papers-body")], className="reading")
     cards = ("papers-drawn-with", "learner", "papers-observer", "papers-groups", "papers-key")
@@ -176,5 +180,5 @@ PAGE = Page(
         "papers-key": finding_key,
     },
     live=("papers-tabs", "papers-body"),
-    data_figures=contrast_figures,
+    report=_report,
 )

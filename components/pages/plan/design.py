@@ -1,12 +1,11 @@
 """The Plan page's second tab: the search for the schedule that best tells two learners apart."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
 from reachlab.components import html
-from reachlab.components.figures.description import Figure
+from reachlab.components.figures.report import Report
 from reachlab.components.pages.plan.design_figure import design_figure
 from reachlab.components.pages.plan.design_gestures import (
     SEARCH,
@@ -18,7 +17,7 @@ from reachlab.components.pages.plan.design_gestures import (
     stop_design,
     use_design,
 )
-from reachlab.components.pages.plan.design_report import advice, design_rows
+from reachlab.components.pages.plan.design_report import advice, design_report, design_rows
 from reachlab.components.pages.plan.design_settings import side
 from reachlab.components.pages.plan.work import Planner
 from reachlab.components.runtime import jobs
@@ -35,7 +34,7 @@ from reachlab.models.plan.design.results import Design, Needed
 from reachlab.models.plan.result import people_in_words
 from reachlab.models.study.study import Study
 
-__all__ = ["figures_of", "head", "side", "stage", "status"]
+__all__ = ["head", "report", "side", "stage", "status"]
 
 _NEEDED = "design-needed"
 _LIKE_THE_DATA = "They scatter and differ as those of the open data do, but learn with the workbench's values."
@@ -95,8 +94,8 @@ def stage(screen: Screen, planner: Planner) -> Any:
     return html.Div(parts, className="designed outdated" if screen.session.looking.get(SEARCH) else "designed")
 
 
-def figures_of(screen: Screen, _planner: Planner) -> dict[str, Callable[[], Figure]]:
-    return {"Design": partial(design_figure, found)} if (found := screen.once(_found)) else {}
+def report(screen: Screen, _planner: Planner) -> Report:
+    return design_report(found) if (found := screen.once(_found)) else Report()
 
 
 def _found(screen: Screen) -> Design | None:

@@ -1,12 +1,20 @@
-"""A design in words and rounded numbers, for a terminal and for the page's table."""
+"""The report of a design: its figure, and its answer in words and rounded numbers."""
 
+from functools import partial
+
+from reachlab.components.figures.report import Exhibit, Report
 from reachlab.components.figures.tables import Rows
 from reachlab.components.figures.timeline import describe
+from reachlab.components.pages.plan.design_figure import design_figure
 from reachlab.models.plan.design.results import Design, Needed
 from reachlab.models.plan.result import MOST
 from reachlab.models.study.sequence import Group, has_two_effectors
 
 _MAX_TOLD = 12
+
+
+def design_report(design: Design) -> Report:
+    return Report({"design": Exhibit("Design", partial(design_figure, design))})
 
 
 def design_rows(design: Design, needed: Needed | None) -> Rows:

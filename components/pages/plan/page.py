@@ -16,7 +16,7 @@ from reachlab.components.widgets.frames import region
 TABS = {"power": "Participants needed", "design": "Design"}
 """By the name of its module in this folder, each tab's title.
 
-The module has `head`, `status`, `stage` and `side`, and `figures_of` for Export. Each takes the screen and a `Planner`.
+The module has `head`, `status`, `stage` and `side`, and `report` for Export. Each takes the screen and a `Planner`.
 Its gestures belong in a light module that this one imports, since a restarted server may not have drawn the tab yet.
 """
 
@@ -53,5 +53,5 @@ def page_with(read_data: Callable[[Screen], Any]) -> Page:
         "Plan",
         _layout,
         {"plan-head": head, **regions},
-        data_figures=lambda session: of_tab("figures_of", Screen(session)),
+        report=partial(of_tab, "report"),
     )

@@ -1,12 +1,11 @@
 """The Plan page's first tab: how many participants a study needs."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from reachlab.components import html
 from reachlab.components.figures.description import Figure, Panel
+from reachlab.components.figures.report import Report
 from reachlab.components.pages.plan.gestures import (
     PAUSED,
     RECOVERY,
@@ -15,8 +14,8 @@ from reachlab.components.pages.plan.gestures import (
     save_plan,
     show_recovery,
 )
-from reachlab.components.pages.plan.power_figures import confusion_figure, power_figure, recovery_figure
-from reachlab.components.pages.plan.power_report import confusion_rows
+from reachlab.components.pages.plan.power_figures import power_figure, recovery_figure
+from reachlab.components.pages.plan.power_report import confusion_rows, power_report
 from reachlab.components.pages.plan.power_settings import side
 from reachlab.components.pages.plan.work import Planner, latest
 from reachlab.components.runtime.gestures import do
@@ -25,7 +24,7 @@ from reachlab.components.widgets.controls import attributes, button, choice, men
 from reachlab.components.widgets.frames import alert, headline, note, plot, progress, row, table
 from reachlab.models.plan.result import Plan
 
-__all__ = ["figures_of", "head", "side", "stage", "status"]
+__all__ = ["head", "report", "side", "stage", "status"]
 
 
 def head(screen: Screen, planner: Planner) -> list[Any]:
@@ -65,12 +64,8 @@ def stage(screen: Screen, planner: Planner) -> Any:
     return html.Div(parts, className="planned outdated" if so_far.outdated else "planned")
 
 
-def figures_of(screen: Screen, _planner: Planner) -> dict[str, Callable[[], Figure]]:
-    if not (plan := latest(screen.session)):
-        return {}
-    confusion = {} if plan.wins is None else {"Confusion": partial(confusion_figure, plan)}
-    recoveries = {f"Recovery of {plan.titles[label]}": partial(recovery_figure, plan, label) for label in plan.recovery}
-    return {"Power": partial(power_figure, plan), **confusion, **recoveries}
+def report(screen: Screen, _planner: Planner) -> Report:
+    return power_report(plan) if (plan := latest(screen.session)) else Report()
 
 
 def _preregistration(plan: Plan) -> Any:

@@ -1,11 +1,23 @@
-"""A plan in words and rounded numbers, for a terminal and for the page's table."""
+"""The report of a plan: its figures, and its answer in words and rounded numbers."""
 
 import textwrap
+from functools import partial
 
+from reachlab.components.figures.report import Exhibit, Report
 from reachlab.components.figures.tables import Rows, aligned, paragraphs, short
-from reachlab.components.pages.plan.power_figures import NO_WINNER
+from reachlab.components.pages.plan.power_figures import NO_WINNER, confusion_figure, power_figure, recovery_figure
 from reachlab.models.fields import Array
 from reachlab.models.plan.result import Plan, recovered
+
+
+def power_report(plan: Plan) -> Report:
+    exhibits = {"power": Exhibit("Power", partial(power_figure, plan))}
+    if plan.wins is not None:
+        exhibits["confusion"] = Exhibit("Confusion", partial(confusion_figure, plan))
+    for label in plan.recovery:
+        title = f"Recovery of {plan.titles[label]}"
+        exhibits[f"recovery:{label}"] = Exhibit(title, partial(recovery_figure, plan, label))
+    return Report(exhibits, partial(plan_text, plan), plan.table, plan.document)
 
 
 def confusion_rows(plan: Plan, names: list[str]) -> Rows:

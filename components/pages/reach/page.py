@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from reachlab.components import html
 from reachlab.components.figures.description import Axis, Panel
-from reachlab.components.figures.reach import reach_figure
+from reachlab.components.figures.reach import reach_figure, reach_report
 from reachlab.components.figures.screen import to_plotly
 from reachlab.components.pages.reach import editing, settings, tracks
 from reachlab.components.runtime.gestures import do, on, set_value
@@ -86,4 +86,5 @@ PAGE = Page(
         "reach-inspector": settings.inspector,
     },
     live=("reach-tracks", "reach-plots"),
+    report=lambda screen: reach_report(screen.study),
 )

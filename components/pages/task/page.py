@@ -10,11 +10,11 @@ from reachlab.components.figures.description import Figure, Series, Style
 from reachlab.components.figures.identity import hue_of
 from reachlab.components.figures.scales import y_span
 from reachlab.components.figures.screen import to_plotly
-from reachlab.components.figures.sequence import sequence_figure
+from reachlab.components.figures.sequence import curves_report, sequence_figure
 from reachlab.components.runtime.documents import show_page
 from reachlab.components.runtime.gestures import do, set_value
 from reachlab.components.runtime.page import Page, Screen
-from reachlab.components.runtime.solver import solver_of
+from reachlab.components.runtime.solver import solver_of, whole
 from reachlab.components.widgets.controls import button, choice, icon, select
 from reachlab.components.widgets.frames import alert, note, region
 from reachlab.components.widgets.native import Reaching
@@ -83,4 +83,9 @@ def _layout() -> Any:
     return html.Div([region("task-head", "row"), region("task-stage")], className="trying")
 
 
-PAGE = Page("Try it", _layout, {"task-head": head, "task-stage": stage})
+PAGE = Page(
+    "Try it",
+    _layout,
+    {"task-head": head, "task-stage": stage},
+    report=lambda screen: curves_report(screen.study, whole),
+)

@@ -4,8 +4,8 @@ from functools import partial
 from typing import Any
 
 from reachlab.components import html
-from reachlab.components.figures.description import Figure
-from reachlab.components.figures.sequence import sequence_figure
+from reachlab.components.figures.report import Exhibit, Report
+from reachlab.components.figures.sequence import curves_report
 from reachlab.components.pages.workbench import grouping, hints, inspector, lanes, panels, readout, why
 from reachlab.components.pages.workbench.legends import legends
 from reachlab.components.pages.workbench.palette import palette
@@ -13,7 +13,6 @@ from reachlab.components.pages.workbench.small_multiples import small_multiples
 from reachlab.components.pages.workbench.story import story
 from reachlab.components.runtime.gestures import do, on
 from reachlab.components.runtime.page import Overlay, Page, Region, Screen
-from reachlab.components.runtime.session import Session
 from reachlab.components.runtime.solver import whole
 from reachlab.components.widgets import learner_panel
 from reachlab.components.widgets.controls import attributes, button, icon
@@ -82,8 +81,9 @@ def _layout() -> Any:
 def page_with(overlay: Overlay) -> Page:
     """The workbench. `overlay` adds the user's own data to its figure."""
 
-    def exported(session: Session) -> Figure:
-        return overlay(Screen(session), sequence_figure(session.study, whole))
+    def report(screen: Screen) -> Report:
+        title, draw = curves_report(screen.study, whole).exhibits["curves"]
+        return Report({"curves": Exhibit(title, lambda: overlay(screen, draw()))})
 
     shown = partial(panels.figure_of, overlay)
     regions: dict[str, Region] = {
@@ -106,5 +106,5 @@ def page_with(overlay: Overlay) -> Page:
         _layout,
         regions,
         live=("plots", "cursor", "blocks"),
-        own_figure=exported,
+        report=report,
     )

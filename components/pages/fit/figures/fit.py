@@ -29,7 +29,6 @@ from reachlab.models.data.summaries.group_means import Pool
 from reachlab.models.data.summaries.windows import step_numbers
 from reachlab.models.fields import Array
 from reachlab.models.fit.comparison import Comparison, study_of
-from reachlab.models.fit.contrasts import ContrastFit
 from reachlab.models.fit.endpoints import ObserverFit
 from reachlab.models.fit.fitted_learner import FittedToMeans
 from reachlab.models.fit.methods import held_values
@@ -37,7 +36,6 @@ from reachlab.models.learners import LEARNERS
 from reachlab.models.numerals import joined_with_and
 from reachlab.models.paradigms import Paradigm
 from reachlab.models.study.edits.places import changed
-from reachlab.models.trials.contrasts import CONTRASTS, PEOPLE, STANDARD_ERROR
 from reachlab.models.trials.schedule import schedule_of
 
 _OTHER_MEASURES = {"aim_report": ("aim", "reported aims"), "probe": ("probe", "no-cursor probes without aiming")}
@@ -45,12 +43,6 @@ _OTHER_MEASURES = {"aim_report": ("aim", "reported aims"), "probe": ("probe", "n
 _DASHES = (2, 3, 5, 8, 9)
 _FIRST_HUES = ("two_rate", "single_rate", "kalman", "competition")
 """The learners that are most often fitted together take the colours that differ most."""
-
-
-def result_figure(result: Comparison | ContrastFit | ObserverFit) -> Figure:
-    if isinstance(result, Comparison):
-        return data_figure(result.data, result)
-    return contrasts_figure(result) if isinstance(result, ContrastFit) else endpoints_figure(result)
 
 
 def data_figure(data: Data, comparison: Comparison | None = None) -> Figure:
@@ -261,23 +253,6 @@ def parameters_figure(comparison: Comparison, label: str) -> Figure:
         caption = f"The typical values of {model.title}, with 95% intervals."
     study = on_fit_page(changed(comparison.study(), models=(model,)))
     return Figure("Fitted parameters", tuple(panels), study, columns=2, caption=caption)
-
-
-def contrasts_figure(result: ContrastFit) -> Figure:
-    at, label = np.arange(len(CONTRASTS), dtype=float), result.fit.model
-    ends = PEOPLE - STANDARD_ERROR, PEOPLE + STANDARD_ERROR
-    people = Series("people ± SE", at, PEOPLE, Style(emphasis="ghost"), "bars", *ends, 0.25, meta={"signal": "people"})
-
-    def bars(hue: int, text: str, signal: str, values: Array) -> Series:
-        meta = {"model": label, "signal": signal}
-        return Series(text, at, values, Style(hue), "bars", width=0.25, meta=meta, shift=0.27 * hue)
-
-    fitted = bars(0, "fitted to all nine", "fitted", result.fit.predicted)
-    series = (replace(people, shift=-0.27), fitted, bars(1, "left out", "left_out", result.left_out))
-    x = Axis.of("contrast, by its group", (contrast.key for contrast in CONTRASTS))
-    panel = Panel("contrasts", x, Axis("naive − experienced early error (°)"), series, marks=(ZERO,))
-    caption = f"The nine contrasts of Krakauer et al. 2006; the SE is our estimate. {result}"
-    return Figure("Fit to the contrasts", (panel,), on_fit_page(result.study()), caption=caption)
 
 
 def endpoints_figure(result: ObserverFit) -> Figure:

@@ -1,9 +1,8 @@
 """Figures of named windows: where they lie, a dot for each participant, the levels of a split, and the targets."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -38,18 +37,6 @@ _MAX_DOTS = 150
 """For one group in one window, on the screen."""
 _LETTERS = 75
 """About how many letters of the windows' names fit along the axis."""
-
-
-def summary_figures(summary: Summary) -> dict[str, Callable[[], Figure]]:
-    """All that a summary can draw, by name."""
-    found: dict[str, Callable[[], Figure]] = {"means": partial(means_figure, summary)}
-    if summary.windows:
-        found = {"windows": partial(dots_figure, summary, tested=True)} | found
-    if summary.windows and summary.data.recordings[0].target is not None:
-        found["targets"] = partial(targets_figure, summary)
-    if any(map(summary.levels, summary.by_level)):
-        found = {"splits": partial(splits_figure, summary)} | found
-    return found
 
 
 def means_figure(summary: Summary, selected: str | None = None) -> Figure:

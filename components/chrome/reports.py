@@ -1,0 +1,76 @@
+"""The report of any result, and of a study, for those who have no page open: the command line and Python.
+
+A feature is imported when its report is wanted, since several bring in SciPy and pandas.
+"""
+
+from typing import Any
+
+from reachlab.components.figures.reach import reach_report
+from reachlab.components.figures.report import Report
+from reachlab.components.figures.sequence import curves_report
+from reachlab.components.pages.papers import report as papers
+from reachlab.models.errors import InputError, not_one_of
+from reachlab.models.study.edits.places import changed
+from reachlab.models.study.study import Study
+from reachlab.models.trials.outcome import Solver, outcome_of
+
+PAGE_OF = {"curves": "workbench", "reach": "reach", "sweep": "explore", "cohort": "explore"} | dict.fromkeys(
+    papers.EXHIBITS, "papers"
+)
+"""The page of each exhibit that a study can make without data."""
+
+
+def report_of(result: object, name: str | None = None, windows: Any = None) -> Report:
+    """Of what `read_data`, `summary`, `fit`, `fit_contrasts`, `plan` or `design` gave, led by the exhibit `name`."""
+    kind = type(result).__name__
+    if kind not in ("Plan", "Design", "ContrastFit"):
+        from reachlab.components.pages.fit.report import analysed_report
+
+        return analysed_report(result, name, windows)
+    if windows:
+        raise InputError("windows belong to the results figure of data or of a fit")
+    from reachlab.components.pages.papers.contrast_report import contrast_report
+    from reachlab.components.pages.plan.design_report import design_report
+    from reachlab.components.pages.plan.power_report import power_report
+
+    reports: dict[str, Any] = {"Plan": power_report, "Design": design_report, "ContrastFit": contrast_report}
+    return reports[kind](result).led_by(name)
+
+
+def study_report(study: Study, solve: Solver = outcome_of) -> Report:
+    """Of the page that the study's view is on. `solve` gives the learners' curves."""
+    page = PAGE_OF[name_in(study)]
+    if page == "papers":
+        return papers.papers_report(study, solve)
+    if page == "explore":
+        from reachlab.components.pages.explore.report import explore_report
+
+        return explore_report(study)
+    return reach_report(study) if page == "reach" else curves_report(study, solve)
+
+
+def name_in(study: Study) -> str:
+    """The exhibit that the study's view shows."""
+    view = study.view
+    if view.page == "papers":
+        return papers.exhibit_in(study)
+    if view.page == "explore":
+        return "cohort" if view.explore.mode == "cohort" else "sweep"
+    return "reach" if view.page == "reach" or (study.reaches and not study.groups) else "curves"
+
+
+def showing(study: Study, name: str) -> Study:
+    """The study with its view on that exhibit."""
+    if name not in PAGE_OF:
+        raise not_one_of(name, PAGE_OF, ["figure"])
+    page, view = PAGE_OF[name], study.view
+    if page == "papers":
+        return papers.at_exhibit(study, name)
+    if page == "explore" and (name == "cohort") != (view.explore.mode == "cohort"):
+        view = changed(view, explore=changed(view.explore, mode="cohort" if name == "cohort" else "fan"))
+    return changed(study, view=changed(view, page=page))
+
+
+def remakes(study: Study, name: str | None = None) -> bool:
+    """Whether drawing `name` gives again the figure that this study came from. One of data cannot be remade."""
+    return not study.view.shows_results and (name is None or name.lower() == name_in(study))
