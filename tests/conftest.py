@@ -1,11 +1,15 @@
+import os
+import sys
 import threading
 
 import pytest
 from hypothesis import HealthCheck, settings
 from werkzeug.serving import make_server
 
-from driving import CHROMEDRIVER, CHROMIUM, Tab, chromium_options
-from support import require
+# Hundreds of processes import the same modules. Without cached bytecode, each would compile them all again.
+sys.dont_write_bytecode = False
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin while they wait, and each core has a worker
 
 settings.register_profile(
     "seeded", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -19,14 +23,27 @@ LASTING_MESSAGES = """{
 }"""
 
 
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="also run the longest random sessions and calibrations")
+
+
+def pytest_xdist_auto_num_workers(config):
+    """The whole suite has a worker for each core. Chosen tests start sooner with none."""
+    from joblib import cpu_count
+
+    whole = config.args_source == pytest.Config.ArgsSource.TESTPATHS and not config.option.keyword
+    return min(cpu_count(), 8) if whole else 0
+
+
 def pytest_itemcollected(item):
     if item.path.parent.name == "browser":
         item.add_marker(pytest.mark.slow)
 
 
-def pytest_setup_options():
-    """How dash[testing] starts the browser."""
-    return chromium_options()
+def pytest_collection_modifyitems(config, items):
+    if not config.option.long:
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("long")])
+        items[:] = [item for item in items if not item.get_closest_marker("long")]
 
 
 @pytest.fixture(scope="session")
@@ -38,34 +55,75 @@ def compiled_coin():
     prepare(LEARNERS["coin"])
 
 
+@pytest.fixture(scope="session")
+def chromium(tmp_path_factory):
+    """One browser for all of a worker's tests. Its blank tab keeps it running between them."""
+    from dash.testing.browser import Browser
+
+    from driving import CHROMEDRIVER, CHROMIUM, chromium_options
+    from support import require
+
+    require(CHROMIUM and CHROMEDRIVER, "browser tests need Chromium or Chrome, and chromedriver, on the PATH")
+    downloads = str(tmp_path_factory.mktemp("downloads"))
+    with Browser("chrome", options=[chromium_options()], download_path=downloads, percy_run=False) as browser:
+        yield browser.driver
+
+
 @pytest.fixture
-def start(request, monkeypatch):
-    """start(study) serves the app, opens it at 1280×720 and gives the Tab. The console must stay clean.
+def tab(chromium):
+    """A new tab at 1280×720, in a browser that has stored nothing. The console must stay clean."""
+    from driving import Tab
+
+    blank = chromium.current_window_handle
+    chromium.switch_to.new_window("tab")
+    yield (tab := Tab(chromium).resize(1280, 720))
+    try:
+        assert tab.complaints() == []
+    finally:
+        for handle in set(chromium.window_handles) - {blank}:
+            chromium.switch_to.window(handle)
+            chromium.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": True})  # or it would autosave
+            chromium.close()
+        chromium.switch_to.window(blank)
+        chromium.execute_cdp_cmd("Storage.clearDataForOrigin", {"origin": "*", "storageTypes": "all"})
+        chromium.get_log("browser")
+
+
+@pytest.fixture(scope="session")
+def site():
+    """One address for the apps of all tests, so that the browser can keep plotly.js compiled."""
+    # dash_duo's runner ends by killing every new thread, the app's lasting workers among them.
+    server = make_server("127.0.0.1", 0, None, threaded=True)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    yield server
+    server.shutdown()
+
+
+@pytest.fixture
+def stopped_jobs():
+    """Stops what the test leaves running in the background, which would slow the tests that follow."""
+    from reachlab.components.runtime import jobs, solver
+
+    yield
+    for job in [*jobs.SLOTS.held.values(), *solver.RUNS.held.values()]:
+        job.cancel()
+
+
+@pytest.fixture
+def start(site, monkeypatch, stopped_jobs, tab):
+    """start(study) serves a new app, opens it in the tab and gives that.
 
     Without a study, the preset `opening` takes the place of the one that the page opens with.
     """
-    require(CHROMIUM and CHROMEDRIVER, "browser tests need Chromium or Chrome, and chromedriver, on the PATH")
     from reachlab.app import create_app
-    from reachlab.components.runtime import jobs, solver
-
-    tab = Tab(request.getfixturevalue("dash_br").driver).resize(1280, 720)
-    servers = []
 
     def serve(study=None, before_request=lambda: None, opening="example"):
         monkeypatch.setattr("reachlab.app.FIRST", opening)
         app = create_app(study)
         app.index_string = app.index_string.replace("<head>", f"<head><script>{LASTING_MESSAGES}</script>")
         app.server.before_request(before_request)
-        # dash_duo's runner ends by killing every new thread, the app's lasting workers among them.
-        server = make_server("127.0.0.1", 0, app.server, threaded=True)
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        servers.append(server)
-        return tab.visit(f"http://127.0.0.1:{server.port}")
+        app.server.config["SEND_FILE_MAX_AGE_DEFAULT"] = 3600  # no asset changes during a run
+        site.app = app.server
+        return tab.visit(f"http://127.0.0.1:{site.port}")
 
-    yield serve
-    for job in [*jobs.SLOTS.held.values(), *solver.RUNS.held.values()]:  # or they would slow the tests that follow
-        job.cancel()
-    complaints = tab.complaints()  # first, since a page that is still at work complains once its server has gone
-    for server in servers:
-        server.shutdown()
-    assert complaints == []
+    return serve

@@ -46,6 +46,7 @@ def chromium_options():
     options = webdriver.ChromeOptions()
     options.binary_location = CHROMIUM or ""
     quiet = ("disable-quic", "no-first-run", "disable-background-networking", "disable-component-update")
+    quiet += ("disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",)  # pages of its own, which it loads unseen
     as_root = hasattr(os, "geteuid") and os.geteuid() == 0
     for flag in ("headless", "disable-gpu", "disable-dev-shm-usage", *quiet, *(["no-sandbox"] if as_root else [])):
         options.add_argument(f"--{flag}")

@@ -10,8 +10,7 @@ import sysconfig
 
 import pytest
 
-from driving import CHROMEDRIVER, CHROMIUM, browser
-from support import DEADLINE_SECONDS, ROOT, require, until
+from support import DEADLINE_SECONDS, ROOT, until
 
 INSTALLED = shutil.which("reachlab", path=sysconfig.get_path("scripts"))
 STARTS = {
@@ -21,13 +20,6 @@ STARTS = {
     "python -m reachlab": [sys.executable, "-m", "reachlab"],
     "reachlab serve": [INSTALLED, "serve", "rebound", "--port", "0", "--no-browser"],
 }
-
-
-@pytest.fixture(scope="module")
-def tab():
-    require(CHROMIUM and CHROMEDRIVER, "browser tests need Chromium or Chrome, and chromedriver, on the PATH")
-    with browser() as tab:
-        yield tab
 
 
 @pytest.mark.skipif(os.name != "posix", reason="a shell command stands in for the user's browser")

@@ -8,7 +8,7 @@ import pytest
 from selenium.webdriver import Keys
 
 import reachlab
-from driving import CHROMEDRIVER, CHROMIUM, FIREFOX, GECKODRIVER, browser, firefox
+from driving import FIREFOX, GECKODRIVER, firefox
 from reachlab import Block, Day, Flash, Group, Model, Rest, Study
 from reachlab.models.study.edits.scenes import with_scene
 from support import require
@@ -22,22 +22,26 @@ def study_of(*items, name="Mine", **more):
 
 
 @contextmanager
-def opened(study, folder, in_firefox=False, **options):
+def opened(tab, study, folder, **options):
     """A volunteer at the study's file."""
     reachlab.task(study, path := folder / "task.html", **options)
-    require(FIREFOX and GECKODRIVER if in_firefox else CHROMIUM and CHROMEDRIVER, "needs a browser and its driver")
-    with firefox(folder) if in_firefox else browser() as tab:
-        tab.driver.get(path.as_uri())
-        yield Volunteer(tab)
-        assert tab.js("return performance.getEntriesByType('resource').filter((e) => /^http/.test(e.name))") == []
-        assert in_firefox or tab.complaints() == []
+    tab.driver.get(path.as_uri())
+    yield Volunteer(tab)
+    assert tab.js("return performance.getEntriesByType('resource').filter((e) => /^http/.test(e.name))") == []
 
 
-@pytest.mark.parametrize("in_firefox", [False, True], ids=["chromium", "firefox"])
-def test_a_single_rate_learner_gets_its_angles_and_its_rate_back(tmp_path, in_firefox):
+@pytest.fixture
+def firefox_tab(tmp_path):
+    require(FIREFOX and GECKODRIVER, "this test needs Firefox and geckodriver on the PATH")
+    with firefox(tmp_path) as tab:
+        yield tab
+
+
+@pytest.mark.parametrize("browser", ["tab", "firefox_tab"], ids=["chromium", "firefox"])
+def test_a_single_rate_learner_gets_its_angles_and_its_rate_back(tmp_path, browser, request):
     targets = {"targets": (0, 90, 180, 270), "shuffle": True}
     study = study_of(Block(steps=2, **targets), Block(rotation=45, steps=14, **targets), name=HOSTILE)
-    with opened(study, tmp_path, in_firefox) as you:
+    with opened(request.getfixturevalue(browser), study, tmp_path) as you:
         assert "16 reaches, about 1 minute" in you.tab.until(lambda: you.words)
         meant = you.start(2).learn(rate=0.25, retention=0.95)
         assert "alert" not in you.words
@@ -58,7 +62,7 @@ def test_a_single_rate_learner_gets_its_angles_and_its_rate_back(tmp_path, in_fi
     assert fit.parameters["rate"] == pytest.approx(0.25, abs=0.01)
 
 
-def test_the_frame_after_each_move_has_the_cursor_as_the_step_says(tmp_path):
+def test_the_frame_after_each_move_has_the_cursor_as_the_step_says(tab, tmp_path):
     one = {"steps": 1, "targets": (90,)}
     flashes = (Flash(at_cm=10), Flash(at_cm=20))
     study = study_of(
@@ -68,7 +72,7 @@ def test_the_frame_after_each_move_has_the_cursor_as_the_step_says(tmp_path):
         Block(rotation=-20, feedback="flashes", flashes=flashes, **one),
         Block(**one),
     )
-    with opened(study, tmp_path) as you:
+    with opened(tab, study, tmp_path) as you:
         you.start(1)
 
         def seen(**how):
@@ -96,9 +100,9 @@ def test_the_frame_after_each_move_has_the_cursor_as_the_step_says(tmp_path):
         assert you.tab.until("window.said") == "Faster"
 
 
-def test_reaches_outlast_esc_and_a_reload_and_a_second_person_loses_none(tmp_path):
+def test_reaches_outlast_esc_and_a_reload_and_a_second_person_loses_none(tab, tmp_path):
     study = study_of(Block(rotation=30, steps=2), Rest(minutes=5), Block(steps=1), Day(), Block(steps=1))
-    with opened(study, tmp_path, participants=3) as you:
+    with opened(tab, study, tmp_path, participants=3) as you:
         you.wait_for("ready")
         you.tab.find("task-code").send_keys("4" + Keys.ENTER)
         assert "from 1 to 3" in you.words
