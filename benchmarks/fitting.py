@@ -14,7 +14,7 @@ import reachlab
 from benchmarks.page import IMPORTS
 from benchmarks.timing import Row, command, timed
 from reachlab.models.data.recordings import Data
-from reachlab.models.fit.fits import candidates_of
+from reachlab.models.fit.api import candidates_of
 from tests.driving import browser, served
 
 RECORDED = Path(__file__).resolve().parents[2] / "shared/data/ruttle-rebound/Continuous_Reaches.csv"

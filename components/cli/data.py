@@ -7,7 +7,7 @@ from reachlab.components.cli.options import output_option
 from reachlab.components.cli.output import TABLE, TABLE_HELP, output_to
 from reachlab.components.export.openmotor_files import openmotor_content
 from reachlab.components.figures.report import Report
-from reachlab.models.data.tidy import tidy_table
+from reachlab.models.data.writing import tidy_table
 
 
 @click.command("data", epilog=f"DATA is one or more files, a folder or a zip. {TABLE_HELP}")

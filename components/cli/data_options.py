@@ -13,10 +13,9 @@ from reachlab.components.cli.output import note_inputs
 from reachlab.components.cli.terminal import remark
 from reachlab.models.data.analysis import Analysis, AnalysisFile, analysis_from, choices_in_words
 from reachlab.models.data.api import read_files, with_measure_files
-from reachlab.models.data.design_lines import design_lines
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.formats.files import File, files_at, paths_in
-from reachlab.models.data.interpretation import offers_for
+from reachlab.models.data.interpretation import design_lines, offers_for
 from reachlab.models.data.options import Reading, flags_of
 from reachlab.models.data.questions import Unanswered
 from reachlab.models.data.recordings import Data

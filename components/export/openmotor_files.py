@@ -6,11 +6,11 @@ import zipfile
 import pandas as pd
 
 from reachlab.components.export.spreadsheet import table_content
-from reachlab.models.data.design_lines import design_lines
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.formats.openmotor import VALUES
-from reachlab.models.data.openmotor_table import openmotor_table
+from reachlab.models.data.interpretation import design_lines
 from reachlab.models.data.recordings import Data
+from reachlab.models.data.writing import openmotor_table
 
 _LISTING = ["section", "column", "type", "values_or_units", "description"]
 

@@ -10,14 +10,13 @@ import pandas as pd
 
 from reachlab.models.data.analysis import Analysis, AnalysisFile, GivenAnalysis, Origin, OtherDataWarning, analysis_from
 from reachlab.models.data.endpoints import Endpoints
-from reachlab.models.data.formats import measure_files
+from reachlab.models.data.formats import file_choices
 from reachlab.models.data.formats.files import File, files_at, paths_in
 from reachlab.models.data.formats.opening import contents_of
 from reachlab.models.data.interpretation import interpret
-from reachlab.models.data.openmotor_table import openmotor_table
 from reachlab.models.data.options import Reading, ReadingOptions
 from reachlab.models.data.recordings import Data
-from reachlab.models.data.tidy import tidy_table
+from reachlab.models.data.writing import openmotor_table, tidy_table
 from reachlab.models.errors import InputError, explained
 from reachlab.models.fields import one_of
 from reachlab.models.presets.loading import load
@@ -101,7 +100,7 @@ def with_measure_files(
     A file that only a `saved` reading names is looked for beside the data.
     """
     paths, options = list(paths), dict(options)
-    for option in measure_files.ROLES:
+    for option in file_choices.ROLES:
         if isinstance(given := options.get(option), str | Path) and (path := Path(given).expanduser()).exists():
             path = path.absolute()
             is_taken = any(other.name == path.name and other.resolve() != path.resolve() for other in paths_in(paths))

@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reachlab.models.data.flips import ask_if_nobody_was_turned, unmirrored, with_signs_checked
 from reachlab.models.data.lanes import cycles_in, in_cycles
-from reachlab.models.data.mirroring import ask_if_nobody_was_turned, unmirrored
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import Question
 from reachlab.models.data.recordings import MEASURES, Data, Recording, mean_of, spread_of
 from reachlab.models.data.shared_lanes import with_typical_lane, without_scattered_channels
-from reachlab.models.data.signs import with_signs_checked
 from reachlab.models.errors import InputError, explained, quoted
 from reachlab.models.fields import MAX_NAME, Array, number
 from reachlab.models.numerals import counted

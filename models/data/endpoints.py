@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reachlab.models.data.columns.cells import labels, measurements
 from reachlab.models.data.columns.roles import column_for
-from reachlab.models.data.columns.table import Table
+from reachlab.models.data.columns.table import Table, labels, measurements
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import Question, setting
 from reachlab.models.errors import InputError, quoted

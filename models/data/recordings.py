@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.columns.cells import FLAGS, labels, numbers
+from reachlab.models.data.columns.table import FLAGS, labels, numbers
 from reachlab.models.data.lanes import lane_with
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array

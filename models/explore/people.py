@@ -173,7 +173,7 @@ def data_table(cohorts: list[Cohort]) -> "pd.DataFrame":
     """A row for each participant and step: the columns of `reach_rows`, and those of the design if any is used."""
     import pandas as pd
 
-    from reachlab.models.data.tidy import reach_rows
+    from reachlab.models.data.writing import reach_rows
     from reachlab.models.trials.run import design_columns, design_of
 
     design = design_of(each.group for each in cohorts)

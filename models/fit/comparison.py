@@ -12,12 +12,20 @@ import pandas as pd
 from reachlab.models.data.recordings import Data
 from reachlab.models.errors import InputError, explained
 from reachlab.models.fields import one_of
-from reachlab.models.fit.checks import Check, check_document, checks_of, failures, shortfall
 from reachlab.models.fit.fitted_learner import FittedLearner, FittedToEveryone
 from reachlab.models.fit.likelihood import DRIFT_RETENTION
 from reachlab.models.fit.population import PopulationFit
 from reachlab.models.fit.results import Fit
-from reachlab.models.fit.verdict import LEFT_OUT, Verdict, competes
+from reachlab.models.fit.verdict import (
+    LEFT_OUT,
+    Check,
+    Verdict,
+    check_document,
+    checks_of,
+    competes,
+    failures,
+    shortfall,
+)
 from reachlab.models.numerals import counted, joined_with_and, p_value
 from reachlab.models.paradigms import Paradigm
 from reachlab.models.study.edits.places import changed

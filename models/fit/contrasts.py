@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reachlab.models.data.analysis import Method
 from reachlab.models.errors import explained
 from reachlab.models.fields import Array
 from reachlab.models.fit.problems import derives_in, records_of
@@ -14,7 +15,6 @@ from reachlab.models.fit.results import Fit, effective, least_squares_fit
 from reachlab.models.fit.search import least_squares, without_slopes
 from reachlab.models.fit.space import Candidate
 from reachlab.models.fit.workers import Workers
-from reachlab.models.fit_method import Method
 from reachlab.models.presets.krakauer import GROUPS, study_of
 from reachlab.models.progress import Report
 from reachlab.models.study.edits.places import changed

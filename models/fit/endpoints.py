@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reachlab.models.data.analysis import Method
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.errors import explained
 from reachlab.models.fields import Array
 from reachlab.models.fit.results import Fit, effective, least_squares_fit
 from reachlab.models.fit.search import least_squares
 from reachlab.models.fit.space import Settings, space_of
-from reachlab.models.fit_method import Method
 from reachlab.models.observer.endpoints import beliefs, mixed, moments_of, spans
 from reachlab.models.observer.tracking import PARAMETERS
 from reachlab.models.progress import unreported

@@ -17,10 +17,10 @@ import numpy as np
 
 from reachlab.models.data.recordings import MEASURES, Recording, mean_of
 from reachlab.models.fields import Array, Records
-from reachlab.models.fit.coordinates import Coordinates
 from reachlab.models.fit.mixed import Parabolas
 from reachlab.models.fit.problems import derives_in, records_of
 from reachlab.models.fit.search import dot
+from reachlab.models.fit.space import Coordinates
 from reachlab.models.kernels import Kernel
 from reachlab.models.learners.learner import Learner
 from reachlab.models.paradigms import Paradigm

@@ -11,11 +11,9 @@ import numpy as np
 
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
-from reachlab.models.fit.freeing import freed_by
-from reachlab.models.fit.ordering import slow_lasting
 from reachlab.models.fit.problems import records_of
-from reachlab.models.fit.search import Predict, least_squares
-from reachlab.models.fit.space import Settings, Space, space_of
+from reachlab.models.fit.search import Predict, least_squares, slow_lasting
+from reachlab.models.fit.space import Settings, Space, freed_by, space_of
 from reachlab.models.learners.common import FIXED_RATE_NOISE, WIDTH
 from reachlab.models.progress import Report, unreported
 from reachlab.models.study.edits.places import changed

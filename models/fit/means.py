@@ -8,17 +8,16 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtr, stdtrit
 
+from reachlab.models.data.analysis import Method
 from reachlab.models.data.cleaning import leaving_out, left_out_note
 from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.errors import explained
 from reachlab.models.fields import Array
 from reachlab.models.fit.fitted_learner import FittedToMeans
-from reachlab.models.fit.problems import Problem
+from reachlab.models.fit.problems import Problem, SampledProblem
 from reachlab.models.fit.results import effective
-from reachlab.models.fit.sampled import SampledProblem
 from reachlab.models.fit.space import Candidate
 from reachlab.models.fit.workers import Task, Workers
-from reachlab.models.fit_method import Method
 from reachlab.models.progress import Report, part_of
 
 _CHUNK = 50

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 from importlib.metadata import version
 
-from reachlab.models.fit.checks import MEASURE_WORDS, NOTABLE_DEGREES
 from reachlab.models.fit.comparison import Comparison
 from reachlab.models.fit.fitted_learner import FittedLearner, FittedToEveryone
 from reachlab.models.fit.likelihood import DRIFT_RETENTION, TAILS_FROM
 from reachlab.models.fit.mixed import PRIOR_PEOPLE
 from reachlab.models.fit.population import PRIOR_SD, PRIOR_VARIANCE, PopulationFit
-from reachlab.models.fit.verdict import CLEAR, FEWEST_TO_TEST
+from reachlab.models.fit.verdict import CLEAR, FEWEST_TO_TEST, MEASURE_WORDS, NOTABLE_DEGREES
 from reachlab.models.learners.equations.learner import in_one_line
 from reachlab.models.learners.equations.parsing import equations_in
 from reachlab.models.numerals import counted, joined_with_and, significant

@@ -11,11 +11,10 @@ from scipy.special import stdtr, stdtrit
 
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
-from reachlab.models.fit.coordinates import Coordinates
 from reachlab.models.fit.likelihood import NOISES, Likelihood, Sample
 from reachlab.models.fit.mixed import Estimate, Prior, Solution, WithVolumes, settled, solved
 from reachlab.models.fit.problems import Problem
-from reachlab.models.fit.space import Candidate, Space
+from reachlab.models.fit.space import Candidate, Coordinates, Space
 from reachlab.models.fit.workers import Workers
 from reachlab.models.parameters import Values
 from reachlab.models.progress import Report, part_of, unreported

@@ -10,7 +10,7 @@ from numba import njit
 from scipy.optimize import differential_evolution, leastsq, minimize
 
 from reachlab.models.fields import Array
-from reachlab.models.fit.space import Space, value_at
+from reachlab.models.fit.space import FAST, SLOW, Space, value_at
 from reachlab.models.kernels import Kernel
 from reachlab.models.progress import Report
 
@@ -109,6 +109,37 @@ def evolved(
     how = {"popsize": _POPULATION, "maxiter": _GENERATIONS, "tol": 0, "polish": False}
     randoms = np.random.default_rng(seed).spawn(searches)
     return [differential_evolution(cost, ranges.T, seed=random, **how).x for random in randoms]
+
+
+def slow_lasting(predict: Predict, space: Space, solve: Callable[[Predict], Array]) -> Array:
+    """The position that `solve` finds, among those where the slow state retains at least as much as the fast one."""
+    position = solve(predict)
+    names, declared = [p.name for p in space.free], [p.name for p in space.declared]
+    if not {SLOW, FAST} <= set(declared) or {SLOW, FAST}.isdisjoint(names):
+        return position
+    slow, fast = declared.index(SLOW), declared.index(FAST)
+    row = space.rows(position[None])[0]
+    if row[slow] >= row[fast]:
+        return position
+
+    twins = [{"slow": "fast", "fast": "slow"}.get(name[:4], name[:4]) + name[4:] for name in names]
+    if set(twins) == set(names):
+        swapped = space.positions(row[[declared.index(twin) for twin in twins]])
+        curves = predict(space.rows(np.vstack([position, *[swapped] * len(position)])))
+        if np.allclose(curves[0], curves[1], rtol=0, atol=1e-8):
+            return swapped
+
+    # Bounds or fixed values forbid the swap, so search again with one retention stopped at the other.
+    def ordered(rows: Array) -> Array:
+        rows = rows.copy()
+        if FAST in names:
+            rows[:, fast] = np.maximum(np.minimum(rows[:, fast], rows[:, slow]), space.bounds[FAST][0])
+        if SLOW in names:
+            rows[:, slow] = np.maximum(rows[:, fast], rows[:, slow])
+        return rows
+
+    row = ordered(space.rows(solve(lambda rows: predict(ordered(rows)))[None]))[0]
+    return space.positions(row[[declared.index(name) for name in names]])
 
 
 def slopes_at(predict: Predict, space: Space, position: Array) -> tuple[Array, Array]:

@@ -1,23 +1,33 @@
-"""Which parameters a fit moves, within what bounds, and where its search starts.
+"""Which parameters a fit moves, within what bounds, on what scale, and where its search starts.
 
-The search sees each free parameter as a position from 0 to 1 between its bounds, on the parameter's own scale.
+A search sees each free parameter as a position from 0 to 1 between its bounds, on the parameter's own scale. People
+vary on other `Coordinates`, the log odds of a value's place between its bounds. Far from the upper bound that is its
+logarithm, so one scale serves shares and variances alike.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
 
+from reachlab.models.data.recordings import Recording
 from reachlab.models.errors import InputError, explained, quoted
-from reachlab.models.fields import Array
+from reachlab.models.fields import Array, Records
 from reachlab.models.kernels import Kernel
+from reachlab.models.learners.common import DAY_STEPS, REST_STEPS, WIDTH
 from reachlab.models.parameters import Parameter, Values, find
 from reachlab.models.study.model import Model
+from reachlab.models.trials.schedule import Schedule
 
 Settings = Mapping[str, Any]
 """By a parameter's name: a value to hold it at, (low, high) to bound it, "free" or "fixed"."""
+
+SLOW, FAST = "slow_retention", "fast_retention"
+_INSIDE = 0.02
+"""A value on a bound has no log odds, so it is moved this share of its usual range inward."""
+_FURTHEST = 30.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,3 +167,96 @@ def _bounds(parameter: Parameter, given: Any) -> tuple[float, float]:
     if len(checked) != 2 or checked[0] >= checked[1]:
         raise InputError(f"{quoted(given)} is not a lower bound and then a higher")
     return checked[0], checked[1]
+
+
+@dataclass(frozen=True, eq=False)
+class Coordinates:
+    """The fast retention is placed below the slow one, and not below its own bound, which orders the two states."""
+
+    space: Space
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [parameter.name for parameter in self.space.free]
+
+    @cached_property
+    def bounds(self) -> Array:
+        """(2, free): the lower and the upper bounds."""
+        bounds, values = dict(self.space.bounds), self.space.values
+        if SLOW in bounds and FAST in values:
+            least = bounds[FAST][0] if FAST in bounds else float(values[FAST] or 0)
+            bounds[SLOW] = (min(max(bounds[SLOW][0], least), bounds[SLOW][1] - 1e-9), bounds[SLOW][1])
+        return np.array([bounds[name] for name in self.names], float).reshape(-1, 2).T
+
+    def numbers(self, at: Array) -> Array:
+        """The free parameters' values, along the last axis."""
+        shares = expit(at)
+        numbers = self.bounds[0] + (self.bounds[1] - self.bounds[0]) * shares
+        return self.bounds[0] + (self._ceilings(numbers) - self.bounds[0]) * shares
+
+    def rows(self, at: Array) -> Array:
+        """All the parameters, as a kernel takes them, along the last axis."""
+        rows = np.empty((*at.shape[:-1], len(self.space.declared)))
+        rows[:] = self.space.base
+        rows[..., self.space.columns] = self.numbers(at)
+        return rows
+
+    def of(self, numbers: Array) -> Array:
+        """The coordinates of these values. One that is off stands in the middle of its usual range."""
+        (low, high), spans = self.bounds, np.array([p.span for p in self.space.free], float).reshape(-1, 2).T
+        numbers = np.where(np.isnan(numbers), spans.mean(axis=0), numbers)
+        margin = _INSIDE * np.minimum(spans[1] - spans[0], high - low)
+        numbers = np.where(numbers <= low, low + margin, np.where(numbers >= high, high - margin, numbers))
+        shares = (numbers - low) / np.maximum(self._ceilings(numbers) - low, 1e-300)
+        return logit(np.where(shares < 1, shares, 1 - _INSIDE))
+
+    def own_log_odds(self, at: Array) -> Array:
+        """Each value's log odds between its own bounds, whatever the others are. Intervals are even on this scale."""
+        low, high = self.bounds
+        return logit((self.numbers(at) - low) / (high - low))
+
+    def from_own_log_odds(self, log_odds: Array) -> Array:
+        return self.bounds[0] + (self.bounds[1] - self.bounds[0]) * expit(log_odds)
+
+    def _ceilings(self, numbers: Array) -> Array:
+        if FAST not in self.names or SLOW not in self.space.values:
+            return self.bounds[1]
+        ceilings, fast = np.broadcast_to(self.bounds[1], numbers.shape).copy(), self.names.index(FAST)
+        slow = numbers[..., self.names.index(SLOW)] if SLOW in self.names else float(self.space.values[SLOW] or 0)
+        ceilings[..., fast] = np.clip(slow, *self.bounds[:, fast])
+        return ceilings
+
+
+def expit(log_odds: Array) -> Array:
+    return 1 / (1 + np.exp(-np.clip(log_odds, -_FURTHEST, _FURTHEST)))
+
+
+def logit(shares: Array) -> Array:
+    shares = np.clip(shares, expit(np.array(-_FURTHEST)), expit(np.array(_FURTHEST)))
+    return np.log(shares / (1 - shares))
+
+
+def freed_by(schedules: Iterable[Schedule]) -> set[str]:
+    """The names of those that say what a learner makes of these schedules' rests, days and probed directions."""
+    return {name for schedule in schedules for name in _freed_by(schedule)}
+
+
+def freed_in(recordings: Sequence[Recording]) -> set[str]:
+    """The same for data, in which each participant may have a schedule of their own."""
+    return freed_by({schedule for each in recordings for schedule in each.schedules})
+
+
+def _freed_by(schedule: Schedule) -> list[str]:
+    perturbed = np.flatnonzero(schedule.angles)
+    if not len(perturbed):
+        return []
+    since, after = schedule.steps[perturbed[0] :], schedule.steps[perturbed[0] + 1 :]
+    bears = {REST_STEPS: after["rest_minutes"].any(), DAY_STEPS: after["days"].any(), WIDTH: _probes(since)}
+    return [parameter.name for parameter, does in bears.items() if does]
+
+
+def _probes(steps: Records) -> bool:
+    """Whether some direction is reached for and never perturbed, which is not so where all are trained in turn."""
+    directions, seen = steps["target"] % 360, steps["blur"] < np.inf
+    taught = seen & (np.where(steps["clamped"], steps["clamp"], steps["rotation"]) != 0)
+    return bool(taught.any() and not np.isin(directions, directions[taught]).all())

@@ -9,9 +9,9 @@ from reachlab.models.data.recordings import Data
 from reachlab.models.errors import InputError, explained, not_one_of
 from reachlab.models.explore.api import groups_to, planned_models
 from reachlab.models.fields import MAX_NAME, tidied
-from reachlab.models.fit.fits import candidates_of, default_verdict, require_learning
-from reachlab.models.fit.freeing import freed_by
+from reachlab.models.fit.api import candidates_of, default_verdict, require_learning
 from reachlab.models.fit.population import PopulationFit
+from reachlab.models.fit.space import freed_by
 from reachlab.models.fit.verdict import FEWEST_TO_TEST, LEFT_OUT, Verdict, competes
 from reachlab.models.fit.workers import Workers
 from reachlab.models.numerals import significant

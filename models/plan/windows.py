@@ -17,7 +17,7 @@ from scipy.special import betaincinv, nctdtr, ndtr, stdtrit
 
 from reachlab.models.data.recordings import Data, mean_of
 from reachlab.models.data.summaries.estimates import between_groups, within_participants
-from reachlab.models.data.summaries.group_means import Pool
+from reachlab.models.data.summaries.groups import Pool
 from reachlab.models.data.summaries.summary import summary_of
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.explore.people import AllAtOnce, simulate_same_people

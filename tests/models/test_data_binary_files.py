@@ -35,9 +35,8 @@ from labs import (
     zipped,
 )
 from reachlab import Block, Group, InputError, Study
-from reachlab.models.data.formats.binary_files import MAX_BYTES
 from reachlab.models.data.formats.files import File
-from reachlab.models.data.formats.opening import contents_of
+from reachlab.models.data.formats.opening import MAX_BYTES, contents_of
 from support import ROOT
 
 pytestmark = pytest.mark.slow  # the process that reads these files takes over a second to start

@@ -7,7 +7,7 @@ import reachlab
 from labs import HAND, ROTATION, TARGETS, answering, assert_same, csv, long, read, simulated
 from reachlab.models.data.options import Reading, ReadingOptions
 from reachlab.models.data.questions import Question
-from reachlab.models.data.tidy import tidy_table
+from reachlab.models.data.writing import tidy_table
 
 SEEN = np.arange(80) % 5 != 4
 NOISE = np.random.default_rng(1).normal(0, 1, HAND.size).round(2)

@@ -9,7 +9,7 @@ import pytest
 import reachlab
 from labs import BLOCK, HAND, ROTATION, answering, long, read
 from reachlab import Block, Group, InputError, Rest, Study
-from reachlab.models.data.design_lines import design_lines
+from reachlab.models.data.interpretation import design_lines
 from reachlab.models.data.questions import Question
 
 DRAW = np.random.default_rng(0)

@@ -12,10 +12,9 @@ import reachlab
 from reachlab import Block, Day, Group, InputError, Model, Repeat, Rest, Study, Table
 from reachlab.models.paradigms import paradigm_of
 from reachlab.models.plan.design import search
-from reachlab.models.plan.design.drafts import Frame
-from reachlab.models.plan.design.gaps import Contest
-from reachlab.models.plan.design.kinds import that_matter
+from reachlab.models.plan.design.drafts import Frame, that_matter
 from reachlab.models.plan.design.limits import KINDS
+from reachlab.models.plan.design.search import Contest
 from reachlab.models.study import files
 from reachlab.models.study.edits.learners import matched_pair
 from reachlab.models.study.edits.paradigms import in_paradigm

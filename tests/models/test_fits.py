@@ -15,7 +15,7 @@ from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.explore.people import simulate_cohort
 from reachlab.models.fit import search
 from reachlab.models.fit.methods import methods_text
-from reachlab.models.fit.sampled import log_likelihood
+from reachlab.models.fit.problems import log_likelihood
 from reachlab.models.fit.search import evolved
 from reachlab.models.fit.verdict import NONE_EXPLAINS
 from reachlab.models.study.values import batch_of

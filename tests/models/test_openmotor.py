@@ -10,8 +10,8 @@ from reaches import ROTATION, people, table, two_groups
 
 import reachlab
 from reachlab.components.cli import main
-from reachlab.models.data.openmotor_table import COLUMNS
 from reachlab.models.data.questions import Unanswered
+from reachlab.models.data.writing import COLUMNS
 from reachlab.models.errors import InputError
 from support import shared
 

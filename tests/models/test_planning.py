@@ -11,7 +11,7 @@ from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.explore.people import AllAtOnce, simulate_people
 from reachlab.models.fit.workers import Workers
 from reachlab.models.paradigms import FORCE_FIELD
-from reachlab.models.plan import studies, windows
+from reachlab.models.plan import fitted, windows
 from reachlab.models.plan.assumptions import assumed, people_of, unknowing
 from reachlab.models.plan.fitted import participants_needed
 from reachlab.models.plan.windows import Scatter
@@ -181,11 +181,11 @@ def test_the_search_claims_the_power_that_its_studies_have(slope, monkeypatch):
     def judged(source, _judge, size, first, _report):
         return 1.0 * (np.random.default_rng([source.seed, size, first]).random(5) < true_power(size))
 
-    monkeypatch.setattr(studies, "_judged", judged)
+    monkeypatch.setattr(fitted, "_judged", judged)
     errors = []
     for seed in range(12):
-        found = studies.Studies(studies.Source(RATES[0], (), Population(), seed), None, 1, range(2, 201))
-        *_, size = studies.searched([found], 40, Workers(), (4, 8, 16, 32))
+        found = fitted.Studies(fitted.Source(RATES[0], (), Population(), seed), None, 1, range(2, 201))
+        *_, size = fitted.searched([found], 40, Workers(), (4, 8, 16, 32))
         errors.append(found.curve([size.needed]).power[0] - true_power(size.needed))
     assert abs(np.mean(errors)) < 0.015 and np.abs(errors).max() < 0.05
 

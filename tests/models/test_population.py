@@ -12,12 +12,12 @@ import reachlab
 from reachlab import Block, Day, Group, InputError, Model, Rest, Study
 from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.fit import mixed
+from reachlab.models.fit.api import candidates_of
 from reachlab.models.fit.comparison import joined
-from reachlab.models.fit.coordinates import Coordinates
-from reachlab.models.fit.fits import candidates_of
 from reachlab.models.fit.likelihood import Likelihood, Sample
 from reachlab.models.fit.methods import methods_text
-from reachlab.models.fit.signed_ranks import signed_rank_p
+from reachlab.models.fit.space import Coordinates
+from reachlab.models.fit.verdict import signed_rank_p
 from reachlab.models.paradigms import paradigm_of
 from reachlab.models.trials.outcome import outcome_of
 

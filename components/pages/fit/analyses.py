@@ -28,7 +28,7 @@ from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.options import Reading
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Frozen
-from reachlab.models.fit.fits import candidates_of
+from reachlab.models.fit.api import candidates_of
 from reachlab.models.learners import LEARNERS
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.model import Model

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from reachlab.components.figures.tables import Namer, Rows, aligned, fixed, idle_note, paragraphs, parameter_rows, short
-from reachlab.models.fit.checks import MEASURE_WORDS, failures
 from reachlab.models.fit.comparison import Comparison
 from reachlab.models.fit.endpoints import ObserverFit
 from reachlab.models.fit.fitted_learner import FittedLearner, FittedToEveryone
 from reachlab.models.fit.methods import held_values, methods_paragraphs, value_in_words
 from reachlab.models.fit.results import NO_EFFECT, Fit
+from reachlab.models.fit.verdict import MEASURE_WORDS, failures
 from reachlab.models.numerals import p_value, significant
 
 MISSES = "misses"

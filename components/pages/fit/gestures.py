@@ -12,11 +12,10 @@ from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.models.data.recordings import Data
+from reachlab.models.fit.api import candidates_of
 from reachlab.models.fit.comparison import study_of
-from reachlab.models.fit.fits import candidates_of
-from reachlab.models.fit.freeing import freed_in
 from reachlab.models.fit.methods import methods_text
-from reachlab.models.fit.space import Space, space_of
+from reachlab.models.fit.space import Space, freed_in, space_of
 from reachlab.models.observer import tracking
 from reachlab.models.study.edits.equations import widened
 from reachlab.models.study.edits.places import changed

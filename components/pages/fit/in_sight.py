@@ -18,8 +18,8 @@ from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, button, icon_button
 from reachlab.models.data.analysis import OBSERVER, setting_in_words
 from reachlab.models.data.endpoints import Endpoints
+from reachlab.models.data.flips import opposed
 from reachlab.models.data.formats.openmotor import follows_authors
-from reachlab.models.data.mirroring import opposed
 from reachlab.models.numerals import counted
 
 _MOST_NAMED = 4

@@ -15,7 +15,7 @@ from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.models.data.analysis import Analysis
 from reachlab.models.data.recordings import Data
-from reachlab.models.data.summaries.participant_flags import Flag, flags_by_participant
+from reachlab.models.data.summaries.groups import Flag, flags_by_participant
 from reachlab.models.errors import InputError
 from reachlab.models.study.edits.places import changed
 

@@ -23,7 +23,7 @@ from reachlab.components.widgets.controls import attributes, button, choice
 from reachlab.components.widgets.frames import note, row, stroke
 from reachlab.components.widgets.native import Drawing
 from reachlab.models.data.recordings import Data
-from reachlab.models.data.summaries.participant_flags import Flag
+from reachlab.models.data.summaries.groups import Flag
 from reachlab.models.data.summaries.windows import step_name, step_numbers
 from reachlab.models.fit.comparison import Comparison
 from reachlab.models.numerals import counted

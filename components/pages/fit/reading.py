@@ -18,9 +18,8 @@ from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, select, text_box
 from reachlab.components.widgets.frames import labelled, note, plot, progress, row
 from reachlab.models.data.analysis import Analysis, answers_in_words
-from reachlab.models.data.design_lines import design_lines
 from reachlab.models.data.formats.opening import ALL
-from reachlab.models.data.interpretation import Interpretation
+from reachlab.models.data.interpretation import Interpretation, design_lines
 from reachlab.models.data.options import Reading, flags_of
 from reachlab.models.data.questions import Answer, NoSchedule, Question
 from reachlab.models.data.recordings import Data

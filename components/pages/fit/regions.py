@@ -31,7 +31,7 @@ from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, file_button, icon_button, menu
 from reachlab.components.widgets.frames import alert, note, progress, row
 from reachlab.models.data.analysis import Analysis, choices_in_words
-from reachlab.models.data.design_lines import design_lines
+from reachlab.models.data.interpretation import design_lines
 from reachlab.models.data.recordings import Data
 from reachlab.models.fit.comparison import Comparison
 

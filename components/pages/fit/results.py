@@ -18,11 +18,11 @@ from reachlab.components.pages.fit.work import focus_of, work
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, menu
 from reachlab.components.widgets.frames import headline, note, plot, row, stroke, table
-from reachlab.models.fit.checks import failures
 from reachlab.models.fit.comparison import Comparison
 from reachlab.models.fit.fitted_learner import FittedToEveryone, FittedToMeans
 from reachlab.models.fit.methods import methods_paragraphs
 from reachlab.models.fit.results import Fit
+from reachlab.models.fit.verdict import failures
 from reachlab.models.learners import LEARNERS
 from reachlab.models.numerals import unbroken
 from reachlab.models.study.model import Model

@@ -18,7 +18,7 @@ from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import menu_item
 from reachlab.models.data.summaries.summary import Summary
-from reachlab.models.data.tidy import tidy_table
+from reachlab.models.data.writing import tidy_table
 from reachlab.models.errors import InputError
 from reachlab.models.fit.comparison import Comparison
 from reachlab.models.outputs import json_text

@@ -18,7 +18,7 @@ from reachlab.components.widgets.frames import field, labelled, row
 from reachlab.components.widgets.sliders import parameter_name
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.recordings import Data
-from reachlab.models.fit.fits import USUAL_FOLDS
+from reachlab.models.fit.api import USUAL_FOLDS
 from reachlab.models.fit.means import fewest_participants
 from reachlab.models.fit.space import Space, can_be_free
 from reachlab.models.learners import LEARNERS

@@ -17,10 +17,9 @@ from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, button, checkbox, choice, icon_button, select, text_box
 from reachlab.components.widgets.frames import field, plot, row
 from reachlab.models.data.questions import Question
-from reachlab.models.data.summaries.comparing import PREVIOUS, Comparing
 from reachlab.models.data.summaries.summary import Summary, comparing_in, summary_of
 from reachlab.models.data.summaries.variables import SignInDoubt, measures_in, splits_in
-from reachlab.models.data.summaries.windows import Window, step_name, usual_windows
+from reachlab.models.data.summaries.windows import PREVIOUS, Comparing, Window, step_name, usual_windows
 from reachlab.models.errors import InputError
 
 _FIGURES = {"dots": "windows", "levels": "splits", "targets": "targets"}

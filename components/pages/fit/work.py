@@ -16,8 +16,8 @@ from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.recordings import Data
 from reachlab.models.errors import InputError
 from reachlab.models.fit import api
+from reachlab.models.fit.api import USUAL_FOLDS
 from reachlab.models.fit.comparison import Comparison, joined
-from reachlab.models.fit.fits import USUAL_FOLDS
 from reachlab.models.fit.means import fewest_participants
 from reachlab.models.fit.verdict import competes
 from reachlab.models.fit.workers import Workers

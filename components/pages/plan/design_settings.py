@@ -18,7 +18,7 @@ from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import checkbox, choice, select, text_box
 from reachlab.components.widgets.frames import field, labelled
-from reachlab.models.plan.design.kinds import that_matter
+from reachlab.models.plan.design.drafts import that_matter
 from reachlab.models.plan.design.limits import MAX_STEPS, MIN_STEPS, Limits, kinds_in
 from reachlab.models.study.sequence import Group, has_two_effectors
 from reachlab.models.study.values import model_in

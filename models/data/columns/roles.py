@@ -6,7 +6,6 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.columns.cells import labels, seconds_in, words_in
 from reachlab.models.data.columns.names import (
     GENERAL_ROLES,
     ROLES,
@@ -17,7 +16,15 @@ from reachlab.models.data.columns.names import (
     mentions,
     role_by_name,
 )
-from reachlab.models.data.columns.table import Table, is_unnamed, like_angles, same_reaches
+from reachlab.models.data.columns.table import (
+    Table,
+    is_unnamed,
+    labels,
+    like_angles,
+    same_reaches,
+    seconds_in,
+    words_in,
+)
 from reachlab.models.data.questions import Question, giving
 from reachlab.models.errors import InputError, not_one_of, quoted
 

@@ -1,23 +1,32 @@
 """Combining several files or sheets into one table.
 
-Tables of reaches are stacked. Those of another measure, a schedule or facts about participants are joined to them.
+Tables of reaches are stacked. Their names may say whose they are, in which group, and which part of the session, and a
+participant's parts are put in the order in which they were run. Tables of another measure, of a schedule or of facts
+about participants are joined to them.
 """
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise, permutations
 
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.columns.cells import label_key
-from reachlab.models.data.columns.names import are_numbered_afresh, bare, hand_rank, mentions, role_by_name
+from reachlab.models.data.columns.names import (
+    are_numbered_afresh,
+    bare,
+    hand_rank,
+    in_running_order,
+    mentions,
+    role_by_name,
+    shared_start,
+)
 from reachlab.models.data.columns.roles import names_by_role, roles_in_part
-from reachlab.models.data.columns.table import FEW_VALUES, Table, distinct, within_limits
-from reachlab.models.data.formats import measure_files
+from reachlab.models.data.columns.table import FEW_VALUES, Table, distinct, label_key, within_limits
+from reachlab.models.data.formats import file_choices
 from reachlab.models.data.formats.empty_rows import with_empty_rows
-from reachlab.models.data.formats.file_names import origins_of
-from reachlab.models.data.formats.file_order import in_order
+from reachlab.models.data.formats.files import stem_of
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import Question, giving, setting
 from reachlab.models.errors import InputError, quoted
@@ -30,10 +39,28 @@ _NEEDED = ("participant", "trial", "rotation", "feedback", "hand")
 """If one file has a column of such a role, all must, since empty cells in it would have a meaning."""
 _KEYS = ("participant", "group", "day", "block", "trial")
 
+Labels = dict[str, Sequence[str]]
+"""By the name of a column, its label for each table."""
+
+_STAGE = re.compile(
+    r"(?:[\W_]*(?<![a-z])(day|session|sess?|block|blk|run|part|phase|set)|(?<=\d)[-_ ]?(b))[\W_]?(\d+)", re.IGNORECASE
+)
+_STAGE_COLUMNS = {"day": "day", "session": "session", "sess": "session", "ses": "session"}
+_TAIL = re.compile(r"(.*?)(?:[-_ ]([^\W\d_]+\d*|\d+))?")
+
+Session = dict[str, Table]
+"""One participant's tables, by the names of their parts."""
+
+_MAX_TRIED = 7
+"""Of more parts than this, there are too many orders to try."""
+_PEOPLE, _ANSWERS = 20, 6
+_EDGE = 3
+"""How many reaches tell where the hand was as a part began or ended."""
+
 
 def with_reaches(tables: Mapping[str, Table], reading: Reading) -> list[str]:
     """The names of the tables that hold reaches, and not another measure, a schedule or a row about each person."""
-    measures = measure_files.measures_among(tables, reading)
+    measures = file_choices.measures_among(tables, reading)
     rest = [name for name in tables if name not in measures]
     return [name for name in rest if not _is_supplement(tables[name], reading.columns)] or rest or list(tables)
 
@@ -48,10 +75,10 @@ def combined(tables: Mapping[str, Table], what: str, reading: Reading) -> Table:
     if len(tables) == 1:
         return next(iter(tables.values()))
     chosen, main = reading.columns, with_reaches(tables, reading)
-    measure_files.ask_about_probes(main, what, reading)
-    measures = {name: role for name, role in measure_files.measures_among(tables, reading).items() if name not in main}
+    file_choices.ask_about_probes(main, what, reading)
+    measures = {name: role for name, role in file_choices.measures_among(tables, reading).items() if name not in main}
     tables = {
-        name: measure_files.long(each, measures.get(name, "hand"), name, chosen)
+        name: file_choices.long(each, measures.get(name, "hand"), name, chosen)
         if measures and (name in main or name in measures)
         else each
         for name, each in ((name, with_empty_rows(each, reading)) for name, each in tables.items())
@@ -198,7 +225,7 @@ def _same_people(tables: Mapping[str, Table], origin: str, roles: Mapping[str, s
 
 def _joined(table: Table, side: Table, names: list[str], reading: Reading, kind: str) -> Table:
     """The table with the columns that `side` adds, matched by participant and trial. A measure adds only itself."""
-    chosen, is_measure = reading.columns, kind in measure_files.ROLES.values()
+    chosen, is_measure = reading.columns, kind in file_choices.ROLES.values()
     own, other = names_by_role(table, chosen), names_by_role(side, chosen)
     keys = [role for role in _KEYS if role in own and role in other]
     known = {bare(name) for name in table.names}
@@ -209,7 +236,7 @@ def _joined(table: Table, side: Table, names: list[str], reading: Reading, kind:
     ]
     ours, theirs = (_row_keys(each, [roles[role] for role in keys]) for each, roles in ((table, own), (side, other)))
     if is_measure:
-        new, trials = [other[kind]], measure_files.trials_to_match(table, side, names[0], kind, reading)
+        new, trials = [other[kind]], file_choices.trials_to_match(table, side, names[0], kind, reading)
         if trials is not None:
             keys = [*(role for role in keys if role in ("participant", "group")), "trial"]
             ours, theirs = [*ours[: len(keys) - 1], trials[0]], [*theirs[: len(keys) - 1], trials[1]]
@@ -242,3 +269,174 @@ def _row_keys(table: Table, names: list[str]) -> list[np.ndarray]:
         codes, texts = table.labels(name)
         levels.append(np.array([*(label_key(text).lstrip("0") for text in texts), "\0"], object)[codes])
     return levels
+
+
+def origins_of(names: Sequence[str], what: str) -> pd.DataFrame:
+    """A row for each name, with its owner in the column `what`, and any folder, day, block or part that it shows."""
+    paths = [stem_of(name) for name in names] if what == "file" else list(names)
+    columns: Labels = {}
+    stages = [found for path in paths if (found := _STAGE.search(path))]
+    rests = [_STAGE.sub("", path, 1).strip("_- /") for path in paths]
+    # B1 and B2 may be participants, unless several people have each.
+    if len(stages) == len(paths) and len({found[3] for found in stages}) > 1 and (stages[0][1] or len(set(rests)) > 1):
+        columns[_STAGE_COLUMNS.get((stages[0][1] or "").lower(), "block")] = [found[3] for found in stages]
+        paths = rests
+    return pd.DataFrame(columns | _labels(paths, what), index=list(names))
+
+
+def _labels(paths: Sequence[str], what: str) -> Labels:
+    """The owner, folder and part in each path. The comments give an example of each arrangement."""
+    folders, stems = ([path.rpartition("/")[side] for path in paths] for side in (0, 2))
+    levels = _levels(folders)
+    if levels and _are_owners(folders, levels[-1], stems):
+        if len(levels) != 2:  # P1/trials
+            return {what: levels[0] if len(levels) == 1 else folders, "part": _without(stems, levels[-1])}
+        if _are_parts(*levels) and len(set(folders)) > len(set(levels[0])):  # P1/pre/trials
+            return {what: levels[0], "part": levels[1]}
+        if len(set(folders)) == len(set(levels[0])):  # P1/2024-03-01/trials
+            return {what: levels[0], "part": _without(stems, levels[0])}
+        return {what: levels[1], "part": _without(stems, levels[1]), "folder": levels[0]}  # young/P1/trials
+    if len(set(stems)) == 1:  # one participant's days
+        return {what: folders}
+    heads, tails = zip(*(_TAIL.fullmatch(stem).groups("") for stem in stems), strict=True)  # type: ignore[union-attr]
+    is_one = len(set(heads)) == 1 and _names_a_person(heads[0]) and all(map(str.isalpha, tails))
+    if is_one or (_are_parts(heads, tails) and 1 < len(set(heads)) < len(set(stems))):  # P1_early, P1_late
+        return {what: heads, "part": tails, "folder": folders}
+    if what == "sheet" and (hand_rank(stem := shared_start(stems)) > 2 or "." in stem):  # hand_young, data.young
+        return {what: [each[len(re.sub(r"(?<=[\W_])[^\W_]+$", "", stem)) :] or each for each in stems]}
+    if len(set(folders)) == len(set(stems)) == len(set(paths)):
+        return {what: stems}
+    return {what: stems, "folder": folders}
+
+
+def _levels(folders: Sequence[str]) -> list[Sequence[str]]:
+    """The folders level by level, without the levels that all share. Those of unequal depth are one level."""
+    steps = [folder.split("/") for folder in folders]
+    levels = zip(*steps, strict=True) if len({*map(len, steps)}) == 1 else [folders]
+    return [level for level in levels if len(set(level)) > 1]
+
+
+def _are_owners(folders: Sequence[str], names: Sequence[str], stems: Sequence[str]) -> bool:
+    """Whether it is the folders, with these `names`, and not the files that are named after participants."""
+    own = _without(stems, names)
+    are_steps = all(re.match(r"\d+[\W_]?[^\W\d_]", stem) for stem in own)  # P1/2_training
+    if len(set(own)) == 1 or (are_steps and all(map(_names_a_person, names))):
+        return True
+    is_alone, is_shared = len(set(folders)) == len(folders), len(set(own)) < len(own)
+    return _are_numbered(names) and (
+        (is_alone and own != stems) or ((is_alone or is_shared) and not _are_numbered(own))
+    )
+
+
+def _without(stems: Sequence[str], owners: Sequence[str]) -> Sequence[str]:
+    """Each file's name without its folder's name in front, if all are like P1/P1_trials."""
+    rests = [stem.removeprefix(owner) for stem, owner in zip(stems, owners, strict=True)]
+    begin_so = all(rest != stem and not rest[:1].isalnum() for rest, stem in zip(rests, stems, strict=True))
+    return [rest.strip("_- ") for rest in rests] if begin_so else stems
+
+
+def _are_parts(owners: Sequence[str], parts: Sequence[str]) -> bool:
+    """Whether these are participants and parts of their experiment, as in P1_2, and not groups and their members."""
+    if not all(parts) or not _are_numbered(owners):
+        return False
+    if not _are_numbered(parts):
+        return len(set(parts)) < len(parts) and not mentions(_letters(owners[0]), "group")
+    return _names_a_person(owners[0])
+
+
+def _names_a_person(name: str) -> bool:
+    """Whether the name is like P1 or subject_03."""
+    return _are_numbered([name]) and (_letters(name) in ("s", "p") or role_by_name(_letters(name)) == "participant")
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_\d]", "", name).lower()
+
+
+def _are_numbered(names: Sequence[str]) -> bool:
+    return all(re.search(r"\d", name) for name in names)
+
+
+def in_order(
+    origins: pd.DataFrame, tables: Mapping[str, Table], what: str, reading: Reading
+) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """The tables' origins with each participant's parts in the order in which they were run, and a note of it."""
+    owner = origins.groupby([name for name in ("folder", what) if name in origins], sort=False).ngroup()
+    if "part" not in origins or origins["part"].groupby(owner).nunique().max() == 1:
+        return origins.drop(columns="part", errors="ignore"), ()
+    if any(name.casefold() == "part" and role in ("participant", "group") for name, role in reading.columns.items()):
+        return origins, ()
+    parts = list(origins["part"].unique())
+    order = _as_given(reading.order, parts) if reading.order else _by_names(parts)
+    if order is None:
+        sessions = [
+            {part: tables[str(name)] for name, part in own.items()} for _, own in origins["part"].groupby(owner)
+        ]
+        if all(_is_numbered_through(session, reading) for session in sessions):
+            firsts = [_span(tables[name], reading)[0] for name in origins.index]
+            places = sorted(range(len(origins)), key=lambda at: (owner.iloc[at], firsts[at]))
+            return origins.iloc[places], (f"Each participant's {what}s were put in order by their trial numbers.",)
+        raise _question(parts, sessions, what, reading)
+    place = owner * len(order) + origins["part"].map(order.index)
+    note = f"Each participant's {what}s were taken in this order: {', '.join(order)}."
+    return origins.iloc[place.argsort(kind="stable")], (note,)
+
+
+def _as_given(order: str, parts: list[str]) -> list[str]:
+    given, own = ([name.strip().casefold() for name in text.split(",")] for text in (order, ",".join(parts)))
+    if sorted(given) != sorted(own):
+        raise InputError(f"name each of {', '.join(parts)} once, not {quoted(order)}", ["order"])
+    return sorted(parts, key=lambda part: given.index(part.split(",")[0].strip().casefold()))
+
+
+def _by_names(parts: list[str]) -> list[str] | None:
+    """The parts sorted by the numbers in their names, or else as known phases. None if the names give no order."""
+    if all(part[:1].isdigit() for part in parts) or len({re.sub(r"\d+", "0", part) for part in parts}) == 1:
+        return sorted(parts, key=lambda part: [int(digits) for digits in re.findall(r"\d+", part)])
+    return in_running_order(parts)
+
+
+def _span(table: Table, reading: Reading) -> list[tuple[float, ...]]:
+    """The first and last of a table's day, block and trial, as far as it numbers them. Empty if it has no trials."""
+    names = names_by_role(table, reading.columns)
+    keys = pd.DataFrame({role: table.values(names[role]) for role in ("day", "block", "trial") if role in names})
+    keys = keys.dropna(axis=1, how="all").dropna()
+    if "trial" not in keys or keys.empty:
+        return []
+    return [tuple(row) for row in keys.sort_values(list(keys)).to_numpy()[[0, -1]]]
+
+
+def _is_numbered_through(session: Session, reading: Reading) -> bool:
+    """Whether the trial numbers run on from one part to the next, and so give the order."""
+    spans = sorted(_span(table, reading) for table in session.values())
+    return all(spans) and all(before[1] < after[0] for before, after in pairwise(spans))
+
+
+def _question(parts: list[str], sessions: list[Session], what: str, reading: Reading) -> Question:
+    """Asks for the order. It offers first those that begin near 0°, and in which the hand jumps least between parts."""
+    offsets, jumps = np.zeros(len(parts)), np.zeros((len(parts), len(parts)))
+    for session in sessions[:_PEOPLE]:
+        hands = {parts.index(part): _hand(table, reading) for part, table in session.items()}
+        hands = {at: hand for at, hand in hands.items() if len(hand)}
+        for at, hand in hands.items():
+            offsets[at] += abs(hand.mean()) + abs(hand[:_EDGE].mean())
+            for after, other in hands.items():
+                jumps[at, after] += abs(hand[-_EDGE:].mean() - other[:_EDGE].mean())
+    every = tuple(range(len(parts)))
+    orders = sorted(
+        permutations(every) if len(parts) <= _MAX_TRIED else [every],
+        key=lambda order: offsets[order[0]] + sum(jumps[pair] for pair in pairwise(order)),
+    )
+    named = ([parts[at] for at in order] for order in orders[:_ANSWERS])
+    answers = [setting("order", ",".join(order), f"first {', then '.join(order)}") for order in named]
+    if len(sessions) == 1:
+        answers.append(giving("part", "participant", "they are different participants"))
+    doubt = f"nothing says in which order the {what}s {', '.join(parts)} were run"
+    return Question(f"{doubt} (if it is none of these, or differs between people, number them)", answers)
+
+
+def _hand(table: Table, reading: Reading) -> np.ndarray:
+    """The reaches in the table's first column of hand angles."""
+    name = names_by_role(table, reading.columns).get("hand")
+    values = np.empty(0) if name is None else table.values(name)
+    return values[np.abs(values) <= 360]

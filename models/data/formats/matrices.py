@@ -1,27 +1,140 @@
-"""Making tables of a MATLAB or R file's variables. Each vector or matrix that fits the reaches is a column."""
+"""Making tables of a MATLAB or R file's variables. Each vector or matrix that fits the reaches is a column.
 
+The variables first become plain arrays. The last part decides whether a matrix, or a table of any format, has a row for
+each trial or a column for each.
+"""
+
+import base64
 import re
 from collections.abc import Iterator, Mapping
 from itertools import combinations
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.columns.names import hand_rank, role_by_name, shared_start
-from reachlab.models.data.columns.table import Table, distinct, like_angles, listed, same_reaches, within_limits
-from reachlab.models.data.formats.orientation import trials_in_rows
+from reachlab.models.data.columns.names import hand_rank, mentions, role_by_name, shared_start
+from reachlab.models.data.columns.table import (
+    Table,
+    distinct,
+    kind_of,
+    labels,
+    like_angles,
+    listed,
+    same_reaches,
+    within_limits,
+)
 from reachlab.models.data.formats.text import NoTable
-from reachlab.models.data.formats.variables import Struct, Variable
 from reachlab.models.data.options import Reading
-from reachlab.models.data.questions import Question, giving
+from reachlab.models.data.questions import Question, choice, giving
+from reachlab.models.fields import Array
 
-Scope = dict[str, Variable]
-"""The arrays of one struct or table, or those at the top of the file."""
+Struct = dict[str, "Variable | Struct"]
 
 _OF_PEOPLE = ("participant", "group", "direction")
 _OF_TRIALS = ("rotation", "trial", "block", "clamp", "feedback", "hidden", "target", "cue", "break")
 _CHOSEN = 9
 """The rank of a variable that the user called the hand."""
+
+_CLEAR = 0.75
+"""The values decide only if the `_roughness` along one side is under this share of that along the other."""
+
+
+class Variable(NamedTuple):
+    values: np.ndarray
+    """A scalar, a vector or a matrix, of floats or of texts. One of three dimensions stands for anything else."""
+    upright: bool = False
+    """Whether the matrix is known to have a column for each participant."""
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.values.dtype.kind == "f"
+
+    @property
+    def is_measure(self) -> bool:
+        if not self.is_numeric or self.values.ndim not in (1, 2):
+            return False
+        return all(kind_of(self.values.ravel(order)) == "measure" for order in ("C", "F"))
+
+
+_UNUSABLE = Variable(np.empty((0, 0, 0)))
+
+
+def variables_in(found: dict[str, Any]) -> Struct:
+    """The variables in a file, from the JSON that `binary_reader` printed for it."""
+    return {name: _decoded(name, value) for name, value in found["fields"].items()}
+
+
+def _decoded(name: str, found: Any) -> Variable | Struct:
+    if found is None:
+        return _UNUSABLE
+    if isinstance(found, list):
+        if all(isinstance(each, float | int | str) for each in found):
+            return Variable(np.array(found, object if any(isinstance(each, str) for each in found) else float))
+        return _side_by_side(name, [_decoded(name, each) for each in found])
+    if not isinstance(found, dict):
+        return Variable(np.array(found, object if isinstance(found, str) else float))
+    if "fields" in found:
+        return variables_in(found)
+    values = np.frombuffer(base64.b64decode(found["numbers"])).reshape(found["shape"])
+    return Variable(values if values.size else np.array(np.nan))
+
+
+def _side_by_side(name: str, items: list[Variable | Struct]) -> Variable | Struct:
+    """The elements of a cell or a struct array as one variable: scalars make a vector, and vectors a matrix."""
+    structs = [item for item in items if isinstance(item, dict)]
+    if structs:
+        if any(map(_holds_a_group, structs)):
+            return {f"{name} {number}": item for number, item in enumerate(structs, 1)}
+        if mentions(name, "stage", "session") and any(_length(item) > 1 for item in structs):
+            return _end_to_end("day" if mentions(name, "session") else "block", structs)
+        blank = Variable(np.array(np.nan))
+        fields = dict.fromkeys(key for item in structs for key in item)
+        return {key: _side_by_side("", [item.get(key, blank) for item in structs]) for key in fields}
+
+    arrays = [item.values for item in items if isinstance(item, Variable)]
+    dimensions = max(array.ndim for array in arrays)
+    kind = float if all(array.dtype.kind == "f" for array in arrays) else object
+    if dimensions == 0:
+        return Variable(np.array([array.item() for array in arrays], kind))
+    if dimensions == 1:
+        within_limits(max(array.size for array in arrays) * len(arrays), 1)
+        matrix = np.full((max(array.size for array in arrays), len(arrays)), np.nan, kind)
+        for column, array in enumerate(arrays):
+            matrix[: array.size, column] = array
+        return Variable(matrix, upright=True)
+    if dimensions == 2 and hand_rank(name) > 2:  # a matrix for each group
+        return {f"{name} {number}": item for number, item in enumerate(items, 1)}
+    return _UNUSABLE
+
+
+def _holds_a_group(struct: Struct) -> bool:
+    """Whether a struct's reaches are a matrix, and so belong to several participants."""
+    own = {name: each for name, each in struct.items() if isinstance(each, Variable) and each.is_measure}
+    best = max(map(hand_rank, own), default=0)
+    return bool(own) and all(each.values.ndim == 2 for name, each in own.items() if hand_rank(name) == best)
+
+
+def _length(struct: Struct) -> int:
+    vectors = {name: each for name, each in struct.items() if isinstance(each, Variable) and each.values.ndim == 1}
+    return len(vectors[max(vectors, key=hand_rank)].values) if vectors else 1
+
+
+def _end_to_end(role: str, structs: list[Struct]) -> Struct:
+    """One participant's blocks or days as vectors over all their trials."""
+    lengths = [_length(struct) for struct in structs]
+    joined: Struct = {role: Variable(np.repeat(np.arange(1.0, len(structs) + 1), lengths))}
+    for key in structs[0]:
+        parts = [each.values for struct in structs if isinstance(each := struct.get(key), Variable)]
+        if len(parts) == len(structs) and all(p.shape in ((), (n,)) for p, n in zip(parts, lengths, strict=True)):
+            joined[key] = Variable(np.concatenate([np.broadcast_to(p, n) for p, n in zip(parts, lengths, strict=True)]))
+        else:
+            joined[key] = _UNUSABLE
+    return joined
+
+
+Scope = dict[str, Variable]
+"""The arrays of one struct or table, or those at the top of the file."""
 
 
 def tables_in(file: Struct, reading: Reading) -> tuple[dict[str, Table], bool]:
@@ -232,3 +345,60 @@ def _has_trials_in_rows(name: str, scope: Scope, roles: Mapping[str, str | None]
         if rows != columns and len(matching := lengths & {rows, columns}) == 1:
             return matching == {side}
     return trials_in_rows(f"the matrix {name}", scope[name].values)
+
+
+def trials_in_rows(name: str, matrix: Array) -> bool:
+    """Whether a matrix has a row for each trial, judged by its shape and its values. It asks if they leave a doubt."""
+    rows, columns = matrix.shape
+    down, across = _roughness(matrix), _roughness(matrix.T)
+    by_values = True if down < _CLEAR * across else False if across < _CLEAR * down else None
+    by_length = rows >= columns
+    if by_values == by_length or (by_values is None and max(rows, columns) >= 2 * min(rows, columns)):
+        return by_length
+    ways = {
+        "rows": f"{rows:,} trials of {columns:,} participants",
+        "columns": f"{columns:,} trials of {rows:,} participants",
+    }
+    likely = by_length if by_values is None else by_values
+    doubt = f"{name} has {rows:,} rows and {columns:,} columns, and its trials may run either way"
+    raise choice(doubt, "trials_in", ways if likely else dict(reversed(ways.items())))
+
+
+def with_trials_in_rows(table: Table, reading: Reading) -> Table:
+    """The table, transposed if its trials run along its rows and no column names participants."""
+    roles = {role_by_name(name) for name in table.names} | {role.lower() for role in reading.columns.values()}
+    first = table.names[0]
+    headings = labels(table.frame[first])[1] if table.kind(first) == "words" else []
+    headed = len(headings) == len(table.frame)
+    if reading.trials_in == "rows" or table.hints:
+        return table
+    if headed and len(table.names) > 3 and "rotation" in map(role_by_name, headings):
+        return _transposed(table, headings)
+    if "participant" in roles:
+        return table
+    if reading.trials_in is None:
+        unlabelled = not roles & {"rotation", "trial", "hand"} and len(table.names) > max(len(table.frame), 20)
+        if not unlabelled or trials_in_rows("the table", _matrix(table, table.names[headed:])):
+            return table
+    return _transposed(table, headings if headed else None)
+
+
+def _transposed(table: Table, headings: list[str] | None) -> Table:
+    within_limits(len(table.names), len(table.frame))
+    cells = table.frame.iloc[:, 1 if headings else 0 :].to_numpy().T
+    names = distinct(headings or [f"row {number + 1}" for number in range(len(table.frame))])
+    note = f"Each of the table's {len(cells):,} columns was taken for a trial."
+    return Table(pd.DataFrame(cells, columns=names), left_out=table.left_out, notes=(*table.notes, note))
+
+
+def _matrix(table: Table, names: tuple[str, ...]) -> Array:
+    return np.array([table.values(name) for name in names]).T
+
+
+def _roughness(matrix: Array) -> float:
+    """How much neighbouring rows differ, against rows far apart: near 1 for people, and less along a learning curve."""
+    if len(matrix) < 4:
+        return 1.0
+    near, far = (np.abs(matrix[lag:] - matrix[:-lag]) for lag in (1, len(matrix) // 2))
+    typical = [float(np.mean(each[np.isfinite(each)])) if np.isfinite(each).any() else 0.0 for each in (near, far)]
+    return typical[0] / typical[1] if typical[1] else 1.0

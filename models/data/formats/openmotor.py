@@ -10,8 +10,7 @@ from pathlib import PurePosixPath
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.columns.cells import labels, marks, measurements, numbers
-from reachlab.models.data.columns.table import Table, listed
+from reachlab.models.data.columns.table import Table, labels, listed, marks, measurements, numbers
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import Question, choice, setting
 from reachlab.models.data.recordings import UNLEARNED, Data

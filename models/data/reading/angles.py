@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reachlab.models.data.columns.cells import labels
 from reachlab.models.data.columns.names import mentions, role_by_name
-from reachlab.models.data.columns.table import Table
+from reachlab.models.data.columns.table import Table, labels
 from reachlab.models.data.options import Reading, labelled
 from reachlab.models.data.questions import Question, choice, giving, setting
 from reachlab.models.data.recordings import Recording

@@ -11,17 +11,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.columns.cells import labels, words_in
 from reachlab.models.data.columns.names import is_perturbed, mentions, role_by_name, says_something_else
 from reachlab.models.data.columns.roles import usual_gap
-from reachlab.models.data.columns.table import FEW_VALUES, Table
+from reachlab.models.data.columns.table import FEW_VALUES, Table, labels, words_in
 from reachlab.models.data.options import TRIAL_TYPES, labelled
 from reachlab.models.data.questions import Answer, Question, giving, setting
+from reachlab.models.data.reading.checks import bad_reaches
 from reachlab.models.data.reading.conditions import (
     ANGLE,
     CHANNEL,
     CLAMPED,
     DIRECTIONS,
+    EMPTY,
     FEEDBACK,
     FULL,
     UNSEEN,
@@ -30,9 +31,7 @@ from reachlab.models.data.reading.conditions import (
     unrotated,
     wrong_signs,
 )
-from reachlab.models.data.reading.labelled import EMPTY
 from reachlab.models.data.reading.layout import Layout
-from reachlab.models.data.reading.value_checks import bad_reaches
 from reachlab.models.errors import quoted
 from reachlab.models.fields import Array
 from reachlab.models.paradigms import Paradigm

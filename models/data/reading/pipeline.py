@@ -10,22 +10,11 @@ import numpy as np
 import pandas as pd
 
 from reachlab.models.data.cleaning import cleaned, left_out_note
-from reachlab.models.data.columns.cells import FLAGS, labels, marks, measurements, numbers
 from reachlab.models.data.columns.names import hand_rank
-from reachlab.models.data.columns.table import Table
-from reachlab.models.data.mirroring import ask_about_opposites
+from reachlab.models.data.columns.table import FLAGS, Table, labels, marks, measurements, numbers
+from reachlab.models.data.flips import ask_about_opposites
 from reachlab.models.data.options import Reading
-from reachlab.models.data.reading import (
-    angles,
-    behaviour,
-    force_fields,
-    measure,
-    other_columns,
-    participants,
-    schedules,
-    trial_rows,
-    value_checks,
-)
+from reachlab.models.data.reading import angles, checks, measure, other_columns, schedules
 from reachlab.models.data.reading.conditions import (
     ANGLE,
     CHANNEL,
@@ -35,8 +24,14 @@ from reachlab.models.data.reading.conditions import (
     feedback_in,
     shown_in,
 )
-from reachlab.models.data.reading.times import timing_in
-from reachlab.models.data.reading.trials import Trials, kept_columns, trials_in
+from reachlab.models.data.reading.layout import (
+    Person,
+    ask_about_shared_names,
+    grouped_by_names,
+    groups_over,
+)
+from reachlab.models.data.reading.schedules import timing_in
+from reachlab.models.data.reading.trials import Trials, ask_about_returns, kept_columns, return_rows, trials_in
 from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.data.shared_lanes import with_typical_lane
 from reachlab.models.errors import InputError
@@ -95,7 +90,7 @@ def data_in(
     if not recordings:
         raise InputError(f"the file holds no {paradigm.measure} on a trial that has a schedule")
     if paradigm.is_force_field and not table.stated:
-        recordings = force_fields.measured_on_channels(recordings, bool(followed.channel.any()), notes)
+        recordings = measure.measured_on_channels(recordings, bool(followed.channel.any()), notes)
     if paradigm.is_rotation and (not trials.simulated or reading.angles):
         recordings = angles.from_errors(recordings, trials.measured[0], reading, notes)
     notes += _closing_notes(recordings, has_rotations)
@@ -104,7 +99,7 @@ def data_in(
         tuple(map(with_typical_lane, recordings)), tuple(notes), trials.roles, simulated=trials.simulated,
         first_trial=trials.layout.skipped + 1, has_rotations=has_rotations, others=trials.table.frame[kept],
     )  # fmt: skip
-    data = cleaned(data, reading, check=None if study or table.stated else behaviour.check)
+    data = cleaned(data, reading, check=None if study or table.stated else checks.check)
     if averaged:
         ask_about_opposites(data)
     return data
@@ -116,7 +111,7 @@ def _given_schedules(trials: Trials, study: Experiment, reading: Reading, notes:
     channel = feedback_in(marking, trials.typed, reading, notes) == CHANNEL
     if not trials.paradigm.is_rotation:
         return Followed(lanes, None, channel)
-    return Followed(lanes, None, channel, value_checks.degrees_per_unit(trials.values, np.empty(0), reading, notes)[0])
+    return Followed(lanes, None, channel, checks.degrees_per_unit(trials.values, np.empty(0), reading, notes)[0])
 
 
 def _own_schedules(trials: Trials, reading: Reading, has_rotations: bool, notes: list[str]) -> Followed:
@@ -125,7 +120,7 @@ def _own_schedules(trials: Trials, reading: Reading, has_rotations: bool, notes:
     reached = np.logical_or.reduce(np.isfinite(trials.values))
     feedback = feedback_in(columns, trials.typed, reading, notes)
     if paradigm.is_force_field and not table.stated:
-        feedback = force_fields.with_channels(
+        feedback = measure.with_channels(
             feedback, trials.typed["clamp"], table, columns, trials.unused, trials.values, reading
         )
     if "feedback" in columns and columns["feedback"].name not in trials.said:
@@ -144,11 +139,11 @@ def _own_schedules(trials: Trials, reading: Reading, has_rotations: bool, notes:
     if paradigm.is_rotation:
         if reading.units is None:
             schedules.require_sizes(shown, columns, layout)
-        factor, scale = value_checks.degrees_per_unit(trials.values, conditions[~is_clamped, ANGLE], reading, notes)
+        factor, scale = checks.degrees_per_unit(trials.values, conditions[~is_clamped, ANGLE], reading, notes)
         conditions[:, ANGLE] = conditions[:, ANGLE] if scale == 1 else np.round(conditions[:, ANGLE] * scale, 9)
     elif paradigm.is_force_field or reading.field_size:
         conditions[is_clamped & (conditions[:, ANGLE] == 0) & paradigm.is_force_field, FEEDBACK] = CHANNEL
-        conditions[:, ANGLE] = force_fields.in_fields(conditions[:, ANGLE], reading, notes)
+        conditions[:, ANGLE] = measure.in_fields(conditions[:, ANGLE], reading, notes)
     schedules.require_in_range(conditions[:, ANGLE], str(columns["rotation"].name), paradigm)
 
     # A row with neither a rotation nor a reach says nothing, if other rows can say what its trial was.
@@ -162,13 +157,13 @@ def _measure(trials: Trials, followed: Followed, target: Array | None, reading: 
     """The values in the paradigm's unit: in a rotation, as angles from the target within ±180° unless simulated."""
     paradigm, position, values = trials.paradigm, trials.layout.position, trials.values
     if paradigm.is_force_field:
-        values = force_fields.as_index(values, reading, notes)
-    value_checks.ask_about_large_values(values, paradigm, reading, trials.simulated)
+        values = measure.as_index(values, reading, notes)
+    checks.ask_about_large_values(values, paradigm, reading, trials.simulated)
     if not paradigm.is_rotation:
         return values
     degrees = followed.factor * values
     if reading.returns == "turn":
-        degrees = np.round(degrees - 180 * trial_rows.return_rows(trials.table, trials.roles), 10)
+        degrees = np.round(degrees - 180 * return_rows(trials.table, trials.roles), 10)
     if not trials.simulated or reading.angles or reading.target is not None:
         if target is None and reading.angles is None:
             conditions = followed.conditions
@@ -176,7 +171,7 @@ def _measure(trials: Trials, followed: Followed, target: Array | None, reading: 
             baseline = int(perturbed.min(initial=trials.layout.shape[1]))
             angles.ask_about_unnamed_targets(trials.table, trials.unused, degrees, position)
             if reading.returns is None:
-                trial_rows.ask_about_returns(angles.wrapped(degrees), position)
+                ask_about_returns(angles.wrapped(degrees), position)
             angles.ask_about_numbered_targets(trials.table, trials.unused, degrees, position, baseline)
             angles.ask_about_directions(trials.unused, degrees, position)
         degrees = angles.from_the_target(degrees, target, position, reading, notes)
@@ -184,7 +179,7 @@ def _measure(trials: Trials, followed: Followed, target: Array | None, reading: 
     if reading.angles is None and followed.conditions is not None and not trials.simulated:
         angles.ask_about_unsigned(trials.measured[0], degrees, followed.conditions[:, ANGLE], position)
     if reading.returns is None:
-        trial_rows.ask_about_returns(degrees, position)
+        ask_about_returns(degrees, position)
     return degrees
 
 
@@ -195,7 +190,7 @@ def _beside_the_hand(trials: Trials, factor: float, reading: Reading, notes: lis
     if reading.target is not None:
         found["target"] = np.full(trials.values.shape[1], reading.target)
     elif "target" in columns:
-        found["target"] = value_checks.in_degrees(measurements(columns["target"]), factor)
+        found["target"] = checks.in_degrees(measurements(columns["target"]), factor)
     if "cue" in columns:
         found["cue"] = _cues(columns["cue"], notes)
     if "no_aim" in columns:
@@ -209,7 +204,7 @@ def _beside_the_hand(trials: Trials, factor: float, reading: Reading, notes: lis
         if role in columns and np.isfinite(values := measurements(columns[role])).any():
             values = np.where(values == reading.missing_code, np.nan, values) if reading.missing_code else values
             if trials.paradigm.is_rotation and not trials.table.stated:
-                values = value_checks.reports_without_codes(value_checks.in_degrees(values, factor), what, notes)
+                values = checks.reports_without_codes(checks.in_degrees(values, factor), what, notes)
                 values = angles.reports_from_the_target(
                     values, found.get("target"), trials.layout.position, what, notes
                 )
@@ -256,12 +251,10 @@ def _recordings(
             yield Recording(group, lane, tuple(names[key] for key in keys), hand[rows, columns, :steps], **arrays)
 
 
-def _people(
-    trials: Trials, present: np.ndarray, reading: Reading, notes: list[str]
-) -> dict[tuple[int, int], participants.Person]:
+def _people(trials: Trials, present: np.ndarray, reading: Reading, notes: list[str]) -> dict[tuple[int, int], Person]:
     """The group and name for each unit of the layout and column of the measure."""
     table, measured, units = trials.table, trials.measured, trials.layout.units
-    groups = participants.groups_over(table, measured, notes)
+    groups = groups_over(table, measured, notes)
     # The columns of one group's file are empty in the rows of another's.
     exists = present | ~present.any(axis=0) if len(measured) > 1 else np.ones_like(present)
     if len(measured) == 1 and hand_rank(measured[0]):
@@ -269,9 +262,9 @@ def _people(
     keys = [(unit, at) for unit, at in np.argwhere(exists).tolist()]
     people = [(units[unit][0] or groups[at], units[unit][1] or measured[at]) for unit, at in keys]
     if {"group", "participant"} <= trials.columns.keys():
-        participants.ask_about_shared_names(table, people, str(trials.columns["group"].name), reading)
+        ask_about_shared_names(table, people, str(trials.columns["group"].name), reading)
     are_files = "participant" in trials.columns and trials.columns["participant"].name in ("file", "sheet")
-    return dict(zip(keys, participants.grouped_by_names(people, reading, are_files, notes), strict=True))
+    return dict(zip(keys, grouped_by_names(people, reading, are_files, notes), strict=True))
 
 
 def _closing_notes(recordings: list[Recording], has_rotations: bool) -> Iterator[str]:

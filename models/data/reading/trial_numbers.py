@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.columns.cells import is_number, labels, numbers, text_of
 from reachlab.models.data.columns.names import in_running_order, mentions, role_by_name
 from reachlab.models.data.columns.roles import Columns
+from reachlab.models.data.columns.table import is_number, labels, numbers, text_of
 from reachlab.models.data.options import labelled
 from reachlab.models.data.questions import Answer, Question, about_column, choice, setting
 from reachlab.models.errors import InputError, quoted

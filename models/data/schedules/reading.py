@@ -10,25 +10,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.columns.cells import is_number, numbers_among, text_of
 from reachlab.models.data.columns.names import bare, role_by_name
-from reachlab.models.data.columns.table import Table
+from reachlab.models.data.columns.table import Table, is_number, numbers_among, text_of
 from reachlab.models.data.formats.files import File, files_at, unpacked
 from reachlab.models.data.formats.opening import table_of
 from reachlab.models.data.formats.text import NoTable, Ragged, table_in_text
 from reachlab.models.data.options import Reading
-from reachlab.models.data.schedules.cells import (
+from reachlab.models.data.schedules.lanes import (
     NAMES,
     Columns,
+    completed,
     counts_or_numbers,
     is_bookkeeping,
     key_of,
+    lane_of,
     may_be_own,
     meant_by,
     read_column,
     refusal,
+    rows_by_lane,
+    trials_per_step,
 )
-from reachlab.models.data.schedules.lanes import completed, lane_of, rows_by_lane, trials_per_step
 from reachlab.models.errors import InputError, explained, quoted
 from reachlab.models.paradigms import ROTATION, Paradigm, paradigm_of
 from reachlab.models.study.edits.places import changed, distinct_name

@@ -14,10 +14,9 @@ import pandas as pd
 from reachlab.models.data.analysis import Analysis, AnalysisFile, GivenAnalysis, analysis_from
 from reachlab.models.data.api import data_for, record_of
 from reachlab.models.data.endpoints import Endpoints
-from reachlab.models.data.mirroring import ask_about_opposites, opposed
+from reachlab.models.data.flips import ask_about_opposites, opposed
 from reachlab.models.data.options import ReadingOptions
 from reachlab.models.data.recordings import Data, mean_of
-from reachlab.models.data.summaries.comparing import Comparing
 from reachlab.models.data.summaries.estimates import (
     Anova,
     Difference,
@@ -28,11 +27,18 @@ from reachlab.models.data.summaries.estimates import (
     mean_with_interval,
     within_participants,
 )
-from reachlab.models.data.summaries.group_means import Pool, pools_of
-from reachlab.models.data.summaries.participant_flags import Flag, flags_by_participant
+from reachlab.models.data.summaries.groups import Flag, Pool, flags_by_participant, pools_of
 from reachlab.models.data.summaries.records import document_of, statistics_of
 from reachlab.models.data.summaries.variables import Grids, Level, Measure, Quantity, Split, measure_of, split_of
-from reachlab.models.data.summaries.windows import Window, Windows, in_steps, in_trials, step_name, windows_for
+from reachlab.models.data.summaries.windows import (
+    Comparing,
+    Window,
+    Windows,
+    in_steps,
+    in_trials,
+    step_name,
+    windows_for,
+)
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
 from reachlab.models.study.edits.places import changed

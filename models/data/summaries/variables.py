@@ -8,14 +8,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.columns.cells import FLAGS, MISSING, is_number, labels, numbers_among
 from reachlab.models.data.columns.names import GENERAL_ROLES, hand_rank
-from reachlab.models.data.columns.table import listed
+from reachlab.models.data.columns.table import FLAGS, MISSING, is_number, labels, listed, numbers_among
 from reachlab.models.data.formats.files import natural_key
 from reachlab.models.data.questions import Question, setting
-from reachlab.models.data.reading.value_checks import bad_reaches
+from reachlab.models.data.reading.checks import bad_reaches
 from reachlab.models.data.recordings import MEASURES, Data, Recording, channels_in
-from reachlab.models.data.summaries.comparing import Comparing
+from reachlab.models.data.summaries.windows import Comparing
 from reachlab.models.errors import InputError, explained, quoted
 from reachlab.models.fields import Array
 from reachlab.models.numerals import counted, shown

@@ -1,15 +1,15 @@
-"""Windows, which are named stretches of trials, and the usual ones for a schedule."""
+"""Windows, which are named stretches of trials: what they measure, what splits them, and a schedule's usual ones."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.data.shared_lanes import SCATTERED, without_scattered_channels
-from reachlab.models.data.summaries.group_means import pools_of
+from reachlab.models.data.summaries.groups import pools_of
 from reachlab.models.errors import InputError, explained, quoted
 from reachlab.models.fields import Array, Frozen, Name, between
 
@@ -18,6 +18,11 @@ _MAX_PHASES = 6
 """A perturbation that pauses this often is intermittent, and its pauses end no phase."""
 
 Number = Annotated[int, between(0, 10**9, whole=True)]
+
+PREVIOUS = "previous:"
+"""Before a column's name, it stands for the column's value on the trial before."""
+
+ColumnName = Annotated[str, BeforeValidator(lambda given: str(given).strip()), Field(min_length=1, max_length=200)]
 
 
 class Window(Frozen):
@@ -38,6 +43,40 @@ class Window(Frozen):
 
 
 Windows = Mapping[str, Any] | Sequence[Window]
+
+
+class Comparing(Frozen):
+    """A column goes by the file's name for it, or by its role."""
+
+    of: ColumnName | None = None
+    """The column that is measured. By default it is the hand angle, or the paradigm's own measure."""
+    of_sign: Literal["flip", "keep"] | None = None
+    """Whether a column without a role turns with the participants who were flipped."""
+    change: bool = False
+    """Whether its change from the trial before is taken."""
+    split: ColumnName | None = None
+    """The column by whose values each window is split, perhaps after PREVIOUS."""
+
+    @property
+    def by_previous(self) -> bool:
+        return (self.split or "").casefold().startswith(PREVIOUS)
+
+    @property
+    def split_column(self) -> str | None:
+        return self.split[len(PREVIOUS) :].strip() if self.split and self.by_previous else self.split
+
+    @property
+    def split_words(self) -> str:
+        """Such as "rotation on the trial before"."""
+        return f"{self.split_column} on the trial before" if self.by_previous else self.split or ""
+
+    def in_words(self) -> Iterator[str]:
+        if self.of:
+            yield f"windows of {self.of}" + (", flipped with the hand" if self.of_sign == "flip" else "")
+        if self.change:
+            yield "the change from the trial before"
+        if self.split:
+            yield f"split by {self.split_words}"
 
 
 def ends_of(span: Any) -> tuple[Any, Any]:

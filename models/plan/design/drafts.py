@@ -1,4 +1,4 @@
-"""The schedules among which the search moves: what one is, how one is drawn at random, and how it is varied."""
+"""The schedules among which the search moves: what one is, how it is drawn and varied, and which blocks matter."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,16 +8,25 @@ from math import copysign
 from random import Random
 from typing import Any, NamedTuple
 
-from reachlab.models.fields import tidied
+import numpy as np
+
+from reachlab.models.fields import Array, tidied
 from reachlab.models.paradigms import ROTATION, Paradigm
-from reachlab.models.plan.design.limits import BLOCKS, BREAKS
-from reachlab.models.study.sequence import Block, Day, Item, Rest, stretches_in
+from reachlab.models.plan.design.limits import BLOCKS, BREAKS, KINDS
+from reachlab.models.study.experiment import Model
+from reachlab.models.study.sequence import Block, Day, Group, Item, Rest, stretches_in
 from reachlab.models.study.stretches import times
+from reachlab.models.study.values import batch_of
+from reachlab.models.trials.schedule import schedule_of
+from reachlab.models.trials.simulation import run_batch
 
 _ANGLED = ("rotation", "angled_clamp")
 _FEEDBACK = {"clamp": "clamp", "angled_clamp": "clamp", "no_feedback": "none", "no_aim": "none"}
 _UNPROBED = {"probe_every": None, "probe": "no_aim", "probe_shuffle": False}
 _PAUSES: dict[str, Rest | Day] = {"rest": Rest(), "day": Day()}
+
+_ARM = Block(effector="arm", rotation=0, steps=1)
+_ANGLE = 10.0
 
 
 class Piece(NamedTuple):
@@ -236,3 +245,27 @@ def _merged(pieces: Sequence[Piece]) -> Draft:
         elif piece.steps:
             kept.append(piece)
     return tuple(kept)
+
+
+def sampler(kinds: Collection[str], paradigm: Paradigm, angle: float = _ANGLE) -> Group:
+    """A short lane that has each of these kinds between two perturbations of so many degrees."""
+    rotation = example_of("rotation", 12, angle)
+    pieces = [rotation, *(piece for kind in kinds for piece in (example_of(kind, 6, angle), rotation))]
+    items = (item for piece in pieces for item in items_of(piece, piece.angle * paradigm.scale, _ARM, paradigm))
+    return Group(name="sampler", sequence=tuple(items), paradigm=paradigm)
+
+
+def that_matter(kinds: Collection[str], models: Sequence[Model]) -> list[str]:
+    """The kinds, less those that both learners ignore or treat as a plainer one: to most, no feedback is a clamp."""
+    kept: dict[str, Array] = {}
+    for kind in (kind for kind in KINDS if kind in kinds):
+        curves = _curves(kind, models)
+        plainer = kept.values() if kind in BLOCKS else [_curves("rotation", models)]
+        if not any(np.allclose(curves, other, rtol=0, atol=1e-9, equal_nan=True) for other in plainer):
+            kept[kind] = curves
+    return list(kept)
+
+
+def _curves(kind: str, models: Sequence[Model]) -> Array:
+    schedule = schedule_of(sampler([kind], models[0].paradigm))
+    return np.array([run_batch(model.learner, schedule, batch_of(model, {}))["prediction"] for model in models])

@@ -8,7 +8,7 @@ import numpy as np
 from reachlab.components.figures.description import ZERO, Axis, Panel, Series, Span, Style
 from reachlab.components.figures.perturbation import TRACE, open_loop_marks, traces_of
 from reachlab.models.data.recordings import Data
-from reachlab.models.data.summaries.group_means import Pool, mean_and_error, pools_of
+from reachlab.models.data.summaries.groups import Pool, mean_and_error, pools_of
 from reachlab.models.data.summaries.windows import step_numbers
 from reachlab.models.fields import Array
 from reachlab.models.fit.comparison import study_of

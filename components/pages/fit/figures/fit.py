@@ -25,7 +25,7 @@ from reachlab.components.pages.fit.figures.data import (
 )
 from reachlab.components.pages.fit.figures.participants import Fitted
 from reachlab.models.data.recordings import Data, mean_of
-from reachlab.models.data.summaries.group_means import Pool
+from reachlab.models.data.summaries.groups import Pool
 from reachlab.models.data.summaries.windows import step_numbers
 from reachlab.models.fields import Array
 from reachlab.models.fit.comparison import Comparison, study_of

@@ -9,7 +9,7 @@ from reachlab.components.pages.fit.figures.fit import data_figure
 from reachlab.components.pages.fit.figures.fit_people import people_figure
 from reachlab.components.pages.fit.figures.summary import dots_panel, split_panel
 from reachlab.models.data.recordings import Data
-from reachlab.models.data.summaries.group_means import Pool
+from reachlab.models.data.summaries.groups import Pool
 from reachlab.models.data.summaries.summary import Summary
 from reachlab.models.fit.comparison import Comparison
 from reachlab.models.paradigms import Paradigm

@@ -22,8 +22,7 @@ from reachlab.components.pages.fit.figures.data import (
     trial_axis,
 )
 from reachlab.models.data.recordings import Data
-from reachlab.models.data.summaries.group_means import Pool, pools_of
-from reachlab.models.data.summaries.participant_flags import flags_by_participant
+from reachlab.models.data.summaries.groups import Pool, flags_by_participant, pools_of
 from reachlab.models.fields import Array
 from reachlab.models.study.study import Study
 

@@ -19,7 +19,7 @@ from reachlab.components.pages.fit.figures.data import (
 )
 from reachlab.models.data.recordings import mean_of
 from reachlab.models.data.summaries.estimates import Mean
-from reachlab.models.data.summaries.group_means import mean_and_error
+from reachlab.models.data.summaries.groups import mean_and_error
 from reachlab.models.data.summaries.summary import Contrast, Summary, summary_of
 from reachlab.models.data.summaries.windows import Window, step_name, step_numbers
 from reachlab.models.errors import InputError
