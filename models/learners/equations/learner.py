@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -31,8 +31,8 @@ _WIDENING = 'widen its range, under "All parameters" on the page or as "ranges" 
 def learner_from(text: str, parameters: tuple[Parameter, ...], **more: Any) -> Learner:
     """The learner of these equations. `parameters` declares all that they use, and `more` is passed to `Learner`."""
     equations = equations_in(text)
-    fields, symbols = fields_of(equations), {parameter.name: parameter.symbol for parameter in parameters}
-    functions = functions_of(equations, list(symbols))
+    fields, functions = fields_of(equations), functions_of(equations, [each.name for each in parameters])
+    more = {"explain": explaining(text, parameters), "equations": lambda _: text, **more}
     signals = more.pop("signals", None) or _signals(equations)
     return Learner(
         parameters=parameters,
@@ -41,10 +41,15 @@ def learner_from(text: str, parameters: tuple[Parameter, ...], **more: Any) -> L
         decays=only_decays(equations),
         global_states=tuple(fields[name] for name in equations.global_states),
         signals=tuple(replace(each, field=fields[each.field or each.name]) for each in signals),
-        explain=partial(explanation_of, equations, functions, symbols),
-        equations=lambda _: text,
         **more,
     )
+
+
+def explaining(text: str, parameters: tuple[Parameter, ...]) -> Callable[[Mapping[str, Any]], Explanation]:
+    """A learner's `explain`, which fills one step's numbers into these equations."""
+    equations, symbols = equations_in(text), {each.name: each.symbol for each in parameters}
+    functions = cache(lambda: functions_of(equations, list(symbols)))
+    return lambda at: _explanation_of(equations, functions(), symbols, at)
 
 
 @lru_cache(maxsize=64)
@@ -140,7 +145,7 @@ def in_one_line(equations: Equations) -> str:
     )
 
 
-def explanation_of(
+def _explanation_of(
     equations: Equations, functions: Functions, symbols: Mapping[str, str], at: Mapping[str, Any]
 ) -> Explanation:
     """Each equation with one step's numbers. `symbols` has the parameters in the order that the functions take."""
