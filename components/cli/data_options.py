@@ -15,7 +15,7 @@ from reachlab.models.data.analysis import Analysis, AnalysisFile, analysis_from,
 from reachlab.models.data.api import read_files, with_measure_files
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.formats.files import File, files_at, paths_in
-from reachlab.models.data.interpretation import design_lines, offers_for
+from reachlab.models.data.interpretation import lines_as_read, offers_for
 from reachlab.models.data.options import Reading, flags_of
 from reachlab.models.data.questions import Unanswered
 from reachlab.models.data.recordings import Data
@@ -50,7 +50,7 @@ class GivenData:
             data = read_files(self._files, self.paths, self.analysis, needs_schedule, averaged)
         except Unanswered as questions:
             raise InputError(questions.worded(flags_of)) from None
-        for line in (*design_lines(data), *data.notes):
+        for line in (*lines_as_read(data), *data.notes):
             remark(line)
         for offer in offers_for(data, self.analysis.reading):
             remark(f"If you like: {offer.worded(flags_of)}.")

@@ -8,7 +8,7 @@ import pandas as pd
 from reachlab.components.export.spreadsheet import table_content
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.formats.openmotor import VALUES
-from reachlab.models.data.interpretation import design_lines
+from reachlab.models.data.interpretation import lines_as_read
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.writing import openmotor_table
 
@@ -23,7 +23,7 @@ def openmotor_content(data: Data | Endpoints, name: str, ending: str) -> bytes:
     values = ["|".join(VALUES.get(column, ())) for column in table]
     listing = pd.DataFrame({"column": table.columns, "values_or_units": values}).reindex(columns=_LISTING)
     notes = data.public_notes if isinstance(data, Data) else []
-    readme = "\n".join([f"{name}, in the OpenMotor format, written by reachlab.", *design_lines(data), *notes, ""])
+    readme = "\n".join([f"{name}, in the OpenMotor format, written by reachlab.", *lines_as_read(data), *notes, ""])
     files = {f"{name}.csv": _content(table), "columns.csv": _content(listing), "README.txt": readme.encode()}
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         for file, content in files.items():

@@ -67,7 +67,7 @@ def adjusted(data: Data, reading: Reading) -> Data:
         recordings = _without_outliers(recordings, reading.outliers, reading.outlier_window, notes)
     if (cycle := reading.cycle or 1) > 1:
         longest = max(data.recordings, key=lambda each: len(each.schedule))
-        edges = np.append(cycle_starts(longest, cycle), len(longest.schedule)) + data.first_trial
+        edges = np.append(_cycle_starts(longest, cycle), len(longest.schedule)) + data.first_trial
         data = replace(data, cycle_edges=tuple(edges.tolist()))
         recordings = _in_cycles(recordings, cycle, notes)
     is_cleaned = bool(reading.beyond or reading.baseline or reading.outliers)
@@ -85,7 +85,7 @@ def left_out_note(names: Sequence[str], why: str) -> str:
     return f"{counted(len(names), 'participant')} left out, {why}: {', '.join(names)}."
 
 
-def cycle_starts(recording: Recording, cycle: int) -> np.ndarray:
+def _cycle_starts(recording: Recording, cycle: int) -> np.ndarray:
     """The trial, from 0, with which each cycle starts. No cycle crosses from one block to the next."""
     schedule = without_scattered_channels(recording, cycle).schedule
     blocks = zip(schedule.blocks, schedule.edges, strict=False)
@@ -287,7 +287,7 @@ def _in_cycles(recordings: Sequence[Recording], cycle: int, notes: list[str]) ->
     """Averages each cycle into one step, which keeps a target, cue or instruction only if all its trials share it."""
     result, cycles, short = [], 0, 0
     for each in recordings:
-        starts, each = cycle_starts(each, cycle), without_scattered_channels(each, cycle)
+        starts, each = _cycle_starts(each, cycle), without_scattered_channels(each, cycle)
         if each.interval is None and each.schedule.timed:
             each = replace(each, interval=np.broadcast_to(each.schedule.steps["interval"], each.hand.shape))
         ways = dict.fromkeys(MEASURES, _cycle_means) | dict.fromkeys(("interval", "rest_minutes"), _cycle_sums)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reachlab.models.data.columns.roles import column_for
-from reachlab.models.data.columns.table import Table, labels, measurements
+from reachlab.models.data.columns.table import DataTable, labels, measurements
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import Question, setting
 from reachlab.models.errors import InputError, quoted
@@ -32,7 +32,7 @@ class Endpoints:
     """A record of how it was read, and in a result, of all else that was chosen."""
 
 
-def endpoints_in(table: Table, roles: Mapping[str, str], reading: Reading, study: Study | None) -> Endpoints:
+def endpoints_in(table: DataTable, roles: Mapping[str, str], reading: Reading, study: Study | None) -> Endpoints:
     """The mean end point of each reach. A row names a reach of the study, or a condition of Vetter & Wolpert."""
     reach, endpoint, person = (column_for(roles, role) for role in ("reach", "endpoint", "participant"))
     if reach is None or endpoint is None:

@@ -49,7 +49,7 @@ def opposed(recordings: Sequence[Recording]) -> tuple[Recording, Recording] | No
     return None
 
 
-def question_about(first: Recording, second: Recording) -> Question:
+def _question_about_mirrors(first: Recording, second: Recording) -> Question:
     """The question to ask about two recordings that would cancel in a mean."""
     pair = f"participants {first.participants[0]} and {second.participants[0]}"
     ways = {"flip": "flip one side, and average all", "keep": "keep a mean for each side"}
@@ -60,7 +60,7 @@ def ask_about_opposites(data: Data) -> None:
     """Asks about opposite schedules in one group, which would cancel in its mean."""
     for recordings in data.by_group.values():
         if data.mirrored is None and (pair := opposed(recordings)):
-            raise question_about(*pair)
+            raise _question_about_mirrors(*pair)
 
 
 def unmirrored(recordings: Sequence[Recording], reading: Reading, notes: list[str]) -> list[Recording]:
@@ -110,7 +110,7 @@ def _ask_about_mirror_images(recordings: Sequence[Recording]) -> None:
     for each in recordings:
         trace = each.schedule.angles if each.channel is None else np.array([float(side_of(each))])
         if trace.any() and (first := seen.get((each.group, (0 - trace).tobytes()))):
-            raise question_about(first, each)
+            raise _question_about_mirrors(first, each)
         seen[each.group, (trace + 0.0).tobytes()] = each
 
 

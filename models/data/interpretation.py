@@ -10,7 +10,7 @@ import numpy as np
 
 from reachlab.models.data.columns.names import GENERAL_ROLES
 from reachlab.models.data.columns.roles import roles_for, roles_of
-from reachlab.models.data.columns.table import FEW_VALUES, Table, labels, listed
+from reachlab.models.data.columns.table import FEW_VALUES, DataTable, labels, names_listed
 from reachlab.models.data.endpoints import Endpoints, endpoints_in
 from reachlab.models.data.formats.opening import OPENING_OPTIONS, Contents, table_from
 from reachlab.models.data.formats.openmotor import offer_of_the_excluded
@@ -61,7 +61,7 @@ class Interpretation:
     questions: tuple[Question, ...] = ()
     data: Data | Endpoints | None = None
     """It is provisional while there are questions. Where a schedule is asked for, it has none."""
-    table: Table | None = None
+    table: DataTable | None = None
     problem: InputError | None = None
     """What stopped the reading, where that is no question."""
 
@@ -96,9 +96,9 @@ class Interpretation:
             is_typed = role == "ignore" and self.reading.trial_types_of(name)
             by_role.setdefault("types of trial" if is_typed else self._called(role), []).append(name)
         unused = by_role.pop("ignore", [])
-        taken = [f"{listed(names, 3)} → {role}" for role, names in by_role.items()]
-        taken += [f"no role for {listed(unused, 12)}"] if unused else []
-        return [*(design_lines(self.data) if self.data else ()), *([f"Columns: {'; '.join(taken)}."] if taken else [])]
+        taken = [f"{names_listed(names, 3)} → {role}" for role, names in by_role.items()]
+        taken += [f"no role for {names_listed(unused, 12)}"] if unused else []
+        return [*(lines_as_read(self.data) if self.data else ()), *([f"Columns: {'; '.join(taken)}."] if taken else [])]
 
     @property
     def offers(self) -> list[Question]:
@@ -118,7 +118,7 @@ class Interpretation:
         names = [name for at, name in enumerate(self.roles) if most is None or at < most or name in asked]
         return [self._view(self.table, name, name in asked) for name in names] if self.table else []
 
-    def _view(self, table: Table, name: str, is_asked: bool) -> ColumnView:
+    def _view(self, table: DataTable, name: str, is_asked: bool) -> ColumnView:
         texts = labels(table.frame[name].iloc[:_SAMPLED_ROWS], digits=6)[1]
         if len(texts) <= FEW_VALUES:
             texts = labels(table.frame[name])[1]
@@ -175,7 +175,7 @@ def interpret(
 
 
 def _data_in(
-    table: Table, reading: Reading, study: Study | None, has_rotations: bool, averaged: bool
+    table: DataTable, reading: Reading, study: Study | None, has_rotations: bool, averaged: bool
 ) -> Data | Endpoints:
     roles = roles_of(table, reading.columns)
     reading = changed(reading, **{key: value for key, value in table.stated.items() if not getattr(reading, key)})
@@ -184,12 +184,12 @@ def _data_in(
     return data_in(table, roles, reading, study, has_rotations, averaged)
 
 
-def design_lines(data: Data | Endpoints) -> tuple[str, str]:
+def lines_as_read(data: Data | Endpoints) -> tuple[str, str]:
     """Such as "Read: 4 participants, 80 trials; …" and "Schedule: 0° × 16, +30° × 48, 0° no cursor × 16."."""
     if not isinstance(data, Data):
         return (
             f"Read: the end points of {counted(len(data.reaches), 'reach')}.",
-            f"Reaches: {listed([each.name for each in data.reaches])}.",
+            f"Reaches: {names_listed([each.name for each in data.reaches])}.",
         )
     return f"Read: {_who(data)}.", f"Schedule: {_schedule(data)}."
 
@@ -198,7 +198,7 @@ def _who(data: Data) -> str:
     parts = [repr(data)]
     if len(data.groups) > 1:
         sizes = {group: sum(len(each.participants) for each in own) for group, own in data.by_group.items()}
-        parts.append(listed([f"{size:,} in {group}" for group, size in sizes.items()], 6))
+        parts.append(names_listed([f"{size:,} in {group}" for group, size in sizes.items()], 6))
     measured = [name for name, role in data.columns.items() if role == "hand"]
     source = (
         f" in {quoted(measured[0]) if len(measured) == 1 else counted(len(measured), 'column')}" if measured else ""

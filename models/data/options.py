@@ -26,7 +26,7 @@ TRIAL_TYPES = {
 }
 """What a label can say of its rows."""
 
-Trial = Annotated[int, between(1, MAX_STEPS, whole=True)]
+_TrialNumber = Annotated[int, between(1, MAX_STEPS, whole=True)]
 Start = Annotated[int, between(-MAX_STEPS, MAX_STEPS, whole=True)]
 Code = Annotated[float, between(-1e12, 1e12)]
 CodeOrNone = Annotated[float | str, BeforeValidator(lambda code: code if code == "none" else number(code, -1e12, 1e12))]
@@ -112,7 +112,7 @@ class Reading(Frozen):
     """The participants to leave out."""
     beyond: Annotated[float, between(1e-9, 1e9)] | None = None
     """Reaches further than this from the target are dropped."""
-    baseline: tuple[Trial, Trial] | None = None
+    baseline: tuple[_TrialNumber, _TrialNumber] | None = None
     baseline_by: Literal["target"] | None = None
     """With "target", each participant has a baseline for each target."""
     outliers: Annotated[float, between(0.5, 100)] | None = None
@@ -143,7 +143,7 @@ class Reading(Frozen):
         """With one label of a column given one of TRIAL_TYPES, or none."""
         said = {key: each for key, each in (self.trial_types_of(column) | {label: kind}).items() if each}
         others = [text for text in self.trial_types if not text.casefold().startswith(f"{column.casefold()}:")]
-        return changed(self, trial_types=[*others, *([labelled(column, said)] if said else [])])
+        return changed(self, trial_types=[*others, *([labels_option(column, said)] if said else [])])
 
 
 class ReadingOptions(TypedDict, total=False):
@@ -190,7 +190,7 @@ class ReadingOptions(TypedDict, total=False):
     cycle: int
 
 
-def labelled(column: str, said: Mapping[str, str]) -> str:
+def labels_option(column: str, said: Mapping[str, str]) -> str:
     """The value of the option `targets` or `trial_types`, such as "target: 1=0, 2=90"."""
     return f"{column}: {', '.join(f'{label}={value}' for label, value in said.items())}"
 

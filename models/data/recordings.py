@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.columns.table import FLAGS, labels, numbers
+from reachlab.models.data.columns.table import FLAGS, cell_numbers, labels
 from reachlab.models.data.lanes import lane_with
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
@@ -172,7 +172,7 @@ class Data:
     analysis: "Analysis | None" = None
     """A record of how it was read, and in a result, of all else that was chosen."""
     others: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """The file's columns that are no field of a Recording, as it had them. `numbers` and `labels` lay them out."""
+    """The file's columns that are no field of a Recording, as it had them. `cell_numbers` and `labels` lay them out."""
 
     @property
     def paradigm(self) -> Paradigm:
@@ -180,7 +180,7 @@ class Data:
 
     def numbers(self, column: str) -> list[Array]:
         """For each recording, (participants, steps) of one of the `others`. A cycle has the mean of its trials."""
-        values = np.append(numbers(self.others[column], FLAGS), np.nan)
+        values = np.append(cell_numbers(self.others[column], FLAGS), np.nan)
         return [mean_of(values[np.asarray(each.rows)], axis=2) for each in self.recordings]
 
     def labels(self, column: str) -> list[np.ndarray]:

@@ -58,7 +58,7 @@ def reach_rows(
 ) -> pd.DataFrame:
     """A row for each reach of people who share a schedule, with the columns of `more` after our own."""
     if any(name not in OUR_COLUMNS for name in more):  # our tables have other columns only after those of the design
-        more = _design(schedule) | dict(more)
+        more = _targets_and_cues(schedule) | dict(more)
     return _with_count(_rows(group, schedule, names, hand, simulated, more, 1))
 
 
@@ -99,7 +99,7 @@ def _rows(
     return rows.astype({"clamp": "Int64"})
 
 
-def _design(schedule: Schedule) -> dict[str, Array]:
+def _targets_and_cues(schedule: Schedule) -> dict[str, Array]:
     steps = schedule.steps
     used = {name: steps[name] if steps[name].any() else np.full(len(steps), np.nan) for name in ("target", "cue")}
     return used | {"aim": schedule.column("aim").astype(int)}
@@ -121,7 +121,7 @@ def _own(recording: Recording) -> dict[str, Array]:
         own["clamp"] = np.where(channel | (schedule.steps["clamped"] > 0), 1, np.nan)
         own["fb_visible"] = (channel | np.isfinite(schedule.steps["blur"])).astype(int)
     timed = {"interval": schedule.steps["interval"]} if schedule.timed else {}
-    return _design(schedule) | timed | own | dict(schedule.conditions) | dict(recording.conditions)
+    return _targets_and_cues(schedule) | timed | own | dict(schedule.conditions) | dict(recording.conditions)
 
 
 def _others(data: Data) -> Iterator[Any]:
@@ -153,11 +153,11 @@ def openmotor_table(data: Data | Endpoints, name: str = "reachlab") -> pd.DataFr
     own = {key: tidy[key] for key in COLUMNS if key in tidy and tidy[key].count()}
     own |= {key: signs * numbers_among(own[key]) + 0.0 for key in _SIGNED if key in own}
     usual = {"dataset": name, "experiment": "exp1", "person": tidy["subject"], "hand_angle_fb": tidy["hand_angle"]}
-    stated = usual | own | dict(_design_columns(tidy)) | dict(_timing(tidy))
+    stated = usual | own | dict(_stated_conditions(tidy)) | dict(_timing(tidy))
     return pd.DataFrame({key: stated.get(key, np.nan) for key in COLUMNS} | extras, index=tidy.index)
 
 
-def _design_columns(tidy: pd.DataFrame) -> Iterator[tuple[str, Any]]:
+def _stated_conditions(tidy: pd.DataFrame) -> Iterator[tuple[str, Any]]:
     def said(column: str, among: tuple[str, ...], otherwise: Any) -> pd.Series:
         """The file's own label, where it is among those that are true of the trial."""
         own = tidy.get(f"{column} (file)", tidy.get(column, pd.Series(np.nan, tidy.index))).astype(object)

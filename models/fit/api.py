@@ -21,7 +21,7 @@ from reachlab.models.fit.fitted_learner import FittedLearner, FittedToEveryone, 
 from reachlab.models.fit.likelihood import Sample
 from reachlab.models.fit.means import fewest_participants, fitted_to_means, less_dropouts
 from reachlab.models.fit.population import population_fits
-from reachlab.models.fit.space import Candidate, Settings, freed_in, space_of
+from reachlab.models.fit.space import Candidate, ParameterSettings, freed_in, space_of
 from reachlab.models.fit.verdict import Verdict, competes
 from reachlab.models.fit.workers import Workers
 from reachlab.models.numerals import counted
@@ -41,7 +41,7 @@ USUAL_FOLDS = 5
 def fit(
     data: Data | Endpoints | str | Path | pd.DataFrame,
     models: Models | None = None,
-    parameters: Settings | None = None,
+    parameters: ParameterSettings | None = None,
     *,
     only: Sequence[str] | None = None,
     method: Literal["population", "mean"] | None = None,
@@ -68,11 +68,11 @@ def fit(
     how = before.method.with_options(method=method, by=by, starts=starts, seed=seed, bootstrap=bootstrap, folds=folds)
     saved = AnalysisFile(save_analysis, data.sources)
     own = {each.label: each for each in before.models if isinstance(each, Model)}
-    named = listed(models or before.models or ("two_rate" if isinstance(data, Data) else "observer"))
+    named = listed_models(models or before.models or ("two_rate" if isinstance(data, Data) else "observer"))
     named = [own.get(each, each) if isinstance(each, str) else each for each in named]
     if isinstance(data, Endpoints) != (named == ["observer"]):
         raise InputError("the observer is fitted to end points (reach, endpoint_cm), and learners to hand angles")
-    learners = [model_of(each).converted(data.paradigm) for each in named] if isinstance(data, Data) else []
+    learners = [as_model(each).converted(data.paradigm) for each in named] if isinstance(data, Data) else []
     declared = {model.label: model.learner.parameters for model in learners} or {"observer": PARAMETERS}
     given = _settings(declared, parameters, only)
     settings = {label: before.parameters.get(label, {}) | given[label] for label in declared}
@@ -94,7 +94,7 @@ def fit(
 
 def fit_contrasts(
     model: str | Model = "gated",
-    parameters: Settings | None = None,
+    parameters: ParameterSettings | None = None,
     *,
     only: Sequence[str] | None = None,
     workers: Workers | str | None = None,
@@ -107,7 +107,7 @@ def fit_contrasts(
 
 
 def candidates_of(
-    models: Sequence[Model], settings: Mapping[str, Settings], freed: Collection[str] = ()
+    models: Sequence[Model], settings: Mapping[str, ParameterSettings], freed: Collection[str] = ()
 ) -> list[Candidate]:
     """Each model with the space of its free parameters, among them those that a schedule has `freed`.
 
@@ -170,11 +170,11 @@ def require_learning(recordings: Sequence[Recording]) -> None:
         )
 
 
-def listed(models: Models) -> list[str | Model]:
+def listed_models(models: Models) -> list[str | Model]:
     return [models] if isinstance(models, str | Model) else list(models)
 
 
-def model_of(model: str | Model) -> Model:
+def as_model(model: str | Model) -> Model:
     with explained("model"):
         return model if isinstance(model, Model) else Model(name=model)
 
@@ -185,16 +185,16 @@ def workers_of(workers: Workers | str | None) -> Workers:
 
 def _candidates(
     named: list[str | Model],
-    parameters: Settings | None,
+    parameters: ParameterSettings | None,
     only: Sequence[str] | None,
     freed: Collection[str] = (),
 ) -> list[Candidate]:
-    models = [model_of(each) for each in named]
+    models = [as_model(each) for each in named]
     return candidates_of(models, _settings({m.label: m.learner.parameters for m in models}, parameters, only), freed)
 
 
 def _settings(
-    declared: Mapping[str, tuple[Parameter, ...]], parameters: Settings | None, only: Sequence[str] | None
+    declared: Mapping[str, tuple[Parameter, ...]], parameters: ParameterSettings | None, only: Sequence[str] | None
 ) -> dict[str, dict[str, Any]]:
     """The settings by model. A parameter that is named without a model applies to every model that has it."""
     found: dict[str, dict[str, Any]] = {

@@ -23,7 +23,7 @@ from reachlab.models.fit.verdict import (
     check_document,
     checks_of,
     competes,
-    failures,
+    failed_checks,
     shortfall,
 )
 from reachlab.models.numerals import counted, joined_with_and, p_value
@@ -39,7 +39,7 @@ MEANS_MISLEAD = (
 _MOST_DIFFERENCES_TOLD = 2
 
 
-class Answer(NamedTuple):
+class VerdictParts(NamedTuple):
     """The verdict in its parts, each a sentence or two, or empty."""
 
     finding: str
@@ -126,25 +126,25 @@ class Comparison:
         """
         return " ".join(filter(None, self.answer(titles)))
 
-    def answer(self, titles: bool = False) -> Answer:
+    def answer(self, titles: bool = False) -> VerdictParts:
         names = {model.label: model.title if titles else model.label for model in (*self.models, *self.awaited)}
         if self.method["method"] == "mean":
-            return Answer(self._of_means(names), grounds=MEANS_MISLEAD)
+            return VerdictParts(self._of_means(names), grounds=MEANS_MISLEAD)
         if not self.judged or any(map(competes, self.awaited)):
             awaited = [names[model.label] for model in self.awaited if competes(model)]
-            return Answer(f"No verdict yet: it waits for {joined_with_and(awaited)}.")
+            return VerdictParts(f"No verdict yet: it waits for {joined_with_and(awaited)}.")
         finding, grounds = self.judged.finding(names), self.judged.grounds(names)
         left_out = " ".join(f"{names[label]} {LEFT_OUT}" for label in (self.apart.order if self.apart else ()))
         if self.judged.unconverged or not self.judged.explains:
-            return Answer(f"{finding}.", grounds=grounds, left_out=left_out)
+            return VerdictParts(f"{finding}.", grounds=grounds, left_out=left_out)
         checks, first = self.checks_by_model[self.best], names[self.best]
         whose = "Its typical values" if self.winner else f"The typical values of {first}"
         quality = f"{whose} explain {self._explained(self.best)}"
-        if failed := failures(checks, self.paradigm.scale):
+        if failed := failed_checks(checks, self.paradigm.scale):
             finding += (", but " if self.winner else f". {first} leads, but ") + shortfall(failed, self.data)
         elif any(each.se is not None for each in checks):
             quality += ", and miss no window by more than chance allows"
-        return Answer(f"{finding}.", f"{quality}.", self._of_groups(), grounds, left_out)
+        return VerdictParts(f"{finding}.", f"{quality}.", self._of_groups(), grounds, left_out)
 
     @cached_property
     def checks_by_model(self) -> dict[str, list[Check]]:
@@ -247,7 +247,7 @@ class Comparison:
 
         Where groups have values of their own, so have their lanes.
         """
-        study, apart = study_of(self.data), [each for each in self.learners if each.differs_by_group]
+        study, apart = fitted_study(self.data), [each for each in self.learners if each.differs_by_group]
         lanes = study.groups
         if apart and len(self.data.groups) > 1:
             values = {g: {e.model.label: own for e in apart if (own := e.values(g))} for g in self.data.groups}
@@ -330,7 +330,7 @@ def joined(parts: Sequence[Comparison]) -> Comparison:
     return replace(first, data=first.data.with_inputs(inputs), learners=learners)
 
 
-def study_of(data: Data) -> Study:
+def fitted_study(data: Data) -> Study:
     with explained():
         lanes = tuple(each.lane for each in data.recordings[:MAX_GROUPS])
         return Study(paradigm=lanes[0].paradigm, groups=lanes, trials_per_step=data.trials_per_step)

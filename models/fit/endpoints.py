@@ -12,7 +12,7 @@ from reachlab.models.errors import explained
 from reachlab.models.fields import Array
 from reachlab.models.fit.results import Fit, effective, least_squares_fit
 from reachlab.models.fit.search import least_squares
-from reachlab.models.fit.space import Settings, space_of
+from reachlab.models.fit.space import ParameterSettings, space_of
 from reachlab.models.observer.endpoints import beliefs, mixed, moments_of, spans
 from reachlab.models.observer.tracking import PARAMETERS
 from reachlab.models.progress import unreported
@@ -41,7 +41,7 @@ class ObserverFit:
         )
 
 
-def observer_fit(data: Endpoints, study: Study, settings: Settings, method: Method) -> ObserverFit:
+def observer_fit(data: Endpoints, study: Study, settings: ParameterSettings, method: Method) -> ObserverFit:
     moments = moments_of(data.reaches)
 
     def predict(rows: Array) -> Array:

@@ -13,7 +13,7 @@ from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
 from reachlab.models.fit.problems import records_of
 from reachlab.models.fit.search import Predict, least_squares, slow_lasting
-from reachlab.models.fit.space import Settings, Space, freed_by, space_of
+from reachlab.models.fit.space import ParameterSettings, Space, freed_by, space_of
 from reachlab.models.learners.common import FIXED_RATE_NOISE, WIDTH
 from reachlab.models.progress import Report, unreported
 from reachlab.models.study.edits.places import changed
@@ -154,7 +154,7 @@ def refit_space(model: Model, groups: Sequence[Group], schedules: Sequence[Sched
     return space.holding([parameter.name for parameter, still in zip(space.free, idle, strict=True) if still])
 
 
-def _within_own_retentions(model: Model, groups: Sequence[Group]) -> Settings:
+def _within_own_retentions(model: Model, groups: Sequence[Group]) -> ParameterSettings:
     """A group that has one of the two retentions of its own bounds the other, which it shares."""
     if model.equations:
         return {}
@@ -162,7 +162,7 @@ def _within_own_retentions(model: Model, groups: Sequence[Group]) -> Settings:
     owns = [group.parameters.get(model.label, {}) for group in groups]
     least = max((own[fast] for own in owns if fast in own and slow not in own), default=0)
     most = min((own[slow] for own in owns if slow in own and fast not in own), default=1)
-    raised: Settings = {slow: (least, 1) if least < 1 else 1} if least > 0 else {}
+    raised: ParameterSettings = {slow: (least, 1) if least < 1 else 1} if least > 0 else {}
     return {**raised, **({fast: (0, most) if most > 0 else 0} if most < 1 else {})}
 
 

@@ -238,7 +238,7 @@ def solved(
         else:  # each did better about the new μ, but that was a poor one
             damping = np.maximum(np.maximum(damping * 3, own_damping), 0.3)
 
-        solution = settled(people, here, members, prior, variance)
+        solution = solution_at(people, here, members, prior, variance)
         change, before = np.maximum(np.log(solution.next_variance() / variance), -_FASTEST_FALL), change
         pace = np.where(change * before < 0, pace / 2, np.minimum(pace * 1.2, 1))  # or τ² might swing for ever
         variance = variance * np.exp(pace * change)
@@ -247,7 +247,7 @@ def solved(
     return solution, False
 
 
-def settled(people: Likelihoods, parabolas: Parabolas, members: Array, prior: Prior, variance: Array) -> Solution:
+def solution_at(people: Likelihoods, parabolas: Parabolas, members: Array, prior: Prior, variance: Array) -> Solution:
     """The solution in which everyone's mode is where they stand. At a kink, their slopes would promise more.
 
     Of the curvature toward a bound it keeps what a whole group shares. The rest would cancel between people.

@@ -12,7 +12,7 @@ from scipy.special import stdtr, stdtrit
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
 from reachlab.models.fit.likelihood import NOISES, Likelihood, Sample
-from reachlab.models.fit.mixed import Estimate, Prior, Solution, WithVolumes, settled, solved
+from reachlab.models.fit.mixed import Estimate, Prior, Solution, WithVolumes, solution_at, solved
 from reachlab.models.fit.problems import Problem
 from reachlab.models.fit.space import Candidate, Coordinates, Space
 from reachlab.models.fit.workers import Workers
@@ -45,7 +45,7 @@ class Typical(NamedTuple):
     high: float
 
 
-class Difference(NamedTuple):
+class ParameterDifference(NamedTuple):
     """The first group minus the second. `p` and the interval allow for the number of comparisons (Bonferroni)."""
 
     parameter: str
@@ -138,7 +138,7 @@ class PopulationFit:
     def typical(self, group: str | None = None) -> dict[str, Typical]:
         """The values that have an effect in this group, and the offsets. Without a group, those of everyone."""
         mean, covariances = self._pooled(group)
-        middle, sds = own_log_odds(self.coordinates, mean, covariances)
+        middle, sds = _own_log_odds(self.coordinates, mean, covariances)
         sides = np.array([[0], [-1], [1]]) * stdtrit(self.estimate.degrees_of_freedom, 0.975)
         values = self.coordinates.from_own_log_odds(middle + sides * sds)
         errors = np.sqrt(np.diagonal(covariances, 0, 1, 2).max(axis=0))
@@ -149,13 +149,13 @@ class PopulationFit:
 
     def doubts(self, group: str) -> dict[str, float]:
         """The standard error of each typical value's log odds. The prior alone would leave `PRIOR_SD`."""
-        return dict(zip(self.free, own_log_odds(self.coordinates, *self._pooled(group))[1].tolist(), strict=True))
+        return dict(zip(self.free, _own_log_odds(self.coordinates, *self._pooled(group))[1].tolist(), strict=True))
 
     def has_effect(self, name: str, group: str | None) -> bool:
         return group is None or bool(self.moves[self.sample.groups.index(group), self.free.index(name)])
 
     @cached_property
-    def differences(self) -> list[Difference]:
+    def differences(self) -> list[ParameterDifference]:
         """For each parameter and pair of groups in which it has an effect."""
         groups, coordinates = self.sample.groups, self.coordinates
         found = []
@@ -165,12 +165,12 @@ class PopulationFit:
             ends = [coordinates.from_own_log_odds(test.middle + side * apart / 2) for side in (1, -1)]
             for index in np.flatnonzero(self.moves[list(pair)].all(axis=0)).tolist():
                 (size, low, high), names = (ends[0] - ends[1])[:, index].tolist(), (groups[pair[0]], groups[pair[1]])
-                found.append(Difference(self.free[index], names, size, low, high, float(test.p[index])))
+                found.append(ParameterDifference(self.free[index], names, size, low, high, float(test.p[index])))
         return sorted(found, key=lambda each: self.free.index(each.parameter))
 
     def tested(self, estimate: Estimate, pair: tuple[int, int]) -> "GroupTest":
         """Student's test of each free parameter between two groups, in this fit or in studies drawn from it."""
-        middles, sds = own_log_odds(
+        middles, sds = _own_log_odds(
             self.coordinates, estimate.means[..., pair, :], estimate.covariances[..., pair, :, :]
         )
         telling = self.moves.sum(axis=0)
@@ -219,7 +219,7 @@ class GroupTest(NamedTuple):
     p: Array
 
 
-def own_log_odds(coordinates: Coordinates, mean: Array, covariances: Array) -> tuple[Array, Array]:
+def _own_log_odds(coordinates: Coordinates, mean: Array, covariances: Array) -> tuple[Array, Array]:
     """Each free parameter's own log odds and its larger standard error, by the delta method."""
     free = len(coordinates.names)
     nudged = coordinates.own_log_odds(mean[..., None, :free] + _NUDGE * np.eye(free + 1, free, -1))
@@ -240,7 +240,7 @@ def population_fits(
     for model, likelihood, found in zip(models, likelihoods, workers.run(stage, tasks), strict=True):
         converged, variance, at = bool(found[0, 0]), found[1], found[2:]
         prior = _prior(model, likelihood)._replace(spreads=_independent_effects(likelihood))
-        solution = settled(likelihood, likelihood.parabolas(at), sample.members, prior, variance)
+        solution = solution_at(likelihood, likelihood.parabolas(at), sample.members, prior, variance)
         fits.append(PopulationFit(model, likelihood, solution, converged))
     return fits
 

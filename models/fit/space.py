@@ -21,7 +21,7 @@ from reachlab.models.parameters import Parameter, Values, find
 from reachlab.models.study.model import Model
 from reachlab.models.trials.schedule import Schedule
 
-Settings = Mapping[str, Any]
+ParameterSettings = Mapping[str, Any]
 """By a parameter's name: a value to hold it at, (low, high) to bound it, "free" or "fixed"."""
 
 SLOW, FAST = "slow_retention", "fast_retention"
@@ -135,7 +135,7 @@ def _hypercube(count: int, size: int, seed: int) -> Array:
     return (random.random((count, size)).argsort(axis=0) + random.random((count, size))) / max(count, 1)
 
 
-def space_of(declared: tuple[Parameter, ...], values: Values, settings: Settings) -> Space:
+def space_of(declared: tuple[Parameter, ...], values: Values, settings: ParameterSettings) -> Space:
     """The space that `settings` describe. A parameter without a setting is free if it is declared `fitted`."""
     values = dict(values)
     bounds = {p.name: (p.low, p.high) for p in declared if p.fitted and can_be_free(p)}
@@ -190,7 +190,7 @@ class Coordinates:
 
     def numbers(self, at: Array) -> Array:
         """The free parameters' values, along the last axis."""
-        shares = expit(at)
+        shares = _expit(at)
         numbers = self.bounds[0] + (self.bounds[1] - self.bounds[0]) * shares
         return self.bounds[0] + (self._ceilings(numbers) - self.bounds[0]) * shares
 
@@ -216,7 +216,7 @@ class Coordinates:
         return logit((self.numbers(at) - low) / (high - low))
 
     def from_own_log_odds(self, log_odds: Array) -> Array:
-        return self.bounds[0] + (self.bounds[1] - self.bounds[0]) * expit(log_odds)
+        return self.bounds[0] + (self.bounds[1] - self.bounds[0]) * _expit(log_odds)
 
     def _ceilings(self, numbers: Array) -> Array:
         if FAST not in self.names or SLOW not in self.space.values:
@@ -227,12 +227,12 @@ class Coordinates:
         return ceilings
 
 
-def expit(log_odds: Array) -> Array:
+def _expit(log_odds: Array) -> Array:
     return 1 / (1 + np.exp(-np.clip(log_odds, -_FURTHEST, _FURTHEST)))
 
 
 def logit(shares: Array) -> Array:
-    shares = np.clip(shares, expit(np.array(-_FURTHEST)), expit(np.array(_FURTHEST)))
+    shares = np.clip(shares, _expit(np.array(-_FURTHEST)), _expit(np.array(_FURTHEST)))
     return np.log(shares / (1 - shares))
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import ndtr, stdtrit
 
 from reachlab.models.data.recordings import Data, mean_of, standard_error_of
-from reachlab.models.data.summaries.groups import pools_of
+from reachlab.models.data.summaries.groups import pooled_groups
 from reachlab.models.data.summaries.windows import Window, step_name, usual_windows
 from reachlab.models.fields import Array
 from reachlab.models.fit.matching import MAX_STEPS, match
@@ -58,7 +58,7 @@ class Verdict:
     @cached_property
     def explains(self) -> bool:
         """Whether any learner beats no learning."""
-        return any(is_clear(each.evidence - self.baseline.evidence) for each in self.ranked)
+        return any(_is_clear(each.evidence - self.baseline.evidence) for each in self.ranked)
 
     @cached_property
     def unconverged(self) -> list[PopulationFit]:
@@ -112,7 +112,7 @@ class Verdict:
 
     @cached_property
     def _unbeaten(self) -> list[PopulationFit]:
-        return [each for each in (*self._rivals, self.baseline) if not is_clear(self.leader.evidence - each.evidence)]
+        return [each for each in (*self._rivals, self.baseline) if not _is_clear(self.leader.evidence - each.evidence)]
 
 
 def competes(model: Model) -> bool:
@@ -120,7 +120,7 @@ def competes(model: Model) -> bool:
     return not model.learner.samples
 
 
-def is_clear(leads: Array) -> bool:
+def _is_clear(leads: Array) -> bool:
     """Whether participants' leads in log evidence add up to enough, and pass a two-sided Wilcoxon test at 5%."""
     return bool(leads.sum() >= CLEAR and (len(leads) < FEWEST_TO_TEST or signed_rank_p(leads) < 0.025))
 
@@ -129,7 +129,7 @@ def clear_winner(evidence: Array, baseline: Array) -> int | None:
     """Of (learners, participants), the row that clearly beats every other and the baseline."""
     best = int(evidence.sum(axis=1).argmax())
     rivals = (*(each for row, each in enumerate(evidence) if row != best), baseline)
-    return best if all(is_clear(evidence[best] - each) for each in rivals) else None
+    return best if all(_is_clear(evidence[best] - each) for each in rivals) else None
 
 
 def are_one_model(first: PopulationFit, second: PopulationFit) -> bool:
@@ -202,7 +202,7 @@ def checks_of(fit: PopulationFit, data: Data) -> list[Check]:
 def _checks(fit: PopulationFit, data: Data) -> Iterator[Check]:
     curves = dict(zip(data.recordings, fit.sample.by_recording(fit.typical_curves), strict=True))
     windows = usual_windows(data)
-    for pool in pools_of(data):
+    for pool in pooled_groups(data):
         for index, measure in enumerate(fit.sample.measures):
             having = [each for each in pool.recordings if measure in each.per_trial]
             for window in windows if having else ():
@@ -216,7 +216,7 @@ def _checks(fit: PopulationFit, data: Data) -> Iterator[Check]:
                     yield Check(fit.label, pool.name, measure, window, observed, se, predicted, count)
 
 
-def failures(checks: Sequence[Check], scale: float) -> list[Check]:
+def failed_checks(checks: Sequence[Check], scale: float) -> list[Check]:
     """Those of one learner's checks that fail, the largest miss first."""
     return sorted((each for each in checks if each.fails(len(checks), scale)), key=lambda each: -each.miss)
 
@@ -238,6 +238,6 @@ def shortfall(failed: Sequence[Check], data: Data) -> str:
         how = f"falls {size} short" if abs(worst.predicted) < abs(worst.observed) else f"goes {size} too far"
     steps = f"{step_name(data)}{'s' if window.last > window.first else ''} {window}"
     what = "" if worst.measure == "hand" else f" for the {MEASURE_WORDS[worst.measure]}"
-    whose = f" of {worst.group}" if len(pools_of(data)) > 1 else ""
+    whose = f" of {worst.group}" if len(pooled_groups(data)) > 1 else ""
     others = f" and fails {counted(len(failed) - 1, 'other check')}" if failed[1:] else ""
     return f"{how}{what} in {_PLACES.get(name, f'the {name}')}{whose} ({steps}){others}"

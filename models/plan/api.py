@@ -12,7 +12,7 @@ from reachlab.models.data.recordings import Data
 from reachlab.models.data.summaries.windows import ends_of
 from reachlab.models.errors import InputError, explained, not_one_of, quoted
 from reachlab.models.fields import number
-from reachlab.models.fit.api import Models, listed, model_of, workers_of
+from reachlab.models.fit.api import Models, as_model, listed_models, workers_of
 from reachlab.models.fit.workers import Workers
 from reachlab.models.plan.assumptions import assumed, compared_parameter, fitted_parameters, offered_groups
 from reachlab.models.plan.fitted import in_parameter, which_learner
@@ -61,7 +61,7 @@ def plan(
     }
     if models:
         own = {model.label: model for model in study.models}
-        chosen = [own.get(each) or model_of(each) if isinstance(each, str) else each for each in listed(models)]
+        chosen = [own.get(each) or as_model(each) if isinstance(each, str) else each for each in listed_models(models)]
         study, asked = changed(study, models=chosen), asked | {"learners": (), "learner": chosen[0].label}
     names = [groups] if isinstance(groups, str) else list(groups or ())
     asked |= _question(study.view.plan, window, parameter, _effect(ratio, difference), names)

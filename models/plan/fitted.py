@@ -71,7 +71,7 @@ Judge = Callable[[tuple[Recording, ...]], int]
 """From a study's data to its outcome."""
 
 
-class LargeStudy(NamedTuple):
+class _LargeStudy(NamedTuple):
     """One study, for what depends on the schedule and not on the size."""
 
     recovery: dict[str, tuple[Array, Array]]
@@ -84,7 +84,7 @@ class LargeStudy(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Source:
+class StudySource:
     """Where studies come from."""
 
     truth: Model
@@ -100,7 +100,7 @@ class Source:
 
 @dataclass(eq=False)
 class Studies:
-    source: Source
+    source: StudySource
     judge: Judge
     success: int
     """The outcome whose share is the power."""
@@ -171,7 +171,7 @@ def which_learner(found: Assumed, workers: Workers) -> Iterator[Plan]:
         yield _with_early(plan, found, workers)
         return
 
-    sources = [Source(truth, groups, found.people, found.seed) for truth in models]
+    sources = [StudySource(truth, groups, found.people, found.seed) for truth in models]
     large = [_large_study(source, models, workers) for source in sources]
     recovery = {model.label: each.recovery for model, each in zip(models, large, strict=True) if each.recovery}
     plan = replace(plan, recovery=recovery, basis=_basis_of_verdicts(found, large))
@@ -195,7 +195,7 @@ def in_parameter(found: Assumed, workers: Workers) -> Iterator[Plan]:
     if not all(map(_can_be_fitted, found.groups)):
         raise InputError(f"each group needs {FEWEST_STEPS} measurements for its participants' parameters to be fitted")
     (truth,), name = found.models, compared_parameter(found.study, found.settings)
-    source, words = Source(truth, found.groups, found.people, found.seed), name.replace("_", " ")
+    source, words = StudySource(truth, found.groups, found.people, found.seed), name.replace("_", " ")
     large = _large_study(source, [truth], workers)
     if name not in large.fit.free or not large.fit.moves[:, large.fit.free.index(name)].all():
         raise InputError(f"{words} has no effect in one of these groups, so it cannot be fitted; choose another")
@@ -220,7 +220,7 @@ def participants_needed(
     """For each of `models` as the true one, the participants on this lane for an 80% chance that a fit names it."""
     sizes = []
     for index, truth in enumerate(models):
-        source, size = Source(truth, (lane,), people, seed), OUT_OF_REACH
+        source, size = StudySource(truth, (lane,), people, seed), OUT_OF_REACH
         own = Workers.reporting(part_of(lambda share: workers.progress(share, ""), index, len(models)))
         if _can_be_fitted(lane) and not (large := _large_study(source, models, own)).twins:
             *_, size = searched([_verdicts(source, models, large, _reach_of_verdicts(1))], _DESIGN_REPEATS, own)
@@ -285,11 +285,11 @@ def _with_early(plan: Plan, found: Assumed, workers: Workers) -> Plan:
     return plan
 
 
-def _large_study(source: Source, models: Sequence[Model], workers: Workers) -> LargeStudy:
+def _large_study(source: StudySource, models: Sequence[Model], workers: Workers) -> _LargeStudy:
     cohorts = source.cohorts(max(_LARGE_STUDY // len(source.groups), 2), 2**31)
     quiet = replace(workers, progress=lambda _, stage: workers.progress(0, stage))
     stage = f"{source.truth.label}: fitting a large study"
-    fits = default_verdict(unknowing(models), recordings_of(cohorts), quiet, stage).entrants
+    fits = default_verdict(unknowing(models), _recordings_of(cohorts), quiet, stage).entrants
     fit, true = fits[models.index(source.truth)], np.concatenate([each.parameters for each in cohorts])
     moved = np.repeat(fit.moves, len(cohorts[0].hand), axis=0).T
     recovery = {name: (true[name][own], fit.own[name][own]) for name, own in zip(fit.free, moved, strict=True)}
@@ -299,10 +299,10 @@ def _large_study(source: Source, models: Sequence[Model], workers: Workers) -> L
         parts = zip(fit.sample.by_recording((fit.typical_curves - rival.typical_curves)[:, 0]), cohorts, strict=True)
         return float(np.sqrt(np.mean(np.concatenate([apart[np.isfinite(each.hand)] for apart, each in parts]) ** 2)))
 
-    return LargeStudy(recovery, twins, min((gap_to(each) for each in fits if each is not fit), default=0), fit)
+    return _LargeStudy(recovery, twins, min((gap_to(each) for each in fits if each is not fit), default=0), fit)
 
 
-def _verdicts(source: Source, models: Sequence[Model], large: LargeStudy, reach: range) -> Studies:
+def _verdicts(source: StudySource, models: Sequence[Model], large: _LargeStudy, reach: range) -> Studies:
     judge = partial(_winner, unknowing(models), {index for pair in large.twins for index in pair})
     return Studies(source, judge, models.index(source.truth), reach)
 
@@ -331,7 +331,7 @@ def _wins(studies: Sequence[Studies], plan: Plan) -> Array:
     return wins
 
 
-def _basis_of_verdicts(found: Assumed, large: Sequence[LargeStudy]) -> Basis:
+def _basis_of_verdicts(found: Assumed, large: Sequence[_LargeStudy]) -> Basis:
     """The narrowest gap of a learner that the others do not imitate."""
     paradigm, gaps = found.study.paradigm, [each.gap for each in large]
     gap = min((each for each in gaps if each > _IMITATED * paradigm.scale), default=max(gaps))
@@ -366,19 +366,19 @@ def _basis_of_parameter(found: Assumed, name: str) -> Basis:
     return Basis(first - second, source, sd, sd_from, apart / sd if sd else None, text)
 
 
-def recordings_of(cohorts: Sequence[Cohort]) -> tuple[Recording, ...]:
+def _recordings_of(cohorts: Sequence[Cohort]) -> tuple[Recording, ...]:
     return tuple(Recording(each.group.name, each.group, ("",) * len(each.hand), each.hand) for each in cohorts)
 
 
-def _judged(source: Source, judge: Judge, size: int, first: int, report: Report) -> Array:
+def _judged(source: StudySource, judge: Judge, size: int, first: int, report: Report) -> Array:
     outcomes = []
     for done in range(_STUDIES_A_TASK):
         report(done / _STUDIES_A_TASK)
-        outcomes.append(judge(recordings_of(source.cohorts(size, first + done))))
+        outcomes.append(judge(_recordings_of(source.cohorts(size, first + done))))
     return np.array(outcomes, float)
 
 
-def sample_size(found: Sequence[Studies]) -> SampleSize:
+def _sample_size(found: Sequence[Studies]) -> SampleSize:
     """For all of these at once, among the sizes up to the largest that was tried."""
     largest = min(max(each.outcomes) for each in found)
     sizes = [size for size in found[0].reach if size <= largest]
@@ -404,7 +404,7 @@ def searched(
         for (each, size, _), outcomes in zip(tasks, results, strict=True):
             each.outcomes.setdefault(size, []).extend(outcomes.astype(int).tolist())
         done += count
-        yield (answer := sample_size(found))
+        yield (answer := _sample_size(found))
 
         largest = min(max(each.outcomes) for each in found)
         if not answer.needed and largest < reach[-1]:

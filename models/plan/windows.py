@@ -17,7 +17,7 @@ from scipy.special import betaincinv, nctdtr, ndtr, stdtrit
 
 from reachlab.models.data.recordings import Data, mean_of
 from reachlab.models.data.summaries.estimates import between_groups, within_participants
-from reachlab.models.data.summaries.groups import Pool
+from reachlab.models.data.summaries.groups import PooledGroup
 from reachlab.models.data.summaries.summary import summary_of
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.explore.people import AllAtOnce, simulate_same_people
@@ -68,7 +68,7 @@ _ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
-class Steps:
+class _Window:
     """Some steps, in which each participant has a mean."""
 
     steps: Span | None = None
@@ -189,8 +189,8 @@ class _Sample:
     seed: tuple[int, int]
 
 
-def windows_of(settings: PlanSettings) -> list[Steps]:
-    return [Steps(each) for each in settings.windows] if settings.question == "change" else [Steps(settings.window)]
+def _windows_of(settings: PlanSettings) -> list[_Window]:
+    return [_Window(each) for each in settings.windows] if settings.question == "change" else [_Window(settings.window)]
 
 
 def pilot_groups(study: Study, settings: PlanSettings, pilot: Data) -> list[str]:
@@ -206,7 +206,7 @@ def pilot_groups(study: Study, settings: PlanSettings, pilot: Data) -> list[str]
 
 def in_window(study: Study, settings: PlanSettings, pilot: Data | None, workers: Workers) -> Plan:
     """The plan for the question "window" or "change"."""
-    paired, windows, paradigm = settings.question == "change", windows_of(settings), study.paradigm
+    paired, windows, paradigm = settings.question == "change", _windows_of(settings), study.paradigm
     if paired and windows[0] == windows[1]:
         raise InputError("the two are the same; give two windows that differ", ["window"])
     found = _from_pilot(study, settings, pilot, workers) if pilot else _simulated(study, settings, None, workers)
@@ -250,7 +250,7 @@ def in_window(study: Study, settings: PlanSettings, pilot: Data | None, workers:
 def early_power(found: Assumed, truth: Model, sizes: Sequence[int], workers: Workers) -> Array:
     """To find that the first two groups differ in their early error."""
     two = replace(found, models=(truth,), groups=found.groups[:2])
-    first, second = _simulated_means(two, [Steps()], workers)
+    first, second = _simulated_means(two, [_Window()], workers)
     return Scatter.of(first, second, paired=False).power(sizes)
 
 
@@ -270,7 +270,7 @@ def _basis(found: _Sources, paradigm: Paradigm) -> Basis:
 
 def _simulated(study: Study, settings: PlanSettings, pilot: Data | None, workers: Workers) -> _Sources:
     found = assumed(study, settings, pilot, workers)
-    first, second = _simulated_means(found, windows_of(settings), workers)
+    first, second = _simulated_means(found, _windows_of(settings), workers)
     scatter, effect, paired = (
         Scatter.of(first, second, settings.question == "change"),
         settings.effect,
@@ -288,7 +288,7 @@ def _simulated(study: Study, settings: PlanSettings, pilot: Data | None, workers
     return _Sources(scatter, names, source, sd_from, 1.96 / math.sqrt(len(first)), found, found.notes)
 
 
-def _simulated_means(found: Assumed, windows: Sequence[Steps], workers: Workers) -> Array:
+def _simulated_means(found: Assumed, windows: Sequence[_Window], workers: Workers) -> Array:
     """(2, people). The same people do both lanes, so that the difference of their means has next to no error."""
     for group in found.groups:
         for window in windows:
@@ -302,7 +302,7 @@ def _simulated_means(found: Assumed, windows: Sequence[Steps], workers: Workers)
     return np.hstack(workers.run(f"{truth.label}: simulating the window", tasks))
 
 
-def _means_of(sample: _Sample, windows: Sequence[Steps], _report: Report) -> Array:
+def _means_of(sample: _Sample, windows: Sequence[_Window], _report: Report) -> Array:
     hands = zip(sample.groups, _hands_of(sample), strict=True)
     return np.array([each.means(hand, schedule_of(group), "") for group, hand in hands for each in windows])
 
@@ -323,7 +323,7 @@ def _from_pilot(study: Study, settings: PlanSettings, pilot: Data, workers: Work
     if any(getattr(settings, key) is not None for key in ("noise", "planning_noise", "spread")):
         notes.append("The scatter is the pilot's, so the noise and spread that were set do not enter it.")
     if names:
-        means = [_pilot_means(pools[name], window) for name in names for window in windows_of(settings)]
+        means = [_pilot_means(pools[name], window) for name in names for window in _windows_of(settings)]
         scatter, counts = Scatter.of(means[0], means[1], paired), [int(np.isfinite(each).sum()) for each in means]
         sd_from = f"from the pilot's {min(counts) if paired else ' and '.join(map(str, counts))} participants"
         if not effect:
@@ -333,10 +333,10 @@ def _from_pilot(study: Study, settings: PlanSettings, pilot: Data, workers: Work
             notes.append(f"The pilot's difference has a 95% interval of {interval}.")
     else:
         require_same_steps(study, pilot)
-        means = [np.array([_pilot_means(pool, each) for each in windows_of(settings)]) for pool in pools.values()]
+        means = [np.array([_pilot_means(pool, each) for each in _windows_of(settings)]) for pool in pools.values()]
         scatter = _pooled([each[0] - each[1] if paired else each[0] for each in means], means, paired)
         sd_from = f"from the pilot's {sum(np.isfinite(each).all(axis=0).sum() for each in means):,} participants"
-        notes += _unlike_the_pilot(simulated_groups(study, settings), windows_of(settings), list(pools.values()))
+        notes += _unlike_the_pilot(simulated_groups(study, settings), _windows_of(settings), list(pools.values()))
     if (effect and effect.parameter and not paired) or not (effect or names):
         found = _simulated(study, changed(settings, groups=names or settings.groups), pilot, workers)
         scatter = scatter._replace(difference=found.scatter.difference)
@@ -345,7 +345,7 @@ def _from_pilot(study: Study, settings: PlanSettings, pilot: Data, workers: Work
     return _Sources(scatter, names, "from the pilot", sd_from, notes=tuple(notes))
 
 
-def _unlike_the_pilot(groups: Sequence[Group], windows: Sequence[Steps], pools: Sequence[Pool]) -> list[str]:
+def _unlike_the_pilot(groups: Sequence[Group], windows: Sequence[_Window], pools: Sequence[PooledGroup]) -> list[str]:
     """Says so if the pilot's people, whose scatter is taken, met a perturbation of another size in a window."""
     for group, window in product(groups, windows):
         ours = window.perturbation_in(schedule_of(group), quoted(group.name))
@@ -366,7 +366,7 @@ def _pooled(tested: Sequence[Array], means: Sequence[Array], paired: bool) -> Sc
     return Scatter(float(np.nanmean(np.hstack(means)[0])), 0.0, (sd,) if paired else (sd, sd))
 
 
-def _pilot_means(pool: Pool, window: Steps) -> Array:
+def _pilot_means(pool: PooledGroup, window: _Window) -> Array:
     whose = f"the pilot's {quoted(pool.name)}"
     means = window.means(pool.hand, pool.schedule, whose)
     if (count := np.isfinite(means).sum()) < _FEWEST_IN_A_PILOT:

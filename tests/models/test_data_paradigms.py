@@ -9,7 +9,7 @@ import pytest
 import reachlab
 from labs import BLOCK, HAND, ROTATION, answering, long, read
 from reachlab import Block, Group, InputError, Rest, Study
-from reachlab.models.data.interpretation import design_lines
+from reachlab.models.data.interpretation import lines_as_read
 from reachlab.models.data.questions import Question
 
 DRAW = np.random.default_rng(0)
@@ -49,8 +49,8 @@ def test_people_share_a_field_and_keep_their_own_channel_trials(kind):
     np.testing.assert_allclose(in_order(data, lambda each: each.hand), INDEX)
     assert (in_order(data, lambda each: [own.measured for own in each.schedules]) == CHANNEL).all()
     assert (in_order(data, lambda each: [own.angles for own in each.schedules]) == ~CHANNEL * ROTATION / 30).all()
-    assert not any("Missing" in note or "°" in note for note in (*data.notes, *design_lines(data)))
-    assert design_lines(data)[1].startswith("Schedule: 0 × 16, +1 × 48, channel × 16; in all, channel on")
+    assert not any("Missing" in note or "°" in note for note in (*data.notes, *lines_as_read(data)))
+    assert lines_as_read(data)[1].startswith("Schedule: 0 × 16, +1 × 48, channel × 16; in all, channel on")
     assert recording.lane.paradigm.is_force_field
 
 

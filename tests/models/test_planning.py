@@ -184,7 +184,7 @@ def test_the_search_claims_the_power_that_its_studies_have(slope, monkeypatch):
     monkeypatch.setattr(fitted, "_judged", judged)
     errors = []
     for seed in range(12):
-        found = fitted.Studies(fitted.Source(RATES[0], (), Population(), seed), None, 1, range(2, 201))
+        found = fitted.Studies(fitted.StudySource(RATES[0], (), Population(), seed), None, 1, range(2, 201))
         *_, size = fitted.searched([found], 40, Workers(), (4, 8, 16, 32))
         errors.append(found.curve([size.needed]).power[0] - true_power(size.needed))
     assert abs(np.mean(errors)) < 0.015 and np.abs(errors).max() < 0.05

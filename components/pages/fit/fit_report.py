@@ -13,7 +13,7 @@ from reachlab.models.fit.endpoints import ObserverFit
 from reachlab.models.fit.fitted_learner import FittedLearner, FittedToEveryone
 from reachlab.models.fit.methods import held_values, methods_paragraphs, value_in_words
 from reachlab.models.fit.results import NO_EFFECT, Fit
-from reachlab.models.fit.verdict import MEASURE_WORDS, failures
+from reachlab.models.fit.verdict import MEASURE_WORDS, failed_checks
 from reachlab.models.numerals import p_value, significant
 
 MISSES = "misses"
@@ -81,7 +81,7 @@ def difference_rows(fitted: FittedToEveryone, named: Namer = str) -> Rows:
 def check_rows(comparison: Comparison, label: str) -> Rows:
     """Its last column marks the checks that fail."""
     checks, paradigm = comparison.checks_by_model[label], comparison.paradigm
-    failed = set(failures(checks, paradigm.scale))
+    failed = set(failed_checks(checks, paradigm.scale))
     where = {
         "group": [each.group for each in checks],
         "measure": [MEASURE_WORDS[each.measure] for each in checks],

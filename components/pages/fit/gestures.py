@@ -13,7 +13,7 @@ from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.models.data.recordings import Data
 from reachlab.models.fit.api import candidates_of
-from reachlab.models.fit.comparison import study_of
+from reachlab.models.fit.comparison import fitted_study
 from reachlab.models.fit.methods import methods_text
 from reachlab.models.fit.space import Space, freed_in, space_of
 from reachlab.models.observer import tracking
@@ -71,7 +71,7 @@ def use_in_workbench(session: Session) -> Session:
     screen = Screen(session)
     result, file = work(screen).result, screen.once(loaded)
     data = file and file.data
-    study = study_of(data) if result is None and isinstance(data, Data) else finished(session).study()
+    study = fitted_study(data) if result is None and isinstance(data, Data) else finished(session).study()
     study = with_typed_kept(study, session.study)
     if not isinstance(data, Data):
         return session.opened(study).with_view(page="reach").with_notice("The observer has the fitted values.")

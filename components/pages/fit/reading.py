@@ -19,7 +19,7 @@ from reachlab.components.widgets.controls import attributes, button, choice, sel
 from reachlab.components.widgets.frames import labelled, note, plot, progress, row
 from reachlab.models.data.analysis import Analysis, answers_in_words
 from reachlab.models.data.formats.opening import ALL
-from reachlab.models.data.interpretation import Interpretation, design_lines
+from reachlab.models.data.interpretation import Interpretation, lines_as_read
 from reachlab.models.data.options import Reading, flags_of
 from reachlab.models.data.questions import Answer, NoSchedule, Question
 from reachlab.models.data.recordings import Data
@@ -50,7 +50,7 @@ def bar(screen: Screen, file: Loaded) -> list[Any]:
     """The design in two lines, and the one click that accepts it."""
     found, busy = file.found, screen.once(loaded) is None
     data = file.settled or found.data
-    lines = design_lines(data) if data else ()
+    lines = lines_as_read(data) if data else ()
     design = html.Div([html.P(line, title=line) for line in lines], className="design", **attributes("design"))
     assumed = sum(bool(each.answers) and not isinstance(each, NoSchedule) for each in found.questions)
     label, tip = ("Done", "Go on to the results") if file.settled else _ACCEPT

@@ -31,7 +31,7 @@ from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, file_button, icon_button, menu
 from reachlab.components.widgets.frames import alert, note, progress, row
 from reachlab.models.data.analysis import Analysis, choices_in_words
-from reachlab.models.data.interpretation import design_lines
+from reachlab.models.data.interpretation import lines_as_read
 from reachlab.models.data.recordings import Data
 from reachlab.models.fit.comparison import Comparison
 
@@ -99,7 +99,7 @@ def _views(screen: Screen) -> list[Any]:
         "windows": "Windows",
     }
     tabs = choice(views, view_of(screen), act(look_at, name="view"), "How to look at the data", "view")
-    return [tabs, read, html.Span(str(found.data), className="quiet told", title="\n".join(design_lines(found.data)))]
+    return [tabs, read, html.Span(str(found.data), className="quiet told", title="\n".join(lines_as_read(found.data)))]
 
 
 def _under_way(screen: Screen) -> list[Any]:

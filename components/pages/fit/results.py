@@ -22,7 +22,7 @@ from reachlab.models.fit.comparison import Comparison
 from reachlab.models.fit.fitted_learner import FittedToEveryone, FittedToMeans
 from reachlab.models.fit.methods import methods_paragraphs
 from reachlab.models.fit.results import Fit
-from reachlab.models.fit.verdict import failures
+from reachlab.models.fit.verdict import failed_checks
 from reachlab.models.learners import LEARNERS
 from reachlab.models.numerals import unbroken
 from reachlab.models.study.model import Model
@@ -80,7 +80,7 @@ def details(screen: Screen) -> list[Any]:
     if isinstance(fitted, FittedToMeans):
         return [html.Div(rankings), _of_a_mean(fitted.fits, f"{focus.title}, fitted to {fitted.to}")]
     beneath = looking_of(screen.session).beneath
-    failed = failures(result.checks_by_model[focus.label], result.paradigm.scale)
+    failed = failed_checks(result.checks_by_model[focus.label], result.paradigm.scale)
     badge = html.Span(f"{len(failed):,}", className="badge", title="The checks that it fails") if failed else None
     faces = {"values": "Typical values", "checks": ["Checks", badge]}
     switch = choice(faces, beneath, act(look_at, name="beneath"), f"What to show of {focus.title}", "beneath")

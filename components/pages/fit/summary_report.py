@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from reachlab.components.figures.tables import Rows, aligned, fixed, paragraphs
-from reachlab.models.data.summaries.estimates import Anova, Mean
-from reachlab.models.data.summaries.summary import Contrast, Interaction, Summary
+from reachlab.models.data.summaries.estimates import Anova, MeanEstimate
+from reachlab.models.data.summaries.summary import Interaction, Summary, TestedPair
 from reachlab.models.data.summaries.variables import Quantity
 from reachlab.models.data.summaries.windows import step_name
 
@@ -100,7 +100,7 @@ def _interaction_rows(interactions: Iterable[Interaction], unit: Quantity, named
     return rows
 
 
-def _mean_row(name: str, mean: Mean, unit: Quantity) -> list[str]:
+def _mean_row(name: str, mean: MeanEstimate, unit: Quantity) -> list[str]:
     return [name, f"{mean.n:,}", amount(mean.mean, unit), _interval(mean.low, mean.high, unit), amount(mean.sd, unit)]
 
 
@@ -111,7 +111,7 @@ def _anova_row(prefix: str, anova: Anova | None) -> Rows:
     return [[f"{prefix}any, by Welch's ANOVA", "", "", "", f, _p(anova.p), "", ""]]
 
 
-def _row(prefix: str, contrast: Contrast, unit: Quantity, named: Callable[[Any], str] = str) -> list[str]:
+def _row(prefix: str, contrast: TestedPair, unit: Quantity, named: Callable[[Any], str] = str) -> list[str]:
     found = contrast.found
     return [
         prefix + _minus(contrast, named),

@@ -12,10 +12,10 @@ from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.session import Session
 from reachlab.models.data.summaries.windows import (
     Window,
-    in_steps,
-    in_trials,
     step_numbers,
     usual_windows,
+    window_in_steps,
+    window_in_trials,
     window_of,
     windows_for,
 )
@@ -26,7 +26,7 @@ from reachlab.models.study.edits.places import changed, unused_name
 def windows_of(shown: Shown) -> list[Window]:
     """In the steps on show, and cut to those that the data has. Until the user changes one, they are the usual."""
     (first, last), kept = step_numbers(shown.data), shown.analysis.windows
-    windows = usual_windows(shown.everyone) if kept is None else [in_steps(shown.data, each) for each in kept]
+    windows = usual_windows(shown.everyone) if kept is None else [window_in_steps(shown.data, each) for each in kept]
     within = (each for each in windows if each.first <= last and each.last >= first)
     return [changed(each, first=max(each.first, first), last=min(each.last, last)) for each in within]
 
@@ -85,7 +85,8 @@ def _put(session: Session, shown: Shown, old: str | None, new: Window | None) ->
 
 def kept_windows(shown: Shown, windows: Sequence[Window] | None = None) -> list[Window]:
     """These windows, by default those on show, in trials. One that is as it was keeps its exact trials."""
-    exact = {in_steps(shown.data, each): each for each in shown.analysis.windows or ()}
+    exact = {window_in_steps(shown.data, each): each for each in shown.analysis.windows or ()}
     return [
-        exact.get(each) or in_trials(shown.data, each) for each in (windows_of(shown) if windows is None else windows)
+        exact.get(each) or window_in_trials(shown.data, each)
+        for each in (windows_of(shown) if windows is None else windows)
     ]

@@ -18,7 +18,7 @@ from reachlab.components.widgets.controls import attributes, button, checkbox, c
 from reachlab.components.widgets.frames import field, plot, row
 from reachlab.models.data.questions import Question
 from reachlab.models.data.summaries.summary import Summary, comparing_in, summary_of
-from reachlab.models.data.summaries.variables import SignInDoubt, measures_in, splits_in
+from reachlab.models.data.summaries.variables import SignInDoubt, measurable_columns, splits_in
 from reachlab.models.data.summaries.windows import PREVIOUS, Comparing, Window, step_name, usual_windows
 from reachlab.models.errors import InputError
 
@@ -186,7 +186,7 @@ def card(screen: Screen, found: Shown) -> list[Any]:
 def _comparing(found: Shown) -> list[Any]:
     """What the windows measure, and by what they are split."""
     now, data = found.analysis.compare, found.as_read
-    measures, splits = remembered(data, "variables", lambda: (measures_in(data), splits_in(data)))
+    measures, splits = remembered(data, "variables", lambda: (measurable_columns(data), splits_in(data)))
     called = {role: f"{role} ({name})" for name, role in data.columns.items() if role not in (name, *data.others)}
 
     def menu(option: str, none: str, names: list[str], chosen: str | None, tip: str) -> Any:

@@ -17,13 +17,13 @@ from reachlab.models.data.columns.names import (
     role_by_name,
 )
 from reachlab.models.data.columns.table import (
-    Table,
+    DataTable,
     is_unnamed,
     labels,
     like_angles,
     same_reaches,
     seconds_in,
-    words_in,
+    words_among,
 )
 from reachlab.models.data.questions import Question, giving
 from reachlab.models.errors import InputError, not_one_of, quoted
@@ -36,7 +36,7 @@ _FEEDBACK_PAIR = re.compile(r"(online|endpoint|terminal)(fb|feedback)")
 """Two flags that together say whether the cursor was seen at all."""
 
 
-def roles_of(table: Table, chosen: Mapping[str, str], strict: bool = True) -> dict[str, str]:
+def roles_of(table: DataTable, chosen: Mapping[str, str], strict: bool = True) -> dict[str, str]:
     """The role of each column: the one that the user chose, or else our guess.
 
     With `strict`, it is an error if the user named a column that the table lacks.
@@ -74,20 +74,20 @@ def roles_of(table: Table, chosen: Mapping[str, str], strict: bool = True) -> di
     return {name: "ignore" if role is None or role in displaced else role for name, role in guessed.items()} | picked
 
 
-def roles_for(table: Table, name: str) -> list[str]:
+def roles_for(table: DataTable, name: str) -> list[str]:
     """The roles that a column's values allow."""
     barred = {*GENERAL_ROLES.values(), *(_OF_NUMBERS if table.is_wordy(name) else ())}
     return [role for role in ROLES if role not in barred]
 
 
-def roles_in_part(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
+def roles_in_part(table: DataTable, chosen: Mapping[str, str]) -> dict[str, str]:
     """The roles in one of several files or sheets, which need not have every column that the user named."""
     if (key := tuple(chosen.items())) not in table.known_roles:
         table.known_roles[key] = roles_of(table, chosen, strict=False)
     return table.known_roles[key]
 
 
-def names_by_role(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
+def names_by_role(table: DataTable, chosen: Mapping[str, str]) -> dict[str, str]:
     """The name of the first column of each role, in one of several files or sheets."""
     return {role: name for name, role in reversed(roles_in_part(table, chosen).items())}
 
@@ -103,7 +103,7 @@ def column_for(roles: Mapping[str, str], role: str) -> str | None:
     return names[0] if names else None
 
 
-def participants_among(table: Table, unknown: list[str], by_values: bool = True) -> list[str]:
+def participants_among(table: DataTable, unknown: list[str], by_values: bool = True) -> list[str]:
     """The columns of a wide table that could each be a participant, such as p1, p2 and p3 but not "gain"."""
     numeric = [name for name in unknown if not table.is_wordy(name)]
     likely = [name for name in numeric if not is_unnamed(name)] or numeric
@@ -125,7 +125,7 @@ def participants_among(table: Table, unknown: list[str], by_values: bool = True)
     return angles or measured or [name for name in likely if table.kind(name) in ("setting", "flag")]
 
 
-def measure_one_person(table: Table, names: list[str]) -> bool:
+def measure_one_person(table: DataTable, names: list[str]) -> bool:
     """Whether columns that would pass for participants are rather several measures of one person's reaches."""
     if _are_numbered(names) and not mentions(names[0], "angle", "hand", "error"):
         return False
@@ -140,13 +140,13 @@ def _are_numbered(names: list[str]) -> bool:
     return len(names) > 1 and 2 * sum(bool(re.search(r"\d", name)) for name in names) > len(names)
 
 
-def _best_named(table: Table, unknown: list[str]) -> list[str]:
+def _best_named(table: DataTable, unknown: list[str]) -> list[str]:
     """The measures whose names suit hand angles best, if any do."""
     ranks = {name: hand_rank(name) for name in unknown if hand_rank(name) and table.kind(name) == "measure"}
     return [name for name, rank in ranks.items() if rank == max(ranks.values())]
 
 
-def _chosen_by_user(table: Table, chosen: Mapping[str, str], strict: bool) -> dict[str, str]:
+def _chosen_by_user(table: DataTable, chosen: Mapping[str, str], strict: bool) -> dict[str, str]:
     """The user's choices by the columns' own names. A matrix's name stands for all of its columns."""
     by_case = {name.casefold(): name for name in table.names} | {name: name for name in table.names}
     picked: dict[str, str] = {}
@@ -165,7 +165,7 @@ def _chosen_by_user(table: Table, chosen: Mapping[str, str], strict: bool) -> di
     return picked
 
 
-def _guess(table: Table, name: str) -> str | None:
+def _guess(table: DataTable, name: str) -> str | None:
     """The role that a column's name suggests, if its values allow it. None means that the role is still unknown."""
     role = role_by_name(name)
     if role in (None, "ignore", "trial", "day", "rest", "break", "clamp"):
@@ -184,7 +184,7 @@ def _guess(table: Table, name: str) -> str | None:
             return role if _gives_signs(table, name) else None if kind == "measure" else "ignore"
         case "rotation" if kind == "flag" and [*map(role_by_name, table.names)].count("rotation") > 1:
             return "rotated" if table.frame[name].nunique() == 2 else role
-        case "effector" if words_in(table.frame[name]) <= {"left", "right", "l", "r"}:
+        case "effector" if words_among(table.frame[name]) <= {"left", "right", "l", "r"}:
             return "ignore"
         case "target" if kind == "words" or _numbers_targets(table.values(name)):
             return "ignore"
@@ -203,16 +203,16 @@ def _guess(table: Table, name: str) -> str | None:
     return role
 
 
-def usual_gap(table: Table, name: str) -> float:
+def usual_gap(table: DataTable, name: str) -> float:
     """How much a column of times usually rises from row to row, in seconds if its name has a unit; NaN if it falls."""
     gaps = np.diff(seconds_in(table.frame[name].iloc[:500]))
     gaps = gaps[np.isfinite(gaps)]
     return float(np.median(gaps)) if len(gaps) and (gaps > 0).mean() > 0.85 else np.nan
 
 
-def _gives_signs(table: Table, name: str) -> bool:
+def _gives_signs(table: DataTable, name: str) -> bool:
     """Whether a column says CW or CCW, or else is −1 and 1 under a name that can mean nothing else."""
-    texts = words_in(table.frame[name])
+    texts = words_among(table.frame[name])
     if any(re.fullmatch(r"c?cw|(counter|anti)?.?clockwise", text) for text in texts):
         return table.kind(name) == "words" and len(texts) <= 3
     return bare(name) not in ("direction", "dir") and set(np.unique(np.nan_to_num(table.values(name)))) <= {-1, 0, 1}
@@ -224,7 +224,7 @@ def _numbers_targets(values: np.ndarray) -> bool:
     return bool(len(known) and 0 < known[-1] <= max(len(known), 4) and known[0] >= 0 and not (known % 1).any())
 
 
-def _without_copies(table: Table, guessed: dict[str, str | None]) -> dict[str, str | None]:
+def _without_copies(table: DataTable, guessed: dict[str, str | None]) -> dict[str, str | None]:
     """Ignores a column that repeats another, as id may repeat SN, and any second target, cue or block."""
     firsts: dict[str, str] = {}
     for name, role in guessed.items():

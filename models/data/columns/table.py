@@ -36,12 +36,12 @@ _SAMPLE = 2_000
 """How many of a column's values are looked at to tell its kind."""
 _LIKE_A_NUMBER = re.compile(r"\W*+\d[\d\We]*|#.*", re.IGNORECASE)
 
-Kind = Literal["empty", "words", "flag", "counter", "setting", "measure"]
+ColumnKind = Literal["empty", "words", "flag", "counter", "setting", "measure"]
 """A flag is 0 or 1, a counter mostly rises by 1, a setting takes few values or seldom changes, and a measure varies."""
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class DataTable:
     frame: pd.DataFrame
     hints: Mapping[str, str] = field(default_factory=dict)
     """Roles that are known from how the files were arranged, such as that of a column of the files' names."""
@@ -58,7 +58,7 @@ class Table:
     """What `roles_in_part` has found, by the user's choices."""
     _values: dict[str, Array] = field(default_factory=dict, init=False)
     _labels: dict[str, tuple[np.ndarray, list[str]]] = field(default_factory=dict, init=False)
-    _kinds: dict[str, Kind] = field(default_factory=dict, init=False)
+    _kinds: dict[str, ColumnKind] = field(default_factory=dict, init=False)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -92,22 +92,22 @@ class Table:
     def _texts(self) -> set[str]:
         return {name for name, kind in self.frame.dtypes.items() if kind.kind not in "fiub"}
 
-    def kind(self, name: str) -> Kind:
+    def kind(self, name: str) -> ColumnKind:
         if name not in self._kinds:
             self._kinds[name] = "words" if self.is_wordy(name) else kind_of(self.values(name))
         return self._kinds[name]
 
     def noting(self, heading: str, names: Collection[str]) -> Self:
         """The table with a note that lists these names, if there are any."""
-        return replace(self, notes=(*self.notes, f"{heading}: {listed(sorted(names), 40)}.")) if names else self
+        return replace(self, notes=(*self.notes, f"{heading}: {names_listed(sorted(names), 40)}.")) if names else self
 
 
-def listed(names: Sequence[str], most: int = FEW_VALUES) -> str:
+def names_listed(names: Sequence[str], most: int = FEW_VALUES) -> str:
     """The first few names, and how many more there are."""
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
-def kind_of(values: Array) -> Kind:
+def kind_of(values: Array) -> ColumnKind:
     values = values[np.isfinite(values)]
     if not len(values):
         return "empty"
@@ -183,13 +183,13 @@ def numbers_among(column: pd.Series, words: Mapping[str, float] | None = None) -
     return _converted(column, words or {}, lambda _text: True)
 
 
-def numbers(column: pd.Series, words: Mapping[str, float] | None = None) -> Array:
+def cell_numbers(column: pd.Series, words: Mapping[str, float] | None = None) -> Array:
     """A column as numbers, with NaN where a cell is missing. It may hold the `words` too, and nothing else."""
     return _converted(column, words or {}, MISSING.__contains__)
 
 
 def measurements(column: pd.Series) -> Array:
-    """A column as `numbers` gives it, except that a formula that failed, such as #DIV/0!, is missing too."""
+    """A column as `cell_numbers` gives it, except that a formula that failed, such as #DIV/0!, is missing too."""
     return _converted(column, {}, lambda text: text in MISSING or bool(_FAILED.fullmatch(text)))
 
 
@@ -236,7 +236,7 @@ def labels(column: pd.Series, digits: int = 15) -> tuple[Any, list[str]]:
     return np.append(merged, -1)[codes], [firsts[code] for code in range(merged.max(initial=-1) + 1)]
 
 
-def words_in(column: pd.Series) -> set[str]:
+def words_among(column: pd.Series) -> set[str]:
     """The distinct labels of a column, in lower case."""
     return {text.lower() for text in labels(column)[1]}
 

@@ -23,7 +23,7 @@ from reachlab.models.data.columns.names import (
     shared_start,
 )
 from reachlab.models.data.columns.roles import names_by_role, roles_in_part
-from reachlab.models.data.columns.table import FEW_VALUES, Table, distinct, label_key, within_limits
+from reachlab.models.data.columns.table import FEW_VALUES, DataTable, distinct, label_key, within_limits
 from reachlab.models.data.formats import file_choices
 from reachlab.models.data.formats.empty_rows import with_empty_rows
 from reachlab.models.data.formats.files import stem_of
@@ -48,7 +48,7 @@ _STAGE = re.compile(
 _STAGE_COLUMNS = {"day": "day", "session": "session", "sess": "session", "ses": "session"}
 _TAIL = re.compile(r"(.*?)(?:[-_ ]([^\W\d_]+\d*|\d+))?")
 
-Session = dict[str, Table]
+_Parts = dict[str, DataTable]
 """One participant's tables, by the names of their parts."""
 
 _MAX_TRIED = 7
@@ -58,19 +58,19 @@ _EDGE = 3
 """How many reaches tell where the hand was as a part began or ended."""
 
 
-def with_reaches(tables: Mapping[str, Table], reading: Reading) -> list[str]:
+def with_reaches(tables: Mapping[str, DataTable], reading: Reading) -> list[str]:
     """The names of the tables that hold reaches, and not another measure, a schedule or a row about each person."""
     measures = file_choices.measures_among(tables, reading)
     rest = [name for name in tables if name not in measures]
     return [name for name in rest if not _is_supplement(tables[name], reading.columns)] or rest or list(tables)
 
 
-def alike(tables: Sequence[Table]) -> bool:
+def alike(tables: Sequence[DataTable]) -> bool:
     """Whether they have the same columns, apart from the numbers in their names."""
     return len({frozenset(re.sub(r"\d", "", bare(name)) for name in table.names) for table in tables}) == 1
 
 
-def combined(tables: Mapping[str, Table], what: str, reading: Reading) -> Table:
+def combined(tables: Mapping[str, DataTable], what: str, reading: Reading) -> DataTable:
     """All the tables as one. A new column named `what`, "file" or "sheet", says where each row came from."""
     if len(tables) == 1:
         return next(iter(tables.values()))
@@ -83,7 +83,7 @@ def combined(tables: Mapping[str, Table], what: str, reading: Reading) -> Table:
         else each
         for name, each in ((name, with_empty_rows(each, reading)) for name, each in tables.items())
     }
-    kinds: dict[str | tuple[str, ...], dict[str, Table]] = {}
+    kinds: dict[str | tuple[str, ...], dict[str, DataTable]] = {}
     for name in (name for name in tables if name not in main):
         kinds.setdefault(measures.get(name) or tables[name].names, {})[name] = tables[name]
 
@@ -94,18 +94,18 @@ def combined(tables: Mapping[str, Table], what: str, reading: Reading) -> Table:
         for kind, sides in kinds.items()
     }
     beside = [name for names in unnamed.values() for name in names if name.rpartition("/")[0] in folders]
-    origins = origins_of([*main, *beside], what)
-    ordered, notes = in_order(origins.loc[main], tables, what, reading)
+    origins = _origins_of([*main, *beside], what)
+    ordered, notes = _in_running_order(origins.loc[main], tables, what, reading)
     table = _stacked(tables, ordered, what, chosen)
     table = replace(table, notes=(*table.notes, *notes))
     for kind, sides in kinds.items():
-        own = origins_of(list(sides), what) if unnamed[kind] else pd.DataFrame(index=list(sides))
+        own = _origins_of(list(sides), what) if unnamed[kind] else pd.DataFrame(index=list(sides))
         own = origins.loc[list(sides)] if sides.keys() <= set(beside) else own
         table = _joined(table, _stacked(sides, own, what, chosen), list(sides), reading, str(kind))
     return table
 
 
-def _is_supplement(table: Table, chosen: Chosen) -> bool:
+def _is_supplement(table: DataTable, chosen: Chosen) -> bool:
     """Whether a table holds no reaches, but only a schedule or a row about each participant."""
     roles = roles_in_part(table, chosen)
     hands = [name for name, role in roles.items() if role == "hand"]
@@ -118,7 +118,7 @@ def _is_supplement(table: Table, chosen: Chosen) -> bool:
     return not any(table.kind(name) == "measure" for name, role in roles.items() if role in ("hand", "ignore"))
 
 
-def _stacked(tables: Mapping[str, Table], origins: pd.DataFrame, what: str, chosen: Chosen) -> Table:
+def _stacked(tables: Mapping[str, DataTable], origins: pd.DataFrame, what: str, chosen: Chosen) -> DataTable:
     """The tables that `origins` lists, one below the other in its order, with columns for where each came from."""
     if len(origins) == 1:
         return tables[origins.index[0]]
@@ -132,7 +132,7 @@ def _stacked(tables: Mapping[str, Table], origins: pd.DataFrame, what: str, chos
         if own.nunique() > 1:
             added[column] = f"{column} name" if column in frame else str(column)
             frame.insert(0, added[column], pd.Categorical(own).repeat(lengths))
-    table = Table(
+    table = DataTable(
         frame,
         hints | {added[column]: "ignore" for column in added if role_by_name(str(column)) is None},
         {name: label for each in tables.values() for name, label in each.over.items()},
@@ -150,7 +150,7 @@ def _stacked(tables: Mapping[str, Table], origins: pd.DataFrame, what: str, chos
     return replace(table, hints=hints)
 
 
-def _aligned(tables: Mapping[str, Table], chosen: Chosen) -> tuple[list[pd.DataFrame], dict[str, str], bool]:
+def _aligned(tables: Mapping[str, DataTable], chosen: Chosen) -> tuple[list[pd.DataFrame], dict[str, str], bool]:
     """The tables with one spelling for each column, the roles that their containers gave, and whether they are wide."""
     roles = {name: roles_in_part(table, chosen) for name, table in tables.items()}
     is_wide = any(list(own.values()).count("hand") > 1 for own in roles.values())
@@ -176,7 +176,7 @@ def _aligned(tables: Mapping[str, Table], chosen: Chosen) -> tuple[list[pd.DataF
 
 
 def _are_groups(
-    table: Table, origin: str, roles: Mapping[str, str], tables: Mapping[str, Table], chosen: Chosen
+    table: DataTable, origin: str, roles: Mapping[str, str], tables: Mapping[str, DataTable], chosen: Chosen
 ) -> bool:
     """Whether each table is a group's: it holds several participants, and none of another's."""
     if "participant" not in roles:
@@ -202,7 +202,7 @@ def _are_groups(
     return False
 
 
-def _same_people(tables: Mapping[str, Table], origin: str, roles: Mapping[str, str], afresh: bool) -> Question:
+def _same_people(tables: Mapping[str, DataTable], origin: str, roles: Mapping[str, str], afresh: bool) -> Question:
     """Asks about tables that have the same names of participants. Plain numbers may have been given `afresh`."""
     rotation = roles.get("rotation", "")
     names = sorted(tables, key=lambda name: rotation in tables[name].names and not tables[name].values(rotation).any())
@@ -223,7 +223,7 @@ def _same_people(tables: Mapping[str, Table], origin: str, roles: Mapping[str, s
     return Question(doubt, answers, columns=[origin])
 
 
-def _joined(table: Table, side: Table, names: list[str], reading: Reading, kind: str) -> Table:
+def _joined(table: DataTable, side: DataTable, names: list[str], reading: Reading, kind: str) -> DataTable:
     """The table with the columns that `side` adds, matched by participant and trial. A measure adds only itself."""
     chosen, is_measure = reading.columns, kind in file_choices.ROLES.values()
     own, other = names_by_role(table, chosen), names_by_role(side, chosen)
@@ -262,7 +262,7 @@ def _joined(table: Table, side: Table, names: list[str], reading: Reading, kind:
     return replace(table, frame=frame, hints={**table.hints, **hints}, notes=(*table.notes, *notes))
 
 
-def _row_keys(table: Table, names: list[str]) -> list[np.ndarray]:
+def _row_keys(table: DataTable, names: list[str]) -> list[np.ndarray]:
     """Each row's labels in these columns, without case or leading zeros."""
     levels = []
     for name in names:
@@ -271,7 +271,7 @@ def _row_keys(table: Table, names: list[str]) -> list[np.ndarray]:
     return levels
 
 
-def origins_of(names: Sequence[str], what: str) -> pd.DataFrame:
+def _origins_of(names: Sequence[str], what: str) -> pd.DataFrame:
     """A row for each name, with its owner in the column `what`, and any folder, day, block or part that it shows."""
     paths = [stem_of(name) for name in names] if what == "file" else list(names)
     columns: Labels = {}
@@ -357,8 +357,8 @@ def _are_numbered(names: Sequence[str]) -> bool:
     return all(re.search(r"\d", name) for name in names)
 
 
-def in_order(
-    origins: pd.DataFrame, tables: Mapping[str, Table], what: str, reading: Reading
+def _in_running_order(
+    origins: pd.DataFrame, tables: Mapping[str, DataTable], what: str, reading: Reading
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """The tables' origins with each participant's parts in the order in which they were run, and a note of it."""
     owner = origins.groupby([name for name in ("folder", what) if name in origins], sort=False).ngroup()
@@ -396,7 +396,7 @@ def _by_names(parts: list[str]) -> list[str] | None:
     return in_running_order(parts)
 
 
-def _span(table: Table, reading: Reading) -> list[tuple[float, ...]]:
+def _span(table: DataTable, reading: Reading) -> list[tuple[float, ...]]:
     """The first and last of a table's day, block and trial, as far as it numbers them. Empty if it has no trials."""
     names = names_by_role(table, reading.columns)
     keys = pd.DataFrame({role: table.values(names[role]) for role in ("day", "block", "trial") if role in names})
@@ -406,13 +406,13 @@ def _span(table: Table, reading: Reading) -> list[tuple[float, ...]]:
     return [tuple(row) for row in keys.sort_values(list(keys)).to_numpy()[[0, -1]]]
 
 
-def _is_numbered_through(session: Session, reading: Reading) -> bool:
+def _is_numbered_through(session: _Parts, reading: Reading) -> bool:
     """Whether the trial numbers run on from one part to the next, and so give the order."""
     spans = sorted(_span(table, reading) for table in session.values())
     return all(spans) and all(before[1] < after[0] for before, after in pairwise(spans))
 
 
-def _question(parts: list[str], sessions: list[Session], what: str, reading: Reading) -> Question:
+def _question(parts: list[str], sessions: list[_Parts], what: str, reading: Reading) -> Question:
     """Asks for the order. It offers first those that begin near 0°, and in which the hand jumps least between parts."""
     offsets, jumps = np.zeros(len(parts)), np.zeros((len(parts), len(parts)))
     for session in sessions[:_PEOPLE]:
@@ -435,7 +435,7 @@ def _question(parts: list[str], sessions: list[Session], what: str, reading: Rea
     return Question(f"{doubt} (if it is none of these, or differs between people, number them)", answers)
 
 
-def _hand(table: Table, reading: Reading) -> np.ndarray:
+def _hand(table: DataTable, reading: Reading) -> np.ndarray:
     """The reaches in the table's first column of hand angles."""
     name = names_by_role(table, reading.columns).get("hand")
     values = np.empty(0) if name is None else table.values(name)

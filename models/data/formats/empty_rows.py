@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from reachlab.models.data.columns.roles import names_by_role
-from reachlab.models.data.columns.table import Table
+from reachlab.models.data.columns.table import DataTable
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import choice
 from reachlab.models.numerals import counted
@@ -13,7 +13,7 @@ from reachlab.models.numerals import counted
 EMPTY_ROWS = {"keep": "they are trials on which every reach is missing", "skip": "they are no trials"}
 
 
-def with_empty_rows(table: Table, reading: Reading) -> Table:
+def with_empty_rows(table: DataTable, reading: Reading) -> DataTable:
     """The table with its empty rows back in their places, if the user says that they are trials."""
     above = np.array(table.empty_rows, int)
     roles = names_by_role(table, reading.columns) if len(above) else {}
@@ -29,7 +29,7 @@ def with_empty_rows(table: Table, reading: Reading) -> Table:
     return replace(table, frame=frame, empty_rows=())
 
 
-def _are_spacing(table: Table, rotation: str | None, above: np.ndarray) -> bool:
+def _are_spacing(table: DataTable, rotation: str | None, above: np.ndarray) -> bool:
     """Whether an empty row follows every row, or one stands alone under the header or wherever the rotation changes."""
     if len(set(above) - {0}) == len(table.frame) - 1:
         return True

@@ -13,7 +13,7 @@ import pandas as pd
 
 from reachlab.models.data.columns.names import coordinates_among, hand_rank
 from reachlab.models.data.columns.roles import names_by_role, roles_in_part
-from reachlab.models.data.columns.table import FEW_VALUES, Table, distinct, listed
+from reachlab.models.data.columns.table import FEW_VALUES, DataTable, distinct, names_listed
 from reachlab.models.data.formats.files import is_data, pattern_of, stem_of
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import Answer, Question, giving, setting
@@ -26,7 +26,7 @@ _AIMS = re.compile(r"report|(?<![a-z])aims?(?![a-z])", re.IGNORECASE)
 _PROBES = re.compile(r"no[\W_]?(cursor|feedback|fb)|probe", re.IGNORECASE)
 
 
-def is_called(name: str, given: str) -> bool:
+def _is_called(name: str, given: str) -> bool:
     """Whether the user means this file, by a path that may be longer or shorter than its name, or by a pattern."""
     name, given = f"/{name}", "/" + given.replace("\\", "/").strip("/")
     return (
@@ -39,7 +39,7 @@ def is_called(name: str, given: str) -> bool:
 
 def said_of(name: str, reading: Reading) -> str | None:
     """What the user said to do with a file: "read", "ignore" or nothing."""
-    said = (what for given, what in reading.files.items() if is_called(name, given))
+    said = (what for given, what in reading.files.items() if _is_called(name, given))
     return reading.files.get(name) or next(said, None)
 
 
@@ -48,7 +48,7 @@ def for_files(names: Collection[str], what: str, meaning: str) -> Answer:
     return setting("files", dict.fromkeys(names if len(names) <= FEW_VALUES else map(pattern_of, names), what), meaning)
 
 
-def passed_over(tables: Mapping[str, Table], empty: Mapping[str, str], reading: Reading) -> list[str]:
+def passed_over(tables: Mapping[str, DataTable], empty: Mapping[str, str], reading: Reading) -> list[str]:
     """Those of the tables that plainly hold no reaches. It asks about any other file that is unlike the rest.
 
     `empty` says, for each file in which no table was found, why not.
@@ -69,25 +69,25 @@ def passed_over(tables: Mapping[str, Table], empty: Mapping[str, str], reading: 
     if strays := [name for name in unsaid if stems and not is_data(name)]:
         ways = [for_files(strays, "read", "read with the others"), for_files(strays, "ignore", "leave out")]
         are_copies = all(stem_of(name) in stems for name in strays)
-        doubt = f"there are reaches in {listed(strays)} too, without a data file's ending"
+        doubt = f"there are reaches in {names_listed(strays)} too, without a data file's ending"
         raise Question(doubt, ways[::-1] if are_copies else ways)
     patterns = {pattern_of(name) for name in tables}
     if lost := [name for name in empty if pattern_of(name) in patterns]:
-        doubt = f"no reach is found in {listed(lost)}, named like the others ({empty[lost[0]].partition(';')[0]})"
+        doubt = f"no reach is found in {names_listed(lost)}, named like the others ({empty[lost[0]].partition(';')[0]})"
         raise Question(doubt, [for_files(lost, "ignore", "go on without")])
     if max(ranks.values()) > 2 and (unlike := [name for name in unsaid if not ranks[name]]):
         ways = [for_files(unlike, "ignore", "leave out"), for_files(unlike, "read", "read with the others")]
-        raise Question(f"no column of {listed(unlike)} is named for hand angles, as in the other files", ways)
+        raise Question(f"no column of {names_listed(unlike)} is named for hand angles, as in the other files", ways)
     return paths
 
 
-def measures_among(tables: Mapping[str, Table], reading: Reading) -> dict[str, str]:
+def measures_among(tables: Mapping[str, DataTable], reading: Reading) -> dict[str, str]:
     """The role of what each such table holds: as the user says or, for aim reports, as its name or a column's does."""
     found: dict[str, str] = {}
     for option, role in ROLES.items():
         if given := getattr(reading, option):
             last = stem_of(given.replace("\\", "/").rstrip("/").rpartition("/")[2])
-            named = [name for name in tables if is_called(name, given)]
+            named = [name for name in tables if _is_called(name, given)]
             found |= dict.fromkeys(named or (name for name in tables if last in stem_of(name).split("/")), role)
     chosen = {name.casefold() for name in reading.columns}
     for name, table in tables.items() if reading.aims is None else ():
@@ -115,10 +115,10 @@ def ask_about_probes(names: Sequence[str], what: str, reading: Reading) -> None:
     else:
         answers.append(for_files(probes, "ignore", "leave them out"))
     answers.append(for_files(probes, "read", "they are further trials, or other people's"))
-    raise Question(f"the reaches in {listed(list(probes))} seem to have been made without a cursor", answers)
+    raise Question(f"the reaches in {names_listed(list(probes))} seem to have been made without a cursor", answers)
 
 
-def long(table: Table, role: str, name: str, chosen: Mapping[str, str]) -> Table:
+def long(table: DataTable, role: str, name: str, chosen: Mapping[str, str]) -> DataTable:
     """The table with a row for each participant and trial, and its values in one column of this role."""
     roles = roles_in_part(table, chosen)
     measured = [each for each in roles if roles[each] == role] or [each for each in roles if roles[each] == "hand"]
@@ -147,7 +147,9 @@ def long(table: Table, role: str, name: str, chosen: Mapping[str, str]) -> Table
     return replace(table, frame=frame, hints={values: role})
 
 
-def trials_to_match(table: Table, side: Table, name: str, role: str, reading: Reading) -> tuple[Array, Array] | None:
+def trials_to_match(
+    table: DataTable, side: DataTable, name: str, role: str, reading: Reading
+) -> tuple[Array, Array] | None:
     """The trial of each row of the reaches and of the measure, or None where their own trial numbers say it.
 
     It asks where the measure begins, if it has more or fewer trials than the reaches and does not say which.
@@ -179,14 +181,14 @@ def trials_to_match(table: Table, side: Table, name: str, role: str, reading: Re
     return ours, theirs + (1 if start is None else start) - 1
 
 
-def _places(table: Table, roles: Mapping[str, str]) -> Array:
+def _places(table: DataTable, roles: Mapping[str, str]) -> Array:
     """For each row, how many of its participant's lie above it."""
     owners = [table.labels(roles[role])[0] for role in ("participant", "group") if role in roles]
     rows = pd.Series(np.zeros(len(table.frame)))
     return rows.groupby(owners or rows).cumcount().to_numpy(float)
 
 
-def _first_person(table: Table, roles: Mapping[str, str], places: Array) -> Array:
+def _first_person(table: DataTable, roles: Mapping[str, str], places: Array) -> Array:
     """The sizes of the rotations, on each trial of whoever did it first."""
     return np.abs(np.nan_to_num(table.values(roles["rotation"])[np.unique(places, return_index=True)[1]]))
 

@@ -53,7 +53,7 @@ def pattern_of(name: str) -> str:
     return re.sub(r"\d+", "*", _without_any_ending(name))
 
 
-def data_among(names: Iterable[str]) -> list[str]:
+def _data_among(names: Iterable[str]) -> list[str]:
     """The files of a folder or a zip that are to be opened, with P2 before P10.
 
     Those are the data files, and any that lack only the ending to be one: P4.csv.1, or P4 beside P3.csv.
@@ -82,7 +82,7 @@ def paths_in(given: Iterable[str | Path]) -> list[Path]:
             inside = [each.relative_to(path).as_posix() for each in islice(path.rglob("*"), _MAX_LISTED + 1)]
             if len(inside) > _MAX_LISTED:
                 raise InputError(f"the folder {path} holds more than {_MAX_LISTED:,} files, which is the limit")
-            listed = [path / name for name in data_among(inside) if (path / name).is_file()]
+            listed = [path / name for name in _data_among(inside) if (path / name).is_file()]
             if not listed:
                 raise InputError(f"the folder {path} holds no data file")
             found += listed
@@ -111,7 +111,7 @@ def files_at(given: Iterable[str | Path]) -> list[File]:
 def in_folder(files: Iterable[File]) -> list[File]:
     """The data files among those of a folder, with P2 before P10."""
     listed = list(files)
-    places = {name: at for at, name in enumerate(data_among(file.name for file in listed))}
+    places = {name: at for at, name in enumerate(_data_among(file.name for file in listed))}
     found = sorted((file for file in listed if file.name in places), key=lambda file: places[file.name])
     if not found:
         raise InputError("none of the files is a data file")
@@ -160,7 +160,7 @@ def _members(file: File, room: int, spend: Callable[..., None]) -> list[File] | 
     if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):  # a workbook
         spend(sum(part.file_size for part in archive.infolist()))
         return None
-    wanted = set(data_among(archive.namelist()))
+    wanted = set(_data_among(archive.namelist()))
     parts = [part for part in archive.infolist() if part.filename in wanted]
     spend(sum(part.file_size for part in parts), len(parts))
     folder = stem_of(file.name)

@@ -15,12 +15,12 @@ import pandas as pd
 
 from reachlab.models.data.columns.names import hand_rank, mentions, role_by_name, shared_start
 from reachlab.models.data.columns.table import (
-    Table,
+    DataTable,
     distinct,
     kind_of,
     labels,
     like_angles,
-    listed,
+    names_listed,
     same_reaches,
     within_limits,
 )
@@ -29,7 +29,7 @@ from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import Question, choice, giving
 from reachlab.models.fields import Array
 
-Struct = dict[str, "Variable | Struct"]
+_Struct = dict[str, "_Variable | _Struct"]
 
 _OF_PEOPLE = ("participant", "group", "direction")
 _OF_TRIALS = ("rotation", "trial", "block", "clamp", "feedback", "hidden", "target", "cue", "break")
@@ -40,7 +40,7 @@ _CLEAR = 0.75
 """The values decide only if the `_roughness` along one side is under this share of that along the other."""
 
 
-class Variable(NamedTuple):
+class _Variable(NamedTuple):
     values: np.ndarray
     """A scalar, a vector or a matrix, of floats or of texts. One of three dimensions stands for anything else."""
     upright: bool = False
@@ -57,30 +57,30 @@ class Variable(NamedTuple):
         return all(kind_of(self.values.ravel(order)) == "measure" for order in ("C", "F"))
 
 
-_UNUSABLE = Variable(np.empty((0, 0, 0)))
+_UNUSABLE = _Variable(np.empty((0, 0, 0)))
 
 
-def variables_in(found: dict[str, Any]) -> Struct:
+def variables_in(found: dict[str, Any]) -> _Struct:
     """The variables in a file, from the JSON that `binary_reader` printed for it."""
     return {name: _decoded(name, value) for name, value in found["fields"].items()}
 
 
-def _decoded(name: str, found: Any) -> Variable | Struct:
+def _decoded(name: str, found: Any) -> _Variable | _Struct:
     if found is None:
         return _UNUSABLE
     if isinstance(found, list):
         if all(isinstance(each, float | int | str) for each in found):
-            return Variable(np.array(found, object if any(isinstance(each, str) for each in found) else float))
+            return _Variable(np.array(found, object if any(isinstance(each, str) for each in found) else float))
         return _side_by_side(name, [_decoded(name, each) for each in found])
     if not isinstance(found, dict):
-        return Variable(np.array(found, object if isinstance(found, str) else float))
+        return _Variable(np.array(found, object if isinstance(found, str) else float))
     if "fields" in found:
         return variables_in(found)
     values = np.frombuffer(base64.b64decode(found["numbers"])).reshape(found["shape"])
-    return Variable(values if values.size else np.array(np.nan))
+    return _Variable(values if values.size else np.array(np.nan))
 
 
-def _side_by_side(name: str, items: list[Variable | Struct]) -> Variable | Struct:
+def _side_by_side(name: str, items: list[_Variable | _Struct]) -> _Variable | _Struct:
     """The elements of a cell or a struct array as one variable: scalars make a vector, and vectors a matrix."""
     structs = [item for item in items if isinstance(item, dict)]
     if structs:
@@ -88,56 +88,58 @@ def _side_by_side(name: str, items: list[Variable | Struct]) -> Variable | Struc
             return {f"{name} {number}": item for number, item in enumerate(structs, 1)}
         if mentions(name, "stage", "session") and any(_length(item) > 1 for item in structs):
             return _end_to_end("day" if mentions(name, "session") else "block", structs)
-        blank = Variable(np.array(np.nan))
+        blank = _Variable(np.array(np.nan))
         fields = dict.fromkeys(key for item in structs for key in item)
         return {key: _side_by_side("", [item.get(key, blank) for item in structs]) for key in fields}
 
-    arrays = [item.values for item in items if isinstance(item, Variable)]
+    arrays = [item.values for item in items if isinstance(item, _Variable)]
     dimensions = max(array.ndim for array in arrays)
     kind = float if all(array.dtype.kind == "f" for array in arrays) else object
     if dimensions == 0:
-        return Variable(np.array([array.item() for array in arrays], kind))
+        return _Variable(np.array([array.item() for array in arrays], kind))
     if dimensions == 1:
         within_limits(max(array.size for array in arrays) * len(arrays), 1)
         matrix = np.full((max(array.size for array in arrays), len(arrays)), np.nan, kind)
         for column, array in enumerate(arrays):
             matrix[: array.size, column] = array
-        return Variable(matrix, upright=True)
+        return _Variable(matrix, upright=True)
     if dimensions == 2 and hand_rank(name) > 2:  # a matrix for each group
         return {f"{name} {number}": item for number, item in enumerate(items, 1)}
     return _UNUSABLE
 
 
-def _holds_a_group(struct: Struct) -> bool:
+def _holds_a_group(struct: _Struct) -> bool:
     """Whether a struct's reaches are a matrix, and so belong to several participants."""
-    own = {name: each for name, each in struct.items() if isinstance(each, Variable) and each.is_measure}
+    own = {name: each for name, each in struct.items() if isinstance(each, _Variable) and each.is_measure}
     best = max(map(hand_rank, own), default=0)
     return bool(own) and all(each.values.ndim == 2 for name, each in own.items() if hand_rank(name) == best)
 
 
-def _length(struct: Struct) -> int:
-    vectors = {name: each for name, each in struct.items() if isinstance(each, Variable) and each.values.ndim == 1}
+def _length(struct: _Struct) -> int:
+    vectors = {name: each for name, each in struct.items() if isinstance(each, _Variable) and each.values.ndim == 1}
     return len(vectors[max(vectors, key=hand_rank)].values) if vectors else 1
 
 
-def _end_to_end(role: str, structs: list[Struct]) -> Struct:
+def _end_to_end(role: str, structs: list[_Struct]) -> _Struct:
     """One participant's blocks or days as vectors over all their trials."""
     lengths = [_length(struct) for struct in structs]
-    joined: Struct = {role: Variable(np.repeat(np.arange(1.0, len(structs) + 1), lengths))}
+    joined: _Struct = {role: _Variable(np.repeat(np.arange(1.0, len(structs) + 1), lengths))}
     for key in structs[0]:
-        parts = [each.values for struct in structs if isinstance(each := struct.get(key), Variable)]
+        parts = [each.values for struct in structs if isinstance(each := struct.get(key), _Variable)]
         if len(parts) == len(structs) and all(p.shape in ((), (n,)) for p, n in zip(parts, lengths, strict=True)):
-            joined[key] = Variable(np.concatenate([np.broadcast_to(p, n) for p, n in zip(parts, lengths, strict=True)]))
+            joined[key] = _Variable(
+                np.concatenate([np.broadcast_to(p, n) for p, n in zip(parts, lengths, strict=True)])
+            )
         else:
             joined[key] = _UNUSABLE
     return joined
 
 
-Scope = dict[str, Variable]
+_Scope = dict[str, _Variable]
 """The arrays of one struct or table, or those at the top of the file."""
 
 
-def tables_in(file: Struct, reading: Reading) -> tuple[dict[str, Table], bool]:
+def tables_in(file: _Struct, reading: Reading) -> tuple[dict[str, DataTable], bool]:
     """A table for each set of reaches in the file, by name, and whether the sets are clearly groups."""
     said = {name.casefold(): role.lower() for name, role in reading.columns.items()}
     scopes = dict(_scopes(file, ""))
@@ -171,7 +173,9 @@ def tables_in(file: Struct, reading: Reading) -> tuple[dict[str, Table], bool]:
             continue
         if len(matrices) > 1 and reading.sheet is None and _are_measures([scope[name] for name in matrices]):
             answers = [giving(name, "hand", "it holds the hand angles") for name in matrices]
-            raise Question(f"{listed(matrices)} look like measures of the same reaches", answers, columns=matrices)
+            raise Question(
+                f"{names_listed(matrices)} look like measures of the same reaches", answers, columns=matrices
+            )
         stem = shared_start(matrices) if len(matrices) > 1 else ""
         for name in matrices:
             own = _variables_of_matrix(matrices, name, stem, scope)
@@ -181,14 +185,14 @@ def tables_in(file: Struct, reading: Reading) -> tuple[dict[str, Table], bool]:
     return tables, are_groups
 
 
-def _scopes(struct: Struct, path: str) -> Iterator[tuple[str, Scope]]:
-    yield path, {name: each for name, each in struct.items() if isinstance(each, Variable)}
+def _scopes(struct: _Struct, path: str) -> Iterator[tuple[str, _Scope]]:
+    yield path, {name: each for name, each in struct.items() if isinstance(each, _Variable)}
     for name, each in struct.items():
         if isinstance(each, dict):
             yield from _scopes(each, name if not path or name.startswith(f"{path} ") else f"{path}.{name}")
 
 
-def _rank(name: str, variable: Variable, said: Mapping[str, str], sheet: str | None) -> int:
+def _rank(name: str, variable: _Variable, said: Mapping[str, str], sheet: str | None) -> int:
     """How likely a variable is to hold the reaches: 0 if it cannot, 1 by its values alone, and more by its name."""
     role = said.get(name.casefold())
     if not variable.is_numeric or variable.values.ndim not in (1, 2) or role not in (None, "hand", "adaptation"):
@@ -205,14 +209,14 @@ def _rank(name: str, variable: Variable, said: Mapping[str, str], sheet: str | N
 
 
 def _like_reaches(values: np.ndarray) -> bool:
-    return Variable(values).is_measure and like_angles(values)
+    return _Variable(values).is_measure and like_angles(values)
 
 
-def _is_picked(path: str, sheet: str | None, scope: Scope) -> bool:
+def _is_picked(path: str, sheet: str | None, scope: _Scope) -> bool:
     return path == sheet and any(each.values.ndim in (1, 2) for each in scope.values())
 
 
-def _with_shared_variables(path: str, scopes: Mapping[str, Scope], holders: list[str]) -> Scope:
+def _with_shared_variables(path: str, scopes: Mapping[str, _Scope], holders: list[str]) -> _Scope:
     """The variables of one struct of reaches, and those of structs without reaches, such as one of settings."""
     scope = dict(scopes[path])
     for other, variables in scopes.items():
@@ -223,7 +227,7 @@ def _with_shared_variables(path: str, scopes: Mapping[str, Scope], holders: list
     return scope
 
 
-def _variables_of_matrix(matrices: list[str], name: str, stem: str, scope: Scope) -> Scope:
+def _variables_of_matrix(matrices: list[str], name: str, stem: str, scope: _Scope) -> _Scope:
     """The variables that belong with one of several matrices, as rotation_young does with hand_young."""
     endings = {each: each.removeprefix(stem) for each in matrices} if stem else {}
     own = {}
@@ -236,7 +240,7 @@ def _variables_of_matrix(matrices: list[str], name: str, stem: str, scope: Scope
     return own
 
 
-def _are_measures(matrices: list[Variable]) -> bool:
+def _are_measures(matrices: list[_Variable]) -> bool:
     """Whether any two of the matrices are measures of the same reaches."""
     pairs = combinations((each.values for each in matrices[:10]), 2)
     return any(one.shape == other.shape and same_reaches(one.ravel(), other.ravel()) for one, other in pairs)
@@ -246,7 +250,7 @@ def _commonest(lengths: list[int]) -> int:
     return max(lengths, key=lambda length: length * lengths.count(length))
 
 
-def _with_headings(scope: Scope) -> Table | None:
+def _with_headings(scope: _Scope) -> DataTable | None:
     """The table of a matrix that has a list of its columns' names beside it, if there is one."""
     lists = {key: each.values for key, each in scope.items() if each.values.ndim == 1 and not each.is_numeric}
     for key, texts in lists.items():
@@ -254,11 +258,11 @@ def _with_headings(scope: Scope) -> Table | None:
         fitting = [name for name, each in scope.items() if each.values.shape[1:] == (len(names),)]
         if len(fitting) == 1 and max(map(hand_rank, names)) and {*map(role_by_name, names)} & {*_OF_TRIALS}:
             frame = pd.DataFrame(scope[fitting[0]].values, columns=names)
-            return Table(frame, left_out=tuple(name for name in scope if name not in (key, *fitting)))
+            return DataTable(frame, left_out=tuple(name for name in scope if name not in (key, *fitting)))
     return None
 
 
-def _listed_trials(name: str, variable: Variable, trials: int) -> np.ndarray | None:
+def _listed_trials(name: str, variable: _Variable, trials: int) -> np.ndarray | None:
     """A flag for each trial, where a variable such as noFbTrials lists some by their numbers from 1."""
     numbers = variable.values
     if (
@@ -271,7 +275,7 @@ def _listed_trials(name: str, variable: Variable, trials: int) -> np.ndarray | N
     return flag.astype(float) if flag.sum() == len(numbers) and (np.diff(numbers) > 0).all() else None
 
 
-def _of_vectors(scope: Scope, length: int) -> Table:
+def _of_vectors(scope: _Scope, length: int) -> DataTable:
     """The table of the vectors that have this length."""
     fitting = {name: each.values for name, each in scope.items() if each.values.shape == (length,)}
     fitting |= {
@@ -280,14 +284,14 @@ def _of_vectors(scope: Scope, length: int) -> Table:
     flags = {name: _listed_trials(name, each, length) for name, each in scope.items() if name not in fitting}
     fitting |= {name: flag for name, flag in flags.items() if flag is not None}
     within_limits(length, len(fitting))
-    return Table(pd.DataFrame(fitting), left_out=tuple(name for name in scope if name not in fitting))
+    return DataTable(pd.DataFrame(fitting), left_out=tuple(name for name in scope if name not in fitting))
 
 
-def _describes_one_person(name: str, variable: Variable) -> bool:
+def _describes_one_person(name: str, variable: _Variable) -> bool:
     return variable.values.ndim == 0 and role_by_name(name) in _OF_PEOPLE
 
 
-def _of_matrix(name: str, scope: Scope, is_hand: bool, said: Mapping[str, str], reading: Reading) -> Table:
+def _of_matrix(name: str, scope: _Scope, is_hand: bool, said: Mapping[str, str], reading: Reading) -> DataTable:
     """The table of one matrix of reaches: wide if only vectors of trials go with it, and otherwise long."""
     roles = {key: said.get(key.casefold(), role_by_name(key)) for key in scope}
     stored = scope[name].values.shape
@@ -315,7 +319,7 @@ def _of_matrix(name: str, scope: Scope, is_hand: bool, said: Mapping[str, str], 
         within_limits(trials, people)
         each_own = {f"{name} {number}": column for number, column in enumerate(matrices[name].T, 1)}
         hints = dict.fromkeys(each_own, "hand") if is_hand else {}
-        return Table(pd.DataFrame(of_trials | each_own), hints, left_out=left_out, notes=notes)
+        return DataTable(pd.DataFrame(of_trials | each_own), hints, left_out=left_out, notes=notes)
 
     within_limits(trials * people, len(scope) - len(left_out))
     # One value for a whole participant, such as the size of their rotation, is no schedule.
@@ -332,10 +336,10 @@ def _of_matrix(name: str, scope: Scope, is_hand: bool, said: Mapping[str, str], 
     filled = np.any([pd.notna(values) for values in matrices.values()], axis=0)
     begun = np.logical_or.accumulate(filled[::-1])[::-1].T.ravel()
     frame = pd.DataFrame(columns)[begun | (not scope[name].upright)].reset_index(drop=True)
-    return Table(frame, hints, left_out=left_out, notes=notes)
+    return DataTable(frame, hints, left_out=left_out, notes=notes)
 
 
-def _has_trials_in_rows(name: str, scope: Scope, roles: Mapping[str, str | None], reading: Reading) -> bool:
+def _has_trials_in_rows(name: str, scope: _Scope, roles: Mapping[str, str | None], reading: Reading) -> bool:
     """Whether the matrix has a row for each trial: as the user said, as the vectors beside it say, or by its values."""
     if reading.trials_in or scope[name].upright:
         return scope[name].upright or reading.trials_in == "rows"
@@ -344,10 +348,10 @@ def _has_trials_in_rows(name: str, scope: Scope, roles: Mapping[str, str | None]
         lengths = {each.values.size for key, each in scope.items() if each.values.ndim == 1 and roles[key] in deciding}
         if rows != columns and len(matching := lengths & {rows, columns}) == 1:
             return matching == {side}
-    return trials_in_rows(f"the matrix {name}", scope[name].values)
+    return _lies_in_rows(f"the matrix {name}", scope[name].values)
 
 
-def trials_in_rows(name: str, matrix: Array) -> bool:
+def _lies_in_rows(name: str, matrix: Array) -> bool:
     """Whether a matrix has a row for each trial, judged by its shape and its values. It asks if they leave a doubt."""
     rows, columns = matrix.shape
     down, across = _roughness(matrix), _roughness(matrix.T)
@@ -364,7 +368,7 @@ def trials_in_rows(name: str, matrix: Array) -> bool:
     raise choice(doubt, "trials_in", ways if likely else dict(reversed(ways.items())))
 
 
-def with_trials_in_rows(table: Table, reading: Reading) -> Table:
+def with_trials_in_rows(table: DataTable, reading: Reading) -> DataTable:
     """The table, transposed if its trials run along its rows and no column names participants."""
     roles = {role_by_name(name) for name in table.names} | {role.lower() for role in reading.columns.values()}
     first = table.names[0]
@@ -378,20 +382,20 @@ def with_trials_in_rows(table: Table, reading: Reading) -> Table:
         return table
     if reading.trials_in is None:
         unlabelled = not roles & {"rotation", "trial", "hand"} and len(table.names) > max(len(table.frame), 20)
-        if not unlabelled or trials_in_rows("the table", _matrix(table, table.names[headed:])):
+        if not unlabelled or _lies_in_rows("the table", _matrix(table, table.names[headed:])):
             return table
     return _transposed(table, headings if headed else None)
 
 
-def _transposed(table: Table, headings: list[str] | None) -> Table:
+def _transposed(table: DataTable, headings: list[str] | None) -> DataTable:
     within_limits(len(table.names), len(table.frame))
     cells = table.frame.iloc[:, 1 if headings else 0 :].to_numpy().T
     names = distinct(headings or [f"row {number + 1}" for number in range(len(table.frame))])
     note = f"Each of the table's {len(cells):,} columns was taken for a trial."
-    return Table(pd.DataFrame(cells, columns=names), left_out=table.left_out, notes=(*table.notes, note))
+    return DataTable(pd.DataFrame(cells, columns=names), left_out=table.left_out, notes=(*table.notes, note))
 
 
-def _matrix(table: Table, names: tuple[str, ...]) -> Array:
+def _matrix(table: DataTable, names: tuple[str, ...]) -> Array:
     return np.array([table.values(name) for name in names]).T
 
 

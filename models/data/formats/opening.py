@@ -15,7 +15,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from reachlab.models.data.columns.table import Table
+from reachlab.models.data.columns.table import DataTable
 from reachlab.models.data.formats import binary_reader, combining, file_choices, matrices, openmotor
 from reachlab.models.data.formats.empty_rows import with_empty_rows
 from reachlab.models.data.formats.files import File, is_data, stem_of, unpacked
@@ -55,10 +55,10 @@ class Opened(NamedTuple):
     file: File
     found: Any
     """What `binary_reader` made of it; for text, None."""
-    parsed: dict[tuple[str, frozenset[str]], Table]
+    parsed: dict[tuple[str, frozenset[str]], DataTable]
     """The tables of its text or its sheets, so that an answer does not have them parsed again."""
 
-    def table(self, sheet: str, reading: Reading) -> Table:
+    def table(self, sheet: str, reading: Reading) -> DataTable:
         naming = frozenset(
             name.casefold() for name, role in reading.columns.items() if role in ("participant", "group")
         )
@@ -73,7 +73,7 @@ class Opened(NamedTuple):
 Contents = list[Opened]
 
 
-def table_of(files: Sequence[File], reading: Reading) -> Table:
+def opened_table(files: Sequence[File], reading: Reading) -> DataTable:
     """The one table that these files hold together."""
     return table_from(contents_of(files), reading)
 
@@ -81,13 +81,13 @@ def table_of(files: Sequence[File], reading: Reading) -> Table:
 def contents_of(given: Sequence[File]) -> Contents:
     """Unpacks and parses the files. This is the slow part of opening them, and no option changes its result."""
     files = unpacked(given)
-    return [Opened(file, found, {}) for file, found in zip(files, read_binary(files), strict=True)]
+    return [Opened(file, found, {}) for file, found in zip(files, _read_binary(files), strict=True)]
 
 
 def glance_at(given: Sequence[File]) -> None:
     """Quickly refuses files that are too large or clearly hold no table, without reading all of a large one."""
     files = unpacked(given)
-    if len(files) == 1 and binary_kind(files[0]) is None:
+    if len(files) == 1 and _binary_kind(files[0]) is None:
         start = files[0].content[:_GLANCE_BYTES]
         if len(files[0].content) <= _GLANCE_BYTES:
             table_in_text(decoded(start))
@@ -95,7 +95,7 @@ def glance_at(given: Sequence[File]) -> None:
             raise InputError(f"the file is not a table; {KINDS}")
 
 
-def table_from(contents: Contents, reading: Reading) -> Table:
+def table_from(contents: Contents, reading: Reading) -> DataTable:
     """The table in files that `contents_of` has opened. Several are combined, with their names as a column."""
     table = _table_in(contents[0], reading) if len(contents) == 1 else _table_in_several(contents, reading)
     for option in () if openmotor.is_openmotor(table) else ("experiment", "authors_exclusions"):
@@ -107,7 +107,7 @@ def table_from(contents: Contents, reading: Reading) -> Table:
     return with_stated_roles(table, reading)
 
 
-def _table_in_several(contents: Contents, reading: Reading) -> Table:
+def _table_in_several(contents: Contents, reading: Reading) -> DataTable:
     names = [each.file.name for each in contents]
     if len(set(names)) < len(names):
         raise InputError(f"two files are named {Counter(names).most_common(1)[0][0]}; rename one")
@@ -139,7 +139,7 @@ def _table_in_several(contents: Contents, reading: Reading) -> Table:
     return combining.combined(tables, "file", reading).noting("Files not used", set(names) - tables.keys())
 
 
-def _openmotor_set(contents: Contents, reading: Reading) -> Table | None:
+def _openmotor_set(contents: Contents, reading: Reading) -> DataTable | None:
     """The trials of a set, if that is what the files are, with what it says of its participants."""
     main = [each for each in contents if not openmotor.is_companion(each.file.name)]
     if len(main) > 1:
@@ -156,10 +156,10 @@ def _openmotor_set(contents: Contents, reading: Reading) -> Table | None:
     return table
 
 
-def _table_in(opened: Opened, reading: Reading) -> Table:
+def _table_in(opened: Opened, reading: Reading) -> DataTable:
     """The table in one file."""
     found = opened.found
-    match binary_kind(opened.file):
+    match _binary_kind(opened.file):
         case None:
             return with_empty_rows(with_trials_in_rows(opened.table("", reading), reading), reading)
         case "workbook":
@@ -173,7 +173,7 @@ def _table_in(opened: Opened, reading: Reading) -> Table:
     return _choose_table(tables, reading, "the file has several sets of numbers")
 
 
-def _sheets(opened: Opened, reading: Reading) -> dict[str, Table]:
+def _sheets(opened: Opened, reading: Reading) -> dict[str, DataTable]:
     """The sheets that hold a table of numbers. Others, such as a sheet of notes, are skipped."""
     sheets, problems, chosen = {}, [], reading.sheet
     for name in opened.found:
@@ -192,7 +192,7 @@ def _sheets(opened: Opened, reading: Reading) -> dict[str, Table]:
     return {name: table for name, table in sheets.items() if len(table.frame) > 2 or name == chosen} or sheets
 
 
-def _choose_table(tables: dict[str, Table], reading: Reading, doubt: str) -> Table:
+def _choose_table(tables: dict[str, DataTable], reading: Reading, doubt: str) -> DataTable:
     """Picks the sheets or variables that hold the reaches, asking if need be, and joins any that add columns."""
     main = combining.with_reaches(tables, reading)
     by_case = {name.casefold(): name for name in tables} | {name: name for name in tables}
@@ -210,14 +210,14 @@ def _choose_table(tables: dict[str, Table], reading: Reading, doubt: str) -> Tab
     return replace(table, left_out=(*table.left_out, *(name for name in tables if name not in kept)))
 
 
-def binary_kind(file: File) -> str | None:
+def _binary_kind(file: File) -> str | None:
     """ "workbook", "matlab" or "r", by the file's first bytes, and None for any other file."""
     return next((kind for kind, (start, _) in _BINARY.items() if re.match(start, file.content)), None)
 
 
-def read_binary(files: Sequence[File]) -> Iterator[Any]:
+def _read_binary(files: Sequence[File]) -> Iterator[Any]:
     """What `binary_reader` finds in each file, and None for text. All share one process, which is slow to start."""
-    kinds = [binary_kind(file) for file in files]
+    kinds = [_binary_kind(file) for file in files]
     binary = [(kind, file) for kind, file in zip(kinds, files, strict=True) if kind]
     if not binary:
         yield from kinds

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.columns.table import Table, labels, listed, marks, measurements, numbers
+from reachlab.models.data.columns.table import DataTable, cell_numbers, labels, marks, measurements, names_listed
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import Question, choice, setting
 from reachlab.models.data.recordings import UNLEARNED, Data
@@ -57,11 +57,11 @@ def is_companion(name: str) -> bool:
     return PurePosixPath(name).name.casefold() in _COMPANIONS
 
 
-def is_openmotor(table: Table) -> bool:
+def is_openmotor(table: DataTable) -> bool:
     return set(map(_spelt, table.names)) >= _REQUIRED
 
 
-def with_participants(table: Table, people: Table) -> Table:
+def with_participants(table: DataTable, people: DataTable) -> DataTable:
     """The trials with the further columns of participants.csv."""
     for key in ("subject", "person"):
         if key in table.names and key in people.names and people.frame[key].is_unique:
@@ -73,7 +73,7 @@ def with_participants(table: Table, people: Table) -> Table:
     return table.noting("Files not used", ["participants.csv"])
 
 
-def as_specified(table: Table, reading: Reading) -> Table | None:
+def as_specified(table: DataTable, reading: Reading) -> DataTable | None:
     """One experiment of an OpenMotor table, with every role stated; None for a table of another format."""
     if not is_openmotor(table):
         return None
@@ -102,7 +102,7 @@ def as_specified(table: Table, reading: Reading) -> Table | None:
     if "person" in frame and (again := (frame.groupby("person")["subject"].nunique() > 1).sum()):
         notes.append(f"Each run counts as a participant, though {counted(again, 'person')} made several.")
     hints = dict.fromkeys(frame.columns, "ignore") | roles
-    return Table(frame, hints, notes=tuple(notes), stated=_STATED)
+    return DataTable(frame, hints, notes=tuple(notes), stated=_STATED)
 
 
 def has_stated_signs(data: Data) -> bool:
@@ -147,13 +147,13 @@ def _without_excluded_runs(frame: pd.DataFrame, notes: list[str]) -> pd.DataFram
     if (gone := frame["subject"].isin(names).to_numpy()).all():
         raise choice("the authors excluded every participant", "authors_exclusions", {"ignore": "include them all"})
     if names:
-        notes.append(f"{counted(len(names), 'participant')} {_LEFT_OUT}: {listed(names, 3)}.")
+        notes.append(f"{counted(len(names), 'participant')} {_LEFT_OUT}: {names_listed(names, 3)}.")
     return _rows(frame, ~gone)
 
 
 def _conditions(frame: pd.DataFrame, reading: Reading, notes: list[str]) -> Iterator[tuple[str, object]]:
     """What was seen, and who was told not to aim. A cursor that no learner can see is drawn as 0°, and named."""
-    rotation, clamp = numbers(frame["rotation"]), numbers(frame["clamp"])
+    rotation, clamp = cell_numbers(frame["rotation"]), cell_numbers(frame["clamp"])
     moved = _is(frame, "trial_kind", "reach", "demo", "missing")
     seen = moved & ~_is(frame, "fb_visible", "none") & ~_is(frame, "fb_mode", "none")
     is_unknown = _is(frame, "fb_mode", "unknown") | frame["fb_mode"].isna().to_numpy()
@@ -242,7 +242,7 @@ def _marked(frame: pd.DataFrame, name: str) -> np.ndarray:
 
 
 def _numbers(frame: pd.DataFrame, name: str) -> Array:
-    return numbers(frame[name]) if name in frame else np.full(len(frame), np.nan)
+    return cell_numbers(frame[name]) if name in frame else np.full(len(frame), np.nan)
 
 
 def _rows(frame: pd.DataFrame, kept: np.ndarray) -> pd.DataFrame:

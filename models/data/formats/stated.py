@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.columns.table import Table, listed
+from reachlab.models.data.columns.table import DataTable, names_listed
 from reachlab.models.data.formats.file_choices import for_files, said_of
 from reachlab.models.data.formats.openmotor import as_specified
 from reachlab.models.data.options import Reading
@@ -23,10 +23,10 @@ _ALWAYS = {
     "subject": "participant", "group": "group", "trial": "trial", "clamp": "clamp", "fb_visible": "feedback",
     "break_before": "break", "day": "day", "rest_minutes": "rest", "simulated": "ignore",
 }  # fmt: skip
-_DESIGN = {"target": "target", "cue": "cue", "aim": "aim"}
+_TARGETS_AND_CUES = {"target": "target", "cue": "cue", "aim": "aim"}
 KEPT = "kept_columns"
 """In our tables, it counts the columns that follow it. Any further one was added since, and may be asked about."""
-OUR_COLUMNS = _ALWAYS | _DESIGN | {
+OUR_COLUMNS = _ALWAYS | _TARGETS_AND_CUES | {
     "hand_angle": "hand", "adaptation": "hand", "rotation": "rotation", "perturbation": "rotation",
     "effector": "effector", "flashes_cm": "flashes", "paradigm": "ignore", "interval": "interval",
     "aim_report": "aim_report", "probe": "probe", KEPT: "ignore",
@@ -42,7 +42,7 @@ _AS_WRITTEN: dict[str, Any] = {
 _UNCHECKED = {"others": "ignore", "sign": "keep", "mirrored": "keep", "missing_code": "none"}
 
 
-def _our_own(table: Table, _reading: Reading) -> Table | None:
+def _our_own(table: DataTable, _reading: Reading) -> DataTable | None:
     """A table of ours. The columns that it was written with beyond our own mean nothing."""
     names = {name.casefold(): name for name in table.names}
     if not names.keys() >= _ALWAYS.keys():
@@ -60,14 +60,14 @@ def _our_own(table: Table, _reading: Reading) -> Table | None:
         hints = dict.fromkeys(table.names[start : start + int(count)], "ignore") | hints
         frame = frame.drop(columns=names[KEPT])
     hints |= table.hints
-    if names.keys() >= _DESIGN.keys():
+    if names.keys() >= _TARGETS_AND_CUES.keys():
         stated |= _UNCHECKED
         if not hints.keys() >= {*table.names}:
             del stated["others"]
     return replace(table, frame=frame, hints=hints, stated=stated)
 
 
-def _of_our_task(table: Table, reading: Reading) -> Table | None:
+def _of_our_task(table: DataTable, reading: Reading) -> DataTable | None:
     """The files that `reachlab task` saves. Those who were given a mirror image are turned back."""
     if not {*table.names} >= {*_TASK, "mirrored", "movement_time", "clock"}:
         return None
@@ -80,12 +80,14 @@ def _of_our_task(table: Table, reading: Reading) -> Table | None:
     # The clamp's angle goes where other tables have it, since an angle of 1 would pass for a mark.
     clamp = pd.to_numeric(frame["clamp"], errors="coerce")
     frame = frame.assign(rotation=frame["rotation"].where(clamp.isna(), clamp), clamp=clamp.notna().astype(int))
-    optional = {name: OUR_COLUMNS[name] for name in (*_DESIGN, "day", "effector", "flashes_cm") if name in table.names}
+    optional = {
+        name: OUR_COLUMNS[name] for name in (*_TARGETS_AND_CUES, "day", "effector", "flashes_cm") if name in table.names
+    }
     hints = dict.fromkeys(table.names, "ignore") | _TASK | optional
     return replace(table, frame=frame, notes=notes, hints=hints, stated=_AS_WRITTEN | _UNCHECKED | {"time_unit": "s"})
 
 
-def _each_number_once(table: Table, reading: Reading) -> pd.DataFrame:
+def _each_number_once(table: DataTable, reading: Reading) -> pd.DataFrame:
     """The frame, with another name for whoever used a participant's number that an earlier file has."""
     if "file" not in table.names:
         return table.frame
@@ -95,7 +97,7 @@ def _each_number_once(table: Table, reading: Reading) -> pd.DataFrame:
     if unsaid := [name for name in again["file"] if said_of(name, reading) != "read"]:
         ways = [for_files(unsaid, "read", "they are two people"), for_files(unsaid, "ignore", "keep the first")]
         is_copy = again["clock"].isin(owners["clock"][owners["turn"] == 0]).all()
-        doubt = f"an earlier file has the same participant's number as {listed(unsaid)}"
+        doubt = f"an earlier file has the same participant's number as {names_listed(unsaid)}"
         raise Question(doubt, ways[::-1] if is_copy else ways)
     renamed = {file: f"{name} ({turn + 1})" for name, file, _, turn in again.itertuples(index=False)}
     if not renamed:
@@ -104,9 +106,9 @@ def _each_number_once(table: Table, reading: Reading) -> pd.DataFrame:
     return table.frame.assign(participant=names)
 
 
-_FORMATS: tuple[Callable[[Table, Reading], Table | None], ...] = (_our_own, _of_our_task, as_specified)
+_FORMATS: tuple[Callable[[DataTable, Reading], DataTable | None], ...] = (_our_own, _of_our_task, as_specified)
 
 
-def with_stated_roles(table: Table, reading: Reading) -> Table:
+def with_stated_roles(table: DataTable, reading: Reading) -> DataTable:
     """The table as its format states it, if it has such a format."""
     return next(filter(None, (recognised(table, reading) for recognised in _FORMATS)), table)

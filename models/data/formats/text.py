@@ -17,7 +17,7 @@ from reachlab.models.data.columns.table import (
     HEAD_ROWS,
     MAX_COLUMNS,
     MISSING,
-    Table,
+    DataTable,
     distinct,
     is_number,
     within_limits,
@@ -33,7 +33,7 @@ _PLAIN_NUMBER = re.compile(r"[-+]?(?!0\d)(\d+[.,]?\d*|[.,]\d+)([eE][-+]\d+)?")
 
 _UNIT = re.compile(r"[(\[]?(deg(rees)?|°|rad(ians)?|ms|s|sec|[cm]m|#|-|)[)\]]?", re.IGNORECASE)
 
-Row = list[str]
+_Row = list[str]
 
 
 class NoTable(InputError):
@@ -48,9 +48,9 @@ class Ragged(InputError):
         self.names, self.row = names, row
 
 
-class Header(NamedTuple):
-    names: Row
-    over: Row
+class _Header(NamedTuple):
+    names: _Row
+    over: _Row
     """The heading in the row above that spans each column, if any."""
     rows: int
     """How many rows come before the data."""
@@ -66,7 +66,7 @@ def decoded(content: bytes) -> str:
     return text if content else ""
 
 
-def table_in_text(text: str, separator: str | None = None, as_typed: Collection[str] = ()) -> Table:
+def table_in_text(text: str, separator: str | None = None, as_typed: Collection[str] = ()) -> DataTable:
     """The table in a text. Without a `separator`, the one that splits its first rows is used.
 
     Columns that name people or groups stay as they were typed, and so do those in `as_typed`, which is in lower case.
@@ -84,7 +84,7 @@ def table_in_text(text: str, separator: str | None = None, as_typed: Collection[
     lists_people = {"participant", "group"} <= set(map(role_by_name, rows[0]))  # which it may do without a number
     if not lists_people and not any(is_number(cell) for row in rows for cell in row):
         raise NoTable(f"the file has no rows of numbers; {KINDS}")
-    header = header_of(rows, _quotes_row_names(text[ends[-2] :][:1] if len(ends) > 1 else "", separator))
+    header = _header_of(rows, _quotes_row_names(text[ends[-2] :][:1] if len(ends) > 1 else "", separator))
     head = rows[header.rows :]
     if not head:
         raise NoTable(f"the file has no rows of data; {KINDS}")
@@ -114,7 +114,7 @@ def table_in_text(text: str, separator: str | None = None, as_typed: Collection[
     content = body.encode()
     del body
     frame = _parsed(content, separator, names, naming, head)
-    return Table(frame, over=over, empty_rows=tuple(at for at in gaps if at < len(frame)))
+    return DataTable(frame, over=over, empty_rows=tuple(at for at in gaps if at < len(frame)))
 
 
 def _empty_rows(text: str, separator: str, header_rows: int, width: int) -> Iterator[int]:
@@ -136,7 +136,7 @@ def _without_empty_rows(text: str) -> str:
     return text[first.end() :] if first else text
 
 
-def _parsed(body: bytes, separator: str, names: Sequence[str], naming: set[str], head: Sequence[Row]) -> pd.DataFrame:
+def _parsed(body: bytes, separator: str, names: Sequence[str], naming: set[str], head: Sequence[_Row]) -> pd.DataFrame:
     """The rows below the header. Columns `naming` people, or not beginning with plain numbers, stay as text."""
     commas = separator != "," and any(re.fullmatch(r"-?\d+,\d+", cell) for row in head for cell in row)
     texts = set(naming)
@@ -175,7 +175,7 @@ def _splits(text: str, separator: str) -> bool:
     return 2 * sum(split) > len(split)
 
 
-def _first_rows(text: str, separator: str) -> Iterator[tuple[Row, int]]:
+def _first_rows(text: str, separator: str) -> Iterator[tuple[_Row, int]]:
     """Each of the first rows, and where in the text it ends."""
     end = 0
 
@@ -195,7 +195,7 @@ def _first_rows(text: str, separator: str) -> Iterator[tuple[Row, int]]:
         yield [""], end
 
 
-def _is_prose(rows: Sequence[Row]) -> bool:
+def _is_prose(rows: Sequence[_Row]) -> bool:
     """Whether most rows hold no number."""
     return 2 * sum(any(is_number(cell) or cell in MISSING[1:] for cell in row) for row in rows) < len(rows)
 
@@ -205,7 +205,7 @@ def _quotes_row_names(first_character: str, separator: str) -> bool:
     return separator != "," or first_character == '"'
 
 
-def header_of(rows: Sequence[Row], row_names: bool) -> Header:
+def _header_of(rows: Sequence[_Row], row_names: bool) -> _Header:
     """The header, which is the last row of words above the numbers. A title is narrower, or further up.
 
     With `row_names`, a header that is one cell short may stand above rows that begin with R's name for them.
@@ -214,10 +214,10 @@ def header_of(rows: Sequence[Row], row_names: bool) -> Header:
     usual = sorted(reach)[len(reach) // 2]
     numeric = [at for at in range(min(usual, HEAD_ROWS)) if 2 * sum(_holds_value(row, at) for row in rows) > len(rows)]
 
-    def has_words(row: Row) -> bool:
+    def has_words(row: _Row) -> bool:
         return any(re.search(r"[^\W\d]", row[at]) and not _holds_value(row, at) for at in numeric if at < len(row))
 
-    def is_data(row: Row) -> bool:
+    def is_data(row: _Row) -> bool:
         """Whether it has numbers where the table does. Distinct whole numbers beside a word may be participants'."""
         values = [row[at] for at in numeric if _holds_value(row, at)]
         numbered = all(map(str.isdigit, values)) and len(set(values)) == len(values) and has_words(row)
@@ -232,10 +232,10 @@ def header_of(rows: Sequence[Row], row_names: bool) -> Header:
 
     for names, groups in ((above, row), (row, above)):  # a row that gives each participant's group
         if len(above) == len(row) > 2 and role_by_name(groups[0]) == "group" and len(set(groups)) < len(groups):
-            return Header(names, ["", *groups[1:]], first + 1)
+            return _Header(names, ["", *groups[1:]], first + 1)
     if above and all(map(_UNIT.fullmatch, row)):
         units = (f"{name} ({unit.strip('()[]')})" if unit else name for name, unit in zip(above, row, strict=False))
-        return Header([*units, *above[len(row) :]], [], first + 1)
+        return _Header([*units, *above[len(row) :]], [], first + 1)
     if (
         (has_words(row) and not (above and is_data(row)))
         or _numbers_people(row, below)
@@ -243,35 +243,35 @@ def header_of(rows: Sequence[Row], row_names: bool) -> Header:
     ):
         return _merged_with_above(above, row, first + 1)
     if not above and any(role_by_name(cell) not in (None, "rotation") for cell in row):  # such as "subject, 1, 2, 3"
-        return Header(row, [], 1)
+        return _Header(row, [], 1)
     if row_names and len(above) == len(row) - 1 > 0 and _has_row_names(rows[first:]):
-        return Header(["", *above], [], first)
-    return Header(above or [""] * max(map(len, rows)), [], first)
+        return _Header(["", *above], [], first)
+    return _Header(above or [""] * max(map(len, rows)), [], first)
 
 
-def _merged_with_above(above: Row, row: Row, rows: int) -> Header:
+def _merged_with_above(above: _Row, row: _Row, rows: int) -> _Header:
     """A header whose gaps are filled from the row above, where merged cells leave them."""
     above = [*above, *[""] * len(row)][: len(row)]
     stacked = any(upper and lower in ("", upper) for upper, lower in zip(above, row, strict=True)) or not above[0]
     if not stacked or sum(map(bool, above)) < 2:
-        return Header(row, [], rows)
+        return _Header(row, [], rows)
     spans: list[str] = []
     for cell in above:
         spans.append(cell or (spans[-1] if spans else ""))
     over = [span if lower not in ("", span) else "" for span, lower in zip(spans, row, strict=True)]
-    return Header([lower or upper for upper, lower in zip(above, row, strict=True)], over, rows)
+    return _Header([lower or upper for upper, lower in zip(above, row, strict=True)], over, rows)
 
 
-def _holds_value(row: Row, at: int) -> bool:
+def _holds_value(row: _Row, at: int) -> bool:
     """Whether a cell holds a number or a missing value. A spelling that is refused later, such as (1.5), counts."""
     return at < len(row) and (is_number(row[at].strip("()-")) or row[at] in MISSING[1:])
 
 
-def _has_row_names(rows: Sequence[Row]) -> bool:
+def _has_row_names(rows: Sequence[_Row]) -> bool:
     return len({len(row) for row in rows}) == 1 and len({row[0] for row in rows}) == len(rows) and all(rows[0][:2])
 
 
-def _numbers_people(row: Row, below: Sequence[Row]) -> bool:
+def _numbers_people(row: _Row, below: Sequence[_Row]) -> bool:
     """Whether a row holds participants' numbers: distinct whole numbers, above rows of fractions."""
     cells = [cell for cell in row[not row[0].isdigit() :] if cell]  # a corner cell may hold a word
     numbered = all(cell.isdigit() for cell in cells) and len(set(cells)) == len(cells) > 0

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from reachlab.models.data.columns.names import mentions, role_by_name
-from reachlab.models.data.columns.table import Table, labels
-from reachlab.models.data.options import Reading, labelled
+from reachlab.models.data.columns.table import DataTable, labels
+from reachlab.models.data.options import Reading, labels_option
 from reachlab.models.data.questions import Question, choice, giving, setting
 from reachlab.models.data.recordings import Recording
 from reachlab.models.errors import quoted
@@ -29,7 +29,7 @@ _SPACINGS = (45, 15, 10, 22.5, 5, 2.5)
 AS_THEY_ARE = "they are hand angles from the target"
 
 
-class Jump(NamedTuple):
+class _Jump(NamedTuple):
     """How far the values move when the rotation changes, on that very trial, as a share of the change.
 
     A hand cannot know of the change yet, so its share is 0. A cursor's is 1.
@@ -102,7 +102,7 @@ def follows(values: Array, target: Array) -> bool:
     return bool(left < 0.6 * whole)
 
 
-def ask_about_unnamed_targets(table: Table, unused: Sequence[str], hand: Array, position: np.ndarray) -> None:
+def ask_about_unnamed_targets(table: DataTable, unused: Sequence[str], hand: Array, position: np.ndarray) -> None:
     """Asks whether an unused column holds the targets, if the values move with it.
 
     Another measure of the same reaches does so too, but then the values start near 0°.
@@ -116,7 +116,7 @@ def ask_about_unnamed_targets(table: Table, unused: Sequence[str], hand: Array, 
 
 
 def ask_about_numbered_targets(
-    table: Table, unused: Sequence[str], hand: Array, position: np.ndarray, baseline: int
+    table: DataTable, unused: Sequence[str], hand: Array, position: np.ndarray, baseline: int
 ) -> None:
     """Asks for the targets' directions, if the values differ by a label far more than they scatter.
 
@@ -148,7 +148,7 @@ def ask_about_numbered_targets(
             said = {text: f"{angle:g}" for text, angle in sorted(zip(texts, directions, strict=True))}
             where = ", ".join(f"{text} at {angle}°" for text, angle in said.items())
             answers = [
-                setting("targets", labelled(name, said), f"the targets were {where}, as the first reaches suggest")
+                setting("targets", labels_option(name, said), f"the targets were {where}, as the first reaches suggest")
             ]
             raise Question(
                 f"the first reaches differ by {apart:.0f}° with column {quoted(name)}, like directions in the room,"
@@ -237,8 +237,8 @@ def _first_distance(values: Array, position: np.ndarray) -> float:
     return float(np.nanmedian(first)) if np.isfinite(first).any() else 0.0
 
 
-def _jump_in(recordings: Sequence[Recording]) -> Jump:
-    """Measures the `Jump` of the values, which tells a cursor's error from a hand angle."""
+def _jump_in(recordings: Sequence[Recording]) -> _Jump:
+    """Measures the `_Jump` of the values, which tells a cursor's error from a hand angle."""
     moved = changed = level = size = 0.0
     jitters = []
     for each in recordings:
@@ -252,9 +252,9 @@ def _jump_in(recordings: Sequence[Recording]) -> Jump:
         level, size = level + (np.nan_to_num(hand) * shown).sum(), size + (shown**2).sum()
         jitters.append(np.abs(moves[np.isfinite(moves)]))
     if not changed:
-        return Jump(0.0, np.inf, 0.0)
+        return _Jump(0.0, np.inf, 0.0)
     noise = 1.5 * float(np.median(np.concatenate(jitters)))  # the SD of a normal spread, by its median
-    return Jump(moved / changed, noise / changed**0.5, level / size if size else 0.0)
+    return _Jump(moved / changed, noise / changed**0.5, level / size if size else 0.0)
 
 
 def _centre(angles: Array) -> tuple[float, Array]:

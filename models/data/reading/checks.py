@@ -9,8 +9,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from reachlab.models.data.columns.table import Table, marks
-from reachlab.models.data.options import Reading, labelled
+from reachlab.models.data.columns.table import DataTable, marks
+from reachlab.models.data.options import Reading, labels_option
 from reachlab.models.data.questions import Answer, Question, about_column, choice, setting
 from reachlab.models.data.reading.measure import IN_A_FIELD
 from reachlab.models.data.recordings import Data, Recording, mean_of, spread_of
@@ -74,7 +74,7 @@ def _ask_about_fillers(hand: Array, paradigm: Paradigm) -> None:
                 raise Question(f"{equal.sum():,} values of the {paradigm.measure} are exactly {filler}", answers)
 
 
-def refuse_summary_rows(table: Table, values: Array) -> None:
+def refuse_summary_rows(table: DataTable, values: Array) -> None:
     """Refuses a final row of sums or means, which would pass for a trial. `values` is (columns, rows)."""
     last = table.frame.iloc[-1]
     for name in (name for name, cell in last.iloc[:50].items() if _SUMMARY.fullmatch(str(cell))):
@@ -131,7 +131,7 @@ def bad_reaches(column: pd.Series, role: str) -> np.ndarray:
     return valid == 0 if (valid == 0).any() or np.isnan(valid).all() else np.isnan(valid)
 
 
-def without_marked(hand: Array, table: Table, roles: Mapping[str, str], notes: list[str]) -> Array:
+def without_marked(hand: Array, table: DataTable, roles: Mapping[str, str], notes: list[str]) -> Array:
     """The values, with NaN on the rows that a column of the role "excluded" or "valid" leaves out."""
     for name in (name for name, role in roles.items() if role in ("excluded", "valid")):
         out = bad_reaches(table.frame[name], roles[name]) & np.isfinite(hand)
@@ -140,7 +140,7 @@ def without_marked(hand: Array, table: Table, roles: Mapping[str, str], notes: l
     return hand
 
 
-def check(data: Data, reading: Reading) -> None:
+def check_behaviour(data: Data, reading: Reading) -> None:
     """Asks about a rotation that the hand goes well past, or that is always on though nobody adapts at first."""
     column = next((name for name, role in data.columns.items() if role == "rotation"), None)
     if column is None or not data.has_rotations or not data.paradigm.is_rotation:
@@ -165,7 +165,7 @@ def _ask_about_overshoot(data: Data, column: str) -> None:
         if excess.mean() > max(3 * error, 0.5):
             whose = f" of group {group}" if group and len(data.groups) > 1 else ""
             clamp = setting("overshoot", "clamp", "every rotation was a clamp of that angle")
-            unseen = {**clamp.settings, "trial_types": labelled(column, {"0": "hidden"})}
+            unseen = {**clamp.settings, "trial_types": labels_option(column, {"0": "hidden"})}
             answers = [clamp]
             if "feedback" not in data.columns.values() and not recordings[0].schedule.angles.all():
                 at = 0 if _lingers(recordings[0]) else 1

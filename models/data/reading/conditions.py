@@ -12,17 +12,17 @@ from reachlab.models.data.columns.roles import Columns
 from reachlab.models.data.columns.table import (
     FEW_VALUES,
     FLAGS,
-    Table,
+    DataTable,
+    cell_numbers,
     is_number,
     label_key,
     labels,
     marks,
-    numbers,
     numbers_among,
     rarer_label,
-    words_in,
+    words_among,
 )
-from reachlab.models.data.options import TRIAL_TYPES, Reading, labelled, pairs_in
+from reachlab.models.data.options import TRIAL_TYPES, Reading, labels_option, pairs_in
 from reachlab.models.data.questions import Question, about_column, choice, giving, setting
 from reachlab.models.data.reading.layout import Layout
 from reachlab.models.errors import InputError, explained, not_one_of, quoted
@@ -37,7 +37,7 @@ FEEDBACKS = ("none", "full", "clamp", "flashes", "channel")
 UNSEEN, FULL, CLAMPED, FLASHED, CHANNEL = range(len(FEEDBACKS))
 """The values of the column FEEDBACK, which index FEEDBACKS."""
 
-Flashes = tuple[float, ...]
+_Flashes = tuple[float, ...]
 
 _FEEDBACK = {word: float(code) for code, word in enumerate(FEEDBACKS)} | FLAGS
 _FEEDBACK |= dict.fromkeys(("visible", "on", "cursor"), FULL)
@@ -55,12 +55,12 @@ EMPTY = "empty"
 _MAX_LISTED = 36
 
 
-class Shown(NamedTuple):
+class RowConditions(NamedTuple):
     """What the participant was shown, for each row of a file."""
 
     conditions: Array
     """A row for each of the file's."""
-    flashes: list[Flashes]
+    flashes: list[_Flashes]
     blank: np.ndarray
     """Which rows have no rotation."""
 
@@ -83,10 +83,10 @@ def feedback_in(columns: Columns, typed: Mapping[str, np.ndarray], reading: Read
 def shown_in(
     columns: Columns, feedback: Array, typed_clamps: np.ndarray, layout: Layout, reached: np.ndarray,
     paradigm: Paradigm, reading: Reading, notes: list[str],
-) -> Shown:  # fmt: skip
+) -> RowConditions:  # fmt: skip
     """The conditions of each row. `columns` must hold a rotation, and `reached` says which rows have a reach."""
     word, zero, channel = paradigm.perturbation, paradigm.stated(0), feedback == CHANNEL
-    rotation = np.where(channel, 0.0, numbers(columns["rotation"]))
+    rotation = np.where(channel, 0.0, cell_numbers(columns["rotation"]))
     if reading.blanks == "previous":
         notes.append(f"Rows with no {word} were given the one above ({counted(np.isnan(rotation).sum(), 'row')}).")
         rotation = pd.Series(np.where(channel, np.nan, rotation)).ffill().fillna(0).to_numpy()
@@ -119,7 +119,7 @@ def shown_in(
     feedback = np.where((clamped | coded | (blank & (reading.blanks != "zero"))) & seen, CLAMPED, feedback)
 
     conditions = np.zeros((len(rotation), FLASHES + 1), order="F")
-    flashes: list[Flashes] = [()]
+    flashes: list[_Flashes] = [()]
     if "flashes" in columns:
         codes, texts = labels(columns["flashes"])
         flashes += [_flashes(text) for text in texts]
@@ -127,7 +127,7 @@ def shown_in(
         feedback[codes >= 0] = FLASHED
     conditions[:, ANGLE], conditions[:, FEEDBACK] = np.where(channel, 0.0, angle) + 0.0, feedback
     conditions[:, ARM] = _arms_in(columns["effector"]) if "effector" in columns else 1
-    return Shown(conditions, flashes, blank)
+    return RowConditions(conditions, flashes, blank)
 
 
 def unrotated(column: pd.Series) -> np.ndarray:
@@ -179,7 +179,7 @@ def _marks_of(column: pd.Series, code: int) -> Array:
     words = {text: float(feedback_named(text) in _ALIKE[code] or text == "x") for text in texts}
     if not any(words.values()) and (texts or code == UNSEEN) and (two := rarer_label(column)):
         return two[0]
-    return numbers(column, words | FLAGS if any(words.values()) else FLAGS)
+    return cell_numbers(column, words | FLAGS if any(words.values()) else FLAGS)
 
 
 def _clamps(
@@ -201,7 +201,7 @@ def _clamps(
         if clamped.any():
             notes.append(f"Column {quoted(column.name)} was taken as the clamp's angle.")
     if "clamp_size" in columns:
-        size = numbers(columns["clamp_size"])
+        size = cell_numbers(columns["clamp_size"])
     given = clamped & ~np.isnan(size)
     # The rotation may already hold the clamp's angle, with its sign, beside a flag or a size that has none.
     turned = given & (angle != 0)
@@ -221,7 +221,7 @@ def feedback_named(text: str) -> int | None:
 
 def _feedback_in(column: pd.Series, reading: Reading, notes: list[str]) -> Array:
     """The code of each row's feedback. In a column that the user chose, an unknown word means full feedback."""
-    texts = words_in(column)
+    texts = words_among(column)
     words = {text: float(FULL) for text in texts if _FULL_WORDS.search(text)}
     words |= {text: float(code) for text in texts if (code := feedback_named(text)) is not None} | _FEEDBACK
     if others := sorted(text for text in texts - words.keys() if not is_number(text)):
@@ -236,14 +236,14 @@ def _feedback_in(column: pd.Series, reading: Reading, notes: list[str]) -> Array
             raise about_column("holds other numbers than 0 and 1, which say whether the cursor was seen", name, {})
         said = reading.trial_types_of(name)
         answers = [
-            setting("trial_types", labelled(name, said | dict.fromkeys(codes, kind)), f"there {TRIAL_TYPES[kind]}")
+            setting("trial_types", labels_option(name, said | dict.fromkeys(codes, kind)), f"there {TRIAL_TYPES[kind]}")
             for kind in ("full", "hidden", "clamp")
         ]
-        each = setting("trial_types", labelled(name, dict.fromkeys(codes[:3], "TYPE")), "a type for each")
+        each = setting("trial_types", labels_option(name, dict.fromkeys(codes[:3], "TYPE")), "a type for each")
         doubt = f"column {quoted(name)} also holds {', '.join(codes)}, where 0 or 1 says whether the cursor was seen"
         ignored = giving(name, "ignore", "it is no part of the schedule")
         raise Question(doubt, [*answers, ignored], columns=[name], templates=[each], is_open=True)
-    return np.nan_to_num(numbers(column, words), nan=FULL)
+    return np.nan_to_num(cell_numbers(column, words), nan=FULL)
 
 
 def ask_about_empty_feedback(column: pd.Series, feedback: Array, reached: np.ndarray) -> None:
@@ -251,7 +251,7 @@ def ask_about_empty_feedback(column: pd.Series, feedback: Array, reached: np.nda
     empty, name = column.isna().to_numpy(), str(column.name)
     if not empty.all() and (feedback[~empty] == FULL).all() and (count := (empty & reached & (feedback == FULL)).sum()):
         answers = [
-            setting("trial_types", labelled(name, {EMPTY: kind}), f"there {TRIAL_TYPES[kind]}")
+            setting("trial_types", labels_option(name, {EMPTY: kind}), f"there {TRIAL_TYPES[kind]}")
             for kind in ("hidden", "full")
         ]
         raise Question(f"column {quoted(name)} is empty on {counted(count, 'reach')}", answers, columns=[name])
@@ -283,28 +283,28 @@ def _within_a_turn(angle: Array, notes: list[str]) -> Array:
 
 def _arms_in(column: pd.Series) -> Array:
     """1 for the arm and 0 for the wrist."""
-    if others := sorted(words_in(column) - _EFFECTORS.keys()):
+    if others := sorted(words_among(column) - _EFFECTORS.keys()):
         raise about_column(
             f"says {quoted(others[0])}, which is not one of {', '.join(_EFFECTORS)}", str(column.name), {}
         )
-    return pd.Series(numbers(column, _EFFECTORS)).ffill().fillna(1).to_numpy()
+    return pd.Series(cell_numbers(column, _EFFECTORS)).ffill().fillna(1).to_numpy()
 
 
-def _flashes(text: str) -> Flashes:
+def _flashes(text: str) -> _Flashes:
     with explained("flashes"):
         if len(text.split()) > MAX_FLASHES:
             raise InputError(f"{quoted(text)} has more than {MAX_FLASHES}, which is the limit")
         return tuple(number(at, 0, REACH_CM) for at in text.split())
 
 
-class Labelled(NamedTuple):
+class _Labelled(NamedTuple):
     """What the user said of the labels of a column, by the labels' indices."""
 
     column: str
     said: dict[int, Any]
 
 
-def targets_in(table: Table, reading: Reading) -> tuple[str, Array] | None:
+def targets_in(table: DataTable, reading: Reading) -> tuple[str, Array] | None:
     """The column that the option `targets` names, and the direction that it gives to each row."""
     if reading.targets is None:
         return None
@@ -316,13 +316,13 @@ def targets_in(table: Table, reading: Reading) -> tuple[str, Array] | None:
     return column, np.array([*map(said.get, range(len(texts))), np.nan])[codes]
 
 
-def trial_types_in(table: Table, reading: Reading) -> list[Labelled]:
+def trial_types_in(table: DataTable, reading: Reading) -> list[_Labelled]:
     """The columns that the option `trial_types` names."""
     with explained("trial_types"):
         return [_parsed(text, table, lambda kind: one_of(kind.lower(), TRIAL_TYPES)) for text in reading.trial_types]
 
 
-def rows_of_type(table: Table, types: list[Labelled], kind: str) -> np.ndarray:
+def rows_of_type(table: DataTable, types: list[_Labelled], kind: str) -> np.ndarray:
     """The rows that have a label of one of the TRIAL_TYPES."""
     rows = np.zeros(len(table.frame), bool)
     for column, said in types:
@@ -330,7 +330,7 @@ def rows_of_type(table: Table, types: list[Labelled], kind: str) -> np.ndarray:
     return rows
 
 
-def note_on_types(table: Table, typed: Labelled) -> str:
+def note_on_types(table: DataTable, typed: _Labelled) -> str:
     """Which label is which type, if there are few enough to say."""
     texts = [*table.labels(typed.column)[1], EMPTY]
     pairs = ", ".join(f"{texts[code]} = {kind}" for code, kind in typed.said.items())
@@ -338,14 +338,14 @@ def note_on_types(table: Table, typed: Labelled) -> str:
     return f"The types of trial follow the labels of column {quoted(typed.column)}{which}."
 
 
-def unexplained(table: Table, types: list[Labelled], name: str, usual: int) -> pd.Series:
+def unexplained(table: DataTable, types: list[_Labelled], name: str, usual: int) -> pd.Series:
     """A column with a `usual` value in place of the labels that have been given a type."""
     codes = [code for column, said in types if column == name for code in said]
     column = table.frame[name]
     return column.astype(object).mask(np.isin(table.labels(name)[0], codes), usual) if codes else column
 
 
-def _parsed(text: str, table: Table, value_of: Callable[[str], Any]) -> Labelled:
+def _parsed(text: str, table: DataTable, value_of: Callable[[str], Any]) -> _Labelled:
     """Reads a text such as "type: probe=hidden, catch=clamp"."""
     named = [name for name in table.names if text.casefold().startswith(f"{name.casefold()}:")]
     column = max(named, key=len, default=None)
@@ -357,4 +357,4 @@ def _parsed(text: str, table: Table, value_of: Callable[[str], Any]) -> Labelled
     codes.setdefault(EMPTY, -1)
     if unknown := [label for label in pairs if label_key(label) not in codes]:
         raise not_one_of(unknown[0], texts[:_MAX_LISTED], [])
-    return Labelled(column, {codes[label_key(label)]: value_of(value) for label, value in pairs.items()})
+    return _Labelled(column, {codes[label_key(label)]: value_of(value) for label, value in pairs.items()})

@@ -11,7 +11,15 @@ import pandas as pd
 
 from reachlab.models.data.columns.names import are_numbered_afresh, mentions, shared_start
 from reachlab.models.data.columns.roles import Columns
-from reachlab.models.data.columns.table import MISSING, Table, kind_of, labels, listed, numbers, numbers_among
+from reachlab.models.data.columns.table import (
+    MISSING,
+    DataTable,
+    cell_numbers,
+    kind_of,
+    labels,
+    names_listed,
+    numbers_among,
+)
 from reachlab.models.data.options import Reading
 from reachlab.models.data.questions import Question, about_column, choice, giving
 from reachlab.models.data.reading import trial_numbers
@@ -77,14 +85,16 @@ class Layout:
             return (np.bincount(place, values[used], size) / np.bincount(place, minlength=size)).reshape(self.shape)
 
 
-def layout_of(columns: Columns, unused: pd.DataFrame, hand: Array, reading: Reading, notes: list[str]) -> Layout:
+def layout_of_rows(columns: Columns, unused: pd.DataFrame, hand: Array, reading: Reading, notes: list[str]) -> Layout:
     """The place of each row. `hand` is (columns of hand angles, rows); `unused` columns may explain repeated trials."""
     width, rows = hand.shape
     columns = dict(columns)
     if "trial" in columns and reading.duplicates == "people":
-        columns["participant"] = pd.Series(1 + trial_numbers.restarts(numbers(columns["trial"]), np.zeros(rows, int)))
+        columns["participant"] = pd.Series(
+            1 + trial_numbers.restarts(cell_numbers(columns["trial"]), np.zeros(rows, int))
+        )
         notes.append("Each new start of the trial numbers was taken for another participant.")
-    (group, groups), (person, people) = (complete_labels(columns, role, rows) for role in ("group", "participant"))
+    (group, groups), (person, people) = (_complete_labels(columns, role, rows) for role in ("group", "participant"))
     unit, pairs = pd.factorize(group * len(people) + person)
     if len(pairs) * width > MAX_PARTICIPANTS:
         raise InputError(f"the file has {len(pairs) * width:,} participants; the limit is {MAX_PARTICIPANTS:,}")
@@ -93,10 +103,12 @@ def layout_of(columns: Columns, unused: pd.DataFrame, hand: Array, reading: Read
 
     kept, skipped = np.ones(rows, bool), 0
     if "trial" in columns and reading.duplicates != "order":
-        position, skipped = trial_numbers.positions(columns, group, unit, day, reading.duplicates == "blocks", notes)
+        position, skipped = trial_numbers.trial_positions(
+            columns, group, unit, day, reading.duplicates == "blocks", notes
+        )
         twice = trial_numbers.repeated(unit, position)
         if twice.any() and reading.duplicates not in ("first", "mean"):
-            raise trial_numbers.question_about(
+            raise trial_numbers.question_about_repeats(
                 twice, columns, unused, unit, position, hand, reading.duplicates is not None
             )
         if twice.any():
@@ -119,7 +131,7 @@ def layout_of(columns: Columns, unused: pd.DataFrame, hand: Array, reading: Read
     return Layout(units, unit, position, day, kept, skipped)
 
 
-def complete_labels(columns: Columns, role: str, rows: int) -> tuple[np.ndarray, list[str]]:
+def _complete_labels(columns: Columns, role: str, rows: int) -> tuple[np.ndarray, list[str]]:
     """A column's labels, as `cells.labels` gives them. The column may be absent, but may have no empty cell."""
     if role not in columns:
         return np.zeros(rows, int), [""]
@@ -134,7 +146,7 @@ def complete_labels(columns: Columns, role: str, rows: int) -> tuple[np.ndarray,
 
 def _days(columns: Columns, unit: np.ndarray) -> np.ndarray:
     """For each row, how many day breaks its participant has had."""
-    codes, names = complete_labels(columns, "day", len(unit))
+    codes, names = _complete_labels(columns, "day", len(unit))
     if len(names) == 1:
         return codes
     order = trial_numbers.numbers_in_labels(names)
@@ -174,7 +186,7 @@ def _ask_about_row_counts(units: list[tuple[str, str]], unit: np.ndarray, unused
         raise choice(doubt, "duplicates", ways)
 
 
-def ask_about_long_columns(table: Table, unused: Sequence[str], columns: Columns) -> None:
+def ask_about_long_columns(table: DataTable, unused: Sequence[str], columns: Columns) -> None:
     """Asks about an unused column of a long table under which the rows are several participants' or sessions'."""
     person = labels(columns["participant"])[0] if unused and "participant" in columns else None
     if "trial" in columns and person is not None:  # any trial numbers that repeat are asked about
@@ -196,12 +208,12 @@ def ask_about_long_columns(table: Table, unused: Sequence[str], columns: Columns
             person is None and table.kind(name) == "words" and (codes[len(texts) :] == codes[: -len(texts)]).all()
         )
         if (in_runs or in_turns) and len(part) >= 5 * parts and trial_numbers.are_whole_sessions(part, columns):
-            roles = trial_numbers.roles_for(name, whole=True, has_people=person is not None)
+            roles = trial_numbers.roles_that_part(name, whole=True, has_people=person is not None)
             ways = {role: meaning for role, meaning in roles.items() if role != "block" or "trial" in columns}
             raise about_column("has a whole schedule of trials for each of its values", name, ways)
 
 
-def groups_over(table: Table, measured: Sequence[str], notes: list[str]) -> list[str]:
+def groups_over(table: DataTable, measured: Sequence[str], notes: list[str]) -> list[str]:
     """For each column of hand angles, its group, if headings that span several columns divide them."""
     over = [table.over.get(name, "") for name in measured]
     if not all(over) or not 1 < len(set(over)) <= len(over) / 2:
@@ -210,7 +222,7 @@ def groups_over(table: Table, measured: Sequence[str], notes: list[str]) -> list
     return over
 
 
-def ask_about_shared_names(table: Table, people: Sequence[Person], column: str, reading: Reading) -> None:
+def ask_about_shared_names(table: DataTable, people: Sequence[Person], column: str, reading: Reading) -> None:
     """Asks whether those who have one name in several groups are the same people. `column` names the groups.
 
     Plain numbers under a column that is called a group were given afresh in each.
@@ -223,7 +235,7 @@ def ask_about_shared_names(table: Table, people: Sequence[Person], column: str, 
         return
     apart = giving(column, "group", "they are different people")
     same = [giving(column, role, f"they are the same people, and it names their {role}s") for role in ("day", "block")]
-    doubt = f"column {quoted(column)} has the same participants ({listed(shared, 3)}) in several groups"
+    doubt = f"column {quoted(column)} has the same participants ({names_listed(shared, 3)}) in several groups"
     raise Question(doubt, [apart, *same] if afresh else [*same, apart], columns=[column])
 
 
@@ -245,7 +257,7 @@ def offer_of_groups(people: Sequence[Person]) -> Question | None:
     if len({group for group, _ in people}) > 1 or len(sizes) < 2 or min(sizes.values()) < 2:
         return None
     ways = {"names": "those are their groups", "none": "all are one group"}
-    return choice(f"the participants' names begin with {listed(list(sizes))}", "groups", ways)
+    return choice(f"the participants' names begin with {names_listed(list(sizes))}", "groups", ways)
 
 
 def _prefixes(names: Sequence[str]) -> Mapping[str, str]:

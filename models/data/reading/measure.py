@@ -12,8 +12,16 @@ import pandas as pd
 
 from reachlab.models.data.columns.names import coordinates_among, hand_rank, mentions, role_by_name
 from reachlab.models.data.columns.roles import Columns, measure_one_person, participants_among
-from reachlab.models.data.columns.table import FEW_VALUES, Table, is_unnamed, like_angles, listed, marks, same_reaches
-from reachlab.models.data.options import Reading, labelled
+from reachlab.models.data.columns.table import (
+    FEW_VALUES,
+    DataTable,
+    is_unnamed,
+    like_angles,
+    marks,
+    names_listed,
+    same_reaches,
+)
+from reachlab.models.data.options import Reading, labels_option
 from reachlab.models.data.questions import Answer, Question, giving, setting
 from reachlab.models.data.reading.conditions import CHANNEL, CLAMPED, feedback_named
 from reachlab.models.data.recordings import Recording, channels_in
@@ -36,7 +44,7 @@ _OTHER_UNIT = re.compile(r"[\s_(\[](cm|mm|px|pixels|N|percent|pct|%)[)\]]?$", re
 _EVERY_TRIAL = {"name": "Force field", "measure": "adaptation index", "size": 1}
 
 
-def paradigm_in(table: Table, roles: Mapping[str, str], reading: Reading, study: Experiment | None) -> Paradigm:
+def paradigm_in(table: DataTable, roles: Mapping[str, str], reading: Reading, study: Experiment | None) -> Paradigm:
     """The paradigm that the user, the format or a study states. It asks if the file looks like a force field's."""
     if study is not None and study.groups:
         if reading.paradigm is not None and reading.paradigm != study.paradigm:
@@ -65,12 +73,12 @@ def paradigm_in(table: Table, roles: Mapping[str, str], reading: Reading, study:
     return ROTATION
 
 
-def _says_channel(table: Table, name: str, roles: Mapping[str, str]) -> bool:
+def _says_channel(table: DataTable, name: str, roles: Mapping[str, str]) -> bool:
     is_kinds = roles[name] in ("ignore", "feedback", "rotation") and table.is_wordy(name) and table.has_few(name)
     return is_kinds and any("channel" in text.lower() for text in table.labels(name)[1])
 
 
-def measured_in(table: Table, roles: Mapping[str, str], unused: Sequence[str], paradigm: Paradigm) -> list[str]:
+def measured_in(table: DataTable, roles: Mapping[str, str], unused: Sequence[str], paradigm: Paradigm) -> list[str]:
     """The columns of the measure: one, or in a wide table one for each participant. It asks if there is none."""
     measured = [name for name, role in roles.items() if role == "hand"]
     if not measured:
@@ -82,7 +90,7 @@ def measured_in(table: Table, roles: Mapping[str, str], unused: Sequence[str], p
     return measured
 
 
-def _no_measure(table: Table, roles: Mapping[str, str], unused: Sequence[str], paradigm: Paradigm) -> InputError:
+def _no_measure(table: DataTable, roles: Mapping[str, str], unused: Sequence[str], paradigm: Paradigm) -> InputError:
     """What to raise for a table with no column of the measure. It offers the columns that might hold it."""
     if name := next((name for name, role in roles.items() if role == "aim_report"), None):
         alone = giving(name, "hand", "look at them alone, in place of the hand")
@@ -108,19 +116,19 @@ def _no_measure(table: Table, roles: Mapping[str, str], unused: Sequence[str], p
                 " direction from its start, in degrees, which is atan2(y, x), and keep one row for each reach"
             )
         if all(mentions(name, "other") and not like_angles(table.values(name)) for name in measures):
-            doubt = f"no column holds hand angles; the columns are {listed(table.names, 20)}"
+            doubt = f"no column holds hand angles; the columns are {names_listed(table.names, 20)}"
             return Question(doubt, role="hand", templates=[OWN_PARADIGM] if measures else [])
     role = "hand" if paradigm.is_rotation else "adaptation"
     answers = [giving(name, role, f"it holds the {paradigm.measure}") for name in measures[:FEW_VALUES]]
     return Question(f"no column is named for the {paradigm.measure}", answers, role=role)
 
 
-def rivals_among(table: Table, unused: Sequence[str]) -> list[str]:
+def rivals_among(table: DataTable, unused: Sequence[str]) -> list[str]:
     """The columns that are named as other measures of the hand, such as its angle at peak velocity."""
     return [name for name in unused if hand_rank(name) > 2 and table.kind(name) == "measure"]
 
 
-def ask_about_rivals(table: Table, measured: str, unused: Sequence[str], paradigm: Paradigm) -> None:
+def ask_about_rivals(table: DataTable, measured: str, unused: Sequence[str], paradigm: Paradigm) -> None:
     """Asks which measure of the hand to read, since labs differ in which they report."""
     if paradigm.is_rotation and (rivals := rivals_among(table, unused)):
         names = [measured, *rivals]
@@ -128,7 +136,7 @@ def ask_about_rivals(table: Table, measured: str, unused: Sequence[str], paradig
         raise Question("several columns measure the hand's angle", answers, columns=names, role="hand")
 
 
-def ask_about_wide_columns(table: Table, measured: Sequence[str], unused: Sequence[str], is_chosen: bool) -> None:
+def ask_about_wide_columns(table: DataTable, measured: Sequence[str], unused: Sequence[str], is_chosen: bool) -> None:
     """Asks which columns are participants in a table that has no column of their names. None is dropped unasked."""
     if len(measured) == 1:
         if not is_chosen and hand_rank(measured[0]) < 3 and measured[0] not in table.hints:
@@ -159,18 +167,20 @@ def ask_about_wide_columns(table: Table, measured: Sequence[str], unused: Sequen
         likely = {name: "hand" if name in alike and _is_named_like(name, measured) else "ignore" for name in doubtful}
         first = Answer(", and ".join(f"{name} is {ways[role]}" for name, role in likely.items()), {"columns": likely})
         by_column = {name: [giving(name, role, f"it is {ways[role]}") for role in ways] for name in doubtful}
-        doubt = f"{listed([*map(quoted, doubtful)])} may be a participant's, like the {len(measured):,} that are read"
+        doubt = (
+            f"{names_listed([*map(quoted, doubtful)])} may be a participant's, like the {len(measured):,} that are read"
+        )
         raise Question(doubt, [first], by_column=by_column)
 
 
-def _ask_about_one_person(table: Table, name: str, unused: Sequence[str]) -> None:
+def _ask_about_one_person(table: DataTable, name: str, unused: Sequence[str]) -> None:
     """Asks whether the only column that is read is one participant's of several, whose names misled."""
     own = table.values(name)
     alike = [each for each in unused if table.kind(each) == "measure" and like_angles(table.values(each))]
     alike = [each for each in alike if not mentions(each, "error") and not same_reaches(own, table.values(each))]
     if len(alike := [each for each in alike if each not in coordinates_among(table.names)]) > 1:
         everyone = setting("columns", dict.fromkeys([name, *alike], "hand"), "each is a participant")
-        doubt = f"{listed([*map(quoted, alike)])} may be participants, as well as {quoted(name)}"
+        doubt = f"{names_listed([*map(quoted, alike)])} may be participants, as well as {quoted(name)}"
         raise Question(doubt, [everyone, giving(name, "hand", "there is only one")], columns=alike, role="hand")
 
 
@@ -184,7 +194,7 @@ def _is_named_like(name: str, others: Sequence[str]) -> bool:
 
 
 def with_channels(
-    feedback: Array, typed_clamps: np.ndarray, table: Table, columns: Columns, unused: Sequence[str], values: Array,
+    feedback: Array, typed_clamps: np.ndarray, table: DataTable, columns: Columns, unused: Sequence[str], values: Array,
     reading: Reading,
 ) -> Array:  # fmt: skip
     """Each row's feedback, in which any clamp is a channel. If none is marked, it asks about labels that could."""
@@ -203,7 +213,7 @@ def with_channels(
             if says or (len(own) and own[0] >= 0 and len(own) < len(texts) and rows[np.isin(codes, own)].mean() > 0.8):
                 marking = says or [texts[code] for code in own]
                 meaning = f"those on which {name} is {' or '.join(map(quoted, marking))}"
-                answers.append(setting("trial_types", labelled(name, dict.fromkeys(marking, "channel")), meaning))
+                answers.append(setting("trial_types", labels_option(name, dict.fromkeys(marking, "channel")), meaning))
     if is_everywhere := measured.mean() > 0.95:
         answers.append(setting("paradigm", _EVERY_TRIAL, "none: every trial had the field, and has an index"))
     if answers:

@@ -13,8 +13,8 @@ import pandas as pd
 
 from reachlab.models.data.columns.names import is_perturbed, mentions, role_by_name, says_something_else
 from reachlab.models.data.columns.roles import usual_gap
-from reachlab.models.data.columns.table import FEW_VALUES, Table, labels, words_in
-from reachlab.models.data.options import TRIAL_TYPES, labelled
+from reachlab.models.data.columns.table import FEW_VALUES, DataTable, labels, words_among
+from reachlab.models.data.options import TRIAL_TYPES, labels_option
 from reachlab.models.data.questions import Answer, Question, giving, setting
 from reachlab.models.data.reading.checks import bad_reaches
 from reachlab.models.data.reading.conditions import (
@@ -53,7 +53,7 @@ _NONE_IS = "no other column is part of the schedule"
 class Others(NamedTuple):
     """The unused columns of a table, and what is known of its rows without them."""
 
-    table: Table
+    table: DataTable
     unused: Sequence[str]
     said: Collection[str]
     """The columns that the user has given a role, or whose labels they have explained."""
@@ -132,7 +132,7 @@ def _changes_within(layout: Layout, codes: np.ndarray) -> bool:
     return bool((first[layout.unit] != codes).any())
 
 
-def _values_of(table: Table, name: str) -> str:
+def _values_of(table: DataTable, name: str) -> str:
     codes, texts = table.labels(name) if table.has_few(name) else labels(table.frame[name].iloc[:2_000], digits=4)
     shown = [text if len(text) <= 24 else f"{text[:23]}…" for text in texts[: 8 if len(texts) <= 8 else 3]]
     return ", ".join([*shown, *(["…"] if len(texts) > 8 else []), *([EMPTY] if codes.min() < 0 else [])])
@@ -158,7 +158,7 @@ def _together(answers: Mapping[str, Answer]) -> Answer:
 
 def _typed(name: str, kinds: Mapping[str, str]) -> Answer:
     meaning = " and ".join(f"on {quoted(label)} {TRIAL_TYPES[kind]}" for label, kind in kinds.items())
-    return setting("trial_types", labelled(name, kinds), meaning)
+    return setting("trial_types", labels_option(name, kinds), meaning)
 
 
 def _possible_answers(others: Others, name: str) -> Iterator[Answer]:
@@ -216,7 +216,7 @@ def _of_rows(others: Others, name: str) -> Iterator[Answer]:
     table, reached = others.table, np.isfinite(others.hand).any(axis=0)
     column, kind = table.frame[name], table.kind(name)
     if kind in ("words", "flag"):
-        crosses = words_in(column) in ({"x"}, {"*"})
+        crosses = words_among(column) in ({"x"}, {"*"})
         role = "excluded" if _BAD.search(name) else "valid" if _GOOD.search(name) else "excluded" if crosses else None
         for each in (
             [role] if role else ["excluded", "valid"] if kind == "flag" and not says_something_else(name) else []
@@ -295,7 +295,7 @@ def _cursor_kinds(others: Others, name: str, conditions: Array) -> dict[str, str
 def _of_the_rotation(others: Others, name: str, conditions: Array) -> Iterator[Answer]:
     """Where a column says that a rotation which is never 0° was off, or calls some clockwise that are positive."""
     table, angles = others.table, conditions[:, ANGLE]
-    column, kind, texts = table.frame[name], table.kind(name), words_in(others.table.frame[name])
+    column, kind, texts = table.frame[name], table.kind(name), words_among(others.table.frame[name])
     is_a_switch = kind == "words" or (kind == "flag" and (is_perturbed(name) or not table.values(name)[:5].any()))
     if is_a_switch and angles.all() and 0 < unrotated(column).mean() < 1:
         yield giving(name, "rotated", "it says when the rotation was off")

@@ -11,7 +11,7 @@ import pandas as pd
 
 from reachlab.models.data.cleaning import cleaned, left_out_note
 from reachlab.models.data.columns.names import hand_rank
-from reachlab.models.data.columns.table import FLAGS, Table, labels, marks, measurements, numbers
+from reachlab.models.data.columns.table import FLAGS, DataTable, cell_numbers, labels, marks, measurements
 from reachlab.models.data.flips import ask_about_opposites
 from reachlab.models.data.options import Reading
 from reachlab.models.data.reading import angles, checks, measure, other_columns, schedules
@@ -41,7 +41,7 @@ from reachlab.models.study.experiment import Experiment
 
 
 @dataclass(frozen=True, eq=False)
-class Followed:
+class _Schedules:
     """What the participants were shown."""
 
     lanes: list[schedules.Followed]
@@ -54,7 +54,7 @@ class Followed:
 
 
 def data_in(
-    table: Table, roles: Mapping[str, str], reading: Reading, study: Experiment | None, has_rotations: bool,
+    table: DataTable, roles: Mapping[str, str], reading: Reading, study: Experiment | None, has_rotations: bool,
     averaged: bool,
 ) -> Data:  # fmt: skip
     """The recordings in a table whose columns have these roles.
@@ -99,22 +99,22 @@ def data_in(
         tuple(map(with_typical_lane, recordings)), tuple(notes), trials.roles, simulated=trials.simulated,
         first_trial=trials.layout.skipped + 1, has_rotations=has_rotations, others=trials.table.frame[kept],
     )  # fmt: skip
-    data = cleaned(data, reading, check=None if study or table.stated else checks.check)
+    data = cleaned(data, reading, check=None if study or table.stated else checks.check_behaviour)
     if averaged:
         ask_about_opposites(data)
     return data
 
 
-def _given_schedules(trials: Trials, study: Experiment, reading: Reading, notes: list[str]) -> Followed:
+def _given_schedules(trials: Trials, study: Experiment, reading: Reading, notes: list[str]) -> _Schedules:
     lanes = list(schedules.given_schedules(study, trials.columns, trials.layout, reading, notes))
     marking = {role: column for role, column in trials.columns.items() if role == "channel"}
     channel = feedback_in(marking, trials.typed, reading, notes) == CHANNEL
     if not trials.paradigm.is_rotation:
-        return Followed(lanes, None, channel)
-    return Followed(lanes, None, channel, checks.degrees_per_unit(trials.values, np.empty(0), reading, notes)[0])
+        return _Schedules(lanes, None, channel)
+    return _Schedules(lanes, None, channel, checks.degrees_per_unit(trials.values, np.empty(0), reading, notes)[0])
 
 
-def _own_schedules(trials: Trials, reading: Reading, has_rotations: bool, notes: list[str]) -> Followed:
+def _own_schedules(trials: Trials, reading: Reading, has_rotations: bool, notes: list[str]) -> _Schedules:
     """The schedules in the file's own columns."""
     table, columns, layout, paradigm = trials.table, trials.columns, trials.layout, trials.paradigm
     reached = np.logical_or.reduce(np.isfinite(trials.values))
@@ -150,10 +150,10 @@ def _own_schedules(trials: Trials, reading: Reading, has_rotations: bool, notes:
     is_empty = table.frame.isna().all(axis=1).to_numpy()[trials.source_rows] if reading.empty_rows == "keep" else False
     silent = (shown.blank & ~reached & (len(layout.units) > 1) & (not paradigm.is_force_field)) | is_empty
     lanes = schedules.own_schedules(shown, layout, ~silent, paradigm, notes)
-    return Followed(lanes, conditions, (conditions[:, FEEDBACK] == CHANNEL) & ~silent, factor)
+    return _Schedules(lanes, conditions, (conditions[:, FEEDBACK] == CHANNEL) & ~silent, factor)
 
 
-def _measure(trials: Trials, followed: Followed, target: Array | None, reading: Reading, notes: list[str]) -> Array:
+def _measure(trials: Trials, followed: _Schedules, target: Array | None, reading: Reading, notes: list[str]) -> Array:
     """The values in the paradigm's unit: in a rotation, as angles from the target within ±180° unless simulated."""
     paradigm, position, values = trials.paradigm, trials.layout.position, trials.values
     if paradigm.is_force_field:
@@ -196,7 +196,7 @@ def _beside_the_hand(trials: Trials, factor: float, reading: Reading, notes: lis
     if "no_aim" in columns:
         found["aim"] = 1 - np.nan_to_num(marks(columns["no_aim"]))
     elif "aim" in columns:
-        found["aim"] = np.nan_to_num(numbers(columns["aim"], FLAGS), nan=1).astype(bool).astype(float)
+        found["aim"] = np.nan_to_num(cell_numbers(columns["aim"], FLAGS), nan=1).astype(bool).astype(float)
     if trials.typed["no_aim"].any():
         found["aim"] = np.where(trials.typed["no_aim"], 0.0, found.get("aim", 1.0))
     found = {name: values for name, values in found.items() if np.isfinite(values).any()}
@@ -216,7 +216,7 @@ def _cues(column: pd.Series, notes: list[str]) -> Array:
     """Each row's cue. Whole numbers stay as they are, and other labels are numbered from 1 in alphabetical order."""
     codes, texts = labels(column)
     if all(re.fullmatch(r"-?\d+", text) or text.lower() in FLAGS for text in texts):
-        return numbers(column, FLAGS)
+        return cell_numbers(column, FLAGS)
     order = sorted(texts, key=str.casefold)
     notes.append(f"The cues were numbered from 1: {', '.join(order)}.")
     return np.array([*(order.index(text) + 1.0 for text in texts), np.nan])[codes]

@@ -11,12 +11,12 @@ from reachlab.models.data.columns.names import mentions, unit_factor
 from reachlab.models.data.columns.roles import Columns
 from reachlab.models.data.columns.table import (
     FEW_VALUES,
-    Table,
+    DataTable,
+    cell_numbers,
     is_number,
     labels,
     marks,
     measurements,
-    numbers,
     numbers_among,
     seconds_in,
 )
@@ -32,7 +32,7 @@ from reachlab.models.data.reading.conditions import (
     FEEDBACKS,
     FLASHED,
     FLASHES,
-    Shown,
+    RowConditions,
     feedback_named,
 )
 from reachlab.models.data.reading.layout import Layout
@@ -60,7 +60,7 @@ _MAX_REST = 10_080
 _INTERVAL = CONDITIONS["interval"]
 
 
-def ask_about_the_rotation(table: Table, unused: Sequence[str], is_channel: np.ndarray, paradigm: Paradigm) -> None:
+def ask_about_the_rotation(table: DataTable, unused: Sequence[str], is_channel: np.ndarray, paradigm: Paradigm) -> None:
     """Asks which unused column holds the perturbation, if any is 0 at times and has a few other values."""
     found = {}
     for name in (name for name in unused if not table.is_wordy(name)):
@@ -84,7 +84,7 @@ def ask_about_the_rotation(table: Table, unused: Sequence[str], is_channel: np.n
         )
 
 
-def ask_about_the_clamp(table: Table, columns: Columns, reading: Reading) -> None:
+def ask_about_the_clamp(table: DataTable, columns: Columns, reading: Reading) -> None:
     """Asks about a clamp size that is on every row, if no column says on which trials the clamp was on."""
     name = str(columns["clamp_size"].name) if "clamp_size" in columns else None
     if (
@@ -112,7 +112,7 @@ def require_rotations(columns: Columns, layout: Layout, paradigm: Paradigm) -> N
         )
 
 
-def require_sizes(shown: Shown, columns: Columns, layout: Layout) -> None:
+def require_sizes(shown: RowConditions, columns: Columns, layout: Layout) -> None:
     """Raises NoSchedule if the rotations are only 0 and ±1, which says when they were on but not their size."""
     size = np.abs(shown.conditions[shown.conditions[:, FEEDBACK] != CLAMPED, ANGLE])
     if size.max(initial=0) == 1 and not (size % 1).any():
@@ -133,7 +133,7 @@ def require_in_range(angles: Array, column: str, paradigm: Paradigm) -> None:
 
 
 def own_schedules(
-    shown: Shown, layout: Layout, known: np.ndarray, paradigm: Paradigm, notes: list[str]
+    shown: RowConditions, layout: Layout, known: np.ndarray, paradigm: Paradigm, notes: list[str]
 ) -> list[Followed]:
     """The lanes that the file's own columns give. Rows that are not `known` say nothing of their trials."""
     with explained("schedule"):
@@ -141,7 +141,7 @@ def own_schedules(
         return [(_lane_of(table, days, shown, paradigm), units) for table, days, units in tables]
 
 
-def _lane_of(conditions: Array, days: np.ndarray, shown: Shown, paradigm: Paradigm) -> Group:
+def _lane_of(conditions: Array, days: np.ndarray, shown: RowConditions, paradigm: Paradigm) -> Group:
     feedback, angle = conditions[:, FEEDBACK].astype(int), conditions[:, ANGLE]
     if (channel := feedback == CHANNEL).any():
         scattered = channel & (run_lengths(channel) < SCATTERED)
@@ -266,7 +266,7 @@ def timing_in(columns: Columns, layout: Layout, reading: Reading, notes: list[st
 
 
 def _within(column: pd.Series, low: float, high: float, unit: str) -> Array:
-    values = numbers(column) * unit_factor(str(column.name), unit)
+    values = cell_numbers(column) * unit_factor(str(column.name), unit)
     if (outside := (values < low) | (values > high)).any():
         place = f"row {outside.argmax() + 1:,} of column {quoted(column.name)}"
         raise InputError(f"{values[outside.argmax()]:g} in {place} is out of range; give {low:g} to {high:,g} {unit}")

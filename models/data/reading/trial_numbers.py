@@ -8,8 +8,8 @@ import pandas as pd
 
 from reachlab.models.data.columns.names import in_running_order, mentions, role_by_name
 from reachlab.models.data.columns.roles import Columns
-from reachlab.models.data.columns.table import is_number, labels, numbers, text_of
-from reachlab.models.data.options import labelled
+from reachlab.models.data.columns.table import cell_numbers, is_number, labels, text_of
+from reachlab.models.data.options import labels_option
 from reachlab.models.data.questions import Answer, Question, about_column, choice, setting
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
@@ -25,12 +25,12 @@ _MANY = 0.1
 """If more than this share of the rows repeat a trial number, that is how the file is numbered, and no mistake."""
 
 
-def positions(
+def trial_positions(
     columns: Columns, group: np.ndarray, unit: np.ndarray, day: np.ndarray, by_restarts: bool,
     notes: list[str],
 ) -> tuple[np.ndarray, int]:  # fmt: skip
     """Each row's trial from 0, and how many trials came before the file's first."""
-    trial = numbers(columns["trial"])
+    trial = cell_numbers(columns["trial"])
     whole = np.clip(np.nan_to_num(trial, nan=0.5), -1e9, 1e9).astype(int)
     if (whole != trial).any():
         row, name = np.argmax(whole != trial), quoted(columns["trial"].name)
@@ -81,7 +81,7 @@ def rank_within(unit: np.ndarray, order: np.ndarray) -> np.ndarray:
 def numbers_in_labels(names: Sequence[str]) -> Array | None:
     """The number in each label, if all are like "Day 2" and "Day 10", and otherwise None."""
     if all(map(is_number, names)):
-        return numbers(pd.Series(names))
+        return cell_numbers(pd.Series(names))
     if (
         all(len(re.findall(r"\d+", name)) == 1 for name in names)
         and len({re.sub(r"[\d\W_]", "", n).lower() for n in names}) == 1
@@ -99,7 +99,7 @@ def are_whole_sessions(part: np.ndarray, columns: Columns) -> bool:
     return bool((pd.Series(rotation).groupby(part).nunique() > 1).mean() > 2 / 3)
 
 
-def roles_for(name: str, whole: bool, has_people: bool) -> dict[str, str]:
+def roles_that_part(name: str, whole: bool, has_people: bool) -> dict[str, str]:
     """The roles to offer for a column that divides a participant's rows, the likeliest first."""
     apart = "group" if has_people else "participant"
     if mentions(name, "session"):
@@ -111,7 +111,7 @@ def roles_for(name: str, whole: bool, has_people: bool) -> dict[str, str]:
     return {role: MEANINGS[role] for role in order}
 
 
-def question_about(
+def question_about_repeats(
     twice: np.ndarray, columns: Columns, unused: pd.DataFrame, unit: np.ndarray, position: np.ndarray,
     hand: Array, answered: bool,
 ) -> Question:  # fmt: skip
@@ -128,14 +128,14 @@ def question_about(
             part = unit * (coded[name].max() + 1) + coded[name]
             is_stretch = len(np.unique(part)) <= len(part) / 3
             if is_stretch and repeated(part, position).sum() <= _MANY * twice.sum():
-                roles = roles_for(name, are_whole_sessions(part, columns), has_people)
+                roles = roles_that_part(name, are_whole_sessions(part, columns), has_people)
                 question = about_column("has its own trial numbers for each of its values", name, roles)
                 both = [question.answers, _only_one_label(unused[name])]
                 is_lopsided = np.bincount(coded[name]).max() > 0.8 * len(unit) and not mentions(name, "stage")
                 is_scattered = np.count_nonzero(np.diff(part)) > 2 * len(np.unique(part))
                 both = both[::-1] if is_lopsided and is_scattered else both
                 return Question(question.doubt, [*both[0], *both[1]], columns=[name])
-        again = restarts(numbers(columns["trial"]), unit)
+        again = restarts(cell_numbers(columns["trial"]), unit)
         if not answered and 0 < again.max() <= np.bincount(unit).max() / 3:
             ways = {"blocks": "each start is a new block"}
             if not has_people:
@@ -164,7 +164,7 @@ def _only_one_label(column: pd.Series) -> list[Answer]:
     texts = [texts[code] for code in np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")]
     others = {text: dict.fromkeys((other for other in texts if other != text), "skip") for text in texts[:3]}
     answers = [
-        setting("trial_types", labelled(str(column.name), skipped), f"only the rows of {quoted(text)} are trials")
+        setting("trial_types", labels_option(str(column.name), skipped), f"only the rows of {quoted(text)} are trials")
         for text, skipped in others.items()
     ]
     return answers if 1 < len(texts) <= 3 else []

@@ -12,13 +12,13 @@ import pandas as pd
 
 from reachlab.models.data.columns.names import ROLES, SHARED_ROLES, role_by_name
 from reachlab.models.data.columns.roles import Columns, column_for
-from reachlab.models.data.columns.table import MISSING, Table, is_unnamed, listed, marks, measurements
+from reachlab.models.data.columns.table import MISSING, DataTable, is_unnamed, marks, measurements, names_listed
 from reachlab.models.data.formats.empty_rows import EMPTY_ROWS
 from reachlab.models.data.options import TRIAL_TYPES, Reading
 from reachlab.models.data.questions import Question, choice, setting
 from reachlab.models.data.reading import checks, conditions, measure
 from reachlab.models.data.reading.angles import wrapped
-from reachlab.models.data.reading.layout import Layout, ask_about_long_columns, layout_of
+from reachlab.models.data.reading.layout import Layout, ask_about_long_columns, layout_of_rows
 from reachlab.models.data.recordings import UNUSED
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Array
@@ -43,7 +43,7 @@ Roles = Mapping[str, str]
 class Trials:
     """The rows of a table, once it is known which columns hold the measure and where each row belongs."""
 
-    table: Table
+    table: DataTable
     paradigm: Paradigm
     roles: dict[str, str]
     columns: Columns
@@ -63,7 +63,9 @@ class Trials:
     """For each row, that of the table from which it came."""
 
 
-def trials_in(table: Table, roles: dict[str, str], paradigm: Paradigm, reading: Reading, notes: list[str]) -> Trials:
+def trials_in(
+    table: DataTable, roles: dict[str, str], paradigm: Paradigm, reading: Reading, notes: list[str]
+) -> Trials:
     """Finds the measure, drops what is no trial or is marked as bad or missing, and gives each row its place."""
     types, targets = conditions.trial_types_in(table, reading), conditions.targets_in(table, reading)
     explained_columns = {name for name, _ in types} | ({targets[0]} if targets else set())
@@ -78,10 +80,10 @@ def trials_in(table: Table, roles: dict[str, str], paradigm: Paradigm, reading: 
     table = _filled_down(table, roles, notes)
 
     typed = {kind: conditions.rows_of_type(table, types, kind) for kind in TRIAL_TYPES}
-    is_trial = ~skipped_in(table, roles, typed["skip"], reading, notes)
+    is_trial = ~_skipped_in(table, roles, typed["skip"], reading, notes)
     whole = table
     if not is_trial.all():
-        table, typed = only(table, roles, is_trial), {kind: rows[is_trial] for kind, rows in typed.items()}
+        table, typed = _only_rows(table, roles, is_trial), {kind: rows[is_trial] for kind, rows in typed.items()}
     notes += [conditions.note_on_types(whole, each) for each in types]
     columns = _by_role(table, roles, reading)
     for role in columns.keys() & _UNMARKED.keys():
@@ -102,9 +104,9 @@ def trials_in(table: Table, roles: dict[str, str], paradigm: Paradigm, reading: 
     if len(measured) == 1 or all(map(is_unnamed, measured)):
         ask_about_long_columns(table, unused, columns)
     values = checks.without_codes(values, paradigm, reading, simulated, notes)
-    layout = layout_of(columns, table.frame[unused], values, reading, notes)
+    layout = layout_of_rows(columns, table.frame[unused], values, reading, notes)
     if "trial" in columns and not paradigm.is_force_field and not table.stated:
-        ask_about_gaps(layout, str(columns["trial"].name), reading)
+        _ask_about_gaps(layout, str(columns["trial"].name), reading)
     return Trials(
         table, paradigm, roles, columns, measured, unused, said, typed, values, layout, simulated, source_rows
     )
@@ -123,7 +125,7 @@ def kept_columns(trials: Trials, has_own_schedule: bool) -> list[str]:
     return [name for name in kept if not (is_unnamed(name) and trials.table.kind(name) == "empty")]
 
 
-def _by_role(table: Table, roles: Mapping[str, str], reading: Reading) -> Columns:
+def _by_role(table: DataTable, roles: Mapping[str, str], reading: Reading) -> Columns:
     """The column of each role. Several flags of feedback, such as online and end point, become one: any will do."""
     flags = [name for name, role in roles.items() if role == "feedback"]
     are_meant = list(reading.columns.values()).count("feedback") > 1 or "feedback" not in map(role_by_name, flags)
@@ -135,7 +137,7 @@ def _by_role(table: Table, roles: Mapping[str, str], reading: Reading) -> Column
     return columns
 
 
-def _filled_down(table: Table, roles: Mapping[str, str], notes: list[str]) -> Table:
+def _filled_down(table: DataTable, roles: Mapping[str, str], notes: list[str]) -> DataTable:
     """Copies a participant, group, day or block down its rows, where it is written only on the first of them."""
     filled = {}
     for name in (name for name, role in roles.items() if role in ("participant", "group", "day", "block")):
@@ -147,17 +149,17 @@ def _filled_down(table: Table, roles: Mapping[str, str], notes: list[str]) -> Ta
     return replace(table, frame=table.frame.assign(**filled)) if filled else table
 
 
-def _is_ours(table: Table, name: str) -> bool:
+def _is_ours(table: DataTable, name: str) -> bool:
     """Whether a column only says that the data is simulated, or what its paradigm is."""
     return name.casefold() == "simulated" or (bool(table.stated) and name.casefold() == "paradigm")
 
 
-def _notes_on_unused(table: Table, roles: Mapping[str, str], measured: list[str], explained: set[str]) -> list[str]:
+def _notes_on_unused(table: DataTable, roles: Mapping[str, str], measured: list[str], explained: set[str]) -> list[str]:
     """Notes that list the unused columns, and any other measure of the hand among them."""
     unused = [name for name, role in roles.items() if role == "ignore" and not _is_ours(table, name)]
     unused = [name for name in unused if name not in explained]
     most = 6 if table.stated else 100  # a format that states its roles leaves no column in doubt
-    notes = [f"{UNUSED}: {listed([*unused, *table.left_out], most)}."] if unused or table.left_out else []
+    notes = [f"{UNUSED}: {names_listed([*unused, *table.left_out], most)}."] if unused or table.left_out else []
     others = measure.rivals_among(table, unused)
     if len(measured) == 1 and others:
         notes.append(f"The hand angle is column {quoted(measured[0])}: the file also has {', '.join(others)}.")
@@ -172,7 +174,7 @@ def _trials_across(columns: Columns, values: Array, roles: Mapping[str, str]) ->
     return {str(role): column.repeat(len(values)) for role, column in owners.items()}, values.T.reshape(1, -1)
 
 
-def skipped_in(table: Table, roles: Roles, typed: np.ndarray, reading: Reading, notes: list[str]) -> np.ndarray:
+def _skipped_in(table: DataTable, roles: Roles, typed: np.ndarray, reading: Reading, notes: list[str]) -> np.ndarray:
     """The rows that are no trials. `typed` are those whose labels the user gave that type."""
     skipped = typed | return_rows(table, roles) if reading.returns == "skip" else typed
     empty = np.logical_and.reduce([np.isnan(table.values(name)) for name in _having(roles, "hand")])
@@ -185,7 +187,7 @@ def skipped_in(table: Table, roles: Roles, typed: np.ndarray, reading: Reading, 
     return skipped
 
 
-def only(table: Table, roles: Roles, kept: np.ndarray) -> Table:
+def _only_rows(table: DataTable, roles: Roles, kept: np.ndarray) -> DataTable:
     """The table of these rows. The numbers that only other rows had are taken out of its count of trials."""
     frame = table.frame
     for name in _having(roles, "trial")[:1]:
@@ -197,7 +199,7 @@ def only(table: Table, roles: Roles, kept: np.ndarray) -> Table:
     return replace(table, frame=frame[kept].reset_index(drop=True))
 
 
-def return_rows(table: Table, roles: Roles) -> np.ndarray:
+def return_rows(table: DataTable, roles: Roles) -> np.ndarray:
     """Every second row of each participant whose reaches go one way and the other by turns."""
     person = _owners(table, roles, ("participant", "group"))
     numbered = [table.values(name) for name in _having(roles, "trial")]
@@ -223,7 +225,7 @@ def ask_about_returns(hand: Array, position: np.ndarray) -> None:
         raise choice("every second reach lies near 180° from the target", "returns", ways)
 
 
-def ask_about_gaps(layout: Layout, column: str, reading: Reading) -> None:
+def _ask_about_gaps(layout: Layout, column: str, reading: Reading) -> None:
     """Asks about trial numbers that nobody has, if they are many. `column` holds the numbers."""
     gaps = int((np.bincount(layout.position) == 0).sum())
     if gaps > max(layout.shape[1] / 5, 3) and reading.empty_rows != "keep":
@@ -237,7 +239,9 @@ def ask_about_gaps(layout: Layout, column: str, reading: Reading) -> None:
         raise Question(doubt, answers, columns=[column])
 
 
-def _between_trials(table: Table, roles: Roles, empty: np.ndarray, skipped: np.ndarray, reading: Reading) -> np.ndarray:
+def _between_trials(
+    table: DataTable, roles: Roles, empty: np.ndarray, skipped: np.ndarray, reading: Reading
+) -> np.ndarray:
     """Those of the rows without a reach that are no trials. It asks where nothing tells them from missing reaches."""
     found = skipped.copy()
     blank = empty.copy()
@@ -268,7 +272,7 @@ def _between_trials(table: Table, roles: Roles, empty: np.ndarray, skipped: np.n
     return found | doubtful if reading.empty_rows == "skip" else found
 
 
-def _owners(table: Table, roles: Roles, parts: tuple[str, ...]) -> np.ndarray:
+def _owners(table: DataTable, roles: Roles, parts: tuple[str, ...]) -> np.ndarray:
     """For each row, a number that differs wherever a column of one of these roles does."""
     owner = np.zeros(len(table.frame), int)
     for name in (name for part in parts for name in _having(roles, part)):

@@ -115,7 +115,7 @@ def _reader(key: str, name: str, paradigm: Paradigm) -> Callable[[str], Any]:
     return partial(_number, condition, paradigm, name)
 
 
-def key_of(name: str) -> str | None:
+def column_key(name: str) -> str | None:
     """Which of a schedule's columns this name stands for, by its name in schedules or in data files."""
     if _COUNT.fullmatch(bare(name)) or _PLURAL.fullmatch(bare(name)) or re.fullmatch(r"#\s*(of )?\w+s", name):
         return "count"
@@ -287,7 +287,7 @@ def _conditions_among(columns: Columns) -> list[str]:
     return [key for key in columns if key in CONDITIONS or key not in (*KEYS, "row")]
 
 
-def lane_of(name: str, columns: Columns, rows: list[int], per_step: int, paradigm: Paradigm) -> Group | None:
+def lane_of_rows(name: str, columns: Columns, rows: list[int], per_step: int, paradigm: Paradigm) -> Group | None:
     """The lane of these rows, or None if their targets need a step for each trial.
 
     Each stretch between breaks becomes a table. With a column of blocks, each block becomes a `Block` if it is regular,

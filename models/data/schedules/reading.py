@@ -11,19 +11,19 @@ import numpy as np
 import pandas as pd
 
 from reachlab.models.data.columns.names import bare, role_by_name
-from reachlab.models.data.columns.table import Table, is_number, numbers_among, text_of
+from reachlab.models.data.columns.table import DataTable, is_number, numbers_among, text_of
 from reachlab.models.data.formats.files import File, files_at, unpacked
-from reachlab.models.data.formats.opening import table_of
+from reachlab.models.data.formats.opening import opened_table
 from reachlab.models.data.formats.text import NoTable, Ragged, table_in_text
 from reachlab.models.data.options import Reading
 from reachlab.models.data.schedules.lanes import (
     NAMES,
     Columns,
+    column_key,
     completed,
     counts_or_numbers,
     is_bookkeeping,
-    key_of,
-    lane_of,
+    lane_of_rows,
     may_be_own,
     meant_by,
     read_column,
@@ -103,11 +103,11 @@ def _begins_as_schedule(file: File) -> bool:
         return True
 
 
-def _if_schedule(file: File) -> Table | None:
+def _if_schedule(file: File) -> DataTable | None:
     """The file's table, if it is a schedule. One with a row that is too long is refused."""
     with _by_row():
         try:
-            table = _with_counts(table_of([file], Reading(empty_rows="skip")))
+            table = _with_counts(opened_table([file], Reading(empty_rows="skip")))
         except Ragged as ragged:
             if _is_schedule(ragged.names):
                 raise
@@ -145,7 +145,7 @@ def _lanes_in_files(files: Sequence[File], paradigm: Paradigm) -> Lanes:
 
 def _lanes_in_file(file: File, paradigm: Paradigm, by_trial: bool = False) -> Lanes:
     with _by_row():
-        table = table_of([file], Reading(empty_rows="skip"))
+        table = opened_table([file], Reading(empty_rows="skip"))
     return _lanes_in(table, Path(file.name).stem, paradigm, by_trial)
 
 
@@ -158,7 +158,7 @@ def pasted(text: str, paradigm: Paradigm = ROTATION) -> Lanes:
     """The lanes in pasted cells. One column or row of numbers is rotations; anything else needs a row of names."""
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     cells = [cell.strip() for cell in (text.rstrip().split("\t") if len(lines) == 1 else text.rstrip().splitlines())]
-    if lines and len(lines) > 1 and key_of(lines[0]) == "rotation" and "\t" not in text:
+    if lines and len(lines) > 1 and column_key(lines[0]) == "rotation" and "\t" not in text:
         cells = cells[cells.index(lines[0]) + 1 :]
     elif not (lines and is_number(next(filter(None, cells)).removesuffix(paradigm.unit))):
         cells = []
@@ -166,7 +166,7 @@ def pasted(text: str, paradigm: Paradigm = ROTATION) -> Lanes:
         return _lanes({"rotation": read_column("rotation", "rotation", cells, paradigm)}, "Pasted", [], paradigm)
     try:
         with _by_row():
-            table = table_in_text(text, "\t" if "\t" in text or (lines and key_of(lines[0])) else None)
+            table = table_in_text(text, "\t" if "\t" in text or (lines and column_key(lines[0])) else None)
     except NoTable:
         raise InputError(_NO_NAMES) from None
     return _lanes_in(table, "Pasted", paradigm)
@@ -183,7 +183,7 @@ def _by_row() -> Iterator[None]:
         raise InputError(f"row {ragged.row:,} has more cells than the {len(ragged.names)} of the header") from None
 
 
-def _lanes_in(table: Table, name: str, paradigm: Paradigm, by_trial: bool = False) -> Lanes:
+def _lanes_in(table: DataTable, name: str, paradigm: Paradigm, by_trial: bool = False) -> Lanes:
     """The lanes in a table. One is called `name` unless a column names groups. With `by_trial`, each row is a step."""
     table = _with_counts(table)
     names = _names_by_key(table)
@@ -204,7 +204,7 @@ def _lanes_in(table: Table, name: str, paradigm: Paradigm, by_trial: bool = Fals
     if not given.keys() & _ANGLES:
         raise InputError("the rotation is empty in every row")
     unused = [column for column in table.names if column not in names.values() and not is_bookkeeping(column)]
-    own = [key for key in given if key_of(names[key]) is None]
+    own = [key for key in given if column_key(names[key]) is None]
     notes = [
         f"{what}: {', '.join(found)}."
         for what, found in (("Conditions of your own", own), ("Not used", unused))
@@ -213,7 +213,7 @@ def _lanes_in(table: Table, name: str, paradigm: Paradigm, by_trial: bool = Fals
     return _lanes(given, name, notes, paradigm, by_trial)
 
 
-def _with_counts(table: Table) -> Table:
+def _with_counts(table: DataTable) -> DataTable:
     """Columns of each block's first and last trial become one of its length, if they follow on from row to row."""
     first, last = (
         next((name for name in table.names if re.fullmatch(f"(trial)?({words})(trial|step)?", bare(name))), None)
@@ -224,21 +224,21 @@ def _with_counts(table: Table) -> Table:
     starts, ends = numbers_among(table.frame[first]), numbers_among(table.frame[last])
     if not (ends >= starts).all() or not ((starts == 1) | (starts == np.roll(ends, 1) + 1))[1:].all():
         return table
-    counts = {} if "count" in map(key_of, table.names) else {"N trials": ends - starts + 1}
+    counts = {} if "count" in map(column_key, table.names) else {"N trials": ends - starts + 1}
     return replace(table, frame=table.frame.drop(columns=[first, last]).assign(**counts))
 
 
-def _refuse_feedback_in_labels(table: Table) -> None:
+def _refuse_feedback_in_labels(table: DataTable) -> None:
     """A block that is only called "channel" or "no feedback" would be run with full feedback."""
     for name in table.names:
-        if key_of(name) in (None, "block") and table.kind(name) == "words":
+        if column_key(name) in (None, "block") and table.kind(name) == "words":
             cells = _cells(table, name)
             if label := next((each for each in dict.fromkeys(cells) if _WITHOUT_FEEDBACK.fullmatch(bare(each))), None):
                 advice = 'add a column "feedback" that says full, none, clamp or channel'
                 raise refusal(cells.index(label), name, f"{quoted(label)} is only a label; {advice}")
 
 
-def _cells(table: Table, column: str) -> list[str]:
+def _cells(table: DataTable, column: str) -> list[str]:
     codes, values = pd.factorize(table.frame[column])
     return np.array([*map(text_of, values), ""], object)[codes].tolist()
 
@@ -248,9 +248,9 @@ def _lanes(given: Columns, name: str, notes: list[str], paradigm: Paradigm, by_t
     lanes = rows_by_lane(columns, name.strip() or "Schedule")
     _within_limit(len(lanes))
     per_step = 1 if by_trial else trials_per_step(columns, lanes)
-    groups = [lane_of(label, columns, rows, per_step, paradigm) for label, rows in lanes.items()]
+    groups = [lane_of_rows(label, columns, rows, per_step, paradigm) for label, rows in lanes.items()]
     if None in groups:
-        per_step, groups = 1, [lane_of(label, columns, rows, 1, paradigm) for label, rows in lanes.items()]
+        per_step, groups = 1, [lane_of_rows(label, columns, rows, 1, paradigm) for label, rows in lanes.items()]
         notes.append("Each trial became a step, so as to keep its own target.")
     return Lanes(tuple(filter(None, groups)), per_step, bool(given.keys() & {"group", "participant"}), tuple(notes))
 
@@ -259,25 +259,25 @@ def _is_schedule(names: Collection[str], harmless: Iterable[str] = ()) -> bool:
     """Whether there is a rotation or a clamp, and no column that could hold hand angles. Misspelt names count."""
     if set(names) >= _EXPORTED and not any(role_by_name(name) in ("hand", "adaptation") for name in names):
         return True
-    keys = {name: key_of(name) or (None if role_by_name(name) else meant_by(name)) for name in names}
+    keys = {name: column_key(name) or (None if role_by_name(name) else meant_by(name)) for name in names}
     others = {name for name, key in keys.items() if key is None and not is_bookkeeping(name)}
     return not _ANGLES.isdisjoint(keys.values()) and others <= set(harmless)
 
 
-def _without_numbers(table: Table) -> set[str]:
-    unknown = [name for name in table.names if not key_of(name)][:100]
+def _without_numbers(table: DataTable) -> set[str]:
+    unknown = [name for name in table.names if not column_key(name)][:100]
     return {name for name in unknown if table.kind(name) in ("words", "empty")}
 
 
-def _names_by_key(table: Table) -> dict[str, str]:
+def _names_by_key(table: DataTable) -> dict[str, str]:
     """The table's name for each column of a schedule. Any other column of numbers is a condition of the user's own."""
     names: dict[str, str] = {}
     for name in table.names:
-        if (key := key_of(name)) and names.setdefault(key, name) != name:
+        if (key := column_key(name)) and names.setdefault(key, name) != name:
             raise InputError(f"{quoted(names[key])} and {quoted(name)} are both the {key}; keep one")
     harmless = _without_numbers(table)
     for name in table.names:
-        if key_of(name) or is_bookkeeping(name):
+        if column_key(name) or is_bookkeeping(name):
             continue
         if role_by_name(name) == "hand" and name not in harmless:
             raise InputError(f"{quoted(name)} holds hand angles, so this is data; open it as a file on the Fit page")

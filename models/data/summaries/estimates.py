@@ -15,7 +15,7 @@ from scipy.special import stdtrit
 from reachlab.models.fields import Array
 
 
-class Mean(NamedTuple):
+class MeanEstimate(NamedTuple):
     n: int
     mean: float
     low: float
@@ -44,16 +44,16 @@ class Anova(NamedTuple):
     p: float
 
 
-def mean_with_interval(values: Array) -> Mean:
+def mean_with_interval(values: Array) -> MeanEstimate:
     """The mean, with Student's 95% interval."""
     values = values[np.isfinite(values)]
     n = len(values)
     mean = float(values.mean()) if n else math.nan
     if n < 2:
-        return Mean(n, mean, math.nan, math.nan, math.nan)
+        return MeanEstimate(n, mean, math.nan, math.nan, math.nan)
     sd = float(values.std(ddof=1))
     half = float(stdtrit(n - 1, 0.975)) * sd / math.sqrt(n)
-    return Mean(n, mean, mean - half, mean + half, sd)
+    return MeanEstimate(n, mean, mean - half, mean + half, sd)
 
 
 def between_groups(first: Array, second: Array) -> Difference:

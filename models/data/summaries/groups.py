@@ -25,7 +25,7 @@ _LITTLE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class Pool:
+class PooledGroup:
     """Participants who are averaged together. Arrays are as long as the longest schedule, and padded with NaN."""
 
     name: str
@@ -74,7 +74,7 @@ class Pool:
         return np.vstack([np.pad(a, ((0, 0), (0, self.steps - a.shape[1])), constant_values=np.nan) for a in arrays])
 
 
-def pools_of(data: Data) -> list[Pool]:
+def pooled_groups(data: Data) -> list[PooledGroup]:
     """A pool for each group, or for each side of a group whose mirrored schedules were not flipped."""
     return [pool for group, own in data.by_group.items() for pool in _sides(group or "Data", own)]
 
@@ -84,14 +84,14 @@ def mean_and_error(values: Array) -> tuple[Array, Array]:
     return mean_of(values), standard_error_of(values)
 
 
-def _sides(name: str, recordings: Sequence[Recording]) -> list[Pool]:
+def _sides(name: str, recordings: Sequence[Recording]) -> list[PooledGroup]:
     """One pool, or a pool for each direction if the recordings would cancel in a mean."""
     if not opposed(recordings):
-        return [Pool(name, tuple(recordings))]
+        return [PooledGroup(name, tuple(recordings))]
     sides: dict[int, list[Recording]] = {}
     for each in recordings:
         sides.setdefault(side_of(each), []).append(each)
-    return [Pool(f"{name} ({_SIDES[side]})", tuple(own)) for side, own in sides.items()]
+    return [PooledGroup(f"{name} ({_SIDES[side]})", tuple(own)) for side, own in sides.items()]
 
 
 class Flag(NamedTuple):

@@ -9,7 +9,7 @@ from reachlab.models.data.summaries.estimates import Anova
 from reachlab.models.data.summaries.windows import Window, step_name
 
 if TYPE_CHECKING:
-    from reachlab.models.data.summaries.summary import Contrast, Interaction, Summary
+    from reachlab.models.data.summaries.summary import Interaction, Summary, TestedPair
 
 Record = dict[str, Any]
 _NUMBERS = ["n", "mean", "sd", "difference", "low", "high", "t", "df", "p", "p_holm", "effect_size"]
@@ -118,7 +118,7 @@ def _interactions(interactions: Sequence["Interaction"], of: str) -> list[Record
     ]
 
 
-def _pairs(contrasts: Sequence["Contrast"], of: str) -> list[Record]:
+def _pairs(contrasts: Sequence["TestedPair"], of: str) -> list[Record]:
     return [{of: [each.first, each.second], "paired": each.paired} | _numbers(each) for each in contrasts]
 
 
@@ -126,7 +126,7 @@ def _anova(anova: Anova | None) -> Record:
     return {"anova": anova._asdict()} if anova else {}
 
 
-def _numbers(contrast: "Contrast") -> Record:
+def _numbers(contrast: "TestedPair") -> Record:
     return contrast.found._asdict() | {"p_holm": contrast.p_holm}
 
 

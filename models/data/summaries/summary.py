@@ -20,23 +20,23 @@ from reachlab.models.data.recordings import Data, mean_of
 from reachlab.models.data.summaries.estimates import (
     Anova,
     Difference,
-    Mean,
+    MeanEstimate,
     among_groups,
     between_groups,
     holm,
     mean_with_interval,
     within_participants,
 )
-from reachlab.models.data.summaries.groups import Flag, Pool, flags_by_participant, pools_of
+from reachlab.models.data.summaries.groups import Flag, PooledGroup, flags_by_participant, pooled_groups
 from reachlab.models.data.summaries.records import document_of, statistics_of
-from reachlab.models.data.summaries.variables import Grids, Level, Measure, Quantity, Split, measure_of, split_of
+from reachlab.models.data.summaries.variables import Grids, Level, Quantity, Split, WindowMeasure, measure_of, split_of
 from reachlab.models.data.summaries.windows import (
     Comparing,
     Window,
     Windows,
-    in_steps,
-    in_trials,
     step_name,
+    window_in_steps,
+    window_in_trials,
     windows_for,
 )
 from reachlab.models.errors import InputError, quoted
@@ -52,7 +52,7 @@ _DIRECTION_BIN = 15
 """Degrees, where there are more directions than that."""
 
 
-class Contrast(NamedTuple):
+class TestedPair(NamedTuple):
     """One group, window or level minus another."""
 
     first: Any
@@ -68,7 +68,7 @@ class Interaction(NamedTuple):
 
     first: Any
     second: Any
-    differences: list[Contrast]
+    differences: list[TestedPair]
     anova: Anova | None
 
 
@@ -78,13 +78,13 @@ class Summary:
 
     data: Data
     windows: tuple[Window, ...]
-    measure: Measure
+    measure: WindowMeasure
     split: Split | None
     comparing: Comparing
 
     @cached_property
-    def pools(self) -> list[Pool]:
-        return pools_of(self.data)
+    def pools(self) -> list[PooledGroup]:
+        return pooled_groups(self.data)
 
     @property
     def quantity(self) -> Quantity:
@@ -141,10 +141,10 @@ class Summary:
             notes.append(f"A window does not count participants who have no {what} in it ({counts}).")
         return [*notes, *self.measure.notes, *self._notes_on_the_split()]
 
-    def means(self, window: str) -> dict[str, Mean]:
+    def means(self, window: str) -> dict[str, MeanEstimate]:
         return {group: mean_with_interval(values) for group, values in self.values[window].items()}
 
-    def differences(self, window: str) -> list[Contrast]:
+    def differences(self, window: str) -> list[TestedPair]:
         """Between each two groups: the first minus the second."""
         return _between(self.values[window])
 
@@ -152,7 +152,7 @@ class Summary:
         """Whether any of the groups differ, if there are three or more."""
         return _omnibus(self.values[window])
 
-    def changes(self, group: str) -> list[Contrast]:
+    def changes(self, group: str) -> list[TestedPair]:
         """Between each two windows of the same people: the later minus the earlier."""
         return _within({name: groups[group] for name, groups in self.values.items()}, self._pairs_of_windows)
 
@@ -167,12 +167,12 @@ class Summary:
         had = {level for own in self.by_level.get(window, {}).values() for level in own}
         return [level for level in self.split.levels if level in had] if self.split else []
 
-    def level_means(self, window: str) -> dict[str, dict[Level, Mean]]:
+    def level_means(self, window: str) -> dict[str, dict[Level, MeanEstimate]]:
         """By group and level. It is empty without a split."""
         groups = self.by_level.get(window, {}).items()
         return {group: {level: mean_with_interval(values) for level, values in own.items()} for group, own in groups}
 
-    def level_differences(self, window: str, group: str) -> list[Contrast]:
+    def level_differences(self, window: str, group: str) -> list[TestedPair]:
         """Between each two levels: the first minus the second. They are paired, unless no participant has both."""
         own = self.by_level[window][group]
         return _within(own, list(combinations(own, 2)) if len(own) <= MAX_COMPARED else [], or_between=True)
@@ -183,7 +183,7 @@ class Summary:
         pairs = [] if self._are_too_many(len(levels)) else list(combinations(levels, 2))
         return _interactions(self.by_level.get(window, {}), pairs)
 
-    def by_target(self, window: str) -> dict[str, dict[float, Mean]]:
+    def by_target(self, window: str) -> dict[str, dict[float, MeanEstimate]]:
         """By group and direction, the mean over participants. It is empty where the data has no targets."""
         steps, found = self._steps(window), {}
         for pool in self.pools:
@@ -313,9 +313,9 @@ def comparing_in(analysis: Analysis, **options: Any) -> Analysis:
 def recorded_summary(data: Data | Endpoints, analysis: Analysis, windows: Windows | None = None) -> Summary:
     """The summary in these windows, or else in those of the analysis. Its data has a record of which they were."""
     if isinstance(data, Data) and windows is None and analysis.windows is not None:
-        windows = [in_steps(data, each) for each in analysis.windows]
+        windows = [window_in_steps(data, each) for each in analysis.windows]
     elif isinstance(data, Data) and windows is not None:
-        analysis = changed(analysis, windows=[in_trials(data, each) for each in windows_for(data, windows)])
+        analysis = changed(analysis, windows=[window_in_trials(data, each) for each in windows_for(data, windows)])
     return summary_of(replace(data, analysis=analysis), windows, analysis.compare)
 
 
@@ -328,15 +328,17 @@ def summary_of(data: Data | Endpoints, windows: Windows | None = None, comparing
     return Summary(data, checked, measure_of(data, comparing), split_of(data, comparing), comparing)
 
 
-def _between(groups: Mapping[str, Array]) -> list[Contrast]:
+def _between(groups: Mapping[str, Array]) -> list[TestedPair]:
     pairs = list(combinations(groups, 2)) if len(groups) <= MAX_COMPARED else []
-    return _corrected([Contrast(a, b, between_groups(groups[a], groups[b]), math.nan) for a, b in pairs])
+    return _corrected([TestedPair(a, b, between_groups(groups[a], groups[b]), math.nan) for a, b in pairs])
 
 
-def _within(values: Mapping[Any, Array], pairs: Sequence[tuple[Any, Any]], or_between: bool = False) -> list[Contrast]:
-    def contrast(a: Any, b: Any) -> Contrast:
+def _within(
+    values: Mapping[Any, Array], pairs: Sequence[tuple[Any, Any]], or_between: bool = False
+) -> list[TestedPair]:
+    def contrast(a: Any, b: Any) -> TestedPair:
         paired = not or_between or bool(np.isfinite(values[a] - values[b]).any())
-        return Contrast(
+        return TestedPair(
             a, b, (within_participants if paired else between_groups)(values[a], values[b]), math.nan, paired
         )
 
@@ -356,7 +358,7 @@ def _interactions(groups: Mapping[str, Mapping[Any, Array]], pairs: Sequence[tup
     return found
 
 
-def _corrected(contrasts: list[Contrast]) -> list[Contrast]:
+def _corrected(contrasts: list[TestedPair]) -> list[TestedPair]:
     corrected = holm([each.found.p for each in contrasts])
     return [each._replace(p_holm=p) for each, p in zip(contrasts, corrected, strict=True)]
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from reachlab.models.data.columns.names import GENERAL_ROLES, hand_rank
-from reachlab.models.data.columns.table import FLAGS, MISSING, is_number, labels, listed, numbers_among
+from reachlab.models.data.columns.table import FLAGS, MISSING, is_number, labels, names_listed, numbers_among
 from reachlab.models.data.formats.files import natural_key
 from reachlab.models.data.questions import Question, setting
 from reachlab.models.data.reading.checks import bad_reaches
@@ -88,7 +88,7 @@ class Quantity(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Measure:
+class WindowMeasure:
     quantity: Quantity
     grids: Grids
     notes: tuple[str, ...] = ()
@@ -107,7 +107,7 @@ class Split:
         return level if isinstance(level, str) else f"{level:z.6g}{self.suffix}".replace("-", "−")
 
 
-def measure_of(data: Data, comparing: Comparing) -> Measure:
+def measure_of(data: Data, comparing: Comparing) -> WindowMeasure:
     """The values that windows average."""
     found = _measure(data, comparing.of, comparing.of_sign)
     if not comparing.change:
@@ -116,7 +116,7 @@ def measure_of(data: Data, comparing: Comparing) -> Measure:
     changed = Quantity(
         f"change in {own.name}", f"{own.column}_change", f"change in {own.axis}", own.suffix, own.decimals + 1
     )
-    return Measure(changed, {each: grid - _before(grid) for each, grid in found.grids.items()}, found.notes)
+    return WindowMeasure(changed, {each: grid - _before(grid) for each, grid in found.grids.items()}, found.notes)
 
 
 def split_of(data: Data, comparing: Comparing) -> Split | None:
@@ -131,7 +131,7 @@ def split_of(data: Data, comparing: Comparing) -> Split | None:
     )
 
 
-def measures_in(data: Data) -> list[str]:
+def measurable_columns(data: Data) -> list[str]:
     """The columns besides the hand that are worth offering as a measure."""
     varying = dict(_varying(data))
     return [
@@ -182,7 +182,7 @@ def _find(data: Data, name: str) -> tuple[str, Grids | None]:
         or _BY_ROLE[role](data.recordings[0]) is None
         or (role == "rotation" and not data.has_rotations)
     ):
-        raise InputError(f"the data has no column {quoted(name)}; it has {listed(splits_in(data), 30)}")
+        raise InputError(f"the data has no column {quoted(name)}; it has {names_listed(splits_in(data), 30)}")
     return role, _grids(data, _BY_ROLE[role])
 
 
@@ -190,7 +190,7 @@ def _grids(data: Data, values_of: Callable[[Recording], np.ndarray | None]) -> G
     return {each: np.broadcast_to(np.asarray(values_of(each), float), each.hand.shape) for each in data.recordings}
 
 
-def _measure(data: Data, name: str | None, sign: str | None) -> Measure:
+def _measure(data: Data, name: str | None, sign: str | None) -> WindowMeasure:
     with explained("of"):
         key, grids = _find(data, name) if name else ("hand", _grids(data, _BY_ROLE["hand"]))
     paradigm, notes = data.paradigm, list[str]()
@@ -198,7 +198,7 @@ def _measure(data: Data, name: str | None, sign: str | None) -> Measure:
         own = Quantity(
             paradigm.measure, paradigm.measure_column, paradigm.measure_axis, paradigm.suffix, paradigm.digits()
         )
-        return Measure(own, grids)
+        return WindowMeasure(own, grids)
     if grids is not None and key in (*MEASURES, "rotation"):
         words = key.replace("_", " ")
         quantity = Quantity(words, key, paradigm.axis(words), paradigm.suffix, paradigm.digits())
@@ -211,7 +211,7 @@ def _measure(data: Data, name: str | None, sign: str | None) -> Measure:
         quantity = Quantity(key, key, key, "", min(max(2 - math.floor(math.log10(size)), 0), 8))
     if data.is_cleaned and key != "probe":
         notes.append(f"Cut-offs, baselines and outliers are those of the {paradigm.measure}, and do not change {key}.")
-    return Measure(quantity, _without_marked(data, grids), tuple(notes))
+    return WindowMeasure(quantity, _without_marked(data, grids), tuple(notes))
 
 
 def _turned(data: Data, column: str, sign: str | None, notes: list[str]) -> Grids:

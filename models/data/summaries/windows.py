@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from reachlab.models.data.recordings import Data, Recording
 from reachlab.models.data.shared_lanes import SCATTERED, without_scattered_channels
-from reachlab.models.data.summaries.groups import pools_of
+from reachlab.models.data.summaries.groups import pooled_groups
 from reachlab.models.errors import InputError, explained, quoted
 from reachlab.models.fields import Array, Frozen, Name, between
 
@@ -112,7 +112,7 @@ def windows_for(data: Data, given: Windows | None) -> list[Window]:
     return windows
 
 
-def in_steps(data: Data, window: Window) -> Window:
+def window_in_steps(data: Data, window: Window) -> Window:
     """A window of trials as one of the data's steps, which may be cycles."""
     if data.trials_per_step == 1:
         return window
@@ -120,7 +120,7 @@ def in_steps(data: Data, window: Window) -> Window:
     return Window(name=window.name, first=first, last=last)
 
 
-def in_trials(data: Data, window: Window) -> Window:
+def window_in_trials(data: Data, window: Window) -> Window:
     """A window of the data's steps as one of the file's trials."""
     if data.trials_per_step == 1:
         return window
@@ -144,7 +144,7 @@ def usual_windows(data: Data) -> list[Window]:
     One that would hold no channel trial of a force field is left out.
     Without rotations nothing says when learning began or ended, so there are only the first and the last trials.
     """
-    shown = ((pool.average(map(_shown, pool.recordings)), len(pool.participants)) for pool in pools_of(data))
+    shown = ((pool.average(map(_shown, pool.recordings)), len(pool.participants)) for pool in pooled_groups(data))
     perturbation, _ = max(shown, key=lambda each: (each[0].any(), each[1], len(each[0])))
     first, names = data.first_step, {} if data.has_rotations else {"early": "first", "late": "last"}
     return [

@@ -12,9 +12,9 @@ from reachlab.models.errors import InputError, quoted
 from reachlab.models.explore.api import focused, model_for
 from reachlab.models.fields import tidied
 from reachlab.models.numerals import counted
-from reachlab.models.plan.design.drafts import Frame, pattern_of, sampler, scattered_channels, that_matter
+from reachlab.models.plan.design.drafts import Frame, first_block_of, sampler, scattered_channels, that_matter
 from reachlab.models.plan.design.limits import MAX_STEPS, Limits, kinds_in
-from reachlab.models.plan.design.results import SMALLEST_GAP, Compared, Design
+from reachlab.models.plan.design.results import SMALLEST_GAP, Design, LaneGap
 from reachlab.models.plan.design.search import Contest, Search, Tick
 from reachlab.models.presets.loading import load
 from reachlab.models.progress import Report, unreported
@@ -69,7 +69,7 @@ def design(
     first, second = (model_for(given, each) for each in chosen)
     if first.label == second.label and first != second:
         second = changed(second, label=unused_name(second.label, [first.label]))
-    return design_of(given if seed is None else changed(given, seed=seed), lane, (first, second), asked, progress)
+    return _searched(given if seed is None else changed(given, seed=seed), lane, (first, second), asked, progress)
 
 
 def _rebound(limits: Limits) -> Group:
@@ -86,7 +86,7 @@ def _rebound(limits: Limits) -> Group:
     return changed(lane, sequence=tuple(scaled))
 
 
-def design_of(
+def _searched(
     experiment: Experiment, lane: Group, models: tuple[Model, Model], limits: Limits, report: Report = unreported
 ) -> Design:
     """The schedule within these limits that best tells the models apart, with the values that they have in the lane."""
@@ -137,7 +137,7 @@ def _frame(lane: Group, limits: Limits, kinds: Sequence[str]) -> Frame:
     paradigm, most = lane.paradigm, limits.most_blocks(lane)
     largest = tidied(limits.largest_in(paradigm) / paradigm.scale)
     if not limits.change:
-        effector, channels = pattern_of(lane.sequence).effector, scattered_channels(lane.sequence)
+        effector, channels = first_block_of(lane.sequence).effector, scattered_channels(lane.sequence)
         whole = Block(effector=effector, steps=limits.steps or lane.steps, **channels)
         return Frame((whole,), (0,), kinds, largest, most, paradigm)
     if limits.change[-1] > len(blocks):
@@ -190,12 +190,12 @@ def _differs(contest: Contest, samples: Sequence[Group], seed: int, tick: Tick) 
     return False
 
 
-def _compared(experiment: Experiment, group: Group, contests: Sequence[Contest], tick: Tick) -> Compared:
+def _compared(experiment: Experiment, group: Group, contests: Sequence[Contest], tick: Tick) -> LaneGap:
     plain, refits = _plain(experiment, group), []
     for contest in contests:
         seeds = ((experiment.seed + later) % 2**32 for later in range(1, _LAST_REFITS + 1))
         refits.append(min((contest.confirm(plain, seed, tick) for seed in seeds), key=lambda r: r.rms))
-    return Compared(group=group, refits=tuple(refits))
+    return LaneGap(group=group, refits=tuple(refits))
 
 
 def _alike(experiment: Experiment, frame: Frame, pair: Sequence[Model], limits: Limits, tick: Tick) -> str:

@@ -29,7 +29,7 @@ _ARM = Block(effector="arm", rotation=0, steps=1)
 _ANGLE = 10.0
 
 
-class Piece(NamedTuple):
+class _Piece(NamedTuple):
     """A block that the search chooses."""
 
     steps: int
@@ -44,14 +44,14 @@ class Piece(NamedTuple):
     """The index of the lane's item that it stands in for."""
 
 
-Draft = tuple[Piece, ...]
+Draft = tuple[_Piece, ...]
 
 
-def mirrored(pieces: Sequence[Piece]) -> Draft:
+def mirrored(pieces: Sequence[_Piece]) -> Draft:
     return tuple(piece._replace(angle=times(piece.angle, -1)) for piece in pieces)
 
 
-def items_of(piece: Piece, size: float, pattern: Block, paradigm: Paradigm) -> Iterator[Item]:
+def _items_of(piece: _Piece, size: float, pattern: Block, paradigm: Paradigm) -> Iterator[Item]:
     """The piece as a lane holds it, with its angle as a `size` in the study's unit. The rest is the pattern's."""
     if piece.pause:
         yield _PAUSES[piece.pause].model_copy()
@@ -69,11 +69,11 @@ def items_of(piece: Piece, size: float, pattern: Block, paradigm: Paradigm) -> I
     )
 
 
-def example_of(kind: str, steps: int, angle: float) -> Piece:
+def _example_of(kind: str, steps: int, angle: float) -> _Piece:
     """A block of this kind, or a rotation that comes after this break or with the other effector."""
     if kind in BLOCKS:
-        return Piece(steps, kind, angle if kind in _ANGLED else 0.0)
-    return Piece(steps, "rotation", angle, kind if kind in BREAKS else "", kind == "effectors")
+        return _Piece(steps, kind, angle if kind in _ANGLED else 0.0)
+    return _Piece(steps, "rotation", angle, kind if kind in BREAKS else "", kind == "effectors")
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +97,7 @@ class Frame:
             if index not in self._patterns:
                 items.append(item)
             for piece in (piece for piece in draft if piece.place == index):
-                items += items_of(piece, self._in_unit(piece.angle), self._patterns[index], self.paradigm)
+                items += _items_of(piece, self._in_unit(piece.angle), self._patterns[index], self.paradigm)
         return tuple(items)
 
     def _in_unit(self, angle: float) -> float:
@@ -127,7 +127,7 @@ class Frame:
             draft = _merged(pieces)
         return draft
 
-    def _lengthen(self, pieces: list[Piece], at: int, random: Random) -> None:
+    def _lengthen(self, pieces: list[_Piece], at: int, random: Random) -> None:
         """It takes the steps from another piece, which may vanish."""
         giver = random.randrange(len(pieces))
         if giver != at:
@@ -135,19 +135,19 @@ class Frame:
             pieces[at] = pieces[at]._replace(steps=pieces[at].steps + moved)
             pieces[giver] = pieces[giver]._replace(steps=pieces[giver].steps - moved)
 
-    def _replace(self, pieces: list[Piece], at: int, random: Random) -> None:
+    def _replace(self, pieces: list[_Piece], at: int, random: Random) -> None:
         old, new = pieces[at], self._piece(pieces[at].steps, pieces[at].place, random)
         only = random.choice([None, *self._extras])
         pieces[at] = old._replace(**{only: getattr(new, only)}) if only else new
 
-    def _turn(self, pieces: list[Piece], at: int, random: Random) -> None:
+    def _turn(self, pieces: list[_Piece], at: int, random: Random) -> None:
         if pieces[at].kind in _ANGLED:
             angle: float = round(pieces[at].angle) + random.choice((-1, 1)) * self._some_of(self.max_rotation, random)
             angle = angle if random.random() < 0.7 else copysign(self.max_rotation, angle)
             if angle:
                 pieces[at] = pieces[at]._replace(angle=min(max(float(angle), -self.max_rotation), self.max_rotation))
 
-    def _insert(self, pieces: list[Piece], at: int, random: Random) -> None:
+    def _insert(self, pieces: list[_Piece], at: int, random: Random) -> None:
         """A new piece, at an end or in the middle of this one. Others are removed if there is then no room."""
         host = pieces[at]
         steps = self._some_of(host.steps, random)
@@ -162,13 +162,13 @@ class Frame:
         while len(pieces) > self._most:
             self._remove(pieces, random.randrange(len(pieces)), random)
 
-    def _remove(self, pieces: list[Piece], at: int, random: Random) -> None:
+    def _remove(self, pieces: list[_Piece], at: int, random: Random) -> None:
         if len(pieces) > 1:
             steps = pieces.pop(at).steps
             heir = min(max(at - random.randrange(2), 0), len(pieces) - 1)
             pieces[heir] = pieces[heir]._replace(steps=pieces[heir].steps + steps)
 
-    def _move(self, pieces: list[Piece], at: int, random: Random) -> None:
+    def _move(self, pieces: list[_Piece], at: int, random: Random) -> None:
         """A run of pieces goes elsewhere in the order."""
         places, end = [piece.place for piece in pieces], random.randint(at + 1, len(pieces))
         moved, others = pieces[at:end], pieces[:at] + pieces[end:]
@@ -176,17 +176,17 @@ class Frame:
         order = zip([*others[:to], *moved, *others[to:]], places, strict=True)
         pieces[:] = [piece._replace(place=place) for piece, place in order]
 
-    def _reverse(self, pieces: list[Piece], at: int, _random: Random) -> None:
+    def _reverse(self, pieces: list[_Piece], at: int, _random: Random) -> None:
         """Every angle from this piece on changes its sign."""
         pieces[at:] = mirrored(pieces[at:])
 
-    def _place_beside(self, pieces: list[Piece], at: int, after: bool, random: Random) -> int:
+    def _place_beside(self, pieces: list[_Piece], at: int, after: bool, random: Random) -> int:
         """Any place that keeps the pieces in order, so that an open item which has lost its piece can get one again."""
         around = [self.places[0], *(piece.place for piece in pieces), self.places[-1]]
         low, high = around[at + after : at + after + 2]
         return random.choice([place for place in self.places if low <= place <= high])
 
-    def _piece(self, steps: int, place: int, random: Random) -> Piece:
+    def _piece(self, steps: int, place: int, random: Random) -> _Piece:
         """Rotations of the largest size are drawn most often, since they most often do best."""
         blocks = [kind for kind in BLOCKS if kind in self.kinds]
         kind = random.choices(blocks, [3 if kind == "rotation" else 1 for kind in blocks])[0]
@@ -194,7 +194,7 @@ class Frame:
         breaks = [kind for kind in BREAKS if kind in self.kinds]
         pause = random.choice(breaks) if breaks and random.random() < 0.3 else ""
         switched = "effectors" in self.kinds and random.random() < 0.5
-        return Piece(steps, kind, random.choice((-size, size)) if kind in _ANGLED else 0.0, pause, switched, place)
+        return _Piece(steps, kind, random.choice((-size, size)) if kind in _ANGLED else 0.0, pause, switched, place)
 
     @staticmethod
     def _some_of(whole: float, random: Random) -> int:
@@ -217,7 +217,7 @@ class Frame:
 
     @cached_property
     def _patterns(self) -> dict[int, Block]:
-        return {place: pattern_of(self.sequence[place : place + 1]) for place in self.places}
+        return {place: first_block_of(self.sequence[place : place + 1]) for place in self.places}
 
 
 def scattered_channels(items: Sequence[Item]) -> dict[str, Any]:
@@ -226,7 +226,7 @@ def scattered_channels(items: Sequence[Item]) -> dict[str, Any]:
     return next(({key: getattr(each, key) for key in _UNPROBED} for each in probed), {})
 
 
-def pattern_of(items: Sequence[Item]) -> Block:
+def first_block_of(items: Sequence[Item]) -> Block:
     """A plain block with the effector, the targets and the cue with which these items begin, and their channels."""
     first = next(stretches_in(items))
     if isinstance(first, Block):
@@ -236,9 +236,9 @@ def pattern_of(items: Sequence[Item]) -> Block:
     return Block(effector=first.column("effector")[0], rotation=0, steps=1, targets=targets, cue=first.column("cue")[0])
 
 
-def _merged(pieces: Sequence[Piece]) -> Draft:
+def _merged(pieces: Sequence[_Piece]) -> Draft:
     """Without empty pieces, and with neighbours that differ only in length made one."""
-    kept: list[Piece] = []
+    kept: list[_Piece] = []
     for piece in pieces:
         if kept and piece == kept[-1]._replace(steps=piece.steps, pause=""):
             kept[-1] = kept[-1]._replace(steps=kept[-1].steps + piece.steps)
@@ -249,9 +249,9 @@ def _merged(pieces: Sequence[Piece]) -> Draft:
 
 def sampler(kinds: Collection[str], paradigm: Paradigm, angle: float = _ANGLE) -> Group:
     """A short lane that has each of these kinds between two perturbations of so many degrees."""
-    rotation = example_of("rotation", 12, angle)
-    pieces = [rotation, *(piece for kind in kinds for piece in (example_of(kind, 6, angle), rotation))]
-    items = (item for piece in pieces for item in items_of(piece, piece.angle * paradigm.scale, _ARM, paradigm))
+    rotation = _example_of("rotation", 12, angle)
+    pieces = [rotation, *(piece for kind in kinds for piece in (_example_of(kind, 6, angle), rotation))]
+    items = (item for piece in pieces for item in _items_of(piece, piece.angle * paradigm.scale, _ARM, paradigm))
     return Group(name="sampler", sequence=tuple(items), paradigm=paradigm)
 
 

@@ -36,7 +36,7 @@ class Refit(Frozen):
     """Of what is left between their predictions on the steps that are measured, in the study's unit."""
 
 
-class Compared(Frozen):
+class LaneGap(Frozen):
     """What one lane leaves between two learners."""
 
     group: Group
@@ -61,8 +61,8 @@ class Compared(Frozen):
 class Design(Frozen):
     models: tuple[Model, Model]
     """At their own values."""
-    after: Compared
-    before: Compared
+    after: LaneGap
+    before: LaneGap
     trials_per_step: int
     seed: Seed
 

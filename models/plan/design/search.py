@@ -128,7 +128,7 @@ def _rms(differences: Array) -> Array:
         return np.fmin(np.sqrt((differences**2).mean(axis=1)), np.inf)
 
 
-class Scored(NamedTuple):
+class _Scored(NamedTuple):
     score: float
     draft: Draft
 
@@ -139,7 +139,7 @@ class Search:
     def __init__(self, experiment: Experiment, frame: Frame, contests: Sequence[Contest]) -> None:
         self._experiment, self._frame, self._contests = experiment, frame, list(contests)
         self._random = Random(experiment.seed)
-        self._leaders: dict[Hashable, Scored] = {}
+        self._leaders: dict[Hashable, _Scored] = {}
         self._tried: set[Draft] = set()
 
     def best(self, report: Report) -> Draft:
@@ -147,7 +147,7 @@ class Search:
         for start in range(_STARTS):
             report(start / work)
             self._try(self._frame.drawn(self._random), _ROUNDS[0][0])
-        confirmed: dict[Draft, Scored] = {}
+        confirmed: dict[Draft, _Scored] = {}
         for kept, tries in _ROUNDS:
             for _ in range(tries):
                 report((done := done + 1) / work)
@@ -162,7 +162,7 @@ class Search:
             self._rescore([*(draft for _, draft in self._ranked()), *confirmed], kept)
         return max(confirmed.values()).draft
 
-    def _ranked(self) -> list[Scored]:
+    def _ranked(self) -> list[_Scored]:
         return sorted(self._leaders.values(), reverse=True)
 
     def _try(self, draft: Draft, kept: int) -> None:
@@ -176,7 +176,7 @@ class Search:
         if (score := self._estimate(draft, to_beat)) > to_beat:
             if displaced:
                 del self._leaders[_shape_of(displaced.draft)]
-            self._leaders[shape] = Scored(score, draft)
+            self._leaders[shape] = _Scored(score, draft)
 
     def _rescore(self, drafts: Sequence[Draft], kept: int) -> None:
         self._leaders, self._tried = {}, set()
@@ -196,12 +196,12 @@ class Search:
                 break
         return score
 
-    def _confirmed(self, draft: Draft, tick: Tick) -> Scored:
+    def _confirmed(self, draft: Draft, tick: Tick) -> _Scored:
         if not self._estimate(draft, 0.0):
-            return Scored(0.0, draft)
+            return _Scored(0.0, draft)
         group = self._group(draft)
         gaps = [contest.confirm(group, self._experiment.seed, tick).rms for contest in self._contests]
-        return Scored(_weight(draft) * min(gaps) * float(schedule_of(group).measured.mean()) ** 0.5, draft)
+        return _Scored(_weight(draft) * min(gaps) * float(schedule_of(group).measured.mean()) ** 0.5, draft)
 
     def _group(self, draft: Draft) -> Group:
         return self._experiment.stepped(Group.model_construct(name="draft", sequence=self._frame.filled(draft)))

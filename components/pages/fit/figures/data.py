@@ -8,10 +8,10 @@ import numpy as np
 from reachlab.components.figures.description import ZERO, Axis, Panel, Series, Span, Style
 from reachlab.components.figures.perturbation import TRACE, open_loop_marks, traces_of
 from reachlab.models.data.recordings import Data
-from reachlab.models.data.summaries.groups import Pool, mean_and_error, pools_of
+from reachlab.models.data.summaries.groups import PooledGroup, mean_and_error, pooled_groups
 from reachlab.models.data.summaries.windows import step_numbers
 from reachlab.models.fields import Array
-from reachlab.models.fit.comparison import study_of
+from reachlab.models.fit.comparison import fitted_study
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.study import Study
 
@@ -21,14 +21,14 @@ PALE = 4
 _FEW_LANES = 6
 
 
-def curves_of(data: Data) -> list[Pool]:
+def curves_of(data: Data) -> list[PooledGroup]:
     """What gets a mean of its own: each lane while there are few, and otherwise each group."""
     if len(data.recordings) > _FEW_LANES:
-        return pools_of(data)[:MAX_CURVES]
-    return [Pool(each.lane.name, (each,)) for each in data.recordings]
+        return pooled_groups(data)[:MAX_CURVES]
+    return [PooledGroup(each.lane.name, (each,)) for each in data.recordings]
 
 
-def hue_among(pools: Sequence[Pool], index: int) -> int | None:
+def hue_among(pools: Sequence[PooledGroup], index: int) -> int | None:
     """Colour tells groups apart, so a lone group is drawn in ink."""
     return index if len(pools) > 1 else None
 
@@ -54,7 +54,7 @@ def positions(data: Data, steps: int) -> Array:
     return np.arange(float(steps)) + step_numbers(data)[0]
 
 
-def hand_panel(data: Data, pools: Sequence[Pool], pale: bool = False) -> Panel:
+def hand_panel(data: Data, pools: Sequence[PooledGroup], pale: bool = False) -> Panel:
     """Each pool's mean ± SE over the perturbation. Where all had a clamp or no cursor, it is shaded."""
     offset = step_numbers(data)[0] - 1
     shaded = sorted(
@@ -66,7 +66,7 @@ def hand_panel(data: Data, pools: Sequence[Pool], pale: bool = False) -> Panel:
     return Panel("hand", trial_axis(data), measure_axis(data), series, marks=(ZERO, *shaded), note=note)
 
 
-def means(data: Data, pools: Sequence[Pool], measure: str, pale: bool) -> Iterator[Series]:
+def means(data: Data, pools: Sequence[PooledGroup], measure: str, pale: bool) -> Iterator[Series]:
     """`measure` is "hand", "aim_report" or "probe"."""
     for index, pool in enumerate(pools):
         values = pool.hand if measure == "hand" else pool.per_trial(measure)
@@ -92,7 +92,7 @@ def legend_only(label: str, style: Style) -> Series:
 
 def study_for(data: Data, study: Study | None = None) -> Study:
     """The study that a figure of data carries: the first schedules, and never the data."""
-    study = study or study_of(data)
+    study = study or fitted_study(data)
     return on_fit_page(changed(study, groups=study.groups[:MAX_CURVES]))
 
 
@@ -101,7 +101,7 @@ def on_fit_page(study: Study) -> Study:
     return put(study, ["view", "page"], "fit")
 
 
-def _traces(pools: Sequence[Pool], offset: int) -> Iterator[Series]:
+def _traces(pools: Sequence[PooledGroup], offset: int) -> Iterator[Series]:
     """One grey trace where all had the same perturbation, and otherwise one in each pool's colour."""
     if all(np.array_equal(pool.schedule.angles, pools[0].schedule.angles) for pool in pools):
         # The mean of several schedules is ragged, and is paler so as not to pass for data.
@@ -119,7 +119,7 @@ def _one_name(traces: list[Series]) -> list[Series]:
     return [replace(each, label=label) for each in traces]
 
 
-def _note(data: Data, pools: Sequence[Pool]) -> str:
+def _note(data: Data, pools: Sequence[PooledGroup]) -> str:
     people, drawn = len(data.participants), sum(len(pool.participants) for pool in pools)
     what = "one participant" if people == 1 else f"mean ± SE of {people:,}" if len(pools) == 1 else "mean ± SE"
     parts = [f"simulated {what}" if data.simulated else what]

@@ -25,10 +25,10 @@ from reachlab.components.pages.fit.figures.data import (
 )
 from reachlab.components.pages.fit.figures.participants import Fitted
 from reachlab.models.data.recordings import Data, mean_of
-from reachlab.models.data.summaries.groups import Pool
+from reachlab.models.data.summaries.groups import PooledGroup
 from reachlab.models.data.summaries.windows import step_numbers
 from reachlab.models.fields import Array
-from reachlab.models.fit.comparison import Comparison, study_of
+from reachlab.models.fit.comparison import Comparison, fitted_study
 from reachlab.models.fit.endpoints import ObserverFit
 from reachlab.models.fit.fitted_learner import FittedToMeans
 from reachlab.models.fit.methods import held_values
@@ -80,12 +80,12 @@ def as_fitted(figure: Figure, comparison: Comparison) -> Figure:
     return replace(figure, models=tuple(map(comparison.fitted, comparison.order)), mattering=mattering)
 
 
-def _drawn(comparison: Comparison, pools: Sequence[Pool]) -> list[str]:
+def _drawn(comparison: Comparison, pools: Sequence[PooledGroup]) -> list[str]:
     """With many groups only the best learner is drawn."""
     return [comparison.best] if len(pools) > 3 else [model.label for model in comparison.models]
 
 
-def _lines_told(comparison: Comparison, pools: Sequence[Pool]) -> str:
+def _lines_told(comparison: Comparison, pools: Sequence[PooledGroup]) -> str:
     sentences, offsets = [], []
     for fitted in map(comparison.learner, _drawn(comparison, pools)):
         if isinstance(fitted, FittedToMeans):
@@ -104,11 +104,11 @@ def _lines_told(comparison: Comparison, pools: Sequence[Pool]) -> str:
 def fitted_to_participants(comparison: Comparison, label: str) -> Fitted:
     """One model's fits, for the grid of participants."""
     fitted, style = comparison.learner(label), replace(model_style(comparison, label), emphasis="strong")
-    study = changed(study_of(comparison.data), models=(comparison.fitted(label),))
+    study = changed(fitted_study(comparison.data), models=(comparison.fitted(label),))
     return Fitted(label, comparison.title(label), fitted.participant_curves(), style, fitted.to, study)
 
 
-def _fitted(comparison: Comparison, pools: Sequence[Pool], measure: str) -> list[Series]:
+def _fitted(comparison: Comparison, pools: Sequence[PooledGroup], measure: str) -> list[Series]:
     """The lines of each learner that predicts this measure."""
     signal, lines = comparison.paradigm.measure_column if measure == "hand" else measure, list[Series]()
     for label in _drawn(comparison, pools):
@@ -118,7 +118,7 @@ def _fitted(comparison: Comparison, pools: Sequence[Pool], measure: str) -> list
 
 
 def _lines(
-    comparison: Comparison, pools: Sequence[Pool], label: str, curves: Sequence[Array], signal: str
+    comparison: Comparison, pools: Sequence[PooledGroup], label: str, curves: Sequence[Array], signal: str
 ) -> Iterator[Series]:
     """A line for each pool, from a model's curve for each recording. Lines that groups share are in ink."""
     data, style = comparison.data, model_style(comparison, label)
@@ -135,7 +135,9 @@ def _lines(
         yield Series(title if coincide else "", positions(data, pool.steps), y, own, meta=meta)
 
 
-def _other_panel(data: Data, pools: Sequence[Pool], comparison: Comparison | None, measure: str) -> Iterator[Panel]:
+def _other_panel(
+    data: Data, pools: Sequence[PooledGroup], comparison: Comparison | None, measure: str
+) -> Iterator[Panel]:
     """Where the data has this measure: its mean, and what each learner predicts of it."""
     series, (key, note) = list(means(data, pools, measure, pale=comparison is not None)), _OTHER_MEASURES[measure]
     if not series:
@@ -147,7 +149,7 @@ def _other_panel(data: Data, pools: Sequence[Pool], comparison: Comparison | Non
     yield Panel(key, trial_axis(data), y, tuple(series), marks=(ZERO,), note=note, weight=0.6)
 
 
-def _residual_panel(comparison: Comparison, pools: Sequence[Pool]) -> Panel:
+def _residual_panel(comparison: Comparison, pools: Sequence[PooledGroup]) -> Panel:
     best, paradigm, residuals = comparison.best, comparison.paradigm, []
     curves = dict(zip(comparison.data.recordings, comparison.learner(best).curves() or (), strict=True))
     for hue, pool in enumerate(pools):

@@ -9,7 +9,7 @@ from reachlab.components.pages.fit.figures.fit import data_figure
 from reachlab.components.pages.fit.figures.fit_people import people_figure
 from reachlab.components.pages.fit.figures.summary import dots_panel, split_panel
 from reachlab.models.data.recordings import Data
-from reachlab.models.data.summaries.groups import Pool
+from reachlab.models.data.summaries.groups import PooledGroup
 from reachlab.models.data.summaries.summary import Summary
 from reachlab.models.fit.comparison import Comparison
 from reachlab.models.paradigms import Paradigm
@@ -35,7 +35,7 @@ def results_figure(data: Data, summary: Summary | None = None, comparison: Compa
     return replace(over_trials, title="Results", panels=tuple(panels), strip=(), shared_x=False, ordered_freely=True)
 
 
-def _with_groups(panel: Panel, pools: Sequence[Pool]) -> Panel:
+def _with_groups(panel: Panel, pools: Sequence[PooledGroup]) -> Panel:
     """Any panel may come first, so each can say which colour is which group."""
     names = [legend_only(pool.name, Style(hue)) for hue, pool in enumerate(pools)] if len(pools) > 1 else []
     return replace(panel, series=(*panel.series, *names))
@@ -62,7 +62,7 @@ def _schedule(hand: Panel, paradigm: Paradigm) -> Iterator[Panel]:
         yield Panel("schedule", hand.x, y, tuple(map(as_given, traces)), marks=hand.marks, weight=0.55, caption=caption)
 
 
-def _states(comparison: Comparison, pools: Sequence[Pool]) -> Iterator[Panel]:
+def _states(comparison: Comparison, pools: Sequence[PooledGroup]) -> Iterator[Panel]:
     """The leading learner's states. A state has its own colour or, where colour is the group, its own dash."""
     data, model = comparison.data, comparison.fitted(comparison.best)
     signals = [each for each in model.learner.signals if each.panel == "state" and not (each.occasional or each.total)]

@@ -22,7 +22,7 @@ from reachlab.components.pages.fit.figures.data import (
     trial_axis,
 )
 from reachlab.models.data.recordings import Data
-from reachlab.models.data.summaries.groups import Pool, flags_by_participant, pools_of
+from reachlab.models.data.summaries.groups import PooledGroup, flags_by_participant, pooled_groups
 from reachlab.models.fields import Array
 from reachlab.models.study.study import Study
 
@@ -45,7 +45,7 @@ class Fitted:
 
 def participant_panels(data: Data) -> Iterator[Panel]:
     """A panel for each participant, group by group and without fits. All have the same axes."""
-    pools = pools_of(data)
+    pools = pooled_groups(data)
     x, y = trial_axis(data), measure_axis(data, _common_span(pools, data.paradigm.sign))
     for index, pool in enumerate(pools):
         style = Style(hue_among(pools, index), 0 if len(pools) > 1 else PALE, "thin")
@@ -113,7 +113,7 @@ def _in_natural_order(name: str) -> str:
     return re.sub(r"\d+", lambda number: number[0].zfill(20), name.casefold())
 
 
-def _common_span(pools: list[Pool], sign: int) -> Span:
+def _common_span(pools: list[PooledGroup], sign: int) -> Span:
     """Room for nearly every reach, so that a few wild ones do not flatten all the curves."""
     ends = [0.0]
     for pool in pools:

@@ -18,9 +18,9 @@ from reachlab.components.pages.fit.figures.data import (
     with_band,
 )
 from reachlab.models.data.recordings import mean_of
-from reachlab.models.data.summaries.estimates import Mean
+from reachlab.models.data.summaries.estimates import MeanEstimate
 from reachlab.models.data.summaries.groups import mean_and_error
-from reachlab.models.data.summaries.summary import Contrast, Summary, summary_of
+from reachlab.models.data.summaries.summary import Summary, TestedPair, summary_of
 from reachlab.models.data.summaries.windows import Window, step_name, step_numbers
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
@@ -265,7 +265,7 @@ def _level_tests(summary: Summary, window: str) -> str:
     return " ".join(sentences)
 
 
-def _told(summary: Summary, what: str, contrast: Contrast) -> str:
+def _told(summary: Summary, what: str, contrast: TestedPair) -> str:
     size, (low, high) = (
         summary.quantity.amount(contrast.found.difference),
         map(summary.quantity.number, contrast.found[2:4]),
@@ -274,7 +274,7 @@ def _told(summary: Summary, what: str, contrast: Contrast) -> str:
 
 
 def _bracket(
-    summary: Summary, start: float, end: float, contrast: Contrast, row: Mapping[str, str], prefix: str | None
+    summary: Summary, start: float, end: float, contrast: TestedPair, row: Mapping[str, str], prefix: str | None
 ) -> Bracket:
     """`row` says what is compared. Without a `prefix` for its label, the bracket is only in the exported table."""
     found = contrast.found
@@ -315,14 +315,14 @@ def targets_figure(summary: Summary, only: str | None = None) -> Figure:
     )
 
 
-def _tuning(summary: Summary, found: dict[str, dict[float, Mean]]) -> Iterator[Series]:
+def _tuning(summary: Summary, found: dict[str, dict[float, MeanEstimate]]) -> Iterator[Series]:
     for index, pool in enumerate(summary.pools[:MAX_CURVES]):
         if means := found.get(pool.name):
             points = _with_intervals(summary, index, np.array(list(means)), list(means.values()))
             yield replace(points, kind="line", dotted=True, style=replace(points.style, emphasis="normal"))
 
 
-def _with_intervals(summary: Summary, index: int, x: Array, means: Sequence[Mean]) -> Series:
+def _with_intervals(summary: Summary, index: int, x: Array, means: Sequence[MeanEstimate]) -> Series:
     """The means of one pool."""
     name, hue = summary.pools[index].name, hue_among(summary.pools, index)
     _, y, low, high, _ = np.array(means, float).T
