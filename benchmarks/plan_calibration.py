@@ -1,4 +1,4 @@
-"""Checks each plan's power against separate studies of its people, and prints the table in docs/planning.md.
+"""Checks each plan's power against separate studies of its people, and prints the manual's table of plans.
 
 The studies are cohorts, analysed by `reachlab.fit` and `reachlab.summary`. Name some rows to run only those:
 

@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 from reachlab.models.learners import LEARNERS
+from reachlab.models.learners.common import SHARED
 from reachlab.models.observer import tracking
 from reachlab.models.parameters import Parameter
 
@@ -30,8 +31,13 @@ def with_tables(text: str) -> str:
     """A page with each parameter table and each learner's equations as the declaration now has them."""
 
     def table(found: re.Match[str]) -> str:
+        declared = SHARED if found[1] == "shared" else DECLARED[found[1]]
+        shared = [p for p in declared if p in SHARED and declared is not SHARED]
         head = "| parameter | symbol | default | allowed | meaning |\n| --- | --- | --- | --- | --- |\n"
-        return f"<!-- parameters: {found[1]} -->\n{head}{''.join(map(_row, DECLARED[found[1]]))}\n<!-- end -->"
+        rows = "".join(_row(p) for p in declared if p not in shared)
+        names = ", ".join(f"`{p.name}`" for p in shared)
+        also = f"\nIt also has [the shared parameters](README.md#what-the-engine-does) {names}.\n" if shared else ""
+        return f"<!-- parameters: {found[1]} -->\n{head}{rows}{also}\n<!-- end -->"
 
     def equations(found: re.Match[str]) -> str:
         lines = textwrap.indent(LEARNERS[found[1]].equations({}), "    ")
