@@ -1,4 +1,4 @@
-"""The command line. Each command is the `command` of one module here, imported only when it is called."""
+"""The command line. A command's module is imported only when the command is called."""
 
 import atexit
 import gc
@@ -14,23 +14,24 @@ import click
 from reachlab.components.cli.terminal import remark, showing_progress
 from reachlab.models.errors import InputError
 
-COMMANDS = (
-    "serve",
-    "presets",
-    "run",
-    "reach",
-    "figure",
-    "talk",
-    "schedule",
-    "task",
-    "sweep",
-    "cohort",
-    "data",
-    "summary",
-    "fit",
-    "plan",
-    "design",
-)
+COMMANDS = {
+    "serve": "serve",
+    "presets": "experiments",
+    "run": "running",
+    "reach": "running",
+    "figure": "exporting",
+    "talk": "exporting",
+    "schedule": "experiments",
+    "task": "running",
+    "sweep": "exploring",
+    "cohort": "exploring",
+    "data": "reading",
+    "summary": "analysing",
+    "fit": "analysing",
+    "plan": "planning",
+    "design": "planning",
+}
+"""The module of each, where it is the function `<name>_command`."""
 _CLEARING_UP_SECONDS = 10
 
 
@@ -44,7 +45,9 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        return getattr(import_module(f"{__name__}.{COMMANDS[cmd_name]}"), f"{cmd_name}_command")
 
 
 @click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -56,7 +59,7 @@ def reachlab(context: click.Context) -> None:
     With no command, opens the workbench in your browser. STUDY is a file or a preset's name.
     """
     if context.invoked_subcommand is None:
-        context.invoke(import_module(f"{__name__}.serve").command)
+        context.invoke(import_module(f"{__name__}.serve").serve_command)
     elif context.invoked_subcommand != "serve":
         context.with_resource(showing_progress(context.invoked_subcommand))
 

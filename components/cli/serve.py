@@ -29,7 +29,7 @@ USUAL_PORTS = range(8642, 8652)
 @click.argument("study", required=False)
 @click.option("--port", type=click.IntRange(0, 65535), help=f"By default {USUAL_PORTS[0]}, or another that is free.")
 @click.option("--no-browser", is_flag=True, help="Print the address, and open nothing.")
-def command(study: str | None, port: int | None, no_browser: bool) -> None:
+def serve_command(study: str | None, port: int | None, no_browser: bool) -> None:
     """Serve the workbench on this machine, starting from STUDY."""
     PatientKernel.expect(steps=0)
     start = load(study) if study else None

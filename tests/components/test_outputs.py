@@ -165,9 +165,9 @@ def test_a_failed_write_leaves_the_old_file_and_no_other(write, monkeypatch, cap
     [
         ("fit d.csv -o no/r.csv", "models.fit.api.fit"),
         ("fit d.csv --save-study no/r.json", "models.fit.api.fit"),
-        ("plan s.json -o no/r.csv", "components.cli.plan.plan"),
-        ("sweep s.json -o no/r.csv", "components.cli.sweep.run_sweep"),
-        ("run s.json -o no/r.csv", "components.cli.run.results_of"),
+        ("plan s.json -o no/r.csv", "components.cli.planning.plan"),
+        ("sweep s.json -o no/r.csv", "components.cli.exploring.run_sweep"),
+        ("run s.json -o no/r.csv", "components.cli.running.results_of"),
         ("figure s.json -o no/r.pdf", "components.chrome.figure_files.describe"),
     ],
 )

@@ -16,7 +16,7 @@ import psutil
 import pytest
 
 import reachlab
-from reachlab.components.cli import main, presets
+from reachlab.components.cli import experiments, main
 from reachlab.components.runtime.session import Session
 from support import DEADLINE_SECONDS, ROOT, until
 
@@ -167,7 +167,7 @@ def test_a_file_that_ends_too_soon_is_not_taken_for_ctrl_c(monkeypatch):
     def fail(**_):
         raise EOFError("Ran out of input")
 
-    monkeypatch.setattr(presets.command, "callback", fail)
+    monkeypatch.setattr(experiments.presets_command, "callback", fail)
     with pytest.raises(EOFError, match="Ran out of input"):
         main(["presets"])
 

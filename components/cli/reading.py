@@ -1,4 +1,4 @@
-"""DATA and the options for reading it, which every command that reads data shares."""
+"""The options that say how data is read, and the command `data`, which shows what was understood."""
 
 import hashlib
 from collections.abc import Callable
@@ -9,8 +9,11 @@ from typing import Any
 
 import click
 
-from reachlab.components.cli.output import note_inputs
+from reachlab.components.cli.options import output_option
+from reachlab.components.cli.output import TABLE, TABLE_HELP, note_inputs, output_to
 from reachlab.components.cli.terminal import remark
+from reachlab.components.export.openmotor_files import openmotor_content
+from reachlab.components.figures.report import Report
 from reachlab.models.data.analysis import Analysis, AnalysisFile, analysis_from, choices_in_words
 from reachlab.models.data.api import read_files, with_measure_files
 from reachlab.models.data.endpoints import Endpoints
@@ -19,6 +22,7 @@ from reachlab.models.data.interpretation import lines_as_read, offers_for
 from reachlab.models.data.options import Reading, flags_of
 from reachlab.models.data.questions import Unanswered
 from reachlab.models.data.recordings import Data
+from reachlab.models.data.writing import tidy_table
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.outputs import same_file
 from reachlab.models.presets.loading import load
@@ -169,3 +173,21 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_OPTIONS):
         gathered = option(gathered)
     return gathered
+
+
+@click.command("data", epilog=f"DATA is one or more files, a folder or a zip. {TABLE_HELP}")
+@click.option(
+    "--format", "layout", type=click.Choice(["reachlab", "openmotor"], case_sensitive=False), default="reachlab",
+    help="Whose columns. With openmotor, an output that ends in .zip is a whole set.",
+)  # fmt: skip
+@reads_data
+@output_option
+def data_command(data: GivenData, layout: str, output: Path | None) -> None:
+    """Show data as it was understood: CSV, a row per participant and trial."""
+    out = output_to(output, (*TABLE, ".zip") if layout == "openmotor" else TABLE)
+    read = data.read(needs_schedule=False)
+    if layout == "openmotor":
+        out.write(openmotor_content(read, out.destination.path.stem if out.destination else "reachlab", out.ending))
+    else:
+        out.deliver(Report(table=lambda: tidy_table(read)))
+    data.saved.write(read.analysis)
