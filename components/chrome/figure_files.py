@@ -10,7 +10,7 @@ from reachlab.components.chrome import reports
 from reachlab.components.export import finishing
 from reachlab.components.export.spreadsheet import TABLE_ENDINGS, table_content
 from reachlab.components.figures.description import Figure
-from reachlab.components.figures.sequence import possible_panels
+from reachlab.components.figures.printed_curves import with_panels
 from reachlab.models.errors import InputError
 from reachlab.models.fields import chosen_names
 from reachlab.models.outputs import Destination
@@ -78,9 +78,9 @@ def describe(
     else:
         study = with_groups(load(source) if isinstance(source, str | Path) else source, groups)
         study = reports.showing(study, name.lower() if name else reports.name_in(study))
+        if panels and study.view.page == "workbench":
+            study, panels = with_panels(study, panels), None
         view = changed(study.view, export=settings_with(study.view.export, **settings))
-        if panels and view.page == "workbench":
-            view, panels = changed(view, panels=chosen_names(panels, possible_panels(study), "panels")), None
         described = finishing.describe(changed(study, view=view), lambda cut: reports.study_report(cut).figure())
     return _with_panels(described, panels) if panels else described
 

@@ -5,9 +5,9 @@ A feature is imported when its report is wanted, since several bring in SciPy an
 
 from typing import Any
 
+from reachlab.components.figures.printed_curves import curves_report
 from reachlab.components.figures.reach import reach_report
 from reachlab.components.figures.report import Report
-from reachlab.components.figures.sequence import curves_report
 from reachlab.components.pages.papers import report as papers
 from reachlab.models.errors import InputError, not_one_of
 from reachlab.models.study.edits.places import changed

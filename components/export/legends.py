@@ -41,7 +41,7 @@ def legends_of(figure: Figure) -> list[Legend]:
             entries = tuple(entry for entry in entries if (entry.label, entry.kind) not in listed)
         in_doubt = figure.columns == 1 and not panel.title and not figure.study.view.shows_results
         heading = _whose(figure, panel, named) if in_doubt else ""
-        again = heading or (figure.columns == 1 and len(entries) <= 3)  # which costs no room
+        again = heading or (figure.columns == 1 and (len(entries) <= 3 or panel.key == "test"))
         legends.append(Legend(heading, entries if again or not said.issuperset(entries) else ()))
         said.update(entries)
     return legends
@@ -75,7 +75,7 @@ def _entries(panel: Panel) -> tuple[Entry, ...]:
 
 def _named(panel: Panel) -> list[Series]:
     """The labelled series of the groups' models as they are now."""
-    others = ("data", "schedule")
+    others = ("data", "schedule", "people")
     models = (series.meta.get("model", "") for series in panel.series)
     return [s for s, m in zip(panel.series, models, strict=True) if s.label and m not in others and PINNED not in m]
 

@@ -108,7 +108,10 @@ class Inks:
         return {"color": self.colour(style), "linestyle": "none"} | plain | self._marker(style, 3.4)
 
     def bar(self, style: Style) -> dict[str, Any]:
-        if not self.greyscale:
+        edge = {"edgecolor": self.colour(style), "linewidth": self.hairline}
+        if style.variant % 4:  # where a line would be dashed
+            return edge | {"facecolor": self.theme.paper, "hatch": "/.x"[style.variant % 4 - 1] * 6}
+        if not self.greyscale or style.hue in self.hues or style not in self.bar_styles:
             return {"facecolor": self.colour(style), "linewidth": 0}
         fill, hatch = _BARS[self.bar_styles.index(style) % len(_BARS)]
         return {"facecolor": fill, "hatch": hatch or None, "edgecolor": "#000000", "linewidth": self.hairline * 0.7}

@@ -1,6 +1,7 @@
 """Where the lanes above the panels stand, and what they say. Lengths are in points, from the strip's top left."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from reachlab.components.export.strip_multiples import Multiples, multiples_of
 from reachlab.components.figures.description import Lane, Panel, Span
 from reachlab.components.figures.lane_pictures import Note, Picture, Tile, directions_of, pictures_of
+from reachlab.models.numerals import joined_with_and
 
 if TYPE_CHECKING:
     from reachlab.components.export.lettering import Type
@@ -112,7 +114,7 @@ def set_out(
             texts = map(str, picture.wordings(tile) if room > 0 else ())
             text = next((text for text in texts if font.width(text) + _AIR * em <= room), "")
             pieces.append(Piece(tile, left, right, text, clear + min(_INDENT * em, (room - font.width(text)) / 2)))
-        notes = () if tabs else tuple(_footnote(note, span[0], scale, font) for note in picture.notes)
+        notes = () if tabs else tuple(_footnote(note, picture.lane, span[0], scale, font) for note in picture.notes)
         rows.append(Row(name, picture, top, tuple(pieces), notes))
         top += tall + _BETWEEN * em + (BRACKET * em + font.line if notes else 0)
     top -= _BETWEEN * em
@@ -123,9 +125,10 @@ def set_out(
     return Strip(tuple(rows), span, above, tall, headroom, tabs, key, multiples, height)
 
 
-def _footnote(note: Note, origin: float, scale: float, font: "Type") -> Footnote:
+def _footnote(note: Note, lane: Lane, origin: float, scale: float, font: "Type") -> Footnote:
     left, right, low, high = ((at - origin) * scale for at in (note.start, note.end, *note.room))
-    text = next((text for text in note.wordings if font.width(text) <= high - low - font.size), "")
+    wordings = (re.sub(r"(?<=\d )step", lane.step, text) for text in note.wordings)
+    text = next((text for text in wordings if font.width(text) <= high - low - font.size), "")
     return Footnote(left, right, text, min(max((left + right - font.width(text)) / 2, low), high - font.width(text)))
 
 
@@ -138,7 +141,7 @@ def key_of(lanes: tuple[Lane, ...], span: Span) -> str:
     paradigm = lanes[0].group.paradigm
     meanings = (
         (f"the line is the {paradigm.perturbation}", shapes),
-        ("pale is the wrist and dark the arm", pictures[0].two_effectors),
+        ("pale fill is the wrist, dark fill the arm", pictures[0].two_effectors),
         (f"grey marks {'a hidden cursor' if paradigm.is_rotation else 'no feedback'}", "hidden" in found),
         (f"hatching marks {'channel trials' if paradigm.is_force_field else 'a clamp'}", "clamp" in found),
         ("stippling marks reaches without aiming", "no-aim" in found),
@@ -148,5 +151,5 @@ def key_of(lanes: tuple[Lane, ...], span: Span) -> str:
         ("a ring is a rest", "rest" in found),
         ("a diamond is a day break", "day" in found),
     )
-    said = ", ".join(words for words, applies in meanings if applies)
-    return f"In the sequence{'s' if len(lanes) > 1 else ''} on top, {said}." if said else ""
+    said = joined_with_and([words for words, applies in meanings if applies])
+    return f"Top: the schedule{' of each group' * (len(lanes) > 1)}; {said}." if said else ""

@@ -210,6 +210,8 @@ class Lane:
     hue: int | None
     offset: int
     """What is added to a step's number to give its position."""
+    step: str = "step"
+    """What print calls a step."""
 
     @property
     def label(self) -> str:

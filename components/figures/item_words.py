@@ -4,13 +4,15 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from reachlab.models.numerals import counted, significant
+from reachlab.models.numerals import counted, joined_with_and, significant
 from reachlab.models.paradigms import ROTATION, Paradigm
 from reachlab.models.study.conditions import condition_called
-from reachlab.models.study.sequence import Block, Item, Repeat, Table
+from reachlab.models.study.sequence import Block, Group, Item, Repeat, Table, stretches_in
 from reachlab.models.trials.schedule import lay_out
 
 _MAX_LISTED = 4
+_MAX_TOLD = 16
+"""How many items of one sequence a caption puts into words."""
 _PROBES = {"no_aim": "no-aim probe", "none": "no-feedback probe", "clamp": "clamp probe", "channel": "channel"}
 _SEEN = {"clamp": "clamped", "channel": "in a channel", "none": "without feedback", "flashes": "with flashes"}
 
@@ -50,6 +52,69 @@ def joint_wordings(items: Sequence[Item], paradigm: Paradigm, effector: bool) ->
     lengths = [counted(items[0].steps, "step"), *(f"{item.steps:,}" for item in items[1:])]
     timed = [f"{words} for {length}" for words, length in zip(fullest, lengths, strict=True)]
     return (_between(fullest).join(timed), *_in_a_row(items, paradigm, effector))
+
+
+def the_group(name: str) -> str:
+    """A group's name as it stands in a sentence."""
+    return name if "group" in name.lower() else f"the group “{name}”"
+
+
+def the_model(title: str) -> str:
+    """A learner's title as it stands in a sentence."""
+    return f"the {title}" if title.endswith((" learner", " rule")) else f"the model “{title}”"
+
+
+def design_in_words(groups: Sequence[Group], step: str, named: bool) -> str:
+    """The groups' sequences as a paper gives them. `step` is its word for a step."""
+    paradigm, items = groups[0].paradigm, [item for group in groups for item in group.sequence]
+    blocks = [item for item in items if item.steps]
+    effector = any("wrist" in stretch.effectors for stretch in stretches_in(items))
+    all_alike = len(blocks) > 2 and len({item.steps for item in blocks}) == 1 and {"block"} == {b.kind for b in blocks}
+
+    def one(item: Item) -> str:
+        if item.kind == "repeat":
+            return f"{item.times:,} × ({in_turn(item.sequence)}){' in random order' * item.shuffle}"
+        if not item.steps:
+            return f"a rest of {item.minutes:g} min" if item.kind == "rest" else "a day break"
+        count = "" if all_alike else f"{counted(item.steps, step)} "
+        if isinstance(item, Block):
+            limb = f"{item.effector} " if all_alike else f"of the {item.effector} "
+            return count + limb * effector + _in_prose(item, paradigm, step)
+        return f"{count}as listed ({str(wordings(item, paradigm, effector)[0]).replace('table, ', '')})"
+
+    def in_turn(sequence: Sequence[Item]) -> str:
+        more = [f"and {len(sequence) - _MAX_TOLD:,} more"] * (len(sequence) > _MAX_TOLD)
+        return ", ".join([*map(one, sequence[:_MAX_TOLD]), *more])
+
+    alike: dict[str, list[str]] = {}
+    for group in groups:
+        alike.setdefault(in_turn(group.sequence), []).append(group.name)
+    opening = [f"blocks of {counted(blocks[0].steps, step)}"] * all_alike
+    told = [f"{joined_with_and(names)}: " * named + words for words, names in alike.items()]
+    return ". ".join([*opening, *told]) + "." if named else ": ".join([*opening, *told]) + "."
+
+
+def _in_prose(block: Block, paradigm: Paradigm, step: str) -> str:
+    """What follows "30 trials", such as "at +30° (no aiming)"."""
+    angle, seen = _angle(block, paradigm), _SEEN.get(block.feedback, "")
+    if block.feedback == "clamp":
+        words = f"in a {angle} error clamp"
+    elif block.feedback == "channel" or (block.feedback == "none" and not (block.angle or block.irregular)):
+        words = seen
+    elif "→" in angle:
+        words = f"ramping from {angle.replace('→', 'to')} {seen}"
+    elif paradigm.is_force_field:
+        words = f"in a {'null field' if angle == 'null' else f'field of {angle}'} {seen}"
+    else:
+        words = f"at {angle} {seen}"
+    notes = [*_chance(block, paradigm), *(note.replace("no aim", "no aiming") for note in _notes(block))]
+    if block.probe_every:
+        notes.append(
+            f"1 {step} in {block.probe_every:,} is a {_PROBES[block.probe]}{' at random' * block.probe_shuffle}"
+        )
+    if 1 < len(targets := sorted(set(block.targets))) <= _MAX_TOLD / 2:
+        notes.append("at " + ", ".join(map(ROTATION.stated, targets)))
+    return words.strip() + f" ({'; '.join(notes)})" * bool(notes)
 
 
 def _in_a_row(items: Sequence[Item], paradigm: Paradigm, effector: bool, more: bool = False) -> Iterator[str]:

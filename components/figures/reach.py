@@ -97,7 +97,7 @@ def reach_figure(study: Study, lines: list[Line] | None = None) -> Figure:
     caption += [f"Reach {number} ({each.name}) has {flashes_of(each)}." for number, each in enumerate(reaches, 1)]
     if rivals := ", ".join(line.account.label for line in lines[len(reaches) :]):
         caption.append(f"The rival accounts ({rivals}) are those of reach {hue + 1}.")
-    return Figure("One reach", panels, plotted, columns=2, caption=" ".join(caption))
+    return Figure("One reach", panels, plotted, columns=2, caption=" ".join(caption), redrawn=reach_figure)
 
 
 def flashes_of(reach: Reach) -> str:
@@ -129,7 +129,7 @@ def transition_figure(study: Study) -> Figure:
         ),
     )  # fmt: skip
     plotted, caption = _plotted(study, (), experiment="transition"), "The context observer, once feedback stops."
-    return Figure("Transition experiment", panels, plotted, shared_x=True, caption=caption)
+    return Figure("Transition experiment", panels, plotted, shared_x=True, caption=caption, redrawn=transition_figure)
 
 
 def end_point_limit(reaches: Sequence[Reach], observer: Observer, motor_noise: float = 0.0) -> float:

@@ -10,10 +10,10 @@ from reachlab.components.figures.breaks import broken
 from reachlab.components.figures.description import ZERO, Axis, Entry, Figure, Mark, Panel, Series, Span, Style
 from reachlab.components.figures.entries import compared_entries, inner_entries
 from reachlab.components.figures.identity import Compared
+from reachlab.components.figures.item_words import the_group
 from reachlab.components.figures.outcomes import COMPARED, Results, meta_of, results_of, signal_of, values_of
 from reachlab.components.figures.perturbation import open_loop_marks, traces_of
 from reachlab.components.figures.published_means import with_people
-from reachlab.components.figures.report import Exhibit, Report
 from reachlab.components.figures.signals import drawn_signals, uncovered
 from reachlab.components.figures.timeline import lane_of, offset_of, step_axis
 from reachlab.models.fields import Array
@@ -52,8 +52,7 @@ def sequence_figure(
         return with_people(_compared_panel(panel, study, now, compared), study, compared)
 
     strip = tuple(lane_of(study, group) for group in study.visible_groups)
-    caption = _caption(study)
-    return Figure("Learning curves", tuple(map(filled, keys)), study, shared_x=True, strip=strip, caption=caption)
+    return Figure("Learning curves", tuple(map(filled, keys)), study, shared_x=True, strip=strip)
 
 
 def axis_labels(study: Study) -> dict[str, str]:
@@ -82,8 +81,8 @@ def shown_panels(study: Study) -> list[str]:
 
 def _compared_panel(panel: Panel, study: Study, now: Results, compared: Compared) -> Panel:
     group = study.selected_group
-    ghosts = _curves(study, now.pinned, compared, panel.key, ghost=True) if now.pinned else ()
-    series = [*ghosts, *_curves(study, now, compared, panel.key)]
+    ghosts = compared_curves(study, now.pinned, compared, panel.key, ghost=True) if now.pinned else ()
+    series = [*ghosts, *compared_curves(study, now, compared, panel.key)]
     legend, marks = list(compared_entries(study, compared, panel.key)), [*panel.marks, ZERO]
     if panel.key == "hand" and group and group.steps:
         schedule, offset = schedule_of(group), offset_of(group, study.view.align)
@@ -95,7 +94,9 @@ def _compared_panel(panel: Panel, study: Study, now: Results, compared: Compared
     return replace(panel, series=tuple(series), marks=tuple(marks), legend=tuple(legend), weight=weight)
 
 
-def _curves(study: Study, results: Results, compared: Compared, panel: str, ghost: bool = False) -> Iterator[Series]:
+def compared_curves(
+    study: Study, results: Results, compared: Compared, panel: str, ghost: bool = False
+) -> Iterator[Series]:
     selected = study.selected_group
     # Where curves coincide the selected group lies on top, and a short one above a long one that would hide it.
     for outcome in sorted(results.curves, key=lambda each: (each.group is selected, -len(each.schedule))):
@@ -182,8 +183,8 @@ def _breaks(study: Study, group: Group, span: Span) -> tuple[Mark, ...]:
     at = starts + offset_of(group, study.view.align) + 0.5
     inside, overnight = (at >= span[0]) & (at <= span[1]), schedule.steps["days"][starts] > 0
     days, others = at[inside & overnight], at[inside & ~overnight]
-    between = f"A faint rule parts the blocks of {group.name}."
-    overnight_rule = f"A dashed rule marks a day break of {group.name}."
+    whose = f" of {the_group(group.name)}" if len(study.visible_groups) > 1 else ""
+    between, overnight_rule = f"Faint vertical lines part the blocks{whose}.", "A dashed vertical line is a day break."
     return (
         *(Mark(x, meaning=between) for x in (others if len(others) <= _MAX_MARKS else ())),
         *(Mark(x, kind="dashed", meaning=overnight_rule) for x in (days if len(days) <= _MAX_MARKS else ())),
@@ -210,22 +211,3 @@ def _disagreement(study: Study, results: Results) -> Iterator[Mark]:
         offset = offset_of(study.selected_group, study.view.align) + 0.5
         meaning = f"The highlighted stretch is where {label.replace(' most here,', ' most,')}."
         yield Mark(steps.start + offset, steps.stop + offset, label, "highlight", meaning=meaning)
-
-
-def _caption(study: Study) -> str:
-    group, panels = study.selected_group, shown_panels(study)
-    parts = ["Simulated learning, step by step."]
-    if group and "hand" in panels:
-        measure, perturbation = study.paradigm.measure, study.paradigm.perturbation
-        parts.append(f"The grey trace is the {measure} that would cancel the {perturbation} of {group.name}.")
-    if group and set(panels) - set(COMPARED):
-        parts.append(f"The inner signals are those of {group.name} under {study.selected_model.title}.")
-    if "posterior" in panels:
-        parts.append("The probabilities of the contexts are stacked.")
-    if study.view.pinned:
-        parts.append("Pale lines are an earlier, pinned state.")
-    return " ".join(parts)
-
-
-def curves_report(study: Study, solve: Solver = outcome_of) -> Report:
-    return Report({"curves": Exhibit("Learning curves", lambda: sequence_figure(study, solve))})

@@ -6,6 +6,7 @@ from reachlab.components.figures.description import Axis, Lane, Span
 from reachlab.components.figures.identity import lane_hue
 from reachlab.components.figures.item_words import wordings
 from reachlab.models.paradigms import Paradigm
+from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.sequence import Group, Item
 from reachlab.models.study.study import Study
 from reachlab.models.trials.schedule import schedule_of
@@ -39,6 +40,17 @@ def step_axis(study: Study, span: Span | None = None) -> Axis:
     return Axis(f"step ({unit}){origin}", span or shown_span(study))
 
 
+def step_word(experiment: Experiment) -> str:
+    """What a paper calls a step."""
+    return "trial" if experiment.trials_per_step == 1 else "cycle"
+
+
+def trial_label(study: Study, aligned: bool = False) -> str:
+    """The axis of steps, in a paper's words."""
+    origin = ", counted from the last block" if aligned and study.view.align == "last_block" else ""
+    return step_word(study) + origin
+
+
 def describe(item: Item, paradigm: Paradigm, effector: bool | None = None) -> str:
     """An item in words, such as "arm +30°, no feedback". Unless told, it names the effector in a rotation study."""
     return str(wordings(item, paradigm, paradigm.is_rotation if effector is None else effector)[0])
@@ -53,4 +65,4 @@ def extents(items: Iterable[Item], offset: int) -> Iterator[tuple[Item, float, f
 
 
 def lane_of(study: Study, group: Group) -> Lane:
-    return Lane(group, lane_hue(study, group.name), offset_of(group, study.view.align))
+    return Lane(group, lane_hue(study, group.name), offset_of(group, study.view.align), step_word(study))

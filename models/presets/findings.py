@@ -22,6 +22,8 @@ class Mean(NamedTuple):
     degrees: float
     se: float = 0.0
     """0 where only the SE of a difference is known, or none."""
+    name: str = ""
+    """What tells it from another mean of its group."""
 
 
 class AtDirection(NamedTuple):
@@ -73,13 +75,18 @@ SAVINGS = PublishedStudy(
     "long-washout", "Savings outlasts a long washout", "Hadjiosif, Morehead & Smith 2023, Exp. 2",
     (_group("Long washout", arm(0, 220), arm(30, 80), arm(0, 800), arm(30, 80)),),
     "15.2 ± 1.6° in trials 2–10, then 8.1 ± 1.2° more", "computed",
-    (Mean("Long washout", 222, 230, 15.2, 1.6), Mean("Long washout", 1102, 1110, 15.2 + 8.1)), cursor=1102,
+    (
+        Mean("Long washout", 222, 230, 15.2, 1.6, "first time"),
+        Mean("Long washout", 1102, 1110, 15.2 + 8.1, name="second time"),
+    ),
+    cursor=1102,
 )  # fmt: skip
 WAIT = PublishedStudy(
     "minute-wait", "A minute’s wait undoes part of it", "Hadjiosif, Morehead & Smith 2023, Exps. 1–2",
     (_group("Wait", arm(30, 70), Rest(minutes=1), arm(30, 10)),),
     "from 26.7 ± 0.4°, a drop of 7.5 ± 0.6°", "computed",
-    (Mean("Wait", 61, 70, 26.7, 0.4), Mean("Wait", 71, 71, 26.7 - 7.5)), cursor=71,
+    (Mean("Wait", 61, 70, 26.7, 0.4, "before the rest"), Mean("Wait", 71, 71, 26.7 - 7.5, name="after the rest")),
+    cursor=71,
 )  # fmt: skip
 _CLAMPED_THEN_UNSEEN = (_clamped(15, 100, aim=False), _unseen(10, aim=False))
 _WASHOUT = (_clamped(-15, 23, aim=False), arm(0, 37, aim=False))
@@ -87,13 +94,18 @@ RELEARNING = PublishedStudy(
     "implicit-relearning", "Implicit relearning is weaker", "Avraham, Morehead, Kim & Ivry 2021, Exp. 2",
     (_group("Relearning", *_CLAMPED_THEN_UNSEEN, *_WASHOUT, *_CLAMPED_THEN_UNSEEN),),
     "24.9 ± 2.7° in the first unseen cycle, then 5.0 ± 1.3° less", "computed",
-    (Mean("Relearning", 101, 101, 24.9, 2.7), Mean("Relearning", 271, 271, 24.9 - 5.0)), trials_per_step=4, cursor=271,
+    (
+        Mean("Relearning", 101, 101, 24.9, 2.7, "first time"),
+        Mean("Relearning", 271, 271, 24.9 - 5.0, name="second time"),
+    ),
+    trials_per_step=4, cursor=271,
 )  # fmt: skip
 RECOVERY = PublishedStudy(
     "recovery-in-clamp", "Spontaneous recovery follows a reversal", "Ruttle, ’t Hart & Henriques 2021",
     (_group("Recovery", arm(0, 64), arm(30, 160), arm(-30, 16), _clamped(0, 48)),),
     "−11.0 ± 1.5° in the last 4 reversed trials, then +6.2 ± 1.6° in the clamp", "computed",
-    (Mean("Recovery", 237, 240, -11.0, 1.5), Mean("Recovery", 241, 288, 6.2, 1.6)), cursor=245,
+    (Mean("Recovery", 237, 240, -11.0, 1.5, "end of reversal"), Mean("Recovery", 241, 288, 6.2, 1.6, "clamp")),
+    cursor=245,
 )  # fmt: skip
 CONSISTENCY = PublishedStudy(
     "consistency", "Consistent errors teach more", "after Herzfeld et al. 2014; the schedule is ours",

@@ -189,6 +189,8 @@ class View(Frozen):
     dashes: dict[str, Style] = Field(default={})
     """The colours of groups and the dashes or colours of models, where they are not those of their position."""
     panels: tuple[PanelName, ...] = ("error", "state", "gain", "posterior")
+    result_panels: tuple[Literal["test", "result"], ...] | None = None
+    """Those that an export adds to `panels`. None leaves them to it, and lets it drop panels that say nothing."""
     enlarged: PanelName | None = None
     """The panel that has the screen's plots to itself."""
     align: Literal["start", "last_block"] = "start"

@@ -4,7 +4,7 @@ Whether something has an effect is found by running the schedule without it, so 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -17,13 +17,15 @@ from reachlab.models.learners import LEARNERS
 from reachlab.models.learners.common import DAY_STEPS, REST_STEPS, WIDTH
 from reachlab.models.learners.learner import Learner
 from reachlab.models.observer.tracking import DURATION
-from reachlab.models.parameters import Value
+from reachlab.models.parameters import Parameter, Value
 from reachlab.models.presets.findings import PEOPLES_WIDTH
 from reachlab.models.study.conditions import as_input
+from reachlab.models.study.edits.learners import in_effect
 from reachlab.models.study.model import Model
-from reachlab.models.study.values import batch_of
+from reachlab.models.study.sequence import Group
+from reachlab.models.study.values import batch_of, model_in
 from reachlab.models.trials.outcome import contexts_of
-from reachlab.models.trials.schedule import Schedule
+from reachlab.models.trials.schedule import Schedule, schedule_of
 from reachlab.models.trials.simulation import run_batch
 
 Feature = Literal["rest_minutes", "days", "target", "cue", "aim", "interval"]
@@ -112,6 +114,45 @@ def _prediction(model: Model, schedule: Schedule, **changes: Value) -> Array:
 
 def _differ(first: Array, second: Array) -> bool:
     return not np.allclose(first, second, rtol=1e-9, atol=1e-9, equal_nan=True)
+
+
+def effective_parameters(model: Model, groups: Iterable[Group], signals: Collection[str] = ()) -> set[str]:
+    """The parameters at another value of which the prediction, or one of these signals, would differ in some group."""
+    learner, found = model.learner, set[str]()
+    light = {"runs": 1, **learner.lighter} if learner.samples else {}
+    read = [name for name in learner.outputs if name == "prediction" or name in signals]
+
+    def outputs(own: Model, schedule: Schedule, **changes: Value) -> Array:
+        run = run_batch(learner, schedule, batch_of(own, light | changes))
+        return np.array([run[name] for name in read])
+
+    def matters(own: Model, schedule: Schedule, usual: Array, parameter: Parameter) -> bool:
+        if (
+            learner.samples and parameter.scale == "count" and parameter.name != DAY_STEPS.name
+        ):  # a light run cannot tell
+            return True
+        others = other_values(parameter, in_effect(own)[parameter.name])
+        try:
+            return any(_differ(usual, outputs(own, schedule, **{parameter.name: value})) for value in others)
+        except InputError:
+            return True
+
+    for group in groups:
+        own, schedule = model_in(group, model), schedule_of(group)
+        usual = outputs(own, schedule)
+        left = (
+            p for p in learner.offered if p.name not in found and p.name not in group.parameters.get(model.label, ())
+        )
+        found.update([p.name for p in left if matters(own, schedule, usual, p)])
+    return found
+
+
+def other_values(parameter: Parameter, value: Value) -> list[Value]:
+    """A value on each side of this one. A parameter that is off has none."""
+    if value is None or parameter.scale == "switch":
+        return [] if value is None else [not value]
+    halfway = ((value + end) / 2 for end in parameter.span if end != value)
+    return [round(each) if parameter.scale == "count" else each for each in halfway]
 
 
 def unread_conditions(learner: Learner, schedule: Schedule) -> list[str]:

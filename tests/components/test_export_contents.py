@@ -69,7 +69,9 @@ def test_the_study_that_goes_out_draws_the_screens_lines_and_names_nothing_else(
         with pytest.raises(InputError, match="nothing to draw"):
             figure_files.describe(study)
         return
-    described = figure_files.describe(study)
+    automatic = figure_files.describe(study)
+    assert lines_of(figure_files.describe(automatic.study)) == lines_of(automatic)
+    described = figure_files.describe(put(study, ["view", "result_panels"], ()))
     assert lines_of(described) == screen
     assert figure_files.describe(described.study).study == described.study
     drawn = json.dumps([meta for _, _, meta, _ in screen])
@@ -95,7 +97,7 @@ def test_every_figure_is_remade_by_its_study_which_hides_nothing(name):
 
 
 def test_the_numbers_are_those_of_the_simulation():
-    study = study_of("ab", view={"zoom": (4.5, 25.5)})
+    study = study_of("ab", view={"zoom": (4.5, 25.5), "result_panels": []})
     table, run = table_of(study), reachlab.run(study).set_index(["group", "step"])
     assert set(table.panel) == {"error", "state", "gain", "posterior"}
     for (group, signal), rows in table.groupby(["group", "signal"]):
@@ -137,7 +139,7 @@ def test_an_endless_schedule_is_refused():
 
 def test_the_caption_gives_the_parameters_in_effect_and_cites_only_what_is_drawn():
     study = study_of("a", models=[{"name": "kalman", "parameters": {"noise": 7.25}}, {"name": "two_rate"}])
-    whole = figure_files.content_of(study, ".txt").decode()
+    whole = figure_files.content_of(put(study, ["view", "result_panels"], ()), ".txt").decode()
     assert [words for words in ("σ² = 7.25 deg²", "Krakauer", "Smith", "Vetter", "(D)") if words not in whole] == []
     less = figure_files.content_of(
         put(study, ["view", "hidden_lines"], ["error of two_rate"]), ".txt", panels="error"

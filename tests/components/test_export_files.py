@@ -62,7 +62,7 @@ def test_an_svg_has_its_width_live_text_and_its_font():
     points = float(root.get("width").removesuffix("pt"))
     assert points / 72 * 25.4 == pytest.approx(85, abs=1e-3)
     assert float(root.get("viewBox").split()[2]) == points  # so a px inside is a point
-    assert {"ŵ (°)", "σ² low", "−30°"} <= set(texts)
+    assert {"ŵ (°)", "σ² low", "−40"} <= set(texts)
     assert b"font-size: 7px" in content
     fonts = [TTFont(io.BytesIO(base64.b64decode(data))) for data in re.findall(rb"woff;base64,([^)]+)", content)]
     assert set(map(ord, "".join(texts))) <= fonts[0].getBestCmap().keys()
@@ -155,9 +155,9 @@ def test_an_edited_figure_is_saved_with_live_text():
         ("example --figure fig5", "is not one of curves"),
         ("example --panel eror", 'panels: "eror" is not one of error'),
         ("example --group nobody", 'groups: "nobody" is not one of Group 1'),
-        ("example --width-mm 30 --font-pt 20", "30 mm is too narrow for 4 panels at 20 pt"),
+        ("example --width-mm 30 --font-pt 20", "30 mm is too narrow for 6 panels at 20 pt"),
         ("example --figure krakauer-contrasts --width-mm 55 --font-pt 12", "55 mm is too narrow"),
-        ("example --height-mm 40", "40 mm is too low for 4 panels, a strip of 3 groups"),
+        ("example --height-mm 40", "40 mm is too low for 5 panels, a strip of 3 groups"),
         ("example --width-mm 1500 --format png --dpi 2400", "megapixels"),
         ("empty", "nothing to draw"),
         ("empty --schedule", "no schedule"),

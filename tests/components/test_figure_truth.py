@@ -183,7 +183,7 @@ def test_marks_are_explained_only_where_they_are_in_view():
     with_a_day = study_of("ab", 8, view={"group": "b"})
     zoomed = put(with_a_day, ["view", "zoom"], (1.5, 6.5))
     told = [caption(figure_files.describe(each)) for each in (plain, with_a_day, zoomed)]
-    assert ["dashed rule" in each for each in told] == [False, True, False]
+    assert ["dashed vertical" in each for each in told] == [False, True, False]
     assert not re.search("day|rest\\b(?! steps)", told[0])
 
 

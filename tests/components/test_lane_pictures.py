@@ -165,7 +165,7 @@ def test_the_exported_strip_draws_that_shape_on_the_panels_axis(copies):
 
 def test_the_caption_explains_only_the_marks_that_are_there():
     assert key_of(*lanes_of([arm(30), Day(), arm(0, feedback="clamp")])) == (
-        "In the sequence on top, the line is the rotation, hatching marks a clamp, a diamond is a day break."
+        "Top: the schedule; the line is the rotation, hatching marks a clamp and a diamond is a day break."
     )
 
 

@@ -44,6 +44,7 @@ def printed(session: Session, waiting: Waiting) -> tuple[str, Figure | Table | s
     """The verdict on screen, if any, and the scene's figure or table, whatever Export was last set to, or why not."""
     waiting()
     view = changed(session.study.view, export={"figure": session.study.view.export.figure, "letters": False})
+    view = changed(view, result_panels=())  # a slide has the panels of its screen
     if view.page == "workbench" and view.enlarged in view.panels:
         view = changed(view, panels=[view.enlarged])
     try:

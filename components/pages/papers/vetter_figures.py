@@ -140,6 +140,7 @@ def _end_points(number: int, experiment: str, study: Study) -> Figure:
 
 
 def _figure(number: int, title: str, panels: tuple[Panel, ...], study: Study, opened: Study, caption: str) -> Figure:
+    redrawn = {5: fig5, 6: fig6, 7: fig7, 9: fig9, 10: fig10}[number]
     made = changed(opened, observer=study.observer, seed=study.seed)
     title = f"Vetter & Wolpert, Fig. {number}: {title}"
-    return Figure(title, panels, made, len(panels), caption=caption)
+    return Figure(title, panels, made, len(panels), caption=caption, redrawn=redrawn)

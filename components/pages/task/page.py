@@ -8,9 +8,10 @@ import numpy as np
 from reachlab.components import html
 from reachlab.components.figures.description import Figure, Series, Style
 from reachlab.components.figures.identity import hue_of
+from reachlab.components.figures.printed_curves import curves_report
 from reachlab.components.figures.scales import y_span
 from reachlab.components.figures.screen import to_plotly
-from reachlab.components.figures.sequence import curves_report, sequence_figure
+from reachlab.components.figures.sequence import sequence_figure
 from reachlab.components.runtime.documents import show_page
 from reachlab.components.runtime.gestures import do, set_value
 from reachlab.components.runtime.page import Page, Screen

@@ -4,8 +4,8 @@ from functools import partial
 from typing import Any
 
 from reachlab.components import html
+from reachlab.components.figures.printed_curves import curves_report
 from reachlab.components.figures.report import Exhibit, Report
-from reachlab.components.figures.sequence import curves_report
 from reachlab.components.pages.workbench import grouping, hints, inspector, lanes, panels, readout, why
 from reachlab.components.pages.workbench.legends import legends
 from reachlab.components.pages.workbench.palette import palette
