@@ -24,7 +24,7 @@ def describe(study: Study, build: Callable[[Study], Figure]) -> Figure:
 def finished(figure: Figure, settings: ExportView) -> Figure:
     """With these settings in its study, and nothing in it that is not drawn."""
     keys, study = [panel.key for panel in figure.panels], figure.study
-    if not any(panel.series or panel.heatmap for panel in figure.panels):
+    if not figure.table and not any(panel.series or panel.heatmap for panel in figure.panels):
         raise InputError("there is nothing to draw; give a visible group at least one block, and show a line")
     hidden = [key for key in keys if key in settings.hidden_panels]
     name = study.view.export.figure if study.view.page == "papers" else None

@@ -84,7 +84,7 @@ def plan_of(figure: Figure, settings: ExportView) -> Plan:
     width = settings.width_mm * POINTS_PER_MM
     height = settings.height_mm and settings.height_mm * POINTS_PER_MM
     tried = []
-    for size in [settings.font_pt] if settings.font_pt else _sizes(settings.width_mm):
+    for size in [settings.font_pt] if settings.font_pt else text_sizes(settings.width_mm):
         font = Type(size, families)
         # Legends stand beside a wide stack of panels, if they are no taller than their panel.
         for beside in (True, False) if figure.columns == 1 and width > 45 * size else (False,):
@@ -98,7 +98,7 @@ def plan_of(figure: Figure, settings: ExportView) -> Plan:
     raise InputError(_why_not(best, settings))
 
 
-def _sizes(width_mm: float) -> list[float]:
+def text_sizes(width_mm: float) -> list[float]:
     """From the size that suits the width down to the least that can be read there."""
     if width_mm <= PAGE_MM:
         return [7, 6] if width_mm < 120 else [8, 7, 6]

@@ -15,6 +15,7 @@ from reachlab.components.export.drawing import Painter
 from reachlab.components.export.lettering import font_rules
 from reachlab.components.export.placement import Plan, plan_of
 from reachlab.components.export.print_styles import Inks
+from reachlab.components.export.table_drawing import paint_table, table_layout
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.geometry import as_drawn
 from reachlab.models.errors import InputError
@@ -58,6 +59,8 @@ class Sheet(Canvas):
 
 def sheet_of(figure: Figure, suffix: str = ".pdf") -> Sheet:
     """Drawn as `figure.study.view.export` says."""
+    if figure.table:
+        return _sheet_of_table(figure)
     figure, wanted = as_drawn(figure), figure.study.view.export
     # Only for pixels may matplotlib skip the points that lie on a line already.
     settings = _ALWAYS | {"path.simplify": suffix == ".png"}
@@ -68,6 +71,15 @@ def sheet_of(figure: Figure, suffix: str = ".pdf") -> Sheet:
         sheet = Sheet((plan.width / 72, plan.height / 72))
         sheet.settings = settings
         Painter(sheet, plan, inks).paint()
+    return sheet
+
+
+def _sheet_of_table(figure: Figure) -> Sheet:
+    with _using(_ALWAYS):
+        layout = table_layout(figure)
+        sheet = Sheet((layout.width / 72, layout.height / 72))
+        sheet.settings = _ALWAYS | {"font.size": layout.font.size}
+        paint_table(sheet, layout, figure.study.view.export.greyscale)
     return sheet
 
 

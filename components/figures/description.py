@@ -6,7 +6,7 @@ All text is plain text, never markup. A NaN in a series breaks its line.
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 from reachlab.models.fields import Array
 from reachlab.models.study.model import Model
@@ -218,6 +218,21 @@ class Lane:
         return self.group.name
 
 
+class Cell(NamedTuple):
+    """Of a table."""
+
+    text: str
+    beneath: str = ""
+    """In a quieter colour."""
+    holds: bool | None = None
+    """Whether a claim holds by this number, where one is judged."""
+    heading: bool = False
+
+    @property
+    def with_verdict(self) -> str:
+        return self.text if self.holds is None else f"{'✓' if self.holds else '✗'} {self.text}"
+
+
 @dataclass(frozen=True, eq=False)
 class Figure:
     title: str
@@ -242,6 +257,8 @@ class Figure:
     """Whether users may put its panels in another order."""
     redrawn: "Callable[[Study], Figure] | None" = None
     """Builds it from another study, from which its caption finds which of the observer's values have an effect."""
+    table: tuple[tuple[Cell, ...], ...] = ()
+    """The rows of a table, which has no panels. The first column holds names, and the caption is its key."""
     recipe: "Recipe | None" = None
     """How a figure of data is made again, which its study cannot say."""
 

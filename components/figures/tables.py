@@ -1,30 +1,27 @@
-"""Tables of rounded numbers, as cells for a page and as aligned lines for a terminal. A missing number is a dash."""
+"""Tables of rounded numbers, as figures for a page or for print, and as lines for a terminal."""
 
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
 
+from reachlab.components.figures.description import Cell, Figure
 from reachlab.models.numerals import significant
+from reachlab.models.study.study import Study
 
 if TYPE_CHECKING:
     from reachlab.models.fit.results import Fit
 
 
-class Cell(NamedTuple):
-    text: str
-    beneath: str = ""
-    """In a quieter colour."""
-    shaded: bool = False
-
-
-class Table(NamedTuple):
-    rows: list[list[Cell]]
-    """The first row and the first column hold names."""
-    key: str
-    """How to read it."""
-
-
 Rows = list[list[str]]
 """A table whose first row is its header."""
+
+
+def table_figure(title: str, rows: Sequence[Sequence[str | Cell]], study: Study, key: str = "") -> Figure:
+    """A table that goes wherever a figure does. Its first row is a heading, and short rows are filled up."""
+    width, table = max(map(len, rows)), list[tuple[Cell, ...]]()
+    for row in rows:
+        cells = [cell if isinstance(cell, Cell) else Cell(cell) for cell in (*row, *[""] * (width - len(row)))]
+        table.append(tuple(cell._replace(heading=cells[0].heading or not table) for cell in cells))
+    return Figure(title, (), study, caption=key, table=tuple(table))
 
 
 def short(value: float | None) -> str:
@@ -47,6 +44,10 @@ def paragraphs(parts: Iterable[str]) -> str:
 
 Namer = Callable[[str], str]
 """What a parameter is called: in a terminal as it is typed, and on the page in words."""
+
+
+def in_words(name: str) -> str:
+    return name.replace("_", " ")
 
 
 def parameter_rows(fit: "Fit", named: Namer = str) -> Rows:

@@ -17,6 +17,7 @@ from reachlab.models.study.study import Study
 _NAVIGATION = (
     *((key,) for key in ("page", "group", "model", "zoom", "cursor", "readout", "dark", "export", "papers")),
     ("enlarged",),
+    ("table",),
     ("first_block",),
     ("task_in_full",),
     ("reach", "selected"),

@@ -23,6 +23,8 @@ class Screen:
     session: Session
     dragging: Gesture | None = None
     """The gesture, while it is in mid-drag."""
+    recorded: bool = False
+    """Whether it is drawn for a file, which does not wait for work that the page would only fill in later."""
     again_ms: int | None = None
     _memo: dict[Any, Any] = field(default_factory=dict)
 

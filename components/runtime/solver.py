@@ -77,12 +77,22 @@ def _at_once(screen: Screen, experiment: Experiment, group: Group, model: Model)
 
 
 def whole(experiment: Experiment, group: Group, model: Model) -> Outcome:
-    """`outcome_of` for a background job, which reuses the runs that the page has finished."""
+    """`outcome_of` for a background job. It takes the page's runs, and waits for those that the page has begun."""
+    job = RUNS.held.get(_key(experiment, group, model))
+    while job and job.tabs and not job.finished.wait(0.2):
+        job.watched = time.monotonic()
+    if outcome := finished(experiment, group, model):
+        return outcome
+    prepare(model.learner)
+    return outcome_of(experiment, group, model)
+
+
+def finished(experiment: Experiment, group: Group, model: Model) -> Outcome | None:
+    """The outcome of a learner that samples, if a page has made all its runs. It starts no work."""
     job = RUNS.held.get(_key(experiment, group, model))
     if job and job.done and not (job.cancelled or job.error):
         return outcome_so_far(experiment, group, model, job.result)
-    prepare(model.learner)
-    return outcome_of(experiment, group, model)
+    return None
 
 
 def _key(experiment: Experiment, group: Group, model: Model) -> Hashable:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from reachlab.components import html
-from reachlab.components.figures.description import Entry, Figure, Style
+from reachlab.components.figures.description import Cell, Entry, Figure, Style
 from reachlab.components.figures.palette import fill_of, mix, pen_of
 from reachlab.components.figures.screen import to_plotly
 from reachlab.components.runtime.documents import show_dialog
@@ -79,6 +79,25 @@ def table(heads: Sequence[Any], rows: Iterable[Sequence[Any]], name: str | None 
     """The first column holds names, and the others numbers."""
     body = html.Tbody([html.Tr([html.Td(cell) for cell in cells]) for cells in rows])
     return html.Table([html.Thead(html.Tr([html.Th(head) for head in heads])), body], **attributes(name))
+
+
+def table_exhibit(figure: Figure, name: str | None = None) -> html.Div:
+    """A table as it is printed, with its key. In a talk, its lines and letters decide the size of its type."""
+
+    def cell(each: Cell) -> Any:
+        beneath = [html.Small(each.beneath)] if each.beneath else []
+        if each.heading:
+            return html.Th([html.B(each.text), *beneath])
+        if each.holds is None:
+            return html.Td([each.text, *beneath])
+        word = "holds" if each.holds else "fails"
+        return html.Td(html.Div([each.text, html.B(word), *beneath], className=word))
+
+    head, *rows = (html.Tr(list(map(cell, cells))) for cells in figure.table)
+    lines = sum(1.65 + 1.2 * any(each.beneath for each in cells) for cells in figure.table) + len(figure.caption) / 80
+    letters = sum(3 + min(max(len(each.text) for each in column), 40) for column in zip(*figure.table, strict=True))
+    parts = [html.Table([html.Thead(head), html.Tbody(rows)], **attributes(name)), note(figure.caption)]
+    return html.Div(parts, className="table-exhibit", style={"--lines": round(lines, 1), "--letters": letters})
 
 
 def progress(share: float, label: str) -> html.Div:

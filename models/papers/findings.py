@@ -6,6 +6,7 @@ A finding is judged by the direction of its effect, with a margin. The rules and
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,7 @@ from reachlab.models.paradigms import ROTATION
 from reachlab.models.parameters import Parameter
 from reachlab.models.presets import findings as studies
 from reachlab.models.presets.findings import PublishedStudy
+from reachlab.models.progress import Report, unreported
 from reachlab.models.study.edits.places import unused_name
 from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.model import Model
@@ -34,6 +36,8 @@ if TYPE_CHECKING:
 DRAWS = 200
 SAMPLED_DRAWS, SAMPLED_RUNS = 24, 16
 """A learner that samples gets fewer draws, and each is the mean of this many runs of its `lighter` form."""
+DRAWN = WeakKeyDictionary[Learner, Array]()
+"""The verdicts of each learner's draws, once they are finished."""
 _CHUNK = 25
 _ROUNDING = 1e-6
 
@@ -171,6 +175,20 @@ def drawn_verdicts(learner: Learner) -> Iterator[Array]:
         yield np.column_stack([each.holds(*each.pair(_curves(each, learner, part, first))) for each in FINDINGS])
 
 
+def verdicts_of(learner: Learner, report: Report = unreported) -> Array:
+    """All of `drawn_verdicts`. They do not depend on the learner's present values, so they are worked out once."""
+    if learner not in DRAWN:
+        count, parts = len(draws_of(learner)), []
+        try:
+            for part in drawn_verdicts(learner):
+                parts.append(part)
+                report(sum(map(len, parts)) / count)
+        except InputError:  # there are no draws of a learner that cannot run at one of them
+            parts = [np.empty((0, len(FINDINGS)), bool)]
+        DRAWN[learner] = np.vstack(parts)
+    return DRAWN[learner]
+
+
 def usually(model: Model, result: Result, verdicts: Array) -> Literal["never", "sometimes", "always"]:
     """Over the draws, and the model's own values too if they are usual ones."""
     own = [(model.parameters[p.name], p.span) for p in drawn_parameters(model.learner)]
@@ -204,7 +222,7 @@ def findings(*models: Experiment | Model | str, draws: bool = True, seed: int | 
         for model in (each.converted(ROTATION) for each in _models_in(given)):
             own_seed = given.seed if isinstance(given, Experiment) else 0
             results = results_of(model, own_seed if seed is None else checked_seed(seed))
-            verdicts = np.vstack(list(drawn_verdicts(model.learner))) if draws else None
+            verdicts = verdicts_of(model.learner) if draws else None
             for index, (finding, result) in enumerate(zip(FINDINGS, results, strict=True)):
                 row = {"finding": finding.published.name, "model": model.label, "value": result.value}
                 row |= {"unit": finding.unit, "holds": result.holds}

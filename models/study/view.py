@@ -11,6 +11,7 @@ from reachlab.models.errors import InputError
 from reachlab.models.fields import Frozen, Name, Seed, between, tidied
 from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.export_view import ExportView
+from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import MAX_STEPS
 
 ExperimentName = Literal["rotation", "translation", "transition"]
@@ -38,6 +39,8 @@ class PapersView(Frozen):
     section: Literal["krakauer", "vetter", "claims", "findings"] = "krakauer"
     learner: Literal["fitted", "generic", "study"] = "fitted"
     """What draws Krakauer et al.'s figures: one of their two parameter sets, or the study's selected model."""
+    fitted: Model | None = None
+    """The learner whose fit to the nine contrasts was asked for, as it was before that fit."""
 
 
 MAX_PARTICIPANTS = 1_000
@@ -193,6 +196,8 @@ class View(Frozen):
     """Those that an export adds to `panels`. None leaves them to it, and lets it drop panels that say nothing."""
     enlarged: PanelName | None = None
     """The panel that has the screen's plots to itself."""
+    table: str | None = None
+    """The table of the page's report that has the screen to itself, by its name there."""
     align: Literal["start", "last_block"] = "start"
     zoom: Annotated[tuple[Position, Position], AfterValidator(_ascending)] | None = None
     cursor: Annotated[int, between(-MAX_STEPS, MAX_STEPS, whole=True)] | None = None

@@ -87,9 +87,11 @@ def test_the_claims_follow_the_learner_and_the_observer(start):
     def whose():
         return [each.text for each in tab.all(".claims th:last-child small")]
 
-    assert whose() == ["defaults"] * 3
+    assert whose() == ["defaults"]
+    tab.click(tab.button("Numbers"))
     assert failing("contrasts") == ["Group 3", "Group 6", "Group 8", "Group 9"]
-    tab.click("set-generic").type("#papers-observer input.number", "0")
-    assert [each.text for each in tab.all("miss")] == ["9.64°", "1.87°", "3.49°"]
-    assert whose() == ["yours"] * 3
+    assert "Root mean square miss 9.64° 1.87° 3.49°" in tab.click("set-generic").find("contrasts").text
+    assert whose() == ["yours"]
+    tab.click(tab.button("Vetter & Wolpert’s")).type("#papers-observer input.number", "0")
+    assert whose() == ["yours"]
     assert failing("reach-claims") == ["The second of two conflicting flashes wins", "Belief drifts without feedback"]

@@ -167,7 +167,7 @@ def test_an_edit_during_a_match_is_never_overwritten():
 def test_a_cell_opens_its_experiment_and_keeps_the_users_learners(monkeypatch):
     monkeypatch.setattr(findings, "LEARNERS", ["single_rate"])
     monkeypatch.setattr(findings, "DRAWS", 4)
-    monkeypatch.setattr(finding_table, "DRAWN", finding_table.Jobs(10))
+    monkeypatch.setattr(findings, "DRAWN", {})
     monkeypatch.setattr(finding_table, "prepare_for_many", lambda _: None)
     study = study_of(changed(PLAIN, label="Mine"), arm(), view={"page": "papers", "papers": {"section": "findings"}})
     page = Page(study).settled()

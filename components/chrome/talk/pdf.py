@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any
 
 import orjson
-from matplotlib.patches import Rectangle
 from pypdf import PageObject, PdfReader, PdfWriter
 
 from reachlab.components.chrome import figure_files
@@ -17,8 +16,6 @@ from reachlab.components.export.lettering import Type, faces_for
 from reachlab.components.export.placement import POINTS_PER_MM
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.palette import LIGHT
-from reachlab.components.figures.tables import Cell, Table
-from reachlab.components.pages.papers.finding_table import printed_findings
 from reachlab.components.runtime.failures import sentence
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
@@ -29,18 +26,14 @@ from reachlab.models.study.export_view import SIZES
 from reachlab.models.study.study import Study
 
 _WIDTH, _HEIGHT = (POINTS_PER_MM * float(each or 0) for each in SIZES["slide"])
-_MARGIN, _TITLE_PT, _TEXT_PT, _KEY_PT = 28, 22, 15, 11
+_MARGIN, _TITLE_PT, _TEXT_PT = 28, 22, 15
 _INSIDE = _WIDTH - 2 * _MARGIN
-_NAMES = _INSIDE / 6
-"""The width of a table's first column."""
-_SHADE = "#ccece3"
-_TABLE_PT = range(13, 3, -1)
 _FIGURE_PT = (15, 13, 11, 9, 7)
 """A crowded figure gets the first of these that it has room for."""
 _NO_FIGURE = "This scene has no figure to print. The talk's web page shows it."
 
 
-def printed(session: Session, waiting: Waiting) -> tuple[str, Figure | Table | str]:
+def printed(session: Session, waiting: Waiting) -> tuple[str, Figure | str]:
     """The verdict on screen, if any, and the scene's figure or table, whatever Export was last set to, or why not."""
     waiting()
     view = changed(session.study.view, export={"figure": session.study.view.export.figure, "letters": False})
@@ -54,10 +47,8 @@ def printed(session: Session, waiting: Waiting) -> tuple[str, Figure | Table | s
         return "", sentence(error.cause)
 
 
-def _content(screen: Screen) -> Figure | Table | str:
+def _content(screen: Screen) -> Figure | str:
     session, view = screen.session, screen.study.view
-    if view.page == "papers" and view.papers.section == "findings":
-        return printed_findings(screen)
     report = PAGES[view.page].report
     if not report(screen).exhibits:
         return _NO_FIGURE
@@ -74,7 +65,7 @@ def _text(children: Any) -> str:
     return _text(children["props"]["children"]) if isinstance(children, dict) else children
 
 
-def document(title: str, scenes: Iterable[tuple[str, str, Figure | Table | str]], count: int, study: Study) -> bytes:
+def document(title: str, scenes: Iterable[tuple[str, str, Figure | str]], count: int, study: Study) -> bytes:
     """Each scene is a title, perhaps a verdict, and a figure, a table or a sentence that says why it has neither."""
     writer = PdfWriter()
     for number, (heading, verdict, content) in enumerate(scenes, 1):
@@ -84,9 +75,7 @@ def document(title: str, scenes: Iterable[tuple[str, str, Figure | Table | str]]
         if verdict:
             top = words.write(_wrapped(verdict, _TEXT_PT, _INSIDE), _MARGIN, top) + 6
         drawn = _drawn(content, _HEIGHT - top - _MARGIN / 2) if isinstance(content, Figure) else content
-        if isinstance(drawn, Table):
-            _write_table(words, drawn, top)
-        elif isinstance(drawn, str):
+        if isinstance(drawn, str):
             words.write(_wrapped(drawn, _TEXT_PT, _WIDTH / 2), _WIDTH / 2, _HEIGHT / 2, LIGHT.muted, ha="center")
         page = writer.add_page(words.page())
         if isinstance(drawn, bytes):
@@ -128,51 +117,9 @@ class _Words:
         self._sheet.text(x / _WIDTH, 1 - y / _HEIGHT, text, va="top", ha=ha, **style)
         return y + face.height(text)
 
-    def shade(self, x: float, y: float, width: float, height: float) -> None:
-        corner = (x / _WIDTH, 1 - y / _HEIGHT)
-        self._sheet.add_artist(Rectangle(corner, width / _WIDTH, -height / _HEIGHT, facecolor=_SHADE, zorder=0))
-
     def page(self) -> PageObject:
         self._sheet.savefig(file := io.BytesIO(), format="pdf")
         return _page_of(file.getvalue())
-
-
-def _write_table(words: _Words, table: Table, top: float) -> None:
-    """With text as large as there is room for."""
-    key = _wrapped(table.key, _KEY_PT, _INSIDE)
-    bottom = _HEIGHT - _MARGIN / 2 - _type(key, _KEY_PT).height(key)
-    words.write(key, _MARGIN, bottom, LIGHT.muted, _KEY_PT)
-    for points in _TABLE_PT:
-        face = _type("".join(cell.text + cell.beneath for row in table.rows for cell in row), points)
-        needed = [_width_needed(column, face) for column in zip(*table.rows, strict=True)][1:]
-        widths = [_NAMES, *(each * (_INSIDE - _NAMES) / sum(needed) for each in needed)]
-        texts = [
-            [
-                (face.wrapped(cell.text, width - 4), face.wrapped(cell.beneath, width - 4))
-                for cell, width in zip(row, widths, strict=True)
-            ]
-            for row in table.rows
-        ]
-        heights = [max(sum(map(face.height, cell)) for cell in row) + 6 for row in texts]
-        if (spare := (bottom - top - 6 - sum(heights)) / len(heights)) >= 0 and sum(needed) <= _INSIDE - _NAMES:
-            break
-    for row, lines, height in zip(table.rows, texts, heights, strict=True):
-        left, height = float(_MARGIN), height + spare
-        for index, (cell, (text, beneath), width) in enumerate(zip(row, lines, widths, strict=True)):
-            if cell.shaded:
-                words.shade(left + 1, top + 1, width - 2, height - 2)
-            x, align = (left + width / 2, "center") if index else (left, "left")
-            y = top + (height - face.height(text) - face.height(beneath)) / 2 + 2
-            words.write(beneath, x, words.write(text, x, y, LIGHT.ink, points, align), LIGHT.muted, points, align)
-            left += width
-        top += height
-
-
-def _width_needed(column: tuple[Cell, ...], face: Type) -> float:
-    """Only its heading may wrap."""
-    head, *cells = column
-    lines = [*head.text.split(), *head.beneath.split(), *(text for cell in cells for text in (cell.text, cell.beneath))]
-    return max(map(face.width, lines)) + 6
 
 
 def _type(text: str, points: float) -> Type:

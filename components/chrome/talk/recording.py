@@ -201,7 +201,7 @@ def settled(session: Session, waiting: Waiting) -> tuple[Screen, dict[str, str],
     page = PAGES[session.study.view.page]
     page = replace(page, regions={name: each for name, each in page.regions.items() if name not in _FOR_THE_SPEAKER})
     while True:
-        regions, drawn = draw(screen := Screen(session), page, {})
+        regions, drawn = draw(screen := Screen(session, recorded=True), page, {})
         if not screen.again_ms:
             return screen, regions, drawn
         waiting()

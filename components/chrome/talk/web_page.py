@@ -22,6 +22,7 @@ from reachlab.components.figures.description import Figure
 from reachlab.components.figures.screen import Json, to_plotly
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, icon_button, menu
+from reachlab.components.widgets.frames import table_exhibit
 from reachlab.components.widgets.native import Plot
 from reachlab.models.study import embedding
 from reachlab.models.study.embedding import pack
@@ -101,6 +102,8 @@ def note(text: str) -> html.P:
 
 def figure_alone(screen: Screen, figure: Figure) -> html.Div:
     """With every point, so that a zoom shows them."""
+    if figure.table:
+        return html.Div(table_exhibit(figure), className="table-alone")
     places = grid.places(figure, figure.columns)
     rows, columns = (1 + max(place[axis] for place in places) for axis in (0, 1))
     whole = places == [divmod(index, columns) for index in range(len(places))]

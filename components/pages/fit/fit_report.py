@@ -19,10 +19,6 @@ from reachlab.models.numerals import p_value, significant
 MISSES = "misses"
 
 
-def in_words(name: str) -> str:
-    return name.replace("_", " ")
-
-
 def ranking_rows(comparison: Comparison) -> Rows:
     """The verdict's evidence, with the baseline last, or for a fit of the mean its criteria."""
     table, baseline = comparison.ranking(), comparison.baseline

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from reachlab.components import html
+from reachlab.components.figures.tables import in_words
 from reachlab.components.pages.fit import fit_report, gestures
 from reachlab.components.pages.fit.figures.fit_people import DRAWN_IN, pair_among, pair_figure, people_figure
 from reachlab.components.pages.fit.looking import look_at
@@ -40,7 +41,7 @@ def dots(screen: Screen) -> Any:
     ]
     if way == "pair":
         y, x = pair_among(population, looking.pair)
-        names = {name: fit_report.in_words(name) for name in population.own}
+        names = {name: in_words(name) for name in population.own}
         pick = [act(gestures.set_fit_pair, y=y, x=x, axis=axis) for axis in "yx"]
         bar += [select(names, y, pick[0], "Up", "pair-y"), "against", select(names, x, pick[1], "Across", "pair-x")]
         shown = plot(screen, pair_figure(result, model.label, y, x), width=860)
@@ -57,7 +58,7 @@ def dots(screen: Screen) -> Any:
 def _table(fitted: FittedToEveryone) -> Any:
     fits = fitted.own_fits
     more = note(f"The first {MAX_ROWS} of {len(fits):,}; Save has all.") if len(fits) > MAX_ROWS else None
-    rows = fit_report.people_rows(fits[:MAX_ROWS], fit_report.in_words)
+    rows = fit_report.people_rows(fits[:MAX_ROWS], in_words)
     return html.Div([explained_table(rows, "own-values"), more], className="each-person")
 
 
@@ -66,6 +67,6 @@ def tables(screen: Screen) -> Any:
     fitted = result.learner(in_focus(screen, result).label) if isinstance(result, Comparison) else None
     if not isinstance(fitted, FittedToEveryone):
         return None
-    differences = [list(map(unbroken, cells)) for cells in fit_report.difference_rows(fitted, fit_report.in_words)]
+    differences = [list(map(unbroken, cells)) for cells in fit_report.difference_rows(fitted, in_words)]
     compared = explained_table(differences, "parameter-differences") if len(differences) > 1 else None
     return html.Div([typical_table(fitted, noises=True), compared, note(DRAWN_IN)], className="fitted-people")

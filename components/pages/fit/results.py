@@ -6,7 +6,7 @@ from typing import Any
 
 from reachlab.components import html
 from reachlab.components.figures.description import Figure
-from reachlab.components.figures.tables import parameter_rows
+from reachlab.components.figures.tables import in_words, parameter_rows
 from reachlab.components.pages.fit import fit_report, gestures, windows
 from reachlab.components.pages.fit.figures import fit as figures
 from reachlab.components.pages.fit.figures.data import curves_of
@@ -105,9 +105,9 @@ def _ranking(screen: Screen, listed: Comparison, result: Comparison, focus: Mode
 
 
 def typical_table(fitted: FittedToEveryone, noises: bool) -> Any:
-    rows = fit_report.typical_rows(fitted, fit_report.in_words, noises)
+    rows = fit_report.typical_rows(fitted, in_words, noises)
     starred = any("*" in cell for cells in rows[1:] for cell in cells[1:])
-    notes = [fit_report.STARRED + "." if starred else "", fit_report.fixed_note(fitted, fit_report.in_words)]
+    notes = [fit_report.STARRED + "." if starred else "", fit_report.fixed_note(fitted, in_words)]
     return html.Div([explained_table(rows, "typical"), note(" ".join(notes).strip()) if any(notes) else None])
 
 
@@ -133,7 +133,7 @@ def methods_menu(screen: Screen) -> list[Any]:
 
 
 def _of_a_mean(fits: Sequence[Fit], title: str) -> Any:
-    named = fit_report.in_words
+    named = in_words
     rows = parameter_rows(fits[0], named) if len(fits) == 1 else fit_report.scope_rows(fits[:MAX_ROWS], named)
     rows[0][0] = title if len(fits) == 1 else rows[0][0]
     starred = any("*" in cell for cells in rows[1:] for cell in cells[1:])

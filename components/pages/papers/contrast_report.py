@@ -7,10 +7,20 @@ import numpy as np
 
 from reachlab.components.figures.description import ZERO, Axis, Figure, Panel, Series, Style
 from reachlab.components.figures.report import Exhibit, Report
-from reachlab.components.figures.tables import Rows, aligned, fixed, idle_note, paragraphs, parameter_rows
+from reachlab.components.figures.tables import (
+    Rows,
+    aligned,
+    fixed,
+    idle_note,
+    in_words,
+    paragraphs,
+    parameter_rows,
+    table_figure,
+)
 from reachlab.models.fields import Array
 from reachlab.models.fit.contrasts import ContrastFit
 from reachlab.models.study.edits.places import put
+from reachlab.models.study.study import Study
 from reachlab.models.trials.contrasts import CONTRASTS, PEOPLE, STANDARD_ERROR
 
 
@@ -19,7 +29,16 @@ def contrast_report(result: ContrastFit) -> Report:
         tables = map(aligned, (contrast_rows(result), parameter_rows(result.fit)))
         return paragraphs([str(result), *tables, idle_note(result.fit)])
 
-    exhibits = {"fit": Exhibit("Fit to the contrasts", partial(contrasts_figure, result))}
+    def values() -> Figure:
+        title = f"{result.model.title}, fitted to the contrasts"
+        return table_figure(
+            title, parameter_rows(result.fit, in_words), _study(result), result.sentence(result.model.title)
+        )
+
+    exhibits = {
+        "fit": Exhibit("Fit to the contrasts", partial(contrasts_figure, result)),
+        "fitted": Exhibit("Fitted values", values),
+    }
     return Report(exhibits, text, result.table, result.document)
 
 
@@ -37,7 +56,12 @@ def contrasts_figure(result: ContrastFit) -> Figure:
     x = Axis.of("contrast, by its group", (contrast.key for contrast in CONTRASTS))
     panel = Panel("contrasts", x, Axis("naive − experienced early error (°)"), series, marks=(ZERO,))
     caption = f"The nine contrasts of Krakauer et al. 2006; the SE is our estimate. {result}"
-    return Figure("Fit to the contrasts", (panel,), put(result.study(), ["view", "page"], "fit"), caption=caption)
+    return Figure("Fit to the contrasts", (panel,), _study(result), caption=caption)
+
+
+def _study(result: ContrastFit) -> Study:
+    """On the Fit page, which marks it as one that cannot make the figure again by itself."""
+    return put(result.study(), ["view", "page"], "fit")
 
 
 def contrast_rows(result: ContrastFit) -> Rows:

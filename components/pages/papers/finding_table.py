@@ -1,36 +1,46 @@
 """The table of findings against learners. The selected learner follows its sliders; the rest is background work."""
 
-from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from reachlab.components import html
-from reachlab.components.figures.tables import Cell, Table
+from reachlab.components.figures.description import Figure
+from reachlab.components.pages.papers.findings_report import (
+    LearnerColumn,
+    findings_table,
+    how_often,
+    is_own,
+    left_pending,
+    own_results,
+    sampled_results,
+)
 from reachlab.components.runtime import jobs
 from reachlab.components.runtime.gestures import do, gesture, on
 from reachlab.components.runtime.jobs import Job, Jobs
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
-from reachlab.components.runtime.solver import solver_of
+from reachlab.components.runtime.solver import finished, solver_of, whole
 from reachlab.components.widgets.controls import attributes
 from reachlab.components.widgets.frames import note, row
 from reachlab.models.errors import InputError
-from reachlab.models.fields import Array
 from reachlab.models.learners.learner import Learner
-from reachlab.models.numerals import shown
+from reachlab.models.numerals import joined_with_and, shown
 from reachlab.models.papers import findings
-from reachlab.models.papers.findings import FINDINGS, Finding, Result
+from reachlab.models.papers.findings import FINDINGS, Finding
 from reachlab.models.paradigms import ROTATION
 from reachlab.models.study.edits.places import changed
-from reachlab.models.study.experiment import MAX_MODELS, Experiment
+from reachlab.models.study.experiment import MAX_MODELS
 from reachlab.models.study.looks import line_key
 from reachlab.models.study.model import Model
 from reachlab.models.trials.compiling import compile_soon, prepare_for_many
+from reachlab.models.trials.engine import engine_of
+from reachlab.models.trials.outcome import Solver
 from reachlab.models.trials.simulation import FURTHEST
 
-DRAWN = Jobs(200)
-"""Each learner's draws. They do not depend on its present values, so all visitors share them."""
+DRAWING = Jobs(200)
+"""The jobs of the learners' draws, which all visitors share."""
 
 _KEY = (
     "Each cell has the learner’s number at its present values, and whether the finding then holds. The sliders above "
@@ -41,18 +51,7 @@ _KEY = (
     "margin or a rare pass may be chance.",
     "Computed figures are our sums on the authors’ public data, and ± is the SE. The rules and margins are ours.",
 )
-_PRINTED_KEY = (
-    "Each cell is simulated: the learner’s number at its present values, and whether the finding then holds (✓) or "
-    "fails (✗). Beneath is how often it holds in draws over the ranges of its sliders."
-)
-
-
-class Column(NamedTuple):
-    model: Model
-    results: list[Result | None] | str
-    """For each finding, with None for one that is still running; or why the model cannot run."""
-    verdicts: Array | None
-    runs: int | None = None
+_WAITING = html.Span("…", className="quiet waiting", title="Still running")
 
 
 @gesture
@@ -70,40 +69,32 @@ def open_finding(session: Session, name: str, model: str) -> Session:
     return session.with_notice("Opened the finding’s experiment. Undo brings your study back.")
 
 
-def finding_table(screen: Screen) -> list[Any]:
-    columns, study = _columns(screen), screen.study
+def findings_view(screen: Screen) -> list[Any]:
+    study = screen.study
+    if screen.recorded:
+        columns = _columns_for_a_file(screen, screen.once(solver_of))
+        awaited = left_pending(columns)
+    else:
+        columns = _columns(screen)
+        awaited = _under_way(columns)
     heads = [_head(column, study.selected_model) for column in columns]
     bodies = [
         html.Tbody(
             [
                 html.Tr(html.Th(_statement(finding), colSpan=len(columns), scope="rowgroup")),
-                html.Tr([html.Td(_cell(finding, index, column)) for column in columns]),
+                html.Tr([html.Td(_cell(finding, index, column, screen.recorded)) for column in columns]),
             ],
             **attributes(f"finding-{finding.published.name}"),
         )
         for index, finding in enumerate(FINDINGS)
     ]
     table = html.Table([html.Thead(html.Tr(heads)), *bodies], style={"--columns": len(columns)})
-    return [html.Div(table, className="findings", **attributes("findings"))]
+    status = html.P(awaited, className="quiet awaited", role="status", **attributes("findings-awaited"))
+    return [html.Div(table, className="findings", **attributes("findings")), status]
 
 
-def printed_findings(screen: Screen) -> Table:
-    """The table as a slide prints it."""
-    columns = _columns(screen)
-
-    def cell(finding: Finding, index: int, column: Column) -> Cell:
-        if isinstance(column.results, str) or not (result := column.results[index]):
-            return Cell("cannot run")
-        drawn = column.verdicts is not None and len(verdicts := column.verdicts[:, index])
-        often = findings.usually(column.model, result, verdicts) if drawn else "no draws"
-        return Cell(f"{'✓' if result.holds else '✗'} {result.number(finding)}", often, result.holds)
-
-    rows = [
-        [Cell(finding.published.title), *(cell(finding, index, column) for column in columns)]
-        for index, finding in enumerate(FINDINGS)
-    ]
-    heads = [Cell(""), *(Cell(column.model.title, column.model.whose) for column in columns)]
-    return Table([heads, *rows], _PRINTED_KEY)
+def findings_for_a_file(screen: Screen) -> Figure:
+    return findings_table(screen.study, _columns_for_a_file(screen, whole))
 
 
 def finding_key(screen: Screen) -> list[Any] | None:
@@ -112,86 +103,93 @@ def finding_key(screen: Screen) -> list[Any] | None:
     return [row(html.H2("Reading the table")), *(note(each) for each in _KEY)]
 
 
-def _columns(screen: Screen) -> list[Column]:
+def _columns(screen: Screen) -> list[LearnerColumn]:
+    """The quick learners' numbers come first, since all other work would hold them up. Then come runs and draws."""
     models, selected = findings.models_of(screen.study), screen.study.selected_model.label
-    others = [model.model_dump_json() for model in models if model.label != selected and not model.learner.samples]
-    so_far = jobs.watch(screen, "findings", others, partial(_add_results, others), meanwhile={}).result or {}
-    verdicts = _verdicts(screen, [model.learner for model in models])
+    others = [model for model in models if model.label != selected and not model.learner.samples]
+    job = jobs.watch(screen, "findings", others, partial(_add_results, others), meanwhile={})
     columns = []
     for model in models:
-        text, runs = model.model_dump_json(), None
-        if model.learner.samples:
-            results, runs = _sampled(screen, model)
-        elif model.label == selected:
-            results = _results(text)
+        results, runs = (job.result or {}).get(model.label, [None] * len(FINDINGS)), None
+        if model.learner.samples and job.done:
+            results, runs = sampled_results(model, screen.study.seed, screen.once(solver_of))
+        elif model.label == selected and not model.learner.samples:
+            results = own_results(model)
             compile_soon(model.learner)
-        else:
-            results = so_far.get(text, [None] * len(FINDINGS))
-        columns.append(Column(model, results, verdicts.get(model.learner), runs))
+        columns.append(LearnerColumn(model, results, findings.DRAWN.get(model.learner), runs))
+    if job.done:
+        _start_draws(screen, columns)
     if screen.again_ms:  # the table is large, and each drawing takes time from the work that it waits for
-        screen.again_ms = max(screen.again_ms, 300)
+        screen.again_ms = max(screen.again_ms, 300 if job.done else 100)
     return columns
 
 
-@lru_cache(maxsize=128)
-def _results(model_text: str) -> Any:
-    try:
-        return findings.results_of(Model.model_validate_json(model_text))
-    except InputError as error:
-        return str(error)
-
-
-def _add_results(model_texts: list[str], job: Job) -> dict[str, Any]:
-    for done, text in enumerate(model_texts):
-        job.report(done / len(model_texts))
-        job.result = job.result | {text: _results(text)}
+def _add_results(models: list[Model], job: Job) -> dict[str, Any]:
+    for done, model in enumerate(models):
+        job.report(done / len(models))
+        job.result = job.result | {model.label: own_results(model)}
     return job.result
 
 
-def _sampled(screen: Screen, model: Model) -> tuple[Any, int | None]:
-    """From the runs that the workbench would show, and the fewest of them so far."""
-    solve, experiment = screen.once(solver_of), Experiment(models=(model,), seed=screen.study.seed)
-    try:
-        found: list[list[Any]] = [[solve(experiment, group, model) for group in each.groups] for each in FINDINGS]
-    except InputError as error:
-        return str(error), None
-    results = [
-        findings.result_of(finding, [each["prediction"] for each in outcomes]) if all(outcomes) else None
-        for finding, outcomes in zip(FINDINGS, found, strict=True)
-    ]
-    return results, min(each.runs if each else 0 for outcomes in found for each in outcomes)
+def _start_draws(screen: Screen, columns: list[LearnerColumn]) -> None:
+    """Those that are missing: the quick learners' in one job, and a sampling learner's after its runs."""
+    quick = tuple(dict.fromkeys(each.model.learner for each in columns if not each.model.learner.samples))
+    slow = tuple(each.model.learner for each in columns if each.model.learner.samples and not _running(each))
+    missing = {learner for learner in (*quick, *slow) if learner not in findings.DRAWN}
+    wanted = [learners for learners in (quick, slow) if missing.intersection(learners)]
+    DRAWING.release(screen.session.tab, kept=wanted)
+    for learners in wanted:
+        if error := DRAWING.watch(screen.session.tab, learners, Job(), partial(_draw, learners)).error:
+            raise InputError(error)
+    if any(column.verdicts is None for column in columns):
+        screen.again()
 
 
-def _verdicts(screen: Screen, learners: list[Learner]) -> dict[Learner, Array]:
-    """Those that are ready. One learner's draws are made at a time, and a learner that samples comes last."""
-    DRAWN.release(screen.session.tab, kept=learners)
-    found, working = {}, False
-    for learner in sorted(dict.fromkeys(learners), key=lambda each: each.samples):
-        held = DRAWN.held.get(learner)
-        if working and not (held and held.done and not held.cancelled):
-            continue
-        job = DRAWN.watch(screen.session.tab, learner, Job(), partial(_draw, learner))
-        if job.done and not job.cancelled:
-            found[learner] = np.empty((0, len(FINDINGS))) if job.error else job.result
-        else:
-            working = True
-            screen.again()
-    return found
+def _draw(learners: tuple[Learner, ...], job: Job) -> None:
+    for learner in learners:
+        prepare_for_many(learner)
+        findings.verdicts_of(learner, partial(job.report, rest=True))
 
 
-def _draw(learner: Learner, job: Job) -> Array:
-    prepare_for_many(learner)
-    parts = []
-    for part in findings.drawn_verdicts(learner):
-        job.report(0, rest=True)
-        parts.append(part)
-    return np.vstack(parts)
+def _running(column: LearnerColumn) -> bool:
+    return column.pending or (column.runs is not None and column.runs < column.model.parameters["runs"])
 
 
-def _head(column: Column, selected: Model) -> html.Th:
+def _under_way(columns: list[LearnerColumn]) -> str:
+    def runs(column: LearnerColumn) -> str:
+        return f"the runs of {column.model.title} ({column.runs or 0} of {column.model.parameters['runs']})"
+
+    running = [column for column in columns if _running(column)]
+    if quick := [column.model.title for column in running if not column.model.learner.samples]:
+        return f"Waiting for {joined_with_and(quick)}."
+    undrawn = [column.model.title for column in columns if column.verdicts is None]
+    draws = [f"the draws of {joined_with_and(undrawn) if len(undrawn) < 3 else f'{len(undrawn)} learners'}"]
+    awaited = [*map(runs, running), *(draws if undrawn else [])]
+    chance = " Until all its runs are in, its ticks may change." if running else ""
+    return f"Waiting for {', and for '.join(awaited)}.{chance}" if awaited else ""
+
+
+def _columns_for_a_file(screen: Screen, solve: Solver) -> list[LearnerColumn]:
+    """All that is finished, and all that takes a moment: neither runs nor compiling.
+
+    Only the study's own learner is waited for if it samples, and `solve` then gives its runs.
+    """
+
+    def column(model: Model) -> LearnerColumn:
+        learner, study = model.learner, screen.study
+        if learner.samples:
+            results, runs = sampled_results(model, study.seed, solve if is_own(model, study) else finished)
+            return LearnerColumn(model, results, findings.DRAWN.get(learner), runs)
+        verdicts = findings.verdicts_of(learner) if engine_of(learner).plain.load() else findings.DRAWN.get(learner)
+        return LearnerColumn(model, own_results(model), verdicts)
+
+    return list(map(column, findings.models_of(screen.study)))
+
+
+def _head(column: LearnerColumn, selected: Model) -> html.Th:
     model = column.model
     whose = model.whose
-    if column.runs is not None and column.runs < model.parameters["runs"]:
+    if column.runs and _running(column):
         whose = f"{column.runs} of {model.parameters['runs']} runs"
     return html.Th(
         [html.B(model.title), html.Small(whose)],
@@ -207,12 +205,12 @@ def _statement(finding: Finding) -> html.Div:
     return html.Div([html.B(published.title), html.Span(published.source), html.Small(about)])
 
 
-def _cell(finding: Finding, index: int, column: Column) -> Any:
+def _cell(finding: Finding, index: int, column: LearnerColumn, recorded: bool) -> Any:
     model = column.model
     if isinstance(column.results, str):
         return html.Span("cannot run", className="quiet", title=column.results)
     if not (result := column.results[index]):
-        return html.Span("…", className="quiet waiting", title="Still running")
+        return html.Span("pending", className="quiet") if recorded else _WAITING
     word = "holds" if result.holds else "fails"
     tip = [f"{model.title} {word} at its present values."]
     if np.isnan(result.pair).any():
@@ -220,10 +218,10 @@ def _cell(finding: Finding, index: int, column: Column) -> Any:
     else:
         tip.append(f"The means that are compared are {shown(result.pair[0], 2)}° and {shown(result.pair[1], 2)}°.")
     if column.verdicts is None:
-        often = html.Small("…", className="waiting")
+        often = None if recorded else html.Small("…", className="waiting")
     elif len(verdicts := column.verdicts[:, index]):
         share = {"--share": f"{verdicts.mean():.1%}"}
-        often = html.Small(findings.usually(model, result, verdicts), className="often", style=share)
+        often = html.Small(how_often(column, index), className="often", style=share)
         tip.append(f"The finding holds in {verdicts.sum()} of {len(verdicts)} draws of usual values.")
     else:
         often = html.Small("no draws")

@@ -1,27 +1,33 @@
-"""The Papers page: each paper's model figures, computed on the spot, and the table of claims."""
+"""The Papers page: each paper's model figures and its tables of claims, computed on the spot, one at a time."""
 
+from functools import partial
 from typing import Any
 
 from reachlab.components import html
+from reachlab.components.figures.description import Figure
 from reachlab.components.figures.report import Report
-from reachlab.components.figures.timeline import describe
-from reachlab.components.pages.papers import claim_tables, krakauer_figures
-from reachlab.components.pages.papers.contrast_fit import contrast_exhibits, contrast_section
-from reachlab.components.pages.papers.finding_table import finding_key, finding_table
-from reachlab.components.pages.papers.report import EXHIBITS, SECTIONS, exhibit_in, names_in_section, papers_report
+from reachlab.components.pages.papers import krakauer_figures
+from reachlab.components.pages.papers.contrast_fit import finished_fit, fit_controls, fitting, use_contrast_fit
+from reachlab.components.pages.papers.finding_table import finding_key, findings_for_a_file, findings_view
+from reachlab.components.pages.papers.report import (
+    EXHIBITS,
+    OF_THE_FIT,
+    SECTIONS,
+    exhibit_in,
+    names_in_section,
+    of_the_fit,
+    papers_report,
+)
 from reachlab.components.runtime.gestures import do, gesture, set_value
 from reachlab.components.runtime.page import Page, Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.runtime.solver import solver_of, whole
 from reachlab.components.widgets.controls import attributes, button, choice
-from reachlab.components.widgets.frames import note, plot, region, row, table
+from reachlab.components.widgets.frames import alert, headline, note, plot, region, row, table_exhibit
 from reachlab.components.widgets.learner_panel import learner_panel
 from reachlab.components.widgets.observer_card import observer_card
-from reachlab.models.numerals import significant
 from reachlab.models.observer.tracking import PUBLISHED
-from reachlab.models.presets.krakauer import GROUPS
-from reachlab.models.study.edits.learners import in_effect
-from reachlab.models.study.edits.places import put
+from reachlab.models.study.edits.places import changed, put
 from reachlab.models.trials.claims import published
 
 _HEADINGS = {
@@ -44,54 +50,67 @@ _HEADINGS = {
 }
 
 
+_TEST_IDS = {
+    "krakauer-patterns": "patterns",
+    "krakauer-numbers": "contrasts",
+    "krakauer-fitted": "fitted",
+    "vetter-claims": "reach-claims",
+}
+
+
 @gesture
 def open_exhibit(session: Session, name: str) -> Session:
     # Only the figure's study is wanted, so no learner need run. Coming back finds the same figure.
-    study = EXHIBITS[name].draw(session.study, lambda *_: None).study
-    study = put(study, ["view", "papers", "section"], session.study.view.papers.section)
+    study, papers = EXHIBITS[name].draw(session.study, lambda *_: None).study, session.study.view.papers
+    study = put(study, ["view", "papers"], changed(papers, learner=study.view.papers.learner))
     study = put(study, ["view", "export", "figure"], name)
     return session.opened(study).with_notice("Opened the figure's study. Undo brings yours back.")
 
 
 def _tabs(screen: Screen) -> Any:
-    go = do(set_value, place=["view", "papers", "section"])
-    return [choice(SECTIONS, screen.study.view.papers.section, go, "Section", "section"), _departure(screen)]
+    section, go = screen.study.view.papers.section, do(set_value, place=["view", "papers", "section"])
+    fit = [html.Span(className="gap"), *fit_controls(screen)] if section == "claims" else []
+    return [choice(SECTIONS, section, go, "Section", "section"), _departure(screen), *fit]
 
 
 def _exhibit(screen: Screen, name: str) -> html.Section:
-    exhibit = EXHIBITS[name]
-    figure = exhibit.draw(screen.study, screen.once(solver_of))
-    where = "One reach" if figure.study.view.page == "reach" else "workbench"
-    tip = "Load this figure's study; Undo brings yours back"
-    opener = button(f"Open in {where}", do(open_exhibit, name=name), tip, name=f"open-{name}")
-    height = 570 if screen.session.presenting else exhibit.height  # what a talk's screen leaves for it
-    top = row(html.H2(exhibit.title), html.Span(className="gap"), _other_figures(name), opener)
-    parts = [top, html.P(exhibit.notice), plot(screen, figure, height)]
-    return html.Section(parts, key=name, **attributes(name))
+    topic, job = EXHIBITS[name], screen.once(fitting) if name in OF_THE_FIT else None
+    top = [html.H2(topic.title), html.Span(className="gap"), _other_exhibits(screen, name)]
+    notice = html.P(topic.notice) if topic.notice else None
+    if job and not job.result:
+        waiting = alert(job.error) if job.error else note("The fit is under way.")
+        return html.Section([row(*top), notice, waiting], key=name, **attributes(name))
+    if job:
+        figure = of_the_fit(name, screen.study, job.result)
+        opener = button("Open in workbench", do(use_contrast_fit), name="use-contrast-fit")
+    else:
+        figure = topic.draw(screen.study, screen.once(solver_of))
+        where = "One reach" if figure.study.view.page == "reach" else "workbench"
+        tip = "Load this figure's study; Undo brings yours back"
+        opener = button(f"Open in {where}", do(open_exhibit, name=name), tip, name=f"open-{name}")
+    if figure.table:
+        return html.Section(
+            [row(*top, opener), table_exhibit(figure, _TEST_IDS.get(name))], key=name, **attributes(name)
+        )
+    height = 570 if screen.session.presenting else topic.height  # what a talk's screen leaves for it
+    miss = headline(job.result.sentence(job.result.model.title), "contrast-miss") if job else None
+    return html.Section([row(*top, opener), notice, miss, plot(screen, figure, height)], key=name, **attributes(name))
 
 
-def _other_figures(name: str) -> Any:
-    """One figure is shown at a time, so that a scene, a link and Export all know which is meant."""
-    names = names_in_section(EXHIBITS[name].section)
-    numbers = {each: EXHIBITS[each].title.rpartition(". ")[0] for each in names}
-    go = do(set_value, place=["view", "export", "figure"])
-    return choice(numbers, name, go, "Figure", "figure") if len(names) > 1 else None
+def _other_exhibits(screen: Screen, name: str) -> Any:
+    """One figure or table is shown at a time, so that a scene, a link and Export all know which is meant."""
+    names = names_in_section(screen.study, EXHIBITS[name].section)
+    tabs = {each: EXHIBITS[each].tab or EXHIBITS[each].title.rpartition(". ")[0] for each in names}
+    return choice(tabs, name, do(set_value, place=["view", "export", "figure"]), "Figure", "figure")
 
 
 def _body(screen: Screen) -> html.Article:
     section = screen.study.view.papers.section
     title, about = _HEADINGS[section]
     head = html.Header([html.H1(title), note(about)])
-    parts = finding_table(screen) if section == "findings" else [_exhibit(screen, exhibit_in(screen.study))]
-    if section == "claims":
-        parts = [
-            *claim_tables.krakauer_tables(screen),
-            *parts,
-            contrast_section(screen),
-            claim_tables.vetter_table(screen),
-        ]
+    parts = findings_view(screen) if section == "findings" else [_exhibit(screen, exhibit_in(screen.study))]
     # Another key starts the new section at its top.
-    return html.Article([head, *parts], key=section)
+    return html.Article([head, *parts], key=section, className=section if section == "claims" else None)
 
 
 def _departure(screen: Screen) -> html.P | None:
@@ -113,51 +132,36 @@ def _drawn_with(screen: Screen) -> list[Any] | None:
         return None
     learners = {"fitted": "fitted", "generic": "generic", "study": "your learner"}
     options = choice(learners, view.learner, do(set_value, place=["view", "papers", "learner"]), "Draw with", "draw")
-    about = (
-        "The paper gives two sets of parameters for its Kalman learner, and neither yields all of Fig. 5: its text "
-        "matches the fitted set for A and C, and the generic set for B."
-    )
     card = [row(html.H2("Draw with"), options)]
-    if view.learner == "study":
-        return card
-    sets: list[Any] = [in_effect(published(name)) for name in ("fitted", "generic")]
-    rows = [
-        [
-            html.Abbr([html.B(p.symbol), " ", p.words], title=p.meaning),
-            *(f"{significant(values[p.name])} {p.unit}" for values in sets),
-        ]
-        for p in published().learner.parameters
-        if not p.advanced and p.default is not None
-    ]
-    return [*card, note(about), table(["", "fitted", "generic"], rows)]
+    return card if view.learner == "study" else [*card, _beside(screen, "krakauer-parameters")]
 
 
 def _groups(screen: Screen) -> list[Any] | None:
-    if screen.study.view.papers.section != "krakauer":
-        return None
-    rows = []
-    for number, group in GROUPS.items():
-        days = " ".join(
-            describe(item, group.paradigm) if item.kind == "block" else item.kind for item in group.sequence
-        )
-        first, _, second = days.replace(" rest", ",").partition(" day ")
-        rows.append([number, first, second])
-    shoulder = html.Small("Groups 5b and 5d used the shoulder alone, which counts here as the arm.")
-    return [row(html.H2("Table 1. The groups")), table(["", "day 1", "day 2"], rows), shoulder]
+    groups = _beside(screen, "krakauer-groups") if screen.study.view.papers.section == "krakauer" else None
+    return groups and [row(html.H2(EXHIBITS["krakauer-groups"].title)), groups]
+
+
+def _beside(screen: Screen, name: str) -> Any:
+    """A table that explains the figures, unless it is on show itself."""
+    return None if exhibit_in(screen.study) == name else table_exhibit(EXHIBITS[name].draw(screen.study, whole))
 
 
 def _learner(screen: Screen) -> list[Any] | None:
     view = screen.study.view.papers
     in_use = view.section in ("claims", "findings") or (view.section, view.learner) == ("krakauer", "study")
-    return learner_panel(screen) if in_use else None
+    return learner_panel(screen) if in_use and not _observer(screen) else None
 
 
 def _observer(screen: Screen) -> list[Any] | None:
-    return observer_card(screen) if screen.study.view.papers.section in ("vetter", "claims") else None
+    return observer_card(screen) if exhibit_in(screen.study).startswith("vetter") else None
 
 
 def _report(screen: Screen) -> Report:
-    return Report({**papers_report(screen.study, whole).exhibits, **contrast_exhibits(screen.session)})
+    def fitted(name: str) -> Figure:
+        return of_the_fit(name, screen.study, finished_fit(screen))
+
+    at_hand = {name: partial(fitted, name) for name in OF_THE_FIT} | {"findings": partial(findings_for_a_file, screen)}
+    return papers_report(screen.study, whole, at_hand)
 
 
 def _layout() -> Any:
