@@ -328,6 +328,12 @@ def test_a_new_size_of_error_starts_in_degrees(update, in_degrees):
     assert (model.ranges, model.parameters["L"]) == (({"L": (0, 60)}, 10) if in_degrees else ({}, 0.5))
 
 
+def test_a_new_time_constant_starts_in_seconds():
+    study = reachlab.Study(models=(typed("prediction = x\nx <- x + B*error"),))
+    (model,) = retyped(study, 0, "input dt\nprediction = x\nx <- (x + B*error) * exp(-dt/tau)", {}).models
+    assert (model.ranges, model.parameters["tau"]) == ({"tau": (1, 120)}, 20)
+
+
 def test_the_micro_sign_and_mu_are_one_letter_in_a_name():
     model = typed("prediction = x\nx <- (1 - \u00b5)*x + \u03bc*error", **{"\u00b5": 0.2})
     expected = simulate(LANE, typed("prediction = x\nx <- (1 - B)*x + B*error", B=0.2))

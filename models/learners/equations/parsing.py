@@ -220,10 +220,9 @@ class Equations:
         known = {*INPUTS, *self.inputs, *self.updates, *self.quantities}
         return tuple(dict.fromkeys(name for line in self.lines for name in line.term.names if name not in known))
 
-    @cached_property
-    def sizes_of_error(self) -> set[str]:
-        """The parameters that limit the error, divide it or are compared with it, and so have its unit."""
-        return {name for line in self.lines for name in _set_against_error(line.term) if name in self.parameters}
+    def in_unit_of(self, quantity: str) -> set[str]:
+        """The parameters that limit a quantity, divide it or are compared with it, and so have its unit."""
+        return {name for line in self.lines for name in _set_against(quantity, line.term) if name in self.parameters}
 
     def sources(self, name: str) -> set[str]:
         """Every name that the line of this name uses, itself or through the quantities above it."""
@@ -234,13 +233,13 @@ class Equations:
         return found
 
 
-def _set_against_error(term: Term) -> Iterator[str]:
+def _set_against(quantity: str, term: Term) -> Iterator[str]:
     names = [_bare_name(part) for part in term.parts]
     alike = term.kind == "comparison" or (term.kind == "call" and term.text in ("clip", "min", "max"))
-    if (alike and "error" in names) or (term.text == "/" and names[0] == "error"):
+    if (alike and quantity in names) or (term.text == "/" and names[0] == quantity):
         yield from names
     for part in term.parts:
-        yield from _set_against_error(part)
+        yield from _set_against(quantity, part)
 
 
 def _bare_name(term: Term) -> str:

@@ -69,7 +69,8 @@ def retyped(study: Study, index: int, text: str, earlier: Mapping[str, Setting],
 
     `since` is the text before the typing began, whose settings are in `earlier`. Renames are found by comparing with
     it, so the half-typed names on the way leave no trace. A new parameter that is a size of error starts at a third of
-    the usual perturbation, since 0 to 1 could leave it almost nothing to learn from.
+    the usual perturbation, since 0 to 1 could leave it almost nothing to learn from. A new time starts at 20 s, since
+    nothing would outlast one step otherwise.
     """
     model, names = study.models[index], equations_in(text).parameters
     old, since = settings_of(study, model), since or model.equations or ""
@@ -78,10 +79,11 @@ def retyped(study: Study, index: int, text: str, earlier: Mapping[str, Setting],
     size = model.paradigm.size
     angles = {
         name: Setting(value=float(f"{size / 3:.2g}"), range=(0, 2 * size), groups={})
-        for name in equations_in(text).sizes_of_error
+        for name in equations_in(text).in_unit_of("error")
     }
+    times = {name: Setting(value=20, range=(1, 120), groups={}) for name in equations_in(text).in_unit_of("dt")}
     renamed = {new: {**earlier, **old}[was] for was, new in _renames(since, text)}
-    known = {**angles, **carried, **earlier, **renamed, **old}
+    known = {**times, **angles, **carried, **earlier, **renamed, **old}
     kept = {name: known[name] for name in names if name in known}
     values = {name: each["value"] for name, each in kept.items()}
     ranges = {name: each["range"] for name, each in kept.items() if tuple(each["range"]) != USUAL_RANGE}
