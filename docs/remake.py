@@ -1,10 +1,13 @@
 """`python -m docs.remake` remakes the docs' parameter tables and pictures."""
 
 import re
+import sys
 import textwrap
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import reachlab
 from reachlab.models.learners import LEARNERS
 from reachlab.models.learners.common import SHARED
 from reachlab.models.observer import tracking
@@ -47,14 +50,25 @@ def with_tables(text: str) -> str:
     return re.sub(r"^<!-- parameters: (\w+) -->\n.*?<!-- end -->", table, text, flags=re.DOTALL | re.MULTILINE)
 
 
-def pictures(folder: Path) -> None:
-    import reachlab
-    from tests.driving import browser, served
+def awkward_file(folder: Path) -> Path:
+    """Simulated people as a lab might save them: half are mirrored, and a rotation of 360 stands for a clamp."""
+    table = reachlab.cohort(reachlab.load("rebound"), participants=12)
+    mirrored = table["subject"] > "sim006"
+    table.loc[mirrored, ["rotation", "hand_angle"]] *= -1
+    table.loc[table["clamp"] == 1, "rotation"] = 360
+    table[["subject", "trial", "rotation", "hand_angle"]].round(2).to_csv(path := folder / "simulated.csv", index=False)
+    return path
 
-    with served() as address, browser() as tab:
+
+def pictures(folder: Path) -> None:
+    sys.path.append(str(DOCS.parent / "tests"))
+    from driving import browser, served
+    from volunteer import Volunteer
+
+    with served() as address, browser() as tab, TemporaryDirectory() as scratch:
 
         def shoot(name: str) -> None:
-            tab.until("!document.querySelector('.toast, .progress')")
+            tab.until("!document.querySelector('.toast, .progress')", 300)
             tab.mouse((640, 2))
             time.sleep(3)  # for the last of a sampling learner's runs
             tab.settle().screenshot(folder / f"{name}.png")
@@ -69,18 +83,25 @@ def pictures(folder: Path) -> None:
             shoot(name)
         tab.click(tab.button("Fit")).click("example-data").find("verdict")
         shoot("fit")
+        tab.click(tab.button("Windows"))
+        shoot("windows")
+        tab.open(awkward_file(Path(scratch))).find("accept-reading")
+        shoot("reading")
         tab.click("close-data")
         preset("Rebound")
         tab.click(tab.button("Plan")).until(lambda: tab.all("save-plan"), 300)
         shoot("plan")
         preset("Evoked recovery")
         shoot("rivals")
+        preset("Two ways")
+        Volunteer(tab.click("try-it")).start().learn(rate=0.2, retention=0.98)
+        shoot("task")
         preset("Krakauer et al. 2006")
         tab.click("present").click("dark")
         for _ in range(3):
             tab.click("next-scene")
         shoot("present")
-    reachlab.figure(reachlab.load("krakauer-2006-exp3"), folder / "figure.png", width_mm=174, dpi=300)
+    reachlab.figure("krakauer-2006-exp3", folder / "figure.png", width_mm=174, dpi=300)
 
 
 if __name__ == "__main__":
