@@ -12,7 +12,7 @@ from reachlab.components.export.strip import key_of
 from reachlab.components.figures.description import Figure, Panel
 from reachlab.components.figures.item_words import design_in_words
 from reachlab.components.figures.outcomes import PINNED
-from reachlab.components.figures.scales import x_span
+from reachlab.components.figures.scales import off_the_scale, x_span
 from reachlab.components.figures.timeline import step_word, whole_span
 from reachlab.models.errors import InputError
 from reachlab.models.learners.equations.learner import in_one_line
@@ -28,6 +28,7 @@ from reachlab.models.study.values import own_values
 from reachlab.models.trials.mismatches import effective_parameters, other_values
 
 _OBSERVER_SOURCE = "Vetter & Wolpert 2000, Journal of Neurophysiology 84:1026"
+_MAX_TOLD = 8
 _EARLIER = " (earlier version)"
 
 
@@ -37,11 +38,13 @@ def caption(figure: Figure, on_paper: bool = True) -> str:
     with_letters = [(letter if on_paper else "", panel) for letter, panel in lettered(figure)]
     panels = [panel for _, panel in with_letters]
     lanes = figure.strip if on_paper and study.view.export.strip else ()
-    parts = [f"{figure.title}.", figure.caption]
+    parts = [figure.caption or f"{figure.title}."]
     if lanes:
         parts.append(key_of(lanes, panels[0].x.span or whole_span(study)))
     parts += _panels(with_letters) if figure.lettered else ()
     parts += dict.fromkeys(sentence for panel in panels for sentence in (*panel.remarks, *_meanings(panel)))
+    parts += _off_the_scale(with_letters)
+    parts += figure.methods
     groups, models = _drawn(panels, "group") | {lane.label for lane in lanes}, _drawn(panels, "model")
     if study.groups and study.trials_per_step > 1:
         parts.append(f"A cycle is {study.trials_per_step} trials.")
@@ -83,6 +86,16 @@ def _meanings(panel: Panel) -> Iterator[str]:
     for mark in panel.marks:
         if mark.axis == "y" or (mark.start < high and low < (mark.start if mark.end is None else mark.end)):
             yield mark.meaning
+
+
+def _off_the_scale(panels: list[tuple[str, Panel]]) -> Iterator[str]:
+    for letter, panel in panels:
+        values = sorted(y for each in panel.series for y in each.y[off_the_scale(each, panel.y.span)])
+        if values:
+            listed = joined_with_and([significant(y, 3) for y in values]) if len(values) <= _MAX_TOLD else "either end"
+            heads = "An arrowhead" if len(values) == 1 else f"{len(values):,} arrowheads"
+            told = f"{heads}{f' in {letter}' * bool(letter)} mark{'s' * (len(values) == 1)}"
+            yield f"{told} what lies off the scale, at {listed}; nothing is left out of the statistics."
 
 
 def _drawn(panels: list[Panel], what: str) -> set[str]:
@@ -133,11 +146,14 @@ def _parameters(
     if mattering is None:
         mattering = effective_parameters(model, groups, signals)
     told, step = [p for p in model.learner.offered if p.name in mattering], step_word(experiment)
-    values = _listed(told, in_effect(model), step)
+    owns = {group.name: own for group in groups if (own := own_values(group, model))}
+    if len(owns) == len(groups) > 0:
+        told = [parameter for parameter in told if not all(parameter.name in own for own in owns.values())]
+    digits = 3 if model.label in figure.mattering and figure.study.view.shows_results else 6
+    values = _listed(told, in_effect(model), step, digits)
     yield f"{_named(model, state)}{f': {values}' * bool(values)}."
-    for group in groups:
-        if own := own_values(group, model):
-            yield f"In {group.name}{state}, {model.title} has {_listed(model.learner.parameters, own, step, True)}."
+    for name, own in owns.items():
+        yield f"In {name}{state}, {model.title} has {_listed(model.learner.parameters, own, step, digits, True)}."
 
 
 def _named(model: Model, state: str) -> str:
@@ -185,7 +201,9 @@ def _depends_on(figure: Figure, **change: object) -> bool:
     return before.shape != after.shape or not np.allclose(before, after, 1e-9, 1e-9, equal_nan=True)
 
 
-def _listed(declared: Iterable[Parameter], values: Values, step: str = "trial", off: bool = False) -> str:
+def _listed(
+    declared: Iterable[Parameter], values: Values, step: str = "trial", digits: int = 6, off: bool = False
+) -> str:
     """Those that are in use. `off` names the others too."""
 
     def in_use(parameter: Parameter) -> bool:
@@ -199,7 +217,8 @@ def _listed(declared: Iterable[Parameter], values: Values, step: str = "trial", 
         if parameter.scale == "switch" or value is None:
             return f"{'with' if value else 'without'} “{name}”"
         unit = parameter.unit.replace("1/", "per ").replace("step", step)
-        number = significant(value, 6) + (unit if unit in ("°", "%") else f" {unit}")
+        nines = int(-np.log10(1 - value)) if 0.9 <= value < 1 else 0  # 0.9991 is not 1
+        number = significant(value, max(digits, nines + 2)) + (unit if unit in ("°", "%") else f" {unit}")
         return f"{name} {parameter.symbol}".strip() + f" = {number}".rstrip()
 
     return joined_with_and([one(p) for p in declared if p.name in values and (off or in_use(p))])

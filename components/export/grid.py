@@ -40,15 +40,18 @@ def lettered(figure: Figure) -> list[tuple[str, Panel]]:
     ]
 
 
-def places(figure: Figure, most_columns: int, ems: float = math.inf) -> list[tuple[int, int]]:
-    """The row and column of each. Panels flow into fewer columns, unless each column has an x axis of its own."""
-    panels, most_columns = shown(figure), max(most_columns, 1)
+def places(figure: Figure, ems: float = 0) -> list[tuple[int, int]]:
+    """The row and column of each, on a sheet `ems` font sizes wide, or else on a screen.
+
+    Panels flow into fewer columns, unless each column has an x axis of its own.
+    """
+    panels = shown(figure)
     if figure.columns == 1:
         return [(row, column) for row, count in enumerate(_rows(panels, ems)) for column in range(count)]
     if figure.shared_x and len({panel.x for panel in figure.panels}) > 1:
         rows, columns = zip(*(divmod(figure.panels.index(panel), figure.columns) for panel in panels), strict=True)
         return [(sorted({*rows}).index(r), sorted({*columns}).index(c)) for r, c in zip(rows, columns, strict=True)]
-    most = min(figure.columns, len(panels), most_columns)
+    most = int(min(figure.columns, len(panels), max((ems or math.inf) / panels[0].least_ems, 1)))
     count = next(n for n in range(most, 0, -1) if n == figure.columns or -len(panels) % n < len(panels) / 3)
     return [divmod(index, count) for index in range(len(panels))]
 

@@ -26,7 +26,7 @@ from reachlab.models.study.export_view import PAGE_MM, ExportView
 POINTS_PER_MM = 72 / 25.4
 # In font sizes.
 TICK, TICK_GAP, LABEL_GAP, BAR_GAP, BAR = 0.35, 0.25, 0.35, 0.8, 0.9
-_LEAST_WIDTH, _LEAST_HEIGHT, _GOOD_WIDTH, _GOOD_HEIGHT = 4.0, 3.0, 14.5, 4.6
+_LEAST_WIDTH, _LEAST_HEIGHT, _GOOD_HEIGHT = 4.0, 3.0, 4.6
 
 
 class Box(NamedTuple):
@@ -157,7 +157,7 @@ def colour_span(heatmap: Heatmap) -> Span:
 
 def _cells(figure: Figure, ems: float) -> list[Cell]:
     """The panels in a grid that suits a sheet `ems` font sizes wide."""
-    panels, places = grid.lettered(figure), grid.places(figure, int(ems / _GOOD_WIDTH), ems)
+    panels, places = grid.lettered(figure), grid.places(figure, ems)
     legends = legends_of(replace(figure, panels=tuple(panel for _, panel in panels)))
     cells = {
         place: Cell(panel, *place, letter, legend, (x_span(panel), y_span(panel)), counts_steps(panel))

@@ -103,6 +103,8 @@ class Inks:
         plain = {"marker": _POINTS[style.variant % 4], "markersize": self.line * 3.4, "markeredgewidth": 0}
         if self.on_heatmap:  # a rim keeps it in sight on any cell
             plain |= {"markersize": self.line * 5, "markeredgecolor": "#ffffff", "markeredgewidth": self.line}
+        if style.beyond:
+            return plain | {"marker": style.beyond, "markersize": self.line * 5, "color": self.colour(style), "ls": ""}
         if style.hollow:
             plain |= {"markersize": self.line * 6.5, "markerfacecolor": "none", "markeredgewidth": self.line * 0.7}
         return {"color": self.colour(style), "linestyle": "none"} | plain | self._marker(style, 3.4)

@@ -41,6 +41,8 @@ class Style:
     """A context's rotation in degrees: a place on a diverging scale of colours, in place of the hue."""
     hollow: bool = False
     """Makes points rings, large enough to be seen around another point, and a histogram only its outline."""
+    beyond: Literal["", "^", "v"] = ""
+    """Makes points arrowheads at the edge of their panel, for values that lie past it."""
     marked: bool = True
     """Whether print may give a line markers, where colour alone would not say whose it is."""
 
@@ -199,7 +201,7 @@ class Panel:
     small: bool = False
     """Whether it shares a row of a printed stack with the small panels next to it."""
     least_ems: float = 14.5
-    """The width, in font sizes, that a small panel needs in such a row."""
+    """The width, in font sizes, that it needs to stand beside another."""
 
 
 @dataclass(frozen=True)
@@ -248,7 +250,9 @@ class Figure:
     lettered: bool = True
     """False where the panels are many of one kind, and go by their titles."""
     caption: str = ""
-    """What holds whichever panels are shown. Export adds their captions and marks, parameters and citations."""
+    """The opening, which holds whichever panels are shown. Export adds their captions, marks and parameters."""
+    methods: tuple[str, ...] = ()
+    """Sentences on how its numbers were got, for the end of the caption."""
     models: tuple[Model, ...] = ()
     """Learners that it draws besides its study's, so that the caption can give their parameters."""
     mattering: Mapping[str, Collection[str]] = field(default_factory=dict)

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from reachlab.components.figures.description import Figure, Panel, Series
+from reachlab.components.figures.description import Figure, Panel, Series, Span
+from reachlab.components.figures.scales import off_the_scale
 
 
 def as_drawn(figure: Figure) -> Figure:
     """The figure with drawing coordinates in place of its data, so no longer fit for a table."""
-    if all(_is_plain(series) for panel in figure.panels for series in panel.series):
+    if all(_is_plain(series, panel) for panel in figure.panels for series in panel.series):
         return figure
     return replace(figure, panels=tuple(map(_panel_as_drawn, figure.panels)))
 
@@ -25,13 +26,26 @@ def repeats_title(panel: Panel, above: Panel) -> bool:
     return bool(panel.title) and panel.title == above.title
 
 
-def _is_plain(series: Series) -> bool:
+def _is_plain(series: Series, panel: Panel) -> bool:
     unshifted = isinstance(series.shift, float) and not series.shift
-    return unshifted and not series.dotted and series.kind not in ("histogram", "rows")
+    plain = unshifted and not series.dotted and series.kind not in ("histogram", "rows")
+    return plain and not off_the_scale(series, panel.y.span).any()
 
 
 def _panel_as_drawn(panel: Panel) -> Panel:
-    return replace(panel, series=tuple(part for series in panel.series for part in _parts(series)))
+    parts = [part for series in panel.series for part in _parts(series)]
+    return replace(panel, series=(*parts, *(head for part in parts for head in _arrowheads(part, panel.y.span))))
+
+
+def _arrowheads(series: Series, span: Span | None) -> Iterator[Series]:
+    """One at the edge for each dot that lies past it."""
+    if span is None or not off_the_scale(series, span).any():
+        return
+    height = (series.y - span[0]) / (span[1] - span[0])
+    for past, edge, beyond in ((height > 1, 0.96, "^"), (height < 0, 0.04, "v")):
+        if past.any():
+            style = replace(series.style, emphasis="normal", beyond=beyond)  # type: ignore[arg-type]
+            yield Series("", series.x[past], np.full(past.sum(), span[0] + edge * (span[1] - span[0])), style, "points")
 
 
 def _parts(series: Series) -> Iterator[Series]:

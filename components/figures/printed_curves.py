@@ -70,7 +70,6 @@ def printed_curves(study: Study, solve: Solver = outcome_of) -> Figure:
     lone = changed(study, models=(study.selected_model,), view=changed(view, panels=("posterior",), pinned=None))
     return replace(
         screen,
-        title="Simulated learning curves",
         panels=(*over_time, *closer),
         shared_x=not closer,
         strip=screen.strip if over_time else (),
@@ -350,7 +349,7 @@ def _caption(study: Study, now: Results) -> str:
     sampled = {each.model.title: each.runs for each in now.curves if each.runs and each.bands}
     titles = [model.title for model in _visible_models(study) or [study.selected_model]]
     who = f"the models {joined_with_and(titles)}" if titles[1:] else the_model(titles[0])
-    parts = [question, f"Curves are the predictions of {who}."]
+    parts = [question, f"Simulated learning curves of {who}."]
     parts += [
         f"Those of {title} are the mean of {runs:,} runs, with a band of ± 1 SD." for title, runs in sampled.items()
     ]

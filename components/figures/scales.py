@@ -1,12 +1,16 @@
 """What both renderers work out from a panel: the range of its axes, and the points that no line reaches."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from reachlab.components.figures.description import Panel, Series, Span
 from reachlab.models.fields import Array
+
+_FEWEST, _STRAY = 5, 0.8
+"""The fewest values among which one can be a stray, and the share of the others' range by which it must pass them."""
 
 
 def round_step(width: float, count: int = 4) -> float:
@@ -40,6 +44,37 @@ def y_span(panel: Panel) -> Span:
     low, high = _extremes(values)
     step = round_step(high - low, 5)
     return _padded(math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step, 0.05)
+
+
+def without_strays(panel: Panel) -> Panel:
+    """With a y axis that a few far-off participants do not stretch. They stand at its edge, and a note says so.
+
+    A stray is over three interquartile ranges from the others at its place, and would nearly double the axis.
+    """
+    kept, outlying = [np.array([mark.start for mark in panel.marks if mark.axis == "y"])], [np.empty(0)]
+    for series in panel.series:
+        for x in np.unique(series.x[np.isfinite(series.y)]):
+            y = series.y[(series.x == x) & np.isfinite(series.y)]
+            lower, upper = np.percentile(y, [25, 75])
+            far = (np.abs(y - (lower + upper) / 2) > 3.5 * (upper - lower)) & (len(y) >= _FEWEST) & (upper > lower)
+            kept.append(y[~far])
+            outlying.append(y[far])
+    (low, high), others = _extremes(kept), np.concatenate(outlying)
+    room = _STRAY * (high - low)
+    stray = (others < low - room) | (others > high + room)
+    if not stray.any():
+        return panel
+    whiskers = np.concatenate([[], *(each for s in panel.series for each in (s.low, s.high) if each is not None)])
+    near = whiskers[(whiskers > low - room / 2) & (whiskers < high + room / 2)]
+    y_axis = replace(panel.y, span=_padded(*_extremes([np.array([low, high]), others[~stray], near]), 0.14))
+    return replace(panel, y=y_axis, note="; ".join(filter(None, [panel.note, f"{stray.sum():,} off the scale"])))
+
+
+def off_the_scale(series: Series, span: Span | None) -> NDArray[np.bool_]:
+    """Which of a series' dots lie past the ends of a y axis."""
+    if span is None or not (series.kind == "points" or series.dotted):
+        return np.zeros(len(series.y), bool)
+    return (series.y < min(span)) | (series.y > max(span))
 
 
 def isolated(series: Series) -> NDArray[np.bool_]:

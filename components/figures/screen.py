@@ -220,6 +220,9 @@ def _traces(series: Series, panel: Panel, look: Look) -> Iterator[Json]:
     elif series.kind == "points":
         symbol = ("circle", "square", "diamond", "triangle-up")[series.style.variant % 4]
         symbol, size = (f"{symbol}-open", 6) if series.style.hollow else (symbol, 3)
+        if series.style.beyond:
+            symbol, size = "triangle-up" if series.style.beyond == "^" else "triangle-down", 5
+            trace |= {"hoverinfo": "skip", "hovertemplate": None}
         yield trace | {"mode": "markers", "marker": {"color": pen.colour, "size": width * size, "symbol": symbol}}
     else:
         dash = ",".join(f"{length * width:.1f}px" for length in pen.dashes) or "solid"

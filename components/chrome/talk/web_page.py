@@ -104,7 +104,7 @@ def figure_alone(screen: Screen, figure: Figure) -> html.Div:
     """With every point, so that a zoom shows them."""
     if figure.table:
         return html.Div(table_exhibit(figure), className="table-alone")
-    places = grid.places(figure, figure.columns)
+    places = grid.places(figure)
     rows, columns = (1 + max(place[axis] for place in places) for axis in (0, 1))
     whole = places == [divmod(index, columns) for index in range(len(places))]
     panels = tuple(panel for _, panel in grid.lettered(figure))

@@ -1,5 +1,6 @@
 """The parts that every figure of reach data shares: means over the perturbation's trace, and their frame."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -12,10 +13,13 @@ from reachlab.models.data.summaries.groups import PooledGroup, mean_and_error, p
 from reachlab.models.data.summaries.windows import step_numbers
 from reachlab.models.fields import Array
 from reachlab.models.fit.comparison import fitted_study
+from reachlab.models.numerals import counted
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.study import Study
 
 MAX_CURVES = 13
+MAX_BRACKETS = 4
+"""Of more comparisons than this, a panel has brackets only for those with p < 0.05."""
 PALE = 4
 """The variant of a hue that data takes beneath a fit."""
 _FEW_LANES = 6
@@ -39,8 +43,19 @@ def trial_axis(data: Data) -> Axis:
     return Axis(unit, (first - 0.5, last + 0.5))
 
 
+def sample_of(data: Data) -> str:
+    """Such as "48 participants in 3 groups"."""
+    people = counted(len(data.participants), "simulated participant" if data.simulated else "participant")
+    return people + f" in {len(data.groups):,} groups" * (len(data.groups) > 1)
+
+
 def measure_axis(data: Data, span: Span | None = None) -> Axis:
     return Axis(data.paradigm.measure_axis, span)
+
+
+def trace_told(data: Data) -> str:
+    paradigm = data.paradigm
+    return f"The thin stepped line would cancel the {paradigm.perturbation}." if data.has_rotations else ""
 
 
 def measured(data: Data, x: Array, *values: Array) -> tuple[Array, ...]:
@@ -115,7 +130,8 @@ def _traces(pools: Sequence[PooledGroup], offset: int) -> Iterator[Series]:
 
 def _one_name(traces: list[Series]) -> list[Series]:
     """A rotation and a clamp are drawn alike, so a legend has one entry for both."""
-    label = " or ".join(dict.fromkeys(each.label for each in traces))
+    labels = {each.label for each in traces}
+    label = re.sub(r"\w+", "perturbation", min(labels)) if len(labels) > 1 else min(labels, default="")
     return [replace(each, label=label) for each in traces]
 
 

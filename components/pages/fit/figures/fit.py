@@ -1,12 +1,14 @@
 """Figures of fits. Their studies hold the schedule and the fitted models, and never the data."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from reachlab.components.figures.description import ZERO, Axis, Figure, Panel, Series, Style
+from reachlab.components.figures.description import ZERO, Axis, Figure, Lane, Panel, Series, Style
 from reachlab.components.figures.identity import Compared, hue_of
+from reachlab.components.figures.item_words import the_model
 from reachlab.components.figures.outcomes import signal_of
 from reachlab.components.figures.scales import round_step
 from reachlab.components.figures.signals import uncovered
@@ -19,14 +21,16 @@ from reachlab.components.pages.fit.figures.data import (
     means,
     on_fit_page,
     positions,
+    sample_of,
     study_for,
+    trace_told,
     trial_axis,
     with_band,
 )
 from reachlab.components.pages.fit.figures.participants import Fitted
 from reachlab.models.data.recordings import Data, mean_of
 from reachlab.models.data.summaries.groups import PooledGroup
-from reachlab.models.data.summaries.windows import step_numbers
+from reachlab.models.data.summaries.windows import step_name, step_numbers
 from reachlab.models.fields import Array
 from reachlab.models.fit.comparison import Comparison, fitted_study
 from reachlab.models.fit.endpoints import ObserverFit
@@ -35,7 +39,10 @@ from reachlab.models.fit.methods import held_values
 from reachlab.models.learners import LEARNERS
 from reachlab.models.numerals import joined_with_and
 from reachlab.models.paradigms import Paradigm
+from reachlab.models.parameters import Parameter
 from reachlab.models.study.edits.places import changed
+from reachlab.models.study.sequence import Group
+from reachlab.models.study.study import Study
 from reachlab.models.trials.schedule import schedule_of
 
 _OTHER_MEASURES = {"aim_report": ("aim", "reported aims"), "probe": ("probe", "no-cursor probes without aiming")}
@@ -52,10 +59,10 @@ def data_figure(data: Data, comparison: Comparison | None = None) -> Figure:
     """
     pools, study = curves_of(data), study_for(data, comparison.study() if comparison else None)
     paradigm = data.paradigm
-    over = f"over the {paradigm.perturbation if paradigm.is_force_field else 'perturbation'}"
-    told = f"The {paradigm.measure} as mean ± SE, {over}{' with its sign turned' if paradigm.sign < 0 else ''}."
+    spread = "" if len(data.participants) == 1 else ", as the mean over participants ± SE"
+    told = f"The {paradigm.measure} on each {step_name(data)}{spread}. {trace_told(data)}".strip()
     hand = replace(hand_panel(data, pools, pale=comparison is not None), caption=told)
-    caption = [f"Data of {data}."]
+    caption = [f"Learning in {sample_of(data)}{', with fits' * bool(comparison)}."]
     panels = [hand, *(panel for measure in _OTHER_MEASURES for panel in _other_panel(data, pools, comparison, measure))]
     if comparison:
         curves = list(_fitted(comparison, pools, "hand"))
@@ -68,10 +75,20 @@ def data_figure(data: Data, comparison: Comparison | None = None) -> Figure:
         tuple(panels),
         study,
         shared_x=True,
-        strip=tuple(lane_of(study, group) for group in lanes),
-        caption=" ".join([*caption, *data.public_notes]),
+        strip=_strip(study, lanes),
+        caption=" ".join(caption),
+        methods=tuple(data.public_notes),
     )
     return as_fitted(figure, comparison) if comparison else figure
+
+
+def _strip(study: Study, groups: Sequence[Group]) -> tuple[Lane, ...]:
+    """Groups that all did the same share one lane."""
+    lanes = tuple(lane_of(study, group) for group in groups)
+    if len({group.sequence for group in groups}) != 1:
+        return lanes
+    name = "All groups" if groups[1:] else "Schedule"
+    return (replace(lanes[0], group=changed(groups[0], name=name), hue=None),)
 
 
 def as_fitted(figure: Figure, comparison: Comparison) -> Figure:
@@ -97,7 +114,7 @@ def _lines_told(comparison: Comparison, pools: Sequence[PooledGroup]) -> str:
             own = [comparison.paradigm.amount(fit.noise[fitted.population.noise_names[0]]) for fit in fitted.fits]
             offsets.append(f"{joined_with_and(own)} for {fitted.model.title}")
     whose = "each group's" if len(comparison.data.groups) > 1 else "the"
-    typical = [f"Lines are what {whose} typical values predict, with an offset of {'; '.join(offsets)}."]
+    typical = [f"Smooth lines are what {whose} typical values predict, with an offset of {'; '.join(offsets)}."]
     return " ".join(dict.fromkeys([*(typical if offsets else []), *sentences]))
 
 
@@ -225,10 +242,11 @@ def comparison_figure(comparison: Comparison) -> Figure:
         ):
             style, meta = model_style(comparison, label), {"model": label, "signal": key}
             dots.append(Series("", np.array([index], float), np.array([excess]), style, "points", meta=meta))
-        return Panel(key, x, Axis(f"Δ {names[key]}"), tuple(dots), marks=(ZERO,))
+        told = f"Δ {names[key]} is each model's minus the best model's, so the best is at 0."
+        return Panel(key, x, Axis(f"Δ {names[key]}"), tuple(dots), marks=(ZERO,), caption=told)
 
     panels = tuple(panel(key) for key in names if key in table)
-    caption = f"How far each model falls behind the best. {comparison.verdict(titles=True)}"
+    caption = f"Models compared on {sample_of(comparison.data)}. {comparison.verdict(titles=True)}"
     return Figure("Model comparison", panels, on_fit_page(comparison.study()), shared_x=True, caption=caption)
 
 
@@ -238,7 +256,7 @@ def parameters_figure(comparison: Comparison, label: str) -> Figure:
     places = np.arange(1.0, len(fits) + 1)
     named = tuple((float(at), fit.scope.get("group", "everyone")) for at, fit in zip(places, fits, strict=True))
     each = "participant" in fits[0].scope
-    x = Axis("participant" if each else "", (0.4, len(fits) + 0.6), None if each else named)
+    x = Axis("participant" if each else "", (0.4, len(fits) + 0.6), None if each else named * (len(fits) > 1))
     panels = []
     for parameter in (p for p in model.learner.parameters if any(p.name in fit.bounds for fit in fits)):
         values = np.array(
@@ -249,12 +267,19 @@ def parameters_figure(comparison: Comparison, label: str) -> Figure:
         style, meta = model_style(comparison, label), {"model": label, "signal": parameter.name}
         series = Series("", places, values, style, "points", low, high, meta=meta)
         y = Axis(parameter.label)
-        panels.append(Panel(parameter.name, x, y, (series,)))
+        panels.append(Panel(parameter.name, x, y, (series,), caption=parameter_told(parameter, comparison.data)))
     caption = f"The fitted parameters of {model.title}{', with 95% bootstrap intervals' if fits[0].intervals else ''}."
     if label in comparison.populations:
         caption = f"The typical values of {model.title}, with 95% intervals."
+    caption = caption.replace(model.title, f"{the_model(model.title)} in {sample_of(comparison.data)}", 1)
     study = on_fit_page(changed(comparison.study(), models=(model,)))
     return Figure("Fitted parameters", tuple(panels), study, columns=2, caption=caption)
+
+
+def parameter_told(parameter: Parameter, data: Data) -> str:
+    """Its name with what it means."""
+    meaning = re.sub(r"^[A-Z][a-z]", lambda start: start[0].lower(), parameter.meaning.split(";")[0])
+    return f"The {parameter.words}{f': {meaning}' * bool(meaning)}.".replace(" step", f" {step_name(data)}")
 
 
 def endpoints_figure(result: ObserverFit) -> Figure:

@@ -1,23 +1,27 @@
 """Figures of each participant's own values in a population fit."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from reachlab.components.figures.description import Axis, Figure, Panel, Series, Style
-from reachlab.components.pages.fit.figures.data import on_fit_page
-from reachlab.components.pages.fit.figures.fit import model_style
+from reachlab.components.figures.description import Axis, Bracket, Figure, Panel, Series, Style
+from reachlab.components.figures.item_words import the_model
+from reachlab.components.figures.scales import without_strays
+from reachlab.components.pages.fit.figures.data import MAX_BRACKETS, on_fit_page, sample_of
+from reachlab.components.pages.fit.figures.fit import model_style, parameter_told
 from reachlab.models.fit.comparison import Comparison
 from reachlab.models.fit.population import PopulationFit
+from reachlab.models.numerals import p_value, significant, unbroken
 
-DRAWN_IN = "Each person's values are drawn toward their group's, as far as their own data leaves them in doubt."
+DRAWN_IN = "Each person's values are shrunk toward their group's, as far as their own data leaves them in doubt."
 
 
 def people_figure(comparison: Comparison, label: str) -> Figure:
     """A panel for each free parameter: a dot for each participant, beside their group's typical value."""
     fit = comparison.populations[label]
-    told = f"For the parameters of {comparison.title(label)}, each dot is one participant, beside the typical value "
-    told += f"with its 95% interval. {DRAWN_IN}"
+    told = "Each dot is one participant, and the black point beside them is the typical value with its 95% interval. "
+    told += DRAWN_IN
     typical = {group: fit.typical(group) for group in fit.sample.groups}
 
     def series(name: str) -> Iterator[Series]:
@@ -31,12 +35,40 @@ def people_figure(comparison: Comparison, label: str) -> Figure:
             meta, ink = meta | {"signal": f"typical {name}"}, Style(None, 0, "strong")
             yield Series("", places[:1], middle, ink, "points", low, high, meta=meta, shift=0.25)
 
-    x = Axis.of("", (group or "everyone" for group in typical))
-    panels = tuple(
-        Panel(p.name, x, Axis(p.label), (*series(p.name),), caption=f"Each participant's {p.label}.", remarks=(told,))
-        for p in fit.coordinates.space.free
-    )
-    return Figure("Participants' parameters", panels, on_fit_page(comparison.study()), columns=2)
+    x = Axis.of("", typical) if len(typical) > 1 else Axis("", (-0.55, 0.55), ())
+    panels = []
+    for parameter in fit.coordinates.space.free:
+        brackets = tuple(_brackets(fit, parameter.name, list(typical)))
+        caption = parameter_told(parameter, comparison.data)
+        panel = Panel(parameter.name, x, Axis(parameter.label), (*series(parameter.name),), caption=caption)
+        remarks = (told, _tests_told(fit)) if brackets else (told,)
+        panels.append(without_strays(replace(panel, brackets=brackets, remarks=remarks)))
+    opening = f"The parameters of {the_model(comparison.title(label))}, fitted to {sample_of(comparison.data)}."
+    return Figure("Participants' parameters", tuple(panels), on_fit_page(comparison.study()), 2, caption=opening)
+
+
+def _brackets(fit: PopulationFit, name: str, groups: list[str]) -> Iterator[Bracket]:
+    """One for each pair of groups, the narrow ones first. Of many, only those that differ are printed."""
+    pairs = [(sorted(map(groups.index, each.groups)), each) for each in fit.differences if each.parameter == name]
+    for (start, end), each in sorted(pairs, key=lambda pair: pair[0][1] - pair[0][0]):
+        row = {"group": each.groups[0], "minus": each.groups[1], "model": fit.label, "signal": "difference"}
+        numbers = {"difference": each.difference, "low": each.low, "high": each.high, "p": each.p}
+        printed = len(groups) <= MAX_BRACKETS and (each.p < 0.05 or len(fit.differences) <= MAX_BRACKETS)
+        yield Bracket(start, end, unbroken(p_value(each.p)) if printed else "", {**row, **numbers})
+
+
+def _tests_told(fit: PopulationFit) -> str:
+    test = "by Student's test with Bonferroni's correction for all parameters and pairs"
+    clear = [
+        f"{each.parameter.replace('_', ' ')}, {' − '.join(each.groups)}: {significant(each.difference, 2)} (95% "
+        f"interval {significant(each.low, 2)} to {significant(each.high, 2)}), {unbroken(p_value(each.p))}"
+        for each in fit.differences
+        if each.p < 0.05
+    ]
+    if not clear:
+        return f"No typical value differs between groups at p < 0.05, {test}."
+    brackets = " (brackets)" * (len(fit.sample.groups) <= MAX_BRACKETS)
+    return f"Differences between groups with p < 0.05{brackets}, {test}: {'; '.join(clear)}."
 
 
 def pair_figure(comparison: Comparison, label: str, y: str, x: str) -> Figure:
@@ -49,9 +81,14 @@ def pair_figure(comparison: Comparison, label: str, y: str, x: str) -> Figure:
             len(people)
         )
     labels = axis_labels(fit)
-    told = f"Each dot is one participant in the fit of {comparison.title(label)}. {DRAWN_IN} Two values that the data "
-    told += "cannot tell apart may go together for that reason alone."
+    told = (
+        f"The {labels[y]} against the {labels[x]} in the fit of {the_model(comparison.title(label))} to "
+        f"{sample_of(comparison.data)}, with a dot for each. {DRAWN_IN} Two values that the data cannot tell apart may "
+        "go together for that reason alone."
+    )
     panel = Panel("pair", Axis(labels[x]), Axis(labels[y]), tuple(series))
+    at_one_place = tuple(replace(each, x=0 * each.x) for each in series)
+    panel = replace(without_strays(replace(panel, series=at_one_place)), series=panel.series)
     return Figure("One parameter against another", (panel,), on_fit_page(comparison.study()), caption=told)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from reachlab.components.figures.description import ZERO, Axis, Figure, Panel, Series, Style
+from reachlab.components.figures.item_words import the_model
 from reachlab.components.pages.fit.figures.data import curves_of, hue_among, legend_only, positions, trial_axis
 from reachlab.components.pages.fit.figures.fit import data_figure
 from reachlab.components.pages.fit.figures.fit_people import people_figure
@@ -22,10 +23,11 @@ def results_figure(data: Data, summary: Summary | None = None, comparison: Compa
     """Without a `comparison` it has no fits, and without a `summary` no windows."""
     over_trials = data_figure(data, comparison)
     (hand, *others), pools = over_trials.panels, curves_of(data)
-    panels = [*_schedule(hand, data.paradigm), replace(hand, key="data and fits" if comparison else "data", weight=2.4)]
+    schedule = _schedule(hand, data.paradigm, any(len(pool.recordings) > 1 for pool in pools))
+    panels = [*schedule, replace(hand, key="data and fits" if comparison else "data", weight=2.4)]
     panels += [_with_groups(each, pools) for each in (*others, *(_states(comparison, pools) if comparison else ()))]
     if summary and summary.windows:
-        panels.append(replace(dots_panel(summary, tested=True), weight=2, note=""))
+        panels.append(replace(dots_panel(summary, tested=True), weight=2))
         split = [
             split_panel(summary, each, tested=True) for each in summary.windows if len(summary.levels(each.name)) > 1
         ]
@@ -41,7 +43,7 @@ def _with_groups(panel: Panel, pools: Sequence[PooledGroup]) -> Panel:
     return replace(panel, series=(*panel.series, *names))
 
 
-def _schedule(hand: Panel, paradigm: Paradigm) -> Iterator[Panel]:
+def _schedule(hand: Panel, paradigm: Paradigm, averaged: bool) -> Iterator[Panel]:
     """The traces that the hand is drawn over, if any, with the sign that the perturbation had."""
     traces = [each for each in hand.series if each.meta.get("model") == "schedule"]
     kinds = list(dict.fromkeys(each.meta["signal"] for each in traces))
@@ -57,7 +59,7 @@ def _schedule(hand: Panel, paradigm: Paradigm) -> Iterator[Panel]:
         )
 
     y = Axis(paradigm.axis(kinds[0] if len(kinds) == 1 else "perturbation"))
-    caption = "The perturbation, averaged over any schedules that a group has."
+    caption = f"The perturbation{', averaged over the schedules of a group' * averaged}."
     if traces:
         yield Panel("schedule", hand.x, y, tuple(map(as_given, traces)), marks=hand.marks, weight=0.55, caption=caption)
 
@@ -77,7 +79,7 @@ def _states(comparison: Comparison, pools: Sequence[PooledGroup]) -> Iterator[Pa
             y, hue = pool.average(curves[each] for each in pool.recordings), hue_among(pools, index)
             meta = {"group": pool.name, "model": model.label, "signal": signal.name}
             series.append(Series("", positions(data, pool.steps), y, replace(style, hue=hue), meta=meta))
-    caption = f"The states of {model.title} as it was fitted, with the sign of the data."
+    caption = f"The states of {the_model(model.title)} as it was fitted, with the sign of the data."
     yield Panel(
         "states",
         trial_axis(data),

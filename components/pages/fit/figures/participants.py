@@ -18,6 +18,7 @@ from reachlab.components.pages.fit.figures.data import (
     measure_axis,
     measured,
     positions,
+    sample_of,
     study_for,
     trial_axis,
 )
@@ -62,7 +63,7 @@ def participant_panels(data: Data) -> Iterator[Panel]:
                 }
                 x_own, y_own = measured(data, at, hand)
                 own = Series(pool.name if len(pools) > 1 else "data", x_own, y_own, style, meta=meta)
-                panels.append(Panel("", x, y, (*traces, own), name, (ZERO,)))
+                panels.append(Panel("", x, y, (*traces, own), name, (ZERO,), least_ems=8))
         yield from sorted(panels, key=lambda panel: _in_natural_order(panel.title))
 
 
@@ -98,14 +99,14 @@ def _sheet(data: Data, fit_them: Callable[[], Fitted], sheet: int) -> Figure:
         unnamed = tuple(replace(each, label="") if each.meta["model"] == "data" else each for each in panel.series)
         panels[index] = replace(panel, series=unnamed, legend=() if index else tuple(entries))
     first, last = sheet * A_SHEET + 1, sheet * A_SHEET + len(panels)
-    which = "Each of" if len(panels) == len(data.participants) else f"Numbers {first:,} to {last:,} of"
-    fit_told = f"The lines are of {fitted.title}, fitted to {fitted.to}." if fitted.curves else ""
-    parts = [f"{which} {data}, on the same axes; values beyond them are cut off.", fit_told, *data.public_notes]
+    whose = "each participant" if len(panels) == len(data.participants) else f"participants {first:,} to {last:,}"
+    fit_told = f"The smooth lines are {fitted.title}, fitted to {fitted.to}." if fitted.curves else ""
+    told = f"The {data.paradigm.measure} of {whose} ({sample_of(data)}). All have the same axes, which cut off the few "
+    told += f"values beyond them. {fit_told}"
     columns = min(math.ceil(math.sqrt(len(panels))), 4)
     study = study_for(data, fitted.study)
-    return Figure(
-        "Participants", tuple(panels), study, columns, True, lettered=False, caption=" ".join(filter(None, parts))
-    )
+    figure = Figure("Participants", tuple(panels), study, columns, True, lettered=False, caption=told.strip())
+    return replace(figure, methods=tuple(data.public_notes))
 
 
 def _in_natural_order(name: str) -> str:

@@ -7,13 +7,17 @@ from dataclasses import replace
 import numpy as np
 
 from reachlab.components.figures.description import ZERO, Axis, Bracket, Figure, Mark, Panel, Series, Style
+from reachlab.components.figures.scales import without_strays
 from reachlab.components.pages.fit.figures.data import (
+    MAX_BRACKETS,
     MAX_CURVES,
     hand_panel,
     hue_among,
     measured,
     positions,
+    sample_of,
     study_for,
+    trace_told,
     trial_axis,
     with_band,
 )
@@ -62,7 +66,8 @@ def means_figure(summary: Summary, selected: str | None = None) -> Figure:
         panel = Panel("measure", trial_axis(data), panel.y, tuple(_over_steps(plain)))
     y = Axis(quantity.axis.replace(quantity.name, f"{quantity.name} ± SE", 1))
     panel = replace(panel, y=y, marks=(*_zero(plain), *marks), note="")
-    return _figure("Means and windows", summary, [panel], f"{_measure(plain)} of {data}, as mean ± SE.")
+    panel = replace(panel, caption=trace_told(data) if panel.key == "hand" else "")
+    return _figure("Means and windows", summary, [panel], f"{_measure(plain)} of {sample_of(data)}, as mean ± SE.")
 
 
 def _over_steps(summary: Summary) -> Iterator[Series]:
@@ -82,7 +87,9 @@ def _zero(summary: Summary) -> tuple[Mark, ...]:
 
 def dots_figure(summary: Summary, tested: bool = False) -> Figure:
     """`tested` adds the differences between groups, which the page has in a table."""
-    return _figure("Windows", summary, [dots_panel(summary, tested)], f"{_measure(summary)} of {summary.data}.")
+    return _figure(
+        "Windows", summary, [dots_panel(summary, tested)], f"{_measure(summary)} of {sample_of(summary.data)}."
+    )
 
 
 def dots_panel(summary: Summary, tested: bool) -> Panel:
@@ -104,10 +111,10 @@ def dots_panel(summary: Summary, tested: bool) -> Panel:
         )
         means = _with_intervals(summary, index, places, [summary.means(window)[pool.name] for window in summary.values])
         series += [dots, replace(means, shift=shifts[pool.name] + 0.26 * width)]
-    x = Axis.of("window", (each.name for each in summary.windows))
+    x = Axis.of("", (each.name for each in summary.windows))
     caption = (
         f"Each pale dot is one participant's mean {summary.quantity.name} in a window, beside the group's mean "
-        "with its 95% interval."
+        f"with its 95% interval{_means_told(summary)}."
     )
     panel = Panel(
         "windows",
@@ -118,9 +125,23 @@ def dots_panel(summary: Summary, tested: bool) -> Panel:
         caption=caption,
         remarks=(windows_sentence(summary),),
     )
-    if not tested or len(pools) == 1:
-        return replace(panel, note=f"{_whom(summary, tested)}; mean and 95% interval")
-    return replace(panel, brackets=tuple(_brackets(summary, shifts)), caption=f"{caption} {_tests(summary)}".strip())
+    if not tested:
+        return without_strays(replace(panel, note=f"{_whom(summary, tested)}; mean and 95% interval"))
+    brackets = tuple(_brackets(summary, shifts))
+    return without_strays(replace(panel, brackets=brackets, caption=f"{caption} {_tests(summary)}".strip()))
+
+
+def _means_told(summary: Summary) -> str:
+    """Those of a lone group. Of several, the differences are told."""
+    if len(summary.pools) > 1:
+        return ""
+    means = {window: summary.means(window)[summary.pools[0].name].mean for window in summary.values}
+    return f" ({'; '.join(f'{window}, {summary.quantity.amount(mean)}' for window, mean in means.items())})"
+
+
+def _only_the_clear(summary: Summary) -> bool:
+    """Whether there are so many pairs of groups that only those that differ are printed."""
+    return sum(len(summary.differences(window)) for window in summary.values) > MAX_BRACKETS
 
 
 def _drawn(values: Array, every: bool) -> np.ndarray:
@@ -138,22 +159,23 @@ def _whom(summary: Summary, every: bool) -> str:
 
 def windows_sentence(summary: Summary) -> str:
     spans = ", ".join(f"{each.name} {each}" for each in summary.windows)
-    return f"The windows, in {step_name(summary.data)}s, are {spans}." if spans else ""
+    return f"Windows, by {step_name(summary.data)}: {spans}." if spans else ""
 
 
 def _brackets(summary: Summary, shifts: dict[str, float]) -> Iterator[Bracket]:
     """A bracket for each pair of groups in each window. The narrow ones come first, since they lie lowest."""
+    sparing = _only_the_clear(summary)
     for at, window in enumerate(summary.values):
         pairs = [each for each in summary.differences(window) if {each.first, each.second} <= shifts.keys()]
         for each in sorted(pairs, key=lambda each: shifts[each.second] - shifts[each.first]):
             row = {"group": each.first, "minus": each.second, "x_name": window}
-            prefix = "" if len(shifts) <= _MAX_BRACKETED else None
+            prefix = "" if len(shifts) <= _MAX_BRACKETED and (each.p_holm < 0.05 or not sparing) else None
             yield _bracket(summary, at + shifts[each.first], at + shifts[each.second], each, row, prefix)
 
 
 def _tests(summary: Summary) -> str:
     """The differences between groups in words. Of many groups, only those that the corrected test finds."""
-    many, told = len(summary.pools) > _MAX_BRACKETED, []
+    many, told = _only_the_clear(summary), []
     omnibus = [
         f"{window}: F({anova.df}, {anova.df_error:.1f}) = {anova.f:.2f}, {unbroken(p_value(anova.p))}"
         for window in summary.values
@@ -165,9 +187,11 @@ def _tests(summary: Summary) -> str:
                 told.append(_told(summary, f"{window}, {each.first} − {each.second}", each))
     holm = ", with p (but not the interval) corrected by Holm's method within each window"
     corrected = holm if len(summary.pools) > 2 else ""
-    which = "Differences with p < 0.05" if many else "Brackets give the differences between groups"
+    which = "Differences between groups with p < 0.05" if many else "Differences between groups"
+    which += " (brackets)" * (len(summary.pools) <= _MAX_BRACKETED)
     sentences = {"Welch's ANOVA gives, in ": omnibus, f"{which}, by Welch's test{corrected}: ": told}
-    return " ".join(f"{start}{'; '.join(parts)}." for start, parts in sentences.items() if parts)
+    said = [f"{start}{'; '.join(parts)}." for start, parts in sentences.items() if parts]
+    return " ".join(said + [f"No two groups differ at p < 0.05, by Welch's test{corrected}."] * (many and not told))
 
 
 def splits_figure(summary: Summary, only: str | None = None) -> Figure:
@@ -181,8 +205,8 @@ def splits_figure(summary: Summary, only: str | None = None) -> Figure:
     ends = np.concatenate([each for each in drawn if each is not None])
     if len(panels) > 1 and (room := 0.06 * (np.nanmax(ends) - np.nanmin(ends))):
         y = Axis(summary.quantity.axis, (np.nanmin(ends) - room, np.nanmax(ends) + room))
-        panels = [replace(each, y=y) for each in panels]
-    told = f"{_measure(summary)} of {summary.data}, by {summary.comparing.split_words}."
+        panels = [each if each.y.span else replace(each, y=y) for each in panels]
+    told = f"{_measure(summary)} of {sample_of(summary.data)}, by {summary.comparing.split_words}."
     return replace(_figure("Split windows", summary, panels, told), columns=min(math.ceil(math.sqrt(len(panels))), 3))
 
 
@@ -216,10 +240,11 @@ def split_panel(summary: Summary, window: Window, tested: bool) -> Panel:
         remarks=("Each pale line joins one participant's means, beside the group's mean with its 95% interval.",),
     )  # fmt: skip
     if not tested:
-        return replace(panel, note=f"{window.name}; {_whom(summary, tested)}, mean and 95% interval")
+        note = f"{window.name}; {_whom(summary, tested)}, mean and 95% interval"
+        return without_strays(replace(panel, note=note))
     brackets = tuple(_level_brackets(summary, window.name, shifts))
     return replace(
-        panel,
+        without_strays(panel),
         title=window.name,
         brackets=brackets,
         caption=f"{panel.caption} {_level_tests(summary, window.name)}".strip(),
@@ -307,9 +332,7 @@ def targets_figure(summary: Summary, only: str | None = None) -> Figure:
             )
     if not panels:
         raise InputError("no reach in the windows has a target")
-    told = (
-        f"{_measure(summary)} at each target, of {summary.data}, as the mean over participants with its 95% interval."
-    )
+    told = f"{_measure(summary)} at each target, of {sample_of(summary.data)}, as the mean with its 95% interval."
     return replace(
         _figure("Hand against target", summary, panels, told), columns=min(math.ceil(math.sqrt(len(panels))), 3)
     )
@@ -368,5 +391,5 @@ def _figure(title: str, summary: Summary, panels: Sequence[Panel], shows: str) -
     data, parts = summary.data, [shows]
     if len(summary.pools) > MAX_CURVES:
         parts.append(f"The first {MAX_CURVES} groups are drawn.")
-    caption = " ".join(filter(None, [*parts, *data.public_notes, *summary.notes]))
-    return Figure(title, tuple(panels), study_for(data), caption=caption)
+    methods = (*data.public_notes, *summary.notes)
+    return Figure(title, tuple(panels), study_for(data), caption=" ".join(parts), methods=methods)
