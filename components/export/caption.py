@@ -92,7 +92,12 @@ def _off_the_scale(panels: list[tuple[str, Panel]]) -> Iterator[str]:
     for letter, panel in panels:
         values = sorted(y for each in panel.series for y in each.y[off_the_scale(each, panel.y.span)])
         if values:
-            listed = joined_with_and([significant(y, 3) for y in values]) if len(values) <= _MAX_TOLD else "either end"
+            unit = "°" * ("(°)" in panel.y.label)
+            listed = (
+                joined_with_and([significant(y, 3) + unit for y in values])
+                if len(values) <= _MAX_TOLD
+                else "either end"
+            )
             heads = "An arrowhead" if len(values) == 1 else f"{len(values):,} arrowheads"
             told = f"{heads}{f' in {letter}' * bool(letter)} mark{'s' * (len(values) == 1)}"
             yield f"{told} what lies off the scale, at {listed}; nothing is left out of the statistics."

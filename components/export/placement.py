@@ -160,7 +160,7 @@ def _cells(figure: Figure, ems: float) -> list[Cell]:
     panels, places = grid.lettered(figure), grid.places(figure, ems)
     legends = legends_of(replace(figure, panels=tuple(panel for _, panel in panels)))
     cells = {
-        place: Cell(panel, *place, letter, legend, (x_span(panel), y_span(panel)), counts_steps(panel))
+        place: Cell(panel, *place, letter, legend, (x_span(panel), y_span(panel, steady=False)), counts_steps(panel))
         for (letter, panel), place, legend in zip(panels, places, legends, strict=True)
     }
     for (row, column), cell in reversed(cells.items()):

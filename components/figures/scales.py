@@ -29,8 +29,8 @@ def x_span(panel: Panel) -> Span:
     return _padded(low - reach, high + reach, 0.03)
 
 
-def y_span(panel: Panel) -> Span:
-    """Rounded outward, so that the axis holds still through most of a drag."""
+def y_span(panel: Panel, steady: bool = True) -> Span:
+    """A `steady` one is rounded outward, so that the axis holds still through most of a drag."""
     if panel.y.span:
         return panel.y.span
     if panel.heatmap:
@@ -38,10 +38,15 @@ def y_span(panel: Panel) -> Span:
     values = [np.array([mark.start]) for mark in panel.marks if mark.axis == "y"]
     for series in panel.series:
         inside = _within(series.x, panel.x.span)
-        values += [each[inside] for each in (series.y, series.low, series.high) if each is not None]
+        edges = [each[inside] for each in (series.low, series.high) if each is not None]
+        if edges and series.kind == "line" and series.meta.get("model") == "data" and np.isfinite(edges[0]).any():
+            edges = [np.nanpercentile(edges, [0.5, 99.5])]  # one wild reach makes a spike in the band
+        values += [series.y[inside], *edges]
         if series.kind == "bars":
             values.append(np.zeros(1))
     low, high = _extremes(values)
+    if not steady:
+        return _padded(low, high, 0.07)
     step = round_step(high - low, 5)
     return _padded(math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step, 0.05)
 

@@ -23,6 +23,8 @@ MAX_BRACKETS = 4
 PALE = 4
 """The variant of a hue that data takes beneath a fit."""
 _FEW_LANES = 6
+_DENSE = 400
+"""A mean over more trials than this is drawn thin, or it would be a smear."""
 
 
 def curves_of(data: Data) -> list[PooledGroup]:
@@ -86,7 +88,7 @@ def means(data: Data, pools: Sequence[PooledGroup], measure: str, pale: bool) ->
     for index, pool in enumerate(pools):
         values = pool.hand if measure == "hand" else pool.per_trial(measure)
         if values is not None:
-            style = Style(hue_among(pools, index), PALE if pale else 0)
+            style = Style(hue_among(pools, index), PALE if pale else 0, "thin" if pool.steps > _DENSE else "normal")
             signal = data.paradigm.measure_column if measure == "hand" else measure
             meta = {"group": pool.name, "model": "data", "signal": signal}
             label = pool.name if len(pools) > 1 else "data"
