@@ -7,6 +7,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
 from reachlab import Block, Day, Group, Rest, Study
+from reachlab.components.pages.papers.report import EXHIBITS, OF_THE_FIT
 
 AWKWARD = ("<b>", "$x_", "=1+1", 'Müller "2"', "_under", "</script>", "$a$ & \\n")
 
@@ -45,3 +46,8 @@ def faults(sheet):
         found += [f"{text!r} is on a panel" for text, box in boxes if box.overlaps(axes.bbox) and text not in inner]
         found += [f"a legend is on {axes.get_label()}" for box in legends if box.overlaps(axes.bbox)]
     return found
+
+
+PLOTS = ["curves", "reach", "sweep", "cohort"]
+PLOTS += [name for name, topic in EXHIBITS.items() if topic.height and name not in OF_THE_FIT]
+"""The figures that a study makes in a moment. test_reports.py has the tables, and the fit to the contrasts."""

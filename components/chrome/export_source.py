@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from reachlab.components.chrome.reports import name_in
-from reachlab.components.chrome.site import PAGES
+from reachlab.components.chrome.site import PAGES, report_on
 from reachlab.components.export import finishing
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.report import Exhibit
@@ -81,7 +81,7 @@ def with_key(keys: Sequence[str], key: str, present: bool) -> list[str]:
 
 def offered_figures(session: Session) -> Mapping[str, Exhibit]:
     """The exhibits of the page's report."""
-    return PAGES[session.study.view.page].report(Screen(session)).exhibits
+    return report_on(Screen(session)).exhibits
 
 
 def chosen_figure(session: Session) -> str:
@@ -100,8 +100,8 @@ def describing(screen: Screen) -> jobs.Job:
             prepare(model.learner)
         return finishing.describe(study, lambda cut: offered_figures(replace(session, study=cut))[key].draw())
 
-    # Fits arrive one by one with no change to the session, and each alters the caption.
-    so_far = offered_figures(session)[key].draw().caption if study.view.shows_results else None
+    # Fits and findings arrive one by one with no change to the session, and each alters the caption.
+    so_far = offered_figures(session)[key].draw().caption if study.view.shows_results or key == "findings" else None
     return _watched(screen, "export-figure", (study, key, session.private, so_far), work)
 
 

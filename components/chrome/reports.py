@@ -5,18 +5,17 @@ A feature is imported when its report is wanted, since several bring in SciPy an
 
 from typing import Any
 
-from reachlab.components.figures.printed_curves import curves_report
 from reachlab.components.figures.reach import reach_report
 from reachlab.components.figures.report import Report
 from reachlab.components.pages.papers import report as papers
+from reachlab.components.pages.workbench.report import workbench_report
 from reachlab.models.errors import InputError, not_one_of
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.study import Study
 from reachlab.models.trials.outcome import Solver, outcome_of
 
-PAGE_OF = {"curves": "workbench", "reach": "reach", "sweep": "explore", "cohort": "explore"} | dict.fromkeys(
-    papers.EXHIBITS, "papers"
-)
+PAGE_OF = {"curves": "workbench", "blocks": "workbench", "reach": "reach", "sweep": "explore", "cohort": "explore"}
+PAGE_OF |= dict.fromkeys(papers.EXHIBITS, "papers")
 """The page of each exhibit that a study can make without data."""
 
 
@@ -46,7 +45,7 @@ def study_report(study: Study, solve: Solver = outcome_of) -> Report:
         from reachlab.components.pages.explore.report import explore_report
 
         return explore_report(study)
-    return reach_report(study) if page == "reach" else curves_report(study, solve)
+    return reach_report(study) if page == "reach" else workbench_report(study, solve).led_by(name_in(study))
 
 
 def name_in(study: Study) -> str:
@@ -56,6 +55,8 @@ def name_in(study: Study) -> str:
         return papers.exhibit_in(study)
     if view.page == "explore":
         return "cohort" if view.explore.mode == "cohort" else "sweep"
+    if (view.page, view.table) == ("workbench", "blocks"):
+        return "blocks"
     return "reach" if view.page == "reach" or (study.reaches and not study.groups) else "curves"
 
 
@@ -68,7 +69,7 @@ def showing(study: Study, name: str) -> Study:
         return papers.at_exhibit(study, name)
     if page == "explore" and (name == "cohort") != (view.explore.mode == "cohort"):
         view = changed(view, explore=changed(view.explore, mode="cohort" if name == "cohort" else "fan"))
-    return changed(study, view=changed(view, page=page))
+    return changed(study, view=changed(view, page=page, table=name if name == "blocks" else None))
 
 
 def remakes(study: Study, name: str | None = None) -> bool:

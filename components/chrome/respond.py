@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from reachlab.components.chrome import export_dialog, header, keys_dialog
-from reachlab.components.chrome.site import PAGES
+from reachlab.components.chrome.site import PAGES, page_of
 from reachlab.components.chrome.talk import presenting, scenes, send_dialog
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.documents import ADD_OR_REPLACE
@@ -56,7 +56,7 @@ def _respond(request: Json, before: Session) -> tuple[Session, Json]:
 
     screen = Screen(session, gesture if live else None)
     around = {"header": header.bar, "talk": presenting.bar, "dialog": _dialog}
-    regions, drawn = draw(screen, PAGES[session.study.view.page], around)
+    regions, drawn = draw(screen, page_of(screen), around)
     session = replace(session, drawn=drawn, edited=session.edited or edit)
     reply = {"undoable": edit or (new_step and not same_work)} | session.effects
     reply |= {"regions": regions, "again": screen.again_ms, "page": session.study.view.page}

@@ -4,6 +4,8 @@ from pathlib import PurePath
 
 import dash
 
+from reachlab.components.chrome.table_view import with_table
+from reachlab.components.figures.report import Report
 from reachlab.components.pages.explore import page as explore
 from reachlab.components.pages.fit import page as fit
 from reachlab.components.pages.fit.dropped import analysis_among, files_in
@@ -15,6 +17,7 @@ from reachlab.components.pages.workbench import page as workbench
 from reachlab.components.pages.workbench.pasting import opened_schedule
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.gestures import gesture
+from reachlab.components.runtime.page import Page, Screen
 from reachlab.components.runtime.session import Session
 from reachlab.models.errors import InputError
 from reachlab.models.study import files
@@ -30,6 +33,16 @@ PAGES = {
 }
 
 
+def page_of(screen: Screen) -> Page:
+    """What the screen shows: the page of the study's view, or one of its tables alone."""
+    return with_table(PAGES[screen.study.view.page], screen)
+
+
+def report_on(screen: Screen) -> Report:
+    """All that the screen's page can show, led by what it does show."""
+    return page_of(screen).report(screen)
+
+
 def register_pages() -> None:
     """Gives each page its address in Dash's registry, which is where the browser learns them too."""
     for order, (name, page) in enumerate(PAGES.items()):
@@ -40,6 +53,7 @@ def register_pages() -> None:
 @gesture
 def open_file(session: Session, key: str, name: str) -> Session:
     """A study or a figure opens as the study, and a schedule adds its lanes; data and analyses go to the Fit page."""
+    session = session.with_view(table=None)
     try:
         if analysis_among(file_store.read(key), name):
             return fit.open_analysis(session, key, name)

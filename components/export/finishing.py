@@ -26,6 +26,8 @@ def finished(figure: Figure, settings: ExportView) -> Figure:
     keys, study = [panel.key for panel in figure.panels], figure.study
     if not figure.table and not any(panel.series or panel.heatmap for panel in figure.panels):
         raise InputError("there is nothing to draw; give a visible group at least one block, and show a line")
+    if not figure.table:  # its study may come from a screen that showed one
+        study = changed(study, view=changed(study.view, table=None))
     hidden = [key for key in keys if key in settings.hidden_panels]
     name = study.view.export.figure if study.view.page == "papers" else None
     order = [key for key in settings.panel_order if key in keys and figure.ordered_freely]

@@ -83,6 +83,7 @@ def _with(study: Study, groups: list[Group], models: list[Model], **view: object
         group=study.selected_group.name if study.selected_group and study.selected_group.name in names else None,
         model=study.selected_model.label if study.selected_model.label in labels else None,
         align=study.view.align,
+        table=study.view.table,
         export=study.view.export,
     )
     less = changed(study, groups=groups, models=models, reaches=(), name=None, scenes=(), view=changed(kept, **view))

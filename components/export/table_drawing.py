@@ -1,6 +1,8 @@
 """A table in print: columns as wide as their text needs, three rules, and its key beneath. Lengths are in points."""
 
+import math
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from matplotlib.figure import Figure as Canvas
@@ -35,14 +37,17 @@ class TableLayout:
 
 
 def table_layout(figure: Figure) -> TableLayout:
-    """With the largest text that the size in `figure.study.view.export` has room for."""
+    """With the largest text that the size in `figure.study.view.export` has room for.
+
+    A table that is too wide for any goes on beneath itself, if its height is free.
+    """
     wanted = figure.study.view.export
     width, height = wanted.width_mm * POINTS_PER_MM, wanted.height_mm and wanted.height_mm * POINTS_PER_MM
-    rows = [[cell._replace(text=cell.with_verdict) for cell in row] for row in figure.table]
-    faces = faces_for([figure.caption, *(cell.text + cell.beneath for row in rows for cell in row)])
+    whole = [[cell._replace(text=cell.with_verdict) for cell in row] for row in figure.table]
+    faces = faces_for([figure.caption, *(cell.text + cell.beneath for row in whole for cell in row)])
     sizes = [wanted.font_pt] if wanted.font_pt else text_sizes(wanted.width_mm)
-    for size in sizes:
-        font = Type(size, tuple(face.name for face in faces))
+    for parts, size in product(range(1, 2 if height or any(row[0].heading for row in whole[1:]) else 5), sizes):
+        font, rows = Type(size, tuple(face.name for face in faces)), _folded(whole, parts)
         if not (columns := _columns(rows, font, width - 2)):
             continue
         wrapped = [[_wrapped(cell, font, room) for cell, room in zip(row, columns, strict=True)] for row in rows]
@@ -57,6 +62,13 @@ def table_layout(figure: Figure) -> TableLayout:
                 spread = [each + spare for each in heights[:count]]
                 return TableLayout(font, width, height or needed, columns, wrapped[:count], spread, key)
     raise InputError(f"this table does not fit with text at {sizes[-1]:g} pt; give it more room, or smaller text")
+
+
+def _folded(rows: list[list[Cell]], parts: int) -> list[list[Cell]]:
+    """Its columns in this many parts, one beneath the other, each with the names of the rows."""
+    each = math.ceil((len(rows[0]) - 1) / parts)
+    stacked = [[row[0], *row[start : start + each]] for start in range(1, len(rows[0]), each) for row in rows]
+    return [[*row, *[Cell("")] * (1 + each - len(row))] for row in stacked]
 
 
 def _columns(rows: list[list[Cell]], font: Type, room: float) -> list[float] | None:

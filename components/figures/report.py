@@ -13,12 +13,22 @@ from reachlab.models.errors import not_one_of
 if TYPE_CHECKING:
     import pandas as pd
 
+_TABLE = "Table: "
+
 
 class Exhibit(NamedTuple):
     """A figure or a table. Listing it costs nothing; the work is done when it is drawn."""
 
     title: str
     draw: Callable[[], Figure]
+
+    @classmethod
+    def of_table(cls, title: str, draw: Callable[[], Figure]) -> "Exhibit":
+        return cls(_TABLE + title, draw)
+
+    @property
+    def is_table(self) -> bool:
+        return self.title.startswith(_TABLE)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from reachlab.components.figures.palette import fill_of, mix, pen_of
 from reachlab.components.figures.screen import to_plotly
 from reachlab.components.runtime.documents import show_dialog
 from reachlab.components.runtime.failures import sentence
-from reachlab.components.runtime.gestures import Gesture, do
+from reachlab.components.runtime.gestures import Gesture, do, on, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, icon_button
 from reachlab.components.widgets.native import Drawing, Plot, Region
@@ -79,6 +79,13 @@ def table(heads: Sequence[Any], rows: Iterable[Sequence[Any]], name: str | None 
     """The first column holds names, and the others numbers."""
     body = html.Tbody([html.Tr([html.Td(cell) for cell in cells]) for cells in rows])
     return html.Table([html.Thead(html.Tr([html.Th(head) for head in heads])), body], **attributes(name))
+
+
+def table_opener(name: str) -> html.Button:
+    """For a table's first heading. It gives the screen to the exhibit of this name in the page's report."""
+    tip, show = "Show this table alone, to present or export it", do(set_value, place=["view", "table"], value=name)
+    extra = on(click=show) | attributes(f"alone-{name.partition(':')[0]}", label=tip)
+    return html.Button(className="quiet icon-button enlarge table-opener", title=tip, **extra)
 
 
 def table_exhibit(figure: Figure, name: str | None = None) -> html.Div:

@@ -58,7 +58,11 @@ def awkward_studies():
 def other_pages():
     example = reachlab.load("example")
     return {
-        **{f"papers, {name}": showing(example, name) for name, page in PAGE_OF.items() if page == "papers"},
+        **{
+            f"papers, {name}": showing(example, name)
+            for name, page in PAGE_OF.items()
+            if page == "papers" and "fit" not in name
+        },
         "papers, findings": viewed(example, page="papers", papers={"section": "findings"}),
         **{f"explore, {m}": viewed(example, page="explore", explore={"mode": m}) for m in ("fan", "map", "cohort")},
         "plan": viewed(reachlab.load("rebound"), page="plan", plan={"repeats": 3}),

@@ -9,13 +9,12 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sheets import AWKWARD, study_of
+from sheets import AWKWARD, PLOTS, study_of
 
 import reachlab
 from reachlab import Block, Day, Group, InputError, Rest, Study
 from reachlab.components.chrome import figure_files
 from reachlab.components.chrome.figure_files import render
-from reachlab.components.chrome.reports import PAGE_OF
 from reachlab.components.export.schedules import schedule_content
 from reachlab.components.figures.sequence import PANELS, sequence_figure
 from reachlab.models.explore.api import sweeping
@@ -83,7 +82,7 @@ def test_the_study_that_goes_out_draws_the_screens_lines_and_names_nothing_else(
         assert [label for label in LABELS if label in inside and label not in drawn] == []
 
 
-@pytest.mark.parametrize("name", PAGE_OF)
+@pytest.mark.parametrize("name", PLOTS)
 def test_every_figure_is_remade_by_its_study_which_hides_nothing(name):
     study = changed(reachlab.load("vetter-wolpert-2000"), groups=study_of(["secret", "a", "b"]).groups, seed=3)
     study = with_scene(put(study, ["view", "hidden_groups"], ["secret"]), "secret")

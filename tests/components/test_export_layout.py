@@ -4,10 +4,9 @@ import io
 
 import pytest
 from PIL import Image
-from sheets import faults, study_of
+from sheets import PLOTS, faults, study_of
 
 import reachlab
-from reachlab.components.chrome.reports import PAGE_OF
 from reachlab.models.explore.api import sweeping
 
 LONG = "Participants who trained the wrist on the first day, and the whole arm on the second, with no feedback, "
@@ -31,7 +30,7 @@ def test_curves_fit(name, size):
     assert faults(reachlab.figure(STUDIES[name], size=size)) == []
 
 
-@pytest.mark.parametrize("name", PAGE_OF)
+@pytest.mark.parametrize("name", PLOTS)
 def test_every_figure_fits_one_column(name):
     study = "vetter-wolpert-2000-fig10" if name == "reach" else "example"
     assert faults(reachlab.figure(study, name=name, size="one-column")) == []

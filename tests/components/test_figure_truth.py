@@ -9,12 +9,12 @@ from typing import Literal, get_args, get_origin
 import numpy as np
 import pytest
 from pydantic import BaseModel
-from sheets import study_of
+from sheets import PLOTS, study_of
 
 import reachlab
 from reachlab import Block, Group, InputError, Study
 from reachlab.components.chrome import figure_files
-from reachlab.components.chrome.reports import PAGE_OF, showing
+from reachlab.components.chrome.reports import showing
 from reachlab.components.export import grid
 from reachlab.components.export.caption import caption
 from reachlab.components.export.tables import numbers
@@ -133,7 +133,7 @@ def assert_redrawn(figure):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", PAGE_OF)
+@pytest.mark.parametrize("name", PLOTS)
 def test_whatever_changes_the_picture_changes_the_caption_and_the_numbers_redraw_it(name):
     study = base_of(name)
     before = figure_files.describe(study, name=name)
@@ -151,7 +151,7 @@ def test_whatever_changes_the_picture_changes_the_caption_and_the_numbers_redraw
     assert (untold, changes >= 2) == ([], True)
 
 
-@pytest.mark.parametrize("name", PAGE_OF)
+@pytest.mark.parametrize("name", PLOTS)
 def test_a_caption_has_the_letters_and_the_groups_of_the_panels_that_are_left(name):
     whole = figure_files.describe(base_of(name), name=name)
     keys = [panel.key for panel in whole.panels]

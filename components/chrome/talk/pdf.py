@@ -9,7 +9,7 @@ import orjson
 from pypdf import PageObject, PdfReader, PdfWriter
 
 from reachlab.components.chrome import figure_files
-from reachlab.components.chrome.site import PAGES
+from reachlab.components.chrome.site import report_on
 from reachlab.components.chrome.talk.recording import Waiting, props_in, settled
 from reachlab.components.export import finishing, sheet
 from reachlab.components.export.lettering import Type, faces_for
@@ -48,11 +48,10 @@ def printed(session: Session, waiting: Waiting) -> tuple[str, Figure | str]:
 
 
 def _content(screen: Screen) -> Figure | str:
-    session, view = screen.session, screen.study.view
-    report = PAGES[view.page].report
-    if not report(screen).exhibits:
+    session = screen.session
+    if not report_on(screen).exhibits:
         return _NO_FIGURE
-    return finishing.describe(session.study, lambda study: report(Screen(replace(session, study=study))).figure())
+    return finishing.describe(session.study, lambda study: report_on(Screen(replace(session, study=study))).figure())
 
 
 def _verdicts(region: Any) -> list[str]:

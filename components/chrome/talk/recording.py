@@ -11,7 +11,7 @@ from typing import Any
 
 import orjson
 
-from reachlab.components.chrome.site import PAGES
+from reachlab.components.chrome.site import page_of
 from reachlab.components.figures.timeline import shown_span
 from reachlab.components.pages.workbench.why import frames_at
 from reachlab.components.runtime.drawing import draw, json_of
@@ -198,10 +198,10 @@ class Recording:
 
 def settled(session: Session, waiting: Waiting) -> tuple[Screen, dict[str, str], dict[str, int]]:
     """The screen once its background work is done, the regions that differ from the session's, and all checksums."""
-    page = PAGES[session.study.view.page]
-    page = replace(page, regions={name: each for name, each in page.regions.items() if name not in _FOR_THE_SPEAKER})
     while True:
-        regions, drawn = draw(screen := Screen(session, recorded=True), page, {})
+        page = page_of(screen := Screen(session, recorded=True))
+        shown = {name: each for name, each in page.regions.items() if name not in _FOR_THE_SPEAKER}
+        regions, drawn = draw(screen, replace(page, regions=shown), {})
         if not screen.again_ms:
             return screen, regions, drawn
         waiting()

@@ -38,5 +38,7 @@ def report_on_show(screen: Screen) -> Report:
         first = _OF_WINDOWS + beside_of(screen)
     elif first == "parameters" and looking.own_values == "pair":
         first = next((name.partition(":")[0] for name in exhibits if AGAINST in name), first)
+    elif first == "parameters" and looking.own_values == "table":
+        first = "people"
     name = next((name for name in exhibits if name.partition(":")[0] == first), None)
     return replace(report, exhibits=exhibits).led_by(name)

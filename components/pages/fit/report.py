@@ -9,6 +9,7 @@ from typing import Literal
 
 from reachlab.components.figures.description import Figure, Recipe
 from reachlab.components.figures.report import Exhibit, Report
+from reachlab.components.pages.fit import table_report
 from reachlab.components.pages.fit.figures import fit
 from reachlab.components.pages.fit.figures.fit_people import pair_among, pair_figure, people_figure
 from reachlab.components.pages.fit.figures.paper_results import results_figure
@@ -74,7 +75,7 @@ def data_report(
     """
     function: Literal["read_data", "summary", "fit"] = "fit"
     if isinstance(result, ObserverFit):
-        exhibits = {"fit": Exhibit("Fit", partial(fit.endpoints_figure, result))}
+        exhibits = {"fit": Exhibit("Fit", partial(fit.endpoints_figure, result))} | table_report.observer_tables(result)
     elif isinstance(result, Comparison):
         exhibits = _of_a_fit(result, focus, pair)
     elif isinstance(result, Summary):
@@ -100,7 +101,7 @@ def _of_a_summary(summary: Summary) -> dict[str, Exhibit]:
     found["means"] = Exhibit("Means and windows", partial(means_figure, summary))
     if summary.windows and summary.data.recordings[0].target is not None:
         found["targets"] = Exhibit("Hand against target", partial(targets_figure, summary))
-    return found
+    return found | table_report.statistics_tables(summary)
 
 
 def _of_a_fit(result: Comparison, focus: str | None, pair: Sequence[str]) -> dict[str, Exhibit]:
@@ -120,7 +121,8 @@ def _of_a_fit(result: Comparison, focus: str | None, pair: Sequence[str]) -> dic
     found = {"means": Exhibit("Data and fits", partial(fit.data_figure, result.data, result))}
     if len(result.populations or result.models) > 1:
         found["comparison"] = Exhibit("Model comparison", partial(fit.comparison_figure, result))
-    found |= {name + ending: each for name, each in own.items()}
+    found |= {name + ending: each for name, each in (own | table_report.learner_tables(result, label)).items()}
+    found |= table_report.comparison_tables(result)
     return {name: each._replace(draw=partial(_as_fitted, each.draw, result)) for name, each in found.items()}
 
 

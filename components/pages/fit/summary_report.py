@@ -40,9 +40,13 @@ def change_tables(summary: Summary, window: str | None = None) -> dict[str, Rows
     return _filled(tables)
 
 
-def summary_text(summary: Summary) -> str:
+def what_is_measured(summary: Summary) -> str:
     before = f" from the {step_name(summary.data)} before," if summary.comparing.change else ""
-    parts = [f"{summary.data}. Each value is a participant's mean {summary.quantity.name}{before} in the window."]
+    return f"Each value is a participant's mean {summary.quantity.name}{before} in the window."
+
+
+def summary_text(summary: Summary) -> str:
+    parts = [f"{summary.data}. {what_is_measured(summary)}"]
     for window in summary.windows:
         tables = map(aligned, window_tables(summary, window.name).values())
         parts.append("\n".join([f"{window.name}, {step_name(summary.data)}s {window}", *tables]))

@@ -3,18 +3,27 @@
 from functools import partial
 
 from reachlab.components.figures.report import Exhibit, Report
-from reachlab.components.figures.tables import Rows
+from reachlab.components.figures.tables import Rows, table_figure
 from reachlab.components.figures.timeline import describe
 from reachlab.components.pages.plan.design_figure import design_figure
 from reachlab.models.plan.design.results import Design, Needed
 from reachlab.models.plan.result import MOST
+from reachlab.models.study.edits.places import put
 from reachlab.models.study.sequence import Group, has_two_effectors
 
 _MAX_TOLD = 12
 
 
-def design_report(design: Design) -> Report:
-    return Report({"design": Exhibit("Design", partial(design_figure, design))})
+def design_report(design: Design, needed: Needed | None = None) -> Report:
+    """With a table of the two lanes, once the participants that they need have been counted."""
+    exhibits = {"design": Exhibit("Design", partial(design_figure, design))}
+    if needed:
+        title, key = "The participants that each lane needs", f"The counts are for 80% power. {advice(design, needed)}"
+        study = put(design.study, ["view", "page"], "plan")
+        exhibits["lanes"] = Exhibit.of_table(
+            title, partial(table_figure, title, design_rows(design, needed), study, key)
+        )
+    return Report(exhibits)
 
 
 def design_rows(design: Design, needed: Needed | None) -> Rows:

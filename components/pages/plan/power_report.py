@@ -3,8 +3,9 @@
 import textwrap
 from functools import partial
 
+from reachlab.components.figures.description import Figure
 from reachlab.components.figures.report import Exhibit, Report
-from reachlab.components.figures.tables import Rows, aligned, paragraphs, short
+from reachlab.components.figures.tables import Rows, aligned, paragraphs, short, table_figure
 from reachlab.components.pages.plan.power_figures import NO_WINNER, confusion_figure, power_figure, recovery_figure
 from reachlab.models.fields import Array
 from reachlab.models.plan.result import Plan, recovered
@@ -14,10 +15,17 @@ def power_report(plan: Plan) -> Report:
     exhibits = {"power": Exhibit("Power", partial(power_figure, plan))}
     if plan.wins is not None:
         exhibits["confusion"] = Exhibit("Confusion", partial(confusion_figure, plan))
+        exhibits["verdicts"] = Exhibit.of_table("Verdicts", partial(_verdicts_table, plan))
     for label in plan.recovery:
         title = f"Recovery of {plan.titles[label]}"
         exhibits[f"recovery:{label}"] = Exhibit(title, partial(recovery_figure, plan, label))
     return Report(exhibits, partial(plan_text, plan), plan.table, plan.document)
+
+
+def _verdicts_table(plan: Plan) -> Figure:
+    title, rows = f"Verdicts with {plan.participants:,} a group", confusion_rows(plan, list(plan.titles.values()))
+    key = f"The share of simulated studies that name each learner. {plan.people_in_words}"
+    return table_figure(title, rows, plan.study, key)
 
 
 def confusion_rows(plan: Plan, names: list[str]) -> Rows:

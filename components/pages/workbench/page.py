@@ -4,11 +4,11 @@ from functools import partial
 from typing import Any
 
 from reachlab.components import html
-from reachlab.components.figures.printed_curves import curves_report
-from reachlab.components.figures.report import Exhibit, Report
+from reachlab.components.figures.report import Report
 from reachlab.components.pages.workbench import grouping, hints, inspector, lanes, panels, readout, why
 from reachlab.components.pages.workbench.legends import legends
 from reachlab.components.pages.workbench.palette import palette
+from reachlab.components.pages.workbench.report import workbench_report
 from reachlab.components.pages.workbench.small_multiples import small_multiples
 from reachlab.components.pages.workbench.story import story
 from reachlab.components.runtime.gestures import do, on
@@ -82,8 +82,8 @@ def page_with(overlay: Overlay) -> Page:
     """The workbench. `overlay` adds the user's own data to its figure."""
 
     def report(screen: Screen) -> Report:
-        title, draw = curves_report(screen.study, whole).exhibits["curves"]
-        return Report({"curves": Exhibit(title, lambda: overlay(screen, draw()))})
+        found = workbench_report(screen.study, whole)
+        return found.finished_by(lambda _, figure: overlay(screen, figure))
 
     shown = partial(panels.figure_of, overlay)
     regions: dict[str, Region] = {

@@ -2,21 +2,19 @@
 
 from typing import Any
 
-import numpy as np
-
 from reachlab.components import html
 from reachlab.components.figures.identity import Compared
 from reachlab.components.figures.outcomes import COMPARED
 from reachlab.components.figures.timeline import describe
 from reachlab.components.pages.workbench.panels import panels_on_screen, results
+from reachlab.components.pages.workbench.report import block_numbers
 from reachlab.components.pages.workbench.viewing import show_blocks_from
 from reachlab.components.runtime.gestures import do, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.solver import failures, solver_of
 from reachlab.components.widgets.controls import attributes, choice, icon_button, text_box
-from reachlab.components.widgets.frames import note, row
-from reachlab.models.study.conditions import CLAMPING
-from reachlab.models.trials.measures import WINDOW, early_error, late_error, naive_group
+from reachlab.components.widgets.frames import note, row, table_opener
+from reachlab.models.trials.measures import WINDOW
 from reachlab.models.trials.outcome import Outcome
 
 _ROWS = 40
@@ -70,7 +68,7 @@ def blocks(screen: Screen) -> list[Any] | None:
     ]
     columns = [html.Th(html.Abbr(name, title=tip)) for name, tip in _COLUMNS]
     whose = f"{outcome.model.title} in {outcome.group.name}"
-    head = html.Thead([html.Tr([html.Th("block", rowSpan=2), *measures]), html.Tr(columns)])
+    head = html.Thead([html.Tr([html.Th(["block", table_opener("blocks")], rowSpan=2), *measures]), html.Tr(columns)])
     return [
         html.H3("Blocks"),
         html.P(whose, className="whose", title=whose),
@@ -82,19 +80,15 @@ def blocks(screen: Screen) -> list[Any] | None:
 
 def _row(screen: Screen, outcome: Outcome, index: int) -> html.Tr:
     schedule, block = outcome.schedule, outcome.schedule.blocks[index]
-    shown = schedule.paradigm.number
-    adaptation = outcome["prediction"][schedule.span(index)]
     name = html.Td([html.Span(f"{index + 1:,} ", className="quiet"), describe(block, schedule.paradigm)])
-    cells = [html.Td(shown(float(np.mean(part)))) for part in (adaptation[:WINDOW], adaptation[-WINDOW:])]
-    if block.feedbacks <= set(CLAMPING):
+    cells = list(map(html.Td, block_numbers(screen.study, outcome, index, screen.once(solver_of))))
+    if len(cells) < len(_COLUMNS):
         # The error is then the clamp's whatever is learnt, and a rebound peaks between early and late.
+        adaptation, shown = outcome["prediction"][schedule.span(index)], schedule.paradigm.number
         reach = f"adaptation {shown(adaptation.min())} to {shown(adaptation.max())}"
         tip = "The lowest and highest adaptation in the block. Its error is fixed."
-        return html.Tr([name, *cells, html.Td(reach, colSpan=3, className="quiet", title=tip)])
-    early, late = (float(measure(outcome["error"], schedule, index)) for measure in (early_error, late_error))
-    naive = screen.once(solver_of)(screen.study, naive_group(schedule, index), outcome.model)
-    savings = shown(float(early_error(naive["error"], naive.schedule)) - early) if naive else "…"
-    return html.Tr([name, *cells, *map(html.Td, (shown(early), shown(late), savings))])
+        cells.append(html.Td(reach, colSpan=3, className="quiet", title=tip))
+    return html.Tr([name, *cells])
 
 
 def _pager(first: int, count: int) -> html.Div:
