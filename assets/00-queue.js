@@ -21,8 +21,11 @@ reachlab.announce = (name, detail) => document.dispatchEvent(new CustomEvent(`re
   };
 
   // A step of the history holds all that undo brings back. `turn` is the page that it is taken from, and the one it leads to.
-  reachlab.stepTo = ({ study, ids, work, edited, origin, private: values, scene, own }, more) =>
-    ({ study, ids, work, edited, origin, private: values, scene, own, ...more });
+  // `private` held the states in version 0.1, whose steps Python upgrades as they are taken.
+  reachlab.stepTo = ({ study, ids, work, edited, origin, states, private: released, scene, own }, more) => {
+    const ofWork = states && { study: states.study, data: states.data };
+    return { study, ids, work, edited, origin, states: ofWork, private: released, scene, own, ...more };
+  };
 
   // Undo, redo and a cancelled drag are settled when their turn comes, after all that went before.
   function resolved({ gesture, drag }) {

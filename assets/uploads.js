@@ -17,11 +17,11 @@
     return new Promise((granted) => navigator.locks.request(address(key), { mode: "shared" }, () => (granted(), released)));
   }
 
-  // A page keeps a file by keeping its key anywhere among its private values.
+  // A page keeps a file by keeping its key anywhere among its states of the data.
   function neededHere() {
     const sessions = [state.session, ...state.past, ...state.future];
     const offered = document.querySelector(".toast button")?.restores;
-    return JSON.stringify([sessions.map((each) => [each.private, each.own?.private]), state.queue, offered, [...arriving]]);
+    return JSON.stringify([sessions.map((each) => [each.states?.data, each.own?.states?.data, each.private]), state.queue, offered, [...arriving]]);
   }
 
   async function sweep() {

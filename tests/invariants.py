@@ -88,7 +88,7 @@ def check_changes(gesture, before, after, reply):
 def _all_held(stored):
     study = parsed(stored["study"])
     held = (study.model_dump_json(exclude={"view"}), study.view.model_dump_json(include={"pinned"}))
-    return json.dumps([*held, stored["private"], stored["looking"], stored["own"]])
+    return json.dumps([*held, stored["states"], stored["own"]])
 
 
 def check_losses(gesture, before, after, reply, typed):

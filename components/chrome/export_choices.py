@@ -5,13 +5,13 @@ from typing import Any
 
 from reachlab.components import html
 from reachlab.components.chrome.export_source import (
+    Exporting,
     Preview,
     as_ticked,
     chosen_figure,
     has_groups,
     offered_figures,
     settings_of,
-    with_dialog,
     with_key,
     with_settings,
     with_tick,
@@ -44,7 +44,7 @@ def set_export_choice(session: Session, key: str, value: str | bool) -> Session:
 
 @gesture
 def choose_export_figure(session: Session, value: str) -> Session:
-    return with_dialog(session, figure=value, saving=None)
+    return session.with_state(Exporting, figure=value, saving=None)
 
 
 @gesture
@@ -55,13 +55,13 @@ def order_exported_panels(session: Session, keys: list[str]) -> Session:
 @gesture
 def show_exported_panel(session: Session, key: str, value: bool) -> Session:
     if session.study.view.page == "workbench":
-        return with_tick(session, "export-panels", key, value, key in shown_panels(session.study))
+        return with_tick(session, "panels", key, value, key in shown_panels(session.study))
     return with_settings(session, hidden_panels=with_key(settings_of(session).hidden_panels, key, not value))
 
 
 @gesture
 def show_exported_group(session: Session, key: str, value: bool) -> Session:
-    return with_tick(session, "export-groups", key, value, key not in session.study.view.hidden_groups)
+    return with_tick(session, "groups", key, value, key not in session.study.view.hidden_groups)
 
 
 def choices(session: Session, figure: Figure | None, preview: Preview | None) -> html.Div:

@@ -6,14 +6,13 @@ from typing import Any
 from reachlab.components import html
 from reachlab.components.chrome.export_choices import choices
 from reachlab.components.chrome.export_source import (
+    Exporting,
     Preview,
     awaited,
     describing,
-    in_dialog,
     offered_figures,
     previewing,
     settings_of,
-    with_dialog,
     with_settings,
 )
 from reachlab.components.chrome.figure_files import render
@@ -60,13 +59,13 @@ def save_export(session: Session, name: str) -> Session:
 
     job = jobs.watch(Screen(session), "export-file", (name, source.request, settings_of(session)), work)
     if not job.finished.wait(_PATIENCE_SECONDS) or job.cancelled:
-        return with_dialog(session, saving=name)
+        return session.with_state(Exporting, saving=name)
     jobs.cancel(session.tab, "export-file")
     if job.error:
         raise InputError(job.error)
     if recipe := source.result.recipe:  # so that a saved analysis draws this figure again
         session = with_settings(session, figure=recipe.name)
-    saved = file_store.download(with_dialog(session, saving=None), job.result, name)
+    saved = file_store.download(session.with_state(Exporting, saving=None), job.result, name)
     return saved.with_notice(groups_written(session, source.result)) if name.startswith("schedule") else saved
 
 
@@ -116,7 +115,7 @@ def _saving(screen: Screen, source: jobs.Job, figure: Figure | None, drawable: b
 
 def _waiting(screen: Screen, source: jobs.Job) -> Any:
     """A file that was too slow to arrive at once; otherwise, what every picture carries."""
-    job, name = jobs.find(screen.session.tab, "export-file"), in_dialog(screen.session, "saving")
+    job, name = jobs.find(screen.session.tab, "export-file"), screen.session.state(Exporting).saving
     if not name:
         return html.Small("A figure carries the study that it plots, and nothing hidden. Drop it here to reopen it.")
     if job and not job.done:

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
+
+from pydantic import Field
 
 from reachlab.components.chrome.reports import name_in
 from reachlab.components.chrome.site import PAGES, report_on
@@ -13,6 +15,7 @@ from reachlab.components.figures.sequence import shown_panels
 from reachlab.components.runtime import file_store, jobs
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
+from reachlab.components.runtime.states import State
 from reachlab.models.errors import InputError
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.export_view import ExportView
@@ -30,13 +33,19 @@ class Preview:
     font_pt: float
 
 
-def in_dialog(session: Session, key: str) -> Any:
-    """A value that lasts only while the dialog is open."""
-    return session.looking.get("dialog", {}).get(key)
+class Exporting(State, name="export", belongs_to="dialog"):
+    figure: str | None = None
+    saving: str | None = None
+    """The name of the file that is being made."""
 
 
-def with_dialog(session: Session, **values: Any) -> Session:
-    return session.with_looking("dialog", session.looking.get("dialog", {}) | values)
+class ExportTicks(State, name="export ticks", belongs_to="tab"):
+    """Where the file is to differ from the screen."""
+
+    work: str = ""
+    """The piece of work for which they were made."""
+    groups: dict[str, bool] = Field(default_factory=dict)
+    panels: dict[str, bool] = Field(default_factory=dict)
 
 
 def settings_of(session: Session) -> ExportView:
@@ -48,24 +57,24 @@ def with_settings(session: Session, **fields: Any) -> Session:
     return PAGES[session.study.view.page].with_export(session, changed(settings_of(session), **fields))
 
 
-def with_tick(session: Session, which: str, key: str, value: bool, on_screen: bool) -> Session:
-    """Remembers where the file is to differ from the screen."""
-    ticks = {name: ticked for name, ticked in _ticks(session, which).items() if name != key}
-    return session.with_looking(which, [session.work, ticks if value == on_screen else ticks | {key: value}])
+def with_tick(session: Session, which: Literal["groups", "panels"], key: str, value: bool, on_screen: bool) -> Session:
+    every: dict[str, Any] = dict(_ticks(session), work=session.work)
+    others = {name: ticked for name, ticked in every[which].items() if name != key}
+    return session.with_state(ExportTicks, **every | {which: others if value == on_screen else others | {key: value}})
 
 
-def _ticks(session: Session, which: str) -> dict[str, bool]:
-    work, ticks = session.looking.get(which, (None, {}))
-    return ticks if work == session.work else {}
+def _ticks(session: Session) -> ExportTicks:
+    ticks = session.state(ExportTicks)
+    return ticks if ticks.work == session.work else ExportTicks()
 
 
 def as_ticked(session: Session) -> Study:
     """The study with the groups and panels that are ticked here. The page behind the dialog keeps its own."""
     study = session.study
     hidden, panels = list(study.view.hidden_groups), shown_panels(study)
-    for name, ticked in _ticks(session, "export-groups").items() if has_groups(study) else ():
+    for name, ticked in _ticks(session).groups.items() if has_groups(study) else ():
         hidden = with_key(hidden, name, not ticked)
-    for key, ticked in _ticks(session, "export-panels").items():
+    for key, ticked in _ticks(session).panels.items():
         panels = with_key(panels, key, ticked)
     shown = panels if study.view.page == "workbench" else study.view.panels
     return changed(study, view=changed(study.view, hidden_groups=hidden, panels=shown, export=settings_of(session)))
@@ -86,7 +95,7 @@ def offered_figures(session: Session) -> Mapping[str, Exhibit]:
 
 def chosen_figure(session: Session) -> str:
     """The one on screen, until another is chosen in this opening of the dialog."""
-    keys, wanted = list(offered_figures(session)), in_dialog(session, "figure")
+    keys, wanted = list(offered_figures(session)), session.state(Exporting).figure
     return wanted if wanted in keys else keys[0]
 
 
@@ -102,7 +111,7 @@ def describing(screen: Screen) -> jobs.Job:
 
     # Fits and findings arrive one by one with no change to the session, and each alters the caption.
     so_far = offered_figures(session)[key].draw().caption if study.view.shows_results or key == "findings" else None
-    return _watched(screen, "export-figure", (study, key, session.private, so_far), work)
+    return _watched(screen, "export-figure", (study, key, session.work_states, so_far), work)
 
 
 def previewing(screen: Screen, source: jobs.Job) -> jobs.Job:

@@ -17,7 +17,6 @@ from reachlab.components.runtime.history import is_edit
 from reachlab.components.runtime.naming import edit_in_words, entry_of
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
-from reachlab.components.runtime.upgrading import upgraded
 from reachlab.components.widgets.frames import dialog_frame
 from reachlab.models.errors import InputError
 from reachlab.models.study import links
@@ -47,7 +46,9 @@ def _respond(request: Json, before: Session) -> tuple[Session, Json]:
     file_store.follow(session)
     new_step = gesture["do"] not in ("resume", "restore")
     same_work = session.work == before.work
-    edit = new_step and same_work and (session.private != before.private or is_edit(before.study, session.study))
+    edit = (
+        new_step and same_work and (session.work_states != before.work_states or is_edit(before.study, session.study))
+    )
     session = presenting.sparing_own_work(before, session) if edit else session
     if same_work and "displaced" not in session.effects and gesture["do"] != "resume":
         session = replace(session, last_edit=edit_in_words(before.study, session.study) or session.last_edit)
@@ -74,7 +75,7 @@ def applied(gesture: Json, session: Session) -> Session:
     """The session after the gesture. One that is refused leaves it as it was, with a problem to tell."""
     arguments = {key: _well_formed(value) for key, value in gesture.items() if key not in ("do", "also")}
     try:
-        return upgraded(HANDLERS[gesture["do"]](session, **arguments))
+        return HANDLERS[gesture["do"]](session, **arguments)
     except Exception as error:
         problem = told(error, f"The gesture {gesture['do']}", "; your work is as it was", session.study)
     return session.with_effect(problem=problem)

@@ -3,17 +3,27 @@
 from typing import Any
 
 from reachlab.components import html
-from reachlab.components.chrome.export_source import with_dialog
 from reachlab.components.figures.description import Figure
 from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.session import Session
+from reachlab.components.runtime.states import State
 from reachlab.components.widgets.controls import checkbox, text_box
 from reachlab.components.widgets.frames import labelled, row
 from reachlab.models.errors import explained
 from reachlab.models.fields import number
 from reachlab.models.study.study import Study
 
-_KEY = "schedule"
+
+class ScheduleOptions(State, name="schedule options", belongs_to="tab"):
+    """Those of `reachlab.schedule` that were given."""
+
+    participants: int | None = None
+    counterbalance: bool | None = None
+    seed: int | None = None
+
+
+class _Unscheduled(State, name="unscheduled", belongs_to="dialog"):
+    groups: tuple[str, ...] = ()
 
 
 def design_of(session: Session, figure: Figure) -> Study:
@@ -24,7 +34,7 @@ def design_of(session: Session, figure: Figure) -> Study:
 
 def ticked_groups(session: Session, design: Study) -> list[str]:
     """All whenever the dialog opens, since a group that is left out changes who joins the others."""
-    return [group.name for group in design.groups if group.name not in _unticked(session)]
+    return [group.name for group in design.groups if group.name not in session.state(_Unscheduled).groups]
 
 
 def groups_written(session: Session, figure: Figure) -> str:
@@ -36,19 +46,15 @@ def groups_written(session: Session, figure: Figure) -> str:
     return f"Saved the schedule of {of_all if len(names) > 1 else 'one group'}."
 
 
-def _unticked(session: Session) -> list[str]:
-    return session.looking.get("dialog", {}).get("unscheduled", [])
-
-
 @gesture
 def tick_scheduled_group(session: Session, key: str, value: bool) -> Session:
-    others = [name for name in _unticked(session) if name != key]
-    return with_dialog(session, unscheduled=others if value else [*others, key])
+    others = [name for name in session.state(_Unscheduled).groups if name != key]
+    return session.with_state(_Unscheduled, groups=others if value else [*others, key])
 
 
 def people_of(session: Session, usual: int | None = None) -> dict[str, Any]:
     """The options of `reachlab.schedule`; none while there is no number of participants, given or `usual`."""
-    chosen = session.looking.get(_KEY, {})
+    chosen = session.state(ScheduleOptions).model_dump(exclude_none=True)
     return chosen | {"participants": count} if (count := chosen.get("participants") or usual) else {}
 
 
@@ -63,7 +69,7 @@ def set_schedule_option(session: Session, key: str, value: Any) -> Session:
     elif key == "seed":
         with explained("seed"):
             value = number(value, 0, 2**32 - 1, whole=True)
-    return session.with_looking(_KEY, session.looking.get(_KEY, {}) | {key: value})
+    return session.with_state(ScheduleOptions, **{key: value})
 
 
 def schedule_options(session: Session, usual: int | None = None) -> list[html.Div]:

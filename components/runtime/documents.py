@@ -8,6 +8,8 @@ from reachlab.components.runtime import drafts, file_store
 from reachlab.components.runtime.failures import told
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.session import Session, new_key
+from reachlab.components.runtime.states import State
+from reachlab.components.runtime.upgrading import upgraded
 from reachlab.models.errors import InputError
 from reachlab.models.presets import PRESETS
 from reachlab.models.reach import edits
@@ -17,6 +19,12 @@ from reachlab.models.study.study import Study
 
 ADD_OR_REPLACE = "Add or replace scenes"
 """The dialog that a talk among the presets opens, when the study has scenes already."""
+
+
+class AskedPreset(State, name="preset", belongs_to="dialog"):
+    """The talk that this dialog asks about."""
+
+    name: str = ""
 
 
 @gesture
@@ -29,6 +37,7 @@ def resume(session: Session, saved: dict[str, Any] | None, shared: bool, newer: 
     if not saved:
         return fresh
     try:
+        saved = upgraded(saved)
         study = files.read(saved["study"].encode())
     except InputError as error:
         return fresh.with_effect(problem=f"The autosave cannot be opened, and is kept as it is. {told(error)}")
@@ -44,7 +53,7 @@ def open_preset(session: Session, name: str, scenes: str | None = None) -> Sessi
     preset, own = PRESETS[name], session.study
     study = preset.build()
     if study.scenes and own.scenes and study.scenes != own.scenes and scenes is None:
-        return replace(session.with_looking("preset", name), dialog=ADD_OR_REPLACE)
+        return show_dialog(session, ADD_OR_REPLACE).with_state(AskedPreset, name=name)
     session = replace(session, dialog=None)
     if scenes == "add":
         added = f"Added {len(study.scenes)} scenes after your {len(own.scenes)}."
@@ -65,9 +74,10 @@ def open_link(session: Session, fragment: str) -> Session:
 @gesture
 def open_autosave(session: Session, saved: dict[str, Any], work: str) -> Session:
     """Takes up earlier work where it was left. The browser has chosen `work`, so that it can go on in its entry."""
+    saved = upgraded(saved)
     opened = session.replaced(files.read(saved["study"].encode()), saved.get("origin", ""))
-    own = {"private": saved.get("private", {}), "looking": saved.get("looking", {})}
-    return replace(opened, work=work, ids=saved["ids"], edited=saved["edited"], last_edit=saved.get("last_edit"), **own)
+    own = {key: saved[key] for key in ("ids", "edited", "states")}
+    return replace(opened, work=work, last_edit=saved.get("last_edit"), **own)
 
 
 @gesture
@@ -91,8 +101,7 @@ def file_stem(study: Study, unnamed: str) -> str:
 
 @gesture
 def show_dialog(session: Session, name: str | None = None) -> Session:
-    """What a dialog keeps under `looking["dialog"]` lasts only while it is open."""
-    return replace(session.with_looking("dialog", {}), dialog=name)
+    return replace(session.without_states_of("dialog"), dialog=name)
 
 
 @gesture

@@ -1,24 +1,33 @@
 """Typed equations that have a mistake. They stay in the session, while the study keeps the last good text."""
 
-from typing import Any
+from pydantic import Field
 
 from reachlab.components.runtime.session import Session
+from reachlab.components.runtime.states import State
+from reachlab.models.fields import Frozen
 from reachlab.models.study.model import Model
 
-DRAFTS = "equations"
-"""Their key among the session's private values."""
+
+class Draft(Frozen):
+    of: str
+    """The equations that it was typed over."""
+    text: str
+    problem: str
 
 
-def draft_of(session: Session, model: Model) -> dict[str, Any] | None:
-    """What was typed over the learner's equations: its `text`, and the `problem` with it."""
-    draft = session.private.get(DRAFTS, {}).get(model.label)
-    return draft if draft and draft["of"] == model.equations else None
+class Drafts(State, name="drafts", belongs_to="study"):
+    by_label: dict[str, Draft] = Field(default_factory=dict)
 
 
-def with_draft(session: Session, label: str, draft: dict[str, Any] | None) -> Session:
+def draft_of(session: Session, model: Model) -> Draft | None:
+    draft = session.state(Drafts).by_label.get(model.label)
+    return draft if draft and draft.of == model.equations else None
+
+
+def with_draft(session: Session, label: str, draft: Draft | None) -> Session:
     """With this as the learner's draft, or with none."""
-    drafts = session.private.get(DRAFTS, {}) | {label: draft}
-    return session.with_private(DRAFTS, {key: each for key, each in drafts.items() if each})
+    drafts = session.state(Drafts).by_label | {label: draft}
+    return session.with_state(Drafts, by_label={key: each for key, each in drafts.items() if each})
 
 
 def left_out(session: Session) -> str:

@@ -64,11 +64,12 @@ def read(key: str) -> bytes:
 
 
 def uploads_of(session: Session) -> frozenset[str]:
-    """The keys of the uploads that are here and that the session has open, anywhere among its private values."""
+    """The keys of the uploads that are here and that the session has open, anywhere among its states of the data."""
     with _lock:
         keys = [key for key, file in _files.items() if file.made_from is None and file.content is not None]
-    private = orjson.dumps([session.private, (session.own or {}).get("private")]) if keys else b""
-    return frozenset(key for key in keys if orjson.dumps(key) in private)
+    both = session.states, session.own["states"] if session.own else {}
+    held = orjson.dumps([states.get("data") for states in both]) if keys else b""
+    return frozenset(key for key in keys if orjson.dumps(key) in held)
 
 
 def follow(session: Session) -> None:

@@ -8,6 +8,8 @@ import orjson
 
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.session import Session, parsed
+from reachlab.components.runtime.states import OF_WORK
+from reachlab.components.runtime.upgrading import upgraded
 from reachlab.models.errors import Place
 from reachlab.models.fields import Frozen
 from reachlab.models.study.edits.places import get, put
@@ -58,14 +60,17 @@ def digest(session: Session) -> str:
     for *above, key in _NAVIGATION:
         get(view, above).pop(key, None)
     study = session.study.model_dump_json(exclude={"view"}).encode()
-    rest = orjson.dumps([view, session.private], option=orjson.OPT_SORT_KEYS)
+    rest = orjson.dumps([view, session.work_states], option=orjson.OPT_SORT_KEYS)
     return hashlib.sha256(study + rest).hexdigest()[:32]
 
 
 @gesture
 def restore(session: Session, study: str, turn: list[str] | None = None, **state: Any) -> Session:
     """Undo and redo. `turn` is the page that the step is to be taken from, and the one that it leads to."""
-    restored = parsed(study)
+    state = upgraded(state | {"study": study})
+    restored = parsed(state.pop("study"))
+    looked_at = {owner: each for owner, each in session.states.items() if owner not in OF_WORK}
+    state["states"] = {owner: each for owner, each in state["states"].items() if owner in OF_WORK} | looked_at
     if state["work"] == session.work:
         restored, state["edited"] = _still_looking(restored, session.study), True
     if not session.presenting:
@@ -73,9 +78,8 @@ def restore(session: Session, study: str, turn: list[str] | None = None, **state
     page = session.study.view.page
     restored = put(restored, ("view", "page"), turn[1] if turn and turn[0] == page else page)
     restored = put(restored, ("view", "dark"), session.study.view.dark)
-    then = replace(session, study=restored, last_edit=None, **state).with_study(
-        restored
-    )  # which unselects whatever is gone
+    then = replace(session, study=restored, last_edit=None, **state)
+    then = then.with_study(restored)  # which unselects whatever is gone
     return then.with_effect(restored=True, made_on=turn[1] if turn and page not in turn else None)
 
 

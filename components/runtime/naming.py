@@ -8,6 +8,7 @@ from reachlab.components.figures.timeline import describe
 from reachlab.components.runtime.failures import place_in_words
 from reachlab.components.runtime.history import digest, place_of_edit
 from reachlab.components.runtime.session import Session
+from reachlab.components.runtime.states import Upload
 from reachlab.models.numerals import significant
 from reachlab.models.study.edits.places import get
 from reachlab.models.study.sequence import Group
@@ -64,7 +65,7 @@ def title_of(session: Session) -> str:
 
 def summary_of(session: Session) -> str:
     """What tells two studies of one title apart."""
-    study, data = session.study, session.private.get("fit", {}).get("name")
+    study, data = session.study, session.state(Upload).name
     parts = (
         _members(study) if _members(study) != title_of(session) else "",
         _few([model.title for model in study.models]) if study.groups else "",

@@ -3,17 +3,17 @@
 import secrets
 from dataclasses import dataclass, field, fields, replace
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from reachlab.components.runtime.ids import Ids, carried, fresh_ids
+from reachlab.components.runtime.states import OF_WORK, KeptByScenes, Owner, State, States, Upload, with_entry
 from reachlab.models.errors import Place
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.edits.scenes import scenes_on_screen
 from reachlab.models.study.study import Study
 
-_SET_ASIDE = ("ids", "work", "edited", "origin", "private", "scene", "looking", "last_edit")
-KEPT = "scenes"
-"""The entry of `private` with the pages' own values as each scene kept them, by `Scene.page_values`."""
+_SET_ASIDE = ("ids", "work", "edited", "origin", "states", "scene", "last_edit")
+Kind = TypeVar("Kind", bound=State)
 
 
 def new_key() -> str:
@@ -34,10 +34,8 @@ class Session:
     origin: str = ""
     """The preset or file that the study was opened from, which stands in for a name."""
     selection: list[str] = field(default_factory=list)
-    private: dict[str, Any] = field(default_factory=dict)
-    """Each page's own JSON values. They are autosaved and undone, but never enter a link, a file or a figure."""
-    looking: dict[str, Any] = field(default_factory=dict)
-    """Like `private`, for values that only say what a page has in view. A change to them is no step to undo."""
+    states: States = field(default_factory=dict)
+    """What the pages keep outside the study. Use `state` and `with_state`."""
     dialog: str | None = None
     presenting: bool = False
     scene: int | None = None
@@ -72,12 +70,29 @@ class Session:
     def with_view(self, **fields: Any) -> Self:
         return self.put(["view"], changed(self.study.view, **fields))
 
-    def with_private(self, page: str, value: Any) -> Self:
-        """An empty value is the same as none."""
-        return replace(self, private={key: each for key, each in (self.private | {page: value}).items() if each})
+    def state(self, kind: type[Kind]) -> Kind:
+        return kind.read_from(self.states)
 
-    def with_looking(self, page: str, value: Any) -> Self:
-        return replace(self, looking=self.looking | {page: value})
+    def with_state(self, kind: type[State], /, **fields: Any) -> Self:
+        """With these fields of the state changed, and checked."""
+        return replace(self, states=changed(self.state(kind), **fields).added_to(self.states))
+
+    def without_state(self, kind: type[State]) -> Self:
+        """With the state back at its defaults."""
+        return replace(self, states=with_entry(self.states, kind.stored_at, None))
+
+    def without_states_of(self, owner: Owner) -> Self:
+        return replace(self, states=with_entry(self.states, (owner,), None))
+
+    @property
+    def work_states(self) -> States:
+        """The states that are part of the user's work."""
+        return {owner: self.states[owner] for owner in OF_WORK if owner in self.states}
+
+    @property
+    def upload(self) -> Upload | None:
+        """The data file that is open."""
+        return upload if (upload := self.state(Upload)).key else None
 
     def replaced(self, study: Study, origin: str = "") -> Self:
         """A whole other study takes the screen. The last stays under File, and one undo away."""
@@ -85,9 +100,10 @@ class Session:
         return replace(self, study=study, ids=fresh_ids(study), origin=origin, last_edit="", **anew).pruned()
 
     def pruned(self) -> Self:
-        """Without the values of scenes that are gone, so that their data files can go too."""
+        """Without the states of scenes that are gone, so that their data files can go too."""
         wanted = {scene.page_values for scene in self.study.scenes}
-        return self.with_private(KEPT, {key: each for key, each in self.private.get(KEPT, {}).items() if key in wanted})
+        kept = self.state(KeptByScenes).states
+        return self.with_state(KeptByScenes, states={key: each for key, each in kept.items() if key in wanted})
 
     def opened(self, study: Study, origin: str = "") -> Self:
         """Another experiment takes the screen. The scenes stay, with the name of their talk, and a talk goes on."""

@@ -6,32 +6,34 @@ its curves and sliders stay.
 
 import hashlib
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 import orjson
+from pydantic import Field
 
 from reachlab.components import html
-from reachlab.components.runtime.drafts import draft_of, with_draft
+from reachlab.components.runtime.drafts import Draft, draft_of, with_draft
 from reachlab.components.runtime.failures import sentence
 from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.runtime.solver import failures
+from reachlab.components.runtime.states import State
 from reachlab.components.widgets.controls import attributes, text_box
 from reachlab.components.widgets.frames import labelled, row
 from reachlab.components.widgets.native import Editor
 from reachlab.models.errors import InputError
+from reachlab.models.fields import Frozen
 from reachlab.models.learners.equations.parsing import FUNCTIONS, MAX_LENGTH, MAX_PARAMETERS, equations_in
-from reachlab.models.study.edits.equations import Setting, retyped, settings_of, with_range, words_in
+from reachlab.models.study.edits.equations import retyped, settings_of, with_range, words_in
 from reachlab.models.study.edits.learners import index_of
+from reachlab.models.study.edits.places import changed
 from reachlab.models.study.model import Model
 from reachlab.models.study.study import Study
 from reachlab.models.trials.outcome import outcome_of
 
 EDITOR = "equations"
 """Names the text box, for a gesture that gives it the focus."""
-_TYPING = "typing"
-"""The session's entry for the runs of typing, by the learner's label."""
 _WORKED = 4
 _SYNTAX = {
     "name = …": "a quantity of this step; prediction is required",
@@ -46,17 +48,21 @@ _SYNTAX = {
 }
 
 
-class _Run(NamedTuple):
+class _Run(Frozen):
     """Typing in which no value was set. What it makes of the parameters does not depend on the keys along the way."""
 
-    since: str
+    since: str = ""
     """The text before it."""
-    settings: dict[str, Setting]
-    """Of that text's parameters, and of those that earlier runs dropped."""
-    worked: list[str]
+    settings: dict[str, Any] = Field(default_factory=dict)
+    """The `Setting` of each of that text's parameters, and of those that earlier runs dropped."""
+    worked: tuple[str, ...] = ()
     """The latest texts without a mistake or a name that has since turned out to be half typed."""
     left: str = ""
     """A digest of the learner as the last key left it."""
+
+
+class _Typing(State, name="typing", belongs_to="tab"):
+    by_label: dict[str, _Run] = Field(default_factory=dict)
 
 
 @gesture
@@ -73,21 +79,21 @@ def type_equations(session: Session, model: str, value: str) -> Session:
     except InputError as error:
         whole = worked[-1] if worked else run.since
         study = retyped(session.study, index, whole, run.settings, run.since)
-        draft = {"of": whole, "text": text, "problem": error.cause}
-    runs = session.looking.get(_TYPING, {}) | {model: list(run._replace(worked=worked, left=_digest(study, index)))}
+        draft = Draft(of=whole, text=text, problem=error.cause)
+    runs = session.state(_Typing).by_label | {model: changed(run, worked=worked, left=_digest(study, index))}
     runs = {each.label: runs[each.label] for each in study.models if each.label in runs}
-    return with_draft(session.with_study(study), model, draft).with_looking(_TYPING, runs)
+    return with_draft(session.with_study(study), model, draft).with_state(_Typing, by_label=runs)
 
 
 def _run_of(session: Session, index: int) -> _Run:
     """The run that goes on, or a new one if anything else has changed the learner."""
     study, model = session.study, session.study.models[index]
-    run = _Run(*session.looking.get(_TYPING, {}).get(model.label, ("", {}, [])))
+    run = session.state(_Typing).by_label.get(model.label, _Run())
     if run.left == _digest(study, index):
         return run
     own = settings_of(study, model)
     dropped = [(name, each) for name, each in run.settings.items() if name not in own]
-    return _Run(model.equations or "", dict(dropped[-2 * MAX_PARAMETERS :]) | own, [])
+    return _Run(since=model.equations or "", settings=dict(dropped[-2 * MAX_PARAMETERS :]) | own)
 
 
 def _digest(study: Study, index: int) -> str:
@@ -121,11 +127,11 @@ def _try_out(study: Study, model: Model) -> None:
 def editor(screen: Screen, model: Model) -> list[Any]:
     """The text, with what is wrong with it and a reminder of the syntax."""
     draft = draft_of(screen.session, model)
-    problem = draft["problem"] if draft else screen.once(failures).get(model.label)
+    problem = draft.problem if draft else screen.once(failures).get(model.label)
     line = re.search(r"\bline (\d+)", problem or "")
     text = Editor(
         id=f"stop-{EDITOR}",
-        value=draft["text"] if draft else model.equations,
+        value=draft.text if draft else model.equations,
         gesture=do(type_equations, model=model.label),
         wrong=int(line[1]) if line else None,
         **attributes("equations", label=f"The equations of {model.title}"),

@@ -9,6 +9,7 @@ from reachlab.components.runtime.gestures import do, gesture, on
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.runtime.solver import whole
+from reachlab.components.runtime.states import State
 from reachlab.components.widgets.controls import button, menu, menu_item
 from reachlab.models.errors import InputError
 from reachlab.models.study.edits.learners import checksum_of, model_labelled, with_match
@@ -22,17 +23,27 @@ _WHY = "What is left is then a difference between the theories."
 _SAMPLES = "A learner that samples is never refitted: the search could stop short, and overstate the difference."
 
 
+class _Matching(State, name="match", belongs_to="tab"):
+    """The refit that is under way: two labels, and checksums of what decided their curves when it began."""
+
+    model: str = ""
+    target: str = ""
+    of_models: int = 0
+    of_lanes: int = 0
+
+
 @gesture
 def start_match(session: Session, model: str, target: str) -> Session:
     jobs.cancel(session.tab, _SLOT)
     pair = (model_labelled(session.study, label) for label in (model, target))
-    return session.with_looking(_SLOT, [model, target, *checksum_of(session.study, *pair)])
+    of_models, of_lanes = checksum_of(session.study, *pair)
+    return session.with_state(_Matching, model=model, target=target, of_models=of_models, of_lanes=of_lanes)
 
 
 @gesture
 def stop_match(session: Session, why: str | None = None) -> Session:
     jobs.cancel(session.tab, _SLOT)
-    session = session.with_looking(_SLOT, None)
+    session = session.without_state(_Matching)
     return session.with_notice(why) if why else session
 
 
@@ -55,7 +66,7 @@ def finish_match(session: Session) -> Session:
 
 def match_control(screen: Screen) -> Any:
     """A button where there is one pair to match, a menu where there are more, and the progress of a refit."""
-    if screen.session.looking.get(_SLOT):
+    if screen.session.state(_Matching).model:
         return html.Div(_progress(screen), className="match")
     chosen = screen.study.selected_model
     others = [model for model in screen.study.models if model is not chosen]
@@ -79,7 +90,7 @@ def match_control(screen: Screen) -> Any:
 def _progress(screen: Screen) -> Any:
     if not (pair := _pair_under_way(screen.session)):
         return html.Span(**on(now=do(stop_match, why="The match was stopped, because the study changed.")))
-    job = jobs.watch(screen, _SLOT, screen.session.looking[_SLOT], partial(_refit, screen.study, *pair))
+    job = jobs.watch(screen, _SLOT, screen.session.state(_Matching), partial(_refit, screen.study, *pair))
     if job.done and not job.cancelled:
         return html.Span(**on(now=do(finish_match)))
     return button(f"Matching… {job.progress:.0%}", do(stop_match), "Stop the refit", name="stop-match")
@@ -87,13 +98,13 @@ def _progress(screen: Screen) -> Any:
 
 def _pair_under_way(session: Session) -> tuple[Model, Model] | None:
     """The model and its target, if their curves are still those that the match began with."""
-    if not (request := session.looking.get(_SLOT)):
+    if not (asked := session.state(_Matching)).model:
         return None
     try:
-        model, target = (model_labelled(session.study, label) for label in request[:2])
+        model, target = (model_labelled(session.study, label) for label in (asked.model, asked.target))
     except InputError:
         return None
-    return (model, target) if checksum_of(session.study, model, target) == tuple(request[2:]) else None
+    return (model, target) if checksum_of(session.study, model, target) == (asked.of_models, asked.of_lanes) else None
 
 
 def _refit(study: Study, model: Model, target: Model, job: jobs.Job) -> Any:

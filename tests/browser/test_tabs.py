@@ -199,7 +199,7 @@ def test_a_data_file_is_kept_only_while_something_can_bring_it_back(start, tmp_p
     other = browser.open()
     tab.open(study).until(f"{CACHED}.then((urls) => urls.length === 1)")  # a study file goes once it has been read
     browser.go_to(browser.first).reload().click("undo")
-    assert tab.js("return reachlab.state.session.private.fit") and file_store.read(key) == DATA.encode()
+    assert tab.js("return reachlab.state.session.states.data.fit.upload") and file_store.read(key) == DATA.encode()
     assert len(tab.js(f"return {CACHED}")) == 1
 
     tab.click("redo")

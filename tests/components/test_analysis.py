@@ -21,6 +21,7 @@ from reachlab.components.chrome.site import open_file
 from reachlab.components.cli import main
 from reachlab.components.export import finishing
 from reachlab.components.pages.fit import adjusting, analyses, gestures, opening, regions, saving, window_editing
+from reachlab.components.pages.fit.analyses import EarlierAnalyses
 from reachlab.components.pages.fit.candidates import USUAL, fitting_of, with_fitting
 from reachlab.components.pages.fit.loading import loaded
 from reachlab.components.pages.fit.looking import look_at, required, view_of
@@ -274,4 +275,4 @@ def test_an_autosave_of_version_0_1_opens_with_its_data_settings_and_scenes(fold
     assert curves.panels[0].note != DATA_CHANGED and curves.panels[0].series[0].meta["model"] == "data"
     scenes = [applied({"do": "show_scene", "index": index}, replace(session, presenting=True)) for index in (0, 1)]
     assert list(map(seen, scenes)) == [("3 participants, 80 trials", {"retention": 0.95}, "windows"), latest]
-    assert [each["analysis"]["reading"]["beyond"] for each in session.private["fit-earlier"]] == [60]
+    assert [each.analysis.reading.beyond for each in session.state(EarlierAnalyses).latest_first] == [60]

@@ -13,7 +13,7 @@ from reachlab.components.pages.fit.figures.fit import data_figure
 from reachlab.components.pages.fit.loading import loaded
 from reachlab.components.pages.fit.page import open_data
 from reachlab.components.pages.fit.staleness import DATA_CHANGED, LANES_CHANGED
-from reachlab.components.pages.fit.state import with_looking
+from reachlab.components.pages.fit.state import with_in_view
 from reachlab.components.pages.fit.work import work
 from reachlab.components.pages.papers import contrast_fit
 from reachlab.components.runtime import file_store
@@ -63,7 +63,7 @@ def test_the_workbench_says_when_its_curves_were_fitted_to_other_data(session):
 
 
 def test_no_verdict_file_or_study_comes_from_only_some_of_the_learners(session):
-    stopped = with_looking(with_fitting(session, models=("single_rate", "two_rate")), paused=True)
+    stopped = with_in_view(with_fitting(session, models=("single_rate", "two_rate")), paused=True)
     assert work(Screen(stopped)).result.verdict() == "No verdict yet: it waits for two_rate."
     with pytest.raises(reachlab.InputError, match="not ready"):
         saving.save_result(stopped, "fit-csv")
@@ -77,7 +77,7 @@ TYPED = changed(REBOUND, models=(MINE,))
 
 def test_a_typed_learner_is_fitted_until_it_is_unticked():
     typed = with_fitting(Session.of(REBOUND), models=("delta",)).with_study(TYPED)
-    without = with_looking(gestures.toggle_fitted(typed, "Mine", value=False), focus="delta")
+    without = with_in_view(gestures.toggle_fitted(typed, "Mine", value=False), focus="delta")
     again = gestures.toggle_fitted(without, "Mine", value=True)
     both = ("delta", "Mine")
     assert [fitting_of(each).models for each in (typed, without, again)] == [both, ("delta",), both]
@@ -125,8 +125,10 @@ def test_the_learners_on_offer_suit_the_data(columns, ticked, wrist_and_arm):
 
 @pytest.mark.slow
 def test_the_contrasts_are_under_papers():
-    old = Session.of(REBOUND).with_view(page="fit")
-    session = upgraded(old.with_private("fit-choices", {"mode": "contrasts", "effort": {"repeats": 3}}))
+    saved = Session.of(REBOUND).with_view(page="fit").to_store()
+    del saved["states"]
+    saved["private"] = {"fit-choices": {"mode": "contrasts", "effort": {"repeats": 3}}}
+    session = Session.from_store(upgraded(saved))
     assert (session.study.view.page, session.study.view.papers.section) == ("papers", "claims")
 
     session = contrast_fit.fit_contrasts(session.with_study(changed(session.study, models=(Model(name="delta"),))))

@@ -13,16 +13,18 @@ from reachlab.components.chrome import figure_files
 from reachlab.components.chrome.export_source import chosen_figure
 from reachlab.components.chrome.reports import name_in
 from reachlab.components.chrome.respond import applied, respond
+from reachlab.components.pages.fit.state import FitInView, analysis_of
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.naming import title_of
 from reachlab.components.runtime.session import Session, parsed
+from reachlab.components.runtime.states import EXAMPLE, Upload
 from reachlab.models.explore.api import planned_models
 from reachlab.models.learners.equations.parsing import equations_in
 from reachlab.models.study import links
 from reachlab.models.study.edits.learners import parameter_set_of
 from reachlab.models.study.edits.places import changed
 
-STEP = ("study", "ids", "work", "edited", "origin", "private", "scene", "own")
+STEP = ("study", "ids", "work", "edited", "origin", "states", "scene", "own")
 
 
 class Visitor:
@@ -44,6 +46,14 @@ class Visitor:
 
     def on_fit(self, what, **arguments):
         return self.do("on_fit_page", what=what, **arguments)
+
+    def holding(self, kind, **fields):
+        self.stored = self.session.with_state(kind, **fields).to_store()
+        return self
+
+    @property
+    def session(self):
+        return Session.from_store(self.stored)
 
     @property
     def study(self):
@@ -212,20 +222,20 @@ def test_plan_and_export_leave_the_workbench_alone():
 @pytest.mark.parametrize(("page", "opened"), [("fit", "plan"), ("explore", "explore")])
 def test_an_autosave_from_when_the_fit_page_held_the_plan_opens_with_its_settings(page, opened):
     saved = Visitor().do("show_page", page=page).stored
+    del saved["states"]
     saved["private"] = {"fit-choices": {"mode": "plan", "effort": {"repeats": 3}, "models": ["delta"]}}
     visitor = Visitor().do("resume", saved=saved, shared=False)
     assert (visitor.study.view.page, visitor.study.view.plan.repeats) == (opened, 3)
-    assert visitor.do("show_page", page="fit").stored["private"]["fit-analysis"]["fit"]["models"] == ["delta"]
+    assert analysis_of(visitor.session).fit.models == ("delta",)
 
 
 def test_fits_settings_and_the_closing_of_its_data_are_undone_but_looking_is_not():
     visitor = Visitor().on_fit("set_fit_method", name="starts", value=3)
-    set_up = visitor.stored["private"]
     assert not visitor.on_fit("look_at", name="previewing", value=True).reply["undoable"]
-    visitor.stored["private"] = with_data = set_up | {"fit": {"key": "simulated-example", "name": "people.csv"}}
+    with_data = visitor.holding(Upload, key=EXAMPLE, name="people.csv").session.work_states
     assert visitor.on_fit("close_data").reply["offer_undo"]
-    assert visitor.undo().stored["private"] == with_data
-    assert visitor.undo().stored["private"] == {}
+    assert visitor.undo().session.work_states == with_data
+    assert visitor.undo().session.work_states == {}
 
 
 def test_undo_leaves_the_page_the_tabs_and_the_selection_where_they_are():
@@ -328,26 +338,25 @@ def test_a_talk_stays_one_entry_and_work_that_is_no_scene_gets_its_own():
 
 def test_scenes_of_the_fit_page_show_what_each_kept_and_no_file_holds_that():
     visitor = Visitor().do("show_page", page="fit")
-    data = {"key": "simulated-example", "name": "people.csv"}
-    visitor.stored["private"] = {"fit": data}
-    visitor.stored["looking"] = {"fit": {"key": data["key"], "paused": True, "focus": None}}
+    data = visitor.holding(Upload, key=EXAMPLE, name="people.csv").session.upload
+    visitor.holding(FitInView, key=EXAMPLE, paused=True)
     visitor.do("keep_scene").on_fit("close_data").on_fit("look_at", name="focus", value="kalman")
     visitor.do("keep_scene").on_fit("set_fit_method", name="starts", value=3)
-    own = visitor.stored["private"]
+    own = visitor.session.work_states
 
     def shown():
-        return visitor.stored["private"].get("fit"), visitor.stored["looking"]["fit"]["focus"]
+        return visitor.session.upload, visitor.session.state(FitInView).focus
 
     visitor.do("toggle_presenting").do("show_scene", index=0)
     assert shown() == (data, None)
     visitor.do("step_scene", by=1)
     assert shown() == (None, "kalman")
-    assert visitor.do("step_scene", by=-1).do("toggle_presenting").stored["private"] == own
+    assert visitor.do("step_scene", by=-1).do("toggle_presenting").session.work_states == own
     assert shown() == (None, "kalman")
     assert "people" not in visitor.stored["study"]
     elsewhere = Visitor().do("open_link", fragment=links.encode(visitor.study)).do("show_scene", index=0)
     assert "stay in the browser" in elsewhere.reply["notice"]
-    assert "people" not in str(visitor.do("move_scene", index=0).stored["private"])
+    assert "people" not in str(visitor.do("move_scene", index=0).session.work_states)
 
 
 def test_a_paper_figure_is_what_export_offers_and_what_undo_returns_to():

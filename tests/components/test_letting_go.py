@@ -151,7 +151,7 @@ def test_data_stays_while_another_tab_or_a_scene_has_it_and_comes_back_with_undo
     first.on_fit("close_data")
     second.do("keep_scene").on_fit("close_data")
     assert file_store.holds([file.key])
-    second.do("restore", **{key: first.stored[key] for key in ("study", "ids", "work", "private")})
+    second.do("restore", **{key: first.stored[key] for key in ("study", "ids", "work", "states")})
     file.goes()
     first.stored = opened
     first.do("refresh")

@@ -10,6 +10,7 @@ import reachlab
 from labs import BLOCK, assert_same, long
 from pages import Page, elements
 from reachlab.components.pages.fit.looking import required
+from reachlab.components.pages.fit.state import with_analysis
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.session import Session, new_key
 from support import shared
@@ -20,7 +21,7 @@ class FitPage(Page):
 
     def __init__(self, *paths):
         super().__init__(reachlab.Study())
-        self.stored["private"] = {"fit-analysis": {"fit": {"models": []}}}
+        self.stored = with_analysis(Session.from_store(self.stored), fit={"models": []}).to_store()
         files = [
             (each.relative_to(path.parent).as_posix(), each.read_bytes())
             for path in map(Path, paths)

@@ -16,10 +16,11 @@ from reachlab.components.cli import main
 from reachlab.components.figures.description import Axis, Figure, Panel
 from reachlab.components.figures.screen import Look, to_plotly
 from reachlab.components.pages.fit.candidates import with_fitting
-from reachlab.components.pages.plan.gestures import WITHOUT_DATA
+from reachlab.components.pages.plan.gestures import Pilot
 from reachlab.components.pages.workbench.step_diagrams import Plane
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.session import Session
+from reachlab.components.runtime.states import Upload
 from reachlab.models.papers import findings
 from reachlab.models.study import files
 from reachlab.models.study.edits.looks import with_pin_toggled
@@ -190,10 +191,10 @@ def test_the_slide_of_the_findings_has_their_table(monkeypatch):
 
 
 def test_a_plan_that_rests_on_data_is_never_sent_with_another_answer():
-    session = Session.of(put(SHORT, ["view", "page"], "plan")).with_private("fit", {"key": "k", "name": "pilot.csv"})
+    session = Session.of(put(SHORT, ["view", "page"], "plan")).with_state(Upload, key="k", name="pilot.csv")
     assert [upload["name"] for upload in api.uploads_in(session)] == ["pilot.csv"]
     assert "was left out" in text_of(page_of(session))
-    assert api.uploads_in(session.with_private(WITHOUT_DATA, True)) == []
+    assert api.uploads_in(session.with_state(Pilot, unused=True)) == []
 
 
 def test_a_y_title_that_is_longer_than_its_panel_puts_its_unit_beneath():

@@ -15,11 +15,12 @@ from reachlab.components.chrome.talk.recording import Recording, Slide
 from reachlab.components.export import grid
 from reachlab.components.export.caption import caption
 from reachlab.components.figures.description import Figure
-from reachlab.components.pages.plan.gestures import WITHOUT_DATA
+from reachlab.components.pages.plan.gestures import Pilot
 from reachlab.components.runtime import file_store, jobs, scene_values, solver
 from reachlab.components.runtime.naming import title_of
 from reachlab.components.runtime.page import Screen
-from reachlab.components.runtime.session import KEPT, Session, new_key
+from reachlab.components.runtime.session import Session, new_key
+from reachlab.components.runtime.states import EXAMPLE, KeptByScenes, Upload
 from reachlab.models.errors import InputError
 from reachlab.models.outputs import Destination
 from reachlab.models.presets.loading import load
@@ -92,18 +93,16 @@ def figure_page(figure: Figure) -> str:
     return web_page.page(figure.title, [alone.slide(web_page.bar(figure.title, 0, 1, [], False, words))], study)
 
 
-def uploads_in(session: Session) -> list[dict]:
+def uploads_in(session: Session) -> list[Upload]:
     """The user's data files that the talk would show."""
-    found = (scene.session.private.get(scene_values.DATA) for scene in _scenes(session, data=True))
-    return list({each["key"]: each for each in found if each}.values())
+    found = (scene.session.upload for scene in _scenes(session, data=True))
+    return list({each.key: each for each in found if each}.values())
 
 
-def require(upload: dict) -> None:
+def require(upload: Upload) -> None:
     """Has the browser send this file again, if the server has let go of it."""
-    from reachlab.components.pages.fit.state import EXAMPLE
-
-    if upload["key"] != EXAMPLE:
-        file_store.read(upload["key"])
+    if upload.key != EXAMPLE:
+        file_store.read(upload.key)
 
 
 def _scenes(session: Session, data: bool) -> Iterator[_Scene]:
@@ -118,20 +117,20 @@ def _scenes(session: Session, data: bool) -> Iterator[_Scene]:
 
 
 def _scene(title: str, session: Session, data: bool) -> _Scene:
-    page, upload = session.study.view.page, session.private.get(scene_values.DATA)
+    page, upload = session.study.view.page, session.upload
     of_data = page == "fit"
     if page == "plan":  # whose answer rests on the data that is open, unless it was told not to
-        of_data = bool(upload) and not session.private.get(WITHOUT_DATA)
-    if upload and data and (of_data or (page == "workbench" and upload["overlaid"])):
+        of_data = bool(upload) and not session.state(Pilot).unused
+    if upload and data and (of_data or (page == "workbench" and upload.overlaid)):
         return _Scene(title, session)
-    return _Scene(title, session.with_private(scene_values.DATA, None), _NO_DATA if of_data else "")
+    return _Scene(title, session.without_states_of("data"), _NO_DATA if of_data else "")
 
 
 def _presenting(session: Session, study: Study) -> Session:
     """Ids go by position, so that the same study gives the same file."""
     ids = [[f"{row}-{at}" for at in range(len(group.sequence) + 1)] for row, group in enumerate(study.groups)]
     shown = Session(changed(study, scenes=()), ids, session.tab, "talk", presenting=True)
-    return replace(shown, private=session.with_private(KEPT, None).private, looking=session.looking)
+    return replace(shown, states=session.without_state(KeptByScenes).states)
 
 
 @contextmanager

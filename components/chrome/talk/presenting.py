@@ -31,7 +31,9 @@ def sparing_own_work(before: Session, after: Session) -> Session:
     if not (before.presenting and after.presenting) or before.own or before.work != after.work:
         return after
     prepared = put(before.study, ("view", "at_hand"), after.study.view.at_hand)
-    return after.as_copy_of(before) if after.private != before.private or is_edit(prepared, after.study) else after
+    return (
+        after.as_copy_of(before) if after.work_states != before.work_states or is_edit(prepared, after.study) else after
+    )
 
 
 @gesture
@@ -40,7 +42,7 @@ def show_scene(session: Session, index: int) -> Session:
     study = session.study
     shown = replace(session.opened(at_scene(study, index), study.scenes[index].title), scene=index, dialog=None)
     shown = scene_values.restored(shown, study.scenes[index])
-    if not session.presenting and shown.private != session.private and _scene_on_screen(session) is None:
+    if not session.presenting and shown.work_states != session.work_states and _scene_on_screen(session) is None:
         shown = shown.with_effect(displaced=replace(session.apart_from_talk(), edited=True))
     shown = shown.with_effect(scroll_to=study.scenes[index].scrolled_to or 0)
     if scene_values.lacking(shown, study.scenes[index]):

@@ -7,7 +7,7 @@ from reachlab.components import html
 from reachlab.components.chrome.talk.presenting import show_scene
 from reachlab.components.chrome.talk.send_dialog import show_send_dialog
 from reachlab.components.runtime import scene_values
-from reachlab.components.runtime.documents import open_preset, show_dialog
+from reachlab.components.runtime.documents import AskedPreset, open_preset, show_dialog
 from reachlab.components.runtime.gestures import do, gesture, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
@@ -66,7 +66,7 @@ def scenes_dialog(screen: Screen) -> list[Any]:
 
 
 def add_or_replace_dialog(screen: Screen) -> list[Any]:
-    preset, count = PRESETS[screen.session.looking["preset"]], len(screen.study.scenes)
+    preset, count = PRESETS[screen.session.state(AskedPreset).name], len(screen.study.scenes)
     yours = "one scene" if count == 1 else f"{count} scenes"
     choose = do(open_preset, name=preset.name)
     return [

@@ -3,7 +3,6 @@
 from typing import Any
 
 from reachlab.components import html
-from reachlab.components.chrome.export_source import with_dialog
 from reachlab.components.chrome.schedule_export import people_of, schedule_options
 from reachlab.components.runtime import drafts, file_store, jobs
 from reachlab.components.runtime.documents import file_stem, show_dialog
@@ -11,6 +10,7 @@ from reachlab.components.runtime.failures import sentence
 from reachlab.components.runtime.gestures import do, gesture, on
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
+from reachlab.components.runtime.states import State, Upload
 from reachlab.components.widgets.controls import button, checkbox
 from reachlab.components.widgets.frames import alert, note, progress
 from reachlab.models.errors import InputError
@@ -27,10 +27,18 @@ _FORMATS = {
 }
 
 
+class _Sending(State, name="send", belongs_to="dialog"):
+    """Being the dialog's, it starts afresh, so that data is shown only if it is ticked this time."""
+
+    suffix: str | None = None
+    """The ending of the file that is being made."""
+    with_data: bool = False
+    short_task: bool = False
+
+
 @gesture
 def show_send_dialog(session: Session) -> Session:
-    """It starts afresh, so that data is shown only if it is ticked this time."""
-    return show_dialog(choose_to_send(session, value=False), NAME)
+    return show_dialog(choose_to_send(session), NAME)
 
 
 @gesture
@@ -38,7 +46,7 @@ def share(session: Session) -> Session:
     notes = (
         "Link copied. It opens only for people who run reachlab themselves.",
         drafts.left_out(session),
-        session.private.get("fit") and "Your data is not included.",
+        "Your data is not included." if session.upload else "",
     )
     offer = {"label": "Send a file to anyone else", "gesture": do(show_send_dialog)}
     return session.with_effect(copy=links.encode(session.study), offer=offer, notice=" ".join(filter(None, notes)))
@@ -48,13 +56,13 @@ def share(session: Session) -> Session:
 def choose_to_send(session: Session, suffix: str | None = None, value: bool | None = None) -> Session:
     """Starts on a file with this ending, ticks the data as `value` says, or with neither cancels."""
     jobs.cancel(session.tab, _SLOT)
-    data = _chosen(session)[1] if value is None else value
-    return session.with_looking(_SLOT, [suffix, data])
+    data = session.state(_Sending).with_data if value is None else value
+    return session.with_state(_Sending, suffix=suffix, with_data=data)
 
 
 @gesture
 def save_talk(session: Session) -> Session:
-    job, (suffix, _) = jobs.find(session.tab, _SLOT), _chosen(session)
+    job, suffix = jobs.find(session.tab, _SLOT), session.state(_Sending).suffix
     if not (job and job.result and suffix):
         return session
     name = file_stem(session.study, "talk") + suffix
@@ -62,19 +70,14 @@ def save_talk(session: Session) -> Session:
     return saved.with_notice(f"Saved {name}, of {len(job.result) / 1e6:.1f} MB. {drafts.left_out(session)}".strip())
 
 
-def _chosen(session: Session) -> tuple[str | None, bool]:
-    """The ending of the file that is being made, and whether it is to show data."""
-    suffix, data = session.looking.get(_SLOT) or (None, False)
-    return suffix, data
-
-
 def dialog(screen: Screen) -> list[Any]:
     from reachlab.components.chrome.talk import api
 
     session, count = screen.session, len(screen.study.scenes)
-    (suffix, data), uploads = _chosen(session), api.uploads_in(session)
+    chosen, uploads = session.state(_Sending), api.uploads_in(session)
+    suffix, data = chosen.suffix, chosen.with_data
     what = f"your {counted(count, 'scene')}" if count else "what is on screen. File → Scenes for a talk keeps more"
-    names = ", ".join(dict.fromkeys(upload["name"] for upload in uploads))
+    names = ", ".join(dict.fromkeys(upload.name for upload in uploads))
     formats = [
         html.Div([button(label, do(choose_to_send, suffix=key), kind="primary", name=f"send-{key[1:]}"), about])
         for key, (label, about) in _FORMATS.items()
@@ -109,21 +112,17 @@ def _task(session: Session) -> list[Any]:
             html.Small(unshown) if (unshown := left_out(study)) else None,
         ]
     tip = "One reach for each step, brief rests, and about 100 reaches or fewer"
-    short = checkbox("Short version", _is_short(session), do(choose_short_task), tip, "send-short")
+    short = checkbox("Short version", session.state(_Sending).short_task, do(choose_short_task), tip, "send-short")
     return [*about, short if session.study.paradigm.is_rotation and is_long(session.study) else None]
 
 
-def _is_short(session: Session) -> bool:
-    return session.looking.get("dialog", {}).get("short", False)
-
-
 def _to_be_done(session: Session) -> Study:
-    return shortened(session.study) if _is_short(session) else session.study
+    return shortened(session.study) if session.state(_Sending).short_task else session.study
 
 
 @gesture
 def choose_short_task(session: Session, value: bool) -> Session:
-    return with_dialog(session, short=value)
+    return session.with_state(_Sending, short_task=value)
 
 
 @gesture
@@ -138,7 +137,7 @@ def save_task(session: Session) -> Session:
     return saved.with_notice(f"Saved {name}. Give each participant a number of their own, from 1 up to {numbers:,}.")
 
 
-def _making(screen: Screen, suffix: str, uploads: list[dict]) -> Any:
+def _making(screen: Screen, suffix: str, uploads: list[Upload]) -> Any:
     from reachlab.components.chrome.talk import api
 
     session = screen.session

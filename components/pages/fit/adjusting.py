@@ -6,10 +6,7 @@ from reachlab.components import html
 from reachlab.components.pages.fit.loading import Loaded, loaded, with_adjustments
 from reachlab.components.pages.fit.looking import required
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import (
-    analysis_of,
-    with_analysis,
-)
+from reachlab.components.pages.fit.state import analysis_of, with_analysis
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session

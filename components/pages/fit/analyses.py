@@ -10,17 +10,18 @@ from reachlab.components.pages.fit.loading import Loaded, last_read, loaded
 from reachlab.components.pages.fit.looking import shown
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import (
+    Analysing,
+    StoredAnalysis,
     analysis_of,
-    looking_of,
-    upload_of,
+    in_view,
     with_analysis,
-    with_looking,
-    without_analysis,
+    with_in_view,
 )
 from reachlab.components.pages.fit.window_editing import kept_windows
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
+from reachlab.components.runtime.states import State
 from reachlab.components.widgets.controls import attributes, button, icon_button
 from reachlab.models.data.analysis import OBSERVER, Analysis, choices_in_words
 from reachlab.models.data.cleaning import ADJUSTMENTS
@@ -33,7 +34,6 @@ from reachlab.models.learners import LEARNERS
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.model import Model
 
-_EARLIER = "fit-earlier"
 _KEPT = 8
 """For how many kinds of file the last analysis is kept."""
 
@@ -42,7 +42,11 @@ class Earlier(Frozen):
     name: str
     """Of the file that it was made for."""
     layout: str | None = None
-    analysis: Analysis
+    analysis: StoredAnalysis
+
+
+class EarlierAnalyses(State, name="earlier analyses", belongs_to="data", page="fit"):
+    latest_first: tuple[Earlier, ...] = ()
 
 
 def whole_analysis(screen: Screen) -> Analysis:
@@ -73,7 +77,7 @@ def with_dropped(session: Session, analysis: Analysis) -> Session:
 def _taken_up(session: Session, analysis: Analysis) -> Session:
     """A typed learner that the study has too is the study's from now on."""
     own = offered(session.study)
-    session = with_analysis(without_analysis(session), **vars(analysis))
+    session = with_analysis(session.without_state(Analysing), **vars(analysis))
     if analysis.fit is None:
         return session
     models = [
@@ -84,14 +88,14 @@ def _taken_up(session: Session, analysis: Analysis) -> Session:
 
 def put_aside(session: Session) -> Session:
     """Without the open file's analysis, which is kept to be offered for the next."""
-    upload, analysis = upload_of(session), analysis_of(session)
+    upload, analysis = session.upload, analysis_of(session)
     if upload is None or not choices_in_words(analysis):
-        return without_analysis(session) if upload else session
+        return session.without_state(Analysing) if upload else session
     file = last_read(session)
     layout, analysis = upload.layout or layout_of(file), changed(analysis, data=file and file.origin)
-    earlier = {"name": upload.name, "layout": layout, "analysis": analysis.choices()}
-    others = [each for each in session.private.get(_EARLIER, []) if each["layout"] != layout]
-    return without_analysis(session).with_private(_EARLIER, [earlier, *others][:_KEPT])
+    earlier = Earlier(name=upload.name, layout=layout, analysis=analysis)
+    others = [each for each in session.state(EarlierAnalyses).latest_first if each.layout != layout]
+    return session.without_state(Analysing).with_state(EarlierAnalyses, latest_first=[earlier, *others][:_KEPT])
 
 
 def layout_of(file: Loaded | None) -> str | None:
@@ -127,12 +131,12 @@ def offer(screen: Screen) -> Any:
 def use_earlier_analysis(session: Session) -> Session:
     if not (earlier := _on_offer(Screen(session))):
         raise InputError("there is no earlier analysis to use")
-    return with_looking(_taken_up(session, earlier.analysis), declined=True)
+    return with_in_view(_taken_up(session, earlier.analysis), declined=True)
 
 
 @gesture
 def decline_earlier_analysis(session: Session) -> Session:
-    return with_looking(session, declined=True)
+    return with_in_view(session, declined=True)
 
 
 def _on_offer(screen: Screen) -> Earlier | None:
@@ -141,14 +145,14 @@ def _on_offer(screen: Screen) -> Earlier | None:
     Exclusions fit no other data.
     """
     session, file = screen.session, screen.once(loaded)
-    upload, now, kept = upload_of(session), analysis_of(session), session.private.get(_EARLIER)
-    if not (kept and upload and file) or looking_of(session).declined:
+    upload, now, kept = session.upload, analysis_of(session), session.state(EarlierAnalyses).latest_first
+    if not (kept and upload and file) or in_view(session).declined:
         return None
     has_chosen = now.fit or now.windows is not None or now.data or any(now.compare.in_words())
     if has_chosen or any(getattr(now.reading, key) for key in ADJUSTMENTS):
         return None
     layout = upload.layout or layout_of(file)
-    earlier = Earlier.model_validate(next((each for each in kept if each["layout"] == layout), kept[0]))
+    earlier = next((each for each in kept if each.layout == layout), kept[0])
     then = earlier.analysis
     same_data = then.data and file.origin and then.data.sha256 == file.origin.sha256
     reading, schedule = then.reading if same_data else changed(then.reading, exclude=()), then.schedule

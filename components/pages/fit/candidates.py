@@ -8,7 +8,7 @@ import numpy as np
 
 from reachlab.components.pages.fit.cache import remembered
 from reachlab.components.pages.fit.loading import loaded
-from reachlab.components.pages.fit.state import UNTICKED, analysis_of, with_analysis
+from reachlab.components.pages.fit.state import Analysing, analysis_of, with_analysis
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.models.data.analysis import Fitting
@@ -81,7 +81,7 @@ def known_learners(session: Session) -> dict[str, Model]:
 def fitting_of(session: Session) -> Fitting:
     """What is to be fitted and how, as far as the study's typed learners still allow it."""
     fitting, known = analysis_of(session).fit or _usual(session), known_learners(session)
-    passed_over = {*fitting.labels, *session.private.get(UNTICKED, ())}
+    passed_over = {*fitting.labels, *session.state(Analysing).unticked}
     typed = [label for label, model in known.items() if model.equations and label not in passed_over]
     models = (*(each for each in fitting.models if isinstance(each, Model) or each in known), *typed)
     valid = {key: still_valid(known[key], own) if key in known else own for key, own in fitting.parameters.items()}
@@ -91,7 +91,9 @@ def fitting_of(session: Session) -> Fitting:
 def with_fitting(session: Session, **fields: Any) -> Session:
     fitting = changed(fitting_of(session), **fields)
     unticked = [key for key, model in offered(session.study).items() if model.equations and key not in fitting.labels]
-    return with_analysis(session.with_private(UNTICKED, unticked), fit=None if fitting == _usual(session) else fitting)
+    return with_analysis(
+        session.with_state(Analysing, unticked=unticked), fit=None if fitting == _usual(session) else fitting
+    )
 
 
 def _usual(session: Session) -> Fitting:

@@ -8,7 +8,7 @@ from reachlab.components.pages.fit import opening
 from reachlab.components.pages.fit.cache import remembered
 from reachlab.components.pages.fit.loading import last_read
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import analysis_of, looking_of, with_looking
+from reachlab.components.pages.fit.state import analysis_of, in_view, with_in_view
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
@@ -29,9 +29,9 @@ _TYPES, _AS_FOUND = "types of trial", "as found"
 @gesture
 def set_roles(session: Session, value: str, column: str | None = None) -> Session:
     """Of one column, or else of all that are ticked. The reading stays on show, so that its effect can be seen."""
-    names = [column] if column is not None else list(looking_of(session).ticked)
+    names = [column] if column is not None else list(in_view(session).ticked)
     reading = analysis_of(session).reading
-    session = with_looking(session, previewing=True, typing=column if value == _TYPES else None)
+    session = with_in_view(session, previewing=True, typing=column if value == _TYPES else None)
     if value in (_TYPES, ""):
         return session
     for name in names:
@@ -40,33 +40,33 @@ def set_roles(session: Session, value: str, column: str | None = None) -> Sessio
     reading = reading.model_copy(update={"columns": {k: role for k, role in reading.columns.items() if k not in names}})
     if value != _AS_FOUND:
         reading = reading.answered({"columns": dict.fromkeys(names, value)})
-    return opening.answered(session if column is not None else with_looking(session, ticked=()), reading=reading)
+    return opening.answered(session if column is not None else with_in_view(session, ticked=()), reading=reading)
 
 
 @gesture
 def set_trial_type(session: Session, column: str, label: str, value: str) -> Session:
     reading = analysis_of(session).reading.with_trial_type(column, label, value or None)
-    return opening.answered(with_looking(session, previewing=True, typing=column), reading=reading)
+    return opening.answered(with_in_view(session, previewing=True, typing=column), reading=reading)
 
 
 @gesture
 def tick_columns(session: Session, value: bool, column: str | None = None) -> Session:
     """One column, or else all that the search finds."""
-    looking, file = looking_of(session), last_read(session)
+    looking, file = in_view(session), last_read(session)
     names = [column] if column is not None else _matching(file.found.roles if file else (), looking.search)
     ticked = dict.fromkeys(looking.ticked) | dict.fromkeys(names)
     gone = set() if value else set(names)
-    return with_looking(session, ticked=[name for name in ticked if name not in gone])
+    return with_in_view(session, ticked=[name for name in ticked if name not in gone])
 
 
 @gesture
 def search_columns(session: Session, value: str) -> Session:
-    return with_looking(session, search=value.strip(), ticked=())
+    return with_in_view(session, search=value.strip(), ticked=())
 
 
 def listing(screen: Screen, found: Interpretation) -> Any:
     """Those that are asked about come first, and those without a role last."""
-    looking, reading = looking_of(screen.session), analysis_of(screen.session).reading
+    looking, reading = in_view(screen.session), analysis_of(screen.session).reading
     matching, most = set(_matching(found.roles, looking.search)), None if looking.search else _LISTED
     views = [each for each in remembered(found, most, lambda: found.columns(most)) if each.name in matching]
     views.sort(

@@ -6,11 +6,12 @@ from reachlab.components.pages.fit.cache import remembered
 from reachlab.components.pages.fit.candidates import fitting_of, key_of, known_learners, with_fitting, with_typed_kept
 from reachlab.components.pages.fit.loading import loaded
 from reachlab.components.pages.fit.staleness import checksum_of
-from reachlab.components.pages.fit.state import required_upload, with_looking, with_upload
+from reachlab.components.pages.fit.state import with_in_view
 from reachlab.components.pages.fit.work import finished, work
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
+from reachlab.components.runtime.states import Upload
 from reachlab.models.data.recordings import Data
 from reachlab.models.fit.api import candidates_of
 from reachlab.models.fit.comparison import fitted_study
@@ -33,7 +34,7 @@ def set_fit_method(session: Session, name: str, value: Any) -> Session:
 
 @gesture
 def set_fit_pair(session: Session, y: str, x: str, axis: str, value: str) -> Session:
-    return with_looking(session, pair=(value, x) if axis == "y" else (y, value))
+    return with_in_view(session, pair=(value, x) if axis == "y" else (y, value))
 
 
 @gesture
@@ -43,7 +44,7 @@ def toggle_fitted(session: Session, name: str, value: bool) -> Session:
     models = (
         {**ticked, name: ticked.get(name, name)} if value else {k: v for k, v in ticked.items() if k != name}
     ).values()
-    return with_looking(with_fitting(session, models=tuple(models)), focus=name if value else None)
+    return with_in_view(with_fitting(session, models=tuple(models)), focus=name if value else None)
 
 
 def _with_room_for(session: Session, model: str, name: str, value: Any) -> Session:
@@ -63,7 +64,7 @@ def set_fit_parameter(session: Session, model: str, name: str, key: str, value: 
         value = [value, high] if key == "low" else [low, value]
     own = settings.get(model, {}) | {name: "fixed" if value == "" else value}
     space_for(session, model, own)  # refuses what cannot be
-    return with_looking(with_fitting(session, parameters=settings | {model: own}), focus=model)
+    return with_in_view(with_fitting(session, parameters=settings | {model: own}), focus=model)
 
 
 @gesture
@@ -75,8 +76,7 @@ def use_in_workbench(session: Session) -> Session:
     study = with_typed_kept(study, session.study)
     if not isinstance(data, Data):
         return session.opened(study).with_view(page="reach").with_notice("The observer has the fitted values.")
-    upload = changed(required_upload(session), overlaid=True, fitted_to=result and checksum_of(data))
-    session = with_upload(session.opened(study), upload)
+    session = session.opened(study).with_state(Upload, overlaid=True, fitted_to=result and checksum_of(data))
     notice = "The pale lines are your data. Links and saved studies leave it out."
     return session.with_view(panels=("hand", "state")).with_notice(notice)
 

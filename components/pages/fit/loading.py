@@ -6,15 +6,11 @@ from functools import cache
 from reachlab.components.export.spreadsheet import as_csv
 from reachlab.components.pages.fit.cache import remembered
 from reachlab.components.pages.fit.dropped import files_in, names_of
-from reachlab.components.pages.fit.state import (
-    EXAMPLE,
-    Upload,
-    analysis_of,
-    upload_of,
-)
+from reachlab.components.pages.fit.state import analysis_of
 from reachlab.components.runtime import file_store, jobs
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
+from reachlab.components.runtime.states import EXAMPLE, Upload
 from reachlab.models.data.analysis import Origin
 from reachlab.models.data.cleaning import ADJUSTMENTS, adjusted
 from reachlab.models.data.endpoints import Endpoints
@@ -57,7 +53,7 @@ class Loaded:
 
 def loaded(screen: Screen) -> Loaded | None:
     """The upload as far as it could be read; None while it is being read, or where there is none."""
-    upload = upload_of(screen.session)
+    upload = screen.session.upload
     if upload is None:
         return None
     analysis = analysis_of(screen.session)
@@ -82,7 +78,7 @@ def with_adjustments(as_read: Data, reading: Reading) -> Data:
 
 def last_read(session: Session) -> Loaded | None:
     """What the latest reading of the open file that has ended gave. It starts no reading."""
-    upload, job = upload_of(session), jobs.find(session.tab, "fit-file")
+    upload, job = session.upload, jobs.find(session.tab, "fit-file")
     return job.result if upload and job and job.request[0] == upload.key else None
 
 

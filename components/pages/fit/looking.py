@@ -5,11 +5,7 @@ from typing import Any
 
 from reachlab.components.pages.fit.cache import remembered
 from reachlab.components.pages.fit.loading import loaded, with_adjustments
-from reachlab.components.pages.fit.state import (
-    analysis_of,
-    looking_of,
-    with_looking,
-)
+from reachlab.components.pages.fit.state import analysis_of, in_view, with_in_view
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
@@ -55,12 +51,12 @@ def required(session: Session) -> Shown:
 
 def view_of(screen: Screen) -> str | None:
     """The view on show; None where the page shows something other than hand angles."""
-    looking = looking_of(screen.session)
+    looking = in_view(screen.session)
     return looking.view if screen.once(shown) and not looking.previewing else None
 
 
 @gesture
 def look_at(session: Session, name: str, value: Any) -> Session:
-    """Sets one field of `Looking`. Any but the learner in focus and a pause leaves the reading, for the first page."""
+    """Sets one field of `FitInView`. Any but the focus and a pause leaves the reading, for the first page."""
     moved = {} if name in ("focus", "paused", "resample_slow") else {"sheet": 0, "previewing": False}
-    return with_looking(session, **moved | {name: value})
+    return with_in_view(session, **moved | {name: value})

@@ -7,10 +7,11 @@ from reachlab.components.pages.fit.analyses import whole_analysis
 from reachlab.components.pages.fit.loading import EXAMPLE_SOURCE
 from reachlab.components.pages.fit.looking import shown, view_of
 from reachlab.components.pages.fit.report import AGAINST, data_report
-from reachlab.components.pages.fit.state import EXAMPLE, looking_of, required_upload
+from reachlab.components.pages.fit.state import in_view, required_upload
 from reachlab.components.pages.fit.windows import beside_of, summary_on_show
 from reachlab.components.pages.fit.work import focus_of, work
 from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.states import EXAMPLE
 from reachlab.models.data.summaries.summary import Summary
 from reachlab.models.study.edits.places import changed
 
@@ -23,7 +24,7 @@ def report_on_show(screen: Screen) -> Report:
     found, summary, result = screen.once(shown), screen.once(summary_on_show), screen.once(work).result
     if (result := result or (found.data if found else None)) is None:
         return Report()
-    analysis, looking = screen.once(whole_analysis), looking_of(screen.session)
+    analysis, looking = screen.once(whole_analysis), in_view(screen.session)
     source: tuple[str, ...] | str = analysis.data.files if analysis.data else ()
     if required_upload(screen.session).key == EXAMPLE:
         analysis, source = changed(analysis, data=None), EXAMPLE_SOURCE

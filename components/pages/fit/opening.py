@@ -5,20 +5,12 @@ from typing import Any
 from reachlab.components.pages.fit import analyses
 from reachlab.components.pages.fit.dropped import analysis_among, files_in, names_of
 from reachlab.components.pages.fit.loading import last_read, loaded
-from reachlab.components.pages.fit.state import (
-    EXAMPLE,
-    Upload,
-    analysis_of,
-    required_upload,
-    upload_of,
-    with_analysis,
-    with_looking,
-    with_upload,
-)
+from reachlab.components.pages.fit.state import analysis_of, required_upload, with_analysis, with_in_view
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
+from reachlab.components.runtime.states import EXAMPLE, Upload
 from reachlab.models.data.analysis import analysis_in
 from reachlab.models.data.cleaning import ADJUSTMENTS
 from reachlab.models.data.formats.opening import glance_at
@@ -46,7 +38,7 @@ def open_analysis(session: Session, key: str, name: str) -> Session:
         first, *others = names_of(files_in(content, name))
         session = open_data(session, key, f"{first} and {len(others):,} more" if others else first)
     session = analyses.with_dropped(session, analysis).with_view(page="fit")
-    return session.with_notice(f"Opened {file.name}." + ("" if upload_of(session) else " Now drop its data."))
+    return session.with_notice(f"Opened {file.name}." + ("" if session.upload else " Now drop its data."))
 
 
 @gesture
@@ -56,7 +48,7 @@ def open_example_data(session: Session) -> Session:
 
 @gesture
 def close_data(session: Session) -> Session:
-    closed = with_upload(analyses.put_aside(session), None)
+    closed = analyses.put_aside(session).without_state(Upload)
     return closed.removed(f"the data “{required_upload(session).name}” from the page")
 
 
@@ -72,7 +64,7 @@ def set_reading(session: Session, option: str, value: Any) -> Session:
 @gesture
 def give_answer(session: Session, settings: dict[str, Any], stay: bool = False) -> Session:
     """After the last answer the results follow, unless the reading is to `stay` on show."""
-    session = with_looking(session, previewing=True) if stay else session
+    session = with_in_view(session, previewing=True) if stay else session
     reading = analysis_of(session).reading
     if "others" in settings and (file := last_read(session)):  # "no other column" leaves those on show their roles
         for assumed in file.found.assumed_of_columns:
@@ -94,7 +86,7 @@ def accept_reading(session: Session) -> Session:
         raise InputError("first choose an answer to each question that has none marked ✓")
     own = analysis_of(session).reading
     reading = changed(file.found.reading, **{key: getattr(own, key) for key in ADJUSTMENTS})
-    session = with_looking(session, previewing=False, ticked=(), typing=None)
+    session = with_in_view(session, previewing=False, ticked=(), typing=None)
     return session if reading == own else answered(session, reading=reading)
 
 
@@ -136,11 +128,10 @@ def build_schedule(session: Session, blocks: list[int]) -> Session:
 
 def answered(session: Session, **fields: Any) -> Session:
     """With the reading or the schedule of the analysis replaced."""
-    upload = required_upload(session)
-    upload = changed(upload, layout=upload.layout or analyses.layout_of(last_read(session)))
-    return with_analysis(with_upload(session, upload), **fields)
+    layout = required_upload(session).layout or analyses.layout_of(last_read(session))
+    return with_analysis(session.with_state(Upload, layout=layout), **fields)
 
 
 def _shown(session: Session, upload: Upload) -> Session:
     """A file starts clean, but for what was chosen for it while none was open."""
-    return with_upload(analyses.put_aside(session), upload).with_view(page="fit")
+    return analyses.put_aside(session).with_state(Upload, **vars(upload)).with_view(page="fit")

@@ -41,12 +41,12 @@ def open_analysis(session: Session, key: str, name: str) -> Session:
 
 def with_data(screen: Screen, figure: Figure) -> Figure:
     """The workbench's figure, with the data that "Use in workbench" carried over."""
-    return _part("regions").overlaid(screen, figure) if screen.session.private.get("fit") else figure
+    return _part("regions").overlaid(screen, figure) if screen.session.upload else figure
 
 
 def reaches_loaded(screen: Screen) -> Any:
     """The file that is open here, as far as it has been read, for the Plan page."""
-    return screen.once(_part("loading").loaded) if screen.session.private.get("fit") else None
+    return screen.once(_part("loading").loaded) if screen.session.upload else None
 
 
 def _late(module: str, name: str) -> Region:

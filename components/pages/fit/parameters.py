@@ -10,7 +10,7 @@ from reachlab.components.pages.fit.figures.fit_people import DRAWN_IN, pair_amon
 from reachlab.components.pages.fit.looking import look_at
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.results import MAX_ROWS, explained_table, in_focus, typical_table
-from reachlab.components.pages.fit.state import looking_of
+from reachlab.components.pages.fit.state import in_view
 from reachlab.components.pages.fit.work import work
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import button, choice, select
@@ -32,7 +32,7 @@ def dots(screen: Screen) -> Any:
         everyone = button("Fit everyone", act(gestures.set_fit_method, name="method", value="population"))
         why = f"{model.title} is fitted to {fitted.to}, and its values are under Means and fits."
         return html.Div([note(why), everyone if competes(model) else None], className="no-people")
-    population, looking = fitted.population, looking_of(screen.session)
+    population, looking = fitted.population, in_view(screen.session)
     ways = {"dots": "Each parameter"} if population.free else {}
     ways |= ({"pair": "One against another"} if len(population.sample) > 1 else {}) | {"table": "Table"}
     way = looking.own_values if looking.own_values in ways else "table"

@@ -15,7 +15,7 @@ from reachlab.components.pages.fit.figures.participants import Fitted, fit_in, p
 from reachlab.components.pages.fit.figures.thumbnails import thumbnail
 from reachlab.components.pages.fit.looking import Shown, look_at
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import looking_of
+from reachlab.components.pages.fit.state import in_view
 from reachlab.components.pages.fit.work import focus_of, work
 from reachlab.components.runtime.gestures import on
 from reachlab.components.runtime.page import Screen
@@ -48,7 +48,7 @@ def fitted_on_show(screen: Screen) -> tuple[Comparison, str] | None:
 
 
 def grid(screen: Screen, shown: Shown) -> Any:
-    theme, looking, everyone = screen.look().theme, looking_of(screen.session), shown.everyone
+    theme, looking, everyone = screen.look().theme, in_view(screen.session), shown.everyone
     people = remembered(everyone, theme, lambda: _people(everyone, theme))
     flags, excluded = shown.flags, set(shown.analysis.reading.exclude)
     fitted, fits = _fits(screen, everyone, people, theme)
@@ -112,7 +112,7 @@ def _card(person: _Person, fit: str | None, flags: list[Flag], excluded: bool) -
 
 
 def _bar(screen: Screen, counts: dict[str, int], can_exclude: bool) -> Any:
-    among = looking_of(screen.session).among
+    among = in_view(screen.session).among
     names = {key: f"{key.capitalize()} {count:,}" for key, count in counts.items()}
     each = act(gestures.set_fit_method, name="by", value="participant")
     method = fitting_of(screen.session).method

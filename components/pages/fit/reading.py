@@ -12,7 +12,7 @@ from reachlab.components.pages.fit.figures.data import curves_of, hand_panel, me
 from reachlab.components.pages.fit.loading import Loaded, last_read, loaded
 from reachlab.components.pages.fit.looking import view_of
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import analysis_of, looking_of
+from reachlab.components.pages.fit.state import analysis_of, in_view
 from reachlab.components.runtime.failures import sentence, told
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, select, text_box
@@ -41,7 +41,7 @@ _MOST_LISTED = 500
 
 def on_show(screen: Screen) -> Loaded | None:
     """The file, if its reading is on show. It stays there while an answer is being worked through."""
-    previewing = looking_of(screen.session).previewing
+    previewing = in_view(screen.session).previewing
     file = screen.once(loaded) or last_read(screen.session)
     return file if file and (previewing or file.settled is None) else None
 

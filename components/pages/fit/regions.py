@@ -25,7 +25,7 @@ from reachlab.components.pages.fit.looking import look_at, shown, view_of
 from reachlab.components.pages.fit.on_show import report_on_show
 from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.staleness import DATA_CHANGED, LANES_CHANGED, checksum_of, lanes_changed
-from reachlab.components.pages.fit.state import analysis_of, looking_of, upload_of
+from reachlab.components.pages.fit.state import analysis_of, in_view
 from reachlab.components.pages.fit.work import work
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, file_button, icon_button, menu
@@ -38,7 +38,7 @@ from reachlab.models.fit.comparison import Comparison
 
 def head(screen: Screen) -> list[Any]:
     parts: list[Any] = []
-    if upload := upload_of(screen.session):
+    if upload := screen.session.upload:
         name = html.Span(upload.name, className="file", title=upload.name)
         parts += [name, icon_button("close", "Close this data", act(opening.close_data), name="close-data")]
         parts.append(file_button("Open another", "quiet", "open-data"))
@@ -81,7 +81,7 @@ def status(screen: Screen) -> list[Any]:
 
 
 def _views(screen: Screen) -> list[Any]:
-    upload, found = upload_of(screen.session), screen.once(shown)
+    upload, found = screen.session.upload, screen.once(shown)
     if not upload:
         return []
     if not screen.once(loaded):
@@ -103,7 +103,7 @@ def _views(screen: Screen) -> list[Any]:
 
 
 def _under_way(screen: Screen) -> list[Any]:
-    looking, running = looking_of(screen.session), screen.once(work).running
+    looking, running = in_view(screen.session), screen.once(work).running
     if not running:
         return []
     switch = act(look_at, name="paused", value=not looking.paused)
@@ -135,7 +135,7 @@ def _invitation(analysis: Analysis) -> Any:
 
 
 def stage(screen: Screen) -> Any:
-    upload = upload_of(screen.session)
+    upload = screen.session.upload
     if not upload:
         return _invitation(analysis_of(screen.session))
     if file := reading.on_show(screen):
@@ -155,7 +155,7 @@ def details(screen: Screen) -> Any:
 
 
 def overlaid(screen: Screen, figure: Figure) -> Figure:
-    upload = upload_of(screen.session)
+    upload = screen.session.upload
     file = screen.once(loaded) if upload and upload.overlaid else None
     if not (upload and file):
         return figure

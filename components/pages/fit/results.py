@@ -13,7 +13,7 @@ from reachlab.components.pages.fit.figures.data import curves_of
 from reachlab.components.pages.fit.looking import look_at, shown
 from reachlab.components.pages.fit.on_show import report_on_show
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import looking_of
+from reachlab.components.pages.fit.state import in_view
 from reachlab.components.pages.fit.work import focus_of, work
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, menu
@@ -79,7 +79,7 @@ def details(screen: Screen) -> list[Any]:
     fitted = result.learner(focus.label)
     if isinstance(fitted, FittedToMeans):
         return [html.Div(rankings), _of_a_mean(fitted.fits, f"{focus.title}, fitted to {fitted.to}")]
-    beneath = looking_of(screen.session).beneath
+    beneath = in_view(screen.session).beneath
     failed = failed_checks(result.checks_by_model[focus.label], result.paradigm.scale)
     badge = html.Span(f"{len(failed):,}", className="badge", title="The checks that it fails") if failed else None
     faces = {"values": "Typical values", "checks": ["Checks", badge]}

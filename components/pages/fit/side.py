@@ -10,7 +10,7 @@ from reachlab.components.pages.fit.candidates import fitting_of, known_learners,
 from reachlab.components.pages.fit.loading import loaded
 from reachlab.components.pages.fit.looking import look_at, shown, view_of
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import analysis_of, looking_of
+from reachlab.components.pages.fit.state import analysis_of, in_view
 from reachlab.components.pages.fit.work import focus_of
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, checkbox, choice, select, text_box
@@ -106,7 +106,7 @@ def method_card(screen: Screen) -> Any:
             parts.append(
                 checkbox(
                     f"Resample {LEARNERS[name].title} too; each refit takes as long as its fit",
-                    looking_of(screen.session).resample_slow,
+                    in_view(screen.session).resample_slow,
                     gesture,
                 )
             )

@@ -1,33 +1,28 @@
 """What the session keeps of the Fit page: the open file, its analysis, and what of them is in view."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, PlainSerializer
 
 from reachlab.components.runtime.session import Session
+from reachlab.components.runtime.states import State, Upload
 from reachlab.models.data.analysis import Analysis
 from reachlab.models.errors import InputError
-from reachlab.models.fields import Frozen
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.export_view import ExportView
 
-EXAMPLE = "simulated-example"
-"""The key of the one file that the server makes itself."""
-UNTICKED = "fit-unticked"
-"""The study's typed learners that are left out. Any other is fitted, since that is what it was typed for."""
+StoredAnalysis = Annotated[Analysis, PlainSerializer(Analysis.choices)]
 
 
-class Upload(Frozen):
-    key: str
-    name: str
-    layout: str | None = None
-    """A digest of its columns, by which its answers are offered again; it is set with the first of them."""
-    overlaid: bool = False
-    """Whether the workbench shows the data."""
-    fitted_to: str | None = None
-    """A checksum of the data to which the workbench's curves were fitted."""
+class Analysing(State, name="analysis", belongs_to="data", page="fit"):
+    analysis: StoredAnalysis = Field(default_factory=Analysis)
+    """It names the study's typed learners by their labels, so that it follows their equations."""
+    unticked: tuple[str, ...] = ()
+    """The study's typed learners that are left out. Any other is fitted, since that is what it was typed for."""
 
 
-class Looking(Frozen):
-    """What changes no number, and is no step to undo."""
+class FitInView(State, name="in view", belongs_to="tab", page="fit"):
+    """What changes no number."""
 
     key: str = ""
     """Of the upload. Another file starts afresh."""
@@ -62,44 +57,31 @@ class Looking(Frozen):
     """Whether that window was just made, and waits for its name."""
 
 
-def upload_of(session: Session) -> Upload | None:
-    return Upload.model_validate(stored) if (stored := session.private.get("fit")) else None
-
-
 def required_upload(session: Session) -> Upload:
-    if upload := upload_of(session):
+    if upload := session.upload:
         return upload
     raise InputError("no data is open")
 
 
-def with_upload(session: Session, upload: Upload | None) -> Session:
-    return session.with_private("fit", upload and upload.model_dump(mode="json"))
-
-
 def analysis_of(session: Session) -> Analysis:
-    """It names the study's typed learners by their labels, so that it follows their equations."""
-    return Analysis.model_validate(session.private.get("fit-analysis", {}))
+    return session.state(Analysing).analysis
 
 
 def with_analysis(session: Session, **fields: Any) -> Session:
     """With these parts of the analysis replaced. Cancelled work starts again, unless only windows changed."""
     analysis = changed(analysis_of(session), **fields)
-    paused = looking_of(session).paused and fields.keys() <= {"windows", "compare"}
-    return with_looking(session.with_private("fit-analysis", analysis.choices()), paused=paused)
+    paused = in_view(session).paused and fields.keys() <= {"windows", "compare"}
+    return with_in_view(session.with_state(Analysing, analysis=analysis), paused=paused)
 
 
 def with_export(session: Session, export: ExportView) -> Session:
-    return session.with_private("fit-analysis", changed(analysis_of(session), export=export).choices())
+    return session.with_state(Analysing, analysis=changed(analysis_of(session), export=export))
 
 
-def without_analysis(session: Session) -> Session:
-    return session.with_private("fit-analysis", None).with_private(UNTICKED, None)
+def in_view(session: Session) -> FitInView:
+    key, last = session.state(Upload).key, session.state(FitInView)
+    return last if last.key == key else FitInView(key=key)
 
 
-def looking_of(session: Session) -> Looking:
-    key, looking = session.private.get("fit", {}).get("key", ""), Looking.model_validate(session.looking.get("fit", {}))
-    return looking if looking.key == key else Looking(key=key)
-
-
-def with_looking(session: Session, **fields: Any) -> Session:
-    return session.with_looking("fit", changed(looking_of(session), **{"naming": False} | fields).model_dump())
+def with_in_view(session: Session, **fields: Any) -> Session:
+    return session.with_state(FitInView, **vars(in_view(session)) | {"naming": False} | fields)

@@ -3,11 +3,7 @@
 from collections.abc import Sequence
 
 from reachlab.components.pages.fit.looking import Shown, required
-from reachlab.components.pages.fit.state import (
-    looking_of,
-    with_analysis,
-    with_looking,
-)
+from reachlab.components.pages.fit.state import in_view, with_analysis, with_in_view
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.session import Session
 from reachlab.models.data.summaries.windows import (
@@ -33,7 +29,7 @@ def windows_of(shown: Shown) -> list[Window]:
 
 def selected_of(session: Session, windows: Sequence[Window]) -> str | None:
     names = [each.name for each in windows]
-    return next((name for name in (looking_of(session).window, "late", *names) if name in names), None)
+    return next((name for name in (in_view(session).window, "late", *names) if name in names), None)
 
 
 @gesture
@@ -41,7 +37,7 @@ def add_window(session: Session, first: int, last: int, name: str | None = None)
     shown = required(session)
     taken = {each.name for each in windows_of(shown)}
     window = window_of(name or unused_name("window", taken, 1), (first, last))
-    return with_looking(_put(session, shown, None, window), view="windows", window=window.name, naming=not name)
+    return with_in_view(_put(session, shown, None, window), view="windows", window=window.name, naming=not name)
 
 
 @gesture
@@ -49,24 +45,24 @@ def rename_window(session: Session, name: str, value: str) -> Session:
     shown = required(session)
     old = _named(shown, name)
     window = window_of(value.strip() or name, (old.first, old.last))
-    return with_looking(_put(session, shown, name, window), window=window.name)
+    return with_in_view(_put(session, shown, name, window), window=window.name)
 
 
 @gesture
 def move_window(session: Session, name: str, value: str) -> Session:
-    return with_looking(_put(session, required(session), name, window_of(name, value)), window=name)
+    return with_in_view(_put(session, required(session), name, window_of(name, value)), window=name)
 
 
 @gesture
 def remove_window(session: Session, name: str) -> Session:
-    return with_looking(_put(session, required(session), name, None)).removed(f"the window “{name}”")
+    return with_in_view(_put(session, required(session), name, None)).removed(f"the window “{name}”")
 
 
 @gesture
 def pick_window(session: Session, step: int) -> Session:
     """Selects the shortest window that holds this step."""
     holding = [each for each in windows_of(required(session)) if each.first <= step <= each.last]
-    return with_looking(session, window=min(holding, key=lambda w: w.last - w.first).name) if holding else session
+    return with_in_view(session, window=min(holding, key=lambda w: w.last - w.first).name) if holding else session
 
 
 def _named(shown: Shown, name: str) -> Window:

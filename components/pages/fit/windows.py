@@ -9,7 +9,7 @@ from reachlab.components.pages.fit.cache import remembered
 from reachlab.components.pages.fit.figures.summary import dots_figure, means_figure, splits_figure, targets_figure
 from reachlab.components.pages.fit.looking import Shown, look_at, shown
 from reachlab.components.pages.fit.page import act
-from reachlab.components.pages.fit.state import analysis_of, looking_of, with_analysis, with_looking
+from reachlab.components.pages.fit.state import analysis_of, in_view, with_analysis, with_in_view
 from reachlab.components.runtime.failures import sentence
 from reachlab.components.runtime.gestures import gesture, on
 from reachlab.components.runtime.page import Screen
@@ -55,7 +55,7 @@ def beside_of(screen: Screen) -> str:
 
 
 def _beside(screen: Screen) -> str:
-    wanted = (looking_of(screen.session).beside or "levels", "dots")
+    wanted = (in_view(screen.session).beside or "levels", "dots")
     return next(way for way in wanted if way in screen.once(_ways))
 
 
@@ -130,7 +130,7 @@ def compare_by(session: Session, option: str, value: Any) -> Session:
     if option in ("split", "previous"):
         column, previous = (value, now.by_previous) if option == "split" else (now.split_column, value)
         option, value = "split", PREVIOUS * previous + column if column else ""
-        session = with_looking(session, beside=None)
+        session = with_in_view(session, beside=None)
     return with_analysis(session, compare=comparing_in(analysis, **{option: value}).compare)
 
 
@@ -152,13 +152,13 @@ def identify_dot(session: Session, x: float, y: float, panel: str) -> Session:
         for name, value in zip(pool.participants, summary.values[window][pool.name], strict=True)
         if math.isclose(value, y, abs_tol=1e-9)
     ]
-    session = with_looking(session, window=window)
+    session = with_in_view(session, window=window)
     value = summary_report.amount(y, summary.quantity)
     return session.with_notice(f"Participant {', '.join(whose[:5])}: {value} in {window}.") if whose else session
 
 
 def card(screen: Screen, found: Shown) -> list[Any]:
-    windows, looking = window_editing.windows_of(found), looking_of(screen.session)
+    windows, looking = window_editing.windows_of(found), in_view(screen.session)
     selected, unit = window_editing.selected_of(screen.session, windows), f"{step_name(found.data)}s"
     rows = [_row(each, unit, each.name == selected, looking.naming and each.name == looking.window) for each in windows]
     taken = {each.name for each in windows}

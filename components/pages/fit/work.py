@@ -8,7 +8,7 @@ from typing import Any
 from reachlab.components.pages.fit.cache import remembered
 from reachlab.components.pages.fit.candidates import OTHER_WORK, fitting_of, known_learners
 from reachlab.components.pages.fit.loading import loaded
-from reachlab.components.pages.fit.state import looking_of
+from reachlab.components.pages.fit.state import in_view
 from reachlab.components.runtime import jobs
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
@@ -43,7 +43,7 @@ def work(screen: Screen) -> Work:
             jobs.cancel(screen.session.tab, f"fit-{name}")
     for name, (request, do) in wanted.items():
         job = jobs.find(screen.session.tab, f"fit-{name}")
-        if not looking_of(screen.session).paused:
+        if not in_view(screen.session).paused:
             job = jobs.watch(screen, f"fit-{name}", request, do)
         elif job and not job.done:
             job.cancel()
@@ -74,7 +74,7 @@ def _together(parts: tuple[Comparison, ...], awaited: tuple[Model, ...], method:
 def focus_of(screen: Screen) -> str | None:
     """Which of the learners fitted to the data has its parameters shown."""
     ticked, result = fitting_of(screen.session).labels, screen.once(work).result
-    wanted = (looking_of(screen.session).focus, result.best if isinstance(result, Comparison) else None, *ticked)
+    wanted = (in_view(screen.session).focus, result.best if isinstance(result, Comparison) else None, *ticked)
     return next((name for name in wanted if name in ticked), None)
 
 
@@ -91,7 +91,7 @@ def finished(session: Session) -> Any:
 def _wanted(screen: Screen) -> dict[str, tuple[Any, Callable[[jobs.Job], Any]]]:
     """By slot, what is asked for and how to do it. Each learner has its own, so that none waits for another."""
     choices, known = fitting_of(screen.session), known_learners(screen.session)
-    method, slow_too = choices.method, looking_of(screen.session).resample_slow
+    method, slow_too = choices.method, in_view(screen.session).resample_slow
     file = screen.once(loaded)
     data = file and file.data
     if isinstance(data, Endpoints):

@@ -11,6 +11,7 @@ from reachlab.components.pages.plan.design_gestures import (
     SEARCH,
     Designing,
     Searched,
+    SearchUnderWay,
     finish_design,
     problem_of,
     start_design,
@@ -45,7 +46,7 @@ _INVITATION = (
 
 
 def head(screen: Screen, planner: Planner) -> list[Any]:
-    if screen.session.looking.get(SEARCH):
+    if screen.session.state(SearchUnderWay).run:
         job = _search(screen)
         if job.done and not job.cancelled:
             return [html.Span(**on(now=do(finish_design)))]
@@ -91,7 +92,7 @@ def stage(screen: Screen, planner: Planner) -> Any:
         html.Div(counted.note, className="quiet"),
         plot(screen, design_figure(found), width=860),
     ]
-    return html.Div(parts, className="designed outdated" if screen.session.looking.get(SEARCH) else "designed")
+    return html.Div(parts, className="designed outdated" if screen.session.state(SearchUnderWay).run else "designed")
 
 
 def report(screen: Screen, _planner: Planner) -> Report:
@@ -111,7 +112,7 @@ def _search(screen: Screen) -> jobs.Job:
             asked.pair, study, group=asked.lane.name if asked.lane else None, progress=job.report, **dict(asked.limits)
         )
 
-    return jobs.watch(screen, SEARCH, (screen.session.looking[SEARCH], asked), work)
+    return jobs.watch(screen, SEARCH, (screen.session.state(SearchUnderWay).run, asked), work)
 
 
 class _Counted(NamedTuple):
@@ -134,7 +135,7 @@ class _Counting:
             screen.once(_found),
             self.planner.pilot(screen),
         )
-        if not found or screen.session.looking.get(SEARCH):
+        if not found or screen.session.state(SearchUnderWay).run:
             jobs.cancel(screen.session.tab, _NEEDED)
             return _Counted(None, "")
 

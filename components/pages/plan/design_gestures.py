@@ -8,9 +8,9 @@ from pydantic import Field
 from reachlab.components.runtime import jobs
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.session import Session, new_key
+from reachlab.components.runtime.states import State
 from reachlab.models.errors import InputError
 from reachlab.models.explore.api import offered_models, planned_models
-from reachlab.models.fields import Frozen
 from reachlab.models.paradigms import ROTATION, AnyParadigm
 from reachlab.models.plan.design.limits import Limits
 from reachlab.models.plan.design.results import Design
@@ -20,11 +20,19 @@ from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
 
 SEARCH = "plan-design-search"
-"""The job's slot, and the key in `session.looking` of the search that is under way."""
-_KEY, _PROBLEM = "plan-design", "plan-design-problem"
+"""The job's slot."""
 
 
-class Designing(Frozen):
+class SearchUnderWay(State, name="search under way", belongs_to="tab", page="plan"):
+    run: str | None = None
+    """A key for each press of Search, until that search ends."""
+    problem: str | None = None
+    """Why the last one found nothing."""
+    failed_on: int | None = None
+    """The checksum of what that one was asked."""
+
+
+class Designing(State, name="search", belongs_to="study", page="plan"):
     """The tab's settings and its last result. Undo and the autosave cover both."""
 
     learners: tuple[str, ...] = ()
@@ -44,7 +52,7 @@ class Designing(Frozen):
     @classmethod
     def of(cls, session: Session) -> Self:
         """Without whatever was chosen or found for a lane or a paradigm that the study no longer has."""
-        kept, study = cls.model_validate(session.private.get(_KEY, {})), session.study
+        kept, study = session.state(cls), session.study
         if kept.paradigm != study.paradigm:
             return cls(paradigm=study.paradigm)
         if kept.found and all(group.sequence != kept.found.before.group.sequence for group in study.groups):
@@ -97,8 +105,8 @@ class Searched(NamedTuple):
 
 def problem_of(session: Session) -> str | None:
     """Why the last search found nothing, for as long as the question is the same."""
-    checksum, problem = session.looking.get(_PROBLEM) or (None, None)
-    return problem if problem and checksum == Searched.of(session).checksum else None
+    last = session.state(SearchUnderWay)
+    return last.problem if last.problem and last.failed_on == Searched.of(session).checksum else None
 
 
 def choosable(study: Study) -> dict[str, Model]:
@@ -108,7 +116,7 @@ def choosable(study: Study) -> dict[str, Model]:
 def _with(session: Session, **fields: Any) -> Session:
     kept = changed(Designing.of(session), readjusted="found" not in fields, **fields)
     kept = changed(kept, made_on=_checksum(kept.lane(session.study)))
-    return stop_design(session).with_private(_KEY, kept.model_dump(mode="json"))
+    return stop_design(session).with_state(Designing, **vars(kept))
 
 
 @gesture
@@ -152,13 +160,13 @@ def set_design_marking(session: Session, value: bool) -> Session:
 def start_design(session: Session) -> Session:
     if Designing.of(session).marking and not Searched.of(session).limits.change:
         raise InputError("tick the blocks that may change first")
-    return stop_design(session).with_looking(SEARCH, new_key())
+    return stop_design(session).with_state(SearchUnderWay, run=new_key())
 
 
 @gesture
 def stop_design(session: Session) -> Session:
     jobs.cancel(session.tab, SEARCH)
-    return session.with_looking(SEARCH, None).with_looking(_PROBLEM, None)
+    return session.without_state(SearchUnderWay)
 
 
 @gesture
@@ -167,7 +175,9 @@ def finish_design(session: Session) -> Session:
     if not (job and job.done) or job.cancelled:
         return session
     if job.error:
-        return stop_design(session).with_looking(_PROBLEM, [Searched.of(session).checksum, job.error])
+        return stop_design(session).with_state(
+            SearchUnderWay, problem=job.error, failed_on=Searched.of(session).checksum
+        )
     return _with(session, found=job.result)
 
 

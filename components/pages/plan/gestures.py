@@ -1,11 +1,12 @@
 """What the user can do to a plan."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.session import Session
+from reachlab.components.runtime.states import State
 from reachlab.models.errors import InputError
 from reachlab.models.outputs import json_text
 from reachlab.models.study.edits.places import changed
@@ -14,13 +15,23 @@ from reachlab.models.study.view import PlanSettings
 if TYPE_CHECKING:
     from reachlab.models.plan.result import Plan
 
-PAUSED, RECOVERY, WITHOUT_DATA = "plan-paused", "plan-recovery", "plan-without-data"
+
+class PlanInView(State, name="in view", belongs_to="tab", page="plan"):
+    tab: Literal["power", "design"] = "power"
+    paused: bool = False
+    recovery: str | None = None
+    """The learner whose recovery is shown."""
+
+
+class Pilot(State, name="pilot", belongs_to="study", page="plan"):
+    unused: bool = False
+    """Whether to plan without the data that is open on the Fit page."""
 
 
 @gesture
 def set_plan(session: Session, name: str, value: Any) -> Session:
     """An emptied box goes back to the usual value."""
-    return session.put(["view", "plan", name], None if value == "" else value).with_looking(PAUSED, False)
+    return session.put(["view", "plan", name], None if value == "" else value).with_state(PlanInView, paused=False)
 
 
 @gesture
@@ -86,17 +97,17 @@ def set_effect(session: Session, name: str, value: Any) -> Session:
 
 @gesture
 def plan_from_data(session: Session, value: bool) -> Session:
-    return session.with_private(WITHOUT_DATA, not value).with_looking(PAUSED, False)
+    return session.with_state(Pilot, unused=not value).with_state(PlanInView, paused=False)
 
 
 @gesture
 def pause_plan(session: Session, value: bool) -> Session:
-    return session.with_looking(PAUSED, value)
+    return session.with_state(PlanInView, paused=value)
 
 
 @gesture
 def show_recovery(session: Session, value: str) -> Session:
-    return session.with_looking(RECOVERY, value)
+    return session.with_state(PlanInView, recovery=value)
 
 
 @gesture

@@ -23,12 +23,11 @@ Its gestures belong in a light module that this one imports, since a restarted s
 
 @gesture
 def show_plan_tab(session: Session, value: str) -> Session:
-    return session.with_looking("plan-tab", value)
+    return session.with_state(gestures.PlanInView, tab=value)
 
 
 def _tab_of(session: Session) -> str:
-    name = session.looking.get("plan-tab", "")
-    return name if name in TABS else next(iter(TABS))
+    return session.state(gestures.PlanInView).tab
 
 
 def _layout() -> Any:

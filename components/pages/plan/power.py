@@ -7,8 +7,7 @@ from reachlab.components import html
 from reachlab.components.figures.description import Figure, Panel
 from reachlab.components.figures.report import Report
 from reachlab.components.pages.plan.gestures import (
-    PAUSED,
-    RECOVERY,
+    PlanInView,
     copy_preregistration,
     pause_plan,
     save_plan,
@@ -29,7 +28,7 @@ __all__ = ["head", "report", "side", "stage", "status"]
 
 def head(screen: Screen, planner: Planner) -> list[Any]:
     so_far = planner.planned(screen)
-    if so_far.doing and screen.session.looking.get(PAUSED):
+    if so_far.doing and screen.session.state(PlanInView).paused:
         again = button("Resume", do(pause_plan, value=False), name="resume-plan")
         return [html.Span("Cancelled", className="quiet"), again]
     if so_far.doing:
@@ -85,7 +84,7 @@ def _verdicts(plan: Plan) -> Any:
 def _recovery(screen: Screen, plan: Plan) -> Any:
     if not plan.recovery:
         return None
-    titles, wanted = {each: plan.titles[each] for each in plan.recovery}, screen.session.looking.get(RECOVERY)
+    titles, wanted = {each: plan.titles[each] for each in plan.recovery}, screen.session.state(PlanInView).recovery
     label = wanted if wanted in titles else next(iter(titles))
     picker = choice(titles, label, do(show_recovery), "Learner", "recovery") if len(titles) > 1 else None
     heading = row(html.H3("How well one participant's parameters are recovered"), picker)

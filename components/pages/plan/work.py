@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from reachlab.components.pages.plan.gestures import PAUSED, WITHOUT_DATA
+from reachlab.components.pages.plan.gestures import Pilot, PlanInView
 from reachlab.components.runtime import jobs
 from reachlab.components.runtime.page import Screen
-from reachlab.components.runtime.scene_values import DATA
 from reachlab.components.runtime.session import Session
 from reachlab.models.data.recordings import Data
 from reachlab.models.fit.workers import Workers
@@ -43,7 +42,7 @@ class Planner:
     """Gives an object with the file's `data`, or None while the file is being read."""
 
     def file_name(self, screen: Screen) -> str | None:
-        return screen.session.private.get(DATA, {}).get("name")
+        return upload.name if (upload := screen.session.upload) else None
 
     def open_data(self, screen: Screen) -> Data | None:
         """The trials that are open on the Fit page, once they have been read."""
@@ -51,14 +50,14 @@ class Planner:
         return file.data if file and isinstance(file.data, Data) else None
 
     def pilot(self, screen: Screen) -> Data | None:
-        return None if screen.session.private.get(WITHOUT_DATA) else self.open_data(screen)
+        return None if screen.session.state(Pilot).unused else self.open_data(screen)
 
     def planned(self, screen: Screen) -> Planned:
         return screen.once(self._planned)
 
     def _planned(self, screen: Screen) -> Planned:
         session, study, settings = screen.session, screen.study, screen.study.view.plan
-        if self.file_name(screen) and not session.private.get(WITHOUT_DATA) and not screen.once(self.read):
+        if self.file_name(screen) and not session.state(Pilot).unused and not screen.once(self.read):
             return Planned(doing="Reading the data")
         pilot, fitted = self.pilot(screen), settings.question in ("learners", "parameter")
 
@@ -76,7 +75,7 @@ class Planner:
         request = (study.essentials, view.hidden_groups, view.model, view.explore.population, settings, pilot)
         last = jobs.find(session.tab, _PLAN)
         before = replace(last.result, outdated=True) if last and last.result and not last.error else Planned()
-        if not session.looking.get(PAUSED):
+        if not session.state(PlanInView).paused:
             job = jobs.watch(screen, _PLAN, request, work, before, 0.05 if fitted else _PATIENCE)
         else:  # after Cancel no work starts, and what had been found stays
             if last and not last.done:

@@ -8,6 +8,7 @@ from reachlab.components.pages.workbench.switched_off import remembering
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.ids import slots_of
 from reachlab.components.runtime.session import Session
+from reachlab.components.runtime.states import State
 from reachlab.models.errors import explained
 from reachlab.models.fields import number
 from reachlab.models.study.edits import blocks
@@ -117,8 +118,13 @@ def set_cell(session: Session, item: str, path: Path, key: str, row: int, value:
     return _edited(session, item, path, lambda table: blocks.with_cell(table, key, row, value))
 
 
+class RowsShown(State, name="table rows", belongs_to="tab"):
+    table: str | None = None
+    first: int = 1
+
+
 @gesture
 def show_rows(session: Session, table: str, value: Any) -> Session:
     """`value` is the first row that a table's inspector shows, counted from 1."""
     with explained("row"):
-        return session.with_looking("table", [table, int(number(value, 1, MAX_STEPS, whole=True))])
+        return session.with_state(RowsShown, table=table, first=number(value, 1, MAX_STEPS, whole=True))

@@ -9,6 +9,8 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
+from pydantic import Field
+
 from reachlab.components.figures.timeline import describe
 from reachlab.components.pages.workbench.grouping import add_group
 from reachlab.components.pages.workbench.selecting import acted_on, select_group, selected
@@ -16,6 +18,7 @@ from reachlab.components.pages.workbench.switched_off import remembering
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.ids import group_index, slots_of
 from reachlab.components.runtime.session import Session
+from reachlab.components.runtime.states import State
 from reachlab.models.errors import InputError, Place
 from reachlab.models.study.edits import lanes as lane_edits
 from reachlab.models.study.edits.blocks import unused_seed, with_shuffle
@@ -29,7 +32,6 @@ Move = tuple[list[Slot], Slot, list[Item]]
 """What is taken out, where something is put in, and what."""
 
 _STEPS = 33
-_BASELINES = "baselines"
 """Where the session lists the washouts whose effector is only a guess, each with that guess."""
 
 
@@ -71,9 +73,14 @@ def _rearrange(session: Session, moves: list[Move], focus: bool) -> Session:
     return session.with_effect(focus=placed[-1]) if focus else session
 
 
+class _Baselines(State, name="baselines", belongs_to="tab"):
+    guessed: dict[str, str] = Field(default_factory=dict)
+    """By work and item, the effector of each block that was added to a lane with no training."""
+
+
 def _with_baselines_settled(session: Session) -> Session:
     """A washout that was added with nothing in its lane to follow takes after the first block that comes."""
-    waiting = session.looking.get(_BASELINES) or {}
+    waiting = session.state(_Baselines).guessed
     present = {f"{session.work} {item}": item for row in session.ids for item in row[1:]} if waiting else {}
     for key in waiting.keys() & present.keys():
         (slot,) = slots_of(session.ids, [present[key]])
@@ -83,7 +90,8 @@ def _with_baselines_settled(session: Session) -> Session:
         if get(session.study, slot.place).effector == waiting[key] != effector:  # unless the user has set it since
             session = session.put((*slot.place, "effector"), effector)
             session = session.with_notice(f"The block at 0° now uses the {effector} too.")
-        session = session.with_looking(_BASELINES, {k: v for k, v in session.looking[_BASELINES].items() if k != key})
+        waiting = {other: guess for other, guess in waiting.items() if other != key}
+        session = session.with_state(_Baselines, guessed=waiting)
     return session
 
 
@@ -112,7 +120,7 @@ def add_item(session: Session, kind: str, group: str | None = None, before: str 
     session = _rearrange(session, [([], at, [item])], focus=dropped)
     if isinstance(item, Block) and not lane_edits.is_trained(session.study.groups[at.group]):
         guess = {f"{session.work} {session.selection[0]}": item.effector}
-        session = session.with_looking(_BASELINES, session.looking.get(_BASELINES, {}) | guess)
+        session = session.with_state(_Baselines, guessed=session.state(_Baselines).guessed | guess)
     return session
 
 

@@ -14,22 +14,29 @@ from reachlab.components.pages.workbench.panels import results
 from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
+from reachlab.components.runtime.states import State
 from reachlab.components.widgets.controls import attributes, button, icon_button
 from reachlab.models.trials.outcome import Outcome
 
 _HINT = "The curves are a model’s. Drag a block into a lane, flip one by its number, or point at a plot."
 
 
+class _Cautions(State, name="cautions", belongs_to="tab"):
+    number: int = 0
+    """Which is on show, when there are several."""
+    dismissed: tuple[str, ...] = ()
+
+
 @gesture
 def show_caution(session: Session, number: int) -> Session:
-    return session.with_looking("caution", number)
+    return session.with_state(_Cautions, number=number)
 
 
 @gesture
 def dismiss_caution(session: Session, key: str) -> Session:
     """Hides a caution for this study and this learner."""
-    own = [each for each in session.looking.get("dismissed", []) if each.startswith(session.work)]
-    return session.with_looking("dismissed", [*own, key])
+    own = [each for each in session.state(_Cautions).dismissed if each.startswith(session.work)]
+    return session.with_state(_Cautions, dismissed=[*own, key])
 
 
 def remark(screen: Screen) -> list[Any] | None:
@@ -48,11 +55,11 @@ def _cautions(screen: Screen) -> dict[str, Caution]:
     if found.inner and not session.presenting:
         cautions += [*unseen_adaptation(screen.study, found.inner), *mismatches(screen, found.inner)]
     keyed = {f"{session.work} {each.kind} {screen.study.selected_model.label}": each for each in cautions}
-    return {key: each for key, each in keyed.items() if key not in session.looking.get("dismissed", [])}
+    return {key: each for key, each in keyed.items() if key not in session.state(_Cautions).dismissed}
 
 
 def _caution(screen: Screen, cautions: dict[str, Caution]) -> list[Any]:
-    number = screen.session.looking.get("caution", 0) % len(cautions)
+    number = screen.session.state(_Cautions).number % len(cautions)
     key, (_, text, remedy) = list(cautions.items())[number]
     others = do(show_caution, number=number + 1)
     return [

@@ -6,6 +6,7 @@ from reachlab.components import html
 from reachlab.components.pages.workbench.fields import Scale, number
 from reachlab.components.runtime.gestures import do, gesture, set_value
 from reachlab.components.runtime.session import Session
+from reachlab.components.runtime.states import State
 from reachlab.components.widgets.controls import choice, menu, text_box
 from reachlab.components.widgets.frames import labelled, note, row
 from reachlab.models.errors import explained
@@ -25,8 +26,11 @@ _OWN = {
     "unit": ("Unit", "Of the measure and the perturbation, such as % or mm; it may be empty"),
     "size": ("Usual size", "A usual perturbation, in that unit. Changing it rescales the whole study"),
 }
-_LAST_OWN = "own paradigm"
-"""Where the session keeps the user's own paradigm while another is chosen."""
+
+
+class _OwnParadigm(State, name="own paradigm", belongs_to="tab"):
+    document: dict[str, Any] | None = None
+    """The user's own paradigm, while another is chosen."""
 
 
 @gesture
@@ -35,8 +39,10 @@ def choose_paradigm(session: Session, value: str) -> Session:
     if value == now.kind:
         return session
     if now.kind == "own":
-        session = session.with_looking(_LAST_OWN, now.document)
-    return _converted(session, (session.looking.get(_LAST_OWN) or {"size": now.size}) if value == "own" else value)
+        session = session.with_state(_OwnParadigm, document=now.document)
+    return _converted(
+        session, (session.state(_OwnParadigm).document or {"size": now.size}) if value == "own" else value
+    )
 
 
 @gesture

@@ -7,8 +7,11 @@ from collections.abc import Callable, Iterator
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec
 
+from pydantic import Field
+
 from reachlab.components.runtime.ids import slots_of
 from reachlab.components.runtime.session import Session
+from reachlab.components.runtime.states import State
 from reachlab.models.errors import Place
 from reachlab.models.study.edits.places import changed, get
 from reachlab.models.study.sequence import Block, Item, Repeat, Table
@@ -16,7 +19,6 @@ from reachlab.models.study.sequence import Block, Item, Repeat, Table
 Arguments = ParamSpec("Arguments")
 Kept = dict[str, Any]
 
-_KEY = "switched off"
 _IN_EFFECT: dict[str, Callable[[Block], object]] = {
     "clamp": lambda block: block.feedback == "clamp",
     "flashes": lambda block: block.feedback == "flashes",
@@ -33,6 +35,11 @@ _MOST_ROWS = 1_000
 """Of a table's column, since the session travels with every gesture. Undo brings back any number."""
 
 
+class _SwitchedOff(State, name="switched off", belongs_to="tab"):
+    by_item: dict[str, dict[str, Kept]] = Field(default_factory=dict)
+    """By an item's id, and then by the path within it."""
+
+
 def remembering(
     switch: Callable[Concatenate[Session, Arguments], Session],
 ) -> Callable[Concatenate[Session, Arguments], Session]:
@@ -40,7 +47,7 @@ def remembering(
 
     @wraps(switch)
     def switched(before: Session, /, *arguments: Arguments.args, **named: Arguments.kwargs) -> Session:
-        after, earlier = switch(before, *arguments, **named), before.looking.get(_KEY, {})
+        after, earlier = switch(before, *arguments, **named), before.state(_SwitchedOff).by_item
         kept: dict[str, dict[str, Kept]] = {}
         for (_, *names), was, now in zip(before.ids, before.study.groups, after.study.groups, strict=True):
             for name, old_item, new_item in zip(names, was.sequence, now.sequence, strict=True):
@@ -52,7 +59,7 @@ def remembering(
                         after = after.put((*slots_of(after.ids, [name])[0].place, *path), restored)
                 if any(own.values()):
                     kept[name] = own
-        return after.with_looking(_KEY, kept)
+        return after.with_state(_SwitchedOff, by_item=kept)
 
     return switched
 

@@ -23,8 +23,8 @@ _ROWS = 5
 
 def table_fields(screen: Screen, at: At, table: Table) -> list[Any]:
     name = "-".join(map(str, (at.item, *at.path)))
-    shown, first = screen.session.looking.get("table") or (None, 1)
-    first = min(first, max(table.steps - _ROWS + 1, 1)) if shown == name else 1
+    shown = screen.session.state(edit.RowsShown)
+    first = min(shown.first, max(table.steps - _ROWS + 1, 1)) if shown.table == name else 1
     show = do(edit.show_rows, table=name)
     rows = range(first - 1, min(first - 1 + _ROWS, table.steps))
     return [
