@@ -120,7 +120,8 @@ def _experiments(figure: Figure) -> Iterator[tuple[Experiment, str]]:
 
 def _among(names: Iterable[str], drawn: set[str]) -> set[str]:
     """The names that are drawn, or all of them where the series name none, as in a heat map."""
-    return set(names) & drawn or set(names)
+    every = set(names)
+    return every & drawn or every
 
 
 def _designs(figure: Figure, drawn: set[str]) -> Iterator[str]:
@@ -130,7 +131,8 @@ def _designs(figure: Figure, drawn: set[str]) -> Iterator[str]:
         names = _among((group.name for group in experiment.groups), drawn)
         groups = [each for each in experiment.groups if each.name in names and each.steps]
         if groups := [group for group in groups if not state or now.get(group.name) != group.sequence]:
-            yield f"Design{state}: {design_in_words(groups, step_word(experiment), named=len(now) > 1)}"
+            words = design_in_words(groups, step_word(experiment), named=len(now) > 1)
+            yield f"Schedule{'s' * (len(groups) > 1)}{state}: {words}"
 
 
 def _models(figure: Figure, drawn: set[str]) -> Iterator[tuple[Experiment, str, Model]]:
@@ -150,7 +152,10 @@ def _parameters(
     mattering = figure.mattering.get(model.label)
     if mattering is None:
         mattering = effective_parameters(model, groups, signals)
-    told, step = [p for p in model.learner.offered if p.name in mattering], step_word(experiment)
+    told, step = (
+        [p for p in model.learner.offered if p.name in set(mattering) - set(figure.swept)],
+        step_word(experiment),
+    )
     owns = {group.name: own for group in groups if (own := own_values(group, model))}
     if len(owns) == len(groups) > 0:
         told = [parameter for parameter in told if not all(parameter.name in own for own in owns.values())]
@@ -167,7 +172,8 @@ def _named(model: Model, state: str) -> str:
     if model.equations:
         return f"{model.title}{state} ({in_one_line(equations_in(model.equations))})"
     kind = "" if model.title.startswith(learner.title) else f"{learner.title}; "
-    return f"{model.title}{state} ({kind}{_lowered(learner.source)})"
+    source = kind + _lowered(learner.source)
+    return f"{model.title}{state}, {source}" if model.title.endswith(")") else f"{model.title}{state} ({source})"
 
 
 def _is_watched(figure: Figure, panels: list[Panel]) -> bool:

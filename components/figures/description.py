@@ -257,6 +257,8 @@ class Figure:
     """Learners that it draws besides its study's, so that the caption can give their parameters."""
     mattering: Mapping[str, Collection[str]] = field(default_factory=dict)
     """By a fitted learner's label, the parameters that the caption gives. The others have no effect on the data."""
+    swept: Collection[str] = ()
+    """The parameters that it varies, whose own values the caption leaves out."""
     ordered_freely: bool = False
     """Whether users may put its panels in another order."""
     redrawn: "Callable[[Study], Figure] | None" = None

@@ -9,8 +9,9 @@ import numpy as np
 from reachlab.components.figures.description import Axis, Figure, Mark, Panel, Series, Style
 from reachlab.components.figures.report import Exhibit, Report
 from reachlab.models.fields import Array
+from reachlab.models.numerals import shown as as_text
 from reachlab.models.observer.endpoints import Observer, spans
-from reachlab.models.observer.reaches import CONTEXTS, REACH_CM, Reach
+from reachlab.models.observer.reaches import CONTEXTS, REACH_CM, ContextFlash, Reach
 from reachlab.models.reach.accounts import MODEL, RIVALS, Account, Course, EndPoints, course_of, sample
 from reachlab.models.reach.edits import available, experiment_of, selected, shown
 from reachlab.models.reach.transition import BLIND_MOVEMENTS, RISING, RUNS, SEEN_MOVEMENTS, drift_of
@@ -20,7 +21,7 @@ from reachlab.models.study.view import View
 END_POINT = "end point (cm)"
 UNDECIDED = Mark(0.5, axis="y")
 _BINS = 25
-_ORIGIN = "Positions are rightward of a reach without feedback."
+_ORIGIN = "Positions are measured rightward from the end of a reach without feedback."
 WITHHELD = "Feedback is withheld in the shaded stretches."
 
 
@@ -43,7 +44,7 @@ class Line(NamedTuple):
     def series(self, signal: str, x: Array, y: Array) -> Series:
         own = self.account is MODEL
         meta = {"group": self.reach.name, "model": _model_of(self.account), "signal": signal}
-        label = f"{(self.style.hue or 0) + 1}: {self.reach.name}" if own else self.account.label
+        label = f"{(self.style.hue or 0) + 1}: {_called(self.reach)}" if own else self.account.label
         # A course has each flash's place twice, which only a signal that jumps there needs.
         moves = (np.diff(x, prepend=np.nan) != 0) | (np.diff(y, prepend=np.nan) != 0)
         return Series(label, x[moves], y[moves], self.style, meta=meta)
@@ -81,8 +82,8 @@ def reach_figure(study: Study, lines: list[Line] | None = None) -> Figure:
     beliefs = tuple(line.series("posterior", line.course.seconds, line.course.belief) for line in layers)
     believed = belief_axis(CONTEXTS[experiment][1])
     distance, finger = Axis("distance (cm)", (0, REACH_CM * 1.02)), Axis("finger (cm)", (-limit, limit))
-    schematic = "The finger's paths, which are schematic but for their ends, with a symbol at each flash."
-    belief = f"The probability that the observer gives to the {CONTEXTS[experiment][1]} context."
+    schematic = "The finger's sideways position, which is schematic but for its end, with a symbol at each flash."
+    belief = f"The probability P that the observer gives to the {CONTEXTS[experiment][1]} context."
     panels = (
         Panel("paths", distance, finger, paths, "Paths", caption=schematic, remarks=(_ORIGIN,)),
         Panel(
@@ -93,16 +94,35 @@ def reach_figure(study: Study, lines: list[Line] | None = None) -> Figure:
     )
     names = tuple(reach.name for reach in reaches)
     plotted = _plotted(study, sampled if view.pooled else reaches, shown=names, selected=chosen.name)
-    caption = [f"The context observer in the {experiment} experiment."]
-    caption += [f"Reach {number} ({each.name}) has {flashes_of(each)}." for number, each in enumerate(reaches, 1)]
+    caption = [f"Simulated reaches of a context observer in the {experiment} experiment.", task_told(experiment)]
+    caption += [
+        f"Reach {number} has {flashes_of(line.reach)}, and ends at {as_text(line.course.endpoint, 2)} cm."
+        for number, line in enumerate(lines[: len(reaches)], 1)
+    ]
     if rivals := ", ".join(line.account.label for line in lines[len(reaches) :]):
         caption.append(f"The rival accounts ({rivals}) are those of reach {hue + 1}.")
     return Figure("One reach", panels, plotted, columns=2, caption=" ".join(caption), redrawn=reach_figure)
 
 
+def task_told(experiment: str) -> str:
+    first, second = CONTEXTS[experiment]
+    return f"The cursor is hidden but for brief flashes, each in one of two contexts: {first} or {second}."
+
+
+def _called(reach: Reach) -> str:
+    """Its name, unless that is shorthand for its flashes."""
+    if "@" not in reach.name and not reach.name.endswith(" none"):
+        return reach.name
+    return ", ".join(f"{flash.context} at {flash.at_cm:g} cm" for flash in _in_turn(reach)) or "no flash"
+
+
+def _in_turn(reach: Reach) -> list[ContextFlash]:
+    return sorted(reach.flashes, key=lambda flash: flash.at_cm)
+
+
 def flashes_of(reach: Reach) -> str:
     """Such as "a rotated flash at 10 cm and a veridical flash at 16 cm"."""
-    return " and ".join(f"a {flash.context} flash at {flash.at_cm:g} cm" for flash in reach.flashes) or "no flash"
+    return " and ".join(f"a {flash.context} flash at {flash.at_cm:g} cm" for flash in _in_turn(reach)) or "no flash"
 
 
 def transition_figure(study: Study) -> Figure:
@@ -125,10 +145,13 @@ def transition_figure(study: Study) -> Figure:
         ),
         Panel(
             "posterior", x, belief_axis("context last seen"), tuple(beliefs), marks=(blind, UNDECIDED),
-            caption="The probability of the context that feedback showed, which is the same in all three runs.",
+            caption="The probability P of the context that feedback showed, which is the same in all three runs.",
         ),
     )  # fmt: skip
-    plotted, caption = _plotted(study, (), experiment="transition"), "The context observer, once feedback stops."
+    plotted, caption = (
+        _plotted(study, (), experiment="transition"),
+        "A simulated context observer, once feedback stops.",
+    )
     return Figure("Transition experiment", panels, plotted, shared_x=True, caption=caption, redrawn=transition_figure)
 
 
@@ -191,4 +214,10 @@ def _plotted(study: Study, reaches: Sequence[Reach], **view: object) -> Study:
 
 
 def reach_report(study: Study) -> Report:
-    return Report({"reach": Exhibit("One reach", lambda: reach_figure(study))})
+    """Its lines are equally thick, whichever is selected."""
+
+    def drawn() -> Figure:
+        lines = [] if experiment_of(study) == "transition" else lines_of(study)
+        return reach_figure(study, [line._replace(style=replace(line.style, emphasis="normal")) for line in lines])
+
+    return Report({"reach": Exhibit("One reach", drawn)})

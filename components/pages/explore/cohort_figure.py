@@ -7,9 +7,11 @@ import numpy as np
 from reachlab.components.figures.breaks import broken
 from reachlab.components.figures.description import ZERO, Axis, Figure, Panel, Series, Style
 from reachlab.components.figures.identity import hue_of
-from reachlab.components.figures.timeline import lane_of, offset_of, step_axis, whole_span
+from reachlab.components.figures.item_words import the_model
+from reachlab.components.figures.timeline import lane_of, offset_of, step_word, trial_label, whole_span
 from reachlab.models.explore.api import cohorts_of
 from reachlab.models.explore.people import Cohort
+from reachlab.models.numerals import counted
 from reachlab.models.study.study import Study
 from reachlab.models.trials.schedule import schedule_of
 
@@ -19,12 +21,15 @@ def cohort_figure(study: Study, cohorts: list[Cohort] | None = None) -> Figure:
     cohorts, population = cohorts or cohorts_of(study), study.view.explore.population
     series = tuple(_mean_of(study, cohort) for cohort in cohorts)
     note = f"simulated; mean ± SE of {population.participants:,}" + (" in each group" if len(cohorts) > 1 else "")
-    x = step_axis(study, whole_span(study))
-    panel = Panel("cohort", x, Axis(study.paradigm.measure_axis), series, marks=(ZERO,), note=note)
+    x, paradigm = Axis(trial_label(study, aligned=True), whole_span(study)), study.paradigm
+    on = "channel trial" if paradigm.is_force_field else step_word(study)
+    told = f"The {paradigm.measure} on each {on}, as the mean ± SE over participants."
+    panel = Panel("cohort", x, Axis(paradigm.measure_axis), series, marks=(ZERO,), note=note, caption=told)
     caption = (
-        f"Simulated participants under {study.selected_model.title}: mean ± SE of {population.participants:,} a group, "
-        f"with motor noise of {study.paradigm.stated(population.noise, 6)}, "
-        f"a spread of {population.spread:g} and seed {study.seed}."
+        f"{counted(population.participants, 'simulated participant')}{' a group' * (len(cohorts) > 1)}, who learn as "
+        f"{the_model(study.selected_model.title)} does. They have motor noise of SD "
+        f"{paradigm.stated(population.noise, 6)}, and their parameters differ with an SD of {population.spread:g} in "
+        f"log odds (seed {study.seed})."
     )
     strip = tuple(lane_of(study, cohort.group) for cohort in cohorts)
     return Figure("Simulated cohort", (panel,), study, shared_x=True, strip=strip, caption=caption)

@@ -1,18 +1,19 @@
 """A sweep's figure: a fan of curves beside their measure, or a heat map."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from reachlab.components.figures.breaks import broken
 from reachlab.components.figures.description import LOG_NOTE, ZERO, Axis, Figure, Heatmap, Mark, Panel, Series, Style
-from reachlab.components.figures.timeline import step_axis
+from reachlab.components.figures.item_words import the_model
+from reachlab.components.figures.timeline import step_word, trial_label
 from reachlab.models.explore.api import grid_of
 from reachlab.models.explore.grids import Grid, Sweep, Varied, run_sweep, with_blocks_set
 from reachlab.models.fields import Array
 from reachlab.models.numerals import significant
 from reachlab.models.study.edits.learners import in_effect
-from reachlab.models.study.edits.places import put
 from reachlab.models.study.study import Study
 from reachlab.models.trials.schedule import schedule_of
 
@@ -25,10 +26,11 @@ def sweep_figure(study: Study, found: Sweep | None = None) -> Figure:
     """The figure of the study's sweep, which is run unless it is given as `found`."""
     found = found or run_sweep(grid_of(study))
     grid, varied = found.grid, " and ".join(_range_words(*axis) for axis in found.grid.axes.items())
-    where = f" in {grid.group.name}" if grid.measure.suits else ""
-    caption = f"{grid.model.title}, simulated{where} over {varied}."
-    panels = (_fan(study, found), _trend(found)) if found.curves else (_map(found),)
-    return Figure("Sweep", panels, study, caption=caption)
+    caption = f"{the_model(grid.model.title).replace('t', 'T', 1)}, simulated over {varied}."
+    panels = (_fan(study, found), _trend(study, found)) if found.curves else (_map(study, found),)
+    figure = Figure("Sweep", panels, study, caption=caption, swept=[variable.name for variable in grid.axes])
+    # A measure that brings its own groups may depend on a parameter that the study's group does not.
+    return figure if grid.measure.suits else replace(figure, mattering={grid.model.label: grid.model.parameters})
 
 
 def nearest_cell(grid: Grid, point: tuple[float, ...]) -> tuple[int, ...]:
@@ -49,14 +51,14 @@ def _fan(study: Study, found: Sweep) -> Panel:
         line = Series(label, np.arange(1.0, len(schedule) + 1), curve[signal], _style(index, values), meta=meta)
         series.append(broken(line, schedule))
     common = np.intersect1d(schedules[0].edges[1:-1], schedules[-1].edges[1:-1])
-    rules = [Mark(edge + 0.5, meaning="A faint rule parts the blocks.") for edge in common]
-    x = step_axis(put(study, ["view", "align"], "start"), (0.5, max(map(len, schedules)) + 0.5))
+    rules = [Mark(edge + 0.5, meaning="Faint vertical lines part the blocks.") for edge in common]
+    x = Axis(trial_label(study), (0.5, max(map(len, schedules)) + 0.5))
     marks = (*(rules if len(rules) <= _MAX_RULES else ()), ZERO)
-    caption = f"Each curve is the {SIGNALS[signal]} at one value."
+    caption = f"The {SIGNALS[signal]} on each {step_word(study)}, with a curve for each value."
     return Panel("fan", x, Axis(study.paradigm.axis(SIGNALS[signal])), tuple(series), marks=marks, caption=caption)
 
 
-def _trend(found: Sweep) -> Panel:
+def _trend(study: Study, found: Sweep) -> Panel:
     grid = found.grid
     ((variable, values),) = grid.axes.items()
     x, meta = _positions(variable, values), _meta(grid, grid.measure_name)
@@ -64,13 +66,17 @@ def _trend(found: Sweep) -> Panel:
         Series("", x[i : i + 1], found.scores[i : i + 1], _style(i, values), "points", meta=meta) for i in range(len(x))
     )
     series = (Series("", x, found.scores, Style(emphasis="ghost")), *dots)
-    meaning = "The dashed rule marks the study's own value."
-    marks = () if (now := _now(grid, variable)) is None else (Mark(now, label="now", kind="dashed", meaning=meaning),)
+    marks: tuple[Mark, ...] = ()
+    if (own := _own_place(grid, variable)) is not None:
+        label = setting(variable, _own_value(grid, variable) or 0.0)
+        marks = (
+            Mark(own, None, label, "dashed", meaning=f"The dashed vertical line is the reference value, {label}."),
+        )
     y = Axis(grid.group.paradigm.axis(_measure_words(grid)))
-    return Panel("measure", _axis(variable, values), y, series, marks=marks, caption=_measure_caption(grid))
+    return Panel("measure", _axis(variable, values), y, series, marks=marks, caption=_measure_caption(study, found))
 
 
-def _map(found: Sweep) -> Panel:
+def _map(study: Study, found: Sweep) -> Panel:
     grid = found.grid
     centres = [_positions(*axis) for axis in grid.axes.items()]
     x, y = (np.linspace(each[0], each[-1], len(each)) for each in centres)  # evenly, even where values were rounded
@@ -79,27 +85,32 @@ def _map(found: Sweep) -> Panel:
     heatmap = Heatmap(
         x, y, found.scores.T, grid.group.paradigm.axis(_measure_words(grid)), bool(diverging), (columns, rows)
     )
-    here = [_now(grid, variable) for variable in grid.axes]
-    now = Series(
-        "present values",
+    here = [_own_place(grid, variable) for variable in grid.axes]
+    label = ", ".join(setting(variable, _own_value(grid, variable) or 0.0) for variable in grid.axes)
+    own = Series(
+        label,
         np.array(here[:1]),
         np.array(here[1:]),
         Style(None if diverging else 1, emphasis="strong"),
         "points",
-        meta=_meta(grid, "now"),
+        meta=_meta(grid, "reference"),
     )
     across, up = (_axis(*axis) for axis in grid.axes.items())
-    return Panel("map", across, up, () if None in here else (now,), heatmap=heatmap, caption=_measure_caption(grid))
+    panel = Panel("map", across, up, heatmap=heatmap, caption=_measure_caption(study, found))
+    return panel if None in here else replace(panel, series=(own,), remarks=(f"The dot is the reference, {label}.",))
 
 
 def _positions(variable: Varied, values: Array) -> Array:
     return np.log10(values) if variable.logarithmic(values) else values
 
 
-def _now(grid: Grid, variable: Varied) -> float | None:
+def _own_value(grid: Grid, variable: Varied) -> float | None:
+    return variable.value if variable.place else in_effect(grid.model)[variable.name]
+
+
+def _own_place(grid: Grid, variable: Varied) -> float | None:
     """Where the study's own value lies, if within the sweep."""
-    values = grid.axes[variable]
-    value = variable.value if variable.place else in_effect(grid.model)[variable.name]
+    values, value = grid.axes[variable], _own_value(grid, variable)
     if value is None or not values.min() <= value <= values.max():
         return None
     return math.log10(value) if variable.logarithmic(values) else float(value)
@@ -139,8 +150,21 @@ def _measure_words(grid: Grid) -> str:
     return f"{grid.measure.label}, block {grid.block}" if grid.measure.suits else grid.measure.label
 
 
-def _measure_caption(grid: Grid) -> str:
-    return f"The {_measure_words(grid)}. {grid.measure.meaning}"
+def _measure_caption(study: Study, found: Sweep) -> str:
+    """What is measured, and where it is lowest and highest."""
+    grid, scores = found.grid, found.scores
+    meaning = grid.measure.meaning.replace(" steps", f" {step_word(study)}s")
+    block = f" in block {grid.block}" * bool(grid.measure.suits)
+    told = f"The {grid.measure.label}{block}: {meaning[0].lower()}{meaning[1:]}"
+    if not np.isfinite(scores).any():
+        return told
+
+    def at(index: np.intp) -> str:
+        cell = np.unravel_index(index, scores.shape)
+        values = (setting(variable, own[place]) for (variable, own), place in zip(grid.axes.items(), cell, strict=True))
+        return f"{grid.group.paradigm.amount(scores[cell])} at {' and '.join(values)}"
+
+    return f"{told} It runs from {at(np.nanargmin(scores))} to {at(np.nanargmax(scores))}."
 
 
 def _range_words(variable: Varied, values: Array) -> str:

@@ -9,7 +9,7 @@ from reachlab.components.figures.description import ZERO, Axis, Figure, Panel, S
 from reachlab.components.figures.scales import y_span
 from reachlab.components.figures.sequence import sequence_figure
 from reachlab.models.fields import Array
-from reachlab.models.learners.wrist_and_arm import SOURCE
+from reachlab.models.numerals import shown
 from reachlab.models.paradigms import ROTATION
 from reachlab.models.presets.krakauer import GROUPS, TRIALS_PER_CYCLE, study_of
 from reachlab.models.presets.preset import arm, wrist
@@ -23,11 +23,18 @@ from reachlab.models.trials.contrasts import CONTRASTS, Phase, PrintedContrast, 
 from reachlab.models.trials.outcome import Solver, outcome_of
 from reachlab.models.trials.schedule import schedule_of
 
-_CYCLE = f"cycle of {TRIALS_PER_CYCLE} reaches"
+_CYCLE = "cycle"
 _PEOPLE = f"People's values are those printed in the paper, with ± {TOLERANCE:g}° (2 SE, our estimate)."
-_AFTER = f"Simulated after {SOURCE}."
+_AFTER = "simulated after {} of Krakauer et al. 2006"
+_ROWS = {
+    "error": "The error is the part of the rotation that is not yet made up for.",
+    "state": "{} is the learner's estimate of the rotation, by part.",
+    "gain": "The {} is the share of each error that a part learns.",
+    "uncertainty": "{} is the variance of each estimate.",
+}
 _EARLY = "The early error is the mean over the first six cycles of a block."
 _SIGNS = {"|": "In a title, | is a day break.", "−": "In a title, − is the opposite rotation."}
+_BASELINES = {"delta": "a delta rule", "generic kalman": "a Kalman learner with generic values"}
 _BY_KEY = {contrast.key: contrast for contrast in CONTRASTS}
 
 _FIG_5 = (
@@ -70,11 +77,12 @@ def fig5(study: Study, solve: Solver = outcome_of) -> Figure:
                     title=heading,
                     note="",
                     caption="",
+                    remarks=(_ROWS.get(panel.key, "").format(panel.y.label.split(" (")[0]),),
                     weight=1,
                     legend=() if panel.key == "error" else panel.legend,
                 )
             )
-    caption = f"{_AFTER} Each sequence begins from the same state of {opened.models[0].title}."
+    caption = f"Inside the learner, {_AFTER.format('Fig. 5')}. Each column begins from the same naive state."
     title = "Krakauer et al., Fig. 5: Inside the learner"
     return Figure(title, tuple(panels), opened, len(_FIG_5), shared_x=True, caption=caption)
 
@@ -91,19 +99,27 @@ def fig6(study: Study, solve: Solver = outcome_of) -> Figure:
             meta = {"group": GROUPS[number].name, "model": model_of(study).label, "signal": "error"}
             yield Series(label, np.arange(1.0, len(error) + 1), error, style, meta=meta)
 
+    def early_told(naive: Phase, later: Phase) -> str:
+        if not found:
+            return ""
+        experienced, first = (shown(float(early(found.errors, phase))) for phase in (later, naive))
+        return f"{_block(later)} has an early error of {experienced}°, against {first}° in {_block(naive)}."
+
     panels = tuple(
         Panel(
             letter, Axis(_CYCLE, (0, 34)), Axis("error (°)"),
             (*curve("naive", naive, Style(None, 1)), *curve("experienced", later, Style(0))),
             f"{letter}  {title}", (ZERO,),
-            caption=f"The error in {_block(later)}, beside the naive error in {_block(naive)}.",
-            remarks=tuple(words for sign, words in _SIGNS.items() if sign in title),
+            caption=early_told(naive, later),
+            remarks=(_EARLY, *(words for sign, words in _SIGNS.items() if sign in title)),
         )
         for letter, (title, naive, later) in _FIG_6.items()
     )  # fmt: skip
     used = {phase[0] for _, *phases in _FIG_6.values() for phase in phases}
     opened = _opened(study, study_of(*(number for number in GROUPS if number in used), selected="7"))
-    return Figure("Krakauer et al., Fig. 6: Learning curves", panels, opened, 4, shared_x=True, caption=_AFTER)
+    caption = f"Learning with and without earlier training, {_AFTER.format('Fig. 6')}. A title lists a group's blocks, "
+    caption += "of which the last is drawn."
+    return Figure("Krakauer et al., Fig. 6: Learning curves", panels, opened, 4, shared_x=True, caption=caption)
 
 
 def bars(study: Study, solve: Solver = outcome_of) -> Figure:
@@ -131,7 +147,8 @@ def bars(study: Study, solve: Solver = outcome_of) -> Figure:
     panels = [panel for row in rows for panel in _on_one_scale(row)]
     opened = _opened(study, study_of(*groups_in(c for each in sets.values() for c in each), selected="7"))
     title = "Krakauer et al., Figs. 1C–4B: Early error"
-    return Figure(title, tuple(panels), opened, 4, shared_x=True, caption=_AFTER)
+    caption = f"What earlier training does to the early error, {_AFTER.format('Figs. 1C to 4B')}."
+    return Figure(title, tuple(panels), opened, 4, shared_x=True, caption=caption)
 
 
 def contrasts(study: Study, solve: Solver = outcome_of) -> Figure:
@@ -146,9 +163,9 @@ def contrasts(study: Study, solve: Solver = outcome_of) -> Figure:
     misses = {model.title: found.miss for model, found in rivals if found} | baselines()
     opened = changed(study_of(*groups_in(CONTRASTS), selected="7"), models=(mine,), seed=study.seed)
     caption = (
-        f"{_AFTER} Root mean square miss: "
-        + "; ".join(f"{label} {miss:.2f}°" for label, miss in misses.items())
-        + ". The figure for the gated learner is in-sample."
+        "Models against people on the nine contrasts of Krakauer et al. 2006. The root mean square miss is: "
+        + "; ".join(f"{_BASELINES.get(label, label)}, {miss:.2f}°" for label, miss in misses.items())
+        + ". The gated learner was tuned on these same contrasts."
     )
     panel, models = _contrasts("contrasts", list(CONTRASTS), rivals), tuple(model for model, _ in rivals)
     return Figure("Krakauer et al.: The nine contrasts", (panel,), opened, caption=caption, models=models)
@@ -194,7 +211,7 @@ def _places(bars: Sequence[object]) -> Array:
 
 def _groups(contrasts: list[PrintedContrast]) -> Axis:
     """A lone group has as much room as two, so that all bars are equally wide."""
-    axis = Axis.of("group", (c.key if c.key in GROUPS else "arm − wrist" for c in contrasts))
+    axis = Axis.of("group", (contrast.key for contrast in contrasts))
     return axis if len(contrasts) > 1 else replace(axis, span=(-1.05, 1.05))
 
 
@@ -215,7 +232,14 @@ def _contrasts(key: str, contrasts: list[PrintedContrast], models: list[tuple[Mo
         if found:
             values = np.array([found.contrasts[contrast.key] for contrast in contrasts])
             series.append(Series(model.title, at, values, Style(hue), "bars", meta=meta | {"model": model.label}))
-    where = f" in {_listed(contrasts)}" if len(contrasts) < len(CONTRASTS) else ", and naive arm minus naive wrist"
+    where = "; “arm” is a naive arm's minus a naive wrist's. Below 0, earlier training interfered"
+    if len(contrasts) < len(CONTRASTS):
+        told = (
+            f"{_block(each.experienced)}, {' and '.join(f'{shown(bar.y[at])}°' for bar in series[1:])} "
+            f"(people {shown(each.people)}°)"
+            for at, each in enumerate(contrasts)
+        )
+        where = f": {'; '.join(told)}"
     return Panel(
         key,
         _groups(contrasts),

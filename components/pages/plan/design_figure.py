@@ -4,6 +4,7 @@ import numpy as np
 
 from reachlab.components.figures.description import Axis, Figure, Panel, Series, Style
 from reachlab.components.figures.perturbation import open_loop_marks, traces_of
+from reachlab.components.figures.timeline import step_word
 from reachlab.models.plan.design.results import Design, Refit
 from reachlab.models.study.sequence import Group
 from reachlab.models.trials.schedule import schedule_of
@@ -14,7 +15,11 @@ def design_figure(design: Design) -> Figure:
     """A row for each lane, and a column for each learner that is taken as true. A colour is a learner."""
     study, lanes = design.study, (design.after, design.before)
     panels = tuple(_panel(design, study.stepped(lane.group), refit) for lane in lanes for refit in lane.refits)
-    return Figure("Design", panels, study, len(design.after.refits), caption=f"{design.headline} {design.direction}")
+    caption = (
+        f"Two simulated learners on a new schedule and on the one that it improves on. {design.headline} "
+        f"{design.direction} The gap is the root mean square (RMS) difference between the two curves."
+    )
+    return Figure("Design", panels, study, len(design.after.refits), caption=caption)
 
 
 def _panel(design: Design, lane: Group, refit: Refit) -> Panel:
@@ -34,10 +39,11 @@ def _panel(design: Design, lane: Group, refit: Refit) -> Panel:
     marks = open_loop_marks(schedule)
     return Panel(
         f"{group.name}, {refit.truth.title}",
-        Axis("step", (0.5, len(schedule) + 0.5)),
+        Axis(step_word(design.study), (0.5, len(schedule) + 0.5)),
         Axis(paradigm.measure_axis),
         (*traces_of(schedule, group.name), *curves),
         f"{group.name}: {paradigm.amount(refit.rms, 2)} RMS" + ("" if measured.all() else " on channel trials"),
         marks,
-        caption=f"{refit.truth.title} in “{group.name}”, and {refit.rival.title} refitted to it.",
+        caption=f"{refit.truth.title} is taken as true, and {refit.rival.title} is refitted to it.",
+        remarks=(f"The grey line would cancel the {paradigm.perturbation}.",),
     )

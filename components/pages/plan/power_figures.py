@@ -27,9 +27,9 @@ def power_figure(plan: Plan) -> Figure:
     )  # fmt: skip
     ticks = tuple((float(np.log10(size)), str(size)) for size in _TICKS if sizes[0] <= size <= sizes[-1])
     x = Axis(plan.counted + LOG_NOTE, (at[0] - 0.03, at[-1] + 0.03), ticks, log=True)
-    marks = [Mark(100 * WANTED, kind="dashed", axis="y")]
+    marks = [Mark(100 * WANTED, kind="dashed", axis="y", meaning=f"The dashed level is {WANTED:.0%} power.")]
     if plan.needed:
-        marks.append(Mark(float(np.log10(plan.needed)), kind="dashed"))
+        marks.append(Mark(float(np.log10(plan.needed)), None, str(plan.needed), "dashed"))
     banded = any(np.any(curve.high > curve.low) for curve in plan.curves.values())
     caption = f"Power is the chance that {plan.test}." + " Bands are 95% intervals of the simulation." * banded
     panel = Panel("power", x, Axis("power (%)", (-3, 103), _PERCENTAGES), series, marks=tuple(marks), caption=caption)
