@@ -194,7 +194,7 @@ class _Fitting:
         weights = np.array([row[0].panel.weight if figure.columns == 1 else 1.0 for row in self.rows])
         self.weights = weights / weights.mean()
         shape = 0.6 if columns > 1 else 0.5 / min(len(self.rows), 4) ** 0.85
-        self.natural_height = max(shape * width / columns, 7 * font.size)
+        self.natural_height = max(shape * width / columns, 7 * font.size * np.clip(weights.mean(), 1, 1.25))
         # Where height is scarce, letters stand in a margin of their own and not on a line of their own.
         self.letter_margin = 1.4 * font.size if height and columns == 1 and self.cells[0].letter else 0.0
 

@@ -10,7 +10,7 @@ from reachlab.components.figures.palette import HUES, LIGHT, PARTS, Theme, fill_
 _MARKERS = tuple(zip("oos^sD^vDxv+*<>Pp*<>Pp", "1011010101011111100000", strict=True))
 _POINTS = "osD^"
 _PALEST = "#969696"
-_DASHES = ((), (3.6, 1.5), (), (1.1, 1.1), (6.0, 1.3, 1.1, 1.3))
+_DASHES = ((), (4.0, 1.4), (1.1, 1.0), (4.0, 1.1, 1.1, 1.1), (2.2, 1.3), (3.0, 1.0, 1.0, 1.0, 1.0, 1.0), (1.1, 2.2))
 """In grey, those of the hues in turn, where dashes mean nothing else."""
 _BARS = (("#b8b8b8", ""), ("#555555", ""), ("#ffffff", "//////"), ("#e4e4e4", ""), ("#ffffff", "xxxxxx"))
 _PLAIN_BANDS = (("#ffffff", "////"), ("#e6e6e6", "...."), ("#ffffff", "xxxx"), ("#dddddd", ""))
@@ -155,8 +155,9 @@ class Inks:
 
 
 def _shade(rank: int, count: int) -> float:
-    """From 0 to 1, and another for each rank. The darker and the paler half take turns, so neighbours differ most."""
-    return (rank // 2 + rank % 2 * ((count + 1) // 2)) / max(count - 1, 1)
+    """From 0 to 1, and another for each rank. Dark and pale take turns, from the ends inward."""
+    share = rank // 2 / max(count - 1, 1)
+    return 1 - share if rank % 2 else share
 
 
 def _part_of(style: Style) -> Style | None:
