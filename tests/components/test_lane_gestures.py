@@ -9,7 +9,7 @@ from reachlab import Day, Group, Repeat, Rest, Study
 from reachlab.components.figures.identity import hue_of
 from reachlab.components.figures.timeline import describe, shown_span
 from reachlab.components.pages.reach import editing as reach_editing
-from reachlab.components.pages.workbench import design_editing, editing, grouping, pasting, selecting
+from reachlab.components.pages.workbench import editing, pasting, viewing
 from reachlab.components.runtime.session import Session, parsed
 from reachlab.models.errors import InputError
 from reachlab.models.fields import MAX_NAME
@@ -27,7 +27,7 @@ def session_of(*sequences, **more):
 
 
 def choosing(session, *slots):
-    return selecting.selected(session, [session.ids[group][item + 1] for group, item in slots])
+    return viewing.selected(session, [session.ids[group][item + 1] for group, item in slots])
 
 
 def lanes(session):
@@ -81,29 +81,29 @@ def test_length_changes_by_steps_in_a_block_and_by_passes_in_a_repeat():
 
 def test_a_whole_group_is_selected_and_repeated():
     session = session_of([arm(1)], [arm(2), Day()], [])
-    chosen = selecting.select_lane(session, group=session.ids[1][0])
+    chosen = viewing.select_lane(session, group=session.ids[1][0])
     assert lanes(editing.repeat_items(chosen, False))[1] == ["2 × (arm +2°, day break)"]
-    assert selecting.select_lane(session, item=session.ids[1][2]).selection == chosen.selection
+    assert viewing.select_lane(session, item=session.ids[1][2]).selection == chosen.selection
     with pytest.raises(InputError, match="no items yet"):
-        selecting.select_lane(session, group=session.ids[2][0])
+        viewing.select_lane(session, group=session.ids[2][0])
 
 
 def test_a_copy_of_a_group_is_numbered_only_if_its_name_is_taken_or_too_long():
     session = session_of([arm(30)])
     own = session.ids[0][0]
-    session = grouping.add_group(grouping.add_group(session, like=own), like=own)
+    session = editing.add_group(editing.add_group(session, like=own), like=own)
     assert [group.name for group in session.study.groups] == ["A", "A copy 2", "A copy"]
-    session = grouping.add_group(grouping.rename_group(session, group=own, value="x" * MAX_NAME), like=own)
+    session = editing.add_group(editing.rename_group(session, group=own, value="x" * MAX_NAME), like=own)
     assert session.study.groups[1].name.endswith("x 2")
 
 
 def test_a_group_is_mirrored_and_moved_and_all_keep_their_colours():
     session = session_of([arm(0, rotation_to=45), Day()], [wrist(7)])
     hues = {name: hue_of(session.study, name) for name in "AB"}
-    session = grouping.add_group(session, like=session.ids[0][0], mirrored=True)
+    session = editing.add_group(session, like=session.ids[0][0], mirrored=True)
     assert lanes(session)[1] == ["arm 0° → −45°", "day break"]
-    session = grouping.nudge_group(session, session.ids[0][0], across=1)
-    session = grouping.drop_group(session, session.ids[2][0], before=session.ids[0][0])
+    session = editing.nudge_group(session, session.ids[0][0], across=1)
+    session = editing.drop_group(session, session.ids[2][0], before=session.ids[0][0])
     assert [group.name for group in session.study.groups] == ["B", "A mirrored", "A"]
     assert {name: hue_of(session.study, name) for name in "AB"} == hues
 
@@ -154,7 +154,7 @@ def test_every_removal_says_what_went():
     removals = {
         "“day break” from A": editing.remove_items(session, session.ids[0][2]),
         "2 items from A": editing.remove_items(choosing(session, (0, 0), (0, 2))),
-        "the group “A”": grouping.remove_group(session, session.ids[0][0]),
+        "the group “A”": editing.remove_group(session, session.ids[0][0]),
         f"the reach “{reach}”": reach_editing.remove_reach(session, reach),
         f"a flash from “{reach}”": reach_editing.remove_reach_flash(session, reach, 0),
     }
@@ -164,21 +164,21 @@ def test_every_removal_says_what_went():
 
 def test_what_is_added_or_selected_comes_into_a_zoomed_view():
     session = session_of([arm(1, 100), arm(2, 100), arm(3, 100)], view={"zoom": (10, 60)})
-    assert shown_span(selecting.select_item(session, session.ids[0][1]).study) == (10, 60)
-    low, high = shown_span(selecting.select_neighbour(session, session.ids[0][1], 1).study)
+    assert shown_span(viewing.select_item(session, session.ids[0][1]).study) == (10, 60)
+    low, high = shown_span(viewing.select_neighbour(session, session.ids[0][1], 1).study)
     assert (low < 100.5 < high, high - low) == (True, 50)
     added = editing.add_item(session, "arm")
     low, high = shown_span(added.study)
     assert low <= 300.5 < 333.5 <= high
-    assert shown_span(selecting.select_item(added, added.ids[0][1]).study)[0] < 100
+    assert shown_span(viewing.select_item(added, added.ids[0][1]).study)[0] < 100
 
 
 def test_a_click_on_a_lanes_shape_or_on_a_note_selects_the_item_there():
     session = session_of([arm(n % 2, 2) for n in range(400)], [arm(1, 1000)])
     own, *items = session.ids[0]
-    assert selecting.select_at(session, own, 301.2).selection == [items[150]]
-    assert selecting.select_at(session, own, 90, among=(10.5, 14.5)).selection == [items[6]]
-    beside = selecting.select_at(choosing(session, (1, 0)), own, 900)
+    assert viewing.select_at(session, own, 301.2).selection == [items[150]]
+    assert viewing.select_at(session, own, 90, among=(10.5, 14.5)).selection == [items[6]]
+    beside = viewing.select_at(choosing(session, (1, 0)), own, 900)
     assert (beside.selection, beside.study.view.group) == ([], "A")
 
 
@@ -207,10 +207,10 @@ def test_randomness_probes_shuffling_and_a_rows_clamp_come_back_with_their_switc
     _, first, second, third = session.ids[0]
     for on in (False, True):
         for kind in ("jitter", "walk", "stay"):
-            session = design_editing.set_random(session, first, [], kind, on)
-        session = design_editing.set_probes(session, first, [], "3" if on else "")
-        session = design_editing.toggle_target(session, second, [], 90)
-        session = design_editing.set_cell(session, third, [], "feedback", 1, "clamp" if on else "none")
+            session = editing.set_random(session, first, [], kind, on)
+        session = editing.set_probes(session, first, [], "3" if on else "")
+        session = editing.toggle_target(session, second, [], 90)
+        session = editing.set_cell(session, third, [], "feedback", 1, "clamp" if on else "none")
         assert (session.study.groups == start.study.groups) == on
 
 

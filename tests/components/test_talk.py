@@ -17,7 +17,7 @@ from reachlab.components.figures.description import Axis, Figure, Panel
 from reachlab.components.figures.screen import Look, to_plotly
 from reachlab.components.pages.fit.candidates import with_fitting
 from reachlab.components.pages.plan.gestures import Pilot
-from reachlab.components.pages.workbench.step_diagrams import Plane
+from reachlab.components.pages.workbench.diagrams import Plane
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.session import Session
 from reachlab.components.runtime.states import Upload

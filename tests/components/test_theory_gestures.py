@@ -13,7 +13,7 @@ from reachlab import Block, Day, Group, Model, Rest, Study
 from reachlab.components.pages.explore.sweep_figure import sweep_figure
 from reachlab.components.pages.papers import finding_table
 from reachlab.components.pages.plan.power_figures import power_figure, recovery_figure
-from reachlab.components.pages.workbench.probe_diagrams import probe_diagrams
+from reachlab.components.pages.workbench.diagrams import probe_diagrams
 from reachlab.models.explore.api import grid_of, sweeping
 from reachlab.models.explore.grids import Sweep
 from reachlab.models.papers import findings

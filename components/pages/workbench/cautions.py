@@ -1,4 +1,4 @@
-"""What the user should know about the selected learner in the selected group, each with a remedy that is one click."""
+"""The line above the plots: a caution with a remedy, why a true result looks like a bug, or a hint."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,11 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from reachlab.components import html
+from reachlab.components.pages.workbench.panels import results
 from reachlab.components.pages.workbench.viewing import toggle_panel
 from reachlab.components.runtime import jobs
 from reachlab.components.runtime.gestures import Gesture, do, gesture, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
+from reachlab.components.runtime.states import State
+from reachlab.components.widgets.controls import attributes, button, icon_button
 from reachlab.models.parameters import Value
 from reachlab.models.presets.findings import PEOPLES_WIDTH, fading_learner
 from reachlab.models.presets.krakauer import GROUPS
@@ -33,6 +37,7 @@ from reachlab.models.trials.outcome import Outcome
 from reachlab.models.trials.schedule import Schedule, schedule_of
 from reachlab.models.trials.simulation import FURTHEST
 
+_HINT = "The curves are a model’s. Drag a block into a lane, flip one by its number, or point at a plot."
 _FAR_DEGREES = 90
 _SUBJECTS: dict[Feature, str] = {
     "rest_minutes": "The rest has",
@@ -57,11 +62,70 @@ _RIVALS: dict[Feature, tuple[str, dict[str, float]]] = {
 """A learner on which each has an effect, for where no setting gives it one."""
 
 
-class Caution(NamedTuple):
+class _Cautions(State, name="cautions", belongs_to="tab"):
+    number: int = 0
+    """Which is on show, when there are several."""
+    dismissed: tuple[str, ...] = ()
+
+
+class _Caution(NamedTuple):
     kind: str
     text: str
     remedy: tuple[str, Gesture] | None = None
     """A button's label, and what it does."""
+
+
+@gesture
+def show_caution(session: Session, number: int) -> Session:
+    return session.with_state(_Cautions, number=number)
+
+
+@gesture
+def dismiss_caution(session: Session, key: str) -> Session:
+    """Hides a caution for this study and this learner."""
+    own = [each for each in session.state(_Cautions).dismissed if each.startswith(session.work)]
+    return session.with_state(_Cautions, dismissed=[*own, key])
+
+
+def remark(screen: Screen) -> list[Any] | None:
+    inner = screen.once(results).inner
+    if cautions := _cautions(screen):
+        return _caution(screen, cautions)
+    if inner and (oddity := _oddity(inner)):
+        return [html.Span(oddity, title=oddity)]
+    return None if screen.session.presenting else [html.Span(_HINT, className="hint")]
+
+
+def _cautions(screen: Screen) -> dict[str, _Caution]:
+    """By the key that dismisses each. An audience is only told of a learner that runs away or lacks an input."""
+    session, found = screen.session, screen.once(results)
+    cautions = [*_missing_inputs(found.curves, found.inner), *_runaways(screen.study, found.curves, found.inner)]
+    if found.inner and not session.presenting:
+        cautions += [*_unseen_adaptation(screen.study, found.inner), *_mismatches(screen, found.inner)]
+    keyed = {f"{session.work} {each.kind} {screen.study.selected_model.label}": each for each in cautions}
+    return {key: each for key, each in keyed.items() if key not in session.state(_Cautions).dismissed}
+
+
+def _caution(screen: Screen, cautions: dict[str, _Caution]) -> list[Any]:
+    number = screen.session.state(_Cautions).number % len(cautions)
+    key, (_, text, remedy) = list(cautions.items())[number]
+    others = do(show_caution, number=number + 1)
+    return [
+        html.Span(text, className="caution", title=text, **attributes("caution")),
+        button(*remedy, name="remedy") if remedy else None,
+        button(f"{number + 1} of {len(cautions)}", others, "The next caution", kind="quiet", name="next-caution")
+        if len(cautions) > 1
+        else None,
+        icon_button("close", "Dismiss this caution", do(dismiss_caution, key=key), name="dismiss-caution"),
+    ]
+
+
+def _oddity(outcome: Outcome) -> str | None:
+    schedule = outcome.schedule
+    baseline = not schedule.angles[schedule.span(0)].any() and schedule.blocks[0].feedbacks == {"full"}
+    if baseline and "covariance" in outcome.own and schedule.steps["rotation"].any():
+        return "A baseline makes this learner surer (P shrinks), so it then learns more slowly."
+    return None
 
 
 @gesture
@@ -104,7 +168,7 @@ def split_steps(session: Session, parts: int) -> Session:
     return session.with_study(study).with_effect(notice=f"Each step is now {parts}.", offer_undo=True)
 
 
-def runaways(study: Study, curves: list[Outcome], inner: Outcome | None) -> Iterator[Caution]:
+def _runaways(study: Study, curves: list[Outcome], inner: Outcome | None) -> Iterator[_Caution]:
     """A caution for the first curve on screen that runs away and so flattens the rest, the selected one first."""
     for outcome in sorted(curves, key=lambda each: each is not inner):
         model, size = outcome.model, np.abs(outcome["prediction"])
@@ -118,48 +182,48 @@ def runaways(study: Study, curves: list[Outcome], inner: Outcome | None) -> Iter
             text = (
                 f"A clamped error never shrinks, so {model.title} reaches {paradigm.amount(most, 0)}, far past people."
             )
-            yield Caution("runaway", text, _rival(study, "pea", {}))
+            yield _Caution("runaway", text, _rival(study, "pea", {}))
         else:
             where = f" in {outcome.group.name}" if len(study.groups) > 1 else ""
             passing = f"it passes {paradigm.stated(furthest)} at step {(size > furthest).argmax() + 1:,}"
             text = f"{model.title} runs away{where}: {passing}."
-            yield Caution("runaway", text, _defaults(study, model.label))
+            yield _Caution("runaway", text, _defaults(study, model.label))
         return
 
 
-def mismatches(screen: Screen, outcome: Outcome) -> Iterator[Caution]:
+def _mismatches(screen: Screen, outcome: Outcome) -> Iterator[_Caution]:
     study, model, trials = screen.study, outcome.model, screen.study.trials_per_step
     for feature, setting in () if _as_published(outcome) else _inert(screen, model, outcome.schedule):
         remedy = _rival(study, *_RIVALS[feature]) if feature in _RIVALS else _fading(study)
         if setting:
             name, value = setting
             remedy = _SETTINGS[name].format(value), do(give_effect, model=model.label, name=name, value=value)
-        yield Caution(feature, f"{_SUBJECTS[feature]} no effect on {model.title}.", remedy)
+        yield _Caution(feature, f"{_SUBJECTS[feature]} no effect on {model.title}.", remedy)
     for name in unread_conditions(model.learner, outcome.schedule):
         text = f"“{name}” has no effect on {model.title}. Typed equations read it with: input {as_input(name)}"
-        yield Caution(f"condition {name}", text)
+        yield _Caution(f"condition {name}", text)
     if trials > 1 and "target" in features_of(schedule_of(outcome.group)):
-        yield Caution("target", f"The targets have no effect: a step of {trials} trials averages them.", _to(study, 1))
+        yield _Caution("target", f"The targets have no effect: a step of {trials} trials averages them.", _to(study, 1))
     if (unit := step_unit_of(model)) and unit.trials != trials:
         theirs = "single trials" if unit.trials == 1 else f"cycles of {unit.trials}"
         text = f"A step is {_counted(trials)}, but the defaults are for {theirs}."
-        yield Caution("step", text, _to(study, unit.trials))
+        yield _Caution("step", text, _to(study, unit.trials))
 
 
-def missing_inputs(curves: list[Outcome], inner: Outcome | None) -> Iterator[Caution]:
+def _missing_inputs(curves: list[Outcome], inner: Outcome | None) -> Iterator[_Caution]:
     """A caution for each input that a curve on screen lacks, the selected curve's first."""
     for outcome in sorted(curves, key=lambda each: each is not inner):
         for name in outcome.schedule.lacks(outcome.model.learner.inputs):
             lacking = f"No step of {outcome.group.name} has “{name}”, so {outcome.model.title} takes it as 0."
-            yield Caution(f"input {name} {outcome.group.name}", f"{lacking} Select a block to set it.")
+            yield _Caution(f"input {name} {outcome.group.name}", f"{lacking} Select a block to set it.")
 
 
-def unseen_adaptation(study: Study, outcome: Outcome) -> Iterator[Caution]:
+def _unseen_adaptation(study: Study, outcome: Outcome) -> Iterator[_Caution]:
     """Under a clamp the error panel is flat, so another panel has to show what is learned."""
     if outcome.schedule.steps["clamped"].any() and not {"hand", "prediction"} & set(study.view.panels):
         remedy = f"Show the {study.paradigm.measure}", do(toggle_panel, panel="hand")
         flat = "A channel’s error" if study.paradigm.is_force_field else "A clamped error"
-        yield Caution("clamp", f"{flat} does not show learning.", remedy)
+        yield _Caution("clamp", f"{flat} does not show learning.", remedy)
 
 
 def _fading(study: Study) -> tuple[str, Gesture] | None:

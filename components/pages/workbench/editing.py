@@ -1,10 +1,10 @@
-"""The gestures on items. They find the items that ids name, and leave the edit to `models.study.edits.lanes`.
+"""The gestures that change the lanes: their groups, their items, and the items' fields.
 
-Most take an `item`, or a `group` for all its items, and without either act on the selection. A gesture that names an
-item was made in the lanes, so the focus follows it there; one made with a button leaves the focus on the button.
+They find what ids name, and leave the edit to `models.study.edits`.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -12,27 +12,72 @@ from typing import Any
 from pydantic import Field
 
 from reachlab.components.figures.timeline import describe
-from reachlab.components.pages.workbench.grouping import add_group
-from reachlab.components.pages.workbench.selecting import acted_on, select_group, selected
 from reachlab.components.pages.workbench.switched_off import remembering
+from reachlab.components.pages.workbench.viewing import acted_on, select_group, selected
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.ids import group_index, slots_of
 from reachlab.components.runtime.session import Session
 from reachlab.components.runtime.states import State
-from reachlab.models.errors import InputError, Place
+from reachlab.models.errors import InputError, Place, explained
+from reachlab.models.fields import number
+from reachlab.models.study.edits import blocks
 from reachlab.models.study.edits import lanes as lane_edits
 from reachlab.models.study.edits.blocks import unused_seed, with_shuffle
 from reachlab.models.study.edits.lanes import Slot
-from reachlab.models.study.edits.places import changed, get, update
-from reachlab.models.study.sequence import Block, Day, Feedback, Item, Rest, Table
+from reachlab.models.study.edits.places import changed, get, toggled, update
+from reachlab.models.study.sequence import MAX_STEPS, Block, Day, Feedback, Item, Rest, Table
 from reachlab.models.study.study import Study
+from reachlab.models.study.tables import table_of
 
 Path = list[str | int]
-Move = tuple[list[Slot], Slot, list[Item]]
+_Move = tuple[list[Slot], Slot, list[Item]]
 """What is taken out, where something is put in, and what."""
-
 _STEPS = 33
 """Where the session lists the washouts whose effector is only a guess, each with that guess."""
+
+
+@gesture
+def add_group(session: Session, like: str | None = None, mirrored: bool = False) -> Session:
+    original = session.study.groups[group_index(session.ids, like)] if like else None
+    return replace(session.with_study(lane_edits.with_group(session.study, original, mirrored)), selection=[])
+
+
+@gesture
+def drop_group(session: Session, group: str, before: str | None = None, copy: bool = False) -> Session:
+    """Without `before`, it goes to the end."""
+    index = group_index(session.ids, group)
+    if copy:
+        session, index = add_group(session, group), index + 1
+    return _moved(session, index, group_index(session.ids, before) if before else len(session.ids))
+
+
+@gesture
+def nudge_group(session: Session, group: str, across: int) -> Session:
+    index = group_index(session.ids, group)
+    return _moved(session, index, max(index - 1, 0) if across < 0 else min(index + 2, len(session.ids)))
+
+
+def _moved(session: Session, index: int, before: int) -> Session:
+    return replace(session.with_study(lane_edits.moved_group(session.study, index, before)), selection=[])
+
+
+@gesture
+def rename_group(session: Session, group: str, value: str) -> Session:
+    return session.with_study(lane_edits.renamed_group(session.study, group_index(session.ids, group), value))
+
+
+@gesture
+def toggle_group(session: Session, group: str) -> Session:
+    name = session.study.groups[group_index(session.ids, group)].name
+    return replace(session.with_view(hidden_groups=toggled(session.study.view.hidden_groups, name)), selection=[])
+
+
+@gesture
+def remove_group(session: Session, group: str) -> Session:
+    index = group_index(session.ids, group)
+    name = session.study.groups[index].name
+    session = session.with_study(lane_edits.without_group(session.study, index)).removed(f"the group “{name}”")
+    return session.with_effect(focus=session.ids[min(index, len(session.ids) - 1)][0]) if session.ids else session
 
 
 def _fresh(study: Study, kind: str, at: Slot) -> Item:
@@ -62,7 +107,7 @@ def _by_lane(slots: list[Slot]) -> list[list[Slot]]:
     return [list(lane) for _, lane in groupby(slots, lambda slot: slot.group)]
 
 
-def _rearrange(session: Session, moves: list[Move], focus: bool) -> Session:
+def _rearrange(session: Session, moves: list[_Move], focus: bool) -> Session:
     """Make the moves in turn, then select what they put down. No move may shift the slots of a later one."""
     placed: list[str] = []
     for out, at, new in moves:
@@ -137,7 +182,7 @@ def nudge_item(session: Session, item: str | None = None, along: int = 0, across
     study = session.study
     shown = [index for index, group in enumerate(study.groups) if group.name not in study.view.hidden_groups]
     lengths = [len(group.sequence) for group in study.groups]
-    moves: list[Move] = []
+    moves: list[_Move] = []
     for slots in _by_lane(acted_on(session, item))[:: -1 if across > 0 else 1]:  # the leading lane goes first
         lane, first, last = slots[0].group, slots[0].item, slots[-1].item
         if across:
@@ -155,7 +200,7 @@ def nudge_item(session: Session, item: str | None = None, along: int = 0, across
 @gesture
 def duplicate_items(session: Session, item: str | None = None, mirrored: bool = False) -> Session:
     """The copies follow their originals, in each lane."""
-    moves: list[Move] = []
+    moves: list[_Move] = []
     for slots in _by_lane(acted_on(session, item)):
         copies = lane_edits.copies_of(lane_edits.items_at(session.study, slots), mirrored)
         moves.append(([], Slot(slots[-1].group, slots[-1].item + 1), copies))
@@ -165,7 +210,7 @@ def duplicate_items(session: Session, item: str | None = None, mirrored: bool = 
 @gesture
 def repeat_items(session: Session, shuffle: bool, item: str | None = None, group: str | None = None) -> Session:
     """In each lane, a repeat stands where the first of its items stood. A shuffled one has its own seed."""
-    moves: list[Move] = []
+    moves: list[_Move] = []
     seed = -1
     for slots in _by_lane(acted_on(session, item, group)):
         seed = unused_seed(session.study, seed + 1) if shuffle else 0
@@ -269,3 +314,114 @@ def remove_flash(session: Session, item: str, path: Path, index: int) -> Session
     session = session.with_study(update(session.study, place, partial(lane_edits.without_flash, index=index)))
     last = not get(session.study, place).flashes
     return session.removed("the last flash, so the block has no feedback" if last else "a flash")
+
+
+def _edited(session: Session, item: str, path: Path, change: Callable[[Any], Any]) -> Session:
+    (slot,) = slots_of(session.ids, [item])
+    return session.with_study(update(session.study, (*slot.place, *path), change))
+
+
+@gesture
+@remembering
+def set_targets(session: Session, item: str, path: Path, value: str) -> Session:
+    """`value` is a typed list of directions."""
+    return _edited(session, item, path, lambda block: blocks.with_targets(block, blocks.numbers_in(value)))
+
+
+@gesture
+@remembering
+def arrange_targets(session: Session, item: str, path: Path, value: str) -> Session:
+    """`value` is "even N" or "fan WIDTH". A lone target is where the pattern starts, or its middle."""
+
+    def arranged(block: Block) -> Block:
+        pattern, size = value.split()
+        around = block.targets[0] if len(block.targets) == 1 else 0
+        return blocks.with_targets(block, (blocks.fan if pattern == "fan" else blocks.evenly_spaced)(int(size), around))
+
+    return _edited(session, item, path, arranged) if value else session
+
+
+@gesture
+@remembering
+def toggle_target(session: Session, item: str, path: Path, direction: float) -> Session:
+    return _edited(session, item, path, lambda block: blocks.with_target_toggled(block, direction))
+
+
+@gesture
+def set_passes(session: Session, item: str, path: Path, value: Any) -> Session:
+    """Makes the block as long as so many passes through its targets."""
+    with explained("passes"):
+        passes = number(value, 0, MAX_STEPS)
+
+    def lengthened(block: Block) -> Block:
+        return changed(block, steps=max(round(passes * len(block.targets) / session.study.trials_per_step), 1))
+
+    return _edited(session, item, path, lengthened)
+
+
+@gesture
+@remembering
+def set_random(session: Session, item: str, path: Path, kind: str, value: bool) -> Session:
+    return _edited(session, item, path, lambda block: blocks.with_random(block, kind, value, session.study))
+
+
+@gesture
+def draw_again(session: Session, item: str, path: Path) -> Session:
+    study = session.study
+    return _edited(session, item, path, lambda block: changed(block, seed=blocks.unused_seed(study, block.seed + 1)))
+
+
+@gesture
+@remembering
+def set_probes(session: Session, item: str, path: Path, value: Any) -> Session:
+    """`value` is how many steps there are from one probe to the next, or empty for no probes."""
+
+    def probed(block: Block) -> Block:
+        if not value:
+            in_order = blocks.with_random(block, "probe_shuffle", False, session.study)
+            return changed(in_order, probe_every=None, probe="no_aim")
+        first = session.study.paradigm.is_force_field and not block.probe_every
+        return changed(block, probe_every=value, probe="channel" if first else block.probe)
+
+    return _edited(session, item, path, probed)
+
+
+@gesture
+def set_condition(session: Session, item: str, path: Path, name: str, value: Any) -> Session:
+    return _edited(session, item, path, lambda stretch: blocks.with_condition(stretch, name, value))
+
+
+@gesture
+def add_condition(session: Session, item: str, path: Path, value: str) -> Session:
+    """`value` is its name. It is 1 here, and so 0 on all other steps."""
+
+    def added(stretch: Block | Table) -> Block | Table:
+        return changed(stretch, conditions={**stretch.conditions, name: stretch.conditions.get(name, 1)})
+
+    return _edited(session, item, path, added) if (name := value.strip()) else session
+
+
+@gesture
+def write_out(session: Session, item: str, path: Path) -> Session:
+    notice = "Wrote the steps out, in place of the block’s rule."
+    return _edited(session, item, path, partial(table_of, paradigm=session.study.paradigm)).with_effect(
+        notice=notice, offer_undo=True
+    )
+
+
+@gesture
+@remembering
+def set_cell(session: Session, item: str, path: Path, key: str, row: int, value: Any) -> Session:
+    return _edited(session, item, path, lambda table: blocks.with_cell(table, key, row, value))
+
+
+class RowsShown(State, name="table rows", belongs_to="tab"):
+    table: str | None = None
+    first: int = 1
+
+
+@gesture
+def show_rows(session: Session, table: str, value: Any) -> Session:
+    """`value` is the first row that a table's inspector shows, counted from 1."""
+    with explained("row"):
+        return session.with_state(RowsShown, table=table, first=number(value, 1, MAX_STEPS, whole=True))

@@ -5,21 +5,24 @@ from typing import Any
 
 from reachlab.components import html
 from reachlab.components.figures.timeline import describe
-from reachlab.components.pages.workbench import actions, editing, grouping
-from reachlab.components.pages.workbench.block_inspector import block_fields
+from reachlab.components.pages.workbench import editing, viewing
 from reachlab.components.pages.workbench.fields import COUNTS, At, Scale, field
-from reachlab.components.pages.workbench.table_inspector import table_fields
-from reachlab.components.runtime.gestures import do
+from reachlab.components.pages.workbench.item_inspector import block_fields, table_fields
+from reachlab.components.pages.workbench.palette import feedbacks_in
+from reachlab.components.runtime.gestures import Gesture, do
 from reachlab.components.runtime.ids import slots_of
 from reachlab.components.runtime.page import Screen
-from reachlab.components.widgets.controls import button, checkbox, text_box
+from reachlab.components.widgets.controls import button, checkbox, choice, menu, text_box
 from reachlab.components.widgets.frames import labelled, note, row
 from reachlab.components.widgets.group_values import own_value_menu
 from reachlab.models.numerals import counted
+from reachlab.models.paradigms import Paradigm
 from reachlab.models.study.edits.places import get
 from reachlab.models.study.sequence import Item, Repeat, Rest
 
 _MAX_LISTED = 30
+_Action = tuple[str, str, Gesture, str]
+"""Its label, the key that does the same, its gesture and its test id."""
 
 
 def inspector(screen: Screen) -> list[Any]:
@@ -33,7 +36,7 @@ def inspector(screen: Screen) -> list[Any]:
 
 
 def _head(title: str) -> html.Div:
-    return row(html.H2(title), *actions.item_buttons())
+    return row(html.H2(title), *_item_buttons())
 
 
 def _several(screen: Screen) -> list[Any]:
@@ -42,7 +45,7 @@ def _several(screen: Screen) -> list[Any]:
             button("Repeat in order", do(editing.repeat_items, shuffle=False), name="repeat"),
             button("Repeat shuffled", do(editing.repeat_items, shuffle=True), name="shuffle"),
         ),
-        actions.for_several(screen.study.paradigm),
+        _for_several(screen.study.paradigm),
         note("Drag any of them to move all. Shift+click adds an item, or takes one out."),
     ]
 
@@ -53,11 +56,11 @@ def _group(screen: Screen) -> list[Any]:
         return [row(html.H2("Group")), note("Add a group, or show a hidden one.")]
     own = screen.session.ids[study.groups.index(group)][0]
     return [
-        row(html.H2("Group"), *actions.group_buttons(own)),
+        row(html.H2("Group"), *_group_buttons(own)),
         row(
             labelled(
                 "Name",
-                text_box(group.name, do(grouping.rename_group, group=own), "Name of the group", name="group-name"),
+                text_box(group.name, do(editing.rename_group, group=own), "Name of the group", name="group-name"),
             )
         ),
         own_value_menu(screen),
@@ -106,3 +109,58 @@ _KINDS: dict[str, tuple[str, Callable[[Screen, At, Any], list[Any]]]] = {
     "day": ("Day break", _day),
     "repeat": ("Repeat", _repeat),
 }
+
+
+def _item_buttons() -> list[Any]:
+    return _shown_and_folded(
+        [
+            # Remove is first, where the group's card has no button for a double click to land on.
+            ("Remove", "Delete, or drag out", do(editing.remove_items), "remove"),
+            ("Repeat", "R", do(editing.repeat_items, shuffle=False), "repeat-selection"),
+            ("Duplicate", "D, or drag with Alt", do(editing.duplicate_items), "duplicate"),
+        ],
+        [
+            ("Flip the sign", "F", do(editing.flip_item), "flip-selection"),
+            ("Duplicate, mirrored", "M", do(editing.duplicate_items, mirrored=True), "mirror"),
+            ("Move earlier", "Ctrl+←", do(editing.nudge_item, along=-1), "earlier"),
+            ("Move later", "Ctrl+→", do(editing.nudge_item, along=1), "later"),
+            ("Move to the lane above", "Ctrl+↑", do(editing.nudge_item, across=-1), "above"),
+            ("Move to the lane below", "Ctrl+↓", do(editing.nudge_item, across=1), "below"),
+            ("Select the next item too", "Shift+→", do(viewing.extend_selection, along=1), "extend"),
+        ],
+    )
+
+
+def _for_several(paradigm: Paradigm) -> html.Div:
+    """What a single block has boxes for."""
+    tip = "Feedback of every block among them"
+    return row(
+        choice(feedbacks_in(paradigm), None, do(editing.set_feedback), tip, "all-feedback"),
+        button("Shorter", do(editing.resize_item, by=-1), "Each by one step, or one pass (−)", name="shorter"),
+        button("Longer", do(editing.resize_item, by=1), "Each by one step, or one pass (+)", name="longer"),
+    )
+
+
+def _group_buttons(own: str) -> list[Any]:
+    return _shown_and_folded(
+        [("Duplicate", "D", do(editing.add_group, like=own), "duplicate-group")],
+        [
+            ("Duplicate, mirrored", "M", do(editing.add_group, like=own, mirrored=True), "mirror-group"),
+            ("Flip every sign", "F", do(editing.flip_item, group=own), "flip-group"),
+            ("Select all its items", "Ctrl+A", do(viewing.select_lane, group=own), "select-all"),
+            ("Move up", "Ctrl+↑", do(editing.nudge_group, group=own, across=-1), "group-up"),
+            ("Move down", "Ctrl+↓", do(editing.nudge_group, group=own, across=1), "group-down"),
+            ("Hide", "H", do(editing.toggle_group, group=own), "hide-group"),
+            ("Remove", "Delete", do(editing.remove_group, group=own), "remove-group"),
+        ],
+    )
+
+
+def _shown_and_folded(shown: list[_Action], folded: list[_Action]) -> list[Any]:
+    buttons = [
+        button(label, gesture, f"{label} ({key})", kind="quiet", name=name) for label, key, gesture, name in shown
+    ]
+    items = [
+        button([label, html.Kbd(key)], gesture, kind="menu-item", name=name) for label, key, gesture, name in folded
+    ]
+    return [html.Div([*buttons, menu("Edit", items, "actions", "Flip, move and more")], className="actions")]

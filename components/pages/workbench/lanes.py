@@ -1,18 +1,21 @@
 """A lane for each group, on the plots' own scale."""
 
+import math
 from functools import lru_cache
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from reachlab.components import html
 from reachlab.components.figures.description import Span, Style
 from reachlab.components.figures.identity import hue_of
 from reachlab.components.figures.item_words import Wording, wordings
 from reachlab.components.figures.lane_pictures import Note, Picture, Tile, breaks_of, directions_of, pictures_of
+from reachlab.components.figures.lane_shapes import Shape, Steps
 from reachlab.components.figures.palette import pen_of
 from reachlab.components.figures.short_names import short_names
 from reachlab.components.figures.timeline import describe, extents, lane_of, whole_span
-from reachlab.components.pages.workbench import editing, grouping, selecting
-from reachlab.components.pages.workbench.lane_drawing import shape_markup, targets_markup
+from reachlab.components.pages.workbench import editing, viewing
 from reachlab.components.pages.workbench.palette import DROPPED_FEEDBACK, first_blocks
 from reachlab.components.pages.workbench.panels import span_of
 from reachlab.components.pages.workbench.viewing import move_zoom, try_lane
@@ -21,6 +24,7 @@ from reachlab.components.runtime.ids import slots_of
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, icon
 from reachlab.components.widgets.native import Drawing, Fitted
+from reachlab.models.fields import Array
 from reachlab.models.numerals import counted
 from reachlab.models.paradigms import Paradigm
 from reachlab.models.study.sequence import Block, Item
@@ -30,11 +34,11 @@ _NAME_LETTERS, _MOST_ON_TWO_LINES = 15, 6
 _NARROW = 0.15
 """The share of a track under which a tile would rather keep its room than take a break's icon."""
 
-KEYS = {
-    "Shift+Enter": do(selecting.select_item, extend=True),
-    "Shift+ArrowLeft": do(selecting.extend_selection, along=-1),
-    "Shift+ArrowRight": do(selecting.extend_selection, along=1),
-    "Ctrl+a": do(selecting.select_lane),
+_KEYS = {
+    "Shift+Enter": do(viewing.select_item, extend=True),
+    "Shift+ArrowLeft": do(viewing.extend_selection, along=-1),
+    "Shift+ArrowRight": do(viewing.extend_selection, along=1),
+    "Ctrl+a": do(viewing.select_lane),
     "Ctrl+ArrowLeft": do(editing.nudge_item, along=-1),
     "Ctrl+ArrowRight": do(editing.nudge_item, along=1),
     "Ctrl+ArrowUp": do(editing.nudge_item, across=-1),
@@ -52,23 +56,23 @@ KEYS = {
 
 def _group_keys(own: str) -> dict[str, Gesture]:
     return {
-        "Ctrl+ArrowUp": do(grouping.nudge_group, group=own, across=-1),
-        "Ctrl+ArrowDown": do(grouping.nudge_group, group=own, across=1),
-        "Ctrl+a": do(selecting.select_lane, group=own),
+        "Ctrl+ArrowUp": do(editing.nudge_group, group=own, across=-1),
+        "Ctrl+ArrowDown": do(editing.nudge_group, group=own, across=1),
+        "Ctrl+a": do(viewing.select_lane, group=own),
         "+": do(editing.resize_item, group=own, by=1),
         "-": do(editing.resize_item, group=own, by=-1),
         "f": do(editing.flip_item, group=own),
-        "d": do(grouping.add_group, like=own),
-        "m": do(grouping.add_group, like=own, mirrored=True),
+        "d": do(editing.add_group, like=own),
+        "m": do(editing.add_group, like=own, mirrored=True),
         "r": do(editing.repeat_items, group=own, shuffle=False),
-        "h": do(grouping.toggle_group, group=own),
-        "Delete": do(grouping.remove_group, group=own),
+        "h": do(editing.toggle_group, group=own),
+        "Delete": do(editing.remove_group, group=own),
     }
 
 
 def frame(content: Any) -> html.Div:
     """The box in which the lanes scroll."""
-    return html.Div(content, className="lanes", **on(itemkeys=KEYS))
+    return html.Div(content, className="lanes", **on(itemkeys=_KEYS))
 
 
 def divider() -> html.Div:
@@ -151,11 +155,11 @@ def _try_button(name: str, selected: bool) -> html.Button:
 @lru_cache(maxsize=256)
 def _head(own: str, names: tuple[str, ...], hidden: bool, selected: bool, is_stop: bool) -> html.Div:
     toggle = f"{'Show' if hidden else 'Hide'} {names[0]} (H)"
-    dot = on(click=do(grouping.toggle_group, group=own)) | attributes("hide", label=toggle)
+    dot = on(click=do(editing.toggle_group, group=own)) | attributes("hide", label=toggle)
     drag = {
         "kind": "group",
-        "gesture": do(grouping.drop_group, group=own, copy=False),
-        "out": do(grouping.remove_group, group=own),
+        "gesture": do(editing.drop_group, group=own, copy=False),
+        "out": do(editing.remove_group, group=own),
     }
     name = html.Button(
         Fitted(
@@ -167,7 +171,7 @@ def _head(own: str, names: tuple[str, ...], hidden: bool, selected: bool, is_sto
         className="quiet name stop",
         title=f"{names[0]}: click to select and rename, drag to move",
         tabIndex=0 if is_stop else -1,
-        **on(click=do(selecting.select_group, group=own), keys=_group_keys(own), drag=drag),
+        **on(click=do(viewing.select_group, group=own), keys=_group_keys(own), drag=drag),
         **attributes("group", pressed=selected, label=names[0]),
     )
     parts = [html.Button(className="quiet icon-button dot", title=toggle, tabIndex=-1, **dot), name]
@@ -176,8 +180,8 @@ def _head(own: str, names: tuple[str, ...], hidden: bool, selected: bool, is_sto
 
 def _track(screen: Screen, index: int, picture: Picture | None, stop: str) -> html.Div:
     span, (own, *items) = screen.once(span_of), screen.session.ids[index]
-    choose, more = do(selecting.select_group, group=own), {}
-    pick = do(selecting.select_at, group=own, at=None, extend=False)
+    choose, more = do(viewing.select_group, group=own), {}
+    pick = do(viewing.select_at, group=own, at=None, extend=False)
     parts: list[Any]
     if picture is None:
         parts = [html.Span("hidden", className="empty")]
@@ -208,7 +212,7 @@ def shape(picture: Picture) -> html.Div | None:
     if not picture.shape:
         return None
     start, end = (edge + picture.lane.offset for edge in picture.shape.span)
-    drawing = Drawing(markup=shape_markup(picture.shape, picture.angles, picture.two_effectors))
+    drawing = Drawing(markup=_shape_markup(picture.shape, picture.angles, picture.two_effectors))
     return html.Div(drawing, className="shape", style={"--from": start, "--to": end})
 
 
@@ -271,7 +275,7 @@ def _item(
 ) -> html.Div:
     """Placed in steps, which the track turns into pixels, so that an edit leaves most items as they were."""
     item, words = tile.item, describe(tile.item, paradigm, two_effectors or None)
-    drop, choose = None, do(selecting.select_item, item=name, extend=False)
+    drop, choose = None, do(viewing.select_item, item=name, extend=False)
     parts: list[Any]
     if tile.start == tile.end:
         parts = [icon(item.kind)]
@@ -280,7 +284,7 @@ def _item(
         words += f", {counted(item.steps, 'step')}"
         parts = [_label(name, item, paradigm, wordings(item, paradigm, two_effectors))]
         if directions := directions_of(item):
-            parts.append(Drawing(markup=targets_markup(directions), className="targets"))
+            parts.append(Drawing(markup=_targets_markup(directions), className="targets"))
         if not tile.cut and item.kind != "table":
             slide = do(editing.resize_item, item=name, held=None, also=["lanes", "multiples"])
             tip = "Drag to change the length"
@@ -317,3 +321,41 @@ def _label(name: str, item: Item, paradigm: Paradigm, choices: tuple[Wording, ..
 
 def _classes(wanted: dict[str, bool]) -> str:
     return " ".join(name for name, applies in wanted.items() if applies)
+
+
+@lru_cache(maxsize=128)
+def _shape_markup(shape: Shape, angles: Span, two_effectors: bool) -> str:
+    (left, right), (low, high) = shape.span, angles
+    stretches = [_stretches(f"texture {name}", each, shape.span) for name, each in shape.textures.items()]
+    stretches += [_stretches(f"cue shade-{shade}", each, shape.span) for shade, each in shape.cues.items()]
+    paths = {"zero": f"M{left} 0H{right}"}
+    for effector, steps in shape.fills.items():
+        paths[f"fill {effector if two_effectors else ''}"] = f"M{left} 0L{_line(steps)[1:]}V0"
+    paths |= {f"line {name}": _line(steps) for name, steps in shape.lines.items()}
+    paths |= {f"break {kind}": "".join(f"M{at} {-low}V{-high}" for at in each) for kind, each in shape.breaks.items()}
+    drawn = "".join(f'<path class="{name}" d="{path}"/>' for name, path in paths.items())
+    box = f"{left} {-high} {right - left} {high - low}"
+    return f'{"".join(stretches)}<svg viewBox="{box}" preserveAspectRatio="none">{drawn}</svg>'
+
+
+def _line(steps: Steps) -> str:
+    edges, path, joined = steps.edges.tolist(), [], False
+    for start, end, down in zip(edges, edges[1:], (0.0 - steps.heights).tolist(), strict=False):
+        if not math.isnan(down):
+            path.append(f"V{down:.4g}H{end}" if joined else f"M{start} {down:.4g}H{end}")
+        joined = not math.isnan(down)
+    return "".join(path)
+
+
+def _stretches(name: str, stretches: Array, span: Span) -> str:
+    """One element, cut to the stretches, so that its pattern is not stretched as one in the SVG would be."""
+    shares = 100 * (stretches - span[0]) / (span[1] - span[0])
+    corners = ",".join(f"{a:.3f}% 100%,{a:.3f}% 0,{b:.3f}% 0,{b:.3f}% 100%" for a, b in shares.tolist())
+    return f'<i class="{name}" style="clip-path:polygon({corners})"></i>'
+
+
+def _targets_markup(directions: tuple[float, ...]) -> str:
+    """The targets as dots around the start. 0° is to the right, and angles run counter-clockwise."""
+    turns = np.radians(directions)
+    dots = "".join(f"M{x:.2f} {-y:.2f}h0" for x, y in zip(np.cos(turns), np.sin(turns), strict=True))
+    return f'<svg viewBox="-1.5 -1.5 3 3"><circle r="1"/><path d="{dots}"/></svg>'

@@ -5,12 +5,11 @@ from typing import Any
 
 from reachlab.components import html
 from reachlab.components.figures.report import Report
-from reachlab.components.pages.workbench import grouping, hints, inspector, lanes, panels, readout, why
+from reachlab.components.pages.workbench import cautions, editing, inspector, lanes, panels, readout, why
 from reachlab.components.pages.workbench.legends import legends
 from reachlab.components.pages.workbench.palette import palette
 from reachlab.components.pages.workbench.report import workbench_report
 from reachlab.components.pages.workbench.small_multiples import small_multiples
-from reachlab.components.pages.workbench.story import story
 from reachlab.components.runtime.gestures import do, on
 from reachlab.components.runtime.page import Overlay, Page, Region, Screen
 from reachlab.components.runtime.solver import whole
@@ -18,6 +17,7 @@ from reachlab.components.widgets import learner_panel
 from reachlab.components.widgets.controls import attributes, button, icon
 from reachlab.components.widgets.frames import region
 from reachlab.components.widgets.native import Field
+from reachlab.models.presets import story_of
 
 
 def _transport() -> html.Div:
@@ -45,7 +45,7 @@ def _transport() -> html.Div:
 
 
 def _layout() -> Any:
-    add = button([icon("plus"), "Group"], do(grouping.add_group), "Add a group", kind="quiet", name="add-group")
+    add = button([icon("plus"), "Group"], do(editing.add_group), "Add a group", kind="quiet", name="add-group")
     stage = [
         lanes.frame(region("lanes")),
         html.Div([add, region("remark"), region("tools")], className="toolbar"),
@@ -87,10 +87,10 @@ def page_with(overlay: Overlay) -> Page:
 
     shown = partial(panels.figure_of, overlay)
     regions: dict[str, Region] = {
-        "story": story,
+        "story": _story,
         "palette": palette,
         "lanes": lanes.lanes,
-        "remark": hints.remark,
+        "remark": cautions.remark,
         "tools": panels.tools,
         "plots": partial(panels.plots, shown),
         "legends": partial(legends, shown),
@@ -108,3 +108,8 @@ def page_with(overlay: Overlay) -> Page:
         live=("plots", "cursor", "blocks"),
         report=report,
     )
+
+
+def _story(screen: Screen) -> list[Any]:
+    question, task = story_of(screen.study)
+    return [html.P([html.B(question), " ", task], **attributes("story"))]

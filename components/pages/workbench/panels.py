@@ -8,8 +8,7 @@ from reachlab.components.figures.outcomes import Results, results_of
 from reachlab.components.figures.screen import to_plotly
 from reachlab.components.figures.sequence import axis_labels, possible_panels, sequence_figure, shown_panels
 from reachlab.components.figures.timeline import shown_span, whole_span
-from reachlab.components.pages.workbench.captions import captions, curve_names, headline
-from reachlab.components.pages.workbench.legends import FigureOf, meaning_of
+from reachlab.components.pages.workbench.legends import FigureOf, captions, curve_names, headline, meaning_of
 from reachlab.components.pages.workbench.viewing import (
     move_zoom,
     set_alignment,

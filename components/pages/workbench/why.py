@@ -16,12 +16,10 @@ from reachlab.components.figures.perturbation import traces_of
 from reachlab.components.figures.sequence import shown_panels
 from reachlab.components.figures.signals import drawn_signals
 from reachlab.components.figures.timeline import describe, offset_of
+from reachlab.components.pages.workbench.diagrams import Plane, probe_diagrams, targets_of, top_view, within_reach
 from reachlab.components.pages.workbench.legends import reading
 from reachlab.components.pages.workbench.panels import results, span_of
-from reachlab.components.pages.workbench.probe_diagrams import probe_diagrams, targets_of
 from reachlab.components.pages.workbench.readout import open_tab
-from reachlab.components.pages.workbench.step_diagrams import Plane, top_view, within_reach
-from reachlab.components.pages.workbench.step_words import step_in_words
 from reachlab.components.pages.workbench.viewing import cursor_of, set_cursor, set_zoom
 from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.page import Screen
@@ -29,7 +27,7 @@ from reachlab.components.runtime.session import Session
 from reachlab.components.runtime.solver import failures
 from reachlab.components.widgets.native import Cursor
 from reachlab.models.fields import Array
-from reachlab.models.numerals import shown
+from reachlab.models.numerals import shown, significant
 from reachlab.models.study.edits.learners import in_effect
 from reachlab.models.trials.outcome import Outcome
 from reachlab.models.trials.schedule import schedule_of
@@ -126,7 +124,7 @@ def _as_seen(outcome: Outcome, steps: range) -> Iterator[tuple[list[str], str]]:
         cursor = None if schedule.steps["blur"][step] == math.inf else outcome["error"][step]
         reach = [top_view(measure[step], cursor)] if schedule.paradigm.is_rotation and len(probed) < 2 else []
         alone = len(probed) == 1 and len(targets_of(schedule)) > 1  # a plot by direction takes all the room
-        yield probed if alone else [*reach, *probed], f'<p class="said">{escape(step_in_words(outcome, step))}</p>'
+        yield probed if alone else [*reach, *probed], f'<p class="said">{escape(_step_in_words(outcome, step))}</p>'
 
 
 def _worked_out(screen: Screen, outcome: Outcome, steps: range) -> Iterator[tuple[list[str], str]]:
@@ -146,3 +144,33 @@ def _worked_out(screen: Screen, outcome: Outcome, steps: range) -> Iterator[tupl
 
 def _maths(text: str) -> str:
     return escape(text).replace("ᵀ", "<sup>T</sup>")
+
+
+def _step_in_words(outcome: Outcome, step: int) -> str:
+    """What is done to the reach, what the learner expects and sees, and what it expects next."""
+    schedule, paradigm = outcome.schedule, outcome.schedule.paradigm
+    now, feedback = schedule.steps[step], schedule.sights[schedule.sight_of_step[step]].feedback
+    expected, error = float(outcome["prediction"][step]), float(outcome["error"][step])
+
+    def sized(value: float) -> str:
+        return ("+" if value > 0 and round(value, paradigm.digits()) else "") + paradigm.amount(value)
+
+    if now["clamped"]:
+        shown = (
+            "The channel allows no error" if feedback == "channel" else f"The clamp shows an error of {sized(error)}"
+        )
+        parts = [f"The learner expects {sized(expected)}. {shown}, whatever it does."]
+    else:
+        word = paradigm.perturbation
+        given = f"The {word} is {paradigm.signed(now['rotation'])}" if now["rotation"] else f"There is no {word}"
+        parts = [f"{given} and the learner expects {sized(expected)},"]
+        miss = f"{'the cursor' if paradigm.is_rotation else 'it'} misses by {paradigm.amount(abs(error))}"
+        parts.append(
+            f"but with no feedback it cannot see that {miss}." if now["blur"] == float("inf") else f"so {miss}."
+        )
+        if feedback == "flashes" and now["blur"] < float("inf"):
+            places = " and ".join(map(significant, schedule.sights[schedule.sight_of_step[step]].flashes_cm[:3]))
+            parts.append(f"It only glimpses that, at {places} cm.")
+    if step + 1 < len(schedule) and schedule.block_of_step[step + 1] == schedule.block_of_step[step]:
+        parts.append(f"On the next step it expects {sized(float(outcome['prediction'][step + 1]))}.")
+    return " ".join(parts)

@@ -1,20 +1,36 @@
-"""What a block folds away: its targets, cue and instruction, its interval and own conditions, its probes and chance."""
+"""A block or a table in the inspector: what is always in sight, what is folded away, and a table's cells."""
 
 import math
 from typing import Any
 
 from reachlab.components import html
-from reachlab.components.pages.workbench import design_editing as edit
-from reachlab.components.pages.workbench.fields import At, Scale, field, number, perturbations
+from reachlab.components.pages.workbench import editing
+from reachlab.components.pages.workbench import editing as edit
+from reachlab.components.pages.workbench.fields import COUNTS, At, Scale, field, number, perturbations
+from reachlab.components.pages.workbench.palette import feedbacks_in
+from reachlab.components.pages.workbench.pasting import paste_at_cell
 from reachlab.components.runtime.gestures import do, on, set_value
 from reachlab.components.runtime.page import Screen
-from reachlab.components.widgets.controls import attributes, button, checkbox, select, text_box
+from reachlab.components.widgets.controls import (
+    attributes,
+    button,
+    checkbox,
+    choice,
+    icon,
+    icon_button,
+    select,
+    text_box,
+)
 from reachlab.components.widgets.frames import labelled, note, row
+from reachlab.models.observer.reaches import REACH_CM
 from reachlab.models.paradigms import Paradigm
-from reachlab.models.study.conditions import MAX_CUE, condition_called
+from reachlab.models.study.conditions import CLAMPING, MAX_CUE, condition_called
 from reachlab.models.study.edits.blocks import RANDOM_KINDS, own_conditions_of
 from reachlab.models.study.sequence import MAX_STEPS, Block, Table
+from reachlab.models.trials.schedule import schedule_of
 
+_EFFECTORS = {"wrist": "Wrist", "arm": "Arm"}
+_FLASH_GRAIN = 0.5
 _DIAL = range(0, 360, 15)
 _PATTERNS = {
     "": "Other…",
@@ -28,9 +44,85 @@ _RANDOM = {
     "walk": ("Walk", "Add a random walk"),
     "stay": ("Switching sign", "Let the sign change at random"),
 }
+_ROWS = 5
 
 
-def more(screen: Screen, at: At, block: Block) -> html.Details:
+def block_fields(screen: Screen, at: At, block: Block) -> list[Any]:
+    paradigm, channel = screen.study.paradigm, block.feedback == "channel"
+    effector = _effector_choice(screen, at, block)
+    steps = field(at, block, "steps", "for" if effector else "Length", "Number of steps", COUNTS, "steps")
+    feedback = choice(
+        feedbacks_in(paradigm, block.feedback), block.feedback, at.do(editing.set_feedback), "Feedback", "feedback"
+    )
+    flip = button("Flip", at.do(editing.flip_item), "Flip the sign (F)")
+    return [
+        row(effector or (feedback if paradigm.is_force_field else None), steps),
+        None if channel else row(*_angles(at, block, paradigm), flip),
+        row(feedback) if effector or not paradigm.is_force_field else None,
+        _probes(at, block, paradigm) if paradigm.is_force_field and not channel else None,
+        *(_flashes(at, block) if block.feedback == "flashes" else []),
+        _more(screen, at, block),
+    ]
+
+
+def _effector_choice(screen: Screen, at: At, stretch: Block | Table) -> Any:
+    """Only a rotation study has a wrist and an arm, unless a lane brought the wrist with it."""
+    study = screen.study
+    if not study.paradigm.is_rotation and not any("effector" in schedule_of(group).used for group in study.groups):
+        return None
+    chosen = stretch.effector if isinstance(stretch.effector, str) else None
+    return choice(_EFFECTORS, chosen, at.set("effector"), "Effector of all its steps", "effector")
+
+
+def _angles(at: At, block: Block, paradigm: Paradigm) -> list[Any]:
+    """Under a clamp the perturbation does nothing, so the clamp takes its place."""
+    scale, unit, word = perturbations(paradigm), paradigm.unit, paradigm.perturbation.capitalize()
+    if block.feedback == "clamp":
+        return [field(at, block, "clamp", "Clamp at", "The error that the clamp shows", scale, unit)]
+    way = {"rotation": "; counter-clockwise is positive", "force_field": "; 1 is the trained one, and 0 none"}
+    return [
+        field(at, block, "rotation", word, word + way.get(paradigm.kind, ""), scale, unit),
+        field(at, block, "rotation_to", "ramp to", f"{word} on the last step; empty for no ramp", scale, unit),
+    ]
+
+
+def _flashes(at: At, block: Block) -> list[Any]:
+    add = at.do(editing.add_flash)
+    ruler = html.Div(
+        [_flash(at, index, flash.at_cm) for index, flash in enumerate(block.flashes)],
+        className="ruler",
+        title="The reach: click to add a flash",
+        **on(ruler=(0, REACH_CM), grain=_FLASH_GRAIN, click=add, drop={"flashes": add}),
+        **attributes("ruler"),
+    )
+    ends = [html.Span(text, className="quiet") for text in ("0", f"{REACH_CM:g} cm")]
+    blind = not any(flash.at_cm for flash in block.flashes)
+    why = "A flash at 0 cm shows nothing" if block.flashes else "There are no flashes"
+    return [
+        row(ends[0], ruler, ends[1], icon_button("plus", "Add a flash", add)),
+        *([note(f"{why}, so this block has no feedback.")] if blind else []),
+    ]
+
+
+def _flash(at: At, index: int, at_cm: float) -> html.Button:
+    move, remove = at.set("flashes", index, "at_cm"), at.do(editing.remove_flash, index=index)
+    keys = {
+        "ArrowLeft": move | {"value": max(at_cm - _FLASH_GRAIN, 0)},
+        "ArrowRight": move | {"value": min(at_cm + _FLASH_GRAIN, REACH_CM)},
+        "Delete": remove,
+    }
+    tip = f"Flash at {at_cm:g} cm. Slide it, or drag it off to remove it."
+    return html.Button(
+        [icon("flashes"), f"{at_cm:g}"],
+        className="flash",
+        style={"left": f"{100 * at_cm / REACH_CM}%"},
+        title=tip,
+        **on(slide=move | {"also": ["inspector"]}, at=at_cm, out=remove, keys=keys),
+        **attributes("flash", label=tip),
+    )
+
+
+def _more(screen: Screen, at: At, block: Block) -> html.Details:
     paradigm = screen.study.paradigm
     used = ", ".join(_in_use(block, paradigm))
     summary = html.Summary(
@@ -43,14 +135,14 @@ def more(screen: Screen, at: At, block: Block) -> html.Details:
     no_aim = at.set("aim") | {"value": not block.aim}
     content = [
         html.Div([_dial(at, block), html.Div(_targets(screen, at, block))], className="targets"),
-        averaged_note(screen) if block.targets != (0,) else None,
+        _averaged_note(screen) if block.targets != (0,) else None,
         row(
             field(at, block, "cue", "Cue", "A whole number that the learner can sense", Scale(0, MAX_CUE)),
             button("No aiming", no_aim, "People are told not to aim", pressed=not block.aim, name="no-aim"),
             button("As a table", at.do(edit.write_out), "Write the steps out, to edit each one", name="write-out"),
         ),
-        conditions_row(screen, at, block),
-        None if paradigm.is_force_field else probes(at, block, paradigm),
+        _conditions_row(screen, at, block),
+        None if paradigm.is_force_field else _probes(at, block, paradigm),
         *_random(at, block, paradigm),
     ]
     # The id keeps it open while the rows above it come and go.
@@ -114,7 +206,7 @@ def _targets(screen: Screen, at: At, block: Block) -> list[Any]:
     return rows
 
 
-def averaged_note(screen: Screen) -> html.Div | None:
+def _averaged_note(screen: Screen) -> html.Div | None:
     """Says so where the learners cannot tell the targets apart."""
     if (trials := screen.study.trials_per_step) == 1:
         return None
@@ -127,7 +219,7 @@ def averaged_note(screen: Screen) -> html.Div | None:
     )
 
 
-def conditions_row(screen: Screen, at: At, stretch: Block | Table) -> html.Div:
+def _conditions_row(screen: Screen, at: At, stretch: Block | Table) -> html.Div:
     """A box for the interval and for each of the study's own conditions, and one that adds another."""
     boxes = []
     for name in dict.fromkeys([*stretch.condition_names, *own_conditions_of(screen.study)]):
@@ -151,7 +243,7 @@ def conditions_row(screen: Screen, at: At, stretch: Block | Table) -> html.Div:
     return html.Div([*boxes, new], className="row conditions")
 
 
-def probes(at: At, block: Block, paradigm: Paradigm) -> html.Div:
+def _probes(at: At, block: Block, paradigm: Paradigm) -> html.Div:
     """In a force field they are the channel trials."""
     counts = sorted({*range(2, 13), 15, 16, 20, 25, 30, 40, 50, block.probe_every or 2})
     options = {"": "none"} | {
@@ -200,3 +292,65 @@ def _random(at: At, block: Block, paradigm: Paradigm) -> list[html.Div]:
     ]
     settings = row(*(amounts[kind] for kind in _RANDOM if used[kind]), row(*seed))
     return [row(html.Span("Random", className="quiet"), *switches), *([settings] if block.random else [])]
+
+
+def table_fields(screen: Screen, at: At, table: Table) -> list[Any]:
+    name = "-".join(map(str, (at.item, *at.path)))
+    shown = screen.session.state(edit.RowsShown)
+    first = min(shown.first, max(table.steps - _ROWS + 1, 1)) if shown.table == name else 1
+    show = do(edit.show_rows, table=name)
+    rows = range(first - 1, min(first - 1 + _ROWS, table.steps))
+    return [
+        row(
+            _effector_choice(screen, at, table),
+            button("Flip", at.do(editing.flip_item), "Flip every sign (F)"),
+            number("Row", first, show, "The first row shown", Scale(1, table.steps), f"of {table.steps:,}", "row"),
+            icon_button("up", "Earlier rows", show | {"value": max(first - _ROWS, 1)}, disabled=first == 1),
+            icon_button("down", "Later rows", show | {"value": first + _ROWS}, disabled=first + _ROWS > table.steps),
+        ),
+        html.Div(_cells(at, table, rows, screen.study.paradigm), className="cells-frame"),
+        _conditions_row(screen, at, table),
+        _averaged_note(screen) if table.varies("target") or table.target else None,
+        *([] if at.path else [note("Pasted cells replace this table, or fill down from a box.")]),
+    ]
+
+
+def _cells(at: At, table: Table, rows: range, paradigm: Paradigm) -> html.Table:
+    def wanted(key: str) -> bool:
+        condition = condition_called(key)
+        if condition.only_with:
+            return condition.only_with in table.feedbacks
+        if key == "effector" or condition.is_plain_number:
+            return table.varies(key) or key in table.further
+        return paradigm.is_rotation or not condition.optional or table.stated(key) != condition.default
+
+    columns = {key: table.column(key) for key in table.condition_names if wanted(key)}
+    head = html.Tr([html.Th(paradigm.perturbation if key == "rotation" else key) for key in ("", *columns)])
+
+    def cell(place: int, key: str, index: int) -> html.Td:
+        paste = at.do(paste_at_cell, keys=list(columns)[place:], row=index)
+        return html.Td(_cell(at, columns, key, index, paradigm), **on(paste=paste))
+
+    body = [html.Tr([html.Th(f"{n + 1:,}"), *(cell(*each, n) for each in enumerate(columns))]) for n in rows]
+    return html.Table([html.Thead(head), html.Tbody(body)], className="cells", **attributes("cells"))
+
+
+def _cell(at: At, columns: dict[str, tuple[Any, ...]], key: str, index: int, paradigm: Paradigm) -> Any:
+    value, feedback = columns[key][index], columns["feedback"][index]
+    change, label, name = at.do(edit.set_cell, key=key, row=index), f"{key} in row {index + 1:,}", f"cell-{key}"
+    condition = condition_called(key)
+    if condition.only_with not in (None, feedback) or (key == "rotation" and feedback in CLAMPING):
+        return None
+    if condition.kind == "switch":
+        return checkbox("", value, change, f"{condition.meaning} in row {index + 1:,}", name)
+    if condition.words:
+        words = feedbacks_in(paradigm, value) if key == "feedback" else condition.words
+        return select({word: word for word in words}, value, change, label, name)
+    if key == "flashes":
+        value, label = " ".join(f"{flash.at_cm:g}" for flash in value), f"{label}, in cm"
+    return text_box(
+        round(value, paradigm.digits(2) if condition.in_study_unit else 3) if isinstance(value, float) else value,
+        change,
+        label,
+        name=name,
+    )
