@@ -38,6 +38,7 @@ def create_app(study: Study | None = None) -> Dash:
             region("header", tag="header"),
             region("talk", tag="section"),
             region("page", tag="main"),
+            region("scenes", tag="nav"),
             region("dialog", tag="dialog"),
             html.Div("reachlab has stopped. Your work is kept here: start it again to go on.", id="gone"),
             dcc.Store("session", data=first.to_store()),

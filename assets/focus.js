@@ -57,7 +57,7 @@
     if (reply.offer_undo && !reachlab.state.queue.length) inherited = true;
     const named = reply.focus && document.getElementById(`stop-${reply.focus}`);
     if (named) named.focus({ preventScroll: true });
-    else if (last && !usable(document.activeElement)) heirOf(last)?.focus({ preventScroll: true });
+    else if (last && !reachlab.state.session.presenting && !usable(document.activeElement)) heirOf(last)?.focus({ preventScroll: true });
     if (!reachlab.state.queue.length && !pressed) followHighlight();
   });
 })();

@@ -33,9 +33,9 @@
   reachlab.gapIn = (lane, kind, source, event) => (kind === "group" ? betweenLanes(lane, event) : betweenItems(lane, source, event));
 
   // For the length of one drag. `moved` is called when the lanes have moved under a resting pointer.
-  reachlab.dragOverLanes = (moved) => {
+  reachlab.dragOverLanes = (kind, moved) => {
     const lanes = document.querySelector(".lanes");
-    if (!lanes) return { follow() {}, stop() {}, towards: (event) => event, distance: () => Infinity };
+    if (!lanes || kind === "scene") return { follow() {}, stop() {}, towards: (event) => event, distance: () => Infinity };
     const box = () => lanes.getBoundingClientRect();
     const more = { above: lanes.scrollTop > 1, below: lanes.scrollHeight - lanes.scrollTop - lanes.clientHeight > 1 };
     let pointer, entered = false, dwelt = 0;

@@ -45,7 +45,7 @@
   function carry(source, start) {
     const { kind, out } = data(source, "drag");
     const ghost = ghostOf(source, start);
-    const lanes = reachlab.dragOverLanes(() => show(latest));
+    const lanes = reachlab.dragOverLanes(kind, () => show(latest));
     let latest = start, aimed;
     if (out) source.classList.add("lifted");
 

@@ -44,12 +44,52 @@
   reachlab.showSection = (index) => requestAnimationFrame(() => sections()[index]?.scrollIntoView());
   document.addEventListener("reachlab:settled", ({ detail: reply }) => reachlab.showSection(reply.scroll_to));
 
+  // The overview is the browser's own to open. Whatever is done next closes it.
+  const currentTile = () => document.querySelector('#scenes [aria-current="true"]');
+  function overview(open) {
+    const tile = currentTile() ?? document.querySelector(".tile");
+    if (document.body.classList.toggle("overview", open && Boolean(tile))) tile.focus();
+  }
+  const inOverview = () => document.body.classList.contains("overview");
+  document.addEventListener("click", ({ target }) => presenting() && overview(Boolean(target.closest("#talk .count"))));
+  document.addEventListener("reachlab:settled", () => presenting() || overview(false));
+
+  function overviewKey(key) {
+    if (key === "o" || key === "Escape") return overview(false), true;
+    const tiles = [...document.querySelectorAll("#scenes .tile")];
+    const columns = Number(tiles[0].parentElement.style.getPropertyValue("--columns"));
+    const by = { ArrowLeft: -1, PageUp: -1, ArrowRight: 1, PageDown: 1, ArrowUp: -columns, ArrowDown: columns }[key];
+    const tile = { Home: tiles[0], End: tiles.at(-1) }[key] ?? tiles[tiles.indexOf(document.activeElement) + by];
+    tile?.focus();
+    return Boolean(by || tile);
+  }
+
+  // The strip keeps the scene on screen in sight, and scrolls under one that is carried to its end.
+  let followed;
+  document.addEventListener("reachlab:settled", () => {
+    const tile = currentTile();
+    if (tile !== followed) (followed = tile)?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  });
+  document.addEventListener("pointermove", ({ clientX }) => {
+    const tiles = reachlab.holding && document.querySelector(".ghost > .tile") && document.querySelector("#scenes .tiles");
+    if (!tiles) return;
+    const { left, right } = tiles.getBoundingClientRect();
+    tiles.scrollLeft += (Math.max(clientX - right + 50, 0) + Math.min(clientX - left - 50, 0)) / 3;
+  });
+
   // A clicker must step on and Space must play, whatever was last touched. Leaving a box sends what was typed in it.
   addEventListener("keydown", (event) => {
     const { key, target } = event;
     if (!presenting() || event.ctrlKey || event.metaKey || event.altKey || event.shiftKey || document.querySelector("dialog[open]")) return;
+    const typing = target.matches("input.text, textarea");
+    if (inOverview() || (key === "o" && !typing)) {
+      if (!inOverview()) overview(true);
+      else if (!overviewKey(key)) return;
+      event.preventDefault();
+      return void event.stopPropagation();
+    }
     const step = reachlab.data(document.querySelector("#talk [data-clicker]"), "clicker")?.[key];
-    if (!step && (key !== " " || target.matches("input.text, textarea"))) return;
+    if (step ? /Home|End/.test(key) && target.matches("[type=text]") : key !== " " || typing) return;
     event.preventDefault();
     event.stopPropagation();
     target.blur?.();

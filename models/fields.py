@@ -14,7 +14,8 @@ from reachlab.models.errors import InputError, not_one_of, quoted
 Array = NDArray[np.float64]
 Records = NDArray[np.void]
 
-MAX_NAME = 120
+MAX_NAME, MAX_LINE = 120, 300
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f\ufffe\uffff]")
 EDIT = "edit"
 """The context in which a part is checked after an edit, as opposed to when it is read or first made."""
 
@@ -105,8 +106,15 @@ def switch(value: object) -> bool:
 
 def checked_name(text: str) -> str:
     text = text.strip()
-    if not 1 <= len(text) <= MAX_NAME or re.search(r"[\x00-\x1f\x7f\ufffe\uffff]", text):
+    if not 1 <= len(text) <= MAX_NAME or _UNPRINTABLE.search(text):
         raise InputError(f"{quoted(text)} is not a name; give 1 to {MAX_NAME} characters on one line")
+    return text
+
+
+def _checked_line(text: str) -> str:
+    text = text.strip()
+    if len(text) > MAX_LINE or _UNPRINTABLE.search(text):
+        raise InputError(f"give at most {MAX_LINE} characters, on one line; this has {len(text):,}")
     return text
 
 
@@ -119,4 +127,5 @@ def require_unique(names: Iterable[str], section: str, key: str) -> None:
 
 
 Name = Annotated[str, AfterValidator(checked_name)]
+Line = Annotated[str, AfterValidator(_checked_line)]
 Seed = Annotated[int, between(0, 2**32 - 1, whole=True)]

@@ -6,7 +6,8 @@ from typing import Any
 
 from reachlab.components import html
 from reachlab.components.chrome.site import PAGES
-from reachlab.components.chrome.talk.presenting import toggle_presenting
+from reachlab.components.chrome.talk.presenting import present_buttons
+from reachlab.components.chrome.talk.scenes import show_strip
 from reachlab.components.chrome.talk.send_dialog import share, show_send_dialog
 from reachlab.components.runtime.documents import name_study, open_preset, save_file, show_dialog, show_page
 from reachlab.components.runtime.gestures import do
@@ -17,11 +18,11 @@ from reachlab.models.presets import PRESETS
 
 
 def bar(screen: Screen) -> list[Any]:
-    return _bar(screen.study.view.page, screen.study.name or "", title_of(screen.session))
+    return _bar(screen.study.view.page, screen.study.name or "", title_of(screen.session), bool(screen.study.scenes))
 
 
 @lru_cache(maxsize=32)
-def _bar(current: str, study_name: str, title: str) -> list[Any]:
+def _bar(current: str, study_name: str, title: str, with_scenes: bool) -> list[Any]:
     pages = [
         button(page.title, do(show_page, page=name), kind="nav", pressed=name == current)
         for name, page in PAGES.items()
@@ -34,7 +35,7 @@ def _bar(current: str, study_name: str, title: str) -> list[Any]:
     file = [
         file_button("Open a study, a figure or data…", kind="menu-item"),
         menu_item("Save the study", do(save_file), "Your own copy, to open again here"),
-        menu_item("Scenes for a talk…", do(show_dialog, name="Scenes")),
+        menu_item("Scenes for a talk", do(show_strip), name="scenes"),
         menu_item("Keys and gestures…", do(show_dialog, name="Keys and gestures")),
         html.Div(className="autosaves"),
     ]
@@ -60,5 +61,5 @@ def _bar(current: str, study_name: str, title: str) -> list[Any]:
         icon_button("undo", "Undo (Ctrl+Z)", {"do": "undo"}, name="undo"),
         icon_button("redo", "Redo (Ctrl+Shift+Z)", {"do": "redo"}, name="redo"),
         menu("Export & share", outward, name="outward"),
-        button("Present", do(toggle_presenting), "The lab-meeting view (P)", kind="primary", name="present"),
+        *present_buttons(with_scenes),
     ]

@@ -32,9 +32,14 @@ _KEYS = {
         ("Drag across the means; with Alt", "name a window of trials; zoom"),
         ("Click a participant, or a dot", "exclude or include them; see whose it is"),
     ),
+    "Scenes": (
+        ("Drag a scene, or Ctrl+← and Ctrl+→", "move it"),
+        ("← and →, Delete", "show its neighbour, remove it"),
+    ),
     "Presenting": (
-        ("P, Esc", "enter, leave"),
-        ("← and →, or a clicker", "previous and next scene"),
+        ("P, Shift+P, Esc", "from the start, from this screen, leave"),
+        ("← and →, or a clicker", "previous and next scene, or the answer to a question"),
+        ("Home, End, O", "first scene, last scene, an overview of all"),
         ("Space, comma, full stop", "play or pause, one step back, one step on"),
     ),
 }

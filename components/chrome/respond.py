@@ -25,7 +25,6 @@ Json = dict[str, Any]
 
 DIALOGS = {
     "Export": export_dialog.dialog,
-    "Scenes": scenes.scenes_dialog,
     "Keys and gestures": keys_dialog.dialog,
     send_dialog.NAME: send_dialog.dialog,
     ADD_OR_REPLACE: scenes.add_or_replace_dialog,
@@ -56,7 +55,7 @@ def _respond(request: Json, before: Session) -> tuple[Session, Json]:
         session = session.with_notice(f"That step was made on the {PAGES[made_on].title} page.")
 
     screen = Screen(session, gesture if live else None)
-    around = {"header": header.bar, "talk": presenting.bar, "dialog": _dialog}
+    around = {"header": header.bar, "talk": presenting.bar, "scenes": scenes.strip, "dialog": _dialog}
     regions, drawn = draw(screen, page_of(screen), around)
     session = replace(session, drawn=drawn, edited=session.edited or edit)
     reply = {"undoable": edit or (new_step and not same_work)} | session.effects

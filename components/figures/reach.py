@@ -101,7 +101,14 @@ def reach_figure(study: Study, lines: list[Line] | None = None) -> Figure:
     ]
     if rivals := ", ".join(line.account.label for line in lines[len(reaches) :]):
         caption.append(f"The rival accounts ({rivals}) are those of reach {hue + 1}.")
-    return Figure("One reach", panels, plotted, columns=2, caption=" ".join(caption), redrawn=reach_figure)
+    return Figure(
+        "One reach",
+        panels if view.histogram else panels[:-1],
+        plotted,
+        columns=2,
+        caption=" ".join(caption),
+        redrawn=reach_figure,
+    )
 
 
 def task_told(experiment: str) -> str:

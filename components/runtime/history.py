@@ -22,6 +22,7 @@ _NAVIGATION = (
     ("table",),
     ("first_block",),
     ("task_in_full",),
+    ("task_sketched",),
     ("reach", "selected"),
     ("reach", "experiment"),
     ("explore", "mode"),

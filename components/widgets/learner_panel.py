@@ -11,7 +11,6 @@ from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import (
     attributes,
     button,
-    checkbox,
     choice,
     icon,
     icon_button,
@@ -23,13 +22,13 @@ from reachlab.components.widgets.frames import labelled, note, row, stroke
 from reachlab.components.widgets.group_values import own_rows
 from reachlab.components.widgets.learner_list import learner_list
 from reachlab.components.widgets.match import match_control
-from reachlab.components.widgets.sliders import as_entered, parameter_row
+from reachlab.components.widgets.sliders import as_entered, at_hand, parameter_row
 from reachlab.models.learners.common import WIDTH
 from reachlab.models.learners.equations.learner import TYPED
 from reachlab.models.observer import tracking
 from reachlab.models.parameters import Parameter, find
 from reachlab.models.study.edits import learners
-from reachlab.models.study.edits.places import changed, toggled
+from reachlab.models.study.edits.places import changed
 from reachlab.models.study.model import Model
 from reachlab.models.study.study import Study
 from reachlab.models.trials.schedule import schedule_of
@@ -107,17 +106,6 @@ def relabel_learner(session: Session, model: str, value: str) -> Session:
     return with_draft(with_draft(session, model, None), study.models[index].label, draft).with_study(study)
 
 
-@gesture
-def keep_at_hand(session: Session, name: str, value: bool) -> Session:
-    now = _at_hand(session.study)
-    return session if value == (name in now) else session.with_view(at_hand=toggled(now, name))
-
-
-def _at_hand(study: Study) -> tuple[str, ...]:
-    first = tuple(parameter.name for parameter in study.selected_model.learner.offered[:2])
-    return first if study.view.at_hand is None else study.view.at_hand
-
-
 def learner_panel(screen: Screen) -> list[Any]:
     study, model = screen.study, screen.study.selected_model
     learner, values = model.learner, learners.in_effect(model)
@@ -128,9 +116,8 @@ def learner_panel(screen: Screen) -> list[Any]:
         return [parameter_row(parameter, values[parameter.name], change, derived), *own_rows(screen, parameter)]
 
     if screen.session.presenting:
-        kept = _at_hand(study)
-        boxes = [checkbox(p.words, p.name in kept, do(keep_at_hand, name=p.name)) for p in learner.offered]
-        head = row(html.H2(model.title), menu("Sliders", boxes, "at-hand", "Choose the sliders to keep at hand"))
+        kept, chooser = at_hand(study, learner.offered)
+        head = row(html.H2(model.title), chooser)
         return [
             head,
             _overlaid(screen),

@@ -8,7 +8,7 @@ from reachlab.components.runtime.gestures import do, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import button, choice
 from reachlab.components.widgets.frames import row
-from reachlab.components.widgets.sliders import parameter_row
+from reachlab.components.widgets.sliders import at_hand, parameter_row
 from reachlab.models.observer.tracking import PARAMETERS, PUBLISHED
 
 
@@ -16,8 +16,10 @@ def observer_card(screen: Screen, leave_out: Container[str] = ()) -> list[Any]:
     observer = screen.study.observer
     reset = do(set_value, place=["observer"], value={})
     published = button("Published", reset, "Go back to the paper's values", disabled=observer == PUBLISHED)
-    card: list[Any] = [row(html.H2("Context observer"), published)]
-    for parameter in (each for each in PARAMETERS if each.name not in leave_out):
+    offered = [each for each in PARAMETERS if each.name not in leave_out]
+    kept, chooser = at_hand(screen.study, offered) if screen.session.presenting else (None, None)
+    card: list[Any] = [row(html.H2("Context observer"), chooser or published)]
+    for parameter in (each for each in offered if kept is None or each.name in kept):
         value, change = observer[parameter.name], do(set_value, place=["observer", parameter.name])
         if parameter.name == "constant_speed":
             profiles = choice({False: "minimum jerk", True: "constant"}, value, change, "Speed profile", "speed")

@@ -1,14 +1,16 @@
-"""A parameter's row: symbol, name, slider, a box for the exact value, unit and reset."""
+"""A parameter's row, with its slider and a box for the exact value, and the choice of those that a talk shows."""
 
 import math
 from collections.abc import Sequence
 from typing import Any
 
 from reachlab.components import html
-from reachlab.components.runtime.gestures import Gesture, on
-from reachlab.components.widgets.controls import attributes, checkbox, icon_button, text_box
+from reachlab.components.runtime.gestures import Gesture, do, gesture, on
+from reachlab.components.runtime.session import Session
+from reachlab.components.widgets.controls import attributes, checkbox, icon_button, menu, text_box
 from reachlab.components.widgets.native import Field
 from reachlab.models.parameters import Parameter, Value, find
+from reachlab.models.study.study import Study
 
 
 def parameter_row(parameter: Parameter, value: Value, gesture: Gesture, derived: bool = False) -> html.Div:
@@ -72,3 +74,17 @@ def _slider(parameter: Parameter, value: Value, gesture: Gesture, label: str) ->
         type="range", role="slider", min=low, max=high, step=step, value=at, **on(change=gesture, log=log), **aria
     )
     return html.Div(slider, className="slider")
+
+
+def at_hand(study: Study, offered: Sequence[Parameter]) -> tuple[Sequence[str], html.Details]:
+    """The names of the sliders that a talk shows, and the menu in which they are chosen."""
+    kept = tuple(each.name for each in offered[:2]) if study.view.at_hand is None else study.view.at_hand
+    boxes = [checkbox(p.words, p.name in kept, do(keep_at_hand, name=p.name, usual=kept)) for p in offered]
+    return kept, menu("Sliders", boxes, "at-hand", "Choose the sliders to keep at hand")
+
+
+@gesture
+def keep_at_hand(session: Session, name: str, value: bool, usual: Sequence[str] = ()) -> Session:
+    """`usual` are those that are shown until a choice is made."""
+    kept = usual if session.study.view.at_hand is None else session.study.view.at_hand
+    return session.with_view(at_hand=[*(each for each in kept if each != name), *([name] if value else [])])

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from reachlab.models.errors import InputError, explained
-from reachlab.models.fields import Name, between, number, tidied
+from reachlab.models.fields import Line, Name, between, number, tidied
 from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group
@@ -52,6 +52,12 @@ class ShownExperiment(Experiment):
 
 class Scene(ShownExperiment):
     title: Name
+    text: Line = ""
+    """It stands under the title. With an answer, it is a question."""
+    answer: Line = ""
+    """It appears at the next click."""
+    wide: bool = False
+    """Whether the workbench's plots take the whole slide, without the readout beside them."""
     scrolled_to: Annotated[int, between(0, 1_000, whole=True)] | None = None
     """On a page that scrolls, which of its sections was at the top."""
     page_values: Name | None = None

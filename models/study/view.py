@@ -31,6 +31,8 @@ class ReachView(Frozen):
     trials: Annotated[int, between(1, MAX_TRIALS, whole=True)] = 2000
     pooled: bool = False
     """Whether the simulated trials are shared among all the experiment's reaches."""
+    histogram: bool = True
+    """Whether the simulated trials are drawn."""
     motor_noise: Annotated[float, between(0, MAX_MOTOR_NOISE)] = 0.0
     """The standard deviation in cm that is added to each simulated end point."""
 
@@ -215,6 +217,8 @@ class View(Frozen):
     """The parameters whose sliders the lab-meeting view keeps; None takes the first two."""
     task_in_full: bool = False
     """Whether a long lane is tried whole, and not in its short version."""
+    task_sketched: bool = False
+    """Whether the task is shown in pictures, and not there to be done."""
     reach: ReachView = Field(default_factory=ReachView)
     papers: PapersView = Field(default_factory=PapersView)
     explore: ExploreView = Field(default_factory=ExploreView)

@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from reachlab.components.chrome.reports import study_report
 from reachlab.components.chrome.talk import web_page
+from reachlab.components.chrome.talk.presenting import under_heading
 from reachlab.components.chrome.talk.recording import Recording, Slide
 from reachlab.components.export import grid
 from reachlab.components.export.caption import caption
@@ -30,7 +31,7 @@ from reachlab.models.study.edits.places import changed
 from reachlab.models.study.edits.scenes import at_scene
 from reachlab.models.study.looks import hues_of, to_store
 from reachlab.models.study.sequence import Group
-from reachlab.models.study.study import ShownExperiment, Study
+from reachlab.models.study.study import Scene, ShownExperiment, Study
 from reachlab.models.study.values import model_in
 
 SUFFIXES = (".html", ".pdf")
@@ -50,7 +51,8 @@ class _Scene:
     session: Session
     missing: str = ""
     """Why it cannot be shown."""
-    scrolled_to: int | None = None
+    kept: Scene | None = None
+    """None is a screen that was never kept as a scene."""
 
 
 def talk(source: Study | str | Path, path: str | Path) -> None:
@@ -113,7 +115,7 @@ def _scenes(session: Session, data: bool) -> Iterator[_Scene]:
         shown = _presenting(scene_values.restored(session, scene), at_scene(study, index))
         lacking = scene.view.page == "fit" and scene_values.lacking(session, scene)
         found = _Scene(scene.title, shown, scene_values.ELSEWHERE) if lacking else _scene(scene.title, shown, data)
-        yield replace(found, scrolled_to=scene.scrolled_to)
+        yield replace(found, kept=scene)
 
 
 def _scene(title: str, session: Session, data: bool) -> _Scene:
@@ -183,7 +185,11 @@ def _page(title: str, scenes: list[_Scene], study: Study, report: Report, words:
     def slide(index: int, scene: _Scene, recording: Recording) -> Slide:
         plays = scene.session.study.view.page == "workbench"
         bar = web_page.bar(scene.title, index, len(scenes), recording.sliders, plays, words)
-        return replace(recording.slide(bar), scrolled_to=scene.scrolled_to)
+        if not (kept := scene.kept):
+            return recording.slide(bar)
+        return replace(
+            recording.slide([*bar, *under_heading(kept)]), scrolled_to=kept.scrolled_to, asks=bool(kept.answer)
+        )
 
     return web_page.page(title, list(map(slide, range(len(scenes)), scenes, recordings)), study)
 

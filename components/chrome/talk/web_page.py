@@ -16,10 +16,13 @@ import orjson
 from reachlab.components import adapter, html
 from reachlab.components.chrome.talk.presenting import heading
 from reachlab.components.chrome.talk.recording import Slide, Slider
+from reachlab.components.chrome.talk.scenes import overview
 from reachlab.components.export import grid
 from reachlab.components.export.legends import legends_of
 from reachlab.components.figures.description import Figure
+from reachlab.components.figures.palette import DARK, LIGHT
 from reachlab.components.figures.screen import Json, to_plotly
+from reachlab.components.runtime.drawing import json_of
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, icon_button, menu
 from reachlab.components.widgets.frames import table_exhibit
@@ -35,7 +38,7 @@ _PAINTERS = (
 )  # fmt: skip
 SHELL_BYTES = 2_700_000
 """About what a talk of no scenes would take. Most of it is Plotly."""
-_KEYS = "The arrow keys or a clicker step through the scenes."
+_KEYS = "The arrow keys or a clicker step through the scenes. Home and End go to the first and last, and O shows all."
 _PLAYING = "Space plays the trials. Point at a curve to read it, drag to zoom, and double-click to see it all."
 _SLIDERS = "Sliders move one at a time, through these values, which were computed in advance:"
 _REOPENING = "Drop this file on reachlab to open its study and change anything."
@@ -51,6 +54,7 @@ def page(title: str, slides: Sequence[Slide], study: Study) -> str:
     ]
     styles = "".join(path.read_text(encoding="utf-8") for path in sorted(_ASSETS.glob("*.css")))
     styles = re.sub(r"fonts/[\w-]+\.ttf", _font, styles)
+    tiles = overview(study.scenes, 0, DARK if study.view.dark else LIGHT)
     code = "".join(f"<script>{path.read_text(encoding='utf-8')}</script>" for path in scripts)
     return f"""<!doctype html>
 <html lang="en">
@@ -65,6 +69,7 @@ def page(title: str, slides: Sequence[Slide], study: Study) -> str:
 <noscript>This talk needs JavaScript. Open it in a web browser.</noscript>
 <div class="app"></div>
 <script id="slides" type="application/json">{orjson.dumps(slides).decode()}</script>
+<script id="overview" type="text/plain">{pack(json_of(tiles))}</script>
 <script id="plotly" type="text/plain">{pack(adapter.quick_plotly_script())}</script>
 {code}
 </html>

@@ -56,8 +56,11 @@ def trials(screen: Screen) -> list[Any] | None:
         return do(set_value, place=["view", "reach", field])
 
     whose = {False: "selected", True: f"all {len(edits.available(study))}"}
+    heading = html.H2(checkbox("Simulated trials", view.histogram, setting("histogram"), name="histogram"))
+    if not view.histogram:
+        return None if screen.session.presenting else [row(heading)]
     return [
-        row(html.H2("Simulated trials"), choice(whose, view.pooled, setting("pooled"), "Which reaches", "pooled")),
+        row(heading, choice(whose, view.pooled, setting("pooled"), "Which reaches", "pooled")),
         parameter_row(_MOTOR_NOISE, view.motor_noise, setting("motor_noise")),
         row(
             labelled("Trials", text_box(view.trials, setting("trials"), "Number of simulated trials", name="trials")),

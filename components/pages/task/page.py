@@ -12,13 +12,14 @@ from reachlab.components.figures.printed_curves import curves_report
 from reachlab.components.figures.scales import y_span
 from reachlab.components.figures.screen import to_plotly
 from reachlab.components.figures.sequence import sequence_figure
+from reachlab.components.figures.task_sketch import Part, sketch_of, sketch_svg
 from reachlab.components.runtime.documents import show_page
 from reachlab.components.runtime.gestures import do, set_value
 from reachlab.components.runtime.page import Page, Screen
 from reachlab.components.runtime.solver import solver_of, whole
 from reachlab.components.widgets.controls import button, choice, icon, select
 from reachlab.components.widgets.frames import alert, note, region
-from reachlab.components.widgets.native import Reaching
+from reachlab.components.widgets.native import Drawing, Reaching
 from reachlab.models.errors import InputError
 from reachlab.models.numerals import counted
 from reachlab.models.study.edits.places import changed
@@ -40,11 +41,16 @@ def _lane(study: Study) -> Study:
 
 def head(screen: Screen) -> list[Any]:
     study, lane = screen.study, _lane(screen.study)
-    parts = [button([icon("left"), "Workbench"], do(show_page, page="workbench"), kind="quiet", name="leave-task")]
+    page, title = ("reach", "One reach") if study.reaches and not study.groups else ("workbench", "Workbench")
+    parts = [button([icon("left"), title], do(show_page, page=page), kind="quiet", name="leave-task")]
     if group := study.selected_group:
         names = {each.name: each.name for each in study.visible_groups}
         parts.append(select(names, group.name, do(set_value, place=["view", "group"]), "The lane", "task-lane"))
-    if is_long(lane):
+    sketch = screen.once(_sketch)
+    if sketch and study.groups:
+        ways, change = {False: "Do it", True: "In pictures"}, do(set_value, place=["view", "task_sketched"])
+        parts.append(choice(ways, study.view.task_sketched, change, "Do the task, or show it", "task-sketched"))
+    if is_long(lane) and not study.view.task_sketched:
         brief, whole = (counted(e.groups[0].steps * e.trials_per_step, "reach") for e in (shortened(lane), lane))
         versions = {False: f"Short version: {brief}", True: f"In full: {whole}"}
         change = do(set_value, place=["view", "task_in_full"])
@@ -52,10 +58,16 @@ def head(screen: Screen) -> list[Any]:
     return parts
 
 
+def _sketch(screen: Screen) -> list[Part]:
+    return sketch_of(screen.study, screen.once(solver_of))
+
+
 def stage(screen: Screen) -> Any:
     from reachlab.components.export.task_file import task_document
     from reachlab.models.task.layout import left_out, task_of
 
+    if screen.study.view.task_sketched and (sketch := screen.once(_sketch)):
+        return Drawing(markup=sketch_svg(sketch, screen.look().theme), className="task-pictures")
     lane = _lane(screen.study)
     lane = lane if screen.study.view.task_in_full else shortened(lane)
     try:

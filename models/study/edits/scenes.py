@@ -3,17 +3,21 @@
 from typing import Any
 
 from reachlab.models.errors import explained
-from reachlab.models.study.edits.places import changed, get
+from reachlab.models.study.edits.places import changed, get, put
 from reachlab.models.study.study import Scene, Study
 
 
-def with_scene(study: Study, title: str, replacing: int | None = None, **besides: Any) -> Study:
-    """Keep what is on screen as a scene: the last, or in another's place."""
-    scenes = list(study.scenes)
-    index = len(scenes) if replacing is None else replacing
-    with explained("scenes", index):
-        scenes[index : index + 1] = [Scene(title=title, view=study.view, **study.essentials, **besides)]
-    return changed(study, scenes=scenes)
+def with_scene(study: Study, title: str, **besides: Any) -> Study:
+    """Keep what is on screen as the last scene."""
+    with explained("scenes", len(study.scenes)):
+        scene = Scene(title=title, view=study.view, **study.essentials, **besides)
+    return changed(study, scenes=(*study.scenes, scene))
+
+
+def updated_scene(study: Study, index: int, **besides: Any) -> Study:
+    """Put what is on screen in a scene, which keeps its words."""
+    place = ("scenes", index)
+    return put(study, place, changed(get(study, place), view=study.view, **study.essentials, **besides))
 
 
 def with_scenes_of(study: Study, other: Study) -> Study:
