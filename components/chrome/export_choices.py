@@ -19,7 +19,8 @@ from reachlab.components.chrome.export_source import (
 from reachlab.components.chrome.schedule_export import design_of, schedule_options, tick_scheduled_group, ticked_groups
 from reachlab.components.export.grid import in_order
 from reachlab.components.figures.description import Figure
-from reachlab.components.figures.sequence import axis_labels, possible_panels, shown_panels
+from reachlab.components.figures.printed_curves import RESULT_PANELS, asked_panels, panel_names
+from reachlab.components.figures.sequence import shown_panels
 from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, checkbox, choice, icon_button, select, text_box
@@ -53,10 +54,16 @@ def order_exported_panels(session: Session, keys: list[str]) -> Session:
 
 
 @gesture
-def show_exported_panel(session: Session, key: str, value: bool) -> Session:
-    if session.study.view.page == "workbench":
-        return with_tick(session, "panels", key, value, key in shown_panels(session.study))
-    return with_settings(session, hidden_panels=with_key(settings_of(session).hidden_panels, key, not value))
+def show_exported_panel(session: Session, key: str, value: bool, shown: list[str] | None = None) -> Session:
+    """`shown` are the panels that the curves have, which an export chose until one was ticked."""
+    if session.study.view.page != "workbench":
+        return with_settings(session, hidden_panels=with_key(settings_of(session).hidden_panels, key, not value))
+    study, on_screen = as_ticked(session), shown_panels(session.study)
+    wanted = with_key(asked_panels(study) or shown or on_screen, key, value)
+    for each in panel_names(study):
+        ticked = each in wanted
+        session = with_tick(session, "panels", each, ticked, not ticked if each in RESULT_PANELS else each in on_screen)
+    return with_tick(session, "panels", key, value, not value)
 
 
 @gesture
@@ -125,11 +132,10 @@ def _panels(study: Study, figure: Figure | None) -> html.Div | None:
     if figure and figure.ordered_freely:
         return _ordered_panels(study.view.export, figure)
     if study.view.page == "workbench":
-        axes = axis_labels(study)
-        names, shown = {key: axes[key] for key in possible_panels(study)}, shown_panels(study)
-    else:
-        names = _names_of(figure) if figure else {}
-        shown = [key for key in names if key not in study.view.export.hidden_panels] or list(names)
+        shown = asked_panels(study) or ([panel.key for panel in figure.panels] if figure else shown_panels(study))
+        return _members("Panels", panel_names(study), shown, show_exported_panel, shown=shown)
+    names = _names_of(figure) if figure else {}
+    shown = [key for key in names if key not in study.view.export.hidden_panels] or list(names)
     return _members("Panels", names, shown, show_exported_panel)
 
 
@@ -163,8 +169,13 @@ def _groups(study: Study) -> html.Div | None:
     return _members("Groups", names, [group.name for group in study.visible_groups], show_exported_group)
 
 
-def _members(title: str, names: dict[str, str], shown: list[str], show: Callable[..., Session]) -> html.Div | None:
+def _members(
+    title: str, names: dict[str, str], ticked: list[str], show: Callable[..., Session], **more: Any
+) -> html.Div | None:
     test_id, longest = f"export-{title.lower().replace(' ', '-')}", max(map(len, names.values()), default=0)
     columns = {"--columns": 3 if longest <= 11 else 2 if longest <= 17 else 1}
-    boxes = [checkbox(html.Span(name), key in shown, do(show, key=key), name, test_id) for key, name in names.items()]
+    boxes = [
+        checkbox(html.Span(name), key in ticked, do(show, key=key, **more), name, test_id)
+        for key, name in names.items()
+    ]
     return _section(title, html.Div(boxes, className="checks", style=columns)) if len(names) > 1 else None

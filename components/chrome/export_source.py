@@ -10,6 +10,7 @@ from reachlab.components.chrome.reports import name_in
 from reachlab.components.chrome.site import PAGES, report_on
 from reachlab.components.export import finishing
 from reachlab.components.figures.description import Figure
+from reachlab.components.figures.printed_curves import panel_names, with_panels
 from reachlab.components.figures.report import Exhibit
 from reachlab.components.figures.sequence import shown_panels
 from reachlab.components.runtime import file_store, jobs
@@ -71,13 +72,16 @@ def _ticks(session: Session) -> ExportTicks:
 def as_ticked(session: Session) -> Study:
     """The study with the groups and panels that are ticked here. The page behind the dialog keeps its own."""
     study = session.study
-    hidden, panels = list(study.view.hidden_groups), shown_panels(study)
-    for name, ticked in _ticks(session).groups.items() if has_groups(study) else ():
+    hidden, ticks = list(study.view.hidden_groups), _ticks(session)
+    for name, ticked in ticks.groups.items() if has_groups(study) else ():
         hidden = with_key(hidden, name, not ticked)
-    for key, ticked in _ticks(session).panels.items():
-        panels = with_key(panels, key, ticked)
-    shown = panels if study.view.page == "workbench" else study.view.panels
-    return changed(study, view=changed(study.view, hidden_groups=hidden, panels=shown, export=settings_of(session)))
+    study = changed(study, view=changed(study.view, hidden_groups=hidden, export=settings_of(session)))
+    if study.view.page != "workbench" or not ticks.panels:
+        return study
+    on_screen = shown_panels(study)
+    return with_panels(
+        study, [key for key in panel_names(study) if ticks.panels.get(key, key in on_screen)] or on_screen[:1]
+    )
 
 
 def has_groups(study: Study) -> bool:
@@ -102,7 +106,9 @@ def chosen_figure(session: Session) -> str:
 def describing(screen: Screen) -> jobs.Job:
     """The job that describes the figure. It is the slow part, so a change of size or style leaves it alone."""
     session, key = screen.session, chosen_figure(screen.session)
-    study = put(as_ticked(session), ("view", "export"), ExportView(strip=settings_of(session).strip))
+    settings, is_curves = settings_of(session), session.study.view.page == "workbench"
+    room = {"width_mm": settings.width_mm, "height_mm": settings.height_mm} if settings.height_mm and is_curves else {}
+    study = put(as_ticked(session), ("view", "export"), {"strip": settings.strip, **room})  # which sets how many panels
 
     def work(_: jobs.Job) -> Figure:
         for model in study.models if study.view.page in ("workbench", "papers") else ():

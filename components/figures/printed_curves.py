@@ -86,6 +86,12 @@ def with_panels(study: Study, names: Iterable[str]) -> Study:
     return changed(study, view=view)
 
 
+def asked_panels(study: Study) -> list[str]:
+    """Those that were named, if any were."""
+    results = study.view.result_panels
+    return [] if results is None else [*(shown_panels(study) if study.view.panels or not results else ()), *results]
+
+
 def panel_names(study: Study) -> dict[str, str]:
     """By key, all the panels that can be asked for."""
     axes, result = axis_labels(study), result_of(study)

@@ -27,7 +27,7 @@ from reachlab.models.outputs import Destination
 from reachlab.models.presets.loading import load
 from reachlab.models.progress import Report, part_of, unreported
 from reachlab.models.study import embedding
-from reachlab.models.study.edits.places import changed
+from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.edits.scenes import at_scene
 from reachlab.models.study.looks import hues_of, to_store
 from reachlab.models.study.sequence import Group
@@ -86,10 +86,12 @@ def content_of(session: Session, suffix: str, data: bool = False, report: Report
 
 def figure_page(figure: Figure) -> str:
     """A talk of one figure. One that is all that its page draws gets that page's lanes, playback and sliders."""
-    study, words = figure.study, caption(figure, on_paper=False).removeprefix(f"{figure.title}. ")
+    study, words = figure.study, caption(figure, on_paper=False)
     with _own_tab() as tab:
         scene = _Scene(figure.title, _presenting(replace(Session.of(study), tab=tab), study))
         if _is_on_its_page(figure):
+            if study.view.page == "workbench":  # which has the screen's panels
+                words = caption(study_report(put(study, ["view", "result_panels"], ()), solver.whole).figure(), False)
             return _page(figure.title, [scene], study, unreported, words)
     alone = Recording.of_content(web_page.figure_alone(Screen(scene.session), figure))
     return web_page.page(figure.title, [alone.slide(web_page.bar(figure.title, 0, 1, [], False, words))], study)
