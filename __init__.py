@@ -33,7 +33,7 @@ _HOMES = {
     "cohort": "models.explore.api",
     "schedule": "models.trials.running_order",
     "read_schedule": "models.data.schedules.reading",
-    "figure": "components.chrome.figure_files",
+    "figure": "plotting",
     "talk": "components.chrome.talk.api",
     "task": "components.export.task_file",
     "data": "models.data.api",

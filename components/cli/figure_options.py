@@ -18,6 +18,19 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 
+
+def _by_name(option: str, metavar: str, help_text: str) -> Any:
+    """An option such as --rename OLD=NEW, which may be repeated. Nothing after the = takes a saved choice back."""
+
+    def gathered(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> Any:
+        pairs = [text.rpartition("=") if option != "--rename" else text.partition("=") for text in given]
+        if not metavar.startswith("[") and not all(name and equals for name, equals, _ in pairs):
+            raise click.BadParameter(f"give {metavar}")
+        return {name.strip(): value.strip() or None for name, _, value in pairs} or None
+
+    return click.option(option, multiple=True, metavar=metavar, callback=gathered, help=help_text)
+
+
 _PANEL_HELP = "Show only this panel; may be repeated. A results figure has them in the order given."
 _OPTIONS = {
     "size": click.option("--size", type=click.Choice(list(SIZES), case_sensitive=False), help="85 mm, 174 mm or 16:9."),
@@ -29,6 +42,15 @@ _OPTIONS = {
     "letters": click.option("--letters/--no-letters", default=None, help="Letter the panels."),
     "strip": click.option("--strip/--no-strip", default=None, help="Draw the sequences above the plots."),
     "greyscale": click.option("--greyscale/--colour", default=None, help="Tell lines apart without colour."),
+    "group_order": click.option(
+        "--group-order", multiple=True, metavar="GROUP", help="This one next; may be repeated."
+    ),
+    "rename": _by_name("--rename", "GROUP=NAME", "Print a group under another name; may be repeated."),
+    "recolour": _by_name("--recolour", "GROUP=COLOUR", "Such as control=grey or clamp=#d55e00; may be repeated."),
+    "upward": click.option("--upward/--no-upward", default=None, help="Reverse the axes on which adaptation falls."),
+    "xlim": _by_name("--xlim", "[PANEL=]LOW:HIGH", "The limits of an x axis. Either may be left out."),
+    "ylim": _by_name("--ylim", "[PANEL=]LOW:HIGH", "The limits of a y axis, as in error=-5:35; may be repeated."),
+    "height_share": _by_name("--height-share", "PANEL=PERCENT", "A panel's share of the height; may be repeated."),
 }
 
 

@@ -21,6 +21,7 @@ from reachlab.components.figures.description import Axis, Figure, Heatmap, Panel
 from reachlab.components.figures.geometry import repeats_title
 from reachlab.components.figures.scales import x_span, y_span
 from reachlab.models.errors import InputError
+from reachlab.models.fields import Array
 from reachlab.models.study.export_view import PAGE_MM, ExportView
 
 POINTS_PER_MM = 72 / 25.4
@@ -117,7 +118,8 @@ def _room(plan: Plan, height: float) -> float:
 def _needed(cell: Cell, font: Type, sheet_width: float, height: float) -> float:
     """The height that a panel needs: `height` font sizes unless it is meant to be low, and room for its words."""
     label = font.longest_word(cell.panel.y.label if cell.labels_y else "") - 1.3 * font.size  # it may reach the gaps
-    least = (_LEAST_HEIGHT if cell.panel.weight < 0.6 else height) * font.size
+    is_low = cell.panel.weight < 0.6 or cell.panel.height_share is not None
+    least = (_LEAST_HEIGHT if is_low else height) * font.size
     return max(least, min(label, 7 * font.size), least_height(cell.panel.y, font, sheet_width / 4))
 
 
@@ -227,11 +229,25 @@ class _Fitting:
     def _heights(self, mean: float) -> list[float]:
         """Each row has the least height, and its weight's share of the rest. A free sheet grows to what rows need."""
         font, least = self.font, _LEAST_HEIGHT * self.font.size
-        heights = (least + (mean - least) * self.weights).tolist()
-        if self.height:
-            return heights
-        needs = [1.15 * max(_needed(cell, font, self.width, _GOOD_HEIGHT) for cell in row) for row in self.rows]
-        return np.maximum(heights, needs if len(self.grids) > 1 or 1 in self.grids else max(needs)).tolist()
+        heights = least + (mean - least) * self.weights
+        needs = np.array(
+            [1.15 * max(_needed(cell, font, self.width, _GOOD_HEIGHT) for cell in row) for row in self.rows]
+        )
+        if not self.height:
+            heights = np.maximum(heights, needs if len(self.grids) > 1 or 1 in self.grids else max(needs))
+        if any(cell.panel.height_share for cell in self.cells):
+            shares = self._shares(heights)
+            heights = shares * (heights.sum() if self.height else max(heights.sum(), *(needs / shares)))
+        return heights.tolist()
+
+    def _shares(self, usual: Array) -> Array:
+        """Each row's share of the height: as chosen, and for the others, of the rest as their `usual` heights are."""
+        chosen = np.array([max(cell.panel.height_share or 0 for cell in row) for row in self.rows]) / 100
+        if chosen.all():
+            return chosen / chosen.sum()
+        if chosen.sum() > 0.95:
+            raise InputError(f"the shares of the height add up to {chosen.sum():.0%}; leave some for the other panels")
+        return np.where(chosen, chosen, (1 - chosen.sum()) * usual / usual[chosen == 0].sum())
 
     def _across(self, cells: list[Cell], columns: int, heights: list[float]) -> None:
         """Sets the text of one grid's axes, and the left edge and the width of its panels."""

@@ -67,7 +67,8 @@ def _of_exploration(study: Study) -> Study:
     """All that a sweep or a simulated cohort needs."""
     group, cohort = study.selected_group, study.view.explore.mode == "cohort"
     groups = [each for each in study.visible_groups if each.steps] if cohort else [group] if group else []
-    return _with(study, groups, [study.selected_model], page="explore", explore=study.view.explore)
+    former = {each.name: name for each in groups if cohort and (name := study.view.former_names.get(each.name))}
+    return _with(study, groups, [study.selected_model], page="explore", explore=study.view.explore, former_names=former)
 
 
 def _without_hidden(study: Study) -> Study:

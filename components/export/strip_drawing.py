@@ -86,8 +86,8 @@ class StripPainter:
 
     def _lane(self, row: Row) -> None:
         top, tall = self.box.top + row.top, self.strip.tall
-        number = row.picture.lane.hue
-        hue = self.theme.muted if self.inks.greyscale or number is None else self.inks.colour(Style(number))
+        style = Style(row.picture.lane.hue, colour=row.picture.lane.colour)
+        hue = self.theme.muted if self.inks.greyscale or style == Style() else self.inks.colour(style)
         if self.strip.names_above:
             self.write(row.name, self.box.left, top - self.font.height(row.name))
         else:

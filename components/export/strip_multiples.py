@@ -61,7 +61,8 @@ def _cell(panel: Panel, forms: list[str], corner: tuple[float, float], width: fl
     (left, top), steps, values = (corner[0], corner[1] + font.line), x_span(panel), y_span(panel)
 
     def placed(x: Sequence[float] | Array, y: Sequence[float] | Array) -> Array:
-        heights = np.interp(y, values, (top + _TALL * font.size, top))
+        shares = (np.asarray(y) - values[0]) / (values[1] - values[0])
+        heights = np.where(abs(shares - 0.5) <= 0.5 + 1e-9, top + _TALL * font.size * (1 - shares), np.nan)
         return np.column_stack([np.interp(x, steps, (left, left + width)), heights])
 
     own = (each for each in panel.series if each.meta.get("group") == forms[0] and each.kind == "line")

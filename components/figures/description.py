@@ -21,7 +21,7 @@ Ticks = tuple[tuple[float, str], ...]
 Kind = Literal["line", "points", "bars", "share", "histogram", "rows"]
 MarkKind = Literal["faint", "dashed", "highlight", "clamped"]
 """A clamped stretch is hatched in print, and tinted on screen."""
-LOG_NOTE = ", log scale"
+LOG_NOTE, REVERSED_NOTE = ", log scale", ", reversed"
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,8 @@ class Style:
     """Makes points arrowheads at the edge of their panel, for values that lie past it."""
     marked: bool = True
     """Whether print may give a line markers, where colour alone would not say whose it is."""
+    colour: str | None = None
+    """An author's own, as "#rrggbb", in place of the hue's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +149,7 @@ class Axis:
     label: str = ""
     """With its unit."""
     span: Span | None = None
-    """None fits the data."""
+    """None fits the data. A y axis whose span falls is reversed."""
     ticks: Ticks | None = None
     """Named positions, for categories or a log scale; None picks round numbers."""
     log: bool = False
@@ -171,7 +173,7 @@ class Axis:
     @property
     def name(self) -> str:
         """The label without the note on its scale."""
-        return self.label.removesuffix(LOG_NOTE)
+        return self.label.removesuffix(REVERSED_NOTE).removesuffix(LOG_NOTE)
 
     def values_at(self, positions: Array) -> Array:
         return 10**positions if self.log else positions
@@ -193,6 +195,8 @@ class Panel:
     """None lists the series by their labels."""
     weight: float = 1.0
     """Its height, against the others of a stack."""
+    height_share: float | None = None
+    """In print, its percentage of the height of all the panels. Those with 0 divide the rest by their weights."""
     caption: str = ""
     """What it shows, in a sentence or two. Without one, the figure's caption gives its title or its y axis."""
     remarks: tuple[str, ...] = ()
@@ -214,6 +218,8 @@ class Lane:
     """What is added to a step's number to give its position."""
     step: str = "step"
     """What print calls a step."""
+    colour: str | None = None
+    """As a style's."""
 
     @property
     def label(self) -> str:
@@ -267,6 +273,10 @@ class Figure:
     """The rows of a table, which has no panels. The first column holds names, and the caption is its key."""
     recipe: "Recipe | None" = None
     """How a figure of data is made again, which its study cannot say."""
+    groups: tuple[str, ...] = ()
+    """Those that an author can order, rename and recolour, under the names that it gives them."""
+    as_built: "Figure | None" = None
+    """In a figure that is ready for export, what it was before, so that it can take other choices."""
 
     @property
     def analysis(self) -> "Analysis | None":
@@ -286,3 +296,5 @@ class Recipe:
     analysis: "Analysis"
     data: tuple[str, ...] | str
     """The paths of the files, or else Python that gives the data."""
+    regrouped: Callable[[Mapping[str, str]], Figure]
+    """Draws it again, given the new name of each of its groups, in their new order."""

@@ -85,6 +85,8 @@ def turn_of(rotation: float) -> float:
 
 
 def _colour(style: Style, theme: Theme) -> str:
+    if style.colour:
+        return style.colour
     if style.level is not None:
         index, share = divmod(1.3 + style.level * 2.69, 1)  # the ramp's palest part is too faint for a line
         return mix(SEQUENTIAL[int(index)], SEQUENTIAL[int(index) + 1], share)

@@ -13,11 +13,13 @@ from reachlab.components.runtime.upgrading import upgraded
 from reachlab.models.errors import Place
 from reachlab.models.fields import Frozen
 from reachlab.models.study.edits.places import get, put
+from reachlab.models.study.export_view import AUTHORS_CHOICES, ExportView
 from reachlab.models.study.study import Study
 
 # Looking around is saved and shared, but is no step to undo.
 _NAVIGATION = (
-    *((key,) for key in ("page", "group", "model", "zoom", "cursor", "readout", "dark", "export", "papers")),
+    *((key,) for key in ("page", "group", "model", "zoom", "cursor", "readout", "dark", "papers")),
+    *(("export", key) for key in ExportView.model_fields if key not in AUTHORS_CHOICES),
     ("enlarged",),
     ("table",),
     ("first_block",),

@@ -173,6 +173,8 @@ class Data:
     """A record of how it was read, and in a result, of all else that was chosen."""
     others: pd.DataFrame = field(default_factory=pd.DataFrame)
     """The file's columns that are no field of a Recording, as it had them. `cell_numbers` and `labels` lay them out."""
+    order: tuple[str, ...] = ()
+    """All its groups, where a figure is to have them in another order than that of the recordings."""
 
     @property
     def paradigm(self) -> Paradigm:
@@ -232,11 +234,11 @@ class Data:
 
     @property
     def groups(self) -> list[str]:
-        return list(dict.fromkeys(recording.group for recording in self.recordings))
+        return list(self.order or dict.fromkeys(recording.group for recording in self.recordings))
 
     @property
     def by_group(self) -> dict[str, list[Recording]]:
-        groups: dict[str, list[Recording]] = {}
+        groups: dict[str, list[Recording]] = {group: [] for group in self.order}
         for each in self.recordings:
             groups.setdefault(each.group, []).append(each)
         return groups

@@ -4,6 +4,7 @@ They are of the selected model and group, unless the caller chooses others.
 """
 
 from collections.abc import Container, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from reachlab.models.errors import InputError, explained, not_one_of, quoted
@@ -186,8 +187,10 @@ def populated(study: Study, model: str | Model | None = None, seed: int | None =
 
 def cohorts_of(study: Study, report: Report = unreported) -> list[Cohort]:
     """A cohort for each visible group, under the selected model."""
-    population = study.view.explore.population
-    return simulate_cohorts(groups_to(study, "simulate"), study.selected_model, population, study.seed, report)
+    view, groups = study.view, groups_to(study, "simulate")
+    seeded = [group.model_copy(update={"name": view.former_names.get(group.name, group.name)}) for group in groups]
+    cohorts = simulate_cohorts(seeded, study.selected_model, view.explore.population, study.seed, report)
+    return [replace(cohort, group=group) for cohort, group in zip(cohorts, groups, strict=True)]
 
 
 def groups_to(study: Study, verb: str) -> tuple[Group, ...]:

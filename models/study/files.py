@@ -10,12 +10,23 @@ from reachlab.models.errors import InputError, explained, quoted
 from reachlab.models.outputs import PLAIN, Destination
 from reachlab.models.study import embedding
 from reachlab.models.study.embedding import MAX_BYTES
+from reachlab.models.study.export_view import BY_PANEL
 from reachlab.models.study.study import FORMAT, Study
 
 MAX_FIGURE_BYTES = 100_000_000
 SUFFIXES = (".json", *embedding.CARRIERS)
 _WORDS = {"kind", "effector", "feedback", "probe", "experiment", "context"}
-_KEYED_BY_NAME = {"hues", "dashes", "parameters", "ranges", "conditions"}
+_KEYED_BY_NAME = {
+    "hues",
+    "dashes",
+    "parameters",
+    "ranges",
+    "conditions",
+    "former_names",
+    "rename",
+    "recolour",
+    *BY_PANEL,
+}
 
 
 def save(study: Study, path: str | Path) -> None:

@@ -188,6 +188,8 @@ class View(Frozen):
     model: str | None = None
     """The label of the model that the inner panels show."""
     hidden_groups: tuple[str, ...] = ()
+    former_names: dict[str, str] = Field(default={})
+    """Of the groups that a figure renamed, which so keep their simulated people and the data laid over them."""
     hidden_lines: tuple[str, ...] = ()
     """Legend entries that are switched off, as `looks.line_key` writes them."""
     hues: dict[str, Style] = Field(default={})

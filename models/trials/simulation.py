@@ -12,7 +12,7 @@ from reachlab.models.fields import Array, Records, number
 from reachlab.models.learners import LEARNERS
 from reachlab.models.learners.learner import Learner
 from reachlab.models.study.model import Model
-from reachlab.models.study.sequence import Group
+from reachlab.models.study.sequence import Group, Table
 from reachlab.models.study.values import batch_of, model_in
 from reachlab.models.trials.engine import engine_of
 from reachlab.models.trials.sampling import in_order, tallies
@@ -22,22 +22,28 @@ FURTHEST = 200
 """Degrees. No rotation calls for a larger prediction, even with some overshoot."""
 
 
-def simulate(group: Group, model: str | Model = "kalman", *, seed: int = 0, **parameters: Any) -> dict[str, Array]:
+def simulate(
+    group: Group | ArrayLike, model: str | Model = "kalman", *, seed: int = 0, **parameters: Any
+) -> dict[str, Array]:
     """Each of a learner's signals by name, shaped (*parameters' shape, steps).
+
+    `group` is one of a study's groups, or a plain list or array with the perturbation of each step, as in
+    `simulate([0] * 20 + [30] * 80, "two_rate")`. Those steps have full feedback and one target, and are in degrees
+    unless `model` is of a study with another paradigm.
 
     `model` is a learner's name, or one of a study's models. The keywords replace its parameters, and
     broadcast against each other as in NumPy. `seed` matters only to a learner that samples.
     """
-    chosen, schedule, runs = _prepared(group, model, parameters)
+    group, chosen, schedule, runs = _prepared(group, model, parameters)
     return verified(chosen, group, run_batch(chosen.learner, schedule, runs, seed))
 
 
-def replay(group: Group, model: str | Model, errors: ArrayLike, **parameters: Any) -> dict[str, Array]:
+def replay(group: Group | ArrayLike, model: str | Model, errors: ArrayLike, **parameters: Any) -> dict[str, Array]:
     """Like `simulate`, but the learner is shown the errors that a person really saw, one for each step.
 
     Where an error is NaN it sees its own. A clamp still shows its angle, and a step without feedback nothing.
     """
-    chosen, schedule, runs = _prepared(group, model, parameters)
+    group, chosen, schedule, runs = _prepared(group, model, parameters)
     if chosen.learner.samples:
         raise InputError(f"{chosen.label} draws its own observations, so it cannot replay a person's")
     try:
@@ -49,15 +55,30 @@ def replay(group: Group, model: str | Model, errors: ArrayLike, **parameters: An
     return verified(chosen, group, run_batch(chosen.learner, schedule, runs, errors=seen[None]))
 
 
-def _prepared(group: Group, model: str | Model, parameters: dict[str, Any]) -> tuple[Model, Schedule, Records]:
-    if not isinstance(group, Group):
-        raise InputError(f"give one group, such as study.groups[0], not a {type(group).__name__}")
+def _prepared(
+    given: Group | ArrayLike, model: str | Model, parameters: dict[str, Any]
+) -> tuple[Group, Model, Schedule, Records]:
+    group = given if isinstance(given, Group) else _group_meeting(given)
     chosen = model_in(group, model if isinstance(model, Model) else default_model(model))
     group = group.within(chosen.paradigm, group.usual_interval)
     schedule = schedule_of(group)
     if schedule.at_its_limit:  # a group that is in no study has not been checked
         group.require_in_range()
-    return chosen, schedule, batch_of(chosen, parameters, len(schedule))
+    return group, chosen, schedule, batch_of(chosen, parameters, len(schedule))
+
+
+def _group_meeting(perturbations: Any) -> Group:
+    """A group with a step for each of these numbers."""
+    values = perturbations.tolist() if hasattr(perturbations, "tolist") else perturbations
+    if not isinstance(values, list | tuple | range):
+        either = "one group, such as study.groups[0], or a list with the perturbation of each step"
+        raise InputError(f"give {either}, not a {type(perturbations).__name__}")
+    if not values or isinstance(values[0], list | tuple | Group):
+        raise InputError("give one group, or one number for each step in a flat list, as in [0, 0, 30, 30]")
+    try:
+        return Group(name="the perturbations", sequence=(Table.of({"rotation": values}),))
+    except InputError as error:
+        raise InputError(error.cause.replace("in row", "at step"), ["perturbations"]) from None
 
 
 def verified(model: Model, group: Group, outputs: dict[str, Array]) -> dict[str, Array]:

@@ -11,7 +11,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import reachlab
-from reachlab import Day, Flash, Group, InputError, Learner, Model, Parameter, Rest, Study, replay, simulate
+from reachlab import Block, Day, Flash, Group, InputError, Learner, Model, Parameter, Rest, Study, replay, simulate
 from reachlab.components.cli import main
 from reachlab.models.learners import LEARNERS
 from reachlab.models.presets.preset import arm
@@ -198,3 +198,29 @@ def test_any_learner_that_samples_can_be_fitted(register):
     people = reachlab.cohort(Study(groups=[group(arm(30, 30))], models=[truth]), participants=6, noise=1, spread=0)
     (fit,) = reachlab.fit(people, name, starts=2).fits
     assert fit.parameters["rate"] == pytest.approx(0.2, abs=0.02)
+
+
+@pytest.mark.parametrize("kind", [list, np.array])
+def test_a_plain_list_of_perturbations_is_a_lane_with_full_feedback(kind):
+    group = Group(name="A", sequence=[Block(rotation=0, steps=2), Block(rotation=30, steps=3)])
+    given, expected = (
+        reachlab.simulate(each, "two_rate", fast_rate=[0.1, 0.3]) for each in (kind([0, 0, 30, 30, 30]), group)
+    )
+    assert given.keys() == expected.keys()
+    for name in given:
+        np.testing.assert_array_equal(given[name], expected[name])
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ([0, np.nan], "at step 2"),
+        ([], "flat list"),
+        (np.zeros((2, 3)), "flat list"),
+        (30, "not a int"),
+        ([0, 500], "500"),
+    ],
+)
+def test_what_is_no_list_of_perturbations_is_refused(given, cause):
+    with pytest.raises(reachlab.InputError, match=cause):
+        reachlab.simulate(given)

@@ -29,6 +29,7 @@ from reachlab.models.progress import Report, part_of, unreported
 from reachlab.models.study import embedding
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.edits.scenes import at_scene
+from reachlab.models.study.export_view import AUTHORS_CHOICES
 from reachlab.models.study.looks import hues_of, to_store
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Scene, ShownExperiment, Study
@@ -199,7 +200,7 @@ def _page(title: str, scenes: list[_Scene], study: Study, report: Report, words:
 def _is_on_its_page(figure: Figure) -> bool:
     """Whether the page of the figure's study draws just this figure: no data besides, and no panel less."""
     study = figure.study
-    if study.view.page not in ("workbench", "reach"):
+    if study.view.page not in ("workbench", "reach") or any(getattr(study.view.export, key) for key in AUTHORS_CHOICES):
         return False
     remade = study_report(study, solver.whole).figure()
     drawn, made = ([(p.key, [s.label for s in p.series]) for p in each] for each in (grid.shown(figure), remade.panels))

@@ -1,7 +1,7 @@
 """The report of data, of its summary or of a fit to it."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -26,6 +26,7 @@ from reachlab.models.data.summaries.windows import Windows
 from reachlab.models.errors import InputError
 from reachlab.models.fit.comparison import Comparison
 from reachlab.models.fit.endpoints import ObserverFit
+from reachlab.models.fit.regrouping import group_names, regrouped_result
 from reachlab.models.study.edits.places import changed, put
 
 AGAINST = "-against-"
@@ -89,7 +90,16 @@ def data_report(
     if not isinstance(result, Data):
         text = partial(summary_text, result) if isinstance(result, Summary) else partial(fit_text, result)
         report = Report(exhibits, text, result.table, result.document)
-    return report.finished_by(lambda name, figure: replace(figure, recipe=Recipe(function, name, analysis, source)))
+
+    def regrouped(name: str, names: Mapping[str, str]) -> Figure:
+        assert not isinstance(result, ObserverFit)
+        return data_report(regrouped_result(result, names), analysis, source, focus, pair).exhibits[name].draw()
+
+    def with_recipe(name: str, figure: Figure) -> Figure:
+        groups = () if isinstance(result, ObserverFit) else group_names(result)
+        return replace(figure, recipe=Recipe(function, name, analysis, source, partial(regrouped, name)), groups=groups)
+
+    return report.finished_by(with_recipe)
 
 
 def _of_a_summary(summary: Summary) -> dict[str, Exhibit]:

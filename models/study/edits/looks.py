@@ -2,6 +2,7 @@
 
 from reachlab.models.study.edits.places import changed, put, toggled, unused_name
 from reachlab.models.study.experiment import Experiment
+from reachlab.models.study.export_view import ExportView
 from reachlab.models.study.looks import dashes_of, hidden_entries, hues_of, line_key, to_store
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
@@ -29,8 +30,23 @@ def with_looks_of(before: Study, after: Study, groups: Renaming | None = None, m
         dashes=_carried(dashes_of(before), models, list(dashes_of(after))),
         hidden_groups=[name for old in before.view.hidden_groups if (name := groups.get(old, old)) in names],
         hidden_lines=[line_key(label, entry) for label, entry in hidden if label in labels],
+        export=_following(view.export, before, groups, names),
     )
     return changed(after, view=view)
+
+
+def as_printed(study: Study) -> Study:
+    """The study with its groups in the order and under the names that its export gives them."""
+    export, view = study.view.export, study.view
+    if not (export.group_order or export.rename):
+        return study
+    own = {group.name: group for group in study.groups}
+    names = export.names_of(own)
+    former = {new: first for old, new in names.items() if (first := view.former_names.get(old, old)) != new}
+    selected = study.selected_group and names[study.selected_group.name]
+    view = changed(view, group=selected, former_names=former, export=changed(export, group_order=(), rename={}))
+    after = changed(study, groups=[changed(own[old], name=new) for old, new in names.items()], view=view)
+    return with_looks_of(study, after, groups=names)
 
 
 def with_line_toggled(study: Study, label: str, entry: str) -> Study:
@@ -41,6 +57,13 @@ def with_line_toggled(study: Study, label: str, entry: str) -> Study:
 def with_pin_toggled(study: Study) -> Study:
     pinned = None if study.view.pinned else changed(Experiment(**study.essentials), reaches=())
     return with_looks_of(study, put(study, ("view", "pinned"), pinned))
+
+
+def _following(export: ExportView, before: Study, groups: Renaming, names: set[str]) -> ExportView:
+    """A group that is given a new name is printed under it."""
+    now = {group.name: new for group in before.groups if (new := groups.get(group.name, group.name)) in names}
+    rename = {old: printed for old, printed in export.rename.items() if now.get(old) == old}
+    return changed(export, rename=rename).following(now)
 
 
 def _giving_way(ghosts: list[str], arrived: set[str], taken: list[str]) -> Renaming:

@@ -64,11 +64,12 @@ def _with_its_feedback(stretch: Block | Table, paradigm: Paradigm) -> Block | Ta
 
 
 def _view_in(study: Study, paradigm: Paradigm) -> View:
-    """Noises follow the unit, and a sweep's ranges become the usual ones if the unit changes."""
+    """Noises follow the unit. A sweep's ranges and a figure's limits become the usual ones if the unit changes."""
     view, ratio = study.view, paradigm.size / study.paradigm.size
     explore = changed(view.explore, population=view.explore.population.scaled(ratio))
     if ratio != 1:
         explore = changed(explore, x=Range(name=explore.x.name), y=Range(name=explore.y.name))
+        view = changed(view, export=changed(view.export, ylim={}))
     if explore.measure == "miss" and not paradigm.is_rotation:
         explore = changed(explore, measure="early_error")
     pinned = view.pinned and changed(view.pinned, **_converted(view.pinned, paradigm))

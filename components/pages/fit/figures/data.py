@@ -31,7 +31,7 @@ def curves_of(data: Data) -> list[PooledGroup]:
     """What gets a mean of its own: each lane while there are few, and otherwise each group."""
     if len(data.recordings) > _FEW_LANES:
         return pooled_groups(data)[:MAX_CURVES]
-    return [PooledGroup(each.lane.name, (each,)) for each in data.recordings]
+    return [PooledGroup(each.lane.name, (each,)) for own in data.by_group.values() for each in own]
 
 
 def hue_among(pools: Sequence[PooledGroup], index: int) -> int | None:

@@ -36,6 +36,7 @@ from reachlab.models.fit.comparison import Comparison, fitted_study
 from reachlab.models.fit.endpoints import ObserverFit
 from reachlab.models.fit.fitted_learner import FittedToMeans
 from reachlab.models.fit.methods import held_values
+from reachlab.models.fit.results import Fit
 from reachlab.models.learners import LEARNERS
 from reachlab.models.numerals import joined_with_and
 from reachlab.models.paradigms import Paradigm
@@ -70,6 +71,7 @@ def data_figure(data: Data, comparison: Comparison | None = None) -> Figure:
         panels = [hand, *panels[1:], _residual_panel(comparison, pools)]
         caption += [comparison.verdict(titles=True)]
     lanes = study.groups if all(len(pool.recordings) == 1 for pool in pools) and step_numbers(data)[0] == 1 else ()
+    lanes = tuple(lane for pool in pools for lane in lanes if lane.name == pool.recordings[0].lane.name)
     figure = Figure(
         "Data and fits" if comparison else "Data",
         tuple(panels),
@@ -111,11 +113,16 @@ def _lines_told(comparison: Comparison, pools: Sequence[PooledGroup]) -> str:
             medians = " Where a parameter was fitted several times, its median is given." if fitted.fits[1:] else ""
             sentences.append(f"{lines} to {fitted.to}{several}.{medians}")
         else:
-            own = [comparison.paradigm.amount(fit.noise[fitted.population.noise_names[0]]) for fit in fitted.fits]
+            fits = _by_group(fitted.fits, comparison.data)
+            own = [comparison.paradigm.amount(fit.noise[fitted.population.noise_names[0]]) for fit in fits]
             offsets.append(f"{joined_with_and(own)} for {fitted.model.title}")
     whose = "each group's" if len(comparison.data.groups) > 1 else "the"
     typical = [f"Smooth lines are what {whose} typical values predict, with an offset of {'; '.join(offsets)}."]
     return " ".join(dict.fromkeys([*(typical if offsets else []), *sentences]))
+
+
+def _by_group(fits: Sequence[Fit], data: Data) -> list[Fit]:
+    return sorted(fits, key=lambda fit: data.groups.index(fit.scope["group"]) if "group" in fit.scope else 0)
 
 
 def fitted_to_participants(comparison: Comparison, label: str) -> Fitted:
@@ -209,15 +216,16 @@ def _dash(comparison: Comparison, label: str) -> int:
 def with_data(figure: Figure, data: Data) -> Figure:
     """The workbench's figure, with the data under each lane that still has the data's schedule."""
     study = figure.study
+    groups = {study.view.former_names.get(group.name, group.name): group for group in study.visible_groups}
 
     def laid(panel: Panel) -> Iterator[Series]:
         for each in data.recordings[: len(study.groups)] if panel.key in ("error", "hand") else ():
-            group = next((group for group in study.visible_groups if group.name == each.lane.name), None)
+            group = groups.get(each.lane.name)
             if group and np.array_equal(steps := schedule_of(group).steps, each.schedule.steps):
                 error = np.where(steps["clamped"], np.nan, steps["rotation"] - study.paradigm.sign * each.mean)
                 style = Style(hue_of(study, group.name) if Compared(study).of_groups else None, PALE)
                 x = np.arange(1.0, len(steps) + 1) + offset_of(group, study.view.align)
-                meta = {"group": each.lane.name, "model": "data", "signal": signal_of(panel.key, study.paradigm)}
+                meta = {"group": group.name, "model": "data", "signal": signal_of(panel.key, study.paradigm)}
                 y = error if panel.key == "error" else each.mean
                 drawn = np.isfinite(y) | (not study.paradigm.is_force_field)
                 if drawn.any():
@@ -252,7 +260,7 @@ def comparison_figure(comparison: Comparison) -> Figure:
 
 def parameters_figure(comparison: Comparison, label: str) -> Figure:
     """Each free parameter of one model, for each group or participant, with its interval where it has one."""
-    fits, model = comparison.learner(label).fits, comparison.fitted(label)
+    fits, model = _by_group(comparison.learner(label).fits, comparison.data), comparison.fitted(label)
     places = np.arange(1.0, len(fits) + 1)
     named = tuple((float(at), fit.scope.get("group", "everyone")) for at, fit in zip(places, fits, strict=True))
     each = "participant" in fits[0].scope

@@ -22,7 +22,7 @@ def people_figure(comparison: Comparison, label: str) -> Figure:
     fit = comparison.populations[label]
     told = "Each dot is one participant, and the black point beside them is the typical value with its 95% interval. "
     told += DRAWN_IN
-    typical = {group: fit.typical(group) for group in fit.sample.groups}
+    typical = {group: fit.typical(group) for group in comparison.data.groups}
 
     def series(name: str) -> Iterator[Series]:
         for at, (group, people, style) in enumerate(_groups(comparison, fit, [name])):
@@ -108,8 +108,9 @@ def _groups(
     comparison: Comparison, fit: PopulationFit, names: Sequence[str]
 ) -> Iterator[tuple[str, np.ndarray, Style]]:
     """Each group, with its people's places. It has none where one of these parameters has no effect."""
-    groups = fit.sample.groups
-    for index, (group, members) in enumerate(zip(groups, fit.sample.members, strict=True)):
+    groups = comparison.data.groups
+    for index, group in enumerate(groups):
+        members = fit.sample.members[fit.sample.groups.index(group)]
         fitted = all(fit.has_effect(name, group) for name in names if name in fit.free)
         hue = index if len(groups) > 1 else model_style(comparison, fit.label).hue
         yield group, np.flatnonzero(members * fitted), Style(hue, 0, "thin")
