@@ -27,11 +27,17 @@
       queue = stored.queue;
     }
     untouched = saved ? untouched && !stored : !given;
-    state.queue = [...(queue ?? []).map(({ gesture }) => ({ gesture })), ...reachlab.arrive(pages, own, reloaded)];
+    state.queue = [...(queue ?? []).map(madeAgain), ...reachlab.arrive(pages, own, reloaded)];
     const shared = Boolean(own) && !reloaded && held.has(own.session.tab);
     if (shared) Object.assign(state, { past: [], future: [] }); // or a copy of a tab could undo the original's autosave
     reachlab.begin(session, { do: "resume", saved: saved ?? null, shared, newer: Boolean(own && stored) });
   };
+
+  // Version 0.1 sent the Fit page's gestures through one, with their names in `what`.
+  function madeAgain({ gesture }) {
+    const { what, ...rest } = gesture;
+    return { gesture: gesture.do === "on_fit_page" ? { ...rest, do: what } : gesture };
+  }
 
   // Gestures still on their way, and text still being typed, are kept too, and made again after a reload.
   function pending() {

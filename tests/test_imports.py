@@ -41,6 +41,38 @@ def test_no_folders_import_in_a_circle():
     TopologicalSorter(graph).prepare()  # its CycleError names the circle
 
 
+def test_no_files_import_in_a_circle_even_lazily():
+    modules = {".".join(("reachlab", *path.relative_to(ROOT).with_suffix("").parts)): path for path in SOURCES}
+    modules = {name.removesuffix(".__init__"): path for name, path in modules.items()}
+
+    def home(name):
+        return name if name in modules else name.rpartition(".")[0]
+
+    graph = {own: {home(name) for name in imports_of(path)} & modules.keys() - {own} for own, path in modules.items()}
+    graph["reachlab.components.chrome.site"] |= {name for name in modules if name.endswith(".page")}  # found by name
+    assert "reachlab.components.runtime.early_start" in graph["reachlab.components.cli.serve"]  # within a function
+    TopologicalSorter(graph).prepare()
+
+
+@pytest.mark.slow
+def test_the_first_plot_waits_for_no_other_page_and_any_gesture_finds_its_own():
+    script = """
+import sys
+from reachlab import load
+from reachlab.app import create_app, respond
+from reachlab.components.runtime.session import Session
+
+create_app()
+stored, reply = respond({"n": 0, "gesture": {"do": "refresh"}}, Session.of(load("example")).to_store())
+assert "plots" in reply["regions"] and "pandas" not in sys.modules
+print(*(name.split(".")[3] for name in sys.modules if name.startswith("reachlab.components.pages.")))
+stored, reply = respond({"n": 1, "gesture": {"do": "pause_plan", "value": True}}, stored)
+assert Session.from_store(stored).states["tab"]["plan"], reply
+"""
+    imported = subprocess.run([sys.executable, "-c", script], stdout=subprocess.PIPE, text=True, check=True).stdout
+    assert set(imported.split()) == {"workbench"}
+
+
 def test_pages_do_not_import_each_other_and_the_runtime_imports_none():
     importers = {own for own, used in folder_graph().items() if any(f.startswith("components/pages") for f in used)}
     assert importers == {"components/chrome", "components/cli"}

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from reachlab.components.chrome.reports import name_in
-from reachlab.components.chrome.site import PAGES, report_on
+from reachlab.components.chrome.site import page_named, report_on
 from reachlab.components.export import finishing
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.printed_curves import panel_names, with_panels
@@ -51,11 +51,11 @@ class ExportTicks(State, name="export ticks", belongs_to="tab"):
 
 def settings_of(session: Session) -> ExportView:
     """The size, style and panels of the page's figures."""
-    return PAGES[session.study.view.page].export(session)
+    return page_named(session.study.view.page).export(session)
 
 
 def with_settings(session: Session, **fields: Any) -> Session:
-    return PAGES[session.study.view.page].with_export(session, changed(settings_of(session), **fields))
+    return page_named(session.study.view.page).with_export(session, changed(settings_of(session), **fields))
 
 
 def with_tick(session: Session, which: Literal["groups", "panels"], key: str, value: bool, on_screen: bool) -> Session:

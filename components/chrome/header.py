@@ -5,14 +5,13 @@ from itertools import groupby
 from typing import Any
 
 from reachlab.components import html
-from reachlab.components.chrome.site import PAGES
 from reachlab.components.chrome.talk.presenting import present_buttons
 from reachlab.components.chrome.talk.scenes import show_strip
 from reachlab.components.chrome.talk.send_dialog import share, show_send_dialog
 from reachlab.components.runtime.documents import name_study, open_preset, save_file, show_dialog, show_page
 from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.naming import title_of
-from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.page import TITLES, Screen
 from reachlab.components.widgets.controls import button, file_button, icon_button, menu, menu_item, text_box
 from reachlab.models.presets import PRESETS
 
@@ -24,8 +23,8 @@ def bar(screen: Screen) -> list[Any]:
 @lru_cache(maxsize=32)
 def _bar(current: str, study_name: str, title: str, with_scenes: bool) -> list[Any]:
     pages = [
-        button(page.title, do(show_page, page=name), kind="nav", pressed=name == current)
-        for name, page in PAGES.items()
+        button(title, do(show_page, page=name), kind="nav", pressed=name == current)
+        for name, title in TITLES.items()
         if name != "task"  # a lane leads there
     ]
     presets = [

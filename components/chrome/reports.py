@@ -7,16 +7,20 @@ from typing import Any
 
 from reachlab.components.figures.reach import reach_report
 from reachlab.components.figures.report import Report
-from reachlab.components.pages.papers import report as papers
 from reachlab.components.pages.workbench.report import workbench_report
 from reachlab.models.errors import InputError, not_one_of
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.study import Study
 from reachlab.models.trials.outcome import Solver, outcome_of
 
-PAGE_OF = {"curves": "workbench", "blocks": "workbench", "reach": "reach", "sweep": "explore", "cohort": "explore"}
-PAGE_OF |= dict.fromkeys(papers.EXHIBITS, "papers")
-"""The page of each exhibit that a study can make without data."""
+_PAGE_OF = {"curves": "workbench", "blocks": "workbench", "reach": "reach", "sweep": "explore", "cohort": "explore"}
+
+
+def pages_of_exhibits() -> dict[str, str]:
+    """The page of each exhibit that a study can make without data."""
+    from reachlab.components.pages.papers.report import EXHIBITS
+
+    return _PAGE_OF | dict.fromkeys(EXHIBITS, "papers")
 
 
 def report_of(result: object, name: str | None = None, windows: Any = None) -> Report:
@@ -38,9 +42,11 @@ def report_of(result: object, name: str | None = None, windows: Any = None) -> R
 
 def study_report(study: Study, solve: Solver = outcome_of) -> Report:
     """Of the page that the study's view is on. `solve` gives the learners' curves."""
-    page = PAGE_OF[name_in(study)]
+    page = _PAGE_OF.get(name_in(study), "papers")
     if page == "papers":
-        return papers.papers_report(study, solve)
+        from reachlab.components.pages.papers.report import papers_report
+
+        return papers_report(study, solve)
     if page == "explore":
         from reachlab.components.pages.explore.report import explore_report
 
@@ -52,7 +58,9 @@ def name_in(study: Study) -> str:
     """The exhibit that the study's view shows."""
     view = study.view
     if view.page == "papers":
-        return papers.exhibit_in(study)
+        from reachlab.components.pages.papers.report import exhibit_in
+
+        return exhibit_in(study)
     if view.page == "explore":
         return "cohort" if view.explore.mode == "cohort" else "sweep"
     if (view.page, view.table) == ("workbench", "blocks"):
@@ -62,11 +70,13 @@ def name_in(study: Study) -> str:
 
 def showing(study: Study, name: str) -> Study:
     """The study with its view on that exhibit."""
-    if name not in PAGE_OF:
-        raise not_one_of(name, PAGE_OF, ["figure"])
-    page, view = PAGE_OF[name], study.view
+    if name not in (pages := pages_of_exhibits()):
+        raise not_one_of(name, pages, ["figure"])
+    page, view = pages[name], study.view
     if page == "papers":
-        return papers.at_exhibit(study, name)
+        from reachlab.components.pages.papers.report import at_exhibit
+
+        return at_exhibit(study, name)
     if page == "explore" and (name == "cohort") != (view.explore.mode == "cohort"):
         view = changed(view, explore=changed(view.explore, mode="cohort" if name == "cohort" else "fan"))
     return changed(study, view=changed(view, page=page, table=name if name == "blocks" else None))

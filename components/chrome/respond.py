@@ -6,16 +6,15 @@ from dataclasses import replace
 from typing import Any
 
 from reachlab.components.chrome import export_dialog, header, keys_dialog
-from reachlab.components.chrome.site import PAGES, page_of
+from reachlab.components.chrome.site import handler_named, page_of
 from reachlab.components.chrome.talk import presenting, scenes, send_dialog
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.documents import ADD_OR_REPLACE
 from reachlab.components.runtime.drawing import draw
 from reachlab.components.runtime.failures import told
-from reachlab.components.runtime.gestures import HANDLERS
 from reachlab.components.runtime.history import is_edit
 from reachlab.components.runtime.naming import edit_in_words, entry_of
-from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.page import TITLES, Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.frames import dialog_frame
 from reachlab.models.errors import InputError
@@ -52,7 +51,7 @@ def _respond(request: Json, before: Session) -> tuple[Session, Json]:
     if same_work and "displaced" not in session.effects and gesture["do"] != "resume":
         session = replace(session, last_edit=edit_in_words(before.study, session.study) or session.last_edit)
     if made_on := session.effects.get("made_on"):
-        session = session.with_notice(f"That step was made on the {PAGES[made_on].title} page.")
+        session = session.with_notice(f"That step was made on the {TITLES[made_on]} page.")
 
     screen = Screen(session, gesture if live else None)
     around = {"header": header.bar, "talk": presenting.bar, "scenes": scenes.strip, "dialog": _dialog}
@@ -74,7 +73,7 @@ def applied(gesture: Json, session: Session) -> Session:
     """The session after the gesture. One that is refused leaves it as it was, with a problem to tell."""
     arguments = {key: _well_formed(value) for key, value in gesture.items() if key not in ("do", "also")}
     try:
-        return HANDLERS[gesture["do"]](session, **arguments)
+        return handler_named(gesture["do"], session)(session, **arguments)
     except Exception as error:
         problem = told(error, f"The gesture {gesture['do']}", "; your work is as it was", session.study)
     return session.with_effect(problem=problem)

@@ -7,7 +7,7 @@ import click
 
 from reachlab.components.chrome import figure_files
 from reachlab.components.chrome.figure_files import ALL_SUFFIXES, render
-from reachlab.components.chrome.reports import PAGE_OF, remakes
+from reachlab.components.chrome.reports import pages_of_exhibits, remakes
 from reachlab.components.cli.figure_options import figure_options
 from reachlab.components.cli.options import output_option, study_argument
 from reachlab.components.cli.output import output_to
@@ -17,13 +17,14 @@ from reachlab.components.export.spreadsheet import TABLE_ENDINGS
 from reachlab.models.study.study import Study
 
 _FORMATS = [suffix[1:] for suffix in ALL_SUFFIXES]
+_EXHIBITS = list(pages_of_exhibits())
 _FIGURE_HELP = """The output's ending gives the format: .pdf, .svg or .png; .csv, .tsv or .xlsx for the plotted numbers,
 .html for an interactive page, .py for a script and .txt for the caption.
 What you do not choose is as the study's view has it.
 
 \b
 Figures:
-""" + "\n".join("  " + "  ".join(list(PAGE_OF)[start : start + 4]) for start in range(0, len(PAGE_OF), 4))
+""" + "\n".join("  " + "  ".join(_EXHIBITS[start : start + 4]) for start in range(0, len(_EXHIBITS), 4))
 
 
 @click.command("figure", epilog=_FIGURE_HELP)

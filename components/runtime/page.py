@@ -12,8 +12,20 @@ from reachlab.components.runtime.gestures import Gesture
 from reachlab.components.runtime.session import Session
 from reachlab.models.study.export_view import ExportView
 from reachlab.models.study.study import Study
+from reachlab.models.study.view import PageName
 
 Found = TypeVar("Found")
+
+TITLES: dict[PageName, str] = {
+    "workbench": "Workbench",
+    "reach": "One reach",
+    "papers": "Papers",
+    "explore": "Sweeps & cohorts",
+    "fit": "Fit",
+    "plan": "Plan",
+    "task": "Try it",
+}
+"""In the header's order. Each page is `pages/NAME/page.py`."""
 
 
 @dataclass
@@ -57,6 +69,7 @@ Overlay = Callable[[Screen, Figure], Figure]
 @dataclass(frozen=True)
 class Page:
     title: str
+    """Regions are kept from one drawing to the next for as long as this stays the same."""
     layout: Callable[[], Any]
     """The frame that stays, with an empty element for each region."""
     regions: Mapping[str, Region]

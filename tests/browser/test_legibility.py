@@ -2,7 +2,7 @@
 
 import reachlab
 from reachlab import Day, Group, Model, Repeat, Rest, Study
-from reachlab.components.chrome.reports import PAGE_OF, showing
+from reachlab.components.chrome.reports import pages_of_exhibits, showing
 from reachlab.models.presets import PRESETS
 from reachlab.models.presets.preset import arm, wrist
 from reachlab.models.study import links
@@ -60,7 +60,7 @@ def other_pages():
     return {
         **{
             f"papers, {name}": showing(example, name)
-            for name, page in PAGE_OF.items()
+            for name, page in pages_of_exhibits().items()
             if page == "papers" and "fit" not in name
         },
         "papers, findings": viewed(example, page="papers", papers={"section": "findings"}),

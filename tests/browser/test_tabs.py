@@ -193,7 +193,7 @@ def test_a_data_file_is_kept_only_while_something_can_bring_it_back(start, tmp_p
     (path := tmp_path / "people.csv").write_text(DATA)
     tab.open(path)
     (key,) = (Path(url).name for url in tab.js(f"return {CACHED}"))
-    send(tab, "on_fit_page", what="close_data")
+    send(tab, "close_data")
 
     reachlab.save(reachlab.load("empty"), study := tmp_path / "study.json")
     other = browser.open()

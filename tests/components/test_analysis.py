@@ -20,7 +20,7 @@ from reachlab.components.chrome.respond import applied
 from reachlab.components.chrome.site import open_file
 from reachlab.components.cli import main
 from reachlab.components.export import finishing
-from reachlab.components.pages.fit import adjusting, analyses, gestures, opening, regions, saving, window_editing
+from reachlab.components.pages.fit import adjusting, analyses, gestures, opening, page, saving, window_editing
 from reachlab.components.pages.fit.analyses import EarlierAnalyses
 from reachlab.components.pages.fit.candidates import USUAL, fitting_of, with_fitting
 from reachlab.components.pages.fit.loading import loaded
@@ -72,7 +72,7 @@ def saved(session, which):
 
 
 def status(session):
-    return str(regions.status(Screen(fitted(session))))
+    return str(page.status(Screen(fitted(session))))
 
 
 @pytest.fixture
@@ -271,7 +271,7 @@ def test_an_autosave_of_version_0_1_opens_with_its_data_settings_and_scenes(fold
 
     latest = ("3 participants, 40 cycles", {"retention": 0.95, "rate": [0, 0.5]}, "means")
     assert seen(session) == latest
-    curves = regions.overlaid(Screen(session), figure_files.describe(session.study))
+    curves = page.overlaid(Screen(session), figure_files.describe(session.study))
     assert curves.panels[0].note != DATA_CHANGED and curves.panels[0].series[0].meta["model"] == "data"
     scenes = [applied({"do": "show_scene", "index": index}, replace(session, presenting=True)) for index in (0, 1)]
     assert list(map(seen, scenes)) == [("3 participants, 80 trials", {"retention": 0.95}, "windows"), latest]

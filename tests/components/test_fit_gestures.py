@@ -7,7 +7,7 @@ import pytest
 import reachlab
 from reachlab import Model
 from reachlab.components.figures.sequence import sequence_figure
-from reachlab.components.pages.fit import adjusting, gestures, opening, regions, saving
+from reachlab.components.pages.fit import adjusting, gestures, opening, page, saving
 from reachlab.components.pages.fit.candidates import fitting_of, listed, with_fitting
 from reachlab.components.pages.fit.figures.fit import data_figure
 from reachlab.components.pages.fit.loading import loaded
@@ -42,7 +42,7 @@ def fitted(session):
 
 def test_the_page_says_when_the_lanes_that_it_was_given_have_changed(session):
     def warned(session):
-        return LANES_CHANGED in str(regions.status(Screen(fitted(session))))
+        return LANES_CHANGED in str(page.status(Screen(fitted(session))))
 
     given = opening.set_schedule(session)
     edited = given.put(["groups", 0, "sequence", 1, "rotation"], 20)
@@ -51,7 +51,7 @@ def test_the_page_says_when_the_lanes_that_it_was_given_have_changed(session):
 
 def test_the_workbench_says_when_its_curves_were_fitted_to_other_data(session):
     def warned(session):
-        figure = regions.overlaid(Screen(fitted(session)), sequence_figure(session.study))
+        figure = page.overlaid(Screen(fitted(session)), sequence_figure(session.study))
         return figure.panels[0].note == DATA_CHANGED
 
     used = gestures.use_in_workbench(session)

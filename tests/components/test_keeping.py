@@ -44,9 +44,6 @@ class Visitor:
     def undo(self):
         return self.do("restore", **self.past.pop())
 
-    def on_fit(self, what, **arguments):
-        return self.do("on_fit_page", what=what, **arguments)
-
     def holding(self, kind, **fields):
         self.stored = self.session.with_state(kind, **fields).to_store()
         return self
@@ -163,7 +160,7 @@ def test_a_published_set_leaves_what_it_does_not_speak_of_and_tells_what_it_repl
 def test_building_a_lane_for_data_keeps_the_learners(preset):
     visitor = typed(Visitor(preset).do("choose_learner", value="equations"), "A*x + eta*error")
     models = tuple(model.converted(Visitor().study.paradigm) for model in visitor.study.models)
-    study = visitor.on_fit("build_schedule", blocks=[3, 4]).study
+    study = visitor.do("build_schedule", blocks=[3, 4]).study
     assert (study.models, study.selected_model, study.view.page) == (models, models[-1], "workbench")
     assert [item.steps for group in study.groups for item in group.sequence] == [3, 4]
 
@@ -230,10 +227,10 @@ def test_an_autosave_from_when_the_fit_page_held_the_plan_opens_with_its_setting
 
 
 def test_fits_settings_and_the_closing_of_its_data_are_undone_but_looking_is_not():
-    visitor = Visitor().on_fit("set_fit_method", name="starts", value=3)
-    assert not visitor.on_fit("look_at", name="previewing", value=True).reply["undoable"]
+    visitor = Visitor().do("set_fit_method", name="starts", value=3)
+    assert not visitor.do("look_at", name="previewing", value=True).reply["undoable"]
     with_data = visitor.holding(Upload, key=EXAMPLE, name="people.csv").session.work_states
-    assert visitor.on_fit("close_data").reply["offer_undo"]
+    assert visitor.do("close_data").reply["offer_undo"]
     assert visitor.undo().session.work_states == with_data
     assert visitor.undo().session.work_states == {}
 
@@ -255,7 +252,7 @@ def test_looking_around_is_no_new_version_of_the_work_and_a_setting_is():
     first = visitor.do("refresh").reply["entry"]["content"]
     visitor.do("set_cursor", value=9).do("set_value", place=["view", "explore", "mode"], value="map")
     assert visitor.reply["entry"]["content"] == first
-    assert visitor.on_fit("set_fit_method", name="starts", value=3).reply["entry"]["content"] != first
+    assert visitor.do("set_fit_method", name="starts", value=3).reply["entry"]["content"] != first
     assert visitor.undo().do("toggle_pin").reply["entry"]["content"] != first
 
 
@@ -340,8 +337,8 @@ def test_scenes_of_the_fit_page_show_what_each_kept_and_no_file_holds_that():
     visitor = Visitor().do("show_page", page="fit")
     data = visitor.holding(Upload, key=EXAMPLE, name="people.csv").session.upload
     visitor.holding(FitInView, key=EXAMPLE, paused=True)
-    visitor.do("keep_scene").on_fit("close_data").on_fit("look_at", name="focus", value="kalman")
-    visitor.do("keep_scene").on_fit("set_fit_method", name="starts", value=3)
+    visitor.do("keep_scene").do("close_data").do("look_at", name="focus", value="kalman")
+    visitor.do("keep_scene").do("set_fit_method", name="starts", value=3)
     own = visitor.session.work_states
 
     def shown():

@@ -86,9 +86,6 @@ class Visitor:
         self._next = {"do": "refresh"}
         return not reply["again"]
 
-    def on_fit(self, what, **arguments):
-        return self.do("on_fit_page", what=what, **arguments)
-
     def open(self):
         return self.do("open_file", key=self.file.key, name="simulated.csv")
 
@@ -116,16 +113,16 @@ def test_the_search_finds_what_a_cache_holds(file):
 def test_closed_data_goes_with_all_that_every_page_has_made_from_it(file):
     visitor = Visitor(file).open()
     for view in ("participants", "windows", "means"):
-        visitor.on_fit("look_at", name="view", value=view)
+        visitor.do("look_at", name="view", value=view)
         visitor.do("show_dialog", name="Export").do("show_dialog", name=None)
-    visitor.on_fit("save_result", which="data-csv")
-    visitor.on_fit("use_in_workbench").do("ask_question", value="window")
+    visitor.do("save_result", which="data-csv")
+    visitor.do("use_in_workbench").do("ask_question", value="window")
     learner = Session.from_store(visitor.stored).study.selected_model.learner
     effect = {"kind": "ratio", "size": 0.9, "parameter": learner.parameters[0].name}
     visitor.do("set_plan", name="effect", value=effect)  # which takes both the pilot's windows and its fit
     visitor.do("set_value", place=["view", "page"], value="plan")
     assert file.traces() == {str, bytes, np.ndarray}
-    visitor.on_fit("close_data")
+    visitor.do("close_data")
     file.goes()
 
 
@@ -135,7 +132,7 @@ def test_data_goes_in_each_way_that_it_can_end(file, how, monkeypatch):
     visitor = Visitor(file).open()
     assert file.traces()
     if how == "replaced":
-        visitor.on_fit("open_example_data")
+        visitor.do("open_example_data")
     elif how == "expired":
         monkeypatch.setattr(file_store, "_LIFE_SECONDS", 0.01)
         file_store._start_expiring.__wrapped__()  # the usual thread sleeps for a minute
@@ -148,8 +145,8 @@ def test_data_goes_in_each_way_that_it_can_end(file, how, monkeypatch):
 def test_data_stays_while_another_tab_or_a_scene_has_it_and_comes_back_with_undo(file):
     first, second = Visitor(file).open(), Visitor(file).open()
     opened = first.stored
-    first.on_fit("close_data")
-    second.do("keep_scene").on_fit("close_data")
+    first.do("close_data")
+    second.do("keep_scene").do("close_data")
     assert file_store.holds([file.key])
     second.do("restore", **{key: first.stored[key] for key in ("study", "ids", "work", "states")})
     file.goes()

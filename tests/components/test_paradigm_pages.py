@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 import reachlab
 from pages import Page, elements
 from reachlab import Block, Flash, Group, Model, Study, Table
-from reachlab.components.chrome.site import PAGES
+from reachlab.components.chrome.site import page_named
 from reachlab.components.figures.sequence import sequence_figure
 from reachlab.models.learners import BUILT_IN
 from reachlab.models.papers import findings
@@ -26,7 +26,7 @@ MILLIMETRES = paradigm_of({"name": "Walking", "measure": "step asymmetry", "unit
 def words_on(page):
     """All that the page shows or says when pointed at, but for the dial of targets."""
     texts = []
-    for props in elements({name: page.regions[name] for name in PAGES["workbench"].regions}):
+    for props in elements({name: page.regions[name] for name in page_named("workbench").regions}):
         for key, value in props.items():
             if not key.startswith("data-"):
                 texts += [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]

@@ -6,7 +6,7 @@ import reachlab
 from pages import Page
 from reachlab.app import create_app
 from reachlab.components.chrome.respond import respond
-from reachlab.components.chrome.site import PAGES
+from reachlab.components.chrome.site import page_named
 from reachlab.components.figures.timeline import describe
 from reachlab.components.runtime.naming import facts_of
 from reachlab.components.runtime.session import Session, parsed
@@ -55,7 +55,7 @@ def test_every_page_draws_a_study_without_steps(page, study):
     visitor = Visitor(study)
     visitor.stored["drawn"] = {}
     regions = visitor.do("show_page", page=page)["regions"]
-    assert regions.keys() >= {"page", *PAGES[page].regions}
+    assert regions.keys() >= {"page", *page_named(page).regions}
     assert visitor.study.view.page == page
 
 

@@ -17,8 +17,8 @@ from reachlab.components.cli import main
 from reachlab.components.export.caption import caption
 from reachlab.components.figures.description import Axis, Panel, Series
 from reachlab.components.figures.palette import LIGHT
+from reachlab.components.figures.thumbnails import thumbnail
 from reachlab.components.pages.fit.figures.summary import dots_figure
-from reachlab.components.pages.fit.figures.thumbnails import thumbnail
 
 
 @pytest.fixture

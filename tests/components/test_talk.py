@@ -16,7 +16,7 @@ from reachlab.components.cli import main
 from reachlab.components.figures.description import Axis, Figure, Panel
 from reachlab.components.figures.screen import Look, to_plotly
 from reachlab.components.pages.fit.candidates import with_fitting
-from reachlab.components.pages.plan.gestures import Pilot
+from reachlab.components.pages.plan.state import Pilot
 from reachlab.components.pages.workbench.diagrams import Plane
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.session import Session
@@ -139,9 +139,9 @@ def test_data_is_shown_only_when_it_is_ticked():
     session = Session.of(SHORT)
     for gesture in (
         {"do": "open_file", "key": "talk-data", "name": "patients.csv"},
-        {"do": "on_fit_page", "what": "look_at", "name": "view", "value": "participants"},
+        {"do": "look_at", "name": "view", "value": "participants"},
         {"do": "keep_scene"},
-        {"do": "on_fit_page", "what": "close_data"},
+        {"do": "close_data"},
     ):
         session = applied(gesture, session)
         assert "problem" not in session.effects

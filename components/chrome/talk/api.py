@@ -16,7 +16,7 @@ from reachlab.components.chrome.talk.recording import Recording, Slide
 from reachlab.components.export import grid
 from reachlab.components.export.caption import caption
 from reachlab.components.figures.description import Figure
-from reachlab.components.pages.plan.gestures import Pilot
+from reachlab.components.pages.plan.state import Pilot
 from reachlab.components.runtime import file_store, jobs, scene_values, solver
 from reachlab.components.runtime.naming import title_of
 from reachlab.components.runtime.page import Screen

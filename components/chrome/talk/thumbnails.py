@@ -8,13 +8,13 @@ import numpy as np
 
 from reachlab.components import html
 from reachlab.components.chrome.reports import study_report
-from reachlab.components.chrome.site import PAGES
 from reachlab.components.figures.description import Figure, Panel, Series
 from reachlab.components.figures.geometry import as_drawn
 from reachlab.components.figures.palette import LIGHT, Theme
 from reachlab.components.figures.task_sketch import sketch_of, sketch_svg
-from reachlab.components.pages.fit.figures.thumbnails import thumbnail
+from reachlab.components.figures.thumbnails import thumbnail
 from reachlab.components.pages.papers.report import EXHIBITS, exhibit_in
+from reachlab.components.runtime.page import TITLES
 from reachlab.components.widgets.native import Drawing
 from reachlab.models.errors import InputError
 from reachlab.models.study.experiment import Experiment
@@ -31,7 +31,7 @@ def miniature(scene: Scene, number: int, theme: Theme = LIGHT) -> list[html.Elem
     """Its number and title, over its curves. A scene whose figure takes long work has its page's name instead."""
     markup = _picture(scene.model_dump_json(include=_SHOWN), theme)
     picture = Drawing(markup=markup, className="picture")
-    named = html.Span(PAGES[scene.view.page].title, className="picture")
+    named = html.Span(TITLES[scene.view.page], className="picture")
     return [html.Span([html.B(number), scene.title], className="title"), picture if markup else named]
 
 

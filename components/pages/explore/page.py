@@ -13,7 +13,7 @@ from reachlab.components.pages.explore.sweep_figure import nearest_cell, setting
 from reachlab.components.pages.explore.work import finished, progress_of, so_far
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.gestures import do, gesture, set_value
-from reachlab.components.runtime.page import Page, Screen
+from reachlab.components.runtime.page import TITLES, Page, Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import button, choice, select
 from reachlab.components.widgets.frames import plot, progress, region
@@ -124,7 +124,7 @@ def _layout() -> Any:
 
 
 PAGE = Page(
-    "Sweeps & cohorts",
+    TITLES["explore"],
     _layout,
     {
         "explore-head": _head,

@@ -5,9 +5,8 @@ from typing import Any
 from reachlab.components import html
 from reachlab.components.pages.fit.loading import Loaded, loaded, with_adjustments
 from reachlab.components.pages.fit.looking import required
-from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import analysis_of, with_analysis
-from reachlab.components.runtime.gestures import gesture
+from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import button, checkbox, text_box
@@ -62,7 +61,7 @@ def exclude_flagged(session: Session) -> Session:
 
 def adjustment_fields(reading: Reading, file: Loaded | None) -> list[Any]:
     def box(option: str, value: Any, tip: str, unit: str) -> Any:
-        return labelled("", text_box(value, act(adjust, option=option), tip, placeholder="off", name=option), unit)
+        return labelled("", text_box(value, do(adjust, option=option), tip, placeholder="off", name=option), unit)
 
     trials = "{}:{}".format(*reading.baseline) if reading.baseline else ""
     baseline = box("baseline", trials, "Subtract each participant's mean of these trials, as 33:64", "trials")
@@ -79,9 +78,7 @@ def adjustment_fields(reading: Reading, file: Loaded | None) -> list[Any]:
     recordings = file.as_read.recordings if file and file.as_read else ()
 
     def tick(option: str, label: Any, tip: str) -> Any:
-        return checkbox(
-            label, getattr(reading, option) not in (None, "follow"), act(adjust, option=option), tip, option
-        )
+        return checkbox(label, getattr(reading, option) not in (None, "follow"), do(adjust, option=option), tip, option)
 
     fields = [field("Baseline", baseline, html.Span("Cycles", className="title"), cycle)]
     if reading.baseline_by or (reading.baseline and any(each.target is not None for each in recordings)):
@@ -92,7 +89,7 @@ def adjustment_fields(reading: Reading, file: Loaded | None) -> list[Any]:
     if reading.outliers:
         moving = tick("outlier_window", "From one's own moving average", "Not from the mean of everyone on that trial")
         width = text_box(
-            reading.outlier_window, act(adjust, option="outlier_window"), "Of how many reaches", name="outlier-reaches"
+            reading.outlier_window, do(adjust, option="outlier_window"), "Of how many reaches", name="outlier-reaches"
         )
         fields.append(row(moving, labelled("of", width) if reading.outlier_window else None))
     if reading.authors_exclusions or (file and file.as_read and follows_authors(file.as_read)):
@@ -101,6 +98,6 @@ def adjustment_fields(reading: Reading, file: Loaded | None) -> list[Any]:
         label, tip = "Trials without a cursor were probes without aiming", "Learners that aim leave the aim out there"
         fields.append(tick("unseen", label, tip))
     if reading.exclude:
-        again = button("Include all", act(adjust, option="exclude", value=""), name="include-all")
+        again = button("Include all", do(adjust, option="exclude", value=""), name="include-all")
         fields.append(field("Excluded", html.Span(counted(len(reading.exclude), "participant")), again))
     return fields

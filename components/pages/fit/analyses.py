@@ -8,7 +8,6 @@ from reachlab.components import html
 from reachlab.components.pages.fit.candidates import USUAL, fitting_of, known_learners, offered, with_fitting
 from reachlab.components.pages.fit.loading import Loaded, last_read, loaded
 from reachlab.components.pages.fit.looking import shown
-from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import (
     Analysing,
     StoredAnalysis,
@@ -18,7 +17,7 @@ from reachlab.components.pages.fit.state import (
     with_in_view,
 )
 from reachlab.components.pages.fit.window_editing import kept_windows
-from reachlab.components.runtime.gestures import gesture
+from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.runtime.states import State
@@ -121,8 +120,8 @@ def offer(screen: Screen) -> Any:
         return None
     parts = [
         html.Span([f"For {earlier.name} you chose: ", html.B(said), "."], className="told", title=said),
-        button("Use that analysis", act(use_earlier_analysis), name="same-answers"),
-        icon_button("close", "Start clean", act(decline_earlier_analysis), name="decline-earlier"),
+        button("Use that analysis", do(use_earlier_analysis), name="same-answers"),
+        icon_button("close", "Start clean", do(decline_earlier_analysis), name="decline-earlier"),
     ]
     return html.Div(parts, className="offer", **attributes("earlier-answers"))
 

@@ -7,9 +7,8 @@ from reachlab.components import html
 from reachlab.components.pages.fit import opening
 from reachlab.components.pages.fit.cache import remembered
 from reachlab.components.pages.fit.loading import last_read
-from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import analysis_of, in_view, with_in_view
-from reachlab.components.runtime.gestures import gesture
+from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, button, checkbox, select, text_box
@@ -86,11 +85,11 @@ def _matching(names: Iterable[str], search: str) -> list[str]:
 def _head(found: Interpretation, matching: int, ticked: int, search: str) -> Any:
     rows = counted(len(found.table.frame), "row") if found.table else ""
     title = f"{ticked:,} ticked" if ticked else f"{counted(matching, 'column')}, {rows}"
-    every = checkbox(title, 0 < matching == ticked, act(tick_columns), "Tick all, to set them at once", "tick-all")
-    finder = text_box(search, act(search_columns), "Find columns by name", placeholder="Find…", name="find-columns")
+    every = checkbox(title, 0 < matching == ticked, do(tick_columns), "Tick all, to set them at once", "tick-all")
+    finder = text_box(search, do(search_columns), "Find columns by name", placeholder="Find…", name="find-columns")
     roles = [role for role in ROLES if ticked == 1 or role in SHARED_ROLES]
     options = {"": "Set them to…"} | _worded(roles, "") | {_AS_FOUND: _AS_FOUND}
-    setter = select(options, "", act(set_roles), "The role of the ticked columns", "roles") if ticked else None
+    setter = select(options, "", do(set_roles), "The role of the ticked columns", "roles") if ticked else None
     return html.Div([every, finder if len(found.roles) >= _SEARCHED_FROM else None, setter], className="row head")
 
 
@@ -107,9 +106,9 @@ def _row(column: ColumnView, found: Interpretation, said: Reading, ticked: bool,
     options |= {_AS_FOUND: _AS_FOUND} if name in said.columns or said.trial_types_of(name) else {}
     sample = ", ".join(each or "empty" for each in column.sample or [""]) + ("" if column.has_few else ", …")
     parts = [
-        checkbox(html.Span(name), ticked, act(tick_columns, column=name), name, "tick-column"),
+        checkbox(html.Span(name), ticked, do(tick_columns, column=name), name, "tick-column"),
         html.Span(sample, className="quiet sample", title=sample),
-        select(options, chosen, act(set_roles, column=name), f"{name}: {ROLES.get(chosen, chosen)}", "role"),
+        select(options, chosen, do(set_roles, column=name), f"{name}: {ROLES.get(chosen, chosen)}", "role"),
     ]
     asking = [question for question in found.questions if len(question.by_column) > 1]
     offered = [answer for question in asking for answer in question.by_column.get(name, ())]
@@ -117,9 +116,7 @@ def _row(column: ColumnView, found: Interpretation, said: Reading, ticked: bool,
         parts.append(html.Div([_type_menu(name, label, types) for label in column.sample], className="under"))
     if offered:
         buttons = [
-            button(
-                each.meaning, act(opening.give_answer, settings=dict(each.settings), stay=True), name="column-answer"
-            )
+            button(each.meaning, do(opening.give_answer, settings=dict(each.settings), stay=True), name="column-answer")
             for each in offered
         ]
         parts.append(html.Div(buttons, className="under chips"))
@@ -133,5 +130,5 @@ def _type_menu(column: str, label: str, types: dict[str, str]) -> Any:
         kind: kind.replace("_", " ") + ("" if kind == chosen else f" — {meaning}")
         for kind, meaning in TRIAL_TYPES.items()
     }
-    gesture = act(set_trial_type, column=column, label=label)
+    gesture = do(set_trial_type, column=column, label=label)
     return labelled(label, select(options, chosen, gesture, f"Trials on which {column} is {label}", "trial-type"))

@@ -10,9 +10,8 @@ from reachlab.components.pages.fit.candidates import fitting_of, known_learners,
 from reachlab.components.pages.fit.gestures import space_for
 from reachlab.components.pages.fit.loading import loaded
 from reachlab.components.pages.fit.looking import Shown, shown, view_of
-from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import analysis_of, with_analysis
-from reachlab.components.runtime.gestures import Gesture, gesture
+from reachlab.components.runtime.gestures import Gesture, do, gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, button, icon_button
@@ -41,11 +40,11 @@ def cautions(screen: Screen) -> Iterator[Any]:
     """What a reader of the result must know first: that the data is other data, or runs both ways."""
     file, found = screen.once(loaded), screen.once(shown)
     if file and file.origin and (said := " ".join(analysis_of(screen.session).differences(file.origin))):
-        done = icon_button("close", "That is as meant", act(accept_other_data), name="accept-other-data")
+        done = icon_button("close", "That is as meant", do(accept_other_data), name="accept-other-data")
         yield html.Div([html.Span(said), done], className="caution", role="status", **attributes("other-data"))
     if found and view_of(screen) and (pair := remembered(found.data, "opposed", lambda: _opposed(found))):
         tip = "This flips the schedules and the reaches of one side"
-        turn = button("Turn all the same way", act(adjust, option="mirrored", value="flip"), tip, name="turn-all")
+        turn = button("Turn all the same way", do(adjust, option="mirrored", value="flip"), tip, name="turn-all")
         said = f"{pair} were perturbed in opposite directions, and are not flipped."
         yield html.Div([html.Span(said), turn], className="caution", role="status", **attributes("unmirrored"))
 
@@ -77,7 +76,7 @@ def _settings(screen: Screen) -> Iterator[tuple[str, Gesture]]:
             if (space.bounds.get(name), space.values[name]) != (usual.bounds.get(name), usual.values[name]):
                 words = setting_in_words(name, space.values[name] if setting == "fixed" else setting)
                 title = known[label].title if label in known else "Observer"
-                yield f"{title}: {words}", act(unset_fit_parameter, model=label, name=name)
+                yield f"{title}: {words}", do(unset_fit_parameter, model=label, name=name)
 
 
 def _changes(found: Shown) -> Iterator[tuple[str, Gesture]]:
@@ -87,7 +86,7 @@ def _changes(found: Shown) -> Iterator[tuple[str, Gesture]]:
     moving = f" of a moving average of {reading.outlier_window}" if reading.outlier_window else ""
     each_target = " at each target" if reading.baseline_by else ""
     if follows_authors(found.as_read):
-        yield "without what the authors excluded", act(adjust, option="authors_exclusions", value=True)
+        yield "without what the authors excluded", do(adjust, option="authors_exclusions", value=True)
     said = {
         "authors_exclusions": reading.authors_exclusions == "ignore" and "with what the authors excluded",
         "exclude": gone and f"without {who}",
@@ -101,4 +100,4 @@ def _changes(found: Shown) -> Iterator[tuple[str, Gesture]]:
     }
     for option, words in said.items():
         if isinstance(words, str):
-            yield words, act(adjust, option=option, value="")
+            yield words, do(adjust, option=option, value="")

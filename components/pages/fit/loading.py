@@ -5,9 +5,9 @@ from functools import cache
 
 from reachlab.components.export.spreadsheet import as_csv
 from reachlab.components.pages.fit.cache import remembered
-from reachlab.components.pages.fit.dropped import files_in, names_of
 from reachlab.components.pages.fit.state import analysis_of
 from reachlab.components.runtime import file_store, jobs
+from reachlab.components.runtime.dropped import files_in, names_of
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.runtime.states import EXAMPLE, Upload

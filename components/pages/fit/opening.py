@@ -3,10 +3,10 @@
 from typing import Any
 
 from reachlab.components.pages.fit import analyses
-from reachlab.components.pages.fit.dropped import analysis_among, files_in, names_of
 from reachlab.components.pages.fit.loading import last_read, loaded
 from reachlab.components.pages.fit.state import analysis_of, required_upload, with_analysis, with_in_view
 from reachlab.components.runtime import file_store
+from reachlab.components.runtime.dropped import analysis_among, files_in, names_of
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session

@@ -1,69 +1,198 @@
-"""The Fit page's frame. Its modules bring in SciPy and pandas, so they are imported when it is first drawn."""
+"""The Fit page: its frame and its main column."""
 
-from collections.abc import Callable
-from importlib import import_module
+from dataclasses import replace
 from typing import Any
 
 from reachlab.components import html
 from reachlab.components.figures.description import Figure
-from reachlab.components.runtime.gestures import HANDLERS, Gesture, do, gesture
-from reachlab.components.runtime.page import Page, Region, Screen
-from reachlab.components.runtime.session import Session
-from reachlab.components.widgets.frames import region
+from reachlab.components.pages.fit import (
+    analyses,
+    gestures,
+    in_sight,
+    opening,
+    parameters,
+    participants,
+    reading,
+    results,
+    saving,
+    side,
+    windows,
+)
+from reachlab.components.pages.fit.cache import remembered
+from reachlab.components.pages.fit.candidates import USUAL, known_learners
+from reachlab.components.pages.fit.figures.fit import with_data
+from reachlab.components.pages.fit.loading import loaded
+from reachlab.components.pages.fit.looking import look_at, shown, view_of
+from reachlab.components.pages.fit.on_show import report_on_show
+from reachlab.components.pages.fit.opening import open_analysis, open_data
+from reachlab.components.pages.fit.staleness import DATA_CHANGED, LANES_CHANGED, checksum_of, lanes_changed
+from reachlab.components.pages.fit.state import analysis_of, in_view, with_export
+from reachlab.components.pages.fit.work import work
+from reachlab.components.runtime.gestures import do
+from reachlab.components.runtime.page import TITLES, Page, Screen
+from reachlab.components.widgets.controls import attributes, button, choice, file_button, icon_button, menu
+from reachlab.components.widgets.frames import alert, note, progress, region, row
+from reachlab.models.data.analysis import Analysis, choices_in_words
+from reachlab.models.data.interpretation import lines_as_read
+from reachlab.models.data.recordings import Data
+from reachlab.models.fit.comparison import Comparison
 
-_STAGE = {"head": "row", "status": "", "stage": "", "details": ""}
-_SIDE = ("reading_card", "learners_card", "method_card")
-
-
-def _part(name: str) -> Any:
-    return import_module(f"{__package__}.{name}")
-
-
-@gesture
-def on_fit_page(session: Session, what: str, **arguments: Any) -> Session:
-    """Every gesture of this page comes through here, since a restarted server may not have imported it yet."""
-    _part("regions")
-    return HANDLERS[what](session, **arguments)
-
-
-def act(handler: Callable[..., Session], **arguments: Any) -> Gesture:
-    """`do`, for a gesture of this page."""
-    return do(on_fit_page, what=handler.__name__, **arguments)
-
-
-def open_data(session: Session, key: str, name: str) -> Session:
-    return _part("opening").open_data(session, key, name)
-
-
-def open_analysis(session: Session, key: str, name: str) -> Session:
-    return _part("opening").open_analysis(session, key, name)
-
-
-def with_data(screen: Screen, figure: Figure) -> Figure:
-    """The workbench's figure, with the data that "Use in workbench" carried over."""
-    return _part("regions").overlaid(screen, figure) if screen.session.upload else figure
+__all__ = ["PAGE", "loaded", "open_analysis", "open_data", "overlaid"]
+"""What `chrome/site.py` uses: the page, the ways in for a dropped file, and its data for other pages."""
 
 
-def reaches_loaded(screen: Screen) -> Any:
-    """The file that is open here, as far as it has been read, for the Plan page."""
-    return screen.once(_part("loading").loaded) if screen.session.upload else None
+def head(screen: Screen) -> list[Any]:
+    parts: list[Any] = []
+    if upload := screen.session.upload:
+        name = html.Span(upload.name, className="file", title=upload.name)
+        parts += [name, icon_button("close", "Close this data", do(opening.close_data), name="close-data")]
+        parts.append(file_button("Open another", "quiet", "open-data"))
+    parts.append(html.Span(className="gap"))
+    parts += results.methods_menu(screen)
+    if (file := screen.once(loaded)) and file.data and report_on_show(screen).exhibits:
+        tip = "Open the schedule with the fitted models"
+        parts.append(button("Use in workbench", do(gestures.use_in_workbench), tip, name="use-fit"))
+    if items := saving.menu_items(screen):  # last, so that an arriving fit does not move it
+        parts.append(menu("Save", items, "save-fit"))
+    return parts
 
 
-def _late(module: str, name: str) -> Region:
-    return lambda screen: getattr(_part(module), name)(screen)
+def status(screen: Screen) -> list[Any]:
+    """The views of the data, what is still under way, and the answer in a sentence."""
+    if file := reading.on_show(screen):
+        return [
+            html.Div(reading.bar(screen, file), className="row"),
+            analyses.offer(screen),
+            *in_sight.cautions(screen),
+        ]
+    so_far = screen.once(work)
+    parts: list[Any] = []
+    if line := [*_views(screen), *_under_way(screen)]:
+        parts.append(html.Div(line, className="row"))
+    if file := screen.once(loaded):
+        parts += [analyses.offer(screen), reading.invitation_to_fit(screen, file)]
+        if lanes_changed(screen.study, analysis_of(screen.session).schedule, file.data):
+            update = button("Update", do(opening.set_schedule), "Take the lanes as they are now", name="update-lanes")
+            parts.append(html.Div([LANES_CHANGED, update], className="offer", role="status"))
+    shaping = [*in_sight.cautions(screen), in_sight.chips(screen)]
+    if view_of(screen) == "windows":
+        return [*parts, *shaping]
+    if (result := so_far.result) is not None:
+        parts.append(results.answer(result))
+    if isinstance(result, Comparison) and (found := screen.once(shown)):
+        left_out = result.data.notes[len(found.data.notes) :]
+        parts += [html.P(note, className="quiet told", title=note, **attributes("left-out")) for note in left_out]
+    return [*parts, *shaping, *(alert(each) for each in so_far.problems)]
+
+
+def _views(screen: Screen) -> list[Any]:
+    upload, found = screen.session.upload, screen.once(shown)
+    if not upload:
+        return []
+    if not screen.once(loaded):
+        return [progress(0, f"Reading {upload.name}")]
+    look = do(look_at, name="previewing", value=True)
+    read = button("Reading", look, "The schedule and the columns, as they were read", name="columns")
+    if not found:
+        return [read]
+    flagged = len(found.flags.keys() - set(found.analysis.reading.exclude))
+    badge = html.Span(f"{flagged:,} flagged", className="badge") if flagged else None
+    views = {
+        "means": "Means and fits",
+        "parameters": "Parameters",
+        "participants": ["Participants", badge],
+        "windows": "Windows",
+    }
+    tabs = choice(views, view_of(screen), do(look_at, name="view"), "How to look at the data", "view")
+    return [tabs, read, html.Span(str(found.data), className="quiet told", title="\n".join(lines_as_read(found.data)))]
+
+
+def _under_way(screen: Screen) -> list[Any]:
+    looking, running = in_view(screen.session), screen.once(work).running
+    if not running:
+        return []
+    switch = do(look_at, name="paused", value=not looking.paused)
+    if looking.paused:
+        return [html.Span("Cancelled", className="quiet"), button("Resume", switch, name="resume-fit")]
+    names, shares = zip(*running, strict=True)
+    first = known_learners(screen.session).get(names[0])
+    which = first.title if first else names[0]
+    what = f"Fitting {which if len(names) == 1 else f'{len(names)} learners'}"
+    return [html.Div([progress(min(shares), what), button("Cancel", switch, name="cancel-fit")], className="progress")]
+
+
+def _invitation(analysis: Analysis) -> Any:
+    example = button("Try a simulated example", do(opening.open_example_data), name="example-data")
+    formats = (
+        "Text, a workbook, MATLAB or R; files, a folder or a zip. Long, with a row for each reach (subject, "
+        "trial, hand_angle, rotation, …), or wide, with the rotation and then a column for each participant. "
+        "Drop files of aim reports or probes, or a saved analysis, together with the reaches."
+    )
+    said = "; ".join(each for each in choices_in_words(analysis) if each not in choices_in_words(Analysis(fit=USUAL)))
+    parts = [
+        html.H2("Drop your reach data here"),
+        html.P(f"Chosen for it so far: {said}." if said else "See which learner explains it, and how sure that is."),
+        row(file_button("Choose files", "primary", "open-data"), example),
+        note(formats),
+        note("No other visitor sees your data, and it never enters a link."),
+    ]
+    return html.Div(parts, className="invitation")
+
+
+def stage(screen: Screen) -> Any:
+    upload = screen.session.upload
+    if not upload:
+        return _invitation(analysis_of(screen.session))
+    if file := reading.on_show(screen):
+        return reading.stage(screen, file)
+    view, found = view_of(screen), screen.once(shown)
+    if view == "participants" and found:
+        return participants.grid(screen, found)
+    if view == "parameters":
+        return parameters.dots(screen)
+    return windows.view(screen) if view == "windows" else results.main_plot(screen)
+
+
+def details(screen: Screen) -> Any:
+    if reading.on_show(screen) or (view := view_of(screen)) in ("participants", "windows"):
+        return None
+    return parameters.tables(screen) if view == "parameters" else results.details(screen) or None
+
+
+def overlaid(screen: Screen, figure: Figure) -> Figure:
+    upload = screen.session.upload
+    file = screen.once(loaded) if upload and upload.overlaid else None
+    if not (upload and file):
+        return figure
+    data = file.data if isinstance(file.data, Data) else None
+    now = remembered(data, "checksum", lambda: checksum_of(data)) if data else ""
+    figure = with_data(figure, data) if data else figure
+    if now.startswith(upload.fitted_to or "") or not figure.panels:
+        return figure
+    return replace(figure, panels=(replace(figure.panels[0], note=DATA_CHANGED), *figure.panels[1:]))
 
 
 def _layout() -> Any:
-    stage = html.Div([region(f"fit-{name}", classes) for name, classes in _STAGE.items()], className="canvas")
-    side = html.Aside([region(f"fit-{name}", "card") for name in _SIDE], className="side")
-    return html.Div([stage, side], className="fit with-side")
+    parts = [region("fit-head", "row"), region("fit-status"), region("fit-stage"), region("fit-details")]
+    cards = [region(f"fit-{name}_card", "card") for name in ("reading", "learners", "method")]
+    return html.Div(
+        [html.Div(parts, className="canvas"), html.Aside(cards, className="side")], className="fit with-side"
+    )
 
 
 PAGE = Page(
-    "Fit",
+    TITLES["fit"],
     _layout,
-    {f"fit-{name}": _late("regions" if name in _STAGE else "side", name) for name in (*_STAGE, *_SIDE)},
-    report=_late("on_show", "report_on_show"),
-    export=lambda session: _part("state").analysis_of(session).export,
-    with_export=lambda session, export: _part("state").with_export(session, export),
+    {
+        "fit-head": head,
+        "fit-status": status,
+        "fit-stage": stage,
+        "fit-details": details,
+        "fit-reading_card": side.reading_card,
+        "fit-learners_card": side.learners_card,
+        "fit-method_card": side.method_card,
+    },
+    report=report_on_show,
+    export=lambda session: analysis_of(session).export,
+    with_export=with_export,
 )

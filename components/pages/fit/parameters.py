@@ -8,10 +8,10 @@ from reachlab.components.figures.tables import in_words
 from reachlab.components.pages.fit import fit_report, gestures
 from reachlab.components.pages.fit.figures.fit_people import DRAWN_IN, pair_among, pair_figure, people_figure
 from reachlab.components.pages.fit.looking import look_at
-from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.results import MAX_ROWS, explained_table, in_focus, typical_table
 from reachlab.components.pages.fit.state import in_view
 from reachlab.components.pages.fit.work import work
+from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import button, choice, select
 from reachlab.components.widgets.frames import note, plot, row
@@ -29,7 +29,7 @@ def dots(screen: Screen) -> Any:
         return None
     model = in_focus(screen, result)
     if not isinstance(fitted := result.learner(model.label), FittedToEveryone):
-        everyone = button("Fit everyone", act(gestures.set_fit_method, name="method", value="population"))
+        everyone = button("Fit everyone", do(gestures.set_fit_method, name="method", value="population"))
         why = f"{model.title} is fitted to {fitted.to}, and its values are under Means and fits."
         return html.Div([note(why), everyone if competes(model) else None], className="no-people")
     population, looking = fitted.population, in_view(screen.session)
@@ -37,12 +37,12 @@ def dots(screen: Screen) -> Any:
     ways |= ({"pair": "One against another"} if len(population.sample) > 1 else {}) | {"table": "Table"}
     way = looking.own_values if looking.own_values in ways else "table"
     bar: list[Any] = [
-        choice(ways, way, act(look_at, name="own_values"), "How to show the participants' values", "own-view")
+        choice(ways, way, do(look_at, name="own_values"), "How to show the participants' values", "own-view")
     ]
     if way == "pair":
         y, x = pair_among(population, looking.pair)
         names = {name: in_words(name) for name in population.own}
-        pick = [act(gestures.set_fit_pair, y=y, x=x, axis=axis) for axis in "yx"]
+        pick = [do(gestures.set_fit_pair, y=y, x=x, axis=axis) for axis in "yx"]
         bar += [select(names, y, pick[0], "Up", "pair-y"), "against", select(names, x, pick[1], "Across", "pair-x")]
         shown = plot(screen, pair_figure(result, model.label, y, x), width=860)
     elif way == "dots":

@@ -6,18 +6,17 @@ from reachlab.components import html
 from reachlab.components.figures.description import Panel, Style
 from reachlab.components.figures.palette import Theme
 from reachlab.components.figures.perturbation import TRACE
+from reachlab.components.figures.thumbnails import thumbnail
 from reachlab.components.pages.fit import gestures
 from reachlab.components.pages.fit.adjusting import exclude_flagged, toggle_excluded
 from reachlab.components.pages.fit.cache import remembered
 from reachlab.components.pages.fit.candidates import fitting_of
 from reachlab.components.pages.fit.figures.fit import fitted_to_participants
 from reachlab.components.pages.fit.figures.participants import Fitted, fit_in, participant_panels
-from reachlab.components.pages.fit.figures.thumbnails import thumbnail
 from reachlab.components.pages.fit.looking import Shown, look_at
-from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import in_view
 from reachlab.components.pages.fit.work import focus_of, work
-from reachlab.components.runtime.gestures import on
+from reachlab.components.runtime.gestures import do, on
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice
 from reachlab.components.widgets.frames import note, row, stroke
@@ -107,20 +106,20 @@ def _card(person: _Person, fit: str | None, flags: list[Flag], excluded: bool) -
         Drawing(markup=person.drawing, className="curve"),
         Drawing(markup=fit, className="curve model") if fit else None,
     ]
-    extra = on(click=act(toggle_excluded, name=name)) | attributes("participant", pressed=excluded)
+    extra = on(click=do(toggle_excluded, name=name)) | attributes("participant", pressed=excluded)
     return html.Button(parts, className="person flagged" if flags else "person", title=tip, key=f"p{name}", **extra)
 
 
 def _bar(screen: Screen, counts: dict[str, int], can_exclude: bool) -> Any:
     among = in_view(screen.session).among
     names = {key: f"{key.capitalize()} {count:,}" for key, count in counts.items()}
-    each = act(gestures.set_fit_method, name="by", value="participant")
+    each = do(gestures.set_fit_method, name="by", value="participant")
     method = fitting_of(screen.session).method
     shared = method.method == "mean" and method.by != "participant" and counts["all"] > 1
     return row(
-        choice(names, among, act(look_at, name="among"), "Whom to show", "among"),
+        choice(names, among, do(look_at, name="among"), "Whom to show", "among"),
         html.Span("Click a participant to exclude them, or to include them again.", className="quiet told"),
-        button("Exclude these", act(exclude_flagged), name="exclude-flagged")
+        button("Exclude these", do(exclude_flagged), name="exclude-flagged")
         if among == "flagged" and can_exclude
         else None,
         button("Fit each", each, "Give each participant a fit of their own", name="fit-each") if shared else None,
@@ -143,7 +142,7 @@ def _pages(count: int, sheet: int) -> Any:
         return None
     which = f"{sheet * _A_PAGE + 1:,} to {min((sheet + 1) * _A_PAGE, count):,} of {counted(count, 'participant')}"
     return row(
-        button("Earlier", act(look_at, name="sheet", value=sheet - 1), disabled=not sheet),
-        button("Later", act(look_at, name="sheet", value=sheet + 1), disabled=(sheet + 1) * _A_PAGE >= count),
+        button("Earlier", do(look_at, name="sheet", value=sheet - 1), disabled=not sheet),
+        button("Later", do(look_at, name="sheet", value=sheet + 1), disabled=(sheet + 1) * _A_PAGE >= count),
         html.Span(which, className="quiet"),
     )

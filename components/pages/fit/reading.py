@@ -11,9 +11,9 @@ from reachlab.components.pages.fit import columns, opening
 from reachlab.components.pages.fit.figures.data import curves_of, hand_panel, means, study_for
 from reachlab.components.pages.fit.loading import Loaded, last_read, loaded
 from reachlab.components.pages.fit.looking import view_of
-from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import analysis_of, in_view
 from reachlab.components.runtime.failures import sentence, told
+from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, select, text_box
 from reachlab.components.widgets.frames import labelled, note, plot, progress, row
@@ -57,7 +57,7 @@ def bar(screen: Screen, file: Loaded) -> list[Any]:
     label, tip = _CHOOSE if found.has_open_question else (label, tip)
     possible = not busy and not found.has_open_question and (file.settled or assumed)
     accept = button(
-        label, act(opening.accept_reading), tip, kind="primary", disabled=not possible, name="accept-reading"
+        label, do(opening.accept_reading), tip, kind="primary", disabled=not possible, name="accept-reading"
     )
     return [design, progress(0, "Reading") if busy else None, accept]
 
@@ -112,7 +112,7 @@ def question_card(question: Question, found: Interpretation | None = None, optio
     text = question.doubt
     if isinstance(question, NoSchedule):
         text = f"{text}. {'A fit' if optional else 'It'} needs a lane of {question.trials:,} steps"
-        build = act(opening.build_schedule, blocks=list(question.blocks))
+        build = do(opening.build_schedule, blocks=list(question.blocks))
         ways.append(button("Build a lane in the workbench", build, name="build-lane"))
     elif question.is_open:
         text = f"{text}. Only you can say which answer is right"
@@ -150,7 +150,7 @@ def _answer(answer: Answer, question: Question, names: Sequence[str], assumed: b
             value == "ignore" or (about in question.doubt and len(question.columns) == 1)
         )
         label = label if is_plain else f"{about}: {answer.meaning}"
-    gesture = act(opening.give_answer, settings=dict(answer.settings))
+    gesture = do(opening.give_answer, settings=dict(answer.settings))
     name = f"answer-{value:g}" if isinstance(value, float) else f"answer-{value}"
     return button(label, gesture, flags_of(answer.settings), pressed=assumed, name=name)
 
@@ -159,14 +159,14 @@ def _to_complete(template: Answer, question: Question, names: Sequence[str]) -> 
     """The control for an answer that needs more than a click. The list of columns has those for roles and labels."""
     option, value = next(iter(template.settings.items()))
     if option == "schedule":
-        return button("Use the workbench's lanes", act(opening.set_schedule), template.meaning, name="use-lanes")
+        return button("Use the workbench's lanes", do(opening.set_schedule), template.meaning, name="use-lanes")
     if option == "paradigm":
-        own = act(opening.set_paradigm, value="own")
+        own = do(opening.set_paradigm, value="own")
         return button("A measure of your own…", own, template.meaning, name="own-paradigm")
     if option == "trial_types":
         return note("The list of columns has more choices.") if question.columns else None
     if option != "columns":
-        give = act(opening.set_reading, option=option)
+        give = do(opening.set_reading, option=option)
         box = text_box("", give, template.meaning, placeholder=str(value).lower(), name=option)
         return labelled(_capitalised(template.meaning, names), box)
     ((column, role),) = value.items()
@@ -175,7 +175,7 @@ def _to_complete(template: Answer, question: Question, names: Sequence[str]) -> 
     if role != question.role:
         return None
     options = {"": f"Take the {role.replace('_', ' ')} from…"} | {name: name for name in names[:_MOST_LISTED]}
-    return select(options, "", act(opening.give_role_to, role=role), "Any column can be chosen", "other-column")
+    return select(options, "", do(opening.give_role_to, role=role), "Any column can be chosen", "other-column")
 
 
 def _drawn(screen: Screen, data: Data) -> Any:
@@ -194,16 +194,16 @@ def _drawn(screen: Screen, data: Data) -> Any:
 def _settings(analysis: Analysis, file: Loaded) -> Iterator[Any]:
     reading, data = file.found.reading, file.found.data
     kind = (reading.paradigm or (data.paradigm if isinstance(data, Data) else ROTATION)).kind
-    yield labelled("Paradigm", select(_PARADIGMS, kind, act(opening.set_paradigm), "What was measured", "paradigm"))
+    yield labelled("Paradigm", select(_PARADIGMS, kind, do(opening.set_paradigm), "What was measured", "paradigm"))
     sources = {False: "the file's", True: "the workbench's" if not analysis.schedule else "given"}
     yield html.Span(
         [
             html.Span("Schedule"),
-            choice(sources, bool(analysis.schedule), act(opening.set_schedule), "Whose schedule", "schedule"),
+            choice(sources, bool(analysis.schedule), do(opening.set_schedule), "Whose schedule", "schedule"),
         ],
         className="labelled",
     )
-    flip = act(opening.set_reading, option="sign")
+    flip = do(opening.set_reading, option="sign")
     yield html.Span(
         [
             html.Span("Sign"),
@@ -216,7 +216,7 @@ def _settings(analysis: Analysis, file: Loaded) -> Iterator[Any]:
         chosen = getattr(reading, option)
         files = {"": "as found"} | {name: name for name in [*([chosen] if chosen else []), *names[:_MOST_LISTED]]}
         tip = "Which of the files that you dropped holds them"
-        yield labelled(label, select(files, chosen or "", act(opening.set_reading, option=option), tip, option))
+        yield labelled(label, select(files, chosen or "", do(opening.set_reading, option=option), tip, option))
 
 
 def _own_paradigm(reading: Reading) -> Any:
@@ -227,7 +227,7 @@ def _own_paradigm(reading: Reading) -> Any:
         *(
             labelled(
                 key.capitalize(),
-                text_box(getattr(paradigm, key), act(opening.set_own_paradigm, key=key), tip, name=f"paradigm-{key}"),
+                text_box(getattr(paradigm, key), do(opening.set_own_paradigm, key=key), tip, name=f"paradigm-{key}"),
             )
             for key, tip in tips.items()
         )
@@ -237,7 +237,7 @@ def _own_paradigm(reading: Reading) -> Any:
 def _answers(reading: Reading) -> Any:
     """A chip for each answer that has no control of its own, which takes it back."""
     chips = [
-        button([words, html.I("×")], act(opening.set_reading, option=option, value=""), "Take this back")
+        button([words, html.I("×")], do(opening.set_reading, option=option, value=""), "Take this back")
         for option, words in answers_in_words(reading, but=_OWN_CONTROL).items()
     ]
     return html.Div(chips, className="chips shaping", **attributes("answers")) if chips else None

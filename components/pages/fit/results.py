@@ -12,9 +12,9 @@ from reachlab.components.pages.fit.figures import fit as figures
 from reachlab.components.pages.fit.figures.data import curves_of
 from reachlab.components.pages.fit.looking import look_at, shown
 from reachlab.components.pages.fit.on_show import report_on_show
-from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import in_view
 from reachlab.components.pages.fit.work import focus_of, work
+from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, menu
 from reachlab.components.widgets.frames import headline, note, plot, row, stroke, table
@@ -83,7 +83,7 @@ def details(screen: Screen) -> list[Any]:
     failed = failed_checks(result.checks_by_model[focus.label], result.paradigm.scale)
     badge = html.Span(f"{len(failed):,}", className="badge", title="The checks that it fails") if failed else None
     faces = {"values": "Typical values", "checks": ["Checks", badge]}
-    switch = choice(faces, beneath, act(look_at, name="beneath"), f"What to show of {focus.title}", "beneath")
+    switch = choice(faces, beneath, do(look_at, name="beneath"), f"What to show of {focus.title}", "beneath")
     shown = _checks(result, focus.label) if beneath == "checks" else typical_table(fitted, noises=False)
     return [html.Div(rankings), html.Div([row(switch, html.Span(focus.title, className="quiet told")), shown])]
 
@@ -95,7 +95,7 @@ def _ranking(screen: Screen, listed: Comparison, result: Comparison, focus: Mode
     for cells in rows[1 : 1 + len(listed.populations or listed.models)]:
         label = cells[0]
         face = [stroke(screen, figures.model_style(result, label)) if lone else None, result.title(label)]
-        pick, pressed = act(look_at, name="focus", value=label), label == focus.label
+        pick, pressed = do(look_at, name="focus", value=label), label == focus.label
         cells[0] = button(face, pick, "Show its parameters", kind="quiet", pressed=pressed, name=f"show-{label}")
     if listed is result:
         return explained_table(rows, "ranking")
@@ -128,7 +128,7 @@ def methods_menu(screen: Screen) -> list[Any]:
     if not isinstance(result, Comparison) or result.awaited:
         return []
     text = html.Div([html.P(each) for each in methods_paragraphs(result)])
-    copy = button("Copy", act(gestures.copy_methods), name="copy-methods")
+    copy = button("Copy", do(gestures.copy_methods), name="copy-methods")
     return [menu("Methods", html.Div([text, copy], className="methods"), "methods", "Text for a paper")]
 
 

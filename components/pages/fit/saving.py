@@ -9,11 +9,10 @@ from reachlab.components.export.spreadsheet import as_csv
 from reachlab.components.pages.fit.analyses import whole_analysis
 from reachlab.components.pages.fit.loading import loaded
 from reachlab.components.pages.fit.looking import shown
-from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.windows import summary_on_show
 from reachlab.components.pages.fit.work import work
 from reachlab.components.runtime import file_store
-from reachlab.components.runtime.gestures import gesture
+from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import menu_item
@@ -40,7 +39,7 @@ def save_result(session: Session, which: str) -> Session:
 
 def menu_items(screen: Screen) -> list[Any]:
     files = _files(screen).items()
-    return [menu_item(file.label, act(save_result, which=which), file.detail, which) for which, file in files]
+    return [menu_item(file.label, do(save_result, which=which), file.detail, which) for which, file in files]
 
 
 def _files(screen: Screen) -> dict[str, _File]:

@@ -9,9 +9,9 @@ from reachlab.components.pages.fit.adjusting import adjustment_fields
 from reachlab.components.pages.fit.candidates import fitting_of, known_learners, listed
 from reachlab.components.pages.fit.loading import loaded
 from reachlab.components.pages.fit.looking import look_at, shown, view_of
-from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import analysis_of, in_view
 from reachlab.components.pages.fit.work import focus_of
+from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, checkbox, choice, select, text_box
 from reachlab.components.widgets.frames import field, labelled, row
@@ -51,7 +51,7 @@ def learners_card(screen: Screen) -> Any:
     parts = [html.H2("Learners"), _boxes(screen, ticked)]
     if focus := focus_of(screen):
         titles = {name: model.title for name, model in ticked.items()}
-        picker = select(titles, focus, act(look_at, name="focus"), "Learner", "focus")
+        picker = select(titles, focus, do(look_at, name="focus"), "Learner", "focus")
         parts += [row(html.H3("Parameters of"), picker), *_parameters(screen, focus)]
     return parts
 
@@ -59,7 +59,7 @@ def learners_card(screen: Screen) -> Any:
 def _boxes(screen: Screen, ticked: Mapping[str, Model]) -> Any:
     toggle = gestures.toggle_fitted
     boxes = [
-        checkbox(each.title, name in ticked, act(toggle, name=name), f"{name}: {each.learner.summary}", f"fit-{name}")
+        checkbox(each.title, name in ticked, do(toggle, name=name), f"{name}: {each.learner.summary}", f"fit-{name}")
         for name, each in listed(screen.session, ticked).items()
     ]
     return html.Div(boxes, className="boxes")
@@ -72,13 +72,13 @@ def method_card(screen: Screen) -> Any:
         return None
 
     def box(name: str, value: int, tip: str, unit: str = "") -> Any:
-        gesture = act(gestures.set_fit_method, name=name)
+        gesture = do(gestures.set_fit_method, name=name)
         return labelled("", text_box(value, gesture, tip, name=name), unit)
 
     seed = html.Span("Seed", className="title"), box("seed", method.seed, "The same seed gives the same fit")
     search = field("Starts", box("starts", method.starts, "How many places the search starts from"), *seed)
     ways = {"population": "everyone", "mean": "the mean"}
-    way = field("Fit", choice(ways, method.method, act(gestures.set_fit_method, name="method"), _METHODS, "method"))
+    way = field("Fit", choice(ways, method.method, do(gestures.set_fit_method, name="method"), _METHODS, "method"))
     if method.method == "population":
         more = html.Details([html.Summary("Search", className="quiet", **attributes("fit-more")), search])
         return [html.H2("Method"), way, more]
@@ -87,7 +87,7 @@ def method_card(screen: Screen) -> Any:
     by = choice(
         scopes,
         method.by if method.by in scopes else "all",
-        act(gestures.set_fit_method, name="by"),
+        do(gestures.set_fit_method, name="by"),
         "What is fitted",
         "by",
     )
@@ -102,7 +102,7 @@ def method_card(screen: Screen) -> Any:
         refits = box("bootstrap", method.bootstrap, "Resamples of the participants, for 95% intervals; 0 for none")
         parts.append(field("Bootstrap", refits, html.Span("Held out", className="title"), folds))
         for name in (name for name in choices.labels if name in LEARNERS and LEARNERS[name].samples):
-            gesture = act(look_at, name="resample_slow")
+            gesture = do(look_at, name="resample_slow")
             parts.append(
                 checkbox(
                     f"Resample {LEARNERS[name].title} too; each refit takes as long as its fit",
@@ -126,7 +126,7 @@ def _parameter(model: str, space: Space, parameter: Parameter) -> Any:
     name, words = parameter.name, parameter.words
 
     def setter(key: str) -> Any:
-        return act(gestures.set_fit_parameter, model=model, name=name, key=key)
+        return do(gestures.set_fit_parameter, model=model, name=name, key=key)
 
     controls: list[Any]
     if parameter.scale == "switch":

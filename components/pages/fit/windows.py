@@ -8,10 +8,9 @@ from reachlab.components.pages.fit import reading, summary_report, window_editin
 from reachlab.components.pages.fit.cache import remembered
 from reachlab.components.pages.fit.figures.summary import dots_figure, means_figure, splits_figure, targets_figure
 from reachlab.components.pages.fit.looking import Shown, look_at, shown
-from reachlab.components.pages.fit.page import act
 from reachlab.components.pages.fit.state import analysis_of, in_view, with_analysis, with_in_view
 from reachlab.components.runtime.failures import sentence
-from reachlab.components.runtime.gestures import gesture, on
+from reachlab.components.runtime.gestures import do, gesture, on
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, button, checkbox, choice, icon_button, select, text_box
@@ -70,7 +69,7 @@ def _ways(screen: Screen) -> dict[str, str]:
 
 def spanned(content: Any, name: str | None = None, picks: bool = False) -> Any:
     """Around plots over trials, on which a drag then makes a window."""
-    triggers = on(span=act(window_editing.add_window), pick=act(window_editing.pick_window) if picks else None)
+    triggers = on(span=do(window_editing.add_window), pick=do(window_editing.pick_window) if picks else None)
     return html.Div(content, className="spanned", **triggers, **attributes(name))
 
 
@@ -87,15 +86,15 @@ def view(screen: Screen) -> Any:
         return html.Div([html.Div(means, className="plots"), hint], className="windows")
     ways, beside = screen.once(_ways), _beside(screen)
     if beside == "dots":
-        drawn = plot(screen, dots_figure(summary), click=act(identify_dot), width=380)
+        drawn = plot(screen, dots_figure(summary), click=do(identify_dot), width=380)
     else:
         drawn = plot(screen, (splits_figure if beside == "levels" else targets_figure)(summary, selected), width=380)
     plots = [means, html.Div(drawn, key=beside, **attributes(f"window-{beside}"))]
     names = {each.name: each.name for each in summary.windows}
     bar = row(
-        choice(names, selected, act(look_at, name="window"), "Which window's numbers", "window"),
+        choice(names, selected, do(look_at, name="window"), "Which window's numbers", "window"),
         html.Span(className="gap"),
-        choice(ways, beside, act(look_at, name="beside"), "What the second plot shows", "beside")
+        choice(ways, beside, do(look_at, name="beside"), "What the second plot shows", "beside")
         if len(ways) > 1
         else None,
     )
@@ -110,7 +109,7 @@ def _obstacle(problem: InputError) -> Any:
         ways = [
             button(
                 sentence(meaning).removesuffix("."),
-                act(compare_by, option="of_sign", value=given["of_sign"]),
+                do(compare_by, option="of_sign", value=given["of_sign"]),
                 name=f"answer-{given['of_sign']}",
             )
             for meaning, given in problem.answers
@@ -118,7 +117,7 @@ def _obstacle(problem: InputError) -> Any:
     elif isinstance(problem, Question):
         return reading.question_card(problem)
     else:
-        said, ways = problem.cause, [button("Compare plain windows", act(compare_plainly), name="compare-plainly")]
+        said, ways = problem.cause, [button("Compare plain windows", do(compare_plainly), name="compare-plainly")]
     parts = [html.P(sentence(said)), html.Div(ways, className="chips")]
     return html.Div(parts, className="question", role="alert", **attributes("question"))
 
@@ -165,7 +164,7 @@ def card(screen: Screen, found: Shown) -> list[Any]:
     offers = [
         button(
             f"+ {each.name}",
-            act(window_editing.add_window, **each.model_dump()),
+            do(window_editing.add_window, **each.model_dump()),
             f"{unit.capitalize()} {each}",
             name="offer",
         )
@@ -193,10 +192,10 @@ def _comparing(found: Shown) -> list[Any]:
         options = {"": none} | {
             name: called.get(name, name) for name in [*names[:_MOST_LISTED], *filter(None, [chosen])]
         }
-        return select(options, chosen or "", act(compare_by, option=option), tip, option)
+        return select(options, chosen or "", do(compare_by, option=option), tip, option)
 
     def tick(option: str, label: str, ticked: bool, tip: str) -> Any:
-        return field("", checkbox(label, ticked, act(compare_by, option=option), tip, option))
+        return field("", checkbox(label, ticked, do(compare_by, option=option), tip, option))
 
     before = f"the {step_name(found.data)} before"
     parts = [
@@ -210,7 +209,7 @@ def _comparing(found: Shown) -> list[Any]:
 
 
 def _row(window: Window, unit: str, selected: bool, fresh: bool) -> Any:
-    rename = act(window_editing.rename_window, name=window.name)
+    rename = do(window_editing.rename_window, name=window.name)
     name = text_box(
         "" if fresh else window.name,
         rename,
@@ -224,13 +223,13 @@ def _row(window: Window, unit: str, selected: bool, fresh: bool) -> Any:
         name,
         text_box(
             span,
-            act(window_editing.move_window, name=window.name),
+            do(window_editing.move_window, name=window.name),
             f"Its first and last {unit[:-1]}",
             name="window-span",
         ),
         html.Span(unit, className="quiet"),
         icon_button(
-            "close", f"Remove {window.name}", act(window_editing.remove_window, name=window.name), name="remove-window"
+            "close", f"Remove {window.name}", do(window_editing.remove_window, name=window.name), name="remove-window"
         ),
     ]
     return html.Div(parts, className="row window selected" if selected else "row window", key=window.name)

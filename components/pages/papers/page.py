@@ -19,7 +19,7 @@ from reachlab.components.pages.papers.report import (
     papers_report,
 )
 from reachlab.components.runtime.gestures import do, gesture, set_value
-from reachlab.components.runtime.page import Page, Screen
+from reachlab.components.runtime.page import TITLES, Page, Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.runtime.solver import solver_of, whole
 from reachlab.components.widgets.controls import attributes, button, choice
@@ -172,7 +172,7 @@ def _layout() -> Any:
 
 
 PAGE = Page(
-    "Papers",
+    TITLES["papers"],
     _layout,
     {
         "papers-tabs": _tabs,

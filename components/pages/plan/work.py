@@ -1,19 +1,26 @@
-"""The plan behind the Plan page, as a background job."""
+"""The plan behind the Plan page: the background job that makes it, and the gestures that set, save and copy it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from reachlab.components.pages.plan.gestures import Pilot, PlanInView
-from reachlab.components.runtime import jobs
+from reachlab.components.export.spreadsheet import as_csv
+from reachlab.components.pages.plan.state import Pilot, PlanInView
+from reachlab.components.runtime import file_store, jobs
+from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.models.data.recordings import Data
+from reachlab.models.errors import InputError
 from reachlab.models.fit.workers import Workers
-from reachlab.models.plan.api import plan_of
+from reachlab.models.outputs import json_text
+from reachlab.models.plan.api import plan_of, window_ends
 from reachlab.models.plan.assumptions import true_models
 from reachlab.models.plan.result import Plan
+from reachlab.models.study.edits.places import changed
+from reachlab.models.study.view import PlanSettings
 from reachlab.models.trials.compiling import prepare
 
 _PLAN = "plan"
@@ -91,3 +98,99 @@ def latest(session: Session) -> Plan | None:
     """The plan that the page last showed, if it is complete."""
     job = jobs.find(session.tab, _PLAN)
     return job.result.plan if job and job.done and not job.cancelled and not job.error else None
+
+
+@gesture
+def set_plan(session: Session, name: str, value: Any) -> Session:
+    """An emptied box goes back to the usual value."""
+    return session.put(["view", "plan", name], None if value == "" else value).with_state(PlanInView, paused=False)
+
+
+@gesture
+def toggle_planned(session: Session, name: str, value: bool) -> Session:
+    """A lone learner is given a rival, which then stands ticked too."""
+    others = []
+    with suppress(InputError):  # none of the study's learners competes
+        others = [model.label for model in true_models(session.study, session.study.view.plan) if model.label != name]
+    ticked = set_plan(session, "learners", [*others, name] if value else others)
+    if not value and name in [model.label for model in true_models(ticked.study, ticked.study.view.plan)]:
+        raise InputError("it takes two learners to tell apart; tick another first")
+    return ticked
+
+
+@gesture
+def ask_question(session: Session, value: str) -> Session:
+    """An effect belongs to the question for which it was stated."""
+    return set_plan(set_plan(session, "effect", None), "question", value)
+
+
+@gesture
+def set_planned_group(session: Session, names: list[str], index: int, value: str) -> Session:
+    """`names` are those that are compared. Choosing the other one swaps them."""
+    chosen = [names[index] if name == value else name for name in names]
+    chosen[index] = value
+    return set_plan(session, "groups", chosen)
+
+
+@gesture
+def set_planned_window(session: Session, value: str, index: int | None = None) -> Session:
+    """With an `index`, it is one of the two windows of the same people."""
+    ends = window_ends(value)
+    if index is None:
+        return set_plan(session, "window", ends)
+    windows = list(session.study.view.plan.windows)
+    windows[index] = ends or PlanSettings().windows[index]
+    return set_plan(session, "windows", windows)
+
+
+@gesture
+def choose_effect(session: Session, value: str) -> Session:
+    """It starts as a ratio of 0.7, or as a difference of a sixth of a usual perturbation or of 0.02 in a parameter."""
+    settings = session.study.view.plan
+    parameter = settings.effect and settings.effect.parameter
+    difference = (
+        0.02 if parameter or settings.question == "parameter" else float(f"{session.study.paradigm.size / 6:.1g}")
+    )
+    size = 0.7 if value == "ratio" else difference
+    return set_plan(session, "effect", {"kind": value, "size": size, "parameter": parameter} if value else None)
+
+
+@gesture
+def set_effect(session: Session, name: str, value: Any) -> Session:
+    """An emptied size takes the effect back."""
+    effect = session.study.view.plan.effect
+    kept = effect and (value != "" or name == "parameter")
+    return set_plan(session, "effect", changed(effect, **{name: None if value == "" else value}) if kept else None)
+
+
+@gesture
+def plan_from_data(session: Session, value: bool) -> Session:
+    return session.with_state(Pilot, unused=not value).with_state(PlanInView, paused=False)
+
+
+@gesture
+def pause_plan(session: Session, value: bool) -> Session:
+    return session.with_state(PlanInView, paused=value)
+
+
+@gesture
+def show_recovery(session: Session, value: str) -> Session:
+    return session.with_state(PlanInView, recovery=value)
+
+
+@gesture
+def save_plan(session: Session, form: str) -> Session:
+    plan = _complete(session)
+    content = as_csv(plan.table()) if form == "csv" else json_text(plan.document())
+    return file_store.download(session, content, f"simulated-plan.{form}")
+
+
+@gesture
+def copy_preregistration(session: Session) -> Session:
+    return session.with_effect(copy_text=_complete(session).preregistration).with_notice("Paragraph copied.")
+
+
+def _complete(session: Session) -> Plan:
+    if (plan := latest(session)) is None:
+        raise InputError("this is still being simulated; wait until it is complete")
+    return plan

@@ -9,7 +9,7 @@ from reachlab.components.figures.reach import reach_figure, reach_report
 from reachlab.components.figures.screen import to_plotly
 from reachlab.components.pages.reach import editing, settings, tracks
 from reachlab.components.runtime.gestures import do, on, set_value
-from reachlab.components.runtime.page import Page, Screen
+from reachlab.components.runtime.page import TITLES, Page, Screen
 from reachlab.components.widgets.controls import attributes, button, choice, icon, select
 from reachlab.components.widgets.frames import region
 from reachlab.components.widgets.native import Plot
@@ -74,7 +74,7 @@ def _layout() -> Any:
 
 
 PAGE = Page(
-    "One reach",
+    TITLES["reach"],
     _layout,
     {
         "reach-toolbar": _toolbar,

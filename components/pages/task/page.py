@@ -15,7 +15,7 @@ from reachlab.components.figures.sequence import sequence_figure
 from reachlab.components.figures.task_sketch import Part, sketch_of, sketch_svg
 from reachlab.components.runtime.documents import show_page
 from reachlab.components.runtime.gestures import do, set_value
-from reachlab.components.runtime.page import Page, Screen
+from reachlab.components.runtime.page import TITLES, Page, Screen
 from reachlab.components.runtime.solver import solver_of, whole
 from reachlab.components.widgets.controls import button, choice, icon, select
 from reachlab.components.widgets.frames import alert, note, region
@@ -97,7 +97,7 @@ def _layout() -> Any:
 
 
 PAGE = Page(
-    "Try it",
+    TITLES["task"],
     _layout,
     {"task-head": head, "task-stage": stage},
     report=lambda screen: curves_report(screen.study, whole),

@@ -11,7 +11,7 @@ from reachlab.components.pages.workbench.palette import palette
 from reachlab.components.pages.workbench.report import workbench_report
 from reachlab.components.pages.workbench.small_multiples import small_multiples
 from reachlab.components.runtime.gestures import do, on
-from reachlab.components.runtime.page import Overlay, Page, Region, Screen
+from reachlab.components.runtime.page import TITLES, Overlay, Page, Region, Screen
 from reachlab.components.runtime.solver import whole
 from reachlab.components.widgets import learner_panel
 from reachlab.components.widgets.controls import attributes, button, icon
@@ -102,7 +102,7 @@ def page_with(overlay: Overlay) -> Page:
         "blocks": readout.blocks,
     }
     return Page(
-        "Workbench",
+        TITLES["workbench"],
         _layout,
         regions,
         live=("plots", "cursor", "blocks"),
