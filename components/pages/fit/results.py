@@ -17,7 +17,7 @@ from reachlab.components.pages.fit.work import focus_of, work
 from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice, menu
-from reachlab.components.widgets.frames import headline, note, plot, row, stroke, table
+from reachlab.components.widgets.frames import headline, note, plot, row, stroke, table, table_opener
 from reachlab.models.fit.comparison import Comparison
 from reachlab.models.fit.fitted_learner import FittedToEveryone, FittedToMeans
 from reachlab.models.fit.methods import methods_paragraphs
@@ -28,6 +28,8 @@ from reachlab.models.numerals import unbroken
 from reachlab.models.study.model import Model
 
 MAX_ROWS = 200
+_EXHIBITS = {"own-values": "people", "parameter-differences": "differences"}
+"""The names of tables in the report, where they are not those on the page."""
 _MEANINGS = {
     "Δ log evidence": "How far its log evidence is below the highest. It decides the verdict, where 3 is a clear lead",
     "best for": "The number of participants for whom it has the highest evidence",
@@ -144,4 +146,4 @@ def _of_a_mean(fits: Sequence[Fit], title: str) -> Any:
 
 def explained_table(rows: list[list[Any]], name: str) -> Any:
     heads = [html.Abbr(head, title=_MEANINGS[head]) if head in _MEANINGS else head for head in rows[0]]
-    return html.Div(table(heads, rows[1:], name))
+    return html.Div(table([[heads[0], table_opener(_EXHIBITS.get(name, name))], *heads[1:]], rows[1:], name))

@@ -1,6 +1,7 @@
 """The Windows view: where the windows lie, a dot for each participant, and the tests."""
 
 import math
+from itertools import chain, repeat
 from typing import Any
 
 from reachlab.components import html
@@ -14,7 +15,7 @@ from reachlab.components.runtime.gestures import do, gesture, on
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, button, checkbox, choice, icon_button, select, text_box
-from reachlab.components.widgets.frames import field, plot, row
+from reachlab.components.widgets.frames import field, plot, row, table_opener
 from reachlab.models.data.questions import Question
 from reachlab.models.data.summaries.summary import Summary, comparing_in, summary_of
 from reachlab.models.data.summaries.variables import SignInDoubt, measurable_columns, splits_in
@@ -237,13 +238,15 @@ def _row(window: Window, unit: str, selected: bool, fresh: bool) -> Any:
 
 def _numbers(summary: Summary, selected: str) -> Any:
     tables = summary_report.window_tables(summary, selected) | summary_report.change_tables(summary, selected)
-    bodies = [_section(rows, f"window-{name}") for name, rows in tables.items()]
+    openers = chain([table_opener(f"statistics:{selected}")], repeat(None))
+    bodies = [_section(rows, f"window-{name}", next(openers)) for name, rows in tables.items()]
     notes = [html.P(note, className="quiet") for note in summary.notes]
     return html.Div([html.Table(bodies), *notes], className="numbers")
 
 
-def _section(rows: list[list[str]], name: str) -> Any:
+def _section(rows: list[list[str]], name: str, opener: Any) -> Any:
     """The sections share one table, so that their columns line up."""
     heads = [html.Th(html.Abbr(head, title=_MEANINGS[head]) if head in _MEANINGS else head) for head in rows[0]]
+    heads[0] = html.Th([rows[0][0], opener])
     lines = [html.Tr([html.Td(first, title=first), *map(html.Td, others)]) for first, *others in rows[1:]]
     return html.Tbody([html.Tr(heads), *lines], **attributes(name))

@@ -20,7 +20,7 @@ from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session, new_key
 from reachlab.components.runtime.states import State
 from reachlab.components.widgets.controls import Kind, attributes, button, checkbox, choice, select, text_box
-from reachlab.components.widgets.frames import alert, field, headline, labelled, plot, progress, table
+from reachlab.components.widgets.frames import alert, field, headline, labelled, plot, progress, table, table_opener
 from reachlab.models.errors import InputError
 from reachlab.models.explore.api import offered_models, planned_models
 from reachlab.models.fit.workers import Workers
@@ -257,17 +257,18 @@ def stage(screen: Screen, planner: Planner) -> Any:
     if not (found := screen.once(_found)):
         return html.P(_INVITATION, className="quiet invitation")
     counted = screen.once(_Counting(planner))
-    heads, *rows = design_rows(found, counted.needed)
+    (first, *heads), *rows = design_rows(found, counted.needed)
     parts = [
-        table(heads, rows, "design-table"),
+        table([[first, counted.needed and table_opener("lanes")], *heads], rows, "design-table"),
         html.Div(counted.note, className="quiet"),
         plot(screen, design_figure(found), width=860),
     ]
     return html.Div(parts, className="designed outdated" if screen.session.state(SearchUnderWay).run else "designed")
 
 
-def report(screen: Screen, _planner: Planner) -> Report:
-    return design_report(found) if (found := screen.once(_found)) else Report()
+def report(screen: Screen, planner: Planner) -> Report:
+    found = screen.once(_found)
+    return design_report(found, screen.once(_Counting(planner)).needed) if found else Report()
 
 
 def _found(screen: Screen) -> Design | None:

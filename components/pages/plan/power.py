@@ -15,7 +15,6 @@ from reachlab.components.pages.plan.state import PlanInView
 from reachlab.components.pages.plan.work import (
     Planner,
     copy_preregistration,
-    latest,
     pause_plan,
     save_plan,
     set_plan,
@@ -24,7 +23,18 @@ from reachlab.components.pages.plan.work import (
 from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, checkbox, choice, menu, menu_item, select, text_box
-from reachlab.components.widgets.frames import alert, field, headline, labelled, note, plot, progress, row, table
+from reachlab.components.widgets.frames import (
+    alert,
+    field,
+    headline,
+    labelled,
+    note,
+    plot,
+    progress,
+    row,
+    table,
+    table_opener,
+)
 from reachlab.components.widgets.population import PEOPLE, seed_field
 from reachlab.models.data.recordings import Data
 from reachlab.models.errors import InputError
@@ -83,8 +93,9 @@ def stage(screen: Screen, planner: Planner) -> Any:
     return html.Div(parts, className="planned outdated" if so_far.outdated else "planned")
 
 
-def report(screen: Screen, _planner: Planner) -> Report:
-    return power_report(plan) if (plan := latest(screen.session)) else Report()
+def report(screen: Screen, planner: Planner) -> Report:
+    so_far = planner.planned(screen)
+    return power_report(so_far.plan) if so_far.plan and not so_far.doing else Report()
 
 
 def _preregistration(plan: Plan) -> Any:
@@ -96,9 +107,9 @@ def _preregistration(plan: Plan) -> Any:
 
 
 def _verdicts(plan: Plan) -> Any:
-    heads, *rows = confusion_rows(plan, list(plan.titles.values()))
+    (first, *heads), *rows = confusion_rows(plan, list(plan.titles.values()))
     title = html.H3(f"Verdicts with {plan.participants:,} a group")
-    return html.Div([title, table(heads, rows, "confusion")], className="beside")
+    return html.Div([title, table([[first, table_opener("verdicts")], *heads], rows, "confusion")], className="beside")
 
 
 def _recovery(screen: Screen, plan: Plan) -> Any:
