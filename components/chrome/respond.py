@@ -10,11 +10,10 @@ from reachlab.components.chrome.site import handler_named, page_of
 from reachlab.components.chrome.talk import presenting, scenes, send_dialog
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.documents import ADD_OR_REPLACE
-from reachlab.components.runtime.drawing import draw
 from reachlab.components.runtime.failures import told
 from reachlab.components.runtime.history import is_edit
 from reachlab.components.runtime.naming import edit_in_words, entry_of
-from reachlab.components.runtime.page import TITLES, Screen
+from reachlab.components.runtime.page import TITLES, Screen, draw
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.frames import dialog_frame
 from reachlab.models.errors import InputError

@@ -1,31 +1,26 @@
 """The learner's panel: which learners are overlaid, and the selected one's sliders."""
 
+from collections.abc import Callable
 from typing import Any
 
 from reachlab.components import html
 from reachlab.components.figures.identity import Compared
 from reachlab.components.runtime.drafts import draft_of, with_draft
-from reachlab.components.runtime.gestures import do, gesture, set_value
+from reachlab.components.runtime.gestures import Gesture, do, gesture, on, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
-from reachlab.components.widgets.controls import (
-    attributes,
-    button,
-    choice,
-    icon,
-    icon_button,
-    menu,
-    text_box,
-)
+from reachlab.components.widgets.controls import attributes, button, choice, icon, icon_button, menu, text_box
 from reachlab.components.widgets.equation_editor import EDITOR, editor, range_rows
 from reachlab.components.widgets.frames import labelled, note, row, stroke
 from reachlab.components.widgets.group_values import own_rows
-from reachlab.components.widgets.learner_list import learner_list
 from reachlab.components.widgets.match import match_control
 from reachlab.components.widgets.sliders import as_entered, at_hand, parameter_row
+from reachlab.models.learners import LEARNERS
 from reachlab.models.learners.common import WIDTH
 from reachlab.models.learners.equations.learner import TYPED
+from reachlab.models.learners.learner import OWN_FAMILY
 from reachlab.models.observer import tracking
+from reachlab.models.paradigms import Paradigm
 from reachlab.models.parameters import Parameter, find
 from reachlab.models.study.edits import learners
 from reachlab.models.study.edits.places import changed
@@ -175,7 +170,7 @@ def _published(model: Model) -> html.Div | None:
 
 def _head(model: Model, removable: bool) -> html.Div:
     learner, label = model.learner, model.label
-    others = learner_list(
+    others = _learner_list(
         lambda name: do(choose_learner, value=name, replacing=label), model.paradigm, "learner", model.name
     )
     chooser = menu(html.Span(model.title), others, "learner", "Choose another learner")
@@ -184,7 +179,7 @@ def _head(model: Model, removable: bool) -> html.Div:
         kind="quiet", name="edit-copy",
     )  # fmt: skip
     remove = icon_button("trash", f"Remove {model.title}", do(remove_learner, model=label), name="remove-model")
-    rivals = learner_list(lambda name: do(choose_learner, value=name), model.paradigm, "overlay")
+    rivals = _learner_list(lambda name: do(choose_learner, value=name), model.paradigm, "overlay")
     return row(
         html.Div(chooser, className="chooser"),
         copy if learner.equations and not model.equations else None,
@@ -210,3 +205,20 @@ def _overlaid(screen: Screen) -> html.Div | None:
         for model in models
     ]
     return html.Div([*tabs, match_control(screen)], className="overlaid")
+
+
+def _learner_list(
+    choose: Callable[[str], Gesture], paradigm: Paradigm, name: str, current: str | None = None
+) -> html.Div:
+    """`choose` gives the gesture for a learner's name, and `name` begins each entry's test id."""
+    families: dict[str, list[Any]] = {}
+    entries = []
+    for key, each in LEARNERS.items():
+        remark = f" A theory of {each.theory_of}." if each.theory_of and not paradigm.is_rotation else ""
+        entries.append((each.family, key, each.title, each.summary + remark, each.within(paradigm).caveat))
+    entries.append((OWN_FAMILY, TYPED, "Your own…", "Type a few equations, and see their curves as you type.", ""))
+    for family, key, title, summary, caveat in entries:
+        extra = on(click=choose(key)) | attributes(f"{name}-{key}", current=key == current or None)
+        entry = html.Button([title, html.Small(summary)], className="menu-item", title=caveat or None, **extra)
+        families.setdefault(family, []).append(entry)
+    return html.Div([html.Div([html.H3(family), *each]) for family, each in families.items()], className="learner-list")

@@ -28,7 +28,7 @@ class Drawing(_Native):
     """`markup` that Python has built and escaped, such as SVG, for which `html` has no elements."""
 
 
-class Fitted(_Native):
+class FirstThatFits(_Native):
     """Shows the first of its `wordings` that fits, a text in each `.part` of its children; see assets/fitted.js."""
 
 

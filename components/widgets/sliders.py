@@ -1,14 +1,17 @@
-"""A parameter's row, with its slider and a box for the exact value, and the choice of those that a talk shows."""
+"""A parameter's row (symbol, name, slider, box, unit and reset), and the context observer's card of such rows."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 from reachlab.components import html
-from reachlab.components.runtime.gestures import Gesture, do, gesture, on
+from reachlab.components.runtime.gestures import Gesture, do, gesture, on, set_value
+from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
-from reachlab.components.widgets.controls import attributes, checkbox, icon_button, menu, text_box
+from reachlab.components.widgets.controls import attributes, button, checkbox, choice, icon_button, menu, text_box
+from reachlab.components.widgets.frames import row
 from reachlab.components.widgets.native import Field
+from reachlab.models.observer.tracking import PARAMETERS, PUBLISHED
 from reachlab.models.parameters import Parameter, Value, find
 from reachlab.models.study.study import Study
 
@@ -88,3 +91,20 @@ def keep_at_hand(session: Session, name: str, value: bool, usual: Sequence[str] 
     """`usual` are those that are shown until a choice is made."""
     kept = usual if session.study.view.at_hand is None else session.study.view.at_hand
     return session.with_view(at_hand=[*(each for each in kept if each != name), *([name] if value else [])])
+
+
+def observer_card(screen: Screen, leave_out: Container[str] = ()) -> list[Any]:
+    observer = screen.study.observer
+    reset = do(set_value, place=["observer"], value={})
+    published = button("Published", reset, "Go back to the paper's values", disabled=observer == PUBLISHED)
+    offered = [each for each in PARAMETERS if each.name not in leave_out]
+    kept, chooser = at_hand(screen.study, offered) if screen.session.presenting else (None, None)
+    card: list[Any] = [row(html.H2("Context observer"), chooser or published)]
+    for parameter in (each for each in offered if kept is None or each.name in kept):
+        value, change = observer[parameter.name], do(set_value, place=["observer", parameter.name])
+        if parameter.name == "constant_speed":
+            profiles = choice({False: "minimum jerk", True: "constant"}, value, change, "Speed profile", "speed")
+            card.append(row(html.Span("Speed", className="quiet"), profiles))
+        else:
+            card.append(parameter_row(parameter, value, change))
+    return card

@@ -20,16 +20,14 @@ from reachlab.components.chrome.respond import applied
 from reachlab.components.chrome.site import open_file
 from reachlab.components.cli import main
 from reachlab.components.export import finishing
-from reachlab.components.pages.fit import adjusting, analyses, gestures, opening, page, saving, window_editing
-from reachlab.components.pages.fit.analyses import EarlierAnalyses
-from reachlab.components.pages.fit.candidates import USUAL, fitting_of, with_fitting
-from reachlab.components.pages.fit.loading import loaded
-from reachlab.components.pages.fit.looking import look_at, required, view_of
+from reachlab.components.pages.fit import fitting, opening, page, saving, side, windows
+from reachlab.components.pages.fit.fitting import USUAL, fitting_of, with_fitting, work
+from reachlab.components.pages.fit.loading import loaded, look_at, required, view_of
 from reachlab.components.pages.fit.on_show import report_on_show
-from reachlab.components.pages.fit.staleness import DATA_CHANGED
+from reachlab.components.pages.fit.opening import EarlierAnalyses
 from reachlab.components.pages.fit.state import analysis_of
+from reachlab.components.pages.fit.to_workbench import DATA_CHANGED, overlaid
 from reachlab.components.pages.fit.windows import summary_on_show
-from reachlab.components.pages.fit.work import work
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session, new_key
@@ -80,9 +78,9 @@ def worked_on():
     """The page, with a typed learner, a fixed parameter, an exclusion, cycles and a window."""
     session = Session.of(reachlab.Study(models=[MINE]))
     session = fitted(dropped(with_fitting(session, models=("single_rate", "Mine")), "clean.csv"))
-    session = gestures.set_fit_parameter(session, "single_rate", "retention", "value", "0,95")
-    session = adjusting.toggle_excluded(window_editing.add_window(session, 41, 50, "mine"), "P2")
-    return fitted(look_at(adjusting.adjust(session, "cycle", "2"), "view", "means"))
+    session = fitting.set_fit_parameter(session, "single_rate", "retention", "value", "0,95")
+    session = side.toggle_excluded(windows.add_window(session, 41, 50, "mine"), "P2")
+    return fitted(look_at(side.adjust(session, "cycle", "2"), "view", "means"))
 
 
 def test_a_command_gives_its_numbers_again_from_the_analysis_that_it_saved(capsys):
@@ -205,8 +203,8 @@ def test_what_shapes_a_result_stands_beside_it_and_a_new_file_starts_clean(worke
     second = dropped(worked_on, "other.csv")
     assert analysis_of(second).choices() == {} and fitting_of(second).labels == [*USUAL.labels, "Mine"]
     assert "For clean.csv you chose" in status(second) and "shaped-by" not in status(second)
-    assert "For clean.csv" not in status(analyses.decline_earlier_analysis(second))
-    again = analyses.use_earlier_analysis(second)
+    assert "For clean.csv" not in status(opening.decline_earlier_analysis(second))
+    again = opening.use_earlier_analysis(second)
     assert fitting_of(again) == fitting_of(worked_on)
     assert (analysis_of(again).reading.cycle, analysis_of(again).reading.exclude) == (2, ())
     assert analysis_of(opening.close_data(again)).choices() == {}
@@ -218,9 +216,9 @@ def test_groups_that_ran_opposite_ways_are_said_above_their_difference():
     rows.loc[older, ["rotation", "hand_angle"]] *= -1
     rows.assign(group=np.where(older, "Older", "Young")).to_csv("both.csv", index=False)
     session = fitted(dropped(with_fitting(Session.of(reachlab.Study()), models=()), "both.csv"))
-    session = window_editing.add_window(session, 41, 50, "mine")
+    session = windows.add_window(session, 41, 50, "mine")
     assert "Young and Older were perturbed in opposite directions" in status(session)
-    assert "opposite directions" not in status(adjusting.adjust(session, "mirrored", "flip"))
+    assert "opposite directions" not in status(side.adjust(session, "mirrored", "flip"))
 
 
 def test_the_script_of_each_of_fits_figures_remakes_it(worked_on, folder, monkeypatch):
@@ -271,7 +269,7 @@ def test_an_autosave_of_version_0_1_opens_with_its_data_settings_and_scenes(fold
 
     latest = ("3 participants, 40 cycles", {"retention": 0.95, "rate": [0, 0.5]}, "means")
     assert seen(session) == latest
-    curves = page.overlaid(Screen(session), figure_files.describe(session.study))
+    curves = overlaid(Screen(session), figure_files.describe(session.study))
     assert curves.panels[0].note != DATA_CHANGED and curves.panels[0].series[0].meta["model"] == "data"
     scenes = [applied({"do": "show_scene", "index": index}, replace(session, presenting=True)) for index in (0, 1)]
     assert list(map(seen, scenes)) == [("3 participants, 80 trials", {"retention": 0.95}, "windows"), latest]

@@ -7,9 +7,9 @@ from reaches import ROTATION, people, table
 import reachlab
 from reachlab.components.cli import main
 from reachlab.components.export.spreadsheet import as_csv
-from reachlab.components.pages.fit import adjusting, saving, window_editing
-from reachlab.components.pages.fit.candidates import with_fitting
-from reachlab.components.pages.fit.looking import required, shown
+from reachlab.components.pages.fit import saving, side, windows
+from reachlab.components.pages.fit.fitting import with_fitting
+from reachlab.components.pages.fit.loading import required, shown, windows_of
 from reachlab.components.pages.fit.page import open_data
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.page import Screen
@@ -38,10 +38,10 @@ def saved(session, which):
 
 
 def test_the_page_saves_what_python_and_its_saved_analysis_give(session, capsys, tmp_path):
-    session = once_read(adjusting.adjust(session, "mirrored", "flip"))
+    session = once_read(side.adjust(session, "mirrored", "flip"))
     for option, value in (("unseen", True), ("beyond", "28"), ("baseline", "11–20")):
-        session = adjusting.adjust(session, option, value)
-    session = adjusting.toggle_excluded(session, "q2")
+        session = side.adjust(session, option, value)
+    session = side.toggle_excluded(session, "q2")
     options = {"mirrored": "flip", "unseen": "no_aim", "beyond": 28, "baseline": (11, 20), "exclude": "q2"}
     assert saved(session, "data-csv") == as_csv(reachlab.data("x.csv", **options))
 
@@ -53,16 +53,14 @@ def test_the_page_saves_what_python_and_its_saved_analysis_give(session, capsys,
 def test_excluding_does_not_read_the_file_again_and_the_last_participant_stays(session):
     before = required(session).as_read
     for name in ("p1", "p2", "p3", "q1", "q2"):
-        session = adjusting.toggle_excluded(session, name)
+        session = side.toggle_excluded(session, name)
     assert required(session).as_read is before
     with pytest.raises(reachlab.InputError, match="leave no participant"):
-        adjusting.toggle_excluded(session, "q3")
-    assert required(adjusting.toggle_excluded(session, "p1")).data.participants == ["p1", "q3"]
+        side.toggle_excluded(session, "q3")
+    assert required(side.toggle_excluded(session, "p1")).data.participants == ["p1", "q3"]
 
 
 def test_a_window_drawn_over_cycles_covers_their_trials(session):
-    session = window_editing.add_window(
-        adjusting.adjust(session, "cycle", "8"), 4, 5, "mine"
-    )  # the baseline has 3 cycles
-    windows = window_editing.windows_of(required(adjusting.adjust(session, "cycle", "")))
-    assert [str(each) for each in windows if each.name == "mine"] == ["21–36"]
+    session = windows.add_window(side.adjust(session, "cycle", "8"), 4, 5, "mine")  # the baseline has 3 cycles
+    in_trials = windows_of(required(side.adjust(session, "cycle", "")))
+    assert [str(each) for each in in_trials if each.name == "mine"] == ["21–36"]

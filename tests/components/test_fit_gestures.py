@@ -7,14 +7,13 @@ import pytest
 import reachlab
 from reachlab import Model
 from reachlab.components.figures.sequence import sequence_figure
-from reachlab.components.pages.fit import adjusting, gestures, opening, page, saving
-from reachlab.components.pages.fit.candidates import fitting_of, listed, with_fitting
+from reachlab.components.pages.fit import fitting, opening, page, saving, side
 from reachlab.components.pages.fit.figures.fit import data_figure
+from reachlab.components.pages.fit.fitting import fitting_of, listed, with_fitting, work
 from reachlab.components.pages.fit.loading import loaded
 from reachlab.components.pages.fit.page import open_data
-from reachlab.components.pages.fit.staleness import DATA_CHANGED, LANES_CHANGED
 from reachlab.components.pages.fit.state import with_in_view
-from reachlab.components.pages.fit.work import work
+from reachlab.components.pages.fit.to_workbench import DATA_CHANGED, LANES_CHANGED, overlaid, use_in_workbench
 from reachlab.components.pages.papers import contrast_fit
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.page import Screen
@@ -51,12 +50,12 @@ def test_the_page_says_when_the_lanes_that_it_was_given_have_changed(session):
 
 def test_the_workbench_says_when_its_curves_were_fitted_to_other_data(session):
     def warned(session):
-        figure = page.overlaid(Screen(fitted(session)), sequence_figure(session.study))
+        figure = overlaid(Screen(fitted(session)), sequence_figure(session.study))
         return figure.panels[0].note == DATA_CHANGED
 
-    used = gestures.use_in_workbench(session)
-    rebased = fitted(adjusting.adjust(used, "baseline", "1:32"))
-    again = gestures.use_in_workbench(rebased)
+    used = use_in_workbench(session)
+    rebased = fitted(side.adjust(used, "baseline", "1:32"))
+    again = use_in_workbench(rebased)
     assert [warned(each) for each in (used, rebased, again)] == [False, True, False]
     rescheduled = opening.set_schedule(used.put(["groups", 0, "sequence", 1, "rotation"], 20))
     assert warned(rescheduled) and warned(rescheduled.with_study(used.study))
@@ -68,7 +67,7 @@ def test_no_verdict_file_or_study_comes_from_only_some_of_the_learners(session):
     with pytest.raises(reachlab.InputError, match="not ready"):
         saving.save_result(stopped, "fit-csv")
     with pytest.raises(reachlab.InputError, match="Two rates has not been fitted yet"):
-        gestures.use_in_workbench(stopped)
+        use_in_workbench(stopped)
 
 
 MINE = Model(name="equations", label="Mine", equations="prediction = x\nx <- x + B*error", parameters={"B": 0.3})
@@ -77,19 +76,19 @@ TYPED = changed(REBOUND, models=(MINE,))
 
 def test_a_typed_learner_is_fitted_until_it_is_unticked():
     typed = with_fitting(Session.of(REBOUND), models=("delta",)).with_study(TYPED)
-    without = with_in_view(gestures.toggle_fitted(typed, "Mine", value=False), focus="delta")
-    again = gestures.toggle_fitted(without, "Mine", value=True)
+    without = with_in_view(fitting.toggle_fitted(typed, "Mine", value=False), focus="delta")
+    again = fitting.toggle_fitted(without, "Mine", value=True)
     both = ("delta", "Mine")
     assert [fitting_of(each).models for each in (typed, without, again)] == [both, ("delta",), both]
 
 
 def test_a_bound_past_a_typed_learners_range_widens_it():
-    session = gestures.set_fit_parameter(Session.of(TYPED), "Mine", "B", "high", "60")
-    assert gestures.space_for(session, "Mine", fitting_of(session).parameters["Mine"]).bounds["B"] == (0, 60)
+    session = fitting.set_fit_parameter(Session.of(TYPED), "Mine", "B", "high", "60")
+    assert fitting.space_for(session, "Mine", fitting_of(session).parameters["Mine"]).bounds["B"] == (0, 60)
 
 
 def test_a_typed_learner_that_was_not_fitted_stays_in_the_study(session):
-    study = gestures.use_in_workbench(gestures.toggle_fitted(session.with_study(TYPED), "Mine", value=False)).study
+    study = use_in_workbench(fitting.toggle_fitted(session.with_study(TYPED), "Mine", value=False)).study
     assert (study.models[0].name, study.models[1:]) == ("single_rate", (MINE,))
     assert [is_hidden(study.view, model.label) for model in study.models] == [False, True]
 

@@ -8,7 +8,7 @@ import pytest
 from reachlab import Day, Group, Repeat, Rest, Study
 from reachlab.components.figures.identity import hue_of
 from reachlab.components.figures.timeline import describe, shown_span
-from reachlab.components.pages.reach import editing as reach_editing
+from reachlab.components.pages.reach import tracks as reach_editing
 from reachlab.components.pages.workbench import editing, pasting, viewing
 from reachlab.components.runtime.session import Session, parsed
 from reachlab.models.errors import InputError

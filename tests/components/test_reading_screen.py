@@ -9,7 +9,7 @@ import pytest
 import reachlab
 from labs import BLOCK, assert_same, long
 from pages import Page, elements
-from reachlab.components.pages.fit.looking import required
+from reachlab.components.pages.fit.loading import required
 from reachlab.components.pages.fit.state import with_analysis
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.session import Session, new_key

@@ -15,7 +15,7 @@ from reachlab.components.chrome.talk import api
 from reachlab.components.cli import main
 from reachlab.components.figures.description import Axis, Figure, Panel
 from reachlab.components.figures.screen import Look, to_plotly
-from reachlab.components.pages.fit.candidates import with_fitting
+from reachlab.components.pages.fit.fitting import with_fitting
 from reachlab.components.pages.plan.state import Pilot
 from reachlab.components.pages.workbench.diagrams import Plane
 from reachlab.components.runtime import file_store

@@ -15,7 +15,6 @@ from reachlab.components.chrome.talk.recording import Waiting, props_in, settled
 from reachlab.components.export import finishing, sheet
 from reachlab.components.export.lettering import Type, faces_for
 from reachlab.components.export.placement import POINTS_PER_MM
-from reachlab.components.export.sheet import content_of, sheet_of
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.palette import HUES, LIGHT
 from reachlab.components.figures.task_sketch import HEIGHT, WIDTH, Label, Part, colour_of, sketch_of
@@ -118,7 +117,7 @@ def _drawn(figure: Figure, height: float) -> bytes | str:
         try:
             settings = changed(figure.study.view.export, font_pt=points, width_mm=wide, height_mm=high)
             finished = finishing.finished(figure, settings)
-            return content_of(sheet_of(finished, ".pdf"), finished, ".pdf")
+            return sheet.content_of(sheet.sheet_of(finished, ".pdf"), finished, ".pdf")
         except InputError as error:
             cause = error.cause
     return f"This scene cannot be drawn on a slide: {cause}."

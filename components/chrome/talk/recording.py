@@ -14,9 +14,8 @@ import orjson
 from reachlab.components.chrome.site import page_of
 from reachlab.components.figures.timeline import shown_span
 from reachlab.components.pages.workbench.why import frames_at
-from reachlab.components.runtime.drawing import draw, json_of
 from reachlab.components.runtime.gestures import HANDLERS, Gesture, on
-from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.page import Screen, draw, json_of
 from reachlab.components.runtime.session import Session
 from reachlab.models.errors import InputError
 from reachlab.models.study.embedding import pack

@@ -13,7 +13,6 @@ from reachlab.components.figures.geometry import as_drawn
 from reachlab.components.figures.palette import LIGHT, Theme
 from reachlab.components.figures.task_sketch import sketch_of, sketch_svg
 from reachlab.components.figures.thumbnails import thumbnail
-from reachlab.components.pages.papers.report import EXHIBITS, exhibit_in
 from reachlab.components.runtime.page import TITLES
 from reachlab.components.widgets.native import Drawing
 from reachlab.models.errors import InputError
@@ -52,6 +51,8 @@ def _picture(shown: str, theme: Theme) -> str:
 
 def _of_a_paper(study: Study) -> bool:
     """Whether it shows one of the papers' own figures, which are quick to draw."""
+    from reachlab.components.pages.papers.report import EXHIBITS, exhibit_in
+
     topic = EXHIBITS[exhibit_in(study)]
     return study.view.page == "papers" and topic.section in ("krakauer", "vetter") and topic.height > 0
 

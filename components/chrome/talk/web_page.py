@@ -22,8 +22,7 @@ from reachlab.components.export.legends import legends_of
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.palette import DARK, LIGHT
 from reachlab.components.figures.screen import Json, to_plotly
-from reachlab.components.runtime.drawing import json_of
-from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.page import Screen, json_of
 from reachlab.components.widgets.controls import attributes, icon_button, menu
 from reachlab.components.widgets.frames import table_exhibit
 from reachlab.components.widgets.native import Plot

@@ -38,7 +38,7 @@ class Explored:
 
 
 @dataclass(frozen=True)
-class Progress:
+class ExploredSoFar:
     explored: Explored | None = None
     share: float | None = None
     """Of the present pass, while there is one."""
@@ -85,18 +85,18 @@ class _Task:
         return Explored(self.study, found.result)
 
 
-def progress_of(screen: Screen) -> Progress:
+def progress_of(screen: Screen) -> ExploredSoFar:
     try:
         task = _Task.of(screen.study)
         request = task.request
     except InputError as error:
         jobs.cancel(screen.session.tab, _SLOT)
-        return Progress(problem=told(error, study=screen.study))
+        return ExploredSoFar(problem=told(error, study=screen.study))
     last = jobs.find(screen.session.tab, _SLOT)
     before = replace(last.result, outdated=True) if last and last.result else None
     job = jobs.watch(screen, _SLOT, request, task.work, before)
     share = None if job.done else job.progress
-    return Progress(job.result and task.adopt(job.result), share, job.error)
+    return ExploredSoFar(job.result and task.adopt(job.result), share, job.error)
 
 
 def so_far(session: Session) -> Explored | None:

@@ -4,12 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from reachlab.components import html
-from reachlab.components.pages.fit.adjusting import adjust
-from reachlab.components.pages.fit.cache import remembered
-from reachlab.components.pages.fit.candidates import fitting_of, known_learners, with_fitting
-from reachlab.components.pages.fit.gestures import space_for
-from reachlab.components.pages.fit.loading import loaded
-from reachlab.components.pages.fit.looking import Shown, shown, view_of
+from reachlab.components.pages.fit.fitting import fitting_of, known_learners, space_for, with_fitting
+from reachlab.components.pages.fit.loading import Shown, loaded, remembered, shown, view_of
+from reachlab.components.pages.fit.side import adjust
 from reachlab.components.pages.fit.state import analysis_of, with_analysis
 from reachlab.components.runtime.gestures import Gesture, do, gesture
 from reachlab.components.runtime.page import Screen

@@ -3,13 +3,12 @@
 from dataclasses import replace
 
 from reachlab.components.figures.report import Report
-from reachlab.components.pages.fit.analyses import whole_analysis
-from reachlab.components.pages.fit.loading import EXAMPLE_SOURCE
-from reachlab.components.pages.fit.looking import shown, view_of
+from reachlab.components.pages.fit.fitting import focus_of, work
+from reachlab.components.pages.fit.loading import EXAMPLE_SOURCE, shown, view_of
+from reachlab.components.pages.fit.opening import whole_analysis
 from reachlab.components.pages.fit.report import AGAINST, data_report
 from reachlab.components.pages.fit.state import in_view, required_upload
 from reachlab.components.pages.fit.windows import beside_of, summary_on_show
-from reachlab.components.pages.fit.work import focus_of, work
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.states import EXAMPLE
 from reachlab.models.data.summaries.summary import Summary

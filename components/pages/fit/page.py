@@ -1,40 +1,26 @@
 """The Fit page: its frame and its main column."""
 
-from dataclasses import replace
 from typing import Any
 
 from reachlab.components import html
-from reachlab.components.figures.description import Figure
-from reachlab.components.pages.fit import (
-    analyses,
-    gestures,
-    in_sight,
-    opening,
-    parameters,
-    participants,
-    reading,
-    results,
-    saving,
-    side,
-    windows,
-)
-from reachlab.components.pages.fit.cache import remembered
-from reachlab.components.pages.fit.candidates import USUAL, known_learners
-from reachlab.components.pages.fit.figures.fit import with_data
-from reachlab.components.pages.fit.loading import loaded
-from reachlab.components.pages.fit.looking import look_at, shown, view_of
+from reachlab.components.pages.fit import in_sight, opening, participants, reading, results, saving, side, windows
+from reachlab.components.pages.fit.fitting import USUAL, known_learners, work
+from reachlab.components.pages.fit.loading import loaded, look_at, shown, view_of
 from reachlab.components.pages.fit.on_show import report_on_show
 from reachlab.components.pages.fit.opening import open_analysis, open_data
-from reachlab.components.pages.fit.staleness import DATA_CHANGED, LANES_CHANGED, checksum_of, lanes_changed
 from reachlab.components.pages.fit.state import analysis_of, in_view, with_export
-from reachlab.components.pages.fit.work import work
+from reachlab.components.pages.fit.to_workbench import (
+    LANES_CHANGED,
+    lanes_changed,
+    overlaid,
+    use_in_workbench,
+)
 from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.page import TITLES, Page, Screen
 from reachlab.components.widgets.controls import attributes, button, choice, file_button, icon_button, menu
 from reachlab.components.widgets.frames import alert, note, progress, region, row
 from reachlab.models.data.analysis import Analysis, choices_in_words
 from reachlab.models.data.interpretation import lines_as_read
-from reachlab.models.data.recordings import Data
 from reachlab.models.fit.comparison import Comparison
 
 __all__ = ["PAGE", "loaded", "open_analysis", "open_data", "overlaid"]
@@ -51,7 +37,7 @@ def head(screen: Screen) -> list[Any]:
     parts += results.methods_menu(screen)
     if (file := screen.once(loaded)) and file.data and report_on_show(screen).exhibits:
         tip = "Open the schedule with the fitted models"
-        parts.append(button("Use in workbench", do(gestures.use_in_workbench), tip, name="use-fit"))
+        parts.append(button("Use in workbench", do(use_in_workbench), tip, name="use-fit"))
     if items := saving.menu_items(screen):  # last, so that an arriving fit does not move it
         parts.append(menu("Save", items, "save-fit"))
     return parts
@@ -62,7 +48,7 @@ def status(screen: Screen) -> list[Any]:
     if file := reading.on_show(screen):
         return [
             html.Div(reading.bar(screen, file), className="row"),
-            analyses.offer(screen),
+            opening.offer(screen),
             *in_sight.cautions(screen),
         ]
     so_far = screen.once(work)
@@ -70,7 +56,7 @@ def status(screen: Screen) -> list[Any]:
     if line := [*_views(screen), *_under_way(screen)]:
         parts.append(html.Div(line, className="row"))
     if file := screen.once(loaded):
-        parts += [analyses.offer(screen), reading.invitation_to_fit(screen, file)]
+        parts += [opening.offer(screen), reading.invitation_to_fit(screen, file)]
         if lanes_changed(screen.study, analysis_of(screen.session).schedule, file.data):
             update = button("Update", do(opening.set_schedule), "Take the lanes as they are now", name="update-lanes")
             parts.append(html.Div([LANES_CHANGED, update], className="offer", role="status"))
@@ -149,27 +135,14 @@ def stage(screen: Screen) -> Any:
     if view == "participants" and found:
         return participants.grid(screen, found)
     if view == "parameters":
-        return parameters.dots(screen)
+        return results.dots(screen)
     return windows.view(screen) if view == "windows" else results.main_plot(screen)
 
 
 def details(screen: Screen) -> Any:
     if reading.on_show(screen) or (view := view_of(screen)) in ("participants", "windows"):
         return None
-    return parameters.tables(screen) if view == "parameters" else results.details(screen) or None
-
-
-def overlaid(screen: Screen, figure: Figure) -> Figure:
-    upload = screen.session.upload
-    file = screen.once(loaded) if upload and upload.overlaid else None
-    if not (upload and file):
-        return figure
-    data = file.data if isinstance(file.data, Data) else None
-    now = remembered(data, "checksum", lambda: checksum_of(data)) if data else ""
-    figure = with_data(figure, data) if data else figure
-    if now.startswith(upload.fitted_to or "") or not figure.panels:
-        return figure
-    return replace(figure, panels=(replace(figure.panels[0], note=DATA_CHANGED), *figure.panels[1:]))
+    return results.tables(screen) if view == "parameters" else results.details(screen) or None
 
 
 def _layout() -> Any:

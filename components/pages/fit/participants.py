@@ -7,15 +7,13 @@ from reachlab.components.figures.description import Panel, Style
 from reachlab.components.figures.palette import Theme
 from reachlab.components.figures.perturbation import TRACE
 from reachlab.components.figures.thumbnails import thumbnail
-from reachlab.components.pages.fit import gestures
-from reachlab.components.pages.fit.adjusting import exclude_flagged, toggle_excluded
-from reachlab.components.pages.fit.cache import remembered
-from reachlab.components.pages.fit.candidates import fitting_of
+from reachlab.components.pages.fit import fitting
 from reachlab.components.pages.fit.figures.fit import fitted_to_participants
 from reachlab.components.pages.fit.figures.participants import Fitted, fit_in, participant_panels
-from reachlab.components.pages.fit.looking import Shown, look_at
+from reachlab.components.pages.fit.fitting import fitting_of, focus_of, work
+from reachlab.components.pages.fit.loading import Shown, look_at, remembered
+from reachlab.components.pages.fit.side import exclude_flagged, toggle_excluded
 from reachlab.components.pages.fit.state import in_view
-from reachlab.components.pages.fit.work import focus_of, work
 from reachlab.components.runtime.gestures import do, on
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, button, choice
@@ -113,7 +111,7 @@ def _card(person: _Person, fit: str | None, flags: list[Flag], excluded: bool) -
 def _bar(screen: Screen, counts: dict[str, int], can_exclude: bool) -> Any:
     among = in_view(screen.session).among
     names = {key: f"{key.capitalize()} {count:,}" for key, count in counts.items()}
-    each = do(gestures.set_fit_method, name="by", value="participant")
+    each = do(fitting.set_fit_method, name="by", value="participant")
     method = fitting_of(screen.session).method
     shared = method.method == "mean" and method.by != "participant" and counts["all"] > 1
     return row(

@@ -1,4 +1,4 @@
-"""What the Fit page has found: its figures, and the tables beneath them."""
+"""What the Fit page has found: its figures, the tables beneath them, and the view of one learner's parameters."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,22 +7,23 @@ from typing import Any
 from reachlab.components import html
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.tables import in_words, parameter_rows
-from reachlab.components.pages.fit import fit_report, gestures, windows
+from reachlab.components.pages.fit import fit_report, fitting, windows
 from reachlab.components.pages.fit.figures import fit as figures
 from reachlab.components.pages.fit.figures.data import curves_of
-from reachlab.components.pages.fit.looking import look_at, shown
+from reachlab.components.pages.fit.figures.fit_people import DRAWN_IN, pair_among, pair_figure, people_figure
+from reachlab.components.pages.fit.fitting import focus_of, work
+from reachlab.components.pages.fit.loading import look_at, shown
 from reachlab.components.pages.fit.on_show import report_on_show
 from reachlab.components.pages.fit.state import in_view
-from reachlab.components.pages.fit.work import focus_of, work
 from reachlab.components.runtime.gestures import do
 from reachlab.components.runtime.page import Screen
-from reachlab.components.widgets.controls import attributes, button, choice, menu
+from reachlab.components.widgets.controls import attributes, button, choice, menu, select
 from reachlab.components.widgets.frames import headline, note, plot, row, stroke, table, table_opener
 from reachlab.models.fit.comparison import Comparison
 from reachlab.models.fit.fitted_learner import FittedToEveryone, FittedToMeans
 from reachlab.models.fit.methods import methods_paragraphs
 from reachlab.models.fit.results import Fit
-from reachlab.models.fit.verdict import failed_checks
+from reachlab.models.fit.verdict import competes, failed_checks
 from reachlab.models.learners import LEARNERS
 from reachlab.models.numerals import unbroken
 from reachlab.models.study.model import Model
@@ -42,6 +43,7 @@ _MEANINGS = {
     "spread": "The SD between people: of a parameter's log odds, of a noise's logarithm, and of the offset itself",
     "predicted": "By the group's typical values and offset, on the same trials",
 }
+_MOST_IN_A_ROW = 4
 
 
 def main_plot(screen: Screen) -> Any:
@@ -76,7 +78,7 @@ def details(screen: Screen) -> list[Any]:
         return []
     if not isinstance(result, Comparison):
         return [_of_a_mean([result.fit], result.fit.model)]
-    focus = in_focus(screen, result)
+    focus = _in_focus(screen, result)
     rankings = [_ranking(screen, each, result, focus) for each in (result, result.apart) if each]
     fitted = result.learner(focus.label)
     if isinstance(fitted, FittedToMeans):
@@ -86,7 +88,7 @@ def details(screen: Screen) -> list[Any]:
     badge = html.Span(f"{len(failed):,}", className="badge", title="The checks that it fails") if failed else None
     faces = {"values": "Typical values", "checks": ["Checks", badge]}
     switch = choice(faces, beneath, do(look_at, name="beneath"), f"What to show of {focus.title}", "beneath")
-    shown = _checks(result, focus.label) if beneath == "checks" else typical_table(fitted, noises=False)
+    shown = _checks(result, focus.label) if beneath == "checks" else _typical_table(fitted, noises=False)
     return [html.Div(rankings), html.Div([row(switch, html.Span(focus.title, className="quiet told")), shown])]
 
 
@@ -100,26 +102,26 @@ def _ranking(screen: Screen, listed: Comparison, result: Comparison, focus: Mode
         pick, pressed = do(look_at, name="focus", value=label), label == focus.label
         cells[0] = button(face, pick, "Show its parameters", kind="quiet", pressed=pressed, name=f"show-{label}")
     if listed is result:
-        return explained_table(rows, "ranking")
+        return _explained_table(rows, "ranking")
     kept = [rows[0].index(head) for head in ("learner", "MSE", "R²")]
     rows[0][0] = "fitted to the mean"
-    return explained_table([[cells[index] for index in kept] for cells in rows], "apart")
+    return _explained_table([[cells[index] for index in kept] for cells in rows], "apart")
 
 
-def typical_table(fitted: FittedToEveryone, noises: bool) -> Any:
+def _typical_table(fitted: FittedToEveryone, noises: bool) -> Any:
     rows = fit_report.typical_rows(fitted, in_words, noises)
     starred = any("*" in cell for cells in rows[1:] for cell in cells[1:])
     notes = [fit_report.STARRED + "." if starred else "", fit_report.fixed_note(fitted, in_words)]
-    return html.Div([explained_table(rows, "typical"), note(" ".join(notes).strip()) if any(notes) else None])
+    return html.Div([_explained_table(rows, "typical"), note(" ".join(notes).strip()) if any(notes) else None])
 
 
 def _checks(result: Comparison, label: str) -> Any:
     heads, *rows = fit_report.check_rows(result, label)
     marked = [[*cells[:-1], html.Span(cells[-1], className="miss")] for cells in rows[:MAX_ROWS]]
-    return explained_table([heads, *marked], "checks")
+    return _explained_table([heads, *marked], "checks")
 
 
-def in_focus(screen: Screen, result: Comparison) -> Model:
+def _in_focus(screen: Screen, result: Comparison) -> Model:
     """The learner whose parameters are shown. While the chosen one is being fitted, it is the best of the others."""
     models = {model.label: model for model in result.models}
     return models.get(focus_of(screen) or "", models[result.best])
@@ -130,7 +132,7 @@ def methods_menu(screen: Screen) -> list[Any]:
     if not isinstance(result, Comparison) or result.awaited:
         return []
     text = html.Div([html.P(each) for each in methods_paragraphs(result)])
-    copy = button("Copy", do(gestures.copy_methods), name="copy-methods")
+    copy = button("Copy", do(fitting.copy_methods), name="copy-methods")
     return [menu("Methods", html.Div([text, copy], className="methods"), "methods", "Text for a paper")]
 
 
@@ -141,9 +143,58 @@ def _of_a_mean(fits: Sequence[Fit], title: str) -> Any:
     starred = any("*" in cell for cells in rows[1:] for cell in cells[1:])
     more = f"The first {MAX_ROWS} of {len(fits):,}; Save has all." if len(fits) > MAX_ROWS else ""
     notes = [note(text) for text in (fit_report.STARRED if starred else "", more) if text]
-    return html.Div([explained_table(rows, "fitted"), *notes], className="one" if len(fits) == 1 else None)
+    return html.Div([_explained_table(rows, "fitted"), *notes], className="one" if len(fits) == 1 else None)
 
 
-def explained_table(rows: list[list[Any]], name: str) -> Any:
+def _explained_table(rows: list[list[Any]], name: str) -> Any:
     heads = [html.Abbr(head, title=_MEANINGS[head]) if head in _MEANINGS else head for head in rows[0]]
     return html.Div(table([[heads[0], table_opener(_EXHIBITS.get(name, name))], *heads[1:]], rows[1:], name))
+
+
+def dots(screen: Screen) -> Any:
+    result = screen.once(work).result
+    if not isinstance(result, Comparison):
+        return None
+    model = _in_focus(screen, result)
+    if not isinstance(fitted := result.learner(model.label), FittedToEveryone):
+        everyone = button("Fit everyone", do(fitting.set_fit_method, name="method", value="population"))
+        why = f"{model.title} is fitted to {fitted.to}, and its values are under Means and fits."
+        return html.Div([note(why), everyone if competes(model) else None], className="no-people")
+    population, looking = fitted.population, in_view(screen.session)
+    ways = {"dots": "Each parameter"} if population.free else {}
+    ways |= ({"pair": "One against another"} if len(population.sample) > 1 else {}) | {"table": "Table"}
+    way = looking.own_values if looking.own_values in ways else "table"
+    bar: list[Any] = [
+        choice(ways, way, do(look_at, name="own_values"), "How to show the participants' values", "own-view")
+    ]
+    if way == "pair":
+        y, x = pair_among(population, looking.pair)
+        names = {name: in_words(name) for name in population.own}
+        pick = [do(fitting.set_fit_pair, y=y, x=x, axis=axis) for axis in "yx"]
+        bar += [select(names, y, pick[0], "Up", "pair-y"), "against", select(names, x, pick[1], "Across", "pair-x")]
+        shown = plot(screen, pair_figure(result, model.label, y, x), width=860)
+    elif way == "dots":
+        figure = people_figure(result, model.label)
+        rows = -(-len(figure.panels) // _MOST_IN_A_ROW)
+        shown = plot(screen, replace(figure, columns=-(-len(figure.panels) // rows), lettered=False), width=860)
+    else:
+        shown = _table(fitted)
+    told = html.Span(model.title, className="quiet", title=DRAWN_IN)
+    return html.Div([row(*bar, told), shown], className="own-values")
+
+
+def _table(fitted: FittedToEveryone) -> Any:
+    fits = fitted.own_fits
+    more = note(f"The first {MAX_ROWS} of {len(fits):,}; Save has all.") if len(fits) > MAX_ROWS else None
+    rows = fit_report.people_rows(fits[:MAX_ROWS], in_words)
+    return html.Div([_explained_table(rows, "own-values"), more], className="each-person")
+
+
+def tables(screen: Screen) -> Any:
+    result = screen.once(work).result
+    fitted = result.learner(_in_focus(screen, result).label) if isinstance(result, Comparison) else None
+    if not isinstance(fitted, FittedToEveryone):
+        return None
+    differences = [list(map(unbroken, cells)) for cells in fit_report.difference_rows(fitted, in_words)]
+    compared = _explained_table(differences, "parameter-differences") if len(differences) > 1 else None
+    return html.Div([_typical_table(fitted, noises=True), compared, note(DRAWN_IN)], className="fitted-people")

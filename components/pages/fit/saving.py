@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 
 from reachlab.components.export.openmotor_files import openmotor_content
 from reachlab.components.export.spreadsheet import as_csv
-from reachlab.components.pages.fit.analyses import whole_analysis
-from reachlab.components.pages.fit.loading import loaded
-from reachlab.components.pages.fit.looking import shown
+from reachlab.components.pages.fit.fitting import work
+from reachlab.components.pages.fit.loading import loaded, shown
+from reachlab.components.pages.fit.opening import whole_analysis
 from reachlab.components.pages.fit.windows import summary_on_show
-from reachlab.components.pages.fit.work import work
 from reachlab.components.runtime import file_store
 from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.page import Screen

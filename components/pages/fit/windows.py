@@ -1,14 +1,17 @@
-"""The Windows view: where the windows lie, a dot for each participant, and the tests."""
+"""The Windows view: naming windows, where they lie, a dot for each participant, and the tests.
+
+Windows are kept in trials, so that a change of cycles does not move them.
+"""
 
 import math
+from collections.abc import Sequence
 from itertools import chain, repeat
 from typing import Any
 
 from reachlab.components import html
-from reachlab.components.pages.fit import reading, summary_report, window_editing
-from reachlab.components.pages.fit.cache import remembered
+from reachlab.components.pages.fit import reading, summary_report
 from reachlab.components.pages.fit.figures.summary import dots_figure, means_figure, splits_figure, targets_figure
-from reachlab.components.pages.fit.looking import Shown, look_at, shown
+from reachlab.components.pages.fit.loading import Shown, kept_windows, look_at, remembered, required, shown, windows_of
 from reachlab.components.pages.fit.state import analysis_of, in_view, with_analysis, with_in_view
 from reachlab.components.runtime.failures import sentence
 from reachlab.components.runtime.gestures import do, gesture, on
@@ -19,8 +22,17 @@ from reachlab.components.widgets.frames import field, plot, row, table_opener
 from reachlab.models.data.questions import Question
 from reachlab.models.data.summaries.summary import Summary, comparing_in, summary_of
 from reachlab.models.data.summaries.variables import SignInDoubt, measurable_columns, splits_in
-from reachlab.models.data.summaries.windows import PREVIOUS, Comparing, Window, step_name, usual_windows
+from reachlab.models.data.summaries.windows import (
+    PREVIOUS,
+    Comparing,
+    Window,
+    step_name,
+    usual_windows,
+    window_of,
+    windows_for,
+)
 from reachlab.models.errors import InputError
+from reachlab.models.study.edits.places import unused_name
 
 _FIGURES = {"dots": "windows", "levels": "splits", "targets": "targets"}
 _MOST_LISTED = 500
@@ -40,11 +52,63 @@ _MEANINGS = {
 }
 
 
+def _selected_of(session: Session, windows: Sequence[Window]) -> str | None:
+    names = [each.name for each in windows]
+    return next((name for name in (in_view(session).window, "late", *names) if name in names), None)
+
+
+@gesture
+def add_window(session: Session, first: int, last: int, name: str | None = None) -> Session:
+    shown = required(session)
+    taken = {each.name for each in windows_of(shown)}
+    window = window_of(name or unused_name("window", taken, 1), (first, last))
+    return with_in_view(_put(session, shown, None, window), view="windows", window=window.name, naming=not name)
+
+
+@gesture
+def rename_window(session: Session, name: str, value: str) -> Session:
+    shown = required(session)
+    old = _named(shown, name)
+    window = window_of(value.strip() or name, (old.first, old.last))
+    return with_in_view(_put(session, shown, name, window), window=window.name)
+
+
+@gesture
+def move_window(session: Session, name: str, value: str) -> Session:
+    return with_in_view(_put(session, required(session), name, window_of(name, value)), window=name)
+
+
+@gesture
+def remove_window(session: Session, name: str) -> Session:
+    return with_in_view(_put(session, required(session), name, None)).removed(f"the window “{name}”")
+
+
+@gesture
+def pick_window(session: Session, step: int) -> Session:
+    """Selects the shortest window that holds this step."""
+    holding = [each for each in windows_of(required(session)) if each.first <= step <= each.last]
+    return with_in_view(session, window=min(holding, key=lambda w: w.last - w.first).name) if holding else session
+
+
+def _named(shown: Shown, name: str) -> Window:
+    if window := next((each for each in windows_of(shown) if each.name == name), None):
+        return window
+    raise InputError("that window is gone")
+
+
+def _put(session: Session, shown: Shown, old: str | None, new: Window | None) -> Session:
+    """With one window taken out, or one put in, or both. The others keep their exact trials."""
+    windows = windows_for(
+        shown.data, [*(each for each in windows_of(shown) if each.name != old), *([new] if new else [])]
+    )
+    return with_analysis(session, windows=sorted(kept_windows(shown, windows), key=lambda w: (w.first, w.last)))
+
+
 def summary_on_show(screen: Screen) -> Summary | InputError | None:
     """An error stands in its place where the analysis names a column that this data lacks, or there is a question."""
     found = screen.once(shown)
     try:
-        return summary_of(found.data, window_editing.windows_of(found), found.analysis.compare) if found else None
+        return summary_of(found.data, windows_of(found), found.analysis.compare) if found else None
     except InputError as problem:
         return problem.with_traceback(None)
 
@@ -62,7 +126,7 @@ def _beside(screen: Screen) -> str:
 def _ways(screen: Screen) -> dict[str, str]:
     """What the second plot can show of the selected window."""
     summary, ways = screen.once(summary_on_show), {"dots": "By window"}
-    if isinstance(summary, Summary) and (selected := window_editing.selected_of(screen.session, summary.windows)):
+    if isinstance(summary, Summary) and (selected := _selected_of(screen.session, summary.windows)):
         ways |= {"levels": "By level"} if summary.levels(selected) else {}
         ways |= {"targets": "By target"} if any(len(own) > 1 for own in summary.by_target(selected).values()) else {}
     return ways
@@ -70,7 +134,7 @@ def _ways(screen: Screen) -> dict[str, str]:
 
 def spanned(content: Any, name: str | None = None, picks: bool = False) -> Any:
     """Around plots over trials, on which a drag then makes a window."""
-    triggers = on(span=do(window_editing.add_window), pick=do(window_editing.pick_window) if picks else None)
+    triggers = on(span=do(add_window), pick=do(pick_window) if picks else None)
     return html.Div(content, className="spanned", **triggers, **attributes(name))
 
 
@@ -78,7 +142,7 @@ def view(screen: Screen) -> Any:
     summary = screen.once(summary_on_show)
     if not isinstance(summary, Summary):
         return html.Div(_obstacle(summary) if summary else None)
-    selected = window_editing.selected_of(screen.session, summary.windows)
+    selected = _selected_of(screen.session, summary.windows)
     means = spanned(plot(screen, means_figure(summary, selected), width=500), "window-plot", picks=True)
     if selected is None:
         hint = html.P(
@@ -158,14 +222,14 @@ def identify_dot(session: Session, x: float, y: float, panel: str) -> Session:
 
 
 def card(screen: Screen, found: Shown) -> list[Any]:
-    windows, looking = window_editing.windows_of(found), in_view(screen.session)
-    selected, unit = window_editing.selected_of(screen.session, windows), f"{step_name(found.data)}s"
+    windows, looking = windows_of(found), in_view(screen.session)
+    selected, unit = _selected_of(screen.session, windows), f"{step_name(found.data)}s"
     rows = [_row(each, unit, each.name == selected, looking.naming and each.name == looking.window) for each in windows]
     taken = {each.name for each in windows}
     offers = [
         button(
             f"+ {each.name}",
-            do(window_editing.add_window, **each.model_dump()),
+            do(add_window, **each.model_dump()),
             f"{unit.capitalize()} {each}",
             name="offer",
         )
@@ -210,7 +274,7 @@ def _comparing(found: Shown) -> list[Any]:
 
 
 def _row(window: Window, unit: str, selected: bool, fresh: bool) -> Any:
-    rename = do(window_editing.rename_window, name=window.name)
+    rename = do(rename_window, name=window.name)
     name = text_box(
         "" if fresh else window.name,
         rename,
@@ -224,14 +288,12 @@ def _row(window: Window, unit: str, selected: bool, fresh: bool) -> Any:
         name,
         text_box(
             span,
-            do(window_editing.move_window, name=window.name),
+            do(move_window, name=window.name),
             f"Its first and last {unit[:-1]}",
             name="window-span",
         ),
         html.Span(unit, className="quiet"),
-        icon_button(
-            "close", f"Remove {window.name}", do(window_editing.remove_window, name=window.name), name="remove-window"
-        ),
+        icon_button("close", f"Remove {window.name}", do(remove_window, name=window.name), name="remove-window"),
     ]
     return html.Div(parts, className="row window selected" if selected else "row window", key=window.name)
 

@@ -25,7 +25,7 @@ from reachlab.components.runtime.solver import solver_of, whole
 from reachlab.components.widgets.controls import attributes, button, choice
 from reachlab.components.widgets.frames import alert, headline, note, plot, region, row, table_exhibit
 from reachlab.components.widgets.learner_panel import learner_panel
-from reachlab.components.widgets.observer_card import observer_card
+from reachlab.components.widgets.sliders import observer_card
 from reachlab.models.observer.tracking import PUBLISHED
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.trials.claims import published

@@ -1,4 +1,7 @@
-"""The reaches from above, side by side: the finger, the cursor under each context, and flashes to drag."""
+"""The reaches from above, side by side, and the gestures that edit them.
+
+Each gesture names its reach, as positions may shift while it is on its way.
+"""
 
 import re
 from typing import Any
@@ -8,20 +11,86 @@ from reachlab.components.figures.description import Span
 from reachlab.components.figures.palette import pen_of
 from reachlab.components.figures.reach import Line, end_point_limit, lines_of
 from reachlab.components.figures.screen import Look
-from reachlab.components.pages.reach import editing
-from reachlab.components.runtime.gestures import do, on
+from reachlab.components.runtime.gestures import do, gesture, on
 from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, button, icon_button
 from reachlab.components.widgets.native import Drawing
 from reachlab.models.fields import Array
 from reachlab.models.numerals import shown
 from reachlab.models.observer.reaches import CONTEXTS, REACH_CM, cursor_offsets
+from reachlab.models.reach import edits
 from reachlab.models.reach.accounts import MODEL
 from reachlab.models.reach.edits import experiment_of
+from reachlab.models.study.edits.places import toggled
 
 _GRAIN_CM = 0.1
 _NUDGE_CM = 0.5
 SIDES = ("leftward", "rightward")
+
+
+@gesture
+def bring_out_reach(session: Session, value: str) -> Session:
+    return session.with_study(edits.bring_out(session.study, value)) if value else session
+
+
+@gesture
+def put_away_reach(session: Session, reach: str) -> Session:
+    return session.with_study(edits.put_away(session.study, reach))
+
+
+@gesture
+def add_reach(session: Session) -> Session:
+    return session.with_study(edits.add_reach(session.study))
+
+
+@gesture
+def remove_reach(session: Session, reach: str) -> Session:
+    only = len(edits.available(session.study)) == 1  # the last reach stays, and loses its flashes
+    what = f"the flashes of “{reach}”" if only else f"the reach “{reach}”"
+    return session.with_study(edits.remove_reach(session.study, reach)).removed(what)
+
+
+@gesture
+def rename_reach(session: Session, reach: str, value: str) -> Session:
+    return session.with_study(edits.rename(session.study, reach, value))
+
+
+@gesture
+def add_reach_flash(session: Session, context: str, reach: str | None = None, value: Any = None) -> Session:
+    name = reach or edits.selected(session.study).name
+    return session.with_study(edits.add_flash(session.study, name, context, value))
+
+
+@gesture
+def move_reach_flash(session: Session, reach: str, index: int, value: Any) -> Session:
+    return session.with_study(edits.move_flash(session.study, reach, index, value))
+
+
+@gesture
+def nudge_reach_flash(session: Session, reach: str, index: int, by: float) -> Session:
+    return session.with_study(edits.nudge_flash(session.study, reach, index, by))
+
+
+@gesture
+def flip_reach_flash(session: Session, reach: str, index: int) -> Session:
+    return session.with_study(edits.flip_flash(session.study, reach, index))
+
+
+@gesture
+def remove_reach_flash(session: Session, reach: str, index: int) -> Session:
+    return session.with_study(edits.remove_flash(session.study, reach, index)).removed(f"a flash from “{reach}”")
+
+
+@gesture
+def carry_reach_flash(session: Session, source: str, index: int, reach: str, value: Any, copy: bool = False) -> Session:
+    return session.with_study(edits.carry_flash(session.study, source, index, reach, value, copy))
+
+
+@gesture
+def overlay_reach_rival(session: Session, name: str, value: bool) -> Session:
+    now = session.study.view.reach.rivals
+    return session if value == (name in now) else session.put(["view", "reach", "rivals"], toggled(now, name))
 
 
 def lines(screen: Screen) -> list[Line]:
@@ -48,12 +117,12 @@ def tracks(screen: Screen) -> list[Any] | None:
 def _card(screen: Screen, line: Line, number: int, span: Span, others: bool) -> html.Div:
     reach, course, look = line.reach, line.course, screen.look()
     selected = line.style.emphasis == "strong"
-    choose = do(editing.bring_out_reach, value=reach.name)
+    choose = do(bring_out_reach, value=reach.name)
     words = re.sub(rf"(?i)^(edited )?{reach.experiment},? ", r"\1", reach.name)
     breakable = [piece for word in re.split("(?=@)", words) for piece in (word, html.Wbr())]  # never inside a number
     head = [button([html.B(number), html.Span(breakable)], choose, reach.name, kind="quiet", pressed=selected)]
     if others:
-        away = do(editing.put_away_reach, reach=reach.name)
+        away = do(put_away_reach, reach=reach.name)
         head.append(icon_button("close", f"Put {reach.name} away; it stays in the study", away, name="put-away"))
 
     cursors = [course.finger + offset for offset in cursor_offsets(reach.experiment, course.distance)]
@@ -84,10 +153,10 @@ def _card(screen: Screen, line: Line, number: int, span: Span, others: bool) -> 
 
 def _flash(line: Line, index: int, across: float) -> html.Button:
     flash, which = line.reach.flashes[index], {"reach": line.reach.name, "index": index}
-    flip, remove = do(editing.flip_reach_flash, **which), do(editing.remove_reach_flash, **which)
+    flip, remove = do(flip_reach_flash, **which), do(remove_reach_flash, **which)
     keys = {
-        "ArrowUp": do(editing.nudge_reach_flash, by=_NUDGE_CM, **which),
-        "ArrowDown": do(editing.nudge_reach_flash, by=-_NUDGE_CM, **which),
+        "ArrowUp": do(nudge_reach_flash, by=_NUDGE_CM, **which),
+        "ArrowDown": do(nudge_reach_flash, by=-_NUDGE_CM, **which),
         "f": flip,
         "Delete": remove,
     }
@@ -95,8 +164,8 @@ def _flash(line: Line, index: int, across: float) -> html.Button:
         f"{flash.context.capitalize()} flash at {flash.at_cm:g} cm. Slide it (↑ ↓), click to flip it, "
         "drag it to another reach, or drag it away to remove it."
     )
-    carry = do(editing.carry_reach_flash, source=line.reach.name, index=index, copy=False)
-    triggers = on(slide=do(editing.move_reach_flash, **which), at=flash.at_cm, out=remove, click=flip, keys=keys)
+    carry = do(carry_reach_flash, source=line.reach.name, index=index, copy=False)
+    triggers = on(slide=do(move_reach_flash, **which), at=flash.at_cm, out=remove, click=flip, keys=keys)
     triggers |= on(drag={"kind": "reach-flash", "gesture": carry})
     return html.Button(
         f"{flash.at_cm:.3g}",

@@ -29,7 +29,7 @@ class At:
 
 
 @dataclass(frozen=True)
-class Scale:
+class Scrubbing:
     """The values that dragging a number's label goes through."""
 
     low: float
@@ -37,11 +37,11 @@ class Scale:
     grain: float = 1
 
 
-COUNTS = Scale(1, 100_000)
+COUNTS = Scrubbing(1, 100_000)
 
 
-def perturbations(paradigm: Paradigm) -> Scale:
-    return Scale(-paradigm.limit, paradigm.limit, round_step(paradigm.size, 30))
+def perturbations(paradigm: Paradigm) -> Scrubbing:
+    return Scrubbing(-paradigm.limit, paradigm.limit, round_step(paradigm.size, 30))
 
 
 def number(
@@ -49,7 +49,7 @@ def number(
     value: float | None,
     gesture: Gesture,
     tip: str,
-    scale: Scale,
+    scale: Scrubbing,
     unit: str = "",
     name: str | None = None,
     also: str = "inspector",
@@ -65,5 +65,5 @@ def number(
     return html.Label([handle(label), box, handle(unit)], className="labelled")
 
 
-def field(at: At, item: Any, key: str, label: str, tip: str, scale: Scale, unit: str = "") -> html.Label:
+def field(at: At, item: Any, key: str, label: str, tip: str, scale: Scrubbing, unit: str = "") -> html.Label:
     return number(label, getattr(item, key), at.set(key), tip, scale, unit, key)

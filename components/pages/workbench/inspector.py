@@ -6,7 +6,7 @@ from typing import Any
 from reachlab.components import html
 from reachlab.components.figures.timeline import describe
 from reachlab.components.pages.workbench import editing, viewing
-from reachlab.components.pages.workbench.fields import COUNTS, At, Scale, field
+from reachlab.components.pages.workbench.fields import COUNTS, At, Scrubbing, field
 from reachlab.components.pages.workbench.item_inspector import block_fields, table_fields
 from reachlab.components.pages.workbench.palette import feedbacks_in
 from reachlab.components.runtime.gestures import Gesture, do
@@ -74,7 +74,7 @@ def _fields(screen: Screen, at: At, item: Item) -> list[Any]:
 
 def _rest(_: Screen, at: At, rest: Rest) -> list[Any]:
     return [
-        row(field(at, rest, "minutes", "Length", "Minutes of rest", Scale(0, 10_080), "min")),
+        row(field(at, rest, "minutes", "Length", "Minutes of rest", Scrubbing(0, 10_080), "min")),
         note("A learner forgets in a rest if its parameter “rest steps” is above 0, or its equations read dt."),
     ]
 

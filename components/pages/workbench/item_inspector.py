@@ -5,8 +5,7 @@ from typing import Any
 
 from reachlab.components import html
 from reachlab.components.pages.workbench import editing
-from reachlab.components.pages.workbench import editing as edit
-from reachlab.components.pages.workbench.fields import COUNTS, At, Scale, field, number, perturbations
+from reachlab.components.pages.workbench.fields import COUNTS, At, Scrubbing, field, number, perturbations
 from reachlab.components.pages.workbench.palette import feedbacks_in
 from reachlab.components.pages.workbench.pasting import paste_at_cell
 from reachlab.components.runtime.gestures import do, on, set_value
@@ -137,9 +136,9 @@ def _more(screen: Screen, at: At, block: Block) -> html.Details:
         html.Div([_dial(at, block), html.Div(_targets(screen, at, block))], className="targets"),
         _averaged_note(screen) if block.targets != (0,) else None,
         row(
-            field(at, block, "cue", "Cue", "A whole number that the learner can sense", Scale(0, MAX_CUE)),
+            field(at, block, "cue", "Cue", "A whole number that the learner can sense", Scrubbing(0, MAX_CUE)),
             button("No aiming", no_aim, "People are told not to aim", pressed=not block.aim, name="no-aim"),
-            button("As a table", at.do(edit.write_out), "Write the steps out, to edit each one", name="write-out"),
+            button("As a table", at.do(editing.write_out), "Write the steps out, to edit each one", name="write-out"),
         ),
         _conditions_row(screen, at, block),
         None if paradigm.is_force_field else _probes(at, block, paradigm),
@@ -175,7 +174,7 @@ def _dial(at: At, block: Block) -> html.Div:
                 style={"--angle": f"{direction}deg"},
                 title=tip,
                 tabIndex=-1,  # by keyboard, the box beside it does the same
-                **on(click=at.do(edit.toggle_target, direction=direction)),
+                **on(click=at.do(editing.toggle_target, direction=direction)),
                 **attributes(f"target-{direction:g}", label=tip, pressed=direction in chosen),
             )
         )
@@ -185,8 +184,8 @@ def _dial(at: At, block: Block) -> html.Div:
 
 def _targets(screen: Screen, at: At, block: Block) -> list[Any]:
     listed = ", ".join(f"{target:.10g}" for target in block.targets)
-    box = text_box(listed, at.do(edit.set_targets), "Directions in degrees, in their order", name="targets")
-    arrange, trials = at.do(edit.arrange_targets), screen.study.trials_per_step
+    box = text_box(listed, at.do(editing.set_targets), "Directions in degrees, in their order", name="targets")
+    arrange, trials = at.do(editing.arrange_targets), screen.study.trials_per_step
     rows = [
         row(labelled("Targets", box)),
         row(
@@ -196,10 +195,10 @@ def _targets(screen: Screen, at: At, block: Block) -> list[Any]:
     ]
     if len(block.targets) > 1:
         passes = round(block.steps * trials / len(block.targets), 2)
-        tip, shuffle = "Passes through the targets; it sets the steps", at.do(edit.set_random, kind="shuffle")
+        tip, shuffle = "Passes through the targets; it sets the steps", at.do(editing.set_random, kind="shuffle")
         rows.append(
             row(
-                number("", passes, at.do(edit.set_passes), tip, Scale(1, MAX_STEPS), "passes", "passes"),
+                number("", passes, at.do(editing.set_passes), tip, Scrubbing(1, MAX_STEPS), "passes", "passes"),
                 checkbox("shuffled", block.shuffle, shuffle, "Reorder the targets on each pass", "shuffle-targets"),
             )
         )
@@ -225,7 +224,7 @@ def _conditions_row(screen: Screen, at: At, stretch: Block | Table) -> html.Div:
     for name in dict.fromkeys([*stretch.condition_names, *own_conditions_of(screen.study)]):
         condition, value = condition_called(name), stretch.stated(name) if name in stretch.condition_names else None
         if condition.is_plain_number and not isinstance(value, tuple):
-            scale, change = Scale(math.ceil(condition.low), condition.high), at.do(edit.set_condition, name=name)
+            scale, change = Scrubbing(math.ceil(condition.low), condition.high), at.do(editing.set_condition, name=name)
             empty = f"{screen.study.observer['duration']:g}" if name == "interval" else "none"
             box = number(
                 condition.label,
@@ -239,7 +238,7 @@ def _conditions_row(screen: Screen, at: At, stretch: Block | Table) -> html.Div:
             )
             boxes.append(box)
     tip = "Name a number of your own, such as reward, that typed equations can read with input"
-    new = text_box("", at.do(edit.add_condition), tip, placeholder="+ a condition", name="new-condition")
+    new = text_box("", at.do(editing.add_condition), tip, placeholder="+ a condition", name="new-condition")
     return html.Div([*boxes, new], className="row conditions")
 
 
@@ -251,13 +250,13 @@ def _probes(at: At, block: Block, paradigm: Paradigm) -> html.Div:
     }
     what = "Channel trials" if paradigm.is_force_field else "Probes"
     every = select(
-        options, str(block.probe_every or ""), at.do(edit.set_probes), f"Which steps are {what.lower()}", "probes"
+        options, str(block.probe_every or ""), at.do(editing.set_probes), f"Which steps are {what.lower()}", "probes"
     )
     if not block.probe_every:
         return row(labelled(what, every))
     offered = ("channel",) if paradigm.is_force_field else ("no_aim", "none", "clamp")
     kinds = {key: _PROBES[key].format(paradigm.stated(0)) for key in (*offered, block.probe)}
-    tip, shuffle = "Put each at a random place among its steps", at.do(edit.set_random, kind="probe_shuffle")
+    tip, shuffle = "Put each at a random place among its steps", at.do(editing.set_random, kind="probe_shuffle")
     return row(
         labelled(what, every),
         select(kinds, block.probe, at.set("probe"), "What a probe is", "probe") if len(kinds) > 1 else None,
@@ -271,11 +270,15 @@ def _ordinal(count: int) -> str:
 
 def _random(at: At, block: Block, paradigm: Paradigm) -> list[html.Div]:
     half = perturbations(paradigm).grain / 2
-    sds, unit = Scale(half, paradigm.limit, half), paradigm.unit
+    sds, unit = Scrubbing(half, paradigm.limit, half), paradigm.unit
     used = {kind: getattr(block, kind) != RANDOM_KINDS[kind][False] for kind in _RANDOM}
     switches = [
         button(
-            text, at.do(edit.set_random, kind=kind, value=not used[kind]), tip, pressed=used[kind], name=f"use-{kind}"
+            text,
+            at.do(editing.set_random, kind=kind, value=not used[kind]),
+            tip,
+            pressed=used[kind],
+            name=f"use-{kind}",
         )
         for kind, (text, tip) in _RANDOM.items()
     ]
@@ -283,12 +286,12 @@ def _random(at: At, block: Block, paradigm: Paradigm) -> list[html.Div]:
         "jitter": field(at, block, "jitter", "Jitter SD", "The SD of each step's draw", sds, unit),
         "walk": field(at, block, "walk", "Walk SD", "The SD of each step of the walk", sds, unit),
         "stay": field(
-            at, block, "stay", "P(stay)", "The chance that a step keeps the last one's sign", Scale(0, 1, 0.05)
+            at, block, "stay", "P(stay)", "The chance that a step keeps the last one's sign", Scrubbing(0, 1, 0.05)
         ),
     }
     seed = [
-        field(at, block, "seed", "Seed", "The same seed always gives the same steps", Scale(0, 2**32 - 1)),
-        button("Redraw", at.do(edit.draw_again), "Draw again, with another seed", name="redraw"),
+        field(at, block, "seed", "Seed", "The same seed always gives the same steps", Scrubbing(0, 2**32 - 1)),
+        button("Redraw", at.do(editing.draw_again), "Draw again, with another seed", name="redraw"),
     ]
     settings = row(*(amounts[kind] for kind in _RANDOM if used[kind]), row(*seed))
     return [row(html.Span("Random", className="quiet"), *switches), *([settings] if block.random else [])]
@@ -296,15 +299,15 @@ def _random(at: At, block: Block, paradigm: Paradigm) -> list[html.Div]:
 
 def table_fields(screen: Screen, at: At, table: Table) -> list[Any]:
     name = "-".join(map(str, (at.item, *at.path)))
-    shown = screen.session.state(edit.RowsShown)
+    shown = screen.session.state(editing.RowsShown)
     first = min(shown.first, max(table.steps - _ROWS + 1, 1)) if shown.table == name else 1
-    show = do(edit.show_rows, table=name)
+    show = do(editing.show_rows, table=name)
     rows = range(first - 1, min(first - 1 + _ROWS, table.steps))
     return [
         row(
             _effector_choice(screen, at, table),
             button("Flip", at.do(editing.flip_item), "Flip every sign (F)"),
-            number("Row", first, show, "The first row shown", Scale(1, table.steps), f"of {table.steps:,}", "row"),
+            number("Row", first, show, "The first row shown", Scrubbing(1, table.steps), f"of {table.steps:,}", "row"),
             icon_button("up", "Earlier rows", show | {"value": max(first - _ROWS, 1)}, disabled=first == 1),
             icon_button("down", "Later rows", show | {"value": first + _ROWS}, disabled=first + _ROWS > table.steps),
         ),
@@ -337,7 +340,7 @@ def _cells(at: At, table: Table, rows: range, paradigm: Paradigm) -> html.Table:
 
 def _cell(at: At, columns: dict[str, tuple[Any, ...]], key: str, index: int, paradigm: Paradigm) -> Any:
     value, feedback = columns[key][index], columns["feedback"][index]
-    change, label, name = at.do(edit.set_cell, key=key, row=index), f"{key} in row {index + 1:,}", f"cell-{key}"
+    change, label, name = at.do(editing.set_cell, key=key, row=index), f"{key} in row {index + 1:,}", f"cell-{key}"
     condition = condition_called(key)
     if condition.only_with not in (None, feedback) or (key == "rotation" and feedback in CLAMPING):
         return None

@@ -23,7 +23,7 @@ from reachlab.components.runtime.gestures import Gesture, do, on
 from reachlab.components.runtime.ids import slots_of
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes, icon
-from reachlab.components.widgets.native import Drawing, Fitted
+from reachlab.components.widgets.native import Drawing, FirstThatFits
 from reachlab.models.fields import Array
 from reachlab.models.numerals import counted
 from reachlab.models.paradigms import Paradigm
@@ -162,7 +162,7 @@ def _head(own: str, names: tuple[str, ...], hidden: bool, selected: bool, is_sto
         "out": do(editing.remove_group, group=own),
     }
     name = html.Button(
-        Fitted(
+        FirstThatFits(
             wordings=[[each] for each in names],
             className="words strong" if selected else "words",
             children=html.Span(className="part"),
@@ -226,7 +226,9 @@ def _scale(picture: Picture) -> html.Div | None:
 def _note(note: Note, pick: Gesture) -> html.Div:
     """A bracket under the narrow items, and their labels as near to its middle as the room allows."""
     low, high = note.room
-    words = Fitted(wordings=[[each] for each in note.wordings], className="words", children=html.Span(className="part"))
+    words = FirstThatFits(
+        wordings=[[each] for each in note.wordings], className="words", children=html.Span(className="part")
+    )
     middle = {"--middle": round(((note.start + note.end) / 2 - low) / (high - low), 4)}
     parts = [
         html.I(style={"--from": note.start, "--to": note.end}),
@@ -307,7 +309,7 @@ def _item(
     )
 
 
-def _label(name: str, item: Item, paradigm: Paradigm, choices: tuple[Wording, ...]) -> Fitted:
+def _label(name: str, item: Item, paradigm: Paradigm, choices: tuple[Wording, ...]) -> FirstThatFits:
     """A block's angle is the button that flips it."""
     main: Any = html.B(className="part")
     if isinstance(item, Block) and (paradigm.is_rotation or item.angle or item.irregular):
@@ -316,7 +318,7 @@ def _label(name: str, item: Item, paradigm: Paradigm, choices: tuple[Wording, ..
         extra = on(click=do(editing.flip_item, item=name)) | attributes("flip", label=tip)
         main = html.Button(className="quiet part", title=tip, tabIndex=-1, **extra)
     parts = [html.Span(className="part"), main, html.Span(className="part")]
-    return Fitted(wordings=[list(each) for each in choices], className="label", children=html.Span(parts))
+    return FirstThatFits(wordings=[list(each) for each in choices], className="label", children=html.Span(parts))
 
 
 def _classes(wanted: dict[str, bool]) -> str:

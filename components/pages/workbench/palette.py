@@ -4,7 +4,7 @@ from typing import Any
 
 from reachlab.components import html
 from reachlab.components.pages.workbench import editing
-from reachlab.components.pages.workbench.fields import Scale, number
+from reachlab.components.pages.workbench.fields import Scrubbing, number
 from reachlab.components.runtime.gestures import Gesture, do, gesture, on, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
@@ -130,7 +130,7 @@ def _study_settings(study: Study) -> html.Details:
         study.trials_per_step,
         do(set_value, place=["trials_per_step"]),
         "Trials in one step; it names the axis, and converts no rates",
-        Scale(1, 100),
+        Scrubbing(1, 100),
         name="trials-per-step",
         also="palette",
     )

@@ -20,7 +20,7 @@ from reachlab.components.pages.workbench.readout import open_tab, repeated_panel
 from reachlab.components.runtime.gestures import do, on, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.widgets.controls import attributes
-from reachlab.components.widgets.native import Fitted
+from reachlab.components.widgets.native import FirstThatFits
 
 _MOST_COLUMNS = 5
 
@@ -50,7 +50,7 @@ def small_multiples(screen: Screen) -> list[Any] | None:
 
 def _cell(screen: Screen, picture: Picture, forms: list[str], hue: int) -> html.Button:
     name, selected = picture.lane.label, picture.lane.group is screen.study.selected_group
-    words = Fitted(
+    words = FirstThatFits(
         wordings=[[form] for form in forms],
         className="words strong" if selected else "words",
         children=html.Span(className="part"),
