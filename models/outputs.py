@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,6 +16,7 @@ from reachlab.models.errors import InputError, quoted
 
 PLAIN = (".txt", ".out", ".dat", ".log", "")
 """Endings that promise only text, and so suit any text format."""
+_NAME_BYTES = 90
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,12 @@ def file_content(content: str | bytes, name: str) -> bytes:
 def byte_order_mark(name: str, plain_ascii: bool) -> bytes:
     """Excel reads a table as UTF-8 only after a mark, which plain ASCII does not need."""
     return codecs.BOM_UTF8 if name.lower().endswith((".csv", ".tsv")) and not plain_ascii else b""
+
+
+def in_file_name(words: str) -> str:
+    """The words as any system and LaTeX can have them in a file's name: in lower case, between hyphens."""
+    joined = "-".join(re.findall(r"[^\W_]+", re.sub("['’]", "", words.lower())))
+    return joined.encode()[:_NAME_BYTES].decode(errors="ignore").rstrip("-")
 
 
 def json_text(document: Any) -> str:

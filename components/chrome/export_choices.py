@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from reachlab.components import html
+from reachlab.components.chrome.export_authoring import arrows, axis_rows, group_rows
 from reachlab.components.chrome.export_source import (
     Exporting,
     Preview,
@@ -17,13 +18,14 @@ from reachlab.components.chrome.export_source import (
     with_tick,
 )
 from reachlab.components.chrome.schedule_export import design_of, schedule_options, tick_scheduled_group, ticked_groups
+from reachlab.components.export.authoring import running_downward
 from reachlab.components.export.grid import in_order
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.printed_curves import RESULT_PANELS, asked_panels, panel_names
 from reachlab.components.figures.sequence import shown_panels
 from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.session import Session
-from reachlab.components.widgets.controls import attributes, checkbox, choice, icon_button, select, text_box
+from reachlab.components.widgets.controls import attributes, checkbox, choice, select, text_box
 from reachlab.components.widgets.frames import labelled
 from reachlab.models.study.export_view import SIZES, ExportView
 from reachlab.models.study.study import Study
@@ -46,11 +48,6 @@ def set_export_choice(session: Session, key: str, value: str | bool) -> Session:
 @gesture
 def choose_export_figure(session: Session, value: str) -> Session:
     return session.with_state(Exporting, figure=value, saving=None)
-
-
-@gesture
-def order_exported_panels(session: Session, keys: list[str]) -> Session:
-    return with_settings(session, panel_order=keys)
 
 
 @gesture
@@ -82,6 +79,11 @@ def choices(session: Session, figure: Figure | None, preview: Preview | None) ->
         _panels(study, figure),
         _groups(study),
     ]
+    if figure and (rows := group_rows(session, figure)):
+        sections.append(_folded("Names, colours and order", "export-names", *rows))
+    curves = panel_names(study) if study.view.page == "workbench" else {}
+    if figure and (rows := axis_rows(study.view.export, figure, _names_of(figure) | curves)):
+        sections.append(_folded("Limits and heights", "export-axes", *rows))
     if figure and figure.study.groups:
         design = design_of(session, figure)
         names = {group.name: group.name for group in design.groups if group.steps}
@@ -125,6 +127,8 @@ def _style(settings: ExportView, figure: Figure | None) -> html.Div:
         switch("Greyscale", "greyscale", "Markers and dashes tell the lines apart"),
         *([switch("Sequences", "strip", "The lanes, above the plots")] if figure and figure.strip else []),
     ]
+    if figure and running_downward(figure):
+        switches.append(switch("Adaptation upward", "upward", "Reverse the axes on which adaptation runs downward"))
     return _section("Style", html.Div(switches, className="checks"))
 
 
@@ -143,17 +147,12 @@ def _ordered_panels(settings: ExportView, figure: Figure) -> html.Div:
     keys = [panel.key for panel in in_order(figure.panels, settings.panel_order)]
     shown = [key for key in keys if key not in settings.hidden_panels] or keys
 
-    def move(index: int, to: int, picture: str) -> Any:
-        others = [*keys[:index], *keys[index + 1 :]]
-        send = do(order_exported_panels, keys=[*others[:to], keys[index], *others[to:]])
-        return icon_button(picture, f"Move {picture}", send, disabled=not 0 <= to < len(keys), name=f"export-{picture}")
-
-    def line(index: int, key: str) -> html.Div:
+    def line(key: str) -> html.Div:
         name = html.Span(key[0].upper() + key[1:].replace("_", " "))
         box = checkbox(name, key in shown, do(show_exported_panel, key=key), name="export-panels")
-        return html.Div([box, move(index, index - 1, "up"), move(index, index + 1, "down")], className="row", key=key)
+        return html.Div([box, *arrows("panel_order", keys, key, "export")], className="row", key=key)
 
-    return _section("Panels", html.Div([line(*each) for each in enumerate(keys)], className="ordered"))
+    return _section("Panels", html.Div(list(map(line, keys)), className="ordered"))
 
 
 def _names_of(figure: Figure) -> dict[str, str]:

@@ -27,6 +27,7 @@ from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, button
 from reachlab.components.widgets.frames import alert, note, row
 from reachlab.models.errors import InputError
+from reachlab.models.outputs import in_file_name
 
 _PATIENCE_SECONDS = 3
 _PICTURES = {
@@ -41,6 +42,7 @@ _OTHERS = {
     "remake_figure.py": ("Script", "Python that remakes this figure"),
     "figure.html": ("Interactive", "One HTML file that works offline"),
 }
+_ENDINGS = {"figure.csv": "{}-numbers.csv", "caption.txt": "{}-caption.txt", "remake_figure.py": "{}.py"}
 
 
 @gesture
@@ -49,13 +51,12 @@ def save_export(session: Session, name: str) -> Session:
     source = describing(Screen(session))
 
     def work(_: jobs.Job) -> bytes:
-        figure = finishing.finished(awaited(source), settings_of(session))
         if name.startswith("schedule"):
-            study = design_of(session, figure)
+            study = design_of(session, awaited(source))
             return schedule_content(
                 study, Path(name).suffix, groups=ticked_groups(session, study), **people_of(session)
             )
-        return render(figure, Path(name).suffix)
+        return render(finishing.finished(awaited(source), settings_of(session)), Path(name).suffix)
 
     job = jobs.watch(Screen(session), "export-file", (name, source.request, settings_of(session)), work)
     if not job.finished.wait(_PATIENCE_SECONDS) or job.cancelled:
@@ -65,8 +66,17 @@ def save_export(session: Session, name: str) -> Session:
         raise InputError(job.error)
     if recipe := source.result.recipe:  # so that a saved analysis draws this figure again
         session = with_settings(session, figure=recipe.name)
-    saved = file_store.download(session.with_state(Exporting, saving=None), job.result, name)
+    saved = file_store.download(session.with_state(Exporting, saving=None), job.result, _called(name, source.result))
     return saved.with_notice(groups_written(session, source.result)) if name.startswith("schedule") else saved
+
+
+def _called(name: str, figure: Figure) -> str:
+    """What a button's file is, in the words that follow the study's name."""
+    return (
+        _ENDINGS[name].format(in_file_name(figure.title))
+        if name in _ENDINGS
+        else name.replace("figure", in_file_name(figure.title))
+    )
 
 
 def dialog(screen: Screen) -> list[Any]:
@@ -120,8 +130,8 @@ def _waiting(screen: Screen, source: jobs.Job) -> Any:
         return html.Small("A figure carries the study that it plots, and nothing hidden. Drop it here to reopen it.")
     if job and not job.done:
         screen.again()
-        return _working(f"Making {name}")
+        return _working("Making the file")
     if job and job.error and job.request == (name, source.request, settings_of(screen.session)):
         return alert(job.error)
     # If the figure has changed meanwhile, as when another fit has arrived, this starts on the new one.
-    return html.Small(f"Saving {name}", key=str(id(job)), **on(now=do(save_export, name=name)))
+    return html.Small("Saving", key=str(id(job)), **on(now=do(save_export, name=name)))

@@ -107,8 +107,12 @@ def describing(screen: Screen) -> jobs.Job:
     """The job that describes the figure. It is the slow part, so a change of size or style leaves it alone."""
     session, key = screen.session, chosen_figure(screen.session)
     settings, is_curves = settings_of(session), session.study.view.page == "workbench"
-    room = {"width_mm": settings.width_mm, "height_mm": settings.height_mm} if settings.height_mm and is_curves else {}
-    study = put(as_ticked(session), ("view", "export"), {"strip": settings.strip, **room})  # which sets how many panels
+    keys = ["strip"]
+    if settings.height_mm and is_curves:  # the room sets how many panels there are
+        keys += ["width_mm", "height_mm"]
+    if session.study.view.page in finishing.OWN_GROUPS:  # a study's groups take their names before it is drawn
+        keys += ["group_order", "rename"]
+    study = put(as_ticked(session), ("view", "export"), {key: getattr(settings, key) for key in keys})
 
     def work(_: jobs.Job) -> Figure:
         for model in study.models if study.view.page in ("workbench", "papers") else ():

@@ -28,7 +28,8 @@ class _Unscheduled(State, name="unscheduled", belongs_to="dialog"):
 
 def design_of(session: Session, figure: Figure) -> Study:
     """The study whose schedule is written: the whole of the user's own, unless the figure shows another."""
-    own = {(group.name, group.sequence) for group in session.study.groups}
+    printed = session.study.view.export.rename if figure.groups and not figure.recipe else {}
+    own = {(printed.get(group.name, group.name), group.sequence) for group in session.study.groups}
     return session.study if all((g.name, g.sequence) in own for g in figure.study.groups) else figure.study
 
 

@@ -4,8 +4,10 @@ No number changes. Whatever a reader could mistake, as an axis that is reversed 
 """
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -131,7 +133,7 @@ def limits_of(panels: Iterable[Panel], limits: Mapping[str, Limits]) -> Limits:
 
 def usual_limits(panels: Sequence[Panel], letter: Letter) -> Span:
     """Where an axis ends if it is left alone, in its own unit."""
-    ends = np.array([(x_span if letter == "x" else y_span)(panel) for panel in panels])
+    ends = np.array([(x_span if letter == "x" else partial(y_span, steady=False))(panel) for panel in panels])
     low, high = getattr(panels[0], letter).values_at(np.array([ends.min(), ends.max()]))
     return float(low), float(high)
 
@@ -142,6 +144,8 @@ def _limited(figure: Figure, letter: Letter, limits: Mapping[str, Limits], hidde
         if (chosen := limits_of(sharing, limits)) != (None, None):
             axis = _within(getattr(sharing[0], letter), chosen, usual_limits(sharing, letter))
             cut = [replace(panel, **{letter: axis}) for panel in sharing]  # type: ignore[arg-type]
+            if letter == "y":  # a count of strays was for the former limits
+                cut = [replace(panel, note=re.sub(r"(; )?[\d,]+ off the scale", "", panel.note)) for panel in cut]
             told = _cut_off([panel for panel in cut if panel.key not in hidden], letter, axis)
             panels |= {panel.key: replace(panel, remarks=(*panel.remarks, *told)) for panel in cut}
     return replace(figure, panels=tuple(panels.values()))
@@ -176,7 +180,8 @@ def _cut_off(panels: Sequence[Panel], letter: Letter, axis: Axis) -> tuple[str, 
         first, last = panel.x.span if letter == "y" and panel.x.span else (-np.inf, np.inf)
         for series in (each for each in panel.series if each.is_data):
             seen = np.isfinite(series.y) & (series.x >= first) & (series.x <= last)
-            (traces if series.meta.get("model") == "schedule" else values).append(getattr(series, letter)[seen])
+            if letter == "x" or not (series.kind == "points" or series.dotted):  # dots become arrowheads at the edge
+                (traces if series.meta.get("model") == "schedule" else values).append(getattr(series, letter)[seen])
             edges += [edge[seen] for edge in (series.low, series.high) if edge is not None and letter == "y"]
     for what, arrays in drawn.items():
         joined, slack = np.concatenate([np.empty(0), *arrays]), 1e-9 * (high - low)
@@ -224,7 +229,7 @@ def _mean_sign(figure: Figure) -> float:
 
 
 def _reversed(panel: Panel, to_what: str) -> Panel:
-    low, high = y_span(panel)
+    low, high = y_span(panel, steady=False)
     y = replace(panel.y, label=panel.y.label and panel.y.label + REVERSED_NOTE, span=(high, low))
     told = f"Where an axis is reversed, negative values are at the top, so that adaptation{to_what} is upward."
     return replace(panel, y=y, remarks=(*panel.remarks, told))

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from reachlab.components.figures.description import Figure
 from reachlab.models.errors import InputError
+from reachlab.models.outputs import in_file_name
 from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Block, Day, Group, Repeat, Rest, Table
 from reachlab.models.study.study import Study
@@ -16,6 +17,7 @@ _CELL = 24
 
 
 def script(figure: Figure) -> str:
+    file = f'"{in_file_name(figure.title)}.pdf"'
     if figure.study.view.page == "plan":
         raise InputError("a script cannot remake this figure; `reachlab plan` repeats the plan")
     if figure.recipe and figure.analysis:
@@ -25,7 +27,7 @@ def script(figure: Figure) -> str:
             f"data = {_data_source(figure.recipe.data)}\n"
             f"analysis = {_source(figure.analysis.document())}\n"
             f"result = reachlab.{figure.recipe.function}(data, analysis=analysis)\n"
-            'figure = reachlab.figure(result, "figure.pdf")\n'
+            f"figure = reachlab.figure(result, {file})\n"
         )
     if figure.study.view.page == "fit":
         raise InputError("a script cannot remake this figure; `reachlab fit --contrasts` repeats the fit")
@@ -36,7 +38,7 @@ def script(figure: Figure) -> str:
         "import reachlab\n"
         f"from reachlab import {', '.join(used)}\n\n"
         f"study = {study}\n"
-        'figure = reachlab.figure(study, "figure.pdf")\n'
+        f"figure = reachlab.figure(study, {file})\n"
     )
 
 

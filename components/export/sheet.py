@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -98,7 +99,9 @@ def content_of(sheet: Sheet, figure: Figure, suffix: str) -> bytes:
             [text.get_text() for text in texts], any(text.get_fontweight() != "normal" for text in texts)
         )
     opening = b'<style type="text/css">'
-    return file.getvalue().replace(opening, opening + f"{rules}text{{white-space:pre}}".encode(), 1)
+    # A drawing program passes over the fonts inside, and without Inter would fall back on one with serifs.
+    svg = re.sub(rb"(<text style=\"[^\"]*font(?:-family)?: [^;\"]*)", rb"\1, Arial, sans-serif", file.getvalue())
+    return svg.replace(opening, opening + f"{rules}text{{white-space:pre}}".encode(), 1)
 
 
 def pixels_of(sheet: Sheet, dpi: float, metadata: dict[str, str] | None = None) -> bytes:

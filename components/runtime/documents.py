@@ -1,12 +1,12 @@
 """Gestures on the study as a whole: resume, open, name, save and share it."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
 from reachlab.components.runtime import drafts, file_store
 from reachlab.components.runtime.failures import told
 from reachlab.components.runtime.gestures import gesture
+from reachlab.components.runtime.naming import own_file_name
 from reachlab.components.runtime.session import Session, new_key
 from reachlab.components.runtime.states import State
 from reachlab.components.runtime.upgrading import upgraded
@@ -15,7 +15,6 @@ from reachlab.models.presets import PRESETS
 from reachlab.models.reach import edits
 from reachlab.models.study import files, links
 from reachlab.models.study.edits.scenes import with_scenes_of
-from reachlab.models.study.study import Study
 
 ADD_OR_REPLACE = "Add or replace scenes"
 """The dialog that a talk among the presets opens, when the study has scenes already."""
@@ -90,13 +89,8 @@ def save_file(session: Session) -> Session:
     """In mid-talk, it is the speaker's own work that is saved, and not the scene."""
     own = session.with_own_work()
     study, left_out = edits.as_shown(own.study), drafts.left_out(own)
-    saved = file_store.download(session, files.write(study), f"{file_stem(study, 'study')}.json")
+    saved = file_store.download_as(session, files.write(study), own_file_name(session, ".json"))
     return saved.with_notice(f"Saved the study. {left_out}") if left_out else saved
-
-
-def file_stem(study: Study, unnamed: str) -> str:
-    """The study's name, without what a file's name cannot hold."""
-    return re.sub(r'[\s<>:"/\\|?*]+', " ", study.name or "").strip(". ") or unnamed
 
 
 @gesture

@@ -14,6 +14,7 @@ from urllib.parse import quote
 
 import orjson
 
+from reachlab.components.runtime.naming import file_name
 from reachlab.components.runtime.session import Session, new_key
 from reachlab.models.errors import InputError
 from reachlab.models.outputs import file_content
@@ -102,7 +103,12 @@ def url_of(content: bytes, name: str, made_from: frozenset[str] = frozenset()) -
     return f"/files/{key}/{quote(name)}"
 
 
-def download(session: Session, content: str | bytes, name: str) -> Session:
+def download(session: Session, content: str | bytes, what: str) -> Session:
+    """Sends a file that is named for the study or the data, and then for `what` it is, such as "sweep.csv"."""
+    return download_as(session, content, file_name(session, what))
+
+
+def download_as(session: Session, content: str | bytes, name: str) -> Session:
     return session.with_effect(download=url_of(file_content(content, name), name, uploads_of(session)))
 
 

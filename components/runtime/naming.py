@@ -1,7 +1,9 @@
-"""The words by which a piece of work is known in the header and under File."""
+"""The words by which a piece of work is known in the header, under File and in the names of its files."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
+from pathlib import PurePath
 from typing import Any
 
 from reachlab.components.figures.timeline import describe
@@ -10,6 +12,7 @@ from reachlab.components.runtime.history import digest, place_of_edit
 from reachlab.components.runtime.session import Session
 from reachlab.components.runtime.states import Upload
 from reachlab.models.numerals import significant
+from reachlab.models.outputs import in_file_name
 from reachlab.models.study.edits.places import get
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.study import Study
@@ -61,6 +64,22 @@ def title_of(session: Session) -> str:
         return f"Scene “{study.scenes[session.scene].title}”, as changed in a talk"
     title = study.name or session.origin or _members(study) or "Empty study"
     return f"{title}, as changed in a talk" if session.own and session.edited else title
+
+
+def own_file_name(session: Session, ending: str) -> str:
+    """For a file that holds the whole study, as a saved one or a talk does: its title, as far as a name can hold it."""
+    title = re.sub(r'[\s<>:"/\\|?*…]+', " ", title_of(session.with_own_work()))
+    return (title.strip("., ") or "study") + ending
+
+
+def file_name(session: Session, what: str) -> str:
+    """For a file made from the work, `what` after the name of the study, or on the Fit page of the data."""
+    of_data = session.upload and session.study.view.page == "fit"
+    title = PurePath(session.upload.name).stem if session.upload and of_data else own_file_name(session, "")
+    words, wanted = in_file_name(title).split("-"), PurePath(what).stem.split("-")
+    # A file that was saved here and opened again has these words in its name already.
+    end = next(at for at in range(len(words) + 1) if words[at:] == wanted[: len(words) - at])
+    return "-".join(filter(None, [*words[:end], what]))
 
 
 def summary_of(session: Session) -> str:

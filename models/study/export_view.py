@@ -69,12 +69,13 @@ class ExportView(Frozen):
     height_share: dict[str, Annotated[float, between(5, 90)]] = Field(default={})
     """By `Panel.key`, in percent of the height of all the panels."""
 
+    def in_order(self, groups: Iterable[str]) -> list[str]:
+        order = self.group_order
+        return sorted(groups, key=lambda name: order.index(name) if name in order else len(order))
+
     def names_of(self, groups: Iterable[str]) -> dict[str, str]:
         """The groups in their order, each with the name that is printed."""
-        ordered = sorted(
-            groups, key=lambda name: self.group_order.index(name) if name in self.group_order else len(self.group_order)
-        )
-        names = {name: self.rename.get(name, name) for name in ordered}
+        names = {name: self.rename.get(name, name) for name in self.in_order(groups)}
         for name in names.values():
             if list(names.values()).count(name) > 1:
                 raise InputError(f"two groups would be called {quoted(name)}; give each its own name")

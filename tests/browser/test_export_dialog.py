@@ -1,6 +1,7 @@
 """The Export dialog, and the way back from a file that it saved."""
 
 import pandas as pd
+import pytest
 from sheets import AWKWARD, study_of
 
 import reachlab
@@ -91,3 +92,37 @@ def test_a_results_figure_is_saved_with_the_panels_as_ticked_and_ordered(start, 
     tab.click(tab.find("export-panels", 2)).click(tab.find("export-up", 1))
     panels = list(pd.read_csv(save(drawn(tab), "figure.csv", tmp_path)).panel.unique())
     assert (panels[:2], "residuals" in panels, "windows" in panels) == (["data and fits", "schedule"], False, True)
+
+
+def recolour(tab, index, colour):
+    """A colour's picker is a window of the browser's own, which a driver cannot reach."""
+    script = "arguments[0].value = arguments[1]; arguments[0].dispatchEvent(new Event('change', {bubbles: true}))"
+    tab.js(script, tab.find("export-recolour", index), colour)
+    return drawn(tab)
+
+
+@pytest.mark.slow
+def test_an_authors_choices_are_pythons_and_are_undone_and_kept(start, tmp_path):
+    study = study_of("ab", name="Savings: aim 2/3", view={"panels": ["hand", "state"], "result_panels": []})
+    tab = drawn(drawn(start(study).click("export")).click("export-upward").click("export-names"))
+    drawn(drawn(tab.type(tab.find("export-rename", 0), "Young")).click(tab.find("export-group-up", 1)))
+    recolour(tab, 1, "#008080").click("export-names").click("export-axes")
+    drawn(drawn(tab.type(tab.find("export-ylim", 1), "10")).type(tab.find("export-height_share", 0), "70"))
+    saved = save(tab, "figure.svg", tmp_path)
+    chosen = {"rename": {"a": "Young"}, "group_order": ["b"], "recolour": {"a": "teal"}, "upward": True}
+    chosen |= {"ylim": (None, 10), "height_share": {"hand": 70}}
+    assert saved.read_bytes() == figure_files.content_of(study, ".svg", **chosen)
+    names = [saved.name, *(save(tab, name, tmp_path).name for name in ("caption.txt", "schedule.csv"))]
+    assert names == [
+        f"savings-aim-2-3-{end}" for end in ("learning-curves.svg", "learning-curves-caption.txt", "schedule.csv")
+    ]
+
+    export = tab.click("#dialog .close").reload().study.view.export
+    assert (export.rename, export.height_share, tab.study.groups) == ({"a": "Young"}, {"hand": 70}, study.groups)
+    drawn(tab.click("export")).click("export-names").type(tab.find("export-rename", 0), "Young")
+    assert 'two groups would be called "Young"' in tab.message.lower().replace("young", "Young").replace(
+        "“", '"'
+    ).replace("”", '"')
+    assert not tab.click("export-reset-groups").study.view.export.rename
+    assert tab.click("#dialog .close").click("undo").study.view.export == export
+    assert save(drawn(tab.open(saved).click("export")), "figure.pdf", tmp_path).stem == saved.stem

@@ -5,9 +5,10 @@ from typing import Any
 from reachlab.components import html
 from reachlab.components.chrome.schedule_export import people_of, schedule_options
 from reachlab.components.runtime import drafts, file_store, jobs
-from reachlab.components.runtime.documents import file_stem, show_dialog
+from reachlab.components.runtime.documents import show_dialog
 from reachlab.components.runtime.failures import sentence
 from reachlab.components.runtime.gestures import do, gesture, on
+from reachlab.components.runtime.naming import own_file_name
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.runtime.states import State, Upload
@@ -65,8 +66,8 @@ def save_talk(session: Session) -> Session:
     job, suffix = jobs.find(session.tab, _SLOT), session.state(_Sending).suffix
     if not (job and job.result and suffix):
         return session
-    name = file_stem(session.study, "talk") + suffix
-    saved = file_store.download(choose_to_send(session), job.result, name)
+    name = own_file_name(session, suffix)
+    saved = file_store.download_as(choose_to_send(session), job.result, name)
     return saved.with_notice(f"Saved {name}, of {len(job.result) / 1e6:.1f} MB. {drafts.left_out(session)}".strip())
 
 
@@ -132,7 +133,7 @@ def save_task(session: Session) -> Session:
     from reachlab.models.task.layout import USUAL_PARTICIPANTS
 
     study, people = _to_be_done(session), people_of(session, USUAL_PARTICIPANTS)
-    saved = file_store.download(session, task_page(study, **people), name := "reaching-task.html")
+    saved = file_store.download_as(session, task_page(study, **people), name := "reaching-task.html")
     numbers = people["participants"] * sum(bool(group.steps) for group in study.groups)
     return saved.with_notice(f"Saved {name}. Give each participant a number of their own, from 1 up to {numbers:,}.")
 
