@@ -1,5 +1,7 @@
 """All that our Python uses of Dash's and Plotly's private parts. tests/components/test_adapter.py tries each entry."""
 
+import re
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -10,14 +12,34 @@ def plotly_script() -> Path:
     return Path(str(files("plotly") / "package_data" / "plotly.min.js"))
 
 
+@cache
 def quick_plotly_script() -> bytes:
-    """plotly.js with its two outermost arrow functions written as `(function(){…})`, which a browser parses at once.
+    """plotly.js with only what we draw: lines, bars and heat maps. It is a quarter the size, and starts far sooner.
 
-    It puts off parsing an arrow function until the call, and so would read these 5 MB three times.
+    The script is a row of modules, `var name=K(…)`, that load each other with `name()`. The last one registers every
+    further kind of trace, beginning with bar, box and heatmap. Its two outermost arrow functions become
+    `(function(){…})`, since a browser puts off parsing an arrow function and so would read it all three times.
     """
-    script = plotly_script().read_bytes().rstrip()
     slow, quick = b'() => {\n"use strict";var Plotly=(()=>{', b'(function(){"use strict";var Plotly=(function(){'
-    return script.replace(slow, quick, 1).removesuffix(b";") + b");" if slow in script else script
+    script = plotly_script().read_bytes().rstrip().replace(slow, quick, 1).removesuffix(b";") + b");"
+    opening, *modules = re.split(rb";var (?=[\w$]+=K\()", script)
+    modules[-1] = re.sub(rb"(?<=register\(\[)([^,]+),[^,]+(,[^,]+)[^]]+", rb"\1\2", modules[-1], count=1)
+    return b";var ".join([opening, *(modules[index] for index in sorted(_loaded_by_last(modules)))])
+
+
+def _loaded_by_last(modules: list[bytes]) -> set[int]:
+    """An ES module, `name=La(…)`, lies in the text of the one before. Names are sought backward from the bracket."""
+    backward = [text[::-1] for text in modules]
+    homes = {text[: text.index(b"=")][::-1]: index for index, text in enumerate(modules)}
+    homes |= {name: index for index, text in enumerate(backward) for name in re.findall(rb"\(aL=([\w$]+)", text)}
+    loaded, waiting = set(), [len(modules) - 1]
+    while waiting:
+        if (index := waiting.pop()) not in loaded:
+            loaded.add(index)
+            waiting += (
+                homes[name] for name in re.findall(rb"\)\(([\w$]+)(?![\w$.])", backward[index]) if name in homes
+            )
+    return loaded
 
 
 def react_scripts() -> list[Path]:

@@ -18,6 +18,11 @@ const probes = {
     const pixels = div.querySelector(".nsewdrag").getBBox().height / 6;
     return plotly.moveLines(div, [0]) && Math.abs(before - top() - pixels) < 0.1;
   },
+  "the kinds of trace": () => {
+    const kinds = ["scatter", "bar", "heatmap"], other = document.body.appendChild(document.createElement("div"));
+    Plotly.newPlot(other, kinds.map((type) => ({ type, y: [1], z: [[1]] })));
+    return kinds.every((kind) => other.querySelector(`.${kind}layer`));
+  },
   "dash.renderNow": () => {
     dash.renderNow(() => reachlab.fill("talk", "painted"));
     return document.getElementById("talk").textContent === "painted";

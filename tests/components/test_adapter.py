@@ -14,7 +14,8 @@ def test_plotly_still_ships_its_script_in_package_data():
     assert "plotly.js v" in adapter.plotly_script().read_text(encoding="utf-8")[:200]
 
 
-def test_plotlys_script_still_has_the_wrapping_that_we_rewrite():
+def test_plotlys_script_still_has_the_wrapping_and_the_modules_that_we_rewrite():
+    assert 0.1 < len(adapter.quick_plotly_script()) / adapter.plotly_script().stat().st_size < 0.3
     assert b"var Plotly=(function(){" in adapter.quick_plotly_script()[:1000]
 
 
