@@ -59,6 +59,7 @@ reachlab.announce = (name, detail) => document.dispatchEvent(new CustomEvent(`re
   reachlab.dash.onFailedCallback(awaitServer);
   function awaitServer() {
     document.body.classList.add("offline");
+    reachlab.fill("gone", "reachlab has stopped. Your work is kept here: start it again to go on.");
     clearTimeout(retry);
     retry = setTimeout(async () => {
       if (!(await fetch("/", { method: "HEAD" }).then((response) => response.ok, () => false))) return awaitServer();

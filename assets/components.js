@@ -147,5 +147,8 @@
     return make(tag, { id, className }, ...built(contents.get(id)));
   }
 
-  const components = (window.reachlab_components = { Region, Field, Drawing, Plot, Cursor });
+  const App = ({ children }) => make("div", { className: "app" }, children);
+  const Store = () => null;
+
+  const components = (window.reachlab_components = { App, Store, Region, Field, Drawing, Plot, Cursor });
 })();

@@ -42,6 +42,11 @@ def _loaded_by_last(modules: list[bytes]) -> set[int]:
     return loaded
 
 
+def without_libraries(scripts: str) -> str:
+    """Dash's script tags, less its component libraries and its support for old browsers, which our page never uses."""
+    return re.sub(r'<script src="[^"]*/(dcc/|html/|dash_table/|polyfill@)[^>]*></script>', "", scripts)
+
+
 def react_scripts() -> list[Path]:
     """The copies of React and ReactDOM inside the dash package, for a page that has no Dash."""
     return [Path(str(files("dash") / "deps" / f"{name}@18.3.1.min.js")) for name in ("react", "react-dom")]

@@ -1,4 +1,4 @@
-"""Serving while the app is still being imported, so that the browser can read plotly.js in the meantime."""
+"""Serving while the app is still being imported, so that the browser can read its scripts in the meantime."""
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
@@ -6,12 +6,12 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import Flask, Response, request
 
-from reachlab.components.runtime.server import PAGE_START, PLOTLY_URL, equip
+from reachlab.components.runtime.server import PAGE_START, equip
 
 
 def started_early(app: Future[Flask]) -> WSGIApplication:
-    """The app, once there is one. Until then the start of its page and plotly.js are sent, and all else waits."""
-    early = Flask(__name__)
+    """The app, once there is one. Until then the start of its page and our assets are sent, and all else waits."""
+    early = Flask(__name__, static_folder=None)
     equip(early)
 
     @early.get("/")
@@ -25,7 +25,7 @@ def started_early(app: Future[Flask]) -> WSGIApplication:
         return Response(pieces(), mimetype="text/html")
 
     def serve(environment: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        is_early = not app.done() and environment["PATH_INFO"] in ("/", PLOTLY_URL)
+        is_early = not app.done() and early.url_map.bind("").test(environment["PATH_INFO"], "GET")
         return (early if is_early else app.result())(environment, start_response)
 
     return serve

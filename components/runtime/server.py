@@ -6,15 +6,22 @@ import zlib
 from typing import get_args
 from urllib.parse import urlsplit
 
-from flask import Flask, Response, abort, request, send_file
+from flask import Flask, Response, abort, request, send_file, send_from_directory
 
-from reachlab.components import adapter
+from reachlab.components import adapter, assets
 from reachlab.components.runtime import file_store
 from reachlab.models.errors import InputError
 from reachlab.models.study.view import PageName
 
-PLOTLY_URL = "/plotly.min.js"
-PAGE_START = f'<!DOCTYPE html><html lang="en"><head><meta charset="UTF-8"><script src="{PLOTLY_URL}"></script>'
+SCRIPT_URL = "/assets/all.js"
+# What the browser can do before the app has been built. Its first plot is slow, so it draws one that nobody sees.
+PAGE_START = f"""<!DOCTYPE html><html lang="en"><head><meta charset="UTF-8">
+<script src="/assets/plotly.js"></script>
+<link rel="stylesheet" href="/assets/all.css"><link rel="preload" as="script" href="{SCRIPT_URL}">
+<script>
+document.fonts.forEach((font) => font.load());
+Plotly.newPlot(document.createElement("div"), [{{ y: [0, 1] }}, {{ y: [0, 1], stackgroup: "all" }}]).then(Plotly.purge);
+</script>"""
 _PAGES = ("/", *(f"/{name}" for name in get_args(PageName)))
 _LOCAL = ("127.0.0.1", "localhost")
 _TYPES = {
@@ -33,7 +40,9 @@ def equip(server: Flask) -> None:
     server.config.update(MAX_CONTENT_LENGTH=file_store.MAX_FILE_BYTES)
     server.before_request(_refuse_other_pages)
     server.after_request(_forbid_embedding)
-    server.add_url_rule(PLOTLY_URL, view_func=_plotly)
+    server.add_url_rule("/assets/plotly.js", "plotly", lambda: _cached(adapter.quick_plotly_script(), ".js"))
+    server.add_url_rule("/assets/all.<any(js, css):ending>", view_func=_all_assets)
+    server.add_url_rule("/assets/fonts/<name>", "font", lambda name: send_from_directory(assets.FOLDER / "fonts", name))
     server.add_url_rule("/files/<key>", view_func=_receive, methods=["PUT", "DELETE"])
     server.add_url_rule("/files/<key>/<name>", view_func=_send)
     server.add_url_rule("/left/<tab>", view_func=_left, methods=["POST"])
@@ -58,9 +67,13 @@ def _forbid_embedding(response: Response) -> Response:
     return response
 
 
-def _plotly() -> Response:
-    script = adapter.quick_plotly_script()
-    return send_file(io.BytesIO(script), _TYPES[".js"], etag=str(zlib.crc32(script)))
+def _all_assets(ending: str) -> Response:
+    """One request, where a file each would take forty."""
+    return _cached(assets.joined(ending).encode(), f".{ending}")
+
+
+def _cached(content: bytes, ending: str) -> Response:
+    return send_file(io.BytesIO(content), _TYPES[ending], etag=str(zlib.crc32(content)))
 
 
 def _receive(key: str) -> tuple[str, int]:

@@ -12,6 +12,14 @@ class _Native(Component):
         adapter.declare(self, "reachlab_components", props)
 
 
+class App(_Native):
+    """The element round the whole page. With it and `Store`, the browser needs none of Dash's component libraries."""
+
+
+class Store(_Native):
+    """Holds `data` for callbacks. Unlike dcc's, it does not update itself a second time with a timestamp."""
+
+
 class Region(_Native):
     """An element that a region fills. Its content is painted as plain React, with no Dash state for each node."""
 

@@ -16,7 +16,7 @@ def test_files_have_their_own_types_whatever_the_registry_says(monkeypatch):
     assert mimetypes.guess_type("a.js")[0] == "text/plain"
     client = create_app().server.test_client()
     linked = re.findall(r'(?:src|href)="(/[^"]+\.(js|css)\b[^"]*)"', client.get("/").text)
-    assert {url.split("/")[1] for url, _ in linked} >= {"assets", "_dash-component-suites", "plotly.min.js"}
+    assert {url.split("/")[1] for url, _ in linked} >= {"assets", "_dash-component-suites"}
     others = [("/assets/fonts/Inter-Regular.ttf", "ttf"), (file_store.url_of(b"", "preview.png"), "png")]
     types = {"js": "text/javascript", "css": "text/css", "ttf": "font/ttf", "png": "image/png"}
     for url, ending in linked + others:
