@@ -21,17 +21,46 @@ reachlab.plotly = {
   markLayers: (element) => element.querySelectorAll(".shapelayer"),
   // The CSS selector of all that is drawn for the trace with this uid.
   traceSelector: (uid) => `.scatterlayer .trace${uid}`,
-  // Redraws the traces at these indices from `div.data`, several times faster than Plotly.animate, and says whether it
-  // could: they must be plain lines that are already on show.
+  // A group of our own in a plot's SVG, behind its lines.
+  layerBelow(div) {
+    const below = div.querySelector(".layer-below");
+    return (below.ours ??= below.appendChild(document.createElementNS(below.namespaceURI, "g")));
+  },
+  // Gives a plot the ranges of this layout, and draws nothing. The function that it returns says if a trace is on a changed axis.
+  rescale(div, layout) {
+    const names = Object.keys(layout).filter((name) => layout[name]?.range && String(layout[name].range) !== String(div.layout[name].range));
+    for (const name of names) {
+      div.layout[name].range = layout[name].range;
+      Object.assign(div._fullLayout[name], { range: [...layout[name].range] }).setScale();
+    }
+    return (trace) => names.some((name) => [trace.xaxis, trace.yaxis].includes(name.replace("axis", "")));
+  },
+  // Redraws the traces at these indices from `div.data`, several times faster than Plotly would, and says whether it
+  // could: they must be lines or stacked bands that are already on show. A band moves with all those of its stack.
   moveLines(div, indices) {
-    const traces = indices.map((index) => ({ index, paths: div.querySelectorAll(`${this.traceSelector(div.data[index].uid)} .js-line`) }));
-    const plain = ({ mode, fill, line }) => mode === "lines" && fill === "none" && line.shape === "linear";
-    if (!traces.every(({ index, paths }) => paths.length && plain(div._fullData[index]) && !div.data[index].stackgroup)) return false;
-    for (const { index, paths } of traces) {
-      const { x, y, xaxis, yaxis } = Object.assign(div._fullData[index], { x: div.data[index].x, y: div.data[index].y });
-      const axes = div._fullLayout._plots[xaxis + yaxis], drawn = (at) => x[at] !== null && (y[at] ?? null) !== null;
-      const points = x.map((_, at) => (drawn(at) ? `${drawn(at - 1) ? "L" : "M"}${axes.xaxis.l2p(x[at])},${axes.yaxis.l2p(y[at])}` : ""));
-      paths.forEach((path, number) => path.setAttribute("d", number ? "" : points.join("")));
+    const stacks = new Set(indices.map((index) => div.data[index].stackgroup).filter(Boolean));
+    const traces = div._fullData.filter(({ index, stackgroup }) => indices.includes(index) || stacks.has(stackgroup));
+    const pathsOf = ({ uid }) => div.querySelectorAll(`${this.traceSelector(uid)} .js-line`);
+    const plain = (trace) => trace.mode === "lines" && (trace.fill === "none" || trace.stackgroup) && pathsOf(trace).length;
+    if (!traces.every(plain)) return false;
+    const tops = {};
+    for (const trace of traces) {
+      const { x, y, stackgroup } = Object.assign(trace, { x: div.data[trace.index].x, y: div.data[trace.index].y });
+      const { xaxis, yaxis } = div._fullLayout._plots[trace.xaxis + trace.yaxis], under = tops[stackgroup];
+      if (under && String(under.x) !== String(x)) return false;
+      const heights = stackgroup ? y.map((value, at) => value + (under?.heights[at] ?? 0)) : y;
+      const points = x.map((value, at) => (value === null || (heights[at] ?? null) === null ? null : [xaxis.l2p(value), yaxis.l2p(heights[at])]));
+      const stepped = trace.line.shape === "hvh";
+      const through = (row) => row.map((point, at) => {
+        const last = row[at - 1];
+        return !point ? "" : !last ? `M${point}` : stepped ? `H${(last[0] + point[0]) / 2}V${point[1]}H${point[0]}` : `L${point}`;
+      }).join("");
+      const line = through(points);
+      pathsOf(trace).forEach((path, number) => path.setAttribute("d", number ? "" : line));
+      if (stackgroup) tops[stackgroup] = { x, heights, points };
+      if (trace.fill === "none") continue;
+      const floor = under?.points ?? [points[0], points.at(-1)].map((point) => point && [point[0], yaxis.l2p(0)]);
+      (under ? trace._prevtrace._nextFill : trace._ownFill).attr("d", line && `${line}L${through(floor.toReversed()).slice(1)}Z`);
     }
     return true;
   },

@@ -25,34 +25,11 @@
   const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showAxisDragHandles: false };
   const AT_ONCE = { transition: { duration: 0 }, frame: { duration: 0, redraw: false }, mode: "immediate" };
 
-  // The gaps of a stack are in pixels, as are those of the legends beside it, and a low panel gets fewer ticks.
-  function stack(layout, { weights, gap }, size) {
-    [layout.width, layout.height] = size.map((pixels) => Math.max(pixels, 10));
-    const height = size[1] - layout.margin.t - layout.margin.b;
-    const unit = (height - gap * (weights.length - 1)) / weights.reduce((sum, weight) => sum + weight);
-    let top = height;
-    for (const [index, weight] of unit > 0 ? weights.entries() : []) {
-      const domain = [Math.max(top - weight * unit, 0) / height, top / height];
-      const axis = layout[`yaxis${index ? index + 1 : ""}`], nticks = Math.floor((weight * unit) / (1.25 * layout.font.size));
-      Object.assign(axis, { domain, nticks: Math.min(nticks, 8) });
-      if (nticks < 6) axis.tickvals ??= endTicks(axis.range, nticks);
-      top -= weight * unit + gap;
-    }
-  }
-
-  // A range is two round numbers with a twentieth added at each end. Plotly's own ticks might leave only a 0.
-  function endTicks([from, to], room) {
-    const [low, high] = [from + (to - from) / 22, to - (to - from) / 22].map((end) => Number(end.toPrecision(8)));
-    const ends = [low, high].map((end) => (Math.abs(end) < 1e-9 * (to - from) ? 0 : end));
-    return Math.min(-low, high) > (to - from) / (room + 0.8) ? [...ends, 0] : ends;
-  }
-
   let revision = 0;
   const differ = (trace, other) =>
     ["x", "y"].some((key) => trace[key].length !== other[key].length || trace[key].some((value, at) => (value === null) !== (other[key][at] === null) || Math.abs(value - other[key][at]) > 1e-12));
 
-  // Redrawing axes is most of Plotly's time, so when only lines have moved, only they are painted. To that end
-  // a drag keeps the y axes while its lines fit them, and hides the marks that it moves; its end puts both right.
+  // When only lines have moved, only they are painted. A drag keeps the y axes while its lines fit them.
   function paint(div, figure) {
     const { data } = figure;
     const layout = structuredClone(figure.layout);
@@ -62,27 +39,40 @@
       const held = name.startsWith("yaxis") && div.layout[name]?.range;
       if (held && held[0] <= axis.range[0] && axis.range[1] <= held[1]) axis.range = [...held];
     }
+    div.provisional = dragging && figure;
     div.size ??= [div.clientWidth, div.clientHeight];
-    if (figure.stack) stack(layout, figure.stack, div.size);
+    const scenery = figure.stack && reachlab.stacked(layout, figure.stack, div.size);
     div.dispatchEvent(new Event("reachlab:painting", { bubbles: true }));
     const { shapes, ...rest } = layout;
-    const drawn = { frame: JSON.stringify([rest, data.map(({ x, y, ...style }) => style)]), marks: JSON.stringify(shapes) };
-    const marksMoved = drawn.marks !== div.drawn?.marks;
-    const linesOnly = drawn.frame === div.drawn?.frame && (dragging || !marksMoved) && data.every((trace) => !trace.type);
-    div.provisional = dragging && figure;
+    const frame = JSON.stringify([rest, data.map(({ x, y, ...style }) => style)], (key, value) => (scenery && key === "range" ? undefined : value));
+    const drawn = { frame, marks: JSON.stringify(shapes) }, marksMoved = drawn.marks !== div.drawn?.marks;
+    const linesOnly = frame === div.drawn?.frame && (dragging || !marksMoved) && data.every((trace) => !trace.type);
+    // Plotly's marks wait for the end of a drag.
     for (const layer of reachlab.plotly.markLayers(div)) layer.style.visibility = linesOnly && marksMoved ? "hidden" : "";
-    if (!linesOnly) {
+    if (!(linesOnly && (scenery ? movedInPlace(div, data, layout) : animated(div, data)))) {
       div.drawn = drawn;
       layout.datarevision = ++revision;
-      return void Plotly.react(div, data.map((trace, index) => ({ ...trace, uid: `n${index}` })), layout, CONFIG);
+      Plotly.react(div, data.map((trace, index) => ({ ...trace, uid: `n${index}` })), layout, CONFIG);
     }
-    const moved = [...data.keys()].filter((index) => differ(data[index], div.data[index]));
-    // The lines are handed over first, so that a frame still to be painted can never bring back older ones.
-    data.forEach(({ x, y }, index) => Object.assign(div.data[index], { x, y }));
-    // Plotly's own hover and zoom would not know of lines that are moved in place, but a stack uses neither.
-    if (figure.stack && reachlab.plotly.moveLines(div, moved)) return;
-    Plotly.animate(div, { data: data.map(() => ({})), traces: [...data.keys()] }, AT_ONCE).catch(() => {}); // a newer one interrupts
+    if (scenery) scenery(div);
   }
+
+  const handOver = (div, data) => data.forEach(({ x, y }, index) => Object.assign(div.data[index], { x, y }));
+
+  // Plotly's own hover and zoom would not know of lines that are moved in place, but a stack uses neither.
+  function movedInPlace(div, data, layout) {
+    const rescaled = reachlab.plotly.rescale(div, layout);
+    const moved = [...data.keys()].filter((index) => rescaled(data[index]) || differ(data[index], div.data[index]));
+    handOver(div, data);
+    return reachlab.plotly.moveLines(div, moved) || (!data.some(rescaled) && animated(div, data));
+  }
+
+  // The lines are handed over first, so that a frame still to be painted can never bring back older ones.
+  function animated(div, data) {
+    handOver(div, data);
+    return Plotly.animate(div, { data: data.map(() => ({})), traces: [...data.keys()] }, AT_ONCE).catch(() => {}); // a newer one interrupts
+  }
+
   document.addEventListener("reachlab:idle", () => {
     for (const div of reachlab.plotly.plots()) if (div.provisional) paint(div, div.provisional);
   });

@@ -20,7 +20,9 @@ PAGE_START = f"""<!DOCTYPE html><html lang="en"><head><meta charset="UTF-8">
 <link rel="stylesheet" href="/assets/all.css"><link rel="preload" as="script" href="{SCRIPT_URL}">
 <script>
 document.fonts.forEach((font) => font.load());
-Plotly.newPlot(document.createElement("div"), [{{ y: [0, 1] }}, {{ y: [0, 1], stackgroup: "all" }}]).then(Plotly.purge);
+document.body = document.createElement("body");
+Plotly.newPlot(document.body, [{{ y: [0, 1] }}, {{ y: [0, 1], stackgroup: "all" }}]).then(Plotly.purge);
+document.body.remove();
 </script>"""
 _PAGES = ("/", *(f"/{name}" for name in get_args(PageName)))
 _LOCAL = ("127.0.0.1", "localhost")

@@ -18,6 +18,13 @@ const probes = {
     const pixels = div.querySelector(".nsewdrag").getBBox().height / 6;
     return plotly.moveLines(div, [0]) && Math.abs(before - top() - pixels) < 0.1;
   },
+  "plotly.rescale": () => {
+    const changed = plotly.rescale(div, { yaxis: { range: [1, 13] }, xaxis: div.layout.xaxis });
+    const height = div.querySelector(".nsewdrag").getBBox().height;
+    const moved = changed({ yaxis: "y" }) && !changed({ xaxis: "x" }) && plotly.moveLines(div, [0]);
+    return moved && Math.abs(div.querySelector(".js-line").getBBox().height - height / 12) < 0.1;
+  },
+  "plotly.layerBelow": () => plotly.layerBelow(div).compareDocumentPosition(div.querySelector(".js-line")) === 4,
   "the kinds of trace": () => {
     const kinds = ["scatter", "bar", "heatmap"], other = document.body.appendChild(document.createElement("div"));
     Plotly.newPlot(other, kinds.map((type) => ({ type, y: [1], z: [[1]] })));

@@ -33,7 +33,7 @@ from reachlab.models.study.study import Study
 _ASSETS = Path(__file__).parents[3] / "assets"
 _PAINTERS = (
     "components.js", "cursor.js", "fitted.js", "gestures.js", "naming.js", "presenting.js", "small-multiples.js",
-    "task.js", "task-page.js",
+    "stack.js", "task.js", "task-page.js",
 )  # fmt: skip
 SHELL_BYTES = 2_700_000
 """About what a talk of no scenes would take. Most of it is Plotly."""
