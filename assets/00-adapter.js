@@ -45,7 +45,8 @@ reachlab.plotly = {
     if (!traces.every(plain)) return false;
     const tops = {};
     for (const trace of traces) {
-      const { x, y, stackgroup } = Object.assign(trace, { x: div.data[trace.index].x, y: div.data[trace.index].y });
+      const { x, y, stackgroup, line: pen, fillcolor } = div.data[trace.index];
+      Object.assign(trace, { x, y });
       const { xaxis, yaxis } = div._fullLayout._plots[trace.xaxis + trace.yaxis], under = tops[stackgroup];
       if (under && String(under.x) !== String(x)) return false;
       const heights = stackgroup ? y.map((value, at) => value + (under?.heights[at] ?? 0)) : y;
@@ -56,11 +57,14 @@ reachlab.plotly = {
         return !point ? "" : !last ? `M${point}` : stepped ? `H${(last[0] + point[0]) / 2}V${point[1]}H${point[0]}` : `L${point}`;
       }).join("");
       const line = through(points);
-      pathsOf(trace).forEach((path, number) => path.setAttribute("d", number ? "" : line));
+      for (const [number, path] of pathsOf(trace).entries()) {
+        path.setAttribute("d", number ? "" : line);
+        Object.assign(path.style, { stroke: pen.color, strokeWidth: pen.width, strokeDasharray: pen.dash?.replace("solid", "") ?? "" });
+      }
       if (stackgroup) tops[stackgroup] = { x, heights, points };
       if (trace.fill === "none") continue;
       const floor = under?.points ?? [points[0], points.at(-1)].map((point) => point && [point[0], yaxis.l2p(0)]);
-      (under ? trace._prevtrace._nextFill : trace._ownFill).attr("d", line && `${line}L${through(floor.toReversed()).slice(1)}Z`);
+      (under ? trace._prevtrace._nextFill : trace._ownFill).attr("d", line && `${line}L${through(floor.toReversed()).slice(1)}Z`).style("fill", fillcolor);
     }
     return true;
   },

@@ -44,7 +44,7 @@
     const scenery = figure.stack && reachlab.stacked(layout, figure.stack, div.size);
     div.dispatchEvent(new Event("reachlab:painting", { bubbles: true }));
     const { shapes, ...rest } = layout;
-    const frame = JSON.stringify([rest, data.map(({ x, y, ...style }) => style)], (key, value) => (scenery && key === "range" ? undefined : value));
+    const frame = JSON.stringify([rest, data.map(({ x, y, ...style }) => (scenery ? kindOf(style) : style))], (key, value) => (scenery && key === "range" ? undefined : value));
     const drawn = { frame, marks: JSON.stringify(shapes) }, marksMoved = drawn.marks !== div.drawn?.marks;
     const linesOnly = frame === div.drawn?.frame && (dragging || !marksMoved) && data.every((trace) => !trace.type);
     // Plotly's marks wait for the end of a drag.
@@ -57,14 +57,17 @@
     if (scenery) scenery(div);
   }
 
-  const handOver = (div, data) => data.forEach(({ x, y }, index) => Object.assign(div.data[index], { x, y }));
+  const handOver = (div, data) => data.forEach((trace, index) => Object.assign(div.data[index], trace));
+  const kindOf = ({ name, legendgroup, meta, showlegend, fillcolor, line, ...kind }) => [kind, line?.shape];
+  const penOf = ({ line, fillcolor }) => JSON.stringify([line, fillcolor]);
 
   // Plotly's own hover and zoom would not know of lines that are moved in place, but a stack uses neither.
   function movedInPlace(div, data, layout) {
     const rescaled = reachlab.plotly.rescale(div, layout);
-    const moved = [...data.keys()].filter((index) => rescaled(data[index]) || differ(data[index], div.data[index]));
+    const changed = data.map((trace, index) => rescaled(trace) || penOf(trace) !== penOf(div.data[index]));
+    const moved = [...data.keys()].filter((index) => changed[index] || differ(data[index], div.data[index]));
     handOver(div, data);
-    return reachlab.plotly.moveLines(div, moved) || (!data.some(rescaled) && animated(div, data));
+    return reachlab.plotly.moveLines(div, moved) || (!changed.includes(true) && animated(div, data));
   }
 
   // The lines are handed over first, so that a frame still to be painted can never bring back older ones.
