@@ -296,8 +296,9 @@ class _Fitting:
             cell.colour_label = font.wrapped(heatmap.label, tall)
             text = cell.colours.depth + font.height(cell.colour_label)
             return text + (BAR_GAP + BAR + TICK + TICK_GAP + LABEL_GAP) * em
-        cell.legend = set_within(cell.key, font, self.width * 0.24, tall + em) if self.beside else Legend()
-        cell.beside = self.beside and cell.legend.height <= tall + em
+        beside = self.beside and len(self.rows[cell.row]) == 1
+        cell.legend = set_within(cell.key, font, self.width * 0.24, tall + em) if beside else Legend()
+        cell.beside = beside and cell.legend.height <= tall + em
         return cell.legend.width + BAR_GAP * em if cell.beside and cell.legend.width else 0.0
 
     def _head(self, row: list[Cell]) -> float:
