@@ -38,7 +38,7 @@ class Inks:
     """Those of the stacked contexts. In grey they are spread evenly from white to dark."""
     on_heatmap: bool
     dashed: frozenset[int | None]
-    """The hues whose lines take a dash in grey. Data takes none, nor do hues that have lines of several dashes."""
+    """The hues whose lines take a dash in grey. None does among data, or where dashes tell learners apart."""
 
     @classmethod
     def of(cls, figure: Figure, font_pt: float, greyscale: bool) -> "Inks":
@@ -56,7 +56,7 @@ class Inks:
         rotations = frozenset(s.style.rotation for s in series if s.kind == "share" and s.style.rotation is not None)
         looks = tuple(sorted(hues)), tuple(bars), tuple(parts), markers, pale, rotations
         hued = [s for s in series if s.kind == "line" and s.style.hue is not None and s.style not in pale]
-        free = not any(each.style.variant or each.meta.get("model") == "data" for each in hued)
+        free = not any(each.style.variant for each in hued) and all(s.meta.get("model") != "data" for s in series)
         dashed = frozenset(each.style.hue for each in hued if free and each.style.marked)
         return cls(theme, font_pt * 0.13, greyscale, *looks, on_heatmap, dashed)
 

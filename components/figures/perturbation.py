@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reachlab.components.figures.description import Mark, Series, Style
+from reachlab.models.paradigms import Paradigm
 from reachlab.models.trials.schedule import Schedule
 
 TRACE = Style(emphasis="guide")
@@ -23,6 +24,11 @@ def traces_of(schedule: Schedule, name: str, offset: int = 0) -> Iterator[Series
                 np.where(shown, paradigm.sign * steps[key] + 0.0, np.nan),
             )
             yield Series(label, x, y, TRACE, stepped=True, meta={"group": name, "model": "schedule", "signal": column})
+
+
+def trace_told(paradigm: Paradigm, whose: str = "") -> str:
+    """A caption's sentence on those traces."""
+    return f"The thin stepped line is the perturbation{whose}{', with its sign turned' * (paradigm.sign < 0)}."
 
 
 def open_loop_marks(schedule: Schedule, offset: int = 0) -> tuple[Mark, ...]:

@@ -9,7 +9,7 @@ from reachlab.components.figures.description import ZERO, Axis, Entry, Figure, M
 from reachlab.components.figures.identity import Compared
 from reachlab.components.figures.item_words import the_group, the_model
 from reachlab.components.figures.outcomes import COMPARED, Results, results_of, signal_of, values_of
-from reachlab.components.figures.perturbation import open_loop_marks
+from reachlab.components.figures.perturbation import open_loop_marks, trace_told
 from reachlab.components.figures.report import Exhibit, Report
 from reachlab.components.figures.sequence import (
     axis_labels,
@@ -33,6 +33,8 @@ from reachlab.models.trials.measures import WINDOW
 from reachlab.models.trials.outcome import Outcome, Solver, outcome_of
 
 RESULT_PANELS = {"test": "test, enlarged", "result": "result"}
+Curves = dict[str, dict[str, Array]]
+"""One signal, by the learner's title and then by the group's name."""
 _CHOSEN = 2
 """A screen that was cut down to so few panels is printed as it is."""
 _LEVEL = 0.02
@@ -65,7 +67,12 @@ def printed_curves(study: Study, solve: Solver = outcome_of) -> Figure:
     closer = [make(study, now, result, key) for name, make in makers.items() if result and name in (wanted or ())]
     closer = [replace(panel, small=True, least_ems=_ONE_COLUMN_EMS) for panel in closer if panel.series]
     if result and [panel.key for panel in closer] == ["test"]:
-        closer = [replace(closer[0], caption=f"{closer[0].caption} {_in_words(study, now, result, key)}")]
+        closer = [
+            replace(
+                closer[0],
+                caption=f"{closer[0].caption} {result_in_words(study, _curves(study, now, key), result, key)}",
+            )
+        ]
     over_time = [_for_print(panel, study, now, {each.key for each in closer}) for panel in panels]
     lone = changed(study, models=(study.selected_model,), view=changed(view, panels=("posterior",), pinned=None))
     return replace(
@@ -249,7 +256,7 @@ def _key(study: Study, compared: Compared, kind: str) -> Iterator[Entry]:
 def _result_panel(study: Study, now: Results, result: MainResult, key: str) -> Panel:
     """A bar for each number under each learner, or a line over the targets' directions, beside people's values."""
     compared, paradigm, data, models = Compared(study), study.paradigm, result.data, _visible_models(study)
-    signal, (*predicted, people) = signal_of(key, paradigm), _numbers(study, now, result, key)
+    signal, (*predicted, people) = signal_of(key, paradigm), _numbers(study, _curves(study, now, key), result, key)
     at = np.array([datum.direction if result.by_direction else index for index, datum in enumerate(data)], float)
     known, owners = np.isfinite(people), np.array([datum.terms[0].group for datum in data])
     width = min(0.72 / (len(models) + known.any()), 0.1 * len(data) + 0.1)
@@ -276,7 +283,7 @@ def _result_panel(study: Study, now: Results, result: MainResult, key: str) -> P
         marks=(ZERO,),
         legend=tuple(legend),
         weight=3.2 if result.by_direction else 2,
-        caption=_in_words(study, now, result, key),
+        caption=result_in_words(study, _curves(study, now, key), result, key),
     )
 
 
@@ -289,12 +296,16 @@ def _visible_models(study: Study) -> list[Model]:
     return [model for model in study.models if not is_hidden(study.view, model.label)]
 
 
-def _numbers(study: Study, now: Results, result: MainResult, key: str) -> Array:
+def _curves(study: Study, now: Results, key: str) -> Curves:
+    return {
+        model.title: {each.group.name: values_of(each, key) for each in now.curves if each.model.label == model.label}
+        for model in _visible_models(study)
+    }
+
+
+def _numbers(study: Study, curves: Curves, result: MainResult, key: str) -> Array:
     """A row for each learner and one for people, with a column for each datum."""
-    rows = []
-    for model in _visible_models(study):
-        curves = {each.group.name: values_of(each, key) for each in now.curves if each.model.label == model.label}
-        rows.append([datum.of(curves) for datum in result.data])
+    rows = ([datum.of(own) for datum in result.data] for own in curves.values())
     return np.array([*rows, [datum.people * _sign(study, key) for datum in result.data]])
 
 
@@ -302,10 +313,10 @@ def _sign(study: Study, key: str) -> int:
     return study.paradigm.sign if key == "hand" else 1
 
 
-def _in_words(study: Study, now: Results, result: MainResult, key: str) -> str:
+def result_in_words(study: Study, curves: Curves, result: MainResult, key: str) -> str:
     """What is measured, and its values. Of very many, only those that people have too."""
-    titles, told = [model.title for model in _visible_models(study)], []
-    for datum, (*predicted, people) in zip(result.data, _numbers(study, now, result, key).T, strict=True):
+    titles, told = list(curves), []
+    for datum, (*predicted, people) in zip(result.data, _numbers(study, curves, result, key).T, strict=True):
         amounts = map(study.paradigm.amount, predicted)
         words = joined_with_and([f"{y} for {who}" if titles[1:] else y for y, who in zip(amounts, titles, strict=True)])
         words = f"{datum.name}, " * (len(result.data) > 1) + words
@@ -334,8 +345,8 @@ def _panel_caption(panel: Panel, study: Study, now: Results, with_people: bool) 
     watched, parts = now.inner and now.inner.watched, len(panel.series) > 1
     told = {
         "error": f"The error on each {step}: the part of the {perturbation} that is not yet made up for.",
-        "prediction": f"The adaptation on each {step}: how much of the {perturbation} the learner makes up for.",
-        "hand": f"The {paradigm.measure} on each {step}. The grey line would cancel the {perturbation}{of_group}.",
+        "prediction": f"The adaptation on each {step}: the learner's compensation for the perturbation.",
+        "hand": f"The {paradigm.measure} on each {step}. {trace_told(paradigm, of_group)}",
         "state": f"The state{symbol} of {whose}: its estimate of the {perturbation}{', by part' * parts}.",
         "gain": f"The share of each error that {who} learns{of_group} ({name}).",
         "uncertainty": f"The variance{symbol} of each estimate of {whose}.",

@@ -8,11 +8,13 @@ from reachlab.components.figures.breaks import broken
 from reachlab.components.figures.description import ZERO, Axis, Figure, Panel, Series, Style
 from reachlab.components.figures.identity import hue_of
 from reachlab.components.figures.item_words import the_model
+from reachlab.components.figures.printed_curves import result_in_words
 from reachlab.components.figures.timeline import lane_of, offset_of, step_word, trial_label, whole_span
 from reachlab.models.explore.api import cohorts_of
 from reachlab.models.explore.people import Cohort
 from reachlab.models.numerals import counted
 from reachlab.models.study.study import Study
+from reachlab.models.trials.main_result import main_result
 from reachlab.models.trials.schedule import schedule_of
 
 
@@ -23,7 +25,7 @@ def cohort_figure(study: Study, cohorts: list[Cohort] | None = None) -> Figure:
     note = f"simulated; mean ± SE of {population.participants:,}" + (" in each group" if len(cohorts) > 1 else "")
     x, paradigm = Axis(trial_label(study, aligned=True), whole_span(study)), study.paradigm
     on = "channel trial" if paradigm.is_force_field else step_word(study)
-    told = f"The {paradigm.measure} on each {on}, as the mean ± SE over participants."
+    told = f"The {paradigm.measure} on each {on}, as the mean ± SE over participants. {_result(study, cohorts)}".strip()
     panel = Panel("cohort", x, Axis(paradigm.measure_axis), series, marks=(ZERO,), note=note, caption=told)
     caption = (
         f"{counted(population.participants, 'simulated participant')}{' a group' * (len(cohorts) > 1)}, who learn as "
@@ -33,6 +35,21 @@ def cohort_figure(study: Study, cohorts: list[Cohort] | None = None) -> Figure:
     )
     strip = tuple(lane_of(study, cohort.group) for cohort in cohorts)
     return Figure("Simulated cohort", (panel,), study, shared_x=True, strip=strip, caption=caption)
+
+
+def _result(study: Study, cohorts: list[Cohort]) -> str:
+    """The experiment's result in the groups' means, where they have every step that it needs."""
+    result = main_result(study, [cohort.group for cohort in cohorts])
+    if not result or (study.paradigm.is_force_field and result.signal == "error"):
+        return ""
+    key = "error" if result.signal == "error" else "hand"
+    curves = {
+        each.group.name: each.mean
+        if key == "hand"
+        else schedule_of(each.group).angles - study.paradigm.sign * each.mean
+        for each in cohorts
+    }
+    return result_in_words(study, {study.selected_model.title: curves}, replace(result, people=""), key)
 
 
 def _mean_of(study: Study, cohort: Cohort) -> Series:

@@ -147,7 +147,7 @@ def _style(index: int, values: Array) -> Style:
 
 
 def _measure_words(grid: Grid) -> str:
-    return f"{grid.measure.label}, block {grid.block}" if grid.measure.suits else grid.measure.label
+    return f"{grid.measure.label}, block\N{NO-BREAK SPACE}{grid.block}" if grid.measure.suits else grid.measure.label
 
 
 def _measure_caption(study: Study, found: Sweep) -> str:

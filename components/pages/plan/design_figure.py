@@ -3,7 +3,7 @@
 import numpy as np
 
 from reachlab.components.figures.description import Axis, Figure, Panel, Series, Style
-from reachlab.components.figures.perturbation import open_loop_marks, traces_of
+from reachlab.components.figures.perturbation import open_loop_marks, trace_told, traces_of
 from reachlab.components.figures.timeline import step_word
 from reachlab.models.plan.design.results import Design, Refit
 from reachlab.models.study.sequence import Group
@@ -45,5 +45,5 @@ def _panel(design: Design, lane: Group, refit: Refit) -> Panel:
         f"{group.name}: {paradigm.amount(refit.rms, 2)} RMS" + ("" if measured.all() else " on channel trials"),
         marks,
         caption=f"{refit.truth.title} is taken as true, and {refit.rival.title} is refitted to it.",
-        remarks=(f"The grey line would cancel the {paradigm.perturbation}.",),
+        remarks=(trace_told(paradigm),),
     )

@@ -55,11 +55,6 @@ def measure_axis(data: Data, span: Span | None = None) -> Axis:
     return Axis(data.paradigm.measure_axis, span)
 
 
-def trace_told(data: Data) -> str:
-    paradigm = data.paradigm
-    return f"The thin stepped line would cancel the {paradigm.perturbation}." if data.has_rotations else ""
-
-
 def measured(data: Data, x: Array, *values: Array) -> tuple[Array, ...]:
     """In a force field a line runs from one channel trial to the next, since no other has a value."""
     if not data.paradigm.is_force_field:

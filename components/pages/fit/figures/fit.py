@@ -10,6 +10,7 @@ from reachlab.components.figures.description import ZERO, Axis, Figure, Lane, Pa
 from reachlab.components.figures.identity import Compared, hue_of
 from reachlab.components.figures.item_words import the_model
 from reachlab.components.figures.outcomes import signal_of
+from reachlab.components.figures.perturbation import trace_told
 from reachlab.components.figures.scales import round_step
 from reachlab.components.figures.signals import uncovered
 from reachlab.components.figures.timeline import lane_of, offset_of
@@ -23,7 +24,6 @@ from reachlab.components.pages.fit.figures.data import (
     positions,
     sample_of,
     study_for,
-    trace_told,
     trial_axis,
     with_band,
 )
@@ -61,7 +61,9 @@ def data_figure(data: Data, comparison: Comparison | None = None) -> Figure:
     pools, study = curves_of(data), study_for(data, comparison.study() if comparison else None)
     paradigm = data.paradigm
     spread = "" if len(data.participants) == 1 else ", as the mean over participants ± SE"
-    told = f"The {paradigm.measure} on each {step_name(data)}{spread}. {trace_told(data)}".strip()
+    told = (
+        f"The {paradigm.measure} on each {step_name(data)}{spread}. {trace_told(paradigm) * data.has_rotations}".strip()
+    )
     hand = replace(hand_panel(data, pools, pale=comparison is not None), caption=told)
     caption = [f"Learning in {sample_of(data)}{', with fits' * bool(comparison)}."]
     panels = [hand, *(panel for measure in _OTHER_MEASURES for panel in _other_panel(data, pools, comparison, measure))]

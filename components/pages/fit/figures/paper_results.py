@@ -60,8 +60,9 @@ def _schedule(hand: Panel, paradigm: Paradigm, averaged: bool) -> Iterator[Panel
 
     y = Axis(paradigm.axis(kinds[0] if len(kinds) == 1 else "perturbation"))
     caption = f"The perturbation{', averaged over the schedules of a group' * averaged}."
+    marks = tuple(replace(mark, entry="") for mark in hand.marks)
     if traces:
-        yield Panel("schedule", hand.x, y, tuple(map(as_given, traces)), marks=hand.marks, weight=0.55, caption=caption)
+        yield Panel("schedule", hand.x, y, tuple(map(as_given, traces)), marks=marks, weight=0.55, caption=caption)
 
 
 def _states(comparison: Comparison, pools: Sequence[PooledGroup]) -> Iterator[Panel]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from reachlab.components.figures.description import ZERO, Axis, Bracket, Figure, Mark, Panel, Series, Style
+from reachlab.components.figures.perturbation import trace_told
 from reachlab.components.figures.scales import without_strays
 from reachlab.components.pages.fit.figures.data import (
     MAX_BRACKETS,
@@ -17,7 +18,6 @@ from reachlab.components.pages.fit.figures.data import (
     positions,
     sample_of,
     study_for,
-    trace_told,
     trial_axis,
     with_band,
 )
@@ -66,7 +66,7 @@ def means_figure(summary: Summary, selected: str | None = None) -> Figure:
         panel = Panel("measure", trial_axis(data), panel.y, tuple(_over_steps(plain)))
     y = Axis(quantity.axis.replace(quantity.name, f"{quantity.name} ± SE", 1))
     panel = replace(panel, y=y, marks=(*_zero(plain), *marks), note="")
-    panel = replace(panel, caption=trace_told(data) if panel.key == "hand" else "")
+    panel = replace(panel, caption=trace_told(data.paradigm) * data.has_rotations if panel.key == "hand" else "")
     return _figure("Means and windows", summary, [panel], f"{_measure(plain)} of {sample_of(data)}, as mean ± SE.")
 
 
