@@ -41,7 +41,7 @@ _LEVEL = 0.02
 """Of a panel's range: a line that strays no more than this, on average, is level."""
 _LARGE = 0.6
 """A test that takes this share of the axis needs no closer look."""
-_MAX_TOLD, _LETTERS = 14, 20
+_MAX_TOLD, _LETTERS = 14, 28
 _ONE_COLUMN_EMS, _ABREAST_MM = 26, 150
 """The width that the test and the result each need, and that of a sheet on which they stand side by side."""
 
@@ -213,7 +213,8 @@ def _test_panel(study: Study, now: Results, result: MainResult, key: str) -> Pan
                     label, style = f"{line.label}, first time", replace(line.style, variant=1)
                     part = replace(part, label=label, style=style, low=None, high=None)
                 series.append(part)
-    legend = [Entry(each.label, each.style) for each in _key(study, compared, "line")]
+    entries = list(_key(study, compared, "line"))
+    legend = [Entry(name, e.style) for name, e in zip(_brief([e.label for e in entries]), entries, strict=True)]
     legend += [Entry("first time", Style(variant=1))] * bool(result.first_time)
     ends = [np.nanmin(each.x) for each in series], [np.nanmax(each.x) for each in series]
     label = trial_label(study) + " of the last block" * (result.stretch == MainResult.stretch)
@@ -288,7 +289,7 @@ def _result_panel(study: Study, now: Results, result: MainResult, key: str) -> P
 
 
 def _brief(names: list[str]) -> Iterator[str]:
-    """Long names are shortened, as the legend has them whole."""
+    """Long names are shortened, as the first legend has them whole."""
     return (next(form for form in forms if len(form) <= _LETTERS) for forms in short_names(tuple(names)))
 
 

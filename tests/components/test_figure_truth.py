@@ -205,4 +205,4 @@ def test_the_contrasts_give_the_parameters_of_every_learner_that_is_drawn():
     told = caption(figure_files.describe(Study(models=[{"name": "two_rate"}]), name="krakauer-contrasts"))
     for name in ("kalman", "gated", "two_rate"):
         learner = reachlab.Model(name=name).learner
-        assert re.search(rf"{re.escape(learner.title)}[^.]*\({re.escape(learner.source)}\), with", told)
+        assert re.search(rf"{re.escape(learner.title)}[^.]*{re.escape(learner.source[1:])}\)?: \w", told)

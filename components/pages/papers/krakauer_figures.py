@@ -164,8 +164,8 @@ def contrasts(study: Study, solve: Solver = outcome_of) -> Figure:
     opened = changed(study_of(*groups_in(CONTRASTS), selected="7"), models=(mine,), seed=study.seed)
     caption = (
         "Models against people on the nine contrasts of Krakauer et al. 2006. The root mean square miss is: "
-        + "; ".join(f"{_BASELINES.get(label, label)}, {miss:.2f}°" for label, miss in misses.items())
-        + ". The gated learner was tuned on these same contrasts."
+        + "; ".join(f"{_BASELINES.get(label, label)} {miss:.2f}°" for label, miss in misses.items())
+        + ". The gated learner was tuned on these same contrasts, so its miss is in-sample."
     )
     panel, models = _contrasts("contrasts", list(CONTRASTS), rivals), tuple(model for model, _ in rivals)
     return Figure("Krakauer et al.: The nine contrasts", (panel,), opened, caption=caption, models=models)
