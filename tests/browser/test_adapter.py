@@ -36,7 +36,7 @@ const probes = {
   },
 };
 const works = (probe) => { try { return probe(); } catch { return false; } };
-Plotly.newPlot(div, [{ x: [1, 2], y: [3, 4], mode: "lines", line: {}, uid: "n0" }], layout)
+Plotly.newPlot(div, [{ x: [1, 2], y: [3, 4], mode: "lines", line: { color: "red", width: 1 }, uid: "n0" }], layout)
   .then(() => Plotly.relayout(div, { "xaxis.range": [1, 2] }))
   .then(() => done(Object.keys(probes).filter((name) => !works(probes[name]))));
 """
