@@ -20,9 +20,9 @@ from reachlab.components.chrome.export_source import (
 from reachlab.components.chrome.schedule_export import design_of, schedule_options, tick_scheduled_group, ticked_groups
 from reachlab.components.export.authoring import running_downward
 from reachlab.components.export.grid import in_order
+from reachlab.components.figures.curves import shown_panels
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.printed_curves import RESULT_PANELS, asked_panels, panel_names
-from reachlab.components.figures.sequence import shown_panels
 from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.session import Session
 from reachlab.components.widgets.controls import attributes, checkbox, choice, select, text_box

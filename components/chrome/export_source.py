@@ -9,10 +9,10 @@ from pydantic import Field
 from reachlab.components.chrome.reports import name_in
 from reachlab.components.chrome.site import page_named, report_on
 from reachlab.components.export import finishing
+from reachlab.components.figures.curves import shown_panels
 from reachlab.components.figures.description import Figure
 from reachlab.components.figures.printed_curves import panel_names, with_panels
 from reachlab.components.figures.report import Exhibit
-from reachlab.components.figures.sequence import shown_panels
 from reachlab.components.runtime import file_store, jobs
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from reachlab.components.figures.curves import WATCHED
 from reachlab.components.figures.description import Entry, Figure, Panel, Series
-from reachlab.components.figures.entries import entries_of
+from reachlab.components.figures.geometry import entries_of
 from reachlab.components.figures.outcomes import PINNED
-from reachlab.components.figures.sequence import WATCHED
 from reachlab.models.study.looks import dashes_of
 
 if TYPE_CHECKING:

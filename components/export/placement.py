@@ -309,11 +309,8 @@ class _Fitting:
         rise = 0.25 * em + max((words.rise for cell in row for words in cell.words), default=0)
         above = [cell for cell in row if not cell.beside and (cell.key.entries or cell.key.heading)]
         for cell, following in zip(above, [*above[1:], None], strict=False):
-            end = (
-                following.box.left - max(em, following.letter_back * (len(above) == len(row)))
-                if following
-                else self.width - self.margin
-            )
+            clear = max(em, following.letter_back) if following and len(above) == len(row) else em
+            end = following.box.left - clear if following else self.width - self.margin
             cell.legend = set_within(cell.key, font, max(end - cell.box.left, 6 * em))
         legends = max((cell.legend.height + 0.15 * em for cell in above), default=0)
 

@@ -24,11 +24,9 @@ from reachlab.components.export.placement import colour_span
 from reachlab.components.export.print_styles import Inks
 from reachlab.components.export.remarks import BRACKET, remarks_of
 from reachlab.components.figures.description import Entry, Figure, Heatmap, Mark, Panel, Series, Span
-from reachlab.components.figures.geometry import as_drawn
+from reachlab.components.figures.geometry import as_drawn, rooms, stacked, thinned
 from reachlab.components.figures.palette import DIVERGING, SEQUENTIAL
 from reachlab.components.figures.scales import isolated, x_span, y_span
-from reachlab.components.figures.shares import rooms, stacked
-from reachlab.components.figures.thinning import thinned
 from reachlab.models.errors import InputError
 from reachlab.models.numerals import counted
 

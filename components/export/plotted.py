@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from reachlab.components.figures.curves import shown_panels
 from reachlab.components.figures.description import Figure, Panel, Series, Span
 from reachlab.components.figures.outcomes import COMPARED
-from reachlab.components.figures.sequence import shown_panels
 from reachlab.components.figures.timeline import shown_span, whole_span
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.experiment import Experiment

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from reachlab.components.figures.description import Lane, Panel, Style
+from reachlab.components.figures.geometry import thinned
 from reachlab.components.figures.identity import FEW_GROUPS
 from reachlab.components.figures.outcomes import COMPARED
 from reachlab.components.figures.scales import x_span, y_span
 from reachlab.components.figures.short_names import short_names
-from reachlab.components.figures.thinning import thinned
 from reachlab.models.fields import Array
 
 if TYPE_CHECKING:

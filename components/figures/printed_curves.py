@@ -5,21 +5,27 @@ from dataclasses import replace
 
 import numpy as np
 
-from reachlab.components.figures.description import ZERO, Axis, Entry, Figure, Mark, Panel, Series, Style
-from reachlab.components.figures.identity import Compared
-from reachlab.components.figures.item_words import the_group, the_model
-from reachlab.components.figures.outcomes import COMPARED, Results, results_of, signal_of, values_of
-from reachlab.components.figures.perturbation import open_loop_marks, trace_told
-from reachlab.components.figures.report import Exhibit, Report
-from reachlab.components.figures.sequence import (
+from reachlab.components.figures.curves import (
     axis_labels,
     compared_curves,
     possible_panels,
     sequence_figure,
     shown_panels,
 )
+from reachlab.components.figures.description import ZERO, Axis, Entry, Figure, Mark, Panel, Series, Style
+from reachlab.components.figures.identity import Compared
+from reachlab.components.figures.item_words import the_group, the_model
+from reachlab.components.figures.outcomes import COMPARED, Results, results_of, signal_of, values_of
+from reachlab.components.figures.report import Exhibit, Report
 from reachlab.components.figures.short_names import short_names
-from reachlab.components.figures.timeline import shown_span, step_word, trial_label, whole_span
+from reachlab.components.figures.timeline import (
+    open_loop_marks,
+    shown_span,
+    step_word,
+    trace_told,
+    trial_label,
+    whole_span,
+)
 from reachlab.models.fields import Array, chosen_names
 from reachlab.models.numerals import joined_with_and
 from reachlab.models.presets import story_of

@@ -9,11 +9,9 @@ from typing import Any
 import numpy as np
 
 from reachlab.components.figures.description import ZERO, Axis, Figure, Heatmap, Mark, Panel, Series, Span
-from reachlab.components.figures.geometry import as_drawn, repeats_title, repeats_y
+from reachlab.components.figures.geometry import as_drawn, repeats_title, repeats_y, rooms, thinned
 from reachlab.components.figures.palette import DIVERGING, FONT, LIGHT, SEQUENTIAL, Theme, fill_of, pen_of
 from reachlab.components.figures.scales import isolated, x_span, y_span
-from reachlab.components.figures.shares import rooms
-from reachlab.components.figures.thinning import thinned
 
 Json = dict[str, Any]
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from reachlab.components.figures.description import Panel, Series
+from reachlab.components.figures.geometry import extremes
 from reachlab.components.figures.palette import Theme, pen_of
 from reachlab.components.figures.scales import x_span, y_span
-from reachlab.components.figures.thinning import extremes
 
 _WIDTH, _HEIGHT = 1000, 200
 """The drawing's own units, which the page stretches to its place."""

@@ -16,7 +16,7 @@ import pytest
 import reachlab
 from driving import served
 from reachlab.components.cli import main
-from reachlab.components.figures.sequence import sequence_figure
+from reachlab.components.figures.curves import sequence_figure
 from reachlab.models.study import files
 from support import DEADLINE_SECONDS, ROOT, require
 

@@ -16,7 +16,7 @@ from reachlab import Block, Day, Group, InputError, Rest, Study
 from reachlab.components.chrome import figure_files
 from reachlab.components.chrome.figure_files import render
 from reachlab.components.export.schedules import schedule_content
-from reachlab.components.figures.sequence import PANELS, sequence_figure
+from reachlab.components.figures.curves import PANELS, sequence_figure
 from reachlab.models.explore.api import sweeping
 from reachlab.models.study import files
 from reachlab.models.study.edits.places import changed, put

@@ -8,7 +8,7 @@ import reachlab
 from reachlab.components.chrome.reports import report_of
 from reachlab.components.cli import main, progress
 from reachlab.components.export.caption import caption
-from reachlab.components.figures.sequence import sequence_figure
+from reachlab.components.figures.curves import sequence_figure
 from reachlab.components.pages.fit.figures.fit import data_figure, with_data
 from reachlab.models import numerals
 from reachlab.models.fit import population, workers

@@ -6,7 +6,7 @@ import pytest
 
 import reachlab
 from reachlab import Model
-from reachlab.components.figures.sequence import sequence_figure
+from reachlab.components.figures.curves import sequence_figure
 from reachlab.components.pages.fit import fitting, opening, page, saving, side
 from reachlab.components.pages.fit.figures.fit import data_figure
 from reachlab.components.pages.fit.fitting import fitting_of, listed, with_fitting, work

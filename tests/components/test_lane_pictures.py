@@ -13,11 +13,11 @@ import reachlab
 from reachlab import Day, Group, Repeat, Rest, Study
 from reachlab.components.export.print_styles import Inks
 from reachlab.components.export.strip import key_of
+from reachlab.components.figures.curves import sequence_figure
 from reachlab.components.figures.description import Style
 from reachlab.components.figures.item_words import wordings
 from reachlab.components.figures.lane_pictures import MAX_TILES, breaks_of, directions_of, pictures_of
 from reachlab.components.figures.lane_shapes import MAX_LEVELS, MAX_STRETCHES
-from reachlab.components.figures.sequence import sequence_figure
 from reachlab.components.figures.short_names import short_names
 from reachlab.components.figures.timeline import describe, lane_of, whole_span
 from reachlab.models.paradigms import ROTATION

@@ -11,7 +11,7 @@ import reachlab
 from pages import Page, elements
 from reachlab import Block, Flash, Group, Model, Study, Table
 from reachlab.components.chrome.site import page_named
-from reachlab.components.figures.sequence import sequence_figure
+from reachlab.components.figures.curves import sequence_figure
 from reachlab.models.learners import BUILT_IN
 from reachlab.models.papers import findings
 from reachlab.models.paradigms import FORCE_FIELD, ROTATION, paradigm_of

@@ -13,9 +13,9 @@ from reachlab.components.export.caption import caption
 from reachlab.components.export.print_styles import Inks
 from reachlab.components.export.sheet import sheet_of
 from reachlab.components.export.tables import numbers
+from reachlab.components.figures.curves import sequence_figure
 from reachlab.components.figures.geometry import as_drawn
 from reachlab.components.figures.scales import y_span
-from reachlab.components.figures.sequence import sequence_figure
 from reachlab.models.presets import PRESETS
 from reachlab.models.study.edits.places import put
 from reachlab.models.trials.claims import standing

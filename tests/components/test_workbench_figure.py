@@ -6,11 +6,10 @@ from sheets import study_of
 
 import reachlab
 from reachlab import Group, Model, Study
+from reachlab.components.figures.curves import sequence_figure
 from reachlab.components.figures.description import Series
+from reachlab.components.figures.geometry import rooms, thinned
 from reachlab.components.figures.palette import fill_of, pen_of
-from reachlab.components.figures.sequence import sequence_figure
-from reachlab.components.figures.shares import rooms
-from reachlab.components.figures.thinning import thinned
 from reachlab.models.presets.preset import arm
 from reachlab.models.study.edits.lanes import renamed_group, with_group, without_group
 from reachlab.models.study.edits.learners import with_model

@@ -4,7 +4,7 @@ import pytest
 
 import reachlab
 from reachlab import Model
-from reachlab.components.figures.sequence import sequence_figure
+from reachlab.components.figures.curves import sequence_figure
 from reachlab.models.papers import findings
 from reachlab.models.presets.findings import RECOVERY, WAIT
 from reachlab.models.study.edits.places import put

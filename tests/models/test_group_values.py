@@ -9,7 +9,7 @@ import reachlab
 from reachlab import Block, Group, InputError, Model, Study
 from reachlab.components.export.caption import caption
 from reachlab.components.export.script import script
-from reachlab.components.figures.sequence import sequence_figure
+from reachlab.components.figures.curves import sequence_figure
 from reachlab.models.explore.api import applied, grid_over
 from reachlab.models.study import files, links
 from reachlab.models.study.edits import learners

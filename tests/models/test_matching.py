@@ -3,7 +3,7 @@ import pytest
 
 import reachlab
 from reachlab import Block, Group, InputError, Model, Rest, Study
-from reachlab.components.figures.sequence import sequence_figure
+from reachlab.components.figures.curves import sequence_figure
 from reachlab.models.fit.matching import match
 from reachlab.models.study import files
 from reachlab.models.study.edits.learners import relabelled_model, with_match

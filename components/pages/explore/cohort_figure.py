@@ -4,12 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from reachlab.components.figures.breaks import broken
 from reachlab.components.figures.description import ZERO, Axis, Figure, Panel, Series, Style
 from reachlab.components.figures.identity import hue_of
 from reachlab.components.figures.item_words import the_model
 from reachlab.components.figures.printed_curves import result_in_words
-from reachlab.components.figures.timeline import lane_of, offset_of, step_word, trial_label, whole_span
+from reachlab.components.figures.timeline import broken, lane_of, offset_of, step_word, trial_label, whole_span
 from reachlab.models.explore.api import cohorts_of
 from reachlab.models.explore.people import Cohort
 from reachlab.models.numerals import counted

@@ -5,10 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from reachlab.components.figures.breaks import broken
 from reachlab.components.figures.description import LOG_NOTE, ZERO, Axis, Figure, Heatmap, Mark, Panel, Series, Style
 from reachlab.components.figures.item_words import the_model
-from reachlab.components.figures.timeline import step_word, trial_label
+from reachlab.components.figures.timeline import broken, step_word, trial_label
 from reachlab.models.explore.api import grid_of
 from reachlab.models.explore.grids import Grid, Sweep, Varied, run_sweep, with_blocks_set
 from reachlab.models.fields import Array

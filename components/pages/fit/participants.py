@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 from reachlab.components import html
 from reachlab.components.figures.description import Panel, Style
 from reachlab.components.figures.palette import Theme
-from reachlab.components.figures.perturbation import TRACE
 from reachlab.components.figures.thumbnails import thumbnail
+from reachlab.components.figures.timeline import TRACE
 from reachlab.components.pages.fit import fitting
 from reachlab.components.pages.fit.figures.fit import fitted_to_participants
 from reachlab.components.pages.fit.figures.participants import Fitted, fit_in, participant_panels

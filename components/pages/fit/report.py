@@ -11,8 +11,8 @@ from reachlab.components.figures.description import Figure, Recipe
 from reachlab.components.figures.report import Exhibit, Report
 from reachlab.components.pages.fit import table_report
 from reachlab.components.pages.fit.figures import fit
-from reachlab.components.pages.fit.figures.fit_people import pair_among, pair_figure, people_figure
 from reachlab.components.pages.fit.figures.paper_results import results_figure
+from reachlab.components.pages.fit.figures.parameters import pair_among, pair_figure, people_figure
 from reachlab.components.pages.fit.figures.participants import A_SHEET, Fitted, participant_figures
 from reachlab.components.pages.fit.figures.summary import dots_figure, means_figure, splits_figure, targets_figure
 from reachlab.components.pages.fit.fit_report import fit_text

@@ -10,7 +10,7 @@ from reachlab.components.figures.tables import in_words, parameter_rows
 from reachlab.components.pages.fit import fit_report, fitting, windows
 from reachlab.components.pages.fit.figures import fit as figures
 from reachlab.components.pages.fit.figures.data import curves_of
-from reachlab.components.pages.fit.figures.fit_people import DRAWN_IN, pair_among, pair_figure, people_figure
+from reachlab.components.pages.fit.figures.parameters import DRAWN_IN, pair_among, pair_figure, people_figure
 from reachlab.components.pages.fit.fitting import focus_of, work
 from reachlab.components.pages.fit.loading import look_at, shown
 from reachlab.components.pages.fit.on_show import report_on_show

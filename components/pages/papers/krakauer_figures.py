@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from reachlab.components.figures.curves import sequence_figure
 from reachlab.components.figures.description import ZERO, Axis, Figure, Panel, Series, Style
 from reachlab.components.figures.scales import y_span
-from reachlab.components.figures.sequence import sequence_figure
 from reachlab.models.fields import Array
 from reachlab.models.numerals import shown
 from reachlab.models.paradigms import ROTATION

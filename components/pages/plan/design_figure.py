@@ -3,8 +3,7 @@
 import numpy as np
 
 from reachlab.components.figures.description import Axis, Figure, Panel, Series, Style
-from reachlab.components.figures.perturbation import open_loop_marks, trace_told, traces_of
-from reachlab.components.figures.timeline import step_word
+from reachlab.components.figures.timeline import open_loop_marks, step_word, trace_told, traces_of
 from reachlab.models.plan.design.results import Design, Refit
 from reachlab.models.study.sequence import Group
 from reachlab.models.trials.schedule import schedule_of

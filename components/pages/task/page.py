@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from reachlab.components import html
+from reachlab.components.figures.curves import sequence_figure
 from reachlab.components.figures.description import Figure, Series, Style
 from reachlab.components.figures.identity import hue_of
 from reachlab.components.figures.printed_curves import curves_report
 from reachlab.components.figures.scales import y_span
 from reachlab.components.figures.screen import to_plotly
-from reachlab.components.figures.sequence import sequence_figure
 from reachlab.components.figures.task_sketch import Part, sketch_of, sketch_svg
 from reachlab.components.runtime.documents import show_page
 from reachlab.components.runtime.gestures import do, set_value

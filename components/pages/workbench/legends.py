@@ -8,15 +8,13 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from reachlab.components import html
+from reachlab.components.figures.curves import WATCHED, shown_panels
 from reachlab.components.figures.description import Entry, Figure, Mark, Panel, Span, Style
-from reachlab.components.figures.entries import entries_of
+from reachlab.components.figures.geometry import Room, entries_of, rooms, thinned
 from reachlab.components.figures.identity import Compared
 from reachlab.components.figures.outcomes import COMPARED, PINNED, signal_of
 from reachlab.components.figures.palette import pen_of
-from reachlab.components.figures.sequence import WATCHED, shown_panels
-from reachlab.components.figures.shares import Room, rooms
 from reachlab.components.figures.short_names import short_names
-from reachlab.components.figures.thinning import thinned
 from reachlab.components.pages.workbench.viewing import toggle_line
 from reachlab.components.runtime.gestures import Gesture, do, on, set_value
 from reachlab.components.runtime.page import Screen

@@ -3,10 +3,10 @@
 from typing import Any
 
 from reachlab.components import html
+from reachlab.components.figures.curves import axis_labels, possible_panels, sequence_figure, shown_panels
 from reachlab.components.figures.description import Figure, Span
 from reachlab.components.figures.outcomes import Results, results_of
 from reachlab.components.figures.screen import to_plotly
-from reachlab.components.figures.sequence import axis_labels, possible_panels, sequence_figure, shown_panels
 from reachlab.components.figures.timeline import shown_span, whole_span
 from reachlab.components.pages.workbench.legends import FigureOf, captions, curve_names, headline, meaning_of
 from reachlab.components.pages.workbench.viewing import (

@@ -7,12 +7,12 @@ import math
 from typing import Any
 
 from reachlab.components import html
+from reachlab.components.figures.curves import axis_labels
 from reachlab.components.figures.description import Style
 from reachlab.components.figures.identity import Compared
 from reachlab.components.figures.lane_pictures import Picture
 from reachlab.components.figures.outcomes import signal_of
 from reachlab.components.figures.palette import pen_of
-from reachlab.components.figures.sequence import axis_labels
 from reachlab.components.figures.short_names import short_names
 from reachlab.components.pages.workbench.lanes import pictures, shape
 from reachlab.components.pages.workbench.panels import span_of

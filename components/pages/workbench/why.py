@@ -9,13 +9,11 @@ from collections.abc import Iterator
 from html import escape
 from typing import Any
 
-from reachlab.components.figures.identity import Compared
+from reachlab.components.figures.curves import shown_panels
+from reachlab.components.figures.identity import Compared, drawn_signals
 from reachlab.components.figures.outcomes import COMPARED, meta_of, signal_of, values_of
 from reachlab.components.figures.palette import fill_of, pen_of
-from reachlab.components.figures.perturbation import traces_of
-from reachlab.components.figures.sequence import shown_panels
-from reachlab.components.figures.signals import drawn_signals
-from reachlab.components.figures.timeline import describe, offset_of
+from reachlab.components.figures.timeline import describe, offset_of, traces_of
 from reachlab.components.pages.workbench.diagrams import Plane, probe_diagrams, targets_of, top_view, within_reach
 from reachlab.components.pages.workbench.legends import reading
 from reachlab.components.pages.workbench.panels import results, span_of

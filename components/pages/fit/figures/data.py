@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from reachlab.components.figures.description import ZERO, Axis, Panel, Series, Span, Style
-from reachlab.components.figures.perturbation import TRACE, open_loop_marks, traces_of
+from reachlab.components.figures.timeline import TRACE, open_loop_marks, traces_of
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.summaries.groups import PooledGroup, mean_and_error, pooled_groups
 from reachlab.models.data.summaries.windows import step_numbers

@@ -7,13 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from reachlab.components.figures.description import ZERO, Axis, Figure, Lane, Panel, Series, Style
-from reachlab.components.figures.identity import Compared, hue_of
+from reachlab.components.figures.identity import Compared, hue_of, uncovered
 from reachlab.components.figures.item_words import the_model
 from reachlab.components.figures.outcomes import signal_of
-from reachlab.components.figures.perturbation import trace_told
 from reachlab.components.figures.scales import round_step
-from reachlab.components.figures.signals import uncovered
-from reachlab.components.figures.timeline import lane_of, offset_of
+from reachlab.components.figures.timeline import lane_of, offset_of, trace_told
 from reachlab.components.pages.fit.figures.data import (
     PALE,
     curves_of,

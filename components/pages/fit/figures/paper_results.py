@@ -7,7 +7,7 @@ from reachlab.components.figures.description import ZERO, Axis, Figure, Panel, S
 from reachlab.components.figures.item_words import the_model
 from reachlab.components.pages.fit.figures.data import curves_of, hue_among, legend_only, positions, trial_axis
 from reachlab.components.pages.fit.figures.fit import data_figure
-from reachlab.components.pages.fit.figures.fit_people import people_figure
+from reachlab.components.pages.fit.figures.parameters import people_figure
 from reachlab.components.pages.fit.figures.summary import dots_panel, split_panel
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.summaries.groups import PooledGroup

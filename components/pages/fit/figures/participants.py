@@ -10,8 +10,8 @@ from itertools import islice
 import numpy as np
 
 from reachlab.components.figures.description import ZERO, Entry, Figure, Panel, Series, Span, Style
-from reachlab.components.figures.perturbation import traces_of
 from reachlab.components.figures.scales import round_step
+from reachlab.components.figures.timeline import traces_of
 from reachlab.components.pages.fit.figures.data import (
     PALE,
     hue_among,

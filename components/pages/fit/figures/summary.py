@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from reachlab.components.figures.description import ZERO, Axis, Bracket, Figure, Mark, Panel, Series, Style
-from reachlab.components.figures.perturbation import trace_told
 from reachlab.components.figures.scales import without_strays
+from reachlab.components.figures.timeline import trace_told
 from reachlab.components.pages.fit.figures.data import (
     MAX_BRACKETS,
     MAX_CURVES,

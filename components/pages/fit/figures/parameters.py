@@ -1,4 +1,4 @@
-"""Figures of each participant's own values in a population fit."""
+"""Figures of each participant's own values in a population fit, with the tests between groups."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

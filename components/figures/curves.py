@@ -1,4 +1,4 @@
-"""The workbench's figure: every group's curves, above the inner signals of the selected one."""
+"""The workbench's figure: every group's curves with people's means, above the inner signals of the selected one."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,17 +6,13 @@ from typing import get_args
 
 import numpy as np
 
-from reachlab.components.figures.breaks import broken
 from reachlab.components.figures.description import ZERO, Axis, Entry, Figure, Mark, Panel, Series, Span, Style
-from reachlab.components.figures.entries import compared_entries, inner_entries
-from reachlab.components.figures.identity import Compared
+from reachlab.components.figures.identity import Compared, drawn_signals, uncovered
 from reachlab.components.figures.item_words import the_group
-from reachlab.components.figures.outcomes import COMPARED, Results, meta_of, results_of, signal_of, values_of
-from reachlab.components.figures.perturbation import open_loop_marks, traces_of
-from reachlab.components.figures.published_means import with_people
-from reachlab.components.figures.signals import drawn_signals, uncovered
-from reachlab.components.figures.timeline import lane_of, offset_of, step_axis
+from reachlab.components.figures.outcomes import COMPARED, PINNED, Results, meta_of, results_of, signal_of, values_of
+from reachlab.components.figures.timeline import broken, lane_of, offset_of, open_loop_marks, step_axis, traces_of
 from reachlab.models.fields import Array
+from reachlab.models.presets.findings import published_like
 from reachlab.models.study.edits.learners import matched_pair
 from reachlab.models.study.looks import is_hidden
 from reachlab.models.study.sequence import Group
@@ -32,6 +28,7 @@ WATCHED = "inferred by an observer of the sequence"
 _MAX_MARKS = 40
 _CROWD = 5
 """With more groups than this, all but the selected one are thin."""
+_GHOST = Style(emphasis="ghost")
 
 
 def sequence_figure(
@@ -211,3 +208,67 @@ def _disagreement(study: Study, results: Results) -> Iterator[Mark]:
         offset = offset_of(study.selected_group, study.view.align) + 0.5
         meaning = f"The highlighted stretch is where {label.replace(' most here,', ' most,')}."
         yield Mark(steps.start + offset, steps.stop + offset, label, "highlight", meaning=meaning)
+
+
+def compared_entries(study: Study, compared: Compared, panel: str) -> Iterator[Entry]:
+    """Colours and dashes are explained apart: first the models, then the groups, then the ghosts."""
+    chosen = study.selected_group.name if study.selected_group else ""
+    labels, names = [model.label for model in study.models], [group.name for group in study.groups]
+    pinned = study.view.pinned
+    ghosts = [model for model in pinned.models if model.label in compared.models] if pinned else []
+
+    def meta(name: str = chosen, label: str = study.selected_model.label) -> dict[str, str]:
+        return {"group": name, "model": label, "signal": signal_of(panel, study.paradigm)}
+
+    if not compared.of_groups or len(labels) > 1 or compared.models != labels:
+        for model in study.models:
+            style, hidden = compared.model(model.label), is_hidden(study.view, model.label)
+            yield Entry(model.title, style, names="model", meta=meta(label=model.label), hidden=hidden)
+    for name in compared.groups if compared.of_groups else ():
+        style = Style(compared.hues[name], emphasis="strong" if name == chosen else "normal")
+        if name in names:
+            yield Entry(name, style, names="group", meta=meta(name))
+        else:
+            ghost = meta(name, study.selected_model.label + PINNED)
+            yield Entry(f"{name}, pinned", replace(style, emphasis="ghost"), names="group", meta=ghost)
+    for model in ghosts:
+        # One entry serves the ghosts of all the models that are still there.
+        if model.label not in labels or len(ghosts) == 1:
+            label = "pinned" if labels == [model.label] else f"{model.title}, pinned"
+            style = replace(compared.model(model.label), emphasis="ghost")
+            yield Entry(label, style, names="model", meta=meta(label=model.label + PINNED))
+    if len(ghosts) > 1 and any(model.label in labels for model in ghosts):
+        yield Entry("pinned", _GHOST)
+
+
+def inner_entries(study: Study, results: Results, panel: str, pinned: bool) -> Iterator[Entry]:
+    if not (inner := results.inner):
+        return
+    for signal, style in drawn_signals(inner, panel):
+        hidden = is_hidden(study.view, inner.model.label, signal.label)
+        kind = "share" if panel == "posterior" else "line"
+        yield Entry(signal.label, style, kind, "signal", meta_of(inner, signal.name), hidden)  # type: ignore[arg-type]
+    if pinned:
+        yield Entry("pinned", _GHOST)
+
+
+def with_people(panel: Panel, study: Study, compared: Compared) -> Panel:
+    """A point stands in the middle of the steps that it averages. An edit to the schedule takes it away."""
+    if panel.key not in ("prediction", "hand"):
+        return panel
+    sign, points, words = -1 if panel.key == "hand" else 1, [], ""
+    for group in study.visible_groups:
+        if not (found := published_like(study, group)):
+            continue
+        published, name = found
+        words = words or f"People: {published.people} ({published.origin})"
+        if means := [mean for mean in published.means if mean.group == name]:
+            x = np.array([(mean.first + mean.last) / 2 for mean in means]) + offset_of(group, study.view.align)
+            y, se = sign * np.array([mean.degrees for mean in means]), np.array([mean.se for mean in means])
+            style = Style(compared.hues[group.name] if compared.of_groups else None, emphasis="strong")
+            meta = {"group": group.name, "model": "people", "signal": signal_of(panel.key, study.paradigm)}
+            label = f"people ({published.origin})"
+            points.append(Series(label, x, y, style, "points", y - se, y + se, meta=meta))
+    entries = [Entry(label, Style(), "points") for label in dict.fromkeys(each.label for each in points)]
+    note = ". ".join(part for part in (words, panel.note) if part)
+    return replace(panel, series=(*panel.series, *points), legend=(*(panel.legend or ()), *entries), note=note)
