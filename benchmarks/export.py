@@ -11,7 +11,7 @@ import reachlab
 from benchmarks.timing import Row, command, python, timed
 from reachlab.components.chrome import figure_files
 from reachlab.components.figures.description import Figure
-from reachlab.components.figures.timeline import describe, extents
+from reachlab.components.figures.timeline import extents, item_label
 
 
 def by_hand(figure: Figure, suffix: str, file: object = None) -> None:
@@ -32,7 +32,7 @@ def by_hand(figure: Figure, suffix: str, file: object = None) -> None:
                 blocks = [each for each in extents(lane.group.sequence, lane.offset) if each[0].steps]
                 strip.broken_barh([(start, end - start) for _, start, end in blocks], (row - 0.4, 0.8))
                 for item, start, end in blocks:
-                    strip.text((start + end) / 2, row, describe(item, lane.group.paradigm), ha="center", va="center")
+                    strip.text((start + end) / 2, row, item_label(item, lane.group.paradigm), ha="center", va="center")
         for axes, panel in zip(grid, figure.panels, strict=False):
             for series in panel.series:
                 axes.plot(series.x, series.y, dashes=(3, 2 * bool(series.style.variant)), label=series.label)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from reachlab.components.export.strip_multiples import Multiples, multiples_of
 from reachlab.components.figures.description import Lane, Panel, Span
-from reachlab.components.figures.lane_pictures import Note, Picture, Tile, directions_of, pictures_of
+from reachlab.components.figures.lane_pictures import LanePicture, Note, Tile, directions_of, pictures_of
 from reachlab.models.numerals import joined_with_and
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class Footnote(NamedTuple):
 @dataclass(frozen=True)
 class Row:
     name: str
-    picture: Picture
+    picture: LanePicture
     top: float
     """Of its tiles."""
     pieces: tuple[Piece, ...]

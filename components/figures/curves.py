@@ -9,7 +9,7 @@ import numpy as np
 from reachlab.components.figures.description import ZERO, Axis, Entry, Figure, Mark, Panel, Series, Span, Style
 from reachlab.components.figures.identity import Compared, drawn_signals, uncovered
 from reachlab.components.figures.item_words import the_group
-from reachlab.components.figures.outcomes import COMPARED, PINNED, Results, meta_of, results_of, signal_of, values_of
+from reachlab.components.figures.outcomes import COMPARED, PINNED, Outcomes, meta_of, outcomes_of, signal_of, values_of
 from reachlab.components.figures.timeline import broken, lane_of, offset_of, open_loop_marks, step_axis, traces_of
 from reachlab.models.fields import Array
 from reachlab.models.presets.findings import published_like
@@ -31,11 +31,11 @@ _CROWD = 5
 _GHOST = Style(emphasis="ghost")
 
 
-def sequence_figure(
-    study: Study, solve: Solver = outcome_of, span: Span | None = None, now: Results | None = None
+def curves_figure(
+    study: Study, solve: Solver = outcome_of, span: Span | None = None, now: Outcomes | None = None
 ) -> Figure:
-    """`span` replaces the view's range of steps, and `now` is `results_of` the study where that is at hand."""
-    x, now = step_axis(study, span), now or results_of(study, solve)
+    """`span` replaces the view's range of steps, and `now` is `outcomes_of` the study where that is at hand."""
+    x, now = step_axis(study, span), now or outcomes_of(study, solve)
     marks = _breaks(study, study.selected_group, x.span) if study.selected_group and x.span else ()
     axes, keys, compared = axis_labels(study), shown_panels(study), Compared(study)
     last_compared = [key for key in keys if key in COMPARED][-1:]
@@ -76,7 +76,7 @@ def shown_panels(study: Study) -> list[str]:
     return [key for key in possible_panels(study) if key in chosen] or ["error"]
 
 
-def _compared_panel(panel: Panel, study: Study, now: Results, compared: Compared) -> Panel:
+def _compared_panel(panel: Panel, study: Study, now: Outcomes, compared: Compared) -> Panel:
     group = study.selected_group
     ghosts = compared_curves(study, now.pinned, compared, panel.key, ghost=True) if now.pinned else ()
     series = [*ghosts, *compared_curves(study, now, compared, panel.key)]
@@ -92,7 +92,7 @@ def _compared_panel(panel: Panel, study: Study, now: Results, compared: Compared
 
 
 def compared_curves(
-    study: Study, results: Results, compared: Compared, panel: str, ghost: bool = False
+    study: Study, results: Outcomes, compared: Compared, panel: str, ghost: bool = False
 ) -> Iterator[Series]:
     selected = study.selected_group
     # Where curves coincide the selected group lies on top, and a short one above a long one that would hide it.
@@ -114,7 +114,7 @@ def compared_curves(
         yield broken(series, outcome.schedule)
 
 
-def _inner_panel(panel: Panel, study: Study, now: Results) -> Panel:
+def _inner_panel(panel: Panel, study: Study, now: Outcomes) -> Panel:
     lines = list(_signals(study, now.inner, panel.key))
     ghosts = list(_signals(study, now.pinned.inner if now.pinned else None, panel.key, ghost=True))
     if panel.key == "posterior" and _coincide(ghosts, lines):
@@ -158,7 +158,7 @@ def _series(study: Study, outcome: Outcome, signal: str, y: Array, label: str, s
     return Series(label, x, y, style, meta=meta_of(outcome, signal, ghost))
 
 
-def _note(study: Study, results: Results, panel: str, first: bool) -> str:
+def _note(study: Study, results: Outcomes, panel: str, first: bool) -> str:
     if first and results.awaited:
         return f"{', '.join(results.awaited)}: starting…"
     sampled = [each for each in results.curves if each.runs and not is_hidden(study.view, each.model.label)]
@@ -188,7 +188,7 @@ def _breaks(study: Study, group: Group, span: Span) -> tuple[Mark, ...]:
     )
 
 
-def _disagreement(study: Study, results: Results) -> Iterator[Mark]:
+def _disagreement(study: Study, results: Outcomes) -> Iterator[Mark]:
     """The stretch where learners differ most: the two that were matched if the match stands, and otherwise all."""
     rivals = [
         outcome
@@ -241,7 +241,7 @@ def compared_entries(study: Study, compared: Compared, panel: str) -> Iterator[E
         yield Entry("pinned", _GHOST)
 
 
-def inner_entries(study: Study, results: Results, panel: str, pinned: bool) -> Iterator[Entry]:
+def inner_entries(study: Study, results: Outcomes, panel: str, pinned: bool) -> Iterator[Entry]:
     if not (inner := results.inner):
         return
     for signal, style in drawn_signals(inner, panel):

@@ -181,13 +181,13 @@ def thinned(series: Series, span: Span) -> Series:
     if len(keep) > 4 * BUCKETS:
         gaps = keep[np.isnan(series.y[keep])]
         breaks = gaps if len(gaps) < BUCKETS / 4 else keep[:0]  # they stay while there is room to see them
-        outline = keep[extremes(series.y[keep], -(-len(keep) // BUCKETS))]
+        outline = keep[outline_of(series.y[keep], -(-len(keep) // BUCKETS))]
         keep = np.unique(np.concatenate([outline, breaks, keep[[0, -1]]]))
     low, high = (None if edge is None else edge[keep] for edge in (series.low, series.high))
     return replace(series, x=series.x[keep], y=series.y[keep], low=low, high=high)
 
 
-def extremes(values: np.ndarray, size: int) -> np.ndarray:
+def outline_of(values: np.ndarray, size: int) -> np.ndarray:
     """The indices, in order, of the lowest and the highest in each run of `size` values. NaN is passed over."""
     buckets = np.pad(values, (0, -len(values) % size), mode="edge").reshape(-1, size)
     gaps, first = np.isnan(buckets), np.arange(0, len(values), size)

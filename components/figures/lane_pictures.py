@@ -50,7 +50,7 @@ class Note(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class LanePicture:
     lane: Lane
     tiles: tuple[Tile, ...]
     """Of too many to read, only the wide ones."""
@@ -70,7 +70,7 @@ class Picture:
         return wordings(tile.item, self.lane.group.paradigm, self.two_effectors)
 
 
-def pictures_of(lanes: Sequence[Lane], span: Span, kept: tuple[str, int] | None = None) -> list[Picture]:
+def pictures_of(lanes: Sequence[Lane], span: Span, kept: tuple[str, int] | None = None) -> list[LanePicture]:
     """`kept` names a lane and an item of it, which has a tile however crowded the lane is."""
     schedules = [schedule_of(lane.group) for lane in lanes]
     two_effectors = len({name for schedule in schedules for name in effectors_of(schedule)}) > 1
@@ -85,7 +85,7 @@ def pictures_of(lanes: Sequence[Lane], span: Span, kept: tuple[str, int] | None 
         first, last = steps.start, min(steps.stop, len(schedule))
         shape = shape_of(schedule, first, last) if first < last else None
         notes = _notes(own, span, lane.group.paradigm, two_effectors) if len(lanes) <= _MOST_NOTED_LANES else ()
-        pictures.append(Picture(lane, own, shape, angles, two_effectors, headroom, notes, _scale(lane, schedule)))
+        pictures.append(LanePicture(lane, own, shape, angles, two_effectors, headroom, notes, _scale(lane, schedule)))
     return pictures
 
 

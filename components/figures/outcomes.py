@@ -16,7 +16,7 @@ COMPARED = ("error", "hand", "prediction")
 
 
 @dataclass(frozen=True)
-class Results:
+class Outcomes:
     """What there is to draw of one experiment, under the study's view."""
 
     curves: list[Outcome]
@@ -25,10 +25,10 @@ class Results:
     """The selected group under the selected model."""
     awaited: tuple[str, ...] = ()
     """The titles of the models whose first run is still to come."""
-    pinned: "Results | None" = None
+    pinned: "Outcomes | None" = None
 
 
-def results_of(study: Study, solve: Solver = outcome_of) -> Results:
+def outcomes_of(study: Study, solve: Solver = outcome_of) -> Outcomes:
     pinned = study.view.pinned
     return replace(_results(study, study, solve), pinned=_results(study, pinned, solve) if pinned else None)
 
@@ -48,11 +48,11 @@ def meta_of(outcome: Outcome, signal: str, ghost: bool = False) -> dict[str, str
     return {"group": outcome.group.name, "model": label + PINNED if ghost else label, "signal": signal}
 
 
-def _results(study: Study, experiment: Experiment, solve: Solver) -> Results:
+def _results(study: Study, experiment: Experiment, solve: Solver) -> Outcomes:
     groups = [group for group in experiment.groups if group.name not in study.view.hidden_groups and group.steps]
     curves = [found for group in groups for model in experiment.models if (found := solve(experiment, group, model))]
     chosen = (study.selected_group and study.selected_group.name, study.selected_model.label)
     inner = next((o for o in curves if (o.group.name, o.model.label) == chosen), None)
     arrived = Counter(outcome.model.label for outcome in curves)
     awaited = [m.title for m in experiment.models if m.learner.samples and arrived[m.label] < len(groups)]
-    return Results(curves, inner, tuple(awaited))
+    return Outcomes(curves, inner, tuple(awaited))

@@ -8,14 +8,14 @@ import numpy as np
 from reachlab.components.figures.curves import (
     axis_labels,
     compared_curves,
+    curves_figure,
     possible_panels,
-    sequence_figure,
     shown_panels,
 )
 from reachlab.components.figures.description import ZERO, Axis, Entry, Figure, Mark, Panel, Series, Style
 from reachlab.components.figures.identity import Compared
 from reachlab.components.figures.item_words import the_group, the_model
-from reachlab.components.figures.outcomes import COMPARED, Results, results_of, signal_of, values_of
+from reachlab.components.figures.outcomes import COMPARED, Outcomes, outcomes_of, signal_of, values_of
 from reachlab.components.figures.report import Exhibit, Report
 from reachlab.components.figures.short_names import short_names
 from reachlab.components.figures.timeline import (
@@ -58,8 +58,8 @@ def curves_report(study: Study, solve: Solver = outcome_of) -> Report:
 
 def printed_curves(study: Study, solve: Solver = outcome_of) -> Figure:
     """Where the view lists its `result_panels`, it has just the panels that the view names."""
-    view, keys, now = study.view, shown_panels(study), results_of(study, solve)
-    screen, result = sequence_figure(study, now=now), result_of(study)
+    view, keys, now = study.view, shown_panels(study), outcomes_of(study, solve)
+    screen, result = curves_figure(study, now=now), visible_result(study)
     panels = screen.panels if view.panels or not view.result_panels else ()
     wanted: tuple[str, ...] | None = view.result_panels
     if wanted is None and len(view.panels) > _CHOSEN:
@@ -87,7 +87,7 @@ def printed_curves(study: Study, solve: Solver = outcome_of) -> Figure:
         shared_x=not closer,
         strip=screen.strip if over_time else (),
         caption=_caption(study, now),
-        redrawn=lambda other: sequence_figure(changed(lone, observer=other.observer)),
+        redrawn=lambda other: curves_figure(changed(lone, observer=other.observer)),
     )
 
 
@@ -107,17 +107,17 @@ def asked_panels(study: Study) -> list[str]:
 
 def panel_names(study: Study) -> dict[str, str]:
     """By key, all the panels that can be asked for."""
-    axes, result = axis_labels(study), result_of(study)
+    axes, result = axis_labels(study), visible_result(study)
     closer = {key: name for key, name in RESULT_PANELS.items() if result and (result.stretches or key != "test")}
     return {key: axes[key] for key in possible_panels(study)} | closer
 
 
-def result_of(study: Study) -> MainResult | None:
+def visible_result(study: Study) -> MainResult | None:
     groups = [group for group in study.visible_groups if group.steps]
     return main_result(study, groups) if groups and Compared(study).models else None
 
 
-def _telling(study: Study, now: Results, panels: tuple[Panel, ...]) -> tuple[Panel, ...]:
+def _telling(study: Study, now: Outcomes, panels: tuple[Panel, ...]) -> tuple[Panel, ...]:
     """Without the panels that say nothing new, or that follow one group of a crowd. The hand replaces a held error."""
     kept, crowded = list[Panel](), Compared(study).crowded
     for panel in panels:
@@ -125,7 +125,7 @@ def _telling(study: Study, now: Results, panels: tuple[Panel, ...]) -> tuple[Pan
             continue
         if panel.key == "error" and now.curves and all(each.schedule.steps["clamped"].all() for each in now.curves):
             hand = changed(study, view=changed(study.view, panels=("hand",)))
-            kept += sequence_figure(hand, now=now).panels if "prediction" not in shown_panels(study) else ()
+            kept += curves_figure(hand, now=now).panels if "prediction" not in shown_panels(study) else ()
         elif (
             panel.key in COMPARED
             or now.pinned
@@ -169,7 +169,7 @@ def _compared_key(result: MainResult, keys: list[str], study: Study) -> str:
     return "prediction" if "hand" not in keys and study.paradigm.is_rotation else "hand"
 
 
-def _for_print(panel: Panel, study: Study, now: Results, closer: set[str]) -> Panel:
+def _for_print(panel: Panel, study: Study, now: Outcomes, closer: set[str]) -> Panel:
     """What the screen says in notes, or by the weight of a line, goes into the caption."""
     compares = panel.key in COMPARED
     series = [_evenly(each) if compares else each for each in panel.series]
@@ -198,7 +198,7 @@ def _evenly(series: Series) -> Series:
     return replace(series, style=_even(series.style))
 
 
-def _test_panel(study: Study, now: Results, result: MainResult, key: str) -> Panel:
+def _test_panel(study: Study, now: Outcomes, result: MainResult, key: str) -> Panel:
     """The stretch that the result is taken from. A block that is repeated lies over its first time."""
     compared, series = Compared(study), []
     unaligned = changed(study, view=changed(study.view, align="start"))
@@ -260,7 +260,7 @@ def _key(study: Study, compared: Compared, kind: str) -> Iterator[Entry]:
         )
 
 
-def _result_panel(study: Study, now: Results, result: MainResult, key: str) -> Panel:
+def _result_panel(study: Study, now: Outcomes, result: MainResult, key: str) -> Panel:
     """A bar for each number under each learner, or a line over the targets' directions, beside people's values."""
     compared, paradigm, data, models = Compared(study), study.paradigm, result.data, _visible_models(study)
     signal, (*predicted, people) = signal_of(key, paradigm), _numbers(study, _curves(study, now, key), result, key)
@@ -303,7 +303,7 @@ def _visible_models(study: Study) -> list[Model]:
     return [model for model in study.models if not is_hidden(study.view, model.label)]
 
 
-def _curves(study: Study, now: Results, key: str) -> Curves:
+def _curves(study: Study, now: Outcomes, key: str) -> Curves:
     return {
         model.title: {each.group.name: values_of(each, key) for each in now.curves if each.model.label == model.label}
         for model in _visible_models(study)
@@ -341,7 +341,7 @@ def _name_of(key: str, study: Study) -> str:
     return {"error": "error", "prediction": "adaptation", "hand": study.paradigm.measure}[key]
 
 
-def _panel_caption(panel: Panel, study: Study, now: Results, with_people: bool) -> str:
+def _panel_caption(panel: Panel, study: Study, now: Outcomes, with_people: bool) -> str:
     paradigm, step, model, group = study.paradigm, step_word(study), study.selected_model, study.selected_group
     perturbation, several = paradigm.perturbation, len(study.visible_groups) > 1
     of_group = f" in {the_group(group.name)}" if group and several else ""
@@ -363,12 +363,12 @@ def _panel_caption(panel: Panel, study: Study, now: Results, with_people: bool) 
     if now.inner and (note := now.inner.notes.get(panel.key)):
         told += f" ({note[0].upper()}{note[1:]}.)"
     people = next((each for each in panel.series if each.meta.get("model") == "people"), None)
-    if people and with_people and (result := result_of(study)):
+    if people and with_people and (result := visible_result(study)):
         told += f" {result.people}"
     return told
 
 
-def _caption(study: Study, now: Results) -> str:
+def _caption(study: Study, now: Outcomes) -> str:
     question, _ = story_of(study)
     sampled = {each.model.title: each.runs for each in now.curves if each.runs and each.bands}
     titles = [model.title for model in _visible_models(study) or [study.selected_model]]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from reachlab.components.figures.description import Panel, Series
-from reachlab.components.figures.geometry import extremes
+from reachlab.components.figures.geometry import outline_of
 from reachlab.components.figures.palette import Theme, pen_of
 from reachlab.components.figures.scales import x_span, y_span
 
@@ -49,7 +49,7 @@ def _outline(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     Of a long line, only each bucket's lowest and highest values are kept.
     """
     size = -(-len(values) // _BUCKETS)
-    kept = extremes(values, size) if size > 2 else np.arange(len(values))
+    kept = outline_of(values, size) if size > 2 else np.arange(len(values))
     kept = kept[np.isfinite(values[kept])]
     missing = np.cumsum(np.isnan(values))[kept]
     return kept, np.flatnonzero(np.diff(missing) >= size) + 1

@@ -60,7 +60,7 @@ def trial_label(study: Study, aligned: bool = False) -> str:
     return step_word(study) + origin
 
 
-def describe(item: Item, paradigm: Paradigm, effector: bool | None = None) -> str:
+def item_label(item: Item, paradigm: Paradigm, effector: bool | None = None) -> str:
     """An item in words, such as "arm +30°, no feedback". Unless told, it names the effector in a rotation study."""
     return str(wordings(item, paradigm, paradigm.is_rotation if effector is None else effector)[0])
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import PurePath
 from typing import Any
 
-from reachlab.components.figures.timeline import describe
+from reachlab.components.figures.timeline import item_label
 from reachlab.components.runtime.failures import place_in_words
 from reachlab.components.runtime.history import digest, place_of_edit
 from reachlab.components.runtime.session import Session
@@ -43,7 +43,7 @@ def facts_of(study: Study) -> list[str]:
 @lru_cache(maxsize=256)
 def _lane_in_words(group: Group) -> str:
     items = group.sequence[:_ITEMS]
-    words = [describe(item, group.paradigm) + (f" × {item.steps:,}" if item.steps else "") for item in items]
+    words = [item_label(item, group.paradigm) + (f" × {item.steps:,}" if item.steps else "") for item in items]
     return f"{group.name}: {' · '.join(words) or 'empty'}" + (
         f" … {group.steps:,} steps" if group.sequence[_ITEMS:] else ""
     )

@@ -26,7 +26,7 @@ _CONTEXT = 10
 _MAX_RESTS = 6
 
 
-class Term(NamedTuple):
+class WeightedMean(NamedTuple):
     """The mean over some of a group's steps, counted from 0, times a weight."""
 
     group: str
@@ -38,7 +38,7 @@ class Datum(NamedTuple):
     """One number of a result: the sum of its terms. It belongs to the group of the first."""
 
     name: str
-    terms: tuple[Term, ...]
+    terms: tuple[WeightedMean, ...]
     people: float = nan
     margin: float = nan
     """Half the length of the whisker on people's value."""
@@ -99,7 +99,7 @@ def _of_group(group: Group, alone: bool) -> MainResult | None:
         return MainResult("prediction", label, meaning, tuple(named), closer, stretch)
 
     def change(label: str, step: int) -> Datum:
-        return Datum(label, (Term(name, range(step, step + 1)), Term(name, range(step - 1, step), -1)))
+        return Datum(label, (WeightedMean(name, range(step, step + 1)), WeightedMean(name, range(step - 1, step), -1)))
 
     unseen = last.feedback == "none"
     if alone and 0 < len(rests := _rests_within_training(group)) <= _MAX_RESTS:
@@ -112,26 +112,28 @@ def _of_group(group: Group, alone: bool) -> MainResult | None:
     if unseen and len(set(last.targets)) > 2 and not set(last.targets) <= set(steps["target"][: test.start]):
         turned = (steps["target"][test] + 180) % 360 - 180
         targets = ((at, test.start + np.flatnonzero(turned == at)) for at in np.unique(turned).tolist())
-        data = (Datum(f"{at:g}°".replace("-", "−"), (Term(name, own),), direction=at) for at, own in targets)
+        data = (Datum(f"{at:g}°".replace("-", "−"), (WeightedMean(name, own),), direction=at) for at, own in targets)
         return replace(result("{what}", "The mean {what} at each target of the last block", *data), stretches={})
     if unseen and last.steps == 1 and end > 1 and steps["clamped"][-2]:
         meaning = "The shift in {what} that the single clamped {step} at the end brings about"
         return replace(result("shift in {what}", meaning, change("", end - 1)), stretches={})
     if last.feedback == "clamp" and last.clamp:
-        late = Term(name, test[-_LATE:])
+        late = WeightedMean(name, test[-_LATE:])
         return result("late {what}", f"The mean {{what}} over the last {len(late.steps)} {{step}}s", Datum("", (late,)))
     if unseen or last.feedback in ("clamp", "channel"):
         item = next(each for each in reversed(group.sequence) if each.steps)
         opened = np.flatnonzero(steps["clamped"] + np.isinf(steps["blur"]))
         probes, arms = opened[opened >= end - item.steps], steps["upper_arm"]
         if np.ptp(arms[probes]):
-            parts = (Datum(limb, (Term(name, probes[arms[probes] == n]),)) for n, limb in enumerate(("wrist", "arm")))
+            parts = (
+                Datum(limb, (WeightedMean(name, probes[arms[probes] == n]),)) for n, limb in enumerate(("wrist", "arm"))
+            )
             found = result("{what}", "The mean {what} of each effector in the final probes", *parts)
             return replace(found, stretches={name: range(max(end - 2 * item.steps, 0), end)})
-        found = result("mean {what}", "The mean {what} over the last block", Datum("", (Term(name, test),)))
+        found = result("mean {what}", "The mean {what} over the last block", Datum("", (WeightedMean(name, test),)))
         taught = np.sign(schedule.angles[schedule.angles != 0])
         return replace(found, first_sign=int(taught[0]) if taught[0] != taught[-1] or alone else 0)
-    early = Term(name, test[:WINDOW], direction(last))
+    early = WeightedMean(name, test[:WINDOW], direction(last))
     meaning = f"The early error, which is the mean over the first {len(early.steps)} {{step}}s of the "
     found = replace(result("early error", meaning + "last block", Datum("", (early,))), signal="error")
     if not alone or not last.angle or last not in schedule.blocks[:-1]:
@@ -160,7 +162,12 @@ def _as_published(result: MainResult, experiment: Experiment, groups: Sequence[G
     if published.means:
         means = [mean for mean in published.means if mean.group in names]
         data = tuple(
-            Datum(m.name or names[m.group], (Term(names[m.group], range(m.first - 1, m.last)),), m.degrees, m.se or nan)
+            Datum(
+                m.name or names[m.group],
+                (WeightedMean(names[m.group], range(m.first - 1, m.last)),),
+                m.degrees,
+                m.se or nan,
+            )
             for m in means
         )
         spans = dict.fromkeys(f"{m.first:,}" + f"–{m.last:,}" * (m.last > m.first) for m in means)
@@ -184,10 +191,12 @@ def _as_krakauer_printed(result: MainResult, experiment: Experiment, groups: Seq
     if experiment.trials_per_step != krakauer.TRIALS_PER_CYCLE or len(names) < len(groups):
         return None
 
-    def early(phase: Phase, weight: int) -> Term:
+    def early(phase: Phase, weight: int) -> WeightedMean:
         schedule = schedule_of(krakauer.GROUPS[phase[0]])
         start = schedule.span(phase[1]).start
-        return Term(names[phase[0]], range(start, start + WINDOW), weight * direction(schedule.blocks[phase[1]]))
+        return WeightedMean(
+            names[phase[0]], range(start, start + WINDOW), weight * direction(schedule.blocks[phase[1]])
+        )
 
     order = list(names)
     contrasts = [c for c in (*CONTRASTS, *CONTROLS) if c.key in names and c.naive[0] in names and not c.naive[1]]

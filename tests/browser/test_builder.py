@@ -4,13 +4,13 @@ from selenium.webdriver import Keys
 
 import reachlab
 from reachlab import Block, Day, Group, Study
-from reachlab.components.figures.timeline import describe
+from reachlab.components.figures.timeline import item_label
 from reachlab.models.presets import FIRST
 from reachlab.models.presets.preset import arm, wrist
 
 
 def lanes(tab):
-    return [[describe(item, group.paradigm) for item in group.sequence] for group in tab.study.groups]
+    return [[item_label(item, group.paradigm) for item in group.sequence] for group in tab.study.groups]
 
 
 @pytest.fixture

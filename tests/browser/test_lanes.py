@@ -4,7 +4,7 @@ from selenium.webdriver import Keys
 
 import reachlab
 from reachlab import Day, Group, Repeat, Rest, Study
-from reachlab.components.figures.timeline import describe
+from reachlab.components.figures.timeline import item_label
 from reachlab.models.presets.preset import arm, wrist
 from reachlab.models.reach import edits
 from reachlab.models.study.view import View
@@ -22,7 +22,7 @@ THIRTY = Study(
 
 
 def lanes(tab):
-    return [[describe(item, group.paradigm) for item in group.sequence] for group in tab.study.groups]
+    return [[item_label(item, group.paradigm) for item in group.sequence] for group in tab.study.groups]
 
 
 def focus(tab):

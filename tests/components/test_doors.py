@@ -16,7 +16,7 @@ import pytest
 import reachlab
 from driving import served
 from reachlab.components.cli import main
-from reachlab.components.figures.curves import sequence_figure
+from reachlab.components.figures.curves import curves_figure
 from reachlab.models.study import files
 from support import DEADLINE_SECONDS, ROOT, require
 
@@ -28,7 +28,7 @@ def test_the_command_and_the_figure_hold_pythons_numbers_exactly(capsys):
     printed = pd.read_csv(io.StringIO(capsys.readouterr().out))
     numbers = table.select_dtypes("number").columns
     pd.testing.assert_frame_equal(printed[numbers], table[numbers], check_exact=True)
-    for series in (series for panel in sequence_figure(study).panels for series in panel.series):
+    for series in (series for panel in curves_figure(study).panels for series in panel.series):
         column = table[table.group == series.meta["group"]][series.meta["signal"]]
         np.testing.assert_array_equal(series.y[~np.isnan(series.y)], column)
 

@@ -16,7 +16,7 @@ from reachlab import Block, Day, Group, InputError, Rest, Study
 from reachlab.components.chrome import figure_files
 from reachlab.components.chrome.figure_files import render
 from reachlab.components.export.schedules import schedule_content
-from reachlab.components.figures.curves import PANELS, sequence_figure
+from reachlab.components.figures.curves import PANELS, curves_figure
 from reachlab.models.explore.api import sweeping
 from reachlab.models.study import files
 from reachlab.models.study.edits.places import changed, put
@@ -63,7 +63,7 @@ views = st.fixed_dictionaries(
 def test_the_study_that_goes_out_draws_the_screens_lines_and_names_nothing_else(view):
     reaches = [{"name": "secret", "experiment": "rotation", "flashes": []}]
     study = with_scene(study_of(GROUPS, 8, models=MODELS, view=view, reaches=reaches), "secret")
-    screen = lines_of(sequence_figure(study))
+    screen = lines_of(curves_figure(study))
     if not screen:
         with pytest.raises(InputError, match="nothing to draw"):
             figure_files.describe(study)

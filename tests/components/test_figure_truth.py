@@ -19,7 +19,7 @@ from reachlab.components.export import grid
 from reachlab.components.export.caption import caption
 from reachlab.components.export.tables import numbers
 from reachlab.components.figures.geometry import as_drawn
-from reachlab.components.figures.timeline import describe
+from reachlab.components.figures.timeline import item_label
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.trials.schedule import schedule_of
 
@@ -97,7 +97,7 @@ def picture_of(figure):
 
     groups = [lane.group for lane in figure.strip if figure.study.view.export.strip]
     lanes = [
-        (each.name, schedule_of(each).angles.tobytes(), [describe(item, each.paradigm) for item in each.sequence])
+        (each.name, schedule_of(each).angles.tobytes(), [item_label(item, each.paradigm) for item in each.sequence])
         for each in groups
     ]
     return [of_panel(panel) for panel in grid.shown(as_drawn(figure))], lanes

@@ -8,8 +8,8 @@ import reachlab
 from reachlab.components.chrome.reports import report_of
 from reachlab.components.cli import main, progress
 from reachlab.components.export.caption import caption
-from reachlab.components.figures.curves import sequence_figure
-from reachlab.components.pages.fit.figures.fit import data_figure, with_data
+from reachlab.components.figures.curves import curves_figure
+from reachlab.components.pages.fit.figures.fit import data_figure, over_data
 from reachlab.models import numerals
 from reachlab.models.fit import population, workers
 from reachlab.models.fit.problems import Problem
@@ -166,7 +166,7 @@ def test_the_workbench_shows_data_only_under_its_own_schedule(file):
     result = reachlab.fit(file)
 
     def shown(study):
-        return [series.meta["model"] for series in with_data(sequence_figure(study), result.data).panels[0].series]
+        return [series.meta["model"] for series in over_data(curves_figure(study), result.data).panels[0].series]
 
     assert shown(result.study()) == ["data", "two_rate"]
     assert shown(put(result.study(), ["groups", 0, "sequence", 1, "rotation"], 20)) == ["two_rate"]

@@ -6,7 +6,7 @@ import pytest
 
 import reachlab
 from reachlab import Model
-from reachlab.components.figures.curves import sequence_figure
+from reachlab.components.figures.curves import curves_figure
 from reachlab.components.pages.fit import fitting, opening, page, saving, side
 from reachlab.components.pages.fit.figures.fit import data_figure
 from reachlab.components.pages.fit.fitting import fitting_of, listed, with_fitting, work
@@ -50,7 +50,7 @@ def test_the_page_says_when_the_lanes_that_it_was_given_have_changed(session):
 
 def test_the_workbench_says_when_its_curves_were_fitted_to_other_data(session):
     def warned(session):
-        figure = overlaid(Screen(fitted(session)), sequence_figure(session.study))
+        figure = overlaid(Screen(fitted(session)), curves_figure(session.study))
         return figure.panels[0].note == DATA_CHANGED
 
     used = use_in_workbench(session)

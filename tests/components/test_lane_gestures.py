@@ -7,7 +7,7 @@ import pytest
 
 from reachlab import Day, Group, Repeat, Rest, Study
 from reachlab.components.figures.identity import hue_of
-from reachlab.components.figures.timeline import describe, shown_span
+from reachlab.components.figures.timeline import item_label, shown_span
 from reachlab.components.pages.reach import tracks as reach_editing
 from reachlab.components.pages.workbench import editing, pasting, viewing
 from reachlab.components.runtime.session import Session, parsed
@@ -31,7 +31,7 @@ def choosing(session, *slots):
 
 
 def lanes(session):
-    return [[describe(item, group.paradigm) for item in group.sequence] for group in session.study.groups]
+    return [[item_label(item, group.paradigm) for item in group.sequence] for group in session.study.groups]
 
 
 def test_a_key_on_one_selected_item_flips_them_all_and_on_another_only_that():

@@ -13,13 +13,13 @@ import reachlab
 from reachlab import Day, Group, Repeat, Rest, Study
 from reachlab.components.export.print_styles import Inks
 from reachlab.components.export.strip import key_of
-from reachlab.components.figures.curves import sequence_figure
+from reachlab.components.figures.curves import curves_figure
 from reachlab.components.figures.description import Style
 from reachlab.components.figures.item_words import wordings
 from reachlab.components.figures.lane_pictures import MAX_TILES, breaks_of, directions_of, pictures_of
 from reachlab.components.figures.lane_shapes import MAX_LEVELS, MAX_STRETCHES
 from reachlab.components.figures.short_names import short_names
-from reachlab.components.figures.timeline import describe, lane_of, whole_span
+from reachlab.components.figures.timeline import item_label, lane_of, whole_span
 from reachlab.models.paradigms import ROTATION
 from reachlab.models.presets.preset import arm, wrist
 from reachlab.models.study.sequence import Table
@@ -119,7 +119,7 @@ def test_only_lanes_of_two_effectors_name_them():
 )
 def test_a_shorter_label_has_no_number_that_the_full_one_lacks(item, words):
     numbers = re.compile(r"[+−±]?[\d.]+")
-    assert describe(item, ROTATION) == words
+    assert item_label(item, ROTATION) == words
     for wording in map(str, wordings(item, ROTATION, True)):
         assert set(numbers.findall(wording)) <= set(numbers.findall(words))
         assert "clamp" in wording or "clamp" not in words
@@ -198,7 +198,7 @@ def test_the_export_names_its_breaks_and_draws_each_of_many_groups_apart():
 
 def test_neighbouring_contexts_differ_plainly_in_grey():
     study = Study(groups=[Group(name="A", sequence=[arm(0), arm(30), arm(45)])])
-    inks = Inks.of(sequence_figure(study), 7, greyscale=True)
+    inks = Inks.of(curves_figure(study), 7, greyscale=True)
     greys = [int(inks.band(Style(rotation=angle))["facecolor"][1:3], 16) for angle in (0, 30, 45)]
     assert max(np.diff(greys)) < -40
 

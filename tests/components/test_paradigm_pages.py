@@ -11,7 +11,7 @@ import reachlab
 from pages import Page, elements
 from reachlab import Block, Flash, Group, Model, Study, Table
 from reachlab.components.chrome.site import page_named
-from reachlab.components.figures.curves import sequence_figure
+from reachlab.components.figures.curves import curves_figure
 from reachlab.models.learners import BUILT_IN
 from reachlab.models.papers import findings
 from reachlab.models.paradigms import FORCE_FIELD, ROTATION, paradigm_of
@@ -92,7 +92,7 @@ def test_only_what_applies_is_offered():
 def test_a_constant_gets_no_panel_outside_a_rotation_study():
     def panels(study, name):
         study = changed(study, models=[Model(name=name)], view=changed(study.view, panels=["error", "gain"]))
-        return [panel.key for panel in sequence_figure(study).panels]
+        return [panel.key for panel in curves_figure(study).panels]
 
     assert panels(reachlab.load("smith-2006"), "two_rate") == ["error"]
     assert panels(reachlab.load("smith-2006"), "error_memory") == ["error", "gain"]

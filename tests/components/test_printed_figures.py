@@ -13,7 +13,7 @@ from reachlab.components.export.caption import caption
 from reachlab.components.export.print_styles import Inks
 from reachlab.components.export.sheet import sheet_of
 from reachlab.components.export.tables import numbers
-from reachlab.components.figures.curves import sequence_figure
+from reachlab.components.figures.curves import curves_figure
 from reachlab.components.figures.geometry import as_drawn
 from reachlab.components.figures.scales import y_span
 from reachlab.models.presets import PRESETS
@@ -44,7 +44,7 @@ def test_day_two_of_experiment_3_is_the_largest_panel_at_one_column():
     assert max(sizes, key=lambda key: sizes[key][1]) == "test"
     assert (sizes["test"] > (65, 30)).all()
     assert sheet.get_size_inches()[1] * 25.4 < 230
-    assert keys_of(sequence_figure(EXPERIMENT_3)) == ["error", "state", "gain", "posterior"]
+    assert keys_of(curves_figure(EXPERIMENT_3)) == ["error", "state", "gain", "posterior"]
 
 
 def test_the_contrasts_stand_beside_peoples_until_the_experiment_is_another():

@@ -7,7 +7,7 @@ from pages import Page
 from reachlab.app import create_app
 from reachlab.components.chrome.respond import respond
 from reachlab.components.chrome.site import page_named
-from reachlab.components.figures.timeline import describe
+from reachlab.components.figures.timeline import item_label
 from reachlab.components.runtime.naming import facts_of
 from reachlab.components.runtime.session import Session, parsed
 from reachlab.models.presets import PRESETS, story_of
@@ -36,7 +36,7 @@ def test_gestures_made_on_an_outdated_screen_find_their_items():
     visitor.do("drop_item", item=arm, group=first)
     visitor.do("flip_item", item=arm)
     visitor.do("remove_items", item=rest)
-    lanes = [[describe(item, group.paradigm) for item in group.sequence] for group in visitor.study.groups[:2]]
+    lanes = [[item_label(item, group.paradigm) for item in group.sequence] for group in visitor.study.groups[:2]]
     assert lanes == [["wrist +30°", "arm +30°"], ["day break", "wrist +30°"]]
     assert visitor.do("flip_item", item=wrist)["problem"] == "that has just been removed"
 

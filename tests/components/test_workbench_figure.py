@@ -6,7 +6,7 @@ from sheets import study_of
 
 import reachlab
 from reachlab import Group, Model, Study
-from reachlab.components.figures.curves import sequence_figure
+from reachlab.components.figures.curves import curves_figure
 from reachlab.components.figures.description import Series
 from reachlab.components.figures.geometry import rooms, thinned
 from reachlab.components.figures.palette import fill_of, pen_of
@@ -20,7 +20,7 @@ RIVALS = [Model(name=name) for name in ("two_rate", "single_rate", "kalman")]
 
 
 def panels_of(study):
-    return {panel.key: panel for panel in sequence_figure(study).panels}
+    return {panel.key: panel for panel in curves_figure(study).panels}
 
 
 def pens(panel):
@@ -150,7 +150,7 @@ def test_a_hidden_learners_runs_are_not_mentioned():
 
 def test_the_posterior_has_ghosts_only_where_it_has_changed():
     def ghosts(study):
-        posterior = sequence_figure(study).panels[-1]
+        posterior = curves_figure(study).panels[-1]
         drawn = any(series.style.emphasis == "ghost" for series in posterior.series)
         return drawn, "pinned" in [entry.label for entry in posterior.legend]
 

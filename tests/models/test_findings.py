@@ -4,7 +4,7 @@ import pytest
 
 import reachlab
 from reachlab import Model
-from reachlab.components.figures.curves import sequence_figure
+from reachlab.components.figures.curves import curves_figure
 from reachlab.models.papers import findings
 from reachlab.models.presets.findings import RECOVERY, WAIT
 from reachlab.models.study.edits.places import put
@@ -109,7 +109,7 @@ def test_peoples_recovery_is_the_mean_of_their_public_data():
 
 def test_people_are_marked_until_the_schedule_is_another():
     def marks(study):
-        series = [each for panel in sequence_figure(study).panels for each in panel.series]
+        series = [each for panel in curves_figure(study).panels for each in panel.series]
         return [(s.label, s.x.tolist(), s.y.tolist()) for s in series if s.meta.get("model") == "people"]
 
     study = reachlab.load(WAIT.name)

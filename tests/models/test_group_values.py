@@ -9,7 +9,7 @@ import reachlab
 from reachlab import Block, Group, InputError, Model, Study
 from reachlab.components.export.caption import caption
 from reachlab.components.export.script import script
-from reachlab.components.figures.curves import sequence_figure
+from reachlab.components.figures.curves import curves_figure
 from reachlab.models.explore.api import applied, grid_over
 from reachlab.models.study import files, links
 from reachlab.models.study.edits import learners
@@ -52,7 +52,7 @@ def test_a_sweeps_cell_goes_to_the_group_where_it_has_its_own_value():
 def test_they_are_saved_shared_captioned_and_scripted():
     assert files.read(files.write(STUDY).encode()) == links.decode(links.encode(STUDY)) == STUDY
     assert "parameters" not in STUDY.document()["groups"][0]
-    figure, made = sequence_figure(STUDY), {}
+    figure, made = curves_figure(STUDY), {}
     assert "In Patients, Mine has rate B = 0.05." in caption(figure)
     exec(script(figure).partition("figure = ")[0], made)
     assert made["study"] == STUDY

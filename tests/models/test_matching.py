@@ -3,7 +3,7 @@ import pytest
 
 import reachlab
 from reachlab import Block, Group, InputError, Model, Rest, Study
-from reachlab.components.figures.curves import sequence_figure
+from reachlab.components.figures.curves import curves_figure
 from reachlab.models.fit.matching import match
 from reachlab.models.study import files
 from reachlab.models.study.edits.learners import relabelled_model, with_match
@@ -73,7 +73,7 @@ def test_a_learner_that_samples_can_be_the_target_but_is_not_refitted():
 
 def test_the_shading_claims_a_refit_only_while_the_refit_stands():
     def shading(study):
-        (label,) = [m.label for panel in sequence_figure(study).panels for m in panel.marks if m.kind == "highlight"]
+        (label,) = [m.label for panel in curves_figure(study).panels for m in panel.marks if m.kind == "highlight"]
         return label
 
     assert "with their present parameters" in shading(REBOUND)

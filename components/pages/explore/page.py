@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from reachlab.components import html
-from reachlab.components.figures.timeline import describe
+from reachlab.components.figures.timeline import item_label
 from reachlab.components.pages.explore.report import explore_report
 from reachlab.components.pages.explore.sweep_figure import SIGNALS, nearest_cell, setting
 from reachlab.components.pages.explore.work import finished, progress_of, so_far
@@ -74,7 +74,7 @@ def settings(screen: Screen) -> list[Any]:
     parts.append(field("Measure", select(labels, view.measure, _setter("measure"), "Measure", "measure")))
     if measure.suits and study.selected_group:
         blocks = {"": "the last block that suits it"} | {
-            str(number): f"block {number}: {describe(block, study.paradigm)}"
+            str(number): f"block {number}: {item_label(block, study.paradigm)}"
             for number, (_, block) in enumerate(written_blocks(study.selected_group.sequence), 1)
             if number <= _MAX_BLOCKS or number == view.block
         }
@@ -154,7 +154,7 @@ def _head(screen: Screen) -> list[Any]:
     if (group := study.selected_group) and mode != "cohort":
         names = {each.name: each.name for each in study.visible_groups}
         parts.append(select(names, group.name, do(set_value, place=["view", "group"]), "Group", "explore-group"))
-        sequence = " · ".join(describe(item, group.paradigm) for item in group.sequence[:12]) + (
+        sequence = " · ".join(item_label(item, group.paradigm) for item in group.sequence[:12]) + (
             " · …" if group.sequence[12:] else ""
         )
         parts.append(html.Span(sequence, className="quiet sequence", title=sequence))

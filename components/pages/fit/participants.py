@@ -9,7 +9,7 @@ from reachlab.components.figures.thumbnails import thumbnail
 from reachlab.components.figures.timeline import TRACE
 from reachlab.components.pages.fit import fitting
 from reachlab.components.pages.fit.figures.fit import fitted_to_participants
-from reachlab.components.pages.fit.figures.participants import Fitted, fit_in, participant_panels
+from reachlab.components.pages.fit.figures.participants import ParticipantFits, fit_in, participant_panels
 from reachlab.components.pages.fit.fitting import fitting_of, focus_of, work
 from reachlab.components.pages.fit.loading import Shown, look_at, remembered
 from reachlab.components.pages.fit.side import exclude_flagged, toggle_excluded
@@ -79,13 +79,15 @@ def _people(everyone: Data, theme: Theme) -> list[_Person]:
     return [_Person(panel, thumbnail(panel, panel.series, theme, drawn)) for panel in panels]
 
 
-def _fits(screen: Screen, everyone: Data, people: list[_Person], theme: Theme) -> tuple[Fitted, dict[str, str]]:
+def _fits(
+    screen: Screen, everyone: Data, people: list[_Person], theme: Theme
+) -> tuple[ParticipantFits, dict[str, str]]:
     """The fit on show, and its drawing for each participant who has one."""
     if not (on_show := fitted_on_show(screen)):
-        return Fitted(), {}
+        return ParticipantFits(), {}
     comparison, label = on_show
 
-    def draw() -> tuple[Fitted, dict[str, str]]:
+    def draw() -> tuple[ParticipantFits, dict[str, str]]:
         fitted, drawn = fitted_to_participants(comparison, label), dict[Any, str]()
         lines = ((each.panel, fit_in(each.panel, fitted)) for each in people)
         return fitted, {panel.title: thumbnail(panel, [line], theme, drawn) for panel, line in lines if line}
@@ -124,7 +126,7 @@ def _bar(screen: Screen, counts: dict[str, int], can_exclude: bool) -> Any:
     )
 
 
-def _legend(screen: Screen, data: Data, panel: Panel, fitted: Fitted) -> Any:
+def _legend(screen: Screen, data: Data, panel: Panel, fitted: ParticipantFits) -> Any:
     (first, last), (low, high) = step_numbers(data), panel.y.span or (0, 0)
     values = f"the {data.paradigm.measure} from {data.paradigm.stated(low)} to {data.paradigm.stated(high)}"
     axes = f"Each shows {step_name(data)}s {first:,} to {last:,}, and {values}."

@@ -13,7 +13,7 @@ from reachlab.components.pages.fit import table_report
 from reachlab.components.pages.fit.figures import fit
 from reachlab.components.pages.fit.figures.paper_results import results_figure
 from reachlab.components.pages.fit.figures.parameters import pair_among, pair_figure, people_figure
-from reachlab.components.pages.fit.figures.participants import A_SHEET, Fitted, participant_figures
+from reachlab.components.pages.fit.figures.participants import A_SHEET, ParticipantFits, participant_figures
 from reachlab.components.pages.fit.figures.summary import dots_figure, means_figure, splits_figure, targets_figure
 from reachlab.components.pages.fit.fit_report import fit_text
 from reachlab.components.pages.fit.summary_report import summary_text
@@ -80,9 +80,9 @@ def data_report(
     elif isinstance(result, Comparison):
         exhibits = _of_a_fit(result, focus, pair)
     elif isinstance(result, Summary):
-        exhibits, function = _of_a_summary(result) | _sheets(result.data, Fitted), "summary"
+        exhibits, function = _of_a_summary(result) | _sheets(result.data, ParticipantFits), "summary"
     else:
-        exhibits = {"means": Exhibit("Data", partial(fit.data_figure, result))} | _sheets(result, Fitted)
+        exhibits = {"means": Exhibit("Data", partial(fit.data_figure, result))} | _sheets(result, ParticipantFits)
         function = "read_data"
     if not isinstance(result, ObserverFit):
         exhibits["results"] = Exhibit("Results for a paper", partial(_results, result, analysis))
@@ -140,7 +140,7 @@ def _as_fitted(draw: Callable[[], Figure], result: Comparison) -> Figure:
     return fit.as_fitted(draw(), result)
 
 
-def _sheets(data: Data, fitted: Callable[[], Fitted]) -> dict[str, Exhibit]:
+def _sheets(data: Data, fitted: Callable[[], ParticipantFits]) -> dict[str, Exhibit]:
     count, found = len(data.participants), {}
     for sheet, (name, draw) in enumerate(participant_figures(data, fitted).items()):
         which = f" {sheet * A_SHEET + 1:,} to {min((sheet + 1) * A_SHEET, count):,}" if count > A_SHEET else ""

@@ -7,7 +7,7 @@ from reachlab.components.figures.description import Cell, Figure
 from reachlab.components.figures.report import Exhibit
 from reachlab.components.figures.tables import Rows, in_words, parameter_rows, table_figure
 from reachlab.components.pages.fit import fit_report, summary_report
-from reachlab.components.pages.fit.figures.data import on_fit_page, study_for
+from reachlab.components.pages.fit.figures.data import marked_as_fit, study_for
 from reachlab.models.data.summaries.summary import Summary
 from reachlab.models.fit.comparison import Comparison
 from reachlab.models.fit.endpoints import ObserverFit
@@ -84,6 +84,6 @@ def _table(
         cells = rows()
         starred = any("*" in cell for row in cells[1:] for cell in row[1:])
         told = " ".join(filter(None, [f"{fit_report.STARRED}." * starred, key()]))
-        return table_figure(title, cells, on_fit_page(result.study()), told)
+        return table_figure(title, cells, marked_as_fit(result.study()), told)
 
     return Exhibit.of_table(title, drawn)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from reachlab.components.figures.description import Figure
-from reachlab.components.pages.fit.figures.fit import with_data
+from reachlab.components.pages.fit.figures.fit import over_data
 from reachlab.components.pages.fit.fitting import finished, offered, work
 from reachlab.components.pages.fit.loading import loaded, remembered
 from reachlab.components.runtime.gestures import gesture
@@ -79,7 +79,7 @@ def overlaid(screen: Screen, figure: Figure) -> Figure:
         return figure
     data = file.data if isinstance(file.data, Data) else None
     now = remembered(data, "checksum", lambda: _checksum_of(data)) if data else ""
-    figure = with_data(figure, data) if data else figure
+    figure = over_data(figure, data) if data else figure
     if now.startswith(upload.fitted_to or "") or not figure.panels:
         return figure
     return replace(figure, panels=(replace(figure.panels[0], note=DATA_CHANGED), *figure.panels[1:]))

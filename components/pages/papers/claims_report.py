@@ -5,7 +5,7 @@ from typing import Any
 
 from reachlab.components.figures.description import Cell, Figure
 from reachlab.components.figures.tables import table_figure
-from reachlab.components.figures.timeline import describe
+from reachlab.components.figures.timeline import item_label
 from reachlab.models.learners import LEARNERS
 from reachlab.models.numerals import significant
 from reachlab.models.observer.tracking import PUBLISHED
@@ -75,7 +75,7 @@ def vetter_table(study: Study) -> Figure:
 def groups_table(study: Study) -> Figure:
     rows = [["group", "day 1", "day 2"]]
     for number, group in GROUPS.items():
-        items = (describe(item, group.paradigm) if item.kind == "block" else item.kind for item in group.sequence)
+        items = (item_label(item, group.paradigm) if item.kind == "block" else item.kind for item in group.sequence)
         first, _, second = " ".join(items).replace(" rest", ",").partition(" day ")
         rows.append([number, first, second])
     key = "Groups 5b and 5d used the shoulder alone, which counts here as the arm."

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reachlab.components.figures.curves import sequence_figure
+from reachlab.components.figures.curves import curves_figure
 from reachlab.components.figures.description import ZERO, Axis, Figure, Panel, Series, Style
 from reachlab.components.figures.scales import y_span
 from reachlab.models.fields import Array
@@ -64,7 +64,7 @@ def model_of(study: Study) -> Model:
 def fig5(study: Study, solve: Solver = outcome_of) -> Figure:
     view = View(panels=("error", "state", "gain", "uncertainty"), group=_FIG_5[-1].name)
     opened = _opened(study, Study(groups=_FIG_5, trials_per_step=TRIALS_PER_CYCLE, view=view))
-    columns = [sequence_figure(changed(opened, groups=(group,)), solve).panels for group in _FIG_5]
+    columns = [curves_figure(changed(opened, groups=(group,)), solve).panels for group in _FIG_5]
     panels = []
     for row in zip(*columns, strict=True):
         for heading, panel in zip(_COLUMNS, _on_one_scale(row), strict=True):

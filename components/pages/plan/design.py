@@ -9,7 +9,7 @@ from pydantic import Field
 
 from reachlab.components import html
 from reachlab.components.figures.report import Report
-from reachlab.components.figures.timeline import describe
+from reachlab.components.figures.timeline import item_label
 from reachlab.components.pages.plan.design_figure import design_figure
 from reachlab.components.pages.plan.design_report import advice, design_report, design_rows
 from reachlab.components.pages.plan.work import Planner
@@ -393,7 +393,7 @@ def _marks(lane: Group, limits: Limits) -> Any:
     two_effectors = has_two_effectors(blocks)
     boxes = [
         checkbox(
-            [describe(block, lane.paradigm, two_effectors), html.Span(f"{block.steps:,} steps", className="quiet")],
+            [item_label(block, lane.paradigm, two_effectors), html.Span(f"{block.steps:,} steps", className="quiet")],
             number in limits.change,
             do(toggle_design_limit, key="change", member=number),
             "This block may change",

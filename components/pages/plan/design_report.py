@@ -4,7 +4,7 @@ from functools import partial
 
 from reachlab.components.figures.report import Exhibit, Report
 from reachlab.components.figures.tables import Rows, table_figure
-from reachlab.components.figures.timeline import describe
+from reachlab.components.figures.timeline import item_label
 from reachlab.components.pages.plan.design_figure import design_figure
 from reachlab.models.plan.design.results import Design, Needed
 from reachlab.models.plan.result import MOST
@@ -66,6 +66,6 @@ def blocks_in_words(group: Group) -> str:
     items = group.sequence[:_MAX_TOLD]
     two_effectors = has_two_effectors(items)
     words = [
-        (f"{item.steps:,} × " if item.steps else "") + describe(item, group.paradigm, two_effectors) for item in items
+        (f"{item.steps:,} × " if item.steps else "") + item_label(item, group.paradigm, two_effectors) for item in items
     ]
     return " · ".join(words) + (" · …" if group.sequence[_MAX_TOLD:] else "")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from reachlab.components import html
-from reachlab.components.figures.curves import sequence_figure
+from reachlab.components.figures.curves import curves_figure
 from reachlab.components.figures.description import Figure, Series, Style
 from reachlab.components.figures.identity import hue_of
 from reachlab.components.figures.printed_curves import curves_report
@@ -80,7 +80,7 @@ def stage(screen: Screen) -> Any:
 
 def _figure(screen: Screen, lane: Study) -> Figure:
     """The workbench's plot of the hand angle, with a place for each reach. The browser fills those in."""
-    figure = sequence_figure(lane, screen.once(solver_of))
+    figure = curves_figure(lane, screen.once(solver_of))
     (panel,), per_step = figure.panels, lane.trials_per_step
     x = (np.arange(lane.groups[0].steps * per_step) + 0.5) / per_step + 0.5
     meta = {"group": lane.groups[0].name, "model": "you", "signal": "hand_angle"}

@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import Field
 
-from reachlab.components.figures.timeline import describe
+from reachlab.components.figures.timeline import item_label
 from reachlab.components.pages.workbench.switched_off import remembering
 from reachlab.components.pages.workbench.viewing import acted_on, select_group, selected
 from reachlab.components.runtime.gestures import gesture
@@ -230,7 +230,7 @@ def remove_items(session: Session, item: str | None = None) -> Session:
     """The focus passes to the item that takes their place. That is not selected, since the user has not chosen it."""
     slots = acted_on(session, item)
     items, lane = lane_edits.items_at(session.study, slots), slots[0].group
-    what = f"“{describe(items[0], session.study.paradigm)}”" if len(items) == 1 else f"{len(items):,} items"
+    what = f"“{item_label(items[0], session.study.paradigm)}”" if len(items) == 1 else f"{len(items):,} items"
     if slots[-1].group == lane:
         what += f" from {session.study.groups[lane].name}"
     session = session.with_study(lane_edits.rearranged(session.study, slots)).removed(what)

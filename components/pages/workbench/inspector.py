@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from reachlab.components import html
-from reachlab.components.figures.timeline import describe
+from reachlab.components.figures.timeline import item_label
 from reachlab.components.pages.workbench import editing, viewing
 from reachlab.components.pages.workbench.fields import COUNTS, At, Scrubbing, field
 from reachlab.components.pages.workbench.item_inspector import block_fields, table_fields
@@ -86,7 +86,10 @@ def _day(*_: Any) -> list[Any]:
 def _repeat(screen: Screen, at: At, repeat: Repeat) -> list[Any]:
     inner = [
         html.Details(
-            [html.Summary(describe(item, screen.study.paradigm)), *_fields(screen, at.within("sequence", index), item)],
+            [
+                html.Summary(item_label(item, screen.study.paradigm)),
+                *_fields(screen, at.within("sequence", index), item),
+            ],
             className="inner",
         )
         for index, item in enumerate(repeat.sequence[:_MAX_LISTED])

@@ -10,11 +10,11 @@ from reachlab.components import html
 from reachlab.components.figures.description import Span, Style
 from reachlab.components.figures.identity import hue_of
 from reachlab.components.figures.item_words import Wording, wordings
-from reachlab.components.figures.lane_pictures import Note, Picture, Tile, breaks_of, directions_of, pictures_of
+from reachlab.components.figures.lane_pictures import LanePicture, Note, Tile, breaks_of, directions_of, pictures_of
 from reachlab.components.figures.lane_shapes import Shape, Steps
 from reachlab.components.figures.palette import pen_of
 from reachlab.components.figures.short_names import short_names
-from reachlab.components.figures.timeline import describe, extents, lane_of, whole_span
+from reachlab.components.figures.timeline import extents, item_label, lane_of, whole_span
 from reachlab.components.pages.workbench import editing, viewing
 from reachlab.components.pages.workbench.palette import DROPPED_FEEDBACK, first_blocks
 from reachlab.components.pages.workbench.panels import span_of
@@ -109,7 +109,7 @@ def lanes(screen: Screen) -> Any:
     return html.Div(rows, className=_classes(classes), style={"--count": len(rows)})
 
 
-def pictures(screen: Screen) -> list[Picture]:
+def pictures(screen: Screen) -> list[LanePicture]:
     shown = [lane_of(screen.study, group) for group in screen.study.visible_groups]
     return pictures_of(shown, screen.once(span_of), _newest(screen))
 
@@ -122,7 +122,7 @@ def _newest(screen: Screen) -> tuple[str, int] | None:
     return screen.study.groups[slot.group].name, slot.item
 
 
-def _lane(screen: Screen, index: int, picture: Picture | None, stop: str) -> html.Div:
+def _lane(screen: Screen, index: int, picture: LanePicture | None, stop: str) -> html.Div:
     """A hidden group has no picture."""
     study, group, own = screen.study, screen.study.groups[index], screen.session.ids[index][0]
     hue, theme = picture.lane.hue if picture else hue_of(study, group.name), screen.look().theme
@@ -178,7 +178,7 @@ def _head(own: str, names: tuple[str, ...], hidden: bool, selected: bool, is_sto
     return html.Div(parts, className="head", **on(drop={key: {"group": own} for key in DROPPED_FEEDBACK}))
 
 
-def _track(screen: Screen, index: int, picture: Picture | None, stop: str) -> html.Div:
+def _track(screen: Screen, index: int, picture: LanePicture | None, stop: str) -> html.Div:
     span, (own, *items) = screen.once(span_of), screen.session.ids[index]
     choose, more = do(viewing.select_group, group=own), {}
     pick = do(viewing.select_at, group=own, at=None, extend=False)
@@ -208,7 +208,7 @@ def _track(screen: Screen, index: int, picture: Picture | None, stop: str) -> ht
     )
 
 
-def shape(picture: Picture) -> html.Div | None:
+def shape(picture: LanePicture) -> html.Div | None:
     if not picture.shape:
         return None
     start, end = (edge + picture.lane.offset for edge in picture.shape.span)
@@ -216,7 +216,7 @@ def shape(picture: Picture) -> html.Div | None:
     return html.Div(drawing, className="shape", style={"--from": start, "--to": end})
 
 
-def _scale(picture: Picture) -> html.Div | None:
+def _scale(picture: LanePicture) -> html.Div | None:
     """The lowest and the highest angle, written beside the track at their own heights."""
     low, high = picture.angles
     ticks = [html.Span(text, style={"--at": round((at - low) / (high - low), 3)}) for at, text in picture.scale]
@@ -244,7 +244,7 @@ class _Seat(NamedTuple):
     style: tuple[tuple[str, float], ...] = ()
 
 
-def _items(picture: Picture, ids: list[str], span: Span, selection: set[str], stop: str) -> list[html.Div]:
+def _items(picture: LanePicture, ids: list[str], span: Span, selection: set[str], stop: str) -> list[html.Div]:
     seats = {tile.number: _Seat(tile.free) for tile in picture.tiles}
     for breaks in breaks_of(picture.tiles, _NARROW * (span[1] - span[0])):
         count, host = len(breaks.tiles), breaks.host
@@ -276,7 +276,7 @@ def _item(
     name: str, tile: Tile, seat: _Seat, paradigm: Paradigm, two_effectors: bool, chosen: bool, is_stop: bool
 ) -> html.Div:
     """Placed in steps, which the track turns into pixels, so that an edit leaves most items as they were."""
-    item, words = tile.item, describe(tile.item, paradigm, two_effectors or None)
+    item, words = tile.item, item_label(tile.item, paradigm, two_effectors or None)
     drop, choose = None, do(viewing.select_item, item=name, extend=False)
     parts: list[Any]
     if tile.start == tile.end:

@@ -3,9 +3,9 @@
 from typing import Any
 
 from reachlab.components import html
-from reachlab.components.figures.curves import axis_labels, possible_panels, sequence_figure, shown_panels
+from reachlab.components.figures.curves import axis_labels, curves_figure, possible_panels, shown_panels
 from reachlab.components.figures.description import Figure, Span
-from reachlab.components.figures.outcomes import Results, results_of
+from reachlab.components.figures.outcomes import Outcomes, outcomes_of
 from reachlab.components.figures.screen import to_plotly
 from reachlab.components.figures.timeline import shown_span, whole_span
 from reachlab.components.pages.workbench.legends import FigureOf, captions, curve_names, headline, meaning_of
@@ -32,8 +32,8 @@ def span_of(screen: Screen) -> Span:
     return min(low, held[0]), max(high, held[1])
 
 
-def results(screen: Screen) -> Results:
-    return results_of(screen.study, screen.once(solver_of))
+def results(screen: Screen) -> Outcomes:
+    return outcomes_of(screen.study, screen.once(solver_of))
 
 
 def gutters(screen: Screen) -> tuple[int, int]:
@@ -51,7 +51,7 @@ def figure_of(overlay: Overlay, screen: Screen) -> Figure:
     study = screen.study
     if study.view.enlarged:
         study = study.model_copy(update={"view": study.view.model_copy(update={"panels": panels_on_screen(study)})})
-    return overlay(screen, sequence_figure(study, screen.once(solver_of), screen.once(span_of), screen.once(results)))
+    return overlay(screen, curves_figure(study, screen.once(solver_of), screen.once(span_of), screen.once(results)))
 
 
 def plots(shown: FigureOf, screen: Screen) -> list[Any]:

@@ -5,7 +5,7 @@ from typing import Any
 from reachlab.components import html
 from reachlab.components.figures.identity import Compared
 from reachlab.components.figures.outcomes import COMPARED
-from reachlab.components.figures.timeline import describe
+from reachlab.components.figures.timeline import item_label
 from reachlab.components.pages.workbench.panels import panels_on_screen, results
 from reachlab.components.pages.workbench.report import block_numbers
 from reachlab.components.pages.workbench.viewing import show_blocks_from
@@ -80,7 +80,7 @@ def blocks(screen: Screen) -> list[Any] | None:
 
 def _row(screen: Screen, outcome: Outcome, index: int) -> html.Tr:
     schedule, block = outcome.schedule, outcome.schedule.blocks[index]
-    name = html.Td([html.Span(f"{index + 1:,} ", className="quiet"), describe(block, schedule.paradigm)])
+    name = html.Td([html.Span(f"{index + 1:,} ", className="quiet"), item_label(block, schedule.paradigm)])
     cells = list(map(html.Td, block_numbers(screen.study, outcome, index, screen.once(solver_of))))
     if len(cells) < len(_COLUMNS):
         # The error is then the clamp's whatever is learnt, and a rebound peaks between early and late.

@@ -9,7 +9,7 @@ from reachlab.components.figures.description import Cell, Figure
 from reachlab.components.figures.printed_curves import curves_report
 from reachlab.components.figures.report import Exhibit, Report
 from reachlab.components.figures.tables import table_figure
-from reachlab.components.figures.timeline import describe
+from reachlab.components.figures.timeline import item_label
 from reachlab.models.errors import InputError
 from reachlab.models.study.conditions import CLAMPING
 from reachlab.models.study.edits.places import put
@@ -44,7 +44,7 @@ def _blocks_table(study: Study, solve: Solver) -> Figure:
         raise InputError("there is nothing to list; give the selected group at least one block")
     heads = [Cell(axis(name), when) for name in ("adaptation", "error") for when in ("early", "late")]
     rows = [
-        [f"{index + 1:,}. {describe(block, study.paradigm)}", *block_numbers(study, outcome, index, solve)]
+        [f"{index + 1:,}. {item_label(block, study.paradigm)}", *block_numbers(study, outcome, index, solve)]
         for index, block in enumerate(outcome.schedule.blocks)
     ]
     key = (

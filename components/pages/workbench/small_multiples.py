@@ -10,7 +10,7 @@ from reachlab.components import html
 from reachlab.components.figures.curves import axis_labels
 from reachlab.components.figures.description import Style
 from reachlab.components.figures.identity import Compared
-from reachlab.components.figures.lane_pictures import Picture
+from reachlab.components.figures.lane_pictures import LanePicture
 from reachlab.components.figures.outcomes import signal_of
 from reachlab.components.figures.palette import pen_of
 from reachlab.components.figures.short_names import short_names
@@ -48,7 +48,7 @@ def small_multiples(screen: Screen) -> list[Any] | None:
     ]
 
 
-def _cell(screen: Screen, picture: Picture, forms: list[str], hue: int) -> html.Button:
+def _cell(screen: Screen, picture: LanePicture, forms: list[str], hue: int) -> html.Button:
     name, selected = picture.lane.label, picture.lane.group is screen.study.selected_group
     words = FirstThatFits(
         wordings=[[form] for form in forms],

@@ -13,7 +13,7 @@ from reachlab.components.figures.curves import shown_panels
 from reachlab.components.figures.identity import Compared, drawn_signals
 from reachlab.components.figures.outcomes import COMPARED, meta_of, signal_of, values_of
 from reachlab.components.figures.palette import fill_of, pen_of
-from reachlab.components.figures.timeline import describe, offset_of, traces_of
+from reachlab.components.figures.timeline import item_label, offset_of, traces_of
 from reachlab.components.pages.workbench.diagrams import Plane, probe_diagrams, targets_of, top_view, within_reach
 from reachlab.components.pages.workbench.legends import reading
 from reachlab.components.pages.workbench.panels import results, span_of
@@ -106,7 +106,7 @@ def _pictures(screen: Screen, outcome: Outcome, steps: range) -> list[str]:
     contents = _worked_out(screen, outcome, steps) if open_tab(screen) == "maths" else _as_seen(outcome, steps)
     pictures = []
     for step, (sketches, words) in zip(steps, contents, strict=True):
-        what = escape(describe(schedule.block_at(step), schedule.paradigm))
+        what = escape(item_label(schedule.block_at(step), schedule.paradigm))
         where = f", at {shown(offset + step + 1, 0)} on the axis" if offset else ""
         drawn = f'<div class="sketches" style="--hue:{hue}">{"".join(sketches)}</div>' if sketches else ""
         pictures.append(

@@ -55,7 +55,7 @@ def measure_axis(data: Data, span: Span | None = None) -> Axis:
     return Axis(data.paradigm.measure_axis, span)
 
 
-def measured(data: Data, x: Array, *values: Array) -> tuple[Array, ...]:
+def where_measured(data: Data, x: Array, *values: Array) -> tuple[Array, ...]:
     """In a force field a line runs from one channel trial to the next, since no other has a value."""
     if not data.paradigm.is_force_field:
         return x, *values
@@ -87,7 +87,7 @@ def means(data: Data, pools: Sequence[PooledGroup], measure: str, pale: bool) ->
             signal = data.paradigm.measure_column if measure == "hand" else measure
             meta = {"group": pool.name, "model": "data", "signal": signal}
             label = pool.name if len(pools) > 1 else "data"
-            x, y, error = measured(data, positions(data, pool.steps), *mean_and_error(values))
+            x, y, error = where_measured(data, positions(data, pool.steps), *mean_and_error(values))
             yield with_band(label, x, y, error, style, meta)
 
 
@@ -105,10 +105,10 @@ def legend_only(label: str, style: Style) -> Series:
 def study_for(data: Data, study: Study | None = None) -> Study:
     """The study that a figure of data carries: the first schedules, and never the data."""
     study = study or fitted_study(data)
-    return on_fit_page(changed(study, groups=study.groups[:MAX_CURVES]))
+    return marked_as_fit(changed(study, groups=study.groups[:MAX_CURVES]))
 
 
-def on_fit_page(study: Study) -> Study:
+def marked_as_fit(study: Study) -> Study:
     """Marks a figure's study as one that cannot remake it alone."""
     return put(study, ["view", "page"], "fit")
 

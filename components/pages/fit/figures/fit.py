@@ -17,15 +17,15 @@ from reachlab.components.pages.fit.figures.data import (
     curves_of,
     hand_panel,
     legend_only,
+    marked_as_fit,
     means,
-    on_fit_page,
     positions,
     sample_of,
     study_for,
     trial_axis,
     with_band,
 )
-from reachlab.components.pages.fit.figures.participants import Fitted
+from reachlab.components.pages.fit.figures.participants import ParticipantFits
 from reachlab.models.data.recordings import Data, mean_of
 from reachlab.models.data.summaries.groups import PooledGroup
 from reachlab.models.data.summaries.windows import step_name, step_numbers
@@ -125,11 +125,11 @@ def _by_group(fits: Sequence[Fit], data: Data) -> list[Fit]:
     return sorted(fits, key=lambda fit: data.groups.index(fit.scope["group"]) if "group" in fit.scope else 0)
 
 
-def fitted_to_participants(comparison: Comparison, label: str) -> Fitted:
+def fitted_to_participants(comparison: Comparison, label: str) -> ParticipantFits:
     """One model's fits, for the grid of participants."""
     fitted, style = comparison.learner(label), replace(model_style(comparison, label), emphasis="strong")
     study = changed(fitted_study(comparison.data), models=(comparison.fitted(label),))
-    return Fitted(label, comparison.title(label), fitted.participant_curves(), style, fitted.to, study)
+    return ParticipantFits(label, comparison.title(label), fitted.participant_curves(), style, fitted.to, study)
 
 
 def _fitted(comparison: Comparison, pools: Sequence[PooledGroup], measure: str) -> list[Series]:
@@ -213,7 +213,7 @@ def _dash(comparison: Comparison, label: str) -> int:
     return _DASHES[others.index(label) % len(_DASHES)] if label in others else 0
 
 
-def with_data(figure: Figure, data: Data) -> Figure:
+def over_data(figure: Figure, data: Data) -> Figure:
     """The workbench's figure, with the data under each lane that still has the data's schedule."""
     study = figure.study
     groups = {study.view.former_names.get(group.name, group.name): group for group in study.visible_groups}
@@ -255,7 +255,7 @@ def comparison_figure(comparison: Comparison) -> Figure:
 
     panels = tuple(panel(key) for key in names if key in table)
     caption = f"Models compared on {sample_of(comparison.data)}. {comparison.verdict(titles=True)}"
-    return Figure("Model comparison", panels, on_fit_page(comparison.study()), shared_x=True, caption=caption)
+    return Figure("Model comparison", panels, marked_as_fit(comparison.study()), shared_x=True, caption=caption)
 
 
 def parameters_figure(comparison: Comparison, label: str) -> Figure:
@@ -280,8 +280,8 @@ def parameters_figure(comparison: Comparison, label: str) -> Figure:
     if label in comparison.populations:
         caption = f"The typical values of {model.title}, with 95% intervals."
     caption = caption.replace(model.title, f"{the_model(model.title)} in {sample_of(comparison.data)}", 1)
-    study = on_fit_page(changed(comparison.study(), models=(model,)))
-    return Figure("Fitted parameters", tuple(panels), study, columns=2, caption=caption)
+    study = marked_as_fit(changed(comparison.study(), models=(model,)))
+    return Figure("ParticipantFits parameters", tuple(panels), study, columns=2, caption=caption)
 
 
 def parameter_told(parameter: Parameter, data: Data) -> str:
@@ -301,4 +301,4 @@ def endpoints_figure(result: ObserverFit) -> Figure:
             series.append(Series(name, fitted[own], mean, Style(hue), "points", mean - error, mean + error, meta=meta))
     panel = Panel("endpoints", Axis("fitted end point (cm)"), Axis("measured end point (cm)"), tuple(series))
     caption = f"Each condition's mean end point ± SE against the fitted observer's. {result}"
-    return Figure("Fit to end points", (panel,), on_fit_page(result.study()), caption=caption)
+    return Figure("Fit to end points", (panel,), marked_as_fit(result.study()), caption=caption)

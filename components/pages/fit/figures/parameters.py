@@ -8,7 +8,7 @@ import numpy as np
 from reachlab.components.figures.description import Axis, Bracket, Figure, Panel, Series, Style
 from reachlab.components.figures.item_words import the_model
 from reachlab.components.figures.scales import without_strays
-from reachlab.components.pages.fit.figures.data import MAX_BRACKETS, on_fit_page, sample_of
+from reachlab.components.pages.fit.figures.data import MAX_BRACKETS, marked_as_fit, sample_of
 from reachlab.components.pages.fit.figures.fit import model_style, parameter_told
 from reachlab.models.fit.comparison import Comparison
 from reachlab.models.fit.population import PopulationFit
@@ -44,7 +44,7 @@ def people_figure(comparison: Comparison, label: str) -> Figure:
         remarks = (told, _tests_told(fit)) if brackets else (told,)
         panels.append(without_strays(replace(panel, brackets=brackets, remarks=remarks)))
     opening = f"The parameters of {the_model(comparison.title(label))}, fitted to {sample_of(comparison.data)}."
-    return Figure("Participants' parameters", tuple(panels), on_fit_page(comparison.study()), 2, caption=opening)
+    return Figure("Participants' parameters", tuple(panels), marked_as_fit(comparison.study()), 2, caption=opening)
 
 
 def _brackets(fit: PopulationFit, name: str, groups: list[str]) -> Iterator[Bracket]:
@@ -80,7 +80,7 @@ def pair_figure(comparison: Comparison, label: str, y: str, x: str) -> Figure:
         series += [Series(name, *values, style, "points", meta=meta, details=_whose(comparison, people))] * bool(
             len(people)
         )
-    labels = axis_labels(fit)
+    labels = parameter_labels(fit)
     told = (
         f"The {labels[y]} against the {labels[x]} in the fit of {the_model(comparison.title(label))} to "
         f"{sample_of(comparison.data)}, with a dot for each. {DRAWN_IN} Two values that the data cannot tell apart may "
@@ -89,7 +89,7 @@ def pair_figure(comparison: Comparison, label: str, y: str, x: str) -> Figure:
     panel = Panel("pair", Axis(labels[x]), Axis(labels[y]), tuple(series))
     at_one_place = tuple(replace(each, x=0 * each.x) for each in series)
     panel = replace(without_strays(replace(panel, series=at_one_place)), series=panel.series)
-    return Figure("One parameter against another", (panel,), on_fit_page(comparison.study()), caption=told)
+    return Figure("One parameter against another", (panel,), marked_as_fit(comparison.study()), caption=told)
 
 
 def pair_among(fit: PopulationFit, wanted: Sequence[str]) -> tuple[str, str]:
@@ -98,7 +98,7 @@ def pair_among(fit: PopulationFit, wanted: Sequence[str]) -> tuple[str, str]:
     return (wanted[0], wanted[1]) if len(wanted) == 2 and set(wanted) <= fit.own.keys() else (y, x)
 
 
-def axis_labels(fit: PopulationFit) -> dict[str, str]:
+def parameter_labels(fit: PopulationFit) -> dict[str, str]:
     """For all that each participant has of their own."""
     noises = {name: fit.sample.paradigm.axis(name.replace("_", " ")) for name in fit.noise_names}
     return {parameter.name: parameter.label for parameter in fit.coordinates.space.free} | noises

@@ -16,11 +16,11 @@ from reachlab.components.pages.fit.figures.data import (
     PALE,
     hue_among,
     measure_axis,
-    measured,
     positions,
     sample_of,
     study_for,
     trial_axis,
+    where_measured,
 )
 from reachlab.models.data.recordings import Data
 from reachlab.models.data.summaries.groups import PooledGroup, flags_by_participant, pooled_groups
@@ -32,7 +32,7 @@ A_SHEET = 28
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
+class ParticipantFits:
     """One learner's curve for each participant who has a fit."""
 
     label: str = ""
@@ -61,13 +61,13 @@ def participant_panels(data: Data) -> Iterator[Panel]:
                     "model": "data",
                     "signal": data.paradigm.measure_column,
                 }
-                x_own, y_own = measured(data, at, hand)
+                x_own, y_own = where_measured(data, at, hand)
                 own = Series(pool.name if len(pools) > 1 else "data", x_own, y_own, style, meta=meta)
                 panels.append(Panel("", x, y, (*traces, own), name, (ZERO,), least_ems=8))
         yield from sorted(panels, key=lambda panel: _in_natural_order(panel.title))
 
 
-def fit_in(panel: Panel, fitted: Fitted) -> Series | None:
+def fit_in(panel: Panel, fitted: ParticipantFits) -> Series | None:
     """The fit for one of those panels. Where colour tells groups apart, it is in ink."""
     own, curve = panel.series[-1], fitted.curves.get(panel.title)
     if curve is None:
@@ -77,14 +77,16 @@ def fit_in(panel: Panel, fitted: Fitted) -> Series | None:
     return Series(fitted.title, x, curve, style, meta={**own.meta, "model": fitted.label})
 
 
-def participant_figures(data: Data, fitted: Callable[[], Fitted] = Fitted) -> dict[str, Callable[[], Figure]]:
+def participant_figures(
+    data: Data, fitted: Callable[[], ParticipantFits] = ParticipantFits
+) -> dict[str, Callable[[], Figure]]:
     """By name, as many figures as it takes to show everyone."""
     sheets = range(math.ceil(len(data.participants) / A_SHEET))
     names = ("participants" if not sheet else f"participants-{sheet + 1}" for sheet in sheets)
     return {name: partial(_sheet, data, fitted, sheet) for sheet, name in enumerate(names)}
 
 
-def _sheet(data: Data, fit_them: Callable[[], Fitted], sheet: int) -> Figure:
+def _sheet(data: Data, fit_them: Callable[[], ParticipantFits], sheet: int) -> Figure:
     flags, fitted, panels = flags_by_participant(data), fit_them(), []
     # The keys are numbers, since a file's metadata names any panels that were left out.
     for number, panel in enumerate(islice(participant_panels(data), sheet * A_SHEET, (sheet + 1) * A_SHEET), 1):

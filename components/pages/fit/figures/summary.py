@@ -14,11 +14,11 @@ from reachlab.components.pages.fit.figures.data import (
     MAX_CURVES,
     hand_panel,
     hue_among,
-    measured,
     positions,
     sample_of,
     study_for,
     trial_axis,
+    where_measured,
     with_band,
 )
 from reachlab.models.data.recordings import mean_of
@@ -73,7 +73,7 @@ def means_figure(summary: Summary, selected: str | None = None) -> Figure:
 def _over_steps(summary: Summary) -> Iterator[Series]:
     pools = summary.pools[:MAX_CURVES]
     for index, pool in enumerate(pools):
-        x, y, error = measured(
+        x, y, error = where_measured(
             summary.data, positions(summary.data, pool.steps), *mean_and_error(summary.over_steps[pool.name])
         )
         meta = {"group": pool.name, "model": "data", "signal": summary.quantity.column}
