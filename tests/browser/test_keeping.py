@@ -133,6 +133,18 @@ def test_the_page_says_when_the_server_is_gone_and_catches_up_when_it_is_back(st
     assert all("ERR_CONNECTION_REFUSED" in line or "did not respond" in line for line in tab.complaints())
 
 
+def test_a_released_autosave_opens_with_the_gesture_that_was_on_its_way(start):
+    tab = start()
+    session = json.loads((FORMAT_1 / "every-page-session.json").read_text(encoding="utf-8"))
+    queue = [{"gesture": {"do": "on_fit_page", "what": "close_data"}}]
+    record = {"format": 1, "saved": 2e12, "title": "Released", "session": session, "queue": queue}
+    tab.js("localStorage['reachlab.autosave.released'] = arguments[0]", json.dumps(record))
+    address, is_open = address_of(tab), "return 'upload' in reachlab.state.session.states.data.fit"
+    tab.driver.switch_to.new_window("tab")
+    assert len(tab.visit(address).study.scenes) == 5 and not tab.js(is_open)
+    assert tab.click("undo").js(is_open)
+
+
 @pytest.mark.parametrize("stored", ["link", "autosave"])
 def test_format_1_opens_in_the_browser(start, stored):
     tab = start()
