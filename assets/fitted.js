@@ -51,7 +51,7 @@
   });
 
   // The box's size must not depend on its text.
-  reachlab_components.Fitted = function Fitted({ wordings, className, children }) {
+  reachlab_components.FirstThatFits = function FirstThatFits({ wordings, className, children }) {
     const ref = React.useRef();
     React.useLayoutEffect(() => {
       const box = Object.assign(ref.current, { wordings });
