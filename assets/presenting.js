@@ -35,15 +35,6 @@
     return React.createElement(Plot, { ...props, figure: shown, height: height && height * (by || 1) });
   };
 
-  // A scene of a page that scrolls keeps which section was at the top.
-  const sections = () => [...document.querySelectorAll("#papers-body article > *")];
-  document.addEventListener("reachlab:queued", ({ detail: { gesture } }) => {
-    const past = (each) => each.getBoundingClientRect().bottom < each.parentElement.getBoundingClientRect().top + innerHeight / 4;
-    if (gesture.do === "keep_scene" && sections()[0]?.parentElement.scrollTop) gesture.scrolled_to = sections().filter(past).length;
-  });
-  reachlab.showSection = (index) => requestAnimationFrame(() => sections()[index]?.scrollIntoView());
-  document.addEventListener("reachlab:settled", ({ detail: reply }) => reachlab.showSection(reply.scroll_to));
-
   // The overview is the browser's own to open. Whatever is done next closes it.
   const currentTile = () => document.querySelector('#scenes [aria-current="true"]');
   function overview(open) {

@@ -105,7 +105,7 @@ def reach_figure(study: Study, lines: list[Line] | None = None) -> Figure:
         "One reach",
         panels if view.histogram else panels[:-1],
         plotted,
-        columns=2,
+        columns=2 if view.histogram else 3,
         caption=" ".join(caption),
         redrawn=reach_figure,
     )

@@ -1,4 +1,4 @@
-"""A short talk on each paper. Whatever a scene says of a model is on its slide, and of people, in the paper."""
+"""A short talk on each paper. What it says of a model is on the slide, and what it says of people is in the paper."""
 
 from typing import Any
 
@@ -46,15 +46,15 @@ def _krakauer() -> Study:
         _scene(
             first_day,
             "The wrist learns faster than the arm",
-            "On the sixth step the model misses by 9.9° with the wrist, and still by 18.0° with the arm. People too "
-            "did worse with the arm, by 5.1° over those six steps.",
+            "In the sixth cycle of eight reaches, the model misses by 9.9° with the wrist, and still by 18.0° with the "
+            "arm. People too did worse with the arm, by 5.1° on average over the first six cycles.",
             cursor=6, align="start",
         ),
         _scene(
             _groups({"1": "Wrist only", "5a": "Arm, then wrist"}),
             "Training the arm gives the wrist a head start",
             "A day after the arm has learnt the turn, the model’s wrist starts with an error of 21.7°, not 30.0°. "
-            "People gained 5.5° over their first six steps.",
+            "People gained 5.5°, on average over the first six cycles.",
         ),
         _scene(
             to_arm,
@@ -75,7 +75,7 @@ def _krakauer() -> Study:
             _groups({"1": "Beginners", "7": "Trained"}),
             "A trained wrist keeps its skill while the arm learns the opposite",
             "The model blames the opposite turn mostly on the upper arm’s part of ŵ, the turn that it expects. So next "
-            "day the wrist starts at 15.2°, not 30.0°. People gained 6.5° over their first six steps.",
+            "day the wrist starts at 15.2°, not 30.0°. People gained 6.5° over six cycles.",
             panels=inside,
         ),
         _scene(
@@ -83,12 +83,12 @@ def _krakauer() -> Study:
             "Where the model fails: it trusts a memory that has turned wrong",
             "Now the trained wrist meets the opposite turn. The model misses by 44.8°, and a beginner by 30.0°. "
             "Did people pay that price?",
-            "No. Over their first six steps, trained people and beginners differed by only 0.1°.",
+            "No. Over the first six cycles, trained people and beginners differed by only 0.1°.",
         ),
         _scene(
             _groups(misled, Model(name="gated")),
             "Our guess at a repair: drop a memory as soon as it misleads",
-            "With such a gate, the trained wrist is nearly level with a beginner by the second step: it misses by "
+            "With such a gate, the trained wrist is nearly level with a beginner by the second cycle: it misses by "
             "22.7°, against 21.3°. The gate is not in the paper, and we tuned it on the paper’s own numbers.",
             cursor=2, at_hand=("hazard",),
         ),
@@ -118,7 +118,7 @@ def _vetter() -> Study:
             glimpse,
             "Unseen, the finger hedges; one flash tips it",
             "With no flash both contexts stay equally likely, and the finger ends between them, at 0. One flash of "
-            "the rotated cursor (black disc) raises the belief in it, and the finger ends 0.68 cm to the left.",
+            "the rotated cursor at 10 cm raises the belief in it, and the finger ends 0.68 cm to the left.",
         ),
         _scene(
             _reaches("rotation", {"Early flash": [("rotated", 4)], "Late flash": [("rotated", 16)]}),
@@ -147,15 +147,15 @@ def _vetter() -> Study:
             Study(),
             "People blend the two contexts, and do not pick one",
             "After brief flashes, picking the likelier context (switching) leaves two clusters. Blending them (mixing) "
-            "gives one peak, once we add motor noise. People had one peak too, and two only with full feedback.",
+            "gives one peak, once we add motor noise. People’s reaches split in two only with full feedback.",
             page="papers", papers={"section": "vetter"}, export={"figure": "vetter-fig5"},
         ),
         _scene(
             vetter.study_of((), experiment="transition", rivals=("weighting",)),
-            "The test: with no cursor at all, belief still drifts",
+            "The test: does belief change while nothing is seen?",
             "Having learnt to point either 4 or 8 cm too high, the model drifts to 6 cm once the cursor goes. A belief "
             "that only feedback can change (weighting) would stay at 4 cm. Which did people do?",
-            "They drifted: from 4 cm their fingers rose, whereas before learning they sank.",
+            "They drifted, so it does: from 4 cm their fingers rose, whereas before learning they sank.",
         ),
     )  # fmt: skip
 

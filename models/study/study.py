@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from reachlab.models.errors import InputError, explained
-from reachlab.models.fields import Line, Name, between, number, tidied
+from reachlab.models.fields import Line, Name, number, tidied
 from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group
@@ -13,6 +13,7 @@ from reachlab.models.study.view import PANELS_WITH_MEASURE, View, noises_of
 
 FORMAT = 1
 MAX_SCENES = 100
+_CLAIMS = (None, "krakauer-patterns", "krakauer-numbers", "krakauer-contrasts", "krakauer-fit", "vetter-claims")
 
 
 class ShownExperiment(Experiment):
@@ -58,10 +59,22 @@ class Scene(ShownExperiment):
     """It appears at the next click."""
     wide: bool = False
     """Whether the workbench's plots take the whole slide, without the readout beside them."""
-    scrolled_to: Annotated[int, between(0, 1_000, whole=True)] | None = None
-    """On a page that scrolls, which of its sections was at the top."""
     page_values: Name | None = None
     """The key under which the browser holds what else the scene shows, such as data. No file has those values."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_scrolling(cls, given: Any) -> Any:
+        """The Claims were once one long page, of which a scene kept the section that it was scrolled to."""
+        if not isinstance(given, dict) or "scrolled_to" not in given:
+            return given
+        scene = {key: value for key, value in given.items() if key != "scrolled_to"}
+        view = View.model_validate(scene.get("view", {}))
+        if (view.page, view.papers.section) != ("papers", "claims"):
+            return scene
+        section = min(int(number(given["scrolled_to"] or 0, 0, 1_000)), len(_CLAIMS) - 1)
+        export = view.export.model_copy(update={"figure": _CLAIMS[section]})
+        return scene | {"view": view.model_copy(update={"export": export})}
 
 
 class Study(ShownExperiment):

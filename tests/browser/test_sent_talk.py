@@ -38,3 +38,20 @@ def test_a_talk_is_sent_given_offline_and_reopened(start, tmp_path):
     assert tab.press(Keys.PAGE_DOWN).reload().find("endpoint").is_displayed()
     assert tab.js("return performance.getEntriesByType('resource').length") == 0
     assert tab.visit(address).click("flip").open(path).study == study
+
+
+def test_a_sent_talk_holds_back_an_answer_and_jumps_between_scenes(tab, tmp_path):
+    study = put(reachlab.load("example"), ["view", "at_hand"], [])
+    study = with_scene(with_scene(with_scene(study, "One"), "Two", text=MARKUP, answer="So."), "Three")
+    reachlab.talk(study, path := tmp_path / "talk.html")
+    tab.visit(path.as_uri())
+    for key, wanted in (
+        (Keys.END, ["Three"]),
+        (Keys.PAGE_UP, ["Two", MARKUP, "So."]),
+        (Keys.HOME, ["One"]),
+        (Keys.PAGE_DOWN, ["Two", MARKUP]),
+        (Keys.PAGE_DOWN, ["Two", MARKUP, "So."]),
+        ("o" + Keys.ARROW_RIGHT + Keys.ENTER, ["Three"]),
+    ):
+        assert [each.text for each in tab.press(key).all("#talk h1, #talk .words p") if each.text] == wanted
+    assert tab.click("overview").click("scene").find("#talk h1").text == "One"

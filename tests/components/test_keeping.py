@@ -68,7 +68,7 @@ def test_a_talk_is_made_from_several_presets_as_one_piece_of_work():
     assert (study.name, visitor.stored["work"]) == ("Lab meeting", work)
 
 
-@pytest.mark.parametrize(("answer", "count"), [("add", 8), ("replace", 7)])
+@pytest.mark.parametrize(("answer", "count"), [("add", 9), ("replace", 8)])
 def test_a_preset_that_is_a_talk_asks_what_to_do_with_the_scenes(answer, count):
     visitor = Visitor().do("keep_scene")
     mine = visitor.study
@@ -293,7 +293,7 @@ def boxes_in(node):
 @pytest.mark.parametrize("page", ["workbench", "reach", "explore", "fit"])
 def test_no_box_on_any_page_is_refused_in_the_words_of_a_file(page):
     visitor = Visitor().do("choose_learner", value="two_rate").do("keep_scene").do("show_page", page=page)
-    visitor.do("select_item", item=visitor.stored["ids"][0][1]).do("show_dialog", name="Scenes")
+    visitor.do("select_item", item=visitor.stored["ids"][0][1]).do("show_dialog", name="Keys and gestures")
     visitor.stored["drawn"] = {}
     boxes = boxes_in([json.loads(text) for text in visitor.do("refresh").reply["regions"].values()])
     session = Session.from_store(visitor.stored)

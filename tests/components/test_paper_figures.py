@@ -102,6 +102,6 @@ def test_a_figure_carries_only_the_reaches_that_it_shows():
 @pytest.mark.parametrize("name", ["krakauer-2006-talk", "vetter-wolpert-2000-talk"])
 def test_a_talk_opens_on_its_first_scene_and_survives_saving(name):
     talk = reachlab.load(name)
-    assert 5 <= len(talk.scenes) <= 7
+    assert 5 <= len(talk.scenes) <= 8
     assert (talk.essentials, talk.view) == (talk.scenes[0].essentials, talk.scenes[0].view)
     assert files.read(files.write(talk).encode()) == talk

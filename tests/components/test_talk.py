@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,24 +11,30 @@ from pypdf import PdfReader
 
 import reachlab
 from reachlab.components.chrome.figure_files import describe, render
+from reachlab.components.chrome.reports import name_in
 from reachlab.components.chrome.respond import applied
-from reachlab.components.chrome.talk import api
+from reachlab.components.chrome.talk import api, thumbnails
+from reachlab.components.chrome.talk.scenes import strip
 from reachlab.components.cli import main
 from reachlab.components.figures.description import Axis, Figure, Panel
+from reachlab.components.figures.reach import lines_of
 from reachlab.components.figures.screen import Look, to_plotly
 from reachlab.components.pages.fit.fitting import with_fitting
 from reachlab.components.pages.plan.state import Pilot
 from reachlab.components.pages.workbench.diagrams import Plane
+from reachlab.components.pages.workbench.why import frames_at
 from reachlab.components.runtime import file_store
+from reachlab.components.runtime.page import Screen, json_of
 from reachlab.components.runtime.session import Session
 from reachlab.components.runtime.states import Upload
 from reachlab.models.papers import findings
 from reachlab.models.study import files
 from reachlab.models.study.edits.looks import with_pin_toggled
 from reachlab.models.study.edits.places import changed, put
-from reachlab.models.study.edits.scenes import with_scene
+from reachlab.models.study.edits.scenes import at_scene, with_scene
 from reachlab.models.study.embedding import unpack
 from reachlab.models.study.looks import hues_of
+from reachlab.models.trials.contrasts import CONTRASTS
 from reachlab.models.trials.outcome import outcome_of
 
 BLOCK = reachlab.Block(effector="arm", rotation=30, steps=6)
@@ -215,7 +222,7 @@ def test_the_command_writes_the_page_and_refuses_other_endings(tmp_path, capsys)
 
 
 def test_the_ellipse_never_reaches_the_words_of_its_plane():
-    for scene in reachlab.load("krakauer-2006-talk").scenes:
+    for scene in reachlab.load("krakauer-2006-talk").scenes[1:]:
         plane = Plane(outcome_of(scene, scene.selected_group, scene.selected_model))
         levels = np.array([level for _, level, *_ in plane.words])
         for step in range(scene.selected_group.steps):
@@ -225,3 +232,50 @@ def test_the_ellipse_never_reaches_the_words_of_its_plane():
             long, short, y, turn = map(float, found.groups())
             half = np.hypot(long * np.sin(np.radians(turn)), short * np.cos(np.radians(turn)))
             assert ((levels < y - half) | (levels - 8 > y + half)).all()
+
+
+@pytest.mark.slow
+def test_the_pdf_shows_the_task_and_answers_a_question_on_the_next_page():
+    task = put(SHORT, ["view"], {"page": "task", "task_sketched": True})
+    study = changed(SHORT, scenes=with_scene(task, "Task", text="A line").scenes)
+    reader = PdfReader(
+        io.BytesIO(api.content_of(Session.of(with_scene(study, "Ask", text="Why?", answer="So.")), ".pdf"))
+    )
+    first, asked, answered = (" ".join(page.extract_text().split()) for page in reader.pages)
+    late = reachlab.run(SHORT).error.iloc[-1]
+    assert "A line" in first and "turned by 30°" in first and f"misses by {late:.0f}°" in first
+    assert "Why?" in asked and "So." not in asked and answered.replace("So. ", "") == asked
+    assert ([each.title for each in reader.outline], reader.page_labels) == (["Task", "Ask"], ["1", "2", "2"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "of_people"), [("krakauer-2006-talk", {"5.1", "5.5", "6.5", "0.1"}), ("vetter-wolpert-2000-talk", set())]
+)
+def test_each_number_that_a_preset_scene_states_is_on_its_slide_or_in_the_paper(name, of_people):
+    talk, elsewhere = reachlab.load(name), []
+    assert talk.scenes[0].view.page == "task"
+    for index, scene in enumerate(talk.scenes):
+        screen = Screen(Session.of(at_scene(talk, index)))
+        shown = {f"{abs(line.course.endpoint):.2f}" for line in lines_of(screen.study)} if scene.reaches else set()
+        if scene.view.page == "workbench":
+            (frame,) = frames_at(screen, range(scene.view.cursor, scene.view.cursor + 1)).values()
+            shown = {value.strip("−°") for value in frame["values"].values()}
+        elsewhere += [each for each in re.findall(r"\d+\.\d+", f"{scene.text} {scene.answer}") if each not in shown]
+    assert sorted(elsewhere) == sorted(of_people) and of_people <= {f"{abs(each.people):.1f}" for each in CONTRASTS}
+
+
+def test_a_scene_that_was_scrolled_down_the_claims_opens_on_that_table():
+    view = {"page": "papers", "papers": {"section": "claims"}}
+    scenes = [{"title": "Old", "view": view, "scrolled_to": place} for place in (None, 3, 5)]
+    study = files.read(json.dumps({"format": 1, "scenes": scenes}).encode())
+    shown = [name_in(at_scene(study, index)) for index in range(3)]
+    assert shown == ["krakauer-patterns", "krakauer-contrasts", "vetter-claims"]
+
+
+def test_an_edit_draws_no_thumbnail_again(monkeypatch):
+    session = Session.of(with_scene(SHORT, "One"))
+    before = json_of(strip(Screen(session)))
+    monkeypatch.setattr(thumbnails, "study_report", None)
+    edited = Session.of(files.read(files.write(put(session.study, ["seed"], 5)).encode()))
+    assert json_of(strip(Screen(replace(edited, scene=0)))) == before and b"<path" in before

@@ -43,6 +43,8 @@ SLIDER_SECONDS, SLIDER_BYTES = 60, 9_500_000
 """Sliders get values until they have taken this much CPU time in all, or the whole file is this large."""
 
 Part = TypeVar("Part", bound=ShownExperiment)
+_HTML_PARTS = 5
+"""Of a web page's progress. The scenes are the first, and their sliders the rest."""
 _NO_DATA = "This scene needs data, which was left out of this file."
 
 
@@ -96,6 +98,14 @@ def figure_page(figure: Figure) -> str:
             return _page(figure.title, [scene], study, unreported, words)
     alone = Recording.of_content(web_page.figure_alone(Screen(scene.session), figure))
     return web_page.page(figure.title, [alone.slide(web_page.bar(figure.title, 0, 1, [], False, words))], study)
+
+
+def step_at(study: Study, suffix: str, share: float) -> str:
+    """In words, what `content_of` is at when it has reported this share of its work."""
+    index = int(share * len(study.scenes) * (_HTML_PARTS if suffix == ".html" else 1) + 1e-9)
+    if index >= len(study.scenes):
+        return "Computing the sliders" if study.scenes else "Drawing the screen"
+    return f"Scene {index + 1} of {len(study.scenes)}: {study.scenes[index].title}"
 
 
 def uploads_in(session: Session) -> list[Upload]:
@@ -168,7 +178,7 @@ def _refuse_too_long(studies: list[Study]) -> None:
 def _page(title: str, scenes: list[_Scene], study: Study, report: Report, words: str = "") -> str:
     recordings, size = [], web_page.SHELL_BYTES
     for index, scene in enumerate(scenes):
-        (waiting := partial(part_of(report, 0, 5), index / len(scenes)))()
+        (waiting := partial(part_of(report, 0, _HTML_PARTS), index / len(scenes)))()
         recording = (
             Recording.of_content(web_page.note(scene.missing))
             if scene.missing
@@ -182,7 +192,10 @@ def _page(title: str, scenes: list[_Scene], study: Study, report: Report, words:
     sliders = [(recording, slider) for recording in recordings for slider in recording.sliders]
     deadline = time.process_time() + SLIDER_SECONDS
     for index, (recording, slider) in enumerate(sliders):
-        left, waiting = len(sliders) - index, partial(report, 0.2 + 0.8 * index / len(sliders))
+        left, waiting = (
+            len(sliders) - index,
+            partial(report, (1 + (_HTML_PARTS - 1) * index / len(sliders)) / _HTML_PARTS),
+        )
         size += recording.record(slider, (deadline - time.process_time()) / left, (SLIDER_BYTES - size) / left, waiting)
 
     def slide(index: int, scene: _Scene, recording: Recording) -> Slide:
@@ -190,9 +203,7 @@ def _page(title: str, scenes: list[_Scene], study: Study, report: Report, words:
         bar = web_page.bar(scene.title, index, len(scenes), recording.sliders, plays, words)
         if not (kept := scene.kept):
             return recording.slide(bar)
-        return replace(
-            recording.slide([*bar, *under_heading(kept)]), scrolled_to=kept.scrolled_to, asks=bool(kept.answer)
-        )
+        return replace(recording.slide([*bar, *under_heading(kept)]), asks=bool(kept.answer))
 
     return web_page.page(title, list(map(slide, range(len(scenes)), scenes, recordings)), study)
 

@@ -55,7 +55,7 @@ crypto.randomUUID ??= () => String(Math.random()); // which a page has only from
   function showScene(scene, answered = false) {
     if (!slides[scene]) return;
     history.replaceState(null, "", slides.length > 1 ? `#${scene + 1}` : "");
-    show({ scene, answered }, true).then(() => reachlab.showSection(slides[scene].scrolled_to));
+    show({ scene, answered }, true);
   }
   const sceneInAddress = () => Math.min(Math.max(parseInt(location.hash.slice(1)) || 1, 1), slides.length) - 1;
 

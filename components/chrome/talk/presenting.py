@@ -60,7 +60,7 @@ def show_scene(session: Session, index: int, answered: bool = False) -> Session:
     shown = scene_values.restored(shown, study.scenes[index])
     if not session.presenting and shown.work_states != session.work_states and scene_on_screen(session) is None:
         shown = shown.with_effect(displaced=replace(session.apart_from_talk(), edited=True))
-    shown = shown.with_state(_Talk, answered=answered).with_effect(scroll_to=study.scenes[index].scrolled_to or 0)
+    shown = shown.with_state(_Talk, answered=answered)
     if not session.presenting:
         shown = shown.with_effect(focus=f"scene-{index}")
     if scene_values.lacking(shown, study.scenes[index]):

@@ -73,7 +73,6 @@ class Slide:
     kept: Picture
     sliders: list[list[Picture | None]] = field(default_factory=list)
     """For each place of each slider, the regions that differ there. None is the place at which the scene was kept."""
-    scrolled_to: int | None = None
     asks: bool = False
     """Whether it has an answer to show."""
 

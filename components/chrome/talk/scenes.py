@@ -37,15 +37,15 @@ def show_strip(session: Session, value: bool = True) -> Session:
 
 
 @gesture
-def keep_scene(session: Session, index: int | None = None, scrolled_to: int | None = None) -> Session:
-    """Adds what is on screen, or puts it in the scene at `index`. The browser fills in `scrolled_to`."""
+def keep_scene(session: Session, index: int | None = None) -> Session:
+    """Adds what is on screen, or puts it in the scene at `index`."""
     scenes = session.study.scenes
     key, kept = scene_values.kept(session)
     if index is None:
         title = unused_name("Scene", (scene.title for scene in scenes), len(scenes) + 1)
-        study = with_scene(session.study, title, page_values=key, scrolled_to=scrolled_to)
+        study = with_scene(session.study, title, page_values=key)
         return replace(kept.with_study(study), scene=len(scenes))
-    study = updated_scene(session.study, index, page_values=key, scrolled_to=scrolled_to)
+    study = updated_scene(session.study, index, page_values=key)
     kept = replace(kept.with_study(study), scene=index).pruned()
     return kept if study == session.study else kept.removed(f"what “{scenes[index].title}” showed before")
 

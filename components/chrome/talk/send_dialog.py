@@ -153,4 +153,5 @@ def _making(screen: Screen, suffix: str, uploads: list[Upload]) -> Any:
         return alert(job.error)
     if job.result:
         return html.Small("Saving", **on(now=do(save_talk)))
-    return html.Div([progress(job.progress, "Drawing the scenes"), button("Cancel", do(choose_to_send))])
+    step = api.step_at(session.study, suffix, job.progress)
+    return html.Div([progress(job.progress, step), button("Cancel", do(choose_to_send))])
