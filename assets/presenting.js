@@ -59,6 +59,7 @@
   let followed;
   document.addEventListener("reachlab:settled", () => {
     const tile = currentTile();
+    document.body.classList.toggle("with-scenes", Boolean(document.querySelector("#scenes .tiles")));
     if (tile !== followed) (followed = tile)?.scrollIntoView({ block: "nearest", inline: "nearest" });
   });
   document.addEventListener("pointermove", ({ clientX }) => {

@@ -297,7 +297,7 @@ def test_no_box_on_any_page_is_refused_in_the_words_of_a_file(page):
     visitor.stored["drawn"] = {}
     boxes = boxes_in([json.loads(text) for text in visitor.do("refresh").reply["regions"].values()])
     session = Session.from_store(visitor.stored)
-    problems = [applied(gesture | {"value": "x" * 130}, session).effects["problem"] for gesture in boxes]
+    problems = [applied(gesture | {"value": "x" * 330}, session).effects["problem"] for gesture in boxes]
     assert len(problems) > 3
     assert [text for text in problems if re.search(r"\[\d|\w[._][a-z]|a bug", text)] == []
 

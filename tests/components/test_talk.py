@@ -152,7 +152,7 @@ def test_data_is_shown_only_when_it_is_ticked():
     ):
         session = applied(gesture, session)
         assert "problem" not in session.effects
-    assert [upload["name"] for upload in api.uploads_in(session)] == ["patients.csv"]
+    assert [upload.name for upload in api.uploads_in(session)] == ["patients.csv"]
     assert "Beatrix" in text_of(page_of(session, data=True))
     without = page_of(session)
     held = text_of(without) + files.write(files.read(without, "talk.html"))
@@ -199,7 +199,7 @@ def test_the_slide_of_the_findings_has_their_table(monkeypatch):
 
 def test_a_plan_that_rests_on_data_is_never_sent_with_another_answer():
     session = Session.of(put(SHORT, ["view", "page"], "plan")).with_state(Upload, key="k", name="pilot.csv")
-    assert [upload["name"] for upload in api.uploads_in(session)] == ["pilot.csv"]
+    assert [upload.name for upload in api.uploads_in(session)] == ["pilot.csv"]
     assert "was left out" in text_of(page_of(session))
     assert api.uploads_in(session.with_state(Pilot, unused=True)) == []
 
@@ -276,6 +276,6 @@ def test_a_scene_that_was_scrolled_down_the_claims_opens_on_that_table():
 def test_an_edit_draws_no_thumbnail_again(monkeypatch):
     session = Session.of(with_scene(SHORT, "One"))
     before = json_of(strip(Screen(session)))
-    monkeypatch.setattr(thumbnails, "study_report", None)
+    monkeypatch.setattr(thumbnails, "curves_figure", None)
     edited = Session.of(files.read(files.write(put(session.study, ["seed"], 5)).encode()))
     assert json_of(strip(Screen(replace(edited, scene=0)))) == before and b"<path" in before

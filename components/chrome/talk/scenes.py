@@ -1,26 +1,24 @@
 """The strip in which the scenes of a talk are made, worded and put in order."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from reachlab.components import html
 from reachlab.components.chrome.talk.presenting import current_scene, scene_on_screen, show_scene
 from reachlab.components.chrome.talk.send_dialog import show_send_dialog
-from reachlab.components.chrome.talk.thumbnails import miniature
-from reachlab.components.figures.palette import LIGHT, Theme
+from reachlab.components.chrome.talk.thumbnails import overview, tile
+from reachlab.components.figures.palette import LIGHT
 from reachlab.components.runtime import scene_values
 from reachlab.components.runtime.documents import AskedPreset, open_preset, show_dialog
-from reachlab.components.runtime.gestures import Gesture, do, gesture, on, set_value
+from reachlab.components.runtime.gestures import Gesture, do, gesture, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.runtime.states import State
-from reachlab.components.widgets.controls import attributes, button, checkbox, icon, icon_button, text_box
+from reachlab.components.widgets.controls import button, checkbox, icon, icon_button, text_box
 from reachlab.components.widgets.frames import note, row
 from reachlab.models.presets import PRESETS
 from reachlab.models.study.edits.places import unused_name
 from reachlab.models.study.edits.scenes import moved_scene, updated_scene, with_scene
-from reachlab.models.study.study import Scene
 
 
 class _Strip(State, name="scene strip", belongs_to="tab"):
@@ -73,7 +71,7 @@ def strip(screen: Screen) -> list[Any] | None:
         return None
     chosen = current_scene(session)
     chosen = scene_on_screen(session) if chosen is None else chosen
-    tiles = [_tile(scene, index, chosen, LIGHT, **_ordering(index, len(scenes))) for index, scene in enumerate(scenes)]
+    tiles = [tile(scene, index, chosen, LIGHT, **_ordering(index, len(scenes))) for index, scene in enumerate(scenes)]
     about = "A scene keeps what is on screen, on any page. Add a few, and present them or send them as one file."
     tools = [
         button([icon("plus"), "Scene"], do(keep_scene), "Add what is on screen as a scene", name="add-scene"),
@@ -86,18 +84,6 @@ def strip(screen: Screen) -> list[Any] | None:
         html.Div(tools, className="adding"),
         hint if chosen is None else _editor(session, chosen),
     ]
-
-
-def overview(scenes: Sequence[Scene], chosen: int | None, theme: Theme) -> list[Any] | None:
-    tiles = [_tile(scene, index, chosen, theme) for index, scene in enumerate(scenes)]
-    columns = 3 + (len(tiles) > 6) + (len(tiles) > 12)
-    return [html.Div(tiles, className="tiles", style={"--columns": columns})] if tiles else None
-
-
-def _tile(scene: Scene, index: int, chosen: int | None, theme: Theme, **triggers: Any) -> html.Button:
-    extra = on(click=do(show_scene, index=index), **triggers) | attributes("scene", current=index == chosen)
-    content = miniature(scene, index + 1, theme)
-    return html.Button(content, id=f"stop-scene-{index}", className="tile", title=scene.title, **extra)
 
 
 def _ordering(index: int, count: int) -> dict[str, Any]:

@@ -1,19 +1,24 @@
 """A scene in miniature, for the strip in which a talk is made and for its overview."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from reachlab.components import html
 from reachlab.components.chrome.reports import study_report
+from reachlab.components.chrome.talk.presenting import show_scene
+from reachlab.components.figures.curves import curves_figure
 from reachlab.components.figures.description import Figure, Panel, Series
 from reachlab.components.figures.geometry import as_drawn
-from reachlab.components.figures.palette import LIGHT, Theme
+from reachlab.components.figures.palette import Theme
 from reachlab.components.figures.task_sketch import sketch_of, sketch_svg
 from reachlab.components.figures.thumbnails import thumbnail
+from reachlab.components.runtime.gestures import do, on
 from reachlab.components.runtime.page import TITLES
+from reachlab.components.widgets.controls import attributes
 from reachlab.components.widgets.native import Drawing
 from reachlab.models.errors import InputError
 from reachlab.models.study.experiment import Experiment
@@ -26,12 +31,21 @@ _SHOWN = set(ShownExperiment.model_fields)
 _PANELS = 3
 
 
-def miniature(scene: Scene, number: int, theme: Theme = LIGHT) -> list[html.Element | Drawing]:
+def overview(scenes: Sequence[Scene], chosen: int | None, theme: Theme) -> list[Any] | None:
+    """All the scenes of a talk that is being given, to jump among."""
+    tiles = [tile(scene, index, chosen, theme) for index, scene in enumerate(scenes)]
+    columns = 3 + (len(tiles) > 6) + (len(tiles) > 12)
+    return [html.Div(tiles, className="tiles", style={"--columns": columns})] if tiles else None
+
+
+def tile(scene: Scene, index: int, chosen: int | None, theme: Theme, **triggers: Any) -> html.Button:
     """Its number and title, over its curves. A scene whose figure takes long work has its page's name instead."""
     markup = _picture(scene.model_dump_json(include=_SHOWN), theme)
-    picture = Drawing(markup=markup, className="picture")
     named = html.Span(TITLES[scene.view.page], className="picture")
-    return [html.Span([html.B(number), scene.title], className="title"), picture if markup else named]
+    title = html.Span([html.B(index + 1), scene.title], className="title")
+    extra = on(click=do(show_scene, index=index), **triggers) | attributes("scene", current=index == chosen)
+    content = [title, Drawing(markup=markup, className="picture") if markup else named]
+    return html.Button(content, id=f"stop-scene-{index}", className="tile", title=scene.title, **extra)
 
 
 @lru_cache(maxsize=2 * MAX_SCENES)
@@ -42,7 +56,9 @@ def _picture(shown: str, theme: Theme) -> str:
     try:
         if view.page == "task":
             return sketch_svg(parts, theme, worded=False) if (parts := sketch_of(study, _at_once)) else ""
-        if not view.table and (view.page in ("workbench", "reach") or _of_a_paper(study)):
+        if view.page == "workbench":
+            return _curves(curves_figure(study, _at_once), theme)
+        if view.page == "reach" or _of_a_paper(study):
             return _curves(study_report(study, _at_once).figure(), theme)
     except InputError:  # which the scene itself shows
         pass

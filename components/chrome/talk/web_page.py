@@ -16,7 +16,7 @@ import orjson
 from reachlab.components import adapter, html
 from reachlab.components.chrome.talk.presenting import heading
 from reachlab.components.chrome.talk.recording import Slide, Slider
-from reachlab.components.chrome.talk.scenes import overview
+from reachlab.components.chrome.talk.thumbnails import overview
 from reachlab.components.export import grid
 from reachlab.components.export.legends import legends_of
 from reachlab.components.figures.description import Figure
