@@ -132,7 +132,7 @@ def axis_rows(settings: ExportView, figure: Figure, names: dict[str, str]) -> li
     for letter, panel in ((letter, panel) for letter, panels in axes for panel in panels):
         is_a_panel = (letter == "y" and len(sharing["y"].get(panel.key, ())) < 2) or (letter == "y" and has_shares)
         name = names[panel.key] if is_a_panel and len(shown) > 1 else getattr(panel, letter).name or names[panel.key]
-        cells += [html.Span(name, title=name), *ends(letter, panel, name)]
+        cells += [html.Span(name.rpartition(": ")[2].replace("_", " "), title=name), *ends(letter, panel, name)]
         cells += [share(panel) if letter == "y" else html.Span()] if has_shares else []
     heads = [html.Small(word) for word in ("", "from", "to", "height %")[: 3 + has_shares]]
     table = html.Div([*heads, *cells], className="limits", style={"--boxes": 2 + has_shares})

@@ -127,9 +127,9 @@ def _style(settings: ExportView, figure: Figure | None) -> html.Div:
         switch("Greyscale", "greyscale", "Markers and dashes tell the lines apart"),
         *([switch("Sequences", "strip", "The lanes, above the plots")] if figure and figure.strip else []),
     ]
-    if figure and running_downward(figure):
-        switches.append(switch("Adaptation upward", "upward", "Reverse the axes on which adaptation runs downward"))
-    return _section("Style", html.Div(switches, className="checks"))
+    upward = switch("Adaptation upward", "upward", "Reverse the axes on which adaptation runs downward")
+    can_turn = settings.upward or (figure and running_downward(figure))
+    return _section("Style", html.Div(switches, className="checks"), upward if can_turn else None)
 
 
 def _panels(study: Study, figure: Figure | None) -> html.Div | None:

@@ -173,9 +173,9 @@ def _cut_off(panels: Sequence[Panel], letter: Letter, axis: Axis) -> tuple[str, 
     drawn: dict[str, list[Array]] = {
         "values": [],
         "the ends of some bands or intervals": [],
-        "part of the schedule": [],
+        "the feet of the bars": [], "part of the schedule": [],
     }
-    values, edges, traces = drawn.values()
+    values, edges, feet, traces = drawn.values()
     for panel in panels:
         first, last = panel.x.span if letter == "y" and panel.x.span else (-np.inf, np.inf)
         for series in (each for each in panel.series if each.is_data):
@@ -183,6 +183,7 @@ def _cut_off(panels: Sequence[Panel], letter: Letter, axis: Axis) -> tuple[str, 
             if letter == "x" or not (series.kind == "points" or series.dotted):  # dots become arrowheads at the edge
                 (traces if series.meta.get("model") == "schedule" else values).append(getattr(series, letter)[seen])
             edges += [edge[seen] for edge in (series.low, series.high) if edge is not None and letter == "y"]
+            feet += [np.zeros(1)] if series.kind == "bars" and letter == "y" else []
     for what, arrays in drawn.items():
         joined, slack = np.concatenate([np.empty(0), *arrays]), 1e-9 * (high - low)
         beyond = np.array([(joined < low - slack).sum(), (joined > high + slack).sum()])

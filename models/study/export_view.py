@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from reachlab.models.errors import InputError, quoted
 from reachlab.models.fields import Frozen, Name, between, number
+from reachlab.models.numerals import significant
 
 SIZES = {"one-column": (85.0, None), "two-columns": (174.0, None), "slide": (338.67, 190.5)}
 """Width and height in millimetres."""
@@ -32,7 +33,7 @@ def _limits(given: Any) -> tuple[float | None, float | None]:
         raise InputError(f"{quoted(given)} is not a lower limit and then a higher, as in -5:35")
     low, high = (None if end is None or not str(end).strip() else number(end, -1e12, 1e12) for end in ends)
     if low is not None and high is not None and high - low <= 1e-9 * max(abs(low), 1e-3):
-        raise InputError(f"{quoted(ends[0])} is not below {quoted(ends[1])}; give the lower limit first")
+        raise InputError(f"{significant(low)} is not below {significant(high)}; give the lower limit first")
     return low, high
 
 
