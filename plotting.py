@@ -1,6 +1,7 @@
 """`reachlab.figure`: any figure from Python, on a sheet of its own or in your own matplotlib axes."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -78,7 +79,12 @@ def figure(
     Raises:
         InputError: For a name that the figure does not have, or a size that leaves its panels no room.
     """
-    shown: dict[str, Any] = {"name": name, "panels": panels, "groups": groups, "windows": windows}
+    shown: dict[str, Any] = {
+        "name": name,
+        "panels": panels if panels is None or isinstance(panels, str) else list(panels),
+        "groups": groups,
+        "windows": windows,
+    }
     shown |= {"group_order": group_order, "rename": rename, "recolour": recolour, "greyscale": greyscale}
     shown |= {"upward": upward, "xlim": xlim, "ylim": ylim}
     layout: dict[str, Any] = {"size": size, "width_mm": width_mm, "height_mm": height_mm, "font_pt": font_pt}
@@ -107,5 +113,7 @@ def _in_own_axes(ax: Any, source: Any, choices: dict[str, Any]) -> Figure:
     described = figure_files.describe(source, **choices, strip=False)
     if len(own) == 1 and not choices["panels"] and described.panels:
         described = figure_files.describe(described, panels=[grid.shown(described)[0].key])
-    plots.draw_into(own, described)
+    named = [each.casefold() for each in np.ravel(choices["panels"] or [])]
+    in_turn = grid.in_order(described.panels, named)  # the axes take the panels in the order in which they are named
+    plots.draw_into(own, described if described.ordered_freely else replace(described, panels=tuple(in_turn)))
     return own[0].get_figure(root=True)

@@ -173,7 +173,8 @@ def _cut_off(panels: Sequence[Panel], letter: Letter, axis: Axis) -> tuple[str, 
     drawn: dict[str, list[Array]] = {
         "values": [],
         "the ends of some bands or intervals": [],
-        "the feet of the bars": [], "part of the schedule": [],
+        "the feet of the bars": [],
+        "part of the schedule": [],
     }
     values, edges, feet, traces = drawn.values()
     for panel in panels:

@@ -1,6 +1,7 @@
 """Order, names, colours, direction, limits and heights: what they change in a figure, and what they leave true."""
 
 import io
+from dataclasses import replace
 from pathlib import Path
 
 import matplotlib
@@ -18,6 +19,8 @@ from reachlab.components.cli import main
 from reachlab.components.export.authoring import group_colours
 from reachlab.components.export.caption import caption
 from reachlab.components.export.tables import numbers
+from reachlab.components.runtime.naming import file_name
+from reachlab.components.runtime.session import Session
 from reachlab.models.study import files
 from reachlab.models.study.edits.lanes import renamed_group
 from reachlab.models.study.edits.places import put
@@ -226,3 +229,23 @@ def test_a_plot_goes_into_the_users_axes_and_touches_nothing_else(file):
     (line,) = (line for line in left.lines if line.get_label() == "C")
     drawn = line.get_ydata()[np.isfinite(line.get_ydata())]
     np.testing.assert_allclose(drawn, reachlab.simulate(STUDY.groups[2], "two_rate")["error"])
+
+
+def test_several_axes_take_the_panels_as_they_are_named():
+    own = Canvas().subplots(2)
+    reachlab.figure(STUDY, ax=own, panels=["hand", "error"])
+    assert [axes.get_ylabel() for axes in own] == ["hand angle (°)", "error (°)"]
+
+
+@pytest.mark.parametrize(
+    ("name", "origin", "expected"),
+    [
+        ("Müller’s aim 2/3", "", "müllers-aim-2-3-sweep.csv"),
+        (None, "savings-sweep", "savings-sweep.csv"),
+        (None, "", "a-rotation-c-sweep.csv"),
+        ("!", "", "sweep.csv"),
+    ],
+)
+def test_a_file_is_named_for_its_study(name, origin, expected):
+    session = replace(Session.of(put(STUDY, ["name"], name)), origin=origin)
+    assert file_name(session, "sweep.csv") == expected
