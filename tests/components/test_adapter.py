@@ -6,6 +6,7 @@ import pytest
 from dash import html
 
 from reachlab.components import adapter
+from reachlab.components.widgets import native
 from reachlab.components.widgets.native import Region
 from support import ROOT
 
@@ -45,3 +46,10 @@ def test_dash_still_serialises_a_hand_written_component():
 def test_only_the_adapters_touch_private_parts(pattern, private):
     users = [path.stem for path in ROOT.glob(pattern) if re.search(private, path.read_text(encoding="utf-8"))]
     assert [name.removeprefix("00-") for name in users] == ["adapter"]
+
+
+def test_each_native_component_has_a_script_of_its_name():
+    scripts = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("assets/*.js"))
+    names = [name for name, kind in vars(native).items() if getattr(kind, "__base__", None) is native._Native]
+    assert "Plot" in names
+    assert [name for name in names if not re.search(rf"\bfunction {name}\(|\b{name}(: | = |\(\{{)", scripts)] == []

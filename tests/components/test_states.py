@@ -7,9 +7,10 @@ import pytest
 
 import reachlab
 from pages import Page
+from reachlab.components.chrome.schedule_export import ScheduleOptions
 from reachlab.components.chrome.site import page_named
 from reachlab.components.pages.fit.state import analysis_of, in_view
-from reachlab.components.pages.plan.design import Designing
+from reachlab.components.pages.plan.design import DesignSettings
 from reachlab.components.pages.plan.state import Pilot, PlanInView
 from reachlab.components.runtime.drafts import draft_of
 from reachlab.components.runtime.page import TITLES
@@ -74,10 +75,9 @@ def test_all_that_a_released_session_held_becomes_a_state_that_is_declared(name)
 @pytest.mark.slow
 @pytest.mark.parametrize("how", ["resume", "open_autosave"])
 def test_a_released_session_with_every_page_in_use_opens_whole(how):
-    page = opened(released("every-page"), how)
-    session = held(page)
+    session = held(opened(released("every-page"), how))
     assert (session.upload.key, session.upload.overlaid) == (EXAMPLE, True)
-    analysis, design = analysis_of(session), session.state(Designing)
+    analysis, design = analysis_of(session), session.state(DesignSettings)
     assert (analysis.reading.beyond, analysis.reading.cycle) == (70, 4)
     assert analysis.fit.labels == ["two_rate", "single_rate"] and "mine" in [each.name for each in analysis.windows]
     assert (in_view(session).view, in_view(session).window) == ("participants", "mine")
@@ -85,7 +85,7 @@ def test_a_released_session_with_every_page_in_use_opens_whole(how):
     assert session.state(Pilot).unused and design.limits.steps == 60 and design.found and design.readjusted
     assert session.study.view.papers.fitted.name == "two_rate"
     assert draft_of(session, session.study.models[-1]).text == "prediction = x +"
-    assert page.send({"do": "show_dialog", "name": "Export"}).find("schedule-participants")["value"] == "6"
+    assert session.state(ScheduleOptions) == ScheduleOptions(participants=6, counterbalance=False)
 
 
 @pytest.mark.slow
@@ -95,7 +95,7 @@ def test_its_scenes_show_the_data_and_the_settings_that_each_kept():
     assert [each.study.view.page for each in scenes] == ["fit", "fit", "workbench", "plan", "explore"]
     of_data = [(in_view(each).view, analysis_of(each).reading.cycle, each.state(Upload).overlaid) for each in scenes]
     assert of_data[:3] == [("windows", None, False), ("participants", 4, False), ("participants", 4, True)]
-    design = Designing.of(scenes[3])
+    design = DesignSettings.of(scenes[3])
     assert design.limits.steps == 40 and design.found and not design.readjusted
 
 

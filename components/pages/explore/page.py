@@ -34,30 +34,94 @@ _MAX_BLOCKS = 100
 _MODES = {"fan": "Fan of curves", "map": "Heat map", "cohort": "Cohort"}
 
 
-@gesture
-def set_range(session: Session, axis: str, key: str, value: Any) -> Session:
-    """Choosing another thing to vary takes its usual range; choosing the other axis's swaps the two."""
-    explore = session.study.view.explore
-    ranges = dict(zip("xy", ranges_of(session.study).values(), strict=False))
-    if key == "name":
-        swapped = {other: ranges[axis] for other in ranges if ranges[other].name == value}
-        taken = next((each for each in ranges.values() if each.name == value), None)
-        ranges |= swapped | {axis: taken or Range(name=value, count=ranges[axis].count)}
-    else:
-        ranges[axis] = changed(ranges[axis], **{key: None if value == "" else value})
-    study = put(session.study, _VIEW, changed(explore, **ranges))
-    for variable, given in ranges_of(study).items():
-        variable.values(given, 2)  # refuses a value that is out of range
-    return session.with_study(study)
+def _head(screen: Screen) -> list[Any]:
+    study, mode = screen.study, screen.study.view.explore.mode
+    parts = [choice(_MODES, mode, _setter("mode"), "What to explore", "explore-mode")]
+    if (group := study.selected_group) and mode != "cohort":
+        names = {each.name: each.name for each in study.visible_groups}
+        parts.append(select(names, group.name, do(set_value, place=["view", "group"]), "Group", "explore-group"))
+        sequence = " · ".join(item_label(item, group.paradigm) for item in group.sequence[:12]) + (
+            " · …" if group.sequence[12:] else ""
+        )
+        parts.append(html.Span(sequence, className="quiet sequence", title=sequence))
+    label, tip = ("Save data", "A row for each participant and step") if mode == "cohort" else ("Save table", "As CSV")
+    return [*parts, button(label, do(save_explored), tip, name="explore-save")]
+
+
+def _plot(screen: Screen) -> Any:
+    now = screen.once(progress_of)
+    if now.problem:
+        return html.P(now.problem, className="quiet empty", role="status")
+    if not now.explored:
+        return None
+    click = do(apply_cell) if isinstance(now.explored.result, Sweep) else None
+    drawn = plot(screen, now.explored.figure(), click=click, width=860, font=screen.look().font * 1.08)
+    return html.Div(drawn, className="outdated" if now.explored.outdated else "", disable_n_clicks=True)
+
+
+def _cell_text(grid: Grid, cell: Sequence[int]) -> str:
+    chosen = zip(grid.axes.items(), cell, strict=True)
+    return ", ".join(setting(target, values[index], full=True) for (target, values), index in chosen)
+
+
+def _foot(screen: Screen) -> Any:
+    now = screen.once(progress_of)
+    result = now.explored.result if now.explored and not now.explored.outdated else None
+    if now.problem:
+        return None
+    if now.share is not None:
+        runs = result.runs if isinstance(result, Sweep) else None
+        return progress(now.share, f"Refining: {counted(runs, 'run')} a cell so far" if runs else "Simulating")
+    if not isinstance(result, Sweep):
+        return html.Span("These participants are simulated, and their data file says so.", className="quiet")
+    extremes, grid = [], result.grid
+    if not np.isfinite(result.scores).any():
+        return html.Span("The learner's equations are undefined at all of these values.", className="quiet")
+    for word, flat in (("Lowest", np.nanargmin(result.scores)), ("Highest", np.nanargmax(result.scores))):
+        cell = [int(index) for index in np.unravel_index(flat, grid.shape)]
+        text, tip = (
+            f"{word}: {grid.group.paradigm.amount(result.scores.flat[flat], 2)}",
+            f"Set {_cell_text(grid, cell)}",
+        )
+        extremes.append(button(text, do(apply_values, cell=cell), tip, name=word.lower()))
+    what = "cell" if len(grid.axes) == 2 else "curve or a dot"
+    gaps = " Values at which the learner is undefined are left empty." if np.isnan(result.scores).any() else ""
+    return [html.Span(f"Click a {what} to apply it.{gaps}", className="quiet"), *extremes]
 
 
 @gesture
-def set_measured_block(session: Session, value: str) -> Session:
-    return session.put([*_VIEW, "block"], value or None)
+def apply_cell(session: Session, x: float, y: float, panel: str) -> Session:
+    """A click on the heat map, on one of the fan's curves, or on the measure below them."""
+    explored = so_far(session)
+    if not explored or not isinstance(found := explored.result, Sweep):
+        return session
+    if panel != "fan":
+        return apply_values(session, nearest_cell(found.grid, (x, y)))
+    curves, step = (curve[session.study.view.explore.signal] for curve in found.curves), round(x) - 1
+    gaps = [np.fmin(abs(curve[step] - y), np.inf) if step < len(curve) else np.inf for curve in curves]
+    return apply_values(session, [min(reversed(range(len(gaps))), key=gaps.__getitem__)])  # of equals, the one on top
 
 
-def _setter(*place: str) -> Gesture:
-    return do(set_value, place=[*_VIEW, *place])
+@gesture
+def apply_values(session: Session, cell: Sequence[int]) -> Session:
+    grid, explore = grid_of(session.study), session.study.view.explore
+    # A block's usual range follows its length, so it is written out to keep the picture still.
+    for axis, (target, given) in zip("xy", ranges_of(session.study).items(), strict=False):
+        if target.place:
+            low, high = target.ends(given)
+            explore = changed(explore, **{axis: changed(given, low=low, high=high)})
+    study = put(applied(session.study, grid, cell), _VIEW, explore)
+    return session.with_study(study).with_notice(f"Set {_cell_text(grid, cell)}.")
+
+
+@gesture
+def save_explored(session: Session) -> Session:
+    from reachlab.components.export.spreadsheet import as_csv
+
+    result = finished(session, wait=False).result
+    if isinstance(result, Sweep):
+        return file_store.download(session, as_csv(table_of(result)), "sweep.csv")
+    return file_store.download(session, as_csv(data_table(result)), "simulated-cohort.csv")
 
 
 def settings(screen: Screen) -> list[Any]:
@@ -108,94 +172,30 @@ def _range_rows(study: Study, title: str, axis: str, variable: Varied, given: Ra
     ]
 
 
-@gesture
-def apply_cell(session: Session, x: float, y: float, panel: str) -> Session:
-    """A click on the heat map, on one of the fan's curves, or on the measure below them."""
-    explored = so_far(session)
-    if not explored or not isinstance(found := explored.result, Sweep):
-        return session
-    if panel != "fan":
-        return apply_values(session, nearest_cell(found.grid, (x, y)))
-    curves, step = (curve[session.study.view.explore.signal] for curve in found.curves), round(x) - 1
-    gaps = [np.fmin(abs(curve[step] - y), np.inf) if step < len(curve) else np.inf for curve in curves]
-    return apply_values(session, [min(reversed(range(len(gaps))), key=gaps.__getitem__)])  # of equals, the one on top
+def _setter(*place: str) -> Gesture:
+    return do(set_value, place=[*_VIEW, *place])
 
 
 @gesture
-def apply_values(session: Session, cell: Sequence[int]) -> Session:
-    grid, explore = grid_of(session.study), session.study.view.explore
-    # A block's usual range follows its length, so it is written out to keep the picture still.
-    for axis, (target, given) in zip("xy", ranges_of(session.study).items(), strict=False):
-        if target.place:
-            low, high = target.ends(given)
-            explore = changed(explore, **{axis: changed(given, low=low, high=high)})
-    study = put(applied(session.study, grid, cell), _VIEW, explore)
-    return session.with_study(study).with_notice(f"Set {_cell_text(grid, cell)}.")
+def set_range(session: Session, axis: str, key: str, value: Any) -> Session:
+    """Choosing another thing to vary takes its usual range; choosing the other axis's swaps the two."""
+    explore = session.study.view.explore
+    ranges = dict(zip("xy", ranges_of(session.study).values(), strict=False))
+    if key == "name":
+        swapped = {other: ranges[axis] for other in ranges if ranges[other].name == value}
+        taken = next((each for each in ranges.values() if each.name == value), None)
+        ranges |= swapped | {axis: taken or Range(name=value, count=ranges[axis].count)}
+    else:
+        ranges[axis] = changed(ranges[axis], **{key: None if value == "" else value})
+    study = put(session.study, _VIEW, changed(explore, **ranges))
+    for variable, given in ranges_of(study).items():
+        variable.values(given, 2)  # refuses a value that is out of range
+    return session.with_study(study)
 
 
 @gesture
-def save_explored(session: Session) -> Session:
-    from reachlab.components.export.spreadsheet import as_csv
-
-    result = finished(session, wait=False).result
-    if isinstance(result, Sweep):
-        return file_store.download(session, as_csv(table_of(result)), "sweep.csv")
-    return file_store.download(session, as_csv(data_table(result)), "simulated-cohort.csv")
-
-
-def _cell_text(grid: Grid, cell: Sequence[int]) -> str:
-    chosen = zip(grid.axes.items(), cell, strict=True)
-    return ", ".join(setting(target, values[index], full=True) for (target, values), index in chosen)
-
-
-def _head(screen: Screen) -> list[Any]:
-    study, mode = screen.study, screen.study.view.explore.mode
-    parts = [choice(_MODES, mode, _setter("mode"), "What to explore", "explore-mode")]
-    if (group := study.selected_group) and mode != "cohort":
-        names = {each.name: each.name for each in study.visible_groups}
-        parts.append(select(names, group.name, do(set_value, place=["view", "group"]), "Group", "explore-group"))
-        sequence = " · ".join(item_label(item, group.paradigm) for item in group.sequence[:12]) + (
-            " · …" if group.sequence[12:] else ""
-        )
-        parts.append(html.Span(sequence, className="quiet sequence", title=sequence))
-    label, tip = ("Save data", "A row for each participant and step") if mode == "cohort" else ("Save table", "As CSV")
-    return [*parts, button(label, do(save_explored), tip, name="explore-save")]
-
-
-def _plot(screen: Screen) -> Any:
-    now = screen.once(progress_of)
-    if now.problem:
-        return html.P(now.problem, className="quiet empty", role="status")
-    if not now.explored:
-        return None
-    click = do(apply_cell) if isinstance(now.explored.result, Sweep) else None
-    drawn = plot(screen, now.explored.figure(), click=click, width=860, font=screen.look().font * 1.08)
-    return html.Div(drawn, className="outdated" if now.explored.outdated else "", disable_n_clicks=True)
-
-
-def _foot(screen: Screen) -> Any:
-    now = screen.once(progress_of)
-    result = now.explored.result if now.explored and not now.explored.outdated else None
-    if now.problem:
-        return None
-    if now.share is not None:
-        runs = result.runs if isinstance(result, Sweep) else None
-        return progress(now.share, f"Refining: {counted(runs, 'run')} a cell so far" if runs else "Simulating")
-    if not isinstance(result, Sweep):
-        return html.Span("These participants are simulated, and their data file says so.", className="quiet")
-    extremes, grid = [], result.grid
-    if not np.isfinite(result.scores).any():
-        return html.Span("The learner's equations are undefined at all of these values.", className="quiet")
-    for word, flat in (("Lowest", np.nanargmin(result.scores)), ("Highest", np.nanargmax(result.scores))):
-        cell = [int(index) for index in np.unravel_index(flat, grid.shape)]
-        text, tip = (
-            f"{word}: {grid.group.paradigm.amount(result.scores.flat[flat], 2)}",
-            f"Set {_cell_text(grid, cell)}",
-        )
-        extremes.append(button(text, do(apply_values, cell=cell), tip, name=word.lower()))
-    what = "cell" if len(grid.axes) == 2 else "curve or a dot"
-    gaps = " Values at which the learner is undefined are left empty." if np.isnan(result.scores).any() else ""
-    return [html.Span(f"Click a {what} to apply it.{gaps}", className="quiet"), *extremes]
+def set_measured_block(session: Session, value: str) -> Session:
+    return session.put([*_VIEW, "block"], value or None)
 
 
 def _layout() -> Any:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from reachlab.components.pages.fit.loading import loaded, remembered
-from reachlab.components.pages.fit.state import Analysing, analysis_of, in_view, with_analysis, with_in_view
+from reachlab.components.pages.fit.state import FitChoices, analysis_of, in_view, with_analysis, with_in_view
 from reachlab.components.runtime import jobs
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.page import Screen
@@ -84,7 +84,7 @@ def known_learners(session: Session) -> dict[str, Model]:
 def fitting_of(session: Session) -> Fitting:
     """What is to be fitted and how, as far as the study's typed learners still allow it."""
     fitting, known = analysis_of(session).fit or _usual(session), known_learners(session)
-    passed_over = {*fitting.labels, *session.state(Analysing).unticked}
+    passed_over = {*fitting.labels, *session.state(FitChoices).unticked}
     typed = [label for label, model in known.items() if model.equations and label not in passed_over]
     models = (*(each for each in fitting.models if isinstance(each, Model) or each in known), *typed)
     valid = {key: _still_valid(known[key], own) if key in known else own for key, own in fitting.parameters.items()}
@@ -95,7 +95,7 @@ def with_fitting(session: Session, **fields: Any) -> Session:
     fitting = changed(fitting_of(session), **fields)
     unticked = [key for key, model in offered(session.study).items() if model.equations and key not in fitting.labels]
     return with_analysis(
-        session.with_state(Analysing, unticked=unticked), fit=None if fitting == _usual(session) else fitting
+        session.with_state(FitChoices, unticked=unticked), fit=None if fitting == _usual(session) else fitting
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from reachlab.components import html
 from reachlab.components.pages.fit.fitting import fitting_of, known_learners, space_for, with_fitting
-from reachlab.components.pages.fit.loading import Shown, loaded, remembered, shown, view_of
+from reachlab.components.pages.fit.loading import ShownData, loaded, remembered, shown, view_of
 from reachlab.components.pages.fit.side import adjust
 from reachlab.components.pages.fit.state import analysis_of, with_analysis
 from reachlab.components.runtime.gestures import Gesture, do, gesture
@@ -55,7 +55,7 @@ def chips(screen: Screen) -> Any:
     return html.Div(parts, className="chips shaping", **attributes("shaped-by")) if parts else None
 
 
-def _opposed(found: Shown) -> str:
+def _opposed(found: ShownData) -> str:
     if not (pair := opposed(found.data.recordings)):
         return ""
     first, second = pair
@@ -76,7 +76,7 @@ def _settings(screen: Screen) -> Iterator[tuple[str, Gesture]]:
                 yield f"{title}: {words}", do(unset_fit_parameter, model=label, name=name)
 
 
-def _changes(found: Shown) -> Iterator[tuple[str, Gesture]]:
+def _changes(found: ShownData) -> Iterator[tuple[str, Gesture]]:
     reading = found.analysis.reading
     gone = [name for name in found.as_read.participants if name in reading.exclude] if reading.exclude else []
     who = ", ".join(gone) if len(gone) <= _MOST_NAMED else counted(len(gone), "participant")

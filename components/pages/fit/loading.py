@@ -49,21 +49,8 @@ _BRIEF_SECONDS = 0.3
 """How long a drawing waits for a file to be read, which spares a flicker."""
 
 
-def remembered(owner: object, key: Hashable, make: Callable[[], _Found]) -> _Found:
-    """What `make` gave for this owner and key before. It must not refer to the owner, or neither is ever freed."""
-    with _lock:
-        own = _kept.setdefault(owner, {})
-        found = own.pop(key, None)
-    found = make() if found is None else found
-    with _lock:
-        found = own.setdefault(key, found)
-        for oldest in list(own)[:-_MOST]:
-            del own[oldest]
-    return found
-
-
 @dataclass(frozen=True, eq=False)
-class Loaded:
+class LoadedFile:
     found: Interpretation
     """How the files read, with any questions."""
     settled: Data | Endpoints | None = None
@@ -83,66 +70,8 @@ class Loaded:
         return None if isinstance(self.settled, Data) and not self.settled.has_rotations else self.settled
 
 
-def loaded(screen: Screen) -> Loaded | None:
-    """The upload as far as it could be read; None while it is being read, or where there is none."""
-    upload = screen.session.upload
-    if upload is None:
-        return None
-    analysis = analysis_of(screen.session)
-    unadjusted = analysis.reading.model_copy(update={key: getattr(Reading(), key) for key in ADJUSTMENTS})
-    file = _read(screen, upload, unadjusted, analysis.schedule)
-    if not file or file.outdated:
-        return None
-    if not isinstance(as_read := file.settled, Data):
-        return file
-    try:
-        return replace(file, settled=with_adjustments(as_read, analysis.reading), as_read=as_read)
-    except InputError as problem:
-        return replace(file, settled=None, problem=problem, as_read=as_read)
-
-
-def with_adjustments(as_read: Data, reading: Reading) -> Data:
-    """The same object for the same adjustments, so that its fits are kept. Unknown names are passed over."""
-    known = set(as_read.participants)
-    reading = reading.model_copy(update={"exclude": tuple(sorted(known.intersection(reading.exclude)))})
-    return remembered(as_read, tuple(getattr(reading, key) for key in ADJUSTMENTS), lambda: adjusted(as_read, reading))
-
-
-def last_read(session: Session) -> Loaded | None:
-    """What the latest reading of the open file that has ended gave. It starts no reading."""
-    upload, job = session.upload, jobs.find(session.tab, "fit-file")
-    return job.result if upload and job and job.request[0] == upload.key else None
-
-
-def _read(screen: Screen, upload: Upload, reading: Reading, schedule: Study | None) -> Loaded | None:
-    content = _example() if upload.key == EXAMPLE else file_store.read(upload.key)
-    before = last_read(screen.session)
-
-    def read(_job: jobs.Job) -> Loaded:
-        if before and before.contents:
-            contents, origin = before.contents, before.origin
-        else:
-            try:
-                files = files_in(content, upload.name)
-                contents, origin = contents_of(files), Origin.of(files, names_of(files))
-            except InputError as problem:
-                return Loaded(Interpretation(reading), problem=problem.with_traceback(None))
-        found = interpret(contents, reading, schedule, averaged=True)
-        doubts = [each for each in found.questions if schedule or not isinstance(each, NoSchedule)]
-        return Loaded(found, None if doubts else found.data, found.problem, contents=contents, origin=origin)
-
-    request, meanwhile = (upload.key, reading, schedule), before and replace(before, outdated=True)
-    job = jobs.watch(screen, "fit-file", request, read, meanwhile, patience=_BRIEF_SECONDS)
-    return Loaded(Interpretation(reading), problem=InputError(job.error)) if job.error else job.result
-
-
-@cache
-def _example() -> bytes:
-    return as_csv(cohort(load("rebound"), model="two_rate", participants=24, noise=6)).encode()
-
-
 @dataclass(frozen=True, eq=False)
-class Shown:
+class ShownData:
     analysis: Analysis
     as_read: Data
     data: Data
@@ -160,15 +89,73 @@ class Shown:
         return remembered(everyone, "flags", lambda: flags_by_participant(everyone))
 
 
-def shown(screen: Screen) -> Shown | None:
+def loaded(screen: Screen) -> LoadedFile | None:
+    """The upload as far as it could be read; None while it is being read, or where there is none."""
+    upload = screen.session.upload
+    if upload is None:
+        return None
+    analysis = analysis_of(screen.session)
+    unadjusted = analysis.reading.model_copy(update={key: getattr(Reading(), key) for key in ADJUSTMENTS})
+    file = _read(screen, upload, unadjusted, analysis.schedule)
+    if not file or file.outdated:
+        return None
+    if not isinstance(as_read := file.settled, Data):
+        return file
+    try:
+        return replace(file, settled=with_adjustments(as_read, analysis.reading), as_read=as_read)
+    except InputError as problem:
+        return replace(file, settled=None, problem=problem, as_read=as_read)
+
+
+def last_read(session: Session) -> LoadedFile | None:
+    """What the latest reading of the open file that has ended gave. It starts no reading."""
+    upload, job = session.upload, jobs.find(session.tab, "fit-file")
+    return job.result if upload and job and job.request[0] == upload.key else None
+
+
+def _read(screen: Screen, upload: Upload, reading: Reading, schedule: Study | None) -> LoadedFile | None:
+    content = _example() if upload.key == EXAMPLE else file_store.read(upload.key)
+    before = last_read(screen.session)
+
+    def read(_job: jobs.Job) -> LoadedFile:
+        if before and before.contents:
+            contents, origin = before.contents, before.origin
+        else:
+            try:
+                files = files_in(content, upload.name)
+                contents, origin = contents_of(files), Origin.of(files, names_of(files))
+            except InputError as problem:
+                return LoadedFile(Interpretation(reading), problem=problem.with_traceback(None))
+        found = interpret(contents, reading, schedule, averaged=True)
+        doubts = [each for each in found.questions if schedule or not isinstance(each, NoSchedule)]
+        return LoadedFile(found, None if doubts else found.data, found.problem, contents=contents, origin=origin)
+
+    request, meanwhile = (upload.key, reading, schedule), before and replace(before, outdated=True)
+    job = jobs.watch(screen, "fit-file", request, read, meanwhile, patience=_BRIEF_SECONDS)
+    return LoadedFile(Interpretation(reading), problem=InputError(job.error)) if job.error else job.result
+
+
+@cache
+def _example() -> bytes:
+    return as_csv(cohort(load("rebound"), model="two_rate", participants=24, noise=6)).encode()
+
+
+def with_adjustments(as_read: Data, reading: Reading) -> Data:
+    """The same object for the same adjustments, so that its fits are kept. Unknown names are passed over."""
+    known = set(as_read.participants)
+    reading = reading.model_copy(update={"exclude": tuple(sorted(known.intersection(reading.exclude)))})
+    return remembered(as_read, tuple(getattr(reading, key) for key in ADJUSTMENTS), lambda: adjusted(as_read, reading))
+
+
+def shown(screen: Screen) -> ShownData | None:
     """The hand angles that the page has, if they could be read."""
     file = screen.once(loaded)
     if file and file.as_read and isinstance(file.settled, Data):
-        return Shown(analysis_of(screen.session), file.as_read, file.settled)
+        return ShownData(analysis_of(screen.session), file.as_read, file.settled)
     return None
 
 
-def required(session: Session) -> Shown:
+def required(session: Session) -> ShownData:
     if found := shown(Screen(session)):
         return found
     raise InputError("the data has not been read yet")
@@ -176,8 +163,8 @@ def required(session: Session) -> Shown:
 
 def view_of(screen: Screen) -> str | None:
     """The view on show; None where the page shows something other than hand angles."""
-    looking = in_view(screen.session)
-    return looking.view if screen.once(shown) and not looking.previewing else None
+    viewed = in_view(screen.session)
+    return viewed.view if screen.once(shown) and not viewed.previewing else None
 
 
 @gesture
@@ -187,7 +174,7 @@ def look_at(session: Session, name: str, value: Any) -> Session:
     return with_in_view(session, **moved | {name: value})
 
 
-def windows_of(shown: Shown) -> list[Window]:
+def windows_of(shown: ShownData) -> list[Window]:
     """In the steps on show, and cut to those that the data has. Until the user changes one, they are the usual."""
     (first, last), kept = step_numbers(shown.data), shown.analysis.windows
     windows = usual_windows(shown.everyone) if kept is None else [window_in_steps(shown.data, each) for each in kept]
@@ -195,10 +182,23 @@ def windows_of(shown: Shown) -> list[Window]:
     return [changed(each, first=max(each.first, first), last=min(each.last, last)) for each in within]
 
 
-def kept_windows(shown: Shown, windows: Sequence[Window] | None = None) -> list[Window]:
+def kept_windows(shown: ShownData, windows: Sequence[Window] | None = None) -> list[Window]:
     """These windows, by default those on show, in trials. One that is as it was keeps its exact trials."""
     exact = {window_in_steps(shown.data, each): each for each in shown.analysis.windows or ()}
     return [
         exact.get(each) or window_in_trials(shown.data, each)
         for each in (windows_of(shown) if windows is None else windows)
     ]
+
+
+def remembered(owner: object, key: Hashable, make: Callable[[], _Found]) -> _Found:
+    """What `make` gave for this owner and key before. It must not refer to the owner, or neither is ever freed."""
+    with _lock:
+        own = _kept.setdefault(owner, {})
+        found = own.pop(key, None)
+    found = make() if found is None else found
+    with _lock:
+        found = own.setdefault(key, found)
+        for oldest in list(own)[:-_MOST]:
+            del own[oldest]
+    return found

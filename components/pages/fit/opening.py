@@ -6,9 +6,9 @@ from typing import Any
 
 from reachlab.components import html
 from reachlab.components.pages.fit.fitting import USUAL, fitting_of, known_learners, offered, with_fitting
-from reachlab.components.pages.fit.loading import Loaded, kept_windows, last_read, loaded, shown
+from reachlab.components.pages.fit.loading import LoadedFile, kept_windows, last_read, loaded, shown
 from reachlab.components.pages.fit.state import (
-    Analysing,
+    FitChoices,
     StoredAnalysis,
     analysis_of,
     in_view,
@@ -43,6 +43,17 @@ _KEPT = 8
 """For how many kinds of file the last analysis is kept."""
 
 
+class _Earlier(Frozen):
+    name: str
+    """Of the file that it was made for."""
+    layout: str | None = None
+    analysis: StoredAnalysis
+
+
+class EarlierAnalyses(State, name="earlier analyses", belongs_to="data", page="fit"):
+    latest_first: tuple[_Earlier, ...] = ()
+
+
 def open_data(session: Session, key: str, name: str) -> Session:
     """A file that is plainly no table of numbers is refused, and leaves everything as it was."""
     glance_at(files_in(file_store.read(key), name))
@@ -64,6 +75,11 @@ def open_analysis(session: Session, key: str, name: str) -> Session:
 @gesture
 def open_example_data(session: Session) -> Session:
     return _shown(session, Upload(key=EXAMPLE, name="Simulated example"))
+
+
+def _shown(session: Session, upload: Upload) -> Session:
+    """A file starts clean, but for what was chosen for it while none was open."""
+    return _put_aside(session).with_state(Upload, **vars(upload)).with_view(page="fit")
 
 
 @gesture
@@ -152,22 +168,6 @@ def answered(session: Session, **fields: Any) -> Session:
     return with_analysis(session.with_state(Upload, layout=layout), **fields)
 
 
-def _shown(session: Session, upload: Upload) -> Session:
-    """A file starts clean, but for what was chosen for it while none was open."""
-    return _put_aside(session).with_state(Upload, **vars(upload)).with_view(page="fit")
-
-
-class _Earlier(Frozen):
-    name: str
-    """Of the file that it was made for."""
-    layout: str | None = None
-    analysis: StoredAnalysis
-
-
-class EarlierAnalyses(State, name="earlier analyses", belongs_to="data", page="fit"):
-    latest_first: tuple[_Earlier, ...] = ()
-
-
 def whole_analysis(screen: Screen) -> Analysis:
     """The analysis as it runs anywhere: with its data's checksum, and its typed learners spelled out."""
     session, file, found = screen.session, screen.once(loaded), screen.once(shown)
@@ -196,7 +196,7 @@ def _with_dropped(session: Session, analysis: Analysis) -> Session:
 def _taken_up(session: Session, analysis: Analysis) -> Session:
     """A typed learner that the study has too is the study's from now on."""
     own = offered(session.study)
-    session = with_analysis(session.without_state(Analysing), **vars(analysis))
+    session = with_analysis(session.without_state(FitChoices), **vars(analysis))
     if analysis.fit is None:
         return session
     models = [
@@ -209,15 +209,15 @@ def _put_aside(session: Session) -> Session:
     """Without the open file's analysis, which is kept to be offered for the next."""
     upload, analysis = session.upload, analysis_of(session)
     if upload is None or not choices_in_words(analysis):
-        return session.without_state(Analysing) if upload else session
+        return session.without_state(FitChoices) if upload else session
     file = last_read(session)
     layout, analysis = upload.layout or _layout_of(file), changed(analysis, data=file and file.origin)
     earlier = _Earlier(name=upload.name, layout=layout, analysis=analysis)
     others = [each for each in session.state(EarlierAnalyses).latest_first if each.layout != layout]
-    return session.without_state(Analysing).with_state(EarlierAnalyses, latest_first=[earlier, *others][:_KEPT])
+    return session.without_state(FitChoices).with_state(EarlierAnalyses, latest_first=[earlier, *others][:_KEPT])
 
 
-def _layout_of(file: Loaded | None) -> str | None:
+def _layout_of(file: LoadedFile | None) -> str | None:
     """A digest of a file's columns, or of its sheets if one is yet to be chosen. Numbers in names do not count."""
     if file and file.found.table:
         names = list(file.found.table.names)

@@ -94,17 +94,31 @@ def _views(screen: Screen) -> list[Any]:
 
 
 def _under_way(screen: Screen) -> list[Any]:
-    looking, running = in_view(screen.session), screen.once(work).running
+    viewed, running = in_view(screen.session), screen.once(work).running
     if not running:
         return []
-    switch = do(look_at, name="paused", value=not looking.paused)
-    if looking.paused:
+    switch = do(look_at, name="paused", value=not viewed.paused)
+    if viewed.paused:
         return [html.Span("Cancelled", className="quiet"), button("Resume", switch, name="resume-fit")]
     names, shares = zip(*running, strict=True)
     first = known_learners(screen.session).get(names[0])
     which = first.title if first else names[0]
     what = f"Fitting {which if len(names) == 1 else f'{len(names)} learners'}"
     return [html.Div([progress(min(shares), what), button("Cancel", switch, name="cancel-fit")], className="progress")]
+
+
+def stage(screen: Screen) -> Any:
+    upload = screen.session.upload
+    if not upload:
+        return _invitation(analysis_of(screen.session))
+    if file := reading.on_show(screen):
+        return reading.stage(screen, file)
+    view, found = view_of(screen), screen.once(shown)
+    if view == "participants" and found:
+        return participants.grid(screen, found)
+    if view == "parameters":
+        return results.dots(screen)
+    return windows.view(screen) if view == "windows" else results.main_plot(screen)
 
 
 def _invitation(analysis: Analysis) -> Any:
@@ -123,20 +137,6 @@ def _invitation(analysis: Analysis) -> Any:
         note("No other visitor sees your data, and it never enters a link."),
     ]
     return html.Div(parts, className="invitation")
-
-
-def stage(screen: Screen) -> Any:
-    upload = screen.session.upload
-    if not upload:
-        return _invitation(analysis_of(screen.session))
-    if file := reading.on_show(screen):
-        return reading.stage(screen, file)
-    view, found = view_of(screen), screen.once(shown)
-    if view == "participants" and found:
-        return participants.grid(screen, found)
-    if view == "parameters":
-        return results.dots(screen)
-    return windows.view(screen) if view == "windows" else results.main_plot(screen)
 
 
 def details(screen: Screen) -> Any:

@@ -11,7 +11,7 @@ from reachlab.components.pages.fit import fitting
 from reachlab.components.pages.fit.figures.fit import fitted_to_participants
 from reachlab.components.pages.fit.figures.participants import ParticipantFits, fit_in, participant_panels
 from reachlab.components.pages.fit.fitting import fitting_of, focus_of, work
-from reachlab.components.pages.fit.loading import Shown, look_at, remembered
+from reachlab.components.pages.fit.loading import ShownData, look_at, remembered
 from reachlab.components.pages.fit.side import exclude_flagged, toggle_excluded
 from reachlab.components.pages.fit.state import in_view
 from reachlab.components.runtime.gestures import do, on
@@ -44,8 +44,8 @@ def fitted_on_show(screen: Screen) -> tuple[Comparison, str] | None:
     return (result, label) if found and label else None
 
 
-def grid(screen: Screen, shown: Shown) -> Any:
-    theme, looking, everyone = screen.look().theme, in_view(screen.session), shown.everyone
+def grid(screen: Screen, shown: ShownData) -> Any:
+    theme, viewed, everyone = screen.look().theme, in_view(screen.session), shown.everyone
     people = remembered(everyone, theme, lambda: _people(everyone, theme))
     flags, excluded = shown.flags, set(shown.analysis.reading.exclude)
     fitted, fits = _fits(screen, everyone, people, theme)
@@ -54,15 +54,15 @@ def grid(screen: Screen, shown: Shown) -> Any:
         key: [each for each in people if each.panel.title in names]
         for key, names in (("flagged", flags), ("excluded", excluded))
     }
-    listed = among[looking.among]
-    sheet = min(looking.sheet, max(len(listed) - 1, 0) // _A_PAGE)
+    listed = among[viewed.among]
+    sheet = min(viewed.sheet, max(len(listed) - 1, 0) // _A_PAGE)
     cards, group, several = [], None, people[0].group != people[-1].group
     for person in listed[sheet * _A_PAGE : (sheet + 1) * _A_PAGE]:
         name = person.panel.title
         if several and group != (group := person.group):
             cards.append(html.H3([stroke(screen, Style(person.panel.series[-1].style.hue)), group], key=f"h{group}"))
         cards.append(_card(person, fits.get(name), flags.get(name, []), name in excluded))
-    empty = "No one stands out." if looking.among == "flagged" else "No one is excluded."
+    empty = "No one stands out." if viewed.among == "flagged" else "No one is excluded."
     size = "few" if len(people) <= 12 else "many" if len(people) > 60 else "some"
     parts = [
         _bar(screen, {key: len(own) for key, own in among.items()}, bool(flags.keys() - excluded)),

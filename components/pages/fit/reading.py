@@ -9,7 +9,7 @@ from reachlab.components import html
 from reachlab.components.figures.description import Figure
 from reachlab.components.pages.fit import opening
 from reachlab.components.pages.fit.figures.data import curves_of, hand_panel, means, study_for
-from reachlab.components.pages.fit.loading import Loaded, last_read, loaded, remembered, view_of
+from reachlab.components.pages.fit.loading import LoadedFile, last_read, loaded, remembered, view_of
 from reachlab.components.pages.fit.state import analysis_of, in_view, with_in_view
 from reachlab.components.runtime.failures import sentence, told
 from reachlab.components.runtime.gestures import do, gesture
@@ -46,14 +46,14 @@ _TYPES, _AS_FOUND = "types of trial", "as found"
 """The entries of a column's menu that are no role."""
 
 
-def on_show(screen: Screen) -> Loaded | None:
+def on_show(screen: Screen) -> LoadedFile | None:
     """The file, if its reading is on show. It stays there while an answer is being worked through."""
     previewing = in_view(screen.session).previewing
     file = screen.once(loaded) or last_read(screen.session)
     return file if file and (previewing or file.settled is None) else None
 
 
-def bar(screen: Screen, file: Loaded) -> list[Any]:
+def bar(screen: Screen, file: LoadedFile) -> list[Any]:
     """The design in two lines, and the one click that accepts it."""
     found, busy = file.found, screen.once(loaded) is None
     data = file.settled or found.data
@@ -69,7 +69,7 @@ def bar(screen: Screen, file: Loaded) -> list[Any]:
     return [design, progress(0, "Reading") if busy else None, accept]
 
 
-def stage(screen: Screen, file: Loaded) -> Any:
+def stage(screen: Screen, file: LoadedFile) -> Any:
     analysis, found = analysis_of(screen.session), file.found
     cards = [question_card(each, found, optional=bool(file.settled)) for each in found.questions]
     if problem := file.problem:
@@ -101,7 +101,7 @@ def stage(screen: Screen, file: Loaded) -> Any:
     return html.Div([html.Div(left, className="so-far"), right], className="reading", key="reading")
 
 
-def invitation_to_fit(screen: Screen, file: Loaded) -> Any:
+def invitation_to_fit(screen: Screen, file: LoadedFile) -> Any:
     """Where a verdict would stand, if the data has no schedule."""
     lacking = file.found.questions if file.settled and view_of(screen) in ("means", "parameters") else ()
     return question_card(lacking[0], file.found, optional=True) if lacking else None
@@ -196,7 +196,7 @@ def _drawn(screen: Screen, data: Data) -> Any:
     return html.Div(plot(screen, figure, width=700), className="drawn", key="drawn", **attributes("reading-plot"))
 
 
-def _settings(analysis: Analysis, file: Loaded) -> Iterator[Any]:
+def _settings(analysis: Analysis, file: LoadedFile) -> Iterator[Any]:
     reading, data = file.found.reading, file.found.data
     kind = (reading.paradigm or (data.paradigm if isinstance(data, Data) else ROTATION)).kind
     yield labelled("Paradigm", select(_PARADIGMS, kind, do(opening.set_paradigm), "What was measured", "paradigm"))
@@ -274,9 +274,9 @@ def set_trial_type(session: Session, column: str, label: str, value: str) -> Ses
 @gesture
 def tick_columns(session: Session, value: bool, column: str | None = None) -> Session:
     """One column, or else all that the search finds."""
-    looking, file = in_view(session), last_read(session)
-    names = [column] if column is not None else _matching(file.found.roles if file else (), looking.search)
-    ticked = dict.fromkeys(looking.ticked) | dict.fromkeys(names)
+    viewed, file = in_view(session), last_read(session)
+    names = [column] if column is not None else _matching(file.found.roles if file else (), viewed.search)
+    ticked = dict.fromkeys(viewed.ticked) | dict.fromkeys(names)
     gone = set() if value else set(names)
     return with_in_view(session, ticked=[name for name in ticked if name not in gone])
 
@@ -288,17 +288,17 @@ def search_columns(session: Session, value: str) -> Session:
 
 def _listing(screen: Screen, found: Interpretation) -> Any:
     """Those that are asked about come first, and those without a role last."""
-    looking, reading = in_view(screen.session), analysis_of(screen.session).reading
-    matching, most = set(_matching(found.roles, looking.search)), None if looking.search else _LISTED
+    viewed, reading = in_view(screen.session), analysis_of(screen.session).reading
+    matching, most = set(_matching(found.roles, viewed.search)), None if viewed.search else _LISTED
     views = [each for each in remembered(found, most, lambda: found.columns(most)) if each.name in matching]
     views.sort(
         key=lambda each: (not each.is_asked, each.role == "ignore" and not found.reading.trial_types_of(each.name))
     )
-    ticked = matching.intersection(looking.ticked)
-    rows = [_row(each, found, reading, each.name in ticked, each.name == looking.typing) for each in views[:_LISTED]]
+    ticked = matching.intersection(viewed.ticked)
+    rows = [_row(each, found, reading, each.name in ticked, each.name == viewed.typing) for each in views[:_LISTED]]
     more = f"And {len(matching) - len(rows):,} more; find them by name." if len(matching) > len(rows) else ""
     body = html.Div([*rows, note(more) if more else None], className="scrolls", **attributes("columns-read"))
-    return html.Div([_head(found, len(matching), len(ticked), looking.search), body], className="columns")
+    return html.Div([_head(found, len(matching), len(ticked), viewed.search), body], className="columns")
 
 
 def _matching(names: Iterable[str], search: str) -> list[str]:

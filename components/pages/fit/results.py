@@ -46,6 +46,24 @@ _MEANINGS = {
 _MOST_IN_A_ROW = 4
 
 
+def answer(result: Any) -> Any:
+    """The verdict: its finding first, then how well the learner does and whether the groups differ."""
+    if not isinstance(result, Comparison):
+        return headline(str(result), "verdict")
+    finding, *rest = map(unbroken, result.answer(titles=True))
+    parts: list[Any] = [html.Strong(finding), " ", html.Span(" ".join(filter(None, rest)))]
+    return html.P(parts, className="verdict answer", role="status", **attributes("verdict"))
+
+
+def methods_menu(screen: Screen) -> list[Any]:
+    result = screen.once(work).result
+    if not isinstance(result, Comparison) or result.awaited:
+        return []
+    text = html.Div([html.P(each) for each in methods_paragraphs(result)])
+    copy = button("Copy", do(fitting.copy_methods), name="copy-methods")
+    return [menu("Methods", html.Div([text, copy], className="methods"), "methods", "Text for a paper")]
+
+
 def main_plot(screen: Screen) -> Any:
     figure = report.figure() if (report := report_on_show(screen)).exhibits else None
     if figure and screen.once(shown):
@@ -61,15 +79,6 @@ def _hinted(figure: Figure, result: Any) -> Figure:
         return figure
     hint = f"; tick “{LEARNERS['competition'].title}” for a learner that aims"
     return replace(figure, panels=tuple(replace(p, note=p.note + hint) if p.key == "aim" else p for p in figure.panels))
-
-
-def answer(result: Any) -> Any:
-    """The verdict: its finding first, then how well the learner does and whether the groups differ."""
-    if not isinstance(result, Comparison):
-        return headline(str(result), "verdict")
-    finding, *rest = map(unbroken, result.answer(titles=True))
-    parts: list[Any] = [html.Strong(finding), " ", html.Span(" ".join(filter(None, rest)))]
-    return html.P(parts, className="verdict answer", role="status", **attributes("verdict"))
 
 
 def details(screen: Screen) -> list[Any]:
@@ -121,21 +130,6 @@ def _checks(result: Comparison, label: str) -> Any:
     return _explained_table([heads, *marked], "checks")
 
 
-def _in_focus(screen: Screen, result: Comparison) -> Model:
-    """The learner whose parameters are shown. While the chosen one is being fitted, it is the best of the others."""
-    models = {model.label: model for model in result.models}
-    return models.get(focus_of(screen) or "", models[result.best])
-
-
-def methods_menu(screen: Screen) -> list[Any]:
-    result = screen.once(work).result
-    if not isinstance(result, Comparison) or result.awaited:
-        return []
-    text = html.Div([html.P(each) for each in methods_paragraphs(result)])
-    copy = button("Copy", do(fitting.copy_methods), name="copy-methods")
-    return [menu("Methods", html.Div([text, copy], className="methods"), "methods", "Text for a paper")]
-
-
 def _of_a_mean(fits: Sequence[Fit], title: str) -> Any:
     named = in_words
     rows = parameter_rows(fits[0], named) if len(fits) == 1 else fit_report.scope_rows(fits[:MAX_ROWS], named)
@@ -144,6 +138,12 @@ def _of_a_mean(fits: Sequence[Fit], title: str) -> Any:
     more = f"The first {MAX_ROWS} of {len(fits):,}; Save has all." if len(fits) > MAX_ROWS else ""
     notes = [note(text) for text in (fit_report.STARRED if starred else "", more) if text]
     return html.Div([_explained_table(rows, "fitted"), *notes], className="one" if len(fits) == 1 else None)
+
+
+def _in_focus(screen: Screen, result: Comparison) -> Model:
+    """The learner whose parameters are shown. While the chosen one is being fitted, it is the best of the others."""
+    models = {model.label: model for model in result.models}
+    return models.get(focus_of(screen) or "", models[result.best])
 
 
 def _explained_table(rows: list[list[Any]], name: str) -> Any:
@@ -160,15 +160,15 @@ def dots(screen: Screen) -> Any:
         everyone = button("Fit everyone", do(fitting.set_fit_method, name="method", value="population"))
         why = f"{model.title} is fitted to {fitted.to}, and its values are under Means and fits."
         return html.Div([note(why), everyone if competes(model) else None], className="no-people")
-    population, looking = fitted.population, in_view(screen.session)
+    population, viewed = fitted.population, in_view(screen.session)
     ways = {"dots": "Each parameter"} if population.free else {}
     ways |= ({"pair": "One against another"} if len(population.sample) > 1 else {}) | {"table": "Table"}
-    way = looking.own_values if looking.own_values in ways else "table"
+    way = viewed.own_values if viewed.own_values in ways else "table"
     bar: list[Any] = [
         choice(ways, way, do(look_at, name="own_values"), "How to show the participants' values", "own-view")
     ]
     if way == "pair":
-        y, x = pair_among(population, looking.pair)
+        y, x = pair_among(population, viewed.pair)
         names = {name: in_words(name) for name in population.own}
         pick = [do(fitting.set_fit_pair, y=y, x=x, axis=axis) for axis in "yx"]
         bar += [select(names, y, pick[0], "Up", "pair-y"), "against", select(names, x, pick[1], "Across", "pair-x")]
@@ -183,13 +183,6 @@ def dots(screen: Screen) -> Any:
     return html.Div([row(*bar, told), shown], className="own-values")
 
 
-def _table(fitted: FittedToEveryone) -> Any:
-    fits = fitted.own_fits
-    more = note(f"The first {MAX_ROWS} of {len(fits):,}; Save has all.") if len(fits) > MAX_ROWS else None
-    rows = fit_report.people_rows(fits[:MAX_ROWS], in_words)
-    return html.Div([_explained_table(rows, "own-values"), more], className="each-person")
-
-
 def tables(screen: Screen) -> Any:
     result = screen.once(work).result
     fitted = result.learner(_in_focus(screen, result).label) if isinstance(result, Comparison) else None
@@ -198,3 +191,10 @@ def tables(screen: Screen) -> Any:
     differences = [list(map(unbroken, cells)) for cells in fit_report.difference_rows(fitted, in_words)]
     compared = _explained_table(differences, "parameter-differences") if len(differences) > 1 else None
     return html.Div([_typical_table(fitted, noises=True), compared, note(DRAWN_IN)], className="fitted-people")
+
+
+def _table(fitted: FittedToEveryone) -> Any:
+    fits = fitted.own_fits
+    more = note(f"The first {MAX_ROWS} of {len(fits):,}; Save has all.") if len(fits) > MAX_ROWS else None
+    rows = fit_report.people_rows(fits[:MAX_ROWS], in_words)
+    return html.Div([_explained_table(rows, "own-values"), more], className="each-person")

@@ -14,7 +14,7 @@ from reachlab.models.study.export_view import ExportView
 StoredAnalysis = Annotated[Analysis, PlainSerializer(Analysis.choices)]
 
 
-class Analysing(State, name="analysis", belongs_to="data", page="fit"):
+class FitChoices(State, name="analysis", belongs_to="data", page="fit"):
     analysis: StoredAnalysis = Field(default_factory=Analysis)
     """It names the study's typed learners by their labels, so that it follows their equations."""
     unticked: tuple[str, ...] = ()
@@ -64,18 +64,18 @@ def required_upload(session: Session) -> Upload:
 
 
 def analysis_of(session: Session) -> Analysis:
-    return session.state(Analysing).analysis
+    return session.state(FitChoices).analysis
 
 
 def with_analysis(session: Session, **fields: Any) -> Session:
     """With these parts of the analysis replaced. Cancelled work starts again, unless only windows changed."""
     analysis = changed(analysis_of(session), **fields)
     paused = in_view(session).paused and fields.keys() <= {"windows", "compare"}
-    return with_in_view(session.with_state(Analysing, analysis=analysis), paused=paused)
+    return with_in_view(session.with_state(FitChoices, analysis=analysis), paused=paused)
 
 
 def with_export(session: Session, export: ExportView) -> Session:
-    return session.with_state(Analysing, analysis=changed(analysis_of(session), export=export))
+    return session.with_state(FitChoices, analysis=changed(analysis_of(session), export=export))
 
 
 def in_view(session: Session) -> FitInView:

@@ -11,7 +11,15 @@ from typing import Any
 from reachlab.components import html
 from reachlab.components.pages.fit import reading, summary_report
 from reachlab.components.pages.fit.figures.summary import dots_figure, means_figure, splits_figure, targets_figure
-from reachlab.components.pages.fit.loading import Shown, kept_windows, look_at, remembered, required, shown, windows_of
+from reachlab.components.pages.fit.loading import (
+    ShownData,
+    kept_windows,
+    look_at,
+    remembered,
+    required,
+    shown,
+    windows_of,
+)
 from reachlab.components.pages.fit.state import analysis_of, in_view, with_analysis, with_in_view
 from reachlab.components.runtime.failures import sentence
 from reachlab.components.runtime.gestures import do, gesture, on
@@ -90,13 +98,13 @@ def pick_window(session: Session, step: int) -> Session:
     return with_in_view(session, window=min(holding, key=lambda w: w.last - w.first).name) if holding else session
 
 
-def _named(shown: Shown, name: str) -> Window:
+def _named(shown: ShownData, name: str) -> Window:
     if window := next((each for each in windows_of(shown) if each.name == name), None):
         return window
     raise InputError("that window is gone")
 
 
-def _put(session: Session, shown: Shown, old: str | None, new: Window | None) -> Session:
+def _put(session: Session, shown: ShownData, old: str | None, new: Window | None) -> Session:
     """With one window taken out, or one put in, or both. The others keep their exact trials."""
     windows = windows_for(
         shown.data, [*(each for each in windows_of(shown) if each.name != old), *([new] if new else [])]
@@ -221,10 +229,10 @@ def identify_dot(session: Session, x: float, y: float, panel: str) -> Session:
     return session.with_notice(f"Participant {', '.join(whose[:5])}: {value} in {window}.") if whose else session
 
 
-def card(screen: Screen, found: Shown) -> list[Any]:
-    windows, looking = windows_of(found), in_view(screen.session)
+def card(screen: Screen, found: ShownData) -> list[Any]:
+    windows, viewed = windows_of(found), in_view(screen.session)
     selected, unit = _selected_of(screen.session, windows), f"{step_name(found.data)}s"
-    rows = [_row(each, unit, each.name == selected, looking.naming and each.name == looking.window) for each in windows]
+    rows = [_row(each, unit, each.name == selected, viewed.naming and each.name == viewed.window) for each in windows]
     taken = {each.name for each in windows}
     offers = [
         button(
@@ -247,7 +255,7 @@ def card(screen: Screen, found: Shown) -> list[Any]:
     ]
 
 
-def _comparing(found: Shown) -> list[Any]:
+def _comparing(found: ShownData) -> list[Any]:
     """What the windows measure, and by what they are split."""
     now, data = found.analysis.compare, found.as_read
     measures, splits = remembered(data, "variables", lambda: (measurable_columns(data), splits_in(data)))

@@ -37,7 +37,7 @@ from reachlab.models.study.sequence import Group, has_two_effectors
 from reachlab.models.study.study import Study
 from reachlab.models.study.values import model_in
 
-SEARCH = "plan-design-search"
+_SEARCH = "plan-design-search"
 """The job's slot."""
 _NEEDED = "design-needed"
 _LIKE_THE_DATA = "They scatter and differ as those of the open data do, but learn with the workbench's values."
@@ -49,7 +49,7 @@ _ALWAYS_OFFERED = ("rotation", "washout", "clamp", "angled_clamp", "no_feedback"
 _MAX_LISTED = 100
 
 
-class SearchUnderWay(State, name="search under way", belongs_to="tab", page="plan"):
+class _SearchUnderWay(State, name="search under way", belongs_to="tab", page="plan"):
     run: str | None = None
     """A key for each press of Search, until that search ends."""
     problem: str | None = None
@@ -58,7 +58,7 @@ class SearchUnderWay(State, name="search under way", belongs_to="tab", page="pla
     """The checksum of what that one was asked."""
 
 
-class Designing(State, name="search", belongs_to="study", page="plan"):
+class DesignSettings(State, name="search", belongs_to="study", page="plan"):
     """The tab's settings and its last result. Undo and the autosave cover both."""
 
     learners: tuple[str, ...] = ()
@@ -92,7 +92,7 @@ class Designing(State, name="search", belongs_to="study", page="plan"):
 
     def pair(self, study: Study) -> tuple[Model, Model]:
         """The chosen learners, or else those of the first tab, made up to two with the usual rivals."""
-        offered = choosable(study)
+        offered = _choosable(study)
         if len(self.learners) == 2 and all(label in offered for label in self.learners):
             return offered[self.learners[0]], offered[self.learners[1]]
         own = [model.label for model in planned_models(study, study.view.plan)]
@@ -110,7 +110,7 @@ def _checksum(lane: Group | None) -> int:
     return zlib.crc32(lane.model_dump_json(include={"sequence"}).encode()) if lane else 0
 
 
-class Searched(NamedTuple):
+class _SearchQuestion(NamedTuple):
     """All that decides the result of a search."""
 
     pair: tuple[Model, Model]
@@ -121,39 +121,39 @@ class Searched(NamedTuple):
 
     @classmethod
     def of(cls, session: Session) -> Self:
-        study, designing = session.study, Designing.of(session)
-        return cls(designing.pair(study), designing.lane(study), designing.asked, study.seed, study.trials_per_step)
+        study, settings = session.study, DesignSettings.of(session)
+        return cls(settings.pair(study), settings.lane(study), settings.asked, study.seed, study.trials_per_step)
 
     @property
     def checksum(self) -> int:
         return zlib.crc32(repr(self).encode())
 
 
-def problem_of(session: Session) -> str | None:
+def _problem_of(session: Session) -> str | None:
     """Why the last search found nothing, for as long as the question is the same."""
-    last = session.state(SearchUnderWay)
-    return last.problem if last.problem and last.failed_on == Searched.of(session).checksum else None
+    last = session.state(_SearchUnderWay)
+    return last.problem if last.problem and last.failed_on == _SearchQuestion.of(session).checksum else None
 
 
-def choosable(study: Study) -> dict[str, Model]:
+def _choosable(study: Study) -> dict[str, Model]:
     return {label: model for label, model in offered_models(study).items() if not model.learner.samples}
 
 
 def _with(session: Session, **fields: Any) -> Session:
-    kept = changed(Designing.of(session), readjusted="found" not in fields, **fields)
+    kept = changed(DesignSettings.of(session), readjusted="found" not in fields, **fields)
     kept = changed(kept, made_on=_checksum(kept.lane(session.study)))
-    return stop_design(session).with_state(Designing, **vars(kept))
+    return stop_design(session).with_state(DesignSettings, **vars(kept))
 
 
 @gesture
 def choose_design_lane(session: Session, value: str) -> Session:
-    return _with(session, group=value, limits=changed(Designing.of(session).limits, change=(), steps=None))
+    return _with(session, group=value, limits=changed(DesignSettings.of(session).limits, change=(), steps=None))
 
 
 @gesture
 def choose_design_learner(session: Session, index: int, value: str) -> Session:
     """Choosing the other one swaps the two."""
-    labels = [model.label for model in Designing.of(session).pair(session.study)]
+    labels = [model.label for model in DesignSettings.of(session).pair(session.study)]
     if value == labels[1 - index]:
         labels.reverse()
     labels[index] = value
@@ -163,7 +163,7 @@ def choose_design_learner(session: Session, index: int, value: str) -> Session:
 @gesture
 def set_design_limit(session: Session, key: str, value: Any) -> Session:
     """An empty box takes the usual value."""
-    limits = changed(Designing.of(session).limits, **{key: value or None})
+    limits = changed(DesignSettings.of(session).limits, **{key: value or None})
     limits.largest_in(session.study.paradigm)  # refuses a size that the paradigm does not have
     return _with(session, limits=limits)
 
@@ -171,7 +171,7 @@ def set_design_limit(session: Session, key: str, value: Any) -> Session:
 @gesture
 def toggle_design_limit(session: Session, key: str, member: Any, value: bool) -> Session:
     """Allow a kind of block or mark a block, or take that back."""
-    limits = Designing.of(session).limits
+    limits = DesignSettings.of(session).limits
     members = limits.allowed_in(session.study.paradigm) if key == "allow" else limits.change
     others = [each for each in members if each != member]
     return _with(session, limits=changed(limits, **{key: [*others, member] if value else others}))
@@ -184,32 +184,32 @@ def set_design_marking(session: Session, value: bool) -> Session:
 
 @gesture
 def start_design(session: Session) -> Session:
-    if Designing.of(session).marking and not Searched.of(session).limits.change:
+    if DesignSettings.of(session).marking and not _SearchQuestion.of(session).limits.change:
         raise InputError("tick the blocks that may change first")
-    return stop_design(session).with_state(SearchUnderWay, run=new_key())
+    return stop_design(session).with_state(_SearchUnderWay, run=new_key())
 
 
 @gesture
 def stop_design(session: Session) -> Session:
-    jobs.cancel(session.tab, SEARCH)
-    return session.without_state(SearchUnderWay)
+    jobs.cancel(session.tab, _SEARCH)
+    return session.without_state(_SearchUnderWay)
 
 
 @gesture
 def finish_design(session: Session) -> Session:
-    job = jobs.find(session.tab, SEARCH)
+    job = jobs.find(session.tab, _SEARCH)
     if not (job and job.done) or job.cancelled:
         return session
     if job.error:
         return stop_design(session).with_state(
-            SearchUnderWay, problem=job.error, failed_on=Searched.of(session).checksum
+            _SearchUnderWay, problem=job.error, failed_on=_SearchQuestion.of(session).checksum
         )
     return _with(session, found=job.result)
 
 
 @gesture
 def use_design(session: Session) -> Session:
-    if not (found := Designing.of(session).found):
+    if not (found := DesignSettings.of(session).found):
         raise InputError("search for a design first")
     study = found.added_to(session.study)
     told = f"Added “{study.groups[0].name}”. The other lanes and learners are hidden."
@@ -217,12 +217,12 @@ def use_design(session: Session) -> Session:
 
 
 def head(screen: Screen, planner: Planner) -> list[Any]:
-    if screen.session.state(SearchUnderWay).run:
+    if screen.session.state(_SearchUnderWay).run:
         job = _search(screen)
         if job.done and not job.cancelled:
             return [html.Span(**on(now=do(finish_design)))]
         return [progress(job.progress, "Searching"), button("Stop", do(stop_design), name="stop-design")]
-    if not screen.once(_found) or problem_of(screen.session):
+    if not screen.once(_found) or _problem_of(screen.session):
         return [button("Search", do(start_design), kind="primary", name="start-design")]
     needed = screen.once(_Counting(planner)).needed
     kind: Kind = "primary" if needed and needed.saves_people else "plain"
@@ -231,11 +231,11 @@ def head(screen: Screen, planner: Planner) -> list[Any]:
 
 
 def status(screen: Screen, planner: Planner) -> Any:
-    if problem := problem_of(screen.session):
+    if problem := _problem_of(screen.session):
         return alert(problem, "design-problem")
     if not (found := screen.once(_found)):
         return None
-    outdated = Designing.of(screen.session).readjusted or _outdated(found, screen.study)
+    outdated = DesignSettings.of(screen.session).readjusted or _outdated(found, screen.study)
     since = html.Strong(" The settings, the lane or a learner have changed since this search.") if outdated else None
     counted = screen.once(_Counting(planner))
     waiting = (
@@ -252,7 +252,7 @@ def status(screen: Screen, planner: Planner) -> Any:
 
 
 def stage(screen: Screen, planner: Planner) -> Any:
-    if problem_of(screen.session):
+    if _problem_of(screen.session):
         return None
     if not (found := screen.once(_found)):
         return html.P(_INVITATION, className="quiet invitation")
@@ -263,7 +263,7 @@ def stage(screen: Screen, planner: Planner) -> Any:
         html.Div(counted.note, className="quiet"),
         plot(screen, design_figure(found), width=860),
     ]
-    return html.Div(parts, className="designed outdated" if screen.session.state(SearchUnderWay).run else "designed")
+    return html.Div(parts, className="designed outdated" if screen.session.state(_SearchUnderWay).run else "designed")
 
 
 def report(screen: Screen, planner: Planner) -> Report:
@@ -272,19 +272,19 @@ def report(screen: Screen, planner: Planner) -> Report:
 
 
 def _found(screen: Screen) -> Design | None:
-    return Designing.of(screen.session).found
+    return DesignSettings.of(screen.session).found
 
 
 def _search(screen: Screen) -> jobs.Job:
     """The search's job. It starts afresh if the question changes on the way, as it can by Undo."""
-    study, asked = screen.study, Searched.of(screen.session)
+    study, asked = screen.study, _SearchQuestion.of(screen.session)
 
     def work(job: jobs.Job) -> Design:
         return design(
             asked.pair, study, group=asked.lane.name if asked.lane else None, progress=job.report, **dict(asked.limits)
         )
 
-    return jobs.watch(screen, SEARCH, (screen.session.state(SearchUnderWay).run, asked), work)
+    return jobs.watch(screen, _SEARCH, (screen.session.state(_SearchUnderWay).run, asked), work)
 
 
 class _Counted(NamedTuple):
@@ -307,7 +307,7 @@ class _Counting:
             screen.once(_found),
             self.planner.pilot(screen),
         )
-        if not found or screen.session.state(SearchUnderWay).run:
+        if not found or screen.session.state(_SearchUnderWay).run:
             jobs.cancel(screen.session.tab, _NEEDED)
             return _Counted(None, "")
 
@@ -335,9 +335,9 @@ def _outdated(found: Design, study: Study) -> bool:
 
 
 def side(screen: Screen, _planner: Planner) -> list[Any]:
-    study, designing = screen.study, Designing.of(screen.session)
-    pair, lane, limits = designing.pair(study), designing.lane(study), designing.limits
-    titles = {label: model.title for label, model in choosable(study).items()}
+    study, settings = screen.study, DesignSettings.of(screen.session)
+    pair, lane, limits = settings.pair(study), settings.lane(study), settings.limits
+    titles = {label: model.title for label, model in _choosable(study).items()}
     tip = "A learner that samples, such as COIN, is too slow to refit and is not listed"
     parts = [html.H2("Tell apart", title=tip)]
     for index, model in enumerate(pair):
@@ -349,7 +349,7 @@ def side(screen: Screen, _planner: Planner) -> list[Any]:
     names = {group.name: group.name for group in study.groups}
     lanes = select(names, lane.name, do(choose_design_lane), "The lane to improve on", "design-group")
     scopes = {False: "All of it", True: "Some blocks"}
-    scope = choice(scopes, designing.marking, do(set_design_marking), "What may change", "design-marking")
+    scope = choice(scopes, settings.marking, do(set_design_marking), "What may change", "design-marking")
     steps = _box("steps", limits.steps or lane.steps, f"From {MIN_STEPS} to {MAX_STEPS:,} steps", "steps")
     paradigm, words = study.paradigm, kinds_in(study.paradigm)
     allowed, tip = (
@@ -368,11 +368,11 @@ def side(screen: Screen, _planner: Planner) -> list[Any]:
         html.H2("Schedule"),
         field("Improve on", lanes),
         field("Change", scope),
-        _marks(lane, limits) if designing.marking else field("Length", steps),
+        _marks(lane, limits) if settings.marking else field("Length", steps),
         field("Angles up to" if paradigm.is_rotation else "Sizes up to", largest),
         field(
             "At most",
-            _box("blocks", designing.asked.most_blocks(lane), "The most blocks that the lane may have", "blocks"),
+            _box("blocks", settings.asked.most_blocks(lane), "The most blocks that the lane may have", "blocks"),
         ),
         html.H2("Allowed"),
         html.Div([_kind(kind, words[kind], kind in allowed) for kind in words if kind in kinds], className="boxes"),

@@ -29,7 +29,7 @@ _PATIENCE = 0.15
 
 
 @dataclass(frozen=True)
-class Planned:
+class PlanSoFar:
     """The plan, as far as it has come."""
 
     plan: Plan | None = None
@@ -59,29 +59,29 @@ class Planner:
     def pilot(self, screen: Screen) -> Data | None:
         return None if screen.session.state(Pilot).unused else self.open_data(screen)
 
-    def planned(self, screen: Screen) -> Planned:
+    def planned(self, screen: Screen) -> PlanSoFar:
         return screen.once(self._planned)
 
-    def _planned(self, screen: Screen) -> Planned:
+    def _planned(self, screen: Screen) -> PlanSoFar:
         session, study, settings = screen.session, screen.study, screen.study.view.plan
         if self.file_name(screen) and not session.state(Pilot).unused and not screen.once(self.read):
-            return Planned(doing="Reading the data")
+            return PlanSoFar(doing="Reading the data")
         pilot, fitted = self.pilot(screen), settings.question in ("learners", "parameter")
 
-        def work(job: jobs.Job) -> Planned:
+        def work(job: jobs.Job) -> PlanSoFar:
             for model in true_models(study, settings) if fitted else ():
                 prepare(model.learner)
             workers = Workers.reporting(
                 partial(job.report, rest=True),
                 kept=job.kept,
-                preview=lambda plan: setattr(job, "result", Planned(plan)),
+                preview=lambda plan: setattr(job, "result", PlanSoFar(plan)),
             )
-            return Planned(plan_of(study, settings, pilot, workers))
+            return PlanSoFar(plan_of(study, settings, pilot, workers))
 
         view = study.view
         request = (study.essentials, view.hidden_groups, view.model, view.explore.population, settings, pilot)
         last = jobs.find(session.tab, _PLAN)
-        before = replace(last.result, outdated=True) if last and last.result and not last.error else Planned()
+        before = replace(last.result, outdated=True) if last and last.result and not last.error else PlanSoFar()
         if not session.state(PlanInView).paused:
             job = jobs.watch(screen, _PLAN, request, work, before, 0.05 if fitted else _PATIENCE)
         else:  # after Cancel no work starts, and what had been found stays
@@ -89,7 +89,7 @@ class Planner:
                 last.cancel()
             job = last if last and last.request == request else jobs.Job(request, result=before)
         if job.error:
-            return Planned(problem=job.error)
+            return PlanSoFar(problem=job.error)
         doing = "Refining" if job.result.plan and not job.result.outdated else "Simulating"
         return replace(job.result, doing=doing if job.cancelled or not job.done else None, share=job.progress)
 

@@ -44,6 +44,47 @@ _TASK = "People point without seeing their hand, and flashes of a cursor hint wh
 _TRANSITION = "People have learnt to point 4 or 8 cm too high. Three movements show them which; then the cursor goes."
 
 
+def _toolbar(screen: Screen) -> list[Any]:
+    experiment = edits.experiment_of(screen.study)
+    names = {name: name.capitalize() for name in get_args(ExperimentName)}
+    tabs = choice(names, experiment, do(set_value, place=["view", "reach", "experiment"]), "Experiment", "experiment")
+    if experiment not in CONTEXTS:
+        return [tabs, html.Span(_TRANSITION, className="quiet")]
+
+    chips = []
+    for context, side in zip(CONTEXTS[experiment], tracks.SIDES, strict=True):
+        add = do(tracks.add_reach_flash, context=context)
+        extra = on(click=add, drag={"kind": "reach-flash", "gesture": add}) | attributes(f"palette-{context}")
+        tip = f"A glimpse of the cursor under the {context} context. Drag it onto a reach, or click."
+        chips.append(html.Button([html.I(className=f"glimpse {side}"), context.capitalize()], title=tip, **extra))
+    shown = edits.shown(screen.study)
+    others = {reach.name: reach.name for reach in edits.available(screen.study) if reach not in shown}
+    more = {"": f"Show one of {len(others)} more"} | others
+    return [
+        tabs,
+        html.Span("Drag in a flash", className="quiet"),
+        *chips,
+        button([icon("plus"), "Reach"], do(tracks.add_reach), "Add a reach", kind="quiet", name="add-reach"),
+        *([select(more, "", do(tracks.bring_out_reach), "Show another reach", "other-reaches")] if others else []),
+    ]
+
+
+def _beside_tracks(panel: Panel) -> Panel:
+    """The tracks and the rivals' boxes are the legend; and an axis that holds still is quicker to paint."""
+    panel = replace(panel, series=tuple(replace(series, label="") for series in panel.series))
+    if panel.key != "trials":
+        return replace(panel, weight=max(len(panel.y.ticks or ()) / 4, 1))  # a line of text for each end point
+    return replace(panel, y=Axis(panel.y.label, (-3, 103)))
+
+
+def _plots(screen: Screen) -> Any:
+    lines = screen.once(tracks.lines)
+    figure = reach_figure(screen.study, lines)
+    if lines:
+        figure = replace(figure, panels=tuple(map(_beside_tracks, figure.panels[1:])), columns=1)
+    return Plot(figure=to_plotly(figure, screen.look(height=540)), label=figure.title)
+
+
 def observer(screen: Screen) -> list[Any]:
     return observer_card(screen, _IDLE[edits.experiment_of(screen.study)])
 
@@ -104,47 +145,6 @@ def inspector(screen: Screen) -> list[Any] | None:
         )
     nothing = note("No flashes: drag one onto the reach.")
     return [row(html.H2("Reach"), name, remove), *(rows or [nothing])]
-
-
-def _toolbar(screen: Screen) -> list[Any]:
-    experiment = edits.experiment_of(screen.study)
-    names = {name: name.capitalize() for name in get_args(ExperimentName)}
-    tabs = choice(names, experiment, do(set_value, place=["view", "reach", "experiment"]), "Experiment", "experiment")
-    if experiment not in CONTEXTS:
-        return [tabs, html.Span(_TRANSITION, className="quiet")]
-
-    chips = []
-    for context, side in zip(CONTEXTS[experiment], tracks.SIDES, strict=True):
-        add = do(tracks.add_reach_flash, context=context)
-        extra = on(click=add, drag={"kind": "reach-flash", "gesture": add}) | attributes(f"palette-{context}")
-        tip = f"A glimpse of the cursor under the {context} context. Drag it onto a reach, or click."
-        chips.append(html.Button([html.I(className=f"glimpse {side}"), context.capitalize()], title=tip, **extra))
-    shown = edits.shown(screen.study)
-    others = {reach.name: reach.name for reach in edits.available(screen.study) if reach not in shown}
-    more = {"": f"Show one of {len(others)} more"} | others
-    return [
-        tabs,
-        html.Span("Drag in a flash", className="quiet"),
-        *chips,
-        button([icon("plus"), "Reach"], do(tracks.add_reach), "Add a reach", kind="quiet", name="add-reach"),
-        *([select(more, "", do(tracks.bring_out_reach), "Show another reach", "other-reaches")] if others else []),
-    ]
-
-
-def _beside_tracks(panel: Panel) -> Panel:
-    """The tracks and the rivals' boxes are the legend; and an axis that holds still is quicker to paint."""
-    panel = replace(panel, series=tuple(replace(series, label="") for series in panel.series))
-    if panel.key != "trials":
-        return replace(panel, weight=max(len(panel.y.ticks or ()) / 4, 1))  # a line of text for each end point
-    return replace(panel, y=Axis(panel.y.label, (-3, 103)))
-
-
-def _plots(screen: Screen) -> Any:
-    lines = screen.once(tracks.lines)
-    figure = reach_figure(screen.study, lines)
-    if lines:
-        figure = replace(figure, panels=tuple(map(_beside_tracks, figure.panels[1:])), columns=1)
-    return Plot(figure=to_plotly(figure, screen.look(height=540)), label=figure.title)
 
 
 def _layout() -> Any:

@@ -12,14 +12,14 @@ from reachlab.models.paradigms import Paradigm
 
 
 @dataclass(frozen=True)
-class At:
+class ItemAddress:
     """Where an item is: the id of one in a lane, and the path into it if that is a repeat."""
 
     item: str
     path: tuple[str | int, ...] = ()
 
-    def within(self, *path: str | int) -> "At":
-        return At(self.item, (*self.path, *path))
+    def within(self, *path: str | int) -> "ItemAddress":
+        return ItemAddress(self.item, (*self.path, *path))
 
     def do(self, handler: Any, **arguments: Any) -> Gesture:
         return do(handler, item=self.item, path=list(self.path), **arguments)
@@ -65,5 +65,5 @@ def number(
     return html.Label([handle(label), box, handle(unit)], className="labelled")
 
 
-def field(at: At, item: Any, key: str, label: str, tip: str, scale: Scrubbing, unit: str = "") -> html.Label:
+def field(at: ItemAddress, item: Any, key: str, label: str, tip: str, scale: Scrubbing, unit: str = "") -> html.Label:
     return number(label, getattr(item, key), at.set(key), tip, scale, unit, key)

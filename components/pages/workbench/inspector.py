@@ -6,7 +6,7 @@ from typing import Any
 from reachlab.components import html
 from reachlab.components.figures.timeline import item_label
 from reachlab.components.pages.workbench import editing, viewing
-from reachlab.components.pages.workbench.fields import COUNTS, At, Scrubbing, field
+from reachlab.components.pages.workbench.fields import COUNTS, ItemAddress, Scrubbing, field
 from reachlab.components.pages.workbench.item_inspector import block_fields, table_fields
 from reachlab.components.pages.workbench.palette import feedbacks_in
 from reachlab.components.runtime.gestures import Gesture, do
@@ -32,7 +32,7 @@ def inspector(screen: Screen) -> list[Any]:
     if len(selection) > 1:
         return [_head(f"{len(selection)} items"), *_several(screen)]
     item = get(screen.study, slots_of(screen.session.ids, selection)[0].place)
-    return [_head(_KINDS[item.kind][0]), *_fields(screen, At(selection[0]), item)]
+    return [_head(_KINDS[item.kind][0]), *_fields(screen, ItemAddress(selection[0]), item)]
 
 
 def _head(title: str) -> html.Div:
@@ -68,11 +68,11 @@ def _group(screen: Screen) -> list[Any]:
     ]
 
 
-def _fields(screen: Screen, at: At, item: Item) -> list[Any]:
+def _fields(screen: Screen, at: ItemAddress, item: Item) -> list[Any]:
     return _KINDS[item.kind][1](screen, at, item)
 
 
-def _rest(_: Screen, at: At, rest: Rest) -> list[Any]:
+def _rest(_: Screen, at: ItemAddress, rest: Rest) -> list[Any]:
     return [
         row(field(at, rest, "minutes", "Length", "Minutes of rest", Scrubbing(0, 10_080), "min")),
         note("A learner forgets in a rest if its parameter “rest steps” is above 0, or its equations read dt."),
@@ -83,7 +83,7 @@ def _day(*_: Any) -> list[Any]:
     return [note("24 hours pass. The learner's parameters set how much it forgets.")]
 
 
-def _repeat(screen: Screen, at: At, repeat: Repeat) -> list[Any]:
+def _repeat(screen: Screen, at: ItemAddress, repeat: Repeat) -> list[Any]:
     inner = [
         html.Details(
             [
@@ -105,7 +105,7 @@ def _repeat(screen: Screen, at: At, repeat: Repeat) -> list[Any]:
     return [settings, *inner, *([note(f"Unwrap it to edit the other {more:,}.")] if more > 0 else [])]
 
 
-_KINDS: dict[str, tuple[str, Callable[[Screen, At, Any], list[Any]]]] = {
+_KINDS: dict[str, tuple[str, Callable[[Screen, ItemAddress, Any], list[Any]]]] = {
     "block": ("Block", block_fields),
     "table": ("Table", table_fields),
     "rest": ("Rest", _rest),

@@ -5,7 +5,7 @@ from typing import Any
 
 from reachlab.components import html
 from reachlab.components.pages.workbench import editing
-from reachlab.components.pages.workbench.fields import COUNTS, At, Scrubbing, field, number, perturbations
+from reachlab.components.pages.workbench.fields import COUNTS, ItemAddress, Scrubbing, field, number, perturbations
 from reachlab.components.pages.workbench.palette import feedbacks_in
 from reachlab.components.pages.workbench.pasting import paste_at_cell
 from reachlab.components.runtime.gestures import do, on, set_value
@@ -46,7 +46,7 @@ _RANDOM = {
 _ROWS = 5
 
 
-def block_fields(screen: Screen, at: At, block: Block) -> list[Any]:
+def block_fields(screen: Screen, at: ItemAddress, block: Block) -> list[Any]:
     paradigm, channel = screen.study.paradigm, block.feedback == "channel"
     effector = _effector_choice(screen, at, block)
     steps = field(at, block, "steps", "for" if effector else "Length", "Number of steps", COUNTS, "steps")
@@ -64,7 +64,7 @@ def block_fields(screen: Screen, at: At, block: Block) -> list[Any]:
     ]
 
 
-def _effector_choice(screen: Screen, at: At, stretch: Block | Table) -> Any:
+def _effector_choice(screen: Screen, at: ItemAddress, stretch: Block | Table) -> Any:
     """Only a rotation study has a wrist and an arm, unless a lane brought the wrist with it."""
     study = screen.study
     if not study.paradigm.is_rotation and not any("effector" in schedule_of(group).used for group in study.groups):
@@ -73,7 +73,7 @@ def _effector_choice(screen: Screen, at: At, stretch: Block | Table) -> Any:
     return choice(_EFFECTORS, chosen, at.set("effector"), "Effector of all its steps", "effector")
 
 
-def _angles(at: At, block: Block, paradigm: Paradigm) -> list[Any]:
+def _angles(at: ItemAddress, block: Block, paradigm: Paradigm) -> list[Any]:
     """Under a clamp the perturbation does nothing, so the clamp takes its place."""
     scale, unit, word = perturbations(paradigm), paradigm.unit, paradigm.perturbation.capitalize()
     if block.feedback == "clamp":
@@ -85,7 +85,7 @@ def _angles(at: At, block: Block, paradigm: Paradigm) -> list[Any]:
     ]
 
 
-def _flashes(at: At, block: Block) -> list[Any]:
+def _flashes(at: ItemAddress, block: Block) -> list[Any]:
     add = at.do(editing.add_flash)
     ruler = html.Div(
         [_flash(at, index, flash.at_cm) for index, flash in enumerate(block.flashes)],
@@ -103,7 +103,7 @@ def _flashes(at: At, block: Block) -> list[Any]:
     ]
 
 
-def _flash(at: At, index: int, at_cm: float) -> html.Button:
+def _flash(at: ItemAddress, index: int, at_cm: float) -> html.Button:
     move, remove = at.set("flashes", index, "at_cm"), at.do(editing.remove_flash, index=index)
     keys = {
         "ArrowLeft": move | {"value": max(at_cm - _FLASH_GRAIN, 0)},
@@ -121,7 +121,7 @@ def _flash(at: At, index: int, at_cm: float) -> html.Button:
     )
 
 
-def _more(screen: Screen, at: At, block: Block) -> html.Details:
+def _more(screen: Screen, at: ItemAddress, block: Block) -> html.Details:
     paradigm = screen.study.paradigm
     used = ", ".join(_in_use(block, paradigm))
     summary = html.Summary(
@@ -163,7 +163,7 @@ def _in_use(block: Block, paradigm: Paradigm) -> list[str]:
     return [text for text, used in words.items() if used]
 
 
-def _dial(at: At, block: Block) -> html.Div:
+def _dial(at: ItemAddress, block: Block) -> html.Div:
     """Seen from above: 0° is to the right, and angles run counter-clockwise."""
     chosen = {target % 360 for target in block.targets}
     spots = []
@@ -182,7 +182,7 @@ def _dial(at: At, block: Block) -> html.Div:
     return html.Div([*marks, *spots], className="dial", role="group", **attributes("dial", label="Targets"))
 
 
-def _targets(screen: Screen, at: At, block: Block) -> list[Any]:
+def _targets(screen: Screen, at: ItemAddress, block: Block) -> list[Any]:
     listed = ", ".join(f"{target:.10g}" for target in block.targets)
     box = text_box(listed, at.do(editing.set_targets), "Directions in degrees, in their order", name="targets")
     arrange, trials = at.do(editing.arrange_targets), screen.study.trials_per_step
@@ -218,7 +218,7 @@ def _averaged_note(screen: Screen) -> html.Div | None:
     )
 
 
-def _conditions_row(screen: Screen, at: At, stretch: Block | Table) -> html.Div:
+def _conditions_row(screen: Screen, at: ItemAddress, stretch: Block | Table) -> html.Div:
     """A box for the interval and for each of the study's own conditions, and one that adds another."""
     boxes = []
     for name in dict.fromkeys([*stretch.condition_names, *own_conditions_of(screen.study)]):
@@ -242,7 +242,7 @@ def _conditions_row(screen: Screen, at: At, stretch: Block | Table) -> html.Div:
     return html.Div([*boxes, new], className="row conditions")
 
 
-def _probes(at: At, block: Block, paradigm: Paradigm) -> html.Div:
+def _probes(at: ItemAddress, block: Block, paradigm: Paradigm) -> html.Div:
     """In a force field they are the channel trials."""
     counts = sorted({*range(2, 13), 15, 16, 20, 25, 30, 40, 50, block.probe_every or 2})
     options = {"": "none"} | {
@@ -268,7 +268,7 @@ def _ordinal(count: int) -> str:
     return f"{count}{'th' if 10 < count % 100 < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(count % 10, 'th')}"
 
 
-def _random(at: At, block: Block, paradigm: Paradigm) -> list[html.Div]:
+def _random(at: ItemAddress, block: Block, paradigm: Paradigm) -> list[html.Div]:
     half = perturbations(paradigm).grain / 2
     sds, unit = Scrubbing(half, paradigm.limit, half), paradigm.unit
     used = {kind: getattr(block, kind) != RANDOM_KINDS[kind][False] for kind in _RANDOM}
@@ -297,7 +297,7 @@ def _random(at: At, block: Block, paradigm: Paradigm) -> list[html.Div]:
     return [row(html.Span("Random", className="quiet"), *switches), *([settings] if block.random else [])]
 
 
-def table_fields(screen: Screen, at: At, table: Table) -> list[Any]:
+def table_fields(screen: Screen, at: ItemAddress, table: Table) -> list[Any]:
     name = "-".join(map(str, (at.item, *at.path)))
     shown = screen.session.state(editing.RowsShown)
     first = min(shown.first, max(table.steps - _ROWS + 1, 1)) if shown.table == name else 1
@@ -318,7 +318,7 @@ def table_fields(screen: Screen, at: At, table: Table) -> list[Any]:
     ]
 
 
-def _cells(at: At, table: Table, rows: range, paradigm: Paradigm) -> html.Table:
+def _cells(at: ItemAddress, table: Table, rows: range, paradigm: Paradigm) -> html.Table:
     def wanted(key: str) -> bool:
         condition = condition_called(key)
         if condition.only_with:
@@ -338,7 +338,7 @@ def _cells(at: At, table: Table, rows: range, paradigm: Paradigm) -> html.Table:
     return html.Table([html.Thead(head), html.Tbody(body)], className="cells", **attributes("cells"))
 
 
-def _cell(at: At, columns: dict[str, tuple[Any, ...]], key: str, index: int, paradigm: Paradigm) -> Any:
+def _cell(at: ItemAddress, columns: dict[str, tuple[Any, ...]], key: str, index: int, paradigm: Paradigm) -> Any:
     value, feedback = columns[key][index], columns["feedback"][index]
     change, label, name = at.do(editing.set_cell, key=key, row=index), f"{key} in row {index + 1:,}", f"cell-{key}"
     condition = condition_called(key)
