@@ -1,5 +1,6 @@
 """Learning curves for a paper: the workbench's panels that say something, and then the experiment's result."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -64,7 +65,8 @@ def printed_curves(study: Study, solve: Solver = outcome_of) -> Figure:
     wanted: tuple[str, ...] | None = view.result_panels
     if wanted is None and len(view.panels) > _CHOSEN:
         panels = _telling(study, now, panels)
-        wanted = _worthwhile(study, result) if result and shown_span(study) == whole_span(study) else ()
+        has_its_point = view.pinned or shown_span(study) != whole_span(study)
+        wanted = _worthwhile(study, result) if result and not has_its_point else ()
         if view.export.height_mm:  # which was chosen for the screen's number of rows
             rows = len(wanted) if view.export.width_mm < _ABREAST_MM else bool(wanted)
             panels = panels[: max(len(screen.panels) - rows, 1)]
@@ -73,12 +75,8 @@ def printed_curves(study: Study, solve: Solver = outcome_of) -> Figure:
     closer = [make(study, now, result, key) for name, make in makers.items() if result and name in (wanted or ())]
     closer = [replace(panel, small=True, least_ems=_ONE_COLUMN_EMS) for panel in closer if panel.series]
     if result and [panel.key for panel in closer] == ["test"]:
-        closer = [
-            replace(
-                closer[0],
-                caption=f"{closer[0].caption} {result_in_words(study, _curves(study, now, key), result, key)}",
-            )
-        ]
+        told = result_in_words(study, _curves(study, now, key), result, key)
+        closer = [replace(closer[0], caption=f"{closer[0].caption} {told}")]
     over_time = [_for_print(panel, study, now, {each.key for each in closer}) for panel in panels]
     lone = changed(study, models=(study.selected_model,), view=changed(view, panels=("posterior",), pinned=None))
     return replace(
@@ -128,7 +126,7 @@ def _telling(study: Study, now: Outcomes, panels: tuple[Panel, ...]) -> tuple[Pa
             kept += curves_figure(hand, now=now).panels if "prediction" not in shown_panels(study) else ()
         elif (
             panel.key in COMPARED
-            or now.pinned
+            or any(each.style.emphasis == "ghost" for each in panel.series)
             or is_hidden(study.view, study.selected_model.label)
             or (now.inner and not crowded and not _is_idle(panel, now.inner))
         ):
@@ -174,6 +172,8 @@ def _for_print(panel: Panel, study: Study, now: Outcomes, closer: set[str]) -> P
     compares = panel.key in COMPARED
     series = [_evenly(each) if compares else each for each in panel.series]
     legend = [replace(each, style=_even(each.style)) if compares else each for each in panel.legend or ()]
+    if study.view.pinned:
+        legend = [replace(each, label=re.sub(r"(^|, )pinned$", r"\1earlier", each.label)) for each in legend]
     if "result" in closer:  # people's values stand there
         series = [each for each in series if each.meta.get("model") != "people"]
         legend = [each for each in legend if each.kind != "points"]
@@ -230,7 +230,9 @@ def _test_panel(study: Study, now: Outcomes, result: MainResult, key: str) -> Pa
     x = Axis(label, (min(ends[0], default=1) - 0.5, max(ends[1], default=1) + 0.5))
     y_axis, marks = Axis(axis_labels(study)[key]), [ZERO]
     if key == "error" and result.stretch == MainResult.stretch:
-        marks.append(Mark(0.5, WINDOW + 0.5, "early", "highlight"))
+        marks.append(
+            Mark(0.5, WINDOW + 0.5, "early", "highlight", meaning=f"“Early” is the first {WINDOW} {step_word(study)}s.")
+        )
     if not from_one and len(now.curves) == len(compared.models):
         marks += open_loop_marks(now.curves[0].schedule)
     caption += "".join(f" The curves of {joined_with_and(names)} coincide." for names in _coinciding(series))
@@ -350,6 +352,7 @@ def _panel_caption(panel: Panel, study: Study, now: Outcomes, with_people: bool)
     name = panel.y.label.split(" (")[0]
     symbol = "" if name in ("state", "variance", "uncertainty") else f" {name.removeprefix('state ')}"
     watched, parts = now.inner and now.inner.watched, len(panel.series) > 1
+    each = f"each {name[2:-1]}" if name.startswith("P(") else "each possibility"
     told = {
         "error": f"The error on each {step}: the part of the {perturbation} that is not yet made up for.",
         "prediction": f"The adaptation on each {step}: the learner's compensation for the perturbation.",
@@ -358,11 +361,11 @@ def _panel_caption(panel: Panel, study: Study, now: Outcomes, with_people: bool)
         "gain": f"The share of each error that {who} learns{of_group} ({name}).",
         "uncertainty": f"The variance{symbol} of each estimate of {whose}.",
         "posterior": f"{panel.y.label}, stacked: the probability that "
-        + (f"an ideal observer{of_group} gives to each {perturbation}." if watched else f"{whose} gives to each."),
+        + (f"an ideal observer{of_group} gives to each {perturbation}." if watched else f"{whose} gives to {each}."),
     }[panel.key]
     if now.inner and (note := now.inner.notes.get(panel.key)):
         told += f" ({note[0].upper()}{note[1:]}.)"
-    people = next((each for each in panel.series if each.meta.get("model") == "people"), None)
+    people = any(series.meta.get("model") == "people" for series in panel.series)
     if people and with_people and (result := visible_result(study)):
         told += f" {result.people}"
     return told

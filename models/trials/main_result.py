@@ -211,9 +211,11 @@ def _as_krakauer_printed(result: MainResult, experiment: Experiment, groups: Seq
     )
     if not data:
         return None
+    naive = {datum.terms[1].group for datum in data}
+    whose = "a naive group with the same effector" if len(naive) > 1 else f"the naive “{min(naive)}”"
     meaning = (
-        f"The benefit of earlier training, which is the mean error in the first {WINDOW} {{step}}s of a naive group "
-        "with the same effector, minus that in the last block"
+        f"The benefit of earlier training, which is the mean error in the first {WINDOW} {{step}}s of "
+        f"{whose.replace('{', '{{').replace('}', '}}')}, minus that in the last block"
     )
     people = (
         "Below 0, earlier training interfered. Points are people's values as printed by Krakauer et al. 2006, "

@@ -69,8 +69,8 @@ def test_many_groups_under_many_learners_are_explained_apart():
         "Two rates",
         "Delta rule",
         *"abcd",
-        "e, pinned",
-        "Kalman learner, pinned",
+        "e, earlier",
+        "Kalman learner, earlier",
     ]
 
 
