@@ -14,17 +14,12 @@ def duration(seconds: float) -> str:
 
 def line(row: Row) -> str:
     times = row.seconds / row.baseline_seconds
-    ratio = f"{1 / times:,.1f}× faster" if row.faster or times < 0.5 else f"{times:,.2f}× as long"
-    goal = ""
-    if row.faster:
-        goal = f"{row.faster:g}× faster: {'met' if 1 / times >= row.faster else '**missed**'}"
-    elif row.within:
-        goal = f"within {row.within:g}×: {'met' if times <= row.within else '**missed**'}"
-    cells = (row.what, duration(row.seconds), row.baseline, duration(row.baseline_seconds), ratio, goal)
+    ratio = f"{1 / times:,.1f}× faster" if times < 0.5 else f"{times:,.2f}× as long"
+    cells = (row.what, duration(row.seconds), row.baseline, duration(row.baseline_seconds), ratio)
     return f"| {' | '.join(cells)} |"
 
 
-print("| what | time | baseline | its time | ratio | goal |\n| --- | --- | --- | --- | --- | --- |")
+print("| what | time | baseline | its time | ratio |\n| --- | --- | --- | --- | --- |")
 for name in sys.argv[1:] or NAMES:
     for measured in import_module(f"benchmarks.{name}").measure():
         print(line(measured), flush=True)

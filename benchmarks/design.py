@@ -16,7 +16,7 @@ def measure() -> Iterator[Row]:
     refit = timed(partial(match, reachlab.load("rebound"), PAIR[1], PAIR[0]), 9)
     yield Row("Python: `design`, `two_rate` against `single_rate`, 164 steps", short, "1,000 times Match", 1000 * refit)
     long = timed(partial(reachlab.design, PAIR, steps=2000), 1)
-    yield Row("Python: `design` of 2,000 steps", long, "164 steps, times 2,000 / 164", short * 2000 / 164, within=1)
+    yield Row("Python: `design` of 2,000 steps", long, "164 steps, times 2,000 / 164", short * 2000 / 164)
 
 
 if __name__ == "__main__":

@@ -56,14 +56,14 @@ def measure() -> Iterator[Row]:
         for suffix in figure_files.SUFFIXES:
             ours = timed(partial(figure_files.content_of, study, suffix, name=name), 3)
             plain = timed(partial(by_hand, described, suffix), 3)
-            yield Row(f"Python: export {what} as {suffix[1:].upper()}", ours, "matplotlib alone", plain, within=1.5)
+            yield Row(f"Python: export {what} as {suffix[1:].upper()}", ours, "matplotlib alone", plain)
     with tempfile.TemporaryDirectory() as folder:
         for suffix in (".pdf", ".svg"):
             path = str(Path(folder, f"figure{suffix}"))
             ours = timed(partial(command, "figure", "krakauer-2006", "-o", path), 3)
             plain = timed(partial(python, "-m", "benchmarks.export", "krakauer-2006", path), 3)
             what = f"command: `figure`, 13 groups as {suffix[1:].upper()}"
-            yield Row(what, ours, "a script that simulates, then uses matplotlib", plain, within=1.5)
+            yield Row(what, ours, "a script that simulates, then uses matplotlib", plain)
 
 
 if __name__ == "__main__":

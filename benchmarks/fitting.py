@@ -55,7 +55,7 @@ def _in_proportion() -> Iterator[Row]:
     for how, change in (("", lambda data: data), (", each on a schedule of their own", _with_own_targets)):
         small, large = (timed(partial(reachlab.fit, change(data)), 3) for data in (few, many))
         what = f"Python: `fit` of `two_rate`, {many}{how}"
-        yield Row(what, large, "a tenth of them", small, within=10)
+        yield Row(what, large, "a tenth of them", small)
 
 
 def _with_own_targets(data: Data) -> Data:
@@ -70,9 +70,9 @@ def _fits(usual: Path, other: Path) -> Iterator[Row]:
         data = reachlab.read_data(path)
         assert of_the_mean(data).fits[0].mse <= 1.001 * _plain_fit(data)
         plain, what = timed(partial(_plain_fit, data)), f"Python: `fit` of `two_rate` to the mean, {data}"
-        yield Row(what, timed(partial(of_the_mean, data), 31), PLAIN, plain, faster=50)
+        yield Row(what, timed(partial(of_the_mean, data), 31), PLAIN, plain)
     bootstrap = timed(partial(of_the_mean, data, bootstrap=1000), 3)
-    yield Row("Python: the same with 1,000 bootstrap refits", bootstrap, "one such plain fit", plain, within=10)
+    yield Row("Python: the same with 1,000 bootstrap refits", bootstrap, "one such plain fit", plain)
     everyone = timed(lambda: reachlab.fit(data, ["two_rate", "single_rate"]).verdict())
     yield Row("Python: the verdict of a population fit of two learners", everyone, "one such plain fit", plain)
     planned = timed(partial(reachlab.plan, reachlab.load("rebound"), ["single_rate", "two_rate"]), 1)

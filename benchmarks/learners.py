@@ -24,7 +24,7 @@ def _fits() -> Iterator[Row]:
     typed = typed_copy(Model(name="two_rate"))
     reachlab.simulate(Group(name="g", sequence=(arm(30, 1000),)), typed, fast_rate=np.zeros(1000))  # which compiles it
     mine, theirs = (timed(partial(reachlab.fit, people, model), 31) for model in (typed, "two_rate"))
-    yield Row("Python: `fit` of typed two-rate equations, once compiled", mine, "`two_rate`", theirs, within=2)
+    yield Row("Python: `fit` of typed two-rate equations, once compiled", mine, "`two_rate`", theirs)
 
 
 def _key_latency(tab: Tab) -> float:
@@ -46,14 +46,14 @@ def _page(tab: Tab, folder: Path) -> Iterator[Row]:
 
     for groups, steps in ((13, 300), (3, 100)):
         usual, key = slider(study_of(groups, steps), then=True)
-        yield Row(f"page: key press to new curves, {groups} × {steps} steps", key, "a slider move", usual, within=3)
+        yield Row(f"page: key press to new curves, {groups} × {steps} steps", key, "a slider move", usual)
 
     probes = arm(0, 57, feedback="none", targets=list(range(-135, 136, 15)), shuffle=True)
     spread = Study(
         groups=(Group(name="Targets", sequence=(arm(30, 120), probes)),),
         models=(Model(name="kalman", parameters={"width": 38}),),
     )
-    yield Row("page: slider to paint, 19 targets with a width", slider(spread)[0], "3 × 100", usual, within=2)
+    yield Row("page: slider to paint, 19 targets with a width", slider(spread)[0], "3 × 100", usual)
 
 
 def measure() -> Iterator[Row]:

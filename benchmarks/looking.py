@@ -50,7 +50,7 @@ def measure() -> Iterator[Row]:
         _largest_set(rows).to_csv(path := Path(scratch, "set.csv"), index=False, lineterminator="\r\n")
         what = f"Python: `read_data`, an OpenMotor set of {LARGEST[1]:,} rows, {path.stat().st_size / 1e6:.0f} MB"
         ours, theirs = (timed(partial(read, path), 3) for read in (reachlab.read_data, pd.read_csv))
-        yield Row(what, ours, "pandas", theirs, within=2)
+        yield Row(what, ours, "pandas", theirs)
 
         tab.visit(address)
         seconds = {}

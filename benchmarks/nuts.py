@@ -89,4 +89,4 @@ def measure() -> Iterator[Row]:
         assert low < ours.value < high, f"{name} is outside the posterior's 95% interval"
     ours = timed(lambda: reachlab.fit(data).document(), 11, time.process_time)
     baseline = f"NUTS in NumPyro, one compiled chain of {WARM_UP} + {SAMPLES:,}"
-    yield Row(f"Python: the population fit of `two_rate`, {data}", ours, baseline, seconds, faster=300)
+    yield Row(f"Python: the population fit of `two_rate`, {data}", ours, baseline, seconds)

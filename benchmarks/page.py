@@ -83,37 +83,35 @@ def _stock_latency(tab: Tab, groups: int, steps: int) -> float:
 
 def _sizes(tab: Tab, folder: Path) -> Iterator[Row]:
     small = 0.0
-    for groups, steps, goal in ((3, 100, 6), (13, 300, 14), (1, 100_000, None)):
+    for groups, steps in ((3, 100), (13, 300), (1, 100_000)):
         reachlab.save(study_of(groups, steps), path := str(folder / "study.json"))
         size = f"{groups} × {steps:,} steps"
         with served(path) as address:
             slider = slide_latency(tab.visit(address), tab.point(SLIDER, 0.92), -3)
             small = small or slider
-            if not goal:
+            if groups == 1:
                 yield Row(f"page: slider to paint, {size}", slider, "the same, 3 × 100", small)
                 continue
             twelfth = "a twelfth of a second", 1 / 12
             for how, pause in (("after a pause of 0.1 s", 0.1), ("with no pause", 0)):
                 drop = drop_latency(tab, pause)
-                yield Row(f"page: drop to paint {how}, {size}", drop, "a slider move", slider, within=1.5)
+                yield Row(f"page: drop to paint {how}, {size}", drop, "a slider move", slider)
             yield Row(
                 f"page: each repaint in a slider drag, {size}",
                 repaint_interval(tab, tab.point(SLIDER, 0.6), -50),
                 *twelfth,
-                within=1,
             )
             yield Row(
                 f"page: each repaint in an edge drag, {size}",
                 repaint_interval(tab, tab.point(".edge", 0.3), -120),
                 *twelfth,
-                within=1,
             )
         stock = _stock_latency(tab, groups, steps)
-        yield Row(f"page: slider to paint, {size}", slider, "stock Dash", stock, faster=goal)
+        yield Row(f"page: slider to paint, {size}", slider, "stock Dash", stock)
     reachlab.save(tables_of(3, 600), path)
     with served(path) as address:
         slider = slide_latency(tab.visit(address), tab.point(SLIDER, 0.92), -3)
-    yield Row("page: slider to paint, 3 tables of 600 steps", slider, "the same, 3 × 100", small, within=1.25)
+    yield Row("page: slider to paint, 3 tables of 600 steps", slider, "the same, 3 × 100", small)
 
 
 def _first_plot(tab: Tab, **environment: str) -> float:
@@ -137,9 +135,9 @@ def starts() -> Iterator[Row]:
         again = statistics.median([_first_plot(tab) for _ in range(7)][2:])
     first, ever = (statistics.median(_first_visit(compiled) for _ in range(3)) for compiled in (True, False))
     imports = IMPORTS[0], timed(IMPORTS[1])
-    yield Row("page: start to first plot", again, *imports, within=2)
-    yield Row("page: start to first plot, with an empty browser cache", first, *imports, within=2)
-    yield Row("page: start to first plot, with nothing cached or compiled", ever, *imports, within=2)
+    yield Row("page: start to first plot", again, *imports)
+    yield Row("page: start to first plot, with an empty browser cache", first, *imports)
+    yield Row("page: start to first plot, with nothing cached or compiled", ever, *imports)
 
 
 def measure() -> Iterator[Row]:

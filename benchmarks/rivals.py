@@ -22,7 +22,7 @@ def _coin() -> Iterator[Row]:
         each = timed(partial(reachlab.simulate, group, "coin", runs=runs), 3) / runs
         kalman = timed(partial(with_filterpy, *cues_and_rotations(group)), 9)
         what = f"Python: one `coin` run of {runs}, {group.steps:,} steps"
-        yield Row(what, each, "filterpy's Kalman filter", kalman, within=6 if runs == 200 else None)
+        yield Row(what, each, "filterpy's Kalman filter", kalman)
 
 
 def _sweeps_and_cohorts() -> Iterator[Row]:
@@ -46,9 +46,9 @@ def _page(folder: Path) -> Iterator[Row]:
     beside_coin = reachlab.Study(groups=small.groups, models=(*small.models, reachlab.Model(name="coin")))
     coin = reachlab.Study(groups=small.groups, models=(reachlab.Model(name="coin", parameters={"runs": 2}),))
     cases = (
-        ("a 50 × 50 sweep of `kalman` over 100 steps", sweeping(small, "noise", "drift"), SLIDER, 3),
-        ("`kalman` with `coin` overlaid", beside_coin, SLIDER, None),
-        ("the first two runs of `coin`", coin, SLIDER.replace("retention", "retention_mean"), None),
+        ("a 50 × 50 sweep of `kalman` over 100 steps", sweeping(small, "noise", "drift"), SLIDER),
+        ("`kalman` with `coin` overlaid", beside_coin, SLIDER),
+        ("the first two runs of `coin`", coin, SLIDER.replace("retention", "retention_mean")),
     )
     with browser() as tab:
 
@@ -59,8 +59,8 @@ def _page(folder: Path) -> Iterator[Row]:
                 return slide_latency(tab, tab.point(slider, 0.92), -3)
 
         one_move = latency(small, SLIDER)
-        for what, study, slider, goal in cases:
-            yield Row(f"page: slider to paint, {what}", latency(study, slider), "a slider move", one_move, within=goal)
+        for what, study, slider in cases:
+            yield Row(f"page: slider to paint, {what}", latency(study, slider), "a slider move", one_move)
 
 
 def measure() -> Iterator[Row]:

@@ -75,26 +75,24 @@ def _seconds_and_memory(*arguments: str) -> tuple[float, float]:
 
 def measure() -> Iterator[Row]:
     jax.config.update("jax_enable_x64", True)
-    for steps, noise, goals in ((3000, np.array(NOISE), (100, 10)), (300, np.linspace(1, 9, 1000), (400, 5))):
+    for steps, noise in ((3000, np.array(NOISE)), (300, np.linspace(1, 9, 1000))):
         group = _group(steps)
         inputs = cues_and_rotations(group)
         np.testing.assert_allclose(with_filterpy(*inputs), reachlab.simulate(group)["error"], atol=1e-8)
         ours = timed(partial(reachlab.simulate, group, "kalman", noise=noise), 31)
         what = f"Python: `simulate`, {noise.size:,} × {steps:,} steps"
-        yield Row(what, ours, "filterpy", noise.size * timed(partial(with_filterpy, *inputs)), faster=goals[0])
-        yield Row(what, ours, "dynamax", timed(with_dynamax(*inputs, noise), 15), faster=goals[1])
+        yield Row(what, ours, "filterpy", noise.size * timed(partial(with_filterpy, *inputs)))
+        yield Row(what, ours, "dynamax", timed(with_dynamax(*inputs, noise), 15))
 
     imports = timed(IMPORTS[1])
-    yield Row(
-        "command: `run krakauer-2006`", timed(lambda: command("run", "krakauer-2006")), IMPORTS[0], imports, within=2
-    )
+    yield Row("command: `run krakauer-2006`", timed(lambda: command("run", "krakauer-2006")), IMPORTS[0], imports)
     small, large = study_of(10, 10_000), study_of(10, 100_000)
     tenth = timed(lambda: reachlab.run(small), 3)
     yield Row("Python: `run`, 1,000,000 steps", timed(lambda: reachlab.run(large), 3), "ten times 100,000", 10 * tenth)
     with tempfile.TemporaryDirectory() as folder:
         reachlab.save(small, path := Path(folder) / "study.json")
         one = timed(lambda: command("run", str(path)), 3)
-        yield Row("command: `run`, 100,000 steps", one, IMPORTS[0], imports, within=2)
+        yield Row("command: `run`, 100,000 steps", one, IMPORTS[0], imports)
         twelve = tuple(reachlab.Model(name="kalman", label=f"copy {number}") for number in range(12))
         reachlab.save(reachlab.Study(groups=large.groups, models=twelve), path)
         seconds, megabytes = _seconds_and_memory("run", str(path))

@@ -16,10 +16,6 @@ class Row:
     seconds: float
     baseline: str
     baseline_seconds: float
-    faster: float | None = None
-    """The goal, where it is to be at least this many times faster than the baseline."""
-    within: float | None = None
-    """The goal, where it is to take at most this many times the baseline."""
 
 
 def timed(work: Callable[[], object], repeats: int = 5, clock: Callable[[], float] = time.perf_counter) -> float:

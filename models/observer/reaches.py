@@ -18,6 +18,8 @@ _USUAL_CM = (10, 16, 4, 13, 7, 19, 22, 1, 25, 11.5, 17.5, 5.5)
 
 
 class Flash(Frozen):
+    """A glimpse of the cursor, `at_cm` from the start of a reach."""
+
     at_cm: Annotated[float, between(0, REACH_CM)]
 
 

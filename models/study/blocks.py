@@ -36,6 +36,8 @@ Member = TypeVar("Member")
 
 
 class Block(Stretch):
+    """So many `steps` at one `rotation`, or along a ramp to `rotation_to`, under one kind of `feedback`."""
+
     kind: Literal["block"] = "block"
     effector: Effector = "arm"
     rotation: Annotated[Perturbation, either_name("rotation")] = 0.0

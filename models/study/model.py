@@ -24,6 +24,8 @@ from reachlab.models.parameters import Values, spell_out
 
 
 class Model(Frozen):
+    """The learner called `name`, with its `parameters` set. Any that are left out take their defaults."""
+
     name: Annotated[str, AfterValidator(lambda name: one_of(name.strip().lower(), [*LEARNERS, TYPED]))]
     label: Name = Field(default_factory=lambda known: known.get("name", ""))
     equations: str | None = None

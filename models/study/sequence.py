@@ -52,18 +52,24 @@ class Break(Frozen):
 
 
 class Rest(Break):
+    """A pause of some `minutes` within a day."""
+
     kind: Literal["rest"] = "rest"
     minutes: Annotated[float, between(0, 10_080)] = 5.0
     days: ClassVar[int] = 0
 
 
 class Day(Break):
+    """A night between two sessions."""
+
     kind: Literal["day"] = "day"
     minutes: ClassVar[float] = 0.0
     days: ClassVar[int] = 1
 
 
 class Repeat(Frozen):
+    """A `sequence` several `times` over. With `shuffle`, each pass has an order of its own, drawn from `seed`."""
+
     kind: Literal["repeat"] = "repeat"
     times: Count
     shuffle: bool = False
@@ -113,6 +119,8 @@ def _without_empty(parameters: dict[str, Any]) -> dict[str, Any]:
 
 
 class Group(Frozen):
+    """People who go through one `sequence` of blocks, tables, breaks and repeats: a lane on the page."""
+
     name: Name
     sequence: tuple[Item, ...] = ()
     parameters: Annotated[dict[str, dict[str, Any]], AfterValidator(_without_empty)] = Field(default={})

@@ -78,6 +78,8 @@ class Scene(ShownExperiment):
 
 
 class Study(ShownExperiment):
+    """An experiment's `groups` and `models`, with how they are shown and the `scenes` of a talk. It never changes."""
+
     format: Literal[1] = 1
     name: Name | None = None
     scenes: Annotated[tuple[Scene, ...], Field(max_length=MAX_SCENES)] = ()
