@@ -97,9 +97,9 @@ def pictures(folder: Path) -> None:
         Volunteer(tab.click("try-it")).start().learn(rate=0.2, retention=0.98)
         shoot("task")
         preset("Krakauer et al. 2006")
-        tab.click("present").click("dark")
-        for _ in range(3):
-            tab.click("next-scene")
+        tab.click(tab.find("scene", 3))
+        shoot("scenes")
+        tab.click("present-screen").click("dark").click("show-answer")
         shoot("present")
     reachlab.figure("krakauer-2006-exp3", folder / "figure.png", width_mm=174, dpi=300)
 

@@ -17,6 +17,8 @@ import pytest
 import reachlab
 from reachlab.components.chrome.talk.api import MAX_BYTES as TALK_BYTES
 from reachlab.components.chrome.talk.api import MAX_STEPS as TALK_STEPS
+from reachlab.components.chrome.talk.api import SLIDER_BYTES, SLIDER_SECONDS
+from reachlab.components.chrome.talk.recording import MAX_FRAMES
 from reachlab.components.cli import main
 from reachlab.components.cli.serve import USUAL_PORTS
 from reachlab.components.export.spreadsheet import MAX_WORKBOOK_ROWS
@@ -62,6 +64,7 @@ from reachlab.models.study import files
 from reachlab.models.study.conditions import MAX_CUE, MAX_DIRECTION, MAX_INTERVAL, MAX_OWN
 from reachlab.models.study.embedding import MAX_BYTES as JSON_BYTES
 from reachlab.models.study.experiment import MAX_GROUPS, MAX_MODELS, MAX_REACHES, MAX_TOTAL_STEPS
+from reachlab.models.study.export_view import PAGE_MM, SIZES, ExportView
 from reachlab.models.study.files import MAX_FIGURE_BYTES
 from reachlab.models.study.links import MAX_LENGTH as LINK_LENGTH
 from reachlab.models.study.sequence import MAX_DEPTH, MAX_ITEMS
@@ -124,6 +127,8 @@ def assert_is_sound(path):
         assert "reachlab.runTask" in path.read_text(encoding="utf-8"), path
     elif path.suffix in (".pdf", ".svg", ".png", ".html"):
         assert reachlab.load(path).models, path
+    elif path.suffix == ".txt":
+        assert_has_no_gaps(path.read_text(encoding="utf-8"), path)
     elif path.suffix == ".zip":
         assert zipfile.ZipFile(path).namelist(), path
     else:
@@ -217,6 +222,14 @@ def defaults():
     )  # fmt: skip
     yield "task", (f"more than {LONG} reaches", f"holds {USUAL_PARTICIPANTS} people a group")
     yield "fitting", (f"evidence is higher by {CLEAR},",)
+    sizes = {name: f"{width:g}" for name, (width, _) in SIZES.items()}
+    yield "figures", (f"One column ({sizes['one-column']} mm), two columns ({sizes['two-columns']} mm)",)
+    yield "reference/exports", (
+        "{:g} × {:g} mm".format(*SIZES["slide"]),
+        f"{ExportView().png_dpi}, or {ExportView(width_mm=PAGE_MM + 1).png_dpi} beyond {PAGE_MM} mm",
+        f"pass {SLIDER_BYTES / 1e6:g} MB or they would take {SLIDER_SECONDS} s",
+        f"over {MAX_FRAMES} steps",
+    )  # fmt: skip
     yield "reference/commands", (f"port {USUAL_PORTS[0]}",)
     yield "reference/methods", (
         f"A gap under {NEGLIGIBLE}° is not shaded",
