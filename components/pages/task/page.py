@@ -35,8 +35,12 @@ def _lane(study: Study) -> Study:
     """The selected lane alone, with its own colour, as the plot is to show it."""
     group, view = study.selected_group, study.view
     hues = {group.name: hue_of(study, group.name) or 0} if group else {}
-    shown = View(panels=("hand",), hues=hues, dashes=view.dashes, hidden_lines=view.hidden_lines)
+    shown = View(panels=("hand",), result_panels=(), hues=hues, dashes=view.dashes, hidden_lines=view.hidden_lines)
     return changed(study, groups=(group,) if group else (), view=shown, scenes=())
+
+
+def _to_do(study: Study) -> Study:
+    return _lane(study) if study.view.task_in_full else shortened(_lane(study))
 
 
 def head(screen: Screen) -> list[Any]:
@@ -68,8 +72,7 @@ def stage(screen: Screen) -> Any:
 
     if screen.study.view.task_sketched and (sketch := screen.once(_sketch)):
         return Drawing(markup=sketch_svg(sketch, screen.look().theme), className="task-pictures")
-    lane = _lane(screen.study)
-    lane = lane if screen.study.view.task_in_full else shortened(lane)
+    lane = _to_do(screen.study)
     try:
         task = task_document(task_of(lane))
     except InputError as error:
@@ -100,5 +103,5 @@ PAGE = Page(
     TITLES["task"],
     _layout,
     {"task-head": head, "task-stage": stage},
-    report=lambda screen: curves_report(screen.study, whole),
+    report=lambda screen: curves_report(_to_do(screen.study), whole),
 )

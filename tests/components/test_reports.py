@@ -1,0 +1,180 @@
+"""Every view of every page shows the same thing on screen, in a talk's web page, in its PDF and in Export."""
+
+import csv
+import io
+import json
+import re
+
+import numpy as np
+import pytest
+from pypdf import PdfReader
+
+import reachlab
+from pages import Page, elements
+from reachlab.components.chrome import figure_files
+from reachlab.components.chrome.export_source import awaited, describing
+from reachlab.components.chrome.respond import respond
+from reachlab.components.chrome.site import PAGES, report_on
+from reachlab.components.chrome.talk import api, pdf
+from reachlab.components.export import finishing
+from reachlab.components.figures.screen import Look, to_plotly
+from reachlab.components.pages.papers import report as papers
+from reachlab.components.runtime import file_store
+from reachlab.components.runtime.drawing import json_of
+from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.session import Session
+from reachlab.models.papers import findings
+from reachlab.models.plan import fitted
+from reachlab.models.plan.design import search
+from reachlab.models.plan.result import SampleSize
+from reachlab.models.study import files
+from reachlab.models.study.edits.places import changed
+from reachlab.models.study.embedding import unpack
+
+TURNS = [
+    reachlab.Block(effector="arm", rotation=rotation, steps=steps) for rotation, steps in ((0, 8), (30, 30), (0, 12))
+]
+SMALL = reachlab.Study(
+    groups=[{"name": "Long", "sequence": TURNS}, {"name": "Again", "sequence": TURNS}],
+    models=[{"name": "single_rate"}, {"name": "two_rate"}],
+    view={"result_panels": [], "readout": "blocks", "plan": {"repeats": 3, "participants": 4}},
+)
+REFRESH = {"n": 1, "gesture": {"do": "refresh"}}
+UNPLOTTED = (None, "finger_cm")
+"""Guides have no signal, and the One reach page draws the finger's paths on its tracks."""
+SWITCHES = ("figure-", "view-", "own-view-", "beneath-", "explore-mode-", "alone-")
+"""The test ids of the buttons that lead to another view of a page."""
+
+
+def at(page, **view):
+    return Page(changed(SMALL, view=changed(SMALL.view, page=page, **view)))
+
+
+def with_data():
+    file_store.keep("walked", reachlab.cohort(SMALL, participants=4).to_csv(index=False).encode())
+    return at("fit").send({"do": "open_file", "key": "walked", "name": "simulated.csv"}).settled()
+
+
+def with_contrasts_fitted():
+    return at("papers", papers={"section": "claims"}).click("fit-contrasts")
+
+
+def with_a_plan():
+    return Page(changed(SMALL, groups=SMALL.groups[:1], view=changed(SMALL.view, page="plan")))
+
+
+def with_a_design():
+    return at("plan").click("plan-tab-design").click("start-design").due()
+
+
+def of_papers(section):
+    return lambda: at("papers", papers={"section": section}), set(papers.names_in_section(SMALL, section))
+
+
+WALKS = {
+    "workbench": (lambda: at("workbench"), {"curves", "blocks"}),
+    "reach": (lambda: Page(reachlab.load("vetter-wolpert-2000")), {"reach"}),
+    "explore": (lambda: at("explore"), {"sweep", "cohort"}),
+    "task": (lambda: at("task"), {"curves"}),
+    **{f"papers {section}": of_papers(section) for section in papers.SECTIONS if section != "claims"},
+    "papers claims": (with_contrasts_fitted, {*papers.names_in_section(SMALL, "claims"), *papers.OF_THE_FIT}),
+    "fit": (with_data, {"means", "parameters", "participants", "ranking", "typical", "checks", "people", "statistics"}),
+    "plan power": (with_a_plan, {"power", "verdicts"}),
+    "plan design": (with_a_design, {"design", "lanes"}),
+}
+"""How to get to a page, and exhibits that a walk from there must come to."""
+
+
+@pytest.fixture(autouse=True)
+def brief(monkeypatch):
+    monkeypatch.setattr(api, "SLIDER_SECONDS", -1)
+    monkeypatch.setattr(search, "_ROUNDS", ((8, 100),))
+    monkeypatch.setattr(fitted, "participants_needed", lambda *_: [SampleSize(6, 5, 7)] * 2)
+    monkeypatch.setattr(fitted, "STUDIES_A_REPEAT", 1)
+    monkeypatch.setattr(fitted, "_MOST_ROUNDS", 0)
+    monkeypatch.setattr(findings, "LEARNERS", ["single_rate", "two_rate"])
+
+
+def views_from(page):
+    """Keeps a scene of each view that the page's own buttons lead to. By exhibit, gives its regions and its export."""
+    found, pressed = {}, set()
+
+    def visit():
+        session = Session.from_store(page.settled().stored)
+        regions = {
+            key: json.loads(text) for key, text in respond(REFRESH, page.stored | {"drawn": {}})[1]["regions"].items()
+        }
+        if (name := report_on(Screen(session)).leading) not in found:
+            found[name] = regions, finishing.finished(awaited(describing(Screen(session))), SMALL.view.export)
+            page.send({"do": "keep_scene"})
+        tables = [each for each in elements(regions) if each.get("type") == "Table"]
+        loose = [each for each in tables if "table-opener" not in str(each) and not session.study.view.table]
+        assert session.study.view.page == "papers" or not loose, "a table has no view of its own"
+        buttons = [each for each in elements(regions) if str(each.get("data-testid")).startswith(SWITCHES)]
+        way_back = [json.loads(each["data-click"]) for each in buttons if each.get("aria-pressed") in (True, "true")]
+        for button in buttons:
+            if button["data-testid"] not in pressed:
+                pressed.add(button["data-testid"])
+                for gesture in (*way_back, json.loads(button["data-click"])):
+                    page.send(gesture)
+                visit()
+                page.send({"do": "set_value", "place": ["view", "table"], "value": None})
+
+    visit()
+    return found
+
+
+def plotted(part):
+    """The lowest and highest value of each line, set of points or bars and heat map, which thinning leaves alone."""
+    traces = [each for each in elements(part) if "xaxis" in each and "y" in each and "meta" in each]
+    values = [
+        np.array(each.get("z", each["y"]), float).ravel()
+        for each in traces
+        if each["meta"].get("signal") not in UNPLOTTED
+    ]
+    return {end(each).round(6) for each in values if np.isfinite(each).any() for end in (np.nanmin, np.nanmax)}
+
+
+def squeezed(text):
+    return re.sub(r"\s", "", text)
+
+
+def worded(part):
+    if isinstance(part, dict):
+        return "".join(map(worded, [part["props"].get("children")] if "props" in part else part.values()))
+    return "".join(map(worded, part)) if isinstance(part, list) else squeezed(part if isinstance(part, str) else "")
+
+
+def test_the_walks_leave_out_no_page():
+    assert {name.split()[0] for name in WALKS} == set(PAGES)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("walk", WALKS)
+def test_every_view_is_the_same_in_a_scene_the_web_page_the_pdf_and_export(walk, monkeypatch):
+    start, expected = WALKS[walk]
+    views = views_from(page := start())
+    assert expected <= {name.partition(":")[0] for name in views}
+
+    saved = Session.from_store(page.stored)
+    saved = saved.with_study(files.read(files.write(saved.study).encode()))
+    printed, draw = [], pdf._drawn
+    monkeypatch.setattr(pdf, "_drawn", lambda figure, *more: printed.append(figure) or draw(figure, *more))
+    pages = PdfReader(io.BytesIO(api.content_of(saved, ".pdf", data=True))).pages
+    slides = json.loads(re.search(rb'<script id="slides"[^>]*>(.*?)</script>', api.content_of(saved, ".html", True))[1])
+
+    for (name, (screen, exported)), slide, sheet, figure in zip(views.items(), slides, pages, printed, strict=True):
+        sent = {key: json.loads(text) for key, text in json.loads(unpack(slide["kept"]["regions"], name)).items()}
+        on_paper = squeezed(sheet.extract_text())
+        numbers = figure_files.render(exported, ".csv")
+        assert (figure.title, figure_files.render(figure, ".csv")) == (exported.title, numbers), name
+        assert "cannotbedrawn" not in on_paper, name
+        if exported.table:
+            assert len(list(csv.reader(io.StringIO(numbers.decode())))) > 1, name
+            for cell in (cell for row in exported.table[1:] for cell in row):
+                assert squeezed(cell.with_verdict) in on_paper, name
+                assert squeezed(cell.text) in worded(screen) and squeezed(cell.text) in worded(sent), name
+        else:
+            assert all(squeezed(panel.y.label) in on_paper for panel in exported.panels), name
+            values = plotted(json.loads(json_of(to_plotly(exported, Look()))))
+            assert values and values <= plotted(screen) & plotted(sent), name
