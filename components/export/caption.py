@@ -38,7 +38,7 @@ def caption(figure: Figure, on_paper: bool = True) -> str:
     with_letters = [(letter if on_paper else "", panel) for letter, panel in lettered(figure)]
     panels = [panel for _, panel in with_letters]
     lanes = figure.strip if on_paper and study.view.export.strip else ()
-    parts = [figure.caption or f"{figure.title}."]
+    parts = [f"{figure.title}.", figure.caption] if figure.table else [figure.caption or f"{figure.title}."]
     if lanes:
         parts.append(key_of(lanes, panels[0].x.span or whole_span(study)))
     parts += _panels(with_letters) if figure.lettered else ()
@@ -48,11 +48,14 @@ def caption(figure: Figure, on_paper: bool = True) -> str:
     groups, models = _drawn(panels, "group") | {lane.label for lane in lanes}, _drawn(panels, "model")
     if study.groups and study.trials_per_step > 1:
         parts.append(f"A cycle is {study.trials_per_step} trials.")
-    if "data" not in models:  # the schedules of data are the data's own, and may be one for each participant
+    if (
+        "data" not in models and not figure.table
+    ):  # the schedules of data are the data's own, and may be one for each participant
         parts += _designs(figure, groups)
     shown = list(_models(figure, models)) if models - {"schedule", "data"} or not models else []
     parts += (sentence for each in shown for sentence in _parameters(figure, *each, groups, _drawn(panels, "signal")))
-    if not (study.groups or "data" in models) or _is_watched(figure, panels):
+    of_reaches = bool(study.reaches) if figure.table else "data" not in models
+    if (of_reaches and not study.groups) or _is_watched(figure, panels):
         parts += _observers(figure)
     random = any(model.learner.samples for *_, model in shown) or _depends_on(figure, seed=study.seed ^ 1)
     parts.append(f"Made with reachlab {version('reachlab')}{f', seed {study.seed}' * random}.")

@@ -13,7 +13,7 @@ from reachlab.components.figures.description import Axis, Cell, Figure, Panel, S
 from reachlab.models.fields import Array
 from reachlab.models.study.edits.places import unused_name
 
-_NUMBER = re.compile(r"([−+-]?\d[\d,]*(?:\.\d+)?)([°×%]?)")
+_NUMBER = re.compile(r"([−+-]?\d[\d,]*(?:\.\d+)?)\s?([°×%]|cm|)")
 _LAST = ("x", "x_name", "y", "y_name", "low", "high", "value", "difference", "p", "p_holm", "x_axis", "y_axis")
 
 

@@ -14,14 +14,13 @@ from pages import Page, elements
 from reachlab.components.chrome import figure_files
 from reachlab.components.chrome.export_source import awaited, describing
 from reachlab.components.chrome.respond import respond
-from reachlab.components.chrome.site import PAGES, report_on
+from reachlab.components.chrome.site import report_on
 from reachlab.components.chrome.talk import api, pdf
 from reachlab.components.export import finishing
 from reachlab.components.figures.screen import Look, to_plotly
 from reachlab.components.pages.papers import report as papers
 from reachlab.components.runtime import file_store
-from reachlab.components.runtime.drawing import json_of
-from reachlab.components.runtime.page import Screen
+from reachlab.components.runtime.page import TITLES, Screen, json_of
 from reachlab.components.runtime.session import Session
 from reachlab.models.papers import findings
 from reachlab.models.plan import fitted
@@ -91,7 +90,7 @@ def brief(monkeypatch):
     monkeypatch.setattr(search, "_ROUNDS", ((8, 100),))
     monkeypatch.setattr(fitted, "participants_needed", lambda *_: [SampleSize(6, 5, 7)] * 2)
     monkeypatch.setattr(fitted, "STUDIES_A_REPEAT", 1)
-    monkeypatch.setattr(fitted, "_MOST_ROUNDS", 0)
+    monkeypatch.setattr(fitted, "_MOST_ROUNDS", 1)
     monkeypatch.setattr(findings, "LEARNERS", ["single_rate", "two_rate"])
 
 
@@ -146,7 +145,7 @@ def worded(part):
 
 
 def test_the_walks_leave_out_no_page():
-    assert {name.split()[0] for name in WALKS} == set(PAGES)
+    assert {name.split()[0] for name in WALKS} == set(TITLES)
 
 
 @pytest.mark.slow

@@ -69,7 +69,11 @@ def left_pending(columns: Sequence[LearnerColumn]) -> str:
     whose = "the learners" if len(undrawn) > 3 and len(undrawn) + len(slow) == len(columns) else None
     parts = [f"{joined_with_and(slow)}, whose runs take long"] if slow else []
     parts += [f"the draws of {whose or joined_with_and(undrawn)}"] if undrawn else []
-    return f"Pending: {'; '.join(parts)}. A file has all that the Findings page has finished." if parts else ""
+    return (
+        f"Pending: {'; '.join(parts)}. A file made from the Findings page has whatever that has finished."
+        if parts
+        else ""
+    )
 
 
 def computed_columns(study: Study, solve: Solver) -> list[LearnerColumn]:
