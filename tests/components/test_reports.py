@@ -4,8 +4,10 @@ import csv
 import io
 import json
 import re
+import threading
 
 import numpy as np
+import pandas as pd
 import pytest
 from pypdf import PdfReader
 
@@ -17,11 +19,15 @@ from reachlab.components.chrome.respond import respond
 from reachlab.components.chrome.site import report_on
 from reachlab.components.chrome.talk import api, pdf
 from reachlab.components.export import finishing
+from reachlab.components.export.sheet import sheet_of
 from reachlab.components.figures.screen import Look, to_plotly
+from reachlab.components.figures.tables import table_figure
 from reachlab.components.pages.papers import report as papers
-from reachlab.components.runtime import file_store
+from reachlab.components.runtime import file_store, solver
+from reachlab.components.runtime.jobs import Jobs
 from reachlab.components.runtime.page import TITLES, Screen, json_of
 from reachlab.components.runtime.session import Session
+from reachlab.models.errors import InputError
 from reachlab.models.papers import findings
 from reachlab.models.plan import fitted
 from reachlab.models.plan.design import search
@@ -29,6 +35,7 @@ from reachlab.models.plan.result import SampleSize
 from reachlab.models.study import files
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.embedding import unpack
+from support import until
 
 TURNS = [
     reachlab.Block(effector="arm", rotation=rotation, steps=steps) for rotation, steps in ((0, 8), (30, 30), (0, 12))
@@ -39,8 +46,8 @@ SMALL = reachlab.Study(
     view={"result_panels": [], "readout": "blocks", "plan": {"repeats": 3, "participants": 4}},
 )
 REFRESH = {"n": 1, "gesture": {"do": "refresh"}}
-UNPLOTTED = (None, "finger_cm")
-"""Guides have no signal, and the One reach page draws the finger's paths on its tracks."""
+UNPLOTTED = (None, "finger_cm", "flash")
+"""Guides have no signal, and the One reach page draws the finger's paths and the flashes on its tracks."""
 SWITCHES = ("figure-", "view-", "own-view-", "beneath-", "explore-mode-", "alone-")
 """The test ids of the buttons that lead to another view of a page."""
 
@@ -86,11 +93,12 @@ WALKS = {
 
 @pytest.fixture(autouse=True)
 def brief(monkeypatch):
+    """What a result is does not matter here, so the slow ones are cut short."""
     monkeypatch.setattr(api, "SLIDER_SECONDS", -1)
     monkeypatch.setattr(search, "_ROUNDS", ((8, 100),))
     monkeypatch.setattr(fitted, "participants_needed", lambda *_: [SampleSize(6, 5, 7)] * 2)
-    monkeypatch.setattr(fitted, "STUDIES_A_REPEAT", 1)
-    monkeypatch.setattr(fitted, "_MOST_ROUNDS", 1)
+    monkeypatch.setattr(fitted, "_judged", lambda *_: np.array([0.0, 1, 1, 0, 1]))
+    monkeypatch.setattr(fitted, "_LARGE_STUDY", 6)
     monkeypatch.setattr(findings, "LEARNERS", ["single_rate", "two_rate"])
 
 
@@ -173,7 +181,68 @@ def test_every_view_is_the_same_in_a_scene_the_web_page_the_pdf_and_export(walk,
             for cell in (cell for row in exported.table[1:] for cell in row):
                 assert squeezed(cell.with_verdict) in on_paper, name
                 assert squeezed(cell.text) in worded(screen) and squeezed(cell.text) in worded(sent), name
+        elif name.startswith("participants"):  # whose small plots the page draws itself
+            for who in (squeezed(panel.title.split(",")[0]) for panel in exported.panels):
+                assert who in on_paper and who in worded(screen) and who in worded(sent), name
         else:
             assert all(squeezed(panel.y.label) in on_paper for panel in exported.panels), name
             values = plotted(json.loads(json_of(to_plotly(exported, Look()))))
             assert values and values <= plotted(screen) & plotted(sent), name
+
+
+def test_findings_says_what_it_waits_for_and_a_file_neither_waits_nor_works_twice(monkeypatch):
+    monkeypatch.setattr(findings, "LEARNERS", ["single_rate", "two_rate", "coin"])
+    monkeypatch.setattr(findings, "DRAWN", {})
+    gate, drawn, draw = threading.Event(), [], findings.drawn_verdicts
+    monkeypatch.setattr(solver, "RUNS", Jobs(200_000))
+    monkeypatch.setattr(solver, "_add_runs", lambda *_: gate.wait())
+    monkeypatch.setattr(findings, "drawn_verdicts", lambda learner: drawn.append(learner.name) or draw(learner))
+    try:
+        page = at("papers", papers={"section": "findings"})
+        awaited = "Waiting for the runs of COIN (0 of 100), and for the draws of COIN."
+        until(lambda: page.send({"do": "refresh"}).find("findings-awaited")["children"].startswith(awaited))
+        ticks = [each for each in elements(page.find("findings")) if each.get("className") in ("holds", "fails")]
+        assert len(ticks) == 2 * len(findings.FINDINGS)
+        slide = PdfReader(io.BytesIO(api.content_of(Session.from_store(page.stored), ".pdf"))).pages[0].extract_text()
+    finally:
+        solver.RUNS.drop(lambda _: True)
+        gate.set()
+    assert "Pending: COIN" in slide and slide.count("pending") == len(findings.FINDINGS)
+    assert slide.count("✓") - 1 == sum(each["className"] == "holds" for each in ticks) > 0  # one is in the key
+    assert drawn == ["single_rate", "two_rate"]
+
+
+@pytest.mark.slow
+def test_a_saved_scene_keeps_the_fit_to_the_contrasts_when_the_learner_has_changed():
+    page = with_contrasts_fitted().settled().send({"do": "keep_scene"})
+    sentence = page.find("contrast-miss")["children"]
+    page.send({"do": "set_parameter", "model": "single_rate", "name": "rate", "value": 0.9})
+    reopened = Page(files.read(files.write(page.study).encode())).send({"do": "show_scene", "index": 0})
+    assert reopened.settled().find("contrast-miss")["children"] == sentence
+    assert squeezed(reachlab.fit_contrasts(SMALL.models[0]).sentence("Single rate")) == squeezed(sentence)
+
+
+@pytest.mark.parametrize("name", ["blocks", "krakauer-numbers", "vetter-claims", "findings"])
+def test_a_table_is_remade_by_the_study_in_its_file(name):
+    first = figure_files.describe(SMALL, name=name)
+    assert figure_files.describe(files.read(figure_files.render(first, ".svg"), "table.svg")).table == first.table != ()
+
+
+def test_a_tables_numbers_are_numbers_with_their_verdicts():
+    table = pd.read_csv(io.BytesIO(figure_files.content_of(reachlab.Study(), ".csv", name="krakauer-numbers")))
+    savings, interference = (table.iloc[row] for row in (0, 1))
+    assert (savings["people, from the paper (°)"], interference["people, from the paper (°)"]) == (9.86, -2.64)
+    assert [row["Kalman learner, published: holds"] for row in (savings, interference)] == [True, False]
+
+
+def test_a_wide_table_goes_on_beneath_itself_and_a_long_one_says_what_a_slide_leaves_out():
+    def printed(columns, rows, size):
+        cells = [[f"r{row}c{column}" for column in range(columns)] for row in range(rows)]
+        figure = figure_files.describe(table_figure("Cells", cells, SMALL), size=size)
+        return [text.get_text() for text in sheet_of(figure).texts]
+
+    wide = printed(16, 3, "one-column")
+    assert wide.count("r1c0") == 2 and wide.count("r2c15") == 1
+    assert re.fullmatch(r"The first (\d+) of 99 rows\. ?", printed(2, 100, "slide")[-1])
+    with pytest.raises(InputError, match="does not fit"):
+        printed(90, 2, "slide")

@@ -14,8 +14,8 @@ from reachlab.components.runtime.states import EXAMPLE
 from reachlab.models.data.summaries.summary import Summary
 from reachlab.models.study.edits.places import changed
 
-_OF_WINDOWS = "summary-"
-"""Tells the exhibits of the summary from those of the fit, since both have one called "means"."""
+_OF_A_SUMMARY = {"means": "means-and-windows"}
+"""The fit has an exhibit of that name too."""
 
 
 def report_on_show(screen: Screen) -> Report:
@@ -32,10 +32,14 @@ def report_on_show(screen: Screen) -> Report:
     exhibits = dict(sorted(report.exhibits.items(), key=lambda each: each[0] != "results"))
     if isinstance(summary, Summary):
         own = data_report(summary, analysis, source).exhibits.items()
-        exhibits |= {_OF_WINDOWS + name: each for name, each in own if not name.startswith(("participants", "results"))}
+        exhibits |= {
+            _OF_A_SUMMARY.get(name, name): each
+            for name, each in own
+            if not name.startswith(("participants", "results"))
+        }
     first = view_of(screen) or "means"
     if first == "windows":
-        first = _OF_WINDOWS + beside_of(screen)
+        first = _OF_A_SUMMARY.get(beside := beside_of(screen), beside)
     elif first == "parameters" and looking.own_values == "pair":
         first = next((name.partition(":")[0] for name in exhibits if AGAINST in name), first)
     elif first == "parameters" and looking.own_values == "table":
