@@ -98,7 +98,7 @@ def present_buttons(with_scenes: bool) -> list[Any]:
     if not with_scenes:
         return [button("Present", here, "The lab-meeting view (P)", kind="primary", name="present")]
     return [
-        button("Present from start", start, "From the first scene (P)", kind="primary", name="present"),
+        button(["Present", html.Span(" from start")], start, "From scene 1 (P)", kind="primary", name="present"),
         button("This screen", here, "Present what is on screen (Shift+P)", name="present-screen"),
     ]
 

@@ -35,7 +35,7 @@ _PAINTERS = (
     "components.js", "cursor.js", "fitted.js", "gestures.js", "naming.js", "presenting.js", "small-multiples.js",
     "stack.js", "task.js", "task-page.js",
 )  # fmt: skip
-SHELL_BYTES = 2_700_000
+SHELL_BYTES = 1_400_000
 """About what a talk of no scenes would take. Most of it is Plotly."""
 _KEYS = "The arrow keys or a clicker step through the scenes. Home and End go to the first and last, and O shows all."
 _PLAYING = "Space plays the trials. Point at a curve to read it, drag to zoom, and double-click to see it all."

@@ -18,6 +18,7 @@ from reachlab.components.widgets.controls import (
     choice,
     icon,
     icon_button,
+    menu,
     select,
     text_box,
 )
@@ -90,17 +91,21 @@ def observer(screen: Screen) -> list[Any]:
 
 
 def rivals(screen: Screen) -> list[Any]:
-    boxes = [
-        checkbox(
+    chosen = screen.study.view.reach.rivals
+    boxes = {
+        name: checkbox(
             html.Span([stroke(screen, rival_style(name, None)), rival.label], className="check"),
-            name in screen.study.view.reach.rivals,
+            name in chosen,
             do(tracks.overlay_reach_rival, name=name),
             rival.meaning,
             f"rival-{name}",
         )
         for name, rival in RIVALS.items()
-    ]
-    return [row(html.H2("The paper's rivals")), html.Div(boxes, className="rival-boxes")]
+    }
+    shown = [box for name, box in boxes.items() if name in chosen or not screen.session.presenting]
+    others = [box for box in boxes.values() if box not in shown]
+    more = menu("Add", others, "rivals", "Overlay a rival") if others else None
+    return [row(html.H2("The paper's rivals"), more), html.Div(shown, className="rival-boxes")]
 
 
 def trials(screen: Screen) -> list[Any] | None:
