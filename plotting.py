@@ -100,7 +100,7 @@ def figure(
     described = figure_files.describe(source, **shown, **layout)
     drawn = sheet.sheet_of(described, suffix)
     if destination and suffix in figure_files.SUFFIXES:
-        destination.write(sheet.content_of(drawn, described, suffix))
+        destination.write(sheet.picture_content(drawn, described, suffix))
     elif destination:
         destination.write(figure_files.render(described, suffix))
     return drawn
@@ -112,8 +112,10 @@ def _in_own_axes(ax: Any, source: Any, choices: dict[str, Any]) -> Figure:
         raise InputError(f"give matplotlib axes, as plt.subplots makes them, not a {type(ax).__name__}", ["ax"])
     described = figure_files.describe(source, **choices, strip=False)
     if len(own) == 1 and not choices["panels"] and described.panels:
-        described = figure_files.describe(described, panels=[grid.shown(described)[0].key])
+        described = figure_files.describe(described, panels=[grid.printed_panels(described)[0].key])
     named = [each.casefold() for each in np.ravel(choices["panels"] or [])]
-    in_turn = grid.in_order(described.panels, named)  # the axes take the panels in the order in which they are named
+    in_turn = grid.panels_in_order(
+        described.panels, named
+    )  # the axes take the panels in the order in which they are named
     plots.draw_into(own, described if described.ordered_freely else replace(described, panels=tuple(in_turn)))
     return own[0].get_figure(root=True)

@@ -4,21 +4,21 @@ from pathlib import Path
 from typing import Any
 
 from reachlab.components import html
-from reachlab.components.chrome.export_choices import choices
+from reachlab.components.chrome.export_choices import export_choices
 from reachlab.components.chrome.export_source import (
     Exporting,
     Preview,
     awaited,
     describing,
+    export_settings,
     offered_figures,
     previewing,
-    settings_of,
     with_settings,
 )
 from reachlab.components.chrome.figure_files import render
-from reachlab.components.chrome.schedule_export import design_of, groups_written, people_of, ticked_groups
+from reachlab.components.chrome.schedule_choices import groups_written, schedule_people, scheduled_study, ticked_groups
 from reachlab.components.export import finishing
-from reachlab.components.export.schedules import schedule_content
+from reachlab.components.export.spreadsheet import schedule_content
 from reachlab.components.figures.description import Figure
 from reachlab.components.runtime import file_store, jobs
 from reachlab.components.runtime.gestures import do, gesture, on
@@ -52,13 +52,13 @@ def save_export(session: Session, name: str) -> Session:
 
     def work(_: jobs.Job) -> bytes:
         if name.startswith("schedule"):
-            study = design_of(session, awaited(source))
+            study = scheduled_study(session, awaited(source))
             return schedule_content(
-                study, Path(name).suffix, groups=ticked_groups(session, study), **people_of(session)
+                study, Path(name).suffix, groups=ticked_groups(session, study), **schedule_people(session)
             )
-        return render(finishing.finished(awaited(source), settings_of(session)), Path(name).suffix)
+        return render(finishing.ready_for_export(awaited(source), export_settings(session)), Path(name).suffix)
 
-    job = jobs.watch(Screen(session), "export-file", (name, source.request, settings_of(session)), work)
+    job = jobs.watch(Screen(session), "export-file", (name, source.request, export_settings(session)), work)
     if not job.finished.wait(_PATIENCE_SECONDS) or job.cancelled:
         return session.with_state(Exporting, saving=name)
     jobs.cancel(session.tab, "export-file")
@@ -85,7 +85,10 @@ def dialog(screen: Screen) -> list[Any]:
     source = describing(screen)
     figure, drawing = None if source.error else source.result, previewing(screen, source)
     problem = source.error or (drawing.error if source.done else None)
-    side = [choices(screen.session, figure, drawing.result), _saving(screen, source, figure, drawable=not problem)]
+    side = [
+        export_choices(screen.session, figure, drawing.result),
+        _saving(screen, source, figure, drawable=not problem),
+    ]
     busy = "Simulating" if not source.done else "Drawing" if not drawing.done else ""
     return [html.Div([_stage(drawing.result, problem, busy), html.Div(side, className="beside")], className="export")]
 
@@ -117,7 +120,7 @@ def _saving(screen: Screen, source: jobs.Job, figure: Figure | None, drawable: b
         "remake_figure.py": figure and (figure.recipe or not figure.study.view.shows_results),
     }
     pictures = [save(name, *words, figure and drawable) for name, words in _PICTURES.items()]
-    renamed = {"schedule.csv": "schedules.zip"} if people_of(screen.session) else {}
+    renamed = {"schedule.csv": "schedules.zip"} if schedule_people(screen.session) else {}
     others = [save(renamed.get(name, name), *words, possible.get(name, figure)) for name, words in _OTHERS.items()]
     parts = [html.Div(pictures, className="pictures"), html.Div(others, className="others"), _waiting(screen, source)]
     return html.Div(parts, className="saving")
@@ -131,7 +134,7 @@ def _waiting(screen: Screen, source: jobs.Job) -> Any:
     if job and not job.done:
         screen.again()
         return _working("Making the file")
-    if job and job.error and job.request == (name, source.request, settings_of(screen.session)):
+    if job and job.error and job.request == (name, source.request, export_settings(screen.session)):
         return alert(job.error)
     # If the figure has changed meanwhile, as when another fit has arrived, this starts on the new one.
     return html.Small("Saving", key=str(id(job)), **on(now=do(save_export, name=name)))

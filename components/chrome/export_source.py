@@ -49,13 +49,13 @@ class ExportTicks(State, name="export ticks", belongs_to="tab"):
     panels: dict[str, bool] = Field(default_factory=dict)
 
 
-def settings_of(session: Session) -> ExportView:
+def export_settings(session: Session) -> ExportView:
     """The size, style and panels of the page's figures."""
     return page_named(session.study.view.page).export(session)
 
 
 def with_settings(session: Session, **fields: Any) -> Session:
-    return page_named(session.study.view.page).with_export(session, changed(settings_of(session), **fields))
+    return page_named(session.study.view.page).with_export(session, changed(export_settings(session), **fields))
 
 
 def with_tick(session: Session, which: Literal["groups", "panels"], key: str, value: bool, on_screen: bool) -> Session:
@@ -75,7 +75,7 @@ def as_ticked(session: Session) -> Study:
     hidden, ticks = list(study.view.hidden_groups), _ticks(session)
     for name, ticked in ticks.groups.items() if has_groups(study) else ():
         hidden = with_key(hidden, name, not ticked)
-    study = changed(study, view=changed(study.view, hidden_groups=hidden, export=settings_of(session)))
+    study = changed(study, view=changed(study.view, hidden_groups=hidden, export=export_settings(session)))
     if study.view.page != "workbench" or not ticks.panels:
         return study
     on_screen = shown_panels(study)
@@ -106,7 +106,7 @@ def chosen_figure(session: Session) -> str:
 def describing(screen: Screen) -> jobs.Job:
     """The job that describes the figure. It is the slow part, so a change of size or style leaves it alone."""
     session, key = screen.session, chosen_figure(screen.session)
-    settings, is_curves = settings_of(session), session.study.view.page == "workbench"
+    settings, is_curves = export_settings(session), session.study.view.page == "workbench"
     keys = ["strip"]
     if settings.height_mm and is_curves:  # the room sets how many panels there are
         keys += ["width_mm", "height_mm"]
@@ -117,7 +117,7 @@ def describing(screen: Screen) -> jobs.Job:
     def work(_: jobs.Job) -> Figure:
         for model in study.models if study.view.page in ("workbench", "papers") else ():
             prepare(model.learner)
-        return finishing.describe(study, lambda cut: offered_figures(replace(session, study=cut))[key].draw())
+        return finishing.built_for_export(study, lambda cut: offered_figures(replace(session, study=cut))[key].draw())
 
     # Fits and findings arrive one by one with no change to the session, and each alters the caption.
     so_far = offered_figures(session)[key].draw().caption if study.view.shows_results or key == "findings" else None
@@ -125,14 +125,14 @@ def describing(screen: Screen) -> jobs.Job:
 
 
 def previewing(screen: Screen, source: jobs.Job) -> jobs.Job:
-    settings = settings_of(screen.session)
+    settings = export_settings(screen.session)
 
     def work(job: jobs.Job) -> Preview:
         from reachlab.components.export import sheet
 
         figure = awaited(source)
         job.report(0)
-        drawn = sheet.sheet_of(finishing.finished(figure, settings), ".png")
+        drawn = sheet.sheet_of(finishing.ready_for_export(figure, settings), ".png")
         job.report(0.5)
         width, height = drawn.get_size_inches()
         picture = sheet.pixels_of(drawn, min(_PREVIEW_PIXELS / width, 4 * _PREVIEW_PIXELS / height))

@@ -55,13 +55,13 @@ def describe(
             study, panels = with_panels(study, panels), None
         names = [group.name for group in study.groups if study.view.page in finishing.OWN_GROUPS]
         view = changed(study.view, export=_for_groups(study.view.export, names, **settings))
-        figure = finishing.describe(changed(study, view=view), lambda cut: reports.study_report(cut).figure())
+        figure = finishing.built_for_export(changed(study, view=view), lambda cut: reports.study_report(cut).figure())
         export = figure.study.view.export
     if panels:
         shown = _panels_named(panels, figure.panels, "panels")
         hidden = [panel.key for panel in figure.panels if panel.key not in shown]
         export = changed(export, hidden_panels=hidden, panel_order=shown)
-    figure = finishing.finished(figure, _for_panels(export, figure.as_built or figure, of_panels))
+    figure = finishing.ready_for_export(figure, _for_panels(export, figure.as_built or figure, of_panels))
     _require_colours(figure, settings.get("recolour"))
     return figure
 
@@ -131,7 +131,7 @@ def render(described: Figure, suffix: str) -> bytes:
     if suffix in SUFFIXES:
         from reachlab.components.export import sheet
 
-        return sheet.content_of(sheet.sheet_of(described, suffix), described, suffix)
+        return sheet.picture_content(sheet.sheet_of(described, suffix), described, suffix)
     if suffix in TABLE_ENDINGS:
         from reachlab.components.export import tables
 

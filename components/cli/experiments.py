@@ -7,7 +7,7 @@ import click
 
 from reachlab.components.cli.options import output_option, schedule_options, study_argument
 from reachlab.components.cli.output import JSON, TABLE_HELP, output_to
-from reachlab.components.export.schedules import ENDINGS, schedule_content
+from reachlab.components.export.spreadsheet import SCHEDULE_ENDINGS, schedule_content
 from reachlab.models.fields import one_of
 from reachlab.models.outputs import PLAIN
 from reachlab.models.presets import PRESETS
@@ -34,5 +34,5 @@ def presets_command(name: str | None, output: Path | None) -> None:
 @output_option
 def schedule_command(study: Study, groups: tuple[str, ...], output: Path | None, **people: Any) -> None:
     """Write the trials to run, for each group or each participant."""
-    out = output_to(output, (*ENDINGS, *PLAIN))
+    out = output_to(output, (*SCHEDULE_ENDINGS, *PLAIN))
     out.write(schedule_content(study, out.ending, groups=groups or None, **people))

@@ -12,8 +12,7 @@ from reachlab.components.cli.figure_options import figure_options
 from reachlab.components.cli.options import output_option, study_argument
 from reachlab.components.cli.output import output_to
 from reachlab.components.cli.terminal import progress_bar
-from reachlab.components.export.schedules import schedule_content
-from reachlab.components.export.spreadsheet import TABLE_ENDINGS
+from reachlab.components.export.spreadsheet import TABLE_ENDINGS, schedule_content
 from reachlab.models.study.study import Study
 
 _FORMATS = [suffix[1:] for suffix in ALL_SUFFIXES]

@@ -14,21 +14,21 @@ from reachlab.components.figures.description import Figure, Panel
 _OWN_LETTER = re.compile(r"([A-Z])  (.*)")
 
 
-def shown(figure: Figure) -> list[Panel]:
+def printed_panels(figure: Figure) -> list[Panel]:
     """The panels that are not hidden, in the order that was chosen where the figure allows a choice."""
     settings = figure.study.view.export
     panels = [panel for panel in figure.panels if panel.key not in settings.hidden_panels]
-    return in_order(panels, settings.panel_order) if figure.ordered_freely else panels
+    return panels_in_order(panels, settings.panel_order) if figure.ordered_freely else panels
 
 
-def in_order(panels: Iterable[Panel], keys: Sequence[str]) -> list[Panel]:
+def panels_in_order(panels: Iterable[Panel], keys: Sequence[str]) -> list[Panel]:
     """Those that `keys` does not name come last."""
     return sorted(panels, key=lambda panel: keys.index(panel.key) if panel.key in keys else len(keys))
 
 
 def lettered(figure: Figure) -> list[tuple[str, Panel]]:
     """Each shown panel with its letter. Titles that begin with a paper's letters keep those."""
-    panels = shown(figure)
+    panels = printed_panels(figure)
     owns = [_OWN_LETTER.match(panel.title) if figure.lettered else None for panel in panels]
     letters = [
         own[1] if own else "" if any(owns) or len(panels) == 1 or not figure.lettered else ascii_uppercase[index % 26]
@@ -45,7 +45,7 @@ def places(figure: Figure, ems: float = 0) -> list[tuple[int, int]]:
 
     Panels flow into fewer columns, unless each column has an x axis of its own.
     """
-    panels = shown(figure)
+    panels = printed_panels(figure)
     if figure.columns == 1:
         return [(row, column) for row, count in enumerate(_rows(panels, ems)) for column in range(count)]
     if figure.shared_x and len({panel.x for panel in figure.panels}) > 1:

@@ -13,10 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from reachlab.components.export import grid, strip
+from reachlab.components.export.labels import Scale, Words, across, counts_steps, least_height, remarks_of, upright
 from reachlab.components.export.legends import Legend, legends_of, set_within
 from reachlab.components.export.lettering import Type, faces_for
-from reachlab.components.export.remarks import Words, remarks_of
-from reachlab.components.export.ticks import Scale, across, counts_steps, least_height, upright
 from reachlab.components.figures.description import Axis, Figure, Heatmap, Panel, Span
 from reachlab.components.figures.geometry import repeats_title
 from reachlab.components.figures.scales import x_span, y_span
@@ -38,7 +37,7 @@ class Box(NamedTuple):
 
 
 @dataclass
-class Cell:
+class PlacedPanel:
     """A panel in its place."""
 
     panel: Panel
@@ -70,16 +69,16 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Plan:
+class SheetLayout:
     font: Type
     width: float
     height: float
-    cells: list[Cell]
+    cells: list[PlacedPanel]
     strip: strip.Strip | None
     strip_box: Box
 
 
-def plan_of(figure: Figure, settings: ExportView) -> Plan:
+def sheet_layout(figure: Figure, settings: ExportView) -> SheetLayout:
     """The first arrangement that leaves the panels enough room."""
     families = tuple(face.name for face in faces_for(_texts(figure, settings.strip)))
     width = settings.width_mm * POINTS_PER_MM
@@ -89,11 +88,11 @@ def plan_of(figure: Figure, settings: ExportView) -> Plan:
         font = Type(size, families)
         # Legends stand beside a wide stack of panels, if they are no taller than their panel.
         for beside in (True, False) if figure.columns == 1 and width > 45 * size else (False,):
-            plan = _Fitting(figure, settings, font, width, height, beside).plan()
-            if _room(plan, _GOOD_HEIGHT) >= 1 and not (height and plan.strip_box.height > height * 0.4):
-                return plan
-            tried.append(plan)
-    best = max(tried, key=lambda plan: _room(plan, _LEAST_HEIGHT))
+            layout = _Fitting(figure, settings, font, width, height, beside).layout()
+            if _room(layout, _GOOD_HEIGHT) >= 1 and not (height and layout.strip_box.height > height * 0.4):
+                return layout
+            tried.append(layout)
+    best = max(tried, key=lambda layout: _room(layout, _LEAST_HEIGHT))
     if _room(best, _LEAST_HEIGHT) >= 1:
         return best
     raise InputError(_why_not(best, settings))
@@ -106,16 +105,16 @@ def text_sizes(width_mm: float) -> list[float]:
     return [round(size * width_mm / 338.67) for size in (16, 14, 12, 11, 10)]
 
 
-def _room(plan: Plan, height: float) -> float:
+def _room(layout: SheetLayout, height: float) -> float:
     """The size of the tightest panel, as a share of what it needs."""
-    font, shares = plan.font, []
-    for cell in plan.cells:
+    font, shares = layout.font, []
+    for cell in layout.cells:
         shares.append(cell.box.width / (_LEAST_WIDTH * font.size) * cell.x.fits)
-        shares.append(cell.box.height / _needed(cell, font, plan.width, height) + 1e-9)
+        shares.append(cell.box.height / _needed(cell, font, layout.width, height) + 1e-9)
     return min(shares)
 
 
-def _needed(cell: Cell, font: Type, sheet_width: float, height: float) -> float:
+def _needed(cell: PlacedPanel, font: Type, sheet_width: float, height: float) -> float:
     """The height that a panel needs: `height` font sizes unless it is meant to be low, and room for its words."""
     label = font.longest_word(cell.panel.y.label if cell.labels_y else "") - 1.3 * font.size  # it may reach the gaps
     is_low = cell.panel.weight < 0.6 or cell.panel.height_share is not None
@@ -123,14 +122,14 @@ def _needed(cell: Cell, font: Type, sheet_width: float, height: float) -> float:
     return max(least, min(label, 7 * font.size), least_height(cell.panel.y, font, sheet_width / 4))
 
 
-def _why_not(plan: Plan, settings: ExportView) -> str:
-    count, font = len(plan.cells), f"{plan.font.size:g} pt"
+def _why_not(layout: SheetLayout, settings: ExportView) -> str:
+    count, font = len(layout.cells), f"{layout.font.size:g} pt"
     panels = f"{count} panels" if count > 1 else "the panel"
-    if any(cell.box.width < _LEAST_WIDTH * plan.font.size or not cell.x.fits for cell in plan.cells):
+    if any(cell.box.width < _LEAST_WIDTH * layout.font.size or not cell.x.fits for cell in layout.cells):
         return f"{settings.width_mm:g} mm is too narrow for {panels} at {font}; widen it, or use a smaller font"
-    lanes = f", a strip of {len(plan.strip.lanes)} groups" if plan.strip else ""
+    lanes = f", a strip of {len(layout.strip.lanes)} groups" if layout.strip else ""
     return (
-        f"{plan.height / POINTS_PER_MM:g} mm is too low for {panels}{lanes} and the legends at {font}; "
+        f"{layout.height / POINTS_PER_MM:g} mm is too low for {panels}{lanes} and the legends at {font}; "
         f"make it taller, use a smaller font, or leave out {'the strip, ' if lanes else ''}panels or groups"
     )
 
@@ -157,12 +156,14 @@ def colour_span(heatmap: Heatmap) -> Span:
     )
 
 
-def _cells(figure: Figure, ems: float) -> list[Cell]:
+def _cells(figure: Figure, ems: float) -> list[PlacedPanel]:
     """The panels in a grid that suits a sheet `ems` font sizes wide."""
     panels, places = grid.lettered(figure), grid.places(figure, ems)
     legends = legends_of(replace(figure, panels=tuple(panel for _, panel in panels)))
     cells = {
-        place: Cell(panel, *place, letter, legend, (x_span(panel), y_span(panel, steady=False)), counts_steps(panel))
+        place: PlacedPanel(
+            panel, *place, letter, legend, (x_span(panel), y_span(panel, steady=False)), counts_steps(panel)
+        )
         for (letter, panel), place, legend in zip(panels, places, legends, strict=True)
     }
     for (row, column), cell in reversed(cells.items()):
@@ -189,7 +190,7 @@ class _Fitting:
         self.rows = [list(cells) for _, cells in groupby(self.cells, lambda cell: cell.row)]
         columns = 1 if figure.columns == 1 else 1 + max(cell.column for cell in self.cells)
         # The panels of a grid line up. In a stack, so do those of the rows that have equally many.
-        self.grids: dict[int, list[Cell]] = defaultdict(list)
+        self.grids: dict[int, list[PlacedPanel]] = defaultdict(list)
         for row in self.rows:
             self.grids[max(columns, len(row))] += row
         self.lanes = figure.strip if settings.strip and next(iter(self.grids)) == 1 else ()
@@ -200,7 +201,7 @@ class _Fitting:
         # Where height is scarce, letters stand in a margin of their own and not on a line of their own.
         self.letter_margin = 1.4 * font.size if height and columns == 1 and self.cells[0].letter else 0.0
 
-    def plan(self) -> Plan:
+    def layout(self) -> SheetLayout:
         em, first = self.font.size, self.cells[0]
         mean = self.height / len(self.rows) if self.height else self.natural_height
         for columns, cells in self.grids.items():
@@ -224,7 +225,7 @@ class _Fitting:
                 cell.box = cell.box._replace(top=top + head, height=tall)
             top += head + tall + foot
         box = first.box._replace(top=self.margin, height=lanes.height if lanes else 0)
-        return Plan(self.font, self.width, self.height or text + sum(heights), self.cells, lanes, box)
+        return SheetLayout(self.font, self.width, self.height or text + sum(heights), self.cells, lanes, box)
 
     def _heights(self, mean: float) -> list[float]:
         """Each row has the least height, and its weight's share of the rest. A free sheet grows to what rows need."""
@@ -249,7 +250,7 @@ class _Fitting:
             raise InputError(f"the shares of the height add up to {chosen.sum():.0%}; leave some for the other panels")
         return np.where(chosen, chosen, (1 - chosen.sum()) * usual / usual[chosen == 0].sum())
 
-    def _across(self, cells: list[Cell], columns: int, heights: list[float]) -> None:
+    def _across(self, cells: list[PlacedPanel], columns: int, heights: list[float]) -> None:
         """Sets the text of one grid's axes, and the left edge and the width of its panels."""
         font, em, wide = self.font, self.font.size, self._wide(cells[0])
         before, after = [0.0] * columns, [0.0] * columns
@@ -284,11 +285,11 @@ class _Fitting:
         for cell in cells:
             cell.box = Box(lefts[cell.column], 0, wide, 0)
 
-    def _wide(self, cell: Cell) -> float:
+    def _wide(self, cell: PlacedPanel) -> float:
         """The width that its text is set for, even where the arrangement is about to be refused."""
         return max(cell.box.width, _LEAST_WIDTH * self.font.size)
 
-    def _after(self, cell: Cell, tall: float) -> float:
+    def _after(self, cell: PlacedPanel, tall: float) -> float:
         """The room that a colour bar or a legend takes to the right of a panel."""
         font, em = self.font, self.font.size
         if heatmap := cell.panel.heatmap:
@@ -301,7 +302,7 @@ class _Fitting:
         cell.beside = beside and cell.legend.height <= tall + em
         return cell.legend.width + BAR_GAP * em if cell.beside and cell.legend.width else 0.0
 
-    def _head(self, row: list[Cell]) -> float:
+    def _head(self, row: list[PlacedPanel]) -> float:
         """Sets what stands above a row of panels, and gives its height."""
         font, em, wide = self.font, self.font.size, self._wide(row[0])
         for cell in row:
@@ -314,7 +315,7 @@ class _Fitting:
             cell.legend = set_within(cell.key, font, max(end - cell.box.left, 6 * em))
         legends = max((cell.legend.height + 0.15 * em for cell in above), default=0)
 
-        def indent(cell: Cell) -> float:
+        def indent(cell: PlacedPanel) -> float:
             return 0.0 if cell.labels_y or not cell.letter else 0.6 * em
 
         titles = [font.wrapped(cell.panel.title, wide - indent(cell)) for cell in row]
@@ -330,7 +331,7 @@ class _Fitting:
             cell.letter_rise = letter_rise
         return max(max(cell.letter_rise, cell.legend_rise if above else 0, 0.6 * em) for cell in row)
 
-    def _foot(self, cell: Cell) -> float:
+    def _foot(self, cell: PlacedPanel) -> float:
         em, gap = self.font.size, 0.4 * (cell.row < len(self.rows) - 1)
         if not cell.labels_x:
             return (TICK + gap) * em

@@ -18,11 +18,11 @@ from matplotlib.patches import Patch
 from matplotlib.transforms import offset_copy
 
 from reachlab.components.export import grid
+from reachlab.components.export.labels import BRACKET, remarks_of
 from reachlab.components.export.legends import Legend, legends_of
 from reachlab.components.export.lettering import Type
 from reachlab.components.export.placement import colour_span
 from reachlab.components.export.print_styles import Inks
-from reachlab.components.export.remarks import BRACKET, remarks_of
 from reachlab.components.figures.description import Entry, Figure, Heatmap, Mark, Panel, Series, Span
 from reachlab.components.figures.geometry import as_drawn, rooms, stacked, thinned
 from reachlab.components.figures.palette import DIVERGING, SEQUENTIAL

@@ -1,6 +1,8 @@
-"""Tables as CSV, as tab-separated text and as Excel workbooks. Text in them never runs as a formula."""
+"""Tables as files that a spreadsheet opens safely: CSV, TSV or a workbook, and a schedule as an archive of them."""
 
 import io
+import re
+import zipfile
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -8,11 +10,14 @@ import numpy as np
 import orjson
 
 from reachlab.models.errors import InputError
+from reachlab.models.outputs import file_content
+from reachlab.models.study.study import Study
 
 if TYPE_CHECKING:
     import pandas as pd
 
 TABLE_ENDINGS = (".csv", ".tsv", ".xlsx")
+SCHEDULE_ENDINGS = (*TABLE_ENDINGS, ".zip")
 MAX_WORKBOOK_ROWS = 1_048_575
 """Excel's limit, less the header."""
 _ROWS_AT_ONCE = 5_000
@@ -84,3 +89,25 @@ def _as_workbook(parts: Iterable["pd.DataFrame"], rows: int) -> bytes:
             sheet.append([cell_of(value) for value in row])
     book.save(file := io.BytesIO())
     return file.getvalue()
+
+
+def schedule_content(study: Study, ending: str = ".csv", **people: Any) -> bytes:
+    """`people` are the options of `reachlab.schedule`."""
+    from reachlab.models.trials.running_order import schedule
+
+    table = schedule(study, **people)
+    if ending != ".zip":
+        return table_content(table, ending)
+    by = "participant" if "participant" in table else "group"
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for number, (whose, rows) in enumerate(table.groupby(by, sort=False), 1):
+            name = f"{whose}.csv" if by == "participant" else f"{number}-{_file_name(str(whose))}.csv"
+            # An entry made this way has a fixed date, so the same schedule gives the same bytes.
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = 0o644 << 16
+            archive.writestr(entry, file_content(table_content(rows, ".csv"), name), zipfile.ZIP_DEFLATED)
+    return file.getvalue()
+
+
+def _file_name(text: str) -> str:
+    return "-".join(re.findall(r"\w+", text))[:60] or "group"

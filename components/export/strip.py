@@ -1,4 +1,7 @@
-"""Where the lanes above the panels stand, and what they say. Lengths are in points, from the strip's top left."""
+"""Where the lanes above the panels stand and what they say, with a small plot for each of many groups beneath them.
+
+Lengths are in points, from the strip's top left.
+"""
 
 import math
 import re
@@ -6,9 +9,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from reachlab.components.export.strip_multiples import Multiples, multiples_of
-from reachlab.components.figures.description import Lane, Panel, Span
+import numpy as np
+
+from reachlab.components.figures.description import Lane, Panel, Span, Style
+from reachlab.components.figures.geometry import thinned
+from reachlab.components.figures.identity import FEW_GROUPS
 from reachlab.components.figures.lane_pictures import LanePicture, Note, Tile, directions_of, pictures_of
+from reachlab.components.figures.outcomes import COMPARED
+from reachlab.components.figures.scales import x_span, y_span
+from reachlab.components.figures.short_names import short_names
+from reachlab.models.fields import Array
 from reachlab.models.numerals import joined_with_and
 
 if TYPE_CHECKING:
@@ -17,6 +27,7 @@ if TYPE_CHECKING:
 # In font sizes.
 ROW, TARGETS, NAME_GAP, BRACKET = 1.15, 1.4, 0.6, 0.35
 _LOW, _TALL, _ALONE, _BETWEEN = 1.3, 2.3, 3.0, 0.25
+_PLOT_WIDE, _PLOT_TALL, _PLOT_GAP = 6.5, 3.4, 0.6
 _INDENT, _AIR, _BREAK = 0.3, 0.15, 0.3
 
 _MOST_TALL = 6
@@ -24,6 +35,65 @@ _TAB_SHARE = 0.7
 _MOST_OF_SHEET = 0.4
 """The share of a given height past which the groups' small plots are left out."""
 _BREAK_NAMES = {"rest": "rest", "day": "day break"}
+
+
+class SmallPlot(NamedTuple):
+    name: str
+    corner: tuple[float, float]
+    """The top left of its name."""
+    axes: tuple[Array, ...]
+    curves: tuple[tuple[Style, Array], ...]
+
+
+class Multiples(NamedTuple):
+    heading: str
+    top: float
+    bottom: float
+    plots: tuple[SmallPlot, ...]
+
+
+def multiples_of(
+    lanes: Sequence[Lane], panels: Sequence[Panel], top: float, width: float, font: "Type"
+) -> Multiples | None:
+    """Small plots of the first panel that compares the groups, if they are too many for colour to tell apart."""
+    panel = next((panel for panel in panels if panel.key in COMPARED), None)
+    names = tuple(lane.label for lane in lanes if lane.group.steps)
+    if not panel or len(names) <= FEW_GROUPS:
+        return None
+    gap = _PLOT_GAP * font.size
+    rows = math.ceil(len(names) / max(int(width / (_PLOT_WIDE * font.size)), 1))
+    columns = math.ceil(len(names) / rows)
+    heading = font.wrapped(f"Each group’s {panel.y.label}, on the axes of its panel below", width)
+    first, across = top + 1.5 * gap + font.height(heading), (width + gap) / columns
+    down = font.line + _PLOT_TALL * font.size + gap / 2
+    plots = tuple(
+        _small_plot(panel, forms, (index % columns * across, first + index // columns * down), across - gap, font)
+        for index, forms in enumerate(short_names(names))
+    )
+    return Multiples(heading, top + gap, first + rows * down, plots)
+
+
+def _small_plot(panel: Panel, forms: list[str], corner: tuple[float, float], width: float, font: "Type") -> SmallPlot:
+    (left, top), steps, values = (corner[0], corner[1] + font.line), x_span(panel), y_span(panel)
+
+    def placed(x: Sequence[float] | Array, y: Sequence[float] | Array) -> Array:
+        shares = (np.asarray(y) - values[0]) / (values[1] - values[0])
+        heights = np.where(abs(shares - 0.5) <= 0.5 + 1e-9, top + _PLOT_TALL * font.size * (1 - shares), np.nan)
+        return np.column_stack([np.interp(x, steps, (left, left + width)), heights])
+
+    own = (each for each in panel.series if each.meta.get("group") == forms[0] and each.kind == "line")
+    lines = [thinned(each, steps) for each in own if each.style.emphasis not in ("ghost", "guide")]
+    inside = [(line.x >= steps[0]) & (line.x <= steps[1]) for line in lines]
+    return SmallPlot(
+        name=next((form for form in forms if font.width(form) <= width), forms[-1]),
+        corner=corner,
+        axes=(placed([steps[0]] * 2, values), placed(steps, [0, 0])),
+        curves=tuple((line.style, placed(line.x[at], line.y[at])) for line, at in zip(lines, inside, strict=True)),
+    )
+
+
+if TYPE_CHECKING:
+    from reachlab.components.export.lettering import Type
 
 
 class Piece(NamedTuple):
@@ -44,7 +114,7 @@ class Footnote(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Row:
+class StripRow:
     name: str
     picture: LanePicture
     top: float
@@ -55,7 +125,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Strip:
-    lanes: tuple[Row, ...]
+    lanes: tuple[StripRow, ...]
     span: Span
     names_above: bool
     """Whether each name has a line of its own, being too long for the margin or leaving that to a scale."""
@@ -115,7 +185,7 @@ def set_out(
             text = next((text for text in texts if font.width(text) + _AIR * em <= room), "")
             pieces.append(Piece(tile, left, right, text, clear + min(_INDENT * em, (room - font.width(text)) / 2)))
         notes = () if tabs else tuple(_footnote(note, picture.lane, span[0], scale, font) for note in picture.notes)
-        rows.append(Row(name, picture, top, tuple(pieces), notes))
+        rows.append(StripRow(name, picture, top, tuple(pieces), notes))
         top += tall + _BETWEEN * em + (BRACKET * em + font.line if notes else 0)
     top -= _BETWEEN * em
     multiples = multiples_of(lanes, panels, top, width, font)

@@ -14,8 +14,7 @@ from matplotlib.transforms import Transform
 from reachlab.components.export.lettering import Type
 from reachlab.components.export.placement import Box
 from reachlab.components.export.print_styles import Inks
-from reachlab.components.export.strip import BRACKET, NAME_GAP, ROW, TARGETS, Piece, Row, Strip
-from reachlab.components.export.strip_multiples import Multiples
+from reachlab.components.export.strip import BRACKET, NAME_GAP, ROW, TARGETS, Multiples, Piece, Strip, StripRow
 from reachlab.components.figures.description import Style
 from reachlab.components.figures.lane_pictures import directions_of
 from reachlab.components.figures.lane_shapes import Shape, Steps
@@ -75,16 +74,16 @@ class StripPainter:
     def _multiples(self, multiples: Multiples) -> None:
         origin, muted = np.array([self.box.left, self.box.top]), self.theme.muted
         self.write(multiples.heading, self.box.left, self.box.top + multiples.top, muted)
-        for cell in multiples.cells:
-            self.write(cell.name, *(origin + cell.corner))
-            for axis in cell.axes:
+        for plot in multiples.plots:
+            self.write(plot.name, *(origin + plot.corner))
+            for axis in plot.axes:
                 self._stroke(origin + axis, mix(muted, self.theme.paper, 0.6), self.inks.hairline * 0.8)
-            for style, corners in cell.curves:
+            for style, corners in plot.curves:
                 look = self.inks.stroke(replace(style, emphasis="normal"))
                 colour = self.theme.ink if self.inks.greyscale else look["color"]
                 self._stroke(origin + corners, colour, look["linewidth"], look["linestyle"])
 
-    def _lane(self, row: Row) -> None:
+    def _lane(self, row: StripRow) -> None:
         top, tall = self.box.top + row.top, self.strip.tall
         style = Style(row.picture.lane.hue, colour=row.picture.lane.colour)
         hue = self.theme.muted if self.inks.greyscale or style == Style() else self.inks.colour(style)
@@ -112,7 +111,7 @@ class StripPainter:
             for rank, kind in enumerate(sorted(kinds)):
                 self.marks[kind].append((x, middle + (rank - (len(kinds) - 1) / 2) * 0.7 * self.font.size))
 
-    def _shape(self, row: Row, shape: Shape, hue: str, top: float, bottom: float) -> None:
+    def _shape(self, row: StripRow, shape: Shape, hue: str, top: float, bottom: float) -> None:
         theme, hairline, picture = self.theme, self.inks.hairline, row.picture
         air = 0.08 * self.font.size
 

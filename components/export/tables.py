@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reachlab.components.export.grid import shown
+from reachlab.components.export.grid import printed_panels
 from reachlab.components.figures.description import Axis, Cell, Figure, Panel, Series
 from reachlab.models.fields import Array
 from reachlab.models.study.edits.places import unused_name
@@ -21,7 +21,7 @@ def numbers(figure: Figure) -> pd.DataFrame:
     """A row for each point, bar, bin, cell or comparison in view."""
     if figure.table:
         return _cells(figure.table)
-    parts = [pd.DataFrame(part) for panel in shown(figure) for part in _parts(panel)]
+    parts = [pd.DataFrame(part) for panel in printed_panels(figure) for part in _parts(panel)]
     table = pd.concat(parts or [pd.DataFrame(columns=["panel", "series", "x", "y"])], ignore_index=True)
     first = dict.fromkeys(["panel", "series", *table])
     return table[[name for name in first if name not in _LAST] + [name for name in _LAST if name in table]]

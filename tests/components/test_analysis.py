@@ -15,7 +15,7 @@ from reachlab import Model
 from reachlab.components.chrome import figure_files
 from reachlab.components.chrome.export_choices import choose_export_figure, set_export_size
 from reachlab.components.chrome.export_dialog import save_export
-from reachlab.components.chrome.export_source import settings_of
+from reachlab.components.chrome.export_source import export_settings
 from reachlab.components.chrome.respond import applied
 from reachlab.components.chrome.site import open_file
 from reachlab.components.cli import main
@@ -230,7 +230,7 @@ def test_the_script_of_each_of_fits_figures_remakes_it(worked_on, folder, monkey
     figures = report_on_show(Screen(session)).exhibits
     assert len(figures) > 5
     for title, draw in figures.values():
-        figure = finishing.finished(draw(), settings_of(session))
+        figure = finishing.ready_for_export(draw(), export_settings(session))
         (folder / "remake.py").write_bytes(figure_files.render(figure, ".py"))
         runpy.run_path("remake.py")
         for ending in (".csv", ".txt"):
@@ -244,7 +244,7 @@ def test_the_figure_that_was_exported_is_part_of_the_pages_analysis_and_not_of_t
     (folder / "a.json").write_text(saved(exported, "analysis-json"))
     main(["fit", "clean.csv", "--analysis", "a.json", "-o", "again.svg"])
     assert (folder / "again.svg").read_bytes() == file_store.read(exported.effects["download"].split("/")[2])
-    assert exported.study == worked_on.study and settings_of(dropped(exported, "other.csv")).width_mm == 174
+    assert exported.study == worked_on.study and export_settings(dropped(exported, "other.csv")).width_mm == 174
 
 
 def test_a_figures_choices_are_saved_and_no_picture_carries_the_analysis(folder):

@@ -15,7 +15,7 @@ import reachlab
 from reachlab import Block, Day, Group, InputError, Rest, Study
 from reachlab.components.chrome import figure_files
 from reachlab.components.chrome.figure_files import render
-from reachlab.components.export.schedules import schedule_content
+from reachlab.components.export.spreadsheet import schedule_content
 from reachlab.components.figures.curves import PANELS, curves_figure
 from reachlab.models.explore.api import sweeping
 from reachlab.models.study import files

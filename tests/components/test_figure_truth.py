@@ -100,14 +100,14 @@ def picture_of(figure):
         (each.name, schedule_of(each).angles.tobytes(), [item_label(item, each.paradigm) for item in each.sequence])
         for each in groups
     ]
-    return [of_panel(panel) for panel in grid.shown(as_drawn(figure))], lanes
+    return [of_panel(panel) for panel in grid.printed_panels(as_drawn(figure))], lanes
 
 
 def assert_redrawn(figure):
     """The table has each series once, as data, and under names that tell it from the others."""
     table = numbers(figure)
     assert not table.duplicated().any()
-    for panel in grid.shown(figure):
+    for panel in grid.printed_panels(figure):
         rows = table[(table.panel == panel.key) & table.y_axis.notna()].to_dict("records")
         rows = [row for row in rows if not panel.heatmap or np.isnan(row["value"])]
         low, high = panel.x.span or (-np.inf, np.inf)

@@ -7,7 +7,7 @@ import pytest
 
 import reachlab
 from pages import Page
-from reachlab.components.chrome.schedule_export import ScheduleOptions
+from reachlab.components.chrome.schedule_choices import ScheduleOptions
 from reachlab.components.chrome.site import page_named
 from reachlab.components.pages.fit.state import analysis_of, in_view
 from reachlab.components.pages.plan.design import DesignSettings

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 
 import reachlab
 from reachlab import Block, Day, Group, InputError, MissingInputWarning, Model, Rest, Study, Table
-from reachlab.components.export.schedules import schedule_content
+from reachlab.components.export.spreadsheet import schedule_content
 from reachlab.models.data.formats.files import File
 from reachlab.models.data.schedules.reading import schedule_in
 from reachlab.models.learners import BUILT_IN, LEARNERS

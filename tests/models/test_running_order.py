@@ -9,7 +9,7 @@ import pytest
 import reachlab
 from reachlab import Block, Group, InputError, Repeat, Rest, Study
 from reachlab.components.cli import main
-from reachlab.components.export.schedules import schedule_content
+from reachlab.components.export.spreadsheet import schedule_content
 from reachlab.models.study.edits.places import put
 from reachlab.models.trials.running_order import schedule
 

@@ -7,7 +7,7 @@ from pandas.testing import assert_frame_equal
 
 import reachlab
 from reachlab import Block, Day, Flash, Group, InputError, Rest, Study, Table, schedule
-from reachlab.components.export.schedules import schedule_content
+from reachlab.components.export.spreadsheet import schedule_content
 from reachlab.models.data.formats.files import File
 from reachlab.models.data.schedules.reading import pasted, schedule_in
 from reachlab.models.paradigms import FORCE_FIELD

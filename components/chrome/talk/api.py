@@ -214,7 +214,9 @@ def _is_on_its_page(figure: Figure) -> bool:
     if study.view.page not in ("workbench", "reach") or any(getattr(study.view.export, key) for key in AUTHORS_CHOICES):
         return False
     remade = study_report(study, solver.whole).figure()
-    drawn, made = ([(p.key, [s.label for s in p.series]) for p in each] for each in (grid.shown(figure), remade.panels))
+    drawn, made = (
+        [(p.key, [s.label for s in p.series]) for p in each] for each in (grid.printed_panels(figure), remade.panels)
+    )
     return drawn == made
 
 

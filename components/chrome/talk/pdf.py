@@ -61,7 +61,9 @@ def _content(screen: Screen) -> Content:
         return sketch
     if not report_on(screen).exhibits:
         return _NO_FIGURE
-    return finishing.describe(session.study, lambda study: report_on(Screen(replace(session, study=study))).figure())
+    return finishing.built_for_export(
+        session.study, lambda study: report_on(Screen(replace(session, study=study))).figure()
+    )
 
 
 def _verdicts(region: Any) -> list[str]:
@@ -116,8 +118,8 @@ def _drawn(figure: Figure, height: float) -> bytes | str:
     for points in _FIGURE_PT:
         try:
             settings = changed(figure.study.view.export, font_pt=points, width_mm=wide, height_mm=high)
-            finished = finishing.finished(figure, settings)
-            return sheet.content_of(sheet.sheet_of(finished, ".pdf"), finished, ".pdf")
+            finished = finishing.ready_for_export(figure, settings)
+            return sheet.picture_content(sheet.sheet_of(finished, ".pdf"), finished, ".pdf")
         except InputError as error:
             cause = error.cause
     return f"This scene cannot be drawn on a slide: {cause}."

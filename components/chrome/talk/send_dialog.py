@@ -3,7 +3,7 @@
 from typing import Any
 
 from reachlab.components import html
-from reachlab.components.chrome.schedule_export import people_of, schedule_options
+from reachlab.components.chrome.schedule_choices import schedule_boxes, schedule_people
 from reachlab.components.runtime import drafts, file_store, jobs
 from reachlab.components.runtime.documents import show_dialog
 from reachlab.components.runtime.failures import sentence
@@ -109,7 +109,7 @@ def _task(session: Session) -> list[Any]:
         words = f"Each participant types a number, reaches with the mouse and saves a CSV: {length}."
         about = [
             html.Div([button("Task", do(save_task), kind="primary", name="send-task"), words]),
-            *schedule_options(session, USUAL_PARTICIPANTS),
+            *schedule_boxes(session, USUAL_PARTICIPANTS),
             html.Small(unshown) if (unshown := left_out(study)) else None,
         ]
     tip = "One reach for each step, brief rests, and about 100 reaches or fewer"
@@ -132,7 +132,7 @@ def save_task(session: Session) -> Session:
     from reachlab.components.export.task_file import task_page
     from reachlab.models.task.layout import USUAL_PARTICIPANTS
 
-    study, people = _to_be_done(session), people_of(session, USUAL_PARTICIPANTS)
+    study, people = _to_be_done(session), schedule_people(session, USUAL_PARTICIPANTS)
     saved = file_store.download_as(session, task_page(study, **people), name := "reaching-task.html")
     numbers = people["participants"] * sum(bool(group.steps) for group in study.groups)
     return saved.with_notice(f"Saved {name}. Give each participant a number of their own, from 1 up to {numbers:,}.")

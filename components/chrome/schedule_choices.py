@@ -26,7 +26,7 @@ class _Unscheduled(State, name="unscheduled", belongs_to="dialog"):
     groups: tuple[str, ...] = ()
 
 
-def design_of(session: Session, figure: Figure) -> Study:
+def scheduled_study(session: Session, figure: Figure) -> Study:
     """The study whose schedule is written: the whole of the user's own, unless the figure shows another."""
     printed = session.study.view.export.rename if figure.groups and not figure.recipe else {}
     own = {(printed.get(group.name, group.name), group.sequence) for group in session.study.groups}
@@ -40,7 +40,7 @@ def ticked_groups(session: Session, design: Study) -> list[str]:
 
 def groups_written(session: Session, figure: Figure) -> str:
     """What to tell of a saved schedule, whose groups need not be those of the figure."""
-    design = design_of(session, figure)
+    design = scheduled_study(session, figure)
     names = [group.name for group in design.groups if group.steps]
     count = len(set(names) & set(ticked_groups(session, design)))
     of_all = f"all {count} groups" if count == len(names) else f"{count} of the {len(names)} groups"
@@ -53,7 +53,7 @@ def tick_scheduled_group(session: Session, key: str, value: bool) -> Session:
     return session.with_state(_Unscheduled, groups=others if value else [*others, key])
 
 
-def people_of(session: Session, usual: int | None = None) -> dict[str, Any]:
+def schedule_people(session: Session, usual: int | None = None) -> dict[str, Any]:
     """The options of `reachlab.schedule`; none while there is no number of participants, given or `usual`."""
     chosen = session.state(ScheduleOptions).model_dump(exclude_none=True)
     return chosen | {"participants": count} if (count := chosen.get("participants") or usual) else {}
@@ -73,9 +73,9 @@ def set_schedule_option(session: Session, key: str, value: Any) -> Session:
     return session.with_state(ScheduleOptions, **{key: value})
 
 
-def schedule_options(session: Session, usual: int | None = None) -> list[html.Div]:
+def schedule_boxes(session: Session, usual: int | None = None) -> list[html.Div]:
     """The task has them too, with a `usual` number, so that it and the exported schedule agree."""
-    people = people_of(session, usual)
+    people = schedule_people(session, usual)
 
     def box(key: str, tip: str, usual: str) -> Any:
         change = do(set_schedule_option, key=key)

@@ -1,10 +1,14 @@
-"""The labels of an axis's ticks. matplotlib picks round numbers, but would let one label run into the next."""
+"""The words around a printed panel: its ticks' labels, and above it its brackets, its marks' labels and its note.
+
+matplotlib picks round numbers, but would let one label run into the next.
+"""
 
 import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
@@ -12,6 +16,8 @@ from matplotlib.ticker import MaxNLocator
 from reachlab.components.export.lettering import Type
 from reachlab.components.figures.description import Axis, Panel, Span, Ticks
 
+BRACKET = 0.3
+"""The length of a bracket's legs, in font sizes."""
 _NUMBER = re.compile(r"[-−+]?[\d.,]+(e[-−+]?\d+)?")
 
 
@@ -106,3 +112,44 @@ def _numeric(ticks: Ticks) -> bool:
 def _thinned(ticks: Ticks) -> Ticks:
     """Every other one: the even multiples, which are the rounder."""
     return ticks[round(ticks[0][0] / (ticks[1][0] - ticks[0][0] or 1)) % 2 :: 2]
+
+
+class Words(NamedTuple):
+    """A line or a few above a panel: how far from its left edge, and how far their top is above it, in points."""
+
+    text: str
+    left: float
+    rise: float
+    muted: bool = False
+    bracket: Span | None = None
+    """The ends of one that lies beneath the text."""
+
+
+def remarks_of(panel: Panel, span: Span, wide: float, font: Type) -> list[Words]:
+    """The words above a panel, each on the lowest line that has room for it."""
+    low, high = span
+    scale, em = wide / (high - low), font.size
+    wanted: list[tuple[str, float, Span | None]] = []
+    brackets = [each for each in panel.brackets if each.label]
+    cramped = any(font.width(each.label) > scale - em for each in brackets)  # a category is one unit wide
+    for bracket in brackets:
+        ends = (bracket.start - low) * scale, (bracket.end - low) * scale
+        text = bracket.label.replace(", ", "\n") if cramped else bracket.label
+        wanted.append((text, sum(ends) / 2, ends))
+    for mark in (each for each in panel.marks if each.label and each.axis == "x"):
+        start, end = max(mark.start, low), min(mark.start if mark.end is None else mark.end, high)
+        if start <= end:
+            wanted.append((font.wrapped(mark.label, wide), ((start + end) / 2 - low) * scale, None))
+    if panel.note:
+        wanted.append((font.wrapped(panel.note, wide), wide, None))
+
+    placed: list[tuple[Span, Words]] = []
+    for text, middle, legs in wanted:
+        width = font.width(text)
+        left = min(max(middle - width / 2, 0), wide - width)
+        first, _, _, last = sorted((left, left + width, *(legs or (left, left))))
+        gap = 0.4 * em if legs else em
+        beneath = (words.rise for (start, end), words in placed if first < end + gap and start < last + gap)
+        rise = max(beneath, default=0.1 * em) + font.height(text) + ((BRACKET + 0.2) * em if legs else 0)
+        placed.append(((first, last), Words(text, left, rise, not legs, legs)))
+    return [words for _, words in placed]
