@@ -60,7 +60,7 @@ def curves_report(study: Study, solve: Solver = outcome_of) -> Report:
 def printed_curves(study: Study, solve: Solver = outcome_of) -> Figure:
     """Where the view lists its `result_panels`, it has just the panels that the view names."""
     view, keys, now = study.view, shown_panels(study), outcomes_of(study, solve)
-    screen, result = curves_figure(study, now=now), visible_result(study)
+    screen, result = curves_figure(study, now=now), None if now.awaited else visible_result(study)
     panels = screen.panels if view.panels or not view.result_panels else ()
     wanted: tuple[str, ...] | None = view.result_panels
     if wanted is None and len(view.panels) > _CHOSEN:

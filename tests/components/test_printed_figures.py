@@ -15,10 +15,12 @@ from reachlab.components.export.sheet import sheet_of
 from reachlab.components.export.tables import numbers
 from reachlab.components.figures.curves import curves_figure
 from reachlab.components.figures.geometry import as_drawn
+from reachlab.components.figures.printed_curves import printed_curves
 from reachlab.components.figures.scales import y_span
 from reachlab.models.presets import PRESETS
 from reachlab.models.study.edits.places import put
 from reachlab.models.trials.claims import standing
+from reachlab.models.trials.outcome import outcome_of
 
 EXPERIMENT_3 = reachlab.load("krakauer-2006-exp3")
 
@@ -94,6 +96,13 @@ def test_idle_panels_are_left_out_unless_they_are_asked_for():
     for asked in (["error", "state", "gain", "posterior"], ["posterior", "result"], ["test"]):
         figure = describe(EXPERIMENT_3, panels=asked)
         assert keys_of(figure) == keys_of(describe(figure.study)) == asked
+
+
+def test_the_result_waits_for_a_learner_that_has_no_run_yet():
+    def solve(experiment, group, model):
+        return None if model.learner.samples else outcome_of(experiment, group, model)
+
+    assert keys_of(printed_curves(reachlab.load("rebound"), solve)) == ["hand", "state"]
 
 
 def test_a_height_that_held_the_screens_panels_still_does():
