@@ -100,9 +100,17 @@ def table_exhibit(figure: Figure, name: str | None = None) -> html.Div:
         word = "holds" if each.holds else "fails"
         return html.Td(html.Div([each.text, html.B(word), *beneath], className=word))
 
+    def width(each: Cell) -> int:
+        """In letters. A heading may wrap, and a verdict takes a few more."""
+        return (
+            max(map(len, each.text.split()), default=0)
+            if each.heading
+            else len(each.text) + 6 * (each.holds is not None)
+        )
+
     head, *rows = (html.Tr(list(map(cell, cells))) for cells in figure.table)
-    lines = sum(1.65 + 1.2 * any(each.beneath for each in cells) for cells in figure.table) + len(figure.caption) / 80
-    letters = sum(3 + min(max(len(each.text) for each in column), 40) for column in zip(*figure.table, strict=True))
+    lines = sum(2 + 1.2 * any(each.beneath for each in cells) for cells in figure.table) + len(figure.caption) / 120
+    letters = sum(4 + min(max(map(width, column)), 40) for column in zip(*figure.table, strict=True))
     parts = [html.Table([html.Thead(head), html.Tbody(rows)], **attributes(name)), note(figure.caption)]
     return html.Div(parts, className="table-exhibit", style={"--lines": round(lines, 1), "--letters": letters})
 

@@ -189,7 +189,7 @@ def _columns_for_a_file(screen: Screen, solve: Solver) -> list[LearnerColumn]:
 def _head(column: LearnerColumn, selected: Model) -> html.Th:
     model = column.model
     whose = model.whose
-    if column.runs and _running(column):
+    if column.runs is not None and _running(column) and any(column.results):
         whose = f"{column.runs} of {model.parameters['runs']} runs"
     return html.Th(
         [html.B(model.title), html.Small(whose)],

@@ -41,7 +41,7 @@ def cursor(screen: Screen) -> Cursor:
     offset = offset_of(group, study.view.align) if group else 0
     stops = (schedule_of(group).edges[1:-1][:_MAX_STOPS] + offset).tolist() if group else []
     # The browser drops the frames that it holds whenever this region is sent, so any change must show in it.
-    version = [str(hash(study.model_dump_json())), screen.session.presenting]
+    version = [str(hash(study.model_dump_json(exclude={"scenes"}))), screen.session.presenting]
     frames = frames_at(screen, range(at, at + 1))
     gestures = {"click": do(set_cursor), "zoom": do(set_zoom)}
     return Cursor(span=screen.once(span_of), at=at, stops=stops, frames=frames, version=version, **gestures)
