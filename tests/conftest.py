@@ -1,3 +1,5 @@
+import gc
+import math
 import os
 import sys
 import threading
@@ -10,6 +12,7 @@ from werkzeug.serving import make_server
 sys.dont_write_bytecode = False
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin while they wait, and each core has a worker
+gc.set_threshold(50_000)  # or compiling and drawing spend much of their time on collections
 
 settings.register_profile(
     "seeded", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -24,7 +27,7 @@ LASTING_MESSAGES = """{
 
 
 def pytest_addoption(parser):
-    parser.addoption("--long", action="store_true", help="also run the longest random sessions and calibrations")
+    parser.addoption("--long", action="store_true", help="run random sessions, plans and calibrations at full size")
 
 
 def pytest_xdist_auto_num_workers(config):
@@ -44,6 +47,27 @@ def pytest_collection_modifyitems(config, items):
     if not config.option.long:
         config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("long")])
         items[:] = [item for item in items if not item.get_closest_marker("long")]
+
+
+@pytest.fixture(scope="session")
+def full_size(pytestconfig):
+    """Whether this is the longer run, `pytest --long`."""
+    return pytestconfig.option.long
+
+
+@pytest.fixture(autouse=True)
+def _no_unasked_processes(full_size, monkeypatch):
+    """Other tests have the other cores, so a fit would gain nothing by starting processes for them."""
+    if not full_size:
+        monkeypatch.setattr("reachlab.models.fit.workers._WORTH_PROCESSES", math.inf)
+
+
+@pytest.fixture
+def small_plans(full_size, monkeypatch):
+    """A plan fits a dozen simulated studies, not hundreds. For tests of what becomes of its numbers."""
+    if not full_size:
+        for name, count in {"STUDIES_A_REPEAT": 1, "_STUDIES_A_TASK": 1, "_LARGE_STUDY": 12}.items():
+            monkeypatch.setattr(f"reachlab.models.plan.fitted.{name}", count)
 
 
 @pytest.fixture(scope="session")

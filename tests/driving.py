@@ -25,10 +25,11 @@ DEADLINE_SECONDS = 90
 
 def until(condition, what=None, seconds=DEADLINE_SECONDS):
     """Wait for a function to give a true value, and return that."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"still waiting for {what or condition}"
-        time.sleep(0.02)
+        waited = time.monotonic() - began
+        assert waited < seconds, f"still waiting for {what or condition}"
+        time.sleep(min(0.02 + waited / 10, 0.25))  # each look takes time from what it waits for
     return value
 
 

@@ -175,7 +175,7 @@ def test_examples_print_what_is_shown(page, run_examples):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("page", list(released_pages()))
-def test_the_released_manuals_examples_still_give_results(page, run_examples):
+def test_the_released_manuals_examples_still_give_results(page, run_examples, small_plans):
     run_examples(git("show", page))
 
 

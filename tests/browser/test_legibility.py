@@ -1,4 +1,4 @@
-"""No text is clipped or lies on other text, in any preset or on any page, at three sizes of window."""
+"""No text is clipped or lies on other text, in any preset or on any page, in a small window; with --long, at three sizes."""
 
 import reachlab
 from reachlab import Day, Group, Model, Repeat, Rest, Study
@@ -89,8 +89,8 @@ def faults_of(tab):
     return dict.fromkeys(found)
 
 
-def test_every_preset_and_page_can_be_read(start, tmp_path):
-    tab, sizes, found = start(), list(SIZES), []
+def test_every_preset_and_page_can_be_read(start, tmp_path, small_plans, full_size):
+    tab, sizes, found = start(), SIZES[: None if full_size else 1], []
 
     def look(name, **gesture):
         if gesture:

@@ -22,7 +22,7 @@ def answer(tab):
     return tab.find("answer").text
 
 
-def test_the_page_answers_as_python_does_and_saves_that(start, tmp_path):
+def test_the_page_answers_as_python_does_and_saves_that(start, tmp_path, small_plans):
     tab = start(on_plan())
     assert "to tell Single rate from Two rates" in answer(tab)
     assert tab.find("plan-two_rate").is_selected()
@@ -37,7 +37,7 @@ def test_the_page_answers_as_python_does_and_saves_that(start, tmp_path):
     assert json.loads(tab.click("save-plan").download("plan-json", tmp_path).read_text()) == plan.document()
 
 
-def test_a_plan_is_cancelled_and_started_again(start):
+def test_a_plan_is_cancelled_and_started_again(start, small_plans):
     tab = start(on_plan(repeats=2_000))
     tab.js("arguments[0].click()", tab.find("cancel-plan"))
     tab.find("resume-plan")

@@ -75,8 +75,8 @@ def random_gesture(tab, books, ids, chance):
                 tab.js(GESTURE, "click", f"nav button:nth-child({number})")
 
 
-@pytest.mark.parametrize("delay", [0, 0.12])
-def test_no_edit_is_lost_in_a_long_random_session(start, delay, monkeypatch):
+@pytest.mark.parametrize("delay", [pytest.param(0, marks=pytest.mark.long), 0.12])
+def test_no_edit_is_lost_in_a_long_random_session(start, delay, monkeypatch, full_size):
     faults = []
     monkeypatch.setattr("reachlab.app.respond", checking(respond, (), faults))
     chance, lag = random.Random(delay), random.Random(1)
@@ -85,7 +85,7 @@ def test_no_edit_is_lost_in_a_long_random_session(start, delay, monkeypatch):
     ids = tab.js("return reachlab.state.session.ids[0].slice(1)")
     books = Books((name, 5 * n, 20 + n) for n, name in enumerate(ids, 1))
 
-    for round_ in range(10):
+    for round_ in range(rounds := 10 if full_size else 3):
         for _ in range(20):
             random_gesture(tab, books, ids, chance)
         if round_ % 3 == 0:
@@ -96,7 +96,7 @@ def test_no_edit_is_lost_in_a_long_random_session(start, delay, monkeypatch):
         table = reachlab.run(study)
         for (_, _, signal), values in tab.plotted().items():
             np.testing.assert_array_equal(values, table[signal])
-    assert len(books.past) > 20
+    assert len(books.past) > 2 * rounds
     assert faults == []
 
 

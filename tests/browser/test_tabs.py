@@ -209,8 +209,8 @@ def test_a_data_file_is_kept_only_while_something_can_bring_it_back(start, tmp_p
     browser.go_to(other)
 
 
-@pytest.mark.parametrize("seed", [0, 1])
-def test_no_study_is_lost_in_a_random_session_of_several_tabs(start, seed):
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.long)])
+def test_no_study_is_lost_in_a_random_session_of_several_tabs(start, seed, full_size):
     """Every edit leaves a mark. One that nobody has since built on or undone is on screen or under File."""
     chance, tab = random.Random(seed), start()
     with ExitStack() as server:
@@ -220,6 +220,9 @@ def test_no_study_is_lost_in_a_random_session_of_several_tabs(start, seed):
         send(tab, "open_preset", name="krakauer-2006-talk")
         moves = ["edit"] * 22 + ["preset", "undo", "present", "scene", "earlier"] * 5 + ["redo", "reload"] * 2
         moves += ["open", "close", "leave", "back"] * 3 + ["restart"]
+
+        if not full_size:
+            moves = ["edit"] * 7 + sorted(set(moves))
 
         for move in chance.sample(moves, len(moves)):
             here = here or [browser.open()]

@@ -34,7 +34,7 @@ def as_json(result):
 
 
 @pytest.mark.slow
-def test_the_command_and_python_agree(file, capsys):
+def test_the_command_and_python_agree(file, capsys, small_plans):
     options = "--model two_rate --model single_rate --baseline 1:32 --outliers 2 --bootstrap 20"
     found = printed(capsys, "fit", file, *options.split(), "--set", "slow_retention=1", "--set", "rate=0:0.5")
     data = reachlab.read_data(file, baseline=(1, 32), outliers=2)

@@ -38,21 +38,19 @@ class SimulatedFile:
     def traces(self):
         """The types of all the objects in memory that hold a participant's name or that hand angle."""
         name, found = "".join(self._halves), set()
-        marks, left = {str: name, bytes: name.encode()}, gc.get_objects()
-        seen = {id(each) for each in (*marks.values(), *left)}
-        while left:
-            each = left.pop()
-            kind, parts = type(each), gc.get_referents(each)
-            if kind in marks and marks[kind] in each:
-                found.add(kind)
-            elif kind is np.ndarray and each.dtype == object:
-                parts = each.ravel().tolist()
-            elif kind is np.ndarray and each.dtype == float and (abs(abs(each) + self._angle) < 1e-13).any():
-                found.add(kind)
-            for part in parts:
-                if id(part) not in seen:
-                    seen.add(id(part))
-                    left.append(part)
+        marks, level = {str: name, bytes: name.encode()}, gc.get_objects()
+        seen = {*map(id, marks.values()), *map(id, level)}
+        while level:
+            parts = gc.get_referents(*level)
+            for each in [each for each in level if type(each) in (str, bytes, np.ndarray)]:
+                if (kind := type(each)) in marks:
+                    found.update([kind] * (marks[kind] in each))
+                elif each.dtype == object:
+                    parts += each.ravel().tolist()
+                elif each.dtype == float and (abs(abs(each) + self._angle) < 1e-13).any():
+                    found.add(kind)
+            level = list({id(part): part for part in parts if id(part) not in seen}.values())
+            seen.update(map(id, level))
         return found
 
     def goes(self):

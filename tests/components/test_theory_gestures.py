@@ -212,7 +212,8 @@ def test_a_sweep_says_why_a_value_that_divides_by_zero_has_no_curve():
     assert "the learner is undefined are left empty" in str(Page(study).settled().regions["explore-foot"])
 
 
-def test_a_plan_calls_learners_by_their_titles():
+@pytest.mark.slow
+def test_a_plan_calls_learners_by_their_titles(small_plans):
     model = typed("prediction = x\nx <- x + B*error", B=0.2)
     plan = reachlab.plan(study_of(model, arm()), [model, "single_rate"], participants=4, repeats=3)
     assert [series.label for series in power_figure(plan).panels[0].series] == [

@@ -56,7 +56,14 @@ def test_it_matches_the_authors_program(paradigm):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("wrong", [{"cues": False}, {"stickiness": 0}, {"retention_sd": 1e-5}], ids=str)
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"cues": False},
+        *(pytest.param(each, marks=pytest.mark.long) for each in ({"stickiness": 0}, {"retention_sd": 1e-5})),
+    ],
+    ids=str,
+)
 def test_the_tolerances_reject_a_wrong_variant(wrong):
     assert not meets_reference("cued" if "cues" in wrong else "evoked", **wrong)
 

@@ -191,6 +191,17 @@ def test_the_search_claims_the_power_that_its_studies_have(slope, monkeypatch):
 
 
 @pytest.mark.slow
+def test_a_few_studies_already_tell_two_rates_from_one(small_plans):
+    plan = reachlab.plan(REBOUND, RATES, repeats=3, participants=4)
+    assert plan.needed >= 6 and plan.power[:, plan.sizes.index(plan.needed)].min() >= 0.8
+    assert str(plan) == f"{plan.needed} participants a group give 80% power to tell Single rate from Two rates."
+    assert set((document := plan.document())["power"]["participants"]) >= {4, 8, 16, 32}
+    assert document["recovery"]["single_rate"]["rate"]["correlation"] > 0.7
+    assert 10 ** power_figure(plan).panels[0].series[0].x[0] == pytest.approx(6)
+    assert "speaks only for them" in plan.detail
+
+
+@pytest.mark.long
 def test_a_plan_says_how_many_tell_learners_apart_and_noise_hides_the_richer():
     quiet, noisy = (reachlab.plan(REBOUND, RATES, repeats=3, noise=noise, participants=4) for noise in (3, 25))
     assert quiet.needed >= 6
@@ -210,7 +221,7 @@ def test_a_plan_says_how_many_tell_learners_apart_and_noise_hides_the_richer():
 
 
 @pytest.mark.slow
-def test_learners_that_are_one_model_cannot_be_told_apart_and_one_that_samples_is_left_out():
+def test_learners_that_are_one_model_cannot_be_told_apart_and_one_that_samples_is_left_out(small_plans):
     plan = reachlab.plan(REBOUND, ["competition", "coin", "two_rate"], repeats=3)
     assert plan.needed is None and not plan.power.any()
     assert "one model on this schedule" in str(plan) and plan.notes[0].startswith("COIN is left out")
@@ -246,7 +257,7 @@ def test_a_plan_in_another_unit_is_the_same_plan():
 
 
 @pytest.mark.slow
-def test_an_interrupted_plan_goes_on_to_the_same_numbers(tmp_path):
+def test_an_interrupted_plan_goes_on_to_the_same_numbers(tmp_path, small_plans):
     def stop(share, _stage):
         if share > 0.4:
             raise KeyboardInterrupt
@@ -260,7 +271,7 @@ def test_an_interrupted_plan_goes_on_to_the_same_numbers(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_cluster_gives_the_same_plan():
+def test_a_cluster_gives_the_same_plan(small_plans):
     distributed = pytest.importorskip("distributed")
     local = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": None, "threads_per_worker": 1}
     asked = {"ratio": "rate=0.5", "repeats": 3}
