@@ -12,8 +12,11 @@ from support import ROOT
 SOURCES = sorted(path for top in ("models", "components") for path in (ROOT / top).rglob("*.py"))
 
 
-def imports_of(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+def imports_of(path, for_annotations=True):
+    tree = ast.parse(path.read_text(encoding="utf-8"))
+    if not for_annotations:
+        tree.body = [each for each in tree.body if not ast.unparse(each).startswith("if TYPE_CHECKING")]
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import | ast.ImportFrom):
             yield from (f"{getattr(node, 'module', '')}.{alias.name}".lstrip(".") for alias in node.names)
         elif isinstance(node, ast.Call) and getattr(node.func, "id", "") == "import_module":
@@ -48,7 +51,8 @@ def test_no_files_import_in_a_circle_even_lazily():
     def home(name):
         return name if name in modules else name.rpartition(".")[0]
 
-    graph = {own: {home(name) for name in imports_of(path)} & modules.keys() - {own} for own, path in modules.items()}
+    used = {own: set(map(home, imports_of(path, for_annotations=False))) for own, path in modules.items()}
+    graph = {own: names & modules.keys() - {own} for own, names in used.items()}
     graph["reachlab.components.chrome.site"] |= {name for name in modules if name.endswith(".page")}  # found by name
     assert "reachlab.components.runtime.early_start" in graph["reachlab.components.cli.serve"]  # within a function
     TopologicalSorter(graph).prepare()

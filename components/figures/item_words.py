@@ -61,7 +61,8 @@ def the_group(name: str) -> str:
 
 def the_model(title: str) -> str:
     """A learner's title as it stands in a sentence."""
-    return f"the {title}" if title.endswith((" learner", " rule")) else f"the model “{title}”"
+    is_a_noun = title.endswith((" learner", " rule")) and not title.lower().startswith(("your ", "my ", "our ", "the "))
+    return f"the {title}" if is_a_noun else f"the model “{title}”"
 
 
 def design_in_words(groups: Sequence[Group], step: str, named: bool) -> str:

@@ -1,4 +1,4 @@
-"""The experiments behind well-known findings, with what people did in them. `analysis/findings.py` judges learners."""
+"""The experiments behind well-known findings, with what people did in them. `papers/findings.py` judges learners."""
 
 from dataclasses import dataclass
 from functools import partial

@@ -136,6 +136,7 @@ def test_the_page_says_when_the_server_is_gone_and_catches_up_when_it_is_back(st
 def test_a_released_autosave_opens_with_the_gesture_that_was_on_its_way(start):
     tab = start()
     session = json.loads((FORMAT_1 / "every-page-session.json").read_text(encoding="utf-8"))
+    del session["looking"]["match"]  # which would end, and be the step to undo
     queue = [{"gesture": {"do": "on_fit_page", "what": "close_data"}}]
     record = {"format": 1, "saved": 2e12, "title": "Released", "session": session, "queue": queue}
     tab.js("localStorage['reachlab.autosave.released'] = arguments[0]", json.dumps(record))

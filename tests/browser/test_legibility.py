@@ -1,4 +1,4 @@
-"""No text is clipped or lies on other text, in any preset or on any page, in a small window; with --long, at three sizes."""
+"""No text is clipped or lies on other text, in any preset or page: in a small window, and with --long at 3 sizes."""
 
 import reachlab
 from reachlab import Day, Group, Model, Repeat, Rest, Study
@@ -13,8 +13,8 @@ from support import ROOT
 
 SIZES = [(1024, 768), (1280, 720), (1920, 1080)]
 FAULTS = (ROOT / "tests" / "legibility.js").read_text(encoding="utf-8")
-MAY_END_IN_AN_ELLIPSIS = ".whose"
-"""It repeats a name of any length, which is whole in its tooltip and in the inspector."""
+MAY_END_IN_AN_ELLIPSIS = ".whose, body:not(.presenting) .tile .title"
+"""Each repeats a name of any length, which is whole in its tooltip and in the box that edits it."""
 AT_REST = """!reachlab.state.queue.length && !document.querySelector(".progress, [aria-busy]")
     && [...reachlab.plotly.plots()]
         .every((plot) => !plot.clientWidth || Math.abs(plot.querySelector("svg").clientWidth - plot.clientWidth) <= 2)

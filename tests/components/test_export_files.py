@@ -126,7 +126,8 @@ def test_the_script_remakes_the_file_in_another_process(tmp_path):
     study = study_of(AWKWARD, view={"pinned": study_of(AWKWARD[:1], 9).essentials, "hidden_groups": ["$x_"]})
     script = figure_files.content_of(study, ".py", size="one-column")
     subprocess.run([sys.executable, "-"], input=script, cwd=tmp_path, check=True)
-    assert (tmp_path / "figure.pdf").read_bytes() == figure_files.content_of(study, ".pdf", size="one-column")
+    (made,) = tmp_path.glob("*.pdf")
+    assert made.read_bytes() == figure_files.content_of(study, ".pdf", size="one-column")
 
 
 def test_exports_at_the_same_time_do_not_mix():

@@ -6,6 +6,7 @@ import pytest
 
 import reachlab
 from reachlab import Model
+from reachlab.components.chrome.respond import respond
 from reachlab.components.figures.curves import curves_figure
 from reachlab.components.pages.fit import fitting, opening, page, saving, side
 from reachlab.components.pages.fit.figures.fit import data_figure
@@ -131,5 +132,6 @@ def test_the_contrasts_are_under_papers():
     assert (session.study.view.page, session.study.view.papers.section) == ("papers", "claims")
 
     session = contrast_fit.fit_contrasts(session.with_study(changed(session.study, models=(Model(name="delta"),))))
-    until(lambda: "Delta rule misses by" in str(contrast_fit.contrast_section(Screen(session))))
+    until(lambda: contrast_fit.fitting(Screen(session)).result)
+    assert "Delta rule misses by" in str(respond({"n": 1, "gesture": {"do": "refresh"}}, session.to_store())[1])
     assert contrast_fit.use_contrast_fit(session).study.models == (reachlab.fit_contrasts("delta").model,)

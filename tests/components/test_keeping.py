@@ -379,7 +379,7 @@ def test_fig_5_opens_in_one_reach_with_its_motor_noise():
 
 def test_saving_the_untouched_one_reach_page_saves_the_reaches_on_it(monkeypatch):
     saved = []
-    monkeypatch.setattr(file_store, "download", lambda session, content, _name: saved.append(content) or session)
+    monkeypatch.setattr(file_store, "download_as", lambda session, content, _name: saved.append(content) or session)
     Visitor().do("save_file").do("show_page", page="reach").do("save_file")
     assert [len(json.loads(each).get("reaches", [])) for each in saved] == [0, 3]
 

@@ -112,7 +112,7 @@ def views_from(page):
             key: json.loads(text) for key, text in respond(REFRESH, page.stored | {"drawn": {}})[1]["regions"].items()
         }
         if (name := report_on(Screen(session)).leading) not in found:
-            found[name] = regions, finishing.finished(awaited(describing(Screen(session))), SMALL.view.export)
+            found[name] = regions, finishing.ready_for_export(awaited(describing(Screen(session))), SMALL.view.export)
             page.send({"do": "keep_scene"})
         tables = [each for each in elements(regions) if each.get("type") == "Table"]
         loose = [each for each in tables if "table-opener" not in str(each) and not session.study.view.table]

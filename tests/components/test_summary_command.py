@@ -58,7 +58,7 @@ def test_the_command_gives_pythons_numbers_in_every_form(file, tmp_path, capsys)
         (["--window", "a=1:5", "--window", "a=6:9"], 'two windows are named "a"'),
         (["--window", "late"], "not a number"),
         (["--figure", "means"], "needs an output"),
-        (["--figure", "targets", "-o", "x.pdf"], "is not one of windows, means, participants"),
+        (["--figure", "targets", "-o", "x.pdf"], "is not one of windows, means, statistics:baseline"),
     ],
 )
 def test_a_mistake_is_one_sentence(file, arguments, cause, capsys, monkeypatch, tmp_path):

@@ -6,7 +6,7 @@ from reaches import ROTATION, people, person, table, two_groups
 
 import reachlab
 from reachlab import InputError, read_data
-from reachlab.components.pages.fit.figures.fit import data_figure
+from reachlab.components.chrome.figure_files import content_of
 
 
 def hands(data):
@@ -18,7 +18,7 @@ def test_excluding_is_as_if_the_rows_were_not_there_and_the_caption_only_counts(
     data = read_data(rows, exclude=["Y2", "o1, o3"], **options)
     np.testing.assert_equal(hands(data), hands(read_data(rows[~rows.subject.isin(["y2", "o1", "o3"])], **options)))
     assert "3 participants excluded: y2, o1, o3." in data.notes
-    caption = data_figure(data).caption
+    caption = content_of(data, ".txt").decode()
     assert "3 participants excluded." in caption
     assert "y2" not in caption
 

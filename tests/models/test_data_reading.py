@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import reachlab
 from labs import answering, matlab, read, workbook
 from reachlab import Block, Day, Flash, Group, InputError, Rest, Study
-from reachlab.components.pages.fit.figures.fit import data_figure
+from reachlab.components.chrome.figure_files import content_of
 from reachlab.models.data.formats.files import MAX_BYTES
 from reachlab.models.data.questions import NoSchedule, Question
 from reachlab.models.presets.preset import arm
@@ -192,7 +192,7 @@ def test_words_for_clamps_add_to_a_column_of_visibility():
 def test_a_caption_names_no_participant():
     data = read(csv(pd.read_csv(io.StringIO(WIDE)).assign(p3_smith=np.nan, jones="x")))
     assert "p3_smith" in " ".join(data.notes)
-    caption = data_figure(data).caption
+    caption = content_of(data, ".txt").decode()
     assert "1 participant left out" in caption
     assert "smith" not in caption
     assert "jones" not in caption

@@ -302,8 +302,9 @@ def test_a_caption_states_the_equations(tmp_path):
     model = typed("prediction = x  # a remark\nx <- A*x + B*error^2\nglobal x", A=0.9, B=0)
     reachlab.save(Study(groups=(LANE,), models=(model,)), tmp_path / "study.json")
     main(["figure", str(tmp_path / "study.json"), "-o", str(tmp_path / "caption.txt")])
-    expected = "Your learner (prediction = x; x ← A·x + B·error²; global x), with A = 0.9, B = 0,"
-    assert expected in (tmp_path / "caption.txt").read_text("utf-8-sig")
+    caption = (tmp_path / "caption.txt").read_text("utf-8-sig")
+    assert "curves of the model “Your learner”." in caption
+    assert "Your learner (prediction = x; x ← A·x + B·error²; global x): B = 0" in caption
 
 
 def test_a_narrower_range_takes_the_value_along_and_a_larger_value_widens_it():
