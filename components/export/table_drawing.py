@@ -65,10 +65,12 @@ def table_layout(figure: Figure) -> TableLayout:
 
 
 def _folded(rows: list[list[Cell]], parts: int) -> list[list[Cell]]:
-    """Its columns in this many parts, one beneath the other, each with the names of the rows."""
-    each = math.ceil((len(rows[0]) - 1) / parts)
-    stacked = [[row[0], *row[start : start + each]] for start in range(1, len(rows[0]), each) for row in rows]
-    return [[*row, *[Cell("")] * (1 + each - len(row))] for row in stacked]
+    """Its columns in this many parts, one beneath the other, each with the columns that name the rows."""
+    columns = len(rows[0])
+    naming = 2 if columns > 2 and len({row[0].text for row in rows}) < len(rows) else 1  # as a group and a participant
+    each = math.ceil((columns - naming) / parts)
+    stacked = [[*row[:naming], *row[start : start + each]] for start in range(naming, columns, each) for row in rows]
+    return [[*row, *[Cell("")] * (naming + each - len(row))] for row in stacked]
 
 
 def _columns(rows: list[list[Cell]], font: Type, room: float) -> list[float] | None:

@@ -235,6 +235,21 @@ def test_a_tables_numbers_are_numbers_with_their_verdicts():
     assert [row["Kalman learner, published: holds"] for row in (savings, interference)] == [True, False]
 
 
+def test_a_table_that_goes_on_beneath_itself_names_each_participant_again():
+    cells = [["group", "who", *"abcdefghijklmn"], *(["young", who, *["0.12345"] * 14] for who in ("p1", "p2"))]
+    figure = figure_files.describe(table_figure("People", cells, SMALL), size="one-column")
+    printed = [text.get_text() for text in sheet_of(figure).texts]
+    assert printed.count("p2") == printed.count("group") > 1
+
+
+def test_a_window_that_a_group_never_reached_is_in_none_of_its_comparisons():
+    lanes = [{"name": "Short", "sequence": TURNS[:2]}, {"name": "Long", "sequence": TURNS}]
+    data = reachlab.read_data(reachlab.cohort(changed(SMALL, groups=lanes), participants=4))
+    summary = reachlab.summary(data, {"late": (30, 38), "after": (39, 50)})
+    rows = [row[0].text for row in figure_files.describe(summary, name="statistics:after").table]
+    assert [name for name in rows if "−" in name] == ["Long: after − late"]
+
+
 def test_a_wide_table_goes_on_beneath_itself_and_a_long_one_says_what_a_slide_leaves_out():
     def printed(columns, rows, size):
         cells = [[f"r{row}c{column}" for column in range(columns)] for row in range(rows)]

@@ -1,5 +1,6 @@
 """A summary in words and rounded numbers, for a terminal and for the page's tables."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -16,7 +17,10 @@ _TESTED = ["n", "difference", "95% interval", "t (df)", "p", "Holm's p"]
 def window_tables(summary: Summary, window: str) -> dict[str, Rows]:
     """By name, the tables of one window that have any row. Those of a split come first, since it was asked for."""
     unit, means = summary.quantity, summary.means(window)
-    between = [*_anova_row("", summary.anova(window)), *(_row("", each, unit) for each in summary.differences(window))]
+    between = [
+        *_anova_row("", summary.anova(window)),
+        *(_row("", each, unit) for each in _measured(summary.differences(window))),
+    ]
     tables = _of_the_split(summary, window) | {
         "means": [["group", *_MEANS], *(_mean_row(group, mean, unit) for group, mean in means.items())],
         "differences": [["between groups", *_TESTED, "g"], *between],
@@ -29,7 +33,7 @@ def change_tables(summary: Summary, window: str | None = None) -> dict[str, Rows
     rows = [
         _row(_whose(summary, pool.name), each, summary.quantity)
         for pool in summary.pools
-        for each in summary.changes(pool.name)
+        for each in _measured(summary.changes(pool.name))
         if window in (None, each.first, each.second)
     ]
     crossed = _interaction_rows(summary.change_interactions(window), summary.quantity, str)
@@ -58,7 +62,7 @@ def summary_text(summary: Summary) -> str:
 
 
 def amount(value: float, unit: Quantity) -> str:
-    return "–" if value != value else fixed(value, unit.decimals + 1) + unit.suffix
+    return "–" if math.isnan(value) else fixed(value, unit.decimals + 1) + unit.suffix
 
 
 def _of_the_split(summary: Summary, window: str) -> dict[str, Rows]:
@@ -92,6 +96,11 @@ def _filled(tables: dict[str, Rows]) -> dict[str, Rows]:
     return {name: rows for name, rows in tables.items() if len(rows) > 1}
 
 
+def _measured(pairs: Iterable[TestedPair]) -> list[TestedPair]:
+    """Without those of a window that a group's schedule does not reach."""
+    return [each for each in pairs if math.isfinite(each.found.difference)]
+
+
 def _whose(summary: Summary, group: str) -> str:
     return f"{group}: " if len(summary.pools) > 1 else ""
 
@@ -109,9 +118,9 @@ def _mean_row(name: str, mean: MeanEstimate, unit: Quantity) -> list[str]:
 
 
 def _anova_row(prefix: str, anova: Anova | None) -> Rows:
-    if anova is None:
+    if anova is None or math.isnan(anova.f):
         return []
-    f = "–" if anova.f != anova.f else f"F = {fixed(anova.f, 2)} ({anova.df}, {_df(anova.df_error)})"
+    f = f"F = {fixed(anova.f, 2)} ({anova.df}, {_df(anova.df_error)})"
     return [[f"{prefix}any, by Welch's ANOVA", "", "", "", f, _p(anova.p), "", ""]]
 
 
@@ -122,7 +131,7 @@ def _row(prefix: str, contrast: TestedPair, unit: Quantity, named: Callable[[Any
         f"{found.n:,}",
         amount(found.difference, unit),
         _interval(found.low, found.high, unit),
-        "–" if found.t != found.t else f"{fixed(found.t, 2)} ({_df(found.df)})",
+        "–" if math.isnan(found.t) else f"{fixed(found.t, 2)} ({_df(found.df)})",
         _p(found.p),
         _p(contrast.p_holm),
         fixed(found.effect_size, 2),
@@ -139,7 +148,7 @@ def _df(df: float) -> str:
 
 
 def _interval(low: float, high: float, unit: Quantity) -> str:
-    return "–" if low != low else f"{fixed(low, unit.decimals + 1)} to {fixed(high, unit.decimals + 1)}"
+    return "–" if math.isnan(low) else f"{fixed(low, unit.decimals + 1)} to {fixed(high, unit.decimals + 1)}"
 
 
 def _p(p: float) -> str:

@@ -41,7 +41,7 @@ def confusion_figure(plan: Plan) -> Figure:
     across, up = np.arange(len(titles) + 1.0), np.arange(float(len(titles)))
     heatmap = Heatmap(across, up, 100 * shares[::-1], "simulated studies (%)")
     caption = f"The verdicts of simulated studies with {plan.participants:,} participants a group."
-    x, y = Axis.of("named", [*titles, NO_WINNER]), Axis.of("true learner", titles[::-1])
+    x, y = Axis.of("verdict of the fit", [*titles, NO_WINNER]), Axis.of("true learner", titles[::-1])
     panel = Panel("confusion", x, y, heatmap=heatmap, caption=caption)
     return Figure("Confusion", (panel,), plan.study, caption=_caption(plan))
 

@@ -94,7 +94,9 @@ def _sheet(data: Data, fit_them: Callable[[], ParticipantFits], sheet: int) -> F
             fit_in(panel, fitted),
             ", ".join([panel.title, *(flag.kind for flag in flags.get(panel.title, ()))]),
         )
-        series = (*panel.series, fit) if fit else panel.series
+        *traces, own = panel.series
+        # Without a fit over them, the reaches need not be pale, and would pass for the grey perturbation.
+        series = (*traces, own, fit) if fit else (*traces, replace(own, style=replace(own.style, variant=0)))
         panels.append(replace(panel, key=str(number), title=title, series=series))
     entries = dict.fromkeys(Entry(each.label, each.style) for panel in panels for each in panel.series)
     for index, panel in enumerate(panels):  # one legend serves them all
