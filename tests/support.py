@@ -1,6 +1,7 @@
 """What tests of every kind share."""
 
 import os
+import tracemalloc
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,19 @@ def shared(name):
     if not path.exists():
         pytest.skip(f"needs ../shared/{name}, which is not part of the project")
     return path
+
+
+def peak_memory(work):
+    """In bytes, the lesser of two tries. One may compile, or meet the growth of one of Python's own tables."""
+    peaks = []
+    for _ in range(2):
+        tracemalloc.start()
+        try:
+            work()
+            peaks.append(tracemalloc.get_traced_memory()[1])
+        finally:
+            tracemalloc.stop()
+    return min(peaks)
 
 
 def require(found, reason):

@@ -8,6 +8,7 @@ import io
 import threading
 import time
 from functools import lru_cache
+from itertools import filterfalse
 
 import numpy as np
 import pandas as pd
@@ -38,19 +39,16 @@ class SimulatedFile:
     def traces(self):
         """The types of all the objects in memory that hold a participant's name or that hand angle."""
         name, found = "".join(self._halves), set()
-        marks, level = {str: name, bytes: name.encode()}, gc.get_objects()
-        seen = {*map(id, marks.values()), *map(id, level)}
-        while level:
+        marks, parts = {str: name, bytes: name.encode()}, gc.get_referents(*gc.get_objects())
+        while level := list(filterfalse(gc.is_tracked, parts)):  # the tracked ones have given their parts
             parts = gc.get_referents(*level)
-            for each in [each for each in level if type(each) in (str, bytes, np.ndarray)]:
-                if (kind := type(each)) in marks:
-                    found.update([kind] * (marks[kind] in each))
-                elif each.dtype == object:
+            for kind, mark in marks.items():
+                found.update(kind for each in level if type(each) is kind and mark in each and each is not mark)
+            for each in [each for each in level if type(each) is np.ndarray]:
+                if each.dtype == object:
                     parts += each.ravel().tolist()
                 elif each.dtype == float and (abs(abs(each) + self._angle) < 1e-13).any():
-                    found.add(kind)
-            level = list({id(part): part for part in parts if id(part) not in seen}.values())
-            seen.update(map(id, level))
+                    found.add(np.ndarray)
         return found
 
     def goes(self):

@@ -2,7 +2,6 @@
 
 import io
 import sys
-import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,7 @@ from reachlab import Block, Group, Model, Study
 from reachlab.components.cli import main, terminal
 from reachlab.components.export.spreadsheet import table_content
 from reachlab.models.trials.run import results_of
+from support import peak_memory
 
 
 def study_of(groups, steps, models=("kalman", "two_rate")):
@@ -53,14 +53,9 @@ def test_the_memory_of_a_long_run_is_that_of_one_part(monkeypatch):
     def peak(models):
         study = study_of(2, 20_000)
         study = Study(groups=study.groups, models=tuple(Model(name="kalman", label=f"m{n}") for n in range(models)))
-        tracemalloc.start()
-        rows = sum(map(len, results_of(study).parts()))
-        found = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        assert rows == 40_000 * models
-        return found
+        assert sum(map(len, results_of(study).parts())) == 40_000 * models
+        return peak_memory(lambda: sum(map(len, results_of(study).parts())))
 
-    peak(12)  # loads the compiled code
     assert peak(12) < 1.5 * peak(2)
 
 

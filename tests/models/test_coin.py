@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -19,7 +18,7 @@ from reachlab.models.trials import sampling
 from reachlab.models.trials.outcome import outcome_of
 from reachlab.models.trials.schedule import schedule_of
 from reachlab.models.trials.simulation import sample_runs
-from support import REFERENCE
+from support import REFERENCE, peak_memory
 
 # The RMS and the largest difference from the reference's mean, and how far the ratio of SDs may be from 1.
 TOLERANCES = {"spontaneous": (0.012, 0.07, 0.25), "evoked": (0.012, 0.07, 0.25), "cued": (0.003, 0.015, 0.1)}
@@ -193,13 +192,9 @@ def test_the_scale_sets_the_unit():
 
 def test_memory_does_not_grow_with_the_runs():
     def peak(runs):
-        tracemalloc.start()
-        simulate(REVERSAL, "coin", runs=runs, particles=2)
-        found = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        return found
+        return peak_memory(lambda: simulate(REVERSAL, "coin", runs=runs, particles=2))
 
-    peak(1)
+    simulate(REVERSAL, "coin", runs=1, particles=2)  # compiling is slow while memory is traced
     assert peak(600) < 2 * peak(60)
 
 

@@ -1,7 +1,6 @@
 """Reading the study out of figures that are whole, saved again, foreign, cut off or hostile in size."""
 
 import io
-import tracemalloc
 
 import pytest
 from PIL import Image
@@ -13,6 +12,7 @@ from reachlab import InputError
 from reachlab.components.chrome import figure_files
 from reachlab.models.study import embedding, files
 from reachlab.models.study.embedding import pack
+from support import peak_memory
 
 STUDY = figure_files.describe(
     study_of([*AWKWARD, "<dc:description>reachlab-study-1:x"]), width_mm=60, panels="error"
@@ -81,13 +81,12 @@ def test_a_file_of_another_kind_is_called_so():
 @pytest.mark.parametrize("suffix", embedding.SUFFIXES)
 def test_a_study_that_unpacks_past_the_limit_is_refused_in_bounded_memory(suffix, bomb):
     content = foreign(suffix, f"reachlab-study-1:{bomb}")
-    tracemalloc.start()
-    try:
+
+    def refused():
         with pytest.raises(InputError, match="unpacks to more than 20 MB"):
             files.read(content, f"bomb{suffix}")
-        assert tracemalloc.get_traced_memory()[1] < 60_000_000
-    finally:
-        tracemalloc.stop()
+
+    assert peak_memory(refused) < 60e6
 
 
 def test_a_pdf_with_endless_metadata_is_given_up(monkeypatch):

@@ -2,7 +2,6 @@
 
 import json
 import random
-import tracemalloc
 from contextlib import suppress
 
 import numpy as np
@@ -19,7 +18,7 @@ from reachlab.models.study.edits.places import get
 from reachlab.models.study.embedding import pack
 from reachlab.models.trials.schedule import schedule_of
 from strategies import studies
-from support import ROOT
+from support import ROOT, peak_memory
 
 BLOCK = {"kind": "block", "effector": "wrist", "rotation": 30, "steps": 33}
 
@@ -165,12 +164,12 @@ def test_a_cut_link_is_refused_and_a_mangled_one_is_never_another_study(data):
 
 def test_a_link_that_unpacks_past_the_limit_is_refused_within_bounded_memory():
     link = "1." + pack(b" " * 200_000_000)
-    tracemalloc.start()
-    with pytest.raises(InputError, match="unpacks to more than 20 MB"):
-        links.decode(link)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 60e6
+
+    def refused():
+        with pytest.raises(InputError, match="unpacks to more than 20 MB"):
+            links.decode(link)
+
+    assert peak_memory(refused) < 60e6
 
 
 @pytest.mark.slow
@@ -179,13 +178,9 @@ def test_memory_grows_in_proportion_up_to_the_limit_of_steps():
         study = read(
             {"format": 1, "groups": [{"name": str(n), "sequence": [BLOCK | {"steps": steps}]} for n in range(10)]}
         )
-        tracemalloc.start()
         assert len(reachlab.run(study)) == 10 * steps
-        found = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        return found
+        return peak_memory(lambda: reachlab.run(study))
 
-    peak(100_000)  # which may compile the learner
     assert peak(100_000) < 11 * peak(10_000)
 
 
