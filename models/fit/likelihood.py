@@ -168,13 +168,12 @@ class Likelihood:
     def parabolas(self, at: Array, tails_from: float = TAILS_FROM) -> Parabolas:
         (count, size), free, paradigm = at.shape, self.free, self.sample.paradigm
         found = Parabolas(at, np.zeros(count), np.zeros((count, size)), np.zeros((count, size, size)))
-        nudged = at[:, None, :free] + _NUDGE * np.eye(free + 1, free, -1)
+        nudged = at[:, None, :free] + self._nudges
         add, gain = _add_measure.compiled, paradigm.sign / paradigm.scale
         for batch, curves in self._curves(self.coordinates.rows(nudged)):
             for index, curve in enumerate(curves):
                 first = free + len(NOISES) * index
                 add(batch.measured[index], 1 / paradigm.scale, curve, gain, batch.people, first, tails_from, *found)
-        found.height[~np.isfinite(found.height + found.information.sum(axis=(1, 2)))] = -np.inf
         return found
 
     def information(self, at: Array) -> Array:
@@ -184,8 +183,7 @@ class Likelihood:
     def bends(self, at: Array) -> Array:
         """Of log odds, of an offset, and of the logarithm of an SD, since the likelihood takes its square."""
         bends = -np.tanh(at / 2)
-        for place, bend in enumerate((0, 2, 2)):
-            bends[:, self.free + place :: len(NOISES)] = bend
+        bends[:, self.free :] = (0, 2, 2) * len(self.sample.measures)
         return bends
 
     def predicted(self, at: Array) -> Array:
@@ -217,9 +215,10 @@ class Likelihood:
     def _curves(self, rows: Array) -> Iterator[tuple[Batch, Sequence[Array]]]:
         """For each measure, the (people × runs, steps) predictions of each person's rows. They share their memory."""
         runs, batches = rows.shape[1], self.sample.batches
-        room = np.zeros((self._outputs + 1, runs * max(each.measured[0].size for each in batches)))
+        room = np.empty((self._outputs + 1, runs * max(each.measured[0].size for each in batches)))
+        room[-1] = 0
         if self.learner:
-            records = records_of(self.learner, rows, derives_in(self.coordinates.space)).reshape(-1, runs)
+            records = records_of(self.learner, rows, self._derives).reshape(-1, runs)
         for index, batch in enumerate(batches):
             shape = len(batch.people) * runs, len(batch.schedule)
             out = room.reshape(-1)[: self._outputs * shape[0] * shape[1]].reshape(-1, *shape)
@@ -227,6 +226,14 @@ class Likelihood:
                 self._runners[index](records[batch.people].reshape(-1), out)
             nothing = room[-1, : out[0].size].reshape(shape)
             yield batch, [nothing if row is None else out[row] for row in self._rows]
+
+    @cached_property
+    def _nudges(self) -> Array:
+        return _NUDGE * np.eye(self.free + 1, self.free, -1)
+
+    @cached_property
+    def _derives(self) -> bool:
+        return derives_in(self.coordinates.space)
 
     @cached_property
     def _rows(self) -> list[int | None]:
@@ -262,7 +269,7 @@ def _add_measure(
     runs, steps = len(curves) // len(people), measured.shape[1]
     places = np.arange(runs)
     places[-1] = first  # the learner's coordinates and the offset move the mean, and the two noises the variance
-    pulls, d_errors = np.empty(steps), np.empty((runs, steps))
+    pulls, d_errors, d_means = np.empty(steps), np.empty((runs, steps)), np.empty(runs)
     gains, weights = np.empty(steps), np.empty(steps)
     d_drifts, d_doubts, d_variances, d_innovations = np.empty(2), np.empty(2), np.empty(2), np.empty(2)
     for row, person in enumerate(people):
@@ -311,15 +318,23 @@ def _add_measure(
             for k in range(2):
                 information[person, first + 1 + j, first + 1 + k] += own_information[max(j, k), min(j, k)]
 
-        # The slope of the mean goes through the same filter as the data did.
+        # The slope of the mean goes through the same filter as the data did. With the steps in the outer loop, the
+        # processor works on all the runs' filters at once.
         for j in range(runs):
-            d_drift, pull, nudged = 0.0, 0.0, curves[row * runs + (j + 1) % runs]
+            d_means[j], nudged = 0.0, curves[row * runs + (j + 1) % runs]
             for t in range(steps):
-                d_error = (gain / _NUDGE * (nudged[t] - base[t]) if j < runs - 1 else 1.0) - d_drift
-                d_errors[j, t], pull = weights[t] * d_error, pull + pulls[t] * d_error
-                d_drift = kept * (d_drift + gains[t] * d_error)
-            slope[person, places[j]] += pull
+                d_errors[j, t] = gain / _NUDGE * (nudged[t] - base[t]) if j < runs - 1 else 1.0
+        for t in range(steps):
+            for j in range(runs):
+                d_errors[j, t] = d_error = d_errors[j, t] - d_means[j]
+                d_means[j] = kept * (d_means[j] + gains[t] * d_error)
+        for j in range(runs):
+            slope[person, places[j]] += dot(pulls, d_errors[j])
+            for t in range(steps):
+                d_errors[j, t] *= weights[t]
             for k in range(j + 1):
                 both = dot(d_errors[j], d_errors[k])
                 information[person, places[j], places[k]] += both
                 information[person, places[k], places[j]] += both if k < j else 0.0
+        if not np.isfinite(height[person] + information[person].sum()):
+            height[person] = -np.inf

@@ -191,8 +191,11 @@ class Coordinates:
     def numbers(self, at: Array) -> Array:
         """The free parameters' values, along the last axis."""
         shares = _expit(at)
-        numbers = self.bounds[0] + (self.bounds[1] - self.bounds[0]) * shares
-        return self.bounds[0] + (self._ceilings(numbers) - self.bounds[0]) * shares
+        (low, high), fast = self.bounds, self._fast
+        numbers = low + (high - low) * shares
+        if fast is not None:
+            numbers[..., fast] = low[fast] + (self._ceiling(numbers) - low[fast]) * shares[..., fast]
+        return numbers
 
     def rows(self, at: Array) -> Array:
         """All the parameters, as a kernel takes them, along the last axis."""
@@ -207,7 +210,10 @@ class Coordinates:
         numbers = np.where(np.isnan(numbers), spans.mean(axis=0), numbers)
         margin = _INSIDE * np.minimum(spans[1] - spans[0], high - low)
         numbers = np.where(numbers <= low, low + margin, np.where(numbers >= high, high - margin, numbers))
-        shares = (numbers - low) / np.maximum(self._ceilings(numbers) - low, 1e-300)
+        ceilings = np.broadcast_to(high, numbers.shape).copy()
+        if self._fast is not None:
+            ceilings[..., self._fast] = self._ceiling(numbers)
+        shares = (numbers - low) / np.maximum(ceilings - low, 1e-300)
         return logit(np.where(shares < 1, shares, 1 - _INSIDE))
 
     def own_log_odds(self, at: Array) -> Array:
@@ -218,17 +224,19 @@ class Coordinates:
     def from_own_log_odds(self, log_odds: Array) -> Array:
         return self.bounds[0] + (self.bounds[1] - self.bounds[0]) * _expit(log_odds)
 
-    def _ceilings(self, numbers: Array) -> Array:
-        if FAST not in self.names or SLOW not in self.space.values:
-            return self.bounds[1]
-        ceilings, fast = np.broadcast_to(self.bounds[1], numbers.shape).copy(), self.names.index(FAST)
+    @cached_property
+    def _fast(self) -> int | None:
+        """The place of the fast retention, if it is free and there is a slow one."""
+        return self.names.index(FAST) if FAST in self.names and SLOW in self.space.values else None
+
+    def _ceiling(self, numbers: Array) -> Array:
+        """The most that the fast retention may be."""
         slow = numbers[..., self.names.index(SLOW)] if SLOW in self.names else float(self.space.values[SLOW] or 0)
-        ceilings[..., fast] = np.clip(slow, *self.bounds[:, fast])
-        return ceilings
+        return np.minimum(np.maximum(slow, self.bounds[0, self._fast]), self.bounds[1, self._fast])
 
 
 def _expit(log_odds: Array) -> Array:
-    return 1 / (1 + np.exp(-np.clip(log_odds, -_FURTHEST, _FURTHEST)))
+    return 1 / (1 + np.exp(-np.minimum(np.maximum(log_odds, -_FURTHEST), _FURTHEST)))
 
 
 def logit(shares: Array) -> Array:
