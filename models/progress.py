@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-Report = Callable[[float], None]
+Progress = Callable[[float], None]
 """Is called with the share of the work that is done. It may raise to stop it."""
 
 
@@ -10,6 +10,6 @@ def unreported(_: float) -> None:
     pass
 
 
-def part_of(report: Report, index: int, count: int) -> Report:
+def part_of(report: Progress, index: int, count: int) -> Progress:
     """The report for one of `count` equal parts of the work."""
     return lambda share: report((index + share) / count)

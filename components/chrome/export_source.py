@@ -16,7 +16,7 @@ from reachlab.components.figures.report import Exhibit
 from reachlab.components.runtime import file_store, jobs
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
-from reachlab.components.runtime.states import State
+from reachlab.components.runtime.states import PageState
 from reachlab.models.errors import InputError
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.export_view import ExportView
@@ -34,13 +34,13 @@ class Preview:
     font_pt: float
 
 
-class Exporting(State, name="export", belongs_to="dialog"):
+class Exporting(PageState, name="export", belongs_to="dialog"):
     figure: str | None = None
     saving: str | None = None
     """The name of the file that is being made."""
 
 
-class ExportTicks(State, name="export ticks", belongs_to="tab"):
+class ExportTicks(PageState, name="export ticks", belongs_to="tab"):
     """Where the file is to differ from the screen."""
 
     work: str = ""

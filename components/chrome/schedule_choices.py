@@ -6,7 +6,7 @@ from reachlab.components import html
 from reachlab.components.figures.description import Figure
 from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.session import Session
-from reachlab.components.runtime.states import State
+from reachlab.components.runtime.states import PageState
 from reachlab.components.widgets.controls import checkbox, text_box
 from reachlab.components.widgets.frames import labelled, row
 from reachlab.models.errors import explained
@@ -14,7 +14,7 @@ from reachlab.models.fields import number
 from reachlab.models.study.study import Study
 
 
-class ScheduleOptions(State, name="schedule options", belongs_to="tab"):
+class ScheduleOptions(PageState, name="schedule options", belongs_to="tab"):
     """Those of `reachlab.schedule` that were given."""
 
     participants: int | None = None
@@ -22,7 +22,7 @@ class ScheduleOptions(State, name="schedule options", belongs_to="tab"):
     seed: int | None = None
 
 
-class _Unscheduled(State, name="unscheduled", belongs_to="dialog"):
+class _Unscheduled(PageState, name="unscheduled", belongs_to="dialog"):
     groups: tuple[str, ...] = ()
 
 

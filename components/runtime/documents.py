@@ -8,7 +8,7 @@ from reachlab.components.runtime.failures import told
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.naming import own_file_name
 from reachlab.components.runtime.session import Session, new_key
-from reachlab.components.runtime.states import State
+from reachlab.components.runtime.states import PageState
 from reachlab.components.runtime.upgrading import upgraded
 from reachlab.models.errors import InputError
 from reachlab.models.presets import PRESETS
@@ -20,7 +20,7 @@ ADD_OR_REPLACE = "Add or replace scenes"
 """The dialog that a talk among the presets opens, when the study has scenes already."""
 
 
-class AskedPreset(State, name="preset", belongs_to="dialog"):
+class AskedPreset(PageState, name="preset", belongs_to="dialog"):
     """The talk that this dialog asks about."""
 
     name: str = ""

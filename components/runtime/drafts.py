@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from reachlab.components.runtime.session import Session
-from reachlab.components.runtime.states import State
+from reachlab.components.runtime.states import PageState
 from reachlab.models.fields import Frozen
 from reachlab.models.study.model import Model
 
@@ -15,7 +15,7 @@ class Draft(Frozen):
     problem: str
 
 
-class Drafts(State, name="drafts", belongs_to="study"):
+class Drafts(PageState, name="drafts", belongs_to="study"):
     by_label: dict[str, Draft] = Field(default_factory=dict)
 
 

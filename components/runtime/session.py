@@ -6,14 +6,14 @@ from functools import lru_cache
 from typing import Any, Self, TypeVar
 
 from reachlab.components.runtime.ids import Ids, carried, fresh_ids
-from reachlab.components.runtime.states import OF_WORK, KeptByScenes, Owner, State, States, Upload, with_entry
+from reachlab.components.runtime.states import OF_WORK, KeptByScenes, Owner, PageState, States, Upload, with_entry
 from reachlab.models.errors import Place
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.edits.scenes import scenes_on_screen
 from reachlab.models.study.study import Study
 
 _SET_ASIDE = ("ids", "work", "edited", "origin", "states", "scene", "last_edit")
-Kind = TypeVar("Kind", bound=State)
+Kind = TypeVar("Kind", bound=PageState)
 
 
 def new_key() -> str:
@@ -73,11 +73,11 @@ class Session:
     def state(self, kind: type[Kind]) -> Kind:
         return kind.read_from(self.states)
 
-    def with_state(self, kind: type[State], /, **fields: Any) -> Self:
+    def with_state(self, kind: type[PageState], /, **fields: Any) -> Self:
         """With these fields of the state changed, and checked."""
         return replace(self, states=changed(self.state(kind), **fields).added_to(self.states))
 
-    def without_state(self, kind: type[State]) -> Self:
+    def without_state(self, kind: type[PageState]) -> Self:
         """With the state back at its defaults."""
         return replace(self, states=with_entry(self.states, kind.stored_at, None))
 

@@ -1,6 +1,6 @@
 """What a page keeps outside the study. It is autosaved, and never enters a link, a file or a figure.
 
-    class PlanInView(State, name="plan in view", belongs_to="tab", page="plan"):
+    class PlanInView(PageState, name="plan in view", belongs_to="tab", page="plan"):
         paused: bool = False
 
 `session.state(PlanInView)` reads it, and `session.with_state(PlanInView, paused=True)` changes it.
@@ -32,7 +32,7 @@ They stay JSON until they are read, so that no page need be imported for the sak
 """
 
 
-class State(Frozen):
+class PageState(Frozen):
     """Every field has a default. A scene of `page` keeps the state; without a page, no scene does.
 
     Autosaves hold it under its `name`, so a change to that or to a field needs a step in `upgrading.py`.
@@ -56,7 +56,7 @@ class State(Frozen):
 
 
 @cache
-def _usual(kind: type[State]) -> Any:
+def _usual(kind: type[PageState]) -> Any:
     return kind()
 
 
@@ -67,7 +67,7 @@ def with_entry(tree: dict[str, Any], path: tuple[str, ...], value: Any) -> dict[
     return {name: each for name, each in (tree | {key: value}).items() if each}
 
 
-class Upload(State, name="upload", belongs_to="data", page="fit"):
+class Upload(PageState, name="upload", belongs_to="data", page="fit"):
     """The data file that is open on the Fit page. The workbench can draw it too, and Plan takes it as a pilot."""
 
     key: str = ""
@@ -85,6 +85,6 @@ EXAMPLE = "simulated-example"
 """The key of the one file that the server makes itself."""
 
 
-class KeptByScenes(State, name="scenes", belongs_to="data"):
+class KeptByScenes(PageState, name="scenes", belongs_to="data"):
     states: dict[str, Any] = Field(default_factory=dict)
     """By `Scene.page_values`, the states of its page as the scene was kept."""

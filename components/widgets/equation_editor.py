@@ -18,7 +18,7 @@ from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.runtime.solver import failures
-from reachlab.components.runtime.states import State
+from reachlab.components.runtime.states import PageState
 from reachlab.components.widgets.controls import attributes, text_box
 from reachlab.components.widgets.frames import labelled, row
 from reachlab.components.widgets.native import Editor
@@ -61,7 +61,7 @@ class _Run(Frozen):
     """A digest of the learner as the last key left it."""
 
 
-class _Typing(State, name="typing", belongs_to="tab"):
+class _Typing(PageState, name="typing", belongs_to="tab"):
     by_label: dict[str, _Run] = Field(default_factory=dict)
 
 

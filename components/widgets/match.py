@@ -9,7 +9,7 @@ from reachlab.components.runtime.gestures import do, gesture, on
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.runtime.solver import whole
-from reachlab.components.runtime.states import State
+from reachlab.components.runtime.states import PageState
 from reachlab.components.widgets.controls import button, menu, menu_item
 from reachlab.models.errors import InputError
 from reachlab.models.study.edits.learners import checksum_of, model_labelled, with_match
@@ -23,7 +23,7 @@ _WHY = "What is left is then a difference between the theories."
 _SAMPLES = "A learner that samples is never refitted: the search could stop short, and overstate the difference."
 
 
-class _Matching(State, name="match", belongs_to="tab"):
+class _Matching(PageState, name="match", belongs_to="tab"):
     """The refit that is under way: two labels, and checksums of what decided their curves when it began."""
 
     model: str = ""

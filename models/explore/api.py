@@ -21,7 +21,7 @@ from reachlab.models.explore.people import Cohort, data_table, simulate_cohorts
 from reachlab.models.explore.scores import MEASURES, measured_block
 from reachlab.models.fields import Array
 from reachlab.models.learners import LEARNERS
-from reachlab.models.progress import Report, unreported
+from reachlab.models.progress import Progress, unreported
 from reachlab.models.study.edits.learners import with_own_value, with_parameter
 from reachlab.models.study.edits.places import changed, put, unused_name
 from reachlab.models.study.experiment import MAX_MODELS
@@ -185,7 +185,7 @@ def populated(study: Study, model: str | Model | None = None, seed: int | None =
     return study if seed is None else put(study, ["seed"], seed)
 
 
-def cohorts_of(study: Study, report: Report = unreported) -> list[Cohort]:
+def cohorts_of(study: Study, report: Progress = unreported) -> list[Cohort]:
     """A cohort for each visible group, under the selected model."""
     view, groups = study.view, groups_to(study, "simulate")
     seeded = [group.model_copy(update={"name": view.former_names.get(group.name, group.name)}) for group in groups]

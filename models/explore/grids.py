@@ -15,7 +15,7 @@ from reachlab.models.errors import InputError, Place, explained
 from reachlab.models.explore.scores import MEASURES, Runs, Score, measured_block
 from reachlab.models.fields import Array, Records
 from reachlab.models.parameters import Parameter
-from reachlab.models.progress import Report, unreported
+from reachlab.models.progress import Progress, unreported
 from reachlab.models.study.edits.places import changed, get, update
 from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.model import Model
@@ -147,7 +147,7 @@ class Sweep:
     """The runs in each cell, if those of a learner that samples were limited."""
 
 
-def run_sweep(grid: Grid, report: Report = unreported, runs: int | None = None) -> Sweep:
+def run_sweep(grid: Grid, report: Progress = unreported, runs: int | None = None) -> Sweep:
     """Simulate and measure every cell. `runs` limits the runs of a learner that samples, for a quick first picture."""
     learner, scores = grid.model.learner, np.empty(grid.shape)
     curves: list[dict[str, Array]] = []

@@ -17,7 +17,7 @@ import numpy as np
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array, Records
 from reachlab.models.parameters import Parameter
-from reachlab.models.progress import Report, part_of, unreported
+from reachlab.models.progress import Progress, part_of, unreported
 from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.values import batch_of, model_in
@@ -96,7 +96,7 @@ class AllAtOnce:
 
 
 def simulate_people(
-    group: Group, model: Model, people: Population, chance: Chance, seed: int = 0, report: Report = unreported
+    group: Group, model: Model, people: Population, chance: Chance, seed: int = 0, report: Progress = unreported
 ) -> Cohort:
     """As many participants as `chance` has. `seed` is that of a learner that samples."""
     return _on_lane(group, model, people, _Luck.drawn(model, people, chance, group.steps), seed, report)
@@ -125,7 +125,7 @@ class _Luck(NamedTuple):
 
 
 def _on_lane(
-    group: Group, model: Model, people: Population, luck: _Luck, seed: int = 0, report: Report = unreported
+    group: Group, model: Model, people: Population, luck: _Luck, seed: int = 0, report: Progress = unreported
 ) -> Cohort:
     model = model_in(group, model)
     schedule, learner, sign = schedule_of(group), model.learner, group.paradigm.sign
@@ -147,7 +147,7 @@ def _on_lane(
 
 
 def simulate_cohort(
-    group: Group, model: Model, population: Population, seed: int = 0, stream: int = 0, report: Report = unreported
+    group: Group, model: Model, population: Population, seed: int = 0, stream: int = 0, report: Progress = unreported
 ) -> Cohort:
     """One group's participants. Each `stream` gives other people, and a larger cohort begins with the smaller."""
     _within_limit(population.participants * group.steps)
@@ -155,7 +155,7 @@ def simulate_cohort(
 
 
 def simulate_cohorts(
-    groups: Sequence[Group], model: Model, population: Population, seed: int = 0, report: Report = unreported
+    groups: Sequence[Group], model: Model, population: Population, seed: int = 0, report: Progress = unreported
 ) -> list[Cohort]:
     """A cohort for each group. The seed and a group's name decide who its people are."""
     if not any(schedule_of(group).measured.any() for group in groups):

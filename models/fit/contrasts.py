@@ -16,7 +16,7 @@ from reachlab.models.fit.search import least_squares, without_slopes
 from reachlab.models.fit.space import Candidate
 from reachlab.models.fit.workers import Workers
 from reachlab.models.presets.krakauer import GROUPS, study_of
-from reachlab.models.progress import Report
+from reachlab.models.progress import Progress
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.model import Model
 from reachlab.models.study.study import Study
@@ -88,7 +88,7 @@ def _predict(candidate: Candidate, seed: int, rows: Array) -> Array:
     return predicted(model.learner, records_of(model.learner, rows, derives_in(space)), seed)
 
 
-def _solve(candidate: Candidate, weight: Array, method: Method, report: Report) -> Array:
+def _solve(candidate: Candidate, weight: Array, method: Method, report: Progress) -> Array:
     model, space = candidate
     predict = partial(_predict, candidate, method.seed)
 

@@ -15,7 +15,7 @@ from reachlab.models.fit.problems import records_of
 from reachlab.models.fit.search import Predict, least_squares, slow_lasting
 from reachlab.models.fit.space import ParameterSettings, Space, freed_by, space_of
 from reachlab.models.learners.common import FIXED_RATE_NOISE, WIDTH
-from reachlab.models.progress import Report, unreported
+from reachlab.models.progress import Progress, unreported
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.model import Model
@@ -47,7 +47,7 @@ def match(
     target: Model,
     groups: Sequence[Group] | None = None,
     solve: Solver = outcome_of,
-    report: Report = unreported,
+    report: Progress = unreported,
     measured_only: bool = False,
 ) -> Match:
     """The model with the values that bring its prediction nearest to the target's, in these groups or in all.

@@ -18,7 +18,7 @@ from reachlab.models.fit.problems import Problem, SampledProblem
 from reachlab.models.fit.results import effective
 from reachlab.models.fit.space import Candidate
 from reachlab.models.fit.workers import Task, Workers
-from reachlab.models.progress import Report, part_of
+from reachlab.models.progress import Progress, part_of
 
 _CHUNK = 50
 """How many bootstrap refits make one task."""
@@ -105,7 +105,7 @@ def _held_out(problem: Problem, starts: Array, folds: int, seed: int) -> list[Ta
     return [partial(_predict, problem, order[fold::folds], starts) for fold in range(min(folds, len(order)))]
 
 
-def _predict(problem: Problem, left_out: np.ndarray, starts: Array, report: Report) -> Array:
+def _predict(problem: Problem, left_out: np.ndarray, starts: Array, report: Progress) -> Array:
     """Rows of (participant, error) for those left out. The search starts afresh, so their data cannot guide it."""
     counts = problem.everyone.copy()
     counts[left_out] = 0
@@ -117,7 +117,7 @@ def _resampled(problem: Problem, best: Array, starts: Array, method: Method) -> 
     return [partial(_refit, problem, best, starts, draws[first : first + size]) for first in draws[::size]]
 
 
-def _refit(problem: Problem, best: Array, starts: Array, draws: range, report: Report) -> Array:
+def _refit(problem: Problem, best: Array, starts: Array, draws: range, report: Progress) -> Array:
     """Each draw resamples within groups, and starts from the best fit and from one other start in turn."""
     groups, found = _groups(problem), []
     for done, draw in enumerate(draws):

@@ -15,7 +15,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from reachlab.models.fields import Array
-from reachlab.models.progress import Report, unreported
+from reachlab.models.progress import Progress, unreported
 
 PRIOR_PEOPLE = 2
 """τ² is estimated as if so many more people had the prior's variance."""
@@ -206,7 +206,7 @@ class WithVolumes:
 
 
 def solved(
-    people: Likelihoods, start: Array, members: Array, prior: Prior, report: Report = unreported,
+    people: Likelihoods, start: Array, members: Array, prior: Prior, report: Progress = unreported,
     variance: Array | None = None,
 ) -> tuple[Solution, bool]:  # fmt: skip
     """The solution from each person's `start`, and whether the search converged.

@@ -17,7 +17,7 @@ from reachlab.models.fit.problems import Problem
 from reachlab.models.fit.space import Candidate, Coordinates, Space
 from reachlab.models.fit.workers import Workers
 from reachlab.models.parameters import Values
-from reachlab.models.progress import Report, part_of, unreported
+from reachlab.models.progress import Progress, part_of, unreported
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.model import Model
 
@@ -275,14 +275,14 @@ def _independent_effects(likelihood: Likelihood) -> int:
     return rank
 
 
-def _search(model: Model | None, space: Space, sample: Sample, starts: int, seed: int, report: Report) -> Array:
+def _search(model: Model | None, space: Space, sample: Sample, starts: int, seed: int, report: Progress) -> Array:
     """Rows of one width: whether it converged, τ², and then each person's coordinates."""
     everyone = _likelihood((model, space), sample)
     scouts = replace(everyone, sample=sample.thinned(_SCOUTS))
     prior, origins = _prior(model, everyone), _origins(model, scouts, starts, seed)
     rough_part = 0.4 * len(scouts.sample) / len(sample)
 
-    def run(likelihood: Likelihood, origin: Array, report: Report) -> Solution:
+    def run(likelihood: Likelihood, origin: Array, report: Progress) -> Solution:
         return solved(likelihood, likelihood.start(origin), likelihood.sample.members, prior, report)[0]
 
     with np.errstate(all="ignore"):
@@ -301,7 +301,7 @@ def _search(model: Model | None, space: Space, sample: Sample, starts: int, seed
     return np.vstack([np.full(len(prior.sd), converged), solution.variance, solution.parabolas.at])
 
 
-def _between(report: Report, first: float, last: float) -> Report:
+def _between(report: Progress, first: float, last: float) -> Progress:
     return lambda share: report(first + share * (last - first))
 
 

@@ -17,7 +17,7 @@ from reachlab.models.fit.results import Fit, fit_at, least_squares_fit
 from reachlab.models.fit.search import Predict, evolved, least_squares, slow_lasting, without_slopes
 from reachlab.models.fit.space import Space
 from reachlab.models.learners.learner import Learner
-from reachlab.models.progress import Report, part_of
+from reachlab.models.progress import Progress, part_of
 from reachlab.models.study.model import Model
 from reachlab.models.trials.engine import engine_of, steps_for
 from reachlab.models.trials.schedule import Schedule
@@ -93,7 +93,7 @@ class Problem:
         weights = [np.sqrt(people) * (reaches > 0) for _, reaches, people in tallies]
         return np.concatenate([target for target, _, _ in tallies]), np.concatenate(weights)
 
-    def solve(self, counts: Array, starts: Array, report: Report) -> Array:
+    def solve(self, counts: Array, starts: Array, report: Progress) -> Array:
         target, weight = self.targets(counts)
 
         def search(predict: Predict) -> Array:
@@ -104,7 +104,7 @@ class Problem:
     def curve(self, position: Array) -> Array:
         return self.predictor()(self.space.rows(np.tile(position, (len(position) + 1, 1))))[0].copy()
 
-    def assess(self, position: Array, report: Report) -> Fit:
+    def assess(self, position: Array, report: Progress) -> Fit:
         return least_squares_fit(self.model.label, self.predictor(), self.space, position, *self.targets(self.everyone))
 
     def errors(self, position: Array) -> Array:
@@ -172,7 +172,7 @@ class SampledProblem(Problem):
     def predictor(self) -> Predict:
         return lambda rows: np.array([np.concatenate([runs[0] for runs in self._runs(row, 1)]) for row in rows])
 
-    def solve(self, counts: Array, starts: Array, report: Report) -> Array:
+    def solve(self, counts: Array, starts: Array, report: Progress) -> Array:
         """Search widely with a cheaper version of the model, then refine the best result with the full one."""
         if not self.space.free:
             return np.empty(0)
@@ -204,7 +204,7 @@ class SampledProblem(Problem):
     def curve(self, position: Array) -> Array:
         return self._score(position, self.tallies(self.everyone))[1]
 
-    def assess(self, position: Array, report: Report) -> Fit:
+    def assess(self, position: Array, report: Progress) -> Fit:
         # The search is biased toward its own seed's runs, so the fit is scored on fresh ones.
         fresh, tallies = replace(self, seed=self.seed + 1), self.tallies(self.everyone)
         score, curve = fresh._score(position, tallies)

@@ -12,7 +12,7 @@ from scipy.optimize import differential_evolution, leastsq, minimize
 from reachlab.models.fields import Array
 from reachlab.models.fit.space import FAST, SLOW, Space, value_at
 from reachlab.models.kernels import Kernel
-from reachlab.models.progress import Report
+from reachlab.models.progress import Progress
 
 Predict = Callable[[Array], Array]
 """From rows of all the parameters to a row of predictions for each. It may reuse its result's memory."""
@@ -32,7 +32,7 @@ def least_squares(
     target: Array,
     weight: Array,
     starts: Array,
-    report: Report,
+    report: Progress,
     tolerance: float = 1e-10,
 ) -> Array:
     """The position with the least sum of (weight × (prediction − target))², from each start in turn.
@@ -80,7 +80,7 @@ def least_squares(
     return position.copy()
 
 
-def without_slopes(rough_cost: Callable[[Array], float], starts: Array, report: Report, effort: int = 30) -> Array:
+def without_slopes(rough_cost: Callable[[Array], float], starts: Array, report: Progress, effort: int = 30) -> Array:
     """The position of least cost, by Nelder–Mead from the best start, in `effort` evaluations for each parameter."""
     if not starts.shape[1]:
         return np.empty(0)
@@ -97,7 +97,7 @@ def without_slopes(rough_cost: Callable[[Array], float], starts: Array, report: 
 
 
 def evolved(
-    rough_cost: Callable[[Array], float], ranges: Array, searches: int, seed: int, report: Report
+    rough_cost: Callable[[Array], float], ranges: Array, searches: int, seed: int, report: Progress
 ) -> list[Array]:
     """The results of several small differential evolutions. One large one ends in a poor local minimum more often."""
     budget, tries = searches * max(_POPULATION * ranges.shape[1], 5) * (_GENERATIONS + 1), count()

@@ -16,9 +16,9 @@ import numpy as np
 from reachlab.models.errors import InputError
 from reachlab.models.fields import Array
 from reachlab.models.processes import work_for
-from reachlab.models.progress import Report, unreported
+from reachlab.models.progress import Progress, unreported
 
-Task = Callable[[Report], Array]
+Task = Callable[[Progress], Array]
 
 _WORTH_PROCESSES = 4.0
 """Other processes are started only if more than this many seconds of work are left. They are the processor's seconds:
@@ -40,7 +40,7 @@ class Workers:
     """As `journal`, but in memory: by stage, the finished tasks."""
 
     @classmethod
-    def reporting(cls, report: Report, **fields: Any) -> "Workers":
+    def reporting(cls, report: Progress, **fields: Any) -> "Workers":
         """For a caller that wants only the share of the work that is done, and not the name of its stage."""
         return cls(lambda share, _stage: report(share), **fields)
 
@@ -75,7 +75,7 @@ class Workers:
         return done
 
 
-def _nearby(tasks: Mapping[int, Task], report: Report, threaded: bool) -> Iterator[tuple[int, Array]]:
+def _nearby(tasks: Mapping[int, Task], report: Progress, threaded: bool) -> Iterator[tuple[int, Array]]:
     """Run tasks in this process, and move the rest to all cores once they look long enough."""
     left, spent = dict(tasks), 0.0
     for index, task in tasks.items():
@@ -110,7 +110,7 @@ def _on_all_cores(tasks: Mapping[int, Task]) -> Iterator[tuple[int, Array]]:
         list(results)
 
 
-def _on_dask(tasks: Mapping[int, Task], report: Report, scheduler: str) -> Iterator[tuple[int, Array]]:
+def _on_dask(tasks: Mapping[int, Task], report: Progress, scheduler: str) -> Iterator[tuple[int, Array]]:
     if not tasks:
         return
     try:

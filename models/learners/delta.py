@@ -12,7 +12,7 @@ class State(NamedTuple):
     w_wrist: float
 
 
-class Report(NamedTuple):
+class Signals(NamedTuple):
     w_arm: float
     gain_upper_arm: float
     gain_wrist: float
@@ -26,9 +26,9 @@ def predict(state: State, trial: Trial, p: Any) -> float:
     return trial.arm * state.w_upper_arm + state.w_wrist
 
 
-def report(state: State, trial: Trial, p: Any) -> Report:
+def report(state: State, trial: Trial, p: Any) -> Signals:
     gain = p.rate * trial.seen
-    return Report(state.w_upper_arm + state.w_wrist, gain * trial.arm, gain)  # k = η·c
+    return Signals(state.w_upper_arm + state.w_wrist, gain * trial.arm, gain)  # k = η·c
 
 
 def update(state: State, trial: Trial, p: Any) -> State:

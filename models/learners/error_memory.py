@@ -25,7 +25,7 @@ class State(NamedTuple):
     weights: Array
 
 
-class Report(NamedTuple):
+class Signals(NamedTuple):
     gain: float
 
 
@@ -56,8 +56,8 @@ def predict(state: State, trial: Trial, p: Any) -> float:
     return state.state
 
 
-def report(state: State, trial: Trial, p: Any) -> Report:
-    return Report(trial.seen * sensitivity(state.weights, trial.error, p))
+def report(state: State, trial: Trial, p: Any) -> Signals:
+    return Signals(trial.seen * sensitivity(state.weights, trial.error, p))
 
 
 def update(state: State, trial: Trial, p: Any) -> State:

@@ -22,7 +22,7 @@ def gate(apparent: float, remembered: float, hazard: float, variance: float) -> 
     return 1 / (1 + np.exp(-np.log(hazard / (1 - hazard)) - evidence))
 
 
-class Report(NamedTuple):
+class Signals(NamedTuple):
     w_arm: float
     variance_arm: float
     gain_upper_arm: float
@@ -43,11 +43,11 @@ def naive(state: State, trial: Trial, p: Any) -> float:
     return gate(apparent, kalman.predict(state, trial, p), p.hazard, p.spread**2 + trial.variance)
 
 
-def report(state: State, trial: Trial, p: Any) -> Report:
+def report(state: State, trial: Trial, p: Any) -> Signals:
     w_arm, variance_arm, k1, k2 = kalman.report(state, trial, p)
     n1, n2, _ = observe(prior_of(p), trial.arm, p.noise + trial.variance)
     g = naive(state, trial, p)
-    return Report(w_arm, variance_arm, k1 + g * (n1 - k1), k2 + g * (n2 - k2), 1 - g, g)
+    return Signals(w_arm, variance_arm, k1 + g * (n1 - k1), k2 + g * (n2 - k2), 1 - g, g)
 
 
 def update(state: State, trial: Trial, p: Any) -> State:

@@ -31,7 +31,7 @@ class State(NamedTuple):
     variance_wrist: float
 
 
-class Report(NamedTuple):
+class Signals(NamedTuple):
     w_arm: float
     variance_arm: float
     gain_upper_arm: float
@@ -88,10 +88,10 @@ def predict(state: State, trial: Trial, p: Any) -> float:
     return trial.arm * state.w_upper_arm + state.w_wrist
 
 
-def report(state: State, trial: Trial, p: Any) -> Report:
+def report(state: State, trial: Trial, p: Any) -> Signals:
     w1, w2, p11, p12, p22 = state
     k1, k2, _ = observe(covariance_of(state), trial.arm, p.noise + trial.variance)
-    return Report(w1 + w2, p11 + p22 + 2 * p12, k1, k2)
+    return Signals(w1 + w2, p11 + p22 + 2 * p12, k1, k2)
 
 
 def update(state: State, trial: Trial, p: Any) -> State:

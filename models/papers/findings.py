@@ -21,7 +21,7 @@ from reachlab.models.paradigms import ROTATION
 from reachlab.models.parameters import Parameter
 from reachlab.models.presets import findings as studies
 from reachlab.models.presets.findings import PublishedStudy
-from reachlab.models.progress import Report, unreported
+from reachlab.models.progress import Progress, unreported
 from reachlab.models.study.edits.places import unused_name
 from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.model import Model
@@ -175,7 +175,7 @@ def drawn_verdicts(learner: Learner) -> Iterator[Array]:
         yield np.column_stack([each.holds(*each.pair(_curves(each, learner, part, first))) for each in FINDINGS])
 
 
-def verdicts_of(learner: Learner, report: Report = unreported) -> Array:
+def verdicts_of(learner: Learner, report: Progress = unreported) -> Array:
     """All of `drawn_verdicts`. They do not depend on the learner's present values, so they are worked out once."""
     if learner not in DRAWN:
         count, parts = len(draws_of(learner)), []

@@ -44,7 +44,7 @@ from reachlab.models.plan.result import (
     SampleSize,
 )
 from reachlab.models.plan.windows import early_power
-from reachlab.models.progress import Report, part_of
+from reachlab.models.progress import Progress, part_of
 from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group
 from reachlab.models.study.view import Population
@@ -370,7 +370,7 @@ def _recordings_of(cohorts: Sequence[Cohort]) -> tuple[Recording, ...]:
     return tuple(Recording(each.group.name, each.group, ("",) * len(each.hand), each.hand) for each in cohorts)
 
 
-def _judged(source: StudySource, judge: Judge, size: int, first: int, report: Report) -> Array:
+def _judged(source: StudySource, judge: Judge, size: int, first: int, report: Progress) -> Array:
     outcomes = []
     for done in range(_STUDIES_A_TASK):
         report(done / _STUDIES_A_TASK)

@@ -47,7 +47,7 @@ from reachlab.models.plan.result import (
     Plan,
     SampleSize,
 )
-from reachlab.models.progress import Report
+from reachlab.models.progress import Progress
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group
@@ -302,7 +302,7 @@ def _simulated_means(found: Assumed, windows: Sequence[_Window], workers: Worker
     return np.hstack(workers.run(f"{truth.label}: simulating the window", tasks))
 
 
-def _means_of(sample: _Sample, windows: Sequence[_Window], _report: Report) -> Array:
+def _means_of(sample: _Sample, windows: Sequence[_Window], _report: Progress) -> Array:
     hands = zip(sample.groups, _hands_of(sample), strict=True)
     return np.array([each.means(hand, schedule_of(group), "") for group, hand in hands for each in windows])
 

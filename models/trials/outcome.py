@@ -13,7 +13,7 @@ from reachlab.models.learners.learner import Signal
 from reachlab.models.observer.across_trials import Reaches, WithinReach, contexts_among, watch, watch_closely
 from reachlab.models.observer.reaches import REACH_CM
 from reachlab.models.parameters import Values
-from reachlab.models.progress import Report, unreported
+from reachlab.models.progress import Progress, unreported
 from reachlab.models.study.conditions import CLAMPING
 from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.model import Model
@@ -108,7 +108,7 @@ Solver = Callable[[Experiment, Group, Model], Outcome | None]
 """Like `outcome_of`. The page's solver answers None, or with fewer runs, while a slow learner works."""
 
 
-def outcome_of(experiment: Experiment, group: Group, model: Model, report: Report = unreported) -> Outcome:
+def outcome_of(experiment: Experiment, group: Group, model: Model, report: Progress = unreported) -> Outcome:
     stepped = experiment.stepped(group)
     model = model_in(stepped, model)
     if not model.learner.samples:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reachlab.models.progress import Report, part_of, unreported
+from reachlab.models.progress import Progress, part_of, unreported
 from reachlab.models.study.conditions import CONDITIONS, condition_called
 from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.sequence import Group
@@ -23,7 +23,7 @@ def run(study: Experiment) -> pd.DataFrame:
     return results_of(study).whole()
 
 
-def results_of(study: Experiment, report: Report = unreported) -> "ResultsTable":
+def results_of(study: Experiment, report: Progress = unreported) -> "ResultsTable":
     require_study(study, Experiment)
     return ResultsTable(study, isinstance(study, ShownExperiment) and "hand" in study.view.panels, report)
 
@@ -39,7 +39,7 @@ class ResultsTable:
     Making it runs every model once, to learn the columns and to meet any error early. `hand` adds the measure.
     """
 
-    def __init__(self, study: Experiment, hand: bool = False, report: Report = unreported) -> None:
+    def __init__(self, study: Experiment, hand: bool = False, report: Progress = unreported) -> None:
         self._study, self._design = study, design_of(study.groups)
         empty = study.holding(Group(name="none"))
         groups = study.groups or [empty]  # an empty study still has its columns
@@ -63,7 +63,7 @@ class ResultsTable:
         names = (name for group, model in self._pairs for name in (group.name, model.label))
         return "".join([*self.columns, *names]).isascii()
 
-    def parts(self, report: Report = unreported) -> Iterator[pd.DataFrame]:
+    def parts(self, report: Progress = unreported) -> Iterator[pd.DataFrame]:
         """The rows of each group and model, in order. Every part has all the columns."""
         return (pd.DataFrame(values, copy=False) for values in self._values(report))
 
@@ -82,7 +82,7 @@ class ResultsTable:
         texts = {name: pd.array(each, "str", copy=False) for name, each in columns.items() if each.dtype == object}
         return pd.DataFrame(columns | texts, copy=False)
 
-    def _values(self, report: Report) -> Iterator[dict[str, Any]]:
+    def _values(self, report: Progress) -> Iterator[dict[str, Any]]:
         for index, (group, model) in enumerate(self._pairs):
             report(index / len(self._pairs))
             outcome = self._kept.get(index) or outcome_of(self._study, group, model)

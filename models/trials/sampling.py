@@ -10,7 +10,7 @@ import numpy as np
 
 from reachlab.models.fields import Array, Records
 from reachlab.models.learners.learner import Learner
-from reachlab.models.progress import Report, unreported
+from reachlab.models.progress import Progress, unreported
 from reachlab.models.trials.schedule import Schedule
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -86,7 +86,7 @@ class Tally:
 
 
 def tallies(
-    learner: Learner, schedule: Schedule, records: Records, seed: int, report: Report = unreported
+    learner: Learner, schedule: Schedule, records: Records, seed: int, report: Progress = unreported
 ) -> Iterator[Tally]:
     """For each record, the tally of as many runs as it asks for. All records meet the same random streams.
 

@@ -15,7 +15,7 @@ from reachlab.components.pages.plan.state import Pilot, PlanInView
 from reachlab.components.runtime.drafts import draft_of
 from reachlab.components.runtime.page import TITLES
 from reachlab.components.runtime.session import Session
-from reachlab.components.runtime.states import EXAMPLE, KeptByScenes, State, Upload
+from reachlab.components.runtime.states import EXAMPLE, KeptByScenes, PageState, Upload
 from support import ROOT
 
 SESSION = Session.of(reachlab.Study())
@@ -24,7 +24,7 @@ SESSION = Session.of(reachlab.Study())
 def declared():
     import_module("reachlab.app")
     assert all(map(page_named, TITLES))
-    return State.__subclasses__()
+    return PageState.__subclasses__()
 
 
 def released(name):

@@ -12,7 +12,7 @@ from typing import TypeVar
 from reachlab.components.chrome.reports import study_report
 from reachlab.components.chrome.talk import web_page
 from reachlab.components.chrome.talk.presenting import under_heading
-from reachlab.components.chrome.talk.recording import Recording, Slide
+from reachlab.components.chrome.talk.recording import RecordedScene, Slide
 from reachlab.components.export import grid
 from reachlab.components.export.caption import caption
 from reachlab.components.figures.description import Figure
@@ -25,7 +25,7 @@ from reachlab.components.runtime.states import EXAMPLE, KeptByScenes, Upload
 from reachlab.models.errors import InputError
 from reachlab.models.outputs import Destination
 from reachlab.models.presets.loading import load
-from reachlab.models.progress import Report, part_of, unreported
+from reachlab.models.progress import Progress, part_of, unreported
 from reachlab.models.study import embedding
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.edits.scenes import at_scene
@@ -67,7 +67,7 @@ def talk(source: Study | str | Path, path: str | Path) -> None:
     destination.write(content_of(Session.of(source if isinstance(source, Study) else load(source)), destination.ending))
 
 
-def content_of(session: Session, suffix: str, data: bool = False, report: Report = unreported) -> bytes:
+def content_of(session: Session, suffix: str, data: bool = False, report: Progress = unreported) -> bytes:
     """The talk of a session's study. Only with `data` does it show what the user has uploaded."""
     study = without_hidden_groups(session.study)
     embedding.metadata_of(study, ".pdf")  # which refuses a study that no file can hold
@@ -96,7 +96,7 @@ def figure_page(figure: Figure) -> str:
             if study.view.page == "workbench":  # which has the screen's panels
                 words = caption(study_report(put(study, ["view", "result_panels"], ()), solver.whole).figure(), False)
             return _page(figure.title, [scene], study, unreported, words)
-    alone = Recording.of_content(web_page.figure_alone(Screen(scene.session), figure))
+    alone = RecordedScene.of_content(web_page.figure_alone(Screen(scene.session), figure))
     return web_page.page(figure.title, [alone.slide(web_page.bar(figure.title, 0, 1, [], False, words))], study)
 
 
@@ -175,14 +175,14 @@ def _refuse_too_long(studies: list[Study]) -> None:
         )
 
 
-def _page(title: str, scenes: list[_Scene], study: Study, report: Report, words: str = "") -> str:
+def _page(title: str, scenes: list[_Scene], study: Study, report: Progress, words: str = "") -> str:
     recordings, size = [], web_page.SHELL_BYTES
     for index, scene in enumerate(scenes):
         (waiting := partial(part_of(report, 0, _HTML_PARTS), index / len(scenes)))()
         recording = (
-            Recording.of_content(web_page.note(scene.missing))
+            RecordedScene.of_content(web_page.note(scene.missing))
             if scene.missing
-            else Recording.of_page(scene.session, waiting)
+            else RecordedScene.of_page(scene.session, waiting)
         )
         recordings.append(recording)
         if (size := size + recording.kept.size) > MAX_BYTES:
@@ -198,7 +198,7 @@ def _page(title: str, scenes: list[_Scene], study: Study, report: Report, words:
         )
         size += recording.record(slider, (deadline - time.process_time()) / left, (SLIDER_BYTES - size) / left, waiting)
 
-    def slide(index: int, scene: _Scene, recording: Recording) -> Slide:
+    def slide(index: int, scene: _Scene, recording: RecordedScene) -> Slide:
         plays = scene.session.study.view.page == "workbench"
         bar = web_page.bar(scene.title, index, len(scenes), recording.sliders, plays, words)
         if not (kept := scene.kept):

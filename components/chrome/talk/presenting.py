@@ -9,14 +9,14 @@ from reachlab.components.runtime.gestures import do, gesture, on, set_value
 from reachlab.components.runtime.history import is_edit
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
-from reachlab.components.runtime.states import State
+from reachlab.components.runtime.states import PageState
 from reachlab.components.widgets.controls import attributes, button, icon_button
 from reachlab.models.study.edits.places import put
 from reachlab.models.study.edits.scenes import at_scene, scenes_on_screen
 from reachlab.models.study.study import Scene
 
 
-class _Talk(State, name="talk", belongs_to="tab"):
+class _Talk(PageState, name="talk", belongs_to="tab"):
     answered: bool = False
     """Whether the scene's question has its answer on screen."""
     editing: int | None = None

@@ -137,7 +137,7 @@ class _Drawing:
 
 
 @dataclass
-class Recording:
+class RecordedScene:
     """One scene. It is drawn as it was kept first, and then at other values for as long as there is room."""
 
     kept: _Drawing
@@ -146,13 +146,13 @@ class Recording:
     _moved: dict[tuple[int, float], _Drawing] = field(default_factory=dict)
 
     @classmethod
-    def of_page(cls, session: Session, waiting: Waiting) -> "Recording":
+    def of_page(cls, session: Session, waiting: Waiting) -> "RecordedScene":
         kept, drawn = _drawing(session, waiting)
         sliders = [slider for text in kept.regions.values() for slider in sliders_in(orjson.loads(text))]
         return cls(kept, replace(session, drawn=drawn), sliders)
 
     @classmethod
-    def of_content(cls, content: Any) -> "Recording":
+    def of_content(cls, content: Any) -> "RecordedScene":
         return cls(_Drawing({"page": json_of(content)}, pack(b"{}")))
 
     def record(self, slider: Slider, seconds: float, room: float, waiting: Waiting) -> int:

@@ -13,7 +13,7 @@ from reachlab.components.runtime.documents import AskedPreset, open_preset, show
 from reachlab.components.runtime.gestures import Gesture, do, gesture, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
-from reachlab.components.runtime.states import State
+from reachlab.components.runtime.states import PageState
 from reachlab.components.widgets.controls import button, checkbox, icon, icon_button, text_box
 from reachlab.components.widgets.frames import note, row
 from reachlab.models.presets import PRESETS
@@ -21,7 +21,7 @@ from reachlab.models.study.edits.places import unused_name
 from reachlab.models.study.edits.scenes import moved_scene, updated_scene, with_scene
 
 
-class _Strip(State, name="scene strip", belongs_to="tab"):
+class _Strip(PageState, name="scene strip", belongs_to="tab"):
     """It is open wherever there are scenes, until it is closed."""
 
     asked_for: bool = False

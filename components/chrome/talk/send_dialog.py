@@ -11,7 +11,7 @@ from reachlab.components.runtime.gestures import do, gesture, on
 from reachlab.components.runtime.naming import own_file_name
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
-from reachlab.components.runtime.states import State, Upload
+from reachlab.components.runtime.states import PageState, Upload
 from reachlab.components.widgets.controls import button, checkbox
 from reachlab.components.widgets.frames import alert, note, progress
 from reachlab.models.errors import InputError
@@ -28,7 +28,7 @@ _FORMATS = {
 }
 
 
-class _Sending(State, name="send", belongs_to="dialog"):
+class _Sending(PageState, name="send", belongs_to="dialog"):
     """Being the dialog's, it starts afresh, so that data is shown only if it is ticked this time."""
 
     suffix: str | None = None

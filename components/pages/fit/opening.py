@@ -21,7 +21,7 @@ from reachlab.components.runtime.dropped import analysis_among, files_in, names_
 from reachlab.components.runtime.gestures import do, gesture
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
-from reachlab.components.runtime.states import EXAMPLE, State, Upload
+from reachlab.components.runtime.states import EXAMPLE, PageState, Upload
 from reachlab.components.widgets.controls import attributes, button, icon_button
 from reachlab.models.data.analysis import OBSERVER, Analysis, analysis_in, choices_in_words
 from reachlab.models.data.cleaning import ADJUSTMENTS
@@ -50,7 +50,7 @@ class _Earlier(Frozen):
     analysis: StoredAnalysis
 
 
-class EarlierAnalyses(State, name="earlier analyses", belongs_to="data", page="fit"):
+class EarlierAnalyses(PageState, name="earlier analyses", belongs_to="data", page="fit"):
     latest_first: tuple[_Earlier, ...] = ()
 
 

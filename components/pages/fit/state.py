@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, PlainSerializer
 
 from reachlab.components.runtime.session import Session
-from reachlab.components.runtime.states import State, Upload
+from reachlab.components.runtime.states import PageState, Upload
 from reachlab.models.data.analysis import Analysis
 from reachlab.models.errors import InputError
 from reachlab.models.study.edits.places import changed
@@ -14,14 +14,14 @@ from reachlab.models.study.export_view import ExportView
 StoredAnalysis = Annotated[Analysis, PlainSerializer(Analysis.choices)]
 
 
-class FitChoices(State, name="analysis", belongs_to="data", page="fit"):
+class FitChoices(PageState, name="analysis", belongs_to="data", page="fit"):
     analysis: StoredAnalysis = Field(default_factory=Analysis)
     """It names the study's typed learners by their labels, so that it follows their equations."""
     unticked: tuple[str, ...] = ()
     """The study's typed learners that are left out. Any other is fitted, since that is what it was typed for."""
 
 
-class FitInView(State, name="in view", belongs_to="tab", page="fit"):
+class FitInView(PageState, name="in view", belongs_to="tab", page="fit"):
     """What changes no number."""
 
     key: str = ""

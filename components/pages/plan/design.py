@@ -18,7 +18,7 @@ from reachlab.components.runtime.failures import sentence
 from reachlab.components.runtime.gestures import do, gesture, on
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session, new_key
-from reachlab.components.runtime.states import State
+from reachlab.components.runtime.states import PageState
 from reachlab.components.widgets.controls import Kind, attributes, button, checkbox, choice, select, text_box
 from reachlab.components.widgets.frames import alert, field, headline, labelled, plot, progress, table, table_opener
 from reachlab.models.errors import InputError
@@ -49,7 +49,7 @@ _ALWAYS_OFFERED = ("rotation", "washout", "clamp", "angled_clamp", "no_feedback"
 _MAX_LISTED = 100
 
 
-class _SearchUnderWay(State, name="search under way", belongs_to="tab", page="plan"):
+class _SearchUnderWay(PageState, name="search under way", belongs_to="tab", page="plan"):
     run: str | None = None
     """A key for each press of Search, until that search ends."""
     problem: str | None = None
@@ -58,7 +58,7 @@ class _SearchUnderWay(State, name="search under way", belongs_to="tab", page="pl
     """The checksum of what that one was asked."""
 
 
-class DesignSettings(State, name="search", belongs_to="study", page="plan"):
+class DesignSettings(PageState, name="search", belongs_to="study", page="plan"):
     """The tab's settings and its last result. Undo and the autosave cover both."""
 
     learners: tuple[str, ...] = ()

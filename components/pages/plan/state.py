@@ -2,16 +2,16 @@
 
 from typing import Literal
 
-from reachlab.components.runtime.states import State
+from reachlab.components.runtime.states import PageState
 
 
-class PlanInView(State, name="in view", belongs_to="tab", page="plan"):
+class PlanInView(PageState, name="in view", belongs_to="tab", page="plan"):
     tab: Literal["power", "design"] = "power"
     paused: bool = False
     recovery: str | None = None
     """The learner whose recovery is shown."""
 
 
-class Pilot(State, name="pilot", belongs_to="study", page="plan"):
+class Pilot(PageState, name="pilot", belongs_to="study", page="plan"):
     unused: bool = False
     """Whether to plan without the data that is open on the Fit page."""

@@ -13,7 +13,7 @@ from reachlab.components.runtime import jobs
 from reachlab.components.runtime.gestures import Gesture, do, gesture, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
-from reachlab.components.runtime.states import State
+from reachlab.components.runtime.states import PageState
 from reachlab.components.widgets.controls import attributes, button, icon_button
 from reachlab.models.parameters import Value
 from reachlab.models.presets.findings import PEOPLES_WIDTH, fading_learner
@@ -62,7 +62,7 @@ _RIVALS: dict[Feature, tuple[str, dict[str, float]]] = {
 """A learner on which each has an effect, for where no setting gives it one."""
 
 
-class _Cautions(State, name="cautions", belongs_to="tab"):
+class _Cautions(PageState, name="cautions", belongs_to="tab"):
     number: int = 0
     """Which is on show, when there are several."""
     dismissed: tuple[str, ...] = ()

@@ -17,7 +17,7 @@ from reachlab.components.pages.workbench.viewing import acted_on, select_group, 
 from reachlab.components.runtime.gestures import gesture
 from reachlab.components.runtime.ids import group_index, slots_of
 from reachlab.components.runtime.session import Session
-from reachlab.components.runtime.states import State
+from reachlab.components.runtime.states import PageState
 from reachlab.models.errors import InputError, Place, explained
 from reachlab.models.fields import number
 from reachlab.models.study.edits import blocks
@@ -118,7 +118,7 @@ def _rearrange(session: Session, moves: list[_Move], focus: bool) -> Session:
     return session.with_effect(focus=placed[-1]) if focus else session
 
 
-class _Baselines(State, name="baselines", belongs_to="tab"):
+class _Baselines(PageState, name="baselines", belongs_to="tab"):
     guessed: dict[str, str] = Field(default_factory=dict)
     """By work and item, the effector of each block that was added to a lane with no training."""
 
@@ -415,7 +415,7 @@ def set_cell(session: Session, item: str, path: Path, key: str, row: int, value:
     return _edited(session, item, path, lambda table: blocks.with_cell(table, key, row, value))
 
 
-class RowsShown(State, name="table rows", belongs_to="tab"):
+class RowsShown(PageState, name="table rows", belongs_to="tab"):
     table: str | None = None
     first: int = 1
 

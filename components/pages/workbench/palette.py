@@ -8,7 +8,7 @@ from reachlab.components.pages.workbench.fields import Scrubbing, number
 from reachlab.components.runtime.gestures import Gesture, do, gesture, on, set_value
 from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
-from reachlab.components.runtime.states import State
+from reachlab.components.runtime.states import PageState
 from reachlab.components.widgets.controls import attributes, choice, icon, menu, text_box
 from reachlab.components.widgets.frames import labelled, note, row
 from reachlab.models.errors import explained
@@ -90,7 +90,7 @@ def _chip(key: str, texts: tuple[str, str], kind: str, gesture: Gesture) -> html
     return html.Button([icon(key), label], className=f"chip {key}", title=tip, **extra)
 
 
-class _OwnParadigm(State, name="own paradigm", belongs_to="tab"):
+class _OwnParadigm(PageState, name="own paradigm", belongs_to="tab"):
     document: dict[str, Any] | None = None
     """The user's own paradigm, while another is chosen."""
 

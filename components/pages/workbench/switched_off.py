@@ -11,7 +11,7 @@ from pydantic import Field
 
 from reachlab.components.runtime.ids import slots_of
 from reachlab.components.runtime.session import Session
-from reachlab.components.runtime.states import State
+from reachlab.components.runtime.states import PageState
 from reachlab.models.errors import Place
 from reachlab.models.study.edits.places import changed, get
 from reachlab.models.study.sequence import Block, Item, Repeat, Table
@@ -35,7 +35,7 @@ _MOST_ROWS = 1_000
 """Of a table's column, since the session travels with every gesture. Undo brings back any number."""
 
 
-class _SwitchedOff(State, name="switched off", belongs_to="tab"):
+class _SwitchedOff(PageState, name="switched off", belongs_to="tab"):
     by_item: dict[str, dict[str, Kept]] = Field(default_factory=dict)
     """By an item's id, and then by the path within it."""
 

@@ -96,7 +96,7 @@ def functions_of(equations: Equations, parameters: Sequence[str]) -> Functions:
     spelled |= {name: f"trial[{Trial._fields.index(name)}]" for name in INPUTS}
     spelled |= {name: f"trial[{index}]" for index, name in enumerate(equations.inputs, len(Trial._fields))}
     spelled |= fields | {name: f"state.{fields[name]}" for name in equations.updates}
-    known = OPERATIONS | {"State": namedtuple("State", states), "Report": namedtuple("Report", quantities)}
+    known = OPERATIONS | {"State": namedtuple("State", states), "Signals": namedtuple("Signals", quantities)}
 
     def function(result: str, needed: Collection[str]) -> Callable[..., Any]:
         lines = [line for name, line in equations.quantities.items() if name in needed]
@@ -108,7 +108,7 @@ def functions_of(equations: Equations, parameters: Sequence[str]) -> Functions:
         defined(f"def start(p): return State({'0.0, ' * len(states)})", "start", known),
         function(fields["prediction"], equations.sources("prediction")),
         function(f"State({updated})", equations.quantities),
-        function(f"Report({', '.join(quantities)})", equations.quantities),
+        function(f"Signals({', '.join(quantities)})", equations.quantities),
     )
 
 

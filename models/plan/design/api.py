@@ -17,7 +17,7 @@ from reachlab.models.plan.design.limits import MAX_STEPS, Limits, kinds_in
 from reachlab.models.plan.design.results import SMALLEST_GAP, Design, LaneGap
 from reachlab.models.plan.design.search import Contest, Search, Tick
 from reachlab.models.presets.loading import load
-from reachlab.models.progress import Report, unreported
+from reachlab.models.progress import Progress, unreported
 from reachlab.models.study.edits.places import changed, unused_name
 from reachlab.models.study.experiment import Experiment
 from reachlab.models.study.model import Model
@@ -47,7 +47,7 @@ def design(
     blocks: int | None = None,
     change: int | str | Sequence[int] = (),
     seed: int | None = None,
-    progress: Report = unreported,
+    progress: Progress = unreported,
 ) -> Design:
     """The schedule that leaves the widest gap between two learners, once one has been refitted to the other.
 
@@ -87,7 +87,7 @@ def _rebound(limits: Limits) -> Group:
 
 
 def _searched(
-    experiment: Experiment, lane: Group, models: tuple[Model, Model], limits: Limits, report: Report = unreported
+    experiment: Experiment, lane: Group, models: tuple[Model, Model], limits: Limits, report: Progress = unreported
 ) -> Design:
     """The schedule within these limits that best tells the models apart, with the values that they have in the lane."""
     _require_refittable(models)

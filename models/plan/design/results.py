@@ -6,7 +6,7 @@ import numpy as np
 
 from reachlab.models.fields import Frozen, Seed
 from reachlab.models.paradigms import Paradigm
-from reachlab.models.progress import Report, part_of, unreported
+from reachlab.models.progress import Progress, part_of, unreported
 from reachlab.models.study.edits.designed_lanes import with_designed_lane
 from reachlab.models.study.model import Model
 from reachlab.models.study.sequence import Group
@@ -91,7 +91,7 @@ class Design(Frozen):
         """The study with this schedule in view, under the two learners that come nearest on it."""
         return with_designed_lane(study, self.group, self.models, self.after.nearest.rival)
 
-    def needed(self, people: Population | None = None, progress: Report = unreported) -> Needed:
+    def needed(self, people: Population | None = None, progress: Progress = unreported) -> Needed:
         """The participants that a plan finds each lane to need. It simulates and fits studies, and so takes a while."""
         from reachlab.models.fit.workers import Workers  # these import SciPy and pandas
         from reachlab.models.plan.assumptions import people_of

@@ -27,7 +27,7 @@ from reachlab.models.fit.search import least_squares
 from reachlab.models.learners.common import WIDTH
 from reachlab.models.plan.design.drafts import Draft, Frame, mirrored
 from reachlab.models.plan.design.results import Refit
-from reachlab.models.progress import Report, unreported
+from reachlab.models.progress import Progress, unreported
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.experiment import Experiment, Model
 from reachlab.models.study.sequence import Group
@@ -142,7 +142,7 @@ class Search:
         self._leaders: dict[Hashable, _Scored] = {}
         self._tried: set[Draft] = set()
 
-    def best(self, report: Report) -> Draft:
+    def best(self, report: Progress) -> Draft:
         work, done = _STARTS + sum(tries for _, tries in _ROUNDS), _STARTS
         for start in range(_STARTS):
             report(start / work)
