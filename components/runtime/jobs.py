@@ -3,6 +3,7 @@
 import gc
 import itertools
 import multiprocessing
+import sys
 import threading
 import time
 from collections.abc import Callable, Container, Hashable
@@ -27,12 +28,7 @@ _RELOADING_SECONDS = 5.0
 """A tab that has left its page is given this long to come back, as it does after a reload."""
 _UNWINDING_SECONDS = 1.0
 """By then, the threads that worked on a dropped job no longer refer to it."""
-_CACHES_OF_TEXT = (
-    "reachlab.components.export",
-    "reachlab.components.figures",
-    "reachlab.models.data",
-    "matplotlib.text",
-)
+_CACHES_OF_TEXT = ("reachlab.components.export", "reachlab.components.figures", "reachlab.models.data")
 _Cached: Any = type(cache(len))
 _YOUNG_SECONDS = 1.0
 """Most jobs end within this time, so until then they are looked at more often."""
@@ -221,16 +217,18 @@ file_store.AFTER_LETTING_GO.append(_drop_jobs_of_closed_files)
 def _collect_garbage(ends: list[threading.Event]) -> None:
     """Objects that refer to each other wait for a collection, which an idle server would never make.
 
-    Names from the data also stay in the caches that measure, shorten and classify text, so those are emptied.
+    Names from the data also stay in the caches that measure, shorten and classify text, so those are emptied. They are
+    sought in their modules: `gc.get_objects` would also hold a tuple that another thread is building, and break it.
     """
     for end in ends:
         end.wait()
     time.sleep(_UNWINDING_SECONDS)
+    for name, module in sys.modules.copy().items():
+        for each in vars(module).copy().values() if name.startswith(_CACHES_OF_TEXT) else ():
+            if type(each) is _Cached and each.__module__ == name:
+                each.cache_clear()
     frozen = gc.get_freeze_count()  # a server exempts all that it held at its start, which may include data
     gc.unfreeze()
-    for each in gc.get_objects():
-        if type(each) is _Cached and str(each.__module__).startswith(_CACHES_OF_TEXT):
-            each.cache_clear()
     gc.collect()
     if frozen:
         gc.freeze()

@@ -25,7 +25,7 @@ def colours(tab):
 
 def test_the_saved_figure_is_pythons_and_brings_back_what_it_plots(start, tmp_path):
     tab = drawn(start().click("flip").click("export"))
-    tab.click("export-size-one-column").click(tab.find("export-groups", 0)).click(tab.find("export-panels", 3))
+    drawn(tab.click("export-size-one-column").click(tab.find("export-groups", 0))).click(tab.find("export-panels", 3))
     drawn(tab.click("export-exact").type("export-font_pt", "6,5"))
     assert tab.find("export-measures").text.startswith("85 × ")
     assert tab.find("export-measures").text.endswith("text at 6.5 pt")

@@ -151,6 +151,19 @@ def test_data_stays_while_another_tab_or_a_scene_has_it_and_comes_back_with_undo
     assert file.traces()
 
 
+def test_a_collection_breaks_no_tuple_that_another_thread_is_building(monkeypatch):
+    monkeypatch.setattr(jobs, "_UNWINDING_SECONDS", 0)
+    collector = threading.Thread(target=jobs._collect_garbage, args=[[]])
+
+    def numbers():
+        time.sleep(1e-4)
+        yield from range(50)  # a tuple of unknown length begins shorter, and is resized
+
+    collector.start()
+    while collector.is_alive():
+        assert len(tuple(numbers())) == 50
+
+
 def test_a_closed_tabs_work_stops_and_a_reloaded_ones_goes_on(monkeypatch):
     monkeypatch.setattr(jobs, "_RELOADING_SECONDS", 0)
     client, end = create_app().server.test_client(), threading.Event()
