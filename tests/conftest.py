@@ -31,11 +31,11 @@ def pytest_addoption(parser):
 
 
 def pytest_xdist_auto_num_workers(config):
-    """The whole suite has a worker for each core. Chosen tests start sooner with none."""
+    """The whole suite has a worker for each core, and one to use their waits. Chosen tests start sooner with none."""
     from joblib import cpu_count
 
     whole = config.args_source == pytest.Config.ArgsSource.TESTPATHS and not config.option.keyword
-    return min(cpu_count(), 8) if whole else 0
+    return min(cpu_count() + 1, 8) if whole else 0
 
 
 def pytest_itemcollected(item):
@@ -80,16 +80,18 @@ def compiled_coin():
 
 
 @pytest.fixture(scope="session")
-def chromium(tmp_path_factory):
-    """One browser for all of a worker's tests. Its blank tab keeps it running between them."""
+def chromium(tmp_path_factory, full_size):
+    """One browser for all of a worker's tests, and with --long the whole Chromium. Its blank tab keeps it running."""
     from dash.testing.browser import Browser
 
     from driving import CHROMEDRIVER, CHROMIUM, chromium_options
     from support import require
 
     require(CHROMIUM and CHROMEDRIVER, "browser tests need Chromium or Chrome, and chromedriver, on the PATH")
-    downloads = str(tmp_path_factory.mktemp("downloads"))
-    with Browser("chrome", options=[chromium_options()], download_path=downloads, percy_run=False) as browser:
+    downloads, options = str(tmp_path_factory.mktemp("downloads")), chromium_options(light=not full_size)
+    with Browser("chrome", options=[options], download_path=downloads, percy_run=False) as browser:
+        copying = {"permission": {"name": "clipboard-write"}, "setting": "granted"}  # as a browser with a window has it
+        browser.driver.execute_cdp_cmd("Browser.setPermission", copying)
         yield browser.driver
 
 

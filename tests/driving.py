@@ -38,16 +38,19 @@ def _first_on_path(*names):
 
 
 CHROMIUM = os.environ.get("CHROME_BIN") or _first_on_path("chromium", "chromium-browser", "google-chrome")
+HEADLESS_SHELL = _first_on_path("chromium-headless-shell", "chrome-headless-shell")
 CHROMEDRIVER = _first_on_path("chromedriver")
 FIREFOX, GECKODRIVER = _first_on_path("firefox", "firefox-esr"), _first_on_path("geckodriver")
 
 
-def chromium_options():
+def chromium_options(light=False):
+    """A `light` browser takes half the time: it has one process for all tabs, and no window if that can be had."""
     os.environ.update(SE_CHROMEDRIVER=CHROMEDRIVER or "", SE_OFFLINE="true", SE_AVOID_STATS="true")
     options = webdriver.ChromeOptions()
-    options.binary_location = CHROMIUM or ""
+    options.binary_location = (light and HEADLESS_SHELL) or CHROMIUM or ""
     quiet = ("disable-quic", "no-first-run", "disable-background-networking", "disable-component-update")
     quiet += ("disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",)  # pages of its own, which it loads unseen
+    quiet += ("renderer-process-limit=1", "disable-site-isolation-trials", "process-per-site") * light
     as_root = hasattr(os, "geteuid") and os.geteuid() == 0
     for flag in ("headless", "disable-gpu", "disable-dev-shm-usage", *quiet, *(["no-sandbox"] if as_root else [])):
         options.add_argument(f"--{flag}")

@@ -1,5 +1,6 @@
 """What tests of every kind share."""
 
+import gc
 import os
 import tracemalloc
 from pathlib import Path
@@ -23,14 +24,16 @@ def shared(name):
 
 def peak_memory(work):
     """In bytes, the lesser of two tries. One may compile, or meet the growth of one of Python's own tables."""
-    peaks = []
+    peaks, seldom = [], gc.get_threshold()
     for _ in range(2):
+        gc.set_threshold(700)  # Python's own, so that little garbage is counted
         tracemalloc.start()
         try:
             work()
             peaks.append(tracemalloc.get_traced_memory()[1])
         finally:
             tracemalloc.stop()
+            gc.set_threshold(*seldom)
     return min(peaks)
 
 

@@ -23,6 +23,7 @@ from reachlab.components.export.sheet import sheet_of
 from reachlab.components.figures.screen import Look, to_plotly
 from reachlab.components.figures.tables import table_figure
 from reachlab.components.pages.papers import report as papers
+from reachlab.components.pages.papers.finding_table import DRAWING
 from reachlab.components.runtime import file_store, solver
 from reachlab.components.runtime.jobs import Jobs
 from reachlab.components.runtime.page import TITLES, Screen, json_of
@@ -191,6 +192,8 @@ def test_every_view_is_the_same_in_a_scene_the_web_page_the_pdf_and_export(walk,
 
 
 def test_findings_says_what_it_waits_for_and_a_file_neither_waits_nor_works_twice(monkeypatch):
+    for job in DRAWING.drop(lambda _: True):  # of earlier tests, whose draws this one does not see
+        job.finished.wait()
     monkeypatch.setattr(findings, "LEARNERS", ["single_rate", "two_rate", "coin"])
     monkeypatch.setattr(findings, "DRAWN", {})
     gate, drawn, draw = threading.Event(), [], findings.drawn_verdicts
