@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -190,12 +191,10 @@ def test_the_scale_sets_the_unit():
     assert_allclose(output(16), output(64))
 
 
-def test_memory_does_not_grow_with_the_runs():
-    def peak(runs):
-        return peak_memory(lambda: simulate(REVERSAL, "coin", runs=runs, particles=2))
-
-    simulate(REVERSAL, "coin", runs=1, particles=2)  # compiling is slow while memory is traced
-    assert peak(600) < 2 * peak(60)
+def test_not_even_one_signal_of_each_run_is_kept():
+    run = partial(simulate, Group(name="g", sequence=(arm(30, 400),)), "coin", particles=2)
+    one_signal = run(runs=1)["prediction"].nbytes
+    assert peak_memory(lambda: run(runs=1500)) < 1500 * one_signal
 
 
 def test_endless_breaks_are_refused():
