@@ -175,7 +175,7 @@ def _named(model: Model, state: str) -> str:
     if model.equations:
         return f"{model.title}{state} ({in_one_line(equations_in(model.equations))})"
     kind = "" if model.title.startswith(learner.title) else f"{learner.title}; "
-    source = kind + _lowered(learner.source)
+    source = kind + _lowered(learner.source.removeprefix("Ours, ") if "(ours)" in model.title else learner.source)
     return f"{model.title}{state}, {source}" if model.title.endswith(")") else f"{model.title}{state} ({source})"
 
 
@@ -233,6 +233,6 @@ def _listed(
         unit = parameter.unit.replace("1/", "per ").replace("step", step)
         nines = int(-np.log10(1 - value)) if 0.9 <= value < 1 else 0  # 0.9991 is not 1
         number = significant(value, max(digits, nines + 2)) + (unit if unit in ("°", "%") else f" {unit}")
-        return f"{name} {parameter.symbol}".strip() + f" = {number}".rstrip()
+        return f"{name.replace(' step', f' {step}')} {parameter.symbol}".strip() + f" = {number}".rstrip()
 
     return joined_with_and([one(p) for p in declared if p.name in values and (off or in_use(p))])

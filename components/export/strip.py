@@ -63,7 +63,7 @@ def multiples_of(
     gap = _PLOT_GAP * font.size
     rows = math.ceil(len(names) / max(int(width / (_PLOT_WIDE * font.size)), 1))
     columns = math.ceil(len(names) / rows)
-    heading = font.wrapped(f"Each group’s {panel.y.label}, on the axes of its panel below", width)
+    heading = font.wrapped(f"Each group’s {panel.y.label} alone, to the same scale as below", width)
     first, across = top + 1.5 * gap + font.height(heading), (width + gap) / columns
     down = font.line + _PLOT_TALL * font.size + gap / 2
     plots = tuple(

@@ -148,7 +148,9 @@ def transition_figure(study: Study) -> Figure:
         Panel(
             "height", x, Axis("finger height (cm)", (1.5, 8.5)), tuple(heights),
             marks=(replace(blind, label="no feedback"),),
-            caption=f"The finger's height over {SEEN_MOVEMENTS} movements with feedback and {BLIND_MOVEMENTS} without.",
+            caption=f"The finger's height over {SEEN_MOVEMENTS} movements with feedback and {BLIND_MOVEMENTS} without. "
+            f"After learning, the two contexts put it at {RISING.shown:g} or {RISING.other:g} cm. Before, the only "
+            "other context is the everyday one, at 0 cm.",
         ),
         Panel(
             "posterior", x, belief_axis("context last seen"), tuple(beliefs), marks=(blind, UNDECIDED),

@@ -121,7 +121,7 @@ def open_loop_marks(schedule: Schedule, offset: int = 0) -> tuple[Mark, ...]:
         unseen = replace(unseen, entry="no cursor")
     marks: list[Mark] = []
     for mark, steps, meaning in (
-        (clamp, clamped, f"Hatching marks {held}."),
+        (clamp, clamped, f"A hatched background marks {held}."),
         (unseen, _open_loop(schedule) & ~clamped, f"Grey shading marks trials with {unseen.entry}."),
     ):
         edges = np.flatnonzero(np.diff(steps, prepend=False, append=False)).reshape(-1, 2) + offset + 0.5

@@ -87,11 +87,11 @@ def _untaught(block: Block | Table) -> bool:
 
 MEASURES = {
     "early_error": Score(
-        "early error", "The mean error of the block's first six steps; positive falls short.",
+        "early error", "The mean error of the block's first six steps, which is above 0 if the hand falls short.",
         lambda batch, index: early_error(batch.result["error"], batch.schedule, index), _guided,
     ),
     "late_error": Score(
-        "late error", "The mean error of the block's last six steps; positive falls short.",
+        "late error", "The mean error of the block's last six steps, which is above 0 if the hand falls short.",
         lambda batch, index: late_error(batch.result["error"], batch.schedule, index), _guided,
     ),
     "savings": Score(

@@ -262,7 +262,8 @@ def people_in_words(people: Population, study: Study) -> str:
     spread = " to ".join(dict.fromkeys(f"{each:.2g}" for each in (spreads[0], spreads[-1])))
     return (
         f"The participants are simulated, with motor noise of {stated(people.noise, 3)}, planning noise of "
-        f"{stated(people.planning_noise or 0, 2)}, offsets of {stated(people.offset or 0, 2)} and a spread of {spread}."
+        f"{stated(people.planning_noise or 0, 2)}, offsets of {stated(people.offset or 0, 2)} and parameters "
+        f"that differ between them with an SD of {spread} in log odds."
     )
 
 

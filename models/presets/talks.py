@@ -46,36 +46,36 @@ def _krakauer() -> Study:
         _scene(
             first_day,
             "The wrist learns faster than the arm",
-            "In the sixth cycle of eight reaches, the model misses by 9.9° with the wrist, and still by 18.0° with the "
-            "arm. People too did worse with the arm, by 5.1° on average over the first six cycles.",
+            "A cycle is eight reaches. In the sixth, the model misses by 9.9° with the wrist and by 18.0° with the "
+            "arm. Over the first six cycles its arm does 6.2° worse, and people’s did 5.1° worse.",
             cursor=6, align="start",
         ),
         _scene(
             _groups({"1": "Wrist only", "5a": "Arm, then wrist"}),
             "Training the arm gives the wrist a head start",
             "A day after the arm has learnt the turn, the model’s wrist starts with an error of 21.7°, not 30.0°. "
-            "People gained 5.5°, on average over the first six cycles.",
+            "Over the first six cycles it gains 3.9°, and people gained 5.5°.",
         ),
         _scene(
             to_arm,
             "But training the wrist does little for the arm",
             "The wrist has learnt the turn, yet the arm starts at 26.5°, hardly below 30.0°. Why?",
-            "The turn that the arm expects (ŵ) is a sum. The wrist’s part has reached 21.2°, but the upper arm’s went "
-            "the other way, to −17.7°, which leaves 3.5°. In people, too, the arm’s gain was not significant.",
+            "The turn that the arm expects (ŵ) is a sum. After a night’s forgetting the wrist’s part is 21.2°, but the "
+            "upper arm’s is −17.7°, which leaves 3.5°. In people, the arm’s gain was not significant.",
             panels=inside,
         ),
         _scene(
             _groups({"4": "Wrist, then arm"}, *lives),
             "The cause is habit: hand and upper arm usually move together",
-            "If 95% of everyday movements use the whole arm, the model ties the two parts together, and the arm starts "
-            "at 23.0°. Were it only 5%, the wrist’s lesson would carry over, and the arm would start at 11.8°.",
+            "Now the model takes its prior from everyday movements. If 95% of them use the whole arm, it ties the two "
+            "parts together, and the arm starts at 23.0°. At 5%, the wrist’s lesson carries over: it starts at 11.8°.",
             at_hand=("history",),
         ),
         _scene(
             _groups({"1": "Beginners", "7": "Trained"}),
             "A trained wrist keeps its skill while the arm learns the opposite",
             "The model blames the opposite turn mostly on the upper arm’s part of ŵ, the turn that it expects. So next "
-            "day the wrist starts at 15.2°, not 30.0°. People gained 6.5° over six cycles.",
+            "day the wrist starts at 15.2°, not 30.0°. Over six cycles it gains 3.4°, and people gained 6.5°.",
             panels=inside,
         ),
         _scene(
@@ -83,7 +83,7 @@ def _krakauer() -> Study:
             "Where the model fails: it trusts a memory that has turned wrong",
             "Now the trained wrist meets the opposite turn. The model misses by 44.8°, and a beginner by 30.0°. "
             "Did people pay that price?",
-            "No. Over the first six cycles, trained people and beginners differed by only 0.1°.",
+            "No. Over the first six cycles, training costs the model 22.4°, and it cost people only 0.1°.",
         ),
         _scene(
             _groups(misled, Model(name="gated")),
@@ -145,9 +145,9 @@ def _vetter() -> Study:
         ),
         _scene(
             Study(),
-            "People blend the two contexts, and do not pick one",
+            "Blending the contexts leaves one cluster, as people did",
             "After brief flashes, picking the likelier context (switching) leaves two clusters. Blending them (mixing) "
-            "gives one peak, once we add motor noise. People’s reaches split in two only with full feedback.",
+            "leaves one, once we add motor noise. With full feedback both split in two, and only then did people.",
             page="papers", papers={"section": "vetter"}, export={"figure": "vetter-fig5"},
         ),
         _scene(
@@ -155,7 +155,7 @@ def _vetter() -> Study:
             "The test: does belief change while nothing is seen?",
             "Having learnt to point either 4 or 8 cm too high, the model drifts to 6 cm once the cursor goes. A belief "
             "that only feedback can change (weighting) would stay at 4 cm. Which did people do?",
-            "They drifted, so it does: from 4 cm their fingers rose, whereas before learning they sank.",
+            "They drifted, so belief does change. From 4 cm their fingers rose, whereas before learning they sank.",
         ),
     )  # fmt: skip
 

@@ -181,7 +181,7 @@ def _as_published(result: MainResult, experiment: Experiment, groups: Sequence[G
             datum._replace(people=own.degrees, margin=own.se) if (own := at.get(datum.direction)) else datum
             for datum in result.data
         )
-        return replace(result, data=data, people=f"{people}, ± SE.")
+        return replace(result, data=data, people=f"{people}, ± SE, with the two sides pooled.")
     return replace(result, people=f"In people ({published.source}): {published.people}.")
 
 
@@ -219,7 +219,7 @@ def _as_krakauer_printed(result: MainResult, experiment: Experiment, groups: Seq
     )
     people = (
         "Below 0, earlier training interfered. Points are people's values as printed by Krakauer et al. 2006, "
-        "and whiskers ± 2 SE (our estimate)."
+        "and any whiskers are ± 2 SE (our estimate)."
     )
     return replace(result, label="benefit", meaning=meaning, data=data, people=people)
 

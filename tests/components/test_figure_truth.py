@@ -14,7 +14,7 @@ from sheets import PLOTS, study_of
 import reachlab
 from reachlab import Block, Group, InputError, Study
 from reachlab.components.chrome import figure_files
-from reachlab.components.chrome.reports import showing
+from reachlab.components.chrome.reports import report_of, showing
 from reachlab.components.export import grid
 from reachlab.components.export.caption import caption
 from reachlab.components.export.tables import numbers
@@ -165,17 +165,18 @@ def test_a_caption_has_the_letters_and_the_groups_of_the_panels_that_are_left(na
         assert_redrawn(figure)
 
 
-@pytest.fixture(scope="module")
-def fitted():
+@pytest.mark.slow
+@pytest.mark.parametrize("method", [{"starts": 1}, {"method": "mean", "bootstrap": 5}], ids=["everyone", "mean"])
+def test_the_numbers_redraw_every_figure_of_a_fit_and_its_words_name_no_class(method):
     study = changed(study_of("ab", 15), models=[{"name": "two_rate"}])
     people = reachlab.read_data(reachlab.cohort(study, participants=4))
-    return reachlab.fit(people, "two_rate", by="group", starts=1)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("name", ["means", "parameters", "participants", "results"])
-def test_the_numbers_redraw_the_figures_of_a_fit(fitted, name):
-    assert_redrawn(figure_files.describe(fitted, name=name))
+    fitted = reachlab.fit(people, ["two_rate", "single_rate"], by="group", **method)
+    figures = [figure_files.describe(fitted, name=name) for name in report_of(fitted).exhibits]
+    assert len([figure for figure in figures if not figure.table]) >= 5
+    for figure in figures:
+        assert not re.search(r"[a-z]{3}[A-Z][a-z]", f"{figure.title} {caption(figure)}")
+        if not figure.table:
+            assert_redrawn(figure)
 
 
 def test_marks_are_explained_only_where_they_are_in_view():

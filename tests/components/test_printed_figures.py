@@ -117,8 +117,10 @@ def test_a_caption_lists_only_the_values_that_had_an_effect():
 
     block = Block(rotation=30, steps=20)
     glimpsed = Block(rotation=30, steps=20, feedback="flashes", flashes=[{"at_cm": 4}])
-    assert not re.search("rest steps|day steps|noise|effector|seed", told(block, rest_steps=3, slow_per_effector=False))
-    assert "rest steps n = 3" in told(block, Rest(minutes=2), block, rest_steps=3)
+    assert not re.search(
+        "rest trials|day trials|noise|effector|seed", told(block, rest_steps=3, slow_per_effector=False)
+    )
+    assert "rest trials n = 3" in told(block, Rest(minutes=2), block, rest_steps=3)
     assert "flash noise" in told(glimpsed)
     assert "span translation" not in caption(describe("vetter-wolpert-2000-fig10"))
 
@@ -139,7 +141,7 @@ def test_a_clamp_is_hatched_and_a_hidden_cursor_is_grey():
     shaded = [(mark.start, mark.end, mark.kind) for mark in figure.panels[0].marks if mark.end]
     assert shaded == [(9.5, 14.5, "clamped"), (14.5, 19.5, "faint")]
     assert re.search(
-        "Hatching marks trials in an error clamp.*Grey shading marks trials with no cursor", caption(figure)
+        "A hatched background marks trials in an error clamp.*Grey shading marks trials with no cursor", caption(figure)
     )
 
 

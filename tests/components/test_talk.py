@@ -34,6 +34,7 @@ from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.edits.scenes import at_scene, with_scene
 from reachlab.models.study.embedding import unpack
 from reachlab.models.study.looks import hues_of
+from reachlab.models.trials.claims import standing
 from reachlab.models.trials.contrasts import CONTRASTS
 from reachlab.models.trials.outcome import outcome_of
 
@@ -250,9 +251,9 @@ def test_the_pdf_shows_the_task_and_answers_a_question_on_the_next_page():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "of_people"), [("krakauer-2006-talk", {"5.1", "5.5", "6.5", "0.1"}), ("vetter-wolpert-2000-talk", set())]
+    ("name", "keys"), [("krakauer-2006-talk", ["arm", "5a", "7", "9"]), ("vetter-wolpert-2000-talk", [])]
 )
-def test_each_number_that_a_preset_scene_states_is_on_its_slide_or_in_the_paper(name, of_people):
+def test_each_number_in_a_preset_scene_is_on_its_slide_or_sets_the_model_beside_people_on_one_measure(name, keys):
     talk, elsewhere = reachlab.load(name), []
     assert talk.scenes[0].view.page == "task"
     for index, scene in enumerate(talk.scenes):
@@ -262,7 +263,8 @@ def test_each_number_that_a_preset_scene_states_is_on_its_slide_or_in_the_paper(
             (frame,) = frames_at(screen, range(scene.view.cursor, scene.view.cursor + 1)).values()
             shown = {value.strip("−°") for value in frame["values"].values()}
         elsewhere += [each for each in re.findall(r"\d+\.\d+", f"{scene.text} {scene.answer}") if each not in shown]
-    assert sorted(elsewhere) == sorted(of_people) and of_people <= {f"{abs(each.people):.1f}" for each in CONTRASTS}
+    model, people = standing("kalman").contrasts, {each.key: each.people for each in CONTRASTS}
+    assert elsewhere == [f"{abs(whose[key]):.1f}" for key in keys for whose in (model, people)]
 
 
 def test_a_scene_that_was_scrolled_down_the_claims_opens_on_that_table():

@@ -32,7 +32,7 @@ _ROWS = {
     "gain": "The {} is the share of each error that a part learns.",
     "uncertainty": "{} is the variance of each estimate.",
 }
-_EARLY = "The early error is the mean over the first six cycles of a block."
+_EARLY = "The early error is the mean over the first six cycles of a block, in the direction of its rotation."
 _SIGNS = {"|": "In a title, | is a day break.", "−": "In a title, − is the opposite rotation."}
 _BASELINES = {"delta": "a delta rule", "generic kalman": "a Kalman learner with generic values"}
 _BY_KEY = {contrast.key: contrast for contrast in CONTRASTS}
@@ -165,7 +165,8 @@ def contrasts(study: Study, solve: Solver = outcome_of) -> Figure:
     caption = (
         "Models against people on the nine contrasts of Krakauer et al. 2006. The root mean square miss is: "
         + "; ".join(f"{_BASELINES.get(label, label)} {miss:.2f}°" for label, miss in misses.items())
-        + ". The gated learner was tuned on these same contrasts, so its miss is in-sample."
+        + ". The last three are not drawn. The gated learner drops its memory when having none explains an error "
+        "better; it was tuned on these same contrasts, so its miss is in-sample."
     )
     panel, models = _contrasts("contrasts", list(CONTRASTS), rivals), tuple(model for model, _ in rivals)
     return Figure("Krakauer et al.: The nine contrasts", (panel,), opened, caption=caption, models=models)

@@ -50,7 +50,7 @@ def fig5(study: Study) -> Figure:
 
     def panel(key: str, reaches: Sequence[Reach], noise: float, title: str) -> Panel:
         made = histogram(key, sample(reaches, study.observer, _TRIALS, study.seed, noise), noise, limit, title, 0)
-        what = f"Brief feedback goes through the paper's {len(brief)} conditions with flashes in turn."
+        what = f"Brief feedback pools the paper's {len(brief)} conditions that have flashes."
         if reaches is full:
             what = f"Full feedback is a flash of either context at the end, at {REACH_CM:g} cm."
         switching, mixing = (each.y[np.abs(each.x) < _MIDDLE_CM].sum() for each in made.series)
@@ -67,7 +67,7 @@ def fig5(study: Study) -> Figure:
     )
     three = vetter.paper("rotation").view.reach.shown
     opened = vetter.study_of(brief, pooled=True, trials=_TRIALS, motor_noise=MOTOR_NOISE_CM, shown=three)
-    caption = f"{task_told('rotation')} The paper gives no figure for motor noise, so any is our choice."
+    caption = f"{task_told('rotation')} The paper gives no figure for motor noise, so we chose one."
     return _figure(5, "Mixing or switching", panels, study, opened, caption)
 
 
@@ -146,7 +146,7 @@ def _end_points(number: int, experiment: str, study: Study) -> Figure:
         conflicting.append(panel(context, f"Against {other} at 10 cm", [against], told))
     told = "A flash at each place, alone or with another of the same context at 10 cm."
     panels = (panel("consistent", "Single and consistent", agreeing, told), *conflicting)
-    caption = f"{task_told(experiment)} End points are measured from that of a reach without feedback."
+    caption = f"{task_told(experiment)} End points are measured rightward from that of a reach without feedback."
     return _figure(number, f"The {experiment} experiment", panels, study, vetter.paper(experiment), caption)
 
 

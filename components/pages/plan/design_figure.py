@@ -43,6 +43,6 @@ def _panel(design: Design, lane: Group, refit: Refit) -> Panel:
         (*traces_of(schedule, group.name), *curves),
         f"{group.name}: {paradigm.amount(refit.rms, 2)} RMS" + ("" if measured.all() else " on channel trials"),
         marks,
-        caption=f"{refit.truth.title} is taken as true, and {refit.rival.title} is refitted to it.",
+        caption=f"The dashed curve is the nearest that {refit.rival.title} comes to {refit.truth.title}.",
         remarks=(trace_told(paradigm),),
     )

@@ -127,7 +127,7 @@ class Design(Frozen):
         if len(self.after.refits) == 2:
             return "Each learner was taken as true in turn with the other refitted, and the narrower gap counts."
         truth, rival = self.after.refits[0].truth.title, self.after.refits[0].rival.title
-        return f"{truth} can imitate {rival} on these schedules, so {truth} was taken as true and {rival} refitted."
+        return f"{truth} can imitate {rival}, so only the reverse is tried: {rival} is refitted to {truth}."
 
     def __repr__(self) -> str:
         return f"{self.headline} {self.direction} Whether it saves participants, needed() says."

@@ -281,7 +281,7 @@ def parameters_figure(comparison: Comparison, label: str) -> Figure:
         caption = f"The typical values of {model.title}, with 95% intervals."
     caption = caption.replace(model.title, f"{the_model(model.title)} in {sample_of(comparison.data)}", 1)
     study = marked_as_fit(changed(comparison.study(), models=(model,)))
-    return Figure("ParticipantFits parameters", tuple(panels), study, columns=2, caption=caption)
+    return Figure("Fitted parameters", tuple(panels), study, columns=2, caption=caption)
 
 
 def parameter_told(parameter: Parameter, data: Data) -> str:

@@ -42,6 +42,8 @@ def people_figure(comparison: Comparison, label: str) -> Figure:
         caption = parameter_told(parameter, comparison.data)
         panel = Panel(parameter.name, x, Axis(parameter.label), (*series(parameter.name),), caption=caption)
         remarks = (told, _tests_told(fit)) if brackets else (told,)
+        if not all(fit.has_effect(parameter.name, group) for group in typical):
+            remarks += ("A group has no dots for a parameter that has no effect on its schedule.",)
         panels.append(without_strays(replace(panel, brackets=brackets, remarks=remarks)))
     opening = f"The parameters of {the_model(comparison.title(label))}, fitted to {sample_of(comparison.data)}."
     return Figure("Participants' parameters", tuple(panels), marked_as_fit(comparison.study()), 2, caption=opening)

@@ -103,7 +103,7 @@ def _sheet(data: Data, fit_them: Callable[[], ParticipantFits], sheet: int) -> F
         unnamed = tuple(replace(each, label="") if each.meta["model"] == "data" else each for each in panel.series)
         panels[index] = replace(panel, series=unnamed, legend=() if index else tuple(entries))
     first, last = sheet * A_SHEET + 1, sheet * A_SHEET + len(panels)
-    whose = "each" if len(panels) == len(data.participants) else f"numbers {first:,} to {last:,}"
+    whose = "each" if len(panels) == len(data.participants) else f"participants {first:,} to {last:,}, out"
     fit_told = f"The smooth lines are {fitted.title}, fitted to {fitted.to}." if fitted.curves else ""
     told = (
         f"The {data.paradigm.measure} of {whose} of {sample_of(data)}. All have the same axes, which cut off the few "

@@ -177,7 +177,7 @@ def _tests(summary: Summary) -> str:
     """The differences between groups in words. Of many groups, only those that the corrected test finds."""
     many, told = _only_the_clear(summary), []
     omnibus = [
-        f"{window}: F({anova.df}, {anova.df_error:.1f}) = {anova.f:.2f}, {unbroken(p_value(anova.p))}"
+        f"{window}, F({anova.df}, {anova.df_error:.1f}) = {anova.f:.2f}, {unbroken(p_value(anova.p))}"
         for window in summary.values
         if (anova := summary.anova(window)) and not math.isnan(anova.p)
     ]
@@ -189,7 +189,7 @@ def _tests(summary: Summary) -> str:
     corrected = holm if len(summary.pools) > 2 else ""
     which = "Differences between groups with p < 0.05" if many else "Differences between groups"
     which += " (brackets)" * (len(summary.pools) <= _MAX_BRACKETED)
-    sentences = {"Welch's ANOVA gives, in ": omnibus, f"{which}, by Welch's test{corrected}: ": told}
+    sentences = {"Welch's ANOVA in each window: ": omnibus, f"{which}, by Welch's test{corrected}: ": told}
     said = [f"{start}{'; '.join(parts)}." for start, parts in sentences.items() if parts]
     return " ".join(said + [f"No two groups differ at p < 0.05, by Welch's test{corrected}."] * (many and not told))
 
