@@ -307,3 +307,8 @@ def test_tables_are_current_and_links_lead_somewhere(page):
         target = PAGES[page].parent / file if file else PAGES[page]
         assert target.exists(), file
         assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+def test_every_learner_has_a_page_with_its_parameters():
+    pages = "".join(path.read_text(encoding="utf-8") for name, path in PAGES.items() if "/models/" in name)
+    assert set(re.findall(r"<!-- parameters: (\w+) -->", pages)) - {"shared", "observer"} == set(LEARNERS)

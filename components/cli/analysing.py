@@ -97,7 +97,7 @@ def _setting(text: str) -> Any:
 @click.option("--folds", metavar="N", help="Fit the mean, with N folds of held-out participants; 5 if compared.")
 @click.option("--starts", metavar="N", help="How many starting points the search tries; 10.")
 @click.option("--seed", metavar="N", help="The seed of the starts and the resamples; 0.")
-@figure_options("Write this figure: means, results (for a paper), parameters or participants.")
+@figure_options("Write a figure or table: means, results (for a paper), parameters… A wrong name lists them all.")
 @window_option("A window of the results figure; may repeat. By default, the usual ones for the schedule.")
 @reads_data
 @click.option("--save-study", type=click.Path(dir_okay=False, path_type=Path), help="Also save the fit as a study.")

@@ -12,7 +12,7 @@ from reachlab.components.cli.terminal import progress_bar
 from reachlab.components.pages.explore.report import explore_report
 from reachlab.models.explore.api import cohorts_of, grid_of, populated, sweeping
 from reachlab.models.explore.grids import run_sweep, table_of
-from reachlab.models.explore.scores import MEASURES
+from reachlab.models.explore.scores import SCORES
 from reachlab.models.study.study import Study
 from reachlab.models.study.view import Population
 
@@ -25,7 +25,7 @@ from reachlab.models.study.view import Population
     metavar="NAME[=LOW:HIGH[:COUNT]]",
     help="A parameter, or block2_steps or block2_rotation; once or twice. By default, the study's own sweep.",
 )
-@click.option("--measure", type=click.Choice(list(MEASURES), case_sensitive=False), help="What to give for each cell.")
+@click.option("--measure", type=click.Choice(list(SCORES), case_sensitive=False), help="What to give for each cell.")
 @click.option("--block", type=int, help="The block to measure, from 1. By default the last that suits the measure.")
 @model_option
 @click.option("--group", help="The group's name. By default the selected one.")

@@ -234,9 +234,9 @@ def _test_panel(study: Study, now: Outcomes, result: MainResult, key: str) -> Pa
             Mark(0.5, WINDOW + 0.5, "early", "highlight", meaning=f"“Early” is the first {WINDOW} {step_word(study)}s.")
         )
     if not from_one and len(now.curves) == len(compared.models):
-        low, high = x.span or (0, 0)
+        left, right = x.span or (0, 0)
         marks += (
-            each for each in open_loop_marks(now.curves[0].schedule) if each.start < high and low < (each.end or 0)
+            each for each in open_loop_marks(now.curves[0].schedule) if each.start < right and left < (each.end or 0)
         )
     caption += "".join(f" The curves of {joined_with_and(names)} coincide." for names in _coinciding(series))
     return Panel(

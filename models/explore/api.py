@@ -18,7 +18,7 @@ from reachlab.models.explore.grids import (
     written_blocks,
 )
 from reachlab.models.explore.people import Cohort, data_table, simulate_cohorts
-from reachlab.models.explore.scores import MEASURES, measured_block
+from reachlab.models.explore.scores import SCORES, measured_block
 from reachlab.models.fields import Array
 from reachlab.models.learners import LEARNERS
 from reachlab.models.progress import Progress, unreported
@@ -74,7 +74,7 @@ def sweeping(
     fields["mode"] = {0: "map" if study.view.explore.mode == "map" else "fan", 1: "fan", 2: "map"}[len(given)]
     explore = changed(study.view.explore, **{key: value for key, value in fields.items() if value is not None})
     if block is not None:
-        measured_block(_group_of(study), MEASURES[explore.measure], explore.block)
+        measured_block(_group_of(study), SCORES[explore.measure], explore.block)
     return put(study, ["view", "explore"], explore)
 
 
@@ -131,7 +131,7 @@ def _grid(study: Study, axes: Mapping[Varied, Array]) -> Grid:
     view, group = study.view.explore, _group_of(study)
     blocks = len(list(written_blocks(group.sequence)))
     wanted = view.block if view.block and view.block <= blocks else None  # it may have been chosen for another group
-    block, _ = measured_block(group, MEASURES[view.measure], wanted)
+    block, _ = measured_block(group, SCORES[view.measure], wanted)
     return Grid(study, group, model_in(group, study.selected_model), axes, view.measure, block)
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from reachlab.models.errors import InputError, Place, explained
-from reachlab.models.explore.scores import MEASURES, Runs, Score, measured_block
+from reachlab.models.explore.scores import SCORES, Runs, Score, measured_block
 from reachlab.models.fields import Array, Records
 from reachlab.models.parameters import Parameter
 from reachlab.models.progress import Progress, unreported
@@ -23,6 +23,16 @@ from reachlab.models.study.sequence import MAX_STEPS, Block, Group, Table, writt
 from reachlab.models.study.values import batch_of
 from reachlab.models.study.view import Range
 from reachlab.models.trials.schedule import schedule_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_CELLS = 1_000_000
+MAX_TOTAL_STEPS = 500_000_000
+"""Over all cells and runs."""
+MAX_CURVE_STEPS = 5_000_000
+_CHUNK_STEPS = 30_000
+"""How much is simulated at a time: little enough to stay in the processor's cache."""
 
 
 @dataclass(frozen=True)
@@ -99,17 +109,6 @@ def _angle_of(block: Block) -> str:
     return "clamp" if block.feedback == "clamp" else "rotation" if block.rotation_to is None else "rotation_to"
 
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-MAX_CELLS = 1_000_000
-MAX_TOTAL_STEPS = 500_000_000
-"""Over all cells and runs."""
-MAX_CURVE_STEPS = 5_000_000
-_CHUNK_STEPS = 30_000
-"""How much is simulated at a time: little enough to stay in the processor's cache."""
-
-
 @dataclass(frozen=True, eq=False)
 class Grid:
     """What is to be swept. A grid that is too large, or makes no sense, is refused."""
@@ -133,7 +132,7 @@ class Grid:
 
     @property
     def measure(self) -> Score:
-        return MEASURES[self.measure_name]
+        return SCORES[self.measure_name]
 
 
 @dataclass(frozen=True, eq=False)
@@ -214,7 +213,7 @@ def _by_group(grid: Grid) -> Iterator[tuple[Group, Any, Records]]:
 
 def _check(grid: Grid) -> None:
     group, axes = grid.group, grid.axes
-    if grid.measure.suits is None and any(variable.place for variable in axes):
+    if not grid.measure.of_a_block and any(variable.place for variable in axes):
         raise InputError(f"the {grid.measure.label} does not depend on this group's blocks; vary parameters instead")
     derived = {variable.parameter.overridden_by: variable.name for variable in axes}
     for variable in axes:

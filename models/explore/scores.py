@@ -44,6 +44,10 @@ class Score:
     needs: str = ""
     """What a group must have for it to mean anything."""
 
+    @property
+    def of_a_block(self) -> bool:
+        return self.suits is not None
+
 
 def _savings(batch: Runs, index: int) -> Array:
     naive = replace(batch, schedule=schedule_of(naive_group(batch.schedule, index)))
@@ -85,7 +89,7 @@ def _untaught(block: Block | Table) -> bool:
     return not _guided(block) and not ("clamp" in block.feedbacks and block.angle)
 
 
-MEASURES = {
+SCORES = {
     "early_error": Score(
         "early error", "The mean error of the block's first six steps, which is above 0 if the hand falls short.",
         lambda batch, index: early_error(batch.result["error"], batch.schedule, index), _guided,
@@ -111,11 +115,12 @@ MEASURES = {
         _miss, None,
     ),
 }  # fmt: skip
+"""Each name is also in `view.MeasureName`, for the study file, and in `common.OWN_USE`, which no parameter takes."""
 
 
 def measures_in(paradigm: Paradigm) -> dict[str, Score]:
     """The contrasts of Krakauer et al. are for rotations."""
-    return {name: each for name, each in MEASURES.items() if each.suits or paradigm.is_rotation}
+    return {name: each for name, each in SCORES.items() if each.of_a_block or paradigm.is_rotation}
 
 
 def measured_block(group: Group, measure: Score, number: int | None) -> tuple[int, int]:

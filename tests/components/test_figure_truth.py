@@ -166,7 +166,7 @@ def test_a_caption_has_the_letters_and_the_groups_of_the_panels_that_are_left(na
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("method", [{"starts": 1}, {"method": "mean", "bootstrap": 5}], ids=["everyone", "mean"])
+@pytest.mark.parametrize("method", [{"starts": 1}, {"method": "mean", "bootstrap": 20}], ids=["everyone", "mean"])
 def test_the_numbers_redraw_every_figure_of_a_fit_and_its_words_name_no_class(method):
     study = changed(study_of("ab", 15), models=[{"name": "two_rate"}])
     people = reachlab.read_data(reachlab.cohort(study, participants=4))
@@ -185,7 +185,7 @@ def test_marks_are_explained_only_where_they_are_in_view():
     zoomed = put(with_a_day, ["view", "zoom"], (1.5, 6.5))
     told = [caption(figure_files.describe(each)) for each in (plain, with_a_day, zoomed)]
     assert ["dashed vertical" in each for each in told] == [False, True, False]
-    assert not re.search("day|rest\\b(?! steps)", told[0])
+    assert not re.search("day|rest\\b(?! trials)", told[0])
 
 
 def test_the_bars_name_the_group_of_every_row():
@@ -206,4 +206,6 @@ def test_the_contrasts_give_the_parameters_of_every_learner_that_is_drawn():
     told = caption(figure_files.describe(Study(models=[{"name": "two_rate"}]), name="krakauer-contrasts"))
     for name in ("kalman", "gated", "two_rate"):
         learner = reachlab.Model(name=name).learner
-        assert re.search(rf"{re.escape(learner.title)}[^.]*{re.escape(learner.source[1:])}\)?: \w", told)
+        assert re.search(
+            rf"{re.escape(learner.title)}[^.]*{re.escape(learner.source.removeprefix('Ours')[1:])}\)?: \w", told
+        )

@@ -158,7 +158,7 @@ def test_a_caption_gives_the_offset_and_no_value_that_had_no_effect(file):
     for name in ("means", "parameters", "participants", "fast_rate-against-execution_noise"):
         told = caption(report_of(result, name).figure())
         assert "slow retention As = 1, slow rate" in told
-        assert not any(word in told for word in ("day steps", "flash noise", "per effector"))
+        assert not any(word in told for word in ("day trials", "flash noise", "per effector"))
     assert f"an offset of {numerals.shown(result.fits[0].noise['offset'])}°" in caption(report_of(result).figure())
 
 

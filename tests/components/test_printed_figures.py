@@ -117,9 +117,7 @@ def test_a_caption_lists_only_the_values_that_had_an_effect():
 
     block = Block(rotation=30, steps=20)
     glimpsed = Block(rotation=30, steps=20, feedback="flashes", flashes=[{"at_cm": 4}])
-    assert not re.search(
-        "rest trials|day trials|noise|effector|seed", told(block, rest_steps=3, slow_per_effector=False)
-    )
+    assert not re.search("(rest|day) trials|noise|effector|seed", told(block, rest_steps=3, slow_per_effector=False))
     assert "rest trials n = 3" in told(block, Rest(minutes=2), block, rest_steps=3)
     assert "flash noise" in told(glimpsed)
     assert "span translation" not in caption(describe("vetter-wolpert-2000-fig10"))

@@ -6,7 +6,7 @@ import pytest
 import reachlab
 from reachlab.components.chrome import figure_files
 from reachlab.components.export.caption import caption
-from reachlab.components.pages.fit.fit_report import fit_text
+from reachlab.components.pages.fit.fit_text import fit_text
 from support import shared
 
 pytestmark = pytest.mark.slow

@@ -1,3 +1,5 @@
+from typing import get_args
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -6,8 +8,11 @@ import reachlab
 from reachlab import Day, Group, InputError, Model, Repeat, Study, simulate, sweep
 from reachlab.models.explore.api import applied, grid_of, sweeping
 from reachlab.models.explore.grids import run_sweep
+from reachlab.models.explore.scores import SCORES
+from reachlab.models.learners.common import OWN_USE, is_among
 from reachlab.models.presets.preset import arm, wrist
 from reachlab.models.study import files
+from reachlab.models.study.view import MeasureName
 from reachlab.models.trials.disagreement import disagreement
 
 
@@ -154,3 +159,8 @@ def test_disagreement_is_the_widest_lasting_gap():
     assert disagreement([gap]) is None
     assert disagreement([np.zeros(100), np.linspace(9, 10, 100)]) == range(75, 100)
     assert disagreement([np.ones(2), np.zeros(2)]) == range(2)
+
+
+def test_every_measure_can_be_stored_and_no_parameter_can_take_its_column():
+    assert set(SCORES) == set(get_args(MeasureName))
+    assert all(is_among(name, OWN_USE) for name in SCORES)

@@ -21,7 +21,7 @@ from reachlab.components.widgets.population import population_fields
 from reachlab.models.explore.api import applied, grid_of, ranges_of, usual_count
 from reachlab.models.explore.grids import Grid, Sweep, Varied, table_of, variables_of
 from reachlab.models.explore.people import data_table
-from reachlab.models.explore.scores import MEASURES, measures_in
+from reachlab.models.explore.scores import SCORES, measures_in
 from reachlab.models.numerals import counted
 from reachlab.models.study.edits.places import changed, put
 from reachlab.models.study.sequence import written_blocks
@@ -134,9 +134,9 @@ def settings(screen: Screen) -> list[Any]:
         parts += _range_rows(study, title, axis, variable, given)
     if view.mode == "fan":
         parts.append(field("Curves", choice(SIGNALS, view.signal, _setter("signal"), "What the curves show", "signal")))
-    labels, measure = {name: each.label for name, each in measures_in(study.paradigm).items()}, MEASURES[view.measure]
+    labels, measure = {name: each.label for name, each in measures_in(study.paradigm).items()}, SCORES[view.measure]
     parts.append(field("Measure", select(labels, view.measure, _setter("measure"), "Measure", "measure")))
-    if measure.suits and study.selected_group:
+    if measure.of_a_block and study.selected_group:
         blocks = {"": "the last block that suits it"} | {
             str(number): f"block {number}: {item_label(block, study.paradigm)}"
             for number, (_, block) in enumerate(written_blocks(study.selected_group.sequence), 1)

@@ -29,7 +29,7 @@ def sweep_figure(study: Study, found: Sweep | None = None) -> Figure:
     panels = (_fan(study, found), _trend(study, found)) if found.curves else (_map(study, found),)
     figure = Figure("Sweep", panels, study, caption=caption, swept=[variable.name for variable in grid.axes])
     # A measure that brings its own groups may depend on a parameter that the study's group does not.
-    return figure if grid.measure.suits else replace(figure, mattering={grid.model.label: grid.model.parameters})
+    return figure if grid.measure.of_a_block else replace(figure, mattering={grid.model.label: grid.model.parameters})
 
 
 def nearest_cell(grid: Grid, point: tuple[float, ...]) -> tuple[int, ...]:
@@ -146,14 +146,14 @@ def _style(index: int, values: Array) -> Style:
 
 
 def _measure_words(grid: Grid) -> str:
-    return f"{grid.measure.label}, block\N{NO-BREAK SPACE}{grid.block}" if grid.measure.suits else grid.measure.label
+    return grid.measure.label + f", block\N{NO-BREAK SPACE}{grid.block}" * grid.measure.of_a_block
 
 
 def _measure_caption(study: Study, found: Sweep) -> str:
     """What is measured, and where it is lowest and highest."""
     grid, scores = found.grid, found.scores
     meaning = grid.measure.meaning.replace(" steps", f" {step_word(study)}s")
-    block = f" in block {grid.block}" * bool(grid.measure.suits)
+    block = f" in block {grid.block}" * grid.measure.of_a_block
     told = f"The {grid.measure.label}{block}: {meaning[0].lower()}{meaning[1:]}"
     if not np.isfinite(scores).any():
         return told

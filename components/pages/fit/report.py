@@ -9,14 +9,14 @@ from typing import Literal
 
 from reachlab.components.figures.description import Figure, Recipe
 from reachlab.components.figures.report import Exhibit, Report
-from reachlab.components.pages.fit import table_report
+from reachlab.components.pages.fit import table_exhibits
 from reachlab.components.pages.fit.figures import fit
 from reachlab.components.pages.fit.figures.paper_results import results_figure
 from reachlab.components.pages.fit.figures.parameters import pair_among, pair_figure, people_figure
 from reachlab.components.pages.fit.figures.participants import A_SHEET, ParticipantFits, participant_figures
 from reachlab.components.pages.fit.figures.summary import dots_figure, means_figure, splits_figure, targets_figure
-from reachlab.components.pages.fit.fit_report import fit_text
-from reachlab.components.pages.fit.summary_report import summary_text
+from reachlab.components.pages.fit.fit_text import fit_text
+from reachlab.components.pages.fit.summary_text import summary_text
 from reachlab.models.data.analysis import Analysis
 from reachlab.models.data.endpoints import Endpoints
 from reachlab.models.data.questions import Question
@@ -76,7 +76,8 @@ def data_report(
     """
     function: Literal["read_data", "summary", "fit"] = "fit"
     if isinstance(result, ObserverFit):
-        exhibits = {"fit": Exhibit("Fit", partial(fit.endpoints_figure, result))} | table_report.observer_tables(result)
+        exhibits = {"fit": Exhibit("Fit", partial(fit.endpoints_figure, result))}
+        exhibits |= table_exhibits.observer_tables(result)
     elif isinstance(result, Comparison):
         exhibits = _of_a_fit(result, focus, pair)
     elif isinstance(result, Summary):
@@ -111,13 +112,14 @@ def _of_a_summary(summary: Summary) -> dict[str, Exhibit]:
     found["means"] = Exhibit("Means and windows", partial(means_figure, summary))
     if summary.windows and summary.data.recordings[0].target is not None:
         found["targets"] = Exhibit("Hand against target", partial(targets_figure, summary))
-    return found | table_report.statistics_tables(summary)
+    return found | table_exhibits.statistics_tables(summary)
 
 
 def _of_a_fit(result: Comparison, focus: str | None, pair: Sequence[str]) -> dict[str, Exhibit]:
     labels = {model.label.casefold(): model.label for model in result.models}
-    label = labels.get((focus or "").casefold())
-    label, ending = label or result.best, f":{label}" if label else ""
+    chosen = labels.get((focus or "").casefold())
+    label = chosen or result.best
+    ending = f":{chosen}" if chosen else ""
     title, population = result.title(label), result.populations.get(label)
     own = _sheets(result.data, partial(fit.fitted_to_participants, result, label))
     if population and population.free:
@@ -131,8 +133,8 @@ def _of_a_fit(result: Comparison, focus: str | None, pair: Sequence[str]) -> dic
     found = {"means": Exhibit("Data and fits", partial(fit.data_figure, result.data, result))}
     if len(result.populations or result.models) > 1:
         found["comparison"] = Exhibit("Model comparison", partial(fit.comparison_figure, result))
-    found |= {name + ending: each for name, each in (own | table_report.learner_tables(result, label)).items()}
-    found |= table_report.comparison_tables(result)
+    found |= {name + ending: each for name, each in (own | table_exhibits.learner_tables(result, label)).items()}
+    found |= table_exhibits.comparison_tables(result)
     return {name: each._replace(draw=partial(_as_fitted, each.draw, result)) for name, each in found.items()}
 
 

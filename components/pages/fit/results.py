@@ -6,8 +6,8 @@ from typing import Any
 
 from reachlab.components import html
 from reachlab.components.figures.description import Figure
-from reachlab.components.figures.tables import in_words, parameter_rows
-from reachlab.components.pages.fit import fit_report, fitting, windows
+from reachlab.components.figures.tables import Rows, in_words, parameter_rows
+from reachlab.components.pages.fit import fit_text, fitting, windows
 from reachlab.components.pages.fit.figures import fit as figures
 from reachlab.components.pages.fit.figures.data import curves_of
 from reachlab.components.pages.fit.figures.parameters import DRAWN_IN, pair_among, pair_figure, people_figure
@@ -103,7 +103,7 @@ def details(screen: Screen) -> list[Any]:
 
 def _ranking(screen: Screen, listed: Comparison, result: Comparison, focus: Model) -> Any:
     """`listed` is the result itself, or what it lists apart."""
-    rows: list[list[Any]] = list(fit_report.ranking_rows(listed))
+    rows: list[list[Any]] = list(fit_text.ranking_rows(listed))
     lone = len(curves_of(result.data)) == 1
     for cells in rows[1 : 1 + len(listed.populations or listed.models)]:
         label = cells[0]
@@ -118,25 +118,22 @@ def _ranking(screen: Screen, listed: Comparison, result: Comparison, focus: Mode
 
 
 def _typical_table(fitted: FittedToEveryone, noises: bool) -> Any:
-    rows = fit_report.typical_rows(fitted, in_words, noises)
-    starred = any("*" in cell for cells in rows[1:] for cell in cells[1:])
-    notes = [fit_report.STARRED + "." if starred else "", fit_report.fixed_note(fitted, in_words)]
+    rows = fit_text.typical_rows(fitted, in_words, noises)
+    notes = [fit_text.STARRED + "." if _starred(rows) else "", fit_text.fixed_note(fitted, in_words)]
     return html.Div([_explained_table(rows, "typical"), note(" ".join(notes).strip()) if any(notes) else None])
 
 
 def _checks(result: Comparison, label: str) -> Any:
-    heads, *rows = fit_report.check_rows(result, label)
+    heads, *rows = fit_text.check_rows(result, label)
     marked = [[*cells[:-1], html.Span(cells[-1], className="miss")] for cells in rows[:MAX_ROWS]]
     return _explained_table([heads, *marked], "checks")
 
 
 def _of_a_mean(fits: Sequence[Fit], title: str) -> Any:
     named = in_words
-    rows = parameter_rows(fits[0], named) if len(fits) == 1 else fit_report.scope_rows(fits[:MAX_ROWS], named)
+    rows = parameter_rows(fits[0], named) if len(fits) == 1 else fit_text.scope_rows(fits[:MAX_ROWS], named)
     rows[0][0] = title if len(fits) == 1 else rows[0][0]
-    starred = any("*" in cell for cells in rows[1:] for cell in cells[1:])
-    more = f"The first {MAX_ROWS} of {len(fits):,}; Save has all." if len(fits) > MAX_ROWS else ""
-    notes = [note(text) for text in (fit_report.STARRED if starred else "", more) if text]
+    notes = [note(fit_text.STARRED) if _starred(rows) else None, _rest_left_out(fits)]
     return html.Div([_explained_table(rows, "fitted"), *notes], className="one" if len(fits) == 1 else None)
 
 
@@ -188,13 +185,20 @@ def tables(screen: Screen) -> Any:
     fitted = result.learner(_in_focus(screen, result).label) if isinstance(result, Comparison) else None
     if not isinstance(fitted, FittedToEveryone):
         return None
-    differences = [list(map(unbroken, cells)) for cells in fit_report.difference_rows(fitted, in_words)]
+    differences = [list(map(unbroken, cells)) for cells in fit_text.difference_rows(fitted, in_words)]
     compared = _explained_table(differences, "parameter-differences") if len(differences) > 1 else None
     return html.Div([_typical_table(fitted, noises=True), compared, note(DRAWN_IN)], className="fitted-people")
 
 
 def _table(fitted: FittedToEveryone) -> Any:
     fits = fitted.own_fits
-    more = note(f"The first {MAX_ROWS} of {len(fits):,}; Save has all.") if len(fits) > MAX_ROWS else None
-    rows = fit_report.people_rows(fits[:MAX_ROWS], in_words)
-    return html.Div([_explained_table(rows, "own-values"), more], className="each-person")
+    rows = fit_text.people_rows(fits[:MAX_ROWS], in_words)
+    return html.Div([_explained_table(rows, "own-values"), _rest_left_out(fits)], className="each-person")
+
+
+def _starred(rows: Rows) -> bool:
+    return any("*" in cell for cells in rows[1:] for cell in cells[1:])
+
+
+def _rest_left_out(fits: Sequence[Fit]) -> Any:
+    return note(f"The first {MAX_ROWS} of {len(fits):,}; Save has all.") if len(fits) > MAX_ROWS else None

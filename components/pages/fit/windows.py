@@ -9,7 +9,7 @@ from itertools import chain, repeat
 from typing import Any
 
 from reachlab.components import html
-from reachlab.components.pages.fit import reading, summary_report
+from reachlab.components.pages.fit import reading, summary_text
 from reachlab.components.pages.fit.figures.summary import dots_figure, means_figure, splits_figure, targets_figure
 from reachlab.components.pages.fit.loading import (
     ShownData,
@@ -225,7 +225,7 @@ def identify_dot(session: Session, x: float, y: float, panel: str) -> Session:
         if math.isclose(value, y, abs_tol=1e-9)
     ]
     session = with_in_view(session, window=window)
-    value = summary_report.amount(y, summary.quantity)
+    value = summary_text.amount(y, summary.quantity)
     return session.with_notice(f"Participant {', '.join(whose[:5])}: {value} in {window}.") if whose else session
 
 
@@ -307,7 +307,7 @@ def _row(window: Window, unit: str, selected: bool, fresh: bool) -> Any:
 
 
 def _numbers(summary: Summary, selected: str) -> Any:
-    tables = summary_report.window_tables(summary, selected) | summary_report.change_tables(summary, selected)
+    tables = summary_text.window_tables(summary, selected) | summary_text.change_tables(summary, selected)
     openers = chain([table_opener(f"statistics:{selected}")], repeat(None))
     bodies = [_section(rows, f"window-{name}", next(openers)) for name, rows in tables.items()]
     notes = [html.P(note, className="quiet") for note in summary.notes]

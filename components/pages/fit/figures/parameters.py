@@ -41,7 +41,7 @@ def people_figure(comparison: Comparison, label: str) -> Figure:
         brackets = tuple(_brackets(fit, parameter.name, list(typical)))
         caption = parameter_told(parameter, comparison.data)
         panel = Panel(parameter.name, x, Axis(parameter.label), (*series(parameter.name),), caption=caption)
-        remarks = (told, _tests_told(fit)) if brackets else (told,)
+        remarks: tuple[str, ...] = (told, _tests_told(fit)) if brackets else (told,)
         if not all(fit.has_effect(parameter.name, group) for group in typical):
             remarks += ("A group has no dots for a parameter that has no effect on its schedule.",)
         panels.append(without_strays(replace(panel, brackets=brackets, remarks=remarks)))

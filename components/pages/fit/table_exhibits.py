@@ -6,7 +6,7 @@ from functools import partial
 from reachlab.components.figures.description import Cell, Figure
 from reachlab.components.figures.report import Exhibit
 from reachlab.components.figures.tables import Rows, in_words, parameter_rows, table_figure
-from reachlab.components.pages.fit import fit_report, summary_report
+from reachlab.components.pages.fit import fit_text, summary_text
 from reachlab.components.pages.fit.figures.data import marked_as_fit, study_for
 from reachlab.models.data.summaries.summary import Summary
 from reachlab.models.fit.comparison import Comparison
@@ -20,7 +20,7 @@ _RANKING = "Δ is a learner’s distance from the best, and R² the share of the
 
 def comparison_tables(result: Comparison) -> dict[str, Exhibit]:
     def ranking(listed: Comparison) -> Rows:
-        heads, *rows = fit_report.ranking_rows(listed)
+        heads, *rows = fit_text.ranking_rows(listed)
         titles = {model.label: model.title for model in result.models}
         return [heads, *([titles.get(label, label), *cells] for label, *cells in rows)]
 
@@ -32,25 +32,21 @@ def comparison_tables(result: Comparison) -> dict[str, Exhibit]:
 
 def learner_tables(result: Comparison, label: str) -> dict[str, Exhibit]:
     fitted, title = result.learner(label), result.title(label)
-    held = partial(fit_report.fixed_note, fitted, in_words)
+    held = partial(fit_text.fixed_note, fitted, in_words)
     if not isinstance(fitted, FittedToEveryone):
         fits = fitted.fits
-        rows = (
-            partial(fit_report.scope_rows, fits, in_words) if fits[1:] else partial(parameter_rows, fits[0], in_words)
-        )
+        rows = partial(fit_text.scope_rows, fits, in_words) if fits[1:] else partial(parameter_rows, fits[0], in_words)
         return {"fitted": _table(f"{title}, fitted to {fitted.to}", rows, result, held)}
-    checks = partial(fit_report.check_rows, result, label)
+    checks = partial(fit_text.check_rows, result, label)
     tables = {
-        "typical": _table(
-            f"Typical values of {title}", partial(fit_report.typical_rows, fitted, in_words), result, held
-        ),
+        "typical": _table(f"Typical values of {title}", partial(fit_text.typical_rows, fitted, in_words), result, held),
         "checks": _table(f"Checks of {title}", checks, result, lambda: _CHECKS),
         "people": _table(
-            f"Each participant’s values of {title}", lambda: fit_report.people_rows(fitted.own_fits, in_words), result
+            f"Each participant’s values of {title}", lambda: fit_text.people_rows(fitted.own_fits, in_words), result
         ),
     }
     if len(fitted.population.sample.groups) > 1 and fitted.population.free:
-        rows = partial(fit_report.difference_rows, fitted, in_words)
+        rows = partial(fit_text.difference_rows, fitted, in_words)
         tables["differences"] = _table(f"Group differences in {title}", rows, result, lambda: _DIFFERENCES)
     return tables
 
@@ -64,11 +60,11 @@ def statistics_tables(summary: Summary) -> dict[str, Exhibit]:
     """For each window: its means and tests, and its differences from the other windows."""
 
     def drawn(title: str, name: str) -> Figure:
-        parts = summary_report.window_tables(summary, name) | summary_report.change_tables(summary, name)
+        parts = summary_text.window_tables(summary, name) | summary_text.change_tables(summary, name)
         rows: list[Sequence[str | Cell]] = []
         for (first, *heads), *body in parts.values():
             rows += [[Cell(first, heading=True), *heads], *body]
-        key = " ".join([summary_report.what_is_measured(summary), *summary.notes])
+        key = " ".join([summary_text.what_is_measured(summary), *summary.notes])
         return table_figure(title, rows, study_for(summary.data), key)
 
     titles = {window.name: f"Statistics of {window.name}, {window}" for window in summary.windows}
@@ -83,7 +79,7 @@ def _table(
     def drawn() -> Figure:
         cells = rows()
         starred = any("*" in cell for row in cells[1:] for cell in row[1:])
-        told = " ".join(filter(None, [f"{fit_report.STARRED}." * starred, key()]))
+        told = " ".join(filter(None, [f"{fit_text.STARRED}." * starred, key()]))
         return table_figure(title, cells, marked_as_fit(result.study()), told)
 
     return Exhibit.of_table(title, drawn)
