@@ -60,7 +60,7 @@ class Type:
             while end > 1 and self.width(text[:end]) > room:
                 end -= 1
             spaces = [at for at in range(1, min(end + 1, len(text))) if text[at] == " "]
-            not_before_a_unit = [at for at in spaces if text[at + 1 : at + 2] != "("]
+            not_before_a_unit = [at for at in spaces if not text.startswith(("(", "cm"), at + 1)]
             end = (not_before_a_unit or spaces or [end])[-1]
             lines.append(text[:end])
             text = text[end:].lstrip()
