@@ -91,7 +91,8 @@
     if (!files.length) return reachlab.tell(`${names.join(", ")} holds no data file.`, true);
     if (files.length > MAX_FILES) return reachlab.tell(`There are more than ${MAX_FILES.toLocaleString("en")} files, which is the limit.`, true);
     if (files.length === 1 && files[0][0] === names[0]) return open(files[0][1]);
-    return open(together(files, names.length > 1 ? `${names[0]} and ${names.length - 1} more` : names[0]));
+    const first = names.find((name) => DATA_ENDINGS.test(name)) ?? names[0];
+    return open(together(files, names.length > 1 ? `${first} and ${names.length - 1} more` : first));
   }
 
   // Only the data files of a folder are read, so that videos or figures beside them do not count toward the limit.

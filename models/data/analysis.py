@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from reachlab.models.data.formats.files import File
+from reachlab.models.data.formats.files import File, called_together
 from reachlab.models.data.options import Reading
 from reachlab.models.data.summaries.windows import MAX_WINDOWS, Comparing, Window
 from reachlab.models.errors import InputError, explained, quoted
@@ -109,8 +109,7 @@ class Origin(Frozen):
         return cls(files=tuple(names), sha256=whole)
 
     def __str__(self) -> str:
-        first, *others = self.files or ["a table"]
-        return f"{first} and {len(others):,} more" if others else first
+        return called_together(self.files or ["a table"])
 
 
 class Analysis(Frozen):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from reachlab.models.paradigms import Paradigm
-from reachlab.models.study.building import runs_in, sequence_from
+from reachlab.models.study.building import MAX_BLOCKS, runs_in, sequence_from
 from reachlab.models.study.edits.places import changed
 from reachlab.models.study.sequence import Block, Group, Table, unroll
 from reachlab.models.study.tables import table_of
@@ -16,12 +16,13 @@ ROUNDING = 0.0101
 """How many degrees a ramp may stray from a line, as when it was saved with two decimals."""
 
 
-def lane_with(lane: Group, columns: Mapping[str, ArrayLike]) -> Group:
-    """The lane with these values on its steps. The columns are those that `sequence_from` takes."""
+def lane_with(lane: Group, columns: Mapping[str, ArrayLike], most_blocks: int = MAX_BLOCKS) -> Group:
+    """The lane with these values on its steps. The columns and `most_blocks` are as `sequence_from` takes them."""
     schedule = schedule_of(lane)
     own = {name: schedule.column(name) for name in ("rotation", *schedule.used)}
     breaks = {name: schedule.steps[name] for name in ("rest_minutes", "days")}
-    return lane.doing(sequence_from(own | breaks | dict(columns), rounding=ROUNDING * lane.paradigm.scale))
+    rounding = ROUNDING * lane.paradigm.scale
+    return lane.doing(sequence_from(own | breaks | dict(columns), most_blocks=most_blocks, rounding=rounding))
 
 
 def in_trials(lane: Group, trials_per_step: int) -> Group:

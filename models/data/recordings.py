@@ -59,7 +59,7 @@ class Recording:
     probe: Array | None = None
     """A reach without a cursor and without aiming, made beside the trial, signed like `hand`. It teaches nothing."""
     channel: Array | None = None
-    """1 on a channel trial. The lane has only those that are one for everybody."""
+    """1 on a channel trial. The lane has only those that are one for everybody; see `lane_as_run`."""
     interval: Array | None = None
     """The seconds from the start of the step to the start of the next, less any break."""
     rest_minutes: Array | None = None

@@ -10,6 +10,7 @@ from reachlab.models.data.lanes import lane_with
 from reachlab.models.data.recordings import Recording, channels_in
 from reachlab.models.fields import Array
 from reachlab.models.study.building import MAX_BLOCKS
+from reachlab.models.study.sequence import Group
 from reachlab.models.trials.schedule import Schedule
 
 MAX_COMPARED = 50
@@ -33,10 +34,31 @@ def with_typical_lane(recording: Recording) -> Recording:
         columns["interval"] = intervals if is_regular else np.full(len(schedule), float(f"{usual:.3g}"))
     if recording.channel is not None:
         everyone = (recording.channel != 0).all(axis=0) & (recording.channel == 1).any(axis=0)
-        if (everyone & ~channels_in(schedule)).any():
-            columns["feedback"] = np.where(everyone, "channel", schedule.column("feedback"))
-            columns["clamp"] = np.where(everyone, 0.0, schedule.steps["clamp"])
+        columns |= _channels_on(everyone, schedule)
     return replace(recording, lane=lane_with(recording.lane, columns)) if columns else recording
+
+
+def lane_as_run(recording: Recording) -> Group:
+    """The lane to simulate or to run again. Where each had channel trials of their own, it has one person's.
+
+    With only those that are everyone's, most of the experiment might go unmeasured.
+    """
+    if recording.channel is None:
+        return recording.lane
+    counts = np.nansum(recording.channel, axis=1)
+    own = recording.channel[np.argsort(counts, kind="stable")[len(counts) // 2]] == 1
+    if not (columns := _channels_on(own, recording.schedule)):
+        return recording.lane
+    blocks = np.searchsorted(recording.schedule.edges, np.arange(len(own)), side="right")
+    return lane_with(recording.lane, columns | {"block": blocks}, most_blocks=1)  # a table for each block
+
+
+def _channels_on(steps: np.ndarray, schedule: Schedule) -> dict[str, Any]:
+    """The columns that make channel trials of these steps; none if they are so already."""
+    if not (steps & ~channels_in(schedule)).any():
+        return {}
+    feedback = np.where(steps, "channel", schedule.column("feedback"))
+    return {"feedback": feedback, "clamp": np.where(steps, 0.0, schedule.steps["clamp"])}
 
 
 def without_scattered_channels(recording: Recording, longest: int) -> Recording:

@@ -180,6 +180,8 @@ def as_model(model: str | Model) -> Model:
 
 
 def workers_of(workers: Workers | str | None) -> Workers:
+    if isinstance(workers, int):
+        raise InputError("give the address of a Dask scheduler; without one, all cores are used", ["workers"])
     return workers if isinstance(workers, Workers) else Workers(scheduler=workers)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from reachlab.models.data.recordings import Data
+from reachlab.models.data.shared_lanes import lane_as_run
 from reachlab.models.errors import InputError, explained
 from reachlab.models.fields import one_of
 from reachlab.models.fit.fitted_learner import FittedLearner, FittedToEveryone
@@ -251,9 +252,8 @@ class Comparison:
         lanes = study.groups
         if apart and len(self.data.groups) > 1:
             values = {g: {e.model.label: own for e in apart if (own := e.values(g))} for g in self.data.groups}
-            lanes = tuple(
-                changed(each.lane, parameters=values[each.group]) for each in self.data.recordings[: len(lanes)]
-            )
+            pairs = zip(lanes, self.data.recordings, strict=False)
+            lanes = tuple(changed(lane, parameters=values[each.group]) for lane, each in pairs)
         return changed(study, groups=lanes, models=tuple(map(self._for_study, self.order)))
 
     def _for_study(self, label: str) -> Model:
@@ -332,5 +332,5 @@ def joined(parts: Sequence[Comparison]) -> Comparison:
 
 def fitted_study(data: Data) -> Study:
     with explained():
-        lanes = tuple(each.lane for each in data.recordings[:MAX_GROUPS])
+        lanes = tuple(map(lane_as_run, data.recordings[:MAX_GROUPS]))
         return Study(paradigm=lanes[0].paradigm, groups=lanes, trials_per_step=data.trials_per_step)

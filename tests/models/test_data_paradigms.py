@@ -9,8 +9,12 @@ import pytest
 import reachlab
 from labs import BLOCK, HAND, ROTATION, answering, long, read
 from reachlab import Block, Group, InputError, Rest, Study
+from reachlab.components.figures.curves import curves_figure
+from reachlab.components.pages.fit.figures.fit import over_data
 from reachlab.models.data.interpretation import lines_as_read
 from reachlab.models.data.questions import Question
+from reachlab.models.study.edits.places import put
+from reachlab.models.trials.schedule import schedule_of
 
 DRAW = np.random.default_rng(0)
 CHANNEL = (DRAW.random((4, 80)) < 0.2) | (BLOCK == 3)
@@ -52,6 +56,16 @@ def test_people_share_a_field_and_keep_their_own_channel_trials(kind):
     assert not any("Missing" in note or "°" in note for note in (*data.notes, *lines_as_read(data)))
     assert lines_as_read(data)[1].startswith("Schedule: 0 × 16, +1 × 48, channel × 16; in all, channel on")
     assert recording.lane.paradigm.is_force_field
+
+
+def test_the_study_of_a_field_measures_on_one_persons_channel_trials_and_lies_over_the_data():
+    data = read(FIELD, paradigm="force_field", mirrored="flip")
+    study = reachlab.fit(data, "single_rate").study()
+    (lane,) = study.groups
+    assert [item.steps for item in lane.sequence] == [16, 48, 16]
+    assert schedule_of(lane).measured.tolist() in CHANNEL.tolist()
+    hand = curves_figure(put(study, ["view", "panels"], ["hand"]))
+    assert "data" in [series.meta["model"] for series in over_data(hand, data).panels[0].series]
 
 
 def test_a_field_in_cycles_and_with_a_cut_off():

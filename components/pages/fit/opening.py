@@ -26,6 +26,7 @@ from reachlab.components.widgets.controls import attributes, button, icon_button
 from reachlab.models.data.analysis import OBSERVER, Analysis, analysis_in, choices_in_words
 from reachlab.models.data.cleaning import ADJUSTMENTS
 from reachlab.models.data.endpoints import Endpoints
+from reachlab.models.data.formats.files import called_together
 from reachlab.models.data.formats.opening import glance_at
 from reachlab.models.data.options import Reading
 from reachlab.models.errors import InputError
@@ -66,8 +67,7 @@ def open_analysis(session: Session, key: str, name: str) -> Session:
     assert file
     analysis = analysis_in(file.content)
     if file.content is not content:
-        first, *others = names_of(files_in(content, name))
-        session = open_data(session, key, f"{first} and {len(others):,} more" if others else first)
+        session = open_data(session, key, called_together(names_of(files_in(content, name))))
     session = _with_dropped(session, analysis).with_view(page="fit")
     return session.with_notice(f"Opened {file.name}." + ("" if session.upload else " Now drop its data."))
 

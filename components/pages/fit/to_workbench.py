@@ -13,6 +13,7 @@ from reachlab.components.runtime.page import Screen
 from reachlab.components.runtime.session import Session
 from reachlab.components.runtime.states import Upload
 from reachlab.models.data.recordings import Data
+from reachlab.models.data.shared_lanes import lane_as_run
 from reachlab.models.errors import InputError
 from reachlab.models.fit.comparison import fitted_study
 from reachlab.models.study.edits.places import changed
@@ -88,7 +89,7 @@ def lanes_changed(study: Study, given: Study | None, data: object) -> bool:
             given.reaches,
         )
     now = _steps(study.visible_groups)
-    return now != _steps(given.groups) and now != _steps(each.lane for each in data.recordings)
+    return now != _steps(given.groups) and now != _steps(map(lane_as_run, data.recordings))
 
 
 def _steps(groups: Iterable[Group]) -> set[bytes]:

@@ -79,9 +79,10 @@ class Planner:
             return PlanSoFar(plan_of(study, settings, pilot, workers))
 
         view = study.view
-        request = (study.essentials, view.hidden_groups, view.model, view.explore.population, settings, pilot)
-        last = jobs.find(session.tab, _PLAN)
-        before = replace(last.result, outdated=True) if last and last.result and not last.error else PlanSoFar()
+        request = (settings, study.essentials, view.hidden_groups, view.model, view.explore.population, pilot)
+        last, before = jobs.find(session.tab, _PLAN), PlanSoFar()
+        if last and last.result and not last.error and last.request[0].question == settings.question:
+            before = replace(last.result, outdated=True)
         if not session.state(PlanInView).paused:
             job = jobs.watch(screen, _PLAN, request, work, before, 0.05 if fitted else _PATIENCE)
         else:  # after Cancel no work starts, and what had been found stays

@@ -48,6 +48,12 @@ def is_data(name: str) -> bool:
     return bool(_ENDINGS.search(name))
 
 
+def called_together(names: Iterable[str]) -> str:
+    """Some files go by the first that is data, and not by a licence that lay among them."""
+    first, *others = sorted(names, key=is_data, reverse=True)
+    return f"{first} and {len(others):,} more" if others else first
+
+
 def pattern_of(name: str) -> str:
     """A file's name without its endings and with * for its numbers, which is the same for every participant's."""
     return re.sub(r"\d+", "*", _without_any_ending(name))

@@ -26,7 +26,8 @@ from reachlab.components.pages.fit.figures.data import (
     with_band,
 )
 from reachlab.components.pages.fit.figures.participants import ParticipantFits
-from reachlab.models.data.recordings import Data, mean_of
+from reachlab.models.data.recordings import Data, Recording, mean_of
+from reachlab.models.data.shared_lanes import lane_as_run
 from reachlab.models.data.summaries.groups import PooledGroup
 from reachlab.models.data.summaries.windows import step_name, step_numbers
 from reachlab.models.fields import Array
@@ -221,7 +222,7 @@ def over_data(figure: Figure, data: Data) -> Figure:
     def laid(panel: Panel) -> Iterator[Series]:
         for each in data.recordings[: len(study.groups)] if panel.key in ("error", "hand") else ():
             group = groups.get(each.lane.name)
-            if group and np.array_equal(steps := schedule_of(group).steps, each.schedule.steps):
+            if group and _is_lane_of(each, steps := schedule_of(group).steps):
                 error = np.where(steps["clamped"], np.nan, steps["rotation"] - study.paradigm.sign * each.mean)
                 style = Style(hue_of(study, group.name) if Compared(study).of_groups else None, PALE)
                 x = np.arange(1.0, len(steps) + 1) + offset_of(group, study.view.align)
@@ -236,6 +237,12 @@ def over_data(figure: Figure, data: Data) -> Figure:
         return replace(panel, series=(*series, *panel.series)) if series else panel
 
     return replace(figure, panels=tuple(map(over, figure.panels)))
+
+
+def _is_lane_of(recording: Recording, steps: np.ndarray) -> bool:
+    if np.array_equal(steps, recording.schedule.steps):
+        return True
+    return np.array_equal(steps, schedule_of(lane_as_run(recording)).steps)
 
 
 def comparison_figure(comparison: Comparison) -> Figure:
