@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from dash import ClientsideFunction, Dash, Input, Output, State, page_registry
+from flask import Response
 
 from reachlab.components import adapter, assets
 from reachlab.components.chrome.respond import respond
@@ -19,6 +20,12 @@ from reachlab.models.study.study import Study
 
 
 class _Workbench(Dash):
+    layout_json: bytes
+    """Made before any request. Plotly's encoder fails on a component while another thread is importing pandas."""
+
+    def serve_layout(self) -> Response:
+        return Response(self.layout_json, mimetype="application/json")
+
     def interpolate_index(self, *unnamed: Any, **parts: Any) -> str:
         return super().interpolate_index(*unnamed, **parts | {"scripts": adapter.without_libraries(parts["scripts"])})
 
@@ -55,6 +62,7 @@ def create_app(study: Study | None = None) -> Dash:
             *(Store(id=f"{kind}{way}") for kind in ("", "early-", "frames-") for way in ("request", "reply")),
         ],
     )
+    app.layout_json = Dash.serve_layout(app).get_data()
     session, quiet = State("session", "data"), {"prevent_initial_call": True}
     outputs = Output("session", "data"), Output("reply", "data")
     app.callback(*outputs, Input("request", "data"), session, **quiet)(respond)

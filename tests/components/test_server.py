@@ -2,6 +2,8 @@
 
 import mimetypes
 import re
+import sys
+from types import ModuleType
 
 import pytest
 
@@ -32,3 +34,20 @@ def test_only_this_machines_names_are_served(path):
     for host in ("localhost", "127.0.0.1:8642"):
         with client.get(path, headers={"Host": host}) as answer:
             assert answer.status_code in (200, 404)
+
+
+def test_the_page_loads_while_another_thread_is_halfway_through_an_import(monkeypatch):
+    client = create_app().server.test_client()
+    for name in ("pandas", "PIL.Image"):
+        monkeypatch.setitem(sys.modules, name, ModuleType(name))
+    assert [client.get(path).status_code for path in ("/", "/_dash-dependencies")] == [200, 200]
+    parts = client.get("/_dash-layout").json["props"]["children"]
+    (session,) = (part["props"]["data"] for part in parts if part["props"]["id"] == "session")
+    resume = {"n": 1, "gesture": {"do": "resume", "saved": None, "shared": False}}
+    call = {
+        "output": "..session.data...reply.data..",
+        "outputs": [{"id": name, "property": "data"} for name in ("session", "reply")],
+        "inputs": [{"id": "request", "property": "data", "value": resume}],
+        "state": [{"id": "session", "property": "data", "value": session}],
+    }
+    assert "plots" in client.post("/_dash-update-component", json=call).json["response"]["reply"]["data"]["regions"]
