@@ -47,8 +47,9 @@ def plan(
 ) -> Plan:
     """The participants that give 80% power to tell learners apart, or to find a difference.
 
-    `models` replace the study's own. A `window` (first and last step, or "early") or a `parameter` asks whether two
-    `groups` differ, under the first of `models`. A list of two windows asks whether the same people change.
+    `models` replace the study's own, and several ask which is true. A `window` (first and last step, or "early") or a
+    `parameter` asks instead whether two `groups` differ, under the first of `models`. A list of two windows asks
+    whether the same people change.
     An effect is stated as a `ratio` (second to first) or a `difference` (first minus second): a number for the
     window or the parameter, or as in {"rate": 0.7}. `data` is a pilot; an `analysis` says how to read it, and
     `save_analysis` names a file for that. `participants` is the planned size. `noise`, `planning_noise` and `spread`
@@ -65,6 +66,8 @@ def plan(
         study, asked = changed(study, models=chosen), asked | {"learners": (), "learner": chosen[0].label}
     names = [groups] if isinstance(groups, str) else list(groups or ())
     asked |= _question(study.view.plan, window, parameter, _effect(ratio, difference), names)
+    if models and study.models[1:] and not asked.keys() & {"question", "effect", "groups"}:
+        asked |= {"question": "learners", "effect": None}
     settings = changed(study.view.plan, **asked)
     for key, value in noises_of(settings).items():
         with explained(key):

@@ -64,3 +64,9 @@ def test_a_window_drawn_over_cycles_covers_their_trials(session):
     session = windows.add_window(side.adjust(session, "cycle", "8"), 4, 5, "mine")  # the baseline has 3 cycles
     in_trials = windows_of(required(side.adjust(session, "cycle", "")))
     assert [str(each) for each in in_trials if each.name == "mine"] == ["21–36"]
+
+
+def test_a_window_keeps_its_row_when_its_trials_are_edited(session):
+    first, *others = (each.name for each in windows_of(required(session)))
+    edited = windows.move_window(session, first, "35:36")
+    assert others and [each.name for each in windows_of(required(edited))] == [first, *others]

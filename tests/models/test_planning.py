@@ -308,3 +308,10 @@ def test_a_cluster_gives_the_same_plan(small_plans):
 def test_what_cannot_be_planned_is_refused_with_its_cause(study, options, cause):
     with pytest.raises(InputError, match=cause):
         reachlab.plan(study, **options)
+
+
+def test_several_models_ask_which_is_true_whatever_the_study_last_asked(monkeypatch):
+    monkeypatch.setattr("reachlab.models.plan.api.plan_of", lambda _study, settings, *_: settings.question)
+    saved = put(two_groups(rate=0.2), ["view", "plan", "question"], "window")
+    asked = [reachlab.plan(saved, RATES), reachlab.plan(saved, RATES[:1]), reachlab.plan(saved, RATES, window="early")]
+    assert asked == ["learners", "window", "window"]

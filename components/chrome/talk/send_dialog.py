@@ -17,7 +17,7 @@ from reachlab.components.widgets.frames import alert, note, progress
 from reachlab.models.errors import InputError
 from reachlab.models.numerals import counted
 from reachlab.models.study import links
-from reachlab.models.study.study import Study
+from reachlab.models.study.study import Scene, Study
 from reachlab.models.task.shortening import is_long, shortened
 
 NAME = "Send a file"
@@ -26,6 +26,7 @@ _FORMATS = {
     ".html": ("Web page", "One file that opens in any browser, offline, with playback, hover and the sliders at hand."),
     ".pdf": ("PDF", "A slide for each scene."),
 }
+_OF_FINDINGS = "Findings is sent as far as its page has got, and marks the rest as pending."
 
 
 class _Sending(PageState, name="send", belongs_to="dialog"):
@@ -88,6 +89,7 @@ def dialog(screen: Screen) -> list[Any]:
         *formats,
         checkbox(f"Show my data ({names})", data, do(choose_to_send), name="send-data") if uploads else None,
         html.Small("Each holds the study, less hidden groups that no scene shows. Drop it on reachlab to open that."),
+        html.Small(_OF_FINDINGS) if any(map(_shows_findings, screen.study.scenes or [screen.study])) else None,
         _making(screen, suffix, uploads if data else []) if suffix else None,
     ]
     return [
@@ -95,6 +97,10 @@ def dialog(screen: Screen) -> list[Any]:
             [html.H3("A talk, to look at"), *parts, html.H3("A task, to do"), *_task(session)], className="sending"
         )
     ]
+
+
+def _shows_findings(shown: Scene | Study) -> bool:
+    return (shown.view.page, shown.view.papers.section) == ("papers", "findings")
 
 
 def _task(session: Session) -> list[Any]:

@@ -105,11 +105,12 @@ def _named(shown: ShownData, name: str) -> Window:
 
 
 def _put(session: Session, shown: ShownData, old: str | None, new: Window | None) -> Session:
-    """With one window taken out, or one put in, or both. The others keep their exact trials."""
-    windows = windows_for(
-        shown.data, [*(each for each in windows_of(shown) if each.name != old), *([new] if new else [])]
-    )
-    return with_analysis(session, windows=sorted(kept_windows(shown, windows), key=lambda w: (w.first, w.last)))
+    """With one window taken out, or one put in, or both. The others keep their exact trials, and no row moves."""
+    windows = list(windows_of(shown))
+    if old is None and new:
+        windows.insert(sum((each.first, each.last) <= (new.first, new.last) for each in windows), new)
+    windows = list(filter(None, (new if each.name == old else each for each in windows)))
+    return with_analysis(session, windows=kept_windows(shown, windows_for(shown.data, windows)))
 
 
 def summary_on_show(screen: Screen) -> Summary | InputError | None:

@@ -55,7 +55,9 @@ def contrasts_figure(result: ContrastFit) -> Figure:
     series = (replace(people, shift=-0.27), fitted, bars(1, "left out", "left_out", result.left_out))
     x = Axis.of("contrast, by its group", (contrast.key for contrast in CONTRASTS))
     panel = Panel("contrasts", x, Axis("naive − experienced early error (°)"), series, marks=(ZERO,))
-    caption = f"The nine contrasts of Krakauer et al. 2006; the SE is our estimate. {result}"
+    caption = (
+        f"The nine contrasts of Krakauer et al. 2006; the SE is our estimate. {result.sentence(result.model.title)}"
+    )
     return Figure("Fit to the contrasts", (panel,), _study(result), caption=caption)
 
 

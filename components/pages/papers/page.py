@@ -41,7 +41,7 @@ _HEADINGS = {
     ),
     "claims": (
         "What the papers claim, and whether a model agrees",
-        "Each verdict is computed now, by the rule beneath its claim. The last column follows the sliders.",
+        "Each verdict is computed now, by the rule beneath its claim. A table’s last column follows the sliders.",
     ),
     "findings": (
         "Which learner explains which finding",
@@ -149,7 +149,8 @@ def _beside(screen: Screen, name: str) -> Any:
 def _learner(screen: Screen) -> list[Any] | None:
     view = screen.study.view.papers
     in_use = view.section in ("claims", "findings") or (view.section, view.learner) == ("krakauer", "study")
-    return learner_panel(screen) if in_use and not _observer(screen) else None
+    only_the_fit = screen.session.presenting and exhibit_in(screen.study) in OF_THE_FIT  # which no slider moves
+    return learner_panel(screen) if in_use and not (only_the_fit or _observer(screen)) else None
 
 
 def _observer(screen: Screen) -> list[Any] | None:

@@ -151,10 +151,10 @@ def side(screen: Screen, planner: Planner) -> list[Any]:
     if pilot and in_window:
         return parts
     so_far = planner.planned(screen)
-    if pilot and so_far.plan and not so_far.outdated:
-        people = so_far.plan.people or people
+    fitted = so_far.plan.people if pilot and so_far.plan and not so_far.outdated else None
     for key, (title, unit, tip) in PEOPLE.items():
-        value = float(f"{getattr(people, key):.3g}")
+        awaited = pilot and not fitted and getattr(settings, key) is None
+        value = None if awaited else float(f"{getattr(fitted or people, key):.3g}")
         box = text_box(value, do(set_plan, name=key), f"{tip}. Empty it to take the data's, or the study's", name=key)
         parts.append(field(title, labelled("", box, unit.format(study.paradigm.unit).strip())))
     if in_window:

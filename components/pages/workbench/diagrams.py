@@ -162,10 +162,13 @@ def top_view(hand: float, cursor: float | None) -> str:
     x0, y0, length = _SIZE / 2, 76, 60
 
     def ray(degrees: float, kind: str, left: bool) -> str:
-        x, y = x0 - length * math.sin(math.radians(degrees)), y0 - length * math.cos(math.radians(degrees))
-        label = _text(
-            x + (-7 if left else 7), y + 3, kind, "end" if left else "start", "hue" if kind == "cursor" else ""
-        )
+        def at(share: float) -> tuple[float, float]:
+            return x0 - share * length * math.sin(radians), y0 - share * length * math.cos(radians)
+
+        radians, toward_the_target = math.radians(degrees), left == (degrees < 0) and abs(degrees) < 40
+        (x, y), (beside, level) = at(1), at(0.7 if toward_the_target else 1)
+        side, hue = "end" if left else "start", "hue" if kind == "cursor" else ""
+        label = _text(beside + (-7 if left else 7), level + 3, kind, side, hue)
         tip = f'<circle class="{kind}" cx="{x:.1f}" cy="{y:.1f}" r="2.8"/>'
         return f'<path class="{kind}" d="M{x0} {y0}L{x:.1f} {y:.1f}"/>{tip}{label}'
 
