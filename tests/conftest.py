@@ -3,9 +3,11 @@ import math
 import os
 import sys
 import threading
+from contextlib import suppress
 
 import pytest
 from hypothesis import HealthCheck, settings
+from selenium.common import WebDriverException
 from werkzeug.serving import make_server
 
 # Hundreds of processes import the same modules. Without cached bytecode, each would compile them all again.
@@ -93,6 +95,8 @@ def chromium(tmp_path_factory, full_size):
         copying = {"permission": {"name": "clipboard-write"}, "setting": "granted"}  # as a browser with a window has it
         browser.driver.execute_cdp_cmd("Browser.setPermission", copying)
         yield browser.driver
+        with suppress(WebDriverException):  # chromedriver would end only the script that starts Debian's shell
+            browser.driver.execute_cdp_cmd("Browser.close", {})
 
 
 @pytest.fixture

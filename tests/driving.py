@@ -19,7 +19,7 @@ from selenium.webdriver.common.by import By
 
 from reachlab.models.study import files
 
-DEADLINE_SECONDS = 90
+DEADLINE_SECONDS = 240
 """Of every wait. It only keeps a failure from hanging, so it is far longer than a busy machine needs."""
 
 
