@@ -22,6 +22,17 @@ def shared(name):
     return path
 
 
+def dash_call(gesture, stored):
+    """What the browser posts for a gesture."""
+    return {
+        "output": "..session.data...reply.data..",
+        "outputs": [{"id": name, "property": "data"} for name in ("session", "reply")],
+        "inputs": [{"id": "request", "property": "data", "value": {"n": 1, "gesture": gesture}}],
+        "state": [{"id": "session", "property": "data", "value": stored}],
+        "changedPropIds": ["request.data"],
+    }
+
+
 def peak_memory(work):
     """In bytes, the lesser of two tries. One may compile, or meet the growth of one of Python's own tables."""
     peaks, seldom = [], gc.get_threshold()

@@ -85,10 +85,8 @@ def _lowered(sentence: str) -> str:
 
 def _meanings(panel: Panel) -> Iterator[str]:
     """The sentences that explain the marks in view."""
-    low, high = x_span(panel)
-    for mark in panel.marks:
-        if mark.axis == "y" or (mark.start < high and low < (mark.start if mark.end is None else mark.end)):
-            yield mark.meaning
+    span = x_span(panel)
+    return (mark.meaning for mark in panel.marks if mark.axis == "y" or mark.lies_in(span))
 
 
 def _off_the_scale(panels: list[tuple[str, Panel]]) -> Iterator[str]:

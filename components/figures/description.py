@@ -114,6 +114,10 @@ class Mark:
     entry: str = ""
     """What the legend calls a stretch of its kind."""
 
+    def lies_in(self, span: Span) -> bool:
+        """Whether any of it is between these ends of its axis."""
+        return self.start < span[1] and span[0] < (self.start if self.end is None else self.end)
+
 
 ZERO = Mark(0, axis="y")
 

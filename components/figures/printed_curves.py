@@ -227,17 +227,14 @@ def _test_panel(study: Study, now: Outcomes, result: MainResult, key: str) -> Pa
     caption = f"{result.stretch.format(step=step_word(study))}, enlarged to show the {_name_of(key, study)}."
     caption += " Dashed lines show the same block the first time." * bool(result.first_time)
     caption += " The sign is turned where the perturbation was negative." * turned
-    x = Axis(label, (min(ends[0], default=1) - 0.5, max(ends[1], default=1) + 0.5))
+    x = Axis(label, span := (min(ends[0], default=1) - 0.5, max(ends[1], default=1) + 0.5))
     y_axis, marks = Axis(axis_labels(study)[key]), [ZERO]
     if key == "error" and result.stretch == MainResult.stretch:
         marks.append(
             Mark(0.5, WINDOW + 0.5, "early", "highlight", meaning=f"“Early” is the first {WINDOW} {step_word(study)}s.")
         )
     if not from_one and len(now.curves) == len(compared.models):
-        left, right = x.span or (0, 0)
-        marks += (
-            each for each in open_loop_marks(now.curves[0].schedule) if each.start < right and left < (each.end or 0)
-        )
+        marks += (each for each in open_loop_marks(now.curves[0].schedule) if each.lies_in(span))
     caption += "".join(f" The curves of {joined_with_and(names)} coincide." for names in _coinciding(series))
     return Panel(
         "test", x, y_axis, tuple(series), marks=tuple(marks), legend=tuple(legend), weight=3.2, caption=caption

@@ -65,9 +65,8 @@ def plan(
         chosen = [own.get(each) or as_model(each) if isinstance(each, str) else each for each in listed_models(models)]
         study, asked = changed(study, models=chosen), asked | {"learners": (), "learner": chosen[0].label}
     names = [groups] if isinstance(groups, str) else list(groups or ())
-    asked |= _question(study.view.plan, window, parameter, _effect(ratio, difference), names)
-    if models and study.models[1:] and not asked.keys() & {"question", "effect", "groups"}:
-        asked |= {"question": "learners", "effect": None}
+    rivals = bool(models) and len(study.models) > 1
+    asked |= _question(study.view.plan, window, parameter, _effect(ratio, difference), names, rivals)
     settings = changed(study.view.plan, **asked)
     for key, value in noises_of(settings).items():
         with explained(key):
@@ -113,7 +112,7 @@ def window_ends(window: Any) -> tuple[Any, Any] | None:
 
 
 def _question(
-    stored: PlanSettings, window: Any, parameter: str | None, effect: Effect | None, groups: Sequence[str]
+    stored: PlanSettings, window: Any, parameter: str | None, effect: Effect | None, groups: Sequence[str], rivals: bool
 ) -> dict[str, Any]:
     """The settings that these arguments stand for. A new question does not inherit the effect of the stored one."""
     if window is not None and parameter is not None:
@@ -130,6 +129,8 @@ def _question(
         raise InputError("say what it is in: give a window or a parameter, or name one as in rate=0.7", [effect.kind])
     elif stored.question == "learners" and groups:
         asked = {"question": "window"}
+    elif rivals and not (effect or groups):
+        asked = {"question": "learners"}
     if named and asked.get("question") == "change":
         raise InputError("the same people keep their parameters; state the effect as a number", ["window"])
     return asked | ({"effect": effect} if asked or effect else {}) | ({"groups": groups} if groups else {})

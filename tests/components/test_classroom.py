@@ -10,7 +10,7 @@ import pytest
 import reachlab
 from driving import served
 from reachlab.components.runtime.session import Session, parsed
-from support import DEADLINE_SECONDS, until
+from support import DEADLINE_SECONDS, dash_call, until
 
 
 class Visitor:
@@ -19,15 +19,7 @@ class Visitor:
         self.do("resume", saved=None, shared=False)
 
     def do(self, gesture, **arguments):
-        call = {
-            "output": "..session.data...reply.data..",
-            "outputs": [{"id": name, "property": "data"} for name in ("session", "reply")],
-            "inputs": [
-                {"id": "request", "property": "data", "value": {"n": 1, "gesture": {"do": gesture, **arguments}}}
-            ],
-            "state": [{"id": "session", "property": "data", "value": self.stored}],
-            "changedPropIds": ["request.data"],
-        }
+        call = dash_call({"do": gesture, **arguments}, self.stored)
         headers = {"Content-Type": "application/json"}
         request = urllib.request.Request(f"{self.address}_dash-update-component", json.dumps(call).encode(), headers)
         with urllib.request.urlopen(request, timeout=DEADLINE_SECONDS) as answer:

@@ -9,6 +9,7 @@ import pytest
 
 from reachlab.app import create_app
 from reachlab.components.runtime import file_store
+from support import dash_call
 
 
 def test_files_have_their_own_types_whatever_the_registry_says(monkeypatch):
@@ -43,11 +44,5 @@ def test_the_page_loads_while_another_thread_is_halfway_through_an_import(monkey
     assert [client.get(path).status_code for path in ("/", "/_dash-dependencies")] == [200, 200]
     parts = client.get("/_dash-layout").json["props"]["children"]
     (session,) = (part["props"]["data"] for part in parts if part["props"]["id"] == "session")
-    resume = {"n": 1, "gesture": {"do": "resume", "saved": None, "shared": False}}
-    call = {
-        "output": "..session.data...reply.data..",
-        "outputs": [{"id": name, "property": "data"} for name in ("session", "reply")],
-        "inputs": [{"id": "request", "property": "data", "value": resume}],
-        "state": [{"id": "session", "property": "data", "value": session}],
-    }
+    call = dash_call({"do": "resume", "saved": None, "shared": False}, session)
     assert "plots" in client.post("/_dash-update-component", json=call).json["response"]["reply"]["data"]["regions"]

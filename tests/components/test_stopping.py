@@ -18,7 +18,7 @@ import pytest
 import reachlab
 from reachlab.components.cli import experiments, main
 from reachlab.components.runtime.session import Session
-from support import DEADLINE_SECONDS, ROOT, until
+from support import DEADLINE_SECONDS, ROOT, dash_call, until
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals")
 WORKBOOK = ROOT / "tests" / "cases" / "merged-header.xlsx"
@@ -48,13 +48,8 @@ class Started:
         """Has the server begin on this file, as a drop on the page does."""
         address = re.search(r"http://\S+", self.process.stderr.readline())[0]
         urllib.request.urlopen(urllib.request.Request(f"{address}files/key", path.read_bytes(), method="PUT")).close()
-        request = {"n": 0, "gesture": {"do": "open_file", "key": "key", "name": path.name}}
-        call = {
-            "output": "..session.data...reply.data..",
-            "outputs": [{"id": name, "property": "data"} for name in ("session", "reply")],
-            "inputs": [{"id": "request", "property": "data", "value": request}],
-            "state": [{"id": "session", "property": "data", "value": Session.of(reachlab.load("empty")).to_store()}],
-        }
+        gesture = {"do": "open_file", "key": "key", "name": path.name}
+        call = dash_call(gesture, Session.of(reachlab.load("empty")).to_store())
         self._page = HTTPConnection(urlsplit(address).netloc)  # the answer is not waited for
         self._page.request("POST", "/_dash-update-component", json.dumps(call), {"Content-Type": "application/json"})
 

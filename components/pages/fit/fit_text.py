@@ -137,6 +137,11 @@ def scope_rows(fits: Sequence[Fit], named: Namer = str) -> Rows:
 STARRED = "* sits on a bound, or cannot be identified"
 
 
+def has_stars(rows: Rows) -> bool:
+    """Whether the table needs the note STARRED."""
+    return any("*" in cell for cells in rows[1:] for cell in cells[1:])
+
+
 def fit_text(result: Comparison | ObserverFit) -> str:
     if not isinstance(result, Comparison):
         return paragraphs([str(result), aligned(parameter_rows(result.fit)), idle_note(result.fit)])

@@ -6,7 +6,7 @@ from typing import Any
 
 from reachlab.components import html
 from reachlab.components.figures.description import Figure
-from reachlab.components.figures.tables import Rows, in_words, parameter_rows
+from reachlab.components.figures.tables import in_words, parameter_rows
 from reachlab.components.pages.fit import fit_text, fitting, windows
 from reachlab.components.pages.fit.figures import fit as figures
 from reachlab.components.pages.fit.figures.data import curves_of
@@ -119,7 +119,7 @@ def _ranking(screen: Screen, listed: Comparison, result: Comparison, focus: Mode
 
 def _typical_table(fitted: FittedToEveryone, noises: bool) -> Any:
     rows = fit_text.typical_rows(fitted, in_words, noises)
-    notes = [fit_text.STARRED + "." if _starred(rows) else "", fit_text.fixed_note(fitted, in_words)]
+    notes = [fit_text.STARRED + "." if fit_text.has_stars(rows) else "", fit_text.fixed_note(fitted, in_words)]
     return html.Div([_explained_table(rows, "typical"), note(" ".join(notes).strip()) if any(notes) else None])
 
 
@@ -133,7 +133,7 @@ def _of_a_mean(fits: Sequence[Fit], title: str) -> Any:
     named = in_words
     rows = parameter_rows(fits[0], named) if len(fits) == 1 else fit_text.scope_rows(fits[:MAX_ROWS], named)
     rows[0][0] = title if len(fits) == 1 else rows[0][0]
-    notes = [note(fit_text.STARRED) if _starred(rows) else None, _rest_left_out(fits)]
+    notes = [note(fit_text.STARRED) if fit_text.has_stars(rows) else None, _rest_left_out(fits)]
     return html.Div([_explained_table(rows, "fitted"), *notes], className="one" if len(fits) == 1 else None)
 
 
@@ -194,10 +194,6 @@ def _table(fitted: FittedToEveryone) -> Any:
     fits = fitted.own_fits
     rows = fit_text.people_rows(fits[:MAX_ROWS], in_words)
     return html.Div([_explained_table(rows, "own-values"), _rest_left_out(fits)], className="each-person")
-
-
-def _starred(rows: Rows) -> bool:
-    return any("*" in cell for cells in rows[1:] for cell in cells[1:])
 
 
 def _rest_left_out(fits: Sequence[Fit]) -> Any:

@@ -78,8 +78,7 @@ def _table(
 ) -> Exhibit:
     def drawn() -> Figure:
         cells = rows()
-        starred = any("*" in cell for row in cells[1:] for cell in row[1:])
-        told = " ".join(filter(None, [f"{fit_text.STARRED}." * starred, key()]))
+        told = " ".join(filter(None, [f"{fit_text.STARRED}." * fit_text.has_stars(cells), key()]))
         return table_figure(title, cells, marked_as_fit(result.study()), told)
 
     return Exhibit.of_table(title, drawn)
